@@ -1,0 +1,21 @@
+# One non-recursive build. Each directory lists its own files in a Makefile.inc.
+
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -DG_LOG_DOMAIN='"colonnade"' \
+	-I$(top_srcdir)/src -I$(top_srcdir)/comparators $(GLIB_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS)
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+noinst_LIBRARIES =
+check_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+TESTS =
+EXTRA_DIST = autogen.sh
+
+include comparators/Makefile.inc
+include thrift/Makefile.inc
+include src/Makefile.inc
+include tests/Makefile.inc

@@ -1,0 +1,9 @@
+# The layers, lowest first. Each may use only those listed before it.
+
+include src/base/Makefile.inc
+include src/model/Makefile.inc
+include src/config/Makefile.inc
+
+MODEL_LIBS = libmodel.a libcomparators.a libbase.a $(GLIB_LIBS)
+
+include src/cli/Makefile.inc

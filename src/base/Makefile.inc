@@ -1,0 +1,6 @@
+noinst_LIBRARIES += libbase.a
+libbase_a_SOURCES = \
+	src/base/buffer.c src/base/buffer.h \
+	src/base/bytes.c src/base/bytes.h \
+	src/base/error.c src/base/error.h \
+	src/base/ordered.c src/base/ordered.h

@@ -1,0 +1,69 @@
+#include "base/bytes.h"
+
+enum {
+    QUOTED_TEXT_BYTES = 100,
+    QUOTED_HEX_BYTES = 32,
+};
+
+ClnBytes cln_bytes_keep(GStringChunk *arena, ClnBytes bytes)
+{
+    if (!bytes.data)
+        return bytes;
+    return cln_bytes(g_string_chunk_insert_len(arena, (const char *)bytes.data, (gssize)bytes.len),
+                     bytes.len);
+}
+
+guint cln_bytes_hash(ClnBytes bytes)
+{
+    guint32 hash = 2166136261U; /* FNV-1a */
+    for (gsize i = 0; i < bytes.len; i++)
+        hash = (hash ^ bytes.data[i]) * 16777619U;
+    return hash;
+}
+
+static guint hash_key(gconstpointer key)
+{
+    return cln_bytes_hash(*(const ClnBytes *)key);
+}
+
+static gboolean keys_equal(gconstpointer a, gconstpointer b)
+{
+    return cln_bytes_equal(*(const ClnBytes *)a, *(const ClnBytes *)b);
+}
+
+GHashTable *cln_bytes_table_new(void)
+{
+    return g_hash_table_new(hash_key, keys_equal);
+}
+
+/* Returns how many of the first bytes, up to the limit, are whole printable characters. */
+static gsize printable_length(ClnBytes bytes)
+{
+    gsize len = 0;
+    while (len < MIN(bytes.len, QUOTED_TEXT_BYTES)) {
+        const char *at = (const char *)bytes.data + len;
+        gunichar c = g_utf8_get_char_validated(at, (gssize)(bytes.len - len));
+        if (!g_unichar_validate(c) || !g_unichar_isprint(c))
+            break;
+        len += (gsize)(g_utf8_next_char(at) - at);
+    }
+    return len;
+}
+
+const char *cln_bytes_quote(ClnBytes bytes, ClnQuoted *out)
+{
+    gsize shown = printable_length(bytes);
+    int used;
+    if (shown >= MIN(bytes.len, QUOTED_TEXT_BYTES)) {
+        used = g_snprintf(out->text, sizeof out->text, "\"%.*s\"", (int)shown,
+                          shown ? (const char *)bytes.data : "");
+    } else {
+        shown = MIN(bytes.len, QUOTED_HEX_BYTES);
+        used = g_snprintf(out->text, sizeof out->text, "0x");
+        for (gsize i = 0; i < shown; i++)
+            used += g_snprintf(out->text + used, sizeof out->text - used, "%02x", bytes.data[i]);
+    }
+    if (shown < bytes.len)
+        g_snprintf(out->text + used, sizeof out->text - used, "... (%zu bytes)", bytes.len);
+    return out->text;
+}

@@ -1,0 +1,24 @@
+/* error.h: the one error domain. The code says what the caller should do about it. */
+#pragma once
+
+#include <glib.h>
+
+#define CLN_ERROR (cln_error_quark())
+GQuark cln_error_quark(void);
+
+typedef enum {
+    CLN_ERROR_INVALID,    /* a request or a file asks for something wrong; nothing was changed */
+    CLN_ERROR_MALFORMED,  /* bytes that do not follow their protocol */
+    CLN_ERROR_SYSTEM,     /* a disk, a socket or a library failed */
+    CLN_ERROR_WOULD_WAIT, /* not a failure: repeat the call where it may take its time */
+    CLN_ERROR_STALE,      /* not a failure: the schema changed, so build the request again */
+} ClnErrorCode;
+
+/* Sets @error and yields FALSE, for `return cln_fail(...)`. */
+#define cln_fail(error, code, ...) (g_set_error((error), CLN_ERROR, (code), __VA_ARGS__), FALSE)
+#define cln_invalid(error, ...) cln_fail((error), CLN_ERROR_INVALID, __VA_ARGS__)
+
+static inline gboolean cln_error_is(const GError *error, ClnErrorCode code)
+{
+    return error && g_error_matches(error, CLN_ERROR, (gint)code);
+}

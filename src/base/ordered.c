@@ -1,0 +1,49 @@
+#include "base/ordered.h"
+
+enum {
+    ESCAPED_ZERO = 0xff,
+    END_OF_PART = 0x01,
+};
+
+void cln_ordered_append(ClnBuffer *out, ClnBytes part)
+{
+    gsize start = out->len;
+    cln_buffer_append(out, part);
+    cln_ordered_close(out, start);
+}
+
+void cln_ordered_close(ClnBuffer *buffer, gsize start)
+{
+    gsize from = buffer->len, zeros = 0;
+    for (gsize i = start; i < from; i++)
+        zeros += buffer->data[i] == 0;
+    cln_buffer_extend(buffer, zeros);
+    /* From the back, until the last escape is placed and the rest is where it belongs. */
+    for (gsize to = buffer->len; to > from;) {
+        guint8 byte = buffer->data[--from];
+        if (byte == 0)
+            buffer->data[--to] = ESCAPED_ZERO;
+        buffer->data[--to] = byte;
+    }
+    cln_buffer_append_be(buffer, END_OF_PART, 2);
+}
+
+gsize cln_ordered_read(ClnBytes bytes, ClnBuffer *out)
+{
+    for (gsize i = 0;; i++) {
+        g_assert(i + 1 < bytes.len);
+        guint8 byte = bytes.data[i];
+        if (byte == 0 && bytes.data[++i] == END_OF_PART)
+            return i + 1;
+        if (out)
+            cln_buffer_append_byte(out, byte);
+    }
+}
+
+void cln_ordered_skip_past(ClnBuffer *prefix)
+{
+    while (prefix->len && prefix->data[prefix->len - 1] == 0xff)
+        prefix->len--;
+    g_assert(prefix->len);
+    prefix->data[prefix->len - 1]++;
+}

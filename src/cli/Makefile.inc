@@ -1,0 +1,6 @@
+bin_PROGRAMS += colonnade
+colonnade_SOURCES = \
+	src/cli/commands.c src/cli/commands.h \
+	src/cli/main.c
+colonnade_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
+colonnade_LDADD = $(MODEL_LIBS)

@@ -1,0 +1,26 @@
+#include "cli/commands.h"
+
+#include <stdio.h>
+
+#include "base/bytes.h"
+
+gboolean cln_cli_parse(int *argc, char ***argv, const GOptionEntry *entries, const char *operands,
+                       int max_operands, const char *summary)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(operands);
+    g_autoptr(GError) error = NULL;
+    g_option_context_set_summary(context, summary);
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (g_option_context_parse(context, argc, argv, &error) && *argc > 1 + max_operands)
+        g_set_error(&error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "unexpected argument %s",
+                    CLN_QUOTE_TEXT((*argv)[1 + max_operands]));
+    if (error)
+        fprintf(stderr, "colonnade: %s; see \"%s --help\"\n", error->message, g_get_prgname());
+    return !error;
+}
+
+int cln_cli_fail(const GError *error)
+{
+    fprintf(stderr, "colonnade: %s\n", error->message);
+    return CLN_EXIT_FAILED;
+}

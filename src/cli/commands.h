@@ -1,0 +1,22 @@
+/* commands.h: the subcommands, and what they share. Each takes the arguments from its own name on
+ * and returns the process's exit status. */
+#pragma once
+
+#include <glib.h>
+
+enum {
+    CLN_EXIT_OK = 0,
+    CLN_EXIT_FAILED = 1,
+    CLN_EXIT_USAGE = 2,
+};
+
+int cln_check_main(int argc, char **argv);
+int cln_serve_main(int argc, char **argv);
+
+/* Takes the flags in @entries out of the arguments, which leaves the command's name and at most
+ * @max_operands more. @operands and @summary are for --help. Prints what is wrong, if anything. */
+gboolean cln_cli_parse(int *argc, char ***argv, const GOptionEntry *entries, const char *operands,
+                       int max_operands, const char *summary);
+
+/* Prints @error to standard error and returns CLN_EXIT_FAILED. */
+int cln_cli_fail(const GError *error);

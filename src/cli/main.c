@@ -1,0 +1,52 @@
+#include <locale.h>
+#include <stdio.h>
+
+#include "base/bytes.h"
+#include "cli/commands.h"
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"serve", NULL, "Run the server"},
+    {"check", NULL, "Read a storage-conf.xml and show its schema"},
+};
+
+static void print_usage(FILE *to)
+{
+    fputs("Usage: colonnade COMMAND [OPTION...]\n\n"
+          "A column-family store with super columns, served over Cassandra's Thrift API.\n\n",
+          to);
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(to, "  %-10s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nSee \"colonnade COMMAND --help\" for a command's options.\n", to);
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "");
+    if (argc < 2) {
+        print_usage(stderr);
+        return CLN_EXIT_USAGE;
+    }
+    const char *name = argv[1];
+    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, name)) {
+        print_usage(stdout);
+        return CLN_EXIT_OK;
+    }
+    if (g_str_equal(name, "--version")) {
+        puts("colonnade " PACKAGE_VERSION);
+        return CLN_EXIT_OK;
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(name, commands[i].name)) {
+            g_autofree char *program = g_strconcat("colonnade ", name, NULL);
+            g_set_prgname(program);
+            return commands[i].run(argc - 1, argv + 1);
+        }
+    }
+    fprintf(stderr, "colonnade: there is no command %s; see \"colonnade --help\"\n",
+            CLN_QUOTE_TEXT(name));
+    return CLN_EXIT_USAGE;
+}

@@ -1,0 +1,62 @@
+/* config.h: storage-conf.xml, read into settings and a schema.
+ * Loading only reads files: it opens no socket, resolves no name and writes nothing.
+ * Threads: a loaded configuration may be shared, as long as nobody changes it. */
+#pragma once
+
+#include "model/schema.h"
+
+#define CLN_DEFAULT_CONFIG_FILE "storage-conf.xml"
+
+enum {
+    CLN_PORT_OFF = -1,
+    CLN_PORT_ANY = 0, /* the system picks a free one */
+};
+
+typedef enum {
+    CLN_COMMIT_LOG_PERIODIC,
+    CLN_COMMIT_LOG_BATCH,
+} ClnCommitLogSync;
+
+typedef struct {
+    char *path; /* as given */
+    char *text; /* the file as UTF-8 XML for clients to read, without anything secret */
+    ClnSchema *schema;
+    char *cluster_name;
+
+    /* Paths are absolute. The file's relative ones start at the file's own directory. */
+    char *data_dir;
+    char *log_dir;     /* NULL keeps the log with the data */
+    GStrv plugin_dirs; /* where comparator plug-ins are looked for, in order */
+
+    char *listen_address;     /* a name or an IP address */
+    char *advertised_address; /* an IP address, or NULL for the one that each client reached */
+    int thrift_port;
+    int thrift19_port;
+    int cql_port;
+    int metrics_port;
+
+    ClnCommitLogSync commit_log_sync;
+    guint sync_period_ms;
+    guint max_message_mb;
+    guint max_reply_mb;
+    guint memory_mb; /* for the store's caches and write buffers */
+
+    /* NULL, or "file:line: ..." for something that the file may ask for and that this version
+     * cannot serve safely, such as logins. `check` warns of it; `serve` refuses to start. */
+    char *unservable;
+    GPtrArray *warnings; /* of lines of text, each led by "file:line: " or "file: " */
+} ClnConfig;
+
+/* An error's message holds one line for each problem: "file:line: cause, value and remedy". */
+ClnConfig *cln_config_load(const char *path, GError **error);
+void cln_config_free(ClnConfig *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnConfig, cln_config_free)
+
+/* Sets one setting as its element would, for a command-line flag: ("ThriftPort", "off").
+ * Relative paths start at the working directory. The error has no location. */
+gboolean cln_config_override(ClnConfig *config, const char *element, const char *value,
+                             GError **error);
+
+/* Returns the elements, other than the schema's, whose values differ between the two, joined by
+ * ", ", or NULL where none does. The caller frees it. */
+char *cln_config_changed_settings(const ClnConfig *before, const ClnConfig *after);

@@ -1,0 +1,152 @@
+#include "model/partitioner.h"
+
+#include "base/error.h"
+#include "model/collation.h"
+
+#define DHT_PACKAGE "org.apache.cassandra.dht."
+
+/* RandomPartitioner: the absolute value of the key's MD5, so 0 to 2^127. */
+
+__extension__ typedef unsigned __int128 Wide;
+
+enum {
+    MD5_SIZE = 16,
+};
+
+#define GREATEST_MD5_TOKEN ((Wide)1 << 127)
+
+static Wide load_wide(const guint8 *at)
+{
+    return (Wide)cln_load_be(at, 8) << 64 | cln_load_be(at + 8, 8);
+}
+
+static void append_wide(ClnBuffer *out, Wide value)
+{
+    cln_buffer_append_be(out, (guint64)(value >> 64), 8);
+    cln_buffer_append_be(out, (guint64)value, 8);
+}
+
+static void md5_token(ClnBytes key, ClnBuffer *out)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    guint8 digest[MD5_SIZE];
+    gsize size = sizeof digest;
+    g_checksum_update(checksum, key.data, (gssize)key.len);
+    g_checksum_get_digest(checksum, digest, &size);
+    Wide value = load_wide(digest);
+    append_wide(out, value >= GREATEST_MD5_TOKEN ? -value : value);
+}
+
+static void format_md5_token(ClnBytes token, ClnBuffer *out)
+{
+    char digits[40], *first = digits + sizeof digits;
+    Wide value = token.len ? load_wide(token.data) : 0;
+    do {
+        *--first = (char)('0' + (int)(value % 10));
+    } while (value /= 10);
+    cln_buffer_append(out, cln_bytes(first, (gsize)(digits + sizeof digits - first)));
+}
+
+static const char *parse_md5_token(ClnBytes text, ClnBuffer *out)
+{
+    const char *expected = "a decimal number from 0 to 2^127";
+    if (cln_bytes_equal(text, cln_bytes_of("-1"))) /* the least token since Cassandra 1.0 */
+        return NULL;
+    Wide value = 0;
+    for (gsize i = 0; i < text.len; i++) {
+        if (!g_ascii_isdigit(text.data[i]) || value > GREATEST_MD5_TOKEN / 10)
+            return expected;
+        value = value * 10 + (Wide)(text.data[i] - '0');
+    }
+    if (!text.len || value > GREATEST_MD5_TOKEN)
+        return expected;
+    append_wide(out, value);
+    return NULL;
+}
+
+/* Tokens that are bytes, written as themselves or as hex. */
+
+static void copy(ClnBytes bytes, ClnBuffer *out)
+{
+    cln_buffer_append(out, bytes);
+}
+
+static const char *parse_verbatim(ClnBytes text, ClnBuffer *out)
+{
+    copy(text, out);
+    return NULL;
+}
+
+static void format_hex(ClnBytes token, ClnBuffer *out)
+{
+    for (gsize i = 0; i < token.len; i++) {
+        cln_buffer_append_byte(out, "0123456789abcdef"[token.data[i] >> 4]);
+        cln_buffer_append_byte(out, "0123456789abcdef"[token.data[i] & 15]);
+    }
+}
+
+static const char *parse_hex(ClnBytes text, ClnBuffer *out)
+{
+    int byte = 0;
+    for (gsize i = 0; i < text.len; i++) {
+        if (!g_ascii_isxdigit(text.data[i]))
+            return "hex digits";
+        byte = (byte & 15) << 4 | g_ascii_xdigit_value((char)text.data[i]);
+        /* Counted from the end: as in Cassandra, an odd length implies a leading zero. */
+        if ((text.len - i) % 2)
+            cln_buffer_append_byte(out, (guint8)byte);
+    }
+    return NULL;
+}
+
+#define NAMED(text) .name = (text), .class_name = DHT_PACKAGE text
+
+static const ClnPartitioner partitioners[] = {
+    {NAMED("RandomPartitioner"), .token_size = MD5_SIZE, .token_of = md5_token,
+     .format = format_md5_token, .parse = parse_md5_token},
+    {NAMED("OrderPreservingPartitioner"), .token_is_key = TRUE, .token_of = copy, .format = copy,
+     .parse = parse_verbatim},
+    {NAMED("CollatingOrderPreservingPartitioner"), .token_of = cln_collation_key,
+     .format = format_hex, .parse = parse_hex},
+};
+
+const ClnPartitioner *cln_partitioner_default(void)
+{
+    return &partitioners[0];
+}
+
+const ClnPartitioner *cln_partitioner_find(const char *text, GError **error)
+{
+    const char *name = text;
+    if (!g_ascii_strncasecmp(text, DHT_PACKAGE, strlen(DHT_PACKAGE)))
+        name += strlen(DHT_PACKAGE);
+    g_autofree char *in_full = g_strconcat(name, "Partitioner", NULL);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(partitioners); i++) {
+        const char *each = partitioners[i].name;
+        if (!g_ascii_strcasecmp(each, name) || !g_ascii_strcasecmp(each, in_full))
+            return &partitioners[i];
+        g_string_append_printf(known, "%s%s", i ? ", " : "", each);
+    }
+    g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "there is no partitioner %s; use one of %s",
+                CLN_QUOTE_TEXT(text), known->str);
+    return NULL;
+}
+
+gboolean cln_partitioner_parse(const ClnPartitioner *partitioner, ClnBytes text, ClnBuffer *out,
+                               GError **error)
+{
+    const char *expected = partitioner->parse(text, out);
+    return !expected || cln_invalid(error, "%s is not a token of %s, which takes %s",
+                                    CLN_QUOTE(text), partitioner->name, expected);
+}
+
+int cln_partitioner_compare(const ClnPartitioner *partitioner, ClnBytes a, ClnBytes b)
+{
+    g_auto(ClnBuffer) token_a = {0};
+    g_auto(ClnBuffer) token_b = {0};
+    partitioner->token_of(a, &token_a);
+    partitioner->token_of(b, &token_b);
+    int order = cln_bytes_compare(cln_buffer_bytes(&token_a), cln_buffer_bytes(&token_b));
+    return order ? order : cln_bytes_compare(a, b);
+}

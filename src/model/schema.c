@@ -1,0 +1,215 @@
+#include "model/schema.h"
+
+#include "base/error.h"
+
+enum {
+    LONGEST_SCHEMA_NAME = 255,
+};
+
+/* Tables by name */
+
+static GHashTable *table_new(void)
+{
+    return g_hash_table_new(g_str_hash, g_str_equal);
+}
+
+static gpointer table_find(GHashTable *table, ClnBytes name)
+{
+    char text[LONGEST_SCHEMA_NAME + 1];
+    if (!name.len || name.len > LONGEST_SCHEMA_NAME || memchr(name.data, '\0', name.len))
+        return NULL;
+    memcpy(text, name.data, name.len);
+    text[name.len] = '\0';
+    return g_hash_table_lookup(table, text);
+}
+
+/* Returns the words that point out a name which differs only in letter case, or "". */
+static char *hint_at_case(GHashTable *table, ClnBytes name)
+{
+    GHashTableIter iter;
+    gpointer known;
+    g_hash_table_iter_init(&iter, table);
+    while (g_hash_table_iter_next(&iter, &known, NULL)) {
+        if (strlen(known) == name.len &&
+            !g_ascii_strncasecmp(known, (const char *)name.data, name.len))
+            return g_strdup_printf(" (letter case matters: there is \"%s\")", (char *)known);
+    }
+    return g_strdup("");
+}
+
+static gboolean is_printable(const char *name)
+{
+    if (!g_utf8_validate(name, -1, NULL))
+        return FALSE;
+    for (; *name; name = g_utf8_next_char(name)) {
+        if (g_unichar_iscntrl(g_utf8_get_char(name)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean check_new_name(GHashTable *table, const char *kind, const char *name,
+                               GError **error)
+{
+    if (!*name || strlen(name) > LONGEST_SCHEMA_NAME || !is_printable(name))
+        return cln_invalid(error, "%s cannot name a %s; use 1 to %d bytes of printable text",
+                           CLN_QUOTE_TEXT(name), kind, LONGEST_SCHEMA_NAME);
+    if (g_hash_table_contains(table, name))
+        return cln_invalid(error, "there is already a %s \"%s\"; give each its own name", kind,
+                           name);
+    return TRUE;
+}
+
+/* Families */
+
+static void family_free(gpointer data)
+{
+    ClnFamily *family = data;
+    g_free(family->keyspace);
+    g_free(family->name);
+    g_free(family->comment);
+    g_free(family);
+}
+
+static ClnFamily *add_copy_of_family(ClnKeyspace *keyspace, const ClnFamily *original)
+{
+    ClnFamily *family = g_memdup2(original, sizeof *original);
+    family->keyspace = g_strdup(keyspace->name);
+    family->name = g_strdup(original->name);
+    family->comment = g_strdup(original->comment);
+    g_ptr_array_add(keyspace->families, family);
+    g_hash_table_insert(keyspace->by_name, family->name, family);
+    return family;
+}
+
+ClnFamily *cln_keyspace_add_family(ClnKeyspace *keyspace, const char *name, GError **error)
+{
+    if (!check_new_name(keyspace->by_name, "column family", name, error))
+        return NULL;
+    ClnFamily defaults = {
+        .name = (char *)name,
+        .comparator = cln_type_bytes(),
+        .gc_grace = CLN_DEFAULT_GC_GRACE,
+    };
+    return add_copy_of_family(keyspace, &defaults);
+}
+
+const ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError **error)
+{
+    const ClnFamily *family = table_find(keyspace->by_name, name);
+    if (!family && error) {
+        g_autofree char *hint = hint_at_case(keyspace->by_name, name);
+        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
+                    "keyspace \"%s\" has no column family %s%s", keyspace->name, CLN_QUOTE(name),
+                    hint);
+    }
+    return family;
+}
+
+const char *cln_family_type_name(const ClnFamily *family)
+{
+    return cln_family_is_super(family) ? "Super" : "Standard";
+}
+
+void cln_family_set_error(const ClnFamily *family, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "keyspace \"%s\", column family \"%s\": %s",
+                family->keyspace, family->name, cause);
+}
+
+/* Keyspaces */
+
+static void keyspace_free(gpointer data)
+{
+    ClnKeyspace *keyspace = data;
+    g_hash_table_unref(keyspace->by_name);
+    g_ptr_array_unref(keyspace->families);
+    g_free(keyspace->name);
+    g_free(keyspace);
+}
+
+/* Copies all but the families. */
+static ClnKeyspace *add_copy_of_keyspace(ClnSchema *schema, const ClnKeyspace *original)
+{
+    ClnKeyspace *keyspace = g_memdup2(original, sizeof *original);
+    keyspace->name = g_strdup(original->name);
+    keyspace->families = g_ptr_array_new_with_free_func(family_free);
+    keyspace->by_name = table_new();
+    g_ptr_array_add(schema->keyspaces, keyspace);
+    g_hash_table_insert(schema->by_name, keyspace->name, keyspace);
+    return keyspace;
+}
+
+ClnKeyspace *cln_schema_add_keyspace(ClnSchema *schema, const char *name, GError **error)
+{
+    if (!check_new_name(schema->by_name, "keyspace", name, error))
+        return NULL;
+    ClnKeyspace defaults = {.name = (char *)name, .replication_factor = 1};
+    return add_copy_of_keyspace(schema, &defaults);
+}
+
+const ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error)
+{
+    const ClnKeyspace *keyspace = table_find(schema->by_name, name);
+    if (!keyspace && error) {
+        g_autofree char *hint = hint_at_case(schema->by_name, name);
+        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "there is no keyspace %s%s",
+                    CLN_QUOTE(name), hint);
+    }
+    return keyspace;
+}
+
+/* Schemas */
+
+ClnSchema *cln_schema_new(void)
+{
+    ClnSchema *schema = g_atomic_rc_box_new0(ClnSchema);
+    schema->partitioner = cln_partitioner_default();
+    schema->keyspaces = g_ptr_array_new_with_free_func(keyspace_free);
+    schema->by_name = table_new();
+    return schema;
+}
+
+ClnSchema *cln_schema_copy(const ClnSchema *schema)
+{
+    ClnSchema *copy = cln_schema_new();
+    copy->partitioner = schema->partitioner;
+    for (guint k = 0; k < schema->keyspaces->len; k++) {
+        const ClnKeyspace *original = schema->keyspaces->pdata[k];
+        ClnKeyspace *keyspace = add_copy_of_keyspace(copy, original);
+        for (guint f = 0; f < original->families->len; f++)
+            add_copy_of_family(keyspace, original->families->pdata[f]);
+    }
+    return copy;
+}
+
+ClnSchema *cln_schema_ref(ClnSchema *schema)
+{
+    return g_atomic_rc_box_acquire(schema);
+}
+
+static void schema_clear(gpointer data)
+{
+    ClnSchema *schema = data;
+    g_hash_table_unref(schema->by_name);
+    g_ptr_array_unref(schema->keyspaces);
+}
+
+void cln_schema_unref(ClnSchema *schema)
+{
+    g_atomic_rc_box_release_full(schema, schema_clear);
+}
+
+GPtrArray *cln_schema_families(const ClnSchema *schema)
+{
+    GPtrArray *all = g_ptr_array_new();
+    for (guint k = 0; k < schema->keyspaces->len; k++) {
+        const ClnKeyspace *keyspace = schema->keyspaces->pdata[k];
+        g_ptr_array_extend(all, keyspace->families, NULL, NULL);
+    }
+    return all;
+}

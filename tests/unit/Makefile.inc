@@ -1,0 +1,1 @@
+# Tests of one layer each, in C.

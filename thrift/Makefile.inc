@@ -1,0 +1,1 @@
+# The IDL files, and the code generated from them.
