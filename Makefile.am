@@ -6,6 +6,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -DG_LOG_DOMAIN='"colonnade"' \
 	-I$(top_srcdir)/src -I$(top_srcdir)/comparators $(GLIB_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS)
 
+ARFLAGS = cr
+
 bin_PROGRAMS =
 noinst_PROGRAMS =
 noinst_LIBRARIES =

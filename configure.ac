@@ -8,6 +8,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_PROG_AWK
+: ${AR_FLAGS=cr}
 AM_PROG_AR
 LT_INIT([disable-static])
 

@@ -10,7 +10,7 @@ libcomparators_a_SOURCES = \
 	comparators/loader.c comparators/loader.h
 
 # A plug-in is a plain shared object: linked without libtool, as a user would link theirs.
-PLUGIN_LINK = $(AM_V_CCLD)$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@
+PLUGIN_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@
 
 comparator_PROGRAMS = comparators/CaseInsensitiveType.so
 comparators_CaseInsensitiveType_so_SOURCES = comparators/case-insensitive.c
