@@ -11,9 +11,12 @@ ARFLAGS = cr
 bin_PROGRAMS =
 noinst_PROGRAMS =
 noinst_LIBRARIES =
+noinst_LTLIBRARIES =
 check_PROGRAMS =
+check_DATA =
 BUILT_SOURCES =
 CLEANFILES =
+CLEAN_DIRS =
 TESTS =
 EXTRA_DIST = autogen.sh
 
@@ -21,3 +24,6 @@ include comparators/Makefile.inc
 include thrift/Makefile.inc
 include src/Makefile.inc
 include tests/Makefile.inc
+
+clean-local:
+	rm -rf $(CLEAN_DIRS)
