@@ -18,7 +18,7 @@ BUILT_SOURCES =
 CLEANFILES =
 CLEAN_DIRS =
 TESTS =
-EXTRA_DIST = autogen.sh
+EXTRA_DIST = autogen.sh storage-conf.xml
 
 include comparators/Makefile.inc
 include thrift/Makefile.inc

@@ -10,7 +10,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"serve", NULL, "Run the server"},
-    {"check", NULL, "Read a storage-conf.xml and show its schema"},
+    {"check", cln_check_main, "Read a storage-conf.xml and show its schema"},
 };
 
 static void print_usage(FILE *to)

@@ -1,0 +1,12 @@
+/* access.h: keeps a file that asks for logins, however clumsily, from starting an open server, and
+ * one that asks for a cluster from starting a local one. */
+#pragma once
+
+#include "config/node.h"
+#include "config/report.h"
+
+/* For the Authenticator that stands in its right place. */
+void cln_access_review_authenticator(const ClnNode *node, const void *field, ClnReport *report);
+
+/* Looks for such requests in whatever nothing has claimed, at any depth. */
+void cln_access_review_tree(ClnNode *node, ClnReport *report);

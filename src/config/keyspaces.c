@@ -1,0 +1,195 @@
+#include "config/keyspaces.h"
+
+#include "base/error.h"
+
+/* What <Storage> says of all keyspaces. */
+typedef struct {
+    const ClnPartitioner *partitioner;
+    gint32 replication_factor;
+    gint32 gc_grace;
+} Shared;
+
+/* Kinds */
+
+static gboolean parse_partitioner(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
+                                  const ClnScope *scope G_GNUC_UNUSED, void *field, GError **error)
+{
+    return (*(const ClnPartitioner **)field = cln_partitioner_find(value, error)) != NULL;
+}
+
+static const ClnType *load_plugin_file(const char *file, const ClnScope *scope, GError **error)
+{
+    g_autofree char *path = g_canonicalize_filename(file, scope->directory);
+    for (const char *const *next = scope->plugin_dirs; !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+         next++) {
+        if (!*next) {
+            g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
+                        "there is no plug-in file %s; give its path from %s, or put it in %s",
+                        CLN_QUOTE_TEXT(file), scope->directory, *scope->plugin_dirs);
+            return NULL;
+        }
+        g_free(path);
+        path = g_canonicalize_filename(file, *next);
+    }
+    return cln_type_load(path, error);
+}
+
+static gboolean parse_type(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
+                           const ClnScope *scope, void *field, GError **error)
+{
+    const ClnType *type = g_str_has_suffix(value, ".so") || strchr(value, '/')
+                              ? load_plugin_file(value, scope, error)
+                              : cln_type_find(value, scope->plugin_dirs, error);
+    if (type)
+        *(const ClnType **)field = type;
+    return type != NULL;
+}
+
+/* A family is super by having a subcomparator, so these two kinds share that field. */
+
+static gboolean parse_column_type(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
+                                  const ClnScope *scope G_GNUC_UNUSED, void *field, GError **error)
+{
+    gboolean is_standard = !g_ascii_strcasecmp(value, "Standard");
+    *(const ClnType **)field = is_standard ? NULL : cln_type_bytes();
+    return is_standard || !g_ascii_strcasecmp(value, "Super") ||
+           cln_invalid(error, "there is no type %s; write Standard or Super",
+                       CLN_QUOTE_TEXT(value));
+}
+
+static gboolean parse_subcomparator(const ClnSetting *setting, const char *value,
+                                    const ClnScope *scope, void *field, GError **error)
+{
+    if (!*(const ClnType **)field)
+        return cln_invalid(error,
+                           "a standard family has no subcolumns for %s to order; add "
+                           "ColumnType=\"Super\", or remove this attribute",
+                           CLN_QUOTE_TEXT(value));
+    return parse_type(setting, value, scope, field, error);
+}
+
+static const ClnKind partitioner = {parse_partitioner};
+static const ClnKind comparator = {parse_type};
+static const ClnKind column_type = {parse_column_type};
+static const ClnKind subcomparator = {parse_subcomparator};
+
+static void review_replication(const ClnNode *node, const void *field, ClnReport *report)
+{
+    gint32 factor = *(const gint32 *)field;
+    if (factor > 1)
+        cln_report_warning(report, node->line,
+                           "ReplicationFactor is %d, but this server keeps one copy of the data",
+                           factor);
+}
+
+/* Tables. Where a row has no fallback, its field starts with the enclosing element's value. */
+
+#define FIELD(of_kind, type, member) .kind = &(of_kind), .offset = offsetof(type, member)
+#define REPLICATION_FACTOR(type)                                                                   \
+    "ReplicationFactor", FIELD(cln_kind_number, type, replication_factor),                         \
+        .least = 1, .most = G_MAXINT32, .review = review_replication
+#define GC_GRACE(type) "GCGraceSeconds", FIELD(cln_kind_number, type, gc_grace), .most = G_MAXINT32
+
+static const ClnSetting schema_rows[] = {
+    {"Keyspace", .is_container = TRUE, .wrapper = "Keyspaces", .repeat = CLN_REPEAT_READ,
+     .doc = "One for each keyspace."},
+    {"Partitioner", FIELD(partitioner, Shared, partitioner), .fallback = "RandomPartitioner",
+     .shapes_data = TRUE, .doc = "The order of rows."},
+    {GC_GRACE(Shared), .fallback = "864000",
+     .doc = "For how long a delete suppresses older writes that arrive late."},
+    {REPLICATION_FACTOR(Shared), .fallback = "1",
+     .doc = "Reported to clients. One copy is kept whatever it says."},
+    {NULL},
+};
+G_STATIC_ASSERT(CLN_DEFAULT_GC_GRACE == 864000);
+
+static const ClnSetting keyspace_rows[] = {
+    {"Name", .is_attribute = TRUE, .doc = "Required. Letter case matters."},
+    {"ColumnFamily", .is_container = TRUE, .repeat = CLN_REPEAT_READ,
+     .doc = "One for each column family."},
+    {REPLICATION_FACTOR(ClnKeyspace), .doc = "Overrides the one in `Storage`."},
+    {NULL},
+};
+
+static const ClnSetting family_rows[] = {
+    {"Name", .is_attribute = TRUE, .doc = "Required. Letter case matters."},
+    {"ColumnType", FIELD(column_type, ClnFamily, subcomparator), .is_attribute = TRUE,
+     .fallback = "Standard", .shapes_data = TRUE, .doc = "`Standard` or `Super`."},
+    {"CompareWith", FIELD(comparator, ClnFamily, comparator), .is_attribute = TRUE,
+     .fallback = "BytesType", .shapes_data = TRUE,
+     .doc = "The order of columns, or of super columns in a super family."},
+    {"CompareSubcolumnsWith", FIELD(subcomparator, ClnFamily, subcomparator), .is_attribute = TRUE,
+     .shapes_data = TRUE,
+     .doc = "The order of the columns inside a super column, if not `BytesType`."},
+    {GC_GRACE(ClnFamily), .is_attribute = TRUE, .doc = "Overrides the one in `Storage`."},
+    {"Comment", FIELD(cln_kind_text, ClnFamily, comment), .is_attribute = TRUE,
+     .doc = "Any text. Clients can read it."},
+    {NULL},
+};
+
+const ClnSettingTable cln_schema_settings = {"Storage", schema_rows};
+const ClnSettingTable cln_keyspace_settings = {"Keyspace", keyspace_rows};
+const ClnSettingTable cln_family_settings = {"ColumnFamily", family_rows};
+
+/* Reading */
+
+static const ClnNode *require_name(const ClnSettingTable *table, ClnNode *node, ClnReport *report)
+{
+    const ClnNode *name = cln_settings_first(table, "Name", node);
+    if (!name)
+        cln_report_error(report, node->line, "this %s has no name; add Name=\"...\" to its tag",
+                         table->element);
+    return name;
+}
+
+static void read_family(ClnNode *node, const Shared *shared, ClnScope scope, ClnKeyspace *keyspace)
+{
+    const ClnNode *name = require_name(&cln_family_settings, node, scope.report);
+    if (!name)
+        return;
+    g_autoptr(GError) error = NULL;
+    ClnFamily *family = cln_keyspace_add_family(keyspace, name->value, &error);
+    if (!family) {
+        cln_report_error(scope.report, name->line, "%s%s", scope.subject, error->message);
+        return;
+    }
+    g_autofree char *subject = g_strdup_printf("column family \"%s\": ", family->name);
+    scope.subject = subject;
+    family->gc_grace = shared->gc_grace;
+    cln_settings_read(&cln_family_settings, node, &scope, family);
+}
+
+static void read_keyspace(ClnNode *node, const Shared *shared, ClnScope scope, ClnSchema *schema)
+{
+    const ClnNode *name = require_name(&cln_keyspace_settings, node, scope.report);
+    if (!name)
+        return;
+    g_autoptr(GError) error = NULL;
+    ClnKeyspace *keyspace = cln_schema_add_keyspace(schema, name->value, &error);
+    if (!keyspace) {
+        cln_report_error(scope.report, name->line, "%s", error->message);
+        return;
+    }
+    g_autofree char *subject = g_strdup_printf("keyspace \"%s\": ", keyspace->name);
+    scope.subject = subject;
+    keyspace->replication_factor = shared->replication_factor;
+    cln_settings_read(&cln_keyspace_settings, node, &scope, keyspace);
+
+    g_autoptr(GPtrArray) families =
+        cln_settings_claim(&cln_keyspace_settings, "ColumnFamily", node);
+    for (guint i = 0; i < families->len; i++)
+        read_family(families->pdata[i], shared, scope, keyspace);
+}
+
+ClnSchema *cln_keyspaces_read(ClnNode *storage, const ClnScope *scope)
+{
+    ClnSchema *schema = cln_schema_new();
+    Shared shared = {0};
+    cln_settings_read(&cln_schema_settings, storage, scope, &shared);
+    schema->partitioner = shared.partitioner;
+
+    g_autoptr(GPtrArray) keyspaces = cln_settings_claim(&cln_schema_settings, "Keyspace", storage);
+    for (guint i = 0; i < keyspaces->len; i++)
+        read_keyspace(keyspaces->pdata[i], &shared, *scope, schema);
+    return schema;
+}

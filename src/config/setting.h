@@ -1,0 +1,74 @@
+/* setting.h: tables of the names that an element may hold, and reading them into a struct.
+ * A row is all that a name needs: reading, defaults, flags, reloads, spelling hints and the test
+ * of docs/configuration.md work from it. */
+#pragma once
+
+#include "config/node.h"
+#include "config/report.h"
+
+typedef struct ClnSetting ClnSetting;
+
+/* What gives a value its meaning. */
+typedef struct {
+    const char *directory; /* where relative paths start */
+    const char *const *plugin_dirs;
+    const char *subject; /* leads each error: "" or `column family "Users": ` */
+    ClnReport *report;   /* NULL for a command-line flag */
+} ClnScope;
+
+typedef struct {
+    /* Stores @value in @field. The error quotes the value and gives the remedy. */
+    gboolean (*parse)(const ClnSetting *setting, const char *value, const ClnScope *scope,
+                      void *field, GError **error);
+    /* Only for settings that are compared on a reload. */
+    gboolean (*equal)(const void *a, const void *b);
+} ClnKind;
+
+typedef enum {
+    CLN_REPEAT_REFUSED, /* unless the values are the same */
+    CLN_REPEAT_READ,
+    CLN_REPEAT_IGNORED, /* with a warning */
+} ClnRepeat;
+
+struct ClnSetting {
+    const char *name;
+    gboolean is_attribute;
+    gboolean is_container; /* has children and no value */
+    gboolean shapes_data;  /* cannot change once there is data, so a slip in it is costly */
+    ClnRepeat repeat;
+    const char *wrapper;  /* an element that may stand around it */
+    const ClnKind *kind;  /* NULL where the table's owner reads the node itself */
+    gsize offset;         /* of the field */
+    const char *fallback; /* the value where there is none; NULL leaves the field alone */
+    guint least, most;    /* for numbers */
+    /* Optional. Says what there is to say about a valid value. */
+    void (*review)(const ClnNode *node, const void *field, ClnReport *report);
+    const char *doc;
+};
+
+typedef struct {
+    const char *element;    /* which holds these names */
+    const ClnSetting *rows; /* ends with a NULL name */
+} ClnSettingTable;
+
+extern const ClnKind cln_kind_text;   /* char * */
+extern const ClnKind cln_kind_number; /* guint, or a gint32 where @most allows */
+
+/* For other kinds that have such fields. */
+gboolean cln_texts_equal(const void *a, const void *b);
+gboolean cln_numbers_equal(const void *a, const void *b);
+
+/* Letter case does not matter. Returns NULL where there is no such row. */
+const ClnSetting *cln_settings_find(const ClnSettingTable *table, const char *name);
+
+/* Claims the nodes in @parent that the row @name describes, and returns them in an array that the
+ * caller frees. */
+GPtrArray *cln_settings_claim(const ClnSettingTable *table, const char *name, ClnNode *parent);
+
+/* Returns the first of them, or NULL. */
+const ClnNode *cln_settings_first(const ClnSettingTable *table, const char *name, ClnNode *parent);
+
+/* Fills @target from the children of @parent, in the order of the rows. An empty element stands
+ * for the default, as it did in Cassandra. */
+void cln_settings_read(const ClnSettingTable *table, ClnNode *parent, const ClnScope *scope,
+                       void *target);

@@ -1,0 +1,33 @@
+#include "config/spelling.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_COMPARED = 64,
+};
+
+guint cln_spelling_distance(const char *written, const char *known)
+{
+    /* Levenshtein's table, a row at a time. */
+    guint len = (guint)strnlen(written, LONGEST_COMPARED), row[LONGEST_COMPARED + 1];
+    for (guint i = 0; i <= len; i++)
+        row[i] = i;
+    for (; *known; known++) {
+        guint diagonal = row[0]++;
+        for (guint i = 1; i <= len; i++) {
+            guint changed = diagonal + (g_ascii_tolower(written[i - 1]) != g_ascii_tolower(*known));
+            diagonal = row[i];
+            row[i] = MIN(changed, MIN(row[i], row[i - 1]) + 1);
+        }
+    }
+    return row[len];
+}
+
+gboolean cln_spelling_contains(const char *text, const char *part)
+{
+    for (gsize len = strlen(part); *text; text++) {
+        if (!g_ascii_strncasecmp(text, part, len))
+            return TRUE;
+    }
+    return FALSE;
+}

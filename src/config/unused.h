@@ -1,0 +1,11 @@
+/* unused.h: accounts for every name in the file that no table claimed. */
+#pragma once
+
+#include "config/setting.h"
+
+/* Every table of settings. Ends with NULL. */
+extern const ClnSettingTable *const cln_setting_tables[];
+
+/* Sums up Cassandra's settings that mean nothing here in one warning, and claims them. Each
+ * misplaced or unknown name gets a warning of its own. */
+void cln_unused_report(ClnNode *storage, ClnReport *report);
