@@ -12,13 +12,14 @@ bin_PROGRAMS =
 noinst_PROGRAMS =
 noinst_LIBRARIES =
 noinst_LTLIBRARIES =
+check_LIBRARIES =
 check_PROGRAMS =
 check_DATA =
 BUILT_SOURCES =
 CLEANFILES =
 CLEAN_DIRS =
 TESTS =
-EXTRA_DIST = autogen.sh storage-conf.xml
+EXTRA_DIST = autogen.sh quickstart storage-conf.xml
 
 include comparators/Makefile.inc
 include thrift/Makefile.inc

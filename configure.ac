@@ -29,16 +29,17 @@ AS_IF([test -z "$PERL"], [AC_MSG_ERROR([perl is missing; it repairs the code tha
 
 dnl Only the tests need Python. The first python3 on PATH is often a private one that cannot see
 dnl the system's packages, so try each. The name alone proves nothing: thrift/ here would match it.
-AC_ARG_VAR([PYTHON], [a Python 3.10 or later that can import thrift, for the tests])
-AC_CACHE_CHECK([for a Python that can import thrift], [ac_cv_path_PYTHON],
+AC_ARG_VAR([PYTHON], [a Python 3.10 or later with thrift and pytest, for the tests])
+AC_CACHE_CHECK([for a Python that can import thrift and pytest], [ac_cv_path_PYTHON],
     [AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3 python],
-        [AS_IF(["$ac_path_PYTHON" -c 'import sys, thrift.Thrift; sys.exit(sys.hexversion < 0x30a0000)' \
+        [AS_IF(["$ac_path_PYTHON" -c \
+                    'import pytest, sys, thrift.Thrift; sys.exit(sys.hexversion < 0x30a0000)' \
                     2>&AS_MESSAGE_LOG_FD],
                [ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:])],
         [ac_cv_path_PYTHON=no], [$PATH$PATH_SEPARATOR/usr/bin])])
 PYTHON=$ac_cv_path_PYTHON
 AS_IF([test "x$PYTHON" = xno],
-      [AC_MSG_WARN([make check needs Python with the thrift module (Debian: python3-thrift)])])
+      [AC_MSG_WARN([make check will fail without one (Debian: python3-thrift python3-pytest)])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARN_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla"

@@ -1,8 +1,41 @@
-# Every test prints TAP.
+# Every test prints TAP. `make check TESTS=tests/server/test_api.py` runs one.
 
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_DRIVER = $(TAP_DRIVER)
+
+TEST_EXTENSIONS = .py
+PY_LOG_DRIVER = $(TAP_DRIVER)
+PY_LOG_COMPILER = $(PYTHON) -B $(top_srcdir)/tests/support/tap.py
+
+# GLib's slice allocator would hide leaks from the sanitizers.
 AM_TESTS_ENVIRONMENT = \
-	export G_TEST_SRCDIR='$(abs_top_srcdir)' G_TEST_BUILDDIR='$(abs_top_builddir)';
+	export G_TEST_SRCDIR='$(abs_top_srcdir)' G_TEST_BUILDDIR='$(abs_top_builddir)' \
+	G_SLICE=always-malloc PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;
+
+# Each directory adds to these. A test in both TESTS and SLOW_TESTS runs a second time under
+# check-slow, where TEST_EFFORT asks randomized tests for that many times the rounds.
+PYTHON_TESTS =
+SLOW_TESTS =
+TESTS += $(PYTHON_TESTS)
+
+EXTRA_DIST += $(PYTHON_TESTS) pyproject.toml tests/conftest.py \
+	tests/support/__init__.py tests/support/client.py tests/support/process.py \
+	tests/support/recorded.py tests/support/server.py tests/support/tap.py
 
 include tests/unit/Makefile.inc
+include tests/server/Makefile.inc
+include tests/conformance/Makefile.inc
+
+check_DATA += have-python
+have-python:
+	@test '$(PYTHON)' != no || { \
+	    echo 'The tests need Python 3.10 or later with thrift and pytest (on Debian:'; \
+	    echo 'python3-thrift and python3-pytest). Install them and run configure again.'; \
+	    exit 1; } >&2
+
+check-slow:
+	TEST_EFFORT=$${TEST_EFFORT:-10} $(MAKE) $(AM_MAKEFLAGS) check \
+	    TESTS='$(SLOW_TESTS)' TEST_SUITE_LOG=slow-suite.log
+CLEANFILES += slow-suite.log
+
+.PHONY: have-python check-slow

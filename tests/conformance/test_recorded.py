@@ -1,0 +1,42 @@
+"""The server answers as Apache Cassandra did."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+from classic.cassandra import Cassandra
+
+from support.client import ONE, write
+from support.recorded import replay
+
+HERE = Path(__file__).parent
+RECORDINGS = sorted(str(file.relative_to(HERE)) for file in HERE.glob("classic*/*.jsonl"))
+assert RECORDINGS
+
+
+@pytest.mark.parametrize("recording", RECORDINGS)
+def test_recording(new_server, recording, dialect):
+    file = HERE / recording
+    server = new_server(file.with_name("storage-conf.xml").read_text()).start()
+    cases = [json.loads(line) for line in file.read_text().splitlines()]
+    outcomes = [replay(Cassandra, server.connect(**dialect), case) for case in cases]
+    assert outcomes
+    assert not any(outcomes), "\n".join(filter(None, outcomes))
+
+
+def test_collating_order_follows_the_recorded_weights(new_server, rng):
+    folder = HERE / "classic-collating"
+    rows = list(csv.reader((folder / "weights.tsv").read_text().splitlines()[1:], delimiter="\t"))
+    weights = {chr(int(code)): [int(weight) for weight in rest] for code, *rest in rows}
+
+    def place(key):
+        counted = [weights[char] for char in key if any(weights[char])]
+        primary, secondary, tertiary = ([w[level] for w in counted] for level in range(3))
+        return [weight for weight in primary if weight], secondary, tertiary, key
+
+    alphabet = [*weights, *"aAbB -" * 30]
+    keys = {*weights, *("".join(rng.choices(alphabet, k=rng.randint(2, 4))) for _ in range(2000))}
+    client = new_server((folder / "storage-conf.xml").read_text()).start().connect()
+    client.batch_mutate("Cases", {key: {"Keys": [write(b"c", b"")]} for key in keys}, ONE)
+    assert client.get_key_range("Cases", "Keys", "", "", len(keys), ONE) == sorted(keys, key=place)

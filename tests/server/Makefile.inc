@@ -1,0 +1,1 @@
+# Tests of a running server, through a generated client.

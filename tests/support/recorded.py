@@ -1,0 +1,101 @@
+"""Replays recorded cases (tests/conformance/README.md) through any generated client.
+
+The generated classes describe their own fields in `thrift_spec`, which drives both conversions.
+"""
+
+from thrift.Thrift import TException, TType
+from thrift.transport.TTransport import TTransportException
+
+from support.client import as_bytes, as_string
+
+
+def fields(struct):
+    """Yields the name, type and type details of each field of a generated class."""
+    for _, kind, name, details, _ in filter(None, struct.thrift_spec):
+        yield name, kind, details
+
+
+def bytes_from_json(value):
+    if isinstance(value, dict):
+        return bytes_from_json(value["repeat"]) * value["times"]
+    return bytes.fromhex(value[2:]) if value.startswith("0x") else value.encode()
+
+
+def fields_from_json(struct, value):
+    """Has every field, None where the case leaves one out, so that no default fills it in."""
+    result = {
+        name: from_json(value[name], kind, details) if name in value else None
+        for name, kind, details in fields(struct)
+    }
+    assert value.keys() <= result.keys(), f"the IDL lacks a field of {struct.__name__}"
+    return result
+
+
+def from_json(value, kind, details):
+    match kind:
+        case TType.STRING:
+            raw = bytes_from_json(value)
+            return raw if details == "BINARY" else as_string(raw)
+        case TType.STRUCT:
+            return details[0](**fields_from_json(details[0], value))
+        case TType.LIST | TType.SET:
+            return [from_json(item, *details[:2]) for item in value]
+        case TType.MAP:
+            return {
+                from_json(key, *details[:2]): from_json(item, *details[2:4])
+                for key, item in value.items()
+            }
+    return value
+
+
+def to_json(value):
+    match value:
+        case str():
+            return to_json(as_bytes(value))
+        case bytes():
+            plain = value.isascii() and value.decode().isprintable() and value[:2] != b"0x"
+            return value.decode() if plain else f"0x{value.hex()}"
+        case list():
+            return [to_json(item) for item in value]
+        case set():
+            return sorted(to_json(item) for item in value)
+        case dict():
+            return {to_json(key): to_json(item) for key, item in value.items()}
+        case object(thrift_spec=_):
+            value.validate()
+            return {name: to_json(item) for name, item in vars(value).items() if item is not None}
+    return value
+
+
+def includes(whole, part):
+    match part:
+        case dict():
+            return all(key in whole and includes(whole[key], part[key]) for key in part)
+        case list():
+            return all(any(includes(item, wanted) for item in whole) for wanted in part)
+    return whole == part
+
+
+def mismatch(service, client, step):
+    """Makes a step's call. Returns None if the answer is the recorded one, or else the answer."""
+    arguments = fields_from_json(getattr(service, f"{step['call']}_args"), step["args"])
+    try:
+        answer = to_json(getattr(client, step["call"])(**arguments))
+    except TTransportException:
+        raise
+    except TException as error:
+        return None if type(error).__name__ in step.get("error", "").split("|") else repr(error)
+    right = (
+        "error" not in step
+        and answer == step.get("ok", answer)
+        and ("has" not in step or includes(answer, step["has"]))
+    )
+    return None if right else repr(answer)
+
+
+def replay(service, client, case):
+    """Returns None, or a description of the first step that went wrong."""
+    for number, step in enumerate(case["steps"], 1):
+        if answer := mismatch(service, client, step):
+            return f"{case['name']}, step {number}: {step!s:.1500}\n  got {answer:.1500}"
+    return None
