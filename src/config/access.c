@@ -31,7 +31,8 @@ void cln_access_review_authenticator(const ClnNode *node, const void *field G_GN
 
 static gboolean names_an_authenticator(const char *value)
 {
-    return cln_spelling_contains(value, AUTHENTICATOR) && !allows_all(value);
+    gboolean is_path = strchr(value, '/') != NULL;
+    return !is_path && cln_spelling_contains(value, AUTHENTICATOR) && !allows_all(value);
 }
 
 static gboolean may_ask_for_logins(const ClnNode *node)

@@ -87,11 +87,13 @@ static void open_element_clear(gpointer element)
 
 static void add_attribute(ClnNode *element, const xmlChar **fields, guint line)
 {
+    const char *prefix = (const char *)fields[ATTRIBUTE_PREFIX];
+    const char *name = (const char *)fields[ATTRIBUTE_NAME];
     /* xml:space, xsi:schemaLocation and the like speak to editors. */
-    if (xmlStrEqual(fields[ATTRIBUTE_PREFIX], BAD_CAST "xml") ||
-        xmlStrEqual(fields[ATTRIBUTE_PREFIX], BAD_CAST "xsi"))
+    if (!g_strcmp0(prefix, "xml") || !g_strcmp0(prefix, "xsi"))
         return;
-    ClnNode *node = cln_node_new(element, (const char *)fields[ATTRIBUTE_NAME], line);
+    g_autofree char *prefixed = prefix ? g_strconcat(prefix, ":", name, NULL) : NULL;
+    ClnNode *node = cln_node_new(element, prefixed ? prefixed : name, line);
     node->is_attribute = TRUE;
     cln_node_set_value(node, (const char *)fields[ATTRIBUTE_VALUE],
                        (gsize)(fields[ATTRIBUTE_END] - fields[ATTRIBUTE_VALUE]));
@@ -223,7 +225,9 @@ static ClnNode *parse(ClnBytes bytes, ClnReport *report)
     };
     /* The thread's handler rather than the parser's, which would miss errors of decoding. */
     xmlSetStructuredErrorFunc(&builder, on_error);
-    xmlParseDocument(parser);
+    if (xmlParseDocument(parser) != 0 && !cln_report_has(report, CLN_NOTE_ERROR))
+        cln_report_error(report, current_line(&builder), "not well-formed XML; %s",
+                         remedy_for(parser->errNo));
     xmlSetStructuredErrorFunc(NULL, NULL);
     xmlFreeParserCtxt(parser);
 
