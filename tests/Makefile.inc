@@ -22,6 +22,7 @@ EXTRA_DIST += $(PYTHON_TESTS) pyproject.toml tests/conftest.py \
 	tests/support/__init__.py tests/support/client.py tests/support/process.py \
 	tests/support/recorded.py tests/support/server.py tests/support/tap.py
 
+include tests/plugins/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/server/Makefile.inc
 include tests/conformance/Makefile.inc

@@ -1,1 +1,27 @@
 # Tests of one layer each, in C.
+
+check_PROGRAMS += tests/unit/base
+TESTS += tests/unit/base
+tests_unit_base_SOURCES = tests/unit/base.c tests/unit/checks.h
+tests_unit_base_LDADD = $(MODEL_LIBS)
+
+check_PROGRAMS += tests/unit/comparator-order
+TESTS += tests/unit/comparator-order
+tests_unit_comparator_order_LDADD = $(MODEL_LIBS)
+
+check_PROGRAMS += tests/unit/comparator-lookup
+TESTS += tests/unit/comparator-lookup
+tests_unit_comparator_lookup_LDADD = $(MODEL_LIBS)
+
+check_PROGRAMS += tests/unit/partitioner
+TESTS += tests/unit/partitioner
+tests_unit_partitioner_LDADD = $(MODEL_LIBS)
+
+check_PROGRAMS += tests/unit/config
+TESTS += tests/unit/config
+tests_unit_config_SOURCES = tests/unit/config-fixture.c tests/unit/config-fixture.h \
+	tests/unit/config-check.c tests/unit/config-file.c tests/unit/config-names.c \
+	tests/unit/config-schema.c tests/unit/config-settings.c
+tests_unit_config_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
+tests_unit_config_LDADD = $(CONFIG_LIBS) $(MODEL_LIBS) $(JSON_LIBS)
+EXTRA_DIST += docs/configuration.md docs/comparators.md

@@ -1,0 +1,97 @@
+/* `colonnade check`, run as a user runs it. */
+#include <glib/gstdio.h>
+#include <json-glib/json-glib.h>
+#include <sys/wait.h>
+
+#include "config-fixture.h"
+
+typedef struct {
+    int status;
+    char *out, *err;
+} Run;
+
+static void run_clear(Run *run)
+{
+    g_free(run->out);
+    g_free(run->err);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+/* The arguments may be NULL. */
+static Run check(const char *xml, const char *first, const char *second)
+{
+    const char *argv[] = {g_test_get_filename(G_TEST_BUILT, "colonnade", NULL), "check", first,
+                          second, NULL};
+    Run run;
+    int wait_status;
+    write_scratch_file(cln_bytes_of(xml));
+    g_assert_true(g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, &run.out,
+                               &run.err, &wait_status, NULL));
+    g_assert_no_errno(g_unlink(SCRATCH_FILE));
+    g_assert_true(WIFEXITED(wait_status));
+    run.status = WEXITSTATUS(wait_status);
+    return run;
+}
+
+static void test_table(void)
+{
+    g_auto(Run) run = check(STORAGE("<Keyspace Name='図書館の本'>"
+                                    "<ColumnFamily Name='Cafe\u0301' ColumnType='Super'/>"
+                                    "<ColumnFamily Name='F' CompareWith='CaseInsensitive'/>"
+                                    "</Keyspace><Keyspace Name='Empty'/>"),
+                            NULL, NULL);
+    g_assert_cmpstr(run.err, ==, "");
+    g_assert_cmpstr(run.out, ==,
+                    "Keyspace    Column family  Type      Comparator           Subcomparator\n"
+                    "図書館の本  Cafe\u0301           Super     BytesType            BytesType\n"
+                    "図書館の本  F              Standard  CaseInsensitiveType\n"
+                    "Empty       (none)\n"
+                    "\nRows are ordered by RandomPartitioner.\n");
+    g_assert_cmpint(run.status, ==, 0);
+}
+
+static void test_json(void)
+{
+    g_auto(Run) run = check(STORAGE("<Authenticator>SimpleAuthenticator</Authenticator><Seeds/>"
+                                    "<Keyspace Name='a\"\\é'/>" KEYSPACE(
+                                        "<ColumnFamily Name='F' CompareWith='long'/>"
+                                        "<ColumnFamily Name='S' ColumnType='Super'/>")),
+                            "--json", SCRATCH_FILE);
+    g_autoptr(JsonNode) printed = json_from_string(run.out, NULL);
+    g_autoptr(JsonNode) expected =
+        json_from_string("{\"partitioner\": \"RandomPartitioner\", \"servable\": false,"
+                         " \"keyspaces\": {\"a\\\"\\\\é\": {}, \"K\": {"
+                         "  \"F\": {\"type\": \"Standard\", \"comparator\": \"LongType\"},"
+                         "  \"S\": {\"type\": \"Super\", \"comparator\": \"BytesType\","
+                         "          \"subcomparator\": \"BytesType\"}}}}",
+                         NULL);
+    g_assert_true(json_node_equal(printed, expected));
+    assert_holds(run.err, "mean nothing here: Seeds\n");
+    assert_holds(run.err, "\"colonnade serve\" refuses this file");
+    g_assert_cmpint(run.status, ==, 0);
+}
+
+static void test_refusal(void)
+{
+    g_auto(Run) run =
+        check(STORAGE(FAMILY("ColumnType='x'") "\n<CqlPort>y</CqlPort>"), "--json", NULL);
+    g_assert_cmpint(run.status, ==, 1);
+    g_assert_cmpstr(run.out, ==, "");
+    g_assert_true(
+        g_pattern_match_simple(SCRATCH_FILE ":1: *\"x\"*\n" SCRATCH_FILE ":2: *\"y\"*\n", run.err));
+}
+
+static void test_usage(void)
+{
+    g_auto(Run) run = check(STORAGE(""), SCRATCH_FILE, "second.xml");
+    g_assert_cmpint(run.status, ==, 2);
+    assert_holds(run.err, "second.xml");
+}
+
+void add_check_tests(void)
+{
+    g_test_add_func("/config/check/table", test_table);
+    g_test_add_func("/config/check/json", test_json);
+    g_test_add_func("/config/check/refusal", test_refusal);
+    g_test_add_func("/config/check/usage", test_usage);
+}
