@@ -42,3 +42,14 @@ check_DATA += thrift/gen-py/classic.stamp
 
 CLEANFILES += thrift/gen-c/*.[ch] thrift/gen-c/*.stamp
 CLEAN_DIRS += thrift/gen-c/*.stamp.d thrift/gen-py
+
+# For tests/unit/generated.c.
+EXTRA_DIST += thrift/sample.thrift
+sample_generated = thrift/gen-c/sample_sample_types.c thrift/gen-c/sample_sample_types.h
+$(sample_generated): thrift/gen-c/sample.stamp ;
+BUILT_SOURCES += $(sample_generated)
+
+check_LIBRARIES += thrift/libsample.a
+nodist_thrift_libsample_a_SOURCES = $(sample_generated)
+thrift_libsample_a_CPPFLAGS = $(GLIB_CFLAGS) $(THRIFT_CFLAGS)
+thrift_libsample_a_CFLAGS = $(GENERATED_CFLAGS)

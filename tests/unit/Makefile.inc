@@ -25,3 +25,8 @@ tests_unit_config_SOURCES = tests/unit/config-fixture.c tests/unit/config-fixtur
 tests_unit_config_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
 tests_unit_config_LDADD = $(CONFIG_LIBS) $(MODEL_LIBS) $(JSON_LIBS)
 EXTRA_DIST += docs/configuration.md docs/comparators.md
+
+check_PROGRAMS += tests/unit/generated
+TESTS += tests/unit/generated
+tests_unit_generated_CPPFLAGS = $(AM_CPPFLAGS) $(CLASSIC_CPPFLAGS)
+tests_unit_generated_LDADD = thrift/libsample.a thrift/libclassic.la
