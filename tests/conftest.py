@@ -1,6 +1,6 @@
 """Fixtures for every Python test. After `make check`, one file or test can be run by itself:
 
-/usr/bin/python3 -m pytest tests/server/test_reload.py -k removed
+/usr/bin/python3 -m pytest tests/server/test_editing.py -k removed
 """
 
 import contextlib

@@ -1,1 +1,14 @@
 # Tests of a running server, through a generated client.
+
+PYTHON_TESTS += \
+	tests/server/test_api.py \
+	tests/server/test_connections.py \
+	tests/server/test_describe.py \
+	tests/server/test_durability.py \
+	tests/server/test_editing.py \
+	tests/server/test_fuzz.py \
+	tests/server/test_plugin.py \
+	tests/server/test_protocol.py \
+	tests/server/test_startup.py
+
+SLOW_TESTS += tests/server/test_durability.py tests/server/test_fuzz.py

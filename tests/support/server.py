@@ -53,6 +53,9 @@ class Server:
 
     def start(self, *flags, **options):
         self.launch(*flags, **options)
+        return self.wait_until_ready()
+
+    def wait_until_ready(self):
         self.process.wait_for(r"\bready\b")
         self.port = int(self.process.wait_for(r"classic Thrift API on \S+:(\d+)$")[1])
         return self
