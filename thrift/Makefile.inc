@@ -53,3 +53,5 @@ check_LIBRARIES += thrift/libsample.a
 nodist_thrift_libsample_a_SOURCES = $(sample_generated)
 thrift_libsample_a_CPPFLAGS = $(GLIB_CFLAGS) $(THRIFT_CFLAGS)
 thrift_libsample_a_CFLAGS = $(GENERATED_CFLAGS)
+
+include thrift/client/Makefile.inc

@@ -30,3 +30,8 @@ check_PROGRAMS += tests/unit/generated
 TESTS += tests/unit/generated
 tests_unit_generated_CPPFLAGS = $(AM_CPPFLAGS) $(CLASSIC_CPPFLAGS)
 tests_unit_generated_LDADD = thrift/libsample.a thrift/libclassic.la
+
+check_PROGRAMS += tests/unit/client
+TESTS += tests/unit/client
+tests_unit_client_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS)
+tests_unit_client_LDADD = thrift/libclient.la thrift/libclassic.la
