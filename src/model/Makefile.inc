@@ -1,6 +1,11 @@
 noinst_LIBRARIES += libmodel.a
 libmodel_a_SOURCES = \
 	src/model/collation.c src/model/collation.h \
+	src/model/declare.c src/model/declare.h \
+	src/model/family.c src/model/family.h \
+	src/model/names.c src/model/names.h \
 	src/model/partitioner.c src/model/partitioner.h \
+	src/model/query.c src/model/query.h \
 	src/model/schema.c src/model/schema.h \
-	src/model/type.c src/model/type.h
+	src/model/type.c src/model/type.h \
+	src/model/write.c src/model/write.h

@@ -62,41 +62,41 @@ static gboolean check_new_name(GHashTable *table, const char *kind, const char *
 
 /* Families */
 
-static void family_free(gpointer data)
+static GPtrArray *families_new(void)
 {
-    ClnFamily *family = data;
-    g_free(family->keyspace);
-    g_free(family->name);
-    g_free(family->comment);
-    g_free(family);
+    return g_ptr_array_new_with_free_func((GDestroyNotify)cln_family_free);
 }
 
-static ClnFamily *add_copy_of_family(ClnKeyspace *keyspace, const ClnFamily *original)
+void cln_keyspace_put_family(ClnKeyspace *keyspace, ClnFamily *family)
 {
-    ClnFamily *family = g_memdup2(original, sizeof *original);
-    family->keyspace = g_strdup(keyspace->name);
-    family->name = g_strdup(original->name);
-    family->comment = g_strdup(original->comment);
-    g_ptr_array_add(keyspace->families, family);
+    ClnFamily *old = g_hash_table_lookup(keyspace->by_name, family->name);
+    guint place = keyspace->families->len;
+    if (old) {
+        g_ptr_array_find(keyspace->families, old, &place);
+        cln_keyspace_remove_family(keyspace, old);
+    }
+    g_ptr_array_insert(keyspace->families, (gint)place, family);
     g_hash_table_insert(keyspace->by_name, family->name, family);
-    return family;
 }
 
 ClnFamily *cln_keyspace_add_family(ClnKeyspace *keyspace, const char *name, GError **error)
 {
     if (!check_new_name(keyspace->by_name, "column family", name, error))
         return NULL;
-    ClnFamily defaults = {
-        .name = (char *)name,
-        .comparator = cln_type_bytes(),
-        .gc_grace = CLN_DEFAULT_GC_GRACE,
-    };
-    return add_copy_of_family(keyspace, &defaults);
+    ClnFamily *family = cln_family_new(keyspace->name, name);
+    cln_keyspace_put_family(keyspace, family);
+    return family;
 }
 
-const ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError **error)
+void cln_keyspace_remove_family(ClnKeyspace *keyspace, ClnFamily *family)
 {
-    const ClnFamily *family = table_find(keyspace->by_name, name);
+    g_hash_table_remove(keyspace->by_name, family->name);
+    g_ptr_array_remove(keyspace->families, family);
+}
+
+ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError **error)
+{
+    ClnFamily *family = table_find(keyspace->by_name, name);
     if (!family && error) {
         g_autofree char *hint = hint_at_case(keyspace->by_name, name);
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
@@ -106,21 +106,6 @@ const ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, G
     return family;
 }
 
-const char *cln_family_type_name(const ClnFamily *family)
-{
-    return cln_family_is_super(family) ? "Super" : "Standard";
-}
-
-void cln_family_set_error(const ClnFamily *family, GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "keyspace \"%s\", column family \"%s\": %s",
-                family->keyspace, family->name, cause);
-}
-
 /* Keyspaces */
 
 static void keyspace_free(gpointer data)
@@ -128,6 +113,7 @@ static void keyspace_free(gpointer data)
     ClnKeyspace *keyspace = data;
     g_hash_table_unref(keyspace->by_name);
     g_ptr_array_unref(keyspace->families);
+    g_bytes_unref(keyspace->options);
     g_free(keyspace->name);
     g_free(keyspace);
 }
@@ -137,7 +123,8 @@ static ClnKeyspace *add_copy_of_keyspace(ClnSchema *schema, const ClnKeyspace *o
 {
     ClnKeyspace *keyspace = g_memdup2(original, sizeof *original);
     keyspace->name = g_strdup(original->name);
-    keyspace->families = g_ptr_array_new_with_free_func(family_free);
+    keyspace->options = original->options ? g_bytes_ref(original->options) : NULL;
+    keyspace->families = families_new();
     keyspace->by_name = table_new();
     g_ptr_array_add(schema->keyspaces, keyspace);
     g_hash_table_insert(schema->by_name, keyspace->name, keyspace);
@@ -152,9 +139,15 @@ ClnKeyspace *cln_schema_add_keyspace(ClnSchema *schema, const char *name, GError
     return add_copy_of_keyspace(schema, &defaults);
 }
 
-const ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error)
+void cln_schema_remove_keyspace(ClnSchema *schema, ClnKeyspace *keyspace)
 {
-    const ClnKeyspace *keyspace = table_find(schema->by_name, name);
+    g_hash_table_remove(schema->by_name, keyspace->name);
+    g_ptr_array_remove(schema->keyspaces, keyspace);
+}
+
+ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error)
+{
+    ClnKeyspace *keyspace = table_find(schema->by_name, name);
     if (!keyspace && error) {
         g_autofree char *hint = hint_at_case(schema->by_name, name);
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "there is no keyspace %s%s",
@@ -170,6 +163,7 @@ ClnSchema *cln_schema_new(void)
     ClnSchema *schema = g_atomic_rc_box_new0(ClnSchema);
     schema->partitioner = cln_partitioner_default();
     schema->keyspaces = g_ptr_array_new_with_free_func(keyspace_free);
+    schema->retired = families_new();
     schema->by_name = table_new();
     return schema;
 }
@@ -182,8 +176,10 @@ ClnSchema *cln_schema_copy(const ClnSchema *schema)
         const ClnKeyspace *original = schema->keyspaces->pdata[k];
         ClnKeyspace *keyspace = add_copy_of_keyspace(copy, original);
         for (guint f = 0; f < original->families->len; f++)
-            add_copy_of_family(keyspace, original->families->pdata[f]);
+            cln_keyspace_put_family(keyspace, cln_family_copy(original->families->pdata[f]));
     }
+    for (guint f = 0; f < schema->retired->len; f++)
+        g_ptr_array_add(copy->retired, cln_family_copy(schema->retired->pdata[f]));
     return copy;
 }
 
@@ -197,6 +193,7 @@ static void schema_clear(gpointer data)
     ClnSchema *schema = data;
     g_hash_table_unref(schema->by_name);
     g_ptr_array_unref(schema->keyspaces);
+    g_ptr_array_unref(schema->retired);
 }
 
 void cln_schema_unref(ClnSchema *schema)
@@ -211,5 +208,12 @@ GPtrArray *cln_schema_families(const ClnSchema *schema)
         const ClnKeyspace *keyspace = schema->keyspaces->pdata[k];
         g_ptr_array_extend(all, keyspace->families, NULL, NULL);
     }
+    return all;
+}
+
+GPtrArray *cln_schema_stored_families(const ClnSchema *schema)
+{
+    GPtrArray *all = cln_schema_families(schema);
+    g_ptr_array_extend(all, schema->retired, NULL, NULL);
     return all;
 }

@@ -4,26 +4,14 @@
  */
 #pragma once
 
+#include "model/family.h"
 #include "model/partitioner.h"
-#include "model/type.h"
-
-enum {
-    CLN_DEFAULT_GC_GRACE = 10 * 24 * 60 * 60,
-};
-
-typedef struct {
-    char *keyspace;
-    char *name;
-    const ClnType *comparator;    /* of columns, or of super columns in a super family */
-    const ClnType *subcomparator; /* of the columns inside a super column; NULL if standard */
-    char *comment;                /* may be NULL */
-    gint32 gc_grace;              /* seconds for which a delete suppresses late writes */
-    guint32 id;                   /* names the family's data; the store assigns it */
-} ClnFamily;
 
 typedef struct {
     char *name;
     gint32 replication_factor;
+    gboolean declared;   /* by storage-conf.xml */
+    GBytes *options;     /* what a client set and only wants back; may be NULL */
     GPtrArray *families; /* of ClnFamily, in the order they were added */
     GHashTable *by_name; /* private */
 } ClnKeyspace;
@@ -31,6 +19,8 @@ typedef struct {
 typedef struct {
     const ClnPartitioner *partitioner;
     GPtrArray *keyspaces; /* of ClnKeyspace, in the order they were added */
+    GPtrArray *retired;   /* of ClnFamily: gone from storage-conf.xml, but their data is kept */
+    char version[37];     /* a UUID that the store renews with each change */
     GHashTable *by_name;  /* private */
 } ClnSchema;
 
@@ -47,29 +37,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnSchema, cln_schema_unref)
 ClnKeyspace *cln_schema_add_keyspace(ClnSchema *schema, const char *name, GError **error);
 ClnFamily *cln_keyspace_add_family(ClnKeyspace *keyspace, const char *name, GError **error);
 
-/* Letter case matters in both. */
-const ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error);
-const ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError **error);
+/* Takes @family, in the place of any that has its name. */
+void cln_keyspace_put_family(ClnKeyspace *keyspace, ClnFamily *family);
 
-/* Returns every family of every keyspace, in an array that the caller frees. */
+/* Each frees what it removes. */
+void cln_schema_remove_keyspace(ClnSchema *schema, ClnKeyspace *keyspace);
+void cln_keyspace_remove_family(ClnKeyspace *keyspace, ClnFamily *family);
+
+/* Letter case matters in both. Only the builder of a schema may change what they return. */
+ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error);
+ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError **error);
+
+/* Each returns an array that the caller frees: the families that are served, or those and the
+ * retired ones. */
 GPtrArray *cln_schema_families(const ClnSchema *schema);
-
-static inline gboolean cln_family_is_super(const ClnFamily *family)
-{
-    return family->subcomparator != NULL;
-}
-
-/* "Standard" or "Super". */
-const char *cln_family_type_name(const ClnFamily *family);
-
-/* The comparator of the columns that hold values. */
-static inline const ClnType *cln_family_column_type(const ClnFamily *family)
-{
-    return family->subcomparator ? family->subcomparator : family->comparator;
-}
-
-/* Sets CLN_ERROR_INVALID, led by the keyspace and the family, and yields FALSE. */
-#define cln_family_refuse(family, error, ...)                                                      \
-    (cln_family_set_error(family, error, __VA_ARGS__), FALSE)
-void cln_family_set_error(const ClnFamily *family, GError **error, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+GPtrArray *cln_schema_stored_families(const ClnSchema *schema);

@@ -6,20 +6,37 @@
 
 #define MARSHAL_PACKAGE "org.apache.cassandra.db.marshal."
 
-/* Returns the one type that has this comparator and class name. */
-static const ClnType *intern(const ClnComparator *comparator, const char *class_name)
+/* Returns the one type that is like @wanted. */
+static const ClnType *intern_type(ClnType wanted)
 {
     static GMutex lock;
     static GSList *types;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     for (GSList *each = types; each; each = each->next) {
         const ClnType *type = each->data;
-        if (type->comparator == comparator && g_str_equal(type->class_name, class_name))
+        if (type->comparator == wanted.comparator && g_str_equal(type->name, wanted.name) &&
+            g_str_equal(type->class_name, wanted.class_name))
             return type;
     }
-    ClnType type = {comparator->name, g_strdup(class_name), comparator};
-    types = g_slist_prepend(types, g_memdup2(&type, sizeof type));
+    wanted.name = g_strdup(wanted.name);
+    wanted.class_name = g_strdup(wanted.class_name);
+    types = g_slist_prepend(types, g_memdup2(&wanted, sizeof wanted));
     return types->data;
+}
+
+static const ClnType *intern(const ClnComparator *comparator, const char *class_name)
+{
+    return intern_type((ClnType){comparator->name, class_name, comparator});
+}
+
+const ClnType *cln_type_missing(const char *name, const char *class_name)
+{
+    return intern_type((ClnType){name, class_name});
+}
+
+gboolean cln_type_is_missing(const ClnType *type)
+{
+    return type && !type->comparator;
 }
 
 static const ClnType *builtin_type(const ClnComparator *comparator)

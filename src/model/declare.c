@@ -1,0 +1,169 @@
+#include "model/declare.h"
+
+static gboolean same_name(gconstpointer a, gconstpointer b)
+{
+    const ClnFamily *x = a, *y = b;
+    return g_str_equal(x->keyspace, y->keyspace) && g_str_equal(x->name, y->name);
+}
+
+/* Takes the retired namesake of @family out of @schema, or returns NULL. */
+static ClnFamily *take_retired(ClnSchema *schema, const ClnFamily *family)
+{
+    guint place = 0;
+    return g_ptr_array_find_with_equal_func(schema->retired, family, same_name, &place)
+               ? g_ptr_array_steal_index(schema->retired, place)
+               : NULL;
+}
+
+void cln_schema_revive(ClnSchema *schema, ClnFamily *family)
+{
+    g_autoptr(ClnFamily) retired = take_retired(schema, family);
+    if (retired)
+        cln_family_inherit(family, retired);
+}
+
+static ClnColumnDef *namesake(const ClnFamily *family, const ClnColumnDef *column)
+{
+    return family ? cln_family_column_by_key(family, cln_buffer_bytes(&column->sort_key)) : NULL;
+}
+
+/* Carries into @family the columns and indexes that calls added to @stored. */
+static void keep_added_columns(ClnFamily *family, const ClnFamily *stored)
+{
+    for (guint i = 0; i < stored->columns->len; i++) {
+        const ClnColumnDef *old = stored->columns->pdata[i];
+        const ClnColumnDef *declared = namesake(stored->declared, old);
+        gboolean added_index = old->index_name && !(declared && declared->index_name);
+        ClnColumnDef *column = namesake(family, old);
+        if (!column && (!declared || added_index))
+            column = cln_family_add_column(family, cln_buffer_bytes(&old->name), old->type, NULL);
+        if (column && added_index && !column->index_name)
+            cln_family_index_column(family, column, old->index_name);
+    }
+}
+
+/* Carries into @family each setting that the file has not changed since it was last read. */
+static void keep_changed_settings(ClnFamily *family, const ClnFamily *stored)
+{
+    const ClnFamily *before = stored->declared;
+    if (family->gc_grace == before->gc_grace)
+        family->gc_grace = stored->gc_grace;
+    if (family->default_ttl == before->default_ttl)
+        family->default_ttl = stored->default_ttl;
+    if (!g_strcmp0(family->comment, before->comment)) {
+        g_free(family->comment);
+        family->comment = g_strdup(stored->comment);
+    }
+}
+
+static ClnFamily *declare_family(const ClnFamily *stored, const ClnFamily *declared)
+{
+    ClnFamily *family = cln_family_copy(declared);
+    family->declared = cln_family_copy(declared);
+    if (!stored)
+        return family;
+    g_autofree char *reshaped = cln_family_reshaped(stored, family);
+    if (!reshaped)
+        keep_added_columns(family, stored);
+    if (!reshaped && stored->declared)
+        keep_changed_settings(family, stored);
+    family->options = stored->options ? g_bytes_ref(stored->options) : NULL;
+    cln_family_inherit(family, stored);
+    return family;
+}
+
+static void declare_keyspace(ClnSchema *schema, const ClnKeyspace *declared)
+{
+    ClnKeyspace *keyspace = cln_schema_find(schema, cln_bytes_of(declared->name), NULL);
+    if (!keyspace)
+        keyspace = cln_schema_add_keyspace(schema, declared->name, NULL);
+    keyspace->declared = TRUE;
+    keyspace->replication_factor = declared->replication_factor;
+    for (guint i = 0; i < declared->families->len; i++) {
+        const ClnFamily *family = declared->families->pdata[i];
+        const ClnFamily *served = cln_keyspace_find(keyspace, cln_bytes_of(family->name), NULL);
+        g_autoptr(ClnFamily) retired = served ? NULL : take_retired(schema, family);
+        cln_keyspace_put_family(keyspace, declare_family(served ? served : retired, family));
+    }
+}
+
+/* Retires what the file declared in @keyspace and no longer does. */
+static void retire(ClnSchema *schema, ClnKeyspace *keyspace, const ClnSchema *file)
+{
+    const ClnKeyspace *declared = cln_schema_find(file, cln_bytes_of(keyspace->name), NULL);
+    for (guint i = keyspace->families->len; i--;) {
+        ClnFamily *family = keyspace->families->pdata[i];
+        if (family->declared &&
+            !(declared && cln_keyspace_find(declared, cln_bytes_of(family->name), NULL))) {
+            g_ptr_array_add(schema->retired, cln_family_copy(family));
+            cln_keyspace_remove_family(keyspace, family);
+        }
+    }
+    if (!declared && keyspace->declared && !keyspace->families->len)
+        cln_schema_remove_keyspace(schema, keyspace);
+    else if (!declared)
+        keyspace->declared = FALSE;
+}
+
+static gboolean check_type_found(const ClnFamily *family, const ClnType *type, GError **error)
+{
+    return !cln_type_is_missing(type) ||
+           cln_family_refuse(family, error,
+                             "the plug-in for %s is missing; put it in the ComparatorDirectory",
+                             type->name);
+}
+
+static gboolean check_family(const ClnFamily *family, GError **error)
+{
+    const ClnType *types[] = {family->comparator, family->subcomparator, family->key_type,
+                              family->value_type};
+    for (gsize i = 0; i < G_N_ELEMENTS(types); i++) {
+        if (!check_type_found(family, types[i], error))
+            return FALSE;
+    }
+    for (guint i = 0; i < family->columns->len; i++) {
+        if (!check_type_found(family, ((ClnColumnDef *)family->columns->pdata[i])->type, error))
+            return FALSE;
+    }
+    return cln_family_check(family, error);
+}
+
+ClnSchema *cln_schema_declare(const ClnSchema *stored, const ClnSchema *file, GError **error)
+{
+    g_autoptr(ClnSchema) schema = cln_schema_copy(stored);
+    schema->partitioner = file->partitioner;
+    for (guint i = schema->keyspaces->len; i--;)
+        retire(schema, schema->keyspaces->pdata[i], file);
+    for (guint i = 0; i < file->keyspaces->len; i++)
+        declare_keyspace(schema, file->keyspaces->pdata[i]);
+
+    g_autoptr(GPtrArray) families = cln_schema_families(schema);
+    for (guint i = 0; i < families->len; i++) {
+        if (!check_family(families->pdata[i], error))
+            return NULL;
+    }
+    return g_steal_pointer(&schema);
+}
+
+char *cln_family_contradiction(const ClnFamily *family, const ClnFamily *wanted)
+{
+    const ClnFamily *declared = family->declared;
+    if (!declared)
+        return NULL;
+    char *reshaped = cln_family_reshaped(declared, wanted);
+    if (reshaped)
+        return reshaped;
+    if (!cln_type_equal(declared->key_type, wanted->key_type))
+        return g_strdup("its key validator");
+    if (!cln_type_equal(declared->value_type, wanted->value_type))
+        return g_strdup("its default validator");
+    for (guint i = 0; i < declared->columns->len; i++) {
+        const ClnColumnDef *column = declared->columns->pdata[i], *now = namesake(wanted, column);
+        const char *name = CLN_QUOTE(cln_buffer_bytes(&column->name));
+        if (!now || !cln_type_equal(column->type, now->type))
+            return g_strdup_printf("the validator of column %s", name);
+        if (column->index_name && !now->index_name)
+            return g_strdup_printf("the index on column %s", name);
+    }
+    return NULL;
+}

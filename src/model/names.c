@@ -1,0 +1,81 @@
+#include "model/names.h"
+
+/* @what is "the row key" or the like. */
+static gboolean check(const ClnFamily *family, const char *what, const ClnType *type,
+                      ClnBytes bytes, GError **error)
+{
+    if (!bytes.len)
+        return cln_family_refuse(family, error, "%s is empty", what);
+    if (bytes.len > CLN_LONGEST_NAME)
+        return cln_family_refuse(family, error, "%s is %zu bytes long, and the limit is %d", what,
+                                 bytes.len, CLN_LONGEST_NAME);
+    const char *problem = cln_type_check(type, bytes);
+    return !problem || cln_family_refuse(family, error, "%s %s failed validation as %s: %s", what,
+                                         CLN_QUOTE(bytes), type->name, problem);
+}
+
+gboolean cln_check_key(const ClnFamily *family, ClnBytes key, GError **error)
+{
+    return check(family, "the row key", family->key_type, key, error);
+}
+
+gboolean cln_check_column_name(const ClnFamily *family, ClnBytes name, GError **error)
+{
+    return check(family, "the column name", cln_family_column_type(family), name, error);
+}
+
+static gboolean check_super_name(const ClnFamily *family, ClnBytes name, GError **error)
+{
+    return check(family, "the super column name", family->comparator, name, error);
+}
+
+gboolean cln_check_value(const ClnFamily *family, ClnBytes name, ClnBytes value, GError **error)
+{
+    const ClnType *type = cln_family_value_type(family, name);
+    const char *problem = cln_type_check(type, value);
+    return !problem ||
+           cln_family_refuse(family, error, "the value %s of column %s failed validation as %s: %s",
+                             CLN_QUOTE(value), CLN_QUOTE(name), type->name, problem);
+}
+
+gboolean cln_check_parent(const ClnParent *parent, GError **error)
+{
+    if (!parent->super.data)
+        return TRUE;
+    if (!cln_family_is_super(parent->family))
+        return cln_family_refuse(parent->family, error,
+                                 "it is a standard family, so it has no super column %s",
+                                 CLN_QUOTE(parent->super));
+    return check_super_name(parent->family, parent->super, error);
+}
+
+gboolean cln_check_name(const ClnParent *parent, ClnBytes name, GError **error)
+{
+    return cln_parent_holds_supers(parent) ? check_super_name(parent->family, name, error)
+                                           : cln_check_column_name(parent->family, name, error);
+}
+
+gboolean cln_check_holds_columns(const ClnParent *parent, ClnBytes name, GError **error)
+{
+    return !cln_parent_holds_supers(parent) ||
+           cln_family_refuse(parent->family, error,
+                             "it is a super family, so column %s needs a super column",
+                             CLN_QUOTE(name));
+}
+
+gboolean cln_check_range(const ClnParent *parent, ClnBytes start, ClnBytes finish,
+                         gboolean reversed, ClnRange *range, GError **error)
+{
+    const ClnFamily *family = parent->family;
+    const ClnType *type = cln_parent_comparator(parent);
+    if ((start.len && !check(family, "the range's start", type, start, error)) ||
+        (finish.len && !check(family, "the range's finish", type, finish, error)))
+        return FALSE;
+    *range = reversed ? (ClnRange){finish, start} : (ClnRange){start, finish};
+    if (start.len && finish.len && cln_type_compare(type, range->low, range->high) > 0)
+        return cln_family_refuse(family, error,
+                                 "the range's start %s comes %s its finish %s in the order of %s%s",
+                                 CLN_QUOTE(start), reversed ? "before" : "after", CLN_QUOTE(finish),
+                                 type->name, reversed ? "; reversed, start is the high end" : "");
+    return TRUE;
+}

@@ -1,0 +1,48 @@
+/* names.h: what may be a key, a name, a range of names or a value in a family. */
+#pragma once
+
+#include "model/family.h"
+
+enum {
+    CLN_LONGEST_NAME = 65535, /* of a row key too */
+};
+
+/* The names from @low to @high, both included. An empty bound is open. */
+typedef struct {
+    ClnBytes low, high;
+} ClnRange;
+
+#define CLN_ALL_NAMES ((ClnRange){CLN_EMPTY, CLN_EMPTY})
+
+/* What holds names: the rows of a family or, with @super, that super column in each row. */
+typedef struct {
+    const ClnFamily *family;
+    ClnBytes super; /* may be absent */
+} ClnParent;
+
+/* Whether the names in @parent are those of super columns. */
+static inline gboolean cln_parent_holds_supers(const ClnParent *parent)
+{
+    return cln_family_is_super(parent->family) && !parent->super.data;
+}
+
+/* The comparator of the names in @parent. */
+static inline const ClnType *cln_parent_comparator(const ClnParent *parent)
+{
+    return parent->super.data ? parent->family->subcomparator : parent->family->comparator;
+}
+
+gboolean cln_check_key(const ClnFamily *family, ClnBytes key, GError **error);
+gboolean cln_check_column_name(const ClnFamily *family, ClnBytes name, GError **error);
+gboolean cln_check_value(const ClnFamily *family, ClnBytes name, ClnBytes value, GError **error);
+gboolean cln_check_parent(const ClnParent *parent, GError **error);
+
+/* The rest take a checked parent. */
+gboolean cln_check_name(const ClnParent *parent, ClnBytes name, GError **error);
+
+/* Refuses a parent that holds super columns where @name is meant as a column. */
+gboolean cln_check_holds_columns(const ClnParent *parent, ClnBytes name, GError **error);
+
+/* Makes a range of a slice's bounds: with @reversed, @start is the high end. */
+gboolean cln_check_range(const ClnParent *parent, ClnBytes start, ClnBytes finish,
+                         gboolean reversed, ClnRange *range, GError **error);

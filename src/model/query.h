@@ -1,0 +1,115 @@
+/* query.h: what to read, checked as it is built, and where the result goes.
+ * Ownership: a query borrows its family, and every key, name and value. */
+#pragma once
+
+#include "model/write.h"
+
+/* What to take from a row: up to @count live columns or super columns, from any of @ranges. */
+typedef struct {
+    ClnParent parent;
+    GArray *ranges; /* of ClnRange, in any order; they may overlap */
+    gboolean reversed;
+    gint32 count;
+} ClnSlice;
+
+/* Starts a slice without a limit that selects nothing. Clear it even where this fails. */
+gboolean cln_slice_init(ClnSlice *slice, ClnParent parent, GError **error);
+void cln_slice_clear(ClnSlice *slice);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnSlice, cln_slice_clear)
+
+gboolean cln_slice_set_order(ClnSlice *slice, gboolean reversed, gint32 count, GError **error);
+gboolean cln_slice_add_name(ClnSlice *slice, ClnBytes name, GError **error);
+/* After the order is set, since that says which end @start is. */
+gboolean cln_slice_add_range(ClnSlice *slice, ClnBytes start, ClnBytes finish, GError **error);
+void cln_slice_add_all(ClnSlice *slice);
+
+typedef enum {
+    CLN_EQ,
+    CLN_GTE,
+    CLN_GT,
+    CLN_LTE,
+    CLN_LT,
+} ClnOperator;
+
+/* Holds for a row whose column @name is live and compares so with @value. */
+typedef struct {
+    ClnBytes name;
+    ClnOperator op;
+    ClnBytes value;
+    const ClnType *type;
+    const ClnColumnDef *column; /* may be NULL */
+} ClnFilter;
+
+gboolean cln_filter_accepts(const ClnFilter *filter, ClnBytes value);
+
+/* One end of a scan: a key, which is included and is open if empty; or else a token. */
+typedef struct {
+    ClnBytes key;
+    ClnBuffer token;
+} ClnRowBound;
+
+/* Up to @count rows in token order. A start token is left out and an end token included; between
+ * two tokens, a scan wraps around the ring. */
+typedef struct {
+    const ClnSchema *schema;
+    ClnSlice slice;
+    ClnRowBound start, end;
+    gint32 count;
+    GArray *filters;       /* of ClnFilter, all of which must hold */
+    gboolean only_live;    /* leaves out rows without a live column */
+    ClnBytes start_column; /* if not empty, where the slice of the row @start.key begins */
+} ClnScan;
+
+/* Starts a scan of all rows, with a slice as cln_slice_init leaves it. Clear it in any case. */
+gboolean cln_scan_init(ClnScan *scan, const ClnSchema *schema, ClnParent parent, GError **error);
+void cln_scan_clear(ClnScan *scan);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnScan, cln_scan_clear)
+
+/* As a client gives it: tokens are text, and what it left out is absent. */
+typedef struct {
+    ClnBytes start_key, end_key, start_token, end_token;
+    gint32 count;
+} ClnKeyRange;
+
+gboolean cln_scan_set_range(ClnScan *scan, const ClnKeyRange *range, GError **error);
+gboolean cln_scan_add_filter(ClnScan *scan, ClnBytes name, ClnOperator op, ClnBytes value,
+                             GError **error);
+
+/* Whether an index can find the rows for which @filter holds. */
+static inline gboolean cln_filter_is_indexed(const ClnFilter *filter)
+{
+    return filter->op == CLN_EQ && filter->column && filter->column->index_name;
+}
+
+/* Refuses a scan that no index can serve. */
+gboolean cln_scan_check_indexed(const ClnScan *scan, GError **error);
+
+/* Receives a result in order. What it is handed lasts only for the call. A function that returns
+ * FALSE ends the read, which is not an error. */
+typedef struct ClnSink ClnSink;
+struct ClnSink {
+    /* Comes before a row's entries, even where it has none. */
+    gboolean (*row)(ClnSink *sink, ClnBytes key);
+    /* Comes before a super column's @columns columns, of which there is at least one. */
+    gboolean (*super)(ClnSink *sink, ClnBytes name, guint columns);
+    gboolean (*column)(ClnSink *sink, const ClnColumn *column);
+    /* Optional. Asked now and then while a large super column is gathered. */
+    gboolean (*fits)(ClnSink *sink, gsize bytes);
+    /* Where set, it gets the number of each row's entries in their place. */
+    gboolean (*count)(ClnSink *sink, gint32 entries);
+};
+
+/* A write that happens only where a row of a standard family is as expected. */
+typedef struct {
+    ClnTarget target;
+    GArray *expected; /* of ClnColumn; none means that the row has no live column */
+    ClnWrite write;   /* puts in that row; the store sets their timestamps */
+} ClnCas;
+
+/* Clear it even where this fails. */
+gboolean cln_cas_init(ClnCas *cas, const ClnSchema *schema, const ClnFamily *family, ClnBytes key,
+                      GError **error);
+void cln_cas_clear(ClnCas *cas);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCas, cln_cas_clear)
+
+gboolean cln_cas_expect(ClnCas *cas, const ClnColumn *column, GError **error);

@@ -1,0 +1,106 @@
+#include "model/write.h"
+
+void cln_write_init(ClnWrite *write, const ClnSchema *schema)
+{
+    *write = (ClnWrite){schema, g_array_sized_new(FALSE, FALSE, sizeof(ClnMutation), 8)};
+}
+
+void cln_write_clear(ClnWrite *write)
+{
+    g_clear_pointer(&write->mutations, g_array_unref);
+    g_clear_error(&write->error);
+    write->schema = NULL;
+}
+
+gboolean cln_check_target(const ClnTarget *target, GError **error)
+{
+    return cln_check_key(target->parent.family, target->key, error) &&
+           cln_check_parent(&target->parent, error);
+}
+
+gboolean cln_check_ttl(const ClnFamily *family, gint32 ttl, GError **error)
+{
+    return (ttl > 0 && ttl <= CLN_LONGEST_TTL) ||
+           cln_family_refuse(family, error, "the TTL is %d; use 1 to %d seconds, or leave it out",
+                             ttl, CLN_LONGEST_TTL);
+}
+
+gboolean cln_check_counters(const ClnFamily *family, gboolean wanted, GError **error)
+{
+    return cln_family_is_counter(family) == wanted ||
+           cln_family_refuse(family, error, "%s",
+                             wanted ? "it holds no counters: its values are not CounterColumnType"
+                                    : "it holds counters, which only the counter calls change");
+}
+
+gboolean cln_write_put(ClnWrite *write, const ClnTarget *target, const ClnColumn *column,
+                       GError **error)
+{
+    const ClnFamily *family = target->parent.family;
+    if (!cln_check_counters(family, FALSE, error) ||
+        !cln_check_holds_columns(&target->parent, column->name, error) ||
+        !cln_check_column_name(family, column->name, error) ||
+        !cln_check_value(family, column->name, column->value, error))
+        return FALSE;
+    ClnMutation mutation = {CLN_PUT, *target, .put = *column};
+    if (!column->ttl)
+        mutation.put.ttl = family->default_ttl;
+    g_array_append_val(write->mutations, mutation);
+    return TRUE;
+}
+
+gboolean cln_write_add(ClnWrite *write, const ClnTarget *target, ClnBytes name, gint64 amount,
+                       GError **error)
+{
+    const ClnFamily *family = target->parent.family;
+    if (!cln_check_counters(family, TRUE, error) ||
+        !cln_check_holds_columns(&target->parent, name, error) ||
+        !cln_check_column_name(family, name, error))
+        return FALSE;
+    ClnMutation mutation = {CLN_ADD, *target, .add = {name, amount}};
+    g_array_append_val(write->mutations, mutation);
+    return TRUE;
+}
+
+gboolean cln_write_delete_name(ClnWrite *write, const ClnTarget *target, ClnBytes name,
+                               gint64 timestamp, GError **error)
+{
+    if (!cln_check_name(&target->parent, name, error))
+        return FALSE;
+    cln_write_delete(write, target, (ClnRange){name, name}, timestamp);
+    return TRUE;
+}
+
+void cln_write_delete(ClnWrite *write, const ClnTarget *target, ClnRange names, gint64 timestamp)
+{
+    ClnMutation mutation = {CLN_DELETE, *target, .delete = {names, timestamp}};
+    g_array_append_val(write->mutations, mutation);
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* As Java compares bytes. */
+static int compare_signed(ClnBytes a, ClnBytes b)
+{
+    for (gsize i = 0; i < a.len && i < b.len; i++) {
+        if (a.data[i] != b.data[i])
+            return ORDER((gint8)a.data[i], (gint8)b.data[i]);
+    }
+    return ORDER(a.len, b.len);
+}
+
+int cln_column_precedence(const ClnColumn *a, gint64 a_expires, const ClnColumn *b,
+                          gint64 b_expires)
+{
+    int order = ORDER(a->timestamp, b->timestamp);
+    if (!order)
+        order = compare_signed(a->value, b->value);
+    if (!order)
+        order = ORDER(a->ttl != 0, b->ttl != 0);
+    if (!order)
+        order = ORDER(a_expires, b_expires);
+    if (!order)
+        order = ORDER(a->ttl, b->ttl);
+    /* Even between spellings of one name, the order of arrival must not decide. */
+    return order ? order : cln_bytes_compare(a->name, b->name);
+}
