@@ -47,5 +47,7 @@ WARN_CFLAGS="$WARN_CFLAGS -Wno-missing-field-initializers"
 AS_IF([test "x$enable_werror" = xyes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
 AC_SUBST([WARN_CFLAGS])
 
+PKG_INSTALLDIR
+AC_CONFIG_FILES([comparators/colonnade-comparator.pc thrift/client/colonnade-client.pc])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

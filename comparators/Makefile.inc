@@ -1,6 +1,7 @@
 # The plug-in header, the built-in comparators, the loader and the example plug-in.
 
 pkginclude_HEADERS = comparators/colonnade/comparator.h
+pkgconfig_DATA = comparators/colonnade-comparator.pc
 
 comparatordir = $(pkglibdir)/comparators
 

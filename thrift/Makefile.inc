@@ -4,7 +4,9 @@
 # package thrift/gen-py/NAME. One run of the compiler writes several files, so a stamp stands for
 # them, which keeps parallel builds from running it twice.
 
-EXTRA_DIST += thrift/classic.thrift thrift/fix-c-glib.pl
+idldir = $(pkgdatadir)/thrift
+dist_idl_DATA = thrift/classic.thrift thrift/v19.thrift
+dist_idl_SCRIPTS = thrift/fix-c-glib.pl
 
 thrift_v_gen = $(if $(filter 1,$(V)),,@echo "  THRIFT  " $(@:.stamp=);)
 
@@ -26,9 +28,9 @@ GENERATED_CFLAGS = -std=gnu11 -w
 # To use the classic API from C: compile with $(CLASSIC_CPPFLAGS), include <classic_cassandra.h>
 # and link thrift/libclassic.la.
 CLASSIC_CPPFLAGS = $(GENERATED_CPPFLAGS)
-classic_generated = \
-	thrift/gen-c/classic_cassandra.c thrift/gen-c/classic_cassandra.h \
-	thrift/gen-c/classic_classic_types.c thrift/gen-c/classic_classic_types.h
+classic_headers = thrift/gen-c/classic_cassandra.h thrift/gen-c/classic_classic_types.h
+classic_generated = $(classic_headers) \
+	thrift/gen-c/classic_cassandra.c thrift/gen-c/classic_classic_types.c
 $(classic_generated): thrift/gen-c/classic.stamp ;
 BUILT_SOURCES += $(classic_generated)
 
@@ -38,20 +40,22 @@ thrift_libclassic_la_CPPFLAGS = $(GLIB_CFLAGS) $(THRIFT_CFLAGS)
 thrift_libclassic_la_CFLAGS = $(GENERATED_CFLAGS)
 thrift_libclassic_la_LIBADD = $(THRIFT_LIBS) $(GLIB_LIBS)
 
-check_DATA += thrift/gen-py/classic.stamp
+# The 19.x API likewise: $(V19_CPPFLAGS), <v19_cassandra.h> and thrift/libv19.la.
+V19_CPPFLAGS = $(GENERATED_CPPFLAGS)
+v19_headers = thrift/gen-c/v19_cassandra.h thrift/gen-c/v19_v19_types.h
+v19_generated = $(v19_headers) thrift/gen-c/v19_cassandra.c thrift/gen-c/v19_v19_types.c
+$(v19_generated): thrift/gen-c/v19.stamp ;
+BUILT_SOURCES += $(v19_generated)
+
+noinst_LTLIBRARIES += thrift/libv19.la
+nodist_thrift_libv19_la_SOURCES = $(v19_generated)
+thrift_libv19_la_CPPFLAGS = $(GLIB_CFLAGS) $(THRIFT_CFLAGS)
+thrift_libv19_la_CFLAGS = $(GENERATED_CFLAGS)
+thrift_libv19_la_LIBADD = $(THRIFT_LIBS) $(GLIB_LIBS)
+
+check_DATA += thrift/gen-py/classic.stamp thrift/gen-py/v19.stamp
 
 CLEANFILES += thrift/gen-c/*.[ch] thrift/gen-c/*.stamp
 CLEAN_DIRS += thrift/gen-c/*.stamp.d thrift/gen-py
-
-# For tests/unit/generated.c.
-EXTRA_DIST += thrift/sample.thrift
-sample_generated = thrift/gen-c/sample_sample_types.c thrift/gen-c/sample_sample_types.h
-$(sample_generated): thrift/gen-c/sample.stamp ;
-BUILT_SOURCES += $(sample_generated)
-
-check_LIBRARIES += thrift/libsample.a
-nodist_thrift_libsample_a_SOURCES = $(sample_generated)
-thrift_libsample_a_CPPFLAGS = $(GLIB_CFLAGS) $(THRIFT_CFLAGS)
-thrift_libsample_a_CFLAGS = $(GENERATED_CFLAGS)
 
 include thrift/client/Makefile.inc

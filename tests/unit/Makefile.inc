@@ -28,8 +28,8 @@ EXTRA_DIST += docs/configuration.md docs/comparators.md
 
 check_PROGRAMS += tests/unit/generated
 TESTS += tests/unit/generated
-tests_unit_generated_CPPFLAGS = $(AM_CPPFLAGS) $(CLASSIC_CPPFLAGS)
-tests_unit_generated_LDADD = thrift/libsample.a thrift/libclassic.la
+tests_unit_generated_CPPFLAGS = $(AM_CPPFLAGS) $(GENERATED_CPPFLAGS)
+tests_unit_generated_LDADD = thrift/libclassic.la thrift/libv19.la
 
 check_PROGRAMS += tests/unit/client
 TESTS += tests/unit/client

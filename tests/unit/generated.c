@@ -1,14 +1,16 @@
 /* Each repair that thrift/fix-c-glib.pl makes to generated code. Leaks and bad frees show under
  * the sanitizers; the tests also assert whatever can be seen without them. */
-#include <sample_sample_types.h>
-/* Also defines a ConsistencyLevel, so that linking this program is a test too. */
 #include <classic_cassandra.h>
+/* Has many of the same names, so that linking this program is a test too. */
+#include <v19_cassandra.h>
 
 #include <pthread.h>
 #include <thrift/c_glib/protocol/thrift_binary_protocol.h>
 #include <thrift/c_glib/transport/thrift_memory_buffer.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SampleBatch, g_object_unref)
+/* The sample has a map of maps of lists, with binary keys. */
+typedef V19CassandraBatchMutateArgs Sample;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, g_object_unref)
 
 /* The protocol reads from and writes to the bytes. Both are made once, because the library's
  * memory transport leaks when it is finalized. */
@@ -28,12 +30,12 @@ static GByteArray *bytes_of(const void *data, guint len)
     return g_byte_array_append(g_byte_array_new(), data, len);
 }
 
-static SampleBatch *sample_new(void)
+static Sample *sample_new(void)
 {
-    return g_object_new(SAMPLE_TYPE_BATCH, NULL);
+    return g_object_new(V19_TYPE_CASSANDRA_BATCH_MUTATE_ARGS, NULL);
 }
 
-static GByteArray *encode(SampleBatch *sample)
+static GByteArray *encode(Sample *sample)
 {
     g_byte_array_set_size(wire, 0);
     g_assert_cmpint(thrift_struct_write(THRIFT_STRUCT(sample), protocol, NULL), >, 0);
@@ -41,20 +43,21 @@ static GByteArray *encode(SampleBatch *sample)
 }
 
 /* Returns NULL where the message is refused. */
-static SampleBatch *decode(const void *data, guint len)
+static gpointer decode(GType type, const void *data, guint len)
 {
     g_byte_array_append(g_byte_array_set_size(wire, 0), data, len);
-    g_autoptr(SampleBatch) sample = sample_new();
-    if (thrift_struct_read(THRIFT_STRUCT(sample), protocol, NULL) < 0)
+    g_autoptr(GObject) object = g_object_new(type, NULL);
+    if (thrift_struct_read(THRIFT_STRUCT(object), protocol, NULL) < 0)
         return NULL;
-    return g_steal_pointer(&sample);
+    return g_steal_pointer(&object);
 }
 
-static void add_row(SampleBatch *sample, guint32 number)
+static void add_row(Sample *sample, guint32 number)
 {
-    GPtrArray *values = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(values, g_strdup_printf("%u", number));
-    g_hash_table_insert(sample->rows, bytes_of(&number, sizeof number), values);
+    GHashTable *families =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_hash_table_insert(families, g_strdup_printf("%u", number), g_ptr_array_new());
+    g_hash_table_insert(sample->mutation_map, bytes_of(&number, sizeof number), families);
 }
 
 static void test_binary_keys(void)
@@ -62,18 +65,19 @@ static void test_binary_keys(void)
     enum {
         ROWS = 300
     };
-    g_autoptr(SampleBatch) sent = sample_new();
+    g_autoptr(Sample) sent = sample_new();
     for (guint32 i = 0; i < ROWS; i++)
         add_row(sent, i);
     g_autoptr(GByteArray) message = encode(sent);
-    g_autoptr(SampleBatch) got = decode(message->data, message->len);
+    g_autoptr(Sample) got = decode(G_OBJECT_TYPE(sent), message->data, message->len);
 
-    g_assert_cmpuint(g_hash_table_size(got->rows), ==, ROWS);
+    g_assert_cmpuint(g_hash_table_size(got->mutation_map), ==, ROWS);
     for (guint32 i = 0; i < ROWS; i++) {
         g_autoptr(GByteArray) key = bytes_of(&i, sizeof i);
-        GPtrArray *values = g_hash_table_lookup(got->rows, key);
-        g_assert_nonnull(values);
-        g_assert_cmpuint(g_ascii_strtoull(values->pdata[0], NULL, 10), ==, i);
+        g_autofree char *family = g_strdup_printf("%u", i);
+        GHashTable *families = g_hash_table_lookup(got->mutation_map, key);
+        g_assert_nonnull(families);
+        g_assert_true(g_hash_table_contains(families, family));
     }
 }
 
@@ -81,8 +85,9 @@ static void test_repeated_binary_field(void)
 {
     static const char message[] = "\x0b\0\1\0\0\0\3one"
                                   "\x0b\0\1\0\0\0\3two"; /* the string's NUL ends the struct */
-    g_autoptr(SampleBatch) got = decode(message, sizeof message);
+    V19Column *got = decode(V19_TYPE_COLUMN, message, sizeof message);
     g_assert_cmpmem(got->name->data, got->name->len, "two", 3);
+    g_object_unref(got);
 }
 
 static void note_release(gpointer flag)
@@ -120,7 +125,7 @@ static void test_large_map_on_small_stack(void)
         ROWS = 100000,
         STACK = 256 * 1024,
     };
-    g_autoptr(SampleBatch) sample = sample_new();
+    g_autoptr(Sample) sample = sample_new();
     for (guint32 i = 0; i < ROWS; i++)
         add_row(sample, i);
 
@@ -138,11 +143,13 @@ static void test_large_map_on_small_stack(void)
 
 static void test_failure_inside_map(void)
 {
-    /* One row, with the key "k" and a list of one string, whose length is negative. */
-    static const char message[] = "\x0d\0\2\x0b\x0f\0\0\0\1"
+    /* One row, with the key "k" and the family "f", whose list has a negative length. */
+    static const char message[] = "\x0d\0\1\x0b\x0d\0\0\0\1"
                                   "\0\0\0\1k"
-                                  "\x0b\0\0\0\1\xff\xff\xff\xff";
-    g_assert_null(decode(message, sizeof message));
+                                  "\x0b\x0f\0\0\0\1"
+                                  "\0\0\0\1f"
+                                  "\x0c\xff\xff\xff\xff";
+    g_assert_null(decode(V19_TYPE_CASSANDRA_BATCH_MUTATE_ARGS, message, sizeof message));
 }
 
 static GType (*const unused_types[])(void) = {
@@ -176,7 +183,7 @@ static void test_first_use_from_many_threads(void)
 static void test_enums_of_two_files(void)
 {
     g_assert_cmpstr(classic_toString_ConsistencyLevel(1), ==, "CLASSIC_CONSISTENCY_LEVEL_ONE");
-    g_assert_cmpstr(sample_toString_ConsistencyLevel(1), ==, "SAMPLE_CONSISTENCY_LEVEL_SOME");
+    g_assert_cmpstr(v19_toString_ConsistencyLevel(1), ==, "V19_CONSISTENCY_LEVEL_ONE");
 }
 
 int main(int argc, char **argv)

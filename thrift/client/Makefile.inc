@@ -9,3 +9,13 @@ thrift_libclient_la_SOURCES = \
 thrift_libclient_la_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS)
 thrift_libclient_la_LIBADD = $(THRIFT_LIBS) $(GLIB_LIBS)
 pkginclude_HEADERS += thrift/client/colonnade/client.h
+
+# What other programs link: both APIs and the way to connect. The project's own programs link the
+# parts, so that they run from the build directory as they are.
+lib_LTLIBRARIES = thrift/libcolonnade-client.la
+thrift_libcolonnade_client_la_SOURCES =
+thrift_libcolonnade_client_la_LIBADD = thrift/libclient.la thrift/libclassic.la thrift/libv19.la
+thrift_libcolonnade_client_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
+	-export-symbols-regex '^(cln_client|classic|v19)_'
+nodist_pkginclude_HEADERS = $(classic_headers) $(v19_headers)
+pkgconfig_DATA += thrift/client/colonnade-client.pc
