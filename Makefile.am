@@ -24,6 +24,7 @@ EXTRA_DIST = autogen.sh quickstart storage-conf.xml
 include comparators/Makefile.inc
 include thrift/Makefile.inc
 include src/Makefile.inc
+include examples/clients/Makefile.inc
 include tests/Makefile.inc
 
 clean-local:

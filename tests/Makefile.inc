@@ -10,7 +10,7 @@ PY_LOG_COMPILER = $(PYTHON) -B $(top_srcdir)/tests/support/tap.py
 # GLib's slice allocator would hide leaks from the sanitizers.
 AM_TESTS_ENVIRONMENT = \
 	export G_TEST_SRCDIR='$(abs_top_srcdir)' G_TEST_BUILDDIR='$(abs_top_builddir)' \
-	THRIFT='$(THRIFT)' G_SLICE=always-malloc PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;
+	THRIFT='$(THRIFT)' PYTHON='$(PYTHON)' G_SLICE=always-malloc PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;
 
 # Each directory adds to these. A test in both TESTS and SLOW_TESTS runs a second time under
 # check-slow, where TEST_EFFORT asks randomized tests for that many times the rounds.
@@ -26,6 +26,7 @@ include tests/plugins/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/server/Makefile.inc
 include tests/conformance/Makefile.inc
+include tests/clients/Makefile.inc
 
 check_DATA += have-python
 have-python:
