@@ -197,7 +197,7 @@ static void test_refused_reply_is_dropped_whole(Fixture *f, G_GNUC_UNUSED gconst
     g_assert_null(call(f, ""));
     g_assert_error(f->error, THRIFT_PROTOCOL_ERROR, THRIFT_PROTOCOL_ERROR_NEGATIVE_SIZE);
     g_auto(GStrv) next = call(f, "");
-    g_assert_cmpstrv(next, one);
+    g_assert_true(next && g_strv_equal((const char *const *)next, one));
 }
 
 static void test_unref_closes(Fixture *f, G_GNUC_UNUSED gconstpointer data)
