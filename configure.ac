@@ -33,13 +33,14 @@ AC_ARG_VAR([PYTHON], [a Python 3.10 or later with thrift and pytest, for the tes
 AC_CACHE_CHECK([for a Python that can import thrift and pytest], [ac_cv_path_PYTHON],
     [AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3 python],
         [AS_IF(["$ac_path_PYTHON" -c \
-                    'import pytest, sys, thrift.Thrift; sys.exit(sys.hexversion < 0x30a0000)' \
+                    'import pytest, sys, thrift.protocol.TProtocol
+sys.exit(sys.hexversion < 0x30a0000)' \
                     2>&AS_MESSAGE_LOG_FD],
                [ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:])],
         [ac_cv_path_PYTHON=no], [$PATH$PATH_SEPARATOR/usr/bin])])
 PYTHON=$ac_cv_path_PYTHON
 AS_IF([test "x$PYTHON" = xno],
-      [AC_MSG_WARN([make check will fail without one (Debian: python3-thrift python3-pytest)])])
+      [AC_MSG_WARN([make check needs one (Debian: python3-thrift python3-six python3-pytest)])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARN_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla"

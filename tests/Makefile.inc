@@ -32,7 +32,7 @@ check_DATA += have-python
 have-python:
 	@test '$(PYTHON)' != no || { \
 	    echo 'The tests need Python 3.10 or later with thrift and pytest (on Debian:'; \
-	    echo 'python3-thrift and python3-pytest). Install them and run configure again.'; \
+	    echo 'python3-thrift, python3-six and python3-pytest). Install them, then configure again.'; \
 	    exit 1; } >&2
 
 check-slow:
