@@ -6,4 +6,5 @@ include src/config/Makefile.inc
 
 MODEL_LIBS = libmodel.a libcomparators.a libbase.a $(GLIB_LIBS)
 
+include src/shell/Makefile.inc
 include src/cli/Makefile.inc

@@ -2,6 +2,7 @@ bin_PROGRAMS += colonnade
 colonnade_SOURCES = \
 	src/cli/check.c \
 	src/cli/commands.c src/cli/commands.h \
-	src/cli/main.c
+	src/cli/main.c \
+	src/cli/shell.c
 colonnade_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
-colonnade_LDADD = $(CONFIG_LIBS) $(MODEL_LIBS) $(JSON_LIBS)
+colonnade_LDADD = $(SHELL_LIBS) $(CONFIG_LIBS) $(MODEL_LIBS) $(JSON_LIBS)

@@ -3,70 +3,29 @@
 #include <json-glib/json-glib.h>
 #include <stdio.h>
 
+#include "base/table.h"
 #include "cli/commands.h"
 #include "config/config.h"
 
 /* The table */
 
-enum {
-    COLUMNS = 5,
-    GAP = 2,
-};
-
-typedef struct {
-    const char *cells[COLUMNS];
-} Row;
-
-/* In a terminal's cells. */
-static int display_width(const char *text)
-{
-    int width = 0;
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar c = g_utf8_get_char(text);
-        width += g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
-    }
-    return width;
-}
-
-static void print_aligned(const Row *rows, guint count)
-{
-    int widths[COLUMNS] = {0};
-    for (const Row *row = rows; row < rows + count; row++) {
-        for (int i = 0; i < COLUMNS && row->cells[i]; i++)
-            widths[i] = MAX(widths[i], display_width(row->cells[i]));
-    }
-    for (const Row *row = rows; row < rows + count; row++) {
-        int padding = 0;
-        for (int i = 0; i < COLUMNS && row->cells[i]; i++) {
-            printf("%*s%s", padding, "", row->cells[i]);
-            padding = widths[i] - display_width(row->cells[i]) + GAP;
-        }
-        putchar('\n');
-    }
-}
-
-static void add_row(GArray *rows, Row row)
-{
-    g_array_append_val(rows, row);
-}
-
 static void print_table(const ClnSchema *schema)
 {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
-    add_row(rows, (Row){{"Keyspace", "Column family", "Type", "Comparator", "Subcomparator"}});
+    g_autoptr(ClnTable) table = cln_table_new();
+    cln_table_add(table, "Keyspace", "Column family", "Type", "Comparator", "Subcomparator", NULL);
     for (guint k = 0; k < schema->keyspaces->len; k++) {
         const ClnKeyspace *keyspace = schema->keyspaces->pdata[k];
         if (!keyspace->families->len)
-            add_row(rows, (Row){{keyspace->name, "(none)"}});
+            cln_table_add(table, keyspace->name, "(none)", NULL);
         for (guint f = 0; f < keyspace->families->len; f++) {
             const ClnFamily *family = keyspace->families->pdata[f];
-            add_row(rows, (Row){{keyspace->name, family->name, cln_family_type_name(family),
-                                 family->comparator->name,
-                                 family->subcomparator ? family->subcomparator->name : NULL}});
+            cln_table_add(table, keyspace->name, family->name, cln_family_type_name(family),
+                          family->comparator->name,
+                          family->subcomparator ? family->subcomparator->name : NULL, NULL);
         }
     }
     if (schema->keyspaces->len)
-        print_aligned(&g_array_index(rows, Row, 0), rows->len);
+        cln_table_print(table, stdout);
     else
         puts("No keyspaces.");
     printf("\nRows are ordered by %s.\n", schema->partitioner->name);

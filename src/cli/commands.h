@@ -12,6 +12,7 @@ enum {
 
 int cln_check_main(int argc, char **argv);
 int cln_serve_main(int argc, char **argv);
+int cln_shell_main(int argc, char **argv);
 
 /* Takes the flags in @entries out of the arguments, which leaves the command's name and at most
  * @max_operands more. @operands and @summary are for --help. Prints what is wrong, if anything. */

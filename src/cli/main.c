@@ -11,6 +11,7 @@ static const struct {
 } commands[] = {
     {"serve", NULL, "Run the server"},
     {"check", cln_check_main, "Read a storage-conf.xml and show its schema"},
+    {"shell", cln_shell_main, "Read and write a running server's data"},
 };
 
 static void print_usage(FILE *to)

@@ -1,0 +1,152 @@
+/* colonnade shell: reads and writes a running server's data, at a terminal or from a script. */
+#include <errno.h>
+#include <locale.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "shell/editor.h"
+#include "shell/escape.h"
+#include "shell/failure.h"
+
+#define DEFAULT_HOST "127.0.0.1"
+#define DEFAULT_PORT 9160
+#define DEFAULT_TIMEOUT 60
+
+enum {
+    EXIT_NOT_FOUND = 3,
+    EXIT_NO_ANSWER = 4,
+};
+
+typedef struct {
+    char *host, *keyspace, *port, *timeout;
+    GStrv statements;
+    gboolean as_json;
+} Flags;
+
+static void flags_clear(Flags *flags)
+{
+    g_free(flags->host);
+    g_free(flags->keyspace);
+    g_free(flags->port);
+    g_free(flags->timeout);
+    g_strfreev(flags->statements);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+
+/* Keeps *@out where the flag was not given. */
+static gboolean parse_number(const char *flag, const char *text, guint least, guint most,
+                             guint64 *out)
+{
+    if (!text || g_ascii_string_to_unsigned(text, 10, least, most, out, NULL))
+        return TRUE;
+    fprintf(stderr, "colonnade: %s: cannot use %s; write a whole number from %u to %u\n", flag,
+            CLN_QUOTE_TEXT(text), least, most);
+    return FALSE;
+}
+
+static gboolean parse_flags(int argc, char **argv, Flags *flags, ClnEndpoint *endpoint)
+{
+    /* As file names, the values arrive as they were given, whatever the locale. */
+    const GOptionEntry entries[] = {
+        {"host", 0, 0, G_OPTION_ARG_FILENAME, &flags->host,
+         "The server's name or address (default " DEFAULT_HOST ")", "HOST"},
+        {"port", 'p', 0, G_OPTION_ARG_FILENAME, &flags->port,
+         "Its ThriftPort (default " G_STRINGIFY(DEFAULT_PORT) ")", "N"},
+        {"thrift-port", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &flags->port},
+        {"keyspace", 'k', 0, G_OPTION_ARG_FILENAME, &flags->keyspace, "Start in this keyspace",
+         "NAME"},
+        {"execute", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->statements,
+         "Run these statements and leave; may be repeated", "TEXT"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &flags->as_json, "Print each result as a line of JSON"},
+        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &flags->timeout,
+         "How long to wait for the server (default " G_STRINGIFY(DEFAULT_TIMEOUT) "; 0 for ever)",
+         "SECONDS"},
+        {NULL},
+    };
+    guint64 port = DEFAULT_PORT, timeout = DEFAULT_TIMEOUT;
+    if (!cln_cli_parse(&argc, &argv, entries, "[< SCRIPT]", 0,
+                       "Reads and writes the data of a running server. Its \"help\" lists the "
+                       "commands.\nA script stops at its first failure, with the status 1 "
+                       "(refused), 2 (syntax),\n3 (not found) or 4 (no answer).") ||
+        !parse_number("--port", flags->port, 1, G_MAXUINT16, &port) ||
+        !parse_number("--timeout", flags->timeout, 0, G_MAXINT32 / 1000, &timeout))
+        return FALSE;
+    *endpoint = (ClnEndpoint){flags->host ? flags->host : DEFAULT_HOST, (guint16)port,
+                              (guint)timeout * 1000};
+    return TRUE;
+}
+
+static int fail(const GError *error)
+{
+    cln_shell_report(error);
+    switch (error->code) {
+    case CLN_SHELL_SYNTAX:
+        return CLN_EXIT_USAGE;
+    case CLN_SHELL_NOT_FOUND:
+        return EXIT_NOT_FOUND;
+    case CLN_SHELL_CONNECTION:
+        return EXIT_NO_ANSWER;
+    default:
+        return CLN_EXIT_FAILED;
+    }
+}
+
+static gboolean run_arguments(ClnShell *shell, char **texts, GError **error)
+{
+    for (; *texts; texts++) {
+        g_auto(ClnScript) script = {0};
+        if (!cln_shell_feed(shell, &script, cln_bytes_of(*texts), error) ||
+            !cln_shell_finish(shell, &script, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean run_standard_input(ClnShell *shell, GError **error)
+{
+    g_auto(ClnScript) script = {0};
+    char chunk[BUFSIZ];
+    for (gssize len = 1; len && !shell->has_exited;) {
+        len = TEMP_FAILURE_RETRY(read(STDIN_FILENO, chunk, sizeof chunk));
+        if (len < 0)
+            return cln_shell_refuse(error, "could not read the script: %s", g_strerror(errno));
+        if (!(len ? cln_shell_feed(shell, &script, cln_bytes(chunk, (gsize)len), error)
+                  : cln_shell_finish(shell, &script, error))) {
+            g_prefix_error(error, "line %u: ", script.line);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static void converse(ClnShell *shell)
+{
+    /* The shell speaks UTF-8. In the C locale, libedit would drop all but ASCII. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    g_autofree char *name = cln_escape_plain(shell->server.cluster_name);
+    fprintf(stderr, "Connected to %s. \"help\" lists the commands, and Tab completes them.\n",
+            name);
+    cln_shell_interact(shell);
+}
+
+int cln_shell_main(int argc, char **argv)
+{
+    g_auto(Flags) flags = {0};
+    ClnEndpoint endpoint;
+    if (!parse_flags(argc, argv, &flags, &endpoint))
+        return CLN_EXIT_USAGE;
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClnShell) shell =
+        cln_shell_open(cln_classic_backend_new(&endpoint),
+                       flags.as_json ? &cln_json_view : &cln_tree_view, flags.keyspace, &error);
+    if (!shell)
+        return fail(error);
+    if (flags.statements)
+        run_arguments(shell, flags.statements, &error);
+    else if (isatty(STDIN_FILENO))
+        converse(shell);
+    else
+        run_standard_input(shell, &error);
+    return error ? fail(error) : CLN_EXIT_OK;
+}

@@ -1,0 +1,29 @@
+noinst_LIBRARIES += libshell.a
+libshell_a_SOURCES = \
+	src/shell/backend.c src/shell/backend.h \
+	src/shell/catalog.c src/shell/catalog.h \
+	src/shell/classic.c \
+	src/shell/classic-keys.c src/shell/classic-keys.h \
+	src/shell/command.h \
+	src/shell/complete.c src/shell/complete.h \
+	src/shell/editor.c src/shell/editor.h \
+	src/shell/escape.c src/shell/escape.h \
+	src/shell/failure.c src/shell/failure.h \
+	src/shell/json.c \
+	src/shell/literal.c src/shell/literal.h \
+	src/shell/notation.c src/shell/notation.h \
+	src/shell/parser.c \
+	src/shell/place.c src/shell/place.h \
+	src/shell/read.c src/shell/read.h \
+	src/shell/script.c src/shell/script.h \
+	src/shell/shell.c src/shell/shell.h \
+	src/shell/target.c src/shell/target.h \
+	src/shell/tokens.c src/shell/tokens.h \
+	src/shell/tree.c \
+	src/shell/verbs.c \
+	src/shell/view.h \
+	src/shell/write.c src/shell/write.h
+libshell_a_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS) $(EDIT_CFLAGS) $(UUID_CFLAGS)
+
+# Goes before $(MODEL_LIBS).
+SHELL_LIBS = libshell.a thrift/libclient.la thrift/libclassic.la $(EDIT_LIBS) $(UUID_LIBS)

@@ -1,0 +1,146 @@
+#include "shell/escape.h"
+
+#include <stdlib.h>
+
+enum {
+    NOT_UTF8 = 0x110000, /* plus the byte */
+    ZERO_WIDTH_NON_JOINER = 0x200c,
+    ZERO_WIDTH_JOINER = 0x200d,
+};
+
+/* Takes one character, or one stray byte, off the front of @bytes. */
+static gunichar take(ClnBytes *bytes)
+{
+    const char *at = (const char *)bytes->data;
+    gunichar c = bytes->data[0];
+    if (c >= 0x80)
+        c = g_utf8_get_char_validated(at, (gssize)bytes->len);
+    gboolean is_valid = g_unichar_validate(c);
+    *bytes = cln_bytes_after(*bytes, is_valid ? (gsize)(g_utf8_next_char(at) - at) : 1);
+    return is_valid ? c : (gunichar)NOT_UTF8 + (guint8)*at;
+}
+
+gboolean cln_is_utf8(ClnBytes bytes)
+{
+    while (bytes.len) {
+        if (take(&bytes) >= NOT_UTF8)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static char escape_letter(gunichar c)
+{
+    return (char)(c == '\n' ? 'n' : c == '\r' ? 'r' : c == '\t' ? 't' : 0);
+}
+
+gboolean cln_is_text(ClnBytes bytes)
+{
+    while (bytes.len) {
+        gunichar c = take(&bytes);
+        if (c >= NOT_UTF8 || (g_unichar_iscntrl(c) && !escape_letter(c)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Format characters are hidden, and some reorder the line. Persian and emoji need the joiners. */
+static gboolean is_harmless(gunichar c)
+{
+    if (c >= NOT_UTF8)
+        return FALSE;
+    switch (g_unichar_type(c)) {
+    case G_UNICODE_CONTROL:
+    case G_UNICODE_LINE_SEPARATOR:
+    case G_UNICODE_PARAGRAPH_SEPARATOR:
+        return FALSE;
+    case G_UNICODE_FORMAT:
+        return c == ZERO_WIDTH_NON_JOINER || c == ZERO_WIDTH_JOINER;
+    default:
+        return TRUE;
+    }
+}
+
+static void spell_for_shell(FILE *out, gunichar c)
+{
+    if (c < 0x80 || c >= NOT_UTF8)
+        fprintf(out, "\\x%02x", c % NOT_UTF8);
+    else
+        fprintf(out, "\\u{%x}", c);
+}
+
+/* json-glib is of no use here: it stops at U+0000, and passes the controls above U+007F. */
+static void spell_for_json(FILE *out, gunichar c)
+{
+    if (c >= NOT_UTF8)
+        fputs("\\ufffd", out);
+    else if (c > 0xffff)
+        fprintf(out, "\\u%04x\\u%04x", 0xd800 + ((c - 0x10000) >> 10), 0xdc00 + (c & 0x3ff));
+    else
+        fprintf(out, "\\u%04x", c);
+}
+
+/* Each of @reserved gets a backslash. */
+static void escape(FILE *out, ClnBytes bytes, const char *reserved, void (*spell)(FILE *, gunichar))
+{
+    const guint8 *unwritten = bytes.data;
+    while (bytes.len) {
+        const guint8 *at = bytes.data;
+        gunichar c = take(&bytes);
+        gboolean is_reserved = c && strchr(reserved, *at);
+        if (!is_reserved && is_harmless(c))
+            continue;
+        fwrite(unwritten, 1, (gsize)(at - unwritten), out);
+        unwritten = bytes.data;
+        if (is_reserved || escape_letter(c))
+            fprintf(out, "\\%c", is_reserved ? *at : escape_letter(c));
+        else
+            spell(out, c);
+    }
+    if (unwritten != bytes.data)
+        fwrite(unwritten, 1, (gsize)(bytes.data - unwritten), out);
+}
+
+void cln_escape_quoted(FILE *out, ClnBytes bytes)
+{
+    fputc('\'', out);
+    escape(out, bytes, "'\\", spell_for_shell);
+    fputc('\'', out);
+}
+
+void cln_escape_json(FILE *out, ClnBytes bytes)
+{
+    fputc('"', out);
+    escape(out, bytes, "\"\\", spell_for_json);
+    fputc('"', out);
+}
+
+void cln_escape_hex(FILE *out, ClnBytes bytes)
+{
+    for (gsize i = 0; i < bytes.len; i++) {
+        fputc_unlocked("0123456789abcdef"[bytes.data[i] >> 4], out);
+        fputc_unlocked("0123456789abcdef"[bytes.data[i] & 15], out);
+    }
+}
+
+char *cln_escape_plain(const char *text)
+{
+    ClnCapture capture;
+    escape(cln_capture_begin(&capture), cln_bytes_of(text), "", spell_for_shell);
+    return cln_capture_end(&capture);
+}
+
+FILE *cln_capture_begin(ClnCapture *capture)
+{
+    capture->stream = open_memstream(&capture->text, &capture->len);
+    if (!capture->stream)
+        g_error("out of memory");
+    return capture->stream;
+}
+
+char *cln_capture_end(ClnCapture *capture)
+{
+    if (fclose(capture->stream))
+        g_error("out of memory");
+    return capture->text;
+}

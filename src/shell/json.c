@@ -1,0 +1,149 @@
+/* Results for programs: one JSON object, on one line, for each statement. */
+#include "shell/escape.h"
+#include "shell/view.h"
+
+/* @lead is the JSON that comes before the string. */
+static void print_string(const char *lead, const char *text)
+{
+    fputs(lead, stdout);
+    cln_escape_json(stdout, cln_bytes_of(text));
+}
+
+/* Prints a member and, where its value holds a time, a second one with that. */
+static void print_typed(const char *lead, const char *member, const ClnNotation *notation,
+                        ClnBytes bytes)
+{
+    g_auto(ClnShown) shown = notation->show(bytes);
+    printf("%s\"%s\":", lead, member);
+    switch (shown.form) {
+    case CLN_FORM_HEX:
+        fputs("{\"hex\":\"", stdout);
+        cln_escape_hex(stdout, bytes);
+        fputs("\"}", stdout);
+        break;
+    case CLN_FORM_TEXT:
+        cln_escape_json(stdout, bytes);
+        break;
+    case CLN_FORM_NUMBER:
+        fputs(shown.word, stdout);
+        break;
+    case CLN_FORM_WORD:
+        print_string("", shown.word);
+        break;
+    }
+    if (shown.time)
+        printf(",\"%s_time\":\"%s\"", member, shown.time);
+}
+
+static void print_server(const ClnServerInfo *server)
+{
+    print_string("{\"cluster_name\":", server->cluster_name);
+    print_string(",\"api_version\":", server->api_version);
+    print_string(",\"partitioner\":", server->partitioner);
+    puts("}");
+}
+
+static void print_keyspaces(const GPtrArray *names)
+{
+    fputs("{\"keyspaces\":[", stdout);
+    for (guint i = 0; i < names->len; i++)
+        print_string(i ? "," : "", names->pdata[i]);
+    puts("]}");
+}
+
+static void print_families(const char *keyspace, const GPtrArray *families)
+{
+    print_string("{\"keyspace\":", keyspace);
+    fputs(",\"families\":{", stdout);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamilyInfo *family = families->pdata[i];
+        print_string(i ? "," : "", family->name);
+        print_string(":{\"type\":", family->subcomparator ? "Super" : "Standard");
+        print_string(",\"comparator\":", cln_notation_short_name(family->comparator));
+        if (family->subcomparator)
+            print_string(",\"subcomparator\":", cln_notation_short_name(family->subcomparator));
+        putchar('}');
+    }
+    puts("}}");
+}
+
+static void print_count(gint64 count)
+{
+    printf("{\"count\":%" G_GINT64_FORMAT "}\n", count);
+}
+
+static void begin_place(const ClnPlace *place)
+{
+    print_typed("{", "key", place->family->keys, place->key);
+    if (place->super_column.data)
+        print_typed(",", "super_column", place->family->names, place->super_column);
+}
+
+static void print_changed(ClnVerb verb G_GNUC_UNUSED, const ClnPlace *place, ClnBytes name,
+                          gint64 timestamp)
+{
+    begin_place(place);
+    if (name.data)
+        print_typed(",", "name", cln_place_names(place), name);
+    printf(",\"timestamp\":%" G_GINT64_FORMAT "}\n", timestamp);
+}
+
+static void begin_row(const ClnPlace *place, gint64 index)
+{
+    if (index != CLN_ONLY_ROW)
+        fputs(index ? "," : "{\"rows\":[", stdout);
+    begin_place(place);
+    fputs(",\"columns\":[", stdout);
+}
+
+static void print_column(const ClnItem *column, const ClnNotation *names, const ClnNotation *values,
+                         gint64 index)
+{
+    print_typed(index ? ",{" : "{", "name", names, column->name);
+    print_typed(",", "value", values, column->value);
+    printf(",\"timestamp\":%" G_GINT64_FORMAT "}", column->timestamp);
+}
+
+static void print_item(const ClnPlace *place, const ClnItem *item, const ClnNotation *values,
+                       gint64 index, gboolean is_last G_GNUC_UNUSED)
+{
+    if (!item->children) {
+        print_column(item, cln_place_names(place), values, index);
+        return;
+    }
+    print_typed(index ? ",{" : "{", "name", cln_place_names(place), item->name);
+    fputs(",\"columns\":[", stdout);
+    for (guint i = 0; i < item->children->len; i++)
+        print_column(&g_array_index(item->children, ClnItem, i), place->family->subnames, values,
+                     i);
+    fputs("]}", stdout);
+}
+
+static void end_row(const ClnPlace *place G_GNUC_UNUSED, gint64 index, gint64 items G_GNUC_UNUSED)
+{
+    fputs(index == CLN_ONLY_ROW ? "]}\n" : "]}", stdout);
+}
+
+static void end_list(gint64 rows)
+{
+    puts(rows ? "]}" : "{\"rows\":[]}");
+}
+
+/* The brackets stay open, so that no program takes a part for the whole. */
+static void abandon(void)
+{
+    putchar('\n');
+}
+
+const ClnView cln_json_view = {
+    .server = print_server,
+    .keyspaces = print_keyspaces,
+    .families = print_families,
+    .count = print_count,
+    .changed = print_changed,
+    .begin_row = begin_row,
+    .item = print_item,
+    .end_row = end_row,
+    .end_list = end_list,
+    .abandon = abandon,
+};

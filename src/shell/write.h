@@ -1,0 +1,9 @@
+/* write.h: set and del. Each is one request, which the server applies whole or not at all. */
+#pragma once
+
+#include "shell/shell.h"
+
+gboolean cln_shell_set(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
+                       GError **error);
+gboolean cln_shell_del(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
+                       GError **error);

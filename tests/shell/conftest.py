@@ -1,0 +1,13 @@
+import pytest
+
+from support.shell import Shell, shell_conf
+
+
+@pytest.fixture
+def server(new_server):
+    return new_server(shell_conf()).start()
+
+
+@pytest.fixture
+def shell(server):
+    return Shell(server)

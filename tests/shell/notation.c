@@ -1,0 +1,167 @@
+/* Text to bytes and back, for each type. */
+#include "../unit/checks.h"
+#include "model/type.h"
+#include "shell/command.h"
+#include "shell/escape.h"
+
+enum {
+    ROUNDS = 5000,
+};
+
+#define UUID_OF_1970 "\x13\x81\x40\x00\x1d\xd2\x11\xb2\x80\x00\x00\x00\x00\x00\x00\x01"
+
+static char *print(const ClnNotation *notation, ClnBytes value)
+{
+    ClnCapture capture;
+    cln_literal_print(cln_capture_begin(&capture), notation, value);
+    return cln_capture_end(&capture);
+}
+
+/* Reads @typed as the parser and then a place of that type would. */
+static gboolean read_back(const ClnNotation *notation, const char *typed, ClnRole role,
+                          ClnBuffer *out, GError **error)
+{
+    g_autofree char *text = g_strconcat("set F[k][c] = ", typed, NULL);
+    g_autoptr(ClnCommand) set = cln_command_parse(cln_bytes_of(text), error);
+    ClnBytes bytes;
+    if (!set || !cln_literal_bytes(set->assigned.value, notation, role, set->arena, &bytes, error))
+        return FALSE;
+    cln_buffer_set(out, bytes);
+    return TRUE;
+}
+
+static void test_spellings(void)
+{
+    const struct {
+        const char *class_name;
+        ClnBytes value;
+        const char *printed;
+    } cases[] = {
+        {"BytesType", BYTES("it's é\n"), "'it\\'s é\\n'"},
+        {"BytesType", BYTES("\033[2J"), "0x1b5b324a"},
+        {"BytesType", BYTES("\xe9"), "0xe9"},
+        {"com.example.PlugIn", BYTES("a"), "'a'"},
+        {"com.example.LongType", BYTES("abcdefgh"), "'abcdefgh'"},
+        {"AsciiType", BYTES("\x7f\0"), "'\\x7f\\x00'"},
+        {"UTF8Type", BYTES("\033\302\233\342\200\250"), "'\\x1b\\u{9b}\\u{2028}'"},
+        {"org.apache.cassandra.db.marshal.LongType", BYTES("\x80\0\0\0\0\0\0\0"),
+         "-9223372036854775808"},
+        {"LongType", BYTES("short"), "0x73686f7274"},
+        {"Int32Type", BYTES("\xff\xff\xff\xfe"), "-2"},
+        {"TimeUUIDType", BYTES(UUID_OF_1970), "13814000-1dd2-11b2-8000-000000000001"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *printed =
+            print(cln_notation_for_class(cases[i].class_name), cases[i].value);
+        g_assert_cmpstr(printed, ==, cases[i].printed);
+    }
+    g_auto(ClnShown) shown = cln_notation_for_class("TimeUUIDType")->show(BYTES(UUID_OF_1970));
+    g_assert_cmpstr(shown.time, ==, "1970-01-01T00:00:00.000000Z");
+}
+
+static void test_refusals(void)
+{
+    static const char *const cases[][3] = {
+        {"LongType", "9223372036854775808", "fits in 64 bits"},
+        {"LongType", "1.5", "\"1.5\" is not a valid LongType"},
+        {"LongType", "'1\\x002'", "whole number"},
+        {"BytesType", "int(2147483648)", "fits in 32 bits"},
+        {"BytesType", "0xabc", "two hex digits"},
+        {"AsciiType", "é", "ASCII"},
+        {"UTF8Type", "'\\xff'", "UTF-8"},
+        {"LexicalUUIDType", "13814000", "8-4-4-4-12"},
+        {"TimeUUIDType", "13814000-1dd2-41b2-8000-000000000001", "version 1"},
+        {"TimeUUIDType", "2009-09-01", "timeuuid()"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        g_auto(ClnBuffer) out = {0};
+        g_assert_false(read_back(cln_notation_for_class(cases[i][0]), cases[i][1], CLN_ROLE_EXACT,
+                                 &out, &error));
+        assert_holds(error->message, cases[i][2]);
+    }
+}
+
+static void random_value(ClnBuffer *out)
+{
+    static const gsize sizes[] = {0, 1, 4, 8, 16};
+    static const gunichar characters[] = {0,    '\n', 0x1b,   '\'',   '"',    '\\',    'x',
+                                          0x7f, 0x9b, 0x200d, 0x202e, 0xffff, 0xe0001, 0x1f600};
+    gsize size = sizes[random_below(G_N_ELEMENTS(sizes))];
+    if (random_below(2)) {
+        append_edgy_bytes(out, size);
+        if (size == 16)
+            out->data[6] = 0x10 | (out->data[6] & 0x0f);
+        return;
+    }
+    while (size--) {
+        char *at = (char *)cln_buffer_reserve(out, 6);
+        out->len +=
+            (gsize)g_unichar_to_utf8(characters[random_below(G_N_ELEMENTS(characters))], at);
+    }
+}
+
+static void test_round_trip(gconstpointer data)
+{
+    const ClnNotation *notation = data;
+    g_autoptr(GRegex) unsafe = g_regex_new("[\\p{Cc}\\x{202e}\\x{e0001}]", 0, 0, NULL);
+    for (int round = 0; round < ROUNDS; round++) {
+        g_auto(ClnBuffer) value = {0};
+        g_auto(ClnBuffer) again = {0};
+        random_value(&value);
+        g_autofree char *printed = print(notation, cln_buffer_bytes(&value));
+        g_assert_true(g_utf8_validate(printed, -1, NULL));
+        g_assert_false(g_regex_match(unsafe, printed, 0, NULL));
+        if (!read_back(notation, printed, CLN_ROLE_EXACT, &again, NULL))
+            g_error("%s does not read back", printed);
+        assert_bytes(cln_buffer_bytes(&again), cln_buffer_bytes(&value));
+    }
+}
+
+static void assert_covers(const char *time, ClnBytes uuid)
+{
+    const ClnNotation *notation = cln_notation_for_class("TimeUUIDType");
+    const ClnType *type = cln_type_find("TimeUUIDType", NULL, NULL);
+    g_auto(ClnBuffer) low = {0};
+    g_auto(ClnBuffer) high = {0};
+    g_assert_null(notation->parse(cln_bytes_of(time), CLN_ROLE_LOW, &low));
+    g_assert_null(notation->parse(cln_bytes_of(time), CLN_ROLE_HIGH, &high));
+    if (cln_type_compare(type, cln_buffer_bytes(&low), uuid) > 0 ||
+        cln_type_compare(type, uuid, cln_buffer_bytes(&high)) > 0)
+        g_error("%s does not cover %s", time, CLN_QUOTE(uuid));
+    /* Nor does it reach further: both ends show as the same time, to the digits given. */
+    g_auto(ClnShown) first = notation->show(cln_buffer_bytes(&low));
+    g_auto(ClnShown) last = notation->show(cln_buffer_bytes(&high));
+    g_assert_true(g_str_has_prefix(first.time, time) && g_str_has_prefix(last.time, time));
+}
+
+static void test_times_as_bounds(void)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        g_auto(ClnBuffer) uuid = {0};
+        append_edgy_bytes(&uuid, 16);
+        uuid.data[6] = 0x10 | (uuid.data[6] & 0x0f);
+        g_auto(ClnShown) shown =
+            cln_notation_for_class("TimeUUIDType")->show(cln_buffer_bytes(&uuid));
+        assert_covers(shown.time, cln_buffer_bytes(&uuid));
+        *strchr(shown.time, '.') = '\0';
+        assert_covers(shown.time, cln_buffer_bytes(&uuid));
+        *strchr(shown.time, 'T') = '\0';
+        assert_covers(shown.time, cln_buffer_bytes(&uuid));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/shell/notation/spellings", test_spellings);
+    g_test_add_func("/shell/notation/refusals", test_refusals);
+    g_test_add_func("/shell/notation/times-as-bounds", test_times_as_bounds);
+    for (const ClnNotation *each = cln_notations; each->parse; each++) {
+        g_autofree char *path =
+            g_strconcat("/shell/notation/round-trip/",
+                        each->class_name ? each->class_name : each->function, NULL);
+        g_test_add_data_func(path, each, test_round_trip);
+    }
+    return g_test_run();
+}
