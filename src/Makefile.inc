@@ -3,6 +3,10 @@
 include src/base/Makefile.inc
 include src/model/Makefile.inc
 include src/config/Makefile.inc
+include src/store/Makefile.inc
+include src/net/Makefile.inc
+include src/service/Makefile.inc
+include src/rpc/Makefile.inc
 
 MODEL_LIBS = libmodel.a libcomparators.a libbase.a $(GLIB_LIBS)
 

@@ -4,4 +4,5 @@ libbase_a_SOURCES = \
 	src/base/bytes.c src/base/bytes.h \
 	src/base/error.c src/base/error.h \
 	src/base/ordered.c src/base/ordered.h \
+	src/base/packed.h \
 	src/base/table.c src/base/table.h

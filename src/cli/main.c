@@ -9,7 +9,7 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
-    {"serve", NULL, "Run the server"},
+    {"serve", cln_serve_main, "Run the server"},
     {"check", cln_check_main, "Read a storage-conf.xml and show its schema"},
     {"shell", cln_shell_main, "Read and write a running server's data"},
 };

@@ -7,5 +7,6 @@ libmodel_a_SOURCES = \
 	src/model/partitioner.c src/model/partitioner.h \
 	src/model/query.c src/model/query.h \
 	src/model/schema.c src/model/schema.h \
+	src/model/system.c src/model/system.h \
 	src/model/type.c src/model/type.h \
 	src/model/write.c src/model/write.h

@@ -24,7 +24,7 @@ void cln_schema_revive(ClnSchema *schema, ClnFamily *family)
 
 static ClnColumnDef *namesake(const ClnFamily *family, const ClnColumnDef *column)
 {
-    return family ? cln_family_column_by_key(family, cln_buffer_bytes(&column->sort_key)) : NULL;
+    return family ? cln_family_column(family, cln_buffer_bytes(&column->name)) : NULL;
 }
 
 /* Carries into @family the columns and indexes that calls added to @stored. */
@@ -107,7 +107,7 @@ static void retire(ClnSchema *schema, ClnKeyspace *keyspace, const ClnSchema *fi
 
 static gboolean check_type_found(const ClnFamily *family, const ClnType *type, GError **error)
 {
-    return !cln_type_is_missing(type) ||
+    return !type || !type->is_missing ||
            cln_family_refuse(family, error,
                              "the plug-in for %s is missing; put it in the ComparatorDirectory",
                              type->name);

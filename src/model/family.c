@@ -52,7 +52,7 @@ ClnColumnDef *cln_family_column_by_key(const ClnFamily *family, ClnBytes sort_ke
 
 ClnColumnDef *cln_family_column(const ClnFamily *family, ClnBytes name)
 {
-    if (!family->columns->len)
+    if (!family->columns->len || cln_type_check(cln_family_column_type(family), name))
         return NULL;
     g_auto(ClnBuffer) sort_key = {0};
     cln_type_append_key(cln_family_column_type(family), name, &sort_key);
@@ -198,8 +198,7 @@ void cln_family_inherit(ClnFamily *heir, const ClnFamily *earlier)
     heir->id = earlier->id;
     for (guint i = 0; i < heir->columns->len; i++) {
         ClnColumnDef *column = heir->columns->pdata[i];
-        const ClnColumnDef *old =
-            cln_family_column_by_key(earlier, cln_buffer_bytes(&column->sort_key));
+        const ClnColumnDef *old = cln_family_column(earlier, cln_buffer_bytes(&column->name));
         gboolean unchanged = old && column->index_name && cln_type_equal(old->type, column->type);
         column->index_id = unchanged ? old->index_id : 0;
     }

@@ -67,7 +67,7 @@ ClnColumnDef *cln_family_add_column(ClnFamily *family, ClnBytes name, const ClnT
 /* Gives @column an index called @name, or a made-up name where that is NULL or empty. */
 void cln_family_index_column(const ClnFamily *family, ClnColumnDef *column, const char *name);
 
-/* Each returns NULL where the family says nothing of that column. @name must be valid. */
+/* Each returns NULL where the family says nothing of that column. */
 ClnColumnDef *cln_family_column(const ClnFamily *family, ClnBytes name);
 ClnColumnDef *cln_family_column_by_key(const ClnFamily *family, ClnBytes sort_key);
 

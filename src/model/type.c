@@ -31,12 +31,8 @@ static const ClnType *intern(const ClnComparator *comparator, const char *class_
 
 const ClnType *cln_type_missing(const char *name, const char *class_name)
 {
-    return intern_type((ClnType){name, class_name});
-}
-
-gboolean cln_type_is_missing(const ClnType *type)
-{
-    return type && !type->comparator;
+    static const ClnComparator none = {0};
+    return intern_type((ClnType){name, class_name, &none, .is_missing = TRUE});
 }
 
 static const ClnType *builtin_type(const ClnComparator *comparator)
@@ -120,7 +116,10 @@ static void append_transformed(Transform transform, ClnBytes in, ClnBuffer *out)
 
 void cln_type_append_key(const ClnType *type, ClnBytes value, ClnBuffer *out)
 {
-    append_transformed(type->comparator->sort_key, value, out);
+    if (type->is_missing)
+        cln_buffer_append(out, value);
+    else
+        append_transformed(type->comparator->sort_key, value, out);
 }
 
 gboolean cln_type_restore(const ClnType *type, ClnBytes key, ClnBuffer *out)

@@ -11,6 +11,7 @@ typedef struct {
     const char *class_name; /* as describe calls give it, with its Java package */
     const ClnComparator *comparator;
     gboolean is_counter;
+    gboolean is_missing; /* see cln_type_missing */
 } ClnType;
 
 /* Reads a type as users write it: a built-in with or without "Type" and the Java package, in any
@@ -23,9 +24,8 @@ const ClnType *cln_type_load(const char *path, GError **error);
 
 const ClnType *cln_type_bytes(void);
 
-/* Stands for a stored type whose plug-in was not found. It has names, and can do nothing. */
+/* Stands for a stored type whose plug-in was not found. It only has the right names. */
 const ClnType *cln_type_missing(const char *name, const char *class_name);
-gboolean cln_type_is_missing(const ClnType *type);
 
 /* Either may be NULL. */
 gboolean cln_type_equal(const ClnType *a, const ClnType *b);

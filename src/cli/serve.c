@@ -1,0 +1,165 @@
+/* colonnade serve: runs the server until it is told to stop. */
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/log.h"
+#include "net/server.h"
+#include "rpc/session.h"
+
+/* The flags that stand for an element of the file. */
+static const struct {
+    const char *flag, *element, *value_name, *help;
+} overrides[] = {
+    {"data-dir", "DataFileDirectory", "DIR", "Keep everything here, the commit log too"},
+    {"listen", "ThriftAddress", "ADDRESS", "Listen on this address"},
+    {"thrift-port", "ThriftPort", "N", "Serve the classic API here; 0 is any free port, off none"},
+    {"thrift19-port", "Thrift19Port", "N", "The same for the 19.x API"},
+    {"cql-port", "CqlPort", "N", "Not served by this version"},
+    {"metrics-port", "MetricsPort", "N", "Not served by this version"},
+};
+
+typedef struct {
+    char *path;
+    char *values[G_N_ELEMENTS(overrides)];
+    char *cluster;
+    ClnConfig *config;
+    ClnService service;
+} Serve;
+
+static void serve_clear(Serve *serve)
+{
+    g_free(serve->path);
+    for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++)
+        g_free(serve->values[i]);
+    g_free(serve->cluster);
+    g_clear_pointer(&serve->config, cln_config_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Serve, serve_clear)
+
+static gboolean parse_flags(Serve *serve, int argc, char **argv)
+{
+    GOptionEntry entries[G_N_ELEMENTS(overrides) + 3] = {
+        {"config", 0, 0, G_OPTION_ARG_FILENAME, &serve->path,
+         "Read this file (default " CLN_DEFAULT_CONFIG_FILE ")", "FILE"},
+    };
+    gsize count = 1;
+    for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++)
+        entries[count++] = (GOptionEntry){overrides[i].flag, 0, 0, G_OPTION_ARG_FILENAME,
+                                          &serve->values[i], overrides[i].help, overrides[i].value_name};
+    entries[count] = (GOptionEntry){"cluster", 0, 0, G_OPTION_ARG_FILENAME, &serve->cluster,
+                                    "Not served by this version", "HOST:PORT,..."};
+    return cln_cli_parse(&argc, &argv, entries, NULL, 0,
+                         "Runs the server. Flags override the file.\n"
+                         "SIGHUP reloads the schema; SIGTERM and SIGINT stop the server.");
+}
+
+static ClnConfig *load_config(const Serve *serve, GError **error)
+{
+    g_autoptr(ClnConfig) config =
+        cln_config_load(serve->path ? serve->path : CLN_DEFAULT_CONFIG_FILE, error);
+    if (!config)
+        return NULL;
+    if (config->unservable || serve->cluster) {
+        g_set_error_literal(error, CLN_ERROR, CLN_ERROR_INVALID,
+                            serve->cluster ? "--cluster: this version has only the embedded store"
+                                           : config->unservable);
+        return NULL;
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++) {
+        if (serve->values[i] && !cln_config_override(config, overrides[i].element, serve->values[i], error)) {
+            g_prefix_error(error, "--%s: ", overrides[i].flag);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&config);
+}
+
+static void log_warnings(const ClnConfig *config)
+{
+    for (guint i = 0; i < config->warnings->len; i++)
+        g_warning("%s", (const char *)config->warnings->pdata[i]);
+}
+
+static void reload(gpointer data)
+{
+    Serve *serve = data;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClnConfig) config = load_config(serve, &error);
+    if (!config || !cln_service_reload(&serve->service, config, &error)) {
+        g_warning("%s\n%s was not reloaded, and nothing has changed", error->message, serve->config->path);
+        return;
+    }
+    log_warnings(config);
+    g_autofree char *changed = cln_config_changed_settings(serve->config, config);
+    if (changed)
+        g_warning("a restart is needed to take up %s", changed);
+    g_message("reloaded the schema from %s", config->path);
+}
+
+typedef struct {
+    ClnThriftPort thrift;
+    int number;
+    const char *address; /* once it is bound */
+} Port;
+
+static gboolean listen_on(ClnServer *server, const ClnConfig *config, Port *ports, gsize count,
+                          GError **error)
+{
+    gboolean any = FALSE;
+    for (Port *port = ports; port < ports + count; port++) {
+        if (port->number == CLN_PORT_OFF)
+            continue;
+        port->address = cln_server_listen(server, config->listen_address, port->number,
+                                          &cln_thrift_protocol, &port->thrift, error);
+        if (!port->address) {
+            g_prefix_error(error, "%s: ", port->thrift.api->setting);
+            return FALSE;
+        }
+        any = TRUE;
+    }
+    return any || cln_invalid(error, "every port is off; set ThriftPort or Thrift19Port");
+}
+
+static void announce(const ClnConfig *config, const Port *ports, gsize count)
+{
+    log_warnings(config);
+    if (config->cql_port != CLN_PORT_OFF || config->metrics_port != CLN_PORT_OFF)
+        g_warning("this version serves neither CqlPort nor MetricsPort");
+    for (const Port *port = ports; port < ports + count; port++) {
+        if (port->address)
+            g_message("%s Thrift API on %s", port->thrift.api->name, port->address);
+    }
+    g_message("colonnade " PACKAGE_VERSION " is ready, with its data in %s", config->data_dir);
+}
+
+static gboolean run(Serve *serve, GError **error)
+{
+    const ClnConfig *config = serve->config;
+    Port ports[] = {
+        {{&cln_classic_api, &serve->service}, config->thrift_port},
+    };
+    /* The ports come first, so that a server which cannot have them leaves no folder behind. */
+    g_autoptr(ClnServer) server = cln_server_new(error);
+    if (!server || !listen_on(server, config, ports, G_N_ELEMENTS(ports), error) ||
+        !cln_service_open(&serve->service, config, error))
+        return FALSE;
+    announce(config, ports, G_N_ELEMENTS(ports));
+    cln_server_run(server, reload, serve);
+
+    g_message("stopping");
+    g_clear_pointer(&server, cln_server_free);
+    if (!cln_service_close(&serve->service, error))
+        return FALSE;
+    g_message("stopped");
+    return TRUE;
+}
+
+int cln_serve_main(int argc, char **argv)
+{
+    g_auto(Serve) serve = {0};
+    if (!parse_flags(&serve, argc, argv))
+        return CLN_EXIT_USAGE;
+    cln_log_start();
+    g_autoptr(GError) error = NULL;
+    serve.config = load_config(&serve, &error);
+    return serve.config && run(&serve, &error) ? CLN_EXIT_OK : cln_cli_fail(error);
+}

@@ -1,0 +1,47 @@
+/* connection.h: one client's bytes, as a protocol sees them.
+ *
+ * A connection belongs to one event loop, whose thread makes every call here unless a function
+ * says otherwise. It serves one request at a time, and reads no further while its client does not
+ * take the replies, so a slow client costs only its own buffers. */
+#pragma once
+
+#include "base/buffer.h"
+
+typedef struct ClnConnection ClnConnection;
+
+typedef enum {
+    CLN_NEEDS_INPUT,
+    CLN_SERVED,    /* one request; there may be another */
+    CLN_SUSPENDED, /* until cln_connection_resume, or the end of cln_connection_offload */
+    CLN_HANG_UP,   /* once the output is sent */
+} ClnVerdict;
+
+typedef struct {
+    gpointer (*open)(ClnConnection *connection, gpointer data);
+    ClnVerdict (*serve)(gpointer session);
+    /* Never called while the session is suspended. */
+    void (*close)(gpointer session);
+} ClnProtocol;
+
+/* What has arrived and is not consumed. It stays where it is while the session is suspended. */
+ClnBytes cln_connection_input(const ClnConnection *connection);
+void cln_connection_consume(ClnConnection *connection, gsize len);
+
+/* Where replies go. Its contents are sent whenever serve returns, so offsets do not outlast that.
+ * Offloaded work may use it too. */
+ClnBuffer *cln_connection_output(ClnConnection *connection);
+
+/* IP addresses as text: the one that the client reached, and the client's own. Any thread. */
+const char *cln_connection_local_address(const ClnConnection *connection);
+const char *cln_connection_peer_address(const ClnConnection *connection);
+
+/* Has serve called again. Any thread. */
+void cln_connection_resume(ClnConnection *connection);
+
+/* Runs @work on the worker pool, for a session that is suspended or about to be, then resumes. */
+void cln_connection_offload(ClnConnection *connection, void (*work)(gpointer data), gpointer data);
+
+/* Once the loop has read from all that are ready, calls @run once with every @item that its
+ * connections gave in that round. All callers must pass the same function. */
+typedef void (*ClnGatherFunc)(gpointer *items, guint count);
+void cln_connection_gather(ClnConnection *connection, ClnGatherFunc run, gpointer item);

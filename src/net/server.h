@@ -1,0 +1,22 @@
+/* server.h: listeners, and an event loop for each core to serve what they accept.
+ * Threads: one, which accepts and takes the process's signals. */
+#pragma once
+
+#include "net/connection.h"
+
+typedef struct ClnServer ClnServer;
+
+/* From here on, SIGTERM, SIGINT and SIGHUP wait for cln_server_run. */
+ClnServer *cln_server_new(GError **error);
+
+/* Stops accepting, answers what has been received, and closes every connection. */
+void cln_server_free(ClnServer *server);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnServer, cln_server_free)
+
+/* Port 0 takes a free one. Returns the address as bound, which lasts as long as the server.
+ * No session is opened before cln_server_run. */
+const char *cln_server_listen(ClnServer *server, const char *host, int port,
+                              const ClnProtocol *protocol, gpointer data, GError **error);
+
+/* Serves until SIGTERM or SIGINT. Calls @reload for each SIGHUP. */
+void cln_server_run(ClnServer *server, void (*reload)(gpointer data), gpointer data);

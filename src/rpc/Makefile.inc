@@ -1,0 +1,20 @@
+noinst_LIBRARIES += librpc.a
+librpc_a_SOURCES = \
+	src/rpc/call.c src/rpc/call.h \
+	src/rpc/classic.c \
+	src/rpc/generated.c src/rpc/generated.h \
+	src/rpc/handlers.h \
+	src/rpc/message.c src/rpc/message.h \
+	src/rpc/reads.c \
+	src/rpc/result.c src/rpc/result.h \
+	src/rpc/ring.h \
+	src/rpc/scans.c \
+	src/rpc/session.c src/rpc/session.h \
+	src/rpc/structs.c src/rpc/structs.h \
+	src/rpc/wire.c src/rpc/wire.h \
+	src/rpc/writes.c
+librpc_a_CPPFLAGS = $(AM_CPPFLAGS) $(GENERATED_CPPFLAGS) $(JSON_CFLAGS)
+
+# The server, from its protocols down to its store. Goes before $(MODEL_LIBS).
+RPC_LIBS = librpc.a libservice.a libnet.a $(UV_LIBS) $(STORE_LIBS) \
+	thrift/libclassic.la thrift/libv19.la

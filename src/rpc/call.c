@@ -1,0 +1,134 @@
+#include "rpc/call.h"
+
+#include "base/error.h"
+#include "model/system.h"
+
+/* An argument that has a default in the IDL is not required, as in Cassandra's generated code. */
+static const ClnFieldSpec arg_specs[CLN_ARGS] = {
+    [CLN_ARG_KEYSPACE] = {"keyspace", CLN_T_STRING, TRUE},
+    [CLN_ARG_FAMILY] = {"column_family", CLN_T_STRING, TRUE},
+    [CLN_ARG_KEY] = {"key", CLN_T_STRING, TRUE},
+    [CLN_ARG_KEYS] = {"keys", CLN_T_LIST, TRUE},
+    [CLN_ARG_PATH] = {"column_path", CLN_T_STRUCT, TRUE},
+    [CLN_ARG_PARENT] = {"column_parent", CLN_T_STRUCT, TRUE},
+    [CLN_ARG_PREDICATE] = {"predicate", CLN_T_STRUCT, TRUE},
+    [CLN_ARG_START_KEY] = {"start_key", CLN_T_STRING},
+    [CLN_ARG_END_KEY] = {"finish_key", CLN_T_STRING},
+    [CLN_ARG_ROW_COUNT] = {"row_count", CLN_T_I32},
+    [CLN_ARG_KEY_RANGE] = {"range", CLN_T_STRUCT, TRUE},
+    [CLN_ARG_START_COLUMN] = {"start_column", CLN_T_STRING, TRUE},
+    [CLN_ARG_INDEX_CLAUSE] = {"index_clause", CLN_T_STRUCT, TRUE},
+    [CLN_ARG_REQUEST] = {"request", CLN_T_STRUCT, TRUE},
+    [CLN_ARG_START_TOKEN] = {"start_token", CLN_T_STRING, TRUE},
+    [CLN_ARG_END_TOKEN] = {"end_token", CLN_T_STRING, TRUE},
+    [CLN_ARG_KEYS_PER_SPLIT] = {"keys_per_split", CLN_T_I32, TRUE},
+    [CLN_ARG_VALUE] = {"value", CLN_T_STRING, TRUE},
+    [CLN_ARG_TIMESTAMP] = {"timestamp", CLN_T_I64, TRUE},
+    [CLN_ARG_COLUMN] = {"column", CLN_T_STRUCT, TRUE},
+    [CLN_ARG_FAMILY_MAP] = {"cfmap", CLN_T_MAP, TRUE},
+    [CLN_ARG_MUTATION_MAP] = {"mutation_map", CLN_T_MAP, TRUE},
+    [CLN_ARG_EXPECTED] = {"expected", CLN_T_LIST},
+    [CLN_ARG_UPDATES] = {"updates", CLN_T_LIST},
+    [CLN_ARG_READ_LEVEL] = {"consistency_level", CLN_T_I32},
+    [CLN_ARG_WRITE_LEVEL] = {"consistency_level", CLN_T_I32},
+    [CLN_ARG_SERIAL_LEVEL] = {"serial_consistency_level", CLN_T_I32},
+};
+
+/* Consistency levels. One copy meets them all, so only their sense is checked. */
+
+enum {
+    READS = 1,
+    WRITES = 2,
+    SERIAL = 4,
+};
+
+typedef struct {
+    const char *name;
+    guint uses;
+} Level;
+
+static const Level classic_levels[] = {
+    {"ZERO", WRITES},
+    {"ONE", READS | WRITES},
+    {"QUORUM", READS | WRITES},
+    {"DCQUORUM", READS | WRITES},
+    {"DCQUORUMSYNC", READS | WRITES},
+    {"ALL", READS | WRITES},
+    {"ANY", WRITES},
+};
+
+static const Level modern_levels[] = {
+    {NULL},
+    {"ONE", READS | WRITES},
+    {"QUORUM", READS | WRITES},
+    {"LOCAL_QUORUM", READS | WRITES},
+    {"EACH_QUORUM", READS | WRITES},
+    {"ALL", READS | WRITES},
+    {"ANY", WRITES},
+    {"TWO", READS | WRITES},
+    {"THREE", READS | WRITES},
+    {"SERIAL", READS | SERIAL},
+    {"LOCAL_SERIAL", READS | SERIAL},
+    {"LOCAL_ONE", READS | WRITES},
+};
+
+gboolean cln_call_check_level(const ClnCall *call, ClnArg use, ClnValue level, GError **error)
+{
+    if (!level)
+        return TRUE;
+    gint32 number = cln_value_i32(level, 0);
+    const Level *levels = call->api->is_modern ? modern_levels : classic_levels;
+    gsize count = call->api->is_modern ? G_N_ELEMENTS(modern_levels) : G_N_ELEMENTS(classic_levels);
+    if (number < 0 || (gsize)number >= count || !levels[number].name)
+        return cln_invalid(error, "there is no consistency level %d", number);
+    const char *name = levels[number].name;
+    if (use == CLN_ARG_SERIAL_LEVEL)
+        return levels[number].uses & SERIAL ||
+               cln_invalid(error, "the serial consistency level is %s; use SERIAL", name);
+    gboolean reads = use == CLN_ARG_READ_LEVEL;
+    return levels[number].uses & (reads ? READS : WRITES) ||
+           cln_invalid(error, "consistency level %s is not for %s; use ONE or QUORUM", name,
+                       reads ? "reads" : "writes");
+}
+
+gboolean cln_call_read_args(ClnCall *call, GError **error)
+{
+    const ClnArg *args = call->method->args;
+    ClnStructSpec spec = {call->method->name};
+    for (guint id = 1; id < CLN_FIELD_IDS; id++)
+        spec.fields[id] = arg_specs[args[id - 1]];
+    ClnStruct found;
+    if (!cln_value_struct(&(ClnValue){call->body.data}, &spec, &found, error))
+        return FALSE;
+    memset(call->args, 0, sizeof call->args);
+    for (guint id = 1; id < CLN_FIELD_IDS; id++)
+        call->args[args[id - 1]] = found.field[id];
+    for (ClnArg use = CLN_ARG_READ_LEVEL; use <= CLN_ARG_SERIAL_LEVEL; use++) {
+        if (!cln_call_check_level(call, use, call->args[use], error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+const ClnKeyspace *cln_call_keyspace(const ClnCall *call, GError **error)
+{
+    if (call->args[CLN_ARG_KEYSPACE])
+        return cln_schema_find(call->schema, cln_value_bytes(call->args[CLN_ARG_KEYSPACE]), error);
+    if (call->keyspace)
+        return cln_system_find(call->schema, cln_bytes_of(call->keyspace), error);
+    g_set_error_literal(error, CLN_ERROR, CLN_ERROR_INVALID,
+                        "this connection has no keyspace; call set_keyspace first");
+    return NULL;
+}
+
+const ClnFamily *cln_call_family(const ClnCall *call, ClnBytes name, GError **error)
+{
+    const ClnKeyspace *keyspace = cln_call_keyspace(call, error);
+    return keyspace ? cln_keyspace_find(keyspace, name, error) : NULL;
+}
+
+const char *cln_call_advertised_address(const ClnCall *call)
+{
+    const char *address = call->service->config->advertised_address;
+    return address ? address : cln_connection_local_address(call->connection);
+}

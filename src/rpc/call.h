@@ -1,0 +1,98 @@
+/* call.h: a Thrift call in progress, and the table of methods that makes an API.
+ * The two APIs differ in their tables. A method that both have is one handler. */
+#pragma once
+
+#include "rpc/wire.h"
+#include "service/commit.h"
+
+/* What an argument means, whichever id a method gives it. */
+typedef enum {
+    CLN_ARG_NONE,
+    CLN_ARG_KEYSPACE,
+    CLN_ARG_FAMILY,
+    CLN_ARG_KEY,
+    CLN_ARG_KEYS,
+    CLN_ARG_PATH,
+    CLN_ARG_PARENT,
+    CLN_ARG_PREDICATE,
+    CLN_ARG_START_KEY,
+    CLN_ARG_END_KEY,
+    CLN_ARG_ROW_COUNT,
+    CLN_ARG_KEY_RANGE,
+    CLN_ARG_START_COLUMN,
+    CLN_ARG_INDEX_CLAUSE,
+    CLN_ARG_REQUEST,
+    CLN_ARG_START_TOKEN,
+    CLN_ARG_END_TOKEN,
+    CLN_ARG_KEYS_PER_SPLIT,
+    CLN_ARG_VALUE,
+    CLN_ARG_TIMESTAMP,
+    CLN_ARG_COLUMN,
+    CLN_ARG_FAMILY_MAP,
+    CLN_ARG_MUTATION_MAP,
+    CLN_ARG_EXPECTED,
+    CLN_ARG_UPDATES,
+    CLN_ARG_READ_LEVEL,
+    CLN_ARG_WRITE_LEVEL,
+    CLN_ARG_SERIAL_LEVEL,
+    CLN_ARGS,
+} ClnArg;
+
+typedef struct ClnCall ClnCall;
+
+/* Appends the fields of the result to the call's output, or adds to the call's write. It may be
+ * run again from the start, so it changes nothing else unless it succeeds. */
+typedef gboolean (*ClnHandler)(ClnCall *call, GError **error);
+
+typedef enum {
+    CLN_METHOD_QUICK, /* tried on the loop first */
+    CLN_METHOD_SLOW,  /* always on a worker */
+    CLN_METHOD_WRITE, /* its handler builds the write; the result is void */
+} ClnMethodKind;
+
+typedef struct {
+    const char *name;
+    ClnMethodKind kind;
+    ClnHandler handler;             /* NULL leaves the call to the generated processor */
+    ClnArg args[CLN_FIELD_IDS - 1]; /* from id 1 on */
+    gboolean cannot_refuse;         /* declares no InvalidRequestException */
+} ClnMethod;
+
+typedef struct {
+    const char *name;    /* for logs and errors: "classic" */
+    const char *setting; /* that names its port */
+    gboolean is_modern;  /* has TTLs, counters and range deletes */
+    const ClnMethod *methods; /* ends with a NULL name */
+    /* Answers a call through the generated processor. The reply's header is that one's too. */
+    gboolean (*process)(ClnCall *call, GError **error);
+} ClnApi;
+
+struct ClnCall {
+    /* These last for the connection. */
+    const ClnApi *api;
+    ClnService *service;
+    ClnConnection *connection;
+    char *keyspace; /* from set_keyspace */
+
+    /* These are set for each attempt at a call. */
+    const ClnMethod *method;
+    guint32 sequence;
+    ClnBytes body; /* the struct of arguments */
+    ClnValue args[CLN_ARGS];
+    ClnSchema *schema;
+    ClnPace pace;
+    ClnBuffer *out;
+    ClnCommit commit;
+};
+
+/* Fills the call's arguments from its body, and checks its consistency levels. */
+gboolean cln_call_read_args(ClnCall *call, GError **error);
+
+gboolean cln_call_check_level(const ClnCall *call, ClnArg use, ClnValue level, GError **error);
+
+/* The one that the call names, or else the connection's. */
+const ClnKeyspace *cln_call_keyspace(const ClnCall *call, GError **error);
+const ClnFamily *cln_call_family(const ClnCall *call, ClnBytes name, GError **error);
+
+/* The IP address at which the caller can reach this server. */
+const char *cln_call_advertised_address(const ClnCall *call);

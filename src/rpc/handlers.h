@@ -1,0 +1,28 @@
+/* handlers.h: the methods that carry rows, for the tables of both APIs. Each is a ClnHandler, and
+ * takes its arguments by their meaning. */
+#pragma once
+
+#include "rpc/call.h"
+
+/* reads.c. Each takes one key, or else keys and answers with a map. */
+gboolean cln_rpc_get(ClnCall *call, GError **error);
+gboolean cln_rpc_get_slice(ClnCall *call, GError **error);
+gboolean cln_rpc_get_count(ClnCall *call, GError **error);
+gboolean cln_rpc_get_multi_slice(ClnCall *call, GError **error);
+
+/* scans.c */
+gboolean cln_rpc_get_range_slices(ClnCall *call, GError **error);
+gboolean cln_rpc_get_key_range(ClnCall *call, GError **error);
+gboolean cln_rpc_get_paged_slice(ClnCall *call, GError **error);
+gboolean cln_rpc_get_indexed_slices(ClnCall *call, GError **error);
+gboolean cln_rpc_describe_splits(ClnCall *call, GError **error);
+gboolean cln_rpc_describe_splits_ex(ClnCall *call, GError **error);
+
+/* writes.c */
+gboolean cln_rpc_insert_value(ClnCall *call, GError **error);
+gboolean cln_rpc_insert_column(ClnCall *call, GError **error);
+gboolean cln_rpc_add(ClnCall *call, GError **error);
+gboolean cln_rpc_remove(ClnCall *call, GError **error);
+gboolean cln_rpc_batch_insert(ClnCall *call, GError **error);
+gboolean cln_rpc_batch_mutate(ClnCall *call, GError **error);
+gboolean cln_rpc_cas(ClnCall *call, GError **error);

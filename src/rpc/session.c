@@ -1,0 +1,261 @@
+#include "rpc/session.h"
+
+#include "base/error.h"
+#include "rpc/message.h"
+
+enum {
+    LARGEST_QUICK_MESSAGE = 256 * 1024,
+    INVALID_REQUEST_ID = 1, /* in the result of every method that is not left to the processor */
+};
+
+/* The kinds of TApplicationException. */
+typedef enum {
+    UNKNOWN_METHOD = 1,
+    INVALID_MESSAGE_TYPE = 2,
+    INTERNAL_ERROR = 6,
+    PROTOCOL_ERROR = 7,
+} Fault;
+
+typedef enum {
+    READING,
+    COMMITTING,
+    WORKING,
+} State;
+
+typedef struct {
+    ClnCall call;
+    State state;
+    ClnBytes input; /* starts with the message */
+    ClnMessage message;
+} Session;
+
+/* Replies */
+
+static gsize begin_reply(Session *session, ClnMessageType type)
+{
+    session->call.out = cln_connection_output(session->call.connection);
+    return cln_message_begin_reply(&session->message, session->input, type, session->call.out);
+}
+
+static void end_reply(Session *session, gsize start)
+{
+    cln_wire_stop(session->call.out);
+    cln_message_end_reply(&session->message, start, session->call.out);
+}
+
+static void write_text_field(ClnBuffer *out, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    cln_wire_field(out, CLN_T_STRING, 1);
+    cln_wire_bytes(out, cln_bytes_of(valid));
+}
+
+static void reply_fault(Session *session, Fault fault, const char *text)
+{
+    gsize start = begin_reply(session, CLN_MESSAGE_EXCEPTION);
+    write_text_field(session->call.out, text);
+    cln_wire_field(session->call.out, CLN_T_I32, 2);
+    cln_buffer_append_be(session->call.out, fault, 4);
+    end_reply(session, start);
+}
+
+static void reply_error(Session *session, const GError *error)
+{
+    const ClnMethod *method = session->call.method;
+    if (cln_error_is(error, CLN_ERROR_INVALID) && !method->cannot_refuse) {
+        gsize start = begin_reply(session, CLN_MESSAGE_REPLY);
+        cln_wire_field(session->call.out, CLN_T_STRUCT, INVALID_REQUEST_ID);
+        write_text_field(session->call.out, error->message);
+        cln_wire_stop(session->call.out);
+        end_reply(session, start);
+    } else if (cln_error_is(error, CLN_ERROR_SYSTEM)) {
+        g_warning("%s failed: %s", method->name, error->message);
+        reply_fault(session, INTERNAL_ERROR, error->message);
+    } else {
+        reply_fault(session, PROTOCOL_ERROR, error->message);
+    }
+}
+
+/* Attempts. Each that fails leaves no output. */
+
+static gboolean run_handler(Session *session, GError **error)
+{
+    ClnCall *call = &session->call;
+    gsize start = begin_reply(session, CLN_MESSAGE_REPLY);
+    if (!call->method->handler) {
+        call->out->len = start + (session->message.is_framed ? 4 : 0);
+        if (call->api->process(call, error)) {
+            cln_message_end_reply(&session->message, start, call->out);
+            return TRUE;
+        }
+    } else if (cln_call_read_args(call, error) && call->method->handler(call, error)) {
+        end_reply(session, start);
+        return TRUE;
+    }
+    call->out->len = start;
+    return FALSE;
+}
+
+static gboolean build_write(ClnCall *call, GError **error)
+{
+    cln_write_init(&call->commit.write, call->schema);
+    if (cln_call_read_args(call, error) && call->method->handler(call, error))
+        return TRUE;
+    cln_write_clear(&call->commit.write);
+    return FALSE;
+}
+
+static gboolean acknowledge(Session *session, GError **error)
+{
+    GError *failure = g_steal_pointer(&session->call.commit.write.error);
+    cln_write_clear(&session->call.commit.write);
+    if (failure)
+        g_propagate_error(error, failure);
+    else
+        end_reply(session, begin_reply(session, CLN_MESSAGE_REPLY));
+    return !failure;
+}
+
+static void prepare(ClnCall *call, ClnPace pace)
+{
+    call->pace = pace;
+    cln_store_refresh(call->service->store, &call->schema);
+}
+
+static gboolean attempt_patiently(Session *session, GError **error)
+{
+    ClnCall *call = &session->call;
+    prepare(call, CLN_PATIENT);
+    if (call->method->kind != CLN_METHOD_WRITE)
+        return run_handler(session, error);
+    if (!build_write(call, error))
+        return FALSE;
+    cln_commit_now(&call->commit);
+    return acknowledge(session, error);
+}
+
+static void work(gpointer data)
+{
+    g_autoptr(GError) error = NULL;
+    while (!attempt_patiently(data, &error) && cln_error_is(error, CLN_ERROR_STALE))
+        g_clear_error(&error);
+    if (error)
+        reply_error(data, error);
+}
+
+/* On the loop */
+
+static ClnVerdict next_message(Session *session)
+{
+    cln_connection_consume(session->call.connection, session->message.size);
+    cln_message_reset(&session->message);
+    session->state = READING;
+    return CLN_SERVED;
+}
+
+static ClnVerdict offload(Session *session)
+{
+    session->state = WORKING;
+    cln_connection_offload(session->call.connection, work, session);
+    return CLN_SUSPENDED;
+}
+
+/* @error is NULL where the reply has been written. */
+static ClnVerdict conclude(Session *session, const GError *error)
+{
+    if (cln_error_is(error, CLN_ERROR_WOULD_WAIT) || cln_error_is(error, CLN_ERROR_STALE))
+        return offload(session);
+    if (error)
+        reply_error(session, error);
+    return next_message(session);
+}
+
+static ClnVerdict start_call(Session *session)
+{
+    ClnCall *call = &session->call;
+    if (call->method->kind == CLN_METHOD_SLOW || session->message.size > LARGEST_QUICK_MESSAGE)
+        return offload(session);
+    g_autoptr(GError) error = NULL;
+    prepare(call, CLN_QUICK);
+    if (call->method->kind != CLN_METHOD_WRITE) {
+        run_handler(session, &error);
+    } else if (build_write(call, &error)) {
+        session->state = COMMITTING;
+        cln_commit_submit(&call->commit);
+        return CLN_SUSPENDED;
+    }
+    return conclude(session, error);
+}
+
+static const ClnMethod *find_method(const ClnApi *api, ClnBytes name)
+{
+    for (const ClnMethod *method = api->methods; name.len && method->name; method++) {
+        if (*method->name == (char)*name.data && cln_bytes_equal(cln_bytes_of(method->name), name))
+            return method;
+    }
+    return NULL;
+}
+
+static ClnVerdict dispatch(Session *session)
+{
+    const ClnMessage *message = &session->message;
+    ClnCall *call = &session->call;
+    ClnBytes name = cln_message_name(message, session->input);
+    call->method = find_method(call->api, name);
+    call->sequence = message->sequence;
+    call->body = cln_bytes(session->input.data + message->body_at, message->size - message->body_at);
+    if (message->type != CLN_MESSAGE_CALL && message->type != CLN_MESSAGE_ONEWAY) {
+        reply_fault(session, INVALID_MESSAGE_TYPE, "the message is not a call");
+    } else if (!call->method) {
+        g_autofree char *text =
+            g_strdup_printf("there is no method %s in the %s Thrift API, which this port (%s) speaks",
+                            CLN_QUOTE(name), call->api->name, call->api->setting);
+        reply_fault(session, UNKNOWN_METHOD, text);
+    } else {
+        return start_call(session);
+    }
+    return next_message(session);
+}
+
+static ClnVerdict serve(gpointer data)
+{
+    Session *session = data;
+    ClnConnection *connection = session->call.connection;
+    g_autoptr(GError) error = NULL;
+    if (session->state == WORKING)
+        return next_message(session);
+    if (session->state == COMMITTING) {
+        acknowledge(session, &error);
+        return conclude(session, error);
+    }
+    session->input = cln_connection_input(connection);
+    if (cln_message_scan(&session->message, session->input,
+                         session->call.service->config->max_message_mb, &error))
+        return dispatch(session);
+    if (!error)
+        return CLN_NEEDS_INPUT;
+    g_warning("closing a connection from %s: %s", cln_connection_peer_address(connection),
+              error->message);
+    reply_fault(session, PROTOCOL_ERROR, error->message);
+    return CLN_HANG_UP;
+}
+
+static gpointer open_session(ClnConnection *connection, gpointer data)
+{
+    const ClnThriftPort *port = data;
+    Session *session = g_new0(Session, 1);
+    session->call = (ClnCall){port->api, port->service, connection,
+                              .commit = {port->service, connection}};
+    return session;
+}
+
+static void close_session(gpointer data)
+{
+    Session *session = data;
+    cln_write_clear(&session->call.commit.write);
+    g_clear_pointer(&session->call.schema, cln_schema_unref);
+    g_free(session->call.keyspace);
+    g_free(session);
+}
+
+const ClnProtocol cln_thrift_protocol = {open_session, serve, close_session};

@@ -1,0 +1,14 @@
+/* session.h: a Thrift API as a protocol: takes each message of a connection to its reply. */
+#pragma once
+
+#include "rpc/call.h"
+
+/* The data for a listener of cln_thrift_protocol. */
+typedef struct {
+    const ClnApi *api;
+    ClnService *service;
+} ClnThriftPort;
+
+extern const ClnProtocol cln_thrift_protocol;
+
+extern const ClnApi cln_classic_api;

@@ -1,0 +1,80 @@
+#include "service/commit.h"
+
+#include "base/error.h"
+
+static gboolean waits_for_disk(const ClnService *service)
+{
+    return service->config->commit_log_sync == CLN_COMMIT_LOG_BATCH;
+}
+
+/* On a worker */
+
+typedef struct {
+    GAsyncQueue *done;
+    GError **error;
+} Wait;
+
+static void end_wait(gpointer data, const GError *error)
+{
+    const Wait *wait = data;
+    if (error)
+        g_propagate_error(wait->error, g_error_copy(error));
+    g_autoptr(GAsyncQueue) done = g_async_queue_ref(wait->done);
+    g_async_queue_push(done, GINT_TO_POINTER(error ? -1 : 1));
+}
+
+gboolean cln_commit_await(ClnService *service, GError **error)
+{
+    if (!waits_for_disk(service))
+        return TRUE;
+    g_autoptr(GAsyncQueue) done = g_async_queue_new();
+    cln_store_sync(service->store, end_wait, &(Wait){done, error});
+    return GPOINTER_TO_INT(g_async_queue_pop(done)) > 0;
+}
+
+void cln_commit_now(ClnCommit *commit)
+{
+    cln_store_write(commit->service->store, &(ClnWrite *){&commit->write}, 1, CLN_PATIENT);
+    if (!commit->write.error)
+        cln_commit_await(commit->service, &commit->write.error);
+}
+
+/* On a loop */
+
+static void retry(gpointer commit)
+{
+    cln_commit_now(commit);
+}
+
+static void on_synced(gpointer data, const GError *error)
+{
+    ClnCommit *commit = data;
+    commit->write.error = error ? g_error_copy(error) : NULL;
+    cln_connection_resume(commit->connection);
+}
+
+static void commit_round(gpointer *items, guint count)
+{
+    ClnService *service = ((ClnCommit *)items[0])->service;
+    g_autofree ClnWrite **writes = g_new(ClnWrite *, count);
+    for (guint i = 0; i < count; i++)
+        writes[i] = &((ClnCommit *)items[i])->write;
+    cln_store_write(service->store, writes, count, CLN_QUICK);
+
+    for (guint i = 0; i < count; i++) {
+        ClnCommit *commit = items[i];
+        if (cln_error_is(commit->write.error, CLN_ERROR_WOULD_WAIT)) {
+            g_clear_error(&commit->write.error);
+            cln_connection_offload(commit->connection, retry, commit);
+        } else if (!commit->write.error && waits_for_disk(service)) {
+            cln_store_sync(service->store, on_synced, commit);
+        } else {
+            cln_connection_resume(commit->connection);
+        }
+    }
+}
+
+void cln_commit_submit(ClnCommit *commit)
+{
+    cln_connection_gather(commit->connection, commit_round, commit);
+}

@@ -1,0 +1,74 @@
+#include "service/service.h"
+
+#include "model/declare.h"
+
+static ClnSchema *declare(const ClnSchema *current, gpointer file, GError **error)
+{
+    return cln_schema_declare(current, file, error);
+}
+
+static void warn_of_retired(ClnService *service, const char *path)
+{
+    g_autoptr(ClnSchema) schema = NULL;
+    cln_store_refresh(service->store, &schema);
+    for (guint i = 0; i < schema->retired->len; i++) {
+        const ClnFamily *family = schema->retired->pdata[i];
+        g_warning("keyspace \"%s\", column family \"%s\" is no longer in %s; its data is kept, and "
+                  "is served again if it is put back",
+                  family->keyspace, family->name, path);
+    }
+}
+
+gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError **error)
+{
+    if (!cln_store_alter(service->store, declare, config->schema, error)) {
+        g_prefix_error(error, "%s: ", config->path);
+        return FALSE;
+    }
+    warn_of_retired(service, config->path);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->mutex);
+    g_free(service->config_text);
+    service->config_text = g_strdup(config->text);
+    return TRUE;
+}
+
+gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError **error)
+{
+    ClnStoreOptions options = {
+        .data_dir = config->data_dir,
+        .log_dir = config->log_dir,
+        .plugin_dirs = (const char *const *)config->plugin_dirs,
+        .memory_mb = config->memory_mb,
+        .sync_period_ms = config->sync_period_ms,
+    };
+    *service = (ClnService){config, cln_store_open(&options, error)};
+    if (!service->store)
+        return FALSE;
+    g_mutex_init(&service->mutex);
+    if (cln_service_reload(service, config, error))
+        return TRUE;
+    cln_service_close(service, NULL);
+    return FALSE;
+}
+
+gboolean cln_service_close(ClnService *service, GError **error)
+{
+    g_mutex_clear(&service->mutex);
+    g_clear_pointer(&service->config_text, g_free);
+    return cln_store_close(g_steal_pointer(&service->store), error);
+}
+
+char *cln_service_config_text(ClnService *service)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->mutex);
+    return g_strdup(service->config_text);
+}
+
+gboolean cln_service_refuse_reply(const ClnService *service, const ClnFamily *family,
+                                  GError **error)
+{
+    return cln_family_refuse(family, error,
+                             "the reply would pass the limit of %u MB; ask for less at a time, or "
+                             "raise MaxReplySizeInMB",
+                             service->config->max_reply_mb);
+}

@@ -1,0 +1,34 @@
+/* service.h: what all front ends share: the store, and the settings that it runs under.
+ * Threads: any, except for opening, reloading and closing, which are one thread's. */
+#pragma once
+
+#include "config/config.h"
+#include "store/store.h"
+
+typedef struct {
+    const ClnConfig *config; /* as at the start. Its schema and its text are not kept up */
+    ClnStore *store;
+
+    /* Private. */
+    GMutex mutex;
+    char *config_text;
+} ClnService;
+
+/* Opens the store and brings its schema in line with @config, which is borrowed. */
+gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError **error);
+gboolean cln_service_close(ClnService *service, GError **error);
+
+/* Takes up the schema of @config, whole or not at all. */
+gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError **error);
+
+/* Returns the file as last loaded, without its secrets. The caller frees it. */
+char *cln_service_config_text(ClnService *service);
+
+static inline gsize cln_service_reply_limit(const ClnService *service)
+{
+    return (gsize)service->config->max_reply_mb << 20;
+}
+
+/* Says that a reply would be past that limit, and yields FALSE. */
+gboolean cln_service_refuse_reply(const ClnService *service, const ClnFamily *family,
+                                  GError **error);

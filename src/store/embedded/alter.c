@@ -1,0 +1,177 @@
+/* Schema changes: the new catalog and all that follows from it are one write. */
+#include "base/error.h"
+#include "store/embedded/catalog.h"
+#include "store/embedded/cursor.h"
+#include "store/embedded/janitor.h"
+#include "store/embedded/store-private.h"
+
+typedef struct {
+    ClnTxn txn;
+    ClnLockSet locks;
+    GHashTable *abandoned; /* the earlier schema's families by id, until the new one claims them */
+    GHashTable *abandoned_indexes; /* the same, as a set of ids */
+    guint32 next_id;
+    ClnBuffer key;
+} Alteration;
+
+static void alteration_clear(Alteration *alteration)
+{
+    cln_lock_set_release(&alteration->locks);
+    cln_txn_end(&alteration->txn);
+    g_hash_table_unref(alteration->abandoned);
+    g_hash_table_unref(alteration->abandoned_indexes);
+    cln_buffer_clear(&alteration->key);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Alteration, alteration_clear)
+
+static void list_data(Alteration *alteration, const ClnSchema *schema)
+{
+    g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
+    for (guint f = 0; f < families->len; f++) {
+        ClnFamily *family = families->pdata[f];
+        g_hash_table_insert(alteration->abandoned, GUINT_TO_POINTER(family->id), family);
+        for (guint c = 0; c < family->columns->len; c++) {
+            const ClnColumnDef *column = family->columns->pdata[c];
+            if (column->index_id)
+                g_hash_table_add(alteration->abandoned_indexes, GUINT_TO_POINTER(column->index_id));
+        }
+    }
+}
+
+static gboolean has_live_column(Alteration *alteration, const ClnFamily *family)
+{
+    g_auto(ClnCursor) cursor = {0};
+    cln_cursor_init(&cursor, &alteration->txn, family);
+    ClnBuffer *key = &alteration->key;
+    gsize shared = cln_key_start(key, CLN_SPACE_HEADS, family->id).len;
+    for (ClnRecord found;
+         cln_txn_seek(&alteration->txn, CLN_AFTER, cln_buffer_bytes(key), shared, &found);) {
+        cln_buffer_set(key, found.key);
+        cln_cursor_open_record(&cursor, found.value);
+        cln_cursor_seek(&cursor, CLN_WHOLE_SPAN, FALSE);
+        if (cln_cursor_next(&cursor, &(ClnCell){0}))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Lets @family start afresh where its data would be misread, provided that it has none. */
+static gboolean check_shape(Alteration *alteration, const ClnSchema *before, const ClnSchema *after,
+                            ClnFamily *family, GError **error)
+{
+    const ClnFamily *earlier =
+        g_hash_table_lookup(alteration->abandoned, GUINT_TO_POINTER(family->id));
+    if (!earlier)
+        return TRUE;
+    g_autofree char *change =
+        before->partitioner == after->partitioner
+            ? cln_family_reshaped(earlier, family)
+            : g_strdup_printf("the partitioner from %s to %s", before->partitioner->name,
+                              after->partitioner->name);
+    if (change && has_live_column(alteration, earlier))
+        return cln_family_refuse(
+            family, error,
+            "changing %s would misread the data that it holds; change it back, "
+            "or copy the data to a new %s",
+            change, before->partitioner == after->partitioner ? "family" : "server");
+    if (change)
+        cln_family_disown(family);
+    return TRUE;
+}
+
+static void claim_data(Alteration *alteration, ClnFamily *family)
+{
+    gboolean is_new = !family->id;
+    if (is_new)
+        family->id = alteration->next_id++;
+    g_hash_table_remove(alteration->abandoned, GUINT_TO_POINTER(family->id));
+    for (guint i = 0; i < family->columns->len; i++) {
+        ClnColumnDef *column = family->columns->pdata[i];
+        if (column->index_name && !column->index_id) {
+            column->index_id = alteration->next_id++;
+            if (!is_new)
+                cln_txn_put(&alteration->txn, cln_key_of_build(&alteration->key, column->index_id),
+                            CLN_EMPTY);
+        }
+        g_hash_table_remove(alteration->abandoned_indexes, GUINT_TO_POINTER(column->index_id));
+    }
+}
+
+/* A drop slows reads until it is compacted away, so it is made only where there is something. */
+static void drop(Alteration *alteration, GHashTable *ids, ClnSpace space)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, ids);
+    for (gpointer each; g_hash_table_iter_next(&iter, &each, NULL);) {
+        guint32 id = GPOINTER_TO_UINT(each);
+        ClnBuffer *key = &alteration->key;
+        ClnBytes start = cln_key_start(key, space, id);
+        if (!cln_txn_seek(&alteration->txn, CLN_AFTER, start, start.len, &(ClnRecord){0}))
+            continue;
+        cln_txn_drop(&alteration->txn, space, id);
+        cln_key_of_meta(key, CLN_META_RECLAIM);
+        cln_buffer_append_be(key, id, CLN_ID_SIZE);
+        cln_buffer_append_byte(key, space);
+        cln_txn_put(&alteration->txn, cln_buffer_bytes(key), CLN_EMPTY);
+    }
+}
+
+static gboolean prepare(Alteration *alteration, const ClnSchema *before, ClnSchema *after,
+                        GError **error)
+{
+    list_data(alteration, before);
+    g_autoptr(GPtrArray) families = cln_schema_stored_families(after);
+    for (guint i = 0; i < families->len; i++) {
+        if (!check_shape(alteration, before, after, families->pdata[i], error))
+            return FALSE;
+        claim_data(alteration, families->pdata[i]);
+    }
+    drop(alteration, alteration->abandoned, CLN_SPACE_HEADS);
+    drop(alteration, alteration->abandoned, CLN_SPACE_PAGES);
+    drop(alteration, alteration->abandoned, CLN_SPACE_MARKS);
+    drop(alteration, alteration->abandoned_indexes, CLN_SPACE_INDEX);
+    return TRUE;
+}
+
+/* Gives @after a new version, unless it is the same schema. */
+static void set_version(ClnSchema *after, const ClnSchema *before)
+{
+    memcpy(after->version, before->version, sizeof after->version);
+    g_autofree char *was = cln_catalog_encode(before, 0), *is = cln_catalog_encode(after, 0);
+    g_autofree char *version = g_uuid_string_random();
+    if (!*after->version || !g_str_equal(was, is))
+        g_strlcpy(after->version, version, sizeof after->version);
+}
+
+gboolean cln_store_alter(ClnStore *store, ClnAlterFunc alter, gpointer data, GError **error)
+{
+    g_autoptr(GMutexLocker) one_at_a_time = g_mutex_locker_new(&store->altering);
+    g_autoptr(ClnSchema) schema = alter(store->schema, data, error);
+    if (!schema)
+        return FALSE;
+
+    g_auto(Alteration) alteration = {.abandoned = g_hash_table_new(NULL, NULL),
+                                     .abandoned_indexes = g_hash_table_new(NULL, NULL),
+                                     .next_id = store->next_id};
+    cln_lock_set_add_all(&alteration.locks);
+    cln_lock_set_take(&alteration.locks, store->locks, CLN_PATIENT);
+    cln_store_begin(store, &alteration.txn, CLN_PATIENT);
+    if (!prepare(&alteration, store->schema, schema, error))
+        return FALSE;
+    set_version(schema, store->schema);
+    g_autofree char *catalog = cln_catalog_encode(schema, alteration.next_id);
+    cln_txn_put(&alteration.txn, cln_key_of_meta(&alteration.key, CLN_META_CATALOG),
+                cln_bytes_of(catalog));
+
+    g_mutex_lock(&store->schema_mutex);
+    gboolean committed = cln_txn_commit(&alteration.txn, error);
+    if (committed)
+        schema = atomic_exchange(&store->schema, schema);
+    g_mutex_unlock(&store->schema_mutex);
+    store->next_id = alteration.next_id;
+
+    /* Writers need not wait for the disk: theirs come later in the same log. */
+    cln_lock_set_release(&alteration.locks);
+    cln_janitor_wake(store->janitor);
+    return committed && cln_db_sync(store->db, error);
+}

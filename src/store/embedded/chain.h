@@ -1,0 +1,42 @@
+/* chain.h: a row that is open for changes, as a chain of pages that ends in its head. It finds the
+ * cells around a path, and keeps every page small and none empty. What the cells mean is edit.h's.
+ * Threads: its transaction's, which holds the row's lock. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "store/embedded/head.h"
+
+typedef struct {
+    ClnTxn *txn;
+    ClnRow row;
+    ClnHead head;
+    gboolean head_changed;
+
+    /* Private. */
+    atomic_uint_fast64_t *next_chain;
+    ClnBuffer record, key, value;
+    gboolean existed, had_sweeps, lost_a_page;
+    struct {
+        gboolean is_open, changed;
+        ClnPage cells;
+        ClnBuffer from, last; /* it is the place of the paths between these */
+    } page;
+} ClnChain;
+
+/* One chain can open many rows in turn. @next_chain gives out names that were never used. */
+void cln_chain_init(ClnChain *chain, ClnTxn *txn, atomic_uint_fast64_t *next_chain);
+void cln_chain_clear(ClnChain *chain);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnChain, cln_chain_clear)
+
+void cln_chain_open(ClnChain *chain, ClnRow row);
+
+/* Returns the cells among which @path belongs, which last until the next call. *@last is the last
+ * path that belongs there, or absent for the head's cells. */
+ClnPage *cln_chain_locate(ClnChain *chain, ClnBytes path, ClnBytes *last);
+
+/* Says that @cells were changed. Slots that were put in must live in the transaction's arena. */
+void cln_chain_touch(ClnChain *chain, const ClnPage *cells);
+
+/* Puts the changes in the transaction. */
+void cln_chain_close(ClnChain *chain);

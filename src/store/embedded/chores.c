@@ -1,0 +1,168 @@
+#include "store/embedded/chores.h"
+
+#include "store/embedded/cursor.h"
+#include "store/embedded/edit.h"
+#include "store/embedded/index.h"
+#include "store/embedded/store-private.h"
+
+enum {
+    META_SIZE = 2, /* the space and the kind */
+    ROWS_INDEXED_AT_ONCE = 128,
+};
+
+typedef struct {
+    ClnStore *store;
+    const gint *stopping;
+    ClnRecord record;
+    guint32 id;    /* that the record's key holds */
+    ClnBytes rest; /* of the key */
+    ClnSchema *schema;
+    ClnLockSet locks;
+    ClnTxn txn;
+} Chore;
+
+static void chore_clear(Chore *chore)
+{
+    cln_lock_set_release(&chore->locks);
+    cln_txn_end(&chore->txn);
+    g_clear_pointer(&chore->schema, cln_schema_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Chore, chore_clear)
+
+/* Returns the one of @families that has the data @id, and sets @column where that is an index. */
+static const ClnFamily *find_owner(const GPtrArray *families, guint32 id,
+                                   const ClnColumnDef **column)
+{
+    for (guint f = 0; f < families->len; f++) {
+        const ClnFamily *family = families->pdata[f];
+        if (family->id == id)
+            return family;
+        for (guint c = 0; c < family->columns->len; c++) {
+            *column = family->columns->pdata[c];
+            if ((*column)->index_id == id)
+                return family;
+        }
+    }
+    return NULL;
+}
+
+/* Returns FALSE where the schema has changed, so that the step must be planned again. */
+static gboolean lock_rows(Chore *chore)
+{
+    cln_lock_set_take(&chore->locks, chore->store->locks, CLN_PATIENT);
+    return cln_store_check_schema(chore->store, chore->schema, NULL);
+}
+
+static void sweep(Chore *chore, const ClnFamily *family)
+{
+    ClnRow row = {family, chore->rest};
+    cln_lock_set_add(&chore->locks, &row);
+    if (!lock_rows(chore))
+        return;
+    g_auto(ClnChain) chain = {0};
+    g_auto(ClnBuffer) scratch = {0};
+    cln_chain_init(&chain, &chore->txn, &chore->store->next_chain);
+    cln_chain_open(&chain, row);
+    cln_edit_sweep(&chain, &scratch);
+    cln_chain_close(&chain);
+    if (!chain.head.n_sweeps)
+        cln_txn_delete(&chore->txn, chore->record.key);
+}
+
+/* Writes keep the index from the moment that it is in the schema, so this only has to visit each
+ * row once. */
+static void build(Chore *chore, const ClnFamily *family, const ClnColumnDef *column)
+{
+    ClnTxn *txn = &chore->txn;
+    ClnRow rows[ROWS_INDEXED_AT_ONCE], last = {family, chore->record.value};
+    g_auto(ClnBuffer) key = {0};
+    guint count = 0;
+    for (ClnRecord found; count < G_N_ELEMENTS(rows) &&
+                          cln_txn_seek(txn, CLN_AFTER, cln_key_of_row(&key, CLN_SPACE_HEADS, &last),
+                                       1 + CLN_ID_SIZE, &found);) {
+        last.id = cln_bytes_keep(txn->arena, cln_bytes_after(found.key, 1 + CLN_ID_SIZE));
+        rows[count++] = last;
+        cln_lock_set_add(&chore->locks, &last);
+    }
+    if (!lock_rows(chore))
+        return;
+
+    g_auto(ClnCursor) cursor = {0};
+    cln_cursor_init(&cursor, txn, family);
+    for (guint i = 0; i < count; i++) {
+        ClnCell cell;
+        cln_cursor_open(&cursor, rows[i].id);
+        if (cln_cursor_find(&cursor, cln_buffer_bytes(&column->sort_key), &cell))
+            cln_index_update(txn, &rows[i], NULL, &cell);
+    }
+    cln_txn_put(txn, chore->record.key, count == G_N_ELEMENTS(rows) ? last.id : CLN_ABSENT);
+}
+
+static void reclaim(Chore *chore)
+{
+    guint32 from = GUINT32_TO_BE(chore->id), to = GUINT32_TO_BE(chore->id + 1);
+    cln_db_compact(chore->store->db, chore->rest.data[0],
+                   (ClnSpan){cln_bytes(&from, sizeof from), cln_bytes(&to, sizeof to)});
+    if (!g_atomic_int_get(chore->stopping))
+        cln_txn_delete(&chore->txn, chore->record.key);
+}
+
+/* Returns FALSE for a chore that has to wait, because its family is retired. */
+static gboolean take_step(Chore *chore, ClnMeta kind)
+{
+    g_autoptr(GPtrArray) served = cln_schema_families(chore->schema);
+    const ClnColumnDef *column = NULL;
+    const ClnFamily *family = find_owner(served, chore->id, &column);
+    if (kind == CLN_META_RECLAIM)
+        reclaim(chore);
+    else if (family && kind == CLN_META_SWEEP)
+        sweep(chore, family);
+    else if (family && column)
+        build(chore, family, column);
+    else if (find_owner(chore->schema->retired, chore->id, &column))
+        return FALSE;
+    else
+        cln_txn_delete(&chore->txn, chore->record.key);
+    return TRUE;
+}
+
+/* The schema is fetched under its mutex, since a chore is committed just before its schema is. */
+static ClnSchema *settled_schema(ClnStore *store)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->schema_mutex);
+    return cln_schema_ref(store->schema);
+}
+
+static gboolean advance_kind(ClnStore *store, ClnMeta kind, const gint *stopping,
+                             gboolean *progressed, GError **error)
+{
+    g_auto(ClnTxn) list = {0};
+    g_auto(ClnBuffer) key = {0};
+    cln_store_begin(store, &list, CLN_PATIENT);
+    cln_key_of_meta(&key, kind);
+    for (ClnRecord found;
+         !g_atomic_int_get(stopping) &&
+         cln_txn_seek(&list, CLN_AFTER, cln_buffer_bytes(&key), META_SIZE, &found);) {
+        cln_buffer_set(&key, found.key);
+        g_auto(Chore) chore = {store,
+                               stopping,
+                               found,
+                               (guint32)cln_load_be(found.key.data + META_SIZE, CLN_ID_SIZE),
+                               cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE),
+                               settled_schema(store)};
+        cln_store_begin(store, &chore.txn, CLN_PATIENT);
+        *progressed |= take_step(&chore, kind);
+        if (!cln_txn_commit(&chore.txn, error))
+            return FALSE;
+    }
+    return cln_txn_check(&list, error);
+}
+
+gboolean cln_chores_advance(ClnStore *store, const gint *stopping, gboolean *progressed,
+                            GError **error)
+{
+    *progressed = FALSE;
+    return advance_kind(store, CLN_META_SWEEP, stopping, progressed, error) &&
+           advance_kind(store, CLN_META_BUILD, stopping, progressed, error) &&
+           (*progressed || advance_kind(store, CLN_META_RECLAIM, stopping, progressed, error));
+}

@@ -1,0 +1,8 @@
+/* collect.h: what compaction may drop. Reads and writes go by the clock, and treat the same things
+ * as gone already, so it never changes an answer. */
+#pragma once
+
+#include "store/embedded/db.h"
+#include "store/store.h"
+
+ClnCollector cln_collector_for(ClnStore *store);

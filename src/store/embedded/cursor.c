@@ -1,0 +1,121 @@
+#include "store/embedded/cursor.h"
+
+void cln_cursor_init(ClnCursor *cursor, ClnTxn *txn, const ClnFamily *family)
+{
+    *cursor = (ClnCursor){txn, family};
+}
+
+void cln_cursor_clear(ClnCursor *cursor)
+{
+    cln_page_clear(&cursor->head.cells);
+    cln_page_clear(&cursor->page);
+    cln_buffer_clear(&cursor->record);
+    cln_buffer_clear(&cursor->key);
+    cln_buffer_clear(&cursor->page_last);
+}
+
+void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record)
+{
+    cursor->page.count = 0;
+    cursor->current = NULL;
+    if (!cln_head_decode(&cursor->head, record))
+        cln_txn_report_damage(cursor->txn, cursor->family, "row");
+}
+
+void cln_cursor_open(ClnCursor *cursor, ClnBytes row_id)
+{
+    ClnBytes key = cln_key_of_row(&cursor->key, CLN_SPACE_HEADS, &(ClnRow){cursor->family, row_id});
+    gboolean found = cln_txn_get(cursor->txn, key, &cursor->record);
+    cln_cursor_open_record(cursor, found ? cln_buffer_bytes(&cursor->record) : CLN_ABSENT);
+}
+
+static gboolean load_page(ClnCursor *cursor, ClnSeek how, ClnBytes path)
+{
+    return cln_head_seek_page(&cursor->head, cursor->txn, cursor->family, how, path, &cursor->key,
+                              &cursor->page, &cursor->page_last);
+}
+
+/* Returns the cells among which @path belongs, or else the first ones after it. */
+static const ClnPage *locate(ClnCursor *cursor, ClnBytes path)
+{
+    const ClnPage *page = &cursor->page;
+    if (cln_head_holds(&cursor->head, path))
+        return &cursor->head.cells;
+    gboolean loaded = page->count && !cln_precedes(path, page->slots[0].path) &&
+                      !cln_precedes(cln_buffer_bytes(&cursor->page_last), path);
+    return loaded || load_page(cursor, CLN_AT_OR_AFTER, path) ? page : &cursor->head.cells;
+}
+
+void cln_cursor_seek(ClnCursor *cursor, ClnSpan span, gboolean reversed)
+{
+    ClnBytes start = reversed ? span.to : span.from;
+    cursor->span = span;
+    cursor->reversed = reversed;
+    cursor->current = locate(cursor, start);
+    cursor->at = cln_page_find(cursor->current, start);
+}
+
+static const ClnPage *following_page(ClnCursor *cursor)
+{
+    ClnBytes last = cln_buffer_bytes(&cursor->page_last);
+    if (cursor->current != &cursor->page || !cln_precedes(last, cursor->span.to))
+        return NULL;
+    return load_page(cursor, CLN_AFTER, last) ? &cursor->page : &cursor->head.cells;
+}
+
+static const ClnPage *preceding_page(ClnCursor *cursor)
+{
+    const ClnPage *current = cursor->current;
+    if (cln_head_holds(&cursor->head, cursor->span.from) ||
+        (current->count && !cln_precedes(cursor->span.from, current->slots[0].path)))
+        return NULL;
+    if (current != &cursor->page) {
+        cln_buffer_set(&cursor->page_last, cursor->head.fence);
+        cln_buffer_append_byte(&cursor->page_last, 0);
+    }
+    return load_page(cursor, CLN_BEFORE, cln_buffer_bytes(&cursor->page_last)) ? &cursor->page
+                                                                               : NULL;
+}
+
+static const ClnSlot *step_forward(ClnCursor *cursor)
+{
+    while (cursor->current && cursor->at == cursor->current->count) {
+        cursor->current = following_page(cursor);
+        cursor->at = 0;
+    }
+    const ClnSlot *slot = cursor->current ? &cursor->current->slots[cursor->at++] : NULL;
+    return slot && cln_precedes(slot->path, cursor->span.to) ? slot : NULL;
+}
+
+static const ClnSlot *step_backward(ClnCursor *cursor)
+{
+    while (cursor->current && !cursor->at) {
+        cursor->current = preceding_page(cursor);
+        cursor->at = cursor->current ? cursor->current->count : 0;
+    }
+    const ClnSlot *slot = cursor->current ? &cursor->current->slots[--cursor->at] : NULL;
+    return slot && !cln_precedes(slot->path, cursor->span.from) ? slot : NULL;
+}
+
+gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell)
+{
+    for (const ClnSlot *slot;
+         (slot = cursor->reversed ? step_backward(cursor) : step_forward(cursor));) {
+        cln_slot_decode(slot, cell);
+        if (cln_cell_is_live(cell, cursor->txn->now) && !cln_head_hides(&cursor->head, cell))
+            return TRUE;
+    }
+    cursor->current = NULL;
+    return FALSE;
+}
+
+gboolean cln_cursor_find(ClnCursor *cursor, ClnBytes path, ClnCell *cell)
+{
+    const ClnPage *page = locate(cursor, path);
+    guint at = cln_page_find(page, path);
+    cursor->current = NULL;
+    if (at == page->count || !cln_bytes_equal(page->slots[at].path, path))
+        return FALSE;
+    cln_slot_decode(&page->slots[at], cell);
+    return cln_cell_is_live(cell, cursor->txn->now) && !cln_head_hides(&cursor->head, cell);
+}

@@ -1,0 +1,36 @@
+/* cursor.h: walks the live cells of a row, in either direction. Threads: its transaction's. */
+#pragma once
+
+#include "store/embedded/head.h"
+
+typedef struct {
+    ClnTxn *txn;
+    const ClnFamily *family;
+    ClnHead head;
+
+    /* Private. */
+    ClnBuffer record, key;
+    ClnPage page;
+    ClnBuffer page_last;
+    const ClnPage *current; /* the head's cells, @page, or NULL at the end */
+    guint at;               /* the slot to come, or the one after it when going backward */
+    ClnSpan span;
+    gboolean reversed;
+} ClnCursor;
+
+void cln_cursor_init(ClnCursor *cursor, ClnTxn *txn, const ClnFamily *family);
+void cln_cursor_clear(ClnCursor *cursor);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCursor, cln_cursor_clear)
+
+/* Each turns to a row: by its id, or by its head's record, which is borrowed. */
+void cln_cursor_open(ClnCursor *cursor, ClnBytes row_id);
+void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record);
+
+/* Starts at one end of @span, which is borrowed. */
+void cln_cursor_seek(ClnCursor *cursor, ClnSpan span, gboolean reversed);
+
+/* *@cell lasts until the cursor next moves. */
+gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell);
+
+/* Finds the live cell at @path. */
+gboolean cln_cursor_find(ClnCursor *cursor, ClnBytes path, ClnCell *cell);

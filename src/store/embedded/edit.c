@@ -1,0 +1,181 @@
+#include "store/embedded/edit.h"
+
+#include "store/embedded/index.h"
+#include "store/embedded/marks.h"
+
+enum {
+    /* A delete that covers more leaves the rest to the janitor. */
+    PAGES_DELETED_AT_ONCE = 16,
+    PAGES_SWEPT_AT_ONCE = 64,
+};
+
+/* Where a path is, or would be. */
+typedef struct {
+    ClnPage *cells;
+    guint at;
+    gboolean is_taken;
+    ClnCell cell; /* which has taken it */
+} Place;
+
+static void find_place(ClnChain *chain, ClnBytes path, Place *place)
+{
+    place->cells = cln_chain_locate(chain, path, &(ClnBytes){0});
+    place->at = cln_page_find(place->cells, path);
+    place->is_taken = place->at < place->cells->count &&
+                      cln_bytes_equal(place->cells->slots[place->at].path, path);
+    if (place->is_taken)
+        cln_slot_decode(&place->cells->slots[place->at], &place->cell);
+}
+
+/* Whether the cell at @place counts against a write, which it does even after it expires. */
+static gboolean has_rival(const ClnChain *chain, const Place *place)
+{
+    return place->is_taken && !cln_head_hides(&chain->head, &place->cell) &&
+           !cln_is_forgotten(place->cell.expires, chain->row.family, chain->txn->now);
+}
+
+static void store_cell(ClnChain *chain, const Place *place, const ClnParent *parent, ClnBytes name,
+                       ClnCell *cell, ClnBuffer *scratch)
+{
+    cln_cell_set_names(cell, parent, name, scratch);
+    cln_index_update(chain->txn, &chain->row, place->is_taken ? &place->cell : NULL, cell);
+    scratch->len = 0;
+    cln_cell_encode(cell, scratch);
+    ClnSlot slot = cln_slot_of_record(cln_bytes_keep(chain->txn->arena, cln_buffer_bytes(scratch)));
+    if (place->is_taken)
+        place->cells->slots[place->at] = slot;
+    else
+        cln_page_insert(place->cells, place->at, slot);
+    cln_chain_touch(chain, place->cells);
+}
+
+/* Puts */
+
+static gboolean beats(const ClnChain *chain, const ClnMutation *put, gint64 expires,
+                      const ClnCell *rival, ClnBuffer *scratch)
+{
+    const ClnFamily *family = chain->row.family;
+    if (put->put.timestamp != rival->timestamp)
+        return put->put.timestamp > rival->timestamp;
+    /* An expired cell has no value left to compare, and wins ties as a delete does. */
+    if (!cln_cell_is_live(rival, chain->txn->now))
+        return FALSE;
+    ClnBytes name = cln_cell_name(rival, family, cln_path_super_size(family, rival->path), scratch);
+    ClnColumn column = {name, rival->value, rival->timestamp, rival->ttl};
+    int order = cln_column_precedence(&put->put, expires, &column, rival->expires);
+    if (!order && cln_family_is_super(family))
+        order = cln_bytes_compare(put->target.parent.super,
+                                  cln_cell_super_name(rival, family, scratch));
+    return order > 0;
+}
+
+static void put(ClnChain *chain, const ClnMutation *mutation, ClnBytes path, ClnBuffer *scratch)
+{
+    const ClnColumn *column = &mutation->put;
+    ClnCell cell = {path, column->value, column->timestamp,
+                    column->ttl ? chain->txn->now + column->ttl : CLN_NEVER, column->ttl};
+    if (cln_head_hides(&chain->head, &cell) ||
+        cln_marks_suppress(chain->txn, &chain->row, &chain->head, path, column->timestamp))
+        return;
+    Place place;
+    find_place(chain, path, &place);
+    if (!has_rival(chain, &place) || beats(chain, mutation, cell.expires, &place.cell, scratch))
+        store_cell(chain, &place, &mutation->target.parent, column->name, &cell, scratch);
+}
+
+/* Counters. Their timestamps count the row's deletes, so each delete covers exactly the adds that
+ * came before it. */
+
+static gint64 counter_timestamp(const ClnHead *head)
+{
+    return head->has_deletes ? head->newest_delete + 1 : 0;
+}
+
+static void add(ClnChain *chain, const ClnMutation *mutation, ClnBytes path, ClnBuffer *scratch)
+{
+    Place place;
+    find_place(chain, path, &place);
+    guint8 value[8];
+    guint64 sum = (guint64)mutation->add.amount; /* wraps, as Java's long does */
+    if (has_rival(chain, &place) && place.cell.value.len == sizeof value)
+        sum += cln_load_be(place.cell.value.data, sizeof value);
+    cln_put_be(value, sum, sizeof value);
+    ClnCell cell = {path, cln_bytes(value, sizeof value), counter_timestamp(&chain->head),
+                    CLN_NEVER};
+    store_cell(chain, &place, &mutation->target.parent, mutation->add.name, &cell, scratch);
+}
+
+/* Deletes */
+
+static void remove_from_page(ClnChain *chain, ClnPage *cells, const ClnSweep *sweep)
+{
+    guint kept = cln_page_find(cells, sweep->paths.from),
+          end = cln_page_find(cells, sweep->paths.to);
+    for (guint i = kept; i < end; i++) {
+        ClnCell cell;
+        cln_slot_decode(&cells->slots[i], &cell);
+        if (cell.timestamp > sweep->timestamp)
+            cells->slots[kept++] = cells->slots[i];
+        else
+            cln_index_update(chain->txn, &chain->row, &cell, NULL);
+    }
+    if (kept < end) {
+        cln_page_remove(cells, kept, end);
+        cln_chain_touch(chain, cells);
+    }
+}
+
+static void remove_cells(ClnChain *chain, ClnSweep sweep, guint most_pages, ClnBuffer *scratch)
+{
+    ClnHead *head = &chain->head;
+    for (guint pages = 0; !chain->txn->error && cln_precedes(sweep.paths.from, sweep.paths.to);
+         pages++) {
+        if (pages >= most_pages && head->n_sweeps < CLN_MOST_SWEEPS) {
+            sweep.paths.from = cln_bytes_keep(chain->txn->arena, sweep.paths.from);
+            head->sweeps[head->n_sweeps++] = sweep;
+            return;
+        }
+        ClnBytes last;
+        remove_from_page(chain, cln_chain_locate(chain, sweep.paths.from, &last), &sweep);
+        if (!last.data)
+            return;
+        cln_buffer_set(scratch, last);
+        cln_buffer_append_byte(scratch, 0);
+        sweep.paths.from = cln_buffer_bytes(scratch);
+    }
+}
+
+static void delete_paths(ClnChain *chain, ClnSpan paths, gint64 timestamp, ClnBuffer *scratch)
+{
+    if (cln_family_is_counter(chain->row.family))
+        timestamp = counter_timestamp(&chain->head);
+    cln_marks_add(chain->txn, &chain->row, &chain->head, paths, timestamp);
+    chain->head_changed = TRUE;
+    remove_cells(chain, (ClnSweep){paths, timestamp}, PAGES_DELETED_AT_ONCE, scratch);
+}
+
+void cln_edit_sweep(ClnChain *chain, ClnBuffer *scratch)
+{
+    ClnHead *head = &chain->head;
+    if (!head->n_sweeps)
+        return;
+    ClnSweep oldest = head->sweeps[0];
+    memmove(head->sweeps, head->sweeps + 1, --head->n_sweeps * sizeof oldest);
+    chain->head_changed = TRUE;
+    remove_cells(chain, oldest, PAGES_SWEPT_AT_ONCE, scratch);
+}
+
+void cln_edit_apply(ClnChain *chain, const ClnMutation *mutation, ClnSpan paths, ClnBuffer *scratch)
+{
+    switch (mutation->kind) {
+    case CLN_PUT:
+        put(chain, mutation, paths.from, scratch);
+        break;
+    case CLN_ADD:
+        add(chain, mutation, paths.from, scratch);
+        break;
+    case CLN_DELETE:
+        delete_paths(chain, paths, mutation->delete.timestamp, scratch);
+        break;
+    }
+}

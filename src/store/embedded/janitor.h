@@ -1,0 +1,16 @@
+/* janitor.h: the thread that finishes large deletes, builds indexes, and frees the space of what
+ * was dropped. Each chore is a record, committed with its cause, so it survives a kill. */
+#pragma once
+
+#include "store/store.h"
+
+typedef struct ClnJanitor ClnJanitor;
+
+ClnJanitor *cln_janitor_start(ClnStore *store);
+void cln_janitor_stop(ClnJanitor *janitor);
+
+/* Says that there is a new chore. */
+void cln_janitor_wake(ClnJanitor *janitor);
+
+/* Does the chores on the caller's thread, until none is left that can be done. */
+gboolean cln_janitor_finish(ClnJanitor *janitor, GError **error);

@@ -1,0 +1,132 @@
+#include "store/embedded/keys.h"
+
+#include "base/ordered.h"
+
+enum {
+    CHAIN_SIZE = 8,
+};
+
+ClnBytes cln_key_start(ClnBuffer *key, ClnSpace space, guint32 id)
+{
+    key->len = 0;
+    cln_buffer_append_be(key, (guint64)space << 32 | id, 1 + CLN_ID_SIZE);
+    return cln_buffer_bytes(key);
+}
+
+ClnBytes cln_key_of_row(ClnBuffer *key, ClnSpace space, const ClnRow *row)
+{
+    cln_key_start(key, space, row->family->id);
+    cln_buffer_append(key, row->id);
+    return cln_buffer_bytes(key);
+}
+
+ClnBytes cln_key_of_meta(ClnBuffer *key, ClnMeta kind)
+{
+    key->len = 0;
+    cln_buffer_append_byte(key, CLN_SPACE_META);
+    cln_buffer_append_byte(key, kind);
+    return cln_buffer_bytes(key);
+}
+
+ClnBytes cln_key_of_sweep(ClnBuffer *key, const ClnRow *row)
+{
+    cln_key_of_meta(key, CLN_META_SWEEP);
+    cln_buffer_append_be(key, row->family->id, CLN_ID_SIZE);
+    cln_buffer_append(key, row->id);
+    return cln_buffer_bytes(key);
+}
+
+ClnBytes cln_key_of_build(ClnBuffer *key, guint32 index_id)
+{
+    cln_key_of_meta(key, CLN_META_BUILD);
+    cln_buffer_append_be(key, index_id, CLN_ID_SIZE);
+    return cln_buffer_bytes(key);
+}
+
+ClnBytes cln_key_of_page(ClnBuffer *key, const ClnFamily *family, guint64 chain, ClnBytes last)
+{
+    cln_key_start(key, CLN_SPACE_PAGES, family->id);
+    cln_buffer_append_be(key, chain, CHAIN_SIZE);
+    cln_buffer_append(key, last);
+    return cln_buffer_bytes(key);
+}
+
+ClnBytes cln_page_key_path(ClnBytes key)
+{
+    return cln_bytes_after(key, 1 + CLN_ID_SIZE + CHAIN_SIZE);
+}
+
+/* Rows */
+
+void cln_row_id_append_token(const ClnPartitioner *partitioner, ClnBytes token, ClnBuffer *out)
+{
+    if (partitioner->token_size)
+        cln_buffer_append(out, token);
+    else
+        cln_ordered_append(out, token);
+}
+
+void cln_row_id_append(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffer *out)
+{
+    gsize start = out->len;
+    partitioner->token_of(key, out);
+    if (!partitioner->token_size)
+        cln_ordered_close(out, start);
+    if (!partitioner->token_is_key)
+        cln_ordered_append(out, key);
+}
+
+void cln_row_id_read_key(const ClnPartitioner *partitioner, ClnBytes id, ClnBuffer *out)
+{
+    gsize token_size = partitioner->token_size;
+    if (!token_size && !partitioner->token_is_key)
+        token_size = cln_ordered_read(id, NULL);
+    cln_ordered_read(cln_bytes_after(id, token_size), out);
+}
+
+/* Paths */
+
+static void append_super(const ClnFamily *family, ClnBytes name, ClnBuffer *out)
+{
+    gsize start = out->len;
+    cln_type_append_key(family->comparator, name, out);
+    cln_ordered_close(out, start);
+}
+
+/* An empty @name gives what all paths in @parent begin with. */
+void cln_path_append(const ClnParent *parent, ClnBytes name, ClnBuffer *out)
+{
+    if (parent->super.data)
+        append_super(parent->family, parent->super, out);
+    if (name.len && cln_parent_holds_supers(parent))
+        append_super(parent->family, name, out);
+    else if (name.len)
+        cln_type_append_key(cln_parent_comparator(parent), name, out);
+}
+
+ClnSpan cln_span_of_names(const ClnParent *parent, ClnRange names, ClnBuffer *scratch,
+                          GStringChunk *arena)
+{
+    ClnSpan span = CLN_WHOLE_SPAN;
+    scratch->len = 0;
+    cln_path_append(parent, names.low, scratch);
+    if (scratch->len)
+        span.from = cln_bytes_keep(arena, cln_buffer_bytes(scratch));
+    if (!names.high.len && !parent->super.data)
+        return span;
+
+    scratch->len = 0;
+    cln_path_append(parent, names.high, scratch);
+    if (names.high.len && !cln_parent_holds_supers(parent))
+        cln_buffer_append_byte(scratch, 0);
+    else
+        cln_ordered_skip_past(scratch);
+    span.to = cln_bytes_keep(arena, cln_buffer_bytes(scratch));
+    return span;
+}
+
+gboolean cln_span_is_point(ClnSpan span)
+{
+    return span.to.len == span.from.len + 1 && span.to.data[span.from.len] == 0 &&
+           cln_bytes_has_prefix(span.to, span.from);
+}

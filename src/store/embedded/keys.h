@@ -1,0 +1,85 @@
+/* keys.h: where each thing is stored. README.md has the layout.
+ * A key's first byte names its space, which is one of RocksDB's column families. */
+#pragma once
+
+#include "model/names.h"
+#include "model/partitioner.h"
+
+typedef enum {
+    CLN_SPACE_META,
+    CLN_SPACE_HEADS,
+    CLN_SPACE_PAGES,
+    CLN_SPACE_MARKS,
+    CLN_SPACE_INDEX,
+    CLN_SPACES,
+} ClnSpace;
+
+/* The second byte of a key in CLN_SPACE_META. */
+typedef enum {
+    CLN_META_CATALOG = 'c',
+    CLN_META_EPOCH = 'e',
+    CLN_META_BUILD = 'b',   /* + index id: the row at which building goes on */
+    CLN_META_RECLAIM = 'r', /* + id + space: dropped, and not yet compacted */
+    CLN_META_SWEEP = 's',   /* + family id + row: has deletes to finish */
+} ClnMeta;
+
+enum {
+    CLN_ID_SIZE = 4,
+};
+
+/* Keys or paths from @from up to, but without, @to. An absent @to is open. */
+typedef struct {
+    ClnBytes from, to;
+} ClnSpan;
+
+#define CLN_WHOLE_SPAN ((ClnSpan){CLN_EMPTY, CLN_ABSENT})
+
+/* Whether @bytes comes before the end @to of a span. */
+static inline gboolean cln_precedes(ClnBytes bytes, ClnBytes to)
+{
+    return !to.data || cln_bytes_compare(bytes, to) < 0;
+}
+
+/* Whether the end @a of a span comes before the end @b. */
+static inline gboolean cln_ends_before(ClnBytes a, ClnBytes b)
+{
+    return a.data && cln_precedes(a, b);
+}
+
+static inline gboolean cln_span_holds(ClnSpan span, ClnBytes bytes)
+{
+    return cln_bytes_compare(span.from, bytes) <= 0 && cln_precedes(bytes, span.to);
+}
+
+/* A row of a family. @id is its token and its key, in a form that sorts and ends by itself. */
+typedef struct {
+    const ClnFamily *family;
+    ClnBytes id;
+} ClnRow;
+
+/* Each empties @key, starts it and returns it as it then is. */
+ClnBytes cln_key_start(ClnBuffer *key, ClnSpace space, guint32 id);
+ClnBytes cln_key_of_row(ClnBuffer *key, ClnSpace space, const ClnRow *row);
+ClnBytes cln_key_of_meta(ClnBuffer *key, ClnMeta kind);
+ClnBytes cln_key_of_sweep(ClnBuffer *key, const ClnRow *row);
+ClnBytes cln_key_of_build(ClnBuffer *key, guint32 index_id);
+ClnBytes cln_key_of_page(ClnBuffer *key, const ClnFamily *family, guint64 chain, ClnBytes last);
+
+/* The path that a page's key ends in. */
+ClnBytes cln_page_key_path(ClnBytes key);
+
+/* Appends what the ids of all rows with @token begin with. */
+void cln_row_id_append_token(const ClnPartitioner *partitioner, ClnBytes token, ClnBuffer *out);
+void cln_row_id_append(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffer *out);
+/* Appends the row key that @id holds. */
+void cln_row_id_read_key(const ClnPartitioner *partitioner, ClnBytes id, ClnBuffer *out);
+
+/* A path places a cell in its row: the super column's sort key, if any, then the column's. */
+void cln_path_append(const ClnParent *parent, ClnBytes name, ClnBuffer *out);
+
+/* The paths of @names in @parent. The result lives in @arena. */
+ClnSpan cln_span_of_names(const ClnParent *parent, ClnRange names, ClnBuffer *scratch,
+                          GStringChunk *arena);
+
+/* Whether @span holds one path and no other. */
+gboolean cln_span_is_point(ClnSpan span);

@@ -1,0 +1,112 @@
+#include "store/embedded/locks.h"
+
+#include <stdatomic.h>
+
+/* A lock is a bit, so taking one that is free, or releasing it, is one atomic operation. */
+
+enum {
+    /* Long enough for another loop to finish its round, even if it was preempted. */
+    QUICK_WAIT_US = 5000,
+};
+
+struct ClnLocks {
+    _Atomic guint64 words[CLN_LOCK_WORDS];
+    atomic_uint waiters;
+    GMutex mutex;
+    GCond released;
+};
+
+ClnLocks *cln_locks_new(void)
+{
+    ClnLocks *locks = g_new0(ClnLocks, 1);
+    g_mutex_init(&locks->mutex);
+    g_cond_init(&locks->released);
+    return locks;
+}
+
+void cln_locks_free(ClnLocks *locks)
+{
+    g_mutex_clear(&locks->mutex);
+    g_cond_clear(&locks->released);
+    g_free(locks);
+}
+
+void cln_lock_set_add(ClnLockSet *set, const ClnRow *row)
+{
+    guint lock = (cln_bytes_hash(row->id) + row->family->id) % (CLN_LOCK_WORDS * 64);
+    guint word = lock / 64;
+    set->words[word] |= (guint64)1 << lock % 64;
+    set->used[word / 64] |= (guint64)1 << word % 64;
+}
+
+void cln_lock_set_add_all(ClnLockSet *set)
+{
+    memset(set->used, 0xff, sizeof set->used);
+    memset(set->words, 0xff, sizeof set->words);
+}
+
+/* The first word from @word on that @set has locks in, or CLN_LOCK_WORDS. */
+static guint next_word(const ClnLockSet *set, guint word)
+{
+    for (; word < CLN_LOCK_WORDS; word += 64 - word % 64) {
+        guint64 later = set->used[word / 64] >> word % 64;
+        if (later)
+            return word + (guint)__builtin_ctzll(later);
+    }
+    return CLN_LOCK_WORDS;
+}
+
+static gboolean try_word(_Atomic guint64 *word, guint64 wanted)
+{
+    guint64 held = atomic_load(word);
+    while (!(held & wanted)) {
+        if (atomic_compare_exchange_weak(word, &held, held | wanted))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean await_word(ClnLocks *locks, guint word, guint64 wanted, ClnPace pace)
+{
+    gint64 deadline = g_get_monotonic_time() + QUICK_WAIT_US;
+    gboolean taken = FALSE;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&locks->mutex);
+    locks->waiters++;
+    while (!(taken = try_word(&locks->words[word], wanted))) {
+        if (pace == CLN_PATIENT)
+            g_cond_wait(&locks->released, &locks->mutex);
+        else if (!g_cond_wait_until(&locks->released, &locks->mutex, deadline))
+            break;
+    }
+    locks->waiters--;
+    return taken;
+}
+
+static void release_before(const ClnLockSet *set, ClnLocks *locks, guint end)
+{
+    for (guint word = next_word(set, 0); word < end; word = next_word(set, word + 1))
+        atomic_fetch_and(&locks->words[word], ~set->words[word]);
+    if (locks->waiters) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&locks->mutex);
+        g_cond_broadcast(&locks->released);
+    }
+}
+
+gboolean cln_lock_set_take(ClnLockSet *set, ClnLocks *locks, ClnPace pace)
+{
+    for (guint word = next_word(set, 0); word < CLN_LOCK_WORDS; word = next_word(set, word + 1)) {
+        if (!try_word(&locks->words[word], set->words[word]) &&
+            !await_word(locks, word, set->words[word], pace)) {
+            release_before(set, locks, word);
+            return FALSE;
+        }
+    }
+    set->held_in = locks;
+    return TRUE;
+}
+
+void cln_lock_set_release(ClnLockSet *set)
+{
+    if (set->held_in)
+        release_before(set, g_steal_pointer(&set->held_in), CLN_LOCK_WORDS);
+}

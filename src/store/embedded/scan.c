@@ -1,0 +1,212 @@
+/* Scans: rows in token order, found among the heads or nominated by an index. */
+#include "base/ordered.h"
+#include "store/embedded/index.h"
+#include "store/embedded/slicer.h"
+#include "store/embedded/store-private.h"
+
+enum {
+    /* How many entries of each usable index are counted, to choose among them. */
+    SAMPLE = 256,
+};
+
+typedef struct {
+    const ClnScan *scan;
+    ClnTxn txn;
+    ClnCursor cursor;
+    ClnSlicer slicer;
+    ClnSlice start_slice;
+    ClnSlicer start_slicer;
+    ClnBuffer key; /* of a head or an index entry; its first @shared bytes stay */
+    gsize shared;
+    ClnBuffer scratch;
+    gint32 left;
+} Scanner;
+
+static void scanner_clear(Scanner *scanner)
+{
+    cln_slicer_clear(&scanner->slicer);
+    cln_slicer_clear(&scanner->start_slicer);
+    cln_slice_clear(&scanner->start_slice);
+    cln_cursor_clear(&scanner->cursor);
+    cln_buffer_clear(&scanner->key);
+    cln_buffer_clear(&scanner->scratch);
+    cln_txn_end(&scanner->txn);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scanner, scanner_clear)
+
+/* Finds the first record at or after @id, or after the last one found where @id is absent. */
+static gboolean advance(Scanner *scanner, ClnBytes id, ClnRecord *found)
+{
+    ClnBuffer *key = &scanner->key;
+    if (id.data) {
+        key->len = scanner->shared;
+        cln_buffer_append(key, id);
+    }
+    if (!cln_txn_seek(&scanner->txn, id.data ? CLN_AT_OR_AFTER : CLN_AFTER, cln_buffer_bytes(key),
+                      scanner->shared, found))
+        return FALSE;
+    cln_buffer_set(key, found->key);
+    return TRUE;
+}
+
+/* Choosing where rows come from */
+
+static void use_index(Scanner *scanner, const ClnFilter *filter)
+{
+    cln_index_key_start(&scanner->key, filter->column, filter->value);
+    scanner->shared = scanner->key.len;
+}
+
+static gboolean is_usable(Scanner *scanner, const ClnFilter *filter)
+{
+    if (!cln_filter_is_indexed(filter))
+        return FALSE;
+    ClnBytes still_building = cln_key_of_build(&scanner->key, filter->column->index_id);
+    return !cln_txn_get(&scanner->txn, still_building, &scanner->scratch);
+}
+
+static guint sample(Scanner *scanner, const ClnFilter *filter, guint most)
+{
+    use_index(scanner, filter);
+    guint count = 0;
+    for (ClnRecord found; count < most && advance(scanner, count ? CLN_ABSENT : CLN_EMPTY, &found);)
+        count++;
+    return count;
+}
+
+/* An index that is still being built is not used, so the answer is right from the start. */
+static void choose_source(Scanner *scanner)
+{
+    const GArray *filters = scanner->scan->filters;
+    const ClnFilter *best = NULL;
+    for (guint i = 0; i < filters->len; i++) {
+        const ClnFilter *filter = &g_array_index(filters, ClnFilter, i);
+        if (!is_usable(scanner, filter))
+            continue;
+        guint to_beat = best ? sample(scanner, best, SAMPLE) : 0;
+        if (!best || sample(scanner, filter, to_beat) < to_beat)
+            best = filter;
+    }
+    if (best)
+        use_index(scanner, best);
+    else
+        scanner->shared =
+            cln_key_start(&scanner->key, CLN_SPACE_HEADS, scanner->cursor.family->id).len;
+}
+
+/* Rows */
+
+static gboolean passes(Scanner *scanner, const ClnFilter *filter)
+{
+    ClnCell cell;
+    scanner->scratch.len = 0;
+    cln_path_append(&scanner->scan->slice.parent, filter->name, &scanner->scratch);
+    return cln_cursor_find(&scanner->cursor, cln_buffer_bytes(&scanner->scratch), &cell) &&
+           cln_filter_accepts(filter, cell.value);
+}
+
+static gboolean is_wanted(Scanner *scanner)
+{
+    const ClnScan *scan = scanner->scan;
+    ClnCursor *cursor = &scanner->cursor;
+    if (cln_head_is_forgotten(&cursor->head, cursor->family, scanner->txn.now))
+        return FALSE;
+    for (guint i = 0; i < scan->filters->len; i++) {
+        if (!passes(scanner, &g_array_index(scan->filters, ClnFilter, i)))
+            return FALSE;
+    }
+    if (!scan->only_live)
+        return TRUE;
+    cln_cursor_seek(cursor, CLN_WHOLE_SPAN, FALSE);
+    return cln_cursor_next(cursor, &(ClnCell){0});
+}
+
+static void deliver(Scanner *scanner, ClnBytes id)
+{
+    const ClnScan *scan = scanner->scan;
+    scanner->scratch.len = 0;
+    cln_row_id_read_key(scan->schema->partitioner, id, &scanner->scratch);
+    ClnBytes key = cln_buffer_bytes(&scanner->scratch);
+    gboolean is_start = scan->start_column.len && cln_bytes_equal(key, scan->start.key);
+    gboolean go_on = cln_slicer_run(is_start ? &scanner->start_slicer : &scanner->slicer, key);
+    scanner->left = go_on ? scanner->left - 1 : 0;
+}
+
+static void scan_span(Scanner *scanner, ClnSpan ids)
+{
+    ClnRecord found;
+    for (ClnBytes at = ids.from; scanner->left && advance(scanner, at, &found); at = CLN_ABSENT) {
+        ClnBytes id = cln_bytes_after(found.key, scanner->shared);
+        if (!cln_precedes(id, ids.to))
+            return;
+        if (found.key.data[0] == CLN_SPACE_HEADS)
+            cln_cursor_open_record(&scanner->cursor, found.value);
+        else if (scanner->txn.now < cln_index_entry_expires(found.value))
+            cln_cursor_open(&scanner->cursor, id);
+        else
+            continue;
+        if (is_wanted(scanner))
+            deliver(scanner, id);
+    }
+}
+
+/* Bounds */
+
+/* The least id after the rows at @bound or, unless @past, the first id there. */
+static ClnBytes id_at(Scanner *scanner, const ClnRowBound *bound, gboolean past)
+{
+    const ClnPartitioner *partitioner = scanner->scan->schema->partitioner;
+    ClnBuffer *id = &scanner->scratch;
+    if (!bound->key.len && !bound->token.len)
+        return CLN_EMPTY;
+    /* The lead byte takes the carry from a token that is all ones, which nothing comes after. */
+    id->len = 0;
+    cln_buffer_append_byte(id, 0);
+    if (bound->key.len)
+        cln_row_id_append(partitioner, bound->key, id);
+    else
+        cln_row_id_append_token(partitioner, cln_buffer_bytes(&bound->token), id);
+    if (past)
+        cln_ordered_skip_past(id);
+    return cln_bytes_keep(scanner->txn.arena, cln_bytes_after(cln_buffer_bytes(id), 1));
+}
+
+static void scan_ring(Scanner *scanner)
+{
+    const ClnScan *scan = scanner->scan;
+    ClnBytes from = id_at(scanner, &scan->start, !scan->start.key.data);
+    ClnBytes to = id_at(scanner, &scan->end, TRUE);
+    if (cln_precedes(from, to)) {
+        scan_span(scanner, (ClnSpan){from, to});
+    } else {
+        scan_span(scanner, (ClnSpan){from, CLN_ABSENT});
+        scan_span(scanner, (ClnSpan){CLN_EMPTY, to});
+    }
+}
+
+/* The schema and the data must be of one moment, or a dropped index would pass for an empty one. */
+static gboolean freeze(ClnStore *store, Scanner *scanner, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->schema_mutex);
+    cln_txn_freeze(&scanner->txn);
+    return cln_store_check_schema(store, scanner->scan->schema, error);
+}
+
+gboolean cln_store_scan(ClnStore *store, const ClnScan *scan, ClnSink *sink, GError **error)
+{
+    g_auto(Scanner) scanner = {scan, .left = scan->count};
+    cln_store_begin(store, &scanner.txn, CLN_PATIENT);
+    if (!freeze(store, &scanner, error))
+        return FALSE;
+    cln_cursor_init(&scanner.cursor, &scanner.txn, scan->slice.parent.family);
+    cln_slicer_init(&scanner.slicer, &scanner.cursor, &scan->slice, sink);
+    if (scan->start_column.len) {
+        if (!cln_slice_init(&scanner.start_slice, scan->slice.parent, error) ||
+            !cln_slice_add_range(&scanner.start_slice, scan->start_column, CLN_EMPTY, error))
+            return FALSE;
+        cln_slicer_init(&scanner.start_slicer, &scanner.cursor, &scanner.start_slice, sink);
+    }
+    choose_source(&scanner);
+    scan_ring(&scanner);
+    return cln_txn_check(&scanner.txn, error);
+}

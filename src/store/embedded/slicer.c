@@ -1,0 +1,185 @@
+#include "store/embedded/slicer.h"
+
+#include "base/ordered.h"
+
+enum {
+    /* How many bytes of a super column are gathered between questions to the sink. */
+    ASK_EVERY = 1 << 20,
+};
+
+static int compare_starts(const void *a, const void *b)
+{
+    return cln_bytes_compare(((const ClnSpan *)a)->from, ((const ClnSpan *)b)->from);
+}
+
+static void merge_spans(ClnSlicer *slicer)
+{
+    qsort(slicer->spans, slicer->n_spans, sizeof *slicer->spans, compare_starts);
+    ClnSpan *last = slicer->spans;
+    for (const ClnSpan *span = last + 1; span < slicer->spans + slicer->n_spans; span++) {
+        if (!cln_precedes(span->from, last->to))
+            *++last = *span;
+        else if (cln_ends_before(last->to, span->to))
+            last->to = span->to;
+    }
+    slicer->n_spans = (guint)(last - slicer->spans) + 1;
+}
+
+void cln_slicer_init(ClnSlicer *slicer, ClnCursor *cursor, const ClnSlice *slice, ClnSink *sink)
+{
+    guint count = slice->ranges->len;
+    *slicer = (ClnSlicer){cursor, slice, sink, g_new(ClnSpan, count), count};
+    for (guint i = 0; i < count; i++)
+        slicer->spans[i] =
+            cln_span_of_names(&slice->parent, g_array_index(slice->ranges, ClnRange, i),
+                              &slicer->name, cursor->txn->arena);
+    if (count > 1)
+        merge_spans(slicer);
+}
+
+void cln_slicer_clear(ClnSlicer *slicer)
+{
+    g_free(slicer->spans);
+    cln_buffer_clear(&slicer->name);
+    cln_buffer_clear(&slicer->super_name);
+    cln_buffer_clear(&slicer->super_path);
+    cln_buffer_clear(&slicer->columns);
+    cln_buffer_clear(&slicer->contents);
+}
+
+static ClnBytes check_name(const ClnSlicer *slicer, ClnBytes name)
+{
+    if (G_UNLIKELY(!name.data))
+        cln_txn_report_damage(slicer->cursor->txn, slicer->cursor->family,
+                              "name, which its comparator no longer restores,");
+    return name;
+}
+
+static ClnColumn column_of(ClnSlicer *slicer, const ClnCell *cell, gsize super_size)
+{
+    ClnBytes name = cln_cell_name(cell, slicer->cursor->family, super_size, &slicer->name);
+    return (ClnColumn){check_name(slicer, name), cell->value, cell->timestamp, cell->ttl};
+}
+
+/* Each of the next four takes entries of @span while *@left allows, and returns whether the sink
+ * wants more. */
+
+static gboolean take_columns(ClnSlicer *slicer, ClnSpan span, gint32 *left)
+{
+    gsize super_size = cln_path_super_size(slicer->cursor->family, span.from);
+    cln_cursor_seek(slicer->cursor, span, slicer->slice->reversed);
+    for (ClnCell cell; *left && cln_cursor_next(slicer->cursor, &cell); --*left) {
+        ClnColumn column = column_of(slicer, &cell, super_size);
+        if (!slicer->sink->column(slicer->sink, &column))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean count_columns(ClnSlicer *slicer, ClnSpan span, gint32 *left)
+{
+    cln_cursor_seek(slicer->cursor, span, FALSE);
+    for (ClnCell cell; *left && cln_cursor_next(slicer->cursor, &cell);)
+        --*left;
+    return TRUE;
+}
+
+static void enter_super(ClnSlicer *slicer, const ClnCell *cell)
+{
+    gsize size = cln_path_super_size(slicer->cursor->family, cell->path);
+    cln_buffer_set(&slicer->super_path, cln_bytes(cell->path.data, size));
+}
+
+static gboolean count_supers(ClnSlicer *slicer, ClnSpan span, gint32 *left)
+{
+    for (ClnCell cell; *left && cln_precedes(span.from, span.to); --*left) {
+        cln_cursor_seek(slicer->cursor, span, FALSE);
+        if (!cln_cursor_next(slicer->cursor, &cell))
+            break;
+        enter_super(slicer, &cell);
+        cln_ordered_skip_past(&slicer->super_path);
+        span.from = cln_buffer_bytes(&slicer->super_path);
+    }
+    return TRUE;
+}
+
+/* A super column is gathered before it is handed over, because its columns go forward even where
+ * the cursor goes backward, and because its name is spelled as its newest column has it. */
+
+static void note_spelling(ClnSlicer *slicer, const ClnCell *cell, gint64 *newest)
+{
+    gboolean is_first = !slicer->columns.len;
+    if (!is_first && cell->timestamp < *newest)
+        return;
+    ClnBytes name =
+        check_name(slicer, cln_cell_super_name(cell, slicer->cursor->family, &slicer->name));
+    if (is_first || cell->timestamp > *newest ||
+        cln_bytes_compare(name, cln_buffer_bytes(&slicer->super_name)) > 0)
+        cln_buffer_set(&slicer->super_name, name);
+    *newest = cell->timestamp;
+}
+
+static gboolean gather(ClnSlicer *slicer, const ClnCell *cell)
+{
+    ClnColumn column = column_of(slicer, cell, slicer->super_path.len);
+    gsize before = slicer->contents.len;
+    cln_buffer_append(&slicer->contents, column.name);
+    cln_buffer_append(&slicer->contents, column.value);
+    cln_buffer_append(&slicer->columns, cln_bytes(&column, sizeof column));
+    return before / ASK_EVERY == slicer->contents.len / ASK_EVERY || !slicer->sink->fits ||
+           slicer->sink->fits(slicer->sink, slicer->contents.len);
+}
+
+static gboolean hand_over(ClnSlicer *slicer)
+{
+    ClnColumn *columns = (ClnColumn *)(void *)slicer->columns.data;
+    guint count = (guint)(slicer->columns.len / sizeof *columns);
+    const guint8 *contents = cln_buffer_bytes(&slicer->contents).data;
+    for (guint i = 0; i < count; i++) {
+        columns[i].name.data = contents;
+        columns[i].value.data = contents + columns[i].name.len;
+        contents += columns[i].name.len + columns[i].value.len;
+    }
+    ClnSink *sink = slicer->sink;
+    gboolean wanted = sink->super(sink, cln_buffer_bytes(&slicer->super_name), count);
+    for (guint i = 0; wanted && i < count; i++)
+        wanted = sink->column(sink, &columns[slicer->slice->reversed ? count - 1 - i : i]);
+    return wanted;
+}
+
+static gboolean take_supers(ClnSlicer *slicer, ClnSpan span, gint32 *left)
+{
+    ClnCell cell;
+    cln_cursor_seek(slicer->cursor, span, slicer->slice->reversed);
+    for (gboolean more = cln_cursor_next(slicer->cursor, &cell); more && *left; --*left) {
+        gint64 newest = 0;
+        enter_super(slicer, &cell);
+        slicer->columns.len = slicer->contents.len = 0;
+        do {
+            note_spelling(slicer, &cell, &newest);
+            if (!gather(slicer, &cell))
+                return FALSE;
+            more = cln_cursor_next(slicer->cursor, &cell);
+        } while (more && cln_bytes_has_prefix(cell.path, cln_buffer_bytes(&slicer->super_path)));
+        if (!hand_over(slicer))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean cln_slicer_run(ClnSlicer *slicer, ClnBytes key)
+{
+    const ClnSlice *slice = slicer->slice;
+    ClnSink *sink = slicer->sink;
+    gboolean (*take)(ClnSlicer *, ClnSpan, gint32 *) = sink->count ? count_columns : take_columns;
+    if (cln_parent_holds_supers(&slice->parent))
+        take = sink->count ? count_supers : take_supers;
+
+    gint32 left = slice->count;
+    gboolean wanted = sink->row(sink, key);
+    for (guint i = 0; wanted && left && i < slicer->n_spans; i++)
+        wanted = take(slicer, slicer->spans[slice->reversed ? slicer->n_spans - 1 - i : i], &left);
+    if (wanted && sink->count)
+        wanted = sink->count(sink, slice->count - left);
+    return wanted && !slicer->cursor->txn->error;
+}

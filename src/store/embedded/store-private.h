@@ -1,0 +1,39 @@
+/* store-private.h: the embedded store's state, for the files that implement store.h. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "store/embedded/locks.h"
+#include "store/embedded/syncer.h"
+#include "store/embedded/txn.h"
+
+struct ClnStore {
+    ClnDb *db;
+    ClnLocks *locks;
+    ClnSyncer *syncer;
+    struct ClnJanitor *janitor;
+    gint64 (*clock)(void);
+    atomic_uint_fast64_t next_chain;
+    _Atomic gint64 last_timestamp; /* that the store gave a write */
+
+    /* The schema is replaced under @altering, all row locks and @schema_mutex, taken in that
+     * order. So whoever holds any of them may use it. */
+    GMutex altering;
+    GMutex schema_mutex;
+    ClnSchema *_Atomic schema;
+    guint32 next_id; /* under @altering */
+};
+
+static inline void cln_store_begin(ClnStore *store, ClnTxn *txn, ClnPace pace)
+{
+    cln_txn_begin(txn, store->db, store->clock() / G_USEC_PER_SEC, pace);
+}
+
+/* Fails with CLN_ERROR_STALE unless @schema is the current one. */
+gboolean cln_store_check_schema(ClnStore *store, const ClnSchema *schema, GError **error);
+
+/* As cln_store_write, for one patient write. Once its rows and that of @target are locked, it
+ * goes ahead only if @allow says so; @allow may still change its timestamps. */
+typedef gboolean (*ClnAllowFunc)(ClnTxn *txn, gpointer data);
+void cln_store_write_if(ClnStore *store, ClnWrite *write, const ClnTarget *target,
+                        ClnAllowFunc allow, gpointer data);

@@ -1,0 +1,99 @@
+/* Opening and closing the embedded store. */
+#include "base/error.h"
+#include "store/embedded/catalog.h"
+#include "store/embedded/collect.h"
+#include "store/embedded/janitor.h"
+#include "store/embedded/store-private.h"
+
+enum {
+    /* A chain's name is the number of the run that made it, then a count within that run. */
+    CHAINS_PER_RUN_BITS = 40,
+};
+
+static gboolean load(ClnStore *store, const ClnStoreOptions *options, GError **error)
+{
+    g_auto(ClnTxn) txn = {0};
+    g_auto(ClnBuffer) key = {0};
+    g_auto(ClnBuffer) value = {0};
+    cln_store_begin(store, &txn, CLN_PATIENT);
+    store->next_id = 1;
+    ClnSchema *schema = cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_CATALOG), &value)
+                            ? cln_catalog_decode(cln_buffer_bytes(&value), options->plugin_dirs,
+                                                 &store->next_id, error)
+                            : cln_schema_new();
+    if (!schema)
+        return FALSE;
+    store->schema = schema;
+
+    guint64 run = 1;
+    if (cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), &value))
+        run += cln_load_be(value.data, sizeof run);
+    store->next_chain = run << CHAINS_PER_RUN_BITS;
+    value.len = 0;
+    cln_buffer_append_be(&value, run, sizeof run);
+    cln_txn_put(&txn, cln_buffer_bytes(&key), cln_buffer_bytes(&value));
+    return cln_txn_commit(&txn, error);
+}
+
+ClnStore *cln_store_open(const ClnStoreOptions *options, GError **error)
+{
+    ClnStore *store = g_new0(ClnStore, 1);
+    store->clock = options->clock ? options->clock : g_get_real_time;
+    store->locks = cln_locks_new();
+    g_mutex_init(&store->altering);
+    g_mutex_init(&store->schema_mutex);
+    ClnCollector collector = cln_collector_for(store);
+    store->db =
+        cln_db_open(options->data_dir, options->log_dir, options->memory_mb, &collector, error);
+    if (!store->db || !load(store, options, error)) {
+        cln_store_close(store, NULL);
+        return NULL;
+    }
+    store->syncer = cln_syncer_start(store->db, options->sync_period_ms);
+    store->janitor = cln_janitor_start(store);
+    return store;
+}
+
+gboolean cln_store_close(ClnStore *store, GError **error)
+{
+    g_clear_pointer(&store->syncer, cln_syncer_stop);
+    g_clear_pointer(&store->janitor, cln_janitor_stop);
+    gboolean closed = !store->db || cln_db_close(store->db, error);
+    if (store->schema)
+        cln_schema_unref(store->schema);
+    cln_locks_free(store->locks);
+    g_mutex_clear(&store->altering);
+    g_mutex_clear(&store->schema_mutex);
+    g_free(store);
+    return closed;
+}
+
+void cln_store_refresh(ClnStore *store, ClnSchema **schema)
+{
+    if (*schema == store->schema)
+        return;
+    g_clear_pointer(schema, cln_schema_unref);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->schema_mutex);
+    *schema = cln_schema_ref(store->schema);
+}
+
+gboolean cln_store_check_schema(ClnStore *store, const ClnSchema *schema, GError **error)
+{
+    return schema == store->schema || cln_fail(error, CLN_ERROR_STALE, "the schema has changed");
+}
+
+void cln_store_sync(ClnStore *store, ClnSyncFunc done, gpointer data)
+{
+    cln_syncer_request(store->syncer, done, data);
+}
+
+gboolean cln_store_tidy(ClnStore *store, ClnTidy what, GError **error)
+{
+    if (what == CLN_TIDY_SETTLE)
+        return cln_janitor_finish(store->janitor, error);
+    if (!cln_db_flush(store->db, error))
+        return FALSE;
+    for (ClnSpace space = 0; what == CLN_TIDY_COMPACT && space < CLN_SPACES; space++)
+        cln_db_compact(store->db, space, (ClnSpan){CLN_ABSENT, CLN_ABSENT});
+    return TRUE;
+}

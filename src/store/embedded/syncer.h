@@ -1,0 +1,13 @@
+/* syncer.h: the thread that syncs the commit log, on request and once in every period. */
+#pragma once
+
+#include "store/embedded/db.h"
+#include "store/store.h"
+
+typedef struct ClnSyncer ClnSyncer;
+
+ClnSyncer *cln_syncer_start(ClnDb *db, guint period_ms);
+/* Answers those who still wait. */
+void cln_syncer_stop(ClnSyncer *syncer);
+
+void cln_syncer_request(ClnSyncer *syncer, ClnSyncFunc done, gpointer data);

@@ -1,0 +1,71 @@
+/* txn.h: a view of the records, with changes of its own that it sees and commits together.
+ *
+ * The first failure is kept in @error. From then on every lookup finds nothing and every change is
+ * ignored, so the code above runs to its end and checks once.
+ * Threads: one. A transaction takes no lock: whoever changes a row holds its lock throughout. */
+#pragma once
+
+#include "store/embedded/db.h"
+#include "store/store.h"
+
+typedef struct {
+    ClnBytes key, value;
+} ClnRecord;
+
+typedef struct {
+    ClnDb *db;
+    gint64 now; /* Unix seconds */
+    GError *error;
+    GStringChunk *arena; /* lasts as long as the transaction */
+
+    /* Private. */
+    ClnPace pace;
+    gssize allowance;
+    const struct rocksdb_snapshot_t *snapshot;
+    struct rocksdb_readoptions_t *read;
+    struct ClnIterator *iterators[CLN_SPACES];
+    GTree *changes;
+    GArray *undo;
+    GArray *drops;
+} ClnTxn;
+
+void cln_txn_begin(ClnTxn *txn, ClnDb *db, gint64 now, ClnPace pace);
+/* Forgets what was not committed. */
+void cln_txn_end(ClnTxn *txn);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnTxn, cln_txn_end)
+
+/* Makes all later lookups see the records as they are now. */
+void cln_txn_freeze(ClnTxn *txn);
+
+/* Returns whether all has gone well, and otherwise hands the failure to @error. */
+gboolean cln_txn_check(ClnTxn *txn, GError **error);
+
+/* Fails the transaction for a record that cannot be what it should. */
+void cln_txn_report_damage(ClnTxn *txn, const ClnFamily *family, const char *what);
+
+gboolean cln_txn_get(ClnTxn *txn, ClnBytes key, ClnBuffer *value);
+
+typedef enum {
+    CLN_AT_OR_AFTER,
+    CLN_AFTER,
+    CLN_BEFORE,
+} ClnSeek;
+
+/* Finds the record nearest to @key among those that share its first @shared bytes. The result
+ * lasts until the next seek in that space, which must not be given it as @key. Going on from the
+ * last result is cheap. */
+gboolean cln_txn_seek(ClnTxn *txn, ClnSeek how, ClnBytes key, gsize shared, ClnRecord *found);
+
+/* Both copy. Putting an absent value deletes. */
+void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value);
+void cln_txn_delete(ClnTxn *txn, ClnBytes key);
+
+/* Deletes all records of a family or an index. Lookups do not see this, nor is it undone. */
+void cln_txn_drop(ClnTxn *txn, ClnSpace space, guint32 id);
+
+/* Ends one of several independent steps. A step that failed is undone, and hands over @error. The
+ * next one starts with a full allowance of work. */
+gboolean cln_txn_step(ClnTxn *txn, GError **error);
+
+/* The last thing that a transaction does. */
+gboolean cln_txn_commit(ClnTxn *txn, GError **error);

@@ -1,0 +1,191 @@
+/* Writes: lock the rows, edit each in path order, commit once. */
+#include "base/error.h"
+#include "store/embedded/edit.h"
+#include "store/embedded/janitor.h"
+#include "store/embedded/store-private.h"
+
+enum {
+    MOST_QUICK_MUTATIONS = 4096,
+};
+
+/* A mutation, and where it goes. */
+typedef struct {
+    const ClnMutation *mutation;
+    ClnRow row;
+    ClnSpan paths;
+    /* Timestamps make the order of mutations free, but adds cannot cross a delete of counters. */
+    guint phase;
+    guint write; /* which of the writes it is from */
+} Step;
+
+typedef struct {
+    ClnTxn txn;
+    ClnLockSet locks;
+    GArray *steps; /* by write, then by row, then by path */
+    ClnBuffer scratch;
+    gboolean left_sweeps;
+} Round;
+
+static gboolean same_row(const ClnRow *a, const ClnRow *b)
+{
+    return a->family == b->family && (a->id.data == b->id.data || cln_bytes_equal(a->id, b->id));
+}
+
+static int compare_steps(const void *left, const void *right)
+{
+    const Step *a = left, *b = right;
+    if (a->row.family != b->row.family)
+        return a->row.family->id < b->row.family->id ? -1 : 1;
+    if (!same_row(&a->row, &b->row))
+        return cln_bytes_compare(a->row.id, b->row.id);
+    if (a->phase != b->phase)
+        return a->phase < b->phase ? -1 : 1;
+    int order = cln_bytes_compare(a->paths.from, b->paths.from);
+    return order ? order : (a->mutation > b->mutation) - (a->mutation < b->mutation);
+}
+
+static ClnBytes keep_scratch(Round *round)
+{
+    ClnBytes kept = cln_bytes_keep(round->txn.arena, cln_buffer_bytes(&round->scratch));
+    round->scratch.len = 0;
+    return kept;
+}
+
+static ClnSpan paths_of(Round *round, const ClnMutation *mutation)
+{
+    const ClnParent *parent = &mutation->target.parent;
+    if (mutation->kind == CLN_DELETE)
+        return cln_span_of_names(parent, mutation->delete.names, &round->scratch, round->txn.arena);
+    round->scratch.len = 0;
+    cln_path_append(parent, mutation->kind == CLN_PUT ? mutation->put.name : mutation->add.name,
+                    &round->scratch);
+    return (ClnSpan){keep_scratch(round)};
+}
+
+static void plan(Round *round, const ClnWrite *write, guint number)
+{
+    guint start = round->steps->len, count = write->mutations->len, phase = 0;
+    gboolean sorted = TRUE;
+    g_array_set_size(round->steps, start + count);
+    for (guint i = 0; i < count; i++) {
+        const ClnMutation *mutation = &g_array_index(write->mutations, ClnMutation, i);
+        Step *step = &g_array_index(round->steps, Step, start + i);
+        *step = (Step){mutation, {mutation->target.parent.family}, .write = number};
+        if (i && cln_bytes_equal(mutation[-1].target.key, mutation->target.key)) {
+            step->row.id = step[-1].row.id;
+        } else {
+            round->scratch.len = 0;
+            cln_row_id_append(write->schema->partitioner, mutation->target.key, &round->scratch);
+            step->row.id = keep_scratch(round);
+        }
+        if (!i || !same_row(&step[-1].row, &step->row))
+            cln_lock_set_add(&round->locks, &step->row);
+        step->paths = paths_of(round, mutation);
+        gboolean is_barrier =
+            mutation->kind == CLN_DELETE && cln_family_is_counter(step->row.family);
+        step->phase = phase + is_barrier;
+        phase += 2 * is_barrier;
+        sorted = sorted && (!i || compare_steps(step - 1, step) < 0);
+    }
+    if (!sorted)
+        qsort(&g_array_index(round->steps, Step, start), count, sizeof(Step), compare_steps);
+}
+
+static void apply(Round *round, ClnStore *store, ClnWrite *const *writes)
+{
+    g_auto(ClnChain) chain = {0};
+    cln_chain_init(&chain, &round->txn, &store->next_chain);
+    const Step *steps = (const Step *)(void *)round->steps->data;
+    for (guint i = 0, count = round->steps->len; i < count; i++) {
+        const Step *step = &steps[i];
+        ClnWrite *write = writes[step->write];
+        gboolean is_first = !i || step[-1].write != step->write;
+        gboolean is_last = i + 1 == count || step[1].write != step->write;
+        if (write->error)
+            continue;
+        if (is_first || !same_row(&step[-1].row, &step->row))
+            cln_chain_open(&chain, step->row);
+        if (!round->txn.error)
+            cln_edit_apply(&chain, step->mutation, step->paths, &round->scratch);
+        if (is_last || !same_row(&step[1].row, &step->row)) {
+            cln_chain_close(&chain);
+            round->left_sweeps |= chain.head.n_sweeps > 0;
+        }
+        if (is_last)
+            cln_txn_step(&round->txn, &write->error);
+    }
+}
+
+static void round_clear(Round *round)
+{
+    cln_lock_set_release(&round->locks);
+    cln_txn_end(&round->txn);
+    g_clear_pointer(&round->steps, g_array_unref);
+    cln_buffer_clear(&round->scratch);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Round, round_clear)
+
+static void fail_all(ClnWrite *const *writes, gsize count, const GError *error)
+{
+    for (gsize i = 0; i < count; i++) {
+        if (!writes[i]->error)
+            writes[i]->error = g_error_copy(error);
+    }
+}
+
+/* Plans the writes and locks their rows. */
+static gboolean begin(Round *round, ClnStore *store, ClnWrite *const *writes, gsize count,
+                      ClnPace pace, GError **error)
+{
+    cln_store_begin(store, &round->txn, pace);
+    round->steps = g_array_sized_new(FALSE, FALSE, sizeof(Step), 8 * (guint)count);
+    for (guint i = 0; i < count; i++) {
+        if (pace == CLN_QUICK && writes[i]->mutations->len > MOST_QUICK_MUTATIONS)
+            g_set_error_literal(&writes[i]->error, CLN_ERROR, CLN_ERROR_WOULD_WAIT,
+                                "a large batch");
+        else
+            plan(round, writes[i], i);
+    }
+    if (!cln_lock_set_take(&round->locks, store->locks, pace))
+        return cln_fail(error, CLN_ERROR_WOULD_WAIT, "a row is locked");
+    for (guint i = 0; i < count; i++) {
+        if (!writes[i]->error)
+            cln_store_check_schema(store, writes[i]->schema, &writes[i]->error);
+    }
+    return TRUE;
+}
+
+static gboolean finish(Round *round, ClnStore *store, ClnWrite *const *writes, GError **error)
+{
+    apply(round, store, writes);
+    if (!cln_txn_commit(&round->txn, error))
+        return FALSE;
+    if (round->left_sweeps)
+        cln_janitor_wake(store->janitor);
+    return TRUE;
+}
+
+void cln_store_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes, ClnPace pace)
+{
+    g_auto(Round) round = {0};
+    g_autoptr(GError) error = NULL;
+    if (!begin(&round, store, writes, n_writes, pace, &error) ||
+        !finish(&round, store, writes, &error))
+        fail_all(writes, n_writes, error);
+}
+
+void cln_store_write_if(ClnStore *store, ClnWrite *write, const ClnTarget *target,
+                        ClnAllowFunc allow, gpointer data)
+{
+    g_auto(Round) round = {0};
+    g_autoptr(GError) error = NULL;
+    cln_row_id_append(write->schema->partitioner, target->key, &round.scratch);
+    cln_lock_set_add(&round.locks,
+                     &(ClnRow){target->parent.family, cln_buffer_bytes(&round.scratch)});
+    begin(&round, store, &write, 1, CLN_PATIENT, NULL);
+    if (write->error)
+        return;
+    gboolean allowed = allow(&round.txn, data);
+    if (!cln_txn_check(&round.txn, &error) || (allowed && !finish(&round, store, &write, &error)))
+        fail_all(&write, 1, error);
+}

@@ -1,0 +1,72 @@
+/* store.h: durable columns, kept in comparator order within each row. The one interface that
+ * front ends call.
+ * Threads: any, at once. Every read sees one moment of the data, with each write whole or absent.
+ * Durability: a write that has returned survives the end of the process; cln_store_sync makes it
+ * survive a loss of power. */
+#pragma once
+
+#include "model/query.h"
+
+typedef struct ClnStore ClnStore;
+
+typedef struct {
+    const char *data_dir; /* the store keeps to a folder of its own in here */
+    const char *log_dir;  /* the same for the log; NULL keeps it with the data */
+    const char *const *plugin_dirs;
+    guint memory_mb;
+    guint sync_period_ms;  /* the longest that a write stays unsynced */
+    gint64 (*clock)(void); /* Unix time in microseconds; NULL for the system's */
+} ClnStoreOptions;
+
+/* A quick call is fit for an event loop. Where it would have to wait or work for long, it changes
+ * nothing and fails with CLN_ERROR_WOULD_WAIT; its sink may have had part of the result. */
+typedef enum {
+    CLN_QUICK,
+    CLN_PATIENT,
+} ClnPace;
+
+ClnStore *cln_store_open(const ClnStoreOptions *options, GError **error);
+
+/* Syncs and frees the store, which no thread may be using. */
+gboolean cln_store_close(ClnStore *store, GError **error);
+
+/* Replaces the caller's reference *@schema, which may be NULL, unless it is the current schema. */
+void cln_store_refresh(ClnStore *store, ClnSchema **schema);
+
+/* Returns a changed copy of @current, or NULL. */
+typedef ClnSchema *(*ClnAlterFunc)(const ClnSchema *current, gpointer data, GError **error);
+
+/* Changes the schema, durably and one change at a time. A family or an index whose id is 0 starts
+ * empty, though an index then fills; one whose id is gone loses its data. A change that would
+ * misread existing rows is refused. */
+gboolean cln_store_alter(ClnStore *store, ClnAlterFunc alter, gpointer data, GError **error);
+
+/* Hands @sink each of the rows @keys, in that order. */
+gboolean cln_store_read(ClnStore *store, const ClnSchema *schema, const ClnSlice *slice,
+                        const ClnBytes *keys, gsize n_keys, ClnPace pace, ClnSink *sink,
+                        GError **error);
+
+/* Patient. Fails with CLN_ERROR_STALE where the scan's schema is not the current one. */
+gboolean cln_store_scan(ClnStore *store, const ClnScan *scan, ClnSink *sink, GError **error);
+
+/* Applies independent writes, in this order and with one write to the log. Each succeeds or sets
+ * its own error, which is CLN_ERROR_STALE where its schema is not the current one. */
+void cln_store_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes, ClnPace pace);
+
+/* Patient. Where the row is not as expected, @sink gets the columns that were compared. */
+gboolean cln_store_cas(ClnStore *store, ClnCas *cas, gboolean *applied, ClnSink *sink,
+                       GError **error);
+
+/* Calls @done, on another thread, once the writes that have returned are on the disk. Callers
+ * that wait at the same time share one fsync. @error is NULL on success. */
+typedef void (*ClnSyncFunc)(gpointer data, const GError *error);
+void cln_store_sync(ClnStore *store, ClnSyncFunc done, gpointer data);
+
+typedef enum {
+    CLN_TIDY_FLUSH,   /* moves what is in memory to files */
+    CLN_TIDY_SETTLE,  /* finishes large deletes, index builds and drops */
+    CLN_TIDY_COMPACT, /* rewrites all files, without what has expired */
+} ClnTidy;
+
+/* Does now, and waits for, what the store would do by itself in time. No read can tell. */
+gboolean cln_store_tidy(ClnStore *store, ClnTidy what, GError **error);
