@@ -136,6 +136,7 @@ static gboolean run(Serve *serve, GError **error)
     const ClnConfig *config = serve->config;
     Port ports[] = {
         {{&cln_classic_api, &serve->service}, config->thrift_port},
+        {{&cln_v19_api, &serve->service}, config->thrift19_port},
     };
     /* The ports come first, so that a server which cannot have them leaves no folder behind. */
     g_autoptr(ClnServer) server = cln_server_new(error);

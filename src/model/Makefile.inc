@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libmodel.a
 libmodel_a_SOURCES = \
+	src/model/change.c src/model/change.h \
 	src/model/collation.c src/model/collation.h \
 	src/model/declare.c src/model/declare.h \
 	src/model/family.c src/model/family.h \

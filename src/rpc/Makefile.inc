@@ -11,10 +11,14 @@ librpc_a_SOURCES = \
 	src/rpc/scans.c \
 	src/rpc/session.c src/rpc/session.h \
 	src/rpc/structs.c src/rpc/structs.h \
+	src/rpc/v19.c src/rpc/v19.h \
+	src/rpc/v19-defs.c src/rpc/v19-defs.h \
+	src/rpc/v19-describe.c \
+	src/rpc/v19-schema.c \
 	src/rpc/wire.c src/rpc/wire.h \
 	src/rpc/writes.c
-librpc_a_CPPFLAGS = $(AM_CPPFLAGS) $(GENERATED_CPPFLAGS) $(JSON_CFLAGS)
+librpc_a_CPPFLAGS = $(AM_CPPFLAGS) $(GENERATED_CPPFLAGS) $(JSON_CFLAGS) $(UUID_CFLAGS)
 
 # The server, from its protocols down to its store. Goes before $(MODEL_LIBS).
-RPC_LIBS = librpc.a libservice.a libnet.a $(UV_LIBS) $(STORE_LIBS) \
+RPC_LIBS = librpc.a libservice.a libnet.a $(UV_LIBS) $(UUID_LIBS) $(STORE_LIBS) \
 	thrift/libclassic.la thrift/libv19.la

@@ -73,6 +73,7 @@ struct ClnCall {
     ClnService *service;
     ClnConnection *connection;
     char *keyspace; /* from set_keyspace */
+    char *next_trace; /* the id under which the next call is logged */
 
     /* These are set for each attempt at a call. */
     const ClnMethod *method;

@@ -175,9 +175,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Channel, channel_close)
 
 #define CALL_KEY "colonnade-call"
 
+enum {
+    /* Generated structs take up to a hundred times their size on the wire. */
+    LARGEST_MB = 2,
+};
+
 gboolean cln_generated_process(ClnCall *call, GType processor_type, GType handler_type,
                                GError **error)
 {
+    if (call->body.len > (gsize)LARGEST_MB << 20)
+        return cln_fail(error, CLN_ERROR_MALFORMED, "the arguments of %s pass the limit of %d MB",
+                        call->method->name, LARGEST_MB);
+    memset(call->args, 0, sizeof call->args);
     g_autoptr(GObject) handler = g_object_new(handler_type, NULL);
     g_object_set_data(handler, CALL_KEY, call);
     g_autoptr(GObject) processor = g_object_new(processor_type, "handler", handler, NULL);

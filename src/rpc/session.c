@@ -27,6 +27,8 @@ typedef struct {
     State state;
     ClnBytes input; /* starts with the message */
     ClnMessage message;
+    char *trace; /* the id of the call at hand, where it is traced */
+    gint64 traced_since;
 } Session;
 
 /* Replies */
@@ -145,8 +147,19 @@ static void work(gpointer data)
 
 /* On the loop */
 
+static void log_trace(Session *session)
+{
+    g_autofree char *id = g_steal_pointer(&session->trace);
+    g_message("trace %s: %s from %s took %" G_GINT64_FORMAT " us, on %s", id, session->call.method->name,
+              cln_connection_peer_address(session->call.connection),
+              g_get_monotonic_time() - session->traced_since,
+              session->state == WORKING ? "a worker" : "its event loop");
+}
+
 static ClnVerdict next_message(Session *session)
 {
+    if (session->trace)
+        log_trace(session);
     cln_connection_consume(session->call.connection, session->message.size);
     cln_message_reset(&session->message);
     session->state = READING;
@@ -173,6 +186,10 @@ static ClnVerdict conclude(Session *session, const GError *error)
 static ClnVerdict start_call(Session *session)
 {
     ClnCall *call = &session->call;
+    if (call->next_trace) {
+        session->trace = g_steal_pointer(&call->next_trace);
+        session->traced_since = g_get_monotonic_time();
+    }
     if (call->method->kind == CLN_METHOD_SLOW || session->message.size > LARGEST_QUICK_MESSAGE)
         return offload(session);
     g_autoptr(GError) error = NULL;
@@ -255,6 +272,8 @@ static void close_session(gpointer data)
     cln_write_clear(&session->call.commit.write);
     g_clear_pointer(&session->call.schema, cln_schema_unref);
     g_free(session->call.keyspace);
+    g_free(session->call.next_trace);
+    g_free(session->trace);
     g_free(session);
 }
 

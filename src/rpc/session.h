@@ -12,3 +12,4 @@ typedef struct {
 extern const ClnProtocol cln_thrift_protocol;
 
 extern const ClnApi cln_classic_api;
+extern const ClnApi cln_v19_api;

@@ -32,6 +32,37 @@ gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError
     return TRUE;
 }
 
+typedef struct {
+    ClnChangeFunc run;
+    gpointer data;
+} Change;
+
+static void warn_of_copies(const ClnSchema *before, const ClnSchema *after)
+{
+    for (guint i = 0; i < after->keyspaces->len; i++) {
+        const ClnKeyspace *keyspace = after->keyspaces->pdata[i];
+        const ClnKeyspace *old = cln_schema_find(before, cln_bytes_of(keyspace->name), NULL);
+        if (keyspace->replication_factor > 1 && (!old || old->replication_factor <= 1))
+            g_warning("keyspace \"%s\" asks for %d copies, but one copy is kept", keyspace->name,
+                      keyspace->replication_factor);
+    }
+}
+
+static ClnSchema *apply_change(const ClnSchema *current, gpointer data, GError **error)
+{
+    const Change *change = data;
+    g_autoptr(ClnSchema) draft = cln_schema_copy(current);
+    if (!change->run(draft, change->data, error))
+        return NULL;
+    warn_of_copies(current, draft);
+    return g_steal_pointer(&draft);
+}
+
+gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data, GError **error)
+{
+    return cln_store_alter(service->store, apply_change, &(Change){change, data}, error);
+}
+
 gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError **error)
 {
     ClnStoreOptions options = {

@@ -21,6 +21,12 @@ gboolean cln_service_close(ClnService *service, GError **error);
 /* Takes up the schema of @config, whole or not at all. */
 gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError **error);
 
+/* Changes a copy of the schema, with the functions of change.h. */
+typedef gboolean (*ClnChangeFunc)(ClnSchema *draft, gpointer data, GError **error);
+
+/* Makes a client's change to the schema, whole and durably or not at all. Patient. */
+gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data, GError **error);
+
 /* Returns the file as last loaded, without its secrets. The caller frees it. */
 char *cln_service_config_text(ClnService *service);
 

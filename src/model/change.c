@@ -1,0 +1,180 @@
+#include "model/change.h"
+
+#include "base/error.h"
+#include "model/declare.h"
+#include "model/system.h"
+
+#define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
+
+/* The file allows more, for the sake of old ones. */
+static gboolean check_word(const char *kind, const char *name, GError **error)
+{
+    return (*name && !name[strspn(name, WORD_CHARACTERS)]) ||
+           cln_invalid(error, "%s cannot name %s; use letters, digits and underscores",
+                       CLN_QUOTE_TEXT(name), kind);
+}
+
+static gboolean check_not_system(const ClnSchema *draft, const char *name, GError **error)
+{
+    return cln_system_find(draft, cln_bytes_of(name), NULL) != cln_system_keyspace() ||
+           cln_invalid(error, "keyspace \"%s\" is the server's own, and cannot be changed", name);
+}
+
+static ClnKeyspace *find_keyspace(const ClnSchema *draft, const char *name, GError **error)
+{
+    return check_not_system(draft, name, error) ? cln_schema_find(draft, cln_bytes_of(name), error)
+                                                : NULL;
+}
+
+/* Drops the retired family @name of @keyspace, or all of them where that is absent. */
+static gboolean drop_retired(ClnSchema *draft, const char *keyspace, ClnBytes name)
+{
+    guint before = draft->retired->len;
+    for (guint i = before; i--;) {
+        const ClnFamily *family = draft->retired->pdata[i];
+        if (g_str_equal(family->keyspace, keyspace) &&
+            (!name.data || cln_bytes_equal(name, cln_bytes_of(family->name))))
+            g_ptr_array_remove_index(draft->retired, i);
+    }
+    return draft->retired->len < before;
+}
+
+/* Keyspaces */
+
+static void set_keyspace(ClnKeyspace *keyspace, const ClnKeyspaceDef *def)
+{
+    keyspace->replication_factor = def->replication_factor;
+    g_bytes_unref(keyspace->options);
+    keyspace->options = def->options ? g_bytes_ref(def->options) : NULL;
+}
+
+gboolean cln_change_add_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GError **error)
+{
+    if (!check_word("a keyspace", def->name, error) || !check_not_system(draft, def->name, error))
+        return FALSE;
+    /* Clients look for these words, to tell this failure from others. */
+    if (cln_schema_find(draft, cln_bytes_of(def->name), NULL))
+        return cln_invalid(error, "keyspace \"%s\" already exists", def->name);
+    ClnKeyspace *keyspace = cln_schema_add_keyspace(draft, def->name, error);
+    if (keyspace)
+        set_keyspace(keyspace, def);
+    return keyspace != NULL;
+}
+
+gboolean cln_change_update_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GError **error)
+{
+    ClnKeyspace *keyspace = find_keyspace(draft, def->name, error);
+    if (!keyspace)
+        return FALSE;
+    if (keyspace->declared && keyspace->replication_factor != def->replication_factor)
+        return cln_invalid(error,
+                           "storage-conf.xml gives keyspace \"%s\" a replication factor of %d; "
+                           "change it there",
+                           keyspace->name, keyspace->replication_factor);
+    set_keyspace(keyspace, def);
+    return TRUE;
+}
+
+gboolean cln_change_drop_keyspace(ClnSchema *draft, const char *name, GError **error)
+{
+    ClnKeyspace *keyspace = find_keyspace(draft, name, error);
+    if (!keyspace)
+        return FALSE;
+    if (keyspace->declared)
+        return cln_invalid(error, "storage-conf.xml defines keyspace \"%s\"; remove it there",
+                           keyspace->name);
+    drop_retired(draft, name, CLN_ABSENT);
+    cln_schema_remove_keyspace(draft, keyspace);
+    return TRUE;
+}
+
+/* Families */
+
+static gboolean check_index_names(const ClnKeyspace *keyspace, const ClnFamily *family,
+                                  GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint f = 0; f <= keyspace->families->len; f++) {
+        const ClnFamily *each = f < keyspace->families->len ? keyspace->families->pdata[f] : family;
+        if (each != family && g_str_equal(each->name, family->name))
+            continue;
+        for (guint c = 0; c < each->columns->len; c++) {
+            char *name = ((ClnColumnDef *)each->columns->pdata[c])->index_name;
+            if (name && !g_hash_table_add(names, name) && each == family)
+                return cln_family_refuse(family, error, "an index named %s already exists",
+                                         CLN_QUOTE_TEXT(name));
+        }
+    }
+    return TRUE;
+}
+
+static gboolean check_family(const ClnKeyspace *keyspace, const ClnFamily *family, GError **error)
+{
+    return cln_family_check(family, error) && check_index_names(keyspace, family, error);
+}
+
+gboolean cln_change_add_family(ClnSchema *draft, const ClnFamily *family, GError **error)
+{
+    ClnKeyspace *keyspace = find_keyspace(draft, family->keyspace, error);
+    if (!keyspace || !check_word("a column family", family->name, error))
+        return FALSE;
+    if (cln_keyspace_find(keyspace, cln_bytes_of(family->name), NULL))
+        return cln_family_refuse(family, error, "it already exists");
+    if (!check_family(keyspace, family, error) ||
+        !cln_keyspace_add_family(keyspace, family->name, error))
+        return FALSE;
+    ClnFamily *added = cln_family_copy(family);
+    cln_schema_revive(draft, added);
+    cln_keyspace_put_family(keyspace, added);
+    return TRUE;
+}
+
+gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *family, GError **error)
+{
+    ClnKeyspace *keyspace = find_keyspace(draft, family->keyspace, error);
+    ClnFamily *old =
+        keyspace ? cln_keyspace_find(keyspace, cln_bytes_of(family->name), error) : NULL;
+    if (!old)
+        return FALSE;
+    g_autofree char *contradiction = cln_family_contradiction(old, family);
+    if (contradiction)
+        return cln_family_refuse(old, error, "storage-conf.xml defines it; change %s there",
+                                 contradiction);
+    g_autofree char *reshaped = cln_family_reshaped(old, family);
+    if (reshaped)
+        return cln_family_refuse(old, error, "an update cannot change %s; make a new family",
+                                 reshaped);
+    if (!check_family(keyspace, family, error))
+        return FALSE;
+    ClnFamily *updated = cln_family_copy(family);
+    cln_family_inherit(updated, old);
+    updated->declared = g_steal_pointer(&old->declared);
+    cln_keyspace_put_family(keyspace, updated);
+    return TRUE;
+}
+
+gboolean cln_change_drop_family(ClnSchema *draft, const char *keyspace_name, ClnBytes name,
+                                GError **error)
+{
+    if (drop_retired(draft, keyspace_name, name))
+        return TRUE;
+    ClnKeyspace *keyspace = find_keyspace(draft, keyspace_name, error);
+    ClnFamily *family = keyspace ? cln_keyspace_find(keyspace, name, error) : NULL;
+    if (!family)
+        return FALSE;
+    if (family->declared)
+        return cln_family_refuse(family, error,
+                                 "storage-conf.xml defines it; remove it there, or truncate it");
+    cln_keyspace_remove_family(keyspace, family);
+    return TRUE;
+}
+
+gboolean cln_change_truncate(ClnSchema *draft, const char *keyspace_name, ClnBytes name,
+                             GError **error)
+{
+    ClnKeyspace *keyspace = find_keyspace(draft, keyspace_name, error);
+    ClnFamily *family = keyspace ? cln_keyspace_find(keyspace, name, error) : NULL;
+    if (family)
+        cln_family_disown(family);
+    return family != NULL;
+}

@@ -1,0 +1,25 @@
+/* change.h: what a client may do to a schema. Each function changes @draft, a copy that the caller
+ * throws away after a failure. declare.h says what belongs to storage-conf.xml. */
+#pragma once
+
+#include "model/schema.h"
+
+/* A keyspace's settings. */
+typedef struct {
+    const char *name;
+    gint32 replication_factor;
+    GBytes *options; /* borrowed; may be NULL */
+} ClnKeyspaceDef;
+
+gboolean cln_change_add_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GError **error);
+gboolean cln_change_update_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GError **error);
+gboolean cln_change_drop_keyspace(ClnSchema *draft, const char *name, GError **error);
+
+/* Both copy @family, which names its keyspace. */
+gboolean cln_change_add_family(ClnSchema *draft, const ClnFamily *family, GError **error);
+gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *family, GError **error);
+
+/* Also drops the data that is kept for a family which has left storage-conf.xml. */
+gboolean cln_change_drop_family(ClnSchema *draft, const char *keyspace, ClnBytes name,
+                                GError **error);
+gboolean cln_change_truncate(ClnSchema *draft, const char *keyspace, ClnBytes name, GError **error);

@@ -1,0 +1,117 @@
+/* The 19.x methods that describe the server and its schema. */
+#include "model/system.h"
+#include "rpc/ring.h"
+#include "rpc/v19-defs.h"
+#include "rpc/v19.h"
+
+static gboolean describe_schema_versions(V19CassandraIf *handler, GHashTable **result,
+                                         V19InvalidRequestException **ire G_GNUC_UNUSED,
+                                         GError **error G_GNUC_UNUSED)
+{
+    const ClnCall *call = cln_generated_call(handler);
+    GPtrArray *hosts = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(hosts, g_strdup(cln_call_advertised_address(call)));
+    g_hash_table_insert(*result, g_strdup(call->schema->version), hosts);
+    return TRUE;
+}
+
+static gboolean describe_keyspaces(V19CassandraIf *handler, GPtrArray **result,
+                                   V19InvalidRequestException **ire G_GNUC_UNUSED,
+                                   GError **error G_GNUC_UNUSED)
+{
+    const ClnSchema *schema = cln_generated_call(handler)->schema;
+    for (guint i = 0; i < schema->keyspaces->len; i++)
+        g_ptr_array_add(*result, cln_v19_describe_keyspace(schema->keyspaces->pdata[i]));
+    const ClnKeyspace *system = cln_system_keyspace();
+    if (cln_system_find(schema, cln_bytes_of(system->name), NULL) == system)
+        g_ptr_array_add(*result, cln_v19_describe_keyspace(system));
+    return TRUE;
+}
+
+static gboolean describe_keyspace(V19CassandraIf *handler, V19KsDef **result, const char *name,
+                                  V19NotFoundException **nfe,
+                                  V19InvalidRequestException **ire G_GNUC_UNUSED,
+                                  GError **error G_GNUC_UNUSED)
+{
+    const ClnKeyspace *keyspace =
+        cln_system_find(cln_generated_call(handler)->schema, cln_bytes_of(name), NULL);
+    if (!keyspace) {
+        *nfe = g_object_new(V19_TYPE_NOT_FOUND_EXCEPTION, NULL);
+        return FALSE;
+    }
+    g_clear_object(result);
+    *result = cln_v19_describe_keyspace(keyspace);
+    return TRUE;
+}
+
+static gboolean describe_cluster_name(V19CassandraIf *handler, char **result,
+                                      GError **error G_GNUC_UNUSED)
+{
+    *result = g_strdup(cln_generated_call(handler)->service->config->cluster_name);
+    return TRUE;
+}
+
+static gboolean describe_version(V19CassandraIf *handler G_GNUC_UNUSED, char **result,
+                                 GError **error G_GNUC_UNUSED)
+{
+    *result = g_strdup(V19_VERSION);
+    return TRUE;
+}
+
+static gboolean describe_partitioner(V19CassandraIf *handler, char **result,
+                                     GError **error G_GNUC_UNUSED)
+{
+    *result = g_strdup(cln_generated_call(handler)->schema->partitioner->class_name);
+    return TRUE;
+}
+
+/* The snitch of a cluster with one data center and one rack, which describe_ring names as it did. */
+static gboolean describe_snitch(V19CassandraIf *handler G_GNUC_UNUSED, char **result,
+                                GError **error G_GNUC_UNUSED)
+{
+    *result = g_strdup("org.apache.cassandra.locator.SimpleSnitch");
+    return TRUE;
+}
+
+static gboolean describe_ring(V19CassandraIf *handler, GPtrArray **result, const char *keyspace,
+                              V19InvalidRequestException **ire, GError **error)
+{
+    const ClnCall *call = cln_generated_call(handler);
+    GError *cause = NULL;
+    if (!cln_system_find(call->schema, cln_bytes_of(keyspace), &cause))
+        return cln_v19_refuse(ire, cause, error);
+    const char *address = cln_call_advertised_address(call);
+    g_autofree char *token = cln_ring_token(call);
+    V19TokenRange *range =
+        g_object_new(V19_TYPE_TOKEN_RANGE, "start_token", token, "end_token", token, NULL);
+    g_ptr_array_add(range->endpoints, g_strdup(address));
+    g_ptr_array_add(range->rpc_endpoints, g_strdup(address));
+    g_ptr_array_add(range->endpoint_details,
+                    g_object_new(V19_TYPE_ENDPOINT_DETAILS, "host", address, "datacenter",
+                                 "datacenter1", "rack", "rack1", NULL));
+    range->__isset_rpc_endpoints = range->__isset_endpoint_details = TRUE;
+    g_ptr_array_add(*result, range);
+    return TRUE;
+}
+
+static gboolean describe_token_map(V19CassandraIf *handler, GHashTable **result,
+                                   V19InvalidRequestException **ire G_GNUC_UNUSED,
+                                   GError **error G_GNUC_UNUSED)
+{
+    const ClnCall *call = cln_generated_call(handler);
+    g_hash_table_insert(*result, cln_ring_token(call), g_strdup(cln_call_advertised_address(call)));
+    return TRUE;
+}
+
+void cln_v19_describe_install(V19CassandraHandlerClass *class)
+{
+    class->describe_schema_versions = describe_schema_versions;
+    class->describe_keyspaces = describe_keyspaces;
+    class->describe_keyspace = describe_keyspace;
+    class->describe_cluster_name = describe_cluster_name;
+    class->describe_version = describe_version;
+    class->describe_partitioner = describe_partitioner;
+    class->describe_snitch = describe_snitch;
+    class->describe_ring = class->describe_local_ring = describe_ring;
+    class->describe_token_map = describe_token_map;
+}

@@ -1,0 +1,142 @@
+/* The 19.x API: its table of methods, and the ones that concern the connection. */
+#include "rpc/v19.h"
+
+#include <uuid.h>
+
+#include "base/error.h"
+#include "model/system.h"
+#include "rpc/handlers.h"
+#include "rpc/session.h"
+
+/* There are no logins to check: a file that asks for them is not served. */
+static gboolean login(V19CassandraIf *handler G_GNUC_UNUSED,
+                      const V19AuthenticationRequest *request G_GNUC_UNUSED,
+                      V19AuthenticationException **authnx G_GNUC_UNUSED,
+                      V19AuthorizationException **authzx G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return TRUE;
+}
+
+static gboolean set_keyspace(ClnCall *call, GError **error)
+{
+    const ClnKeyspace *keyspace =
+        cln_system_find(call->schema, cln_value_bytes(call->args[CLN_ARG_KEYSPACE]), error);
+    if (keyspace)
+        cln_generated_set_text(&call->keyspace, keyspace->name);
+    return keyspace != NULL;
+}
+
+static gboolean trace_next_query(ClnCall *call, GError **error G_GNUC_UNUSED)
+{
+    uuid_t id;
+    uuid_generate_time(id);
+    char text[UUID_STR_LEN];
+    uuid_unparse_lower(id, text);
+    cln_generated_set_text(&call->next_trace, text);
+    cln_wire_field(call->out, CLN_T_STRING, 0);
+    cln_wire_bytes(call->out, cln_bytes(id, sizeof id));
+    return TRUE;
+}
+
+static gboolean refuse_cql(ClnCall *call, GError **error)
+{
+    return cln_invalid(error, "%s: this version does not serve CQL; use the other Thrift methods",
+                       call->method->name);
+}
+
+/* The processor is only ever given the methods that the table below leaves to it. */
+
+typedef V19CassandraHandler ClnV19Handler;
+typedef V19CassandraHandlerClass ClnV19HandlerClass;
+
+static GType cln_v19_handler_get_type(void);
+G_DEFINE_TYPE(ClnV19Handler, cln_v19_handler, V19_TYPE_CASSANDRA_HANDLER)
+
+static void cln_v19_handler_class_init(ClnV19HandlerClass *class)
+{
+    class->login = login;
+    cln_v19_describe_install(class);
+    cln_v19_schema_install(class);
+}
+
+static void cln_v19_handler_init(ClnV19Handler *handler G_GNUC_UNUSED)
+{
+}
+
+static gboolean process(ClnCall *call, GError **error)
+{
+    return cln_generated_process(call, V19_TYPE_CASSANDRA_PROCESSOR, cln_v19_handler_get_type(), error);
+}
+
+#define A(meaning) CLN_ARG_##meaning
+
+/* clang-format off */
+static const ClnMethod methods[] = {
+    {"batch_mutate", CLN_METHOD_WRITE, cln_rpc_batch_mutate, {A(MUTATION_MAP), A(WRITE_LEVEL)}},
+    {"atomic_batch_mutate", CLN_METHOD_WRITE, cln_rpc_batch_mutate,
+     {A(MUTATION_MAP), A(WRITE_LEVEL)}},
+    {"insert", CLN_METHOD_WRITE, cln_rpc_insert_column,
+     {A(KEY), A(PARENT), A(COLUMN), A(WRITE_LEVEL)}},
+    {"add", CLN_METHOD_WRITE, cln_rpc_add, {A(KEY), A(PARENT), A(COLUMN), A(WRITE_LEVEL)}},
+    {"remove", CLN_METHOD_WRITE, cln_rpc_remove, {A(KEY), A(PATH), A(TIMESTAMP), A(WRITE_LEVEL)}},
+    {"remove_counter", CLN_METHOD_WRITE, cln_rpc_remove, {A(KEY), A(PATH), A(WRITE_LEVEL)}},
+    {"cas", CLN_METHOD_SLOW, cln_rpc_cas,
+     {A(KEY), A(FAMILY), A(EXPECTED), A(UPDATES), A(SERIAL_LEVEL), A(WRITE_LEVEL)}},
+
+    {"get_slice", CLN_METHOD_QUICK, cln_rpc_get_slice,
+     {A(KEY), A(PARENT), A(PREDICATE), A(READ_LEVEL)}},
+    {"get", CLN_METHOD_QUICK, cln_rpc_get, {A(KEY), A(PATH), A(READ_LEVEL)}},
+    {"get_count", CLN_METHOD_QUICK, cln_rpc_get_count,
+     {A(KEY), A(PARENT), A(PREDICATE), A(READ_LEVEL)}},
+    {"get_multi_slice", CLN_METHOD_QUICK, cln_rpc_get_multi_slice, {A(REQUEST)}},
+    {"multiget_slice", CLN_METHOD_QUICK, cln_rpc_get_slice,
+     {A(KEYS), A(PARENT), A(PREDICATE), A(READ_LEVEL)}},
+    {"multiget_count", CLN_METHOD_QUICK, cln_rpc_get_count,
+     {A(KEYS), A(PARENT), A(PREDICATE), A(READ_LEVEL)}},
+
+    {"get_range_slices", CLN_METHOD_SLOW, cln_rpc_get_range_slices,
+     {A(PARENT), A(PREDICATE), A(KEY_RANGE), A(READ_LEVEL)}},
+    {"get_paged_slice", CLN_METHOD_SLOW, cln_rpc_get_paged_slice,
+     {A(FAMILY), A(KEY_RANGE), A(START_COLUMN), A(READ_LEVEL)}},
+    {"get_indexed_slices", CLN_METHOD_SLOW, cln_rpc_get_indexed_slices,
+     {A(PARENT), A(INDEX_CLAUSE), A(PREDICATE), A(READ_LEVEL)}},
+    {"describe_splits", CLN_METHOD_SLOW, cln_rpc_describe_splits,
+     {A(FAMILY), A(START_TOKEN), A(END_TOKEN), A(KEYS_PER_SPLIT)}},
+    {"describe_splits_ex", CLN_METHOD_SLOW, cln_rpc_describe_splits_ex,
+     {A(FAMILY), A(START_TOKEN), A(END_TOKEN), A(KEYS_PER_SPLIT)}},
+
+    {"login"},
+    {"set_keyspace", CLN_METHOD_QUICK, set_keyspace, {A(KEYSPACE)}},
+    {"trace_next_query", CLN_METHOD_SLOW, trace_next_query, .cannot_refuse = TRUE},
+
+    {"describe_schema_versions"},
+    {"describe_keyspaces", CLN_METHOD_SLOW},
+    {"describe_keyspace", CLN_METHOD_SLOW},
+    {"describe_cluster_name"},
+    {"describe_version"},
+    {"describe_ring"},
+    {"describe_local_ring"},
+    {"describe_token_map"},
+    {"describe_partitioner"},
+    {"describe_snitch"},
+
+    {"truncate", CLN_METHOD_SLOW, cln_v19_truncate, {A(FAMILY)}},
+    {"system_add_keyspace", CLN_METHOD_SLOW},
+    {"system_update_keyspace", CLN_METHOD_SLOW},
+    {"system_drop_keyspace", CLN_METHOD_SLOW},
+    {"system_add_column_family", CLN_METHOD_SLOW},
+    {"system_update_column_family", CLN_METHOD_SLOW},
+    {"system_drop_column_family", CLN_METHOD_SLOW},
+
+    {"set_cql_version", CLN_METHOD_QUICK, refuse_cql},
+    {"execute_cql_query", CLN_METHOD_QUICK, refuse_cql},
+    {"execute_cql3_query", CLN_METHOD_QUICK, refuse_cql},
+    {"prepare_cql_query", CLN_METHOD_QUICK, refuse_cql},
+    {"prepare_cql3_query", CLN_METHOD_QUICK, refuse_cql},
+    {"execute_prepared_cql_query", CLN_METHOD_QUICK, refuse_cql},
+    {"execute_prepared_cql3_query", CLN_METHOD_QUICK, refuse_cql},
+    {NULL},
+};
+/* clang-format on */
+
+const ClnApi cln_v19_api = {"19.x", "Thrift19Port", TRUE, methods, process};
