@@ -25,6 +25,7 @@ include comparators/Makefile.inc
 include thrift/Makefile.inc
 include src/Makefile.inc
 include examples/clients/Makefile.inc
+include examples/blog/Makefile.inc
 include tests/Makefile.inc
 
 clean-local:

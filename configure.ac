@@ -22,6 +22,8 @@ PKG_CHECK_MODULES([THRIFT], [thrift_c_glib])
 dnl Only the libraries: RocksDB's compiler flags are for C++.
 PKG_CHECK_MODULES([ROCKSDB], [rocksdb >= 7.8])
 ROCKSDB_CFLAGS=`$PKG_CONFIG --cflags-only-I rocksdb`
+PKG_CHECK_MODULES([BLOG], [gio-2.0 json-glib-1.0 libcmark libmicrohttpd uuid])
+PKG_CHECK_VAR([GLIB_COMPILE_RESOURCES], [gio-2.0], [glib_compile_resources])
 
 AC_ARG_VAR([THRIFT], [the Thrift compiler])
 AC_PATH_PROG([THRIFT], [thrift])

@@ -1,0 +1,31 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/blog">
+    <file>demo/demo.json</file>
+    <file>demo/index.md</file>
+    <file>demo/records.md</file>
+    <file>demo/scripts.md</file>
+    <file>demo/sorted.md</file>
+    <file>demo/super-columns.md</file>
+    <file>static/icon.svg</file>
+    <file>static/panel.css</file>
+    <file>static/style.css</file>
+    <file>templates/author.html</file>
+    <file>templates/byline.html</file>
+    <file>templates/call.html</file>
+    <file>templates/delete.html</file>
+    <file>templates/error.html</file>
+    <file>templates/feed.xml</file>
+    <file>templates/form-start.html</file>
+    <file>templates/key.html</file>
+    <file>templates/layout.html</file>
+    <file>templates/list.html</file>
+    <file>templates/new-author.html</file>
+    <file>templates/panel.html</file>
+    <file>templates/post.html</file>
+    <file>templates/row.html</file>
+    <file>templates/summary.html</file>
+    <file>templates/tags.html</file>
+    <file>templates/write.html</file>
+  </gresource>
+</gresources>

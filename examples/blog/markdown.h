@@ -1,0 +1,7 @@
+/* markdown.h: CommonMark, in which HTML is only text. The caller frees each result. */
+#pragma once
+
+/* Safe to put in a page as it is. */
+char *markdown_html(const char *source);
+/* The start of the first paragraph, as plain text. */
+char *markdown_excerpt(const char *source);

@@ -1,0 +1,257 @@
+/* The blog's data layer, meant to be read from top to bottom.
+ *
+ * A column family is a map of rows, and a row is a map of columns, always sorted by name. There
+ * are no joins and no ORDER BY, so each page gets a row that is already in the order it needs:
+ *
+ *   Authors      { full name: { email, twitter, bio, numPosts } }
+ *   BlogEntries  { slug:      { title, body, author, tags, pubDate, slug } }
+ *   TaggedPosts  { tag:       { TimeUUID: slug, ... } }
+ *   Comments     { slug:      { TimeUUID: { commenter, email, comment, commentTime }, ... } }
+ *
+ * Comments has one level more than the others. Each TimeUUID there names a super column: a column
+ * whose value is more columns.
+ *
+ * What store_explain() is told appears beside the next call, in the panel on every page. */
+#include "model.h"
+
+#include "record.h"
+#include "text.h"
+#include "timeuuid.h"
+
+static const Family AUTHORS = {"Authors", .shown = {"email", "twitter", "bio", "numPosts"}};
+static const Family ENTRIES = {"BlogEntries",
+                               .shown = {"title", "body", "author", "tags", "pubDate", "slug"}};
+static const Family TAGGED = {"TaggedPosts", .by_time = TRUE};
+static const Family COMMENTS = {"Comments", .by_time = TRUE,
+                                .shown = {"commenter", "comment", "commentTime"}};
+
+enum {
+    SCAN = 1000
+}; /* the most rows or columns that one call asks for */
+
+/* 1. A row as a record: the column names are the field names. */
+
+JsonObject *model_post(Store *store, const char *slug)
+{
+    store_explain(store, "A post is one row. Its key is the slug, and each field is a column.");
+    return store_get(store, &ENTRIES, slug);
+}
+
+JsonObject *model_author(Store *store, const char *name)
+{
+    store_explain(store, "There are no joins: the author's name is the key of another row.");
+    return store_get(store, &AUTHORS, name);
+}
+
+void model_add_author(Store *store, const char *name, JsonObject *profile)
+{
+    store_put_all(store, &AUTHORS, name, profile);
+    store_put(store, &AUTHORS, name, "numPosts", "0");
+    store_explain(store, "Nothing declares a row or its columns. They exist once written.");
+    store_commit(store);
+}
+
+GStrv model_author_names(Store *store)
+{
+    store_explain(store, "A scan lists the rows of a family. Unlike columns, they are not sorted.");
+    return store_keys(store, &AUTHORS, SCAN);
+}
+
+gboolean model_is_unused(Store *store)
+{
+    g_auto(GStrv) authors = store_keys(store, &AUTHORS, SCAN);
+    g_auto(GStrv) posts = store_keys(store, &ENTRIES, SCAN);
+    return !*authors && !*posts;
+}
+
+/* 2. A row as a list: the column names are times, so a slice of the row is a page. */
+
+/* Asks for one column too many. If it comes, its name is where the next page starts. */
+static Page read_page(Store *store, const Family *family, const char *key, const char *from,
+                      Direction direction, int count)
+{
+    Page page = {store_slice(store, family, key, from, direction, count + 1)};
+    if ((int)json_object_get_size(page.records) > count) {
+        g_autoptr(GList) names = json_object_get_members(page.records);
+        page.next = g_strdup(g_list_last(names)->data);
+        json_object_remove_member(page.records, page.next);
+    }
+    return page;
+}
+
+void page_clear(Page *page)
+{
+    g_clear_pointer(&page->records, json_object_unref);
+    g_clear_pointer(&page->next, g_free);
+}
+
+/* Two calls, whether the blog has ten posts or ten million. */
+Page model_posts(Store *store, const char *tag, const char *from, int count)
+{
+    store_explain(store, "This row is an index. Its column names are TimeUUIDs, which sort by "
+                         "time, so a reversed slice is the newest posts.");
+    Page page = read_page(store, &TAGGED, tag, from, REVERSED, count);
+    g_autoptr(JsonObject) index = g_steal_pointer(&page.records);
+
+    store_explain(store, "The values in the index are row keys. One call fetches all those rows.");
+    g_autoptr(GPtrArray) slugs = record_values(index);
+    g_autoptr(JsonObject) posts = store_get_many(store, &ENTRIES, slugs);
+
+    page.records = json_object_new();
+    RECORD_FOREACH (index, id, slug) {
+        JsonObject *post = record_child(posts, json_node_get_string(slug));
+        if (post) { /* nothing stops another client from deleting a post that is still listed */
+            record_set(post, "slug", json_node_get_string(slug));
+            json_object_set_object_member(page.records, id, json_object_ref(post));
+        }
+    }
+    return page;
+}
+
+/* 3. A row as a list of records: super columns. It is the same slice, one level deeper. */
+
+Page model_comments(Store *store, const char *slug, const char *from, int count)
+{
+    store_explain(store, "One row holds all the comments on a post. Each is a super column: a "
+                         "name that sorts by time, with columns of its own inside.");
+    return read_page(store, &COMMENTS, slug, from, FORWARD, count);
+}
+
+int model_count_comments(Store *store, const char *slug)
+{
+    store_explain(store, "Counting that row counts its super columns, not the columns in them.");
+    return store_count(store, &COMMENTS, slug);
+}
+
+char *model_add_comment(Store *store, const char *slug, JsonObject *comment, gint64 when)
+{
+    char *id = timeuuid_new(when);
+    record_set_number(comment, "commentTime", when / G_USEC_PER_SEC);
+    store_put_super(store, &COMMENTS, slug, id, comment);
+    store_explain(store, "A comment is one new super column. The rest of the row is not touched.");
+    store_commit(store);
+    return id;
+}
+
+/* 4. The indexes are ours to keep. A post and all that points to it change in one batch. */
+
+/* Reading and then writing is safe only because this program serves one request at a time. */
+static void count_post(Store *store, JsonObject *post, int change)
+{
+    const char *name = record_text(post, "author");
+    g_autoptr(JsonObject) author = model_author(store, name);
+    if (!author)
+        return;
+    gint64 posts = record_number(author, "numPosts", 0);
+    record_set_number(author, "numPosts", MAX(posts + change, 0));
+    store_put(store, &AUTHORS, name, "numPosts", record_text(author, "numPosts"));
+}
+
+/* To write to a row that exists is no error, so we have to look before we choose a key. */
+static char *unused_slug(Store *store, const char *title)
+{
+    for (int attempt = 1;; attempt++) {
+        g_autofree char *slug = text_slug(title, attempt);
+        store_explain(store, "A write would overwrite, so first see that the slug is free.");
+        g_autoptr(JsonObject) taken = store_get(store, &ENTRIES, slug);
+        if (!taken)
+            return g_steal_pointer(&slug);
+    }
+}
+
+char *model_publish(Store *store, JsonObject *post, gint64 when)
+{
+    char *slug = unused_slug(store, record_text(post, "title"));
+    record_set(post, "slug", slug);
+    record_set_number(post, "pubDate", when / G_USEC_PER_SEC);
+    store_put_all(store, &ENTRIES, slug, post);
+
+    g_autofree char *id = timeuuid_new(when);
+    g_auto(GStrv) tags = text_tags(record_text(post, "tags"));
+    store_put(store, &TAGGED, ALL_POSTS, id, slug);
+    for (char **tag = tags; *tag; tag++)
+        store_put(store, &TAGGED, *tag, id, slug);
+
+    count_post(store, post, +1);
+    store_explain(store, "The post, an index entry for each tag and the author's count are "
+                         "written by one call: all of them, or none.");
+    store_commit(store);
+    return slug;
+}
+
+/* Deletes the entries for @slug under @tag, but for the first if @keep. Returns the name of that.
+ * A post does not record its TimeUUIDs, and another client may have chosen any, so we search. */
+static char *prune(Store *store, const char *tag, const char *slug, gboolean keep)
+{
+    char *kept = NULL;
+    g_autofree char *from = NULL;
+    do {
+        store_explain(store, "Columns are found by name, never by value. To find the entry "
+                             "whose value is this post, we have to read the index.");
+        g_auto(Page) page = read_page(store, &TAGGED, tag, from, FORWARD, SCAN);
+        RECORD_FOREACH (page.records, id, value) {
+            if (g_strcmp0(json_node_get_string(value), slug) != 0)
+                continue;
+            if (keep && !kept)
+                kept = g_strdup(id);
+            else
+                store_delete(store, &TAGGED, tag, id);
+        }
+        g_free(from);
+        from = g_steal_pointer(&page.next);
+    } while (from);
+    return kept;
+}
+
+/* Leaves @slug listed under @tag once: where it is already, or else at @id. Returns which. */
+static char *list_once(Store *store, const char *tag, const char *slug, const char *id)
+{
+    char *kept = prune(store, tag, slug, TRUE);
+    if (kept)
+        return kept;
+    store_put(store, &TAGGED, tag, id, slug);
+    return g_strdup(id);
+}
+
+/* Unlists @slug from those of the tags of @old that are not among @tags. */
+static void drop_tags(Store *store, const char *slug, JsonObject *old, const char *const *tags)
+{
+    g_auto(GStrv) rows = text_tag_spellings(record_text(old, "tags"));
+    for (char **row = rows; *row; row++) {
+        if (!g_strv_contains(tags, *row) && !g_str_equal(*row, ALL_POSTS))
+            prune(store, *row, slug, FALSE);
+    }
+}
+
+void model_edit(Store *store, const char *slug, JsonObject *old, JsonObject *post)
+{
+    store_put_all(store, &ENTRIES, slug, post);
+
+    /* A new tag gets the post's old TimeUUID, so that the post keeps its place in time. */
+    g_autofree char *now = timeuuid_new(g_get_real_time());
+    g_autofree char *id = list_once(store, ALL_POSTS, slug, now);
+    g_auto(GStrv) tags = text_tags(record_text(post, "tags"));
+    for (char **tag = tags; *tag; tag++)
+        g_free(list_once(store, *tag, slug, id));
+    drop_tags(store, slug, old, (const char *const *)tags);
+
+    if (!g_str_equal(record_text(old, "author"), record_text(post, "author"))) {
+        count_post(store, old, -1);
+        count_post(store, post, +1);
+    }
+    store_explain(store, "An update is a write with a later timestamp. Index entries come and "
+                         "go in the same call.");
+    store_commit(store);
+}
+
+void model_delete(Store *store, const char *slug, JsonObject *old)
+{
+    store_delete_row(store, &ENTRIES, slug);
+    store_delete_row(store, &COMMENTS, slug);
+    prune(store, ALL_POSTS, slug, FALSE);
+    drop_tags(store, slug, old, (const char *const[]){NULL});
+    count_post(store, old, -1);
+    store_explain(store, "Nothing cascades. The post, its comments and its index entries are "
+                         "each deleted by name, in one call.");
+    store_commit(store);
+}
