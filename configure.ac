@@ -13,6 +13,7 @@ AM_PROG_AR
 LT_INIT([disable-static])
 
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.74 gobject-2.0 gmodule-no-export-2.0])
+PKG_CHECK_MODULES([GMP], [gmp])
 PKG_CHECK_MODULES([EDIT], [libedit])
 PKG_CHECK_MODULES([UUID], [uuid])
 PKG_CHECK_MODULES([JSON], [json-glib-1.0])

@@ -1,7 +1,7 @@
 #include "builtin.h"
 
-#include <glib.h>
-#include <string.h>
+#include "base/bytes.h"
+#include "numbers.h"
 
 enum {
     SIGN = 0x80,
@@ -45,6 +45,11 @@ static size_t flip_sign(const void *name, size_t len, void *out, size_t room)
     if (copy(name, len, out, room) <= room)
         *(guint8 *)out ^= SIGN;
     return len;
+}
+
+static const char *validate_4_bytes(const void *bytes G_GNUC_UNUSED, size_t len)
+{
+    return len == 4 ? NULL : "it is not 4 bytes long";
 }
 
 static const char *validate_8_bytes(const void *bytes G_GNUC_UNUSED, size_t len)
@@ -100,15 +105,102 @@ static size_t time_uuid_restore(const void *sort_key, size_t len, void *out, siz
     return len;
 }
 
-#define COMPARATOR(...)                                                                            \
-    (&(const ClnComparator){CLN_COMPARATOR_ABI, sizeof(ClnComparator), __VA_ARGS__})
+/* UUIDType: the version comes first. Only in version 1 is it followed by the time. */
 
-const ClnComparator *const cln_builtin_comparators[] = {
-    COMPARATOR("BytesType", copy),
-    COMPARATOR("AsciiType", copy, validate_ascii),
-    COMPARATOR("UTF8Type", copy, validate_utf8),
-    COMPARATOR("LongType", flip_sign, validate_8_bytes, flip_sign),
-    COMPARATOR("LexicalUUIDType", flip_both_halves, validate_uuid, flip_both_halves),
-    COMPARATOR("TimeUUIDType", time_uuid_key, validate_time_uuid, time_uuid_restore),
-    NULL,
+static size_t uuid_key(const void *name, size_t len, void *out, size_t room)
+{
+    const guint8 *uuid = name;
+    guint8 *key = out;
+    if (copy(name, len, out, room) > room)
+        return len;
+    if (uuid[6] >> 4 == 1) {
+        for (size_t i = 0; i < 8; i++)
+            key[i] = uuid[time_bytes[i]];
+    } else {
+        guint64 half = cln_load_be(uuid, 8);
+        cln_put_be(key, (half & 0xf000) << 48 | half >> 16 << 12 | (half & 0xfff), 8);
+    }
+    return len;
+}
+
+static size_t uuid_restore(const void *sort_key, size_t len, void *out, size_t room)
+{
+    const guint8 *key = sort_key;
+    guint8 *uuid = out;
+    if (copy(key, len, out, room) > room)
+        return len;
+    if (key[0] >> 4 == 1) {
+        for (size_t i = 0; i < 8; i++)
+            uuid[time_bytes[i]] = key[i];
+    } else {
+        guint64 half = cln_load_be(key, 8);
+        cln_put_be(uuid, half >> 12 << 16 | half >> 60 << 12 | (half & 0xfff), 8);
+    }
+    return len;
+}
+
+/* Floating point, in the order of Java's Double.compare: all NaNs are one, after infinity. */
+
+static size_t float_key(const void *name, size_t len, void *out, size_t room)
+{
+    const guint64 sign = (guint64)SIGN << 8 * (len - 1);
+    const guint64 infinity = len == 4 ? 0x7f800000 : 0x7ff0000000000000;
+    const guint64 nan = len == 4 ? 0x7fc00000 : 0x7ff8000000000000;
+    guint64 bits = cln_load_be(name, len);
+    if ((bits & ~sign) > infinity)
+        bits = nan;
+    if (len <= room)
+        cln_put_be(out, bits & sign ? ~bits : bits | sign, len);
+    return len;
+}
+
+static size_t float_restore(const void *key, size_t len, void *out, size_t room)
+{
+    const guint64 sign = (guint64)SIGN << 8 * (len - 1), bits = cln_load_be(key, len);
+    if (len <= room)
+        cln_put_be(out, bits & sign ? bits ^ sign : ~bits, len);
+    return len;
+}
+
+/* The rest */
+
+static const char *validate_boolean(const void *bytes G_GNUC_UNUSED, size_t len)
+{
+    return len == 1 ? NULL : "it is not 1 byte long";
+}
+
+static size_t boolean_key(const void *name, size_t len, void *out, size_t room)
+{
+    return copy(&(guint8){*(const guint8 *)name != 0}, len, out, room);
+}
+
+static const char *validate_address(const void *bytes G_GNUC_UNUSED, size_t len)
+{
+    return len == 4 || len == 16 ? NULL : "it is not 4 or 16 bytes long";
+}
+
+#define COMPARATOR(...)                                                                            \
+    {                                                                                              \
+        CLN_COMPARATOR_ABI, sizeof(ClnComparator), __VA_ARGS__                                     \
+    }
+
+const ClnBuiltin cln_builtins[] = {
+    {COMPARATOR("BytesType", copy, NULL, copy)},
+    {COMPARATOR("AsciiType", copy, validate_ascii, copy)},
+    {COMPARATOR("UTF8Type", copy, validate_utf8, copy)},
+    {COMPARATOR("LongType", flip_sign, validate_8_bytes, flip_sign), 8},
+    {COMPARATOR("LexicalUUIDType", flip_both_halves, validate_uuid, flip_both_halves), UUID_SIZE},
+    {COMPARATOR("TimeUUIDType", time_uuid_key, validate_time_uuid, time_uuid_restore), UUID_SIZE},
+    {COMPARATOR("UUIDType", uuid_key, validate_uuid, uuid_restore), UUID_SIZE},
+    {COMPARATOR("Int32Type", flip_sign, validate_4_bytes, flip_sign), 4},
+    {COMPARATOR("IntegerType", cln_integer_key, NULL, cln_integer_restore)},
+    {COMPARATOR("FloatType", float_key, validate_4_bytes, float_restore), 4},
+    {COMPARATOR("DoubleType", float_key, validate_8_bytes, float_restore), 8},
+    {COMPARATOR("DecimalType", cln_decimal_key, cln_decimal_validate, cln_decimal_restore)},
+    {COMPARATOR("BooleanType", boolean_key, validate_boolean, copy), 1},
+    {COMPARATOR("TimestampType", flip_sign, validate_8_bytes, flip_sign), 8},
+    {COMPARATOR("DateType", copy, validate_8_bytes, copy), 8},
+    {COMPARATOR("InetAddressType", copy, validate_address, copy)},
+    {COMPARATOR("CounterColumnType", flip_sign, validate_8_bytes, flip_sign), 8},
+    {COMPARATOR(NULL)},
 };

@@ -1,7 +1,13 @@
-/* builtin.h: the comparators that Cassandra ships, in the same form as a plug-in. */
+/* builtin.h: the comparators that Cassandra ships, in the same form as a plug-in.
+ * Their sort keys are the disk format. */
 #pragma once
 
 #include <colonnade/comparator.h>
 
-/* Ends with NULL. */
-extern const ClnComparator *const cln_builtin_comparators[];
+typedef struct {
+    ClnComparator comparator;
+    size_t key_size; /* of every name's sort key, or 0 where that varies */
+} ClnBuiltin;
+
+/* Ends with one that has no name. */
+extern const ClnBuiltin cln_builtins[];

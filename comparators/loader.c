@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "builtin.h"
 
 static gsize length_without_type(const char *name, gsize len)
 {
@@ -20,13 +19,24 @@ static gboolean names_match(const char *wanted, const char *name, gsize len)
            !g_ascii_strncasecmp(wanted, name, len);
 }
 
-const ClnComparator *cln_comparator_builtin(const char *name)
+gboolean cln_comparator_names_match(const char *a, const char *b)
 {
-    if (names_match(name, "Lexical", strlen("Lexical")))
+    return names_match(a, b, strlen(b));
+}
+
+gboolean cln_comparator_is_name(const char *text)
+{
+    return (g_ascii_isalpha(*text) || *text == '_') &&
+           !text[strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_.$-")];
+}
+
+const ClnBuiltin *cln_comparator_builtin(const char *name)
+{
+    if (cln_comparator_names_match(name, "Lexical"))
         name = "LexicalUUID";
-    for (const ClnComparator *const *each = cln_builtin_comparators; *each; each++) {
-        if (names_match(name, (*each)->name, strlen((*each)->name)))
-            return *each;
+    for (const ClnBuiltin *each = cln_builtins; each->comparator.name; each++) {
+        if (cln_comparator_names_match(name, each->comparator.name))
+            return each;
     }
     return NULL;
 }
@@ -69,7 +79,7 @@ static gboolean check_entry(const ClnComparator *entry, GError **error)
                            entry->abi, CLN_COMPARATOR_ABI);
     if (entry->size < offsetof(ClnComparator, validate) || !entry->name || !entry->sort_key)
         return cln_invalid(error, "its ClnComparator must set size, name and sort_key");
-    if (!g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_.$-]*\\z", entry->name, G_REGEX_RAW, 0))
+    if (!cln_comparator_is_name(entry->name))
         return cln_invalid(error, "its name must be letters, digits and \"_.$-\"");
     if (cln_comparator_builtin(entry->name))
         return cln_invalid(error, "its name \"%s\" is a built-in comparator's; choose another",

@@ -2,13 +2,19 @@
  * Threads: any. Ownership: comparators last as long as the process. */
 #pragma once
 
-#include <colonnade/comparator.h>
 #include <glib.h>
 
-/* In both lookups @name has no Java package, and letter case and a final "Type" do not matter. */
+#include "builtin.h"
+
+/* Whether @text has only the characters of a comparator's name or a Java class name. */
+gboolean cln_comparator_is_name(const char *text);
+
+/* Letter case and a final "Type" do not matter, here or in the two lookups. Their @name has no
+ * Java package. */
+gboolean cln_comparator_names_match(const char *a, const char *b);
 
 /* Returns NULL where there is none. */
-const ClnComparator *cln_comparator_builtin(const char *name);
+const ClnBuiltin *cln_comparator_builtin(const char *name);
 
 /* Returns the path of NAME.so or libNAME.so in the first of @directories (ends with NULL; may be
  * NULL) that has one, or NULL. The caller frees it. */

@@ -8,7 +8,7 @@ include src/net/Makefile.inc
 include src/service/Makefile.inc
 include src/rpc/Makefile.inc
 
-MODEL_LIBS = libmodel.a libcomparators.a libbase.a $(GLIB_LIBS)
+MODEL_LIBS = libmodel.a libcomparators.a libbase.a $(GMP_LIBS) $(GLIB_LIBS)
 
 include src/shell/Makefile.inc
 include src/cli/Makefile.inc

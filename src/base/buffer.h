@@ -55,6 +55,13 @@ static inline void cln_buffer_set(ClnBuffer *buffer, ClnBytes bytes)
     cln_buffer_append(buffer, bytes);
 }
 
+/* Flips every bit from byte @start on. */
+static inline void cln_buffer_invert(ClnBuffer *buffer, gsize start)
+{
+    for (gsize i = start; i < buffer->len; i++)
+        buffer->data[i] ^= 0xff;
+}
+
 /* The contents, never absent. */
 static inline ClnBytes cln_buffer_bytes(const ClnBuffer *buffer)
 {

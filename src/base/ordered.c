@@ -30,10 +30,15 @@ void cln_ordered_close(ClnBuffer *buffer, gsize start)
 
 gsize cln_ordered_read(ClnBytes bytes, ClnBuffer *out)
 {
+    return cln_ordered_read_masked(bytes, 0, out);
+}
+
+gsize cln_ordered_read_masked(ClnBytes bytes, guint8 mask, ClnBuffer *out)
+{
     for (gsize i = 0;; i++) {
         g_assert(i + 1 < bytes.len);
-        guint8 byte = bytes.data[i];
-        if (byte == 0 && bytes.data[++i] == END_OF_PART)
+        guint8 byte = bytes.data[i] ^ mask;
+        if (byte == 0 && (bytes.data[++i] ^ mask) == END_OF_PART)
             return i + 1;
         if (out)
             cln_buffer_append_byte(out, byte);

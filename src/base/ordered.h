@@ -15,6 +15,9 @@ void cln_ordered_close(ClnBuffer *buffer, gsize start);
  * that is not NULL. */
 gsize cln_ordered_read(ClnBytes bytes, ClnBuffer *out);
 
+/* The same, for a part whose every byte was XORed with @mask. */
+gsize cln_ordered_read_masked(ClnBytes bytes, guint8 mask, ClnBuffer *out);
+
 /* Changes @prefix into the least string that sorts after everything it begins. It must hold a
  * byte other than FF, as it does whenever it ends in a part. */
 void cln_ordered_skip_past(ClnBuffer *prefix);

@@ -2,12 +2,15 @@ noinst_LIBRARIES += libmodel.a
 libmodel_a_SOURCES = \
 	src/model/change.c src/model/change.h \
 	src/model/collation.c src/model/collation.h \
+	src/model/composite.c src/model/composite.h \
 	src/model/declare.c src/model/declare.h \
 	src/model/family.c src/model/family.h \
+	src/model/murmur3.c src/model/murmur3.h \
 	src/model/names.c src/model/names.h \
 	src/model/partitioner.c src/model/partitioner.h \
 	src/model/query.c src/model/query.h \
 	src/model/schema.c src/model/schema.h \
 	src/model/system.c src/model/system.h \
 	src/model/type.c src/model/type.h \
+	src/model/type-key.c src/model/type-name.c src/model/type-private.h \
 	src/model/write.c src/model/write.h

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "model/collation.h"
+#include "model/murmur3.h"
 
 #define DHT_PACKAGE "org.apache.cassandra.dht."
 
@@ -64,6 +65,42 @@ static const char *parse_md5_token(ClnBytes text, ClnBuffer *out)
     return NULL;
 }
 
+/* Murmur3Partitioner: a signed 64-bit number, held with its sign flipped. The least belongs to
+ * no key, and is the empty token. */
+
+enum {
+    MURMUR3_SIZE = 8,
+};
+
+#define SIGN_BIT ((guint64)1 << 63)
+
+static void murmur3_token(ClnBytes key, ClnBuffer *out)
+{
+    gint64 hash = cln_murmur3(key);
+    cln_buffer_append_be(out, (guint64)(hash == G_MININT64 ? G_MAXINT64 : hash) ^ SIGN_BIT,
+                         MURMUR3_SIZE);
+}
+
+static void format_murmur3_token(ClnBytes token, ClnBuffer *out)
+{
+    guint64 held = token.len ? cln_load_be(token.data, MURMUR3_SIZE) : 0;
+    char text[24];
+    g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT, (gint64)(held ^ SIGN_BIT));
+    cln_buffer_append(out, cln_bytes_of(text));
+}
+
+static const char *parse_murmur3_token(ClnBytes text, ClnBuffer *out)
+{
+    g_autofree char *digits = g_strndup((const char *)text.data, text.len);
+    gint64 value;
+    if (!text.len || strlen(digits) != text.len ||
+        !g_ascii_string_to_signed(digits, 10, G_MININT64, G_MAXINT64, &value, NULL))
+        return "a decimal number from -2^63 to 2^63 - 1";
+    if (value != G_MININT64)
+        cln_buffer_append_be(out, (guint64)value ^ SIGN_BIT, MURMUR3_SIZE);
+    return NULL;
+}
+
 /* Tokens that are bytes, written as themselves or as hex. */
 
 static void copy(ClnBytes bytes, ClnBuffer *out)
@@ -104,6 +141,10 @@ static const char *parse_hex(ClnBytes text, ClnBuffer *out)
 static const ClnPartitioner partitioners[] = {
     {NAMED("RandomPartitioner"), .token_size = MD5_SIZE, .token_of = md5_token,
      .format = format_md5_token, .parse = parse_md5_token},
+    {NAMED("Murmur3Partitioner"), .token_size = MURMUR3_SIZE, .token_of = murmur3_token,
+     .format = format_murmur3_token, .parse = parse_murmur3_token},
+    {NAMED("ByteOrderedPartitioner"), .token_is_key = TRUE, .token_of = copy, .format = format_hex,
+     .parse = parse_hex},
     {NAMED("OrderPreservingPartitioner"), .token_is_key = TRUE, .token_of = copy, .format = copy,
      .parse = parse_verbatim},
     {NAMED("CollatingOrderPreservingPartitioner"), .token_of = cln_collation_key,

@@ -1,141 +1,197 @@
-#include "model/type.h"
-
+/* Makes types, each of them once. */
 #include "base/error.h"
 #include "builtin.h"
 #include "loader.h"
+#include "model/type-private.h"
 
-#define MARSHAL_PACKAGE "org.apache.cassandra.db.marshal."
+enum {
+    /* Types are never freed and clients can ask for new ones, so together they have a limit. */
+    TYPE_MEMORY = 32 << 20,
+};
 
-/* Returns the one type that is like @wanted. */
-static const ClnType *intern_type(ClnType wanted)
+static guint hash_type(gconstpointer type)
+{
+    return g_str_hash(((const ClnType *)type)->class_name);
+}
+
+static gboolean same_type(gconstpointer one, gconstpointer other)
+{
+    const ClnType *a = one, *b = other;
+    return a->comparator == b->comparator && a->base == b->base && g_str_equal(a->name, b->name) &&
+           g_str_equal(a->class_name, b->class_name) && a->count == b->count &&
+           (!a->count || !memcmp(a->parts, b->parts, a->count * sizeof(gpointer)));
+}
+
+/* Returns the one type that is like @wanted. Only a new one that is @limited can be refused. */
+static const ClnType *intern(ClnType wanted, gboolean limited, GError **error)
 {
     static GMutex lock;
-    static GSList *types;
+    static GHashTable *types;
+    static gsize used;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    for (GSList *each = types; each; each = each->next) {
-        const ClnType *type = each->data;
-        if (type->comparator == wanted.comparator && g_str_equal(type->name, wanted.name) &&
-            g_str_equal(type->class_name, wanted.class_name))
-            return type;
-    }
-    wanted.name = g_strdup(wanted.name);
-    wanted.class_name = g_strdup(wanted.class_name);
-    types = g_slist_prepend(types, g_memdup2(&wanted, sizeof wanted));
-    return types->data;
-}
+    if (!types)
+        types = g_hash_table_new(hash_type, same_type);
+    ClnType *type = g_hash_table_lookup(types, &wanted);
+    if (type)
+        return type;
 
-static const ClnType *intern(const ClnComparator *comparator, const char *class_name)
-{
-    return intern_type((ClnType){comparator->name, class_name, comparator});
-}
-
-const ClnType *cln_type_missing(const char *name, const char *class_name)
-{
-    static const ClnComparator none = {0};
-    return intern_type((ClnType){name, class_name, &none, .is_missing = TRUE});
-}
-
-static const ClnType *builtin_type(const ClnComparator *comparator)
-{
-    g_autofree char *class_name = g_strconcat(MARSHAL_PACKAGE, comparator->name, NULL);
-    return intern(comparator, class_name);
-}
-
-static void report_unknown(const char *text, const char *name, const char *const *plugin_dirs,
-                           GError **error)
-{
-    g_autoptr(GString) remedy = g_string_new("use one of ");
-    for (const ClnComparator *const *each = cln_builtin_comparators; *each; each++)
-        g_string_append_printf(remedy, "%s%s", (*each)->name, each[1] ? ", " : "");
-    if (plugin_dirs && *plugin_dirs) {
-        g_autofree char *file = g_strconcat(name, ".so", NULL);
-        g_string_append_printf(remedy, ", or put the plug-in %s in %s", CLN_QUOTE_TEXT(file),
-                               *plugin_dirs);
-    }
-    g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "there is no comparator %s; %s",
-                CLN_QUOTE_TEXT(text), remedy->str);
-}
-
-const ClnType *cln_type_find(const char *text, const char *const *plugin_dirs, GError **error)
-{
-    const char *dot = strrchr(text, '.'), *name = dot ? dot + 1 : text;
-    /* Someone's own com.example.LongType need not sort as Cassandra's does. */
-    gboolean cassandras =
-        !dot || !g_ascii_strncasecmp(text, MARSHAL_PACKAGE, strlen(MARSHAL_PACKAGE));
-    const ClnComparator *comparator = cassandras ? cln_comparator_builtin(name) : NULL;
-    if (comparator)
-        return builtin_type(comparator);
-
-    g_autofree char *path = cln_comparator_locate(name, plugin_dirs);
-    if (!path) {
-        report_unknown(text, name, plugin_dirs, error);
+    gsize parts_size = wanted.count * sizeof(gpointer);
+    gsize size = sizeof wanted + strlen(wanted.name) + strlen(wanted.class_name) + parts_size;
+    if (limited && used + size > TYPE_MEMORY) {
+        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
+                    "the types named since the server started fill the %d MB set aside for them; "
+                    "a restart frees those that are not in use",
+                    TYPE_MEMORY >> 20);
         return NULL;
     }
-    comparator = cln_comparator_load(path, error);
-    return comparator ? intern(comparator, dot ? text : comparator->name) : NULL;
+    used += size;
+    type = g_memdup2(&wanted, sizeof wanted);
+    type->name = g_strdup(wanted.name);
+    type->class_name = g_strdup(wanted.class_name);
+    type->aliases = g_strdup(wanted.aliases);
+    type->parts = g_memdup2(wanted.parts, parts_size);
+    g_hash_table_add(types, type);
+    return type;
+}
+
+/* Simple types */
+
+const ClnType *cln_type_builtin(const char *name)
+{
+    const ClnBuiltin *builtin = cln_comparator_builtin(name);
+    if (!builtin)
+        return NULL;
+    const ClnComparator *comparator = &builtin->comparator;
+    g_autofree char *class_name = g_strconcat(CLN_MARSHAL_PACKAGE, comparator->name, NULL);
+    ClnType type = {comparator->name, class_name, comparator, .key_size = builtin->key_size,
+                    .is_counter = g_str_equal(comparator->name, "CounterColumnType")};
+    return intern(type, FALSE, NULL);
+}
+
+const ClnType *cln_type_bytes(void)
+{
+    return cln_type_builtin("BytesType");
+}
+
+const ClnType *cln_type_plugin(const ClnComparator *comparator, const char *class_name,
+                               GError **error)
+{
+    return intern((ClnType){comparator->name, class_name, comparator}, TRUE, error);
 }
 
 const ClnType *cln_type_load(const char *path, GError **error)
 {
     const ClnComparator *comparator = cln_comparator_load(path, error);
-    return comparator ? intern(comparator, comparator->name) : NULL;
+    return comparator ? cln_type_plugin(comparator, comparator->name, error) : NULL;
 }
 
-const ClnType *cln_type_bytes(void)
+const ClnType *cln_type_missing(const char *name, const char *class_name)
 {
-    return builtin_type(cln_comparator_builtin("BytesType"));
+    static const ClnComparator none = {0};
+    return intern((ClnType){name, class_name, &none, .is_missing = TRUE}, FALSE, NULL);
+}
+
+/* Types made of others */
+
+static char *spell(const ClnType *type, const char *maker, const ClnType *const *inner, guint count,
+                   gboolean as_class)
+{
+    GString *text = g_string_new(as_class ? CLN_MARSHAL_PACKAGE : "");
+    g_string_append_printf(text, "%s(", maker);
+    for (guint i = 0; i < count; i++) {
+        g_string_append(text, i ? "," : "");
+        if (type->aliases)
+            g_string_append_printf(text, "%c=>", type->aliases[i]);
+        g_string_append(text, as_class ? inner[i]->class_name : inner[i]->name);
+    }
+    return g_string_free(g_string_append_c(text, ')'), FALSE);
+}
+
+static gboolean check_inner(ClnType *type, const char *maker, const ClnType *const *inner,
+                            guint count, GError **error)
+{
+    type->depth = 1;
+    for (guint i = 0; i < count; i++) {
+        if (inner[i]->is_counter)
+            return cln_invalid(error, "%s cannot hold %s", maker, inner[i]->name);
+        type->depth = MAX(type->depth, inner[i]->depth + 1);
+    }
+    return type->depth <= CLN_DEEPEST_TYPE ||
+           cln_invalid(error, "types are nested more than %d deep", CLN_DEEPEST_TYPE);
+}
+
+static const ClnType *make(ClnType type, const char *maker, const ClnType *const *inner,
+                           guint count, GError **error)
+{
+    if (!check_inner(&type, maker, inner, count, error))
+        return NULL;
+    g_autofree char *name = spell(&type, maker, inner, count, FALSE);
+    g_autofree char *class_name = spell(&type, maker, inner, count, TRUE);
+    if (strlen(class_name) > CLN_LONGEST_TYPE) {
+        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
+                    "the full class name of %s is %zu bytes long, and the limit is %d",
+                    CLN_QUOTE_TEXT(name), strlen(class_name), CLN_LONGEST_TYPE);
+        return NULL;
+    }
+    type.name = name;
+    type.class_name = class_name;
+    /* A stored dynamic composite may name a reversed built-in, so that must never fail. */
+    gboolean is_plain = type.base && cln_comparator_builtin(type.base->name);
+    return intern(type, !is_plain, error);
+}
+
+const ClnType *cln_type_reversed(const ClnType *base, GError **error)
+{
+    return make((ClnType){.kind = CLN_TYPE_REVERSED, .base = base}, "ReversedType", &base, 1,
+                error);
+}
+
+const ClnType *cln_type_composite(const ClnType *const *parts, guint count, GError **error)
+{
+    if (!count) {
+        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
+                    "CompositeType needs the types of its parts, as in "
+                    "CompositeType(UTF8Type,LongType)");
+        return NULL;
+    }
+    return make((ClnType){.kind = CLN_TYPE_COMPOSITE, .parts = parts, .count = count},
+                "CompositeType", parts, count, error);
+}
+
+static gboolean check_aliases(const char *aliases, GError **error)
+{
+    for (const char *each = aliases; *each; each++) {
+        const char *quoted = CLN_QUOTE(cln_bytes(each, 1));
+        if (!g_ascii_isgraph(*each) || strchr("(),=", *each))
+            return cln_invalid(error, "%s cannot be an alias; use a letter", quoted);
+        if (strchr(each + 1, *each))
+            return cln_invalid(error, "the alias %s is given twice", quoted);
+    }
+    return TRUE;
+}
+
+const ClnType *cln_type_dynamic(const char *aliases, const ClnType *const *parts, GError **error)
+{
+    if (!check_aliases(aliases, error))
+        return NULL;
+    guint count = (guint)strlen(aliases);
+    char sorted_aliases[128] = {0};
+    const ClnType *sorted[128] = {0};
+    for (guint i = 0; i < count; i++) {
+        guint rank = 0;
+        for (guint j = 0; j < count; j++) {
+            int order = strcmp(parts[j]->name, parts[i]->name);
+            rank += order < 0 || (order == 0 && aliases[j] < aliases[i]);
+        }
+        sorted_aliases[rank] = aliases[i];
+        sorted[rank] = parts[i];
+    }
+    ClnType type = {
+        .kind = CLN_TYPE_DYNAMIC, .parts = sorted, .aliases = sorted_aliases, .count = count};
+    return make(type, "DynamicCompositeType", sorted, count, error);
 }
 
 gboolean cln_type_equal(const ClnType *a, const ClnType *b)
 {
     return a == b || (a && b && g_str_equal(a->name, b->name));
-}
-
-const char *cln_type_check(const ClnType *type, ClnBytes bytes)
-{
-    const ClnComparator *comparator = type->comparator;
-    return bytes.len && comparator->validate ? comparator->validate(bytes.data, bytes.len) : NULL;
-}
-
-typedef size_t (*Transform)(const void *in, size_t len, void *out, size_t room);
-
-static void append_transformed(Transform transform, ClnBytes in, ClnBuffer *out)
-{
-    if (!in.len)
-        return;
-    for (gsize needed = in.len;;) {
-        guint8 *at = cln_buffer_reserve(out, needed);
-        gsize room = out->room - out->len;
-        needed = transform(in.data, in.len, at, room);
-        if (needed <= room) {
-            out->len += needed;
-            return;
-        }
-    }
-}
-
-void cln_type_append_key(const ClnType *type, ClnBytes value, ClnBuffer *out)
-{
-    if (type->is_missing)
-        cln_buffer_append(out, value);
-    else
-        append_transformed(type->comparator->sort_key, value, out);
-}
-
-gboolean cln_type_restore(const ClnType *type, ClnBytes key, ClnBuffer *out)
-{
-    if (!type->comparator->restore)
-        return FALSE;
-    append_transformed(type->comparator->restore, key, out);
-    return TRUE;
-}
-
-int cln_type_compare(const ClnType *type, ClnBytes a, ClnBytes b)
-{
-    g_auto(ClnBuffer) keys = {0};
-    cln_type_append_key(type, a, &keys);
-    gsize split = keys.len;
-    cln_type_append_key(type, b, &keys);
-    ClnBytes both = cln_buffer_bytes(&keys);
-    return cln_bytes_compare(cln_bytes(both.data, split), cln_bytes_after(both, split));
 }

@@ -6,18 +6,43 @@
 
 #include "base/buffer.h"
 
-typedef struct {
+enum {
+    CLN_LONGEST_TYPE = 8192, /* as written, and as a class name */
+    CLN_DEEPEST_TYPE = 8,    /* types inside types */
+};
+
+typedef enum {
+    CLN_TYPE_SIMPLE,    /* a built-in or a plug-in */
+    CLN_TYPE_REVERSED,  /* the values of @base, backwards */
+    CLN_TYPE_COMPOSITE, /* up to @count parts, of the types in @parts; see composite.h */
+    CLN_TYPE_DYNAMIC,   /* any parts, each with its type; @aliases[i] stands for @parts[i] */
+} ClnTypeKind;
+
+typedef struct ClnType ClnType;
+struct ClnType {
     const char *name;       /* "LongType": stored with the data; equal names mean equal orders */
     const char *class_name; /* as describe calls give it, with its Java package */
-    const ClnComparator *comparator;
+    const ClnComparator *comparator; /* of a simple type */
     gboolean is_counter;
     gboolean is_missing; /* see cln_type_missing */
-} ClnType;
+
+    ClnTypeKind kind;
+    const ClnType *base;
+    const ClnType *const *parts;
+    const char *aliases; /* in the order of their types' names */
+    guint count;
+    guint depth;    /* 0 for a simple type */
+    gsize key_size; /* of a simple type's sort keys, or 0 where that varies */
+};
 
 /* Reads a type as users write it: a built-in with or without "Type" and the Java package, in any
- * letter case, or a plug-in in one of @plugin_dirs (ends with NULL; may be NULL), by its own name
- * or by a Java class name that ends in it. */
+ * letter case; a plug-in in one of @plugin_dirs (ends with NULL; may be NULL), by its own name
+ * or by a Java class name that ends in it; or ReversedType(T), T(reversed=true),
+ * CompositeType(A,B) or DynamicCompositeType(a=>A,b=>B) of those. @text may be a client's. */
 const ClnType *cln_type_find(const char *text, const char *const *plugin_dirs, GError **error);
+
+/* Reads only a built-in or its reverse, which takes no memory. Returns NULL for all else. */
+const ClnType *cln_type_find_plain(ClnBytes text);
 
 /* The type of the plug-in at @path. For paths that the operator wrote, never a client. */
 const ClnType *cln_type_load(const char *path, GError **error);
@@ -27,6 +52,20 @@ const ClnType *cln_type_bytes(void);
 /* Stands for a stored type whose plug-in was not found. It only has the right names. */
 const ClnType *cln_type_missing(const char *name, const char *class_name);
 
+/* Each makes a type of others. They fail past the limits above, for a counter, and once the
+ * memory set aside for types is used up. */
+const ClnType *cln_type_reversed(const ClnType *base, GError **error);
+const ClnType *cln_type_composite(const ClnType *const *parts, guint count, GError **error);
+const ClnType *cln_type_dynamic(const char *aliases, const ClnType *const *parts, GError **error);
+
+/* The type that says what @type's values look like. */
+static inline const ClnType *cln_type_unreversed(const ClnType *type)
+{
+    while (type->kind == CLN_TYPE_REVERSED)
+        type = type->base;
+    return type;
+}
+
 /* Either may be NULL. */
 gboolean cln_type_equal(const ClnType *a, const ClnType *b);
 
@@ -34,7 +73,7 @@ gboolean cln_type_equal(const ClnType *a, const ClnType *b);
  * a value of every type. */
 const char *cln_type_check(const ClnType *type, ClnBytes bytes);
 
-/* Appends the sort key of a checked value. */
+/* Appends the sort key of a checked value. The empty value's is not empty in a reversed type. */
 void cln_type_append_key(const ClnType *type, ClnBytes value, ClnBuffer *out);
 
 /* Appends a value that has the sort key @key. Returns FALSE where @type cannot tell one. */

@@ -5,9 +5,19 @@ TESTS += tests/unit/base
 tests_unit_base_SOURCES = tests/unit/base.c tests/unit/checks.h
 tests_unit_base_LDADD = $(MODEL_LIBS)
 
+REFERENCES = tests/unit/references.c tests/unit/references.h
+
 check_PROGRAMS += tests/unit/comparator-order
 TESTS += tests/unit/comparator-order
+tests_unit_comparator_order_SOURCES = tests/unit/comparator-order.c $(REFERENCES)
+tests_unit_comparator_order_CPPFLAGS = $(AM_CPPFLAGS) $(GMP_CFLAGS)
 tests_unit_comparator_order_LDADD = $(MODEL_LIBS)
+
+check_PROGRAMS += tests/unit/comparator-nested
+TESTS += tests/unit/comparator-nested
+tests_unit_comparator_nested_SOURCES = tests/unit/comparator-nested.c $(REFERENCES)
+tests_unit_comparator_nested_CPPFLAGS = $(AM_CPPFLAGS) $(GMP_CFLAGS)
+tests_unit_comparator_nested_LDADD = $(MODEL_LIBS)
 
 check_PROGRAMS += tests/unit/comparator-lookup
 TESTS += tests/unit/comparator-lookup

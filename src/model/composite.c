@@ -1,0 +1,109 @@
+#include "model/composite.h"
+
+enum {
+    LENGTH_SIZE = 2,
+    IS_ALIAS = 0x8000, /* in the header of a dynamic part, which is otherwise a name's length */
+};
+
+const ClnType *cln_composite_type_of_alias(const ClnType *type, char alias)
+{
+    const char *found = memchr(type->aliases, alias, type->count);
+    return found ? type->parts[found - type->aliases] : NULL;
+}
+
+const ClnType *cln_composite_type_of_name(const ClnType *type, ClnBytes name)
+{
+    for (guint i = 0; i < type->count; i++) {
+        const ClnType *each = type->parts[i];
+        if (cln_bytes_equal(name, cln_bytes_of(each->name)) ||
+            cln_bytes_equal(name, cln_bytes_of(each->class_name)))
+            return each;
+    }
+    return cln_type_find_plain(name);
+}
+
+static gboolean fail(ClnPartReader *reader, const char *problem)
+{
+    reader->problem = problem;
+    return FALSE;
+}
+
+static gboolean take(ClnPartReader *reader, gsize len, ClnBytes *out)
+{
+    if (len > reader->rest.len)
+        return fail(reader, "it ends in the middle of a part");
+    *out = cln_bytes(reader->rest.data, len);
+    reader->rest = cln_bytes_after(reader->rest, len);
+    return TRUE;
+}
+
+static gboolean take_length(ClnPartReader *reader, gsize *out)
+{
+    ClnBytes bytes;
+    if (!take(reader, LENGTH_SIZE, &bytes))
+        return FALSE;
+    *out = cln_load_be(bytes.data, LENGTH_SIZE);
+    return TRUE;
+}
+
+static gboolean take_type(ClnPartReader *reader, const ClnType **out)
+{
+    const ClnType *type = reader->type;
+    if (type->kind == CLN_TYPE_COMPOSITE) {
+        *out = reader->count < type->count ? type->parts[reader->count] : NULL;
+        return *out || fail(reader, "it has too many parts");
+    }
+    gsize header;
+    if (!take_length(reader, &header))
+        return FALSE;
+    if (header & IS_ALIAS) {
+        *out = cln_composite_type_of_alias(type, (char)(header & 0xff));
+        return *out || fail(reader, "a part has an alias that the type does not declare");
+    }
+    ClnBytes name;
+    if (!take(reader, header, &name))
+        return FALSE;
+    *out = cln_composite_type_of_name(type, name);
+    return *out || fail(reader, "a part names a type that is neither built in nor has an alias");
+}
+
+gboolean cln_composite_next(ClnPartReader *reader, ClnPart *part)
+{
+    gsize len;
+    ClnBytes end;
+    if (!reader->rest.len || !take_type(reader, &part->type) || !take_length(reader, &len) ||
+        !take(reader, len, &part->value) || !take(reader, 1, &end))
+        return FALSE;
+    part->end = (gint8)end.data[0];
+    reader->count++;
+    return part->end == CLN_PART_EXACT || !reader->rest.len ||
+           fail(reader, "a part other than the last has an end byte that is not 0");
+}
+
+static void append_with_length(ClnBytes bytes, ClnBuffer *out)
+{
+    cln_buffer_append_be(out, bytes.len, LENGTH_SIZE);
+    cln_buffer_append(out, bytes);
+}
+
+static void append_type(const ClnType *type, const ClnType *part_type, ClnBuffer *out)
+{
+    for (guint i = 0; i < type->count; i++) {
+        if (cln_type_equal(type->parts[i], part_type)) {
+            cln_buffer_append_be(out, IS_ALIAS | (guint8)type->aliases[i], LENGTH_SIZE);
+            return;
+        }
+    }
+    append_with_length(cln_bytes_of(part_type->name), out);
+}
+
+gboolean cln_composite_append(const ClnType *type, const ClnPart *part, ClnBuffer *out)
+{
+    if (part->value.len > G_MAXUINT16)
+        return FALSE;
+    if (type->kind == CLN_TYPE_DYNAMIC)
+        append_type(type, part->type, out);
+    append_with_length(part->value, out);
+    cln_buffer_append_byte(out, (guint8)part->end);
+    return TRUE;
+}

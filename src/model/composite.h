@@ -1,0 +1,38 @@
+/* composite.h: splitting and joining the values of CompositeType and DynamicCompositeType.
+ * Every @type here is one of those two; see cln_type_unreversed. */
+#pragma once
+
+#include "model/type.h"
+
+/* A part's end byte. In a slice's bound, the last part may have one that is not CLN_PART_EXACT. */
+enum {
+    CLN_PART_BEFORE = -1, /* sorts before every name that begins with these parts */
+    CLN_PART_EXACT = 0,
+    CLN_PART_AFTER = 1,
+};
+
+typedef struct {
+    const ClnType *type;
+    ClnBytes value; /* borrowed from the whole */
+    gint8 end;
+} ClnPart;
+
+/* Starts as {type, value}. */
+typedef struct {
+    const ClnType *type;
+    ClnBytes rest;
+    guint count;         /* of the parts read */
+    const char *problem; /* a static string, once the value has proved malformed */
+} ClnPartReader;
+
+/* Returns FALSE at the end, or with the reader's problem set. Does not check the part's value. */
+gboolean cln_composite_next(ClnPartReader *reader, ClnPart *part);
+
+/* Appends @part, whose type matters only to a dynamic composite: it is written as an alias where
+ * it has one. Returns FALSE, and appends nothing, where the value is over 65,535 bytes long. */
+gboolean cln_composite_append(const ClnType *type, const ClnPart *part, ClnBuffer *out);
+
+/* Each returns NULL where the dynamic composite @type cannot have such a part. By @name, it can
+ * have its aliases' types, the built-ins and their reverses. */
+const ClnType *cln_composite_type_of_alias(const ClnType *type, char alias);
+const ClnType *cln_composite_type_of_name(const ClnType *type, ClnBytes name);

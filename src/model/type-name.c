@@ -1,0 +1,212 @@
+/* Reads the name of a type:
+ *
+ *   type = word ["(" [inner {"," inner}] ")"] ["(reversed=" ("true" | "false") ")"]
+ *   inner = [alias "=>"] type */
+#include "base/error.h"
+#include "builtin.h"
+#include "loader.h"
+#include "model/type-private.h"
+
+#define SPACES " \t\r\n"
+
+typedef struct {
+    const char *text, *at;
+    const char *const *plugin_dirs;
+    gboolean plain; /* only a built-in or its reverse */
+    GError **error;
+} Parser;
+
+/* Steps over @token, if it is next. */
+static gboolean take(Parser *parser, const char *token)
+{
+    parser->at += strspn(parser->at, SPACES);
+    if (g_ascii_strncasecmp(parser->at, token, strlen(token)) != 0)
+        return FALSE;
+    parser->at += strlen(token);
+    return TRUE;
+}
+
+static char *take_word(Parser *parser)
+{
+    gsize len = strcspn(parser->at, "(),=");
+    parser->at += len;
+    return g_strstrip(g_strndup(parser->at - len, len));
+}
+
+static gboolean expected(const Parser *parser, const char *what)
+{
+    return cln_invalid(parser->error, "the type %s needs %s %s%s", CLN_QUOTE_TEXT(parser->text),
+                       what, *parser->at ? "before " : "at its end",
+                       *parser->at ? CLN_QUOTE_TEXT(parser->at) : "");
+}
+
+/* Simple types */
+
+/* Returns @word without Cassandra's package, or NULL where it has another: someone's own
+ * com.example.LongType need not sort as Cassandra's does. */
+static const char *cassandras_name(const char *word)
+{
+    if (!g_ascii_strncasecmp(word, CLN_MARSHAL_PACKAGE, strlen(CLN_MARSHAL_PACKAGE)))
+        word += strlen(CLN_MARSHAL_PACKAGE);
+    return strchr(word, '.') ? NULL : word;
+}
+
+static void report_unknown(const Parser *parser, const char *word, const char *name)
+{
+    g_autoptr(GString) remedy = g_string_new("use one of ");
+    for (const ClnBuiltin *each = cln_builtins; each->comparator.name; each++)
+        g_string_append_printf(remedy, "%s, ", each->comparator.name);
+    g_string_append(remedy, "ReversedType(...), CompositeType(...), DynamicCompositeType(...)");
+    if (parser->plugin_dirs && *parser->plugin_dirs) {
+        g_autofree char *file = g_strconcat(name, ".so", NULL);
+        g_string_append_printf(remedy, ", or put the plug-in %s in %s", CLN_QUOTE_TEXT(file),
+                               *parser->plugin_dirs);
+    }
+    g_set_error(parser->error, CLN_ERROR, CLN_ERROR_INVALID, "there is no comparator %s; %s",
+                CLN_QUOTE_TEXT(word), remedy->str);
+}
+
+static const ClnType *find_simple(const Parser *parser, const char *word)
+{
+    const ClnType *type = cassandras_name(word) ? cln_type_builtin(cassandras_name(word)) : NULL;
+    if (type)
+        return type;
+    const char *dot = strrchr(word, '.'), *name = dot ? dot + 1 : word;
+    g_autofree char *path =
+        cln_comparator_is_name(word) ? cln_comparator_locate(name, parser->plugin_dirs) : NULL;
+    if (!path) {
+        report_unknown(parser, word, name);
+        return NULL;
+    }
+    const ClnComparator *comparator = cln_comparator_load(path, parser->error);
+    return comparator ? cln_type_plugin(comparator, dot ? word : comparator->name, parser->error)
+                      : NULL;
+}
+
+/* Types made of others */
+
+static const ClnType *read_type(Parser *parser, guint depth);
+
+static ClnTypeKind kind_of(const char *word)
+{
+    static const char *const makers[] = {[CLN_TYPE_REVERSED] = "ReversedType",
+                                         [CLN_TYPE_COMPOSITE] = "CompositeType",
+                                         [CLN_TYPE_DYNAMIC] = "DynamicCompositeType"};
+    const char *name = cassandras_name(word);
+    for (ClnTypeKind kind = CLN_TYPE_REVERSED; name && kind <= CLN_TYPE_DYNAMIC; kind++) {
+        if (cln_comparator_names_match(name, makers[kind]))
+            return kind;
+    }
+    return CLN_TYPE_SIMPLE;
+}
+
+static gboolean read_alias(Parser *parser, GString *aliases)
+{
+    const char *start = parser->at;
+    g_autofree char *alias = take_word(parser);
+    if (strlen(alias) != 1 || !take(parser, "=>")) {
+        parser->at = start;
+        return expected(parser, "an alias of one character and \"=>\"");
+    }
+    g_string_append(aliases, alias);
+    return TRUE;
+}
+
+/* Reads the list in parentheses, if there is one. @aliases is NULL where it has none. */
+static gboolean read_inner(Parser *parser, guint depth, GPtrArray *types, GString *aliases)
+{
+    if (depth > CLN_DEEPEST_TYPE)
+        return cln_invalid(parser->error, "types are nested more than %d deep", CLN_DEEPEST_TYPE);
+    if (!take(parser, "(") || take(parser, ")"))
+        return TRUE;
+    do {
+        if (aliases && !read_alias(parser, aliases))
+            return FALSE;
+        const ClnType *type = read_type(parser, depth);
+        if (!type)
+            return FALSE;
+        g_ptr_array_add(types, (gpointer)type);
+    } while (take(parser, ","));
+    return take(parser, ")") || expected(parser, "\",\" or \")\"");
+}
+
+static const ClnType *reverse(const Parser *parser, const ClnType *base)
+{
+    return parser->plain && base->depth ? NULL : cln_type_reversed(base, parser->error);
+}
+
+static const ClnType *read_made(Parser *parser, ClnTypeKind kind, guint depth)
+{
+    if (parser->plain && kind != CLN_TYPE_REVERSED)
+        return NULL;
+    g_autoptr(GPtrArray) types = g_ptr_array_new();
+    g_autoptr(GString) aliases = kind == CLN_TYPE_DYNAMIC ? g_string_new(NULL) : NULL;
+    if (!read_inner(parser, depth + 1, types, aliases))
+        return NULL;
+    const ClnType *const *inner = (const ClnType *const *)types->pdata;
+    if (kind == CLN_TYPE_DYNAMIC)
+        return cln_type_dynamic(aliases->str, inner, parser->error);
+    if (kind == CLN_TYPE_COMPOSITE)
+        return cln_type_composite(inner, types->len, parser->error);
+    if (types->len == 1)
+        return reverse(parser, inner[0]);
+    g_set_error(parser->error, CLN_ERROR, CLN_ERROR_INVALID,
+                "ReversedType takes one type, as in ReversedType(LongType)");
+    return NULL;
+}
+
+/* Reads what follows a type's "(". As in Cassandra, "()" says nothing and "(reversed)" is true. */
+static gboolean read_option(Parser *parser, gboolean *reversed)
+{
+    if (take(parser, ")"))
+        return TRUE;
+    if (!take(parser, "reversed"))
+        return expected(parser, "\"reversed=true\"");
+    *reversed = !take(parser, "=") || take(parser, "true");
+    if (!*reversed && !take(parser, "false"))
+        return expected(parser, "\"true\" or \"false\"");
+    return take(parser, ")") || expected(parser, "\")\"");
+}
+
+static const ClnType *read_type(Parser *parser, guint depth)
+{
+    g_autofree char *word = take_word(parser);
+    if (!*word && *parser->text) {
+        expected(parser, "the name of a type");
+        return NULL;
+    }
+    ClnTypeKind kind = kind_of(word);
+    const ClnType *type =
+        kind == CLN_TYPE_SIMPLE ? find_simple(parser, word) : read_made(parser, kind, depth);
+    gboolean reversed = FALSE;
+    if (!type || (take(parser, "(") && !read_option(parser, &reversed)))
+        return NULL;
+    return reversed ? reverse(parser, type) : type;
+}
+
+static const ClnType *read_whole(Parser *parser)
+{
+    if (strlen(parser->text) > CLN_LONGEST_TYPE) {
+        g_set_error(parser->error, CLN_ERROR, CLN_ERROR_INVALID,
+                    "the type %s is %zu bytes long, and the limit is %d",
+                    CLN_QUOTE_TEXT(parser->text), strlen(parser->text), CLN_LONGEST_TYPE);
+        return NULL;
+    }
+    const ClnType *type = read_type(parser, 0);
+    parser->at += strspn(parser->at, SPACES);
+    return type && (!*parser->at || expected(parser, "to end")) ? type : NULL;
+}
+
+const ClnType *cln_type_find(const char *text, const char *const *plugin_dirs, GError **error)
+{
+    return read_whole(&(Parser){text, text, plugin_dirs, .error = error});
+}
+
+const ClnType *cln_type_find_plain(ClnBytes text)
+{
+    if (!text.len || memchr(text.data, 0, text.len))
+        return NULL;
+    g_autofree char *copy = g_strndup((const char *)text.data, text.len);
+    const ClnType *type = read_whole(&(Parser){copy, copy, .plain = TRUE});
+    return type && !type->is_counter ? type : NULL;
+}
