@@ -132,9 +132,11 @@ def test_pages_fit_the_screen_and_the_panel_folds(browser, other, screen):
     browser.visit(POST)
     page, panel = browser.one(".page").rect, browser.one(".panel").rect
     assert (panel["x"] >= page["x"] + page["width"]) == (screen == "desktop")
+    call = browser.one(".call")
     for shown in (False, True):
         browser.one(".panel summary").click()
-        assert browser.one(".call").is_displayed() == shown
+        # Selenium's is_displayed() is true inside a closed <details> too.
+        assert browser.execute_script("return arguments[0].checkVisibility()", call) == shown
 
 
 def test_a_page_on_another_port_cannot_post(browser, other, tmp_path):
