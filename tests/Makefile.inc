@@ -24,6 +24,7 @@ EXTRA_DIST += $(PYTHON_TESTS) pyproject.toml tests/conftest.py \
 
 include tests/plugins/Makefile.inc
 include tests/unit/Makefile.inc
+include tests/store/Makefile.inc
 include tests/server/Makefile.inc
 include tests/shell/Makefile.inc
 include tests/conformance/Makefile.inc

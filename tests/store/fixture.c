@@ -1,0 +1,202 @@
+#include "fixture.h"
+
+#include <glib/gstdio.h>
+#include <stdatomic.h>
+
+#define KEYSPACE "Tests"
+
+static _Atomic gint64 seconds_now = 1700000000;
+
+gint64 clock_now(void)
+{
+    return seconds_now;
+}
+
+void clock_advance(gint64 seconds)
+{
+    seconds_now += seconds;
+}
+
+static gint64 read_clock(void)
+{
+    return seconds_now * G_USEC_PER_SEC;
+}
+
+/* Schemas */
+
+const ClnType *type_named(const char *name)
+{
+    g_autoptr(GError) error = NULL;
+    const ClnType *type = cln_type_find(name, NULL, &error);
+    g_assert_no_error(error);
+    return type;
+}
+
+ClnFamily *family_new(const char *name)
+{
+    return cln_family_new(KEYSPACE, name);
+}
+
+static ClnKeyspace *keyspace_in(const ClnSchema *schema)
+{
+    return cln_schema_find(schema, cln_bytes_of(KEYSPACE), NULL);
+}
+
+const ClnFamily *family_in(const ClnSchema *schema, const char *name)
+{
+    return cln_keyspace_find(keyspace_in(schema), cln_bytes_of(name), NULL);
+}
+
+static void alter(Fixture *fixture, ClnAlterFunc change, const void *data)
+{
+    g_autoptr(GError) error = NULL;
+    cln_store_alter(fixture->store, change, (gpointer)data, &error);
+    g_assert_no_error(error);
+    cln_store_refresh(fixture->store, &fixture->schema);
+}
+
+static ClnSchema *with_keyspace(const ClnSchema *current, gpointer partitioner, GError **error)
+{
+    ClnSchema *schema = cln_schema_copy(current);
+    schema->partitioner = cln_partitioner_find(partitioner, error);
+    cln_schema_add_keyspace(schema, KEYSPACE, error);
+    return schema;
+}
+
+static ClnSchema *with_family(const ClnSchema *current, gpointer family, GError **error)
+{
+    if (!cln_family_check(family, error))
+        return NULL;
+    ClnSchema *schema = cln_schema_copy(current);
+    cln_keyspace_put_family(keyspace_in(schema), family);
+    return schema;
+}
+
+static ClnSchema *without_family(const ClnSchema *current, gpointer name, GError **error)
+{
+    ClnSchema *schema = cln_schema_copy(current);
+    ClnKeyspace *keyspace = keyspace_in(schema);
+    cln_keyspace_remove_family(keyspace, cln_keyspace_find(keyspace, cln_bytes_of(name), error));
+    return schema;
+}
+
+void fixture_put_family(Fixture *fixture, ClnFamily *family)
+{
+    alter(fixture, with_family, family);
+}
+
+void fixture_drop_family(Fixture *fixture, const char *name)
+{
+    alter(fixture, without_family, name);
+}
+
+void fixture_truncate(Fixture *fixture, const char *name)
+{
+    ClnFamily *family = cln_family_copy(family_in(fixture->schema, name));
+    cln_family_disown(family);
+    fixture_put_family(fixture, family);
+}
+
+void fixture_toggle_index(Fixture *fixture, const char *name, ClnBytes column)
+{
+    ClnFamily *family = cln_family_copy(family_in(fixture->schema, name));
+    ClnColumnDef *definition = cln_family_column(family, column);
+    g_autofree char *index_name = g_uuid_string_random();
+    if (definition->index_name)
+        g_clear_pointer(&definition->index_name, g_free);
+    else
+        cln_family_index_column(family, definition, g_strdelimit(index_name, "-", '_'));
+    definition->index_id = 0;
+    fixture_put_family(fixture, family);
+}
+
+/* The store */
+
+static void open_store(Fixture *fixture)
+{
+    g_autoptr(GError) error = NULL;
+    ClnStoreOptions options = {.data_dir = fixture->dir,
+                               .memory_mb = fixture->memory_mb,
+                               .sync_period_ms = 10000,
+                               .clock = read_clock};
+    fixture->store = cln_store_open(&options, &error);
+    g_assert_no_error(error);
+    cln_store_refresh(fixture->store, &fixture->schema);
+}
+
+static void close_store(Fixture *fixture)
+{
+    g_autoptr(GError) error = NULL;
+    g_clear_pointer(&fixture->schema, cln_schema_unref);
+    cln_store_close(g_steal_pointer(&fixture->store), &error);
+    g_assert_no_error(error);
+}
+
+void fixture_open(Fixture *fixture, const char *partitioner, guint memory_mb)
+{
+    g_autoptr(GError) error = NULL;
+    *fixture = (Fixture){g_dir_make_tmp("colonnade-store-XXXXXX", &error), memory_mb};
+    g_assert_no_error(error);
+    open_store(fixture);
+    alter(fixture, with_keyspace, partitioner);
+}
+
+void fixture_restart(Fixture *fixture)
+{
+    close_store(fixture);
+    open_store(fixture);
+}
+
+/* Returns @top and all that is in it, each folder before its contents. */
+static GPtrArray *list_tree(const char *top)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(paths, g_strdup(top));
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GDir) dir = g_dir_open(paths->pdata[i], 0, NULL);
+        for (const char *name; dir && (name = g_dir_read_name(dir));)
+            g_ptr_array_add(paths, g_build_filename(paths->pdata[i], name, NULL));
+    }
+    return paths;
+}
+
+void fixture_clear(Fixture *fixture)
+{
+    close_store(fixture);
+    g_autoptr(GPtrArray) paths = list_tree(fixture->dir);
+    for (guint i = paths->len; i--;)
+        g_assert_no_errno(g_remove(paths->pdata[i]));
+    g_free(fixture->dir);
+}
+
+gint64 fixture_disk_use(const Fixture *fixture)
+{
+    g_autoptr(GPtrArray) paths = list_tree(fixture->dir);
+    gint64 total = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        GStatBuf status;
+        if (!g_stat(paths->pdata[i], &status))
+            total += status.st_size;
+    }
+    return total;
+}
+
+void fixture_tidy(const Fixture *fixture, ClnTidy what)
+{
+    g_autoptr(GError) error = NULL;
+    cln_store_tidy(fixture->store, what, &error);
+    g_assert_no_error(error);
+}
+
+gboolean store_write(ClnStore *store, ClnWrite *write, ClnPace pace)
+{
+    cln_store_write(store, &write, 1, pace);
+    if (pace == CLN_QUICK && cln_error_is(write->error, CLN_ERROR_WOULD_WAIT)) {
+        g_clear_error(&write->error);
+        cln_store_write(store, &write, 1, CLN_PATIENT);
+    }
+    if (cln_error_is(write->error, CLN_ERROR_STALE))
+        return FALSE;
+    g_assert_no_error(write->error);
+    return TRUE;
+}

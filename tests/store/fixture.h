@@ -1,0 +1,46 @@
+/* fixture.h: a store in a temporary folder, with a clock that moves only when told to.
+ * Every function fails the test on an error that it does not name. */
+#pragma once
+
+#include "base/error.h"
+#include "store/store.h"
+
+enum {
+    LEAST_MEMORY_MB = 64,
+    DEFAULT_MEMORY_MB = 512,
+};
+
+typedef struct {
+    char *dir;
+    guint memory_mb;
+    ClnStore *store;
+    ClnSchema *schema; /* as of the last call here */
+} Fixture;
+
+/* Unix seconds. There is one clock for all stores. */
+gint64 clock_now(void);
+void clock_advance(gint64 seconds);
+
+void fixture_open(Fixture *fixture, const char *partitioner, guint memory_mb);
+void fixture_restart(Fixture *fixture);
+void fixture_clear(Fixture *fixture);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_clear)
+
+void fixture_tidy(const Fixture *fixture, ClnTidy what);
+/* The size of all the store's files. */
+gint64 fixture_disk_use(const Fixture *fixture);
+
+const ClnType *type_named(const char *name);
+/* Returns a family of the one keyspace, to fill in and hand to fixture_put_family. */
+ClnFamily *family_new(const char *name);
+const ClnFamily *family_in(const ClnSchema *schema, const char *name);
+
+/* Takes @family, in the place of any that has its name. */
+void fixture_put_family(Fixture *fixture, ClnFamily *family);
+void fixture_drop_family(Fixture *fixture, const char *name);
+void fixture_truncate(Fixture *fixture, const char *name);
+/* Drops the index of a declared column or, if it has none, adds one. */
+void fixture_toggle_index(Fixture *fixture, const char *name, ClnBytes column);
+
+/* Tries at @pace, then patiently. Returns FALSE where the write's schema is stale. */
+gboolean store_write(ClnStore *store, ClnWrite *write, ClnPace pace);

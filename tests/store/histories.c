@@ -1,0 +1,225 @@
+/* Random histories: whatever happens to the store, every read gives what the model gives. */
+#include "world.h"
+
+typedef struct {
+    const char *path;
+    const char *partitioner;
+    gint keys;
+    gint steps;
+    Shape shapes[MOST_TABLES + 1];
+    gint value_size; /* or 0, for the usual */
+} Scenario;
+
+#define SMALL_ROWS                                                                                 \
+    {                                                                                              \
+        {"Standard", 0, 10}, {"Super", 5, 5}, {"Other", 0, 6},                                     \
+        {                                                                                          \
+            "Counters", 0, 6, TRUE                                                                 \
+        }                                                                                          \
+    }
+
+static const Scenario scenarios[] = {
+    {"/store/small/random", "Random", 16, 1000, SMALL_ROWS},
+    {"/store/small/order-preserving", "OrderPreserving", 16, 1000, SMALL_ROWS},
+    {"/store/small/collating", "CollatingOrderPreserving", 16, 1000, SMALL_ROWS},
+    {"/store/small/murmur3", "Murmur3", 16, 1000, SMALL_ROWS},
+    {"/store/small/byte-ordered", "ByteOrdered", 16, 1000, SMALL_ROWS},
+    {"/store/small/one-row", "Random", 1, 1000, SMALL_ROWS},
+    {"/store/small/counters", "Random", 4, 1000, {{"Plain", 0, 8, TRUE}, {"Super", 4, 4, TRUE}}},
+    {"/store/small/indexes", "Random", 400, 1000, {{"Indexed", 0, 4}}},
+    /* Rows that keep growing past one page and shrinking back. */
+    {"/store/medium/small-values", "Random", 3, 800, {{"Standard", 0, 150}, {"Super", 12, 12}}},
+    {"/store/medium/large-values", "Random", 3, 600, {{"Standard", 0, 50}, {"Super", 8, 8}}, 3000},
+    {"/store/wide/standard", "Random", 2, 200, {{"Standard", 0, 6000}}},
+    {"/store/wide/large-values", "Random", 2, 200, {{"Standard", 0, 1200}}, 1500},
+    {"/store/wide/super", "Random", 2, 200, {{"Few", 5, 1200}, {"Many", 1500, 3}}},
+    {"/store/wide/counters", "Random", 2, 300, {{"Plain", 0, 5000, TRUE}, {"Super", 60, 60, TRUE}}},
+};
+
+static guint random_memory(void)
+{
+    return one_in(2) ? LEAST_MEMORY_MB : DEFAULT_MEMORY_MB;
+}
+
+/* What needs the disk happens about as often in a short history as in a long one. */
+static void take_step(World *world, gint steps)
+{
+    if (one_in(steps / 10))
+        world_tidy(world);
+    if (one_in(steps / 5))
+        world_alter(world);
+    if (one_in(steps / 5))
+        check_everything(world);
+    if (one_in(MIN(steps / 30, 20)))
+        world_wait(world);
+    if (one_in(8))
+        world_cas(world);
+    world_write(world);
+    check_random_read(world);
+    if (one_in(2))
+        check_random_scan(world);
+}
+
+static void check_to_the_end(World *world)
+{
+    check_everything(world);
+    fixture_restart(&world->fixture);
+    check_everything(world);
+    fixture_tidy(&world->fixture, CLN_TIDY_SETTLE);
+    fixture_tidy(&world->fixture, CLN_TIDY_COMPACT);
+    check_everything(world);
+}
+
+static void test_history(const void *data)
+{
+    const Scenario *scenario = data;
+    for (guint round = effort(); round > 0; round--) {
+        g_auto(World) world = {0};
+        world_open(&world, scenario->partitioner, random_memory(), scenario->keys,
+                   scenario->shapes);
+        if (scenario->value_size)
+            world.value_size = scenario->value_size;
+        for (gint step = 0; step < scenario->steps; step++)
+            take_step(&world, scenario->steps);
+        check_to_the_end(&world);
+    }
+}
+
+/* Queues and logs */
+
+/* The @count names from @at on, counted from the row's last name where @backwards. */
+static Span stretch(const Table *table, gint at, gint count, gboolean backwards)
+{
+    gint last = table->names.count - 1;
+    return backwards ? (Span){last - (at + count - 1), last - at} : (Span){at, at + count - 1};
+}
+
+static void append_each(World *world, GArray *changes, ClnMutationKind kind, Span names,
+                        gint64 timestamp)
+{
+    for (gint name = names.low; name <= names.high; name++) {
+        Change change = random_put(world, world->tables, 0, NONE, name);
+        change.kind = kind;
+        change.timestamp = timestamp;
+        g_array_append_val(changes, change);
+    }
+}
+
+/* Columns are added at one end of a row and, if @consumes, taken from the other. */
+static void run_queue(World *world, gboolean backwards, gboolean consumes)
+{
+    Table *table = world->tables;
+    g_autoptr(GArray) changes = changes_new();
+    gint64 timestamp = 0;
+    for (gint head = 0, tail = 0; tail < table->names.count;) {
+        gint count = random_size(MIN(table->names.count - tail, 12));
+        append_each(world, changes, CLN_PUT, stretch(table, tail, count, backwards), ++timestamp);
+        tail += count;
+        world_commit(world, changes);
+
+        if (consumes && one_in(3)) {
+            count = random_size(one_in(50) ? tail - head : MIN(tail - head, 40));
+            Change taken = {CLN_DELETE,
+                            table,
+                            0,
+                            NONE,
+                            stretch(table, head, count, backwards),
+                            .timestamp = ++timestamp};
+            if (one_in(2))
+                g_array_append_val(changes, taken);
+            else
+                append_each(world, changes, CLN_DELETE, taken.names, timestamp);
+            head += count;
+            world_commit(world, changes);
+        }
+        check_selection(world, &(Selection){table, NONE, {EVERYTHING}, 1, one_in(2), 5}, 0);
+        if (one_in(20))
+            check_random_read(world);
+        if (one_in(100))
+            world_wait(world);
+        if (one_in(200))
+            world_tidy(world);
+    }
+}
+
+static void test_queue(const void *consumes)
+{
+    static const Shape shapes[] = {{"Queue", 0, 4000}, {0}};
+    for (guint round = 2 * effort(); round > 0; round--) {
+        g_auto(World) world = {0};
+        world_open(&world, "Random", random_memory(), 1, shapes);
+        run_queue(&world, round % 2 != 0, GPOINTER_TO_INT(consumes));
+        check_to_the_end(&world);
+    }
+}
+
+/* More large deletes at once than the store can leave for later, with writes between them. */
+static void test_large_deletes(void)
+{
+    static const Shape shapes[] = {{"Standard", 0, 5000}, {0}};
+    g_auto(World) world = {0};
+    g_autoptr(GArray) changes = changes_new();
+    world_open(&world, "Random", random_memory(), 1, shapes);
+    world.value_size = 400;
+    Table *table = world.tables;
+    for (guint round = 0; round < 6 * effort(); round++) {
+        for (gint name = 0; name < table->names.count; name++) {
+            Change change = random_put(&world, table, 0, NONE, name);
+            g_array_append_val(changes, change);
+        }
+        world_commit(&world, changes);
+        for (gint left = random_size(40); left > 0; left--) {
+            gint count = table->names.count, low = random_int(count / 2);
+            Change change = {CLN_DELETE, table, 0, NONE, {low, low + random_int(count / 2)}};
+            change.timestamp = random_timestamp(&world);
+            g_array_append_val(changes, change);
+            random_changes(&world, changes);
+        }
+        world_commit(&world, changes);
+        if (one_in(3))
+            fixture_restart(&world.fixture);
+        world_write(&world);
+        check_everything(&world);
+    }
+    check_to_the_end(&world);
+}
+
+/* More data than the store has memory, so that each cache both serves and forgets. */
+static void test_beyond_memory(void)
+{
+    static const Shape shapes[] = {{"Small", 0, 5}, {"Paged", 2, 4}, {0}};
+    g_auto(World) world = {0};
+    g_autoptr(GArray) changes = changes_new();
+    world_open(&world, "Random", LEAST_MEMORY_MB, 16000, shapes);
+    for (gint key = 0; key < world.keys.count; key++) {
+        for (Table *table = world.tables; table < world.tables + world.n_tables; table++) {
+            for (gint i = 0; i < table->supers.count * table->names.count; i++) {
+                gint super = table->is_super ? i / table->names.count : NONE;
+                Change change = random_put(&world, table, key, super, i % table->names.count);
+                if (!column_type(table, change.names.low))
+                    change.value = random_noise(800);
+                else if (change.value.len > 8)
+                    continue;
+                g_array_append_val(changes, change);
+            }
+        }
+        world_commit(&world, changes);
+    }
+    for (guint step = 0; step < 3000 * effort(); step++) {
+        world_write(&world);
+        check_random_read(&world);
+        if (one_in(100))
+            check_random_scan(&world);
+    }
+    check_everything(&world);
+}
+
+void add_history_tests(void)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(scenarios); i++)
+        g_test_add_data_func(scenarios[i].path, &scenarios[i], test_history);
+    g_test_add_data_func("/store/wide/log", GINT_TO_POINTER(FALSE), test_queue);
+    g_test_add_data_func("/store/wide/queue", GINT_TO_POINTER(TRUE), test_queue);
+    g_test_add_func("/store/wide/large-deletes", test_large_deletes);
+    g_test_add_func("/store/beyond-memory", test_beyond_memory);
+}
