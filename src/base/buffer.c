@@ -15,3 +15,24 @@ void cln_buffer_clear(ClnBuffer *buffer)
     g_free(buffer->data);
     *buffer = (ClnBuffer){0};
 }
+
+void cln_buffer_append_hex(ClnBuffer *buffer, ClnBytes bytes)
+{
+    for (gsize i = 0; i < bytes.len; i++) {
+        cln_buffer_append_byte(buffer, "0123456789abcdef"[bytes.data[i] >> 4]);
+        cln_buffer_append_byte(buffer, "0123456789abcdef"[bytes.data[i] & 15]);
+    }
+}
+
+gboolean cln_buffer_append_unhexed(ClnBuffer *buffer, ClnBytes hex)
+{
+    int byte = 0;
+    for (gsize i = 0; i < hex.len; i++) {
+        if (!g_ascii_isxdigit(hex.data[i]))
+            return FALSE;
+        byte = (byte & 15) << 4 | g_ascii_xdigit_value((char)hex.data[i]);
+        if ((hex.len - i) % 2)
+            cln_buffer_append_byte(buffer, (guint8)byte);
+    }
+    return TRUE;
+}

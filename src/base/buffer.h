@@ -55,6 +55,11 @@ static inline void cln_buffer_set(ClnBuffer *buffer, ClnBytes bytes)
     cln_buffer_append(buffer, bytes);
 }
 
+void cln_buffer_append_hex(ClnBuffer *buffer, ClnBytes bytes);
+
+/* Returns FALSE at a character that is no hex digit. An odd length implies a leading zero. */
+gboolean cln_buffer_append_unhexed(ClnBuffer *buffer, ClnBytes hex);
+
 /* Flips every bit from byte @start on. */
 static inline void cln_buffer_invert(ClnBuffer *buffer, gsize start)
 {

@@ -36,11 +36,11 @@ GHashTable *cln_bytes_table_new(void)
     return g_hash_table_new(hash_key, keys_equal);
 }
 
-/* Returns how many of the first bytes, up to the limit, are whole printable characters. */
-static gsize printable_length(ClnBytes bytes)
+/* Returns how many of the first bytes, up to @limit, are whole printable characters. */
+static gsize printable_length(ClnBytes bytes, gsize limit)
 {
     gsize len = 0;
-    while (len < MIN(bytes.len, QUOTED_TEXT_BYTES)) {
+    while (len < MIN(bytes.len, limit)) {
         const char *at = (const char *)bytes.data + len;
         gunichar c = g_utf8_get_char_validated(at, (gssize)(bytes.len - len));
         if (!g_unichar_validate(c) || !g_unichar_isprint(c))
@@ -50,9 +50,14 @@ static gsize printable_length(ClnBytes bytes)
     return len;
 }
 
+gboolean cln_bytes_are_printable(ClnBytes bytes)
+{
+    return printable_length(bytes, bytes.len) == bytes.len;
+}
+
 const char *cln_bytes_quote(ClnBytes bytes, ClnQuoted *out)
 {
-    gsize shown = printable_length(bytes);
+    gsize shown = printable_length(bytes, QUOTED_TEXT_BYTES);
     int used;
     if (shown >= MIN(bytes.len, QUOTED_TEXT_BYTES)) {
         used = g_snprintf(out->text, sizeof out->text, "\"%.*s\"", (int)shown,

@@ -54,6 +54,9 @@ guint cln_bytes_hash(ClnBytes bytes);
 /* Returns an empty table whose keys are pointers to ClnBytes. It frees nothing. */
 GHashTable *cln_bytes_table_new(void);
 
+/* Whether @bytes is UTF-8 that shows as it is. */
+gboolean cln_bytes_are_printable(ClnBytes bytes);
+
 /* Room for one quoted value, so that a message needs no allocation or cleanup for it. */
 typedef struct {
     char text[160];

@@ -7,10 +7,62 @@
 #include "cli/commands.h"
 #include "config/config.h"
 
+/* Both forms leave out what a family has by default. */
+
+static gboolean is_stated(const ClnType *type)
+{
+    return !cln_type_equal(type, cln_type_bytes());
+}
+
+/* Returns the column's name as text or else, with *@is_hex set, as hex. The caller frees it. */
+static char *spell_column(const ClnFamily *family, const ClnColumnDef *column, gboolean *is_hex)
+{
+    ClnBytes name = cln_buffer_bytes(&column->name);
+    *is_hex =
+        !cln_type_may_be_text(cln_family_column_type(family)) || !cln_bytes_are_printable(name);
+    ClnBuffer text = {0};
+    (*is_hex ? cln_buffer_append_hex : cln_buffer_append)(&text, name);
+    cln_buffer_append_byte(&text, 0);
+    return (char *)text.data;
+}
+
 /* The table */
 
-static void print_table(const ClnSchema *schema)
+static void describe_family(const ClnFamily *family, gint32 usual_grace, GString *out)
 {
+    if (is_stated(family->key_type))
+        g_string_append_printf(out, "  Keys are of %s.\n", family->key_type->name);
+    if (is_stated(family->value_type))
+        g_string_append_printf(out, "  Values are of %s.\n", family->value_type->name);
+    for (guint i = 0; i < family->columns->len; i++) {
+        const ClnColumnDef *column = family->columns->pdata[i];
+        gboolean is_hex;
+        g_autofree char *name = spell_column(family, column, &is_hex);
+        g_string_append_printf(out, is_hex ? "  Column 0x%s" : "  Column \"%s\"", name);
+        g_string_append_printf(out, " is of %s%s.\n", column->type->name,
+                               column->index_name ? ", with an index" : "");
+    }
+    if (family->default_ttl)
+        g_string_append_printf(out, "  The default TTL is %d s.\n", family->default_ttl);
+    if (family->gc_grace != usual_grace)
+        g_string_append_printf(out, "  The grace period is %d s.\n", family->gc_grace);
+}
+
+static void print_details(const ClnConfig *config)
+{
+    g_autoptr(GPtrArray) families = cln_schema_families(config->schema);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamily *family = families->pdata[i];
+        g_autoptr(GString) details = g_string_new(NULL);
+        describe_family(family, config->gc_grace, details);
+        if (details->len)
+            printf("\n%s.%s\n%s", family->keyspace, family->name, details->str);
+    }
+}
+
+static void print_table(const ClnConfig *config)
+{
+    const ClnSchema *schema = config->schema;
     g_autoptr(ClnTable) table = cln_table_new();
     cln_table_add(table, "Keyspace", "Column family", "Type", "Comparator", "Subcomparator", NULL);
     for (guint k = 0; k < schema->keyspaces->len; k++) {
@@ -28,22 +80,49 @@ static void print_table(const ClnSchema *schema)
         cln_table_print(table, stdout);
     else
         puts("No keyspaces.");
+    print_details(config);
     printf("\nRows are ordered by %s.\n", schema->partitioner->name);
 }
 
 /* JSON */
 
-static JsonObject *family_json(const ClnFamily *family)
+static JsonArray *columns_json(const ClnFamily *family)
+{
+    JsonArray *columns = json_array_new();
+    for (guint i = 0; i < family->columns->len; i++) {
+        const ClnColumnDef *column = family->columns->pdata[i];
+        gboolean is_hex;
+        g_autofree char *name = spell_column(family, column, &is_hex);
+        JsonObject *object = json_object_new();
+        json_object_set_string_member(object, is_hex ? "hex_name" : "name", name);
+        json_object_set_string_member(object, "value_type", column->type->name);
+        json_object_set_boolean_member(object, "indexed", column->index_name != NULL);
+        json_array_add_object_element(columns, object);
+    }
+    return columns;
+}
+
+static JsonObject *family_json(const ClnFamily *family, gint32 usual_grace)
 {
     JsonObject *object = json_object_new();
     json_object_set_string_member(object, "type", cln_family_type_name(family));
     json_object_set_string_member(object, "comparator", family->comparator->name);
     if (family->subcomparator)
         json_object_set_string_member(object, "subcomparator", family->subcomparator->name);
+    if (is_stated(family->key_type))
+        json_object_set_string_member(object, "key_type", family->key_type->name);
+    if (is_stated(family->value_type))
+        json_object_set_string_member(object, "value_type", family->value_type->name);
+    if (family->columns->len)
+        json_object_set_array_member(object, "columns", columns_json(family));
+    if (family->default_ttl)
+        json_object_set_int_member(object, "default_ttl_seconds", family->default_ttl);
+    if (family->gc_grace != usual_grace)
+        json_object_set_int_member(object, "gc_grace_seconds", family->gc_grace);
     return object;
 }
 
-static JsonObject *keyspaces_json(const ClnSchema *schema)
+static JsonObject *keyspaces_json(const ClnSchema *schema, gint32 usual_grace)
 {
     JsonObject *keyspaces = json_object_new();
     for (guint k = 0; k < schema->keyspaces->len; k++) {
@@ -51,7 +130,7 @@ static JsonObject *keyspaces_json(const ClnSchema *schema)
         JsonObject *families = json_object_new();
         for (guint f = 0; f < keyspace->families->len; f++) {
             const ClnFamily *family = keyspace->families->pdata[f];
-            json_object_set_object_member(families, family->name, family_json(family));
+            json_object_set_object_member(families, family->name, family_json(family, usual_grace));
         }
         json_object_set_object_member(keyspaces, keyspace->name, families);
     }
@@ -61,7 +140,8 @@ static JsonObject *keyspaces_json(const ClnSchema *schema)
 static void print_json(const ClnConfig *config)
 {
     g_autoptr(JsonObject) object = json_object_new();
-    json_object_set_object_member(object, "keyspaces", keyspaces_json(config->schema));
+    json_object_set_object_member(object, "keyspaces",
+                                  keyspaces_json(config->schema, config->gc_grace));
     json_object_set_string_member(object, "partitioner", config->schema->partitioner->name);
     json_object_set_boolean_member(object, "servable", !config->unservable);
     g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);
@@ -106,7 +186,7 @@ int cln_check_main(int argc, char **argv)
     if (as_json)
         print_json(config);
     else
-        print_table(config->schema);
+        print_table(config);
     if (fflush(stdout) || ferror(stdout)) {
         fprintf(stderr, "colonnade: could not print the schema: %s\n", g_strerror(errno));
         return CLN_EXIT_FAILED;

@@ -59,7 +59,7 @@ static void interpret(ClnNode *storage, ClnReport *report, ClnConfig *config)
     storage->claimed = TRUE;
     cln_server_settings_read(storage, &scope, config);
     scope.plugin_dirs = (const char *const *)config->plugin_dirs;
-    config->schema = cln_keyspaces_read(storage, &scope);
+    config->schema = cln_keyspaces_read(storage, &scope, &config->gc_grace);
     cln_access_review_tree(storage, report);
     cln_unused_report(storage, report);
 }

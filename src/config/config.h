@@ -21,6 +21,7 @@ typedef struct {
     char *path; /* as given */
     char *text; /* the file as UTF-8 XML for clients to read, without anything secret */
     ClnSchema *schema;
+    gint32 gc_grace; /* of the families in the file that give none of their own */
     char *cluster_name;
 
     /* Paths are absolute. The file's relative ones start at the file's own directory. */

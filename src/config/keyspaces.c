@@ -9,7 +9,21 @@ typedef struct {
     gint32 gc_grace;
 } Shared;
 
+/* What a <Column> says. */
+typedef struct {
+    const ClnType *type;
+    gboolean indexed;
+} Column;
+
 /* Kinds */
+
+static gboolean parse_truth(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
+                            const ClnScope *scope G_GNUC_UNUSED, void *field, GError **error)
+{
+    return (*(gboolean *)field = !g_ascii_strcasecmp(value, "true")) ||
+           !g_ascii_strcasecmp(value, "false") ||
+           cln_invalid(error, "cannot use %s; write true or false", CLN_QUOTE_TEXT(value));
+}
 
 static gboolean parse_partitioner(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
                                   const ClnScope *scope G_GNUC_UNUSED, void *field, GError **error)
@@ -68,6 +82,7 @@ static gboolean parse_subcomparator(const ClnSetting *setting, const char *value
     return parse_type(setting, value, scope, field, error);
 }
 
+static const ClnKind truth = {parse_truth};
 static const ClnKind partitioner = {parse_partitioner};
 static const ClnKind comparator = {parse_type};
 static const ClnKind column_type = {parse_column_type};
@@ -121,15 +136,37 @@ static const ClnSetting family_rows[] = {
     {"CompareSubcolumnsWith", FIELD(subcomparator, ClnFamily, subcomparator), .is_attribute = TRUE,
      .shapes_data = TRUE,
      .doc = "The order of the columns inside a super column, if not `BytesType`."},
+    {"KeyType", FIELD(comparator, ClnFamily, key_type), .is_attribute = TRUE,
+     .fallback = "BytesType",
+     .doc = "What a row key must be. It does not change the order of rows."},
+    {"ValueType", FIELD(comparator, ClnFamily, value_type), .is_attribute = TRUE,
+     .fallback = "BytesType",
+     .doc = "What a value must be. `CounterColumnType` makes a family of counters."},
+    {"Column", .is_container = TRUE, .repeat = CLN_REPEAT_READ,
+     .doc = "One for each column that has its own type or an index."},
+    {"DefaultTTLSeconds", FIELD(cln_kind_number, ClnFamily, default_ttl), .is_attribute = TRUE,
+     .fallback = "0", .most = CLN_LONGEST_TTL,
+     .doc = "When a column written without a TTL expires; 0 for never."},
     {GC_GRACE(ClnFamily), .is_attribute = TRUE, .doc = "Overrides the one in `Storage`."},
     {"Comment", FIELD(cln_kind_text, ClnFamily, comment), .is_attribute = TRUE,
      .doc = "Any text. Clients can read it."},
     {NULL},
 };
 
+static const ClnSetting column_rows[] = {
+    {"Name", .is_attribute = TRUE, .doc = "The column's name, where names are text or bytes."},
+    {"HexName", .is_attribute = TRUE, .doc = "Or else the name's bytes, in hex."},
+    {"ValueType", FIELD(comparator, Column, type), .is_attribute = TRUE,
+     .doc = "Overrides the family's."},
+    {"Indexed", FIELD(truth, Column, indexed), .is_attribute = TRUE, .fallback = "false",
+     .doc = "`true` lets clients find rows by this column's value."},
+    {NULL},
+};
+
 const ClnSettingTable cln_schema_settings = {"Storage", schema_rows};
 const ClnSettingTable cln_keyspace_settings = {"Keyspace", keyspace_rows};
 const ClnSettingTable cln_family_settings = {"ColumnFamily", family_rows};
+const ClnSettingTable cln_column_settings = {"Column", column_rows};
 
 /* Reading */
 
@@ -140,6 +177,53 @@ static const ClnNode *require_name(const ClnSettingTable *table, ClnNode *node, 
         cln_report_error(report, node->line, "this %s has no name; add Name=\"...\" to its tag",
                          table->element);
     return name;
+}
+
+/* Eight letters would pass as a LongType, and name some other column than was meant. */
+static gboolean read_text_name(const char *text, const ClnType *comparator_type, ClnBuffer *name,
+                               GError **error)
+{
+    cln_buffer_append(name, cln_bytes_of(text));
+    return cln_type_may_be_text(comparator_type) ||
+           cln_invalid(error, "a name of %s is not text; in place of Name %s, give HexName",
+                       comparator_type->name, CLN_QUOTE_TEXT(text));
+}
+
+static gboolean read_hex_name(const char *text, ClnBuffer *name, GError **error)
+{
+    const char *digits = g_ascii_strncasecmp(text, "0x", 2) ? text : text + 2;
+    return (strlen(digits) % 2 == 0 && cln_buffer_append_unhexed(name, cln_bytes_of(digits))) ||
+           cln_invalid(error, "cannot use HexName %s; write two hex digits for each byte",
+                       CLN_QUOTE_TEXT(text));
+}
+
+static gboolean read_column_name(ClnNode *node, const ClnFamily *family, ClnBuffer *name,
+                                 GError **error)
+{
+    const ClnNode *text = cln_settings_first(&cln_column_settings, "Name", node);
+    const ClnNode *hex = cln_settings_first(&cln_column_settings, "HexName", node);
+    if (!text == !hex)
+        return cln_invalid(error, "a Column needs either Name=\"...\" or HexName=\"...\"");
+    return text ? read_text_name(text->value, cln_family_column_type(family), name, error)
+                : read_hex_name(hex->value, name, error);
+}
+
+static void read_column(ClnNode *node, const ClnScope *scope, ClnFamily *family)
+{
+    Column wanted = {family->value_type};
+    cln_settings_read(&cln_column_settings, node, scope, &wanted);
+    g_auto(ClnBuffer) name = {0};
+    g_autoptr(GError) error = NULL;
+    if (!read_column_name(node, family, &name, &error)) {
+        cln_report_error(scope->report, node->line, "%s%s", scope->subject, error->message);
+        return;
+    }
+    ClnColumnDef *column =
+        cln_family_add_column(family, cln_buffer_bytes(&name), wanted.type, &error);
+    if (!column)
+        cln_report_error(scope->report, node->line, "%s", error->message);
+    else if (wanted.indexed)
+        cln_family_index_column(family, column, NULL);
 }
 
 static void read_family(ClnNode *node, const Shared *shared, ClnScope scope, ClnKeyspace *keyspace)
@@ -157,6 +241,12 @@ static void read_family(ClnNode *node, const Shared *shared, ClnScope scope, Cln
     scope.subject = subject;
     family->gc_grace = shared->gc_grace;
     cln_settings_read(&cln_family_settings, node, &scope, family);
+
+    g_autoptr(GPtrArray) columns = cln_settings_claim(&cln_family_settings, "Column", node);
+    for (guint i = 0; i < columns->len; i++)
+        read_column(columns->pdata[i], &scope, family);
+    if (!cln_family_check(family, &error))
+        cln_report_error(scope.report, node->line, "%s", error->message);
 }
 
 static void read_keyspace(ClnNode *node, const Shared *shared, ClnScope scope, ClnSchema *schema)
@@ -181,12 +271,13 @@ static void read_keyspace(ClnNode *node, const Shared *shared, ClnScope scope, C
         read_family(families->pdata[i], shared, scope, keyspace);
 }
 
-ClnSchema *cln_keyspaces_read(ClnNode *storage, const ClnScope *scope)
+ClnSchema *cln_keyspaces_read(ClnNode *storage, const ClnScope *scope, gint32 *gc_grace)
 {
     ClnSchema *schema = cln_schema_new();
     Shared shared = {0};
     cln_settings_read(&cln_schema_settings, storage, scope, &shared);
     schema->partitioner = shared.partitioner;
+    *gc_grace = shared.gc_grace;
 
     g_autoptr(GPtrArray) keyspaces = cln_settings_claim(&cln_schema_settings, "Keyspace", storage);
     for (guint i = 0; i < keyspaces->len; i++)

@@ -7,6 +7,8 @@
 extern const ClnSettingTable cln_schema_settings;
 extern const ClnSettingTable cln_keyspace_settings;
 extern const ClnSettingTable cln_family_settings;
+extern const ClnSettingTable cln_column_settings;
 
-/* Returns a schema for the caller to unref. It is incomplete where errors were reported. */
-ClnSchema *cln_keyspaces_read(ClnNode *storage, const ClnScope *scope);
+/* Returns a schema for the caller to unref. It is incomplete where errors were reported.
+ * @gc_grace gets the grace period of the families that give none. */
+ClnSchema *cln_keyspaces_read(ClnNode *storage, const ClnScope *scope, gint32 *gc_grace);

@@ -6,7 +6,8 @@
 #include "config/spelling.h"
 
 const ClnSettingTable *const cln_setting_tables[] = {
-    &cln_server_settings, &cln_schema_settings, &cln_keyspace_settings, &cln_family_settings, NULL,
+    &cln_server_settings, &cln_schema_settings, &cln_keyspace_settings,
+    &cln_family_settings, &cln_column_settings, NULL,
 };
 
 /* Names from Cassandra's files that mean nothing here, wherever they stand. */
@@ -35,10 +36,18 @@ static const char *const ignored_names[] = {
     /* Threads, transport and monitoring */
     "ConcurrentReads", "ConcurrentWrites", "GangliaServer", "GangliaServers", "HttpPort",
     "ThriftFramedTransport",
-    /* Found in real files, although Cassandra 0.6 never read them */
-    "DefaultValidationClass", "KeyValidationClass",
 };
 /* clang-format on */
+
+/* Real files have these, although Cassandra 0.6 never read them. To act on them now would refuse
+ * writes that have always been accepted. */
+static const struct {
+    const char *name;
+    const char *instead;
+} inert_names[] = {
+    {"DefaultValidationClass", "ValueType"},
+    {"KeyValidationClass", "KeyType"},
+};
 
 /* Names of Cassandra 0.3, whose orders no comparator reproduces. */
 static const struct {
@@ -139,6 +148,20 @@ static gboolean refuse_obsolete(const ClnNode *node, ClnReport *report)
     return FALSE;
 }
 
+static gboolean warn_of_inert(const ClnNode *node, ClnReport *report)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(inert_names); i++) {
+        if (cln_node_is(node, inert_names[i].name)) {
+            cln_report_warning(report, node->line,
+                               "%s is ignored, as it was by Cassandra 0.6; to have writes checked, "
+                               "write %s",
+                               inert_names[i].name, inert_names[i].instead);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 static gboolean claim_ignored(ClnNode *node, Survey *survey)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(ignored_names); i++) {
@@ -162,7 +185,8 @@ static void survey_element(const ClnNode *parent, Survey *survey)
         ClnNode *node = parent->children->pdata[i];
         if (node->claimed || claim_ignored(node, survey))
             survey_element(node, survey);
-        else if (!node->reported && !refuse_obsolete(node, survey->report))
+        else if (!node->reported && !refuse_obsolete(node, survey->report) &&
+                 !warn_of_inert(node, survey->report))
             warn_of_unknown(node, parent, survey->report);
     }
 }

@@ -116,24 +116,12 @@ static const char *parse_verbatim(ClnBytes text, ClnBuffer *out)
 
 static void format_hex(ClnBytes token, ClnBuffer *out)
 {
-    for (gsize i = 0; i < token.len; i++) {
-        cln_buffer_append_byte(out, "0123456789abcdef"[token.data[i] >> 4]);
-        cln_buffer_append_byte(out, "0123456789abcdef"[token.data[i] & 15]);
-    }
+    cln_buffer_append_hex(out, token);
 }
 
 static const char *parse_hex(ClnBytes text, ClnBuffer *out)
 {
-    int byte = 0;
-    for (gsize i = 0; i < text.len; i++) {
-        if (!g_ascii_isxdigit(text.data[i]))
-            return "hex digits";
-        byte = (byte & 15) << 4 | g_ascii_xdigit_value((char)text.data[i]);
-        /* Counted from the end: as in Cassandra, an odd length implies a leading zero. */
-        if ((text.len - i) % 2)
-            cln_buffer_append_byte(out, (guint8)byte);
-    }
-    return NULL;
+    return cln_buffer_append_unhexed(out, text) ? NULL : "hex digits";
 }
 
 #define NAMED(text) .name = (text), .class_name = DHT_PACKAGE text

@@ -191,6 +191,14 @@ const ClnType *cln_type_dynamic(const char *aliases, const ClnType *const *parts
     return make(type, "DynamicCompositeType", sorted, count, error);
 }
 
+gboolean cln_type_may_be_text(const ClnType *type)
+{
+    static const char *const textual[] = {"BytesType", "AsciiType", "UTF8Type", NULL};
+    type = cln_type_unreversed(type);
+    return type->kind == CLN_TYPE_SIMPLE &&
+           (g_strv_contains(textual, type->name) || !cln_comparator_builtin(type->name));
+}
+
 gboolean cln_type_equal(const ClnType *a, const ClnType *b)
 {
     return a == b || (a && b && g_str_equal(a->name, b->name));

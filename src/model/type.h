@@ -66,6 +66,9 @@ static inline const ClnType *cln_type_unreversed(const ClnType *type)
     return type;
 }
 
+/* Whether values of @type can be plain text: bytes, a text type, a plug-in, or their reverse. */
+gboolean cln_type_may_be_text(const ClnType *type);
+
 /* Either may be NULL. */
 gboolean cln_type_equal(const ClnType *a, const ClnType *b);
 

@@ -48,7 +48,8 @@ class Server:
         if self.process:
             self.process.close()
         command = [*wrapper, PROGRAM, "serve", "--config", self.config_path]
-        command += ["--data-dir", self.data_dir, "--thrift-port", str(port), *flags]
+        command += ["--data-dir", self.data_dir, "--thrift-port", str(port)]
+        command += ["--thrift19-port", "0", *flags]
         self.process = Process(command, self.folder / "server.log", **popen_options)
 
     def start(self, *flags, **options):
@@ -59,6 +60,10 @@ class Server:
         self.process.wait_for(r"\bready\b")
         self.port = int(self.process.wait_for(r"classic Thrift API on \S+:(\d+)$")[1])
         return self
+
+    @property
+    def port19(self):
+        return int(self.process.wait_for(r"19\.x Thrift API on \S+:(\d+)$")[1])
 
     def refusal(self, *flags, **options):
         """Starts a server that must refuse to run, and returns the one line that says why."""

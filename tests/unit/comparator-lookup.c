@@ -62,6 +62,138 @@ static void test_unknown_names(void)
     assert_refused("plugins/WideType", "no comparator");
 }
 
+static void test_nested_spellings(void)
+{
+    static const char *const cases[][2] = {
+        {"long(reversed=true)", "ReversedType(LongType)"},
+        {" Long ( Reversed = TRUE ) ", "ReversedType(LongType)"},
+        {"Long(reversed)", "ReversedType(LongType)"},
+        {"Long(reversed=false)", "LongType"},
+        {"Long()", "LongType"},
+        {MARSHAL "ReversedType(" MARSHAL "LongType)", "ReversedType(LongType)"},
+        {"composite(utf8,\n\tlong(reversed=true))",
+         "CompositeType(UTF8Type,ReversedType(LongType))"},
+        {"Composite(Int32)(reversed=true)", "ReversedType(CompositeType(Int32Type))"},
+        {"DynamicComposite", "DynamicCompositeType()"},
+        {"DynamicComposite(s => UTF8, L=>Long, l=>Long)",
+         "DynamicCompositeType(L=>LongType,l=>LongType,s=>UTF8Type)"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpstr(find(cases[i][0])->name, ==, cases[i][1]);
+    g_assert_cmpstr(find("Composite(UTF8, Reversed(com.example.CaseInsensitive))")->class_name, ==,
+                    MARSHAL "CompositeType(" MARSHAL "UTF8Type," MARSHAL
+                            "ReversedType(com.example.CaseInsensitive))");
+    g_assert_true(find("CounterColumn")->is_counter && !find("Long")->is_counter);
+}
+
+static void test_bad_nesting(void)
+{
+    assert_refused("CompositeType", "needs the types of its parts");
+    assert_refused("Composite(Long", "needs \",\" or \")\" at its end");
+    assert_refused("Composite(Long,)", "needs the name of a type before \")\"");
+    assert_refused("Composite(Long))", "needs to end before \")\"");
+    assert_refused("Composite(Lung)", "no comparator \"Lung\"");
+    assert_refused("Composite(../plugins/a.WideType)", "no comparator");
+    assert_refused("Composite(CounterColumn)", "cannot hold CounterColumnType");
+    assert_refused("Reversed(Long,Long)", "takes one type");
+    assert_refused("Long(UTF8)", "needs \"reversed=true\"");
+    assert_refused("Long(reversed=yes)", "needs \"true\" or \"false\"");
+    assert_refused("DynamicComposite(Long)", "an alias of one character");
+    assert_refused("DynamicComposite(\xff=>Long)", "cannot be an alias");
+    assert_refused("DynamicComposite(a=>Long,a=>UTF8)", "given twice");
+}
+
+static char *repeated(const char *before, const char *middle, const char *after, guint count)
+{
+    GString *text = g_string_new(middle);
+    while (count--)
+        g_string_append(g_string_prepend(text, before), after);
+    return g_string_free(text, FALSE);
+}
+
+static void test_limits(void)
+{
+    g_autofree char *deepest = repeated("Composite(", "Long", ")", CLN_DEEPEST_TYPE);
+    g_assert_true(find(find(deepest)->class_name) == find(deepest));
+    g_autofree char *deeper = g_strconcat(deepest, "(reversed=true)", NULL);
+    assert_refused(deeper, "nested more than 8 deep");
+    g_autofree char *unclosed = repeated("Reversed(", "", "", 900);
+    assert_refused(unclosed, "nested more than 8 deep");
+    g_autofree char *spaces = repeated(" ", "Long", "", CLN_LONGEST_TYPE);
+    assert_refused(spaces, "the limit is 8192");
+    g_autofree char *parts = repeated("Long,", "Long", "", 300);
+    g_autofree char *wide = g_strdup_printf("Composite(%s)", parts);
+    assert_refused(wide, "the full class name");
+}
+
+/* In a process of its own, which is left with no room for types. */
+static void test_memory_is_bounded(void)
+{
+    if (!g_test_subprocess()) {
+        g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
+        g_test_trap_assert_passed();
+        return;
+    }
+    const ClnType *early = find("Composite(Long)"), *plugin = find("Wide");
+    g_autofree char *package = g_strnfill(8000, 'p');
+    g_autoptr(GError) error = NULL;
+    for (guint i = 0; !error; i++) {
+        g_autofree char *text = g_strdup_printf("%.*s%u.Wide", i < 4000 ? 8000 : 1, package, i);
+        try_find(text, &error);
+        g_assert_cmpuint(i, <, 20000);
+    }
+    assert_holds(error->message, "32 MB");
+    assert_refused("Composite(Long,Long)", "32 MB");
+    g_assert_true(find("Composite(Long)") == early && find("Wide") == plugin);
+    g_assert_nonnull(cln_type_find_plain(BYTES("Reversed(InetAddress)")));
+}
+
+static void test_random_text(void)
+{
+    static const char *const pieces[] = {"Long",       "UTF8Type",
+                                         "Composite(", "DynamicComposite(",
+                                         "Reversed(",  "(reversed=true)",
+                                         "(",          ")",
+                                         ")",          ")",
+                                         ",",          "a=>",
+                                         "=",          " ",
+                                         ".",          MARSHAL,
+                                         "\xff",       "CounterColumn"};
+    guint nested = 0;
+    for (int round = 0; round < 100000; round++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (guint count = random_below(9); count--;)
+            g_string_append(text, pieces[random_below(G_N_ELEMENTS(pieces))]);
+        g_autoptr(GError) error = NULL;
+        const ClnType *type = cln_type_find(text->str, NULL, &error);
+        g_assert_true(type ? !error : g_utf8_validate(error->message, -1, NULL));
+        if (type) {
+            g_assert_true(find(type->class_name) == type && find(type->name) == type);
+            nested += type->depth > 0;
+        }
+    }
+    g_assert_cmpuint(nested, >, 50);
+}
+
+static void test_plugin_as_part(void)
+{
+    const ClnType *type = find("Composite(Reversed(CaseInsensitive),Bytes)");
+    g_assert_cmpint(cln_type_compare(type, BYTES("\0\1a\0"), BYTES("\0\1A\0")), ==, 0);
+    g_assert_cmpint(cln_type_compare(type, BYTES("\0\1a\0"), BYTES("\0\1B\0")), >, 0);
+    assert_holds(cln_type_check(type, BYTES("\0\1\xff\0")), "not UTF-8");
+    g_auto(ClnBuffer) key = {0};
+    g_auto(ClnBuffer) name = {0};
+    cln_type_append_key(type, BYTES("\0\1a\0"), &key);
+    g_assert_false(cln_type_restore(type, cln_buffer_bytes(&key), &name));
+
+    /* A name may spell out a plug-in only if the type has it already. */
+    ClnBytes spelled = BYTES("\0\23CaseInsensitiveType\0\1A\0");
+    assert_holds(cln_type_check(find("DynamicComposite"), spelled), "neither built in");
+    type = find("DynamicComposite(c=>CaseInsensitive)");
+    g_assert_null(cln_type_check(type, spelled));
+    g_assert_cmpint(cln_type_compare(type, spelled, BYTES("\200c\0\1a\0")), ==, 0);
+}
+
 static void test_plugin_spellings(void)
 {
     const ClnType *type = find("CaseInsensitiveType");
@@ -135,6 +267,12 @@ int main(int argc, char **argv)
     g_test_add_func("/lookup/builtin-spellings", test_builtin_spellings);
     g_test_add_func("/lookup/plugin-spellings", test_plugin_spellings);
     g_test_add_func("/lookup/unknown-names", test_unknown_names);
+    g_test_add_func("/lookup/nested-spellings", test_nested_spellings);
+    g_test_add_func("/lookup/bad-nesting", test_bad_nesting);
+    g_test_add_func("/lookup/limits", test_limits);
+    g_test_add_func("/lookup/memory-is-bounded", test_memory_is_bounded);
+    g_test_add_func("/lookup/random-text", test_random_text);
+    g_test_add_func("/plugin/as-part", test_plugin_as_part);
     g_test_add_func("/plugin/example", test_example);
     g_test_add_func("/plugin/shorter-struct", test_shorter_struct);
     g_test_add_func("/plugin/key-longer-than-name", test_key_longer_than_name);

@@ -71,6 +71,43 @@ static void test_json(void)
     g_assert_cmpint(run.status, ==, 0);
 }
 
+static const char detailed[] =
+    STORAGE("<GCGraceSeconds>5</GCGraceSeconds><Keyspace Name='K'><ColumnFamily Name='Plain'/>"
+            "<ColumnFamily Name='F' KeyType='UUID' ValueType='UTF8' DefaultTTLSeconds='60'"
+            "              GCGraceSeconds='7'>"
+            "<Column Name='é' ValueType='Long' Indexed='true'/><Column HexName='00ff'/>"
+            "</ColumnFamily></Keyspace>");
+
+static void test_details(void)
+{
+    g_auto(Run) run = check(detailed, NULL, NULL);
+    assert_holds(run.out, "BytesType\n\nK.F\n"
+                          "  Keys are of UUIDType.\n"
+                          "  Values are of UTF8Type.\n"
+                          "  Column 0x00ff is of UTF8Type.\n"
+                          "  Column \"é\" is of LongType, with an index.\n"
+                          "  The default TTL is 60 s.\n"
+                          "  The grace period is 7 s.\n\nRows");
+}
+
+static void test_json_details(void)
+{
+    g_auto(Run) run = check(detailed, "--json", NULL);
+    g_autoptr(JsonNode) printed = json_from_string(run.out, NULL);
+    g_autoptr(JsonNode) expected = json_from_string(
+        "{\"partitioner\": \"RandomPartitioner\", \"servable\": true, \"keyspaces\": {\"K\": {"
+        " \"Plain\": {\"type\": \"Standard\", \"comparator\": \"BytesType\"},"
+        " \"F\": {\"type\": \"Standard\", \"comparator\": \"BytesType\","
+        "  \"key_type\": \"UUIDType\","
+        "  \"value_type\": \"UTF8Type\","
+        "  \"default_ttl_seconds\": 60, \"gc_grace_seconds\": 7,"
+        "  \"columns\": ["
+        "   {\"hex_name\": \"00ff\", \"value_type\": \"UTF8Type\", \"indexed\": false},"
+        "   {\"name\": \"é\", \"value_type\": \"LongType\", \"indexed\": true}]}}}}",
+        NULL);
+    g_assert_true(json_node_equal(printed, expected));
+}
+
 static void test_refusal(void)
 {
     g_auto(Run) run =
@@ -92,6 +129,8 @@ void add_check_tests(void)
 {
     g_test_add_func("/config/check/table", test_table);
     g_test_add_func("/config/check/json", test_json);
+    g_test_add_func("/config/check/details", test_details);
+    g_test_add_func("/config/check/json-details", test_json_details);
     g_test_add_func("/config/check/refusal", test_refusal);
     g_test_add_func("/config/check/usage", test_usage);
 }

@@ -61,6 +61,7 @@ int main(int argc, char **argv)
     add_schema_tests();
     add_name_tests();
     add_check_tests();
+    add_column_tests();
 
     g_autofree char *made = g_dir_make_tmp("colonnade-config-XXXXXX", NULL);
     scratch_dir = realpath(made, NULL);

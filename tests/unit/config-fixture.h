@@ -7,6 +7,8 @@
 #define STORAGE(xml) "<Storage>" xml "</Storage>"
 #define KEYSPACE(xml) "<Keyspace Name='K'>" xml "</Keyspace>"
 #define FAMILY(attributes) KEYSPACE("<ColumnFamily Name='F' " attributes "/>")
+#define COLUMNS(attributes, xml)                                                                   \
+    KEYSPACE("<ColumnFamily Name='F' " attributes ">" xml "</ColumnFamily>")
 
 /* The working directory, in which the file is SCRATCH_FILE. */
 extern char *scratch_dir;
@@ -25,6 +27,7 @@ void assert_warns(const char *xml, const char *message);
 const ClnFamily *family_of(const ClnConfig *config, const char *keyspace, const char *name);
 
 void add_check_tests(void);
+void add_column_tests(void);
 void add_file_tests(void);
 void add_name_tests(void);
 void add_schema_tests(void);

@@ -5,11 +5,11 @@
 
 static void test_one_summary(void)
 {
-    assert_warns(STORAGE("<Seeds><Seed>a</Seed><Seed>b</Seed></Seeds><storageport>x</storageport>"
-                         "<CalloutLocation>/srv/authenticator</CalloutLocation>" FAMILY(
-                             "KeysCached='1' keyValidationClass='UTF8Type'")),
-                 SCRATCH_FILE ": ignored, because they mean nothing here: Seeds, Seed, "
-                              "StoragePort, CalloutLocation, KeysCached, KeyValidationClass");
+    assert_warns(
+        STORAGE("<Seeds><Seed>a</Seed><Seed>b</Seed></Seeds><storageport>x</storageport>"
+                "<CalloutLocation>/srv/authenticator</CalloutLocation>" FAMILY("KeysCached='1'")),
+        SCRATCH_FILE ": ignored, because they mean nothing here: Seeds, Seed, "
+                     "StoragePort, CalloutLocation, KeysCached");
 }
 
 static void test_nearest_name(void)

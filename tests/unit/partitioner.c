@@ -66,7 +66,32 @@ static void test_known_tokens(void)
     for (gsize i = 0; i < G_N_ELEMENTS(md5_tokens); i++)
         assert_token("Random", cln_bytes_of(md5_tokens[i][0]), cln_bytes_of(md5_tokens[i][1]));
     assert_token("OrderPreserving", BYTES("a\0\xff"), BYTES("a\0\xff"));
+    assert_token("ByteOrdered", BYTES("a\0\xff"), BYTES("6100ff"));
     assert_token("CollatingOrderPreserving", BYTES("é"), BYTES("800000ea0000000100000001"));
+}
+
+/* The first two are MurmurHash3's published values. */
+static void test_murmur3(void)
+{
+    assert_token("Murmur3", BYTES("hello"), BYTES("-3758069500696749310"));
+    assert_token("Murmur3", BYTES("The quick brown fox jumps over the lazy dog"),
+                 BYTES("-2068352364225029268"));
+    /* Only a tail with high bytes differs from that hash; this is the token of Cassandra's drivers.
+     */
+    assert_token("Murmur3", BYTES("\xfe\xfe\xfe\xfe\xfe\xfe\xfe\xfe"),
+                 BYTES("-8927430733708461935"));
+
+    assert_parses("Murmur3", "-9223372036854775808", CLN_EMPTY);
+    assert_parses("Murmur3", "-9223372036854775807", BYTES("\0\0\0\0\0\0\0\1"));
+    assert_parses("Murmur3", "0", BYTES("\x80\0\0\0\0\0\0\0"));
+    assert_parses("Murmur3", "9223372036854775807", BYTES("\xff\xff\xff\xff\xff\xff\xff\xff"));
+    assert_not_a_token("Murmur3", "9223372036854775808");
+    assert_not_a_token("Murmur3", "-9223372036854775809");
+    assert_not_a_token("Murmur3", "1x");
+    assert_not_a_token("Murmur3", "");
+    g_auto(ClnBuffer) text = {0};
+    find("Murmur3")->format(CLN_EMPTY, &text);
+    assert_bytes(cln_buffer_bytes(&text), BYTES("-9223372036854775808"));
 }
 
 static void test_parsing(void)
@@ -80,6 +105,7 @@ static void test_parsing(void)
     assert_not_a_token("Random", "-2");
     assert_not_a_token("Random", "12a");
     assert_not_a_token("Random", "");
+    assert_parses("ByteOrdered", "", CLN_EMPTY);
     assert_parses("CollatingOrderPreserving", "aBc", BYTES("\x0a\xbc"));
     assert_not_a_token("CollatingOrderPreserving", "0g");
 }
@@ -179,6 +205,9 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/partitioner/spellings", test_spellings);
     g_test_add_func("/partitioner/known-tokens", test_known_tokens);
+    g_test_add_func("/partitioner/murmur3", test_murmur3);
+    g_test_add_data_func("/partitioner/round-trip/murmur3", "Murmur3", test_text_round_trip);
+    g_test_add_data_func("/partitioner/round-trip/bytes", "ByteOrdered", test_text_round_trip);
     g_test_add_func("/partitioner/parsing", test_parsing);
     g_test_add_func("/partitioner/row-order", test_row_order);
     g_test_add_func("/partitioner/collation-weights", test_collation_weights);
