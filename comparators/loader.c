@@ -41,13 +41,13 @@ const ClnBuiltin *cln_comparator_builtin(const char *name)
     return NULL;
 }
 
-static gboolean file_matches(const char *name, const char *file)
+static gboolean file_matches(const char *wanted, const char *file)
 {
     if (!g_str_has_suffix(file, ".so"))
         return FALSE;
     gsize len = strlen(file) - strlen(".so");
-    return names_match(name, file, len) ||
-           (g_str_has_prefix(file, "lib") && names_match(name, file + 3, len - 3));
+    return names_match(wanted, file, len) ||
+           (g_str_has_prefix(file, "lib") && names_match(wanted, file + 3, len - 3));
 }
 
 char *cln_comparator_locate(const char *name, const char *const *directories)

@@ -71,6 +71,7 @@ size_t cln_integer_restore(const void *key, size_t len, void *out, size_t room)
 
 enum {
     SCALE_SIZE = 4,
+    LONGEST_DECIMAL = 65535, /* as a value too: finding the digits of megabytes takes seconds */
     NEGATIVE = 1,
     ZERO,
     POSITIVE,
@@ -79,6 +80,8 @@ enum {
 
 const char *cln_decimal_validate(const void *bytes G_GNUC_UNUSED, size_t len)
 {
+    if (len > LONGEST_DECIMAL)
+        return "it is over 65,535 bytes long";
     return len > SCALE_SIZE ? NULL : "it is not a 4-byte scale followed by an integer";
 }
 

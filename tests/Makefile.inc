@@ -29,6 +29,7 @@ include tests/server/Makefile.inc
 include tests/shell/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/clients/Makefile.inc
+include tests/pycassa/Makefile.inc
 include tests/blog/Makefile.inc
 
 check_DATA += have-python

@@ -70,6 +70,11 @@ ClnColumnDef *cln_family_add_column(ClnFamily *family, ClnBytes name, const ClnT
 {
     if (!cln_check_column_name(family, name, error))
         return NULL;
+    if (family->columns->len == CLN_MOST_COLUMN_DEFS) {
+        cln_family_set_error(family, error, "more than %d columns are described",
+                             CLN_MOST_COLUMN_DEFS);
+        return NULL;
+    }
     ClnColumnDef *column = g_new0(ClnColumnDef, 1);
     column->type = type;
     cln_buffer_set(&column->name, name);

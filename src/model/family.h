@@ -6,6 +6,7 @@
 
 enum {
     CLN_DEFAULT_GC_GRACE = 10 * 24 * 60 * 60,
+    CLN_MOST_COLUMN_DEFS = 65535, /* in one family */
     CLN_LONGEST_TTL = 20 * 365 * 24 * 60 * 60,
 };
 

@@ -231,7 +231,7 @@ static void check_split(const ClnType *type, const Value *a, const Value *b G_GN
         const Value *expected = a->parts[reader.count - 1];
         g_assert_cmpstr(part.type->name, ==, expected->shape->name);
         assert_bytes(part.value, expected->bytes);
-        g_assert_cmpint(part.end, ==, a->ends[reader.count - 1]);
+        g_assert_true(part.end == a->ends[reader.count - 1]);
         g_assert_true(cln_composite_append(type, &part, &joined));
     }
     g_assert_null(reader.problem);

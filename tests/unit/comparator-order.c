@@ -113,7 +113,7 @@ static void test_long_numbers(void)
     static const gsize sizes[] = {1, 126, 127, 128, 129, 256, 257, 65531};
     const ClnType *types[] = {cln_type_find("Integer", NULL, NULL),
                               cln_type_find("Decimal", NULL, NULL)};
-    for (guint variant = 0; variant < 4; variant++) {
+    for (int variant = 0; variant < 4; variant++) {
         gboolean is_decimal = variant & 1, is_negative = variant >> 1;
         const ClnType *type = types[is_decimal];
         g_auto(ClnBuffer) shorter = {0};
@@ -136,6 +136,9 @@ static void test_decimal_spellings(void)
     const ClnType *type = cln_type_find("Decimal", NULL, NULL);
     assert_restores(type, BYTES("\0\0\0\2\0\x96"), BYTES("\0\0\0\1\x0f"));     /* 1.50 */
     assert_restores(type, BYTES("\xff\xff\xff\xfe\1"), BYTES("\0\0\0\0\x64")); /* 1E2 */
+    static const guint8 zeros[65536];
+    g_assert_null(cln_type_check(type, cln_bytes(zeros, sizeof zeros - 1)));
+    assert_holds(cln_type_check(type, cln_bytes(zeros, sizeof zeros)), "65,535 bytes");
     assert_restores(type, BYTES("\x80\0\0\0\x9c"), BYTES("\x80\0\0\0\x9c"));
     assert_restores(type, BYTES("\x7f\xff\xff\xff\1"), BYTES("\x7f\xff\xff\xff\1"));
 }

@@ -67,6 +67,15 @@ static void test_refusals(void)
                    "cannot have an index");
 }
 
+static void test_too_many(void)
+{
+    g_autoptr(GString) columns = g_string_new(NULL);
+    for (int i = 0; i <= CLN_MOST_COLUMN_DEFS; i++)
+        g_string_append_printf(columns, "<Column HexName='%04x'/>", i);
+    g_autofree char *xml = g_strdup_printf(COLUMNS("", "%s"), columns->str);
+    assert_refused(xml, "more than 65535 columns");
+}
+
 static void test_slips(void)
 {
     assert_warns(COLUMNS("", "<Column Name='a' Index='true'/>"), "nearest known name is Indexed");
@@ -82,5 +91,6 @@ void add_column_tests(void)
     g_test_add_func("/config/columns/super-counters", test_super_counters);
     g_test_add_func("/config/columns/old-attributes", test_old_attributes_do_nothing);
     g_test_add_func("/config/columns/refusals", test_refusals);
+    g_test_add_func("/config/columns/too-many", test_too_many);
     g_test_add_func("/config/columns/slips", test_slips);
 }
