@@ -26,6 +26,7 @@ include thrift/Makefile.inc
 include src/Makefile.inc
 include examples/clients/Makefile.inc
 include examples/blog/Makefile.inc
+include bench/Makefile.inc
 include tests/Makefile.inc
 
 clean-local:

@@ -11,4 +11,5 @@ include src/rpc/Makefile.inc
 MODEL_LIBS = libmodel.a libcomparators.a libbase.a $(GMP_LIBS) $(GLIB_LIBS)
 
 include src/shell/Makefile.inc
+include src/bench/Makefile.inc
 include src/cli/Makefile.inc

@@ -27,6 +27,7 @@ include tests/unit/Makefile.inc
 include tests/store/Makefile.inc
 include tests/server/Makefile.inc
 include tests/shell/Makefile.inc
+include tests/bench/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/clients/Makefile.inc
 include tests/pycassa/Makefile.inc

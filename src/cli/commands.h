@@ -10,6 +10,7 @@ enum {
     CLN_EXIT_USAGE = 2,
 };
 
+int cln_bench_main(int argc, char **argv);
 int cln_check_main(int argc, char **argv);
 int cln_serve_main(int argc, char **argv);
 int cln_shell_main(int argc, char **argv);

@@ -12,6 +12,7 @@ static const struct {
     {"serve", cln_serve_main, "Run the server"},
     {"check", cln_check_main, "Read a storage-conf.xml and show its schema"},
     {"shell", cln_shell_main, "Read and write a running server's data"},
+    {"bench", cln_bench_main, "Measure this machine, or a running server"},
 };
 
 static void print_usage(FILE *to)

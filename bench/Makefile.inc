@@ -1,0 +1,1 @@
+EXTRA_DIST += bench/cassandra.py bench/chart.py bench/compare.py bench/pom.xml

@@ -1,0 +1,24 @@
+/* failure.h: the ways in which a benchmark ends early. Each has an exit status of its own. */
+#pragma once
+
+#include <glib.h>
+
+#define CLN_BENCH_ERROR (cln_bench_error_quark())
+GQuark cln_bench_error_quark(void);
+
+typedef enum {
+    CLN_BENCH_FAILED,      /* something on this machine, or a server that cannot be measured */
+    CLN_BENCH_REFUSED,     /* the server answered with an exception */
+    CLN_BENCH_WRONG,       /* it answered, but not with what was written */
+    CLN_BENCH_NO_ANSWER,   /* it could not be reached, hung up or took too long */
+    CLN_BENCH_INTERRUPTED, /* by a signal */
+} ClnBenchFailure;
+
+/* Sets @error and yields FALSE. */
+#define cln_bench_fail(error, code, ...)                                                           \
+    (g_set_error((error), CLN_BENCH_ERROR, (code), __VA_ARGS__), FALSE)
+
+static inline gboolean cln_bench_failed_as(const GError *error, ClnBenchFailure code)
+{
+    return g_error_matches(error, CLN_BENCH_ERROR, (gint)code);
+}

@@ -1,0 +1,10 @@
+/* progress.h: one line on standard error that is redrawn in place, if that is a terminal. */
+#pragma once
+
+#include "bench/histogram.h"
+
+/* @share runs from 0 to 1, and @elapsed is in nanoseconds. */
+void cln_bench_progress_show(const char *name, const char *stage, double share, guint64 elapsed,
+                             const ClnHistogram *latencies);
+
+void cln_bench_progress_clear(void);
