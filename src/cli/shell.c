@@ -9,7 +9,6 @@
 #include "shell/failure.h"
 
 #define DEFAULT_HOST "127.0.0.1"
-#define DEFAULT_PORT 9160
 #define DEFAULT_TIMEOUT 60
 
 enum {
@@ -18,13 +17,25 @@ enum {
 };
 
 typedef struct {
-    char *host, *keyspace, *port, *timeout;
+    const char *name, *synonym;
+    guint16 port;
+    ClnBackend *(*new_backend)(const ClnEndpoint *endpoint);
+} Api;
+
+static const Api apis[] = {
+    {"classic", "classic", 9160, cln_classic_backend_new},
+    {"19.x", "19", 9161, cln_v19_backend_new},
+};
+
+typedef struct {
+    char *api, *host, *keyspace, *port, *timeout;
     GStrv statements;
     gboolean as_json;
 } Flags;
 
 static void flags_clear(Flags *flags)
 {
+    g_free(flags->api);
     g_free(flags->host);
     g_free(flags->keyspace);
     g_free(flags->port);
@@ -44,14 +55,28 @@ static gboolean parse_number(const char *flag, const char *text, guint least, gu
     return FALSE;
 }
 
-static gboolean parse_flags(int argc, char **argv, Flags *flags, ClnEndpoint *endpoint)
+static const Api *find_api(const char *name)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(apis); i++) {
+        if (!name || !g_ascii_strcasecmp(name, apis[i].name) || g_str_equal(name, apis[i].synonym))
+            return &apis[i];
+    }
+    fprintf(stderr, "colonnade: --api: cannot use %s; write classic or 19.x\n",
+            CLN_QUOTE_TEXT(name));
+    return NULL;
+}
+
+/* Returns a backend that has not connected yet, or NULL after saying what is wrong. */
+static ClnBackend *parse_flags(int argc, char **argv, Flags *flags)
 {
     /* As file names, the values arrive as they were given, whatever the locale. */
     const GOptionEntry entries[] = {
+        {"api", 0, 0, G_OPTION_ARG_FILENAME, &flags->api,
+         "classic (the default), or 19.x for validators, TTLs, counters and the schema", "NAME"},
         {"host", 0, 0, G_OPTION_ARG_FILENAME, &flags->host,
          "The server's name or address (default " DEFAULT_HOST ")", "HOST"},
         {"port", 'p', 0, G_OPTION_ARG_FILENAME, &flags->port,
-         "Its ThriftPort (default " G_STRINGIFY(DEFAULT_PORT) ")", "N"},
+         "Its port for that API (default 9160, or 9161 for 19.x)", "N"},
         {"thrift-port", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &flags->port},
         {"keyspace", 'k', 0, G_OPTION_ARG_FILENAME, &flags->keyspace, "Start in this keyspace",
          "NAME"},
@@ -63,17 +88,20 @@ static gboolean parse_flags(int argc, char **argv, Flags *flags, ClnEndpoint *en
          "SECONDS"},
         {NULL},
     };
-    guint64 port = DEFAULT_PORT, timeout = DEFAULT_TIMEOUT;
+    guint64 port = 0, timeout = DEFAULT_TIMEOUT;
     if (!cln_cli_parse(&argc, &argv, entries, "[< SCRIPT]", 0,
                        "Reads and writes the data of a running server. Its \"help\" lists the "
                        "commands.\nA script stops at its first failure, with the status 1 "
                        "(refused), 2 (syntax),\n3 (not found) or 4 (no answer).") ||
         !parse_number("--port", flags->port, 1, G_MAXUINT16, &port) ||
         !parse_number("--timeout", flags->timeout, 0, G_MAXINT32 / 1000, &timeout))
-        return FALSE;
-    *endpoint = (ClnEndpoint){flags->host ? flags->host : DEFAULT_HOST, (guint16)port,
-                              (guint)timeout * 1000};
-    return TRUE;
+        return NULL;
+    const Api *api = find_api(flags->api);
+    if (!api)
+        return NULL;
+    return api->new_backend(&(ClnEndpoint){flags->host ? flags->host : DEFAULT_HOST,
+                                           port ? (guint16)port : api->port,
+                                           (guint)timeout * 1000});
 }
 
 static int fail(const GError *error)
@@ -132,14 +160,13 @@ static void converse(ClnShell *shell)
 int cln_shell_main(int argc, char **argv)
 {
     g_auto(Flags) flags = {0};
-    ClnEndpoint endpoint;
-    if (!parse_flags(argc, argv, &flags, &endpoint))
+    ClnBackend *backend = parse_flags(argc, argv, &flags);
+    if (!backend)
         return CLN_EXIT_USAGE;
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClnShell) shell =
-        cln_shell_open(cln_classic_backend_new(&endpoint),
-                       flags.as_json ? &cln_json_view : &cln_tree_view, flags.keyspace, &error);
+    g_autoptr(ClnShell) shell = cln_shell_open(
+        backend, flags.as_json ? &cln_json_view : &cln_tree_view, flags.keyspace, &error);
     if (!shell)
         return fail(error);
     if (flags.statements)

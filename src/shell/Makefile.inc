@@ -10,9 +10,12 @@ libshell_a_SOURCES = \
 	src/shell/escape.c src/shell/escape.h \
 	src/shell/failure.c src/shell/failure.h \
 	src/shell/json.c \
+	src/shell/link.c src/shell/link.h \
 	src/shell/literal.c src/shell/literal.h \
 	src/shell/notation.c src/shell/notation.h \
+	src/shell/notation-numbers.c src/shell/notation-private.h src/shell/notation-times.c \
 	src/shell/parser.c \
+	src/shell/parser-values.c src/shell/parser-values.h \
 	src/shell/place.c src/shell/place.h \
 	src/shell/read.c src/shell/read.h \
 	src/shell/script.c src/shell/script.h \
@@ -20,10 +23,15 @@ libshell_a_SOURCES = \
 	src/shell/target.c src/shell/target.h \
 	src/shell/tokens.c src/shell/tokens.h \
 	src/shell/tree.c \
+	src/shell/v19.c \
+	src/shell/v19-attributes.c src/shell/v19-attributes.h \
+	src/shell/v19-call.c src/shell/v19-call.h \
+	src/shell/v19-schema.c src/shell/v19-schema.h \
 	src/shell/verbs.c \
 	src/shell/view.h \
 	src/shell/write.c src/shell/write.h
-libshell_a_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS) $(EDIT_CFLAGS) $(UUID_CFLAGS)
+libshell_a_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS) $(EDIT_CFLAGS) $(GMP_CFLAGS) $(UUID_CFLAGS)
 
 # Goes before $(MODEL_LIBS).
-SHELL_LIBS = libshell.a thrift/libclient.la thrift/libclassic.la $(EDIT_LIBS) $(UUID_LIBS)
+SHELL_LIBS = libshell.a thrift/libclient.la thrift/libclassic.la thrift/libv19.la \
+	$(EDIT_LIBS) $(GMP_LIBS) $(UUID_LIBS)

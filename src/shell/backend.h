@@ -1,9 +1,9 @@
 /* backend.h: the calls that the shell makes of a server. Each API has one implementation.
- * Every call is one request, and errors are in CLN_SHELL_ERROR. A call connects where there is no
- * connection or the server has closed it; none is ever repeated. */
+ * A read or a write is one request, and errors are in CLN_SHELL_ERROR. A call connects where there
+ * is no connection or the server has closed it; none is ever repeated. */
 #pragma once
 
-#include "shell/place.h"
+#include "shell/command.h"
 
 typedef struct {
     const char *host;
@@ -40,9 +40,9 @@ struct ClnBackend {
     /* Reads up to @count of a range, or else all of a list of names, in comparator order. */
     gboolean (*slice)(ClnBackend *self, const ClnPlace *place, const ClnChoice *names, gint32 count,
                       ClnPage *out, GError **error);
-    /* Does that for up to @rows in a range of keys, whatever the key of @place. A row that comes
+    /* Does that for up to @most_rows of @rows, whatever the key of @place. A row that comes
      * back may have no children. */
-    gboolean (*scan)(ClnBackend *self, const ClnPlace *place, const ClnChoice *keys, gint32 rows,
+    gboolean (*scan)(ClnBackend *self, const ClnPlace *place, const ClnRows *rows, gint32 most_rows,
                      const ClnChoice *names, gint32 count, ClnPage *out, GError **error);
     gboolean (*count)(ClnBackend *self, const ClnPlace *place, gint64 *out, GError **error);
 
@@ -52,8 +52,22 @@ struct ClnBackend {
     gboolean (*remove)(ClnBackend *self, const ClnPlace *place, const ClnChoice *names,
                        gint64 timestamp, GError **error);
 
+    /* These three are NULL over the classic API. */
+    gboolean (*add)(ClnBackend *self, const ClnPlace *place, ClnBytes name, gint64 amount,
+                    GError **error);
+    gboolean (*truncate)(ClnBackend *self, const ClnFamilyInfo *family, GError **error);
+    /* Runs a create, an update or a drop, of or in @keyspace. */
+    gboolean (*alter)(ClnBackend *self, const char *keyspace, const ClnCommand *command,
+                      GError **error);
+
     void (*free)(ClnBackend *self);
 };
 
-/* Copies @endpoint. */
+static inline gboolean cln_backend_is_classic(const ClnBackend *backend)
+{
+    return backend->alter == NULL;
+}
+
+/* Each copies @endpoint. */
 ClnBackend *cln_classic_backend_new(const ClnEndpoint *endpoint);
+ClnBackend *cln_v19_backend_new(const ClnEndpoint *endpoint);

@@ -103,8 +103,7 @@ const ClnFamilyInfo *cln_shell_family(ClnShellCatalog *catalog, const char *keys
     family = find(families, name);
     if (family || !families)
         return family;
-    g_set_error(error, CLN_SHELL_ERROR, CLN_SHELL_REFUSED, "keyspace %s has no column family %s",
-                CLN_QUOTE_TEXT(keyspace), CLN_QUOTE_TEXT(name));
+    cln_shell_no_family(keyspace, name, error);
     for (guint i = 0; i < families->len; i++)
         hint_at_case(error, name, ((ClnFamilyInfo *)families->pdata[i])->name);
     return NULL;

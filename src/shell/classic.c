@@ -1,11 +1,9 @@
 /* The backend for the classic API, over the generated client. */
 #include <classic_cassandra.h>
-#include <colonnade/client.h>
-#include <thrift/c_glib/thrift_application_exception.h>
 
-#include "shell/backend.h"
 #include "shell/classic-keys.h"
 #include "shell/failure.h"
+#include "shell/link.h"
 
 #define ONE CLASSIC_CONSISTENCY_LEVEL_ONE
 
@@ -15,8 +13,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClassicSlicePredicate, g_object_unref)
 
 typedef struct {
     ClnBackend backend;
-    ClnEndpoint endpoint;
-    GObject *client; /* may be NULL */
+    ClnLink link;
 } Classic;
 
 /* Calls */
@@ -37,41 +34,17 @@ static Call begin(ClnBackend *backend)
 {
     Classic *self = (Classic *)backend;
     Call call = {0};
-    if (self->client && !cln_client_is_open(self->client))
-        g_clear_object(&self->client);
-    if (!self->client) {
-        self->client =
-            cln_client_connect(CLASSIC_TYPE_CASSANDRA_CLIENT, self->endpoint.host,
-                               self->endpoint.port, self->endpoint.timeout_ms, &call.error);
-        if (self->client)
-            cln_classic_keys_install(self->client);
-    }
-    call.client = CLASSIC_CASSANDRA_IF(self->client);
+    if (cln_link_renew(&self->link, CLASSIC_TYPE_CASSANDRA_CLIENT, &call.error))
+        cln_classic_keys_install(self->link.client);
+    call.client = CLASSIC_CASSANDRA_IF(self->link.client);
     return call;
-}
-
-static gboolean judge(const Call *call, GError **error)
-{
-    if (call->invalid) {
-        const char *why = call->invalid->why ? call->invalid->why : "the request is invalid";
-        return cln_shell_fail(
-            error, strstr(why, "MaxReplySizeInMB") ? CLN_SHELL_TOO_LARGE : CLN_SHELL_REFUSED, "%s",
-            why);
-    }
-    if (call->unavailable)
-        return cln_shell_refuse(error, "the store cannot take the request now; see its log");
-    if (call->timed_out)
-        return cln_shell_fail(error, CLN_SHELL_CONNECTION, "the store did not answer in time");
-    if (!call->error)
-        return TRUE;
-    gboolean was_answered = call->error->domain == THRIFT_APPLICATION_EXCEPTION_ERROR;
-    return cln_shell_fail(error, was_answered ? CLN_SHELL_REFUSED : CLN_SHELL_CONNECTION, "%s",
-                          call->error->message);
 }
 
 static gboolean finish(Call *call, GError **error)
 {
-    gboolean ok = judge(call, error);
+    ClnOutcome outcome = {call->invalid != NULL, call->unavailable != NULL, call->timed_out != NULL,
+                          call->invalid ? call->invalid->why : NULL, call->error};
+    gboolean ok = cln_outcome_check(outcome, error);
     g_clear_object(&call->invalid);
     g_clear_object(&call->not_found);
     g_clear_object(&call->unavailable);
@@ -89,14 +62,7 @@ static gboolean describe_server(ClnBackend *self, ClnServerInfo *out, GError **e
         classic_cassandra_if_describe_version(call.client, &out->api_version, &call.error) &&
         classic_cassandra_if_describe_cluster_name(call.client, &out->cluster_name, &call.error))
         classic_cassandra_if_describe_partitioner(call.client, &out->partitioner, &call.error);
-    if (!finish(&call, error))
-        return FALSE;
-    if (!out->api_version || !out->cluster_name || !out->partitioner ||
-        !g_str_has_prefix(out->api_version, "2."))
-        return cln_shell_fail(error, CLN_SHELL_CONNECTION,
-                              "that port does not serve the classic API; give the server's "
-                              "ThriftPort");
-    return TRUE;
+    return finish(&call, error);
 }
 
 static gboolean list_keyspaces(ClnBackend *self, GPtrArray *out, GError **error)
@@ -129,7 +95,7 @@ static gboolean list_families(ClnBackend *self, const char *keyspace, GPtrArray 
                                                &call.error);
     if (call.not_found) {
         finish(&call, NULL);
-        return cln_shell_refuse(error, "there is no keyspace %s", CLN_QUOTE_TEXT(keyspace));
+        return cln_shell_no_keyspace(keyspace, error);
     }
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, families);
@@ -144,17 +110,11 @@ static gboolean list_families(ClnBackend *self, const char *keyspace, GPtrArray 
 
 /* To Thrift's structs */
 
-static GByteArray *to_binary(ClnBytes bytes)
-{
-    return bytes.data ? g_byte_array_append(g_byte_array_new(), bytes.data, (guint)bytes.len)
-                      : NULL;
-}
-
 static ClassicColumnParent *to_parent(const ClnPlace *place)
 {
     ClassicColumnParent *parent = g_object_new(CLASSIC_TYPE_COLUMN_PARENT, NULL);
     parent->column_family = g_strdup(place->family->name);
-    parent->super_column = to_binary(place->super_column);
+    parent->super_column = cln_to_binary(place->super_column);
     parent->__isset_super_column = parent->super_column != NULL;
     return parent;
 }
@@ -165,10 +125,10 @@ static void fill_predicate(ClassicSlicePredicate *predicate, const ClnChoice *ch
     predicate->__isset_slice_range = choice->names == NULL;
     for (guint i = 0; choice->names && i < choice->names->len; i++)
         g_ptr_array_add(predicate->column_names,
-                        to_binary(g_array_index(choice->names, ClnBytes, i)));
+                        cln_to_binary(g_array_index(choice->names, ClnBytes, i)));
     ClassicSliceRange *range = predicate->slice_range;
-    range->start = to_binary(choice->reversed ? choice->high : choice->low);
-    range->finish = to_binary(choice->reversed ? choice->low : choice->high);
+    range->start = cln_to_binary(choice->reversed ? choice->high : choice->low);
+    range->finish = cln_to_binary(choice->reversed ? choice->low : choice->high);
     range->reversed = choice->reversed;
     range->count = count;
 }
@@ -182,8 +142,8 @@ static ClassicSlicePredicate *to_predicate(const ClnChoice *choice, gint32 count
 
 static ClassicColumn *fill_column(ClassicColumn *column, const ClnItem *item)
 {
-    column->name = to_binary(item->name);
-    column->value = to_binary(item->value);
+    column->name = cln_to_binary(item->name);
+    column->value = cln_to_binary(item->value);
     column->timestamp = item->timestamp;
     return column;
 }
@@ -199,7 +159,7 @@ static ClassicMutation *to_write(const ClnItem *item)
         fill_column(entry->column, item);
         return mutation;
     }
-    entry->super_column->name = to_binary(item->name);
+    entry->super_column->name = cln_to_binary(item->name);
     for (guint i = 0; i < item->children->len; i++)
         g_ptr_array_add(entry->super_column->columns,
                         fill_column(g_object_new(CLASSIC_TYPE_COLUMN, NULL),
@@ -209,15 +169,9 @@ static ClassicMutation *to_write(const ClnItem *item)
 
 /* From Thrift's structs */
 
-static ClnBytes from_binary(const GByteArray *binary, GStringChunk *arena)
-{
-    return binary && binary->len ? cln_bytes_keep(arena, cln_bytes(binary->data, binary->len))
-                                 : CLN_EMPTY;
-}
-
 static void add_column(const ClassicColumn *column, GStringChunk *arena, GArray *items)
 {
-    ClnItem item = {from_binary(column->name, arena), from_binary(column->value, arena),
+    ClnItem item = {cln_from_binary(column->name, arena), cln_from_binary(column->value, arena),
                     column->timestamp};
     g_array_append_val(items, item);
 }
@@ -231,7 +185,7 @@ static void add_entries(const GPtrArray *entries, GStringChunk *arena, GArray *i
             continue;
         }
         const ClassicSuperColumn *super = entry->super_column;
-        ClnItem item = {from_binary(super->name, arena), .children = cln_items_new()};
+        ClnItem item = {cln_from_binary(super->name, arena), .children = cln_items_new()};
         for (guint c = 0; c < super->columns->len; c++)
             add_column(super->columns->pdata[c], arena, item.children);
         g_array_append_val(items, item);
@@ -255,16 +209,16 @@ static gboolean slice(ClnBackend *self, const ClnPlace *place, const ClnChoice *
     return finish(&call, error);
 }
 
-static gboolean scan(ClnBackend *self, const ClnPlace *place, const ClnChoice *keys, gint32 rows,
+static gboolean scan(ClnBackend *self, const ClnPlace *place, const ClnRows *rows, gint32 most_rows,
                      const ClnChoice *names, gint32 count, ClnPage *out, GError **error)
 {
     g_autoptr(ClassicColumnParent) parent = to_parent(place);
     g_autoptr(ClassicSlicePredicate) predicate = to_predicate(names, count);
     g_autoptr(ClassicKeyRange) range = g_object_new(CLASSIC_TYPE_KEY_RANGE, NULL);
-    range->start_key = cln_classic_key_escape(keys->low);
-    range->end_key = cln_classic_key_escape(keys->high);
+    range->start_key = cln_classic_key_escape(rows->keys.low);
+    range->end_key = cln_classic_key_escape(rows->keys.high);
     range->__isset_start_key = range->__isset_end_key = TRUE;
-    range->count = rows;
+    range->count = most_rows;
 
     g_autoptr(GPtrArray) slices = g_ptr_array_new_with_free_func(g_object_unref);
     Call call = begin(self);
@@ -329,12 +283,12 @@ static gboolean remove_names(ClnBackend *self, const ClnPlace *place, const ClnC
                              gint64 timestamp, GError **error)
 {
     if (names && !names->names)
-        return cln_shell_refuse(error, "the classic API cannot delete a range; list the names");
+        return cln_shell_needs_v19("way to delete a range", error);
     ClassicMutation *mutation = g_object_new(CLASSIC_TYPE_MUTATION, NULL);
     ClassicDeletion *deletion = mutation->deletion;
     mutation->__isset_deletion = TRUE;
     deletion->timestamp = timestamp;
-    deletion->super_column = to_binary(place->super_column);
+    deletion->super_column = cln_to_binary(place->super_column);
     deletion->__isset_super_column = deletion->super_column != NULL;
     deletion->__isset_predicate = names != NULL;
     if (names)
@@ -347,8 +301,7 @@ static gboolean remove_names(ClnBackend *self, const ClnPlace *place, const ClnC
 static void classic_free(ClnBackend *backend)
 {
     Classic *self = (Classic *)backend;
-    g_clear_object(&self->client);
-    g_free((char *)self->endpoint.host);
+    cln_link_clear(&self->link);
     g_free(self);
 }
 
@@ -366,7 +319,6 @@ ClnBackend *cln_classic_backend_new(const ClnEndpoint *endpoint)
         .remove = remove_names,
         .free = classic_free,
     };
-    self->endpoint = *endpoint;
-    self->endpoint.host = g_strdup(endpoint->host);
+    cln_link_init(&self->link, endpoint);
     return &self->backend;
 }

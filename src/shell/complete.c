@@ -50,13 +50,9 @@ static void replace_rest(Completion *completion, ClnTokens *tokens)
     completion->typed = cln_bytes(tokens->at, (gsize)(tokens->end - tokens->at));
 }
 
-static void complete_family(Completion *completion, const ClnVerbInfo *verb, ClnTokens tokens)
+static void complete_family(Completion *completion, const char *ending, const char *after_keyspace,
+                            ClnTokens tokens)
 {
-    /* Where the family alone makes a statement, nothing is added to it. */
-    gboolean is_schema = verb->operand == CLN_OPERAND_SCHEMA;
-    gboolean needs_key =
-        !is_schema && verb != &cln_verbs[CLN_VERB_LIST] && verb != &cln_verbs[CLN_VERB_COUNT];
-    const char *ending = needs_key ? "[" : "";
     ClnBytes keyspace;
     if (cln_tokens_text(&tokens, CLN_IN_NAME, "", &keyspace, NULL) &&
         cln_tokens_accept(&tokens, '.')) {
@@ -67,7 +63,7 @@ static void complete_family(Completion *completion, const ClnVerbInfo *verb, Cln
     if (completion->shell->keyspace)
         offer_families(completion, completion->shell->keyspace, ending);
     if (!completion->choices->len)
-        offer_keyspaces(completion, is_schema ? "" : ".");
+        offer_keyspaces(completion, after_keyspace);
 }
 
 static gboolean parses(const char *start, gsize len, const char *ending)
@@ -92,6 +88,7 @@ static void complete_clause(Completion *completion, ClnBytes statement)
         ClnClause index = (ClnClause)(clause - cln_clauses);
         const char *argument = index == CLN_CLAUSE_REVERSED ? ""
                                : index == CLN_CLAUSE_AS     ? "hex"
+                               : index == CLN_CLAUSE_WHERE  ? "a = 1"
                                                             : "1";
         g_autofree char *sample = g_strconcat(*clause, " ", argument, NULL);
         if (parses(start, len, sample))
@@ -102,6 +99,34 @@ static void complete_clause(Completion *completion, ClnBytes statement)
         if (type->function)
             offer(completion, type->function, " ");
     }
+}
+
+/* Where the family alone makes a statement, nothing is added to it. */
+static gboolean needs_key(const ClnVerbInfo *verb)
+{
+    return verb->operand != CLN_OPERAND_FAMILY && verb != &cln_verbs[CLN_VERB_LIST] &&
+           verb != &cln_verbs[CLN_VERB_COUNT];
+}
+
+static void complete_object(Completion *completion, const ClnVerbInfo *verb, ClnTokens tokens)
+{
+    for (ClnObject object = 0; cln_objects[object]; object++) {
+        if (object != CLN_OBJECT_INDEX)
+            offer(completion, cln_objects[object], " ");
+        else if (verb != &cln_verbs[CLN_VERB_UPDATE])
+            offer(completion, "index on", " ");
+    }
+    if (completion->choices->len)
+        return;
+    int object = cln_tokens_accept_one_of(&tokens, cln_objects);
+    gboolean is_index = object == CLN_OBJECT_INDEX && cln_tokens_accept_phrase(&tokens, "on");
+    if (!is_index && verb == &cln_verbs[CLN_VERB_CREATE])
+        return;
+    replace_rest(completion, &tokens);
+    if (object == CLN_OBJECT_KEYSPACE)
+        offer_keyspaces(completion, "");
+    else if (object == CLN_OBJECT_FAMILY || is_index)
+        complete_family(completion, is_index ? "[" : "", ".", tokens);
 }
 
 static void complete_operand(Completion *completion, const ClnVerbInfo *verb, ClnTokens tokens)
@@ -119,9 +144,15 @@ static void complete_operand(Completion *completion, const ClnVerbInfo *verb, Cl
         offer_verbs(completion);
         break;
     case CLN_OPERAND_SCHEMA:
+        complete_family(completion, "", "", tokens);
+        break;
+    case CLN_OPERAND_FAMILY:
     case CLN_OPERAND_PATH:
     case CLN_OPERAND_ASSIGNMENT:
-        complete_family(completion, verb, tokens);
+        complete_family(completion, needs_key(verb) ? "[" : "", ".", tokens);
+        break;
+    case CLN_OPERAND_OBJECT:
+        complete_object(completion, verb, tokens);
         break;
     case CLN_OPERAND_NONE:
         break;

@@ -32,8 +32,13 @@ static char *prompt(EditLine *line)
     Editor *editor = editor_of(line);
     g_free(editor->prompt);
     if (cln_script_pending(&editor->script).len) {
-        editor->prompt =
-            g_strdup_printf("%c...> ", editor->script.quote ? editor->script.quote : '{');
+        /* It shows what is open, or else that a semicolon is awaited. */
+        const ClnScript *script = &editor->script;
+        editor->prompt = g_strdup_printf("%c...> ", script->quote    ? script->quote
+                                                    : script->braces ? '{'
+                                                                     : ';');
+    } else if (editor->script.in_block) {
+        editor->prompt = g_strdup("/*...> ");
     } else {
         const char *keyspace = editor->shell->keyspace;
         g_autofree char *name = cln_escape_plain(keyspace ? keyspace : "colonnade");

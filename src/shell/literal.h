@@ -8,6 +8,8 @@
 typedef struct {
     ClnBytes text;               /* without quotes or escapes; absent where nothing was typed */
     const ClnNotation *notation; /* the type that the literal itself names, or NULL */
+    const GArray *parts;         /* of ClnLiteral, where it is in parentheses; or NULL */
+    const char *label;           /* of a part: the alias or the type before its colon, or NULL */
 } ClnLiteral;
 
 /* Sets *@out to bytes that live as long as @arena. Nothing typed gives a new value inside a
@@ -18,5 +20,5 @@ gboolean cln_literal_bytes(ClnLiteral literal, const ClnNotation *of_place, ClnR
 /* Prints @value as a literal that gives the same bytes in a place of that type. */
 void cln_literal_print(FILE *out, const ClnNotation *notation, ClnBytes value);
 
-/* The same, where the caller has more use for @shown. */
-void cln_literal_print_shown(FILE *out, const ClnShown *shown, ClnBytes value);
+/* Prints " (TIME)" where @value holds one. */
+void cln_literal_print_time(FILE *out, const ClnNotation *notation, ClnBytes value);

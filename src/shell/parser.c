@@ -1,91 +1,17 @@
-/* statement  = verb [operand] {clause}
+/* statement  = verb [operand] {["with" | "and"] clause}
  * path       = [name "."] name {"[" selector "]"}
  * selector   = literal {"," literal} | [literal] ":" [literal]
- * value      = literal | "{" literal ":" value {"," literal ":" value} [","] "}"
- * literal    = quoted | word | "0x" hex | type "(" [quoted | word] ")" */
-#include "shell/command.h"
+ * object     = ("keyspace" name | "column family" [name "."] name) ["with" attributes]
+ *            | "index" [name] "on" (path | name "." name)
+ * conditions = literal relation literal {"and" literal relation literal} */
 #include "shell/failure.h"
-#include "shell/tokens.h"
-
-static void member_clear(gpointer member)
-{
-    g_clear_pointer(&((ClnMember *)member)->members, g_array_unref);
-}
+#include "shell/parser-values.h"
 
 void cln_command_free(ClnCommand *command)
 {
-    for (guint i = 0; i < CLN_DEEPEST_PATH; i++)
-        g_clear_pointer(&command->path[i].names, g_array_unref);
-    member_clear(&command->assigned);
+    g_ptr_array_unref(command->arrays);
     g_string_chunk_free(command->arena);
     g_free(command);
-}
-
-static gboolean expect(ClnTokens *tokens, char mark, const char *what, GError **error)
-{
-    return cln_tokens_accept(tokens, mark) || cln_tokens_expected(tokens, what, error);
-}
-
-/* Takes the next word if it is one of @words, and returns its index, or else -1. */
-static int accept_one_of(ClnTokens *tokens, const char *const *words)
-{
-    ClnTokens ahead = *tokens;
-    const char *word = cln_tokens_word(&ahead, CLN_IN_NAME);
-    for (int i = 0; word && words[i]; i++) {
-        if (!g_ascii_strcasecmp(word, words[i])) {
-            *tokens = ahead;
-            return i;
-        }
-    }
-    return -1;
-}
-
-/* Literals and values */
-
-static gboolean parse_call(ClnTokens *tokens, const char *function, ClnLiteral *out, GError **error)
-{
-    out->notation = cln_notation_find(function, error);
-    if (!out->notation)
-        return FALSE;
-    if (out->notation->generate && cln_tokens_accept(tokens, ')'))
-        return TRUE;
-    return cln_tokens_text(tokens, CLN_IN_LITERAL, "a value", &out->text, error) &&
-           expect(tokens, ')', "\")\"", error);
-}
-
-static gboolean parse_literal(ClnTokens *tokens, const char *what, ClnLiteral *out, GError **error)
-{
-    const char *word = cln_tokens_word(tokens, CLN_IN_LITERAL);
-    if (!word)
-        return cln_tokens_text(tokens, CLN_IN_LITERAL, what, &out->text, error);
-    if (cln_tokens_accept(tokens, '('))
-        return parse_call(tokens, word, out, error);
-    if (!g_ascii_strncasecmp(word, "0x", 2))
-        *out = (ClnLiteral){cln_bytes_of(word + 2), cln_notation_find("hex", NULL)};
-    else
-        out->text = cln_bytes_of(word);
-    return TRUE;
-}
-
-static gpointer append_zeroed(GArray *array)
-{
-    g_array_set_size(array, array->len + 1);
-    return array->data + (gsize)(array->len - 1) * g_array_get_element_size(array);
-}
-
-static gboolean parse_value(ClnTokens *tokens, guint depth, ClnMember *out, GError **error)
-{
-    if (depth >= CLN_DEEPEST_PATH || !cln_tokens_accept(tokens, '{'))
-        return parse_literal(tokens, "a value", &out->value, error);
-    out->members = g_array_new(FALSE, TRUE, sizeof(ClnMember));
-    g_array_set_clear_func(out->members, member_clear);
-    do {
-        ClnMember *member = append_zeroed(out->members);
-        if (!parse_literal(tokens, "a name", &member->name, error) ||
-            !expect(tokens, ':', "\":\"", error) || !parse_value(tokens, depth + 1, member, error))
-            return FALSE;
-    } while (cln_tokens_accept(tokens, ',') && cln_tokens_peek(tokens) != '}');
-    return expect(tokens, '}', "\",\" or \"}\"", error);
 }
 
 /* Paths */
@@ -93,37 +19,27 @@ static gboolean parse_value(ClnTokens *tokens, guint depth, ClnMember *out, GErr
 static gboolean parse_selector(ClnTokens *tokens, const char *what, ClnSelector *out,
                                GError **error)
 {
-    if (cln_tokens_peek(tokens) != ':' && !parse_literal(tokens, what, &out->low, error))
+    if (cln_tokens_peek(tokens) != ':' && !cln_parse_literal(tokens, what, &out->low, error))
         return FALSE;
     if (cln_tokens_accept(tokens, ':'))
-        return cln_tokens_peek(tokens) == ']' || parse_literal(tokens, what, &out->high, error);
-    out->names = g_array_new(FALSE, TRUE, sizeof(ClnLiteral));
+        return cln_tokens_peek(tokens) == ']' || cln_parse_literal(tokens, what, &out->high, error);
+    out->names = cln_parse_new_array(tokens, sizeof(ClnLiteral));
     g_array_append_val(out->names, out->low);
     while (cln_tokens_accept(tokens, ',')) {
-        if (!parse_literal(tokens, what, append_zeroed(out->names), error))
+        if (!cln_parse_literal(tokens, what, cln_parse_append(out->names), error))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean parse_name(ClnTokens *tokens, const char *what, const char **out, GError **error)
-{
-    ClnBytes name;
-    if (!cln_tokens_text(tokens, CLN_IN_NAME, what, &name, error))
-        return FALSE;
-    *out = (const char *)name.data;
-    return strlen(*out) == name.len ||
-           cln_shell_fail(error, CLN_SHELL_SYNTAX, "the name of %s cannot hold \\x00", what);
-}
-
 static gboolean parse_family(ClnTokens *tokens, ClnCommand *command, GError **error)
 {
-    if (!parse_name(tokens, "a column family", &command->family, error))
+    if (!cln_parse_name(tokens, "a column family", &command->family, error))
         return FALSE;
     if (!cln_tokens_accept(tokens, '.'))
         return TRUE;
     command->keyspace = command->family;
-    return parse_name(tokens, "a column family", &command->family, error);
+    return cln_parse_name(tokens, "a column family", &command->family, error);
 }
 
 static gboolean parse_path(ClnTokens *tokens, ClnCommand *command, GError **error)
@@ -136,7 +52,7 @@ static gboolean parse_path(ClnTokens *tokens, ClnCommand *command, GError **erro
                                   "no path is longer than Family[key][super column][column]");
         const char *what = command->depth ? "a name" : "a row key";
         if (!parse_selector(tokens, what, &command->path[command->depth++], error) ||
-            !expect(tokens, ']', "\"]\"", error))
+            !cln_tokens_expect(tokens, ']', "\"]\"", error))
             return FALSE;
     }
     return TRUE;
@@ -160,7 +76,7 @@ static gboolean parse_verb(ClnTokens *tokens, const ClnVerbInfo **out, GError **
 
 static gboolean parse_topic(ClnTokens *tokens, ClnCommand *command, GError **error)
 {
-    int topic = accept_one_of(tokens, cln_topics);
+    int topic = cln_tokens_accept_one_of(tokens, cln_topics);
     command->topic = (ClnTopic)topic;
     return topic >= 0 || cln_tokens_expected(tokens, "something to show", error);
 }
@@ -169,19 +85,60 @@ static gboolean parse_described(ClnTokens *tokens, ClnCommand *command, GError *
 {
     /* cassandra-cli said "describe keyspace NAME". */
     ClnTokens ahead = *tokens;
-    if (accept_one_of(&ahead, (const char *const[]){"keyspace", NULL}) == 0 &&
-        cln_tokens_peek(&ahead) && cln_tokens_peek(&ahead) != '.') {
+    if (cln_tokens_accept_phrase(&ahead, "keyspace") && cln_tokens_peek(&ahead) &&
+        cln_tokens_peek(&ahead) != '.') {
         *tokens = ahead;
-        return parse_name(tokens, "a keyspace", &command->keyspace, error);
+        return cln_parse_name(tokens, "a keyspace", &command->keyspace, error);
     }
     return !cln_tokens_peek(tokens) || parse_family(tokens, command, error);
+}
+
+static gboolean parse_index(ClnTokens *tokens, ClnCommand *command, GError **error)
+{
+    if (!cln_tokens_accept_phrase(tokens, "on")) {
+        if (command->verb == CLN_VERB_CREATE &&
+            !cln_parse_name(tokens, "an index", &command->index, error))
+            return FALSE;
+        if (!cln_tokens_accept_phrase(tokens, "on"))
+            return cln_tokens_expected(tokens, "\"on\"", error);
+    }
+    if (!parse_family(tokens, command, error))
+        return FALSE;
+    if (cln_tokens_accept(tokens, '['))
+        return cln_parse_literal(tokens, "a name", &command->indexed, error) &&
+               cln_tokens_expect(tokens, ']', "\"]\"", error);
+    if (!command->keyspace)
+        return cln_tokens_expected(tokens, "a column, in brackets", error);
+    /* cassandra-cli said Family.column. */
+    command->indexed.text = cln_bytes_of(command->family);
+    command->family = g_steal_pointer(&command->keyspace);
+    return TRUE;
+}
+
+static gboolean parse_object(ClnTokens *tokens, ClnCommand *command, GError **error)
+{
+    ClnTokens before = *tokens;
+    int object = cln_tokens_accept_one_of(tokens, cln_objects);
+    if (object < 0 || (object == CLN_OBJECT_INDEX && command->verb == CLN_VERB_UPDATE))
+        return cln_tokens_expected(&before, "the kind of thing", error);
+    command->object = (ClnObject)object;
+    command->attributes = cln_parse_new_array(tokens, sizeof(ClnAttribute));
+    if (object == CLN_OBJECT_INDEX)
+        return parse_index(tokens, command, error);
+    if (!(object == CLN_OBJECT_FAMILY
+              ? parse_family(tokens, command, error)
+              : cln_parse_name(tokens, "a keyspace", &command->keyspace, error)))
+        return FALSE;
+    if (command->verb != CLN_VERB_DROP && cln_tokens_accept_phrase(tokens, "with"))
+        return cln_parse_attributes(tokens, command->attributes, error);
+    return command->verb != CLN_VERB_UPDATE || cln_tokens_expected(tokens, "\"with\"", error);
 }
 
 static gboolean parse_operand(ClnTokens *tokens, ClnCommand *command, GError **error)
 {
     switch (cln_verbs[command->verb].operand) {
     case CLN_OPERAND_KEYSPACE:
-        return parse_name(tokens, "a keyspace", &command->keyspace, error);
+        return cln_parse_name(tokens, "a keyspace", &command->keyspace, error);
     case CLN_OPERAND_TOPIC:
         return parse_topic(tokens, command, error);
     case CLN_OPERAND_SCHEMA:
@@ -191,8 +148,13 @@ static gboolean parse_operand(ClnTokens *tokens, ClnCommand *command, GError **e
     case CLN_OPERAND_PATH:
         return parse_path(tokens, command, error);
     case CLN_OPERAND_ASSIGNMENT:
-        return parse_path(tokens, command, error) && expect(tokens, '=', "\"=\"", error) &&
-               parse_value(tokens, 1, &command->assigned, error);
+        return parse_path(tokens, command, error) &&
+               cln_tokens_expect(tokens, '=', "\"=\"", error) &&
+               cln_parse_value(tokens, &command->assigned, error);
+    case CLN_OPERAND_FAMILY:
+        return parse_family(tokens, command, error);
+    case CLN_OPERAND_OBJECT:
+        return parse_object(tokens, command, error);
     case CLN_OPERAND_NONE:
         break;
     }
@@ -201,6 +163,7 @@ static gboolean parse_operand(ClnTokens *tokens, ClnCommand *command, GError **e
 
 static gboolean parse_number(ClnTokens *tokens, gint64 least, gint64 *out, GError **error)
 {
+    cln_tokens_accept(tokens, '=');
     ClnTokens before = *tokens;
     const char *word = cln_tokens_word(tokens, CLN_IN_LITERAL);
     return (word && g_ascii_string_to_signed(word, 10, least, G_MAXINT64, out, NULL)) ||
@@ -209,17 +172,44 @@ static gboolean parse_number(ClnTokens *tokens, gint64 least, gint64 *out, GErro
 
 static gboolean parse_type(ClnTokens *tokens, const ClnNotation **out, GError **error)
 {
-    const char *word = cln_tokens_word(tokens, CLN_IN_NAME);
-    if (!word)
-        return cln_tokens_expected(tokens, "a type", error);
+    const char *word;
+    if (!cln_parse_setting(tokens, "a type", &word, error))
+        return FALSE;
     *out = cln_notation_find(word, error);
     return *out != NULL;
+}
+
+static gboolean parse_relation(ClnTokens *tokens, ClnRelation *out, GError **error)
+{
+    if (cln_tokens_accept(tokens, '<'))
+        *out = cln_tokens_accept(tokens, '=') ? CLN_IS_AT_MOST : CLN_IS_LESS;
+    else if (cln_tokens_accept(tokens, '>'))
+        *out = cln_tokens_accept(tokens, '=') ? CLN_IS_AT_LEAST : CLN_IS_GREATER;
+    else if (cln_tokens_accept(tokens, '='))
+        *out = CLN_IS_EQUAL;
+    else
+        return cln_tokens_expected(tokens, "=, <, <=, > or >=", error);
+    return TRUE;
+}
+
+static gboolean parse_conditions(ClnTokens *tokens, ClnCommand *command, GError **error)
+{
+    command->where = cln_parse_new_array(tokens, sizeof(ClnComparison));
+    do {
+        ClnComparison *each = cln_parse_append(command->where);
+        if (!cln_parse_literal(tokens, "a column's name", &each->name, error) ||
+            !parse_relation(tokens, &each->relation, error) ||
+            !cln_parse_literal(tokens, "a value", &each->value, error))
+            return FALSE;
+    } while (cln_tokens_accept_phrase(tokens, "and"));
+    return TRUE;
 }
 
 static gboolean parse_clause(ClnTokens *tokens, ClnCommand *command, GError **error)
 {
     ClnTokens before = *tokens;
-    int clause = accept_one_of(tokens, cln_clauses);
+    cln_tokens_accept_one_of(tokens, (const char *const[]){"with", "and", NULL});
+    int clause = cln_tokens_accept_one_of(tokens, cln_clauses);
     if (clause < 0 || !(cln_verbs[command->verb].clauses >> clause & 1))
         return cln_tokens_expected(&before, "the end of the statement", error);
     if (cln_command_has(command, (ClnClause)clause))
@@ -233,6 +223,14 @@ static gboolean parse_clause(ClnTokens *tokens, ClnCommand *command, GError **er
         return parse_number(tokens, 1, &command->columns, error);
     case CLN_CLAUSE_TIMESTAMP:
         return parse_number(tokens, G_MININT64, &command->timestamp, error);
+    case CLN_CLAUSE_TTL:
+        return parse_number(tokens, 1, &command->ttl, error) &&
+               (command->ttl <= G_MAXINT32 ||
+                cln_shell_fail(error, CLN_SHELL_SYNTAX, "the TTL is too long; it is in seconds"));
+    case CLN_CLAUSE_BY:
+        return parse_number(tokens, -G_MAXINT64, &command->by, error);
+    case CLN_CLAUSE_WHERE:
+        return parse_conditions(tokens, command, error);
     case CLN_CLAUSE_AS:
         return parse_type(tokens, &command->as, error);
     case CLN_CLAUSE_REVERSED:
@@ -244,7 +242,7 @@ static gboolean parse_clause(ClnTokens *tokens, ClnCommand *command, GError **er
 static gboolean parse_statement(ClnBytes text, ClnCommand *command, GError **error)
 {
     const char *start = (const char *)text.data;
-    ClnTokens tokens = {start, start + text.len, command->arena};
+    ClnTokens tokens = {start, start + text.len, command->arena, command->arrays};
     const ClnVerbInfo *verb;
     if (!g_utf8_validate_len(start, text.len, NULL))
         return cln_shell_fail(error, CLN_SHELL_SYNTAX,
@@ -266,6 +264,8 @@ ClnCommand *cln_command_parse(ClnBytes text, GError **error)
 {
     ClnCommand *command = g_new0(ClnCommand, 1);
     command->arena = g_string_chunk_new(256);
+    command->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    command->by = 1;
     command->limit = command->columns = CLN_NO_LIMIT;
     if (!parse_statement(text, command, error))
         g_clear_pointer(&command, cln_command_free);

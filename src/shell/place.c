@@ -2,20 +2,54 @@
 
 #include "shell/tokens.h"
 
+static void column_clear(gpointer data)
+{
+    ClnColumnInfo *column = data;
+    cln_buffer_clear(&column->name);
+    g_free(column->validator);
+    g_free(column->index);
+}
+
+static char *short_name(const char *class_name)
+{
+    return cln_notation_short_name(class_name ? class_name : "BytesType");
+}
+
 ClnFamilyInfo *cln_family_info_new(const char *keyspace, const char *name, const char *comparator,
                                    const char *subcomparator)
 {
     ClnFamilyInfo family = {
         .keyspace = g_strdup(keyspace),
         .name = g_strdup(name),
-        .comparator = g_strdup(comparator),
-        .subcomparator = g_strdup(subcomparator),
+        .comparator = short_name(comparator),
+        .subcomparator = subcomparator ? short_name(subcomparator) : NULL,
         .keys = cln_notation_for_class(NULL),
         .names = cln_notation_for_class(comparator),
         .subnames = cln_notation_for_class(subcomparator),
         .values = cln_notation_for_class(NULL),
+        .columns = g_array_new(FALSE, FALSE, sizeof(ClnColumnInfo)),
     };
+    g_array_set_clear_func(family.columns, column_clear);
     return g_memdup2(&family, sizeof family);
+}
+
+void cln_family_info_set_validators(ClnFamilyInfo *family, const char *of_keys,
+                                    const char *of_values)
+{
+    family->key_validator = short_name(of_keys);
+    family->validator = short_name(of_values);
+    family->keys = cln_notation_for_class(of_keys);
+    family->values = cln_notation_for_class(of_values);
+    family->is_counter = g_str_equal(family->validator, "CounterColumnType");
+}
+
+void cln_family_info_add_column(ClnFamilyInfo *family, ClnBytes name, const char *validator,
+                                const char *index)
+{
+    ClnColumnInfo column = {
+        {0}, short_name(validator), g_strdup(index), cln_notation_for_class(validator)};
+    cln_buffer_set(&column.name, name);
+    g_array_append_val(family->columns, column);
 }
 
 void cln_family_info_free(gpointer family)
@@ -25,7 +59,25 @@ void cln_family_info_free(gpointer family)
     g_free(info->name);
     g_free(info->comparator);
     g_free(info->subcomparator);
+    g_free(info->key_validator);
+    g_free(info->validator);
+    g_array_unref(info->columns);
     g_free(info);
+}
+
+const ClnNotation *cln_family_info_names(const ClnFamilyInfo *family)
+{
+    return family->subcomparator ? family->subnames : family->names;
+}
+
+const ClnNotation *cln_family_info_values(const ClnFamilyInfo *family, ClnBytes name)
+{
+    for (guint i = 0; i < family->columns->len; i++) {
+        const ClnColumnInfo *column = &g_array_index(family->columns, ClnColumnInfo, i);
+        if (cln_bytes_equal(cln_buffer_bytes(&column->name), name))
+            return column->values;
+    }
+    return family->values;
 }
 
 gboolean cln_place_holds_super_columns(const ClnPlace *place)

@@ -18,11 +18,11 @@ enum {
 typedef struct {
     ClnShell *shell;
     const ClnTarget *target;
-    const ClnView *view; /* NULL only counts */
-    const ClnNotation *values;
-    gint64 most_names; /* in each row */
-    gint64 row;        /* how many are done, or CLN_ONLY_ROW */
-    gint64 names;      /* how many of this row are done */
+    const ClnView *view;   /* NULL only counts */
+    const ClnNotation *as; /* may be NULL */
+    gint64 most_names;     /* in each row */
+    gint64 row;            /* how many are done, or CLN_ONLY_ROW */
+    gint64 names;          /* how many of this row are done */
 } Reader;
 
 static gboolean may_go_on(const Reader *reader, GError **error)
@@ -72,7 +72,7 @@ static gboolean take_items(Reader *reader, const ClnPlace *place, const GArray *
             reader->view->begin_row(place, reader->row);
         reader->view->item(place,
                            &g_array_index(items, ClnItem, backwards ? items->len - 1 - i : i),
-                           reader->values, reader->names, !hold_back && i + 1 == count);
+                           reader->as, reader->names, !hold_back && i + 1 == count);
     }
     return TRUE;
 }
@@ -127,7 +127,7 @@ static gboolean read_rows(Reader *reader, gint64 limit, GError **error)
 {
     ClnBackend *backend = reader->shell->backend;
     const ClnTarget *target = reader->target;
-    ClnChoice rest = target->keys;
+    ClnRows rest = target->rows;
     g_auto(ClnBuffer) start = {0};
     gint32 count = (gint32)MIN(NAMES_PER_SCANNED_ROW, reader->most_names);
     for (gint32 rows = ROWS_PER_PAGE; reader->row < limit;) {
@@ -146,7 +146,7 @@ static gboolean read_rows(Reader *reader, gint64 limit, GError **error)
         }
         if (!more)
             break;
-        rest.low = keep_last_name(page, &start);
+        rest.keys.low = keep_last_name(page, &start);
     }
     return TRUE;
 }
@@ -155,12 +155,12 @@ static gboolean read_rows(Reader *reader, gint64 limit, GError **error)
 
 static Reader printing(ClnShell *shell, const ClnCommand *command, const ClnTarget *target)
 {
-    gboolean is_get = command->verb == CLN_VERB_GET;
+    gboolean is_get = command->verb == CLN_VERB_GET && !command->where;
     return (Reader){
         .shell = shell,
         .target = target,
         .view = shell->view,
-        .values = command->as ? command->as : target->place.family->values,
+        .as = command->as,
         .most_names = is_get ? command->limit : command->columns,
         .row = is_get ? CLN_ONLY_ROW : 0,
     };
@@ -219,9 +219,9 @@ gboolean cln_shell_list(ClnShell *shell, const ClnCommand *command, const ClnFam
 
 static gboolean count_target(ClnShell *shell, const ClnTarget *target, gint64 *out, GError **error)
 {
-    if (target->place.key.data && !target->has_names)
+    gboolean is_row = target->place.key.data && !target->rows.conditions;
+    if (is_row && !target->has_names)
         return shell->backend->count(shell->backend, &target->place, out, error);
-    gboolean is_row = target->place.key.data != NULL;
     Reader reader = {shell, target, .most_names = is_row ? CLN_NO_LIMIT : 1};
     gboolean ok =
         is_row ? read_row(&reader, &target->place, error) : read_rows(&reader, CLN_NO_LIMIT, error);

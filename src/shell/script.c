@@ -34,10 +34,23 @@ static void add_quoted(ClnScript *script, guint8 byte)
     script->after_backslash = byte == '\\' && !script->after_backslash;
 }
 
+/* cassandra-cli's schema files spread these over many lines. */
+static gboolean needs_semicolon(const ClnBuffer *text)
+{
+    static const char *const verbs[] = {"create", "update"};
+    for (gsize i = 0; i < G_N_ELEMENTS(verbs); i++) {
+        gsize len = strlen(verbs[i]);
+        if (text->len >= len && !g_ascii_strncasecmp((const char *)text->data, verbs[i], len) &&
+            (text->len == len || g_ascii_isspace(text->data[len])))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void add_bare(ClnScript *script, guint8 byte)
 {
     ClnBuffer *text = &script->text;
-    if (byte == ';' || (byte == '\n' && !script->braces)) {
+    if (byte == ';' || (byte == '\n' && !script->braces && !needs_semicolon(text))) {
         script->is_complete = text->len > 0;
         script->braces = 0;
         return;
@@ -55,6 +68,8 @@ static void add_bare(ClnScript *script, guint8 byte)
         script->braces--;
     else if (cln_bytes_equal(cln_buffer_bytes(text), cln_bytes_of(BYTE_ORDER_MARK)))
         text->len = 0;
+    else if (drop_comment_mark(text, "/*"))
+        script->in_block = TRUE;
     else
         script->in_comment = drop_comment_mark(text, "#") || drop_comment_mark(text, "--");
 }
@@ -71,10 +86,14 @@ static void add(ClnScript *script, guint8 byte)
         script->line_ends++;
         script->in_comment = FALSE;
     }
-    if (script->quote)
+    if (script->in_block) {
+        script->in_block = !script->after_star || byte != '/';
+        script->after_star = byte == '*';
+    } else if (script->quote) {
         add_quoted(script, byte);
-    else if (!script->in_comment)
+    } else if (!script->in_comment) {
         add_bare(script, byte);
+    }
 }
 
 gboolean cln_script_next(ClnScript *script, ClnBytes *input, ClnBytes *out, GError **error)

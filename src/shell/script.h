@@ -1,6 +1,7 @@
 /* script.h: cuts input into statements as it arrives, and drops the comments.
- * A statement ends at a semicolon or a line end, except inside quotes, and inside braces only at a
- * semicolon. Each byte is looked at once, however the input is divided. */
+ * A statement ends at a semicolon or a line end, except inside quotes. Inside braces, and in a
+ * create or an update, it ends only at a semicolon. Each byte is looked at once, however the input
+ * is divided. */
 #pragma once
 
 #include "base/buffer.h"
@@ -17,6 +18,7 @@ typedef struct {
     guint braces;
     guint8 quote; /* the one that is open, or 0 */
     gboolean after_backslash, after_return, in_comment, is_complete;
+    gboolean in_block, after_star; /* a comment that is written as in C */
 } ClnScript;
 
 void cln_script_clear(ClnScript *script);

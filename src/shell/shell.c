@@ -85,6 +85,18 @@ static gboolean describe(ClnShell *shell, const ClnCommand *command, GError **er
     return TRUE;
 }
 
+static gboolean alter(ClnShell *shell, const ClnCommand *command, GError **error)
+{
+    const char *keyspace = keyspace_of(shell, command, error);
+    cln_shell_catalog_forget(shell->catalog);
+    if (!keyspace || !shell->backend->alter(shell->backend, keyspace, command, error))
+        return FALSE;
+    shell->view->altered(command, keyspace);
+    if (command->verb == CLN_VERB_DROP && !command->family && !g_strcmp0(keyspace, shell->keyspace))
+        g_clear_pointer(&shell->keyspace, g_free);
+    return TRUE;
+}
+
 static void help(const ClnVerbInfo *about)
 {
     if (about) {
@@ -95,7 +107,7 @@ static void help(const ClnVerbInfo *about)
     }
     g_autoptr(ClnTable) table = cln_table_new();
     for (const ClnVerbInfo *verb = cln_verbs; verb->name; verb++)
-        cln_table_add(table, verb->name, verb->summary, NULL);
+        cln_table_add(table, verb->name, verb->summary, verb->needs_v19 ? "19.x" : NULL, NULL);
     cln_table_print(table, stdout);
     puts("\nA path is Family['key']['column'] or Family['key']['super column']['column'].\n"
          "Its last step may be a list, ['a', 'b'], or a range, ['a':'b'].\n"
@@ -113,8 +125,20 @@ static gboolean on_family(ClnShell *shell, const ClnCommand *command,
     return family && action(shell, command, family, error);
 }
 
+static gboolean check_classic_has(const ClnCommand *command, GError **error)
+{
+    const ClnVerbInfo *verb = &cln_verbs[command->verb];
+    const char *missing = verb->needs_v19  ? verb->name
+                          : command->where ? cln_clauses[CLN_CLAUSE_WHERE]
+                          : command->ttl   ? cln_clauses[CLN_CLAUSE_TTL]
+                                           : NULL;
+    return !missing || cln_shell_needs_v19(CLN_QUOTE_TEXT(missing), error);
+}
+
 static gboolean execute(ClnShell *shell, const ClnCommand *command, GError **error)
 {
+    if (cln_backend_is_classic(shell->backend) && !check_classic_has(command, error))
+        return FALSE;
     switch (command->verb) {
     case CLN_VERB_USE:
         return use(shell, command->keyspace, error);
@@ -123,7 +147,7 @@ static gboolean execute(ClnShell *shell, const ClnCommand *command, GError **err
     case CLN_VERB_DESCRIBE:
         return describe(shell, command, error);
     case CLN_VERB_GET:
-        return on_family(shell, command, cln_shell_get, error);
+        return on_family(shell, command, command->where ? cln_shell_list : cln_shell_get, error);
     case CLN_VERB_LIST:
         return on_family(shell, command, cln_shell_list, error);
     case CLN_VERB_COUNT:
@@ -132,6 +156,15 @@ static gboolean execute(ClnShell *shell, const ClnCommand *command, GError **err
         return on_family(shell, command, cln_shell_set, error);
     case CLN_VERB_DEL:
         return on_family(shell, command, cln_shell_del, error);
+    case CLN_VERB_INCR:
+    case CLN_VERB_DECR:
+        return on_family(shell, command, cln_shell_add, error);
+    case CLN_VERB_TRUNCATE:
+        return on_family(shell, command, cln_shell_truncate, error);
+    case CLN_VERB_CREATE:
+    case CLN_VERB_UPDATE:
+    case CLN_VERB_DROP:
+        return alter(shell, command, error);
     case CLN_VERB_HELP:
         help(command->about);
         break;
@@ -169,8 +202,26 @@ gboolean cln_shell_feed(ClnShell *shell, ClnScript *script, ClnBytes input, GErr
 
 gboolean cln_shell_finish(ClnShell *shell, ClnScript *script, GError **error)
 {
+    if (script->in_block)
+        return cln_shell_fail(error, CLN_SHELL_SYNTAX, "a comment is not closed with */");
     ClnBytes rest = cln_script_pending(script);
     return !rest.len || run(shell, rest, error);
+}
+
+static gboolean greet(ClnShell *shell, GError **error)
+{
+    const ClnServerInfo *server = &shell->server;
+    if (!shell->backend->describe_server(shell->backend, &shell->server, error))
+        return FALSE;
+    gboolean is_classic = cln_backend_is_classic(shell->backend);
+    if (server->cluster_name && server->partitioner && server->api_version &&
+        g_str_has_prefix(server->api_version, is_classic ? "2." : "19."))
+        return TRUE;
+    return cln_shell_fail(error, CLN_SHELL_CONNECTION,
+                          "that port does not serve the %s API; give the server's %s, or --api %s",
+                          is_classic ? "classic" : "19.x",
+                          is_classic ? "ThriftPort" : "Thrift19Port",
+                          is_classic ? "19.x" : "classic");
 }
 
 ClnShell *cln_shell_open(ClnBackend *backend, const ClnView *view, const char *keyspace,
@@ -180,8 +231,7 @@ ClnShell *cln_shell_open(ClnBackend *backend, const ClnView *view, const char *k
     shell->backend = backend;
     shell->catalog = cln_shell_catalog_new(backend);
     shell->view = view;
-    if (!backend->describe_server(backend, &shell->server, error) ||
-        (keyspace && !use(shell, keyspace, error)))
+    if (!greet(shell, error) || (keyspace && !use(shell, keyspace, error)))
         return NULL;
     return g_steal_pointer(&shell);
 }

@@ -5,6 +5,7 @@
 void cln_target_clear(ClnTarget *target)
 {
     g_clear_pointer(&target->names.names, g_array_unref);
+    g_clear_pointer(&target->rows.conditions, g_array_unref);
 }
 
 static gboolean is_single(const ClnSelector *selector)
@@ -41,13 +42,35 @@ static gboolean resolve_keys(const ClnCommand *command, ClnTarget *out, GError *
 {
     const ClnSelector *selector = &command->path[0];
     const ClnNotation *notation = out->place.family->keys;
+    ClnChoice *keys = &out->rows.keys;
+    /* Rows are not in their validator's order, so a bound is a key itself. */
     if (!selector->names)
-        return resolve_choice(selector, notation, command->arena, &out->keys, error);
+        return cln_literal_bytes(selector->low, notation, CLN_ROLE_EXACT, command->arena,
+                                 &keys->low, error) &&
+               cln_literal_bytes(selector->high, notation, CLN_ROLE_EXACT, command->arena,
+                                 &keys->high, error);
     if (!is_single(selector))
         return cln_shell_refuse(error, "a path takes one row key, or a range of them, not a list");
     if (!resolve_name(selector, 0, notation, command->arena, &out->place.key, error))
         return FALSE;
-    out->keys.low = out->keys.high = out->place.key;
+    keys->low = keys->high = out->place.key;
+    return TRUE;
+}
+
+static gboolean resolve_conditions(const ClnCommand *command, ClnTarget *out, GError **error)
+{
+    const ClnFamilyInfo *family = out->place.family;
+    out->rows.conditions = g_array_new(FALSE, FALSE, sizeof(ClnCondition));
+    for (guint i = 0; i < command->where->len; i++) {
+        const ClnComparison *typed = &g_array_index(command->where, ClnComparison, i);
+        ClnCondition condition = {.relation = typed->relation};
+        if (!cln_literal_bytes(typed->name, cln_family_info_names(family), CLN_ROLE_EXACT,
+                               command->arena, &condition.name, error) ||
+            !cln_literal_bytes(typed->value, cln_family_info_values(family, condition.name),
+                               CLN_ROLE_EXACT, command->arena, &condition.value, error))
+            return FALSE;
+        g_array_append_val(out->rows.conditions, condition);
+    }
     return TRUE;
 }
 
@@ -55,12 +78,13 @@ gboolean cln_target_resolve(const ClnCommand *command, const ClnFamilyInfo *fami
                             GError **error)
 {
     out->place.family = family;
-    out->keys = out->names = (ClnChoice){NULL, CLN_EMPTY, CLN_EMPTY};
+    out->rows.keys = out->names = (ClnChoice){NULL, CLN_EMPTY, CLN_EMPTY};
     out->names.reversed = cln_command_has(command, CLN_CLAUSE_REVERSED);
     if (!family->subcomparator && command->depth == CLN_DEEPEST_PATH)
         return cln_shell_refuse(error, "%s has no super columns; its longest path is [key][column]",
                                 CLN_QUOTE_TEXT(family->name));
-    if (command->depth && !resolve_keys(command, out, error))
+    if ((command->depth && !resolve_keys(command, out, error)) ||
+        (command->where && !resolve_conditions(command, out, error)))
         return FALSE;
 
     guint step = 1;

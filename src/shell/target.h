@@ -6,8 +6,8 @@
 #include "shell/place.h"
 
 typedef struct {
-    ClnPlace place;     /* its key is absent unless the path gives exactly one */
-    ClnChoice keys;     /* always a range */
+    ClnPlace place; /* its key is absent unless the path gives exactly one */
+    ClnRows rows;
     ClnChoice names;    /* inside the place; all of them where the path stops there */
     gboolean has_names; /* the path goes on past the place */
 } ClnTarget;

@@ -37,6 +37,35 @@ const char *cln_tokens_word(ClnTokens *tokens, const char *punctuation)
                               : NULL;
 }
 
+gboolean cln_tokens_expect(ClnTokens *tokens, char mark, const char *what, GError **error)
+{
+    return cln_tokens_accept(tokens, mark) || cln_tokens_expected(tokens, what, error);
+}
+
+gboolean cln_tokens_accept_phrase(ClnTokens *tokens, const char *phrase)
+{
+    ClnTokens ahead = *tokens;
+    for (gsize len; *phrase; phrase += len + (phrase[len] == ' ')) {
+        len = strcspn(phrase, " ");
+        cln_tokens_peek(&ahead);
+        if (end_of_word(ahead.at, ahead.end, CLN_IN_NAME) - ahead.at != (gssize)len ||
+            g_ascii_strncasecmp(ahead.at, phrase, len) != 0)
+            return FALSE;
+        ahead.at += len;
+    }
+    *tokens = ahead;
+    return TRUE;
+}
+
+int cln_tokens_accept_one_of(ClnTokens *tokens, const char *const *phrases)
+{
+    for (int i = 0; phrases[i]; i++) {
+        if (cln_tokens_accept_phrase(tokens, phrases[i]))
+            return i;
+    }
+    return -1;
+}
+
 char *cln_tokens_spell_name(const char *name)
 {
     /* A leading "--" would start a comment. */

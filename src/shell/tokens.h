@@ -7,6 +7,7 @@
 typedef struct {
     const char *at, *end; /* valid UTF-8 */
     GStringChunk *arena;
+    GPtrArray *arrays; /* owns those that a parser makes */
 } ClnTokens;
 
 /* The punctuation that may stand in a word without quotes. */
@@ -18,6 +19,15 @@ char cln_tokens_peek(ClnTokens *tokens);
 
 /* Takes @mark if it is next. */
 gboolean cln_tokens_accept(ClnTokens *tokens, char mark);
+
+/* The same, or else fails, saying that @what was expected. */
+gboolean cln_tokens_expect(ClnTokens *tokens, char mark, const char *what, GError **error);
+
+/* Takes @phrase if it is next: words, in any letter case and with any space between them. */
+gboolean cln_tokens_accept_phrase(ClnTokens *tokens, const char *phrase);
+
+/* Takes the first of @phrases, which ends with NULL, that is next. Returns its index, or -1. */
+int cln_tokens_accept_one_of(ClnTokens *tokens, const char *const *phrases);
 
 /* Takes letters and digits of any script, and @punctuation. Returns NULL where none is next. */
 const char *cln_tokens_word(ClnTokens *tokens, const char *punctuation);

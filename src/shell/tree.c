@@ -26,10 +26,11 @@ static void print_keyspaces(const GPtrArray *names)
 
 static char *spell_class(const char *class_name)
 {
-    return class_name ? cln_escape_plain(cln_notation_short_name(class_name)) : NULL;
+    return class_name ? cln_escape_plain(class_name) : NULL;
 }
 
-static void print_families(const char *keyspace G_GNUC_UNUSED, const GPtrArray *families)
+/* All that the classic API tells fits in one table. */
+static void print_family_table(const GPtrArray *families)
 {
     g_autoptr(ClnTable) table = cln_table_new();
     cln_table_add(table, "Column family", "Type", "Comparator", "Subcomparator", NULL);
@@ -43,16 +44,89 @@ static void print_families(const char *keyspace G_GNUC_UNUSED, const GPtrArray *
     cln_table_print(table, stdout);
 }
 
+static void add_type(ClnTable *table, const char *label, const char *class_name, const char *remark)
+{
+    g_autofree char *type = spell_class(class_name);
+    g_autofree char *indented = g_strconcat("  ", label, NULL);
+    g_autofree char *text = g_strconcat(type, remark, NULL);
+    if (type)
+        cln_table_add(table, indented, text, NULL);
+}
+
+static void print_family(const ClnFamilyInfo *family)
+{
+    g_autofree char *name = cln_tokens_spell_name(family->name);
+    puts(name);
+    g_autoptr(ClnTable) table = cln_table_new();
+    add_type(table, "Keys", family->key_validator, NULL);
+    add_type(table, family->subcomparator ? "Super columns" : "Names", family->comparator, NULL);
+    add_type(table, "Names", family->subcomparator, NULL);
+    add_type(table, "Values", family->validator, NULL);
+    for (guint i = 0; i < family->columns->len; i++) {
+        const ClnColumnInfo *column = &g_array_index(family->columns, ClnColumnInfo, i);
+        ClnCapture capture;
+        FILE *out = cln_capture_begin(&capture);
+        fputs("Values of ", out);
+        cln_literal_print(out, cln_family_info_names(family), cln_buffer_bytes(&column->name));
+        g_autofree char *label = cln_capture_end(&capture);
+        g_autofree char *index = column->index ? cln_tokens_spell_name(column->index) : NULL;
+        g_autofree char *remark = index ? g_strconcat(", with the index ", index, NULL) : NULL;
+        add_type(table, label, column->validator, remark);
+    }
+    g_autofree char *ttl = g_strdup_printf("%d s", family->default_ttl);
+    if (family->default_ttl)
+        cln_table_add(table, "  Default TTL", ttl, NULL);
+    cln_table_print(table, stdout);
+}
+
+static void print_families(const char *keyspace G_GNUC_UNUSED, const GPtrArray *families)
+{
+    if (!families->len) {
+        puts("0 column families");
+    } else if (!((const ClnFamilyInfo *)families->pdata[0])->validator) {
+        print_family_table(families);
+    } else {
+        for (guint i = 0; i < families->len; i++)
+            print_family(families->pdata[i]);
+    }
+}
+
 static void print_count(gint64 count)
 {
     printf("%" G_GINT64_FORMAT "\n", count);
+}
+
+static void print_timestamp(const ClnFamilyInfo *family, gint64 timestamp)
+{
+    if (!family->is_counter)
+        printf("  @%" G_GINT64_FORMAT, timestamp);
 }
 
 static void print_changed(ClnVerb verb, const ClnPlace *place, ClnBytes name, gint64 timestamp)
 {
     fputs(verb == CLN_VERB_SET ? "Wrote to " : "Deleted from ", stdout);
     cln_place_print(stdout, place, name);
-    printf("  @%" G_GINT64_FORMAT "\n", timestamp);
+    print_timestamp(place->family, timestamp);
+    putchar('\n');
+}
+
+static void print_added(const ClnPlace *place, ClnBytes name, gint64 amount)
+{
+    printf("Added %" G_GINT64_FORMAT " to ", amount);
+    cln_place_print(stdout, place, name);
+    putchar('\n');
+}
+
+static void print_altered(const ClnCommand *command, const char *keyspace)
+{
+    static const char *const done[] = {[CLN_VERB_TRUNCATE] = "Emptied",
+                                       [CLN_VERB_CREATE] = "Created",
+                                       [CLN_VERB_UPDATE] = "Updated",
+                                       [CLN_VERB_DROP] = "Dropped"};
+    g_autofree char *name = cln_tokens_spell_name(command->family ? command->family : keyspace);
+    printf("%s %s%s %s\n", done[command->verb],
+           command->object == CLN_OBJECT_INDEX ? "an index of " : "",
+           cln_objects[command->family ? CLN_OBJECT_FAMILY : CLN_OBJECT_KEYSPACE], name);
 }
 
 static void print_total(gint64 count, const char *noun)
@@ -60,49 +134,42 @@ static void print_total(gint64 count, const char *noun)
     printf("%" G_GINT64_FORMAT " %s%s\n", count, noun, count == 1 ? "" : "s");
 }
 
-static void print_time(const ClnShown *shown)
-{
-    if (shown->time)
-        printf(" (%s)", shown->time);
-}
-
 static void print_with_time(const ClnNotation *notation, ClnBytes bytes)
 {
-    g_auto(ClnShown) shown = notation->show(bytes);
-    cln_literal_print_shown(stdout, &shown, bytes);
-    print_time(&shown);
+    cln_literal_print(stdout, notation, bytes);
+    cln_literal_print_time(stdout, notation, bytes);
 }
 
 static void begin_row(const ClnPlace *place, gint64 index G_GNUC_UNUSED)
 {
     cln_place_print(stdout, place, CLN_ABSENT);
-    if (place->super_column.data) {
-        g_auto(ClnShown) shown = place->family->names->show(place->super_column);
-        print_time(&shown);
-    }
+    if (place->super_column.data)
+        cln_literal_print_time(stdout, place->family->names, place->super_column);
     putchar('\n');
 }
 
-static void print_branch(const char *indent, gboolean is_last, const ClnItem *item,
-                         const ClnNotation *names, const ClnNotation *values)
+static void print_branch(const char *indent, gboolean is_last, const ClnFamilyInfo *family,
+                         const ClnItem *item, const ClnNotation *as)
 {
     printf("%s%s", indent, is_last ? "└─ " : "├─ ");
-    print_with_time(names, item->name);
+    print_with_time(item->children ? family->names : cln_family_info_names(family), item->name);
     if (!item->children) {
         fputs(" = ", stdout);
-        print_with_time(values, item->value);
-        printf("  @%" G_GINT64_FORMAT, item->timestamp);
+        print_with_time(as ? as : cln_family_info_values(family, item->name), item->value);
+        print_timestamp(family, item->timestamp);
     }
+    if (item->ttl)
+        printf("  ttl %d", item->ttl);
     putchar('\n');
 }
 
-static void print_item(const ClnPlace *place, const ClnItem *item, const ClnNotation *values,
+static void print_item(const ClnPlace *place, const ClnItem *item, const ClnNotation *as,
                        gint64 index G_GNUC_UNUSED, gboolean is_last)
 {
-    print_branch("", is_last, item, cln_place_names(place), values);
+    print_branch("", is_last, place->family, item, as);
     for (guint i = 0; item->children && i < item->children->len; i++)
-        print_branch(is_last ? "   " : "│  ", i + 1 == item->children->len,
-                     &g_array_index(item->children, ClnItem, i), place->family->subnames, values);
+        print_branch(is_last ? "   " : "│  ", i + 1 == item->children->len, place->family,
+                     &g_array_index(item->children, ClnItem, i), as);
 }
 
 static void end_row(const ClnPlace *place, gint64 index, gint64 items)
@@ -127,6 +194,8 @@ const ClnView cln_tree_view = {
     .families = print_families,
     .count = print_count,
     .changed = print_changed,
+    .added = print_added,
+    .altered = print_altered,
     .begin_row = begin_row,
     .item = print_item,
     .end_row = end_row,

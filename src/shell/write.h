@@ -1,4 +1,5 @@
-/* write.h: set and del. Each is one request, which the server applies whole or not at all. */
+/* write.h: set, del, incr, decr and truncate. Each is one request, which the server applies whole
+ * or not at all. */
 #pragma once
 
 #include "shell/shell.h"
@@ -7,3 +8,7 @@ gboolean cln_shell_set(ClnShell *shell, const ClnCommand *command, const ClnFami
                        GError **error);
 gboolean cln_shell_del(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
                        GError **error);
+gboolean cln_shell_add(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
+                       GError **error);
+gboolean cln_shell_truncate(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
+                            GError **error);

@@ -11,3 +11,8 @@ def server(new_server):
 @pytest.fixture
 def shell(server):
     return Shell(server)
+
+
+@pytest.fixture
+def shell19(server):
+    return Shell(server, api="19.x")

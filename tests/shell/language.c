@@ -44,6 +44,8 @@ static void test_cutting(void)
         {"a '\\';' '\\\\';b", "1:a '\\';' '\\\\'|1:b"},
         {"a {\n b, # c\n{}\n}\nd", "1:a {\n b, \n{}\n}|5:d"},
         {"a {;b\nc }\nd", "1:a {|1:b|2:c }|3:d"},
+        {"a /* ; '\n**/ b/*c\n/*/ */d", "1:a  b/*c|3:d"},
+        {"CREATE\n a # b\n c;updates\nd", "1:CREATE\n a \n c|3:updates|4:d"},
         {"a [\nb 'open\nc\n", "1:a [|2:b 'open\nc\n"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -181,6 +183,18 @@ static void test_mistakes(void)
         {"set F[k] = {}", "expected a name"},
         {"set F[k] = {a: {b: {c: d}}}", "expected a value at \"{c: d}}}\""},
         {"use 'a\\x00b'", "cannot hold"},
+        {"get F[k][(a b)]", "expected \",\" or \")\""},
+        {"get F[k][((((((((((a))))))))))]", "expected a part"},
+        {"list F where a != 1", "expected =, <"},
+        {"set F[k][c] = v with ttl = 0", "a number above 0"},
+        {"set F[k][c] = v ttl 2147483648", "in seconds"},
+        {"create table T", "usage: create keyspace"},
+        {"update index on F[c]", "usage: update keyspace"},
+        {"update keyspace K", "expected \"with\""},
+        {"drop index on F", "a column, in brackets"},
+        {"create keyspace K\nuse K", "the end of the statement at \"use K\""},
+        {"create column family F with comparator = A(B", "expected \")\""},
+        {"create column family F with a = [[[[1]]]]", "expected a value"},
         {"show tables", "usage: show keyspaces"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -198,6 +212,9 @@ static const char *const seeds[] = {
     "set F[0x00ff] = {13814000-1dd2-11b2-8080-808080808080: {a: 'é\\u{1b}', 5: long(1)}}",
     "list F[a:][2009-09-01:'2010-01-01T00:00:00.5+02:00'] columns 3 # all\r\n",
     "del F[k][1, 2, hex('0a')] timestamp -9; describe keyspace 'K'; help set",
+    "get F[k][(s: a, (1, date()))] where (a) >= 1.5 and b = 'x' /* c */; incr F[k][c] by -2",
+    "create column family F with comparator = A(b=>C)\n and column_metadata = [{column_name: (1), "
+    "o: {a: 'b'}}]; drop index on F.c",
 };
 
 static ClnBytes random_seed(void)
@@ -207,7 +224,7 @@ static ClnBytes random_seed(void)
 
 static void damage(GString *text)
 {
-    static const char marks[] = "'\"\\[]{}():,;.=#- \n\r\0\xff";
+    static const char marks[] = "'\"\\[]{}():,;.=#-<>/* \n\r\0\xff";
     gsize at = random_below(text->len + 1);
     ClnBytes other = random_seed();
     other = cln_bytes_after(other, random_below(other.len));

@@ -1,6 +1,6 @@
 /* Text to bytes and back, for each type. */
 #include "../unit/checks.h"
-#include "model/type.h"
+#include "model/composite.h"
 #include "shell/command.h"
 #include "shell/escape.h"
 
@@ -8,6 +8,8 @@ enum {
     ROUNDS = 5000,
 };
 
+#define PAIR "CompositeType(UTF8Type,Int32Type)"
+#define DYNAMIC "DynamicCompositeType(s=>UTF8Type,T=>ReversedType(TimestampType),:=>DoubleType)"
 #define UUID_OF_1970 "\x13\x81\x40\x00\x1d\xd2\x11\xb2\x80\x00\x00\x00\x00\x00\x00\x01"
 
 static char *print(const ClnNotation *notation, ClnBytes value)
@@ -30,6 +32,14 @@ static gboolean read_back(const ClnNotation *notation, const char *typed, ClnRol
     return TRUE;
 }
 
+static void assert_reads(const ClnNotation *notation, const char *typed, ClnBytes value)
+{
+    g_auto(ClnBuffer) read = {0};
+    if (!read_back(notation, typed, CLN_ROLE_EXACT, &read, NULL))
+        g_error("%s does not read back", typed);
+    assert_bytes(cln_buffer_bytes(&read), value);
+}
+
 static void test_spellings(void)
 {
     const struct {
@@ -49,11 +59,35 @@ static void test_spellings(void)
         {"LongType", BYTES("short"), "0x73686f7274"},
         {"Int32Type", BYTES("\xff\xff\xff\xfe"), "-2"},
         {"TimeUUIDType", BYTES(UUID_OF_1970), "13814000-1dd2-11b2-8000-000000000001"},
+        {"IntegerType", BYTES("\0"), "0"},
+        {"IntegerType", BYTES("\0\x80"), "128"},
+        {"IntegerType", BYTES("\x80"), "-128"},
+        {"IntegerType", BYTES("\xff\0\0\0\0\0\0\0\0"), "-18446744073709551616"},
+        {"IntegerType", BYTES("\0\1"), "0x0001"},
+        {"DecimalType", BYTES("\0\0\0\2\x04\xe2"), "12.50"},
+        {"DecimalType", BYTES("\0\0\0\3\xfb"), "-0.005"},
+        {"DecimalType", BYTES("\xff\xff\xff\xfd\x7d"), "125e3"},
+        {"DecimalType", BYTES("\x7f\xff\xff\xff\1"), "1e-2147483647"},
+        {"FloatType", BYTES("\x3d\xcc\xcc\xcd"), "0.1"},
+        {"FloatType", BYTES("\x7f\xc0\0\0"), "NaN"},
+        {"DoubleType", BYTES("\x40\x59\0\0\0\0\0\0"), "100"},
+        {"DoubleType", BYTES("\xff\xf0\0\0\0\0\0\0"), "-Infinity"},
+        {"BooleanType", BYTES("\1"), "true"},
+        {"InetAddressType", BYTES("\xc0\0\2\1"), "192.0.2.1"},
+        {"InetAddressType", BYTES("\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\1"), "'::1'"},
+        {"DateType", BYTES("\0\0\0\0\0\0\x03\xe9"), "'1970-01-01T00:00:01.001Z'"},
+        {"TimestampType", BYTES("\xff\xff\xff\xff\xff\xff\xff\xff"), "'1969-12-31T23:59:59.999Z'"},
+        {"ReversedType(Int32Type)", BYTES("\0\0\0\7"), "7"},
+        {PAIR, BYTES("\0\1a\0\0\4\0\0\0\5\0"), "('a', 5)"},
+        {PAIR, BYTES("\0\0\0\0\0\0"), "('', 0x)"},
+        {PAIR, BYTES("\0\1a\1"), "0x00016101"},
+        {DYNAMIC, BYTES("\x80s\0\1a\0\0\13BooleanType\0\1\1\0"), "(s: 'a', BooleanType: true)"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *printed =
             print(cln_notation_for_class(cases[i].class_name), cases[i].value);
         g_assert_cmpstr(printed, ==, cases[i].printed);
+        assert_reads(cln_notation_for_class(cases[i].class_name), printed, cases[i].value);
     }
     g_auto(ClnShown) shown = cln_notation_for_class("TimeUUIDType")->show(BYTES(UUID_OF_1970));
     g_assert_cmpstr(shown.time, ==, "1970-01-01T00:00:00.000000Z");
@@ -72,6 +106,21 @@ static void test_refusals(void)
         {"LexicalUUIDType", "13814000", "8-4-4-4-12"},
         {"TimeUUIDType", "13814000-1dd2-41b2-8000-000000000001", "version 1"},
         {"TimeUUIDType", "2009-09-01", "timeuuid()"},
+        {"IntegerType", "'1 2'", "whole number"},
+        {"DecimalType", "1.2.3", "-12.50"},
+        {"DecimalType", "'.-5'", "-12.50"},
+        {"DecimalType", "1e2147483649", "-12.50"},
+        {"FloatType", "1e39", "within its range"},
+        {"DoubleType", "'1,5'", "-1.5"},
+        {"BooleanType", "yes", "true or false"},
+        {"InetAddressType", "example.org", "IP address"},
+        {"DateType", "2009-13-01", "milliseconds"},
+        {"LongType", "(1)", "parts of a composite"},
+        {PAIR, "(a, b)", "not a valid Int32Type"},
+        {PAIR, "(a, 1, 2)", "so many parts"},
+        {PAIR, "(s: a)", "no alias"},
+        {DYNAMIC, "(a)", "one of its aliases"},
+        {DYNAMIC, "(q: a)", "one of its aliases"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
@@ -101,20 +150,31 @@ static void random_value(ClnBuffer *out)
     }
 }
 
+static void random_of(const ClnType *type, ClnBuffer *out)
+{
+    if (!type || !type->count || !random_below(8)) {
+        random_value(out);
+        return;
+    }
+    for (guint i = 0, count = 1 + random_below(type->count); i < count; i++) {
+        guint index = type->kind == CLN_TYPE_DYNAMIC ? random_below(type->count) : i;
+        g_auto(ClnBuffer) value = {0};
+        random_of(cln_notation_for_type(type->parts[index])->composite, &value);
+        cln_composite_append(type, &(ClnPart){type->parts[index], cln_buffer_bytes(&value)}, out);
+    }
+}
+
 static void test_round_trip(gconstpointer data)
 {
     const ClnNotation *notation = data;
     g_autoptr(GRegex) unsafe = g_regex_new("[\\p{Cc}\\x{202e}\\x{e0001}]", 0, 0, NULL);
     for (int round = 0; round < ROUNDS; round++) {
         g_auto(ClnBuffer) value = {0};
-        g_auto(ClnBuffer) again = {0};
-        random_value(&value);
+        random_of(notation->composite, &value);
         g_autofree char *printed = print(notation, cln_buffer_bytes(&value));
         g_assert_true(g_utf8_validate(printed, -1, NULL));
         g_assert_false(g_regex_match(unsafe, printed, 0, NULL));
-        if (!read_back(notation, printed, CLN_ROLE_EXACT, &again, NULL))
-            g_error("%s does not read back", printed);
-        assert_bytes(cln_buffer_bytes(&again), cln_buffer_bytes(&value));
+        assert_reads(notation, printed, cln_buffer_bytes(&value));
     }
 }
 
@@ -163,5 +223,11 @@ int main(int argc, char **argv)
                         each->class_name ? each->class_name : each->function, NULL);
         g_test_add_data_func(path, each, test_round_trip);
     }
+    g_test_add_data_func(
+        "/shell/notation/round-trip/composite",
+        cln_notation_for_class("CompositeType(DecimalType,ReversedType(" PAIR "),BytesType)"),
+        test_round_trip);
+    g_test_add_data_func("/shell/notation/round-trip/dynamic", cln_notation_for_class(DYNAMIC),
+                         test_round_trip);
     return g_test_run();
 }

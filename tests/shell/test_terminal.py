@@ -14,8 +14,8 @@ UP, CTRL_C, CTRL_D = "\x1b[A", "\x03", "\x04"
 def open_terminal(server, tmp_path):
     with contextlib.ExitStack() as cleanup:
 
-        def start(keyspace=KEYSPACE):
-            terminal = Terminal(Shell(server, keyspace), tmp_path)
+        def start(keyspace=KEYSPACE, api="classic"):
+            terminal = Terminal(Shell(server, keyspace, api), tmp_path)
             cleanup.callback(terminal.close)
             terminal.prompt(keyspace or "colonnade")
             return terminal
@@ -26,7 +26,7 @@ def open_terminal(server, tmp_path):
 def test_completion(open_terminal, client):
     terminal = open_terminal(None)
     assert "0 rows" in terminal.enter("li\tL\tlo\t", then="colonnade")
-    terminal.enter("u\t\t")
+    terminal.enter("us\t\t")
     terminal.enter("se\tco\tk][timeuuid()][a] = 1; se\ttw\tk] = {a: 1, b: long(7)}")
     assert len(client.row("Comments", "k")) == 1
     assert "└─ 'b' = 7 " in terminal.enter("g\t'Tw\tk] r\tl\t1 a\tl\t")
@@ -35,6 +35,21 @@ def test_completion(open_terminal, client):
     terminal.expect("Standard  Super")
     terminal.expect("get S")
     assert "0 super columns" in terminal.enter("u\tk]")
+    terminal.leave()
+
+
+def test_changing_the_schema(open_terminal):
+    terminal = open_terminal(api="19.x")
+    terminal.enter("cr\tc\tPeople", then=";...")
+    assert "Created column family People" in terminal.enter("with comparator = UTF8Type;")
+    assert "Created an index" in terminal.enter("cr\ti\tpe\ttown];")
+    terminal.enter("set pe\tk][town] = Bath")
+    assert "1 row" in terminal.enter("list pe\t w\ttown = Bath")
+    assert "Emptied column family People" in terminal.enter("tr\tpe\t")
+    assert "Dropped column family People" in terminal.enter("dr\tc\tpe\t")
+    terminal.enter("create keyspace Brief;")
+    terminal.enter("use br\t", then="Brief")
+    terminal.enter("drop k\tbr\t", then="colonnade")
     terminal.leave()
 
 

@@ -28,8 +28,9 @@ def shell_conf(**settings):
 
 
 class Shell:
-    def __init__(self, server, keyspace=KEYSPACE):
-        self.command = [PROGRAM, "shell", "--port", str(server.port)]
+    def __init__(self, server, keyspace=KEYSPACE, api="classic"):
+        port = server.port if api == "classic" else server.port19
+        self.command = [PROGRAM, "shell", "--api", api, "--port", str(port)]
         self.command += ["--keyspace", keyspace] if keyspace else []
 
     def run(self, *flags, script=b"", **options):
@@ -50,6 +51,12 @@ class Shell:
 
     def names(self, statement):
         return [column["name"] for column in self.json(statement)["columns"]]
+
+    def values(self, statement):
+        return {column["name"]: column["value"] for column in self.json(statement)["columns"]}
+
+    def keys(self, statement):
+        return [row["key"] for row in self.json(statement)["rows"]]
 
     def failure(self, statement, status):
         actual, output, errors = self.run("-e", statement)
