@@ -96,7 +96,8 @@ static char *digits_of(ClnBytes integer)
     mpz_init(number);
     mpz_import(number, bytes.len, 1, 1, 0, 0, bytes.data);
     mpz_add_ui(number, number, fill_of(integer) & 1);
-    char *digits = mpz_get_str(g_malloc(mpz_sizeinbase(number, 10) + 2), 10, number);
+    char *digits = g_malloc(mpz_sizeinbase(number, 10) + 2);
+    mpz_get_str(digits, 10, number);
     mpz_clear(number);
     return digits;
 }

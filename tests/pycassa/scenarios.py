@@ -8,12 +8,11 @@ import uuid
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+from pycassa import ColumnFamily, ConnectionPool, NotFoundException, SystemManager, types
 from pycassa.batch import Mutator
 from pycassa.cassandra.ttypes import InvalidRequestException
 from pycassa.index import GT, LTE, create_index_clause, create_index_expression
 from pycassa.util import convert_time_to_uuid
-
-from pycassa import ColumnFamily, ConnectionPool, NotFoundException, SystemManager, types
 
 ADDRESS = sys.argv[1]
 manager = SystemManager(ADDRESS)

@@ -117,6 +117,7 @@ static void add_parts(Value *value, const Value *like, ClnBuffer *out)
 /* Has much in common with @like, so that any byte may be the one that decides. */
 static const Value *random_value(const Shape *shape, const Value *like)
 {
+    g_assert(shape);
     if (like && shape->simple && random_below(2))
         return like;
     Value *value = pooled(g_new0(Value, 1));
