@@ -20,7 +20,8 @@ TESTS += $(PYTHON_TESTS)
 
 EXTRA_DIST += $(PYTHON_TESTS) pyproject.toml tests/conftest.py \
 	tests/support/__init__.py tests/support/client.py tests/support/process.py \
-	tests/support/raw.py tests/support/recorded.py tests/support/server.py tests/support/tap.py
+	tests/support/raw.py tests/support/recorded.py tests/support/server.py tests/support/tap.py \
+	tests/support/v19.py
 
 include tests/plugins/Makefile.inc
 include tests/unit/Makefile.inc

@@ -42,6 +42,11 @@ def client(server):
     return server.connect()
 
 
+@pytest.fixture
+def client19(server):
+    return server.connect19()
+
+
 @pytest.fixture(params=DIALECTS)
 def dialect(request):
     """Each framing with each message header, as options for connect() and encode()."""

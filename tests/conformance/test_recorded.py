@@ -1,26 +1,42 @@
 """The server answers as Apache Cassandra did."""
 
 import csv
+import itertools
 import json
 from pathlib import Path
 
 import pytest
 from classic.cassandra import Cassandra
 
-from support.client import ONE, write
+from support import EFFORT, v19
+from support.client import DIALECTS, ONE, write
 from support.recorded import replay
 
 HERE = Path(__file__).parent
-RECORDINGS = sorted(str(file.relative_to(HERE)) for file in HERE.glob("classic*/*.jsonl"))
+RECORDINGS = sorted(str(file.relative_to(HERE)) for file in HERE.glob("*/*.jsonl"))
 assert RECORDINGS
 
 
-@pytest.mark.parametrize("recording", RECORDINGS)
+def is_worth_running(recording, dialect):
+    """Both ports share the code for framing, and nearly all clients of the 19.x API use frames."""
+    return EFFORT > 1 or dialect == "framed" or not recording.startswith("v19/")
+
+
+@pytest.mark.parametrize(
+    ("recording", "dialect"),
+    [pair for pair in itertools.product(RECORDINGS, DIALECTS) if is_worth_running(*pair)],
+    indirect=["dialect"],
+)
 def test_recording(new_server, recording, dialect):
     file = HERE / recording
     server = new_server(file.with_name("storage-conf.xml").read_text()).start()
     cases = [json.loads(line) for line in file.read_text().splitlines()]
-    outcomes = [replay(Cassandra, server.connect(**dialect), case) for case in cases]
+    outcomes = [
+        replay(v19.Cassandra, server.connect19(None, **dialect), case)
+        if case["api"] == "v19"
+        else replay(Cassandra, server.connect(**dialect), case)
+        for case in cases
+    ]
     assert outcomes
     assert not any(outcomes), "\n".join(filter(None, outcomes))
 

@@ -9,6 +9,12 @@ PYTHON_TESTS += \
 	tests/server/test_fuzz.py \
 	tests/server/test_plugin.py \
 	tests/server/test_protocol.py \
-	tests/server/test_startup.py
+	tests/server/test_startup.py \
+	tests/server/test_v19_counters.py \
+	tests/server/test_v19_data.py \
+	tests/server/test_v19_describe.py \
+	tests/server/test_v19_indexes.py \
+	tests/server/test_v19_schema.py
 
-SLOW_TESTS += tests/server/test_durability.py tests/server/test_fuzz.py
+SLOW_TESTS += tests/server/test_durability.py tests/server/test_fuzz.py \
+	tests/server/test_v19_counters.py tests/server/test_v19_schema.py

@@ -123,8 +123,13 @@ def test_fields_in_any_order_among_unknown_ones(client, dialect, rng):
     assert "Standard" in exchange(client, "describe_keyspace", call)
 
 
-def test_remove_needs_no_consistency_level(client):
-    client.put("Standard", "k", b"c", b"v")
+def test_argument_with_a_default_is_not_required(client, dialect):
+    """As in Cassandra's generated code, even where the IDL says `required`."""
+    mistyped = field(TType.BOOL, 6, b"\1")
+    exchange(client, "insert", message("insert", record(*INSERT[:5], mistyped), **dialect))
+    client.insert(KEYSPACE, "k", path("Standard", b"d"), b"w", 1, None)
+    found = client.get_slice(KEYSPACE, "k", parent("Standard"), between(), None)
+    assert as_dict(found) == {b"c": b"v", b"d": b"w"}
     client.remove(KEYSPACE, "k", path("Standard"), 2, None)
     assert client.row("Standard", "k") == {}
 
@@ -140,7 +145,7 @@ def test_unknown_method(client, dialect):
 @pytest.mark.parametrize("stand_in", [b"", b"\1"], ids=["missing", "mistyped"])
 def test_required_field(client, dialect, stand_in):
     for method, fields in ARGUMENTS.items():
-        for index in range(len(fields)):
+        for index in range(len(fields) - (method == "insert")):  # not its consistency level
             others = fields[:index] + fields[index + 1 :]
             wrong = stand_in and field(TType.BOOL, index + 1, stand_in)
             with pytest.raises(TApplicationException):
@@ -231,18 +236,22 @@ def test_a_reply_is_not_taken_for_a_call(server, client, dialect):
     assert_goes_on(server.connect())
 
 
+# What is sent, whether it passes for a frame, and the cause that the reply names.
 STRANGERS = {
-    "http": b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n",
-    "negative-frame": i32(-5) + bytes(20),
-    "negative-name": b"\x80\x01\0\1" + i32(-1) + bytes(20),
-    "huge-name": b"\x80\x01\0\1" + i32(2**31 - 1) + bytes(20),
-    "compact-protocol": b"\x82\x21\0\x10describe_version\0",
+    "http": (b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n", False, "binary protocol.*GET /"),
+    "negative-frame": (i32(-5) + bytes(20), True, "larger than the limit"),
+    "negative-name": (b"\x80\x01\0\1" + i32(-1) + bytes(20), False, "binary protocol"),
+    "huge-name": (b"\x80\x01\0\1" + i32(2**31 - 1) + bytes(20), False, "binary protocol"),
+    "compact": (b"\x82\x21\0\x10describe_version\0", False, "binary protocol"),
+    "framed-compact": (string(b"\x82\x21\0\x10describe_version\0"), True, "binary protocol"),
 }
 
 
-@pytest.mark.parametrize("data", STRANGERS.values(), ids=STRANGERS)
-def test_another_protocol_is_hung_up_on(server, data):
-    client = server.connect()
-    client.socket.sendall(data)
+@pytest.mark.parametrize(("data", "framed", "cause"), STRANGERS.values(), ids=STRANGERS)
+def test_another_protocol_gets_one_reply_and_is_hung_up_on(server, data, framed, cause):
+    client = server.connect(framed=framed)
+    with pytest.raises(TApplicationException, match=cause) as refusal:
+        exchange(client, "insert", data)
+    assert refusal.value.type == TApplicationException.PROTOCOL_ERROR
     assert client.at_end()
     assert_goes_on(server.connect())

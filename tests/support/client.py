@@ -52,17 +52,20 @@ class Protocol(TBinaryProtocol):
         return self.header
 
 
-def encode(method, *args, framed=False, versioned=True, seqid=0):
+def encode(method, *args, framed=False, versioned=True, seqid=0, service=Cassandra):
     """Returns the bytes that the generated client sends for this call."""
     buffer = TMemoryBuffer()
-    client = Cassandra.Client(Protocol(TFramedTransport(buffer) if framed else buffer, versioned))
+    client = service.Client(Protocol(TFramedTransport(buffer) if framed else buffer, versioned))
     client._seqid = seqid
     getattr(client, f"send_{method}")(*args)
     return buffer.getvalue()
 
 
-class Client(Cassandra.Client):
-    """A test may also write to `socket` itself, and then read the reply with recv_METHOD()."""
+class Connection:
+    """Comes before a generated client among a class's bases.
+
+    A test may also write to `socket` itself, and then read the reply with recv_METHOD().
+    """
 
     def __init__(self, port, framed=False, versioned=True, host="127.0.0.1"):
         self.socket = socket.create_connection((host, port), timeout=PATIENCE)
@@ -84,6 +87,8 @@ class Client(Cassandra.Client):
             return error.type != TTransportException.TIMED_OUT
         return False
 
+
+class Client(Connection, Cassandra.Client):
     def put(self, family, key, name, value, timestamp=1, super_column=None):
         self.insert(KEYSPACE, key, path(family, name, super_column), value, timestamp, ONE)
 

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 from support import PATIENCE
 
@@ -35,6 +36,11 @@ class Process:
             assert not gone, f"exit status {self.child.returncode} before /{pattern}/"
             assert time.monotonic() < deadline, f"/{pattern}/ never came"
             time.sleep(0.005)
+
+    def cpu_ticks(self):
+        """How much work the process has done, whatever else the machine is doing."""
+        fields = Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
 
     def expect_exit(self, status):
         """Waits for the end, which must come with this status and no report of a fault."""

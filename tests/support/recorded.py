@@ -3,6 +3,8 @@
 The generated classes describe their own fields in `thrift_spec`, which drives both conversions.
 """
 
+import time
+
 from thrift.Thrift import TException, TType
 from thrift.transport.TTransport import TTransportException
 
@@ -96,6 +98,8 @@ def mismatch(service, client, step):
 def replay(service, client, case):
     """Returns None, or a description of the first step that went wrong."""
     for number, step in enumerate(case["steps"], 1):
-        if answer := mismatch(service, client, step):
+        if "sleep" in step:
+            time.sleep(step["sleep"])
+        elif answer := mismatch(service, client, step):
             return f"{case['name']}, step {number}: {step!s:.1500}\n  got {answer:.1500}"
     return None

@@ -1,8 +1,9 @@
 """A real `colonnade serve`, on a free loopback port, with a folder of its own."""
 
+import re
 import signal
 
-from support import BUILD
+from support import BUILD, v19
 from support.client import KEYSPACE, Client
 from support.process import Process
 
@@ -37,19 +38,20 @@ class Server:
         self.data_dir = folder / "data"
         self.process = None
         self.port = None
+        self.port19 = None
         self.clients = []
         self.configure(config)
 
     def configure(self, config):
         self.config_path.write_text(config)
 
-    def launch(self, *flags, port=0, wrapper=(), **popen_options):
+    def launch(self, *flags, port=0, port19=0, wrapper=(), **popen_options):
         """Starts the process and does not wait. `wrapper` is a command that executes the rest."""
         if self.process:
             self.process.close()
         command = [*wrapper, PROGRAM, "serve", "--config", self.config_path]
         command += ["--data-dir", self.data_dir, "--thrift-port", str(port)]
-        command += ["--thrift19-port", "0", *flags]
+        command += ["--thrift19-port", str(port19), *flags]
         self.process = Process(command, self.folder / "server.log", **popen_options)
 
     def start(self, *flags, **options):
@@ -58,12 +60,9 @@ class Server:
 
     def wait_until_ready(self):
         self.process.wait_for(r"\bready\b")
-        self.port = int(self.process.wait_for(r"classic Thrift API on \S+:(\d+)$")[1])
+        ports = dict(re.findall(r"(\S+) Thrift API on \S+:(\d+)", "\n".join(self.process.log())))
+        self.port, self.port19 = (int(ports.get(api, 0)) or None for api in ("classic", "19.x"))
         return self
-
-    @property
-    def port19(self):
-        return int(self.process.wait_for(r"19\.x Thrift API on \S+:(\d+)$")[1])
 
     def refusal(self, *flags, **options):
         """Starts a server that must refuse to run, and returns the one line that says why."""
@@ -101,6 +100,14 @@ class Server:
         """Returns a client of the classic API, which is closed when the test ends."""
         client = Client(self.port, **options)
         self.clients.append(client)
+        return client
+
+    def connect19(self, keyspace=KEYSPACE, framed=True, **options):
+        """The same for the 19.x API, in `keyspace` unless that is None."""
+        client = v19.Client(self.port19, framed, **options)
+        self.clients.append(client)
+        if keyspace:
+            client.set_keyspace(keyspace)
         return client
 
     def close(self):
