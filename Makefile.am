@@ -19,7 +19,7 @@ BUILT_SOURCES =
 CLEANFILES =
 CLEAN_DIRS =
 TESTS =
-EXTRA_DIST = autogen.sh quickstart storage-conf.xml
+EXTRA_DIST = README README.md docs/api.md docs/data-model.md autogen.sh quickstart storage-conf.xml
 
 include comparators/Makefile.inc
 include thrift/Makefile.inc

@@ -1,21 +1,20 @@
 """No bytes on a socket stop the server, or harm a row that they do not name."""
 
-import collections
 import contextlib
 import socket
 
 import pytest
-from classic.cassandra import Cassandra, ttypes
+from classic.cassandra import Cassandra
 from thrift.protocol.TProtocol import TProtocolException
-from thrift.Thrift import TApplicationException, TType
+from thrift.Thrift import TException, TType
 
-from support import EFFORT
+from support import EFFORT, v19
 from support.client import DIALECTS, KEYSPACE, ONE, as_string, delete, encode, named, write
 from support.raw import frame, i32
 from support.recorded import fields
-from support.server import FAMILIES
+from support.server import FAMILIES, storage_conf
 
-METHODS = [name for name in vars(Cassandra.Iface) if not name.startswith("_")]
+SERVICES = {"classic": Cassandra, "v19": v19.Cassandra}
 BYTES = [
     b"",
     b"a",
@@ -30,21 +29,63 @@ BYTES = [
     b"9" * 50,
 ]
 NUMBERS = [0, 1, 1, 1, 2, 5, 100, -1, 2**31 - 1, -(2**31)]
-REFUSALS = (ttypes.InvalidRequestException, ttypes.NotFoundException, TApplicationException)
+REFUSALS = ("InvalidRequestException", "NotFoundException", "TApplicationException")
 
-# Where random strings would never get past the first check.
+# Where random values would never get past the first check: by a field's name, or by its struct's.
+KEYSPACES = [KEYSPACE] * 6 + ["Made"]
+FAMILY_NAMES = [*FAMILIES, "Hits", "People", "People", "Made"]
+TYPES = [
+    *["BytesType"] * 12,
+    *["LongType", "UTF8Type", "DecimalType", v19.COUNTER, "ReversedType(IntegerType)"],
+    *["CompositeType(BytesType,BooleanType)", "DynamicCompositeType(a=>AsciiType)", "Composite(("],
+]
 PLAUSIBLE = {
-    "keyspace": [KEYSPACE],
-    "column_family": list(FAMILIES),
-    "cfmap": list(FAMILIES),
-    "mutation_map": list(FAMILIES),
+    "keyspace": KEYSPACES,
+    "KsDef.name": [KEYSPACE, "Made"],
+    **dict.fromkeys(["column_family", "cfmap", "cfname", "cfName", "CfDef.name"], FAMILY_NAMES),
+    "mutation_map": FAMILY_NAMES,
     "property": ["cluster name", "config file", "keyspaces", "token map", "version"],
+    **dict.fromkeys(["start_token", "end_token"], ("0", "1", "9" * 38)),
+    **dict.fromkeys(["comparator_type", "subcomparator_type", "validation_class"], TYPES),
+    **dict.fromkeys(["key_validation_class", "default_validation_class"], TYPES),
+    "column_type": ["Standard", "Standard", "Super"],
+    "strategy_class": ["SimpleStrategy", "NetworkTopologyStrategy"],
+    **dict.fromkeys(["consistency_level", "commit_consistency_level"], (ONE,)),
+    "serial_consistency_level": [v19.ttypes.ConsistencyLevel.SERIAL],
+    "column_name": ["a", "a", "b"],
+    "op": [v19.EQ] * 4 + [1, 2, 3, 4],
+    **dict.fromkeys(["index_type", "default_time_to_live"], (0,)),
+    "strategy_options": ["replication_factor", "1"],
 }
+
+# The fields of a struct that exclude each other.
+CHOICES = {
+    "SlicePredicate": [["column_names"], ["slice_range"]],
+    "KeyRange": [["start_key", "end_key"], ["start_token", "end_token"]],
+    "Mutation": [["column_or_supercolumn"], ["deletion"]],
+    "ColumnOrSuperColumn": [
+        ["column"],
+        ["super_column"],
+        ["counter_column"],
+        ["counter_super_column"],
+    ],
+}
+
+
+def methods(service):
+    return [name for name in vars(service.Iface) if not name.startswith("_")]
 
 
 def random_fields(rng, struct):
     """Leaves a field out now and then, and more often where the struct can do without it."""
-    values = {name: random_value(rng, name, *kind) for name, *kind in fields(struct)}
+    values = {}
+    for name, *kind in fields(struct):
+        key = f"{struct.__name__}.{name}"
+        values[name] = random_value(rng, key if key in PLAUSIBLE else name, *kind)
+    if struct.__name__ in CHOICES and rng.random() < 0.9:
+        groups = [group for group in CHOICES[struct.__name__] if group[0] in values]
+        groups.remove(rng.choice(groups))
+        return values | {name: None for group in groups for name in group}
     for name in values:
         if rng.random() < (0.4 if is_optional(struct, values, name) else 0.01):
             values[name] = None
@@ -60,9 +101,14 @@ def is_optional(struct, values, name):
 
 
 def random_value(rng, name, kind, details):
+    if (
+        name in PLAUSIBLE
+        and kind not in (TType.MAP, TType.STRUCT, TType.LIST)
+        and rng.random() < 0.95
+    ):
+        value = rng.choice(PLAUSIBLE[name])
+        return value.encode() if details == "BINARY" else value
     match kind:
-        case TType.STRING if name in PLAUSIBLE and rng.random() < 0.95:
-            return rng.choice(PLAUSIBLE[name])
         case TType.STRING:
             return rng.choice(BYTES) if details == "BINARY" else as_string(rng.choice(BYTES))
         case TType.STRUCT:
@@ -76,12 +122,12 @@ def random_value(rng, name, kind, details):
             }
         case TType.BOOL:
             return rng.random() < 0.5
-    return ONE if name == "consistency_level" and rng.random() < 0.9 else rng.choice(NUMBERS)
+    return rng.choice(NUMBERS)
 
 
-def random_call(rng):
-    method = rng.choice(METHODS)
-    return method, *random_fields(rng, getattr(Cassandra, f"{method}_args")).values()
+def random_call(rng, service):
+    method = rng.choice(methods(service))
+    return method, *random_fields(rng, getattr(service, f"{method}_args")).values()
 
 
 def mutate(rng, data):
@@ -102,9 +148,12 @@ def mutate(rng, data):
     return bytes(data)
 
 
-def send_and_hang_up(server, data):
+def connect(server, service):
+    return server.connect() if service is Cassandra else server.connect19()
+
+
+def send_and_hang_up(client, data):
     """The server may answer or not, but must then close its end too."""
-    client = server.connect()
     with contextlib.suppress(ConnectionError):
         client.socket.sendall(data)
         with contextlib.suppress(OSError):  # it has closed already
@@ -114,50 +163,68 @@ def send_and_hang_up(server, data):
     client.close()
 
 
-@pytest.fixture(autouse=True)
-def _bystander(client):
-    client.put("Standard", "bystander", b"c", b"v")
-    yield
-    assert client.row("Standard", "bystander") == {b"c": b"v"}
+@pytest.fixture(params=SERVICES)
+def service(request):
+    return SERVICES[request.param]
 
 
-def test_well_formed_calls_with_random_arguments(server, rng):
-    client = server.connect()
-    served = collections.Counter()
-    for _ in range(6000 * EFFORT):
-        method, *arguments = random_call(rng)
+@pytest.fixture
+def server(new_server):
+    """Has a row that no call names, in a family that none names, since they may truncate."""
+    more = """<ColumnFamily Name="People"><Column Name="a" Indexed="true"/></ColumnFamily>
+              <ColumnFamily Name="Hits" ValueType="CounterColumnType"/>
+              <ColumnFamily Name="Aside"/>"""
+    server = new_server(storage_conf(in_keyspace=more)).start()
+    server.connect().put("Aside", "bystander", b"c", b"v")
+    yield server
+    # Whatever the calls made of the schema, the server must be able to start from it.
+    schema = server.connect19().describe_keyspaces()
+    assert server.restart().connect19().describe_keyspaces() == schema
+    assert server.connect().row("Aside", "bystander") == {b"c": b"v"}
+
+
+def test_well_formed_calls_with_random_arguments(server, service, rng):
+    client = connect(server, service)
+    unserved = {method for method in methods(service) if "cql" not in method}
+    for number in range(100_000 * EFFORT):
+        method, *arguments = random_call(rng, service)
         try:
             getattr(client, method)(*arguments)
-            served[method] += 1
-        except REFUSALS:
-            assert client.protocol.header[0] == method
-    assert set(served) == set(METHODS), "the arguments are too random to reach every method"
+            unserved.discard(method)
+            refusal = None
+        except TException as error:
+            refusal = type(error).__name__
+        assert refusal in (None, *REFUSALS), f"{method}{arguments}"
+        assert client.protocol.header[0] == method
+        if number >= 6000 * EFFORT and not unserved:
+            break
+    assert not unserved, "the arguments are too random to reach every method"
 
 
-def test_mutated_calls(server, rng):
+def test_mutated_calls(server, service, rng):
     for _ in range(3000 * EFFORT):
         dialect = rng.choice(list(DIALECTS.values()))
-        call = random_call(rng)
+        call, then = random_call(rng, service), random_call(rng, service)
         if rng.random() < 0.5:
-            data = mutate(rng, encode(*call, **dialect))
+            data = mutate(rng, encode(*call, service=service, **dialect))
         else:  # within a frame whose size is true
-            body = encode(*call, versioned=dialect["versioned"])
+            body = encode(*call, service=service, versioned=dialect["versioned"])
             data = frame(mutate(rng, body), dialect["framed"])
-        send_and_hang_up(server, data + encode(*random_call(rng), **dialect))
+        send_and_hang_up(connect(server, service), data + encode(*then, service=service, **dialect))
 
 
-def test_random_bytes(server, rng):
+def test_random_bytes(server, service, rng):
     for _ in range(500 * EFFORT):
         lead = rng.choice([b"", b"\x80\x01\0\1", i32(rng.randrange(64))])
-        send_and_hang_up(server, lead + rng.randbytes(rng.randrange(200)))
+        send_and_hang_up(connect(server, service), lead + rng.randbytes(rng.randrange(200)))
 
 
 def test_truncated_batch_writes_nothing(server, client, dialect):
     changes = {
         "k": {"Super": [write(b"s", {b"c": b"v"})]},
-        "bystander": {"Standard": [delete(9, named(b"c"))]},
+        "bystander": {"Aside": [delete(9, named(b"c"))]},
     }
     call = encode("batch_mutate", KEYSPACE, changes, ONE, **dialect)
     for cut in range(len(call)):
-        send_and_hang_up(server, call[:cut])
+        send_and_hang_up(server.connect(), call[:cut])
     assert client.row("Super", "k") == {}

@@ -65,7 +65,9 @@ def test_sigkill_neither_loses_an_add_nor_repeats_one(server, rng):
     for _ in range(3 * EFFORT):
         acknowledged = threading.Semaphore(0)
         with concurrent.futures.ThreadPoolExecutor(WRITERS) as pool:
-            jobs = {n: pool.submit(add_until_gone, server.connect19(), n, acknowledged) for n in known}
+            jobs = {
+                n: pool.submit(add_until_gone, server.connect19(), n, acknowledged) for n in known
+            }
             try:
                 for _ in range(rng.randint(100, 600)):
                     assert acknowledged.acquire(timeout=PATIENCE)

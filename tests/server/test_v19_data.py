@@ -58,7 +58,9 @@ def test_each_api_obeys_the_deletes_of_the_other(client, client19):
 
 def test_classic_calls_use_a_schema_made_at_run_time(client, client19):
     columns = [indexed(b"born", "LongType")]
-    client19.system_add_keyspace(keyspace_def("New", family_def("P", "New", column_metadata=columns)))
+    client19.system_add_keyspace(
+        keyspace_def("New", family_def("P", "New", column_metadata=columns))
+    )
     assert list(client.describe_keyspace("New")) == ["P"]
     client.insert("New", "k", classic.path("P", b"born"), bytes(8), 1, ONE)
     with pytest.raises(ClassicInvalid, match="failed validation"):

@@ -2,7 +2,6 @@
 
 import concurrent.futures
 import contextlib
-import itertools
 import threading
 
 import pytest
@@ -151,7 +150,9 @@ def test_recreated_family_is_empty(server, client19, ending):
         assert client19.find("Notes", b"c0", b"old") == []
         client19 = after_a_kill(server, "New")
     # Nor do the old timestamps or deletes count against new writes.
-    client19.batch_mutate({key: {"Notes": [write(b"c0", b"")]} for key in (b"wide", b"deleted")}, ONE)
+    client19.batch_mutate(
+        {key: {"Notes": [write(b"c0", b"")]} for key in (b"wide", b"deleted")}, ONE
+    )
     assert client19.rows("Notes") == {b"wide": {b"c0": b""}, b"deleted": {b"c0": b""}}
 
 
@@ -171,7 +172,9 @@ REFUSED_BY_THE_FILE = {
 }
 
 
-@pytest.mark.parametrize(("method", "argument"), REFUSED_BY_THE_FILE.values(), ids=REFUSED_BY_THE_FILE)
+@pytest.mark.parametrize(
+    ("method", "argument"), REFUSED_BY_THE_FILE.values(), ids=REFUSED_BY_THE_FILE
+)
 def test_call_cannot_drop_or_retype_what_the_file_defines(client19, method, argument):
     client19.put("Standard", b"k", b"c", b"v")
     before = client19.describe_keyspaces()
@@ -215,14 +218,16 @@ def test_changes_under_readers_and_writers(server, client19):
     done = threading.Event()
 
     def use_lasting(client, key):
-        for number in itertools.count(1):
+        number = 0
+        while not (number and done.is_set()):
+            number += 1
             value = b"%s %d" % (key, number)
             client.put("Standard", key, b"c", value, number)
             assert client.row("Standard", key) == {b"c": value}
             wanted = [equals(b"c", value)]
-            assert list(client.rows("Standard", start_key=b"", end_key=b"", row_filter=wanted)) == [key]
-            if done.is_set():
-                return {b"c": value}
+            found = client.rows("Standard", start_key=b"", end_key=b"", row_filter=wanted)
+            assert found == {key: {b"c": value}}
+        return {b"c": value}
 
     def use_fleeting(client, name):
         """`name` suits one of the two comparators, and must never be seen under the other."""
@@ -244,11 +249,17 @@ def test_changes_under_readers_and_writers(server, client19):
             for number in range(40 * EFFORT):
                 comparator = ["LongType", "AsciiType"][number % 2]
                 columns = [indexed(b"c")] * (number % 2)
-                client19.system_add_column_family(family_def("Fleeting", comparator_type=comparator))
-                client19.system_update_column_family(family_def("Standard", column_metadata=columns))
+                client19.system_add_column_family(
+                    family_def("Fleeting", comparator_type=comparator)
+                )
+                client19.system_update_column_family(
+                    family_def("Standard", column_metadata=columns)
+                )
                 client19.truncate("Fleeting")
                 client19.system_drop_column_family("Fleeting")
         finally:
             done.set()
     assert sum(job.result() for job in fleeting)
-    assert after_a_kill(server).rows("Standard") == {key: job.result() for key, job in lasting.items()}
+    assert after_a_kill(server).rows("Standard") == {
+        key: job.result() for key, job in lasting.items()
+    }
