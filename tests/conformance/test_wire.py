@@ -79,3 +79,8 @@ def test_methods(idl, wire):
         for method in idl["services"][0]["functions"]
         if not method["oneway"]
     } == {name: {**it, "args": as_sent(it["args"], wire)} for name, it in wire["methods"].items()}
+
+
+def test_docs_list_every_method(wire):
+    page = (SOURCE / "docs" / "api.md").read_text()
+    assert [name for name in wire["methods"] if f"`{name}`" not in page] == []

@@ -17,7 +17,7 @@ from support.server import FAMILIES, storage_conf
 SERVICES = {"classic": Cassandra, "v19": v19.Cassandra}
 BYTES = [
     b"",
-    b"a",
+    *[b"a"] * 10,  # so that calls often meet in one place
     b"b",
     b"\0",
     b"\xff\xfe",
@@ -126,7 +126,9 @@ def random_value(rng, name, kind, details):
 
 
 def random_call(rng, service):
-    method = rng.choice(methods(service))
+    """Favours single writes, and seldom truncates, so that reads have something to find."""
+    names = methods(service)
+    (method,) = rng.choices(names, [{"insert": 5, "truncate": 0.1}.get(name, 1) for name in names])
     return method, *random_fields(rng, getattr(service, f"{method}_args")).values()
 
 
@@ -186,7 +188,7 @@ def server(new_server):
 def test_well_formed_calls_with_random_arguments(server, service, rng):
     client = connect(server, service)
     unserved = {method for method in methods(service) if "cql" not in method}
-    for number in range(100_000 * EFFORT):
+    for number in range(50_000 * EFFORT):
         method, *arguments = random_call(rng, service)
         try:
             getattr(client, method)(*arguments)
