@@ -5,7 +5,7 @@ LOG_DRIVER = $(TAP_DRIVER)
 
 TEST_EXTENSIONS = .py
 PY_LOG_DRIVER = $(TAP_DRIVER)
-PY_LOG_COMPILER = $(PYTHON) -B $(top_srcdir)/tests/support/tap.py
+PY_LOG_COMPILER = $(PYTHON) -B $(top_srcdir)/tests/tap.py
 
 # GLib's slice allocator would hide leaks from the sanitizers.
 AM_TESTS_ENVIRONMENT = \
@@ -18,10 +18,9 @@ PYTHON_TESTS =
 SLOW_TESTS =
 TESTS += $(PYTHON_TESTS)
 
-EXTRA_DIST += $(PYTHON_TESTS) pyproject.toml tests/conftest.py \
+EXTRA_DIST += $(PYTHON_TESTS) pyproject.toml tests/conftest.py tests/tap.py \
 	tests/support/__init__.py tests/support/client.py tests/support/process.py \
-	tests/support/raw.py tests/support/recorded.py tests/support/server.py tests/support/tap.py \
-	tests/support/v19.py
+	tests/support/raw.py tests/support/recorded.py tests/support/server.py tests/support/v19.py
 
 include tests/plugins/Makefile.inc
 include tests/unit/Makefile.inc
