@@ -5,14 +5,18 @@ TESTS += tests/store/store
 SLOW_TESTS += tests/store/store
 tests_store_store_SOURCES = \
 	tests/store/concurrent.c \
+	tests/store/files.c tests/store/files.h \
 	tests/store/fixture.c tests/store/fixture.h \
 	tests/store/histories.c \
+	tests/store/late.c \
+	tests/store/ledger.c \
 	tests/store/lifetimes.c \
 	tests/store/main.c \
 	tests/store/model.c tests/store/model.h \
 	tests/store/pool.c tests/store/pool.h \
 	tests/store/queries.c \
 	tests/store/result.c tests/store/result.h \
+	tests/store/workers.c tests/store/workers.h \
 	tests/store/world.c tests/store/world.h \
 	tests/store/writes.c
 tests_store_store_LDADD = $(STORE_LIBS) $(MODEL_LIBS)

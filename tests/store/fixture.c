@@ -3,6 +3,8 @@
 #include <glib/gstdio.h>
 #include <stdatomic.h>
 
+#include "files.h"
+
 #define KEYSPACE "Tests"
 
 static _Atomic gint64 seconds_now = 1700000000;
@@ -147,38 +149,21 @@ void fixture_restart(Fixture *fixture)
     open_store(fixture);
 }
 
-/* Returns @top and all that is in it, each folder before its contents. */
-static GPtrArray *list_tree(const char *top)
+static void crash(Fixture *fixture)
 {
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(paths, g_strdup(top));
-    for (guint i = 0; i < paths->len; i++) {
-        g_autoptr(GDir) dir = g_dir_open(paths->pdata[i], 0, NULL);
-        for (const char *name; dir && (name = g_dir_read_name(dir));)
-            g_ptr_array_add(paths, g_build_filename(paths->pdata[i], name, NULL));
-    }
-    return paths;
+    g_autofree char *remains = g_strconcat(fixture->dir, "-remains", NULL);
+    files_copy(fixture->dir, remains);
+    close_store(fixture);
+    files_remove(fixture->dir);
+    g_assert_no_errno(g_rename(remains, fixture->dir));
+    open_store(fixture);
 }
 
 void fixture_clear(Fixture *fixture)
 {
     close_store(fixture);
-    g_autoptr(GPtrArray) paths = list_tree(fixture->dir);
-    for (guint i = paths->len; i--;)
-        g_assert_no_errno(g_remove(paths->pdata[i]));
+    files_remove(fixture->dir);
     g_free(fixture->dir);
-}
-
-gint64 fixture_disk_use(const Fixture *fixture)
-{
-    g_autoptr(GPtrArray) paths = list_tree(fixture->dir);
-    gint64 total = 0;
-    for (guint i = 0; i < paths->len; i++) {
-        GStatBuf status;
-        if (!g_stat(paths->pdata[i], &status))
-            total += status.st_size;
-    }
-    return total;
 }
 
 void fixture_tidy(const Fixture *fixture, ClnTidy what)
@@ -186,6 +171,23 @@ void fixture_tidy(const Fixture *fixture, ClnTidy what)
     g_autoptr(GError) error = NULL;
     cln_store_tidy(fixture->store, what, &error);
     g_assert_no_error(error);
+}
+
+const char *upset_name(Upset upset)
+{
+    static const char *const names[UPSETS] = {"flush", "settle", "compaction", "restart", "crash"};
+    return names[upset];
+}
+
+void fixture_upset(Fixture *fixture, Upset upset)
+{
+    if (upset == UPSET_CRASH)
+        crash(fixture);
+    else if (upset == UPSET_RESTART)
+        fixture_restart(fixture);
+    else
+        fixture_tidy(fixture, (ClnTidy)upset);
+    files_chill(fixture->dir);
 }
 
 gboolean store_write(ClnStore *store, ClnWrite *write, ClnPace pace)

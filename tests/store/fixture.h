@@ -27,8 +27,20 @@ void fixture_clear(Fixture *fixture);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_clear)
 
 void fixture_tidy(const Fixture *fixture, ClnTidy what);
-/* The size of all the store's files. */
-gint64 fixture_disk_use(const Fixture *fixture);
+
+typedef enum {
+    UPSET_FLUSH = CLN_TIDY_FLUSH,
+    UPSET_SETTLE = CLN_TIDY_SETTLE,
+    UPSET_COMPACT = CLN_TIDY_COMPACT,
+    UPSET_RESTART,
+    UPSET_CRASH, /* a restart from the files as they are before the store is closed */
+    UPSETS,
+} Upset;
+
+const char *upset_name(Upset upset);
+/* Does that, and leaves the store's files out of the page cache. No read may tell. Other threads
+ * may be using the store, except in a restart or a crash. */
+void fixture_upset(Fixture *fixture, Upset upset);
 
 const ClnType *type_named(const char *name);
 /* Returns a family of the one keyspace, to fill in and hand to fixture_put_family. */

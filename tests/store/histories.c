@@ -1,4 +1,5 @@
 /* Random histories: whatever happens to the store, every read gives what the model gives. */
+#include "files.h"
 #include "world.h"
 
 typedef struct {
@@ -10,13 +11,10 @@ typedef struct {
     gint value_size; /* or 0, for the usual */
 } Scenario;
 
-#define SMALL_ROWS                                                                                 \
-    {                                                                                              \
-        {"Standard", 0, 10}, {"Super", 5, 5}, {"Other", 0, 6},                                     \
-        {                                                                                          \
-            "Counters", 0, 6, TRUE                                                                 \
-        }                                                                                          \
-    }
+/* clang-format off */
+#define SMALL_ROWS \
+    {{"Standard", 0, 10}, {"Super", 5, 5}, {"Plain", 0, 6, PLAIN}, {"Counters", 0, 6, COUNTERS}}
+/* clang-format on */
 
 static const Scenario scenarios[] = {
     {"/store/small/random", "Random", 16, 1000, SMALL_ROWS},
@@ -25,20 +23,52 @@ static const Scenario scenarios[] = {
     {"/store/small/murmur3", "Murmur3", 16, 1000, SMALL_ROWS},
     {"/store/small/byte-ordered", "ByteOrdered", 16, 1000, SMALL_ROWS},
     {"/store/small/one-row", "Random", 1, 1000, SMALL_ROWS},
-    {"/store/small/counters", "Random", 4, 1000, {{"Plain", 0, 8, TRUE}, {"Super", 4, 4, TRUE}}},
+    {"/store/small/counters",
+     "Random",
+     4,
+     1000,
+     {{"Plain", 0, 8, COUNTERS}, {"Super", 4, 4, COUNTERS}}},
     {"/store/small/indexes", "Random", 400, 1000, {{"Indexed", 0, 4}}},
     /* Rows that keep growing past one page and shrinking back. */
-    {"/store/medium/small-values", "Random", 3, 800, {{"Standard", 0, 150}, {"Super", 12, 12}}},
-    {"/store/medium/large-values", "Random", 3, 600, {{"Standard", 0, 50}, {"Super", 8, 8}}, 3000},
+    {"/store/medium/small-values",
+     "Random",
+     3,
+     800,
+     {{"Standard", 0, 150}, {"Plain", 0, 150, PLAIN}, {"Super", 12, 12}}},
+    {"/store/medium/large-values",
+     "Random",
+     3,
+     600,
+     {{"Plain", 0, 50, PLAIN}, {"Super", 8, 8}},
+     3000},
     {"/store/wide/standard", "Random", 2, 200, {{"Standard", 0, 6000}}},
-    {"/store/wide/large-values", "Random", 2, 200, {{"Standard", 0, 1200}}, 1500},
+    {"/store/wide/large-values", "Random", 2, 200, {{"Plain", 0, 1200, PLAIN}}, 1500},
     {"/store/wide/super", "Random", 2, 200, {{"Few", 5, 1200}, {"Many", 1500, 3}}},
-    {"/store/wide/counters", "Random", 2, 300, {{"Plain", 0, 5000, TRUE}, {"Super", 60, 60, TRUE}}},
+    {"/store/wide/counters",
+     "Random",
+     2,
+     300,
+     {{"Plain", 0, 5000, COUNTERS}, {"Super", 60, 60, COUNTERS}}},
 };
 
 static guint random_memory(void)
 {
     return one_in(2) ? LEAST_MEMORY_MB : DEFAULT_MEMORY_MB;
+}
+
+/* Changes pile up in memory and in several files, and time passes, before any is read. */
+static void write_unread(World *world, gint writes)
+{
+    for (gint left = writes; left > 0; left--) {
+        world_write(world);
+        if (one_in(8))
+            clock_advance(random_size(10));
+        if (one_in(MAX(writes / 3, 4)))
+            fixture_upset(&world->fixture, UPSET_FLUSH);
+    }
+    if (one_in(2))
+        world_wait(world);
+    world_tidy(world);
 }
 
 /* What needs the disk happens about as often in a short history as in a long one. */
@@ -52,6 +82,8 @@ static void take_step(World *world, gint steps)
         check_everything(world);
     if (one_in(MIN(steps / 30, 20)))
         world_wait(world);
+    if (one_in(steps / 3))
+        write_unread(world, random_size(steps / 5));
     if (one_in(8))
         world_cas(world);
     world_write(world);
@@ -63,10 +95,10 @@ static void take_step(World *world, gint steps)
 static void check_to_the_end(World *world)
 {
     check_everything(world);
-    fixture_restart(&world->fixture);
+    fixture_upset(&world->fixture, one_in(2) ? UPSET_RESTART : UPSET_CRASH);
     check_everything(world);
-    fixture_tidy(&world->fixture, CLN_TIDY_SETTLE);
-    fixture_tidy(&world->fixture, CLN_TIDY_COMPACT);
+    fixture_upset(&world->fixture, UPSET_SETTLE);
+    fixture_upset(&world->fixture, UPSET_COMPACT);
     check_everything(world);
 }
 
@@ -144,7 +176,7 @@ static void run_queue(World *world, gboolean backwards, gboolean consumes)
 
 static void test_queue(const void *consumes)
 {
-    static const Shape shapes[] = {{"Queue", 0, 4000}, {0}};
+    static const Shape shapes[] = {{"Queue", 0, 4000, PLAIN}, {0}};
     for (guint round = 2 * effort(); round > 0; round--) {
         g_auto(World) world = {0};
         world_open(&world, "Random", random_memory(), 1, shapes);
@@ -177,41 +209,52 @@ static void test_large_deletes(void)
         }
         world_commit(&world, changes);
         if (one_in(3))
-            fixture_restart(&world.fixture);
+            fixture_upset(&world.fixture, one_in(2) ? UPSET_RESTART : UPSET_CRASH);
         world_write(&world);
         check_everything(&world);
     }
     check_to_the_end(&world);
 }
 
-/* More data than the store has memory, so that each cache both serves and forgets. */
+static void fill_row(World *world, Table *table, gint key, GArray *changes)
+{
+    for (gint i = 0; i < table->supers.count * table->names.count; i++) {
+        gint super = table->is_super ? i / table->names.count : NONE;
+        Change change = random_put(world, table, key, super, i % table->names.count);
+        if (!column_type(table, change.names.low))
+            change.value = random_noise(800);
+        else if (change.value.len > 8)
+            continue;
+        g_array_append_val(changes, change);
+    }
+}
+
+/* Twice as much data as the store has memory, so that each cache both serves and forgets. */
 static void test_beyond_memory(void)
 {
-    static const Shape shapes[] = {{"Small", 0, 5}, {"Paged", 2, 4}, {0}};
+    static const Shape shapes[] = {{"Typed", 0, 4}, {"Small", 0, 2, PLAIN}, {"Paged", 2, 4}, {0}};
     g_auto(World) world = {0};
     g_autoptr(GArray) changes = changes_new();
-    world_open(&world, "Random", LEAST_MEMORY_MB, 16000, shapes);
+    world_open(&world, "Random", LEAST_MEMORY_MB, 24000, shapes);
+    world.timing.has_extremes = FALSE;
     for (gint key = 0; key < world.keys.count; key++) {
-        for (Table *table = world.tables; table < world.tables + world.n_tables; table++) {
-            for (gint i = 0; i < table->supers.count * table->names.count; i++) {
-                gint super = table->is_super ? i / table->names.count : NONE;
-                Change change = random_put(&world, table, key, super, i % table->names.count);
-                if (!column_type(table, change.names.low))
-                    change.value = random_noise(800);
-                else if (change.value.len > 8)
-                    continue;
-                g_array_append_val(changes, change);
-            }
-        }
+        for (gint i = 0; i < world.n_tables; i++)
+            fill_row(&world, &world.tables[i], key, changes);
         world_commit(&world, changes);
     }
-    for (guint step = 0; step < 3000 * effort(); step++) {
-        world_write(&world);
-        check_random_read(&world);
-        if (one_in(100))
-            check_random_scan(&world);
+    /* The first check of everything pushes out what the steps before it had cached. */
+    for (gint half = 0; half < 2; half++) {
+        fixture_upset(&world.fixture, half ? UPSET_FLUSH : UPSET_RESTART);
+        for (guint step = 0; step < 2000 * effort(); step++) {
+            world_write(&world);
+            check_random_read(&world);
+            if (one_in(100))
+                check_random_scan(&world);
+            if (one_in(200))
+                files_chill(world.fixture.dir);
+        }
+        check_everything(&world);
     }
-    check_everything(&world);
 }
 
 void add_history_tests(void)

@@ -1,4 +1,5 @@
 /* What ends: deletes after their grace period, and the disk space of data that is gone. */
+#include "files.h"
 #include "world.h"
 
 #define FAMILY "Data"
@@ -123,10 +124,10 @@ static void test_space(const void *data)
     g_auto(Fixture) fixture = {0};
     open_with_family(&fixture, GRACE);
     fixture_toggle_index(&fixture, FAMILY, BYTES("\0\0\0\0"));
-    gint64 empty = fixture_disk_use(&fixture);
+    gint64 empty = files_size(fixture.dir);
     write_rows(&fixture, rows, test->width, 10, test->ending == BY_EXPIRY ? TTL : 0);
     collect(&fixture);
-    g_assert_cmpint(fixture_disk_use(&fixture) - empty, >, BULK * 3 / 4);
+    g_assert_cmpint(files_size(fixture.dir) - empty, >, BULK * 3 / 4);
 
     if (test->ending == BY_DELETE)
         write_rows(&fixture, rows, 0, 10, 0);
@@ -141,7 +142,7 @@ static void test_space(const void *data)
     else
         collect(&fixture);
     fixture_tidy(&fixture, CLN_TIDY_FLUSH);
-    g_assert_cmpint(fixture_disk_use(&fixture) - empty, <, BULK / 16);
+    g_assert_cmpint(files_size(fixture.dir) - empty, <, BULK / 16);
 }
 
 void add_lifetime_tests(void)

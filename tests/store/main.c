@@ -18,6 +18,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     add_history_tests();
     add_lifetime_tests();
+    add_late_tests();
     add_concurrent_tests();
+    add_ledger_tests();
     return g_test_run();
 }

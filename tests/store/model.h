@@ -33,7 +33,7 @@ typedef struct {
 /* A column family. A standard one has a single super column, without a name. */
 typedef struct {
     const char *name;
-    gboolean is_super, is_counter;
+    gboolean is_super, is_counter, is_plain;
     gint32 default_ttl;
     const Pool *keys;
     Pool supers, names;

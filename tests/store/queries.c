@@ -113,7 +113,7 @@ void check_random_read(World *world)
     gint keys[MOST_KEYS];
     gsize count = one_in(3) ? 1 + random_below(MOST_KEYS) : 1;
     for (gsize i = 0; i < count; i++)
-        keys[i] = random_int(world->keys.count);
+        keys[i] = random_key(world);
     check_read(world, &selection, keys, count, FALSE);
 }
 
@@ -166,7 +166,8 @@ static void model_scan(World *world, const Search *search, const Result *actual,
     if (search->from_token)
         first = last_with_token(world, first) + 1;
     if (search->rows.high != NONE)
-        end = (search->to_token ? last_with_token(world, search->rows.high) : search->rows.high) + 1;
+        end =
+            (search->to_token ? last_with_token(world, search->rows.high) : search->rows.high) + 1;
     if (end <= first)
         end += total;
     for (gint at = first, left = search->count; at < end && left; at++) {

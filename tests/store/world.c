@@ -6,6 +6,16 @@ Table *random_table(World *world)
     return &world->tables[random_int(world->n_tables)];
 }
 
+gint random_key(World *world)
+{
+    GArray *visits = world->visits;
+    if (visits->len && one_in(2))
+        return g_array_index(visits, gint, visits->len - (guint)random_size((gint)visits->len));
+    gint key = random_int(world->keys.count);
+    g_array_append_val(visits, key);
+    return key;
+}
+
 ClnPace random_pace(void)
 {
     return one_in(3) ? CLN_PATIENT : CLN_QUICK;
@@ -30,7 +40,8 @@ ClnBytes bound_of(const Pool *pool, gint name)
 
 gboolean has_typed_columns(const Table *table)
 {
-    return !table->is_super && !table->is_counter && table->names.count >= TYPED_COLUMNS;
+    return !table->is_super && !table->is_counter && !table->is_plain &&
+           table->names.count >= TYPED_COLUMNS;
 }
 
 gint typed_column(const Table *table, gint which)
@@ -54,8 +65,9 @@ static void create_table(World *world, Table *table)
     table_clear(table);
     *table = (Table){.name = shape->name,
                      .is_super = shape->supers > 0,
-                     .is_counter = shape->is_counter,
-                     .default_ttl = !shape->is_counter && one_in(8) ? 60 : 0,
+                     .is_counter = shape->kind == COUNTERS,
+                     .is_plain = shape->kind == PLAIN,
+                     .default_ttl = shape->kind != COUNTERS && one_in(8) ? 60 : 0,
                      .keys = &world->keys,
                      .supers = pool_of_names(world->arena, MAX(shape->supers, 1))};
     table->names = pool_of_names(world->arena, shape->names);
@@ -80,13 +92,21 @@ static void create_table(World *world, Table *table)
     fixture_put_family(&world->fixture, family);
 }
 
+/* One huge timestamp can make a store careful for good, so most histories have none. */
+static Timing random_timing(void)
+{
+    return (Timing){PICK(client_clocks), one_in(2) ? 2 : 30, one_in(3)};
+}
+
 void world_open(World *world, const char *partitioner, guint memory_mb, gint keys,
                 const Shape *shapes)
 {
     *world = (World){.arena = g_string_chunk_new(4096),
                      .shapes = shapes,
                      .value_size = 64,
-                     .timestamps = g_array_new(FALSE, FALSE, sizeof(gint64))};
+                     .timing = random_timing(),
+                     .timestamps = g_array_new(FALSE, FALSE, sizeof(gint64)),
+                     .visits = g_array_new(FALSE, FALSE, sizeof(gint))};
     fixture_open(&world->fixture, partitioner, memory_mb);
     world->keys = pool_of_keys(world->arena, world->fixture.schema->partitioner, keys);
     while (shapes[world->n_tables].name)
@@ -100,6 +120,7 @@ void world_clear(World *world)
         table_clear(&world->tables[i]);
     pool_clear(&world->keys);
     g_array_unref(world->timestamps);
+    g_array_unref(world->visits);
     g_string_chunk_free(world->arena);
 }
 
@@ -133,16 +154,9 @@ void world_alter(World *world)
 
 void world_tidy(World *world)
 {
-    static const char *const names[] = {[CLN_TIDY_FLUSH] = "flush",
-                                        [CLN_TIDY_SETTLE] = "settle",
-                                        [CLN_TIDY_COMPACT] = "compact",
-                                        "restart"};
-    guint what = random_below(G_N_ELEMENTS(names));
-    TRACE("%s", names[what]);
-    if (what <= CLN_TIDY_COMPACT)
-        fixture_tidy(&world->fixture, what);
-    else
-        fixture_restart(&world->fixture);
+    Upset upset = random_below(UPSETS);
+    TRACE("%s", upset_name(upset));
+    fixture_upset(&world->fixture, upset);
 }
 
 void world_wait(World *world)

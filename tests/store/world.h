@@ -13,8 +13,22 @@ enum {
 typedef struct {
     const char *name;
     gint supers, names;
-    gboolean is_counter;
+    enum {
+        TYPED, /* has typed columns, if it is a standard family */
+        PLAIN,
+        COUNTERS,
+    } kind;
 } Shape;
+
+/* How clients choose timestamps. */
+typedef struct {
+    gint64 per_second;
+    gint late; /* one in this many is not the newest so far; 0 for none */
+    gboolean has_extremes;
+} Timing;
+
+/* Ticks in a second: of a plain count, and of clocks behind, at and ahead of the store's own. */
+static const gint64 client_clocks[] = {0, 1000, G_USEC_PER_SEC, 1000000000};
 
 typedef struct {
     Fixture fixture;
@@ -23,8 +37,10 @@ typedef struct {
     Table tables[MOST_TABLES];
     const Shape *shapes;
     gint n_tables;
-    gint value_size;    /* that most values stay within */
+    gint value_size; /* that most values stay within */
+    Timing timing;
     GArray *timestamps; /* of gint64: those used so far */
+    GArray *visits;     /* of gint: the keys chosen so far */
 } World;
 
 /* Ten times as much with `-m thorough`, or as TEST_EFFORT says. */
@@ -32,7 +48,9 @@ guint effort(void);
 
 void add_history_tests(void);
 void add_lifetime_tests(void);
+void add_late_tests(void);
 void add_concurrent_tests(void);
+void add_ledger_tests(void);
 
 #define TRACE(...) (g_test_verbose() ? g_test_message(__VA_ARGS__) : (void)0)
 
@@ -45,14 +63,16 @@ void world_clear(World *world);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(World, world_clear)
 
 Table *random_table(World *world);
+/* Often one that was chosen before, so that a cache is likely to have, or to have had, its row. */
+gint random_key(World *world);
 ClnPace random_pace(void);
 Span random_span(const Pool *pool);
 ClnParent parent_of(const ClnSchema *schema, const Table *table, gint super);
 /* The name, or the empty bound for NONE. */
 ClnBytes bound_of(const Pool *pool, gint name);
 
-/* A standard family of values declares TYPED_COLUMNS of its names. They take few values, and have
- * an index now and then. */
+/* A standard family that is not PLAIN declares TYPED_COLUMNS of its names. They take few values,
+ * and have an index now and then. */
 gboolean has_typed_columns(const Table *table);
 gint typed_column(const Table *table, gint which);
 const ClnType *column_type(const Table *table, gint name);

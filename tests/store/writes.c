@@ -5,17 +5,18 @@ enum {
     MOST_WRITES = 5,
 };
 
-/* Mostly the newest so far. Otherwise one at or next to an earlier one, or an extreme. */
+/* The newest so far. Otherwise one at or next to an earlier one, or an extreme. */
 gint64 random_timestamp(World *world)
 {
     static const gint64 extremes[] = {G_MININT64, G_MININT64, -1, -1, 0, 0, 1, G_MAXINT64};
+    const Timing *timing = &world->timing;
     GArray *used = world->timestamps;
-    if (one_in(100))
+    if (timing->has_extremes && one_in(100))
         return PICK(extremes);
-    if (used->len && one_in(2))
+    if (used->len && timing->late && one_in(timing->late))
         return g_array_index(used, gint64, used->len - (guint)random_size((gint)used->len)) +
                (one_in(3) ? random_int(3) - 1 : 0);
-    gint64 newest = clock_now() * G_USEC_PER_SEC;
+    gint64 newest = clock_now() * timing->per_second;
     if (used->len)
         newest = MAX(newest, g_array_index(used, gint64, used->len - 1) + 1);
     g_array_append_val(used, newest);
@@ -104,10 +105,10 @@ static void append_run(World *world, Table *table, gint key, GArray *changes)
 void random_changes(World *world, GArray *changes)
 {
     Table *table = random_table(world);
-    gint key = random_int(world->keys.count);
+    gint key = random_key(world);
     for (gint left = random_size(8); left > 0; left--) {
         table = one_in(4) ? random_table(world) : table;
-        key = one_in(4) ? random_int(world->keys.count) : key;
+        key = one_in(4) ? random_key(world) : key;
         gint super = random_super(table), name = random_int(table->names.count);
         if (has_typed_columns(table) && one_in(4))
             name = typed_column(table, random_int(TYPED_COLUMNS));
@@ -228,7 +229,7 @@ void world_cas(World *world)
     clock_advance(1);
     const ClnSchema *schema = world->fixture.schema;
     const ClnFamily *family = family_in(schema, table->name);
-    gint key = random_int(world->keys.count);
+    gint key = random_key(world);
     g_auto(ClnCas) cas = {0};
     g_assert_true(cln_cas_init(&cas, schema, family, world->keys.at[key], NULL));
     Selection compared = {table, NONE, .count = G_MAXINT32};

@@ -1,0 +1,64 @@
+/* Writes that arrive late, with no read before them. A store that takes a write for the newest
+ * without looking must know every timestamp that it holds, whatever has happened since. */
+#include "world.h"
+
+/* A change to the same place, that is just too old or that ties. */
+static Change echo_of(World *world, const Change *first)
+{
+    Table *table = first->table;
+    gint super = first->super, name = MAX(first->names.low, 0);
+    if (table->is_super && super == NONE) {
+        super = name;
+        name = random_int(table->names.count);
+    }
+    Change echo = random_put(world, table, first->key, super, name);
+    if (first->kind == CLN_PUT && one_in(4))
+        echo = (Change){CLN_DELETE, table, first->key, super, one_in(2) ? echo.names : EVERYTHING};
+    echo.timestamp = first->timestamp - !one_in(4);
+    return echo;
+}
+
+/* The echoes come oldest first, so each is newer than any write since the upset. */
+static void run_round(World *world, Upset upset)
+{
+    g_autoptr(GArray) firsts = changes_new();
+    g_autoptr(GArray) changes = changes_new();
+    for (gint left = random_size(40); left > 0; left--) {
+        random_changes(world, changes);
+        g_array_append_vals(firsts, changes->data, changes->len);
+        world_commit(world, changes);
+    }
+    fixture_upset(&world->fixture, upset);
+    for (guint i = 0; i < firsts->len; i++) {
+        Change echo = echo_of(world, &g_array_index(firsts, Change, i));
+        g_array_append_val(changes, echo);
+        if (one_in(2))
+            world_commit(world, changes);
+    }
+    world_commit(world, changes);
+    if (one_in(3))
+        world_tidy(world);
+    check_everything(world);
+}
+
+static void test_late(const void *upset)
+{
+    static const Shape shapes[] = {
+        {"Narrow", 0, 6, PLAIN}, {"Paged", 0, 200, PLAIN}, {"Super", 4, 4}, {"Indexed", 0, 4}, {0}};
+    for (gsize i = 0; i < G_N_ELEMENTS(client_clocks); i++) {
+        g_auto(World) world = {0};
+        world_open(&world, "Random", LEAST_MEMORY_MB, 30, shapes);
+        world.timing = (Timing){client_clocks[i]};
+        for (guint round = 3 * effort(); round > 0; round--)
+            run_round(&world, GPOINTER_TO_UINT(upset));
+    }
+}
+
+void add_late_tests(void)
+{
+    static const Upset upsets[] = {UPSET_FLUSH, UPSET_RESTART, UPSET_CRASH};
+    for (gsize i = 0; i < G_N_ELEMENTS(upsets); i++) {
+        g_autofree char *path = g_strconcat("/store/late/after-", upset_name(upsets[i]), NULL);
+        g_test_add_data_func(path, GUINT_TO_POINTER(upsets[i]), test_late);
+    }
+}
