@@ -24,6 +24,8 @@ static void run_round(World *world, Upset upset)
     g_autoptr(GArray) firsts = changes_new();
     g_autoptr(GArray) changes = changes_new();
     for (gint left = random_size(40); left > 0; left--) {
+        if (one_in(4))
+            clock_advance(random_size(100));
         random_changes(world, changes);
         g_array_append_vals(firsts, changes->data, changes->len);
         world_commit(world, changes);
