@@ -42,7 +42,7 @@ struct Run {
     GError *error; /* the first; it ends the run */
 };
 
-static void run_free(Run *run)
+static void run_clear(Run *run)
 {
     for (guint i = 0; i < run->n_clients; i++)
         g_clear_pointer(&run->clients[i].session, cln_bench_session_free);
@@ -51,9 +51,7 @@ static void run_free(Run *run)
     if (run->alarm_fd >= 0)
         close(run->alarm_fd);
     g_clear_error(&run->error);
-    g_free(run);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
 /* Calls */
 
@@ -98,7 +96,7 @@ static void on_alarm(uv_poll_t *alarm, int status G_GNUC_UNUSED, int events G_GN
 
 static void go_on(Client *client, guint64 paced_due)
 {
-    gboolean is_paced = client->tally->lane->pace;
+    gboolean is_paced = client->tally->lane->pace > 0;
     client->due = is_paced ? paced_due : uv_hrtime();
     if (!has_more(client)) {
         client->due = NEVER;
@@ -162,8 +160,8 @@ static gboolean make_pass(Run *run, const char *stage, double seconds, GError **
     run->memory = 0;
     run->start = uv_hrtime();
     run->deadline = run->start + (guint64)(seconds * CLN_BENCH_SECOND);
-    for (Client *client = run->clients; client < run->clients + run->n_clients && !run->error;
-         client++) {
+    for (guint i = 0; i < run->n_clients && !run->error; i++) {
+        Client *client = &run->clients[i];
         /* Paced clients take turns, evenly spaced. */
         const ClnBenchLane *lane = client->tally->lane;
         go_on(client, run->start + period_of(lane) * client->number / lane->clients);
@@ -209,7 +207,8 @@ static gboolean add_clients(Run *run, GError **error)
     guint total = 0;
     for (guint i = 0; i < phase->n_lanes; i++)
         total += phase->lanes[i].clients;
-    run->clients = g_new(Client, total);
+    g_assert(total);
+    run->clients = g_new0(Client, total);
     for (guint i = 0; i < phase->n_lanes; i++) {
         Tally *tally = &run->tallies[i];
         tally->lane = &phase->lanes[i];
@@ -263,10 +262,9 @@ static ClnBenchResult sum_up(const Run *run, const Tally *tally)
     };
 }
 
-gboolean cln_bench_phase_run(const ClnBenchPhase *phase, ClnBenchResult *results, GError **error)
+static gboolean measure(Run *run, ClnBenchResult *results, GError **error)
 {
-    g_autoptr(Run) run = g_new0(Run, 1);
-    run->phase = phase;
+    const ClnBenchPhase *phase = run->phase;
     Cpu before, after;
     gboolean warms_up = phase->warm_up > 0 && !phase->lanes[0].length;
     if (!add_alarm(run, error) || !add_clients(run, error) ||
@@ -283,4 +281,12 @@ gboolean cln_bench_phase_run(const ClnBenchPhase *phase, ClnBenchResult *results
         results->client_cpu = (double)(after.client - before.client) / (double)results->calls;
     }
     return TRUE;
+}
+
+gboolean cln_bench_phase_run(const ClnBenchPhase *phase, ClnBenchResult *results, GError **error)
+{
+    Run run = {phase};
+    gboolean is_done = measure(&run, results, error);
+    run_clear(&run);
+    return is_done;
 }

@@ -26,7 +26,7 @@ static gboolean check_version(ClnBenchSession *session, ClnBenchSetup *setup, GE
         return cln_bench_fail(error, failure->code, "%s%s", failure->message, hint);
     }
     ClnBytes version = cln_value_bytes(result);
-    memcpy(setup->version, version.data, MIN(version.len, sizeof setup->version - 1));
+    g_snprintf(setup->version, sizeof setup->version, "%.*s", (int)version.len, version.data);
     g_strcanon(setup->version, G_CSET_DIGITS G_CSET_a_2_z G_CSET_A_2_Z ".-", '?');
     const ClnBenchProtocol *spoken =
         g_ascii_strtoull(setup->version, NULL, 10) <= LAST_CLASSIC_VERSION ? &cln_bench_classic
