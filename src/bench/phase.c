@@ -207,7 +207,7 @@ static gboolean add_clients(Run *run, GError **error)
     guint total = 0;
     for (guint i = 0; i < phase->n_lanes; i++)
         total += phase->lanes[i].clients;
-    g_assert(total);
+    g_assert(total && phase->n_lanes <= CLN_BENCH_MOST_LANES);
     run->clients = g_new0(Client, total);
     for (guint i = 0; i < phase->n_lanes; i++) {
         Tally *tally = &run->tallies[i];
