@@ -85,8 +85,8 @@ const char *cln_decimal_validate(const void *bytes G_GNUC_UNUSED, size_t len)
     return len > SCALE_SIZE ? NULL : "it is not a 4-byte scale followed by an integer";
 }
 
-/* Returns the digits of the absolute value, which the caller frees. */
-static char *digits_of(ClnBytes integer)
+/* Returns the digits of the absolute value, which are kept in @text. */
+static char *digits_of(ClnBytes integer, ClnBuffer *text)
 {
     g_auto(ClnBuffer) bytes = {0};
     cln_buffer_append(&bytes, integer);
@@ -96,7 +96,7 @@ static char *digits_of(ClnBytes integer)
     mpz_init(number);
     mpz_import(number, bytes.len, 1, 1, 0, 0, bytes.data);
     mpz_add_ui(number, number, fill_of(integer) & 1);
-    char *digits = g_malloc(mpz_sizeinbase(number, 10) + 2);
+    char *digits = (char *)cln_buffer_reserve(text, mpz_sizeinbase(number, 10) + 2);
     mpz_get_str(digits, 10, number);
     mpz_clear(number);
     return digits;
@@ -119,7 +119,8 @@ static void append_integer_of(const char *digits, gboolean negative, ClnBuffer *
 size_t cln_decimal_key(const void *name, size_t len, void *out, size_t room)
 {
     ClnBytes unscaled = cln_bytes_after(cln_bytes(name, len), SCALE_SIZE);
-    g_autofree char *digits = digits_of(unscaled);
+    g_auto(ClnBuffer) text = {0};
+    char *digits = digits_of(unscaled, &text);
     g_auto(ClnBuffer) key = {0};
     if (digits[0] == '0') {
         cln_buffer_append_byte(&key, ZERO);

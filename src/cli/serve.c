@@ -43,10 +43,16 @@ static gboolean parse_flags(Serve *serve, int argc, char **argv)
     };
     gsize count = 1;
     for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++)
-        entries[count++] = (GOptionEntry){overrides[i].flag, 0, 0, G_OPTION_ARG_FILENAME,
-                                          &serve->values[i], overrides[i].help, overrides[i].value_name};
-    entries[count] = (GOptionEntry){"cluster", 0, 0, G_OPTION_ARG_FILENAME, &serve->cluster,
-                                    "Not served by this version", "HOST:PORT,..."};
+        entries[count++] = (GOptionEntry){overrides[i].flag,
+                                          0,
+                                          0,
+                                          G_OPTION_ARG_FILENAME,
+                                          &serve->values[i],
+                                          overrides[i].help,
+                                          overrides[i].value_name};
+    entries[count] = (GOptionEntry){
+        "cluster",      0, 0, G_OPTION_ARG_FILENAME, &serve->cluster, "Not served by this version",
+        "HOST:PORT,..."};
     return cln_cli_parse(&argc, &argv, entries, NULL, 0,
                          "Runs the server. Flags override the file.\n"
                          "SIGHUP reloads the schema; SIGTERM and SIGINT stop the server.");
@@ -65,7 +71,8 @@ static ClnConfig *load_config(const Serve *serve, GError **error)
         return NULL;
     }
     for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++) {
-        if (serve->values[i] && !cln_config_override(config, overrides[i].element, serve->values[i], error)) {
+        if (serve->values[i] &&
+            !cln_config_override(config, overrides[i].element, serve->values[i], error)) {
             g_prefix_error(error, "--%s: ", overrides[i].flag);
             return NULL;
         }
@@ -85,7 +92,8 @@ static void reload(gpointer data)
     g_autoptr(GError) error = NULL;
     g_autoptr(ClnConfig) config = load_config(serve, &error);
     if (!config || !cln_service_reload(&serve->service, config, &error)) {
-        g_warning("%s\n%s was not reloaded, and nothing has changed", error->message, serve->config->path);
+        g_warning("%s\n%s was not reloaded, and nothing has changed", error->message,
+                  serve->config->path);
         return;
     }
     log_warnings(config);

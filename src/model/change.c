@@ -129,24 +129,24 @@ gboolean cln_change_add_family(ClnSchema *draft, const ClnFamily *family, GError
     return TRUE;
 }
 
-gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *family, GError **error)
+gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *wanted, GError **error)
 {
-    ClnKeyspace *keyspace = find_keyspace(draft, family->keyspace, error);
+    ClnKeyspace *keyspace = find_keyspace(draft, wanted->keyspace, error);
     ClnFamily *old =
-        keyspace ? cln_keyspace_find(keyspace, cln_bytes_of(family->name), error) : NULL;
+        keyspace ? cln_keyspace_find(keyspace, cln_bytes_of(wanted->name), error) : NULL;
     if (!old)
         return FALSE;
-    g_autofree char *contradiction = cln_family_contradiction(old, family);
+    g_autofree char *contradiction = cln_family_contradiction(old, wanted);
     if (contradiction)
         return cln_family_refuse(old, error, "storage-conf.xml defines it; change %s there",
                                  contradiction);
-    g_autofree char *reshaped = cln_family_reshaped(old, family);
+    g_autofree char *reshaped = cln_family_reshaped(old, wanted);
     if (reshaped)
         return cln_family_refuse(old, error, "an update cannot change %s; make a new family",
                                  reshaped);
-    if (!check_family(keyspace, family, error))
+    if (!check_family(keyspace, wanted, error))
         return FALSE;
-    ClnFamily *updated = cln_family_copy(family);
+    ClnFamily *updated = cln_family_copy(wanted);
     cln_family_inherit(updated, old);
     updated->declared = g_steal_pointer(&old->declared);
     cln_keyspace_put_family(keyspace, updated);

@@ -15,9 +15,9 @@ gboolean cln_change_add_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GE
 gboolean cln_change_update_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GError **error);
 gboolean cln_change_drop_keyspace(ClnSchema *draft, const char *name, GError **error);
 
-/* Both copy @family, which names its keyspace. */
+/* Both copy the family, which names its keyspace. */
 gboolean cln_change_add_family(ClnSchema *draft, const ClnFamily *family, GError **error);
-gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *family, GError **error);
+gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *wanted, GError **error);
 
 /* Also drops the data that is kept for a family which has left storage-conf.xml. */
 gboolean cln_change_drop_family(ClnSchema *draft, const char *keyspace, ClnBytes name,

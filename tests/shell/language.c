@@ -213,8 +213,8 @@ static const char *const seeds[] = {
     "list F[a:][2009-09-01:'2010-01-01T00:00:00.5+02:00'] columns 3 # all\r\n",
     "del F[k][1, 2, hex('0a')] timestamp -9; describe keyspace 'K'; help set",
     "get F[k][(s: a, (1, date()))] where (a) >= 1.5 and b = 'x' /* c */; incr F[k][c] by -2",
-    "create column family F with comparator = A(b=>C)\n and column_metadata = [{column_name: (1), "
-    "o: {a: 'b'}}]; drop index on F.c",
+    ("create column family F with comparator = A(b=>C)\n and column_metadata = [{column_name: (1), "
+     "o: {a: 'b'}}]; drop index on F.c"),
 };
 
 static ClnBytes random_seed(void)
