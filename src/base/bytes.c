@@ -1,5 +1,8 @@
 #include "base/bytes.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum {
     QUOTED_TEXT_BYTES = 100,
     QUOTED_HEX_BYTES = 32,
@@ -15,10 +18,7 @@ ClnBytes cln_bytes_keep(GStringChunk *arena, ClnBytes bytes)
 
 guint cln_bytes_hash(ClnBytes bytes)
 {
-    guint32 hash = 2166136261U; /* FNV-1a */
-    for (gsize i = 0; i < bytes.len; i++)
-        hash = (hash ^ bytes.data[i]) * 16777619U;
-    return hash;
+    return (guint)XXH3_64bits(bytes.data, bytes.len);
 }
 
 static guint hash_key(gconstpointer key)
@@ -34,6 +34,16 @@ static gboolean keys_equal(gconstpointer a, gconstpointer b)
 GHashTable *cln_bytes_table_new(void)
 {
     return g_hash_table_new(hash_key, keys_equal);
+}
+
+static int compare_keys(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
+{
+    return cln_bytes_compare(*(const ClnBytes *)a, *(const ClnBytes *)b);
+}
+
+GTree *cln_bytes_tree_new(GDestroyNotify free_key)
+{
+    return g_tree_new_full(compare_keys, NULL, free_key, NULL);
 }
 
 /* Returns how many of the first bytes, up to @limit, are whole printable characters. */

@@ -54,6 +54,9 @@ guint cln_bytes_hash(ClnBytes bytes);
 /* Returns an empty table whose keys are pointers to ClnBytes. It frees nothing. */
 GHashTable *cln_bytes_table_new(void);
 
+/* The same, in order. @free_key may be NULL. */
+GTree *cln_bytes_tree_new(GDestroyNotify free_key);
+
 /* Whether @bytes is UTF-8 that shows as it is. */
 gboolean cln_bytes_are_printable(ClnBytes bytes);
 

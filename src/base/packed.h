@@ -42,6 +42,8 @@ static inline guint64 cln_unpack_be(ClnUnpacker *in, gsize width)
 
 static inline guint64 cln_unpack_number(ClnUnpacker *in)
 {
+    if (G_LIKELY(in->rest.len && in->rest.data[0] < 0x80))
+        return cln_unpack_bytes(in, 1).data[0];
     guint64 number = 0;
     for (guint shift = 0; shift < 64; shift += 7) {
         guint64 byte = cln_unpack_be(in, 1);

@@ -62,6 +62,25 @@ gboolean cln_store_cas(ClnStore *store, ClnCas *cas, gboolean *applied, ClnSink 
 typedef void (*ClnSyncFunc)(gpointer data, const GError *error);
 void cln_store_sync(ClnStore *store, ClnSyncFunc done, gpointer data);
 
+/* Counts are since the store was opened. */
+typedef struct {
+    guint64 disk_bytes;          /* in data files, the log aside */
+    guint64 unflushed_bytes;     /* in memory and in the log only */
+    guint64 compaction_backlog;  /* bytes, estimated */
+    guint64 compactions_running; /* flushes included */
+    guint64 cache_bytes, cache_capacity;
+    guint64 cache_hits, cache_misses;
+    gboolean is_throttled; /* writes wait for compaction */
+    gboolean is_failing;   /* the last write to the disk failed */
+} ClnStoreStats;
+
+/* Patient. */
+ClnStoreStats cln_store_stats(ClnStore *store);
+
+/* How many columns written to @family were dropped on arrival, because a column or a delete with a
+ * later timestamp was there first. */
+guint64 cln_store_ignored_writes(ClnStore *store, const ClnFamily *family);
+
 typedef enum {
     CLN_TIDY_FLUSH,   /* moves what is in memory to files */
     CLN_TIDY_SETTLE,  /* finishes large deletes, index builds and drops */

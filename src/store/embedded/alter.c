@@ -154,8 +154,8 @@ gboolean cln_store_alter(ClnStore *store, ClnAlterFunc alter, gpointer data, GEr
                                      .abandoned_indexes = g_hash_table_new(NULL, NULL),
                                      .next_id = store->next_id};
     cln_lock_set_add_all(&alteration.locks);
-    cln_lock_set_take(&alteration.locks, store->locks, CLN_PATIENT);
     cln_store_begin(store, &alteration.txn, CLN_PATIENT);
+    cln_store_lock(store, &alteration.txn, &alteration.locks);
     if (!prepare(&alteration, store->schema, schema, error))
         return FALSE;
     set_version(schema, store->schema);

@@ -10,6 +10,13 @@ enum {
     MOST_OPEN_CELLS = 1024, /* a large batch is stored as it goes */
 };
 
+/* A read of a head has to apply all patches since it was last written whole. So it is written
+ * whole once in about this many changes, or bytes of them. */
+enum {
+    PATCHES_IN_A_ROW = 32,
+    PATCH_BYTES_IN_A_ROW = 8192,
+};
+
 void cln_chain_init(ClnChain *chain, ClnTxn *txn, atomic_uint_fast64_t *next_chain)
 {
     *chain = (ClnChain){txn, .next_chain = next_chain};
@@ -19,6 +26,8 @@ void cln_chain_clear(ClnChain *chain)
 {
     cln_page_clear(&chain->head.cells);
     cln_page_clear(&chain->page.cells);
+    cln_page_clear(&chain->patch);
+    cln_buffer_clear(&chain->patch_record);
     cln_buffer_clear(&chain->record);
     cln_buffer_clear(&chain->key);
     cln_buffer_clear(&chain->value);
@@ -26,16 +35,50 @@ void cln_chain_clear(ClnChain *chain)
     cln_buffer_clear(&chain->page.last);
 }
 
-void cln_chain_open(ClnChain *chain, ClnRow row)
+/* Opening */
+
+/* Chance stands in for a count, which a row that is not read has no place for. */
+static gboolean may_patch(gsize bytes)
+{
+    static _Thread_local guint32 dice;
+    dice = dice * 1664525 + 1013904223;
+    return (dice >> 16) % PATCH_BYTES_IN_A_ROW >=
+           MAX(bytes, PATCH_BYTES_IN_A_ROW / PATCHES_IN_A_ROW);
+}
+
+static void start(ClnChain *chain, ClnRow row, ClnBytes record, gboolean is_unseen)
 {
     chain->row = row;
-    chain->existed =
-        cln_txn_get(chain->txn, cln_key_of_row(&chain->key, CLN_SPACE_HEADS, &row), &chain->record);
-    if (!cln_head_decode(&chain->head,
-                         chain->existed ? cln_buffer_bytes(&chain->record) : CLN_ABSENT))
+    chain->existed = record.data != NULL;
+    if (!cln_head_decode(&chain->head, record))
         cln_txn_report_damage(chain->txn, row.family, "row");
+    chain->is_unseen = is_unseen;
     chain->had_sweeps = chain->head.n_sweeps > 0;
     chain->head_changed = chain->lost_a_page = FALSE;
+    chain->patch.count = chain->n_ignored = 0;
+}
+
+void cln_chain_open(ClnChain *chain, ClnRow row)
+{
+    gboolean found =
+        cln_txn_get(chain->txn, cln_key_of_row(&chain->key, CLN_SPACE_HEADS, &row), &chain->record);
+    start(chain, row, found ? cln_buffer_bytes(&chain->record) : CLN_ABSENT, FALSE);
+    g_auto(ClnPage) strays = {0};
+    cln_head_take_strays(&chain->head, &strays);
+    for (guint i = 0; i < strays.count; i++) {
+        cln_chain_put(chain, cln_chain_locate(chain, strays.slots[i].path, &(ClnBytes){0}),
+                      strays.slots[i]);
+        chain->head_changed = TRUE;
+    }
+}
+
+void cln_chain_open_to_overwrite(ClnChain *chain, ClnRow row, gsize bytes)
+{
+    if (!cln_txn_is_near(chain->txn, cln_key_of_row(&chain->key, CLN_SPACE_HEADS, &row)) &&
+        may_patch(bytes))
+        start(chain, row, CLN_ABSENT, TRUE);
+    else
+        cln_chain_open(chain, row);
 }
 
 /* Storing pages */
@@ -103,7 +146,8 @@ static void cut_pages(ClnChain *chain, ClnPage *cells, guint least, gsize slack)
 /* Rows mostly grow at their end, so pages that leave the head are full. */
 static void cut_head(ClnChain *chain)
 {
-    cut_pages(chain, &chain->head.cells, 0, 1);
+    if (!chain->is_unseen)
+        cut_pages(chain, &chain->head.cells, 0, 1);
 }
 
 static void close_page(ClnChain *chain)
@@ -154,8 +198,18 @@ ClnPage *cln_chain_locate(ClnChain *chain, ClnBytes path, ClnBytes *last)
     return &chain->page.cells;
 }
 
-void cln_chain_touch(ClnChain *chain, const ClnPage *cells)
+void cln_chain_put(ClnChain *chain, ClnPage *cells, ClnSlot slot)
 {
+    cln_page_set(cells, slot);
+    if (cells != &chain->head.cells)
+        chain->page.changed = TRUE;
+    else if (!chain->head_changed)
+        cln_page_set(&chain->patch, slot);
+}
+
+void cln_chain_remove(ClnChain *chain, ClnPage *cells, guint from, guint to)
+{
+    cln_page_remove(cells, from, to);
     *(cells == &chain->head.cells ? &chain->head_changed : &chain->page.changed) = TRUE;
 }
 
@@ -177,6 +231,33 @@ static void find_ends(ClnChain *chain)
         set_bound(chain, &head->fence, cln_buffer_bytes(&chain->page.last));
 }
 
+static ClnBytes encode_patch(ClnChain *chain)
+{
+    chain->patch_record.len = 0;
+    cln_head_encode_patch(&chain->patch, &chain->patch_record);
+    return cln_buffer_bytes(&chain->patch_record);
+}
+
+/* A counter's timestamp has a meaning only beside its head, which compaction may drop from under a
+ * patch. */
+static gboolean is_worth_patching(const ClnChain *chain)
+{
+    return !chain->head_changed && chain->patch.count * 2 < chain->head.cells.count &&
+           !cln_family_is_counter(chain->row.family) && may_patch(0);
+}
+
+static void put_head(ClnChain *chain, ClnBytes key)
+{
+    const ClnHead *head = &chain->head;
+    chain->value.len = 0;
+    cln_head_encode_start(head, &chain->value);
+    cln_page_store(&head->cells, 0, head->cells.count, &chain->value);
+    if (is_worth_patching(chain))
+        cln_txn_patch(chain->txn, key, encode_patch(chain), cln_buffer_bytes(&chain->value));
+    else
+        cln_txn_put(chain->txn, key, cln_buffer_bytes(&chain->value));
+}
+
 void cln_chain_close(ClnChain *chain)
 {
     const ClnHead *head = &chain->head;
@@ -184,7 +265,7 @@ void cln_chain_close(ClnChain *chain)
     close_page(chain);
     if (chain->lost_a_page)
         find_ends(chain);
-    if (!chain->head_changed)
+    if (!chain->head_changed && !chain->patch.count)
         return;
     cut_head(chain);
 
@@ -192,12 +273,10 @@ void cln_chain_close(ClnChain *chain)
         cln_txn_put(txn, cln_key_of_sweep(&chain->key, &chain->row),
                     head->n_sweeps ? CLN_EMPTY : CLN_ABSENT);
     ClnBytes key = cln_key_of_row(&chain->key, CLN_SPACE_HEADS, &chain->row);
-    if (!cln_head_is_forgotten(head, chain->row.family, txn->now)) {
-        chain->value.len = 0;
-        cln_head_encode_start(head, &chain->value);
-        cln_page_store(&head->cells, 0, head->cells.count, &chain->value);
-        cln_txn_put(txn, key, cln_buffer_bytes(&chain->value));
-    } else if (chain->existed) {
+    if (chain->is_unseen)
+        cln_txn_patch(txn, key, encode_patch(chain), CLN_ABSENT);
+    else if (!cln_head_is_forgotten(head, chain->row.family, txn->now))
+        put_head(chain, key);
+    else if (chain->existed)
         cln_txn_delete(txn, key);
-    }
 }

@@ -11,12 +11,15 @@ typedef struct {
     ClnTxn *txn;
     ClnRow row;
     ClnHead head;
-    gboolean head_changed;
+    gboolean head_changed; /* by more than cln_chain_put */
+    guint n_ignored;       /* for the user: the puts that lost */
 
     /* Private. */
     atomic_uint_fast64_t *next_chain;
     ClnBuffer record, key, value;
-    gboolean existed, had_sweeps, lost_a_page;
+    gboolean is_unseen, existed, had_sweeps, lost_a_page;
+    ClnPage patch; /* the cells that were put in the head */
+    ClnBuffer patch_record;
     struct {
         gboolean is_open, changed;
         ClnPage cells;
@@ -31,12 +34,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnChain, cln_chain_clear)
 
 void cln_chain_open(ClnChain *chain, ClnRow row);
 
+/* For puts, about @bytes in all, that win whatever the row holds and that no index cares about.
+ * Where reading the row would be costly, it seems empty. */
+void cln_chain_open_to_overwrite(ClnChain *chain, ClnRow row, gsize bytes);
+
 /* Returns the cells among which @path belongs, which last until the next call. *@last is the last
  * path that belongs there, or absent for the head's cells. */
 ClnPage *cln_chain_locate(ClnChain *chain, ClnBytes path, ClnBytes *last);
 
-/* Says that @cells were changed. Slots that were put in must live in the transaction's arena. */
-void cln_chain_touch(ClnChain *chain, const ClnPage *cells);
+/* Each changes @cells, which were just located. @slot must last until the row is closed. */
+void cln_chain_put(ClnChain *chain, ClnPage *cells, ClnSlot slot);
+void cln_chain_remove(ClnChain *chain, ClnPage *cells, guint from, guint to);
 
 /* Puts the changes in the transaction. */
 void cln_chain_close(ClnChain *chain);

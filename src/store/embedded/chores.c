@@ -49,14 +49,14 @@ static const ClnFamily *find_owner(const GPtrArray *families, guint32 id,
 /* Returns FALSE where the schema has changed, so that the step must be planned again. */
 static gboolean lock_rows(Chore *chore)
 {
-    cln_lock_set_take(&chore->locks, chore->store->locks, CLN_PATIENT);
+    cln_store_lock(chore->store, &chore->txn, &chore->locks);
     return cln_store_check_schema(chore->store, chore->schema, NULL);
 }
 
 static void sweep(Chore *chore, const ClnFamily *family)
 {
     ClnRow row = {family, chore->rest};
-    cln_lock_set_add(&chore->locks, &row);
+    cln_lock_set_add(&chore->locks, cln_lock_of(&row));
     if (!lock_rows(chore))
         return;
     g_auto(ClnChain) chain = {0};
@@ -82,7 +82,7 @@ static void build(Chore *chore, const ClnFamily *family, const ClnColumnDef *col
                                        1 + CLN_ID_SIZE, &found);) {
         last.id = cln_bytes_keep(txn->arena, cln_bytes_after(found.key, 1 + CLN_ID_SIZE));
         rows[count++] = last;
-        cln_lock_set_add(&chore->locks, &last);
+        cln_lock_set_add(&chore->locks, cln_lock_of(&last));
     }
     if (!lock_rows(chore))
         return;

@@ -48,8 +48,10 @@ static gboolean has_expired_cells(const ClnPage *cells, gint64 now)
     return FALSE;
 }
 
-/* An expired cell loses its value at once, but suppresses older writes for the grace period. */
-static void store_remains(const ClnPage *cells, const ClnFamily *family, gint64 now, ClnBuffer *out)
+/* An expired cell loses its value at once, but suppresses older writes for the grace period. The
+ * first @n_strays stay even then, or the cells that they replace would return. */
+static void store_remains(const ClnPage *cells, guint n_strays, const ClnFamily *family, gint64 now,
+                          ClnBuffer *out)
 {
     for (guint i = 0; i < cells->count; i++) {
         ClnCell cell;
@@ -58,7 +60,7 @@ static void store_remains(const ClnPage *cells, const ClnFamily *family, gint64 
             cell.emptied = TRUE;
             cell.value = CLN_EMPTY;
         }
-        if (!cln_is_forgotten(cell.expires, family, now))
+        if (i < n_strays || !cln_is_forgotten(cell.expires, family, now))
             cln_cell_encode(&cell, out);
     }
 }
@@ -74,7 +76,7 @@ static ClnFate judge_head(Collection *collection, const ClnFamily *family, ClnBy
     if (!has_expired_cells(&head->cells, collection->now))
         return CLN_KEEP;
     cln_head_encode_start(head, rewritten);
-    store_remains(&head->cells, family, collection->now, rewritten);
+    store_remains(&head->cells, cln_head_count_strays(head), family, collection->now, rewritten);
     return CLN_REWRITE;
 }
 
@@ -84,7 +86,7 @@ static ClnFate judge_page(Collection *collection, const ClnFamily *family, ClnBy
     ClnPage *cells = &collection->head.cells;
     if (!cln_page_load(cells, value) || !has_expired_cells(cells, collection->now))
         return CLN_KEEP;
-    store_remains(cells, family, collection->now, rewritten);
+    store_remains(cells, 0, family, collection->now, rewritten);
     return rewritten->len ? CLN_REWRITE : CLN_DISCARD;
 }
 

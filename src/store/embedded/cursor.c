@@ -9,6 +9,7 @@ void cln_cursor_clear(ClnCursor *cursor)
 {
     cln_page_clear(&cursor->head.cells);
     cln_page_clear(&cursor->page);
+    cln_page_clear(&cursor->strays);
     cln_buffer_clear(&cursor->record);
     cln_buffer_clear(&cursor->key);
     cln_buffer_clear(&cursor->page_last);
@@ -20,6 +21,7 @@ void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record)
     cursor->current = NULL;
     if (!cln_head_decode(&cursor->head, record))
         cln_txn_report_damage(cursor->txn, cursor->family, "row");
+    cln_head_take_strays(&cursor->head, &cursor->strays);
 }
 
 void cln_cursor_open(ClnCursor *cursor, ClnBytes row_id)
@@ -27,6 +29,15 @@ void cln_cursor_open(ClnCursor *cursor, ClnBytes row_id)
     ClnBytes key = cln_key_of_row(&cursor->key, CLN_SPACE_HEADS, &(ClnRow){cursor->family, row_id});
     gboolean found = cln_txn_get(cursor->txn, key, &cursor->record);
     cln_cursor_open_record(cursor, found ? cln_buffer_bytes(&cursor->record) : CLN_ABSENT);
+}
+
+gboolean cln_cursor_is_forgotten(const ClnCursor *cursor)
+{
+    const ClnPage *strays = &cursor->strays;
+    gint64 now = cursor->txn->now;
+    return cln_head_is_forgotten(&cursor->head, cursor->family, now) &&
+           (!strays->count ||
+            cln_is_forgotten(cln_page_expires(strays, 0, strays->count), cursor->family, now));
 }
 
 static gboolean load_page(ClnCursor *cursor, ClnSeek how, ClnBytes path)
@@ -53,6 +64,8 @@ void cln_cursor_seek(ClnCursor *cursor, ClnSpan span, gboolean reversed)
     cursor->reversed = reversed;
     cursor->current = locate(cursor, start);
     cursor->at = cln_page_find(cursor->current, start);
+    cursor->strays_from = cln_page_find(&cursor->strays, span.from);
+    cursor->strays_to = cln_page_find(&cursor->strays, span.to);
 }
 
 static const ClnPage *following_page(ClnCursor *cursor)
@@ -97,25 +110,51 @@ static const ClnSlot *step_backward(ClnCursor *cursor)
     return slot && !cln_precedes(slot->path, cursor->span.from) ? slot : NULL;
 }
 
+/* Returns whichever comes first: the next stray, or @slot, which was just stepped to. */
+static const ClnSlot *weave_stray(ClnCursor *cursor, const ClnSlot *slot)
+{
+    gboolean reversed = cursor->reversed;
+    const ClnSlot *stray =
+        &cursor->strays.slots[reversed ? cursor->strays_to - 1 : cursor->strays_from];
+    int order = slot ? cln_bytes_compare(stray->path, slot->path) : 0;
+    if (reversed ? order < 0 : order > 0)
+        return slot;
+    if (order)
+        cursor->at = reversed ? cursor->at + 1 : cursor->at - 1;
+    if (reversed)
+        cursor->strays_to--;
+    else
+        cursor->strays_from++;
+    return stray;
+}
+
+static gboolean decode_live(const ClnCursor *cursor, const ClnSlot *slot, ClnCell *cell)
+{
+    cln_slot_decode(slot, cell);
+    return cln_cell_is_live(cell, cursor->txn->now) && !cln_head_hides(&cursor->head, cell);
+}
+
 gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell)
 {
-    for (const ClnSlot *slot;
-         (slot = cursor->reversed ? step_backward(cursor) : step_forward(cursor));) {
-        cln_slot_decode(slot, cell);
-        if (cln_cell_is_live(cell, cursor->txn->now) && !cln_head_hides(&cursor->head, cell))
+    for (;;) {
+        const ClnSlot *slot = cursor->reversed ? step_backward(cursor) : step_forward(cursor);
+        if (!slot)
+            cursor->current = NULL;
+        if (G_UNLIKELY(cursor->strays_from < cursor->strays_to))
+            slot = weave_stray(cursor, slot);
+        if (!slot)
+            return FALSE;
+        if (decode_live(cursor, slot, cell))
             return TRUE;
     }
-    cursor->current = NULL;
-    return FALSE;
 }
 
 gboolean cln_cursor_find(ClnCursor *cursor, ClnBytes path, ClnCell *cell)
 {
-    const ClnPage *page = locate(cursor, path);
-    guint at = cln_page_find(page, path);
+    const ClnSlot *slot = cln_page_get(&cursor->strays, path);
+    if (!slot)
+        slot = cln_page_get(locate(cursor, path), path);
     cursor->current = NULL;
-    if (at == page->count || !cln_bytes_equal(page->slots[at].path, path))
-        return FALSE;
-    cln_slot_decode(&page->slots[at], cell);
-    return cln_cell_is_live(cell, cursor->txn->now) && !cln_head_hides(&cursor->head, cell);
+    cursor->strays_to = 0;
+    return slot && decode_live(cursor, slot, cell);
 }

@@ -16,6 +16,8 @@ typedef struct {
     guint at;               /* the slot to come, or the one after it when going backward */
     ClnSpan span;
     gboolean reversed;
+    ClnPage strays;
+    guint strays_from, strays_to; /* those that are still to come */
 } ClnCursor;
 
 void cln_cursor_init(ClnCursor *cursor, ClnTxn *txn, const ClnFamily *family);
@@ -25,6 +27,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCursor, cln_cursor_clear)
 /* Each turns to a row: by its id, or by its head's record, which is borrowed. */
 void cln_cursor_open(ClnCursor *cursor, ClnBytes row_id);
 void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record);
+
+/* Whether the row is as if it had never been. */
+gboolean cln_cursor_is_forgotten(const ClnCursor *cursor);
 
 /* Starts at one end of @span, which is borrowed. */
 void cln_cursor_seek(ClnCursor *cursor, ClnSpan span, gboolean reversed);

@@ -1,9 +1,13 @@
-/* db-private.h: what txn.c needs of a database. */
+/* db-private.h: a database, for the files that call RocksDB. */
 #pragma once
 
 #include <rocksdb/c.h>
 
 #include "store/embedded/db.h"
+#include "store/embedded/disk.h"
+
+/* A key as RocksDB takes it. */
+#define CLN_STORED(key) (const char *)(key).data + 1, (key).len - 1
 
 struct ClnDb {
     rocksdb_t *rocks;
@@ -11,7 +15,13 @@ struct ClnDb {
     rocksdb_writeoptions_t *patient_write, *quick_write;
     struct ClnFolder *folder;
     ClnCollector collector;
+    ClnMergeFunc merge;
+    ClnCache *cache;
+    ClnDisk disk;
+    atomic_int is_failing;
 };
+
+gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnPace pace, GError **error);
 
 /* Frees @status, and turns it into @error where it is not NULL. */
 gboolean cln_db_check(char *status, const char *doing, GError **error);

@@ -1,8 +1,8 @@
 /* db.h: RocksDB, opened and tuned, with one column family for each space.
- * Threads: any. Only this module and txn.c see RocksDB. */
+ * Threads: any. Nothing above view.h and changes.h sees RocksDB. */
 #pragma once
 
-#include "store/embedded/keys.h"
+#include "store/embedded/cache.h"
 
 /* Decides, during compaction, what becomes of each record. @begin makes the state for one
  * compaction, which one thread then uses. @judge gets keys without their space. */
@@ -20,14 +20,23 @@ typedef struct {
     gpointer data;
 } ClnCollector;
 
+/* Appends what @patches, oldest first, make of the head @record. Where that is absent, the result
+ * is also the one patch that does what they do. Returns FALSE for what it cannot read. */
+typedef gboolean (*ClnMergeFunc)(ClnBytes record, const ClnBytes *patches, gsize n_patches,
+                                 ClnBuffer *out);
+
 typedef struct ClnDb ClnDb;
 
-ClnDb *cln_db_open(const char *data_dir, const char *log_dir, guint memory_mb,
-                   const ClnCollector *collector, GError **error);
+ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector,
+                   ClnMergeFunc merge, GError **error);
+
+gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes patch, ClnBuffer *out);
 
 /* Makes compactions that are under way give up. Only closing may follow. */
 void cln_db_interrupt(ClnDb *db);
 gboolean cln_db_close(ClnDb *db, GError **error);
+
+ClnStoreStats cln_db_stats(ClnDb *db);
 
 gboolean cln_db_sync(ClnDb *db, GError **error);
 gboolean cln_db_flush(ClnDb *db, GError **error);

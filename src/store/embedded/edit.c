@@ -12,7 +12,6 @@ enum {
 /* Where a path is, or would be. */
 typedef struct {
     ClnPage *cells;
-    guint at;
     gboolean is_taken;
     ClnCell cell; /* which has taken it */
 } Place;
@@ -20,11 +19,10 @@ typedef struct {
 static void find_place(ClnChain *chain, ClnBytes path, Place *place)
 {
     place->cells = cln_chain_locate(chain, path, &(ClnBytes){0});
-    place->at = cln_page_find(place->cells, path);
-    place->is_taken = place->at < place->cells->count &&
-                      cln_bytes_equal(place->cells->slots[place->at].path, path);
-    if (place->is_taken)
-        cln_slot_decode(&place->cells->slots[place->at], &place->cell);
+    const ClnSlot *slot = cln_page_get(place->cells, path);
+    place->is_taken = slot != NULL;
+    if (slot)
+        cln_slot_decode(slot, &place->cell);
 }
 
 /* Whether the cell at @place counts against a write, which it does even after it expires. */
@@ -41,12 +39,8 @@ static void store_cell(ClnChain *chain, const Place *place, const ClnParent *par
     cln_index_update(chain->txn, &chain->row, place->is_taken ? &place->cell : NULL, cell);
     scratch->len = 0;
     cln_cell_encode(cell, scratch);
-    ClnSlot slot = cln_slot_of_record(cln_bytes_keep(chain->txn->arena, cln_buffer_bytes(scratch)));
-    if (place->is_taken)
-        place->cells->slots[place->at] = slot;
-    else
-        cln_page_insert(place->cells, place->at, slot);
-    cln_chain_touch(chain, place->cells);
+    cln_chain_put(chain, place->cells,
+                  cln_slot_of_record(cln_bytes_keep(chain->txn->arena, cln_buffer_bytes(scratch))));
 }
 
 /* Puts */
@@ -75,12 +69,16 @@ static void put(ClnChain *chain, const ClnMutation *mutation, ClnBytes path, Cln
     ClnCell cell = {path, column->value, column->timestamp,
                     column->ttl ? chain->txn->now + column->ttl : CLN_NEVER, column->ttl};
     if (cln_head_hides(&chain->head, &cell) ||
-        cln_marks_suppress(chain->txn, &chain->row, &chain->head, path, column->timestamp))
+        cln_marks_suppress(chain->txn, &chain->row, &chain->head, path, column->timestamp)) {
+        chain->n_ignored++;
         return;
+    }
     Place place;
     find_place(chain, path, &place);
     if (!has_rival(chain, &place) || beats(chain, mutation, cell.expires, &place.cell, scratch))
         store_cell(chain, &place, &mutation->target.parent, column->name, &cell, scratch);
+    else
+        chain->n_ignored += column->timestamp < place.cell.timestamp;
 }
 
 /* Counters. Their timestamps count the row's deletes, so each delete covers exactly the adds that
@@ -119,10 +117,8 @@ static void remove_from_page(ClnChain *chain, ClnPage *cells, const ClnSweep *sw
         else
             cln_index_update(chain->txn, &chain->row, &cell, NULL);
     }
-    if (kept < end) {
-        cln_page_remove(cells, kept, end);
-        cln_chain_touch(chain, cells);
-    }
+    if (kept < end)
+        cln_chain_remove(chain, cells, kept, end);
 }
 
 static void remove_cells(ClnChain *chain, ClnSweep sweep, guint most_pages, ClnBuffer *scratch)

@@ -82,6 +82,46 @@ void cln_head_encode_start(const ClnHead *head, ClnBuffer *out)
     }
 }
 
+void cln_head_encode_patch(const ClnPage *cells, ClnBuffer *out)
+{
+    cln_buffer_append_byte(out, 0);
+    cln_page_store(cells, 0, cells->count, out);
+}
+
+gboolean cln_head_merge(ClnBytes record, const ClnBytes *patches, gsize n_patches, ClnBuffer *out)
+{
+    ClnHead head, patch;
+    head.cells = patch.cells = (ClnPage){0};
+    gboolean is_sound = cln_head_decode(&head, record);
+    for (gsize i = 0; is_sound && i < n_patches; i++) {
+        is_sound = cln_head_decode(&patch, patches[i]);
+        for (guint at = 0; at < patch.cells.count; at++)
+            cln_page_set(&head.cells, patch.cells.slots[at]);
+    }
+    cln_head_encode_start(&head, out);
+    cln_page_store(&head.cells, 0, head.cells.count, out);
+    cln_page_clear(&head.cells);
+    cln_page_clear(&patch.cells);
+    return is_sound;
+}
+
+guint cln_head_count_strays(const ClnHead *head)
+{
+    guint count = 0;
+    while (count < head->cells.count && !cln_head_holds(head, head->cells.slots[count].path))
+        count++;
+    return count;
+}
+
+void cln_head_take_strays(ClnHead *head, ClnPage *strays)
+{
+    guint count = cln_head_count_strays(head);
+    strays->count = 0;
+    for (guint i = 0; i < count; i++)
+        cln_page_set(strays, head->cells.slots[i]);
+    cln_page_remove(&head->cells, 0, count);
+}
+
 gboolean cln_head_is_forgotten(const ClnHead *head, const ClnFamily *family, gint64 now)
 {
     return !head->n_sweeps &&

@@ -1,5 +1,6 @@
 /* head.h: the record that every row has. It holds the row's last cells, which for most rows are
  * all of them, and says where the others are and what has been deleted.
+ * A patch is a head that has only cells, each of which replaces whatever is at its path.
  * Ownership: a head borrows the bytes that it was read from, and those that it is given. */
 #pragma once
 
@@ -39,6 +40,19 @@ gboolean cln_head_decode(ClnHead *head, ClnBytes record);
 
 /* Appends all of the record but its cells, which follow. */
 void cln_head_encode_start(const ClnHead *head, ClnBuffer *out);
+
+/* Appends the record of a head that has only @cells. */
+void cln_head_encode_patch(const ClnPage *cells, ClnBuffer *out);
+
+/* A ClnMergeFunc. */
+gboolean cln_head_merge(ClnBytes record, const ClnBytes *patches, gsize n_patches, ClnBuffer *out);
+
+/* A patch that was written unseen can bring cells whose paths belong in pages. These strays are
+ * the head's first cells, and stand in for any cells at their paths. */
+guint cln_head_count_strays(const ClnHead *head);
+
+/* Moves them to @strays, which is emptied first. */
+void cln_head_take_strays(ClnHead *head, ClnPage *strays);
 
 /* Whether the row is as if it had never been. */
 gboolean cln_head_is_forgotten(const ClnHead *head, const ClnFamily *family, gint64 now);

@@ -33,13 +33,17 @@ static gboolean key_of(ClnBuffer *key, const ClnColumnDef *column, const ClnRow 
     return TRUE;
 }
 
+const ClnColumnDef *cln_index_at(const ClnFamily *family, ClnBytes path)
+{
+    const ClnColumnDef *column =
+        family->columns->len ? cln_family_column_by_key(family, path) : NULL;
+    return column && column->index_id ? column : NULL;
+}
+
 void cln_index_update(ClnTxn *txn, const ClnRow *row, const ClnCell *before, const ClnCell *after)
 {
-    if (!row->family->columns->len)
-        return;
-    const ClnColumnDef *column =
-        cln_family_column_by_key(row->family, before ? before->path : after->path);
-    if (!column || !column->index_id)
+    const ClnColumnDef *column = cln_index_at(row->family, before ? before->path : after->path);
+    if (!column)
         return;
     g_auto(ClnBuffer) key = {0};
     g_auto(ClnBuffer) value = {0};

@@ -13,3 +13,6 @@ void cln_index_update(ClnTxn *txn, const ClnRow *row, const ClnCell *before, con
 
 /* When the stored entry @value expires. */
 gint64 cln_index_entry_expires(ClnBytes value);
+
+/* Returns the indexed column at @path, or NULL. */
+const ClnColumnDef *cln_index_at(const ClnFamily *family, ClnBytes path);

@@ -43,6 +43,13 @@ ClnBytes cln_key_of_build(ClnBuffer *key, guint32 index_id)
     return cln_buffer_bytes(key);
 }
 
+ClnBytes cln_key_of_ceiling(ClnBuffer *key, guint8 which)
+{
+    cln_key_of_meta(key, CLN_META_CEILING);
+    cln_buffer_append_byte(key, which);
+    return cln_buffer_bytes(key);
+}
+
 ClnBytes cln_key_of_page(ClnBuffer *key, const ClnFamily *family, guint64 chain, ClnBytes last)
 {
     cln_key_start(key, CLN_SPACE_PAGES, family->id);

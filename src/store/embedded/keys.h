@@ -18,6 +18,7 @@ typedef enum {
 typedef enum {
     CLN_META_CATALOG = 'c',
     CLN_META_EPOCH = 'e',
+    CLN_META_CEILING = 't', /* + the last byte of a family id: no timestamp there is higher */
     CLN_META_BUILD = 'b',   /* + index id: the row at which building goes on */
     CLN_META_RECLAIM = 'r', /* + id + space: dropped, and not yet compacted */
     CLN_META_SWEEP = 's',   /* + family id + row: has deletes to finish */
@@ -26,6 +27,10 @@ typedef enum {
 enum {
     CLN_ID_SIZE = 4,
 };
+
+typedef struct {
+    ClnBytes key, value;
+} ClnRecord;
 
 /* Keys or paths from @from up to, but without, @to. An absent @to is open. */
 typedef struct {
@@ -63,6 +68,7 @@ ClnBytes cln_key_of_row(ClnBuffer *key, ClnSpace space, const ClnRow *row);
 ClnBytes cln_key_of_meta(ClnBuffer *key, ClnMeta kind);
 ClnBytes cln_key_of_sweep(ClnBuffer *key, const ClnRow *row);
 ClnBytes cln_key_of_build(ClnBuffer *key, guint32 index_id);
+ClnBytes cln_key_of_ceiling(ClnBuffer *key, guint8 which);
 ClnBytes cln_key_of_page(ClnBuffer *key, const ClnFamily *family, guint64 chain, ClnBytes last);
 
 /* The path that a page's key ends in. */

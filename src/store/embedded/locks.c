@@ -1,7 +1,5 @@
 #include "store/embedded/locks.h"
 
-#include <stdatomic.h>
-
 /* A lock is a bit, so taking one that is free, or releasing it, is one atomic operation. */
 
 enum {
@@ -11,6 +9,8 @@ enum {
 
 struct ClnLocks {
     _Atomic guint64 words[CLN_LOCK_WORDS];
+    _Atomic guint64 stamps[CLN_LOCKS];
+    _Atomic guint64 clock; /* counts releases */
     atomic_uint waiters;
     GMutex mutex;
     GCond released;
@@ -31,9 +31,29 @@ void cln_locks_free(ClnLocks *locks)
     g_free(locks);
 }
 
-void cln_lock_set_add(ClnLockSet *set, const ClnRow *row)
+guint cln_lock_of(const ClnRow *row)
 {
-    guint lock = (cln_bytes_hash(row->id) + row->family->id) % (CLN_LOCK_WORDS * 64);
+    return (cln_bytes_hash(row->id) + row->family->id) % CLN_LOCKS;
+}
+
+guint64 cln_locks_now(const ClnLocks *locks)
+{
+    return locks->clock;
+}
+
+ClnWatch cln_locks_watch(const ClnLocks *locks, guint lock, guint64 since)
+{
+    return (ClnWatch){&locks->stamps[lock], since};
+}
+
+ClnWatch cln_watch_of_holder(void)
+{
+    static const _Atomic guint64 never_released;
+    return (ClnWatch){&never_released};
+}
+
+void cln_lock_set_add(ClnLockSet *set, guint lock)
+{
     guint word = lock / 64;
     set->words[word] |= (guint64)1 << lock % 64;
     set->used[word / 64] |= (guint64)1 << word % 64;
@@ -92,6 +112,14 @@ static void release_before(const ClnLockSet *set, ClnLocks *locks, guint end)
     }
 }
 
+static void stamp(const ClnLockSet *set, guint64 moment)
+{
+    for (guint word = next_word(set, 0); word < CLN_LOCK_WORDS; word = next_word(set, word + 1)) {
+        for (guint64 bits = set->words[word]; bits; bits &= bits - 1)
+            set->held_in->stamps[word * 64 + (guint)__builtin_ctzll(bits)] = moment;
+    }
+}
+
 gboolean cln_lock_set_take(ClnLockSet *set, ClnLocks *locks, ClnPace pace)
 {
     for (guint word = next_word(set, 0); word < CLN_LOCK_WORDS; word = next_word(set, word + 1)) {
@@ -102,11 +130,14 @@ gboolean cln_lock_set_take(ClnLockSet *set, ClnLocks *locks, ClnPace pace)
         }
     }
     set->held_in = locks;
+    stamp(set, G_MAXUINT64);
     return TRUE;
 }
 
 void cln_lock_set_release(ClnLockSet *set)
 {
-    if (set->held_in)
-        release_before(set, g_steal_pointer(&set->held_in), CLN_LOCK_WORDS);
+    if (!set->held_in)
+        return;
+    stamp(set, ++set->held_in->clock);
+    release_before(set, g_steal_pointer(&set->held_in), CLN_LOCK_WORDS);
 }

@@ -1,6 +1,9 @@
 /* locks.h: row locks. Rows share a fixed number of them by hash, and a thread takes all that it
- * needs at once and in order, so that no two wait for each other. */
+ * needs at once and in order, so that no two wait for each other.
+ * Readers take none. They watch a row's lock instead, which tells whether it may have changed. */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "store/embedded/keys.h"
 #include "store/store.h"
@@ -12,7 +15,29 @@ void cln_locks_free(ClnLocks *locks);
 
 enum {
     CLN_LOCK_WORDS = 256,
+    CLN_LOCKS = CLN_LOCK_WORDS * 64,
 };
+
+guint cln_lock_of(const ClnRow *row);
+
+typedef struct {
+    const _Atomic guint64 *stamp; /* the moment of the lock's last release; the highest if held */
+    guint64 since;
+} ClnWatch;
+
+/* Returns a moment to watch from. */
+guint64 cln_locks_now(const ClnLocks *locks);
+
+ClnWatch cln_locks_watch(const ClnLocks *locks, guint lock, guint64 since);
+
+/* A watch that always holds, for whoever has the locks of all rows that it looks at. */
+ClnWatch cln_watch_of_holder(void);
+
+/* Whether the lock has been free all the while. */
+static inline gboolean cln_watch_holds(const ClnWatch *watch)
+{
+    return *watch->stamp <= watch->since;
+}
 
 /* A set of locks. All zeros is an empty one. */
 typedef struct {
@@ -21,7 +46,7 @@ typedef struct {
     guint64 words[CLN_LOCK_WORDS];
 } ClnLockSet;
 
-void cln_lock_set_add(ClnLockSet *set, const ClnRow *row);
+void cln_lock_set_add(ClnLockSet *set, guint lock);
 void cln_lock_set_add_all(ClnLockSet *set);
 
 /* Returns FALSE, holding none, where a quick caller would wait for long. */

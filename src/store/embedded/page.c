@@ -190,10 +190,21 @@ guint cln_page_find(const ClnPage *page, ClnBytes path)
     return low;
 }
 
-void cln_page_insert(ClnPage *page, guint at, ClnSlot slot)
+const ClnSlot *cln_page_get(const ClnPage *page, ClnBytes path)
 {
-    make_room(page);
-    memmove(page->slots + at + 1, page->slots + at, (page->count++ - at) * sizeof slot);
+    guint at = cln_page_find(page, path);
+    return at < page->count && cln_bytes_equal(page->slots[at].path, path) ? &page->slots[at]
+                                                                           : NULL;
+}
+
+void cln_page_set(ClnPage *page, ClnSlot slot)
+{
+    gboolean is_last = !page->count || cln_precedes(page->slots[page->count - 1].path, slot.path);
+    guint at = is_last ? page->count : cln_page_find(page, slot.path);
+    if (is_last || !cln_bytes_equal(page->slots[at].path, slot.path)) {
+        make_room(page);
+        memmove(page->slots + at + 1, page->slots + at, (page->count++ - at) * sizeof slot);
+    }
     page->slots[at] = slot;
 }
 

@@ -83,7 +83,11 @@ void cln_page_store(const ClnPage *page, guint from, guint to, ClnBuffer *out);
 /* The first slot whose path is not before @path; the count where @path is absent. */
 guint cln_page_find(const ClnPage *page, ClnBytes path);
 
-void cln_page_insert(ClnPage *page, guint at, ClnSlot slot);
+/* Returns the slot at @path, or NULL. */
+const ClnSlot *cln_page_get(const ClnPage *page, ClnBytes path);
+
+/* Inserts @slot in its place, or replaces the slot with its path. */
+void cln_page_set(ClnPage *page, ClnSlot slot);
 void cln_page_remove(ClnPage *page, guint from, guint to);
 
 /* When the last of those slots expires, or 0 where there are none. */

@@ -2,26 +2,31 @@
 #include "store/embedded/slicer.h"
 #include "store/embedded/store-private.h"
 
-static void open_row(ClnCursor *cursor, const ClnSchema *schema, ClnBytes key, ClnBuffer *id)
+typedef struct {
+    ClnCursor cursor;
+    ClnSlicer slicer;
+    ClnBuffer id;
+} Reader;
+
+static void reader_init(Reader *reader, ClnTxn *txn, const ClnSlice *slice, ClnSink *sink)
+{
+    cln_cursor_init(&reader->cursor, txn, slice->parent.family);
+    cln_slicer_init(&reader->slicer, &reader->cursor, slice, sink);
+}
+
+static void reader_clear(Reader *reader)
+{
+    cln_slicer_clear(&reader->slicer);
+    cln_cursor_clear(&reader->cursor);
+    cln_buffer_clear(&reader->id);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
+
+static ClnBytes id_of(const ClnSchema *schema, ClnBytes key, ClnBuffer *id)
 {
     id->len = 0;
     cln_row_id_append(schema->partitioner, key, id);
-    cln_cursor_open(cursor, cln_buffer_bytes(id));
-}
-
-static void slice_rows(ClnTxn *txn, const ClnSchema *schema, const ClnSlice *slice,
-                       const ClnBytes *keys, gsize n_keys, ClnSink *sink)
-{
-    g_auto(ClnCursor) cursor = {0};
-    g_auto(ClnSlicer) slicer = {0};
-    g_auto(ClnBuffer) id = {0};
-    cln_cursor_init(&cursor, txn, slice->parent.family);
-    cln_slicer_init(&slicer, &cursor, slice, sink);
-    for (gsize i = 0; i < n_keys; i++) {
-        open_row(&cursor, schema, keys[i], &id);
-        if (!cln_slicer_run(&slicer, keys[i]))
-            break;
-    }
+    return cln_buffer_bytes(id);
 }
 
 gboolean cln_store_read(ClnStore *store, const ClnSchema *schema, const ClnSlice *slice,
@@ -29,9 +34,23 @@ gboolean cln_store_read(ClnStore *store, const ClnSchema *schema, const ClnSlice
                         GError **error)
 {
     g_auto(ClnTxn) txn = {0};
+    g_auto(Reader) reader = {0};
     cln_store_begin(store, &txn, pace);
-    cln_txn_freeze(&txn);
-    slice_rows(&txn, schema, slice, keys, n_keys, sink);
+    reader_init(&reader, &txn, slice, sink);
+    /* A dropped family stays in the cache, so under an old schema no watch may hold. */
+    guint64 since = cln_locks_now(store->locks);
+    if (!cln_store_check_schema(store, schema, NULL))
+        since = 0;
+    for (gsize i = 0; i < n_keys; i++) {
+        ClnRow row = {slice->parent.family, id_of(schema, keys[i], &reader.id)};
+        txn.view.watch = cln_locks_watch(store->locks, cln_lock_of(&row), since);
+        /* A quick read of one row can do without a snapshot, since it may give up. */
+        if (!i && (n_keys > 1 || pace == CLN_PATIENT || !cln_watch_holds(&txn.view.watch)))
+            cln_view_freeze(&txn.view);
+        cln_cursor_open(&reader.cursor, row.id);
+        if (!cln_slicer_run(&reader.slicer, keys[i]))
+            break;
+    }
     return cln_txn_check(&txn, error);
 }
 
@@ -50,7 +69,7 @@ static gboolean is_as_expected(ClnTxn *txn, const ClnCas *cas)
     g_auto(ClnCursor) cursor = {0};
     g_auto(ClnBuffer) scratch = {0};
     cln_cursor_init(&cursor, txn, parent->family);
-    open_row(&cursor, cas->write.schema, cas->target.key, &scratch);
+    cln_cursor_open(&cursor, id_of(cas->write.schema, cas->target.key, &scratch));
     ClnCell cell;
     for (guint i = 0; i < cas->expected->len; i++) {
         const ClnColumn *expected = &g_array_index(cas->expected, ClnColumn, i);
@@ -77,7 +96,10 @@ static void report_current(ClnTxn *txn, const ClnCas *cas, ClnSink *sink)
         cln_slice_add_all(&slice);
         slice.count = 1;
     }
-    slice_rows(txn, cas->write.schema, &slice, &cas->target.key, 1, sink);
+    g_auto(Reader) reader = {0};
+    reader_init(&reader, txn, &slice, sink);
+    cln_cursor_open(&reader.cursor, id_of(cas->write.schema, cas->target.key, &reader.id));
+    cln_slicer_run(&reader.slicer, cas->target.key);
 }
 
 /* Each is above the last, so that of two updates in one microsecond the later wins. */

@@ -109,7 +109,7 @@ static gboolean is_wanted(Scanner *scanner)
 {
     const ClnScan *scan = scanner->scan;
     ClnCursor *cursor = &scanner->cursor;
-    if (cln_head_is_forgotten(&cursor->head, cursor->family, scanner->txn.now))
+    if (cln_cursor_is_forgotten(cursor))
         return FALSE;
     for (guint i = 0; i < scan->filters->len; i++) {
         if (!passes(scanner, &g_array_index(scan->filters, ClnFilter, i)))
@@ -188,7 +188,7 @@ static void scan_ring(Scanner *scanner)
 static gboolean freeze(ClnStore *store, Scanner *scanner, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->schema_mutex);
-    cln_txn_freeze(&scanner->txn);
+    cln_view_freeze(&scanner->txn.view);
     return cln_store_check_schema(store, scanner->scan->schema, error);
 }
 

@@ -3,13 +3,13 @@
 
 #include <stdatomic.h>
 
-#include "store/embedded/locks.h"
+#include "store/embedded/horizon.h"
 #include "store/embedded/syncer.h"
-#include "store/embedded/txn.h"
 
 struct ClnStore {
     ClnDb *db;
     ClnLocks *locks;
+    ClnHorizon *horizon;
     ClnSyncer *syncer;
     struct ClnJanitor *janitor;
     gint64 (*clock)(void);
@@ -22,12 +22,20 @@ struct ClnStore {
     GMutex schema_mutex;
     ClnSchema *_Atomic schema;
     guint32 next_id; /* under @altering */
+
+    GMutex ignored_mutex;
+    GHashTable *ignored; /* counts of writes that lost, by family id */
 };
 
 static inline void cln_store_begin(ClnStore *store, ClnTxn *txn, ClnPace pace)
 {
     cln_txn_begin(txn, store->db, store->clock() / G_USEC_PER_SEC, pace);
 }
+
+/* Takes @locks for @txn, as cln_lock_set_take does. @txn may then change their rows. */
+gboolean cln_store_lock(ClnStore *store, ClnTxn *txn, ClnLockSet *locks);
+
+void cln_store_count_ignored(ClnStore *store, const ClnFamily *family, guint count);
 
 /* Fails with CLN_ERROR_STALE unless @schema is the current one. */
 gboolean cln_store_check_schema(ClnStore *store, const ClnSchema *schema, GError **error);

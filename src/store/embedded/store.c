@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "store/embedded/catalog.h"
 #include "store/embedded/collect.h"
+#include "store/embedded/head.h"
 #include "store/embedded/janitor.h"
 #include "store/embedded/store-private.h"
 
@@ -24,6 +25,7 @@ static gboolean load(ClnStore *store, const ClnStoreOptions *options, GError **e
     if (!schema)
         return FALSE;
     store->schema = schema;
+    store->horizon = cln_horizon_load(&txn);
 
     guint64 run = 1;
     if (cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), &value))
@@ -42,9 +44,10 @@ ClnStore *cln_store_open(const ClnStoreOptions *options, GError **error)
     store->locks = cln_locks_new();
     g_mutex_init(&store->altering);
     g_mutex_init(&store->schema_mutex);
+    g_mutex_init(&store->ignored_mutex);
+    store->ignored = g_hash_table_new(NULL, NULL);
     ClnCollector collector = cln_collector_for(store);
-    store->db =
-        cln_db_open(options->data_dir, options->log_dir, options->memory_mb, &collector, error);
+    store->db = cln_db_open(options, &collector, cln_head_merge, error);
     if (!store->db || !load(store, options, error)) {
         cln_store_close(store, NULL);
         return NULL;
@@ -61,7 +64,10 @@ gboolean cln_store_close(ClnStore *store, GError **error)
     gboolean closed = !store->db || cln_db_close(store->db, error);
     if (store->schema)
         cln_schema_unref(store->schema);
+    g_clear_pointer(&store->horizon, cln_horizon_free);
     cln_locks_free(store->locks);
+    g_hash_table_unref(store->ignored);
+    g_mutex_clear(&store->ignored_mutex);
     g_mutex_clear(&store->altering);
     g_mutex_clear(&store->schema_mutex);
     g_free(store);
@@ -80,6 +86,33 @@ void cln_store_refresh(ClnStore *store, ClnSchema **schema)
 gboolean cln_store_check_schema(ClnStore *store, const ClnSchema *schema, GError **error)
 {
     return schema == store->schema || cln_fail(error, CLN_ERROR_STALE, "the schema has changed");
+}
+
+gboolean cln_store_lock(ClnStore *store, ClnTxn *txn, ClnLockSet *locks)
+{
+    if (!cln_lock_set_take(locks, store->locks, txn->view.pace))
+        return FALSE;
+    txn->view.watch = cln_watch_of_holder();
+    return TRUE;
+}
+
+void cln_store_count_ignored(ClnStore *store, const ClnFamily *family, guint count)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->ignored_mutex);
+    gpointer id = GUINT_TO_POINTER(family->id);
+    gsize total = GPOINTER_TO_SIZE(g_hash_table_lookup(store->ignored, id)) + count;
+    g_hash_table_insert(store->ignored, id, GSIZE_TO_POINTER(total));
+}
+
+guint64 cln_store_ignored_writes(ClnStore *store, const ClnFamily *family)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->ignored_mutex);
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(store->ignored, GUINT_TO_POINTER(family->id)));
+}
+
+ClnStoreStats cln_store_stats(ClnStore *store)
+{
+    return cln_db_stats(store->db);
 }
 
 void cln_store_sync(ClnStore *store, ClnSyncFunc done, gpointer data)

@@ -5,37 +5,23 @@
  * Threads: one. A transaction takes no lock: whoever changes a row holds its lock throughout. */
 #pragma once
 
-#include "store/embedded/db.h"
-#include "store/store.h"
+#include "store/embedded/changes.h"
 
 typedef struct {
-    ClnBytes key, value;
-} ClnRecord;
-
-typedef struct {
-    ClnDb *db;
     gint64 now; /* Unix seconds */
     GError *error;
     GStringChunk *arena; /* lasts as long as the transaction */
+    ClnView view;
 
     /* Private. */
-    ClnPace pace;
     gssize allowance;
-    const struct rocksdb_snapshot_t *snapshot;
-    struct rocksdb_readoptions_t *read;
-    struct ClnIterator *iterators[CLN_SPACES];
-    GTree *changes;
-    GArray *undo;
-    GArray *drops;
+    ClnChanges changes;
 } ClnTxn;
 
 void cln_txn_begin(ClnTxn *txn, ClnDb *db, gint64 now, ClnPace pace);
 /* Forgets what was not committed. */
 void cln_txn_end(ClnTxn *txn);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnTxn, cln_txn_end)
-
-/* Makes all later lookups see the records as they are now. */
-void cln_txn_freeze(ClnTxn *txn);
 
 /* Returns whether all has gone well, and otherwise hands the failure to @error. */
 gboolean cln_txn_check(ClnTxn *txn, GError **error);
@@ -45,11 +31,8 @@ void cln_txn_report_damage(ClnTxn *txn, const ClnFamily *family, const char *wha
 
 gboolean cln_txn_get(ClnTxn *txn, ClnBytes key, ClnBuffer *value);
 
-typedef enum {
-    CLN_AT_OR_AFTER,
-    CLN_AFTER,
-    CLN_BEFORE,
-} ClnSeek;
+/* Whether the head @key is better got than patched unseen. */
+gboolean cln_txn_is_near(const ClnTxn *txn, ClnBytes key);
 
 /* Finds the record nearest to @key among those that share its first @shared bytes. The result
  * lasts until the next seek in that space, which must not be given it as @key. Going on from the
@@ -59,6 +42,10 @@ gboolean cln_txn_seek(ClnTxn *txn, ClnSeek how, ClnBytes key, gsize shared, ClnR
 /* Both copy. Putting an absent value deletes. */
 void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value);
 void cln_txn_delete(ClnTxn *txn, ClnBytes key);
+
+/* Turns the head @key into @value by writing only @patch. Where the head is not near, @value may be
+ * absent. No seek among heads may follow. */
+void cln_txn_patch(ClnTxn *txn, ClnBytes key, ClnBytes patch, ClnBytes value);
 
 /* Deletes all records of a family or an index. Lookups do not see this, nor is it undone. */
 void cln_txn_drop(ClnTxn *txn, ClnSpace space, guint32 id);

@@ -1,6 +1,7 @@
 /* Writes: lock the rows, edit each in path order, commit once. */
 #include "base/error.h"
 #include "store/embedded/edit.h"
+#include "store/embedded/index.h"
 #include "store/embedded/janitor.h"
 #include "store/embedded/store-private.h"
 
@@ -12,6 +13,7 @@ enum {
 typedef struct {
     const ClnMutation *mutation;
     ClnRow row;
+    guint lock; /* of the row */
     ClnSpan paths;
     /* Timestamps make the order of mutations free, but adds cannot cross a delete of counters. */
     guint phase;
@@ -78,8 +80,9 @@ static void plan(Round *round, const ClnWrite *write, guint number)
             cln_row_id_append(write->schema->partitioner, mutation->target.key, &round->scratch);
             step->row.id = keep_scratch(round);
         }
-        if (!i || !same_row(&step[-1].row, &step->row))
-            cln_lock_set_add(&round->locks, &step->row);
+        step->lock =
+            i && same_row(&step[-1].row, &step->row) ? step[-1].lock : cln_lock_of(&step->row);
+        cln_lock_set_add(&round->locks, step->lock);
         step->paths = paths_of(round, mutation);
         gboolean is_barrier =
             mutation->kind == CLN_DELETE && cln_family_is_counter(step->row.family);
@@ -91,28 +94,54 @@ static void plan(Round *round, const ClnWrite *write, guint number)
         qsort(&g_array_index(round->steps, Step, start), count, sizeof(Step), compare_steps);
 }
 
+/* Opens the row that the steps from @first up to @end change. */
+static void open_row(ClnStore *store, ClnChain *chain, const Step *first, const Step *end)
+{
+    const ClnFamily *family = first->row.family;
+    if (cln_family_is_counter(family)) {
+        cln_chain_open(chain, first->row);
+        return;
+    }
+    gint64 lowest = G_MAXINT64, highest = G_MININT64;
+    gboolean only_overwrites = TRUE;
+    gsize bytes = 0;
+    for (const Step *step = first; step < end; step++) {
+        const ClnMutation *mutation = step->mutation;
+        gboolean is_put = mutation->kind == CLN_PUT;
+        gint64 timestamp = is_put ? mutation->put.timestamp : mutation->delete.timestamp;
+        lowest = MIN(lowest, timestamp);
+        highest = MAX(highest, timestamp);
+        only_overwrites = only_overwrites && is_put && !cln_index_at(family, step->paths.from);
+        bytes += is_put ? step->paths.from.len + sizeof timestamp + mutation->put.value.len : 0;
+    }
+    if (only_overwrites && cln_horizon_is_below(store->horizon, family, first->lock, lowest))
+        cln_chain_open_to_overwrite(chain, first->row, bytes);
+    else
+        cln_chain_open(chain, first->row);
+    cln_horizon_raise(store->horizon, chain->txn, family, first->lock, highest);
+}
+
 static void apply(Round *round, ClnStore *store, ClnWrite *const *writes)
 {
     g_auto(ClnChain) chain = {0};
     cln_chain_init(&chain, &round->txn, &store->next_chain);
     const Step *steps = (const Step *)(void *)round->steps->data;
-    for (guint i = 0, count = round->steps->len; i < count; i++) {
-        const Step *step = &steps[i];
-        ClnWrite *write = writes[step->write];
-        gboolean is_first = !i || step[-1].write != step->write;
-        gboolean is_last = i + 1 == count || step[1].write != step->write;
-        if (write->error)
+    for (guint first = 0, end = 0, count = round->steps->len; first < count; first = end) {
+        guint number = steps[first].write;
+        while (end < count && steps[end].write == number &&
+               same_row(&steps[end].row, &steps[first].row))
+            end++;
+        if (writes[number]->error)
             continue;
-        if (is_first || !same_row(&step[-1].row, &step->row))
-            cln_chain_open(&chain, step->row);
-        if (!round->txn.error)
-            cln_edit_apply(&chain, step->mutation, step->paths, &round->scratch);
-        if (is_last || !same_row(&step[1].row, &step->row)) {
-            cln_chain_close(&chain);
-            round->left_sweeps |= chain.head.n_sweeps > 0;
-        }
-        if (is_last)
-            cln_txn_step(&round->txn, &write->error);
+        open_row(store, &chain, &steps[first], &steps[end]);
+        for (guint i = first; i < end && !round->txn.error; i++)
+            cln_edit_apply(&chain, steps[i].mutation, steps[i].paths, &round->scratch);
+        cln_chain_close(&chain);
+        round->left_sweeps |= chain.head.n_sweeps > 0;
+        if (chain.n_ignored && !round->txn.error)
+            cln_store_count_ignored(store, chain.row.family, chain.n_ignored);
+        if (end == count || steps[end].write != number)
+            cln_txn_step(&round->txn, &writes[number]->error);
     }
 }
 
@@ -146,7 +175,7 @@ static gboolean begin(Round *round, ClnStore *store, ClnWrite *const *writes, gs
         else
             plan(round, writes[i], i);
     }
-    if (!cln_lock_set_take(&round->locks, store->locks, pace))
+    if (!cln_store_lock(store, &round->txn, &round->locks))
         return cln_fail(error, CLN_ERROR_WOULD_WAIT, "a row is locked");
     for (guint i = 0; i < count; i++) {
         if (!writes[i]->error)
@@ -180,8 +209,8 @@ void cln_store_write_if(ClnStore *store, ClnWrite *write, const ClnTarget *targe
     g_auto(Round) round = {0};
     g_autoptr(GError) error = NULL;
     cln_row_id_append(write->schema->partitioner, target->key, &round.scratch);
-    cln_lock_set_add(&round.locks,
-                     &(ClnRow){target->parent.family, cln_buffer_bytes(&round.scratch)});
+    cln_lock_set_add(&round.locks, cln_lock_of(&(ClnRow){target->parent.family,
+                                                         cln_buffer_bytes(&round.scratch)}));
     begin(&round, store, &write, 1, CLN_PATIENT, NULL);
     if (write->error)
         return;

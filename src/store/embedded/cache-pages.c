@@ -1,0 +1,117 @@
+/* Seeks among cached pages. The cache has only some of a row's pages, so the nearest one that it
+ * has may not be the answer. Each entry therefore knows a gap: the keys just before its own where
+ * no page is stored. That is a fact about the database, and stays true when neighbours are evicted.
+ */
+#include "store/embedded/cache-private.h"
+
+static ClnEntry *entry_at(GTreeNode *node)
+{
+    return node ? g_tree_node_value(node) : NULL;
+}
+
+static ClnBytes gap_of(const ClnEntry *entry)
+{
+    return cln_bytes(cln_entry_value(entry).data + entry->value_len, entry->gap_len);
+}
+
+/* The gap starts at @from or, if @is_after, just after it. One that does not fit is left empty. */
+static void set_gap(ClnEntry *entry, ClnBytes from, gboolean is_after)
+{
+    if (from.len >= entry->key.len + CLN_GAP_SLACK) {
+        from = entry->key;
+        is_after = FALSE;
+    }
+    guint8 *at = (guint8 *)(entry + 1) + entry->key.len + entry->value_len;
+    memcpy(at, from.data, from.len);
+    if (is_after)
+        at[from.len] = 0;
+    entry->gap_len = (guint16)(from.len + (is_after ? 1 : 0));
+}
+
+/* Whether @entry, which is not before @key, is the first page that is not. */
+static gboolean reaches(const ClnEntry *entry, ClnBytes key)
+{
+    return entry && cln_bytes_compare(gap_of(entry), key) <= 0;
+}
+
+static ClnEntry *find(ClnShard *shard, ClnCacheSeek seek)
+{
+    GTreeNode *node = g_tree_lower_bound(shard->pages, &seek.key);
+    ClnEntry *next = entry_at(node);
+    if (!seek.backward)
+        return reaches(next, seek.key) ? next : NULL;
+    ClnEntry *previous =
+        entry_at(node ? g_tree_node_previous(node) : g_tree_node_last(shard->pages));
+    ClnBytes empty_from = reaches(next, seek.key) ? gap_of(next) : seek.key;
+    return previous && cln_span_is_point((ClnSpan){previous->key, empty_from}) ? previous : NULL;
+}
+
+gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnBuffer *key, ClnBuffer *value)
+{
+    ClnShard *shard = cln_shard_enter(cache, seek.key);
+    ClnEntry *entry = find(shard, seek);
+    if (cln_shard_use(shard, entry, value))
+        cln_buffer_set(key, entry->key);
+    g_mutex_unlock(&shard->mutex);
+    return entry != NULL;
+}
+
+/* Compaction has removed these pages, and a write may now give their paths to a neighbour. */
+static void forget_missing(ClnCache *cache, ClnShard *shard, ClnCacheSeek seek, ClnBytes found)
+{
+    ClnBytes row = cln_bytes(seek.key.data, seek.key.len - cln_page_key_path(seek.key).len);
+    ClnBytes to = seek.backward ? seek.key : found;
+    for (;;) {
+        ClnEntry *entry =
+            entry_at(seek.backward ? g_tree_upper_bound(shard->pages, found.data ? &found : &row)
+                                   : g_tree_lower_bound(shard->pages, &seek.key));
+        if (!entry || !cln_bytes_has_prefix(entry->key, row) || !cln_precedes(entry->key, to))
+            return;
+        cln_shard_remove(cache, shard, entry);
+    }
+}
+
+static void note_page(ClnCache *cache, ClnShard *shard, ClnCacheSeek seek, ClnRecord found,
+                      gboolean admit)
+{
+    ClnEntry *entry = g_tree_lookup(shard->pages, &found.key);
+    if (!entry && admit && (entry = cln_shard_store(cache, shard, NULL, found)))
+        set_gap(entry, entry->key, FALSE);
+    if (!seek.backward) {
+        if (entry && !reaches(entry, seek.key))
+            set_gap(entry, seek.key, FALSE);
+        return;
+    }
+    ClnEntry *next = entry_at(g_tree_lower_bound(shard->pages, &seek.key));
+    if (reaches(next, seek.key))
+        set_gap(next, found.key, TRUE);
+}
+
+void cln_cache_learn(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, gboolean admit,
+                     const ClnWatch *watch)
+{
+    ClnShard *shard = cln_shard_enter(cache, seek.key);
+    if (cln_watch_holds(watch)) {
+        forget_missing(cache, shard, seek, found.key);
+        if (found.key.data)
+            note_page(cache, shard, seek, found, admit);
+    }
+    cln_shard_leave(cache, shard);
+}
+
+/* A new page is not taken in: most are the ends of rows that grow, and are not read soon. */
+void cln_cache_update_page(ClnCache *cache, ClnRecord record)
+{
+    ClnShard *shard = cln_shard_enter(cache, record.key);
+    ClnEntry *next = entry_at(g_tree_upper_bound(shard->pages, &record.key));
+    if (record.value.data && reaches(next, record.key))
+        set_gap(next, record.key, TRUE);
+    ClnEntry *entry = g_tree_lookup(shard->pages, &record.key);
+    if (entry) {
+        g_auto(ClnBuffer) gap = {0};
+        cln_buffer_set(&gap, gap_of(entry));
+        if ((entry = cln_shard_store(cache, shard, entry, record)))
+            set_gap(entry, cln_buffer_bytes(&gap), FALSE);
+    }
+    cln_shard_leave(cache, shard);
+}

@@ -1,0 +1,52 @@
+/* cache-private.h: the cache's entries and shards, for cache.c and cache-pages.c. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "store/embedded/cache.h"
+
+enum {
+    /* How much longer than its key a page's gap may be spelled. */
+    CLN_GAP_SLACK = 64,
+};
+
+/* The key's bytes follow, then the value's, and for a page those of @gap. */
+typedef struct ClnEntry {
+    ClnBytes key; /* first, so that the indexes can take an entry for its key */
+    TAILQ_ENTRY(ClnEntry) queue;
+    guint32 queued_at : 31;
+    guint32 was_used : 1;
+    guint16 value_len;
+    guint16 gap_len; /* of a key from which on no page is stored, up to this one */
+} ClnEntry;
+
+typedef struct {
+    _Alignas(64) GMutex mutex;
+    GHashTable *heads;
+    GTree *pages;
+    TAILQ_HEAD(, ClnEntry) queue; /* the oldest first */
+    atomic_uint oldest;           /* its queued_at; may be read without the mutex */
+    guint64 hits, misses;
+} ClnShard;
+
+static inline ClnBytes cln_entry_value(const ClnEntry *entry)
+{
+    return cln_bytes(entry->key.data + entry->key.len, entry->value_len);
+}
+
+/* Returns the shard of @key, locked. All pages of a row share one. */
+ClnShard *cln_shard_enter(ClnCache *cache, ClnBytes key);
+
+/* Unlocks @shard, and then evicts until the cache is within its capacity. */
+void cln_shard_leave(ClnCache *cache, ClnShard *shard);
+
+/* Counts a lookup that found @entry, which may be NULL, and copies the value. */
+gboolean cln_shard_use(ClnShard *shard, ClnEntry *entry, ClnBuffer *value);
+
+/* Puts @record in place of @entry, which may be NULL. Returns its entry, whose gap is not set; or
+ * NULL where the value is absent or too large. */
+ClnEntry *cln_shard_store(ClnCache *cache, ClnShard *shard, ClnEntry *entry, ClnRecord record);
+
+void cln_shard_remove(ClnCache *cache, ClnShard *shard, ClnEntry *entry);
+
+void cln_cache_update_page(ClnCache *cache, ClnRecord record);

@@ -1,0 +1,41 @@
+/* cache.h: copies of the heads and pages that were used lately, within a fixed amount of memory.
+ *
+ * Every commit passes through, under its rows' locks, so an entry is the stored record whenever its
+ * row is not locked. What a read found is taken only while its watch says that the row is
+ * unchanged. Compaction may collect from a stored record what its copy still has; no read can tell.
+ * Threads: any. */
+#pragma once
+
+#include "store/embedded/locks.h"
+
+typedef struct ClnCache ClnCache;
+
+ClnCache *cln_cache_new(gsize capacity);
+void cln_cache_free(ClnCache *cache);
+
+/* Whether a new entry would push out another. */
+gboolean cln_cache_is_full(const ClnCache *cache);
+
+void cln_cache_add_stats(ClnCache *cache, ClnStoreStats *stats);
+
+/* Follows a change that was committed. An absent @value forgets the record. */
+void cln_cache_update(ClnCache *cache, ClnRecord record);
+
+/* Heads, which are found by their keys. */
+gboolean cln_cache_has(ClnCache *cache, ClnBytes key);
+gboolean cln_cache_get(ClnCache *cache, ClnBytes key, ClnBuffer *value);
+void cln_cache_offer(ClnCache *cache, ClnRecord record, const ClnWatch *watch);
+
+/* Pages, which are found by seeks: the first at or after @key, or the last before it. */
+typedef struct {
+    ClnBytes key;
+    gboolean backward;
+} ClnCacheSeek;
+
+/* Returns FALSE where the cache does not know the answer. */
+gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnBuffer *key, ClnBuffer *value);
+
+/* Takes the database's answer to @seek, whose key is absent if there is no such page. The page
+ * itself is kept only if @admit. Whoever may go on to change the row must report every answer. */
+void cln_cache_learn(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, gboolean admit,
+                     const ClnWatch *watch);
