@@ -53,9 +53,10 @@ static gboolean parse_flags(Serve *serve, int argc, char **argv)
     entries[count] = (GOptionEntry){
         "cluster",      0, 0, G_OPTION_ARG_FILENAME, &serve->cluster, "Not served by this version",
         "HOST:PORT,..."};
-    return cln_cli_parse(&argc, &argv, entries, NULL, 0,
-                         "Runs the server. Flags override the file.\n"
-                         "SIGHUP reloads the schema; SIGTERM and SIGINT stop the server.");
+    return cln_cli_parse(
+        &argc, &argv, entries, NULL, 0,
+        "Runs the server. Flags override the file.\n"
+        "SIGHUP reloads the schema and the users; SIGTERM and SIGINT stop the server.");
 }
 
 static ClnConfig *load_config(const Serve *serve, GError **error)
@@ -100,13 +101,14 @@ static void reload(gpointer data)
     g_autofree char *changed = cln_config_changed_settings(serve->config, config);
     if (changed)
         g_warning("a restart is needed to take up %s", changed);
-    g_message("reloaded the schema from %s", config->path);
+    g_message("reloaded the schema%s from %s", config->access ? " and the users" : "",
+              config->path);
 }
 
 typedef struct {
     ClnThriftPort thrift;
     int number;
-    const char *address; /* once it is bound */
+    const ClnAddress *address; /* once it is bound */
 } Port;
 
 static gboolean listen_on(ClnServer *server, const ClnConfig *config, Port *ports, gsize count,
@@ -132,10 +134,18 @@ static void announce(const ClnConfig *config, const Port *ports, gsize count)
     log_warnings(config);
     if (config->cql_port != CLN_PORT_OFF || config->metrics_port != CLN_PORT_OFF)
         g_warning("this version serves neither CqlPort nor MetricsPort");
+    gboolean is_exposed = FALSE;
     for (const Port *port = ports; port < ports + count; port++) {
-        if (port->address)
-            g_message("%s Thrift API on %s", port->thrift.api->name, port->address);
+        if (!port->address)
+            continue;
+        g_autofree char *address = cln_address_format(port->address->ip, port->address->port);
+        g_message("%s Thrift API on %s", port->thrift.api->name, address);
+        is_exposed |= !cln_address_is_loopback(port->address);
     }
+    if (is_exposed && !config->access)
+        g_warning("listening beyond loopback without an Authenticator: anyone who can reach %s can "
+                  "read, change and delete all data",
+                  config->listen_address);
     g_message("colonnade " PACKAGE_VERSION " is ready, with its data in %s", config->data_dir);
 }
 

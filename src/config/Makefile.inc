@@ -3,14 +3,18 @@ libconfig_a_SOURCES = \
 	src/config/access.c src/config/access.h \
 	src/config/config.c src/config/config.h \
 	src/config/document.c src/config/document.h \
+	src/config/file.c src/config/file.h \
 	src/config/keyspaces.c src/config/keyspaces.h \
 	src/config/node.c src/config/node.h \
+	src/config/properties.c src/config/properties.h \
 	src/config/report.c src/config/report.h \
 	src/config/server.c src/config/server.h \
 	src/config/setting.c src/config/setting.h \
 	src/config/spelling.c src/config/spelling.h \
-	src/config/unused.c src/config/unused.h
-libconfig_a_CPPFLAGS = $(AM_CPPFLAGS) $(XML_CFLAGS) -DCLN_COMPARATOR_DIR='"$(comparatordir)"'
+	src/config/unused.c src/config/unused.h \
+	src/config/users.c src/config/users.h
+libconfig_a_CPPFLAGS = $(AM_CPPFLAGS) $(XML_CFLAGS) $(CRYPT_CFLAGS) \
+	-DCLN_COMPARATOR_DIR='"$(comparatordir)"'
 
 # Goes before $(MODEL_LIBS).
-CONFIG_LIBS = libconfig.a $(XML_LIBS)
+CONFIG_LIBS = libconfig.a $(XML_LIBS) $(CRYPT_LIBS)

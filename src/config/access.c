@@ -1,32 +1,66 @@
 #include "config/access.h"
 
 #include "base/bytes.h"
+#include "config/server.h"
 #include "config/spelling.h"
 
 #define AUTHENTICATOR "Authenticator"
 #define AUTH_PACKAGE "org.apache.cassandra.auth."
 
-static gboolean allows_all(const char *class_name)
+/* The package and the ending are optional. */
+static gboolean is_class(const char *written, const char *stem)
 {
-    if (!g_ascii_strncasecmp(class_name, AUTH_PACKAGE, strlen(AUTH_PACKAGE)))
-        class_name += strlen(AUTH_PACKAGE);
-    return !g_ascii_strcasecmp(class_name, "AllowAllAuthenticator") ||
-           !g_ascii_strcasecmp(class_name, "AllowAll");
+    if (!g_ascii_strncasecmp(written, AUTH_PACKAGE, strlen(AUTH_PACKAGE)))
+        written += strlen(AUTH_PACKAGE);
+    if (g_ascii_strncasecmp(written, stem, strlen(stem)) != 0)
+        return FALSE;
+    written += strlen(stem);
+    return !*written || !g_ascii_strcasecmp(written, AUTHENTICATOR);
 }
 
-void cln_access_review_authenticator(const ClnNode *node, const void *field G_GNUC_UNUSED,
-                                     ClnReport *report)
+static gboolean allows_all(const char *class_name)
 {
-    if (*node->value && !allows_all(node->value))
+    return is_class(class_name, "AllowAll");
+}
+
+static void review_authenticator(const ClnNode *node, guint logins_line, ClnReport *report)
+{
+    gboolean is_open = !*node->value || allows_all(node->value);
+    if (!is_open && !is_class(node->value, "Simple"))
         cln_report_add(report, CLN_NOTE_UNSERVABLE, node->line,
-                       "Authenticator %s asks for logins, which this version does not have; to "
-                       "serve anyone who can connect, write AllowAllAuthenticator",
+                       "there is no Authenticator %s; write SimpleAuthenticator for logins, or "
+                       "AllowAllAuthenticator to serve anyone who can connect",
                        CLN_QUOTE_TEXT(node->value));
     else if (node->children->len)
         cln_report_add(report, CLN_NOTE_UNSERVABLE, node->line,
-                       "Authenticator holds %s, which may ask for logins; to serve anyone who can "
-                       "connect, write only <Authenticator>AllowAllAuthenticator</Authenticator>",
+                       "Authenticator holds %s, which would be ignored; write only the name "
+                       "SimpleAuthenticator or AllowAllAuthenticator in it",
                        CLN_QUOTE_TEXT(((ClnNode *)node->children->pdata[0])->name));
+    else if (is_open && logins_line)
+        cln_report_add(report, CLN_NOTE_UNSERVABLE, node->line,
+                       "Authenticator lets anyone in here, but asks for logins on line %u; remove "
+                       "one of them",
+                       logins_line);
+}
+
+void cln_access_read_authenticator(ClnNode *storage, ClnReport *report, ClnConfig *config)
+{
+    g_autoptr(GPtrArray) nodes = cln_settings_claim(&cln_server_settings, AUTHENTICATOR, storage);
+    for (guint i = 0; i < nodes->len; i++) {
+        const ClnNode *node = nodes->pdata[i];
+        if (is_class(node->value, "Simple"))
+            config->authenticator_line = node->line;
+    }
+    for (guint i = 0; i < nodes->len; i++)
+        review_authenticator(nodes->pdata[i], config->authenticator_line, report);
+
+    const ClnNode *file = cln_settings_first(&cln_server_settings, "PasswordFile", storage);
+    file = file ? file : cln_settings_first(&cln_server_settings, "AccessFile", storage);
+    if (file && !nodes->len)
+        cln_report_add(report, CLN_NOTE_UNSERVABLE, file->line,
+                       "%s protects nothing by itself; add "
+                       "<Authenticator>SimpleAuthenticator</Authenticator>, or remove it",
+                       file->name);
 }
 
 static gboolean names_an_authenticator(const char *value)

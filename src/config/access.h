@@ -2,11 +2,12 @@
  * one that asks for a cluster from starting a local one. */
 #pragma once
 
+#include "config/config.h"
 #include "config/node.h"
 #include "config/report.h"
 
-/* For the Authenticator that stands in its right place. */
-void cln_access_review_authenticator(const ClnNode *node, const void *field, ClnReport *report);
+/* Reads the Authenticator that stands in its right place. */
+void cln_access_read_authenticator(ClnNode *storage, ClnReport *report, ClnConfig *config);
 
 /* Looks for such requests in whatever nothing has claimed, at any depth. */
 void cln_access_review_tree(ClnNode *node, ClnReport *report);

@@ -8,6 +8,7 @@
 #include "config/keyspaces.h"
 #include "config/server.h"
 #include "config/unused.h"
+#include "config/users.h"
 
 void cln_config_free(ClnConfig *config)
 {
@@ -23,6 +24,9 @@ void cln_config_free(ClnConfig *config)
     g_free(config->log_dir);
     g_free(config->listen_address);
     g_free(config->advertised_address);
+    g_free(config->password_file);
+    g_free(config->access_file);
+    g_clear_pointer(&config->access, cln_access_unref);
     g_free(config->unservable);
     g_free(config);
 }
@@ -60,6 +64,9 @@ static void interpret(ClnNode *storage, ClnReport *report, ClnConfig *config)
     cln_server_settings_read(storage, &scope, config);
     scope.plugin_dirs = (const char *const *)config->plugin_dirs;
     config->schema = cln_keyspaces_read(storage, &scope, &config->gc_grace);
+    cln_access_read_authenticator(storage, report, config);
+    if (config->authenticator_line)
+        config->access = cln_users_read(config, report);
     cln_access_review_tree(storage, report);
     cln_unused_report(storage, report);
 }
@@ -106,8 +113,9 @@ char *cln_config_changed_settings(const ClnConfig *before, const ClnConfig *afte
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (const ClnSetting *row = cln_server_settings.rows; row->name; row++) {
-        if (row->kind && !row->kind->equal(G_STRUCT_MEMBER_P(before, row->offset),
-                                           G_STRUCT_MEMBER_P(after, row->offset)))
+        if (row->kind && !row->is_reloaded &&
+            !row->kind->equal(G_STRUCT_MEMBER_P(before, row->offset),
+                              G_STRUCT_MEMBER_P(after, row->offset)))
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", row->name);
     }
     return names->len ? g_strdup(names->str) : NULL;

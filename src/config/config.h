@@ -3,6 +3,7 @@
  * Threads: a loaded configuration may be shared, as long as nobody changes it. */
 #pragma once
 
+#include "model/access.h"
 #include "model/schema.h"
 
 #define CLN_DEFAULT_CONFIG_FILE "storage-conf.xml"
@@ -16,6 +17,13 @@ typedef enum {
     CLN_COMMIT_LOG_PERIODIC,
     CLN_COMMIT_LOG_BATCH,
 } ClnCommitLogSync;
+
+/* What the entries of the password file are, other than crypt(3) hashes. */
+typedef enum {
+    CLN_PASSWORDS_UNSTATED, /* plain, as long as none could be an MD5 */
+    CLN_PASSWORDS_PLAIN,
+    CLN_PASSWORDS_MD5,
+} ClnPasswordMode;
 
 typedef struct {
     char *path; /* as given */
@@ -42,8 +50,14 @@ typedef struct {
     guint max_reply_mb;
     guint memory_mb; /* for the store's caches and write buffers */
 
-    /* NULL, or "file:line: ..." for something that the file may ask for and that this version
-     * cannot serve safely, such as logins. `check` warns of it; `serve` refuses to start. */
+    guint authenticator_line; /* where the file asks for logins, or 0 */
+    char *password_file;
+    ClnPasswordMode password_mode;
+    char *access_file;
+    ClnAccess *access; /* from those two files; NULL where there are no logins */
+
+    /* NULL, or "file:line: ..." for something that the file asks for and that cannot be served
+     * safely, such as logins without passwords. `check` warns of it; `serve` refuses to start. */
     char *unservable;
     GPtrArray *warnings; /* of lines of text, each led by "file:line: " or "file: " */
 } ClnConfig;
@@ -58,6 +72,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnConfig, cln_config_free)
 gboolean cln_config_override(ClnConfig *config, const char *element, const char *value,
                              GError **error);
 
-/* Returns the elements, other than the schema's, whose values differ between the two, joined by
+/* Returns the elements that a reload cannot take up and that differ between the two, joined by
  * ", ", or NULL where none does. The caller frees it. */
 char *cln_config_changed_settings(const ClnConfig *before, const ClnConfig *after);

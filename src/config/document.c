@@ -1,11 +1,10 @@
 #include "config/document.h"
 
-#include <errno.h>
 #include <libxml/parser.h>
 #include <libxml/parserInternals.h>
-#include <stdio.h>
 
-#include "base/buffer.h"
+#include "base/error.h"
+#include "config/file.h"
 
 /* The tree is built from SAX events. libxml2's own tree gives an element the line on which its
  * start tag ends, up to 65535, and an attribute none. And with no handler to store or fetch an
@@ -235,34 +234,14 @@ static ClnNode *parse(ClnBytes bytes, ClnReport *report)
     return cln_report_has(report, CLN_NOTE_ERROR) ? NULL : g_steal_pointer(&root);
 }
 
-/* Stops once it has more than @limit bytes, since a pipe or a device has no size to ask for.
- * Returns 0 or an errno. */
-static int read_file(const char *path, gsize limit, ClnBuffer *out)
-{
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return errno;
-    while (out->len <= limit && !feof(file) && !ferror(file))
-        out->len += fread(cln_buffer_reserve(out, BUFSIZ), 1, BUFSIZ, file);
-    int failure = ferror(file) ? errno : 0;
-    fclose(file);
-    return failure;
-}
-
 ClnNode *cln_document_read(const char *path, ClnReport *report)
 {
-    const gsize limit = (gsize)CLN_LARGEST_CONFIG_MB << 20;
     g_auto(ClnBuffer) contents = {0};
-    int failure = read_file(path, limit, &contents);
-    if (failure)
-        cln_report_error(report, CLN_WHOLE_FILE,
-                         "could not read it (%s); give the path of a storage-conf.xml",
-                         g_strerror(failure));
-    else if (contents.len > limit)
-        cln_report_error(report, CLN_WHOLE_FILE,
-                         "it is larger than the limit of %d MB; give the path of a "
-                         "storage-conf.xml, or shorten this one",
-                         CLN_LARGEST_CONFIG_MB);
+    g_autoptr(GError) error = NULL;
+    if (!cln_file_read(path, &contents, &error))
+        cln_report_error(report, CLN_WHOLE_FILE, "%s; give the path of a storage-conf.xml%s",
+                         error->message,
+                         cln_error_is(error, CLN_ERROR_INVALID) ? ", or shorten this one" : "");
     else if (!contents.len)
         cln_report_error(report, 1, "the file is empty; the shortest valid one is <Keyspaces/>");
     else

@@ -4,9 +4,5 @@
 #include "config/node.h"
 #include "config/report.h"
 
-enum {
-    CLN_LARGEST_CONFIG_MB = 4,
-};
-
 /* Returns the root element, or NULL with an error in @report. Opens no file but @path. */
 ClnNode *cln_document_read(const char *path, ClnReport *report);

@@ -12,6 +12,7 @@ typedef struct {
 struct ClnReport {
     const char *path;
     GArray *notes[CLN_NOTE_LEVELS];
+    GPtrArray *included[CLN_NOTE_LEVELS]; /* of lines about other files */
     guint left_out[CLN_NOTE_LEVELS];
 };
 
@@ -27,14 +28,17 @@ ClnReport *cln_report_new(const char *path)
     for (int level = 0; level < CLN_NOTE_LEVELS; level++) {
         report->notes[level] = g_array_new(FALSE, FALSE, sizeof(Note));
         g_array_set_clear_func(report->notes[level], note_clear);
+        report->included[level] = g_ptr_array_new_with_free_func(g_free);
     }
     return report;
 }
 
 void cln_report_free(ClnReport *report)
 {
-    for (int level = 0; level < CLN_NOTE_LEVELS; level++)
+    for (int level = 0; level < CLN_NOTE_LEVELS; level++) {
         g_array_unref(report->notes[level]);
+        g_ptr_array_unref(report->included[level]);
+    }
     g_free(report);
 }
 
@@ -89,7 +93,15 @@ GPtrArray *cln_report_lines(ClnReport *report, ClnNoteLevel level)
     if (report->left_out[level])
         g_ptr_array_add(lines, g_strdup_printf("%s: and %u more, not shown", report->path,
                                                report->left_out[level]));
+    for (guint i = 0; i < report->included[level]->len; i++)
+        g_ptr_array_add(lines, g_strdup(report->included[level]->pdata[i]));
     return lines;
+}
+
+void cln_report_include(ClnReport *report, ClnReport *other)
+{
+    for (int level = 0; level < CLN_NOTE_LEVELS; level++)
+        g_ptr_array_extend_and_steal(report->included[level], cln_report_lines(other, level));
 }
 
 char *cln_report_text(ClnReport *report, ClnNoteLevel level)

@@ -27,6 +27,9 @@ void cln_report_add(ClnReport *report, ClnNoteLevel level, guint line, const cha
 #define cln_report_warning(report, ...) cln_report_add((report), CLN_NOTE_WARNING, __VA_ARGS__)
 #define cln_report_error(report, ...) cln_report_add((report), CLN_NOTE_ERROR, __VA_ARGS__)
 
+/* Has the notes in @other, which is about another file, follow those in @report. */
+void cln_report_include(ClnReport *report, ClnReport *other);
+
 gboolean cln_report_has(const ClnReport *report, ClnNoteLevel level);
 
 /* Whether further notes about single lines would only be counted. */

@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 
 #include "base/error.h"
-#include "config/access.h"
 
 /* Paths */
 
@@ -121,6 +120,20 @@ static gboolean parse_sync(const ClnSetting *setting G_GNUC_UNUSED, const char *
     return TRUE;
 }
 
+/* Logins */
+
+static gboolean parse_password_mode(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
+                                    const ClnScope *scope G_GNUC_UNUSED, void *field,
+                                    GError **error)
+{
+    gboolean is_md5 = !g_ascii_strcasecmp(value, "md5");
+    *(ClnPasswordMode *)field = is_md5 ? CLN_PASSWORDS_MD5 : CLN_PASSWORDS_PLAIN;
+    return is_md5 || !g_ascii_strcasecmp(value, "plain") ||
+           cln_invalid(error,
+                       "there is no mode %s; write plain or md5. crypt(3) hashes work in both",
+                       CLN_QUOTE_TEXT(value));
+}
+
 /* The table */
 
 static const ClnKind path = {parse_path, cln_texts_equal};
@@ -129,6 +142,7 @@ static const ClnKind host = {parse_host, cln_texts_equal};
 static const ClnKind reachable_ip = {parse_reachable_ip, cln_texts_equal};
 static const ClnKind port = {parse_port, cln_numbers_equal};
 static const ClnKind sync_mode = {parse_sync, cln_numbers_equal};
+static const ClnKind password_mode = {parse_password_mode};
 G_STATIC_ASSERT(sizeof(ClnCommitLogSync) == sizeof(guint));
 
 enum {
@@ -169,8 +183,15 @@ static const ClnSetting rows[] = {
      .most = G_MAXINT32, .doc = "Memory for the store's caches and write buffers."},
     {"ComparatorDirectory", FIELD(path_list, plugin_dirs), .repeat = CLN_REPEAT_READ, .most = 64,
      .review = review_path, .doc = "Where to look for comparator plug-ins first. May be repeated."},
-    {"Authenticator", .repeat = CLN_REPEAT_READ, .review = cln_access_review_authenticator,
-     .doc = "Only `AllowAllAuthenticator` can be served."},
+    {"Authenticator", .repeat = CLN_REPEAT_READ,
+     .doc = "`SimpleAuthenticator` asks for [logins](security.md). `AllowAllAuthenticator`, or "
+            "none, does not."},
+    {"PasswordFile", FIELD(path, password_file), .fallback = "passwd.properties",
+     .is_reloaded = TRUE, .review = review_path, .doc = "The users and their passwords."},
+    {"PasswordMode", FIELD(password_mode, password_mode), .is_reloaded = TRUE,
+     .doc = "`plain` or `md5`: what that file holds, beside crypt(3) hashes."},
+    {"AccessFile", FIELD(path, access_file), .fallback = "access.properties", .is_reloaded = TRUE,
+     .review = review_path, .doc = "Who may use which keyspace."},
     {NULL},
 };
 

@@ -35,6 +35,7 @@ struct ClnSetting {
     gboolean is_attribute;
     gboolean is_container; /* has children and no value */
     gboolean shapes_data;  /* cannot change once there is data, so a slip in it is costly */
+    gboolean is_reloaded;  /* on SIGHUP */
     ClnRepeat repeat;
     const char *wrapper;  /* an element that may stand around it */
     const ClnKind *kind;  /* NULL where the table's owner reads the node itself */

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libmodel.a
 libmodel_a_SOURCES = \
+	src/model/access.c src/model/access.h \
 	src/model/change.c src/model/change.h \
 	src/model/collation.c src/model/collation.h \
 	src/model/composite.c src/model/composite.h \

@@ -2,10 +2,6 @@
 
 #include "base/error.h"
 
-enum {
-    LONGEST_SCHEMA_NAME = 255,
-};
-
 /* Tables by name */
 
 static GHashTable *table_new(void)
@@ -15,8 +11,8 @@ static GHashTable *table_new(void)
 
 static gpointer table_find(GHashTable *table, ClnBytes name)
 {
-    char text[LONGEST_SCHEMA_NAME + 1];
-    if (!name.len || name.len > LONGEST_SCHEMA_NAME || memchr(name.data, '\0', name.len))
+    char text[CLN_LONGEST_SCHEMA_NAME + 1];
+    if (!name.len || name.len > CLN_LONGEST_SCHEMA_NAME || memchr(name.data, '\0', name.len))
         return NULL;
     memcpy(text, name.data, name.len);
     text[name.len] = '\0';
@@ -51,9 +47,9 @@ static gboolean is_printable(const char *name)
 static gboolean check_new_name(GHashTable *table, const char *kind, const char *name,
                                GError **error)
 {
-    if (!*name || strlen(name) > LONGEST_SCHEMA_NAME || !is_printable(name))
+    if (!*name || strlen(name) > CLN_LONGEST_SCHEMA_NAME || !is_printable(name))
         return cln_invalid(error, "%s cannot name a %s; use 1 to %d bytes of printable text",
-                           CLN_QUOTE_TEXT(name), kind, LONGEST_SCHEMA_NAME);
+                           CLN_QUOTE_TEXT(name), kind, CLN_LONGEST_SCHEMA_NAME);
     if (g_hash_table_contains(table, name))
         return cln_invalid(error, "there is already a %s \"%s\"; give each its own name", kind,
                            name);

@@ -7,6 +7,10 @@
 #include "model/family.h"
 #include "model/partitioner.h"
 
+enum {
+    CLN_LONGEST_SCHEMA_NAME = 255, /* of a keyspace or a family, in bytes */
+};
+
 typedef struct {
     char *name;
     gint32 replication_factor;

@@ -36,6 +36,11 @@ ClnAddress cln_address_of_peer(int fd)
     return describe(&storage);
 }
 
+gboolean cln_address_is_loopback(const ClnAddress *address)
+{
+    return g_str_has_prefix(address->ip, "127.") || g_str_equal(address->ip, "::1");
+}
+
 char *cln_address_format(const char *host, int port)
 {
     return g_strdup_printf(strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, port);

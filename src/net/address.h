@@ -13,5 +13,7 @@ typedef struct {
 ClnAddress cln_address_of_socket(int fd);
 ClnAddress cln_address_of_peer(int fd);
 
+gboolean cln_address_is_loopback(const ClnAddress *address);
+
 /* Returns "host:port" or "[host]:port", which the caller frees. */
 char *cln_address_format(const char *host, int port);

@@ -46,6 +46,7 @@ struct ClnConnection {
     uv_work_t job;
     void (*work)(gpointer data);
     gpointer work_data;
+    guint delay_ms; /* before it is continued */
 };
 
 static void pump(ClnConnection *connection);
@@ -252,7 +253,8 @@ static ClnVerdict take_turn(ClnConnection *connection)
     ClnVerdict verdict = CLN_SERVED;
     connection->is_serving = TRUE;
     for (guint n = 0;
-         verdict == CLN_SERVED && n < REQUESTS_PER_TURN && connection->output.len < BYTES_PER_TURN; n++)
+         verdict == CLN_SERVED && n < REQUESTS_PER_TURN && connection->output.len < BYTES_PER_TURN;
+         n++)
         verdict = connection->protocol->serve(connection->session);
     connection->is_serving = FALSE;
     connection->is_hungry = verdict == CLN_NEEDS_INPUT;
@@ -280,8 +282,27 @@ static void pump(ClnConnection *connection)
         start_reading(connection);
 }
 
+static void end_delay(uv_timer_t *timer)
+{
+    uv_close((uv_handle_t *)timer, (uv_close_cb)g_free);
+    cln_connection_continue(timer->data);
+}
+
+static void start_delay(ClnConnection *connection)
+{
+    uv_timer_t *timer = g_new(uv_timer_t, 1);
+    uv_timer_init(connection->tcp.loop, timer);
+    timer->data = connection;
+    uv_timer_start(timer, end_delay, connection->delay_ms, 0);
+    connection->delay_ms = 0;
+}
+
 void cln_connection_continue(ClnConnection *connection)
 {
+    if (connection->delay_ms) {
+        start_delay(connection);
+        return;
+    }
     connection->is_away = FALSE;
     if (connection->state == BROKEN)
         end(connection);
@@ -292,6 +313,12 @@ void cln_connection_continue(ClnConnection *connection)
 void cln_connection_resume(ClnConnection *connection)
 {
     cln_loop_schedule(connection->loop, connection);
+}
+
+void cln_connection_resume_after(ClnConnection *connection, guint delay_ms)
+{
+    connection->delay_ms = delay_ms;
+    cln_connection_resume(connection);
 }
 
 void cln_connection_gather(ClnConnection *connection, ClnGatherFunc run, gpointer item)

@@ -37,6 +37,7 @@ const char *cln_connection_peer_address(const ClnConnection *connection);
 
 /* Has serve called again. Any thread. */
 void cln_connection_resume(ClnConnection *connection);
+void cln_connection_resume_after(ClnConnection *connection, guint delay_ms);
 
 /* Runs @work on the worker pool, for a session that is suspended or about to be, then resumes. */
 void cln_connection_offload(ClnConnection *connection, void (*work)(gpointer data), gpointer data);

@@ -19,7 +19,7 @@ static const int signal_numbers[] = {SIGTERM, SIGINT, SIGHUP};
 
 typedef struct {
     int fd;
-    char *address;
+    ClnAddress address;
     const ClnProtocol *protocol;
     gpointer data;
     uv_poll_t poll;
@@ -59,7 +59,8 @@ static void accept_all(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_G
     if (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED)
         return;
     if (!listener->is_failing)
-        g_warning("cannot accept connections on %s for now: %s", listener->address, g_strerror(errno));
+        g_warning("cannot accept connections on port %d for now: %s", listener->address.port,
+                  g_strerror(errno));
     listener->is_failing = TRUE;
     uv_poll_stop(poll);
     uv_timer_start(&listener->pause, end_pause, PAUSE_MS, 0);
@@ -101,8 +102,8 @@ static int open_socket(const char *host, int port, const char **why)
     return -1;
 }
 
-const char *cln_server_listen(ClnServer *server, const char *host, int port,
-                              const ClnProtocol *protocol, gpointer data, GError **error)
+const ClnAddress *cln_server_listen(ClnServer *server, const char *host, int port,
+                                    const ClnProtocol *protocol, gpointer data, GError **error)
 {
     const char *why = NULL;
     int fd = open_socket(host, port, &why);
@@ -111,22 +112,20 @@ const char *cln_server_listen(ClnServer *server, const char *host, int port,
         g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot listen on %s: %s", wanted, why);
         return NULL;
     }
-    ClnAddress bound = cln_address_of_socket(fd);
     Listener *listener = g_new(Listener, 1);
-    *listener = (Listener){fd, cln_address_format(bound.ip, bound.port), protocol, data};
+    *listener = (Listener){fd, cln_address_of_socket(fd), protocol, data};
     listener->poll.data = listener->pause.data = listener;
     g_ptr_array_add(server->listeners, listener);
     uv_timer_init(&server->uv, &listener->pause);
     uv_poll_init_socket(&server->uv, &listener->poll, fd);
     uv_poll_start(&listener->poll, UV_READABLE, accept_all);
-    return listener->address;
+    return &listener->address;
 }
 
 static void listener_free(gpointer data)
 {
     Listener *listener = data;
     close(listener->fd);
-    g_free(listener->address);
     g_free(listener);
 }
 
@@ -147,8 +146,10 @@ static void prepare_process(void)
     struct rlimit files;
     if (!getrlimit(RLIMIT_NOFILE, &files))
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    /* Workers mostly wait, for the disk or for a lock. This is libuv's only way to size its pool. */
-    g_autofree char *workers = g_strdup_printf("%u", MAX(LEAST_WORKERS, 2 * g_get_num_processors()));
+    /* Workers mostly wait, for the disk or for a lock. This is libuv's only way to size its pool.
+     */
+    g_autofree char *workers =
+        g_strdup_printf("%u", MAX(LEAST_WORKERS, 2 * g_get_num_processors()));
     g_setenv("UV_THREADPOOL_SIZE", workers, FALSE);
 }
 

@@ -2,6 +2,7 @@
  * Threads: one, which accepts and takes the process's signals. */
 #pragma once
 
+#include "net/address.h"
 #include "net/connection.h"
 
 typedef struct ClnServer ClnServer;
@@ -15,8 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnServer, cln_server_free)
 
 /* Port 0 takes a free one. Returns the address as bound, which lasts as long as the server.
  * No session is opened before cln_server_run. */
-const char *cln_server_listen(ClnServer *server, const char *host, int port,
-                              const ClnProtocol *protocol, gpointer data, GError **error);
+const ClnAddress *cln_server_listen(ClnServer *server, const char *host, int port,
+                                    const ClnProtocol *protocol, gpointer data, GError **error);
 
 /* Serves until SIGTERM or SIGINT. Calls @reload for each SIGHUP. */
 void cln_server_run(ClnServer *server, void (*reload)(gpointer data), gpointer data);

@@ -4,6 +4,7 @@ librpc_a_SOURCES = \
 	src/rpc/classic.c \
 	src/rpc/generated.c src/rpc/generated.h \
 	src/rpc/handlers.h \
+	src/rpc/login.c \
 	src/rpc/message.c src/rpc/message.h \
 	src/rpc/reads.c \
 	src/rpc/result.c src/rpc/result.h \
@@ -20,5 +21,5 @@ librpc_a_SOURCES = \
 librpc_a_CPPFLAGS = $(AM_CPPFLAGS) $(GENERATED_CPPFLAGS) $(JSON_CFLAGS) $(UUID_CFLAGS)
 
 # The server, from its protocols down to its store. Goes before $(MODEL_LIBS).
-RPC_LIBS = librpc.a libservice.a libnet.a $(UV_LIBS) $(UUID_LIBS) $(STORE_LIBS) \
-	thrift/libclassic.la thrift/libv19.la
+RPC_LIBS = librpc.a libservice.a libnet.a $(UV_LIBS) $(SSL_LIBS) $(CRYPT_LIBS) $(UUID_LIBS) \
+	$(STORE_LIBS) thrift/libclassic.la thrift/libv19.la

@@ -29,6 +29,7 @@ static const ClnFieldSpec arg_specs[CLN_ARGS] = {
     [CLN_ARG_MUTATION_MAP] = {"mutation_map", CLN_T_MAP, TRUE},
     [CLN_ARG_EXPECTED] = {"expected", CLN_T_LIST},
     [CLN_ARG_UPDATES] = {"updates", CLN_T_LIST},
+    [CLN_ARG_CREDENTIALS] = {"auth_request", CLN_T_STRUCT, TRUE},
     [CLN_ARG_READ_LEVEL] = {"consistency_level", CLN_T_I32},
     [CLN_ARG_WRITE_LEVEL] = {"consistency_level", CLN_T_I32},
     [CLN_ARG_SERIAL_LEVEL] = {"serial_consistency_level", CLN_T_I32},
@@ -110,21 +111,50 @@ gboolean cln_call_read_args(ClnCall *call, GError **error)
     return TRUE;
 }
 
+const ClnKeyspace *cln_call_find_keyspace(const ClnCall *call, ClnBytes name, GError **error)
+{
+    if (call->login.gate && !cln_login_permit_keyspace(&call->login, call->schema, name, error))
+        return NULL;
+    return call->api->is_modern ? cln_system_find(call->schema, name, error)
+                                : cln_schema_find(call->schema, name, error);
+}
+
 const ClnKeyspace *cln_call_keyspace(const ClnCall *call, GError **error)
 {
     if (call->args[CLN_ARG_KEYSPACE])
-        return cln_schema_find(call->schema, cln_value_bytes(call->args[CLN_ARG_KEYSPACE]), error);
+        return cln_call_find_keyspace(call, cln_value_bytes(call->args[CLN_ARG_KEYSPACE]), error);
     if (call->keyspace)
-        return cln_system_find(call->schema, cln_bytes_of(call->keyspace), error);
+        return cln_call_find_keyspace(call, cln_bytes_of(call->keyspace), error);
     g_set_error_literal(error, CLN_ERROR, CLN_ERROR_INVALID,
                         "this connection has no keyspace; call set_keyspace first");
     return NULL;
 }
 
-const ClnFamily *cln_call_family(const ClnCall *call, ClnBytes name, GError **error)
+const ClnFamily *cln_call_family_in(ClnCall *call, const ClnKeyspace *keyspace, ClnRight right,
+                                    ClnBytes name, GError **error)
 {
-    const ClnKeyspace *keyspace = cln_call_keyspace(call, error);
-    return keyspace ? cln_keyspace_find(keyspace, name, error) : NULL;
+    if (!keyspace ||
+        !cln_login_permit(&call->login, right, cln_bytes_of(keyspace->name), name, error))
+        return NULL;
+    return cln_keyspace_find(keyspace, name, error);
+}
+
+const ClnFamily *cln_call_family(ClnCall *call, ClnBytes name, GError **error)
+{
+    ClnRight right = call->method->kind == CLN_METHOD_WRITE ? CLN_MAY_WRITE : CLN_MAY_READ;
+    return cln_call_family_in(call, cln_call_keyspace(call, error), right, name, error);
+}
+
+gboolean cln_call_may_see(const ClnCall *call, const char *keyspace, GError **error)
+{
+    return cln_login_permit_keyspace(&call->login, call->schema, cln_bytes_of(keyspace), error);
+}
+
+void cln_call_throw(ClnCall *call, guint16 id, const char *why)
+{
+    cln_wire_field(call->out, CLN_T_STRUCT, id);
+    cln_wire_text_field(call->out, 1, why);
+    cln_wire_stop(call->out);
 }
 
 const char *cln_call_advertised_address(const ClnCall *call)

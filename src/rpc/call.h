@@ -32,6 +32,7 @@ typedef enum {
     CLN_ARG_MUTATION_MAP,
     CLN_ARG_EXPECTED,
     CLN_ARG_UPDATES,
+    CLN_ARG_CREDENTIALS,
     CLN_ARG_READ_LEVEL,
     CLN_ARG_WRITE_LEVEL,
     CLN_ARG_SERIAL_LEVEL,
@@ -48,6 +49,7 @@ typedef enum {
     CLN_METHOD_QUICK, /* tried on the loop first */
     CLN_METHOD_SLOW,  /* always on a worker */
     CLN_METHOD_WRITE, /* its handler builds the write; the result is void */
+    CLN_METHOD_LOGIN, /* its handler runs once the password has been checked */
 } ClnMethodKind;
 
 typedef struct {
@@ -56,12 +58,13 @@ typedef struct {
     ClnHandler handler;             /* NULL leaves the call to the generated processor */
     ClnArg args[CLN_FIELD_IDS - 1]; /* from id 1 on */
     gboolean cannot_refuse;         /* declares no InvalidRequestException */
+    gboolean is_public;             /* is run before a login too */
 } ClnMethod;
 
 typedef struct {
-    const char *name;    /* for logs and errors: "classic" */
-    const char *setting; /* that names its port */
-    gboolean is_modern;  /* has TTLs, counters and range deletes */
+    const char *name;         /* for logs and errors: "classic" */
+    const char *setting;      /* that names its port */
+    gboolean is_modern;       /* has TTLs, counters and range deletes */
     const ClnMethod *methods; /* ends with a NULL name */
     /* Answers a call through the generated processor. The reply's header is that one's too. */
     gboolean (*process)(ClnCall *call, GError **error);
@@ -72,7 +75,8 @@ struct ClnCall {
     const ClnApi *api;
     ClnService *service;
     ClnConnection *connection;
-    char *keyspace; /* from set_keyspace */
+    ClnLogin login;
+    char *keyspace;   /* from set_keyspace */
     char *next_trace; /* the id under which the next call is logged */
 
     /* These are set for each attempt at a call. */
@@ -91,9 +95,19 @@ gboolean cln_call_read_args(ClnCall *call, GError **error);
 
 gboolean cln_call_check_level(const ClnCall *call, ClnArg use, ClnValue level, GError **error);
 
+/* Every keyspace and family that a call uses is found through these, which check its rights. */
+const ClnKeyspace *cln_call_find_keyspace(const ClnCall *call, ClnBytes name, GError **error);
 /* The one that the call names, or else the connection's. */
 const ClnKeyspace *cln_call_keyspace(const ClnCall *call, GError **error);
-const ClnFamily *cln_call_family(const ClnCall *call, ClnBytes name, GError **error);
+const ClnFamily *cln_call_family_in(ClnCall *call, const ClnKeyspace *keyspace, ClnRight right,
+                                    ClnBytes name, GError **error);
+/* In the call's keyspace: to write to for a CLN_METHOD_WRITE, and else to read. */
+const ClnFamily *cln_call_family(ClnCall *call, ClnBytes name, GError **error);
+
+gboolean cln_call_may_see(const ClnCall *call, const char *keyspace, GError **error);
+
+/* Makes the field @id of the result an exception that says @why. */
+void cln_call_throw(ClnCall *call, guint16 id, const char *why);
 
 /* The IP address at which the caller can reach this server. */
 const char *cln_call_advertised_address(const ClnCall *call);

@@ -7,16 +7,6 @@
 #include "rpc/ring.h"
 #include "rpc/session.h"
 
-/* There are no logins to check: a file that asks for them is not served. */
-static gboolean login(ClassicCassandraIf *handler G_GNUC_UNUSED, const char *keyspace G_GNUC_UNUSED,
-                      const ClassicAuthenticationRequest *request G_GNUC_UNUSED,
-                      ClassicAuthenticationException **authnx G_GNUC_UNUSED,
-                      ClassicAuthorizationException **authzx G_GNUC_UNUSED,
-                      GError **error G_GNUC_UNUSED)
-{
-    return TRUE;
-}
-
 static char *token_map(const ClnCall *call)
 {
     g_autofree char *token = cln_ring_token(call);
@@ -26,10 +16,25 @@ static char *token_map(const ClnCall *call)
     return json_to_string(root, FALSE);
 }
 
-static gboolean get_string_property(ClassicCassandraIf *handler, char **result, const char *property,
-                                    GError **error G_GNUC_UNUSED)
+/* The file describes every keyspace that it declares. */
+static gboolean may_see_file(const ClnCall *call, GError **error)
+{
+    const GPtrArray *keyspaces = call->schema->keyspaces;
+    for (guint i = 0; i < keyspaces->len; i++) {
+        const ClnKeyspace *keyspace = keyspaces->pdata[i];
+        if (keyspace->declared && !cln_call_may_see(call, keyspace->name, error))
+            return FALSE;
+    }
+    return cln_login_check(&call->login, error);
+}
+
+static gboolean get_string_property(ClassicCassandraIf *handler, char **result,
+                                    const char *property, GError **error)
 {
     ClnCall *call = cln_generated_call(handler);
+    GError *cause = NULL;
+    if (g_str_equal(property, "config file") && !may_see_file(call, &cause))
+        return cln_generated_fault(cause, error);
     if (g_str_equal(property, "cluster name"))
         *result = g_strdup(call->service->config->cluster_name);
     else if (g_str_equal(property, "config file"))
@@ -85,7 +90,7 @@ static gboolean describe_ring(ClassicCassandraIf *handler, GPtrArray **result, c
 {
     const ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
-    if (!cln_schema_find(call->schema, cln_bytes_of(keyspace), &cause))
+    if (!cln_call_find_keyspace(call, cln_bytes_of(keyspace), &cause))
         return cln_generated_refuse(CLASSIC_TYPE_INVALID_REQUEST_EXCEPTION, ire, cause, error);
     g_autofree char *token = cln_ring_token(call);
     ClassicTokenRange *range =
@@ -101,20 +106,25 @@ static GHashTable *describe_family(const ClnFamily *family)
     g_hash_table_insert(facts, "Type", g_strdup(cln_family_type_name(family)));
     g_hash_table_insert(facts, "CompareWith", g_strdup(family->comparator->class_name));
     if (cln_family_is_super(family))
-        g_hash_table_insert(facts, "CompareSubcolumnsWith", g_strdup(family->subcomparator->class_name));
-    g_hash_table_insert(facts, "Desc",
-                        g_strdup_printf("%s.%s\n%s%sColumn Family Type: %s\nColumns Sorted By: %s\n",
-                                        family->keyspace, family->name,
-                                        family->comment ? family->comment : "", family->comment ? "\n" : "",
-                                        cln_family_type_name(family), family->comparator->class_name));
+        g_hash_table_insert(facts, "CompareSubcolumnsWith",
+                            g_strdup(family->subcomparator->class_name));
+    g_hash_table_insert(
+        facts, "Desc",
+        g_strdup_printf("%s.%s\n%s%sColumn Family Type: %s\nColumns Sorted By: %s\n",
+                        family->keyspace, family->name, family->comment ? family->comment : "",
+                        family->comment ? "\n" : "", cln_family_type_name(family),
+                        family->comparator->class_name));
     return facts;
 }
 
-static gboolean describe_keyspace(ClassicCassandraIf *handler, GHashTable **result, const char *name,
-                                  ClassicNotFoundException **nfe, GError **error G_GNUC_UNUSED)
+static gboolean describe_keyspace(ClassicCassandraIf *handler, GHashTable **result,
+                                  const char *name, ClassicNotFoundException **nfe, GError **error)
 {
-    const ClnKeyspace *keyspace =
-        cln_schema_find(cln_generated_call(handler)->schema, cln_bytes_of(name), NULL);
+    const ClnCall *call = cln_generated_call(handler);
+    GError *cause = NULL;
+    if (!cln_call_may_see(call, name, &cause))
+        return cln_generated_fault(cause, error);
+    const ClnKeyspace *keyspace = cln_call_find_keyspace(call, cln_bytes_of(name), NULL);
     if (!keyspace)
         *nfe = g_object_new(CLASSIC_TYPE_NOT_FOUND_EXCEPTION, NULL);
     for (guint i = 0; keyspace && i < keyspace->families->len; i++) {
@@ -134,7 +144,6 @@ G_DEFINE_TYPE(ClnClassicHandler, cln_classic_handler, CLASSIC_TYPE_CASSANDRA_HAN
 
 static void cln_classic_handler_class_init(ClnClassicHandlerClass *class)
 {
-    class->login = login;
     class->get_string_property = get_string_property;
     class->get_string_list_property = get_string_list_property;
     class->describe_keyspaces = describe_keyspaces;
@@ -151,8 +160,8 @@ static void cln_classic_handler_init(ClnClassicHandler *handler G_GNUC_UNUSED)
 
 static gboolean process(ClnCall *call, GError **error)
 {
-    return cln_generated_process(call, CLASSIC_TYPE_CASSANDRA_PROCESSOR, cln_classic_handler_get_type(),
-                                 error);
+    return cln_generated_process(call, CLASSIC_TYPE_CASSANDRA_PROCESSOR,
+                                 cln_classic_handler_get_type(), error);
 }
 
 #define A(meaning) CLN_ARG_##meaning
@@ -188,15 +197,18 @@ static const ClnMethod methods[] = {
     {"describe_splits", CLN_METHOD_SLOW, cln_rpc_describe_splits,
      {A(START_TOKEN), A(END_TOKEN), A(KEYS_PER_SPLIT)}, .cannot_refuse = TRUE},
 
-    {"login"},
-    {"get_string_property"},
-    {"get_string_list_property"},
-    {"describe_keyspaces"},
-    {"describe_cluster_name"},
-    {"describe_version"},
+    {"login", CLN_METHOD_LOGIN, cln_rpc_login, {A(KEYSPACE), A(CREDENTIALS)}, .cannot_refuse = TRUE},
+
+    /* Clients ask for these, the names of keyspaces too, while they connect. */
+    {"get_string_property", .is_public = TRUE},
+    {"get_string_list_property", .is_public = TRUE},
+    {"describe_keyspaces", .is_public = TRUE},
+    {"describe_cluster_name", .is_public = TRUE},
+    {"describe_version", .is_public = TRUE},
+    {"describe_partitioner", .is_public = TRUE},
+
     {"describe_ring"},
-    {"describe_partitioner"},
-    {"describe_keyspace"},
+    {"describe_keyspace", .cannot_refuse = TRUE},
     {NULL},
 };
 /* clang-format on */

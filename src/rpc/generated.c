@@ -4,6 +4,7 @@
 #include <thrift/c_glib/thrift_application_exception.h>
 
 #include "base/error.h"
+#include "base/notice.h"
 #include "rpc/message.h"
 
 /* A transport that reads from bytes and appends to a buffer. */
@@ -107,7 +108,8 @@ static gint32 descend(ThriftProtocol *protocol, gint32 size, const guint32 *coun
 {
     if (size < 0 || (count && !span_has(protocol->transport, *count, error)))
         return -1;
-    return ++((ClnGuardedProtocol *)protocol)->depth <= CLN_DEEPEST + 1 || ends_early(error) ? size : -1;
+    return ++((ClnGuardedProtocol *)protocol)->depth <= CLN_DEEPEST + 1 || ends_early(error) ? size
+                                                                                             : -1;
 }
 
 static gint32 ascend(ThriftProtocol *protocol, GError **error G_GNUC_UNUSED)
@@ -210,10 +212,18 @@ gboolean cln_generated_refuse(GType type, gpointer slot, GError *cause, GError *
     if (cln_error_is(cause, CLN_ERROR_INVALID)) {
         *(gpointer *)slot = g_object_new(type, "why", cause->message, NULL);
     } else {
-        g_warning("%s", cause->message);
+        CLN_NOTICE("%s", cause->message);
         g_set_error_literal(error, THRIFT_APPLICATION_EXCEPTION_ERROR,
                             THRIFT_APPLICATION_EXCEPTION_ERROR_INTERNAL_ERROR, cause->message);
     }
+    g_error_free(cause);
+    return FALSE;
+}
+
+gboolean cln_generated_fault(GError *cause, GError **error)
+{
+    g_set_error_literal(error, THRIFT_APPLICATION_EXCEPTION_ERROR,
+                        THRIFT_APPLICATION_EXCEPTION_ERROR_UNKNOWN, cause->message);
     g_error_free(cause);
     return FALSE;
 }

@@ -16,6 +16,9 @@ ClnCall *cln_generated_call(gpointer handler);
  * returns FALSE. A cause that is no fault of the request goes to @error instead. */
 gboolean cln_generated_refuse(GType type, gpointer slot, GError *cause, GError **error);
 
+/* The same for a method that declares no such exception: the client gets an application one. */
+gboolean cln_generated_fault(GError *cause, GError **error);
+
 /* Replaces a string member of a generated struct. */
 void cln_generated_set_text(char **member, const char *text);
 

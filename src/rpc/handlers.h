@@ -1,8 +1,12 @@
-/* handlers.h: the methods that carry rows, for the tables of both APIs. Each is a ClnHandler, and
- * takes its arguments by their meaning. */
+/* handlers.h: the methods that carry rows or passwords, for the tables of both APIs. Each is a
+ * ClnHandler, and takes its arguments by their meaning. */
 #pragma once
 
 #include "rpc/call.h"
+
+/* login.c. Where there are logins, the first submits the credentials before the second answers. */
+gboolean cln_rpc_begin_login(ClnCall *call, GError **error);
+gboolean cln_rpc_login(ClnCall *call, GError **error);
 
 /* reads.c. Each takes one key, or else keys and answers with a map. */
 gboolean cln_rpc_get(ClnCall *call, GError **error);

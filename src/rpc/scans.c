@@ -21,12 +21,16 @@ static const ClnStructSpec key_range_spec = {
 
 static const ClnStructSpec clause_spec = {
     "IndexClause",
-    {[1] = {"expressions", CLN_T_LIST, TRUE}, {"start_key", CLN_T_STRING, TRUE}, {"count", CLN_T_I32, TRUE}},
+    {[1] = {"expressions", CLN_T_LIST, TRUE},
+     {"start_key", CLN_T_STRING, TRUE},
+     {"count", CLN_T_I32, TRUE}},
 };
 
 static const ClnStructSpec expression_spec = {
     "IndexExpression",
-    {[1] = {"column_name", CLN_T_STRING, TRUE}, {"op", CLN_T_I32, TRUE}, {"value", CLN_T_STRING, TRUE}},
+    {[1] = {"column_name", CLN_T_STRING, TRUE},
+     {"op", CLN_T_I32, TRUE},
+     {"value", CLN_T_STRING, TRUE}},
 };
 
 static gboolean read_filters(ClnValue value, ClnScan *scan, GError **error)
@@ -39,7 +43,8 @@ static gboolean read_filters(ClnValue value, ClnScan *scan, GError **error)
             return FALSE;
         gint32 op = cln_value_i32(expression.field[2], 0); /* numbered as ClnOperator is */
         if (op < CLN_EQ || op > CLN_LT)
-            return cln_family_refuse(scan->slice.parent.family, error, "there is no operator %d", op);
+            return cln_family_refuse(scan->slice.parent.family, error, "there is no operator %d",
+                                     op);
         if (!cln_scan_add_filter(scan, cln_value_bytes(expression.field[1]), op,
                                  cln_value_bytes(expression.field[3]), error))
             return FALSE;
@@ -54,7 +59,8 @@ static gboolean read_range(const ClnCall *call, ClnScan *scan, GError **error)
     if (!value) {
         ClnKeyRange keys = {cln_value_bytes_or_empty(call->args[CLN_ARG_START_KEY]),
                             cln_value_bytes_or_empty(call->args[CLN_ARG_END_KEY]),
-                            .count = cln_value_i32(call->args[CLN_ARG_ROW_COUNT], DEFAULT_ROW_COUNT)};
+                            .count =
+                                cln_value_i32(call->args[CLN_ARG_ROW_COUNT], DEFAULT_ROW_COUNT)};
         return cln_scan_set_range(scan, &keys, error);
     }
     ClnStruct found;
@@ -68,7 +74,7 @@ static gboolean read_range(const ClnCall *call, ClnScan *scan, GError **error)
 }
 
 /* Starts a scan of the call's parent and predicate, or of its family with nothing selected. */
-static gboolean start_scan(const ClnCall *call, ClnScan *scan, GError **error)
+static gboolean start_scan(ClnCall *call, ClnScan *scan, GError **error)
 {
     ClnParent parent = {0};
     if (call->args[CLN_ARG_PARENT])
@@ -128,14 +134,26 @@ gboolean cln_rpc_get_indexed_slices(ClnCall *call, GError **error)
         return FALSE;
     ClnKeyRange range = {cln_value_bytes(clause.field[2]), CLN_EMPTY,
                          .count = cln_value_i32(clause.field[3], 0)};
-    return cln_scan_set_range(&scan, &range, error) && read_filters(clause.field[1], &scan, error) &&
-           cln_scan_check_indexed(&scan, error) &&
+    return cln_scan_set_range(&scan, &range, error) &&
+           read_filters(clause.field[1], &scan, error) && cln_scan_check_indexed(&scan, error) &&
            answer(call, &scan, CLN_ROWS_KEY_SLICES, G_MAXINT64, error);
 }
 
 /* Splits. A token of OrderPreservingPartitioner is any bytes, which generated code would cut. */
 
-static GArray *find_splits(const ClnCall *call, GError **error)
+static GPtrArray *readable_families(const ClnCall *call)
+{
+    GPtrArray *families = cln_schema_families(call->schema);
+    for (guint i = families->len; i--;) {
+        const ClnFamily *family = families->pdata[i];
+        if (!cln_login_permit(&call->login, CLN_MAY_READ, cln_bytes_of(family->keyspace),
+                              cln_bytes_of(family->name), NULL))
+            g_ptr_array_remove_index(families, i);
+    }
+    return families;
+}
+
+static GArray *find_splits(ClnCall *call, GError **error)
 {
     g_autoptr(GPtrArray) families = NULL;
     if (call->args[CLN_ARG_FAMILY]) {
@@ -146,7 +164,7 @@ static GArray *find_splits(const ClnCall *call, GError **error)
         families = g_ptr_array_new();
         g_ptr_array_add(families, (gpointer)family);
     } else {
-        families = cln_schema_families(call->schema);
+        families = readable_families(call);
     }
     ClnKeyRange range = {.start_token = cln_value_bytes(call->args[CLN_ARG_START_TOKEN]),
                          .end_token = cln_value_bytes(call->args[CLN_ARG_END_TOKEN]),

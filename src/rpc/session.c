@@ -1,11 +1,14 @@
 #include "rpc/session.h"
 
 #include "base/error.h"
+#include "base/notice.h"
+#include "rpc/handlers.h"
 #include "rpc/message.h"
 
 enum {
     LARGEST_QUICK_MESSAGE = 256 * 1024,
-    INVALID_REQUEST_ID = 1, /* in the result of every method that is not left to the processor */
+    LARGEST_ANONYMOUS_MB = 1, /* before a login */
+    INVALID_REQUEST_ID = 1,   /* in the result of every method that the session itself refuses */
 };
 
 /* The kinds of TApplicationException. */
@@ -20,6 +23,7 @@ typedef enum {
     READING,
     COMMITTING,
     WORKING,
+    LOGGING_IN,
 } State;
 
 typedef struct {
@@ -45,17 +49,10 @@ static void end_reply(Session *session, gsize start)
     cln_message_end_reply(&session->message, start, session->call.out);
 }
 
-static void write_text_field(ClnBuffer *out, const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    cln_wire_field(out, CLN_T_STRING, 1);
-    cln_wire_bytes(out, cln_bytes_of(valid));
-}
-
 static void reply_fault(Session *session, Fault fault, const char *text)
 {
     gsize start = begin_reply(session, CLN_MESSAGE_EXCEPTION);
-    write_text_field(session->call.out, text);
+    cln_wire_text_field(session->call.out, 1, text);
     cln_wire_field(session->call.out, CLN_T_I32, 2);
     cln_buffer_append_be(session->call.out, fault, 4);
     end_reply(session, start);
@@ -66,12 +63,10 @@ static void reply_error(Session *session, const GError *error)
     const ClnMethod *method = session->call.method;
     if (cln_error_is(error, CLN_ERROR_INVALID) && !method->cannot_refuse) {
         gsize start = begin_reply(session, CLN_MESSAGE_REPLY);
-        cln_wire_field(session->call.out, CLN_T_STRUCT, INVALID_REQUEST_ID);
-        write_text_field(session->call.out, error->message);
-        cln_wire_stop(session->call.out);
+        cln_call_throw(&session->call, INVALID_REQUEST_ID, error->message);
         end_reply(session, start);
     } else if (cln_error_is(error, CLN_ERROR_SYSTEM)) {
-        g_warning("%s failed: %s", method->name, error->message);
+        CLN_NOTICE("%s failed: %s", method->name, error->message);
         reply_fault(session, INTERNAL_ERROR, error->message);
     } else {
         reply_fault(session, PROTOCOL_ERROR, error->message);
@@ -150,8 +145,8 @@ static void work(gpointer data)
 static void log_trace(Session *session)
 {
     g_autofree char *id = g_steal_pointer(&session->trace);
-    g_message("trace %s: %s from %s took %" G_GINT64_FORMAT " us, on %s", id, session->call.method->name,
-              cln_connection_peer_address(session->call.connection),
+    g_message("trace %s: %s from %s took %" G_GINT64_FORMAT " us, on %s", id,
+              session->call.method->name, cln_connection_peer_address(session->call.connection),
               g_get_monotonic_time() - session->traced_since,
               session->state == WORKING ? "a worker" : "its event loop");
 }
@@ -183,6 +178,15 @@ static ClnVerdict conclude(Session *session, const GError *error)
     return next_message(session);
 }
 
+static ClnVerdict start_login(Session *session)
+{
+    g_autoptr(GError) error = NULL;
+    if (!cln_call_read_args(&session->call, &error) || !cln_rpc_begin_login(&session->call, &error))
+        return conclude(session, error);
+    session->state = LOGGING_IN;
+    return CLN_SUSPENDED;
+}
+
 static ClnVerdict start_call(Session *session)
 {
     ClnCall *call = &session->call;
@@ -190,9 +194,16 @@ static ClnVerdict start_call(Session *session)
         session->trace = g_steal_pointer(&call->next_trace);
         session->traced_since = g_get_monotonic_time();
     }
+    g_autoptr(GError) error = NULL;
+    if (call->login.gate) {
+        cln_login_refresh(&call->login);
+        if (call->method->kind == CLN_METHOD_LOGIN)
+            return start_login(session);
+        if (!call->method->is_public && !cln_login_check(&call->login, &error))
+            return conclude(session, error);
+    }
     if (call->method->kind == CLN_METHOD_SLOW || session->message.size > LARGEST_QUICK_MESSAGE)
         return offload(session);
-    g_autoptr(GError) error = NULL;
     prepare(call, CLN_QUICK);
     if (call->method->kind != CLN_METHOD_WRITE) {
         run_handler(session, &error);
@@ -220,18 +231,30 @@ static ClnVerdict dispatch(Session *session)
     ClnBytes name = cln_message_name(message, session->input);
     call->method = find_method(call->api, name);
     call->sequence = message->sequence;
-    call->body = cln_bytes(session->input.data + message->body_at, message->size - message->body_at);
+    call->body =
+        cln_bytes(session->input.data + message->body_at, message->size - message->body_at);
     if (message->type != CLN_MESSAGE_CALL && message->type != CLN_MESSAGE_ONEWAY) {
         reply_fault(session, INVALID_MESSAGE_TYPE, "the message is not a call");
     } else if (!call->method) {
-        g_autofree char *text =
-            g_strdup_printf("there is no method %s in the %s Thrift API, which this port (%s) speaks",
-                            CLN_QUOTE(name), call->api->name, call->api->setting);
+        g_autofree char *text = g_strdup_printf(
+            "there is no method %s in the %s Thrift API, which this port (%s) speaks",
+            CLN_QUOTE(name), call->api->name, call->api->setting);
         reply_fault(session, UNKNOWN_METHOD, text);
     } else {
         return start_call(session);
     }
     return next_message(session);
+}
+
+/* Strangers get no more of the server's memory than a login needs. */
+static gboolean may_go_on(const Session *session, GError **error)
+{
+    return session->input.len <= (gsize)LARGEST_ANONYMOUS_MB << 20 ||
+           !cln_login_is_due(&session->call.login) ||
+           cln_invalid(
+               error,
+               "this connection has not logged in, and its message passes %d MB; call login first",
+               LARGEST_ANONYMOUS_MB);
 }
 
 static ClnVerdict serve(gpointer data)
@@ -245,14 +268,19 @@ static ClnVerdict serve(gpointer data)
         acknowledge(session, &error);
         return conclude(session, error);
     }
+    if (session->state == LOGGING_IN) {
+        prepare(&session->call, CLN_QUICK);
+        run_handler(session, &error);
+        return conclude(session, error);
+    }
     session->input = cln_connection_input(connection);
     if (cln_message_scan(&session->message, session->input,
                          session->call.service->config->max_message_mb, &error))
         return dispatch(session);
-    if (!error)
+    if (!error && may_go_on(session, &error))
         return CLN_NEEDS_INPUT;
-    g_warning("closing a connection from %s: %s", cln_connection_peer_address(connection),
-              error->message);
+    CLN_NOTICE("closing a connection from %s: %s", cln_connection_peer_address(connection),
+               error->message);
     reply_fault(session, PROTOCOL_ERROR, error->message);
     return CLN_HANG_UP;
 }
@@ -261,7 +289,10 @@ static gpointer open_session(ClnConnection *connection, gpointer data)
 {
     const ClnThriftPort *port = data;
     Session *session = g_new0(Session, 1);
-    session->call = (ClnCall){port->api, port->service, connection,
+    session->call = (ClnCall){port->api,
+                              port->service,
+                              connection,
+                              {port->service->gate, connection},
                               .commit = {port->service, connection}};
     return session;
 }
@@ -271,6 +302,7 @@ static void close_session(gpointer data)
     Session *session = data;
     cln_write_clear(&session->call.commit.write);
     g_clear_pointer(&session->call.schema, cln_schema_unref);
+    cln_login_clear(&session->call.login);
     g_free(session->call.keyspace);
     g_free(session->call.next_trace);
     g_free(session->trace);

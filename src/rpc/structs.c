@@ -2,7 +2,9 @@
 
 static const ClnStructSpec path_spec = {
     "ColumnPath",
-    {[3] = {"column_family", CLN_T_STRING, TRUE}, {"super_column", CLN_T_STRING}, {"column", CLN_T_STRING}},
+    {[3] = {"column_family", CLN_T_STRING, TRUE},
+     {"super_column", CLN_T_STRING},
+     {"column", CLN_T_STRING}},
 };
 
 static const ClnStructSpec parent_spec = {
@@ -31,7 +33,7 @@ static const ClnStructSpec column_spec = {
      {"ttl", CLN_T_I32}},
 };
 
-static gboolean read_place(const ClnCall *call, ClnValue value, const ClnStructSpec *spec,
+static gboolean read_place(ClnCall *call, ClnValue value, const ClnStructSpec *spec,
                            ClnParent *parent, ClnBytes *column, GError **error)
 {
     ClnStruct place;
@@ -43,12 +45,12 @@ static gboolean read_place(const ClnCall *call, ClnValue value, const ClnStructS
     return parent->family != NULL;
 }
 
-gboolean cln_read_parent(const ClnCall *call, ClnValue value, ClnParent *parent, GError **error)
+gboolean cln_read_parent(ClnCall *call, ClnValue value, ClnParent *parent, GError **error)
 {
     return read_place(call, value, &parent_spec, parent, &(ClnBytes){0}, error);
 }
 
-gboolean cln_read_path(const ClnCall *call, ClnValue value, ClnParent *parent, ClnBytes *column,
+gboolean cln_read_path(ClnCall *call, ClnValue value, ClnParent *parent, ClnBytes *column,
                        GError **error)
 {
     return read_place(call, value, &path_spec, parent, column, error) &&
@@ -59,10 +61,10 @@ static gboolean read_slice_range(ClnValue value, ClnSlice *slice, GError **error
 {
     ClnStruct range;
     return cln_value_struct(&value, &slice_range_spec, &range, error) &&
-           cln_slice_set_order(slice, cln_value_bool(range.field[3]), cln_value_i32(range.field[4], 0),
-                               error) &&
-           cln_slice_add_range(slice, cln_value_bytes(range.field[1]), cln_value_bytes(range.field[2]),
-                               error);
+           cln_slice_set_order(slice, cln_value_bool(range.field[3]),
+                               cln_value_i32(range.field[4], 0), error) &&
+           cln_slice_add_range(slice, cln_value_bytes(range.field[1]),
+                               cln_value_bytes(range.field[2]), error);
 }
 
 gboolean cln_read_predicate(ClnValue value, ClnSlice *slice, gboolean *is_range, GError **error)

@@ -5,8 +5,8 @@
 #include "rpc/call.h"
 
 /* A ColumnParent, or the same fields of a ColumnPath, whose column goes to @column. Unchecked. */
-gboolean cln_read_parent(const ClnCall *call, ClnValue value, ClnParent *parent, GError **error);
-gboolean cln_read_path(const ClnCall *call, ClnValue value, ClnParent *parent, ClnBytes *column,
+gboolean cln_read_parent(ClnCall *call, ClnValue value, ClnParent *parent, GError **error);
+gboolean cln_read_path(ClnCall *call, ClnValue value, ClnParent *parent, ClnBytes *column,
                        GError **error);
 
 /* A SlicePredicate, into a slice that selects nothing yet. */

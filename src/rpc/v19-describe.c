@@ -19,9 +19,13 @@ static gboolean describe_keyspaces(V19CassandraIf *handler, GPtrArray **result,
                                    V19InvalidRequestException **ire G_GNUC_UNUSED,
                                    GError **error G_GNUC_UNUSED)
 {
-    const ClnSchema *schema = cln_generated_call(handler)->schema;
-    for (guint i = 0; i < schema->keyspaces->len; i++)
-        g_ptr_array_add(*result, cln_v19_describe_keyspace(schema->keyspaces->pdata[i]));
+    const ClnCall *call = cln_generated_call(handler);
+    const ClnSchema *schema = call->schema;
+    for (guint i = 0; i < schema->keyspaces->len; i++) {
+        const ClnKeyspace *keyspace = schema->keyspaces->pdata[i];
+        if (cln_call_may_see(call, keyspace->name, NULL))
+            g_ptr_array_add(*result, cln_v19_describe_keyspace(keyspace));
+    }
     const ClnKeyspace *system = cln_system_keyspace();
     if (cln_system_find(schema, cln_bytes_of(system->name), NULL) == system)
         g_ptr_array_add(*result, cln_v19_describe_keyspace(system));
@@ -29,12 +33,14 @@ static gboolean describe_keyspaces(V19CassandraIf *handler, GPtrArray **result,
 }
 
 static gboolean describe_keyspace(V19CassandraIf *handler, V19KsDef **result, const char *name,
-                                  V19NotFoundException **nfe,
-                                  V19InvalidRequestException **ire G_GNUC_UNUSED,
-                                  GError **error G_GNUC_UNUSED)
+                                  V19NotFoundException **nfe, V19InvalidRequestException **ire,
+                                  GError **error)
 {
-    const ClnKeyspace *keyspace =
-        cln_system_find(cln_generated_call(handler)->schema, cln_bytes_of(name), NULL);
+    const ClnCall *call = cln_generated_call(handler);
+    GError *cause = NULL;
+    if (!cln_call_may_see(call, name, &cause))
+        return cln_v19_refuse(ire, cause, error);
+    const ClnKeyspace *keyspace = cln_call_find_keyspace(call, cln_bytes_of(name), NULL);
     if (!keyspace) {
         *nfe = g_object_new(V19_TYPE_NOT_FOUND_EXCEPTION, NULL);
         return FALSE;
@@ -65,7 +71,8 @@ static gboolean describe_partitioner(V19CassandraIf *handler, char **result,
     return TRUE;
 }
 
-/* The snitch of a cluster with one data center and one rack, which describe_ring names as it did. */
+/* The snitch of a cluster with one data center and one rack, which describe_ring names as it did.
+ */
 static gboolean describe_snitch(V19CassandraIf *handler G_GNUC_UNUSED, char **result,
                                 GError **error G_GNUC_UNUSED)
 {
@@ -78,7 +85,7 @@ static gboolean describe_ring(V19CassandraIf *handler, GPtrArray **result, const
 {
     const ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
-    if (!cln_system_find(call->schema, cln_bytes_of(keyspace), &cause))
+    if (!cln_call_find_keyspace(call, cln_bytes_of(keyspace), &cause))
         return cln_v19_refuse(ire, cause, error);
     const char *address = cln_call_advertised_address(call);
     g_autofree char *token = cln_ring_token(call);

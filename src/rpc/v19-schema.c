@@ -4,18 +4,26 @@
 #include "rpc/v19.h"
 
 typedef struct {
-    const ClnCall *call;
+    ClnCall *call;
     gconstpointer argument;
 } Request;
+
+static gboolean permit(const ClnCall *call, ClnRight right, const char *keyspace, GError **error)
+{
+    return cln_login_permit(&call->login, right, cln_bytes_of(keyspace), CLN_ABSENT, error);
+}
 
 /* Each of these is a ClnChangeFunc, whose data is a Request. */
 
 static gboolean change_family(ClnSchema *draft, const ClnCall *call, const V19CfDef *def,
                               gboolean is_new, GError **error)
 {
+    if (!permit(call, CLN_MAY_SHAPE, def->keyspace, error))
+        return FALSE;
     g_autoptr(ClnFamily) family =
         cln_v19_read_family(def, (const char *const *)call->service->config->plugin_dirs, error);
-    return family && (is_new ? cln_change_add_family : cln_change_update_family)(draft, family, error);
+    return family &&
+           (is_new ? cln_change_add_family : cln_change_update_family)(draft, family, error);
 }
 
 static gboolean add_family(ClnSchema *draft, gpointer data, GError **error)
@@ -34,22 +42,26 @@ static gboolean drop_family(ClnSchema *draft, gpointer data, GError **error)
 {
     const Request *request = data;
     const ClnKeyspace *keyspace = cln_call_keyspace(request->call, error);
-    return keyspace &&
+    return keyspace && permit(request->call, CLN_MAY_SHAPE, keyspace->name, error) &&
            cln_change_drop_family(draft, keyspace->name, cln_bytes_of(request->argument), error);
 }
 
 static gboolean truncate_family(ClnSchema *draft, gpointer data, GError **error)
 {
-    const ClnCall *call = ((Request *)data)->call;
-    const ClnKeyspace *keyspace = cln_call_keyspace(call, error);
-    return keyspace && cln_change_truncate(draft, keyspace->name,
-                                           cln_value_bytes(call->args[CLN_ARG_FAMILY]), error);
+    ClnCall *call = ((Request *)data)->call;
+    ClnBytes name = cln_value_bytes(call->args[CLN_ARG_FAMILY]);
+    const ClnFamily *family =
+        cln_call_family_in(call, cln_call_keyspace(call, error), CLN_MAY_WRITE, name, error);
+    return family && cln_change_truncate(draft, family->keyspace, name, error);
 }
 
-static gboolean change_keyspace(ClnSchema *draft, const V19KsDef *def, gboolean is_new, GError **error)
+static gboolean change_keyspace(ClnSchema *draft, const Request *request, gboolean is_new,
+                                GError **error)
 {
+    const V19KsDef *def = request->argument;
     ClnKeyspaceDef keyspace;
-    if (!cln_v19_read_keyspace(def, &keyspace, error))
+    if (!permit(request->call, CLN_MAY_OWN, def->name, error) ||
+        !cln_v19_read_keyspace(def, &keyspace, error))
         return FALSE;
     gboolean changed =
         (is_new ? cln_change_add_keyspace : cln_change_update_keyspace)(draft, &keyspace, error);
@@ -61,13 +73,14 @@ static gboolean add_keyspace(ClnSchema *draft, gpointer data, GError **error)
 {
     const Request *request = data;
     const V19KsDef *def = request->argument;
-    if (!change_keyspace(draft, def, TRUE, error))
+    if (!change_keyspace(draft, request, TRUE, error))
         return FALSE;
     for (guint i = 0; i < def->cf_defs->len; i++) {
         const V19CfDef *family = def->cf_defs->pdata[i];
         if (!g_str_equal(family->keyspace, def->name))
-            return cln_invalid(error, "keyspace \"%s\": column family %s names the keyspace %s", def->name,
-                               CLN_QUOTE_TEXT(family->name), CLN_QUOTE_TEXT(family->keyspace));
+            return cln_invalid(error, "keyspace \"%s\": column family %s names the keyspace %s",
+                               def->name, CLN_QUOTE_TEXT(family->name),
+                               CLN_QUOTE_TEXT(family->keyspace));
         if (!change_family(draft, request->call, family, TRUE, error))
             return FALSE;
     }
@@ -78,15 +91,18 @@ static gboolean update_keyspace(ClnSchema *draft, gpointer data, GError **error)
 {
     const V19KsDef *def = ((Request *)data)->argument;
     if (def->cf_defs->len)
-        return cln_invalid(error, "keyspace %s: an update takes no cf_defs; use "
-                                  "system_update_column_family for each",
+        return cln_invalid(error,
+                           "keyspace %s: an update takes no cf_defs; use "
+                           "system_update_column_family for each",
                            CLN_QUOTE_TEXT(def->name));
-    return change_keyspace(draft, def, FALSE, error);
+    return change_keyspace(draft, data, FALSE, error);
 }
 
 static gboolean drop_keyspace(ClnSchema *draft, gpointer data, GError **error)
 {
-    return cln_change_drop_keyspace(draft, ((Request *)data)->argument, error);
+    const Request *request = data;
+    return permit(request->call, CLN_MAY_OWN, request->argument, error) &&
+           cln_change_drop_keyspace(draft, request->argument, error);
 }
 
 /* The methods */
@@ -109,9 +125,10 @@ static gboolean answer(V19CassandraIf *handler, ClnChangeFunc change, gconstpoin
 }
 
 #define METHOD(change, Argument)                                                                   \
-    static gboolean system_##change(V19CassandraIf *handler, char **version, const Argument *argument, \
-                                    V19InvalidRequestException **ire,                              \
-                                    V19SchemaDisagreementException **sde G_GNUC_UNUSED, GError **error) \
+    static gboolean system_##change(V19CassandraIf *handler, char **version,                       \
+                                    const Argument *argument, V19InvalidRequestException **ire,    \
+                                    V19SchemaDisagreementException **sde G_GNUC_UNUSED,            \
+                                    GError **error)                                                \
     {                                                                                              \
         return answer(handler, change, argument, version, ire, error);                             \
     }

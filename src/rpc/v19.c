@@ -4,26 +4,21 @@
 #include <uuid.h>
 
 #include "base/error.h"
-#include "model/system.h"
 #include "rpc/handlers.h"
 #include "rpc/session.h"
 
-/* There are no logins to check: a file that asks for them is not served. */
-static gboolean login(V19CassandraIf *handler G_GNUC_UNUSED,
-                      const V19AuthenticationRequest *request G_GNUC_UNUSED,
-                      V19AuthenticationException **authnx G_GNUC_UNUSED,
-                      V19AuthorizationException **authzx G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
-{
-    return TRUE;
-}
-
+/* Some clients choose before they log in. The name is then taken as it is, like any other to be
+ * checked by each call that uses it. */
 static gboolean set_keyspace(ClnCall *call, GError **error)
 {
-    const ClnKeyspace *keyspace =
-        cln_system_find(call->schema, cln_value_bytes(call->args[CLN_ARG_KEYSPACE]), error);
-    if (keyspace)
-        cln_generated_set_text(&call->keyspace, keyspace->name);
-    return keyspace != NULL;
+    ClnBytes name = cln_value_bytes(call->args[CLN_ARG_KEYSPACE]);
+    gboolean is_deferred = cln_login_is_due(&call->login) && name.len <= CLN_LONGEST_SCHEMA_NAME &&
+                           cln_bytes_are_printable(name);
+    if (!is_deferred && !cln_call_find_keyspace(call, name, error))
+        return FALSE;
+    g_free(call->keyspace);
+    call->keyspace = g_strndup((const char *)name.data, name.len);
+    return TRUE;
 }
 
 static gboolean trace_next_query(ClnCall *call, GError **error G_GNUC_UNUSED)
@@ -54,7 +49,6 @@ G_DEFINE_TYPE(ClnV19Handler, cln_v19_handler, V19_TYPE_CASSANDRA_HANDLER)
 
 static void cln_v19_handler_class_init(ClnV19HandlerClass *class)
 {
-    class->login = login;
     cln_v19_describe_install(class);
     cln_v19_schema_install(class);
 }
@@ -65,7 +59,8 @@ static void cln_v19_handler_init(ClnV19Handler *handler G_GNUC_UNUSED)
 
 static gboolean process(ClnCall *call, GError **error)
 {
-    return cln_generated_process(call, V19_TYPE_CASSANDRA_PROCESSOR, cln_v19_handler_get_type(), error);
+    return cln_generated_process(call, V19_TYPE_CASSANDRA_PROCESSOR, cln_v19_handler_get_type(),
+                                 error);
 }
 
 #define A(meaning) CLN_ARG_##meaning
@@ -105,20 +100,20 @@ static const ClnMethod methods[] = {
     {"describe_splits_ex", CLN_METHOD_SLOW, cln_rpc_describe_splits_ex,
      {A(FAMILY), A(START_TOKEN), A(END_TOKEN), A(KEYS_PER_SPLIT)}},
 
-    {"login"},
-    {"set_keyspace", CLN_METHOD_QUICK, set_keyspace, {A(KEYSPACE)}},
+    {"login", CLN_METHOD_LOGIN, cln_rpc_login, {A(CREDENTIALS)}, .cannot_refuse = TRUE},
+    {"set_keyspace", CLN_METHOD_QUICK, set_keyspace, {A(KEYSPACE)}, .is_public = TRUE},
     {"trace_next_query", CLN_METHOD_SLOW, trace_next_query, .cannot_refuse = TRUE},
 
     {"describe_schema_versions"},
     {"describe_keyspaces", CLN_METHOD_SLOW},
-    {"describe_keyspace", CLN_METHOD_SLOW},
-    {"describe_cluster_name"},
-    {"describe_version"},
+    {"describe_keyspace", CLN_METHOD_SLOW, .is_public = TRUE}, /* refuses under another id */
+    {"describe_cluster_name", .is_public = TRUE},
+    {"describe_version", .is_public = TRUE},
     {"describe_ring"},
     {"describe_local_ring"},
-    {"describe_token_map"},
-    {"describe_partitioner"},
-    {"describe_snitch"},
+    {"describe_token_map", .is_public = TRUE},
+    {"describe_partitioner", .is_public = TRUE},
+    {"describe_snitch", .is_public = TRUE},
 
     {"truncate", CLN_METHOD_SLOW, cln_v19_truncate, {A(FAMILY)}},
     {"system_add_keyspace", CLN_METHOD_SLOW},

@@ -63,3 +63,10 @@ gboolean cln_value_map(ClnValue value, ClnWireType type, const char *name, ClnIt
            (!out->left || *value == CLN_T_STRING ||
             cln_fail(error, CLN_ERROR_MALFORMED, "%s has keys of the wrong type", name));
 }
+
+void cln_wire_text_field(ClnBuffer *out, guint16 id, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    cln_wire_field(out, CLN_T_STRING, id);
+    cln_wire_bytes(out, cln_bytes_of(valid));
+}

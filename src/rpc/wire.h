@@ -121,6 +121,9 @@ static inline void cln_wire_bytes(ClnBuffer *out, ClnBytes bytes)
     cln_buffer_append(out, bytes);
 }
 
+/* Replaces whatever is not UTF-8, on which clients would choke. */
+void cln_wire_text_field(ClnBuffer *out, guint16 id, const char *text);
+
 /* Each returns where the count stands, for cln_wire_set_count. */
 static inline gsize cln_wire_list(ClnBuffer *out, ClnWireType type, guint32 count)
 {

@@ -56,7 +56,8 @@ static gboolean read_column(ClnCall *call, ClnValue *value, const ClnTarget *tar
            cln_write_put(&call->commit.write, target, &column, error);
 }
 
-static gboolean read_counter(ClnCall *call, ClnValue *value, const ClnTarget *target, GError **error)
+static gboolean read_counter(ClnCall *call, ClnValue *value, const ClnTarget *target,
+                             GError **error)
 {
     ClnStruct counter;
     return cln_value_struct(value, &counter_spec, &counter, error) &&
@@ -87,7 +88,8 @@ static gboolean read_entry(ClnCall *call, ClnValue *value, const ClnTarget *targ
     }
     if (count != 1)
         return cln_family_refuse(target->parent.family, error,
-                                 "a ColumnOrSuperColumn needs exactly one of its fields, not %u", count);
+                                 "a ColumnOrSuperColumn needs exactly one of its fields, not %u",
+                                 count);
     Reader read = id <= 2 ? read_column : read_counter;
     return id % 2 ? read(call, &entry.field[id], target, error)
                   : read_super(call, entry.field[id], read, *target, error);
@@ -122,7 +124,8 @@ static gboolean read_deletion(ClnCall *call, ClnValue value, ClnTarget target, G
     return TRUE;
 }
 
-static gboolean read_mutation(ClnCall *call, ClnValue *value, const ClnTarget *target, GError **error)
+static gboolean read_mutation(ClnCall *call, ClnValue *value, const ClnTarget *target,
+                              GError **error)
 {
     ClnStruct mutation;
     if (!cln_value_struct(value, &mutation_spec, &mutation, error))
@@ -135,14 +138,15 @@ static gboolean read_mutation(ClnCall *call, ClnValue *value, const ClnTarget *t
 }
 
 /* Reads a map from the names of families to lists, for the row @key, and moves past it. */
-static gboolean read_families(ClnCall *call, ClnValue *map, const ClnKeyspace *keyspace, ClnBytes key,
-                              Reader read, GError **error)
+static gboolean read_families(ClnCall *call, ClnValue *map, const ClnKeyspace *keyspace,
+                              ClnBytes key, Reader read, GError **error)
 {
     ClnItems families;
     if (!cln_value_map(*map, CLN_T_LIST, "the map of column families", &families, error))
         return FALSE;
     while (families.left--) {
-        ClnTarget target = {{cln_keyspace_find(keyspace, cln_items_take_bytes(&families), error)}, key};
+        ClnBytes name = cln_items_take_bytes(&families);
+        ClnTarget target = {{cln_call_family_in(call, keyspace, CLN_MAY_WRITE, name, error)}, key};
         if (!target.parent.family || !cln_check_target(&target, error) ||
             !read_each(call, &families.at, read, &target, error))
             return FALSE;
@@ -176,7 +180,7 @@ gboolean cln_rpc_batch_mutate(ClnCall *call, GError **error)
 /* Single changes */
 
 /* @column is absent unless the call has a path that names one. */
-static gboolean read_target(const ClnCall *call, ClnTarget *target, ClnBytes *column, GError **error)
+static gboolean read_target(ClnCall *call, ClnTarget *target, ClnBytes *column, GError **error)
 {
     ClnValue path = call->args[CLN_ARG_PATH];
     target->key = cln_value_bytes(call->args[CLN_ARG_KEY]);
@@ -192,8 +196,9 @@ gboolean cln_rpc_insert_value(ClnCall *call, GError **error)
                         .timestamp = cln_value_i64(call->args[CLN_ARG_TIMESTAMP])};
     if (!read_target(call, &target, &column.name, error))
         return FALSE;
-    return column.name.data ? cln_write_put(&call->commit.write, &target, &column, error)
-                            : cln_family_refuse(target.parent.family, error, "the path needs a column");
+    return column.name.data
+               ? cln_write_put(&call->commit.write, &target, &column, error)
+               : cln_family_refuse(target.parent.family, error, "the path needs a column");
 }
 
 gboolean cln_rpc_insert_column(ClnCall *call, GError **error)
@@ -229,9 +234,11 @@ gboolean cln_rpc_remove(ClnCall *call, GError **error)
 
 /* Compare and set */
 
-static gboolean read_cas(const ClnCall *call, ClnCas *cas, GError **error)
+static gboolean read_cas(ClnCall *call, ClnCas *cas, GError **error)
 {
-    const ClnFamily *family = cln_call_family(call, cln_value_bytes(call->args[CLN_ARG_FAMILY]), error);
+    const ClnFamily *family =
+        cln_call_family_in(call, cln_call_keyspace(call, error), CLN_MAY_WRITE,
+                           cln_value_bytes(call->args[CLN_ARG_FAMILY]), error);
     ClnItems expected, updates;
     if (!family ||
         !cln_cas_init(cas, call->schema, family, cln_value_bytes(call->args[CLN_ARG_KEY]), error) ||
@@ -264,7 +271,8 @@ gboolean cln_rpc_cas(ClnCall *call, GError **error)
 
     ClnResult current;
     gboolean applied = FALSE;
-    cln_result_begin(&current, call, 2, cas.target.parent.family, CLN_ROWS_ONE, CLN_ENTRIES_COLUMNS);
+    cln_result_begin(&current, call, 2, cas.target.parent.family, CLN_ROWS_ONE,
+                     CLN_ENTRIES_COLUMNS);
     if (!cln_store_cas(call->service->store, &cas, &applied, &current.sink, error) ||
         !cln_result_end(&current, error))
         return FALSE;

@@ -1,5 +1,6 @@
 #include "service/service.h"
 
+#include "base/error.h"
 #include "model/declare.h"
 
 static ClnSchema *declare(const ClnSchema *current, gpointer file, GError **error)
@@ -21,11 +22,16 @@ static void warn_of_retired(ClnService *service, const char *path)
 
 gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError **error)
 {
+    if (!config->access != !service->gate)
+        return cln_invalid(error, "%s: turning SimpleAuthenticator on or off needs a restart",
+                           config->path);
     if (!cln_store_alter(service->store, declare, config->schema, error)) {
         g_prefix_error(error, "%s: ", config->path);
         return FALSE;
     }
     warn_of_retired(service, config->path);
+    if (service->gate)
+        cln_gate_replace(service->gate, config->access);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->mutex);
     g_free(service->config_text);
     service->config_text = g_strdup(config->text);
@@ -58,7 +64,8 @@ static ClnSchema *apply_change(const ClnSchema *current, gpointer data, GError *
     return g_steal_pointer(&draft);
 }
 
-gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data, GError **error)
+gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data,
+                            GError **error)
 {
     return cln_store_alter(service->store, apply_change, &(Change){change, data}, error);
 }
@@ -76,6 +83,7 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError *
     if (!service->store)
         return FALSE;
     g_mutex_init(&service->mutex);
+    service->gate = config->access ? cln_gate_new(config->access) : NULL;
     if (cln_service_reload(service, config, error))
         return TRUE;
     cln_service_close(service, NULL);
@@ -85,6 +93,7 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError *
 gboolean cln_service_close(ClnService *service, GError **error)
 {
     g_mutex_clear(&service->mutex);
+    g_clear_pointer(&service->gate, cln_gate_free);
     g_clear_pointer(&service->config_text, g_free);
     return cln_store_close(g_steal_pointer(&service->store), error);
 }

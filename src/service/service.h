@@ -3,11 +3,13 @@
 #pragma once
 
 #include "config/config.h"
+#include "service/login.h"
 #include "store/store.h"
 
 typedef struct {
-    const ClnConfig *config; /* as at the start. Its schema and its text are not kept up */
+    const ClnConfig *config; /* as at the start. Its schema, users and text are not kept up */
     ClnStore *store;
+    ClnGate *gate; /* NULL where there are no logins */
 
     /* Private. */
     GMutex mutex;
@@ -18,14 +20,15 @@ typedef struct {
 gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError **error);
 gboolean cln_service_close(ClnService *service, GError **error);
 
-/* Takes up the schema of @config, whole or not at all. */
+/* Takes up the schema and the users of @config, whole or not at all. */
 gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError **error);
 
 /* Changes a copy of the schema, with the functions of change.h. */
 typedef gboolean (*ClnChangeFunc)(ClnSchema *draft, gpointer data, GError **error);
 
 /* Makes a client's change to the schema, whole and durably or not at all. Patient. */
-gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data, GError **error);
+gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data,
+                            GError **error);
 
 /* Returns the file as last loaded, without its secrets. The caller frees it. */
 char *cln_service_config_text(ClnService *service);

@@ -7,9 +7,11 @@ PYTHON_TESTS += \
 	tests/server/test_durability.py \
 	tests/server/test_editing.py \
 	tests/server/test_fuzz.py \
+	tests/server/test_logins.py \
 	tests/server/test_plugin.py \
 	tests/server/test_protocol.py \
 	tests/server/test_readme.py \
+	tests/server/test_rights.py \
 	tests/server/test_startup.py \
 	tests/server/test_v19_counters.py \
 	tests/server/test_v19_data.py \

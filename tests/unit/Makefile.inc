@@ -31,10 +31,11 @@ check_PROGRAMS += tests/unit/config
 TESTS += tests/unit/config
 tests_unit_config_SOURCES = tests/unit/config-fixture.c tests/unit/config-fixture.h \
 	tests/unit/config-check.c tests/unit/config-columns.c tests/unit/config-file.c \
-	tests/unit/config-names.c tests/unit/config-schema.c tests/unit/config-settings.c
+	tests/unit/config-names.c tests/unit/config-schema.c tests/unit/config-settings.c \
+	tests/unit/config-users.c
 tests_unit_config_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
 tests_unit_config_LDADD = $(CONFIG_LIBS) $(MODEL_LIBS) $(JSON_LIBS)
-EXTRA_DIST += docs/configuration.md docs/comparators.md
+EXTRA_DIST += docs/configuration.md docs/comparators.md docs/security.md
 
 check_PROGRAMS += tests/unit/generated
 TESTS += tests/unit/generated

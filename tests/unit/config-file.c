@@ -2,7 +2,7 @@
 #include <glib/gstdio.h>
 
 #include "config-fixture.h"
-#include "config/document.h"
+#include "config/file.h"
 
 static void test_encodings(void)
 {

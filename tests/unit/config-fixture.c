@@ -62,6 +62,7 @@ int main(int argc, char **argv)
     add_name_tests();
     add_check_tests();
     add_column_tests();
+    add_user_tests();
 
     g_autofree char *made = g_dir_make_tmp("colonnade-config-XXXXXX", NULL);
     scratch_dir = realpath(made, NULL);

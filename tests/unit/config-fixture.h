@@ -32,3 +32,4 @@ void add_file_tests(void);
 void add_name_tests(void);
 void add_schema_tests(void);
 void add_settings_tests(void);
+void add_user_tests(void);
