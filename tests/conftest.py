@@ -6,6 +6,7 @@
 import contextlib
 import os
 import random
+import signal
 import tempfile
 from pathlib import Path
 
@@ -15,6 +16,10 @@ pytest.register_assert_rewrite("support")
 
 from support.client import DIALECTS  # noqa: E402
 from support.server import Server, storage_conf  # noqa: E402
+
+# A run in the background or under nohup ignores these, and so would each program that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture
