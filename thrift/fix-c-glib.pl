@@ -95,6 +95,10 @@ my @fixes = (
              {static gsize type = 0;\n\n  if (g_once_init_enter (&type))$1g_once_init_leave (&type, $2);}xsg;
         },
     },
+    {   fault  => 'a string constant makes a new copy, which leaks, at each use',
+        places => qr/^#define \w+ g_strdup\b/m,
+        edit   => sub { s/^(#define \w+) g_strdup \((".*")\)$/$1 $2/mg },
+    },
     {   fault  => "an enum's toString function has no prefix, so two IDLs cannot share a program",
         places => qr/toString/,
         edit   => sub { s/^toString_(\w+)(?=\()/${prefix}_toString_$1/mg },

@@ -180,6 +180,12 @@ static void test_first_use_from_many_threads(void)
     pthread_barrier_destroy(&barrier);
 }
 
+static void test_string_constant(void)
+{
+    static const char version[] = CLASSIC_VERSION;
+    g_assert_cmpstr(version, ==, "2.2.0");
+}
+
 static void test_enums_of_two_files(void)
 {
     g_assert_cmpstr(classic_toString_ConsistencyLevel(1), ==, "CLASSIC_CONSISTENCY_LEVEL_ONE");
@@ -197,6 +203,7 @@ int main(int argc, char **argv)
     g_test_add_func("/generated/shared-map-outlives-struct", test_shared_map_outlives_struct);
     g_test_add_func("/generated/large-map-on-small-stack", test_large_map_on_small_stack);
     g_test_add_func("/generated/failure-inside-map", test_failure_inside_map);
+    g_test_add_func("/generated/string-constant", test_string_constant);
     g_test_add_func("/generated/enums-of-two-files", test_enums_of_two_files);
     return g_test_run();
 }
