@@ -74,7 +74,8 @@ static char *varint_digits(ClnBytes value)
     if (value.data[0] & 0x80)
         mpz_setbit(whole, 8 * value.len);
     mpz_sub(number, number, whole);
-    char *digits = mpz_get_str(g_malloc(mpz_sizeinbase(number, 10) + 2), 10, number);
+    char *digits = g_malloc(mpz_sizeinbase(number, 10) + 2);
+    mpz_get_str(digits, 10, number);
     mpz_clears(number, whole, NULL);
     return digits;
 }
