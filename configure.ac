@@ -28,6 +28,12 @@ PKG_CHECK_MODULES([THRIFT], [thrift_c_glib])
 dnl Only the libraries: RocksDB's compiler flags are for C++.
 PKG_CHECK_MODULES([ROCKSDB], [rocksdb >= 7.8])
 ROCKSDB_CFLAGS=`$PKG_CONFIG --cflags-only-I rocksdb`
+dnl RocksDB's buffers and the cache's entries fragment glibc's heap, past any memory setting.
+AC_ARG_WITH([jemalloc], [AS_HELP_STRING([--without-jemalloc], [use the C library's malloc])])
+dnl Only libraries call malloc, so the linker would leave it out; libtool keeps one word in order.
+AS_IF([test "x$with_jemalloc" != xno],
+      [PKG_CHECK_MODULES([MALLOC], [jemalloc])
+       MALLOC_LIBS="-Wl,--push-state,--no-as-needed,`echo $MALLOC_LIBS | tr ' ' ,`,--pop-state"])
 PKG_CHECK_MODULES([BLOG], [gio-2.0 json-glib-1.0 libcmark libmicrohttpd uuid])
 PKG_CHECK_VAR([GLIB_COMPILE_RESOURCES], [gio-2.0], [glib_compile_resources])
 

@@ -80,16 +80,37 @@ static size_t flip_both_halves(const void *name, size_t len, void *out, size_t r
     return len;
 }
 
-/* Where the bytes of a version 1 UUID's time stand, most significant first. */
-static const guint8 time_bytes[8] = {6, 7, 4, 5, 0, 1, 2, 3};
+/* A version 1 UUID has its time in three parts, the least significant first. */
+static void put_time_in_order(guint8 *key, const guint8 *uuid)
+{
+    memcpy(key, uuid + 6, 2);
+    memcpy(key + 2, uuid + 4, 2);
+    memcpy(key + 4, uuid, 4);
+}
+
+static void put_time_back(guint8 *uuid, const guint8 *key)
+{
+    memcpy(uuid, key + 4, 4);
+    memcpy(uuid + 4, key + 2, 2);
+    memcpy(uuid + 6, key, 2);
+}
+
+/* Copies the second half of a UUID, whose bytes compare as signed. */
+static void copy_node(guint8 *to, const guint8 *from)
+{
+    guint64 half = 0;
+    memcpy(&half, from + 8, sizeof half);
+    half ^= G_GUINT64_CONSTANT(0x8080808080808080);
+    memcpy(to + 8, &half, sizeof half);
+}
 
 static size_t time_uuid_key(const void *name, size_t len, void *out, size_t room)
 {
     const guint8 *uuid = name;
     guint8 *key = out;
-    for (size_t i = 0; len <= room && i < 8; i++) {
-        key[i] = uuid[time_bytes[i]];
-        key[8 + i] = uuid[8 + i] ^ SIGN;
+    if (len <= room) {
+        put_time_in_order(key, uuid);
+        copy_node(key, uuid);
     }
     return len;
 }
@@ -98,9 +119,9 @@ static size_t time_uuid_restore(const void *sort_key, size_t len, void *out, siz
 {
     const guint8 *key = sort_key;
     guint8 *uuid = out;
-    for (size_t i = 0; len <= room && i < 8; i++) {
-        uuid[time_bytes[i]] = key[i];
-        uuid[8 + i] = key[8 + i] ^ SIGN;
+    if (len <= room) {
+        put_time_back(uuid, key);
+        copy_node(uuid, key);
     }
     return len;
 }
@@ -114,8 +135,7 @@ static size_t uuid_key(const void *name, size_t len, void *out, size_t room)
     if (copy(name, len, out, room) > room)
         return len;
     if (uuid[6] >> 4 == 1) {
-        for (size_t i = 0; i < 8; i++)
-            key[i] = uuid[time_bytes[i]];
+        put_time_in_order(key, uuid);
     } else {
         guint64 half = cln_load_be(uuid, 8);
         cln_put_be(key, (half & 0xf000) << 48 | half >> 16 << 12 | (half & 0xfff), 8);
@@ -130,8 +150,7 @@ static size_t uuid_restore(const void *sort_key, size_t len, void *out, size_t r
     if (copy(key, len, out, room) > room)
         return len;
     if (key[0] >> 4 == 1) {
-        for (size_t i = 0; i < 8; i++)
-            uuid[time_bytes[i]] = key[i];
+        put_time_back(uuid, key);
     } else {
         guint64 half = cln_load_be(key, 8);
         cln_put_be(uuid, half >> 12 << 16 | half >> 60 << 12 | (half & 0xfff), 8);

@@ -1,13 +1,13 @@
 #include "base/buffer.h"
 
 enum {
-    SMALLEST_ROOM = 128,
+    SMALLEST_ROOM = 256,
 };
 
 void cln_buffer_grow(ClnBuffer *buffer, gsize extra)
 {
     buffer->room = MAX(MAX(buffer->len + extra + 1, buffer->room * 2), SMALLEST_ROOM);
-    buffer->data = g_realloc(buffer->data, buffer->room);
+    buffer->data = buffer->data ? g_realloc(buffer->data, buffer->room) : g_malloc(buffer->room);
 }
 
 void cln_buffer_clear(ClnBuffer *buffer)

@@ -35,14 +35,19 @@ gsize cln_ordered_read(ClnBytes bytes, ClnBuffer *out)
 
 gsize cln_ordered_read_masked(ClnBytes bytes, guint8 mask, ClnBuffer *out)
 {
-    for (gsize i = 0;; i++) {
-        g_assert(i + 1 < bytes.len);
-        guint8 byte = bytes.data[i] ^ mask;
-        if (byte == 0 && (bytes.data[++i] ^ mask) == END_OF_PART)
-            return i + 1;
-        if (out)
-            cln_buffer_append_byte(out, byte);
+    guint8 *to = out ? cln_buffer_reserve(out, bytes.len) : NULL;
+    gsize at = 0, len = 0;
+    for (;; at++, len++) {
+        g_assert(at + 1 < bytes.len);
+        guint8 byte = bytes.data[at] ^ mask;
+        if (byte == 0 && (bytes.data[++at] ^ mask) == END_OF_PART)
+            break;
+        if (to)
+            to[len] = byte;
     }
+    if (out)
+        out->len += len;
+    return at + 1;
 }
 
 void cln_ordered_skip_past(ClnBuffer *prefix)

@@ -40,7 +40,7 @@ static inline guint64 cln_unpack_be(ClnUnpacker *in, gsize width)
     return bytes.len ? cln_load_be(bytes.data, width) : 0;
 }
 
-static inline guint64 cln_unpack_number(ClnUnpacker *in)
+G_ALWAYS_INLINE static inline guint64 cln_unpack_number(ClnUnpacker *in)
 {
     if (G_LIKELY(in->rest.len && in->rest.data[0] < 0x80))
         return cln_unpack_bytes(in, 1).data[0];

@@ -8,4 +8,5 @@ colonnade_SOURCES = \
 	src/cli/serve.c \
 	src/cli/shell.c
 colonnade_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS) $(UV_CFLAGS)
+colonnade_LDFLAGS = $(MALLOC_LIBS)
 colonnade_LDADD = libbench.a $(SHELL_LIBS) $(CONFIG_LIBS) $(RPC_LIBS) $(MODEL_LIBS) $(JSON_LIBS)

@@ -166,7 +166,7 @@ gboolean cln_store_alter(ClnStore *store, ClnAlterFunc alter, gpointer data, GEr
     g_mutex_lock(&store->schema_mutex);
     gboolean committed = cln_txn_commit(&alteration.txn, error);
     if (committed)
-        schema = atomic_exchange(&store->schema, schema);
+        cln_schema_unref(atomic_exchange(&store->schema, g_steal_pointer(&schema)));
     g_mutex_unlock(&store->schema_mutex);
     store->next_id = alteration.next_id;
 

@@ -34,26 +34,43 @@ static gboolean reaches(const ClnEntry *entry, ClnBytes key)
     return entry && cln_bytes_compare(gap_of(entry), key) <= 0;
 }
 
-static ClnEntry *find(ClnShard *shard, ClnCacheSeek seek)
+/* The first node that is not before @key. */
+static GTreeNode *node_from(ClnShard *shard, ClnBytes key, const ClnCacheFinger *finger)
 {
-    GTreeNode *node = g_tree_lower_bound(shard->pages, &seek.key);
-    ClnEntry *next = entry_at(node);
-    if (!seek.backward)
-        return reaches(next, seek.key) ? next : NULL;
-    ClnEntry *previous =
-        entry_at(node ? g_tree_node_previous(node) : g_tree_node_last(shard->pages));
-    ClnBytes empty_from = reaches(next, seek.key) ? gap_of(next) : seek.key;
-    return previous && cln_span_is_point((ClnSpan){previous->key, empty_from}) ? previous : NULL;
+    if (finger->shard == shard && finger->removals == shard->removals) {
+        ClnBytes last = cln_buffer_bytes(&finger->key);
+        if (cln_bytes_equal(last, key))
+            return finger->node;
+        if (cln_span_is_point((ClnSpan){last, key}))
+            return g_tree_node_next(finger->node);
+    }
+    return g_tree_lower_bound(shard->pages, &key);
 }
 
-gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnBuffer *key, ClnBuffer *value)
+static GTreeNode *find(ClnShard *shard, ClnCacheSeek seek, const ClnCacheFinger *finger)
+{
+    GTreeNode *next = node_from(shard, seek.key, finger);
+    gboolean is_reached = reaches(entry_at(next), seek.key);
+    if (!seek.backward)
+        return is_reached ? next : NULL;
+    GTreeNode *previous = next ? g_tree_node_previous(next) : g_tree_node_last(shard->pages);
+    ClnBytes empty_from = is_reached ? gap_of(entry_at(next)) : seek.key;
+    return previous && cln_span_is_point((ClnSpan){entry_at(previous)->key, empty_from}) ? previous
+                                                                                         : NULL;
+}
+
+gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnCacheFinger *finger)
 {
     ClnShard *shard = cln_shard_enter(cache, seek.key);
-    ClnEntry *entry = find(shard, seek);
-    if (cln_shard_use(shard, entry, value))
-        cln_buffer_set(key, entry->key);
+    GTreeNode *node = find(shard, seek, finger);
+    if (cln_shard_use(shard, entry_at(node), &finger->value)) {
+        cln_buffer_set(&finger->key, entry_at(node)->key);
+        finger->shard = shard;
+        finger->removals = shard->removals;
+        finger->node = node;
+    }
     g_mutex_unlock(&shard->mutex);
-    return entry != NULL;
+    return node != NULL;
 }
 
 /* Compaction has removed these pages, and a write may now give their paths to a neighbour. */

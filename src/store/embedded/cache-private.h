@@ -24,6 +24,7 @@ typedef struct {
     _Alignas(64) GMutex mutex;
     GHashTable *heads;
     GTree *pages;
+    guint64 removals;             /* of pages: while it stays the same, so do the tree's nodes */
     TAILQ_HEAD(, ClnEntry) queue; /* the oldest first */
     atomic_uint oldest;           /* its queued_at; may be read without the mutex */
     guint64 hits, misses;

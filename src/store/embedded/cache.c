@@ -98,10 +98,12 @@ static void enqueue(ClnCache *cache, ClnShard *shard, ClnEntry *entry)
 
 void cln_shard_remove(ClnCache *cache, ClnShard *shard, ClnEntry *entry)
 {
-    if (is_page(entry->key))
+    if (is_page(entry->key)) {
         g_tree_remove(shard->pages, entry);
-    else
+        shard->removals++;
+    } else {
         g_hash_table_remove(shard->heads, entry);
+    }
     TAILQ_REMOVE(&shard->queue, entry, queue);
     cache->used -= cost_of(entry);
     g_free(entry);

@@ -32,8 +32,18 @@ typedef struct {
     gboolean backward;
 } ClnCacheSeek;
 
+/* A copy of the page that was found last. All zeros is none. Going on from it is cheap. */
+typedef struct {
+    ClnBuffer key, value;
+
+    /* Private. */
+    gconstpointer shard;
+    guint64 removals;
+    GTreeNode *node;
+} ClnCacheFinger;
+
 /* Returns FALSE where the cache does not know the answer. */
-gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnBuffer *key, ClnBuffer *value);
+gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnCacheFinger *finger);
 
 /* Takes the database's answer to @seek, whose key is absent if there is no such page. The page
  * itself is kept only if @admit. Whoever may go on to change the row must report every answer. */

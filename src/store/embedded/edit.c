@@ -1,5 +1,6 @@
 #include "store/embedded/edit.h"
 
+#include "base/ordered.h"
 #include "store/embedded/index.h"
 #include "store/embedded/marks.h"
 
@@ -57,9 +58,13 @@ static gboolean beats(const ClnChain *chain, const ClnMutation *put, gint64 expi
     ClnBytes name = cln_cell_name(rival, family, cln_path_super_size(family, rival->path), scratch);
     ClnColumn column = {name, rival->value, rival->timestamp, rival->ttl};
     int order = cln_column_precedence(&put->put, expires, &column, rival->expires);
-    if (!order && cln_family_is_super(family))
-        order = cln_bytes_compare(put->target.parent.super,
-                                  cln_cell_super_name(rival, family, scratch));
+    if (!order && cln_family_is_super(family)) {
+        g_auto(ClnBuffer) key = {0};
+        cln_ordered_read(rival->path, &key);
+        order =
+            cln_bytes_compare(put->target.parent.super,
+                              cln_cell_super_name(rival, family, cln_buffer_bytes(&key), scratch));
+    }
     return order > 0;
 }
 

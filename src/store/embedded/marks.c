@@ -42,7 +42,8 @@ static ClnBytes key_of(Marks *marks, guint8 kind, ClnBytes path)
 {
     marks->key.len = marks->row_size;
     cln_buffer_append_byte(&marks->key, path.data ? kind : OPEN_SPAN);
-    cln_buffer_append(&marks->key, path);
+    if (path.data)
+        cln_buffer_append(&marks->key, path);
     return cln_buffer_bytes(&marks->key);
 }
 
@@ -117,8 +118,8 @@ static void add_span(Marks *marks, Mark mark)
 {
     ClnBytes unmarked = mark.paths.from, to = mark.paths.to;
     Mark old;
-    for (ClnBytes at = unmarked; cln_ends_before(at, to) &&
-                                 find_span(marks, at, &old) && cln_precedes(old.paths.from, to);) {
+    for (ClnBytes at = unmarked; cln_ends_before(at, to) && find_span(marks, at, &old) &&
+                                 cln_precedes(old.paths.from, to);) {
         at = cln_bytes_keep(marks->txn->arena, old.paths.to);
         if (old.timestamp > mark.timestamp && covers(marks, &old, mark.timestamp)) {
             old.deleted_at = mark.deleted_at;

@@ -25,8 +25,8 @@ static ClnStoredName store_name(const ClnType *type, ClnBytes name, ClnBytes key
     return (ClnStoredName){CLN_NAME_SPELLED, name};
 }
 
-static ClnBytes load_name(const ClnType *type, const ClnStoredName *name, ClnBytes key,
-                          ClnBuffer *scratch)
+static inline ClnBytes load_name(const ClnType *type, const ClnStoredName *name, ClnBytes key,
+                                 ClnBuffer *scratch)
 {
     if (name->form != CLN_NAME_RESTORED)
         return name->form == CLN_NAME_IS_KEY ? key : name->spelling;
@@ -60,13 +60,10 @@ ClnBytes cln_cell_name(const ClnCell *cell, const ClnFamily *family, gsize super
                      cln_bytes_after(cell->path, super_size), scratch);
 }
 
-ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family, ClnBuffer *scratch)
+ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family, ClnBytes key,
+                             ClnBuffer *scratch)
 {
-    g_auto(ClnBuffer) key = {0};
-    scratch->len = 0;
-    cln_ordered_read(cell->path, cell->super.form == CLN_NAME_RESTORED ? &key : scratch);
-    return load_name(family->comparator, &cell->super, cln_buffer_bytes(key.data ? &key : scratch),
-                     scratch);
+    return load_name(family->comparator, &cell->super, key, scratch);
 }
 
 /* Records: the path, then as one string the flags, the timestamp, what the flags call for, and the
@@ -127,9 +124,10 @@ void cln_slot_decode(const ClnSlot *slot, ClnCell *cell)
     gsize path_end = (gsize)(slot->path.data - slot->record.data) + slot->path.len;
     ClnUnpacker in = {cln_bytes_after(slot->record, path_end)};
     cln_unpack_number(&in);
-    guint64 flags = cln_unpack_be(&in, 1);
+    ClnBytes fixed = cln_unpack_bytes(&in, 1 + 8);
+    guint64 flags = fixed.len ? fixed.data[0] : 0;
     cell->path = slot->path;
-    cell->timestamp = (gint64)cln_unpack_be(&in, 8);
+    cell->timestamp = fixed.len ? (gint64)cln_load_be(fixed.data + 1, 8) : 0;
     cell->ttl = flags & HAS_TTL ? (gint32)cln_unpack_number(&in) : 0;
     cell->expires = flags & HAS_TTL ? (gint64)cln_unpack_number(&in) : CLN_NEVER;
     cell->emptied = (flags & EMPTIED) != 0;

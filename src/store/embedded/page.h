@@ -51,7 +51,9 @@ gsize cln_path_super_size(const ClnFamily *family, ClnBytes path);
 /* Each may use @scratch for the result, which is absent where a plug-in no longer restores. */
 ClnBytes cln_cell_name(const ClnCell *cell, const ClnFamily *family, gsize super_size,
                        ClnBuffer *scratch);
-ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family, ClnBuffer *scratch);
+/* @key is the super column's sort key, as read from the start of the cell's path. */
+ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family, ClnBytes key,
+                             ClnBuffer *scratch);
 
 /* A cell that is not yet decoded. */
 typedef struct {

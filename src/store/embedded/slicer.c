@@ -43,6 +43,7 @@ void cln_slicer_clear(ClnSlicer *slicer)
     cln_buffer_clear(&slicer->name);
     cln_buffer_clear(&slicer->super_name);
     cln_buffer_clear(&slicer->super_path);
+    cln_buffer_clear(&slicer->super_key);
     cln_buffer_clear(&slicer->columns);
     cln_buffer_clear(&slicer->contents);
 }
@@ -86,7 +87,8 @@ static gboolean count_columns(ClnSlicer *slicer, ClnSpan span, gint32 *left)
 
 static void enter_super(ClnSlicer *slicer, const ClnCell *cell)
 {
-    gsize size = cln_path_super_size(slicer->cursor->family, cell->path);
+    slicer->super_key.len = 0;
+    gsize size = cln_ordered_read(cell->path, &slicer->super_key);
     cln_buffer_set(&slicer->super_path, cln_bytes(cell->path.data, size));
 }
 
@@ -111,11 +113,17 @@ static void note_spelling(ClnSlicer *slicer, const ClnCell *cell, gint64 *newest
     gboolean is_first = !slicer->columns.len;
     if (!is_first && cell->timestamp < *newest)
         return;
-    ClnBytes name =
-        check_name(slicer, cln_cell_super_name(cell, slicer->cursor->family, &slicer->name));
-    if (is_first || cell->timestamp > *newest ||
-        cln_bytes_compare(name, cln_buffer_bytes(&slicer->super_name)) > 0)
-        cln_buffer_set(&slicer->super_name, name);
+    if (is_first || cell->super.form != slicer->super_form ||
+        cell->super.form == CLN_NAME_SPELLED) {
+        ClnBytes name = check_name(slicer, cln_cell_super_name(cell, slicer->cursor->family,
+                                                               cln_buffer_bytes(&slicer->super_key),
+                                                               &slicer->name));
+        if (is_first || cell->timestamp > *newest ||
+            cln_bytes_compare(name, cln_buffer_bytes(&slicer->super_name)) > 0) {
+            cln_buffer_set(&slicer->super_name, name);
+            slicer->super_form = cell->super.form;
+        }
+    }
     *newest = cell->timestamp;
 }
 

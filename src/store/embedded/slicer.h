@@ -11,10 +11,11 @@ typedef struct {
     /* Private. */
     ClnSpan *spans; /* in order and apart */
     guint n_spans;
-    ClnBuffer name, super_name;
-    ClnBuffer super_path; /* of the super column at hand */
-    ClnBuffer columns;    /* its ClnColumns, without their addresses */
-    ClnBuffer contents;   /* their names and values */
+    ClnBuffer name;
+    ClnBuffer super_path, super_key, super_name; /* of the super column at hand */
+    ClnNameForm super_form;                      /* that its name was stored in */
+    ClnBuffer columns;                           /* its ClnColumns, without their addresses */
+    ClnBuffer contents;                          /* their names and values */
 } ClnSlicer;
 
 void cln_slicer_init(ClnSlicer *slicer, ClnCursor *cursor, const ClnSlice *slice, ClnSink *sink);

@@ -34,8 +34,8 @@ void cln_view_clear(ClnView *view)
         rocksdb_release_snapshot(view->db->rocks, view->snapshot);
     g_clear_pointer(&view->read, rocksdb_readoptions_destroy);
     cln_buffer_clear(&view->sought);
-    cln_buffer_clear(&view->page_key);
-    cln_buffer_clear(&view->page);
+    cln_buffer_clear(&view->page.key);
+    cln_buffer_clear(&view->page.value);
 }
 
 void cln_view_freeze(ClnView *view)
@@ -185,9 +185,9 @@ gboolean cln_view_seek(ClnView *view, ClnSeek how, ClnBytes key, gsize shared, C
         cln_buffer_append_byte(&view->sought, 0);
         seek.key = cln_buffer_bytes(&view->sought);
     }
-    if (cln_cache_seek(view->db->cache, seek, &view->page_key, &view->page) &&
-        cln_watch_holds(&view->watch)) {
-        *found = (ClnRecord){cln_buffer_bytes(&view->page_key), cln_buffer_bytes(&view->page)};
+    if (cln_cache_seek(view->db->cache, seek, &view->page) && cln_watch_holds(&view->watch)) {
+        *found =
+            (ClnRecord){cln_buffer_bytes(&view->page.key), cln_buffer_bytes(&view->page.value)};
         return TRUE;
     }
     if (!seek_stored(view, how, key, shared, found, error) || !check_unchanged(view, error))

@@ -22,7 +22,8 @@ typedef struct {
     const struct rocksdb_snapshot_t *snapshot;
     struct rocksdb_readoptions_t *read;
     struct ClnIterator *iterators[CLN_SPACES];
-    ClnBuffer sought, page_key, page;
+    ClnBuffer sought;
+    ClnCacheFinger page;
 } ClnView;
 
 void cln_view_clear(ClnView *view);
