@@ -26,6 +26,17 @@ static gboolean drop_comment_mark(ClnBuffer *text, const char *mark)
     return TRUE;
 }
 
+/* Text copied from a web page has no-break spaces. No space is longer than three bytes. */
+static gboolean drop_wide_space(ClnBuffer *text)
+{
+    const char *end = (const char *)text->data + text->len;
+    const char *last = g_utf8_find_prev_char(end - MIN(text->len, 3), end);
+    if (!last || !g_unichar_isspace(g_utf8_get_char_validated(last, end - last)))
+        return FALSE;
+    text->len -= (gsize)(end - last);
+    return TRUE;
+}
+
 static void add_quoted(ClnScript *script, guint8 byte)
 {
     cln_buffer_append_byte(&script->text, byte);
@@ -68,6 +79,8 @@ static void add_bare(ClnScript *script, guint8 byte)
         script->braces--;
     else if (cln_bytes_equal(cln_buffer_bytes(text), cln_bytes_of(BYTE_ORDER_MARK)))
         text->len = 0;
+    else if (byte >= 0x80 && drop_wide_space(text))
+        add_bare(script, ' ');
     else if (drop_comment_mark(text, "/*"))
         script->in_block = TRUE;
     else

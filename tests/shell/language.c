@@ -46,6 +46,7 @@ static void test_cutting(void)
         {"a {;b\nc }\nd", "1:a {|1:b|2:c }|3:d"},
         {"a /* ; '\n**/ b/*c\n/*/ */d", "1:a  b/*c|3:d"},
         {"CREATE\n a # b\n c;updates\nd", "1:CREATE\n a \n c|3:updates|4:d"},
+        {"\u3000\n\u00a0create\u00a0à\u00a0# b\n'\u00a0';", "2:create à \n'\u00a0'|"},
         {"a [\nb 'open\nc\n", "1:a [|2:b 'open\nc\n"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
