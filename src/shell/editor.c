@@ -153,7 +153,8 @@ static void open_line(Editor *editor)
     el_set(editor->line, EL_EDITOR, "emacs");
     el_set(editor->line, EL_SIGNAL, 1);
     el_set(editor->line, EL_HIST, history, editor->history);
-    el_set(editor->line, EL_ADDFN, "colonnade-complete", "Complete a word", on_tab);
+    /* el_set would copy the two strings, and never free them. */
+    el_wset(editor->line, EL_ADDFN, L"colonnade-complete", L"Complete a word", on_tab);
     el_set(editor->line, EL_BIND, "^I", "colonnade-complete", NULL);
     el_set(editor->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(editor->line, EL_BIND, "^W", "ed-delete-prev-word", NULL);

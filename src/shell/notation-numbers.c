@@ -123,13 +123,14 @@ const char *cln_parse_decimal(ClnBytes text, ClnRole role G_GNUC_UNUSED, ClnBuff
 
 ClnShown cln_show_decimal(ClnBytes value)
 {
-    g_autofree char *digits =
+    char *digits =
         value.len > SCALE_SIZE ? varint_digits(cln_bytes_after(value, SCALE_SIZE)) : NULL;
     if (!digits)
         return AS_HEX;
     gint64 scale = (gint32)cln_load_be(value.data, SCALE_SIZE);
     gssize sign = *digits == '-';
     GString *word = g_string_new(digits);
+    g_free(digits);
     if (scale < 0 || scale > (gint64)word->len - sign + MOST_LEADING_ZEROS) {
         g_string_append_printf(word, "e%" G_GINT64_FORMAT, -scale);
     } else if (scale) {
