@@ -31,6 +31,32 @@ static inline gboolean ${prefix}_binary_equal (gconstpointer a, gconstpointer b)
 
 END
 
+my $exception_type = <<"END";
+
+/* The library's exception, with a finalizer that chains up. */
+static void exception_finalize (GObject *object)
+{
+  G_OBJECT_CLASS (g_type_class_peek (THRIFT_TYPE_APPLICATION_EXCEPTION))->finalize (object);
+  G_OBJECT_CLASS (g_type_class_peek (THRIFT_TYPE_STRUCT))->finalize (object);
+}
+
+static void exception_class_init (gpointer cls, gpointer data G_GNUC_UNUSED)
+{
+  G_OBJECT_CLASS (cls)->finalize = exception_finalize;
+}
+
+static GType exception_type (void)
+{
+  static gsize type = 0;
+  if (g_once_init_enter (&type))
+    g_once_init_leave (&type, g_type_register_static_simple (
+      THRIFT_TYPE_APPLICATION_EXCEPTION, "${prefix}_ApplicationException",
+      sizeof (ThriftApplicationExceptionClass), exception_class_init,
+      sizeof (ThriftApplicationException), NULL, 0));
+  return type;
+}
+END
+
 my @fixes = (
     {   fault  => 'there are no functions to hash binary keys with',
         always => 1,
@@ -93,6 +119,15 @@ my @fixes = (
             s{static\ GType\ type\ =\ 0;\s* if\ \(type\ ==\ 0\) (.*?)
               type\ =\ (g_type_register_static\ [^;]*);}
              {static gsize type = 0;\n\n  if (g_once_init_enter (&type))$1g_once_init_leave (&type, $2);}xsg;
+        },
+    },
+    {   fault  => "the library's application exception leaks in the same way as a struct",
+        always => 1,
+        places => qr/THRIFT_TYPE_APPLICATION_EXCEPTION/,
+        edit   => sub {
+            my $edits = s/(?<=g_object_new \()THRIFT_TYPE_APPLICATION_EXCEPTION/exception_type ()/g
+                or return 0;
+            return s/^#include <\S+application_exception\.h>\n\K/$exception_type/m ? $edits : -1;
         },
     },
     {   fault  => 'a string constant makes a new copy, which leaks, at each use',

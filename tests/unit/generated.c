@@ -180,6 +180,20 @@ static void test_first_use_from_many_threads(void)
     pthread_barrier_destroy(&barrier);
 }
 
+static void test_application_exception(void)
+{
+    static const char reply[] = "\x80\1\0\3\0\0\0\1m\0\0\0\0"
+                                "\x0b\0\1\0\0\0\2no";
+    g_byte_array_append(g_byte_array_set_size(wire, 0), (const guint8 *)reply, sizeof reply);
+    g_autoptr(GObject) client = g_object_new(CLASSIC_TYPE_CASSANDRA_CLIENT, "input_protocol",
+                                             protocol, "output_protocol", protocol, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *version = NULL;
+    g_assert_false(classic_cassandra_client_recv_describe_version(CLASSIC_CASSANDRA_IF(client),
+                                                                  &version, &error));
+    g_assert_cmpstr(error->message, ==, "application error: no");
+}
+
 static void test_string_constant(void)
 {
     static const char version[] = CLASSIC_VERSION;
@@ -203,6 +217,7 @@ int main(int argc, char **argv)
     g_test_add_func("/generated/shared-map-outlives-struct", test_shared_map_outlives_struct);
     g_test_add_func("/generated/large-map-on-small-stack", test_large_map_on_small_stack);
     g_test_add_func("/generated/failure-inside-map", test_failure_inside_map);
+    g_test_add_func("/generated/application-exception", test_application_exception);
     g_test_add_func("/generated/string-constant", test_string_constant);
     g_test_add_func("/generated/enums-of-two-files", test_enums_of_two_files);
     return g_test_run();
