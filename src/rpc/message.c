@@ -13,8 +13,9 @@ enum {
 
 static gboolean too_large(guint limit_mb, GError **error)
 {
-    return malformed(error, "the message is larger than the limit of %u MB; send less at a time, or "
-                            "raise MaxMessageSizeInMB",
+    return malformed(error,
+                     "the message is larger than the limit of %u MB; send less at a time, or "
+                     "raise MaxMessageSizeInMB",
                      limit_mb);
 }
 
@@ -42,8 +43,9 @@ static gboolean scan_header(ClnMessage *message, ClnBytes input, guint limit_mb,
         return FALSE;
     gsize name_len = cln_load_be(input.data + name_at - 4, 4);
     if (name_len > LONGEST_METHOD_NAME)
-        return malformed(error, "this port speaks Thrift's binary protocol, and no message of that "
-                                "begins with %s",
+        return malformed(error,
+                         "this port speaks Thrift's binary protocol, and no message of that "
+                         "begins with %s",
                          CLN_QUOTE(cln_bytes(input.data, MIN(input.len, 8))));
     gsize name_end = name_at + name_len, body_at = name_end + (is_versioned ? 4 : 5);
     if (input.len < body_at)

@@ -17,8 +17,8 @@ static gboolean read_row(ClnCall *call, const ClnSlice *slice, ClnBytes key, Cln
     gsize start = call->out->len;
     ClnResult result;
     cln_result_begin(&result, call, SUCCESS_ID, slice->parent.family, CLN_ROWS_ONE, shape);
-    if (!cln_store_read(call->service->store, call->schema, slice, &key, 1, call->pace, &result.sink,
-                        error) ||
+    if (!cln_store_read(call->service->store, call->schema, slice, &key, 1, call->pace,
+                        &result.sink, error) ||
         !cln_result_end(&result, error))
         return FALSE;
     if (shape == CLN_ENTRIES_ONE && !result.entries) {
@@ -29,7 +29,8 @@ static gboolean read_row(ClnCall *call, const ClnSlice *slice, ClnBytes key, Cln
     return TRUE;
 }
 
-static gboolean read_rows(ClnCall *call, const ClnSlice *slice, ClnEntriesShape shape, GError **error)
+static gboolean read_rows(ClnCall *call, const ClnSlice *slice, ClnEntriesShape shape,
+                          GError **error)
 {
     ClnItems items;
     if (!cln_value_list(call->args[CLN_ARG_KEYS], CLN_T_STRING, "keys", &items, error))

@@ -19,7 +19,8 @@ static gboolean fits(ClnSink *sink, gsize bytes)
 
 static gboolean is_list(const ClnResult *result)
 {
-    return result->entries_shape == CLN_ENTRIES_LIST || result->entries_shape == CLN_ENTRIES_COLUMNS;
+    return result->entries_shape == CLN_ENTRIES_LIST ||
+           result->entries_shape == CLN_ENTRIES_COLUMNS;
 }
 
 static ClnWireType entries_type(const ClnResult *result)
@@ -167,7 +168,8 @@ void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFam
         result->rows_at = cln_wire_map(out, entries_type(result));
     } else {
         cln_wire_field(out, CLN_T_LIST, id);
-        result->rows_at = cln_wire_list(out, rows == CLN_ROWS_KEYS ? CLN_T_STRING : CLN_T_STRUCT, 0);
+        result->rows_at =
+            cln_wire_list(out, rows == CLN_ROWS_KEYS ? CLN_T_STRING : CLN_T_STRUCT, 0);
     }
 }
 

@@ -66,10 +66,13 @@ static gboolean read_types(const Reading *reading, const V19CfDef *def, GError *
     else if (g_ascii_strcasecmp(def->column_type, "Standard") != 0)
         return cln_family_refuse(family, error, "column_type is %s; use Standard or Super",
                                  CLN_QUOTE_TEXT(def->column_type));
-    return read_type(reading, "comparator_type", def->comparator_type, &family->comparator, error) &&
+    return read_type(reading, "comparator_type", def->comparator_type, &family->comparator,
+                     error) &&
            (!cln_family_is_super(family) ||
-            read_type(reading, "subcomparator_type", def->subcomparator_type, &family->subcomparator, error)) &&
-           read_type(reading, "key_validation_class", def->key_validation_class, &family->key_type, error) &&
+            read_type(reading, "subcomparator_type", def->subcomparator_type,
+                      &family->subcomparator, error)) &&
+           read_type(reading, "key_validation_class", def->key_validation_class, &family->key_type,
+                     error) &&
            read_type(reading, "default_validation_class", def->default_validation_class,
                      &family->value_type, error);
 }
@@ -96,7 +99,8 @@ static gboolean read_family(const Reading *reading, const V19CfDef *def, GError 
 ClnFamily *cln_v19_read_family(const V19CfDef *def, const char *const *plugin_dirs, GError **error)
 {
     g_autoptr(ClnFamily) family = cln_family_new(def->keyspace, def->name);
-    return read_family(&(Reading){family, plugin_dirs}, def, error) ? g_steal_pointer(&family) : NULL;
+    return read_family(&(Reading){family, plugin_dirs}, def, error) ? g_steal_pointer(&family)
+                                                                    : NULL;
 }
 
 /* Returns the columns of @family, each with the options that it has among @stored. */
@@ -115,7 +119,8 @@ static GPtrArray *describe_columns(const ClnFamily *family, const GPtrArray *sto
             g_object_ref(def);
         } else {
             def = g_object_new(V19_TYPE_COLUMN_DEF, NULL);
-            def->name = g_byte_array_append(g_byte_array_new(), column->name.data, (guint)column->name.len);
+            def->name =
+                g_byte_array_append(g_byte_array_new(), column->name.data, (guint)column->name.len);
         }
         cln_generated_set_text(&def->validation_class, column->type->class_name);
         SET_TEXT(def, index_name, column->index_name);
@@ -156,12 +161,13 @@ static const char *short_name(const char *strategy)
     return g_str_has_prefix(strategy, LOCATOR) ? strategy + strlen(LOCATOR) : strategy;
 }
 
-static gboolean add_factor(const V19KsDef *def, const char *option, const char *text, gint32 *factor,
-                           GError **error)
+static gboolean add_factor(const V19KsDef *def, const char *option, const char *text,
+                           gint32 *factor, GError **error)
 {
     gint64 number = 0;
     if (!g_ascii_string_to_signed(text, 10, 0, G_MAXINT32 - *factor, &number, NULL))
-        return cln_invalid(error, "keyspace %s: the strategy option %s is %s; use a number of copies",
+        return cln_invalid(error,
+                           "keyspace %s: the strategy option %s is %s; use a number of copies",
                            CLN_QUOTE_TEXT(def->name), CLN_QUOTE_TEXT(option), CLN_QUOTE_TEXT(text));
     *factor += (gint32)number;
     return TRUE;
@@ -181,7 +187,8 @@ static gboolean read_factor(const V19KsDef *def, gint32 *factor, GError **error)
         return TRUE;
     }
     if (!g_str_equal(strategy, SIMPLE) && !g_str_equal(strategy, "Old" BY_DATA_CENTER))
-        return cln_invalid(error, "keyspace %s: strategy_class is %s; use " SIMPLE " or " BY_DATA_CENTER,
+        return cln_invalid(error,
+                           "keyspace %s: strategy_class is %s; use " SIMPLE " or " BY_DATA_CENTER,
                            CLN_QUOTE_TEXT(def->name), CLN_QUOTE_TEXT(def->strategy_class));
     const char *text = g_hash_table_lookup(def->strategy_options, FACTOR);
     if (text)
@@ -197,9 +204,9 @@ gboolean cln_v19_read_keyspace(const V19KsDef *def, ClnKeyspaceDef *keyspace, GE
     if (!read_factor(def, &keyspace->replication_factor, error))
         return FALSE;
     g_autofree char *strategy = g_strconcat(LOCATOR, short_name(def->strategy_class), NULL);
-    g_autoptr(GObject) settings =
-        g_object_new(V19_TYPE_KS_DEF, "name", def->name, "strategy_class", strategy, "strategy_options",
-                     def->strategy_options, "durable_writes", def->durable_writes, NULL);
+    g_autoptr(GObject) settings = g_object_new(V19_TYPE_KS_DEF, "name", def->name, "strategy_class",
+                                               strategy, "strategy_options", def->strategy_options,
+                                               "durable_writes", def->durable_writes, NULL);
     keyspace->options = cln_generated_save(settings);
     return TRUE;
 }

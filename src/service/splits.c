@@ -80,7 +80,8 @@ static GArray *cut(Sampler *sampler, const ClnKeyRange *range)
     for (guint i = 0; i < sampler->samples->len; i++) {
         const Sample *sample = &g_array_index(sampler->samples, Sample, i);
         rows += sampler->stride;
-        gboolean token_goes_on = i + 1 < sampler->samples->len && !compare_samples(sample, sample + 1);
+        gboolean token_goes_on =
+            i + 1 < sampler->samples->len && !compare_samples(sample, sample + 1);
         /* A split from the end token to itself would be the whole ring. */
         if (rows < range->count || rows >= left || token_goes_on ||
             cln_bytes_equal(sample->token, cln_buffer_bytes(&sampler->end)))
@@ -109,8 +110,8 @@ GArray *cln_splits_find(ClnService *service, const ClnSchema *schema, const GPtr
         .room = (gssize)cln_service_reply_limit(service),
     };
     if (range->count <= 0) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "keys_per_split is %d; it must be positive",
-                    range->count);
+        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
+                    "keys_per_split is %d; it must be positive", range->count);
         return NULL;
     }
     if (!cln_partitioner_parse(schema->partitioner, range->start_token, &sampler.start, error) ||
