@@ -21,6 +21,7 @@ TESTS += $(PYTHON_TESTS)
 EXTRA_DIST += $(PYTHON_TESTS) pyproject.toml tests/conftest.py tests/tap.py \
 	tests/support/__init__.py tests/support/client.py tests/support/process.py \
 	tests/support/logins.py \
+	tests/support/limits.py tests/support/tls.py \
 	tests/support/raw.py tests/support/recorded.py tests/support/server.py tests/support/v19.py
 
 include tests/plugins/Makefile.inc

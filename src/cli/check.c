@@ -5,7 +5,7 @@
 
 #include "base/table.h"
 #include "cli/commands.h"
-#include "config/config.h"
+#include "cli/tls.h"
 
 /* Both forms leave out what a family has by default. */
 
@@ -151,6 +151,16 @@ static void print_json(const ClnConfig *config)
 
 /* The command */
 
+static void review_certificates(ClnConfig *config)
+{
+    g_autoptr(ClnTls) tls = NULL;
+    g_autoptr(GError) error = NULL;
+    if (cln_cli_load_tls(config, &tls, &error))
+        return;
+    g_autofree char *others = config->unservable;
+    config->unservable = g_strjoin("\n", error->message, others, NULL);
+}
+
 static void print_warnings(const ClnConfig *config)
 {
     for (guint i = 0; i < config->warnings->len; i++)
@@ -182,6 +192,7 @@ int cln_check_main(int argc, char **argv)
         fprintf(stderr, "%s\n", error->message);
         return CLN_EXIT_FAILED;
     }
+    review_certificates(config);
     print_warnings(config);
     if (as_json)
         print_json(config);

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/log.h"
+#include "cli/tls.h"
 #include "net/server.h"
 #include "rpc/session.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     char *values[G_N_ELEMENTS(overrides)];
     char *cluster;
     ClnConfig *config;
+    ClnTls *tls; /* may be NULL */
     ClnService service;
 } Serve;
 
@@ -31,6 +33,7 @@ static void serve_clear(Serve *serve)
     for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++)
         g_free(serve->values[i]);
     g_free(serve->cluster);
+    g_clear_pointer(&serve->tls, cln_tls_free);
     g_clear_pointer(&serve->config, cln_config_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Serve, serve_clear)
@@ -53,10 +56,10 @@ static gboolean parse_flags(Serve *serve, int argc, char **argv)
     entries[count] = (GOptionEntry){
         "cluster",      0, 0, G_OPTION_ARG_FILENAME, &serve->cluster, "Not served by this version",
         "HOST:PORT,..."};
-    return cln_cli_parse(
-        &argc, &argv, entries, NULL, 0,
-        "Runs the server. Flags override the file.\n"
-        "SIGHUP reloads the schema and the users; SIGTERM and SIGINT stop the server.");
+    return cln_cli_parse(&argc, &argv, entries, NULL, 0,
+                         "Runs the server. Flags override the file.\n"
+                         "SIGHUP reloads the schema, the users and the certificates.\n"
+                         "SIGTERM and SIGINT stop the server.");
 }
 
 static ClnConfig *load_config(const Serve *serve, GError **error)
@@ -87,12 +90,25 @@ static void log_warnings(const ClnConfig *config)
         g_warning("%s", (const char *)config->warnings->pdata[i]);
 }
 
+static gboolean take_up(Serve *serve, ClnConfig *config, GError **error)
+{
+    g_autoptr(ClnTls) tls = NULL;
+    if (!config->tls_certificate_file != !serve->tls)
+        return cln_invalid(error, "%s: turning TLS on or off needs a restart", config->path);
+    if (!cln_cli_load_tls(config, &tls, error) ||
+        !cln_service_reload(&serve->service, config, error))
+        return FALSE;
+    if (tls)
+        cln_tls_replace(serve->tls, tls);
+    return TRUE;
+}
+
 static void reload(gpointer data)
 {
     Serve *serve = data;
     g_autoptr(GError) error = NULL;
     g_autoptr(ClnConfig) config = load_config(serve, &error);
-    if (!config || !cln_service_reload(&serve->service, config, &error)) {
+    if (!config || !take_up(serve, config, &error)) {
         g_warning("%s\n%s was not reloaded, and nothing has changed", error->message,
                   serve->config->path);
         return;
@@ -101,25 +117,29 @@ static void reload(gpointer data)
     g_autofree char *changed = cln_config_changed_settings(serve->config, config);
     if (changed)
         g_warning("a restart is needed to take up %s", changed);
-    g_message("reloaded the schema%s from %s", config->access ? " and the users" : "",
-              config->path);
+    g_message("reloaded the schema%s%s from %s", config->access ? " and the users" : "",
+              serve->tls ? " and the certificates" : "", config->path);
 }
 
 typedef struct {
     ClnThriftPort thrift;
     int number;
+    ClnPort net;
     const ClnAddress *address; /* once it is bound */
 } Port;
 
-static gboolean listen_on(ClnServer *server, const ClnConfig *config, Port *ports, gsize count,
-                          GError **error)
+static gboolean listen_on(ClnServer *server, Serve *serve, Port *ports, gsize count, GError **error)
 {
+    const ClnConfig *config = serve->config;
     gboolean any = FALSE;
     for (Port *port = ports; port < ports + count; port++) {
         if (port->number == CLN_PORT_OFF)
             continue;
-        port->address = cln_server_listen(server, config->listen_address, port->number,
-                                          &cln_thrift_protocol, &port->thrift, error);
+        port->net =
+            (ClnPort){&cln_thrift_protocol, &port->thrift, &serve->service.limits,
+                      cln_config_has_tls(config, port->thrift.api->setting) ? serve->tls : NULL};
+        port->address =
+            cln_server_listen(server, config->listen_address, port->number, &port->net, error);
         if (!port->address) {
             g_prefix_error(error, "%s: ", port->thrift.api->setting);
             return FALSE;
@@ -139,8 +159,10 @@ static void announce(const ClnConfig *config, const Port *ports, gsize count)
         if (!port->address)
             continue;
         g_autofree char *address = cln_address_format(port->address->ip, port->address->port);
-        g_message("%s Thrift API on %s", port->thrift.api->name, address);
-        is_exposed |= !cln_address_is_loopback(port->address);
+        g_message("%s Thrift API on %s%s", port->thrift.api->name, address,
+                  port->net.tls ? ", with TLS" : "");
+        is_exposed |= !cln_address_is_loopback(port->address) &&
+                      !(port->net.tls && config->tls_client_ca_file);
     }
     if (is_exposed && !config->access)
         g_warning("listening beyond loopback without an Authenticator: anyone who can reach %s can "
@@ -158,9 +180,12 @@ static gboolean run(Serve *serve, GError **error)
     };
     /* The ports come first, so that a server which cannot have them leaves no folder behind. */
     g_autoptr(ClnServer) server = cln_server_new(error);
-    if (!server || !listen_on(server, config, ports, G_N_ELEMENTS(ports), error) ||
+    if (!server || !listen_on(server, serve, ports, G_N_ELEMENTS(ports), error) ||
         !cln_service_open(&serve->service, config, error))
         return FALSE;
+    if (cln_server_fit_limits(server, &serve->service.limits))
+        g_message("taking at most %u connections, because of the limit on open files",
+                  serve->service.limits.most_connections);
     announce(config, ports, G_N_ELEMENTS(ports));
     cln_server_run(server, reload, serve);
 
@@ -180,5 +205,7 @@ int cln_serve_main(int argc, char **argv)
     cln_log_start();
     g_autoptr(GError) error = NULL;
     serve.config = load_config(&serve, &error);
-    return serve.config && run(&serve, &error) ? CLN_EXIT_OK : cln_cli_fail(error);
+    return serve.config && cln_cli_load_tls(serve.config, &serve.tls, &error) && run(&serve, &error)
+               ? CLN_EXIT_OK
+               : cln_cli_fail(error);
 }

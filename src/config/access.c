@@ -79,6 +79,13 @@ static gboolean may_ask_for_logins(const ClnNode *node)
             cln_spelling_contains(node->name, "Authent") || cln_node_is(node, "Auth"));
 }
 
+static gboolean may_ask_for_tls(const ClnNode *node)
+{
+    return !node->claimed &&
+           g_regex_match_simple("^(?i:tls|ssl|tsl)|T(ls|LS)|S(sl|SL)|(?i:certificate|encryption)",
+                                node->name, 0, 0);
+}
+
 /* Returns whether it reported @node. */
 static gboolean review(const ClnNode *node, ClnReport *report)
 {
@@ -96,6 +103,12 @@ static gboolean review(const ClnNode *node, ClnReport *report)
                        "%s looks like a request for logins, but would protect nothing; write an "
                        "Authenticator element directly inside <Storage>, or remove it",
                        CLN_QUOTE_TEXT(node->claimed ? node->value : node->name));
+    else if (may_ask_for_tls(node))
+        cln_report_add(report, CLN_NOTE_UNSERVABLE, node->line,
+                       "%s looks like a request for TLS, but would protect nothing; write "
+                       "TlsCertificateFile, TlsKeyFile, TlsClientCAFile, TlsPorts or "
+                       "TlsMinimumVersion directly inside <Storage>, or remove it",
+                       CLN_QUOTE_TEXT(node->name));
     else
         return FALSE;
     return TRUE;

@@ -1,5 +1,5 @@
-/* access.h: keeps a file that asks for logins, however clumsily, from starting an open server, and
- * one that asks for a cluster from starting a local one. */
+/* access.h: keeps a file that asks for logins or TLS, however clumsily, from starting an open
+ * server, and one that asks for a cluster from starting a local one. */
 #pragma once
 
 #include "config/config.h"

@@ -27,6 +27,9 @@ void cln_config_free(ClnConfig *config)
     g_free(config->password_file);
     g_free(config->access_file);
     g_clear_pointer(&config->access, cln_access_unref);
+    g_free(config->tls_certificate_file);
+    g_free(config->tls_key_file);
+    g_free(config->tls_client_ca_file);
     g_free(config->unservable);
     g_free(config);
 }

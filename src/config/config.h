@@ -48,13 +48,22 @@ typedef struct {
     guint sync_period_ms;
     guint max_message_mb;
     guint max_reply_mb;
-    guint memory_mb; /* for the store's caches and write buffers */
+    guint max_buffered_mb;
+    guint max_connections;
+    guint idle_seconds, stall_seconds; /* 0 for no limit */
+    guint memory_mb;                   /* for the store's caches and write buffers */
 
     guint authenticator_line; /* where the file asks for logins, or 0 */
     char *password_file;
     ClnPasswordMode password_mode;
     char *access_file;
     ClnAccess *access; /* from those two files; NULL where there are no logins */
+
+    char *tls_certificate_file; /* NULL where there is no TLS */
+    char *tls_key_file;         /* NULL where the key is with the certificate */
+    char *tls_client_ca_file;   /* may be NULL */
+    guint tls_oldest_minor;     /* 2 for TLS 1.2 */
+    guint tls_ports;            /* private */
 
     /* NULL, or "file:line: ..." for something that the file asks for and that cannot be served
      * safely, such as logins without passwords. `check` warns of it; `serve` refuses to start. */
@@ -66,6 +75,9 @@ typedef struct {
 ClnConfig *cln_config_load(const char *path, GError **error);
 void cln_config_free(ClnConfig *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnConfig, cln_config_free)
+
+/* Whether the port that @element sets, such as "ThriftPort", has TLS. */
+gboolean cln_config_has_tls(const ClnConfig *config, const char *element);
 
 /* Sets one setting as its element would, for a command-line flag: ("ThriftPort", "off").
  * Relative paths start at the working directory. The error has no location. */

@@ -134,6 +134,60 @@ static gboolean parse_password_mode(const ClnSetting *setting G_GNUC_UNUSED, con
                        CLN_QUOTE_TEXT(value));
 }
 
+/* TLS */
+
+static const ClnKind port;
+
+/* A set of ports has a bit for the row of each. Returns 0 where @name is no port's. */
+static guint port_bit(const char *name)
+{
+    guint bit = 1;
+    for (const ClnSetting *row = cln_server_settings.rows; row->name; row++) {
+        if (row->kind == &port && !g_ascii_strcasecmp(row->name, name))
+            return bit;
+        bit <<= row->kind == &port;
+    }
+    return 0;
+}
+
+static gboolean parse_port_set(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
+                               const ClnScope *scope G_GNUC_UNUSED, void *field, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit_set(value, ",; \t\n", -1);
+    for (char **name = names; *name; name++) {
+        if (**name && !port_bit(*name))
+            return cln_invalid(error,
+                               "%s is not the name of a port; list some of ThriftPort, "
+                               "Thrift19Port, CqlPort and MetricsPort",
+                               CLN_QUOTE_TEXT(*name));
+        *(guint *)field |= port_bit(*name);
+    }
+    return TRUE;
+}
+
+gboolean cln_config_has_tls(const ClnConfig *config, const char *element)
+{
+    return config->tls_certificate_file &&
+           (!config->tls_ports || config->tls_ports & port_bit(element));
+}
+
+static gboolean parse_tls_version(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
+                                  const ClnScope *scope G_GNUC_UNUSED, void *field, GError **error)
+{
+    if (!g_regex_match_simple("^(TLS ?v?)?1\\.[0-3]$", value, G_REGEX_CASELESS, 0))
+        return cln_invalid(error, "there is no TLS version %s; write 1.0, 1.1, 1.2 or 1.3",
+                           CLN_QUOTE_TEXT(value));
+    *(guint *)field = (guint)g_ascii_digit_value(value[strlen(value) - 1]);
+    return TRUE;
+}
+
+static void review_tls_version(const ClnNode *node, const void *field, ClnReport *report)
+{
+    if (*(const guint *)field < 2)
+        cln_report_warning(report, node->line,
+                           "TLS before 1.2 is weak; allow it only until the old clients are gone");
+}
+
 /* The table */
 
 static const ClnKind path = {parse_path, cln_texts_equal};
@@ -143,6 +197,8 @@ static const ClnKind reachable_ip = {parse_reachable_ip, cln_texts_equal};
 static const ClnKind port = {parse_port, cln_numbers_equal};
 static const ClnKind sync_mode = {parse_sync, cln_numbers_equal};
 static const ClnKind password_mode = {parse_password_mode};
+static const ClnKind port_set = {parse_port_set, cln_numbers_equal};
+static const ClnKind tls_version = {parse_tls_version};
 G_STATIC_ASSERT(sizeof(ClnCommitLogSync) == sizeof(guint));
 
 enum {
@@ -179,6 +235,15 @@ static const ClnSetting rows[] = {
      .most = LARGEST_MESSAGE_MB, .doc = "The largest request."},
     {"MaxReplySizeInMB", FIELD(cln_kind_number, max_reply_mb), .fallback = "256", .least = 1,
      .most = LARGEST_MESSAGE_MB, .doc = "The largest reply."},
+    {"MaxBufferedInMB", FIELD(cln_kind_number, max_buffered_mb), .fallback = "1024", .least = 1,
+     .most = G_MAXINT32, .doc = "Memory for all large requests and replies together."},
+    {"MaxConnections", FIELD(cln_kind_number, max_connections), .fallback = "16384", .least = 1,
+     .most = G_MAXINT32, .doc = "The most clients at once."},
+    {"IdleTimeoutInSeconds", FIELD(cln_kind_number, idle_seconds), .fallback = "0",
+     .most = G_MAXINT32, .doc = "For how long a connection may make no call; 0 for ever."},
+    {"StallTimeoutInSeconds", FIELD(cln_kind_number, stall_seconds), .fallback = "60",
+     .most = G_MAXINT32,
+     .doc = "For how long a client may stop in the middle of a request or a reply; 0 for ever."},
     {"MemoryInMB", FIELD(cln_kind_number, memory_mb), .fallback = "512", .least = 64,
      .most = G_MAXINT32, .doc = "Memory for the store's caches and write buffers."},
     {"ComparatorDirectory", FIELD(path_list, plugin_dirs), .repeat = CLN_REPEAT_READ, .most = 64,
@@ -192,6 +257,18 @@ static const ClnSetting rows[] = {
      .doc = "`plain` or `md5`: what that file holds, beside crypt(3) hashes."},
     {"AccessFile", FIELD(path, access_file), .fallback = "access.properties", .is_reloaded = TRUE,
      .review = review_path, .doc = "Who may use which keyspace."},
+    {"TlsCertificateFile", FIELD(path, tls_certificate_file), .is_reloaded = TRUE,
+     .review = review_path,
+     .doc = "The server's certificate and its chain. Turns on [TLS](security.md#tls)."},
+    {"TlsKeyFile", FIELD(path, tls_key_file), .is_reloaded = TRUE, .review = review_path,
+     .doc = "The certificate's key, if not in the same file."},
+    {"TlsClientCAFile", FIELD(path, tls_client_ca_file), .is_reloaded = TRUE, .review = review_path,
+     .doc = "If set, each client needs a certificate signed by one of those in here."},
+    {"TlsPorts", FIELD(port_set, tls_ports),
+     .doc = "The names of the ports that have TLS, if not all of them."},
+    {"TlsMinimumVersion", FIELD(tls_version, tls_oldest_minor), .fallback = "1.2",
+     .is_reloaded = TRUE, .review = review_tls_version,
+     .doc = "The oldest version that a client may use, from `1.0` to `1.3`."},
     {NULL},
 };
 
@@ -220,6 +297,19 @@ static void check_ports_differ(ClnNode *storage, const ClnConfig *config, ClnRep
     }
 }
 
+static void check_tls_has_certificate(ClnNode *storage, const ClnConfig *config, ClnReport *report)
+{
+    for (const ClnSetting *row = rows; row->name && !config->tls_certificate_file; row++) {
+        const ClnNode *node = g_str_has_prefix(row->name, "Tls")
+                                  ? cln_settings_first(&cln_server_settings, row->name, storage)
+                                  : NULL;
+        if (node && *node->value)
+            cln_report_add(report, CLN_NOTE_UNSERVABLE, node->line,
+                           "%s protects nothing by itself; add TlsCertificateFile, or remove it",
+                           row->name);
+    }
+}
+
 static void add_usual_plugin_dirs(ClnConfig *config, const char *file_directory)
 {
     add_directory(&config->plugin_dirs, "comparators", file_directory);
@@ -233,5 +323,6 @@ void cln_server_settings_read(ClnNode *storage, const ClnScope *scope, ClnConfig
 {
     cln_settings_read(&cln_server_settings, storage, scope, config);
     check_ports_differ(storage, config, scope->report);
+    check_tls_has_certificate(storage, config, scope->report);
     add_usual_plugin_dirs(config, scope->directory);
 }

@@ -5,7 +5,8 @@
  * take the replies, so a slow client costs only its own buffers. */
 #pragma once
 
-#include "base/buffer.h"
+#include "net/limits.h"
+#include "net/tls.h"
 
 typedef struct ClnConnection ClnConnection;
 
@@ -19,9 +20,20 @@ typedef enum {
 typedef struct {
     gpointer (*open)(ClnConnection *connection, gpointer data);
     ClnVerdict (*serve)(gpointer session);
+    /* In place of serve: answers the request at hand with @why, after which the connection closes.
+     * Returns FALSE where it needs more input to know how. */
+    gboolean (*refuse)(gpointer session, const char *why);
     /* Never called while the session is suspended. */
     void (*close)(gpointer session);
 } ClnProtocol;
+
+/* What the connections of one listener have in common. */
+typedef struct {
+    const ClnProtocol *protocol;
+    gpointer data; /* for its open */
+    ClnLimits *limits;
+    ClnTls *tls; /* may be NULL */
+} ClnPort;
 
 /* What has arrived and is not consumed. It stays where it is while the session is suspended. */
 ClnBytes cln_connection_input(const ClnConnection *connection);
@@ -30,6 +42,13 @@ void cln_connection_consume(ClnConnection *connection, gsize len);
 /* Where replies go. Its contents are sent whenever serve returns, so offsets do not outlast that.
  * Offloaded work may use it too. */
 ClnBuffer *cln_connection_output(ClnConnection *connection);
+
+/* Makes room in the output for @extra more bytes, unless that would pass CLN_LIMIT_BUFFERED. A
+ * reply of any size is written after asking this. */
+gboolean cln_connection_reserve(ClnConnection *connection, gsize extra);
+
+/* Counts and logs that the client has passed a limit. Any thread. */
+void cln_connection_note_limit(const ClnConnection *connection, ClnLimit limit, const char *why);
 
 /* IP addresses as text: the one that the client reached, and the client's own. Any thread. */
 const char *cln_connection_local_address(const ClnConnection *connection);

@@ -9,8 +9,8 @@ enum {
 /* What another thread asks of a loop: to continue a connection, to open one, or else to drain. */
 typedef struct {
     ClnConnection *connection;
-    const ClnProtocol *protocol;
-    gpointer data;
+    const ClnPort *port;
+    gboolean is_admitted;
     int fd;
 } Letter;
 
@@ -132,10 +132,10 @@ static void read_letters(uv_async_t *doorbell)
     for (const Letter *letter = letters; count--; letter++) {
         if (letter->connection) {
             cln_loop_schedule(loop, letter->connection);
-        } else if (letter->protocol) {
-            g_queue_push_tail_link(
-                &loop->connections,
-                cln_connection_open(loop, &loop->uv, letter->fd, letter->protocol, letter->data));
+        } else if (letter->port) {
+            g_queue_push_tail_link(&loop->connections,
+                                   cln_connection_open(loop, &loop->uv, letter->fd, letter->port,
+                                                       letter->is_admitted));
         } else {
             loop->draining = TRUE;
             for_each_connection(loop, cln_connection_drain);
@@ -144,9 +144,9 @@ static void read_letters(uv_async_t *doorbell)
     }
 }
 
-void cln_loop_adopt(ClnLoop *loop, int fd, const ClnProtocol *protocol, gpointer data)
+void cln_loop_adopt(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted)
 {
-    post(loop, (Letter){NULL, protocol, data, fd});
+    post(loop, (Letter){NULL, port, is_admitted, fd});
 }
 
 void cln_loop_drain(ClnLoop *loop)

@@ -9,8 +9,9 @@ typedef struct ClnLoop ClnLoop;
 
 ClnLoop *cln_loop_start(GError **error);
 
-/* Hands over an accepted socket. Any thread. */
-void cln_loop_adopt(ClnLoop *loop, int fd, const ClnProtocol *protocol, gpointer data);
+/* Hands over an accepted socket, which the port's limits count already: among the sockets and,
+ * if it @is_admitted, among the connections. Any thread. */
+void cln_loop_adopt(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted);
 
 /* Has every connection answer what it has received, and close. Any thread. */
 void cln_loop_drain(ClnLoop *loop);
@@ -23,8 +24,8 @@ void cln_loop_gather(ClnLoop *loop, ClnGatherFunc run, gpointer item);
 void cln_loop_forget(ClnLoop *loop, GList *link);
 
 /* From a loop to its connections. A new one has set the data of the link that is returned. */
-GList *cln_connection_open(ClnLoop *loop, uv_loop_t *uv, int fd, const ClnProtocol *protocol,
-                           gpointer data);
+GList *cln_connection_open(ClnLoop *loop, uv_loop_t *uv, int fd, const ClnPort *port,
+                           gboolean is_admitted);
 void cln_connection_continue(ClnConnection *connection);
 void cln_connection_drain(ClnConnection *connection);
-void cln_connection_tick(ClnConnection *connection);
+void cln_connection_tick(ClnConnection *connection); /* each second */

@@ -13,6 +13,13 @@
 enum {
     PAUSE_MS = 100, /* before accepting again, when the system is out of something */
     LEAST_WORKERS = 8,
+    /* Descriptors that clients cannot have: some for each loop, some for all else, and a share of
+     * the whole for the store, which keeps its files open. */
+    FILES_PER_LOOP = 4,
+    OTHER_FILES = 48,
+    STORE_SHARE = 8,
+    SPARE_SHARE = 32,
+    MOST_SPARE_SOCKETS = 256,
 };
 
 static const int signal_numbers[] = {SIGTERM, SIGINT, SIGHUP};
@@ -20,8 +27,7 @@ static const int signal_numbers[] = {SIGTERM, SIGINT, SIGHUP};
 typedef struct {
     int fd;
     ClnAddress address;
-    const ClnProtocol *protocol;
-    gpointer data;
+    const ClnPort *port;
     uv_poll_t poll;
     uv_timer_t pause;
     gboolean is_failing;
@@ -47,23 +53,47 @@ static void end_pause(uv_timer_t *timer)
     uv_poll_start(&listener->poll, UV_READABLE, accept_all);
 }
 
+static void admit(ClnServer *server, const ClnPort *port, int fd)
+{
+    ClnLimits *limits = port->limits;
+    limits->sockets++;
+    limits->accepted++;
+    cln_loop_adopt(server->loops->pdata[server->turn++ % server->loops->len], fd, port,
+                   cln_limits_take(&limits->connections, 1, limits->most_connections));
+}
+
+/* Where it pauses, new clients wait in the kernel's queue. */
 static void accept_all(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_GNUC_UNUSED)
 {
-    ClnServer *server = poll->loop->data;
     Listener *listener = poll->data;
-    for (int fd = 0; (fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;) {
-        listener->is_failing = FALSE;
-        cln_loop_adopt(server->loops->pdata[server->turn++ % server->loops->len], fd,
-                       listener->protocol, listener->data);
+    while (!cln_limits_are_crowded(listener->port->limits)) {
+        int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (fd < 0 && (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED))
+            return;
+        if (fd < 0 && !listener->is_failing)
+            g_warning("cannot accept connections on port %d for now: %s", listener->address.port,
+                      g_strerror(errno));
+        listener->is_failing = fd < 0;
+        if (fd < 0)
+            break;
+        admit(poll->loop->data, listener->port, fd);
     }
-    if (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED)
-        return;
-    if (!listener->is_failing)
-        g_warning("cannot accept connections on port %d for now: %s", listener->address.port,
-                  g_strerror(errno));
-    listener->is_failing = TRUE;
     uv_poll_stop(poll);
     uv_timer_start(&listener->pause, end_pause, PAUSE_MS, 0);
+}
+
+gboolean cln_server_fit_limits(const ClnServer *server, ClnLimits *limits)
+{
+    gint64 files = sysconf(_SC_OPEN_MAX);
+    limits->spare_sockets = (guint)CLAMP(files / SPARE_SHARE, 1, MOST_SPARE_SOCKETS);
+    gint64 room = files - files / STORE_SHARE - FILES_PER_LOOP * server->loops->len - OTHER_FILES -
+                  limits->spare_sockets;
+    if (room >= limits->most_connections)
+        return FALSE;
+    limits->most_connections = (guint)MAX(room, 1);
+    limits->connections_remedy =
+        "let the server open more files (ulimit -Hn), which is what keeps it below MaxConnections";
+    return TRUE;
 }
 
 /* Listening */
@@ -102,18 +132,18 @@ static int open_socket(const char *host, int port, const char **why)
     return -1;
 }
 
-const ClnAddress *cln_server_listen(ClnServer *server, const char *host, int port,
-                                    const ClnProtocol *protocol, gpointer data, GError **error)
+const ClnAddress *cln_server_listen(ClnServer *server, const char *host, int number,
+                                    const ClnPort *port, GError **error)
 {
     const char *why = NULL;
-    int fd = open_socket(host, port, &why);
+    int fd = open_socket(host, number, &why);
     if (fd < 0) {
-        g_autofree char *wanted = cln_address_format(host, port);
+        g_autofree char *wanted = cln_address_format(host, number);
         g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot listen on %s: %s", wanted, why);
         return NULL;
     }
     Listener *listener = g_new(Listener, 1);
-    *listener = (Listener){fd, cln_address_of_socket(fd), protocol, data};
+    *listener = (Listener){fd, cln_address_of_socket(fd), port};
     listener->poll.data = listener->pause.data = listener;
     g_ptr_array_add(server->listeners, listener);
     uv_timer_init(&server->uv, &listener->pause);

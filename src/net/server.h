@@ -14,10 +14,14 @@ ClnServer *cln_server_new(GError **error);
 void cln_server_free(ClnServer *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnServer, cln_server_free)
 
-/* Port 0 takes a free one. Returns the address as bound, which lasts as long as the server.
- * No session is opened before cln_server_run. */
-const ClnAddress *cln_server_listen(ClnServer *server, const char *host, int port,
-                                    const ClnProtocol *protocol, gpointer data, GError **error);
+/* Lowers the connections that @limits allows to what the process has descriptors for, leaving some
+ * for the store, and gives it spare sockets. Returns whether it had to lower them. */
+gboolean cln_server_fit_limits(const ClnServer *server, ClnLimits *limits);
+
+/* The number 0 takes a free port. Borrows @port. Returns the address as bound, which lasts as long
+ * as the server. No session is opened before cln_server_run. */
+const ClnAddress *cln_server_listen(ClnServer *server, const char *host, int number,
+                                    const ClnPort *port, GError **error);
 
 /* Serves until SIGTERM or SIGINT. Calls @reload for each SIGHUP. */
 void cln_server_run(ClnServer *server, void (*reload)(gpointer data), gpointer data);

@@ -5,14 +5,16 @@
 enum {
     VERSION_1 = 0x8001, /* the first two bytes of a versioned header */
     COMPACT_PROTOCOL = 0x82,
+    TLS_HELLO = 0x1603,
     FRAME_HEADER = 4,
     LONGEST_METHOD_NAME = 256,
 };
 
 #define malformed(error, ...) cln_fail((error), CLN_ERROR_MALFORMED, __VA_ARGS__)
 
-static gboolean too_large(guint limit_mb, GError **error)
+static gboolean too_large(ClnMessage *message, guint limit_mb, GError **error)
 {
+    message->is_too_large = TRUE;
     return malformed(error,
                      "the message is larger than the limit of %u MB; send less at a time, or "
                      "raise MaxMessageSizeInMB",
@@ -42,6 +44,8 @@ static gboolean scan_header(ClnMessage *message, ClnBytes input, guint limit_mb,
     if (input.len < name_at)
         return FALSE;
     gsize name_len = cln_load_be(input.data + name_at - 4, 4);
+    if (name_len > LONGEST_METHOD_NAME && cln_load_be(input.data, 2) == TLS_HELLO)
+        return malformed(error, "the client speaks TLS, and this port has none");
     if (name_len > LONGEST_METHOD_NAME)
         return malformed(error,
                          "this port speaks Thrift's binary protocol, and no message of that "
@@ -59,7 +63,7 @@ static gboolean scan_header(ClnMessage *message, ClnBytes input, guint limit_mb,
     message->levels[message->depth++] = (struct ClnLevel){0};
     gsize limit = (gsize)limit_mb << 20, frame = cln_load_be(input.data, 4);
     message->limit = message->is_framed ? FRAME_HEADER + frame : limit;
-    return !message->is_framed || frame <= limit || too_large(limit_mb, error);
+    return !message->is_framed || frame <= limit || too_large(message, limit_mb, error);
 }
 
 /* The body */
@@ -183,7 +187,7 @@ gboolean cln_message_scan(ClnMessage *message, ClnBytes input, guint limit_mb, G
                malformed(error, "the message ends before its frame does");
     case TOO_LONG:
         return message->is_framed ? malformed(error, "the message runs past the end of its frame")
-                                  : too_large(limit_mb, error);
+                                  : too_large(message, limit_mb, error);
     case TOO_DEEP:
         return malformed(error, "the message is nested more than %d deep", CLN_DEEPEST);
     case NEGATIVE:

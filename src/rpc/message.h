@@ -21,6 +21,7 @@ typedef enum {
 /* All zeros is a message that has not begun. Places are offsets, since the input may move. */
 typedef struct {
     gboolean is_framed;
+    gboolean is_too_large; /* where that is the error */
     guint8 type;
     guint32 sequence;
     gsize name_at, name_len;

@@ -6,13 +6,25 @@ enum {
     SUPER_COLUMN = 2,
     AS_COUNTER = 2,
     MOST_COLUMN_OVERHEAD = 40, /* of an encoded column, beside its name and its value */
+    SLACK = 256,               /* for what ends a row and a reply, which is written unasked */
 };
+
+static gboolean make_room(ClnResult *result, gsize bytes)
+{
+    const ClnBuffer *out = result->call->out;
+    if (result->passed == CLN_LIMITS && out->len + bytes > result->end)
+        result->passed = CLN_LIMIT_REPLY;
+    if (result->passed == CLN_LIMITS &&
+        !cln_connection_reserve(result->call->connection, bytes + SLACK))
+        result->passed = CLN_LIMIT_BUFFERED;
+    result->room_end = result->passed == CLN_LIMITS ? MIN(result->end, out->room - SLACK) : 0;
+    return result->passed == CLN_LIMITS;
+}
 
 static gboolean fits(ClnSink *sink, gsize bytes)
 {
     ClnResult *result = (ClnResult *)sink;
-    result->is_too_large |= result->call->out->len + bytes > result->end;
-    return !result->is_too_large;
+    return G_LIKELY(result->call->out->len + bytes <= result->room_end) || make_room(result, bytes);
 }
 
 /* Entries */
@@ -96,6 +108,8 @@ static gboolean take_super(ClnSink *sink, ClnBytes name, guint columns)
 {
     ClnResult *result = (ClnResult *)sink;
     ClnBuffer *out = result->call->out;
+    if (!fits(sink, name.len))
+        return FALSE;
     cln_wire_field(out, CLN_T_STRUCT, SUPER_COLUMN + (result->as_counters ? AS_COUNTER : 0));
     cln_wire_field(out, CLN_T_STRING, 1);
     cln_wire_bytes(out, name);
@@ -130,6 +144,8 @@ static gboolean take_row(ClnSink *sink, ClnBytes key)
 {
     ClnResult *result = (ClnResult *)sink;
     ClnBuffer *out = result->call->out;
+    if (!fits(sink, result->rows_shape == CLN_ROWS_ONE ? 0 : key.len))
+        return FALSE;
     end_row(result);
     result->rows++;
     result->row_entries = 0;
@@ -141,7 +157,7 @@ static gboolean take_row(ClnSink *sink, ClnBytes key)
         cln_wire_field(out, CLN_T_LIST, 2);
     if (is_list(result))
         result->row_entries_at = cln_wire_list(out, CLN_T_STRUCT, 0);
-    return fits(sink, 0);
+    return TRUE;
 }
 
 void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFamily *family,
@@ -159,6 +175,7 @@ void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFam
         /* The classic API sees a counter as a column of 8 bytes. */
         .as_counters = call->api->is_modern && cln_family_is_counter(family),
         .with_ttl = call->api->is_modern,
+        .passed = CLN_LIMITS,
         .end = out->len + cln_service_reply_limit(call->service),
     };
     if (rows == CLN_ROWS_ONE) {
@@ -175,8 +192,9 @@ void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFam
 
 gboolean cln_result_end(ClnResult *result, GError **error)
 {
-    if (result->is_too_large)
-        return cln_service_refuse_reply(result->call->service, result->family, error);
+    if (result->passed != CLN_LIMITS)
+        return cln_service_refuse_reply(result->call->service, result->call->connection,
+                                        result->passed, result->family, error);
     end_row(result);
     if (result->rows_shape != CLN_ROWS_ONE)
         cln_wire_set_count(result->call->out, result->rows_at, result->rows);

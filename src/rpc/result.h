@@ -28,8 +28,10 @@ typedef struct {
     const ClnFamily *family;
     ClnRowsShape rows_shape;
     ClnEntriesShape entries_shape;
-    gboolean as_counters, with_ttl, is_too_large;
-    gsize end; /* of the output, which the reply may not pass */
+    gboolean as_counters, with_ttl;
+    ClnLimit passed; /* or CLN_LIMITS */
+    gsize end;       /* of the output, which the reply may not pass */
+    gsize room_end;  /* up to where it fits without asking */
     gsize rows, rows_at;
     gsize row_entries, row_entries_at;
     guint columns_left; /* of the super column at hand */
@@ -39,5 +41,5 @@ typedef struct {
 void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFamily *family,
                       ClnRowsShape rows, ClnEntriesShape entries);
 
-/* Fails where the reply has passed its limit. */
+/* Fails where the reply has passed a limit. */
 gboolean cln_result_end(ClnResult *result, GError **error);

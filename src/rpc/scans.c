@@ -169,7 +169,7 @@ static GArray *find_splits(ClnCall *call, GError **error)
     ClnKeyRange range = {.start_token = cln_value_bytes(call->args[CLN_ARG_START_TOKEN]),
                          .end_token = cln_value_bytes(call->args[CLN_ARG_END_TOKEN]),
                          .count = cln_value_i32(call->args[CLN_ARG_KEYS_PER_SPLIT], 0)};
-    return cln_splits_find(call->service, call->schema, families, &range, error);
+    return cln_splits_find(call->service, call->connection, call->schema, families, &range, error);
 }
 
 gboolean cln_rpc_describe_splits(ClnCall *call, GError **error)

@@ -31,7 +31,8 @@ typedef struct {
     State state;
     ClnBytes input; /* starts with the message */
     ClnMessage message;
-    char *trace; /* the id of the call at hand, where it is traced */
+    gboolean has_replied, was_framed; /* of the message before */
+    char *trace;                      /* the id of the call at hand, where it is traced */
     gint64 traced_since;
 } Session;
 
@@ -156,6 +157,8 @@ static ClnVerdict next_message(Session *session)
     if (session->trace)
         log_trace(session);
     cln_connection_consume(session->call.connection, session->message.size);
+    session->has_replied = TRUE;
+    session->was_framed = session->message.is_framed;
     cln_message_reset(&session->message);
     session->state = READING;
     return CLN_SERVED;
@@ -279,10 +282,31 @@ static ClnVerdict serve(gpointer data)
         return dispatch(session);
     if (!error && may_go_on(session, &error))
         return CLN_NEEDS_INPUT;
-    CLN_NOTICE("closing a connection from %s: %s", cln_connection_peer_address(connection),
-               error->message);
+    if (session->message.is_too_large)
+        cln_connection_note_limit(connection, CLN_LIMIT_MESSAGE, error->message);
+    else
+        CLN_NOTICE("closing a connection from %s: %s", cln_connection_peer_address(connection),
+                   error->message);
     reply_fault(session, PROTOCOL_ERROR, error->message);
     return CLN_HANG_UP;
+}
+
+/* Without a request, the client will find this where it looks for the reply to its next one. */
+static gboolean refuse(gpointer data, const char *why)
+{
+    Session *session = data;
+    ClnMessage *message = &session->message;
+    g_autoptr(GError) error = NULL;
+    session->input = cln_connection_input(session->call.connection);
+    cln_message_scan(message, session->input, session->call.service->config->max_message_mb,
+                     &error);
+    if (!message->body_at && !error) {
+        if (!session->has_replied)
+            return FALSE;
+        message->is_framed = session->was_framed;
+    }
+    reply_fault(session, INTERNAL_ERROR, why);
+    return TRUE;
 }
 
 static gpointer open_session(ClnConnection *connection, gpointer data)
@@ -309,4 +333,4 @@ static void close_session(gpointer data)
     g_free(session);
 }
 
-const ClnProtocol cln_thrift_protocol = {open_session, serve, close_session};
+const ClnProtocol cln_thrift_protocol = {open_session, serve, refuse, close_session};

@@ -82,6 +82,13 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError *
     *service = (ClnService){config, cln_store_open(&options, error)};
     if (!service->store)
         return FALSE;
+    service->limits = (ClnLimits){
+        .most_connections = config->max_connections,
+        .connections_remedy = "raise MaxConnections",
+        .most_buffered = (gsize)config->max_buffered_mb << 20,
+        .idle_seconds = config->idle_seconds,
+        .stall_seconds = config->stall_seconds,
+    };
     g_mutex_init(&service->mutex);
     service->gate = config->access ? cln_gate_new(config->access) : NULL;
     if (cln_service_reload(service, config, error))
@@ -104,11 +111,18 @@ char *cln_service_config_text(ClnService *service)
     return g_strdup(service->config_text);
 }
 
-gboolean cln_service_refuse_reply(const ClnService *service, const ClnFamily *family,
-                                  GError **error)
+gboolean cln_service_refuse_reply(const ClnService *service, const ClnConnection *connection,
+                                  ClnLimit limit, const ClnFamily *family, GError **error)
 {
-    return cln_family_refuse(family, error,
-                             "the reply would pass the limit of %u MB; ask for less at a time, or "
-                             "raise MaxReplySizeInMB",
-                             service->config->max_reply_mb);
+    g_autofree char *why =
+        limit == CLN_LIMIT_REPLY
+            ? g_strdup_printf(
+                  "the reply would pass the limit of %u MB; ask for less at a time, or raise %s",
+                  service->config->max_reply_mb, cln_limit_names[limit])
+            : cln_limits_explain(&service->limits, limit);
+    GError *refusal = NULL;
+    cln_family_set_error(family, &refusal, "%s", why);
+    cln_connection_note_limit(connection, limit, refusal->message);
+    g_propagate_error(error, refusal);
+    return FALSE;
 }

@@ -9,7 +9,8 @@
 typedef struct {
     const ClnConfig *config; /* as at the start. Its schema, users and text are not kept up */
     ClnStore *store;
-    ClnGate *gate; /* NULL where there are no logins */
+    ClnLimits limits; /* of the ports that serve data */
+    ClnGate *gate;    /* NULL where there are no logins */
 
     /* Private. */
     GMutex mutex;
@@ -38,6 +39,7 @@ static inline gsize cln_service_reply_limit(const ClnService *service)
     return (gsize)service->config->max_reply_mb << 20;
 }
 
-/* Says that a reply would be past that limit, and yields FALSE. */
-gboolean cln_service_refuse_reply(const ClnService *service, const ClnFamily *family,
-                                  GError **error);
+/* Says, logs and counts that a reply would pass @limit: that one, or CLN_LIMIT_BUFFERED. Yields
+ * FALSE. */
+gboolean cln_service_refuse_reply(const ClnService *service, const ClnConnection *connection,
+                                  ClnLimit limit, const ClnFamily *family, GError **error);

@@ -55,8 +55,7 @@ static gboolean sample_family(ClnService *service, const ClnSchema *schema, cons
         !cln_scan_set_range(&scan, range, error))
         return FALSE;
     scan.count = G_MAXINT32;
-    return cln_store_scan(service->store, &scan, &sampler->sink, error) &&
-           (sampler->room > 0 || cln_service_refuse_reply(service, family, error));
+    return cln_store_scan(service->store, &scan, &sampler->sink, error);
 }
 
 static int compare_samples(gconstpointer left, gconstpointer right)
@@ -97,7 +96,8 @@ static GArray *cut(Sampler *sampler, const ClnKeyRange *range)
     return g_array_append_val(splits, last);
 }
 
-GArray *cln_splits_find(ClnService *service, const ClnSchema *schema, const GPtrArray *families,
+GArray *cln_splits_find(ClnService *service, const ClnConnection *connection,
+                        const ClnSchema *schema, const GPtrArray *families,
                         const ClnKeyRange *range, GError **error)
 {
     gint64 shares = families->len > 1 ? OVERSAMPLING * families->len : 1;
@@ -118,7 +118,9 @@ GArray *cln_splits_find(ClnService *service, const ClnSchema *schema, const GPtr
         !cln_partitioner_parse(schema->partitioner, range->end_token, &sampler.end, error))
         return NULL;
     for (guint i = 0; i < families->len; i++) {
-        if (!sample_family(service, schema, families->pdata[i], range, &sampler, error))
+        if (!sample_family(service, schema, families->pdata[i], range, &sampler, error) ||
+            (sampler.room <= 0 && !cln_service_refuse_reply(service, connection, CLN_LIMIT_REPLY,
+                                                            families->pdata[i], error)))
             return NULL;
     }
     return cut(&sampler, range);

@@ -1,5 +1,5 @@
 # coding: utf-8
-"""Work for pycassa, in Python 2.7. Usage: scenarios.py HOST:PORT FUNCTION"""
+"""Work for pycassa, in Python 2.7. Usage: scenarios.py HOST:PORT FUNCTION [CERTIFICATE]"""
 
 import sys
 import threading
@@ -11,15 +11,21 @@ from decimal import Decimal
 from pycassa import ColumnFamily, ConnectionPool, NotFoundException, SystemManager, types
 from pycassa.batch import Mutator
 from pycassa.cassandra.ttypes import InvalidRequestException
+from pycassa.connection import make_ssl_socket_factory
 from pycassa.index import GT, LTE, create_index_clause, create_index_expression
 from pycassa.util import convert_time_to_uuid
 
 ADDRESS = sys.argv[1]
-manager = SystemManager(ADDRESS)
+# With a third argument, the path of a certificate, the server needs TLS and a login.
+SECURITY = {}
+if sys.argv[3:]:
+    SECURITY["socket_factory"] = make_ssl_socket_factory(sys.argv[3])
+    SECURITY["credentials"] = {"username": "app", "password": "secret"}
+manager = SystemManager(ADDRESS, **SECURITY)
 
 
 def connect(keyspace="App", **options):
-    return ConnectionPool(keyspace, server_list=[ADDRESS], timeout=30, **options)
+    return ConnectionPool(keyspace, server_list=[ADDRESS], timeout=30, **dict(SECURITY, **options))
 
 
 def family(name, **options):

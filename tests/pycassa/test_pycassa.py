@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 
 from support import BUILD, PATIENCE, SOURCE
+from support.logins import SIMPLE, set_users
+from support.server import storage_conf
+from support.tls import Certificate
 
 SCRIPT = Path(__file__).with_name("scenarios.py")
 SCENARIOS = re.findall(r"^def scenario_(\w+)", SCRIPT.read_text(), re.MULTILINE)
@@ -23,8 +26,8 @@ def python2():
     return BUILD / "pycassa/env/bin/python"
 
 
-def run(python2, server, step):
-    command = [python2, "-B", "-E", SCRIPT, f"127.0.0.1:{server.port19}", step]
+def run(python2, server, *arguments):
+    command = [python2, "-B", "-E", SCRIPT, f"127.0.0.1:{server.port19}", *arguments]
     subprocess.run(command, check=True, timeout=PATIENCE)
 
 
@@ -44,3 +47,10 @@ def test_schema_and_data_survive_a_kill(python2, new_server):
     run(python2, server, "before_restart")
     server.kill()
     run(python2, server.start(), "after_restart")
+
+
+def test_login_over_tls(python2, new_server, tmp_path):
+    certificate = Certificate(tmp_path, "127.0.0.1", kind=["rsa:2048"])
+    config = storage_conf(Authenticator=SIMPLE, TlsMinimumVersion="1.0", **certificate.settings())
+    server = set_users(new_server(config), "app=secret", "App=app").start()
+    run(python2, server, "scenario_range_paging", certificate.path)

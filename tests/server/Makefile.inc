@@ -7,12 +7,14 @@ PYTHON_TESTS += \
 	tests/server/test_durability.py \
 	tests/server/test_editing.py \
 	tests/server/test_fuzz.py \
+	tests/server/test_limits.py \
 	tests/server/test_logins.py \
 	tests/server/test_plugin.py \
 	tests/server/test_protocol.py \
 	tests/server/test_readme.py \
 	tests/server/test_rights.py \
 	tests/server/test_startup.py \
+	tests/server/test_tls.py \
 	tests/server/test_v19_counters.py \
 	tests/server/test_v19_data.py \
 	tests/server/test_v19_describe.py \
@@ -21,3 +23,6 @@ PYTHON_TESTS += \
 
 SLOW_TESTS += tests/server/test_durability.py tests/server/test_fuzz.py \
 	tests/server/test_v19_counters.py tests/server/test_v19_schema.py
+
+SLOW_TESTS += tests/server/test_memory_cap.py
+EXTRA_DIST += tests/server/test_memory_cap.py

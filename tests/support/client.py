@@ -67,9 +67,11 @@ class Connection:
     A test may also write to `socket` itself, and then read the reply with recv_METHOD().
     """
 
-    def __init__(self, port, framed=False, versioned=True, host="127.0.0.1"):
+    def __init__(self, port, framed=False, versioned=True, host="127.0.0.1", tls=None):
         self.socket = socket.create_connection((host, port), timeout=PATIENCE)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname=host)
         stream = TSocket(host, port)
         stream.setHandle(self.socket)
         self.transport = TFramedTransport(stream) if framed else TBufferedTransport(stream)
