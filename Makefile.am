@@ -13,13 +13,14 @@ noinst_PROGRAMS =
 noinst_LIBRARIES =
 noinst_LTLIBRARIES =
 check_LIBRARIES =
+check_LTLIBRARIES =
 check_PROGRAMS =
 check_DATA =
 BUILT_SOURCES =
 CLEANFILES =
 CLEAN_DIRS =
 TESTS =
-EXTRA_DIST = README README.md docs/api.md docs/data-model.md autogen.sh quickstart storage-conf.xml
+EXTRA_DIST = README README.md docs autogen.sh quickstart storage-conf.xml
 
 include comparators/Makefile.inc
 include thrift/Makefile.inc
@@ -27,6 +28,7 @@ include src/Makefile.inc
 include examples/clients/Makefile.inc
 include examples/blog/Makefile.inc
 include bench/Makefile.inc
+include packaging/Makefile.inc
 include tests/Makefile.inc
 
 clean-local:

@@ -13,6 +13,7 @@ AM_PROG_AR
 LT_INIT([disable-static])
 
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.74 gobject-2.0 gmodule-no-export-2.0])
+PKG_CHECK_MODULES([GIO], [gio-2.0])
 PKG_CHECK_MODULES([GMP], [gmp])
 dnl Only the header, which holds all of it.
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])

@@ -7,6 +7,7 @@ include src/store/Makefile.inc
 include src/net/Makefile.inc
 include src/service/Makefile.inc
 include src/rpc/Makefile.inc
+include src/monitor/Makefile.inc
 
 MODEL_LIBS = libmodel.a libcomparators.a libbase.a $(GMP_LIBS) $(GLIB_LIBS)
 

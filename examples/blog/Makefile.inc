@@ -21,7 +21,7 @@ examples_blog_blog_SOURCES = \
 	examples/blog/wire.c examples/blog/wire.h
 nodist_examples_blog_blog_SOURCES = examples/blog/resources.c
 examples_blog_blog_CPPFLAGS = -D_GNU_SOURCE $(CLIENT_CPPFLAGS) $(BLOG_CFLAGS)
-examples_blog_blog_LDADD = thrift/libclassic.la thrift/libclient.la $(BLOG_LIBS)
+examples_blog_blog_LDADD = thrift/libclient.la thrift/libclassic.la thrift/libv19.la $(BLOG_LIBS)
 
 # The templates, styles and demo posts are compiled in, so the program runs from anywhere.
 blog_dir = $(top_srcdir)/examples/blog

@@ -18,6 +18,7 @@ typedef struct {
     int port;
     char *thrift_host;
     int thrift_port;
+    ClnCredentials credentials;
     gboolean demo;
 } Options;
 
@@ -25,6 +26,7 @@ static void options_clear(Options *options)
 {
     g_clear_object(&options->address);
     g_free(options->thrift_host);
+    cln_credentials_clear(&options->credentials);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
@@ -47,6 +49,7 @@ static gboolean parse_options(Options *options, int argc, char **argv, GError **
          "Colonnade's port (default 9160)", "N"},
         {"thrift-host", 0, 0, G_OPTION_ARG_STRING, &options->thrift_host,
          "Colonnade's host (default " LOOPBACK ")", "HOST"},
+        CLN_CREDENTIALS_FLAGS(&options->credentials),
         {"demo", 0, 0, G_OPTION_ARG_NONE, &options->demo,
          "Load the demo posts, if there is no author and no post yet", NULL},
         {NULL},
@@ -62,7 +65,8 @@ static gboolean parse_options(Options *options, int argc, char **argv, GError **
            check(options->port >= 0 && options->port <= G_MAXUINT16, error,
                  "--port must be from 0 to 65535") &&
            check(options->thrift_port > 0 && options->thrift_port <= G_MAXUINT16, error,
-                 "--thrift-port must be from 1 to 65535");
+                 "--thrift-port must be from 1 to 65535") &&
+           cln_credentials_load(&options->credentials, error);
 }
 
 static void load_demo(Store *store)
@@ -93,8 +97,8 @@ static gboolean serve(const Options *options, GError **error)
     HttpServer *server = http_server_new(options->address, options->port, error);
     if (!server)
         return FALSE;
-    g_autoptr(Store) store =
-        store_new(options->thrift_host ? options->thrift_host : LOOPBACK, options->thrift_port);
+    g_autoptr(Store) store = store_new(options->thrift_host ? options->thrift_host : LOOPBACK,
+                                       options->thrift_port, &options->credentials);
     g_autoptr(Guard) guard = guard_new(http_server_port(server));
     g_autoptr(Site) site = site_new(store, guard);
     if (options->demo)

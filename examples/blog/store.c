@@ -26,6 +26,7 @@ typedef struct {
 struct Store {
     char *host;
     guint16 port;
+    const ClnCredentials *credentials;
     ClassicCassandraIf *client;
 
     /* Since the reset: */
@@ -44,10 +45,10 @@ static void change_free(void *data)
     g_free(change);
 }
 
-Store *store_new(const char *host, guint16 port)
+Store *store_new(const char *host, guint16 port, const ClnCredentials *credentials)
 {
     Store *store = g_new(Store, 1);
-    *store = (Store){g_strdup(host), port, .calls = json_array_new(),
+    *store = (Store){g_strdup(host), port, credentials, .calls = json_array_new(),
                      .changes = g_ptr_array_new_with_free_func(change_free)};
     return store;
 }
@@ -117,6 +118,16 @@ static void end_call(Store *store, Call *call)
     g_clear_error(&call->error);
 }
 
+static void connect_and_log_in(Store *store, GError **error)
+{
+    const ClnCredentials *credentials = store->credentials;
+    store->client = cln_client_connect_tls(CLASSIC_TYPE_CASSANDRA_CLIENT, store->host, store->port,
+                                           TIMEOUT_MS, credentials->tls, error);
+    if (store->client && credentials->user &&
+        !cln_client_login(store->client, KEYSPACE, credentials->user, credentials->password, error))
+        g_clear_object(&store->client);
+}
+
 /* Returns whether to make the call, and then end_call(). */
 static gboolean begin_call(Store *store, Call *call, const char *method, const Family *family)
 {
@@ -131,8 +142,7 @@ static gboolean begin_call(Store *store, Call *call, const char *method, const F
     if (store->client && !cln_client_is_open(store->client))
         g_clear_object(&store->client);
     if (!store->client)
-        store->client = cln_client_connect(CLASSIC_TYPE_CASSANDRA_CLIENT, store->host, store->port,
-                                           TIMEOUT_MS, &call->error);
+        connect_and_log_in(store, &call->error);
     if (!store->client)
         end_call(store, call);
     return store->client != NULL;

@@ -7,6 +7,7 @@
  * Threads: one at a time. Ownership: arguments are copied, and results are the caller's. */
 #pragma once
 
+#include <credentials.h>
 #include <json-glib/json-glib.h>
 
 #define KEYSPACE "BloggyAppy"
@@ -31,8 +32,9 @@ enum {
 
 typedef struct Store Store;
 
-/* Connects when first used, and again whenever the connection has been lost. */
-Store *store_new(const char *host, guint16 port);
+/* Connects when first used, and again whenever the connection has been lost. Borrows
+ * @credentials. */
+Store *store_new(const char *host, guint16 port, const ClnCredentials *credentials);
 void store_free(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 

@@ -19,4 +19,4 @@ libbench_a_SOURCES = \
 	src/bench/thrift-message.c \
 	src/bench/thrift-setup.c \
 	src/bench/workload.c src/bench/workload.h
-libbench_a_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS) $(UV_CFLAGS)
+libbench_a_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS) $(JSON_CFLAGS) $(UV_CFLAGS)

@@ -31,16 +31,42 @@ static void find_room(uv_handle_t *socket, size_t wanted G_GNUC_UNUSED, uv_buf_t
     room->len = in->room - in->len;
 }
 
+static gboolean tls_failed(const ClnBenchConnection *connection, const GError *cause,
+                           GError **error)
+{
+    g_autofree char *address =
+        cln_address_format(connection->endpoint->host, connection->endpoint->port);
+    return cln_bench_fail(error, CLN_BENCH_FAILED, "%s: %s", address, cause->message);
+}
+
+/* Takes the @count bytes that lie past the input's end, and appends what they hold. */
+static void unseal(ClnBenchConnection *connection, gsize count)
+{
+    ClnBuffer *in = &connection->in;
+    g_autoptr(GError) cause = NULL;
+    cln_tunnel_feed(connection->tunnel, in->data + in->len, count);
+    for (gssize len = connection->is_sealed; len > 0; in->len += (gsize)MAX(len, 0))
+        len = cln_tunnel_read(connection->tunnel, cln_buffer_reserve(in, READ_SIZE), READ_SIZE,
+                              &cause);
+    if (cause) {
+        uv_read_stop((uv_stream_t *)connection->socket);
+        tls_failed(connection, cause, &connection->error);
+    }
+}
+
 static void on_read(uv_stream_t *socket, ssize_t count, const uv_buf_t *room G_GNUC_UNUSED)
 {
     ClnBenchConnection *connection = socket->data;
+    gsize before = connection->in.len;
     if (count < 0) {
         uv_read_stop(socket);
         no_answer(connection, "lost the connection to", (int)count, &connection->error);
+    } else if (connection->tunnel) {
+        unseal(connection, (gsize)count);
     } else {
         connection->in.len += (gsize)count;
     }
-    if (count && connection->on_input)
+    if ((connection->error || connection->in.len > before) && connection->on_input)
         connection->on_input(connection->data);
 }
 
@@ -81,8 +107,23 @@ static int send_later(uv_stream_t *socket, ClnBytes bytes)
     return status;
 }
 
+/* Replaces the output with what the tunnel has to send for it. */
+static gboolean seal(ClnBenchConnection *connection, GError **error)
+{
+    ClnBuffer *out = &connection->out;
+    g_autoptr(GError) cause = NULL;
+    if (out->len && !cln_tunnel_write(connection->tunnel, out->data, out->len, &cause))
+        return tls_failed(connection, cause, error);
+    out->len = 0;
+    for (gsize len = 1; len; out->len += len)
+        len = cln_tunnel_drain(connection->tunnel, cln_buffer_reserve(out, READ_SIZE), READ_SIZE);
+    return TRUE;
+}
+
 gboolean cln_bench_connection_send(ClnBenchConnection *connection, GError **error)
 {
+    if (connection->tunnel && !seal(connection, error))
+        return FALSE;
     uv_stream_t *socket = (uv_stream_t *)connection->socket;
     ClnBytes bytes = cln_buffer_bytes(&connection->out);
     connection->in.len = connection->out.len = 0;
@@ -128,6 +169,22 @@ static gboolean try_address(ClnBenchConnection *connection, const struct sockadd
     return TRUE;
 }
 
+static gboolean shake_hands(ClnBenchConnection *connection, ClnClientTls *tls, GError **error)
+{
+    connection->tunnel = cln_tunnel_new(tls, connection->endpoint->host);
+    g_autoptr(GError) cause = NULL;
+    for (guint64 since = uv_hrtime();;) {
+        int status = cln_tunnel_shake_hands(connection->tunnel, &cause);
+        if (status < 0)
+            return tls_failed(connection, cause, error);
+        if (!cln_bench_connection_send(connection, error))
+            return FALSE;
+        connection->is_sealed = status > 0;
+        if (connection->is_sealed || !cln_bench_connection_wait(connection, since, error))
+            return connection->is_sealed;
+    }
+}
+
 gboolean cln_bench_connection_open(ClnBenchConnection *connection, ClnBenchLoop *loop,
                                    const ClnBenchEndpoint *endpoint, GError **error)
 {
@@ -150,12 +207,16 @@ gboolean cln_bench_connection_open(ClnBenchConnection *connection, ClnBenchLoop 
     status = connection->status
                  ? connection->status
                  : uv_read_start((uv_stream_t *)connection->socket, find_room, on_read);
-    return !status || no_answer(connection, "could not connect to", status, error);
+    if (status)
+        return no_answer(connection, "could not connect to", status, error);
+    ClnClientTls *tls = endpoint->credentials ? endpoint->credentials->tls : NULL;
+    return !tls || shake_hands(connection, tls, error);
 }
 
 void cln_bench_connection_close(ClnBenchConnection *connection)
 {
     g_clear_pointer(&connection->socket, cln_bench_handle_free);
+    g_clear_pointer(&connection->tunnel, cln_tunnel_free);
     g_clear_error(&connection->error);
     cln_buffer_clear(&connection->in);
     cln_buffer_clear(&connection->out);

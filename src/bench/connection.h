@@ -1,13 +1,17 @@
 /* connection.h: bytes to and from a server, in no protocol. */
 #pragma once
 
+#include <credentials.h>
+#include <tls.h>
+
 #include "base/buffer.h"
 #include "bench/loop.h"
 
 typedef struct {
     const char *host;
     int port;
-    double timeout; /* seconds, to connect and for each reply */
+    double timeout;                    /* seconds, to connect and for each reply */
+    const ClnCredentials *credentials; /* may be NULL */
 } ClnBenchEndpoint;
 
 /* Stays at one address from its opening to its closing. All zeros is a closed one. */
@@ -24,7 +28,9 @@ typedef struct {
     ClnBenchLoop *loop;
     const ClnBenchEndpoint *endpoint;
     uv_tcp_t *socket;
-    int status; /* of connecting */
+    ClnTunnel *tunnel;  /* may be NULL */
+    gboolean is_sealed; /* its handshake is done */
+    int status;         /* of connecting */
 } ClnBenchConnection;
 
 /* Borrows @endpoint. The connection is to be closed even if this fails. */

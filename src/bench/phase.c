@@ -193,8 +193,7 @@ static gboolean add_client(Run *run, Tally *tally, guint number, GError **error)
     Client *client = &run->clients[run->n_clients++];
     *client = (Client){run, tally, number, cln_bench_session_open(run->phase->loop, target, error),
                        .due = NEVER};
-    if (!client->session ||
-        (target->protocol->greet && !target->protocol->greet(client->session, error)))
+    if (!client->session || !target->protocol->greet(client->session, error))
         return FALSE;
     client->session->connection.on_input = on_input;
     client->session->connection.data = client;

@@ -33,7 +33,7 @@ struct ClnBenchProtocol {
     /* These wait for their replies. */
     gboolean (*prepare)(ClnBenchSession *session, ClnBenchSetup *setup, GError **error);
     gboolean (*drop_keyspace)(ClnBenchSession *session, GError **error);
-    gboolean (*greet)(ClnBenchSession *session, GError **error); /* optional, before any call */
+    gboolean (*greet)(ClnBenchSession *session, GError **error); /* before any call below */
 
     /* These never wait. @receive returns TRUE once the reply is whole and right, and FALSE without
      * an error while more is needed. */

@@ -37,6 +37,26 @@ static gboolean check_version(ClnBenchSession *session, ClnBenchSetup *setup, GE
                           spoken->name);
 }
 
+static gboolean log_in(ClnBenchSession *session, GError **error)
+{
+    const ClnCredentials *credentials = session->target->endpoint.credentials;
+    if (!credentials || !credentials->user)
+        return TRUE;
+    ClnBuffer *out = cln_bench_thrift_begin(session, "login");
+    gboolean is_classic = session->target->protocol == &cln_bench_classic;
+    if (is_classic)
+        cln_bench_thrift_text(out, 1, CLN_BENCH_KEYSPACE);
+    cln_wire_field(out, CLN_T_STRUCT, is_classic ? 2 : 1);
+    cln_wire_field(out, CLN_T_MAP, 1);
+    cln_wire_set_count(out, cln_wire_map(out, CLN_T_STRING), 2);
+    const char *const texts[] = {"username", credentials->user, "password", credentials->password};
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        cln_wire_bytes(out, cln_bytes_of(texts[i]));
+    cln_wire_stop(out);
+    ClnValue result;
+    return ask(session, CLN_T_STOP, &result, error);
+}
+
 /* The classic API, whose schema is in the server's file */
 
 static gboolean probe(ClnBenchSession *session, ClnBenchFamilyId family, GError **error)
@@ -61,7 +81,7 @@ static gboolean explain_refusal(const GError *failure, GError **error)
 
 static gboolean prepare_classic(ClnBenchSession *session, ClnBenchSetup *setup, GError **error)
 {
-    if (!check_version(session, setup, error))
+    if (!check_version(session, setup, error) || !log_in(session, error))
         return FALSE;
     g_autoptr(GError) failure = NULL;
     for (ClnBenchFamilyId family = 0; family < CLN_BENCH_FAMILIES; family++) {
@@ -75,6 +95,7 @@ const ClnBenchProtocol cln_bench_classic = {
     .name = "classic",
     .session_size = sizeof(ClnBenchThrift),
     .prepare = prepare_classic,
+    .greet = log_in,
     .send = cln_bench_thrift_send,
     .receive = cln_bench_thrift_receive,
 };
@@ -86,6 +107,11 @@ static gboolean set_keyspace(ClnBenchSession *session, GError **error)
     ClnValue result;
     cln_bench_thrift_text(cln_bench_thrift_begin(session, "set_keyspace"), 1, CLN_BENCH_KEYSPACE);
     return ask(session, CLN_T_STOP, &result, error);
+}
+
+static gboolean greet_v19(ClnBenchSession *session, GError **error)
+{
+    return log_in(session, error) && set_keyspace(session, error);
 }
 
 static void put_family(ClnBuffer *out, const ClnBenchFamily *family)
@@ -152,7 +178,7 @@ static gboolean await_agreement(ClnBenchSession *session, GError **error)
 static gboolean prepare_v19(ClnBenchSession *session, ClnBenchSetup *setup, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    if (!check_version(session, setup, error))
+    if (!check_version(session, setup, error) || !log_in(session, error))
         return FALSE;
     if (set_keyspace(session, &failure))
         return TRUE;
@@ -170,6 +196,8 @@ static gboolean prepare_v19(ClnBenchSession *session, ClnBenchSetup *setup, GErr
 
 static gboolean drop_keyspace(ClnBenchSession *session, GError **error)
 {
+    if (!log_in(session, error))
+        return FALSE;
     ClnValue result;
     cln_bench_thrift_text(cln_bench_thrift_begin(session, "system_drop_keyspace"), 1,
                           CLN_BENCH_KEYSPACE);
@@ -181,7 +209,7 @@ const ClnBenchProtocol cln_bench_v19 = {
     .session_size = sizeof(ClnBenchThrift),
     .prepare = prepare_v19,
     .drop_keyspace = drop_keyspace,
-    .greet = set_keyspace,
+    .greet = greet_v19,
     .send = cln_bench_thrift_send,
     .receive = cln_bench_thrift_receive,
 };

@@ -51,6 +51,7 @@ static const ClnBenchProtocol *const protocols[] = {&cln_bench_classic, &cln_ben
 
 typedef struct {
     char *host, *api, *numbers[NUMBERS];
+    ClnCredentials credentials;
     ClnBenchOptions options;
 } Flags;
 
@@ -58,6 +59,7 @@ static void flags_clear(Flags *flags)
 {
     g_free(flags->host);
     g_free(flags->api);
+    cln_credentials_clear(&flags->credentials);
     for (gsize i = 0; i < NUMBERS; i++)
         g_free(flags->numbers[i]);
     g_clear_pointer(&flags->options.workloads, g_ptr_array_unref);
@@ -90,7 +92,8 @@ static gboolean parse_numbers(Flags *flags)
     }
     ClnBenchOptions *options = &flags->options;
     const char *host = flags->host || !flags->numbers[PORT] ? flags->host : DEFAULT_HOST;
-    options->target.endpoint = (ClnBenchEndpoint){host, (int)values[PORT], values[TIMEOUT]};
+    options->target.endpoint =
+        (ClnBenchEndpoint){host, (int)values[PORT], values[TIMEOUT], &flags->credentials};
     options->target.pid = (GPid)values[PID];
     options->seconds = values[SECONDS];
     options->warm_up = values[WARM_UP];
@@ -130,6 +133,16 @@ static gboolean parse_workloads(char **names, GPtrArray *chosen)
     return TRUE;
 }
 
+static gboolean load_credentials(Flags *flags)
+{
+    g_autoptr(GError) error = NULL;
+    if (!cln_credentials_load(&flags->credentials, &error))
+        return misused("%s", error->message);
+    return flags->options.target.endpoint.host ||
+           !(flags->credentials.user || flags->credentials.tls) ||
+           misused("%s", "--user and --tls are for a running server; give its --port too");
+}
+
 static char *summarize(void)
 {
     GString *text = g_string_new(
@@ -147,7 +160,8 @@ static gboolean parse_flags(Flags *flags, int argc, char **argv)
 {
     ClnBenchOptions *options = &flags->options;
     /* As file names, the values arrive as they were given, whatever the locale. */
-    GOptionEntry entries[NUMBERS + 5] = {
+    const gsize others = 4 + CLN_CREDENTIALS_FLAG_COUNT;
+    GOptionEntry entries[4 + CLN_CREDENTIALS_FLAG_COUNT + NUMBERS + 1] = {
         {"api", 0, 0, G_OPTION_ARG_FILENAME, &flags->api,
          "The Thrift API: classic (the default) or 19", "NAME"},
         {"unframed", 0, 0, G_OPTION_ARG_NONE, &options->target.is_unframed,
@@ -155,16 +169,17 @@ static gboolean parse_flags(Flags *flags, int argc, char **argv)
         {"json", 0, 0, G_OPTION_ARG_NONE, &options->as_json, "Print JSON in place of the table"},
         {"host", 0, 0, G_OPTION_ARG_FILENAME, &flags->host,
          "Measure the server here (with --port: " DEFAULT_HOST ")", "HOST"},
+        CLN_CREDENTIALS_FLAGS(&flags->credentials),
     };
     for (gsize i = 0; i < NUMBERS; i++)
-        entries[4 + i] =
+        entries[others + i] =
             (GOptionEntry){numbers[i].flag,    numbers[i].letter, 0,  G_OPTION_ARG_FILENAME,
                            &flags->numbers[i], numbers[i].help,   "N"};
     g_autofree char *summary = summarize();
     options->workloads = g_ptr_array_new();
     return cln_cli_parse(&argc, &argv, entries, "[WORKLOAD...]", MOST_OPERANDS, summary) &&
            parse_numbers(flags) && parse_api(flags) &&
-           parse_workloads(argv + 1, options->workloads);
+           parse_workloads(argv + 1, options->workloads) && load_credentials(flags);
 }
 
 int cln_bench_main(int argc, char **argv)

@@ -12,8 +12,10 @@ enum {
 
 int cln_bench_main(int argc, char **argv);
 int cln_check_main(int argc, char **argv);
+int cln_restore_main(int argc, char **argv);
 int cln_serve_main(int argc, char **argv);
 int cln_shell_main(int argc, char **argv);
+int cln_snapshot_main(int argc, char **argv);
 
 /* Takes the flags in @entries out of the arguments, which leaves the command's name and at most
  * @max_operands more. @operands and @summary are for --help. Prints what is wrong, if anything. */

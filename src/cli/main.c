@@ -13,6 +13,8 @@ static const struct {
     {"check", cln_check_main, "Read a storage-conf.xml and show its schema"},
     {"shell", cln_shell_main, "Read and write a running server's data"},
     {"bench", cln_bench_main, "Measure this machine, or a running server"},
+    {"snapshot", cln_snapshot_main, "Copy all data as of one moment, while the server runs"},
+    {"restore", cln_restore_main, "Put a snapshot into an empty data directory"},
 };
 
 static void print_usage(FILE *to)

@@ -1,10 +1,11 @@
 /* colonnade serve: runs the server until it is told to stop. */
+#include <systemd/sd-daemon.h>
+
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/log.h"
+#include "cli/ports.h"
 #include "cli/tls.h"
-#include "net/server.h"
-#include "rpc/session.h"
 
 /* The flags that stand for an element of the file. */
 static const struct {
@@ -15,7 +16,7 @@ static const struct {
     {"thrift-port", "ThriftPort", "N", "Serve the classic API here; 0 is any free port, off none"},
     {"thrift19-port", "Thrift19Port", "N", "The same for the 19.x API"},
     {"cql-port", "CqlPort", "N", "Not served by this version"},
-    {"metrics-port", "MetricsPort", "N", "Not served by this version"},
+    {"metrics-port", "MetricsPort", "N", "The same for /metrics and /healthz"},
 };
 
 typedef struct {
@@ -121,75 +122,26 @@ static void reload(gpointer data)
               serve->tls ? " and the certificates" : "", config->path);
 }
 
-typedef struct {
-    ClnThriftPort thrift;
-    int number;
-    ClnPort net;
-    const ClnAddress *address; /* once it is bound */
-} Port;
-
-static gboolean listen_on(ClnServer *server, Serve *serve, Port *ports, gsize count, GError **error)
-{
-    const ClnConfig *config = serve->config;
-    gboolean any = FALSE;
-    for (Port *port = ports; port < ports + count; port++) {
-        if (port->number == CLN_PORT_OFF)
-            continue;
-        port->net =
-            (ClnPort){&cln_thrift_protocol, &port->thrift, &serve->service.limits,
-                      cln_config_has_tls(config, port->thrift.api->setting) ? serve->tls : NULL};
-        port->address =
-            cln_server_listen(server, config->listen_address, port->number, &port->net, error);
-        if (!port->address) {
-            g_prefix_error(error, "%s: ", port->thrift.api->setting);
-            return FALSE;
-        }
-        any = TRUE;
-    }
-    return any || cln_invalid(error, "every port is off; set ThriftPort or Thrift19Port");
-}
-
-static void announce(const ClnConfig *config, const Port *ports, gsize count)
-{
-    log_warnings(config);
-    if (config->cql_port != CLN_PORT_OFF || config->metrics_port != CLN_PORT_OFF)
-        g_warning("this version serves neither CqlPort nor MetricsPort");
-    gboolean is_exposed = FALSE;
-    for (const Port *port = ports; port < ports + count; port++) {
-        if (!port->address)
-            continue;
-        g_autofree char *address = cln_address_format(port->address->ip, port->address->port);
-        g_message("%s Thrift API on %s%s", port->thrift.api->name, address,
-                  port->net.tls ? ", with TLS" : "");
-        is_exposed |= !cln_address_is_loopback(port->address) &&
-                      !(port->net.tls && config->tls_client_ca_file);
-    }
-    if (is_exposed && !config->access)
-        g_warning("listening beyond loopback without an Authenticator: anyone who can reach %s can "
-                  "read, change and delete all data",
-                  config->listen_address);
-    g_message("colonnade " PACKAGE_VERSION " is ready, with its data in %s", config->data_dir);
-}
-
 static gboolean run(Serve *serve, GError **error)
 {
     const ClnConfig *config = serve->config;
-    Port ports[] = {
-        {{&cln_classic_api, &serve->service}, config->thrift_port},
-        {{&cln_v19_api, &serve->service}, config->thrift19_port},
-    };
+    ClnPorts ports;
     /* The ports come first, so that a server which cannot have them leaves no folder behind. */
     g_autoptr(ClnServer) server = cln_server_new(error);
-    if (!server || !listen_on(server, serve, ports, G_N_ELEMENTS(ports), error) ||
+    if (!server || !cln_ports_open(&ports, server, config, &serve->service, serve->tls, error) ||
         !cln_service_open(&serve->service, config, error))
         return FALSE;
     if (cln_server_fit_limits(server, &serve->service.limits))
         g_message("taking at most %u connections, because of the limit on open files",
                   serve->service.limits.most_connections);
-    announce(config, ports, G_N_ELEMENTS(ports));
+    log_warnings(config);
+    cln_ports_announce(&ports, config);
+    g_message("colonnade " PACKAGE_VERSION " is ready, with its data in %s", config->data_dir);
+    sd_notify(FALSE, "READY=1");
     cln_server_run(server, reload, serve);
 
     g_message("stopping");
+    sd_notify(FALSE, "STOPPING=1");
     g_clear_pointer(&server, cln_server_free);
     if (!cln_service_close(&serve->service, error))
         return FALSE;

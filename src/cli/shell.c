@@ -31,6 +31,7 @@ typedef struct {
     char *api, *host, *keyspace, *port, *timeout;
     GStrv statements;
     gboolean as_json;
+    ClnCredentials credentials;
 } Flags;
 
 static void flags_clear(Flags *flags)
@@ -41,6 +42,7 @@ static void flags_clear(Flags *flags)
     g_free(flags->port);
     g_free(flags->timeout);
     g_strfreev(flags->statements);
+    cln_credentials_clear(&flags->credentials);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
@@ -86,6 +88,7 @@ static ClnBackend *parse_flags(int argc, char **argv, Flags *flags)
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &flags->timeout,
          "How long to wait for the server (default " G_STRINGIFY(DEFAULT_TIMEOUT) "; 0 for ever)",
          "SECONDS"},
+        CLN_CREDENTIALS_FLAGS(&flags->credentials),
         {NULL},
     };
     guint64 port = 0, timeout = DEFAULT_TIMEOUT;
@@ -99,9 +102,14 @@ static ClnBackend *parse_flags(int argc, char **argv, Flags *flags)
     const Api *api = find_api(flags->api);
     if (!api)
         return NULL;
+    g_autoptr(GError) error = NULL;
+    if (!cln_credentials_load(&flags->credentials, &error)) {
+        cln_cli_fail(error);
+        return NULL;
+    }
     return api->new_backend(&(ClnEndpoint){flags->host ? flags->host : DEFAULT_HOST,
-                                           port ? (guint16)port : api->port,
-                                           (guint)timeout * 1000});
+                                           port ? (guint16)port : api->port, (guint)timeout * 1000,
+                                           &flags->credentials});
 }
 
 static int fail(const GError *error)

@@ -78,7 +78,7 @@ ClnConfig *cln_config_load(const char *path, GError **error)
 {
     g_autoptr(ClnReport) report = cln_report_new(path);
     g_autoptr(ClnNode) storage = read_storage(path, report);
-    g_autoptr(ClnConfig) config = g_new0(ClnConfig, 1);
+    ClnConfig *config = g_new0(ClnConfig, 1);
     config->path = g_strdup(path);
     if (storage)
         interpret(storage, report, config);
@@ -86,12 +86,13 @@ ClnConfig *cln_config_load(const char *path, GError **error)
     g_autofree char *errors = cln_report_text(report, CLN_NOTE_ERROR);
     if (errors) {
         g_set_error_literal(error, CLN_ERROR, CLN_ERROR_INVALID, errors);
+        cln_config_free(config);
         return NULL;
     }
     config->text = cln_node_publish(storage);
     config->unservable = cln_report_text(report, CLN_NOTE_UNSERVABLE);
     config->warnings = cln_report_lines(report, CLN_NOTE_WARNING);
-    return g_steal_pointer(&config);
+    return config;
 }
 
 gboolean cln_config_override(ClnConfig *config, const char *element, const char *value,

@@ -51,7 +51,8 @@ typedef struct {
     guint max_buffered_mb;
     guint max_connections;
     guint idle_seconds, stall_seconds; /* 0 for no limit */
-    guint memory_mb;                   /* for the store's caches and write buffers */
+    guint slow_call_ms;                /* 0 logs none */
+    guint memory_mb;                   /* for the whole process, large messages aside */
 
     guint authenticator_line; /* where the file asks for logins, or 0 */
     char *password_file;

@@ -99,7 +99,6 @@ static void property_free(ClnProperty *property)
     g_free(property->value);
     g_free(property);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnProperty, property_free)
 
 static ClnProperty *parse_entry(const GString *entry, guint line, ClnReport *report)
 {
@@ -110,7 +109,7 @@ static ClnProperty *parse_entry(const GString *entry, guint line, ClnReport *rep
         return NULL;
     }
     const char *at = entry->str;
-    g_autoptr(ClnProperty) property = g_new0(ClnProperty, 1);
+    ClnProperty *property = g_new0(ClnProperty, 1);
     property->line = line;
     property->key = take_text(&at, "=:" BLANKS);
     at += strspn(at, BLANKS);
@@ -119,7 +118,8 @@ static ClnProperty *parse_entry(const GString *entry, guint line, ClnReport *rep
     at += strspn(at, BLANKS);
     property->value = take_text(&at, "");
     if (property->key && property->value)
-        return g_steal_pointer(&property);
+        return property;
+    property_free(property);
     cln_report_add(report, CLN_NOTE_UNSERVABLE, line,
                    "\\u is not followed by the four hex digits of a character; write \\\\ for a "
                    "backslash");
@@ -136,7 +136,7 @@ GPtrArray *cln_properties_parse(ClnBytes text, ClnReport *report)
     while (lines.rest.len) {
         guint line = lines.line + 1;
         take_entry(&lines, entry);
-        g_autoptr(ClnProperty) property = entry->len ? parse_entry(entry, line, report) : NULL;
+        ClnProperty *property = entry->len ? parse_entry(entry, line, report) : NULL;
         ClnProperty *earlier = property ? g_hash_table_lookup(by_key, property->key) : NULL;
         if (earlier) {
             cln_report_warning(report, line, "this line replaces line %u, which has the same name",
@@ -144,9 +144,10 @@ GPtrArray *cln_properties_parse(ClnBytes text, ClnReport *report)
             g_free(earlier->value);
             *earlier = (ClnProperty){earlier->key, g_steal_pointer(&property->value), line,
                                      property->is_split_at_space};
+            property_free(property);
         } else if (property) {
             g_hash_table_insert(by_key, property->key, property);
-            g_ptr_array_add(properties, g_steal_pointer(&property));
+            g_ptr_array_add(properties, property);
         }
     }
     return properties;

@@ -154,13 +154,13 @@ static gboolean read_file(const char *setting, const char *path,
                    error->message, setting);
         return FALSE;
     }
-    g_autoptr(ClnReport) report = reading.report = cln_report_new(path);
-    g_autoptr(GPtrArray) entries = cln_properties_parse(cln_buffer_bytes(&text), report);
+    g_autoptr(ClnReport) of_file = reading.report = cln_report_new(path);
+    g_autoptr(GPtrArray) entries = cln_properties_parse(cln_buffer_bytes(&text), of_file);
     for (guint i = 0; i < entries->len; i++)
         read(entries->pdata[i], &reading);
     if (!entries->len)
-        cln_report_warning(report, CLN_WHOLE_FILE, "it names nobody, so nobody can use any data");
-    cln_report_include(main_report, report);
+        cln_report_warning(of_file, CLN_WHOLE_FILE, "it names nobody, so nobody can use any data");
+    cln_report_include(main_report, of_file);
     return TRUE;
 }
 

@@ -37,7 +37,8 @@ static void keep_added_columns(ClnFamily *family, const ClnFamily *stored)
         ClnColumnDef *column = namesake(family, old);
         if (!column && (!declared || added_index))
             column = cln_family_add_column(family, cln_buffer_bytes(&old->name), old->type, NULL);
-        if (column && added_index && !column->index_name)
+        /* The file does not name indexes, so one that it declares keeps the name that it has. */
+        if (column && (added_index || (old->index_name && column->index_name)))
             cln_family_index_column(family, column, old->index_name);
     }
 }

@@ -16,7 +16,7 @@ enum {
     /* Descriptors that clients cannot have: some for each loop, some for all else, and a share of
      * the whole for the store, which keeps its files open. */
     FILES_PER_LOOP = 4,
-    OTHER_FILES = 48,
+    OTHER_FILES = 72,
     STORE_SHARE = 8,
     SPARE_SHARE = 32,
     MOST_SPARE_SOCKETS = 256,

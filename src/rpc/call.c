@@ -136,7 +136,10 @@ const ClnFamily *cln_call_family_in(ClnCall *call, const ClnKeyspace *keyspace, 
     if (!keyspace ||
         !cln_login_permit(&call->login, right, cln_bytes_of(keyspace->name), name, error))
         return NULL;
-    return cln_keyspace_find(keyspace, name, error);
+    const ClnFamily *family = cln_keyspace_find(keyspace, name, error);
+    call->spans_families |= call->family && call->family != family;
+    call->family = family;
+    return family;
 }
 
 const ClnFamily *cln_call_family(ClnCall *call, ClnBytes name, GError **error)
@@ -152,6 +155,7 @@ gboolean cln_call_may_see(const ClnCall *call, const char *keyspace, GError **er
 
 void cln_call_throw(ClnCall *call, guint16 id, const char *why)
 {
+    call->outcome = CLN_CALL_REFUSED;
     cln_wire_field(call->out, CLN_T_STRUCT, id);
     cln_wire_text_field(call->out, 1, why);
     cln_wire_stop(call->out);

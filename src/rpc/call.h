@@ -52,6 +52,7 @@ typedef enum {
     CLN_METHOD_LOGIN, /* its handler runs once the password has been checked */
 } ClnMethodKind;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the tables read best in this order */
 typedef struct {
     const char *name;
     ClnMethodKind kind;
@@ -88,6 +89,11 @@ struct ClnCall {
     ClnPace pace;
     ClnBuffer *out;
     ClnCommit commit;
+
+    /* What is observed of it. */
+    const ClnFamily *family; /* the last that it has used, or NULL */
+    gboolean spans_families;
+    ClnCallOutcome outcome;
 };
 
 /* Fills the call's arguments from its body, and checks its consistency levels. */

@@ -34,7 +34,7 @@ static gboolean get_string_property(ClassicCassandraIf *handler, char **result,
     ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
     if (g_str_equal(property, "config file") && !may_see_file(call, &cause))
-        return cln_generated_fault(cause, error);
+        return cln_generated_fault(handler, cause, error);
     if (g_str_equal(property, "cluster name"))
         *result = g_strdup(call->service->config->cluster_name);
     else if (g_str_equal(property, "config file"))
@@ -91,7 +91,8 @@ static gboolean describe_ring(ClassicCassandraIf *handler, GPtrArray **result, c
     const ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
     if (!cln_call_find_keyspace(call, cln_bytes_of(keyspace), &cause))
-        return cln_generated_refuse(CLASSIC_TYPE_INVALID_REQUEST_EXCEPTION, ire, cause, error);
+        return cln_generated_refuse(handler, CLASSIC_TYPE_INVALID_REQUEST_EXCEPTION, ire, cause,
+                                    error);
     g_autofree char *token = cln_ring_token(call);
     ClassicTokenRange *range =
         g_object_new(CLASSIC_TYPE_TOKEN_RANGE, "start_token", token, "end_token", token, NULL);
@@ -123,7 +124,7 @@ static gboolean describe_keyspace(ClassicCassandraIf *handler, GHashTable **resu
     const ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
     if (!cln_call_may_see(call, name, &cause))
-        return cln_generated_fault(cause, error);
+        return cln_generated_fault(handler, cause, error);
     const ClnKeyspace *keyspace = cln_call_find_keyspace(call, cln_bytes_of(name), NULL);
     if (!keyspace)
         *nfe = g_object_new(CLASSIC_TYPE_NOT_FOUND_EXCEPTION, NULL);

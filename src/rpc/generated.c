@@ -92,15 +92,17 @@ static gint32 read_binary(ThriftProtocol *protocol, gpointer *data, guint32 *len
 /* Cutting a name at a NUL would make it another's. */
 static gint32 read_string(ThriftProtocol *protocol, char **text, GError **error)
 {
-    g_autofree char *read = NULL;
+    char *read = NULL;
     guint32 len = 0;
     gint32 size = read_binary(protocol, (gpointer *)&read, &len, error);
-    if (size < 0 || (!g_utf8_validate_len(read, len, NULL) &&
-                     !cln_fail(error, CLN_ERROR_MALFORMED, "the string %s is not UTF-8 without NUL",
-                               CLN_QUOTE(cln_bytes(read, len)))))
-        return -1;
-    *text = g_steal_pointer(&read);
-    return size;
+    if (size >= 0 && (g_utf8_validate_len(read, len, NULL) ||
+                      cln_fail(error, CLN_ERROR_MALFORMED, "the string %s is not UTF-8 without NUL",
+                               CLN_QUOTE(cln_bytes(read, len))))) {
+        *text = read;
+        return size;
+    }
+    g_free(read);
+    return -1;
 }
 
 /* Passes on @size, the result of reading the start of something with @count parts. */
@@ -207,11 +209,14 @@ ClnCall *cln_generated_call(gpointer handler)
     return g_object_get_data(handler, CALL_KEY);
 }
 
-gboolean cln_generated_refuse(GType type, gpointer slot, GError *cause, GError **error)
+gboolean cln_generated_refuse(gpointer handler, GType type, gpointer slot, GError *cause,
+                              GError **error)
 {
     if (cln_error_is(cause, CLN_ERROR_INVALID)) {
+        cln_generated_call(handler)->outcome = CLN_CALL_REFUSED;
         *(gpointer *)slot = g_object_new(type, "why", cause->message, NULL);
     } else {
+        cln_generated_call(handler)->outcome = CLN_CALL_FAILED;
         CLN_NOTICE("%s", cause->message);
         g_set_error_literal(error, THRIFT_APPLICATION_EXCEPTION_ERROR,
                             THRIFT_APPLICATION_EXCEPTION_ERROR_INTERNAL_ERROR, cause->message);
@@ -220,8 +225,9 @@ gboolean cln_generated_refuse(GType type, gpointer slot, GError *cause, GError *
     return FALSE;
 }
 
-gboolean cln_generated_fault(GError *cause, GError **error)
+gboolean cln_generated_fault(gpointer handler, GError *cause, GError **error)
 {
+    cln_generated_call(handler)->outcome = CLN_CALL_REFUSED;
     g_set_error_literal(error, THRIFT_APPLICATION_EXCEPTION_ERROR,
                         THRIFT_APPLICATION_EXCEPTION_ERROR_UNKNOWN, cause->message);
     g_error_free(cause);

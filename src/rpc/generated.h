@@ -14,10 +14,11 @@ ClnCall *cln_generated_call(gpointer handler);
 
 /* Sets *@slot to a new exception of @type, with @cause's message as its "why", frees @cause and
  * returns FALSE. A cause that is no fault of the request goes to @error instead. */
-gboolean cln_generated_refuse(GType type, gpointer slot, GError *cause, GError **error);
+gboolean cln_generated_refuse(gpointer handler, GType type, gpointer slot, GError *cause,
+                              GError **error);
 
 /* The same for a method that declares no such exception: the client gets an application one. */
-gboolean cln_generated_fault(GError *cause, GError **error);
+gboolean cln_generated_fault(gpointer handler, GError *cause, GError **error);
 
 /* Replaces a string member of a generated struct. */
 void cln_generated_set_text(char **member, const char *text);

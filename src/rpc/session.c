@@ -33,7 +33,7 @@ typedef struct {
     ClnMessage message;
     gboolean has_replied, was_framed; /* of the message before */
     char *trace;                      /* the id of the call at hand, where it is traced */
-    gint64 traced_since;
+    gint64 started;
 } Session;
 
 /* Replies */
@@ -52,6 +52,7 @@ static void end_reply(Session *session, gsize start)
 
 static void reply_fault(Session *session, Fault fault, const char *text)
 {
+    session->call.outcome = fault == INTERNAL_ERROR ? CLN_CALL_FAILED : CLN_CALL_REFUSED;
     gsize start = begin_reply(session, CLN_MESSAGE_EXCEPTION);
     cln_wire_text_field(session->call.out, 1, text);
     cln_wire_field(session->call.out, CLN_T_I32, 2);
@@ -114,8 +115,16 @@ static gboolean acknowledge(Session *session, GError **error)
     return !failure;
 }
 
+static void forget_attempt(ClnCall *call)
+{
+    call->family = NULL;
+    call->spans_families = FALSE;
+    call->outcome = CLN_CALL_SERVED;
+}
+
 static void prepare(ClnCall *call, ClnPace pace)
 {
+    forget_attempt(call);
     call->pace = pace;
     cln_store_refresh(call->service->store, &call->schema);
 }
@@ -143,19 +152,28 @@ static void work(gpointer data)
 
 /* On the loop */
 
-static void log_trace(Session *session)
+static void observe(Session *session)
 {
-    g_autofree char *id = g_steal_pointer(&session->trace);
-    g_message("trace %s: %s from %s took %" G_GINT64_FORMAT " us, on %s", id,
-              session->call.method->name, cln_connection_peer_address(session->call.connection),
-              g_get_monotonic_time() - session->traced_since,
-              session->state == WORKING ? "a worker" : "its event loop");
+    ClnCall *call = &session->call;
+    const ClnFamily *family = call->spans_families ? NULL : call->family;
+    const ClnCallRecord record = {
+        .kind = {call->api->name, call->method ? call->method->name : "unknown",
+                 family ? family->keyspace : "", family ? family->name : ""},
+        .outcome = call->outcome,
+        .microseconds = g_get_monotonic_time() - session->started,
+        .peer = cln_connection_peer_address(call->connection),
+        .trace = session->trace,
+        .was_on_worker = session->state == WORKING,
+        .waits_by_design = session->state == LOGGING_IN,
+    };
+    cln_service_observe(call->service, &record);
+    g_clear_pointer(&session->trace, g_free);
+    forget_attempt(call);
 }
 
 static ClnVerdict next_message(Session *session)
 {
-    if (session->trace)
-        log_trace(session);
+    observe(session);
     cln_connection_consume(session->call.connection, session->message.size);
     session->has_replied = TRUE;
     session->was_framed = session->message.is_framed;
@@ -193,10 +211,7 @@ static ClnVerdict start_login(Session *session)
 static ClnVerdict start_call(Session *session)
 {
     ClnCall *call = &session->call;
-    if (call->next_trace) {
-        session->trace = g_steal_pointer(&call->next_trace);
-        session->traced_since = g_get_monotonic_time();
-    }
+    session->trace = g_steal_pointer(&call->next_trace);
     g_autoptr(GError) error = NULL;
     if (call->login.gate) {
         cln_login_refresh(&call->login);
@@ -232,6 +247,7 @@ static ClnVerdict dispatch(Session *session)
     const ClnMessage *message = &session->message;
     ClnCall *call = &session->call;
     ClnBytes name = cln_message_name(message, session->input);
+    session->started = g_get_monotonic_time();
     call->method = find_method(call->api, name);
     call->sequence = message->sequence;
     call->body =

@@ -39,7 +39,7 @@ static gboolean describe_keyspace(V19CassandraIf *handler, V19KsDef **result, co
     const ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
     if (!cln_call_may_see(call, name, &cause))
-        return cln_v19_refuse(ire, cause, error);
+        return cln_v19_refuse(handler, ire, cause, error);
     const ClnKeyspace *keyspace = cln_call_find_keyspace(call, cln_bytes_of(name), NULL);
     if (!keyspace) {
         *nfe = g_object_new(V19_TYPE_NOT_FOUND_EXCEPTION, NULL);
@@ -86,7 +86,7 @@ static gboolean describe_ring(V19CassandraIf *handler, GPtrArray **result, const
     const ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
     if (!cln_call_find_keyspace(call, cln_bytes_of(keyspace), &cause))
-        return cln_v19_refuse(ire, cause, error);
+        return cln_v19_refuse(handler, ire, cause, error);
     const char *address = cln_call_advertised_address(call);
     g_autofree char *token = cln_ring_token(call);
     V19TokenRange *range =

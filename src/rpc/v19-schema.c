@@ -118,7 +118,7 @@ static gboolean answer(V19CassandraIf *handler, ClnChangeFunc change, gconstpoin
     ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
     if (!cln_service_change(call->service, change, &(Request){call, argument}, &cause))
-        return cln_v19_refuse(ire, cause, error);
+        return cln_v19_refuse(handler, ire, cause, error);
     cln_store_refresh(call->service->store, &call->schema);
     *version = g_strdup(call->schema->version);
     return TRUE;

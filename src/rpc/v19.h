@@ -10,10 +10,10 @@ void cln_v19_describe_install(V19CassandraHandlerClass *class);
 void cln_v19_schema_install(V19CassandraHandlerClass *class);
 
 /* Answers with @cause, which it frees. */
-static inline gboolean cln_v19_refuse(V19InvalidRequestException **ire, GError *cause,
-                                      GError **error)
+static inline gboolean cln_v19_refuse(V19CassandraIf *handler, V19InvalidRequestException **ire,
+                                      GError *cause, GError **error)
 {
-    return cln_generated_refuse(V19_TYPE_INVALID_REQUEST_EXCEPTION, ire, cause, error);
+    return cln_generated_refuse(handler, V19_TYPE_INVALID_REQUEST_EXCEPTION, ire, cause, error);
 }
 
 /* A ClnHandler. */

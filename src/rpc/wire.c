@@ -52,7 +52,7 @@ gboolean cln_value_list(ClnValue value, ClnWireType type, const char *name, ClnI
                         GError **error)
 {
     *out = value ? (ClnItems){value + 5, (guint32)cln_load_be(value + 1, 4)} : (ClnItems){0};
-    return !out->left || *value == type ||
+    return !value || !out->left || *value == type ||
            cln_fail(error, CLN_ERROR_MALFORMED, "%s holds items of the wrong type", name);
 }
 

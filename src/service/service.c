@@ -1,6 +1,7 @@
 #include "service/service.h"
 
 #include "base/error.h"
+#include "base/notice.h"
 #include "model/declare.h"
 
 static ClnSchema *declare(const ClnSchema *current, gpointer file, GError **error)
@@ -91,6 +92,7 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError *
     };
     g_mutex_init(&service->mutex);
     service->gate = config->access ? cln_gate_new(config->access) : NULL;
+    service->meter = config->metrics_port != CLN_PORT_OFF ? cln_meter_new() : NULL;
     if (cln_service_reload(service, config, error))
         return TRUE;
     cln_service_close(service, NULL);
@@ -101,8 +103,29 @@ gboolean cln_service_close(ClnService *service, GError **error)
 {
     g_mutex_clear(&service->mutex);
     g_clear_pointer(&service->gate, cln_gate_free);
+    g_clear_pointer(&service->meter, cln_meter_free);
     g_clear_pointer(&service->config_text, g_free);
     return cln_store_close(g_steal_pointer(&service->store), error);
+}
+
+void cln_service_observe(ClnService *service, const ClnCallRecord *call)
+{
+    const ClnCallKind *kind = &call->kind;
+    if (service->meter)
+        cln_meter_record(service->meter, kind, call->outcome, call->microseconds);
+    if (call->trace)
+        g_message("trace %s: %s from %s took %" G_GINT64_FORMAT " us, on %s", call->trace,
+                  kind->method, call->peer, call->microseconds,
+                  call->was_on_worker ? "a worker" : "its event loop");
+
+    gint64 limit = service->config->slow_call_ms * G_TIME_SPAN_MILLISECOND;
+    if (!limit || call->microseconds < limit || call->waits_by_design)
+        return;
+    /* Keys and names are the users' data, and stay out of the log. */
+    g_autofree char *place =
+        *kind->family ? g_strdup_printf(" on \"%s\".\"%s\"", kind->keyspace, kind->family) : NULL;
+    CLN_NOTICE("slow call: %s %s%s from %s took %" G_GINT64_FORMAT " ms", kind->api, kind->method,
+               place ? place : "", call->peer, call->microseconds / G_TIME_SPAN_MILLISECOND);
 }
 
 char *cln_service_config_text(ClnService *service)

@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 #include "service/login.h"
+#include "service/meter.h"
 #include "store/store.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     ClnStore *store;
     ClnLimits limits; /* of the ports that serve data */
     ClnGate *gate;    /* NULL where there are no logins */
+    ClnMeter *meter;  /* NULL where there is no MetricsPort */
 
     /* Private. */
     GMutex mutex;
@@ -30,6 +32,20 @@ typedef gboolean (*ClnChangeFunc)(ClnSchema *draft, gpointer data, GError **erro
 /* Makes a client's change to the schema, whole and durably or not at all. Patient. */
 gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data,
                             GError **error);
+
+/* A call that has been answered. */
+typedef struct {
+    ClnCallKind kind;
+    ClnCallOutcome outcome;
+    gint64 microseconds;
+    const char *peer;
+    const char *trace; /* the id under which the client has asked to have it logged, or NULL */
+    gboolean was_on_worker;
+    gboolean waits_by_design; /* so it is never logged as slow */
+} ClnCallRecord;
+
+/* Counts the call, and logs it if it is slow or traced. */
+void cln_service_observe(ClnService *service, const ClnCallRecord *call);
 
 /* Returns the file as last loaded, without its secrets. The caller frees it. */
 char *cln_service_config_text(ClnService *service);

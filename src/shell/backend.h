@@ -3,12 +3,15 @@
  * is no connection or the server has closed it; none is ever repeated. */
 #pragma once
 
+#include <credentials.h>
+
 #include "shell/command.h"
 
 typedef struct {
     const char *host;
     guint16 port;
-    guint timeout_ms; /* 0 for none */
+    guint timeout_ms;                  /* 0 for none */
+    const ClnCredentials *credentials; /* borrowed, also by copies */
 } ClnEndpoint;
 
 typedef struct {

@@ -14,6 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClassicSlicePredicate, g_object_unref)
 typedef struct {
     ClnBackend backend;
     ClnLink link;
+    char *keyspace; /* that the connection's login is for, or NULL */
 } Classic;
 
 /* Calls */
@@ -30,12 +31,20 @@ typedef struct {
 /* The last arguments of each call that reads or writes data. */
 #define OUTCOME(call) ONE, &(call).invalid, &(call).unavailable, &(call).timed_out, &(call).error
 
-static Call begin(ClnBackend *backend)
+/* @keyspace is NULL for a call that needs no login. */
+static Call begin(ClnBackend *backend, const char *keyspace)
 {
     Classic *self = (Classic *)backend;
     Call call = {0};
-    if (cln_link_renew(&self->link, CLASSIC_TYPE_CASSANDRA_CLIENT, &call.error))
+    if (cln_link_renew(&self->link, CLASSIC_TYPE_CASSANDRA_CLIENT, &call.error)) {
         cln_classic_keys_install(self->link.client);
+        g_clear_pointer(&self->keyspace, g_free);
+    }
+    if (self->link.client && keyspace && g_strcmp0(keyspace, self->keyspace) != 0 &&
+        cln_link_login(&self->link, keyspace, &call.error)) {
+        g_free(self->keyspace);
+        self->keyspace = g_strdup(keyspace);
+    }
     call.client = CLASSIC_CASSANDRA_IF(self->link.client);
     return call;
 }
@@ -57,7 +66,7 @@ static gboolean finish(Call *call, GError **error)
 
 static gboolean describe_server(ClnBackend *self, ClnServerInfo *out, GError **error)
 {
-    Call call = begin(self);
+    Call call = begin(self, NULL);
     if (call.client &&
         classic_cassandra_if_describe_version(call.client, &out->api_version, &call.error) &&
         classic_cassandra_if_describe_cluster_name(call.client, &out->cluster_name, &call.error))
@@ -68,7 +77,7 @@ static gboolean describe_server(ClnBackend *self, ClnServerInfo *out, GError **e
 static gboolean list_keyspaces(ClnBackend *self, GPtrArray *out, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Call call = begin(self);
+    Call call = begin(self, NULL);
     if (call.client)
         classic_cassandra_if_describe_keyspaces(call.client, &names, &call.error);
     GHashTableIter iter;
@@ -89,7 +98,7 @@ static gboolean list_families(ClnBackend *self, const char *keyspace, GPtrArray 
 {
     g_autoptr(GHashTable) families =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
-    Call call = begin(self);
+    Call call = begin(self, keyspace);
     if (call.client)
         classic_cassandra_if_describe_keyspace(call.client, &families, keyspace, &call.not_found,
                                                &call.error);
@@ -201,7 +210,7 @@ static gboolean slice(ClnBackend *self, const ClnPlace *place, const ClnChoice *
     g_autoptr(ClassicColumnParent) parent = to_parent(place);
     g_autoptr(ClassicSlicePredicate) predicate = to_predicate(names, count);
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_object_unref);
-    Call call = begin(self);
+    Call call = begin(self, place->family->keyspace);
     if (call.client &&
         classic_cassandra_if_get_slice(call.client, &entries, place->family->keyspace, key, parent,
                                        predicate, OUTCOME(call)))
@@ -221,7 +230,7 @@ static gboolean scan(ClnBackend *self, const ClnPlace *place, const ClnRows *row
     range->count = most_rows;
 
     g_autoptr(GPtrArray) slices = g_ptr_array_new_with_free_func(g_object_unref);
-    Call call = begin(self);
+    Call call = begin(self, place->family->keyspace);
     if (call.client)
         classic_cassandra_if_get_range_slices(call.client, &slices, place->family->keyspace, parent,
                                               predicate, range, OUTCOME(call));
@@ -242,7 +251,7 @@ static gboolean count_names(ClnBackend *self, const ClnPlace *place, gint64 *out
     g_autofree char *key = cln_classic_key_escape(place->key);
     g_autoptr(ClassicColumnParent) parent = to_parent(place);
     gint32 count = 0;
-    Call call = begin(self);
+    Call call = begin(self, place->family->keyspace);
     if (call.client)
         classic_cassandra_if_get_count(call.client, &count, place->family->keyspace, key, parent,
                                        OUTCOME(call));
@@ -260,7 +269,7 @@ static gboolean mutate(ClnBackend *self, const ClnPlace *place, GPtrArray *mutat
     g_autoptr(GHashTable) by_family = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_insert(by_key, key, by_family);
     g_hash_table_insert(by_family, place->family->name, mutations);
-    Call call = begin(self);
+    Call call = begin(self, place->family->keyspace);
     if (call.client)
         classic_cassandra_if_batch_mutate(call.client, place->family->keyspace, by_key,
                                           OUTCOME(call));
@@ -302,6 +311,7 @@ static void classic_free(ClnBackend *backend)
 {
     Classic *self = (Classic *)backend;
     cln_link_clear(&self->link);
+    g_free(self->keyspace);
     g_free(self);
 }
 

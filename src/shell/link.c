@@ -22,8 +22,18 @@ gboolean cln_link_renew(ClnLink *link, GType type, GError **error)
     if (link->client && cln_client_is_open(link->client))
         return FALSE;
     g_clear_object(&link->client);
-    link->client = cln_client_connect(type, link->endpoint.host, link->endpoint.port,
-                                      link->endpoint.timeout_ms, error);
+    link->client =
+        cln_client_connect_tls(type, link->endpoint.host, link->endpoint.port,
+                               link->endpoint.timeout_ms, link->endpoint.credentials->tls, error);
+    return link->client != NULL;
+}
+
+gboolean cln_link_login(ClnLink *link, const char *keyspace, GError **error)
+{
+    const ClnCredentials *credentials = link->endpoint.credentials;
+    if (credentials->user &&
+        !cln_client_login(link->client, keyspace, credentials->user, credentials->password, error))
+        g_clear_object(&link->client);
     return link->client != NULL;
 }
 

@@ -18,6 +18,9 @@ void cln_link_clear(ClnLink *link);
  * new one. Where connecting fails, the link is left with none. */
 gboolean cln_link_renew(ClnLink *link, GType type, GError **error);
 
+/* Logs in, if the endpoint has a user. Where that fails, the link is left with no client. */
+gboolean cln_link_login(ClnLink *link, const char *keyspace, GError **error);
+
 /* What came of a call. */
 typedef struct {
     gboolean is_invalid, is_unavailable, has_timed_out; /* the exceptions of both APIs */

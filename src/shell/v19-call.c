@@ -4,8 +4,10 @@ ClnCall19 cln_call19_begin(ClnBackend *backend, const char *keyspace)
 {
     ClnBackend19 *self = (ClnBackend19 *)backend;
     ClnCall19 call = {0};
-    if (cln_link_renew(&self->link, V19_TYPE_CASSANDRA_CLIENT, &call.error))
+    if (cln_link_renew(&self->link, V19_TYPE_CASSANDRA_CLIENT, &call.error)) {
         g_clear_pointer(&self->keyspace, g_free);
+        cln_link_login(&self->link, NULL, &call.error);
+    }
     call.client = V19_CASSANDRA_IF(self->link.client);
     if (!call.client || !keyspace || !g_strcmp0(keyspace, self->keyspace))
         return call;

@@ -11,7 +11,9 @@ libstore_a_SOURCES = \
 	src/store/embedded/collect.c src/store/embedded/collect.h \
 	src/store/embedded/cursor.c src/store/embedded/cursor.h \
 	src/store/embedded/db.c src/store/embedded/db.h \
+	src/store/embedded/db-open.c \
 	src/store/embedded/db-private.h \
+	src/store/embedded/db-sync.c \
 	src/store/embedded/disk.c src/store/embedded/disk.h \
 	src/store/embedded/edit.c src/store/embedded/edit.h \
 	src/store/embedded/folder.c src/store/embedded/folder.h \
@@ -21,6 +23,7 @@ libstore_a_SOURCES = \
 	src/store/embedded/index.c src/store/embedded/index.h \
 	src/store/embedded/janitor.c src/store/embedded/janitor.h \
 	src/store/embedded/keys.c src/store/embedded/keys.h \
+	src/store/embedded/lender.c src/store/embedded/lender.h \
 	src/store/embedded/locks.c src/store/embedded/locks.h \
 	src/store/embedded/marks.c src/store/embedded/marks.h \
 	src/store/embedded/page.c src/store/embedded/page.h \
@@ -28,15 +31,18 @@ libstore_a_SOURCES = \
 	src/store/embedded/read.c \
 	src/store/embedded/scan.c \
 	src/store/embedded/slicer.c src/store/embedded/slicer.h \
+	src/store/embedded/snapshot.c \
 	src/store/embedded/store.c \
 	src/store/embedded/store-private.h \
+	src/store/embedded/synced.c src/store/embedded/synced.h \
 	src/store/embedded/syncer.c src/store/embedded/syncer.h \
 	src/store/embedded/txn.c src/store/embedded/txn.h \
 	src/store/embedded/view.c src/store/embedded/view.h \
 	src/store/embedded/write.c \
+	src/store/snapshot.h \
 	src/store/store.h
-libstore_a_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS) $(ROCKSDB_CFLAGS)
+libstore_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIO_CFLAGS) $(JSON_CFLAGS) $(ROCKSDB_CFLAGS)
 EXTRA_DIST += src/store/embedded/README.md
 
 # Goes before $(MODEL_LIBS).
-STORE_LIBS = libstore.a $(ROCKSDB_LIBS) $(JSON_LIBS)
+STORE_LIBS = libstore.a $(ROCKSDB_LIBS) $(GIO_LIBS) $(JSON_LIBS)

@@ -65,17 +65,20 @@ void cln_store_sync(ClnStore *store, ClnSyncFunc done, gpointer data);
 /* Counts are since the store was opened. */
 typedef struct {
     guint64 disk_bytes;          /* in data files, the log aside */
+    guint64 disk_free_bytes;     /* for the data or the log, whichever has less */
     guint64 unflushed_bytes;     /* in memory and in the log only */
     guint64 compaction_backlog;  /* bytes, estimated */
     guint64 compactions_running; /* flushes included */
     guint64 cache_bytes, cache_capacity;
     guint64 cache_hits, cache_misses;
     gboolean is_throttled; /* writes wait for compaction */
-    gboolean is_failing;   /* the last write to the disk failed */
 } ClnStoreStats;
 
 /* Patient. */
 ClnStoreStats cln_store_stats(ClnStore *store);
+
+/* Patient. Fails while the store refuses writes, and says why. */
+gboolean cln_store_check_health(ClnStore *store, GError **error);
 
 /* How many columns written to @family were dropped on arrival, because a column or a delete with a
  * later timestamp was there first. */

@@ -1,13 +1,16 @@
 # To connect a generated client: compile with $(CLIENT_CPPFLAGS), include <colonnade/client.h> and
-# link thrift/libclient.la beside the API's own library.
+# link thrift/libclient.la before the libraries of both APIs.
 CLIENT_CPPFLAGS = -I$(top_srcdir)/thrift/client $(GENERATED_CPPFLAGS)
 
 noinst_LTLIBRARIES += thrift/libclient.la
 thrift_libclient_la_SOURCES = \
 	thrift/client/client.c \
+	thrift/client/credentials.c thrift/client/credentials.h \
+	thrift/client/login.c \
+	thrift/client/tls.c thrift/client/tls.h \
 	thrift/client/transport.c thrift/client/transport.h
-thrift_libclient_la_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS)
-thrift_libclient_la_LIBADD = $(THRIFT_LIBS) $(GLIB_LIBS)
+thrift_libclient_la_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS) $(SSL_CFLAGS)
+thrift_libclient_la_LIBADD = $(THRIFT_LIBS) $(SSL_LIBS) $(GLIB_LIBS)
 pkginclude_HEADERS += thrift/client/colonnade/client.h
 
 # What other programs link: both APIs and the way to connect. The project's own programs link the

@@ -55,6 +55,12 @@ static int connect_host(const char *host, guint16 port, guint timeout_ms, const 
 gpointer cln_client_connect(GType client_type, const char *host, guint16 port, guint timeout_ms,
                             GError **error)
 {
+    return cln_client_connect_tls(client_type, host, port, timeout_ms, NULL, error);
+}
+
+gpointer cln_client_connect_tls(GType client_type, const char *host, guint16 port, guint timeout_ms,
+                                ClnClientTls *tls, GError **error)
+{
     g_autofree char *peer = g_strdup_printf(strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, port);
     const char *cause = NULL;
     int fd = connect_host(host, port, timeout_ms, &cause);
@@ -64,7 +70,10 @@ gpointer cln_client_connect(GType client_type, const char *host, guint16 port, g
         return NULL;
     }
 
-    g_autoptr(GObject) transport = G_OBJECT(cln_client_transport_new(fd, peer));
+    g_autoptr(GObject) transport =
+        G_OBJECT(cln_client_transport_new(fd, tls ? cln_tunnel_new(tls, host) : NULL, peer));
+    if (!thrift_transport_open(THRIFT_TRANSPORT(transport), error))
+        return NULL;
     GObject *protocol = g_object_new(THRIFT_TYPE_BINARY_PROTOCOL, "transport", transport, NULL);
     GObject *client =
         g_object_new(client_type, "input_protocol", protocol, "output_protocol", protocol, NULL);

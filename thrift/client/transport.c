@@ -8,11 +8,13 @@
 
 /* A frame is its size, then a message, which starts with the binary protocol's version. */
 #define SIZE_LEN sizeof(guint32)
+#define PIECE_SIZE 16384 /* of a TLS record */
 static const guint8 version[] = {0x80, 0x01};
 
 typedef struct {
     ThriftTransport parent;
-    int fd; /* -1 once closed */
+    int fd;            /* -1 once closed */
+    ClnTunnel *tunnel; /* may be NULL */
     char *peer;
     GByteArray *call; /* the frame being written, or NULL */
     guint8 *reply;    /* the message being read, or NULL */
@@ -53,7 +55,9 @@ static const char *socket_fault(void)
     return errno == EAGAIN ? "timed out waiting for the server" : g_strerror(errno);
 }
 
-static gboolean send_all(ClnClientTransport *self, const guint8 *data, gsize len, GError **error)
+/* The socket */
+
+static gboolean send_raw(ClnClientTransport *self, const guint8 *data, gsize len, GError **error)
 {
     while (len > 0) {
         gssize sent = TEMP_FAILURE_RETRY(send(self->fd, data, len, MSG_NOSIGNAL));
@@ -65,13 +69,86 @@ static gboolean send_all(ClnClientTransport *self, const guint8 *data, gsize len
     return TRUE;
 }
 
+/* Returns how much has come, which is something, or -1. */
+static gssize receive_raw(ClnClientTransport *self, guint8 *data, gsize len, GError **error)
+{
+    gssize got = TEMP_FAILURE_RETRY(recv(self->fd, data, len, 0));
+    if (got > 0)
+        return got;
+    fail(self, THRIFT_TRANSPORT_ERROR_RECEIVE,
+         got < 0 ? socket_fault() : "the server closed the connection", error);
+    return -1;
+}
+
+/* The tunnel */
+
+static gboolean drain_tunnel(ClnClientTransport *self, GError **error)
+{
+    guint8 piece[2 * PIECE_SIZE];
+    for (gsize len; (len = cln_tunnel_drain(self->tunnel, piece, sizeof piece));) {
+        if (!send_raw(self, piece, len, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* For a step of the tunnel that has failed with @cause, or else needs more from the server. */
+static gboolean feed_tunnel(ClnClientTransport *self, const GError *cause, GError **error)
+{
+    if (cause) {
+        drain_tunnel(self, NULL); /* the alert tells the server why */
+        return fail(self, cause->code, cause->message, error);
+    }
+    guint8 piece[2 * PIECE_SIZE];
+    gssize got = drain_tunnel(self, error) ? receive_raw(self, piece, sizeof piece, error) : -1;
+    if (got > 0)
+        cln_tunnel_feed(self->tunnel, piece, got);
+    return got > 0;
+}
+
+static gboolean shake_hands(ClnClientTransport *self, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    while (cln_tunnel_shake_hands(self->tunnel, &cause) <= 0) {
+        if (!feed_tunnel(self, cause, error))
+            return FALSE;
+    }
+    return drain_tunnel(self, error);
+}
+
+static gssize receive_sealed(ClnClientTransport *self, guint8 *data, gsize len, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    gssize got;
+    while ((got = cln_tunnel_read(self->tunnel, data, len, &cause)) <= 0) {
+        if (!feed_tunnel(self, cause, error))
+            return -1;
+    }
+    return got;
+}
+
+/* Frames */
+
+static gboolean send_all(ClnClientTransport *self, const guint8 *data, gsize len, GError **error)
+{
+    if (!self->tunnel)
+        return send_raw(self, data, len, error);
+    g_autoptr(GError) cause = NULL;
+    for (gsize at = 0; at < len; at += PIECE_SIZE) {
+        if (!cln_tunnel_write(self->tunnel, data + at, MIN(len - at, PIECE_SIZE), &cause))
+            return fail(self, cause->code, cause->message, error);
+        if (!drain_tunnel(self, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean receive_all(ClnClientTransport *self, guint8 *data, gsize len, GError **error)
 {
     while (len > 0) {
-        gssize got = TEMP_FAILURE_RETRY(recv(self->fd, data, len, 0));
-        if (got <= 0)
-            return fail(self, THRIFT_TRANSPORT_ERROR_RECEIVE,
-                        got < 0 ? socket_fault() : "the server closed the connection", error);
+        gssize got = (self->tunnel ? receive_sealed : receive_raw)(self, data, len, error);
+        if (got < 0)
+            return FALSE;
         data += got;
         len -= got;
     }
@@ -166,7 +243,8 @@ static gboolean transport_is_open(ThriftTransport *transport)
 
 static gboolean transport_open(ThriftTransport *transport, GError **error)
 {
-    return check_open((ClnClientTransport *)transport, error);
+    ClnClientTransport *self = (ClnClientTransport *)transport;
+    return check_open(self, error) && (!self->tunnel || shake_hands(self, error));
 }
 
 static gboolean transport_close(ThriftTransport *transport, G_GNUC_UNUSED GError **error)
@@ -179,6 +257,7 @@ static void transport_finalize(GObject *object)
 {
     ClnClientTransport *self = (ClnClientTransport *)object;
     disconnect(self);
+    g_clear_pointer(&self->tunnel, cln_tunnel_free);
     g_free(self->peer);
     G_OBJECT_CLASS(cln_client_transport_parent_class)->finalize(object);
 }
@@ -202,10 +281,11 @@ static void cln_client_transport_class_init(ClnClientTransportClass *class)
     class->flush = transport_flush;
 }
 
-ThriftTransport *cln_client_transport_new(int fd, const char *peer)
+ThriftTransport *cln_client_transport_new(int fd, ClnTunnel *tunnel, const char *peer)
 {
     ClnClientTransport *self = g_object_new(cln_client_transport_get_type(), NULL);
     self->fd = fd;
+    self->tunnel = tunnel;
     self->peer = g_strdup(peer);
     return &self->parent;
 }

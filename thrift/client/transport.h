@@ -7,9 +7,11 @@
 #ifndef CLN_CLIENT_TRANSPORT_H
 #define CLN_CLIENT_TRANSPORT_H
 
-#include <thrift/c_glib/transport/thrift_transport.h>
+#include "tls.h"
 
-/* Takes over the blocking socket @fd, whose own timeouts apply. Errors name @peer. */
-G_GNUC_INTERNAL ThriftTransport *cln_client_transport_new(int fd, const char *peer);
+/* Takes over the blocking socket @fd, whose own timeouts apply, and @tunnel, which may be NULL.
+ * Opening the transport makes the handshake. Errors name @peer. */
+G_GNUC_INTERNAL ThriftTransport *cln_client_transport_new(int fd, ClnTunnel *tunnel,
+                                                          const char *peer);
 
 #endif

@@ -77,7 +77,7 @@ static gsize room_for(ClnBytes key, gsize value_len)
     gsize size = sizeof(ClnEntry) + key.len + value_len;
     if (is_page(key))
         size += key.len + CLN_GAP_SLACK;
-    gsize step = MAX(16, (gsize)1 << (g_bit_storage(size - 1) - 3));
+    gsize step = MAX(16, ((gsize)1 << g_bit_storage(size - 1)) / 8);
     return (size + step - 1) & ~(step - 1);
 }
 
@@ -181,6 +181,7 @@ static void turn_queue(ClnCache *cache, ClnShard *shard)
         cln_shard_remove(cache, shard, entry);
     }
     entry = TAILQ_FIRST(&shard->queue);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): removing the first entry has moved the head */
     shard->oldest = entry ? entry->queued_at : cache->tick;
 }
 

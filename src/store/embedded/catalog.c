@@ -2,8 +2,6 @@
 
 #include <json-glib/json-glib.h>
 
-#include "base/error.h"
-
 /* Writing. What is NULL is left out. */
 
 static void set_text(JsonObject *object, const char *member, const char *text)
@@ -91,7 +89,6 @@ static JsonObject *encode_keyspace(gconstpointer item)
 char *cln_catalog_encode(const ClnSchema *schema, guint32 next_id)
 {
     g_autoptr(JsonObject) object = json_object_new();
-    json_object_set_int_member(object, "format", CLN_FORMAT_VERSION);
     json_object_set_int_member(object, "next_id", next_id);
     set_text(object, "version", schema->version);
     set_text(object, "partitioner", schema->partitioner->name);
@@ -101,7 +98,7 @@ char *cln_catalog_encode(const ClnSchema *schema, guint32 next_id)
     return json_to_string(root, FALSE);
 }
 
-/* Reading. Checksums guard the text, so past the format's number it is trusted. */
+/* Reading. Checksums guard the text, so it is trusted. */
 
 static const char *get_text(JsonObject *object, const char *member)
 {
@@ -189,14 +186,6 @@ ClnSchema *cln_catalog_decode(ClnBytes text, const char *const *plugin_dirs, gui
     if (!json_parser_load_from_data(parser, (const char *)text.data, (gssize)text.len, error))
         return NULL;
     JsonObject *object = json_node_get_object(json_parser_get_root(parser)), *item = NULL;
-    gint64 format = json_object_get_int_member(object, "format");
-    if (format != CLN_FORMAT_VERSION) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM,
-                    "the data is in format %" G_GINT64_FORMAT ", and this version reads format %d; "
-                    "use the newer version that wrote it",
-                    format, CLN_FORMAT_VERSION);
-        return NULL;
-    }
     g_autoptr(ClnSchema) schema = cln_schema_new();
     *next_id = (guint32)json_object_get_int_member(object, "next_id");
     g_strlcpy(schema->version, get_text(object, "version"), sizeof schema->version);

@@ -1,11 +1,7 @@
-/* catalog.h: the schema as it is stored with the data: JSON, which also names the format. */
+/* catalog.h: the schema as it is stored with the data, in JSON. */
 #pragma once
 
 #include "model/schema.h"
-
-enum {
-    CLN_FORMAT_VERSION = 1,
-};
 
 /* Returns text that the caller frees. @next_id is the least id that nothing has ever had. */
 char *cln_catalog_encode(const ClnSchema *schema, guint32 next_id);

@@ -5,6 +5,7 @@
 
 #include "store/embedded/db.h"
 #include "store/embedded/disk.h"
+#include "store/embedded/synced.h"
 
 /* A key as RocksDB takes it. */
 #define CLN_STORED(key) (const char *)(key).data + 1, (key).len - 1
@@ -13,15 +14,23 @@ struct ClnDb {
     rocksdb_t *rocks;
     rocksdb_column_family_handle_t *spaces[CLN_SPACES];
     rocksdb_writeoptions_t *patient_write, *quick_write;
-    struct ClnFolder *folder;
+    ClnFolder *folder;
     ClnCollector collector;
     ClnMergeFunc merge;
     ClnCache *cache;
     ClnDisk disk;
-    atomic_int is_failing;
+
+    GMutex syncing; /* guards these two */
+    ClnSynced *synced;
+    gint64 retry_at; /* in monotonic time */
+    atomic_int has_sync_failed;
+    GMutex failure_mutex;
+    char *sync_failure; /* under that mutex */
 };
 
 gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnPace pace, GError **error);
+
+gboolean cln_db_check_synced(ClnDb *db, GError **error);
 
 /* Frees @status, and turns it into @error where it is not NULL. */
 gboolean cln_db_check(char *status, const char *doing, GError **error);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/embedded/cache.h"
+#include "store/embedded/folder.h"
 
 /* Decides, during compaction, what becomes of each record. @begin makes the state for one
  * compaction, which one thread then uses. @judge gets keys without their space. */
@@ -36,10 +37,16 @@ gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes patch, ClnBuffe
 void cln_db_interrupt(ClnDb *db);
 gboolean cln_db_close(ClnDb *db, GError **error);
 
+const ClnFolder *cln_db_folder(const ClnDb *db);
 ClnStoreStats cln_db_stats(ClnDb *db);
+gboolean cln_db_check_health(ClnDb *db, GError **error);
 
+/* After a failure, writes are refused until a call succeeds. */
 gboolean cln_db_sync(ClnDb *db, GError **error);
 gboolean cln_db_flush(ClnDb *db, GError **error);
+
+/* Makes the folder @path, with files that hold all writes up to one moment. Most are hard links. */
+gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error);
 
 /* Rewrites the files that hold @keys of @space. The keys come without their space. */
 void cln_db_compact(ClnDb *db, ClnSpace space, ClnSpan keys);

@@ -6,57 +6,19 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/files.h"
 
-/* Holds the log's path, or nothing where the log is with the data, since that may be moved. */
-static char *note_path(const ClnFolder *folder)
+#define FORMAT_VERSION 1
+
+ClnFolder *cln_folder_new(const char *data_dir, const char *log_dir)
 {
-    return g_build_filename(folder->data, "OPEN-LOG", NULL);
+    ClnFolder folder = {g_build_filename(data_dir, "colonnade", NULL), .locks = {-1, -1}};
+    folder.log = log_dir ? g_build_filename(log_dir, "colonnade-log", NULL)
+                         : g_build_filename(folder.data, "log", NULL);
+    return g_memdup2(&folder, sizeof folder);
 }
 
-static gboolean lock(const char *path, int *fd, GError **error)
-{
-    if (g_mkdir_with_parents(path, 0700) || access(path, W_OK | X_OK) ||
-        (*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
-        return cln_fail(error, CLN_ERROR_SYSTEM, "cannot write to %s: %s", path, g_strerror(errno));
-    if (!flock(*fd, LOCK_EX | LOCK_NB))
-        return TRUE;
-    if (errno == EWOULDBLOCK)
-        return cln_fail(error, CLN_ERROR_SYSTEM, "%s is in use by another server", path);
-    return cln_fail(error, CLN_ERROR_SYSTEM, "cannot lock %s: %s", path, g_strerror(errno));
-}
-
-static gboolean find_former_log(ClnFolder *folder, GError **error)
-{
-    g_autofree char *note = note_path(folder), *text = NULL;
-    if (!g_file_test(note, G_FILE_TEST_EXISTS))
-        return TRUE;
-    if (!g_file_get_contents(note, &text, NULL, error))
-        return FALSE;
-    const char *former = *text ? text : folder->data;
-    if (!g_file_test(former, G_FILE_TEST_IS_DIR))
-        return cln_fail(error, CLN_ERROR_SYSTEM,
-                        "the server was not stopped cleanly, and its commit log %s is missing; put "
-                        "it back, or delete %s to start without the last writes",
-                        former, note);
-    if (!g_str_equal(former, folder->log))
-        folder->former_log = g_strdup(former);
-    return TRUE;
-}
-
-ClnFolder *cln_folder_claim(const char *data_dir, const char *log_dir, GError **error)
-{
-    g_autoptr(ClnFolder) folder = g_new0(ClnFolder, 1);
-    folder->locks[0] = folder->locks[1] = -1;
-    folder->data = g_build_filename(data_dir, "colonnade", NULL);
-    folder->log =
-        log_dir ? g_build_filename(log_dir, "colonnade-log", NULL) : g_strdup(folder->data);
-    if (!lock(folder->data, &folder->locks[0], error) || !find_former_log(folder, error) ||
-        (log_dir && !lock(folder->log, &folder->locks[1], error)))
-        return NULL;
-    return g_steal_pointer(&folder);
-}
-
-void cln_folder_release(ClnFolder *folder)
+void cln_folder_free(ClnFolder *folder)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(folder->locks); i++) {
         if (folder->locks[i] >= 0)
@@ -64,20 +26,66 @@ void cln_folder_release(ClnFolder *folder)
     }
     g_free(folder->data);
     g_free(folder->log);
-    g_free(folder->former_log);
     g_free(folder);
 }
 
-gboolean cln_folder_open_log(const ClnFolder *folder, GError **error)
+static gboolean lock(const char *path, int *fd, GError **error)
 {
-    g_autofree char *note = note_path(folder);
-    const char *text = g_str_equal(folder->log, folder->data) ? "" : folder->log;
-    return g_file_set_contents_full(
-        note, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
+    if (!cln_files_make_folder(path, error))
+        return FALSE;
+    *fd = access(path, W_OK | X_OK) ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (*fd < 0)
+        return cln_files_fail(error, "write to", path);
+    if (!flock(*fd, LOCK_EX | LOCK_NB))
+        return TRUE;
+    if (errno == EWOULDBLOCK)
+        return cln_fail(error, CLN_ERROR_SYSTEM, "%s is in use by another server", path);
+    return cln_files_fail(error, "lock", path);
 }
 
-void cln_folder_close_log(const ClnFolder *folder)
+gboolean cln_folder_claim_data(ClnFolder *folder, GError **error)
 {
-    g_autofree char *note = note_path(folder);
-    unlink(note);
+    if (!lock(folder->data, &folder->locks[0], error))
+        return FALSE;
+    g_autofree char *format = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
+    folder->is_new = !g_file_test(format, G_FILE_TEST_EXISTS);
+    return folder->is_new || cln_folder_check_format(folder->data, error);
+}
+
+gboolean cln_folder_claim_log(ClnFolder *folder, GError **error)
+{
+    return lock(folder->log, &folder->locks[1], error);
+}
+
+gboolean cln_folder_check_format(const char *path, GError **error)
+{
+    g_autofree char *file = g_build_filename(path, CLN_FORMAT_FILE, NULL), *text = NULL;
+    guint64 version = 0;
+    if (!g_file_get_contents(file, &text, NULL, error))
+        return FALSE;
+    if (!g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, G_MAXUINT32, &version, NULL))
+        return cln_fail(error, CLN_ERROR_SYSTEM, "%s is damaged: it holds no format's number",
+                        file);
+    return version <= FORMAT_VERSION ||
+           cln_fail(error, CLN_ERROR_SYSTEM,
+                    "%s is in format %u, and this version reads up to format %d; use the newer "
+                    "version that wrote it",
+                    path, (guint)version, FORMAT_VERSION);
+}
+
+gboolean cln_folder_write_format(const ClnFolder *folder, GError **error)
+{
+    g_autofree char *file = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
+    return cln_files_write(file, G_STRINGIFY(FORMAT_VERSION) "\n", error);
+}
+
+gboolean cln_folder_is_log_file(const char *name)
+{
+    return g_str_has_suffix(name, ".log");
+}
+
+gboolean cln_folder_is_data_file(const char *name)
+{
+    return g_str_has_suffix(name, ".sst") || g_str_has_prefix(name, "MANIFEST-") ||
+           g_str_equal(name, "CURRENT");
 }

@@ -1,21 +1,35 @@
-/* folder.h: the store's own folders, held against other servers. */
+/* folder.h: the store's own folders, held against other processes, and the format that they are in.
+ */
 #pragma once
 
 #include <glib.h>
 
-typedef struct ClnFolder {
+#define CLN_FORMAT_FILE "FORMAT"
+
+typedef struct {
     char *data;
-    char *log; /* the same as @data unless the log is kept apart */
-    /* Where a run that did not close left its log, if that is not @log. It has to be replayed. */
-    char *former_log;
+    char *log;       /* inside @data, unless it is kept apart */
+    gboolean is_new; /* once it is claimed */
+
+    /* Private. */
     int locks[2];
 } ClnFolder;
 
-/* Creates what is missing. @log_dir may be NULL. */
-ClnFolder *cln_folder_claim(const char *data_dir, const char *log_dir, GError **error);
-void cln_folder_release(ClnFolder *folder);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnFolder, cln_folder_release)
+/* Only works out the paths. @log_dir may be NULL. */
+ClnFolder *cln_folder_new(const char *data_dir, const char *log_dir);
+void cln_folder_free(ClnFolder *folder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnFolder, cln_folder_free)
 
-/* Records that the log holds writes which are nowhere else, or that it no longer does. */
-gboolean cln_folder_open_log(const ClnFolder *folder, GError **error);
-void cln_folder_close_log(const ClnFolder *folder);
+/* Each creates one of the folders if it is missing, and holds it until @folder is freed. The first
+ * refuses a format that this version cannot read. */
+gboolean cln_folder_claim_data(ClnFolder *folder, GError **error);
+gboolean cln_folder_claim_log(ClnFolder *folder, GError **error);
+
+gboolean cln_folder_check_format(const char *path, GError **error);
+
+/* For a new folder, once all else is in it. */
+gboolean cln_folder_write_format(const ClnFolder *folder, GError **error);
+
+/* Whether @name is that of one of RocksDB's files: of its log, or of all else that it needs. */
+gboolean cln_folder_is_log_file(const char *name);
+gboolean cln_folder_is_data_file(const char *name);

@@ -33,8 +33,6 @@ rocksdb_options_t *cln_profile_of_db(ClnBudget budget, const char *log_dir)
     g_assert(!status);
     rocksdb_options_destroy(defaults);
 
-    rocksdb_options_set_create_if_missing(options, TRUE);
-    rocksdb_options_set_create_missing_column_families(options, TRUE);
     rocksdb_options_set_wal_dir(options, log_dir);
     rocksdb_options_set_info_log_level(options, LOG_FATAL_ONLY);
     rocksdb_options_set_keep_log_file_num(options, 2);

@@ -12,6 +12,7 @@ struct ClnStore {
     ClnHorizon *horizon;
     ClnSyncer *syncer;
     struct ClnJanitor *janitor;
+    struct ClnLender *lender; /* may be NULL */
     gint64 (*clock)(void);
     atomic_uint_fast64_t next_chain;
     _Atomic gint64 last_timestamp; /* that the store gave a write */

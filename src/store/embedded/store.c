@@ -4,6 +4,7 @@
 #include "store/embedded/collect.h"
 #include "store/embedded/head.h"
 #include "store/embedded/janitor.h"
+#include "store/embedded/lender.h"
 #include "store/embedded/store-private.h"
 
 enum {
@@ -54,11 +55,16 @@ ClnStore *cln_store_open(const ClnStoreOptions *options, GError **error)
     }
     store->syncer = cln_syncer_start(store->db, options->sync_period_ms);
     store->janitor = cln_janitor_start(store);
+    g_autoptr(GError) hindrance = NULL;
+    store->lender = cln_lender_start(store->db, &hindrance);
+    if (hindrance)
+        g_warning("%s; a snapshot will need the server to be stopped", hindrance->message);
     return store;
 }
 
 gboolean cln_store_close(ClnStore *store, GError **error)
 {
+    g_clear_pointer(&store->lender, cln_lender_stop);
     g_clear_pointer(&store->syncer, cln_syncer_stop);
     g_clear_pointer(&store->janitor, cln_janitor_stop);
     gboolean closed = !store->db || cln_db_close(store->db, error);
@@ -113,6 +119,11 @@ guint64 cln_store_ignored_writes(ClnStore *store, const ClnFamily *family)
 ClnStoreStats cln_store_stats(ClnStore *store)
 {
     return cln_db_stats(store->db);
+}
+
+gboolean cln_store_check_health(ClnStore *store, GError **error)
+{
+    return cln_db_check_health(store->db, error);
 }
 
 void cln_store_sync(ClnStore *store, ClnSyncFunc done, gpointer data)

@@ -1,5 +1,9 @@
 #include "store/embedded/syncer.h"
 
+enum {
+    RETRY_US = G_USEC_PER_SEC,
+};
+
 typedef struct {
     ClnSyncFunc done;
     gpointer data;
@@ -34,13 +38,16 @@ static gpointer run(gpointer data)
     ClnSyncer *syncer = data;
     gboolean was_failing = FALSE;
     for (gint64 started = g_get_monotonic_time();;) {
-        g_autoptr(GArray) waiters = await_turn(syncer, started + syncer->period_us);
+        gint64 period = was_failing ? MIN(syncer->period_us, RETRY_US) : syncer->period_us;
+        g_autoptr(GArray) waiters = await_turn(syncer, started + period);
         if (!waiters)
             return NULL;
         started = g_get_monotonic_time();
         g_autoptr(GError) error = NULL;
         if (!cln_db_sync(syncer->db, &error) && !was_failing)
             g_warning("%s", error->message);
+        else if (!error && was_failing)
+            g_message("writes are taken again");
         was_failing = error != NULL;
         for (guint i = 0; i < waiters->len; i++) {
             const Waiter *waiter = &g_array_index(waiters, Waiter, i);

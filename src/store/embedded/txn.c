@@ -75,7 +75,7 @@ gboolean cln_txn_get(ClnTxn *txn, ClnBytes key, ClnBuffer *value)
         return FALSE;
     const ClnChange *change = cln_changes_find(&txn->changes, key);
     if (change && (change->value.data || !change->patch.data)) {
-        cln_buffer_set(value, change->value);
+        cln_buffer_set(value, change->value.data ? change->value : CLN_EMPTY);
         return change->value.data && spend(txn, value->len);
     }
     gboolean found = cln_view_get(&txn->view, key, value, &txn->error);

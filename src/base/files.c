@@ -1,0 +1,118 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+enum {
+    CHUNK_SIZE = 1024 * 1024,
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+gboolean cln_files_fail(GError **error, const char *verb, const char *path)
+{
+    int cause = errno;
+    g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot %s %s: %s", verb, path,
+                g_strerror(cause));
+    errno = cause;
+    return FALSE;
+}
+
+static int compare_names(gconstpointer left, gconstpointer right)
+{
+    return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
+GPtrArray *cln_files_list(const char *folder, GError **error)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    if (!dir) {
+        cln_files_fail(error, "read", folder);
+        return NULL;
+    }
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(names, g_strdup(name));
+    }
+    g_ptr_array_sort(names, compare_names);
+    return names;
+}
+
+gboolean cln_files_is_empty(const char *folder)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    return dir ? !g_dir_read_name(dir) : !g_file_test(folder, G_FILE_TEST_EXISTS);
+}
+
+gboolean cln_files_make_folder(const char *folder, GError **error)
+{
+    if (g_file_test(folder, G_FILE_TEST_EXISTS))
+        return TRUE;
+    g_autofree char *path = g_canonicalize_filename(folder, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    return cln_files_make_folder(parent, error) &&
+           (!mkdir(path, 0700) || errno == EEXIST || cln_files_fail(error, "write to", path)) &&
+           cln_files_sync_folder(parent, error);
+}
+
+void cln_files_remove_folder(const char *folder)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        unlink(path);
+    }
+    rmdir(folder);
+}
+
+gboolean cln_files_sync_folder(const char *folder, GError **error)
+{
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    gboolean synced = (fd >= 0 && !fsync(fd)) || cln_files_fail(error, "sync", folder);
+    if (fd >= 0)
+        close(fd);
+    return synced;
+}
+
+gboolean cln_files_write(const char *path, const char *text, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    return g_file_set_contents_full(path, text, -1,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                    0600, &cause) ||
+           cln_fail(error, CLN_ERROR_SYSTEM, "%s", cause->message);
+}
+
+static gboolean copy(const char *from, const char *to, GChecksum *sum, guint64 *bytes,
+                     GError **error)
+{
+    g_autoptr(FILE) in = fopen(from, "re");
+    if (!in)
+        return cln_files_fail(error, "read", from);
+    g_autoptr(FILE) out = fopen(to, "wxe");
+    if (!out || fchmod(fileno(out), 0600))
+        return cln_files_fail(error, "write", to);
+    g_autofree guint8 *chunk = g_malloc(CHUNK_SIZE);
+    for (gsize len; (len = fread(chunk, 1, CHUNK_SIZE, in)); *bytes += len) {
+        g_checksum_update(sum, chunk, (gssize)len);
+        if (fwrite(chunk, 1, len, out) != len)
+            return cln_files_fail(error, "write", to);
+    }
+    if (ferror(in))
+        return cln_files_fail(error, "read", from);
+    return !(fflush(out) || fsync(fileno(out))) || cln_files_fail(error, "write", to);
+}
+
+char *cln_files_copy(const char *from, const char *to, guint64 *bytes, GError **error)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    return copy(from, to, sum, bytes, error) ? g_strdup(g_checksum_get_string(sum)) : NULL;
+}

@@ -1,0 +1,62 @@
+#include "cli/ports.h"
+
+#include "base/error.h"
+#include "monitor/http.h"
+
+gboolean cln_ports_open(ClnPorts *ports, ClnServer *server, const ClnConfig *config,
+                        ClnService *service, ClnTls *tls, GError **error)
+{
+    if (config->thrift_port == CLN_PORT_OFF && config->thrift19_port == CLN_PORT_OFF)
+        return cln_invalid(error, "every port is off; set ThriftPort or Thrift19Port");
+    *ports = (ClnPorts){
+        .classic = {&cln_classic_api, service},
+        .modern = {&cln_v19_api, service},
+        .each = {{cln_classic_api.setting,
+                  "classic Thrift API",
+                  config->thrift_port,
+                  {&cln_thrift_protocol, &ports->classic, &service->limits}},
+                 {cln_v19_api.setting,
+                  "19.x Thrift API",
+                  config->thrift19_port,
+                  {&cln_thrift_protocol, &ports->modern, &service->limits}},
+                 {"MetricsPort",
+                  "metrics",
+                  config->metrics_port,
+                  {&cln_monitor_protocol, service, &ports->monitor_limits}}},
+    };
+    cln_monitor_init_limits(&ports->monitor_limits);
+    for (gsize i = 0; i < G_N_ELEMENTS(ports->each); i++) {
+        ClnNamedPort *port = &ports->each[i];
+        if (port->number == CLN_PORT_OFF)
+            continue;
+        port->net.tls = cln_config_has_tls(config, port->setting) ? tls : NULL;
+        port->address =
+            cln_server_listen(server, config->listen_address, port->number, &port->net, error);
+        if (!port->address) {
+            g_prefix_error(error, "%s: ", port->setting);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+void cln_ports_announce(const ClnPorts *ports, const ClnConfig *config)
+{
+    if (config->cql_port != CLN_PORT_OFF)
+        g_warning("this version does not serve CqlPort");
+    gboolean is_exposed = FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(ports->each); i++) {
+        const ClnNamedPort *port = &ports->each[i];
+        if (!port->address)
+            continue;
+        g_autofree char *address = cln_address_format(port->address->ip, port->address->port);
+        g_message("%s on %s%s", port->what, address, port->net.tls ? ", with TLS" : "");
+        is_exposed |= port->net.protocol != &cln_monitor_protocol &&
+                      !cln_address_is_loopback(port->address) &&
+                      !(port->net.tls && config->tls_client_ca_file);
+    }
+    if (is_exposed && !config->access)
+        g_warning("listening beyond loopback without an Authenticator: anyone who can reach %s can "
+                  "read, change and delete all data",
+                  config->listen_address);
+}

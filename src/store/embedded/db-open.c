@@ -1,0 +1,155 @@
+/* Opening RocksDB, recovering its log, and closing it. */
+#include "base/error.h"
+#include "base/files.h"
+#include "store/embedded/hooks.h"
+#include "store/embedded/profile.h"
+
+static const char *const space_names[CLN_SPACES] = {"default", "heads", "pages", "marks", "index"};
+
+typedef enum {
+    TO_WRITE,
+    TO_LOOK, /* changes no file */
+} Purpose;
+
+static gboolean open_rocks(ClnDb *db, const char *log, ClnBudget budget, Purpose purpose,
+                           GError **error)
+{
+    rocksdb_options_t *common = cln_profile_of_db(budget, log), *options[CLN_SPACES];
+    /* Where a file has been lost, starting anew would delete the rest. */
+    rocksdb_options_set_create_if_missing(common, db->folder->is_new);
+    rocksdb_options_set_create_missing_column_families(common, db->folder->is_new);
+    rocksdb_cache_t *cache = rocksdb_cache_create_lru(budget.block_cache);
+    for (ClnSpace space = 0; space < CLN_SPACES; space++) {
+        options[space] = cln_profile_of_space(space, common, cache);
+        cln_hooks_install(options[space], db, space);
+    }
+
+    char *status = NULL;
+    const char *path = db->folder->data;
+    const rocksdb_options_t *const *each = (const rocksdb_options_t *const *)options;
+    db->rocks = purpose == TO_WRITE
+                    ? rocksdb_open_column_families(common, path, CLN_SPACES, space_names, each,
+                                                   db->spaces, &status)
+                    : rocksdb_open_for_read_only_column_families(
+                          common, path, CLN_SPACES, space_names, each, db->spaces, FALSE, &status);
+    for (ClnSpace space = 0; space < CLN_SPACES; space++)
+        rocksdb_options_destroy(options[space]);
+    rocksdb_cache_destroy(cache);
+    rocksdb_options_destroy(common);
+    g_autofree char *doing = g_strconcat("open ", path, NULL);
+    return cln_db_check(status, doing, error);
+}
+
+static void close_rocks(ClnDb *db)
+{
+    for (ClnSpace space = 0; space < CLN_SPACES; space++)
+        rocksdb_column_family_handle_destroy(db->spaces[space]);
+    g_clear_pointer(&db->rocks, rocksdb_close);
+}
+
+/* After a run that did not close */
+
+static gboolean refuse_log(const ClnFolder *folder, const char *log, GError **error)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(log, error);
+    g_autoptr(GString) files = g_string_new(NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        if (cln_folder_is_log_file(names->pdata[i]))
+            g_string_append_printf(files, "%s%s", files->len ? ", " : "", (char *)names->pdata[i]);
+    }
+    return names && cln_fail(error, CLN_ERROR_SYSTEM,
+                             "the commit log in %s (%s) is damaged: it lacks writes that were "
+                             "synced; restore a snapshot, or delete %s/" CLN_SYNCED_FILE
+                             " to start with the writes before the damage",
+                             log, files->len ? files->str : "no file", folder->data);
+}
+
+/* RocksDB deletes a log once it has read what it can, so look first how far it would come. */
+static gboolean check_left_log(ClnDb *db, const ClnLastRun *run, ClnBudget budget, GError **error)
+{
+    if (!run->left_log || !run->sequence)
+        return TRUE;
+    if (!open_rocks(db, run->left_log, budget, TO_LOOK, error))
+        return FALSE;
+    guint64 reached = rocksdb_get_latest_sequence_number(db->rocks);
+    close_rocks(db);
+    return reached >= run->sequence || refuse_log(db->folder, run->left_log, error);
+}
+
+/* Opening moves a log's writes into files. */
+static gboolean replay_moved_log(ClnDb *db, const ClnLastRun *run, ClnBudget budget, GError **error)
+{
+    g_autofree char *log = g_canonicalize_filename(db->folder->log, NULL);
+    if (!run->left_log || g_str_equal(run->left_log, log))
+        return TRUE;
+    if (!open_rocks(db, run->left_log, budget, TO_WRITE, error))
+        return FALSE;
+    gboolean flushed = cln_db_flush(db, error);
+    close_rocks(db);
+    return flushed;
+}
+
+/* The whole */
+
+static gboolean open_folder(ClnDb *db, ClnBudget budget, GError **error)
+{
+    ClnFolder *folder = db->folder;
+    g_auto(ClnLastRun) run = {0};
+    if (!cln_folder_claim_data(folder, error) || !cln_last_run_read(&run, folder, error) ||
+        !cln_folder_claim_log(folder, error) || !check_left_log(db, &run, budget, error) ||
+        !replay_moved_log(db, &run, budget, error) ||
+        !open_rocks(db, folder->log, budget, TO_WRITE, error) ||
+        (folder->is_new && !cln_folder_write_format(folder, error)))
+        return FALSE;
+    db->synced = cln_synced_begin(folder, error);
+    return db->synced != NULL;
+}
+
+static void db_free(ClnDb *db)
+{
+    if (db->rocks)
+        close_rocks(db);
+    g_clear_pointer(&db->synced, cln_synced_free);
+    cln_folder_free(db->folder);
+    g_mutex_clear(&db->syncing);
+    g_mutex_clear(&db->failure_mutex);
+    g_free(db->sync_failure);
+    cln_cache_free(db->cache);
+    rocksdb_writeoptions_destroy(db->patient_write);
+    rocksdb_writeoptions_destroy(db->quick_write);
+    g_free(db);
+}
+
+ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector,
+                   ClnMergeFunc merge, GError **error)
+{
+    ClnBudget budget = cln_budget_of(options->memory_mb);
+    ClnDb *db = g_new0(ClnDb, 1);
+    db->cache = cln_cache_new(budget.record_cache);
+    db->merge = merge;
+    db->collector = *collector;
+    db->patient_write = rocksdb_writeoptions_create();
+    db->quick_write = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_set_no_slowdown(db->quick_write, TRUE);
+    db->folder = cln_folder_new(options->data_dir, options->log_dir);
+    g_mutex_init(&db->syncing);
+    g_mutex_init(&db->failure_mutex);
+    if (open_folder(db, budget, error))
+        return db;
+    db_free(db);
+    return NULL;
+}
+
+void cln_db_interrupt(ClnDb *db)
+{
+    rocksdb_disable_manual_compaction(db->rocks);
+}
+
+gboolean cln_db_close(ClnDb *db, GError **error)
+{
+    gboolean flushed = cln_db_sync(db, error) && cln_db_flush(db, error) && cln_db_sync(db, error);
+    if (flushed)
+        cln_synced_end(db->synced);
+    db_free(db);
+    return flushed;
+}

@@ -1,0 +1,176 @@
+/* A snapshot is the store's files, its log's among them, and a list of their checksums. The list is
+ * written last, so it also says that the snapshot is whole. */
+#include "store/snapshot.h"
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "store/embedded/lender.h"
+#include "store/embedded/synced.h"
+
+#define LIST_FILE "SHA256SUMS"
+
+typedef struct {
+    const char *to;
+    GString *list; /* as sha256sum writes it */
+    ClnCopied *copied;
+} Copy;
+
+static gboolean copy_file(const Copy *copy, const char *folder, const char *name, GError **error)
+{
+    g_autofree char *from = g_build_filename(folder, name, NULL);
+    g_autofree char *to = g_build_filename(copy->to, name, NULL);
+    g_autofree char *sum = cln_files_copy(from, to, &copy->copied->bytes, error);
+    if (!sum)
+        return FALSE;
+    g_string_append_printf(copy->list, "%s  %s\n", sum, name);
+    copy->copied->files++;
+    return TRUE;
+}
+
+static gboolean holds_store(const char *folder)
+{
+    g_autofree char *format = g_build_filename(folder, CLN_FORMAT_FILE, NULL);
+    return g_file_test(format, G_FILE_TEST_EXISTS);
+}
+
+/* Taking */
+
+static gboolean copy_files(const Copy *copy, const char *folder,
+                           gboolean (*is_wanted)(const char *name), GError **error)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(folder, error);
+    for (guint i = 0; names && i < names->len; i++) {
+        if (is_wanted(names->pdata[i]) && !copy_file(copy, folder, names->pdata[i], error))
+            return FALSE;
+    }
+    return names != NULL;
+}
+
+static gboolean copy_running(const Copy *copy, ClnLoan *loan, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (copy_files(copy, cln_loan_folder(loan), cln_folder_is_data_file, &failure))
+        copy_files(copy, cln_loan_folder(loan), cln_folder_is_log_file, &failure);
+    /* A file that has gone is better explained by the server's having stopped. */
+    return cln_loan_confirm(loan, error) &&
+           (!failure || cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message));
+}
+
+static gboolean copy_stopped(const Copy *copy, ClnFolder *folder, GError **error)
+{
+    g_auto(ClnLastRun) run = {0};
+    return cln_folder_claim_data(folder, error) && cln_last_run_read(&run, folder, error) &&
+           copy_files(copy, folder->data, cln_folder_is_data_file, error) &&
+           (!run.left_log || copy_files(copy, run.left_log, cln_folder_is_log_file, error));
+}
+
+gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out, GError **error)
+{
+    if (!cln_files_is_empty(to))
+        return cln_invalid(error, "%s is there already; name a new or an empty folder", to);
+    g_autoptr(ClnFolder) folder = cln_folder_new(data_dir, NULL);
+    GError *refusal = NULL;
+    g_autoptr(ClnLoan) loan = cln_loan_begin(folder->data, &refusal);
+    if (refusal) {
+        g_propagate_error(error, refusal);
+        return FALSE;
+    }
+    if (!holds_store(folder->data))
+        return cln_invalid(error, "%s holds no data; name the server's --config or --data-dir",
+                           data_dir);
+
+    *out = (ClnCopied){.was_running = loan != NULL};
+    g_autoptr(GString) list = g_string_new(NULL);
+    g_autofree char *list_path = g_build_filename(to, LIST_FILE, NULL);
+    const Copy copy = {to, list, out};
+    /* The first file claims the folder, against another copy to the same place. */
+    if (!cln_files_make_folder(to, error) ||
+        !copy_file(&copy, folder->data, CLN_FORMAT_FILE, error))
+        return FALSE;
+    if ((loan ? copy_running(&copy, loan, error) : copy_stopped(&copy, folder, error)) &&
+        cln_files_sync_folder(to, error) && cln_files_write(list_path, list->str, error))
+        return TRUE;
+    cln_files_remove_folder(to);
+    return FALSE;
+}
+
+/* Restoring */
+
+static gboolean copy_listed(const Copy *copy, const char *from, const char *list_path,
+                            GError **error)
+{
+    g_autofree char *list = NULL;
+    if (!g_file_get_contents(list_path, &list, NULL, error))
+        return FALSE;
+    g_auto(GStrv) lines = g_strsplit_set(list, "\r\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (!**line)
+            continue;
+        if (!g_regex_match_simple("^[0-9a-f]{64}  \\w[\\w.-]*$", *line, G_REGEX_RAW, 0))
+            return cln_fail(error, CLN_ERROR_SYSTEM, "%s is damaged, at %s", list_path,
+                            CLN_QUOTE_TEXT(*line));
+        const char *name = strrchr(*line, ' ') + 1;
+        g_string_truncate(copy->list, 0);
+        if (!copy_file(copy, from, name, error))
+            return FALSE;
+        if (!g_str_has_prefix(copy->list->str, *line))
+            return cln_fail(error, CLN_ERROR_SYSTEM,
+                            "%s/%s is damaged: its checksum is not the one in " LIST_FILE, from,
+                            name);
+    }
+    return TRUE;
+}
+
+/* A list that has lost its last lines would otherwise lose the log without a word. */
+static gboolean check_all_listed(const char *from, const char *to, GError **error)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(from, error);
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *copy = g_build_filename(to, name, NULL);
+        if ((cln_folder_is_data_file(name) || cln_folder_is_log_file(name)) &&
+            !g_file_test(copy, G_FILE_TEST_EXISTS))
+            return cln_fail(error, CLN_ERROR_SYSTEM, "%s/" LIST_FILE " is damaged: it lacks %s",
+                            from, name);
+    }
+    return names != NULL;
+}
+
+static gboolean check_vacant(const char *folder, GError **error)
+{
+    return cln_files_is_empty(folder) ||
+           cln_invalid(error,
+                       "%s is not empty, and nothing is overwritten; move it away, or restore to "
+                       "another --data-dir",
+                       folder);
+}
+
+gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char *log_dir,
+                              ClnCopied *out, GError **error)
+{
+    g_autofree char *list_path = g_build_filename(from, LIST_FILE, NULL);
+    g_autoptr(GPtrArray) names = cln_files_list(from, error);
+    if (!names)
+        return FALSE;
+    if (!g_ptr_array_find_with_equal_func(names, LIST_FILE, g_str_equal, NULL))
+        return cln_invalid(error, "%s is not a whole snapshot: it has no " LIST_FILE, from);
+    g_autoptr(ClnFolder) target = cln_folder_new(data_dir, log_dir);
+    if (!cln_folder_check_format(from, error) || !check_vacant(target->data, error) ||
+        !check_vacant(target->log, error) || !cln_folder_claim_data(target, error))
+        return FALSE;
+
+    /* The files gather beside their folder, and take its place in one step. */
+    g_autofree char *gathering = g_strconcat(target->data, "-restoring", NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
+    *out = (ClnCopied){0};
+    cln_files_remove_folder(gathering);
+    if (cln_files_make_folder(gathering, error) &&
+        copy_listed(&(Copy){gathering, line, out}, from, list_path, error) &&
+        check_all_listed(from, gathering, error) && cln_last_run_leave_log(gathering, error) &&
+        (!rename(gathering, target->data) || cln_files_fail(error, "replace", target->data)))
+        return cln_files_sync_folder(data_dir, error);
+    cln_files_remove_folder(gathering);
+    return FALSE;
+}

@@ -1,0 +1,199 @@
+#include "store/embedded/synced.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/files.h"
+
+/* The note's first line has a fixed width, so that it can be replaced in place. */
+typedef struct {
+    guint64 sequence, manifest_number, manifest_size;
+} Line;
+
+#define NUMBER "%020" G_GUINT64_FORMAT
+#define LINE_PATTERN "^\\d{20} \\d{20} \\d{20}\n"
+enum {
+    FIELD_SIZE = 21,
+    LINE_SIZE = 3 * FIELD_SIZE,
+};
+
+static char *format_note(Line line, const char *log)
+{
+    return g_strdup_printf(NUMBER " " NUMBER " " NUMBER "\n%s", line.sequence, line.manifest_number,
+                           line.manifest_size, log);
+}
+
+static char *note_path(const char *data)
+{
+    return g_build_filename(data, CLN_SYNCED_FILE, NULL);
+}
+
+static char *manifest_path(const char *data, guint64 number)
+{
+    return g_strdup_printf("%s/MANIFEST-%06" G_GUINT64_FORMAT, data, number);
+}
+
+/* The last run */
+
+/* One that is gone has been replaced, or else RocksDB will miss it. */
+static gboolean check_manifest(const char *data, Line line, GError **error)
+{
+    g_autofree char *path = manifest_path(data, line.manifest_number);
+    struct stat file;
+    return stat(path, &file) || (guint64)file.st_size >= line.manifest_size ||
+           cln_fail(error, CLN_ERROR_SYSTEM,
+                    "%s is damaged: it is shorter than the %" G_GUINT64_FORMAT
+                    " bytes that were synced; restore a snapshot",
+                    path, line.manifest_size);
+}
+
+gboolean cln_last_run_read(ClnLastRun *run, const ClnFolder *folder, GError **error)
+{
+    g_autofree char *note = note_path(folder->data), *text = NULL;
+    if (!g_file_test(note, G_FILE_TEST_EXISTS))
+        return TRUE;
+    if (!g_file_get_contents(note, &text, NULL, error))
+        return FALSE;
+    if (!g_regex_match_simple(LINE_PATTERN, text, G_REGEX_RAW, 0))
+        return cln_fail(error, CLN_ERROR_SYSTEM,
+                        "%s is damaged; delete it, if the commit log is still in %s", note,
+                        folder->log);
+    const Line line = {g_ascii_strtoull(text, NULL, 10),
+                       g_ascii_strtoull(text + FIELD_SIZE, NULL, 10),
+                       g_ascii_strtoull(text + 2 * FIELD_SIZE, NULL, 10)};
+    g_autofree char *data = g_canonicalize_filename(folder->data, NULL);
+    *run = (ClnLastRun){text[LINE_SIZE] ? g_canonicalize_filename(text + LINE_SIZE, data) : NULL,
+                        line.sequence};
+    return check_manifest(folder->data, line, error) &&
+           (!run->left_log || g_file_test(run->left_log, G_FILE_TEST_IS_DIR) ||
+            cln_fail(error, CLN_ERROR_SYSTEM,
+                     "the server was not stopped cleanly, and its commit log %s is missing; put "
+                     "it back, or delete %s to start without the last writes",
+                     run->left_log, note));
+}
+
+void cln_last_run_clear(ClnLastRun *run)
+{
+    g_clear_pointer(&run->left_log, g_free);
+}
+
+static gboolean write_note(const char *data, const char *log, GError **error)
+{
+    g_autofree char *path = note_path(data), *text = format_note((Line){0}, log);
+    return cln_files_write(path, text, error);
+}
+
+gboolean cln_last_run_leave_log(const char *path, GError **error)
+{
+    return write_note(path, ".", error);
+}
+
+/* This run */
+
+struct ClnSynced {
+    const ClnFolder *folder;
+    int note;
+    Line line;
+    GHashTable *sizes; /* up to which the log's files are synced, by name */
+};
+
+static GHashTable *sizes_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+ClnSynced *cln_synced_begin(const ClnFolder *folder, GError **error)
+{
+    g_autofree char *note = note_path(folder->data), *manifest = NULL;
+    g_autofree char *current = g_build_filename(folder->data, "CURRENT", NULL);
+    /* A log inside the data's folder is noted from there, since that may be moved. */
+    g_autofree char *parent = g_path_get_dirname(folder->log);
+    g_autofree char *log = g_str_equal(parent, folder->data)
+                               ? g_path_get_basename(folder->log)
+                               : g_canonicalize_filename(folder->log, NULL);
+    if (!g_file_get_contents(current, &manifest, NULL, error) ||
+        !write_note(folder->data, log, error))
+        return NULL;
+    ClnSynced synced = {folder, open(note, O_WRONLY | O_CLOEXEC)};
+    if (synced.note < 0) {
+        cln_files_fail(error, "write", note);
+        return NULL;
+    }
+    synced.line.manifest_number =
+        g_ascii_strtoull(manifest + strcspn(manifest, G_CSET_DIGITS), NULL, 10);
+    synced.sizes = sizes_new();
+    return g_memdup2(&synced, sizeof synced);
+}
+
+void cln_synced_free(ClnSynced *synced)
+{
+    close(synced->note);
+    g_hash_table_unref(synced->sizes);
+    g_free(synced);
+}
+
+/* These files only grow. One that has gone was no longer needed. */
+static gboolean sync_growth(const char *path, guint64 *size, GError **error)
+{
+    struct stat file;
+    if (stat(path, &file))
+        return errno == ENOENT || cln_files_fail(error, "sync", path);
+    if ((guint64)file.st_size == *size)
+        return TRUE;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno == ENOENT || cln_files_fail(error, "sync", path);
+    gboolean is_synced = !fdatasync(fd) || cln_files_fail(error, "sync", path);
+    close(fd);
+    if (is_synced)
+        *size = (guint64)file.st_size;
+    return is_synced;
+}
+
+/* The oldest first, so that a loss of power meanwhile leaves no hole. */
+static gboolean sync_log(ClnSynced *synced, GError **error)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(synced->folder->log, error);
+    g_autoptr(GHashTable) sizes = sizes_new();
+    gboolean has_new_name = FALSE;
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *path = g_build_filename(synced->folder->log, name, NULL);
+        gpointer before = NULL;
+        has_new_name |= !g_hash_table_lookup_extended(synced->sizes, name, NULL, &before);
+        guint64 size = GPOINTER_TO_SIZE(before);
+        if (!sync_growth(path, &size, error))
+            return FALSE;
+        g_hash_table_insert(sizes, g_strdup(name), GSIZE_TO_POINTER(size));
+    }
+    if (!names || (has_new_name && !cln_files_sync_folder(synced->folder->log, error)))
+        return FALSE;
+    g_hash_table_unref(synced->sizes);
+    synced->sizes = g_steal_pointer(&sizes);
+    return TRUE;
+}
+
+gboolean cln_synced_advance(ClnSynced *synced, guint64 sequence, GError **error)
+{
+    const Line before = synced->line;
+    g_autofree char *manifest = manifest_path(synced->folder->data, before.manifest_number);
+    if (!sync_log(synced, error) || !sync_growth(manifest, &synced->line.manifest_size, error))
+        return FALSE;
+    synced->line.sequence = sequence;
+    if (!memcmp(&before, &synced->line, sizeof before))
+        return TRUE;
+    /* Any older line is true as well, so this needs no sync, and may fail. */
+    g_autofree char *line = format_note(synced->line, "");
+    if (pwrite(synced->note, line, LINE_SIZE, 0) < 0)
+        g_debug("could not note a sync: %s", g_strerror(errno));
+    return TRUE;
+}
+
+void cln_synced_end(ClnSynced *synced)
+{
+    if (ftruncate(synced->note, LINE_SIZE))
+        g_debug("could not note the end: %s", g_strerror(errno));
+}
