@@ -22,12 +22,16 @@ EXTRA_DIST += $(PYTHON_TESTS) pyproject.toml tests/conftest.py tests/tap.py \
 	tests/support/__init__.py tests/support/client.py tests/support/process.py \
 	tests/support/logins.py \
 	tests/support/limits.py tests/support/tls.py \
+	tests/support/random_calls.py \
 	tests/support/raw.py tests/support/recorded.py tests/support/server.py tests/support/v19.py
 
 include tests/plugins/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/store/Makefile.inc
 include tests/server/Makefile.inc
+include tests/faults/Makefile.inc
+include tests/formats/Makefile.inc
+include tests/fuzz/Makefile.inc
 include tests/shell/Makefile.inc
 include tests/bench/Makefile.inc
 include tests/conformance/Makefile.inc

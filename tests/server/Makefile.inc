@@ -9,10 +9,12 @@ PYTHON_TESTS += \
 	tests/server/test_fuzz.py \
 	tests/server/test_limits.py \
 	tests/server/test_logins.py \
+	tests/server/test_monitoring.py \
 	tests/server/test_plugin.py \
 	tests/server/test_protocol.py \
 	tests/server/test_readme.py \
 	tests/server/test_rights.py \
+	tests/server/test_snapshots.py \
 	tests/server/test_startup.py \
 	tests/server/test_tls.py \
 	tests/server/test_v19_counters.py \

@@ -201,6 +201,15 @@ def test_calls_and_edits_of_the_file_keep_each_other(server, client19):
         client19 = after_a_kill(server)
 
 
+def test_new_name_of_a_declared_index_lasts(new_server):
+    people = '<ColumnFamily Name="People"><Column Name="a" Indexed="true"/></ColumnFamily>'
+    server = new_server(storage_conf(in_keyspace=people)).start()
+    family = server.connect19().families()["People"]
+    family.column_metadata[0].index_name = "renamed"
+    server.connect19().system_update_column_family(family)
+    assert server.restart().connect19().families()["People"] == family
+
+
 def test_one_of_several_rival_adds_succeeds(server):
     def add(client):
         try:

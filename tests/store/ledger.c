@@ -15,6 +15,7 @@ enum {
     LONGEST_VALUE = 1000,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the table reads best in this order */
 typedef struct {
     const char *path;
     gint books, versions;

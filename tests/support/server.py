@@ -50,8 +50,8 @@ class Server:
         if self.process:
             self.process.close()
         command = [*wrapper, PROGRAM, "serve", "--config", self.config_path]
-        command += ["--data-dir", self.data_dir, "--thrift-port", str(port)]
-        command += ["--thrift19-port", str(port19), *flags]
+        command += ["--data-dir", self.data_dir] if self.data_dir else []
+        command += ["--thrift-port", str(port), "--thrift19-port", str(port19), *flags]
         self.process = Process(command, self.folder / "server.log", **popen_options)
 
     def start(self, *flags, **options):

@@ -35,7 +35,6 @@ tests_unit_config_SOURCES = tests/unit/config-fixture.c tests/unit/config-fixtur
 	tests/unit/config-users.c
 tests_unit_config_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
 tests_unit_config_LDADD = $(CONFIG_LIBS) $(MODEL_LIBS) $(JSON_LIBS)
-EXTRA_DIST += docs/configuration.md docs/comparators.md docs/operations.md docs/security.md
 
 check_PROGRAMS += tests/unit/generated
 TESTS += tests/unit/generated

@@ -1,0 +1,8 @@
+# Tests of a server whose process, power or disk fails.
+
+check_LTLIBRARIES += tests/faults/disk.la
+tests_faults_disk_la_LDFLAGS = -module -avoid-version -rpath /nowhere
+
+PYTHON_TESTS += tests/faults/test_crashes.py tests/faults/test_damage.py tests/faults/test_disks.py
+SLOW_TESTS += tests/faults/test_crashes.py tests/faults/test_damage.py tests/faults/test_disks.py
+EXTRA_DIST += tests/support/disk.py tests/support/history.py tests/support/monitor.py

@@ -1,0 +1,141 @@
+"""A damaged file is an error that names it, and never a wrong answer."""
+
+import os
+import shutil
+
+import pytest
+from thrift.Thrift import TApplicationException
+
+from support import EFFORT
+from support.server import storage_conf
+
+ROWS = 300
+
+
+def fill(server, rng):
+    rows = {b"k%03d" % number: {b"c": rng.randbytes(300)} for number in range(ROWS)}
+    client = server.connect19()
+    for key, columns in rows.items():
+        client.put("Standard", key, b"c", columns[b"c"])
+    return rows
+
+
+def files(server, pattern):
+    return sorted((server.data_dir / "colonnade").rglob(pattern), key=lambda it: it.stat().st_size)
+
+
+def flip(path, at):
+    data = bytearray(path.read_bytes())
+    data[at] ^= 0x10
+    path.write_bytes(data)
+
+
+def complaints(server, rows):
+    """Starts the server and reads all. Each row has to be right or be an error."""
+    server.launch()
+    if (line := server.process.wait_for(r"^colonnade: .*|\bready\b")[0]) != "ready":
+        server.process.expect_exit(1)
+        return [line]
+    client, said = server.wait_until_ready().connect19(), []
+    for key in [*rows, None]:
+        try:
+            if key:
+                assert client.row("Standard", key) == rows[key]
+            else:
+                assert client.rows("Standard") == rows
+        except TApplicationException as failure:
+            said.append(failure.message)
+    server.kill()
+    return said
+
+
+@pytest.fixture
+def stopped(server, rng):
+    rows = fill(server, rng)
+    server.stop()
+    return rows
+
+
+def damaged_copies(server, count):
+    """Before each turn, puts the data back as it was."""
+    original = server.folder / "original"
+    shutil.copytree(server.data_dir, original, ignore=shutil.ignore_patterns("*-socket"))
+    for turn in range(count):
+        shutil.rmtree(server.data_dir)
+        shutil.copytree(original, server.data_dir)
+        yield turn
+
+
+@pytest.mark.parametrize("pattern", ["*.sst", "MANIFEST-*"])
+def test_flipped_bit(server, stopped, rng, pattern):
+    noticed = 0
+    for _ in damaged_copies(server, 4 * EFFORT):
+        path = files(server, pattern)[-1]
+        flip(path, rng.randrange(path.stat().st_size))
+        said = complaints(server, stopped)
+        assert all(path.name in line for line in said)
+        noticed += bool(said)
+    assert noticed
+
+
+@pytest.mark.parametrize("pattern", ["*.sst", "MANIFEST-*", "CURRENT", "FORMAT"])
+@pytest.mark.parametrize("keeps", [None, 0, 0.5, 0.9], ids=["missing", "empty", "half", "most"])
+def test_file_cut_short(server, stopped, pattern, keeps):
+    path = files(server, pattern)[-1]
+    tables = files(server, "*.sst")
+    if keeps is None:
+        path.unlink()
+    else:
+        os.truncate(path, int(path.stat().st_size * keeps))
+    said = complaints(server, stopped)
+    assert all(path.name in line for line in said)
+    assert said or pattern == "FORMAT"
+    assert not said or all(table.exists() for table in tables if table != path)
+
+
+def test_torn_end_of_the_log(new_server, rng):
+    server = new_server(storage_conf(CommitLogSyncPeriodInMS=3_600_000)).start()
+    log = files(server, "*.log")[-1]
+    synced = log.stat().st_size
+    rows = list(fill(server, rng).items())
+    server.kill()
+    size = log.stat().st_size
+    for _ in damaged_copies(server, 3 * EFFORT):
+        os.truncate(log, rng.randrange(synced, size))
+        with log.open("ab") as file:
+            file.write(rng.choice([b"", bytes(5000), rng.randbytes(5000)]))
+        client = server.start().connect19()
+        found = client.rows("Standard")
+        assert found == dict(rows[: len(found)])
+        client.put("Standard", b"later", b"c", b"v")
+        server.kill()
+        assert server.start().connect19().rows("Standard") == found | {b"later": {b"c": b"v"}}
+        server.kill()
+
+
+@pytest.mark.parametrize("how", ["flipped", "cut", "missing"])
+def test_damage_in_the_synced_log(new_server, rng, how):
+    server = new_server(storage_conf(CommitLogSync="batch")).start()
+    rows = list(fill(server, rng).items())
+    server.kill()
+    log = files(server, "*.log")[-1]
+    middle = log.stat().st_size // 2
+    {
+        "flipped": lambda: flip(log, middle),
+        "cut": lambda: os.truncate(log, middle),
+        "missing": log.unlink,
+    }[how]()
+    for _ in range(2):
+        line = server.refusal()
+        assert "commit log" in line
+        assert ("no file" if how == "missing" else log.name) in line
+
+    (server.data_dir / "colonnade/SYNCED").unlink()
+    found = server.start().connect19().rows("Standard")
+    assert found == dict(rows[: len(found)])
+    assert len(found) > ROWS // 3 or how == "missing"
+
+
+def test_damage_costs_only_the_rows_near_it(server, stopped):
+    flip(files(server, "*.sst")[-1], 100)
+    assert 0 < len(complaints(server, stopped)) < ROWS // 10

@@ -1,0 +1,103 @@
+"""A disk that is full, or fails: writes get an error, reads go on, and nothing is lost."""
+
+import errno
+
+import pytest
+from thrift.Thrift import TApplicationException
+
+from support import EFFORT, monitor, v19
+from support.disk import Disk, eventually
+from support.history import History, config
+
+
+def is_healthy(server):
+    return monitor.get(server, "/healthz")[0] == 200
+
+
+def run_into(fault, disk, history, rng):
+    with history.running(disk.server):
+        history.wait_for(rng.randint(1, 300))
+        fault()
+        eventually(lambda: len(history.failures) == len(history.writers))
+
+
+@pytest.mark.parametrize("mode", ["periodic", "batch"])
+def test_full_disk(new_server, rng, mode):
+    disk = Disk(new_server(config(CommitLogSync=mode, CommitLogSyncPeriodInMS=20)))
+    server, history = disk.start(), History(rng)
+    for _ in range((EFFORT + 2) // 3):
+        run_into(disk.fill, disk, history, rng)
+        assert all("No space left on device" in failure for failure in history.failures)
+        status, text = monitor.get(server, "/healthz")
+        assert (status, "No space left on device" in text) == (503, True)
+        assert monitor.metric(server, "writable") == 0
+        assert monitor.metric(server, "disk_free_bytes") == 0
+        assert monitor.metric(server, "call_errors_total", fault="server") >= 4
+        assert not history.verify(server)
+
+        disk.mend()
+        eventually(lambda: is_healthy(server))
+        with history.running(server):
+            history.wait_for(50)
+        assert not history.failures
+        server.kill()
+        assert not history.verify(disk.start())
+
+
+def test_full_disk_refuses_schema_changes_whole(new_server, rng):
+    disk = Disk(new_server(config()))
+    server = disk.start()
+    run_into(disk.fill, disk, History(rng), rng)
+    client = server.connect19()
+    with pytest.raises(TApplicationException, match="No space left"):
+        client.system_add_column_family(v19.family_def("New"))
+    assert "New" not in client.families()
+    server.kill()
+
+
+def test_stop_on_a_full_disk_keeps_the_log(new_server, rng):
+    disk = Disk(new_server(config()))
+    server, history = disk.start(), History(rng)
+    run_into(disk.fill, disk, history, rng)
+    server.process.child.terminate()
+    server.process.expect_exit(1)
+    assert "No space left on device" in server.process.log()[-1]
+    disk.mend()
+    assert not history.verify(disk.start())
+
+
+def test_sync_that_finds_no_room(new_server, rng):
+    disk = Disk(new_server(config(CommitLogSync="batch")))
+    server, history = disk.start(), History(rng)
+    run_into(lambda: disk.fail_syncs(errno.ENOSPC), disk, history, rng)
+    assert not history.verify(server)
+    disk.mend()
+    eventually(lambda: is_healthy(server))
+    with history.running(server):
+        history.wait_for(50)
+    assert not history.failures
+    server.kill()
+    disk.cut_power()
+    assert not history.verify(disk.start())
+
+
+@pytest.mark.parametrize("mode", ["periodic", "batch"])
+def test_failing_sync_stops_writes_until_a_restart(new_server, rng, mode):
+    disk = Disk(new_server(config(CommitLogSync=mode, CommitLogSyncPeriodInMS=20)))
+    server, history = disk.start(), History(rng)
+    run_into(lambda: disk.fail_syncs(errno.EIO), disk, history, rng)
+    assert all("Input/output error" in failure for failure in history.failures)
+
+    # The kernel may have dropped what it could not write, so a later success proves nothing.
+    disk.mend()
+    client = server.connect19()
+    with pytest.raises(TApplicationException, match="Input/output error"):
+        client.put("Standard", b"k", b"c", b"v")
+    assert not is_healthy(server)
+    assert client.row("Standard", b"k") == {}
+
+    server.kill()
+    if mode == "batch":
+        disk.cut_power()
+    assert not history.verify(disk.start())
+    assert is_healthy(server)

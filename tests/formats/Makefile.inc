@@ -1,0 +1,5 @@
+# A sample of each released data format, which every later version has to open.
+
+PYTHON_TESTS += tests/formats/test_formats.py
+EXTRA_DIST += tests/formats/make.py tests/support/dump.py \
+	tests/formats/1-index.tar.xz tests/formats/1-sweep.tar.xz

@@ -1,0 +1,199 @@
+"""Usage: make.py FORMAT. Adds this build's samples of the data format, for test_formats.py.
+
+Each is the folder of a server that was killed in the middle of background work, and all that it
+served just before. A sample that has been released is never made again.
+"""
+
+import json
+import struct
+import sys
+import tarfile
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from support import v19
+from support.dump import dump
+from support.server import Server, storage_conf
+
+TIME = uuid.UUID("6ba7b810-9dad-11d1-80b4-00c04fd430c8").bytes
+OTHER_TIME = uuid.UUID("00000001-9dae-11d1-80b4-00c04fd430c8").bytes
+ONE, MINUS_ONE = struct.pack(">q", 1), struct.pack(">q", -1)
+
+
+def composite(*parts):
+    return b"".join(struct.pack(">H", len(part)) + part + b"\0" for part in parts)
+
+
+# Some are spellings that a sort key cannot restore.
+NAMES = {
+    "BytesType": [b"\0", b"\0\xff", b"a"],
+    "AsciiType": [b"B", b"a"],
+    "UTF8Type": [b"z", "é".encode()],
+    "LongType": [MINUS_ONE, ONE],
+    "Int32Type": [MINUS_ONE[4:], ONE[4:]],
+    "IntegerType": [b"\xff", b"\0\x01", b"\x01" * 20],
+    "FloatType": [struct.pack(">f", -2.5), struct.pack(">f", 1e9)],
+    "DoubleType": [struct.pack(">d", -0.0), struct.pack(">d", float("nan"))],
+    "DecimalType": [b"\0\0\0\x02\0\x96", b"\xff\xff\xff\xff\xf0"],
+    "BooleanType": [b"\0", b"\x02"],
+    "TimestampType": [MINUS_ONE, ONE],
+    "DateType": [MINUS_ONE, ONE],
+    "InetAddressType": [bytes([127, 0, 0, 1]), bytes(16)],
+    "TimeUUIDType": [TIME, OTHER_TIME],
+    "LexicalUUIDType": [TIME, OTHER_TIME],
+    "UUIDType": [TIME, OTHER_TIME, uuid.uuid5(uuid.NAMESPACE_DNS, "a").bytes],
+    "ReversedType(LongType)": [MINUS_ONE, ONE],
+    "CompositeType(UTF8Type,ReversedType(IntegerType))": [
+        composite(b"a"),
+        composite(b"a", b"\0\x01"),
+    ],
+    "DynamicCompositeType(a=>AsciiType)": [
+        b"\x80a" + composite(b"x"),
+        b"\0\x08LongType" + composite(ONE),
+    ],
+    "CaseInsensitiveType": [b"apple", b"Banana"],
+}
+FAMILIES = {f"Type{number}": f'CompareWith="{name}"' for number, name in enumerate(NAMES)} | {
+    "Standard": 'Comment="rows of every shape"',
+    "Super": 'ColumnType="Super" CompareWith="IntegerType" CompareSubcolumnsWith="UTF8Type"',
+    "Hits": 'ValueType="CounterColumnType"',
+    "SuperHits": 'ColumnType="Super" ValueType="CounterColumnType"',
+}
+PEOPLE = """<ColumnFamily Name="People" KeyType="UTF8Type" DefaultTTLSeconds="630720000">
+<Column Name="town" ValueType="UTF8Type" Indexed="true"/></ColumnFamily>"""
+
+
+def config(partitioner, **more):
+    return storage_conf(
+        FAMILIES | more,
+        PEOPLE,
+        Partitioner=partitioner,
+        GCGraceSeconds=2**31 - 1,
+        MemoryInMB=64,
+        CommitLogSyncPeriodInMS=3_600_000,
+    )
+
+
+def put_wide(client, key, count):
+    columns = [v19.write(b"%05d" % number, b"%0100d" % number, 10) for number in range(count)]
+    client.batch_mutate({key: {"Standard": columns}}, v19.ONE)
+
+
+def put_shapes(client, row):
+    for number, names in enumerate(NAMES.values()):
+        for name in names:
+            client.put(f"Type{number}", row, name, b"value")
+    for group in b"\0\x07", b"\x08":
+        for name in b"a", b"b":
+            client.put("Super", row, name, b"value", 10, group)
+    for name in b"a", b"b", b"c", b"d", b"e", b"f":
+        client.put("Standard", row, name, b"", 10)
+    client.put("Standard", row, b"expired", b"value", 30, ttl=1)
+    client.put("People", row, b"town", b"London" * 20 if row == b"new" else b"London")
+    client.put("People", row, b"born", b"1797")
+    client.bump("Hits", row, b"deleted", 5)
+    client.remove_counter(row, v19.path("Hits", b"deleted"), v19.ONE)
+    client.bump("Hits", row, b"views", 41)
+    client.bump("SuperHits", row, b"views", -3, b"today")
+    deletes = {
+        "Standard": [
+            v19.delete(20, v19.named(b"a")),
+            v19.delete(20, v19.between(b"c", b"d")),
+            v19.delete(20, v19.between(b"f", b"")),
+        ],
+        "Super": [v19.delete(20, None, b"\x08")],
+    }
+    client.batch_mutate({row: deletes}, v19.ONE)
+    client.remove(row + b"-deleted", v19.path("Standard"), 20, v19.ONE)
+
+
+def put_schema(client):
+    made = v19.family_def("Made", "Other", comment="by a call", read_repair_chance=0.25)
+    dropped = v19.family_def("Dropped", "Other")
+    client.system_add_keyspace(v19.keyspace_def("Other", made, dropped, durable_writes=False))
+    client.set_keyspace("Other")
+    for family in "Made", "Dropped":
+        client.put(family, b"k", b"before", b"value")
+    client.truncate("Made")
+    client.put("Made", b"k", b"after", b"value")
+    client.system_drop_column_family("Dropped")
+
+
+def put_strays(client):
+    """With the cache full, a row that is not in it is patched without being read."""
+    client.system_add_column_family(v19.family_def("Filler"))
+    for number in range(2000):
+        client.put("Filler", b"%d" % number, b"c", bytes(8000))
+    client.system_drop_column_family("Filler")
+    for number in range(4):
+        client.put("Standard", b"wide", b"%05d" % number, b"stray", 1000 + number)
+
+
+def start_sweep(client):
+    client.remove(b"swept", v19.path("Standard"), 20, v19.ONE)
+
+
+def start_index(client):
+    people = client.families()["People"]
+    people.column_metadata.append(v19.indexed(b"born"))
+    client.system_update_column_family(people)
+
+
+def end_of_record(log, at):
+    """RocksDB's log is blocks of 32 KB, with records in pieces that each have a header."""
+    while True:
+        at += -at % 32768 if -at % 32768 < 7 else 0
+        size, kind = struct.unpack_from("<HB", log, at + 4)
+        at += 7 + size
+        if kind in (1, 4):  # whole, or the last piece
+            return at
+
+
+def make(folder, partitioner, start_work):
+    server = Server(folder, config(partitioner, Retired="")).start()
+    client = server.connect19()
+    put_shapes(client, b"old")
+    put_wide(client, b"wide", 100)
+    put_wide(client, b"swept", 1000)
+    client.put("Retired", b"k", b"c", b"value")
+    put_schema(client)
+
+    client = server.restart(config(partitioner)).connect19()
+    put_strays(client)
+    put_shapes(client, b"new")
+    time.sleep(2)
+
+    # The log is cut after the write that starts the work, as a kill might have left it.
+    store = server.data_dir / "colonnade"
+    log, note = max(store.glob("log/*.log")), (store / "SYNCED").read_bytes()
+    before = log.stat().st_size
+    start_work(client)
+    (folder / "served.json").write_text(json.dumps(dump(server)))
+    server.kill()
+    written = log.read_bytes()
+    assert end_of_record(written, before) < len(written)
+    log.write_bytes(written[: end_of_record(written, before)])
+    (store / "SYNCED").write_bytes(note)
+
+
+def anonymous(member):
+    is_noise = Path(member.name).name.startswith(("LOG", "OPTIONS", "server.log"))
+    return None if is_noise else member
+
+
+def main(version):
+    samples = {"sweep": ("Random", start_sweep), "index": ("Murmur3", start_index)}
+    for name, sample in samples.items():
+        path = Path(__file__).with_name(f"{version}-{name}.tar.xz")
+        with tempfile.TemporaryDirectory() as folder:
+            make(Path(folder), *sample)
+            with tarfile.open(path, "x:xz") as archive:
+                archive.add(folder, ".", filter=anonymous)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,29 @@
+# Fuzz targets. `make check` replays their cases; tests/fuzz/run links them to libFuzzer instead.
+
+FUZZ_TARGETS = tests/fuzz/shell tests/fuzz/sort-key tests/fuzz/thrift tests/fuzz/type-name
+check_PROGRAMS += $(FUZZ_TARGETS)
+TESTS += $(FUZZ_TARGETS)
+
+# A library, so that it is left unused where libFuzzer brings its own main.
+check_LIBRARIES += tests/fuzz/libreplay.a
+tests_fuzz_libreplay_a_SOURCES = tests/fuzz/replay.c tests/fuzz/target.h
+
+tests_fuzz_shell_LDADD = tests/fuzz/libreplay.a $(SHELL_LIBS) $(MODEL_LIBS)
+tests_fuzz_sort_key_SOURCES = tests/fuzz/sort-key.c $(REFERENCES)
+tests_fuzz_sort_key_CPPFLAGS = $(AM_CPPFLAGS) $(GMP_CFLAGS)
+tests_fuzz_sort_key_LDADD = tests/fuzz/libreplay.a $(MODEL_LIBS)
+tests_fuzz_thrift_SOURCES = tests/fuzz/thrift.c tests/store/files.c
+tests_fuzz_thrift_CPPFLAGS = $(AM_CPPFLAGS) $(UV_CFLAGS)
+tests_fuzz_thrift_LDADD = tests/fuzz/libreplay.a $(CONFIG_LIBS) $(RPC_LIBS) \
+	$(MODEL_LIBS)
+tests_fuzz_type_name_LDADD = tests/fuzz/libreplay.a $(MODEL_LIBS)
+
+EXTRA_DIST += $(FUZZ_TARGETS:=.cases) tests/fuzz/run tests/fuzz/seeds.py
+
+fuzzers: $(BUILT_SOURCES) $(check_DATA)
+	$(MAKE) $(AM_MAKEFLAGS) LDFLAGS=-fsanitize=fuzzer $(FUZZ_TARGETS)
+
+fuzz-seeds:
+	$(PYTHON) -B $(top_srcdir)/tests/fuzz/seeds.py $(TARGET) corpus/$(TARGET)
+
+.PHONY: fuzzers fuzz-seeds

@@ -1,0 +1,84 @@
+"""A server's disk that can fill up, fail, and lose power. faults/disk.c is its other half."""
+
+import os
+import time
+from pathlib import Path
+
+from support import BUILD, PATIENCE
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+class Disk:
+    def __init__(self, server):
+        self.server = server
+        self.control = server.folder / "disk"
+        self.control.mkdir()
+        self.at_start = {}
+
+    def files(self):
+        return sorted(path for path in self.server.data_dir.rglob("*") if path.is_file())
+
+    def start(self):
+        """Starts the server. What its files hold by now counts as durable."""
+        (self.control / "journal").write_bytes(b"")
+        self.at_start = {path: path.stat().st_size for path in self.files()}
+        environment = {
+            "LD_PRELOAD": str(BUILD / "tests/faults/.libs/disk.so"),
+            "ASAN_OPTIONS": "verify_asan_link_order=0",
+            "DISK_ROOT": str(self.server.data_dir),
+            "DISK_CONTROL": str(self.control),
+        }
+        return self.server.start("--metrics-port", "0", env=os.environ | environment)
+
+    def fill(self):
+        (self.control / "full").touch()
+
+    def fail_syncs(self, cause):
+        (self.control / "next").write_text(str(cause))
+        (self.control / "next").rename(self.control / "sync-fails")
+
+    def mend(self):
+        for name in "full", "sync-fails":
+            (self.control / name).unlink(missing_ok=True)
+
+    def durable(self):
+        """Returns how much of each file is synced, and the files whose names are."""
+        sizes, named = dict(self.at_start), set(self.at_start)
+        for line in (self.control / "journal").read_text().split("\n")[:-1]:
+            event, path, more = line.split("\t")
+            if event == "named":
+                named.add(Path(path))
+            elif event == "synced":
+                sizes[Path(path)] = max(int(more), sizes.get(Path(path), 0))
+            elif not Path(path).exists():
+                sizes[Path(more)] = sizes.pop(Path(path), 0)
+        return sizes, named
+
+    def has_synced_the_log(self):
+        sizes, _ = self.durable()
+        logs = [path for path in self.files() if path.suffix == ".log"]
+        return all(sizes.get(path, 0) == path.stat().st_size for path in logs)
+
+    def cut_power(self, rng=None):
+        """For a server that was killed: drops what it had not synced or, given `rng`, some of it.
+
+        A kernel writes files back in the order they were dirtied, so only the first log file with
+        unsynced bytes can keep some.
+        """
+        sizes, named = self.durable()
+        log_is_cut = False
+        for path in self.files():
+            synced, size = sizes.get(path, 0), path.stat().st_size
+            is_lucky = rng and rng.random() < 0.5 and not (path.suffix == ".log" and log_is_cut)
+            log_is_cut |= path.suffix == ".log" and synced < size
+            if path not in named and not is_lucky:
+                path.unlink()
+            elif synced < size:
+                os.truncate(path, rng.randint(synced, size) if is_lucky else synced)
