@@ -65,6 +65,11 @@ WARN_CFLAGS="$WARN_CFLAGS -Wno-missing-field-initializers"
 AS_IF([test "x$enable_werror" = xyes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
 AC_SUBST([WARN_CFLAGS])
 
+AC_ARG_ENABLE([thread-sanitizer],
+              [AS_HELP_STRING([--enable-thread-sanitizer], [build for make check-threads])])
+AM_CONDITIONAL([THREAD_SANITIZER], [test "x$enable_thread_sanitizer" = xyes])
+AM_COND_IF([THREAD_SANITIZER], [CFLAGS="$CFLAGS -fsanitize=thread"])
+
 PKG_INSTALLDIR
 AC_CONFIG_FILES([comparators/colonnade-comparator.pc thrift/client/colonnade-client.pc])
 AC_CONFIG_FILES([Makefile])

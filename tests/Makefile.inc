@@ -32,6 +32,7 @@ include tests/server/Makefile.inc
 include tests/faults/Makefile.inc
 include tests/formats/Makefile.inc
 include tests/fuzz/Makefile.inc
+include tests/threads/Makefile.inc
 include tests/shell/Makefile.inc
 include tests/bench/Makefile.inc
 include tests/conformance/Makefile.inc

@@ -31,5 +31,5 @@ examples/blog/resources.c: examples/blog/blog.gresource.xml \
 	$(GLIB_COMPILE_RESOURCES) --generate-source --sourcedir=$(blog_dir) --target=$@ $<
 CLEANFILES += examples/blog/resources.c
 
-EXTRA_DIST += docs/blog.md docs/blog.png examples/blog/blog.gresource.xml examples/blog/run \
+EXTRA_DIST += examples/blog/blog.gresource.xml examples/blog/run \
 	examples/blog/demo examples/blog/static examples/blog/templates

@@ -5,4 +5,4 @@ TESTS += tests/bench/histogram
 tests_bench_histogram_LDADD = libbench.a $(GLIB_LIBS)
 
 PYTHON_TESTS += tests/bench/test_comparison.py tests/bench/test_faults.py tests/bench/test_runs.py
-EXTRA_DIST += tests/bench/conftest.py tests/support/bench.py docs/bench.md
+EXTRA_DIST += tests/bench/conftest.py tests/support/bench.py

@@ -7,4 +7,4 @@ tests_shell_notation_LDADD = $(SHELL_LIBS) $(MODEL_LIBS)
 
 PYTHON_TESTS += tests/shell/test_data.py tests/shell/test_scripts.py tests/shell/test_terminal.py \
 	tests/shell/test_v19_data.py tests/shell/test_v19_schema.py
-EXTRA_DIST += tests/shell/conftest.py tests/support/shell.py docs/shell.md
+EXTRA_DIST += tests/shell/conftest.py tests/support/shell.py

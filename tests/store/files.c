@@ -72,9 +72,12 @@ static gboolean copy_tree(const char *from, const char *to)
         g_autofree char *copy = g_strconcat(to, path + strlen(from), NULL), *bytes = NULL;
         g_autoptr(GError) error = NULL;
         gsize len;
-        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        GStatBuf status;
+        if (g_lstat(path, &status) != 0)
+            return FALSE;
+        if (S_ISDIR(status.st_mode))
             g_assert_no_errno(g_mkdir(copy, 0700));
-        else if (g_file_get_contents(path, &bytes, &len, &error))
+        else if (S_ISREG(status.st_mode) && g_file_get_contents(path, &bytes, &len, &error))
             g_file_set_contents_full(copy, bytes, (gssize)len, G_FILE_SET_CONTENTS_NONE, 0600,
                                      &error);
         if (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))

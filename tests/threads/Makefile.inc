@@ -1,0 +1,19 @@
+# ../configure --enable-thread-sanitizer --without-jemalloc && make check-threads
+
+if THREAD_SANITIZER
+THREAD_ORDER = tests/threads/glib.c tests/threads/libraries.c tests/threads/order.h \
+	tests/threads/rocksdb.c
+colonnade_SOURCES += $(THREAD_ORDER)
+tests_store_store_SOURCES += $(THREAD_ORDER)
+endif
+
+THREAD_TESTS = tests/store/store tests/server/test_connections.py \
+	tests/server/test_durability.py tests/server/test_editing.py tests/server/test_limits.py \
+	tests/server/test_logins.py tests/server/test_monitoring.py tests/server/test_snapshots.py \
+	tests/server/test_tls.py tests/server/test_v19_counters.py tests/server/test_v19_indexes.py \
+	tests/server/test_v19_schema.py
+
+check-threads:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(THREAD_TESTS)'
+
+.PHONY: check-threads
