@@ -1,5 +1,6 @@
 #include "base/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@ enum {
     CHUNK_SIZE = 1024 * 1024,
 };
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 gboolean cln_files_fail(GError **error, const char *verb, const char *path)
@@ -31,16 +33,16 @@ static int compare_names(gconstpointer left, gconstpointer right)
 
 GPtrArray *cln_files_list(const char *folder, GError **error)
 {
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    g_autoptr(DIR) dir = opendir(folder);
     if (!dir) {
         cln_files_fail(error, "read", folder);
         return NULL;
     }
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(dir));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+    for (const struct dirent *entry; (entry = readdir(dir));) {
+        g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            g_ptr_array_add(names, g_strdup(name));
+            g_ptr_array_add(names, g_strdup(entry->d_name));
     }
     g_ptr_array_sort(names, compare_names);
     return names;
@@ -71,6 +73,25 @@ void cln_files_remove_folder(const char *folder)
         unlink(path);
     }
     rmdir(folder);
+}
+
+gboolean cln_files_give_folder(const char *folder, const char *like, GError **error)
+{
+    struct stat model;
+    if (stat(like, &model))
+        return cln_files_fail(error, "read", like);
+    if (geteuid() != 0)
+        return TRUE;
+    g_autoptr(GPtrArray) names = cln_files_list(folder, error);
+    if (!names)
+        return FALSE;
+    g_ptr_array_add(names, g_strdup("."));
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (lchown(path, model.st_uid, model.st_gid))
+            return cln_files_fail(error, "change the owner of", path);
+    }
+    return TRUE;
 }
 
 gboolean cln_files_sync_folder(const char *folder, GError **error)

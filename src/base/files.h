@@ -20,6 +20,9 @@ gboolean cln_files_make_folder(const char *folder, GError **error);
 /* Removes the folder and its files, as far as it can. */
 void cln_files_remove_folder(const char *folder);
 
+/* When root calls it, gives the folder and its files to the owner of @like. */
+gboolean cln_files_give_folder(const char *folder, const char *like, GError **error);
+
 /* Makes the names in @folder durable. */
 gboolean cln_files_sync_folder(const char *folder, GError **error);
 

@@ -53,11 +53,10 @@ static gboolean find_data(Place *place, GError **error)
     return TRUE;
 }
 
-static int report(const ClnCopied *copied, const char *from, const char *to)
+static int report(const ClnCopied *copied, const char *source, const char *from, const char *to)
 {
     g_autofree char *size = g_format_size(copied->bytes);
-    printf("copied %u files, %s, from %s%s to %s\n", copied->files, size,
-           copied->was_running ? "the server running on " : "", from, to);
+    printf("copied %u files, %s, from %s %s to %s\n", copied->files, size, source, from, to);
     return CLN_EXIT_OK;
 }
 
@@ -72,7 +71,9 @@ int cln_snapshot_main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     ClnCopied copied;
     return find_data(&place, &error) && cln_snapshot_take(place.data_dir, to, &copied, &error)
-               ? report(&copied, place.data_dir, to)
+               ? report(&copied,
+                        copied.was_running ? "the server running on" : "the stopped server in",
+                        place.data_dir, to)
                : cln_cli_fail(error);
 }
 
@@ -88,6 +89,6 @@ int cln_restore_main(int argc, char **argv)
     ClnCopied copied;
     return find_data(&place, &error) &&
                    cln_snapshot_restore(from, place.data_dir, place.log_dir, &copied, &error)
-               ? report(&copied, from, place.data_dir)
+               ? report(&copied, "the snapshot", from, place.data_dir)
                : cln_cli_fail(error);
 }

@@ -26,9 +26,17 @@ static gboolean looks_like_md5(const char *text)
 }
 
 /* $method$salt$hash, with or without parameters. */
+#define CRYPT_PATTERN "\\$[0-9a-z]{1,4}[$,].+\\$[./0-9A-Za-z]{22,}"
+
 static gboolean looks_like_crypt(const char *text)
 {
-    return g_regex_match_simple("^\\$[0-9a-z]{1,4}[$,].+\\$[./0-9A-Za-z]{22,}$", text, 0, 0);
+    return g_regex_match_simple("^" CRYPT_PATTERN "$", text, 0, 0);
+}
+
+/* As /etc/shadow locks an account, or a hash with a remark. */
+static gboolean looks_locked(const char *text)
+{
+    return g_regex_match_simple("^[*!]{1,2}$|" CRYPT_PATTERN, text, 0, 0);
 }
 
 static void read_password(const ClnProperty *entry, Reading *reading)
@@ -49,6 +57,10 @@ static void read_password(const ClnProperty *entry, Reading *reading)
                        "this system's crypt(3) does not know the hash; make one with "
                        "\"openssl passwd -6\"");
         cln_access_add_user(reading->access, entry->key, CLN_SECRET_CRYPT, bare);
+    } else if (mode == CLN_PASSWORDS_UNSTATED && looks_locked(bare)) {
+        unservable(report, entry->line,
+                   "a mark such as \"*\", or a hash with other text, would be the password itself; "
+                   "remove the line to lock a user, or set PasswordMode to plain");
     } else if (mode == CLN_PASSWORDS_UNSTATED && looks_like_md5(bare)) {
         unservable(report, entry->line,
                    "32 hex digits may be a password or its MD5; set PasswordMode to plain or md5");
@@ -129,6 +141,7 @@ static void read_grant(const ClnProperty *entry, Reading *reading)
         return;
     }
     review_keyspace(scope.keyspace, entry->line, reading);
+    /* Not quoted: where the two files are swapped, the names are passwords. */
     g_auto(GStrv) names = g_strsplit(entry->value, ",", -1);
     for (char **name = names; *name; name++) {
         ClnUser *user = cln_access_find(reading->access, cln_bytes_of(g_strstrip(*name)));
@@ -136,7 +149,8 @@ static void read_grant(const ClnProperty *entry, Reading *reading)
             cln_user_grant(user, scope.keyspace, scope.family, scope.rights);
         else if (**name)
             cln_report_warning(reading->report, entry->line,
-                               "user %s has no password, and cannot log in", CLN_QUOTE_TEXT(*name));
+                               "user %d of the line has no password, and cannot log in",
+                               (int)(name - names) + 1);
     }
 }
 

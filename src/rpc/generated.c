@@ -105,10 +105,11 @@ static gint32 read_string(ThriftProtocol *protocol, char **text, GError **error)
     return -1;
 }
 
-/* Passes on @size, the result of reading the start of something with @count parts. */
+/* Passes on @size, the result of reading the start of something with @count parts. For an empty
+ * list of an unknown type, the library sets @error and yet succeeds. */
 static gint32 descend(ThriftProtocol *protocol, gint32 size, const guint32 *count, GError **error)
 {
-    if (size < 0 || (count && !span_has(protocol->transport, *count, error)))
+    if (size < 0 || (error && *error) || (count && !span_has(protocol->transport, *count, error)))
         return -1;
     return ++((ClnGuardedProtocol *)protocol)->depth <= CLN_DEEPEST + 1 || ends_early(error) ? size
                                                                                              : -1;

@@ -54,7 +54,7 @@ const GPtrArray *cln_shell_keyspaces(ClnShellCatalog *catalog, GError **error)
 
 static void hint_at_case(GError **error, const char *written, const char *known)
 {
-    if (!error || g_ascii_strcasecmp(written, known) != 0)
+    if (!error || g_str_equal(written, known) || g_ascii_strcasecmp(written, known) != 0)
         return;
     char *message = g_strdup_printf("%s (letter case matters: there is %s)", (*error)->message,
                                     CLN_QUOTE_TEXT(known));

@@ -49,6 +49,7 @@ static void start(void)
 {
     signal(SIGPIPE, SIG_IGN);
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
+    g_log_set_fatal_mask("GLib", G_LOG_LEVEL_WARNING);
     g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_WARNING | G_LOG_LEVEL_MESSAGE, ignore, NULL);
     folder = g_dir_make_tmp("cln-fuzz-XXXXXX", NULL);
     g_autofree char *path = g_build_filename(folder, "storage-conf.xml", NULL);

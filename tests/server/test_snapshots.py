@@ -96,6 +96,56 @@ def test_log_kept_apart(new_server, tmp_path, ending):
     assert "colonnade-log is not empty" in said
 
 
+def test_log_of_other_data_is_not_replayed(new_server, tmp_path):
+    server = new_server(storage_conf(CommitLogDirectory="log", DataFileDirectory="data"))
+    server.data_dir = None
+    server.start().connect().put("Standard", "k", b"c", b"v")
+    run("snapshot", tmp_path / "copy", cwd=server.folder)
+    server.stop()
+    server.start().connect().put("Standard", "k", b"later", b"v")
+    server.kill()
+    shutil.rmtree(server.folder / "data")
+    run("restore", "--data-dir", server.folder / "data", tmp_path / "copy")
+    for _ in range(2):
+        assert "was not written with the data" in run("serve", cwd=server.folder, status=1)
+    shutil.rmtree(server.folder / "log")
+    assert server.start().connect().row("Standard", "k") == ROW
+
+
+def test_no_start_on_half_a_restore(new_server, snapshot):
+    other = new_server()
+    (other.data_dir / "colonnade-restoring").mkdir(parents=True)
+    flags = "--config", other.config_path, "--data-dir", other.data_dir
+    assert "a restore did not finish" in run("serve", *flags, status=1)
+    restore(other, snapshot)
+    assert other.start().connect().row("Standard", "k") == ROW
+
+
+@pytest.mark.parametrize("damage", ["changed", "missing"])
+def test_damaged_data_gives_no_snapshot(server, tmp_path, damage):
+    server.connect().put("Standard", "k", b"c", b"v")
+    server.stop()
+    path = next(server.data_dir.glob("colonnade/*.sst"))
+    if damage == "changed":
+        path.write_bytes(b"spoilt" + path.read_bytes()[6:])
+    else:
+        path.unlink()
+    said = take(server, tmp_path / "copy", status=1)
+    assert "the data is damaged" in said
+    assert path.name in said
+    assert not (tmp_path / "copy").exists()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_root_restores_for_the_owner(snapshot, tmp_path):
+    (snapshot / "backup.log").write_text("not a file of the store")
+    folder = tmp_path / "owned"
+    folder.mkdir()
+    os.chown(folder, 12345, 12345)
+    run("restore", "--data-dir", folder, snapshot)
+    assert {path.stat().st_uid for path in folder.rglob("*")} == {12345}
+
+
 def test_restore_overwrites_nothing(server, snapshot):
     server.connect().put("Standard", "later", b"c", b"v")
     assert "is not empty, and nothing is overwritten" in restore(server, snapshot, status=1)

@@ -64,7 +64,7 @@ class Writer:
         key, name = rng.choice(self.keys), b"c%d" % rng.randrange(20)
         family, group = rng.choice([("Standard", None), ("Super", b"s%d" % rng.randrange(4))])
         cell = family, key, group, name
-        kind = rng.choices("put add color delete wide".split(), [50, 15, 15, 20, 1])[0]
+        kind = rng.choices(["put", "add", "color", "delete", "wide"], [50, 15, 15, 20, 1])[0]
         if kind == "put":
             return [(cell, rng.randbytes(rng.choice([1, 20, 2000, 30_000])))]
         if kind == "add":
@@ -126,7 +126,7 @@ class Writer:
 class Architect:
     """Adds and drops an index on the writers' family, and makes, fills and empties another."""
 
-    STATES = ["absent", {}, {b"k": {b"c": b"v"}}, {}]
+    STATES = ("absent", {}, {b"k": {b"c": b"v"}}, {})
 
     def __init__(self):
         self.acknowledged = self.begun = 0

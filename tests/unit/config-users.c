@@ -122,6 +122,9 @@ static void test_kinds_of_secret(void)
 static void test_doubtful_secrets(void)
 {
     static const char *const cases[][4] = {
+        {"", "a=!$6" HASH_TAIL, HASH_TAIL, "remove the line to lock a user"},
+        {"", "a=$6" HASH_TAIL " # Ann", HASH_TAIL, "a hash with other text"},
+        {"", "a=*", "a=*", "remove the line to lock a user"},
         {"", "a=" MD5, MD5, "set PasswordMode to plain or md5"},
         {"<PasswordMode>md5</PasswordMode>", "a=hunter2", "hunter2", "neither 32 hex digits"},
         {"", "a=$zz" HASH_TAIL, HASH_TAIL, "does not know the hash"},
@@ -140,7 +143,7 @@ static void test_warnings(void)
     static const char *const cases[][3] = {
         {"a=x\nhunter2", "K=a", "passwd.properties:2: the line is ignored"},
         {"a=hunter2 ", "K=a", "passwd.properties:1: the space at the end"},
-        {"a=x", "\nK=a,b", "access.properties:2: user \"b\" has no password"},
+        {"a=x", "\nK=a,b", "access.properties:2: user 2 of the line has no password"},
         {"a=x", "k=a", "letter case matters"},
         {"a=x", "K.<all>=a", "\"K.<all>\" is ignored"},
         {"a=x", "# nobody", "access.properties: it names nobody"},

@@ -36,7 +36,9 @@ ClnClientTls *cln_client_tls_new(const char *ca_file, const char *certificate_fi
     SSL_CTX *context = SSL_CTX_new(TLS_client_method());
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
-    if (!ca_file)
+    if (ca_file) /* which may hold the server's own certificate, and not its root */
+        X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
+    else
         SSL_CTX_set_default_verify_paths(context);
     if (!key_file)
         key_file = certificate_file;

@@ -12,7 +12,7 @@ typedef struct {
     ClnRow row;
     ClnHead head;
     gboolean head_changed; /* by more than cln_chain_put */
-    guint n_ignored;       /* for the user: the puts that lost */
+    guint n_ignored; /* for the user: puts that lost, and cells that a delete was too old for */
 
     /* Private. */
     atomic_uint_fast64_t *next_chain;

@@ -6,6 +6,10 @@
 
 static const char *const space_names[CLN_SPACES] = {"default", "heads", "pages", "marks", "index"};
 
+enum {
+    VERIFYING_MB = 256,
+};
+
 typedef enum {
     TO_WRITE,
     TO_LOOK, /* changes no file */
@@ -89,15 +93,49 @@ static gboolean replay_moved_log(ClnDb *db, const ClnLastRun *run, ClnBudget bud
     return flushed;
 }
 
+/* A copy */
+
+static gboolean read_all(ClnDb *db, GError **error)
+{
+    char *status = NULL;
+    rocksdb_readoptions_t *options = rocksdb_readoptions_create();
+    rocksdb_readoptions_set_fill_cache(options, FALSE);
+    for (ClnSpace space = 0; space < CLN_SPACES && !status; space++) {
+        rocksdb_iterator_t *records =
+            rocksdb_create_iterator_cf(db->rocks, options, db->spaces[space]);
+        rocksdb_iter_seek_to_first(records);
+        while (rocksdb_iter_valid(records))
+            rocksdb_iter_next(records);
+        rocksdb_iter_get_error(records, &status);
+        rocksdb_iter_destroy(records);
+    }
+    rocksdb_readoptions_destroy(options);
+    return cln_db_check(status, "read", error);
+}
+
+gboolean cln_db_verify(const char *path, guint64 sequence, ClnMergeFunc merge, GError **error)
+{
+    ClnDb db = {.folder = &(ClnFolder){(char *)path}, .merge = merge};
+    if (!open_rocks(&db, path, cln_budget_of(VERIFYING_MB), TO_LOOK, error))
+        return FALSE;
+    gboolean is_sound =
+        read_all(&db, error) &&
+        (rocksdb_get_latest_sequence_number(db.rocks) >= sequence ||
+         cln_fail(error, CLN_ERROR_SYSTEM, "its commit log lacks writes that were synced"));
+    close_rocks(&db);
+    return is_sound;
+}
+
 /* The whole */
 
 static gboolean open_folder(ClnDb *db, ClnBudget budget, GError **error)
 {
     ClnFolder *folder = db->folder;
     g_auto(ClnLastRun) run = {0};
-    if (!cln_folder_claim_data(folder, error) || !cln_last_run_read(&run, folder, error) ||
-        !cln_folder_claim_log(folder, error) || !check_left_log(db, &run, budget, error) ||
-        !replay_moved_log(db, &run, budget, error) ||
+    if (!cln_folder_claim_data(folder, error) || !cln_folder_check_restored(folder, error) ||
+        !cln_last_run_read(&run, folder, error) || !cln_folder_claim_log(folder, error) ||
+        !check_left_log(db, &run, budget, error) || !replay_moved_log(db, &run, budget, error) ||
+        !cln_last_run_check_log(&run, folder, error) ||
         !open_rocks(db, folder->log, budget, TO_WRITE, error) ||
         (folder->is_new && !cln_folder_write_format(folder, error)))
         return FALSE;
@@ -148,6 +186,7 @@ void cln_db_interrupt(ClnDb *db)
 gboolean cln_db_close(ClnDb *db, GError **error)
 {
     gboolean flushed = cln_db_sync(db, error) && cln_db_flush(db, error) && cln_db_sync(db, error);
+    close_rocks(db);
     if (flushed)
         cln_synced_end(db->synced);
     db_free(db);

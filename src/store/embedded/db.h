@@ -31,6 +31,10 @@ typedef struct ClnDb ClnDb;
 ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector,
                    ClnMergeFunc merge, GError **error);
 
+/* Reads every record of the database in the folder @path, which also holds its log, and changes
+ * nothing. Its writes must reach to the number @sequence. */
+gboolean cln_db_verify(const char *path, guint64 sequence, ClnMergeFunc merge, GError **error);
+
 gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes patch, ClnBuffer *out);
 
 /* Makes compactions that are under way give up. Only closing may follow. */

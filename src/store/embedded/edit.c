@@ -117,10 +117,12 @@ static void remove_from_page(ClnChain *chain, ClnPage *cells, const ClnSweep *sw
     for (guint i = kept; i < end; i++) {
         ClnCell cell;
         cln_slot_decode(&cells->slots[i], &cell);
-        if (cell.timestamp > sweep->timestamp)
+        if (cell.timestamp > sweep->timestamp) {
             cells->slots[kept++] = cells->slots[i];
-        else
+            chain->n_ignored++;
+        } else {
             cln_index_update(chain->txn, &chain->row, &cell, NULL);
+        }
     }
     if (kept < end)
         cln_chain_remove(chain, cells, kept, end);

@@ -73,6 +73,15 @@ gboolean cln_folder_check_format(const char *path, GError **error)
                     path, (guint)version, FORMAT_VERSION);
 }
 
+gboolean cln_folder_check_restored(const ClnFolder *folder, GError **error)
+{
+    g_autofree char *gathering = g_strconcat(folder->data, CLN_RESTORING, NULL);
+    return !folder->is_new || !g_file_test(gathering, G_FILE_TEST_EXISTS) ||
+           cln_fail(error, CLN_ERROR_SYSTEM,
+                    "a restore did not finish; run it again, or delete %s to start without data",
+                    gathering);
+}
+
 gboolean cln_folder_write_format(const ClnFolder *folder, GError **error)
 {
     g_autofree char *file = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
@@ -81,7 +90,8 @@ gboolean cln_folder_write_format(const ClnFolder *folder, GError **error)
 
 gboolean cln_folder_is_log_file(const char *name)
 {
-    return g_str_has_suffix(name, ".log");
+    gsize digits = strspn(name, G_CSET_DIGITS);
+    return digits && g_str_equal(name + digits, ".log");
 }
 
 gboolean cln_folder_is_data_file(const char *name)

@@ -6,6 +6,9 @@
 
 #define CLN_FORMAT_FILE "FORMAT"
 
+/* After the data's path, names where a restore gathers its files. */
+#define CLN_RESTORING "-restoring"
+
 typedef struct {
     char *data;
     char *log;       /* inside @data, unless it is kept apart */
@@ -26,6 +29,9 @@ gboolean cln_folder_claim_data(ClnFolder *folder, GError **error);
 gboolean cln_folder_claim_log(ClnFolder *folder, GError **error);
 
 gboolean cln_folder_check_format(const char *path, GError **error);
+
+/* Refuses a new folder that a restore did not finish filling. */
+gboolean cln_folder_check_restored(const ClnFolder *folder, GError **error);
 
 /* For a new folder, once all else is in it. */
 gboolean cln_folder_write_format(const ClnFolder *folder, GError **error);

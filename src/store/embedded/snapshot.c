@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "store/embedded/head.h"
 #include "store/embedded/lender.h"
 #include "store/embedded/synced.h"
 
@@ -48,6 +49,15 @@ static gboolean copy_files(const Copy *copy, const char *folder,
     return names != NULL;
 }
 
+/* Checksums of damaged files would pass them off as sound. */
+static gboolean verify(const Copy *copy, guint64 sequence, GError **error)
+{
+    if (cln_db_verify(copy->to, sequence, cln_head_merge, error))
+        return TRUE;
+    g_prefix_error(error, "the data is damaged, so its copy was not kept: ");
+    return FALSE;
+}
+
 static gboolean copy_running(const Copy *copy, ClnLoan *loan, GError **error)
 {
     g_autoptr(GError) failure = NULL;
@@ -55,7 +65,8 @@ static gboolean copy_running(const Copy *copy, ClnLoan *loan, GError **error)
         copy_files(copy, cln_loan_folder(loan), cln_folder_is_log_file, &failure);
     /* A file that has gone is better explained by the server's having stopped. */
     return cln_loan_confirm(loan, error) &&
-           (!failure || cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message));
+           (!failure || cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message)) &&
+           verify(copy, 0, error);
 }
 
 static gboolean copy_stopped(const Copy *copy, ClnFolder *folder, GError **error)
@@ -63,7 +74,8 @@ static gboolean copy_stopped(const Copy *copy, ClnFolder *folder, GError **error
     g_auto(ClnLastRun) run = {0};
     return cln_folder_claim_data(folder, error) && cln_last_run_read(&run, folder, error) &&
            copy_files(copy, folder->data, cln_folder_is_data_file, error) &&
-           (!run.left_log || copy_files(copy, run.left_log, cln_folder_is_log_file, error));
+           (!run.left_log || copy_files(copy, run.left_log, cln_folder_is_log_file, error)) &&
+           verify(copy, run.sequence, error);
 }
 
 gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out, GError **error)
@@ -141,9 +153,7 @@ static gboolean check_all_listed(const char *from, const char *to, GError **erro
 static gboolean check_vacant(const char *folder, GError **error)
 {
     return cln_files_is_empty(folder) ||
-           cln_invalid(error,
-                       "%s is not empty, and nothing is overwritten; move it away, or restore to "
-                       "another --data-dir",
+           cln_invalid(error, "%s is not empty, and nothing is overwritten; move it away first",
                        folder);
 }
 
@@ -162,13 +172,14 @@ gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char
         return FALSE;
 
     /* The files gather beside their folder, and take its place in one step. */
-    g_autofree char *gathering = g_strconcat(target->data, "-restoring", NULL);
+    g_autofree char *gathering = g_strconcat(target->data, CLN_RESTORING, NULL);
     g_autoptr(GString) line = g_string_new(NULL);
     *out = (ClnCopied){0};
     cln_files_remove_folder(gathering);
     if (cln_files_make_folder(gathering, error) &&
         copy_listed(&(Copy){gathering, line, out}, from, list_path, error) &&
         check_all_listed(from, gathering, error) && cln_last_run_leave_log(gathering, error) &&
+        cln_files_give_folder(gathering, data_dir, error) &&
         (!rename(gathering, target->data) || cln_files_fail(error, "replace", target->data)))
         return cln_files_sync_folder(data_dir, error);
     cln_files_remove_folder(gathering);

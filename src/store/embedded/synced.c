@@ -65,8 +65,9 @@ gboolean cln_last_run_read(ClnLastRun *run, const ClnFolder *folder, GError **er
                        g_ascii_strtoull(text + FIELD_SIZE, NULL, 10),
                        g_ascii_strtoull(text + 2 * FIELD_SIZE, NULL, 10)};
     g_autofree char *data = g_canonicalize_filename(folder->data, NULL);
-    *run = (ClnLastRun){text[LINE_SIZE] ? g_canonicalize_filename(text + LINE_SIZE, data) : NULL,
-                        line.sequence};
+    *run =
+        (ClnLastRun){TRUE, text[LINE_SIZE] ? g_canonicalize_filename(text + LINE_SIZE, data) : NULL,
+                     line.sequence};
     return check_manifest(folder->data, line, error) &&
            (!run->left_log || g_file_test(run->left_log, G_FILE_TEST_IS_DIR) ||
             cln_fail(error, CLN_ERROR_SYSTEM,
@@ -78,6 +79,24 @@ gboolean cln_last_run_read(ClnLastRun *run, const ClnFolder *folder, GError **er
 void cln_last_run_clear(ClnLastRun *run)
 {
     g_clear_pointer(&run->left_log, g_free);
+}
+
+gboolean cln_last_run_check_log(const ClnLastRun *run, const ClnFolder *folder, GError **error)
+{
+    g_autofree char *log = g_canonicalize_filename(folder->log, NULL);
+    if (!run->is_noted || !g_strcmp0(run->left_log, log))
+        return TRUE;
+    g_autoptr(GPtrArray) names = cln_files_list(log, error);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(log, names->pdata[i], NULL);
+        struct stat file;
+        if (cln_folder_is_log_file(names->pdata[i]) && !stat(path, &file) && file.st_size)
+            return cln_fail(error, CLN_ERROR_SYSTEM,
+                            "%s was not written with the data in %s, which may be a restored copy; "
+                            "move %s away, or put its own data back",
+                            path, folder->data, log);
+    }
+    return names != NULL;
 }
 
 static gboolean write_note(const char *data, const char *log, GError **error)
@@ -194,6 +213,6 @@ gboolean cln_synced_advance(ClnSynced *synced, guint64 sequence, GError **error)
 
 void cln_synced_end(ClnSynced *synced)
 {
-    if (ftruncate(synced->note, LINE_SIZE))
+    if (!cln_files_sync_folder(synced->folder->log, NULL) || ftruncate(synced->note, LINE_SIZE))
         g_debug("could not note the end: %s", g_strerror(errno));
 }

@@ -11,6 +11,7 @@
 
 /* What the last run has noted. */
 typedef struct {
+    gboolean is_noted;
     char *left_log;   /* where its log is, unless it closed */
     guint64 sequence; /* RocksDB's number of a write that it had synced */
 } ClnLastRun;
@@ -19,6 +20,9 @@ typedef struct {
 gboolean cln_last_run_read(ClnLastRun *run, const ClnFolder *folder, GError **error);
 void cln_last_run_clear(ClnLastRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnLastRun, cln_last_run_clear)
+
+/* Refuses writes in @folder's log that the last run did not leave there. */
+gboolean cln_last_run_check_log(const ClnLastRun *run, const ClnFolder *folder, GError **error);
 
 /* Notes that the folder @path has a log among its own files, as a snapshot does. */
 gboolean cln_last_run_leave_log(const char *path, GError **error);
@@ -33,5 +37,5 @@ void cln_synced_free(ClnSynced *synced);
  * failure in errno too. */
 gboolean cln_synced_advance(ClnSynced *synced, guint64 sequence, GError **error);
 
-/* Notes that all of the log is in data files. */
+/* Notes that all of the log is in data files, once RocksDB has closed and so deleted it. */
 void cln_synced_end(ClnSynced *synced);
