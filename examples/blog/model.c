@@ -246,6 +246,9 @@ void model_edit(Store *store, const char *slug, JsonObject *old, JsonObject *pos
 
 void model_delete(Store *store, const char *slug, JsonObject *old)
 {
+    store_explain(store, "A delete covers only what is not later than itself, and the last comment "
+                         "may be from a clock that is ahead.");
+    json_object_unref(store_slice(store, &COMMENTS, slug, NULL, REVERSED, 1));
     store_delete_row(store, &ENTRIES, slug);
     store_delete_row(store, &COMMENTS, slug);
     prune(store, ALL_POSTS, slug, FALSE);

@@ -28,6 +28,8 @@ struct Store {
     guint16 port;
     const ClnCredentials *credentials;
     ClassicCassandraIf *client;
+    GHashTable
+        *deleted_ahead; /* by key, the timestamps of row deletes that were ahead of the clock */
 
     /* Since the reset: */
     GError *error;
@@ -48,8 +50,13 @@ static void change_free(void *data)
 Store *store_new(const char *host, guint16 port, const ClnCredentials *credentials)
 {
     Store *store = g_new(Store, 1);
-    *store = (Store){g_strdup(host), port, credentials, .calls = json_array_new(),
-                     .changes = g_ptr_array_new_with_free_func(change_free)};
+    *store =
+        (Store){g_strdup(host),
+                port,
+                credentials,
+                .calls = json_array_new(),
+                .deleted_ahead = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                .changes = g_ptr_array_new_with_free_func(change_free)};
     return store;
 }
 
@@ -59,6 +66,7 @@ void store_free(Store *store)
     g_clear_error(&store->error);
     json_array_unref(store->calls);
     g_ptr_array_unref(store->changes);
+    g_hash_table_unref(store->deleted_ahead);
     g_free(store->host);
     g_free(store);
 }
@@ -349,13 +357,32 @@ static GHashTable *mutation_map(GPtrArray *changes, gint64 timestamp)
     return keys;
 }
 
+/* The higher timestamp wins, and what we read may come from a clock that is ahead of ours. A delete
+ * that had to follow such a clock cannot be read back, so it is remembered. */
+static gint64 next_timestamp(Store *store)
+{
+    gint64 now = g_get_real_time(), newest = store->newest;
+    for (guint i = 0; i < store->changes->len; i++) {
+        const Change *change = store->changes->pdata[i];
+        const gint64 *deleted = g_hash_table_lookup(store->deleted_ahead, change->key);
+        newest = deleted ? MAX(newest, *deleted) : newest;
+    }
+    gint64 timestamp = MAX(now, MIN(newest, G_MAXINT64 - 1) + 1);
+    for (guint i = 0; i < store->changes->len && timestamp > now; i++) {
+        const Change *change = store->changes->pdata[i];
+        if (!change->columns)
+            g_hash_table_insert(store->deleted_ahead, g_strdup(change->key),
+                                g_memdup2(&timestamp, sizeof timestamp));
+    }
+    return timestamp;
+}
+
 void store_commit(Store *store)
 {
     Call call;
     if (!begin_call(store, &call, "batch_mutate", NULL))
         return;
-    /* The higher timestamp wins, and what we read may come from a clock that is ahead of ours. */
-    gint64 timestamp = MAX(g_get_real_time(), MIN(store->newest, G_MAXINT64 - 1) + 1);
+    gint64 timestamp = next_timestamp(store);
     g_autoptr(GHashTable) mutations = mutation_map(store->changes, timestamp);
     classic_cassandra_if_batch_mutate(store->client, KEYSPACE, mutations, ONE, FAILURES(call));
     end_call(store, &call);

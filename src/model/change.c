@@ -77,6 +77,8 @@ gboolean cln_change_update_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def,
 
 gboolean cln_change_drop_keyspace(ClnSchema *draft, const char *name, GError **error)
 {
+    if (!cln_schema_find(draft, cln_bytes_of(name), NULL) && drop_retired(draft, name, CLN_ABSENT))
+        return TRUE;
     ClnKeyspace *keyspace = find_keyspace(draft, name, error);
     if (!keyspace)
         return FALSE;

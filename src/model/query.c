@@ -84,6 +84,14 @@ static gboolean set_bound(ClnScan *scan, ClnRowBound *bound, const char *which, 
            cln_family_refuse(family, error, "%s", cause->message);
 }
 
+/* RandomPartitioner writes the ring's end as 0, which is also a token before every key. */
+static gboolean is_end_of_ring(const ClnPartitioner *partitioner, ClnBytes text)
+{
+    g_auto(ClnBuffer) end = {0};
+    partitioner->format(CLN_EMPTY, &end);
+    return text.data && cln_bytes_equal(text, cln_buffer_bytes(&end));
+}
+
 gboolean cln_scan_set_range(ClnScan *scan, const ClnKeyRange *range, GError **error)
 {
     const ClnFamily *family = scan->slice.parent.family;
@@ -97,6 +105,8 @@ gboolean cln_scan_set_range(ClnScan *scan, const ClnKeyRange *range, GError **er
         return cln_family_refuse(family, error, "the number of rows is %d; it must be positive",
                                  range->count);
     scan->count = range->count;
+    if (start->key.data && is_end_of_ring(scan->schema->partitioner, range->end_token))
+        scan->end.token.len = 0;
     if (!start->key.len || !end->token.len)
         return TRUE;
 

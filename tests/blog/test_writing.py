@@ -44,6 +44,15 @@ def test_a_post_never_overwrites_another(writer):
     assert addresses == [f"/post/{s}" for s in ("same", "same-2", "same-3", "post", "post-2")]
 
 
+def test_a_clock_that_is_ahead_loses_no_post_and_keeps_no_comment(writer, other):
+    ahead = time.time_ns() // 1000 + 3600 * 10**6
+    other.put("BlogEntries", "same", {"title": "Same"}, timestamp=ahead)
+    other.put("Comments", "same", {time_uuid(1): {"comment": "Old"}}, timestamp=ahead + 100)
+    writer.submit("/delete/same")
+    assert writer.get(writer.publish("Same")).comments() == []
+    assert other.family("BlogEntries")["same"]["body"] == "Text."
+
+
 def test_a_slug_a_tag_and_an_author_may_share_a_key(writer, other):
     writer.submit("/new-author", name="x")
     writer.publish("x", "x", author="x")

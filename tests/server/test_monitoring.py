@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from support import PATIENCE, SOURCE, v19
-from support.client import KEYSPACE, ONE, write
+from support.client import KEYSPACE, ONE, path, write
 from support.logins import SIMPLE, log_in, set_users
 from support.monitor import get, metric, port_of, samples
 from support.server import FAMILIES, storage_conf
@@ -71,7 +71,8 @@ def test_mixed_timestamp_units_show(server, client):
     for late in range(3):
         client.put("Standard", "k", b"c", b"milliseconds", 1_700_000_001_000 + late)
     assert metric(server, "ignored_writes_total", family="Standard") == 3
-    assert metric(server, "ignored_writes_total") == 3
+    client.remove(KEYSPACE, "k", path("Standard"), 1_700_000_002_000, ONE)
+    assert metric(server, "ignored_writes_total") == 4
 
 
 def test_connections_disk_and_cache(server):

@@ -61,6 +61,10 @@ def test_splits_follow_the_data(new_server, partitioner):
         assert 125 <= len(part) <= 500
         assert split.row_count == pytest.approx(len(part), rel=0.25)
 
+    last = list(parts[-1])
+    assert list(client.rows("Standard", start_key=last[3], end_token=whole[1])) == last[3:]
+    assert sorted(client.rows("Standard", start_key=b"", end_token=whole[1])) == keys
+
     finer = client.describe_splits("Standard", *pairs[2], 50)
     assert (finer[0], finer[-1]) == pairs[2]
     assert 3 <= len(finer) - 1 <= 10

@@ -5,6 +5,9 @@ import time
 import pytest
 
 from support import PATIENCE
+from support.disk import eventually
+from support.monitor import metric
+from support.server import storage_conf
 from support.v19 import ONE, Invalid, equals, family_def, indexed, path, write
 
 ROWS = 30_000
@@ -92,3 +95,26 @@ def test_index_that_comes_back_has_no_old_entries(client19):
     add_index(client19)
     assert client19.find("People", b"town", town_of(0)) == []
     assert client19.find("People", b"town", b"Bath") == [b"0"]
+
+
+def test_indexes_are_intersected_and_tidied(new_server):
+    server = new_server(storage_conf(MetricsPort=0)).start()
+    client = server.connect19()
+    columns = [indexed(b"state"), indexed(b"group")]
+    client.system_add_column_family(family_def("People", column_metadata=columns))
+    for numbers, name in (range(5000), b"state"), (range(4997, 6000), b"group"):
+        row = {"People": [write(name, b"old")]}
+        client.batch_mutate({b"%d" % number: row for number in numbers}, ONE)
+
+    both = [equals(b"state", b"old"), equals(b"group", b"old")]
+    for expressions in both, both[::-1]:
+        found = client.rows("People", start_key=b"", end_key=b"", row_filter=expressions)
+        assert sorted(found) == [b"4997", b"4998", b"4999"]
+
+    # A lookup that meets many dead entries has them compacted, which writes the first data file.
+    row = {"People": [write(b"state", b"new", 2)]}
+    client.batch_mutate({b"%d" % number: row for number in range(5000)}, ONE)
+    assert metric(server, "disk_bytes") == 0
+    assert client.find("People", b"state", b"old") == []
+    eventually(lambda: metric(server, "disk_bytes") > 0)
+    assert len(client.find("People", b"group", b"old")) == 1003

@@ -201,6 +201,14 @@ def test_calls_and_edits_of_the_file_keep_each_other(server, client19):
         client19 = after_a_kill(server)
 
 
+def test_keyspace_taken_out_of_the_file_can_be_dropped(server, client19):
+    client19.put("Standard", b"k", b"c", b"v")
+    assert server.reload("<Keyspaces/>")[0]
+    client19.system_drop_keyspace(KEYSPACE)
+    assert server.reload(storage_conf())[0]
+    assert client19.row("Standard", b"k") == {}
+
+
 def test_new_name_of_a_declared_index_lasts(new_server):
     people = '<ColumnFamily Name="People"><Column Name="a" Indexed="true"/></ColumnFamily>'
     server = new_server(storage_conf(in_keyspace=people)).start()

@@ -1,10 +1,12 @@
 #include "store/embedded/janitor.h"
 
+#include "base/ordered.h"
 #include "store/embedded/chores.h"
 #include "store/embedded/store-private.h"
 
 enum {
     RETRY_AFTER_SECONDS = 5,
+    REST_PER_TIDYING = 10, /* times as long as it took */
 };
 
 struct ClnJanitor {
@@ -14,6 +16,8 @@ struct ClnJanitor {
     GMutex mutex;
     GCond changed;
     gboolean woken;
+    ClnBuffer untidy;  /* a prefix, which stays until it is compacted */
+    gint64 tidy_after; /* in monotonic time */
     gint stopping;
 };
 
@@ -42,6 +46,27 @@ static gboolean rest(ClnJanitor *janitor, gboolean has_failed)
     return !g_atomic_int_get(&janitor->stopping);
 }
 
+static void tidy(ClnJanitor *janitor)
+{
+    g_auto(ClnBuffer) from = {0};
+    g_auto(ClnBuffer) to = {0};
+    g_mutex_lock(&janitor->mutex);
+    cln_buffer_set(&from, cln_buffer_bytes(&janitor->untidy));
+    g_mutex_unlock(&janitor->mutex);
+    if (!from.len)
+        return;
+    cln_buffer_set(&to, cln_buffer_bytes(&from));
+    cln_ordered_skip_past(&to);
+    gint64 started = g_get_monotonic_time();
+    cln_db_compact(janitor->store->db, from.data[0],
+                   (ClnSpan){cln_bytes_after(cln_buffer_bytes(&from), 1),
+                             cln_bytes_after(cln_buffer_bytes(&to), 1)});
+    gint64 now = g_get_monotonic_time();
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&janitor->mutex);
+    janitor->untidy.len = 0;
+    janitor->tidy_after = now + REST_PER_TIDYING * (now - started);
+}
+
 static gpointer run(gpointer data)
 {
     ClnJanitor *janitor = data;
@@ -51,6 +76,7 @@ static gpointer run(gpointer data)
         if (!cln_janitor_finish(janitor, &error) && !has_failed)
             g_warning("background work is held up, and will be tried again: %s", error->message);
         has_failed = error != NULL;
+        tidy(janitor);
     } while (rest(janitor, has_failed));
     return NULL;
 }
@@ -73,6 +99,16 @@ void cln_janitor_wake(ClnJanitor *janitor)
     g_cond_signal(&janitor->changed);
 }
 
+void cln_janitor_tidy(ClnJanitor *janitor, ClnBytes prefix)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&janitor->mutex);
+    if (janitor->untidy.len || g_get_monotonic_time() < janitor->tidy_after)
+        return;
+    cln_buffer_set(&janitor->untidy, prefix);
+    janitor->woken = TRUE;
+    g_cond_signal(&janitor->changed);
+}
+
 void cln_janitor_stop(ClnJanitor *janitor)
 {
     g_atomic_int_set(&janitor->stopping, TRUE);
@@ -82,5 +118,6 @@ void cln_janitor_stop(ClnJanitor *janitor)
     g_mutex_clear(&janitor->working);
     g_mutex_clear(&janitor->mutex);
     g_cond_clear(&janitor->changed);
+    cln_buffer_clear(&janitor->untidy);
     g_free(janitor);
 }

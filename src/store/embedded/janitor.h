@@ -12,5 +12,9 @@ void cln_janitor_stop(ClnJanitor *janitor);
 /* Says that there is a new chore. */
 void cln_janitor_wake(ClnJanitor *janitor);
 
+/* Asks for the keys that begin with @prefix to be compacted. Such wishes are not stored, and are
+ * dropped while they take more than their share of the time. */
+void cln_janitor_tidy(ClnJanitor *janitor, ClnBytes prefix);
+
 /* Does the chores on the caller's thread, until none is left that can be done. */
 gboolean cln_janitor_finish(ClnJanitor *janitor, GError **error);

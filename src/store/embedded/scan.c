@@ -1,24 +1,25 @@
 /* Scans: rows in token order, found among the heads or nominated by an index. */
 #include "base/ordered.h"
 #include "store/embedded/index.h"
+#include "store/embedded/janitor.h"
 #include "store/embedded/slicer.h"
 #include "store/embedded/store-private.h"
 
 enum {
-    /* How many entries of each usable index are counted, to choose among them. */
-    SAMPLE = 256,
+    MOST_DEAD_ENTRIES = 1000, /* in a row, before an index is worth compacting */
 };
 
 typedef struct {
+    ClnStore *store;
     const ClnScan *scan;
     ClnTxn txn;
     ClnCursor cursor;
     ClnSlicer slicer;
     ClnSlice start_slice;
     ClnSlicer start_slicer;
-    ClnBuffer key; /* of a head or an index entry; its first @shared bytes stay */
-    gsize shared;
-    ClnBuffer scratch;
+    GArray *sources; /* of ClnBytes: how the keys of heads, or of each index's entries, begin */
+    ClnBuffer id;    /* of the row at hand */
+    ClnBuffer key, scratch;
     gint32 left;
 } Scanner;
 
@@ -28,35 +29,23 @@ static void scanner_clear(Scanner *scanner)
     cln_slicer_clear(&scanner->start_slicer);
     cln_slice_clear(&scanner->start_slice);
     cln_cursor_clear(&scanner->cursor);
+    g_clear_pointer(&scanner->sources, g_array_unref);
+    cln_buffer_clear(&scanner->id);
     cln_buffer_clear(&scanner->key);
     cln_buffer_clear(&scanner->scratch);
     cln_txn_end(&scanner->txn);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scanner, scanner_clear)
 
-/* Finds the first record at or after @id, or after the last one found where @id is absent. */
-static gboolean advance(Scanner *scanner, ClnBytes id, ClnRecord *found)
+/* Where rows come from */
+
+static void add_source(Scanner *scanner)
 {
-    ClnBuffer *key = &scanner->key;
-    if (id.data) {
-        key->len = scanner->shared;
-        cln_buffer_append(key, id);
-    }
-    if (!cln_txn_seek(&scanner->txn, id.data ? CLN_AT_OR_AFTER : CLN_AFTER, cln_buffer_bytes(key),
-                      scanner->shared, found))
-        return FALSE;
-    cln_buffer_set(key, found->key);
-    return TRUE;
+    ClnBytes prefix = cln_bytes_keep(scanner->txn.arena, cln_buffer_bytes(&scanner->key));
+    g_array_append_val(scanner->sources, prefix);
 }
 
-/* Choosing where rows come from */
-
-static void use_index(Scanner *scanner, const ClnFilter *filter)
-{
-    cln_index_key_start(&scanner->key, filter->column, filter->value);
-    scanner->shared = scanner->key.len;
-}
-
+/* An index that is still being built is not used, so the answer is right from the start. */
 static gboolean is_usable(Scanner *scanner, const ClnFilter *filter)
 {
     if (!cln_filter_is_indexed(filter))
@@ -65,33 +54,53 @@ static gboolean is_usable(Scanner *scanner, const ClnFilter *filter)
     return !cln_txn_get(&scanner->txn, still_building, &scanner->scratch);
 }
 
-static guint sample(Scanner *scanner, const ClnFilter *filter, guint most)
-{
-    use_index(scanner, filter);
-    guint count = 0;
-    for (ClnRecord found; count < most && advance(scanner, count ? CLN_ABSENT : CLN_EMPTY, &found);)
-        count++;
-    return count;
-}
-
-/* An index that is still being built is not used, so the answer is right from the start. */
-static void choose_source(Scanner *scanner)
+static void choose_sources(Scanner *scanner)
 {
     const GArray *filters = scanner->scan->filters;
-    const ClnFilter *best = NULL;
+    scanner->sources = g_array_new(FALSE, FALSE, sizeof(ClnBytes));
     for (guint i = 0; i < filters->len; i++) {
         const ClnFilter *filter = &g_array_index(filters, ClnFilter, i);
-        if (!is_usable(scanner, filter))
-            continue;
-        guint to_beat = best ? sample(scanner, best, SAMPLE) : 0;
-        if (!best || sample(scanner, filter, to_beat) < to_beat)
-            best = filter;
+        if (is_usable(scanner, filter)) {
+            cln_index_key_start(&scanner->key, filter->column, filter->value);
+            add_source(scanner);
+        }
     }
-    if (best)
-        use_index(scanner, best);
-    else
-        scanner->shared =
-            cln_key_start(&scanner->key, CLN_SPACE_HEADS, scanner->cursor.family->id).len;
+    if (!scanner->sources->len) {
+        cln_key_start(&scanner->key, CLN_SPACE_HEADS, scanner->cursor.family->id);
+        add_source(scanner);
+    }
+}
+
+/* RocksDB steps over the entries of rows that no longer match, until it has compacted them. */
+static gboolean seek_source(Scanner *scanner, ClnBytes prefix, ClnSeek how, ClnRecord *found)
+{
+    cln_buffer_set(&scanner->key, prefix);
+    cln_buffer_append(&scanner->key, cln_buffer_bytes(&scanner->id));
+    gboolean is_index = prefix.data[0] == CLN_SPACE_INDEX;
+    guint64 before = is_index ? cln_view_deletes_skipped() : 0;
+    gboolean is_found =
+        cln_txn_seek(&scanner->txn, how, cln_buffer_bytes(&scanner->key), prefix.len, found);
+    if (is_index && cln_view_deletes_skipped() - before > MOST_DEAD_ENTRIES)
+        cln_janitor_tidy(scanner->store->janitor, prefix);
+    return is_found;
+}
+
+/* Moves @id on to the next row before @end that all sources have. Each skips to where the last one
+ * stopped, so the smallest decides the cost. */
+static gboolean nominate(Scanner *scanner, ClnSeek how, ClnBytes end, ClnRecord *found)
+{
+    const GArray *sources = scanner->sources;
+    for (guint agreed = 0, turn = 0; agreed < sources->len; turn++, how = CLN_AT_OR_AFTER) {
+        ClnBytes prefix = g_array_index(sources, ClnBytes, turn % sources->len);
+        if (!seek_source(scanner, prefix, how, found))
+            return FALSE;
+        ClnBytes id = cln_bytes_after(found->key, prefix.len);
+        if (!cln_precedes(id, end))
+            return FALSE;
+        agreed = cln_bytes_equal(id, cln_buffer_bytes(&scanner->id)) ? agreed + 1 : 1;
+        cln_buffer_set(&scanner->id, id);
+    }
+    return TRUE;
 }
 
 /* Rows */
@@ -135,10 +144,10 @@ static void deliver(Scanner *scanner, ClnBytes id)
 static void scan_span(Scanner *scanner, ClnSpan ids)
 {
     ClnRecord found;
-    for (ClnBytes at = ids.from; scanner->left && advance(scanner, at, &found); at = CLN_ABSENT) {
-        ClnBytes id = cln_bytes_after(found.key, scanner->shared);
-        if (!cln_precedes(id, ids.to))
-            return;
+    cln_buffer_set(&scanner->id, ids.from);
+    for (ClnSeek how = CLN_AT_OR_AFTER; scanner->left && nominate(scanner, how, ids.to, &found);
+         how = CLN_AFTER) {
+        ClnBytes id = cln_buffer_bytes(&scanner->id);
         if (found.key.data[0] == CLN_SPACE_HEADS)
             cln_cursor_open_record(&scanner->cursor, found.value);
         else if (scanner->txn.now < cln_index_entry_expires(found.value))
@@ -194,7 +203,7 @@ static gboolean freeze(ClnStore *store, Scanner *scanner, GError **error)
 
 gboolean cln_store_scan(ClnStore *store, const ClnScan *scan, ClnSink *sink, GError **error)
 {
-    g_auto(Scanner) scanner = {scan, .left = scan->count};
+    g_auto(Scanner) scanner = {store, scan, .left = scan->count};
     cln_store_begin(store, &scanner.txn, CLN_PATIENT);
     if (!freeze(store, &scanner, error))
         return FALSE;
@@ -206,7 +215,7 @@ gboolean cln_store_scan(ClnStore *store, const ClnScan *scan, ClnSink *sink, GEr
             return FALSE;
         cln_slicer_init(&scanner.start_slicer, &scanner.cursor, &scanner.start_slice, sink);
     }
-    choose_source(&scanner);
+    choose_sources(&scanner);
     scan_ring(&scanner);
     return cln_txn_check(&scanner.txn, error);
 }

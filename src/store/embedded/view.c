@@ -140,6 +140,14 @@ static gboolean seek_stored(ClnView *view, ClnSeek how, ClnBytes key, gsize shar
     return cln_db_check(status, "read", error);
 }
 
+guint64 cln_view_deletes_skipped(void)
+{
+    rocksdb_perfcontext_t *counts = rocksdb_perfcontext_create();
+    guint64 skipped = rocksdb_perfcontext_metric(counts, rocksdb_internal_delete_skipped_count);
+    rocksdb_perfcontext_destroy(counts);
+    return skipped;
+}
+
 /* The cache first. The watch is asked after each lookup, since only then does it vouch for it. */
 
 static gboolean is_watching(const ClnView *view, ClnBytes key, ClnSpace space)

@@ -34,6 +34,9 @@ void cln_view_freeze(ClnView *view);
 /* Whether getting the head @key is cheap, or else a good use of the cache's free room. */
 gboolean cln_view_is_near(const ClnView *view, ClnBytes key);
 
+/* Counts the deleted records that this thread's seeks have stepped over. */
+guint64 cln_view_deletes_skipped(void);
+
 /* Each returns FALSE where it finds nothing, and where it fails. txn.h has the rest. */
 gboolean cln_view_get(ClnView *view, ClnBytes key, ClnBuffer *value, GError **error);
 gboolean cln_view_seek(ClnView *view, ClnSeek how, ClnBytes key, gsize shared, ClnRecord *found,
