@@ -70,14 +70,14 @@ class Disk:
         """For a server that was killed: drops what it had not synced or, given `rng`, some of it.
 
         A kernel writes files back in the order they were dirtied, so only the first log file with
-        unsynced bytes can keep some.
+        unsynced bytes or an unsynced name can keep some.
         """
         sizes, named = self.durable()
         log_is_cut = False
         for path in self.files():
             synced, size = sizes.get(path, 0), path.stat().st_size
             is_lucky = rng and rng.random() < 0.5 and not (path.suffix == ".log" and log_is_cut)
-            log_is_cut |= path.suffix == ".log" and synced < size
+            log_is_cut |= path.suffix == ".log" and (synced < size or path not in named)
             if path not in named and not is_lucky:
                 path.unlink()
             elif synced < size:

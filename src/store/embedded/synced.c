@@ -172,24 +172,30 @@ static gboolean sync_growth(const char *path, guint64 *size, GError **error)
     return is_synced;
 }
 
-/* The oldest first, so that a loss of power meanwhile leaves no hole. */
+static gboolean sync_new_names(const ClnSynced *synced, const GPtrArray *names, GError **error)
+{
+    for (guint i = 0; i < names->len; i++) {
+        if (!g_hash_table_contains(synced->sizes, names->pdata[i]))
+            return cln_files_sync_folder(synced->folder->log, error);
+    }
+    return TRUE;
+}
+
+/* The names and then the oldest first, so that a loss of power meanwhile leaves no hole. */
 static gboolean sync_log(ClnSynced *synced, GError **error)
 {
     g_autoptr(GPtrArray) names = cln_files_list(synced->folder->log, error);
+    if (!names || !sync_new_names(synced, names, error))
+        return FALSE;
     g_autoptr(GHashTable) sizes = sizes_new();
-    gboolean has_new_name = FALSE;
-    for (guint i = 0; names && i < names->len; i++) {
+    for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         g_autofree char *path = g_build_filename(synced->folder->log, name, NULL);
-        gpointer before = NULL;
-        has_new_name |= !g_hash_table_lookup_extended(synced->sizes, name, NULL, &before);
-        guint64 size = GPOINTER_TO_SIZE(before);
+        guint64 size = GPOINTER_TO_SIZE(g_hash_table_lookup(synced->sizes, name));
         if (!sync_growth(path, &size, error))
             return FALSE;
         g_hash_table_insert(sizes, g_strdup(name), GSIZE_TO_POINTER(size));
     }
-    if (!names || (has_new_name && !cln_files_sync_folder(synced->folder->log, error)))
-        return FALSE;
     g_hash_table_unref(synced->sizes);
     synced->sizes = g_steal_pointer(&sizes);
     return TRUE;
