@@ -4,8 +4,21 @@
 
 enum {
     SLOW_LOOKUP_US = 100,
+    /* A few short waits cost less than handing every read to a worker. */
+    BEARABLE_US = 5000,
+    WINDOW_US = G_USEC_PER_SEC / 10,
     STAYS_BUSY_US = G_USEC_PER_SEC,
 };
+
+static void note_wait(ClnDisk *disk, gint64 started, gint64 now)
+{
+    if (started - disk->window_start > WINDOW_US) {
+        disk->window_start = started;
+        disk->waited = 0;
+    }
+    if ((disk->waited += now - started) > BEARABLE_US)
+        disk->busy_until = now + STAYS_BUSY_US;
+}
 
 /* A lookup is also slow when its thread was preempted, so the count of blocks read decides. */
 void cln_disk_note_lookup(ClnDisk *disk, gint64 started)
@@ -16,7 +29,7 @@ void cln_disk_note_lookup(ClnDisk *disk, gint64 started)
     if (now - started < SLOW_LOOKUP_US || getrusage(RUSAGE_THREAD, &usage))
         return;
     if (usage.ru_inblock > blocks_read)
-        disk->busy_until = now + STAYS_BUSY_US;
+        note_wait(disk, started, now);
     blocks_read = usage.ru_inblock;
 }
 

@@ -9,6 +9,7 @@
 /* All zeros is a disk that nobody has waited for. */
 typedef struct {
     _Atomic gint64 busy_until;
+    _Atomic gint64 window_start, waited; /* since then, in microseconds */
 } ClnDisk;
 
 /* For a lookup that the calling thread began at the monotonic time @started, and has finished. */

@@ -19,7 +19,7 @@ ClnBudget cln_budget_of(guint memory_mb)
 {
     gsize percent = (MAX(memory_mb, PROCESS_MB + LEAST_STORE_MB) - PROCESS_MB) * MB / 100;
     /* Up to three write buffers are in use: while one is flushed, two spaces may be filling. */
-    return (ClnBudget){68 * percent, 11 * percent, 7 * percent};
+    return (ClnBudget){65 * percent, 11 * percent, 7 * percent};
 }
 
 rocksdb_options_t *cln_profile_of_db(ClnBudget budget, const char *log_dir)
