@@ -4,6 +4,10 @@
 #include "base/bytes.h"
 #include "cli/commands.h"
 
+/* Read by jemalloc. With more arenas, what one thread frees stays resident for seconds while
+ * another takes as much again, and the process passes MemoryInMB. */
+const char *malloc_conf = "narenas:1";
+
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);

@@ -4,6 +4,7 @@ libstore_a_SOURCES = \
 	src/store/embedded/cache.c src/store/embedded/cache.h \
 	src/store/embedded/cache-pages.c \
 	src/store/embedded/cache-private.h \
+	src/store/embedded/cache-slots.c src/store/embedded/cache-slots.h \
 	src/store/embedded/catalog.c src/store/embedded/catalog.h \
 	src/store/embedded/chain.c src/store/embedded/chain.h \
 	src/store/embedded/changes.c src/store/embedded/changes.h \

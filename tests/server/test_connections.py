@@ -1,20 +1,18 @@
 """Many clients, and clients that behave badly, cost the others nothing."""
 
 import os
-import re
 import resource
 import socket
 import struct
 import time
-from pathlib import Path
 
 import pytest
 
 from support import PATIENCE
 from support.client import KEYSPACE, ONE, between, encode, parent, path
+from support.limits import MB, memory
 from support.server import storage_conf
 
-MB = 1 << 20
 PLACE = path("Standard", b"c")
 
 
@@ -24,11 +22,6 @@ def assert_every_loop_answers(server):
         client.put("Standard", "probe", b"c", b"%d" % number, time.time_ns())
         assert client.row("Standard", "probe") == {b"c": b"%d" % number}
         client.close()
-
-
-def peak_memory(server):
-    status = Path(f"/proc/{server.process.child.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) * 1024
 
 
 def open_files(server):
@@ -72,10 +65,10 @@ def test_running_out_of_descriptors_passes(new_server):
 def test_client_that_never_reads(server):
     hoarder = server.connect()
     hoarder.put("Standard", "large", b"c", bytes(MB))
-    before = peak_memory(server)
+    before = memory(server, "VmHWM")
     hoarder.socket.sendall(encode("get", KEYSPACE, "large", PLACE, ONE) * 1000)
     assert_every_loop_answers(server)
-    assert peak_memory(server) - before < 400 * MB, "the server made every reply at once"
+    assert memory(server, "VmHWM") - before < 400 * MB, "the server made every reply at once"
     for _ in range(50):
         assert len(hoarder.recv_get().column.value) == MB
 

@@ -3,6 +3,7 @@
 
 #include <sys/queue.h>
 
+#include "store/embedded/cache-slots.h"
 #include "store/embedded/cache.h"
 
 enum {
@@ -28,6 +29,7 @@ typedef struct {
     TAILQ_HEAD(, ClnEntry) queue; /* the oldest first */
     atomic_uint oldest;           /* its queued_at; may be read without the mutex */
     guint64 hits, misses;
+    ClnSlots slots;
 } ClnShard;
 
 static inline ClnBytes cln_entry_value(const ClnEntry *entry)
@@ -48,6 +50,7 @@ gboolean cln_shard_use(ClnShard *shard, ClnEntry *entry, ClnBuffer *value);
  * NULL where the value is absent or too large. */
 ClnEntry *cln_shard_store(ClnCache *cache, ClnShard *shard, ClnEntry *entry, ClnRecord record);
 
+/* This, and so cln_shard_store(), may move the shard's other entries. */
 void cln_shard_remove(ClnCache *cache, ClnShard *shard, ClnEntry *entry);
 
 void cln_cache_update_page(ClnCache *cache, ClnRecord record);

@@ -38,10 +38,7 @@ void cln_cache_free(ClnCache *cache)
     for (ClnShard *shard = cache->shards; shard < cache->shards + SHARDS; shard++) {
         g_hash_table_unref(shard->heads);
         g_tree_unref(shard->pages);
-        for (ClnEntry *entry = TAILQ_FIRST(&shard->queue), *next; entry; entry = next) {
-            next = TAILQ_NEXT(entry, queue);
-            g_free(entry);
-        }
+        cln_slots_clear(&shard->slots);
         g_mutex_clear(&shard->mutex);
     }
     g_aligned_free(cache);
@@ -70,15 +67,13 @@ static gboolean is_page(ClnBytes key)
     return key.data[0] == CLN_SPACE_PAGES;
 }
 
-/* Rounded as allocators round, to one of four sizes in each doubling. That makes the accounts
- * true, and lets most changes happen in place. */
+/* The rounding lets most changes happen in place. */
 static gsize room_for(ClnBytes key, gsize value_len)
 {
     gsize size = sizeof(ClnEntry) + key.len + value_len;
     if (is_page(key))
         size += key.len + CLN_GAP_SLACK;
-    gsize step = MAX(16, ((gsize)1 << g_bit_storage(size - 1)) / 8);
-    return (size + step - 1) & ~(step - 1);
+    return cln_slot_size(size);
 }
 
 static gsize cost_of(const ClnEntry *entry)
@@ -96,6 +91,29 @@ static void enqueue(ClnCache *cache, ClnShard *shard, ClnEntry *entry)
     TAILQ_INSERT_TAIL(&shard->queue, entry, queue);
 }
 
+/* If the key is there already, this changes its entry, and the tree keeps its nodes. */
+static void index_entry(ClnShard *shard, ClnEntry *entry)
+{
+    if (is_page(entry->key))
+        g_tree_replace(shard->pages, entry, entry);
+    else
+        g_hash_table_add(shard->heads, entry);
+}
+
+static void free_entry(ClnShard *shard, ClnEntry *entry)
+{
+    gsize room = room_for(entry->key, entry->value_len);
+    ClnEntry *top = cln_slots_top(&shard->slots, room);
+    if (top != entry) {
+        memcpy(entry, top, room);
+        entry->key.data = (guint8 *)(entry + 1);
+        TAILQ_INSERT_AFTER(&shard->queue, top, entry, queue);
+        TAILQ_REMOVE(&shard->queue, top, queue);
+        index_entry(shard, entry);
+    }
+    cln_slots_pop(&shard->slots, room);
+}
+
 void cln_shard_remove(ClnCache *cache, ClnShard *shard, ClnEntry *entry)
 {
     if (is_page(entry->key)) {
@@ -106,20 +124,17 @@ void cln_shard_remove(ClnCache *cache, ClnShard *shard, ClnEntry *entry)
     }
     TAILQ_REMOVE(&shard->queue, entry, queue);
     cache->used -= cost_of(entry);
-    g_free(entry);
+    free_entry(shard, entry);
 }
 
 static ClnEntry *add(ClnCache *cache, ClnShard *shard, ClnRecord record)
 {
-    ClnEntry *entry = g_malloc(room_for(record.key, record.value.len));
+    ClnEntry *entry = cln_slots_push(&shard->slots, room_for(record.key, record.value.len));
     *entry = (ClnEntry){
         cln_bytes(memcpy(entry + 1, record.key.data, record.key.len), record.key.len),
         .value_len = (guint16)record.value.len,
     };
-    if (is_page(entry->key))
-        g_tree_insert(shard->pages, entry, entry);
-    else
-        g_hash_table_add(shard->heads, entry);
+    index_entry(shard, entry);
     enqueue(cache, shard, entry);
     cache->used += cost_of(entry);
     return entry;
@@ -181,7 +196,6 @@ static void turn_queue(ClnCache *cache, ClnShard *shard)
         cln_shard_remove(cache, shard, entry);
     }
     entry = TAILQ_FIRST(&shard->queue);
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): removing the first entry has moved the head */
     shard->oldest = entry ? entry->queued_at : cache->tick;
 }
 
