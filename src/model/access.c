@@ -35,7 +35,9 @@ static ClnGrant *find_inside(const ClnGrant *grant, ClnBytes name)
 
 static ClnGrant *narrow(ClnGrant *grant, ClnBytes name)
 {
-    ClnGrant *inner = name.data ? g_hash_table_lookup(grant->inside, &name) : grant;
+    if (!name.data)
+        return grant;
+    ClnGrant *inner = g_hash_table_lookup(grant->inside, &name);
     if (!inner) {
         inner = grant_new(name);
         g_hash_table_insert(grant->inside, &inner->name, inner);

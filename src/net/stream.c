@@ -32,7 +32,7 @@ void cln_connection_consume(ClnConnection *connection, gsize len)
 static gboolean make_room(ClnConnection *connection)
 {
     ClnBuffer *input = &connection->input.bytes;
-    if (connection->consumed) {
+    if (input->data && connection->consumed) {
         input->len -= connection->consumed;
         memmove(input->data, input->data + connection->consumed, input->len);
         connection->consumed = 0;

@@ -40,13 +40,13 @@ static bool is_ours(const char *path)
     return root && !strncmp(path, root, strlen(root));
 }
 
-static bool find_path(int fd, char path[PATH_MAX])
+static bool find_path(int fd, char found[PATH_MAX])
 {
     char link[32];
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-    ssize_t len = readlink(link, path, PATH_MAX - 1);
-    path[len < 0 ? 0 : len] = '\0';
-    return is_ours(path);
+    ssize_t len = readlink(link, found, PATH_MAX - 1);
+    found[len < 0 ? 0 : len] = '\0';
+    return is_ours(found);
 }
 
 /* A full disk */

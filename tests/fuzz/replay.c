@@ -5,8 +5,9 @@
 static void run(const guint8 *data, gsize len)
 {
     /* A copy of its own size lets the sanitizers see a read past the end. */
-    g_autofree guint8 *copy = memcpy(g_malloc(MAX(len, 1)), data, len);
+    guint8 *copy = memcpy(g_malloc(MAX(len, 1)), data, len);
     g_assert_cmpint(LLVMFuzzerTestOneInput(copy, len), ==, 0);
+    g_free(copy);
 }
 
 static void test_cases(gconstpointer program)

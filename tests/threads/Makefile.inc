@@ -16,4 +16,7 @@ THREAD_TESTS = tests/store/store tests/server/test_connections.py \
 check-threads:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(THREAD_TESTS)'
 
-.PHONY: check-threads
+# Compiles those files in a build without the sanitizer too, for the linters.
+check-thread-order: tests/threads/glib.o tests/threads/libraries.o tests/threads/rocksdb.o
+
+.PHONY: check-threads check-thread-order

@@ -16,7 +16,8 @@ static void note_wait(ClnDisk *disk, gint64 started, gint64 now)
         disk->window_start = started;
         disk->waited = 0;
     }
-    if ((disk->waited += now - started) > BEARABLE_US)
+    disk->waited += now - started;
+    if (disk->waited > BEARABLE_US)
         disk->busy_until = now + STAYS_BUSY_US;
 }
 

@@ -90,7 +90,7 @@ static gboolean seek_source(Scanner *scanner, ClnBytes prefix, ClnSeek how, ClnR
 static gboolean nominate(Scanner *scanner, ClnSeek how, ClnBytes end, ClnRecord *found)
 {
     const GArray *sources = scanner->sources;
-    for (guint agreed = 0, turn = 0; agreed < sources->len; turn++, how = CLN_AT_OR_AFTER) {
+    for (guint agreed = 0, turn = 0;; turn++, how = CLN_AT_OR_AFTER) {
         ClnBytes prefix = g_array_index(sources, ClnBytes, turn % sources->len);
         if (!seek_source(scanner, prefix, how, found))
             return FALSE;
@@ -99,8 +99,9 @@ static gboolean nominate(Scanner *scanner, ClnSeek how, ClnBytes end, ClnRecord 
             return FALSE;
         agreed = cln_bytes_equal(id, cln_buffer_bytes(&scanner->id)) ? agreed + 1 : 1;
         cln_buffer_set(&scanner->id, id);
+        if (agreed == sources->len)
+            return TRUE;
     }
-    return TRUE;
 }
 
 /* Rows */
