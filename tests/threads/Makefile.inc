@@ -1,8 +1,8 @@
 # ../configure --enable-thread-sanitizer --without-jemalloc && make check-threads
 
 if THREAD_SANITIZER
-THREAD_ORDER = tests/threads/glib.c tests/threads/libraries.c tests/threads/order.h \
-	tests/threads/rocksdb.c
+THREAD_ORDER = tests/threads/glib.c tests/threads/libc.c tests/threads/libraries.c \
+	tests/threads/order.h tests/threads/rocksdb.c
 colonnade_SOURCES += $(THREAD_ORDER)
 tests_store_store_SOURCES += $(THREAD_ORDER)
 endif
@@ -17,6 +17,7 @@ check-threads:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(THREAD_TESTS)'
 
 # Compiles those files in a build without the sanitizer too, for the linters.
-check-thread-order: tests/threads/glib.o tests/threads/libraries.o tests/threads/rocksdb.o
+check-thread-order: tests/threads/glib.o tests/threads/libc.o tests/threads/libraries.o \
+	tests/threads/rocksdb.o
 
 .PHONY: check-threads check-thread-order
