@@ -78,6 +78,19 @@ def test_flipped_bit(server, stopped, rng, pattern):
     assert noticed
 
 
+def test_manifest_whose_last_records_seem_torn(server, stopped):
+    """RocksDB takes a record that is longer than the rest of the file for one cut off by a crash."""
+    data, at, lengths = files(server, "MANIFEST-*")[-1].read_bytes(), 0, []
+    while at < len(data):  # a checksum (4), a length (2), a kind (1), and the record
+        lengths.append(at + 4)
+        at += 7 + int.from_bytes(data[at + 4 : at + 6], "little")
+    for turn in damaged_copies(server, 4):
+        path = files(server, "MANIFEST-*")[-1]
+        flip(path, lengths[-1 - turn] + 1)
+        (said,) = complaints(server, stopped)
+        assert f"{path.name} is damaged" in said
+
+
 @pytest.mark.parametrize("pattern", ["*.sst", "MANIFEST-*", "CURRENT", "FORMAT"])
 @pytest.mark.parametrize("keeps", [None, 0, 0.5, 0.9], ids=["missing", "empty", "half", "most"])
 def test_file_cut_short(server, stopped, pattern, keeps):

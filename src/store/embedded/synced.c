@@ -4,26 +4,28 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include "base/error.h"
 #include "base/files.h"
 
 /* The note's first line has a fixed width, so that it can be replaced in place. */
 typedef struct {
-    guint64 sequence, manifest_number, manifest_size;
+    guint64 sequence, manifest_number, manifest_size, manifest_hash;
 } Line;
 
 #define NUMBER "%020" G_GUINT64_FORMAT
-#define LINE_PATTERN "^\\d{20} \\d{20} \\d{20}\n"
+#define LINE_PATTERN "^(\\d{20} ){3}\\d{20}\n"
 enum {
     FIELD_SIZE = 21,
-    LINE_SIZE = 3 * FIELD_SIZE,
+    LINE_SIZE = 4 * FIELD_SIZE,
 };
 
 static char *format_note(Line line, const char *log)
 {
-    return g_strdup_printf(NUMBER " " NUMBER " " NUMBER "\n%s", line.sequence, line.manifest_number,
-                           line.manifest_size, log);
+    return g_strdup_printf(NUMBER " " NUMBER " " NUMBER " " NUMBER "\n%s", line.sequence,
+                           line.manifest_number, line.manifest_size, line.manifest_hash, log);
 }
 
 static char *note_path(const char *data)
@@ -36,18 +38,40 @@ static char *manifest_path(const char *data, guint64 number)
     return g_strdup_printf("%s/MANIFEST-%06" G_GUINT64_FORMAT, data, number);
 }
 
+/* Adds the file's bytes from *@at up to @end to @hash, as far as they are there. */
+static gboolean hash_more(const char *path, guint64 *at, guint64 end, XXH64_state_t *hash,
+                          GError **error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno == ENOENT || cln_files_fail(error, "read", path);
+    guint8 chunk[16 * 1024];
+    ssize_t len;
+    while ((len = pread(fd, chunk, MIN(sizeof chunk, end - *at), (off_t)*at)) > 0) {
+        XXH64_update(hash, chunk, (gsize)len);
+        *at += (guint64)len;
+    }
+    gboolean is_read = !len || cln_files_fail(error, "read", path);
+    close(fd);
+    return is_read;
+}
+
 /* The last run */
 
 /* One that is gone has been replaced, or else RocksDB will miss it. */
 static gboolean check_manifest(const char *data, Line line, GError **error)
 {
     g_autofree char *path = manifest_path(data, line.manifest_number);
-    struct stat file;
-    return stat(path, &file) || (guint64)file.st_size >= line.manifest_size ||
-           cln_fail(error, CLN_ERROR_SYSTEM,
-                    "%s is damaged: it is shorter than the %" G_GUINT64_FORMAT
-                    " bytes that were synced; restore a snapshot",
-                    path, line.manifest_size);
+    if (!line.manifest_size || !g_file_test(path, G_FILE_TEST_EXISTS))
+        return TRUE;
+    XXH64_state_t hash;
+    XXH64_reset(&hash, 0);
+    return hash_more(path, &(guint64){0}, line.manifest_size, &hash, error) &&
+           (XXH64_digest(&hash) == line.manifest_hash ||
+            cln_fail(error, CLN_ERROR_SYSTEM,
+                     "%s is damaged: it does not hold the %" G_GUINT64_FORMAT
+                     " bytes that were synced; restore a snapshot",
+                     path, line.manifest_size));
 }
 
 gboolean cln_last_run_read(ClnLastRun *run, const ClnFolder *folder, GError **error)
@@ -63,7 +87,8 @@ gboolean cln_last_run_read(ClnLastRun *run, const ClnFolder *folder, GError **er
                         folder->log);
     const Line line = {g_ascii_strtoull(text, NULL, 10),
                        g_ascii_strtoull(text + FIELD_SIZE, NULL, 10),
-                       g_ascii_strtoull(text + 2 * FIELD_SIZE, NULL, 10)};
+                       g_ascii_strtoull(text + 2 * FIELD_SIZE, NULL, 10),
+                       g_ascii_strtoull(text + 3 * FIELD_SIZE, NULL, 10)};
     g_autofree char *data = g_canonicalize_filename(folder->data, NULL);
     *run =
         (ClnLastRun){TRUE, text[LINE_SIZE] ? g_canonicalize_filename(text + LINE_SIZE, data) : NULL,
@@ -116,6 +141,7 @@ struct ClnSynced {
     const ClnFolder *folder;
     int note;
     Line line;
+    XXH64_state_t manifest_hash;
     GHashTable *sizes; /* up to which the log's files are synced, by name */
 };
 
@@ -143,6 +169,7 @@ ClnSynced *cln_synced_begin(const ClnFolder *folder, GError **error)
     }
     synced.line.manifest_number =
         g_ascii_strtoull(manifest + strcspn(manifest, G_CSET_DIGITS), NULL, 10);
+    XXH64_reset(&synced.manifest_hash, 0);
     synced.sizes = sizes_new();
     return g_memdup2(&synced, sizeof synced);
 }
@@ -201,11 +228,22 @@ static gboolean sync_log(ClnSynced *synced, GError **error)
     return TRUE;
 }
 
+static gboolean sync_manifest(ClnSynced *synced, GError **error)
+{
+    Line *line = &synced->line;
+    g_autofree char *path = manifest_path(synced->folder->data, line->manifest_number);
+    guint64 size = line->manifest_size;
+    gboolean is_synced = sync_growth(path, &size, error) &&
+                         (size <= line->manifest_size || hash_more(path, &line->manifest_size, size,
+                                                                   &synced->manifest_hash, error));
+    line->manifest_hash = XXH64_digest(&synced->manifest_hash);
+    return is_synced;
+}
+
 gboolean cln_synced_advance(ClnSynced *synced, guint64 sequence, GError **error)
 {
     const Line before = synced->line;
-    g_autofree char *manifest = manifest_path(synced->folder->data, before.manifest_number);
-    if (!sync_log(synced, error) || !sync_growth(manifest, &synced->line.manifest_size, error))
+    if (!sync_log(synced, error) || !sync_manifest(synced, error))
         return FALSE;
     synced->line.sequence = sequence;
     if (!memcmp(&before, &synced->line, sizeof before))

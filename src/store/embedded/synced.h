@@ -16,7 +16,7 @@ typedef struct {
     guint64 sequence; /* RocksDB's number of a write that it had synced */
 } ClnLastRun;
 
-/* Refuses a manifest that is cut short, and a log whose folder is missing. */
+/* Refuses a manifest that is cut short or changed, and a log whose folder is missing. */
 gboolean cln_last_run_read(ClnLastRun *run, const ClnFolder *folder, GError **error);
 void cln_last_run_clear(ClnLastRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnLastRun, cln_last_run_clear)
