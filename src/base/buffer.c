@@ -4,10 +4,20 @@ enum {
     SMALLEST_ROOM = 256,
 };
 
+gboolean cln_buffer_try_grow(ClnBuffer *buffer, gsize extra)
+{
+    gsize room = MAX(MAX(buffer->len + extra + 1, buffer->room * 2), SMALLEST_ROOM);
+    guint8 *data = buffer->data ? g_try_realloc(buffer->data, room) : g_try_malloc(room);
+    if (data)
+        *buffer = (ClnBuffer){data, buffer->len, room};
+    return data != NULL;
+}
+
 void cln_buffer_grow(ClnBuffer *buffer, gsize extra)
 {
-    buffer->room = MAX(MAX(buffer->len + extra + 1, buffer->room * 2), SMALLEST_ROOM);
-    buffer->data = buffer->data ? g_realloc(buffer->data, buffer->room) : g_malloc(buffer->room);
+    if (!cln_buffer_try_grow(buffer, extra))
+        g_error("there is no memory for a buffer of %" G_GSIZE_FORMAT " bytes",
+                buffer->len + extra);
 }
 
 void cln_buffer_clear(ClnBuffer *buffer)

@@ -11,6 +11,7 @@ typedef struct {
     gsize room; /* allocated */
 } ClnBuffer;
 
+gboolean cln_buffer_try_grow(ClnBuffer *buffer, gsize extra);
 void cln_buffer_grow(ClnBuffer *buffer, gsize extra);
 
 /* Frees the bytes and leaves an empty buffer. */
@@ -23,6 +24,12 @@ static inline guint8 *cln_buffer_reserve(ClnBuffer *buffer, gsize extra)
     if (G_UNLIKELY(buffer->room - buffer->len <= extra))
         cln_buffer_grow(buffer, extra);
     return buffer->data + buffer->len;
+}
+
+/* The same for sizes that the system may have no memory for. Returns whether there is room. */
+static inline gboolean cln_buffer_try_reserve(ClnBuffer *buffer, gsize extra)
+{
+    return G_LIKELY(buffer->room - buffer->len > extra) || cln_buffer_try_grow(buffer, extra);
 }
 
 /* Adds @extra bytes for the caller to fill. */

@@ -40,7 +40,9 @@ def test_rows_of_one_size_give_way_to_rows_of_another(new_server):
 def test_whole_huge_row_under_a_memory_cap(new_server, family):
     server = new_server(storage_conf(MemoryInMB=64, MaxBufferedInMB=32)).start()
     fill(server.connect(), family, 400)
-    server.restart()
+    server.stop()
+    # The cap counts addresses, and jemalloc would keep those of memory that it has given back.
+    server.start(wrapper=["env", "MALLOC_CONF=retain:false"])
     crowd = [server.connect() for _ in range(24)]
     crowd[0].get_key_range(KEYSPACE, "Longs", "", "", 1, ONE)  # starts the workers
     cap(server, resource.RLIMIT_DATA, memory(server, "VmData") + 300 * MB)
@@ -52,12 +54,14 @@ def test_whole_huge_row_under_a_memory_cap(new_server, family):
     assert crowd[0].get_count(KEYSPACE, "huge", parent(family), ONE) in (1, 400)
 
 
-def test_cap_below_the_limits(new_server):
+@pytest.mark.parametrize("family", ["Standard", "Super"])
+def test_cap_below_the_limits(new_server, family):
     server = new_server(storage_conf(MemoryInMB=64)).start()
-    fill(server.connect(), "Standard", 250, size=16 * 1024)
+    fill(server.connect(), family, 250, size=16 * 1024)
     client = server.restart().connect()
-    assert client.get_count(KEYSPACE, "huge", parent("Standard"), ONE) == 250 * 64
+    columns = parent(family, b"s" if family == "Super" else None)
+    assert client.get_count(KEYSPACE, "huge", columns, ONE) == 250 * 64
     cap(server, resource.RLIMIT_DATA, memory(server, "VmData") + 150 * MB)
     with pytest.raises(InvalidRequestException, match="no memory"):
-        client.row("Standard", "huge")
-    assert len(client.row("Standard", "huge", count=100)) == 100
+        client.row(family, "huge")
+    assert len(client.get_slice(KEYSPACE, "huge", columns, between(count=100), ONE)) == 100

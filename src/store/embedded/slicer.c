@@ -127,15 +127,30 @@ static void note_spelling(ClnSlicer *slicer, const ClnCell *cell, gint64 *newest
     *newest = cell->timestamp;
 }
 
+/* The least that any sink needs: the names, the values and a timestamp's worth for each. */
+static gsize gathered_size(const ClnSlicer *slicer)
+{
+    return slicer->contents.len + slicer->columns.len / sizeof(ClnColumn) * sizeof(gint64);
+}
+
 static gboolean gather(ClnSlicer *slicer, const ClnCell *cell)
 {
     ClnColumn column = column_of(slicer, cell, slicer->super_path.len);
-    gsize before = slicer->contents.len;
+    if (!cln_buffer_try_reserve(&slicer->contents, column.name.len + column.value.len) ||
+        !cln_buffer_try_reserve(&slicer->columns, sizeof column)) {
+        ClnTxn *txn = slicer->cursor->txn;
+        if (!txn->error)
+            cln_family_set_error(slicer->cursor->family, &txn->error,
+                                 "there is no memory for a whole super column; slice its columns");
+        return FALSE;
+    }
+    gsize before = gathered_size(slicer);
     cln_buffer_append(&slicer->contents, column.name);
     cln_buffer_append(&slicer->contents, column.value);
     cln_buffer_append(&slicer->columns, cln_bytes(&column, sizeof column));
-    return before / ASK_EVERY == slicer->contents.len / ASK_EVERY || !slicer->sink->fits ||
-           slicer->sink->fits(slicer->sink, slicer->contents.len);
+    gsize size = gathered_size(slicer);
+    return before / ASK_EVERY == size / ASK_EVERY || !slicer->sink->fits ||
+           slicer->sink->fits(slicer->sink, size);
 }
 
 static gboolean hand_over(ClnSlicer *slicer)
