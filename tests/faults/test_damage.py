@@ -79,7 +79,7 @@ def test_flipped_bit(server, stopped, rng, pattern):
 
 
 def test_manifest_whose_last_records_seem_torn(server, stopped):
-    """RocksDB takes a record that is longer than the rest of the file for one cut off by a crash."""
+    """RocksDB takes a record that is longer than the rest of the file for one that a crash cut."""
     data, at, lengths = files(server, "MANIFEST-*")[-1].read_bytes(), 0, []
     while at < len(data):  # a checksum (4), a length (2), a kind (1), and the record
         lengths.append(at + 4)
