@@ -70,5 +70,8 @@ gboolean cln_db_sync(ClnDb *db, GError **error)
     else
         note_failure(db, failure, errno);
     /* A failure to write back is told only once, and RocksDB may have been the one to hear it. */
-    return cln_db_check_health(db, error);
+    if (!cln_db_check_health(db, error))
+        return FALSE;
+    cln_synced_note(db->synced);
+    return TRUE;
 }

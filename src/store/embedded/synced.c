@@ -140,7 +140,7 @@ gboolean cln_last_run_leave_log(const char *path, GError **error)
 struct ClnSynced {
     const ClnFolder *folder;
     int note;
-    Line line;
+    Line line, noted;
     XXH64_state_t manifest_hash;
     GHashTable *sizes; /* up to which the log's files are synced, by name */
 };
@@ -150,26 +150,35 @@ static GHashTable *sizes_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
+/* Starts over, with the manifest that RocksDB is writing now. */
+static gboolean find_manifest(ClnSynced *synced, GError **error)
+{
+    g_autofree char *current = g_build_filename(synced->folder->data, "CURRENT", NULL),
+                    *name = NULL;
+    if (!g_file_get_contents(current, &name, NULL, error))
+        return FALSE;
+    synced->line.manifest_number = g_ascii_strtoull(name + strcspn(name, G_CSET_DIGITS), NULL, 10);
+    synced->line.manifest_size = 0;
+    XXH64_reset(&synced->manifest_hash, 0);
+    return TRUE;
+}
+
 ClnSynced *cln_synced_begin(const ClnFolder *folder, GError **error)
 {
-    g_autofree char *note = note_path(folder->data), *manifest = NULL;
-    g_autofree char *current = g_build_filename(folder->data, "CURRENT", NULL);
+    g_autofree char *note = note_path(folder->data);
     /* A log inside the data's folder is noted from there, since that may be moved. */
     g_autofree char *parent = g_path_get_dirname(folder->log);
     g_autofree char *log = g_str_equal(parent, folder->data)
                                ? g_path_get_basename(folder->log)
                                : g_canonicalize_filename(folder->log, NULL);
-    if (!g_file_get_contents(current, &manifest, NULL, error) ||
-        !write_note(folder->data, log, error))
+    ClnSynced synced = {folder};
+    if (!find_manifest(&synced, error) || !write_note(folder->data, log, error))
         return NULL;
-    ClnSynced synced = {folder, open(note, O_WRONLY | O_CLOEXEC)};
+    synced.note = open(note, O_WRONLY | O_CLOEXEC);
     if (synced.note < 0) {
         cln_files_fail(error, "write", note);
         return NULL;
     }
-    synced.line.manifest_number =
-        g_ascii_strtoull(manifest + strcspn(manifest, G_CSET_DIGITS), NULL, 10);
-    XXH64_reset(&synced.manifest_hash, 0);
     synced.sizes = sizes_new();
     return g_memdup2(&synced, sizeof synced);
 }
@@ -232,6 +241,14 @@ static gboolean sync_manifest(ClnSynced *synced, GError **error)
 {
     Line *line = &synced->line;
     g_autofree char *path = manifest_path(synced->folder->data, line->manifest_number);
+    /* RocksDB replaces a manifest that has grown large, and cuts one whose write has failed. */
+    struct stat file;
+    if (stat(path, &file) || (guint64)file.st_size < line->manifest_size) {
+        if (!find_manifest(synced, error))
+            return FALSE;
+        g_free(path);
+        path = manifest_path(synced->folder->data, line->manifest_number);
+    }
     guint64 size = line->manifest_size;
     gboolean is_synced = sync_growth(path, &size, error) &&
                          (size <= line->manifest_size || hash_more(path, &line->manifest_size, size,
@@ -242,17 +259,21 @@ static gboolean sync_manifest(ClnSynced *synced, GError **error)
 
 gboolean cln_synced_advance(ClnSynced *synced, guint64 sequence, GError **error)
 {
-    const Line before = synced->line;
     if (!sync_log(synced, error) || !sync_manifest(synced, error))
         return FALSE;
     synced->line.sequence = sequence;
-    if (!memcmp(&before, &synced->line, sizeof before))
-        return TRUE;
+    return TRUE;
+}
+
+void cln_synced_note(ClnSynced *synced)
+{
+    if (!memcmp(&synced->noted, &synced->line, sizeof(Line)))
+        return;
+    synced->noted = synced->line;
     /* Any older line is true as well, so this needs no sync, and may fail. */
     g_autofree char *line = format_note(synced->line, "");
     if (pwrite(synced->note, line, LINE_SIZE, 0) < 0)
         g_debug("could not note a sync: %s", g_strerror(errno));
-    return TRUE;
 }
 
 void cln_synced_end(ClnSynced *synced)

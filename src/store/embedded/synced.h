@@ -37,5 +37,8 @@ void cln_synced_free(ClnSynced *synced);
  * failure in errno too. */
 gboolean cln_synced_advance(ClnSynced *synced, guint64 sequence, GError **error);
 
+/* Notes how far that came. */
+void cln_synced_note(ClnSynced *synced);
+
 /* Notes that all of the log is in data files, once RocksDB has closed and so deleted it. */
 void cln_synced_end(ClnSynced *synced);
