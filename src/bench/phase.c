@@ -29,6 +29,7 @@ typedef struct {
     /* What its latency counts from. A paced client that has fallen behind sends a call later than
      * that, and the delay is the server's doing, so it must count. */
     guint64 due;
+    guint64 sent; /* what its timeout counts from */
 } Client;
 
 struct Run {
@@ -67,6 +68,7 @@ static void send_call(Client *client)
     Tally *tally = client->tally;
     client->call = tally->lane->next(run->phase->plan, tally->sent++, client->number);
     client->is_waiting = TRUE;
+    client->sent = tally->lane->pace ? uv_hrtime() : client->due;
     run->phase->target->protocol->send(client->session, &client->call, &run->error);
 }
 
@@ -139,7 +141,7 @@ static void survey(Run *run, const char *stage, guint64 now)
     for (const Client *client = run->clients; client < run->clients + run->n_clients && !run->error;
          client++) {
         if (client->is_waiting)
-            cln_bench_connection_check(&client->session->connection, client->due, &run->error);
+            cln_bench_connection_check(&client->session->connection, client->sent, &run->error);
     }
     guint64 memory =
         run->phase->target->pid ? cln_bench_process_memory(run->phase->target->pid) : 0;

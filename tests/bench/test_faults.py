@@ -179,3 +179,15 @@ def test_a_stall_counts_against_every_reading_that_it_delays(bench, ready_server
         feed = bench.results("--port", port, "--seconds", "0.1", "feed")["feed"]
     assert feed["calls"] == 100
     assert feed["p50_us"] >= 300_000
+
+
+def test_a_feed_that_falls_behind_is_not_taken_for_silence(bench, ready_server):
+    """Thirty readings of 150 ms each leave a sensor more than the timeout behind."""
+
+    def delay(call, _):
+        time.sleep(0.15 if b"Sensors" in call and b"get_slice" not in call else 0)
+
+    with relay(ready_server.port, delay) as port:
+        feed = bench.results("--port", port, "--seconds", "0.3", "--timeout", "3", "feed")["feed"]
+    assert feed["calls"] == 300
+    assert feed["max_us"] > 3_000_000
