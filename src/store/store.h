@@ -14,6 +14,7 @@ typedef struct {
     const char *log_dir;  /* the same for the log; NULL keeps it with the data */
     const char *const *plugin_dirs;
     guint memory_mb;
+    gsize cache_bytes;     /* 0 for the cache's share of @memory_mb */
     guint sync_period_ms;  /* the longest that a write stays unsynced */
     gint64 (*clock)(void); /* Unix time in microseconds; NULL for the system's */
 } ClnStoreOptions;

@@ -5,6 +5,10 @@
 #define COUNTS "Counts"
 #define COUNT BYTES("count")
 
+enum {
+    LONGEST_ROUND = 5,
+};
+
 /* Writes commute, so any order of arrival gives the model's result. */
 
 typedef struct {
@@ -28,27 +32,47 @@ static void read_first_row(Worker *worker, const GArray *changes, ClnPace pace)
                 pace);
 }
 
-/* Before some writes, a thread reads a row that another is about to write, or is writing. */
+static void write_round(Worker *worker, GArray *const *batches, guint count, ClnPace pace)
+{
+    ClnWrite writes[LONGEST_ROUND] = {0}, *round[LONGEST_ROUND];
+    const ClnSchema *schema = fresh_schema(worker);
+    for (guint i = 0; i < count; i++)
+        build_write(round[i] = &writes[i], schema, batches[i]);
+    cln_store_write(worker->store, round, count, pace);
+    gboolean is_stale[LONGEST_ROUND];
+    for (guint i = 0; i < count; i++) {
+        is_stale[i] = !store_finish_write(worker->store, round[i], pace);
+        cln_write_clear(round[i]);
+    }
+    for (guint i = 0; i < count; i++) {
+        if (is_stale[i])
+            write_round(worker, &batches[i], 1, pace);
+    }
+}
+
+/* Before some rounds, a thread reads a row that another is about to write, or is writing. */
 static void write_share(Worker *worker)
 {
     Queue *queue = worker->job;
     const GPtrArray *batches = queue->batches;
-    for (guint i; (i = (guint)g_atomic_int_add(&queue->taken, 1)) < batches->len;) {
-        ClnPace pace = i % 3 ? CLN_QUICK : CLN_PATIENT;
-        if (i % 2)
-            read_first_row(worker, batches->pdata[(i % 4 == 1 ? i + 1 : i - 1) % batches->len],
-                           pace);
-        for (gboolean is_done = FALSE; !is_done;) {
-            g_auto(ClnWrite) write = {0};
-            build_write(&write, fresh_schema(worker), batches->pdata[i]);
-            is_done = store_write(worker->store, &write, pace);
-        }
+    for (guint turn = 0;; turn++) {
+        guint count = turn % 7 < LONGEST_ROUND ? turn % 7 + 1 : 1;
+        guint first = (guint)g_atomic_int_add(&queue->taken, (gint)count);
+        if (first >= batches->len)
+            return;
+        ClnPace pace = turn % 3 ? CLN_QUICK : CLN_PATIENT;
+        guint neighbour = turn % 4 == 1 ? first + count : first - 1;
+        if (turn % 2)
+            read_first_row(worker, batches->pdata[neighbour % batches->len], pace);
+        write_round(worker, (GArray *const *)batches->pdata + first,
+                    MIN(count, batches->len - first), pace);
     }
 }
 
 typedef struct {
     gint keys, batches;
     Shape shapes[3];
+    gboolean is_cache_starved;
 } Contest;
 
 static void test_convergence(const void *data)
@@ -56,6 +80,8 @@ static void test_convergence(const void *data)
     const Contest *contest = data;
     g_auto(World) world = {0};
     world_open(&world, "Random", LEAST_MEMORY_MB, contest->keys, contest->shapes);
+    if (contest->is_cache_starved)
+        fixture_starve_cache(&world.fixture);
     const Table *first = world.tables;
     for (guint round = 3 * effort(); round > 0; round--) {
         g_autoptr(GPtrArray) batches =
@@ -133,13 +159,15 @@ void add_concurrent_tests(void)
     static const Contest one_row = {1, 2000, {{"Standard", 0, 30}, {"Super", 6, 6}}};
     static const Contest wide_row = {1, 100, {{"Standard", 0, 3000}, {"Super", 50, 50}}};
     static const Contest many_rows = {500, 2000, {{"Standard", 0, 4}}};
-    static const Contest plain_rows = {3000, 3000, {{"Plain", 0, 8, PLAIN}, {"Super", 3, 3}}};
+    static const Contest plain_rows = {3000, 3000, {{"Plain", 0, 8, PLAIN}, {"Super", 3, 3}}, TRUE};
+    static const Contest evicted = {20, 300, {{"Paged", 0, 600, PLAIN}, {"Super", 20, 20}}, TRUE};
     static const Contest counters = {
         2, 2000, {{"Plain", 0, 200, COUNTERS}, {"Super", 3, 3, COUNTERS}}};
     g_test_add_data_func("/store/concurrent/one-row", &one_row, test_convergence);
     g_test_add_data_func("/store/concurrent/wide-row", &wide_row, test_convergence);
     g_test_add_data_func("/store/concurrent/many-rows", &many_rows, test_convergence);
     g_test_add_data_func("/store/concurrent/plain-rows", &plain_rows, test_convergence);
+    g_test_add_data_func("/store/concurrent/evicted-pages", &evicted, test_convergence);
     g_test_add_data_func("/store/concurrent/counters", &counters, test_convergence);
     g_test_add_func("/store/concurrent/cas", test_cas);
 }

@@ -119,6 +119,7 @@ static void open_store(Fixture *fixture)
     g_autoptr(GError) error = NULL;
     ClnStoreOptions options = {.data_dir = fixture->dir,
                                .memory_mb = fixture->memory_mb,
+                               .cache_bytes = fixture->cache_bytes,
                                .sync_period_ms = 10000,
                                .clock = read_clock};
     fixture->store = cln_store_open(&options, &error);
@@ -147,6 +148,12 @@ void fixture_restart(Fixture *fixture)
 {
     close_store(fixture);
     open_store(fixture);
+}
+
+void fixture_starve_cache(Fixture *fixture)
+{
+    fixture->cache_bytes = 48 * 1024;
+    fixture_restart(fixture);
 }
 
 static void crash(Fixture *fixture)
@@ -193,6 +200,11 @@ void fixture_upset(Fixture *fixture, Upset upset)
 gboolean store_write(ClnStore *store, ClnWrite *write, ClnPace pace)
 {
     cln_store_write(store, &write, 1, pace);
+    return store_finish_write(store, write, pace);
+}
+
+gboolean store_finish_write(ClnStore *store, ClnWrite *write, ClnPace pace)
+{
     if (pace == CLN_QUICK && cln_error_is(write->error, CLN_ERROR_WOULD_WAIT)) {
         g_clear_error(&write->error);
         cln_store_write(store, &write, 1, CLN_PATIENT);

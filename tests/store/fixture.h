@@ -13,6 +13,7 @@ enum {
 typedef struct {
     char *dir;
     guint memory_mb;
+    gsize cache_bytes;
     ClnStore *store;
     ClnSchema *schema; /* as of the last call here */
 } Fixture;
@@ -23,6 +24,9 @@ void clock_advance(gint64 seconds);
 
 void fixture_open(Fixture *fixture, const char *partitioner, guint memory_mb);
 void fixture_restart(Fixture *fixture);
+/* Restarts with a cache that a few rows fill. From then on pages are evicted beside those in use,
+ * and writes skip their read wherever they may. */
+void fixture_starve_cache(Fixture *fixture);
 void fixture_clear(Fixture *fixture);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_clear)
 
@@ -56,3 +60,5 @@ void fixture_toggle_index(Fixture *fixture, const char *name, ClnBytes column);
 
 /* Tries at @pace, then patiently. Returns FALSE where the write's schema is stale. */
 gboolean store_write(ClnStore *store, ClnWrite *write, ClnPace pace);
+/* The same, for a write that has been tried once. */
+gboolean store_finish_write(ClnStore *store, ClnWrite *write, ClnPace pace);

@@ -50,6 +50,7 @@ static void test_late(const void *upset)
     for (gsize i = 0; i < G_N_ELEMENTS(client_clocks); i++) {
         g_auto(World) world = {0};
         world_open(&world, "Random", LEAST_MEMORY_MB, 30, shapes);
+        fixture_starve_cache(&world.fixture);
         world.timing = (Timing){client_clocks[i]};
         for (guint round = 3 * effort(); round > 0; round--)
             run_round(&world, GPOINTER_TO_UINT(upset));

@@ -22,6 +22,7 @@ typedef struct {
     gint widest; /* 1 for rows of only the mark, which are overwritten without a delete */
     gsize value_size;
     gboolean is_indexed; /* now and then */
+    gboolean is_cache_starved;
 } Plan;
 
 typedef struct {
@@ -175,6 +176,8 @@ static void test_ledger(const void *data)
     Ledger ledger = {plan, 2 * plan->books - 1, known, WRITERS};
     g_auto(Fixture) fixture = {0};
     fixture_open(&fixture, "Random", LEAST_MEMORY_MB);
+    if (plan->is_cache_starved)
+        fixture_starve_cache(&fixture);
     ClnFamily *family = family_new(LEDGER);
     cln_family_add_column(family, MARK, cln_type_bytes(), NULL);
     fixture_put_family(&fixture, family);
@@ -199,6 +202,8 @@ void add_ledger_tests(void)
         {"/store/ledger/small-rows", 1, 1500, 5, 100, TRUE},
         {"/store/ledger/wide-rows", 1, 40, 700, 100, TRUE},
         {"/store/ledger/cold-rows", 5000, 5000, 1},
+        {"/store/ledger/unread-rows", 500, 3000, 1, .is_cache_starved = TRUE},
+        {"/store/ledger/evicted-pages", 1, 40, 700, 100, .is_cache_starved = TRUE},
         {"/store/ledger/beyond-memory", 6001, 6001, 5, LONGEST_VALUE},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(plans); i++)

@@ -163,7 +163,7 @@ ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector
 {
     ClnBudget budget = cln_budget_of(options->memory_mb);
     ClnDb *db = g_new0(ClnDb, 1);
-    db->cache = cln_cache_new(budget.record_cache);
+    db->cache = cln_cache_new(options->cache_bytes ? options->cache_bytes : budget.record_cache);
     db->merge = merge;
     db->collector = *collector;
     db->patient_write = rocksdb_writeoptions_create();
