@@ -106,6 +106,14 @@ def test_file_cut_short(server, stopped, pattern, keeps):
     assert not said or all(table.exists() for table in tables if table != path)
 
 
+def test_log_that_outlives_a_clean_stop(server, rng):
+    """RocksDB keeps one now and then. A copy under a later number is one that it always keeps."""
+    rows = fill(server, rng)
+    log = files(server, "*.log")[-1]
+    shutil.copy(log, log.with_name("000999.log"))
+    assert server.restart().connect19().rows("Standard") == rows
+
+
 def test_torn_end_of_the_log(new_server, rng):
     server = new_server(storage_conf(CommitLogSyncPeriodInMS=3_600_000)).start()
     log = files(server, "*.log")[-1]

@@ -276,8 +276,20 @@ void cln_synced_note(ClnSynced *synced)
         g_debug("could not note a sync: %s", g_strerror(errno));
 }
 
+/* RocksDB keeps a log that it does not need, if a flush was under way when the last one began. */
+static gboolean remove_log(const char *log)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(log, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(log, names->pdata[i], NULL);
+        if (cln_folder_is_log_file(names->pdata[i]) && unlink(path))
+            return FALSE;
+    }
+    return names && cln_files_sync_folder(log, NULL);
+}
+
 void cln_synced_end(ClnSynced *synced)
 {
-    if (!cln_files_sync_folder(synced->folder->log, NULL) || ftruncate(synced->note, LINE_SIZE))
+    if (!remove_log(synced->folder->log) || ftruncate(synced->note, LINE_SIZE))
         g_debug("could not note the end: %s", g_strerror(errno));
 }

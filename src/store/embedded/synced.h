@@ -40,5 +40,5 @@ gboolean cln_synced_advance(ClnSynced *synced, guint64 sequence, GError **error)
 /* Notes how far that came. */
 void cln_synced_note(ClnSynced *synced);
 
-/* Notes that all of the log is in data files, once RocksDB has closed and so deleted it. */
+/* Removes the log and notes so, once all of it is in data files and RocksDB has closed. */
 void cln_synced_end(ClnSynced *synced);
