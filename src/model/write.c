@@ -84,6 +84,12 @@ void cln_write_delete(ClnWrite *write, const ClnTarget *target, ClnRange names, 
     g_array_append_val(write->mutations, mutation);
 }
 
+void cln_write_make_win(ClnWrite *write, guint first)
+{
+    for (guint i = first; i < write->mutations->len; i++)
+        g_array_index(write->mutations, ClnMutation, i).must_win = TRUE;
+}
+
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* As Java compares bytes. */

@@ -41,6 +41,7 @@ typedef struct {
             gint64 timestamp; /* not used on counters */
         } delete;
     };
+    gboolean must_win; /* see cln_write_make_win */
 } ClnMutation;
 
 typedef struct {
@@ -75,6 +76,12 @@ void cln_write_delete(ClnWrite *write, const ClnTarget *target, ClnRange names, 
 
 /* For a column that is known to be valid, with the TTL that it is to have. */
 void cln_write_put_checked(ClnWrite *write, const ClnTarget *target, const ClnColumn *column);
+
+/* For mutations that were chosen by reading their row, and so come after all that it holds. The
+ * embedded store raises the timestamp of each mutation from the index @first on, as far as is
+ * needed for it to take effect. It refuses the write where no timestamp is high enough. Those that
+ * cover the same columns are raised by the same amount, so they keep their order. */
+void cln_write_make_win(ClnWrite *write, guint first);
 
 /* Orders two writes to one column. The greater wins. */
 int cln_column_precedence(const ClnColumn *a, gint64 a_expires, const ClnColumn *b,

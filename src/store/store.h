@@ -106,11 +106,12 @@ void cln_store_send(ClnStore *store, const ClnWrite *write, ClnDoneFunc done, gp
 
 /* Only for the embedded store */
 
-/* Patient. Calls @decide while nothing else can change the row of @target. It may read, and may add
- * changes of that row to @write, which is then applied. */
+/* Patient. Calls @decide while nothing else can change the rows of @targets, or those that @write
+ * changes already. It may read, and may add changes of those rows to @write, which is then applied.
+ */
 typedef gboolean (*ClnDecideFunc)(gpointer data, GError **error);
-gboolean cln_store_decide(ClnStore *store, ClnWrite *write, const ClnTarget *target,
-                          ClnDecideFunc decide, gpointer data, GError **error);
+gboolean cln_store_decide(ClnStore *store, ClnWrite *write, const ClnTarget *targets,
+                          gsize n_targets, ClnDecideFunc decide, gpointer data, GError **error);
 
 /* Calls @done, on another thread, once the writes that have returned are on the disk. Callers
  * that wait at the same time share one fsync. */

@@ -194,6 +194,7 @@ static gboolean edit_all(Attempt *attempt, GError **error)
     GArray *mutations = attempt->run->write->mutations;
     for (guint i = 0; i < mutations->len; i++)
         g_array_index(mutations, ClnMutation, i).target.key = attempt->target.key;
+    cln_write_make_win(attempt->run->write, 0);
     return TRUE;
 }
 
@@ -237,9 +238,9 @@ gboolean cln_cql_run_conditional(const ClnCqlStep *steps, guint count, gboolean 
 {
     ClnCqlRun *run = steps->scope.run;
     Attempt attempt = {.steps = steps, count, is_batch, run, steps->change->table};
-    gboolean is_done =
-        find_target(&attempt, error) &&
-        cln_store_decide(run->service->store, run->write, &attempt.target, decide, &attempt, error);
+    gboolean is_done = find_target(&attempt, error) &&
+                       cln_store_decide(run->service->store, run->write, &attempt.target, 1, decide,
+                                        &attempt, error);
     cln_write_clear(run->write);
     if (is_done)
         cln_cql_end_rows(run, attempt.n_rows, CLN_ABSENT);

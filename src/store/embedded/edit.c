@@ -87,6 +87,20 @@ static void put(ClnChain *chain, const ClnMutation *mutation, ClnBytes path, Cln
         chain->n_ignored += column->timestamp < place.cell.timestamp;
 }
 
+gint64 cln_edit_highest_against_put(ClnChain *chain, ClnBytes path)
+{
+    const ClnHead *head = &chain->head;
+    gint64 highest = cln_marks_highest(chain->txn, &chain->row, head, path);
+    /* Without a grace period there is no tombstone, but an unfinished delete still hides cells. */
+    for (guint i = 0; i < head->n_sweeps; i++) {
+        if (cln_span_holds(head->sweeps[i].paths, path))
+            highest = MAX(highest, head->sweeps[i].timestamp);
+    }
+    Place place;
+    find_place(chain, path, &place);
+    return has_rival(chain, &place) ? MAX(highest, place.cell.timestamp) : highest;
+}
+
 /* Counters. Their timestamps count the row's deletes, so each delete covers exactly the adds that
  * came before it. */
 
@@ -158,6 +172,28 @@ static void delete_paths(ClnChain *chain, ClnSpan paths, gint64 timestamp, ClnBu
     cln_marks_add(chain->txn, &chain->row, &chain->head, paths, timestamp);
     chain->head_changed = TRUE;
     remove_cells(chain, (ClnSweep){paths, timestamp}, PAGES_DELETED_AT_ONCE, scratch);
+}
+
+gint64 cln_edit_highest_against_delete(ClnChain *chain, ClnSpan paths, ClnBuffer *scratch)
+{
+    gint64 highest = G_MININT64;
+    while (!chain->txn->error && cln_precedes(paths.from, paths.to)) {
+        ClnBytes last;
+        const ClnPage *cells = cln_chain_locate(chain, paths.from, &last);
+        guint end = cln_page_find(cells, paths.to);
+        for (guint i = cln_page_find(cells, paths.from); i < end; i++) {
+            ClnCell cell;
+            cln_slot_decode(&cells->slots[i], &cell);
+            if (cln_cell_is_live(&cell, chain->txn->now) && !cln_head_hides(&chain->head, &cell))
+                highest = MAX(highest, cell.timestamp);
+        }
+        if (!last.data)
+            break;
+        cln_buffer_set(scratch, last);
+        cln_buffer_append_byte(scratch, 0);
+        paths.from = cln_buffer_bytes(scratch);
+    }
+    return highest;
 }
 
 void cln_edit_sweep(ClnChain *chain, ClnBuffer *scratch)

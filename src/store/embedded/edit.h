@@ -8,6 +8,12 @@
 void cln_edit_apply(ClnChain *chain, const ClnMutation *mutation, ClnSpan paths,
                     ClnBuffer *scratch);
 
+/* Each returns a timestamp, or G_MININT64 where there is none. A put at @path takes effect only
+ * above the first: that of the cell there, even an expired one, or of a tombstone. A delete of
+ * @paths takes full effect from the second on, which is that of the newest live cell. */
+gint64 cln_edit_highest_against_put(ClnChain *chain, ClnBytes path);
+gint64 cln_edit_highest_against_delete(ClnChain *chain, ClnSpan paths, ClnBuffer *scratch);
+
 /* Goes on with the row's oldest unfinished delete, for a bounded time. */
 void cln_edit_sweep(ClnChain *chain, ClnBuffer *scratch);
 

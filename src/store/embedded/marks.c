@@ -165,3 +165,18 @@ gboolean cln_marks_suppress(ClnTxn *txn, const ClnRow *row, const ClnHead *head,
            (head->has_spans && find_span(&marks, path, &mark) && cln_span_holds(mark.paths, path) &&
             covers(&marks, &mark, timestamp));
 }
+
+gint64 cln_marks_highest(ClnTxn *txn, const ClnRow *row, const ClnHead *head, ClnBytes path)
+{
+    gint64 highest = G_MININT64;
+    if (!head->has_deletes || cln_is_forgotten(head->deleted_at, row->family, txn->now))
+        return highest;
+    g_auto(Marks) marks = marks_of(txn, row);
+    Mark mark;
+    if (find_point(&marks, path, &mark) && covers(&marks, &mark, highest))
+        highest = mark.timestamp;
+    if (head->has_spans && find_span(&marks, path, &mark) && cln_span_holds(mark.paths, path) &&
+        covers(&marks, &mark, highest))
+        highest = mark.timestamp;
+    return highest;
+}

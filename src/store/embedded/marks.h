@@ -11,5 +11,8 @@ void cln_marks_add(ClnTxn *txn, const ClnRow *row, ClnHead *head, ClnSpan paths,
 gboolean cln_marks_suppress(ClnTxn *txn, const ClnRow *row, const ClnHead *head, ClnBytes path,
                             gint64 timestamp);
 
+/* The highest timestamp at which a delete suppresses a write to @path, or G_MININT64. */
+gint64 cln_marks_highest(ClnTxn *txn, const ClnRow *row, const ClnHead *head, ClnBytes path);
+
 /* When the delete that left the stored mark @value arrived. */
 gint64 cln_mark_deleted_at(ClnBytes value);

@@ -11,7 +11,7 @@ enum {
 
 /* A mutation, and where it goes. */
 typedef struct {
-    const ClnMutation *mutation;
+    ClnMutation *mutation;
     ClnRow row;
     guint lock; /* of the row */
     ClnSpan paths;
@@ -70,7 +70,7 @@ static void plan(Round *round, const ClnWrite *write, guint number)
     gboolean sorted = TRUE;
     g_array_set_size(round->steps, start + count);
     for (guint i = 0; i < count; i++) {
-        const ClnMutation *mutation = &g_array_index(write->mutations, ClnMutation, i);
+        ClnMutation *mutation = &g_array_index(write->mutations, ClnMutation, i);
         Step *step = &g_array_index(round->steps, Step, start + i);
         *step = (Step){mutation, {mutation->target.parent.family}, .write = number};
         if (i && cln_bytes_equal(mutation[-1].target.key, mutation->target.key)) {
@@ -94,8 +94,79 @@ static void plan(Round *round, const ClnWrite *write, guint number)
         qsort(&g_array_index(round->steps, Step, start), count, sizeof(Step), compare_steps);
 }
 
-/* Opens the row that the steps from @first up to @end change. */
-static void open_row(ClnEmbedded *store, ClnChain *chain, const Step *first, const Step *end)
+static gint64 *timestamp_of(const Step *step)
+{
+    ClnMutation *mutation = step->mutation;
+    return mutation->kind == CLN_PUT ? &mutation->put.timestamp : &mutation->delete.timestamp;
+}
+
+/* Mutations that must win */
+
+/* Returns the end of the steps from @first on that must win and overlap one another. */
+static const Step *end_of_overlap(const Step *first, const Step *end)
+{
+    ClnBytes deleted_to = CLN_EMPTY, last_from = first->paths.from;
+    const Step *step = first;
+    for (; step < end; step++) {
+        if (!step->mutation->must_win)
+            continue;
+        if (!cln_precedes(step->paths.from, deleted_to) &&
+            !cln_bytes_equal(step->paths.from, last_from))
+            break;
+        last_from = step->paths.from;
+        if (step->mutation->kind == CLN_DELETE && cln_ends_before(deleted_to, step->paths.to))
+            deleted_to = step->paths.to;
+    }
+    return step;
+}
+
+/* Returns by how much the timestamp of @step is too low for it to take effect. */
+static guint64 shortfall_of(ClnChain *chain, const Step *step, ClnBuffer *scratch)
+{
+    gboolean is_put = step->mutation->kind == CLN_PUT;
+    gint64 own = *timestamp_of(step),
+           highest = is_put ? cln_edit_highest_against_put(chain, step->paths.from)
+                            : cln_edit_highest_against_delete(chain, step->paths, scratch);
+    return highest < own ? 0 : (guint64)highest - (guint64)own + (is_put ? 1 : 0);
+}
+
+/* Raises the steps that must win by one amount. Returns FALSE where one would overflow. */
+static gboolean raise_together(ClnChain *chain, const Step *first, const Step *end,
+                               ClnBuffer *scratch)
+{
+    guint64 amount = 0;
+    for (const Step *step = first; step < end; step++) {
+        guint64 shortfall = step->mutation->must_win ? shortfall_of(chain, step, scratch) : 0;
+        amount = MAX(amount, shortfall);
+    }
+    for (const Step *step = first; step < end; step++) {
+        if (step->mutation->must_win &&
+            __builtin_add_overflow(*timestamp_of(step), amount, timestamp_of(step)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Raises no more than is needed, since a column stamped ahead makes later plain writes lose. */
+static void raise_timestamps(ClnChain *chain, const Step *first, const Step *end,
+                             ClnBuffer *scratch)
+{
+    while (first < end && !chain->txn->error) {
+        const Step *next = first->mutation->must_win ? end_of_overlap(first, end) : first + 1;
+        if (!raise_together(chain, first, next, scratch) && !chain->txn->error)
+            cln_family_set_error(chain->row.family, &chain->txn->error,
+                                 "the write cannot take effect, because row %s has a column or a "
+                                 "delete in its way with the highest possible timestamp, 2^63 - 1",
+                                 CLN_QUOTE(first->mutation->target.key));
+        first = next;
+    }
+}
+
+/* Applying */
+
+/* Opens the row that the steps from @first up to @end change, and settles their timestamps. */
+static void open_row(ClnEmbedded *store, ClnChain *chain, const Step *first, const Step *end,
+                     ClnBuffer *scratch)
 {
     const ClnFamily *family = first->row.family;
     if (cln_family_is_counter(family)) {
@@ -103,22 +174,27 @@ static void open_row(ClnEmbedded *store, ClnChain *chain, const Step *first, con
         return;
     }
     gint64 lowest = G_MAXINT64, highest = G_MININT64;
-    gboolean only_overwrites = TRUE;
+    gboolean only_overwrites = TRUE, must_win = FALSE;
     gsize bytes = 0;
     for (const Step *step = first; step < end; step++) {
         const ClnMutation *mutation = step->mutation;
         gboolean is_put = mutation->kind == CLN_PUT;
-        gint64 timestamp = is_put ? mutation->put.timestamp : mutation->delete.timestamp;
-        lowest = MIN(lowest, timestamp);
-        highest = MAX(highest, timestamp);
+        lowest = MIN(lowest, *timestamp_of(step));
+        must_win |= mutation->must_win;
         only_overwrites = only_overwrites && is_put && !cln_index_covers(family, step->paths.from);
-        bytes += is_put ? step->paths.from.len + sizeof timestamp + mutation->put.value.len : 0;
+        bytes += is_put ? step->paths.from.len + sizeof lowest + mutation->put.value.len : 0;
     }
-    if (only_overwrites && cln_horizon_is_below(store->horizon, family, first->lock, lowest))
+    gboolean are_newest = cln_horizon_is_below(store->horizon, family, first->lock, lowest);
+    if (only_overwrites && are_newest)
         cln_chain_open_to_overwrite(chain, first->row, bytes);
     else
         cln_chain_open(chain, first->row);
-    cln_horizon_raise(store->horizon, chain->txn, family, first->lock, highest);
+    if (must_win && !are_newest)
+        raise_timestamps(chain, first, end, scratch);
+    for (const Step *step = first; step < end; step++)
+        highest = MAX(highest, *timestamp_of(step));
+    if (!chain->txn->error)
+        cln_horizon_raise(store->horizon, chain->txn, family, first->lock, highest);
 }
 
 static void apply(Round *round, ClnEmbedded *store, ClnWrite *const *writes)
@@ -133,7 +209,7 @@ static void apply(Round *round, ClnEmbedded *store, ClnWrite *const *writes)
             end++;
         if (writes[number]->error)
             continue;
-        open_row(store, &chain, &steps[first], &steps[end]);
+        open_row(store, &chain, &steps[first], &steps[end], &round->scratch);
         for (guint i = first; i < end && !round->txn.error; i++)
             cln_edit_apply(&chain, steps[i].mutation, steps[i].paths, &round->scratch);
         cln_chain_close(&chain);
@@ -208,14 +284,24 @@ void cln_embedded_write(ClnEmbedded *store, ClnWrite *const *writes, gsize n_wri
         fail_all(writes, n_writes, error);
 }
 
-gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarget *target,
-                             ClnDecideFunc decide, gpointer data, GError **error)
+static void add_lock(Round *round, const ClnSchema *schema, const ClnTarget *target)
+{
+    round->scratch.len = 0;
+    cln_row_id_append(schema->partitioner, target->key, &round->scratch);
+    cln_lock_set_add(&round->locks, cln_lock_of(&(ClnRow){target->parent.family,
+                                                          cln_buffer_bytes(&round->scratch)}));
+}
+
+gboolean cln_embedded_decide_rows(ClnEmbedded *store, ClnWrite *write, const ClnTarget *targets,
+                                  gsize n_targets, ClnDecideFunc decide, gpointer data,
+                                  GError **error)
 {
     g_auto(Round) round = {0};
     round_begin(&round, store, 1, CLN_PATIENT);
-    cln_row_id_append(write->schema->partitioner, target->key, &round.scratch);
-    cln_lock_set_add(&round.locks, cln_lock_of(&(ClnRow){target->parent.family,
-                                                         cln_buffer_bytes(&round.scratch)}));
+    for (gsize i = 0; i < n_targets; i++)
+        add_lock(&round, write->schema, &targets[i]);
+    for (guint i = 0; i < write->mutations->len; i++)
+        add_lock(&round, write->schema, &g_array_index(write->mutations, ClnMutation, i).target);
     cln_embedded_lock(store, &round.txn, &round.locks);
     if (!cln_embedded_check_schema(store, write->schema, error) || !decide(data, error))
         return FALSE;
@@ -228,6 +314,12 @@ gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarge
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&write->error));
     return FALSE;
+}
+
+gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarget *target,
+                             ClnDecideFunc decide, gpointer data, GError **error)
+{
+    return cln_embedded_decide_rows(store, write, target, 1, decide, data, error);
 }
 
 gint64 cln_embedded_timestamp(ClnEmbedded *store)
