@@ -19,6 +19,7 @@ libcql_a_SOURCES = \
 	src/cql/data/expr.c src/cql/data/expr.h \
 	src/cql/data/fetch.c \
 	src/cql/data/function.c src/cql/data/function.h \
+	src/cql/data/list.c src/cql/data/list.h \
 	src/cql/data/page.c src/cql/data/page.h \
 	src/cql/data/reader.c src/cql/data/reader.h \
 	src/cql/data/row.c src/cql/data/row.h \

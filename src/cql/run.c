@@ -15,6 +15,7 @@ void cln_cql_run_clear(ClnCqlRun *run)
     run->family = NULL;
     run->has_timestamp = FALSE;
     run->written = 0;
+    run->list_edits = (ClnCqlList){0};
 }
 
 gint64 cln_cql_run_timestamp(ClnCqlRun *run)

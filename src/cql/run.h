@@ -28,7 +28,8 @@ typedef struct {
     /* Private. */
     gsize start, end; /* of the result, and what it may not pass */
     gsize metadata_at, count_at;
-    gsize written; /* about, by the write */
+    gsize written;         /* about, by the write */
+    ClnCqlList list_edits; /* that are deferred; see data/list.h */
     gboolean has_timestamp;
     gint64 timestamp;
 } ClnCqlRun;

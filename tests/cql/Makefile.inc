@@ -1,4 +1,5 @@
 PYTHON_TESTS += \
+	tests/cql/test_collections.py \
 	tests/cql/test_families.py \
 	tests/cql/test_queries.py \
 	tests/cql/test_refusals.py \

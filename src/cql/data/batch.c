@@ -1,6 +1,7 @@
 #include "cql/data/batch.h"
 
 #include "base/error.h"
+#include "cql/data/list.h"
 
 static gboolean check_step(ClnCqlRun *run, const ClnCqlBatch *batch, const ClnCqlChange *change,
                            GError **error)
@@ -40,12 +41,12 @@ gboolean cln_cql_run_batch(ClnCqlRun *run, const ClnCqlBatch *batch, GError **er
     if (is_conditional)
         return cln_cql_run_check_patient(run, error) &&
                cln_cql_run_conditional(batch->steps, batch->count, batch->is_batch, error);
-    gint64 timestamp = cln_cql_run_timestamp(run);
-    if (!cln_cql_evaluate_number(batch->timestamp, &batch->steps->scope, &timestamp, error))
+    ClnCqlTimestamp timestamp = {cln_cql_run_timestamp(run)};
+    if (!cln_cql_read_timestamp(batch->timestamp, &batch->steps->scope, &timestamp, error))
         return FALSE;
     for (guint i = 0; i < batch->count; i++) {
         if (!cln_cql_edit(&batch->steps[i], timestamp, error))
             return FALSE;
     }
-    return TRUE;
+    return !run->list_edits.count || cln_cql_commit_list_edits(run, error);
 }

@@ -77,6 +77,27 @@ static gboolean check_repeats(const ClnCqlChange *change, GError **error)
     return TRUE;
 }
 
+static void find_read_lists(ClnCqlPlan *plan, ClnCqlChange *change)
+{
+    gboolean *is_read = NULL; /* by the columns' places */
+    for (guint i = 0; i < change->assignments.count; i++) {
+        const ClnCqlAssignment *assignment = change->assignments.items[i];
+        const ClnCqlColumn *column = assignment->part.column;
+        if (column->type->kind != CLN_TYPE_LIST ||
+            (!assignment->part.element && assignment->op != CLN_CQL_SUBTRACT))
+            continue;
+        if (!is_read)
+            is_read = cln_cql_new(plan, gboolean, change->table->count);
+        if (!is_read[column->place])
+            cln_cql_list_add(&change->read_lists, column, &plan->arena);
+        is_read[column->place] = TRUE;
+    }
+    for (guint i = 0; is_read && i < change->assignments.count; i++) {
+        ClnCqlAssignment *assignment = (ClnCqlAssignment *)change->assignments.items[i];
+        assignment->is_deferred = is_read[assignment->part.column->place];
+    }
+}
+
 /* An INSERT is an UPDATE whose WHERE is among its values. */
 static gboolean plan_insert(ClnCqlPlan *plan, ClnCqlChange *change, ClnCqlList *relations,
                             GError **error)
@@ -240,6 +261,7 @@ const ClnCqlChange *cln_cql_plan_change(ClnCqlPlan *plan, const ClnCqlTree *tree
     if (!plan_clauses(plan, change, error))
         return NULL;
     find_reach(change);
+    find_read_lists(plan, change);
     if (!check_filters(change, error) || !check_rows(change, error) || !check_kind(change, error))
         return NULL;
     cln_cql_note_key_markers(plan, &change->where);

@@ -1,6 +1,6 @@
 /* Writes with IF: the partition is locked, read, and written only where all is as expected. */
 #include "base/error.h"
-#include "cql/data/change.h"
+#include "cql/data/list.h"
 #include "cql/data/reader.h"
 #include "cql/data/seek.h"
 #include "service/commit.h"
@@ -185,11 +185,13 @@ static gboolean write_refusal(Attempt *attempt, GError **error)
 
 static gboolean edit_all(Attempt *attempt, GError **error)
 {
-    gint64 timestamp = cln_store_timestamp(attempt->run->service->store);
+    ClnCqlTimestamp timestamp = {cln_store_timestamp(attempt->run->service->store)};
     for (guint i = 0; i < attempt->count; i++) {
         if (!cln_cql_edit(&attempt->steps[i], timestamp, error))
             return FALSE;
     }
+    if (!cln_cql_finish_list_edits(attempt->run, error))
+        return FALSE;
     /* A key that a function makes, such as uuid(), is another each time. */
     GArray *mutations = attempt->run->write->mutations;
     for (guint i = 0; i < mutations->len; i++)

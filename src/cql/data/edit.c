@@ -1,6 +1,6 @@
 /* Turns an INSERT, an UPDATE or a DELETE into mutations. */
 #include "base/error.h"
-#include "cql/data/editor.h"
+#include "cql/data/list.h"
 #include "cql/data/seek.h"
 #include "model/composite.h"
 
@@ -20,7 +20,7 @@ static gboolean assign(const ClnCqlEditor *editor, const ClnCqlAssignment *assig
 {
     const ClnCqlColumn *column = assignment->part.column;
     ClnBytes name;
-    if (cln_is_unset(value))
+    if (cln_is_unset(value) || assignment->is_deferred)
         return TRUE;
     if (column->is_multi_cell)
         return cln_cql_edit_collection(editor, assignment, value);
@@ -44,6 +44,12 @@ static gboolean edit_row(const ClnCqlEditor *editor, const ClnCqlChange *change,
         const ClnCqlAssignment *assignment = change->assignments.items[i];
         if ((with_statics || assignment->part.column->kind != CLN_COLUMN_STATIC) &&
             !assign(editor, assignment, values[i]))
+            return FALSE;
+    }
+    for (guint i = 0; i < change->read_lists.count; i++) {
+        const ClnCqlColumn *column = change->read_lists.items[i];
+        if ((with_statics || column->kind != CLN_COLUMN_STATIC) &&
+            !cln_cql_defer_list_edit(editor, change, values, column))
             return FALSE;
     }
     return TRUE;
@@ -113,7 +119,18 @@ static gboolean delete_rows(ClnCqlEditor *editor, const ClnCqlChange *change, co
     return TRUE;
 }
 
-static gboolean read_usage(ClnCqlEditor *editor, const ClnCqlChange *change)
+gboolean cln_cql_read_timestamp(const ClnCqlExpr *expr, const ClnCqlScope *scope,
+                                ClnCqlTimestamp *timestamp, GError **error)
+{
+    ClnBytes given = CLN_UNSET;
+    if (expr && !cln_cql_evaluate(expr, scope, &given, error))
+        return FALSE;
+    timestamp->is_given |= expr && !cln_is_unset(given);
+    return cln_cql_evaluate_number(expr, scope, &timestamp->value, error);
+}
+
+static gboolean read_usage(ClnCqlEditor *editor, const ClnCqlChange *change,
+                           ClnCqlTimestamp timestamp)
 {
     gint64 ttl = editor->table->family->default_ttl;
     ClnBytes given = CLN_EMPTY;
@@ -125,21 +142,21 @@ static gboolean read_usage(ClnCqlEditor *editor, const ClnCqlChange *change)
         return FALSE;
     editor->ttl = (gint32)ttl;
     if ((ttl && !cln_check_ttl(editor->table->family, editor->ttl, editor->error)) ||
-        !cln_cql_evaluate_number(change->timestamp, editor->scope, &editor->timestamp,
-                                 editor->error))
+        !cln_cql_read_timestamp(change->timestamp, editor->scope, &timestamp, editor->error))
         return FALSE;
+    editor->timestamp = timestamp.value;
+    editor->is_timestamp_given = timestamp.is_given;
     return editor->timestamp != G_MININT64 ||
            cln_invalid(editor->error, "a timestamp must be above -2^63");
 }
 
-gboolean cln_cql_edit(const ClnCqlStep *step, gint64 timestamp, GError **error)
+gboolean cln_cql_edit(const ClnCqlStep *step, ClnCqlTimestamp timestamp, GError **error)
 {
     const ClnCqlChange *change = step->change;
     const ClnCqlScope *scope = &step->scope;
-    ClnCqlEditor editor = {
-        scope, change->table, {{change->table->family}}, .timestamp = timestamp, .error = error};
+    ClnCqlEditor editor = {scope, change->table, {{change->table->family}}, .error = error};
     ClnCqlChoices partitions;
-    if (!read_usage(&editor, change) ||
+    if (!read_usage(&editor, change, timestamp) ||
         !cln_cql_choose_partitions(&change->where, scope, &partitions, error))
         return FALSE;
     const ClnBytes *keys = cln_cql_keys_of(change->table, &partitions, scope->arena, error);

@@ -1,6 +1,7 @@
 #include "cql/data/editor.h"
 
 #include "base/error.h"
+#include "model/composite.h"
 
 enum {
     /* IN repeats a write, which may so grow to this many times the largest request. */
@@ -20,6 +21,14 @@ gboolean cln_cql_cell_name(const ClnCqlEditor *editor, const ClnCqlColumn *colum
     return cln_cql_join(column && column->kind == CLN_COLUMN_STATIC ? editor->statics : editor->row,
                         parts, element.data ? 2 : 1, end, editor->scope->arena, name,
                         editor->error);
+}
+
+gboolean cln_cql_column_range(const ClnCqlEditor *editor, const ClnCqlColumn *column,
+                              ClnRange *range)
+{
+    *range = (ClnRange){0};
+    return cln_cql_cell_name(editor, column, CLN_ABSENT, CLN_PART_BEFORE, &range->low) &&
+           cln_cql_cell_name(editor, column, CLN_ABSENT, CLN_PART_AFTER, &range->high);
 }
 
 gboolean cln_cql_check_growth(const ClnCqlEditor *editor)
@@ -55,6 +64,14 @@ gboolean cln_cql_set_cell(const ClnCqlEditor *editor, ClnBytes name, ClnBytes va
     cln_write_put_checked(editor->scope->run->write, &editor->target,
                           &(ClnColumn){name, value, editor->timestamp, editor->ttl});
     return TRUE;
+}
+
+gboolean cln_cql_set_element(const ClnCqlEditor *editor, const ClnCqlColumn *column,
+                             ClnBytes element, ClnBytes value)
+{
+    ClnBytes name;
+    return cln_cql_cell_name(editor, column, element, CLN_PART_EXACT, &name) &&
+           cln_cql_set_cell(editor, name, value);
 }
 
 gboolean cln_cql_add_to_cell(const ClnCqlEditor *editor, ClnBytes name, gint64 amount)

@@ -5,10 +5,27 @@
 #include "cql/types.h"
 #include "model/members.h"
 
+/* Zero bytes pass for a value of any type in the store. Taken as a collection, a tuple or a user
+ * type they would erase it, so here they are refused. @value is otherwise valid. */
+static gboolean lacks_members(const ClnType *type, ClnBytes value)
+{
+    type = cln_type_unreversed(type);
+    if (!cln_type_has_members(type) || !value.data || cln_is_unset(value))
+        return FALSE;
+    ClnMemberReader reader = cln_members_of(type, value);
+    for (ClnMember member; type->depth > 1 && cln_members_next(&reader, &member);) {
+        if (lacks_members(member.type, member.value))
+            return TRUE;
+    }
+    return !value.len;
+}
+
 static gboolean check(ClnBytes value, const char *name, const ClnType *type, ClnArena *arena,
                       GError **error)
 {
     const char *problem = cln_type_check(type, value);
+    if (!problem && lacks_members(type, value))
+        problem = "a collection, a tuple or a user type cannot be zero bytes long";
     return !problem ||
            cln_invalid(error, "the value %s for %s failed validation as %s: %s", CLN_QUOTE(value),
                        CLN_QUOTE_TEXT(name), cln_cql_type_name(type, arena), problem);
