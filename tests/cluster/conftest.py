@@ -1,6 +1,7 @@
 """The tests in this folder run in one process, and share one Cassandra node.
 
-To save its start, leave examples/cluster/cassandra.py running and say where:
+To save its start, leave examples/cluster/cassandra.py running and say where. Only the test of DROP
+COMPACT STORAGE needs a setting that such a node lacks.
 
 TEST_CASSANDRA=127.0.0.1:9042 /usr/bin/python3 -m pytest tests/cluster/test_cluster_blog.py
 """
@@ -19,7 +20,7 @@ def node():
     if contact_point := os.environ.get("TEST_CASSANDRA"):
         yield cassandra.RunningNode(contact_point)
     else:
-        with cassandra.running() as ring:
+        with cassandra.running(settings={"drop_compact_storage_enabled": True}) as ring:
             yield ring.nodes[0]
 
 

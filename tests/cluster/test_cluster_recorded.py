@@ -82,6 +82,21 @@ def test_case(front, name):
     assert wrong.keys() == spoiled, "a step that is listed as one that cannot pass has passed"
 
 
+@pytest.mark.parametrize("front", ["classic-ordered"], indirect=True, scope="module")
+def test_paging_finds_keys_that_the_cluster_orders_otherwise(front):
+    """Its OrderPreservingPartitioner sorts text as UTF-16, and any other key as its hex."""
+    db = front.connect19(None)
+    db.system_add_keyspace(v19.keyspace_def("Paged", v19.family_def("F", "Paged")))
+    db.set_keyspace("Paged")
+    keys = [b"0", b"\x01\xff", b"a", b"ff", b"\xff", "\U0001f600".encode(), "\uffee".encode()]
+    db.batch_mutate({key: {"F": [v19.write(b"c", b"")]} for key in keys}, v19.ONE)
+    assert list(db.rows("F")) == keys
+    for place, key in enumerate(keys):
+        assert list(db.rows("F", start_key=key, end_key=b"")) == keys[place:]
+        assert list(db.rows("F", start_key=b"", end_key=key)) == keys[: place + 1]
+    db.system_drop_keyspace("Paged")
+
+
 def test_every_case_that_cannot_pass_exists():
     assert all(map(names_in, PARTITIONERS))
     assert CANNOT_PASS.keys() <= CASES.keys()

@@ -2,6 +2,7 @@
 
 import re
 import struct
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -130,6 +131,43 @@ def test_other_tables_are_refused_by_name(db, run):
     run("CREATE TABLE KS.people (id int PRIMARY KEY, name text, age int)")
     with pytest.raises(Invalid, match=r'"people" is not served.*read it with CQL'):
         db.row("people", b"k")
+
+
+COMPACT = "CREATE TABLE KS.{} (key blob, {}) WITH COMPACT STORAGE"
+OF_TWO = "column1 text, column2 blob, value blob, PRIMARY KEY (key, column1, column2)"
+STOPS_EARLY = "INSERT INTO KS.pairs (key, column1, value) VALUES (0x6b, 'a', 0x76)"
+
+
+@pytest.mark.usefixtures("existing")
+def test_a_compact_table_of_composites_is_no_super_family(front, run, keyspace):
+    run(COMPACT.format("pairs", OF_TWO))
+    run(STOPS_EARLY)
+    run(COMPACT.format("plain", "column1 blob, value blob, PRIMARY KEY (key, column1)"))
+    db = front({"plain": ""}).start().connect19(keyspace)
+    assert sorted(db.families(keyspace)) == ["plain"]
+    with pytest.raises(Invalid, match=r'"pairs" is not served.*compact table.*composites'):
+        db.row("pairs", b"k")
+    db.put("plain", b"k", b"c", b"v")
+    assert db.rows("plain") == {b"k": {b"c": b"v"}}
+    as_super = {"pairs": 'ColumnType="Super" CompareWith="UTF8Type"'}
+    assert re.search('"pairs".*compact table', front(as_super).refusal())
+
+
+@pytest.mark.usefixtures("existing")
+def test_a_value_without_a_name_fails_the_read(front, run, keyspace):
+    """Once its compact storage is dropped, nothing else tells such a table from a super family."""
+    run(COMPACT.format("pairs", OF_TWO))
+    run(STOPS_EARLY)
+    run("ALTER TABLE KS.pairs DROP COMPACT STORAGE")
+    db = front().start().connect19(keyspace)
+    for read in (
+        lambda: db.row("pairs", b"k"),
+        lambda: db.rows("pairs"),
+        lambda: db.get_slice(b"k", parent("pairs", b"a"), between(), ONE),
+        lambda: db.get_count(b"k", parent("pairs"), between(), ONE),
+    ):
+        with pytest.raises(Invalid, match=r'"pairs".*row "k".*"column2" is null'):
+            read()
 
 
 @pytest.mark.parametrize(
@@ -375,3 +413,57 @@ def test_cas_loses_no_increment(front, keyspace):
     with ThreadPoolExecutor(len(clients)) as pool:
         unknown = sum(pool.map(increment, clients))
     assert 15 <= int(clients[0].row("Standard", b"k")[b"n"]) <= 15 + unknown
+
+
+def cas(db, key, expected, updates):
+    columns = ([ttypes.Column(*each) for each in it.items()] for it in (expected, updates))
+    return db.cas(key, "Standard", *columns, Level.SERIAL, ONE)
+
+
+def from_now(seconds):
+    return int((time.time() + seconds) * 10**6)
+
+
+def test_cas_is_refused_where_it_would_lose_to_a_timestamp(db):
+    db.put("Standard", b"k", b"owner", b"free", from_now(3600))
+    db.put("Standard", b"k", b"version", b"1")
+    db.put("Standard", b"k", b"last", b"", 2**63 - 1)
+    before = db.row("Standard", b"k")
+    for expected, name in (
+        ({b"owner": b"free"}, b"owner"),
+        ({b"version": b"1"}, b"owner"),
+        ({b"version": b"1"}, b"last"),
+    ):
+        with pytest.raises(Invalid, match=f'"{name.decode()}".*is ahead of the cluster'):
+            cas(db, b"k", expected, {name: b"mine", b"version": b"2", b"new": b""})
+    assert db.row("Standard", b"k") == before
+
+    # A column that is only compared does no harm, and one that is only replaced is not reported.
+    failed = cas(db, b"k", {b"version": b"0"}, {b"owner": b"mine"})
+    assert (failed.success, [it.name for it in failed.current_values]) == (False, [b"version"])
+    assert cas(db, b"k", {b"owner": b"free"}, {b"version": b"2", b"new": b""}).success
+    assert db.row("Standard", b"k") == before | {b"version": b"2", b"new": b""}
+
+
+def test_cas_waits_for_a_clock_that_is_a_little_behind(db):
+    for key in (b"%d" % number for number in range(10)):
+        db.put("Standard", key, b"owner", b"free", from_now(0.09))
+        assert cas(db, key, {b"owner": b"free"}, {b"owner": b"first"}).success
+        assert not cas(db, key, {b"owner": b"free"}, {b"owner": b"second"}).success
+
+
+def test_cas_that_a_tombstone_hides_is_no_success(front, keyspace):
+    server = front().start()
+    db = server.connect19(keyspace)
+    later = from_now(3600)
+    db.remove(b"row", v19.path("Standard"), later, ONE)
+    db.remove(b"column", v19.path("Standard", b"owner"), later, ONE)
+    db.put("Standard", b"range", b"version", b"1")
+    db.batch_mutate({b"range": {"Standard": [v19.delete(later, between(b"n", b"p"))]}}, ONE)
+    for key, expected in (b"row", {}), (b"column", {}), (b"range", {b"version": b"1"}):
+        with pytest.raises(ttypes.TimedOutException):
+            cas(db, key, expected, {b"owner": b"mine"})
+        server.process.wait_for(f'"owner" in row "{key.decode()}"; a delete stamped ahead')
+
+    db.remove(b"past", v19.path("Standard"), from_now(-1), ONE)
+    assert cas(db, b"past", {}, {b"owner": b"mine"}).success

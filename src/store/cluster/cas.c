@@ -1,5 +1,7 @@
 #include "store/cluster/cas.h"
 
+#include <uuid.h>
+
 #include "base/error.h"
 #include "store/cluster/ask.h"
 #include "store/cluster/catalog.h"
@@ -9,7 +11,14 @@
 enum {
     /* Each but the last has lost to another cas, which has left the row as this one expects it. */
     MOST_ROUNDS = 32,
+    /* A node's clock counts milliseconds, and synchronized clocks differ by a few of them. */
+    LONGEST_WAIT_MS = 100,
 };
+
+typedef struct {
+    ClnColumn column;
+    gboolean is_compared; /* the others are only replaced */
+} Seen;
 
 typedef struct {
     ClnSink sink;
@@ -17,7 +26,7 @@ typedef struct {
     const ClnCas *cas;
     ClnTable *table;
     ClnArena arena;
-    GArray *seen; /* of ClnColumn, in order */
+    GArray *seen; /* of Seen, in order */
     ClnBytes guard;
 } Round;
 
@@ -31,6 +40,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Round, round_clear)
 static ClnBinding start_binding(Round *round)
 {
     return cln_binding_start(round->table, round->cas->target.parent, &round->arena);
+}
+
+static ClnBytes name_of_update(const ClnCas *cas, guint number)
+{
+    return g_array_index(cas->write.mutations, ClnMutation, number).put.name;
 }
 
 static ClnExchange *ask(const Round *round, ClnRequest request)
@@ -50,11 +64,27 @@ static gboolean see_row(ClnSink *sink G_GNUC_UNUSED, ClnBytes key G_GNUC_UNUSED)
 static gboolean see_column(ClnSink *sink, const ClnColumn *column)
 {
     Round *round = (Round *)sink;
-    ClnColumn kept = *column;
-    kept.name = cln_arena_keep(&round->arena, column->name);
-    kept.value = cln_arena_keep(&round->arena, column->value);
+    Seen kept = {*column, .is_compared = !round->cas->expected->len};
+    kept.column.name = cln_arena_keep(&round->arena, column->name);
+    kept.column.value = cln_arena_keep(&round->arena, column->value);
     g_array_append_val(round->seen, kept);
     return TRUE;
+}
+
+static Round round_start(ClnCluster *cluster, const ClnCas *cas)
+{
+    return (Round){{see_row, .column = see_column},
+                   cluster,
+                   cas,
+                   cln_catalog_table(cas->write.schema, cas->target.parent.family),
+                   .seen = g_array_new(FALSE, FALSE, sizeof(Seen))};
+}
+
+static gboolean see_slice(Round *round, const ClnSlice *slice, GError **error)
+{
+    const ClnCas *cas = round->cas;
+    return cln_cluster_fetch(round->cluster, cas->write.schema, slice, &cas->target.key, 1,
+                             &round->sink, error);
 }
 
 static gboolean see_guard(Round *round, GError **error)
@@ -78,60 +108,165 @@ static gboolean look(Round *round, GError **error)
     const ClnCas *cas = round->cas;
     g_auto(ClnSlice) slice = {0};
     cln_cas_init_slice(cas, &slice);
+    for (guint i = 0; cas->expected->len && i < cas->write.mutations->len; i++)
+        cln_slice_add_name(&slice, name_of_update(cas, i), NULL);
     return (cas->expected->len || !round->table->layout->has_guard || see_guard(round, error)) &&
-           cln_cluster_fetch(round->cluster, cas->write.schema, &slice, &cas->target.key, 1,
-                             &round->sink, error);
+           see_slice(round, &slice, error);
 }
 
-static gboolean has_seen(const Round *round, const ClnColumn *expected)
+/* Returns NULL where the row has no live column of that name. */
+static Seen *find_seen(const Round *round, ClnBytes name)
 {
     const ClnType *comparator = round->cas->target.parent.family->comparator;
     for (guint low = 0, high = round->seen->len; low < high;) {
         guint middle = low + (high - low) / 2;
-        const ClnColumn *seen = &g_array_index(round->seen, ClnColumn, middle);
-        if (cln_type_check(comparator, seen->name))
-            return FALSE;
-        int order = cln_type_compare(comparator, seen->name, expected->name);
+        Seen *seen = &g_array_index(round->seen, Seen, middle);
+        if (cln_type_check(comparator, seen->column.name))
+            return NULL;
+        int order = cln_type_compare(comparator, seen->column.name, name);
         if (!order)
-            return cln_bytes_equal(seen->value, expected->value);
+            return seen;
         if (order < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    return FALSE;
+    return NULL;
 }
 
-static gboolean is_as_expected(const Round *round)
+/* Returns whether the row is as expected, and marks the columns that were compared. */
+static gboolean compare(Round *round)
 {
     const GArray *expected = round->cas->expected;
+    gboolean holds = expected->len || !round->seen->len;
     for (guint i = 0; i < expected->len; i++) {
-        if (!has_seen(round, &g_array_index(expected, ClnColumn, i)))
-            return FALSE;
+        const ClnColumn *column = &g_array_index(expected, ClnColumn, i);
+        Seen *seen = find_seen(round, column->name);
+        if (seen)
+            seen->is_compared = TRUE;
+        holds = holds && seen && cln_bytes_equal(seen->column.value, column->value);
     }
-    return expected->len || !round->seen->len;
+    return holds;
 }
 
 static void report(const Round *round, ClnSink *sink)
 {
     gboolean wanted = sink->row(sink, round->cas->target.key);
-    for (guint i = 0; wanted && i < round->seen->len; i++)
-        wanted = sink->column(sink, &g_array_index(round->seen, ClnColumn, i));
+    for (guint i = 0; wanted && i < round->seen->len; i++) {
+        const Seen *seen = &g_array_index(round->seen, Seen, i);
+        wanted = !seen->is_compared || sink->column(sink, &seen->column);
+    }
+}
+
+/* Timestamps */
+
+/* The serial level sends this to the node that will coordinate the transaction. */
+static gboolean read_clock(const Round *round, gint64 *microseconds, GError **error)
+{
+    g_autoptr(ClnStatement) statement = cln_statement_new(
+        cln_bytes_of("SELECT toUnixTimestamp(now()) FROM system.local WHERE key = 'local'"), NULL);
+    g_autoptr(ClnExchange) exchange =
+        ask(round, (ClnRequest){CLN_SEND_QUERY, &(ClnBoundStatement){statement}, 1,
+                                .options = {CLN_LEVEL_LOCAL_ONE, round->cas->serial_level},
+                                .is_idempotent = TRUE});
+    ClnRows rows;
+    ClnBytes time;
+    if (!cln_ask_rows(exchange, 0, 1, &rows, error))
+        return FALSE;
+    if (!cln_rows_next(&rows, &time) || time.len != sizeof(gint64))
+        return cln_fail(error, CLN_ERROR_SYSTEM, "a node does not say what time it is");
+    *microseconds = (gint64)(cln_load_be(time.data, time.len) * G_TIME_SPAN_MILLISECOND);
+    return TRUE;
+}
+
+/* Makes sure that the updates will get a higher timestamp than the columns that they replace. */
+static gboolean await_clock(const Round *round, GError **error)
+{
+    const ClnCas *cas = round->cas;
+    const ClnColumn *newest = NULL;
+    for (guint i = 0; i < cas->write.mutations->len; i++) {
+        const Seen *seen = find_seen(round, name_of_update(cas, i));
+        if (seen && (!newest || seen->column.timestamp > newest->timestamp))
+            newest = &seen->column;
+    }
+    gint64 now = 0;
+    if (!newest)
+        return TRUE;
+    if (!read_clock(round, &now, error))
+        return FALSE;
+    if (newest->timestamp < now)
+        return TRUE;
+    guint64 lead = (guint64)newest->timestamp - (guint64)now;
+    if (lead > LONGEST_WAIT_MS * G_TIME_SPAN_MILLISECOND)
+        return cln_family_refuse(cas->target.parent.family, error,
+                                 "column %s has the timestamp %" G_GINT64_FORMAT
+                                 ", which is ahead of the cluster's clock (%" G_GINT64_FORMAT
+                                 "), so a cas cannot replace it; try again after that time, and "
+                                 "check the clock of the client that wrote it",
+                                 CLN_QUOTE(newest->name), newest->timestamp, now);
+    g_usleep(lead + G_TIME_SPAN_MILLISECOND);
+    return TRUE;
+}
+
+/* Reads back the columns that an applied transaction has added to the row of @before. A guard other
+ * than @guard means that another cas has found the row empty since, and the columns may be its. */
+static gboolean check_added(const Round *before, ClnBytes guard, GError **error)
+{
+    const ClnCas *cas = before->cas;
+    g_auto(Round) after = round_start(before->cluster, cas);
+    g_auto(ClnSlice) slice = {0};
+    cln_slice_init(&slice, cas->target.parent, NULL);
+    slice.level = cas->serial_level;
+    for (guint i = 0; i < cas->write.mutations->len; i++) {
+        if (!find_seen(before, name_of_update(cas, i)))
+            cln_slice_add_name(&slice, name_of_update(cas, i), NULL);
+    }
+    g_autoptr(GError) cause = NULL;
+    if (!see_slice(&after, &slice, &cause) || (guard.data && !see_guard(&after, &cause)))
+        return cln_fail(error, CLN_ERROR_TIMED_OUT,
+                        "the cluster accepted the cas, but its columns cannot be read back: %s",
+                        cause->message);
+    for (guint i = 0; i < slice.ranges->len; i++) {
+        ClnBytes name = g_array_index(slice.ranges, ClnRange, i).low;
+        if (!find_seen(&after, name) || !cln_bytes_equal(after.guard, guard))
+            return cln_fail(error, CLN_ERROR_TIMED_OUT,
+                            "keyspace \"%s\", column family \"%s\": the cluster accepted the cas, "
+                            "but does not have its column %s in row %s; a delete stamped ahead of "
+                            "the cluster's clock hides it, or it was deleted at once",
+                            after.table->layout->keyspace, after.table->layout->name,
+                            CLN_QUOTE(name), CLN_QUOTE(cas->target.key));
+    }
+    return TRUE;
 }
 
 /* Writing */
 
-/* Without a column, it is about the guard. */
-static ClnBoundStatement condition_for(Round *round, const ClnColumn *column)
+/* The guard's type takes only UUIDs of version 1, but its time means nothing. */
+static ClnBytes new_guard(ClnArena *arena)
+{
+    guint8 *uuid = cln_arena_alloc(arena, sizeof(uuid_t));
+    uuid_generate_random(uuid);
+    uuid[6] = (uuid[6] & 0x0f) | 0x10;
+    return cln_bytes(uuid, sizeof(uuid_t));
+}
+
+static ClnBoundStatement expect_column(Round *round, const ClnColumn *column)
 {
     ClnBinding binding = start_binding(round);
-    if (column)
-        cln_bind(&binding, CLN_UNSET);
+    cln_bind(&binding, CLN_UNSET);
     ClnSpread spread =
-        cln_bind_range(&binding, round->cas->target.key,
-                       column ? (ClnRange){column->name, column->name} : CLN_ALL_NAMES);
-    cln_bind(&binding, column ? column->value : round->guard);
-    return cln_binding_end(&binding, column ? CLN_EXPECT_CELL : CLN_RENEW_GUARD, spread, FALSE);
+        cln_bind_range(&binding, round->cas->target.key, (ClnRange){column->name, column->name});
+    cln_bind(&binding, column->value);
+    return cln_binding_end(&binding, CLN_EXPECT_CELL, spread, FALSE);
+}
+
+static ClnBoundStatement renew_guard(Round *round, ClnBytes guard)
+{
+    ClnBinding binding = start_binding(round);
+    cln_bind(&binding, guard);
+    ClnSpread spread = cln_bind_range(&binding, round->cas->target.key, CLN_ALL_NAMES);
+    cln_bind(&binding, round->guard);
+    return cln_binding_end(&binding, CLN_RENEW_GUARD, spread, FALSE);
 }
 
 static gboolean read_verdict(const ClnExchange *exchange, ClnArena *arena, gboolean *applied,
@@ -155,15 +290,19 @@ static gboolean transact(Round *round, gboolean *applied, GError **error)
 {
     const ClnCas *cas = round->cas;
     const GArray *updates = cas->write.mutations;
-    guint count = 0, most = MAX(round->seen->len, 1) + updates->len;
+    guint count = 0, most = MAX(cas->expected->len, 1) + updates->len;
     if (!cln_check_batch_size(cas->target.parent.family, most, error) ||
         !cln_check_repetition(cas->target.parent.family, most * cas->target.key.len, error))
         return FALSE;
     ClnBoundStatement *statements = cln_arena_new(&round->arena, ClnBoundStatement, most);
-    for (guint i = 0; i < round->seen->len; i++)
-        statements[count++] = condition_for(round, &g_array_index(round->seen, ClnColumn, i));
+    for (guint i = 0; i < round->seen->len; i++) {
+        const Seen *seen = &g_array_index(round->seen, Seen, i);
+        if (seen->is_compared)
+            statements[count++] = expect_column(round, &seen->column);
+    }
+    ClnBytes guard = count ? CLN_ABSENT : new_guard(&round->arena);
     if (!count)
-        statements[count++] = condition_for(round, NULL);
+        statements[count++] = renew_guard(round, guard);
     for (guint i = 0; i < updates->len; i++)
         statements[count++] = cln_statement_of_mutation(
             round->table, &g_array_index(updates, ClnMutation, i), FALSE, &round->arena);
@@ -173,7 +312,8 @@ static gboolean transact(Round *round, gboolean *applied, GError **error)
                                 count,
                                 CLN_BATCH_UNLOGGED,
                                 {cas->write.level, cas->serial_level}});
-    return read_verdict(exchange, &round->arena, applied, error);
+    return read_verdict(exchange, &round->arena, applied, error) &&
+           (!*applied || check_added(round, guard, error));
 }
 
 gboolean cln_cluster_cas(ClnCluster *cluster, const ClnCas *cas, gboolean *applied, ClnSink *sink,
@@ -181,14 +321,10 @@ gboolean cln_cluster_cas(ClnCluster *cluster, const ClnCas *cas, gboolean *appli
 {
     const ClnFamily *family = cas->target.parent.family;
     for (guint rounds = 0; rounds < MOST_ROUNDS; rounds++) {
-        g_auto(Round) round = {{see_row, .column = see_column},
-                               cluster,
-                               cas,
-                               cln_catalog_table(cas->write.schema, family),
-                               .seen = g_array_new(FALSE, FALSE, sizeof(ClnColumn))};
+        g_auto(Round) round = round_start(cluster, cas);
         if (!look(&round, error))
             return FALSE;
-        *applied = is_as_expected(&round);
+        *applied = compare(&round);
         if (!*applied)
             report(&round, sink);
         if (!*applied || !cas->write.mutations->len)
@@ -196,7 +332,7 @@ gboolean cln_cluster_cas(ClnCluster *cluster, const ClnCas *cas, gboolean *appli
         if (!cas->expected->len && !round.table->layout->has_guard)
             return cln_cluster_add_guard(cluster, cas->write.schema, family, error) &&
                    cln_fail(error, CLN_ERROR_STALE, "the table has a guard now");
-        if (!transact(&round, applied, error))
+        if (!await_clock(&round, error) || !transact(&round, applied, error))
             return FALSE;
         if (*applied)
             return TRUE;

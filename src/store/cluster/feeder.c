@@ -100,6 +100,14 @@ static gboolean read_column(const ClnFeeder *feeder, const ClnBytes *fields, Cln
            (!feeder->table->layout->value.type->is_counter || fields[2].len == sizeof(gint64));
 }
 
+/* Cassandra has no such row in an ordinary table, unless that was once a compact one. */
+static gboolean has_null_clustering(const ClnFeeder *feeder, const ClnBytes *fields)
+{
+    const ClnLayout *layout = feeder->table->layout;
+    return !fields[0].data && !layout->names[layout->depth - 1].holds_sort_keys &&
+           fields[feeder->sink->count ? 1 : 2].data;
+}
+
 gboolean cln_feeder_begin(ClnFeeder *feeder, ClnBytes key)
 {
     feeder->left = feeder->slice->count;
@@ -112,6 +120,9 @@ gboolean cln_feeder_take(ClnFeeder *feeder, ClnRows *page)
     guint lead = fields_before_name(feeder);
     ClnColumn column;
     for (ClnBytes row[MOST_FIELDS]; feeder->left && cln_rows_next(page, row);) {
+        feeder->has_met_null_clustering = has_null_clustering(feeder, row + lead);
+        if (feeder->has_met_null_clustering)
+            return FALSE;
         if (!read_column(feeder, row + lead, &column) || (lead && !row[lead - 1].data))
             continue;
         if (!lead)

@@ -11,6 +11,8 @@ typedef struct {
     const ClnSlice *slice; /* without its ranges */
     ClnSink *sink;
     gint32 left; /* of the slice's count, in the row at hand */
+    /* It has stopped at a value that has no column name, and the read must fail. */
+    gboolean has_met_null_clustering;
 
     /* Private. */
     gsize supers, cells;  /* so far */

@@ -127,6 +127,16 @@ static gboolean open_first_page(Delivery *delivery, gsize number, ClnRows *page,
     return delivery->bytes <= MOST_QUICK_BYTES || check_patient(delivery, error);
 }
 
+static gboolean refuse_null_clustering(const ClnFetch *fetch, gsize number, GError **error)
+{
+    const ClnLayout *layout = fetch->table->layout;
+    return cln_family_refuse(fetch->slice.parent.family, error,
+                             "row %s has a value whose %s is null, so the table was made from a "
+                             "CompositeType and is no super family; read it with CQL",
+                             CLN_QUOTE(fetch->keys[number / fetch->pieces.count]),
+                             CLN_QUOTE_TEXT(layout->names[layout->depth - 1].name));
+}
+
 /* Pages grow, in case what is left is in a wide super column. */
 static gboolean deliver_piece(Delivery *delivery, gsize number, GError **error)
 {
@@ -139,6 +149,8 @@ static gboolean deliver_piece(Delivery *delivery, gsize number, GError **error)
     for (;;) {
         gint32 doubled = 2 * (gint32)MIN(page.left, LARGEST_PAGE / 2);
         fetch->was_cut_short = !cln_feeder_take(feeder, &page);
+        if (feeder->has_met_null_clustering)
+            return refuse_null_clustering(fetch, number, error);
         if (fetch->was_cut_short || !feeder->left || !page.paging_state.data)
             return TRUE;
         if (!check_patient(delivery, error))

@@ -81,6 +81,28 @@ static void take_keyspace(Taker *taker, const ClnBytes *row)
     g_tree_insert(taker->inventory->keyspaces, (gpointer)name, keyspace);
 }
 
+static gboolean set_has(ClnBytes value, const char *text)
+{
+    ClnUnpacker in = {value};
+    for (gint32 left = cln_native_take_int(&in); left > 0 && !in.overrun; left--) {
+        if (says(cln_native_take_bytes(&in), text))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Compact tables list the columns of a family's table, but only a standard family with a simple
+ * comparator ("dense" alone) means the same by them. An ordinary table is "compound" alone. */
+static const char *misfit_of_flags(ClnBytes flags)
+{
+    gboolean is_dense = set_has(flags, "dense"), is_compound = set_has(flags, "compound");
+    if (set_has(flags, "super"))
+        return "it is a compact table made from a super family";
+    if (is_dense && is_compound)
+        return "it is a compact table whose names are composites that may stop early";
+    return is_dense || is_compound ? NULL : "it is a compact table with no clustering column";
+}
+
 static void take_table(Taker *taker, const ClnBytes *row)
 {
     ClnListedKeyspace *keyspace =
@@ -88,8 +110,12 @@ static void take_table(Taker *taker, const ClnBytes *row)
     if (!keyspace)
         return;
     ClnLayout *layout = cln_arena_new(&taker->inventory->arena, ClnLayout, 1);
-    *layout = (ClnLayout){keyspace->name, text_of(taker, row[1]), .comment = text_of(taker, row[2]),
-                          .gc_grace = int_of(row[3]), .default_ttl = int_of(row[4])};
+    *layout = (ClnLayout){keyspace->name,
+                          text_of(taker, row[1]),
+                          misfit_of_flags(row[5]),
+                          .comment = text_of(taker, row[2]),
+                          .gc_grace = int_of(row[3]),
+                          .default_ttl = int_of(row[4])};
     g_tree_insert(keyspace->layouts, (gpointer)layout->name, layout);
 }
 
@@ -123,9 +149,11 @@ static gboolean place_column(ClnLayout *layout, ClnLayoutColumn column, ClnBytes
 static void take_column(Taker *taker, const ClnBytes *row)
 {
     ClnLayout *layout = layout_of(taker, row);
-    if (!layout || layout->misfit)
+    if (!layout)
         return;
     g_hash_table_add(taker->described, layout);
+    if (layout->misfit)
+        return;
     ClnArena *arena = &taker->inventory->arena;
     ClnLayoutColumn column = {text_of(taker, row[2]), cln_layout_read_type(text_of(taker, row[3])),
                               says(row[6], "desc")};
@@ -167,9 +195,9 @@ static const struct {
     {"SELECT schema_version FROM system.local WHERE key = 'local'", 1, take_version},
     {"SELECT keyspace_name, replication, durable_writes FROM system_schema.keyspaces", 3,
      take_keyspace},
-    {"SELECT keyspace_name, table_name, comment, gc_grace_seconds, default_time_to_live "
+    {"SELECT keyspace_name, table_name, comment, gc_grace_seconds, default_time_to_live, flags "
      "FROM system_schema.tables",
-     5, take_table},
+     6, take_table},
     {"SELECT keyspace_name, table_name, column_name, type, kind, position, clustering_order "
      "FROM system_schema.columns",
      7, take_column},

@@ -114,13 +114,37 @@ static gboolean deliver_resumed(Scanner *scanner, GError **error)
            deliver(scanner, &rest, &scan->start.key, 1, error);
 }
 
-/* Keys that share a bound's token may be on either side of its key. */
+/* Cassandra's OrderPreservingPartitioner has text for tokens, and takes the hex of any other key.
+ */
+static void append_token_of(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffer *out)
+{
+    if (g_str_equal(partitioner->name, "OrderPreservingPartitioner") &&
+        cln_type_check(cln_type_builtin("UTF8Type"), key))
+        cln_buffer_append_hex(out, key);
+    else
+        partitioner->token_of(key, out);
+}
+
+/* Orders @key against @bound where they have one token, and otherwise returns 0. */
+static int compare_within_token(const ClnPartitioner *partitioner, ClnBytes key, ClnBytes bound)
+{
+    g_auto(ClnBuffer) token = {0};
+    g_auto(ClnBuffer) bound_token = {0};
+    if (!bound.len)
+        return 0;
+    append_token_of(partitioner, key, &token);
+    append_token_of(partitioner, bound, &bound_token);
+    return cln_bytes_equal(cln_buffer_bytes(&token), cln_buffer_bytes(&bound_token))
+               ? cln_bytes_compare(key, bound)
+               : 0;
+}
+
+/* The cluster has compared the tokens. Keys that share a bound's may be on either side of it. */
 static gboolean is_within_keys(const ClnScan *scan, ClnBytes key)
 {
     const ClnPartitioner *partitioner = scan->schema->partitioner;
-    return (!scan->start.key.len ||
-            cln_partitioner_compare(partitioner, scan->start.key, key) <= 0) &&
-           (!scan->end.key.len || cln_partitioner_compare(partitioner, key, scan->end.key) <= 0);
+    return compare_within_token(partitioner, key, scan->start.key) >= 0 &&
+           compare_within_token(partitioner, key, scan->end.key) <= 0;
 }
 
 static gboolean take_page(Scanner *scanner, ClnRows *page, GError **error)
@@ -196,6 +220,15 @@ static gboolean scan_tokens(Scanner *scanner, ClnBytes start, ClnBytes end, GErr
     return TRUE;
 }
 
+/* Returns the token of @bound as the cluster has it, which may be in @scratch. */
+static ClnBytes token_of_bound(const ClnScan *scan, const ClnRowBound *bound, ClnBuffer *scratch)
+{
+    if (!bound->key.len)
+        return cln_buffer_bytes(&bound->token);
+    append_token_of(scan->schema->partitioner, bound->key, scratch);
+    return cln_buffer_bytes(scratch);
+}
+
 gboolean cln_cluster_scan(ClnCluster *cluster, const ClnScan *scan, ClnSink *sink, GError **error)
 {
     Scanner scanner = {cluster,
@@ -206,7 +239,10 @@ gboolean cln_cluster_scan(ClnCluster *cluster, const ClnScan *scan, ClnSink *sin
                        .page_size =
                            scan->count == G_MAXINT32 ? FIRST_PAGE : MIN(scan->count, LARGEST_PAGE)};
     choose_finding(&scanner);
-    ClnBytes start = cln_buffer_bytes(&scan->start.token), end = cln_buffer_bytes(&scan->end.token);
+    g_auto(ClnBuffer) start_token = {0};
+    g_auto(ClnBuffer) end_token = {0};
+    ClnBytes start = token_of_bound(scan, &scan->start, &start_token);
+    ClnBytes end = token_of_bound(scan, &scan->end, &end_token);
     if (scan->start.key.data || !end.len || cln_bytes_compare(start, end) < 0)
         return scan_tokens(&scanner, start, end, error);
     return scan_tokens(&scanner, start, CLN_EMPTY, error) &&

@@ -100,7 +100,7 @@ static void say_verb(const Text *text, ClnVerb verb)
     else if (verb == CLN_SELECT_GUARD)
         say(text, "SELECT DISTINCT " CLN_GUARD_COLUMN " FROM $t");
     else
-        say(text, "UPDATE $t USING TTL " GUARD_SECONDS " SET " CLN_GUARD_COLUMN " = now()");
+        say(text, "UPDATE $t USING TTL " GUARD_SECONDS " SET " CLN_GUARD_COLUMN " = ?");
 }
 
 /* CQL compares values, whatever the order in which a table has them. */

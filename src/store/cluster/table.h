@@ -28,7 +28,7 @@ typedef enum {
     CLN_DELETE_CELLS, /* time, unless they are counters */
     CLN_EXPECT_CELL,  /* an unset value; and after the clause, the expected one */
     CLN_SELECT_GUARD, /* the guard */
-    CLN_RENEW_GUARD,  /* none; and after the clause, the expected guard */
+    CLN_RENEW_GUARD,  /* the new guard; and after the clause, the expected one */
     CLN_VERBS,
 } ClnVerb;
 
