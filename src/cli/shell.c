@@ -27,8 +27,18 @@ static const Api apis[] = {
     {"19.x", "19", 9161, cln_v19_backend_new},
 };
 
+static const struct {
+    const char *name;
+    ClnShellLevel level;
+} levels[] = {
+    {"quorum", CLN_SHELL_QUORUM},
+    {"local_quorum", CLN_SHELL_LOCAL_QUORUM},
+    {"all", CLN_SHELL_ALL},
+    {"one", CLN_SHELL_ONE},
+};
+
 typedef struct {
-    char *api, *host, *keyspace, *port, *timeout;
+    char *api, *consistency, *host, *keyspace, *port, *timeout;
     GStrv statements;
     gboolean as_json;
     ClnCredentials credentials;
@@ -37,6 +47,7 @@ typedef struct {
 static void flags_clear(Flags *flags)
 {
     g_free(flags->api);
+    g_free(flags->consistency);
     g_free(flags->host);
     g_free(flags->keyspace);
     g_free(flags->port);
@@ -57,6 +68,19 @@ static const Api *find_api(const char *name)
     return NULL;
 }
 
+static gboolean find_level(const char *name, ClnShellLevel *level)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(levels); i++) {
+        *level = levels[i].level;
+        if (!name || !g_ascii_strcasecmp(name, levels[i].name))
+            return TRUE;
+    }
+    fprintf(stderr,
+            "colonnade: --consistency: cannot use %s; write quorum, local_quorum, all or one\n",
+            CLN_QUOTE_TEXT(name));
+    return FALSE;
+}
+
 /* Returns a backend that has not connected yet, or NULL after saying what is wrong. */
 static ClnBackend *parse_flags(int argc, char **argv, Flags *flags)
 {
@@ -74,6 +98,8 @@ static ClnBackend *parse_flags(int argc, char **argv, Flags *flags)
         {"execute", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->statements,
          "Run these statements and leave; may be repeated", "TEXT"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &flags->as_json, "Print each result as a line of JSON"},
+        {"consistency", 0, 0, G_OPTION_ARG_FILENAME, &flags->consistency,
+         "On a cluster: quorum (the default), local_quorum, all or one", "LEVEL"},
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &flags->timeout,
          "How long to wait for the server (default " G_STRINGIFY(DEFAULT_TIMEOUT) "; 0 for ever)",
          "SECONDS"},
@@ -89,7 +115,8 @@ static ClnBackend *parse_flags(int argc, char **argv, Flags *flags)
         !cln_cli_parse_number("--timeout", flags->timeout, 0, G_MAXINT32 / 1000, &timeout))
         return NULL;
     const Api *api = find_api(flags->api);
-    if (!api)
+    ClnShellLevel level = CLN_SHELL_QUORUM;
+    if (!api || !find_level(flags->consistency, &level))
         return NULL;
     g_autoptr(GError) error = NULL;
     if (!cln_credentials_load(&flags->credentials, &error)) {
@@ -98,7 +125,7 @@ static ClnBackend *parse_flags(int argc, char **argv, Flags *flags)
     }
     return api->new_backend(&(ClnEndpoint){flags->host ? flags->host : DEFAULT_HOST,
                                            port ? (guint16)port : api->port, (guint)timeout * 1000,
-                                           &flags->credentials});
+                                           &flags->credentials, level});
 }
 
 static int fail(const GError *error)

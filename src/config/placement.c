@@ -104,6 +104,17 @@ static gboolean is_simple(const ClnNode *strategy)
                                 strategy->value, G_REGEX_CASELESS, 0);
 }
 
+/* An empty element stands for the default. */
+static gboolean states_factor(const ClnSettingTable *table, ClnNode *parent)
+{
+    g_autoptr(GPtrArray) nodes = cln_settings_claim(table, "ReplicationFactor", parent);
+    for (guint i = 0; i < nodes->len; i++) {
+        if (*((const ClnNode *)nodes->pdata[i])->value)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 void cln_placement_read(ClnNode *storage, ClnNode *element, const ClnScope *scope,
                         ClnKeyspace *keyspace)
 {
@@ -112,6 +123,9 @@ void cln_placement_read(ClnNode *storage, ClnNode *element, const ClnScope *scop
         read_data_centers(nodes, element, scope, keyspace);
     if (!scope->has_cluster)
         return;
+    if (!nodes->len && !states_factor(&cln_keyspace_settings, element) &&
+        !states_factor(&cln_schema_settings, storage))
+        keyspace->replication = cln_properties_new();
     const ClnNode *shared = find_strategy(storage), *own = find_strategy(element);
     const ClnNode *strategy = own ? own : shared;
     if (strategy && !nodes->len && !is_simple(strategy))

@@ -10,6 +10,7 @@ extern const ClnSettingTable cln_data_center_settings;
 void cln_placement_review_factor(const ClnNode *node, const void *field, const ClnScope *scope);
 
 /* Reads the <DataCenter> elements of @element into @keyspace, which has its factor already. With a
- * cluster, refuses an old strategy, there or in @storage, that a factor alone would not follow. */
+ * cluster, refuses an old strategy, there or in @storage, that a factor alone would not follow,
+ * and marks a keyspace that states no copies for cln_replication_is_unstated. */
 void cln_placement_read(ClnNode *storage, ClnNode *element, const ClnScope *scope,
                         ClnKeyspace *keyspace);

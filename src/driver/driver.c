@@ -48,12 +48,29 @@ static void keep_options(ClnDriver *driver, const ClnDriverOptions *options)
                                          .data = options->data};
 }
 
+/* Other nodes are known only by their addresses. But whoever holds the certificate of a contact
+ * point is a node already, so such a certificate is good for any of them. */
+static GStrv list_host_names(const ClnDriverOptions *options)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (const char *const *text = options->contact_points; *text; text++) {
+        g_autofree char *host = cln_contact_parse(*text, &(int){0}, NULL);
+        if (!g_hostname_is_ip_address(host))
+            g_strv_builder_add(names, host);
+    }
+    for (const char *const *name = options->tls_node_names; name && *name; name++)
+        g_strv_builder_add(names, *name);
+    return g_strv_builder_end(names);
+}
+
 static gboolean load_tls(ClnDriver *driver, const ClnDriverOptions *options, GError **error)
 {
     if (!options->tls_ca_file)
         return TRUE;
+    g_auto(GStrv) host_names = list_host_names(options);
     ClnTlsClientOptions files = {options->tls_ca_file, options->tls_certificate_file,
-                                 options->tls_key_file, options->tls_skips_names};
+                                 options->tls_key_file, options->tls_skips_names,
+                                 (const char *const *)host_names};
     driver->tls = cln_tls_new_client(&files, error);
     return driver->tls != NULL;
 }
@@ -106,6 +123,15 @@ void cln_driver_close(ClnDriver *driver)
 const ClnClusterFacts *cln_driver_facts(const ClnDriver *driver)
 {
     return &driver->facts;
+}
+
+GPtrArray *cln_driver_data_centers(ClnDriver *driver)
+{
+    g_autoptr(ClnRing) ring = cln_control_ring(driver->control);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < ring->members->len; i++)
+        g_ptr_array_add(names, g_strdup(((const ClnMember *)ring->members->pdata[i])->data_center));
+    return names;
 }
 
 ClnDriverStats cln_driver_stats(ClnDriver *driver)

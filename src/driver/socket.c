@@ -9,6 +9,13 @@ static const char *hint_of(const ClnLink *link)
                      : "; check whether it needs TLS";
 }
 
+static const char *hint_after(const ClnLink *link, const GError *tls_error)
+{
+    if (strstr(tls_error->message, "mismatch"))
+        return "; it must name the node's address, or the host name of a contact point";
+    return strstr(tls_error->message, "alert") ? hint_of(link) : "";
+}
+
 /* Reading */
 
 static void take_encrypted(ClnLink *link, ClnBytes bytes)
@@ -21,7 +28,7 @@ static void take_encrypted(ClnLink *link, ClnBytes bytes)
             cln_streams_read(link, cln_buffer_bytes(&plain));
         else if (error)
             cln_link_fail(link, CLN_ERROR_INVALID, "TLS failed: %s%s", error->message,
-                          strstr(error->message, "alert") ? hint_of(link) : "");
+                          hint_after(link, error));
         else
             cln_link_lose(link, "it closed the connection");
     }

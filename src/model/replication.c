@@ -5,6 +5,10 @@
 #define SIMPLE "SimpleStrategy"
 #define BY_DATA_CENTER "NetworkTopologyStrategy"
 
+enum {
+    USUAL_COPIES = 3, /* the fewest of which a quorum survives the loss of one */
+};
+
 static const char *short_name(const char *strategy)
 {
     gboolean has_package = g_str_has_prefix(strategy, CLN_LOCATOR_PACKAGE);
@@ -66,10 +70,37 @@ gboolean cln_replication_check(const char *keyspace, GTree *replication, gint32 
 GTree *cln_replication_of(const ClnKeyspace *keyspace)
 {
     GTree *replication = cln_properties_copy(keyspace->replication);
-    if (!keyspace->replication)
+    if (!g_tree_nnodes(replication))
         cln_properties_set(replication, CLN_STRATEGY_KEY, CLN_LOCATOR_PACKAGE SIMPLE);
     g_autofree char *factor = g_strdup_printf("%d", keyspace->replication_factor);
     if (!cln_replication_is_by_data_center(g_tree_lookup(replication, CLN_STRATEGY_KEY)))
         cln_properties_set(replication, CLN_FACTOR_KEY, factor);
+    return replication;
+}
+
+gboolean cln_replication_is_unstated(const ClnKeyspace *keyspace)
+{
+    return keyspace->replication && !g_tree_nnodes(keyspace->replication);
+}
+
+GTree *cln_replication_choose(const char *keyspace, const GPtrArray *data_centers, GError **error)
+{
+    for (guint i = 1; i < data_centers->len; i++) {
+        if (!g_str_equal(data_centers->pdata[0], data_centers->pdata[i])) {
+            g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
+                        "keyspace %s must say how many copies each data center keeps, since the "
+                        "cluster has nodes in %s and in %s",
+                        CLN_QUOTE_TEXT(keyspace), CLN_QUOTE_TEXT(data_centers->pdata[0]),
+                        CLN_QUOTE_TEXT(data_centers->pdata[i]));
+            return NULL;
+        }
+    }
+    /* Unlike SimpleStrategy, the other puts the copies in different racks. */
+    gboolean is_ring = data_centers->len > 1;
+    g_autofree char *copies = g_strdup_printf("%u", CLAMP(data_centers->len, 1, USUAL_COPIES));
+    GTree *replication = cln_properties_new();
+    cln_properties_set(replication, CLN_STRATEGY_KEY,
+                       is_ring ? CLN_LOCATOR_PACKAGE BY_DATA_CENTER : CLN_LOCATOR_PACKAGE SIMPLE);
+    cln_properties_set(replication, is_ring ? data_centers->pdata[0] : CLN_FACTOR_KEY, copies);
     return replication;
 }

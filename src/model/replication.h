@@ -17,3 +17,12 @@ gboolean cln_replication_check(const char *keyspace, GTree *replication, gint32 
 
 /* Returns the map of @keyspace, whoever defined it. The caller frees it. */
 GTree *cln_replication_of(const ClnKeyspace *keyspace);
+
+/* Whether storage-conf.xml leaves the copies of @keyspace to the cluster's size. Its map is then
+ * empty, and cln_replication_choose decides once the nodes are known. */
+gboolean cln_replication_is_unstated(const ClnKeyspace *keyspace);
+
+/* Returns the map for a new keyspace that has asked for none, which the caller frees: three copies,
+ * or one on each node where there are fewer. @data_centers holds the name of each node's. Fails
+ * where they differ, since only the user knows which of them may hold the data. */
+GTree *cln_replication_choose(const char *keyspace, const GPtrArray *data_centers, GError **error);

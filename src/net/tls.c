@@ -10,11 +10,14 @@ struct ClnTls {
     GMutex mutex;
     SSL_CTX *context;
     BIO_METHOD *buffers;
+    GStrv host_names; /* a client's; may be NULL */
 };
 
 struct ClnTlsChannel {
     SSL *ssl;
-    const char *host, *ip; /* of the server, on a client's side */
+    /* On a client's side: what the server's certificate may name. */
+    const char *ip;
+    GStrv host_names;
     gboolean has_failed;
     /* Unlike OpenSSL's memory BIOs, these hold nothing while the connection is idle. */
     ClnBuffer incoming, outgoing;
@@ -154,7 +157,20 @@ ClnTls *cln_tls_new(const ClnTlsOptions *options, GError **error)
     return tls && load_files(tls->context, options, error) ? g_steal_pointer(&tls) : NULL;
 }
 
-/* OpenSSL's own check would want both the host and the address. */
+static gboolean names_host(X509 *certificate, const char *name)
+{
+    /* OpenSSL takes a name that begins with a dot for the hosts in that domain. */
+    const char *start = g_str_has_prefix(name, "*.") ? name + 1 : name;
+    gsize len = strlen(start) - (g_str_has_suffix(start, ".") ? 1 : 0);
+    return *name != '.' && len &&
+           X509_check_host(certificate, start, len,
+                           X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS |
+                               X509_CHECK_FLAG_SINGLE_LABEL_SUBDOMAINS,
+                           NULL) == 1;
+}
+
+/* OpenSSL's own check would want both a host and the address. DNS is never asked, in either
+ * direction, because whoever can intercept a connection can forge its answers too. */
 static int check_names(int is_good, X509_STORE_CTX *store)
 {
     if (!is_good || X509_STORE_CTX_get_error_depth(store))
@@ -162,12 +178,15 @@ static int check_names(int is_good, X509_STORE_CTX *store)
     SSL *ssl = X509_STORE_CTX_get_ex_data(store, SSL_get_ex_data_X509_STORE_CTX_idx());
     const ClnTlsChannel *channel = BIO_get_data(SSL_get_rbio(ssl));
     X509 *certificate = X509_STORE_CTX_get_current_cert(store);
-    if (X509_check_ip_asc(certificate, channel->ip, 0) == 1 ||
-        (channel->host && X509_check_host(certificate, channel->host, 0,
-                                          X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS, NULL) == 1))
+    if (X509_check_ip_asc(certificate, channel->ip, 0) == 1)
         return TRUE;
-    X509_STORE_CTX_set_error(store, channel->host ? X509_V_ERR_HOSTNAME_MISMATCH
-                                                  : X509_V_ERR_IP_ADDRESS_MISMATCH);
+    for (char **name = channel->host_names; name && *name; name++) {
+        if (names_host(certificate, *name))
+            return TRUE;
+    }
+    X509_STORE_CTX_set_error(store, channel->host_names && *channel->host_names
+                                        ? X509_V_ERR_HOSTNAME_MISMATCH
+                                        : X509_V_ERR_IP_ADDRESS_MISMATCH);
     return FALSE;
 }
 
@@ -187,13 +206,17 @@ static gboolean load_client_files(SSL_CTX *context, const ClnTlsClientOptions *o
 ClnTls *cln_tls_new_client(const ClnTlsClientOptions *options, GError **error)
 {
     g_autoptr(ClnTls) tls = new_tls(TLS_client_method(), TLS1_2_VERSION - TLS1_VERSION, error);
-    return tls && load_client_files(tls->context, options, error) ? g_steal_pointer(&tls) : NULL;
+    if (!tls || !load_client_files(tls->context, options, error))
+        return NULL;
+    tls->host_names = g_strdupv((GStrv)options->host_names);
+    return g_steal_pointer(&tls);
 }
 
 void cln_tls_free(ClnTls *tls)
 {
     SSL_CTX_free(tls->context);
     BIO_meth_free(tls->buffers);
+    g_strfreev(tls->host_names);
     g_mutex_clear(&tls->mutex);
     g_free(tls);
 }
@@ -240,7 +263,7 @@ ClnTlsChannel *cln_tls_accept(ClnTls *tls)
 ClnTlsChannel *cln_tls_connect(ClnTls *tls, const char *host, const char *ip)
 {
     ClnTlsChannel *channel = new_channel(tls);
-    channel->host = host;
+    channel->host_names = tls->host_names;
     channel->ip = ip;
     if (host)
         SSL_set_tlsext_host_name(channel->ssl, host);

@@ -21,6 +21,9 @@ typedef struct {
     const char *certificate_file; /* the client's own; may be NULL */
     const char *key_file;         /* NULL where the key is in that file */
     gboolean skips_names;         /* takes a certificate whichever server that names */
+    /* A certificate for any of these hosts is good for every server. "*.example.com" stands for
+     * each host directly in that domain. Ends with NULL, and may be NULL. */
+    const char *const *host_names;
 } ClnTlsClientOptions;
 
 /* For version 1.2 or later. */
@@ -43,8 +46,9 @@ enum {
 
 ClnTlsChannel *cln_tls_accept(ClnTls *tls);
 
-/* The server's certificate must name @host, which may be NULL, or @ip. Both outlive the channel.
- * The hello is there for cln_tls_seal to return. */
+/* The server's certificate must name @ip, which outlives the channel, or one of the @host_names of
+ * @tls. @host is only told to the server, and may be NULL. The hello is there for cln_tls_seal to
+ * return. */
 ClnTlsChannel *cln_tls_connect(ClnTls *tls, const char *host, const char *ip);
 
 void cln_tls_channel_free(ClnTlsChannel *channel);

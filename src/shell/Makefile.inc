@@ -7,6 +7,7 @@ libshell_a_SOURCES = \
 	src/shell/command.h \
 	src/shell/complete.c src/shell/complete.h \
 	src/shell/editor.c src/shell/editor.h \
+	src/shell/effect.c src/shell/effect.h \
 	src/shell/failure.c src/shell/failure.h \
 	src/shell/json.c \
 	src/shell/link.c src/shell/link.h \
@@ -25,6 +26,7 @@ libshell_a_SOURCES = \
 	src/shell/v19.c \
 	src/shell/v19-attributes.c src/shell/v19-attributes.h \
 	src/shell/v19-call.c src/shell/v19-call.h \
+	src/shell/v19-replication.c src/shell/v19-replication.h \
 	src/shell/v19-schema.c src/shell/v19-schema.h \
 	src/shell/verbs.c \
 	src/shell/view.h \

@@ -7,11 +7,20 @@
 
 #include "shell/command.h"
 
+/* The consistency levels that both APIs number alike. */
+typedef enum {
+    CLN_SHELL_ONE = 1,
+    CLN_SHELL_QUORUM = 2,
+    CLN_SHELL_LOCAL_QUORUM = 3,
+    CLN_SHELL_ALL = 5,
+} ClnShellLevel;
+
 typedef struct {
     const char *host;
     guint16 port;
     guint timeout_ms;                  /* 0 for none */
     const ClnCredentials *credentials; /* borrowed, also by copies */
+    ClnShellLevel level;               /* of every read and write */
 } ClnEndpoint;
 
 typedef struct {

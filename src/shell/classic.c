@@ -5,8 +5,6 @@
 #include "shell/failure.h"
 #include "shell/link.h"
 
-#define ONE CLASSIC_CONSISTENCY_LEVEL_ONE
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClassicColumnParent, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClassicKeyRange, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClassicSlicePredicate, g_object_unref)
@@ -21,6 +19,7 @@ typedef struct {
 
 typedef struct {
     ClassicCassandraIf *client; /* NULL where connecting failed */
+    ClassicConsistencyLevel level;
     ClassicInvalidRequestException *invalid;
     ClassicNotFoundException *not_found;
     ClassicUnavailableException *unavailable;
@@ -29,13 +28,14 @@ typedef struct {
 } Call;
 
 /* The last arguments of each call that reads or writes data. */
-#define OUTCOME(call) ONE, &(call).invalid, &(call).unavailable, &(call).timed_out, &(call).error
+#define OUTCOME(call)                                                                              \
+    (call).level, &(call).invalid, &(call).unavailable, &(call).timed_out, &(call).error
 
 /* @keyspace is NULL for a call that needs no login. */
 static Call begin(ClnBackend *backend, const char *keyspace)
 {
     Classic *self = (Classic *)backend;
-    Call call = {0};
+    Call call = {.level = (ClassicConsistencyLevel)self->link.endpoint.level};
     if (cln_link_renew(&self->link, CLASSIC_TYPE_CASSANDRA_CLIENT, &call.error)) {
         cln_classic_keys_install(self->link.client);
         g_clear_pointer(&self->keyspace, g_free);

@@ -8,6 +8,7 @@ GQuark cln_shell_error_quark(void);
 
 typedef enum {
     CLN_SHELL_REFUSED,     /* by the shell or the server; nothing was written */
+    CLN_SHELL_NO_EFFECT,   /* on some of its columns, which have a higher timestamp */
     CLN_SHELL_SYNTAX,      /* the text is not a statement */
     CLN_SHELL_NOT_FOUND,   /* the one column or super column that was asked for */
     CLN_SHELL_CONNECTION,  /* there was no answer, so a write may or may not have been applied */

@@ -46,7 +46,9 @@ gboolean cln_outcome_check(ClnOutcome outcome, GError **error)
             why);
     }
     if (outcome.is_unavailable)
-        return cln_shell_refuse(error, "the store cannot take the request now; see its log");
+        return cln_shell_refuse(error,
+                                "the store cannot take the request now; see its log. On a cluster, "
+                                "too few replicas may be up for the level of --consistency");
     if (outcome.has_timed_out)
         return cln_shell_fail(error, CLN_SHELL_CONNECTION, "the store did not answer in time");
     if (!outcome.error)

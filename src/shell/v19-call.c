@@ -3,7 +3,7 @@
 ClnCall19 cln_call19_begin(ClnBackend *backend, const char *keyspace)
 {
     ClnBackend19 *self = (ClnBackend19 *)backend;
-    ClnCall19 call = {0};
+    ClnCall19 call = {.level = (V19ConsistencyLevel)self->link.endpoint.level};
     if (cln_link_renew(&self->link, V19_TYPE_CASSANDRA_CLIENT, &call.error)) {
         g_clear_pointer(&self->keyspace, g_free);
         cln_link_login(&self->link, NULL, &call.error);

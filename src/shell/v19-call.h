@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     V19CassandraIf *client; /* NULL where connecting, or choosing the keyspace, failed */
+    V19ConsistencyLevel level;
     V19InvalidRequestException *invalid;
     V19NotFoundException *not_found;
     V19UnavailableException *unavailable;

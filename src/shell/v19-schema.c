@@ -4,6 +4,7 @@
 #include "shell/failure.h"
 #include "shell/v19-attributes.h"
 #include "shell/v19-call.h"
+#include "shell/v19-replication.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(V19KsDef, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(V19CfDef, g_object_unref)
@@ -105,22 +106,17 @@ static gboolean drop(ClnBackend *self, const char *keyspace, const char *family,
     return cln_call19_finish(&call, error);
 }
 
-static V19KsDef *new_keyspace(const char *name)
-{
-    V19KsDef *def =
-        g_object_new(V19_TYPE_KS_DEF, "name", name, "strategy_class", "SimpleStrategy", NULL);
-    g_hash_table_insert(def->strategy_options, g_strdup("replication_factor"), g_strdup("1"));
-    def->__isset_strategy_options = TRUE;
-    return def;
-}
-
 static gboolean alter_keyspace(ClnBackend *self, const char *keyspace, const ClnCommand *command,
                                GError **error)
 {
     gboolean is_new = command->verb == CLN_VERB_CREATE;
-    g_autoptr(V19KsDef) def =
-        is_new ? new_keyspace(keyspace) : fetch_keyspace(self, keyspace, error);
-    if (!def || !cln_v19_set_attributes(G_OBJECT(def), command, error))
+    g_autoptr(V19KsDef) def = is_new ? g_object_new(V19_TYPE_KS_DEF, "name", keyspace, NULL)
+                                     : fetch_keyspace(self, keyspace, error);
+    if (!def)
+        return FALSE;
+    def->__isset_replication_factor = FALSE;
+    if (!cln_v19_set_attributes(G_OBJECT(def), command, error) ||
+        !cln_v19_complete_replication(self, def, error))
         return FALSE;
     g_ptr_array_set_size(def->cf_defs, 0);
     ClnCall19 call = cln_call19_begin(self, NULL);

@@ -8,8 +8,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(V19SlicePredicate, g_object_unref)
 
 /* The last arguments of each call that reads or writes data. */
 #define OUTCOME(call)                                                                              \
-    V19_CONSISTENCY_LEVEL_ONE, &(call).invalid, &(call).unavailable, &(call).timed_out,            \
-        &(call).error
+    (call).level, &(call).invalid, &(call).unavailable, &(call).timed_out, &(call).error
 
 static gboolean describe_server(ClnBackend *self, ClnServerInfo *out, GError **error)
 {

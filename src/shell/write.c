@@ -1,5 +1,6 @@
 #include "shell/write.h"
 
+#include "shell/effect.h"
 #include "shell/failure.h"
 #include "shell/target.h"
 
@@ -92,6 +93,9 @@ gboolean cln_shell_set(ClnShell *shell, const ClnCommand *command, const ClnFami
                     : add_members(&writer, &target.place, assigned->members, items, error)) ||
         !shell->backend->write(shell->backend, &target.place, items, error))
         return FALSE;
+    if (!cln_command_has(command, CLN_CLAUSE_TIMESTAMP) &&
+        !cln_effect_check_set(shell->backend, &target.place, items, error))
+        return FALSE;
     shell->view->changed(CLN_VERB_SET, &target.place, name, writer.timestamp);
     return TRUE;
 }
@@ -107,6 +111,9 @@ gboolean cln_shell_del(ClnShell *shell, const ClnCommand *command, const ClnFami
     if (!cln_target_resolve_row(command, family, &target, error) ||
         !shell->backend->remove(shell->backend, &target.place,
                                 target.has_names ? &target.names : NULL, timestamp, error))
+        return FALSE;
+    if (!cln_command_has(command, CLN_CLAUSE_TIMESTAMP) && !family->is_counter &&
+        !cln_effect_check_del(shell->backend, &target.place, &target.names, timestamp, error))
         return FALSE;
     shell->view->changed(CLN_VERB_DEL, &target.place, cln_target_only_name(&target), timestamp);
     return TRUE;

@@ -10,3 +10,9 @@ EXTRA_DIST += tests/cluster/test_move.py
 EXTRA_DIST += tests/cluster/test_cluster_blog.py tests/cluster/test_cluster_recorded.py \
 	tests/cluster/test_cluster_script.py
 EXTRA_DIST += tests/cluster/test_front.py tests/cluster/test_relay.py
+EXTRA_DIST += tests/cluster/test_two_nodes.py
+
+# This one needs no node.
+check_PROGRAMS += tests/cluster/replication
+TESTS += tests/cluster/replication
+tests_cluster_replication_LDADD = $(MODEL_LIBS)

@@ -7,7 +7,7 @@ from classic.cassandra import Cassandra
 
 from support import SOURCE, cassandra, v19
 from support.recorded import read_cases, wrong_steps
-from support.server import Server
+from support.server import Server, storage_conf
 
 CONFORMANCE = SOURCE / "tests/conformance"
 
@@ -40,6 +40,12 @@ def names_in(folder):
 
 
 @pytest.fixture(scope="module")
+def ordered_node():
+    with cassandra.running(partitioner="OrderPreserving") as ring:
+        yield ring.nodes[0]
+
+
+@pytest.fixture(scope="module")
 def front(request, tmp_path_factory):
     """A server with a folder's storage-conf.xml, on a node with that folder's partitioner."""
     folder, partitioner = request.param, PARTITIONERS[request.param]
@@ -47,6 +53,8 @@ def front(request, tmp_path_factory):
     with contextlib.ExitStack() as cleanup:
         if partitioner == "Murmur3":
             node = request.getfixturevalue("node")
+        elif partitioner == "OrderPreserving":
+            node = request.getfixturevalue("ordered_node")
         else:
             (node,) = cleanup.enter_context(cassandra.running(partitioner=partitioner)).nodes
         server = Server(tmp_path_factory.mktemp(folder), config)
@@ -82,19 +90,16 @@ def test_case(front, name):
     assert wrong.keys() == spoiled, "a step that is listed as one that cannot pass has passed"
 
 
-@pytest.mark.parametrize("front", ["classic-ordered"], indirect=True, scope="module")
-def test_paging_finds_keys_that_the_cluster_orders_otherwise(front):
+def test_paging_finds_keys_that_the_cluster_orders_otherwise(new_server, ordered_node):
     """Its OrderPreservingPartitioner sorts text as UTF-16, and any other key as its hex."""
-    db = front.connect19(None)
-    db.system_add_keyspace(v19.keyspace_def("Paged", v19.family_def("F", "Paged")))
-    db.set_keyspace("Paged")
+    server = new_server(storage_conf({"F": ""})).start(*cassandra.cluster_flags(ordered_node))
+    db = server.connect19()
     keys = [b"0", b"\x01\xff", b"a", b"ff", b"\xff", "\U0001f600".encode(), "\uffee".encode()]
     db.batch_mutate({key: {"F": [v19.write(b"c", b"")]} for key in keys}, v19.ONE)
     assert list(db.rows("F")) == keys
     for place, key in enumerate(keys):
         assert list(db.rows("F", start_key=key, end_key=b"")) == keys[place:]
         assert list(db.rows("F", start_key=b"", end_key=key)) == keys[: place + 1]
-    db.system_drop_keyspace("Paged")
 
 
 def test_every_case_that_cannot_pass_exists():

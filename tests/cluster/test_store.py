@@ -13,6 +13,7 @@ from support import v19
 from support.client import KEYSPACE
 from support.limits import SANITIZED, memory
 from support.server import FAMILIES, storage_conf
+from support.shell import Shell
 from support.v19 import COUNTER, MARSHAL, ONE, Invalid, between, family_def, parent, write
 
 Level = ttypes.ConsistencyLevel
@@ -312,6 +313,18 @@ def test_levels_reach_the_cluster(front, keyspace):
     with pytest.raises(ClassicUnavailable):
         classic.get_key_range(keyspace, "Standard", "", "", 5, 3)  # DCQUORUM
     assert classic.get_key_range(keyspace, "Standard", "", "", 5, 1) == ["k"]
+
+
+@pytest.mark.parametrize("api", ["classic", "19.x"])
+def test_the_shell_works_at_quorum(front, keyspace, api):
+    server = front(in_keyspace="<ReplicationFactor>3</ReplicationFactor>").start()
+    shell = Shell(server, keyspace, api)
+    for statement in "set Standard[k][c] = v", "get Standard[k]", "list Standard", "del Longs[k]":
+        assert "--consistency" in shell.failure(statement, 1)
+        shell.text(statement, "--consistency", "ONE")
+    server.process.wait_for("QUORUM")
+    assert shell.run("--consistency", "local_quorum", "-e", "get Standard[k]")[0] == 1
+    assert shell.run("--consistency", "most", "-e", "get Standard[k]")[0] == 2
 
 
 def test_batches_that_cannot_be_atomic_write_nothing(db, keyspace):

@@ -6,6 +6,8 @@ import time
 import unicodedata
 import uuid
 
+import pytest
+
 from support.client import KEYSPACE, ONE, between, parent, write
 from support.shell import Shell, shell_conf
 
@@ -193,3 +195,21 @@ def test_stored_bytes_cannot_command_the_terminal(shell, client):
     assert {c for c in printed if unicodedata.category(c) in ("Cc", "Cf")} == {"\n"}
     rows = shell.json("list Text as utf8")["rows"]
     assert [row["columns"][0]["value"] for row in rows] == sorted(names)
+
+
+@pytest.mark.parametrize("api", ["classic", "19.x"])
+def test_a_write_that_loses_to_a_future_timestamp_fails(server, api):
+    shell, later = Shell(server, api=api), 2**62
+    shell.text(f"""set Text[k][c] = theirs timestamp {later}; del Text[k][gone] timestamp {later}
+        set Super[k][s][c] = theirs timestamp {later}""")
+    for statement in (
+        "set Text[k][c] = mine",
+        "set Super[k] = {r: {a: 1}, s: {c: mine}}",
+        "del Text[k][c]",
+        "del Text[k]",
+        "del Super[k][s]",
+    ):
+        assert f'no effect on column "c", whose timestamp {later}' in shell.failure(statement, 1)
+    assert "only 1 of the statement's 2" in shell.failure("set Text[k] = {a: 1, gone: 2}", 1)
+    shell.text(f"set Text[k][b] = 1; del Text[k][a]; set Text[k][c] = mine timestamp {later + 1}")
+    assert shell.values("get Text[k]") == {"b": "1", "c": "mine"}

@@ -103,3 +103,17 @@ def test_refusals_change_nothing(shell19):
     }.items():
         assert cause in shell19.failure(statement, 1)
     assert shell19.text("describe; show keyspaces") == before
+
+
+def test_replication_that_is_not_spelt_out(shell19, server):
+    db = server.connect19()
+    for statement, copies in (
+        ("create keyspace A", "1"),
+        ("create keyspace B with replication_factor = 2", "2"),
+        ("update keyspace B with replication_factor = 3", "3"),
+        ("update keyspace B with durable_writes = false", "3"),
+    ):
+        shell19.text(statement)
+        found = db.describe_keyspace(statement.split()[2])
+        assert found.strategy_class.endswith(".SimpleStrategy")
+        assert found.strategy_options == {"replication_factor": copies}

@@ -11,14 +11,14 @@ def openssl(*args):
 
 
 class Certificate:
-    """Is an authority, which signs itself unless it has an `issuer`, and is good for 127.0.0.1."""
+    """Is an authority, which signs itself unless it has an `issuer`, and is good for `names`."""
 
-    def __init__(self, folder, name, issuer=None, days=2, kind=CURVE):
+    def __init__(self, folder, name, issuer=None, days=2, kind=CURVE, names="IP:127.0.0.1"):
         self.path, self.key = folder / f"{name}.pem", folder / f"{name}.key"
         request = folder / f"{name}.csr"
         openssl(
             *("req", "-newkey", *kind, "-noenc", "-keyout", self.key, "-out", request),
-            *("-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"),
+            *("-subj", f"/CN={name}", "-addext", f"subjectAltName={names}"),
             *("-addext", "basicConstraints=critical,CA:true"),
         )
         signer = ["-CA", issuer.path, "-CAkey", issuer.key] if issuer else ["-key", self.key]

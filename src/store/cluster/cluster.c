@@ -175,7 +175,9 @@ static gboolean try_alter(ClnCluster *cluster, ClnAlterFunc alter, gpointer data
     if (!load(cluster, error))
         return FALSE;
     g_autoptr(ClnSchema) wanted = alter(cluster->schema, data, error);
-    g_autoptr(GArray) steps = wanted ? cln_ddl_plan(cluster->schema, wanted, error) : NULL;
+    g_autoptr(GPtrArray) data_centers = cln_driver_data_centers(cluster->driver);
+    g_autoptr(GArray) steps =
+        wanted ? cln_ddl_plan(cluster->schema, wanted, data_centers, error) : NULL;
     if (!steps || (steps->len && !run_steps(cluster, steps, error)) ||
         !load_beside(cluster, wanted, error))
         return FALSE;

@@ -16,6 +16,7 @@ enum {
 typedef struct {
     const ClnSchema *before, *after;
     const ClnInventory *inventory;
+    const GPtrArray *data_centers;
     GArray *steps;
 } Planner;
 
@@ -56,10 +57,9 @@ static gboolean check_name(const char *kind, const char *name, GError **error)
 
 /* Keyspaces */
 
-static GString *with_replication(const char *words, const ClnKeyspace *keyspace)
+static GString *with_replication(const char *words, const ClnKeyspace *keyspace, GTree *replication)
 {
     GString *text = about_keyspace(words, keyspace->name);
-    g_autoptr(GTree) replication = cln_replication_of(keyspace);
     const char *separator = " WITH replication = {";
     for (GTreeNode *at = g_tree_node_first(replication); at; at = g_tree_node_next(at)) {
         g_string_append(text, separator);
@@ -73,13 +73,27 @@ static GString *with_replication(const char *words, const ClnKeyspace *keyspace)
     return text;
 }
 
+static GString *alter_keyspace(const ClnKeyspace *keyspace)
+{
+    g_autoptr(GTree) replication = cln_replication_of(keyspace);
+    return with_replication("ALTER KEYSPACE ", keyspace, replication);
+}
+
 /* Copies that a keyspace gains are empty until it is repaired, and those that it loses are gone. So
  * a server's start never changes them. */
 static void plan_replication(const Planner *planner, const ClnKeyspace *was,
                              const ClnKeyspace *keyspace)
 {
-    g_autoptr(GString) had = with_replication("ALTER KEYSPACE ", was);
-    g_autoptr(GString) wanted = with_replication("ALTER KEYSPACE ", keyspace);
+    if (cln_replication_is_unstated(keyspace)) {
+        if (was->replication_factor == 1 && planner->data_centers->len > 1)
+            g_warning(
+                "keyspace \"%s\" has one copy in a cluster of %u nodes, so the loss of a node "
+                "loses data; add copies with ALTER KEYSPACE and repair it, or else give it a "
+                "ReplicationFactor of 1 in the file",
+                was->name, planner->data_centers->len);
+        return;
+    }
+    g_autoptr(GString) had = alter_keyspace(was), wanted = alter_keyspace(keyspace);
     if (g_string_equal(had, wanted) && was->replication_factor == keyspace->replication_factor)
         return;
     if (!planner->after->is_declaration)
@@ -104,7 +118,17 @@ static gboolean plan_keyspace(const Planner *planner, const ClnKeyspace *keyspac
                            "a cluster keeps the name \"%s\" for a keyspace of its own; choose "
                            "another",
                            keyspace->name);
-    add_step(planner, with_replication("CREATE KEYSPACE IF NOT EXISTS ", keyspace), TRUE);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GTree) replication =
+        cln_replication_is_unstated(keyspace)
+            ? cln_replication_choose(keyspace->name, planner->data_centers, &cause)
+            : cln_replication_of(keyspace);
+    if (cause)
+        return cln_invalid(
+            error, "%s; add <DataCenter Name=\"...\" ReplicationFactor=\"...\"/> to it for each",
+            cause->message);
+    add_step(planner, with_replication("CREATE KEYSPACE IF NOT EXISTS ", keyspace, replication),
+             TRUE);
     return check_name("a keyspace in a cluster", keyspace->name, error);
 }
 
@@ -256,11 +280,12 @@ static void plan_drops(const Planner *planner, const ClnKeyspace *was)
     }
 }
 
-GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, GError **error)
+GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, const GPtrArray *data_centers,
+                     GError **error)
 {
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(ClnDdl));
     g_array_set_clear_func(steps, ddl_clear);
-    Planner planner = {before, after, cln_catalog_inventory(before), steps};
+    Planner planner = {before, after, cln_catalog_inventory(before), data_centers, steps};
     if (after->partitioner != before->partitioner) {
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
                     "the Partitioner is %s, but the cluster orders its rows by %s; name that one, "

@@ -10,9 +10,10 @@ typedef struct {
     char *probe; /* a query that works once the statement has had its effect; may be NULL */
 } ClnDdl;
 
-/* Returns an array of ClnDdl, or NULL where the cluster cannot have @after. @before is a catalog.
- */
-GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, GError **error);
+/* Returns an array of ClnDdl, or NULL where the cluster cannot have @after. @before is a catalog,
+ * and @data_centers is as cln_driver_data_centers returns it. */
+GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, const GPtrArray *data_centers,
+                     GError **error);
 
 /* Returns the statement that gives a table its guard, which the caller frees. */
 char *cln_ddl_add_guard(const ClnLayout *layout);
