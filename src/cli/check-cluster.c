@@ -4,10 +4,13 @@
 
 #include "model/replication.h"
 
-/* With the class as CQL would write it. The caller frees it. */
+/* With the class as CQL would write it, and as on one node where the file states no copies. The
+ * caller frees it. */
 static GTree *replication_of(const ClnKeyspace *keyspace)
 {
     GTree *replication = cln_replication_of(keyspace);
+    if (keyspace->replication_factor == CLN_FACTOR_UNSTATED)
+        cln_properties_set(replication, CLN_FACTOR_KEY, "1");
     g_autofree char *class_name = g_strdup(g_tree_lookup(replication, CLN_STRATEGY_KEY));
     cln_properties_set(replication, CLN_STRATEGY_KEY, class_name + strlen(CLN_LOCATOR_PACKAGE));
     return replication;

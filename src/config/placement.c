@@ -125,7 +125,7 @@ void cln_placement_read(ClnNode *storage, ClnNode *element, const ClnScope *scop
         return;
     if (!nodes->len && !states_factor(&cln_keyspace_settings, element) &&
         !states_factor(&cln_schema_settings, storage))
-        keyspace->replication = cln_properties_new();
+        keyspace->replication_factor = CLN_FACTOR_UNSTATED;
     const ClnNode *shared = find_strategy(storage), *own = find_strategy(element);
     const ClnNode *strategy = own ? own : shared;
     if (strategy && !nodes->len && !is_simple(strategy))

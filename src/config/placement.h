@@ -11,6 +11,6 @@ void cln_placement_review_factor(const ClnNode *node, const void *field, const C
 
 /* Reads the <DataCenter> elements of @element into @keyspace, which has its factor already. With a
  * cluster, refuses an old strategy, there or in @storage, that a factor alone would not follow,
- * and marks a keyspace that states no copies for cln_replication_is_unstated. */
+ * and gives a keyspace that states no copies CLN_FACTOR_UNSTATED. */
 void cln_placement_read(ClnNode *storage, ClnNode *element, const ClnScope *scope,
                         ClnKeyspace *keyspace);

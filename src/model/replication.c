@@ -70,17 +70,12 @@ gboolean cln_replication_check(const char *keyspace, GTree *replication, gint32 
 GTree *cln_replication_of(const ClnKeyspace *keyspace)
 {
     GTree *replication = cln_properties_copy(keyspace->replication);
-    if (!g_tree_nnodes(replication))
+    if (!keyspace->replication)
         cln_properties_set(replication, CLN_STRATEGY_KEY, CLN_LOCATOR_PACKAGE SIMPLE);
     g_autofree char *factor = g_strdup_printf("%d", keyspace->replication_factor);
     if (!cln_replication_is_by_data_center(g_tree_lookup(replication, CLN_STRATEGY_KEY)))
         cln_properties_set(replication, CLN_FACTOR_KEY, factor);
     return replication;
-}
-
-gboolean cln_replication_is_unstated(const ClnKeyspace *keyspace)
-{
-    return keyspace->replication && !g_tree_nnodes(keyspace->replication);
 }
 
 GTree *cln_replication_choose(const char *keyspace, const GPtrArray *data_centers, GError **error)

@@ -18,9 +18,11 @@ gboolean cln_replication_check(const char *keyspace, GTree *replication, gint32 
 /* Returns the map of @keyspace, whoever defined it. The caller frees it. */
 GTree *cln_replication_of(const ClnKeyspace *keyspace);
 
-/* Whether storage-conf.xml leaves the copies of @keyspace to the cluster's size. Its map is then
- * empty, and cln_replication_choose decides once the nodes are known. */
-gboolean cln_replication_is_unstated(const ClnKeyspace *keyspace);
+enum {
+    /* The factor of a keyspace whose storage-conf.xml leaves its copies to the cluster's size. No
+     * file can state it. cln_replication_choose decides once the nodes are known. */
+    CLN_FACTOR_UNSTATED = 0,
+};
 
 /* Returns the map for a new keyspace that has asked for none, which the caller frees: three copies,
  * or one on each node where there are fewer. @data_centers holds the name of each node's. Fails

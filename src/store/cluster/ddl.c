@@ -73,6 +73,12 @@ static GString *with_replication(const char *words, const ClnKeyspace *keyspace,
     return text;
 }
 
+static gboolean states_no_copies(const Planner *planner, const ClnKeyspace *keyspace)
+{
+    return planner->after->is_declaration && keyspace->declared &&
+           keyspace->replication_factor == CLN_FACTOR_UNSTATED;
+}
+
 static GString *alter_keyspace(const ClnKeyspace *keyspace)
 {
     g_autoptr(GTree) replication = cln_replication_of(keyspace);
@@ -84,7 +90,7 @@ static GString *alter_keyspace(const ClnKeyspace *keyspace)
 static void plan_replication(const Planner *planner, const ClnKeyspace *was,
                              const ClnKeyspace *keyspace)
 {
-    if (cln_replication_is_unstated(keyspace)) {
+    if (states_no_copies(planner, keyspace)) {
         if (was->replication_factor == 1 && planner->data_centers->len > 1)
             g_warning(
                 "keyspace \"%s\" has one copy in a cluster of %u nodes, so the loss of a node "
@@ -120,7 +126,7 @@ static gboolean plan_keyspace(const Planner *planner, const ClnKeyspace *keyspac
                            keyspace->name);
     g_autoptr(GError) cause = NULL;
     g_autoptr(GTree) replication =
-        cln_replication_is_unstated(keyspace)
+        states_no_copies(planner, keyspace)
             ? cln_replication_choose(keyspace->name, planner->data_centers, &cause)
             : cln_replication_of(keyspace);
     if (cause)
