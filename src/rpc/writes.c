@@ -243,7 +243,6 @@ static gboolean read_cas(ClnCall *call, ClnCas *cas, GError **error)
             !cln_write_put(&cas->write, &cas->target, &column, error))
             return FALSE;
     }
-    cln_write_make_win(&cas->write, 0);
     return TRUE;
 }
 

@@ -26,6 +26,7 @@ libstore_a_SOURCES = \
 	src/store/embedded/collect.c src/store/embedded/collect.h \
 	src/store/embedded/cursor.c src/store/embedded/cursor.h \
 	src/store/embedded/db.c src/store/embedded/db.h \
+	src/store/embedded/db-bugs.c \
 	src/store/embedded/db-open.c \
 	src/store/embedded/db-private.h \
 	src/store/embedded/db-sync.c \

@@ -122,8 +122,7 @@ void cln_store_send(ClnStore *store, const ClnWrite *write, ClnDoneFunc done, gp
 gboolean cln_store_decide(ClnStore *store, ClnWrite *write, const ClnTarget *targets,
                           gsize n_targets, ClnDecideFunc decide, gpointer data, GError **error)
 {
-    return cln_embedded_decide_rows(store->embedded, write, targets, n_targets, decide, data,
-                                    error);
+    return cln_embedded_decide(store->embedded, write, targets, n_targets, decide, data, error);
 }
 
 gint64 cln_store_timestamp(ClnStore *store)

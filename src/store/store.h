@@ -10,14 +10,21 @@
 
 typedef struct ClnStore ClnStore;
 
+/* Lets tests give a little data the shape of a large embedded store. All zeros changes nothing. */
+typedef struct {
+    gsize cache_bytes;           /* for the cache of rows and pages */
+    const char *rocksdb_options; /* for each column family, such as "target_file_size_base=4096" */
+    gboolean always_cache_only;  /* quick calls never read a file, as if the disk were busy */
+} ClnStoreTuning;
+
 typedef struct {
     const char *data_dir; /* the store keeps to a folder of its own in here */
     const char *log_dir;  /* the same for the log; NULL keeps it with the data */
     const char *const *plugin_dirs;
     guint memory_mb;
-    gsize cache_bytes;     /* 0 for the cache's share of @memory_mb */
     guint sync_period_ms;  /* the longest that a write stays unsynced */
     gint64 (*clock)(void); /* Unix time in microseconds; NULL for the system's */
+    ClnStoreTuning tuning;
 
     /* NULL for the embedded store. A cluster needs only this and the plug-ins. */
     const ClnDriverOptions *cluster;

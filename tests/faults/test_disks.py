@@ -1,6 +1,7 @@
 """A disk that is full, or fails: writes get an error, reads go on, and nothing is lost."""
 
 import errno
+import subprocess
 
 import pytest
 from thrift.Thrift import TApplicationException
@@ -8,6 +9,7 @@ from thrift.Thrift import TApplicationException
 from support import EFFORT, monitor, v19
 from support.disk import Disk, eventually
 from support.history import History, config
+from support.server import PROGRAM
 
 
 def is_healthy(server):
@@ -101,3 +103,22 @@ def test_failing_sync_stops_writes_until_a_restart(new_server, rng, mode):
         disk.cut_power()
     assert not history.verify(disk.start())
     assert is_healthy(server)
+
+
+def test_disk_that_fills_while_all_is_flushed(new_server, tmp_path):
+    """With empty memtables, RocksDB before 9.6 would go on in the log whose write has failed."""
+    disk = Disk(new_server(config()))
+    server = disk.start()
+    client = server.connect19()
+    client.put("Standard", b"k", b"before", b"v")
+    snapshot = [PROGRAM, "snapshot", "--data-dir", server.data_dir, tmp_path / "copy"]
+    subprocess.run(snapshot, check=True, capture_output=True)
+    disk.fill()
+    with pytest.raises(TApplicationException, match="No space left"):
+        client.put("Standard", b"k", b"refused", b"v" * 50_000)
+
+    disk.mend()
+    eventually(lambda: is_healthy(server))
+    client.put("Standard", b"k", b"after", b"v")
+    server.kill()
+    assert disk.start().connect19().row("Standard", b"k") == {b"before": b"v", b"after": b"v"}

@@ -5,6 +5,9 @@ TESTS += tests/store/store
 SLOW_TESTS += tests/store/store
 tests_store_store_SOURCES = \
 	tests/store/concurrent.c \
+	tests/store/disk.c tests/store/disk.h \
+	tests/store/engine.c tests/store/engine.h \
+	tests/store/faults.c \
 	tests/store/files.c tests/store/files.h \
 	tests/store/fixture.c tests/store/fixture.h \
 	tests/store/histories.c \
@@ -16,7 +19,16 @@ tests_store_store_SOURCES = \
 	tests/store/pool.c tests/store/pool.h \
 	tests/store/queries.c \
 	tests/store/result.c tests/store/result.h \
+	tests/store/soak.c \
+	tests/store/steps.c \
 	tests/store/workers.c tests/store/workers.h \
 	tests/store/world.c tests/store/world.h \
 	tests/store/writes.c
 tests_store_store_LDADD = $(STORE_LIBS) $(MODEL_LIBS)
+
+# On request: one history on a store of real size, under TMPDIR, which needs three times the room.
+SOAK_MB = 5120
+SOAK_MINUTES = 60
+check-soak: tests/store/store$(EXEEXT)
+	SOAK_MB=$(SOAK_MB) SOAK_MINUTES=$(SOAK_MINUTES) tests/store/store -p /store/soak
+.PHONY: check-soak

@@ -82,6 +82,8 @@ static void test_convergence(const void *data)
     world_open(&world, "Random", LEAST_MEMORY_MB, contest->keys, contest->shapes);
     if (contest->is_cache_starved)
         fixture_starve_cache(&world.fixture);
+    else
+        fixture_stress(&world.fixture, 256 * 1024);
     const Table *first = world.tables;
     for (guint round = 3 * effort(); round > 0; round--) {
         g_autoptr(GPtrArray) batches =

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Returns @top and all that is in it, each folder before its contents. */
 static GPtrArray *list_tree(const char *top)
@@ -52,13 +53,20 @@ void files_chill(const char *top)
     }
 }
 
+/* RocksDB uses a table only once it is whole, and never changes it then. So a link is a copy. */
+static gboolean is_table(const char *path)
+{
+    return g_str_has_suffix(path, ".sst");
+}
+
 static char *names_and_sizes(const char *top)
 {
     g_autoptr(GPtrArray) paths = list_tree(top);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        g_string_append_printf(text, "%s %" G_GINT64_FORMAT "\n", path, size_of(path));
+        g_string_append_printf(text, "%s %" G_GINT64_FORMAT "\n", path,
+                               is_table(path) ? 0 : size_of(path));
     }
     return g_string_free(text, FALSE);
 }
@@ -73,8 +81,10 @@ static gboolean copy_tree(const char *from, const char *to)
         g_autoptr(GError) error = NULL;
         gsize len;
         GStatBuf status;
-        if (g_lstat(path, &status) != 0)
+        if (g_lstat(path, &status) != 0 || (is_table(path) && link(path, copy) != 0))
             return FALSE;
+        if (is_table(path))
+            continue;
         if (S_ISDIR(status.st_mode))
             g_assert_no_errno(g_mkdir(copy, 0700));
         else if (S_ISREG(status.st_mode) && g_file_get_contents(path, &bytes, &len, &error))

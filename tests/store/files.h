@@ -1,4 +1,4 @@
-/* files.h: what a test does to a store's folder, without knowing what the files in it mean. */
+/* files.h: what a test does to a store's folder, without reading the files in it. */
 #pragma once
 
 #include <glib.h>

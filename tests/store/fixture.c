@@ -3,7 +3,9 @@
 #include <glib/gstdio.h>
 #include <stdatomic.h>
 
+#include "engine.h"
 #include "files.h"
+#include "pool.h"
 
 #define KEYSPACE "Tests"
 
@@ -114,24 +116,49 @@ void fixture_toggle_index(Fixture *fixture, const char *name, ClnBytes column)
 
 /* The store */
 
-static void open_store(Fixture *fixture)
+Attempts fixture_attempts(const Fixture *fixture, FaultScope scope)
 {
-    g_autoptr(GError) error = NULL;
+    if (!fixture->fault_odds || !one_in(fixture->fault_odds))
+        return (Attempts){FAULTS_NONE};
+    return (Attempts){scope, one_in(2)};
+}
+
+gboolean fixture_try_open(Fixture *fixture, GError **error)
+{
     ClnStoreOptions options = {.data_dir = fixture->dir,
                                .memory_mb = fixture->memory_mb,
-                               .cache_bytes = fixture->cache_bytes,
                                .sync_period_ms = 10000,
-                               .clock = read_clock};
-    fixture->store = cln_store_open(&options, &error);
+                               .clock = read_clock,
+                               .tuning = fixture->tuning};
+    fixture->store = cln_store_open(&options, error);
+    if (fixture->store)
+        cln_store_refresh(fixture->store, &fixture->schema);
+    return fixture->store != NULL;
+}
+
+gboolean fixture_try_close(Fixture *fixture, GError **error)
+{
+    g_clear_pointer(&fixture->schema, cln_schema_unref);
+    return cln_store_close(g_steal_pointer(&fixture->store), error);
+}
+
+static void open_store(Fixture *fixture)
+{
+    if (fixture->tuned_for) {
+        fixture->tuning = random_tuning(fixture->tuned_for);
+        TRACE("open with a cache of %zu bytes, %s%s", fixture->tuning.cache_bytes,
+              fixture->tuning.always_cache_only ? "cache-only reads, " : "",
+              fixture->tuning.rocksdb_options);
+    }
+    g_autoptr(GError) error = NULL;
+    fixture_try_open(fixture, &error);
     g_assert_no_error(error);
-    cln_store_refresh(fixture->store, &fixture->schema);
 }
 
 static void close_store(Fixture *fixture)
 {
     g_autoptr(GError) error = NULL;
-    g_clear_pointer(&fixture->schema, cln_schema_unref);
-    cln_store_close(g_steal_pointer(&fixture->store), &error);
+    fixture_try_close(fixture, &error);
     g_assert_no_error(error);
 }
 
@@ -152,18 +179,24 @@ void fixture_restart(Fixture *fixture)
 
 void fixture_starve_cache(Fixture *fixture)
 {
-    fixture->cache_bytes = 48 * 1024;
+    fixture->tuning.cache_bytes = 48 * 1024;
     fixture_restart(fixture);
 }
 
-static void crash(Fixture *fixture)
+void fixture_stress(Fixture *fixture, gsize data_bytes)
+{
+    fixture->tuned_for = data_bytes;
+    fixture->fault_odds = 16;
+    fixture_restart(fixture);
+}
+
+void fixture_kill(Fixture *fixture)
 {
     g_autofree char *remains = g_strconcat(fixture->dir, "-remains", NULL);
     files_copy(fixture->dir, remains);
-    close_store(fixture);
+    fixture_try_close(fixture, NULL);
     files_remove(fixture->dir);
     g_assert_no_errno(g_rename(remains, fixture->dir));
-    open_store(fixture);
 }
 
 void fixture_clear(Fixture *fixture)
@@ -175,9 +208,14 @@ void fixture_clear(Fixture *fixture)
 
 void fixture_tidy(const Fixture *fixture, ClnTidy what)
 {
-    g_autoptr(GError) error = NULL;
-    cln_store_tidy(fixture->store, what, &error);
-    g_assert_no_error(error);
+    /* Only the janitor's chores run on this thread. */
+    for (Attempts attempts = what == CLN_TIDY_SETTLE ? fixture_attempts(fixture, FAULTS_HERE)
+                                                     : (Attempts){FAULTS_NONE};
+         attempts_next(&attempts);) {
+        g_autoptr(GError) error = NULL;
+        cln_store_tidy(fixture->store, what, &error);
+        attempts_succeeded(&attempts, error);
+    }
 }
 
 const char *upset_name(Upset upset)
@@ -188,13 +226,29 @@ const char *upset_name(Upset upset)
 
 void fixture_upset(Fixture *fixture, Upset upset)
 {
-    if (upset == UPSET_CRASH)
-        crash(fixture);
-    else if (upset == UPSET_RESTART)
+    if (upset == UPSET_CRASH) {
+        fixture_kill(fixture);
+        open_store(fixture);
+    } else if (upset == UPSET_RESTART) {
         fixture_restart(fixture);
-    else
+    } else {
         fixture_tidy(fixture, (ClnTidy)upset);
+    }
     files_chill(fixture->dir);
+}
+
+static void retry_patiently(ClnStore *store, ClnWrite *write, ClnPace pace)
+{
+    if (pace == CLN_QUICK && cln_error_is(write->error, CLN_ERROR_WOULD_WAIT)) {
+        g_clear_error(&write->error);
+        cln_store_write(store, &write, 1, CLN_PATIENT);
+    }
+}
+
+void store_try_write(ClnStore *store, ClnWrite *write, ClnPace pace)
+{
+    cln_store_write(store, &write, 1, pace);
+    retry_patiently(store, write, pace);
 }
 
 gboolean store_write(ClnStore *store, ClnWrite *write, ClnPace pace)
@@ -205,10 +259,7 @@ gboolean store_write(ClnStore *store, ClnWrite *write, ClnPace pace)
 
 gboolean store_finish_write(ClnStore *store, ClnWrite *write, ClnPace pace)
 {
-    if (pace == CLN_QUICK && cln_error_is(write->error, CLN_ERROR_WOULD_WAIT)) {
-        g_clear_error(&write->error);
-        cln_store_write(store, &write, 1, CLN_PATIENT);
-    }
+    retry_patiently(store, write, pace);
     if (cln_error_is(write->error, CLN_ERROR_STALE))
         return FALSE;
     g_assert_no_error(write->error);

@@ -3,7 +3,10 @@
 #pragma once
 
 #include "base/error.h"
+#include "disk.h"
 #include "store/store.h"
+
+#define TRACE(...) (g_test_verbose() ? g_test_message(__VA_ARGS__) : (void)0)
 
 enum {
     LEAST_MEMORY_MB = 64,
@@ -13,7 +16,9 @@ enum {
 typedef struct {
     char *dir;
     guint memory_mb;
-    gsize cache_bytes;
+    ClnStoreTuning tuning;
+    gsize tuned_for; /* unless 0, each start draws @tuning anew, for about this many bytes */
+    gint fault_odds; /* unless 0, one in this many operations is also tried with failing reads */
     ClnStore *store;
     ClnSchema *schema; /* as of the last call here */
 } Fixture;
@@ -24,11 +29,21 @@ void clock_advance(gint64 seconds);
 
 void fixture_open(Fixture *fixture, const char *partitioner, guint memory_mb);
 void fixture_restart(Fixture *fixture);
+/* The halves of a restart, which may fail. A kill leaves the files as they are before closing. */
+gboolean fixture_try_close(Fixture *fixture, GError **error);
+void fixture_kill(Fixture *fixture);
+gboolean fixture_try_open(Fixture *fixture, GError **error);
 /* Restarts with a cache that a few rows fill. From then on pages are evicted beside those in use,
  * and writes skip their read wherever they may. */
 void fixture_starve_cache(Fixture *fixture);
+/* Restarts with settings from engine.h, for about @data_bytes. From then on some reads fail. */
+void fixture_stress(Fixture *fixture, gsize data_bytes);
 void fixture_clear(Fixture *fixture);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_clear)
+
+/* Returns the attempts for the next operation, which mostly are one without faults. Only the test's
+ * main thread may ask. */
+Attempts fixture_attempts(const Fixture *fixture, FaultScope scope);
 
 void fixture_tidy(const Fixture *fixture, ClnTidy what);
 
@@ -58,7 +73,9 @@ void fixture_truncate(Fixture *fixture, const char *name);
 /* Drops the index of a declared column or, if it has none, adds one. */
 void fixture_toggle_index(Fixture *fixture, const char *name, ClnBytes column);
 
-/* Tries at @pace, then patiently. Returns FALSE where the write's schema is stale. */
+/* Tries at @pace, then patiently, and leaves any error in @write. */
+void store_try_write(ClnStore *store, ClnWrite *write, ClnPace pace);
+/* The same, but fails the test on an error. Returns FALSE where the write's schema is stale. */
 gboolean store_write(ClnStore *store, ClnWrite *write, ClnPace pace);
 /* The same, for a write that has been tried once. */
 gboolean store_finish_write(ClnStore *store, ClnWrite *write, ClnPace pace);

@@ -8,7 +8,7 @@ typedef struct {
     gint keys;
     gint steps;
     Shape shapes[MOST_TABLES + 1];
-    gint value_size; /* or 0, for the usual */
+    gint value_size, largest_value; /* or 0, for the usual */
 } Scenario;
 
 /* clang-format off */
@@ -41,6 +41,13 @@ static const Scenario scenarios[] = {
      600,
      {{"Plain", 0, 50, PLAIN}, {"Super", 8, 8}},
      3000},
+    {"/store/medium/huge-values",
+     "Random",
+     2,
+     100,
+     {{"Standard", 0, 12}, {"Super", 3, 3}},
+     200000,
+     LARGEST_VALUE},
     {"/store/wide/standard", "Random", 2, 200, {{"Standard", 0, 6000}}},
     {"/store/wide/large-values", "Random", 2, 200, {{"Plain", 0, 1200, PLAIN}}, 1500},
     {"/store/wide/super", "Random", 2, 200, {{"Few", 5, 1200}, {"Many", 1500, 3}}},
@@ -56,50 +63,12 @@ static guint random_memory(void)
     return one_in(2) ? LEAST_MEMORY_MB : DEFAULT_MEMORY_MB;
 }
 
-/* Changes pile up in memory and in several files, and time passes, before any is read. */
-static void write_unread(World *world, gint writes)
+/* Most rounds run on files of a few KB in several levels, with tiny caches and failing reads. The
+ * others keep the settings that users have. */
+static void maybe_stress(World *world, guint round)
 {
-    for (gint left = writes; left > 0; left--) {
-        world_write(world);
-        if (one_in(8))
-            clock_advance(random_size(10));
-        if (one_in(MAX(writes / 3, 4)))
-            fixture_upset(&world->fixture, UPSET_FLUSH);
-    }
-    if (one_in(2))
-        world_wait(world);
-    world_tidy(world);
-}
-
-/* What needs the disk happens about as often in a short history as in a long one. */
-static void take_step(World *world, gint steps)
-{
-    if (one_in(steps / 10))
-        world_tidy(world);
-    if (one_in(steps / 5))
-        world_alter(world);
-    if (one_in(steps / 5))
-        check_everything(world);
-    if (one_in(MIN(steps / 30, 20)))
-        world_wait(world);
-    if (one_in(steps / 3))
-        write_unread(world, random_size(steps / 5));
-    if (one_in(8))
-        world_cas(world);
-    world_write(world);
-    check_random_read(world);
-    if (one_in(2))
-        check_random_scan(world);
-}
-
-static void check_to_the_end(World *world)
-{
-    check_everything(world);
-    fixture_upset(&world->fixture, one_in(2) ? UPSET_RESTART : UPSET_CRASH);
-    check_everything(world);
-    fixture_upset(&world->fixture, UPSET_SETTLE);
-    fixture_upset(&world->fixture, UPSET_COMPACT);
-    check_everything(world);
+    if ((round + g_str_hash(g_test_get_path()) + (guint)test_seed()) % 4)
+        fixture_stress(&world->fixture, MAX(256 * 1024, 64 * (gsize)world->value_size));
 }
 
 static void test_history(const void *data)
@@ -111,8 +80,11 @@ static void test_history(const void *data)
                    scenario->shapes);
         if (scenario->value_size)
             world.value_size = scenario->value_size;
+        if (scenario->largest_value)
+            world.largest_value = scenario->largest_value;
+        maybe_stress(&world, round);
         for (gint step = 0; step < scenario->steps; step++)
-            take_step(&world, scenario->steps);
+            world_step(&world, scenario->steps);
         check_to_the_end(&world);
     }
 }
@@ -180,6 +152,7 @@ static void test_queue(const void *consumes)
     for (guint round = 2 * effort(); round > 0; round--) {
         g_auto(World) world = {0};
         world_open(&world, "Random", random_memory(), 1, shapes);
+        maybe_stress(&world, round);
         run_queue(&world, round % 2 != 0, GPOINTER_TO_INT(consumes));
         check_to_the_end(&world);
     }
@@ -193,6 +166,7 @@ static void test_large_deletes(void)
     g_autoptr(GArray) changes = changes_new();
     world_open(&world, "Random", random_memory(), 1, shapes);
     world.value_size = 400;
+    maybe_stress(&world, 0);
     Table *table = world.tables;
     for (guint round = 0; round < 6 * effort(); round++) {
         for (gint name = 0; name < table->names.count; name++) {
@@ -235,6 +209,7 @@ static void test_beyond_memory(void)
     static const Shape shapes[] = {{"Typed", 0, 4}, {"Small", 0, 2, PLAIN}, {"Paged", 2, 4}, {0}};
     g_auto(World) world = {0};
     g_autoptr(GArray) changes = changes_new();
+    disk_set_syncing(TRUE);
     world_open(&world, "Random", LEAST_MEMORY_MB, 24000, shapes);
     world.timing.has_extremes = FALSE;
     for (gint key = 0; key < world.keys.count; key++) {
@@ -255,6 +230,7 @@ static void test_beyond_memory(void)
         }
         check_everything(&world);
     }
+    disk_set_syncing(FALSE);
 }
 
 void add_history_tests(void)

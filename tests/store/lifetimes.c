@@ -6,7 +6,7 @@
 
 enum {
     TTL = 100,
-    BULK = 4 << 20,
+    DATA_BYTES = 4 << 20,
     VALUE_SIZE = 256,
 };
 
@@ -120,14 +120,14 @@ static void test_no_grace(void)
 static void test_space(const void *data)
 {
     const Case *test = data;
-    guint rows = BULK / VALUE_SIZE / test->width;
+    guint rows = DATA_BYTES / VALUE_SIZE / test->width;
     g_auto(Fixture) fixture = {0};
     open_with_family(&fixture, GRACE);
     fixture_toggle_index(&fixture, FAMILY, BYTES("\0\0\0\0"));
     gint64 empty = files_size(fixture.dir);
     write_rows(&fixture, rows, test->width, 10, test->ending == BY_EXPIRY ? TTL : 0);
     collect(&fixture);
-    g_assert_cmpint(files_size(fixture.dir) - empty, >, BULK * 3 / 4);
+    g_assert_cmpint(files_size(fixture.dir) - empty, >, DATA_BYTES * 3 / 4);
 
     if (test->ending == BY_DELETE)
         write_rows(&fixture, rows, 0, 10, 0);
@@ -142,7 +142,7 @@ static void test_space(const void *data)
     else
         collect(&fixture);
     fixture_tidy(&fixture, CLN_TIDY_FLUSH);
-    g_assert_cmpint(files_size(fixture.dir) - empty, <, BULK / 16);
+    g_assert_cmpint(files_size(fixture.dir) - empty, <, DATA_BYTES / 16);
 }
 
 void add_lifetime_tests(void)

@@ -136,6 +136,13 @@ const Cell *model_find(const Table *table, gint key, gint name)
     return is_live(cell) ? cell : NULL;
 }
 
+gint64 model_highest_timestamp(const Table *table, gint key, gint name)
+{
+    const Cell *cell = &cells_of(table, key, NONE)[name];
+    return MAX(is_remembered(cell) ? cell->timestamp : G_MININT64,
+               is_deleted(cell) ? cell->deleted_up_to : G_MININT64);
+}
+
 gboolean model_is_live(const Table *table, gint key)
 {
     return count_cells(cells_of(table, key, NONE), row_size(table), is_live) > 0;

@@ -72,6 +72,8 @@ void model_apply(const Change *change);
 
 /* Returns NULL where that column of a standard family is not live. */
 const Cell *model_find(const Table *table, gint key, gint name);
+/* The highest timestamp that can suppress a write to that column, or G_MININT64. */
+gint64 model_highest_timestamp(const Table *table, gint key, gint name);
 gboolean model_is_live(const Table *table, gint key);
 /* Whether scans must return the row. They may return any that was touched. */
 gboolean model_is_remembered(const Table *table, gint key);

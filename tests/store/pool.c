@@ -3,7 +3,7 @@
 #include "fixture.h"
 
 enum {
-    NOISE_SIZE = 8 << 20,
+    NOISE_SIZE = 16 << 20,
 };
 
 /* @parts has a letter for each part of a name, as append_part reads them. */

@@ -5,6 +5,10 @@
 #include "model/partitioner.h"
 #include "model/type.h"
 
+enum {
+    LARGEST_VALUE = 10 << 20,
+};
+
 typedef struct {
     const ClnType *type; /* NULL for keys */
     ClnBytes *at;
@@ -17,7 +21,7 @@ Pool pool_of_names(GStringChunk *arena, gint count);
 Pool pool_of_keys(GStringChunk *arena, const ClnPartitioner *partitioner, gint count);
 void pool_clear(Pool *pool);
 
-/* Bytes that do not compress, and that last as long as the process. At most a megabyte. */
+/* Bytes that do not compress, and that last as long as the process. At most LARGEST_VALUE. */
 ClnBytes random_noise(gsize len);
 
 static inline gint random_int(gint limit)

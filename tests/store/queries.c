@@ -98,13 +98,36 @@ static void check_read(World *world, const Selection *selection, const gint *key
         names[i] = world->keys.at[keys[i]];
         model_slice(selection, keys[i], &expected);
     }
-    result_read(&actual, world->fixture.store, schema, &slice, names, n_keys, random_pace());
-    result_check(&actual, &expected, slice.parent.family, "a read");
+    ClnPace pace = random_pace();
+    for (Attempts attempts = fixture_attempts(&world->fixture, FAULTS_HERE);
+         attempts_next(&attempts);) {
+        g_autoptr(GError) error = NULL;
+        result_try_read(&actual, world->fixture.store, schema, &slice, names, n_keys, pace, &error);
+        if (attempts_succeeded(&attempts, error))
+            result_check(&actual, &expected, slice.parent.family, "a read");
+    }
 }
 
 void check_selection(World *world, const Selection *selection, gint key)
 {
     check_read(world, selection, &key, 1, TRUE);
+}
+
+/* Reads a stretch of one row a few columns at a time, as a client pages through it. Each slice
+ * starts where the caches have just been, and ends where they have not. */
+void check_paging(World *world)
+{
+    Selection selection = whole_rows(random_table(world));
+    if (selection.table->is_super && one_in(2))
+        selection.super = random_int(selection.table->supers.count);
+    gint names = table_pool(selection.table, selection.super)->count, key = random_key(world);
+    selection.reversed = one_in(2);
+    selection.count = 1 + random_size(30);
+    for (gint at = random_int(names), left = random_size(40); left > 0 && at >= 0 && at < names;
+         left--, at += selection.reversed ? 1 - selection.count : selection.count - 1) {
+        selection.spans[0] = selection.reversed ? (Span){NONE, at} : (Span){at, NONE};
+        check_selection(world, &selection, key);
+    }
 }
 
 void check_random_read(World *world)
@@ -228,14 +251,20 @@ static void check_scan(World *world, const Search *search, gboolean plain)
     g_auto(ClnScan) scan = {0};
     g_auto(Result) actual = {0};
     g_auto(Result) expected = {0};
-    g_autoptr(GError) error = NULL;
     g_assert_true(cln_scan_init(&scan, schema, parent, NULL));
     fill_scan(world, &scan, search);
     init_results(&actual, &expected, plain);
-    cln_store_scan(world->fixture.store, &scan, &actual.sink, &error);
-    g_assert_no_error(error);
-    model_scan(world, search, &actual, &expected);
-    result_check(&actual, &expected, parent.family, "a scan");
+    for (Attempts attempts = fixture_attempts(&world->fixture, FAULTS_HERE);
+         attempts_next(&attempts);) {
+        g_autoptr(GError) error = NULL;
+        result_restart(&actual);
+        cln_store_scan(world->fixture.store, &scan, &actual.sink, &error);
+        if (!attempts_succeeded(&attempts, error))
+            continue;
+        result_restart(&expected);
+        model_scan(world, search, &actual, &expected);
+        result_check(&actual, &expected, parent.family, "a scan");
+    }
 }
 
 static Search all_rows(Selection selection)
@@ -271,8 +300,8 @@ void check_random_scan(World *world)
         search.rows = random_span(&world->keys);
         search.to_token = one_in(3) && has_token(world, search.rows.high);
     }
-    if (one_in(2) || world->keys.count > 1000)
-        search.count = random_size(MIN(world->keys.count, 100));
+    if (one_in(2) || world->keys.count > MIN(1000, world->rows_per_scan))
+        search.count = random_size(MIN(world->keys.count, MIN(100, world->rows_per_scan)));
     search.only_live = one_in(5);
     if (has_typed_columns(table) && !one_in(3))
         search.n_filters = one_in(2) ? 1 : 1 + random_int(MOST_FILTERS);
@@ -292,7 +321,12 @@ void check_everything(World *world)
         Search search = all_rows(whole_rows(table));
         for (gint key = 0; key < world->keys.count; key++)
             check_selection(world, &search.selection, key);
-        check_scan(world, &search, TRUE);
+        for (gint low = 0; low < world->keys.count; low += world->rows_per_scan) {
+            Search part = search;
+            if (world->rows_per_scan < world->keys.count)
+                part.rows = (Span){low, MIN(low + world->rows_per_scan, world->keys.count) - 1};
+            check_scan(world, &part, TRUE);
+        }
 
         search.selection.count = 1;
         search.n_filters = 1;

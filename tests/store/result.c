@@ -49,6 +49,12 @@ void result_init(Result *result, gboolean counting)
                        G_MAXUINT};
 }
 
+void result_restart(Result *result)
+{
+    g_array_set_size(result->entries, 0);
+    g_string_chunk_clear(result->arena);
+}
+
 void result_clear(Result *result)
 {
     g_clear_pointer(&result->entries, g_array_unref);
@@ -65,16 +71,25 @@ gboolean result_has_row(const Result *result, ClnBytes key)
     return FALSE;
 }
 
+gboolean result_try_read(Result *result, ClnStore *store, const ClnSchema *schema,
+                         const ClnSlice *slice, const ClnBytes *keys, gsize n_keys, ClnPace pace,
+                         GError **error)
+{
+    result_restart(result);
+    if (cln_store_read(store, schema, slice, keys, n_keys, pace, &result->sink, error))
+        return TRUE;
+    if (pace != CLN_QUICK || !cln_error_is(*error, CLN_ERROR_WOULD_WAIT))
+        return FALSE;
+    g_clear_error(error);
+    result_restart(result);
+    return cln_store_read(store, schema, slice, keys, n_keys, CLN_PATIENT, &result->sink, error);
+}
+
 void result_read(Result *result, ClnStore *store, const ClnSchema *schema, const ClnSlice *slice,
                  const ClnBytes *keys, gsize n_keys, ClnPace pace)
 {
     g_autoptr(GError) error = NULL;
-    cln_store_read(store, schema, slice, keys, n_keys, pace, &result->sink, &error);
-    if (pace == CLN_QUICK && cln_error_is(error, CLN_ERROR_WOULD_WAIT)) {
-        g_clear_error(&error);
-        g_array_set_size(result->entries, 0);
-        cln_store_read(store, schema, slice, keys, n_keys, CLN_PATIENT, &result->sink, &error);
-    }
+    result_try_read(result, store, schema, slice, keys, n_keys, pace, &error);
     g_assert_no_error(error);
 }
 

@@ -25,6 +25,8 @@ typedef struct {
 
 /* With @counting, asks for the number of each row's entries. */
 void result_init(Result *result, gboolean counting);
+/* Forgets the entries. */
+void result_restart(Result *result);
 void result_clear(Result *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Result, result_clear)
 
@@ -38,6 +40,10 @@ void result_add(Result *result, Entry entry);
 gboolean result_has_row(const Result *result, ClnBytes key);
 
 /* Tries at @pace, then patiently. */
+gboolean result_try_read(Result *result, ClnStore *store, const ClnSchema *schema,
+                         const ClnSlice *slice, const ClnBytes *keys, gsize n_keys, ClnPace pace,
+                         GError **error);
+/* The same, but fails the test on an error. */
 void result_read(Result *result, ClnStore *store, const ClnSchema *schema, const ClnSlice *slice,
                  const ClnBytes *keys, gsize n_keys, ClnPace pace);
 

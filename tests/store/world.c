@@ -66,8 +66,8 @@ static void create_table(World *world, Table *table)
     *table = (Table){.name = shape->name,
                      .is_super = shape->supers > 0,
                      .is_counter = shape->kind == COUNTERS,
-                     .is_plain = shape->kind == PLAIN,
-                     .default_ttl = shape->kind != COUNTERS && one_in(8) ? 60 : 0,
+                     .is_plain = shape->kind == PLAIN || shape->kind == BULK,
+                     .default_ttl = shape->kind <= PLAIN && one_in(8) ? 60 : 0,
                      .keys = &world->keys,
                      .supers = pool_of_names(world->arena, MAX(shape->supers, 1))};
     table->names = pool_of_names(world->arena, shape->names);
@@ -104,6 +104,8 @@ void world_open(World *world, const char *partitioner, guint memory_mb, gint key
     *world = (World){.arena = g_string_chunk_new(4096),
                      .shapes = shapes,
                      .value_size = 64,
+                     .largest_value = 100000,
+                     .rows_per_scan = keys,
                      .timing = random_timing(),
                      .timestamps = g_array_new(FALSE, FALSE, sizeof(gint64)),
                      .visits = g_array_new(FALSE, FALSE, sizeof(gint))};
@@ -148,7 +150,10 @@ void world_alter(World *world)
     g_auto(ClnWrite) stale = {0};
     random_changes(world, changes);
     build_write(&stale, before, changes);
-    alter_table(world, random_table(world));
+    Table *table = random_table(world);
+    while (world->shapes[table - world->tables].kind == BULK)
+        table = random_table(world);
+    alter_table(world, table);
     g_assert_false(store_write(world->fixture.store, &stale, random_pace()));
 }
 

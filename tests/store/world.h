@@ -17,6 +17,7 @@ typedef struct {
         TYPED, /* has typed columns, if it is a standard family */
         PLAIN,
         COUNTERS,
+        BULK, /* is plain, has no default TTL, and is never truncated or dropped */
     } kind;
 } Shape;
 
@@ -37,22 +38,28 @@ typedef struct {
     Table tables[MOST_TABLES];
     const Shape *shapes;
     gint n_tables;
-    gint value_size; /* that most values stay within */
+    gint value_size;    /* that most values stay within */
+    gint largest_value; /* that the others do */
+    gint rows_per_scan; /* the most that fit in memory */
     Timing timing;
     GArray *timestamps; /* of gint64: those used so far */
     GArray *visits;     /* of gint: the keys chosen so far */
 } World;
 
-/* Ten times as much with `-m thorough`, or as TEST_EFFORT says. */
+guint64 number_from_environment(const char *name, guint64 otherwise);
+/* From TEST_EFFORT: what to multiply the rounds by. */
 guint effort(void);
 
+/* From TEST_SEED. */
+guint64 test_seed(void);
+
 void add_history_tests(void);
+void add_fault_tests(void);
+void add_soak_test(void);
 void add_lifetime_tests(void);
 void add_late_tests(void);
 void add_concurrent_tests(void);
 void add_ledger_tests(void);
-
-#define TRACE(...) (g_test_verbose() ? g_test_message(__VA_ARGS__) : (void)0)
 
 /* world.c */
 
@@ -102,9 +109,17 @@ void world_commit(World *world, GArray *changes);
 void world_write(World *world);
 void world_cas(World *world);
 
+/* steps.c */
+
+/* One of a history's @steps: some writes and reads and, now and then, anything else. */
+void world_step(World *world, gint steps);
+/* Checks everything before and after a restart, and again after a compaction. */
+void check_to_the_end(World *world);
+
 /* queries.c: each fails the test where the store and the model disagree. */
 
 void check_selection(World *world, const Selection *selection, gint key);
+void check_paging(World *world);
 void check_random_read(World *world);
 void check_random_scan(World *world);
 void check_everything(World *world);

@@ -38,7 +38,8 @@ ClnBytes random_value(const World *world, const Table *table, gint name)
         return cln_bytes(zeros, sizeof zeros - random_below(2));
     if (type || one_in(3))
         return PICK(few);
-    return random_noise((gsize)(one_in(200) ? random_size(100000) : random_int(world->value_size)));
+    return random_noise(
+        (gsize)(one_in(200) ? random_size(world->largest_value) : random_int(world->value_size)));
 }
 
 /* These expire soon; during a long wait, and are still remembered after it; or never. */
@@ -167,7 +168,14 @@ void world_commit(World *world, GArray *changes)
 {
     g_auto(ClnWrite) write = {0};
     build_write(&write, world->fixture.schema, changes);
-    g_assert_true(store_write(world->fixture.store, &write, random_pace()));
+    ClnPace pace = random_pace();
+    /* A write that fails must change nothing, which the reads that follow will show. */
+    for (Attempts attempts = fixture_attempts(&world->fixture, FAULTS_HERE);
+         attempts_next(&attempts); g_clear_error(&write.error)) {
+        store_try_write(world->fixture.store, &write, pace);
+        if (attempts_succeeded(&attempts, write.error))
+            break;
+    }
     model_apply_all(changes);
     g_array_set_size(changes, 0);
 }
@@ -184,16 +192,22 @@ void world_write(World *world)
         pointers[i] = &writes[i];
     }
     ClnPace pace = random_pace();
+    Attempts attempt = fixture_attempts(&world->fixture, FAULTS_HERE);
+    attempt.reads_before = (guint)random_size(30) - 1;
+    attempts_next(&attempt);
     cln_store_write(world->fixture.store, pointers, count, pace);
+    gboolean has_read_failed = attempts_end(&attempt);
     for (gsize i = 0; i < count; i++) {
         if (!writes[i].error)
             model_apply_all(changes[i]);
     }
-    /* One that would have waited has changed nothing, and may be given up. */
+    /* One that failed or would have waited has changed nothing, and may be given up. */
     for (gsize i = 0; i < count; i++) {
         if (writes[i].error) {
-            g_assert_error(writes[i].error, CLN_ERROR, CLN_ERROR_WOULD_WAIT);
-            g_assert_cmpint(pace, ==, CLN_QUICK);
+            if (!has_read_failed || !cln_error_is(writes[i].error, CLN_ERROR_SYSTEM)) {
+                g_assert_error(writes[i].error, CLN_ERROR, CLN_ERROR_WOULD_WAIT);
+                g_assert_cmpint(pace, ==, CLN_QUICK);
+            }
             if (!one_in(4))
                 world_commit(world, changes[i]);
         }
@@ -221,6 +235,23 @@ static gboolean expect_some(World *world, ClnCas *cas, gint key, Selection *comp
     return !model_is_live(table, key);
 }
 
+/* Adds a few updates to @cas, and to @updates with the timestamps that they should get. Returns
+ * FALSE where no timestamp is high enough for one of them. */
+static gboolean add_updates(World *world, ClnCas *cas, Table *table, gint key, GArray *updates)
+{
+    gboolean can_win = TRUE;
+    for (gint left = random_int(3); left > 0; left--) {
+        gint name = random_int(table->names.count);
+        Change change = random_put(world, table, key, NONE, name);
+        add_change(&cas->write, &change);
+        gint64 highest = model_highest_timestamp(table, key, name);
+        can_win = can_win && highest < G_MAXINT64;
+        change.timestamp = MAX(clock_now() * G_USEC_PER_SEC, can_win ? highest + 1 : 0);
+        g_array_append_val(updates, change);
+    }
+    return can_win;
+}
+
 void world_cas(World *world)
 {
     Table *table = random_table(world);
@@ -236,12 +267,7 @@ void world_cas(World *world)
     gboolean holds = expect_some(world, &cas, key, &compared), applied = FALSE;
 
     g_autoptr(GArray) updates = changes_new();
-    for (gint left = random_int(3); left > 0; left--) {
-        Change change = random_put(world, table, key, NONE, random_int(table->names.count));
-        add_change(&cas.write, &change);
-        change.timestamp = clock_now() * G_USEC_PER_SEC;
-        g_array_append_val(updates, change);
-    }
+    gboolean can_win = add_updates(world, &cas, table, key, updates);
     g_auto(Result) actual = {0};
     g_auto(Result) expected = {0};
     g_autoptr(GError) error = NULL;
@@ -249,6 +275,10 @@ void world_cas(World *world)
     result_init(&expected, FALSE);
     TRACE("cas %s[%d], which should %s", table->name, key, holds ? "apply" : "fail");
     cln_store_cas(world->fixture.store, &cas, &applied, &actual.sink, &error);
+    if (holds && !can_win) {
+        g_assert_error(error, CLN_ERROR, CLN_ERROR_INVALID);
+        return;
+    }
     g_assert_no_error(error);
     g_assert_cmpint(applied, ==, holds);
     if (holds)

@@ -138,7 +138,7 @@ static void claim_data(Alteration *alteration, ClnFamily *family)
     }
 }
 
-/* A drop slows reads until it is compacted away, so it is made only where there is something. */
+/* Leaves the records of @ids, where there are any, for the janitor to delete and compact. */
 static void drop(Alteration *alteration, GHashTable *ids, ClnSpace space)
 {
     GHashTableIter iter;
@@ -149,7 +149,6 @@ static void drop(Alteration *alteration, GHashTable *ids, ClnSpace space)
         ClnBytes start = cln_key_start(key, space, id);
         if (!cln_txn_seek(&alteration->txn, CLN_AFTER, start, start.len, &(ClnRecord){0}))
             continue;
-        cln_txn_drop(&alteration->txn, space, id);
         cln_key_of_meta(key, CLN_META_RECLAIM);
         cln_buffer_append_be(key, id, CLN_ID_SIZE);
         cln_buffer_append_byte(key, space);

@@ -104,14 +104,14 @@ static void note_page(ClnCache *cache, ClnShard *shard, ClnCacheSeek seek, ClnRe
         set_gap(next, found.key, TRUE);
 }
 
-void cln_cache_learn(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, gboolean admit,
+void cln_cache_learn(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, ClnCacheKeep keep,
                      const ClnWatch *watch)
 {
     ClnShard *shard = cln_shard_enter(cache, seek.key);
     if (cln_watch_holds(watch)) {
         forget_missing(cache, shard, seek, found.key);
-        if (found.key.data)
-            note_page(cache, shard, seek, found, admit);
+        if (found.key.data && keep != CLN_CACHE_KEEP_NOTHING)
+            note_page(cache, shard, seek, found, keep == CLN_CACHE_KEEP_PAGE);
     }
     cln_shard_leave(cache, shard);
 }

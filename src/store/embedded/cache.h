@@ -45,7 +45,14 @@ typedef struct {
 /* Returns FALSE where the cache does not know the answer. */
 gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnCacheFinger *finger);
 
-/* Takes the database's answer to @seek, whose key is absent if there is no such page. The page
- * itself is kept only if @admit. Whoever may go on to change the row must report every answer. */
-void cln_cache_learn(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, gboolean admit,
+/* What the cache keeps of the database's answer to a seek. */
+typedef enum {
+    CLN_CACHE_KEEP_NOTHING, /* it only evicts the pages that the seek shows to be gone */
+    CLN_CACHE_KEEP_GAP,     /* that no page lies between the key and the page that was found */
+    CLN_CACHE_KEEP_PAGE,    /* that, and the page */
+} ClnCacheKeep;
+
+/* Takes the database's answer to @seek, whose key is absent if there is no such page. Whoever may
+ * go on to change the row must report every answer. */
+void cln_cache_learn(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, ClnCacheKeep keep,
                      const ClnWatch *watch);

@@ -7,16 +7,10 @@ typedef struct {
     ClnChange before; /* its key is absent where there was none */
 } Undo;
 
-typedef struct {
-    ClnSpace space;
-    guint32 id;
-} Drop;
-
 void cln_changes_clear(ClnChanges *changes)
 {
     g_clear_pointer(&changes->tree, g_tree_unref);
     cln_buffer_clear(&changes->undo);
-    cln_buffer_clear(&changes->drops);
 }
 
 const ClnChange *cln_changes_find(const ClnChanges *changes, ClnBytes key)
@@ -54,12 +48,6 @@ void cln_changes_add(ClnChanges *changes, ClnChange change)
     cln_buffer_append(&changes->undo, cln_bytes(&undo, sizeof undo));
 }
 
-void cln_changes_drop(ClnChanges *changes, ClnSpace space, guint32 id)
-{
-    Drop drop = {space, id};
-    cln_buffer_append(&changes->drops, cln_bytes(&drop, sizeof drop));
-}
-
 void cln_changes_settle(ClnChanges *changes, gboolean keep)
 {
     const Undo *undos = (const Undo *)(void *)changes->undo.data;
@@ -92,18 +80,12 @@ static rocksdb_writebatch_t *make_batch(const ClnChanges *changes, const ClnDb *
         else
             rocksdb_writebatch_delete_cf(batch, space, CLN_STORED(change->key));
     }
-    const Drop *drops = (const Drop *)(void *)changes->drops.data;
-    for (gsize i = 0; i < changes->drops.len / sizeof *drops; i++) {
-        guint32 from = GUINT32_TO_BE(drops[i].id), to = GUINT32_TO_BE(drops[i].id + 1);
-        rocksdb_writebatch_delete_range_cf(batch, db->spaces[drops[i].space], (char *)&from,
-                                           sizeof from, (char *)&to, sizeof to);
-    }
     return batch;
 }
 
 gboolean cln_changes_commit(const ClnChanges *changes, ClnDb *db, ClnPace pace, GError **error)
 {
-    if (!first(changes) && !changes->drops.len)
+    if (!first(changes))
         return TRUE;
     rocksdb_writebatch_t *batch = make_batch(changes, db);
     gboolean written = cln_db_write(db, batch, pace, error);

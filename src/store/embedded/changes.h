@@ -13,7 +13,6 @@ typedef struct {
 typedef struct {
     GTree *tree;
     ClnBuffer undo;
-    ClnBuffer drops;
 } ClnChanges;
 
 void cln_changes_clear(ClnChanges *changes);
@@ -26,9 +25,7 @@ const ClnChange *cln_changes_seek(const ClnChanges *changes, ClnSeek how, ClnByt
 /* Replaces any change to the same key. Copies the key. */
 void cln_changes_add(ClnChanges *changes, ClnChange change);
 
-void cln_changes_drop(ClnChanges *changes, ClnSpace space, guint32 id);
-
-/* Keeps, or takes back, what was added since the last call. Drops are always kept. */
+/* Keeps, or takes back, what was added since the last call. */
 void cln_changes_settle(ClnChanges *changes, gboolean keep);
 
 /* Writes them all or none, to the database and then to its cache. */

@@ -148,11 +148,15 @@ static gboolean purge_row(Chore *chore, const ClnRow *row, ClnBuffer *from)
     return is_done;
 }
 
+/* The id has left the current schema by now. So a read that still finds it there has an older
+ * snapshot, from which compaction removes nothing. */
 static void reclaim(Chore *chore)
 {
     guint32 from = GUINT32_TO_BE(chore->id), to = GUINT32_TO_BE(chore->id + 1);
-    cln_db_compact(chore->store->db, chore->rest.data[0],
-                   (ClnSpan){cln_bytes(&from, sizeof from), cln_bytes(&to, sizeof to)});
+    ClnSpan keys = {cln_bytes(&from, sizeof from), cln_bytes(&to, sizeof to)};
+    if (!cln_db_delete_range(chore->store->db, chore->rest.data[0], keys, &chore->txn.error))
+        return;
+    cln_db_compact(chore->store->db, chore->rest.data[0], keys);
     if (!g_atomic_int_get(chore->stopping))
         cln_txn_delete(&chore->txn, chore->record.key);
 }

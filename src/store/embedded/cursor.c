@@ -15,6 +15,7 @@ void cln_cursor_clear(ClnCursor *cursor)
     cln_buffer_clear(&cursor->record);
     cln_buffer_clear(&cursor->key);
     cln_buffer_clear(&cursor->page_last);
+    cln_buffer_clear(&cursor->next_first);
 }
 
 void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record)
@@ -84,12 +85,19 @@ static const ClnPage *preceding_page(ClnCursor *cursor)
     if (cln_head_holds(&cursor->head, cursor->span.from) ||
         (current->count && !cln_precedes(cursor->span.from, current->slots[0].path)))
         return NULL;
-    if (current != &cursor->page) {
+    gboolean is_in_pages = current == &cursor->page;
+    if (is_in_pages) {
+        cln_buffer_set(&cursor->next_first, current->slots[0].path);
+    } else {
         cln_buffer_set(&cursor->page_last, cursor->head.fence);
         cln_buffer_append_byte(&cursor->page_last, 0);
     }
-    return load_page(cursor, CLN_BEFORE, cln_buffer_bytes(&cursor->page_last)) ? &cursor->page
-                                                                               : NULL;
+    if (!load_page(cursor, CLN_BEFORE, cln_buffer_bytes(&cursor->page_last)))
+        return NULL;
+    if (is_in_pages &&
+        !cln_precedes(cln_buffer_bytes(&cursor->page_last), cln_buffer_bytes(&cursor->next_first)))
+        cln_txn_report_inconsistency(cursor->txn, cursor->family, CLN_PAGES_OUT_OF_ORDER);
+    return &cursor->page;
 }
 
 static const ClnSlot *step_forward(ClnCursor *cursor)

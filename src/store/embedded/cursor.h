@@ -12,6 +12,7 @@ typedef struct {
     ClnBuffer record, key;
     ClnPage page;
     ClnBuffer page_last;
+    ClnBuffer next_first;   /* when going backward, the first path of the page after @page */
     const ClnPage *current; /* the head's cells, @page, or NULL at the end */
     guint at;               /* the slot to come, or the one after it when going backward */
     ClnSpan span;

@@ -24,7 +24,7 @@ static gboolean open_rocks(ClnDb *db, const char *log, ClnBudget budget, Purpose
     rocksdb_options_set_create_missing_column_families(common, db->folder->is_new);
     rocksdb_cache_t *cache = rocksdb_cache_create_lru(budget.block_cache);
     for (ClnSpace space = 0; space < CLN_SPACES; space++) {
-        options[space] = cln_profile_of_space(space, common, cache);
+        options[space] = cln_profile_of_space(space, budget, common, cache);
         cln_hooks_install(options[space], db, space);
     }
 
@@ -98,7 +98,7 @@ static gboolean replay_moved_log(ClnDb *db, const ClnLastRun *run, ClnBudget bud
 static gboolean read_all(ClnDb *db, GError **error)
 {
     char *status = NULL;
-    rocksdb_readoptions_t *options = rocksdb_readoptions_create();
+    rocksdb_readoptions_t *options = cln_db_read_options();
     rocksdb_readoptions_set_fill_cache(options, FALSE);
     for (ClnSpace space = 0; space < CLN_SPACES && !status; space++) {
         rocksdb_iterator_t *records =
@@ -116,7 +116,7 @@ static gboolean read_all(ClnDb *db, GError **error)
 gboolean cln_db_verify(const char *path, guint64 sequence, ClnMergeFunc merge, GError **error)
 {
     ClnDb db = {.folder = &(ClnFolder){(char *)path}, .merge = merge};
-    if (!open_rocks(&db, path, cln_budget_of(VERIFYING_MB), TO_LOOK, error))
+    if (!open_rocks(&db, path, cln_budget_of(VERIFYING_MB, &(ClnStoreTuning){0}), TO_LOOK, error))
         return FALSE;
     gboolean is_sound =
         read_all(&db, error) &&
@@ -136,7 +136,7 @@ static gboolean open_folder(ClnDb *db, ClnBudget budget, GError **error)
         !cln_last_run_read(&run, folder, error) || !cln_folder_claim_log(folder, error) ||
         !check_left_log(db, &run, budget, error) || !replay_moved_log(db, &run, budget, error) ||
         !cln_last_run_check_log(&run, folder, error) ||
-        !open_rocks(db, folder->log, budget, TO_WRITE, error) ||
+        !open_rocks(db, folder->log, budget, TO_WRITE, error) || !cln_db_check_library(db, error) ||
         (folder->is_new && !cln_folder_write_format(folder, error)))
         return FALSE;
     db->synced = cln_synced_begin(folder, error);
@@ -161,9 +161,10 @@ static void db_free(ClnDb *db)
 ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector,
                    ClnMergeFunc merge, GError **error)
 {
-    ClnBudget budget = cln_budget_of(options->memory_mb);
+    ClnBudget budget = cln_budget_of(options->memory_mb, &options->tuning);
     ClnDb *db = g_new0(ClnDb, 1);
-    db->cache = cln_cache_new(options->cache_bytes ? options->cache_bytes : budget.record_cache);
+    db->cache = cln_cache_new(budget.record_cache);
+    db->always_cache_only = options->tuning.always_cache_only;
     db->merge = merge;
     db->collector = *collector;
     db->patient_write = rocksdb_writeoptions_create();

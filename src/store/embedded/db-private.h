@@ -19,6 +19,7 @@ struct ClnDb {
     ClnMergeFunc merge;
     ClnCache *cache;
     ClnDisk disk;
+    gboolean always_cache_only; /* see ClnStoreTuning */
 
     GMutex syncing; /* guards these two */
     ClnSynced *synced;
@@ -31,6 +32,20 @@ struct ClnDb {
 gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnPace pace, GError **error);
 
 gboolean cln_db_check_synced(ClnDb *db, GError **error);
+
+guint64 cln_db_property(const ClnDb *db, ClnSpace space, const char *name);
+
+/* Returns options that the caller destroys. All reads need them; see README.md. */
+rocksdb_readoptions_t *cln_db_read_options(void);
+
+/* db-bugs.c */
+
+/* Refuses the library that has just opened @db, if its version is unsafe. */
+gboolean cln_db_check_library(const ClnDb *db, GError **error);
+
+/* Call the first after flushing all memtables, and the second after writing @batch. */
+void cln_db_fill_memtable(ClnDb *db);
+void cln_db_note_write(ClnDb *db, rocksdb_writebatch_t *batch);
 
 /* Frees @status, and turns it into @error where it is not NULL. */
 gboolean cln_db_check(char *status, const char *doing, GError **error);

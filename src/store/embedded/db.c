@@ -26,6 +26,15 @@ const ClnFolder *cln_db_folder(const ClnDb *db)
     return db->folder;
 }
 
+/* Before RocksDB 8.7, an iterator that honours range tombstones can lose an error as it steps into
+ * the next file of a level, and then skips the rest of that level. */
+rocksdb_readoptions_t *cln_db_read_options(void)
+{
+    rocksdb_readoptions_t *options = rocksdb_readoptions_create();
+    rocksdb_readoptions_set_ignore_range_deletions(options, TRUE);
+    return options;
+}
+
 /* Writing */
 
 gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnPace pace, GError **error)
@@ -35,7 +44,20 @@ gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnPace pace, GErr
     char *status = NULL;
     rocksdb_write(db->rocks, pace == CLN_QUICK ? db->quick_write : db->patient_write, batch,
                   &status);
-    return cln_db_check(status, "write", error);
+    if (!cln_db_check(status, "write", error))
+        return FALSE;
+    cln_db_note_write(db, batch);
+    return TRUE;
+}
+
+gboolean cln_db_delete_range(ClnDb *db, ClnSpace space, ClnSpan keys, GError **error)
+{
+    rocksdb_writebatch_t *batch = rocksdb_writebatch_create();
+    rocksdb_writebatch_delete_range_cf(batch, db->spaces[space], (const char *)keys.from.data,
+                                       keys.from.len, (const char *)keys.to.data, keys.to.len);
+    gboolean written = cln_db_write(db, batch, CLN_PATIENT, error);
+    rocksdb_writebatch_destroy(batch);
+    return written;
 }
 
 gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes patch, ClnBuffer *out)
@@ -45,7 +67,7 @@ gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes patch, ClnBuffe
 
 /* Upkeep */
 
-static guint64 property(const ClnDb *db, ClnSpace space, const char *name)
+guint64 cln_db_property(const ClnDb *db, ClnSpace space, const char *name)
 {
     guint64 value = 0;
     rocksdb_property_int_cf(db->rocks, db->spaces[space], name, &value);
@@ -62,16 +84,16 @@ ClnStoreStats cln_db_stats(ClnDb *db)
 {
     ClnStoreStats stats = {
         .disk_free_bytes = MIN(room_in(db->folder->data), room_in(db->folder->log)),
-        .compactions_running = property(db, 0, "rocksdb.num-running-compactions") +
-                               property(db, 0, "rocksdb.num-running-flushes"),
-        .is_throttled = property(db, 0, "rocksdb.actual-delayed-write-rate") ||
-                        property(db, 0, "rocksdb.is-write-stopped"),
+        .compactions_running = cln_db_property(db, 0, "rocksdb.num-running-compactions") +
+                               cln_db_property(db, 0, "rocksdb.num-running-flushes"),
+        .is_throttled = cln_db_property(db, 0, "rocksdb.actual-delayed-write-rate") ||
+                        cln_db_property(db, 0, "rocksdb.is-write-stopped"),
     };
     for (ClnSpace space = 0; space < CLN_SPACES; space++) {
-        stats.disk_bytes += property(db, space, "rocksdb.total-sst-files-size");
-        stats.unflushed_bytes += property(db, space, "rocksdb.cur-size-all-mem-tables");
+        stats.disk_bytes += cln_db_property(db, space, "rocksdb.total-sst-files-size");
+        stats.unflushed_bytes += cln_db_property(db, space, "rocksdb.cur-size-all-mem-tables");
         stats.compaction_backlog +=
-            property(db, space, "rocksdb.estimate-pending-compaction-bytes");
+            cln_db_property(db, space, "rocksdb.estimate-pending-compaction-bytes");
     }
     cln_cache_add_stats(db->cache, &stats);
     return stats;
@@ -84,6 +106,7 @@ gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error)
     if (checkpoint) {
         rocksdb_checkpoint_create(checkpoint, path, 0, &status);
         rocksdb_checkpoint_object_destroy(checkpoint);
+        cln_db_fill_memtable(db);
     }
     return cln_db_check(status, "make a snapshot", error);
 }

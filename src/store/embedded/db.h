@@ -35,6 +35,12 @@ ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector
  * nothing. Its writes must reach to the number @sequence. */
 gboolean cln_db_verify(const char *path, guint64 sequence, ClnMergeFunc merge, GError **error);
 
+/* Refuses a version of RocksDB, such as "8.5.1", that has a bug which Colonnade cannot avoid. */
+gboolean cln_db_check_version(const char *version, GError **error);
+
+/* Works around bugs of the versions that are accepted. Call it every few seconds. */
+void cln_db_avoid_bugs(ClnDb *db);
+
 gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes patch, ClnBuffer *out);
 
 /* Makes compactions that are under way give up. Only closing may follow. */
@@ -52,5 +58,9 @@ gboolean cln_db_flush(ClnDb *db, GError **error);
 /* Makes the folder @path, with files that hold all writes up to one moment. Most are hard links. */
 gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error);
 
-/* Rewrites the files that hold @keys of @space. The keys come without their space. */
+/* Deletes @keys of @space with a range tombstone. Reads ignore those, so they see some of the
+ * records until compaction has removed them all: nothing may read these keys any more. */
+gboolean cln_db_delete_range(ClnDb *db, ClnSpace space, ClnSpan keys, GError **error);
+
+/* Rewrites the files that hold @keys of @space. Here and above, keys come without their space. */
 void cln_db_compact(ClnDb *db, ClnSpace space, ClnSpan keys);

@@ -21,14 +21,8 @@ gboolean cln_embedded_scan(ClnEmbedded *store, const ClnScan *scan, ClnSink *sin
 void cln_embedded_write(ClnEmbedded *store, ClnWrite *const *writes, gsize n_writes, ClnPace pace);
 gboolean cln_embedded_cas(ClnEmbedded *store, ClnCas *cas, gboolean *applied, ClnSink *sink,
                           GError **error);
-
-/* Both are cln_store_decide: for several rows, and for one. */
-gboolean cln_embedded_decide_rows(ClnEmbedded *store, ClnWrite *write, const ClnTarget *targets,
-                                  gsize n_targets, ClnDecideFunc decide, gpointer data,
-                                  GError **error);
-gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarget *target,
-                             ClnDecideFunc decide, gpointer data, GError **error);
-
+gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarget *targets,
+                             gsize n_targets, ClnDecideFunc decide, gpointer data, GError **error);
 gint64 cln_embedded_timestamp(ClnEmbedded *store);
 void cln_embedded_sync(ClnEmbedded *store, ClnDoneFunc done, gpointer data);
 

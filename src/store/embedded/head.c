@@ -131,6 +131,29 @@ gboolean cln_head_is_forgotten(const ClnHead *head, const ClnFamily *family, gin
             cln_is_forgotten(cln_page_expires(&head->cells, 0, head->cells.count), family, now));
 }
 
+/* The pages at the header's bounds exist, unless compaction has removed them as expired. A seek
+ * towards one of them that finds nothing is confirmed by a point lookup, which takes another way
+ * through RocksDB. */
+static void check_no_page(const ClnHead *head, ClnTxn *txn, const ClnFamily *family, ClnSeek how,
+                          ClnBuffer *scratch)
+{
+    g_auto(ClnBuffer) value = {0};
+    ClnBytes bound = how == CLN_BEFORE ? head->first : head->fence;
+    if (cln_txn_get(txn, cln_key_of_page(scratch, family, head->chain, bound), &value))
+        cln_txn_report_inconsistency(txn, family, "a seek has missed one of a row's pages");
+}
+
+/* @previous is the key of the page before @page, or absent where that is not known. */
+static void check_page(const ClnHead *head, ClnTxn *txn, const ClnFamily *family,
+                       const ClnPage *page, ClnBytes key, ClnBytes previous)
+{
+    if (cln_precedes(key, head->first) || cln_precedes(head->fence, key))
+        cln_txn_report_inconsistency(txn, family, "a page lies outside its row header's bounds");
+    else if (cln_precedes(key, page->slots[page->count - 1].path) ||
+             (previous.data && !cln_precedes(previous, page->slots[0].path)))
+        cln_txn_report_inconsistency(txn, family, CLN_PAGES_OUT_OF_ORDER);
+}
+
 gboolean cln_head_seek_page(const ClnHead *head, ClnTxn *txn, const ClnFamily *family, ClnSeek how,
                             ClnBytes path, ClnBuffer *scratch, ClnPage *page, ClnBuffer *last)
 {
@@ -144,10 +167,15 @@ gboolean cln_head_seek_page(const ClnHead *head, ClnTxn *txn, const ClnFamily *f
 
     ClnBytes key = cln_key_of_page(scratch, family, head->chain, path);
     ClnRecord found;
-    if (!cln_txn_seek(txn, how, key, key.len - path.len, &found))
+    if (!cln_txn_seek(txn, how, key, key.len - path.len, &found)) {
+        check_no_page(head, txn, family, how, scratch);
         return FALSE;
-    cln_buffer_set(last, cln_page_key_path(found.key));
-    if (!cln_page_load(page, found.value))
+    }
+    if (!cln_page_load(page, found.value) || !page->count)
         cln_txn_report_damage(txn, family, "page");
+    else
+        check_page(head, txn, family, page, cln_page_key_path(found.key),
+                   how == CLN_AFTER ? path : CLN_ABSENT);
+    cln_buffer_set(last, cln_page_key_path(found.key));
     return !txn->error;
 }

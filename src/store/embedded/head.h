@@ -7,6 +7,8 @@
 #include "store/embedded/page.h"
 #include "store/embedded/txn.h"
 
+#define CLN_PAGES_OUT_OF_ORDER "a row's pages are out of order"
+
 enum {
     CLN_MOST_SWEEPS = 16,
 };
@@ -75,6 +77,7 @@ static inline gboolean cln_head_holds(const ClnHead *head, ClnBytes path)
 }
 
 /* Loads one of the row's pages, found by @path, and sets @last to the path that is its key.
- * The cells last until the next seek among pages. */
+ * The cells last until the next seek among pages. With CLN_AFTER, @path is the key of a page.
+ * A page that contradicts the header or that previous page fails the transaction. */
 gboolean cln_head_seek_page(const ClnHead *head, ClnTxn *txn, const ClnFamily *family, ClnSeek how,
                             ClnBytes path, ClnBuffer *scratch, ClnPage *page, ClnBuffer *last);

@@ -21,7 +21,7 @@ typedef enum {
     CLN_META_CEILING = 't', /* + the last byte of a family id: no timestamp there is higher */
     CLN_META_BUILD = 'b',   /* + index id: the row at which building goes on */
     CLN_META_PURGE = 'p',   /* + family id + a serial: has cells of a dropped column */
-    CLN_META_RECLAIM = 'r', /* + id + space: dropped, and not yet compacted */
+    CLN_META_RECLAIM = 'r', /* + id + space: dropped, and not yet deleted and compacted */
     CLN_META_SWEEP = 's',   /* + family id + row: has deletes to finish */
 } ClnMeta;
 

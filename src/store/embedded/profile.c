@@ -15,30 +15,43 @@ enum {
     FLUSHES_PER_COMPACTION = 8,
 };
 
-ClnBudget cln_budget_of(guint memory_mb)
+/* Takes @options, and returns them with the settings in @text, which are the program's own. */
+static rocksdb_options_t *amend(rocksdb_options_t *options, const char *text)
+{
+    char *status = NULL;
+    rocksdb_options_t *amended = rocksdb_options_create();
+    rocksdb_get_options_from_string(options, text, amended, &status);
+    g_assert_cmpstr(status, ==, NULL);
+    rocksdb_options_destroy(options);
+    return amended;
+}
+
+ClnBudget cln_budget_of(guint memory_mb, const ClnStoreTuning *tuning)
 {
     gsize percent = (MAX(memory_mb, PROCESS_MB + LEAST_STORE_MB) - PROCESS_MB) * MB / 100;
     /* Up to three write buffers are in use: while one is flushed, two spaces may be filling. */
-    return (ClnBudget){65 * percent, 11 * percent, 7 * percent};
+    return (ClnBudget){tuning->cache_bytes ? tuning->cache_bytes : 65 * percent, 11 * percent,
+                       7 * percent, tuning->rocksdb_options};
 }
 
 rocksdb_options_t *cln_profile_of_db(ClnBudget budget, const char *log_dir)
 {
-    rocksdb_options_t *defaults = rocksdb_options_create(), *options = rocksdb_options_create();
     /* The C API has no setter for this. */
     g_autofree char *text =
         g_strdup_printf("periodic_compaction_seconds=%d", REWRITE_AFTER_DAYS * 24 * 60 * 60);
-    char *status = NULL;
-    rocksdb_get_options_from_string(defaults, text, options, &status);
-    g_assert(!status);
-    rocksdb_options_destroy(defaults);
+    rocksdb_options_t *options = amend(rocksdb_options_create(), text);
 
     rocksdb_options_set_wal_dir(options, log_dir);
     rocksdb_options_set_info_log_level(options, LOG_FATAL_ONLY);
     rocksdb_options_set_keep_log_file_num(options, 2);
     rocksdb_options_set_stats_dump_period_sec(options, 0);
     rocksdb_options_set_stats_persist_period_sec(options, 0);
-    rocksdb_options_set_max_background_jobs(options, MAX(2, (int)g_get_num_processors()));
+    /* Before RocksDB 8.7, a flush that fails beside another can lose or misorder its writes. */
+    rocksdb_options_set_max_background_flushes(options, 1);
+    rocksdb_options_set_max_background_compactions(options,
+                                                   MAX(1, (int)g_get_num_processors() - 1));
+    /* Before 9.1, a cache-only read of a file that is not open finds an empty value. */
+    rocksdb_options_set_max_open_files(options, -1);
     rocksdb_options_set_max_file_opening_threads(options, 2);
     rocksdb_options_set_avoid_unnecessary_blocking_io(options, TRUE);
     rocksdb_options_set_bytes_per_sync(options, MB);
@@ -53,7 +66,7 @@ rocksdb_options_t *cln_profile_of_db(ClnBudget budget, const char *log_dir)
     return options;
 }
 
-rocksdb_options_t *cln_profile_of_space(ClnSpace space, rocksdb_options_t *of_db,
+rocksdb_options_t *cln_profile_of_space(ClnSpace space, ClnBudget budget, rocksdb_options_t *of_db,
                                         rocksdb_cache_t *block_cache)
 {
     rocksdb_options_t *options = rocksdb_options_create_copy(of_db);
@@ -75,5 +88,5 @@ rocksdb_options_t *cln_profile_of_space(ClnSpace space, rocksdb_options_t *of_db
     }
     rocksdb_options_set_block_based_table_factory(options, table);
     rocksdb_block_based_options_destroy(table);
-    return options;
+    return budget.rocksdb_options ? amend(options, budget.rocksdb_options) : options;
 }

@@ -5,16 +5,18 @@
 #include <rocksdb/c.h>
 
 #include "store/embedded/keys.h"
+#include "store/store.h"
 
 typedef struct {
     gsize record_cache;
     gsize block_cache;
-    gsize write_buffer; /* one of them */
+    gsize write_buffer;          /* one of them */
+    const char *rocksdb_options; /* see ClnStoreTuning; may be NULL */
 } ClnBudget;
 
-ClnBudget cln_budget_of(guint memory_mb);
+ClnBudget cln_budget_of(guint memory_mb, const ClnStoreTuning *tuning);
 
 /* The caller destroys each result. */
 rocksdb_options_t *cln_profile_of_db(ClnBudget budget, const char *log_dir);
-rocksdb_options_t *cln_profile_of_space(ClnSpace space, rocksdb_options_t *of_db,
+rocksdb_options_t *cln_profile_of_space(ClnSpace space, ClnBudget budget, rocksdb_options_t *of_db,
                                         rocksdb_cache_t *block_cache);

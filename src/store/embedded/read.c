@@ -1,4 +1,5 @@
 /* Reads of rows by their keys, and compare-and-set, which is one of those before a write. */
+#include "base/error.h"
 #include "store/embedded/slicer.h"
 #include "store/embedded/store-private.h"
 
@@ -29,6 +30,17 @@ static ClnBytes id_of(const ClnSchema *schema, ClnBytes key, ClnBuffer *id)
     return cln_buffer_bytes(id);
 }
 
+/* The records of a family that was dropped or truncated stay until compaction removes them, and
+ * some go before others. So a read under an older schema must not look at them. */
+static gboolean is_dropped(ClnEmbedded *store, const ClnSchema *schema, const ClnFamily *family)
+{
+    if (cln_embedded_check_schema(store, schema, NULL))
+        return FALSE;
+    g_autoptr(ClnSchema) current = NULL;
+    cln_embedded_refresh(store, &current);
+    return !cln_embedded_find_family(current, family->id);
+}
+
 gboolean cln_embedded_read(ClnEmbedded *store, const ClnSchema *schema, const ClnSlice *slice,
                            const ClnBytes *keys, gsize n_keys, ClnPace pace, ClnSink *sink,
                            GError **error)
@@ -37,24 +49,31 @@ gboolean cln_embedded_read(ClnEmbedded *store, const ClnSchema *schema, const Cl
     g_auto(Reader) reader = {0};
     cln_embedded_begin(store, &txn, pace);
     reader_init(&reader, &txn, slice, sink);
-    /* A dropped family stays in the cache, so under an old schema no watch may hold. */
+    const ClnFamily *family = slice->parent.family;
     guint64 since = cln_locks_now(store->locks);
-    if (!cln_embedded_check_schema(store, schema, NULL))
-        since = 0;
+    gboolean is_frozen = FALSE, is_gone = FALSE;
     for (gsize i = 0; i < n_keys; i++) {
-        ClnRow row = {slice->parent.family, id_of(schema, keys[i], &reader.id)};
+        ClnRow row = {family, id_of(schema, keys[i], &reader.id)};
         txn.view.watch = cln_locks_watch(store->locks, cln_lock_of(&row), since);
-        /* A quick read of one row can do without a snapshot, since it may give up. */
-        if (!i && (n_keys > 1 || pace == CLN_PATIENT || !cln_watch_holds(&txn.view.watch)))
-            cln_view_freeze(&txn.view);
-        /* A table's later cells may be of columns that an old schema cannot read. */
-        if (!i && cln_family_is_table(row.family) &&
-            !cln_embedded_check_schema(store, schema, error))
-            return FALSE;
-        cln_cursor_open(&reader.cursor, row.id);
+        if (!i) {
+            /* A quick read of one row can do without a snapshot, since it may give up. */
+            is_frozen = n_keys > 1 || pace == CLN_PATIENT || !cln_watch_holds(&txn.view.watch);
+            if (is_frozen)
+                cln_view_freeze(&txn.view);
+            /* A table's later cells may be of columns that an old schema cannot read. */
+            if (cln_family_is_table(family) && !cln_embedded_check_schema(store, schema, error))
+                return FALSE;
+            is_gone = is_dropped(store, schema, family);
+        }
+        if (is_gone)
+            cln_cursor_open_record(&reader.cursor, CLN_ABSENT);
+        else
+            cln_cursor_open(&reader.cursor, row.id);
         if (!cln_slicer_run(&reader.slicer, keys[i], !i))
             break;
     }
+    if (!is_frozen && !is_gone && is_dropped(store, schema, family))
+        return cln_fail(error, CLN_ERROR_WOULD_WAIT, "the family was dropped during the read");
     return cln_txn_check(&txn, error);
 }
 
@@ -115,6 +134,7 @@ static gboolean compare(gpointer data, GError **error)
     gint64 timestamp = cln_embedded_timestamp(attempt->store);
     for (guint i = 0; i < updates->len; i++)
         g_array_index(updates, ClnMutation, i).put.timestamp = timestamp;
+    cln_write_make_win(&attempt->cas->write, 0);
     return cln_txn_check(&txn, error);
 }
 
@@ -122,7 +142,8 @@ gboolean cln_embedded_cas(ClnEmbedded *store, ClnCas *cas, gboolean *applied, Cl
                           GError **error)
 {
     Attempt attempt = {store, cas, sink};
-    gboolean done = cln_embedded_decide(store, &cas->write, &cas->target, compare, &attempt, error);
+    gboolean done =
+        cln_embedded_decide(store, &cas->write, &cas->target, 1, compare, &attempt, error);
     *applied = attempt.applied;
     return done;
 }

@@ -38,5 +38,8 @@ gboolean cln_embedded_lock(ClnEmbedded *store, ClnTxn *txn, ClnLockSet *locks);
 
 void cln_embedded_count_ignored(ClnEmbedded *store, const ClnFamily *family, guint count);
 
+/* Returns the family of @schema, served or retired, whose data has @id; or NULL. */
+const ClnFamily *cln_embedded_find_family(const ClnSchema *schema, guint32 id);
+
 /* Fails with CLN_ERROR_STALE unless @schema is the current one. */
 gboolean cln_embedded_check_schema(ClnEmbedded *store, const ClnSchema *schema, GError **error);

@@ -89,6 +89,17 @@ void cln_embedded_refresh(ClnEmbedded *store, ClnSchema **schema)
     *schema = cln_schema_ref(store->schema);
 }
 
+const ClnFamily *cln_embedded_find_family(const ClnSchema *schema, guint32 id)
+{
+    g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamily *family = families->pdata[i];
+        if (family->id == id)
+            return family;
+    }
+    return NULL;
+}
+
 gboolean cln_embedded_check_schema(ClnEmbedded *store, const ClnSchema *schema, GError **error)
 {
     return schema == store->schema || cln_fail(error, CLN_ERROR_STALE, "the schema has changed");

@@ -53,6 +53,8 @@ static gpointer run(gpointer data)
             const Waiter *waiter = &g_array_index(waiters, Waiter, i);
             waiter->done(waiter->data, error);
         }
+        if (!error)
+            cln_db_avoid_bugs(syncer->db);
     }
 }
 

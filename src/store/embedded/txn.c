@@ -47,6 +47,14 @@ void cln_txn_report_damage(ClnTxn *txn, const ClnFamily *family, const char *wha
                     family->keyspace, family->name, what);
 }
 
+void cln_txn_report_inconsistency(ClnTxn *txn, const ClnFamily *family, const char *what)
+{
+    if (!txn->error)
+        g_set_error(&txn->error, CLN_ERROR, CLN_ERROR_SYSTEM,
+                    "keyspace \"%s\", column family \"%s\": %s; run \"colonnade scrub\"",
+                    family->keyspace, family->name, what);
+}
+
 /* Returns whether the transaction may go on. */
 static gboolean spend(ClnTxn *txn, gsize cost)
 {
@@ -140,11 +148,6 @@ void cln_txn_patch(ClnTxn *txn, ClnBytes key, ClnBytes patch, ClnBytes value)
         change(txn, key, value, cln_buffer_bytes(&both));
     else
         cln_txn_put(txn, key, value);
-}
-
-void cln_txn_drop(ClnTxn *txn, ClnSpace space, guint32 id)
-{
-    cln_changes_drop(&txn->changes, space, id);
 }
 
 gboolean cln_txn_step(ClnTxn *txn, GError **error)

@@ -30,6 +30,9 @@ gboolean cln_txn_check(ClnTxn *txn, GError **error);
 /* Fails the transaction for a record that cannot be what it should. */
 void cln_txn_report_damage(ClnTxn *txn, const ClnFamily *family, const char *what);
 
+/* The same for records that can be read, but that contradict one another. */
+void cln_txn_report_inconsistency(ClnTxn *txn, const ClnFamily *family, const char *what);
+
 gboolean cln_txn_get(ClnTxn *txn, ClnBytes key, ClnBuffer *value);
 
 /* Whether the head @key is better got than patched unseen. */
@@ -47,9 +50,6 @@ void cln_txn_delete(ClnTxn *txn, ClnBytes key);
 /* Turns the head @key into @value by writing only @patch. Where the head is not near, @value may be
  * absent. No seek among heads may follow. */
 void cln_txn_patch(ClnTxn *txn, ClnBytes key, ClnBytes patch, ClnBytes value);
-
-/* Deletes all records of a family or an index. Lookups do not see this, nor is it undone. */
-void cln_txn_drop(ClnTxn *txn, ClnSpace space, guint32 id);
 
 /* Ends one of several independent steps. A step that failed is undone, and hands over @error. The
  * next one starts with a full allowance of work. */

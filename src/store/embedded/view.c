@@ -45,12 +45,15 @@ void cln_view_freeze(ClnView *view)
 
 /* RocksDB */
 
-static rocksdb_readoptions_t *new_options(const ClnView *view)
+static rocksdb_readoptions_t *new_options(ClnView *view)
 {
-    rocksdb_readoptions_t *options = rocksdb_readoptions_create();
+    const ClnDb *db = view->db;
+    rocksdb_readoptions_t *options = cln_db_read_options();
     rocksdb_readoptions_set_snapshot(options, view->snapshot);
-    if (view->pace == CLN_QUICK && cln_disk_is_busy(&view->db->disk))
+    if (view->pace == CLN_QUICK && (db->always_cache_only || cln_disk_is_busy(&db->disk))) {
         rocksdb_readoptions_set_read_tier(options, MEMORY_ONLY);
+        view->is_cache_only = TRUE;
+    }
     return options;
 }
 
@@ -170,6 +173,8 @@ gboolean cln_view_is_near(const ClnView *view, ClnBytes key)
 
 gboolean cln_view_get(ClnView *view, ClnBytes key, ClnBuffer *value, GError **error)
 {
+    if (is_watching(view, key, CLN_SPACE_PAGES))
+        return get_stored(view, key, value, error) && check_unchanged(view, error);
     if (!is_watching(view, key, CLN_SPACE_HEADS))
         return get_stored(view, key, value, error);
     if (cln_cache_get(view->db->cache, key, value) && cln_watch_holds(&view->watch))
@@ -200,6 +205,9 @@ gboolean cln_view_seek(ClnView *view, ClnSeek how, ClnBytes key, gsize shared, C
     }
     if (!seek_stored(view, how, key, shared, found, error) || !check_unchanged(view, error))
         return FALSE;
-    cln_cache_learn(view->db->cache, seek, *found, !view->is_sated, &view->watch);
+    /* A cache-only seek has not read every file, so its result is used but never remembered. */
+    ClnCacheKeep keep = view->is_sated ? CLN_CACHE_KEEP_GAP : CLN_CACHE_KEEP_PAGE;
+    cln_cache_learn(view->db->cache, seek, *found,
+                    view->is_cache_only ? CLN_CACHE_KEEP_NOTHING : keep, &view->watch);
     return found->key.data != NULL;
 }

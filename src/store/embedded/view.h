@@ -22,6 +22,7 @@ typedef struct {
     const struct rocksdb_snapshot_t *snapshot;
     struct rocksdb_readoptions_t *read;
     struct ClnIterator *iterators[CLN_SPACES];
+    gboolean is_cache_only; /* some of its lookups may not read files */
     ClnBuffer sought;
     ClnCacheFinger page;
 } ClnView;

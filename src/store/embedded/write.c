@@ -292,9 +292,8 @@ static void add_lock(Round *round, const ClnSchema *schema, const ClnTarget *tar
                                                           cln_buffer_bytes(&round->scratch)}));
 }
 
-gboolean cln_embedded_decide_rows(ClnEmbedded *store, ClnWrite *write, const ClnTarget *targets,
-                                  gsize n_targets, ClnDecideFunc decide, gpointer data,
-                                  GError **error)
+gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarget *targets,
+                             gsize n_targets, ClnDecideFunc decide, gpointer data, GError **error)
 {
     g_auto(Round) round = {0};
     round_begin(&round, store, 1, CLN_PATIENT);
@@ -314,12 +313,6 @@ gboolean cln_embedded_decide_rows(ClnEmbedded *store, ClnWrite *write, const Cln
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&write->error));
     return FALSE;
-}
-
-gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarget *target,
-                             ClnDecideFunc decide, gpointer data, GError **error)
-{
-    return cln_embedded_decide_rows(store, write, target, 1, decide, data, error);
 }
 
 gint64 cln_embedded_timestamp(ClnEmbedded *store)

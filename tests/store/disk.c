@@ -1,0 +1,120 @@
+/* The functions at the end take the place of the C library's, for RocksDB too. */
+#include "disk.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+enum {
+    READS_PER_STRIDE = 24,
+};
+
+static atomic_int syncs, scope, flips_bits;
+static atomic_int reads_left; /* before the one that fails, after which it is negative */
+static atomic_uint faults;
+static _Thread_local gboolean is_attempting;
+
+void disk_set_syncing(gboolean is_syncing)
+{
+    syncs = is_syncing;
+}
+
+guint disk_count_faults(void)
+{
+    return faults;
+}
+
+gboolean attempts_next(Attempts *attempts)
+{
+    if (attempts->is_over)
+        return FALSE;
+    if (attempts->scope != FAULTS_NONE) {
+        is_attempting = TRUE;
+        reads_left = (gint)attempts->reads_before;
+        flips_bits = attempts->flips_bits;
+        scope = (gint)attempts->scope;
+    }
+    return TRUE;
+}
+
+gboolean attempts_end(Attempts *attempts)
+{
+    gboolean has_failed = FALSE;
+    if (attempts->scope != FAULTS_NONE) {
+        scope = FAULTS_NONE;
+        is_attempting = FALSE;
+        has_failed = reads_left < 0;
+    }
+    attempts->is_over = !has_failed;
+    attempts->reads_before += 1 + attempts->reads_before / READS_PER_STRIDE;
+    return has_failed;
+}
+
+gboolean attempts_succeeded(Attempts *attempts, const GError *error)
+{
+    if (attempts_end(attempts) && error)
+        g_assert_error(error, CLN_ERROR, CLN_ERROR_SYSTEM);
+    else
+        g_assert_no_error(error);
+    return !error;
+}
+
+static gboolean is_next_to_fail(void)
+{
+    FaultScope now = (FaultScope)scope;
+    if (now == FAULTS_NONE || now == (is_attempting ? FAULTS_ELSEWHERE : FAULTS_HERE) ||
+        atomic_fetch_sub(&reads_left, 1) != 0)
+        return FALSE;
+    faults++;
+    return TRUE;
+}
+
+#define DEFINE_NEXT(function)                                                                      \
+    static _Atomic(gpointer) found;                                                                \
+    if (!found)                                                                                    \
+        found = dlsym(RTLD_NEXT, #function);                                                       \
+    __typeof__(&(function)) next = (__typeof__(&(function)))found
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved */
+
+ssize_t pread(int fd, void *data, size_t len, off_t offset)
+{
+    DEFINE_NEXT(pread);
+    ssize_t got = next(fd, data, len, offset);
+    if (got <= 0 || !is_next_to_fail())
+        return got;
+    if (flips_bits) {
+        ((guint8 *)data)[(gsize)offset % (gsize)got] ^= 1;
+        return got;
+    }
+    errno = EIO;
+    return -1;
+}
+
+/* RocksDB reads its log and its manifest with this. The brackets keep glibc's macro out. */
+size_t(fread_unlocked)(void *data, size_t size, size_t count, FILE *file)
+{
+    DEFINE_NEXT(fread_unlocked);
+    if (!is_next_to_fail())
+        return next(data, size, count, file);
+    errno = EIO;
+    return 0;
+}
+
+int fsync(int fd)
+{
+    DEFINE_NEXT(fsync);
+    return syncs ? next(fd) : 0;
+}
+
+int fdatasync(int fd)
+{
+    DEFINE_NEXT(fdatasync);
+    return syncs ? next(fd) : 0;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

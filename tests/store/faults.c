@@ -1,0 +1,85 @@
+/* A read that fails at each point in turn, where the random histories leave that to chance or do
+ * not try it: in every operation, in compactions, and while the store opens. */
+#include "world.h"
+
+enum {
+    DATA_BYTES = 128 * 1024,
+};
+
+static const Shape shapes[] = {{"Standard", 0, 400}, {"Super", 12, 12}, {0}};
+
+/* Leaves data in every level, in the log, and under a dropped family's range tombstone. */
+static void open_and_fill(World *world)
+{
+    world_open(world, "Random", LEAST_MEMORY_MB, 4, shapes);
+    world->value_size = 200;
+    world->largest_value = 2000;
+    fixture_stress(&world->fixture, DATA_BYTES);
+    world->fixture.fault_odds = 0;
+    for (gint step = 0; step < 120; step++) {
+        world_write(world);
+        if (step == 20)
+            world_alter(world);
+        if (step % 25 == 0)
+            fixture_upset(&world->fixture, step == 50 ? UPSET_COMPACT : UPSET_FLUSH);
+    }
+}
+
+static void test_operations(void)
+{
+    g_auto(World) world = {0};
+    open_and_fill(&world);
+    guint before = disk_count_faults();
+    world.fixture.fault_odds = 1;
+    for (guint step = 0; step < 60 * effort(); step++)
+        world_step(&world, 60);
+    check_to_the_end(&world);
+    g_assert_cmpuint(disk_count_faults() - before, >, 1000);
+}
+
+/* A compaction that cannot read stops all writes, so each attempt needs a restart. */
+static void test_compaction(void)
+{
+    g_auto(World) world = {0};
+    open_and_fill(&world);
+    guint before = disk_count_faults();
+    for (Attempts attempts = {FAULTS_ELSEWHERE, one_in(2)}; attempts_next(&attempts);) {
+        cln_store_tidy(world.fixture.store, CLN_TIDY_COMPACT, NULL);
+        attempts_end(&attempts);
+        attempts.reads_before += attempts.reads_before / (4 * effort());
+        check_random_scan(&world);
+        fixture_upset(&world.fixture, UPSET_CRASH);
+        check_everything(&world);
+    }
+    g_assert_cmpuint(disk_count_faults() - before, >, 10);
+}
+
+/* Each attempt has a log to replay. */
+static void test_opening(void)
+{
+    g_auto(World) world = {0};
+    open_and_fill(&world);
+    guint before = disk_count_faults();
+    fixture_kill(&world.fixture);
+    for (Attempts attempts = {FAULTS_ANYWHERE}; attempts_next(&attempts);) {
+        g_autoptr(GError) error = NULL;
+        fixture_try_open(&world.fixture, &error);
+        if (attempts_succeeded(&attempts, error)) {
+            check_everything(&world);
+            fixture_kill(&world.fixture);
+        }
+        g_assert_true(fixture_try_open(&world.fixture, NULL));
+        check_everything(&world);
+        world_write(&world);
+        fixture_kill(&world.fixture);
+    }
+    g_assert_true(fixture_try_open(&world.fixture, NULL));
+    g_assert_cmpuint(disk_count_faults() - before, >, 10);
+}
+
+void add_fault_tests(void)
+{
+    g_test_add_func("/store/faults/operations", test_operations);
+    g_test_add_func("/store/faults/compaction", test_compaction);
+    g_test_add_func("/store/faults/opening", test_opening);
+}
