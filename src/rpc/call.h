@@ -88,6 +88,7 @@ struct ClnCall {
     ClnCqlPrepared *prepared;
     char *keyspace;   /* from set_keyspace */
     char *next_trace; /* the id under which the next call is logged */
+    gboolean wants_remaining_ttls;
 
     /* These are set for each attempt at a call. */
     const ClnMethod *method;

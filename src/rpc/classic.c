@@ -17,6 +17,14 @@ static char *token_map(const ClnCall *call)
     return json_to_string(root, FALSE);
 }
 
+static char *modern_port(const ClnCall *call)
+{
+    int port = call->service->config->thrift19_port;
+    if (port == CLN_PORT_ANY)
+        return g_strdup("?");
+    return port == CLN_PORT_OFF ? g_strdup("off") : g_strdup_printf("%d", port);
+}
+
 /* The file describes every keyspace that it declares. */
 static gboolean may_see_file(const ClnCall *call, GError **error)
 {
@@ -42,6 +50,8 @@ static gboolean get_string_property(ClassicCassandraIf *handler, char **result,
         *result = cln_service_config_text(call->service);
     else if (g_str_equal(property, "token map"))
         *result = token_map(call);
+    else if (g_str_equal(property, "19.x port"))
+        *result = modern_port(call);
     else
         *result = g_strdup(g_str_equal(property, "version") ? CLASSIC_VERSION : "?");
     return TRUE;

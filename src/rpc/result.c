@@ -77,7 +77,8 @@ static inline guint8 *put_column(const ClnResult *result, guint8 *at, const ClnC
         at = put(put_field(at, CLN_T_I64, 3), (guint64)column->timestamp, 8);
     }
     if (column->ttl && result->with_ttl)
-        at = put(put_field(at, CLN_T_I32, 4), (guint64)column->ttl, 4);
+        at = put(put_field(at, CLN_T_I32, 4),
+                 (guint64)(result->with_remaining_ttl ? MAX(column->ttl_left, 1) : column->ttl), 4);
     return put(at, CLN_T_STOP, 1);
 }
 
@@ -175,6 +176,7 @@ void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFam
         /* The classic API sees a counter as a column of 8 bytes. */
         .as_counters = call->api->is_modern && cln_family_is_counter(family),
         .with_ttl = call->api->is_modern,
+        .with_remaining_ttl = call->wants_remaining_ttls,
         .passed = CLN_LIMITS,
         .end = out->len + cln_service_reply_limit(call->service),
     };

@@ -28,7 +28,7 @@ typedef struct {
     const ClnFamily *family;
     ClnRowsShape rows_shape;
     ClnEntriesShape entries_shape;
-    gboolean as_counters, with_ttl;
+    gboolean as_counters, with_ttl, with_remaining_ttl;
     ClnLimit passed; /* or CLN_LIMITS */
     gsize end;       /* of the output, which the reply may not pass */
     gsize room_end;  /* up to where it fits without asking */

@@ -32,6 +32,24 @@ static gboolean trace_next_query(ClnCall *call, GError **error G_GNUC_UNUSED)
     return TRUE;
 }
 
+/* Two methods that Cassandra lacks, and so the IDL does too. They serve `colonnade copy`. */
+
+static gboolean use_remaining_ttls(ClnCall *call, GError **error G_GNUC_UNUSED)
+{
+    call->wants_remaining_ttls = TRUE;
+    return TRUE;
+}
+
+static gboolean count_hidden_keyspaces(ClnCall *call, GError **error G_GNUC_UNUSED)
+{
+    const GPtrArray *keyspaces = call->schema->keyspaces;
+    guint count = 0;
+    for (guint i = 0; i < keyspaces->len; i++)
+        count += !cln_call_may_see(call, ((const ClnKeyspace *)keyspaces->pdata[i])->name, NULL);
+    cln_wire_number_field(call->out, 0, CLN_T_I32, count);
+    return TRUE;
+}
+
 /* The processor is only ever given the methods that the table below leaves to it. */
 
 typedef V19CassandraHandler ClnV19Handler;
@@ -97,6 +115,8 @@ static const ClnMethod methods[] = {
     {"login", CLN_METHOD_LOGIN, cln_rpc_login, {A(CREDENTIALS)}, .cannot_refuse = TRUE},
     {"set_keyspace", CLN_METHOD_QUICK, set_keyspace, {A(KEYSPACE)}, .is_public = TRUE},
     {"trace_next_query", CLN_METHOD_SLOW, trace_next_query, .cannot_refuse = TRUE},
+    {"use_remaining_ttls", CLN_METHOD_QUICK, use_remaining_ttls},
+    {"count_hidden_keyspaces", CLN_METHOD_QUICK, count_hidden_keyspaces},
 
     {"describe_schema_versions"},
     {"describe_keyspaces", CLN_METHOD_SLOW},
