@@ -79,7 +79,7 @@ def timed(command: list[str], folder: Path) -> str:
 
 
 def side(name: str, port: int) -> list[str]:
-    return [f"--{name}", f"{launcher.LOOPBACK}:{port}", f"--{name}-api", "19.x"]
+    return [f"--{name}", f"{launcher.LOOPBACK}:{port}"]
 
 
 def measure(program: Path, shape: Shape, columns: int) -> list[str]:

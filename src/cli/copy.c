@@ -20,7 +20,8 @@ int cln_copy_main(int argc, char **argv)
     Flags flags = {0};
     const GOptionEntry entries[] = {
         {"state", 0, 0, G_OPTION_ARG_FILENAME, &flags.state,
-         "Where to note how far it has come (default " DEFAULT_STATE ")", "FILE"},
+         "Where to note progress and, in FILE.counters, counters (default " DEFAULT_STATE ")",
+         "FILE"},
         {"restart", 0, 0, G_OPTION_ARG_NONE, &flags.restarts,
          "Start from the first row, whatever that says"},
         {NULL},
@@ -28,6 +29,7 @@ int cln_copy_main(int argc, char **argv)
     const ClnMoveCommand command = {
         .has_from = TRUE,
         .has_to = TRUE,
+        .writes = TRUE,
         .entries = entries,
         .summary = "Copies the schema and the rows of one Thrift server to another. It can be run "
                    "again,\nand resumes if it was stopped. Deletes are not carried.",

@@ -11,6 +11,7 @@ int cln_import_main(int argc, char **argv)
 {
     static const ClnMoveCommand command = {
         .has_to = TRUE,
+        .writes = TRUE,
         .operand = "[FILE]",
         .summary = "Writes an export, from FILE or standard input, to a Thrift server. It stops at "
                    "a bad\nline, and can be run again.",

@@ -36,6 +36,7 @@ static void flags_clear(Flags *flags)
     cln_remote_clear(&flags->move.from);
     cln_remote_clear(&flags->move.to);
     g_strfreev(flags->move.choice.keyspaces);
+    g_strfreev(flags->move.choice.families);
     g_strfreev(flags->move.choice.excluded);
     cln_arena_clear(&flags->names);
 }
@@ -53,9 +54,9 @@ static void add_side(GArray *entries, ClnArena *names, const char *side, SideFla
                    : "The target: a Thrift port of Colonnade or Cassandra",
          "HOST:PORT"},
         {"api", 0, 0, G_OPTION_ARG_FILENAME, &flags->api,
-         "classic (the default), or 19.x for TTLs, counters and the schema", "NAME"},
+         "Insist on classic or 19.x (by default, the server is asked)", "NAME"},
         {"framing", 0, 0, G_OPTION_ARG_FILENAME, &flags->framing,
-         "framed (the default for 19.x) or unframed (for classic)", "NAME"},
+         "Insist on framed or unframed (by default, both are tried)", "NAME"},
         {"consistency", 0, 0, G_OPTION_ARG_FILENAME, &flags->level,
          is_source ? "quorum (the default), local_quorum, all or one"
                    : "quorum (the default), local_quorum or all",
@@ -112,26 +113,43 @@ static gboolean read_side(const SideFlags *flags, gboolean is_source, ClnRemote 
     if (!read_word(remote, "api", flags->api, (const char *const[]){"classic", "19.x", "19", NULL},
                    &api, error))
         return FALSE;
-    guint framing = remote->is_modern = api > 0;
+    guint framing = api > 0;
     if (!read_word(remote, "framing", flags->framing,
                    (const char *const[]){"unframed", "framed", NULL}, &framing, error) ||
         !read_word(remote, "consistency", flags->level, level_names, &level, error))
         return FALSE;
+    if (flags->api)
+        remote->expected_api = api ? CLN_REMOTE_MODERN : CLN_REMOTE_CLASSIC;
     remote->is_framed = framing > 0;
+    remote->has_fixed_framing = flags->framing != NULL;
     remote->level = levels[level];
     return cln_credentials_load(&remote->credentials, error);
 }
 
 /* The command */
 
-static gboolean check(const ClnMove *move, GError **error)
+/* With one --keyspace, a family's name may stand alone. */
+static gboolean qualify(const char *flag, char **titles, char *const *keyspaces, GError **error)
 {
-    for (char **title = move->choice.excluded; title && *title; title++) {
-        if (!strchr(*title, '.'))
-            return cln_invalid(error, "--exclude: cannot use %s; write KEYSPACE.FAMILY",
+    for (char **title = titles; title && *title; title++) {
+        if (strchr(*title, '.'))
+            continue;
+        if (!keyspaces || keyspaces[1])
+            return cln_invalid(error, "%s: cannot use %s; write KEYSPACE.FAMILY", flag,
                                CLN_QUOTE_TEXT(*title));
+        g_autofree char *name = *title;
+        *title = g_strconcat(*keyspaces, ".", name, NULL);
     }
-    /* A server always agrees with itself, which would pass for proof. */
+    return TRUE;
+}
+
+static gboolean check(ClnMove *move, GError **error)
+{
+    ClnChoice *choice = &move->choice;
+    if (!qualify("--family", choice->families, choice->keyspaces, error) ||
+        !qualify("--exclude", choice->excluded, choice->keyspaces, error))
+        return FALSE;
+    /* This much is a mistake in the flags. The servers themselves are asked later. */
     return !move->from.host || !move->to.host || !cln_remote_is_same(&move->from, &move->to) ||
            cln_invalid(error, "--from %s and --to %s are the same server", move->from.name,
                        move->to.name);
@@ -143,6 +161,8 @@ static gboolean parse(int *argc, char ***argv, const ClnMoveCommand *command, Fl
     const GOptionEntry shared[] = {
         {"keyspace", 'k', 0, G_OPTION_ARG_FILENAME_ARRAY, &move->choice.keyspaces,
          "Take only this keyspace; may be repeated", "NAME"},
+        {"family", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &move->choice.families,
+         "Take only this family; may be repeated", "KEYSPACE.FAMILY"},
         {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &move->choice.excluded,
          "Pass over this family; may be repeated", "KEYSPACE.FAMILY"},
         {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &flags->jobs,
@@ -159,20 +179,26 @@ static gboolean parse(int *argc, char ***argv, const ClnMoveCommand *command, Fl
              DEFAULT_SHOWN) ")",
          "N"},
     };
-    const GOptionEntry whole_ttl = {"whole-ttl",
-                                    0,
-                                    0,
-                                    G_OPTION_ARG_NONE,
-                                    &move->from.ignores_timestamps,
-                                    "Never take a column's age from its timestamp"};
+    const GOptionEntry for_writing[] = {
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &move->is_dry_run,
+         "Make the checks and print what would be moved, but write nothing"},
+        {"overwrite-counters", 0, 0, G_OPTION_ARG_NONE, &move->consent.overwrite_counters,
+         "Set even the counters that the target has changed on its own"},
+        {"change-partitioner", 0, 0, G_OPTION_ARG_NONE, &move->consent.change_partitioner,
+         "Accept a target that has another order of rows, and other tokens"},
+        {"change-comparator", 0, 0, G_OPTION_ARG_NONE, &move->consent.change_comparator,
+         "Accept a family that has another order of columns on the target"},
+        {"one-copy", 0, 0, G_OPTION_ARG_NONE, &move->consent.one_copy,
+         "Accept that the target keeps only one copy of the rows"},
+    };
     g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    if (command->has_from) {
+    if (command->has_from)
         add_side(entries, &flags->names, "from", &flags->from, &move->from);
-        g_array_append_val(entries, whole_ttl);
-    }
     if (command->has_to)
         add_side(entries, &flags->names, "to", &flags->to, &move->to);
     g_array_append_vals(entries, shared, G_N_ELEMENTS(shared));
+    if (command->writes)
+        g_array_append_vals(entries, for_writing, G_N_ELEMENTS(for_writing));
     for (const GOptionEntry *entry = command->entries; entry && entry->long_name; entry++)
         g_array_append_vals(entries, entry, 1);
 
@@ -212,11 +238,9 @@ static void report(const ClnTally *tally, const char *done, double seconds)
         fprintf(stderr, "Differences: %" G_GUINT64_FORMAT ".\n", tally->faults);
         return;
     }
-    if (tally->lives[CLN_LIFE_STAMPED])
-        fprintf(stderr,
-                "For %" G_GUINT64_FORMAT
-                " columns with a TTL, the age was taken from the timestamp.\n",
-                tally->lives[CLN_LIFE_STAMPED]);
+    if (tally->expired)
+        fprintf(stderr, "Columns that had expired, and were not written: %" G_GUINT64_FORMAT ".\n",
+                tally->expired);
     if (tally->lives[CLN_LIFE_RESTARTED])
         fprintf(stderr,
                 "For %" G_GUINT64_FORMAT " columns with a TTL, the source tells no age, so each "
@@ -237,6 +261,9 @@ int cln_cli_move(int argc, char **argv, const ClnMoveCommand *command)
     if (!command->run(&flags.move, argc > 1 && !g_str_equal(argv[1], "-") ? argv[1] : NULL,
                       command->data, &error))
         return cln_cli_fail(error);
-    report(&flags.move.tally, command->done, g_timer_elapsed(timer, NULL));
+    if (flags.move.is_dry_run)
+        fputs("This was a dry run, and nothing was written.\n", stderr);
+    else
+        report(&flags.move.tally, command->done, g_timer_elapsed(timer, NULL));
     return flags.move.tally.faults ? CLN_EXIT_FAILED : CLN_EXIT_OK;
 }

@@ -5,6 +5,7 @@
 
 typedef struct {
     gboolean has_from, has_to;   /* which servers it talks to */
+    gboolean writes;             /* to the second of them */
     const GOptionEntry *entries; /* its own flags; may be NULL */
     const char *operand;         /* for --help, if it takes a file */
     const char *summary;

@@ -1,9 +1,13 @@
 /* From a server to a server. */
 #include "move/deliver.h"
 #include "move/expiry.h"
+#include "move/identify.h"
 #include "move/move.h"
+#include "move/plan.h"
 #include "move/provide.h"
+#include "move/samples.h"
 #include "move/state.h"
+#include "move/topology.h"
 
 enum {
     SAVING_US = G_USEC_PER_SEC / 2,
@@ -12,20 +16,23 @@ enum {
 typedef struct {
     ClnMove *move;
     const ClnCopyState *state;
+    ClnDelivery delivery;
     guint64 schema_faults; /* which each run finds again */
     gint64 saved;
 } Copy;
 
 static gboolean carry(gpointer data, ClnSheaf *sheaf, GError **error)
 {
-    ClnMove *move = ((Copy *)data)->move;
-    return cln_expiry_find(&move->from, sheaf, error) && cln_deliver(&move->to, sheaf, error);
+    const Copy *copy = data;
+    return cln_expiry_find(&copy->move->from, sheaf, error) &&
+           cln_deliver(&copy->delivery, sheaf, error);
 }
 
 static gboolean save(gpointer data, ClnSheaf *sheaf, GError **error)
 {
     Copy *copy = data;
     const ClnDatum *last = cln_sheaf_at(sheaf, sheaf->data->len - 1);
+    cln_samples_add(copy->state->samples, sheaf);
     if (copy->saved && g_get_monotonic_time() - copy->saved < SAVING_US)
         return TRUE;
     gboolean is_saved =
@@ -36,9 +43,10 @@ static gboolean save(gpointer data, ClnSheaf *sheaf, GError **error)
 }
 
 static gboolean copy_rows(ClnMove *move, const ClnOutline *source, const ClnCopyState *state,
-                          GError **error)
+                          ClnLedger *ledger, GError **error)
 {
-    Copy copy = {move, state, move->tally.faults};
+    Copy copy = {
+        move, state, {&move->to, ledger, move->consent.overwrite_counters}, move->tally.faults};
     guint first = 0;
     if (state->family) {
         g_autofree char *place =
@@ -59,18 +67,54 @@ static gboolean copy_rows(ClnMove *move, const ClnOutline *source, const ClnCopy
     return cln_pump_drain(pump, error);
 }
 
+/* The counters of a family that was truncated, or made again, were not removed one by one, and are
+ * to be copied anew. */
+static gboolean forget_emptied(ClnRemote *target, const ClnOutline *source, ClnLedger *ledger,
+                               GError **error)
+{
+    for (guint i = 0; i < source->families->len; i++) {
+        const ClnShape *family = source->families->pdata[i];
+        gboolean has_rows = TRUE;
+        if (family->is_counter && family->twin &&
+            !cln_walk_peek(target, family->twin, &has_rows, error))
+            return FALSE;
+        if (!has_rows && !cln_ledger_forget(ledger, family, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean write_all(ClnMove *move, ClnOutline *source, const ClnOutline *present,
+                          ClnCopyState *state, GError **error)
+{
+    g_autofree char *path = g_strconcat(state->path, ".counters", NULL),
+                    *servers = g_strconcat(move->from.name, " to ", move->to.name, NULL);
+    g_autoptr(ClnLedger) ledger = cln_ledger_open(path, servers, error);
+    g_autoptr(ClnOutline) target =
+        ledger ? cln_provide(&move->to, source, present, &move->tally, error) : NULL;
+    return target && cln_state_settle(state, &move->to, source, error) &&
+           forget_emptied(&move->to, source, ledger, error) &&
+           copy_rows(move, source, state, ledger, error) && cln_ledger_sync(ledger, error) &&
+           cln_state_remove(state, error);
+}
+
 gboolean cln_move_copy(ClnMove *move, const char *state_path, gboolean restarts, GError **error)
 {
-    g_autoptr(ClnOutline) source =
-        cln_survey_source(&move->from, &move->choice, &move->tally, error);
-    if (!source)
+    ClnRemote *from = &move->from, *to = &move->to;
+    if (!cln_identify(from, error) || !cln_identify(to, error))
         return FALSE;
+    g_autoptr(ClnOutline) source = cln_survey(from, &move->choice, &move->tally, error);
+    g_autoptr(ClnOutline) present = source ? cln_survey_target(to, source, error) : NULL;
     g_auto(ClnCopyState) state = {state_path};
-    if (!cln_state_bind(&state, &move->from, &move->to, source, error) ||
-        !(restarts ? cln_state_remove(&state, error) : cln_state_load(&state, source, error)))
+    if (!present || !cln_topology_check_distinct(from, source, to, present, error) ||
+        !cln_preflight_names(&move->choice, source, from->name, NULL, error) ||
+        !cln_preflight_access(from, &move->choice, source, error) ||
+        !cln_preflight_target(to, source, present, &move->consent, &move->tally, error) ||
+        !cln_state_bind(&state, from, to, source, error) ||
+        !(restarts || cln_state_load(&state, source, error)))
         return FALSE;
-    gboolean has_made = FALSE;
-    g_autoptr(ClnOutline) target = cln_provide(&move->to, source, &move->tally, &has_made, error);
-    return target && cln_state_settle(&state, source, has_made, error) &&
-           copy_rows(move, source, &state, error) && cln_state_remove(&state, error);
+    cln_plan_print_server(from);
+    cln_plan_print_server(to);
+    cln_plan_print_families(source, present);
+    return move->is_dry_run || write_all(move, source, present, &state, error);
 }

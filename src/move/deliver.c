@@ -2,120 +2,17 @@
 
 #include "base/escape.h"
 #include "model/family.h"
+#include "move/batch.h"
+#include "move/compare.h"
+#include "move/counters.h"
 #include "move/lookup.h"
 
 enum {
     SETTLING_US = 2 * G_USEC_PER_SEC,
 };
 
-/* A batch_mutate. In each of its lists, the count stands at an offset. */
-typedef struct {
-    ClnBuffer *out;
-    const ClnShape *family;
-    const ClnDatum *last;
-    struct {
-        gsize at, count;
-    } rows, mutations, columns;
-    GHashTable *keys;
-} Batch;
-
-static void close_super(Batch *batch)
-{
-    if (!batch->last || !batch->last->super.data)
-        return;
-    cln_wire_set_count(batch->out, batch->columns.at, batch->columns.count);
-    cln_buffer_append_be(batch->out, CLN_T_STOP, 3); /* of it, its entry and its mutation */
-}
-
-static void open_row(Batch *batch, ClnBytes key)
-{
-    cln_wire_set_count(batch->out, batch->rows.at, ++batch->rows.count);
-    cln_wire_bytes(batch->out, key);
-    cln_wire_set_count(batch->out, cln_wire_map(batch->out, CLN_T_LIST), 1);
-    cln_wire_bytes(batch->out, cln_bytes_of(batch->family->name));
-    batch->mutations.at = cln_wire_list(batch->out, CLN_T_STRUCT, 0);
-    batch->mutations.count = 0;
-}
-
-static void open_mutation(Batch *batch, ClnBytes super)
-{
-    cln_wire_set_count(batch->out, batch->mutations.at, ++batch->mutations.count);
-    cln_wire_field(batch->out, CLN_T_STRUCT, 1);
-    cln_wire_field(batch->out, CLN_T_STRUCT,
-                   (batch->family->is_counter ? 3 : 1) + (super.data != NULL));
-    if (!super.data)
-        return;
-    cln_wire_bytes_field(batch->out, 1, super);
-    cln_wire_field(batch->out, CLN_T_LIST, 2);
-    batch->columns.at = cln_wire_list(batch->out, CLN_T_STRUCT, 0);
-    batch->columns.count = 0;
-}
-
-/* @number is a column's TTL, or what to add to a counter. Returns FALSE for a key that the batch
- * has left behind, since a map would keep only one of the two. */
-static gboolean add(Batch *batch, const ClnDatum *datum, gint64 number)
-{
-    gboolean is_new_row = !batch->last || !cln_bytes_equal(batch->last->key, datum->key);
-    if (is_new_row && !g_hash_table_add(batch->keys, (gpointer)&datum->key))
-        return FALSE;
-    if (is_new_row || !datum->super.data || !cln_datum_is_beside(batch->last, datum)) {
-        close_super(batch);
-        if (is_new_row)
-            open_row(batch, datum->key);
-        open_mutation(batch, datum->super);
-    }
-    cln_wire_bytes_field(batch->out, 1, datum->name);
-    if (batch->family->is_counter) {
-        cln_wire_number_field(batch->out, 2, CLN_T_I64, number);
-    } else {
-        cln_wire_bytes_field(batch->out, 2, datum->value);
-        cln_wire_number_field(batch->out, 3, CLN_T_I64, datum->timestamp);
-        if (number)
-            cln_wire_number_field(batch->out, 4, CLN_T_I32, number);
-    }
-    cln_buffer_append_be(batch->out, CLN_T_STOP, datum->super.data ? 1 : 3);
-    batch->columns.count++;
-    batch->last = datum;
-    return TRUE;
-}
-
-/* Returns FALSE where there is nothing to write. @present is only for a counter. */
-static gboolean find_number(const ClnDatum *datum, const ClnDatum *present, gint64 now, gint64 *out)
-{
-    if (present) {
-        *out = (gint64)((guint64)cln_value_i64(datum->value.data) -
-                        (guint64)cln_value_i64(present->value.data));
-        return *out || !present->name.data;
-    }
-    *out = datum->life && datum->expires > now ? MIN(datum->expires - now, CLN_LONGEST_TTL) : 0;
-    return *out || !datum->life;
-}
-
-/* Makes one call with the *@count from @data on, or lowers that. @present is as from cln_lookup. */
-static gboolean send_batch(ClnRemoteLink *link, const ClnShape *family, const ClnDatum *data,
-                           guint *count, const ClnSheaf *present, GError **error)
-{
-    guint16 id;
-    g_autoptr(GHashTable) keys = cln_bytes_table_new();
-    Batch batch = {cln_remote_begin_rows(link, family->keyspace, "batch_mutate", &id), family,
-                   .keys = keys};
-    cln_wire_field(batch.out, CLN_T_MAP, id);
-    batch.rows.at = cln_wire_map(batch.out, CLN_T_MAP);
-    gint64 now = cln_now_in_seconds(), number;
-    for (guint i = 0; i < *count; i++) {
-        if (!data[i].is_left_out &&
-            find_number(&data[i], present ? cln_sheaf_at(present, i) : NULL, now, &number) &&
-            !add(&batch, &data[i], number))
-            *count = i;
-    }
-    close_super(&batch);
-    cln_wire_number_field(batch.out, id + 1, CLN_T_I32, link->remote->level);
-    return !batch.last || cln_remote_try(link, CLN_T_STOP, NULL, error);
-}
-
-/* Halves a batch that fails, down to the column that is the cause. Sets *@is_in_doubt where an add
- * to a counter may yet be applied. */
-static gboolean send_all(ClnRemoteLink *link, ClnSheaf *sheaf, gboolean *is_in_doubt,
+/* Halves a batch that fails, down to the column that is the cause. */
+static gboolean send_all(ClnRemoteLink *link, ClnSheaf *sheaf, ClnCounterGuard *guard,
                          GError **error)
 {
     const ClnShape *twin = sheaf->family->twin;
@@ -126,9 +23,9 @@ static gboolean send_all(ClnRemoteLink *link, ClnSheaf *sheaf, gboolean *is_in_d
         g_autoptr(GError) cause = NULL;
         g_autoptr(ClnSheaf) present =
             twin->is_counter ? cln_lookup(link, twin, sheaf, at, count, error) : NULL;
-        if (twin->is_counter && !present)
+        if (twin->is_counter && !(present && cln_counter_guard_check(guard, at, present, error)))
             return FALSE;
-        if (send_batch(link, twin, first, &count, present, &cause)) {
+        if (cln_batch_send(link, twin, first, &count, present, &cause)) {
             at += count;
             most = MAX(most, 2 * count);
             failures = 0;
@@ -144,7 +41,7 @@ static gboolean send_all(ClnRemoteLink *link, ClnSheaf *sheaf, gboolean *is_in_d
             return cln_remote_pass_on(&cause, error);
         }
         if (twin->is_counter) {
-            *is_in_doubt = TRUE;
+            guard->timeouts++;
             g_usleep(SETTLING_US);
         }
     }
@@ -152,11 +49,14 @@ static gboolean send_all(ClnRemoteLink *link, ClnSheaf *sheaf, gboolean *is_in_d
 }
 
 /* Returns what @target would change in @datum without a word, or NULL. */
-static const char *find_loss(const ClnRemote *target, const ClnShape *family, const ClnDatum *datum)
+static const char *find_loss(const ClnRemote *target, const ClnShape *family, const ClnDatum *datum,
+                             gint64 now)
 {
+    if (datum->life && datum->expires - now > CLN_LONGEST_TTL)
+        return "it expires in over 20 years, which no TTL can say";
     if (datum->life && !target->is_modern)
-        return "it has a TTL, which the classic API cannot write; give --to-api 19.x";
-    if (!target->is_modern && !target->is_colonnade && !cln_is_utf8(datum->key))
+        return "it has a TTL, which the classic API cannot write";
+    if (!target->is_modern && !cln_is_utf8(datum->key))
         return "its key is not UTF-8, as Cassandra's classic API needs";
     if (!datum->life && family->twin->default_ttl)
         return "it never expires, but would get the family's default TTL; set that to 0 on the "
@@ -164,21 +64,61 @@ static const char *find_loss(const ClnRemote *target, const ClnShape *family, co
     return NULL;
 }
 
-gboolean cln_deliver(ClnRemote *target, ClnSheaf *sheaf, GError **error)
+static void leave_out_unfit(const ClnRemote *target, ClnSheaf *sheaf)
 {
+    gint64 now = cln_now_in_seconds();
     for (guint i = 0; i < sheaf->data->len; i++) {
-        const char *loss = find_loss(target, sheaf->family, cln_sheaf_at(sheaf, i));
+        ClnDatum *datum = cln_sheaf_at(sheaf, i);
+        if (datum->life && datum->expires <= now) {
+            datum->is_left_out = TRUE;
+            sheaf->expired++;
+            continue;
+        }
+        const char *loss = find_loss(target, sheaf->family, datum, now);
         if (loss)
-            cln_sheaf_fault(sheaf, cln_sheaf_at(sheaf, i), "%s", loss);
+            cln_sheaf_fault(sheaf, datum, "%s", loss);
     }
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(target);
-    /* Another round takes back an add that was applied late. */
-    for (gboolean is_in_doubt = TRUE; is_in_doubt;) {
-        is_in_doubt = FALSE;
-        if (!send_all(link, sheaf, &is_in_doubt, error))
+}
+
+/* A server acknowledges a write that loses to a tombstone or to another cell, so only a read tells.
+ */
+static gboolean read_back(ClnRemoteLink *link, ClnSheaf *sheaf, GError **error)
+{
+    g_autoptr(ClnSheaf) found =
+        cln_lookup(link, sheaf->family->twin, sheaf, 0, sheaf->data->len, error);
+    gint64 now = cln_now_in_seconds();
+    for (guint i = 0; found && i < sheaf->data->len; i++) {
+        ClnDatum *ours = cln_sheaf_at(sheaf, i);
+        const ClnDatum *theirs = cln_sheaf_at(found, i);
+        if (ours->is_left_out || (!theirs->name.data && cln_compare_may_have_expired(ours, now)))
+            continue;
+        g_autofree char *difference =
+            theirs->name.data ? cln_compare_columns(sheaf->family, ours, theirs) : NULL;
+        if (!theirs->name.data)
+            cln_sheaf_fault(sheaf, ours,
+                            "a delete or an expired column on the target suppresses it");
+        else if (theirs->timestamp > ours->timestamp)
+            cln_sheaf_fault(sheaf, ours, "the target has a newer column: %s", difference);
+        else if (difference)
+            cln_sheaf_fault(sheaf, ours, "after the write, %s", difference);
+    }
+    return found != NULL;
+}
+
+gboolean cln_deliver(const ClnDelivery *delivery, ClnSheaf *sheaf, GError **error)
+{
+    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(delivery->target);
+    g_auto(ClnCounterGuard) guard = {sheaf, delivery->ledger, delivery->overwrites_counters};
+    leave_out_unfit(delivery->target, sheaf);
+    /* After a timeout, another round takes back an add that was applied late. */
+    for (;;) {
+        guint timeouts = guard.timeouts;
+        if (!send_all(link, sheaf, &guard, error))
             return FALSE;
-        if (is_in_doubt)
-            g_usleep(SETTLING_US);
+        if (guard.timeouts == timeouts)
+            break;
+        g_usleep(SETTLING_US);
     }
-    return TRUE;
+    return (!sheaf->family->is_counter || cln_counter_guard_commit(&guard, error)) &&
+           read_back(link, sheaf, error);
 }

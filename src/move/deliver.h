@@ -2,8 +2,15 @@
  * after any failure: a column keeps its timestamp, and a counter is given only what it lacks. */
 #pragma once
 
+#include "move/ledger.h"
 #include "move/link.h"
-#include "move/sheaf.h"
 
-/* Writes @sheaf to the twin of its family. A column that @target cannot take is a fault in it. */
-gboolean cln_deliver(ClnRemote *target, ClnSheaf *sheaf, GError **error);
+typedef struct {
+    ClnRemote *target;
+    ClnLedger *ledger; /* may be NULL; see counters.h */
+    gboolean overwrites_counters;
+} ClnDelivery;
+
+/* Writes @sheaf to the twin of its family, and reads it back. A column that the target cannot take,
+ * or does not show afterwards, is a fault in it. */
+gboolean cln_deliver(const ClnDelivery *delivery, ClnSheaf *sheaf, GError **error);

@@ -220,56 +220,21 @@ static gboolean end_the_gone(ClnRemoteLink *link, ClnSheaf *sheaf, GError **erro
     return found != NULL;
 }
 
-/* Inferring */
-
-/* Cells of one row with the same timestamp and TTL were written by one statement. */
-static void follow_neighbours(ClnSheaf *sheaf, gboolean goes_back)
-{
-    const ClnDatum *known = NULL;
-    for (guint i = 0; i < sheaf->data->len; i++) {
-        ClnDatum *datum = cln_sheaf_at(sheaf, goes_back ? sheaf->data->len - 1 - i : i);
-        if (is_open(datum) && known && known->timestamp == datum->timestamp &&
-            known->ttl == datum->ttl && cln_datum_is_beside(known, datum)) {
-            datum->expires = known->expires;
-            datum->life = CLN_LIFE_EXACT;
-        }
-        if (datum->life == CLN_LIFE_EXACT)
-            known = datum;
-    }
-}
-
-/* A column was written less than its TTL before it was read. A timestamp that says so, in
- * microseconds or in milliseconds, is taken for the time of that write. */
-static void trust_timestamp(ClnDatum *datum)
-{
-    gint64 read = datum->expires - datum->ttl;
-    for (gint64 unit = G_USEC_PER_SEC; is_open(datum) && unit > 1; unit /= 1000) {
-        gint64 written = datum->timestamp / unit;
-        if (written > read || written < read - datum->ttl)
-            continue;
-        datum->expires = written + datum->ttl;
-        datum->life = CLN_LIFE_STAMPED;
-    }
-}
-
 gboolean cln_expiry_find(ClnRemote *remote, ClnSheaf *sheaf, GError **error)
 {
+    /* In front of a cluster, Colonnade gives the remaining TTL without being asked. */
+    if (remote->asks_remaining_ttls || (remote->is_colonnade && !remote->is_embedded)) {
+        for (guint i = 0; i < sheaf->data->len; i++) {
+            if (is_open(cln_sheaf_at(sheaf, i)))
+                cln_sheaf_at(sheaf, i)->life = CLN_LIFE_EXACT;
+        }
+        return TRUE;
+    }
     g_autoptr(ClnRemoteLink) link = cln_remote_borrow(remote);
     gboolean has_missed = FALSE;
-    if (sheaf->family->is_table) {
-        if (!ask_all(link, sheaf, locate_in_table, &has_missed, error))
-            return FALSE;
-        follow_neighbours(sheaf, FALSE);
-        follow_neighbours(sheaf, TRUE);
-    } else if (!ask_all(link, sheaf, locate_cell, &has_missed, error) ||
-               !ask_all(link, sheaf, locate_described, &has_missed, error)) {
-        return FALSE;
-    }
-    if (has_missed && !end_the_gone(link, sheaf, error))
-        return FALSE;
-    /* What was moved into a Colonnade has a TTL that is younger than its timestamp. */
-    for (guint i = 0; i < sheaf->data->len && !remote->is_colonnade && !remote->ignores_timestamps;
-         i++)
-        trust_timestamp(cln_sheaf_at(sheaf, i));
-    return TRUE;
+    gboolean is_asked = sheaf->family->is_table
+                            ? ask_all(link, sheaf, locate_in_table, &has_missed, error)
+                            : ask_all(link, sheaf, locate_cell, &has_missed, error) &&
+                                  ask_all(link, sheaf, locate_described, &has_missed, error);
+    return is_asked && (!has_missed || end_the_gone(link, sheaf, error));
 }

@@ -1,5 +1,6 @@
 /* expiry.h: when a column expires. Thrift gives its TTL as that was written, and not how much of it
- * is left. CQL's TTL() tells that, and a timestamp may. */
+ * is left. Colonnade tells that when asked, and so does CQL's TTL(). A timestamp does not, since a
+ * client may write with any. So a column that neither tells of keeps its whole TTL. */
 #pragma once
 
 #include "move/link.h"

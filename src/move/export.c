@@ -9,7 +9,9 @@
 #include "base/escape.h"
 #include "base/files.h"
 #include "move/expiry.h"
+#include "move/identify.h"
 #include "move/move.h"
+#include "move/plan.h"
 #include "move/records.h"
 #include "move/survey.h"
 #include "move/walk.h"
@@ -94,11 +96,15 @@ static gboolean replace(ClnMove *move, const ClnOutline *outline, const char *pa
 
 gboolean cln_move_export(ClnMove *move, const char *path, GError **error)
 {
+    ClnRemote *from = &move->from;
     g_autoptr(ClnOutline) outline =
-        cln_survey_source(&move->from, &move->choice, &move->tally, error);
+        cln_identify(from, error) ? cln_survey(from, &move->choice, &move->tally, error) : NULL;
     struct stat status;
-    if (!outline)
+    if (!outline || !cln_preflight_names(&move->choice, outline, from->name, NULL, error) ||
+        !cln_preflight_access(from, &move->choice, outline, error))
         return FALSE;
+    cln_plan_print_server(from);
+    cln_plan_print_families(outline, NULL);
     if (!path)
         return write_all((Export){move, outline, stdout, "the standard output"}, error);
     g_autofree char *linked =

@@ -6,7 +6,9 @@
 
 #include "base/files.h"
 #include "move/deliver.h"
+#include "move/identify.h"
 #include "move/move.h"
+#include "move/plan.h"
 #include "move/provide.h"
 #include "move/records.h"
 
@@ -105,25 +107,37 @@ static gboolean check_start(Input *input, GError **error)
 
 /* Records */
 
-static gboolean deliver(gpointer target, ClnSheaf *sheaf, GError **error)
+static gboolean deliver(gpointer delivery, ClnSheaf *sheaf, GError **error)
 {
-    return cln_deliver(target, sheaf, error);
+    return cln_deliver(delivery, sheaf, error);
 }
 
-static gboolean provide(ClnMove *move, const Input *input, ClnOutline *source, ClnOutline **target,
+/* Comes once the schema is whole. Leaves *@target NULL in a dry run. */
+static gboolean prepare(ClnMove *move, const Input *input, ClnOutline *source, ClnOutline **target,
                         GError **error)
 {
-    if (!*target && cln_outline_check_choice(source, &move->choice, input->name, error))
-        *target = cln_provide(&move->to, source, &move->tally, &(gboolean){0}, error);
-    return *target != NULL;
+    ClnRemote *to = &move->to;
+    if (!cln_preflight_names(&move->choice, source, input->name, NULL, error) ||
+        !cln_identify(to, error))
+        return FALSE;
+    g_autoptr(ClnOutline) present = cln_survey_target(to, source, error);
+    if (!present || !cln_preflight_target(to, source, present, &move->consent, &move->tally, error))
+        return FALSE;
+    cln_plan_print_server(to);
+    cln_plan_print_families(source, present);
+    if (!move->is_dry_run)
+        *target = cln_provide(to, source, present, &move->tally, error);
+    return move->is_dry_run || *target;
 }
 
 static gboolean import_all(ClnMove *move, Input *input, GError **error)
 {
     g_auto(ClnRecordReader) reader = {&move->choice};
     g_autoptr(ClnOutline) target = NULL;
+    ClnDelivery delivery = {&move->to, NULL, move->consent.overwrite_counters};
+    gboolean is_prepared = FALSE;
     g_autoptr(ClnPump) pump =
-        cln_pump_new(&move->pumping, (ClnOutlet){deliver, .data = &move->to}, &move->tally);
+        cln_pump_new(&move->pumping, (ClnOutlet){deliver, .data = &delivery}, &move->tally);
     g_autoptr(GError) bad_line = NULL;
     cln_pump_expect_repeats(pump);
     cln_pump_begin(pump, input->name, NULL);
@@ -131,9 +145,11 @@ static gboolean import_all(ClnMove *move, Input *input, GError **error)
         g_autoptr(ClnSheaf) row = NULL;
         if (!cln_records_read(&reader, line, &row, &bad_line))
             break;
-        if ((reader.has_rows || reader.has_ended) &&
-            !provide(move, input, reader.outline, &target, error))
-            return FALSE;
+        if ((reader.has_rows || reader.has_ended) && !is_prepared) {
+            is_prepared = prepare(move, input, reader.outline, &target, error);
+            if (!is_prepared)
+                return FALSE;
+        }
         cln_pump_set_share(pump, input->size ? (double)input->taken / (double)input->size : -1);
         for (guint i = 0; row && row->family->twin && i < row->data->len; i++) {
             if (!cln_pump_feed(pump, row->family, cln_sheaf_at(row, i), error))

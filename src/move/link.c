@@ -49,7 +49,7 @@ static void disconnect(ClnRemoteLink *link)
 {
     g_clear_object(&link->transport);
     g_clear_pointer(&link->entered, g_free);
-    link->is_logged_in = FALSE;
+    link->is_logged_in = link->has_remaining_ttls = FALSE;
 }
 
 static void link_free(gpointer data)
@@ -68,6 +68,8 @@ void cln_remote_clear(ClnRemote *remote)
     cln_credentials_clear(&remote->credentials);
     g_free(remote->host);
     g_free(remote->name);
+    g_free(remote->partitioner_name);
+    g_strfreev(remote->host_ids);
 }
 
 ClnRemoteLink *cln_remote_borrow(ClnRemote *remote)
@@ -135,6 +137,7 @@ static gboolean read_exception(ClnRemoteLink *link, const char *method, guint id
                                        {[1] = {"why", CLN_T_STRING}, {"type", CLN_T_I32}}};
     const char *name = link->remote->name;
     ClnStruct found;
+    link->exception_id = id;
     cln_value_struct(&value, &spec, &found, NULL);
     if (id > NOT_FOUND_ID && !found.field[1])
         return id == TIMED_OUT_ID
@@ -229,6 +232,16 @@ static gboolean enter(ClnRemoteLink *link, GError **error)
     return TRUE;
 }
 
+static gboolean ask_for_remaining_ttls(ClnRemoteLink *link, GError **error)
+{
+    if (!link->remote->asks_remaining_ttls || link->has_remaining_ttls)
+        return TRUE;
+    g_auto(ClnBuffer) call = {0};
+    begin(link->remote, "use_remaining_ttls", &call);
+    link->has_remaining_ttls = exchange(link, "use_remaining_ttls", &call, CLN_T_STOP, NULL, error);
+    return link->has_remaining_ttls;
+}
+
 static gboolean prepare(ClnRemoteLink *link, GError **error)
 {
     const ClnRemote *remote = link->remote;
@@ -240,7 +253,7 @@ static gboolean prepare(ClnRemoteLink *link, GError **error)
                                           remote->credentials.tls, &cause);
     if (!link->transport)
         return cln_fail(error, CLN_ERROR_UNAVAILABLE, "%s", cause->message);
-    if (enter(link, &cause))
+    if (enter(link, &cause) && ask_for_remaining_ttls(link, &cause))
         return TRUE;
     /* It is not the call that was refused, so a smaller one would fare no better. */
     if (cln_error_is(cause, CLN_ERROR_INVALID))
@@ -272,6 +285,7 @@ ClnBuffer *cln_remote_begin_rows(ClnRemoteLink *link, const char *keyspace, cons
 gboolean cln_remote_try(ClnRemoteLink *link, ClnWireType type, ClnValue *result, GError **error)
 {
     link->is_too_large = link->is_unknown = FALSE;
+    link->exception_id = 0;
     return prepare(link, error) && exchange(link, link->method, &link->call, type, result, error);
 }
 
@@ -296,4 +310,15 @@ gboolean cln_remote_call(ClnRemoteLink *link, ClnWireType type, ClnValue *result
             return cln_remote_pass_on(&cause, error);
     }
     return TRUE;
+}
+
+char *cln_remote_ask_text(ClnRemoteLink *link, const char *method, const char *argument,
+                          GError **error)
+{
+    ClnItems result;
+    ClnBuffer *out = cln_remote_begin(link, NULL, method);
+    if (argument)
+        cln_wire_text_field(out, 1, argument);
+    return cln_remote_call(link, CLN_T_STRING, &result.at, error) ? cln_items_take_text(&result)
+                                                                  : NULL;
 }

@@ -19,20 +19,31 @@ typedef enum {
     CLN_REMOTE_ALL = 5,
 } ClnRemoteLevel;
 
+typedef enum {
+    CLN_REMOTE_ANY_API,
+    CLN_REMOTE_CLASSIC,
+    CLN_REMOTE_MODERN,
+} ClnRemoteApi;
+
 typedef struct {
     const char *side; /* "from" or "to", as its flags begin */
     char *host, *name;
     guint16 port;
-    gboolean is_modern; /* speaks 19.x */
+    ClnRemoteApi expected_api;
     gboolean is_framed;
+    gboolean has_fixed_framing; /* otherwise the other is tried too */
     ClnRemoteLevel level;
     guint timeout_ms, retries;
-    gboolean ignores_timestamps; /* as a sign of a column's age; see expiry.h */
     ClnCredentials credentials;
 
-    /* From cln_survey. */
+    /* From cln_identify. */
+    gboolean is_modern; /* speaks 19.x, as every Colonnade here does */
     gboolean is_colonnade;
-    const ClnPartitioner *partitioner; /* NULL where it is not known */
+    gboolean is_embedded;              /* a Colonnade that is not in front of a cluster */
+    gboolean asks_remaining_ttls;      /* on each connection */
+    char *partitioner_name;            /* without its package; NULL where it is not known */
+    const ClnPartitioner *partitioner; /* NULL too where Colonnade has none of that name */
+    GStrv host_ids;                    /* of a cluster's nodes; NULL where CQL does not tell them */
 
     /* Private. */
     GMutex mutex;
@@ -53,6 +64,7 @@ typedef struct {
     gboolean takes_any_size;   /* of reply, for the call that is begun */
     gboolean is_too_large;     /* why the last call was refused: it or its reply was */
     gboolean is_unknown;       /* or the server has no such method */
+    guint exception_id;        /* or the method's exception of this id came */
     GHashTable *statement_ids; /* for query.c */
 
     /* Private. */
@@ -60,7 +72,7 @@ typedef struct {
     ClnBuffer call;
     const char *method, *keyspace;
     char *entered; /* the keyspace that the connection is in */
-    gboolean is_logged_in;
+    gboolean is_logged_in, has_remaining_ttls;
 } ClnRemoteLink;
 
 ClnRemoteLink *cln_remote_borrow(ClnRemote *remote);
@@ -84,6 +96,18 @@ gboolean cln_remote_back_off(const ClnRemote *remote, guint *failures, GError **
 
 /* Tries for as long as that says so. */
 gboolean cln_remote_call(ClnRemoteLink *link, ClnWireType type, ClnValue *result, GError **error);
+
+/* Calls a method that returns a string and takes none, or the one @argument. The caller frees the
+ * result. */
+char *cln_remote_ask_text(ClnRemoteLink *link, const char *method, const char *argument,
+                          GError **error);
+
+/* Returns the next of @items as valid UTF-8, which the caller frees. */
+static inline char *cln_items_take_text(ClnItems *items)
+{
+    ClnBytes bytes = cln_items_take_bytes(items);
+    return g_utf8_make_valid((const char *)bytes.data, (gssize)bytes.len);
+}
 
 static inline gboolean cln_remote_may_pass(const GError *error)
 {

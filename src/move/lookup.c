@@ -64,7 +64,7 @@ static gboolean take_entries(Lookup *lookup, ClnValue *value, const ClnDatum *pa
             (ClnDatum){wanted->key,      wanted->super,
                        wanted->name,     cln_arena_keep(&lookup->found->arena, datum->value),
                        datum->timestamp, datum->expires,
-                       datum->ttl,       datum->life};
+                       datum->life};
     }
     return TRUE;
 }
@@ -132,7 +132,7 @@ static void begin_names(Lookup *lookup, const ClnDatum *parent, const ClnBytes *
 
 static gboolean is_open(const Lookup *lookup, guint at)
 {
-    return !cln_sheaf_at(lookup->found, at)->name.data &&
+    return !cln_sheaf_at(lookup->found, at)->name.data && !lookup->wanted[at].is_left_out &&
            !g_hash_table_contains(lookup->settled, &lookup->wanted[at].key);
 }
 
@@ -200,7 +200,7 @@ ClnSheaf *cln_lookup(ClnRemoteLink *link, const ClnShape *family, ClnSheaf *shea
     for (guint i = count; i--;) {
         gboolean is_repeated = g_hash_table_contains(lookup.places, &wanted[i]);
         *cln_sheaf_at(lookup.found, i) = is_repeated ? wanted[i] : (ClnDatum){0};
-        if (!is_repeated)
+        if (!is_repeated && !wanted[i].is_left_out)
             g_hash_table_add(lookup.places, (gpointer)&wanted[i]);
     }
     for (guint at = 0; at < count;) {
@@ -215,7 +215,8 @@ ClnSheaf *cln_lookup(ClnRemoteLink *link, const ClnShape *family, ClnSheaf *shea
         end = at + 1;
         if (!is_open(&lookup, at))
             continue;
-        while (end < MIN(count, at + MOST_NAMES) && cln_datum_is_beside(&wanted[at], &wanted[end]))
+        while (end < MIN(count, at + MOST_NAMES) && !wanted[end].is_left_out &&
+               cln_datum_is_beside(&wanted[at], &wanted[end]))
             end++;
         if (!read_names(&lookup, &wanted[at], end - at, error))
             return NULL;

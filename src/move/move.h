@@ -4,17 +4,20 @@
  * One that returns TRUE has gone through all of the data, and may still have counted faults. */
 #pragma once
 
-#include "move/link.h"
+#include "move/preflight.h"
 #include "move/pump.h"
 
 typedef struct {
     ClnRemote from, to;
     ClnChoice choice;
+    ClnConsent consent;
+    gboolean is_dry_run; /* stops before the first write */
     ClnPumping pumping;
     ClnTally tally;
 } ClnMove;
 
-/* Goes on from where the file @state_path says, unless it @restarts. Removes that at the end. */
+/* Goes on from where the file @state_path says, unless it @restarts. Removes that at the end.
+ * The ledger of counters (ledger.h) stays beside it. */
 gboolean cln_move_copy(ClnMove *move, const char *state_path, gboolean restarts, GError **error);
 
 gboolean cln_move_verify(ClnMove *move, GError **error);

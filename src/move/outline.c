@@ -2,23 +2,34 @@
 
 #include "base/error.h"
 #include "base/escape.h"
+#include "model/replication.h"
 
-static gboolean has(char *const *names, const char *name)
+guint cln_def_copies(JsonObject *keyspace_def)
 {
-    return names && g_strv_contains((const char *const *)names, name);
+    const char *strategy = cln_json_text_of(keyspace_def, "strategy_class");
+    gboolean is_by_data_center = strategy && cln_replication_is_by_data_center(strategy);
+    JsonObject *options = cln_json_object(json_object_get_member(keyspace_def, "strategy_options"));
+    g_autoptr(GList) names = options ? json_object_get_members(options) : NULL;
+    gint64 copies = 0;
+    for (const GList *name = names; name; name = name->next) {
+        if (is_by_data_center || g_str_equal(name->data, CLN_FACTOR_KEY))
+            copies += (gint64)MIN(g_ascii_strtoull(cln_json_text_of(options, name->data), NULL, 10),
+                                  G_MAXINT32);
+    }
+    if (!copies) /* Cassandra 0.7 has a field for it */
+        cln_json_integer(json_object_get_member(keyspace_def, "replication_factor"), &copies);
+    return (guint)CLAMP(copies, 0, G_MAXINT32);
 }
 
-gboolean cln_choice_has_keyspace(const ClnChoice *choice, const char *keyspace)
+void cln_def_set_copies(JsonObject *keyspace_def, guint copies)
 {
-    static char *const own[] = {"system",        "system_auth",   "system_distributed",
-                                "system_schema", "system_traces", NULL};
-    return choice->keyspaces ? has(choice->keyspaces, keyspace) : !has(own, keyspace);
-}
-
-gboolean cln_choice_has_family(const ClnChoice *choice, const char *keyspace, const char *name)
-{
-    g_autofree char *title = g_strconcat(keyspace, ".", name, NULL);
-    return cln_choice_has_keyspace(choice, keyspace) && !has(choice->excluded, title);
+    g_autofree char *factor = g_strdup_printf("%u", copies);
+    JsonObject *options = json_object_new();
+    json_object_set_string_member(options, CLN_FACTOR_KEY, factor);
+    json_object_set_string_member(keyspace_def, "strategy_class",
+                                  CLN_LOCATOR_PACKAGE "SimpleStrategy");
+    json_object_set_object_member(keyspace_def, "strategy_options", options);
+    json_object_set_int_member(keyspace_def, "replication_factor", copies);
 }
 
 char *cln_def_type(JsonObject *def, const char *member)
@@ -52,11 +63,11 @@ static void shape_free(gpointer shape)
     g_free(shape);
 }
 
-const char *cln_shape_find_mismatch(const ClnShape *a, const ClnShape *b, gboolean minds_counters)
+const char *cln_shape_find_mismatch(const ClnShape *a, const ClnShape *b)
 {
     if (a->is_super != b->is_super)
         return "it is a super family on one side only";
-    if (minds_counters && a->is_counter != b->is_counter)
+    if (a->is_counter != b->is_counter)
         return "it shows counters on one side only";
     return NULL;
 }
@@ -70,7 +81,9 @@ static int compare_shapes(const void *a, const void *b)
 
 ClnOutline *cln_outline_new(void)
 {
-    ClnOutline *outline = g_new(ClnOutline, 1);
+    ClnOutline *outline = g_new0(ClnOutline, 1);
+    outline->known_keyspaces = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    outline->known_titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     outline->keyspaces = g_ptr_array_new_with_free_func((GDestroyNotify)json_object_unref);
     outline->families = g_ptr_array_new_with_free_func(shape_free);
     return outline;
@@ -80,6 +93,9 @@ void cln_outline_free(ClnOutline *outline)
 {
     g_ptr_array_unref(outline->families);
     g_ptr_array_unref(outline->keyspaces);
+    g_hash_table_unref(outline->known_keyspaces);
+    g_hash_table_unref(outline->known_titles);
+    g_free(outline->partitioner);
     g_free(outline);
 }
 
@@ -92,6 +108,7 @@ gboolean cln_outline_add(ClnOutline *outline, JsonObject *keyspace_def, const Cl
     const char *keyspace = cln_json_text_of(keyspace_def, "name");
     if (cln_outline_keyspace(outline, keyspace))
         return cln_invalid(error, "the keyspace %s is defined twice", CLN_QUOTE_TEXT(keyspace));
+    g_hash_table_add(outline->known_keyspaces, g_strdup(keyspace));
     if (!cln_choice_has_keyspace(choice, keyspace))
         return TRUE;
     g_ptr_array_add(outline->keyspaces, json_object_ref(keyspace_def));
@@ -99,7 +116,9 @@ gboolean cln_outline_add(ClnOutline *outline, JsonObject *keyspace_def, const Cl
     for (guint i = json_array_get_length(families); i--;) {
         JsonObject *family = json_array_get_object_element(families, i);
         json_object_set_string_member(family, "keyspace", keyspace);
-        if (cln_choice_has_family(choice, keyspace, cln_json_text_of(family, "name")))
+        const char *name = cln_json_text_of(family, "name");
+        g_hash_table_add(outline->known_titles, g_strconcat(keyspace, ".", name, NULL));
+        if (cln_choice_has_family(choice, keyspace, name))
             g_ptr_array_add(outline->families, shape_new(keyspace_def, family));
         else
             json_array_remove_element(families, i);
@@ -132,14 +151,4 @@ ClnShape *cln_outline_family(const ClnOutline *outline, const char *keyspace, co
     ClnShape **found =
         all->len ? bsearch(&wanted, all->pdata, all->len, sizeof(gpointer), compare_shapes) : NULL;
     return found ? *found : NULL;
-}
-
-gboolean cln_outline_check_choice(const ClnOutline *outline, const ClnChoice *choice,
-                                  const char *owner, GError **error)
-{
-    for (char **name = choice->keyspaces; name && *name; name++) {
-        if (!cln_outline_keyspace(outline, *name))
-            return cln_invalid(error, "%s has no keyspace %s", owner, CLN_QUOTE_TEXT(*name));
-    }
-    return TRUE;
 }

@@ -2,16 +2,8 @@
  * Threads: any, once it is whole. */
 #pragma once
 
+#include "move/choice.h"
 #include "move/defs.h"
-
-/* Each ends with NULL, and may be NULL. */
-typedef struct {
-    char **keyspaces; /* without any, all but a server's own */
-    char **excluded;  /* KEYSPACE.FAMILY */
-} ClnChoice;
-
-gboolean cln_choice_has_keyspace(const ClnChoice *choice, const char *keyspace);
-gboolean cln_choice_has_family(const ClnChoice *choice, const char *keyspace, const char *name);
 
 typedef struct ClnShape ClnShape;
 
@@ -23,15 +15,27 @@ struct ClnShape {
     gboolean is_super, is_counter;
     gboolean is_table; /* of CQL, and not a compact one */
     gint64 default_ttl;
+
+    /* From preflight.h. */
+    gboolean has_rows;    /* on a target */
+    const char *obstacle; /* on a source: why the target cannot take it, or NULL */
+
     const ClnShape *twin; /* on the other side, or NULL where its rows have no place there */
 };
 
 /* Returns why the two cannot hold the same rows, or NULL. */
-const char *cln_shape_find_mismatch(const ClnShape *a, const ClnShape *b, gboolean minds_counters);
+const char *cln_shape_find_mismatch(const ClnShape *a, const ClnShape *b);
 
 typedef struct {
     GPtrArray *keyspaces; /* of JsonObject, with only the chosen families */
     GPtrArray *families;  /* of ClnShape, by keyspace and name */
+
+    /* Sets of all names that were met, chosen or not. A title is KEYSPACE.FAMILY. */
+    GHashTable *known_keyspaces, *known_titles;
+
+    /* Of the server that the rows are in, or came from. */
+    char *partitioner; /* NULL where it is not known */
+    gboolean is_embedded;
 } ClnOutline;
 
 ClnOutline *cln_outline_new(void);
@@ -49,9 +53,11 @@ char **cln_outline_keyspace_names(const ClnOutline *outline);
 JsonObject *cln_outline_keyspace(const ClnOutline *outline, const char *name);
 ClnShape *cln_outline_family(const ClnOutline *outline, const char *keyspace, const char *name);
 
-/* Fails for a keyspace that @choice names and @outline lacks. @owner is for the message. */
-gboolean cln_outline_check_choice(const ClnOutline *outline, const ClnChoice *choice,
-                                  const char *owner, GError **error);
+/* The replication factor in @keyspace_def, over all data centers, or 0 where it tells none. */
+guint cln_def_copies(JsonObject *keyspace_def);
+
+/* Gives @keyspace_def SimpleStrategy, with that factor. */
+void cln_def_set_copies(JsonObject *keyspace_def, guint copies);
 
 /* The type that @def has as @member, without Cassandra's package. The caller frees it. */
 char *cln_def_type(JsonObject *def, const char *member);

@@ -1,6 +1,5 @@
 #include "move/provide.h"
 
-#include "model/replication.h"
 #include "move/query.h"
 #include "move/xml.h"
 
@@ -70,16 +69,8 @@ static gboolean add_keyspace(ClnRemoteLink *link, JsonObject *def, GError **erro
     for (const GList *member = members; member; member = member->next)
         json_object_set_member(bare, member->data, json_object_dup_member(def, member->data));
     json_object_set_array_member(bare, "cf_defs", json_array_new());
-    if (!json_object_has_member(bare, "strategy_class")) {
-        JsonObject *options = json_object_new();
-        json_object_set_string_member(options, CLN_FACTOR_KEY, "1");
-        json_object_set_object_member(bare, "strategy_options", options);
-        json_object_set_int_member(bare, "replication_factor", 1);
-        json_object_set_string_member(bare, "strategy_class", CLN_LOCATOR_PACKAGE "SimpleStrategy");
-        g_warning("the classic API does not tell how keyspace %s is replicated, so it is made with "
-                  "one copy",
-                  CLN_QUOTE_TEXT(cln_json_text_of(def, "name")));
-    }
+    if (!json_object_has_member(bare, "strategy_class"))
+        cln_def_set_copies(bare, MAX(cln_def_copies(def), 1));
     ClnBuffer *out = cln_remote_begin(link, NULL, "system_add_keyspace");
     cln_wire_field(out, CLN_T_STRUCT, 1);
     return cln_defs_write_keyspace(bare, out, error) && change(link, error);
@@ -146,30 +137,6 @@ static gboolean provide_family(ClnRemoteLink *link, const ClnShape *family, gboo
     return create_each(link, "CREATE INDEX", family->def, "cql_indexes", error);
 }
 
-/* Returns why the API or the kind of @target rules @family out, or NULL. */
-static const char *find_obstacle(const ClnRemote *target, const ClnShape *family)
-{
-    if (family->is_counter && !target->is_modern)
-        return "it holds counters, which the classic API cannot write; give --to-api 19.x";
-    if (family->is_table && !target->is_modern)
-        return "it is a CQL table, which the classic API cannot make; give --to-api 19.x";
-    if (family->is_table && !target->is_colonnade)
-        return "it is a CQL table, which Cassandra hides from Thrift; move it with cqlsh's COPY";
-    return NULL;
-}
-
-static void warn_of_differences(const ClnShape *family, const ClnShape *twin)
-{
-    static const char *const members[] = {"comparator_type", "subcomparator_type"};
-    for (gsize i = 0; i < (family->is_super ? 2 : 1); i++) {
-        g_autofree char *ours = cln_def_type(family->def, members[i]),
-                        *theirs = cln_def_type(twin->def, members[i]);
-        if (!g_str_equal(ours, theirs))
-            g_warning("%s is sorted by %s, and on the target by %s", family->title,
-                      CLN_QUOTE_TEXT(ours), CLN_QUOTE_TEXT(theirs));
-    }
-}
-
 /* The whole */
 
 static gboolean ask_for_xml(const ClnRemote *target, const GPtrArray *wanted,
@@ -186,7 +153,7 @@ static gboolean ask_for_xml(const ClnRemote *target, const GPtrArray *wanted,
     return !missing->len ||
            cln_invalid(error,
                        "%s lacks %u of the families, and the classic API cannot make them; add the "
-                       "XML above to its storage-conf.xml, or give its 19.x port and --to-api 19.x",
+                       "XML above to its storage-conf.xml",
                        target->name, missing->len);
 }
 
@@ -213,37 +180,29 @@ static gboolean make_missing(ClnRemote *target, const ClnOutline *source, GPtrAr
     return TRUE;
 }
 
-ClnOutline *cln_provide(ClnRemote *target, ClnOutline *source, ClnTally *tally, gboolean *has_made,
-                        GError **error)
+ClnOutline *cln_provide(ClnRemote *target, ClnOutline *source, const ClnOutline *before,
+                        ClnTally *tally, GError **error)
 {
-    g_autofree char **names = cln_outline_keyspace_names(source);
-    g_autoptr(ClnOutline) before = cln_survey(target, &(ClnChoice){names}, NULL, error);
-    if (!before)
-        return NULL;
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
     for (guint i = 0; i < source->families->len; i++) {
         ClnShape *family = source->families->pdata[i];
-        const char *obstacle = find_obstacle(target, family);
-        if (obstacle)
-            cln_tally_fault(tally, "%s: %s", family->title, obstacle);
-        else
+        if (!family->obstacle)
             g_ptr_array_add(wanted, family);
     }
     if (!(target->is_modern ? make_missing(target, source, wanted, before, tally, error)
                             : ask_for_xml(target, wanted, before, error)))
         return NULL;
 
-    ClnOutline *after = cln_survey(target, &(ClnChoice){names}, NULL, error);
-    *has_made = after && after->families->len > before->families->len;
+    ClnOutline *after = cln_survey_target(target, source, error);
     for (guint i = 0; after && i < wanted->len; i++) {
         ClnShape *family = wanted->pdata[i];
         const ClnShape *twin = cln_outline_family(after, family->keyspace, family->name);
-        const char *mismatch = twin ? cln_shape_find_mismatch(family, twin, target->is_modern)
+        const char *mismatch = twin ? cln_shape_find_mismatch(family, twin)
                                     : "the target hides it from Thrift; move it with cqlsh's COPY";
         if (mismatch)
             cln_tally_fault(tally, "%s: %s", family->title, mismatch);
         else
-            warn_of_differences(family, family->twin = twin);
+            family->twin = twin;
     }
     return after;
 }

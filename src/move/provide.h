@@ -3,10 +3,10 @@
 
 #include "move/survey.h"
 
-/* Makes what @target lacks of @source, and sets the twins in that. A family that can have none is a
- * fault in @tally. Returns the target's outline, which holds the twins. *@has_made says whether a
- * family was made.
+/* Makes what @target, which has @before, lacks of @source, and sets the twins in that. A family
+ * with an obstacle is passed over, and any other that can have no twin is a fault in @tally.
+ * Returns the target's outline, which holds the twins.
  *
  * The classic API makes nothing: the XML to add is then printed, and this fails. */
-ClnOutline *cln_provide(ClnRemote *target, ClnOutline *source, ClnTally *tally, gboolean *has_made,
-                        GError **error);
+ClnOutline *cln_provide(ClnRemote *target, ClnOutline *source, const ClnOutline *before,
+                        ClnTally *tally, GError **error);

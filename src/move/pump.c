@@ -78,6 +78,7 @@ static void count(ClnPump *pump, const ClnSheaf *sheaf)
         cln_buffer_set(&pump->last_key, datum->key);
     }
     tally->faults += sheaf->faults->len;
+    tally->expired += sheaf->expired;
     for (guint i = 0; i < sheaf->faults->len; i++)
         cln_tally_show(tally, sheaf->faults->pdata[i]);
 }

@@ -31,7 +31,7 @@ static gboolean call(ClnRemoteLink *link, ClnBuffer *out, ClnValue *result, GErr
     return cln_remote_call(link, CLN_T_STRUCT, result, error);
 }
 
-static gboolean prepare(ClnRemoteLink *link, const char *text, gint32 *id, GError **error)
+gboolean cln_remote_prepare(ClnRemoteLink *link, const char *text, gint32 *id, GError **error)
 {
     GError *cause = NULL;
     ClnValue result;
@@ -58,6 +58,11 @@ static gboolean execute(ClnRemoteLink *link, gint32 id, const ClnBytes *values, 
     return call(link, out, result, error);
 }
 
+gboolean cln_remote_execute(ClnRemoteLink *link, gint32 id, GError **error)
+{
+    return execute(link, id, NULL, 0, NULL, error);
+}
+
 static gboolean run(ClnRemoteLink *link, const char *text, const ClnBytes *values, guint count,
                     ClnValue *result, GError **error)
 {
@@ -73,7 +78,8 @@ static gboolean run(ClnRemoteLink *link, const char *text, const ClnBytes *value
     if (known && !cln_error_is(cause, CLN_ERROR_INVALID))
         return cln_remote_pass_on(&cause, error);
     /* The server may have forgotten it. */
-    return prepare(link, text, &id, error) && execute(link, id, values, count, result, error);
+    return cln_remote_prepare(link, text, &id, error) &&
+           execute(link, id, values, count, result, error);
 }
 
 static gboolean read_rows(ClnValue result, guint width, GArray *out, GError **error)

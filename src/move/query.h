@@ -9,6 +9,10 @@
 GArray *cln_remote_query(ClnRemoteLink *link, const char *text, const ClnBytes *values, guint count,
                          guint width, GError **error);
 
+/* The two steps of that, for a statement without markers whose result does not matter. */
+gboolean cln_remote_prepare(ClnRemoteLink *link, const char *text, gint32 *id, GError **error);
+gboolean cln_remote_execute(ClnRemoteLink *link, gint32 id, GError **error);
+
 /* Appends a name, quoted; and two, as a table's. */
 void cln_query_append_name(GString *out, ClnBytes name);
 void cln_query_append_table(GString *out, const char *keyspace, const char *name);

@@ -1,6 +1,8 @@
 #include "move/records.h"
 
 #include "base/error.h"
+#include "base/escape.h"
+#include "model/partitioner.h"
 #include "rpc/wire.h"
 
 #define FORMAT "colonnade-export"
@@ -17,7 +19,12 @@ void cln_records_print_start(FILE *out, const ClnOutline *outline)
     fprintf(out, "{\"format\":\"" FORMAT "\",\"version\":%d}\n", FORMAT_VERSION);
     for (guint i = 0; i < outline->keyspaces->len; i++) {
         g_autofree char *def = cln_json_format(outline->keyspaces->pdata[i]);
-        fprintf(out, "{\"schema\":%s}\n", def);
+        fprintf(out, "{\"schema\":%s", def);
+        if (outline->partitioner) {
+            fputs(",\"partitioner\":", out);
+            cln_escape_json(out, cln_bytes_of(outline->partitioner));
+        }
+        fputs(outline->is_embedded ? ",\"embedded\":true}\n" : "}\n", out);
     }
 }
 
@@ -114,6 +121,26 @@ static gboolean read_end(ClnRecordReader *reader, JsonObject *record, GError **e
                                                      "the export had %" G_GINT64_FORMAT
                                                      " columns, and the file has %" G_GINT64_FORMAT,
                                                      columns, reader->columns);
+}
+
+/* What a schema's line says of the server that it came from. */
+static gboolean read_origin(ClnOutline *outline, JsonObject *record, GError **error)
+{
+    JsonNode *partitioner = json_object_get_member(record, "partitioner"),
+             *embedded = json_object_get_member(record, "embedded");
+    const char *name = cln_json_text(partitioner);
+    if (partitioner && !name)
+        return cln_invalid(error, "\"partitioner\" must be a string");
+    if (embedded && json_node_get_value_type(embedded) != G_TYPE_BOOLEAN)
+        return cln_invalid(error, "\"embedded\" must be true or false");
+    const ClnPartitioner *known = name ? cln_partitioner_find(name, NULL) : NULL;
+    name = known ? known->name : name;
+    if (name && outline->partitioner && !g_str_equal(name, outline->partitioner))
+        return cln_invalid(error, "an earlier keyspace has another partitioner");
+    if (name && !outline->partitioner)
+        outline->partitioner = g_strdup(name);
+    outline->is_embedded = embedded && json_node_get_boolean(embedded);
+    return TRUE;
 }
 
 static gboolean read_column(ClnSheaf *sheaf, ClnDatum datum, JsonArray *parts, GError **error)
@@ -213,7 +240,8 @@ gboolean cln_records_read(ClnRecordReader *reader, ClnBytes line, ClnSheaf **out
         return read_row(reader, record, out, error);
     if (reader->has_rows)
         return cln_invalid(error, "the schema must come before the rows");
-    return cln_outline_add(reader->outline, schema, reader->choice, error);
+    return read_origin(reader->outline, record, error) &&
+           cln_outline_add(reader->outline, schema, reader->choice, error);
 }
 
 /* Up to 1.0 it maps each key to a list of columns, or to super columns that have a "deletedAt".

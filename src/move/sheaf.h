@@ -12,7 +12,6 @@ typedef struct {
     ClnBytes value; /* of a counter, its 8 big-endian bytes */
     gint64 timestamp;
     gint64 expires; /* in seconds since 1970 by this machine's clock, unless its life is endless */
-    gint32 ttl;     /* as a server gave it */
     ClnLife life;
     gboolean is_left_out;
 } ClnDatum;
@@ -25,7 +24,7 @@ typedef struct {
 
     /* What the work on it has made. */
     GPtrArray *faults; /* of strings */
-    guint refusals;
+    guint refusals, expired;
     char *text;
     gboolean is_done;
     GError *error;

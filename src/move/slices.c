@@ -47,16 +47,14 @@ static gboolean read_column(ClnEntries *entries, ClnValue *value, gboolean is_co
         return FALSE;
     if (!is_counter && !found.field[3])
         return cln_fail(error, CLN_ERROR_MALFORMED, "a column of a slice has no timestamp");
-    ClnDatum datum = {parent->key,
-                      parent->super,
-                      entries->last = cln_value_bytes(found.field[1]),
+    ClnDatum datum = {parent->key, parent->super, entries->last = cln_value_bytes(found.field[1]),
                       is_counter ? cln_bytes(found.field[2], 8)
                                  : cln_value_bytes_or_empty(found.field[2]),
-                      cln_value_i64(found.field[3]),
-                      .ttl = cln_value_i32(found.field[4], 0)};
-    if (datum.ttl > 0) {
+                      cln_value_i64(found.field[3])};
+    gint32 ttl = cln_value_i32(found.field[4], 0);
+    if (ttl > 0) {
         datum.life = CLN_LIFE_RESTARTED;
-        datum.expires = cln_now_in_seconds() + datum.ttl;
+        datum.expires = cln_now_in_seconds() + ttl;
     }
     g_array_append_val(entries->data, datum);
     return TRUE;

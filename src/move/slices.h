@@ -8,7 +8,7 @@
  * it. A slice of such a row may be short, or empty, though the row goes on. */
 static inline gboolean cln_slices_may_be_short(const ClnRemote *remote, const ClnShape *family)
 {
-    return family->is_super && !remote->is_modern && !remote->is_colonnade;
+    return family->is_super && !remote->is_modern;
 }
 
 /* Each appends the argument @id: a ColumnParent, where @super may be absent; or a SlicePredicate of

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "move/samples.h"
 
 enum {
     SUM_DIGITS = 16,
@@ -15,6 +16,7 @@ void cln_state_clear(ClnCopyState *state)
     g_free(state->copy);
     g_free(state->placed);
     g_clear_pointer(&state->loaded, json_object_unref);
+    g_clear_pointer(&state->samples, json_object_unref);
     cln_arena_clear(&state->arena);
 }
 
@@ -42,15 +44,25 @@ gboolean cln_state_bind(ClnCopyState *state, const ClnRemote *from, const ClnRem
                        state->path);
 }
 
-gboolean cln_state_settle(ClnCopyState *state, const ClnOutline *outline, gboolean has_made,
+gboolean cln_state_settle(ClnCopyState *state, ClnRemote *target, const ClnOutline *outline,
                           GError **error)
 {
     state->placed = sum_families(outline, TRUE);
-    if (!state->family ||
-        (!has_made && !g_strcmp0(cln_json_text_of(state->loaded, "placed"), state->placed)))
-        return TRUE;
-    state->family = NULL;
-    return cln_state_remove(state, error);
+    JsonObject *earlier =
+        state->family ? cln_json_object(json_object_get_member(state->loaded, "samples")) : NULL;
+    state->samples = earlier ? json_object_ref(earlier) : json_object_new();
+    g_autofree char *doubt = NULL;
+    if (state->family && g_strcmp0(cln_json_text_of(state->loaded, "placed"), state->placed) != 0)
+        doubt = g_strdup("the target now takes other families");
+    else if (state->family && !cln_samples_check(state->samples, target, outline, &doubt, error))
+        return FALSE;
+    if (doubt) {
+        fprintf(stderr, "Starting from the first row, in spite of %s: %s.\n", state->path, doubt);
+        state->family = NULL;
+        json_object_unref(state->samples);
+        state->samples = json_object_new();
+    }
+    return state->family || cln_state_remove(state, error);
 }
 
 static gboolean read_state(ClnCopyState *state, ClnBytes text, const ClnOutline *outline)
@@ -95,6 +107,7 @@ gboolean cln_state_save(const ClnCopyState *state, const ClnShape *family, ClnBo
     json_object_set_member(object, "key", cln_json_of_bytes(bookmark.key));
     json_object_set_member(object, "name", cln_json_of_bytes(bookmark.entry));
     json_object_set_int_member(object, "left_out", (gint64)faults);
+    json_object_set_object_member(object, "samples", json_object_ref(state->samples));
     g_autofree char *text = cln_json_format(object);
     return cln_files_write(state->path, text, error);
 }

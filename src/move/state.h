@@ -6,7 +6,8 @@
 
 typedef struct {
     const char *path;
-    char *copy; /* tells this copy from others */
+    char *copy;          /* tells this copy from others */
+    JsonObject *samples; /* see samples.h; from cln_state_settle on */
 
     /* As loaded. @family is NULL where there was no file. */
     const ClnShape *family;
@@ -30,9 +31,10 @@ gboolean cln_state_bind(ClnCopyState *state, const ClnRemote *from, const ClnRem
 /* Refuses the file of another copy. */
 gboolean cln_state_load(ClnCopyState *state, const ClnOutline *outline, GError **error);
 
-/* Is called once the twins are set. Drops what was loaded if the earlier run may not have filled
- * them: where this one @has_made a family, or has a place for others than that had. */
-gboolean cln_state_settle(ClnCopyState *state, const ClnOutline *outline, gboolean has_made,
+/* Is called once the twins are set. Drops what was loaded, and says why, if @target may lack rows
+ * that the earlier run has passed: where it has lost some, or that run had no place for a family.
+ */
+gboolean cln_state_settle(ClnCopyState *state, ClnRemote *target, const ClnOutline *outline,
                           GError **error);
 
 gboolean cln_state_save(const ClnCopyState *state, const ClnShape *family, ClnBookmark bookmark,

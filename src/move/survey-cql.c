@@ -22,6 +22,8 @@ typedef struct {
     ClnOutline *outline;
     JsonObject *def;
     const char *keyspace;
+    const ClnChoice *choice;
+    ClnTally *tally; /* may be NULL */
 } Survey;
 
 static char *text_at(const GArray *values, guint place)
@@ -43,19 +45,16 @@ static GArray *ask(const Survey *survey, const char *const *queries, guint width
     return rows;
 }
 
-static void report_hidden(const Survey *survey, const GArray *tables, const ClnChoice *choice,
-                          ClnTally *tally)
+/* Reports a table, the first time that it is met, if Thrift has not shown it. */
+static void note_table(const Survey *survey, const char *name)
 {
-    for (guint i = 0; i < tables->len; i++) {
-        g_autofree char *name = text_at(tables, i);
-        g_autofree char *title = g_strconcat(survey->keyspace, ".", name, NULL);
-        if (cln_choice_has_family(choice, survey->keyspace, name) &&
-            !cln_outline_family(survey->outline, survey->keyspace, name))
-            cln_tally_fault(tally,
-                            "%s: it is a CQL table that %s hides from Thrift; move it with cqlsh's "
-                            "COPY, and name it with --exclude",
-                            CLN_QUOTE_TEXT(title), survey->link->remote->name);
-    }
+    g_autofree char *title = g_strconcat(survey->keyspace, ".", name, NULL);
+    if (g_hash_table_add(survey->outline->known_titles, g_strdup(title)) && survey->tally &&
+        cln_choice_has_family(survey->choice, survey->keyspace, name))
+        cln_tally_fault(survey->tally,
+                        "%s: it is a CQL table that %s hides from Thrift; move it with cqlsh's "
+                        "COPY, and name it with --exclude",
+                        CLN_QUOTE_TEXT(title), survey->link->remote->name);
 }
 
 /* The names of a family's key, clustering and value columns */
@@ -94,6 +93,16 @@ static void read_names(const Survey *survey, const GArray *columns)
 
 /* The statements that make Colonnade's types and tables */
 
+/* Cassandra's DESCRIBE quotes a table's name where CQL needs that. No such name holds a quote. */
+static void unquote(const Survey *survey, char *name)
+{
+    gsize len = strlen(name);
+    if (survey->link->remote->is_embedded || len < 2 || *name != '"')
+        return;
+    memmove(name, name + 1, len - 2);
+    name[len - 2] = '\0';
+}
+
 static gboolean read_statements(const Survey *survey, GError **error)
 {
     g_autoptr(GString) text = g_string_new("DESCRIBE KEYSPACE ");
@@ -105,8 +114,12 @@ static gboolean read_statements(const Survey *survey, GError **error)
                         *statement = text_at(rows, i + 3);
         if (g_str_equal(kind, "type"))
             cln_json_push_text(survey->def, "cql_types", statement);
-        if (g_str_equal(kind, "table"))
+        /* In front of a cluster, a login may be shown its CQL tables only here. */
+        if (g_str_equal(kind, "table")) {
+            unquote(survey, name);
+            note_table(survey, name);
             table = cln_outline_family(survey->outline, survey->keyspace, name);
+        }
         if (table && table->is_table && g_str_equal(kind, "table"))
             json_object_set_string_member(table->def, "cql_table", statement);
         if (table && table->is_table && g_str_equal(kind, "index"))
@@ -115,14 +128,15 @@ static gboolean read_statements(const Survey *survey, GError **error)
     return rows != NULL;
 }
 
-static gboolean read_keyspace(const Survey *survey, const ClnChoice *choice, ClnTally *tally,
-                              GError **error)
+static gboolean read_keyspace(const Survey *survey, GError **error)
 {
     g_autoptr(GArray) tables = ask(survey, table_queries, 1, error);
     if (!tables)
         return FALSE;
-    if (tally)
-        report_hidden(survey, tables, choice, tally);
+    for (guint i = 0; i < tables->len; i++) {
+        g_autofree char *name = text_at(tables, i);
+        note_table(survey, name);
+    }
     /* Cassandra 1.2 does not list them. */
     g_autoptr(GArray) columns = ask(survey, column_queries, 4, NULL);
     if (columns)
@@ -135,17 +149,18 @@ gboolean cln_survey_cql(ClnRemoteLink *link, ClnOutline *outline, const ClnChoic
 {
     for (guint i = 0; i < outline->keyspaces->len; i++) {
         JsonObject *def = outline->keyspaces->pdata[i];
-        Survey survey = {link, outline, def, cln_json_text_of(def, "name")};
+        Survey survey = {link, outline, def, cln_json_text_of(def, "name"), choice, tally};
         g_autoptr(GError) cause = NULL;
-        if (read_keyspace(&survey, choice, tally, &cause))
+        if (read_keyspace(&survey, &cause))
             continue;
         if (link->is_unknown)
             return TRUE; /* a release without CQL3 hides nothing */
         if (!cln_error_is(cause, CLN_ERROR_INVALID))
             return cln_remote_pass_on(&cause, error);
-        g_warning(
-            "cannot tell whether keyspace %s has CQL tables or types, which would be left out: %s",
-            CLN_QUOTE_TEXT(survey.keyspace), cause->message);
+        if (tally)
+            cln_tally_fault(tally,
+                            "any CQL tables and types of keyspace %s, which cannot be listed: %s",
+                            CLN_QUOTE_TEXT(survey.keyspace), cause->message);
     }
     return TRUE;
 }

@@ -1,48 +1,7 @@
 #include "move/survey.h"
 
 #include "move/survey-cql.h"
-
-enum {
-    LAST_CLASSIC_MAJOR = 2,
-};
-
-static char *take_text(ClnItems *items)
-{
-    ClnBytes bytes = cln_items_take_bytes(items);
-    return g_utf8_make_valid((const char *)bytes.data, (gssize)bytes.len);
-}
-
-static char *ask_text(ClnRemoteLink *link, const char *method, GError **error)
-{
-    ClnItems result;
-    cln_remote_begin(link, NULL, method);
-    return cln_remote_call(link, CLN_T_STRING, &result.at, error) ? take_text(&result) : NULL;
-}
-
-static gboolean greet(ClnRemoteLink *link, GError **error)
-{
-    ClnRemote *remote = link->remote;
-    g_autoptr(GError) cause = NULL;
-    g_autofree char *version = ask_text(link, "describe_version", &cause);
-    /* What another protocol answers may look like the size of a huge frame. */
-    g_autofree char *foreign = g_strdup_printf("%s does not answer in Thrift", remote->name);
-    if (link->is_too_large || cln_error_is(cause, CLN_ERROR_TIMED_OUT) ||
-        cln_error_is(cause, CLN_ERROR_MALFORMED))
-        return cln_fail(error, CLN_ERROR_SYSTEM,
-                        "%s; check the port, --%s-api, --%s-framing and --%s-tls",
-                        link->is_too_large ? foreign : cause->message, remote->side, remote->side,
-                        remote->side);
-    if (!version)
-        return cln_remote_pass_on(&cause, error);
-    gboolean is_modern = g_ascii_strtoull(version, NULL, 10) > LAST_CLASSIC_MAJOR;
-    if (is_modern != remote->is_modern)
-        return cln_invalid(error, "%s speaks version %s of the API; give --%s-api %s", remote->name,
-                           CLN_QUOTE_TEXT(version), remote->side, is_modern ? "19.x" : "classic");
-    /* It only serves the estimate, and the first releases of 0.6 do not tell it. */
-    g_autofree char *partitioner = ask_text(link, "describe_partitioner", NULL);
-    remote->partitioner = partitioner ? cln_partitioner_find(partitioner, NULL) : NULL;
-    return TRUE;
-}
+#include "move/topology.h"
 
 /* The classic API */
 
@@ -51,13 +10,13 @@ static gboolean read_classic_family(ClnItems *families, JsonObject *def, GError 
     static const char *const members[][2] = {{"Type", "column_type"},
                                              {"CompareWith", "comparator_type"},
                                              {"CompareSubcolumnsWith", "subcomparator_type"}};
-    g_autofree char *name = take_text(families);
+    g_autofree char *name = cln_items_take_text(families);
     ClnItems facts;
     json_object_set_string_member(def, "name", name);
     if (!cln_value_map(families->at, CLN_T_STRING, "a family", &facts, error))
         return FALSE;
     while (facts.left--) {
-        g_autofree char *fact = take_text(&facts), *text = take_text(&facts);
+        g_autofree char *fact = cln_items_take_text(&facts), *text = cln_items_take_text(&facts);
         for (gsize i = 0; i < G_N_ELEMENTS(members); i++) {
             if (g_str_equal(fact, members[i][0]))
                 json_object_set_string_member(def, members[i][1], text);
@@ -87,6 +46,13 @@ static gboolean read_classic_keyspace(ClnRemoteLink *link, const char *name, Cln
         if (!read_classic_family(&families, family, error))
             return FALSE;
     }
+    /* This API has no replication factor, but the ring shows it. Cassandra's own keyspace has no
+     * ring. */
+    guint copies = 0;
+    if (!g_str_equal(name, "system") && !cln_topology_count_replicas(link, name, &copies, error))
+        return FALSE;
+    if (copies)
+        cln_def_set_copies(def, copies);
     return cln_outline_add(outline, def, choice, error);
 }
 
@@ -101,19 +67,17 @@ static gboolean read_classic(ClnRemoteLink *link, ClnOutline *outline, const Cln
         return FALSE;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     while (items.left--)
-        g_ptr_array_add(names, take_text(&items));
+        g_ptr_array_add(names, cln_items_take_text(&items));
     for (guint i = 0; i < names->len; i++) {
-        if (cln_choice_has_keyspace(choice, names->pdata[i]) &&
-            !read_classic_keyspace(link, names->pdata[i], outline, choice, error))
+        const char *name = names->pdata[i];
+        g_hash_table_add(outline->known_keyspaces, g_strdup(name));
+        if (cln_choice_has_keyspace(choice, name) &&
+            !read_classic_keyspace(link, name, outline, choice, error)) {
+            g_prefix_error(error, "cannot read keyspace %s; --keyspace chooses others: ",
+                           CLN_QUOTE_TEXT(name));
             return FALSE;
+        }
     }
-    /* No Cassandra has both this method and describe_version. Colonnade refuses the empty names. */
-    g_autoptr(GError) cause = NULL;
-    ClnBuffer *out = cln_remote_begin(link, NULL, "get_key_range");
-    cln_wire_text_field(out, 1, "");
-    cln_wire_text_field(out, 2, "");
-    cln_remote_try(link, CLN_T_LIST, NULL, &cause);
-    link->remote->is_colonnade = cln_error_is(cause, CLN_ERROR_INVALID) && !link->is_unknown;
     return TRUE;
 }
 
@@ -157,9 +121,6 @@ static gboolean read_modern(ClnRemoteLink *link, ClnOutline *outline, const ClnC
     while (items.left--) {
         g_autoptr(JsonObject) def = cln_defs_read_keyspace(&items.at);
         drop_inner_columns(def);
-        /* Every Cassandra shows some families of its own. */
-        if (!g_strcmp0(cln_json_text_of(def, "name"), "system"))
-            link->remote->is_colonnade = !cln_json_count(def, "cf_defs");
         if (!cln_outline_add(outline, def, choice, error))
             return FALSE;
     }
@@ -170,23 +131,16 @@ ClnOutline *cln_survey(ClnRemote *remote, const ClnChoice *choice, ClnTally *tal
 {
     g_autoptr(ClnRemoteLink) link = cln_remote_borrow(remote);
     g_autoptr(ClnOutline) outline = cln_outline_new();
-    gboolean is_read = greet(link, error) &&
-                       (remote->is_modern ? read_modern(link, outline, choice, error) &&
-                                                cln_survey_cql(link, outline, choice, tally, error)
-                                          : read_classic(link, outline, choice, error));
+    outline->partitioner = g_strdup(remote->partitioner_name);
+    outline->is_embedded = remote->is_embedded;
+    gboolean is_read = remote->is_modern ? read_modern(link, outline, choice, error) &&
+                                               cln_survey_cql(link, outline, choice, tally, error)
+                                         : read_classic(link, outline, choice, error);
     return is_read ? g_steal_pointer(&outline) : NULL;
 }
 
-ClnOutline *cln_survey_source(ClnRemote *remote, const ClnChoice *choice, ClnTally *tally,
-                              GError **error)
+ClnOutline *cln_survey_target(ClnRemote *target, const ClnOutline *source, GError **error)
 {
-    g_autoptr(ClnOutline) outline = cln_survey(remote, choice, tally, error);
-    if (!outline || !cln_outline_check_choice(outline, choice, remote->name, error))
-        return NULL;
-    if (remote->is_colonnade && !remote->is_modern)
-        g_warning("%s is a Colonnade, whose classic API shows no TTLs, counters as plain columns, "
-                  "and little of the schema; "
-                  "if it has any of those, give its 19.x port and --%s-api 19.x",
-                  remote->name, remote->side);
-    return g_steal_pointer(&outline);
+    g_autofree char **names = cln_outline_keyspace_names(source);
+    return cln_survey(target, &(ClnChoice){names}, NULL, error);
 }

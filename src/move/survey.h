@@ -1,14 +1,13 @@
-/* survey.h: what a server is, and which schema it has. */
+/* survey.h: the schema that a server has. */
 #pragma once
 
 #include "move/link.h"
 #include "move/outline.h"
 #include "move/tally.h"
 
-/* Fills in what @remote has of the server, and returns what is chosen of its schema. Each CQL table
- * that the server hides from Thrift is a fault in @tally, unless that is NULL. */
+/* Returns what is chosen of the schema of @remote, which has been identified. Each CQL table that
+ * the server hides from Thrift is a fault in @tally, unless that is NULL. */
 ClnOutline *cln_survey(ClnRemote *remote, const ClnChoice *choice, ClnTally *tally, GError **error);
 
-/* The same for a server that rows are read from, which must have each keyspace that is named. */
-ClnOutline *cln_survey_source(ClnRemote *remote, const ClnChoice *choice, ClnTally *tally,
-                              GError **error);
+/* Returns what @target has of the keyspaces in @source. */
+ClnOutline *cln_survey_target(ClnRemote *target, const ClnOutline *source, GError **error);

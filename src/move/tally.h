@@ -8,7 +8,6 @@
 typedef enum {
     CLN_LIFE_ENDLESS,
     CLN_LIFE_EXACT,     /* to the second */
-    CLN_LIFE_STAMPED,   /* as its timestamp plus its TTL */
     CLN_LIFE_RESTARTED, /* only that it is at most its TTL from now */
     CLN_LIVES,
 } ClnLife;
@@ -18,6 +17,7 @@ typedef struct {
     guint64 most_shown;     /* of the faults in rows */
 
     guint64 rows, columns, faults;
+    guint64 expired; /* before they could be written */
     guint64 lives[CLN_LIVES];
     guint64 shown;
 } ClnTally;

@@ -196,23 +196,34 @@ static gboolean walk_row(Walk *walk, const ClnDatum *parent, ClnBytes from, gboo
 
 /* Across rows */
 
+static void begin_rows(ClnRemoteLink *link, const ClnShape *family, ClnBytes start, guint rows,
+                       guint in_row)
+{
+    guint16 id;
+    ClnBuffer *out = cln_remote_begin_rows(link, family->keyspace, "get_range_slices", &id);
+    cln_slices_put_parent(out, id++, family, CLN_ABSENT);
+    cln_slices_put_range(out, id++, CLN_EMPTY, in_row);
+    cln_wire_field(out, CLN_T_STRUCT, id++);
+    cln_wire_bytes_field(out, 1, start);
+    cln_wire_bytes_field(out, 2, CLN_EMPTY);
+    cln_wire_number_field(out, 5, CLN_T_I32, rows);
+    cln_wire_stop(out);
+    cln_wire_number_field(out, id, CLN_T_I32, link->remote->level);
+}
+
+/* Only Colonnade lists rows without any of their columns. */
+static guint find_least_in_row(const ClnRemote *remote)
+{
+    return remote->is_colonnade ? 0 : 1;
+}
+
 static gboolean ask_rows(Walk *walk, ClnValue *result, GError **error)
 {
     ClnRemoteLink *link = walk->link;
-    guint least_in_row = link->remote->is_colonnade ? 0 : 1;
+    guint least_in_row = find_least_in_row(link->remote);
     GError *cause = NULL;
     for (guint failures = 0;;) {
-        guint16 id;
-        ClnBuffer *out =
-            cln_remote_begin_rows(link, walk->family->keyspace, "get_range_slices", &id);
-        cln_slices_put_parent(out, id++, walk->family, CLN_ABSENT);
-        cln_slices_put_range(out, id++, CLN_EMPTY, walk->in_row);
-        cln_wire_field(out, CLN_T_STRUCT, id++);
-        cln_wire_bytes_field(out, 1, cln_buffer_bytes(&walk->key));
-        cln_wire_bytes_field(out, 2, CLN_EMPTY);
-        cln_wire_number_field(out, 5, CLN_T_I32, walk->rows);
-        cln_wire_stop(out);
-        cln_wire_number_field(out, id, CLN_T_I32, link->remote->level);
+        begin_rows(link, walk->family, cln_buffer_bytes(&walk->key), walk->rows, walk->in_row);
         link->takes_any_size = walk->rows == FEWEST && walk->in_row == least_in_row;
         if (cln_remote_try(link, CLN_T_LIST, result, &cause))
             return TRUE;
@@ -301,4 +312,21 @@ gboolean cln_walk(ClnRemote *remote, const ClnOutline *outline, guint place,
     return cln_pump_begin(pump, title, error) &&
            (!start || walk_row(&walk, &(ClnDatum){start->key}, start->entry, FALSE, error)) &&
            walk_rows(&walk, error);
+}
+
+gboolean cln_walk_peek(ClnRemote *remote, const ClnShape *family, gboolean *has_rows,
+                       GError **error)
+{
+    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(remote);
+    g_autoptr(GError) cause = NULL;
+    ClnValue result;
+    ClnItems rows = {.left = 1};
+    begin_rows(link, family, CLN_EMPTY, 1, find_least_in_row(remote));
+    if (cln_remote_try(link, CLN_T_LIST, &result, &cause))
+        cln_value_list(result, CLN_T_STRUCT, "rows", &rows, &cause);
+    *has_rows = rows.left > 0;
+    if (!cause || link->is_too_large || cln_remote_may_pass(cause))
+        return TRUE;
+    g_prefix_error(&cause, "cannot read %s: ", family->title);
+    return cln_remote_pass_on(&cause, error);
 }

@@ -16,3 +16,8 @@ typedef struct {
 /* Feeds @pump with the family at @place in @outline: all of it, or from @start on. */
 gboolean cln_walk(ClnRemote *remote, const ClnOutline *outline, guint place,
                   const ClnBookmark *start, ClnPump *pump, GError **error);
+
+/* Reads the first row of @family, and fails where the server refuses that. *@has_rows is FALSE only
+ * where the server has answered that there is none, not even a deleted one that it still lists. */
+gboolean cln_walk_peek(ClnRemote *remote, const ClnShape *family, gboolean *has_rows,
+                       GError **error);

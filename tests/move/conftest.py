@@ -18,5 +18,5 @@ def source(new_server):
 
 @pytest.fixture
 def target(new_server):
-    """Has another order of rows, and lacks most of the families."""
-    return new_server(storage_conf({"Standard": ""}, Partitioner="ByteOrderedPartitioner")).start()
+    """Lacks most of the families."""
+    return new_server(storage_conf({"Standard": ""})).start()

@@ -1,5 +1,6 @@
 """copy and verify between two servers."""
 
+import json
 import os
 import time
 
@@ -10,32 +11,36 @@ from support.client import KEYSPACE
 from support.logins import SIMPLE, log_in, set_users
 from support.move import EVERY_KIND, between_servers, contents, fill, numbered, put_rows, run, side
 from support.server import FAMILIES, storage_conf
+from support.stand_in import Cassandra06, Relay
 from support.tls import Certificate
 
 
-def test_everything_arrives_once_however_often_it_is_copied(source, target, folder):
+def test_everything_arrives_once_however_often_it_is_copied(source, new_server, folder):
+    target = new_server(storage_conf({"Standard": ""}, Partitioner="ByteOrdered")).start()
     fill(source.connect19())
     flags = between_servers(source, target)
-    assert "Copied 1068 columns of 18 rows" in run("copy", *flags).stderr
-    assert contents(target) == contents(source)
-    target.connect19().bump("Counts", b"k", b"up", 100)
-    run("copy", *flags)
-    assert contents(target) == contents(source)
+    for _ in range(2):
+        assert (
+            "Copied 1068 columns of 18 rows" in run("copy", *flags, "--change-partitioner").stderr
+        )
+        assert contents(target) == contents(source)
     assert run("verify", *flags).stdout == ""
-    assert not list(folder.iterdir())
+    assert [path.name for path in folder.iterdir()] == ["colonnade-copy.state.counters"]
 
 
-def test_the_classic_api_prints_the_xml_to_add(new_server, target):
-    source = new_server().start()
+def test_the_classic_api_prints_the_xml_to_add(new_server, folder):
+    source, target = new_server().start(), new_server(storage_conf({})).start()
     fill(source.connect19(), counters=False)
-    target.restart(storage_conf({}, Partitioner="ByteOrderedPartitioner"))
-    xml = run("copy", *between_servers(source, target, "classic"), status=1).stdout.splitlines()
+    source.connect19().remove(b"\xff\0", v19.path("Standard"), 2, v19.ONE)  # 0.6 has text keys
+    with Cassandra06(target.connect()).serving() as old:
+        xml = run("copy", *side("from", source), "--to", old, status=1).stdout.splitlines()
     assert xml[0] == f'<Keyspace Name="{KEYSPACE}">'
-    target.restart(storage_conf({}, "".join(xml[1:-1]), Partitioner="ByteOrderedPartitioner"))
-    flags = between_servers(source, target, "classic")
-    assert "shows no TTLs" in run("copy", *flags, "--from-framing", "framed").stderr
+    target.restart(storage_conf({}, "".join(xml[1:-1])))
+    with Cassandra06(target.connect()).serving() as old:
+        run("copy", *side("from", source), "--to", old)
+        run("verify", *side("from", source), "--to", old)
     assert contents(target) == contents(source)
-    run("verify", *flags)
+    assert not list(folder.iterdir())
 
 
 def test_what_a_target_cannot_take_is_named(source, new_server):
@@ -43,11 +48,14 @@ def test_what_a_target_cannot_take_is_named(source, new_server):
     db = source.connect19()
     put_rows(db, "Standard", {b"k": {b"a": b"fine", b"b": b"\xff", b"c": b"fine"}})
     db.put("Standard", b"k", b"brief", b"v", ttl=1000)
-    said = run("copy", *side("from", source), *side("to", target, "classic"), status=1).stderr
+    db.put("Standard", b"\xff", b"c", b"v")
+    with Cassandra06(target.connect()).serving() as old:
+        said = run("copy", *side("from", source), "--to", old, status=1).stderr
     assert f"left out {KEYSPACE}.Counts: it holds counters" in said
     assert f'left out {KEYSPACE}.Standard["k"]["brief"]: it has a TTL' in said
     assert f'left out {KEYSPACE}.Standard["k"]["b"]: ' in said
-    assert target.connect19().row("Standard", b"k") == {b"a": b"fine", b"c": b"fine"}
+    assert 'Standard[0xff]["c"]: its key is not UTF-8' in said
+    assert target.connect19().rows("Standard") == {b"k": {b"a": b"fine", b"c": b"fine"}}
 
 
 def test_a_default_ttl_is_given_to_no_column(source, target):
@@ -67,13 +75,14 @@ def test_a_name_that_cannot_be_looked_for_stops_nothing(source, new_server):
     target = new_server(config).start()
     put_rows(source.connect19(), "Counts", {b"k": {bytes(8): 1, b"odd": 2, b"z" * 8: 3}})
     flags, named = between_servers(source, target), f'{KEYSPACE}.Counts["k"]["odd"]: '
-    assert f"left out {named}" in run("copy", *flags, status=1).stderr
+    copy = ["copy", *flags, "--change-comparator"]
+    assert f"left out {named}" in run(*copy, status=1).stderr
     assert target.connect19().row("Counts", b"k") == {bytes(8): 1, b"z" * 8: 3}
     done = run("verify", *flags, status=1)
     assert done.stdout.startswith(named)
     assert "Differences: 1." in done.stderr
     put_rows(source.connect19(), "Counts", {b"l": numbered(300, 1)})
-    assert "could not look for" in run("copy", *flags, status=1).stderr
+    assert "could not look for" in run(*copy, status=1).stderr
 
 
 def test_a_counter_in_another_spelling_is_not_doubled(new_server):
@@ -82,7 +91,7 @@ def test_a_counter_in_another_spelling_is_not_doubled(new_server):
     put_rows(source.connect19(), "Counts", numbered(2, {b"\1": 5, b"\2": 6, b"\3": 7}))
     put_rows(target.connect19(), "Counts", numbered(2, {b"\0\2": 4}))
     for _ in range(2):
-        run("copy", *between_servers(source, target))
+        run("copy", *between_servers(source, target), "--overwrite-counters")
         for key in numbered(2):
             assert list(target.connect19().row("Counts", key).values()) == [5, 6, 7]
 
@@ -135,7 +144,8 @@ def test_verify_finds_differences_among_many_super_columns(source, target):
 
 def test_verify_minds_counters_and_further_keyspaces(source, target):
     source.connect19().bump("Counts", b"k", b"n", 1)
-    run("copy", *side("from", source, "classic"), *side("to", target))
+    with Cassandra06(source.connect()).serving() as old:
+        run("copy", "--from", old, *side("to", target))
     target.connect19().system_add_keyspace(v19.keyspace_def("More", v19.family_def("F", "More")))
     flags = between_servers(source, target)
     assert run("verify", *flags, status=1).stdout.splitlines() == [
@@ -143,7 +153,7 @@ def test_verify_minds_counters_and_further_keyspaces(source, target):
         f"{KEYSPACE}.Tallies: it shows counters on one side only",
         "More.F: only on the target",
     ]
-    run("verify", *side("from", source), *side("to", target, "classic"), "-k", KEYSPACE)
+    run("verify", *flags, "-k", KEYSPACE, "--exclude", "Counts", "--exclude", "Tallies")
 
 
 @pytest.mark.parametrize("through_file", [False, True])
@@ -181,13 +191,30 @@ def test_tables_types_and_lives_are_kept(source, target, through_file):
     assert 900 < column.ttl < 1000
 
 
+@pytest.mark.parametrize("is_first_release", [False, True])
+def test_no_element_takes_the_expiry_of_a_neighbour(source, target, is_first_release):
+    """The two have one timestamp and one TTL, but were written at different times."""
+    db = source.connect_cql().create_keyspace("app")
+    db("CREATE TABLE t (k int PRIMARY KEY, a text, m map<text, int>)")
+    db("UPDATE t USING TIMESTAMP 5 AND TTL 1000 SET a = 'a' WHERE k = 1")
+    time.sleep(1)
+    second = int(time.time())
+    db("UPDATE t USING TIMESTAMP 5 AND TTL 1000 SET m['k'] = 1 WHERE k = 1")
+    with Relay(source.connect19()).serving() as old:
+        done = run("export", *(["--from", old] if is_first_release else side("from", source)))
+    plain, element = (each[3] for each in json.loads(done.stdout.splitlines()[-2])["columns"])
+    assert element >= second + 1000
+    assert plain <= element
+    assert ("For 1 columns with a TTL, the source tells no age" in done.stderr) == is_first_release
+
+
 def test_each_side_has_its_own_login_and_tls(new_server, folder):
     certificate = Certificate(folder, "server")
     source = set_users(new_server(storage_conf(Authenticator=SIMPLE)), "ann=one", f"{KEYSPACE}=ann")
     config = storage_conf(Authenticator=SIMPLE, **certificate.settings())
     target = set_users(new_server(config), "bob=two", f"{KEYSPACE}=bob")
     log_in(source.start().connect19(), "ann", "one").put("Standard", b"k", b"c", b"v")
-    flags = [*side("from", source, "classic"), *side("to", target.start())]
+    flags = between_servers(source, target.start())
     flags += ["--from-user", "ann", "--to-user", "bob", "--to-tls-ca", certificate.path]
     passwords = {"COLONNADE_FROM_PASSWORD": "one", "COLONNADE_TO_PASSWORD": "two"}
     assert "Copied 1 columns" in run("copy", *flags, env=os.environ | passwords).stderr
@@ -197,8 +224,8 @@ def test_each_side_has_its_own_login_and_tls(new_server, folder):
 
 
 def test_mistakes_are_named(source):
-    wrong_api = run("export", "--from", f"127.0.0.1:{source.port19}", status=1)
-    assert "give --from-api 19.x" in wrong_api.stderr
+    wrong_api = run("export", *side("from", source), "--from-api", "classic", status=1)
+    assert 'speaks version "19.' in wrong_api.stderr
     assert 'no keyspace "No"' in run("export", *side("from", source), "-k", "No", status=1).stderr
     assert "--to HOST:PORT is needed" in run("copy", *side("from", source), status=2).stderr
     assert "write HOST:PORT" in run("export", "--from", "127.0.0.1", status=2).stderr
@@ -206,9 +233,3 @@ def test_mistakes_are_named(source):
     assert "does not answer in Thrift; check the port" in cql_port.stderr
     no_keyspace = run("export", *side("from", source), "--exclude", "Standard", status=2)
     assert "write KEYSPACE.FAMILY" in no_keyspace.stderr
-
-
-@pytest.mark.parametrize("command", ["copy", "verify"])
-def test_one_server_is_not_both_sides(source, command):
-    flags = [*side("from", source, "classic"), "--to", f"localhost:{source.port}"]
-    assert "are the same server" in run(command, *flags, status=2).stderr

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from support import v19
 from support.client import KEYSPACE
 from support.move import contents, fill, run, side, under_way
+from support.stand_in import Cassandra06
 
 START = '{"format":"colonnade-export","version":1}'
 END = '{"end":true}'
@@ -40,7 +41,8 @@ def test_a_round_trip_loses_nothing_and_can_be_repeated(source, target, folder):
 def test_a_schema_s_control_characters_are_escaped(source, target):
     comment = '\x1b\x1f\x9b\u202e<"&'
     source.connect19().system_add_column_family(v19.family_def("Odd", comment=comment))
-    xml = run("copy", *side("from", source), *side("to", target, "classic"), status=1).stdout
+    with Cassandra06(target.connect()).serving() as old:
+        xml = run("copy", *side("from", source), "--to", old, status=1).stdout
     assert ElementTree.fromstring(xml).find("*[@Name='Odd']").get("Comment").endswith('<"&')
     text = run("export", *side("from", source)).stdout
     assert (xml + text).replace("\n", "").isprintable()
@@ -53,10 +55,18 @@ def test_a_file_from_an_editor(target):
     lines = [START, "", SCHEMA, row("k", ["a", "1", 1]), row("l", ["gone", "", 1, now - 1]), " "]
     lines += [row("m", ["brief", "", 1, now + 1000]), row("k", ["b", "2", 1])]
     lines += [row("k", ["n", 5], ["n", 6], family="Counts"), END]
-    run("import", *side("to", target), "-", input="\ufeff" + "\r\n".join(lines))
+    said = run("import", *side("to", target), "-", input="\ufeff" + "\r\n".join(lines)).stderr
+    assert "Columns that had expired, and were not written: 1." in said
     db = target.connect19()
     assert db.rows("Standard") == {b"k": {b"a": b"1", b"b": b"2"}, b"m": {b"brief": b""}}
     assert db.row("Counts", b"k") == {b"n": 6}
+
+
+def test_an_expiry_that_no_ttl_reaches_is_not_brought_forward(target):
+    far = int(time.time()) + 21 * 365 * 86400
+    text = "\n".join([START, SCHEMA, row("k", ["a", "1", 1, far]), END])
+    assert "in over 20 years" in run("import", *side("to", target), input=text, status=1).stderr
+    assert target.connect19().rows("Standard") == {}
 
 
 def test_a_bad_line_is_reported_by_number(target):
@@ -69,6 +79,8 @@ def test_a_bad_line_is_reported_by_number(target):
         row({"hex": "abc"}): "two digits",
         row("k", family="Other"): 'no line defines the family "Other"',
         '{"end":true,"columns":9.0}': '"columns" must be a count',
+        '{"schema":{"name":"K","cf_defs":[]},"partitioner":1}': '"partitioner" must be',
+        '{"schema":{"name":"K","cf_defs":[]},"embedded":{}}': '"embedded" must be',
         '{"a":' + "[" * 100_000: "nests",
         '{"schema":{"name":"K","cf_defs":[{"keyspace":"K","name":1}]}}': '"name" has the wrong',
     }

@@ -10,7 +10,9 @@ import struct
 import subprocess
 import time
 
-from support import PATIENCE, client, v19
+import pytest
+
+from support import PATIENCE, v19
 from support.client import KEYSPACE
 from support.move import (
     EVERY_KIND,
@@ -23,7 +25,7 @@ from support.move import (
     under_way,
 )
 from support.server import PROGRAM, storage_conf
-from support.stand_in import Relay, listening, stand_in
+from support.stand_in import Cassandra06, Cassandra11, Relay, listening
 
 
 def slow_copy(flags, folder, rate):
@@ -56,15 +58,12 @@ def meddler(port, method, kind, body, times=1):
     assert not replies
 
 
-class OldCassandra(Relay):
+class OldCassandra(Cassandra06):
     """Counts the super columns whose names end in "-", and omits them, as if they were emptied."""
 
     @staticmethod
     def live(entries):
         return [e for e in entries if e.column or not e.super_column.name.endswith(b"-")]
-
-    def get_key_range(self, *arguments):
-        return []
 
     def get_slice(self, *arguments):
         return self.live(self.db.get_slice(*arguments))
@@ -91,8 +90,8 @@ def test_emptied_super_columns_do_not_end_a_row(new_server, target):
     put_rows(
         source.connect19(), "Super", {b"one": {b"0-": inner}, b"first": emptied, b"run": emptied}
     )
-    with stand_in(client.Cassandra, OldCassandra(source.connect())) as address:
-        flags = ["--from", address, "--from-framing", "framed", *side("to", target)]
+    with OldCassandra(source.connect()).serving() as address:
+        flags = ["--from", address, *side("to", target)]
         assert "Copied 43 columns" in run("copy", *flags).stderr
         run("verify", *flags)
     assert target.connect19().rows("Super") == live
@@ -102,8 +101,8 @@ def test_no_column_of_an_old_cassandra_expires(new_server):
     source, target = new_server().start(), new_server().start()
     source.connect19().put("Standard", b"k", b"c", b"v")
     target.connect19().put("Standard", b"k", b"c", b"v", ttl=1000)
-    with stand_in(client.Cassandra, OldCassandra(source.connect())) as address:
-        flags = ["--from", address, "--from-framing", "framed", *side("to", target)]
+    with OldCassandra(source.connect()).serving() as address:
+        flags = ["--from", address, *side("to", target)]
         assert "expires only on the target" in run("verify", *flags, status=1).stdout
 
 
@@ -119,37 +118,31 @@ def test_a_column_that_goes_before_its_age_is_asked_stays_gone(source, target):
     db = source.connect19()
     for key in b"gone", b"renewed", b"stays":
         db.put("Standard", key, b"c", b"v", ttl=1000)
-    with stand_in(v19.Cassandra, Late(db)) as address:
+    with Late(db).serving() as address:
         run("copy", "--from", address, "--from-api", "19.x", *side("to", target), "--jobs", "1")
     assert set(target.connect19().rows("Standard")) == {b"renewed", b"stays"}
 
 
-def test_a_timestamp_tells_the_age_of_a_column_that_has_since_expired(source):
-    class Slow(Relay):
-        """A Cassandra without TTL(), whose column has a second left when it is read."""
-
-        def describe_keyspaces(self):
-            return [keyspace for keyspace in self.db.describe_keyspaces() if keyspace.cf_defs]
-
-        def prepare_cql3_query(self, text, compression):
-            if b"TTL" in text:
-                asked.append(int(time.time()))
-                time.sleep(1)
-            raise v19.Invalid("no CQL")
-
-        def get_range_slices(self, *arguments):
-            rows = self.db.get_range_slices(*arguments)
-            for row in rows:
-                row.columns[0].column.timestamp = int((time.time() - 999) * 1e6)
-            return rows
-
-    db, asked = source.connect19(), []
-    db.put("Standard", b"k", b"c", b"v", ttl=1000)
-    with stand_in(v19.Cassandra, Slow(db)) as address:
+def test_an_old_timestamp_does_not_shorten_a_life(source, target):
+    written = int(time.time())
+    for key, unit in (b"micro", 10**6), (b"milli", 10**3):
+        source.connect19().put("Standard", key, b"c", b"v", (written - 900) * unit, ttl=1000)
+    with Cassandra11(source.connect19()).serving() as address:
         done = run("export", "--from", address, "--from-api", "19.x")
-    ((_, _, timestamp, expiry),) = json.loads(done.stdout.splitlines()[2])["columns"]
-    due = timestamp // 10**6 + 1000
-    assert expiry == due or asked[0] > due  # a stalled machine may read it too late to tell
+        run("copy", "--from", address, "--from-api", "19.x", *side("to", target))
+    expiries = [json.loads(line)["columns"][0][3] for line in done.stdout.splitlines()[2:4]]
+    assert min(expiries) >= written + 1000
+    assert "For 2 columns with a TTL, the source tells no age" in done.stderr
+    lives = [entry.column.ttl for (entry,) in contents(target).values()]
+    assert min(lives) >= written + 1000 - int(time.time())
+
+
+def test_verify_sees_an_early_expiry_on_a_target_without_cql(source, target):
+    source.connect19().put("Standard", b"k", b"c", b"v", ttl=1000)
+    target.connect19().put("Standard", b"k", b"c", b"v", ttl=500)
+    with Cassandra11(target.connect19()).serving() as address:
+        flags = [*side("from", source), "--to", address, "--to-api", "19.x"]
+        assert "seconds sooner on the target" in run("verify", *flags, status=1).stdout
 
 
 def test_an_add_that_timed_out_but_was_applied_is_not_repeated(source, target):
@@ -160,14 +153,25 @@ def test_an_add_that_timed_out_but_was_applied_is_not_repeated(source, target):
     assert contents(target) == contents(source)
 
 
-def test_a_key_that_an_old_cassandra_would_mangle_is_named(new_server):
-    source, target = new_server().start(), new_server().start()
-    put_rows(source.connect19(), "Standard", {b"\xff": {b"c": b"v"}, b"k": {b"c": b"v"}})
-    unknown_method = b"\x08\0\2\0\0\0\1\0"
-    with meddler(target.port, b"get_key_range", 3, unknown_method, times=2) as to:
-        said = run("copy", *side("from", source), *to, status=1).stderr
-    assert 'Standard[0xff]["c"]: its key is not UTF-8' in said
-    assert target.connect19().rows("Standard") == {b"k": {b"c": b"v"}}
+def test_an_add_that_is_applied_after_its_repeat_is_taken_back(source, target):
+    class Late(Relay):
+        held, calls = None, 0
+
+        def batch_mutate(self, *arguments):
+            self.calls += 1
+            if self.calls == 1:
+                self.held = arguments
+                raise v19.ttypes.TimedOutException()
+            self.db.batch_mutate(*arguments)
+            if self.calls == 2:
+                self.db.batch_mutate(*self.held)
+
+    source.connect19().bump("Counts", b"k", b"n", 7)
+    late = Late(target.connect19())
+    with late.serving() as address:
+        run("copy", *side("from", source), "--to", address)
+    assert late.calls == 3
+    assert contents(target) == contents(source)
 
 
 def test_a_terminal_shows_an_estimate(source):
@@ -192,10 +196,27 @@ def test_a_killed_copy_resumes_inside_a_row(source, target, folder):
     assert contents(target) != contents(source)
     other = run("copy", *flags, "--exclude", f"{KEYSPACE}.Longs", status=1)
     assert "is not the state of" in other.stderr
+    source.connect19().bump("Counts", next(iter(target.connect19().rows("Counts"))), b"01999")
     said = run("copy", *flags).stderr
     assert f"Resuming at {KEYSPACE}.Counts[" in said
     assert "Copied 6100 " not in said
     assert contents(target) == contents(source)
+
+
+@pytest.mark.parametrize("family", ["Counts", "Standard"])
+def test_a_copy_does_not_resume_onto_an_emptied_family(source, target, folder, family):
+    """The first is done when the copy is killed, and the second is under way."""
+    put_rows(source.connect19(), "Counts", {b"k": {b"n": 5}})
+    put_rows(source.connect19(), "Standard", numbered(100, numbered(10)))
+    flags, state = between_servers(source, target), folder / "colonnade-copy.state"
+    with slow_copy(flags, folder, 100) as copy:
+        while json.loads(state.read_text())["family"] != "Standard":
+            assert copy.poll() is None
+            time.sleep(0.01)
+    target.connect19().truncate(family)
+    said = run("copy", *flags).stderr
+    assert contents(target) == contents(source)
+    assert f"the target no longer has {KEYSPACE}.{family}[" in said
 
 
 def test_a_resume_takes_in_a_family_that_was_left_out(source, target, folder):

@@ -15,14 +15,12 @@ EVERY_KIND = FAMILIES | {
 }
 
 
-def side(name, server, api="19.x"):
-    if api == "classic":
-        return [f"--{name}", f"127.0.0.1:{server.port}"]
-    return [f"--{name}", f"127.0.0.1:{server.port19}", f"--{name}-api", api]
+def side(name, server):
+    return [f"--{name}", f"127.0.0.1:{server.port19}"]
 
 
-def between_servers(source, target, api="19.x"):
-    return [*side("from", source, api), *side("to", target, api)]
+def between_servers(source, target):
+    return [*side("from", source), *side("to", target)]
 
 
 def run(*arguments, status=0, **options):
