@@ -55,6 +55,7 @@ void cln_access_read_authenticator(ClnNode *storage, ClnReport *report, ClnConfi
         review_authenticator(nodes->pdata[i], config->authenticator_line, report);
 
     const ClnNode *file = cln_settings_first(&cln_server_settings, "PasswordFile", storage);
+    file = file ? file : cln_settings_first(&cln_server_settings, "PasswordMode", storage);
     file = file ? file : cln_settings_first(&cln_server_settings, "AccessFile", storage);
     if (file && !nodes->len)
         cln_report_add(report, CLN_NOTE_UNSERVABLE, file->line,

@@ -88,14 +88,17 @@ static const ClnKind subcomparator = {parse_subcomparator};
 #define FIELD(of_kind, type, member) .kind = &(of_kind), .offset = offsetof(type, member)
 #define REPLICATION_FACTOR(type)                                                                   \
     "ReplicationFactor", FIELD(cln_kind_number, type, replication_factor),                         \
-        .least = 1, .most = G_MAXINT32, .review = cln_placement_review_factor
-#define GC_GRACE(type) "GCGraceSeconds", FIELD(cln_kind_number, type, gc_grace), .most = G_MAXINT32
+        .least = 1, .most = G_MAXINT32, .decides = CLN_DECIDES_DURABILITY,                         \
+        .review = cln_placement_review_factor
+#define GC_GRACE(type)                                                                             \
+    "GCGraceSeconds", FIELD(cln_kind_number, type, gc_grace), .most = G_MAXINT32,                  \
+                                                              .decides = CLN_DECIDES_EXPIRY
 
 static const ClnSetting schema_rows[] = {
     {"Keyspace", .is_container = TRUE, .wrapper = "Keyspaces", .repeat = CLN_REPEAT_READ,
      .doc = "One for each keyspace."},
     {"Partitioner", FIELD(partitioner, Shared, partitioner), .fallback = "RandomPartitioner",
-     .shapes_data = TRUE,
+     .decides = CLN_DECIDES_ORDER,
      .doc = "The order of rows. With a cluster, the default is the cluster's."},
     {GC_GRACE(Shared), .fallback = "864000",
      .doc = "For how long a delete suppresses older writes that arrive late."},
@@ -110,7 +113,8 @@ static const ClnSetting keyspace_rows[] = {
     {"ColumnFamily", .is_container = TRUE, .repeat = CLN_REPEAT_READ,
      .doc = "One for each column family."},
     {REPLICATION_FACTOR(ClnKeyspace), .doc = "Overrides the one in `Storage`."},
-    {"DataCenter", .is_container = TRUE, .repeat = CLN_REPEAT_READ,
+    {"DataCenter", .is_container = TRUE, .decides = CLN_DECIDES_DURABILITY,
+     .repeat = CLN_REPEAT_READ,
      .doc = "Or else one for each data center that [keeps copies](#replication)."},
     {NULL},
 };
@@ -118,23 +122,23 @@ static const ClnSetting keyspace_rows[] = {
 static const ClnSetting family_rows[] = {
     {"Name", .is_attribute = TRUE, .doc = "Required. Letter case matters."},
     {"ColumnType", FIELD(column_type, ClnFamily, subcomparator), .is_attribute = TRUE,
-     .fallback = "Standard", .shapes_data = TRUE, .doc = "`Standard` or `Super`."},
+     .fallback = "Standard", .decides = CLN_DECIDES_ORDER, .doc = "`Standard` or `Super`."},
     {"CompareWith", FIELD(comparator, ClnFamily, comparator), .is_attribute = TRUE,
-     .fallback = "BytesType", .shapes_data = TRUE,
+     .fallback = "BytesType", .decides = CLN_DECIDES_ORDER,
      .doc = "The order of columns, or of super columns in a super family."},
     {"CompareSubcolumnsWith", FIELD(subcomparator, ClnFamily, subcomparator), .is_attribute = TRUE,
-     .shapes_data = TRUE,
+     .decides = CLN_DECIDES_ORDER,
      .doc = "The order of the columns inside a super column, if not `BytesType`."},
     {"KeyType", FIELD(comparator, ClnFamily, key_type), .is_attribute = TRUE,
-     .fallback = "BytesType",
+     .decides = CLN_DECIDES_ORDER, .fallback = "BytesType",
      .doc = "What a row key must be. It does not change the order of rows."},
     {"ValueType", FIELD(comparator, ClnFamily, value_type), .is_attribute = TRUE,
-     .fallback = "BytesType",
+     .decides = CLN_DECIDES_ORDER, .fallback = "BytesType",
      .doc = "What a value must be. `CounterColumnType` makes a family of counters."},
     {"Column", .is_container = TRUE, .repeat = CLN_REPEAT_READ,
      .doc = "One for each column that has its own type or an index."},
     {"DefaultTTLSeconds", FIELD(cln_kind_number, ClnFamily, default_ttl), .is_attribute = TRUE,
-     .fallback = "0", .most = CLN_LONGEST_TTL,
+     .fallback = "0", .most = CLN_LONGEST_TTL, .decides = CLN_DECIDES_EXPIRY,
      .doc = "When a column written without a TTL expires; 0 for never."},
     {GC_GRACE(ClnFamily), .is_attribute = TRUE, .doc = "Overrides the one in `Storage`."},
     {"Comment", FIELD(cln_kind_text, ClnFamily, comment), .is_attribute = TRUE,
@@ -146,7 +150,7 @@ static const ClnSetting column_rows[] = {
     {"Name", .is_attribute = TRUE, .doc = "The column's name, where names are text or bytes."},
     {"HexName", .is_attribute = TRUE, .doc = "Or else the name's bytes, in hex."},
     {"ValueType", FIELD(comparator, Column, type), .is_attribute = TRUE,
-     .doc = "Overrides the family's."},
+     .decides = CLN_DECIDES_ORDER, .doc = "Overrides the family's."},
     {"Indexed", FIELD(cln_kind_truth, Column, indexed), .is_attribute = TRUE, .fallback = "false",
      .doc = "`true` lets clients find rows by this column's value."},
     {NULL},

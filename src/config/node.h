@@ -13,6 +13,7 @@ typedef struct {
     gboolean has_value;  /* that code expects a value, not just children */
     gboolean is_secret;  /* is not published */
     gboolean reported;   /* needs no further warning */
+    const char *decides; /* as the setting that claimed it does; see setting.h */
     GPtrArray *children; /* the attributes, then the elements */
 } ClnNode;
 

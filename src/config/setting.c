@@ -62,9 +62,11 @@ static void claim_children(const ClnSetting *row, const char *wrapper, ClnNode *
             child->claimed = TRUE;
             child->has_value = !row->is_container;
             child->is_secret = row->is_secret;
+            child->decides = row->decides;
             g_ptr_array_add(found, child);
         } else if (wrapper && cln_node_is(child, wrapper)) {
             child->claimed = TRUE;
+            child->decides = row->decides;
             claim_children(row, NULL, child, found);
         }
     }

@@ -8,6 +8,12 @@
 
 typedef struct ClnSetting ClnSetting;
 
+/* For ClnSetting's @decides. Each ends the sentence "It decides ...". */
+#define CLN_DECIDES_DURABILITY "where and how safely data is kept"
+#define CLN_DECIDES_EXPIRY "when data and deletes expire"
+#define CLN_DECIDES_ORDER "the order and the type of data"
+#define CLN_DECIDES_ACCESS "who gets in"
+
 /* What gives a value its meaning. */
 typedef struct {
     const char *directory; /* where relative paths start */
@@ -35,10 +41,12 @@ struct ClnSetting {
     const char *name;
     gboolean is_attribute;
     gboolean is_container; /* has children and no value */
-    gboolean shapes_data;  /* cannot change once there is data, so a slip in it is costly */
     gboolean is_reloaded;  /* on SIGHUP */
     gboolean is_embedded;  /* means nothing with a cluster */
     gboolean is_secret;    /* is never quoted or published, nor is anything inside it */
+    /* What it decides, where a mistake costs data or lets someone in; otherwise NULL. A name that
+     * seems to mean such a setting and would be ignored is an error. */
+    const char *decides;
     ClnRepeat repeat;
     const char *wrapper;  /* an element that may stand around it */
     const ClnKind *kind;  /* NULL where the table's owner reads the node itself */

@@ -23,6 +23,16 @@ guint cln_spelling_distance(const char *written, const char *known)
     return row[len];
 }
 
+char *cln_spelling_simplify(const char *name)
+{
+    GString *simple = g_string_new(NULL);
+    for (; *name; name++) {
+        if (!strchr("-_.", *name))
+            g_string_append_c(simple, g_ascii_tolower(*name));
+    }
+    return g_string_free(simple, FALSE);
+}
+
 gboolean cln_spelling_contains(const char *text, const char *part)
 {
     for (gsize len = strlen(part); *text; text++) {

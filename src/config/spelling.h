@@ -11,5 +11,9 @@ enum {
  * start of a very long name does. */
 guint cln_spelling_distance(const char *written, const char *known);
 
+/* Returns @name in lower case and without its hyphens, underscores and dots. The caller frees it.
+ */
+char *cln_spelling_simplify(const char *name);
+
 /* Letter case does not matter. */
 gboolean cln_spelling_contains(const char *text, const char *part);

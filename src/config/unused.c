@@ -61,6 +61,46 @@ static const struct {
     {"ColumnSort", "choose a comparator with CompareWith"},
 };
 
+/* Parts of the names that people and later versions of Cassandra have for a setting, without
+ * capitals or underscores. "^" and "$" stand for the ends of a name. The first that fits counts. */
+static const struct {
+    const char *part;
+    const char *setting;
+} synonyms[] = {
+    {"^ttl", "DefaultTTLSeconds"},
+    {"ttl$", "DefaultTTLSeconds"},
+    {"defaultttl", "DefaultTTLSeconds"},
+    {"timetolive", "DefaultTTLSeconds"},
+    {"expir", "DefaultTTLSeconds"},
+    {"grace$", "GCGraceSeconds"},
+    {"gcgrace", "GCGraceSeconds"},
+    {"^graceperiod", "GCGraceSeconds"},
+    {"comparatordir", "ComparatorDirectory"},
+    {"subcompar", "CompareSubcolumnsWith"},
+    {"comparesub", "CompareSubcolumnsWith"},
+    {"compar", "CompareWith"},
+    {"^sort", "CompareWith"},
+    {"^order", "CompareWith"},
+    {"^reversed", "CompareWith"},
+    {"familytype", "ColumnType"},
+    {"super$", "ColumnType"},
+    {"partitioner", "Partitioner"},
+    {"syncperiod", "CommitLogSyncPeriodInMS"},
+    {"logsync", "CommitLogSync"},
+    {"^sync", "CommitLogSync"},
+    {"fsync", "CommitLogSync"},
+    {"durab", "CommitLogSync"},
+    {"logdir", "CommitLogDirectory"},
+    {"datadir", "DataFileDirectory"},
+    {"replicationfactor", "ReplicationFactor"},
+    {"^replicas$", "ReplicationFactor"},
+    {"passwdmode", "PasswordMode"},
+    {"passw", "PasswordFile"},
+    {"^users$", "PasswordFile"},
+    {"^access", "AccessFile"},
+    {"authori", "AccessFile"},
+};
+
 typedef struct {
     ClnReport *report;
     GPtrArray *ignored; /* the ignored names met so far, once each */
@@ -80,9 +120,16 @@ static void consider(Match *best, const char *written, Match candidate)
     enum {
         SHORTEST_WORD = 4,
     };
-    candidate.distance = cln_spelling_distance(written, candidate.name);
-    /* "Type" is nearer to "ColumnType" than to any other short name. */
-    if (strlen(written) >= SHORTEST_WORD && cln_spelling_contains(candidate.name, written))
+    gint64 length = (gint64)strlen(written), longer_by = length - (gint64)strlen(candidate.name);
+    /* No distance is less than the difference in length, which is far quicker to find. */
+    candidate.distance = ABS(longer_by) < best->distance
+                             ? cln_spelling_distance(written, candidate.name)
+                             : G_MAXUINT;
+    /* "Type" is nearer to "ColumnType" than to any other short name. Of an ignored name only the
+     * start counts, or else "DataDirectory" would pass for "MetadataDirectory". */
+    if (length >= SHORTEST_WORD &&
+        (candidate.row ? cln_spelling_contains(candidate.name, written)
+                       : !g_ascii_strncasecmp(candidate.name, written, (gsize)length)))
         candidate.distance = MIN(candidate.distance, CLN_LIKELY_SLIP - 1);
     if (candidate.distance < best->distance)
         *best = candidate;
@@ -97,10 +144,11 @@ static void consider_table(Match *best, const char *written, const ClnSettingTab
     }
 }
 
-/* Of names that are equally near, prefers one that belongs in @parent. */
-static Match find_nearest(const char *written, const ClnNode *parent)
+/* Of names that are equally near, prefers one that belongs in @parent. Where none is nearer than
+ * @limit, the match has no name. */
+static Match find_nearest(const char *written, const ClnNode *parent, guint limit)
 {
-    Match best = {.distance = G_MAXUINT};
+    Match best = {.distance = limit};
     for (const ClnSettingTable *const *table = cln_setting_tables; *table; table++) {
         if (cln_node_is(parent, (*table)->element))
             consider_table(&best, written, *table);
@@ -112,27 +160,128 @@ static Match find_nearest(const char *written, const ClnNode *parent)
     return best;
 }
 
+/* Returns the setting that @node was probably meant to be, or a match without a name. */
+static Match find_meant(const ClnNode *node, const ClnNode *parent)
+{
+    g_autofree char *bare = cln_spelling_simplify(node->name);
+    Match match = find_nearest(bare, parent, CLN_LIKELY_SLIP + 1);
+    /* Three changes turn a short name into too many others, so a synonym comes before those. It
+     * also comes before a harmless setting: "Comparator" hardly means ComparatorDirectory. */
+    if (match.distance < CLN_LIKELY_SLIP && (!match.row || match.row->decides))
+        return match;
+    g_autofree char *marked = g_strconcat("^", bare, "$", NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(synonyms); i++) {
+        if (strstr(marked, synonyms[i].part))
+            return find_nearest(synonyms[i].setting, parent, 1);
+    }
+    return match;
+}
+
+/* Returns where the setting belongs, such as "directly inside <Storage>", for the caller to free.
+ */
+static char *place_of(Match match)
+{
+    const ClnSetting *row = match.row;
+    return g_strdup_printf(
+        "%s <%s>", row->is_attribute ? "among the attributes of" : "directly inside",
+        row->wrapper && match.name != row->wrapper ? row->wrapper : match.table->element);
+}
+
+static const char *kind_of(const ClnNode *node)
+{
+    return node->is_attribute ? "attribute" : "element";
+}
+
+/* Near misses of the settings that decide durability, expiry, order or access */
+
+static gboolean refuse_near_miss(const ClnNode *node, const ClnNode *parent, ClnReport *report)
+{
+    Match match = find_meant(node, parent);
+    /* Cassandra 0.7's <Authority>AllowAllAuthority</Authority> asks for nothing. */
+    if (!match.row || !match.row->decides || cln_spelling_contains(node->value, "AllowAll"))
+        return FALSE;
+    g_autofree char *place = place_of(match);
+    if (cln_node_is(node, match.name))
+        cln_report_error(report, node->line,
+                         "%s would be ignored here, and it decides %s; put it %s, or remove it",
+                         match.name, match.row->decides, place);
+    else
+        cln_report_error(report, node->line,
+                         "unknown %s %s looks like %s, which decides %s; write %s %s, or remove it",
+                         kind_of(node), CLN_QUOTE_TEXT(node->name), match.name, match.row->decides,
+                         match.name, place);
+    return TRUE;
+}
+
+/* Such as <CommitLogSync value="batch"/>, which is an empty element and so the default. */
+static gboolean refuse_inside_setting(const ClnNode *node, const ClnNode *parent, ClnReport *report)
+{
+    if (!parent->decides || !parent->has_value)
+        return FALSE;
+    cln_report_error(report, node->line,
+                     "the %s %s would be ignored, and %s decides %s; write only its value, as in "
+                     "<%s>VALUE</%s>",
+                     kind_of(node), CLN_QUOTE_TEXT(node->name), parent->name, parent->decides,
+                     parent->name, parent->name);
+    return TRUE;
+}
+
+static const ClnSetting *find_deciding(const char *text,
+                                       gboolean (*fits)(const char *text, const char *name))
+{
+    for (const ClnSettingTable *const *table = cln_setting_tables; *table; table++) {
+        for (const ClnSetting *row = (*table)->rows; row->name; row++) {
+            if (row->decides && fits(text, row->name))
+                return row;
+        }
+    }
+    return NULL;
+}
+
+static gboolean is_almost(const char *written, const char *name)
+{
+    return strlen(written) + 1 >= strlen(name) && cln_spelling_distance(written, name) <= 1;
+}
+
+/* Forks of Cassandra have elements of their own, with any names inside. So here only a name that
+ * is all but exact counts. */
+static void refuse_inside_unknown(const ClnNode *node, const ClnNode *unknown, ClnReport *report)
+{
+    for (guint i = 0; i < node->children->len; i++) {
+        const ClnNode *child = node->children->pdata[i];
+        const ClnSetting *row = child->reported ? NULL : find_deciding(child->name, is_almost);
+        if (row)
+            cln_report_error(report, child->line,
+                             "%s decides %s, and would be ignored with the %s around it on line "
+                             "%u; correct or remove that element",
+                             row->name, row->decides, CLN_QUOTE_TEXT(unknown->name), unknown->line);
+        refuse_inside_unknown(child, unknown, report);
+    }
+}
+
+/* A tag that was closed too early leaves its last attributes as text. */
+static void report_loose_text(const ClnNode *node, ClnReport *report)
+{
+    gboolean is_costly = node->decides || find_deciding(node->value, cln_spelling_contains);
+    cln_report_add(report, is_costly ? CLN_NOTE_ERROR : CLN_NOTE_WARNING, node->line,
+                   "the text %s in <%s> %s ignored; remove it, or put it in its element",
+                   CLN_QUOTE_TEXT(node->value), node->name, is_costly ? "would be" : "is");
+}
+
 static void warn_of_unknown(const ClnNode *node, const ClnNode *parent, ClnReport *report)
 {
     /* The search is the costly part, and a full report would not show its result. */
-    Match match = cln_report_is_full(report, CLN_NOTE_WARNING) ? (Match){""}
-                                                               : find_nearest(node->name, parent);
-    const ClnSetting *row = match.row;
-    const char *stakes = row && row->shapes_data && match.distance <= CLN_LIKELY_SLIP
-                             ? ". Correct this before storing data, whose order and type cannot "
-                               "change afterwards"
-                             : "";
-    if (row && !match.distance)
-        cln_report_warning(
-            report, node->line, "%s is ignored here; it belongs %s <%s>%s", match.name,
-            row->is_attribute ? "among the attributes of" : "directly inside",
-            row->wrapper && match.name != row->wrapper ? row->wrapper : match.table->element,
-            stakes);
+    Match match = cln_report_is_full(report, CLN_NOTE_WARNING)
+                      ? (Match){""}
+                      : find_nearest(node->name, parent, G_MAXUINT);
+    g_autofree char *place = match.row && !match.distance ? place_of(match) : NULL;
+    if (place)
+        cln_report_warning(report, node->line, "%s is ignored here; it belongs %s", match.name,
+                           place);
     else
         cln_report_warning(report, node->line,
-                           "unknown %s %s is ignored; the nearest known name is %s%s",
-                           node->is_attribute ? "attribute" : "element", CLN_QUOTE_TEXT(node->name),
-                           match.name, stakes);
+                           "unknown %s %s is ignored; the nearest known name is %s", kind_of(node),
+                           CLN_QUOTE_TEXT(node->name), match.name);
 }
 
 /* The walk */
@@ -177,19 +326,25 @@ static gboolean claim_ignored(ClnNode *node, Survey *survey)
     return FALSE;
 }
 
+static void report_unclaimed(const ClnNode *node, const ClnNode *parent, ClnReport *report)
+{
+    if (refuse_obsolete(node, report) || warn_of_inert(node, report) ||
+        refuse_inside_setting(node, parent, report) || refuse_near_miss(node, parent, report))
+        return;
+    warn_of_unknown(node, parent, report);
+    refuse_inside_unknown(node, node, report);
+}
+
 static void survey_element(const ClnNode *parent, Survey *survey)
 {
     if (!parent->has_value && *parent->value && !parent->reported)
-        cln_report_warning(survey->report, parent->line,
-                           "the text %s in <%s> is ignored; remove it, or put it in its element",
-                           CLN_QUOTE_TEXT(parent->value), parent->name);
+        report_loose_text(parent, survey->report);
     for (guint i = 0; i < parent->children->len; i++) {
         ClnNode *node = parent->children->pdata[i];
         if (node->claimed || claim_ignored(node, survey))
             survey_element(node, survey);
-        else if (!node->reported && !refuse_obsolete(node, survey->report) &&
-                 !warn_of_inert(node, survey->report))
-            warn_of_unknown(node, parent, survey->report);
+        else if (!node->reported)
+            report_unclaimed(node, parent, survey->report);
     }
 }
 

@@ -7,5 +7,6 @@
 extern const ClnSettingTable *const cln_setting_tables[];
 
 /* Sums up Cassandra's settings that mean nothing here in one warning, and claims them. Each
- * misplaced or unknown name gets a warning of its own. */
+ * misplaced or unknown name gets a warning of its own, or an error where it seems to mean a
+ * setting that decides durability, expiry, order or access. */
 void cln_unused_report(ClnNode *storage, ClnReport *report);

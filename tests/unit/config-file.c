@@ -110,11 +110,11 @@ static void test_unreadable(void)
 
 static void test_published_text(void)
 {
-    g_autoptr(ClnConfig) config = load(
-        "<!-- hush --><?hush hush?><Storage Password='hush'>hush<Password>hush</Password>"
-        "<Cluster><Seed>hush</Seed></Cluster><Property name='token' value='hush'/>"
-        "<Seeds><Seed key='hush'>127.0.0.1</Seed></Seeds><Keyspaces>" FAMILY(
-            "CompareWith='Long' Comment='&lt;\"&amp;' Passwd='hush'") "</Keyspaces></Storage>");
+    g_autoptr(ClnConfig) config =
+        load("<!-- hush --><?hush hush?><Storage Secret='hush'>hush<Secret>hush</Secret>"
+             "<Cluster><Seed>hush</Seed></Cluster><Property name='token' value='hush'/>"
+             "<Seeds><Seed key='hush'>127.0.0.1</Seed></Seeds><Keyspaces>" FAMILY(
+                 "CompareWith='Long' Comment='&lt;\"&amp;' Token='hush'") "</Keyspaces></Storage>");
     assert_lacks(config->text, "hush");
     assert_holds(config->text, "<Seed>127.0.0.1</Seed>");
     g_autoptr(ClnConfig) again = load(config->text);

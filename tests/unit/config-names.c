@@ -21,14 +21,74 @@ static void test_nearest_name(void)
     assert_warns(FAMILY("RowCached='1'"), "name is RowsCached");
 }
 
-static void test_slips_that_shape_data(void)
+static void test_near_misses_are_errors(void)
 {
-    assert_warns(FAMILY("CompareWtih='Long'"), "is CompareWith. Correct this before storing data");
-    assert_warns(FAMILY("Type='Super'"), "is ColumnType. Correct this");
-    assert_warns(STORAGE("<Partioner>Random</Partioner>"), "is Partitioner. Correct this");
-    assert_warns(KEYSPACE("<ColumnFamily Name='F'><CompareWith>Long</CompareWith></ColumnFamily>"),
-                 "belongs among the attributes of <ColumnFamily>. Correct this");
-    assert_warns(KEYSPACE("<Partitioner>Random</Partitioner>"), "inside <Storage>. Correct this");
+    static const char *const cases[][2] = {
+        {STORAGE("\n<CommitLogSinc>batch</CommitLogSinc>"),
+         ":2: unknown element \"CommitLogSinc\" looks like CommitLogSync, which decides where and "
+         "how safely data is kept; write CommitLogSync directly inside <Storage>, or remove it"},
+        {STORAGE("<commitlog_sync>batch</commitlog_sync>"), "like CommitLogSync,"},
+        {STORAGE("<CommitLogSyncMode>batch</CommitLogSyncMode>"), "like CommitLogSync,"},
+        {STORAGE("<CommitLogSyncPeriod>1</CommitLogSyncPeriod>"), "like CommitLogSyncPeriodInMS,"},
+        {STORAGE("<DataDirectory>d</DataDirectory>"), "like DataFileDirectory,"},
+        {STORAGE("<GCGrace>1</GCGrace>"), "like GCGraceSeconds,"},
+        {STORAGE("<Partioner>Random</Partioner>"), "like Partitioner,"},
+        {STORAGE("<ThriftAdress>::1</ThriftAdress>"), "like ThriftAddress,"},
+        {STORAGE("<PasswdFile>p</PasswdFile>"), "like PasswordFile, which decides who gets in"},
+        {STORAGE("<Password>p</Password>"), "like PasswordFile,"},
+        {STORAGE("<PasswordMod>md5</PasswordMod>"), "like PasswordMode,"},
+        {STORAGE("<AcessFile>a</AcessFile>"), "like AccessFile,"},
+        {STORAGE("<Authority>SimpleAuthority</Authority>"), "like AccessFile,"},
+        {KEYSPACE("<ReplicationFacter>3</ReplicationFacter>"), "like ReplicationFactor,"},
+        {FAMILY("DefaultTTL='60'"), "like DefaultTTLSeconds, which decides when data"},
+        {FAMILY("ttl='60'"), "like DefaultTTLSeconds,"},
+        {FAMILY("default_time_to_live='60'"), "like DefaultTTLSeconds,"},
+        {FAMILY("gc_grace_seconds='60'"), "like GCGraceSeconds,"},
+        {FAMILY("CompareWit='Long'"), "write CompareWith among the attributes of <ColumnFamily>"},
+        {FAMILY("COMPAREWTIH='Long'"), "like CompareWith,"},
+        {FAMILY("Comparator='Long'"), "like CompareWith,"},
+        {FAMILY("subcomparator_type='Long'"), "like CompareSubcolumnsWith,"},
+        {FAMILY("CompareSubcolumnWith='Long'"), "like CompareSubcolumnsWith,"},
+        {FAMILY("Type='Super'"), "like ColumnType,"},
+        {FAMILY("ValuType='CounterColumn'"), "like ValueType,"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_refused(cases[i][0], cases[i][1]);
+}
+
+static void test_wrong_places_are_errors(void)
+{
+    static const char *const cases[][2] = {
+        {COLUMNS("", "<CompareWith>Long</CompareWith>"), "among the attributes of <ColumnFamily>"},
+        {COLUMNS("", "<Column Name='c' DefaultTTLSeconds='1'/>"), "attributes of <ColumnFamily>"},
+        {COLUMNS("", "CompareWith='Long'"), "in <ColumnFamily> would be ignored"},
+        {KEYSPACE("<Partitioner>Random</Partitioner>"), "directly inside <Storage>"},
+        {KEYSPACE("<GCGraceSeconds>1</GCGraceSeconds>"), "GCGraceSeconds would be ignored here"},
+        {"<Keyspace Name='K' ReplicationFactor='3'/>", "put it directly inside <Keyspace>"},
+        {"<Storage commitlogsync='batch'/>", "CommitLogSync would be ignored here"},
+        {STORAGE("<CommitLogSync value='batch'/>"), "<CommitLogSync>VALUE</CommitLogSync>"},
+        {STORAGE("<Seeds><CommitLogSync>batch</CommitLogSync></Seeds>"), "would be ignored here"},
+        {STORAGE("<Tuning><A><CommitLogSync>batch</CommitLogSync></A></Tuning>"),
+         "would be ignored with the \"Tuning\" around it"},
+        {STORAGE("<DataFileDirectories>/srv</DataFileDirectories>"), "would be ignored"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_refused(cases[i][0], cases[i][1]);
+}
+
+static void test_other_unknown_names_are_warnings(void)
+{
+    static const char *const files[] = {
+        STORAGE("<TorrentListenAddress>h</TorrentListenAddress>"),
+        STORAGE("<CompactionThrottle>1</CompactionThrottle>"),
+        STORAGE("<AsyncWorkers>1</AsyncWorkers>"),
+        STORAGE("<CommitLogSyncBatchWindow>1</CommitLogSyncBatchWindow>"),
+        STORAGE("<ComparatorDir>c</ComparatorDir>"),
+        STORAGE("<Authority>org.apache.cassandra.auth.AllowAllAuthority</Authority>"),
+        COLUMNS("", "<RowProcessor type='x' value='y'/>"),
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(files); i++)
+        assert_warns(files[i], " is ignored; the nearest known name is ");
 }
 
 static void test_misplaced(void)
@@ -49,6 +109,8 @@ static void test_notes_are_bounded(void)
     g_assert_cmpuint(config->warnings->len, ==, 101);
     assert_holds(config->warnings->pdata[100], "and 4900 more");
     g_assert_nonnull(config->unservable);
+    g_string_replace(xml, "<Auth/>", "<CommitLogSinc/>", 1);
+    assert_refused(xml->str, "looks like CommitLogSync");
 }
 
 static void test_open_by_request(void)
@@ -107,7 +169,9 @@ void add_name_tests(void)
 {
     g_test_add_func("/config/names/one-summary", test_one_summary);
     g_test_add_func("/config/names/nearest", test_nearest_name);
-    g_test_add_func("/config/names/slips-that-shape-data", test_slips_that_shape_data);
+    g_test_add_func("/config/names/near-misses", test_near_misses_are_errors);
+    g_test_add_func("/config/names/wrong-places", test_wrong_places_are_errors);
+    g_test_add_func("/config/names/other-unknown-names", test_other_unknown_names_are_warnings);
     g_test_add_func("/config/names/misplaced", test_misplaced);
     g_test_add_func("/config/names/notes-are-bounded", test_notes_are_bounded);
     g_test_add_func("/config/access/open-by-request", test_open_by_request);

@@ -116,7 +116,7 @@ static void test_directories(void)
     assert_in_scratch_dir(config->data_dir, "a");
     assert_warns(two, ":2: DataFileDirectory \"b\" is ignored");
     assert_warns(STORAGE("<CommitLogDirectory>~/log</CommitLogDirectory>"), "taken literally");
-    assert_warns(STORAGE("<DataFileDirectories>a</DataFileDirectories>"), "the text \"a\"");
+    assert_refused(STORAGE("<DataFileDirectories>a</DataFileDirectories>"), "the text \"a\"");
 }
 
 static void test_overrides(void)
