@@ -4,6 +4,7 @@ colonnade_SOURCES = \
 	src/cli/check.c \
 	src/cli/check-cluster.c src/cli/check-cluster.h \
 	src/cli/commands.c src/cli/commands.h \
+	src/cli/control.c src/cli/control.h \
 	src/cli/copy.c \
 	src/cli/export.c \
 	src/cli/import.c \
@@ -11,12 +12,16 @@ colonnade_SOURCES = \
 	src/cli/main.c \
 	src/cli/moving.c src/cli/moving.h \
 	src/cli/ports.c src/cli/ports.h \
+	src/cli/rehearsal.c src/cli/rehearsal.h \
+	src/cli/reload.c \
 	src/cli/serve.c \
 	src/cli/shell.c \
 	src/cli/snapshot.c \
+	src/cli/startup.c src/cli/startup.h \
 	src/cli/tls.c src/cli/tls.h \
 	src/cli/verify.c
-colonnade_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS) $(JSON_CFLAGS) $(SYSTEMD_CFLAGS) $(UV_CFLAGS)
+colonnade_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS) $(GIO_CFLAGS) $(JSON_CFLAGS) \
+	$(SYSTEMD_CFLAGS) $(UV_CFLAGS)
 colonnade_LDFLAGS = $(MALLOC_LIBS)
 colonnade_LDADD = libbench.a libmove.a libmonitor.a $(SHELL_LIBS) $(CONFIG_LIBS) $(RPC_LIBS) $(MODEL_LIBS) \
-	$(JSON_LIBS) $(SYSTEMD_LIBS)
+	$(GIO_LIBS) $(JSON_LIBS) $(SYSTEMD_LIBS)

@@ -1,4 +1,4 @@
-/* colonnade check: reads a storage-conf.xml as `serve` would, and shows its schema. */
+/* colonnade check: tells whether `serve` would accept a storage-conf.xml, and shows its schema. */
 #include <errno.h>
 #include <json-glib/json-glib.h>
 #include <stdio.h>
@@ -6,7 +6,8 @@
 #include "base/grid.h"
 #include "cli/check-cluster.h"
 #include "cli/commands.h"
-#include "cli/tls.h"
+#include "cli/rehearsal.h"
+#include "cli/startup.h"
 
 /* Both forms leave out what a family has by default. */
 
@@ -141,7 +142,7 @@ static JsonObject *keyspaces_json(const ClnSchema *schema, gint32 usual_grace)
     return keyspaces;
 }
 
-static void print_json(const ClnConfig *config)
+static void print_json(const ClnConfig *config, gboolean is_servable)
 {
     g_autoptr(JsonObject) object = json_object_new();
     json_object_set_object_member(object, "keyspaces",
@@ -151,7 +152,7 @@ static void print_json(const ClnConfig *config)
         config->takes_any_partitioner ? NULL : config->schema->partitioner->name);
     if (config->cluster)
         json_object_set_object_member(object, "cluster", cln_check_cluster_json(config));
-    json_object_set_boolean_member(object, "servable", !config->unservable);
+    json_object_set_boolean_member(object, "servable", is_servable);
     g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);
     g_autofree char *text = json_to_string(root, TRUE);
     puts(text);
@@ -159,59 +160,41 @@ static void print_json(const ClnConfig *config)
 
 /* The command */
 
-static void review_certificates(ClnConfig *config)
-{
-    g_autoptr(ClnTls) tls = NULL;
-    g_autoptr(GError) error = NULL;
-    if (cln_cli_load_tls(config, &tls, &error))
-        return;
-    g_autofree char *others = config->unservable;
-    config->unservable = g_strjoin("\n", error->message, others, NULL);
-}
-
-static void print_warnings(const ClnConfig *config)
-{
-    for (guint i = 0; i < config->warnings->len; i++)
-        fprintf(stderr, "warning: %s\n", (const char *)config->warnings->pdata[i]);
-    if (!config->unservable)
-        return;
-    g_auto(GStrv) reasons = g_strsplit(config->unservable, "\n", -1);
-    for (char **reason = reasons; *reason; reason++)
-        fprintf(stderr, "warning: %s. Until then \"colonnade serve\" refuses this file\n", *reason);
-}
-
 int cln_check_main(int argc, char **argv)
 {
     gboolean as_json = FALSE;
-    g_autofree char *cluster = NULL;
-    const GOptionEntry entries[] = {
+    g_auto(ClnStartup) startup = {0};
+    GOptionEntry entries[CLN_STARTUP_FLAGS + 2] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON in place of the table", NULL},
-        {"cluster", 0, 0, G_OPTION_ARG_FILENAME, &cluster, "Read it as serve would with this flag",
-         "HOST:PORT,..."},
-        {NULL},
     };
+    cln_startup_describe_flags(&startup, entries + 1);
     if (!cln_cli_parse(&argc, &argv, entries, "[FILE]", 1,
                        "Reads FILE (default " CLN_DEFAULT_CONFIG_FILE ") and shows its schema.\n"
-                       "Opens no socket, resolves no name and writes no file."))
+                       "Fails where \"colonnade serve\" would, given the same flags.\n"
+                       "Contacts no cluster, and writes no file."))
         return CLN_EXIT_USAGE;
+    startup.path = g_strdup(argc > 1 ? argv[1] : NULL);
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClnConfig) config =
-        cln_config_load_on(argc > 1 ? argv[1] : CLN_DEFAULT_CONFIG_FILE, cluster, &error);
+    g_autoptr(ClnConfig) config = cln_startup_load(&startup, &error);
     if (!config) {
         /* Each line starts with file:line, where editors look for it. */
         fprintf(stderr, "%s\n", error->message);
         return CLN_EXIT_FAILED;
     }
-    review_certificates(config);
-    print_warnings(config);
+    g_autofree char *refusals = cln_rehearse_start(config);
+    for (guint i = 0; i < config->warnings->len; i++)
+        fprintf(stderr, "warning: %s\n", (const char *)config->warnings->pdata[i]);
     if (as_json)
-        print_json(config);
+        print_json(config, !refusals);
     else
         print_table(config);
     if (fflush(stdout) || ferror(stdout)) {
         fprintf(stderr, "colonnade: could not print the schema: %s\n", g_strerror(errno));
         return CLN_EXIT_FAILED;
     }
-    return CLN_EXIT_OK;
+    if (!refusals)
+        return CLN_EXIT_OK;
+    fprintf(stderr, "%scolonnade: \"colonnade serve\" refuses this file\n", refusals);
+    return CLN_EXIT_FAILED;
 }

@@ -15,6 +15,7 @@ int cln_check_main(int argc, char **argv);
 int cln_copy_main(int argc, char **argv);
 int cln_export_main(int argc, char **argv);
 int cln_import_main(int argc, char **argv);
+int cln_reload_main(int argc, char **argv);
 int cln_restore_main(int argc, char **argv);
 int cln_serve_main(int argc, char **argv);
 int cln_shell_main(int argc, char **argv);

@@ -15,7 +15,9 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"serve", cln_serve_main, "Run the server"},
-    {"check", cln_check_main, "Read a storage-conf.xml and show its schema"},
+    {"check", cln_check_main,
+     "Tell whether a storage-conf.xml would be served, and show its schema"},
+    {"reload", cln_reload_main, "Have a running server read its storage-conf.xml again"},
     {"shell", cln_shell_main, "Read and write a running server's data"},
     {"bench", cln_bench_main, "Measure this machine, or a running server"},
     {"snapshot", cln_snapshot_main, "Copy all data as of one moment, while the server runs"},

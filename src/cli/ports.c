@@ -3,14 +3,10 @@
 #include "base/error.h"
 #include "monitor/http.h"
 
-gboolean cln_ports_open(ClnPorts *ports, ClnServer *server, const ClnConfig *config,
-                        ClnService *service, ClnCqlPrepared *prepared, ClnTls *tls, GError **error)
+void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *service,
+                    ClnCqlPrepared *prepared)
 {
     int cql_port = config->cluster ? CLN_PORT_OFF : config->cql_port;
-    if (config->thrift_port == CLN_PORT_OFF && config->thrift19_port == CLN_PORT_OFF &&
-        cql_port == CLN_PORT_OFF)
-        return cln_invalid(error, "every port is off; set ThriftPort%s",
-                           config->cluster ? " or Thrift19Port" : ", Thrift19Port or CqlPort");
     *ports = (ClnPorts){
         .classic = {&cln_classic_api, service},
         .modern = {&cln_v19_api, service, prepared},
@@ -30,6 +26,49 @@ gboolean cln_ports_open(ClnPorts *ports, ClnServer *server, const ClnConfig *con
                   {&cln_monitor_protocol, service, &ports->monitor_limits}}},
     };
     cln_monitor_init_limits(&ports->monitor_limits);
+}
+
+static gboolean check_numbers(const ClnPorts *ports, const ClnConfig *config, GError **error)
+{
+    gboolean serves_data = FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(ports->each); i++) {
+        const ClnNamedPort *port = &ports->each[i];
+        serves_data |= port->number != CLN_PORT_OFF && port->net.protocol != &cln_monitor_protocol;
+        /* The file's own ports differ, but a flag can repeat one. */
+        for (const ClnNamedPort *other = ports->each; port->number > 0 && other < port; other++) {
+            if (other->number == port->number)
+                return cln_invalid(error,
+                                   "%s and %s are both %d; give each its own port, or turn one off",
+                                   other->setting, port->setting, port->number);
+        }
+    }
+    return serves_data ||
+           cln_invalid(error, "every port is off; set ThriftPort%s",
+                       config->cluster ? " or Thrift19Port" : ", Thrift19Port or CqlPort");
+}
+
+gboolean cln_ports_check(const ClnConfig *config, ClnPortTest may_be_taken, gpointer data,
+                         GError **error)
+{
+    ClnPorts ports;
+    cln_ports_init(&ports, config, &(ClnService){0}, NULL);
+    if (!check_numbers(&ports, config, error))
+        return FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(ports.each); i++) {
+        const ClnNamedPort *port = &ports.each[i];
+        if (port->number != CLN_PORT_OFF &&
+            !cln_server_probe(config->listen_address, port->number,
+                              may_be_taken && may_be_taken(port->number, data), error)) {
+            g_prefix_error(error, "%s: ", port->setting);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+gboolean cln_ports_open(ClnPorts *ports, ClnServer *server, const ClnConfig *config, ClnTls *tls,
+                        GError **error)
+{
     for (gsize i = 0; i < G_N_ELEMENTS(ports->each); i++) {
         ClnNamedPort *port = &ports->each[i];
         if (port->number == CLN_PORT_OFF)

@@ -20,9 +20,19 @@ typedef struct {
     ClnNamedPort each[4];
 } ClnPorts;
 
-/* @service need not be open yet. @tls may be NULL. Borrows @prepared. */
-gboolean cln_ports_open(ClnPorts *ports, ClnServer *server, const ClnConfig *config,
-                        ClnService *service, ClnCqlPrepared *prepared, ClnTls *tls, GError **error);
+/* Fails where cln_ports_open would, but lets no client connect. @may_be_taken may be NULL; it tells
+ * whether a port is held by the server that the new one would replace. */
+typedef gboolean (*ClnPortTest)(int number, gpointer data);
+gboolean cln_ports_check(const ClnConfig *config, ClnPortTest may_be_taken, gpointer data,
+                         GError **error);
+
+/* Borrows @service and @prepared. */
+void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *service,
+                    ClnCqlPrepared *prepared);
+
+/* @tls may be NULL. */
+gboolean cln_ports_open(ClnPorts *ports, ClnServer *server, const ClnConfig *config, ClnTls *tls,
+                        GError **error);
 
 /* Logs where each is, and warns where anyone could reach the data. */
 void cln_ports_announce(const ClnPorts *ports, const ClnConfig *config);

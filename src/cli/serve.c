@@ -3,129 +3,147 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/control.h"
 #include "cli/log.h"
 #include "cli/ports.h"
-#include "cli/tls.h"
+#include "cli/startup.h"
+#include "config/users.h"
 
 /* A call that waits for a cluster holds a worker, but no processor. */
 #define CLUSTER_WORKERS "256"
 
-/* The flags that stand for an element of the file. */
-static const struct {
-    const char *flag, *element, *value_name, *help;
-} overrides[] = {
-    {"data-dir", "DataFileDirectory", "DIR", "Keep everything here, the commit log too"},
-    {"listen", "ThriftAddress", "ADDRESS", "Listen on this address"},
-    {"thrift-port", "ThriftPort", "N", "Serve the classic API here; 0 is any free port, off none"},
-    {"thrift19-port", "Thrift19Port", "N", "The same for the 19.x API"},
-    {"cql-port", "CqlPort", "N", "The same for CQL's native protocol"},
-    {"metrics-port", "MetricsPort", "N", "The same for /metrics and /healthz"},
+enum {
+    /* The pause between attempts to reach a cluster doubles from the first to the second. */
+    FIRST_PAUSE_MS = 250,
+    LONGEST_PAUSE_MS = 4000,
 };
 
 typedef struct {
-    char *path;
-    char *values[G_N_ELEMENTS(overrides)];
-    char *cluster;
+    ClnStartup startup;
+    gboolean waits_for_cluster;
     ClnConfig *config;
     ClnTls *tls; /* may be NULL */
     ClnService service;
+    ClnPorts ports;
+
+    GMutex reloading;    /* SIGHUP and the control socket are on different threads */
+    ClnConfig *reloaded; /* under that mutex: the last that was accepted, if any */
 } Serve;
 
 static void serve_clear(Serve *serve)
 {
-    g_free(serve->path);
-    for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++)
-        g_free(serve->values[i]);
-    g_free(serve->cluster);
+    cln_startup_clear(&serve->startup);
     g_clear_pointer(&serve->tls, cln_tls_free);
     g_clear_pointer(&serve->config, cln_config_free);
+    g_clear_pointer(&serve->reloaded, cln_config_free);
+    g_mutex_clear(&serve->reloading);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Serve, serve_clear)
 
 static gboolean parse_flags(Serve *serve, int argc, char **argv)
 {
-    GOptionEntry entries[G_N_ELEMENTS(overrides) + 3] = {
-        {"config", 0, 0, G_OPTION_ARG_FILENAME, &serve->path,
+    GOptionEntry entries[CLN_STARTUP_FLAGS + 3] = {
+        {"config", 0, 0, G_OPTION_ARG_FILENAME, &serve->startup.path,
          "Read this file (default " CLN_DEFAULT_CONFIG_FILE ")", "FILE"},
+        [1 + CLN_STARTUP_FLAGS] = {"wait-for-cluster", 0, 0, G_OPTION_ARG_NONE,
+                                   &serve->waits_for_cluster,
+                                   "Keep trying while the cluster is not up", NULL},
     };
-    gsize count = 1;
-    for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++)
-        entries[count++] = (GOptionEntry){overrides[i].flag,
-                                          0,
-                                          0,
-                                          G_OPTION_ARG_FILENAME,
-                                          &serve->values[i],
-                                          overrides[i].help,
-                                          overrides[i].value_name};
-    entries[count] = (GOptionEntry){"cluster",
-                                    0,
-                                    0,
-                                    G_OPTION_ARG_FILENAME,
-                                    &serve->cluster,
-                                    "Keep the data in the cluster that has these nodes",
-                                    "HOST:PORT,..."};
+    cln_startup_describe_flags(&serve->startup, entries + 1);
     return cln_cli_parse(&argc, &argv, entries, NULL, 0,
                          "Runs the server. Flags override the file.\n"
                          "SIGHUP reloads the schema, the users and the certificates.\n"
                          "SIGTERM and SIGINT stop the server.");
 }
 
-static ClnConfig *load_config(const Serve *serve, GError **error)
+/* Logs each warning, and appends it to @answer unless that is NULL. */
+static void warn(Serve *serve, ClnConfig *config, GString *answer)
 {
-    g_autoptr(ClnConfig) config = cln_config_load_on(
-        serve->path ? serve->path : CLN_DEFAULT_CONFIG_FILE, serve->cluster, error);
-    if (!config)
-        return NULL;
-    if (config->unservable) {
-        g_set_error_literal(error, CLN_ERROR, CLN_ERROR_INVALID, config->unservable);
-        return NULL;
+    g_autoptr(ClnSchema) schema = NULL;
+    cln_store_refresh(serve->service.store, &schema);
+    cln_users_review_names(config, schema);
+    for (guint i = 0; i < config->warnings->len; i++) {
+        const char *warning = config->warnings->pdata[i];
+        g_warning("%s", warning);
+        if (answer)
+            g_string_append_printf(answer, "warning: %s\n", warning);
     }
-    for (gsize i = 0; i < G_N_ELEMENTS(overrides); i++) {
-        if (serve->values[i] &&
-            !cln_config_override(config, overrides[i].element, serve->values[i], error)) {
-            g_prefix_error(error, "--%s: ", overrides[i].flag);
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&config);
 }
 
-static void log_warnings(const ClnConfig *config)
-{
-    for (guint i = 0; i < config->warnings->len; i++)
-        g_warning("%s", (const char *)config->warnings->pdata[i]);
-}
+/* Reloading */
 
 static gboolean take_up(Serve *serve, ClnConfig *config, GError **error)
 {
     g_autoptr(ClnTls) tls = NULL;
-    if (!config->tls_certificate_file != !serve->tls)
+    if (!cln_startup_secure(config, &tls, error))
+        return FALSE;
+    if (!tls != !serve->tls)
         return cln_invalid(error, "%s: turning TLS on or off needs a restart", config->path);
-    if (!cln_cli_load_tls(config, &tls, error) ||
-        !cln_service_reload(&serve->service, config, error))
+    if (!cln_service_reload(&serve->service, config, error))
         return FALSE;
     if (tls)
         cln_tls_replace(serve->tls, tls);
     return TRUE;
 }
 
-static void reload(gpointer data)
+/* Logs the outcome, and appends it to @answer. Returns whether the whole file is in effect. */
+static gboolean reload(Serve *serve, GString *answer)
+{
+    g_autoptr(GMutexLocker) one_at_a_time = g_mutex_locker_new(&serve->reloading);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClnConfig) config = cln_startup_load(&serve->startup, &error);
+    /* This comes first, so that no mistake elsewhere and no slow schema change keeps a user in. */
+    const ClnConfig *last = serve->reloaded ? serve->reloaded : serve->config;
+    gboolean has_withdrawn =
+        cln_service_withdraw(&serve->service, config && config->access ? config : last);
+    if (!config || !take_up(serve, config, &error)) {
+        g_string_printf(answer, "%s\n%s was not reloaded, and %s", error->message, last->path,
+                        has_withdrawn ? "nothing was added, but the passwords and the rights that "
+                                        "its users' files no longer have are withdrawn"
+                                      : "nothing has changed");
+        g_warning("%s", answer->str);
+        return FALSE;
+    }
+
+    warn(serve, config, answer);
+    g_autofree char *changed = cln_config_changed_settings(serve->config, config);
+    g_autofree char *done =
+        g_strdup_printf("reloaded the schema%s%s from %s", config->access ? " and the users" : "",
+                        serve->tls ? " and the certificates" : "", config->path);
+    g_string_append(answer, done);
+    if (changed) {
+        g_warning("a restart is needed to take up %s", changed);
+        g_string_append_printf(answer, ", but a restart is needed to take up %s", changed);
+    }
+    g_message("%s", done);
+    cln_config_free(serve->reloaded);
+    serve->reloaded = g_steal_pointer(&config);
+    return !changed;
+}
+
+static void reload_on_signal(gpointer serve)
+{
+    g_autoptr(GString) unheard = g_string_new(NULL);
+    reload(serve, unheard);
+}
+
+static gboolean handle_control(const char *request, GString *answer, gpointer data)
 {
     Serve *serve = data;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(ClnConfig) config = load_config(serve, &error);
-    if (!config || !take_up(serve, config, &error)) {
-        g_warning("%s\n%s was not reloaded, and nothing has changed", error->message,
-                  serve->config->path);
-        return;
+    if (g_str_equal(request, CLN_CONTROL_RELOAD))
+        return reload(serve, answer);
+    if (!g_str_equal(request, CLN_CONTROL_PORTS)) {
+        g_string_append(answer, "the server does not know the request; it may need a restart");
+        return FALSE;
     }
-    log_warnings(config);
-    g_autofree char *changed = cln_config_changed_settings(serve->config, config);
-    if (changed)
-        g_warning("a restart is needed to take up %s", changed);
-    g_message("reloaded the schema%s%s from %s", config->access ? " and the users" : "",
-              serve->tls ? " and the certificates" : "", config->path);
+    for (gsize i = 0; i < G_N_ELEMENTS(serve->ports.each); i++) {
+        if (serve->ports.each[i].address)
+            g_string_append_printf(answer, "%d\n", serve->ports.each[i].address->port);
+    }
+    return TRUE;
 }
+
+/* Starting */
 
 static void announce_ready(ClnService *service)
 {
@@ -142,32 +160,71 @@ static void announce_ready(ClnService *service)
                   service->config->data_dir);
 }
 
-static gboolean run(Serve *serve, GError **error)
+/* Returns FALSE without an error where the server is stopped while it waits for its cluster. */
+static gboolean open_service(Serve *serve, ClnServer *server, GError **error)
 {
-    const ClnConfig *config = serve->config;
-    ClnPorts ports;
-    g_autoptr(ClnCqlPrepared) prepared = cln_cql_prepared_new();
-    if (config->cluster)
-        g_setenv("UV_THREADPOOL_SIZE", CLUSTER_WORKERS, FALSE);
-    /* The ports come first, so that a server which cannot have them leaves no folder behind. */
-    g_autoptr(ClnServer) server = cln_server_new(error);
-    if (!server ||
-        !cln_ports_open(&ports, server, config, &serve->service, prepared, serve->tls, error) ||
-        !cln_service_open(&serve->service, config, error))
+    g_autofree char *last_cause = NULL;
+    for (guint pause = FIRST_PAUSE_MS;; pause = MIN(2 * pause, LONGEST_PAUSE_MS)) {
+        g_autoptr(GError) cause = NULL;
+        if (cln_service_open(&serve->service, serve->config, &cause))
+            return TRUE;
+        if (!serve->waits_for_cluster || !(cln_error_is(cause, CLN_ERROR_UNAVAILABLE) ||
+                                           cln_error_is(cause, CLN_ERROR_TIMED_OUT))) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return FALSE;
+        }
+        if (g_strcmp0(last_cause, cause->message) != 0)
+            g_warning("%s; waiting for the cluster", cause->message);
+        g_free(last_cause);
+        last_cause = g_strdup(cause->message);
+        sd_notify(FALSE, "STATUS=Waiting for the cluster");
+        if (!cln_server_wait(server, pause))
+            return FALSE;
+    }
+}
+
+static gboolean listen_and_serve(Serve *serve, ClnServer *server, GError **error)
+{
+    ClnConfig *config = serve->config;
+    if (!cln_ports_open(&serve->ports, server, config, serve->tls, error))
         return FALSE;
     if (cln_server_fit_limits(server, &serve->service.limits))
         g_message("taking at most %u connections, because of the limit on open files",
                   serve->service.limits.most_connections);
-    log_warnings(config);
-    cln_ports_announce(&ports, config);
+    warn(serve, config, NULL);
+    g_autoptr(GError) hindrance = NULL;
+    ClnControlServer *control =
+        cln_control_server_start(config->path, handle_control, serve, &hindrance);
+    if (!control)
+        g_warning("%s; only SIGHUP will reload this server", hindrance->message);
+    cln_ports_announce(&serve->ports, config);
     announce_ready(&serve->service);
-    sd_notify(FALSE, "READY=1");
-    cln_server_run(server, reload, serve);
+    sd_notify(FALSE, "READY=1\nSTATUS=Serving");
+    cln_server_run(server, reload_on_signal, serve);
 
     g_message("stopping");
     sd_notify(FALSE, "STOPPING=1");
-    g_clear_pointer(&server, cln_server_free);
-    if (!cln_service_close(&serve->service, error))
+    g_clear_pointer(&control, cln_control_server_stop);
+    return TRUE;
+}
+
+static gboolean run(Serve *serve, GError **error)
+{
+    g_autoptr(ClnCqlPrepared) prepared = cln_cql_prepared_new();
+    if (serve->config->cluster)
+        g_setenv("UV_THREADPOOL_SIZE", CLUSTER_WORKERS, FALSE);
+    /* The ports are tried first, so that a server which cannot have them makes no folder and no
+     * table. They open last, so that a client is turned away, and not left waiting, until then. */
+    g_autoptr(ClnServer) server = cln_server_new(error);
+    if (!server || !cln_ports_check(serve->config, NULL, NULL, error))
+        return FALSE;
+    if (open_service(serve, server, error)) {
+        cln_ports_init(&serve->ports, serve->config, &serve->service, prepared);
+        gboolean has_served = listen_and_serve(serve, server, error);
+        g_clear_pointer(&server, cln_server_free);
+        cln_service_close(&serve->service, has_served ? error : NULL);
+    }
+    if (*error)
         return FALSE;
     g_message("stopped");
     return TRUE;
@@ -176,12 +233,14 @@ static gboolean run(Serve *serve, GError **error)
 int cln_serve_main(int argc, char **argv)
 {
     g_auto(Serve) serve = {0};
+    g_mutex_init(&serve.reloading);
     if (!parse_flags(&serve, argc, argv))
         return CLN_EXIT_USAGE;
     cln_log_start();
     g_autoptr(GError) error = NULL;
-    serve.config = load_config(&serve, &error);
-    return serve.config && cln_cli_load_tls(serve.config, &serve.tls, &error) && run(&serve, &error)
+    serve.config = cln_startup_load(&serve.startup, &error);
+    return serve.config && cln_startup_secure(serve.config, &serve.tls, &error) &&
+                   run(&serve, &error)
                ? CLN_EXIT_OK
                : cln_cli_fail(error);
 }

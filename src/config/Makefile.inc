@@ -11,6 +11,7 @@ libconfig_a_SOURCES = \
 	src/config/placement.c src/config/placement.h \
 	src/config/properties.c src/config/properties.h \
 	src/config/report.c src/config/report.h \
+	src/config/secret.c src/config/secret.h \
 	src/config/server.c src/config/server.h \
 	src/config/setting.c src/config/setting.h \
 	src/config/spelling.c src/config/spelling.h \

@@ -29,6 +29,7 @@ void cln_config_free(ClnConfig *config)
     g_free(config->password_file);
     g_free(config->access_file);
     g_clear_pointer(&config->access, cln_access_unref);
+    g_clear_pointer(&config->grants, g_ptr_array_unref);
     g_free(config->tls_certificate_file);
     g_free(config->tls_key_file);
     g_free(config->tls_client_ca_file);
@@ -73,7 +74,7 @@ static void interpret(ClnNode *storage, GStrv contact_points, ClnReport *report,
     cln_keyspaces_read(storage, &scope, config);
     cln_access_read_authenticator(storage, report, config);
     if (config->authenticator_line)
-        config->access = cln_users_read(config, report);
+        cln_users_read(config, report);
     cln_access_review_tree(storage, report);
     cln_unused_report(storage, report);
 }

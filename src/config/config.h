@@ -79,6 +79,7 @@ typedef struct {
     ClnPasswordMode password_mode;
     char *access_file;
     ClnAccess *access; /* from those two files; NULL where there are no logins */
+    GPtrArray *grants; /* private: the lines of the second */
 
     char *tls_certificate_file; /* NULL where there is no TLS */
     char *tls_key_file;         /* NULL where the key is with the certificate */
@@ -87,7 +88,7 @@ typedef struct {
     guint tls_ports;            /* private */
 
     /* NULL, or "file:line: ..." for something that the file asks for and that cannot be served
-     * safely, such as logins without passwords. `check` warns of it; `serve` refuses to start. */
+     * safely, such as logins without passwords. `serve` refuses to start, and `check` fails. */
     char *unservable;
     GPtrArray *warnings; /* of lines of text, each led by "file:line: " or "file: " */
 } ClnConfig;

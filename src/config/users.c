@@ -1,16 +1,13 @@
 #include "config/users.h"
 
-#include <crypt.h>
 #include <sys/stat.h>
 
 #include "config/file.h"
 #include "config/properties.h"
+#include "config/secret.h"
+#include "model/system.h"
 
 #define unservable(report, ...) cln_report_add((report), CLN_NOTE_UNSERVABLE, __VA_ARGS__)
-
-enum {
-    MD5_DIGITS = 32,
-};
 
 typedef struct {
     const ClnConfig *config;
@@ -20,72 +17,34 @@ typedef struct {
 
 /* Passwords. A slip can put one where the name should be, so no note quotes either. */
 
-static gboolean looks_like_md5(const char *text)
+static void read_password(const ClnProperty *entry, const Reading *reading)
 {
-    return strlen(text) == MD5_DIGITS && strspn(text, G_CSET_DIGITS "abcdefABCDEF") == MD5_DIGITS;
-}
-
-/* $method$salt$hash, with or without parameters. */
-#define CRYPT_PATTERN "\\$[0-9a-z]{1,4}[$,].+\\$[./0-9A-Za-z]{22,}"
-
-static gboolean looks_like_crypt(const char *text)
-{
-    return g_regex_match_simple("^" CRYPT_PATTERN "$", text, 0, 0);
-}
-
-/* As /etc/shadow locks an account, or a hash with a remark. */
-static gboolean looks_locked(const char *text)
-{
-    return g_regex_match_simple("^[*!]{1,2}$|" CRYPT_PATTERN, text, 0, 0);
-}
-
-static void read_password(const ClnProperty *entry, Reading *reading)
-{
-    ClnPasswordMode mode = reading->config->password_mode;
     ClnReport *report = reading->report;
     g_autofree char *bare = g_strchomp(g_strdup(entry->value));
     if (!*entry->key || !*bare) {
         cln_report_warning(report, entry->line, "the line is ignored; write name=password");
-    } else if (entry->is_split_at_space && strchr(bare, '=')) {
+        return;
+    }
+    if (entry->is_split_at_space && strchr(bare, '=')) {
         /* Java would take the first word for the name, and all the rest for the password. */
         unservable(report, entry->line,
                    "a space comes before the \"=\"; in a name, write it as \"\\ \"");
-    } else if (looks_like_crypt(bare)) {
-        /* Taking it for a password would let in whoever has seen the file. */
-        if (crypt_checksalt(bare) == CRYPT_SALT_INVALID)
-            unservable(report, entry->line,
-                       "this system's crypt(3) does not know the hash; make one with "
-                       "\"openssl passwd -6\"");
-        cln_access_add_user(reading->access, entry->key, CLN_SECRET_CRYPT, bare);
-    } else if (mode == CLN_PASSWORDS_UNSTATED && looks_locked(bare)) {
-        unservable(report, entry->line,
-                   "a mark such as \"*\", or a hash with other text, would be the password itself; "
-                   "remove the line to lock a user, or set PasswordMode to plain");
-    } else if (mode == CLN_PASSWORDS_UNSTATED && looks_like_md5(bare)) {
-        unservable(report, entry->line,
-                   "32 hex digits may be a password or its MD5; set PasswordMode to plain or md5");
-    } else if (mode == CLN_PASSWORDS_MD5) {
-        if (!looks_like_md5(bare))
-            unservable(
-                report, entry->line,
-                "PasswordMode is md5, but this is neither 32 hex digits nor a crypt(3) hash");
-        g_autofree char *digits = g_ascii_strdown(bare, -1);
-        cln_access_add_user(reading->access, entry->key, CLN_SECRET_MD5, digits);
-    } else {
-        if (strlen(bare) != strlen(entry->value))
-            cln_report_warning(report, entry->line,
-                               "the space at the end of the line is part of the password");
-        cln_access_add_user(reading->access, entry->key, CLN_SECRET_PLAIN, entry->value);
+        return;
     }
-}
-
-static void review_permissions(const char *path, ClnReport *report)
-{
-    struct stat status;
-    if (!stat(path, &status) && status.st_mode & (S_IROTH | S_IWOTH))
-        cln_report_warning(report, CLN_WHOLE_FILE,
-                           "%s is open to every user of this machine; run \"chmod o-rw\" on it",
-                           path);
+    ClnSecretReading secret = cln_secret_classify(bare, reading->config->password_mode);
+    gboolean is_plain = secret.kind == CLN_SECRET_PLAIN;
+    if (secret.refusal)
+        unservable(report, entry->line, "%s", secret.refusal);
+    if (secret.warning)
+        cln_report_warning(report, entry->line, "%s", secret.warning);
+    if (is_plain && strlen(bare) != strlen(entry->value))
+        cln_report_warning(report, entry->line,
+                           "the space at the end of the line is part of the password");
+    g_autofree char *md5 = secret.kind == CLN_SECRET_MD5 ? g_ascii_strdown(bare, -1) : NULL;
+    cln_access_add_user(reading->access, entry->key, secret.kind,
+                        is_plain ? entry->value
+                        : md5    ? md5
+                                 : bare);
 }
 
 /* Rights */
@@ -114,23 +73,7 @@ static Scope parse_scope(const char *key)
                    CLN_MAY_READ | (writes ? CLN_MAY_WRITE : 0)};
 }
 
-/* One that the file lacks may yet be made by a client, so only a near miss is worth a word. */
-static void review_keyspace(ClnBytes name, guint line, const Reading *reading)
-{
-    const ClnSchema *schema = reading->config->schema;
-    if (!name.data || cln_schema_find(schema, name, NULL))
-        return;
-    for (guint i = 0; i < schema->keyspaces->len; i++) {
-        const char *known = ((ClnKeyspace *)schema->keyspaces->pdata[i])->name;
-        if (strlen(known) == name.len &&
-            !g_ascii_strncasecmp(known, (const char *)name.data, name.len))
-            cln_report_warning(reading->report, line,
-                               "%s is not the keyspace \"%s\": letter case matters",
-                               CLN_QUOTE(name), known);
-    }
-}
-
-static void read_grant(const ClnProperty *entry, Reading *reading)
+static void read_grant(const ClnProperty *entry, const Reading *reading)
 {
     Scope scope = parse_scope(entry->key);
     if (!scope.rights) {
@@ -140,7 +83,6 @@ static void read_grant(const ClnProperty *entry, Reading *reading)
                            CLN_QUOTE_TEXT(entry->key));
         return;
     }
-    review_keyspace(scope.keyspace, entry->line, reading);
     /* Not quoted: where the two files are swapped, the names are passwords. */
     g_auto(GStrv) names = g_strsplit(entry->value, ",", -1);
     for (char **name = names; *name; name++) {
@@ -149,15 +91,66 @@ static void read_grant(const ClnProperty *entry, Reading *reading)
             cln_user_grant(user, scope.keyspace, scope.family, scope.rights);
         else if (**name)
             cln_report_warning(reading->report, entry->line,
-                               "user %d of the line has no password, and cannot log in",
-                               (int)(name - names) + 1);
+                               "user %d of the line has no password in %s, and cannot log in",
+                               (int)(name - names) + 1, reading->config->password_file);
     }
+}
+
+/* Names that match nothing */
+
+static gboolean differs_only_in_case(ClnBytes name, const char *known)
+{
+    return strlen(known) == name.len &&
+           !g_ascii_strncasecmp(known, (const char *)name.data, name.len);
+}
+
+static const char *hint_for_keyspace(const ClnSchema *schema, ClnBytes name)
+{
+    for (guint i = 0; i < schema->keyspaces->len; i++) {
+        if (differs_only_in_case(name, ((ClnKeyspace *)schema->keyspaces->pdata[i])->name))
+            return "; letter case matters";
+    }
+    return memchr(name.data, '.', name.len) ? "; for a family, write Keyspace.Family.<rw>" : "";
+}
+
+static const char *hint_for_family(const ClnKeyspace *keyspace, ClnBytes name)
+{
+    for (guint i = 0; i < keyspace->families->len; i++) {
+        if (differs_only_in_case(name, ((ClnFamily *)keyspace->families->pdata[i])->name))
+            return "; letter case matters";
+    }
+    return "";
+}
+
+static void review_scope(const ClnProperty *entry, const ClnSchema *schema, ClnReport *report)
+{
+    Scope scope = parse_scope(entry->key);
+    if (!scope.rights || !scope.keyspace.data || cln_system_owns(schema, scope.keyspace))
+        return;
+    const ClnKeyspace *keyspace = cln_schema_find(schema, scope.keyspace, NULL);
+    if (!keyspace)
+        cln_report_warning(report, entry->line, "the line matches no keyspace: there is no %s%s",
+                           CLN_QUOTE(scope.keyspace), hint_for_keyspace(schema, scope.keyspace));
+    else if (scope.family.data && !cln_keyspace_find(keyspace, scope.family, NULL))
+        cln_report_warning(
+            report, entry->line, "the line matches no column family: keyspace \"%s\" has no %s%s",
+            keyspace->name, CLN_QUOTE(scope.family), hint_for_family(keyspace, scope.family));
+}
+
+void cln_users_review_names(ClnConfig *config, const ClnSchema *schema)
+{
+    g_autoptr(ClnReport) report = cln_report_new(config->access_file);
+    for (guint i = 0; config->grants && i < config->grants->len; i++)
+        review_scope(config->grants->pdata[i], schema, report);
+    g_ptr_array_extend_and_steal(config->warnings, cln_report_lines(report, CLN_NOTE_WARNING));
 }
 
 /* The files */
 
-static gboolean read_file(const char *setting, const char *path,
-                          void (*read)(const ClnProperty *entry, Reading *reading), Reading reading)
+/* Returns the file's entries for the caller to free, or NULL where it cannot be read. */
+static GPtrArray *read_file(const char *setting, const char *path,
+                            void (*read)(const ClnProperty *entry, const Reading *reading),
+                            Reading reading)
 {
     ClnReport *main_report = reading.report;
     g_autoptr(GError) error = NULL;
@@ -166,24 +159,62 @@ static gboolean read_file(const char *setting, const char *path,
         unservable(main_report, reading.config->authenticator_line,
                    "SimpleAuthenticator needs %s: %s; put it there, or set %s", path,
                    error->message, setting);
-        return FALSE;
+        return NULL;
     }
     g_autoptr(ClnReport) of_file = reading.report = cln_report_new(path);
-    g_autoptr(GPtrArray) entries = cln_properties_parse(cln_buffer_bytes(&text), of_file);
+    GPtrArray *entries = cln_properties_parse(cln_buffer_bytes(&text), of_file);
     for (guint i = 0; i < entries->len; i++)
         read(entries->pdata[i], &reading);
     if (!entries->len)
         cln_report_warning(of_file, CLN_WHOLE_FILE, "it names nobody, so nobody can use any data");
     cln_report_include(main_report, of_file);
-    return TRUE;
+    return entries;
 }
 
-ClnAccess *cln_users_read(const ClnConfig *config, ClnReport *report)
+static gboolean read_passwords(Reading reading)
 {
-    Reading reading = {config, cln_access_new(), report};
-    if (read_file("PasswordFile", config->password_file, read_password, reading)) {
-        review_permissions(config->password_file, report);
-        read_file("AccessFile", config->access_file, read_grant, reading);
+    g_autoptr(GPtrArray) entries =
+        read_file("PasswordFile", reading.config->password_file, read_password, reading);
+    return entries != NULL;
+}
+
+static GPtrArray *read_grants(Reading reading)
+{
+    return read_file("AccessFile", reading.config->access_file, read_grant, reading);
+}
+
+static void review_permissions(const char *path, mode_t unsafe, ClnReport *report)
+{
+    struct stat status;
+    if (!stat(path, &status) && status.st_mode & unsafe)
+        cln_report_warning(report, CLN_WHOLE_FILE,
+                           "%s is open to every user of this machine; run \"chmod o-rw\" on it",
+                           path);
+}
+
+void cln_users_read(ClnConfig *config, ClnReport *report)
+{
+    config->access = cln_access_new();
+    Reading reading = {config, config->access, report};
+    if (!read_passwords(reading))
+        return;
+    config->grants = read_grants(reading);
+    review_permissions(config->password_file, S_IROTH | S_IWOTH, report);
+    review_permissions(config->access_file, S_IWOTH, report);
+}
+
+ClnAccess *cln_users_withdraw(const ClnConfig *config, const ClnAccess *current)
+{
+    g_autoptr(ClnReport) unheard = cln_report_new(config->path);
+    g_autoptr(ClnAccess) allowed = cln_access_new();
+    Reading reading = {config, allowed, unheard};
+    gboolean has_passwords = read_passwords(reading);
+    for (guint i = 0; !has_passwords && i < current->users->len; i++) {
+        const ClnUser *user = current->users->pdata[i];
+        cln_access_add_user(allowed, user->name, user->secret_kind, user->secret);
     }
-    return reading.access;
+    g_autoptr(GPtrArray) grants = read_grants(reading);
+    for (guint i = 0; !grants && i < allowed->users->len; i++)
+        cln_user_grant(allowed->users->pdata[i], CLN_ABSENT, CLN_ABSENT, CLN_MAY_DO_ALL);
+    return cln_access_restrict(current, allowed);
 }

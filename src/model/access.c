@@ -114,6 +114,60 @@ ClnUser *cln_access_find(const ClnAccess *access, ClnBytes name)
     return g_hash_table_lookup(access->by_name, &name);
 }
 
+gboolean cln_user_same_secret(const ClnUser *a, const ClnUser *b)
+{
+    return a->secret_kind == b->secret_kind && g_str_equal(a->secret, b->secret);
+}
+
+/* One user's rights over one thing. */
+typedef struct {
+    const ClnGrant *grant; /* NULL where no grant names the thing */
+    guint rights;          /* with those from the grants around it */
+} Holding;
+
+static Holding hold_inside(Holding outer, ClnBytes name)
+{
+    const ClnGrant *inner = find_inside(outer.grant, name);
+    return (Holding){inner, outer.rights | (inner ? inner->rights : 0)};
+}
+
+/* Gives @out the rights that both hold. Returns whether @held has any others. */
+static gboolean intersect(ClnGrant *out, Holding held, Holding limit)
+{
+    out->rights = held.rights & limit.rights;
+    gboolean has_others = out->rights != held.rights;
+    const ClnGrant *both[] = {held.grant, limit.grant};
+    for (gsize i = 0; i < G_N_ELEMENTS(both); i++) {
+        if (!both[i])
+            continue;
+        GHashTableIter iterator;
+        g_hash_table_iter_init(&iterator, both[i]->inside);
+        for (gpointer key = NULL; g_hash_table_iter_next(&iterator, &key, NULL);) {
+            ClnBytes name = *(const ClnBytes *)key;
+            has_others |=
+                intersect(narrow(out, name), hold_inside(held, name), hold_inside(limit, name));
+        }
+    }
+    return has_others;
+}
+
+ClnAccess *cln_access_restrict(const ClnAccess *access, const ClnAccess *limit)
+{
+    g_autoptr(ClnAccess) rest = cln_access_new();
+    gboolean is_less = FALSE;
+    for (guint i = 0; i < access->users->len; i++) {
+        const ClnUser *user = access->users->pdata[i], *twin = cln_access_find(limit, user->key);
+        if (!twin || !cln_user_same_secret(user, twin)) {
+            is_less = TRUE;
+            continue;
+        }
+        ClnUser *kept = cln_access_add_user(rest, user->name, user->secret_kind, user->secret);
+        is_less |= intersect(kept->grant, (Holding){user->grant, user->grant->rights},
+                             (Holding){twin->grant, twin->grant->rights});
+    }
+    return is_less ? g_steal_pointer(&rest) : NULL;
+}
+
 ClnAccess *cln_access_new(void)
 {
     ClnAccess *access = g_atomic_rc_box_new(ClnAccess);

@@ -16,8 +16,9 @@ typedef enum {
 
 typedef enum {
     CLN_SECRET_PLAIN,
-    CLN_SECRET_MD5,   /* in lower-case hex */
-    CLN_SECRET_CRYPT, /* as crypt(3) writes it */
+    CLN_SECRET_MD5,    /* in lower-case hex */
+    CLN_SECRET_CRYPT,  /* as crypt(3) writes it */
+    CLN_SECRET_LOCKED, /* no password is the user's */
 } ClnSecretKind;
 
 typedef struct ClnGrant ClnGrant;
@@ -48,6 +49,13 @@ ClnUser *cln_access_add_user(ClnAccess *access, const char *name, ClnSecretKind 
 
 /* Returns NULL where there is no such user. Letter case matters, here and in the names below. */
 ClnUser *cln_access_find(const ClnAccess *access, ClnBytes name);
+
+/* Whether a password that is right for one is right for the other. */
+gboolean cln_user_same_secret(const ClnUser *a, const ClnUser *b);
+
+/* Returns the users of @access that @limit has too, with the same secret, each with the rights that
+ * both give; or NULL where that is all of @access. */
+ClnAccess *cln_access_restrict(const ClnAccess *access, const ClnAccess *limit);
 
 /* Gives @rights over a family; or over a keyspace, where @family is absent; or over all keyspaces,
  * where both are. Neither need exist. Any right in a keyspace includes seeing it. */

@@ -41,6 +41,9 @@ struct ClnServer {
     guint turn;
     void (*reload)(gpointer data);
     gpointer reload_data;
+    gboolean is_reload_due; /* for a SIGHUP that came before cln_server_run */
+    gboolean is_stopping;
+    uv_timer_t wait;
 };
 
 /* Accepting */
@@ -111,37 +114,55 @@ static const AddressList *choose(const AddressList *addresses)
     return addresses;
 }
 
-/* Returns the socket, or -1 and sets @why. */
-static int open_socket(const char *host, int port, const char **why)
+static void refuse_address(const char *host, int port, const char *why, GError **error)
+{
+    g_autofree char *wanted = cln_address_format(host, port);
+    g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot listen on %s: %s", wanted, why);
+}
+
+/* Returns the socket, or -1 with the cause in errno too. */
+static int bind_socket(const char *host, int port, gboolean listens, GError **error)
 {
     g_autofree char *service = g_strdup_printf("%d", port);
     g_autoptr(AddressList) addresses = NULL;
     int status = getaddrinfo(host, service, &(AddressList){.ai_socktype = SOCK_STREAM}, &addresses);
     if (status) {
-        *why = gai_strerror(status);
+        refuse_address(host, port, gai_strerror(status), error);
+        errno = EADDRNOTAVAIL;
         return -1;
     }
     const AddressList *address = choose(addresses);
     int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd >= 0 && !setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) &&
-        !bind(fd, address->ai_addr, address->ai_addrlen) && !listen(fd, SOMAXCONN))
+        !bind(fd, address->ai_addr, address->ai_addrlen) && (!listens || !listen(fd, SOMAXCONN)))
         return fd;
-    *why = g_strerror(errno);
+    int cause = errno;
+    refuse_address(host, port, g_strerror(cause), error);
     if (fd >= 0)
         close(fd);
+    errno = cause;
     return -1;
+}
+
+gboolean cln_server_probe(const char *host, int number, gboolean may_be_taken, GError **error)
+{
+    int fd = bind_socket(host, number, FALSE, error);
+    if (fd >= 0) {
+        close(fd);
+        return TRUE;
+    }
+    if (!may_be_taken || errno != EADDRINUSE)
+        return FALSE;
+    g_clear_error(error);
+    return TRUE;
 }
 
 const ClnAddress *cln_server_listen(ClnServer *server, const char *host, int number,
                                     const ClnPort *port, GError **error)
 {
-    const char *why = NULL;
-    int fd = open_socket(host, number, &why);
-    if (fd < 0) {
-        g_autofree char *wanted = cln_address_format(host, number);
-        g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot listen on %s: %s", wanted, why);
+    int fd = bind_socket(host, number, TRUE, error);
+    if (fd < 0)
         return NULL;
-    }
     Listener *listener = g_new(Listener, 1);
     *listener = (Listener){fd, cln_address_of_socket(fd), port};
     listener->poll.data = listener->pause.data = listener;
@@ -164,10 +185,14 @@ static void listener_free(gpointer data)
 static void on_signal(uv_signal_t *handle, int number)
 {
     ClnServer *server = handle->loop->data;
-    if (number == SIGHUP)
-        server->reload(server->reload_data);
-    else
+    if (number != SIGHUP) {
+        server->is_stopping = TRUE;
         uv_stop(&server->uv);
+    } else if (server->reload) {
+        server->reload(server->reload_data);
+    } else {
+        server->is_reload_due = TRUE;
+    }
 }
 
 static void prepare_process(void)
@@ -195,6 +220,7 @@ ClnServer *cln_server_new(GError **error)
     }
     g_autoptr(ClnServer) server = g_steal_pointer(&unstarted);
     server->uv.data = server;
+    uv_timer_init(&server->uv, &server->wait);
     server->listeners = g_ptr_array_new_with_free_func(listener_free);
     server->loops = g_ptr_array_new_with_free_func((GDestroyNotify)cln_loop_join);
     for (gsize i = 0; i < G_N_ELEMENTS(signal_numbers); i++) {
@@ -210,10 +236,26 @@ ClnServer *cln_server_new(GError **error)
     return g_steal_pointer(&server);
 }
 
+static void end_wait(uv_timer_t *timer)
+{
+    uv_stop(timer->loop);
+}
+
+gboolean cln_server_wait(ClnServer *server, guint milliseconds)
+{
+    uv_update_time(&server->uv);
+    uv_timer_start(&server->wait, end_wait, milliseconds, 0);
+    uv_run(&server->uv, UV_RUN_DEFAULT);
+    uv_timer_stop(&server->wait);
+    return !server->is_stopping;
+}
+
 void cln_server_run(ClnServer *server, void (*reload)(gpointer data), gpointer data)
 {
     server->reload = reload;
     server->reload_data = data;
+    if (server->is_reload_due)
+        reload(data);
     uv_run(&server->uv, UV_RUN_DEFAULT);
 }
 

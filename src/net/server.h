@@ -18,6 +18,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnServer, cln_server_free)
  * for the store, and gives it spare sockets. Returns whether it had to lower them. */
 gboolean cln_server_fit_limits(const ClnServer *server, ClnLimits *limits);
 
+/* Fails where cln_server_listen would, but lets no client connect. Where @may_be_taken, it is no
+ * failure that something listens there already. */
+gboolean cln_server_probe(const char *host, int number, gboolean may_be_taken, GError **error);
+
+/* For a server that has no listener yet. Returns FALSE, at once, after SIGTERM or SIGINT. */
+gboolean cln_server_wait(ClnServer *server, guint milliseconds);
+
 /* The number 0 takes a free port. Borrows @port. Returns the address as bound, which lasts as long
  * as the server. No session is opened before cln_server_run. */
 const ClnAddress *cln_server_listen(ClnServer *server, const char *host, int number,

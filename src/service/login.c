@@ -32,7 +32,7 @@ typedef struct {
     guint earlier_failures;
 } Attempt;
 
-static ClnAccess *current_access(ClnGate *gate)
+ClnAccess *cln_gate_access(ClnGate *gate)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gate->mutex);
     return cln_access_ref(gate->access);
@@ -54,7 +54,7 @@ static guint count_failures(const ClnLogin *login, guint more)
 
 /* Checking */
 
-/* A name that is nobody's is checked against this user, to take as long as a real one. */
+/* An unknown or locked name is checked against this user, to take as long as a real one. */
 static const ClnUser *find_decoy(const ClnAccess *access)
 {
     const ClnUser *decoy = NULL;
@@ -67,9 +67,11 @@ static const ClnUser *find_decoy(const ClnAccess *access)
 static void fail(const Attempt *attempt, const ClnUser *user)
 {
     ClnConnection *connection = attempt->login->connection;
+    const char *cause = !user                                    ? "no such user"
+                        : user->secret_kind == CLN_SECRET_LOCKED ? "locked user "
+                                                                 : "wrong password for user ";
     /* An unknown name may be a password that was typed in the wrong place. */
-    CLN_NOTICE("failed login from %s: %s%s", cln_connection_peer_address(connection),
-               user ? "wrong password for user " : "no such user",
+    CLN_NOTICE("failed login from %s: %s%s", cln_connection_peer_address(connection), cause,
                user ? CLN_QUOTE_TEXT(user->name) : "");
     /* Counted from the attempt's start, which hides how long the check took. */
     gint64 delay_ms = (gint64)FIRST_DELAY_MS << count_failures(attempt->login, 1);
@@ -80,10 +82,11 @@ static void fail(const Attempt *attempt, const ClnUser *user)
 static void check(gpointer data, gpointer gate)
 {
     g_autofree Attempt *attempt = data;
-    g_autoptr(ClnAccess) access = current_access(gate);
+    g_autoptr(ClnAccess) access = cln_gate_access(gate);
     const ClnUser *user = cln_access_find(access, attempt->name);
-    const ClnUser *checked = user ? user : find_decoy(access);
-    if (!checked || !cln_password_matches(checked, attempt->password) || !user) {
+    gboolean has_password = user && user->secret_kind != CLN_SECRET_LOCKED;
+    const ClnUser *checked = has_password ? user : find_decoy(access);
+    if (!checked || !cln_password_matches(checked, attempt->password) || !has_password) {
         fail(attempt, user);
         return;
     }
@@ -149,10 +152,9 @@ void cln_login_refresh(ClnLogin *login)
 {
     if (!login->user || login->access == g_atomic_pointer_get(&login->gate->access))
         return;
-    g_autoptr(ClnAccess) access = current_access(login->gate);
+    g_autoptr(ClnAccess) access = cln_gate_access(login->gate);
     const ClnUser *user = cln_access_find(access, cln_bytes_of(login->user->name));
-    gboolean stays = user && user->secret_kind == login->user->secret_kind &&
-                     g_str_equal(user->secret, login->user->secret);
+    gboolean stays = user && cln_user_same_secret(user, login->user);
     cln_login_clear(login);
     if (stays) {
         login->user = user;

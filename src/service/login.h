@@ -13,6 +13,9 @@ ClnGate *cln_gate_new(ClnAccess *access);
 /* After every connection has closed. */
 void cln_gate_free(ClnGate *gate);
 
+/* Returns a reference to the users as they are now. */
+ClnAccess *cln_gate_access(ClnGate *gate);
+
 /* From its next call on, each connection has the rights in @access. One whose user is gone, or has
  * another password, is logged out. */
 void cln_gate_replace(ClnGate *gate, ClnAccess *access);

@@ -25,6 +25,8 @@ static gboolean matches_crypt(const char *secret, ClnBytes password)
 
 gboolean cln_password_matches(const ClnUser *user, ClnBytes password)
 {
+    if (user->secret_kind == CLN_SECRET_LOCKED)
+        return FALSE;
     if (user->secret_kind == CLN_SECRET_CRYPT)
         return matches_crypt(user->secret, password);
     if (user->secret_kind == CLN_SECRET_PLAIN)

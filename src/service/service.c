@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/notice.h"
+#include "config/users.h"
 #include "model/declare.h"
 #include "service/node.h"
 
@@ -44,6 +45,17 @@ gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError
     g_free(service->config_text);
     service->config_text = g_strdup(config->text);
     return TRUE;
+}
+
+gboolean cln_service_withdraw(ClnService *service, const ClnConfig *config)
+{
+    if (!service->gate)
+        return FALSE;
+    g_autoptr(ClnAccess) current = cln_gate_access(service->gate);
+    g_autoptr(ClnAccess) rest = cln_users_withdraw(config, current);
+    if (rest)
+        cln_gate_replace(service->gate, rest);
+    return rest != NULL;
 }
 
 typedef struct {

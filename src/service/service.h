@@ -29,6 +29,11 @@ gboolean cln_service_close(ClnService *service, GError **error);
 /* Takes up the schema and the users of @config, whole or not at all. */
 gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError **error);
 
+/* Takes away at once the logins and the rights that the users' files of @config no longer give, and
+ * grants nothing. For the start of a reload, which may then be refused. Returns whether there was
+ * anything to take away. */
+gboolean cln_service_withdraw(ClnService *service, const ClnConfig *config);
+
 /* Changes a copy of the schema, with the functions of change.h. */
 typedef gboolean (*ClnChangeFunc)(ClnSchema *draft, gpointer data, GError **error);
 

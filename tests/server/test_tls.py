@@ -4,17 +4,15 @@ import contextlib
 import json
 import socket
 import ssl
-import subprocess
 import types
 
 import pytest
 from thrift.Thrift import TApplicationException
 from thrift.transport.TTransport import TTransportException
 
-from support import PATIENCE
 from support.client import KEYSPACE, ONE, encode, path
 from support.logins import SIMPLE, log_in, set_users
-from support.server import PROGRAM, storage_conf
+from support.server import storage_conf
 from support.tls import Certificate, openssl, trusting
 
 MB = 1 << 20
@@ -274,8 +272,8 @@ def test_bad_settings_never_start_a_plain_server(new_server, pki, tmp_path):
     ]:
         server = new_server(storage_conf(**settings))
         assert cause in server.refusal()
-        command = [PROGRAM, "check", "--json", server.config_path]
-        checked = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+        checked = server.check("--json")
+        assert checked.returncode == 1
         assert not json.loads(checked.stdout)["servable"]
         assert cause in checked.stderr
     assert "not the name of a port" in new_server(storage_conf(**good, TlsPorts=9160)).refusal()

@@ -2,10 +2,11 @@
 
 import re
 import signal
+import subprocess
 
-from support import BUILD, cql, v19
+from support import BUILD, PATIENCE, cql, v19
 from support.client import KEYSPACE, Client
-from support.process import Process
+from support.process import FAULT, Process
 
 PROGRAM = BUILD / "colonnade"
 
@@ -14,6 +15,14 @@ FAMILIES = {
     "Longs": 'CompareWith="LongType"',
     "Super": 'ColumnType="Super" CompareWith="UTF8Type" CompareSubcolumnsWith="BytesType"',
 }
+
+
+def run(*arguments, wrapper=()):
+    """Runs one of the program's commands to its end."""
+    command = [*wrapper, PROGRAM, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+    assert not FAULT.search(done.stderr), done.stderr
+    return done
 
 
 def storage_conf(families=FAMILIES, in_keyspace="", **settings):
@@ -78,6 +87,12 @@ class Server:
         self.process.expect_exit(1)
         assert [other for other in self.process.log() if "warning:" not in other] == [line]
         return line
+
+    def check(self, *flags, port=0, wrapper=()):
+        """Runs `colonnade check` with the file and the flags that launch() gives the server."""
+        flags = [*(["--data-dir", self.data_dir] if self.data_dir else []), *flags]
+        ports = ["--thrift-port", port, "--thrift19-port", 0, "--cql-port", 0]
+        return run("check", *ports, *flags, self.config_path, wrapper=wrapper)
 
     def stop(self):
         self.process.stop()

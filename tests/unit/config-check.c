@@ -20,8 +20,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 /* The arguments may be NULL. */
 static Run check(const char *xml, const char *first, const char *second)
 {
-    const char *argv[] = {g_test_get_filename(G_TEST_BUILT, "colonnade", NULL), "check", first,
-                          second, NULL};
+    const char *argv[] = {g_test_get_filename(G_TEST_BUILT, "colonnade", NULL),
+                          "check",
+                          "--thrift-port=0",
+                          first,
+                          second,
+                          NULL};
     Run run;
     int wait_status;
     write_scratch_file(cln_bytes_of(xml));
@@ -68,7 +72,7 @@ static void test_json(void)
     g_assert_true(json_node_equal(printed, expected));
     assert_holds(run.err, "mean nothing here: Seeds\n");
     assert_holds(run.err, "\"colonnade serve\" refuses this file");
-    g_assert_cmpint(run.status, ==, 0);
+    g_assert_cmpint(run.status, ==, 1);
 }
 
 static const char clustered[] =
@@ -90,7 +94,7 @@ static void test_cluster(void)
                           "\nRows are ordered by the cluster's partitioner.\n");
     assert_holds(run.err, "\"a-b\" cannot name a column family in a cluster");
     assert_lacks(run.out, "hush");
-    g_assert_cmpint(run.status, ==, 0);
+    g_assert_cmpint(run.status, ==, 1);
 }
 
 static void test_cluster_certificates(void)

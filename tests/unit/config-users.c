@@ -3,6 +3,8 @@
 
 #include "config-fixture.h"
 #include "config/properties.h"
+#include "config/secret.h"
+#include "config/users.h"
 
 #define SIMPLE "<Authenticator>SimpleAuthenticator</Authenticator>"
 #define MD5 "5EBE2294ECD0E0F08EAB7690D2A6EE69"
@@ -92,6 +94,7 @@ static ClnConfig *load_users(const char *settings, const char *passwords, const 
     g_assert_true(g_file_set_contents_full("access.properties", grants, -1, 0, 0600, NULL));
     g_autofree char *xml = g_strdup_printf(STORAGE(SIMPLE "%s" FAMILY("")), settings);
     ClnConfig *config = load(xml);
+    cln_users_review_names(config, config->schema);
     g_assert_no_errno(g_unlink("passwd.properties"));
     g_assert_no_errno(g_unlink("access.properties"));
     return config;
@@ -122,9 +125,7 @@ static void test_kinds_of_secret(void)
 static void test_doubtful_secrets(void)
 {
     static const char *const cases[][4] = {
-        {"", "a=!$6" HASH_TAIL, HASH_TAIL, "remove the line to lock a user"},
         {"", "a=$6" HASH_TAIL " # Ann", HASH_TAIL, "a hash with other text"},
-        {"", "a=*", "a=*", "remove the line to lock a user"},
         {"", "a=" MD5, MD5, "set PasswordMode to plain or md5"},
         {"<PasswordMode>md5</PasswordMode>", "a=hunter2", "hunter2", "neither 32 hex digits"},
         {"", "a=$zz" HASH_TAIL, HASH_TAIL, "does not know the hash"},
@@ -138,13 +139,90 @@ static void test_doubtful_secrets(void)
     }
 }
 
+/* In the formats of other programs. Two are cut short. */
+static const char *const foreign_hashes[] = {
+    "$argon2id$v=19$m=65536,t=3,p=4$c2FsdHNhbHQ$RdescudvJCsgt3ub+b+dWRWJTmaaJObG",
+    "$argon2i$v=19$m=4096,t=3,p=1$c2FsdHNhbHQ$",
+    "$6$salt$",
+    "$apr1$salt$Xxd1irWT9ycqoYxGFn4cb.",
+    "$P$984478476IagS59wHZvyQMArzfx58u.",
+    "$pbkdf2-sha256$29000$N2bMWZtzrg$FsrUjqIxhB0rYG2zKKsRBK0tEX3jFpq2QW1fbQeRBvc",
+    "$newhash$c2FsdHNhbHQ$RdescudvJCsgt3ub+b+dWRWJTmaaJObG",
+    "pbkdf2_sha256$600000$salt$RdescudvJCsgt3ub+b+dWRWJTmaaJObG=",
+    "scrypt:32768:8:1$salt$0123456789abcdef0123456789abcdef",
+    "SCRAM-SHA-256$4096:c2FsdA==$RdescudvJCsgt3ub:RdescudvJCsgt3ub",
+    "md55ebe2294ecd0e0f08eab7690d2a6ee69",
+    "{SHA}5en6G6MezRroT3XKqkdPOmY/BfQ=",
+    "{CRYPT}abJnggxhB/yWI",
+    "abJnggxhB/yWI",
+    "_J9..CCCCXBrJUJV154M",
+};
+
+static void test_no_hash_is_a_password(void)
+{
+    for (ClnPasswordMode mode = CLN_PASSWORDS_UNSTATED; mode <= CLN_PASSWORDS_MD5; mode++) {
+        for (gsize i = 0; i < G_N_ELEMENTS(foreign_hashes); i++) {
+            ClnSecretReading reading = cln_secret_classify(foreign_hashes[i], mode);
+            if (!reading.refusal || reading.kind != CLN_SECRET_LOCKED)
+                g_error("taken in the mode %d: %s", (int)mode, foreign_hashes[i]);
+        }
+    }
+    g_assert_nonnull(cln_secret_classify(MD5 "01234567", CLN_PASSWORDS_UNSTATED).refusal);
+    g_assert_nonnull(cln_secret_classify(MD5 MD5, CLN_PASSWORDS_UNSTATED).refusal);
+}
+
+static void test_passwords_stay_passwords(void)
+{
+    static const char *const always[] = {"$uper$ecret", "pa$$word",     "{brace}",
+                                         "_underscore", "shadow:pass",  "Administrator",
+                                         "yes!",        "correct horse"};
+    static const char *const if_plain[] = {"correcthorses", "Whatever12346", "!hunter2", MD5 MD5};
+    for (gsize i = 0; i < G_N_ELEMENTS(always); i++)
+        g_assert_cmpint(cln_secret_classify(always[i], CLN_PASSWORDS_UNSTATED).kind, ==,
+                        CLN_SECRET_PLAIN);
+    for (gsize i = 0; i < G_N_ELEMENTS(if_plain); i++) {
+        g_assert_cmpint(cln_secret_classify(if_plain[i], CLN_PASSWORDS_PLAIN).kind, ==,
+                        CLN_SECRET_PLAIN);
+        g_assert_cmpint(cln_secret_classify(if_plain[i], CLN_PASSWORDS_UNSTATED).kind, ==,
+                        CLN_SECRET_LOCKED);
+    }
+}
+
+static void test_locks(void)
+{
+    static const char *const locks[] = {"!",
+                                        "!!",
+                                        "*",
+                                        "!*",
+                                        "*LK*",
+                                        "! # left in May",
+                                        "!$6" HASH_TAIL,
+                                        "*LK*$6" HASH_TAIL,
+                                        "!" MD5,
+                                        "!abJnggxhB/yWI"};
+    for (ClnPasswordMode mode = CLN_PASSWORDS_UNSTATED; mode <= CLN_PASSWORDS_MD5; mode++) {
+        for (gsize i = 0; i < G_N_ELEMENTS(locks); i++) {
+            ClnSecretReading reading = cln_secret_classify(locks[i], mode);
+            g_assert_cmpint(reading.kind, ==, CLN_SECRET_LOCKED);
+            g_assert_null(reading.refusal);
+            g_assert_null(reading.warning);
+        }
+    }
+}
+
 static void test_warnings(void)
 {
     static const char *const cases[][3] = {
         {"a=x\nhunter2", "K=a", "passwd.properties:2: the line is ignored"},
         {"a=hunter2 ", "K=a", "passwd.properties:1: the space at the end"},
         {"a=x", "\nK=a,b", "access.properties:2: user 2 of the line has no password"},
-        {"a=x", "k=a", "letter case matters"},
+        {"a=x", "k=a", "there is no \"k\"; letter case matters"},
+        {"a=x", "\nL=a", "access.properties:2: the line matches no keyspace: there is no \"L\""},
+        {"a=x", "L.F.<ro>=a", "there is no \"L\""},
+        {"a=x", "K.F=a", "for a family, write Keyspace.Family.<rw>"},
+        {"a=x", "K.G.<rw>=a", "matches no column family: keyspace \"K\" has no \"G\""},
+        {"a=x", "K.f.<ro>=a", "has no \"f\"; letter case matters"},
+        {"a=!hunter2", "K=a\nK.F.<ro>=a\nsystem=a\n<modify-keyspaces>=a", "locks the user"},
         {"a=x", "K.<all>=a", "\"K.<all>\" is ignored"},
         {"a=x", "# nobody", "access.properties: it names nobody"},
     };
@@ -198,6 +276,33 @@ static void test_rights(void)
     }
 }
 
+/* For every pair of lines, a user keeps exactly the rights that both give. */
+static void test_restriction(void)
+{
+    static const char *const lines[] = {
+        "K=",         "K=a",        "L=a",        "K.<rw>=a",
+        "K.F.<ro>=a", "K.F.<rw>=a", "K.G.<rw>=a", "<modify-keyspaces>=a"};
+    static const char *const places[][2] = {
+        {"K", "F"}, {"K", "G"}, {"K", "H"}, {"L", "F"}, {"M", "F"}};
+    const gsize count = G_N_ELEMENTS(lines);
+    for (gsize pair = 0; pair < count * count; pair++) {
+        g_autoptr(ClnConfig) before = load_users("", "a=x", lines[pair / count]);
+        g_autoptr(ClnConfig) limit = load_users("", "a=x\nb=y", lines[pair % count]);
+        g_autoptr(ClnAccess) rest = cln_access_restrict(before->access, limit->access);
+        const ClnAccess *after = rest ? rest : before->access;
+        gboolean has_lost = FALSE;
+        for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
+            guint had = rights_of(before->access->users->pdata[0], places[i][0], places[i][1]);
+            guint may = rights_of(limit->access->users->pdata[0], places[i][0], places[i][1]);
+            g_assert_cmpuint(rights_of(after->users->pdata[0], places[i][0], places[i][1]), ==,
+                             had & may);
+            has_lost |= (had & ~may) != 0;
+        }
+        g_assert_cmpuint(after->users->len, ==, 1);
+        g_assert_cmpint(rest != NULL, ==, has_lost);
+    }
+}
+
 static void test_files_without_authenticator(void)
 {
     g_autoptr(ClnConfig) forgotten = load(STORAGE("<AccessFile>a</AccessFile>"));
@@ -215,6 +320,10 @@ void add_user_tests(void)
     g_test_add_func("/config/properties/any-bytes", test_any_bytes);
     g_test_add_func("/config/users/kinds-of-secret", test_kinds_of_secret);
     g_test_add_func("/config/users/doubtful-secrets", test_doubtful_secrets);
+    g_test_add_func("/config/users/no-hash-is-a-password", test_no_hash_is_a_password);
+    g_test_add_func("/config/users/passwords-stay-passwords", test_passwords_stay_passwords);
+    g_test_add_func("/config/users/locks", test_locks);
+    g_test_add_func("/config/users/restriction", test_restriction);
     g_test_add_func("/config/users/warnings", test_warnings);
     g_test_add_func("/config/users/rights", test_rights);
     g_test_add_func("/config/users/files-without-authenticator", test_files_without_authenticator);

@@ -1,0 +1,54 @@
+#include "cli/rehearsal.h"
+
+#include "cli/control.h"
+#include "cli/ports.h"
+#include "cli/startup.h"
+#include "config/users.h"
+
+/* The ports of the servers that a start would replace. */
+typedef struct {
+    GHashTable *numbers;
+    gboolean are_unknown; /* there is such a server, and it did not tell */
+} HeldPorts;
+
+static gboolean is_held(int number, gpointer data)
+{
+    const HeldPorts *held = data;
+    return held->are_unknown || g_hash_table_contains(held->numbers, GINT_TO_POINTER(number));
+}
+
+static gboolean check_ports(const ClnConfig *config, gboolean is_data_in_use, GError **error)
+{
+    g_autoptr(GPtrArray) servers = cln_control_find_by_file(config->path);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    HeldPorts held = {numbers, is_data_in_use && !servers->len};
+    for (guint i = 0; i < servers->len; i++) {
+        g_autofree char *answer = cln_control_request(servers->pdata[i], CLN_CONTROL_PORTS, NULL);
+        g_auto(GStrv) lines = g_strsplit(answer ? answer : "", "\n", -1);
+        held.are_unknown |= !answer;
+        for (char **line = lines; *line; line++)
+            g_hash_table_add(numbers, GINT_TO_POINTER((int)g_ascii_strtoll(*line, NULL, 10)));
+    }
+    return cln_ports_check(config, is_held, &held, error);
+}
+
+static void note(GString *refusals, GError **error)
+{
+    if (*error)
+        g_string_append_printf(refusals, "%s\n", (*error)->message);
+    g_clear_error(error);
+}
+
+char *cln_rehearse_start(ClnConfig *config)
+{
+    g_autoptr(GString) refusals = g_string_new(NULL);
+    GError *error = NULL;
+    g_autoptr(ClnTls) tls = NULL;
+    cln_startup_secure(config, &tls, &error);
+    note(refusals, &error);
+
+    check_ports(config, FALSE, &error);
+    note(refusals, &error);
+    cln_users_review_names(config, config->schema);
+    return refusals->len ? g_strdup(refusals->str) : NULL;
+}
