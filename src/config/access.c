@@ -31,11 +31,6 @@ static void review_authenticator(const ClnNode *node, guint logins_line, ClnRepo
                        "there is no Authenticator %s; write SimpleAuthenticator for logins, or "
                        "AllowAllAuthenticator to serve anyone who can connect",
                        CLN_QUOTE_TEXT(node->value));
-    else if (node->children->len)
-        cln_report_add(report, CLN_NOTE_UNSERVABLE, node->line,
-                       "Authenticator holds %s, which would be ignored; write only the name "
-                       "SimpleAuthenticator or AllowAllAuthenticator in it",
-                       CLN_QUOTE_TEXT(((ClnNode *)node->children->pdata[0])->name));
     else if (is_open && logins_line)
         cln_report_add(report, CLN_NOTE_UNSERVABLE, node->line,
                        "Authenticator lets anyone in here, but asks for logins on line %u; remove "
@@ -80,11 +75,13 @@ static gboolean may_ask_for_logins(const ClnNode *node)
             cln_spelling_contains(node->name, "Authent") || cln_node_is(node, "Auth"));
 }
 
+/* The letters in "DefaultTTLSeconds" are no such request. */
 static gboolean may_ask_for_tls(const ClnNode *node)
 {
     return !node->claimed &&
-           g_regex_match_simple("^(?i:tls|ssl|tsl)|T(ls|LS)|S(sl|SL)|(?i:certificate|encryption)",
-                                node->name, 0, 0);
+           g_regex_match_simple(
+               "^(?i:tls|ssl|tsl)|Tls|TLS(?!(?i:ec))|S(sl|SL)|(?i:certificate|encryption)",
+               node->name, 0, 0);
 }
 
 /* "Cluster" is short, and a slip of three letters would make it too many other words. */

@@ -79,7 +79,7 @@ static void test_too_many(void)
 static void test_slips(void)
 {
     assert_warns(COLUMNS("", "<Column Name='a' Index='true'/>"), "nearest known name is Indexed");
-    assert_warns(FAMILY("DefaultTTL='5'"), "nearest known name is DefaultTTLSeconds");
+    assert_refused(FAMILY("DefaultTTL='5'"), "looks like DefaultTTLSeconds");
     assert_warns(FAMILY("Indexed='true'"), "among the attributes of <Column>");
     assert_warns(KEYSPACE("<Column Name='a'/>"), "directly inside <ColumnFamily>");
 }
