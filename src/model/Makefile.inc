@@ -13,6 +13,7 @@ libmodel_a_SOURCES = \
 	src/model/partitioner.c src/model/partitioner.h \
 	src/model/query.c src/model/query.h \
 	src/model/replication.c src/model/replication.h \
+	src/model/retype.c src/model/retype.h \
 	src/model/scalar.c src/model/scalar.h \
 	src/model/schema.c src/model/schema.h \
 	src/model/system.c src/model/system.h \

@@ -27,7 +27,7 @@ static gboolean has_every_part(const ClnType *type, ClnBytes value)
     return reader.count == type->count;
 }
 
-gboolean cln_check_key(const ClnFamily *family, ClnBytes key, GError **error)
+gboolean cln_check_written_key(const ClnFamily *family, ClnBytes key, GError **error)
 {
     const ClnType *type = family->key_type;
     if (!check(family, "the row key", type, key, error))
@@ -38,6 +38,12 @@ gboolean cln_check_key(const ClnFamily *family, ClnBytes key, GError **error)
                family, error,
                "the row key %s failed validation: a table's has every part, each ending in 0",
                CLN_QUOTE(key));
+}
+
+gboolean cln_check_key(const ClnFamily *family, ClnBytes key, GError **error)
+{
+    return cln_family_is_table(family) ? cln_check_written_key(family, key, error)
+                                       : check(family, "the row key", cln_type_bytes(), key, error);
 }
 
 gboolean cln_check_column_name(const ClnFamily *family, ClnBytes name, GError **error)

@@ -38,7 +38,13 @@ static inline const ClnType *cln_parent_comparator(const ClnParent *parent)
     return parent->super.data ? parent->family->subcomparator : parent->family->comparator;
 }
 
+/* For a key that is read or deleted. Outside a CQL table it need not be of the family's key type,
+ * since a row can be older than that type, and must stay within reach. */
 gboolean cln_check_key(const ClnFamily *family, ClnBytes key, GError **error);
+
+/* For a key under which a column is stored. */
+gboolean cln_check_written_key(const ClnFamily *family, ClnBytes key, GError **error);
+
 gboolean cln_check_column_name(const ClnFamily *family, ClnBytes name, GError **error);
 gboolean cln_check_value(const ClnFamily *family, ClnBytes name, ClnBytes value, GError **error);
 gboolean cln_check_parent(const ClnParent *parent, GError **error);

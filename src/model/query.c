@@ -172,7 +172,7 @@ gboolean cln_cas_init(ClnCas *cas, const ClnSchema *schema, const ClnFamily *fam
     cln_write_init(&cas->write, schema);
     if (cln_family_is_super(family))
         return cln_family_refuse(family, error, "cas works on standard families only");
-    return cln_check_counters(family, FALSE, error) && cln_check_target(&cas->target, error);
+    return cln_check_counters(family, FALSE, error) && cln_check_written_key(family, key, error);
 }
 
 void cln_cas_clear(ClnCas *cas)

@@ -8,6 +8,25 @@ static gboolean waits_for_disk(const ClnService *service)
            !cln_store_driver(service->store);
 }
 
+/* A target's key has been checked only as far as a delete needs. */
+static gboolean check_written_keys(const ClnWrite *write, GError **error)
+{
+    const ClnTarget *checked = NULL;
+    for (guint i = 0; i < write->mutations->len; i++) {
+        const ClnMutation *mutation = &g_array_index(write->mutations, ClnMutation, i);
+        const ClnTarget *target = &mutation->target;
+        const ClnFamily *family = target->parent.family;
+        if (mutation->kind == CLN_DELETE || cln_family_is_table(family) ||
+            (checked && checked->parent.family == family &&
+             cln_bytes_equal(checked->key, target->key)))
+            continue;
+        if (!cln_check_written_key(family, target->key, error))
+            return FALSE;
+        checked = target;
+    }
+    return TRUE;
+}
+
 /* On a worker */
 
 typedef struct {
@@ -35,6 +54,8 @@ gboolean cln_commit_await(ClnService *service, GError **error)
 
 void cln_commit_now(ClnCommit *commit)
 {
+    if (!check_written_keys(&commit->write, &commit->write.error))
+        return;
     cln_store_write(commit->service->store, &(ClnWrite *){&commit->write}, 1, CLN_PATIENT);
     if (!commit->write.error)
         cln_commit_await(commit->service, &commit->write.error);
@@ -93,7 +114,10 @@ static void commit_round(gpointer *items, guint count)
 
 void cln_commit_submit(ClnCommit *commit)
 {
-    if (cln_store_driver(commit->service->store))
+    /* The answer cannot come before the session has suspended, so a worker gives the refusal. */
+    if (!check_written_keys(&commit->write, NULL))
+        retry(commit);
+    else if (cln_store_driver(commit->service->store))
         cln_store_send(commit->service->store, &commit->write, on_done, commit);
     else
         cln_connection_gather(commit->connection, commit_round, commit);

@@ -16,6 +16,7 @@ PYTHON_TESTS += \
 	tests/server/test_protocol.py \
 	tests/server/test_readme.py \
 	tests/server/test_reload.py \
+	tests/server/test_retyping.py \
 	tests/server/test_rights.py \
 	tests/server/test_snapshots.py \
 	tests/server/test_startup.py \
@@ -31,4 +32,5 @@ SLOW_TESTS += tests/server/test_durability.py tests/server/test_fuzz.py \
 	tests/server/test_v19_counters.py tests/server/test_v19_schema.py
 
 SLOW_TESTS += tests/server/test_memory_cap.py
-EXTRA_DIST += tests/server/test_memory_cap.py tests/support/unit.py
+EXTRA_DIST += tests/server/test_memory_cap.py tests/support/unit.py \
+	tests/server/stranded-rows.tar.xz
