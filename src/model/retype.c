@@ -33,9 +33,8 @@ static gboolean affects_described(const ClnFamily *describer, const ClnFamily *b
 
 gboolean cln_retype_affects_values(const ClnFamily *before, const ClnFamily *after)
 {
-    return !cln_family_is_table(after) &&
-           (may_refuse_more(before->value_type, after->value_type) ||
-            affects_described(before, before, after));
+    return !cln_family_is_table(after) && (may_refuse_more(before->value_type, after->value_type) ||
+                                           affects_described(before, before, after));
 }
 
 gboolean cln_retype_check_key(const ClnFamily *before, const ClnFamily *after, ClnBytes key,
