@@ -39,6 +39,7 @@ libcql_a_SOURCES = \
 	src/cql/schema/system-rows.c \
 	src/cql/schema/system.c src/cql/schema/system.h \
 	src/cql/schema/user-types.c \
+	src/cql/server/client.c src/cql/server/client.h \
 	src/cql/server/events.c src/cql/server/events.h \
 	src/cql/server/greeting.c src/cql/server/greeting.h \
 	src/cql/server/request.c src/cql/server/request.h \
@@ -46,7 +47,7 @@ libcql_a_SOURCES = \
 	src/cql/syntax/mistakes.c \
 	src/cql/syntax/parser.c src/cql/syntax/parser.h \
 	src/cql/syntax/tree.h
-libcql_a_CPPFLAGS = $(AM_CPPFLAGS) -Isrc/cql/syntax $(JSON_CFLAGS) $(UUID_CFLAGS)
+libcql_a_CPPFLAGS = $(AM_CPPFLAGS) -Isrc/cql/syntax $(JSON_CFLAGS) $(UUID_CFLAGS) $(XXHASH_CFLAGS)
 
 # No generated file is distributed.
 cql_generated = src/cql/syntax/grammar.c src/cql/syntax/grammar.h src/cql/syntax/lexer.c

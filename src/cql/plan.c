@@ -1,5 +1,8 @@
 #include "cql/plan.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "base/error.h"
 #include "model/system.h"
 
@@ -29,6 +32,17 @@ static void plan_clear(gpointer data)
 void cln_cql_plan_unref(ClnCqlPlan *plan)
 {
     g_atomic_rc_box_release_full(plan, plan_clear);
+}
+
+guint32 cln_cql_fingerprint(ClnColumnSpecs specs)
+{
+    guint64 hash = specs.count;
+    for (guint i = 0; specs.specs && i < specs.count; i++) {
+        const char *name = specs.specs[i].name;
+        const char *type = cln_type_unreversed(specs.specs[i].type)->class_name;
+        hash = XXH64(type, strlen(type), XXH64(name, strlen(name), hash));
+    }
+    return MAX((guint32)hash, 1);
 }
 
 const char *cln_cql_keyspace_of(const ClnCqlPlan *plan, const ClnCqlTree *tree, GError **error)

@@ -22,6 +22,8 @@ typedef struct {
     ClnPreparedResult shape;   /* without an id */
     gconstpointer body;        /* what its kind of statement has worked out */
     GDestroyNotify clear_body; /* where that holds more than the arena does */
+
+    guint32 markers_fingerprint, columns_fingerprint; /* of the shape, once it is prepared */
 } ClnCqlPlan;
 
 /* Returns an empty plan. */
@@ -31,6 +33,10 @@ void cln_cql_plan_unref(ClnCqlPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnCqlPlan, cln_cql_plan_unref)
 
 #define cln_cql_new(plan, Type, count) cln_arena_new(&(plan)->arena, Type, count)
+
+/* A hash of the names and the types of @specs, which is never 0. Clients keep it across restarts.
+ */
+guint32 cln_cql_fingerprint(ClnColumnSpecs specs);
 
 /* Returns the keyspace that @tree names, or else the one in use. Fails where there is neither. */
 const char *cln_cql_keyspace_of(const ClnCqlPlan *plan, const ClnCqlTree *tree, GError **error);

@@ -92,14 +92,13 @@ static gboolean plan_text(Statement *statement, ClnCqlPlanner relay, ClnBytes *t
 static gboolean find_plan(Statement *statement, GError **error)
 {
     ClnCall *call = statement->call;
-    ClnBytes id = cln_bytes(call->args[CLN_ARG_ITEM_ID], 4);
-    gboolean is_settled;
+    ClnBytes id = cln_bytes(call->args[CLN_ARG_ITEM_ID], CLN_CQL_ITEM_ID_SIZE);
     if (!has_cluster(statement))
-        statement->plan = cln_cql_find_prepared(call->prepared, id, call->schema, &call->login,
-                                                &is_settled, error);
+        statement->plan =
+            cln_cql_find_prepared(call->prepared, id, call->schema, &call->login, error);
     else if (cln_cql_run_check_patient(&statement->run, error))
         statement->plan = cln_cql_find_prepared_by(call->prepared, id, call->schema,
-                                                   cln_relay_prepare, call, &is_settled, error);
+                                                   cln_relay_prepare, call, error);
     return statement->plan != NULL;
 }
 
@@ -156,17 +155,17 @@ gboolean cln_rpc_prepare_cql(ClnCall *call, GError **error)
 {
     g_auto(Statement) statement = {0};
     ClnBytes text;
-    guint8 id[CLN_CQL_ID_SIZE];
+    guint8 id[CLN_CQL_ITEM_ID_SIZE];
     statement_init(&statement, call);
     if (!plan_text(&statement, cln_relay_prepare, &text, error) ||
-        !cln_cql_prepare(call->prepared, text, statement.plan, id, error))
+        !cln_cql_prepare_item(call->prepared, text, statement.plan, id, error))
         return refuse(error);
     const ClnColumnSpecs *markers = &statement.plan->shape.markers;
     if (!cln_call_make_room(call, call->out->len, cln_cql_specs_size(*markers), error))
         return FALSE;
     cln_wire_field(call->out, CLN_T_STRUCT, 0);
     cln_wire_field(call->out, CLN_T_I32, 1);
-    cln_buffer_append(call->out, cln_bytes(id, 4));
+    cln_buffer_append(call->out, cln_bytes(id, sizeof id));
     cln_wire_field(call->out, CLN_T_I32, 2);
     cln_buffer_append_be(call->out, markers->count, 4);
     write_marker_list(call->out, 3, markers, TRUE);

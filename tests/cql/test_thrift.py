@@ -47,6 +47,22 @@ def test_prepared_statements_take_collections_with_short_lengths(server, client1
         client19.execute_prepared_cql3_query(prepared.itemId ^ 1, [], ONE)
 
 
+def test_a_prepared_id_is_for_the_types_that_its_markers_had(server, client19, run):
+    text = b"UPDATE n SET v = ? WHERE k = 0"
+    run("CREATE TABLE n (k int PRIMARY KEY, v int)")
+    old = client19.prepare_cql3_query(text, PLAIN).itemId
+    run("ALTER TABLE n ADD w int")
+    client19.execute_prepared_cql3_query(old, [b"\0\0\0\5"], ONE)
+    run("DROP TABLE n")
+    run("CREATE TABLE n (k int PRIMARY KEY, v float)")
+    for connect in server.connect19, lambda: server.restart().connect19():
+        client = connect()
+        assert client.prepare_cql3_query(text, PLAIN).itemId != old
+        with pytest.raises(Invalid, match="prepare it again"):
+            client.execute_prepared_cql3_query(old, [b"\0\0\0\5"], ONE)
+    assert server.connect_cql("Library")("SELECT * FROM n") == []
+
+
 def test_a_collection_that_short_lengths_cannot_hold_is_refused(run):
     run(f"INSERT INTO t (k, l) VALUES (1, ['{'x' * 70000}'])")
     with pytest.raises(Invalid, match="native protocol"):

@@ -17,7 +17,7 @@ SELECT = "SELECT c, v FROM app.t WHERE k = ?"
 # Versions
 
 
-@pytest.mark.parametrize(("asked", "answered"), [(66, 4), (65, 4), (5, 4), (2, 2), (1, 1)])
+@pytest.mark.parametrize(("asked", "answered"), [(66, 4), (65, 4), (6, 4), (5, 5), (2, 2), (1, 1)])
 @pytest.mark.parametrize("first", [OPTIONS, HELLO], ids=["OPTIONS", "STARTUP"])
 def test_other_versions_are_told_to_step_down(shared, asked, answered, first):
     wire = Connection(shared, asked)

@@ -118,16 +118,6 @@ def test_skipped_metadata(wire, key):
     assert wire.ask(query(select, key)).columns == select.columns
 
 
-def test_metadata_that_has_changed_is_not_skipped(wire, key):
-    wire(f"CREATE TABLE s{key} (k int PRIMARY KEY, v int)")
-    star, one = (wire.prepare(f"SELECT {what} FROM s{key}") for what in "*v")
-    wire(f"ALTER TABLE s{key} DROP v")
-    assert wire.ask(query(one, skip=True)).code == INVALID
-    wire(f"ALTER TABLE s{key} ADD (a int, v text)")
-    assert [it[2] for it in wire.ask(query(star, skip=True)).columns] == ["k", "a", "v"]
-    assert [it[3] for it in wire.ask(query(one, skip=True)).columns] == [TEXT]
-
-
 def test_results_of_definitions(wire, key):
     name = f"d{key}"
     assert wire.ask(query('USE "Library"')).keyspace == "Library"
@@ -156,7 +146,7 @@ def test_id_serves_every_connection_and_keeps_its_keyspace(shared, wire, key):
 def test_unprepared(wire, key):
     select = wire.prepare(SELECT)
     known = select.id
-    for unknown in b"", b"\1", bytes(16), known + b"\0", known[:-1] + b"?", bytes(65535):
+    for unknown in b"", b"\1", bytes(16), known + b"\0", known[::-1], known[:8], bytes(65535):
         select.id = unknown
         for request in query(select, key), batch([INSERT, key, 1, "a"], [select, key]):
             response = wire.ask(request)
@@ -171,6 +161,34 @@ def test_restart_forgets_statements_and_not_their_ids(server):
     assert wire.ask(query(select)).code == UNPREPARED
     assert wire.prepare(text).id == select.id
     assert wire(select) == [("local",)]
+
+
+def test_changed_columns_are_described_or_have_another_id(shared, wire, key):
+    wire(f"CREATE TABLE s{key} (k int PRIMARY KEY, v int)")
+    java = native.connect(shared, "app", DRIVER_NAME="DataStax Java Driver")
+    text = f"SELECT * FROM s{key}"
+    old, kept = wire.prepare(text), java.prepare(text)
+    wire(f"ALTER TABLE s{key} ADD a int")
+    new = wire.prepare(text)
+    assert wire.ask(query(old, skip=True)).code == UNPREPARED
+    assert wire.insist(query(new, skip=True)).columns is None
+    assert wire.ask(query(old)).columns == new.columns
+    assert java.ask(query(kept, skip=True)).columns == new.columns
+    assert java.prepare(text).id == kept.id
+
+
+def test_a_driver_that_ignores_the_new_id_does_not_loop(wire, key):
+    wire(f"CREATE TABLE m{key} (k int PRIMARY KEY, v int)")
+    text = f"UPDATE m{key} SET v = ? WHERE k = 0"
+    old = wire.prepare(text)
+    wire(f"ALTER TABLE m{key} DROP v")
+    wire(f"ALTER TABLE m{key} ADD v float")
+    for request in query(old, 5), batch([INSERT, key, 1, "a"], [old, 5]):
+        for _ in range(2):
+            assert [wire.ask(request).code for _ in range(5)] == [UNPREPARED] * 5
+            assert wire.prepare(text).id != old.id
+        assert wire.ask(request).code == INVALID
+    assert wire(f"SELECT * FROM m{key}") == wire(SELECT, key) == []
 
 
 def test_statements_in_use_outlast_a_flood(shared, key):
@@ -212,7 +230,7 @@ def test_forged_paging_state_never_widens_a_query(wire, key, rng):
         text = f"{SELECT} AND c > 2 AND c < 7 ORDER BY c {order} LIMIT 3"
         wire.send(*(query(text, key, page=9, state=it) for it in states))
         responses = wire.receive_all(len(states))
-        assert {it.code for it in responses} == {None, PROTOCOL_ERROR}
+        assert {it.code for it in responses} == {None, INVALID, PROTOCOL_ERROR}
         for rows in (it.rows for it in responses if not it.code):
             assert set(rows) <= {(c, f"{key}") for c in range(3, 7)}
             assert len(rows) <= 3

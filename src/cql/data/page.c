@@ -19,6 +19,7 @@ static void write_position(ClnCqlPage *page, const ClnCqlRow *row)
     cln_pack_string(&page->paging_state, is_over ? CLN_EMPTY : row->super);
     cln_pack_string(&page->paging_state, is_over ? CLN_EMPTY : row->name);
     cln_pack_number(&page->paging_state, page->matched);
+    cln_pack_number(&page->paging_state, cln_cql_fingerprint(page->plan->shape.columns));
 }
 
 static gboolean read_position(ClnCqlPage *page, ClnBytes state, GError **error)
@@ -32,6 +33,7 @@ static gboolean read_position(ClnCqlPage *page, ClnBytes state, GError **error)
     from->super = cln_unpack_string(&in);
     from->name = cln_unpack_string(&in);
     from->skipped = cln_unpack_number(&in);
+    guint64 columns = in.rest.len ? cln_unpack_number(&in) : 0;
     if (!from->super.len)
         from->super = CLN_ABSENT;
     ClnParent parent = {table->family, from->super};
@@ -39,6 +41,11 @@ static gboolean read_position(ClnCqlPage *page, ClnBytes state, GError **error)
         !in.overrun && !in.rest.len && from->left && from->key.len <= CLN_LONGEST_NAME &&
         cln_check_parent(&parent, NULL) && (!from->name.len || !cln_parent_holds_supers(&parent)) &&
         cln_check_range(&parent, from->name, CLN_EMPTY, FALSE, &(ClnRange){0}, NULL);
+    /* Some drivers decode every page by the columns of the first. */
+    if (!in.overrun && !in.rest.len && columns &&
+        columns != cln_cql_fingerprint(page->plan->shape.columns))
+        return cln_invalid(error, "the result's columns are not those of its earlier pages; run "
+                                  "the query again from the start");
     return is_sound || cln_native_fail(error, CLN_NATIVE_PROTOCOL_ERROR,
                                        "the paging state is not one that this query has given");
 }

@@ -44,11 +44,12 @@ static void list_options(const ClnFrame *frame, ClnBuffer *out)
 static void start_up(ClnCqlGreeting *greeting, const ClnFrame *frame, ClnUnpacker *in,
                      ClnBuffer *out)
 {
-    ClnBytes language = CLN_EMPTY, compression = CLN_EMPTY;
+    ClnBytes language = CLN_EMPTY, compression = CLN_EMPTY, driver = CLN_EMPTY;
     for (guint left = cln_native_take_short(in); left && !in->overrun; left--) {
         ClnBytes key = cln_native_take_string(in), value = cln_native_take_string(in);
         language = is(key, "CQL_VERSION") ? value : language;
         compression = is(key, "COMPRESSION") ? value : compression;
+        driver = is(key, "DRIVER_NAME") ? value : driver;
     }
     if (in->overrun) {
         PROTOCOL_ERROR("the message ends too early");
@@ -60,6 +61,7 @@ static void start_up(ClnCqlGreeting *greeting, const ClnFrame *frame, ClnUnpacke
     } else {
         greeting->version = frame->version;
         greeting->compresses = compression.len > 0;
+        cln_cql_client_set_driver(&greeting->client, driver);
         gsize start = cln_cql_begin_response(
             frame, greeting->login.gate ? CLN_OP_AUTHENTICATE : CLN_OP_READY, out);
         if (greeting->login.gate)

@@ -2,11 +2,13 @@
  * REGISTER. Threads: its loop's. */
 #pragma once
 
+#include "cql/server/client.h"
 #include "native/frame.h"
 #include "service/service.h"
 
 typedef struct {
     ClnLogin login;
+    ClnCqlClient client;
     guint8 version; /* 0 before STARTUP */
     gboolean compresses;
     gboolean has_logged_in;

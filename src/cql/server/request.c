@@ -28,19 +28,18 @@ static void forget_attempt(ClnCqlRequest *request)
 static ClnCqlPlan *find_plan(ClnCqlRequest *request, const ClnBatchMember *member, GError **error)
 {
     ClnCqlRun *run = &request->run;
-    gboolean is_settled = FALSE;
     request->id = member->id;
     if (!cln_cql_run_check_text(run, member->text, error))
         return NULL;
-    ClnCqlPlan *plan = member->id.data
-                           ? cln_cql_find_prepared(request->prepared, member->id, request->schema,
-                                                   &request->login, &is_settled, error)
-                           : cln_cql_plan(member->text, request->keyspace, request->schema,
-                                          &request->login, error);
+    ClnCqlPlan *plan =
+        member->id.data
+            ? cln_cql_client_find(request->client, request->prepared, member->id, request->schema,
+                                  &request->login, &run->options.skips_metadata, error)
+            : cln_cql_plan(member->text, request->keyspace, request->schema, &request->login,
+                           error);
     if (plan)
         cln_cql_list_add(&request->plans, plan, &run->arena);
-    /* The protocol has no way to tell a client that a result's columns have changed, but this. */
-    run->options.skips_metadata = run->options.skips_metadata && is_settled;
+    run->options.skips_metadata = run->options.skips_metadata && member->id.data;
     return plan;
 }
 
@@ -92,7 +91,8 @@ static gboolean prepare(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
     if (in->overrun)
         return cln_fail(error, CLN_ERROR_MALFORMED, "the message ends too early");
     ClnCqlPlan *plan = find_plan(request, &member, error);
-    if (!plan || !cln_cql_prepare(request->prepared, member.text, plan, id, error))
+    if (!plan ||
+        !cln_cql_client_prepare(request->client, request->prepared, member.text, plan, id, error))
         return FALSE;
     ClnPreparedResult result = plan->shape;
     result.id = cln_bytes(id, sizeof id);

@@ -1,9 +1,9 @@
-/* request.h: one QUERY, PREPARE, EXECUTE or BATCH, from its frame to its response. It needs nothing
- * of its session, which may so go on to others meanwhile. */
+/* request.h: one QUERY, PREPARE, EXECUTE or BATCH, from its frame to its response. Of its session
+ * it needs only the client, so the session may go on to others meanwhile. */
 #pragma once
 
-#include "cql/prepared.h"
 #include "cql/run.h"
+#include "cql/server/client.h"
 #include "native/frame.h"
 #include "service/commit.h"
 
@@ -11,6 +11,7 @@ typedef struct {
     /* The session sets these, and the request frees them. */
     ClnCommit commit;
     ClnCqlPrepared *prepared;
+    ClnCqlClient *client; /* borrowed */
     ClnLogin login;
     ClnSchema *schema;
     char *keyspace; /* the one in use, as a GRefString; may be NULL */

@@ -122,6 +122,7 @@ static void start_request(Session *session, ClnBytes body)
         {pending},
         .request = {{session->port->service, session->connection, .errand = &pending->errand},
                     session->port->prepared,
+                    &session->greeting.client,
                     cln_login_copy(&session->greeting.login),
                     cln_schema_ref(session->schema),
                     session->keyspace ? g_ref_string_acquire(session->keyspace) : NULL,
@@ -169,7 +170,8 @@ static gboolean check_size(Session *session, gsize size)
     return FALSE;
 }
 
-/* Drivers look for these words, and then try an older version. */
+/* Drivers look for these words, and then try an older version. The answer to version 5 is in that
+ * version, whose first frames are laid out as before, because gocql 2 gives up on any other. */
 static gboolean check_version(Session *session)
 {
     ClnFrame *frame = &session->frame;
@@ -177,7 +179,7 @@ static gboolean check_version(Session *session)
     if (!frame->is_response &&
         (agreed ? version == agreed : version >= CLN_NATIVE_OLDEST && version <= CLN_NATIVE_NEWEST))
         return TRUE;
-    if (!version || version > CLN_NATIVE_NEWEST || frame->is_response)
+    if (!version || version > (agreed ? CLN_NATIVE_NEWEST : 5) || frame->is_response)
         frame->version = (guint8)(agreed ? agreed : CLN_NATIVE_NEWEST);
     cln_cql_respond_error(
         frame, CLN_NATIVE_PROTOCOL_ERROR, output(session),
@@ -298,6 +300,7 @@ static gpointer open_session(ClnConnection *connection, gpointer data)
     const ClnCqlPort *port = data;
     Session *session = g_new(Session, 1);
     *session = (Session){port, connection, {{port->service->gate, connection}}};
+    cln_cql_client_init(&session->greeting.client);
     return session;
 }
 
@@ -308,6 +311,7 @@ static void close_session(gpointer data)
         pending_free(g_queue_pop_head_link(&session->ended)->data);
     cln_held_clear(&session->expanded, limits(session));
     cln_login_clear(&session->greeting.login);
+    cln_cql_client_clear(&session->greeting.client);
     g_clear_pointer(&session->schema, cln_schema_unref);
     g_clear_pointer(&session->announced, cln_schema_unref);
     g_clear_pointer(&session->keyspace, g_ref_string_release);
