@@ -48,7 +48,7 @@ static ClnSecretReading refuse(const char *why)
 static ClnSecretReading classify_marked(const char *text, ClnPasswordMode mode)
 {
     const char *rest = text + strspn(text, "!*");
-    if (mode == CLN_PASSWORDS_MD5 || matches(LOCK "($|\\s)", text) ||
+    if (mode == CLN_PASSWORDS_MD5 || matches(LOCK "($|[\\s:])", text) ||
         matches(NAMED_HASH "|" TRADITIONAL_CRYPT "|" MD5 "|" SHA, rest))
         return (ClnSecretReading){CLN_SECRET_LOCKED};
     if (mode == CLN_PASSWORDS_PLAIN)
@@ -62,7 +62,7 @@ static ClnSecretReading classify_marked(const char *text, ClnPasswordMode mode)
                    "to plain, or else write \"!\" alone"};
 }
 
-ClnSecretReading cln_secret_classify(const char *text, ClnPasswordMode mode)
+static ClnSecretReading classify(const char *text, ClnPasswordMode mode)
 {
     if (*text == '!' || *text == '*')
         return classify_marked(text, mode);
@@ -89,4 +89,22 @@ ClnSecretReading cln_secret_classify(const char *text, ClnPasswordMode mode)
         return refuse("these hex digits may be a password or its SHA digest; set PasswordMode to "
                       "plain, or replace them with a hash from " MAKE_A_HASH);
     return (ClnSecretReading){CLN_SECRET_PLAIN};
+}
+
+ClnSecretReading cln_secret_classify(const char *text, ClnPasswordMode mode)
+{
+    ClnSecretReading reading = classify(text, mode);
+    if (reading.kind != CLN_SECRET_PLAIN)
+        return reading;
+    /* The format has no quotes, no remarks after a value and no further fields, so a lock or a hash
+     * that was written with them would become a password. */
+    g_autoptr(GRegex) wrapping = g_regex_new("^[\"']|[\"']?(\\s+#.*|:.*)?$", 0, 0, NULL);
+    g_autofree char *inner = g_regex_replace_literal(wrapping, text, -1, 0, "", 0, NULL);
+    if (inner && classify(inner, mode).kind != CLN_SECRET_PLAIN)
+        return refuse(
+            "this is a lock or a hash with other text, such as quotes or a remark; remove "
+            "that text");
+    if (matches("^\".*\"$|^'.*'$", text))
+        reading.warning = "the quotes are part of the password";
+    return reading;
 }

@@ -126,6 +126,7 @@ static void test_doubtful_secrets(void)
 {
     static const char *const cases[][4] = {
         {"", "a=$6" HASH_TAIL " # Ann", HASH_TAIL, "a hash with other text"},
+        {"", "a=\"!\"", "a=", "such as quotes"},
         {"", "a=" MD5, MD5, "set PasswordMode to plain or md5"},
         {"<PasswordMode>md5</PasswordMode>", "a=hunter2", "hunter2", "neither 32 hex digits"},
         {"", "a=$zz" HASH_TAIL, HASH_TAIL, "does not know the hash"},
@@ -155,6 +156,9 @@ static const char *const foreign_hashes[] = {
     "{SHA}5en6G6MezRroT3XKqkdPOmY/BfQ=",
     "{CRYPT}abJnggxhB/yWI",
     "abJnggxhB/yWI",
+    "'abJnggxhB/yWI'",
+    "abJnggxhB/yWI # Ann",
+    "abJnggxhB/yWI:19000:0:99999:7:::",
     "_J9..CCCCXBrJUJV154M",
 };
 
@@ -214,6 +218,7 @@ static void test_warnings(void)
 {
     static const char *const cases[][3] = {
         {"a=x\nhunter2", "K=a", "passwd.properties:2: the line is ignored"},
+        {"a=\"hunter2\"", "K=a", "the quotes are part of the password"},
         {"a=hunter2 ", "K=a", "passwd.properties:1: the space at the end"},
         {"a=x", "\nK=a,b", "access.properties:2: user 2 of the line has no password"},
         {"a=x", "k=a", "there is no \"k\"; letter case matters"},
