@@ -286,6 +286,32 @@ static void check_tls_has_certificate(ClnNode *storage, const ClnConfig *config,
     }
 }
 
+/* The embedded store keeps to a folder of this name. */
+static gboolean holds_data(const char *directory, const ClnScope *scope)
+{
+    g_autofree char *path = g_canonicalize_filename(directory, scope->directory);
+    g_autofree char *folder = g_build_filename(path, "colonnade", NULL);
+    return g_file_test(folder, G_FILE_TEST_IS_DIR);
+}
+
+/* Cassandra used every directory of the list, so its users add to the list in any place. */
+static void check_data_is_first(ClnNode *storage, const ClnConfig *config, const ClnScope *scope)
+{
+    if (scope->has_cluster || holds_data(config->data_dir, scope))
+        return;
+    g_autoptr(GPtrArray) nodes =
+        cln_settings_claim(&cln_server_settings, "DataFileDirectory", storage);
+    for (guint i = 0; i < nodes->len; i++) {
+        const ClnNode *node = nodes->pdata[i];
+        if (*node->value && holds_data(node->value, scope))
+            cln_report_add(
+                scope->report, CLN_NOTE_UNSERVABLE, node->line,
+                "DataFileDirectory %s holds the data, but only the first is used, so the "
+                "server would start empty; put this one first",
+                CLN_QUOTE_TEXT(node->value));
+    }
+}
+
 static void add_usual_plugin_dirs(ClnConfig *config, const char *file_directory)
 {
     add_directory(&config->plugin_dirs, "comparators", file_directory);
@@ -300,5 +326,6 @@ void cln_server_settings_read(ClnNode *storage, const ClnScope *scope, ClnConfig
     cln_settings_read(&cln_server_settings, storage, scope, config);
     check_ports_differ(storage, config, scope->report);
     check_tls_has_certificate(storage, config, scope->report);
+    check_data_is_first(storage, config, scope);
     add_usual_plugin_dirs(config, scope->directory);
 }

@@ -63,3 +63,15 @@ def test_only_the_running_servers_own_ports_may_be_taken(server):
     assert server.check(port=server.port19).returncode == 0
     with socket.create_server(("127.0.0.1", 0)) as listener:
         assert "in use" in server.check(port=listener.getsockname()[1]).stderr
+
+
+def test_a_directory_put_before_the_one_with_the_data(new_server):
+    def listing(*names):
+        each = "".join(f"<DataFileDirectory>{name}</DataFileDirectory>" for name in names)
+        return storage_conf(DataFileDirectories=each)
+
+    server = new_server(listing("old", "new"))
+    server.data_dir = None
+    server.start().stop()
+    server.configure(listing("new", "old"))
+    assert_both_refuse(server, '"old" holds the data')
