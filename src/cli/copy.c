@@ -32,7 +32,7 @@ int cln_copy_main(int argc, char **argv)
         .writes = TRUE,
         .entries = entries,
         .summary = "Copies the schema and the rows of one Thrift server to another. It can be run "
-                   "again,\nand resumes if it was stopped. Deletes are not carried.",
+                   "again,\nand resumes if it was stopped. It does not propagate deletes.",
         .done = "Copied",
         .run = run,
         .data = &flags,

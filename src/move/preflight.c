@@ -181,6 +181,11 @@ static void check_copies(const ClnRemote *target, const ClnOutline *source, Json
                                "\n  keyspace %s has a replication factor of %u, and of 1 on the "
                                "target; raise it there, or give --one-copy",
                                CLN_QUOTE_TEXT(name), copies);
+    else if (copies > 1 && nodes == 1)
+        g_string_append_printf(refusals,
+                               "\n  keyspace %s has a replication factor of %u, and the target has "
+                               "one node; add nodes, or make it there with 1 and give --one-copy",
+                               CLN_QUOTE_TEXT(name), copies);
     else if (copies <= 1 && !theirs && nodes > 1)
         g_string_append_printf(refusals,
                                "\n  keyspace %s would be made with one copy on a cluster of %u "

@@ -91,8 +91,6 @@ static gboolean provide_keyspace(ClnRemoteLink *link, JsonObject *def, const Cln
 
 static gboolean add_family(ClnRemoteLink *link, const ClnShape *family, GError **error)
 {
-    if (family->is_table)
-        return create(link, "CREATE TABLE", cln_json_text_of(family->def, "cql_table"), error);
     ClnBuffer *out = cln_remote_begin(link, family->keyspace, "system_add_column_family");
     cln_wire_field(out, CLN_T_STRUCT, 1);
     return cln_defs_write_family(family->def, out, error) && change(link, error);
@@ -130,9 +128,12 @@ static void rename_columns(ClnRemoteLink *link, const ClnShape *family)
 static gboolean provide_family(ClnRemoteLink *link, const ClnShape *family, gboolean is_missing,
                                GError **error)
 {
-    if (is_missing && !add_family(link, family, error))
+    const char *statement = cln_json_text_of(family->def, "cql_table");
+    gboolean uses_cql = family->is_table || (statement && link->remote->is_embedded);
+    if (is_missing && !(uses_cql ? create(link, "CREATE TABLE", statement, error)
+                                 : add_family(link, family, error)))
         return FALSE;
-    if (is_missing && !family->is_table)
+    if (is_missing && !uses_cql)
         rename_columns(link, family);
     return create_each(link, "CREATE INDEX", family->def, "cql_indexes", error);
 }

@@ -103,6 +103,14 @@ static void unquote(const Survey *survey, char *name)
     name[len - 2] = '\0';
 }
 
+/* A CfDef cannot say that a compact table has only key columns, and no value. */
+static gboolean needs_statement(const ClnShape *table)
+{
+    return table->is_table || (!table->is_super && cln_json_count(table->def, "cql_clustering") &&
+                               !cln_json_text_of(table->def, "cql_value") &&
+                               !cln_json_count(table->def, "column_metadata"));
+}
+
 static gboolean read_statements(const Survey *survey, GError **error)
 {
     g_autoptr(GString) text = g_string_new("DESCRIBE KEYSPACE ");
@@ -120,7 +128,8 @@ static gboolean read_statements(const Survey *survey, GError **error)
             note_table(survey, name);
             table = cln_outline_family(survey->outline, survey->keyspace, name);
         }
-        if (table && table->is_table && g_str_equal(kind, "table"))
+        if (table && needs_statement(table) && survey->outline->is_embedded &&
+            g_str_equal(kind, "table"))
             json_object_set_string_member(table->def, "cql_table", statement);
         if (table && table->is_table && g_str_equal(kind, "index"))
             cln_json_push_text(table->def, "cql_indexes", statement);

@@ -52,3 +52,11 @@ def test_a_cluster_s_copies_and_tables_are_not_lost_unasked(
     assert f'left out "{keyspace}.plain": it is a CQL table' in said
     run(*copy, "--one-copy", "--exclude", "plain", **options)
     assert list(target.connect19(keyspace).families(keyspace)) == ["Standard"]
+
+
+def test_three_copies_do_not_go_to_one_node(new_server, node, keyspace, tmp_path):
+    config = storage_conf(Partitioner="Murmur3Partitioner", ReplicationFactor=3)
+    source = new_server(config.replace(KEYSPACE, keyspace)).start()
+    cluster = new_server(f"<Storage><Cluster>{node.contact_point}</Cluster></Storage>").start()
+    said = run("copy", *between_servers(source, cluster), cwd=tmp_path, status=1).stderr
+    assert "a replication factor of 3, and the target has one node" in said

@@ -166,6 +166,8 @@ def test_tables_types_and_lives_are_kept(source, target, through_file):
     )
     db("CREATE INDEX ON t (v)")
     db("CREATE TABLE old (id int, at int, said text, PRIMARY KEY (id, at)) WITH COMPACT STORAGE")
+    db("CREATE TABLE pairs (a int, b int, PRIMARY KEY (a, b)) WITH COMPACT STORAGE")
+    db("INSERT INTO pairs (a, b) VALUES (1, 2)")
     db(
         "INSERT INTO t (a, b, c, s, v, p, m) VALUES (1, 'b', 2, 's', 'v', {x: 1, y: 2}, {'k': 3})"
         " USING TTL 1000"
@@ -185,7 +187,7 @@ def test_tables_types_and_lives_are_kept(source, target, through_file):
         not in (export if through_file else run("copy", *between_servers(source, target))).stderr
     )
     copied = target.connect_cql("app")
-    for query in "SELECT * FROM t WHERE v = 'v'", "SELECT id, at, said FROM old":
+    for query in "SELECT * FROM t WHERE v = 'v'", "SELECT * FROM old", "SELECT * FROM pairs":
         assert copied(query) == db(query) != []
     (column,) = (entry.column for entry in contents(target, "app")["old", b"\0\0\0\1"])
     assert 900 < column.ttl < 1000
