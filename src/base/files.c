@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -136,4 +137,11 @@ char *cln_files_copy(const char *from, const char *to, guint64 *bytes, GError **
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     return copy(from, to, sum, bytes, error) ? g_strdup(g_checksum_get_string(sum)) : NULL;
+}
+
+void cln_files_raise_limit(void)
+{
+    struct rlimit files;
+    if (!getrlimit(RLIMIT_NOFILE, &files))
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }

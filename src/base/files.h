@@ -7,6 +7,9 @@
 /* Sets "cannot @verb @path", with the cause that is and stays in errno, and returns FALSE. */
 gboolean cln_files_fail(GError **error, const char *verb, const char *path);
 
+/* Lets the process open as many files as its hard limit allows. RocksDB keeps all of its open. */
+void cln_files_raise_limit(void);
+
 /* Returns the names of the regular files in @folder, numbers in their order. The caller frees the
  * array. */
 GPtrArray *cln_files_list(const char *folder, GError **error);

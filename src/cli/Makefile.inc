@@ -6,6 +6,7 @@ colonnade_SOURCES = \
 	src/cli/commands.c src/cli/commands.h \
 	src/cli/control.c src/cli/control.h \
 	src/cli/copy.c \
+	src/cli/data-dir.c src/cli/data-dir.h \
 	src/cli/export.c \
 	src/cli/import.c \
 	src/cli/log.c src/cli/log.h \
@@ -14,6 +15,7 @@ colonnade_SOURCES = \
 	src/cli/ports.c src/cli/ports.h \
 	src/cli/rehearsal.c src/cli/rehearsal.h \
 	src/cli/reload.c \
+	src/cli/scrub.c \
 	src/cli/serve.c \
 	src/cli/shell.c \
 	src/cli/snapshot.c \

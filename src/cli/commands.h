@@ -17,6 +17,7 @@ int cln_export_main(int argc, char **argv);
 int cln_import_main(int argc, char **argv);
 int cln_reload_main(int argc, char **argv);
 int cln_restore_main(int argc, char **argv);
+int cln_scrub_main(int argc, char **argv);
 int cln_serve_main(int argc, char **argv);
 int cln_shell_main(int argc, char **argv);
 int cln_snapshot_main(int argc, char **argv);

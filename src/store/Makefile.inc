@@ -14,6 +14,7 @@ libstore_a_SOURCES = \
 	src/store/cluster/inventory.c src/store/cluster/inventory.h \
 	src/store/cluster/table.c src/store/cluster/table.h \
 	src/store/cluster/write.c src/store/cluster/write.h \
+	src/store/embedded/admin.c src/store/embedded/admin.h \
 	src/store/embedded/alter.c \
 	src/store/embedded/cache.c src/store/embedded/cache.h \
 	src/store/embedded/cache-pages.c \
@@ -40,13 +41,19 @@ libstore_a_SOURCES = \
 	src/store/embedded/index.c src/store/embedded/index.h \
 	src/store/embedded/janitor.c src/store/embedded/janitor.h \
 	src/store/embedded/keys.c src/store/embedded/keys.h \
-	src/store/embedded/lender.c src/store/embedded/lender.h \
 	src/store/embedded/locks.c src/store/embedded/locks.h \
 	src/store/embedded/marks.c src/store/embedded/marks.h \
 	src/store/embedded/page.c src/store/embedded/page.h \
 	src/store/embedded/profile.c src/store/embedded/profile.h \
 	src/store/embedded/read.c \
 	src/store/embedded/scan.c \
+	src/store/embedded/scrub.c src/store/embedded/scrub.h \
+	src/store/embedded/scrub-command.c \
+	src/store/embedded/scrub-indexes.c \
+	src/store/embedded/scrub-orphans.c \
+	src/store/embedded/scrub-private.h \
+	src/store/embedded/scrub-report.c \
+	src/store/embedded/scrub-rows.c \
 	src/store/embedded/slicer.c src/store/embedded/slicer.h \
 	src/store/embedded/snapshot.c \
 	src/store/embedded/store.c \
@@ -57,6 +64,7 @@ libstore_a_SOURCES = \
 	src/store/embedded/view.c src/store/embedded/view.h \
 	src/store/embedded/write.c \
 	src/store/gathering.h \
+	src/store/scrub.h \
 	src/store/snapshot.h \
 	src/store/store.c src/store/store.h
 libstore_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIO_CFLAGS) $(JSON_CFLAGS) $(ROCKSDB_CFLAGS) $(UUID_CFLAGS)

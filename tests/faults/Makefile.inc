@@ -9,3 +9,5 @@ PYTHON_TESTS += tests/faults/test_cql_crashes.py
 SLOW_TESTS += tests/faults/test_cql_crashes.py
 EXTRA_DIST += tests/faults/cql_history.py tests/support/disk.py tests/support/history.py \
 	tests/support/monitor.py
+PYTHON_TESTS += tests/faults/test_scrub.py
+EXTRA_DIST += tests/support/command.py tests/support/rocksdb.py

@@ -1,15 +1,14 @@
 """A disk that is full, or fails: writes get an error, reads go on, and nothing is lost."""
 
 import errno
-import subprocess
 
 import pytest
 from thrift.Thrift import TApplicationException
 
 from support import EFFORT, monitor, v19
+from support.command import run
 from support.disk import Disk, eventually
 from support.history import History, config
-from support.server import PROGRAM
 
 
 def is_healthy(server):
@@ -111,8 +110,7 @@ def test_disk_that_fills_while_all_is_flushed(new_server, tmp_path):
     server = disk.start()
     client = server.connect19()
     client.put("Standard", b"k", b"before", b"v")
-    snapshot = [PROGRAM, "snapshot", "--data-dir", server.data_dir, tmp_path / "copy"]
-    subprocess.run(snapshot, check=True, capture_output=True)
+    run("snapshot", "--data-dir", server.data_dir, tmp_path / "copy")
     disk.fill()
     with pytest.raises(TApplicationException, match="No space left"):
         client.put("Standard", b"k", b"refused", b"v" * 50_000)

@@ -82,3 +82,8 @@ def test_newer_format_is_refused_untouched(server):
     before = {path: path.stat().st_mtime_ns for path in server.data_dir.rglob("*")}
     assert "is in format 999, and this version reads up to format" in server.refusal()
     assert {path: path.stat().st_mtime_ns for path in server.data_dir.rglob("*")} == before
+
+
+def test_first_start_scrubs_and_finds_nothing(old):
+    assert "nothing is wrong" in "".join(old.process.log())
+    assert "scrub" not in "".join(old.restart().process.log())

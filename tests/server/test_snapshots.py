@@ -10,22 +10,13 @@ import time
 
 import pytest
 
-from support import EFFORT, PATIENCE
+from support import EFFORT
+from support.command import run
 from support.disk import eventually
 from support.history import History, config
-from support.process import FAULT
-from support.server import PROGRAM, storage_conf
+from support.server import storage_conf
 
 ROW = {b"c": b"v"}
-
-
-def run(*arguments, status=0, **options):
-    done = subprocess.run(
-        [PROGRAM, *arguments], capture_output=True, text=True, timeout=PATIENCE, **options
-    )
-    assert not FAULT.search(done.stderr)
-    assert done.returncode == status, done.stderr
-    return done.stdout + done.stderr
 
 
 def take(server, folder, **options):
@@ -198,18 +189,19 @@ def test_mistakes(tmp_path):
 def test_only_the_owner_of_the_data_can_ask(server):
     folder = server.data_dir / "colonnade"
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
-    assert stat.S_ISSOCK((folder / "snapshot-socket").stat().st_mode)
+    assert stat.S_ISSOCK((folder / "admin-socket").stat().st_mode)
 
 
 @pytest.mark.parametrize("ending", ["close", "stop", "kill"])
-def test_abandoned_loan_is_cleared_away(server, tmp_path, ending):
-    loan = server.data_dir / "colonnade/snapshot-files"
-    with socket.socket(socket.AF_UNIX) as borrower:
-        borrower.connect(os.fspath(loan.with_name("snapshot-socket")))
-        assert borrower.recv(1) == b"\n"
-        assert loan.is_dir()
+def test_abandoned_checkpoint_is_cleared_away(server, tmp_path, ending):
+    checkpoint = server.data_dir / "colonnade/snapshot-files"
+    with socket.socket(socket.AF_UNIX) as client:
+        client.connect(os.fspath(checkpoint.with_name("admin-socket")))
+        client.sendall(b"begin checkpoint\n")
+        assert client.recv(2) == b".\n"
+        assert checkpoint.is_dir()
         if ending != "close":
             getattr(server, ending)()
             server.start()
-    eventually(lambda: not loan.exists())
+    eventually(lambda: not checkpoint.exists())
     take(server, tmp_path / "copy")

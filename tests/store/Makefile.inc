@@ -1,4 +1,4 @@
-# The store against a model of the data's rules, through store.h alone. See main.c.
+# The store against a model of the data's rules, through store.h. See main.c.
 
 check_PROGRAMS += tests/store/store
 TESTS += tests/store/store
@@ -19,6 +19,7 @@ tests_store_store_SOURCES = \
 	tests/store/pool.c tests/store/pool.h \
 	tests/store/queries.c \
 	tests/store/result.c tests/store/result.h \
+	tests/store/scrub.c \
 	tests/store/soak.c \
 	tests/store/steps.c \
 	tests/store/workers.c tests/store/workers.h \

@@ -1,5 +1,6 @@
 /* A read that fails at each point in turn, where the random histories leave that to chance or do
  * not try it: in every operation, in compactions, and while the store opens. */
+#include "store/embedded/db.h"
 #include "world.h"
 
 enum {
@@ -77,8 +78,23 @@ static void test_opening(void)
     g_assert_cmpuint(disk_count_faults() - before, >, 10);
 }
 
+static void test_versions(void)
+{
+    static const char *const safe[] = {"7.8.3", "7.10.2", "8.0.0",  "8.7.0",
+                                       "8.8.1", "9.5.0",  "9.10.0", "11.8.1"};
+    static const char *const unsafe[] = {"8.1.0", "8.5.0", "8.6.2", "8.9.1", "8.11.4", "9.4.0"};
+    for (gsize i = 0; i < G_N_ELEMENTS(safe); i++)
+        g_assert_true(cln_db_check_version(safe[i], NULL));
+    for (gsize i = 0; i < G_N_ELEMENTS(unsafe); i++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_false(cln_db_check_version(unsafe[i], &error));
+        assert_holds(error->message, unsafe[i]);
+    }
+}
+
 void add_fault_tests(void)
 {
+    g_test_add_func("/store/faults/versions", test_versions);
     g_test_add_func("/store/faults/operations", test_operations);
     g_test_add_func("/store/faults/compaction", test_compaction);
     g_test_add_func("/store/faults/opening", test_opening);

@@ -6,6 +6,7 @@
 #include "engine.h"
 #include "files.h"
 #include "pool.h"
+#include "store/scrub.h"
 
 #define KEYSPACE "Tests"
 
@@ -216,6 +217,29 @@ void fixture_tidy(const Fixture *fixture, ClnTidy what)
         cln_store_tidy(fixture->store, what, &error);
         attempts_succeeded(&attempts, error);
     }
+}
+
+static gboolean keep_finding(gpointer findings, ClnScrubEvent event, const char *line)
+{
+    if (event == CLN_SCRUB_FINDING)
+        g_string_append_printf(findings, "%s\n", line);
+    return TRUE;
+}
+
+char *fixture_scrub(const Fixture *fixture, gboolean repairs, GError **error)
+{
+    GString *findings = g_string_new(NULL);
+    cln_store_scrub(&(ClnStoreOptions){fixture->dir},
+                    &(ClnScrubRequest){repairs, keep_finding, findings}, error);
+    return g_string_free(findings, FALSE);
+}
+
+void fixture_check_sound(const Fixture *fixture)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *findings = fixture_scrub(fixture, FALSE, &error);
+    g_assert_cmpstr(findings, ==, "");
+    g_assert_no_error(error);
 }
 
 const char *upset_name(Upset upset)

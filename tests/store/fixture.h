@@ -47,6 +47,11 @@ Attempts fixture_attempts(const Fixture *fixture, FaultScope scope);
 
 void fixture_tidy(const Fixture *fixture, ClnTidy what);
 
+/* Scrubs the running store. Returns the findings, one to a line, which the caller frees. */
+char *fixture_scrub(const Fixture *fixture, gboolean repairs, GError **error);
+/* Fails the test where a scrub finds anything. */
+void fixture_check_sound(const Fixture *fixture);
+
 typedef enum {
     UPSET_FLUSH = CLN_TIDY_FLUSH,
     UPSET_SETTLE = CLN_TIDY_SETTLE,

@@ -3,8 +3,7 @@
  *   TEST_SEED=7 tests/store/store -p /store/wide/super --verbose   runs one test, listing its steps
  *   TEST_EFFORT=10 tests/store/store                               runs ten times the rounds
  */
-#include <sys/resource.h>
-
+#include "base/files.h"
 #include "world.h"
 
 guint64 number_from_environment(const char *name, guint64 otherwise)
@@ -23,13 +22,12 @@ guint64 test_seed(void)
     return number_from_environment("TEST_SEED", 1);
 }
 
-/* RocksDB keeps every file open, and these tests make thousands. */
-static void allow_many_files(void)
+/* The tests get a scrub's findings from the scrub itself. Any other warning fails them. */
+static void take_log_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level,
+                          const char *message, gpointer data G_GNUC_UNUSED)
 {
-    struct rlimit limit;
-    g_assert_no_errno(getrlimit(RLIMIT_NOFILE, &limit));
-    limit.rlim_cur = limit.rlim_max;
-    g_assert_no_errno(setrlimit(RLIMIT_NOFILE, &limit));
+    if ((level & G_LOG_LEVEL_WARNING) && !g_str_has_prefix(message, "scrub: "))
+        g_assert_cmpstr(message, ==, NULL);
 }
 
 int main(int argc, char **argv)
@@ -42,10 +40,13 @@ int main(int argc, char **argv)
     argv = arguments;
     g_test_init(&argc, &argv, NULL);
     g_test_message("TEST_SEED=%" G_GUINT64_FORMAT, test_seed());
-    allow_many_files();
+    cln_files_raise_limit();
+    g_log_set_always_fatal(G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL);
+    g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_WARNING | G_LOG_LEVEL_MESSAGE, take_log_line, NULL);
 
     add_history_tests();
     add_fault_tests();
+    add_scrub_tests();
     add_lifetime_tests();
     add_late_tests();
     add_concurrent_tests();

@@ -7,7 +7,7 @@ enum {
     ROW_BYTES = 2 << 20,
     COLUMNS = 1000,
     STEPS_PER_ROUND = 400,
-    ROUNDS_PER_CHECK = 20,
+    ROUNDS_PER_CHECK = 40,
 };
 
 static const Shape shapes[] = {
@@ -101,9 +101,10 @@ static void test_soak(void)
     for (gint round = 1; g_test_timer_elapsed() < seconds; round++) {
         top_up(&world, bulk, wanted);
         run_round(&world);
-        if (round % ROUNDS_PER_CHECK)
-            continue;
-        check_everything(&world);
+        if (round % ROUNDS_PER_CHECK == 0) {
+            check_everything(&world);
+            fixture_check_sound(&world.fixture);
+        }
         g_test_message("%.0f s: %d steps, %u failed reads, %" G_GINT64_FORMAT " MB on disk",
                        g_test_timer_elapsed(), round * STEPS_PER_ROUND, disk_count_faults(),
                        files_size(world.fixture.dir) >> 20);

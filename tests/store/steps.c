@@ -25,6 +25,8 @@ void world_step(World *world, gint steps)
         world_alter(world);
     if (one_in(steps / 5))
         check_everything(world);
+    if (one_in(steps / 5))
+        fixture_check_sound(&world->fixture);
     if (one_in(MIN(steps / 30, 20)))
         world_wait(world);
     if (one_in(steps / 3))
@@ -42,9 +44,11 @@ void world_step(World *world, gint steps)
 void check_to_the_end(World *world)
 {
     check_everything(world);
+    fixture_check_sound(&world->fixture);
     fixture_upset(&world->fixture, one_in(2) ? UPSET_RESTART : UPSET_CRASH);
     check_everything(world);
     fixture_upset(&world->fixture, UPSET_SETTLE);
     fixture_upset(&world->fixture, UPSET_COMPACT);
     check_everything(world);
+    fixture_check_sound(&world->fixture);
 }

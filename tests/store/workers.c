@@ -30,7 +30,9 @@ void run_workers(Fixture *fixture, Work work, gpointer job, const char *indexed,
     }
     while (g_atomic_int_get(&running)) {
         g_usleep(random_below(20000));
-        if (one_in(2))
+        if (one_in(8))
+            fixture_check_sound(fixture);
+        else if (one_in(2))
             fixture_upset(fixture, random_below(UPSET_RESTART));
         else if (indexed && !one_in(3))
             fixture_toggle_index(fixture, indexed, column);

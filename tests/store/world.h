@@ -55,6 +55,7 @@ guint64 test_seed(void);
 
 void add_history_tests(void);
 void add_fault_tests(void);
+void add_scrub_tests(void);
 void add_soak_test(void);
 void add_lifetime_tests(void);
 void add_late_tests(void);

@@ -161,7 +161,7 @@ static void reclaim(Chore *chore)
         cln_txn_delete(&chore->txn, chore->record.key);
 }
 
-/* Returns FALSE for a chore that has to wait, because its family is retired. */
+/* Returns FALSE for a chore that has to wait, because its family is retired or lacks a plug-in. */
 static gboolean take_step(Chore *chore, ClnMeta kind)
 {
     g_autoptr(GPtrArray) served = cln_schema_families(chore->schema);
@@ -170,6 +170,8 @@ static gboolean take_step(Chore *chore, ClnMeta kind)
         reclaim(chore);
     else if (family && kind == CLN_META_SWEEP)
         sweep(chore, family);
+    else if (family && !cln_index_has_types(family))
+        return FALSE;
     else if (family)
         walk(chore, family, kind == CLN_META_PURGE ? purge_row : index_row);
     else if (find_owner(chore->schema->retired, chore->id, &chore->column))

@@ -7,7 +7,7 @@
 static const char *const space_names[CLN_SPACES] = {"default", "heads", "pages", "marks", "index"};
 
 enum {
-    VERIFYING_MB = 256,
+    READ_ONLY_MB = 256,
 };
 
 typedef enum {
@@ -93,39 +93,6 @@ static gboolean replay_moved_log(ClnDb *db, const ClnLastRun *run, ClnBudget bud
     return flushed;
 }
 
-/* A copy */
-
-static gboolean read_all(ClnDb *db, GError **error)
-{
-    char *status = NULL;
-    rocksdb_readoptions_t *options = cln_db_read_options();
-    rocksdb_readoptions_set_fill_cache(options, FALSE);
-    for (ClnSpace space = 0; space < CLN_SPACES && !status; space++) {
-        rocksdb_iterator_t *records =
-            rocksdb_create_iterator_cf(db->rocks, options, db->spaces[space]);
-        rocksdb_iter_seek_to_first(records);
-        while (rocksdb_iter_valid(records))
-            rocksdb_iter_next(records);
-        rocksdb_iter_get_error(records, &status);
-        rocksdb_iter_destroy(records);
-    }
-    rocksdb_readoptions_destroy(options);
-    return cln_db_check(status, "read", error);
-}
-
-gboolean cln_db_verify(const char *path, guint64 sequence, ClnMergeFunc merge, GError **error)
-{
-    ClnDb db = {.folder = &(ClnFolder){(char *)path}, .merge = merge};
-    if (!open_rocks(&db, path, cln_budget_of(VERIFYING_MB, &(ClnStoreTuning){0}), TO_LOOK, error))
-        return FALSE;
-    gboolean is_sound =
-        read_all(&db, error) &&
-        (rocksdb_get_latest_sequence_number(db.rocks) >= sequence ||
-         cln_fail(error, CLN_ERROR_SYSTEM, "its commit log lacks writes that were synced"));
-    close_rocks(&db);
-    return is_sound;
-}
-
 /* The whole */
 
 static gboolean open_folder(ClnDb *db, ClnBudget budget, GError **error)
@@ -158,22 +125,41 @@ static void db_free(ClnDb *db)
     g_free(db);
 }
 
+static ClnDb *db_new(ClnFolder *folder, ClnBudget budget, ClnMergeFunc merge)
+{
+    ClnDb *db = g_new0(ClnDb, 1);
+    db->folder = folder;
+    db->cache = cln_cache_new(budget.record_cache);
+    db->merge = merge;
+    db->patient_write = rocksdb_writeoptions_create();
+    db->quick_write = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_set_no_slowdown(db->quick_write, TRUE);
+    g_mutex_init(&db->syncing);
+    g_mutex_init(&db->failure_mutex);
+    return db;
+}
+
 ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector,
                    ClnMergeFunc merge, GError **error)
 {
     ClnBudget budget = cln_budget_of(options->memory_mb, &options->tuning);
-    ClnDb *db = g_new0(ClnDb, 1);
-    db->cache = cln_cache_new(budget.record_cache);
-    db->always_cache_only = options->tuning.always_cache_only;
-    db->merge = merge;
+    ClnDb *db = db_new(cln_folder_new(options->data_dir, options->log_dir), budget, merge);
     db->collector = *collector;
-    db->patient_write = rocksdb_writeoptions_create();
-    db->quick_write = rocksdb_writeoptions_create();
-    rocksdb_writeoptions_set_no_slowdown(db->quick_write, TRUE);
-    db->folder = cln_folder_new(options->data_dir, options->log_dir);
-    g_mutex_init(&db->syncing);
-    g_mutex_init(&db->failure_mutex);
+    db->always_cache_only = options->tuning.always_cache_only;
     if (open_folder(db, budget, error))
+        return db;
+    db_free(db);
+    return NULL;
+}
+
+ClnDb *cln_db_open_read_only(const char *path, const char *log, guint64 sequence,
+                             ClnMergeFunc merge, GError **error)
+{
+    ClnBudget budget = cln_budget_of(READ_ONLY_MB, &(ClnStoreTuning){0});
+    ClnDb *db = db_new(cln_folder_new_at(path, log), budget, merge);
+    if (open_rocks(db, log, budget, TO_LOOK, error) &&
+        (rocksdb_get_latest_sequence_number(db->rocks) >= sequence ||
+         cln_fail(error, CLN_ERROR_SYSTEM, "the commit log lacks writes that were synced")))
         return db;
     db_free(db);
     return NULL;
@@ -186,6 +172,10 @@ void cln_db_interrupt(ClnDb *db)
 
 gboolean cln_db_close(ClnDb *db, GError **error)
 {
+    if (!db->synced) {
+        db_free(db); /* It is read-only. */
+        return TRUE;
+    }
     gboolean flushed = cln_db_sync(db, error) && cln_db_flush(db, error) && cln_db_sync(db, error);
     close_rocks(db);
     if (flushed)

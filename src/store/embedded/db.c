@@ -99,6 +99,36 @@ ClnStoreStats cln_db_stats(ClnDb *db)
     return stats;
 }
 
+static gboolean verify_space(ClnDb *db, ClnSpace space, ClnProgressFunc progress, gpointer data,
+                             GError **error)
+{
+    rocksdb_readoptions_t *options = cln_db_read_options();
+    rocksdb_readoptions_set_fill_cache(options, FALSE);
+    rocksdb_iterator_t *records = rocksdb_create_iterator_cf(db->rocks, options, db->spaces[space]);
+    gboolean goes_on = TRUE;
+    for (rocksdb_iter_seek_to_first(records); goes_on && rocksdb_iter_valid(records);
+         rocksdb_iter_next(records)) {
+        gsize size = 0;
+        rocksdb_iter_value(records, &size);
+        goes_on = !progress || progress(data, size, error);
+    }
+    char *status = NULL;
+    if (goes_on)
+        rocksdb_iter_get_error(records, &status);
+    rocksdb_iter_destroy(records);
+    rocksdb_readoptions_destroy(options);
+    return goes_on && cln_db_check(status, "read", error);
+}
+
+gboolean cln_db_verify(ClnDb *db, ClnProgressFunc progress, gpointer data, GError **error)
+{
+    for (ClnSpace space = 0; space < CLN_SPACES; space++) {
+        if (!verify_space(db, space, progress, data, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error)
 {
     char *status = NULL;

@@ -31,9 +31,15 @@ typedef struct ClnDb ClnDb;
 ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector,
                    ClnMergeFunc merge, GError **error);
 
-/* Reads every record of the database in the folder @path, which also holds its log, and changes
- * nothing. Its writes must reach to the number @sequence. */
-gboolean cln_db_verify(const char *path, guint64 sequence, ClnMergeFunc merge, GError **error);
+/* Opens the database in the folder @path, with its log in @log, and changes no file. Nothing may be
+ * writing there. Its writes must reach to the number @sequence. */
+ClnDb *cln_db_open_read_only(const char *path, const char *log, guint64 sequence,
+                             ClnMergeFunc merge, GError **error);
+
+/* Reads every record, and so verifies the checksums. @progress, which may be NULL, hears the size of
+ * each, and ends the reading by failing. */
+typedef gboolean (*ClnProgressFunc)(gpointer data, gsize bytes, GError **error);
+gboolean cln_db_verify(ClnDb *db, ClnProgressFunc progress, gpointer data, GError **error);
 
 /* Refuses a version of RocksDB, such as "8.5.1", that has a bug which Colonnade cannot avoid. */
 gboolean cln_db_check_version(const char *version, GError **error);

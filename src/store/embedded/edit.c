@@ -34,10 +34,8 @@ static gboolean has_rival(const ClnChain *chain, const Place *place)
            !cln_is_forgotten(place->cell.expires, chain->row.family, chain->txn->now);
 }
 
-static void store_cell(ClnChain *chain, const Place *place, const ClnParent *parent, ClnBytes name,
-                       ClnCell *cell, ClnBuffer *scratch)
+static void store_cell(ClnChain *chain, const Place *place, const ClnCell *cell, ClnBuffer *scratch)
 {
-    cln_cell_set_names(cell, parent, name, scratch);
     cln_index_update(chain->txn, &chain->row, place->is_taken ? &place->cell : NULL, cell);
     scratch->len = 0;
     cln_cell_encode(cell, scratch);
@@ -47,26 +45,39 @@ static void store_cell(ClnChain *chain, const Place *place, const ClnParent *par
 
 /* Puts */
 
-static gboolean beats(const ClnChain *chain, const ClnMutation *put, gint64 expires,
-                      const ClnCell *rival, ClnBuffer *scratch)
+static ClnColumn column_of(const ClnFamily *family, const ClnCell *cell, ClnBuffer *name)
 {
-    const ClnFamily *family = chain->row.family;
-    if (put->put.timestamp != rival->timestamp)
-        return put->put.timestamp > rival->timestamp;
+    return (ClnColumn){cln_cell_name(cell, family, cln_path_super_size(family, cell->path), name),
+                       cell->value, cell->timestamp, cell->ttl};
+}
+
+/* Orders two live cells at one path. A tie goes to the greater spelling of the super column. */
+static int compare_live(const ClnFamily *family, const ClnCell *a, const ClnCell *b)
+{
+    g_auto(ClnBuffer) a_name = {0};
+    g_auto(ClnBuffer) b_name = {0};
+    ClnColumn a_column = column_of(family, a, &a_name), b_column = column_of(family, b, &b_name);
+    int order = cln_column_precedence(&a_column, a->expires, &b_column, b->expires);
+    if (order || !cln_family_is_super(family))
+        return order;
+    g_auto(ClnBuffer) key = {0};
+    cln_ordered_read(a->path, &key);
+    return cln_bytes_compare(cln_cell_super_name(a, family, cln_buffer_bytes(&key), &a_name),
+                             cln_cell_super_name(b, family, cln_buffer_bytes(&key), &b_name));
+}
+
+/* The timestamp rule: whether @cell replaces what is at @place. */
+static gboolean beats(const ClnChain *chain, const ClnCell *cell, const Place *place)
+{
+    const ClnCell *rival = &place->cell;
+    if (!has_rival(chain, place))
+        return TRUE;
+    if (cell->timestamp != rival->timestamp)
+        return cell->timestamp > rival->timestamp;
     /* An expired cell has no value left to compare, and wins ties as a delete does. */
-    if (!cln_cell_is_live(rival, chain->txn->now))
-        return FALSE;
-    ClnBytes name = cln_cell_name(rival, family, cln_path_super_size(family, rival->path), scratch);
-    ClnColumn column = {name, rival->value, rival->timestamp, rival->ttl};
-    int order = cln_column_precedence(&put->put, expires, &column, rival->expires);
-    if (!order && cln_family_is_super(family)) {
-        g_auto(ClnBuffer) key = {0};
-        cln_ordered_read(rival->path, &key);
-        order =
-            cln_bytes_compare(put->target.parent.super,
-                              cln_cell_super_name(rival, family, cln_buffer_bytes(&key), scratch));
-    }
-    return order > 0;
+    return cln_cell_is_live(rival, chain->txn->now) &&
+           (!cln_cell_is_live(cell, chain->txn->now) ||
+            compare_live(chain->row.family, cell, rival) > 0);
 }
 
 static void put(ClnChain *chain, const ClnMutation *mutation, ClnBytes path, ClnBuffer *scratch)
@@ -81,8 +92,9 @@ static void put(ClnChain *chain, const ClnMutation *mutation, ClnBytes path, Cln
     }
     Place place;
     find_place(chain, path, &place);
-    if (!has_rival(chain, &place) || beats(chain, mutation, cell.expires, &place.cell, scratch))
-        store_cell(chain, &place, &mutation->target.parent, column->name, &cell, scratch);
+    cln_cell_set_names(&cell, &mutation->target.parent, column->name, scratch);
+    if (beats(chain, &cell, &place))
+        store_cell(chain, &place, &cell, scratch);
     else
         chain->n_ignored += column->timestamp < place.cell.timestamp;
 }
@@ -109,18 +121,42 @@ static gint64 counter_timestamp(const ClnHead *head)
     return head->has_deletes ? head->newest_delete + 1 : 0;
 }
 
+/* Stores @cell, with @amount plus what is at @place as its value. */
+static void store_sum(ClnChain *chain, const Place *place, ClnCell cell, guint64 amount,
+                      ClnBuffer *scratch)
+{
+    guint8 value[8];
+    if (has_rival(chain, place) && place->cell.value.len == sizeof value)
+        amount += cln_load_be(place->cell.value.data, sizeof value); /* wraps, as in Java */
+    cln_put_be(value, amount, sizeof value);
+    cell.value = cln_bytes(value, sizeof value);
+    cell.timestamp = counter_timestamp(&chain->head);
+    store_cell(chain, place, &cell, scratch);
+}
+
 static void add(ClnChain *chain, const ClnMutation *mutation, ClnBytes path, ClnBuffer *scratch)
 {
     Place place;
     find_place(chain, path, &place);
-    guint8 value[8];
-    guint64 sum = (guint64)mutation->add.amount; /* wraps, as Java's long does */
-    if (has_rival(chain, &place) && place.cell.value.len == sizeof value)
-        sum += cln_load_be(place.cell.value.data, sizeof value);
-    cln_put_be(value, sum, sizeof value);
-    ClnCell cell = {path, cln_bytes(value, sizeof value), counter_timestamp(&chain->head),
-                    CLN_NEVER};
-    store_cell(chain, &place, &mutation->target.parent, mutation->add.name, &cell, scratch);
+    ClnCell cell = {path, .expires = CLN_NEVER};
+    cln_cell_set_names(&cell, &mutation->target.parent, mutation->add.name, scratch);
+    store_sum(chain, &place, cell, (guint64)mutation->add.amount, scratch);
+}
+
+/* Repairs */
+
+void cln_edit_merge_cell(ClnChain *chain, ClnSlot slot, ClnBuffer *scratch)
+{
+    ClnCell cell;
+    Place place;
+    cln_slot_decode(&slot, &cell);
+    if (cln_head_hides(&chain->head, &cell))
+        return;
+    find_place(chain, cell.path, &place);
+    if (cln_family_is_counter(chain->row.family) && cell.value.len == sizeof(guint64))
+        store_sum(chain, &place, cell, cln_load_be(cell.value.data, cell.value.len), scratch);
+    else if (beats(chain, &cell, &place))
+        cln_chain_put(chain, place.cells, slot);
 }
 
 /* Deletes */

@@ -14,6 +14,11 @@ void cln_edit_apply(ClnChain *chain, const ClnMutation *mutation, ClnSpan paths,
 gint64 cln_edit_highest_against_put(ClnChain *chain, ClnBytes path);
 gint64 cln_edit_highest_against_delete(ClnChain *chain, ClnSpan paths, ClnBuffer *scratch);
 
+/* Puts back a stored cell that a scrub has taken out of the wrong page. Where the row has another at
+ * that path, the timestamp rule decides; but two counters are summed, since each add went to one of
+ * them. The indexes are left as they are. @slot must last until the row is closed. */
+void cln_edit_merge_cell(ClnChain *chain, ClnSlot slot, ClnBuffer *scratch);
+
 /* Goes on with the row's oldest unfinished delete, for a bounded time. */
 void cln_edit_sweep(ClnChain *chain, ClnBuffer *scratch);
 

@@ -10,12 +10,18 @@
 
 #define FORMAT_VERSION 1
 
+ClnFolder *cln_folder_new_at(const char *data, const char *log)
+{
+    ClnFolder folder = {g_strdup(data), g_strdup(log), .locks = {-1, -1}};
+    return g_memdup2(&folder, sizeof folder);
+}
+
 ClnFolder *cln_folder_new(const char *data_dir, const char *log_dir)
 {
-    ClnFolder folder = {g_build_filename(data_dir, "colonnade", NULL), .locks = {-1, -1}};
-    folder.log = log_dir ? g_build_filename(log_dir, "colonnade-log", NULL)
-                         : g_build_filename(folder.data, "log", NULL);
-    return g_memdup2(&folder, sizeof folder);
+    g_autofree char *data = g_build_filename(data_dir, "colonnade", NULL);
+    g_autofree char *log = log_dir ? g_build_filename(log_dir, "colonnade-log", NULL)
+                                   : g_build_filename(data, "log", NULL);
+    return cln_folder_new_at(data, log);
 }
 
 void cln_folder_free(ClnFolder *folder)
@@ -55,6 +61,15 @@ gboolean cln_folder_claim_data(ClnFolder *folder, GError **error)
 gboolean cln_folder_claim_log(ClnFolder *folder, GError **error)
 {
     return lock(folder->log, &folder->locks[1], error);
+}
+
+gboolean cln_folder_check_has_data(const ClnFolder *folder, GError **error)
+{
+    g_autofree char *format = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
+    g_autofree char *data_dir = g_path_get_dirname(folder->data);
+    return g_file_test(format, G_FILE_TEST_EXISTS) ||
+           cln_invalid(error, "%s holds no data; name the server's --config or --data-dir",
+                       data_dir);
 }
 
 gboolean cln_folder_check_format(const char *path, GError **error)

@@ -20,6 +20,8 @@ typedef struct {
 
 /* Only works out the paths. @log_dir may be NULL. */
 ClnFolder *cln_folder_new(const char *data_dir, const char *log_dir);
+/* The same, from the folders' own paths. */
+ClnFolder *cln_folder_new_at(const char *data, const char *log);
 void cln_folder_free(ClnFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnFolder, cln_folder_free)
 
@@ -27,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnFolder, cln_folder_free)
  * refuses a format that this version cannot read. */
 gboolean cln_folder_claim_data(ClnFolder *folder, GError **error);
 gboolean cln_folder_claim_log(ClnFolder *folder, GError **error);
+
+/* For commands that work on a store which must exist. */
+gboolean cln_folder_check_has_data(const ClnFolder *folder, GError **error);
 
 gboolean cln_folder_check_format(const char *path, GError **error);
 

@@ -149,6 +149,43 @@ void cln_index_update(ClnTxn *txn, const ClnRow *row, const ClnCell *before, con
     }
 }
 
+void cln_index_visit(ClnTxn *txn, const ClnRow *row, const ClnCell *cell, ClnIndexVisit visit,
+                     gpointer data)
+{
+    guint place = 0;
+    for (const ClnColumnDef *column; (column = next_index(row->family, cell->path, &place));) {
+        g_auto(Entry) entry = {txn, row, column};
+        if (set_key(&entry, cell))
+            visit(data, cln_buffer_bytes(&entry.key));
+    }
+}
+
+ClnBytes cln_index_entry_split(const ClnPartitioner *partitioner, ClnBytes key, ClnBytes *row_id)
+{
+    ClnBytes rest = cln_bytes_after(key, VALUE_AT);
+    rest = cln_bytes_after(rest, cln_ordered_read(rest, NULL));
+    *row_id = cln_bytes(rest.data, cln_row_id_size(partitioner, rest));
+    return cln_bytes_after(rest, row_id->len);
+}
+
+gboolean cln_index_is_defined(const ClnFamily *family, guint32 id)
+{
+    for (guint i = 0; i < family->columns->len; i++) {
+        if (((const ClnColumnDef *)family->columns->pdata[i])->index_id == id)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean cln_index_has_types(const ClnFamily *family)
+{
+    for (guint i = 0; i < family->columns->len; i++) {
+        if (((const ClnColumnDef *)family->columns->pdata[i])->type->is_missing)
+            return FALSE;
+    }
+    return !family->comparator->is_missing && !family->key_type->is_missing;
+}
+
 gint64 cln_index_entry_expires(ClnBytes value)
 {
     return value.len ? (gint64)cln_unpack_number(&(ClnUnpacker){value}) : CLN_NEVER;

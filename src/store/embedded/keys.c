@@ -65,6 +65,11 @@ ClnBytes cln_key_of_page(ClnBuffer *key, const ClnFamily *family, guint64 chain,
     return cln_buffer_bytes(key);
 }
 
+guint64 cln_page_key_chain(ClnBytes key)
+{
+    return cln_load_be(key.data + 1 + CLN_ID_SIZE, CHAIN_SIZE);
+}
+
 ClnBytes cln_page_key_path(ClnBytes key)
 {
     return cln_bytes_after(key, 1 + CLN_ID_SIZE + CHAIN_SIZE);

@@ -18,6 +18,7 @@ typedef enum {
 typedef enum {
     CLN_META_CATALOG = 'c',
     CLN_META_EPOCH = 'e',
+    CLN_META_SCRUBBED = 'v', /* the last run whose data is known to need no scrub */
     CLN_META_CEILING = 't', /* + the last byte of a family id: no timestamp there is higher */
     CLN_META_BUILD = 'b',   /* + index id: the row at which building goes on */
     CLN_META_PURGE = 'p',   /* + family id + a serial: has cells of a dropped column */
@@ -73,7 +74,8 @@ ClnBytes cln_key_of_purges(ClnBuffer *key, const ClnFamily *family);
 ClnBytes cln_key_of_ceiling(ClnBuffer *key, guint8 which);
 ClnBytes cln_key_of_page(ClnBuffer *key, const ClnFamily *family, guint64 chain, ClnBytes last);
 
-/* The path that a page's key ends in. */
+/* The chain that a page's key holds, and the path that it ends in. */
+guint64 cln_page_key_chain(ClnBytes key);
 ClnBytes cln_page_key_path(ClnBytes key);
 
 /* Appends what the ids of all rows with @token begin with. */

@@ -153,11 +153,15 @@ void cln_marks_add(ClnTxn *txn, const ClnRow *row, ClnHead *head, ClnSpan paths,
     head->has_deletes = TRUE;
 }
 
+static gboolean has_tombstones(const ClnTxn *txn, const ClnRow *row, const ClnHead *head)
+{
+    return head->has_deletes && !cln_is_forgotten(head->deleted_at, row->family, txn->now);
+}
+
 gboolean cln_marks_suppress(ClnTxn *txn, const ClnRow *row, const ClnHead *head, ClnBytes path,
                             gint64 timestamp)
 {
-    if (!head->has_deletes || timestamp > head->newest_delete ||
-        cln_is_forgotten(head->deleted_at, row->family, txn->now))
+    if (!has_tombstones(txn, row, head) || timestamp > head->newest_delete)
         return FALSE;
     g_auto(Marks) marks = marks_of(txn, row);
     Mark mark;
@@ -169,7 +173,7 @@ gboolean cln_marks_suppress(ClnTxn *txn, const ClnRow *row, const ClnHead *head,
 gint64 cln_marks_highest(ClnTxn *txn, const ClnRow *row, const ClnHead *head, ClnBytes path)
 {
     gint64 highest = G_MININT64;
-    if (!head->has_deletes || cln_is_forgotten(head->deleted_at, row->family, txn->now))
+    if (!has_tombstones(txn, row, head))
         return highest;
     g_auto(Marks) marks = marks_of(txn, row);
     Mark mark;
@@ -179,4 +183,57 @@ gint64 cln_marks_highest(ClnTxn *txn, const ClnRow *row, const ClnHead *head, Cl
         covers(&marks, &mark, highest))
         highest = mark.timestamp;
     return highest;
+}
+
+gboolean cln_marks_exist_between(ClnTxn *txn, const ClnRow *row, const ClnHead *head, ClnBytes low,
+                                 ClnBytes high)
+{
+    if (!has_tombstones(txn, row, head))
+        return FALSE;
+    g_auto(Marks) marks = marks_of(txn, row);
+    ClnRecord found;
+    Mark mark;
+    return (cln_txn_seek(txn, CLN_AT_OR_AFTER, key_of(&marks, POINT, low), marks.row_size, &found) &&
+            !cln_precedes(key_of(&marks, POINT, high), found.key)) ||
+           (head->has_spans && find_span(&marks, low, &mark) &&
+            !cln_precedes(high, mark.paths.from));
+}
+
+/* Overlaps */
+
+guint cln_marks_count_overlaps(ClnTxn *txn, const ClnRow *row)
+{
+    g_auto(Marks) marks = marks_of(txn, row);
+    g_auto(ClnBuffer) end = {0}; /* of the previous span */
+    guint overlaps = 0;
+    for (Mark mark; find_span(&marks, cln_buffer_bytes(&end), &mark);) {
+        overlaps += cln_precedes(mark.paths.from, cln_buffer_bytes(&end));
+        if (!mark.paths.to.data)
+            break;
+        cln_buffer_set(&end, mark.paths.to);
+    }
+    return overlaps;
+}
+
+static int compare_ages(const void *left, const void *right)
+{
+    const Mark *a = left, *b = right;
+    return (a->deleted_at > b->deleted_at) - (a->deleted_at < b->deleted_at);
+}
+
+/* Removes them all, and adds them again in the order of their deletes. */
+void cln_marks_rewrite_spans(ClnTxn *txn, const ClnRow *row)
+{
+    g_auto(Marks) marks = marks_of(txn, row);
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(Mark));
+    Mark mark = {.paths.to = CLN_EMPTY};
+    while (mark.paths.to.data && find_span(&marks, mark.paths.to, &mark)) {
+        mark.paths = (ClnSpan){cln_bytes_keep(txn->arena, mark.paths.from),
+                               cln_bytes_keep(txn->arena, mark.paths.to)};
+        g_array_append_val(spans, mark);
+        cln_txn_delete(txn, key_of(&marks, SPAN, mark.paths.to));
+    }
+    g_array_sort(spans, compare_ages);
+    for (guint i = 0; i < spans->len; i++)
+        add_span(&marks, g_array_index(spans, Mark, i));
 }

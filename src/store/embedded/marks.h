@@ -14,5 +14,13 @@ gboolean cln_marks_suppress(ClnTxn *txn, const ClnRow *row, const ClnHead *head,
 /* The highest timestamp at which a delete suppresses a write to @path, or G_MININT64. */
 gint64 cln_marks_highest(ClnTxn *txn, const ClnRow *row, const ClnHead *head, ClnBytes path);
 
+/* Whether a tombstone may suppress writes to some path from @low to @high, both included. */
+gboolean cln_marks_exist_between(ClnTxn *txn, const ClnRow *row, const ClnHead *head, ClnBytes low,
+                                 ClnBytes high);
+
+/* For a scrub. The row's range tombstones must not overlap. The second makes that so. */
+guint cln_marks_count_overlaps(ClnTxn *txn, const ClnRow *row);
+void cln_marks_rewrite_spans(ClnTxn *txn, const ClnRow *row);
+
 /* When the delete that left the stored mark @value arrived. */
 gint64 cln_mark_deleted_at(ClnBytes value);

@@ -6,8 +6,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "store/embedded/admin.h"
 #include "store/embedded/head.h"
-#include "store/embedded/lender.h"
+#include "store/embedded/store-private.h"
 #include "store/embedded/synced.h"
 
 #define LIST_FILE "SHA256SUMS"
@@ -30,12 +31,6 @@ static gboolean copy_file(const Copy *copy, const char *folder, const char *name
     return TRUE;
 }
 
-static gboolean holds_store(const char *folder)
-{
-    g_autofree char *format = g_build_filename(folder, CLN_FORMAT_FILE, NULL);
-    return g_file_test(format, G_FILE_TEST_EXISTS);
-}
-
 /* Taking */
 
 static gboolean copy_files(const Copy *copy, const char *folder,
@@ -49,22 +44,45 @@ static gboolean copy_files(const Copy *copy, const char *folder,
     return names != NULL;
 }
 
-/* Checksums of damaged files would pass them off as sound. */
+static gboolean stop_at_finding(gpointer data, ClnScrubEvent event, const char *line)
+{
+    char **finding = data;
+    if (event == CLN_SCRUB_FINDING)
+        *finding = g_strdup(line);
+    return !*finding;
+}
+
+/* Checksums of damaged files would pass them off as sound. No plug-in is loaded, since root may be
+ * taking the snapshot. */
 static gboolean verify(const Copy *copy, guint64 sequence, GError **error)
 {
-    if (cln_db_verify(copy->to, sequence, cln_head_merge, error))
+    g_autofree char *finding = NULL;
+    ClnEmbedded *store =
+        cln_embedded_open_read_only(copy->to, copy->to, sequence, &(ClnStoreOptions){0}, error);
+    if (store) {
+        cln_embedded_scrub(store, &(ClnScrubRequest){FALSE, stop_at_finding, &finding}, NULL, NULL);
+        cln_embedded_close(store, NULL);
+    }
+    if (finding)
+        g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM,
+                    "%s; \"colonnade scrub\" names all that is wrong, and repairs what it can",
+                    finding);
+    if (store && !finding)
         return TRUE;
     g_prefix_error(error, "the data is damaged, so its copy was not kept: ");
     return FALSE;
 }
 
-static gboolean copy_running(const Copy *copy, ClnLoan *loan, GError **error)
+static gboolean copy_running(const Copy *copy, ClnAdminClient *server, GError **error)
 {
+    const char *checkpoint = cln_admin_begin_checkpoint(server, error);
+    if (!checkpoint)
+        return FALSE;
     g_autoptr(GError) failure = NULL;
-    if (copy_files(copy, cln_loan_folder(loan), cln_folder_is_data_file, &failure))
-        copy_files(copy, cln_loan_folder(loan), cln_folder_is_log_file, &failure);
+    if (copy_files(copy, checkpoint, cln_folder_is_data_file, &failure))
+        copy_files(copy, checkpoint, cln_folder_is_log_file, &failure);
     /* A file that has gone is better explained by the server's having stopped. */
-    return cln_loan_confirm(loan, error) &&
+    return cln_admin_end_checkpoint(server, error) &&
            (!failure || cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message)) &&
            verify(copy, 0, error);
 }
@@ -84,16 +102,15 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out,
         return cln_invalid(error, "%s is there already; name a new or an empty folder", to);
     g_autoptr(ClnFolder) folder = cln_folder_new(data_dir, NULL);
     GError *refusal = NULL;
-    g_autoptr(ClnLoan) loan = cln_loan_begin(folder->data, &refusal);
+    g_autoptr(ClnAdminClient) server = cln_admin_connect(folder->data, &refusal);
     if (refusal) {
         g_propagate_error(error, refusal);
         return FALSE;
     }
-    if (!holds_store(folder->data))
-        return cln_invalid(error, "%s holds no data; name the server's --config or --data-dir",
-                           data_dir);
+    if (!cln_folder_check_has_data(folder, error))
+        return FALSE;
 
-    *out = (ClnCopied){.was_running = loan != NULL};
+    *out = (ClnCopied){.was_running = server != NULL};
     g_autoptr(GString) list = g_string_new(NULL);
     g_autofree char *list_path = g_build_filename(to, LIST_FILE, NULL);
     const Copy copy = {to, list, out};
@@ -101,7 +118,7 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out,
     if (!cln_files_make_folder(to, error) ||
         !copy_file(&copy, folder->data, CLN_FORMAT_FILE, error))
         return FALSE;
-    if ((loan ? copy_running(&copy, loan, error) : copy_stopped(&copy, folder, error)) &&
+    if ((server ? copy_running(&copy, server, error) : copy_stopped(&copy, folder, error)) &&
         cln_files_sync_folder(to, error) && cln_files_write(list_path, list->str, error))
         return TRUE;
     cln_files_remove_folder(to);
@@ -150,6 +167,19 @@ static gboolean check_all_listed(const char *from, const char *to, GError **erro
     return names != NULL;
 }
 
+/* The list proves only that the files are as they were copied. Version 0.1.0 could copy a damaged
+ * file without noticing. */
+static gboolean check_readable(const char *from, const char *copy, GError **error)
+{
+    ClnDb *db = cln_db_open_read_only(copy, copy, 0, cln_head_merge, error);
+    gboolean is_readable = db && cln_db_verify(db, NULL, NULL, error);
+    if (db)
+        cln_db_close(db, NULL);
+    if (!is_readable)
+        g_prefix_error(error, "%s holds damaged data: ", from);
+    return is_readable;
+}
+
 static gboolean check_vacant(const char *folder, GError **error)
 {
     return cln_files_is_empty(folder) ||
@@ -178,7 +208,7 @@ gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char
     cln_files_remove_folder(gathering);
     if (cln_files_make_folder(gathering, error) &&
         copy_listed(&(Copy){gathering, line, out}, from, list_path, error) &&
-        check_all_listed(from, gathering, error) && cln_last_run_leave_log(gathering, error) &&
+        check_all_listed(from, gathering, error) && check_readable(from, gathering, error) && cln_last_run_leave_log(gathering, error) &&
         cln_files_give_folder(gathering, data_dir, error) &&
         (!rename(gathering, target->data) || cln_files_fail(error, "replace", target->data)))
         return cln_files_sync_folder(data_dir, error);

@@ -12,8 +12,10 @@ struct ClnEmbedded {
     ClnHorizon *horizon;
     ClnSyncer *syncer;
     struct ClnJanitor *janitor;
-    struct ClnLender *lender; /* may be NULL */
+    struct ClnAdminServer *admin; /* may be NULL */
     gint64 (*clock)(void);
+    guint64 run;           /* how often the store has been opened */
+    gboolean needed_scrub; /* when it was opened */
     atomic_uint_fast64_t next_chain;
     _Atomic gint64 last_timestamp; /* that the store gave a write */
 
@@ -27,6 +29,15 @@ struct ClnEmbedded {
     GMutex ignored_mutex;
     GHashTable *ignored; /* counts of writes that lost, by family id */
 };
+
+/* Each opens a store that is only to be scrubbed, and starts no thread. The second takes its first
+ * three arguments as cln_db_open_read_only does, and only the clock and the plug-ins of @options. */
+ClnEmbedded *cln_embedded_open_idle(const ClnStoreOptions *options, GError **error);
+ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guint64 sequence,
+                                         const ClnStoreOptions *options, GError **error);
+
+/* Durably notes that the data needs no scrub when it is next opened. */
+gboolean cln_embedded_note_scrubbed(ClnEmbedded *store, GError **error);
 
 static inline void cln_embedded_begin(ClnEmbedded *store, ClnTxn *txn, ClnPace pace)
 {

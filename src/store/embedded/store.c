@@ -1,10 +1,10 @@
 /* Opening and closing the embedded store. */
 #include "base/error.h"
+#include "store/embedded/admin.h"
 #include "store/embedded/catalog.h"
 #include "store/embedded/collect.h"
 #include "store/embedded/head.h"
 #include "store/embedded/janitor.h"
-#include "store/embedded/lender.h"
 #include "store/embedded/store-private.h"
 
 enum {
@@ -12,59 +12,131 @@ enum {
     CHAINS_PER_RUN_BITS = 40,
 };
 
-static gboolean load(ClnEmbedded *store, const ClnStoreOptions *options, GError **error)
+static ClnEmbedded *store_new(gint64 (*clock)(void))
+{
+    ClnEmbedded *store = g_new0(ClnEmbedded, 1);
+    store->clock = clock ? clock : g_get_real_time;
+    store->locks = cln_locks_new();
+    g_mutex_init(&store->altering);
+    g_mutex_init(&store->schema_mutex);
+    g_mutex_init(&store->ignored_mutex);
+    store->ignored = g_hash_table_new(NULL, NULL);
+    return store;
+}
+
+static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, GError **error)
 {
     g_auto(ClnTxn) txn = {0};
     g_auto(ClnBuffer) key = {0};
     g_auto(ClnBuffer) value = {0};
     cln_embedded_begin(store, &txn, CLN_PATIENT);
     store->next_id = 1;
-    ClnSchema *schema = cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_CATALOG), &value)
-                            ? cln_catalog_decode(cln_buffer_bytes(&value), options->plugin_dirs,
-                                                 &store->next_id, error)
-                            : cln_schema_new();
-    if (!schema)
-        return FALSE;
-    store->schema = schema;
-    store->horizon = cln_horizon_load(&txn);
+    if (cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_CATALOG), &value))
+        store->schema =
+            cln_catalog_decode(cln_buffer_bytes(&value), plugin_dirs, &store->next_id, error);
+    else if (cln_txn_check(&txn, error))
+        store->schema = cln_schema_new();
+    return store->schema != NULL;
+}
 
-    guint64 run = 1;
-    if (cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), &value))
-        run += cln_load_be(value.data, sizeof run);
-    store->next_chain = run << CHAINS_PER_RUN_BITS;
-    value.len = 0;
-    cln_buffer_append_be(&value, run, sizeof run);
-    cln_txn_put(&txn, cln_buffer_bytes(&key), cln_buffer_bytes(&value));
+/* Runs. Each opening of the store begins one, and they are counted. */
+
+/* Returns 0 where there is no such record. */
+static guint64 get_run(ClnTxn *txn, ClnMeta kind)
+{
+    g_auto(ClnBuffer) key = {0};
+    g_auto(ClnBuffer) value = {0};
+    return cln_txn_get(txn, cln_key_of_meta(&key, kind), &value)
+               ? cln_load_be(value.data, sizeof(guint64))
+               : 0;
+}
+
+static void put_run(ClnTxn *txn, ClnMeta kind, guint64 run)
+{
+    g_auto(ClnBuffer) key = {0};
+    guint8 value[sizeof run];
+    cln_put_be(value, run, sizeof value);
+    cln_txn_put(txn, cln_key_of_meta(&key, kind), cln_bytes(value, sizeof value));
+}
+
+/* Version 0.1.0 could misplace cells, and it does not note its runs as scrubbed. So data needs a
+ * scrub whenever that version was the last to open it, also after a downgrade. */
+static gboolean begin_run(ClnEmbedded *store, GError **error)
+{
+    g_auto(ClnTxn) txn = {0};
+    cln_embedded_begin(store, &txn, CLN_PATIENT);
+    store->horizon = cln_horizon_load(&txn);
+    guint64 last = get_run(&txn, CLN_META_EPOCH);
+    store->run = last + 1;
+    store->next_chain = store->run << CHAINS_PER_RUN_BITS;
+    store->needed_scrub = get_run(&txn, CLN_META_SCRUBBED) != last;
+    put_run(&txn, CLN_META_EPOCH, store->run);
+    if (!store->needed_scrub)
+        put_run(&txn, CLN_META_SCRUBBED, store->run);
     return cln_txn_commit(&txn, error);
+}
+
+gboolean cln_embedded_note_scrubbed(ClnEmbedded *store, GError **error)
+{
+    g_auto(ClnTxn) txn = {0};
+    cln_embedded_begin(store, &txn, CLN_PATIENT);
+    put_run(&txn, CLN_META_SCRUBBED, store->run);
+    return cln_txn_commit(&txn, error) && cln_db_sync(store->db, error);
+}
+
+/* Opening */
+
+ClnEmbedded *cln_embedded_open_idle(const ClnStoreOptions *options, GError **error)
+{
+    ClnEmbedded *store = store_new(options->clock);
+    ClnCollector collector = cln_collector_for(store);
+    store->db = cln_db_open(options, &collector, cln_head_merge, error);
+    if (store->db && load_schema(store, options->plugin_dirs, error) && begin_run(store, error))
+        return store;
+    cln_embedded_close(store, NULL);
+    return NULL;
+}
+
+ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guint64 sequence,
+                                         const ClnStoreOptions *options, GError **error)
+{
+    ClnEmbedded *store = store_new(options->clock);
+    store->db = cln_db_open_read_only(path, log, sequence, cln_head_merge, error);
+    if (store->db && load_schema(store, options->plugin_dirs, error))
+        return store;
+    cln_embedded_close(store, NULL);
+    return NULL;
+}
+
+/* Data that cannot all be repaired is still served, since reads of the bad parts give errors. */
+static void scrub_once(ClnEmbedded *store)
+{
+    g_autoptr(GError) error = NULL;
+    g_message("the data has not been scrubbed since an earlier version wrote it; doing that now");
+    if (!cln_embedded_scrub(store, &(ClnScrubRequest){TRUE, cln_scrub_log}, NULL, &error))
+        g_warning("scrub: %s", error->message);
 }
 
 ClnEmbedded *cln_embedded_open(const ClnStoreOptions *options, GError **error)
 {
-    ClnEmbedded *store = g_new0(ClnEmbedded, 1);
-    store->clock = options->clock ? options->clock : g_get_real_time;
-    store->locks = cln_locks_new();
-    g_mutex_init(&store->altering);
-    g_mutex_init(&store->schema_mutex);
-    g_mutex_init(&store->ignored_mutex);
-    store->ignored = g_hash_table_new(NULL, NULL);
-    ClnCollector collector = cln_collector_for(store);
-    store->db = cln_db_open(options, &collector, cln_head_merge, error);
-    if (!store->db || !load(store, options, error)) {
-        cln_embedded_close(store, NULL);
+    ClnEmbedded *store = cln_embedded_open_idle(options, error);
+    if (!store)
         return NULL;
-    }
     store->syncer = cln_syncer_start(store->db, options->sync_period_ms);
+    if (store->needed_scrub)
+        scrub_once(store);
     store->janitor = cln_janitor_start(store);
     g_autoptr(GError) hindrance = NULL;
-    store->lender = cln_lender_start(store->db, &hindrance);
+    store->admin = cln_admin_start(store, &hindrance);
     if (hindrance)
-        g_warning("%s; a snapshot will need the server to be stopped", hindrance->message);
+        g_warning("%s; a snapshot or a scrub will need the server to be stopped",
+                  hindrance->message);
     return store;
 }
 
 gboolean cln_embedded_close(ClnEmbedded *store, GError **error)
 {
-    g_clear_pointer(&store->lender, cln_lender_stop);
+    g_clear_pointer(&store->admin, cln_admin_stop);
     g_clear_pointer(&store->syncer, cln_syncer_stop);
     g_clear_pointer(&store->janitor, cln_janitor_stop);
     gboolean closed = !store->db || cln_db_close(store->db, error);

@@ -1,0 +1,38 @@
+/* A scrub from outside the server: through its socket, or else on the files of a stopped one. */
+#include "store/embedded/admin.h"
+#include "store/embedded/store-private.h"
+#include "store/embedded/synced.h"
+
+/* Holds @folder against a server, and changes nothing in it. */
+static ClnEmbedded *open_read_only(ClnFolder *folder, const ClnStoreOptions *options,
+                                   GError **error)
+{
+    g_auto(ClnLastRun) run = {0};
+    if (!cln_folder_claim_data(folder, error) || !cln_last_run_read(&run, folder, error))
+        return NULL;
+    return cln_embedded_open_read_only(folder->data, run.left_log ? run.left_log : folder->data,
+                                       run.sequence, options, error);
+}
+
+gboolean cln_store_scrub(const ClnStoreOptions *options, const ClnScrubRequest *request,
+                         GError **error)
+{
+    g_autoptr(ClnFolder) folder = cln_folder_new(options->data_dir, options->log_dir);
+    GError *refusal = NULL;
+    g_autoptr(ClnAdminClient) server = cln_admin_connect(folder->data, &refusal);
+    if (server)
+        return cln_admin_scrub(server, request, error);
+    if (refusal) {
+        g_propagate_error(error, refusal);
+        return FALSE;
+    }
+    if (!cln_folder_check_has_data(folder, error))
+        return FALSE;
+
+    ClnEmbedded *store = request->repairs ? cln_embedded_open_idle(options, error)
+                                          : open_read_only(folder, options, error);
+    if (!store)
+        return FALSE;
+    gboolean is_sound = cln_embedded_scrub(store, request, NULL, error);
+    return cln_embedded_close(store, is_sound ? error : NULL) && is_sound;
+}

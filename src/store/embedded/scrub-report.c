@@ -1,0 +1,119 @@
+/* What a scrub tells: its progress, its findings and its verdict. */
+#include "base/error.h"
+#include "store/embedded/scrub-private.h"
+
+enum {
+    PROGRESS_EVERY_US = 5 * G_USEC_PER_SEC,
+};
+
+/* Takes @line. */
+static void say(ClnScrub *scrub, ClnScrubEvent event, char *line)
+{
+    const ClnScrubRequest *request = scrub->request;
+    scrub->is_stopped = scrub->is_stopped || !request->report(request->data, event, line);
+    g_free(line);
+}
+
+void cln_scrub_note(ClnScrub *scrub, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(scrub, CLN_SCRUB_NOTE, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+gboolean cln_scrub_log(gpointer unused G_GNUC_UNUSED, ClnScrubEvent event, const char *line)
+{
+    g_log(G_LOG_DOMAIN, event == CLN_SCRUB_FINDING ? G_LOG_LEVEL_WARNING : G_LOG_LEVEL_MESSAGE,
+          "scrub: %s", line);
+    return TRUE;
+}
+
+/* Progress */
+
+void cln_scrub_begin_stage(ClnScrub *scrub, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(scrub->stage);
+    scrub->stage = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    scrub->bytes = 0;
+}
+
+gboolean cln_scrub_advance(ClnScrub *scrub, gsize bytes, GError **error)
+{
+    scrub->bytes += bytes;
+    gint64 now = g_get_monotonic_time();
+    if (now - scrub->reported_at >= PROGRESS_EVERY_US) {
+        g_autofree char *size = g_format_size(scrub->bytes);
+        scrub->reported_at = now;
+        say(scrub, CLN_SCRUB_PROGRESS, g_strdup_printf("%s: %s read", scrub->stage, size));
+    }
+    scrub->is_stopped = scrub->is_stopped || g_cancellable_is_cancelled(scrub->cancellable);
+    if (scrub->is_stopped && !*error)
+        g_set_error_literal(error, CLN_ERROR, CLN_ERROR_SYSTEM, "the scrub was stopped");
+    return !scrub->is_stopped;
+}
+
+/* Findings */
+
+static void report_finding(ClnScrub *scrub, ClnBytes row_id, const char *problem,
+                           const char *outcome)
+{
+    GString *line = g_string_new(NULL);
+    if (scrub->family)
+        g_string_printf(line, "%s.%s%s", scrub->family->keyspace, scrub->family->name,
+                        row_id.data ? ", " : ": ");
+    if (row_id.data) {
+        g_auto(ClnBuffer) key = {0};
+        cln_row_id_read_key(scrub->partitioner, row_id, &key);
+        g_string_append_printf(line, "row %s: ", CLN_QUOTE(cln_buffer_bytes(&key)));
+    }
+    g_string_append_printf(line, "%s%s", problem, outcome);
+    scrub->findings++;
+    say(scrub, CLN_SCRUB_FINDING, g_string_free(line, FALSE));
+}
+
+void cln_scrub_report(ClnScrub *scrub, ClnBytes row_id, const char *problem)
+{
+    report_finding(scrub, row_id, problem, scrub->request->repairs ? "; repaired" : "");
+}
+
+gboolean cln_scrub_check(ClnScrub *scrub, ClnBytes row_id, GError *error)
+{
+    if (!error)
+        return TRUE;
+    if (!scrub->is_stopped) {
+        scrub->unrepairable++;
+        report_finding(scrub, row_id, error->message, "");
+    }
+    g_error_free(error);
+    return FALSE;
+}
+
+gboolean cln_scrub_conclude(ClnScrub *scrub, GError **error)
+{
+    if (scrub->is_stopped)
+        return cln_fail(error, CLN_ERROR_SYSTEM, "the scrub was stopped before its end");
+    gboolean repairs = scrub->request->repairs;
+    g_autofree char *found =
+        scrub->findings ? g_strdup_printf("problems found: %" G_GUINT64_FORMAT
+                                          ", repaired: %" G_GUINT64_FORMAT,
+                                          scrub->findings,
+                                          repairs ? scrub->findings - scrub->unrepairable : 0)
+                        : g_strdup("nothing is wrong");
+    cln_scrub_note(scrub, "rows checked: %" G_GUINT64_FORMAT ", columns: %" G_GUINT64_FORMAT "; %s",
+                   scrub->rows, scrub->cells, found);
+    if (scrub->unrepairable)
+        return cln_fail(error, CLN_ERROR_SYSTEM,
+                        "some of the data could not be read or repaired; if a file is damaged, "
+                        "restore a snapshot, or copy out the rows that can be read");
+    if (scrub->findings && !repairs)
+        return cln_invalid(error, "the data needs repairs, which \"colonnade scrub\" makes");
+    return !scrub->lost_cells ||
+           cln_invalid(error,
+                       "columns that belong to no row were moved to %s/" CLN_LOST_AND_FOUND
+                       "; write them again if you can tell their rows",
+                       cln_db_folder(scrub->store->db)->data);
+}

@@ -1,0 +1,121 @@
+/* The order of a scrub: all checksums, and then each family's rows, orphaned pages and indexes. */
+#include "base/error.h"
+#include "store/embedded/scrub-private.h"
+
+/* A second look */
+
+gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row_id)
+{
+    ClnEmbedded *store = scrub->store;
+    cln_embedded_begin(store, &repair->txn, CLN_PATIENT);
+    cln_lock_set_add(&repair->locks, cln_lock_of(&(ClnRow){scrub->family, row_id}));
+    cln_embedded_lock(store, &repair->txn, &repair->locks);
+    repair->row = (ClnRow){cln_embedded_find_family(store->schema, scrub->family->id), row_id};
+    return repair->row.family != NULL;
+}
+
+gboolean cln_repair_finish(ClnRepair *repair, ClnScrub *scrub)
+{
+    GError *error = NULL;
+    (scrub->request->repairs ? cln_txn_commit : cln_txn_check)(&repair->txn, &error);
+    /* Reporting may wait for a slow reader, and writers of the row must not. */
+    cln_lock_set_release(&repair->locks);
+    return cln_scrub_check(scrub, repair->row.id, error);
+}
+
+void cln_repair_clear(ClnRepair *repair)
+{
+    cln_lock_set_release(&repair->locks);
+    cln_txn_end(&repair->txn);
+}
+
+/* A family */
+
+/* Returns FALSE where the family at hand has been dropped, so that @snapshot may lack some of it. */
+static gboolean take_snapshot(const ClnScrub *scrub, ClnTxn *snapshot)
+{
+    g_autoptr(ClnSchema) current = NULL;
+    cln_embedded_begin(scrub->store, snapshot, CLN_PATIENT);
+    snapshot->partitioner = scrub->partitioner;
+    cln_view_freeze(&snapshot->view);
+    cln_embedded_refresh(scrub->store, &current);
+    return cln_embedded_find_family(current, scrub->family->id) != NULL;
+}
+
+/* Returns whether every row header could be read. */
+static gboolean scrub_rows(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *chains)
+{
+    gboolean knows_all_chains = TRUE;
+    g_auto(ClnBuffer) key = {0};
+    gsize shared = cln_key_start(&key, CLN_SPACE_HEADS, scrub->family->id).len;
+    for (ClnRecord found;
+         cln_txn_seek(snapshot, CLN_AFTER, cln_buffer_bytes(&key), shared, &found) &&
+         cln_scrub_advance(scrub, found.value.len, &snapshot->error);) {
+        cln_buffer_set(&key, found.key);
+        guint64 chain = cln_scrub_row(scrub, snapshot, found);
+        if (chain && !cln_chain_set_add(chains, chain))
+            cln_txn_report_damage(snapshot, scrub->family, "row, whose pages another row has too,");
+        if (!cln_scrub_check(scrub, cln_bytes_after(found.key, shared),
+                             g_steal_pointer(&snapshot->error)))
+            knows_all_chains = knows_all_chains && chain;
+    }
+    return cln_scrub_check(scrub, CLN_ABSENT, g_steal_pointer(&snapshot->error)) &&
+           knows_all_chains;
+}
+
+static void scrub_family(ClnScrub *scrub)
+{
+    g_auto(ClnTxn) snapshot = {0};
+    g_autoptr(GHashTable) chains = cln_chain_set_new();
+    guint64 unrepairable = scrub->unrepairable;
+    if (!take_snapshot(scrub, &snapshot))
+        return;
+    if (scrub_rows(scrub, &snapshot, chains))
+        cln_scrub_orphans(scrub, &snapshot, chains);
+    cln_scrub_check(scrub, CLN_ABSENT, g_steal_pointer(&snapshot.error));
+
+    /* Indexes are compared with the rows as they are after their repairs. */
+    gboolean are_rows_sound = scrub->unrepairable == unrepairable;
+    cln_txn_end(&snapshot);
+    if (are_rows_sound && take_snapshot(scrub, &snapshot))
+        cln_scrub_indexes(scrub, &snapshot);
+    cln_scrub_check(scrub, CLN_ABSENT, g_steal_pointer(&snapshot.error));
+}
+
+/* The whole store */
+
+static gboolean count_verified(gpointer data, gsize bytes, GError **error)
+{
+    return cln_scrub_advance(data, bytes, error);
+}
+
+gboolean cln_embedded_scrub(ClnEmbedded *store, const ClnScrubRequest *request,
+                            GCancellable *cancellable, GError **error)
+{
+    g_autoptr(ClnSchema) schema = NULL;
+    cln_embedded_refresh(store, &schema);
+    ClnScrub scrub = {store, request, cancellable, .partitioner = schema->partitioner,
+                      .reported_at = g_get_monotonic_time()};
+
+    GError *damage = NULL;
+    g_autofree char *size = g_format_size(cln_db_stats(store->db).disk_bytes);
+    cln_scrub_begin_stage(&scrub, "verifying the checksums of %s in compressed files", size);
+    cln_db_verify(store->db, count_verified, &scrub, &damage);
+    cln_scrub_check(&scrub, CLN_ABSENT, damage);
+
+    g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
+    for (guint i = 0; i < families->len && !scrub.is_stopped; i++) {
+        scrub.family = families->pdata[i];
+        cln_scrub_begin_stage(&scrub, "checking %s.%s, family %u of %u", scrub.family->keyspace,
+                              scrub.family->name, i + 1, families->len);
+        scrub_family(&scrub);
+    }
+    g_free(scrub.stage);
+    scrub.family = NULL;
+
+    GError *failure = NULL;
+    if (request->repairs && !scrub.is_stopped && !scrub.unrepairable)
+        cln_embedded_note_scrubbed(store, &failure);
+    cln_scrub_check(&scrub, CLN_ABSENT, failure);
+    return cln_scrub_conclude(&scrub, error);
+}
