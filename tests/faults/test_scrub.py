@@ -105,7 +105,7 @@ def test_damaged_data_of_the_first_release_is_served_and_scrubbed_again(stopped)
     for _ in range(2):
         assert stopped.start().connect19().row("Longs", b"other") == {bytes(8): b"v"}
         assert path.name in stopped.warnings()
-        stopped.stop()
+        stopped.kill()
 
 
 @pytest.mark.parametrize("is_running", [False, True])
@@ -116,6 +116,8 @@ def test_damaged_file_is_named_with_its_rows(stopped, is_running):
     assert line.startswith('Library.Standard, row "wide": ')
     assert path.name in line
     assert "restore a snapshot" in said
+    if is_running:
+        stopped.kill()  # It would not stop cleanly, if a compaction has met the damage.
 
 
 def test_columns_without_a_row_are_saved(stopped):
