@@ -1,5 +1,8 @@
 #include "model/write.h"
 
+#include "model/composite.h"
+#include "model/members.h"
+
 void cln_write_init(ClnWrite *write, const ClnSchema *schema)
 {
     *write = (ClnWrite){schema, g_array_sized_new(FALSE, FALSE, sizeof(ClnMutation), 8),
@@ -34,6 +37,39 @@ gboolean cln_check_counters(const ClnFamily *family, gboolean wanted, GError **e
                                     : "it holds counters, which only the counter calls change");
 }
 
+/* Whether every set and map in the checked @value is in order, with each key once. */
+static gboolean is_sorted(const ClnType *type, ClnBytes value)
+{
+    type = cln_type_unreversed(type);
+    if (type->kind == CLN_TYPE_SIMPLE)
+        return TRUE;
+    if (cln_type_has_members(type)) {
+        g_auto(ClnBuffer) sorted = {0};
+        cln_members_sort(type, value, &sorted);
+        return cln_bytes_equal(value, cln_buffer_bytes(&sorted));
+    }
+    ClnPartReader reader = {type, value};
+    for (ClnPart part; cln_composite_next(&reader, &part);) {
+        if (!is_sorted(part.type, part.value))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* CQL sorts a frozen set or map before it compares it, so it would never find an unsorted one. */
+static gboolean check_sorted(const ClnTarget *target, ClnBytes name, ClnBytes value, GError **error)
+{
+    const ClnFamily *family = target->parent.family;
+    if (!cln_family_is_table(family))
+        return TRUE;
+    return (is_sorted(family->key_type, target->key) && is_sorted(family->comparator, name) &&
+            is_sorted(cln_family_value_type(family, name), value)) ||
+           cln_family_refuse(family, error,
+                             "column %s of row %s has a frozen set or map whose keys are out of "
+                             "order or repeated; sort them",
+                             CLN_QUOTE(name), CLN_QUOTE(target->key));
+}
+
 gboolean cln_write_put(ClnWrite *write, const ClnTarget *target, const ClnColumn *column,
                        GError **error)
 {
@@ -41,7 +77,8 @@ gboolean cln_write_put(ClnWrite *write, const ClnTarget *target, const ClnColumn
     if (!cln_check_counters(family, FALSE, error) ||
         !cln_check_holds_columns(&target->parent, column->name, error) ||
         !cln_check_column_name(family, column->name, error) ||
-        !cln_check_value(family, column->name, column->value, error))
+        !cln_check_value(family, column->name, column->value, error) ||
+        !check_sorted(target, column->name, column->value, error))
         return FALSE;
     ClnColumn put = *column;
     if (!put.ttl)
@@ -62,7 +99,8 @@ gboolean cln_write_add(ClnWrite *write, const ClnTarget *target, ClnBytes name, 
     const ClnFamily *family = target->parent.family;
     if (!cln_check_counters(family, TRUE, error) ||
         !cln_check_holds_columns(&target->parent, name, error) ||
-        !cln_check_column_name(family, name, error))
+        !cln_check_column_name(family, name, error) ||
+        !check_sorted(target, name, CLN_EMPTY, error))
         return FALSE;
     ClnMutation mutation = {CLN_ADD, *target, .add = {name, amount}};
     g_array_append_val(write->mutations, mutation);

@@ -77,6 +77,13 @@ def test_each_operation_sees_the_one_before(db, stamp):
         assert the_list(db) == ([1, 2, 3, 4] if expected is REFUSED else expected), statement
 
 
+def test_an_empty_element_keeps_its_place(db):
+    db("ALTER TABLE t ADD words list<text>")
+    db(update("words = ['', 'a', 'b']"))
+    db(update("words = words - ['a'], words[1] = ''"))
+    assert db("SELECT words FROM t") == [(["", ""],)]
+
+
 def test_one_write_edits_many_rows_whole_or_not_at_all(db):
     db("CREATE TABLE s (k int, c int, l list<int>, s list<int> static, PRIMARY KEY (k, c))")
     rows = "WHERE k IN (0, 1) AND c IN (0, 1)"

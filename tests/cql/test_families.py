@@ -156,6 +156,24 @@ def test_thrift_cannot_write_what_is_no_cell_of_a_table(client19, name, value):
         client19.put("t", b"k", name, value)
 
 
+def test_thrift_cannot_write_a_set_that_cql_would_not_find(db, client19):
+    def numbers(*items):
+        return struct.pack(">i", len(items)) + b"".join(struct.pack(">ii", 4, it) for it in items)
+
+    def put(key, clustering, value):
+        client19.put("sets", key, composite(clustering, b"v"), value)
+
+    kind = "frozen<set<int>>"
+    db(f"CREATE TABLE sets (k {kind}, c {kind}, v {kind}, PRIMARY KEY (k, c))")
+    good = numbers(1, 2)
+    for bad in numbers(2, 1), numbers(1, 1, 2):
+        for parts in (bad, good, good), (good, bad, good), (good, good, bad):
+            with pytest.raises(Invalid, match="sort them"):
+                put(*parts)
+    put(good, good, good)
+    assert db("DELETE FROM sets WHERE k = {2, 1} AND c = {2, 1} IF v = {2, 1}") == [(True,)]
+
+
 @pytest.mark.usefixtures("table")
 def test_thrift_cannot_redefine_a_table(client19):
     described = client19.families()["t"]
