@@ -3,6 +3,7 @@ libdriver_a_SOURCES = \
 	src/driver/backoff.h \
 	src/driver/flight.c src/driver/flight.h \
 	src/driver/census.c src/driver/census.h \
+	src/driver/clock.c src/driver/clock.h \
 	src/driver/contact.c src/driver/contact.h \
 	src/driver/control.c src/driver/control.h \
 	src/driver/driver.c src/driver/driver.h src/driver/driver-private.h \

@@ -3,6 +3,7 @@
 #include <uuid.h>
 
 #include "base/error.h"
+#include "driver/clock.h"
 #include "store/cluster/ask.h"
 #include "store/cluster/catalog.h"
 #include "store/cluster/fetch.h"
@@ -11,8 +12,6 @@
 enum {
     /* Each but the last has lost to another cas, which has left the row as this one expects it. */
     MOST_ROUNDS = 32,
-    /* A node's clock counts milliseconds, and synchronized clocks differ by a few of them. */
-    LONGEST_WAIT_MS = 100,
 };
 
 typedef struct {
@@ -160,52 +159,41 @@ static void report(const Round *round, ClnSink *sink)
 
 /* Timestamps */
 
-/* The serial level sends this to the node that will coordinate the transaction. */
-static gboolean read_clock(const Round *round, gint64 *microseconds, GError **error)
+/* Of the columns that the updates replace. Returns NULL where they replace none. */
+static const ClnColumn *find_newest(const Round *round)
 {
-    g_autoptr(ClnStatement) statement = cln_statement_new(
-        cln_bytes_of("SELECT toUnixTimestamp(now()) FROM system.local WHERE key = 'local'"), NULL);
-    g_autoptr(ClnExchange) exchange =
-        ask(round, (ClnRequest){CLN_SEND_QUERY, &(ClnBoundStatement){statement}, 1,
-                                .options = {CLN_LEVEL_LOCAL_ONE, round->cas->serial_level},
-                                .is_idempotent = TRUE});
-    ClnRows rows;
-    ClnBytes time;
-    if (!cln_ask_rows(exchange, 0, 1, &rows, error))
-        return FALSE;
-    if (!cln_rows_next(&rows, &time) || time.len != sizeof(gint64))
-        return cln_fail(error, CLN_ERROR_SYSTEM, "a node does not say what time it is");
-    *microseconds = (gint64)(cln_load_be(time.data, time.len) * G_TIME_SPAN_MILLISECOND);
-    return TRUE;
+    const ClnColumn *newest = NULL;
+    for (guint i = 0; i < round->cas->write.mutations->len; i++) {
+        const Seen *seen = find_seen(round, name_of_update(round->cas, i));
+        if (seen && (!newest || seen->column.timestamp > newest->timestamp))
+            newest = &seen->column;
+    }
+    return newest;
 }
 
 /* Makes sure that the updates will get a higher timestamp than the columns that they replace. */
 static gboolean await_clock(const Round *round, GError **error)
 {
-    const ClnCas *cas = round->cas;
-    const ClnColumn *newest = NULL;
-    for (guint i = 0; i < cas->write.mutations->len; i++) {
-        const Seen *seen = find_seen(round, name_of_update(cas, i));
-        if (seen && (!newest || seen->column.timestamp > newest->timestamp))
-            newest = &seen->column;
-    }
-    gint64 now = 0;
+    const ClnColumn *newest = find_newest(round);
     if (!newest)
         return TRUE;
-    if (!read_clock(round, &now, error))
+    g_autoptr(ClnStatement) statement = cln_statement_new(
+        cln_bytes_of("SELECT " CLN_CLOCK_SELECTOR " FROM system.local WHERE key = 'local'"), NULL);
+    /* The serial level sends this to the node that will coordinate the transaction. */
+    g_autoptr(ClnExchange) exchange =
+        ask(round, (ClnRequest){CLN_SEND_QUERY, &(ClnBoundStatement){statement}, 1,
+                                .options = {CLN_LEVEL_LOCAL_ONE, round->cas->serial_level},
+                                .is_idempotent = TRUE});
+    ClnRows rows;
+    ClnBytes time = CLN_ABSENT;
+    if (!cln_ask_rows(exchange, 0, 1, &rows, error))
         return FALSE;
-    if (newest->timestamp < now)
+    cln_rows_next(&rows, &time);
+    if (cln_clock_await(time, newest->name, newest->timestamp, error))
         return TRUE;
-    guint64 lead = (guint64)newest->timestamp - (guint64)now;
-    if (lead > LONGEST_WAIT_MS * G_TIME_SPAN_MILLISECOND)
-        return cln_family_refuse(cas->target.parent.family, error,
-                                 "column %s has the timestamp %" G_GINT64_FORMAT
-                                 ", which is ahead of the cluster's clock (%" G_GINT64_FORMAT
-                                 "), so a cas cannot replace it; try again after that time, and "
-                                 "check the clock of the client that wrote it",
-                                 CLN_QUOTE(newest->name), newest->timestamp, now);
-    g_usleep(lead + G_TIME_SPAN_MILLISECOND);
-    return TRUE;
+    g_prefix_error(error, "keyspace \"%s\", column family \"%s\": ", round->table->layout->keyspace,
+                   round->table->layout->name);
+    return FALSE;
 }
 
 /* Reads back the columns that an applied transaction has added to the row of @before. A guard other
