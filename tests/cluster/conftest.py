@@ -13,6 +13,9 @@ import pytest
 
 from support import cassandra
 
+# Only a build with ThreadSanitizer reads this; see tests/threads/glib.c.
+os.environ["TEST_MANY_CORES"] = "1"
+
 
 @pytest.fixture(scope="session")
 def node():

@@ -45,6 +45,8 @@ def test_only_what_is_idempotent_is_sent_again(start, relay):
 
     with cut(sightings=1), pytest.raises(ttypes.TimedOutException):
         db.bump("Counts", KEY, b"c", 5)
+    # The answer that was cut may be a heartbeat's, with a slow node still at work on the write.
+    eventually(lambda: db.row("Counts", KEY))
     with cut(sightings=2):
         assert db.row("Counts", KEY) == {b"c": 5}
     with cut(sightings=2):
@@ -54,7 +56,7 @@ def test_only_what_is_idempotent_is_sent_again(start, relay):
     old, new = (ttypes.Column(b"c", value, 1) for value in (b"v", relay.watched))
     with cut(sightings=1), pytest.raises(ttypes.TimedOutException):
         db.cas(KEY, "Standard", [old], [new], ttypes.ConsistencyLevel.SERIAL, ONE)
-    assert db.row("Standard", KEY) == {b"c": new.value}
+    eventually(lambda: db.row("Standard", KEY) == {b"c": new.value})
 
 
 def test_a_late_answer_goes_to_no_other_request(start, relay):

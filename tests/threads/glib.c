@@ -74,16 +74,21 @@ void(g_once_init_leave)(volatile void *location, gsize result)
     REAL(g_once_init_leave)(location, result);
 }
 
-/* The server's one pool of threads */
+/* Pools of threads. Only one has a sort function. */
 
-static GFunc run_task;
+typedef struct {
+    GFunc run;
+    gpointer data;
+} Pool;
+
 static GCompareDataFunc compare_tasks;
 
 static void run_in_order(gpointer task, gpointer data)
 {
     __tsan_acquire(task);
-    run_task(task, data);
-    __tsan_release(&run_task);
+    Pool *pool = data;
+    pool->run(task, pool->data);
+    __tsan_release(pool);
 }
 
 static int compare_in_order(gconstpointer left, gconstpointer right, gpointer data)
@@ -99,9 +104,8 @@ static int compare_in_order(gconstpointer left, gconstpointer right, gpointer da
 GThreadPool *g_thread_pool_new(GFunc func, gpointer user_data, gint max_threads, gboolean exclusive,
                                GError **error)
 {
-    g_assert(!run_task);
-    run_task = func;
-    return REAL(g_thread_pool_new)(run_in_order, user_data, max_threads, exclusive, error);
+    Pool *pool = g_memdup2(&(Pool){func, user_data}, sizeof(Pool));
+    return REAL(g_thread_pool_new)(run_in_order, pool, max_threads, exclusive, error);
 }
 
 void g_thread_pool_set_sort_function(GThreadPool *pool, GCompareDataFunc func, gpointer user_data)
@@ -118,6 +122,17 @@ gboolean g_thread_pool_push(GThreadPool *pool, gpointer data, GError **error)
 
 void g_thread_pool_free(GThreadPool *pool, gboolean immediate, gboolean wait_)
 {
+    Pool *ours = pool->user_data;
+    g_assert(wait_);
     REAL(g_thread_pool_free)(pool, immediate, wait_);
-    __tsan_acquire(&run_task);
+    __tsan_acquire(ours);
+    g_free(ours);
+}
+
+/* The driver has a thread for every four cores, and a small machine would never run two. It is weak
+ * because tests/driver/live.c has its own. */
+__attribute__((weak)) guint g_get_num_processors(void)
+{
+    guint count = REAL(g_get_num_processors)();
+    return g_getenv("TEST_MANY_CORES") ? MAX(count, 8) : count;
 }
