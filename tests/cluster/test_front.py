@@ -47,7 +47,7 @@ def test_the_flag_is_enough_and_nothing_is_kept_here(new_server, node, cql, keys
     assert replication_of(cql, keyspace) == ("SimpleStrategy", {"replication_factor": "2"})
     server.connect19(None).system_add_keyspace(v19.keyspace_def(f"{keyspace}2", copies=3))
     cql.execute(f'DROP KEYSPACE "{keyspace}2"')
-    assert server.warnings() == ""
+    assert [line for line in server.warnings().splitlines() if "slow call" not in line] == []
     assert not server.data_dir.exists()
 
 

@@ -156,6 +156,9 @@ def test_a_prepared_statement_follows_its_table(client):
     run(client, "DROP TABLE t")
     run(client, "CREATE TABLE t (k int PRIMARY KEY, v list<text>, w int)")
     items = b"\0\1" + b"\0\1a"
+    with pytest.raises(Invalid, match="prepare it again"):
+        client.execute_prepared_cql3_query(insert, [b"text"], ONE)
+    insert = prepare(client, "INSERT INTO t (k, v) VALUES (1, ?)").itemId
     client.execute_prepared_cql3_query(insert, [items], ONE)
     result = client.execute_prepared_cql3_query(select, [], ONE)
     assert values_of(result) == [(number(1), items, None)]
