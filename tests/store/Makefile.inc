@@ -33,3 +33,9 @@ SOAK_MINUTES = 60
 check-soak: tests/store/store$(EXEEXT)
 	SOAK_MB=$(SOAK_MB) SOAK_MINUTES=$(SOAK_MINUTES) tests/store/store -p /store/soak
 .PHONY: check-soak
+
+# The tests that depend most on RocksDB, for trying another version of it.
+check-store:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='tests/store/store tests/server/test_snapshots.py \
+	    $(filter tests/faults/% tests/formats/%,$(PYTHON_TESTS))'
+.PHONY: check-store
