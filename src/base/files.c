@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -64,6 +65,31 @@ gboolean cln_files_make_folder(const char *folder, GError **error)
     return cln_files_make_folder(parent, error) &&
            (!mkdir(path, 0700) || errno == EEXIST || cln_files_fail(error, "write to", path)) &&
            cln_files_sync_folder(parent, error);
+}
+
+gboolean cln_files_check_folder(const char *folder, GError **error)
+{
+    /* With the slash, a file in the folder's place is an error. */
+    g_autofree char *path = g_canonicalize_filename(folder, NULL);
+    g_autofree char *inside = g_strconcat(path, "/", NULL);
+    if (!access(inside, W_OK | X_OK))
+        return TRUE;
+    int cause = errno;
+    /* A link that leads nowhere cannot be made into a folder. */
+    gboolean is_missing = cause == ENOENT && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+    g_autofree char *parent = g_path_get_dirname(path);
+    errno = cause;
+    return is_missing ? cln_files_check_folder(parent, error)
+                      : cln_files_fail(error, "write to", path);
+}
+
+gboolean cln_files_is_locked(const char *folder)
+{
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    gboolean is_locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+    if (fd >= 0)
+        close(fd);
+    return is_locked;
 }
 
 void cln_files_remove_folder(const char *folder)

@@ -20,6 +20,12 @@ gboolean cln_files_is_empty(const char *folder);
 /* Makes the folder, and those above it, durably. */
 gboolean cln_files_make_folder(const char *folder, GError **error);
 
+/* Fails where this process could not make the folder, or write in it. Makes nothing. */
+gboolean cln_files_check_folder(const char *folder, GError **error);
+
+/* Whether a process holds an exclusive flock(2) on @folder. */
+gboolean cln_files_is_locked(const char *folder);
+
 /* Removes the folder and its files, as far as it can. */
 void cln_files_remove_folder(const char *folder);
 

@@ -47,8 +47,12 @@ char *cln_rehearse_start(ClnConfig *config)
     cln_startup_secure(config, &tls, &error);
     note(refusals, &error);
 
-    check_ports(config, FALSE, &error);
+    gboolean is_data_in_use = FALSE;
+    g_autoptr(ClnSchema) schema = cln_service_rehearse(config, &is_data_in_use, &error);
     note(refusals, &error);
-    cln_users_review_names(config, config->schema);
+
+    check_ports(config, is_data_in_use, &error);
+    note(refusals, &error);
+    cln_users_review_names(config, schema ? schema : config->schema);
     return refusals->len ? g_strdup(refusals->str) : NULL;
 }

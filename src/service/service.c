@@ -5,6 +5,7 @@
 #include "config/users.h"
 #include "model/declare.h"
 #include "service/node.h"
+#include "store/rehearse.h"
 
 static ClnSchema *declare(const ClnSchema *current, gpointer data, GError **error)
 {
@@ -110,18 +111,36 @@ static ClnDriverOptions driver_options(const ClnConfig *config)
     };
 }
 
-static ClnStore *open_store(const ClnConfig *config, GError **error)
+static ClnStoreOptions embedded_options(const ClnConfig *config)
 {
-    ClnDriverOptions cluster = config->cluster ? driver_options(config) : (ClnDriverOptions){0};
-    ClnStoreOptions options = {
+    return (ClnStoreOptions){
         .data_dir = config->data_dir,
         .log_dir = config->log_dir,
         .plugin_dirs = (const char *const *)config->plugin_dirs,
         .memory_mb = config->memory_mb,
         .sync_period_ms = config->sync_period_ms,
-        .cluster = config->cluster ? &cluster : NULL,
     };
+}
+
+static ClnStore *open_store(const ClnConfig *config, GError **error)
+{
+    ClnDriverOptions cluster = config->cluster ? driver_options(config) : (ClnDriverOptions){0};
+    ClnStoreOptions options = embedded_options(config);
+    options.cluster = config->cluster ? &cluster : NULL;
     return cln_store_open(&options, error);
+}
+
+ClnSchema *cln_service_rehearse(const ClnConfig *config, gboolean *out_is_in_use, GError **error)
+{
+    *out_is_in_use = FALSE;
+    if (config->cluster)
+        return cln_schema_ref(config->schema);
+    ClnStoreOptions options = embedded_options(config);
+    ClnSchema *schema =
+        cln_store_rehearse(&options, declare, (gpointer)config, out_is_in_use, error);
+    if (!schema)
+        g_prefix_error(error, "%s: ", config->path);
+    return schema;
 }
 
 gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError **error)

@@ -1,5 +1,5 @@
 /* service.h: what all front ends share: the store, and the settings that it runs under.
- * Threads: any, except for opening, reloading and closing, which are one thread's. */
+ * Threads: any, except for opening, reloading and closing, which take turns. */
 #pragma once
 
 #include "config/config.h"
@@ -25,6 +25,11 @@ typedef struct {
 /* Opens the store and brings its schema in line with @config, which is borrowed. */
 gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError **error);
 gboolean cln_service_close(ClnService *service, GError **error);
+
+/* Returns the schema that a service with @config would have, or fails as cln_service_open would. It
+ * changes no file and contacts no cluster, so with one it knows only the file's schema. Sets
+ * *@out_is_in_use where a server is running on the data, which is no failure. */
+ClnSchema *cln_service_rehearse(const ClnConfig *config, gboolean *out_is_in_use, GError **error);
 
 /* Takes up the schema and the users of @config, whole or not at all. */
 gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError **error);

@@ -15,7 +15,7 @@ libstore_a_SOURCES = \
 	src/store/cluster/table.c src/store/cluster/table.h \
 	src/store/cluster/write.c src/store/cluster/write.h \
 	src/store/embedded/admin.c src/store/embedded/admin.h \
-	src/store/embedded/alter.c \
+	src/store/embedded/alter.c src/store/embedded/alter.h \
 	src/store/embedded/cache.c src/store/embedded/cache.h \
 	src/store/embedded/cache-pages.c \
 	src/store/embedded/cache-private.h \
@@ -46,6 +46,8 @@ libstore_a_SOURCES = \
 	src/store/embedded/page.c src/store/embedded/page.h \
 	src/store/embedded/profile.c src/store/embedded/profile.h \
 	src/store/embedded/read.c \
+	src/store/embedded/rehearse.c \
+	src/store/embedded/retype.c src/store/embedded/retype.h \
 	src/store/embedded/scan.c \
 	src/store/embedded/scrub.c src/store/embedded/scrub.h \
 	src/store/embedded/scrub-command.c \
@@ -64,6 +66,7 @@ libstore_a_SOURCES = \
 	src/store/embedded/view.c src/store/embedded/view.h \
 	src/store/embedded/write.c \
 	src/store/gathering.h \
+	src/store/rehearse.h \
 	src/store/scrub.h \
 	src/store/snapshot.h \
 	src/store/store.c src/store/store.h

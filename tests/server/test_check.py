@@ -1,19 +1,28 @@
 """`colonnade check` fails on what `colonnade serve` refuses, with the same cause."""
 
+import os
+import shutil
 import socket
 
 import pytest
 
+from support import BUILD
 from support.client import KEYSPACE
 from support.logins import SIMPLE, set_users
-from support.server import storage_conf
+from support.server import FAMILIES, storage_conf
+from support.v19 import family_def
 
 
 def assert_both_refuse(server, cause, *flags, **options):
     checked = server.check(*flags, **options)
     assert checked.returncode == 1
     assert cause in checked.stderr
-    assert server.refusal(*flags, **options).removeprefix("colonnade: ") in checked.stderr
+    assert cause in server.refusal(*flags, **options)
+
+
+def files_of(server):
+    found = (path for path in server.folder.rglob("*") if path.name != "server.log")
+    return {path: path.is_file() and path.read_bytes() for path in found}
 
 
 FILES = {
@@ -75,3 +84,91 @@ def test_a_directory_put_before_the_one_with_the_data(new_server):
     server.start().stop()
     server.configure(listing("new", "old"))
     assert_both_refuse(server, '"old" holds the data')
+
+
+def test_a_good_file_passes_and_nothing_is_made(new_server):
+    server = new_server()
+    before = files_of(server)
+    checked = server.check()
+    assert (checked.returncode, checked.stderr) == (0, "")
+    assert files_of(server) == before
+
+
+def test_directories(new_server):
+    server = new_server()
+    server.data_dir.write_text("")
+    assert_both_refuse(server, "Not a directory")
+    server.data_dir.unlink()
+    server.data_dir.symlink_to("nowhere")
+    assert_both_refuse(server, "No such file")
+    server.data_dir.unlink()
+    server.data_dir.mkdir(mode=0o555)
+    # Root writes anywhere, until it gives up the right to.
+    wrapper = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    assert_both_refuse(server, "Permission denied", wrapper=wrapper if os.geteuid() == 0 else [])
+    server.data_dir.chmod(0o755)
+    (server.data_dir / "colonnade-restoring").mkdir()
+    assert_both_refuse(server, "a restore did not finish")
+
+
+def test_commit_logs(new_server, tmp_path):
+    first, second = (new_server(storage_conf(CommitLogDirectory=tmp_path)) for _ in range(2))
+    first.data_dir = second.data_dir = None
+    first.start().connect().put("Standard", "k", b"c", b"v")
+    assert first.check().returncode == 0
+    assert_both_refuse(second, "in use by another server")
+    first.kill()
+    shutil.rmtree(tmp_path / "colonnade-log")
+    assert_both_refuse(first, "is missing")
+
+
+def test_data_from_a_newer_version(server):
+    server.stop()
+    (server.data_dir / "colonnade" / "FORMAT").write_text("999")
+    assert_both_refuse(server, "is in format 999")
+
+
+CHANGES = [
+    (storage_conf({**FAMILIES, "Standard": 'CompareWith="LongType"'}), "its comparator from"),
+    (storage_conf({**FAMILIES, "Standard": 'KeyType="LongType"'}), 'the stored row "k"'),
+    (storage_conf(Partitioner="OrderPreservingPartitioner"), "the partitioner from"),
+]
+
+
+@pytest.mark.parametrize("state", ["running", "killed", "stopped"])
+def test_changes_that_the_data_refuses(server, client, state):
+    client.put("Standard", "k", b"c", b"v")
+    if state != "running":
+        (server.kill if state == "killed" else server.stop)()
+        stored = {path: it for path, it in files_of(server).items() if path != server.config_path}
+    for config, cause in CHANGES:
+        server.configure(config)
+        checked = server.check()
+        assert checked.returncode == 1
+        assert cause in checked.stderr
+    server.configure(storage_conf({"Longs": 'CompareWith="UTF8Type"', "Extra": ""}))
+    assert server.check().returncode == 0
+
+    if state == "running":
+        assert client.describe_keyspace(KEYSPACE).keys() == FAMILIES.keys()
+        assert client.row("Standard", "k") == {b"c": b"v"}
+    else:
+        assert {p: it for p, it in files_of(server).items() if p != server.config_path} == stored
+
+
+def test_a_copy_of_the_file_beside_its_running_server(server, new_server):
+    draft = new_server()
+    draft.data_dir = server.data_dir
+    assert draft.check(port=server.port).returncode == 0
+
+
+def test_a_plugin_that_only_the_stored_schema_names(new_server):
+    server = new_server()
+    plugin = server.folder / "comparators" / "WideType.so"
+    plugin.parent.mkdir()
+    shutil.copy(BUILD / "tests" / "plugins" / plugin.name, plugin)
+    server.start().connect19().system_add_column_family(family_def("F", comparator_type="Wide"))
+    server.stop()
+    assert server.check().returncode == 0
+    plugin.unlink()
+    assert_both_refuse(server, "the plug-in for WideType is missing")

@@ -174,7 +174,7 @@ def test_rights_that_match_nothing_get_a_warning(guarded):
     log_in(guarded.connect19(), "ann", "a").system_add_column_family(family_def("Made"))
     lines = [f"{KEYSPACE}.Made.<ro>=ann", f"{KEYSPACE}.Nope.<rw>=ann", "Gone=ann", f"{KEYSPACE}=cy"]
     set_users(guarded, "ann=a", "\n".join(lines))
-    for said in reload(guarded).stdout, guarded.restart().warnings():
+    for said in guarded.check().stderr, reload(guarded).stdout, guarded.restart().warnings():
         assert said.count("warning:") == 3
         assert "access.properties:2: the line matches no column family" in said
         assert 'access.properties:3: the line matches no keyspace: there is no "Gone"' in said

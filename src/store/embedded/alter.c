@@ -1,9 +1,11 @@
 /* Schema changes: the new catalog and all that follows from it are one write. */
+#include "store/embedded/alter.h"
+
 #include "base/error.h"
-#include "model/retype.h"
 #include "store/embedded/catalog.h"
 #include "store/embedded/cursor.h"
 #include "store/embedded/janitor.h"
+#include "store/embedded/retype.h"
 #include "store/embedded/store-private.h"
 
 typedef struct {
@@ -37,6 +39,14 @@ static void list_data(Alteration *alteration, const ClnSchema *schema)
                 g_hash_table_add(alteration->abandoned_indexes, GUINT_TO_POINTER(column->index_id));
         }
     }
+}
+
+static void alteration_init(Alteration *alteration, const ClnEmbedded *store)
+{
+    *alteration = (Alteration){.abandoned = g_hash_table_new(NULL, NULL),
+                               .abandoned_indexes = g_hash_table_new(NULL, NULL),
+                               .next_id = store->next_id};
+    list_data(alteration, store->schema);
 }
 
 static const ClnFamily *earlier_self(const Alteration *alteration, const ClnFamily *family)
@@ -84,49 +94,6 @@ static gboolean check_shape(Alteration *alteration, const ClnSchema *before, con
     return TRUE;
 }
 
-static gboolean check_row_types(ClnCursor *cursor, ClnBytes key, const ClnFamily *family,
-                                gboolean reads_values, GError **error)
-{
-    const ClnFamily *earlier = cursor->family;
-    g_auto(ClnBuffer) scratch = {0};
-    ClnCell cell;
-    cln_cursor_seek(cursor, CLN_WHOLE_SPAN, FALSE);
-    gboolean has_cell = cln_cursor_next(cursor, &cell);
-    if (has_cell && !cln_retype_check_key(earlier, family, key, error))
-        return FALSE;
-    for (; reads_values && has_cell; has_cell = cln_cursor_next(cursor, &cell)) {
-        ClnBytes name =
-            cln_cell_name(&cell, family, cln_path_super_size(family, cell.path), &scratch);
-        if (name.data && !cln_retype_check_value(earlier, family, key, name, cell.value, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-static gboolean check_family_types(ClnTxn *txn, const ClnPartitioner *partitioner,
-                                   const ClnFamily *earlier, const ClnFamily *family,
-                                   GError **error)
-{
-    g_autofree char *reshaped = cln_family_reshaped(earlier, family);
-    gboolean reads_values = !reshaped && cln_retype_affects_values(earlier, family);
-    if (reshaped || !(reads_values || cln_retype_affects_keys(earlier, family)))
-        return TRUE;
-    g_auto(ClnCursor) cursor = {0};
-    g_auto(ClnBuffer) place = {0};
-    g_auto(ClnBuffer) key = {0};
-    cln_cursor_init(&cursor, txn, earlier);
-    gsize shared = cln_key_start(&place, CLN_SPACE_HEADS, earlier->id).len;
-    for (ClnRecord found; cln_txn_seek(txn, CLN_AFTER, cln_buffer_bytes(&place), shared, &found);) {
-        cln_buffer_set(&place, found.key);
-        key.len = 0;
-        cln_row_id_read_key(partitioner, cln_bytes_after(found.key, shared), &key);
-        cln_cursor_open_record(&cursor, found.value);
-        if (!check_row_types(&cursor, cln_buffer_bytes(&key), family, reads_values, error))
-            return FALSE;
-    }
-    return cln_txn_check(txn, error);
-}
-
 /* Refuses a type for keys or values that a stored row does not suit. This reads whole families, so
  * it holds no row lock. A row that is written meanwhile can still be read and deleted. */
 static gboolean check_types(const Alteration *alteration, ClnEmbedded *store,
@@ -139,7 +106,7 @@ static gboolean check_types(const Alteration *alteration, ClnEmbedded *store,
     for (guint i = 0; i < families->len; i++) {
         const ClnFamily *family = families->pdata[i], *earlier = earlier_self(alteration, family);
         if (earlier &&
-            !check_family_types(&txn, store->schema->partitioner, earlier, family, error))
+            !cln_retype_check_rows(&txn, store->schema->partitioner, earlier, family, error))
             return FALSE;
     }
     return TRUE;
@@ -244,6 +211,22 @@ static void set_version(ClnSchema *after, const ClnSchema *before)
         g_strlcpy(after->version, version, sizeof after->version);
 }
 
+ClnSchema *cln_embedded_try_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer data,
+                                  GError **error)
+{
+    g_autoptr(ClnSchema) schema = alter(store->schema, data, error);
+    if (!schema)
+        return NULL;
+    g_auto(Alteration) alteration;
+    alteration_init(&alteration, store);
+    cln_embedded_begin(store, &alteration.txn, CLN_PATIENT);
+    return check_types(&alteration, store, schema, error) &&
+                   prepare(&alteration, store->schema, schema, error) &&
+                   cln_txn_check(&alteration.txn, error)
+               ? g_steal_pointer(&schema)
+               : NULL;
+}
+
 gboolean cln_embedded_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer data, GError **error)
 {
     g_autoptr(GMutexLocker) one_at_a_time = g_mutex_locker_new(&store->altering);
@@ -251,10 +234,8 @@ gboolean cln_embedded_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer dat
     if (!schema)
         return FALSE;
 
-    g_auto(Alteration) alteration = {.abandoned = g_hash_table_new(NULL, NULL),
-                                     .abandoned_indexes = g_hash_table_new(NULL, NULL),
-                                     .next_id = store->next_id};
-    list_data(&alteration, store->schema);
+    g_auto(Alteration) alteration;
+    alteration_init(&alteration, store);
     if (!check_types(&alteration, store, schema, error) ||
         !await_purges(&alteration, store, schema, error))
         return FALSE;

@@ -1,0 +1,57 @@
+#include "store/rehearse.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "store/embedded/alter.h"
+#include "store/embedded/store-private.h"
+#include "store/embedded/synced.h"
+
+enum {
+    /* A running server can delete a file between the moments when it is listed and opened. */
+    OPEN_ATTEMPTS = 10,
+};
+
+/* Refuses what opening the folders would, without making or holding them. */
+static gboolean check_folders(ClnFolder *folder, gboolean is_in_use, GError **error)
+{
+    g_autofree char *format = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
+    folder->is_new = !g_file_test(format, G_FILE_TEST_EXISTS);
+    return cln_files_check_folder(folder->data, error) &&
+           (folder->is_new || cln_folder_check_format(folder->data, error)) &&
+           cln_folder_check_restored(folder, error) && cln_files_check_folder(folder->log, error) &&
+           (is_in_use || !cln_files_is_locked(folder->log) ||
+            cln_fail(error, CLN_ERROR_SYSTEM, "%s is in use by another server", folder->log));
+}
+
+static ClnEmbedded *open_read_only(const ClnFolder *folder, const ClnStoreOptions *options,
+                                   GError **error)
+{
+    g_auto(ClnLastRun) run = {0};
+    if (!cln_last_run_read(&run, folder, error) ||
+        (!cln_files_is_empty(folder->log) && !cln_last_run_check_log(&run, folder, error)))
+        return NULL;
+    return cln_embedded_open_read_only(folder->data, run.left_log ? run.left_log : folder->data,
+                                       run.sequence, options, error);
+}
+
+ClnSchema *cln_store_rehearse(const ClnStoreOptions *options, ClnAlterFunc alter, gpointer data,
+                              gboolean *out_is_in_use, GError **error)
+{
+    g_autoptr(ClnFolder) folder = cln_folder_new(options->data_dir, options->log_dir);
+    *out_is_in_use = cln_files_is_locked(folder->data);
+    if (!check_folders(folder, *out_is_in_use, error))
+        return NULL;
+    if (folder->is_new) {
+        g_autoptr(ClnSchema) empty = cln_schema_new();
+        return alter(empty, data, error);
+    }
+
+    ClnEmbedded *store = NULL;
+    for (guint left = *out_is_in_use ? OPEN_ATTEMPTS : 1; !store && left--;)
+        store = open_read_only(folder, options, left ? NULL : error);
+    if (!store)
+        return NULL;
+    ClnSchema *schema = cln_embedded_try_alter(store, alter, data, error);
+    cln_embedded_close(store, NULL);
+    return schema;
+}
