@@ -33,10 +33,10 @@ PKG_CHECK_MODULES([ROCKSDB], [rocksdb >= 7.8])
 ROCKSDB_CFLAGS=`$PKG_CONFIG --cflags-only-I rocksdb`
 dnl Each range runs from the first version with a bug that loses data to the first without it; see
 dnl src/store/embedded/README.md. The server checks the library that it runs on against them too.
-for range in 8.1:8.7 8.9:9.5; do
+for range in 8.1:8.7 8.9:9.5 11.1:11.6; do
     first=${range%:*} fixed=${range#*:}
     PKG_CHECK_EXISTS([rocksdb >= $first rocksdb < $fixed],
-        [AC_MSG_ERROR([RocksDB can lose data after a disk error from $first until $fixed; install another version])])
+        [AC_MSG_ERROR([RocksDB has a bug that can lose data from $first until $fixed; install another version])])
     unsafe_rocksdb="$unsafe_rocksdb{\"$first\",\"$fixed\"},"
 done
 ROCKSDB_CFLAGS="$ROCKSDB_CFLAGS -DCLN_UNSAFE_ROCKSDB='$unsafe_rocksdb'"

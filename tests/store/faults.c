@@ -80,9 +80,10 @@ static void test_opening(void)
 
 static void test_versions(void)
 {
-    static const char *const safe[] = {"7.8.3", "7.10.2", "8.0.0",  "8.7.0",
-                                       "8.8.1", "9.5.0",  "9.10.0", "11.8.1"};
-    static const char *const unsafe[] = {"8.1.0", "8.5.0", "8.6.2", "8.9.1", "8.11.4", "9.4.0"};
+    static const char *const safe[] = {"7.8.3", "7.10.2", "8.0.0",  "8.7.0", "8.8.1",
+                                       "9.5.0", "9.10.0", "11.0.4", "11.8.1"};
+    static const char *const unsafe[] = {"8.1.0",  "8.5.0", "8.6.2", "8.9.1",
+                                         "8.11.4", "9.4.0", "11.5.0"};
     for (gsize i = 0; i < G_N_ELEMENTS(safe); i++)
         g_assert_true(cln_db_check_version(safe[i], NULL));
     for (gsize i = 0; i < G_N_ELEMENTS(unsafe); i++) {

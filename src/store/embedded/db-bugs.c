@@ -17,7 +17,7 @@ gboolean cln_db_check_version(const char *version, GError **error)
     for (gsize i = 0; i < G_N_ELEMENTS(unsafe); i++) {
         if (strverscmp(version, unsafe[i][0]) >= 0 && strverscmp(version, unsafe[i][1]) < 0)
             return cln_fail(error, CLN_ERROR_SYSTEM,
-                            "RocksDB %s can lose data after a disk error, as can every version "
+                            "RocksDB %s has a bug that can lose data, as has every version "
                             "from %s until %s; install another",
                             version, unsafe[i][0], unsafe[i][1]);
     }
