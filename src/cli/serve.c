@@ -12,6 +12,8 @@
 /* A call that waits for a cluster holds a worker, but no processor. */
 #define CLUSTER_WORKERS "256"
 
+#define START_EXTENSION_US "600000000"
+
 enum {
     /* The pause between attempts to reach a cluster doubles from the first to the second. */
     FIRST_PAUSE_MS = 250,
@@ -160,14 +162,24 @@ static void announce_ready(ClnService *service)
                   service->config->data_dir);
 }
 
-/* Returns FALSE without an error where the server is stopped while it waits for its cluster. */
+/* A start that makes progress may take longer than systemd's timeout. */
+static gboolean keep_opening(gpointer server)
+{
+    sd_notify(FALSE, "EXTEND_TIMEOUT_USEC=" START_EXTENSION_US);
+    return !cln_server_is_stopping(server);
+}
+
+/* Returns FALSE without an error where the server is stopped meanwhile. */
 static gboolean open_service(Serve *serve, ClnServer *server, GError **error)
 {
     g_autofree char *last_cause = NULL;
     for (guint pause = FIRST_PAUSE_MS;; pause = MIN(2 * pause, LONGEST_PAUSE_MS)) {
         g_autoptr(GError) cause = NULL;
-        if (cln_service_open(&serve->service, serve->config, &cause))
+        if (cln_service_open(&serve->service, serve->config,
+                             (ClnOpenProgress){keep_opening, server}, &cause))
             return TRUE;
+        if (cln_server_is_stopping(server))
+            return FALSE;
         if (!serve->waits_for_cluster || !(cln_error_is(cause, CLN_ERROR_UNAVAILABLE) ||
                                            cln_error_is(cause, CLN_ERROR_TIMED_OUT))) {
             g_propagate_error(error, g_steal_pointer(&cause));

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <netdb.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "net/address.h"
 #include "net/loop.h"
 
@@ -198,9 +198,7 @@ static void on_signal(uv_signal_t *handle, int number)
 static void prepare_process(void)
 {
     signal(SIGPIPE, SIG_IGN);
-    struct rlimit files;
-    if (!getrlimit(RLIMIT_NOFILE, &files))
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    cln_files_raise_limit();
     /* Workers mostly wait, for the disk or for a lock. This is libuv's only way to size its pool.
      */
     g_autofree char *workers =
@@ -234,6 +232,12 @@ ClnServer *cln_server_new(GError **error)
         g_ptr_array_add(server->loops, loop);
     }
     return g_steal_pointer(&server);
+}
+
+gboolean cln_server_is_stopping(ClnServer *server)
+{
+    uv_run(&server->uv, UV_RUN_NOWAIT);
+    return server->is_stopping;
 }
 
 static void end_wait(uv_timer_t *timer)

@@ -22,7 +22,10 @@ gboolean cln_server_fit_limits(const ClnServer *server, ClnLimits *limits);
  * failure that something listens there already. */
 gboolean cln_server_probe(const char *host, int number, gboolean may_be_taken, GError **error);
 
-/* For a server that has no listener yet. Returns FALSE, at once, after SIGTERM or SIGINT. */
+/* For a server that has no listener yet. Whether SIGTERM or SIGINT has come. */
+gboolean cln_server_is_stopping(ClnServer *server);
+
+/* For the same. Waits, but returns FALSE as soon as one of those comes. */
 gboolean cln_server_wait(ClnServer *server, guint milliseconds);
 
 /* The number 0 takes a free port. Borrows @port. Returns the address as bound, which lasts as long

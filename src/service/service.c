@@ -122,10 +122,11 @@ static ClnStoreOptions embedded_options(const ClnConfig *config)
     };
 }
 
-static ClnStore *open_store(const ClnConfig *config, GError **error)
+static ClnStore *open_store(const ClnConfig *config, ClnOpenProgress progress, GError **error)
 {
     ClnDriverOptions cluster = config->cluster ? driver_options(config) : (ClnDriverOptions){0};
     ClnStoreOptions options = embedded_options(config);
+    options.progress = progress;
     options.cluster = config->cluster ? &cluster : NULL;
     return cln_store_open(&options, error);
 }
@@ -143,9 +144,10 @@ ClnSchema *cln_service_rehearse(const ClnConfig *config, gboolean *out_is_in_use
     return schema;
 }
 
-gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError **error)
+gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenProgress progress,
+                          GError **error)
 {
-    *service = (ClnService){config, open_store(config, error)};
+    *service = (ClnService){config, open_store(config, progress, error)};
     if (!service->store)
         return FALSE;
     service->limits = (ClnLimits){

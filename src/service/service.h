@@ -23,7 +23,8 @@ typedef struct {
 } ClnService;
 
 /* Opens the store and brings its schema in line with @config, which is borrowed. */
-gboolean cln_service_open(ClnService *service, const ClnConfig *config, GError **error);
+gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenProgress progress,
+                          GError **error);
 gboolean cln_service_close(ClnService *service, GError **error);
 
 /* Returns the schema that a service with @config would have, or fails as cln_service_open would. It

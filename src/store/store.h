@@ -17,6 +17,12 @@ typedef struct {
     gboolean always_cache_only;  /* quick calls never read a file, as if the disk were busy */
 } ClnStoreTuning;
 
+/* Is called every few seconds by an opening that takes long. Returning FALSE makes that fail. */
+typedef struct {
+    gboolean (*call)(gpointer data); /* may be NULL */
+    gpointer data;
+} ClnOpenProgress;
+
 typedef struct {
     const char *data_dir; /* the store keeps to a folder of its own in here */
     const char *log_dir;  /* the same for the log; NULL keeps it with the data */
@@ -25,6 +31,7 @@ typedef struct {
     guint sync_period_ms;  /* the longest that a write stays unsynced */
     gint64 (*clock)(void); /* Unix time in microseconds; NULL for the system's */
     ClnStoreTuning tuning;
+    ClnOpenProgress progress;
 
     /* NULL for the embedded store. A cluster needs only this and the plug-ins. */
     const ClnDriverOptions *cluster;

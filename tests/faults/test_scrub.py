@@ -3,15 +3,17 @@
 tests/store/scrub.c holds each kind of repair to the model. These tests are about the commands.
 """
 
+import contextlib
 import hashlib
 import json
 import os
+import socket
 import subprocess
 
 import pytest
 from thrift.Thrift import TApplicationException
 
-from support import rocksdb, v19
+from support import PATIENCE, rocksdb, v19
 from support.command import run
 from support.server import storage_conf
 
@@ -93,6 +95,28 @@ def test_data_of_the_first_release_is_scrubbed_once(misplaced):
     assert f"{FINDING}; repaired" in misplaced.warnings()
     misplaced.kill()
     assert "scrub" not in "".join(misplaced.start().process.log())
+
+
+def test_first_scrub_asks_systemd_for_time_and_can_be_stopped(misplaced):
+    pose_as_first_release(misplaced)
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind("")
+        systemd.settimeout(PATIENCE)
+        address = systemd.getsockname()
+        # With a full queue, the server waits at its first message.
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as filler:
+            with contextlib.suppress(BlockingIOError):
+                while True:
+                    filler.sendto(b"", socket.MSG_DONTWAIT, address)
+            misplaced.launch(env=os.environ | {"NOTIFY_SOCKET": "@" + address[1:].decode()})
+            misplaced.process.wait_for("repaired")
+            misplaced.process.child.terminate()
+            while not (message := systemd.recv(100)):
+                pass
+    assert message.startswith(b"EXTEND_TIMEOUT_USEC=")
+    misplaced.process.expect_exit(0)
+    assert "ready" not in "".join(misplaced.process.log())
+    assert "nothing is wrong" in "".join(misplaced.start().process.log())
 
 
 def test_new_data_is_not_scrubbed(server):

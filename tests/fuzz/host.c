@@ -52,7 +52,7 @@ void host_start(void)
     g_autofree char *path = g_build_filename(folder, "storage-conf.xml", NULL);
     g_assert_true(g_file_set_contents(path, storage_conf, -1, NULL));
     config = cln_config_load(path, NULL);
-    g_assert_true(config && cln_service_open(&host_service, config, NULL));
+    g_assert_true(config && cln_service_open(&host_service, config, (ClnOpenProgress){0}, NULL));
     loop = cln_loop_start(NULL);
     atexit(stop);
 }

@@ -164,7 +164,7 @@ def test_systemd_is_told_when_it_is_ready_and_stopping(new_server):
         manager.bind(path)
         manager.settimeout(PATIENCE)
         server.launch(env=os.environ | {"NOTIFY_SOCKET": path})
-        assert manager.recv(100) == b"READY=1"
+        assert manager.recv(100).splitlines() == [b"READY=1", b"STATUS=Serving"]
         assert any("ready" in line for line in server.process.log())
         server.stop()
         assert manager.recv(100) == b"STOPPING=1"

@@ -246,8 +246,12 @@ gboolean cln_embedded_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer dat
         return FALSE;
     set_version(schema, store->schema);
     g_autofree char *catalog = cln_catalog_encode(schema, alteration.next_id);
-    cln_txn_put(&alteration.txn, cln_key_of_meta(&alteration.key, CLN_META_CATALOG),
-                cln_bytes_of(catalog));
+    g_autofree char *stored = cln_catalog_encode(store->schema, store->next_id);
+    /* So a store that refuses writes, as after it has met a damaged file, still starts. */
+    gboolean writes = !schema->is_declaration || !g_str_equal(catalog, stored);
+    if (writes)
+        cln_txn_put(&alteration.txn, cln_key_of_meta(&alteration.key, CLN_META_CATALOG),
+                    cln_bytes_of(catalog));
 
     g_mutex_lock(&store->schema_mutex);
     gboolean committed = cln_txn_commit(&alteration.txn, error);
@@ -259,5 +263,5 @@ gboolean cln_embedded_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer dat
     /* Writers need not wait for the disk: theirs come later in the same log. */
     cln_lock_set_release(&alteration.locks);
     cln_janitor_wake(store->janitor);
-    return committed && cln_db_sync(store->db, error);
+    return committed && (!writes || cln_db_sync(store->db, error));
 }

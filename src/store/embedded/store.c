@@ -108,13 +108,30 @@ ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guin
     return NULL;
 }
 
-/* Data that cannot all be repaired is still served, since reads of the bad parts give errors. */
-static void scrub_once(ClnEmbedded *store)
+typedef struct {
+    ClnOpenProgress progress;
+    gboolean is_stopped;
+} FirstScrub;
+
+static gboolean report_first_scrub(gpointer data, ClnScrubEvent event, const char *line)
 {
-    g_autoptr(GError) error = NULL;
+    FirstScrub *scrub = data;
+    cln_scrub_log(NULL, event, line);
+    scrub->is_stopped = scrub->progress.call && !scrub->progress.call(scrub->progress.data);
+    return !scrub->is_stopped;
+}
+
+/* Fails only where it is stopped. Data that cannot all be repaired is still served, since reads of
+ * the bad parts give errors. */
+static gboolean scrub_once(ClnEmbedded *store, ClnOpenProgress progress, GError **error)
+{
+    FirstScrub scrub = {progress};
+    g_autoptr(GError) cause = NULL;
     g_message("the data has not been scrubbed since an earlier version wrote it; doing that now");
-    if (!cln_embedded_scrub(store, &(ClnScrubRequest){TRUE, cln_scrub_log}, NULL, &error))
-        g_warning("scrub: %s", error->message);
+    if (!cln_embedded_scrub(store, &(ClnScrubRequest){TRUE, report_first_scrub, &scrub}, NULL,
+                            &cause))
+        g_warning("scrub: %s", cause->message);
+    return !scrub.is_stopped || cln_fail(error, CLN_ERROR_SYSTEM, "the opening was stopped");
 }
 
 ClnEmbedded *cln_embedded_open(const ClnStoreOptions *options, GError **error)
@@ -123,8 +140,10 @@ ClnEmbedded *cln_embedded_open(const ClnStoreOptions *options, GError **error)
     if (!store)
         return NULL;
     store->syncer = cln_syncer_start(store->db, options->sync_period_ms);
-    if (store->needed_scrub)
-        scrub_once(store);
+    if (store->needed_scrub && !scrub_once(store, options->progress, error)) {
+        cln_embedded_close(store, NULL);
+        return NULL;
+    }
     store->janitor = cln_janitor_start(store);
     g_autoptr(GError) hindrance = NULL;
     store->admin = cln_admin_start(store, &hindrance);
