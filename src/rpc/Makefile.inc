@@ -11,6 +11,8 @@ librpc_a_SOURCES = \
 	src/rpc/message.c src/rpc/message.h \
 	src/rpc/reads.c \
 	src/rpc/relay.c src/rpc/relay.h \
+	src/rpc/relay-probe.c src/rpc/relay-probe.h \
+	src/rpc/relay-timestamps.c src/rpc/relay-timestamps.h \
 	src/rpc/result.c src/rpc/result.h \
 	src/rpc/scans.c \
 	src/rpc/session.c src/rpc/session.h \

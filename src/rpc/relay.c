@@ -8,6 +8,7 @@
 #include "model/system.h"
 #include "native/frame.h"
 #include "rpc/cql-values.h"
+#include "rpc/relay-timestamps.h"
 
 enum {
     PAGE_ROWS = 5000,
@@ -218,6 +219,42 @@ static gboolean read_pages(ClnCall *call, ClnRequest *request, GError **error)
     return TRUE;
 }
 
+static gboolean write_conditionally(ClnCall *call, const ClnCqlPlan *plan,
+                                    const ClnRequest *request, GError **error)
+{
+    g_autoptr(ClnTimestampCheck) check =
+        cln_timestamp_check_begin(cln_store_driver(call->service->store), plan, request, error);
+    ClnBytes result;
+    g_autoptr(ClnExchange) exchange = check ? ask(call, request, &result, error) : NULL;
+    return exchange && cln_timestamp_check_end(check, result, error) &&
+           cln_rpc_write_cql_result(call, result, error);
+}
+
+/* Whether a node may write some of its rows, and then find too few replicas for the next. */
+static gboolean may_stop_midway(const ClnCqlTree *tree)
+{
+    gboolean may = tree->kind == CLN_CQL_KINDS ||
+                   (tree->kind == CLN_CQL_BATCH && tree->batch_kind != CLN_BATCH_LOGGED);
+    for (guint i = 0; i < tree->where.count; i++)
+        may = may || ((const ClnCqlClause *)tree->where.items[i])->op == CLN_CQL_IN;
+    return may;
+}
+
+/* UnavailableException tells a client that nothing was written, and that it may add again. */
+static gboolean write_rows(ClnCall *call, const ClnCqlPlan *plan, ClnRequest *request,
+                           GError **error)
+{
+    if (plan->tree->kind <= CLN_CQL_BATCH && may_be_conditional(plan->tree))
+        return write_conditionally(call, plan, request, error);
+    GError *cause = NULL;
+    if (read_pages(call, request, &cause))
+        return TRUE;
+    if (cln_error_is(cause, CLN_ERROR_UNAVAILABLE) && may_stop_midway(plan->tree))
+        cause->code = CLN_ERROR_TIMED_OUT;
+    g_propagate_error(error, cause);
+    return FALSE;
+}
+
 /* Even a statement that IF made moot may have met a change that is still spreading. */
 static gboolean settle_schema(ClnStore *store, GError **error)
 {
@@ -259,6 +296,8 @@ gboolean cln_relay_execute(ClnCall *call, const ClnCqlPlan *plan, ClnQueryOption
             MAX(call->service->config->cluster->timeout_ms, LEAST_SCHEMA_TIMEOUT_MS);
     g_auto(ClnBuffer) key = {0};
     route(&plan->shape, bound.bound, &key, &request);
+    if (relayed->effect == WRITES)
+        return write_rows(call, plan, &request, error);
     return read_pages(call, &request, error) &&
            (!request.is_about_schema || settle_schema(store, error));
 }

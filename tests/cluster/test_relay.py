@@ -88,6 +88,76 @@ def test_a_condition_that_may_have_held_is_not_unavailable(client):
         assert run(client, text)[0][0] == b"\0"
 
 
+def test_a_write_of_several_rows_is_never_unavailable(client):
+    """A node counts the replicas row by row, as it writes them."""
+    delete = 'DELETE FROM "F" WHERE key '
+    for text in (
+        f"{delete} IN (0x01, 0x02)",
+        f"BEGIN UNLOGGED BATCH {delete} = 0x01; {delete} = 0x02 APPLY BATCH",
+    ):
+        with pytest.raises(ttypes.TimedOutException):
+            run(client, text, ttypes.ConsistencyLevel.TWO)
+
+
+LOCKS = """CREATE TABLE locks (k text, "C" frozen<tuple<int, blob>>, owner text, n int,
+    s int STATIC, tags set<int>, PRIMARY KEY (k, "C"))"""
+ROW = """k = 'it''s' AND "C" = (-1, textAsBlob('x'))"""
+INSERT = """INSERT INTO locks ("C", k, owner) VALUES ((-1, 0x78), 'it''s', 'mine')"""
+LATER = f"USING TIMESTAMP {2**62}"
+APPLIED = [(b"\1",)]
+
+
+def test_if_is_refused_where_it_would_lose_to_a_timestamp(client):
+    run(client, LOCKS)
+    run(client, f"UPDATE locks {LATER} SET owner = 'free', s = 0 WHERE {ROW}")
+    run(client, f"UPDATE locks SET n = 0 WHERE {ROW}")
+    before = run(client, "SELECT * FROM locks")
+    for text in (
+        f"UPDATE locks SET owner = 'mine' WHERE {ROW} IF owner = 'free'",
+        f"UPDATE locks SET n = 1, owner = null WHERE {ROW} IF n = 0",
+        "UPDATE locks SET s = 1 WHERE k = 'it''s' IF s = 0",
+        f"DELETE owner FROM locks WHERE {ROW} IF EXISTS",
+        f"DELETE FROM locks WHERE {ROW} IF n = 0",
+        f"BEGIN BATCH UPDATE locks SET n = 1 WHERE {ROW} IF n = 0; {INSERT} APPLY BATCH",
+    ):
+        with pytest.raises(Invalid, match=r'"(owner|s)" has the timestamp.* is ahead'):
+            run(client, text)
+    update = prepare(client, 'UPDATE locks SET owner = ? WHERE "C" = (-1, :x) AND k = ? IF n = ?')
+    with pytest.raises(Invalid, match="is ahead"):
+        client.execute_prepared_cql3_query(update.itemId, [b"a", b"x", b"it's", number(0)], ONE)
+    assert run(client, "SELECT * FROM locks") == before
+    assert run(client, f"{INSERT} IF NOT EXISTS")[0][0] == b"\0"
+    assert run(client, f"UPDATE locks SET n = 1 WHERE {ROW} IF owner = 'free'") == APPLIED
+
+
+def test_if_that_a_tombstone_hides_is_no_success(client):
+    run(client, LOCKS)
+    run(client, f"DELETE FROM locks {LATER} WHERE {ROW}")
+    for text in (
+        f"{INSERT} IF NOT EXISTS",
+        """INSERT INTO locks (k, "C") VALUES ('it''s', (-1, 0x78)) IF NOT EXISTS""",
+        f"UPDATE locks SET owner = 'mine' WHERE {ROW} IF owner = null",
+    ):
+        with pytest.raises(ttypes.TimedOutException):
+            run(client, text)
+
+
+def test_if_that_takes_effect_is_applied(client):
+    run(client, LOCKS)
+    for text in (
+        f"{INSERT} IF NOT EXISTS",
+        f"UPDATE locks SET owner = null, n = 1, tags = tags + {{1}} WHERE {ROW} IF EXISTS",
+        f"UPDATE locks SET n = 1, s = 2 WHERE {ROW} IF n = 1",
+        f"DELETE n, tags FROM locks WHERE {ROW} IF n = 1",
+        f"BEGIN BATCH {INSERT}; UPDATE locks SET s = 3 WHERE k = 'it''s' IF s = 2 APPLY BATCH",
+        f"DELETE FROM locks WHERE {ROW} IF owner = 'mine'",
+        """INSERT INTO locks (k, "C") VALUES ('k', (1, uuidAsBlob(uuid()))) IF NOT EXISTS""",
+    ):
+        assert run(client, text) == APPLIED, text
+    with pytest.raises(Invalid, match="nope"):
+        run(client, "UPDATE locks SET n = 1 WHERE nope = 1 IF n = 1")
+
+
 def test_thrift_sees_a_change_of_the_schema_at_once(client, keyspace):
     run(client, """ALTER TABLE "F" WITH gc_grace_seconds = 77""")
     assert client.families(keyspace)["F"].gc_grace_seconds == 77

@@ -1,0 +1,29 @@
+/* relay-probe.h: a SELECT of the timestamps of the columns that a statement writes.
+ * Ownership: a probe lives in an arena, and borrows the statement's bound values. */
+#pragma once
+
+#include "cql/syntax/tree.h"
+#include "native/rows.h"
+
+/* Its markers are a keyspace and a table. */
+#define CLN_PROBE_TABLE_QUERY                                                                      \
+    "SELECT column_name, kind, type FROM system_schema.columns "                                   \
+    "WHERE keyspace_name = ? AND table_name = ?"
+
+typedef struct {
+    const char *name;
+    gboolean is_removed; /* the statement leaves it without a value */
+} ClnProbedColumn;
+
+typedef struct {
+    const char *text; /* selects the node's time, and then the WRITETIME of each column */
+    ClnBoundValues bound;
+    ClnProbedColumn *columns;
+    guint count;
+    gboolean makes_row; /* the statement is an INSERT */
+} ClnProbe;
+
+/* @tree is an INSERT, an UPDATE or a DELETE, and @table the answer to CLN_PROBE_TABLE_QUERY.
+ * Returns FALSE where no SELECT can find the statement's row. */
+gboolean cln_probe_build(const ClnCqlTree *tree, const char *keyspace, ClnRows table,
+                         ClnBoundValues bound, ClnArena *arena, ClnProbe *probe);
