@@ -65,9 +65,8 @@ gboolean cln_counter_guard_check(ClnCounterGuard *guard, guint first, const ClnS
         guint64 excess = (guint64)sum_of(theirs) - (guint64)sum_of(ours);
         if (ours->is_left_out || (theirs->name.data && !excess))
             continue;
-        ClnLedgerEntry entry = {0};
-        if (guard->ledger && !cln_ledger_get(guard->ledger, sheaf->family, ours, &entry, error))
-            return FALSE;
+        ClnLedgerEntry entry = guard->ledger ? cln_ledger_get(guard->ledger, sheaf->family, ours)
+                                             : (ClnLedgerEntry){0};
         if (!guard->overwrites && !is_as_left(&entry, theirs) &&
             !follows_from(guard, attempts, excess)) {
             refuse(sheaf, ours, theirs, &entry);

@@ -1,11 +1,14 @@
 /* After its header, the file is a series of levels, each with four times the buckets of the one
  * before. An entry is in the first level whose bucket for it had room, so nothing is ever moved. A
- * bucket that was never written is a hole in the file, and reads as free slots. */
+ * level is added when an entry finds none. */
 #include "move/ledger.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -16,7 +19,6 @@ enum {
     SLOTS = 32, /* in a bucket */
     FIRST_BUCKETS = 64,
     GROWTH = 4,
-    MOST_LEVELS = 14, /* for over 10^11 counters */
 };
 
 typedef enum {
@@ -36,7 +38,9 @@ static const char header[sizeof(Slot)] = "colonnade counter ledger 1\n";
 
 struct ClnLedger {
     char *path, *servers;
-    int fd; /* negative until there is a file */
+    int fd;      /* negative until there is a file */
+    Slot *slots; /* the file as it is mapped, with the header as the first */
+    gsize count;
     GMutex mutex;
 
     /* The last family that was used. Its generation is a part of its counters' keys. */
@@ -46,23 +50,57 @@ struct ClnLedger {
 
 /* The file */
 
+static void unmap(ClnLedger *ledger)
+{
+    if (ledger->slots)
+        munmap(ledger->slots, ledger->count * sizeof(Slot));
+    ledger->slots = NULL;
+    ledger->count = 0;
+}
+
+/* The disk's space is taken first, since a write to a mapping cannot report that there is none. */
+static gboolean map(ClnLedger *ledger, gsize count, GError **error)
+{
+    errno = posix_fallocate(ledger->fd, 0, (off_t)(count * sizeof(Slot)));
+    if (errno)
+        return cln_files_fail(error, "write", ledger->path);
+    void *slots =
+        mmap(NULL, count * sizeof(Slot), PROT_READ | PROT_WRITE, MAP_SHARED, ledger->fd, 0);
+    if (slots == MAP_FAILED)
+        return cln_files_fail(error, "map", ledger->path);
+    unmap(ledger);
+    ledger->slots = slots;
+    ledger->count = count;
+    return TRUE;
+}
+
+static gboolean take_file(ClnLedger *ledger, GError **error)
+{
+    char start[sizeof header] = {0};
+    struct stat status;
+    if (flock(ledger->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+        return cln_invalid(error, "another copy is using %s; give another --state", ledger->path);
+    if (fstat(ledger->fd, &status) || pread(ledger->fd, start, sizeof start, 0) < 0)
+        return cln_files_fail(error, "read", ledger->path);
+    if (!status.st_size)
+        return pwrite(ledger->fd, header, sizeof header, 0) == sizeof header ||
+               cln_files_fail(error, "write", ledger->path);
+    if (memcmp(start, header, sizeof header) != 0)
+        return cln_invalid(error, "%s is not a copy's record of counters; give another --state",
+                           ledger->path);
+    return map(ledger, MAX((gsize)status.st_size / sizeof(Slot), 1), error);
+}
+
 static gboolean attach(ClnLedger *ledger, int flags, GError **error)
 {
-    char start[sizeof header];
     ledger->fd = open(ledger->path, O_RDWR | O_CLOEXEC | flags, 0600);
     if (ledger->fd < 0)
         return (errno == ENOENT && !flags) || cln_files_fail(error, "write", ledger->path);
-    if (flock(ledger->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-        return cln_invalid(error, "another copy is using %s; give another --state", ledger->path);
-    gssize got = pread(ledger->fd, start, sizeof start, 0);
-    if (got < 0)
-        return cln_files_fail(error, "read", ledger->path);
-    if (!got)
-        return pwrite(ledger->fd, header, sizeof header, 0) == sizeof header ||
-               cln_files_fail(error, "write", ledger->path);
-    return cln_bytes_equal(cln_bytes(start, (gsize)got), cln_bytes(header, sizeof header)) ||
-           cln_invalid(error, "%s is not a copy's record of counters; give another --state",
-                       ledger->path);
+    if (take_file(ledger, error))
+        return TRUE;
+    close(ledger->fd);
+    ledger->fd = -1;
+    return FALSE;
 }
 
 ClnLedger *cln_ledger_open(const char *path, const char *servers, GError **error)
@@ -75,6 +113,7 @@ ClnLedger *cln_ledger_open(const char *path, const char *servers, GError **error
 
 void cln_ledger_free(ClnLedger *ledger)
 {
+    unmap(ledger);
     if (ledger->fd >= 0)
         close(ledger->fd);
     g_mutex_clear(&ledger->mutex);
@@ -90,41 +129,58 @@ gboolean cln_ledger_sync(ClnLedger *ledger, GError **error)
 
 /* Slots */
 
-/* Fills in the slot that has the key of *@slot, or else a free one, and says where that is. */
-static gboolean find(const ClnLedger *ledger, Slot *slot, off_t *offset, GError **error)
+/* Returns the slot that has @key, or else the free one for it. Where the file has neither, returns
+ * NULL, and sets *@needed to its count of slots with one more level. */
+static Slot *find(const ClnLedger *ledger, const guint8 *key, gsize *needed)
 {
-    guint64 first = 0, buckets = FIRST_BUCKETS;
-    for (guint level = 0; level < MOST_LEVELS; level++) {
-        Slot bucket[SLOTS] = {0};
-        *offset =
-            (off_t)(sizeof header + (first + cln_load_be(slot->key, 8) % buckets) * sizeof bucket);
-        if (ledger->fd >= 0 && pread(ledger->fd, bucket, sizeof bucket, *offset) < 0)
-            return cln_files_fail(error, "read", ledger->path);
-        for (const Slot *at = bucket; at < bucket + SLOTS; at++, *offset += (off_t)sizeof *at) {
-            if (at->state == FREE)
-                return TRUE;
-            if (!memcmp(at->key, slot->key, KEY_SIZE)) {
-                *slot = *at;
-                return TRUE;
-            }
+    for (gsize first = 1, buckets = FIRST_BUCKETS;; first = *needed, buckets *= GROWTH) {
+        *needed = first + buckets * SLOTS;
+        if (*needed > ledger->count)
+            return NULL;
+        Slot *bucket = ledger->slots + first + cln_load_be(key, 8) % buckets * SLOTS;
+        for (Slot *slot = bucket; slot < bucket + SLOTS; slot++) {
+            if (slot->state == FREE || !memcmp(slot->key, key, KEY_SIZE))
+                return slot;
         }
-        first += buckets;
-        buckets *= GROWTH;
     }
-    return cln_invalid(error, "%s is damaged; remove it", ledger->path);
 }
 
-static gboolean store(ClnLedger *ledger, const Slot *slot, off_t offset, GError **error)
+/* Returns a copy, which is all zeros where @key has no entry. */
+static Slot load(const ClnLedger *ledger, const guint8 *key)
 {
-    return pwrite(ledger->fd, slot, sizeof *slot, offset) == sizeof *slot ||
-           cln_files_fail(error, "write", ledger->path);
+    const Slot *slot = find(ledger, key, &(gsize){0});
+    return slot && slot->state != FREE ? *slot : (Slot){FREE};
 }
 
-/* Returns a free slot with the key of @counter, or of the family itself where that has no name. */
-static Slot slot_of(const ClnLedger *ledger, const ClnShape *family, guint64 generation,
-                    const ClnDatum *counter)
+/* A kill between the steps leaves the old entry, the new one, or one that allows a value of each.
+ */
+static gboolean store(ClnLedger *ledger, const guint8 *key, State state, guint64 before,
+                      guint64 after, GError **error)
 {
-    guint8 number[8], digest[32];
+    gsize needed;
+    Slot *slot;
+    while (!(slot = find(ledger, key, &needed))) {
+        if (!map(ledger, needed, error))
+            return FALSE;
+    }
+    memcpy(slot->key, key, KEY_SIZE);
+    cln_put_be(slot->before, before, 8);
+    atomic_signal_fence(memory_order_release);
+    cln_put_be(slot->after, after, 8);
+    atomic_signal_fence(memory_order_release);
+    slot->state = state;
+    return TRUE;
+}
+
+typedef struct {
+    guint8 bytes[32];
+} Digest;
+
+/* Of @counter, or of the family itself where that has no name. */
+static Digest key_of(const ClnLedger *ledger, const ClnShape *family, guint64 generation,
+                     const ClnDatum *counter)
+{
+    guint8 number[8];
     cln_put_be(number, generation, sizeof number);
     const ClnBytes parts[] = {cln_bytes_of(ledger->servers),
                               cln_bytes_of(family->keyspace),
@@ -140,68 +196,51 @@ static Slot slot_of(const ClnLedger *ledger, const ClnShape *family, guint64 gen
         g_checksum_update(sum, len, sizeof len);
         g_checksum_update(sum, parts[i].data, (gssize)parts[i].len);
     }
-    g_checksum_get_digest(sum, digest, &(gsize){sizeof digest});
-    Slot slot = {FREE};
-    memcpy(slot.key, digest, KEY_SIZE);
-    return slot;
+    Digest digest;
+    g_checksum_get_digest(sum, digest.bytes, &(gsize){sizeof digest});
+    return digest;
 }
 
-static gboolean find_counter(ClnLedger *ledger, const ClnShape *family, const ClnDatum *counter,
-                             Slot *slot, off_t *offset, GError **error)
+static guint64 generation_of(ClnLedger *ledger, const ClnShape *family)
 {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ledger->mutex);
     if (ledger->family != family) {
-        *slot = slot_of(ledger, family, 0, &(ClnDatum){0});
-        if (!find(ledger, slot, offset, error))
-            return FALSE;
+        Digest key = key_of(ledger, family, 0, &(ClnDatum){0});
+        Slot slot = load(ledger, key.bytes);
         ledger->family = family;
-        ledger->generation = cln_load_be(slot->after, 8);
+        ledger->generation = cln_load_be(slot.after, 8);
     }
-    *slot = slot_of(ledger, family, ledger->generation, counter);
-    return find(ledger, slot, offset, error);
+    return ledger->generation;
 }
 
 /* Entries */
 
-gboolean cln_ledger_get(ClnLedger *ledger, const ClnShape *family, const ClnDatum *counter,
-                        ClnLedgerEntry *out, GError **error)
+ClnLedgerEntry cln_ledger_get(ClnLedger *ledger, const ClnShape *family, const ClnDatum *counter)
 {
+    Digest key = key_of(ledger, family, generation_of(ledger, family), counter);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ledger->mutex);
-    Slot slot;
-    off_t offset;
-    if (!find_counter(ledger, family, counter, &slot, &offset, error))
-        return FALSE;
-    *out =
-        (ClnLedgerEntry){slot.state != FREE, slot.state == MAY_BE_ABSENT,
-                         (gint64)cln_load_be(slot.before, 8), (gint64)cln_load_be(slot.after, 8)};
-    return TRUE;
+    Slot slot = load(ledger, key.bytes);
+    return (ClnLedgerEntry){slot.state != FREE, slot.state == MAY_BE_ABSENT,
+                            (gint64)cln_load_be(slot.before, 8),
+                            (gint64)cln_load_be(slot.after, 8)};
 }
 
 gboolean cln_ledger_put(ClnLedger *ledger, const ClnShape *family, const ClnDatum *counter,
                         ClnLedgerEntry entry, GError **error)
 {
+    Digest key = key_of(ledger, family, generation_of(ledger, family), counter);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ledger->mutex);
-    Slot slot;
-    off_t offset;
-    if ((ledger->fd < 0 && !attach(ledger, O_CREAT, error)) ||
-        !find_counter(ledger, family, counter, &slot, &offset, error))
+    if (ledger->fd < 0 && !attach(ledger, O_CREAT, error))
         return FALSE;
-    slot.state = entry.may_be_absent ? MAY_BE_ABSENT : KNOWN;
-    cln_put_be(slot.before, (guint64)entry.before, 8);
-    cln_put_be(slot.after, (guint64)entry.after, 8);
-    return store(ledger, &slot, offset, error);
+    return store(ledger, key.bytes, entry.may_be_absent ? MAY_BE_ABSENT : KNOWN,
+                 (guint64)entry.before, (guint64)entry.after, error);
 }
 
 gboolean cln_ledger_forget(ClnLedger *ledger, const ClnShape *family, GError **error)
 {
+    guint64 next = generation_of(ledger, family) + 1;
+    Digest key = key_of(ledger, family, 0, &(ClnDatum){0});
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ledger->mutex);
-    Slot slot = slot_of(ledger, family, 0, &(ClnDatum){0});
-    off_t offset;
-    if (ledger->fd < 0)
-        return TRUE;
-    if (!find(ledger, &slot, &offset, error))
-        return FALSE;
     ledger->family = NULL;
-    slot.state = KNOWN;
-    cln_put_be(slot.after, cln_load_be(slot.after, 8) + 1, 8);
-    return store(ledger, &slot, offset, error);
+    return ledger->fd < 0 || store(ledger, key.bytes, KNOWN, 0, next, error);
 }

@@ -1,10 +1,10 @@
 /* ledger.h: the value that copies between two servers have given each counter. A counter has no
  * timestamp, so only this tells a source that has moved on from a target that has.
  *
- * It is a hash table in a file, which takes no memory, and outlasts the command. The file is made
- * when the first counter is put. A loss of power may lose entries, which makes a later copy leave
- * those counters alone, and never makes it overwrite one.
- * Threads: any, at once. */
+ * It is a hash table in a mapped file, which may be larger than memory, and outlasts the command.
+ * The file is made when the first counter is put. A loss of power may lose entries, which makes a
+ * later copy leave those counters alone, and never makes it overwrite one. Threads: any, at once.
+ */
 #pragma once
 
 #include "move/sheaf.h"
@@ -24,8 +24,7 @@ ClnLedger *cln_ledger_open(const char *path, const char *servers, GError **error
 void cln_ledger_free(ClnLedger *ledger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnLedger, cln_ledger_free)
 
-gboolean cln_ledger_get(ClnLedger *ledger, const ClnShape *family, const ClnDatum *counter,
-                        ClnLedgerEntry *out, GError **error);
+ClnLedgerEntry cln_ledger_get(ClnLedger *ledger, const ClnShape *family, const ClnDatum *counter);
 gboolean cln_ledger_put(ClnLedger *ledger, const ClnShape *family, const ClnDatum *counter,
                         ClnLedgerEntry entry, GError **error);
 

@@ -315,7 +315,7 @@ gboolean cln_remote_call(ClnRemoteLink *link, ClnWireType type, ClnValue *result
 char *cln_remote_ask_text(ClnRemoteLink *link, const char *method, const char *argument,
                           GError **error)
 {
-    ClnItems result;
+    ClnItems result = {0};
     ClnBuffer *out = cln_remote_begin(link, NULL, method);
     if (argument)
         cln_wire_text_field(out, 1, argument);
