@@ -20,7 +20,7 @@ BUILT_SOURCES =
 CLEANFILES =
 CLEAN_DIRS =
 TESTS =
-EXTRA_DIST = README README.md docs autogen.sh quickstart storage-conf.xml
+EXTRA_DIST = NEWS README README.md docs autogen.sh quickstart storage-conf.xml
 
 include comparators/Makefile.inc
 include thrift/Makefile.inc

@@ -2,7 +2,7 @@
 
 manualdir = $(docdir)/docs
 manual_DATA = $(wildcard $(top_srcdir)/docs/*)
-doc_DATA = README.md
+doc_DATA = NEWS README.md
 
 systemdunitdir = $(prefix)/lib/systemd/system
 nodist_systemdunit_DATA = packaging/colonnade.service
