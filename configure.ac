@@ -1,4 +1,4 @@
-AC_INIT([Colonnade], [0.1.0], [], [colonnade])
+AC_INIT([Colonnade], [0.2.0], [], [colonnade])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
