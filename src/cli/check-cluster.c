@@ -4,13 +4,10 @@
 
 #include "model/replication.h"
 
-/* With the class as CQL would write it, and as on one node where the file states no copies. The
- * caller frees it. */
+/* With the class as CQL would write it. The caller frees it. */
 static GTree *replication_of(const ClnKeyspace *keyspace)
 {
     GTree *replication = cln_replication_of(keyspace);
-    if (keyspace->replication_factor == CLN_FACTOR_UNSTATED)
-        cln_properties_set(replication, CLN_FACTOR_KEY, "1");
     g_autofree char *class_name = g_strdup(g_tree_lookup(replication, CLN_STRATEGY_KEY));
     cln_properties_set(replication, CLN_STRATEGY_KEY, class_name + strlen(CLN_LOCATOR_PACKAGE));
     return replication;
@@ -27,6 +24,11 @@ static void print_list(const char *lead, GStrv list)
 
 static void print_replication(const ClnKeyspace *keyspace)
 {
+    if (keyspace->replication_factor == CLN_FACTOR_UNSTATED) {
+        printf("  Keyspace %s gets up to three copies, as the cluster's nodes allow.\n",
+               keyspace->name);
+        return;
+    }
     g_autoptr(GTree) replication = replication_of(keyspace);
     printf("  Keyspace %s has %s", keyspace->name,
            (const char *)g_tree_lookup(replication, CLN_STRATEGY_KEY));
@@ -66,6 +68,10 @@ static JsonObject *replication_json(const ClnSchema *schema)
     JsonObject *keyspaces = json_object_new();
     for (guint i = 0; i < schema->keyspaces->len; i++) {
         const ClnKeyspace *keyspace = schema->keyspaces->pdata[i];
+        if (keyspace->replication_factor == CLN_FACTOR_UNSTATED) {
+            json_object_set_null_member(keyspaces, keyspace->name);
+            continue;
+        }
         g_autoptr(GTree) replication = replication_of(keyspace);
         JsonObject *map = json_object_new();
         for (GTreeNode *at = g_tree_node_first(replication); at; at = g_tree_node_next(at))

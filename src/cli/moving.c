@@ -179,6 +179,10 @@ static gboolean parse(int *argc, char ***argv, const ClnMoveCommand *command, Fl
              DEFAULT_SHOWN) ")",
          "N"},
     };
+    const GOptionEntry for_reading[] = {
+        {"whole-ttl", 0, 0, G_OPTION_ARG_NONE, &move->from.ignores_timestamps,
+         "Never take a cell's expiry from another with the same timestamp"},
+    };
     const GOptionEntry for_writing[] = {
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &move->is_dry_run,
          "Make the checks and print what would be moved, but write nothing"},
@@ -188,12 +192,16 @@ static gboolean parse(int *argc, char ***argv, const ClnMoveCommand *command, Fl
          "Accept a target that has another order of rows, and other tokens"},
         {"change-comparator", 0, 0, G_OPTION_ARG_NONE, &move->consent.change_comparator,
          "Accept a family that has another order of columns on the target"},
+        {"change-types", 0, 0, G_OPTION_ARG_NONE, &move->consent.change_types,
+         "Accept a family whose keys or values have other types on the target"},
         {"one-copy", 0, 0, G_OPTION_ARG_NONE, &move->consent.one_copy,
          "Accept that the target keeps only one copy of the rows"},
     };
     g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    if (command->has_from)
+    if (command->has_from) {
         add_side(entries, &flags->names, "from", &flags->from, &move->from);
+        g_array_append_vals(entries, for_reading, G_N_ELEMENTS(for_reading));
+    }
     if (command->has_to)
         add_side(entries, &flags->names, "to", &flags->to, &move->to);
     g_array_append_vals(entries, shared, G_N_ELEMENTS(shared));

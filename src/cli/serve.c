@@ -99,6 +99,8 @@ static gboolean reload(Serve *serve, GString *answer)
     gboolean has_withdrawn =
         cln_service_withdraw(&serve->service, config && config->access ? config : last);
     if (!config || !take_up(serve, config, &error)) {
+        /* The refused file may name other users' files than those that stay in effect. */
+        has_withdrawn |= cln_service_withdraw(&serve->service, last);
         g_string_printf(answer, "%s\n%s was not reloaded, and %s", error->message, last->path,
                         has_withdrawn ? "nothing was added, but the passwords and the rights that "
                                         "its users' files no longer have are withdrawn"

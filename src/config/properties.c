@@ -15,10 +15,13 @@ static gboolean is_one_of(guint8 byte, const char *set)
     return byte && strchr(set, byte);
 }
 
-/* Takes a line, without its indent and its end. */
+/* Takes a line, without its indent and its end. Any line may have a byte order mark, since files
+ * are joined with cat. */
 static ClnBytes take_line(Lines *lines)
 {
-    ClnBytes rest = lines->rest;
+    ClnBytes rest = lines->rest, mark = cln_bytes_of(BYTE_ORDER_MARK);
+    if (cln_bytes_has_prefix(rest, mark))
+        rest = cln_bytes_after(rest, mark.len);
     while (rest.len && is_one_of(*rest.data, BLANKS))
         rest = cln_bytes_after(rest, 1);
     ClnBytes line = cln_bytes(rest.data, 0);
@@ -77,10 +80,9 @@ static char *take_text(const char **at, const char *stops)
     static const char letters[] = "tnrf", controls[] = "\t\n\r\f";
     g_autoptr(GString) out = g_string_new(NULL);
     while (**at && !strchr(stops, **at)) {
-        if (**at != '\\') {
+        if (**at != '\\' || !(*at)[1]) {
             g_string_append_c(out, *(*at)++);
         } else if ((*at)[1] != 'u') {
-            /* An entry never ends with a backslash of its own. */
             const char *letter = strchr(letters, (*at)[1]);
             g_string_append_len(out, letter ? controls + (letter - letters) : *at + 1, 1);
             *at += 2;
@@ -100,29 +102,27 @@ static void property_free(ClnProperty *property)
     g_free(property);
 }
 
+/* Returns NULL where not even the key can be read. */
 static ClnProperty *parse_entry(const GString *entry, guint line, ClnReport *report)
 {
-    if (!g_utf8_validate_len(entry->str, entry->len, NULL)) {
+    const char *at = entry->str;
+    ClnProperty property = {.key = take_text(&at, "=:" BLANKS), .line = line};
+    at += strspn(at, BLANKS);
+    property.is_split_at_space = *at != '=' && *at != ':';
+    at += !property.is_split_at_space;
+    at += strspn(at, BLANKS);
+    if (!g_utf8_validate_len(entry->str, entry->len, NULL))
         cln_report_add(report, CLN_NOTE_UNSERVABLE, line,
                        "the line is not UTF-8; save the file as UTF-8, or write \\uXXXX for each "
                        "character outside ASCII");
-        return NULL;
-    }
-    const char *at = entry->str;
-    ClnProperty *property = g_new0(ClnProperty, 1);
-    property->line = line;
-    property->key = take_text(&at, "=:" BLANKS);
-    at += strspn(at, BLANKS);
-    property->is_split_at_space = *at != '=' && *at != ':';
-    at += !property->is_split_at_space;
-    at += strspn(at, BLANKS);
-    property->value = take_text(&at, "");
-    if (property->key && property->value)
-        return property;
-    property_free(property);
-    cln_report_add(report, CLN_NOTE_UNSERVABLE, line,
-                   "\\u is not followed by the four hex digits of a character; write \\\\ for a "
-                   "backslash");
+    else if (!property.key || !(property.value = take_text(&at, "")))
+        cln_report_add(
+            report, CLN_NOTE_UNSERVABLE, line,
+            "\\u is not followed by the four hex digits of a character; write \\\\ for a "
+            "backslash");
+    if (property.key && g_utf8_validate(property.key, -1, NULL))
+        return g_memdup2(&property, sizeof property);
+    g_free(property.key);
     return NULL;
 }
 
@@ -131,24 +131,20 @@ GPtrArray *cln_properties_parse(ClnBytes text, ClnReport *report)
     GPtrArray *properties = g_ptr_array_new_with_free_func((GDestroyNotify)property_free);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) entry = g_string_new(NULL);
-    ClnBytes mark = cln_bytes_of(BYTE_ORDER_MARK);
-    Lines lines = {cln_bytes_after(text, cln_bytes_has_prefix(text, mark) ? mark.len : 0)};
-    while (lines.rest.len) {
+    for (Lines lines = {text}; lines.rest.len;) {
         guint line = lines.line + 1;
         take_entry(&lines, entry);
         ClnProperty *property = entry->len ? parse_entry(entry, line, report) : NULL;
-        ClnProperty *earlier = property ? g_hash_table_lookup(by_key, property->key) : NULL;
+        if (!property)
+            continue;
+        ClnProperty *earlier = g_hash_table_lookup(by_key, property->key);
         if (earlier) {
             cln_report_warning(report, line, "this line replaces line %u, which has the same name",
                                earlier->line);
-            g_free(earlier->value);
-            *earlier = (ClnProperty){earlier->key, g_steal_pointer(&property->value), line,
-                                     property->is_split_at_space};
-            property_free(property);
-        } else if (property) {
-            g_hash_table_insert(by_key, property->key, property);
-            g_ptr_array_add(properties, property);
+            earlier->is_replaced = TRUE;
         }
+        g_hash_table_replace(by_key, property->key, property);
+        g_ptr_array_add(properties, property);
     }
     return properties;
 }

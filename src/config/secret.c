@@ -12,10 +12,10 @@
 #define NAMED_HASH                                                                                 \
     CRYPT                                                                                          \
     /* The modular crypt format and its successors, such as Argon2, even where cut short. */       \
-    "|\\$(1|2[abxy]?|[3-9]|g?y|md5|sha1|apr1|argon2(i|d|id)|scrypt|pbkdf2[-\\w]*)[$,]."            \
+    "|(^|\\W)\\$(1|2[abxy]?|[3-9]|g?y|md5|sha1|apr1|argon2(i|d|id)|scrypt|pbkdf2[-\\w]*)[$,]."            \
     "|\\$[-\\w]{1,32}\\$\\S*[-./+=\\w]{20}"                                                        \
     /* Django, Werkzeug, PostgreSQL and Jetty. */                                                  \
-    "|^(?i:argon2|bcrypt|crypt|md5|obf|pbkdf2|scram|scrypt|sha)[-\\w]*[$:]\\S{12}"                 \
+    "|^(?i:argon2|bcrypt|crypt|md5|obf|pbkdf2|scram|scrypt|sha)(i|d|id|[-_\\d][-\\w]*)?[$:]\\S{12}"                 \
     "|^md5[[:xdigit:]]{32}$"                                                                       \
     /* LDAP, Dovecot and Spring, as in {SSHA}... */                                                \
     "|^\\{[-.@\\w]+\\}\\S{12}"                                                                     \
@@ -28,8 +28,11 @@
 #define WORD_AND_NUMBER "^[A-Z]?[a-z]*[0-9]*$"
 
 #define MD5 "^[[:xdigit:]]{32}$"
-#define SHA                                                                                        \
-    "^([[:xdigit:]]{40}|[[:xdigit:]]{56}|[[:xdigit:]]{64}|[[:xdigit:]]{96}|[[:xdigit:]]{128})$"
+/* A digest of MD5 or SHA, with whatever md5sum and its like print around it. */
+#define DIGEST "(^|\\W|0x)([[:xdigit:]]{8}){4,16}($|\\W)"
+
+/* Quotes, and spaces and invisible characters that come with pasted text. */
+#define WRAPPING "[\"'\\p{Pi}\\p{Pf}\\p{Z}\\p{Cf}]"
 
 /* The marks of /etc/shadow, alone or before a hash. */
 #define LOCK "^[!*]+(LK\\*)?"
@@ -49,7 +52,7 @@ static ClnSecretReading classify_marked(const char *text, ClnPasswordMode mode)
 {
     const char *rest = text + strspn(text, "!*");
     if (mode == CLN_PASSWORDS_MD5 || matches(LOCK "($|[\\s:])", text) ||
-        matches(NAMED_HASH "|" TRADITIONAL_CRYPT "|" MD5 "|" SHA, rest))
+        matches(NAMED_HASH "|" TRADITIONAL_CRYPT "|" DIGEST, rest))
         return (ClnSecretReading){CLN_SECRET_LOCKED};
     if (mode == CLN_PASSWORDS_PLAIN)
         return (ClnSecretReading){
@@ -85,8 +88,8 @@ static ClnSecretReading classify(const char *text, ClnPasswordMode mode)
     if (mode == CLN_PASSWORDS_UNSTATED && matches(MD5, text))
         return refuse(
             "32 hex digits may be a password or its MD5; set PasswordMode to plain or md5");
-    if (mode == CLN_PASSWORDS_UNSTATED && matches(SHA, text))
-        return refuse("these hex digits may be a password or its SHA digest; set PasswordMode to "
+    if (mode == CLN_PASSWORDS_UNSTATED && matches(DIGEST, text))
+        return refuse("these hex digits may be a password or its digest; set PasswordMode to "
                       "plain, or replace them with a hash from " MAKE_A_HASH);
     return (ClnSecretReading){CLN_SECRET_PLAIN};
 }
@@ -98,7 +101,8 @@ ClnSecretReading cln_secret_classify(const char *text, ClnPasswordMode mode)
         return reading;
     /* The format has no quotes, no remarks after a value and no further fields, so a lock or a hash
      * that was written with them would become a password. */
-    g_autoptr(GRegex) wrapping = g_regex_new("^[\"']|[\"']?(\\s+#.*|:.*)?$", 0, 0, NULL);
+    g_autoptr(GRegex) wrapping =
+        g_regex_new("^" WRAPPING "+|" WRAPPING "*(\\s+#.*|:.*)?$", 0, 0, NULL);
     g_autofree char *inner = g_regex_replace_literal(wrapping, text, -1, 0, "", 0, NULL);
     if (inner && classify(inner, mode).kind != CLN_SECRET_PLAIN)
         return refuse(

@@ -75,12 +75,16 @@ static const struct {
     {"grace$", "GCGraceSeconds"},
     {"gcgrace", "GCGraceSeconds"},
     {"^graceperiod", "GCGraceSeconds"},
+    {"^gcsec", "GCGraceSeconds"},
     {"comparatordir", "ComparatorDirectory"},
     {"subcompar", "CompareSubcolumnsWith"},
     {"comparesub", "CompareSubcolumnsWith"},
     {"compar", "CompareWith"},
     {"^sort", "CompareWith"},
     {"^order", "CompareWith"},
+    {"roworder", "Partitioner"},
+    {"keyorder", "Partitioner"},
+    {"order$", "CompareWith"},
     {"^reversed", "CompareWith"},
     {"familytype", "ColumnType"},
     {"super$", "ColumnType"},
@@ -91,15 +95,26 @@ static const struct {
     {"fsync", "CommitLogSync"},
     {"durab", "CommitLogSync"},
     {"logdir", "CommitLogDirectory"},
+    {"commitlogmode", "CommitLogSync"},
+    {"commitlogpath", "CommitLogDirectory"},
+    {"commitlogloc", "CommitLogDirectory"},
     {"datadir", "DataFileDirectory"},
+    {"^datafile", "DataFileDirectory"},
+    {"^datapath", "DataFileDirectory"},
+    {"^storagedir", "DataFileDirectory"},
     {"replicationfactor", "ReplicationFactor"},
     {"^replicas$", "ReplicationFactor"},
+    {"replicafactor", "ReplicationFactor"},
+    {"requirelogin", "Authenticator"},
     {"passwdmode", "PasswordMode"},
     {"passw", "PasswordFile"},
     {"^users$", "PasswordFile"},
     {"^access", "AccessFile"},
     {"authori", "AccessFile"},
 };
+
+/* Parts, written in the same way, of names that are about something else, as RowCacheTTL is. */
+static const char *const harmless[] = {"^version$", "^accesslog", "cache", "^hint"};
 
 typedef struct {
     ClnReport *report;
@@ -164,12 +179,16 @@ static Match find_nearest(const char *written, const ClnNode *parent, guint limi
 static Match find_meant(const ClnNode *node, const ClnNode *parent)
 {
     g_autofree char *bare = cln_spelling_simplify(node->name);
+    g_autofree char *marked = g_strconcat("^", bare, "$", NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(harmless); i++) {
+        if (strstr(marked, harmless[i]))
+            return (Match){0};
+    }
     Match match = find_nearest(bare, parent, CLN_LIKELY_SLIP + 1);
     /* Three changes turn a short name into too many others, so a synonym comes before those. It
      * also comes before a harmless setting: "Comparator" hardly means ComparatorDirectory. */
     if (match.distance < CLN_LIKELY_SLIP && (!match.row || match.row->decides))
         return match;
-    g_autofree char *marked = g_strconcat("^", bare, "$", NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(synonyms); i++) {
         if (strstr(marked, synonyms[i].part))
             return find_nearest(synonyms[i].setting, parent, 1);

@@ -13,9 +13,39 @@ typedef struct {
     const ClnConfig *config;
     ClnAccess *access;
     ClnReport *report; /* of the file at hand */
+    GHashTable *locks; /* in the password file: the entries that lock a user, by folded name */
 } Reading;
 
 /* Passwords. A slip can put one where the name should be, so no note quotes either. */
+
+static void list_locks(const GPtrArray *entries, const Reading *reading)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        ClnProperty *entry = entries->pdata[i];
+        g_autofree char *bare = g_strchomp(g_strdup(entry->value ? entry->value : ""));
+        ClnSecretReading secret = cln_secret_classify(bare, reading->config->password_mode);
+        if (secret.kind == CLN_SECRET_LOCKED && !secret.refusal)
+            g_hash_table_replace(reading->locks, g_utf8_casefold(entry->key, -1), entry);
+    }
+}
+
+/* Refuses a password for a user whom another line locks. */
+static gboolean check_not_locked(const ClnProperty *entry, const Reading *reading)
+{
+    g_autofree char *folded = g_utf8_casefold(entry->key, -1);
+    const ClnProperty *lock = g_hash_table_lookup(reading->locks, folded);
+    if (lock && g_str_equal(lock->key, entry->key)) {
+        unservable(reading->report, entry->line,
+                   "line %u locks the user, and this line gives a password; remove one of them",
+                   lock->line);
+        return FALSE;
+    }
+    if (lock)
+        cln_report_warning(reading->report, entry->line,
+                           "line %u does not lock this user, because letter case matters",
+                           lock->line);
+    return TRUE;
+}
 
 static void read_password(const ClnProperty *entry, const Reading *reading)
 {
@@ -32,6 +62,8 @@ static void read_password(const ClnProperty *entry, const Reading *reading)
         return;
     }
     ClnSecretReading secret = cln_secret_classify(bare, reading->config->password_mode);
+    if (secret.kind != CLN_SECRET_LOCKED && !check_not_locked(entry, reading))
+        secret.kind = CLN_SECRET_LOCKED;
     gboolean is_plain = secret.kind == CLN_SECRET_PLAIN;
     if (secret.refusal)
         unservable(report, entry->line, "%s", secret.refusal);
@@ -125,7 +157,8 @@ static const char *hint_for_family(const ClnKeyspace *keyspace, ClnBytes name)
 static void review_scope(const ClnProperty *entry, const ClnSchema *schema, ClnReport *report)
 {
     Scope scope = parse_scope(entry->key);
-    if (!scope.rights || !scope.keyspace.data || cln_system_owns(schema, scope.keyspace))
+    if (entry->is_replaced || !scope.rights || !scope.keyspace.data ||
+        cln_system_owns(schema, scope.keyspace))
         return;
     const ClnKeyspace *keyspace = cln_schema_find(schema, scope.keyspace, NULL);
     if (!keyspace)
@@ -163,8 +196,13 @@ static GPtrArray *read_file(const char *setting, const char *path,
     }
     g_autoptr(ClnReport) of_file = reading.report = cln_report_new(path);
     GPtrArray *entries = cln_properties_parse(cln_buffer_bytes(&text), of_file);
-    for (guint i = 0; i < entries->len; i++)
-        read(entries->pdata[i], &reading);
+    if (reading.locks)
+        list_locks(entries, &reading);
+    for (guint i = 0; i < entries->len; i++) {
+        const ClnProperty *entry = entries->pdata[i];
+        if (entry->value && !entry->is_replaced)
+            read(entry, &reading);
+    }
     if (!entries->len)
         cln_report_warning(of_file, CLN_WHOLE_FILE, "it names nobody, so nobody can use any data");
     cln_report_include(main_report, of_file);
@@ -173,6 +211,8 @@ static GPtrArray *read_file(const char *setting, const char *path,
 
 static gboolean read_passwords(Reading reading)
 {
+    g_autoptr(GHashTable) locks = reading.locks =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) entries =
         read_file("PasswordFile", reading.config->password_file, read_password, reading);
     return entries != NULL;

@@ -58,8 +58,6 @@ static GStrv list_host_names(const ClnDriverOptions *options)
         if (!g_hostname_is_ip_address(host))
             g_strv_builder_add(names, host);
     }
-    for (const char *const *name = options->tls_node_names; name && *name; name++)
-        g_strv_builder_add(names, *name);
     return g_strv_builder_end(names);
 }
 

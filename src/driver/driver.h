@@ -13,9 +13,6 @@ typedef struct {
     const char *user, *password;       /* NULL where the cluster asks for none */
     const char *tls_ca_file;           /* in PEM; NULL where there is no TLS */
     const char *tls_certificate_file, *tls_key_file; /* the driver's own; each may be NULL */
-    /* A node's certificate must name its address, a contact point's host, or one of these, which
-     * are as the @host_names of net/tls.h. */
-    const char *const *tls_node_names;
     gboolean tls_skips_names; /* takes a node's certificate whatever address that names */
     guint timeout_ms;         /* for a request that gives none, its retries included; not 0 */
     gsize most_answer_bytes;  /* in one exchange; a request that passes it is CLN_ERROR_INVALID */

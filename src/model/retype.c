@@ -5,10 +5,59 @@ static gboolean may_refuse_more(const ClnType *before, const ClnType *after)
     return !cln_type_equal(after, cln_type_bytes()) && !cln_type_extends(after, before);
 }
 
+/* Built-in types of one group give the same bytes the same meaning, where both take them. */
+static const char *group_of(const ClnType *type)
+{
+    static const char *const groups[][7] = {
+        {"UTF8Type", "AsciiType"},
+        {"IntegerType", "LongType", "Int32Type", "ShortType", "ByteType", "TimestampType",
+         "DateType"},
+        {"UUIDType", "TimeUUIDType", "LexicalUUIDType"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(groups); i++) {
+        for (gsize k = 0; k < G_N_ELEMENTS(*groups); k++) {
+            if (!g_strcmp0(groups[i][k], type->name))
+                return groups[i][0];
+        }
+    }
+    return type->name;
+}
+
+/* Plain bytes and a plug-in's values have no meaning that is known here. */
+static gboolean is_opaque(const ClnType *type)
+{
+    return type->kind == CLN_TYPE_SIMPLE &&
+           (cln_type_equal(type, cln_type_bytes()) || !cln_type_builtin(type->name));
+}
+
+/* Whether a value that both types take may mean something else in @after, as the long 5 is the
+ * double 2.5e-323. */
+static gboolean changes_meaning(const ClnType *before, const ClnType *after)
+{
+    before = cln_type_unreversed(before);
+    after = cln_type_unreversed(after);
+    if (is_opaque(before) || is_opaque(after))
+        return FALSE;
+    if (before->kind != after->kind)
+        return TRUE;
+    if (before->kind == CLN_TYPE_SIMPLE)
+        return !g_str_equal(group_of(before), group_of(after));
+    for (guint i = 0; before->kind != CLN_TYPE_DYNAMIC && i < MIN(before->count, after->count);
+         i++) {
+        if (changes_meaning(before->parts[i], after->parts[i]))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* Returns why @after refuses @bytes, or NULL where it does not or where @before did too. */
 static const char *find_problem(const ClnType *before, const ClnType *after, ClnBytes bytes)
 {
-    const char *problem = may_refuse_more(before, after) ? cln_type_check(after, bytes) : NULL;
+    if (!may_refuse_more(before, after))
+        return NULL;
+    const char *problem = cln_type_check(after, bytes);
+    if (!problem && bytes.len && changes_meaning(before, after))
+        problem = "it would get another meaning; if that is intended, change to BytesType first";
     return problem && !cln_type_check(before, bytes) ? problem : NULL;
 }
 

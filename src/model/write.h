@@ -78,9 +78,10 @@ void cln_write_delete(ClnWrite *write, const ClnTarget *target, ClnRange names, 
 void cln_write_put_checked(ClnWrite *write, const ClnTarget *target, const ClnColumn *column);
 
 /* For mutations that were chosen by reading their row, and so come after all that it holds. The
- * embedded store raises the timestamp of each mutation from the index @first on, as far as is
- * needed for it to take effect. It refuses the write where no timestamp is high enough. Those that
- * cover the same columns are raised by the same amount, so they keep their order. */
+ * embedded store makes each from the index @first on take effect. It raises a put's timestamp as
+ * far as is needed, and refuses the write where none is high enough. A delete also removes the
+ * cells that are stamped above it. The mutations share one timestamp, but a delete that empties a
+ * collection for new elements has a lower one. */
 void cln_write_make_win(ClnWrite *write, guint first);
 
 /* Orders two writes to one column. The greater wins. */

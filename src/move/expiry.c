@@ -7,6 +7,7 @@
 enum {
     MOST_PARTS = 16,
     MOST_AT_ONCE = 32,
+    MOST_SKEW_SECONDS = 2, /* from rounding, and the time of a call */
 };
 
 /* A column as CQL names it. */
@@ -220,6 +221,30 @@ static gboolean end_the_gone(ClnRemoteLink *link, ClnSheaf *sheaf, GError **erro
     return found != NULL;
 }
 
+/* Whether @datum was stamped, in microseconds, with the moment at which it was written. */
+static gboolean is_stamped_by_clock(const ClnDatum *datum)
+{
+    return ABS(datum->expires - datum->ttl - datum->timestamp / G_USEC_PER_SEC) <=
+           MOST_SKEW_SECONDS;
+}
+
+/* Cells of one row that were stamped in the same microsecond come from one statement. So a row
+ * marker or an element expires with a column that has its timestamp and its TTL. */
+static void follow_neighbours(ClnSheaf *sheaf, gboolean goes_back)
+{
+    const ClnDatum *known = NULL;
+    for (guint i = 0; i < sheaf->data->len; i++) {
+        ClnDatum *datum = cln_sheaf_at(sheaf, goes_back ? sheaf->data->len - 1 - i : i);
+        if (is_open(datum) && known && known->timestamp == datum->timestamp &&
+            known->ttl == datum->ttl && cln_datum_is_beside(known, datum)) {
+            datum->expires = known->expires;
+            datum->life = CLN_LIFE_EXACT;
+        }
+        if (datum->life == CLN_LIFE_EXACT && is_stamped_by_clock(datum))
+            known = datum;
+    }
+}
+
 gboolean cln_expiry_find(ClnRemote *remote, ClnSheaf *sheaf, GError **error)
 {
     /* In front of a cluster, Colonnade gives the remaining TTL without being asked. */
@@ -236,5 +261,9 @@ gboolean cln_expiry_find(ClnRemote *remote, ClnSheaf *sheaf, GError **error)
                             ? ask_all(link, sheaf, locate_in_table, &has_missed, error)
                             : ask_all(link, sheaf, locate_cell, &has_missed, error) &&
                                   ask_all(link, sheaf, locate_described, &has_missed, error);
+    if (sheaf->family->is_table && !remote->ignores_timestamps) {
+        follow_neighbours(sheaf, FALSE);
+        follow_neighbours(sheaf, TRUE);
+    }
     return is_asked && (!has_missed || end_the_gone(link, sheaf, error));
 }

@@ -40,6 +40,7 @@ typedef struct {
     gboolean is_modern; /* speaks 19.x, as every Colonnade here does */
     gboolean is_colonnade;
     gboolean is_embedded;              /* a Colonnade that is not in front of a cluster */
+    gboolean ignores_timestamps;       /* as a sign of a column's age; see expiry.c */
     gboolean asks_remaining_ttls;      /* on each connection */
     char *partitioner_name;            /* without its package; NULL where it is not known */
     const ClnPartitioner *partitioner; /* NULL too where Colonnade has none of that name */

@@ -163,6 +163,24 @@ static void check_comparators(const ClnShape *family, const ClnShape *twin, GStr
     }
 }
 
+/* Plain bytes say nothing of their meaning, so they contradict no type. */
+static void check_types(const ClnShape *family, const ClnShape *twin, GString *refusals)
+{
+    static const char *const members[][2] = {{"key_validation_class", "keys"},
+                                             {"default_validation_class", "values"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(members); i++) {
+        g_autofree char *ours = cln_def_type(family->def, members[i][0]),
+                        *theirs = cln_def_type(twin->def, members[i][0]);
+        if (!g_str_equal(ours, theirs) && !g_str_equal(ours, "BytesType") &&
+            !g_str_equal(theirs, "BytesType"))
+            g_string_append_printf(refusals,
+                                   "\n  %s has %s of %s, which the target would read as %s; give "
+                                   "the target the source's type, or give --change-types",
+                                   family->title, members[i][1], CLN_QUOTE_TEXT(ours),
+                                   CLN_QUOTE_TEXT(theirs));
+    }
+}
+
 /* Any factor but 1, which is the default everywhere, is taken to be meant. */
 static void check_copies(const ClnRemote *target, const ClnOutline *source, JsonObject *def,
                          const ClnOutline *present, GString *refusals)
@@ -176,7 +194,7 @@ static void check_copies(const ClnRemote *target, const ClnOutline *source, Json
                                "\n  keyspace %s has %u copies, and the target's embedded store "
                                "keeps one; move to a cluster, or give --one-copy",
                                CLN_QUOTE_TEXT(name), copies);
-    else if (copies > 1 && theirs && cln_def_copies(theirs) == 1)
+    else if (copies > 1 && !target->is_embedded && theirs && cln_def_copies(theirs) == 1)
         g_string_append_printf(refusals,
                                "\n  keyspace %s has a replication factor of %u, and of 1 on the "
                                "target; raise it there, or give --one-copy",
@@ -226,6 +244,12 @@ gboolean cln_preflight_target(ClnRemote *target, ClnOutline *source, ClnOutline 
             return FALSE;
         if (!consent->change_comparator)
             check_comparators(family, twin, refusals);
+        if (!consent->change_types)
+            check_types(family, twin, refusals);
+        if (family->default_ttl && family->default_ttl != twin->default_ttl)
+            g_warning("%s has a default TTL of %" G_GINT64_FORMAT " s, and of %" G_GINT64_FORMAT
+                      " s on the target, which applies to what is written there later",
+                      family->title, family->default_ttl, twin->default_ttl);
     }
     return !refusals->len || cln_invalid(error, "nothing was written, because:%s", refusals->str);
 }

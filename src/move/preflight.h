@@ -7,7 +7,7 @@
 
 /* What the user has allowed, with the flag of that name. */
 typedef struct {
-    gboolean change_partitioner, change_comparator, one_copy, overwrite_counters;
+    gboolean change_partitioner, change_comparator, change_types, one_copy, overwrite_counters;
 } ClnConsent;
 
 /* Refuses a name in @choice that matches nothing in @source, which @owner names. An excluded family

@@ -13,6 +13,7 @@ typedef struct {
     gint64 timestamp;
     gint64 expires; /* in seconds since 1970 by this machine's clock, unless its life is endless */
     ClnLife life;
+    gint32 ttl; /* as a server gave it */
     gboolean is_left_out;
 } ClnDatum;
 

@@ -54,6 +54,7 @@ static gboolean read_column(ClnEntries *entries, ClnValue *value, gboolean is_co
     gint32 ttl = cln_value_i32(found.field[4], 0);
     if (ttl > 0) {
         datum.life = CLN_LIFE_RESTARTED;
+        datum.ttl = ttl;
         datum.expires = cln_now_in_seconds() + ttl;
     }
     g_array_append_val(entries->data, datum);

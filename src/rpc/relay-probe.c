@@ -16,6 +16,7 @@ typedef struct {
     GString *where;
     ClnBoundValues given;
     ClnProbe *probe;
+    gboolean has_max_writetime;
     gboolean is_impossible;
 } Builder;
 
@@ -142,7 +143,8 @@ static gboolean is_one_cell(ClnBytes type)
     return says(type, "duration");
 }
 
-/* Returns how @tree writes the whole column @name. Its left side is NULL where it does not. */
+/* Returns how @tree writes the column @name, or a part of it. Its left side is NULL where it does
+ * not. */
 static ClnCqlClause find_assignment(const ClnCqlTree *tree, ClnBytes name)
 {
     for (guint i = 0; i < MIN(tree->columns.count, tree->values.count); i++) {
@@ -152,7 +154,9 @@ static ClnCqlClause find_assignment(const ClnCqlTree *tree, ClnBytes name)
     }
     for (guint i = 0; i < tree->clauses.count; i++) {
         const ClnCqlClause *clause = tree->clauses.items[i];
-        if (clause->left->kind == CLN_TERM_NAME && says(name, clause->left->name))
+        const ClnCqlTerm *column =
+            clause->left->kind == CLN_TERM_NAME ? clause->left : cln_cql_item(clause->left, 0);
+        if (says(name, column->name))
             return *clause;
     }
     return (ClnCqlClause){NULL};
@@ -175,23 +179,26 @@ static void take_column(Builder *builder, const ClnCqlTree *tree, const ClnBytes
             append_relation(builder, &assignment);
         return;
     }
-    gboolean deletes_row = tree->kind == CLN_CQL_DELETE && !tree->clauses.count;
-    if (is_one_cell(row[TYPE]) && (assignment.left || (deletes_row && is_regular)))
+    gboolean has_many_cells = !is_one_cell(row[TYPE]);
+    if ((!has_many_cells || builder->has_max_writetime) &&
+        (assignment.left || (builder->probe->deletes_row && is_regular)))
         builder->probe->columns[builder->probe->count++] =
             (ClnProbedColumn){(const char *)cln_arena_keep(arena, row[NAME]).data,
-                              is_null(builder, assignment.right)};
+                              is_null(builder, assignment.right), has_many_cells};
 }
 
 gboolean cln_probe_build(const ClnCqlTree *tree, const char *keyspace, ClnRows table,
-                         ClnBoundValues bound, ClnArena *arena, ClnProbe *probe)
+                         gboolean has_max_writetime, ClnBoundValues bound, ClnArena *arena,
+                         ClnProbe *probe)
 {
     if (table.columns != FIELDS || !table.left)
         return FALSE;
     *probe = (ClnProbe){.columns = cln_arena_new(arena, ClnProbedColumn, table.left),
-                        .makes_row = tree->kind == CLN_CQL_INSERT};
+                        .makes_row = tree->kind == CLN_CQL_INSERT,
+                        .deletes_row = tree->kind == CLN_CQL_DELETE && !tree->clauses.count};
     g_autofree ClnBytes *values = probe->bound.values = g_new(ClnBytes, bound.count + 1);
     g_autoptr(GString) where = g_string_new(NULL);
-    Builder builder = {where, bound, probe};
+    Builder builder = {where, bound, probe, has_max_writetime};
     for (ClnBytes row[FIELDS]; cln_rows_next(&table, row);)
         take_column(&builder, tree, row, arena);
     for (guint i = 0; i < tree->where.count; i++)
@@ -203,7 +210,8 @@ gboolean cln_probe_build(const ClnCqlTree *tree, const char *keyspace, ClnRows t
 
     g_autoptr(GString) text = g_string_new("SELECT " CLN_CLOCK_SELECTOR);
     for (guint i = 0; i < probe->count; i++) {
-        g_string_append(text, ", WRITETIME(");
+        g_string_append(text,
+                        probe->columns[i].has_many_cells ? ", MAXWRITETIME(" : ", WRITETIME(");
         cln_append_quoted(text, probe->columns[i].name, '"');
         g_string_append_c(text, ')');
     }

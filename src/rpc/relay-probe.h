@@ -12,7 +12,8 @@
 
 typedef struct {
     const char *name;
-    gboolean is_removed; /* the statement leaves it without a value */
+    gboolean is_removed;     /* the statement leaves it without a value */
+    gboolean has_many_cells; /* a collection or a user type that is not frozen */
 } ClnProbedColumn;
 
 typedef struct {
@@ -20,10 +21,12 @@ typedef struct {
     ClnBoundValues bound;
     ClnProbedColumn *columns;
     guint count;
-    gboolean makes_row; /* the statement is an INSERT */
+    gboolean makes_row, deletes_row;
 } ClnProbe;
 
 /* @tree is an INSERT, an UPDATE or a DELETE, and @table the answer to CLN_PROBE_TABLE_QUERY.
+ * Columns of many cells are probed only where the cluster @has_max_writetime, as Cassandra 5 does.
  * Returns FALSE where no SELECT can find the statement's row. */
 gboolean cln_probe_build(const ClnCqlTree *tree, const char *keyspace, ClnRows table,
-                         ClnBoundValues bound, ClnArena *arena, ClnProbe *probe);
+                         gboolean has_max_writetime, ClnBoundValues bound, ClnArena *arena,
+                         ClnProbe *probe);

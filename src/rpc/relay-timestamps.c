@@ -101,8 +101,10 @@ static gboolean add_member(ClnTimestampCheck *check, const ClnCqlTree *tree, con
                            ClnRows table, GError **error)
 {
     Member member = {0};
-    if (!cln_probe_build(tree, keyspace, table, check->request->statements->bound, &check->arena,
-                         &member.probe))
+    gboolean has_max_writetime =
+        strverscmp(cln_driver_facts(check->driver)->release_version, "5") >= 0;
+    if (!cln_probe_build(tree, keyspace, table, has_max_writetime,
+                         check->request->statements->bound, &check->arena, &member.probe))
         return TRUE;
     g_autoptr(GError) cause = NULL;
     if (!take_reading(check, &member.probe, &member.before, &cause))
@@ -158,11 +160,23 @@ static const char *find_unwritten(const Member *member, const Reading *after)
 {
     for (guint i = 0; i < member->probe.count; i++) {
         const ClnProbedColumn *column = &member->probe.columns[i];
-        if (after->newest[i] <= member->before.newest[i] &&
+        /* Adding nothing to a collection, or removing from it, leaves its timestamp as it was. */
+        if (!column->has_many_cells && after->newest[i] <= member->before.newest[i] &&
             !(column->is_removed && after->newest[i] == NO_VALUE))
             return column->name;
     }
     return NULL;
+}
+
+/* No SELECT tells the timestamp of a row marker. It shows only as a row that outlives its delete,
+ * with no column that was written since. */
+static gboolean has_outlived_delete(const Member *member, const Reading *after)
+{
+    for (guint i = 0; i < member->probe.count; i++) {
+        if (after->newest[i] > member->before.newest[i])
+            return FALSE;
+    }
+    return member->probe.deletes_row && after->time.data;
 }
 
 gboolean cln_timestamp_check_end(ClnTimestampCheck *check, ClnBytes result, GError **error)
@@ -178,6 +192,10 @@ gboolean cln_timestamp_check_end(ClnTimestampCheck *check, ClnBytes result, GErr
                 error, CLN_ERROR_TIMED_OUT,
                 "the cluster accepted the statement, but its row cannot be read back: %s",
                 cause->message);
+        if (has_outlived_delete(member, &after))
+            return cln_fail(error, CLN_ERROR_TIMED_OUT,
+                            "the cluster accepted the delete, but still has the row; it is stamped "
+                            "ahead of the cluster's clock, or it was inserted again at once");
         const char *name = find_unwritten(member, &after);
         if (name || (member->probe.makes_row && !after.time.data))
             return cln_fail(error, CLN_ERROR_TIMED_OUT,

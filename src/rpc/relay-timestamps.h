@@ -2,8 +2,8 @@
  * as applied where it loses to a later timestamp; see driver/clock.h. The timestamps of the columns
  * that it writes are read before it runs, and again afterwards. Everything in it is patient.
  *
- * Not checked are collections and user types that are not frozen, for which Cassandra 4 tells no
- * timestamps, and a key that now() or uuid() makes up. */
+ * Collections and user types that are not frozen are checked only beforehand, and not at all on
+ * Cassandra 4, which tells no timestamps for them. Nor is a key that now() or uuid() makes up. */
 #pragma once
 
 #include "cql/plan.h"

@@ -54,11 +54,16 @@ static gboolean check_columns(ClnBackend *backend, const ClnPlace *place, const 
     g_autoptr(ClnPage) page = read_back(backend, place, &(ClnChoice){names});
     if (!page)
         return TRUE;
-    if (page->items->len < columns->len && !may_have_expired(place, first))
-        return cln_shell_fail(error, CLN_SHELL_NO_EFFECT,
-                              "the row has only %u of the statement's %u columns: a delete with "
-                              "a higher timestamp hides the rest" REMEDY,
-                              page->items->len, columns->len);
+    /* No read tells an earlier delete with a higher timestamp from one that came just afterwards.
+     */
+    g_autoptr(GError) doubt = NULL;
+    if (page->items->len < columns->len && !may_have_expired(place, first)) {
+        g_set_error(&doubt, CLN_SHELL_ERROR, CLN_SHELL_NO_EFFECT,
+                    "warning: the row has only %u of the statement's %u columns; the rest were "
+                    "deleted or expired at once, or a delete with a higher timestamp hides them",
+                    page->items->len, columns->len);
+        cln_shell_report(doubt);
+    }
     return check_none_ahead(page->items, first->timestamp, error);
 }
 

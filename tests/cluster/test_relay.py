@@ -130,6 +130,23 @@ def test_if_is_refused_where_it_would_lose_to_a_timestamp(client):
     assert run(client, f"UPDATE locks SET n = 1 WHERE {ROW} IF owner = 'free'") == APPLIED
 
 
+def test_if_is_refused_where_it_would_lose_to_an_element(client):
+    run(client, LOCKS)
+    run(client, f"UPDATE locks {LATER} SET tags = tags + {{1}} WHERE {ROW}")
+    for text in "UPDATE locks SET tags = {2}", "DELETE tags[1] FROM locks", "DELETE FROM locks":
+        with pytest.raises(Invalid, match=r'"tags" has the timestamp.* is ahead'):
+            run(client, f"{text} WHERE {ROW} IF EXISTS")
+
+
+def test_a_delete_that_loses_to_a_row_marker_is_no_success(client):
+    run(client, "CREATE TABLE tickets (k int PRIMARY KEY)")
+    run(client, "INSERT INTO tickets (k) VALUES (1)")
+    assert run(client, "DELETE FROM tickets WHERE k = 1 IF EXISTS") == APPLIED
+    run(client, f"INSERT INTO tickets (k) VALUES (2) {LATER}")
+    with pytest.raises(ttypes.TimedOutException):
+        run(client, "DELETE FROM tickets WHERE k = 2 IF EXISTS")
+
+
 def test_if_that_a_tombstone_hides_is_no_success(client):
     run(client, LOCKS)
     run(client, f"DELETE FROM locks {LATER} WHERE {ROW}")

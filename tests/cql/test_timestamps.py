@@ -120,6 +120,21 @@ def test_only_the_columns_that_need_it_are_stamped_ahead(db):
     assert w <= time.time_ns() // 1000
 
 
+def test_a_conditional_delete_does_not_hide_later_writes_beside_it(db):
+    for delete_it in (
+        f"DELETE FROM t {ROW} IF EXISTS",
+        f"BEGIN BATCH DELETE w FROM t {ROW} IF v = 1; DELETE FROM t WHERE k = 0 AND c >= 0; APPLY BATCH",
+        f"UPDATE t SET m = {{2: 2}}, v = null {ROW} IF EXISTS",
+    ):
+        db("TRUNCATE t")
+        db(f"UPDATE t USING TIMESTAMP {AHEAD} SET v = 1, m[1] = 1 {ROW}")
+        assert db(delete_it) == APPLIED
+        db(f"UPDATE t SET w = 3, m[3] = 3 {ROW}")
+        db("UPDATE t SET w = 4 WHERE k = 0 AND c = 77")
+        ((v, w, m), other) = db("SELECT v, w, m FROM t")
+        assert (v, w, m.keys() - {2}, other) == (None, 3, {3}, (None, 4, None)), delete_it
+
+
 # Thrift's cas
 
 

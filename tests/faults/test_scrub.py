@@ -158,6 +158,17 @@ def test_columns_without_a_row_are_saved(stopped):
     assert "nothing is wrong" in scrub(stopped)
 
 
+def test_a_row_written_back_after_its_grace_period_is_kept(server, db, tmp_path):
+    db("CREATE TABLE t (k int PRIMARY KEY, v int)")
+    db("DELETE FROM t USING TIMESTAMP 200 WHERE k = 1")
+    db("ALTER TABLE t WITH gc_grace_seconds = 0")
+    db("INSERT INTO t (k, v) VALUES (1, 7) USING TIMESTAMP 100")
+    db("ALTER TABLE t WITH gc_grace_seconds = 1000")
+    assert "columns that are older than a delete of them (2)" in scrub(server)
+    assert db("SELECT * FROM t") == [(1, 7)]
+    run("snapshot", "--data-dir", server.data_dir, tmp_path / "copy")
+
+
 def test_indexes_of_a_table_are_rebuilt(server, db):
     db("CREATE TABLE t (k int, c int, s set<text>, v text, PRIMARY KEY (k, c))")
     for column in "c", "s", "v":

@@ -210,6 +210,17 @@ def test_no_element_takes_the_expiry_of_a_neighbour(source, target, is_first_rel
     assert ("For 1 columns with a TTL, the source tells no age" in done.stderr) == is_first_release
 
 
+def test_a_row_of_the_first_release_expires_whole(source):
+    db = source.connect_cql().create_keyspace("app")
+    db("CREATE TABLE t (k int PRIMARY KEY, a text, s set<int>)")
+    db("INSERT INTO t (k, a, s) VALUES (1, 'a', {1, 2}) USING TTL 1000")
+    with Relay(source.connect19()).serving() as old:
+        done, whole = run("export", "--from", old), run("export", "--from", old, "--whole-ttl")
+    assert len({each[3] for each in json.loads(done.stdout.splitlines()[-2])["columns"]}) == 1
+    assert "tells no age" not in done.stderr
+    assert "For 3 columns with a TTL, the source tells no age" in whole.stderr
+
+
 def test_each_side_has_its_own_login_and_tls(new_server, folder):
     certificate = Certificate(folder, "server")
     source = set_users(new_server(storage_conf(Authenticator=SIMPLE)), "ann=one", f"{KEYSPACE}=ann")

@@ -92,6 +92,16 @@ def test_another_comparator_needs_a_flag(source, new_server):
     run("copy", *between_servers(source, target), "--change-comparator")
 
 
+def test_other_types_need_a_flag(new_server):
+    source = new_server(storage_conf({"F": 'ValueType="LongType" DefaultTTLSeconds="99"'})).start()
+    target = new_server(storage_conf({"F": 'ValueType="DoubleType" KeyType="UTF8Type"'})).start()
+    said = refusal(target, "copy", *between_servers(source, target))
+    assert 'values of "LongType", which the target would read as "DoubleType"' in said
+    assert "keys of" not in said
+    done = run("copy", *between_servers(source, target), "--change-types")
+    assert "a default TTL of 99 s, and of 0 s on the target" in done.stderr
+
+
 def test_three_copies_become_one_only_with_a_flag(new_server):
     source = new_server().start()
     target = new_server(storage_conf({}).replace(KEYSPACE, "Other")).start()
@@ -111,8 +121,7 @@ def test_three_copies_become_one_only_with_a_flag(new_server):
 
 def test_the_embedded_store_s_factor_is_kept(new_server, target):
     source = new_server(storage_conf(ReplicationFactor=3)).start()
-    said = refusal(target, "copy", *between_servers(source, target))
-    assert "a replication factor of 3, and of 1 on the target" in said
+    run("copy", *between_servers(source, target))
     empty = new_server(storage_conf({}).replace(KEYSPACE, "Other")).start()
     run("import", *side("to", empty), input=export_of(source))
     assert empty.connect19().describe_keyspace(KEYSPACE).replication_factor == 3

@@ -177,7 +177,25 @@ def test_changed_columns_are_described_or_have_another_id(shared, wire, key):
     assert java.prepare(text).id == kept.id
 
 
-def test_a_driver_that_ignores_the_new_id_does_not_loop(wire, key):
+def test_an_unknown_driver_cannot_send_old_bytes_with_a_new_id(server):
+    wire = native.connect(server)
+    wire(f"CREATE KEYSPACE app WITH {native.ONE_COPY}")
+    wire("CREATE TABLE app.t (k int PRIMARY KEY, v int)")
+    text = "UPDATE app.t SET v = ? WHERE k = 0"
+    old = wire.prepare(text)
+    wire("ALTER TABLE app.t DROP v")
+    wire("ALTER TABLE app.t ADD v float")
+    assert wire.ask(query(old, 5)).code == INVALID
+    wire = native.connect(server.restart())
+    assert [wire.ask(query(old, 5)).code for _ in range(2)] == [UNPREPARED] * 2
+    assert [wire.ask(native.prepare(text)).code for _ in range(2)] == [INVALID] * 2
+    assert wire.ask(query(old, 5)).code == INVALID
+    wire(wire.prepare(text), 5.0)
+    assert wire("SELECT v FROM app.t") == [(5.0,)]
+
+
+def test_a_driver_that_ignores_the_new_id_does_not_loop(shared, key):
+    wire = native.connect(shared, "app", DRIVER_NAME="GoCQL Driver")
     wire(f"CREATE TABLE m{key} (k int PRIMARY KEY, v int)")
     text = f"UPDATE m{key} SET v = ? WHERE k = 0"
     old = wire.prepare(text)

@@ -179,3 +179,25 @@ def test_rights_that_match_nothing_get_a_warning(guarded):
         assert "access.properties:2: the line matches no column family" in said
         assert 'access.properties:3: the line matches no keyspace: there is no "Gone"' in said
         assert "access.properties:4: user 1 of the line has no password" in said
+
+
+@pytest.mark.parametrize(
+    ("lines", "settings"),
+    [
+        (b"bob=!\nbob=b", {}),
+        (b"bob=b\n\xef\xbb\xbfbob=!", {}),
+        (b"bob=b\nbob=! Jos\xe9", {}),
+        (b"bob=!", {"PasswordFile": "misspelt"}),
+    ],
+    ids=["above", "joined-with-bom", "latin-1", "misspelt-path"],
+)
+def test_a_lock_holds_however_it_is_added(new_server, lines, settings):
+    server = set_users(new_server(CONFIG), "ann=a\nbob=b", GRANTS).start()
+    bob = log_in(server.connect(), "bob", "b")
+    (server.folder / "passwd.properties").write_bytes(b"ann=a\n" + lines)
+    server.reload(storage_conf(Authenticator=SIMPLE, **settings))
+    with pytest.raises(INVALID, match="not logged in"):
+        bob.row("Standard", "k")
+    with pytest.raises(WRONG):
+        log_in(server.connect(), "bob", "b")
+    assert log_in(server.connect(), "ann", "a").row("Standard", "k") == {}

@@ -1,6 +1,8 @@
 """A new type for keys or values strands no row."""
 
 import tarfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -70,10 +72,37 @@ def test_the_type_of_one_column(server, client19):
     client19.put("Made", b"k", b"a", b"8 bytes!")
     client19.put("Made", b"k", b"b", b"text")
     assert 'column "b" cannot change' in by_call(server, described(a="UTF8Type", b="LongType"))
+    assert "another meaning" in by_call(server, described(a="LongType", b="UTF8Type"))
+    assert by_call(server, described(a="BytesType", b="UTF8Type")) is None
     assert by_call(server, described(a="LongType", b="UTF8Type")) is None
     strict = {"default_validation_class": "LongType"}
     assert by_call(server, strict | described(b="UTF8Type")) is None
     assert 'column "b" cannot change' in by_call(server, strict)
+
+
+def test_a_value_keeps_its_meaning(server, client19):
+    assert by_file(server, 'ValueType="LongType"') is None
+    client19.put("F", b"k", b"c", LONG)
+    assert "another meaning" in by_file(server, 'ValueType="DoubleType"')
+    assert by_file(server, 'ValueType="IntegerType"') is None
+
+
+def test_a_row_that_is_written_during_the_check_refuses_the_change(server, client19):
+    """Either the write or the change is refused, whichever comes second."""
+    columns = [write(b"%06d" % it, LONG) for it in range(50_000)]
+    client19.batch_mutate({b"wide": {"F": columns}}, ONE)
+    with ThreadPoolExecutor() as pool:
+        for timestamp in range(1, 20, 2):
+            change = pool.submit(by_file, server, 'ValueType="LongType"')
+            time.sleep(timestamp / 2000)
+            try:
+                client19.put("F", b"late", b"c", b"text", timestamp)
+            except Invalid:
+                assert change.result() is None
+            else:
+                assert 'row "late"' in change.result()
+            client19.remove(b"late", path("F"), timestamp + 1, ONE)
+            assert by_file(server, "") is None
 
 
 def test_super_columns_and_a_restart(new_server):

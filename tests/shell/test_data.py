@@ -210,6 +210,8 @@ def test_a_write_that_loses_to_a_future_timestamp_fails(server, api):
         "del Super[k][s]",
     ):
         assert f'no effect on column "c", whose timestamp {later}' in shell.failure(statement, 1)
-    assert "only 1 of the statement's 2" in shell.failure("set Text[k] = {a: 1, gone: 2}", 1)
+    status, _, errors = shell.run("-e", "set Text[k] = {a: 1, gone: 2}")
+    assert status == 0
+    assert "warning: the row has only 1 of the statement's 2" in errors
     shell.text(f"set Text[k][b] = 1; del Text[k][a]; set Text[k][c] = mine timestamp {later + 1}")
     assert shell.values("get Text[k]") == {"b": "1", "c": "mine"}

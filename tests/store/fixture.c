@@ -221,7 +221,7 @@ void fixture_tidy(const Fixture *fixture, ClnTidy what)
 
 static gboolean keep_finding(gpointer findings, ClnScrubEvent event, const char *line)
 {
-    if (event == CLN_SCRUB_FINDING)
+    if (event == CLN_SCRUB_FINDING || event == CLN_SCRUB_DOUBT)
         g_string_append_printf(findings, "%s\n", line);
     return TRUE;
 }

@@ -13,7 +13,8 @@ typedef struct {
     ClnTxn txn;
     ClnRow row;
     ClnHead head;
-    GArray *pages; /* of ClnRecord */
+    GArray *pages;  /* of ClnRecord */
+    GArray *missed; /* of Change: deletes that the user has to make again */
     ClnBuffer scratch;
 } Victim;
 
@@ -150,7 +151,7 @@ static void miss_deletes(Victim *victim)
     for (gsize i = 0; i < G_N_ELEMENTS(spans); i++) {
         Change change = {CLN_DELETE, table, victim->key, NONE, spans[i]};
         change.timestamp = random_timestamp(victim->world);
-        model_apply(&change);
+        g_array_append_val(victim->missed, change);
         ClnRange names = {pool->at[spans[i].low], pool->at[spans[i].high]};
         put_range_tombstone(victim,
                             cln_span_of_names(&parent, names, &victim->scratch, victim->txn.arena),
@@ -207,7 +208,7 @@ static gint64 read_clock(void)
     return clock_now() * G_USEC_PER_SEC;
 }
 
-static void damage_row(World *world, const Case *test)
+static void damage_row(World *world, const Case *test, GArray *missed)
 {
     g_assert_true(fixture_try_close(&world->fixture, NULL));
     ClnEmbedded *store =
@@ -226,6 +227,7 @@ static void damage_row(World *world, const Case *test)
                                                              victim.head.chain, CLN_EMPTY));
     g_assert_cmpint(count_pages(&victim), >=, 4);
 
+    victim.missed = missed;
     test->damage(&victim);
     g_assert_true(cln_txn_commit(&victim.txn, NULL));
     cln_txn_end(&victim.txn);
@@ -297,12 +299,15 @@ static void test_damage(const void *data)
         g_auto(World) world = {0};
         world_open(&world, "Random", LEAST_MEMORY_MB, 3, shapes);
         fill(&world);
-        damage_row(&world, test);
+        g_autoptr(GArray) missed = changes_new();
+        damage_row(&world, test, missed);
         if (test->damage == misplace_cell)
             check_read_is_refused(&world, round % 2 != 0);
         check_findings(&world, test, FALSE);
         check_findings(&world, test, TRUE);
         check_everything(&world);
+        if (missed->len)
+            world_commit(&world, missed);
         for (gint step = 0; step < 5; step++)
             world_step(&world, 100);
         check_to_the_end(&world);
@@ -320,7 +325,7 @@ void add_scrub_tests(void)
         {"/store/scrub/bounds", {"Standard", 0, 300}, narrow_bounds, {"outside", "stored twice"}},
         {"/store/scrub/bounds-of-counters", {"Counters", 40, 40, COUNTERS}, narrow_bounds,
          {"outside", "stored twice"}},
-        {"/store/scrub/missed-deletes", {"Standard", 0, 300}, miss_deletes, {"missed", "overlap"}},
+        {"/store/scrub/missed-deletes", {"Standard", 0, 300}, miss_deletes, {"older than a delete", "overlap"}},
         {"/store/scrub/index", {"Standard", 0, 300}, spoil_index, {"lack", "match no column"}},
         {"/store/scrub/orphans", {"Plain", 0, 300, PLAIN}, orphan_pages, {"belong to no row"},
          .loses_columns = TRUE},

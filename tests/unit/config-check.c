@@ -90,7 +90,7 @@ static void test_cluster(void)
                           "  Requests go without TLS, and may take 12000 ms.\n"
                           "  Clients are told of 127.0.0.2.\n"
                           "  Keyspace K has NetworkTopologyStrategy, east 3.\n"
-                          "  Keyspace L has SimpleStrategy, replication_factor 1.\n"
+                          "  Keyspace L gets up to three copies, as the cluster's nodes allow.\n"
                           "\nRows are ordered by the cluster's partitioner.\n");
     assert_holds(run.err, "\"a-b\" cannot name a column family in a cluster");
     assert_lacks(run.out, "hush");
@@ -114,7 +114,7 @@ static void test_cluster_json(void)
         "\"tls\": false,"
         " \"timeout_ms\": 12000, \"servers\": [\"127.0.0.2\"], \"replication\": {"
         "  \"K\": {\"class\": \"NetworkTopologyStrategy\", \"east\": \"3\"},"
-        "  \"L\": {\"class\": \"SimpleStrategy\", \"replication_factor\": \"1\"}}}",
+        "  \"L\": null}}",
         NULL);
     JsonObject *object = json_node_get_object(printed);
     g_assert_true(json_node_equal(json_object_get_member(object, "cluster"), expected));

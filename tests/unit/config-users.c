@@ -20,7 +20,8 @@ static char *parse(ClnBytes text)
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < properties->len; i++) {
         const ClnProperty *property = properties->pdata[i];
-        g_string_append_printf(out, "[%s][%s]", property->key, property->value);
+        if (property->value && !property->is_replaced)
+            g_string_append_printf(out, "[%s][%s]", property->key, property->value);
     }
     for (int level = 0; level < CLN_NOTE_LEVELS; level++) {
         g_autofree char *notes = cln_report_text(report, level);
@@ -41,7 +42,7 @@ static void test_format(void)
         {"Elvis\\ Presley=a\\=\\:\\\\\\t\\q", "[Elvis Presley][a=:\\\tq]"},
         {"a=b,\\\r\n   c,\\\n#d\\\\\ne=f\\", "[a][b,c,#d\\][e][f]"},
         {"\\u00e9=é\\uD83D\\uDE00\\\\u", "[é][é😀\\u]"},
-        {"a=1\nb=2\na=3", "[a][3][b][2]f:3: this line replaces line 1, which has the same name"},
+        {"a=1\nb=2\na=3", "[b][2][a][3]f:3: this line replaces line 1, which has the same name"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *found = parse(cln_bytes_of(cases[i][0]));
@@ -130,6 +131,11 @@ static void test_doubtful_secrets(void)
         {"", "a=" MD5, MD5, "set PasswordMode to plain or md5"},
         {"<PasswordMode>md5</PasswordMode>", "a=hunter2", "hunter2", "neither 32 hex digits"},
         {"", "a=$zz" HASH_TAIL, HASH_TAIL, "does not know the hash"},
+        {"", "a=" MD5 "  -", MD5, "a password or its digest"},
+        {"", "a=SHA2-256(stdin)= " MD5 MD5, MD5, "a password or its digest"},
+        {"", "a=0x" MD5, MD5, "a password or its digest"},
+        {"", "a=\u00a0!", "a=", "such as quotes"},
+        {"", "a=\u201c!\u201d", "a=", "such as quotes"},
         {"", "Mary Ann=hunter2", "hunter2", "a space comes before"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -177,9 +183,9 @@ static void test_no_hash_is_a_password(void)
 
 static void test_passwords_stay_passwords(void)
 {
-    static const char *const always[] = {"$uper$ecret", "pa$$word",     "{brace}",
-                                         "_underscore", "shadow:pass",  "Administrator",
-                                         "yes!",        "correct horse"};
+    static const char *const always[] = {
+        "$uper$ecret",   "pa$$word", "{brace}",       "_underscore", "shadow:pass",
+        "Administrator", "yes!",     "correct horse", "pa$1$word",   "shadow:runner12345678"};
     static const char *const if_plain[] = {"correcthorses", "Whatever12346", "!hunter2", MD5 MD5};
     for (gsize i = 0; i < G_N_ELEMENTS(always); i++)
         g_assert_cmpint(cln_secret_classify(always[i], CLN_PASSWORDS_UNSTATED).kind, ==,
@@ -228,6 +234,7 @@ static void test_warnings(void)
         {"a=x", "K.G.<rw>=a", "matches no column family: keyspace \"K\" has no \"G\""},
         {"a=x", "K.f.<ro>=a", "has no \"f\"; letter case matters"},
         {"a=!hunter2", "K=a\nK.F.<ro>=a\nsystem=a\n<modify-keyspaces>=a", "locks the user"},
+        {"a=x\nA=!", "K=a", "line 2 does not lock this user"},
         {"a=x", "K.<all>=a", "\"K.<all>\" is ignored"},
         {"a=x", "# nobody", "access.properties: it names nobody"},
     };

@@ -22,6 +22,7 @@ enum {
 typedef struct {
     guint64 key;
     guint8 id[CLN_CQL_ID_SIZE];
+    guint n_waiting; /* requests that were so answered, less the PREPAREs that were refused */
     guint n_new_ids; /* how often the statement has since been prepared, and got another id */
 } Unprepared;
 
@@ -46,6 +47,9 @@ void cln_cql_client_set_driver(ClnCqlClient *client, ClnBytes name)
     client->keeps_ids = FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(keepers); i++)
         client->keeps_ids |= cln_bytes_has_prefix(name, cln_bytes_of(keepers[i]));
+    g_autofree char *lower =
+        g_ascii_strdown(name.len ? (const char *)name.data : "", (gssize)name.len);
+    client->encodes_again = strstr(lower, "gocql") != NULL;
 }
 
 /* Ids that were answered with UNPREPARED. The caller holds the mutex. */
@@ -59,14 +63,17 @@ static Unprepared *find_unprepared(const ClnCqlClient *client, const guint8 *id)
 static Unprepared *note_unprepared(ClnCqlClient *client, const guint8 *id)
 {
     Unprepared *known = find_unprepared(client, id);
-    if (known && !memcmp(known->id, id, sizeof known->id))
+    if (known && !memcmp(known->id, id, sizeof known->id)) {
+        known->n_waiting++;
         return known;
+    }
     if (!client->unprepared)
         client->unprepared = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     if (g_hash_table_size(client->unprepared) == MOST_UNPREPARED)
         g_hash_table_remove_all(client->unprepared);
     Unprepared *unprepared = g_new0(Unprepared, 1);
     memcpy(unprepared->id, id, sizeof unprepared->id);
+    unprepared->n_waiting = 1;
     unprepared->key = cln_load_be(id, CLN_CQL_KEY_SIZE);
     g_hash_table_replace(client->unprepared, &unprepared->key, unprepared);
     return unprepared;
@@ -78,7 +85,7 @@ static gboolean refuse_outdated(ClnNativeErrorCode code, GError **error)
 {
     return cln_native_fail(error, code,
                            "the types of the statement's markers or result columns have changed "
-                           "since it was prepared; prepare it again");
+                           "since it was prepared, or the server was upgraded; prepare it again");
 }
 
 gboolean cln_cql_client_prepare(ClnCqlClient *client, ClnCqlPrepared *prepared, ClnBytes text,
@@ -96,19 +103,23 @@ gboolean cln_cql_client_prepare(ClnCqlClient *client, ClnCqlPrepared *prepared, 
     if (!unprepared)
         return TRUE;
     gboolean is_same = !memcmp(unprepared->id, id, sizeof unprepared->id);
-    unprepared->n_new_ids++;
-    if (is_same || client->keeps_ids)
-        g_hash_table_remove(client->unprepared, &unprepared->key);
     /* The Node.js driver would pair the new types with the old id, which a later change of the
      * schema can make valid again. */
-    return is_same || !client->keeps_ids || refuse_outdated(CLN_NATIVE_INVALID, error);
+    gboolean is_refused = !client->encodes_again && memcmp(unprepared->id + MARKERS_AT,
+                                                           id + MARKERS_AT, FINGERPRINT_SIZE) != 0;
+    unprepared->n_new_ids++;
+    /* Those that keep their ids prepare once for all the requests that wait. */
+    if (is_same || client->keeps_ids || (is_refused && !--unprepared->n_waiting))
+        g_hash_table_remove(client->unprepared, &unprepared->key);
+    return !is_refused || refuse_outdated(CLN_NATIVE_INVALID, error);
 }
 
-/* A driver that may take a new id is asked to prepare the statement again. Any other gets an error
- * that reaches the application. */
-static ClnNativeErrorCode code_for_outdated(ClnCqlClient *client, const guint8 *id)
+/* A driver that can put a new id to good use is asked to prepare the statement again. Any other
+ * gets an error that reaches the application. */
+static ClnNativeErrorCode code_for_outdated(ClnCqlClient *client, const guint8 *id,
+                                            gboolean knows_markers)
 {
-    if (client->keeps_ids)
+    if (!knows_markers && !client->encodes_again)
         return CLN_NATIVE_INVALID;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&client->mutex);
     const Unprepared *unprepared = note_unprepared(client, id);
@@ -141,6 +152,6 @@ ClnCqlPlan *cln_cql_client_find(ClnCqlClient *client, ClnCqlPrepared *prepared, 
         *skips_metadata = FALSE;
     if (knows_markers && (knows_columns || !*skips_metadata))
         return g_steal_pointer(&plan);
-    refuse_outdated(code_for_outdated(client, id.data), error);
+    refuse_outdated(code_for_outdated(client, id.data, knows_markers), error);
     return NULL;
 }

@@ -19,6 +19,9 @@ typedef struct {
     /* It reads the description of a result even where it asked to skip that, and it never takes a
      * new id for a statement. */
     gboolean keeps_ids;
+    /* After it has prepared a statement again, it encodes the values by the new types. Others may
+     * send the old bytes with the new id, as the Ruby driver does. */
+    gboolean encodes_again;
 
     /* Private. */
     GMutex mutex;

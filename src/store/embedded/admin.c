@@ -20,8 +20,10 @@
 
 #define SUCCESS "."
 #define FAILURE "!"
-static const char *const event_tags[] = {
-    [CLN_SCRUB_PROGRESS] = "p", [CLN_SCRUB_FINDING] = "f", [CLN_SCRUB_NOTE] = "n"};
+static const char *const event_tags[] = {[CLN_SCRUB_PROGRESS] = "p",
+                                         [CLN_SCRUB_FINDING] = "f",
+                                         [CLN_SCRUB_DOUBT] = "d",
+                                         [CLN_SCRUB_NOTE] = "n"};
 
 /* Binds or connects. An address holds only 108 bytes, so it leads through a descriptor. */
 static GSocket *open_socket(const char *folder, gboolean listens, GError **error)

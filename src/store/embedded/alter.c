@@ -94,22 +94,24 @@ static gboolean check_shape(Alteration *alteration, const ClnSchema *before, con
     return TRUE;
 }
 
-/* Refuses a type for keys or values that a stored row does not suit. This reads whole families, so
- * it holds no row lock. A row that is written meanwhile can still be read and deleted. */
-static gboolean check_types(const Alteration *alteration, ClnEmbedded *store,
-                            const ClnSchema *after, GError **error)
+static gboolean check_stored_types(ClnEmbedded *store, const ClnRetyping *retyping, GError **error)
 {
     g_auto(ClnTxn) txn = {0};
     cln_embedded_begin(store, &txn, CLN_PATIENT);
     cln_view_freeze(&txn.view);
-    g_autoptr(GPtrArray) families = cln_schema_families(after);
-    for (guint i = 0; i < families->len; i++) {
-        const ClnFamily *family = families->pdata[i], *earlier = earlier_self(alteration, family);
-        if (earlier &&
-            !cln_retype_check_rows(&txn, store->schema->partitioner, earlier, family, error))
-            return FALSE;
-    }
-    return TRUE;
+    return cln_retyping_check_rows(retyping, &txn, error);
+}
+
+/* Reading whole families takes long, so that holds no row lock. Writers note their mutations in
+ * @retyping from before it begins. */
+static gboolean begin_retyping(ClnEmbedded *store, ClnRetyping *retyping, GError **error)
+{
+    g_auto(ClnLockSet) locks = {0};
+    cln_lock_set_add_all(&locks);
+    cln_lock_set_take(&locks, store->locks, CLN_PATIENT);
+    store->retyping = retyping;
+    cln_lock_set_release(&locks);
+    return check_stored_types(store, retyping, error);
 }
 
 /* Whether @holder has a column that @other has dropped. */
@@ -220,7 +222,8 @@ ClnSchema *cln_embedded_try_alter(ClnEmbedded *store, ClnAlterFunc alter, gpoint
     g_auto(Alteration) alteration;
     alteration_init(&alteration, store);
     cln_embedded_begin(store, &alteration.txn, CLN_PATIENT);
-    return check_types(&alteration, store, schema, error) &&
+    g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->schema, schema);
+    return (!retyping || check_stored_types(store, retyping, error)) &&
                    prepare(&alteration, store->schema, schema, error) &&
                    cln_txn_check(&alteration.txn, error)
                ? g_steal_pointer(&schema)
@@ -236,13 +239,16 @@ gboolean cln_embedded_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer dat
 
     g_auto(Alteration) alteration;
     alteration_init(&alteration, store);
-    if (!check_types(&alteration, store, schema, error) ||
-        !await_purges(&alteration, store, schema, error))
+    if (!await_purges(&alteration, store, schema, error))
         return FALSE;
+    g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->schema, schema);
+    gboolean do_rows_suit = !retyping || begin_retyping(store, retyping, error);
     cln_lock_set_add_all(&alteration.locks);
     cln_embedded_begin(store, &alteration.txn, CLN_PATIENT);
     cln_embedded_lock(store, &alteration.txn, &alteration.locks);
-    if (!prepare(&alteration, store->schema, schema, error))
+    store->retyping = NULL;
+    if (!do_rows_suit || (retyping && !cln_retyping_check_writes(retyping, error)) ||
+        !prepare(&alteration, store->schema, schema, error))
         return FALSE;
     set_version(schema, store->schema);
     g_autofree char *catalog = cln_catalog_encode(schema, alteration.next_id);

@@ -210,18 +210,19 @@ static void delete_paths(ClnChain *chain, ClnSpan paths, gint64 timestamp, ClnBu
     remove_cells(chain, (ClnSweep){paths, timestamp}, PAGES_DELETED_AT_ONCE, scratch);
 }
 
-gint64 cln_edit_highest_against_delete(ClnChain *chain, ClnSpan paths, ClnBuffer *scratch)
+/* Finds the first live cell in @paths that is above @timestamp. It lasts until the row changes. */
+static gboolean find_above(ClnChain *chain, ClnSpan paths, gint64 timestamp, ClnBuffer *scratch,
+                           ClnCell *cell)
 {
-    gint64 highest = G_MININT64;
     while (!chain->txn->error && cln_precedes(paths.from, paths.to)) {
         ClnBytes last;
         const ClnPage *cells = cln_chain_locate(chain, paths.from, &last);
         guint end = cln_page_find(cells, paths.to);
         for (guint i = cln_page_find(cells, paths.from); i < end; i++) {
-            ClnCell cell;
-            cln_slot_decode(&cells->slots[i], &cell);
-            if (cln_cell_is_live(&cell, chain->txn->now) && !cln_head_hides(&chain->head, &cell))
-                highest = MAX(highest, cell.timestamp);
+            cln_slot_decode(&cells->slots[i], cell);
+            if (cell->timestamp > timestamp && cln_cell_is_live(cell, chain->txn->now) &&
+                !cln_head_hides(&chain->head, cell))
+                return TRUE;
         }
         if (!last.data)
             break;
@@ -229,7 +230,18 @@ gint64 cln_edit_highest_against_delete(ClnChain *chain, ClnSpan paths, ClnBuffer
         cln_buffer_append_byte(scratch, 0);
         paths.from = cln_buffer_bytes(scratch);
     }
-    return highest;
+    return FALSE;
+}
+
+void cln_edit_delete_above(ClnChain *chain, ClnSpan paths, gint64 timestamp, ClnBuffer *scratch)
+{
+    for (ClnCell cell; find_above(chain, paths, timestamp, scratch, &cell);) {
+        cln_buffer_set(scratch, cell.path);
+        cln_buffer_append_byte(scratch, 0);
+        paths.from = cln_bytes_keep(chain->txn->arena, cln_buffer_bytes(scratch));
+        ClnSpan point = {cln_bytes(paths.from.data, paths.from.len - 1), paths.from};
+        delete_paths(chain, point, cell.timestamp, scratch);
+    }
 }
 
 void cln_edit_sweep(ClnChain *chain, ClnBuffer *scratch)

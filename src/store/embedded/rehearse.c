@@ -1,5 +1,8 @@
 #include "store/rehearse.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/error.h"
 #include "base/files.h"
 #include "store/embedded/alter.h"
@@ -15,8 +18,10 @@ enum {
 static gboolean check_folders(ClnFolder *folder, gboolean is_in_use, GError **error)
 {
     g_autofree char *format = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
+    g_autofree char *lock = g_build_filename(folder->data, "LOCK", NULL); /* RocksDB's */
     folder->is_new = !g_file_test(format, G_FILE_TEST_EXISTS);
     return cln_files_check_folder(folder->data, error) &&
+           (!access(lock, W_OK) || errno == ENOENT || cln_files_fail(error, "write", lock)) &&
            (folder->is_new || cln_folder_check_format(folder->data, error)) &&
            cln_folder_check_restored(folder, error) && cln_files_check_folder(folder->log, error) &&
            (is_in_use || !cln_files_is_locked(folder->log) ||

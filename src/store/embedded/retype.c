@@ -3,6 +3,49 @@
 #include "model/retype.h"
 #include "store/embedded/cursor.h"
 
+struct ClnRetyping {
+    const ClnPartitioner *partitioner;
+    GHashTable *families;    /* each affected family's new definition, by its earlier one */
+    GError *_Atomic refusal; /* for the first write that does not suit */
+};
+
+ClnRetyping *cln_retyping_new(const ClnSchema *before, const ClnSchema *after)
+{
+    g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) affected = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) stored = cln_schema_stored_families(before);
+    g_autoptr(GPtrArray) families = cln_schema_families(after);
+    for (guint i = 0; i < stored->len; i++)
+        g_hash_table_insert(by_id, GUINT_TO_POINTER(((ClnFamily *)stored->pdata[i])->id),
+                            stored->pdata[i]);
+    for (guint i = 0; i < families->len; i++) {
+        ClnFamily *family = families->pdata[i],
+                  *earlier = g_hash_table_lookup(by_id, GUINT_TO_POINTER(family->id));
+        /* A family with rows cannot be reshaped at all. */
+        g_autofree char *reshaped = earlier ? cln_family_reshaped(earlier, family) : NULL;
+        if (earlier && !reshaped &&
+            (cln_retype_affects_keys(earlier, family) ||
+             cln_retype_affects_values(earlier, family)))
+            g_hash_table_insert(affected, earlier, family);
+    }
+    if (!g_hash_table_size(affected))
+        return NULL;
+    ClnRetyping *retyping = g_new0(ClnRetyping, 1);
+    retyping->partitioner = before->partitioner;
+    retyping->families = g_steal_pointer(&affected);
+    return retyping;
+}
+
+void cln_retyping_free(ClnRetyping *retyping)
+{
+    g_hash_table_unref(retyping->families);
+    if (retyping->refusal)
+        g_error_free(retyping->refusal);
+    g_free(retyping);
+}
+
+/* Stored rows */
+
 static gboolean check_row_types(ClnCursor *cursor, ClnBytes key, const ClnFamily *family,
                                 gboolean reads_values, GError **error)
 {
@@ -22,13 +65,11 @@ static gboolean check_row_types(ClnCursor *cursor, ClnBytes key, const ClnFamily
     return TRUE;
 }
 
-gboolean cln_retype_check_rows(ClnTxn *txn, const ClnPartitioner *partitioner,
-                               const ClnFamily *earlier, const ClnFamily *family, GError **error)
+static gboolean check_family_types(ClnTxn *txn, const ClnPartitioner *partitioner,
+                                   const ClnFamily *earlier, const ClnFamily *family,
+                                   GError **error)
 {
-    g_autofree char *reshaped = cln_family_reshaped(earlier, family);
-    gboolean reads_values = !reshaped && cln_retype_affects_values(earlier, family);
-    if (reshaped || !(reads_values || cln_retype_affects_keys(earlier, family)))
-        return TRUE;
+    gboolean reads_values = cln_retype_affects_values(earlier, family);
     g_auto(ClnCursor) cursor = {0};
     g_auto(ClnBuffer) place = {0};
     g_auto(ClnBuffer) key = {0};
@@ -43,4 +84,39 @@ gboolean cln_retype_check_rows(ClnTxn *txn, const ClnPartitioner *partitioner,
             return FALSE;
     }
     return cln_txn_check(txn, error);
+}
+
+gboolean cln_retyping_check_rows(const ClnRetyping *retyping, ClnTxn *txn, GError **error)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, retyping->families);
+    for (gpointer earlier, family; g_hash_table_iter_next(&iter, &earlier, &family);) {
+        if (!check_family_types(txn, retyping->partitioner, earlier, family, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Writes meanwhile */
+
+void cln_retyping_note(ClnRetyping *retyping, const ClnMutation *mutation)
+{
+    const ClnFamily *earlier = mutation->target.parent.family,
+                    *family = g_hash_table_lookup(retyping->families, earlier);
+    if (!family || mutation->kind == CLN_DELETE || retyping->refusal)
+        return;
+    ClnBytes key = mutation->target.key;
+    GError *refusal = NULL;
+    if (cln_retype_check_key(earlier, family, key, &refusal) && mutation->kind == CLN_PUT)
+        cln_retype_check_value(earlier, family, key, mutation->put.name, mutation->put.value,
+                               &refusal);
+    if (refusal && !atomic_compare_exchange_strong(&retyping->refusal, &(GError *){NULL}, refusal))
+        g_error_free(refusal);
+}
+
+gboolean cln_retyping_check_writes(const ClnRetyping *retyping, GError **error)
+{
+    if (retyping->refusal)
+        g_propagate_error(error, g_error_copy(retyping->refusal));
+    return !retyping->refusal;
 }

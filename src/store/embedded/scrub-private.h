@@ -22,6 +22,7 @@ typedef struct {
     guint64 rows, cells;
     guint64 findings;     /* lines that name something wrong */
     guint64 unrepairable; /* of those */
+    guint64 doubts;       /* lines that name something which may be right */
     guint64 lost_cells;
 } ClnScrub;
 
@@ -32,13 +33,16 @@ void cln_scrub_begin_stage(ClnScrub *scrub, const char *format, ...) G_GNUC_PRIN
 /* Counts @bytes as read. Returns FALSE, with @error set, once the scrub is to stop. */
 gboolean cln_scrub_advance(ClnScrub *scrub, gsize bytes, GError **error);
 
-/* Reports @problem, which was or could be repaired. The row is that of @row_id unless that is absent,
- * in the family at hand. */
+/* Reports @problem, which was or could be repaired. The row is that of @row_id unless that is
+ * absent, in the family at hand. */
 void cln_scrub_report(ClnScrub *scrub, ClnBytes row_id, const char *problem);
 
-/* The same for records that cannot be read or repaired. Frees @error, which may be NULL, and returns
- * whether it was. */
+/* The same for records that cannot be read or repaired. Frees @error, which may be NULL, and
+ * returns whether it was. */
 gboolean cln_scrub_check(ClnScrub *scrub, ClnBytes row_id, GError *error);
+
+/* Reports something that only the user can judge. It does not fail the scrub. */
+void cln_scrub_doubt(ClnScrub *scrub, ClnBytes row_id, const char *doubt);
 
 void cln_scrub_note(ClnScrub *scrub, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

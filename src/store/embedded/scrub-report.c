@@ -24,7 +24,9 @@ void cln_scrub_note(ClnScrub *scrub, const char *format, ...)
 
 gboolean cln_scrub_log(gpointer unused G_GNUC_UNUSED, ClnScrubEvent event, const char *line)
 {
-    g_log(G_LOG_DOMAIN, event == CLN_SCRUB_FINDING ? G_LOG_LEVEL_WARNING : G_LOG_LEVEL_MESSAGE,
+    g_log(G_LOG_DOMAIN,
+          event == CLN_SCRUB_FINDING || event == CLN_SCRUB_DOUBT ? G_LOG_LEVEL_WARNING
+                                                                 : G_LOG_LEVEL_MESSAGE,
           "scrub: %s", line);
     return TRUE;
 }
@@ -58,8 +60,8 @@ gboolean cln_scrub_advance(ClnScrub *scrub, gsize bytes, GError **error)
 
 /* Findings */
 
-static void report_finding(ClnScrub *scrub, ClnBytes row_id, const char *problem,
-                           const char *outcome)
+static void say_of_row(ClnScrub *scrub, ClnScrubEvent event, ClnBytes row_id, const char *problem,
+                       const char *outcome)
 {
     GString *line = g_string_new(NULL);
     if (scrub->family)
@@ -71,8 +73,20 @@ static void report_finding(ClnScrub *scrub, ClnBytes row_id, const char *problem
         g_string_append_printf(line, "row %s: ", CLN_QUOTE(cln_buffer_bytes(&key)));
     }
     g_string_append_printf(line, "%s%s", problem, outcome);
+    say(scrub, event, g_string_free(line, FALSE));
+}
+
+static void report_finding(ClnScrub *scrub, ClnBytes row_id, const char *problem,
+                           const char *outcome)
+{
     scrub->findings++;
-    say(scrub, CLN_SCRUB_FINDING, g_string_free(line, FALSE));
+    say_of_row(scrub, CLN_SCRUB_FINDING, row_id, problem, outcome);
+}
+
+void cln_scrub_doubt(ClnScrub *scrub, ClnBytes row_id, const char *doubt)
+{
+    scrub->doubts++;
+    say_of_row(scrub, CLN_SCRUB_DOUBT, row_id, doubt, "");
 }
 
 void cln_scrub_report(ClnScrub *scrub, ClnBytes row_id, const char *problem)
@@ -98,11 +112,10 @@ gboolean cln_scrub_conclude(ClnScrub *scrub, GError **error)
         return cln_fail(error, CLN_ERROR_SYSTEM, "the scrub was stopped before its end");
     gboolean repairs = scrub->request->repairs;
     g_autofree char *found =
-        scrub->findings ? g_strdup_printf("problems found: %" G_GUINT64_FORMAT
-                                          ", repaired: %" G_GUINT64_FORMAT,
-                                          scrub->findings,
-                                          repairs ? scrub->findings - scrub->unrepairable : 0)
-                        : g_strdup("nothing is wrong");
+        scrub->findings
+            ? g_strdup_printf("problems found: %" G_GUINT64_FORMAT ", repaired: %" G_GUINT64_FORMAT,
+                              scrub->findings, repairs ? scrub->findings - scrub->unrepairable : 0)
+            : g_strdup(scrub->doubts ? "nothing needs a repair" : "nothing is wrong");
     cln_scrub_note(scrub, "rows checked: %" G_GUINT64_FORMAT ", columns: %" G_GUINT64_FORMAT "; %s",
                    scrub->rows, scrub->cells, found);
     if (scrub->unrepairable)

@@ -7,7 +7,6 @@
 
 typedef enum {
     MISPLACED_CELL,
-    DELETED_CELL,
     PAGE_OUT_OF_BOUNDS,
     PAGE_OUTLIVES_HEADER,
     OVERLAPPING_TOMBSTONE,
@@ -17,7 +16,6 @@ typedef enum {
 
 static const char *const descriptions[PROBLEMS] = {
     [MISPLACED_CELL] = "columns that are in the wrong page, or stored twice",
-    [DELETED_CELL] = "columns that a delete has missed",
     [PAGE_OUT_OF_BOUNDS] = "pages outside the row header's bounds",
     [PAGE_OUTLIVES_HEADER] = "pages that expire after the row header",
     [OVERLAPPING_TOMBSTONE] = "range tombstones that overlap",
@@ -37,6 +35,8 @@ typedef struct {
     GArray *misplaced;      /* of ClnSlot, in the transaction's arena */
     guint64 cells;
     guint64 counts[PROBLEMS];
+    guint64 covered;   /* cells that are in their place, and that a tombstone covers */
+    ClnBuffer example; /* the record of the first of those */
 } Walk;
 
 static void walk_clear(Walk *walk)
@@ -48,6 +48,7 @@ static void walk_clear(Walk *walk)
     cln_buffer_clear(&walk->value);
     cln_buffer_clear(&walk->first);
     cln_buffer_clear(&walk->fence);
+    cln_buffer_clear(&walk->example);
     g_clear_pointer(&walk->misplaced, g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walk, walk_clear)
@@ -63,10 +64,18 @@ static gboolean has_problems(const Walk *walk)
 
 /* Cells */
 
+static gboolean is_covered(Walk *walk, const ClnSlot *slot)
+{
+    ClnCell cell;
+    cln_slot_decode(slot, &cell);
+    return !cln_head_hides(&walk->head, &cell) &&
+           cln_marks_suppress(walk->txn, &walk->row, &walk->head, cell.path, cell.timestamp);
+}
+
 static void take_misplaced(Walk *walk, const ClnSlot *slot)
 {
     walk->counts[MISPLACED_CELL]++;
-    if (!walk->repairs)
+    if (!walk->repairs || is_covered(walk, slot))
         return;
     if (!walk->misplaced)
         walk->misplaced = g_array_new(FALSE, FALSE, sizeof(ClnSlot));
@@ -74,12 +83,12 @@ static void take_misplaced(Walk *walk, const ClnSlot *slot)
     g_array_append_val(walk->misplaced, kept);
 }
 
-static gboolean is_deleted(Walk *walk, const ClnSlot *slot)
+/* A delete may have missed such a cell. But it is sound if it was written after the tombstone's
+ * grace period, and that was then raised. So it is named and kept. */
+static void note_if_covered(Walk *walk, const ClnSlot *slot)
 {
-    ClnCell cell;
-    cln_slot_decode(slot, &cell);
-    return !cln_head_hides(&walk->head, &cell) &&
-           cln_marks_suppress(walk->txn, &walk->row, &walk->head, cell.path, cell.timestamp);
+    if (is_covered(walk, slot) && !walk->covered++)
+        cln_buffer_set(&walk->example, slot->record);
 }
 
 /* Spares the lookup of each cell where no tombstone is near. */
@@ -96,7 +105,7 @@ static gboolean may_have_deleted(Walk *walk, const ClnPage *cells)
     return cln_marks_exist_between(walk->txn, &walk->row, &walk->head, low, high);
 }
 
-/* Takes those out of @cells that are deleted, out of order, or not after @low and up to @high. Either
+/* Takes those out of @cells that are out of order, or not after @low and up to @high. Either
  * bound may be absent. Returns whether there were any. */
 static gboolean sift_cells(Walk *walk, ClnPage *cells, ClnBytes low, ClnBytes high)
 {
@@ -104,15 +113,15 @@ static gboolean sift_cells(Walk *walk, ClnPage *cells, ClnBytes low, ClnBytes hi
     guint count = cells->count, kept = 0;
     for (guint i = 0; i < count; i++) {
         ClnSlot slot = cells->slots[i];
-        if (checks_tombstones && is_deleted(walk, &slot)) {
-            walk->counts[DELETED_CELL]++;
-        } else if ((low.data && !cln_precedes(low, slot.path)) ||
-                   (high.data && cln_precedes(high, slot.path))) {
+        if ((low.data && !cln_precedes(low, slot.path)) ||
+            (high.data && cln_precedes(high, slot.path))) {
             take_misplaced(walk, &slot);
-        } else {
-            cells->slots[kept++] = slot;
-            low = slot.path;
+            continue;
         }
+        if (checks_tombstones)
+            note_if_covered(walk, &slot);
+        cells->slots[kept++] = slot;
+        low = slot.path;
     }
     walk->cells += count;
     cells->count = kept;
@@ -262,6 +271,22 @@ static void repair_row(ClnScrub *scrub, ClnBytes row_id)
     }
 }
 
+static void report_covered(Walk *walk)
+{
+    const ClnFamily *family = walk->row.family;
+    ClnSlot slot = cln_slot_of_record(cln_buffer_bytes(&walk->example));
+    ClnCell cell;
+    cln_slot_decode(&slot, &cell);
+    ClnBytes name =
+        cln_cell_name(&cell, family, cln_path_super_size(family, cell.path), &walk->value);
+    g_autofree char *doubt =
+        g_strdup_printf("columns that are older than a delete of them (%" G_GUINT64_FORMAT
+                        "), such as %s; they are kept, so delete them again unless they were "
+                        "written back on purpose",
+                        walk->covered, CLN_QUOTE(name.data ? name : cell.path));
+    cln_scrub_doubt(walk->scrub, walk->row.id, doubt);
+}
+
 guint64 cln_scrub_row(ClnScrub *scrub, ClnTxn *snapshot, ClnRecord record)
 {
     ClnBytes row_id = cln_bytes_after(record.key, 1 + CLN_ID_SIZE);
@@ -269,6 +294,8 @@ guint64 cln_scrub_row(ClnScrub *scrub, ClnTxn *snapshot, ClnRecord record)
     check_row(&walk, record.value);
     scrub->rows++;
     scrub->cells += walk.cells;
+    if (!snapshot->error && walk.covered)
+        report_covered(&walk);
     if (!snapshot->error && has_problems(&walk))
         repair_row(scrub, row_id);
     return walk.head.chain;

@@ -24,14 +24,16 @@ struct ClnEmbedded {
     GMutex altering;
     GMutex schema_mutex;
     ClnSchema *_Atomic schema;
-    guint32 next_id; /* under @altering */
+    guint32 next_id;              /* under @altering */
+    struct ClnRetyping *retyping; /* while a change of types is checked; set under all row locks */
 
     GMutex ignored_mutex;
     GHashTable *ignored; /* counts of writes that lost, by family id */
 };
 
 /* Each opens a store that is only to be scrubbed, and starts no thread. The second takes its first
- * three arguments as cln_db_open_read_only does, and only the clock and the plug-ins of @options. */
+ * three arguments as cln_db_open_read_only does, and only the clock and the plug-ins of @options.
+ */
 ClnEmbedded *cln_embedded_open_idle(const ClnStoreOptions *options, GError **error);
 ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guint64 sequence,
                                          const ClnStoreOptions *options, GError **error);

@@ -3,6 +3,7 @@
 #include "store/embedded/edit.h"
 #include "store/embedded/index.h"
 #include "store/embedded/janitor.h"
+#include "store/embedded/retype.h"
 #include "store/embedded/store-private.h"
 
 enum {
@@ -102,63 +103,46 @@ static gint64 *timestamp_of(const Step *step)
 
 /* Mutations that must win */
 
-/* Returns the end of the steps from @first on that must win and overlap one another. */
-static const Step *end_of_overlap(const Step *first, const Step *end)
+/* The steps from @first up to @end start at one path. Raises their puts no more than
+ * lets them take effect, since a column that is stamped ahead makes later plain writes lose. */
+static void raise_puts(ClnChain *chain, const Step *first, const Step *end)
 {
-    ClnBytes deleted_to = CLN_EMPTY, last_from = first->paths.from;
-    const Step *step = first;
-    for (; step < end; step++) {
-        if (!step->mutation->must_win)
+    for (const Step *step = first; step < end && !chain->txn->error; step++) {
+        if (!step->mutation->must_win || step->mutation->kind != CLN_PUT)
             continue;
-        if (!cln_precedes(step->paths.from, deleted_to) &&
-            !cln_bytes_equal(step->paths.from, last_from))
-            break;
-        last_from = step->paths.from;
-        if (step->mutation->kind == CLN_DELETE && cln_ends_before(deleted_to, step->paths.to))
-            deleted_to = step->paths.to;
-    }
-    return step;
-}
-
-/* Returns by how much the timestamp of @step is too low for it to take effect. */
-static guint64 shortfall_of(ClnChain *chain, const Step *step, ClnBuffer *scratch)
-{
-    gboolean is_put = step->mutation->kind == CLN_PUT;
-    gint64 own = *timestamp_of(step),
-           highest = is_put ? cln_edit_highest_against_put(chain, step->paths.from)
-                            : cln_edit_highest_against_delete(chain, step->paths, scratch);
-    return highest < own ? 0 : (guint64)highest - (guint64)own + (is_put ? 1 : 0);
-}
-
-/* Raises the steps that must win by one amount. Returns FALSE where one would overflow. */
-static gboolean raise_together(ClnChain *chain, const Step *first, const Step *end,
-                               ClnBuffer *scratch)
-{
-    guint64 amount = 0;
-    for (const Step *step = first; step < end; step++) {
-        guint64 shortfall = step->mutation->must_win ? shortfall_of(chain, step, scratch) : 0;
-        amount = MAX(amount, shortfall);
-    }
-    for (const Step *step = first; step < end; step++) {
-        if (step->mutation->must_win &&
-            __builtin_add_overflow(*timestamp_of(step), amount, timestamp_of(step)))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-/* Raises no more than is needed, since a column stamped ahead makes later plain writes lose. */
-static void raise_timestamps(ClnChain *chain, const Step *first, const Step *end,
-                             ClnBuffer *scratch)
-{
-    while (first < end && !chain->txn->error) {
-        const Step *next = first->mutation->must_win ? end_of_overlap(first, end) : first + 1;
-        if (!raise_together(chain, first, next, scratch) && !chain->txn->error)
+        gint64 highest = cln_edit_highest_against_put(chain, step->paths.from);
+        if (highest < G_MAXINT64)
+            *timestamp_of(step) = MAX(*timestamp_of(step), highest + 1);
+        else if (!chain->txn->error)
             cln_family_set_error(chain->row.family, &chain->txn->error,
                                  "the write cannot take effect, because row %s has a column or a "
                                  "delete in its way with the highest possible timestamp, 2^63 - 1",
-                                 CLN_QUOTE(first->mutation->target.key));
-        first = next;
+                                 CLN_QUOTE(step->mutation->target.key));
+    }
+}
+
+/* Prepares a row so that those of its steps that must win do, against all that is stored. */
+static void make_way(ClnChain *chain, const Step *first, const Step *end, ClnBuffer *scratch)
+{
+    gint64 timestamp = G_MININT64; /* that they share */
+    for (const Step *step = first; step < end; step++) {
+        if (!step->mutation->must_win)
+            continue;
+        timestamp = MAX(timestamp, *timestamp_of(step));
+        if (step->mutation->kind == CLN_DELETE)
+            cln_edit_delete_above(chain, step->paths, *timestamp_of(step), scratch);
+    }
+    /* A put that the same write deletes is not raised, so that the delete still wins. */
+    ClnBytes deleted_to = CLN_EMPTY;
+    for (const Step *next = first; first < end; first = next) {
+        for (; next < end && cln_bytes_equal(next->paths.from, first->paths.from); next++) {
+            const ClnMutation *mutation = next->mutation;
+            if (mutation->must_win && mutation->kind == CLN_DELETE &&
+                *timestamp_of(next) == timestamp && cln_ends_before(deleted_to, next->paths.to))
+                deleted_to = next->paths.to;
+        }
+        if (!cln_precedes(first->paths.from, deleted_to))
+            raise_puts(chain, first, next);
     }
 }
 
@@ -190,7 +174,7 @@ static void open_row(ClnEmbedded *store, ClnChain *chain, const Step *first, con
     else
         cln_chain_open(chain, first->row);
     if (must_win && !are_newest)
-        raise_timestamps(chain, first, end, scratch);
+        make_way(chain, first, end, scratch);
     for (const Step *step = first; step < end; step++)
         highest = MAX(highest, *timestamp_of(step));
     if (!chain->txn->error)
@@ -210,8 +194,11 @@ static void apply(Round *round, ClnEmbedded *store, ClnWrite *const *writes)
         if (writes[number]->error)
             continue;
         open_row(store, &chain, &steps[first], &steps[end], &round->scratch);
-        for (guint i = first; i < end && !round->txn.error; i++)
+        for (guint i = first; i < end && !round->txn.error; i++) {
+            if (store->retyping)
+                cln_retyping_note(store->retyping, steps[i].mutation);
             cln_edit_apply(&chain, steps[i].mutation, steps[i].paths, &round->scratch);
+        }
         cln_chain_close(&chain);
         round->left_sweeps |= chain.head.n_sweeps > 0;
         if (chain.n_ignored && !round->txn.error)
