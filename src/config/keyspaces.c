@@ -103,7 +103,9 @@ static const ClnSetting schema_rows[] = {
     {GC_GRACE(Shared), .fallback = "864000",
      .doc = "For how long a delete suppresses older writes that arrive late."},
     {REPLICATION_FACTOR(Shared), .fallback = "1",
-     .doc = "How many copies a cluster keeps. Without one, it is only reported to clients."},
+     .doc =
+         "How many copies a cluster keeps. There the default is [up to three](cluster.md#copies). "
+         "Without a cluster, it is only reported to clients."},
     {NULL},
 };
 G_STATIC_ASSERT(CLN_DEFAULT_GC_GRACE == 864000);

@@ -123,7 +123,8 @@ def test_only_the_columns_that_need_it_are_stamped_ahead(db):
 def test_a_conditional_delete_does_not_hide_later_writes_beside_it(db):
     for delete_it in (
         f"DELETE FROM t {ROW} IF EXISTS",
-        f"BEGIN BATCH DELETE w FROM t {ROW} IF v = 1; DELETE FROM t WHERE k = 0 AND c >= 0; APPLY BATCH",
+        f"""BEGIN BATCH DELETE w FROM t {ROW} IF v = 1;
+            DELETE FROM t WHERE k = 0 AND c >= 0; APPLY BATCH""",
         f"UPDATE t SET m = {{2: 2}}, v = null {ROW} IF EXISTS",
     ):
         db("TRUNCATE t")

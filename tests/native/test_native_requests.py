@@ -184,14 +184,14 @@ def test_an_unknown_driver_cannot_send_old_bytes_with_a_new_id(server):
     text = "UPDATE app.t SET v = ? WHERE k = 0"
     old = wire.prepare(text)
     wire("ALTER TABLE app.t DROP v")
-    wire("ALTER TABLE app.t ADD v float")
+    wire("ALTER TABLE app.t ADD v text")
     assert wire.ask(query(old, 5)).code == INVALID
     wire = native.connect(server.restart())
     assert [wire.ask(query(old, 5)).code for _ in range(2)] == [UNPREPARED] * 2
     assert [wire.ask(native.prepare(text)).code for _ in range(2)] == [INVALID] * 2
     assert wire.ask(query(old, 5)).code == INVALID
-    wire(wire.prepare(text), 5.0)
-    assert wire("SELECT v FROM app.t") == [(5.0,)]
+    wire(wire.prepare(text), "five")
+    assert wire("SELECT v FROM app.t") == [("five",)]
 
 
 def test_a_driver_that_ignores_the_new_id_does_not_loop(shared, key):
