@@ -111,12 +111,8 @@ static gboolean refuse_classic_colonnade(ClnRemoteLink *link, GError **error)
 /* Every Cassandra has some families of its own, and Colonnade has none. */
 static gboolean find_maker(ClnRemoteLink *link, GError **error)
 {
-    ClnValue result;
     ClnItems items;
-    cln_remote_begin(link, NULL, "describe_keyspaces");
-    link->takes_any_size = TRUE;
-    if (!cln_remote_call(link, CLN_T_LIST, &result, error) ||
-        !cln_value_list(result, CLN_T_STRUCT, "keyspaces", &items, error))
+    if (!cln_remote_ask_keyspaces(link, &items, error))
         return FALSE;
     while (items.left--) {
         g_autoptr(JsonObject) def = cln_defs_read_keyspace(&items.at);

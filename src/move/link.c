@@ -322,3 +322,12 @@ char *cln_remote_ask_text(ClnRemoteLink *link, const char *method, const char *a
     return cln_remote_call(link, CLN_T_STRING, &result.at, error) ? cln_items_take_text(&result)
                                                                   : NULL;
 }
+
+gboolean cln_remote_ask_keyspaces(ClnRemoteLink *link, ClnItems *keyspaces, GError **error)
+{
+    ClnValue result;
+    cln_remote_begin(link, NULL, "describe_keyspaces");
+    link->takes_any_size = TRUE;
+    return cln_remote_call(link, CLN_T_LIST, &result, error) &&
+           cln_value_list(result, CLN_T_STRUCT, "keyspaces", keyspaces, error);
+}

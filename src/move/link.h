@@ -98,6 +98,9 @@ gboolean cln_remote_back_off(const ClnRemote *remote, guint *failures, GError **
 /* Tries for as long as that says so. */
 gboolean cln_remote_call(ClnRemoteLink *link, ClnWireType type, ClnValue *result, GError **error);
 
+/* Gets the 19.x API's KsDef of each keyspace. They last until the link's next call. */
+gboolean cln_remote_ask_keyspaces(ClnRemoteLink *link, ClnItems *keyspaces, GError **error);
+
 /* Calls a method that returns a string and takes none, or the one @argument. The caller frees the
  * result. */
 char *cln_remote_ask_text(ClnRemoteLink *link, const char *method, const char *argument,

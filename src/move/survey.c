@@ -111,12 +111,8 @@ static void drop_inner_columns(JsonObject *keyspace)
 static gboolean read_modern(ClnRemoteLink *link, ClnOutline *outline, const ClnChoice *choice,
                             GError **error)
 {
-    ClnValue result;
     ClnItems items;
-    cln_remote_begin(link, NULL, "describe_keyspaces");
-    link->takes_any_size = TRUE;
-    if (!cln_remote_call(link, CLN_T_LIST, &result, error) ||
-        !cln_value_list(result, CLN_T_STRUCT, "keyspaces", &items, error))
+    if (!cln_remote_ask_keyspaces(link, &items, error))
         return FALSE;
     while (items.left--) {
         g_autoptr(JsonObject) def = cln_defs_read_keyspace(&items.at);

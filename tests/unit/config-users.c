@@ -234,7 +234,6 @@ static void test_warnings(void)
         {"a=x", "K.G.<rw>=a", "matches no column family: keyspace \"K\" has no \"G\""},
         {"a=x", "K.f.<ro>=a", "has no \"f\"; letter case matters"},
         {"a=!hunter2", "K=a\nK.F.<ro>=a\nsystem=a\n<modify-keyspaces>=a", "locks the user"},
-        {"a=x\nA=!", "K=a", "line 2 does not lock this user"},
         {"a=x", "K.<all>=a", "\"K.<all>\" is ignored"},
         {"a=x", "# nobody", "access.properties: it names nobody"},
     };
@@ -245,6 +244,8 @@ static void test_warnings(void)
         assert_holds(config->warnings->pdata[0], cases[i][2]);
         assert_lacks(config->warnings->pdata[0], "hunter2");
     }
+    g_autoptr(ClnConfig) two_users = load_users("", "a=x\nA=!", "K=a");
+    assert_holds(two_users->warnings->pdata[0], "line 2 does not lock this user");
 }
 
 static guint rights_of(const ClnUser *user, const char *keyspace, const char *family)

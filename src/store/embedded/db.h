@@ -36,8 +36,8 @@ ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector
 ClnDb *cln_db_open_read_only(const char *path, const char *log, guint64 sequence,
                              ClnMergeFunc merge, GError **error);
 
-/* Reads every record, and so verifies the checksums. @progress, which may be NULL, hears the size of
- * each, and ends the reading by failing. */
+/* Reads every record, and so verifies the checksums. @progress, which may be NULL, hears the size
+ * of each, and ends the reading by failing. */
 typedef gboolean (*ClnProgressFunc)(gpointer data, gsize bytes, GError **error);
 gboolean cln_db_verify(ClnDb *db, ClnProgressFunc progress, gpointer data, GError **error);
 

@@ -19,11 +19,11 @@ typedef enum {
     CLN_META_CATALOG = 'c',
     CLN_META_EPOCH = 'e',
     CLN_META_SCRUBBED = 'v', /* the last run whose data is known to need no scrub */
-    CLN_META_CEILING = 't', /* + the last byte of a family id: no timestamp there is higher */
-    CLN_META_BUILD = 'b',   /* + index id: the row at which building goes on */
-    CLN_META_PURGE = 'p',   /* + family id + a serial: has cells of a dropped column */
-    CLN_META_RECLAIM = 'r', /* + id + space: dropped, and not yet deleted and compacted */
-    CLN_META_SWEEP = 's',   /* + family id + row: has deletes to finish */
+    CLN_META_CEILING = 't',  /* + the last byte of a family id: no timestamp there is higher */
+    CLN_META_BUILD = 'b',    /* + index id: the row at which building goes on */
+    CLN_META_PURGE = 'p',    /* + family id + a serial: has cells of a dropped column */
+    CLN_META_RECLAIM = 'r',  /* + id + space: dropped, and not yet deleted and compacted */
+    CLN_META_SWEEP = 's',    /* + family id + row: has deletes to finish */
 } ClnMeta;
 
 enum {

@@ -193,7 +193,8 @@ gboolean cln_marks_exist_between(ClnTxn *txn, const ClnRow *row, const ClnHead *
     g_auto(Marks) marks = marks_of(txn, row);
     ClnRecord found;
     Mark mark;
-    return (cln_txn_seek(txn, CLN_AT_OR_AFTER, key_of(&marks, POINT, low), marks.row_size, &found) &&
+    return (cln_txn_seek(txn, CLN_AT_OR_AFTER, key_of(&marks, POINT, low), marks.row_size,
+                         &found) &&
             !cln_precedes(key_of(&marks, POINT, high), found.key)) ||
            (head->has_spans && find_span(&marks, low, &mark) &&
             !cln_precedes(high, mark.paths.from));

@@ -170,11 +170,10 @@ static void check_entry(Check *check, const ClnColumnDef *column, ClnBytes entry
     if (!is_stale(check->snapshot, &row, path, entry) || check->snapshot->error ||
         !cln_repair_begin(&repair, check->scrub, row.id))
         return;
-    gboolean is_still_stale =
-        cln_index_is_defined(repair.row.family, column->index_id) &&
-        cln_txn_get(&repair.txn, entry, &value) &&
-        repair.txn.now < cln_index_entry_expires(cln_buffer_bytes(&value)) &&
-        is_stale(&repair.txn, &repair.row, path, entry);
+    gboolean is_still_stale = cln_index_is_defined(repair.row.family, column->index_id) &&
+                              cln_txn_get(&repair.txn, entry, &value) &&
+                              repair.txn.now < cln_index_entry_expires(cln_buffer_bytes(&value)) &&
+                              is_stale(&repair.txn, &repair.row, path, entry);
     if (is_still_stale)
         cln_txn_delete(&repair.txn, entry);
     check->stale += cln_repair_finish(&repair, check->scrub) && is_still_stale;
@@ -243,7 +242,8 @@ void cln_scrub_indexes(ClnScrub *scrub, ClnTxn *snapshot)
     if (!columns->len)
         return;
     if (!cln_index_has_types(family)) {
-        cln_scrub_note(scrub, "%s.%s: the indexes were not checked, because a plug-in is not loaded",
+        cln_scrub_note(scrub,
+                       "%s.%s: the indexes were not checked, because a plug-in is not loaded",
                        family->keyspace, family->name);
         return;
     }

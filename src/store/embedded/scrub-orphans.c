@@ -183,11 +183,10 @@ void cln_scrub_orphans(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *chains)
     snapshot->now = scrub->store->clock() / G_USEC_PER_SEC;
     g_auto(ClnBuffer) key = {0};
     guint64 chain = 0;
-    for (ClnRecord found;
-         cln_txn_seek(snapshot, CLN_AT_OR_AFTER,
-                      cln_key_of_page(&key, scrub->family, chain + 1, CLN_EMPTY), 1 + CLN_ID_SIZE,
-                      &found) &&
-         cln_scrub_advance(scrub, 0, &snapshot->error);) {
+    for (ClnRecord found; cln_txn_seek(snapshot, CLN_AT_OR_AFTER,
+                                       cln_key_of_page(&key, scrub->family, chain + 1, CLN_EMPTY),
+                                       1 + CLN_ID_SIZE, &found) &&
+                          cln_scrub_advance(scrub, 0, &snapshot->error);) {
         chain = cln_page_key_chain(found.key);
         if (!set_has(chains, chain))
             check_chain(scrub, snapshot, chain);

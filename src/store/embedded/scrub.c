@@ -31,7 +31,7 @@ void cln_repair_clear(ClnRepair *repair)
 
 /* A family */
 
-/* Returns FALSE where the family at hand has been dropped, so that @snapshot may lack some of it. */
+/* Returns FALSE where the family at hand has been dropped, so @snapshot may lack some of it. */
 static gboolean take_snapshot(const ClnScrub *scrub, ClnTxn *snapshot)
 {
     g_autoptr(ClnSchema) current = NULL;

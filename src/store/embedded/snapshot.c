@@ -208,7 +208,8 @@ gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char
     cln_files_remove_folder(gathering);
     if (cln_files_make_folder(gathering, error) &&
         copy_listed(&(Copy){gathering, line, out}, from, list_path, error) &&
-        check_all_listed(from, gathering, error) && check_readable(from, gathering, error) && cln_last_run_leave_log(gathering, error) &&
+        check_all_listed(from, gathering, error) && check_readable(from, gathering, error) &&
+        cln_last_run_leave_log(gathering, error) &&
         cln_files_give_folder(gathering, data_dir, error) &&
         (!rename(gathering, target->data) || cln_files_fail(error, "replace", target->data)))
         return cln_files_sync_folder(data_dir, error);
