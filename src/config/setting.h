@@ -44,10 +44,10 @@ struct ClnSetting {
     gboolean is_reloaded;  /* on SIGHUP */
     gboolean is_embedded;  /* means nothing with a cluster */
     gboolean is_secret;    /* is never quoted or published, nor is anything inside it */
+    ClnRepeat repeat;
     /* What it decides, where a mistake costs data or lets someone in; otherwise NULL. A name that
      * seems to mean such a setting and would be ignored is an error. */
     const char *decides;
-    ClnRepeat repeat;
     const char *wrapper;  /* an element that may stand around it */
     const ClnKind *kind;  /* NULL where the table's owner reads the node itself */
     gsize offset;         /* of the field */

@@ -325,7 +325,7 @@ char *cln_remote_ask_text(ClnRemoteLink *link, const char *method, const char *a
 
 gboolean cln_remote_ask_keyspaces(ClnRemoteLink *link, ClnItems *keyspaces, GError **error)
 {
-    ClnValue result;
+    ClnValue result = NULL;
     cln_remote_begin(link, NULL, "describe_keyspaces");
     link->takes_any_size = TRUE;
     return cln_remote_call(link, CLN_T_LIST, &result, error) &&

@@ -133,7 +133,7 @@ ClnTimestampCheck *cln_timestamp_check_begin(ClnDriver *driver, const ClnCqlPlan
         select_rows(check, CLN_PROBE_TABLE_QUERY, (ClnBoundValues){names, NULL, 2},
                     (ClnQueryOptions){CLN_LEVEL_ONE}, &table, error);
     if (!exchange)
-        return NULL;
+        return NULL; /* NOLINT(clang-analyzer-unix.Malloc): it does not follow g_autoptr */
     for (guint i = 0; i < (is_batch ? plan->tree->members.count : 1); i++) {
         const ClnCqlTree *tree = is_batch ? plan->tree->members.items[i] : first;
         if (g_str_equal(tree->name, first->name) &&

@@ -84,7 +84,7 @@ static gboolean gather(ClnFeeder *feeder, ClnBytes key, ClnBytes spelling, const
 
 static gint64 number_of(ClnBytes value, gsize width)
 {
-    return value.len == width ? (gint64)cln_load_be(value.data, width) : 0;
+    return value.data && value.len == width ? (gint64)cln_load_be(value.data, width) : 0;
 }
 
 /* Returns FALSE for a row that CQL has left without a value or without a name's spelling. */

@@ -158,8 +158,8 @@ static gboolean take_page(Scanner *scanner, ClnRows *page, GError **error)
     if (!sift(scanner, keys, error))
         return FALSE;
     const ClnBytes *first = (ClnBytes *)(void *)keys->data;
-    guint resumed =
-        keys->len && scan->slice.resumption.name.len && cln_bytes_equal(*first, scan->start.key);
+    guint resumed = keys->len && scan->start.key.data && scan->slice.resumption.name.len &&
+                    cln_bytes_equal(*first, scan->start.key);
     return !keys->len ||
            ((!resumed || deliver_resumed(scanner, error)) &&
             deliver(scanner, &scan->slice, first + resumed, keys->len - resumed, error));

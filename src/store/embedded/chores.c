@@ -170,11 +170,9 @@ static gboolean take_step(Chore *chore, ClnMeta kind)
         reclaim(chore);
     else if (family && kind == CLN_META_SWEEP)
         sweep(chore, family);
-    else if (family && !cln_index_has_types(family))
-        return FALSE;
-    else if (family)
+    else if (family && cln_index_has_types(family))
         walk(chore, family, kind == CLN_META_PURGE ? purge_row : index_row);
-    else if (find_owner(chore->schema->retired, chore->id, &chore->column))
+    else if (family || find_owner(chore->schema->retired, chore->id, &chore->column))
         return FALSE;
     else
         cln_txn_delete(&chore->txn, chore->record.key);

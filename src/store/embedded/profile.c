@@ -15,14 +15,14 @@ enum {
     FLUSHES_PER_COMPACTION = 8,
 };
 
-/* Takes @options, and returns them with the settings in @text, which are the program's own. */
-static rocksdb_options_t *amend(rocksdb_options_t *options, const char *text)
+/* Takes @base, and returns it with the settings in @text, which are the program's own. */
+static rocksdb_options_t *amend(rocksdb_options_t *base, const char *text)
 {
     char *status = NULL;
     rocksdb_options_t *amended = rocksdb_options_create();
-    rocksdb_get_options_from_string(options, text, amended, &status);
+    rocksdb_get_options_from_string(base, text, amended, &status);
     g_assert_cmpstr(status, ==, NULL);
-    rocksdb_options_destroy(options);
+    rocksdb_options_destroy(base);
     return amended;
 }
 
