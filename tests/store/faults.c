@@ -7,6 +7,9 @@ enum {
     DATA_BYTES = 128 * 1024,
 };
 
+/* Where the reads of other threads fail, the janitor's may be among them. */
+#define JANITOR_WARNING "background work is held up, and will be tried again: could not "
+
 static const Shape shapes[] = {{"Standard", 0, 400}, {"Super", 12, 12}, {0}};
 
 /* Leaves data in every level, in the log, and under a dropped family's range tombstone. */
@@ -44,6 +47,7 @@ static void test_compaction(void)
     g_auto(World) world = {0};
     open_and_fill(&world);
     guint before = disk_count_faults();
+    tolerate_warning(JANITOR_WARNING);
     for (Attempts attempts = {FAULTS_ELSEWHERE, one_in(2)}; attempts_next(&attempts);) {
         cln_store_tidy(world.fixture.store, CLN_TIDY_COMPACT, NULL);
         attempts_end(&attempts);
@@ -62,6 +66,7 @@ static void test_opening(void)
     open_and_fill(&world);
     guint before = disk_count_faults();
     fixture_kill(&world.fixture);
+    tolerate_warning(JANITOR_WARNING);
     for (Attempts attempts = {FAULTS_ANYWHERE}; attempts_next(&attempts);) {
         g_autoptr(GError) error = NULL;
         fixture_try_open(&world.fixture, &error);

@@ -22,11 +22,26 @@ guint64 test_seed(void)
     return number_from_environment("TEST_SEED", 1);
 }
 
+static _Atomic(const char *) tolerated;
+
+static void forget_tolerated(gpointer data G_GNUC_UNUSED)
+{
+    tolerated = NULL;
+}
+
+void tolerate_warning(const char *prefix)
+{
+    tolerated = prefix;
+    g_test_queue_destroy(forget_tolerated, NULL);
+}
+
 /* The tests get a scrub's findings from the scrub itself. Any other warning fails them. */
 static void take_log_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level,
                           const char *message, gpointer data G_GNUC_UNUSED)
 {
-    if ((level & G_LOG_LEVEL_WARNING) && !g_str_has_prefix(message, "scrub: "))
+    const char *prefix = tolerated;
+    if ((level & G_LOG_LEVEL_WARNING) && !g_str_has_prefix(message, "scrub: ") &&
+        !(prefix && g_str_has_prefix(message, prefix)))
         g_assert_cmpstr(message, ==, NULL);
 }
 

@@ -53,6 +53,9 @@ guint effort(void);
 /* From TEST_SEED. */
 guint64 test_seed(void);
 
+/* Until the current test ends, a warning that begins with @prefix does not fail it. */
+void tolerate_warning(const char *prefix);
+
 void add_history_tests(void);
 void add_fault_tests(void);
 void add_scrub_tests(void);
