@@ -50,13 +50,15 @@ static void note_failure(ClnDb *db, const GError *failure, int cause)
     db->has_sync_failed = TRUE;
 }
 
-/* Writing all that is in memory to new files makes the log needless. */
+/* Writing all that is in memory to new files makes the log needless. If RocksDB has stopped too, it
+ * must recover first: it waits until no flush runs, and a refused flush runs for a second. */
 static gboolean recover(ClnDb *db)
 {
     if (g_get_monotonic_time() < db->retry_at)
         return FALSE;
     db->retry_at = g_get_monotonic_time() + RETRY_AFTER_US;
-    return cln_files_sync_folder(db->folder->log, NULL) && cln_db_flush(db, NULL);
+    return check_rocks(db, NULL) && cln_files_sync_folder(db->folder->log, NULL) &&
+           cln_db_flush(db, NULL);
 }
 
 gboolean cln_db_sync(ClnDb *db, GError **error)
