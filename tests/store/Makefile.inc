@@ -35,7 +35,8 @@ check-soak: tests/store/store$(EXEEXT)
 .PHONY: check-soak
 
 # The tests that depend most on RocksDB, for trying another version of it.
+STORE_TESTS = tests/store/store tests/server/test_snapshots.py \
+	$(filter tests/faults/% tests/formats/%,$(PYTHON_TESTS))
 check-store:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='tests/store/store tests/server/test_snapshots.py \
-	    $(filter tests/faults/% tests/formats/%,$(PYTHON_TESTS))'
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(STORE_TESTS)'
 .PHONY: check-store
