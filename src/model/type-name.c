@@ -154,8 +154,8 @@ static char *read_label(Parser *parser, const char *end)
 static gboolean read_user_name(Parser *parser, Inner *inner)
 {
     inner->keyspace = take_word(parser);
-    if (!take(parser, ","))
-        return expected(parser, "a keyspace and \",\"");
+    if (!g_utf8_validate(inner->keyspace, -1, NULL) || !take(parser, ","))
+        return expected(parser, "a keyspace in UTF-8 and \",\"");
     inner->user_name = read_label(parser, ",");
     return inner->user_name != NULL;
 }

@@ -100,6 +100,7 @@ static void test_bad_nesting(void)
     assert_refused("Long(reversed=yes)", "needs \"true\" or \"false\"");
     assert_refused("DynamicComposite(Long)", "an alias of one character");
     assert_refused("DynamicComposite(\xff=>Long)", "cannot be an alias");
+    assert_refused("UserType(k\x96,70,78:Long)", "needs a keyspace in UTF-8");
     assert_refused("DynamicComposite(a=>Long,a=>UTF8)", "given twice");
 }
 
