@@ -33,12 +33,14 @@ static void test_operations(void)
 {
     g_auto(World) world = {0};
     open_and_fill(&world);
-    guint before = disk_count_faults();
+    guint enough = disk_count_faults() + 1000, least_steps = 60 * effort();
     world.fixture.fault_odds = 1;
-    for (guint step = 0; step < 60 * effort(); step++)
+    /* How many reads reach a file depends on the caches, and on when compactions happen to run. */
+    for (guint step = 0; step < least_steps || disk_count_faults() <= enough; step++) {
+        g_assert_cmpuint(step, <, 50 * least_steps);
         world_step(&world, 60);
+    }
     check_to_the_end(&world);
-    g_assert_cmpuint(disk_count_faults() - before, >, 1000);
 }
 
 /* A compaction that cannot read stops all writes, so each attempt needs a restart. */
