@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -81,10 +82,11 @@ static gboolean is_next_to_fail(void)
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved */
 
+/* This asks the kernel itself. ThreadSanitizer would take a call to the next pread() for a write by
+ * our code, and it cannot see the locks under which RocksDB shares the blocks that it has read. */
 ssize_t pread(int fd, void *data, size_t len, off_t offset)
 {
-    DEFINE_NEXT(pread);
-    ssize_t got = next(fd, data, len, offset);
+    ssize_t got = syscall(SYS_pread64, fd, data, len, offset);
     if (got <= 0 || !is_next_to_fail())
         return got;
     if (flips_bits) {
