@@ -30,7 +30,9 @@ FEW_THREADS = {"concurrent_writes": 2, "concurrent_reads": 2, "native_transport_
 def new_ring():
     with contextlib.ExitStack() as cleanup:
         yield lambda *count, **options: cleanup.enter_context(
-            cassandra.running(*count, disposable=False, settings=FEW_THREADS, **options)
+            cassandra.running(
+                *count, disposable=False, timeouts={}, settings=FEW_THREADS, **options
+            )
         )
 
 

@@ -35,7 +35,7 @@ class Driver:
 
 @pytest.fixture
 def ring():
-    with cassandra.running(2, data_centers=2, disposable=False) as ring:
+    with cassandra.running(2, data_centers=2, disposable=False, timeouts={}) as ring:
         yield ring
 
 

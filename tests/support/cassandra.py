@@ -16,6 +16,19 @@ from examples.cluster.ring import SUPERUSER, Options, Ring
 
 LOGIN = (SUPERUSER, SUPERUSER)
 
+# By default a node gives up on a write after 2 s, which a cold JVM on a busy machine can exceed.
+LONG_TIMEOUTS = dict.fromkeys(
+    (
+        "read_request_timeout",
+        "range_request_timeout",
+        "write_request_timeout",
+        "counter_write_request_timeout",
+        "request_timeout",
+        "native_transport_timeout",
+    ),
+    f"{PATIENCE}s",
+)
+
 
 @dataclass(frozen=True)
 class RunningNode:
@@ -33,12 +46,14 @@ class RunningNode:
 
 
 @contextlib.contextmanager
-def running(count=1, **options):
+def running(count=1, *, timeouts=LONG_TIMEOUTS, settings=None, **options):
     """Yields a Ring whose `nodes` are up. For `options`, see Options in examples/cluster/ring.py.
 
     They are disposable unless it says otherwise, which it must for a node to be restarted.
+    A test that kills one node of several passes `timeouts={}`, so that the others do not wait long.
     """
-    with Ring(Options(**{"disposable": True} | options)) as ring:
+    options = {"disposable": True, "settings": timeouts | (settings or {})} | options
+    with Ring(Options(**options)) as ring:
         try:
             ring.start(count)
             yield ring
