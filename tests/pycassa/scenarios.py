@@ -24,8 +24,18 @@ if sys.argv[3:]:
 manager = SystemManager(ADDRESS, **SECURITY)
 
 
+class Pool(ConnectionPool):
+    """pycassa picks the next server without a lock, so its threads can run off the list's end."""
+
+    next_server_lock = threading.Lock()
+
+    def _get_next_server(self):
+        with self.next_server_lock:
+            return ConnectionPool._get_next_server(self)
+
+
 def connect(keyspace="App", **options):
-    return ConnectionPool(keyspace, server_list=[ADDRESS], timeout=30, **dict(SECURITY, **options))
+    return Pool(keyspace, server_list=[ADDRESS], timeout=30, **dict(SECURITY, **options))
 
 
 def family(name, **options):
