@@ -22,19 +22,25 @@ struct ClnPump {
     const ClnShape *last_family; /* of the row that was last counted */
     ClnBuffer last_key;
 
-    GThreadPool *pool;
-    GMutex mutex; /* for is_done in each sheaf */
+    /* Not a GThreadPool, whose threads cannot be joined. A thread that has used TLS must end
+     * before the process does, because OpenSSL tears itself down at exit. */
+    GPtrArray *workers;
+    GAsyncQueue *waiting; /* sheaves; the pump's own address tells a worker to stop */
+    GMutex mutex;         /* for is_done in each sheaf */
     GCond has_done;
 };
 
-static void work(gpointer item, gpointer data)
+static gpointer work(gpointer data)
 {
-    ClnSheaf *sheaf = item;
     ClnPump *pump = data;
-    pump->outlet.work(pump->outlet.data, sheaf, &sheaf->error);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pump->mutex);
-    sheaf->is_done = TRUE;
-    g_cond_signal(&pump->has_done);
+    for (gpointer item; (item = g_async_queue_pop(pump->waiting)) != pump;) {
+        ClnSheaf *sheaf = item;
+        pump->outlet.work(pump->outlet.data, sheaf, &sheaf->error);
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pump->mutex);
+        sheaf->is_done = TRUE;
+        g_cond_signal(&pump->has_done);
+    }
+    return NULL;
 }
 
 ClnPump *cln_pump_new(const ClnPumping *pumping, ClnOutlet outlet, ClnTally *tally)
@@ -43,13 +49,21 @@ ClnPump *cln_pump_new(const ClnPumping *pumping, ClnOutlet outlet, ClnTally *tal
     *pump = (ClnPump){*pumping, outlet, tally, .share = -1};
     g_mutex_init(&pump->mutex);
     g_cond_init(&pump->has_done);
-    pump->pool = g_thread_pool_new(work, pump, (gint)pumping->jobs, TRUE, NULL);
+    pump->waiting = g_async_queue_new();
+    pump->workers = g_ptr_array_new();
+    for (guint i = 0; i < pumping->jobs; i++)
+        g_ptr_array_add(pump->workers, g_thread_new("pump", work, pump));
     return pump;
 }
 
 void cln_pump_free(ClnPump *pump)
 {
-    g_thread_pool_free(pump->pool, TRUE, TRUE);
+    for (guint i = 0; i < pump->workers->len; i++)
+        g_async_queue_push_front(pump->waiting, pump);
+    for (guint i = 0; i < pump->workers->len; i++)
+        g_thread_join(pump->workers->pdata[i]);
+    g_ptr_array_unref(pump->workers);
+    g_async_queue_unref(pump->waiting);
     g_queue_clear_full(&pump->begun, (GDestroyNotify)cln_sheaf_free);
     g_clear_pointer(&pump->open, cln_sheaf_free);
     cln_buffer_clear(&pump->last_key);
@@ -131,7 +145,7 @@ static gboolean close_sheaf(ClnPump *pump, GError **error)
         return FALSE;
     pump->open->share = pump->share;
     g_queue_push_tail(&pump->begun, pump->open);
-    g_thread_pool_push(pump->pool, g_steal_pointer(&pump->open), NULL);
+    g_async_queue_push(pump->waiting, g_steal_pointer(&pump->open));
     return TRUE;
 }
 
