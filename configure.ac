@@ -13,20 +13,13 @@ AM_PROG_AR
 LT_INIT([disable-static])
 
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.74 gobject-2.0 gmodule-no-export-2.0])
-PKG_CHECK_MODULES([GIO], [gio-2.0])
-PKG_CHECK_MODULES([GMP], [gmp])
+PKG_CHECK_MODULES([DEPS], [gio-2.0 gmp jansson >= 2.14 libedit liblz4 libsystemd libuv >= 1.44
+                           libxcrypt >= 4.3 libxml-2.0 openssl uuid zlib])
+PKG_CHECK_MODULES([JSON_GLIB], [json-glib-1.0])
 dnl Only the header, which holds all of it.
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
-PKG_CHECK_MODULES([LZ4], [liblz4])
-PKG_CHECK_MODULES([ZLIB], [zlib])
-PKG_CHECK_MODULES([EDIT], [libedit])
-PKG_CHECK_MODULES([UUID], [uuid])
-PKG_CHECK_MODULES([JSON], [json-glib-1.0])
-PKG_CHECK_MODULES([XML], [libxml-2.0])
-PKG_CHECK_MODULES([UV], [libuv >= 1.44])
+dnl The client library links these two, and nothing else of the above.
 PKG_CHECK_MODULES([SSL], [openssl >= 3.0])
-PKG_CHECK_MODULES([CRYPT], [libxcrypt >= 4.3])
-PKG_CHECK_MODULES([SYSTEMD], [libsystemd])
 PKG_CHECK_MODULES([THRIFT], [thrift_c_glib])
 dnl Only the libraries: RocksDB's compiler flags are for C++.
 PKG_CHECK_MODULES([ROCKSDB], [rocksdb >= 7.8])
@@ -46,7 +39,7 @@ dnl Only libraries call malloc, so the linker would leave it out; libtool keeps 
 AS_IF([test "x$with_jemalloc" != xno],
       [PKG_CHECK_MODULES([MALLOC], [jemalloc])
        MALLOC_LIBS="-Wl,--push-state,--no-as-needed,`echo $MALLOC_LIBS | tr ' ' ,`,--pop-state"])
-PKG_CHECK_MODULES([BLOG], [gio-2.0 json-glib-1.0 libcmark libmicrohttpd uuid])
+PKG_CHECK_MODULES([BLOG], [gio-2.0 jansson json-glib-1.0 libcmark libmicrohttpd uuid])
 PKG_CHECK_VAR([GLIB_COMPILE_RESOURCES], [gio-2.0], [glib_compile_resources])
 
 AC_ARG_VAR([THRIFT], [the Thrift compiler])

@@ -10,7 +10,6 @@ libcomparators_a_SOURCES = \
 	comparators/builtin.c comparators/builtin.h \
 	comparators/loader.c comparators/loader.h \
 	comparators/numbers.c comparators/numbers.h
-libcomparators_a_CPPFLAGS = $(AM_CPPFLAGS) $(GMP_CFLAGS)
 
 # A plug-in is a plain shared object: linked without libtool, as a user would link theirs.
 PLUGIN_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@

@@ -1,4 +1,4 @@
-# Every test prints TAP. `make check TESTS=tests/server/test_api.py` runs one.
+# Every test prints TAP. `make check TESTS=tests/server/thrift/test_api.py` runs one.
 
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_DRIVER = $(TAP_DRIVER)
@@ -14,41 +14,51 @@ AM_TESTS_ENVIRONMENT = \
 
 # Each directory adds to these. A test in both TESTS and SLOW_TESTS runs a second time under
 # check-slow, where TEST_EFFORT asks randomized tests for that many times the rounds.
+C_TESTS =
 PYTHON_TESTS =
 SLOW_TESTS =
-TESTS += $(PYTHON_TESTS)
+check_PROGRAMS += $(C_TESTS)
+TESTS += $(C_TESTS) $(PYTHON_TESTS)
 
 EXTRA_DIST += $(PYTHON_TESTS) pyproject.toml tests/conftest.py tests/tap.py \
 	tests/support/__init__.py tests/support/client.py tests/support/cql.py \
-	tests/support/process.py \
-	tests/support/logins.py \
+	tests/support/checks.h tests/support/process.py tests/support/logins.py \
 	tests/support/limits.py tests/support/tls.py \
 	tests/support/random_calls.py tests/support/stand_in.py \
 	tests/support/raw.py tests/support/recorded.py tests/support/server.py tests/support/v19.py
 
-include tests/plugins/Makefile.inc
-include tests/unit/Makefile.inc
-include tests/store/Makefile.inc
+# The folders of src/.
+include tests/base/Makefile.inc
+include tests/model/Makefile.inc
+include tests/model/plugins/Makefile.inc
+include tests/client/cql/Makefile.inc
+include tests/client/thrift/Makefile.inc
+include tests/config/Makefile.inc
+include tests/store/embedded/Makefile.inc
+include tests/store/cluster/Makefile.inc
+include tests/store/ring/Makefile.inc
+include tests/query/Makefile.inc
 include tests/server/Makefile.inc
-include tests/native/Makefile.inc
-include tests/cql/Makefile.inc
-include tests/driver/Makefile.inc
-include tests/drivers/Makefile.inc
+include tests/server/thrift/Makefile.inc
+include tests/server/cql/Makefile.inc
+include tests/server/admin/Makefile.inc
+include tests/tools/shell/Makefile.inc
+include tests/tools/bench/Makefile.inc
+include tests/tools/migrate/Makefile.inc
+include tests/cli/Makefile.inc
+
+# The suites that cross them.
+include tests/compatibility/cql/Makefile.inc
+include tests/compatibility/generated/Makefile.inc
+include tests/compatibility/pycassa/Makefile.inc
+include tests/conformance/Makefile.inc
+include tests/examples/Makefile.inc
+include tests/examples/blog/Makefile.inc
 include tests/faults/Makefile.inc
 include tests/formats/Makefile.inc
 include tests/fuzz/Makefile.inc
-include tests/threads/Makefile.inc
-include tests/shell/Makefile.inc
-include tests/bench/Makefile.inc
-include tests/move/Makefile.inc
-include tests/conformance/Makefile.inc
-include tests/clients/Makefile.inc
 include tests/packaging/Makefile.inc
-include tests/pycassa/Makefile.inc
-include tests/blog/Makefile.inc
-include tests/sensors/Makefile.inc
-include tests/cluster/Makefile.inc
-include tests/ring/Makefile.inc
+include tests/threads/Makefile.inc
 
 check_DATA += have-python
 have-python:

@@ -5,7 +5,7 @@
 #
 # Each fix finds its places twice: `places` loosely, and `edit` by the exact text that it rewrites.
 # Where the two counts differ, or a fix that every IDL needs finds nothing, the generator has
-# changed and the build stops. tests/unit/generated.c holds a test of each fix.
+# changed and the build stops. tests/compatibility/generated/fixes.c holds a test of each fix.
 use strict;
 use warnings;
 

@@ -1,5 +1,4 @@
-noinst_LIBRARIES += libbase.a
-libbase_a_SOURCES = \
+libcolonnade_a_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/buffer.c src/base/buffer.h \
 	src/base/bytes.c src/base/bytes.h \

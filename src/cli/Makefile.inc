@@ -4,7 +4,6 @@ colonnade_SOURCES = \
 	src/cli/check.c \
 	src/cli/check-cluster.c src/cli/check-cluster.h \
 	src/cli/commands.c src/cli/commands.h \
-	src/cli/control.c src/cli/control.h \
 	src/cli/copy.c \
 	src/cli/data-dir.c src/cli/data-dir.h \
 	src/cli/export.c \
@@ -22,8 +21,4 @@ colonnade_SOURCES = \
 	src/cli/startup.c src/cli/startup.h \
 	src/cli/tls.c src/cli/tls.h \
 	src/cli/verify.c
-colonnade_CPPFLAGS = $(AM_CPPFLAGS) $(CLIENT_CPPFLAGS) $(GIO_CFLAGS) $(JSON_CFLAGS) \
-	$(SYSTEMD_CFLAGS) $(UV_CFLAGS)
 colonnade_LDFLAGS = $(MALLOC_LIBS)
-colonnade_LDADD = libbench.a libmove.a libmonitor.a $(SHELL_LIBS) $(CONFIG_LIBS) $(RPC_LIBS) $(MODEL_LIBS) \
-	$(GIO_LIBS) $(JSON_LIBS) $(SYSTEMD_LIBS)

@@ -1,10 +1,10 @@
 /* colonnade bench: measures a temporary Colonnade, or a server that is running. */
-#include "bench/bench.h"
+#include "tools/bench/bench.h"
 
 #include <stdio.h>
 
-#include "bench/failure.h"
 #include "cli/commands.h"
+#include "tools/bench/failure.h"
 
 #define DEFAULT_HOST "127.0.0.1"
 

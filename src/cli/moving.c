@@ -2,7 +2,7 @@
 
 #include "base/status.h"
 #include "cli/commands.h"
-#include "driver/contact.h"
+#include "client/cql/contact.h"
 #include "net/address.h"
 
 #define DEFAULT_JOBS 4

@@ -1,7 +1,7 @@
 /* moving.h: the flags and the report that copy, verify, export and import share. */
 #pragma once
 
-#include "move/move.h"
+#include "tools/migrate/move.h"
 
 typedef struct {
     gboolean has_from, has_to;   /* which servers it talks to */

@@ -1,7 +1,7 @@
 #include "cli/ports.h"
 
 #include "base/error.h"
-#include "monitor/http.h"
+#include "server/admin/http.h"
 
 void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *service,
                     ClnCqlPrepared *prepared)

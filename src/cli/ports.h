@@ -1,9 +1,9 @@
 /* ports.h: the ports that a configuration asks for, each with its protocol. */
 #pragma once
 
-#include "cql/server/session.h"
 #include "net/server.h"
-#include "rpc/session.h"
+#include "server/cql/session.h"
+#include "server/thrift/session.h"
 
 typedef struct {
     const char *setting, *what;

@@ -1,9 +1,9 @@
 #include "cli/rehearsal.h"
 
-#include "cli/control.h"
 #include "cli/ports.h"
 #include "cli/startup.h"
 #include "config/users.h"
+#include "server/admin/control.h"
 
 /* The ports of the servers that a start would replace. */
 typedef struct {

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "cli/control.h"
 #include "config/config.h"
+#include "server/admin/control.h"
 
 static gboolean reload(const char *socket_name)
 {

@@ -3,11 +3,11 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/control.h"
 #include "cli/log.h"
 #include "cli/ports.h"
 #include "cli/startup.h"
 #include "config/users.h"
+#include "server/admin/control.h"
 
 /* A call that waits for a cluster holds a worker, but no processor. */
 #define CLUSTER_WORKERS "256"
@@ -62,7 +62,7 @@ static gboolean parse_flags(Serve *serve, int argc, char **argv)
 static void warn(Serve *serve, ClnConfig *config, GString *answer)
 {
     g_autoptr(ClnSchema) schema = NULL;
-    cln_store_refresh(serve->service.store, &schema);
+    cln_store_refresh_schema(serve->service.store, &schema);
     cln_users_review_names(config, schema);
     for (guint i = 0; i < config->warnings->len; i++) {
         const char *warning = config->warnings->pdata[i];

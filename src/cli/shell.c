@@ -5,8 +5,8 @@
 
 #include "base/escape.h"
 #include "cli/commands.h"
-#include "shell/editor.h"
-#include "shell/failure.h"
+#include "tools/shell/editor.h"
+#include "tools/shell/failure.h"
 
 #define DEFAULT_HOST "127.0.0.1"
 #define DEFAULT_TIMEOUT 60

@@ -1,5 +1,4 @@
-noinst_LIBRARIES += libconfig.a
-libconfig_a_SOURCES = \
+libcolonnade_a_SOURCES += \
 	src/config/access.c src/config/access.h \
 	src/config/cluster.c src/config/cluster.h \
 	src/config/config.c src/config/config.h \
@@ -17,8 +16,3 @@ libconfig_a_SOURCES = \
 	src/config/spelling.c src/config/spelling.h \
 	src/config/unused.c src/config/unused.h \
 	src/config/users.c src/config/users.h
-libconfig_a_CPPFLAGS = $(AM_CPPFLAGS) $(XML_CFLAGS) $(CRYPT_CFLAGS) \
-	-DCLN_COMPARATOR_DIR='"$(comparatordir)"'
-
-# Goes before $(MODEL_LIBS).
-CONFIG_LIBS = libconfig.a libdriver.a $(XML_LIBS) $(CRYPT_LIBS)

@@ -1,10 +1,10 @@
 #include "config/cluster.h"
 
 #include "base/error.h"
+#include "client/cql/contact.h"
 #include "config/file.h"
 #include "config/kinds.h"
 #include "config/server.h"
-#include "driver/contact.h"
 
 #define SEPARATORS ", \t\r\n"
 

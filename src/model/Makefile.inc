@@ -1,5 +1,4 @@
-noinst_LIBRARIES += libmodel.a
-libmodel_a_SOURCES = \
+libcolonnade_a_SOURCES += \
 	src/model/access.c src/model/access.h \
 	src/model/change.c src/model/change.h \
 	src/model/collation.c src/model/collation.h \
@@ -19,6 +18,8 @@ libmodel_a_SOURCES = \
 	src/model/system.c src/model/system.h \
 	src/model/table.c src/model/table.h \
 	src/model/type.c src/model/type.h \
-	src/model/type-growth.c src/model/type-key.c src/model/type-name.c src/model/type-private.h \
+	src/model/type-growth.c \
+	src/model/type-key.c \
+	src/model/type-name.c \
+	src/model/type-private.h \
 	src/model/write.c src/model/write.h
-libmodel_a_CPPFLAGS = $(AM_CPPFLAGS) $(GMP_CFLAGS)

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "net/address.h"
-#include "net/held.h"
 #include "net/loop.h"
+#include "net/tracked-buffer.h"
 
 typedef enum {
     CLN_OPEN,
@@ -38,10 +38,10 @@ struct ClnConnection {
 
     /* An idle connection holds no buffer. */
     ClnTlsChannel *tls;
-    ClnHeld input;
+    ClnTrackedBuffer input;
     gsize consumed;
-    ClnHeld output;
-    ClnHeld sending;
+    ClnTrackedBuffer output;
+    ClnTrackedBuffer sending;
     gsize sent; /* of that, as far as libuv has been given it */
     uv_write_t write;
     uv_shutdown_t shutdown;

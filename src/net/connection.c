@@ -18,9 +18,9 @@ static void on_closed(uv_handle_t *handle)
     ClnLimits *limits = connection->port->limits;
     connection->port->protocol->close(connection->session);
     cln_loop_forget(connection->loop, &connection->link);
-    cln_held_clear(&connection->input, limits);
-    cln_held_clear(&connection->output, limits);
-    cln_held_clear(&connection->sending, limits);
+    cln_tracked_buffer_clear(&connection->input, limits);
+    cln_tracked_buffer_clear(&connection->output, limits);
+    cln_tracked_buffer_clear(&connection->sending, limits);
     g_clear_pointer(&connection->tls, cln_tls_channel_free);
     g_free(connection->refusal);
     g_free(connection);
@@ -187,7 +187,7 @@ void cln_connection_resume_after(ClnConnection *connection, guint delay_ms)
     cln_connection_resume(connection);
 }
 
-void cln_connection_gather(ClnConnection *connection, ClnGatherFunc run, gpointer item)
+void cln_connection_join_group(ClnConnection *connection, ClnGroupFunc run, gpointer item)
 {
     cln_loop_gather(connection->loop, run, item);
 }

@@ -5,8 +5,8 @@
  * its client does not take the replies, so a slow client costs only its own buffers. */
 #pragma once
 
-#include "net/held.h"
 #include "net/tls.h"
+#include "net/tracked-buffer.h"
 
 typedef struct ClnConnection ClnConnection;
 
@@ -51,7 +51,7 @@ gboolean cln_connection_reserve(ClnConnection *connection, gsize extra);
 
 /* The same output with its account, and the limits that it and others of the session's count
  * against. */
-ClnHeld *cln_connection_held_output(ClnConnection *connection);
+ClnTrackedBuffer *cln_connection_tracked_output(ClnConnection *connection);
 ClnLimits *cln_connection_limits(const ClnConnection *connection);
 
 /* Counts and logs that the client has passed a limit. Any thread. */
@@ -69,21 +69,21 @@ void cln_connection_resume_after(ClnConnection *connection, guint delay_ms);
 void cln_connection_offload(ClnConnection *connection, void (*work)(gpointer data), gpointer data);
 
 /* A request that goes on while its session serves others. The connection stays until it ends. */
-typedef struct ClnErrand ClnErrand;
-struct ClnErrand {
+typedef struct ClnAsyncRequest ClnAsyncRequest;
+struct ClnAsyncRequest {
     ClnConnection *connection;
     /* Called once it has ended. It may free the errand, or begin it again. Serve is called next,
      * unless the session is suspended. */
-    void (*done)(ClnErrand *errand);
+    void (*done)(ClnAsyncRequest *errand);
 };
 
-void cln_errand_begin(ClnErrand *errand);
+void cln_async_request_begin(ClnAsyncRequest *errand);
 /* Any thread. */
-void cln_errand_end(ClnErrand *errand);
+void cln_async_request_end(ClnAsyncRequest *errand);
 /* Runs @work on the worker pool, and then ends the errand, which has begun. */
-void cln_errand_offload(ClnErrand *errand, void (*work)(gpointer data), gpointer data);
+void cln_async_request_offload(ClnAsyncRequest *errand, void (*work)(gpointer data), gpointer data);
 
 /* Once the loop has read from all that are ready, calls @run once with every @item that its
  * connections gave in that round. All callers must pass the same function. */
-typedef void (*ClnGatherFunc)(gpointer *items, guint count);
-void cln_connection_gather(ClnConnection *connection, ClnGatherFunc run, gpointer item);
+typedef void (*ClnGroupFunc)(gpointer *items, guint count);
+void cln_connection_join_group(ClnConnection *connection, ClnGroupFunc run, gpointer item);

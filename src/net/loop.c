@@ -13,7 +13,7 @@ typedef struct {
     const ClnPort *port;
     gboolean is_admitted;
     int fd;
-    ClnErrand *errand;
+    ClnAsyncRequest *errand;
 } Letter;
 
 struct ClnLoop {
@@ -28,7 +28,7 @@ struct ClnLoop {
     uv_idle_t busy; /* keeps the loop from sleeping meanwhile */
     GPtrArray *scheduled, *spare_scheduled;
     GPtrArray *gathered, *spare_gathered;
-    ClnGatherFunc run_gathered;
+    ClnGroupFunc run_gathered;
 
     GMutex mutex;
     GArray *letters;
@@ -61,15 +61,15 @@ void cln_loop_schedule(ClnLoop *loop, ClnConnection *connection)
     uv_idle_start(&loop->busy, stay_awake);
 }
 
-void cln_loop_end_errand(ClnLoop *loop, ClnErrand *errand)
+void cln_loop_end_errand(ClnLoop *loop, ClnAsyncRequest *errand)
 {
     if (current_loop == loop)
-        cln_errand_finish(errand);
+        cln_async_request_finish(errand);
     else
         post(loop, (Letter){.errand = errand});
 }
 
-void cln_loop_gather(ClnLoop *loop, ClnGatherFunc run, gpointer item)
+void cln_loop_gather(ClnLoop *loop, ClnGroupFunc run, gpointer item)
 {
     g_assert(!loop->gathered->len || loop->run_gathered == run);
     loop->run_gathered = run;
@@ -147,7 +147,7 @@ static void read_letters(uv_async_t *doorbell)
                                    cln_connection_open(loop, &loop->uv, letter->fd, letter->port,
                                                        letter->is_admitted));
         } else if (letter->errand) {
-            cln_errand_finish(letter->errand);
+            cln_async_request_finish(letter->errand);
         } else {
             loop->draining = TRUE;
             for_each_connection(loop, cln_connection_drain);

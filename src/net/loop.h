@@ -20,14 +20,14 @@ void cln_loop_join(ClnLoop *loop);
 
 /* From a connection to its loop. Only the first two are for any thread. */
 void cln_loop_schedule(ClnLoop *loop, ClnConnection *connection);
-void cln_loop_end_errand(ClnLoop *loop, ClnErrand *errand);
-void cln_loop_gather(ClnLoop *loop, ClnGatherFunc run, gpointer item);
+void cln_loop_end_errand(ClnLoop *loop, ClnAsyncRequest *errand);
+void cln_loop_gather(ClnLoop *loop, ClnGroupFunc run, gpointer item);
 void cln_loop_forget(ClnLoop *loop, GList *link);
 
 /* From a loop to its connections. A new one has set the data of the link that is returned. */
 GList *cln_connection_open(ClnLoop *loop, uv_loop_t *uv, int fd, const ClnPort *port,
                            gboolean is_admitted);
 void cln_connection_continue(ClnConnection *connection);
-void cln_errand_finish(ClnErrand *errand);
+void cln_async_request_finish(ClnAsyncRequest *errand);
 void cln_connection_drain(ClnConnection *connection);
 void cln_connection_tick(ClnConnection *connection); /* each second */

@@ -20,7 +20,7 @@ ClnBytes cln_connection_input(const ClnConnection *connection)
 
 void cln_stream_drop_input(ClnConnection *connection)
 {
-    cln_held_clear(&connection->input, connection->port->limits);
+    cln_tracked_buffer_clear(&connection->input, connection->port->limits);
     connection->consumed = 0;
 }
 
@@ -40,7 +40,7 @@ static gboolean make_room(ClnConnection *connection)
         memmove(input->data, input->data + connection->consumed, input->len);
         connection->consumed = 0;
     }
-    if (cln_held_reserve(&connection->input, LEAST_READ, connection->port->limits))
+    if (cln_tracked_buffer_reserve(&connection->input, LEAST_READ, connection->port->limits))
         return TRUE;
     cln_patience_refuse(connection, CLN_LIMIT_BUFFERED);
     return FALSE;
@@ -154,7 +154,7 @@ ClnBuffer *cln_connection_output(ClnConnection *connection)
     return &connection->output.bytes;
 }
 
-ClnHeld *cln_connection_held_output(ClnConnection *connection)
+ClnTrackedBuffer *cln_connection_tracked_output(ClnConnection *connection)
 {
     cln_connection_output(connection);
     return &connection->output;
@@ -162,7 +162,7 @@ ClnHeld *cln_connection_held_output(ClnConnection *connection)
 
 gboolean cln_connection_reserve(ClnConnection *connection, gsize extra)
 {
-    return cln_held_reserve(&connection->output, extra, connection->port->limits);
+    return cln_tracked_buffer_reserve(&connection->output, extra, connection->port->limits);
 }
 
 /* Writing */
@@ -197,7 +197,7 @@ static void end_piece(ClnConnection *connection)
         send_piece(connection);
         return;
     }
-    cln_held_clear(&connection->sending, connection->port->limits);
+    cln_tracked_buffer_clear(&connection->sending, connection->port->limits);
     if (connection->state == CLN_LINGERING)
         hang_up(connection);
 }
@@ -231,7 +231,7 @@ static void send_piece(ClnConnection *connection)
     if (status == UV_EAGAIN)
         status = 0;
     if (status >= 0 && (gsize)status < bytes.len) {
-        cln_held_recount(&connection->sending, connection->port->limits);
+        cln_tracked_buffer_recount(&connection->sending, connection->port->limits);
         bytes = (uv_buf_t){bytes.base + status, bytes.len - (gsize)status};
         status = uv_write(&connection->write, cln_stream_of(connection), &bytes, 1, on_written);
         connection->is_sending = !status;
@@ -245,7 +245,7 @@ static void send_piece(ClnConnection *connection)
 void cln_stream_flush(ClnConnection *connection)
 {
     connection->sending = connection->output;
-    connection->output = (ClnHeld){0};
+    connection->output = (ClnTrackedBuffer){0};
     connection->sent = 0;
     send_piece(connection);
 }

@@ -1,10 +1,8 @@
-noinst_LIBRARIES += libservice.a
-libservice_a_SOURCES = \
+libcolonnade_a_SOURCES += \
 	src/service/commit.c src/service/commit.h \
 	src/service/login.c src/service/login.h \
 	src/service/meter.c src/service/meter.h \
-	src/service/node.c src/service/node.h \
 	src/service/password.c src/service/password.h \
 	src/service/service.c src/service/service.h \
-	src/service/splits.c src/service/splits.h
-libservice_a_CPPFLAGS = $(AM_CPPFLAGS) $(CRYPT_CFLAGS) $(SSL_CFLAGS)
+	src/service/splits.c src/service/splits.h \
+	src/service/topology.c src/service/topology.h

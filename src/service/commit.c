@@ -56,7 +56,7 @@ void cln_commit_now(ClnCommit *commit)
 {
     if (!check_written_keys(&commit->write, &commit->write.error))
         return;
-    cln_store_write(commit->service->store, &(ClnWrite *){&commit->write}, 1, CLN_PATIENT);
+    cln_store_write(commit->service->store, &(ClnWrite *){&commit->write}, 1, CLN_BLOCKING);
     if (!commit->write.error)
         cln_commit_await(commit->service, &commit->write.error);
 }
@@ -71,7 +71,7 @@ static void commit_patiently(gpointer commit)
 static void retry(ClnCommit *commit)
 {
     if (commit->errand)
-        cln_errand_offload(commit->errand, commit_patiently, commit);
+        cln_async_request_offload(commit->errand, commit_patiently, commit);
     else
         cln_connection_offload(commit->connection, commit_patiently, commit);
 }
@@ -79,7 +79,7 @@ static void retry(ClnCommit *commit)
 static void answer(const ClnCommit *commit)
 {
     if (commit->errand)
-        cln_errand_end(commit->errand);
+        cln_async_request_end(commit->errand);
     else
         cln_connection_resume(commit->connection);
 }
@@ -97,11 +97,11 @@ static void commit_round(gpointer *items, guint count)
     g_autofree ClnWrite **writes = g_new(ClnWrite *, count);
     for (guint i = 0; i < count; i++)
         writes[i] = &((ClnCommit *)items[i])->write;
-    cln_store_write(service->store, writes, count, CLN_QUICK);
+    cln_store_write(service->store, writes, count, CLN_NONBLOCKING);
 
     for (guint i = 0; i < count; i++) {
         ClnCommit *commit = items[i];
-        if (cln_error_is(commit->write.error, CLN_ERROR_WOULD_WAIT)) {
+        if (cln_error_is(commit->write.error, CLN_ERROR_WOULD_BLOCK)) {
             g_clear_error(&commit->write.error);
             retry(commit);
         } else if (!commit->write.error && waits_for_disk(service)) {
@@ -120,5 +120,5 @@ void cln_commit_submit(ClnCommit *commit)
     else if (cln_store_driver(commit->service->store))
         cln_store_send(commit->service->store, &commit->write, on_done, commit);
     else
-        cln_connection_gather(commit->connection, commit_round, commit);
+        cln_connection_join_group(commit->connection, commit_round, commit);
 }

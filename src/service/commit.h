@@ -10,7 +10,7 @@ typedef struct {
     ClnService *service;
     ClnConnection *connection;
     ClnWrite write;
-    ClnErrand *errand; /* may be NULL */
+    ClnAsyncRequest *errand; /* may be NULL */
 } ClnCommit;
 
 /* For a loop. The session must suspend; when it resumes, the write has its answer. With an errand,

@@ -18,7 +18,7 @@ typedef struct {
     gint64 last;
 } Record;
 
-struct ClnGate {
+struct ClnAuthenticator {
     GThreadPool *checkers;
     GMutex mutex;
     ClnAccess *access; /* may be compared without the mutex */
@@ -32,19 +32,20 @@ typedef struct {
     guint earlier_failures;
 } Attempt;
 
-ClnAccess *cln_gate_access(ClnGate *gate)
+ClnAccess *cln_authenticator_access(ClnAuthenticator *authenticator)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gate->mutex);
-    return cln_access_ref(gate->access);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&authenticator->mutex);
+    return cln_access_ref(authenticator->access);
 }
 
 /* Adds to the recent failures from the login's address, and returns how many there were before. */
 static guint count_failures(const ClnLogin *login, guint more)
 {
-    ClnGate *gate = login->gate;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gate->mutex);
+    ClnAuthenticator *authenticator = login->authenticator;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&authenticator->mutex);
     Record *record =
-        &gate->records[g_str_hash(cln_connection_peer_address(login->connection)) % RECORDS];
+        &authenticator
+             ->records[g_str_hash(cln_connection_peer_address(login->connection)) % RECORDS];
     gint64 now = g_get_monotonic_time();
     guint before = now - record->last < FORGIVEN_AFTER_US ? record->failures : 0;
     if (more)
@@ -79,10 +80,10 @@ static void fail(const Attempt *attempt, const ClnUser *user)
     cln_connection_resume_after(connection, (guint)MAX(delay_ms, 0));
 }
 
-static void check(gpointer data, gpointer gate)
+static void check(gpointer data, gpointer authenticator)
 {
     g_autofree Attempt *attempt = data;
-    g_autoptr(ClnAccess) access = cln_gate_access(gate);
+    g_autoptr(ClnAccess) access = cln_authenticator_access(authenticator);
     const ClnUser *user = cln_access_find(access, attempt->name);
     gboolean has_password = user && user->secret_kind != CLN_SECRET_LOCKED;
     const ClnUser *checked = has_password ? user : find_decoy(access);
@@ -104,32 +105,32 @@ static int compare_attempts(gconstpointer left, gconstpointer right, gpointer un
     return (a->since > b->since) - (a->since < b->since);
 }
 
-/* The gate */
+/* The authenticator */
 
-ClnGate *cln_gate_new(ClnAccess *access)
+ClnAuthenticator *cln_authenticator_new(ClnAccess *access)
 {
-    ClnGate *gate = g_new0(ClnGate, 1);
-    g_mutex_init(&gate->mutex);
-    gate->access = cln_access_ref(access);
+    ClnAuthenticator *authenticator = g_new0(ClnAuthenticator, 1);
+    g_mutex_init(&authenticator->mutex);
+    authenticator->access = cln_access_ref(access);
     /* A hash is slow by design, and a flood of logins must leave cores for the data. */
-    gate->checkers =
-        g_thread_pool_new(check, gate, (int)MAX(g_get_num_processors() / 4, 1), TRUE, NULL);
-    g_thread_pool_set_sort_function(gate->checkers, compare_attempts, NULL);
-    return gate;
+    authenticator->checkers = g_thread_pool_new(
+        check, authenticator, (int)MAX(g_get_num_processors() / 4, 1), TRUE, NULL);
+    g_thread_pool_set_sort_function(authenticator->checkers, compare_attempts, NULL);
+    return authenticator;
 }
 
-void cln_gate_free(ClnGate *gate)
+void cln_authenticator_free(ClnAuthenticator *authenticator)
 {
-    g_thread_pool_free(gate->checkers, FALSE, TRUE);
-    cln_access_unref(gate->access);
-    g_mutex_clear(&gate->mutex);
-    g_free(gate);
+    g_thread_pool_free(authenticator->checkers, FALSE, TRUE);
+    cln_access_unref(authenticator->access);
+    g_mutex_clear(&authenticator->mutex);
+    g_free(authenticator);
 }
 
-void cln_gate_replace(ClnGate *gate, ClnAccess *access)
+void cln_authenticator_replace(ClnAuthenticator *authenticator, ClnAccess *access)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gate->mutex);
-    cln_access_unref(g_atomic_pointer_exchange(&gate->access, cln_access_ref(access)));
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&authenticator->mutex);
+    cln_access_unref(g_atomic_pointer_exchange(&authenticator->access, cln_access_ref(access)));
 }
 
 /* A connection's login */
@@ -145,14 +146,14 @@ void cln_login_submit(ClnLogin *login, ClnBytes name, ClnBytes password)
     cln_login_clear(login);
     Attempt *attempt = g_new(Attempt, 1);
     *attempt = (Attempt){login, name, password, g_get_monotonic_time(), count_failures(login, 0)};
-    g_thread_pool_push(login->gate->checkers, attempt, NULL);
+    g_thread_pool_push(login->authenticator->checkers, attempt, NULL);
 }
 
 void cln_login_refresh(ClnLogin *login)
 {
-    if (!login->user || login->access == g_atomic_pointer_get(&login->gate->access))
+    if (!login->user || login->access == g_atomic_pointer_get(&login->authenticator->access))
         return;
-    g_autoptr(ClnAccess) access = cln_gate_access(login->gate);
+    g_autoptr(ClnAccess) access = cln_authenticator_access(login->authenticator);
     const ClnUser *user = cln_access_find(access, cln_bytes_of(login->user->name));
     gboolean stays = user && cln_user_same_secret(user, login->user);
     cln_login_clear(login);

@@ -5,11 +5,11 @@ const gint64 cln_meter_bounds[CLN_METER_BOUNDS] = {
     10000, 25000, 50000, 100000, 250000, 500000, 1000000, 10000000,
 };
 
-/* One thread's tallies. Only a reader ever contends for the mutex. */
+/* One thread's all_stats. Only a reader ever contends for the mutex. */
 typedef struct {
     const ClnMeter *meter;
     GMutex mutex;
-    GHashTable *tallies;
+    GHashTable *all_stats;
 } Shard;
 
 struct ClnMeter {
@@ -17,7 +17,7 @@ struct ClnMeter {
     GPtrArray *shards;
 };
 
-/* Tables of tallies */
+/* Tables of all_stats */
 
 static guint hash_kind(gconstpointer data)
 {
@@ -45,27 +45,27 @@ static gboolean kinds_equal(gconstpointer a, gconstpointer b)
 
 static void tally_free(gpointer data)
 {
-    ClnTally *tally = data;
-    g_free((char *)tally->kind.keyspace);
-    g_free((char *)tally->kind.family);
-    g_free(tally);
+    ClnCallStats *stats = data;
+    g_free((char *)stats->kind.keyspace);
+    g_free((char *)stats->kind.family);
+    g_free(stats);
 }
 
-static GHashTable *tallies_new(GDestroyNotify free_tally)
+static GHashTable *all_stats_new(GDestroyNotify free_stats)
 {
-    return g_hash_table_new_full(hash_kind, kinds_equal, free_tally, NULL);
+    return g_hash_table_new_full(hash_kind, kinds_equal, free_stats, NULL);
 }
 
-static ClnTally *tally_for(GHashTable *tallies, const ClnCallKind *kind)
+static ClnCallStats *tally_for(GHashTable *all_stats, const ClnCallKind *kind)
 {
-    ClnTally *tally = g_hash_table_lookup(tallies, kind);
-    if (!tally) {
-        tally = g_new(ClnTally, 1);
-        *tally =
-            (ClnTally){{kind->api, kind->method, g_strdup(kind->keyspace), g_strdup(kind->family)}};
-        g_hash_table_add(tallies, tally);
+    ClnCallStats *stats = g_hash_table_lookup(all_stats, kind);
+    if (!stats) {
+        stats = g_new(ClnCallStats, 1);
+        *stats = (ClnCallStats){
+            {kind->api, kind->method, g_strdup(kind->keyspace), g_strdup(kind->family)}};
+        g_hash_table_add(all_stats, stats);
     }
-    return tally;
+    return stats;
 }
 
 /* Recording */
@@ -74,7 +74,7 @@ static void shard_free(gpointer data)
 {
     Shard *shard = data;
     g_mutex_clear(&shard->mutex);
-    g_hash_table_unref(shard->tallies);
+    g_hash_table_unref(shard->all_stats);
     g_free(shard);
 }
 
@@ -99,7 +99,7 @@ static Shard *own_shard(ClnMeter *meter)
     if (shard && shard->meter == meter)
         return shard;
     shard = g_new(Shard, 1);
-    *shard = (Shard){meter, .tallies = tallies_new(tally_free)};
+    *shard = (Shard){meter, .all_stats = all_stats_new(tally_free)};
     g_mutex_init(&shard->mutex);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&meter->mutex);
     g_ptr_array_add(meter->shards, shard);
@@ -114,11 +114,11 @@ void cln_meter_record(ClnMeter *meter, const ClnCallKind *kind, ClnCallOutcome o
     while (bucket < CLN_METER_BOUNDS && microseconds > cln_meter_bounds[bucket])
         bucket++;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shard->mutex);
-    ClnTally *tally = tally_for(shard->tallies, kind);
-    tally->outcomes[outcome]++;
-    tally->microseconds += (guint64)microseconds;
+    ClnCallStats *stats = tally_for(shard->all_stats, kind);
+    stats->outcomes[outcome]++;
+    stats->microseconds += (guint64)microseconds;
     if (bucket < CLN_METER_BOUNDS)
-        tally->buckets[bucket]++;
+        stats->buckets[bucket]++;
 }
 
 /* Reading */
@@ -131,44 +131,44 @@ static gboolean is_dropped(const ClnCallKind *kind, const ClnSchema *schema)
     return !keyspace || !cln_keyspace_find(keyspace, cln_bytes_of(kind->family), NULL);
 }
 
-static void add_tally(ClnTally *sum, const ClnTally *tally)
+static void add_stats(ClnCallStats *sum, const ClnCallStats *stats)
 {
     for (gsize i = 0; i < CLN_CALL_OUTCOMES; i++)
-        sum->outcomes[i] += tally->outcomes[i];
+        sum->outcomes[i] += stats->outcomes[i];
     for (gsize i = 0; i < CLN_METER_BOUNDS; i++)
-        sum->buckets[i] += tally->buckets[i];
-    sum->microseconds += tally->microseconds;
+        sum->buckets[i] += stats->buckets[i];
+    sum->microseconds += stats->microseconds;
 }
 
 static void add_shard(GHashTable *sums, Shard *shard, const ClnSchema *schema)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shard->mutex);
     GHashTableIter iter;
-    g_hash_table_iter_init(&iter, shard->tallies);
-    for (gpointer tally; g_hash_table_iter_next(&iter, &tally, NULL);) {
-        if (is_dropped(tally, schema))
+    g_hash_table_iter_init(&iter, shard->all_stats);
+    for (gpointer stats; g_hash_table_iter_next(&iter, &stats, NULL);) {
+        if (is_dropped(stats, schema))
             g_hash_table_iter_remove(&iter);
         else
-            add_tally(tally_for(sums, tally), tally);
+            add_stats(tally_for(sums, stats), stats);
     }
 }
 
-static int compare_tallies(gconstpointer a, gconstpointer b)
+static int compare_all_stats(gconstpointer a, gconstpointer b)
 {
-    return compare_kinds(&(*(ClnTally *const *)a)->kind, &(*(ClnTally *const *)b)->kind);
+    return compare_kinds(&(*(ClnCallStats *const *)a)->kind, &(*(ClnCallStats *const *)b)->kind);
 }
 
 GPtrArray *cln_meter_read(ClnMeter *meter, const ClnSchema *schema)
 {
-    g_autoptr(GHashTable) sums = tallies_new(NULL);
+    g_autoptr(GHashTable) sums = all_stats_new(NULL);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&meter->mutex);
     for (guint i = 0; i < meter->shards->len; i++)
         add_shard(sums, meter->shards->pdata[i], schema);
-    GPtrArray *tallies = g_ptr_array_new_with_free_func(tally_free);
+    GPtrArray *all_stats = g_ptr_array_new_with_free_func(tally_free);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, sums);
-    for (gpointer tally; g_hash_table_iter_next(&iter, &tally, NULL);)
-        g_ptr_array_add(tallies, tally);
-    g_ptr_array_sort(tallies, compare_tallies);
-    return tallies;
+    for (gpointer stats; g_hash_table_iter_next(&iter, &stats, NULL);)
+        g_ptr_array_add(all_stats, stats);
+    g_ptr_array_sort(all_stats, compare_all_stats);
+    return all_stats;
 }

@@ -1,5 +1,6 @@
 /* meter.h: how many calls each method has served on each family, how fast, and how many failed.
- * Threads: any. Each thread that records has tallies of its own, so that none waits for another. */
+ * Threads: any. Each thread that records has all_stats of its own, so that none waits for another.
+ */
 #pragma once
 
 #include "model/schema.h"
@@ -18,7 +19,8 @@ typedef enum {
     CLN_CALL_OUTCOMES,
 } ClnCallOutcome;
 
-/* What tells tallies apart. The last two are empty for a call that found no family, or several. */
+/* What tells all_stats apart. The last two are empty for a call that found no family, or several.
+ */
 typedef struct {
     const char *api, *method; /* static */
     const char *keyspace, *family;
@@ -29,7 +31,7 @@ typedef struct {
     guint64 outcomes[CLN_CALL_OUTCOMES];
     guint64 buckets[CLN_METER_BOUNDS]; /* a slower call is in none */
     guint64 microseconds;
-} ClnTally;
+} ClnCallStats;
 
 typedef struct ClnMeter ClnMeter;
 
@@ -40,6 +42,6 @@ void cln_meter_free(ClnMeter *meter);
 void cln_meter_record(ClnMeter *meter, const ClnCallKind *kind, ClnCallOutcome outcome,
                       gint64 microseconds);
 
-/* Forgets the families that @schema no longer has. Returns the ClnTally of each other kind, sorted,
- * in an array that the caller frees. */
+/* Forgets the families that @schema no longer has. Returns the ClnCallStats of each other kind,
+ * sorted, in an array that the caller frees. */
 GPtrArray *cln_meter_read(ClnMeter *meter, const ClnSchema *schema);

@@ -4,7 +4,7 @@
 #include "base/notice.h"
 #include "config/users.h"
 #include "model/declare.h"
-#include "service/node.h"
+#include "service/topology.h"
 #include "store/rehearse.h"
 
 static ClnSchema *declare(const ClnSchema *current, gpointer data, GError **error)
@@ -19,7 +19,7 @@ static ClnSchema *declare(const ClnSchema *current, gpointer data, GError **erro
 static void warn_of_retired(ClnService *service, const char *path)
 {
     g_autoptr(ClnSchema) schema = NULL;
-    cln_store_refresh(service->store, &schema);
+    cln_store_refresh_schema(service->store, &schema);
     for (guint i = 0; i < schema->retired->len; i++) {
         const ClnFamily *family = schema->retired->pdata[i];
         g_warning("keyspace \"%s\", column family \"%s\" is no longer in %s; its data is kept, and "
@@ -30,7 +30,7 @@ static void warn_of_retired(ClnService *service, const char *path)
 
 gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError **error)
 {
-    if (!config->access != !service->gate)
+    if (!config->access != !service->authenticator)
         return cln_invalid(error, "%s: turning SimpleAuthenticator on or off needs a restart",
                            config->path);
     if (!config->cluster != !service->config->cluster)
@@ -40,8 +40,8 @@ gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError
         return FALSE;
     }
     warn_of_retired(service, config->path);
-    if (service->gate)
-        cln_gate_replace(service->gate, config->access);
+    if (service->authenticator)
+        cln_authenticator_replace(service->authenticator, config->access);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->mutex);
     g_free(service->config_text);
     service->config_text = g_strdup(config->text);
@@ -50,12 +50,12 @@ gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError
 
 gboolean cln_service_withdraw(ClnService *service, const ClnConfig *config)
 {
-    if (!service->gate)
+    if (!service->authenticator)
         return FALSE;
-    g_autoptr(ClnAccess) current = cln_gate_access(service->gate);
+    g_autoptr(ClnAccess) current = cln_authenticator_access(service->authenticator);
     g_autoptr(ClnAccess) rest = cln_users_withdraw(config, current);
     if (rest)
-        cln_gate_replace(service->gate, rest);
+        cln_authenticator_replace(service->authenticator, rest);
     return rest != NULL;
 }
 
@@ -158,12 +158,12 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
         .stall_seconds = config->stall_seconds,
     };
     g_mutex_init(&service->mutex);
-    service->gate = config->access ? cln_gate_new(config->access) : NULL;
+    service->authenticator = config->access ? cln_authenticator_new(config->access) : NULL;
     service->meter = config->metrics_port != CLN_PORT_OFF ? cln_meter_new() : NULL;
     if (config->cluster && config->cluster->servers)
-        service->roster =
-            cln_roster_new(config->cluster->servers,
-                           cln_driver_facts(cln_store_driver(service->store))->partitioner);
+        service->topology =
+            cln_topology_new(config->cluster->servers,
+                             cln_driver_facts(cln_store_driver(service->store))->partitioner);
     if (cln_service_reload(service, config, error))
         return TRUE;
     cln_service_close(service, NULL);
@@ -173,9 +173,9 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
 gboolean cln_service_close(ClnService *service, GError **error)
 {
     g_mutex_clear(&service->mutex);
-    g_clear_pointer(&service->gate, cln_gate_free);
+    g_clear_pointer(&service->authenticator, cln_authenticator_free);
     g_clear_pointer(&service->meter, cln_meter_free);
-    g_clear_pointer(&service->roster, cln_roster_unref);
+    g_clear_pointer(&service->topology, cln_topology_unref);
     g_clear_pointer(&service->config_text, g_free);
     return cln_store_close(g_steal_pointer(&service->store), error);
 }
@@ -226,11 +226,12 @@ gboolean cln_service_refuse_reply(const ClnService *service, const ClnConnection
 }
 
 gboolean cln_service_make_room(const ClnService *service, const ClnConnection *connection,
-                               ClnHeld *out, gsize start, gsize size, const ClnFamily *family,
-                               GError **error)
+                               ClnTrackedBuffer *out, gsize start, gsize size,
+                               const ClnFamily *family, GError **error)
 {
     gboolean is_too_large = out->bytes.len - start + size > cln_service_reply_limit(service);
-    return (!is_too_large && cln_held_reserve(out, size, cln_connection_limits(connection))) ||
+    return (!is_too_large &&
+            cln_tracked_buffer_reserve(out, size, cln_connection_limits(connection))) ||
            cln_service_refuse_reply(service, connection,
                                     is_too_large ? CLN_LIMIT_REPLY : CLN_LIMIT_BUFFERED, family,
                                     error);

@@ -7,15 +7,15 @@
 #include "service/meter.h"
 #include "store/store.h"
 
-typedef struct ClnRoster ClnRoster; /* see node.h */
+typedef struct ClnTopology ClnTopology; /* see node.h */
 
 typedef struct {
     const ClnConfig *config; /* as at the start. Its schema, users and text are not kept up */
     ClnStore *store;
-    ClnLimits limits;  /* of the ports that serve data */
-    ClnGate *gate;     /* NULL where there are no logins */
-    ClnMeter *meter;   /* NULL where there is no MetricsPort */
-    ClnRoster *roster; /* NULL unless the file lists the servers */
+    ClnLimits limits;                /* of the ports that serve data */
+    ClnAuthenticator *authenticator; /* NULL where there are no logins */
+    ClnMeter *meter;                 /* NULL where there is no MetricsPort */
+    ClnTopology *topology;           /* NULL unless the file lists the servers */
 
     /* Private. */
     GMutex mutex;
@@ -43,7 +43,7 @@ gboolean cln_service_withdraw(ClnService *service, const ClnConfig *config);
 /* Changes a copy of the schema, with the functions of change.h. */
 typedef gboolean (*ClnChangeFunc)(ClnSchema *draft, gpointer data, GError **error);
 
-/* Makes a client's change to the schema, whole and durably or not at all. Patient. */
+/* Makes a client's change to the schema, whole and durably or not at all. Blocking. */
 gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data,
                             GError **error);
 
@@ -76,5 +76,5 @@ gboolean cln_service_refuse_reply(const ClnService *service, const ClnConnection
 
 /* Makes room in @out for @size more bytes of the reply that begins at @start, or refuses so. */
 gboolean cln_service_make_room(const ClnService *service, const ClnConnection *connection,
-                               ClnHeld *out, gsize start, gsize size, const ClnFamily *family,
-                               GError **error);
+                               ClnTrackedBuffer *out, gsize start, gsize size,
+                               const ClnFamily *family, GError **error);

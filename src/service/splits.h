@@ -9,7 +9,7 @@ typedef struct {
 } ClnSplit;
 
 /* Counts the rows of all @families together. The tokens are text, and @range's count is the rows
- * to a split. Returns at least one ClnSplit, in an array that the caller frees. Patient. */
+ * to a split. Returns at least one ClnSplit, in an array that the caller frees. Blocking. */
 GArray *cln_splits_find(ClnService *service, const ClnConnection *connection,
                         const ClnSchema *schema, const GPtrArray *families,
                         const ClnKeyRange *range, GError **error);

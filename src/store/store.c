@@ -45,7 +45,7 @@ gboolean cln_store_check_health(ClnStore *store, GError **error)
 
 /* The schema */
 
-void cln_store_refresh(ClnStore *store, ClnSchema **schema)
+void cln_store_refresh_schema(ClnStore *store, ClnSchema **schema)
 {
     if (store->cluster)
         cln_cluster_refresh(store->cluster, schema);
@@ -53,7 +53,7 @@ void cln_store_refresh(ClnStore *store, ClnSchema **schema)
         cln_embedded_refresh(store->embedded, schema);
 }
 
-gboolean cln_store_catch_up(ClnStore *store, GError **error)
+gboolean cln_store_fetch_schema(ClnStore *store, GError **error)
 {
     return !store->cluster || cln_cluster_catch_up(store->cluster, error);
 }
@@ -66,18 +66,18 @@ gboolean cln_store_alter(ClnStore *store, ClnAlterFunc alter, gpointer data, GEr
 
 /* Rows */
 
-static gboolean check_patient(ClnPace pace, GError **error)
+static gboolean check_may_block(ClnWaitMode mode, GError **error)
 {
-    return pace == CLN_PATIENT || cln_fail(error, CLN_ERROR_WOULD_WAIT, "the rows are elsewhere");
+    return mode == CLN_BLOCKING || cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the rows are elsewhere");
 }
 
 gboolean cln_store_read(ClnStore *store, const ClnSchema *schema, const ClnSlice *slice,
-                        const ClnBytes *keys, gsize n_keys, ClnPace pace, ClnSink *sink,
+                        const ClnBytes *keys, gsize n_keys, ClnWaitMode mode, ClnSink *sink,
                         GError **error)
 {
     if (store->embedded)
-        return cln_embedded_read(store->embedded, schema, slice, keys, n_keys, pace, sink, error);
-    return check_patient(pace, error) &&
+        return cln_embedded_read(store->embedded, schema, slice, keys, n_keys, mode, sink, error);
+    return check_may_block(mode, error) &&
            cln_cluster_fetch(store->cluster, schema, slice, keys, n_keys, sink, error);
 }
 
@@ -87,12 +87,12 @@ gboolean cln_store_scan(ClnStore *store, const ClnScan *scan, ClnSink *sink, GEr
                           : cln_embedded_scan(store->embedded, scan, sink, error);
 }
 
-void cln_store_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes, ClnPace pace)
+void cln_store_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes, ClnWaitMode mode)
 {
     if (store->embedded)
-        cln_embedded_write(store->embedded, writes, n_writes, pace);
+        cln_embedded_write(store->embedded, writes, n_writes, mode);
     for (gsize i = 0; store->cluster && i < n_writes; i++) {
-        if (check_patient(pace, &writes[i]->error))
+        if (check_may_block(mode, &writes[i]->error))
             cln_cluster_write(store->cluster, writes[i], &writes[i]->error);
     }
 }

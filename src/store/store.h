@@ -5,7 +5,7 @@
  * cln_store_sync makes it survive a loss of power; in a cluster, its level says where it is. */
 #pragma once
 
-#include "driver/driver.h"
+#include "client/cql/driver.h"
 #include "model/query.h"
 
 typedef struct ClnStore ClnStore;
@@ -38,11 +38,11 @@ typedef struct {
 } ClnStoreOptions;
 
 /* A quick call is fit for an event loop. Where it would have to wait or work for long, it changes
- * nothing and fails with CLN_ERROR_WOULD_WAIT; its sink may have had part of the result. */
+ * nothing and fails with CLN_ERROR_WOULD_BLOCK; its sink may have had part of the result. */
 typedef enum {
-    CLN_QUICK,
-    CLN_PATIENT,
-} ClnPace;
+    CLN_NONBLOCKING,
+    CLN_BLOCKING,
+} ClnWaitMode;
 
 /* Tells the end of what went on after its call returned. @error is NULL on success. */
 typedef void (*ClnDoneFunc)(gpointer data, const GError *error);
@@ -55,17 +55,17 @@ gboolean cln_store_close(ClnStore *store, GError **error);
 /* The way to the store's cluster, or NULL for the embedded store. */
 ClnDriver *cln_store_driver(ClnStore *store);
 
-/* Patient. Fails while the store refuses writes, and says why. */
+/* Blocking. Fails while the store refuses writes, and says why. */
 gboolean cln_store_check_health(ClnStore *store, GError **error);
 
 /* The schema */
 
 /* Replaces the caller's reference *@schema, which may be NULL, unless it is the current schema. */
-void cln_store_refresh(ClnStore *store, ClnSchema **schema);
+void cln_store_refresh_schema(ClnStore *store, ClnSchema **schema);
 
-/* Patient. Takes up now what others have changed in a cluster's schema, which otherwise happens a
+/* Blocking. Takes up now what others have changed in a cluster's schema, which otherwise happens a
  * moment after each change. */
-gboolean cln_store_catch_up(ClnStore *store, GError **error);
+gboolean cln_store_fetch_schema(ClnStore *store, GError **error);
 
 /* Returns a changed copy of @current, or NULL. It is called again where another server was first.
  */
@@ -81,17 +81,17 @@ gboolean cln_store_alter(ClnStore *store, ClnAlterFunc alter, gpointer data, GEr
 /* Hands @sink each of the rows @keys, in that order. Reading a table fails with CLN_ERROR_STALE
  * where @schema is not the current one. */
 gboolean cln_store_read(ClnStore *store, const ClnSchema *schema, const ClnSlice *slice,
-                        const ClnBytes *keys, gsize n_keys, ClnPace pace, ClnSink *sink,
+                        const ClnBytes *keys, gsize n_keys, ClnWaitMode mode, ClnSink *sink,
                         GError **error);
 
-/* Patient. May fail with CLN_ERROR_STALE where the scan's schema is not the current one. */
+/* Blocking. May fail with CLN_ERROR_STALE where the scan's schema is not the current one. */
 gboolean cln_store_scan(ClnStore *store, const ClnScan *scan, ClnSink *sink, GError **error);
 
 /* Applies independent writes, in this order and with one write to the log. Each succeeds or sets
  * its own error, which may be CLN_ERROR_STALE where its schema is not the current one. */
-void cln_store_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes, ClnPace pace);
+void cln_store_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes, ClnWaitMode mode);
 
-/* Patient. Where the row is not as expected, @sink gets the columns that were compared. */
+/* Blocking. Where the row is not as expected, @sink gets the columns that were compared. */
 gboolean cln_store_cas(ClnStore *store, ClnCas *cas, gboolean *applied, ClnSink *sink,
                        GError **error);
 
@@ -113,14 +113,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnFetch, cln_fetch_free)
 void cln_fetch_start(ClnFetch *fetch, void (*done)(gpointer data), gpointer data);
 
 /* After that. Where a quick one would wait, a patient one may follow, which begins again. */
-gboolean cln_fetch_deliver(ClnFetch *fetch, ClnPace pace, ClnSink *sink, GError **error);
+gboolean cln_fetch_deliver(ClnFetch *fetch, ClnWaitMode mode, ClnSink *sink, GError **error);
 
 /* A write that is refused here is done before this returns. */
 void cln_store_send(ClnStore *store, const ClnWrite *write, ClnDoneFunc done, gpointer data);
 
 /* Only for the embedded store */
 
-/* Patient. Calls @decide while nothing else can change the rows of @targets, or those that @write
+/* Blocking. Calls @decide while nothing else can change the rows of @targets, or those that @write
  * changes already. It may read, and may add changes of those rows to @write, which is then applied.
  */
 typedef gboolean (*ClnDecideFunc)(gpointer data, GError **error);
@@ -143,7 +143,7 @@ typedef struct {
     gboolean is_throttled; /* writes wait for compaction */
 } ClnStoreStats;
 
-/* Patient. */
+/* Blocking. */
 ClnStoreStats cln_store_stats(ClnStore *store);
 
 /* How many columns written to @family were dropped on arrival, because a column or a delete with a

@@ -2,8 +2,7 @@
 
 FUZZ_TARGETS = tests/fuzz/answer tests/fuzz/frame tests/fuzz/records tests/fuzz/shell \
 	tests/fuzz/sort-key tests/fuzz/statement tests/fuzz/thrift tests/fuzz/type-name
-check_PROGRAMS += $(FUZZ_TARGETS)
-TESTS += $(FUZZ_TARGETS)
+C_TESTS += $(FUZZ_TARGETS)
 
 # A library, so that it is left unused where libFuzzer brings its own main.
 check_LIBRARIES += tests/fuzz/libreplay.a
@@ -12,24 +11,19 @@ tests_fuzz_libreplay_a_SOURCES = tests/fuzz/replay.c tests/fuzz/target.h
 # For those that talk to a session.
 check_LIBRARIES += tests/fuzz/libhost.a
 tests_fuzz_libhost_a_SOURCES = tests/fuzz/cql-client.c tests/fuzz/cql-client.h \
-	tests/fuzz/host.c tests/fuzz/host.h tests/store/files.c
-tests_fuzz_libhost_a_CPPFLAGS = $(AM_CPPFLAGS) $(UV_CFLAGS)
-FUZZ_HOST_LIBS = tests/fuzz/libreplay.a tests/fuzz/libhost.a $(CONFIG_LIBS) $(RPC_LIBS) \
-	$(MODEL_LIBS)
+	tests/fuzz/host.c tests/fuzz/host.h tests/store/embedded/files.c
+FUZZ_HOST_LIBS = tests/fuzz/libreplay.a tests/fuzz/libhost.a $(LDADD)
 
 tests_fuzz_answer_SOURCES = tests/fuzz/answer.c $(DRY_DRIVER)
-tests_fuzz_answer_CPPFLAGS = $(AM_CPPFLAGS) $(UV_CFLAGS)
-tests_fuzz_answer_LDADD = tests/fuzz/libreplay.a $(DRIVER_LIBS) $(MODEL_LIBS)
+tests_fuzz_answer_LDADD = tests/fuzz/libreplay.a $(LDADD)
 tests_fuzz_frame_LDADD = $(FUZZ_HOST_LIBS)
-tests_fuzz_records_CPPFLAGS = $(AM_CPPFLAGS) $(JSON_CFLAGS)
-tests_fuzz_records_LDADD = tests/fuzz/libreplay.a libmove.a librpc.a $(JSON_LIBS) $(MODEL_LIBS)
-tests_fuzz_shell_LDADD = tests/fuzz/libreplay.a $(SHELL_LIBS) $(MODEL_LIBS)
+tests_fuzz_records_LDADD = tests/fuzz/libreplay.a $(LDADD)
+tests_fuzz_shell_LDADD = tests/fuzz/libreplay.a $(LDADD)
 tests_fuzz_sort_key_SOURCES = tests/fuzz/sort-key.c $(REFERENCES)
-tests_fuzz_sort_key_CPPFLAGS = $(AM_CPPFLAGS) $(GMP_CFLAGS)
-tests_fuzz_sort_key_LDADD = tests/fuzz/libreplay.a $(MODEL_LIBS)
+tests_fuzz_sort_key_LDADD = tests/fuzz/libreplay.a $(LDADD)
 tests_fuzz_statement_LDADD = $(FUZZ_HOST_LIBS)
 tests_fuzz_thrift_LDADD = $(FUZZ_HOST_LIBS)
-tests_fuzz_type_name_LDADD = tests/fuzz/libreplay.a $(MODEL_LIBS)
+tests_fuzz_type_name_LDADD = tests/fuzz/libreplay.a $(LDADD)
 
 EXTRA_DIST += $(FUZZ_TARGETS:=.cases) tests/fuzz/run tests/fuzz/seeds.py
 

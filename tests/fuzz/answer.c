@@ -1,9 +1,9 @@
 /* The input is what a cluster's node sends, in pieces that end with 0xfe. After an "s", those are
  * the rows of its system tables. Otherwise they arrive on a connection with requests of each kind,
  * and an empty one is a pause. Every request must end exactly once. */
-#include "../driver/dry.h"
-#include "driver/census.h"
-#include "native/rows.h"
+#include "../client/cql/dry.h"
+#include "client/cql/census.h"
+#include "protocol/native/rows.h"
 #include "target.h"
 
 enum {

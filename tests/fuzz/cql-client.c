@@ -3,8 +3,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cql/server/session.h"
 #include "host.h"
+#include "server/cql/session.h"
 
 enum {
     /* Making the tables anew takes as long as hundreds of inputs. */
@@ -263,7 +263,7 @@ void cql_begin_input(void)
         host_start();
     }
     g_autoptr(ClnSchema) schema = NULL;
-    cln_store_refresh(host_service.store, &schema);
+    cln_store_refresh_schema(host_service.store, &schema);
     if (++inputs % INPUTS_PER_RESET == 0 || !cln_schema_find(schema, cln_bytes_of("app"), NULL))
         make_tables(schema);
 }

@@ -1,9 +1,9 @@
 /* cql-client.h: a client of the host's native protocol, which aborts at an unsound response. */
 #pragma once
 
-#include "native/frame.h"
-#include "native/request.h"
-#include "native/response.h"
+#include "protocol/native/frame.h"
+#include "protocol/native/request.h"
+#include "protocol/native/response.h"
 
 /* Starts the host, with every kind of table in the keyspace "app". Inputs change those, so every so
  * often this makes them anew. */

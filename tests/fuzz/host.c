@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "../store/files.h"
+#include "../store/embedded/files.h"
 #include "net/loop.h"
 
 static const char storage_conf[] =

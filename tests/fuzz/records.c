@@ -1,6 +1,6 @@
 /* The input is the lines of an export, after its first. Each is read or refused with a reason, and
  * the columns of one that is read are written and read again unchanged. */
-#include "move/records.h"
+#include "tools/migrate/records.h"
 #include "base/escape.h"
 #include "target.h"
 

@@ -1,8 +1,8 @@
 /* The input is a script. Each statement is parsed or refused with a reason, and each type reads it
  * as a literal, and shows it as a value. */
-#include "shell/command.h"
-#include "shell/script.h"
 #include "target.h"
+#include "tools/shell/command.h"
+#include "tools/shell/script.h"
 
 static void try_notations(ClnBytes text)
 {

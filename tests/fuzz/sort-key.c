@@ -1,6 +1,6 @@
 /* The input is a byte that picks a type, then two names with FE between them. Sort keys have to
  * order the names as the reference does, and to lead back to an equal name where they can. */
-#include "../unit/references.h"
+#include "../model/references.h"
 #include "model/type.h"
 #include "target.h"
 

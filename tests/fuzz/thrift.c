@@ -2,8 +2,8 @@
  * same however it arrives, and a real session on a real store has to answer it in sound messages.
  */
 #include "host.h"
-#include "rpc/message.h"
-#include "rpc/session.h"
+#include "protocol/thrift/message.h"
+#include "server/thrift/session.h"
 #include "target.h"
 
 enum {

@@ -22,7 +22,7 @@ from support import BUILD, SOURCE
 from support.process import Process
 from support.server import storage_conf
 
-sys.path.append(str(SOURCE / "tests" / "clients"))
+sys.path.append(str(SOURCE / "tests/compatibility/generated"))
 from address_book import EXAMPLES, OUTPUT
 
 CONFIG = "/etc/colonnade/storage-conf.xml"

@@ -8,7 +8,7 @@ import pytest
 
 from support import BUILD, PATIENCE, SOURCE
 
-INSTALL = SOURCE / "tests/drivers/install"
+INSTALL = SOURCE / "tests/compatibility/cql/install"
 CANNOT_INSTALL = 77
 
 

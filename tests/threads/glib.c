@@ -130,7 +130,7 @@ void g_thread_pool_free(GThreadPool *pool, gboolean immediate, gboolean wait_)
 }
 
 /* The driver has a thread for every four cores, and a small machine would never run two. It is weak
- * because tests/driver/live.c has its own. */
+ * because tests/client/cql/live.c has its own. */
 __attribute__((weak)) guint g_get_num_processors(void)
 {
     guint count = REAL(g_get_num_processors)();

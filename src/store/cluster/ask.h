@@ -1,10 +1,10 @@
 /* ask.h: the shapes of request and answer that the cluster store uses throughout. */
 #pragma once
 
-#include "driver/exchange.h"
-#include "native/rows.h"
+#include "client/cql/exchange.h"
+#include "protocol/native/rows.h"
 
-/* Patient. Each returns an exchange of one request that has ended. */
+/* Blocking. Each returns an exchange of one request that has ended. */
 ClnExchange *cln_ask(ClnDriver *driver, const ClnRequest *request);
 ClnExchange *cln_ask_about_schema(ClnDriver *driver, const char *text, gboolean only_reads);
 

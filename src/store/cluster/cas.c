@@ -3,7 +3,7 @@
 #include <uuid.h>
 
 #include "base/error.h"
-#include "driver/clock.h"
+#include "client/cql/clock.h"
 #include "store/cluster/ask.h"
 #include "store/cluster/catalog.h"
 #include "store/cluster/fetch.h"

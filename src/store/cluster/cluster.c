@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/notice.h"
-#include "native/response.h"
+#include "protocol/native/response.h"
 #include "store/cluster/ask.h"
 #include "store/cluster/ddl.h"
 

@@ -17,6 +17,6 @@ gboolean cln_cluster_alter(ClnCluster *cluster, ClnAlterFunc alter, gpointer dat
 
 gboolean cln_cluster_check_health(ClnCluster *cluster, GError **error);
 
-/* Patient. Gives the table of @family the column that cas.c needs. */
+/* Blocking. Gives the table of @family the column that cas.c needs. */
 gboolean cln_cluster_add_guard(ClnCluster *cluster, const ClnSchema *schema,
                                const ClnFamily *family, GError **error);

@@ -4,7 +4,7 @@
 #include "base/quoting.h"
 #include "model/change.h"
 #include "model/replication.h"
-#include "native/types.h"
+#include "protocol/native/types.h"
 #include "store/cluster/note.h"
 
 #define INDEX_SUFFIX "_colonnade_idx"

@@ -17,7 +17,7 @@ void cln_feeder_clear(ClnFeeder *feeder)
             memory_order_relaxed);
     cln_buffer_clear(&feeder->super_key);
     cln_buffer_clear(&feeder->super_name);
-    cln_gathering_clear(&feeder->gathering);
+    cln_subcolumns_clear(&feeder->gathering);
 }
 
 static guint fields_before_name(const ClnFeeder *feeder)
@@ -50,8 +50,8 @@ static gboolean leave_super(ClnFeeder *feeder)
     feeder->is_in_super = FALSE;
     feeder->left--;
     return feeder->sink->count ||
-           cln_gathering_hand_over(&feeder->gathering, cln_buffer_bytes(&feeder->super_name),
-                                   feeder->slice->reversed, feeder->sink);
+           cln_subcolumns_emit(&feeder->gathering, cln_buffer_bytes(&feeder->super_name),
+                               feeder->slice->reversed, feeder->sink);
 }
 
 static gboolean gather(ClnFeeder *feeder, ClnBytes key, ClnBytes spelling, const ClnColumn *column)
@@ -64,7 +64,7 @@ static gboolean gather(ClnFeeder *feeder, ClnBytes key, ClnBytes spelling, const
     if (is_first) {
         feeder->is_in_super = TRUE;
         feeder->supers++;
-        cln_gathering_restart(&feeder->gathering);
+        cln_subcolumns_restart(&feeder->gathering);
         cln_buffer_set(&feeder->super_key, key);
     }
     feeder->cells++;
@@ -76,7 +76,7 @@ static gboolean gather(ClnFeeder *feeder, ClnBytes key, ClnBytes spelling, const
         cln_buffer_set(&feeder->super_name, spelling);
         feeder->newest = column->timestamp;
     }
-    cln_gathering_add(&feeder->gathering, column);
+    cln_subcolumns_add(&feeder->gathering, column);
     return TRUE;
 }
 
@@ -132,7 +132,7 @@ gboolean cln_feeder_take(ClnFeeder *feeder, ClnRows *page)
             return FALSE;
     }
     return !feeder->is_in_super || !sink->fits ||
-           sink->fits(sink, cln_gathering_size(&feeder->gathering));
+           sink->fits(sink, cln_subcolumns_size(&feeder->gathering));
 }
 
 gboolean cln_feeder_end(ClnFeeder *feeder)

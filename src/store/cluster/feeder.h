@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/query.h"
-#include "native/rows.h"
+#include "protocol/native/rows.h"
 #include "store/cluster/table.h"
-#include "store/gathering.h"
+#include "store/subcolumns.h"
 
 typedef struct {
     ClnTable *table;
@@ -20,7 +20,7 @@ typedef struct {
     ClnBuffer super_key;  /* as its clustering column has it */
     ClnBuffer super_name; /* as its newest column has it */
     gint64 newest;
-    ClnGathering gathering;
+    ClnSubcolumns gathering;
 } ClnFeeder;
 
 void cln_feeder_clear(ClnFeeder *feeder);

@@ -10,7 +10,7 @@ enum {
     WINDOW = 128,               /* requests at a time */
     WINDOW_BYTES = 1024 * 1024, /* of their values, after which no request is added */
     LARGEST_PAGE = 2000,        /* rows of the table */
-    MOST_QUICK_BYTES = 256 * 1024,
+    MOST_NONBLOCKING_BYTES = 256 * 1024,
 };
 
 /* Its requests are numbered row by row, and within a row piece by piece. */
@@ -100,14 +100,14 @@ void cln_fetch_start(ClnFetch *fetch, void (*done)(gpointer data), gpointer data
 typedef struct {
     ClnFetch *fetch;
     ClnFeeder feeder;
-    ClnPace pace;
+    ClnWaitMode mode;
     gsize bytes; /* so far */
 } Delivery;
 
-static gboolean check_patient(const Delivery *delivery, GError **error)
+static gboolean check_may_block(const Delivery *delivery, GError **error)
 {
-    return delivery->pace == CLN_PATIENT ||
-           cln_fail(error, CLN_ERROR_WOULD_WAIT, "the read takes long");
+    return delivery->mode == CLN_BLOCKING ||
+           cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the read takes long");
 }
 
 static gboolean open_first_page(Delivery *delivery, gsize number, ClnRows *page, GError **error)
@@ -115,7 +115,7 @@ static gboolean open_first_page(Delivery *delivery, gsize number, ClnRows *page,
     ClnFetch *fetch = delivery->fetch;
     if (!fetch->window || number < fetch->window_start ||
         number >= fetch->window_start + cln_exchange_count(fetch->window)) {
-        if (!check_patient(delivery, error))
+        if (!check_may_block(delivery, error))
             return FALSE;
         fill_window(fetch, number);
         cln_exchange_run(fetch->window);
@@ -124,7 +124,7 @@ static gboolean open_first_page(Delivery *delivery, gsize number, ClnRows *page,
                       cln_feeder_width(&delivery->feeder), page, error))
         return FALSE;
     delivery->bytes += page->in.rest.len;
-    return delivery->bytes <= MOST_QUICK_BYTES || check_patient(delivery, error);
+    return delivery->bytes <= MOST_NONBLOCKING_BYTES || check_may_block(delivery, error);
 }
 
 static gboolean refuse_null_clustering(const ClnFetch *fetch, gsize number, GError **error)
@@ -153,7 +153,7 @@ static gboolean deliver_piece(Delivery *delivery, gsize number, GError **error)
             return refuse_null_clustering(fetch, number, error);
         if (fetch->was_cut_short || !feeder->left || !page.paging_state.data)
             return TRUE;
-        if (!check_patient(delivery, error))
+        if (!check_may_block(delivery, error))
             return FALSE;
         gint32 rows = page_size(fetch, feeder->left);
         ClnRequest request =
@@ -179,9 +179,9 @@ static gboolean deliver_row(Delivery *delivery, gsize row, GError **error)
     return TRUE;
 }
 
-gboolean cln_fetch_deliver(ClnFetch *fetch, ClnPace pace, ClnSink *sink, GError **error)
+gboolean cln_fetch_deliver(ClnFetch *fetch, ClnWaitMode mode, ClnSink *sink, GError **error)
 {
-    Delivery delivery = {fetch, {fetch->table, &fetch->slice, sink}, pace};
+    Delivery delivery = {fetch, {fetch->table, &fetch->slice, sink}, mode};
     gboolean is_well = TRUE;
     fetch->was_cut_short = FALSE;
     for (gsize row = 0; is_well && row < fetch->n_keys && !fetch->was_cut_short; row++)
@@ -200,5 +200,5 @@ gboolean cln_cluster_fetch(ClnCluster *cluster, const ClnSchema *schema, const C
 {
     g_autoptr(ClnFetch) fetch =
         cln_fetch_new(cluster, schema, slice, keys, n_keys, sink->count != NULL);
-    return cln_fetch_deliver(fetch, CLN_PATIENT, sink, error);
+    return cln_fetch_deliver(fetch, CLN_BLOCKING, sink, error);
 }

@@ -10,6 +10,6 @@ ClnFetch *cln_fetch_new(ClnCluster *cluster, const ClnSchema *schema, const ClnS
 /* Whether the sink of the last delivery has ended it. */
 gboolean cln_fetch_was_cut_short(const ClnFetch *fetch);
 
-/* Patient. All of it in one step. */
+/* Blocking. All of it in one step. */
 gboolean cln_cluster_fetch(ClnCluster *cluster, const ClnSchema *schema, const ClnSlice *slice,
                            const ClnBytes *keys, gsize n_keys, ClnSink *sink, GError **error);

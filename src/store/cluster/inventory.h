@@ -1,7 +1,7 @@
 /* inventory.h: the cluster's schema, as its system tables have it. */
 #pragma once
 
-#include "driver/driver.h"
+#include "client/cql/driver.h"
 #include "store/cluster/layout.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "store/cluster/layout.h"
 
 #include "base/quoting.h"
-#include "native/types.h"
+#include "protocol/native/types.h"
 
 const char *const cln_spelling_columns[2] = {"name1", "name2"};
 

@@ -96,7 +96,7 @@ static gboolean deliver(Scanner *scanner, const ClnSlice *slice, const ClnBytes 
 {
     g_autoptr(ClnFetch) fetch = cln_fetch_new(scanner->cluster, scanner->scan->schema, slice, keys,
                                               MIN(count, (guint)scanner->left), FALSE);
-    if (!cln_fetch_deliver(fetch, CLN_PATIENT, scanner->sink, error))
+    if (!cln_fetch_deliver(fetch, CLN_BLOCKING, scanner->sink, error))
         return FALSE;
     scanner->left = cln_fetch_was_cut_short(fetch) ? 0 : MAX(scanner->left - (gint32)count, 0);
     return TRUE;

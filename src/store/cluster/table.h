@@ -2,7 +2,7 @@
  * Threads: any. Ownership: a table belongs to its schema, and its statements to it. */
 #pragma once
 
-#include "driver/exchange.h"
+#include "client/cql/exchange.h"
 #include "model/names.h"
 #include "model/schema.h"
 #include "store/cluster/layout.h"

@@ -4,7 +4,7 @@
 #include "store/cluster/cluster.h"
 #include "store/cluster/table.h"
 
-/* Patient. */
+/* Blocking. */
 gboolean cln_cluster_write(ClnCluster *cluster, const ClnWrite *write, GError **error);
 
 void cln_cluster_send(ClnCluster *cluster, const ClnWrite *write, ClnDoneFunc done, gpointer data);

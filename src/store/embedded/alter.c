@@ -97,7 +97,7 @@ static gboolean check_shape(Alteration *alteration, const ClnSchema *before, con
 static gboolean check_stored_types(ClnEmbedded *store, const ClnRetyping *retyping, GError **error)
 {
     g_auto(ClnTxn) txn = {0};
-    cln_embedded_begin(store, &txn, CLN_PATIENT);
+    cln_embedded_begin(store, &txn, CLN_BLOCKING);
     cln_view_freeze(&txn.view);
     return cln_retyping_check_rows(retyping, &txn, error);
 }
@@ -108,7 +108,7 @@ static gboolean begin_retyping(ClnEmbedded *store, ClnRetyping *retyping, GError
 {
     g_auto(ClnLockSet) locks = {0};
     cln_lock_set_add_all(&locks);
-    cln_lock_set_take(&locks, store->locks, CLN_PATIENT);
+    cln_lock_set_take(&locks, store->locks, CLN_BLOCKING);
     store->retyping = retyping;
     cln_lock_set_release(&locks);
     return check_stored_types(store, retyping, error);
@@ -135,7 +135,7 @@ static gboolean await_purges(Alteration *alteration, ClnEmbedded *store, const C
         if (!earlier || !has_dropped_column(families->pdata[i], earlier))
             continue;
         g_auto(ClnTxn) txn = {0};
-        cln_embedded_begin(store, &txn, CLN_PATIENT);
+        cln_embedded_begin(store, &txn, CLN_BLOCKING);
         ClnBytes purges = cln_key_of_purges(&alteration->key, earlier);
         gboolean is_pending = cln_txn_seek(&txn, CLN_AFTER, purges, purges.len, &(ClnRecord){0});
         if (!cln_txn_check(&txn, error) ||
@@ -221,7 +221,7 @@ ClnSchema *cln_embedded_try_alter(ClnEmbedded *store, ClnAlterFunc alter, gpoint
         return NULL;
     g_auto(Alteration) alteration;
     alteration_init(&alteration, store);
-    cln_embedded_begin(store, &alteration.txn, CLN_PATIENT);
+    cln_embedded_begin(store, &alteration.txn, CLN_BLOCKING);
     g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->schema, schema);
     return (!retyping || check_stored_types(store, retyping, error)) &&
                    prepare(&alteration, store->schema, schema, error) &&
@@ -244,7 +244,7 @@ gboolean cln_embedded_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer dat
     g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->schema, schema);
     gboolean do_rows_suit = !retyping || begin_retyping(store, retyping, error);
     cln_lock_set_add_all(&alteration.locks);
-    cln_embedded_begin(store, &alteration.txn, CLN_PATIENT);
+    cln_embedded_begin(store, &alteration.txn, CLN_BLOCKING);
     cln_embedded_lock(store, &alteration.txn, &alteration.locks);
     store->retyping = NULL;
     if (!do_rows_suit || (retyping && !cln_retyping_check_writes(retyping, error)) ||

@@ -156,8 +156,8 @@ static GTree *get_properties(JsonObject *object, const char *member)
     GTree *properties = cln_properties_new();
     JsonObjectIter iter;
     const char *key = NULL;
-    json_object_iter_init(&iter, json_object_get_object_member(object, member));
-    for (JsonNode *value; json_object_iter_next(&iter, &key, &value);)
+    json_object_iter_init_ordered(&iter, json_object_get_object_member(object, member));
+    for (JsonNode *value; json_object_iter_next_ordered(&iter, &key, &value);)
         cln_properties_set(properties, key, json_node_get_string(value));
     return properties;
 }

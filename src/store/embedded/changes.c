@@ -83,12 +83,12 @@ static rocksdb_writebatch_t *make_batch(const ClnChanges *changes, const ClnDb *
     return batch;
 }
 
-gboolean cln_changes_commit(const ClnChanges *changes, ClnDb *db, ClnPace pace, GError **error)
+gboolean cln_changes_commit(const ClnChanges *changes, ClnDb *db, ClnWaitMode mode, GError **error)
 {
     if (!first(changes))
         return TRUE;
     rocksdb_writebatch_t *batch = make_batch(changes, db);
-    gboolean written = cln_db_write(db, batch, pace, error);
+    gboolean written = cln_db_write(db, batch, mode, error);
     rocksdb_writebatch_destroy(batch);
     for (GTreeNode *node = first(changes); written && node; node = g_tree_node_next(node)) {
         const ClnChange *change = g_tree_node_value(node);

@@ -29,4 +29,4 @@ void cln_changes_add(ClnChanges *changes, ClnChange change);
 void cln_changes_settle(ClnChanges *changes, gboolean keep);
 
 /* Writes them all or none, to the database and then to its cache. */
-gboolean cln_changes_commit(const ClnChanges *changes, ClnDb *db, ClnPace pace, GError **error);
+gboolean cln_changes_commit(const ClnChanges *changes, ClnDb *db, ClnWaitMode mode, GError **error);

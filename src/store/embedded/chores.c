@@ -191,7 +191,7 @@ static gboolean advance_kind(ClnEmbedded *store, ClnMeta kind, const gint *stopp
 {
     g_auto(ClnTxn) list = {0};
     g_auto(ClnBuffer) key = {0};
-    cln_embedded_begin(store, &list, CLN_PATIENT);
+    cln_embedded_begin(store, &list, CLN_BLOCKING);
     cln_key_of_meta(&key, kind);
     for (ClnRecord found;
          !g_atomic_int_get(stopping) &&
@@ -203,7 +203,7 @@ static gboolean advance_kind(ClnEmbedded *store, ClnMeta kind, const gint *stopp
                                (guint32)cln_load_be(found.key.data + META_SIZE, CLN_ID_SIZE),
                                cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE),
                                settled_schema(store)};
-        cln_embedded_begin(store, &chore.txn, CLN_PATIENT);
+        cln_embedded_begin(store, &chore.txn, CLN_BLOCKING);
         *progressed |= take_step(&chore, kind);
         if (!cln_txn_commit(&chore.txn, error))
             return FALSE;

@@ -29,7 +29,7 @@ struct ClnDb {
     char *sync_failure; /* under that mutex */
 };
 
-gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnPace pace, GError **error);
+gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnWaitMode mode, GError **error);
 
 gboolean cln_db_check_synced(ClnDb *db, GError **error);
 

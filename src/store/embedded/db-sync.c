@@ -30,7 +30,8 @@ static gboolean check_rocks(ClnDb *db, GError **error)
     rocksdb_write(db->rocks, options, nothing, &status);
     rocksdb_writeoptions_destroy(options);
     rocksdb_writebatch_destroy(nothing);
-    return cln_db_check(status, "write", &failure) || cln_error_is(failure, CLN_ERROR_WOULD_WAIT) ||
+    return cln_db_check(status, "write", &failure) ||
+           cln_error_is(failure, CLN_ERROR_WOULD_BLOCK) ||
            cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message);
 }
 

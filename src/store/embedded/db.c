@@ -15,7 +15,7 @@ gboolean cln_db_check(char *status, const char *doing, GError **error)
     /* Where a table is missing, RocksDB names the last place that it looked in. */
     g_autoptr(GString) text = g_string_new(status);
     g_string_replace(text, ".ldb:", ".sst:", 1);
-    g_set_error(error, CLN_ERROR, is_busy(status) ? CLN_ERROR_WOULD_WAIT : CLN_ERROR_SYSTEM,
+    g_set_error(error, CLN_ERROR, is_busy(status) ? CLN_ERROR_WOULD_BLOCK : CLN_ERROR_SYSTEM,
                 "could not %s: %s", doing, text->str);
     rocksdb_free(status);
     return FALSE;
@@ -37,12 +37,12 @@ rocksdb_readoptions_t *cln_db_read_options(void)
 
 /* Writing */
 
-gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnPace pace, GError **error)
+gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnWaitMode mode, GError **error)
 {
     if (!cln_db_check_synced(db, error))
         return FALSE;
     char *status = NULL;
-    rocksdb_write(db->rocks, pace == CLN_QUICK ? db->quick_write : db->patient_write, batch,
+    rocksdb_write(db->rocks, mode == CLN_NONBLOCKING ? db->quick_write : db->patient_write, batch,
                   &status);
     if (!cln_db_check(status, "write", error))
         return FALSE;
@@ -55,7 +55,7 @@ gboolean cln_db_delete_range(ClnDb *db, ClnSpace space, ClnSpan keys, GError **e
     rocksdb_writebatch_t *batch = rocksdb_writebatch_create();
     rocksdb_writebatch_delete_range_cf(batch, db->spaces[space], (const char *)keys.from.data,
                                        keys.from.len, (const char *)keys.to.data, keys.to.len);
-    gboolean written = cln_db_write(db, batch, CLN_PATIENT, error);
+    gboolean written = cln_db_write(db, batch, CLN_BLOCKING, error);
     rocksdb_writebatch_destroy(batch);
     return written;
 }

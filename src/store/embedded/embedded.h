@@ -14,11 +14,12 @@ void cln_embedded_refresh(ClnEmbedded *store, ClnSchema **schema);
 gboolean cln_embedded_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer data, GError **error);
 
 gboolean cln_embedded_read(ClnEmbedded *store, const ClnSchema *schema, const ClnSlice *slice,
-                           const ClnBytes *keys, gsize n_keys, ClnPace pace, ClnSink *sink,
+                           const ClnBytes *keys, gsize n_keys, ClnWaitMode mode, ClnSink *sink,
                            GError **error);
 gboolean cln_embedded_scan(ClnEmbedded *store, const ClnScan *scan, ClnSink *sink, GError **error);
 
-void cln_embedded_write(ClnEmbedded *store, ClnWrite *const *writes, gsize n_writes, ClnPace pace);
+void cln_embedded_write(ClnEmbedded *store, ClnWrite *const *writes, gsize n_writes,
+                        ClnWaitMode mode);
 gboolean cln_embedded_cas(ClnEmbedded *store, ClnCas *cas, gboolean *applied, ClnSink *sink,
                           GError **error);
 gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarget *targets,

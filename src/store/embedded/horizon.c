@@ -58,7 +58,7 @@ static void store_ceiling(ClnHorizon *horizon, ClnTxn *for_txn, guint8 which, gi
     cln_put_be(value, (guint64)ceiling, sizeof value);
     g_auto(ClnTxn) txn = {0};
     g_auto(ClnBuffer) key = {0};
-    cln_txn_begin(&txn, for_txn->view.db, for_txn->now, for_txn->view.pace);
+    cln_txn_begin(&txn, for_txn->view.db, for_txn->now, for_txn->view.mode);
     cln_txn_put(&txn, cln_key_of_ceiling(&key, which), cln_bytes(value, sizeof value));
     if (cln_txn_commit(&txn, &for_txn->error))
         horizon->ceilings[which] = ceiling;
@@ -71,10 +71,10 @@ void cln_horizon_raise(ClnHorizon *horizon, ClnTxn *txn, const ClnFamily *family
     horizon->by_lock[lock] = MAX(horizon->by_lock[lock], timestamp);
     if (timestamp <= horizon->ceilings[which] || txn->error)
         return;
-    if (txn->view.pace == CLN_PATIENT) {
+    if (txn->view.mode == CLN_BLOCKING) {
         g_mutex_lock(&horizon->raising);
     } else if (!g_mutex_trylock(&horizon->raising)) {
-        g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_WOULD_WAIT, "a ceiling is rising");
+        g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_WOULD_BLOCK, "a ceiling is rising");
         return;
     }
     if (timestamp > horizon->ceilings[which])

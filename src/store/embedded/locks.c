@@ -86,14 +86,14 @@ static gboolean try_word(_Atomic guint64 *word, guint64 wanted)
     return FALSE;
 }
 
-static gboolean await_word(ClnLocks *locks, guint word, guint64 wanted, ClnPace pace)
+static gboolean await_word(ClnLocks *locks, guint word, guint64 wanted, ClnWaitMode mode)
 {
     gint64 deadline = g_get_monotonic_time() + QUICK_WAIT_US;
     gboolean taken = FALSE;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&locks->mutex);
     locks->waiters++;
     while (!(taken = try_word(&locks->words[word], wanted))) {
-        if (pace == CLN_PATIENT)
+        if (mode == CLN_BLOCKING)
             g_cond_wait(&locks->released, &locks->mutex);
         else if (!g_cond_wait_until(&locks->released, &locks->mutex, deadline))
             break;
@@ -120,11 +120,11 @@ static void stamp(const ClnLockSet *set, guint64 moment)
     }
 }
 
-gboolean cln_lock_set_take(ClnLockSet *set, ClnLocks *locks, ClnPace pace)
+gboolean cln_lock_set_take(ClnLockSet *set, ClnLocks *locks, ClnWaitMode mode)
 {
     for (guint word = next_word(set, 0); word < CLN_LOCK_WORDS; word = next_word(set, word + 1)) {
         if (!try_word(&locks->words[word], set->words[word]) &&
-            !await_word(locks, word, set->words[word], pace)) {
+            !await_word(locks, word, set->words[word], mode)) {
             release_before(set, locks, word);
             return FALSE;
         }

@@ -50,7 +50,7 @@ void cln_lock_set_add(ClnLockSet *set, guint lock);
 void cln_lock_set_add_all(ClnLockSet *set);
 
 /* Returns FALSE, holding none, where a quick caller would wait for long. */
-gboolean cln_lock_set_take(ClnLockSet *set, ClnLocks *locks, ClnPace pace);
+gboolean cln_lock_set_take(ClnLockSet *set, ClnLocks *locks, ClnWaitMode mode);
 
 /* Does nothing to a set that is not held. */
 void cln_lock_set_release(ClnLockSet *set);

@@ -42,12 +42,12 @@ static gboolean is_dropped(ClnEmbedded *store, const ClnSchema *schema, const Cl
 }
 
 gboolean cln_embedded_read(ClnEmbedded *store, const ClnSchema *schema, const ClnSlice *slice,
-                           const ClnBytes *keys, gsize n_keys, ClnPace pace, ClnSink *sink,
+                           const ClnBytes *keys, gsize n_keys, ClnWaitMode mode, ClnSink *sink,
                            GError **error)
 {
     g_auto(ClnTxn) txn = {0};
     g_auto(Reader) reader = {0};
-    cln_embedded_begin(store, &txn, pace);
+    cln_embedded_begin(store, &txn, mode);
     reader_init(&reader, &txn, slice, sink);
     const ClnFamily *family = slice->parent.family;
     guint64 since = cln_locks_now(store->locks);
@@ -57,7 +57,7 @@ gboolean cln_embedded_read(ClnEmbedded *store, const ClnSchema *schema, const Cl
         txn.view.watch = cln_locks_watch(store->locks, cln_lock_of(&row), since);
         if (!i) {
             /* A quick read of one row can do without a snapshot, since it may give up. */
-            is_frozen = n_keys > 1 || pace == CLN_PATIENT || !cln_watch_holds(&txn.view.watch);
+            is_frozen = n_keys > 1 || mode == CLN_BLOCKING || !cln_watch_holds(&txn.view.watch);
             if (is_frozen)
                 cln_view_freeze(&txn.view);
             /* A table's later cells may be of columns that an old schema cannot read. */
@@ -73,7 +73,7 @@ gboolean cln_embedded_read(ClnEmbedded *store, const ClnSchema *schema, const Cl
             break;
     }
     if (!is_frozen && !is_gone && is_dropped(store, schema, family))
-        return cln_fail(error, CLN_ERROR_WOULD_WAIT, "the family was dropped during the read");
+        return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the family was dropped during the read");
     return cln_txn_check(&txn, error);
 }
 
@@ -124,7 +124,7 @@ static gboolean compare(gpointer data, GError **error)
     Attempt *attempt = data;
     GArray *updates = attempt->cas->write.mutations;
     g_auto(ClnTxn) txn = {0};
-    cln_embedded_begin(attempt->store, &txn, CLN_PATIENT);
+    cln_embedded_begin(attempt->store, &txn, CLN_BLOCKING);
     txn.view.watch = cln_watch_of_holder();
     attempt->applied = is_as_expected(&txn, attempt->cas);
     if (!attempt->applied) {

@@ -264,7 +264,7 @@ static gboolean freeze(ClnEmbedded *store, Scanner *scanner, GError **error)
 gboolean cln_embedded_scan(ClnEmbedded *store, const ClnScan *scan, ClnSink *sink, GError **error)
 {
     g_auto(Scanner) scanner = {store, scan, .left = scan->count};
-    cln_embedded_begin(store, &scanner.txn, CLN_PATIENT);
+    cln_embedded_begin(store, &scanner.txn, CLN_BLOCKING);
     if (!freeze(store, &scanner, error))
         return FALSE;
     cln_cursor_init(&scanner.cursor, &scanner.txn, scan->slice.parent.family);

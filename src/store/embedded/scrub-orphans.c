@@ -113,7 +113,7 @@ static gboolean open_file(Orphan *orphan, GError **error)
     const char *folder = cln_db_folder(orphan->scrub->store->db)->data;
     orphan->path = g_build_filename(folder, CLN_LOST_AND_FOUND, NULL);
     orphan->file = fopen(orphan->path, "ae");
-    cln_embedded_begin(orphan->scrub->store, &orphan->removal, CLN_PATIENT);
+    cln_embedded_begin(orphan->scrub->store, &orphan->removal, CLN_BLOCKING);
     return (orphan->file || cln_files_fail(error, "write", orphan->path)) &&
            cln_files_sync_folder(folder, error);
 }
@@ -129,7 +129,7 @@ static void remove_saved(Orphan *orphan)
     else
         cln_txn_commit(&orphan->removal, error);
     cln_txn_end(&orphan->removal);
-    cln_embedded_begin(orphan->scrub->store, &orphan->removal, CLN_PATIENT);
+    cln_embedded_begin(orphan->scrub->store, &orphan->removal, CLN_BLOCKING);
 }
 
 static void check_page(Orphan *orphan, ClnRecord record)

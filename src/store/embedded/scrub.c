@@ -7,7 +7,7 @@
 gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row_id)
 {
     ClnEmbedded *store = scrub->store;
-    cln_embedded_begin(store, &repair->txn, CLN_PATIENT);
+    cln_embedded_begin(store, &repair->txn, CLN_BLOCKING);
     cln_lock_set_add(&repair->locks, cln_lock_of(&(ClnRow){scrub->family, row_id}));
     cln_embedded_lock(store, &repair->txn, &repair->locks);
     repair->row = (ClnRow){cln_embedded_find_family(store->schema, scrub->family->id), row_id};
@@ -35,7 +35,7 @@ void cln_repair_clear(ClnRepair *repair)
 static gboolean take_snapshot(const ClnScrub *scrub, ClnTxn *snapshot)
 {
     g_autoptr(ClnSchema) current = NULL;
-    cln_embedded_begin(scrub->store, snapshot, CLN_PATIENT);
+    cln_embedded_begin(scrub->store, snapshot, CLN_BLOCKING);
     snapshot->partitioner = scrub->partitioner;
     cln_view_freeze(&snapshot->view);
     cln_embedded_refresh(scrub->store, &current);

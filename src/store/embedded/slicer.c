@@ -71,7 +71,7 @@ void cln_slicer_clear(ClnSlicer *slicer)
     cln_buffer_clear(&slicer->super_name);
     cln_buffer_clear(&slicer->super_path);
     cln_buffer_clear(&slicer->super_key);
-    cln_gathering_clear(&slicer->gathering);
+    cln_subcolumns_clear(&slicer->gathering);
 }
 
 static ClnBytes check_name(const ClnSlicer *slicer, ClnBytes name)
@@ -205,7 +205,7 @@ static gboolean count_supers(ClnSlicer *slicer, ClnSpan span, gint32 *left)
 /* A super column's name is spelled as its newest column has it. */
 static void note_spelling(ClnSlicer *slicer, const ClnCell *cell, gint64 *newest)
 {
-    gboolean is_first = cln_gathering_is_empty(&slicer->gathering);
+    gboolean is_first = cln_subcolumns_is_empty(&slicer->gathering);
     if (!is_first && cell->timestamp < *newest)
         return;
     if (is_first || cell->super.form != slicer->super_form ||
@@ -225,16 +225,16 @@ static void note_spelling(ClnSlicer *slicer, const ClnCell *cell, gint64 *newest
 static gboolean gather(ClnSlicer *slicer, const ClnCell *cell)
 {
     ClnColumn column = column_of(slicer, cell, slicer->super_path.len);
-    if (!cln_gathering_try_reserve(&slicer->gathering, &column)) {
+    if (!cln_subcolumns_try_reserve(&slicer->gathering, &column)) {
         ClnTxn *txn = slicer->cursor->txn;
         if (!txn->error)
             cln_family_set_error(slicer->cursor->family, &txn->error,
                                  "there is no memory for a whole super column; slice its columns");
         return FALSE;
     }
-    gsize before = cln_gathering_size(&slicer->gathering);
-    cln_gathering_add(&slicer->gathering, &column);
-    gsize size = cln_gathering_size(&slicer->gathering);
+    gsize before = cln_subcolumns_size(&slicer->gathering);
+    cln_subcolumns_add(&slicer->gathering, &column);
+    gsize size = cln_subcolumns_size(&slicer->gathering);
     return before / ASK_EVERY == size / ASK_EVERY || !slicer->sink->fits ||
            slicer->sink->fits(slicer->sink, size);
 }
@@ -246,15 +246,15 @@ static gboolean take_supers(ClnSlicer *slicer, ClnSpan span, gint32 *left)
     for (gboolean more = cln_cursor_next(slicer->cursor, &cell); more && *left; --*left) {
         gint64 newest = 0;
         enter_super(slicer, &cell);
-        cln_gathering_restart(&slicer->gathering);
+        cln_subcolumns_restart(&slicer->gathering);
         do {
             note_spelling(slicer, &cell, &newest);
             if (!gather(slicer, &cell))
                 return FALSE;
             more = cln_cursor_next(slicer->cursor, &cell);
         } while (more && cln_bytes_has_prefix(cell.path, cln_buffer_bytes(&slicer->super_path)));
-        if (!cln_gathering_hand_over(&slicer->gathering, cln_buffer_bytes(&slicer->super_name),
-                                     slicer->slice->reversed, slicer->sink))
+        if (!cln_subcolumns_emit(&slicer->gathering, cln_buffer_bytes(&slicer->super_name),
+                                 slicer->slice->reversed, slicer->sink))
             return FALSE;
     }
     return TRUE;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/embedded/cursor.h"
-#include "store/gathering.h"
+#include "store/subcolumns.h"
 
 typedef struct {
     ClnCursor *cursor;
@@ -18,7 +18,7 @@ typedef struct {
     ClnBuffer table_row; /* what the paths of the CQL row at hand begin with */
     ClnBuffer super_path, super_key, super_name; /* of the super column at hand */
     ClnNameForm super_form;                      /* that its name was stored in */
-    ClnGathering gathering;
+    ClnSubcolumns gathering;
 } ClnSlicer;
 
 void cln_slicer_init(ClnSlicer *slicer, ClnCursor *cursor, const ClnSlice *slice, ClnSink *sink);

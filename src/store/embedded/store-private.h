@@ -41,9 +41,9 @@ ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guin
 /* Durably notes that the data needs no scrub when it is next opened. */
 gboolean cln_embedded_note_scrubbed(ClnEmbedded *store, GError **error);
 
-static inline void cln_embedded_begin(ClnEmbedded *store, ClnTxn *txn, ClnPace pace)
+static inline void cln_embedded_begin(ClnEmbedded *store, ClnTxn *txn, ClnWaitMode mode)
 {
-    cln_txn_begin(txn, store->db, store->clock() / G_USEC_PER_SEC, pace);
+    cln_txn_begin(txn, store->db, store->clock() / G_USEC_PER_SEC, mode);
 }
 
 /* Takes @locks for @txn, as cln_lock_set_take does. @txn may then change their rows. */

@@ -29,7 +29,7 @@ static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, 
     g_auto(ClnTxn) txn = {0};
     g_auto(ClnBuffer) key = {0};
     g_auto(ClnBuffer) value = {0};
-    cln_embedded_begin(store, &txn, CLN_PATIENT);
+    cln_embedded_begin(store, &txn, CLN_BLOCKING);
     store->next_id = 1;
     if (cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_CATALOG), &value))
         store->schema =
@@ -64,7 +64,7 @@ static void put_run(ClnTxn *txn, ClnMeta kind, guint64 run)
 static gboolean begin_run(ClnEmbedded *store, GError **error)
 {
     g_auto(ClnTxn) txn = {0};
-    cln_embedded_begin(store, &txn, CLN_PATIENT);
+    cln_embedded_begin(store, &txn, CLN_BLOCKING);
     store->horizon = cln_horizon_load(&txn);
     guint64 last = get_run(&txn, CLN_META_EPOCH);
     store->run = last + 1;
@@ -79,7 +79,7 @@ static gboolean begin_run(ClnEmbedded *store, GError **error)
 gboolean cln_embedded_note_scrubbed(ClnEmbedded *store, GError **error)
 {
     g_auto(ClnTxn) txn = {0};
-    cln_embedded_begin(store, &txn, CLN_PATIENT);
+    cln_embedded_begin(store, &txn, CLN_BLOCKING);
     put_run(&txn, CLN_META_SCRUBBED, store->run);
     return cln_txn_commit(&txn, error) && cln_db_sync(store->db, error);
 }
@@ -198,7 +198,7 @@ gboolean cln_embedded_check_schema(ClnEmbedded *store, const ClnSchema *schema, 
 
 gboolean cln_embedded_lock(ClnEmbedded *store, ClnTxn *txn, ClnLockSet *locks)
 {
-    if (!cln_lock_set_take(locks, store->locks, txn->view.pace))
+    if (!cln_lock_set_take(locks, store->locks, txn->view.mode))
         return FALSE;
     txn->view.watch = cln_watch_of_holder();
     txn->partitioner = store->schema->partitioner;

@@ -9,12 +9,12 @@ enum {
     COST_OF_CHANGE = 512,
 };
 
-void cln_txn_begin(ClnTxn *txn, ClnDb *db, gint64 now, ClnPace pace)
+void cln_txn_begin(ClnTxn *txn, ClnDb *db, gint64 now, ClnWaitMode mode)
 {
     *txn = (ClnTxn){
         .now = now,
         .arena = g_string_chunk_new(1024),
-        .view = {db, pace},
+        .view = {db, mode},
         .allowance = QUICK_ALLOWANCE,
     };
 }
@@ -60,8 +60,8 @@ static gboolean spend(ClnTxn *txn, gsize cost)
 {
     txn->allowance -= (gssize)cost;
     txn->view.is_sated = txn->allowance < 0;
-    if (txn->allowance < 0 && txn->view.pace == CLN_QUICK && !txn->error)
-        g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_WOULD_WAIT, "too much work");
+    if (txn->allowance < 0 && txn->view.mode == CLN_NONBLOCKING && !txn->error)
+        g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_WOULD_BLOCK, "too much work");
     return !txn->error;
 }
 
@@ -160,5 +160,5 @@ gboolean cln_txn_step(ClnTxn *txn, GError **error)
 gboolean cln_txn_commit(ClnTxn *txn, GError **error)
 {
     return cln_txn_check(txn, error) &&
-           cln_changes_commit(&txn->changes, txn->view.db, txn->view.pace, error);
+           cln_changes_commit(&txn->changes, txn->view.db, txn->view.mode, error);
 }

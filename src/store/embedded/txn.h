@@ -19,7 +19,7 @@ typedef struct {
     ClnChanges changes;
 } ClnTxn;
 
-void cln_txn_begin(ClnTxn *txn, ClnDb *db, gint64 now, ClnPace pace);
+void cln_txn_begin(ClnTxn *txn, ClnDb *db, gint64 now, ClnWaitMode mode);
 /* Forgets what was not committed. */
 void cln_txn_end(ClnTxn *txn);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnTxn, cln_txn_end)

@@ -50,7 +50,7 @@ static rocksdb_readoptions_t *new_options(ClnView *view)
     const ClnDb *db = view->db;
     rocksdb_readoptions_t *options = cln_db_read_options();
     rocksdb_readoptions_set_snapshot(options, view->snapshot);
-    if (view->pace == CLN_QUICK && (db->always_cache_only || cln_disk_is_busy(&db->disk))) {
+    if (view->mode == CLN_NONBLOCKING && (db->always_cache_only || cln_disk_is_busy(&db->disk))) {
         rocksdb_readoptions_set_read_tier(options, MEMORY_ONLY);
         view->is_cache_only = TRUE;
     }
@@ -161,7 +161,7 @@ static gboolean is_watching(const ClnView *view, ClnBytes key, ClnSpace space)
 static gboolean check_unchanged(const ClnView *view, GError **error)
 {
     return view->snapshot || cln_watch_holds(&view->watch) ||
-           cln_fail(error, CLN_ERROR_WOULD_WAIT, "the row is being changed");
+           cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the row is being changed");
 }
 
 gboolean cln_view_is_near(const ClnView *view, ClnBytes key)

@@ -1,5 +1,5 @@
 /* view.h: committed records, from the cache where it may answer and otherwise from RocksDB.
- * Threads: one. All zeros but @db and @pace is a view of the newest records, without the cache. */
+ * Threads: one. All zeros but @db and @mode is a view of the newest records, without the cache. */
 #pragma once
 
 #include "store/embedded/db.h"
@@ -12,9 +12,9 @@ typedef enum {
 
 typedef struct {
     ClnDb *db;
-    ClnPace pace;
+    ClnWaitMode mode;
     /* Of the row at hand. While it holds, the cache answers for that row. After that a frozen view
-     * goes on without the cache, and any other fails with CLN_ERROR_WOULD_WAIT. */
+     * goes on without the cache, and any other fails with CLN_ERROR_WOULD_BLOCK. */
     ClnWatch watch;
     gboolean is_sated; /* has read so much that the rest is not worth caching */
 

@@ -7,7 +7,7 @@
 #include "store/embedded/store-private.h"
 
 enum {
-    MOST_QUICK_MUTATIONS = 4096,
+    MOST_NONBLOCKING_MUTATIONS = 4096,
 };
 
 /* A mutation, and where it goes. */
@@ -225,26 +225,26 @@ static void fail_all(ClnWrite *const *writes, gsize count, const GError *error)
     }
 }
 
-static void round_begin(Round *round, ClnEmbedded *store, gsize n_writes, ClnPace pace)
+static void round_begin(Round *round, ClnEmbedded *store, gsize n_writes, ClnWaitMode mode)
 {
-    cln_embedded_begin(store, &round->txn, pace);
+    cln_embedded_begin(store, &round->txn, mode);
     round->steps = g_array_sized_new(FALSE, FALSE, sizeof(Step), 8 * (guint)n_writes);
 }
 
 /* Plans the writes and locks their rows. */
 static gboolean begin(Round *round, ClnEmbedded *store, ClnWrite *const *writes, gsize count,
-                      ClnPace pace, GError **error)
+                      ClnWaitMode mode, GError **error)
 {
-    round_begin(round, store, count, pace);
+    round_begin(round, store, count, mode);
     for (guint i = 0; i < count; i++) {
-        if (pace == CLN_QUICK && writes[i]->mutations->len > MOST_QUICK_MUTATIONS)
-            g_set_error_literal(&writes[i]->error, CLN_ERROR, CLN_ERROR_WOULD_WAIT,
+        if (mode == CLN_NONBLOCKING && writes[i]->mutations->len > MOST_NONBLOCKING_MUTATIONS)
+            g_set_error_literal(&writes[i]->error, CLN_ERROR, CLN_ERROR_WOULD_BLOCK,
                                 "a large batch");
         else
             plan(round, writes[i], i);
     }
     if (!cln_embedded_lock(store, &round->txn, &round->locks))
-        return cln_fail(error, CLN_ERROR_WOULD_WAIT, "a row is locked");
+        return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "a row is locked");
     for (guint i = 0; i < count; i++) {
         if (!writes[i]->error)
             cln_embedded_check_schema(store, writes[i]->schema, &writes[i]->error);
@@ -262,11 +262,12 @@ static gboolean finish(Round *round, ClnEmbedded *store, ClnWrite *const *writes
     return TRUE;
 }
 
-void cln_embedded_write(ClnEmbedded *store, ClnWrite *const *writes, gsize n_writes, ClnPace pace)
+void cln_embedded_write(ClnEmbedded *store, ClnWrite *const *writes, gsize n_writes,
+                        ClnWaitMode mode)
 {
     g_auto(Round) round = {0};
     g_autoptr(GError) error = NULL;
-    if (!begin(&round, store, writes, n_writes, pace, &error) ||
+    if (!begin(&round, store, writes, n_writes, mode, &error) ||
         !finish(&round, store, writes, &error))
         fail_all(writes, n_writes, error);
 }
@@ -283,7 +284,7 @@ gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarge
                              gsize n_targets, ClnDecideFunc decide, gpointer data, GError **error)
 {
     g_auto(Round) round = {0};
-    round_begin(&round, store, 1, CLN_PATIENT);
+    round_begin(&round, store, 1, CLN_BLOCKING);
     for (gsize i = 0; i < n_targets; i++)
         add_lock(&round, write->schema, &targets[i]);
     for (guint i = 0; i < write->mutations->len; i++)

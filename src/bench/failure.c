@@ -1,3 +1,0 @@
-#include "bench/failure.h"
-
-G_DEFINE_QUARK(cln_bench_error, cln_bench_error)

@@ -1,0 +1,64 @@
+/* frame.h: the frames of the native protocol, versions 3 and 4. */
+#pragma once
+
+#include "protocol/native/wire.h"
+
+enum {
+    CLN_NATIVE_OLDEST = 3,
+    CLN_NATIVE_NEWEST = 4,
+    CLN_FRAME_HEADER_SIZE = 9,
+    CLN_EVENT_STREAM = -1,
+};
+
+typedef enum {
+    CLN_OP_ERROR = 0x00,
+    CLN_OP_STARTUP = 0x01,
+    CLN_OP_READY = 0x02,
+    CLN_OP_AUTHENTICATE = 0x03,
+    CLN_OP_OPTIONS = 0x05,
+    CLN_OP_SUPPORTED = 0x06,
+    CLN_OP_QUERY = 0x07,
+    CLN_OP_RESULT = 0x08,
+    CLN_OP_PREPARE = 0x09,
+    CLN_OP_EXECUTE = 0x0a,
+    CLN_OP_REGISTER = 0x0b,
+    CLN_OP_EVENT = 0x0c,
+    CLN_OP_BATCH = 0x0d,
+    CLN_OP_AUTH_CHALLENGE = 0x0e,
+    CLN_OP_AUTH_RESPONSE = 0x0f,
+    CLN_OP_AUTH_SUCCESS = 0x10,
+} ClnOpcode;
+
+enum {
+    CLN_FRAME_COMPRESSED = 0x01,
+    CLN_FRAME_TRACED = 0x02,
+    CLN_FRAME_HAS_PAYLOAD = 0x04,
+    CLN_FRAME_HAS_WARNINGS = 0x08,
+};
+
+typedef struct {
+    guint8 version;
+    gboolean is_response;
+    guint8 flags;
+    gint16 stream;
+    guint8 opcode;
+    guint32 length; /* of the body */
+} ClnFrame;
+
+/* Reads a header of any version, so that one which is not served can be answered. Returns its size,
+ * or 0 while @input is too short. */
+gsize cln_frame_read_header(ClnBytes input, ClnFrame *frame);
+
+/* Begins a frame, and returns where it starts. Its length is left to cln_frame_end. */
+gsize cln_frame_begin(const ClnFrame *frame, ClnBuffer *out);
+void cln_frame_end(gsize start, ClnBuffer *out);
+
+/* Compresses the ended frame at @start with LZ4, where that makes it smaller. */
+void cln_frame_compress(gsize start, ClnBuffer *out);
+
+/* The size that a compressed @body claims to have, for the caller to check and make room for. */
+gsize cln_frame_expanded_size(ClnBytes body);
+gboolean cln_frame_expand(ClnBytes body, ClnBuffer *out, GError **error);
+
+/* Returns a reader of the expanded @body, past the tracing id, warnings and custom payload. */
+ClnUnpacker cln_frame_open(const ClnFrame *frame, ClnBytes body);

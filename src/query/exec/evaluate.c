@@ -1,0 +1,191 @@
+/* The values of markers and of expressions. */
+#include "base/error.h"
+#include "model/members.h"
+#include "query/plan/expr.h"
+#include "query/plan/token.h"
+#include "query/plan/types.h"
+
+/* Zero bytes pass for a value of any type in the store. Taken as a collection, a tuple or a user
+ * type they would erase it, so here they are refused. @value is otherwise valid. */
+static gboolean lacks_members(const ClnType *type, ClnBytes value)
+{
+    type = cln_type_unreversed(type);
+    if (!cln_type_has_members(type) || !value.data || cln_is_unset(value))
+        return FALSE;
+    ClnMemberReader reader = cln_members_of(type, value);
+    for (ClnMember member; type->depth > 1 && cln_members_next(&reader, &member);) {
+        if (lacks_members(member.type, member.value))
+            return TRUE;
+    }
+    return !value.len;
+}
+
+static gboolean check(ClnBytes value, const char *name, const ClnType *type, ClnArena *arena,
+                      GError **error)
+{
+    const char *problem = cln_type_check(type, value);
+    if (!problem && lacks_members(type, value))
+        problem = "a collection, a tuple or a user type cannot be zero bytes long";
+    return !problem ||
+           cln_invalid(error, "the value %s for %s failed validation as %s: %s", CLN_QUOTE(value),
+                       CLN_QUOTE_TEXT(name), cln_cql_type_name(type, arena), problem);
+}
+
+static ClnBytes sorted(const ClnType *type, ClnBytes value, ClnArena *arena)
+{
+    g_auto(ClnBuffer) in_order = {0};
+    cln_members_sort(type, value, &in_order);
+    return cln_arena_keep(arena, cln_buffer_bytes(&in_order));
+}
+
+/* Markers */
+
+static gboolean bind_by_name(const ClnColumnSpecs *markers, const ClnBoundValues *values,
+                             ClnBytes *bound, GError **error)
+{
+    g_autoptr(GHashTable) by_name = cln_bytes_table_new();
+    for (guint i = 0; i < values->count; i++)
+        g_hash_table_insert(by_name, &values->names[i], &values->values[i]);
+    for (guint i = 0; i < markers->count; i++) {
+        ClnBytes name = cln_bytes_of(markers->specs[i].name);
+        const ClnBytes *value = g_hash_table_lookup(by_name, &name);
+        if (!value)
+            return cln_invalid(error, "no value is bound to the marker %s", CLN_QUOTE(name));
+        bound[i] = *value;
+    }
+    return TRUE;
+}
+
+gboolean cln_cql_bind(ClnCqlRun *run, const ClnCqlPlan *plan, const ClnBoundValues *values,
+                      ClnCqlScope *scope, GError **error)
+{
+    const ClnColumnSpecs *markers = &plan->shape.markers;
+    if (!values->names && values->count != markers->count)
+        return cln_invalid(error, "the statement has %u markers, and %u values are bound",
+                           markers->count, values->count);
+    ClnBytes *bound = cln_arena_new(&run->arena, ClnBytes, markers->count);
+    *scope = (ClnCqlScope){run, plan->schema, bound, &run->arena};
+    if (values->names && !bind_by_name(markers, values, bound, error))
+        return FALSE;
+    for (guint i = 0; i < markers->count; i++) {
+        const ClnColumnSpec *marker = &markers->specs[i];
+        if (!values->names)
+            bound[i] = values->values[i];
+        if (!check(bound[i], marker->name, marker->type, &run->arena, error))
+            return FALSE;
+        if (bound[i].len && cln_type_has_members(marker->type))
+            bound[i] = sorted(marker->type, bound[i], &run->arena);
+    }
+    return TRUE;
+}
+
+/* Expressions */
+
+static gboolean evaluate_members(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
+                                 GError **error)
+{
+    g_auto(ClnBuffer) whole = {0};
+    gboolean is_collection = cln_type_is_collection(expr->type);
+    if (is_collection)
+        cln_buffer_append_be(&whole, expr->count / expr->type->count, CLN_MEMBER_LENGTH_SIZE);
+    for (guint i = 0; i < expr->count; i++) {
+        ClnBytes member = CLN_ABSENT;
+        if (expr->operands[i] &&
+            !cln_cql_evaluate_set(expr->operands[i], scope, TRUE, &member, error))
+            return FALSE;
+        if (is_collection && !member.data)
+            return cln_invalid(error, "%s is a collection, and cannot hold null",
+                               CLN_QUOTE_TEXT(expr->name));
+        cln_members_append(&whole, member);
+    }
+    *value = sorted(expr->type, cln_buffer_bytes(&whole), scope->arena);
+    return TRUE;
+}
+
+static gboolean evaluate_call(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
+                              GError **error)
+{
+    const ClnCqlFunction *function = &expr->function;
+    ClnBytes argument = CLN_ABSENT;
+    if (expr->count && !cln_cql_evaluate_set(expr->operands[0], scope, TRUE, &argument, error))
+        return FALSE;
+    *value = function->run ? CLN_ABSENT : argument;
+    if (!function->run)
+        return check(argument, function->name, expr->type, scope->arena, error);
+    if (expr->count &&
+        (!argument.len || cln_type_check(cln_native_type(function->argument), argument)))
+        return TRUE;
+    g_auto(ClnBuffer) result = {0};
+    function->run(argument, scope->run->service->store, &result);
+    *value = cln_arena_keep(scope->arena, cln_buffer_bytes(&result));
+    return TRUE;
+}
+
+static gboolean evaluate_token(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
+                               GError **error)
+{
+    ClnBytes *parts = cln_arena_new(scope->arena, ClnBytes, expr->count), key;
+    *value = CLN_ABSENT;
+    for (guint i = 0; i < expr->count; i++) {
+        if (!cln_cql_evaluate_set(expr->operands[i], scope, TRUE, &parts[i], error))
+            return FALSE;
+        if (!parts[i].data)
+            return TRUE;
+    }
+    if (!cln_cql_key_of(expr->table, parts, scope->arena, &key, error))
+        return FALSE;
+    g_auto(ClnBuffer) token = {0};
+    cln_cql_token_of(scope->schema->partitioner, key, &token);
+    *value = cln_arena_keep(scope->arena, cln_buffer_bytes(&token));
+    return TRUE;
+}
+
+gboolean cln_cql_evaluate_further(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
+                                  GError **error)
+{
+    switch (expr->kind) {
+    case CLN_EXPR_MEMBERS:
+        return evaluate_members(expr, scope, value, error);
+    case CLN_EXPR_CALL:
+        return evaluate_call(expr, scope, value, error);
+    case CLN_EXPR_TOKEN:
+        return evaluate_token(expr, scope, value, error);
+    case CLN_EXPR_WRITETIME:
+    case CLN_EXPR_TTL:
+        *value = cln_cql_age_of(expr, scope->row, cln_arena_new(scope->arena, guint8, 8));
+        return TRUE;
+    case CLN_EXPR_FIELD:
+        if (!cln_cql_evaluate(expr->operands[0], scope, value, error))
+            return FALSE;
+        *value = cln_members_get(expr->operands[0]->type, *value, expr->place);
+        return TRUE;
+    default:
+        *value = expr->constant;
+        return TRUE;
+    }
+}
+
+gboolean cln_cql_evaluate_set(const ClnCqlExpr *expr, const ClnCqlScope *scope,
+                              gboolean may_be_null, ClnBytes *value, GError **error)
+{
+    if (!cln_cql_evaluate(expr, scope, value, error))
+        return FALSE;
+    return (!cln_is_unset(*value) && (value->data || may_be_null)) ||
+           cln_invalid(error, "%s cannot be %s here", CLN_QUOTE_TEXT(expr->name),
+                       value->data ? "unset" : "null");
+}
+
+gboolean cln_cql_evaluate_number(const ClnCqlExpr *expr, const ClnCqlScope *scope, gint64 *number,
+                                 GError **error)
+{
+    ClnBytes value = CLN_UNSET;
+    if (expr && !cln_cql_evaluate(expr, scope, &value, error))
+        return FALSE;
+    if (!expr || cln_is_unset(value))
+        return TRUE;
+    if (!value.len)
+        return cln_invalid(error, "%s cannot be null or empty", CLN_QUOTE_TEXT(expr->name));
+    guint64 bits = cln_load_be(value.data, value.len);
+    *number = value.len == 4 ? (gint32)bits : (gint64)bits;
+    return TRUE;
+}

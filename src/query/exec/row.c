@@ -1,0 +1,47 @@
+#include "query/exec/row.h"
+
+#include "base/error.h"
+#include "model/table.h"
+
+enum {
+    PART_OVERHEAD = 3,
+};
+
+gboolean cln_cql_join(ClnBytes prefix, const ClnBytes *values, guint count, gint8 end,
+                      ClnArena *arena, ClnBytes *joined, GError **error)
+{
+    gsize size = prefix.len;
+    for (guint i = 0; i < count; i++)
+        size += values[i].len + PART_OVERHEAD;
+    if (size > CLN_LONGEST_NAME)
+        return cln_invalid(error,
+                           "a partition key, or a row's clustering values with a column's name and "
+                           "an element, come to %zu bytes, and the limit is %d",
+                           size, CLN_LONGEST_NAME);
+    guint8 *whole = cln_arena_alloc(arena, size), *at = mempcpy(whole, prefix.data, prefix.len);
+    for (guint i = 0; i < count; i++) {
+        cln_put_be(at, values[i].len, 2);
+        memcpy(at + 2, values[i].data, values[i].len);
+        at += values[i].len + PART_OVERHEAD;
+    }
+    if (size)
+        whole[size - 1] = (guint8)end;
+    *joined = cln_bytes(whole, size);
+    return TRUE;
+}
+
+gboolean cln_cql_key_of(const ClnCqlTable *table, const ClnBytes *values, ClnArena *arena,
+                        ClnBytes *key, GError **error)
+{
+    *key = *values;
+    return !table->has_composite_key ||
+           cln_cql_join(CLN_EMPTY, values, table->n_partition, 0, arena, key, error);
+}
+
+ClnBytes cln_cql_static_prefix(const ClnCqlTable *table, gint8 end, ClnArena *arena)
+{
+    g_auto(ClnBuffer) prefix = {0};
+    cln_table_append_static(table->family, &prefix);
+    prefix.data[prefix.len - 1] = (guint8)end;
+    return cln_arena_keep(arena, cln_buffer_bytes(&prefix));
+}

@@ -1,0 +1,221 @@
+#include "query/prepared.h"
+
+#include "base/error.h"
+#include "query/schema/system.h"
+#include "query/statement.h"
+
+enum {
+    MOST_BYTES = CLN_CQL_PREPARED_MB << 20,
+    LARGEST_ENTRY = MOST_BYTES / 4,
+};
+
+typedef struct {
+    GList link; /* in the order of use */
+    guint8 id[CLN_CQL_KEY_SIZE];
+    guint32 markers; /* the fingerprint that an item id is for; 0 for a key */
+    GBytes *text;
+    char *keyspace;
+    ClnCqlPlan *plan; /* NULL since the schema has changed */
+    gsize size;
+} Entry;
+
+struct ClnCqlPrepared {
+    GMutex mutex;
+    GHashTable *entries; /* by the first four bytes of their ids */
+    GQueue by_use;
+    gsize size;
+    const ClnSchema *schema; /* of all plans; only compared */
+};
+
+static void entry_free(gpointer data)
+{
+    Entry *entry = data;
+    g_clear_pointer(&entry->plan, cln_cql_plan_unref);
+    g_bytes_unref(entry->text);
+    g_free(entry->keyspace);
+    g_free(entry);
+}
+
+ClnCqlPrepared *cln_cql_prepared_new(void)
+{
+    ClnCqlPrepared *prepared = g_new0(ClnCqlPrepared, 1);
+    cln_cql_system_init();
+    g_mutex_init(&prepared->mutex);
+    prepared->entries = g_hash_table_new_full(NULL, NULL, NULL, entry_free);
+    return prepared;
+}
+
+void cln_cql_prepared_free(ClnCqlPrepared *prepared)
+{
+    g_hash_table_unref(prepared->entries);
+    g_mutex_clear(&prepared->mutex);
+    g_free(prepared);
+}
+
+static gpointer short_id(const guint8 *id)
+{
+    return GUINT_TO_POINTER((guint)cln_load_be(id, CLN_CQL_ITEM_ID_SIZE));
+}
+
+static gsize id_size(guint32 markers)
+{
+    return markers ? CLN_CQL_ITEM_ID_SIZE : CLN_CQL_KEY_SIZE;
+}
+
+static Entry *find(ClnCqlPrepared *prepared, ClnBytes id)
+{
+    Entry *entry = id.len >= CLN_CQL_ITEM_ID_SIZE
+                       ? g_hash_table_lookup(prepared->entries, short_id(id.data))
+                       : NULL;
+    if (!entry || !cln_bytes_equal(cln_bytes(entry->id, id_size(entry->markers)), id))
+        return NULL;
+    g_queue_unlink(&prepared->by_use, &entry->link);
+    g_queue_push_tail_link(&prepared->by_use, &entry->link);
+    return entry;
+}
+
+static void evict(ClnCqlPrepared *prepared, Entry *entry)
+{
+    prepared->size -= entry->size;
+    g_queue_unlink(&prepared->by_use, &entry->link);
+    g_hash_table_remove(prepared->entries, short_id(entry->id));
+}
+
+static void take_fingerprints(ClnCqlPlan *plan)
+{
+    plan->markers_fingerprint = cln_cql_fingerprint(plan->shape.markers);
+    plan->columns_fingerprint = cln_cql_fingerprint(plan->shape.columns);
+}
+
+static ClnBytes bytes_in(GBytes *text)
+{
+    return cln_bytes(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+}
+
+/* A plan holds its schema, so those of any other are let go. */
+static void set_plan(ClnCqlPrepared *prepared, Entry *entry, ClnCqlPlan *plan)
+{
+    for (GList *link = prepared->by_use.head; link && prepared->schema != plan->schema;
+         link = link->next)
+        g_clear_pointer(&((Entry *)link->data)->plan, cln_cql_plan_unref);
+    prepared->schema = plan->schema;
+    g_clear_pointer(&entry->plan, cln_cql_plan_unref);
+    entry->plan = cln_cql_plan_ref(plan);
+}
+
+/* The keyspace in use counts only where the text depends on it, so that a driver which prepares
+ * again on another connection gets the same id. */
+static void make_id(ClnBytes text, const char *keyspace, guint32 markers, guint8 *id)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    guint8 digest[32];
+    if (keyspace)
+        g_checksum_update(checksum, (const guint8 *)keyspace, (gssize)strlen(keyspace));
+    g_checksum_update(checksum, (const guint8 *)"", 1);
+    g_checksum_update(checksum, text.data, (gssize)text.len);
+    if (markers) {
+        cln_put_be(digest, markers, sizeof markers);
+        g_checksum_update(checksum, digest, sizeof markers);
+    }
+    g_checksum_get_digest(checksum, digest, &(gsize){sizeof digest});
+    memcpy(id, digest, id_size(markers));
+}
+
+static gboolean keep(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan, gboolean is_item,
+                     guint8 *id, GError **error)
+{
+    gsize size = sizeof(Entry) + sizeof *plan + plan->arena.size + text.len;
+    if (size > LARGEST_ENTRY)
+        return cln_invalid(error, "a prepared statement may take %d MB; bind its values to markers",
+                           LARGEST_ENTRY >> 20);
+    take_fingerprints(plan);
+    guint32 markers = is_item ? plan->markers_fingerprint : 0;
+    const char *keyspace = cln_cql_names_all_keyspaces(plan->tree) ? NULL : plan->keyspace;
+    make_id(text, keyspace, markers, id);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&prepared->mutex);
+    Entry *entry = find(prepared, cln_bytes(id, id_size(markers)));
+    gboolean is_kept = entry && entry->markers == markers &&
+                       !g_strcmp0(entry->keyspace, keyspace) &&
+                       cln_bytes_equal(bytes_in(entry->text), text);
+    if (!is_kept && g_hash_table_contains(prepared->entries, short_id(id)))
+        return cln_invalid(
+            error, "another prepared statement has the id of this one; add a space to its text");
+    if (!is_kept) {
+        entry = g_new(Entry, 1);
+        *entry = (Entry){
+            {entry}, .markers = markers, g_bytes_new(text.data, text.len), g_strdup(keyspace), NULL,
+            size};
+        memcpy(entry->id, id, id_size(markers));
+        while (prepared->size + size > MOST_BYTES)
+            evict(prepared, prepared->by_use.head->data);
+        prepared->size += size;
+        g_hash_table_insert(prepared->entries, short_id(id), entry);
+        g_queue_push_tail_link(&prepared->by_use, &entry->link);
+    }
+    set_plan(prepared, entry, plan);
+    return TRUE;
+}
+
+gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan,
+                         guint8 key[CLN_CQL_KEY_SIZE], GError **error)
+{
+    return keep(prepared, text, plan, FALSE, key, error);
+}
+
+gboolean cln_cql_prepare_item(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan,
+                              guint8 id[CLN_CQL_ITEM_ID_SIZE], GError **error)
+{
+    return keep(prepared, text, plan, TRUE, id, error);
+}
+
+ClnCqlPlan *cln_cql_find_prepared_by(ClnCqlPrepared *prepared, ClnBytes id, const ClnSchema *schema,
+                                     ClnCqlPlanner planner, gpointer data, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&prepared->mutex);
+    Entry *entry = find(prepared, id);
+    if (!entry) {
+        g_set_error(error, CLN_NATIVE_ERROR, CLN_NATIVE_UNPREPARED,
+                    "the server does not have the prepared statement %s; prepare it again",
+                    CLN_QUOTE(id));
+        return NULL;
+    }
+    if (entry->plan && entry->plan->schema == schema)
+        return cln_cql_plan_ref(entry->plan);
+
+    g_autoptr(GBytes) text = g_bytes_ref(entry->text);
+    g_autofree char *keyspace = g_strdup(entry->keyspace);
+    guint32 markers = entry->markers;
+    g_mutex_unlock(&prepared->mutex);
+    g_autoptr(ClnCqlPlan) plan = planner(bytes_in(text), keyspace, data, error);
+    if (plan)
+        take_fingerprints(plan);
+    g_mutex_lock(&prepared->mutex);
+    if (plan && markers && markers != plan->markers_fingerprint) {
+        g_set_error_literal(error, CLN_NATIVE_ERROR, CLN_NATIVE_UNPREPARED,
+                            "the types of the statement's markers have changed since it was "
+                            "prepared; prepare it again");
+        return NULL;
+    }
+    entry = plan ? find(prepared, id) : NULL;
+    if (entry && entry->text == text)
+        set_plan(prepared, entry, plan);
+    return g_steal_pointer(&plan);
+}
+
+typedef struct {
+    ClnSchema *schema;
+    const ClnLogin *login;
+} Asker;
+
+static ClnCqlPlan *plan_locally(ClnBytes text, const char *keyspace, gpointer data, GError **error)
+{
+    const Asker *asker = data;
+    return cln_cql_plan(text, keyspace, asker->schema, asker->login, error);
+}
+
+ClnCqlPlan *cln_cql_find_prepared(ClnCqlPrepared *prepared, ClnBytes id, ClnSchema *schema,
+                                  const ClnLogin *login, GError **error)
+{
+    return cln_cql_find_prepared_by(prepared, id, schema, plan_locally, &(Asker){schema, login},
+                                    error);
+}

@@ -1,0 +1,118 @@
+#include "server/admin/http.h"
+
+#include "server/admin/metrics.h"
+
+enum {
+    LARGEST_HEAD = 16 * 1024,
+    MOST_CONNECTIONS = 16,
+    PATIENCE_SECONDS = 10,
+};
+
+typedef struct {
+    ClnConnection *connection;
+    ClnService *service;
+    gboolean wants_body;
+    gboolean is_answered;
+} Session;
+
+static void reply(Session *session, const char *status, const char *body)
+{
+    g_autofree char *head =
+        g_strdup_printf("HTTP/1.1 %s\r\n"
+                        "Content-Type: text/plain; version=0.0.4; charset=utf-8\r\n"
+                        "X-Content-Type-Options: nosniff\r\n"
+                        "Content-Length: %zu\r\n"
+                        "Allow: GET, HEAD\r\n"
+                        "Connection: close\r\n\r\n",
+                        status, strlen(body));
+    ClnBuffer *out = cln_connection_output(session->connection);
+    cln_buffer_append(out, cln_bytes_of(head));
+    if (session->wants_body)
+        cln_buffer_append(out, cln_bytes_of(body));
+    session->is_answered = TRUE;
+}
+
+/* Pages, each made on a worker */
+
+static void show_metrics(gpointer data)
+{
+    Session *session = data;
+    g_autofree char *text = cln_metrics_render(session->service);
+    reply(session, "200 OK", text);
+}
+
+static void show_health(gpointer data)
+{
+    Session *session = data;
+    g_autoptr(GError) error = NULL;
+    gboolean is_well = cln_store_check_health(session->service->store, &error);
+    g_autofree char *text = g_strconcat(is_well ? "ok" : error->message, "\n", NULL);
+    reply(session, is_well ? "200 OK" : "503 Service Unavailable", text);
+}
+
+/* Requests */
+
+static ClnVerdict route(Session *session, char **words)
+{
+    if (g_strv_length(words) != 3 || !g_str_has_prefix(words[2], "HTTP/1.")) {
+        reply(session, "400 Bad Request", "this port (MetricsPort) speaks HTTP/1\n");
+        return CLN_HANG_UP;
+    }
+    const char *method = words[0], *path = g_strdelimit(words[1], "?", '\0');
+    session->wants_body = !g_str_equal(method, "HEAD");
+    if (session->wants_body && !g_str_equal(method, "GET")) {
+        reply(session, "405 Method Not Allowed", "use GET\n");
+    } else if (g_str_equal(path, "/metrics")) {
+        cln_connection_offload(session->connection, show_metrics, session);
+        return CLN_SUSPENDED;
+    } else if (g_str_equal(path, "/healthz")) {
+        cln_connection_offload(session->connection, show_health, session);
+        return CLN_SUSPENDED;
+    } else {
+        reply(session, "404 Not Found", "there are /metrics and /healthz\n");
+    }
+    return CLN_HANG_UP;
+}
+
+/* Nothing after the first line matters. The connection takes in the rest before it closes. */
+static ClnVerdict serve(gpointer data)
+{
+    Session *session = data;
+    if (session->is_answered)
+        return CLN_HANG_UP;
+    ClnBytes input = cln_connection_input(session->connection);
+    gsize len = 0;
+    while (len < MIN(input.len, LARGEST_HEAD) && g_ascii_isprint(input.data[len]))
+        len++;
+    if (len == input.len)
+        return CLN_NEEDS_INPUT;
+    g_autofree char *line = g_strndup((const char *)input.data, len);
+    g_auto(GStrv) words = g_strsplit(line, " ", 4);
+    return route(session, words);
+}
+
+static gboolean refuse(gpointer data, const char *why)
+{
+    g_autofree char *text = g_strconcat(why, "\n", NULL);
+    reply(data, "503 Service Unavailable", text);
+    return TRUE;
+}
+
+static gpointer open_session(ClnConnection *connection, gpointer service)
+{
+    return g_memdup2(&(Session){connection, service, TRUE}, sizeof(Session));
+}
+
+const ClnProtocol cln_monitor_protocol = {open_session, serve, refuse, g_free};
+
+void cln_monitor_init_limits(ClnLimits *limits)
+{
+    *limits = (ClnLimits){
+        .most_connections = MOST_CONNECTIONS,
+        .connections_remedy = "try again",
+        .spare_sockets = MOST_CONNECTIONS / 4,
+        .most_buffered = G_MAXSIZE / 2,
+        .idle_seconds = PATIENCE_SECONDS,
+        .stall_seconds = PATIENCE_SECONDS,
+    };
+}

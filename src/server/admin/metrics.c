@@ -1,0 +1,216 @@
+#include "server/admin/metrics.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define PREFIX "colonnade_"
+
+/* The format */
+
+static void describe(GString *out, const char *name, const char *type, const char *help)
+{
+    g_string_append_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+/* Names are printable, so only these two need an escape. */
+static void add_label(GString *labels, const char *name, const char *value)
+{
+    g_string_append_printf(labels, "%s%s=\"", labels->len ? "," : "", name);
+    for (; *value; value++) {
+        if (*value == '"' || *value == '\\')
+            g_string_append_c(labels, '\\');
+        g_string_append_c(labels, *value);
+    }
+    g_string_append_c(labels, '"');
+}
+
+/* A double holds every count up to 2^53, which is all that Prometheus keeps. */
+static void sample(GString *out, const char *name, const char *labels, double value)
+{
+    g_string_append_printf(out, *labels ? "%s{%s} %.15g\n" : "%s%s %.15g\n", name, labels, value);
+}
+
+/* The format's own convention tells a counter by its name. */
+static void single(GString *out, const char *name, double value, const char *help)
+{
+    describe(out, name, g_str_has_suffix(name, "_total") ? "counter" : "gauge", help);
+    sample(out, name, "", value);
+}
+
+/* Calls */
+
+static char *labels_of(const ClnCallStats *stats, const char *name, const char *value)
+{
+    GString *labels = g_string_new(NULL);
+    add_label(labels, "api", stats->kind.api);
+    add_label(labels, "method", stats->kind.method);
+    add_label(labels, "keyspace", stats->kind.keyspace);
+    add_label(labels, "family", stats->kind.family);
+    if (name)
+        add_label(labels, name, value);
+    return g_string_free(labels, FALSE);
+}
+
+static void sample_stats(GString *out, const char *metric, const ClnCallStats *stats,
+                         const char *name, const char *value, double amount)
+{
+    g_autofree char *labels = labels_of(stats, name, value);
+    sample(out, metric, labels, amount);
+}
+
+static double calls_of(const ClnCallStats *stats)
+{
+    guint64 calls = 0;
+    for (gsize i = 0; i < CLN_CALL_OUTCOMES; i++)
+        calls += stats->outcomes[i];
+    return (double)calls;
+}
+
+static void add_latencies(GString *out, const ClnCallStats *stats)
+{
+    guint64 calls = 0;
+    for (gsize i = 0; i < CLN_METER_BOUNDS; i++) {
+        g_autofree char *bound = g_strdup_printf("%g", (double)cln_meter_bounds[i] / 1e6);
+        calls += stats->buckets[i];
+        sample_stats(out, PREFIX "call_seconds_bucket", stats, "le", bound, (double)calls);
+    }
+    sample_stats(out, PREFIX "call_seconds_bucket", stats, "le", "+Inf", calls_of(stats));
+    sample_stats(out, PREFIX "call_seconds_sum", stats, NULL, NULL,
+                 (double)stats->microseconds / 1e6);
+    sample_stats(out, PREFIX "call_seconds_count", stats, NULL, NULL, calls_of(stats));
+}
+
+static void add_calls(GString *out, const GPtrArray *all_stats)
+{
+    describe(out, PREFIX "calls_total", "counter", "Calls answered, errors included.");
+    for (guint i = 0; i < all_stats->len; i++)
+        sample_stats(out, PREFIX "calls_total", all_stats->pdata[i], NULL, NULL,
+                     calls_of(all_stats->pdata[i]));
+
+    describe(out, PREFIX "call_errors_total", "counter",
+             "Calls refused for the client's fault, or failed for the server's.");
+    for (guint i = 0; i < all_stats->len; i++) {
+        const ClnCallStats *stats = all_stats->pdata[i];
+        sample_stats(out, PREFIX "call_errors_total", stats, "fault", "client",
+                     (double)stats->outcomes[CLN_CALL_REFUSED]);
+        sample_stats(out, PREFIX "call_errors_total", stats, "fault", "server",
+                     (double)stats->outcomes[CLN_CALL_FAILED]);
+    }
+
+    describe(out, PREFIX "call_seconds", "histogram",
+             "Time from a whole request to a whole reply, without the network.");
+    for (guint i = 0; i < all_stats->len; i++)
+        add_latencies(out, all_stats->pdata[i]);
+}
+
+static void add_ignored_writes(GString *out, ClnStore *store, const ClnSchema *schema)
+{
+    describe(out, PREFIX "ignored_writes_total", "counter",
+             "Columns dropped on arrival, since a later timestamp was there first.");
+    g_autoptr(GPtrArray) families = cln_schema_families(schema);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamily *family = families->pdata[i];
+        g_autoptr(GString) labels = g_string_new(NULL);
+        add_label(labels, "keyspace", family->keyspace);
+        add_label(labels, "family", family->name);
+        sample(out, PREFIX "ignored_writes_total", labels->str,
+               (double)cln_store_ignored_writes(store, family));
+    }
+}
+
+/* The rest */
+
+static void add_connections(GString *out, const ClnLimits *limits)
+{
+    single(out, PREFIX "connections", (double)limits->connections, "Clients connected.");
+    single(out, PREFIX "connections_limit", limits->most_connections, "The most that may be.");
+    single(out, PREFIX "connections_accepted_total", (double)limits->accepted,
+           "Connections accepted.");
+    single(out, PREFIX "tls_failures_total", (double)limits->tls_failures,
+           "Connections lost to a failure of TLS.");
+    single(out, PREFIX "buffered_bytes", (double)limits->buffered,
+           "Memory in large requests and replies.");
+    describe(out, PREFIX "limit_refusals_total", "counter", "Times that a client passed a limit.");
+    for (ClnLimit limit = 0; limit < CLN_LIMITS; limit++) {
+        g_autoptr(GString) labels = g_string_new(NULL);
+        add_label(labels, "setting", cln_limit_names[limit]);
+        sample(out, PREFIX "limit_refusals_total", labels->str, (double)limits->passed[limit]);
+    }
+}
+
+static void add_cluster(GString *out, ClnDriver *driver)
+{
+    ClnDriverStats stats = cln_driver_stats(driver);
+    single(out, PREFIX "cluster_nodes", stats.nodes, "Nodes that are known.");
+    single(out, PREFIX "cluster_nodes_up", stats.nodes_up, "Those of them that are up.");
+    single(out, PREFIX "cluster_requests_total", (double)stats.requests,
+           "Requests to the cluster.");
+    single(out, PREFIX "cluster_retries_total", (double)stats.retries,
+           "Times that one was sent again.");
+    single(out, PREFIX "cluster_unavailable_total", (double)stats.unavailable,
+           "Requests that no node ran.");
+    single(out, PREFIX "cluster_timeouts_total", (double)stats.timed_out,
+           "Requests that got no answer in time.");
+}
+
+static void add_disk(GString *out, ClnStore *store)
+{
+    ClnStoreStats stats = cln_store_stats(store);
+    single(out, PREFIX "disk_bytes", (double)stats.disk_bytes, "Size of the data files.");
+    single(out, PREFIX "disk_free_bytes", (double)stats.disk_free_bytes,
+           "Room left for the data or the log, whichever has less.");
+    single(out, PREFIX "unflushed_bytes", (double)stats.unflushed_bytes,
+           "Memory in writes that are in no data file yet.");
+    single(out, PREFIX "compactions_running", (double)stats.compactions_running,
+           "Compactions and flushes under way.");
+    single(out, PREFIX "compaction_backlog_bytes", (double)stats.compaction_backlog,
+           "Estimated size of what waits for compaction.");
+    single(out, PREFIX "writes_throttled", stats.is_throttled,
+           "1 while writes wait for compaction.");
+    single(out, PREFIX "cache_bytes", (double)stats.cache_bytes,
+           "Memory in cached rows and pages.");
+    single(out, PREFIX "cache_capacity_bytes", (double)stats.cache_capacity,
+           "The most that there may be.");
+    single(out, PREFIX "cache_hits_total", (double)stats.cache_hits, "Lookups that it answered.");
+    single(out, PREFIX "cache_misses_total", (double)stats.cache_misses,
+           "Lookups that it did not.");
+}
+
+static void add_process(GString *out)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    single(out, "process_cpu_seconds_total",
+           (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+               (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
+           "CPU time, in the process and in the kernel.");
+    g_autofree char *sizes = NULL; /* in pages: virtual, resident and more */
+    const char *resident =
+        g_file_get_contents("/proc/self/statm", &sizes, NULL, NULL) ? strchr(sizes, ' ') : NULL;
+    if (resident)
+        single(out, "process_resident_memory_bytes",
+               g_ascii_strtod(resident, NULL) * (double)sysconf(_SC_PAGESIZE), "Resident memory.");
+    describe(out, PREFIX "build_info", "gauge", "Always 1.");
+    sample(out, PREFIX "build_info", "version=\"" PACKAGE_VERSION "\"", 1);
+}
+
+char *cln_metrics_render(ClnService *service)
+{
+    g_autoptr(ClnSchema) schema = NULL;
+    cln_store_refresh_schema(service->store, &schema);
+    g_autoptr(GPtrArray) all_stats = cln_meter_read(service->meter, schema);
+    GString *out = g_string_new(NULL);
+    add_calls(out, all_stats);
+    add_connections(out, &service->limits);
+    single(out, PREFIX "writable", cln_store_check_health(service->store, NULL),
+           "0 while the store refuses writes.");
+    ClnDriver *driver = cln_store_driver(service->store);
+    if (driver) {
+        add_cluster(out, driver);
+    } else {
+        add_ignored_writes(out, service->store, schema);
+        add_disk(out, service->store);
+    }
+    add_process(out);
+    return g_string_free(out, FALSE);
+}

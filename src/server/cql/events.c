@@ -1,0 +1,73 @@
+#include "server/cql/events.h"
+
+#include "protocol/native/frame.h"
+#include "protocol/native/response.h"
+
+typedef struct {
+    guint version;
+    ClnBuffer *out;
+} Writer;
+
+static void write_event(const Writer *writer, const ClnSchemaChange *change)
+{
+    gsize start = cln_frame_begin(
+        &(ClnFrame){(guint8)writer->version, TRUE, 0, CLN_EVENT_STREAM, CLN_OP_EVENT}, writer->out);
+    cln_native_text(writer->out, "SCHEMA_CHANGE");
+    cln_response_write_change(change, writer->out);
+    cln_frame_end(start, writer->out);
+}
+
+/* Tells what @keyspace has and @other, which may be NULL, has not; and if it @is_newer, what
+ * differs. */
+static void compare_contents(const Writer *writer, const ClnKeyspace *keyspace,
+                             const ClnKeyspace *other, gboolean is_newer)
+{
+    const char *absent = is_newer ? "CREATED" : "DROPPED";
+    for (guint i = 0; i < keyspace->types->len; i++) {
+        const ClnType *type = keyspace->types->pdata[i];
+        const ClnType *twin = other ? cln_keyspace_find_type(other, type->user_name) : NULL;
+        if (!twin || (is_newer && twin != type))
+            write_event(writer, &(ClnSchemaChange){twin ? "UPDATED" : absent, "TYPE",
+                                                   keyspace->name, type->user_name});
+    }
+    for (guint i = 0; i < keyspace->families->len; i++) {
+        const ClnFamily *family = keyspace->families->pdata[i];
+        const ClnFamily *twin =
+            other ? cln_keyspace_find(other, cln_bytes_of(family->name), NULL) : NULL;
+        if (!twin || (is_newer && !cln_family_equal(twin, family)))
+            write_event(writer, &(ClnSchemaChange){twin ? "UPDATED" : absent, "TABLE",
+                                                   keyspace->name, family->name});
+    }
+}
+
+static gboolean same_settings(const ClnKeyspace *a, const ClnKeyspace *b)
+{
+    return a->replication_factor == b->replication_factor &&
+           a->durable_writes == b->durable_writes &&
+           cln_properties_equal(a->replication, b->replication);
+}
+
+static void compare(const Writer *writer, const ClnSchema *schema, const ClnSchema *other,
+                    const ClnLogin *login, gboolean is_newer)
+{
+    for (guint i = 0; i < schema->keyspaces->len; i++) {
+        const ClnKeyspace *keyspace = schema->keyspaces->pdata[i];
+        const ClnKeyspace *twin = cln_schema_find(other, cln_bytes_of(keyspace->name), NULL);
+        if (!cln_login_permit_keyspace(login, schema, cln_bytes_of(keyspace->name), NULL))
+            continue;
+        if (!twin || (is_newer && !same_settings(twin, keyspace)))
+            write_event(writer, &(ClnSchemaChange){twin       ? "UPDATED"
+                                                   : is_newer ? "CREATED"
+                                                              : "DROPPED",
+                                                   "KEYSPACE", keyspace->name});
+        if (twin || is_newer)
+            compare_contents(writer, keyspace, twin, is_newer);
+    }
+}
+
+void cln_cql_write_events(const ClnSchema *before, const ClnSchema *after, const ClnLogin *login,
+                          guint version, ClnBuffer *out)
+{
+    compare(&(Writer){version, out}, before, after, login, FALSE);
+    compare(&(Writer){version, out}, after, before, login, TRUE);
+}

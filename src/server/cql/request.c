@@ -1,0 +1,240 @@
+#include "server/cql/request.h"
+
+#include "base/error.h"
+#include "base/notice.h"
+#include "query/statement.h"
+
+enum {
+    LARGEST_NONBLOCKING_BODY = 256 * 1024,
+};
+
+gsize cln_cql_begin_response(const ClnFrame *frame, ClnOpcode opcode, ClnBuffer *out)
+{
+    return cln_frame_begin(&(ClnFrame){frame->version, TRUE, 0, frame->stream, opcode}, out);
+}
+
+/* Attempts */
+
+static void forget_attempt(ClnCqlRequest *request)
+{
+    for (guint i = 0; i < request->plans.count; i++)
+        cln_cql_plan_unref(request->plans.items[i]);
+    request->plans = (ClnCqlList){0};
+    cln_write_clear(&request->commit.write);
+    cln_cql_run_clear(&request->run);
+}
+
+/* Returns the plan of a member's text or id, which lasts for the attempt. */
+static ClnCqlPlan *find_plan(ClnCqlRequest *request, const ClnBatchMember *member, GError **error)
+{
+    ClnCqlRun *run = &request->run;
+    request->id = member->id;
+    if (!cln_cql_run_check_text(run, member->text, error))
+        return NULL;
+    ClnCqlPlan *plan =
+        member->id.data
+            ? cln_cql_client_find(request->client, request->prepared, member->id, request->schema,
+                                  &request->login, &run->options.skips_metadata, error)
+            : cln_cql_plan(member->text, request->keyspace, request->schema, &request->login,
+                           error);
+    if (plan)
+        cln_cql_list_add(&request->plans, plan, &run->arena);
+    run->options.skips_metadata = run->options.skips_metadata && member->id.data;
+    return plan;
+}
+
+static gboolean run_statement(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
+{
+    ClnCqlRun *run = &request->run;
+    ClnBatchMember member = {0};
+    if (request->frame.opcode == CLN_OP_EXECUTE)
+        member.id = cln_native_take_string(in);
+    else
+        member.text = cln_native_take_long_string(in);
+    const ClnCqlPlan *plan =
+        cln_request_read_options(in, run->version, &run->arena, &run->options, error)
+            ? find_plan(request, &member, error)
+            : NULL;
+    if (plan)
+        request->method = cln_cql_method_of(plan);
+    return plan && cln_cql_execute(run, plan, error);
+}
+
+static gboolean run_batch(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
+{
+    ClnCqlRun *run = &request->run;
+    ClnBatchRequest batch;
+    gsize planned = 0;
+    request->method = "batch";
+    if (!cln_request_read_batch(in, run->version, &run->arena, &batch, &run->options, error))
+        return FALSE;
+    for (guint i = 0; i < batch.count; i++) {
+        const ClnCqlPlan *plan = find_plan(request, &batch.members[i], error);
+        if (!plan)
+            return FALSE;
+        planned += batch.members[i].text.data ? plan->arena.size : 0;
+        if (planned > LARGEST_NONBLOCKING_BODY && !cln_cql_run_check_may_block(run, error))
+            return FALSE;
+        if (planned > (gsize)CLN_CQL_MOST_PLANNED_MB << 20)
+            return cln_invalid(
+                error, "the batch's statements take more than %d MB; prepare them, or split it",
+                CLN_CQL_MOST_PLANNED_MB);
+    }
+    return cln_cql_execute_batch(run, &batch, (ClnCqlPlan *const *)request->plans.items, error);
+}
+
+static gboolean prepare(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
+{
+    ClnBatchMember member = {cln_native_take_long_string(in)};
+    guint8 id[CLN_CQL_ID_SIZE];
+    request->method = "prepare";
+    if (in->overrun)
+        return cln_fail(error, CLN_ERROR_MALFORMED, "the message ends too early");
+    ClnCqlPlan *plan = find_plan(request, &member, error);
+    if (!plan ||
+        !cln_cql_client_prepare(request->client, request->prepared, member.text, plan, id, error))
+        return FALSE;
+    ClnPreparedResult result = plan->shape;
+    result.id = cln_bytes(id, sizeof id);
+    cln_cql_run_begin(&request->run);
+    if (!cln_cql_make_room(&request->run,
+                           cln_cql_specs_size(result.markers) + cln_cql_specs_size(result.columns),
+                           error))
+        return FALSE;
+    cln_native_int(&request->run.out->bytes, CLN_RESULT_PREPARED);
+    cln_response_write_prepared(&result, request->frame.version, &request->run.out->bytes);
+    return TRUE;
+}
+
+static void end_response(const ClnCqlRequest *request, gsize start, ClnBuffer *out)
+{
+    cln_frame_end(start, out);
+    if (request->compresses)
+        cln_frame_compress(start, out);
+}
+
+/* Leaves a response or a write, or else fails and leaves neither. */
+static gboolean attempt(ClnCqlRequest *request, ClnWaitMode mode, ClnTrackedBuffer *out,
+                        GError **error)
+{
+    forget_attempt(request);
+    request->run = (ClnCqlRun){
+        request->commit.service,        &request->login, request->frame.version, mode, .out = out,
+        .write = &request->commit.write};
+    ClnUnpacker in = cln_frame_open(&request->frame, cln_buffer_bytes(&request->body.bytes));
+    ClnOpcode opcode = request->frame.opcode;
+    gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, &out->bytes);
+    gboolean is_done = (opcode == CLN_OP_BATCH     ? run_batch
+                        : opcode == CLN_OP_PREPARE ? prepare
+                                                   : run_statement)(request, &in, error);
+    if (is_done && !request->commit.write.mutations)
+        end_response(request, start, &out->bytes);
+    else
+        out->bytes.len = start;
+    return is_done;
+}
+
+/* Responses */
+
+static ClnNativeErrorCode code_of(const GError *error)
+{
+    if (error->domain == CLN_NATIVE_ERROR)
+        return (ClnNativeErrorCode)error->code;
+    if (cln_error_is(error, CLN_ERROR_INVALID))
+        return CLN_NATIVE_INVALID;
+    return cln_error_is(error, CLN_ERROR_MALFORMED) ? CLN_NATIVE_PROTOCOL_ERROR
+                                                    : CLN_NATIVE_SERVER_ERROR;
+}
+
+static void respond_with_error(ClnCqlRequest *request, const GError *error, ClnBuffer *out)
+{
+    ClnNativeErrorCode code = code_of(error);
+    request->outcome = code == CLN_NATIVE_SERVER_ERROR ? CLN_CALL_FAILED : CLN_CALL_REFUSED;
+    if (request->outcome == CLN_CALL_FAILED)
+        CLN_NOTICE("CQL %s failed: %s", request->method, error->message);
+    gsize start = cln_cql_begin_response(&request->frame, CLN_OP_ERROR, out);
+    cln_response_write_error(code, error->message, out);
+    if (code == CLN_NATIVE_UNPREPARED)
+        cln_native_string(out, request->id);
+    for (guint i = 0; code == CLN_NATIVE_ALREADY_EXISTS && i < 2; i++)
+        cln_native_text(out, request->run.existing[i]);
+    end_response(request, start, out);
+}
+
+static gboolean acknowledge(ClnCqlRequest *request, ClnBuffer *out, GError **error)
+{
+    if (request->commit.write.error) {
+        g_propagate_error(error, g_steal_pointer(&request->commit.write.error));
+        return FALSE;
+    }
+    gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, out);
+    cln_native_int(out, CLN_RESULT_VOID);
+    cln_frame_end(start, out);
+    return TRUE;
+}
+
+static ClnCqlProgress settle(ClnCqlRequest *request, const GError *error, ClnBuffer *out)
+{
+    if (cln_error_is(error, CLN_ERROR_WOULD_BLOCK) || cln_error_is(error, CLN_ERROR_STALE))
+        return CLN_CQL_TO_WORK;
+    if (error)
+        respond_with_error(request, error, out);
+    return CLN_CQL_ANSWERED;
+}
+
+ClnCqlProgress cln_cql_request_try(ClnCqlRequest *request, ClnTrackedBuffer *out)
+{
+    g_autoptr(GError) error = NULL;
+    request->method = "unknown";
+    if (request->body.bytes.len > LARGEST_NONBLOCKING_BODY)
+        return CLN_CQL_TO_WORK;
+    if (attempt(request, CLN_NONBLOCKING, out, &error) && request->commit.write.mutations)
+        return CLN_CQL_TO_COMMIT;
+    return settle(request, error, &out->bytes);
+}
+
+ClnCqlProgress cln_cql_request_conclude(ClnCqlRequest *request, ClnTrackedBuffer *out)
+{
+    g_autoptr(GError) error = NULL;
+    acknowledge(request, &out->bytes, &error);
+    return settle(request, error, &out->bytes);
+}
+
+void cln_cql_request_work(ClnCqlRequest *request)
+{
+    ClnTrackedBuffer *out = &request->response;
+    for (ClnCqlProgress progress = CLN_CQL_TO_WORK; progress == CLN_CQL_TO_WORK;) {
+        g_autoptr(GError) error = NULL;
+        cln_store_refresh_schema(request->commit.service->store, &request->schema);
+        if (attempt(request, CLN_BLOCKING, out, &error) && request->commit.write.mutations) {
+            cln_commit_now(&request->commit);
+            acknowledge(request, &out->bytes, &error);
+        }
+        progress = settle(request, error, &out->bytes);
+    }
+}
+
+void cln_cql_request_observe(const ClnCqlRequest *request, gboolean was_on_worker)
+{
+    const ClnFamily *family = request->run.family;
+    const ClnCallRecord record = {
+        .kind = {"cql", request->method, family ? family->keyspace : "",
+                 family ? family->name : ""},
+        .outcome = request->outcome,
+        .microseconds = g_get_monotonic_time() - request->started,
+        .peer = cln_connection_peer_address(request->commit.connection),
+        .was_on_worker = was_on_worker,
+    };
+    cln_service_observe(request->commit.service, &record);
+}
+
+void cln_cql_request_clear(ClnCqlRequest *request)
+{
+    ClnLimits *limits = cln_connection_limits(request->commit.connection);
+    forget_attempt(request);
+    cln_tracked_buffer_clear(&request->body, limits);
+    cln_tracked_buffer_clear(&request->response, limits);
+    cln_login_clear(&request->login);
+    g_clear_pointer(&request->schema, cln_schema_unref);
+    g_clear_pointer(&request->keyspace, g_ref_string_release);
+}

@@ -1,0 +1,258 @@
+#include "server/thrift/generated.h"
+
+#include <thrift/c_glib/protocol/thrift_binary_protocol.h>
+#include <thrift/c_glib/thrift_application_exception.h>
+
+#include "base/error.h"
+#include "base/notice.h"
+#include "protocol/thrift/message.h"
+
+/* A transport that reads from bytes and appends to a buffer. */
+
+typedef struct {
+    ThriftTransport parent;
+    ClnBytes in;
+    ClnBuffer *out;
+} ClnSpanTransport;
+typedef ThriftTransportClass ClnSpanTransportClass;
+
+static GType cln_span_transport_get_type(void);
+G_DEFINE_TYPE(ClnSpanTransport, cln_span_transport, THRIFT_TYPE_TRANSPORT)
+
+static gboolean ends_early(GError **error)
+{
+    return cln_fail(error, CLN_ERROR_MALFORMED, "a list or a map holds items of the wrong type");
+}
+
+static gint32 span_read(ThriftTransport *transport, gpointer to, guint32 len, GError **error)
+{
+    ClnBytes *in = &((ClnSpanTransport *)transport)->in;
+    if (len > in->len) {
+        ends_early(error);
+        return -1;
+    }
+    memcpy(to, in->data, len);
+    *in = cln_bytes_after(*in, len);
+    return (gint32)len;
+}
+
+static gboolean span_write(ThriftTransport *transport, gpointer from, guint32 len,
+                           GError **error G_GNUC_UNUSED)
+{
+    cln_buffer_append(((ClnSpanTransport *)transport)->out, cln_bytes(from, len));
+    return TRUE;
+}
+
+static gboolean span_has(ThriftTransport *transport, glong len, GError **error)
+{
+    return (len >= 0 && (gsize)len <= ((ClnSpanTransport *)transport)->in.len) || ends_early(error);
+}
+
+static gboolean span_nothing(ThriftTransport *transport G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return TRUE;
+}
+
+static void cln_span_transport_class_init(ClnSpanTransportClass *class)
+{
+    class->read = class->read_all = span_read;
+    class->write = span_write;
+    class->checkReadBytesAvailable = span_has;
+    class->read_end = class->write_end = class->flush = span_nothing;
+}
+
+static void cln_span_transport_init(ClnSpanTransport *transport G_GNUC_UNUSED)
+{
+}
+
+/* The binary protocol, made safe. The message has been scanned, but generated code takes a list's
+ * items to be of the type that it expects, and may so come to read data as lengths and nesting. */
+
+typedef struct {
+    ThriftBinaryProtocol parent;
+    guint depth;
+} ClnGuardedProtocol;
+typedef ThriftBinaryProtocolClass ClnGuardedProtocolClass;
+
+static GType cln_guarded_protocol_get_type(void);
+G_DEFINE_TYPE(ClnGuardedProtocol, cln_guarded_protocol, THRIFT_TYPE_BINARY_PROTOCOL)
+
+#define BINARY THRIFT_PROTOCOL_CLASS(cln_guarded_protocol_parent_class)
+
+static gint32 read_binary(ThriftProtocol *protocol, gpointer *data, guint32 *len, GError **error)
+{
+    gint32 size = 0;
+    if (BINARY->read_i32(protocol, &size, error) < 0 || !span_has(protocol->transport, size, error))
+        return -1;
+    *len = (guint32)size;
+    *data = g_malloc0(*len + 1);
+    return 4 + span_read(protocol->transport, *data, *len, error);
+}
+
+/* Cutting a name at a NUL would make it another's. */
+static gint32 read_string(ThriftProtocol *protocol, char **text, GError **error)
+{
+    char *read = NULL;
+    guint32 len = 0;
+    gint32 size = read_binary(protocol, (gpointer *)&read, &len, error);
+    if (size >= 0 && (g_utf8_validate_len(read, len, NULL) ||
+                      cln_fail(error, CLN_ERROR_MALFORMED, "the string %s is not UTF-8 without NUL",
+                               CLN_QUOTE(cln_bytes(read, len))))) {
+        *text = read;
+        return size;
+    }
+    g_free(read);
+    return -1;
+}
+
+/* Passes on @size, the result of reading the start of something with @count parts. For an empty
+ * list of an unknown type, the library sets @error and yet succeeds. */
+static gint32 descend(ThriftProtocol *protocol, gint32 size, const guint32 *count, GError **error)
+{
+    if (size < 0 || (error && *error) || (count && !span_has(protocol->transport, *count, error)))
+        return -1;
+    return ++((ClnGuardedProtocol *)protocol)->depth <= CLN_DEEPEST + 1 || ends_early(error) ? size
+                                                                                             : -1;
+}
+
+static gint32 ascend(ThriftProtocol *protocol, GError **error G_GNUC_UNUSED)
+{
+    ((ClnGuardedProtocol *)protocol)->depth--;
+    return 0;
+}
+
+static gint32 read_struct_begin(ThriftProtocol *protocol, char **name, GError **error)
+{
+    return descend(protocol, BINARY->read_struct_begin(protocol, name, error), NULL, error);
+}
+
+static gint32 read_list_begin(ThriftProtocol *protocol, ThriftType *type, guint32 *count,
+                              GError **error)
+{
+    return descend(protocol, BINARY->read_list_begin(protocol, type, count, error), count, error);
+}
+
+static gint32 read_map_begin(ThriftProtocol *protocol, ThriftType *key_type, ThriftType *value_type,
+                             guint32 *count, GError **error)
+{
+    return descend(protocol, BINARY->read_map_begin(protocol, key_type, value_type, count, error),
+                   count, error);
+}
+
+static void cln_guarded_protocol_class_init(ClnGuardedProtocolClass *class)
+{
+    ThriftProtocolClass *protocol = THRIFT_PROTOCOL_CLASS(class);
+    protocol->read_binary = read_binary;
+    protocol->read_string = read_string;
+    protocol->read_struct_begin = read_struct_begin;
+    protocol->read_list_begin = protocol->read_set_begin = read_list_begin;
+    protocol->read_map_begin = read_map_begin;
+    protocol->read_struct_end = protocol->read_list_end = ascend;
+    protocol->read_set_end = protocol->read_map_end = ascend;
+}
+
+static void cln_guarded_protocol_init(ClnGuardedProtocol *protocol G_GNUC_UNUSED)
+{
+}
+
+typedef struct {
+    ClnSpanTransport *transport;
+    ThriftProtocol *protocol;
+} Channel;
+
+static Channel channel_open(ClnBytes in, ClnBuffer *out)
+{
+    ClnSpanTransport *transport = g_object_new(cln_span_transport_get_type(), NULL);
+    transport->in = in;
+    transport->out = out;
+    return (Channel){transport,
+                     g_object_new(cln_guarded_protocol_get_type(), "transport", transport, NULL)};
+}
+
+static void channel_close(Channel *channel)
+{
+    g_object_unref(channel->protocol);
+    g_object_unref(channel->transport);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Channel, channel_close)
+
+/* Calls */
+
+#define CALL_KEY "colonnade-call"
+
+enum {
+    /* Generated structs take up to a hundred times their size on the wire. */
+    LARGEST_MB = 2,
+};
+
+gboolean cln_generated_process(ClnCall *call, GType processor_type, GType handler_type,
+                               GError **error)
+{
+    if (call->body.len > (gsize)LARGEST_MB << 20)
+        return cln_fail(error, CLN_ERROR_MALFORMED, "the arguments of %s pass the limit of %d MB",
+                        call->method->name, LARGEST_MB);
+    memset(call->args, 0, sizeof call->args);
+    g_autoptr(GObject) handler = g_object_new(handler_type, NULL);
+    g_object_set_data(handler, CALL_KEY, call);
+    g_autoptr(GObject) processor = g_object_new(processor_type, "handler", handler, NULL);
+    g_auto(Channel) channel = channel_open(call->body, call->out);
+    g_autoptr(GError) cause = NULL;
+    if (THRIFT_DISPATCH_PROCESSOR_GET_CLASS(processor)->dispatch_call(
+            THRIFT_DISPATCH_PROCESSOR(processor), channel.protocol, channel.protocol,
+            g_strdup(call->method->name), (gint32)call->sequence, &cause))
+        return TRUE;
+    return cln_fail(error, CLN_ERROR_MALFORMED, "the arguments of %s cannot be read: %s",
+                    call->method->name, cause ? cause->message : "a field is of no known type");
+}
+
+ClnCall *cln_generated_call(gpointer handler)
+{
+    return g_object_get_data(handler, CALL_KEY);
+}
+
+gboolean cln_generated_refuse(gpointer handler, GType type, gpointer slot, GError *cause,
+                              GError **error)
+{
+    if (cln_error_is(cause, CLN_ERROR_INVALID)) {
+        cln_generated_call(handler)->outcome = CLN_CALL_REFUSED;
+        *(gpointer *)slot = g_object_new(type, "why", cause->message, NULL);
+    } else {
+        cln_generated_call(handler)->outcome = CLN_CALL_FAILED;
+        CLN_NOTICE("%s", cause->message);
+        g_set_error_literal(error, THRIFT_APPLICATION_EXCEPTION_ERROR,
+                            THRIFT_APPLICATION_EXCEPTION_ERROR_INTERNAL_ERROR, cause->message);
+    }
+    g_error_free(cause);
+    return FALSE;
+}
+
+gboolean cln_generated_fault(gpointer handler, GError *cause, GError **error)
+{
+    cln_generated_call(handler)->outcome = CLN_CALL_REFUSED;
+    g_set_error_literal(error, THRIFT_APPLICATION_EXCEPTION_ERROR,
+                        THRIFT_APPLICATION_EXCEPTION_ERROR_UNKNOWN, cause->message);
+    g_error_free(cause);
+    return FALSE;
+}
+
+void cln_generated_set_text(char **member, const char *text)
+{
+    char *copy = g_strdup(text);
+    g_free(*member);
+    *member = copy;
+}
+
+GBytes *cln_generated_save(gpointer object)
+{
+    ClnBuffer out = {0};
+    g_auto(Channel) channel = channel_open(CLN_EMPTY, &out);
+    thrift_struct_write(object, channel.protocol, NULL);
+    return g_bytes_new_take(out.data, out.len);
+}
+
+gboolean cln_generated_load(gpointer object, GBytes *bytes, GError **error)
+{
+    g_auto(Channel) channel =
+        channel_open(cln_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)), NULL);
+    return thrift_struct_read(object, channel.protocol, error) >= 0;
+}

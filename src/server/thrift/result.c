@@ -1,0 +1,204 @@
+#include "server/thrift/result.h"
+
+/* The fields of ColumnOrSuperColumn. Those for counters are these plus two. */
+enum {
+    COLUMN = 1,
+    SUPER_COLUMN = 2,
+    AS_COUNTER = 2,
+    MOST_COLUMN_OVERHEAD = 40, /* of an encoded column, beside its name and its value */
+    SLACK = 256,               /* for what ends a row and a reply, which is written unasked */
+};
+
+static gboolean make_room(ClnResult *result, gsize bytes)
+{
+    const ClnBuffer *out = result->call->out;
+    if (result->passed == CLN_LIMITS && out->len + bytes > result->end)
+        result->passed = CLN_LIMIT_REPLY;
+    if (result->passed == CLN_LIMITS &&
+        !cln_connection_reserve(result->call->connection, bytes + SLACK))
+        result->passed = CLN_LIMIT_BUFFERED;
+    result->room_end = result->passed == CLN_LIMITS ? MIN(result->end, out->room - SLACK) : 0;
+    return result->passed == CLN_LIMITS;
+}
+
+static gboolean fits(ClnSink *sink, gsize bytes)
+{
+    ClnResult *result = (ClnResult *)sink;
+    return G_LIKELY(result->call->out->len + bytes <= result->room_end) || make_room(result, bytes);
+}
+
+/* Entries */
+
+static gboolean is_list(const ClnResult *result)
+{
+    return result->entries_shape == CLN_ENTRIES_LIST ||
+           result->entries_shape == CLN_ENTRIES_COLUMNS;
+}
+
+static ClnWireType entries_type(const ClnResult *result)
+{
+    if (is_list(result))
+        return CLN_T_LIST;
+    return result->entries_shape == CLN_ENTRIES_COUNT ? CLN_T_I32 : CLN_T_STRUCT;
+}
+
+static gboolean count_entry(ClnResult *result)
+{
+    result->row_entries++;
+    return ++result->entries < result->most_entries;
+}
+
+/* This is the innermost loop of every read, so it makes room once and writes by hand. */
+
+static inline guint8 *put(guint8 *at, guint64 value, gsize width)
+{
+    cln_put_be(at, value, width);
+    return at + width;
+}
+
+static inline guint8 *put_field(guint8 *at, ClnWireType type, guint16 id)
+{
+    return put(at, (guint64)type << 16 | id, 3);
+}
+
+static inline guint8 *put_bytes_field(guint8 *at, guint16 id, ClnBytes bytes)
+{
+    at = put(put_field(at, CLN_T_STRING, id), bytes.len, 4);
+    return mempcpy(at, bytes.data, bytes.len);
+}
+
+static inline guint8 *put_column(const ClnResult *result, guint8 *at, const ClnColumn *column)
+{
+    at = put_bytes_field(at, 1, column->name);
+    if (result->as_counters) {
+        at = put(put_field(at, CLN_T_I64, 2), cln_load_be(column->value.data, 8), 8);
+    } else {
+        at = put_bytes_field(at, 2, column->value);
+        at = put(put_field(at, CLN_T_I64, 3), (guint64)column->timestamp, 8);
+    }
+    if (column->ttl && result->with_ttl)
+        at = put(put_field(at, CLN_T_I32, 4),
+                 (guint64)(result->with_remaining_ttl ? MAX(column->ttl_left, 1) : column->ttl), 4);
+    return put(at, CLN_T_STOP, 1);
+}
+
+static gboolean take_column(ClnSink *sink, const ClnColumn *column)
+{
+    ClnResult *result = (ClnResult *)sink;
+    ClnBuffer *out = result->call->out;
+    gsize size = column->name.len + column->value.len + MOST_COLUMN_OVERHEAD;
+    if (!fits(sink, size))
+        return FALSE;
+    gboolean is_entry = !result->columns_left;
+    gboolean is_wrapped = is_entry && result->entries_shape != CLN_ENTRIES_COLUMNS;
+    guint8 *at = cln_buffer_reserve(out, size);
+    if (is_wrapped)
+        at = put_field(at, CLN_T_STRUCT, COLUMN + (result->as_counters ? AS_COUNTER : 0));
+    at = put_column(result, at, column);
+    if (is_wrapped) {
+        at = put(at, CLN_T_STOP, 1);
+    } else if (!is_entry && !--result->columns_left) {
+        at = put(put(at, CLN_T_STOP, 1), CLN_T_STOP, 1);
+        is_entry = TRUE;
+    }
+    out->len = (gsize)(at - out->data);
+    return !is_entry || count_entry(result);
+}
+
+static gboolean take_super(ClnSink *sink, ClnBytes name, guint columns)
+{
+    ClnResult *result = (ClnResult *)sink;
+    ClnBuffer *out = result->call->out;
+    if (!fits(sink, name.len))
+        return FALSE;
+    cln_wire_field(out, CLN_T_STRUCT, SUPER_COLUMN + (result->as_counters ? AS_COUNTER : 0));
+    cln_wire_field(out, CLN_T_STRING, 1);
+    cln_wire_bytes(out, name);
+    cln_wire_field(out, CLN_T_LIST, 2);
+    cln_wire_list(out, CLN_T_STRUCT, columns);
+    result->columns_left = columns;
+    return TRUE;
+}
+
+static gboolean take_count(ClnSink *sink, gint32 entries)
+{
+    cln_buffer_append_be(((ClnResult *)sink)->call->out, (guint64)entries, 4);
+    return TRUE;
+}
+
+/* Rows */
+
+static void end_row(ClnResult *result)
+{
+    ClnBuffer *out = result->call->out;
+    if (!result->rows)
+        return;
+    if (is_list(result))
+        cln_wire_set_count(out, result->row_entries_at, result->row_entries);
+    else if (result->entries_shape == CLN_ENTRIES_ONE && !result->row_entries)
+        cln_wire_stop(out);
+    if (result->rows_shape == CLN_ROWS_KEY_SLICES)
+        cln_wire_stop(out);
+}
+
+static gboolean take_row(ClnSink *sink, ClnBytes key)
+{
+    ClnResult *result = (ClnResult *)sink;
+    ClnBuffer *out = result->call->out;
+    if (!fits(sink, result->rows_shape == CLN_ROWS_ONE ? 0 : key.len))
+        return FALSE;
+    end_row(result);
+    result->rows++;
+    result->row_entries = 0;
+    if (result->rows_shape == CLN_ROWS_KEY_SLICES)
+        cln_wire_field(out, CLN_T_STRING, 1);
+    if (result->rows_shape != CLN_ROWS_ONE)
+        cln_wire_bytes(out, key);
+    if (result->rows_shape == CLN_ROWS_KEY_SLICES)
+        cln_wire_field(out, CLN_T_LIST, 2);
+    if (is_list(result))
+        result->row_entries_at = cln_wire_list(out, CLN_T_STRUCT, 0);
+    return TRUE;
+}
+
+void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFamily *family,
+                      ClnRowsShape rows, ClnEntriesShape entries)
+{
+    ClnBuffer *out = call->out;
+    *result = (ClnResult){
+        .sink = {take_row, take_super, take_column, fits,
+                 entries == CLN_ENTRIES_COUNT ? take_count : NULL},
+        .most_entries = G_MAXINT64,
+        .call = call,
+        .family = family,
+        .rows_shape = rows,
+        .entries_shape = entries,
+        /* The classic API sees a counter as a column of 8 bytes. */
+        .as_counters = call->api->is_modern && cln_family_is_counter(family),
+        .with_ttl = call->api->is_modern,
+        .with_remaining_ttl = call->wants_remaining_ttls,
+        .passed = CLN_LIMITS,
+        .end = out->len + cln_service_reply_limit(call->service),
+    };
+    if (rows == CLN_ROWS_ONE) {
+        cln_wire_field(out, entries_type(result), id);
+    } else if (rows == CLN_ROWS_MAP) {
+        cln_wire_field(out, CLN_T_MAP, id);
+        result->rows_at = cln_wire_map(out, entries_type(result));
+    } else {
+        cln_wire_field(out, CLN_T_LIST, id);
+        result->rows_at =
+            cln_wire_list(out, rows == CLN_ROWS_KEYS ? CLN_T_STRING : CLN_T_STRUCT, 0);
+    }
+}
+
+gboolean cln_result_end(ClnResult *result, GError **error)
+{
+    if (result->passed != CLN_LIMITS)
+        return cln_service_refuse_reply(result->call->service, result->call->connection,
+                                        result->passed, result->family, error);
+    end_row(result);
+    if (result->rows_shape != CLN_ROWS_ONE)
+        cln_wire_set_count(result->call->out, result->rows_at, result->rows);
+    return TRUE;
+}

@@ -1,0 +1,276 @@
+/* Writes and deletes. All but cas only build the call's write, which the session then commits. */
+#include "protocol/thrift/columns.h"
+#include "server/thrift/handlers.h"
+#include "server/thrift/result.h"
+#include "server/thrift/structs.h"
+
+static const ClnStructSpec deletion_spec = {
+    "Deletion",
+    {[1] = {"timestamp", CLN_T_I64}, {"super_column", CLN_T_STRING}, {"predicate", CLN_T_STRUCT}},
+};
+
+static const ClnStructSpec mutation_spec = {
+    "Mutation",
+    {[1] = {"column_or_supercolumn", CLN_T_STRUCT}, {"deletion", CLN_T_STRUCT}},
+};
+
+/* Each of these adds the struct at *@value to the call's write, and moves past it. */
+typedef gboolean (*Reader)(ClnCall *call, ClnValue *value, const ClnTarget *target, GError **error);
+
+static gboolean read_each(ClnCall *call, ClnValue *list, Reader read, const ClnTarget *target,
+                          GError **error)
+{
+    ClnItems items;
+    if (!cln_value_list(*list, CLN_T_STRUCT, "a list of columns or mutations", &items, error))
+        return FALSE;
+    while (items.left--) {
+        if (!read(call, &items.at, target, error))
+            return FALSE;
+    }
+    *list = items.at;
+    return TRUE;
+}
+
+static gboolean read_column(ClnCall *call, ClnValue *value, const ClnTarget *target, GError **error)
+{
+    ClnColumn column;
+    return cln_read_column(call, value, target->parent.family, TRUE, &column, error) &&
+           cln_write_put(&call->commit.write, target, &column, error);
+}
+
+static gboolean read_counter(ClnCall *call, ClnValue *value, const ClnTarget *target,
+                             GError **error)
+{
+    ClnStruct counter;
+    return cln_value_struct(value, &cln_counter_spec, &counter, error) &&
+           cln_write_add(&call->commit.write, target, cln_value_bytes(counter.field[1]),
+                         cln_value_i64(counter.field[2]), error);
+}
+
+static gboolean read_super(ClnCall *call, ClnValue value, Reader read, ClnTarget target,
+                           GError **error)
+{
+    ClnStruct super;
+    if (!cln_value_struct(&value, &cln_super_spec, &super, error))
+        return FALSE;
+    target.parent.super = cln_value_bytes(super.field[1]);
+    return cln_check_parent(&target.parent, error) &&
+           read_each(call, &super.field[2], read, &target, error);
+}
+
+static gboolean read_entry(ClnCall *call, ClnValue *value, const ClnTarget *target, GError **error)
+{
+    ClnStruct entry;
+    if (!cln_value_struct(value, &cln_entry_spec, &entry, error))
+        return FALSE;
+    guint count = 0, id = 0;
+    for (guint each = 1; each <= (call->api->is_modern ? 4 : 2); each++) {
+        count += entry.field[each] != NULL;
+        id = entry.field[each] ? each : id;
+    }
+    if (count != 1)
+        return cln_family_refuse(target->parent.family, error,
+                                 "a ColumnOrSuperColumn needs exactly one of its fields, not %u",
+                                 count);
+    Reader read = id <= 2 ? read_column : read_counter;
+    return id % 2 ? read(call, &entry.field[id], target, error)
+                  : read_super(call, entry.field[id], read, *target, error);
+}
+
+static gboolean read_deletion(ClnCall *call, ClnValue value, ClnTarget target, GError **error)
+{
+    const ClnFamily *family = target.parent.family;
+    ClnStruct deletion;
+    if (!cln_value_struct(&value, &deletion_spec, &deletion, error))
+        return FALSE;
+    if (!deletion.field[1] && !cln_family_is_counter(family))
+        return cln_family_refuse(family, error, "a deletion needs a timestamp");
+    if (!call->api->is_modern && !cln_check_counters(family, FALSE, error))
+        return FALSE;
+
+    g_auto(ClnSlice) slice = {0};
+    gboolean is_range = FALSE;
+    target.parent.super = cln_value_bytes(deletion.field[2]);
+    if (!cln_slice_init(&slice, target.parent, error))
+        return FALSE;
+    if (!deletion.field[3])
+        cln_slice_add_all(&slice);
+    else if (!cln_read_predicate(deletion.field[3], &slice, &is_range, error))
+        return FALSE;
+    if (is_range && !call->api->is_modern)
+        return cln_family_refuse(family, error,
+                                 "the classic API cannot delete a slice_range; list column_names");
+    for (guint i = 0; i < slice.ranges->len; i++)
+        cln_write_delete(&call->commit.write, &target, g_array_index(slice.ranges, ClnRange, i),
+                         cln_value_i64(deletion.field[1]));
+    return TRUE;
+}
+
+static gboolean read_mutation(ClnCall *call, ClnValue *value, const ClnTarget *target,
+                              GError **error)
+{
+    ClnStruct mutation;
+    if (!cln_value_struct(value, &mutation_spec, &mutation, error))
+        return FALSE;
+    if (!mutation.field[1] == !mutation.field[2])
+        return cln_family_refuse(target->parent.family, error,
+                                 "a mutation needs either column_or_supercolumn or deletion");
+    return mutation.field[1] ? read_entry(call, &mutation.field[1], target, error)
+                             : read_deletion(call, mutation.field[2], *target, error);
+}
+
+/* Reads a map from the names of families to lists, for the row @key, and moves past it. */
+static gboolean read_families(ClnCall *call, ClnValue *map, const ClnKeyspace *keyspace,
+                              ClnBytes key, Reader read, GError **error)
+{
+    ClnItems families;
+    if (!cln_value_map(*map, CLN_T_LIST, "the map of column families", &families, error))
+        return FALSE;
+    while (families.left--) {
+        ClnBytes name = cln_items_take_bytes(&families);
+        ClnTarget target = {{cln_call_family_in(call, keyspace, CLN_MAY_WRITE, name, error)}, key};
+        if (!target.parent.family || !cln_check_target(&target, error) ||
+            !read_each(call, &families.at, read, &target, error))
+            return FALSE;
+    }
+    *map = families.at;
+    return TRUE;
+}
+
+gboolean cln_rpc_batch_insert(ClnCall *call, GError **error)
+{
+    const ClnKeyspace *keyspace = cln_call_keyspace(call, error);
+    return keyspace && read_families(call, &call->args[CLN_ARG_FAMILY_MAP], keyspace,
+                                     cln_value_bytes(call->args[CLN_ARG_KEY]), read_entry, error);
+}
+
+gboolean cln_rpc_batch_mutate(ClnCall *call, GError **error)
+{
+    const ClnKeyspace *keyspace = cln_call_keyspace(call, error);
+    ClnItems rows;
+    if (!keyspace ||
+        !cln_value_map(call->args[CLN_ARG_MUTATION_MAP], CLN_T_MAP, "mutation_map", &rows, error))
+        return FALSE;
+    while (rows.left--) {
+        ClnBytes key = cln_items_take_bytes(&rows);
+        if (!read_families(call, &rows.at, keyspace, key, read_mutation, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean cln_rpc_atomic_batch_mutate(ClnCall *call, GError **error)
+{
+    call->commit.write.is_atomic = TRUE;
+    return cln_rpc_batch_mutate(call, error);
+}
+
+/* Single changes */
+
+/* @column is absent unless the call has a path that names one. */
+static gboolean read_target(ClnCall *call, ClnTarget *target, ClnBytes *column, GError **error)
+{
+    ClnValue path = call->args[CLN_ARG_PATH];
+    target->key = cln_value_bytes(call->args[CLN_ARG_KEY]);
+    return (path ? cln_read_path(call, path, &target->parent, column, error)
+                 : cln_read_parent(call, call->args[CLN_ARG_PARENT], &target->parent, error)) &&
+           cln_check_target(target, error);
+}
+
+gboolean cln_rpc_insert_value(ClnCall *call, GError **error)
+{
+    ClnTarget target;
+    ClnColumn column = {.value = cln_value_bytes(call->args[CLN_ARG_VALUE]),
+                        .timestamp = cln_value_i64(call->args[CLN_ARG_TIMESTAMP])};
+    if (!read_target(call, &target, &column.name, error))
+        return FALSE;
+    return column.name.data
+               ? cln_write_put(&call->commit.write, &target, &column, error)
+               : cln_family_refuse(target.parent.family, error, "the path needs a column");
+}
+
+gboolean cln_rpc_insert_column(ClnCall *call, GError **error)
+{
+    ClnTarget target;
+    return read_target(call, &target, NULL, error) &&
+           read_column(call, &call->args[CLN_ARG_COLUMN], &target, error);
+}
+
+gboolean cln_rpc_add(ClnCall *call, GError **error)
+{
+    ClnTarget target;
+    return read_target(call, &target, NULL, error) &&
+           read_counter(call, &call->args[CLN_ARG_COLUMN], &target, error);
+}
+
+/* Without a timestamp, this is remove_counter. Clients also use remove for rows of counters. */
+gboolean cln_rpc_remove(ClnCall *call, GError **error)
+{
+    ClnTarget target;
+    ClnBytes column = CLN_ABSENT;
+    ClnValue timestamp = call->args[CLN_ARG_TIMESTAMP];
+    if (!read_target(call, &target, &column, error) ||
+        (!timestamp && !cln_check_counters(target.parent.family, TRUE, error)) ||
+        (!call->api->is_modern && !cln_check_counters(target.parent.family, FALSE, error)))
+        return FALSE;
+    ClnWrite *write = &call->commit.write;
+    if (column.data)
+        return cln_write_delete_name(write, &target, column, cln_value_i64(timestamp), error);
+    cln_write_delete(write, &target, CLN_ALL_NAMES, cln_value_i64(timestamp));
+    return TRUE;
+}
+
+/* Compare and set */
+
+static gboolean read_cas(ClnCall *call, ClnCas *cas, GError **error)
+{
+    const ClnFamily *family =
+        cln_call_family_in(call, cln_call_keyspace(call, error), CLN_MAY_WRITE,
+                           cln_value_bytes(call->args[CLN_ARG_FAMILY]), error);
+    ClnItems expected, updates;
+    if (!family ||
+        !cln_cas_init(cas, call->schema, family, cln_value_bytes(call->args[CLN_ARG_KEY]), error) ||
+        !cln_value_list(call->args[CLN_ARG_EXPECTED], CLN_T_STRUCT, "expected", &expected, error) ||
+        !cln_value_list(call->args[CLN_ARG_UPDATES], CLN_T_STRUCT, "updates", &updates, error))
+        return FALSE;
+    for (ClnColumn column; expected.left--;) {
+        if (!cln_read_column(call, &expected.at, family, FALSE, &column, error) ||
+            !cln_cas_expect(cas, &column, error))
+            return FALSE;
+    }
+    for (ClnColumn column; updates.left--;) {
+        if (!cln_read_column(call, &updates.at, family, FALSE, &column, error) ||
+            !cln_write_put(&cas->write, &cas->target, &column, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean cln_rpc_cas(ClnCall *call, GError **error)
+{
+    g_auto(ClnCas) cas = {0};
+    if (!read_cas(call, &cas, error))
+        return FALSE;
+    cas.serial_level = call->serial_level;
+    cas.write.level = call->args[CLN_ARG_WRITE_LEVEL] ? call->level : CLN_LEVEL_QUORUM;
+    ClnBuffer *out = call->out;
+    cln_wire_field(out, CLN_T_STRUCT, 0);
+    cln_wire_field(out, CLN_T_BOOL, 1);
+    gsize success_at = out->len;
+    cln_buffer_append_byte(out, FALSE);
+
+    ClnResult current;
+    gboolean applied = FALSE;
+    cln_result_begin(&current, call, 2, cas.target.parent.family, CLN_ROWS_ONE,
+                     CLN_ENTRIES_COLUMNS);
+    if (!cln_store_cas(call->service->store, &cas, &applied, &current.sink, error) ||
+        !cln_result_end(&current, error))
+        return FALSE;
+    if (applied) {
+        out->len = success_at;
+        cln_buffer_append_byte(out, TRUE);
+    }
+    cln_wire_stop(out);
+    /* Even a refusal must not rest on a write that a loss of power could undo. */
+    return cln_commit_await(call->service, error);
+}

@@ -1,0 +1,64 @@
+/* subcolumns.h: the columns of one super column. A store gathers them before it hands them over,
+ * because a sink is told their number, and because they go forward even in a reversed slice. */
+#pragma once
+
+#include "model/query.h"
+
+typedef struct {
+    ClnBuffer columns;  /* its ClnColumns, without their addresses */
+    ClnBuffer contents; /* their names and values */
+} ClnSubcolumns;
+
+static inline void cln_subcolumns_clear(ClnSubcolumns *gathering)
+{
+    cln_buffer_clear(&gathering->columns);
+    cln_buffer_clear(&gathering->contents);
+}
+
+static inline void cln_subcolumns_restart(ClnSubcolumns *gathering)
+{
+    gathering->columns.len = gathering->contents.len = 0;
+}
+
+static inline gboolean cln_subcolumns_is_empty(const ClnSubcolumns *gathering)
+{
+    return !gathering->columns.len;
+}
+
+/* The least that any sink needs: the names, the values and a timestamp's worth for each. */
+static inline gsize cln_subcolumns_size(const ClnSubcolumns *gathering)
+{
+    return gathering->contents.len + gathering->columns.len / sizeof(ClnColumn) * sizeof(gint64);
+}
+
+/* Returns whether there is the memory to add @column. */
+static inline gboolean cln_subcolumns_try_reserve(ClnSubcolumns *gathering, const ClnColumn *column)
+{
+    return cln_buffer_try_reserve(&gathering->contents, column->name.len + column->value.len) &&
+           cln_buffer_try_reserve(&gathering->columns, sizeof *column);
+}
+
+static inline void cln_subcolumns_add(ClnSubcolumns *gathering, const ClnColumn *column)
+{
+    cln_buffer_append(&gathering->contents, column->name);
+    cln_buffer_append(&gathering->contents, column->value);
+    cln_buffer_append(&gathering->columns, cln_bytes(column, sizeof *column));
+}
+
+/* Gives them to @sink as the super column @name, and returns whether that wants more. */
+static inline gboolean cln_subcolumns_emit(ClnSubcolumns *gathering, ClnBytes name,
+                                           gboolean came_reversed, ClnSink *sink)
+{
+    ClnColumn *columns = (ClnColumn *)(void *)gathering->columns.data;
+    guint count = (guint)(gathering->columns.len / sizeof *columns);
+    const guint8 *contents = cln_buffer_bytes(&gathering->contents).data;
+    for (guint i = 0; i < count; i++) {
+        columns[i].name.data = contents;
+        columns[i].value.data = contents + columns[i].name.len;
+        contents += columns[i].name.len + columns[i].value.len;
+    }
+    gboolean wanted = sink->super(sink, name, count);
+    for (guint i = 0; wanted && i < count; i++)
+        wanted = sink->column(sink, &columns[came_reversed ? count - 1 - i : i]);
+    return wanted;
+}

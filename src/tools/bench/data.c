@@ -1,0 +1,143 @@
+#include "tools/bench/data.h"
+
+#include "tools/bench/failure.h"
+
+enum {
+    KEY_DIGITS = 9,
+    VALUE_SIZE = 34,
+};
+
+const ClnBenchFamily cln_bench_families[CLN_BENCH_FAMILIES] = {
+    [CLN_BENCH_ROWS] = {"Rows", CLN_BENCH_LABELS},
+    [CLN_BENCH_SENSORS] = {"Sensors", CLN_BENCH_MOMENTS},
+    [CLN_BENCH_TIMELINES] = {"Timelines", CLN_BENCH_MOMENTS},
+    [CLN_BENCH_QUEUE] = {"Queue", CLN_BENCH_NUMBERS},
+    [CLN_BENCH_COMMENTS] = {"Comments", CLN_BENCH_LABELS, CLN_BENCH_MOMENTS},
+    [CLN_BENCH_FAT] = {"Fat", CLN_BENCH_NUMBERS, CLN_BENCH_MOMENTS},
+};
+
+const char *cln_bench_comparator(ClnBenchNames names)
+{
+    static const char *const comparators[] = {
+        [CLN_BENCH_LABELS] = "BytesType",
+        [CLN_BENCH_NUMBERS] = "LongType",
+        [CLN_BENCH_MOMENTS] = "TimeUUIDType",
+    };
+    return comparators[names];
+}
+
+char *cln_bench_schema_xml(void)
+{
+    GString *xml = g_string_new("<Keyspace Name=\"" CLN_BENCH_KEYSPACE "\">\n");
+    for (gsize i = 0; i < CLN_BENCH_FAMILIES; i++) {
+        const ClnBenchFamily *family = &cln_bench_families[i];
+        g_string_append_printf(xml, "  <ColumnFamily Name=\"%s\" ", family->name);
+        if (family->supers)
+            g_string_append_printf(xml, "ColumnType=\"Super\" CompareWith=\"%s\" ",
+                                   cln_bench_comparator(family->supers));
+        g_string_append_printf(xml, "%s=\"%s\"/>\n",
+                               family->supers ? "CompareSubcolumnsWith" : "CompareWith",
+                               cln_bench_comparator(family->columns));
+    }
+    g_string_append(xml, "  <ReplicaPlacementStrategy>org.apache.cassandra.locator."
+                         "RackUnawareStrategy</ReplicaPlacementStrategy>\n"
+                         "  <ReplicationFactor>1</ReplicationFactor>\n"
+                         "  <EndPointSnitch>org.apache.cassandra.locator.EndPointSnitch"
+                         "</EndPointSnitch>\n"
+                         "</Keyspace>");
+    return g_string_free(xml, FALSE);
+}
+
+/* Spelling */
+
+ClnBytes cln_bench_key(guint64 row, ClnBenchText *room)
+{
+    static const guint8 prefix[] = {'k', 'e', 'y'};
+    memcpy(room->bytes, prefix, sizeof prefix);
+    for (gsize i = KEY_DIGITS; i--; row /= 10)
+        room->bytes[sizeof prefix + i] = (guint8)('0' + row % 10);
+    return cln_bytes(room->bytes, sizeof prefix + KEY_DIGITS);
+}
+
+ClnBytes cln_bench_name(ClnBenchNames names, guint64 number, ClnBenchText *room)
+{
+    guint8 *at = room->bytes;
+    if (names == CLN_BENCH_LABELS) {
+        at[0] = 'C';
+        at[1] = (guint8)('0' + number);
+        return cln_bytes(at, 2);
+    }
+    if (names == CLN_BENCH_NUMBERS) {
+        cln_put_be(at, number, 8);
+        return cln_bytes(at, 8);
+    }
+    /* A UUID of version 1, with the number for its time. */
+    cln_put_be(at, number, 4);
+    cln_put_be(at + 4, number >> 32, 2);
+    cln_put_be(at + 6, number >> 48 | 0x1000, 2);
+    cln_put_be(at + 8, G_GUINT64_CONSTANT(0x8000000000000001), 8);
+    return cln_bytes(at, 16);
+}
+
+/* The letters a to p at random, which a compressor can halve but no more. */
+ClnBytes cln_bench_value(const ClnBenchCall *call, guint64 super, guint64 column, gint64 timestamp,
+                         ClnBenchText *room)
+{
+    const guint64 each_byte = G_GUINT64_CONSTANT(0x0101010101010101);
+    guint64 seed = cln_bench_mix(call->row * CLN_BENCH_FAMILIES + call->family + (super << 40));
+    seed = cln_bench_mix(seed + column) + (guint64)timestamp;
+    for (gsize at = 0; at < VALUE_SIZE; at += 16) {
+        seed = cln_bench_mix(seed);
+        cln_put_be(room->bytes + at, (seed & each_byte * 15) + each_byte * 'a', 8);
+        cln_put_be(room->bytes + at + 8, (seed >> 4 & each_byte * 15) + each_byte * 'a', 8);
+    }
+    return cln_bytes(room->bytes, VALUE_SIZE);
+}
+
+/* Checks */
+
+static guint64 number_at(const ClnBenchCall *call, ClnBenchVerb level, guint place)
+{
+    guint64 first = level == CLN_BENCH_SLICE ? call->columns.first : call->supers.first;
+    return call->is_reversed && call->verb == level ? first - place : first + place;
+}
+
+static gboolean expect(ClnBytes found, ClnBytes expected, const char *what, guint place,
+                       GError **error)
+{
+    return G_LIKELY(cln_bytes_equal(found, expected)) ||
+           cln_bench_fail(error, CLN_BENCH_WRONG, "the %s %u is %s, not %s", what, place + 1,
+                          CLN_QUOTE(found), CLN_QUOTE(expected));
+}
+
+gboolean cln_bench_check_count(guint count, guint expected, const char *what, GError **error)
+{
+    return count == expected ||
+           cln_bench_fail(error, CLN_BENCH_WRONG, "the number of %s is %u, not %u", what, count,
+                          expected);
+}
+
+gboolean cln_bench_check_super(const ClnBenchCall *call, guint place, ClnBytes name, GError **error)
+{
+    ClnBenchText room;
+    guint64 number = number_at(call, CLN_BENCH_SLICE_SUPERS, place);
+    return expect(name, cln_bench_name(cln_bench_families[call->family].supers, number, &room),
+                  "name of super column", place, error);
+}
+
+gboolean cln_bench_check_column(const ClnBenchCall *call, guint super_place, guint place,
+                                const ClnBenchColumn *column, GError **error)
+{
+    ClnBenchText room;
+    guint64 super = number_at(call, CLN_BENCH_SLICE_SUPERS, super_place);
+    guint64 number = number_at(call, CLN_BENCH_SLICE, place);
+    if (!expect(column->name,
+                cln_bench_name(cln_bench_families[call->family].columns, number, &room),
+                "name of column", place, error))
+        return FALSE;
+    if (column->timestamp < call->timestamp)
+        return cln_bench_fail(error, CLN_BENCH_WRONG,
+                              "the timestamp of column %u is from before this run", place + 1);
+    return expect(column->value, cln_bench_value(call, super, number, column->timestamp, &room),
+                  "value of column", place, error);
+}

@@ -1,0 +1,171 @@
+#include "tools/bench/report.h"
+
+#include <errno.h>
+#include <json-glib/json-glib.h>
+#include <stdio.h>
+
+#include "net/address.h"
+#include "tools/bench/failure.h"
+
+struct ClnBenchReport {
+    const ClnBenchOptions *options;
+    const ClnBenchTarget *target;
+    const ClnBenchSetup *setup;
+    GArray *results;
+};
+
+static const ClnBenchResult *result_at(const ClnBenchReport *report, guint i)
+{
+    return &g_array_index(report->results, ClnBenchResult, i);
+}
+
+static double rate_of(const ClnBenchResult *result)
+{
+    return (double)result->calls * CLN_BENCH_SECOND / (double)result->elapsed;
+}
+
+static double floors_of(const ClnBenchReport *report, const ClnBenchResult *result)
+{
+    double floor_cpu = result_at(report, 0)->server_cpu;
+    return floor_cpu > 0 ? result->server_cpu / floor_cpu : 0;
+}
+
+static double megabytes_of(const ClnBenchResult *result)
+{
+    return (double)result->server_memory / (1 << 20);
+}
+
+static gboolean flush(GError **error)
+{
+    return (!fflush(stdout) && !ferror(stdout)) ||
+           cln_bench_fail(error, CLN_BENCH_FAILED, "could not write the results: %s",
+                          g_strerror(errno));
+}
+
+/* The table */
+
+static void print_heading(const ClnBenchReport *report)
+{
+    const ClnBenchEndpoint *endpoint = &report->target->endpoint;
+    g_autofree char *address = cln_address_format(endpoint->host, endpoint->port);
+    printf("%s, %s %s, scale %g, %g s for each workload\n\n",
+           report->options->target.endpoint.host ? address
+                                                 : "A temporary Colonnade " PACKAGE_VERSION,
+           report->target->protocol->title, report->setup->version, report->options->scale,
+           report->options->seconds);
+    printf("%-14s %8s %8s %8s %8s %8s %8s %6s %6s\n", "", "calls/s", "p50 ms", "p99 ms", "p99.9 ms",
+           "max ms", "CPU us", "F", "MB");
+}
+
+/* As many decimals as make three digits, and a dash for 0. */
+static void print_figure(double figure, int width, int most_decimals)
+{
+    int decimals = 3 - (figure >= 1) - (figure >= 10) - (figure >= 100);
+    if (figure > 0)
+        printf(" %*.*f", width, MIN(decimals, most_decimals), figure);
+    else
+        printf(" %*s", width, "-");
+}
+
+static void print_row(const ClnBenchReport *report, const ClnBenchResult *result)
+{
+    const guint64 latencies[] = {result->p50, result->p99, result->p999, result->max};
+    printf("%-14s", result->name);
+    print_figure(rate_of(result), 8, 1);
+    for (gsize i = 0; i < G_N_ELEMENTS(latencies); i++)
+        print_figure((double)latencies[i] / 1e6, 8, 3);
+    print_figure(result->server_cpu / 1e3, 8, 1);
+    print_figure(floors_of(report, result), 6, 1);
+    print_figure(megabytes_of(result), 6, 0);
+    putchar('\n');
+}
+
+static void print_legend(const ClnBenchReport *report)
+{
+    puts("\nCPU is the server's for each call, in microseconds and as a multiple of the floor's "
+         "(F).\n"
+         "The floor is a server that only reads and writes its socket. MB is resident memory.");
+    if (!report->target->pid)
+        puts("For the CPU and memory of a server on this machine, give its --pid.");
+}
+
+/* JSON */
+
+static void set_figure(JsonObject *object, const char *name, double figure)
+{
+    if (figure > 0)
+        json_object_set_double_member(object, name, figure);
+    else
+        json_object_set_null_member(object, name);
+}
+
+static JsonObject *result_json(const ClnBenchReport *report, const ClnBenchResult *result)
+{
+    JsonObject *object = json_object_new();
+    json_object_set_int_member(object, "clients", result->clients);
+    json_object_set_int_member(object, "calls", (gint64)result->calls);
+    set_figure(object, "seconds", (double)result->elapsed / CLN_BENCH_SECOND);
+    set_figure(object, "calls_per_second", rate_of(result));
+    set_figure(object, "p50_us", (double)result->p50 / 1e3);
+    set_figure(object, "p99_us", (double)result->p99 / 1e3);
+    set_figure(object, "p999_us", (double)result->p999 / 1e3);
+    set_figure(object, "max_us", (double)result->max / 1e3);
+    set_figure(object, "server_cpu_us", result->server_cpu / 1e3);
+    set_figure(object, "server_cpu_floors", floors_of(report, result));
+    set_figure(object, "server_memory_mb", megabytes_of(result));
+    set_figure(object, "client_cpu_us", result->client_cpu / 1e3);
+    return object;
+}
+
+static void print_json(const ClnBenchReport *report, const GError *failure)
+{
+    g_autoptr(JsonObject) object = json_object_new();
+    json_object_set_string_member(object, "colonnade", PACKAGE_VERSION);
+    json_object_set_string_member(object, "api", report->target->protocol->name);
+    json_object_set_string_member(object, "api_version", report->setup->version);
+    json_object_set_double_member(object, "scale", report->options->scale);
+    JsonObject *results = json_object_new();
+    for (guint i = 0; i < report->results->len; i++)
+        json_object_set_object_member(results, result_at(report, i)->name,
+                                      result_json(report, result_at(report, i)));
+    json_object_set_object_member(object, "results", results);
+    if (failure) {
+        g_autofree char *message = g_utf8_make_valid(failure->message, -1);
+        json_object_set_string_member(object, "error", message);
+    }
+    g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);
+    g_autofree char *text = json_to_string(root, TRUE);
+    puts(text);
+}
+
+/* Both */
+
+ClnBenchReport *cln_bench_report_new(const ClnBenchOptions *options, const ClnBenchTarget *target,
+                                     const ClnBenchSetup *setup)
+{
+    ClnBenchReport *report = g_new(ClnBenchReport, 1);
+    *report =
+        (ClnBenchReport){options, target, setup, g_array_new(FALSE, FALSE, sizeof(ClnBenchResult))};
+    if (!options->as_json)
+        print_heading(report);
+    return report;
+}
+
+gboolean cln_bench_report_add(ClnBenchReport *report, const ClnBenchResult *result, GError **error)
+{
+    g_array_append_vals(report->results, result, 1);
+    if (!report->options->as_json)
+        print_row(report, result);
+    return flush(error);
+}
+
+gboolean cln_bench_report_finish(ClnBenchReport *report, const GError *failure, GError **error)
+{
+    if (report->options->as_json)
+        print_json(report, failure);
+    else if (!failure)
+        print_legend(report);
+    g_array_unref(report->results);
+    g_free(report);
+    return flush(error);
+}

@@ -1,0 +1,204 @@
+/* Results for people. Every key, name and value is spelt as it would be typed. */
+#include "base/escape.h"
+#include "base/grid.h"
+#include "tools/shell/tokens.h"
+#include "tools/shell/view.h"
+
+static void print_server(const ClnServerInfo *server)
+{
+    g_autoptr(ClnGrid) grid = cln_grid_new();
+    g_autofree char *name = cln_escape_plain(server->cluster_name);
+    g_autofree char *version = cln_escape_plain(server->api_version);
+    g_autofree char *partitioner = cln_escape_plain(server->partitioner);
+    cln_grid_add(grid, "Cluster name", name, NULL);
+    cln_grid_add(grid, "API version", version, NULL);
+    cln_grid_add(grid, "Partitioner", partitioner, NULL);
+    cln_grid_print(grid, stdout);
+}
+
+static void print_keyspaces(const GPtrArray *names)
+{
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *name = cln_tokens_spell_name(names->pdata[i]);
+        puts(name);
+    }
+}
+
+static char *spell_class(const char *class_name)
+{
+    return class_name ? cln_escape_plain(class_name) : NULL;
+}
+
+/* All that the classic API tells fits in one table. */
+static void print_family_table(const GPtrArray *families)
+{
+    g_autoptr(ClnGrid) grid = cln_grid_new();
+    cln_grid_add(grid, "Column family", "Type", "Comparator", "Subcomparator", NULL);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamilyInfo *family = families->pdata[i];
+        g_autofree char *name = cln_tokens_spell_name(family->name);
+        g_autofree char *outer = spell_class(family->comparator);
+        g_autofree char *inner = spell_class(family->subcomparator);
+        cln_grid_add(grid, name, inner ? "Super" : "Standard", outer, inner, NULL);
+    }
+    cln_grid_print(grid, stdout);
+}
+
+static void add_type(ClnGrid *grid, const char *label, const char *class_name, const char *remark)
+{
+    g_autofree char *type = spell_class(class_name);
+    g_autofree char *indented = g_strconcat("  ", label, NULL);
+    g_autofree char *text = g_strconcat(type, remark, NULL);
+    if (type)
+        cln_grid_add(grid, indented, text, NULL);
+}
+
+static void print_family(const ClnFamilyInfo *family)
+{
+    g_autofree char *name = cln_tokens_spell_name(family->name);
+    puts(name);
+    g_autoptr(ClnGrid) grid = cln_grid_new();
+    add_type(grid, "Keys", family->key_validator, NULL);
+    add_type(grid, family->subcomparator ? "Super columns" : "Names", family->comparator, NULL);
+    add_type(grid, "Names", family->subcomparator, NULL);
+    add_type(grid, "Values", family->validator, NULL);
+    for (guint i = 0; i < family->columns->len; i++) {
+        const ClnColumnInfo *column = &g_array_index(family->columns, ClnColumnInfo, i);
+        ClnCapture capture;
+        FILE *out = cln_capture_begin(&capture);
+        fputs("Values of ", out);
+        cln_literal_print(out, cln_family_info_names(family), cln_buffer_bytes(&column->name));
+        g_autofree char *label = cln_capture_end(&capture);
+        g_autofree char *index = column->index ? cln_tokens_spell_name(column->index) : NULL;
+        g_autofree char *remark = index ? g_strconcat(", with the index ", index, NULL) : NULL;
+        add_type(grid, label, column->validator, remark);
+    }
+    g_autofree char *ttl = g_strdup_printf("%d s", family->default_ttl);
+    if (family->default_ttl)
+        cln_grid_add(grid, "  Default TTL", ttl, NULL);
+    cln_grid_print(grid, stdout);
+}
+
+static void print_families(const char *keyspace G_GNUC_UNUSED, const GPtrArray *families)
+{
+    if (!families->len) {
+        puts("0 column families");
+    } else if (!((const ClnFamilyInfo *)families->pdata[0])->validator) {
+        print_family_table(families);
+    } else {
+        for (guint i = 0; i < families->len; i++)
+            print_family(families->pdata[i]);
+    }
+}
+
+static void print_count(gint64 count)
+{
+    printf("%" G_GINT64_FORMAT "\n", count);
+}
+
+static void print_timestamp(const ClnFamilyInfo *family, gint64 timestamp)
+{
+    if (!family->is_counter)
+        printf("  @%" G_GINT64_FORMAT, timestamp);
+}
+
+static void print_changed(ClnVerb verb, const ClnPlace *place, ClnBytes name, gint64 timestamp)
+{
+    fputs(verb == CLN_VERB_SET ? "Wrote to " : "Deleted from ", stdout);
+    cln_place_print(stdout, place, name);
+    print_timestamp(place->family, timestamp);
+    putchar('\n');
+}
+
+static void print_added(const ClnPlace *place, ClnBytes name, gint64 amount)
+{
+    printf("Added %" G_GINT64_FORMAT " to ", amount);
+    cln_place_print(stdout, place, name);
+    putchar('\n');
+}
+
+static void print_altered(const ClnCommand *command, const char *keyspace)
+{
+    static const char *const done[] = {[CLN_VERB_TRUNCATE] = "Emptied",
+                                       [CLN_VERB_CREATE] = "Created",
+                                       [CLN_VERB_UPDATE] = "Updated",
+                                       [CLN_VERB_DROP] = "Dropped"};
+    g_autofree char *name = cln_tokens_spell_name(command->family ? command->family : keyspace);
+    printf("%s %s%s %s\n", done[command->verb],
+           command->object == CLN_OBJECT_INDEX ? "an index of " : "",
+           cln_objects[command->family ? CLN_OBJECT_FAMILY : CLN_OBJECT_KEYSPACE], name);
+}
+
+static void print_total(gint64 count, const char *noun)
+{
+    printf("%" G_GINT64_FORMAT " %s%s\n", count, noun, count == 1 ? "" : "s");
+}
+
+static void print_with_time(const ClnNotation *notation, ClnBytes bytes)
+{
+    cln_literal_print(stdout, notation, bytes);
+    cln_literal_print_time(stdout, notation, bytes);
+}
+
+static void begin_row(const ClnPlace *place, gint64 index G_GNUC_UNUSED)
+{
+    cln_place_print(stdout, place, CLN_ABSENT);
+    if (place->super_column.data)
+        cln_literal_print_time(stdout, place->family->names, place->super_column);
+    putchar('\n');
+}
+
+static void print_branch(const char *indent, gboolean is_last, const ClnFamilyInfo *family,
+                         const ClnItem *item, const ClnNotation *as)
+{
+    printf("%s%s", indent, is_last ? "└─ " : "├─ ");
+    print_with_time(item->children ? family->names : cln_family_info_names(family), item->name);
+    if (!item->children) {
+        fputs(" = ", stdout);
+        print_with_time(as ? as : cln_family_info_values(family, item->name), item->value);
+        print_timestamp(family, item->timestamp);
+    }
+    if (item->ttl)
+        printf("  ttl %d", item->ttl);
+    putchar('\n');
+}
+
+static void print_item(const ClnPlace *place, const ClnItem *item, const ClnNotation *as,
+                       gint64 index G_GNUC_UNUSED, gboolean is_last)
+{
+    print_branch("", is_last, place->family, item, as);
+    for (guint i = 0; item->children && i < item->children->len; i++)
+        print_branch(is_last ? "   " : "│  ", i + 1 == item->children->len, place->family,
+                     &g_array_index(item->children, ClnItem, i), as);
+}
+
+static void end_row(const ClnPlace *place, gint64 index, gint64 items)
+{
+    if (index == CLN_ONLY_ROW)
+        print_total(items, cln_place_holds_super_columns(place) ? "super column" : "column");
+}
+
+static void end_list(gint64 rows)
+{
+    print_total(rows, "row");
+}
+
+/* Every line is whole already. */
+static void abandon(void)
+{
+}
+
+const ClnView cln_tree_view = {
+    .server = print_server,
+    .keyspaces = print_keyspaces,
+    .families = print_families,
+    .count = print_count,
+    .changed = print_changed,
+    .added = print_added,
+    .altered = print_altered,
+    .begin_row = begin_row,
+    .item = print_item,
+    .end_row = end_row,
+    .end_list = end_list,
+    .abandon = abandon,
+};

@@ -1,0 +1,3 @@
+PYTHON_TESTS += \
+	tests/cli/test_check.py \
+	tests/cli/test_startup.py

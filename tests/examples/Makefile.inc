@@ -1,0 +1,6 @@
+# The examples in the README, in the docs and in examples/sensors, against a real server.
+
+PYTHON_TESTS += \
+	tests/examples/test_modelling.py \
+	tests/examples/test_readme.py \
+	tests/examples/test_sensors.py

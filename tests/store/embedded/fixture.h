@@ -1,0 +1,86 @@
+/* fixture.h: a store in a temporary folder, with a clock that moves only when told to.
+ * Every function fails the test on an error that it does not name. */
+#pragma once
+
+#include "base/error.h"
+#include "disk.h"
+#include "store/store.h"
+
+#define TRACE(...) (g_test_verbose() ? g_test_message(__VA_ARGS__) : (void)0)
+
+enum {
+    LEAST_MEMORY_MB = 64,
+    DEFAULT_MEMORY_MB = 512,
+};
+
+typedef struct {
+    char *dir;
+    guint memory_mb;
+    ClnStoreTuning tuning;
+    gsize tuned_for; /* unless 0, each start draws @tuning anew, for about this many bytes */
+    gint fault_odds; /* unless 0, one in this many operations is also tried with failing reads */
+    ClnStore *store;
+    ClnSchema *schema; /* as of the last call here */
+} Fixture;
+
+/* Unix seconds. There is one clock for all stores. */
+gint64 clock_now(void);
+void clock_advance(gint64 seconds);
+
+void fixture_open(Fixture *fixture, const char *partitioner, guint memory_mb);
+void fixture_restart(Fixture *fixture);
+/* The halves of a restart, which may fail. A kill leaves the files as they are before closing. */
+gboolean fixture_try_close(Fixture *fixture, GError **error);
+void fixture_kill(Fixture *fixture);
+gboolean fixture_try_open(Fixture *fixture, GError **error);
+/* Restarts with a cache that a few rows fill. From then on pages are evicted beside those in use,
+ * and writes skip their read wherever they may. */
+void fixture_starve_cache(Fixture *fixture);
+/* Restarts with settings from engine.h, for about @data_bytes. From then on some reads fail. */
+void fixture_stress(Fixture *fixture, gsize data_bytes);
+void fixture_clear(Fixture *fixture);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_clear)
+
+/* Returns the attempts for the next operation, which mostly are one without faults. Only the test's
+ * main thread may ask. */
+Attempts fixture_attempts(const Fixture *fixture, FaultScope scope);
+
+void fixture_tidy(const Fixture *fixture, ClnTidy what);
+
+/* Scrubs the running store. Returns the findings, one to a line, which the caller frees. */
+char *fixture_scrub(const Fixture *fixture, gboolean repairs, GError **error);
+/* Fails the test where a scrub finds anything. */
+void fixture_check_sound(const Fixture *fixture);
+
+typedef enum {
+    UPSET_FLUSH = CLN_TIDY_FLUSH,
+    UPSET_SETTLE = CLN_TIDY_SETTLE,
+    UPSET_COMPACT = CLN_TIDY_COMPACT,
+    UPSET_RESTART,
+    UPSET_CRASH, /* a restart from the files as they are before the store is closed */
+    UPSETS,
+} Upset;
+
+const char *upset_name(Upset upset);
+/* Does that, and leaves the store's files out of the page cache. No read may tell. Other threads
+ * may be using the store, except in a restart or a crash. */
+void fixture_upset(Fixture *fixture, Upset upset);
+
+const ClnType *type_named(const char *name);
+/* Returns a family of the one keyspace, to fill in and hand to fixture_put_family. */
+ClnFamily *family_new(const char *name);
+const ClnFamily *family_in(const ClnSchema *schema, const char *name);
+
+/* Takes @family, in the place of any that has its name. */
+void fixture_put_family(Fixture *fixture, ClnFamily *family);
+void fixture_drop_family(Fixture *fixture, const char *name);
+void fixture_truncate(Fixture *fixture, const char *name);
+/* Drops the index of a declared column or, if it has none, adds one. */
+void fixture_toggle_index(Fixture *fixture, const char *name, ClnBytes column);
+
+/* Tries at @mode, then patiently, and leaves any error in @write. */
+void store_try_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode);
+/* The same, but fails the test on an error. Returns FALSE where the write's schema is stale. */
+gboolean store_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode);
+/* The same, for a write that has been tried once. */
+gboolean store_finish_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode);

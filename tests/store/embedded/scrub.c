@@ -1,0 +1,336 @@
+/* Scrubs of stores that are damaged on purpose, in each way that a seek which skips pages can
+ * damage them. Unlike the other tests, these know the format. */
+#include "base/packed.h"
+#include "store/embedded/head.h"
+#include "store/embedded/store-private.h"
+#include "world.h"
+
+/* A row's records, to be changed behind the store's back. */
+typedef struct {
+    World *world;
+    Table *table;
+    gint key;
+    ClnTxn txn;
+    ClnRow row;
+    ClnHead head;
+    GArray *pages;  /* of ClnRecord */
+    GArray *missed; /* of Change: deletes that the user has to make again */
+    ClnBuffer scratch;
+} Victim;
+
+static GArray *load_records(ClnTxn *txn, ClnBytes prefix)
+{
+    GArray *records = g_array_new(FALSE, FALSE, sizeof(ClnRecord));
+    prefix = cln_bytes_keep(txn->arena, prefix);
+    for (ClnRecord found = {prefix}; cln_txn_seek(txn, CLN_AFTER, found.key, prefix.len, &found);) {
+        found = (ClnRecord){cln_bytes_keep(txn->arena, found.key),
+                            cln_bytes_keep(txn->arena, found.value)};
+        g_array_append_val(records, found);
+    }
+    return records;
+}
+
+static ClnRecord page_at(const Victim *victim, gint at)
+{
+    return g_array_index(victim->pages, ClnRecord, at);
+}
+
+static gint count_pages(const Victim *victim)
+{
+    return (gint)victim->pages->len;
+}
+
+static void put_head(Victim *victim)
+{
+    g_auto(ClnBuffer) value = {0};
+    cln_head_encode_start(&victim->head, &value);
+    cln_page_store(&victim->head.cells, 0, victim->head.cells.count, &value);
+    cln_txn_put(&victim->txn, cln_key_of_row(&victim->scratch, CLN_SPACE_HEADS, &victim->row),
+                cln_buffer_bytes(&value));
+}
+
+static void put_page(Victim *victim, gint at, const ClnPage *cells)
+{
+    victim->scratch.len = 0;
+    cln_page_store(cells, 0, cells->count, &victim->scratch);
+    cln_txn_put(&victim->txn, page_at(victim, at).key,
+                cells->count ? cln_buffer_bytes(&victim->scratch) : CLN_ABSENT);
+}
+
+static ClnSlot slot_of(Victim *victim, const ClnCell *cell)
+{
+    victim->scratch.len = 0;
+    cln_cell_encode(cell, &victim->scratch);
+    return cln_slot_of_record(
+        cln_bytes_keep(victim->txn.arena, cln_buffer_bytes(&victim->scratch)));
+}
+
+/* Makes two versions of @cell that together are worth what it is. */
+static void split_cell(Victim *victim, const ClnCell *cell, ClnSlot *newer, ClnSlot *older)
+{
+    ClnCell new = *cell, old = *cell;
+    guint8 rest[8];
+    if (victim->table->is_counter) {
+        cln_put_be(rest, cln_load_be(cell->value.data, sizeof rest) - 5, sizeof rest);
+        new.value = BYTES("\0\0\0\0\0\0\0\5");
+        old.value = cln_bytes(rest, sizeof rest);
+    } else {
+        old.value = BYTES("older");
+        old.timestamp--;
+    }
+    *newer = slot_of(victim, &new);
+    *older = slot_of(victim, &old);
+}
+
+/* Each kind of damage leaves what the model has recoverable. */
+
+/* A write went to a later page. The column's own page has nothing, or another version. */
+static void misplace_cell(Victim *victim)
+{
+    gint own = random_int(count_pages(victim) - 1);
+    gint later = own + random_size(count_pages(victim) - 1 - own);
+    g_auto(ClnPage) own_cells = {0};
+    g_auto(ClnPage) later_cells = {0};
+    cln_page_load(&own_cells, page_at(victim, own).value);
+    cln_page_load(&later_cells, page_at(victim, later).value);
+    guint at = random_below(own_cells.count);
+    ClnCell cell;
+    ClnSlot versions[2];
+    cln_slot_decode(&own_cells.slots[at], &cell);
+    if (one_in(3) && own_cells.count > 1) {
+        cln_page_set(&later_cells, own_cells.slots[at]);
+        cln_page_remove(&own_cells, at, at + 1);
+    } else {
+        split_cell(victim, &cell, &versions[0], &versions[1]);
+        guint moved = random_below(2);
+        cln_page_set(&later_cells, versions[moved]);
+        cln_page_set(&own_cells, versions[!moved]);
+    }
+    put_page(victim, own, &own_cells);
+    put_page(victim, later, &later_cells);
+}
+
+/* The bounds were drawn in past pages, and a write to one of those went to the header. */
+static void narrow_bounds(Victim *victim)
+{
+    gint last = count_pages(victim) - 1;
+    victim->head.first = cln_page_key_path(page_at(victim, 1).key);
+    victim->head.fence = cln_page_key_path(page_at(victim, last - 1).key);
+    g_auto(ClnPage) cells = {0};
+    cln_page_load(&cells, page_at(victim, last).value);
+    ClnCell cell;
+    ClnSlot versions[2];
+    cln_slot_decode(&cells.slots[0], &cell);
+    split_cell(victim, &cell, &versions[0], &versions[1]);
+    guint moved = random_below(2);
+    cln_page_set(&victim->head.cells, versions[moved]);
+    cln_page_set(&cells, versions[!moved]);
+    put_page(victim, last, &cells);
+    put_head(victim);
+}
+
+static void put_range_tombstone(Victim *victim, ClnSpan paths, gint64 timestamp)
+{
+    g_auto(ClnBuffer) value = {0};
+    cln_pack_number(&value, (guint64)clock_now());
+    cln_buffer_append_be(&value, (guint64)timestamp, 8);
+    cln_buffer_append(&value, paths.from);
+    cln_key_of_row(&victim->scratch, CLN_SPACE_MARKS, &victim->row);
+    cln_buffer_append_byte(&victim->scratch, 2);
+    cln_buffer_append(&victim->scratch, paths.to);
+    cln_txn_put(&victim->txn, cln_buffer_bytes(&victim->scratch), cln_buffer_bytes(&value));
+}
+
+/* Two deletes saw neither the row's pages nor one another. */
+static void miss_deletes(Victim *victim)
+{
+    Table *table = victim->table;
+    ClnParent parent = parent_of(victim->world->fixture.schema, table, NONE);
+    const Pool *pool = table_pool(table, NONE);
+    const Span spans[] = {{1, pool->count / 2}, {pool->count / 4, pool->count - 2}};
+    for (gsize i = 0; i < G_N_ELEMENTS(spans); i++) {
+        Change change = {CLN_DELETE, table, victim->key, NONE, spans[i]};
+        change.timestamp = random_timestamp(victim->world);
+        g_array_append_val(victim->missed, change);
+        ClnRange names = {pool->at[spans[i].low], pool->at[spans[i].high]};
+        put_range_tombstone(victim,
+                            cln_span_of_names(&parent, names, &victim->scratch, victim->txn.arena),
+                            change.timestamp);
+        victim->head.newest_delete = change.timestamp;
+    }
+    victim->head.has_deletes = victim->head.has_spans = TRUE;
+    victim->head.deleted_at = clock_now();
+    put_head(victim);
+}
+
+/* An index lacks one entry, and has one for a value that the row never had. */
+static void spoil_index(Victim *victim)
+{
+    const ClnColumnDef *column = victim->row.family->columns->pdata[0];
+    g_autoptr(GArray) entries = load_records(
+        &victim->txn, cln_key_start(&victim->scratch, CLN_SPACE_INDEX, column->index_id));
+    g_assert_cmpuint(entries->len, >, 0);
+    ClnBytes entry = g_array_index(entries, ClnRecord, random_below(entries->len)).key;
+    cln_txn_delete(&victim->txn, entry);
+    cln_buffer_set(&victim->scratch, cln_bytes(entry.data, 1 + CLN_ID_SIZE));
+    cln_buffer_append(&victim->scratch, BYTES("never"));
+    cln_buffer_append(&victim->scratch, cln_bytes_after(entry, 1 + CLN_ID_SIZE));
+    cln_txn_put(&victim->txn, cln_buffer_bytes(&victim->scratch), CLN_EMPTY);
+}
+
+/* The header says that the row has no pages. Their columns are lost, in the model too. */
+static void orphan_pages(Victim *victim)
+{
+    Table *table = victim->table;
+    ClnParent parent = parent_of(victim->world->fixture.schema, table, NONE);
+    for (gint name = 0; name < table->names.count; name++) {
+        victim->scratch.len = 0;
+        cln_path_append(&parent, table->names.at[name], &victim->scratch);
+        if (!cln_head_holds(&victim->head, cln_buffer_bytes(&victim->scratch)))
+            table->cells[victim->key * table->names.count + name] = (Cell){0};
+    }
+    victim->head.chain = 0;
+    put_head(victim);
+}
+
+/* The tests */
+
+typedef struct {
+    const char *path;
+    Shape shape;
+    void (*damage)(Victim *victim);
+    const char *findings[2];
+    gboolean loses_columns;
+} Case;
+
+static gint64 read_clock(void)
+{
+    return clock_now() * G_USEC_PER_SEC;
+}
+
+static void damage_row(World *world, const Case *test, GArray *missed)
+{
+    g_assert_true(fixture_try_close(&world->fixture, NULL));
+    ClnEmbedded *store =
+        cln_embedded_open_idle(&(ClnStoreOptions){world->fixture.dir, .clock = read_clock}, NULL);
+    cln_embedded_refresh(store, &world->fixture.schema);
+    Victim victim = {world, world->tables, random_int(world->keys.count)};
+    cln_embedded_begin(store, &victim.txn, CLN_BLOCKING);
+    cln_row_id_append(store->schema->partitioner, world->keys.at[victim.key], &victim.scratch);
+    victim.row = (ClnRow){family_in(store->schema, victim.table->name),
+                          cln_bytes_keep(victim.txn.arena, cln_buffer_bytes(&victim.scratch))};
+    g_auto(ClnBuffer) record = {0};
+    g_assert_true(cln_txn_get(
+        &victim.txn, cln_key_of_row(&victim.scratch, CLN_SPACE_HEADS, &victim.row), &record));
+    cln_head_decode(&victim.head, cln_buffer_bytes(&record));
+    victim.pages = load_records(&victim.txn, cln_key_of_page(&victim.scratch, victim.row.family,
+                                                             victim.head.chain, CLN_EMPTY));
+    g_assert_cmpint(count_pages(&victim), >=, 4);
+
+    victim.missed = missed;
+    test->damage(&victim);
+    g_assert_true(cln_txn_commit(&victim.txn, NULL));
+    cln_txn_end(&victim.txn);
+    g_array_unref(victim.pages);
+    cln_page_clear(&victim.head.cells);
+    cln_buffer_clear(&victim.scratch);
+    g_clear_pointer(&world->fixture.schema, cln_schema_unref);
+    g_assert_true(cln_embedded_close(store, NULL));
+    g_assert_true(fixture_try_open(&world->fixture, NULL));
+}
+
+static void fill(World *world)
+{
+    Table *table = world->tables;
+    g_autoptr(GArray) changes = changes_new();
+    world->timing = (Timing){G_USEC_PER_SEC};
+    world->value_size = world->largest_value = 300;
+    for (gint key = 0; key < world->keys.count; key++) {
+        for (gint i = 0; i < table->supers.count * table->names.count; i++) {
+            Change change =
+                random_put(world, table, key, table->is_super ? i / table->names.count : NONE,
+                           i % table->names.count);
+            g_array_append_val(changes, change);
+        }
+        world_commit(world, changes);
+    }
+    for (gint i = 0; has_typed_columns(table) && i < TYPED_COLUMNS; i++) {
+        ClnBytes name = table->names.at[typed_column(table, i)];
+        if (!cln_family_column(family_in(world->fixture.schema, table->name), name)->index_id)
+            fixture_toggle_index(&world->fixture, table->name, name);
+    }
+    fixture_tidy(&world->fixture, CLN_TIDY_SETTLE);
+}
+
+static void check_read_is_refused(World *world, gboolean reversed)
+{
+    const ClnSchema *schema = world->fixture.schema;
+    g_auto(ClnSlice) slice = {0};
+    g_auto(Result) result = {0};
+    g_autoptr(GError) error = NULL;
+    result_init(&result, FALSE);
+    cln_slice_init(&slice, parent_of(schema, world->tables, NONE), NULL);
+    cln_slice_set_order(&slice, reversed, G_MAXINT32, NULL);
+    cln_slice_add_all(&slice);
+    g_assert_false(result_try_read(&result, world->fixture.store, schema, &slice, world->keys.at,
+                                   (gsize)world->keys.count, CLN_BLOCKING, &error));
+    assert_holds(error->message, "colonnade scrub");
+}
+
+static void check_findings(World *world, const Case *test, gboolean repairs)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *findings = fixture_scrub(&world->fixture, repairs, &error);
+    for (gsize i = 0; i < G_N_ELEMENTS(test->findings) && test->findings[i]; i++)
+        assert_holds(findings, test->findings[i]);
+    if (!repairs)
+        assert_holds(error->message, "needs repairs");
+    else if (test->loses_columns)
+        assert_holds(error->message, "lost-and-found.jsonl");
+    else
+        g_assert_no_error(error);
+}
+
+static void test_damage(const void *data)
+{
+    const Case *test = data;
+    const Shape shapes[] = {test->shape, {0}};
+    for (guint round = 4 * effort(); round > 0; round--) {
+        g_auto(World) world = {0};
+        world_open(&world, "Random", LEAST_MEMORY_MB, 3, shapes);
+        fill(&world);
+        g_autoptr(GArray) missed = changes_new();
+        damage_row(&world, test, missed);
+        if (test->damage == misplace_cell)
+            check_read_is_refused(&world, round % 2 != 0);
+        check_findings(&world, test, FALSE);
+        check_findings(&world, test, TRUE);
+        check_everything(&world);
+        if (missed->len)
+            world_commit(&world, missed);
+        for (gint step = 0; step < 5; step++)
+            world_step(&world, 100);
+        check_to_the_end(&world);
+    }
+}
+
+void add_scrub_tests(void)
+{
+    /* clang-format off */
+    static const Case cases[] = {
+        {"/store/scrub/misplaced", {"Standard", 0, 300}, misplace_cell, {"wrong page"}},
+        {"/store/scrub/misplaced-in-super", {"Super", 20, 20}, misplace_cell, {"wrong page"}},
+        {"/store/scrub/misplaced-counter", {"Counters", 0, 1500, COUNTERS}, misplace_cell,
+         {"wrong page"}},
+        {"/store/scrub/bounds", {"Standard", 0, 300}, narrow_bounds, {"outside", "stored twice"}},
+        {"/store/scrub/bounds-of-counters", {"Counters", 40, 40, COUNTERS}, narrow_bounds,
+         {"outside", "stored twice"}},
+        {"/store/scrub/missed-deletes", {"Standard", 0, 300}, miss_deletes, {"older than a delete", "overlap"}},
+        {"/store/scrub/index", {"Standard", 0, 300}, spoil_index, {"lack", "match no column"}},
+        {"/store/scrub/orphans", {"Plain", 0, 300, PLAIN}, orphan_pages, {"belong to no row"},
+         .loses_columns = TRUE},
+    };
+    /* clang-format on */
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_test_add_data_func(cases[i].path, &cases[i], test_damage);
+}

@@ -1,0 +1,7 @@
+# colonnade bench, on tiny data. Nothing here asserts a speed.
+
+C_TESTS += tests/tools/bench/histogram
+
+PYTHON_TESTS += tests/tools/bench/test_comparison.py tests/tools/bench/test_cql.py \
+	tests/tools/bench/test_faults.py tests/tools/bench/test_runs.py
+EXTRA_DIST += tests/tools/bench/conftest.py tests/support/bench.py
