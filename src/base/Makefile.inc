@@ -6,6 +6,7 @@ libcolonnade_a_SOURCES += \
 	src/base/escape.c src/base/escape.h \
 	src/base/files.c src/base/files.h \
 	src/base/grid.c src/base/grid.h \
+	src/base/latch.h \
 	src/base/notice.c src/base/notice.h \
 	src/base/ordered.c src/base/ordered.h \
 	src/base/packed.h \

@@ -12,7 +12,8 @@ typedef enum {
     CLN_ERROR_SYSTEM,      /* a disk, a socket or a library failed */
     CLN_ERROR_UNAVAILABLE, /* too few of a cluster's nodes are up; nothing was changed */
     CLN_ERROR_TIMED_OUT,   /* a cluster gave no whole answer; a write may or may not be applied */
-    CLN_ERROR_WOULD_BLOCK, /* not a failure: repeat the call where it may take its time */
+    CLN_ERROR_WOULD_BLOCK, /* not a failure: repeat the call on a thread that may block */
+    CLN_ERROR_PENDING,     /* not a failure: repeat the call when its callback says so */
     CLN_ERROR_STALE,       /* not a failure: the schema changed, so build the request again */
 } ClnErrorCode;
 

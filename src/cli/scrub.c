@@ -1,5 +1,5 @@
 /* colonnade scrub: checks all of the embedded store's data, and repairs what it can. */
-#include "store/scrub.h"
+#include "store/embedded/scrub.h"
 
 #include <grp.h>
 #include <stdio.h>
@@ -53,9 +53,9 @@ int cln_scrub_main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!cln_data_dir_find(&dir, "scrub it", &error) || !become_owner(dir.data_dir, &error))
         return cln_cli_fail(error);
-    const ClnStoreOptions options = {dir.data_dir, dir.log_dir,
-                                     (const char *const *)dir.plugin_dirs, MEMORY_MB};
-    return cln_store_scrub(&options, &(ClnScrubRequest){!is_dry_run, print_event}, &error)
+    const ClnEmbeddedOptions options = {dir.data_dir, dir.log_dir,
+                                        (const char *const *)dir.plugin_dirs, MEMORY_MB};
+    return cln_scrub_directory(&options, &(ClnScrubRequest){!is_dry_run, print_event}, &error)
                ? CLN_EXIT_OK
                : cln_cli_fail(error);
 }

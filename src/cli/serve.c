@@ -149,21 +149,6 @@ static gboolean handle_control(const char *request, GString *answer, gpointer da
 
 /* Starting */
 
-static void announce_ready(ClnService *service)
-{
-    ClnDriver *driver = cln_store_driver(service->store);
-    const ClnClusterFacts *facts = driver ? cln_driver_facts(driver) : NULL;
-    if (facts)
-        g_message(
-            "colonnade " PACKAGE_VERSION
-            " is ready, with its data in the cluster %s, version %s, through the data center %s",
-            CLN_QUOTE_TEXT(facts->cluster_name), facts->release_version,
-            CLN_QUOTE_TEXT(facts->data_center));
-    else
-        g_message("colonnade " PACKAGE_VERSION " is ready, with its data in %s",
-                  service->config->data_dir);
-}
-
 /* A start that makes progress may take longer than systemd's timeout. */
 static gboolean keep_opening(gpointer server)
 {
@@ -212,7 +197,8 @@ static gboolean listen_and_serve(Serve *serve, ClnServer *server, GError **error
     if (!control)
         g_warning("%s; only SIGHUP will reload this server", hindrance->message);
     cln_ports_announce(&serve->ports, config);
-    announce_ready(&serve->service);
+    g_message("colonnade " PACKAGE_VERSION " is ready, with its data in %s",
+              cln_store_info(serve->service.store)->location);
     sd_notify(FALSE, "READY=1\nSTATUS=Serving");
     cln_server_run(server, reload_on_signal, serve);
 

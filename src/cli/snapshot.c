@@ -1,5 +1,5 @@
 /* colonnade snapshot and colonnade restore: a whole copy of the data, and putting it back. */
-#include "store/snapshot.h"
+#include "store/embedded/snapshot.h"
 
 #include <stdio.h>
 

@@ -180,7 +180,7 @@ static void read_element(ClnNode *element, const ClnScope *scope, ClnClusterConf
     check_tls(element, cluster, scope->report);
 }
 
-ClnClusterConfig *cln_cluster_read(ClnNode *storage, const ClnScope *scope, GStrv flag)
+ClnClusterConfig *cln_config_read_cluster(ClnNode *storage, const ClnScope *scope, GStrv flag)
 {
     g_autoptr(GPtrArray) elements = cln_settings_claim(&cln_server_settings, "Cluster", storage);
     if (!elements->len && !flag)

@@ -12,5 +12,5 @@ gboolean cln_cluster_add_contact_points(const char *text, GStrv *list, GError **
 
 /* Returns NULL where there is neither a <Cluster> nor a @flag, which holds the contact points that
  * replace the file's. */
-ClnClusterConfig *cln_cluster_read(ClnNode *storage, const ClnScope *scope, GStrv flag);
+ClnClusterConfig *cln_config_read_cluster(ClnNode *storage, const ClnScope *scope, GStrv flag);
 void cln_cluster_config_free(ClnClusterConfig *cluster);

@@ -67,7 +67,7 @@ static void interpret(ClnNode *storage, GStrv contact_points, ClnReport *report,
     g_autofree char *directory = directory_of(config->path);
     ClnScope scope = {.directory = directory, .subject = "", .report = report};
     storage->claimed = TRUE;
-    config->cluster = cln_cluster_read(storage, &scope, contact_points);
+    config->cluster = cln_config_read_cluster(storage, &scope, contact_points);
     scope.has_cluster = config->cluster != NULL;
     cln_server_settings_read(storage, &scope, config);
     scope.plugin_dirs = (const char *const *)config->plugin_dirs;

@@ -2,12 +2,6 @@
 
 #include "base/error.h"
 
-static gboolean waits_for_disk(const ClnService *service)
-{
-    return service->config->commit_log_sync == CLN_COMMIT_LOG_BATCH &&
-           !cln_store_driver(service->store);
-}
-
 /* A target's key has been checked only as far as a delete needs. */
 static gboolean check_written_keys(const ClnWrite *write, GError **error)
 {
@@ -29,96 +23,55 @@ static gboolean check_written_keys(const ClnWrite *write, GError **error)
 
 /* On a worker */
 
-typedef struct {
-    GAsyncQueue *done;
-    GError **error;
-} Wait;
-
-static void end_wait(gpointer data, const GError *error)
-{
-    const Wait *wait = data;
-    if (error)
-        g_propagate_error(wait->error, g_error_copy(error));
-    g_autoptr(GAsyncQueue) done = g_async_queue_ref(wait->done);
-    g_async_queue_push(done, GINT_TO_POINTER(error ? -1 : 1));
-}
-
-gboolean cln_commit_await(ClnService *service, GError **error)
-{
-    if (!waits_for_disk(service))
-        return TRUE;
-    g_autoptr(GAsyncQueue) done = g_async_queue_new();
-    cln_store_sync(service->store, end_wait, &(Wait){done, error});
-    return GPOINTER_TO_INT(g_async_queue_pop(done)) > 0;
-}
-
 void cln_commit_now(ClnCommit *commit)
 {
-    if (!check_written_keys(&commit->write, &commit->write.error))
-        return;
-    cln_store_write(commit->service->store, &(ClnWrite *){&commit->write}, 1, CLN_BLOCKING);
-    if (!commit->write.error)
-        cln_commit_await(commit->service, &commit->write.error);
+    ClnWrite *write = &commit->write;
+    if (check_written_keys(write, &write->error))
+        cln_store_write_and_wait(commit->service->store, &write, 1, CLN_BLOCKING);
 }
 
 /* On a loop */
 
-static void commit_patiently(gpointer commit)
+static void commit_on_worker(gpointer commit)
 {
     cln_commit_now(commit);
 }
 
 static void retry(ClnCommit *commit)
 {
-    if (commit->errand)
-        cln_async_request_offload(commit->errand, commit_patiently, commit);
+    if (commit->async)
+        cln_async_request_offload(commit->async, commit_on_worker, commit);
     else
-        cln_connection_offload(commit->connection, commit_patiently, commit);
+        cln_connection_offload(commit->connection, commit_on_worker, commit);
 }
 
-static void answer(const ClnCommit *commit)
+static void on_done(ClnWrite *write, gpointer unused G_GNUC_UNUSED)
 {
-    if (commit->errand)
-        cln_async_request_end(commit->errand);
-    else
+    ClnCommit *commit = G_STRUCT_MEMBER_P(write, -G_STRUCT_OFFSET(ClnCommit, write));
+    if (cln_error_is(write->error, CLN_ERROR_WOULD_BLOCK)) {
+        g_clear_error(&write->error);
+        retry(commit);
+    } else if (commit->async) {
+        cln_async_request_end(commit->async);
+    } else {
         cln_connection_resume(commit->connection);
+    }
 }
 
-static void on_done(gpointer data, const GError *error)
+static void commit_group(gpointer *commits, guint count)
 {
-    ClnCommit *commit = data;
-    commit->write.error = error ? g_error_copy(error) : NULL;
-    answer(commit);
-}
-
-static void commit_round(gpointer *items, guint count)
-{
-    ClnService *service = ((ClnCommit *)items[0])->service;
+    ClnStore *store = ((ClnCommit *)commits[0])->service->store;
     g_autofree ClnWrite **writes = g_new(ClnWrite *, count);
     for (guint i = 0; i < count; i++)
-        writes[i] = &((ClnCommit *)items[i])->write;
-    cln_store_write(service->store, writes, count, CLN_NONBLOCKING);
-
-    for (guint i = 0; i < count; i++) {
-        ClnCommit *commit = items[i];
-        if (cln_error_is(commit->write.error, CLN_ERROR_WOULD_BLOCK)) {
-            g_clear_error(&commit->write.error);
-            retry(commit);
-        } else if (!commit->write.error && waits_for_disk(service)) {
-            cln_store_sync(service->store, on_done, commit);
-        } else {
-            answer(commit);
-        }
-    }
+        writes[i] = &((ClnCommit *)commits[i])->write;
+    cln_store_write(store, writes, count, CLN_NONBLOCKING, on_done, NULL);
 }
 
 void cln_commit_submit(ClnCommit *commit)
 {
-    /* The answer cannot come before the session has suspended, so a worker gives the refusal. */
-    if (!check_written_keys(&commit->write, NULL))
-        retry(commit);
-    else if (cln_store_driver(commit->service->store))
-        cln_store_send(commit->service->store, &commit->write, on_done, commit);
+    /* The answer must not come before the session has suspended, so a worker gives a refusal. */
+    if (check_written_keys(&commit->write, NULL))
+        cln_connection_join_group(commit->connection, commit_group, commit);
     else
-        cln_connection_join_group(commit->connection, commit_round, commit);
+        retry(commit);
 }

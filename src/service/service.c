@@ -5,7 +5,8 @@
 #include "config/users.h"
 #include "model/declare.h"
 #include "service/topology.h"
-#include "store/rehearse.h"
+#include "store/cluster/cluster.h"
+#include "store/embedded/rehearse.h"
 
 static ClnSchema *declare(const ClnSchema *current, gpointer data, GError **error)
 {
@@ -91,7 +92,8 @@ gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer 
                             GError **error)
 {
     return cln_store_alter(service->store, apply_change,
-                           &(Change){change, data, !service->config->cluster}, error);
+                           &(Change){change, data, !cln_store_info(service->store)->is_replicated},
+                           error);
 }
 
 static ClnDriverOptions driver_options(const ClnConfig *config)
@@ -111,24 +113,33 @@ static ClnDriverOptions driver_options(const ClnConfig *config)
     };
 }
 
-static ClnStoreOptions embedded_options(const ClnConfig *config)
+static ClnEmbeddedOptions embedded_options(const ClnConfig *config)
 {
-    return (ClnStoreOptions){
+    return (ClnEmbeddedOptions){
         .data_dir = config->data_dir,
         .log_dir = config->log_dir,
         .plugin_dirs = (const char *const *)config->plugin_dirs,
         .memory_mb = config->memory_mb,
         .sync_period_ms = config->sync_period_ms,
+        .waits_for_sync = config->commit_log_sync == CLN_COMMIT_LOG_BATCH,
     };
 }
 
-static ClnStore *open_store(const ClnConfig *config, ClnOpenProgress progress, GError **error)
+/* The one place that chooses a store. */
+static gboolean open_store(ClnService *service, ClnOpenProgress progress, GError **error)
 {
-    ClnDriverOptions cluster = config->cluster ? driver_options(config) : (ClnDriverOptions){0};
-    ClnStoreOptions options = embedded_options(config);
-    options.progress = progress;
-    options.cluster = config->cluster ? &cluster : NULL;
-    return cln_store_open(&options, error);
+    const ClnConfig *config = service->config;
+    if (config->cluster) {
+        ClnDriverOptions options = driver_options(config);
+        service->store =
+            cln_cluster_open(&options, (const char *const *)config->plugin_dirs, error);
+        service->upstream = service->store ? cln_cluster_driver(service->store) : NULL;
+    } else {
+        ClnEmbeddedOptions options = embedded_options(config);
+        options.progress = progress;
+        service->store = cln_embedded_open(&options, error);
+    }
+    return service->store != NULL;
 }
 
 ClnSchema *cln_service_rehearse(const ClnConfig *config, gboolean *out_is_in_use, GError **error)
@@ -136,9 +147,9 @@ ClnSchema *cln_service_rehearse(const ClnConfig *config, gboolean *out_is_in_use
     *out_is_in_use = FALSE;
     if (config->cluster)
         return cln_schema_ref(config->schema);
-    ClnStoreOptions options = embedded_options(config);
+    ClnEmbeddedOptions options = embedded_options(config);
     ClnSchema *schema =
-        cln_store_rehearse(&options, declare, (gpointer)config, out_is_in_use, error);
+        cln_embedded_rehearse(&options, declare, (gpointer)config, out_is_in_use, error);
     if (!schema)
         g_prefix_error(error, "%s: ", config->path);
     return schema;
@@ -147,8 +158,8 @@ ClnSchema *cln_service_rehearse(const ClnConfig *config, gboolean *out_is_in_use
 gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenProgress progress,
                           GError **error)
 {
-    *service = (ClnService){config, open_store(config, progress, error)};
-    if (!service->store)
+    *service = (ClnService){config};
+    if (!open_store(service, progress, error))
         return FALSE;
     service->limits = (ClnLimits){
         .most_connections = config->max_connections,
@@ -161,9 +172,8 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
     service->authenticator = config->access ? cln_authenticator_new(config->access) : NULL;
     service->meter = config->metrics_port != CLN_PORT_OFF ? cln_meter_new() : NULL;
     if (config->cluster && config->cluster->servers)
-        service->topology =
-            cln_topology_new(config->cluster->servers,
-                             cln_driver_facts(cln_store_driver(service->store))->partitioner);
+        service->topology = cln_topology_new(config->cluster->servers,
+                                             cln_driver_facts(service->upstream)->partitioner);
     if (cln_service_reload(service, config, error))
         return TRUE;
     cln_service_close(service, NULL);

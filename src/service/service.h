@@ -5,14 +5,16 @@
 #include "config/config.h"
 #include "service/login.h"
 #include "service/meter.h"
-#include "store/store.h"
+#include "store/admin.h"
+#include "store/embedded/embedded.h"
 
 typedef struct ClnTopology ClnTopology; /* see node.h */
 
 typedef struct {
     const ClnConfig *config; /* as at the start. Its schema, users and text are not kept up */
     ClnStore *store;
-    ClnLimits limits;                /* of the ports that serve data */
+    struct ClnDriver *upstream; /* the cluster to which CQL is relayed; NULL where it runs here */
+    ClnLimits limits;           /* of the ports that serve data */
     ClnAuthenticator *authenticator; /* NULL where there are no logins */
     ClnMeter *meter;                 /* NULL where there is no MetricsPort */
     ClnTopology *topology;           /* NULL unless the file lists the servers */

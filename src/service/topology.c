@@ -21,8 +21,8 @@ char *cln_node_token(const ClnSchema *schema)
 
 const char *cln_node_data_center(const ClnService *service)
 {
-    ClnDriver *driver = cln_store_driver(service->store);
-    return driver ? cln_driver_facts(driver)->data_center : CLN_DATA_CENTER;
+    const char *data_center = cln_store_info(service->store)->data_center;
+    return data_center ? data_center : CLN_DATA_CENTER;
 }
 
 /* The ring */

@@ -1,6 +1,5 @@
 libcolonnade_a_SOURCES += \
-	src/store/rehearse.h \
-	src/store/scrub.h \
-	src/store/snapshot.h \
+	src/store/admin.h \
+	src/store/methods.h \
 	src/store/store.c src/store/store.h \
 	src/store/subcolumns.h

@@ -8,27 +8,28 @@ tests_client_cql_live_SOURCES += $(THREAD_ORDER)
 tests_store_embedded_store_SOURCES += $(THREAD_ORDER)
 endif
 
-THREAD_TESTS = tests/store/embedded/store tests/server/cql/test_streams.py \
-	tests/server/test_connections.py \
-	tests/server/test_durability.py tests/server/test_editing.py tests/server/test_limits.py \
-	tests/server/test_logins.py tests/server/admin/test_monitoring.py tests/server/admin/test_snapshots.py \
-	tests/server/test_tls.py tests/server/thrift/test_v19_counters.py tests/server/thrift/test_v19_indexes.py \
-	tests/server/thrift/test_v19_schema.py
+THREAD_TESTS = \
+	tests/store/embedded/store \
+	tests/server/test_connections.py tests/server/test_durability.py tests/server/test_editing.py \
+	tests/server/test_limits.py tests/server/test_logins.py tests/server/test_tls.py \
+	tests/server/admin/test_monitoring.py tests/server/admin/test_snapshots.py \
+	tests/server/cql/test_streams.py \
+	tests/server/thrift/test_v19_counters.py tests/server/thrift/test_v19_indexes.py \
+	tests/server/thrift/test_v19_schema.py \
+	tests/tools/migrate/test_copy.py tests/tools/migrate/test_export.py \
+	tests/tools/migrate/test_live_target.py tests/tools/migrate/test_setbacks.py
 
-# Copying, verifying, export and import.
-THREAD_TESTS += tests/tools/migrate/test_copy.py tests/tools/migrate/test_export.py tests/tools/migrate/test_live_target.py \
-	tests/tools/migrate/test_setbacks.py
-
-# The driver and the cluster store, on the node that tests/store/cluster shares. That needs Java and Maven.
+# The CQL client and the cluster store, on one Cassandra node. That needs Java and Maven.
 # The flags leave out the tests that start other nodes, and the long ones with a single client.
-THREAD_CLUSTER_TESTS = tests/store/cluster/conftest.py tests/client/cql/retries tests/client/cql/routing
-THREAD_CLUSTER_FLAGS = --deselect=tests/store/cluster/test_cluster_ \
-	--deselect=tests/store/cluster/test_driver_guarded.py --deselect=tests/store/cluster/test_two_nodes.py \
-	--deselect=tests/store/cluster/test_front.py::test_a_password_and_certificates \
-	--deselect=tests/store/cluster/test_store_twins.py::test_scans_in_the_order_of_keys \
-	--deselect=tests/store/cluster/test_store_twins.py::test_writes_and_reads
+THREAD_CLUSTER_TESTS = tests/store/cluster/conftest.py tests/client/cql/retries \
+	tests/client/cql/routing
+THREAD_CLUSTER_FLAGS = $(addprefix --deselect=tests/store/cluster/, \
+	test_cluster_ test_driver_guarded.py test_two_nodes.py \
+	test_front.py::test_a_password_and_certificates \
+	test_store_twins.py::test_scans_in_the_order_of_keys test_store_twins.py::test_writes_and_reads)
 
-THREAD_BINARIES = tests/store/embedded/store tests/client/cql/live tests/client/cql/retries tests/client/cql/routing
+THREAD_BINARIES = tests/store/embedded/store tests/client/cql/live tests/client/cql/retries \
+	tests/client/cql/routing
 
 # The cluster's tests come first, because they take longest.
 check-threads:

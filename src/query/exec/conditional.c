@@ -3,7 +3,6 @@
 #include "query/exec/list.h"
 #include "query/exec/reader.h"
 #include "query/exec/seek.h"
-#include "service/commit.h"
 
 typedef struct {
     ClnCqlReader reader;
@@ -31,10 +30,11 @@ static gboolean read_slice(Attempt *attempt, const ClnSlice *slice, const gboole
     cln_cql_reader_init(reader, attempt->run, attempt->table, take);
     reader->takes_static_rows = TRUE;
     reader->wanted = wanted;
-    gboolean is_read =
-        cln_store_read(attempt->run->service->store, attempt->steps->scope.schema, slice,
-                       &attempt->target.key, 1, CLN_BLOCKING, &reader->sink, error) &&
-        cln_cql_reader_finish(reader, error);
+    gboolean is_read = cln_store_read(attempt->run->service->store,
+                                      &(ClnRead){attempt->steps->scope.schema, slice,
+                                                 &attempt->target.key, 1, CLN_BLOCKING},
+                                      &reader->sink, error) &&
+                       cln_cql_reader_finish(reader, error);
     cln_cql_reader_clear(reader);
     return is_read;
 }
@@ -241,11 +241,10 @@ gboolean cln_cql_run_conditional(const ClnCqlStep *steps, guint count, gboolean 
     ClnCqlRun *run = steps->scope.run;
     Attempt attempt = {.steps = steps, count, is_batch, run, steps->change->table};
     gboolean is_done = find_target(&attempt, error) &&
-                       cln_store_decide(run->service->store, run->write, &attempt.target, 1, decide,
-                                        &attempt, error);
+                       cln_store_read_modify_write(run->service->store, run->write, &attempt.target,
+                                                   1, decide, &attempt, error);
     cln_write_clear(run->write);
     if (is_done)
         cln_cql_end_rows(run, attempt.n_rows, CLN_ABSENT);
-    /* Even a refusal must not rest on a write that a loss of power could undo. */
-    return is_done && cln_commit_await(run->service, error);
+    return is_done;
 }

@@ -91,8 +91,10 @@ static gboolean read_one(Fetch *fetch, ClnBytes key, GError **error)
     if (scan.filters && !cln_cql_scan_holds(&scan, key))
         return TRUE;
     if (!fetch->select->lookup)
-        return cln_store_read(fetch->store, fetch->scope->schema, &scan.slice, &key, 1,
-                              fetch->scope->run->mode, sink, error);
+        return cln_store_read(
+            fetch->store,
+            &(ClnRead){fetch->scope->schema, &scan.slice, &key, 1, fetch->scope->run->mode}, sink,
+            error);
     scan.start = scan.end = (ClnRowBound){key};
     return cln_store_scan(fetch->store, &scan, sink, error);
 }
@@ -112,9 +114,10 @@ static gboolean read_partitions(Fetch *fetch, GError **error)
            !cln_bytes_equal(keys[first], reader->resumed))
         first++;
     if (!fetch->scan.filters && !select->sorted_depth)
-        return cln_store_read(fetch->store, fetch->scope->schema, &fetch->scan.slice, keys + first,
-                              partitions.count - first, fetch->scope->run->mode, &reader->sink,
-                              error);
+        return cln_store_read(fetch->store,
+                              &(ClnRead){fetch->scope->schema, &fetch->scan.slice, keys + first,
+                                         partitions.count - first, fetch->scope->run->mode},
+                              &reader->sink, error);
     if (!cln_cql_run_check_may_block(fetch->scope->run, error))
         return FALSE;
     for (guint i = first; i < partitions.count && !reader->has_stopped; i++) {

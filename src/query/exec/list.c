@@ -7,7 +7,6 @@
 #include "model/members.h"
 #include "model/scalar.h"
 #include "model/table.h"
-#include "service/commit.h"
 
 /* Appending takes the present, and prepending its mirror image in the start of 2010, as in
  * Cassandra. */
@@ -67,8 +66,10 @@ static gboolean read_elements(const ClnCqlEditor *editor, const ClnCqlColumn *co
     g_array_append_val(slice.ranges, range);
     slice.reversed = reversed;
     slice.count = count;
-    return cln_store_read(scope->run->service->store, scope->schema, &slice, &editor->target.key, 1,
-                          scope->run->mode, &elements->sink, editor->error);
+    return cln_store_read(
+        scope->run->service->store,
+        &(ClnRead){scope->schema, &slice, &editor->target.key, 1, scope->run->mode},
+        &elements->sink, editor->error);
 }
 
 /* Adding elements */
@@ -325,9 +326,9 @@ gboolean cln_cql_commit_list_edits(ClnCqlRun *run, GError **error)
     ClnTarget *targets = cln_arena_new(&run->arena, ClnTarget, count);
     for (guint i = 0; i < count; i++)
         targets[i] = ((const ListEdit *)run->list_edits.items[i])->editor.target;
-    gboolean is_done =
-        cln_store_decide(run->service->store, run->write, targets, count, decide, run, error);
+    gboolean is_done = cln_store_read_modify_write(run->service->store, run->write, targets, count,
+                                                   decide, run, error);
     cln_write_clear(run->write);
     cln_native_int(&run->out->bytes, CLN_RESULT_VOID);
-    return is_done && cln_commit_await(run->service, error);
+    return is_done;
 }

@@ -31,9 +31,14 @@ static void sample(GString *out, const char *name, const char *labels, double va
 }
 
 /* The format's own convention tells a counter by its name. */
+static const char *type_of(const char *name)
+{
+    return g_str_has_suffix(name, "_total") ? "counter" : "gauge";
+}
+
 static void single(GString *out, const char *name, double value, const char *help)
 {
-    describe(out, name, g_str_has_suffix(name, "_total") ? "counter" : "gauge", help);
+    describe(out, name, type_of(name), help);
     sample(out, name, "", value);
 }
 
@@ -103,19 +108,26 @@ static void add_calls(GString *out, const GPtrArray *all_stats)
         add_latencies(out, all_stats->pdata[i]);
 }
 
-static void add_ignored_writes(GString *out, ClnStore *store, const ClnSchema *schema)
+/* The store */
+
+typedef struct {
+    GString *out;
+    const char *last_name;
+} StoreMetrics;
+
+static void add_store_metric(const ClnMetric *metric, gpointer data)
 {
-    describe(out, PREFIX "ignored_writes_total", "counter",
-             "Columns dropped on arrival, since a later timestamp was there first.");
-    g_autoptr(GPtrArray) families = cln_schema_families(schema);
-    for (guint i = 0; i < families->len; i++) {
-        const ClnFamily *family = families->pdata[i];
-        g_autoptr(GString) labels = g_string_new(NULL);
-        add_label(labels, "keyspace", family->keyspace);
-        add_label(labels, "family", family->name);
-        sample(out, PREFIX "ignored_writes_total", labels->str,
-               (double)cln_store_ignored_writes(store, family));
+    StoreMetrics *metrics = data;
+    g_autofree char *name = g_strconcat(PREFIX, metric->name, NULL);
+    g_autoptr(GString) labels = g_string_new(NULL);
+    if (g_strcmp0(metrics->last_name, metric->name) != 0)
+        describe(metrics->out, name, type_of(name), metric->help);
+    metrics->last_name = metric->name;
+    if (metric->family) {
+        add_label(labels, "keyspace", metric->family->keyspace);
+        add_label(labels, "family", metric->family->name);
     }
+    sample(metrics->out, name, labels->str, metric->value);
 }
 
 /* The rest */
@@ -136,44 +148,6 @@ static void add_connections(GString *out, const ClnLimits *limits)
         add_label(labels, "setting", cln_limit_names[limit]);
         sample(out, PREFIX "limit_refusals_total", labels->str, (double)limits->passed[limit]);
     }
-}
-
-static void add_cluster(GString *out, ClnDriver *driver)
-{
-    ClnDriverStats stats = cln_driver_stats(driver);
-    single(out, PREFIX "cluster_nodes", stats.nodes, "Nodes that are known.");
-    single(out, PREFIX "cluster_nodes_up", stats.nodes_up, "Those of them that are up.");
-    single(out, PREFIX "cluster_requests_total", (double)stats.requests,
-           "Requests to the cluster.");
-    single(out, PREFIX "cluster_retries_total", (double)stats.retries,
-           "Times that one was sent again.");
-    single(out, PREFIX "cluster_unavailable_total", (double)stats.unavailable,
-           "Requests that no node ran.");
-    single(out, PREFIX "cluster_timeouts_total", (double)stats.timed_out,
-           "Requests that got no answer in time.");
-}
-
-static void add_disk(GString *out, ClnStore *store)
-{
-    ClnStoreStats stats = cln_store_stats(store);
-    single(out, PREFIX "disk_bytes", (double)stats.disk_bytes, "Size of the data files.");
-    single(out, PREFIX "disk_free_bytes", (double)stats.disk_free_bytes,
-           "Room left for the data or the log, whichever has less.");
-    single(out, PREFIX "unflushed_bytes", (double)stats.unflushed_bytes,
-           "Memory in writes that are in no data file yet.");
-    single(out, PREFIX "compactions_running", (double)stats.compactions_running,
-           "Compactions and flushes under way.");
-    single(out, PREFIX "compaction_backlog_bytes", (double)stats.compaction_backlog,
-           "Estimated size of what waits for compaction.");
-    single(out, PREFIX "writes_throttled", stats.is_throttled,
-           "1 while writes wait for compaction.");
-    single(out, PREFIX "cache_bytes", (double)stats.cache_bytes,
-           "Memory in cached rows and pages.");
-    single(out, PREFIX "cache_capacity_bytes", (double)stats.cache_capacity,
-           "The most that there may be.");
-    single(out, PREFIX "cache_hits_total", (double)stats.cache_hits, "Lookups that it answered.");
-    single(out, PREFIX "cache_misses_total", (double)stats.cache_misses,
-           "Lookups that it did not.");
 }
 
 static void add_process(GString *out)
@@ -204,13 +178,7 @@ char *cln_metrics_render(ClnService *service)
     add_connections(out, &service->limits);
     single(out, PREFIX "writable", cln_store_check_health(service->store, NULL),
            "0 while the store refuses writes.");
-    ClnDriver *driver = cln_store_driver(service->store);
-    if (driver) {
-        add_cluster(out, driver);
-    } else {
-        add_ignored_writes(out, service->store, schema);
-        add_disk(out, service->store);
-    }
+    cln_store_report_metrics(service->store, add_store_metric, &(StoreMetrics){out});
     add_process(out);
     return g_string_free(out, FALSE);
 }

@@ -30,7 +30,7 @@ typedef struct {
 } Session;
 
 typedef struct {
-    ClnAsyncRequest errand;
+    ClnAsyncRequest async;
     Session *session;
     GList link;
     gboolean is_working;
@@ -57,9 +57,9 @@ static void pending_free(Pending *pending)
     g_free(pending);
 }
 
-static void on_errand_done(ClnAsyncRequest *errand)
+static void on_async_done(ClnAsyncRequest *async)
 {
-    Pending *pending = (Pending *)errand;
+    Pending *pending = (Pending *)async;
     Session *session = pending->session;
     g_queue_push_tail_link(&session->ended, &pending->link);
     if (session->is_full)
@@ -77,13 +77,13 @@ static void advance(Pending *pending, ClnCqlProgress progress)
     Session *session = pending->session;
     ClnCqlRequest *request = &pending->request;
     if (progress != CLN_CQL_ANSWERED)
-        cln_async_request_begin(&pending->errand);
+        cln_async_request_begin(&pending->async);
     if (progress == CLN_CQL_TO_COMMIT) {
         cln_commit_submit(&request->commit);
     } else if (progress == CLN_CQL_TO_WORK) {
         pending->is_working = TRUE;
         session->n_working++;
-        cln_async_request_offload(&pending->errand, work, request);
+        cln_async_request_offload(&pending->async, work, request);
     } else {
         if (request->run.new_keyspace) {
             g_clear_pointer(&session->keyspace, g_ref_string_release);
@@ -117,10 +117,10 @@ static void start_request(Session *session, ClnBytes body)
 {
     Pending *pending = g_new(Pending, 1);
     *pending = (Pending){
-        {session->connection, on_errand_done},
+        {session->connection, on_async_done},
         session,
         {pending},
-        .request = {{session->port->service, session->connection, .errand = &pending->errand},
+        .request = {{session->port->service, session->connection, .async = &pending->async},
                     session->port->prepared,
                     &session->greeting.client,
                     cln_login_copy(&session->greeting.login),

@@ -101,8 +101,8 @@ struct ClnCall {
     ClnCommit commit;
     ClnLevel level, serial_level;
 
-    /* A read of a cluster that lasts from one attempt to the next, as the schema then does. */
-    ClnFetch *fetch;
+    /* Once the store has begun to fetch, this and the schema last from one attempt to the next. */
+    ClnPendingRead pending;
 
     /* What is observed of it. */
     const ClnFamily *family; /* the last that it has used, or NULL */

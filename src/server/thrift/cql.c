@@ -72,7 +72,7 @@ static gboolean read_text(Statement *statement, ClnBytes *text, GError **error)
 
 static gboolean has_cluster(const Statement *statement)
 {
-    return cln_store_driver(statement->call->service->store) != NULL;
+    return statement->call->service->upstream != NULL;
 }
 
 /* @relay makes the plan where there is a cluster. */

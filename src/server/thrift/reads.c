@@ -9,17 +9,12 @@ enum {
     NOT_FOUND_ID = 2,
 };
 
-/* From a cluster, the first quick attempt only says what the session should send for. */
 static gboolean read_keys(ClnCall *call, ClnSlice *slice, const ClnBytes *keys, gsize count,
                           ClnSink *sink, GError **error)
 {
-    ClnStore *store = call->service->store;
     slice->level = call->level;
-    if (call->fetch)
-        return cln_fetch_deliver(call->fetch, call->mode, sink, error);
-    if (call->mode == CLN_NONBLOCKING && cln_store_driver(store))
-        call->fetch = cln_store_fetch(store, call->schema, slice, keys, count, sink->count != NULL);
-    return cln_store_read(store, call->schema, slice, keys, count, call->mode, sink, error);
+    const ClnRead read = {call->schema, slice, keys, count, call->mode, &call->pending};
+    return cln_store_read(call->service->store, &read, sink, error);
 }
 
 static gboolean read_row(ClnCall *call, ClnSlice *slice, ClnBytes key, ClnEntriesShape shape,

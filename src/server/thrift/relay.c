@@ -121,7 +121,7 @@ ClnCqlPlan *cln_relay_plan(ClnBytes text, const char *keyspace, gpointer data, G
 static ClnExchange *ask(const ClnCall *call, const ClnRequest *request, ClnBytes *result,
                         GError **error)
 {
-    g_autoptr(ClnExchange) exchange = cln_exchange_new(cln_store_driver(call->service->store));
+    g_autoptr(ClnExchange) exchange = cln_exchange_new(call->service->upstream);
     cln_exchange_add(exchange, request);
     cln_exchange_run(exchange);
     return cln_exchange_answer(exchange, 0, result, error) ? g_steal_pointer(&exchange) : NULL;
@@ -223,7 +223,7 @@ static gboolean write_conditionally(ClnCall *call, const ClnCqlPlan *plan,
                                     const ClnRequest *request, GError **error)
 {
     g_autoptr(ClnTimestampCheck) check =
-        cln_timestamp_check_begin(cln_store_driver(call->service->store), plan, request, error);
+        cln_timestamp_check_begin(call->service->upstream, plan, request, error);
     ClnBytes result;
     g_autoptr(ClnExchange) exchange = check ? ask(call, request, &result, error) : NULL;
     return exchange && cln_timestamp_check_end(check, result, error) &&
@@ -256,12 +256,12 @@ static gboolean write_rows(ClnCall *call, const ClnCqlPlan *plan, ClnRequest *re
 }
 
 /* Even a statement that IF made moot may have met a change that is still spreading. */
-static gboolean settle_schema(ClnStore *store, GError **error)
+static gboolean settle_schema(const ClnService *service, GError **error)
 {
-    if (!cln_driver_await_agreement(cln_store_driver(store), error))
+    if (!cln_driver_await_agreement(service->upstream, error))
         return FALSE;
     /* The change is made, and the store takes it up by itself if it cannot now. */
-    cln_store_fetch_schema(store, NULL);
+    cln_store_fetch_schema(service->store, CLN_BLOCKING, NULL);
     return TRUE;
 }
 
@@ -299,5 +299,5 @@ gboolean cln_relay_execute(ClnCall *call, const ClnCqlPlan *plan, ClnQueryOption
     if (relayed->effect == WRITES)
         return write_rows(call, plan, &request, error);
     return read_pages(call, &request, error) &&
-           (!request.is_about_schema || settle_schema(store, error));
+           (!request.is_about_schema || settle_schema(call->service, error));
 }

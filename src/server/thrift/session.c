@@ -144,7 +144,7 @@ static void prepare(ClnCall *call, ClnWaitMode mode)
 {
     forget_attempt(call);
     call->mode = mode;
-    if (!call->fetch)
+    if (!call->pending.fetched)
         cln_store_refresh_schema(call->service->store, &call->schema);
 }
 
@@ -153,31 +153,36 @@ static void prepare(ClnCall *call, ClnWaitMode mode)
 static gboolean doubt_refusal(ClnCall *call, GError *error)
 {
     ClnStore *store = call->service->store;
-    if (!cln_error_is(error, CLN_ERROR_INVALID) || !cln_store_driver(store) ||
-        !cln_store_fetch_schema(store, NULL))
+    if (!cln_error_is(error, CLN_ERROR_INVALID) ||
+        !cln_store_fetch_schema(store, CLN_BLOCKING, NULL))
         return FALSE;
     g_autoptr(ClnSchema) current = NULL;
     cln_store_refresh_schema(store, &current);
     if (!g_str_equal(current->version, call->schema->version)) {
         error->code = CLN_ERROR_STALE;
-        g_clear_pointer(&call->fetch, cln_fetch_free);
+        cln_pending_read_clear(&call->pending);
     }
     return FALSE;
 }
 
-/* Those that generated code answers have no error to doubt. */
-static gboolean describes_cluster(const ClnCall *call)
+/* Whether the store can vouch for its schema without blocking. */
+static gboolean has_latest_schema(const ClnCall *call)
 {
-    const ClnMethod *method = call->method;
-    return !method->handler && (method->kind == CLN_METHOD_BLOCKING || !method->is_public) &&
-           cln_store_driver(call->service->store);
+    return cln_store_fetch_schema(call->service->store, CLN_NONBLOCKING, NULL);
 }
 
-static gboolean attempt_patiently(Session *session, GError **error)
+/* Generated code reports no GError that doubt_refusal could look at, so the schema is fetched
+ * before such a method runs. */
+static gboolean needs_latest_schema(const ClnMethod *method)
+{
+    return !method->handler && (method->kind == CLN_METHOD_BLOCKING || !method->is_public);
+}
+
+static gboolean attempt_blocking(Session *session, GError **error)
 {
     ClnCall *call = &session->call;
-    if (describes_cluster(call))
-        cln_store_fetch_schema(call->service->store, NULL);
+    if (needs_latest_schema(call->method))
+        cln_store_fetch_schema(call->service->store, CLN_BLOCKING, NULL);
     prepare(call, CLN_BLOCKING);
     if (call->method->kind != CLN_METHOD_WRITE)
         return run_handler(session, error) || doubt_refusal(call, *error);
@@ -190,7 +195,7 @@ static gboolean attempt_patiently(Session *session, GError **error)
 static void work(gpointer data)
 {
     g_autoptr(GError) error = NULL;
-    while (!attempt_patiently(data, &error) && cln_error_is(error, CLN_ERROR_STALE))
+    while (!attempt_blocking(data, &error) && cln_error_is(error, CLN_ERROR_STALE))
         g_clear_error(&error);
     if (error)
         reply_error(data, error);
@@ -220,7 +225,7 @@ static void observe(Session *session)
 static ClnVerdict next_message(Session *session)
 {
     observe(session);
-    g_clear_pointer(&session->call.fetch, cln_fetch_free);
+    cln_pending_read_clear(&session->call.pending);
     cln_connection_consume(session->call.connection, session->message.size);
     session->has_replied = TRUE;
     session->was_framed = session->message.is_framed;
@@ -260,7 +265,7 @@ static void resume(gpointer connection)
     cln_connection_resume(connection);
 }
 
-static ClnVerdict attempt_quickly(Session *session)
+static ClnVerdict attempt_nonblocking(Session *session)
 {
     ClnCall *call = &session->call;
     g_autoptr(GError) error = NULL;
@@ -272,13 +277,11 @@ static ClnVerdict attempt_quickly(Session *session)
         cln_commit_submit(&call->commit);
         return CLN_SUSPENDED;
     }
-    if (call->fetch && session->state == READING) {
+    if (cln_error_is(error, CLN_ERROR_PENDING)) {
         session->state = FETCHING;
-        cln_fetch_start(call->fetch, resume, call->connection);
         return CLN_SUSPENDED;
     }
-    gboolean is_in_doubt =
-        cln_error_is(error, CLN_ERROR_INVALID) && cln_store_driver(call->service->store);
+    gboolean is_in_doubt = cln_error_is(error, CLN_ERROR_INVALID) && !has_latest_schema(call);
     return is_in_doubt ? offload(session) : conclude(session, error);
 }
 
@@ -295,9 +298,10 @@ static ClnVerdict start_call(Session *session)
             return conclude(session, error);
     }
     if (call->method->kind == CLN_METHOD_BLOCKING ||
-        session->message.size > LARGEST_NONBLOCKING_MESSAGE || describes_cluster(call))
+        session->message.size > LARGEST_NONBLOCKING_MESSAGE ||
+        (needs_latest_schema(call->method) && !has_latest_schema(call)))
         return offload(session);
-    return attempt_quickly(session);
+    return attempt_nonblocking(session);
 }
 
 static const ClnMethod *find_method(const ClnApi *api, ClnBytes name)
@@ -351,7 +355,7 @@ static ClnVerdict serve(gpointer data)
     if (session->state == WORKING)
         return next_message(session);
     if (session->state == FETCHING)
-        return attempt_quickly(session);
+        return attempt_nonblocking(session);
     if (session->state == COMMITTING) {
         acknowledge(session, &error);
         return conclude(session, error);
@@ -398,9 +402,13 @@ static gpointer open_session(ClnConnection *connection, gpointer data)
 {
     const ClnThriftPort *port = data;
     Session *session = g_new0(Session, 1);
-    session->call = (ClnCall){port->api,      port->service,
-                              connection,     {port->service->authenticator, connection},
-                              port->prepared, .commit = {port->service, connection}};
+    session->call = (ClnCall){port->api,
+                              port->service,
+                              connection,
+                              {port->service->authenticator, connection},
+                              port->prepared,
+                              .commit = {port->service, connection},
+                              .pending = {resume, connection}};
     return session;
 }
 
@@ -408,7 +416,7 @@ static void close_session(gpointer data)
 {
     Session *session = data;
     cln_write_clear(&session->call.commit.write);
-    g_clear_pointer(&session->call.fetch, cln_fetch_free);
+    cln_pending_read_clear(&session->call.pending);
     g_clear_pointer(&session->call.schema, cln_schema_unref);
     cln_login_clear(&session->call.login);
     g_free(session->call.keyspace);

@@ -271,6 +271,5 @@ gboolean cln_rpc_cas(ClnCall *call, GError **error)
         cln_buffer_append_byte(out, TRUE);
     }
     cln_wire_stop(out);
-    /* Even a refusal must not rest on a write that a loss of power could undo. */
-    return cln_commit_await(call->service, error);
+    return TRUE;
 }

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     ClnSink sink;
-    ClnCluster *cluster;
+    ClnStore *store;
     const ClnCas *cas;
     ClnTable *table;
     ClnArena arena;
@@ -50,7 +50,7 @@ static ClnExchange *ask(const Round *round, ClnRequest request)
 {
     request.keyspace = round->table->layout->keyspace;
     request.key = round->cas->target.key;
-    return cln_ask(cln_cluster_driver(round->cluster), &request);
+    return cln_ask(cln_cluster_driver(round->store), &request);
 }
 
 /* Looking */
@@ -70,10 +70,10 @@ static gboolean see_column(ClnSink *sink, const ClnColumn *column)
     return TRUE;
 }
 
-static Round round_start(ClnCluster *cluster, const ClnCas *cas)
+static Round round_start(ClnStore *store, const ClnCas *cas)
 {
     return (Round){{see_row, .column = see_column},
-                   cluster,
+                   store,
                    cas,
                    cln_catalog_table(cas->write.schema, cas->target.parent.family),
                    .seen = g_array_new(FALSE, FALSE, sizeof(Seen))};
@@ -82,8 +82,9 @@ static Round round_start(ClnCluster *cluster, const ClnCas *cas)
 static gboolean see_slice(Round *round, const ClnSlice *slice, GError **error)
 {
     const ClnCas *cas = round->cas;
-    return cln_cluster_fetch(round->cluster, cas->write.schema, slice, &cas->target.key, 1,
-                             &round->sink, error);
+    return cln_cluster_read(round->store,
+                            &(ClnRead){cas->write.schema, slice, &cas->target.key, 1, CLN_BLOCKING},
+                            &round->sink, error);
 }
 
 static gboolean see_guard(Round *round, GError **error)
@@ -201,7 +202,7 @@ static gboolean await_clock(const Round *round, GError **error)
 static gboolean check_added(const Round *before, ClnBytes guard, GError **error)
 {
     const ClnCas *cas = before->cas;
-    g_auto(Round) after = round_start(before->cluster, cas);
+    g_auto(Round) after = round_start(before->store, cas);
     g_auto(ClnSlice) slice = {0};
     cln_slice_init(&slice, cas->target.parent, NULL);
     slice.level = cas->serial_level;
@@ -304,12 +305,12 @@ static gboolean transact(Round *round, gboolean *applied, GError **error)
            (!*applied || check_added(round, guard, error));
 }
 
-gboolean cln_cluster_cas(ClnCluster *cluster, const ClnCas *cas, gboolean *applied, ClnSink *sink,
+gboolean cln_cluster_cas(ClnStore *store, ClnCas *cas, gboolean *applied, ClnSink *sink,
                          GError **error)
 {
     const ClnFamily *family = cas->target.parent.family;
     for (guint rounds = 0; rounds < MOST_ROUNDS; rounds++) {
-        g_auto(Round) round = round_start(cluster, cas);
+        g_auto(Round) round = round_start(store, cas);
         if (!look(&round, error))
             return FALSE;
         *applied = compare(&round);
@@ -318,7 +319,7 @@ gboolean cln_cluster_cas(ClnCluster *cluster, const ClnCas *cas, gboolean *appli
         if (!*applied || !cas->write.mutations->len)
             return TRUE;
         if (!cas->expected->len && !round.table->layout->has_guard)
-            return cln_cluster_add_guard(cluster, cas->write.schema, family, error) &&
+            return cln_cluster_add_guard(store, cas->write.schema, family, error) &&
                    cln_fail(error, CLN_ERROR_STALE, "the table has a guard now");
         if (!await_clock(&round, error) || !transact(&round, applied, error))
             return FALSE;

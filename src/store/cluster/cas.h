@@ -12,5 +12,5 @@
 
 #include "store/cluster/cluster.h"
 
-gboolean cln_cluster_cas(ClnCluster *cluster, const ClnCas *cas, gboolean *applied, ClnSink *sink,
+gboolean cln_cluster_cas(ClnStore *store, ClnCas *cas, gboolean *applied, ClnSink *sink,
                          GError **error);

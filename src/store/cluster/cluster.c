@@ -7,7 +7,12 @@
 #include "base/notice.h"
 #include "protocol/native/response.h"
 #include "store/cluster/ask.h"
+#include "store/cluster/cas.h"
 #include "store/cluster/ddl.h"
+#include "store/cluster/fetch.h"
+#include "store/cluster/scan.h"
+#include "store/cluster/write.h"
+#include "store/methods.h"
 
 enum {
     RETRY_SECONDS = 1,
@@ -17,42 +22,32 @@ enum {
     MOST_PROBES = 100,
 };
 
-struct ClnCluster {
+typedef struct {
+    ClnStore base;
     ClnDriver *driver;
     GStrv plugin_dirs;
 
-    /* The schema is replaced under both, taken in this order. */
+    /* The schema is replaced under this and then the schema's own mutex. */
     GMutex altering;
-    GMutex mutex;
-    ClnSchema *_Atomic schema;
     gboolean has_read_file; /* under @altering */
 
     GThread *watcher;
-    GCond news; /* under @mutex, with these two */
+    GMutex mutex; /* for the rest */
+    GCond news;
     gboolean has_news, is_closing;
-};
+} ClnCluster;
 
-ClnDriver *cln_cluster_driver(ClnCluster *cluster)
+static ClnCluster *cluster_of(ClnStore *store)
 {
-    return cluster->driver;
+    return (ClnCluster *)store;
 }
 
-gboolean cln_cluster_check_health(ClnCluster *cluster, GError **error)
+ClnDriver *cln_cluster_driver(ClnStore *store)
 {
-    return cln_driver_stats(cluster->driver).nodes_up ||
-           cln_fail(error, CLN_ERROR_UNAVAILABLE, "no node of the cluster can be reached");
+    return cluster_of(store)->driver;
 }
 
 /* Reading the schema */
-
-void cln_cluster_refresh(ClnCluster *cluster, ClnSchema **schema)
-{
-    if (*schema == cluster->schema)
-        return;
-    g_clear_pointer(schema, cln_schema_unref);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cluster->mutex);
-    *schema = cln_schema_ref(cluster->schema);
-}
 
 /* Under @altering. @known is as for cln_catalog_of_cluster. */
 static gboolean load_beside(ClnCluster *cluster, const ClnSchema *known, GError **error)
@@ -63,26 +58,29 @@ static gboolean load_beside(ClnCluster *cluster, const ClnSchema *known, GError 
     ClnSchema *schema =
         cln_catalog_of_cluster(inventory, cln_driver_facts(cluster->driver)->partitioner, known,
                                (const char *const *)cluster->plugin_dirs);
-    g_mutex_lock(&cluster->mutex);
-    schema = atomic_exchange(&cluster->schema, schema);
-    g_mutex_unlock(&cluster->mutex);
+    g_mutex_lock(&cluster->base.schema_mutex);
+    schema = atomic_exchange(&cluster->base.schema, schema);
+    g_mutex_unlock(&cluster->base.schema_mutex);
     g_clear_pointer(&schema, cln_schema_unref);
     return TRUE;
 }
 
 static gboolean load(ClnCluster *cluster, GError **error)
 {
-    return load_beside(cluster, cluster->has_read_file ? cluster->schema : NULL, error);
+    return load_beside(cluster, cluster->has_read_file ? cluster->base.schema : NULL, error);
 }
 
 static gboolean has_version(ClnCluster *cluster, const char *version)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cluster->mutex);
-    return g_str_equal(cluster->schema->version, version);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cluster->base.schema_mutex);
+    return g_str_equal(cluster->base.schema->version, version);
 }
 
-gboolean cln_cluster_catch_up(ClnCluster *cluster, GError **error)
+static gboolean fetch_schema(ClnStore *store, ClnWaitMode mode, GError **error)
 {
+    if (mode == CLN_NONBLOCKING)
+        return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the schema is in the cluster");
+    ClnCluster *cluster = cluster_of(store);
     g_autofree char *version = cln_inventory_version(cluster->driver, error);
     if (!version || has_version(cluster, version))
         return version != NULL;
@@ -116,7 +114,7 @@ static gpointer watch(gpointer data)
     ClnCluster *cluster = data;
     for (gint64 pause = LOOK_SECONDS; await_news(cluster, pause);) {
         cln_driver_await_agreement(cluster->driver, NULL);
-        pause = cln_cluster_catch_up(cluster, NULL) ? LOOK_SECONDS : RETRY_SECONDS;
+        pause = fetch_schema(&cluster->base, CLN_BLOCKING, NULL) ? LOOK_SECONDS : RETRY_SECONDS;
     }
     return NULL;
 }
@@ -174,10 +172,10 @@ static gboolean try_alter(ClnCluster *cluster, ClnAlterFunc alter, gpointer data
 {
     if (!load(cluster, error))
         return FALSE;
-    g_autoptr(ClnSchema) wanted = alter(cluster->schema, data, error);
+    g_autoptr(ClnSchema) wanted = alter(cluster->base.schema, data, error);
     g_autoptr(GPtrArray) data_centers = cln_driver_data_centers(cluster->driver);
     g_autoptr(GArray) steps =
-        wanted ? cln_ddl_plan(cluster->schema, wanted, data_centers, error) : NULL;
+        wanted ? cln_ddl_plan(cluster->base.schema, wanted, data_centers, error) : NULL;
     if (!steps || (steps->len && !run_steps(cluster, steps, error)) ||
         !load_beside(cluster, wanted, error))
         return FALSE;
@@ -185,8 +183,9 @@ static gboolean try_alter(ClnCluster *cluster, ClnAlterFunc alter, gpointer data
     return TRUE;
 }
 
-gboolean cln_cluster_alter(ClnCluster *cluster, ClnAlterFunc alter, gpointer data, GError **error)
+static gboolean alter_schema(ClnStore *store, ClnAlterFunc alter, gpointer data, GError **error)
 {
+    ClnCluster *cluster = cluster_of(store);
     g_autoptr(GMutexLocker) one_at_a_time = g_mutex_locker_new(&cluster->altering);
     for (guint plans = 0; plans < MOST_PLANS; plans++) {
         GError *cause = NULL;
@@ -201,9 +200,10 @@ gboolean cln_cluster_alter(ClnCluster *cluster, ClnAlterFunc alter, gpointer dat
     return cln_fail(error, CLN_ERROR_TIMED_OUT, "the cluster's schema keeps changing");
 }
 
-gboolean cln_cluster_add_guard(ClnCluster *cluster, const ClnSchema *schema,
-                               const ClnFamily *family, GError **error)
+gboolean cln_cluster_add_guard(ClnStore *store, const ClnSchema *schema, const ClnFamily *family,
+                               GError **error)
 {
+    ClnCluster *cluster = cluster_of(store);
     g_autoptr(GMutexLocker) one_at_a_time = g_mutex_locker_new(&cluster->altering);
     g_autofree char *text = cln_ddl_add_guard(cln_catalog_table(schema, family)->layout);
     g_autoptr(GError) cause = NULL;
@@ -212,7 +212,7 @@ gboolean cln_cluster_add_guard(ClnCluster *cluster, const ClnSchema *schema,
         settle(cluster);
     if (!load(cluster, error))
         return FALSE;
-    const ClnLayout *layout = cln_inventory_layout(cln_catalog_inventory(cluster->schema),
+    const ClnLayout *layout = cln_inventory_layout(cln_catalog_inventory(cluster->base.schema),
                                                    family->keyspace, family->name);
     if (layout && layout->has_guard)
         return TRUE;
@@ -225,29 +225,47 @@ gboolean cln_cluster_add_guard(ClnCluster *cluster, const ClnSchema *schema,
                              cause ? cause->message : "the table is gone");
 }
 
-/* Opening and closing */
+/* The other methods */
 
-ClnCluster *cln_cluster_open(const ClnStoreOptions *options, GError **error)
+static gboolean refuse_row_locks(ClnStore *store G_GNUC_UNUSED, ClnWrite *write G_GNUC_UNUSED,
+                                 const ClnTarget *rows G_GNUC_UNUSED, gsize n_rows G_GNUC_UNUSED,
+                                 ClnModifyFunc modify G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED,
+                                 GError **error)
 {
-    ClnCluster *cluster = g_new0(ClnCluster, 1);
-    cluster->plugin_dirs = g_strdupv((GStrv)options->plugin_dirs);
-    g_mutex_init(&cluster->altering);
-    g_mutex_init(&cluster->mutex);
-    g_cond_init(&cluster->news);
-    ClnDriverOptions driver_options = *options->cluster;
-    driver_options.schema_changed = note_news;
-    driver_options.data = cluster;
-    cluster->driver = cln_driver_open(&driver_options, error);
-    if (!cluster->driver || !load(cluster, error)) {
-        cln_cluster_close(cluster);
-        return NULL;
-    }
-    cluster->watcher = g_thread_new("schema", watch, cluster);
-    return cluster;
+    return cln_invalid(error, "the rows of a cluster cannot be locked");
 }
 
-void cln_cluster_close(ClnCluster *cluster)
+static gint64 timestamp(ClnStore *store G_GNUC_UNUSED)
 {
+    return g_get_real_time();
+}
+
+static gboolean check_health(ClnStore *store, GError **error)
+{
+    return cln_driver_stats(cln_cluster_driver(store)).nodes_up ||
+           cln_fail(error, CLN_ERROR_UNAVAILABLE, "no node of the cluster can be reached");
+}
+
+static void report_metrics(ClnStore *store, ClnMetricFunc report, gpointer data)
+{
+    ClnDriverStats stats = cln_driver_stats(cln_cluster_driver(store));
+    const ClnMetric metrics[] = {
+        {"cluster_nodes", stats.nodes, "Nodes that are known."},
+        {"cluster_nodes_up", stats.nodes_up, "Nodes that are up."},
+        {"cluster_requests_total", (double)stats.requests, "Requests to the cluster."},
+        {"cluster_retries_total", (double)stats.retries, "Times that a request was sent again."},
+        {"cluster_unavailable_total", (double)stats.unavailable, "Requests that no node ran."},
+        {"cluster_timeouts_total", (double)stats.timed_out, "Requests that got no answer in time."},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++)
+        report(&metrics[i], data);
+}
+
+/* Opening and closing */
+
+static gboolean close_store(ClnStore *store, GError **error G_GNUC_UNUSED)
+{
+    ClnCluster *cluster = cluster_of(store);
     g_mutex_lock(&cluster->mutex);
     cluster->is_closing = TRUE;
     g_cond_signal(&cluster->news);
@@ -257,11 +275,53 @@ void cln_cluster_close(ClnCluster *cluster)
         g_thread_join(cluster->watcher);
     }
     g_clear_pointer(&cluster->driver, cln_driver_close);
-    if (cluster->schema)
-        cln_schema_unref(cluster->schema);
+    cln_store_clear(store);
     g_cond_clear(&cluster->news);
     g_mutex_clear(&cluster->mutex);
     g_mutex_clear(&cluster->altering);
     g_strfreev(cluster->plugin_dirs);
     g_free(cluster);
+    return TRUE;
+}
+
+static const ClnStoreMethods methods = {
+    .close = close_store,
+    .fetch_schema = fetch_schema,
+    .alter = alter_schema,
+    .read = cln_cluster_read,
+    .scan = cln_cluster_scan,
+    .write = cln_cluster_write,
+    .cas = cln_cluster_cas,
+    .read_modify_write = refuse_row_locks,
+    .timestamp = timestamp,
+    .admin = {.check_health = check_health, .report_metrics = report_metrics},
+};
+
+ClnStore *cln_cluster_open(const ClnDriverOptions *options, const char *const *plugin_dirs,
+                           GError **error)
+{
+    ClnCluster *cluster = g_new0(ClnCluster, 1);
+    cln_store_init(&cluster->base, &methods);
+    cluster->plugin_dirs = g_strdupv((GStrv)plugin_dirs);
+    g_mutex_init(&cluster->altering);
+    g_mutex_init(&cluster->mutex);
+    g_cond_init(&cluster->news);
+    ClnDriverOptions driver_options = *options;
+    driver_options.schema_changed = note_news;
+    driver_options.data = cluster;
+    cluster->driver = cln_driver_open(&driver_options, error);
+    if (!cluster->driver || !load(cluster, error)) {
+        close_store(&cluster->base, NULL);
+        return NULL;
+    }
+    const ClnClusterFacts *facts = cln_driver_facts(cluster->driver);
+    cluster->base.info = (ClnStoreInfo){
+        .location = g_strdup_printf("the cluster %s, version %s, through the data center %s",
+                                    CLN_QUOTE_TEXT(facts->cluster_name), facts->release_version,
+                                    CLN_QUOTE_TEXT(facts->data_center)),
+        .data_center = g_strdup(facts->data_center),
+        .is_replicated = TRUE,
+    };
+    cluster->watcher = g_thread_new("schema", watch, cluster);
+    return &cluster->base;
 }

@@ -14,7 +14,7 @@ enum {
 };
 
 /* Its requests are numbered row by row, and within a row piece by piece. */
-struct ClnFetch {
+typedef struct {
     ClnDriver *driver;
     ClnTable *table;
     ClnSlice slice;
@@ -26,29 +26,32 @@ struct ClnFetch {
     ClnExchange *window; /* the first pages of the requests from @window_start on; may be NULL */
     gsize window_start;
     gboolean was_cut_short;
-};
+} ClnFetch;
 
-ClnFetch *cln_fetch_new(ClnCluster *cluster, const ClnSchema *schema, const ClnSlice *slice,
-                        const ClnBytes *keys, gsize n_keys, gboolean only_counts)
+static ClnFetch *fetch_new(ClnStore *store, const ClnRead *read, const ClnSink *sink)
 {
+    const ClnSlice *slice = read->slice;
     ClnFetch *fetch = g_new(ClnFetch, 1);
-    *fetch = (ClnFetch){cln_cluster_driver(cluster),
-                        cln_catalog_table(schema, slice->parent.family), *slice, .n_keys = n_keys};
+    *fetch =
+        (ClnFetch){cln_cluster_driver(store), cln_catalog_table(read->schema, slice->parent.family),
+                   *slice, .n_keys = read->n_keys};
     fetch->slice.ranges = NULL;
     fetch->pieces = cln_pieces_of(fetch->table, slice,
-                                  only_counts ? CLN_SELECT_NAMES : CLN_SELECT_CELLS, &fetch->arena);
-    fetch->keys = cln_arena_new(&fetch->arena, ClnBytes, n_keys);
-    for (gsize i = 0; i < n_keys; i++)
-        fetch->keys[i] = keys[i];
+                                  sink->count ? CLN_SELECT_NAMES : CLN_SELECT_CELLS, &fetch->arena);
+    fetch->keys = cln_arena_new(&fetch->arena, ClnBytes, read->n_keys);
+    for (gsize i = 0; i < read->n_keys; i++)
+        fetch->keys[i] = read->keys[i];
     return fetch;
 }
 
-void cln_fetch_free(ClnFetch *fetch)
+static void fetch_free(gpointer data)
 {
+    ClnFetch *fetch = data;
     g_clear_pointer(&fetch->window, cln_exchange_free);
     cln_arena_clear(&fetch->arena);
     g_free(fetch);
 }
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnFetch, fetch_free)
 
 /* Asking */
 
@@ -85,7 +88,7 @@ static void fill_window(ClnFetch *fetch, gsize start)
     }
 }
 
-void cln_fetch_start(ClnFetch *fetch, void (*done)(gpointer data), gpointer data)
+static void fetch_start(ClnFetch *fetch, void (*done)(gpointer data), gpointer data)
 {
     if (!fetch->n_keys || !fetch->pieces.count) {
         done(data);
@@ -179,7 +182,7 @@ static gboolean deliver_row(Delivery *delivery, gsize row, GError **error)
     return TRUE;
 }
 
-gboolean cln_fetch_deliver(ClnFetch *fetch, ClnWaitMode mode, ClnSink *sink, GError **error)
+static gboolean deliver(ClnFetch *fetch, ClnWaitMode mode, ClnSink *sink, GError **error)
 {
     Delivery delivery = {fetch, {fetch->table, &fetch->slice, sink}, mode};
     gboolean is_well = TRUE;
@@ -190,15 +193,24 @@ gboolean cln_fetch_deliver(ClnFetch *fetch, ClnWaitMode mode, ClnSink *sink, GEr
     return is_well;
 }
 
-gboolean cln_fetch_was_cut_short(const ClnFetch *fetch)
+gboolean cln_cluster_read_until_full(ClnStore *store, const ClnRead *read, ClnSink *sink,
+                                     gboolean *out_is_sink_full, GError **error)
 {
-    return fetch->was_cut_short;
+    g_autoptr(ClnFetch) fetch = fetch_new(store, read, sink);
+    gboolean is_done = deliver(fetch, read->mode, sink, error);
+    *out_is_sink_full = fetch->was_cut_short;
+    return is_done;
 }
 
-gboolean cln_cluster_fetch(ClnCluster *cluster, const ClnSchema *schema, const ClnSlice *slice,
-                           const ClnBytes *keys, gsize n_keys, ClnSink *sink, GError **error)
+gboolean cln_cluster_read(ClnStore *store, const ClnRead *read, ClnSink *sink, GError **error)
 {
-    g_autoptr(ClnFetch) fetch =
-        cln_fetch_new(cluster, schema, slice, keys, n_keys, sink->count != NULL);
-    return cln_fetch_deliver(fetch, CLN_BLOCKING, sink, error);
+    ClnPendingRead *pending = read->pending;
+    if (pending && pending->fetched)
+        return deliver(pending->fetched, read->mode, sink, error);
+    if (!pending || read->mode == CLN_BLOCKING)
+        return cln_cluster_read_until_full(store, read, sink, &(gboolean){0}, error);
+    pending->fetched = fetch_new(store, read, sink);
+    pending->free_fetched = fetch_free;
+    fetch_start(pending->fetched, pending->ready, pending->data);
+    return cln_fail(error, CLN_ERROR_PENDING, "the rows are on their way");
 }

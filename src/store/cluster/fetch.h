@@ -4,12 +4,8 @@
 
 #include "store/cluster/cluster.h"
 
-ClnFetch *cln_fetch_new(ClnCluster *cluster, const ClnSchema *schema, const ClnSlice *slice,
-                        const ClnBytes *keys, gsize n_keys, gboolean only_counts);
+gboolean cln_cluster_read(ClnStore *store, const ClnRead *read, ClnSink *sink, GError **error);
 
-/* Whether the sink of the last delivery has ended it. */
-gboolean cln_fetch_was_cut_short(const ClnFetch *fetch);
-
-/* Blocking. All of it in one step. */
-gboolean cln_cluster_fetch(ClnCluster *cluster, const ClnSchema *schema, const ClnSlice *slice,
-                           const ClnBytes *keys, gsize n_keys, ClnSink *sink, GError **error);
+/* The same, without a pending read. Tells whether @sink refused more before the end. */
+gboolean cln_cluster_read_until_full(ClnStore *store, const ClnRead *read, ClnSink *sink,
+                                     gboolean *out_is_sink_full, GError **error);

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    ClnCluster *cluster;
+    ClnStore *store;
     const ClnScan *scan;
     ClnSink *sink;
     ClnTable *table;
@@ -77,8 +77,9 @@ static gboolean sift(const Scanner *scanner, GArray *keys, GError **error)
                    slice.parent.family->comparator,
                    cln_arena_new(&arena, guint, keys->len)};
     ClnBytes *all = (ClnBytes *)(void *)keys->data;
-    if (!cln_cluster_fetch(scanner->cluster, scan->schema, &slice, all, keys->len, &sieve.sink,
-                           error))
+    if (!cln_cluster_read(scanner->store,
+                          &(ClnRead){scan->schema, &slice, all, keys->len, CLN_BLOCKING},
+                          &sieve.sink, error))
         return FALSE;
     guint kept = 0;
     for (guint i = 0; i < keys->len; i++) {
@@ -94,11 +95,12 @@ static gboolean sift(const Scanner *scanner, GArray *keys, GError **error)
 static gboolean deliver(Scanner *scanner, const ClnSlice *slice, const ClnBytes *keys, guint count,
                         GError **error)
 {
-    g_autoptr(ClnFetch) fetch = cln_fetch_new(scanner->cluster, scanner->scan->schema, slice, keys,
-                                              MIN(count, (guint)scanner->left), FALSE);
-    if (!cln_fetch_deliver(fetch, CLN_BLOCKING, scanner->sink, error))
+    const ClnRead read = {scanner->scan->schema, slice, keys, MIN(count, (guint)scanner->left),
+                          CLN_BLOCKING};
+    gboolean is_sink_full;
+    if (!cln_cluster_read_until_full(scanner->store, &read, scanner->sink, &is_sink_full, error))
         return FALSE;
-    scanner->left = cln_fetch_was_cut_short(fetch) ? 0 : MAX(scanner->left - (gint32)count, 0);
+    scanner->left = is_sink_full ? 0 : MAX(scanner->left - (gint32)count, 0);
     return TRUE;
 }
 
@@ -212,7 +214,7 @@ static gboolean scan_tokens(Scanner *scanner, ClnBytes start, ClnBytes end, GErr
         ClnRequest request = cln_ask_to_read(&select, scan->slice.level, size);
         request.options.paging_state = page.paging_state;
         g_autoptr(ClnExchange) earlier = exchange;
-        exchange = cln_ask(cln_cluster_driver(scanner->cluster), &request);
+        exchange = cln_ask(cln_cluster_driver(scanner->store), &request);
         if (!cln_ask_rows(exchange, 0, 1, &page, error) || !take_page(scanner, &page, error))
             return FALSE;
         scanner->page_size = MIN(2 * scanner->page_size, LARGEST_PAGE);
@@ -229,9 +231,9 @@ static ClnBytes token_of_bound(const ClnScan *scan, const ClnRowBound *bound, Cl
     return cln_buffer_bytes(scratch);
 }
 
-gboolean cln_cluster_scan(ClnCluster *cluster, const ClnScan *scan, ClnSink *sink, GError **error)
+gboolean cln_cluster_scan(ClnStore *store, const ClnScan *scan, ClnSink *sink, GError **error)
 {
-    Scanner scanner = {cluster,
+    Scanner scanner = {store,
                        scan,
                        sink,
                        cln_catalog_table(scan->schema, scan->slice.parent.family),

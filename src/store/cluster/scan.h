@@ -4,4 +4,4 @@
 
 #include "store/cluster/cluster.h"
 
-gboolean cln_cluster_scan(ClnCluster *cluster, const ClnScan *scan, ClnSink *sink, GError **error);
+gboolean cln_cluster_scan(ClnStore *store, const ClnScan *scan, ClnSink *sink, GError **error);

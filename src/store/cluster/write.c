@@ -110,11 +110,11 @@ static gboolean check_size(const GArray *mutations, GError **error)
     return TRUE;
 }
 
-static ClnExchange *exchange_for(ClnCluster *cluster, const ClnWrite *write, GError **error)
+static ClnExchange *exchange_for(ClnStore *store, const ClnWrite *write, GError **error)
 {
     if (!check_size(write->mutations, error))
         return NULL;
-    g_autoptr(ClnExchange) exchange = cln_exchange_new(cln_cluster_driver(cluster));
+    g_autoptr(ClnExchange) exchange = cln_exchange_new(cln_cluster_driver(store));
     const GArray *mutations = write->mutations;
     for (gsize at = 0, count = 0; at < mutations->len; at += count) {
         const ClnMutation *first = &g_array_index(mutations, ClnMutation, at);
@@ -150,36 +150,33 @@ static gboolean judge(const ClnExchange *exchange, GError **error)
     return FALSE;
 }
 
-gboolean cln_cluster_write(ClnCluster *cluster, const ClnWrite *write, GError **error)
-{
-    g_autoptr(ClnExchange) exchange = exchange_for(cluster, write, error);
-    if (exchange && cln_exchange_count(exchange))
-        cln_exchange_run(exchange);
-    return exchange && judge(exchange, error);
-}
-
 typedef struct {
     ClnExchange *exchange;
-    ClnDoneFunc done;
+    ClnWrite *write;
+    ClnWriteDoneFunc done;
     gpointer data;
 } Sending;
 
 static void on_answered(gpointer data)
 {
     g_autofree Sending *sending = data;
-    g_autoptr(GError) error = NULL;
-    judge(sending->exchange, &error);
+    judge(sending->exchange, &sending->write->error);
     cln_exchange_free(sending->exchange);
-    sending->done(sending->data, error);
+    sending->done(sending->write, sending->data);
 }
 
-void cln_cluster_send(ClnCluster *cluster, const ClnWrite *write, ClnDoneFunc done, gpointer data)
+/* Sending never blocks, so the mode makes no difference. */
+void cln_cluster_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes,
+                       ClnWaitMode mode G_GNUC_UNUSED, ClnWriteDoneFunc done, gpointer data)
 {
-    g_autoptr(GError) error = NULL;
-    Sending sending = {write->mutations->len ? exchange_for(cluster, write, &error) : NULL, done,
-                       data};
-    if (sending.exchange)
-        cln_exchange_start(sending.exchange, on_answered, g_memdup2(&sending, sizeof sending));
-    else
-        done(data, error);
+    for (gsize i = 0; i < n_writes; i++) {
+        ClnWrite *write = writes[i];
+        ClnExchange *exchange =
+            write->mutations->len ? exchange_for(store, write, &write->error) : NULL;
+        Sending sending = {exchange, write, done, data};
+        if (exchange)
+            cln_exchange_start(exchange, on_answered, g_memdup2(&sending, sizeof sending));
+        else
+            done(write, data);
+    }
 }

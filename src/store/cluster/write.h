@@ -4,10 +4,8 @@
 #include "store/cluster/cluster.h"
 #include "store/cluster/table.h"
 
-/* Blocking. */
-gboolean cln_cluster_write(ClnCluster *cluster, const ClnWrite *write, GError **error);
-
-void cln_cluster_send(ClnCluster *cluster, const ClnWrite *write, ClnDoneFunc done, gpointer data);
+void cln_cluster_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes, ClnWaitMode mode,
+                       ClnWriteDoneFunc done, gpointer data);
 
 /* Without @is_stamped, a put takes the cluster's time. */
 ClnBoundStatement cln_statement_of_mutation(ClnTable *table, const ClnMutation *mutation,

@@ -28,21 +28,24 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/keys.c src/store/embedded/keys.h \
 	src/store/embedded/locks.c src/store/embedded/locks.h \
 	src/store/embedded/marks.c src/store/embedded/marks.h \
+	src/store/embedded/metrics.c \
 	src/store/embedded/page.c src/store/embedded/page.h \
 	src/store/embedded/profile.c src/store/embedded/profile.h \
 	src/store/embedded/read.c \
-	src/store/embedded/rehearse.c \
+	src/store/embedded/rehearse.c src/store/embedded/rehearse.h \
 	src/store/embedded/retype.c src/store/embedded/retype.h \
 	src/store/embedded/scan.c \
 	src/store/embedded/scrub.c src/store/embedded/scrub.h \
 	src/store/embedded/scrub-command.c \
 	src/store/embedded/scrub-indexes.c \
+	src/store/embedded/scrub-open.h \
 	src/store/embedded/scrub-orphans.c \
 	src/store/embedded/scrub-private.h \
 	src/store/embedded/scrub-report.c \
 	src/store/embedded/scrub-rows.c \
 	src/store/embedded/slicer.c src/store/embedded/slicer.h \
-	src/store/embedded/snapshot.c \
+	src/store/embedded/snapshot.c src/store/embedded/snapshot.h \
+	src/store/embedded/stats.h \
 	src/store/embedded/store.c \
 	src/store/embedded/store-private.h \
 	src/store/embedded/synced.c src/store/embedded/synced.h \

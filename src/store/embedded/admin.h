@@ -5,7 +5,7 @@
  * takes a path from a client, and serves one client at a time. */
 #pragma once
 
-#include "store/embedded/scrub.h"
+#include "store/embedded/scrub-open.h"
 
 typedef struct ClnAdminServer ClnAdminServer;
 

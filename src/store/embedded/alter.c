@@ -46,7 +46,7 @@ static void alteration_init(Alteration *alteration, const ClnEmbedded *store)
     *alteration = (Alteration){.abandoned = g_hash_table_new(NULL, NULL),
                                .abandoned_indexes = g_hash_table_new(NULL, NULL),
                                .next_id = store->next_id};
-    list_data(alteration, store->schema);
+    list_data(alteration, store->base.schema);
 }
 
 static const ClnFamily *earlier_self(const Alteration *alteration, const ClnFamily *family)
@@ -216,24 +216,25 @@ static void set_version(ClnSchema *after, const ClnSchema *before)
 ClnSchema *cln_embedded_try_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer data,
                                   GError **error)
 {
-    g_autoptr(ClnSchema) schema = alter(store->schema, data, error);
+    g_autoptr(ClnSchema) schema = alter(store->base.schema, data, error);
     if (!schema)
         return NULL;
     g_auto(Alteration) alteration;
     alteration_init(&alteration, store);
     cln_embedded_begin(store, &alteration.txn, CLN_BLOCKING);
-    g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->schema, schema);
+    g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->base.schema, schema);
     return (!retyping || check_stored_types(store, retyping, error)) &&
-                   prepare(&alteration, store->schema, schema, error) &&
+                   prepare(&alteration, store->base.schema, schema, error) &&
                    cln_txn_check(&alteration.txn, error)
                ? g_steal_pointer(&schema)
                : NULL;
 }
 
-gboolean cln_embedded_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer data, GError **error)
+gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, GError **error)
 {
+    ClnEmbedded *store = cln_embedded_of(base);
     g_autoptr(GMutexLocker) one_at_a_time = g_mutex_locker_new(&store->altering);
-    g_autoptr(ClnSchema) schema = alter(store->schema, data, error);
+    g_autoptr(ClnSchema) schema = alter(store->base.schema, data, error);
     if (!schema)
         return FALSE;
 
@@ -241,29 +242,29 @@ gboolean cln_embedded_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer dat
     alteration_init(&alteration, store);
     if (!await_purges(&alteration, store, schema, error))
         return FALSE;
-    g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->schema, schema);
+    g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->base.schema, schema);
     gboolean do_rows_suit = !retyping || begin_retyping(store, retyping, error);
     cln_lock_set_add_all(&alteration.locks);
     cln_embedded_begin(store, &alteration.txn, CLN_BLOCKING);
     cln_embedded_lock(store, &alteration.txn, &alteration.locks);
     store->retyping = NULL;
     if (!do_rows_suit || (retyping && !cln_retyping_check_writes(retyping, error)) ||
-        !prepare(&alteration, store->schema, schema, error))
+        !prepare(&alteration, store->base.schema, schema, error))
         return FALSE;
-    set_version(schema, store->schema);
+    set_version(schema, store->base.schema);
     g_autofree char *catalog = cln_catalog_encode(schema, alteration.next_id);
-    g_autofree char *stored = cln_catalog_encode(store->schema, store->next_id);
+    g_autofree char *stored = cln_catalog_encode(store->base.schema, store->next_id);
     /* So a store that refuses writes, as after it has met a damaged file, still starts. */
     gboolean writes = !schema->is_declaration || !g_str_equal(catalog, stored);
     if (writes)
         cln_txn_put(&alteration.txn, cln_key_of_meta(&alteration.key, CLN_META_CATALOG),
                     cln_bytes_of(catalog));
 
-    g_mutex_lock(&store->schema_mutex);
+    g_mutex_lock(&store->base.schema_mutex);
     gboolean committed = cln_txn_commit(&alteration.txn, error);
     if (committed)
-        cln_schema_unref(atomic_exchange(&store->schema, g_steal_pointer(&schema)));
-    g_mutex_unlock(&store->schema_mutex);
+        cln_schema_unref(atomic_exchange(&store->base.schema, g_steal_pointer(&schema)));
+    g_mutex_unlock(&store->base.schema_mutex);
     store->next_id = alteration.next_id;
 
     /* Writers need not wait for the disk: theirs come later in the same log. */

@@ -49,7 +49,7 @@ gboolean cln_cache_is_full(const ClnCache *cache)
     return cache->used + LARGEST_RECORD > cache->capacity;
 }
 
-void cln_cache_add_stats(ClnCache *cache, ClnStoreStats *stats)
+void cln_cache_add_stats(ClnCache *cache, ClnDbStats *stats)
 {
     stats->cache_bytes += cache->used;
     stats->cache_capacity += cache->capacity;

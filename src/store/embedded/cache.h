@@ -7,6 +7,7 @@
 #pragma once
 
 #include "store/embedded/locks.h"
+#include "store/embedded/stats.h"
 
 typedef struct ClnCache ClnCache;
 
@@ -16,7 +17,7 @@ void cln_cache_free(ClnCache *cache);
 /* Whether a new entry would push out another. */
 gboolean cln_cache_is_full(const ClnCache *cache);
 
-void cln_cache_add_stats(ClnCache *cache, ClnStoreStats *stats);
+void cln_cache_add_stats(ClnCache *cache, ClnDbStats *stats);
 
 /* Follows a change that was committed. An absent @value forgets the record. */
 void cln_cache_update(ClnCache *cache, ClnRecord record);

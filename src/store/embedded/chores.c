@@ -182,8 +182,8 @@ static gboolean take_step(Chore *chore, ClnMeta kind)
 /* The schema is fetched under its mutex, since a chore is committed just before its schema is. */
 static ClnSchema *settled_schema(ClnEmbedded *store)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->schema_mutex);
-    return cln_schema_ref(store->schema);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->base.schema_mutex);
+    return cln_schema_ref(store->base.schema);
 }
 
 static gboolean advance_kind(ClnEmbedded *store, ClnMeta kind, const gint *stopping,

@@ -17,7 +17,7 @@ static gpointer begin(gpointer data)
     Collection *collection = g_new0(Collection, 1);
     collection->now = store->clock() / G_USEC_PER_SEC;
     collection->families = g_hash_table_new(NULL, NULL);
-    cln_embedded_refresh(store, &collection->schema);
+    cln_store_refresh_schema(&store->base, &collection->schema);
     if (!collection->schema)
         return collection;
     g_autoptr(GPtrArray) families = cln_schema_stored_families(collection->schema);

@@ -139,7 +139,7 @@ static ClnDb *db_new(ClnFolder *folder, ClnBudget budget, ClnMergeFunc merge)
     return db;
 }
 
-ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector,
+ClnDb *cln_db_open(const ClnEmbeddedOptions *options, const ClnCollector *collector,
                    ClnMergeFunc merge, GError **error)
 {
     ClnBudget budget = cln_budget_of(options->memory_mb, &options->tuning);
@@ -155,7 +155,7 @@ ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector
 ClnDb *cln_db_open_read_only(const char *path, const char *log, guint64 sequence,
                              ClnMergeFunc merge, GError **error)
 {
-    ClnBudget budget = cln_budget_of(READ_ONLY_MB, &(ClnStoreTuning){0});
+    ClnBudget budget = cln_budget_of(READ_ONLY_MB, &(ClnEmbeddedTuning){0});
     ClnDb *db = db_new(cln_folder_new_at(path, log), budget, merge);
     if (open_rocks(db, log, budget, TO_LOOK, error) &&
         (rocksdb_get_latest_sequence_number(db->rocks) >= sequence ||

@@ -19,7 +19,7 @@ struct ClnDb {
     ClnMergeFunc merge;
     ClnCache *cache;
     ClnDisk disk;
-    gboolean always_cache_only; /* see ClnStoreTuning */
+    gboolean always_cache_only; /* see ClnEmbeddedTuning */
 
     GMutex syncing; /* guards these two */
     ClnSynced *synced;

@@ -80,9 +80,9 @@ static guint64 room_in(const char *path)
     return statvfs(path, &disk) ? 0 : (guint64)disk.f_bavail * disk.f_frsize;
 }
 
-ClnStoreStats cln_db_stats(ClnDb *db)
+ClnDbStats cln_db_stats(ClnDb *db)
 {
-    ClnStoreStats stats = {
+    ClnDbStats stats = {
         .disk_free_bytes = MIN(room_in(db->folder->data), room_in(db->folder->log)),
         .compactions_running = cln_db_property(db, 0, "rocksdb.num-running-compactions") +
                                cln_db_property(db, 0, "rocksdb.num-running-flushes"),

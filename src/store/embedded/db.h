@@ -28,7 +28,7 @@ typedef gboolean (*ClnMergeFunc)(ClnBytes record, const ClnBytes *patches, gsize
 
 typedef struct ClnDb ClnDb;
 
-ClnDb *cln_db_open(const ClnStoreOptions *options, const ClnCollector *collector,
+ClnDb *cln_db_open(const ClnEmbeddedOptions *options, const ClnCollector *collector,
                    ClnMergeFunc merge, GError **error);
 
 /* Opens the database in the folder @path, with its log in @log, and changes no file. Nothing may be
@@ -54,7 +54,7 @@ void cln_db_interrupt(ClnDb *db);
 gboolean cln_db_close(ClnDb *db, GError **error);
 
 const ClnFolder *cln_db_folder(const ClnDb *db);
-ClnStoreStats cln_db_stats(ClnDb *db);
+ClnDbStats cln_db_stats(ClnDb *db);
 gboolean cln_db_check_health(ClnDb *db, GError **error);
 
 /* After a failure, writes are refused until a call succeeds. */

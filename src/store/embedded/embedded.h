@@ -1,33 +1,44 @@
-/* embedded.h: the store that keeps its rows on this machine, in RocksDB. Each function does what
- * store.h says of its namesake. Every read sees one moment of the data, with each write whole or
- * absent. */
+/* embedded.h: opens the store that keeps its rows on this machine, in RocksDB. Every read sees one
+ * moment of the data, with each write whole or absent. The timestamps that it hands out only grow,
+ * so that of two updates in one microsecond the later wins. */
 #pragma once
 
 #include "store/store.h"
 
-typedef struct ClnEmbedded ClnEmbedded;
+typedef struct ClnEmbedded ClnEmbedded; /* see store-private.h */
 
-ClnEmbedded *cln_embedded_open(const ClnStoreOptions *options, GError **error);
-gboolean cln_embedded_close(ClnEmbedded *store, GError **error);
+/* Lets tests give a little data the shape of a large store. All zeros changes nothing. */
+typedef struct {
+    gsize cache_bytes;           /* for the cache of rows and pages */
+    const char *rocksdb_options; /* for each column family, such as "target_file_size_base=4096" */
+    gboolean always_cache_only; /* non-blocking calls never read a file, as if the disk were busy */
+} ClnEmbeddedTuning;
 
-void cln_embedded_refresh(ClnEmbedded *store, ClnSchema **schema);
-gboolean cln_embedded_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer data, GError **error);
+/* Is called every few seconds by an opening that takes long. Returning FALSE makes that fail. */
+typedef struct {
+    gboolean (*call)(gpointer data); /* may be NULL */
+    gpointer data;
+} ClnOpenProgress;
 
-gboolean cln_embedded_read(ClnEmbedded *store, const ClnSchema *schema, const ClnSlice *slice,
-                           const ClnBytes *keys, gsize n_keys, ClnWaitMode mode, ClnSink *sink,
-                           GError **error);
-gboolean cln_embedded_scan(ClnEmbedded *store, const ClnScan *scan, ClnSink *sink, GError **error);
+typedef struct {
+    const char *data_dir; /* the store keeps to a folder of its own in here */
+    const char *log_dir;  /* the same for the log; NULL keeps it with the data */
+    const char *const *plugin_dirs;
+    guint memory_mb;
+    guint sync_period_ms;    /* the longest that a write stays unsynced */
+    gboolean waits_for_sync; /* a write completes only once the log is synced */
+    gint64 (*clock)(void);   /* Unix time in microseconds; NULL for the system's */
+    ClnEmbeddedTuning tuning;
+    ClnOpenProgress progress;
+} ClnEmbeddedOptions;
 
-void cln_embedded_write(ClnEmbedded *store, ClnWrite *const *writes, gsize n_writes,
-                        ClnWaitMode mode);
-gboolean cln_embedded_cas(ClnEmbedded *store, ClnCas *cas, gboolean *applied, ClnSink *sink,
-                          GError **error);
-gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarget *targets,
-                             gsize n_targets, ClnDecideFunc decide, gpointer data, GError **error);
-gint64 cln_embedded_timestamp(ClnEmbedded *store);
-void cln_embedded_sync(ClnEmbedded *store, ClnDoneFunc done, gpointer data);
+ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error);
 
-ClnStoreStats cln_embedded_stats(ClnEmbedded *store);
-gboolean cln_embedded_check_health(ClnEmbedded *store, GError **error);
-guint64 cln_embedded_ignored_writes(ClnEmbedded *store, const ClnFamily *family);
-gboolean cln_embedded_tidy(ClnEmbedded *store, ClnTidy what, GError **error);
+typedef enum {
+    CLN_MAINTENANCE_FLUSH,        /* moves what is in memory to files */
+    CLN_MAINTENANCE_FINISH_TASKS, /* finishes large deletes, index builds and drops */
+    CLN_MAINTENANCE_COMPACT,      /* rewrites all files, without what has expired */
+} ClnMaintenanceKind;
+
+/* Blocking. Does now what the embedded @store would do by itself in time. No read can tell. */
+gboolean cln_embedded_maintain(ClnStore *store, ClnMaintenanceKind what, GError **error);

@@ -26,7 +26,7 @@ static rocksdb_options_t *amend(rocksdb_options_t *base, const char *text)
     return amended;
 }
 
-ClnBudget cln_budget_of(guint memory_mb, const ClnStoreTuning *tuning)
+ClnBudget cln_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning)
 {
     gsize percent = (MAX(memory_mb, PROCESS_MB + LEAST_STORE_MB) - PROCESS_MB) * MB / 100;
     /* Up to three write buffers are in use: while one is flushed, two spaces may be filling. */

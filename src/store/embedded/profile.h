@@ -4,17 +4,17 @@
 
 #include <rocksdb/c.h>
 
+#include "store/embedded/embedded.h"
 #include "store/embedded/keys.h"
-#include "store/store.h"
 
 typedef struct {
     gsize record_cache;
     gsize block_cache;
     gsize write_buffer;          /* one of them */
-    const char *rocksdb_options; /* see ClnStoreTuning; may be NULL */
+    const char *rocksdb_options; /* see ClnEmbeddedTuning; may be NULL */
 } ClnBudget;
 
-ClnBudget cln_budget_of(guint memory_mb, const ClnStoreTuning *tuning);
+ClnBudget cln_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning);
 
 /* The caller destroys each result. */
 rocksdb_options_t *cln_profile_of_db(ClnBudget budget, const char *log_dir);

@@ -37,27 +37,28 @@ static gboolean is_dropped(ClnEmbedded *store, const ClnSchema *schema, const Cl
     if (cln_embedded_check_schema(store, schema, NULL))
         return FALSE;
     g_autoptr(ClnSchema) current = NULL;
-    cln_embedded_refresh(store, &current);
+    cln_store_refresh_schema(&store->base, &current);
     return !cln_embedded_find_family(current, family->id);
 }
 
-gboolean cln_embedded_read(ClnEmbedded *store, const ClnSchema *schema, const ClnSlice *slice,
-                           const ClnBytes *keys, gsize n_keys, ClnWaitMode mode, ClnSink *sink,
-                           GError **error)
+gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, GError **error)
 {
+    ClnEmbedded *store = cln_embedded_of(base);
+    const ClnSchema *schema = read->schema;
     g_auto(ClnTxn) txn = {0};
     g_auto(Reader) reader = {0};
-    cln_embedded_begin(store, &txn, mode);
-    reader_init(&reader, &txn, slice, sink);
-    const ClnFamily *family = slice->parent.family;
+    cln_embedded_begin(store, &txn, read->mode);
+    reader_init(&reader, &txn, read->slice, sink);
+    const ClnFamily *family = read->slice->parent.family;
     guint64 since = cln_locks_now(store->locks);
     gboolean is_frozen = FALSE, is_gone = FALSE;
-    for (gsize i = 0; i < n_keys; i++) {
-        ClnRow row = {family, id_of(schema, keys[i], &reader.id)};
+    for (gsize i = 0; i < read->n_keys; i++) {
+        ClnRow row = {family, id_of(schema, read->keys[i], &reader.id)};
         txn.view.watch = cln_locks_watch(store->locks, cln_lock_of(&row), since);
         if (!i) {
             /* A quick read of one row can do without a snapshot, since it may give up. */
-            is_frozen = n_keys > 1 || mode == CLN_BLOCKING || !cln_watch_holds(&txn.view.watch);
+            is_frozen =
+                read->n_keys > 1 || read->mode == CLN_BLOCKING || !cln_watch_holds(&txn.view.watch);
             if (is_frozen)
                 cln_view_freeze(&txn.view);
             /* A table's later cells may be of columns that an old schema cannot read. */
@@ -69,7 +70,7 @@ gboolean cln_embedded_read(ClnEmbedded *store, const ClnSchema *schema, const Cl
             cln_cursor_open_record(&reader.cursor, CLN_ABSENT);
         else
             cln_cursor_open(&reader.cursor, row.id);
-        if (!cln_slicer_run(&reader.slicer, keys[i], !i))
+        if (!cln_slicer_run(&reader.slicer, read->keys[i], !i))
             break;
     }
     if (!is_frozen && !is_gone && is_dropped(store, schema, family))
@@ -131,19 +132,19 @@ static gboolean compare(gpointer data, GError **error)
         report_current(&txn, attempt->cas, attempt->sink);
         g_array_set_size(updates, 0);
     }
-    gint64 timestamp = cln_embedded_timestamp(attempt->store);
+    gint64 timestamp = cln_embedded_timestamp(&attempt->store->base);
     for (guint i = 0; i < updates->len; i++)
         g_array_index(updates, ClnMutation, i).put.timestamp = timestamp;
     cln_write_make_win(&attempt->cas->write, 0);
     return cln_txn_check(&txn, error);
 }
 
-gboolean cln_embedded_cas(ClnEmbedded *store, ClnCas *cas, gboolean *applied, ClnSink *sink,
+gboolean cln_embedded_cas(ClnStore *base, ClnCas *cas, gboolean *applied, ClnSink *sink,
                           GError **error)
 {
-    Attempt attempt = {store, cas, sink};
-    gboolean done =
-        cln_embedded_decide(store, &cas->write, &cas->target, 1, compare, &attempt, error);
+    Attempt attempt = {cln_embedded_of(base), cas, sink};
+    gboolean done = cln_embedded_read_modify_write(base, &cas->write, &cas->target, 1, compare,
+                                                   &attempt, error);
     *applied = attempt.applied;
     return done;
 }

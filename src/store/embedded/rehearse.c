@@ -1,4 +1,4 @@
-#include "store/rehearse.h"
+#include "store/embedded/rehearse.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -28,7 +28,7 @@ static gboolean check_folders(ClnFolder *folder, gboolean is_in_use, GError **er
             cln_fail(error, CLN_ERROR_SYSTEM, "%s is in use by another server", folder->log));
 }
 
-static ClnEmbedded *open_read_only(const ClnFolder *folder, const ClnStoreOptions *options,
+static ClnEmbedded *open_read_only(const ClnFolder *folder, const ClnEmbeddedOptions *options,
                                    GError **error)
 {
     g_auto(ClnLastRun) run = {0};
@@ -39,8 +39,8 @@ static ClnEmbedded *open_read_only(const ClnFolder *folder, const ClnStoreOption
                                        run.sequence, options, error);
 }
 
-ClnSchema *cln_store_rehearse(const ClnStoreOptions *options, ClnAlterFunc alter, gpointer data,
-                              gboolean *out_is_in_use, GError **error)
+ClnSchema *cln_embedded_rehearse(const ClnEmbeddedOptions *options, ClnAlterFunc alter,
+                                 gpointer data, gboolean *out_is_in_use, GError **error)
 {
     g_autoptr(ClnFolder) folder = cln_folder_new(options->data_dir, options->log_dir);
     *out_is_in_use = cln_files_is_locked(folder->data);
@@ -57,6 +57,6 @@ ClnSchema *cln_store_rehearse(const ClnStoreOptions *options, ClnAlterFunc alter
     if (!store)
         return NULL;
     ClnSchema *schema = cln_embedded_try_alter(store, alter, data, error);
-    cln_embedded_close(store, NULL);
+    cln_store_close(&store->base, NULL);
     return schema;
 }

@@ -256,13 +256,14 @@ static void scan_ring(Scanner *scanner)
 /* The schema and the data must be of one moment, or a dropped index would pass for an empty one. */
 static gboolean freeze(ClnEmbedded *store, Scanner *scanner, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->schema_mutex);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->base.schema_mutex);
     cln_view_freeze(&scanner->txn.view);
     return cln_embedded_check_schema(store, scanner->scan->schema, error);
 }
 
-gboolean cln_embedded_scan(ClnEmbedded *store, const ClnScan *scan, ClnSink *sink, GError **error)
+gboolean cln_embedded_scan(ClnStore *base, const ClnScan *scan, ClnSink *sink, GError **error)
 {
+    ClnEmbedded *store = cln_embedded_of(base);
     g_auto(Scanner) scanner = {store, scan, .left = scan->count};
     cln_embedded_begin(store, &scanner.txn, CLN_BLOCKING);
     if (!freeze(store, &scanner, error))

@@ -4,7 +4,7 @@
 #include "store/embedded/synced.h"
 
 /* Holds @folder against a server, and changes nothing in it. */
-static ClnEmbedded *open_read_only(ClnFolder *folder, const ClnStoreOptions *options,
+static ClnEmbedded *open_read_only(ClnFolder *folder, const ClnEmbeddedOptions *options,
                                    GError **error)
 {
     g_auto(ClnLastRun) run = {0};
@@ -14,8 +14,8 @@ static ClnEmbedded *open_read_only(ClnFolder *folder, const ClnStoreOptions *opt
                                        run.sequence, options, error);
 }
 
-gboolean cln_store_scrub(const ClnStoreOptions *options, const ClnScrubRequest *request,
-                         GError **error)
+gboolean cln_scrub_directory(const ClnEmbeddedOptions *options, const ClnScrubRequest *request,
+                             GError **error)
 {
     g_autoptr(ClnFolder) folder = cln_folder_new(options->data_dir, options->log_dir);
     GError *refusal = NULL;
@@ -34,5 +34,5 @@ gboolean cln_store_scrub(const ClnStoreOptions *options, const ClnScrubRequest *
     if (!store)
         return FALSE;
     gboolean is_sound = cln_embedded_scrub(store, request, NULL, error);
-    return cln_embedded_close(store, is_sound ? error : NULL) && is_sound;
+    return cln_store_close(&store->base, is_sound ? error : NULL) && is_sound;
 }

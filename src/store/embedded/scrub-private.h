@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/embedded/head.h"
-#include "store/embedded/scrub.h"
+#include "store/embedded/scrub-open.h"
 #include "store/embedded/store-private.h"
 
 #define CLN_LOST_AND_FOUND "lost-and-found.jsonl"

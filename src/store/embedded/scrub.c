@@ -10,7 +10,7 @@ gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row
     cln_embedded_begin(store, &repair->txn, CLN_BLOCKING);
     cln_lock_set_add(&repair->locks, cln_lock_of(&(ClnRow){scrub->family, row_id}));
     cln_embedded_lock(store, &repair->txn, &repair->locks);
-    repair->row = (ClnRow){cln_embedded_find_family(store->schema, scrub->family->id), row_id};
+    repair->row = (ClnRow){cln_embedded_find_family(store->base.schema, scrub->family->id), row_id};
     return repair->row.family != NULL;
 }
 
@@ -38,7 +38,7 @@ static gboolean take_snapshot(const ClnScrub *scrub, ClnTxn *snapshot)
     cln_embedded_begin(scrub->store, snapshot, CLN_BLOCKING);
     snapshot->partitioner = scrub->partitioner;
     cln_view_freeze(&snapshot->view);
-    cln_embedded_refresh(scrub->store, &current);
+    cln_store_refresh_schema(&scrub->store->base, &current);
     return cln_embedded_find_family(current, scrub->family->id) != NULL;
 }
 
@@ -93,7 +93,7 @@ gboolean cln_embedded_scrub(ClnEmbedded *store, const ClnScrubRequest *request,
                             GCancellable *cancellable, GError **error)
 {
     g_autoptr(ClnSchema) schema = NULL;
-    cln_embedded_refresh(store, &schema);
+    cln_store_refresh_schema(&store->base, &schema);
     ClnScrub scrub = {store, request, cancellable, .partitioner = schema->partitioner,
                       .reported_at = g_get_monotonic_time()};
 

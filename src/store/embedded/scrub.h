@@ -1,17 +1,24 @@
-/* scrub.h: the scrub of a store that is open. README.md lists the checks and the repairs.
- *
- * Each family is read from a snapshot, without locks. Whatever looks wrong there is examined again
- * under its row's lock, and only then reported and repaired. So clients may go on writing. */
+/* scrub.h: reads all of an embedded store, checks its records against one another, and repairs
+ * what contradicts. It is for a process other than the server's, which may be running. */
 #pragma once
 
-#include <gio/gio.h>
-
 #include "store/embedded/embedded.h"
-#include "store/scrub.h"
 
-/* Does what cln_store_scrub says. @cancellable may be NULL. */
-gboolean cln_embedded_scrub(ClnEmbedded *store, const ClnScrubRequest *request,
-                            GCancellable *cancellable, GError **error);
+typedef enum {
+    CLN_SCRUB_PROGRESS, /* every few seconds */
+    CLN_SCRUB_FINDING,  /* something that is wrong, and what was done about it */
+    CLN_SCRUB_DOUBT,    /* something that may be wrong, and is left as it is */
+    CLN_SCRUB_NOTE,     /* something that could not be checked; at the end, the totals */
+} ClnScrubEvent;
 
-/* A ClnScrubRequest's function that writes each line to the server's log. */
-gboolean cln_scrub_log(gpointer unused, ClnScrubEvent event, const char *line);
+typedef struct {
+    gboolean repairs; /* otherwise nothing is changed */
+    /* Gets one line of text for each event. Returning FALSE stops the scrub. */
+    gboolean (*report)(gpointer data, ClnScrubEvent event, const char *line);
+    gpointer data;
+} ClnScrubRequest;
+
+/* Scrubs the store in the directories of @options, or has the server that runs there do it.
+ * Fails, and says why, where something is still wrong at the end or where columns were lost. */
+gboolean cln_scrub_directory(const ClnEmbeddedOptions *options, const ClnScrubRequest *request,
+                             GError **error);

@@ -1,6 +1,6 @@
 /* A snapshot is the store's files, its log's among them, and a list of their checksums. The list is
  * written last, so it also says that the snapshot is whole. */
-#include "store/snapshot.h"
+#include "store/embedded/snapshot.h"
 
 #include <stdio.h>
 
@@ -58,10 +58,10 @@ static gboolean verify(const Copy *copy, guint64 sequence, GError **error)
 {
     g_autofree char *finding = NULL;
     ClnEmbedded *store =
-        cln_embedded_open_read_only(copy->to, copy->to, sequence, &(ClnStoreOptions){0}, error);
+        cln_embedded_open_read_only(copy->to, copy->to, sequence, &(ClnEmbeddedOptions){0}, error);
     if (store) {
         cln_embedded_scrub(store, &(ClnScrubRequest){FALSE, stop_at_finding, &finding}, NULL, NULL);
-        cln_embedded_close(store, NULL);
+        cln_store_close(&store->base, NULL);
     }
     if (finding)
         g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM,

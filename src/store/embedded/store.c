@@ -12,13 +12,15 @@ enum {
     CHAINS_PER_RUN_BITS = 40,
 };
 
+static const ClnStoreMethods methods;
+
 static ClnEmbedded *store_new(gint64 (*clock)(void))
 {
     ClnEmbedded *store = g_new0(ClnEmbedded, 1);
+    cln_store_init(&store->base, &methods);
     store->clock = clock ? clock : g_get_real_time;
     store->locks = cln_locks_new();
     g_mutex_init(&store->altering);
-    g_mutex_init(&store->schema_mutex);
     g_mutex_init(&store->ignored_mutex);
     store->ignored = g_hash_table_new(NULL, NULL);
     return store;
@@ -32,11 +34,11 @@ static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, 
     cln_embedded_begin(store, &txn, CLN_BLOCKING);
     store->next_id = 1;
     if (cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_CATALOG), &value))
-        store->schema =
+        store->base.schema =
             cln_catalog_decode(cln_buffer_bytes(&value), plugin_dirs, &store->next_id, error);
     else if (cln_txn_check(&txn, error))
-        store->schema = cln_schema_new();
-    return store->schema != NULL;
+        store->base.schema = cln_schema_new();
+    return store->base.schema != NULL;
 }
 
 /* Runs. Each opening of the store begins one, and they are counted. */
@@ -86,25 +88,25 @@ gboolean cln_embedded_note_scrubbed(ClnEmbedded *store, GError **error)
 
 /* Opening */
 
-ClnEmbedded *cln_embedded_open_idle(const ClnStoreOptions *options, GError **error)
+ClnEmbedded *cln_embedded_open_idle(const ClnEmbeddedOptions *options, GError **error)
 {
     ClnEmbedded *store = store_new(options->clock);
     ClnCollector collector = cln_collector_for(store);
     store->db = cln_db_open(options, &collector, cln_head_merge, error);
     if (store->db && load_schema(store, options->plugin_dirs, error) && begin_run(store, error))
         return store;
-    cln_embedded_close(store, NULL);
+    cln_store_close(&store->base, NULL);
     return NULL;
 }
 
 ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guint64 sequence,
-                                         const ClnStoreOptions *options, GError **error)
+                                         const ClnEmbeddedOptions *options, GError **error)
 {
     ClnEmbedded *store = store_new(options->clock);
     store->db = cln_db_open_read_only(path, log, sequence, cln_head_merge, error);
     if (store->db && load_schema(store, options->plugin_dirs, error))
         return store;
-    cln_embedded_close(store, NULL);
+    cln_store_close(&store->base, NULL);
     return NULL;
 }
 
@@ -134,14 +136,16 @@ static gboolean scrub_once(ClnEmbedded *store, ClnOpenProgress progress, GError 
     return !scrub.is_stopped || cln_fail(error, CLN_ERROR_SYSTEM, "the opening was stopped");
 }
 
-ClnEmbedded *cln_embedded_open(const ClnStoreOptions *options, GError **error)
+ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error)
 {
     ClnEmbedded *store = cln_embedded_open_idle(options, error);
     if (!store)
         return NULL;
+    store->base.info.location = g_strdup(options->data_dir);
+    store->waits_for_sync = options->waits_for_sync;
     store->syncer = cln_syncer_start(store->db, options->sync_period_ms);
     if (store->needed_scrub && !scrub_once(store, options->progress, error)) {
-        cln_embedded_close(store, NULL);
+        cln_store_close(&store->base, NULL);
         return NULL;
     }
     store->janitor = cln_janitor_start(store);
@@ -150,34 +154,24 @@ ClnEmbedded *cln_embedded_open(const ClnStoreOptions *options, GError **error)
     if (hindrance)
         g_warning("%s; a snapshot or a scrub will need the server to be stopped",
                   hindrance->message);
-    return store;
+    return &store->base;
 }
 
-gboolean cln_embedded_close(ClnEmbedded *store, GError **error)
+static gboolean close_store(ClnStore *base, GError **error)
 {
+    ClnEmbedded *store = cln_embedded_of(base);
     g_clear_pointer(&store->admin, cln_admin_stop);
     g_clear_pointer(&store->syncer, cln_syncer_stop);
     g_clear_pointer(&store->janitor, cln_janitor_stop);
     gboolean closed = !store->db || cln_db_close(store->db, error);
-    if (store->schema)
-        cln_schema_unref(store->schema);
     g_clear_pointer(&store->horizon, cln_horizon_free);
     cln_locks_free(store->locks);
     g_hash_table_unref(store->ignored);
     g_mutex_clear(&store->ignored_mutex);
     g_mutex_clear(&store->altering);
-    g_mutex_clear(&store->schema_mutex);
+    cln_store_clear(base);
     g_free(store);
     return closed;
-}
-
-void cln_embedded_refresh(ClnEmbedded *store, ClnSchema **schema)
-{
-    if (*schema == store->schema)
-        return;
-    g_clear_pointer(schema, cln_schema_unref);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->schema_mutex);
-    *schema = cln_schema_ref(store->schema);
 }
 
 const ClnFamily *cln_embedded_find_family(const ClnSchema *schema, guint32 id)
@@ -193,7 +187,8 @@ const ClnFamily *cln_embedded_find_family(const ClnSchema *schema, guint32 id)
 
 gboolean cln_embedded_check_schema(ClnEmbedded *store, const ClnSchema *schema, GError **error)
 {
-    return schema == store->schema || cln_fail(error, CLN_ERROR_STALE, "the schema has changed");
+    return schema == store->base.schema ||
+           cln_fail(error, CLN_ERROR_STALE, "the schema has changed");
 }
 
 gboolean cln_embedded_lock(ClnEmbedded *store, ClnTxn *txn, ClnLockSet *locks)
@@ -201,46 +196,43 @@ gboolean cln_embedded_lock(ClnEmbedded *store, ClnTxn *txn, ClnLockSet *locks)
     if (!cln_lock_set_take(locks, store->locks, txn->view.mode))
         return FALSE;
     txn->view.watch = cln_watch_of_holder();
-    txn->partitioner = store->schema->partitioner;
+    txn->partitioner = store->base.schema->partitioner;
     return TRUE;
 }
 
-void cln_embedded_count_ignored(ClnEmbedded *store, const ClnFamily *family, guint count)
+gboolean cln_embedded_maintain(ClnStore *base, ClnMaintenanceKind what, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->ignored_mutex);
-    gpointer id = GUINT_TO_POINTER(family->id);
-    gsize total = GPOINTER_TO_SIZE(g_hash_table_lookup(store->ignored, id)) + count;
-    g_hash_table_insert(store->ignored, id, GSIZE_TO_POINTER(total));
-}
-
-guint64 cln_embedded_ignored_writes(ClnEmbedded *store, const ClnFamily *family)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->ignored_mutex);
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(store->ignored, GUINT_TO_POINTER(family->id)));
-}
-
-ClnStoreStats cln_embedded_stats(ClnEmbedded *store)
-{
-    return cln_db_stats(store->db);
-}
-
-gboolean cln_embedded_check_health(ClnEmbedded *store, GError **error)
-{
-    return cln_db_check_health(store->db, error);
-}
-
-void cln_embedded_sync(ClnEmbedded *store, ClnDoneFunc done, gpointer data)
-{
-    cln_syncer_request(store->syncer, done, data);
-}
-
-gboolean cln_embedded_tidy(ClnEmbedded *store, ClnTidy what, GError **error)
-{
-    if (what == CLN_TIDY_SETTLE)
+    ClnEmbedded *store = cln_embedded_of(base);
+    if (what == CLN_MAINTENANCE_FINISH_TASKS)
         return cln_janitor_finish(store->janitor, error);
     if (!cln_db_flush(store->db, error))
         return FALSE;
-    for (ClnSpace space = 0; what == CLN_TIDY_COMPACT && space < CLN_SPACES; space++)
+    for (ClnSpace space = 0; what == CLN_MAINTENANCE_COMPACT && space < CLN_SPACES; space++)
         cln_db_compact(store->db, space, (ClnSpan){CLN_ABSENT, CLN_ABSENT});
     return TRUE;
 }
+
+/* Only this process changes the schema, so the store has always seen the latest. */
+static gboolean fetch_schema(ClnStore *base G_GNUC_UNUSED, ClnWaitMode mode G_GNUC_UNUSED,
+                             GError **error G_GNUC_UNUSED)
+{
+    return TRUE;
+}
+
+static gboolean check_health(ClnStore *base, GError **error)
+{
+    return cln_db_check_health(cln_embedded_of(base)->db, error);
+}
+
+static const ClnStoreMethods methods = {
+    .close = close_store,
+    .fetch_schema = fetch_schema,
+    .alter = cln_embedded_alter,
+    .read = cln_embedded_read,
+    .scan = cln_embedded_scan,
+    .write = cln_embedded_write,
+    .cas = cln_embedded_cas,
+    .read_modify_write = cln_embedded_read_modify_write,
+    .timestamp = cln_embedded_timestamp,
+    .admin = {.check_health = check_health, .report_metrics = cln_embedded_report_metrics},
+};

@@ -1,11 +1,14 @@
 #include "store/embedded/syncer.h"
 
+#include "base/latch.h"
+
 enum {
     RETRY_US = G_USEC_PER_SEC,
 };
 
 typedef struct {
-    ClnDoneFunc done;
+    ClnWrite *write;
+    ClnWriteDoneFunc done;
     gpointer data;
 } Waiter;
 
@@ -51,7 +54,8 @@ static gpointer run(gpointer data)
         was_failing = error != NULL;
         for (guint i = 0; i < waiters->len; i++) {
             const Waiter *waiter = &g_array_index(waiters, Waiter, i);
-            waiter->done(waiter->data, error);
+            waiter->write->error = error ? g_error_copy(error) : NULL;
+            waiter->done(waiter->write, waiter->data);
         }
         if (!error)
             cln_db_avoid_bugs(syncer->db);
@@ -83,10 +87,27 @@ void cln_syncer_stop(ClnSyncer *syncer)
     g_free(syncer);
 }
 
-void cln_syncer_request(ClnSyncer *syncer, ClnDoneFunc done, gpointer data)
+void cln_syncer_request(ClnSyncer *syncer, ClnWrite *write, ClnWriteDoneFunc done, gpointer data)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&syncer->mutex);
-    g_array_append_vals(syncer->waiters, &(Waiter){done, data}, 1);
+    g_array_append_vals(syncer->waiters, &(Waiter){write, done, data}, 1);
     if (syncer->waiters->len == 1)
         g_cond_signal(&syncer->wanted);
+}
+
+static void count_down(ClnWrite *write G_GNUC_UNUSED, gpointer latch)
+{
+    cln_latch_count_down(latch);
+}
+
+gboolean cln_syncer_wait(ClnSyncer *syncer, GError **error)
+{
+    ClnWrite nothing = {0};
+    ClnLatch latch;
+    cln_latch_init(&latch, 1);
+    cln_syncer_request(syncer, &nothing, count_down, &latch);
+    cln_latch_wait(&latch);
+    if (nothing.error)
+        g_propagate_error(error, nothing.error);
+    return !nothing.error;
 }

@@ -262,14 +262,26 @@ static gboolean finish(Round *round, ClnEmbedded *store, ClnWrite *const *writes
     return TRUE;
 }
 
-void cln_embedded_write(ClnEmbedded *store, ClnWrite *const *writes, gsize n_writes,
-                        ClnWaitMode mode)
+static void commit_group(ClnEmbedded *store, ClnWrite *const *writes, gsize count, ClnWaitMode mode)
 {
     g_auto(Round) round = {0};
     g_autoptr(GError) error = NULL;
-    if (!begin(&round, store, writes, n_writes, mode, &error) ||
+    if (!begin(&round, store, writes, count, mode, &error) ||
         !finish(&round, store, writes, &error))
-        fail_all(writes, n_writes, error);
+        fail_all(writes, count, error);
+}
+
+void cln_embedded_write(ClnStore *base, ClnWrite *const *writes, gsize n_writes, ClnWaitMode mode,
+                        ClnWriteDoneFunc done, gpointer data)
+{
+    ClnEmbedded *store = cln_embedded_of(base);
+    commit_group(store, writes, n_writes, mode);
+    for (gsize i = 0; i < n_writes; i++) {
+        if (store->waits_for_sync && !writes[i]->error)
+            cln_syncer_request(store->syncer, writes[i], done, data);
+        else
+            done(writes[i], data);
+    }
 }
 
 static void add_lock(Round *round, const ClnSchema *schema, const ClnTarget *target)
@@ -280,17 +292,18 @@ static void add_lock(Round *round, const ClnSchema *schema, const ClnTarget *tar
                                                           cln_buffer_bytes(&round->scratch)}));
 }
 
-gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarget *targets,
-                             gsize n_targets, ClnDecideFunc decide, gpointer data, GError **error)
+static gboolean modify_under_locks(ClnEmbedded *store, ClnWrite *write, const ClnTarget *rows,
+                                   gsize n_rows, ClnModifyFunc modify, gpointer data,
+                                   GError **error)
 {
     g_auto(Round) round = {0};
     round_begin(&round, store, 1, CLN_BLOCKING);
-    for (gsize i = 0; i < n_targets; i++)
-        add_lock(&round, write->schema, &targets[i]);
+    for (gsize i = 0; i < n_rows; i++)
+        add_lock(&round, write->schema, &rows[i]);
     for (guint i = 0; i < write->mutations->len; i++)
         add_lock(&round, write->schema, &g_array_index(write->mutations, ClnMutation, i).target);
     cln_embedded_lock(store, &round.txn, &round.locks);
-    if (!cln_embedded_check_schema(store, write->schema, error) || !decide(data, error))
+    if (!cln_embedded_check_schema(store, write->schema, error) || !modify(data, error))
         return FALSE;
     if (!write->mutations->len)
         return TRUE;
@@ -303,8 +316,20 @@ gboolean cln_embedded_decide(ClnEmbedded *store, ClnWrite *write, const ClnTarge
     return FALSE;
 }
 
-gint64 cln_embedded_timestamp(ClnEmbedded *store)
+gboolean cln_embedded_read_modify_write(ClnStore *base, ClnWrite *write, const ClnTarget *rows,
+                                        gsize n_rows, ClnModifyFunc modify, gpointer data,
+                                        GError **error)
 {
+    ClnEmbedded *store = cln_embedded_of(base);
+    /* It waits for a sync even if it wrote nothing: the answer "not applied" must not rest on
+     * another write that a loss of power could undo. */
+    return modify_under_locks(store, write, rows, n_rows, modify, data, error) &&
+           (!store->waits_for_sync || cln_syncer_wait(store->syncer, error));
+}
+
+gint64 cln_embedded_timestamp(ClnStore *base)
+{
+    ClnEmbedded *store = cln_embedded_of(base);
     gint64 now = store->clock(), last = atomic_load(&store->last_timestamp);
     while (!atomic_compare_exchange_weak(&store->last_timestamp, &last, MAX(now, last + 1)))
         continue;

@@ -38,7 +38,7 @@ static void write_round(Worker *worker, GArray *const *batches, guint count, Cln
     const ClnSchema *schema = fresh_schema(worker);
     for (guint i = 0; i < count; i++)
         build_write(round[i] = &writes[i], schema, batches[i]);
-    cln_store_write(worker->store, round, count, mode);
+    cln_store_write_and_wait(worker->store, round, count, mode);
     gboolean is_stale[LONGEST_ROUND];
     for (guint i = 0; i < count; i++) {
         is_stale[i] = !store_finish_write(worker->store, round[i], mode);

@@ -11,7 +11,7 @@ static gsize draw_size(GRand *rand, gsize least, gint doublings)
     return least << g_rand_int_range(rand, 0, doublings + 1);
 }
 
-ClnStoreTuning random_tuning(gsize data_bytes)
+ClnEmbeddedTuning random_tuning(gsize data_bytes)
 {
     /* GLib starts every test from the same seed, and they should not all draw the same. */
     g_autoptr(GRand) rand =
@@ -31,7 +31,7 @@ ClnStoreTuning random_tuning(gsize data_bytes)
         write_buffer, file, first_level, level_ratio, flushes,
         are_levels_dynamic ? "true" : "false", block, index_block, block_cache);
 
-    ClnStoreTuning tuning = {.rocksdb_options = g_intern_string(options)};
+    ClnEmbeddedTuning tuning = {.rocksdb_options = g_intern_string(options)};
     tuning.cache_bytes = g_rand_int_range(rand, 0, 4) ? draw_size(rand, file, 6) : 1;
     tuning.always_cache_only = g_rand_int_range(rand, 0, 4) > 0;
     return tuning;

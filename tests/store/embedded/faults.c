@@ -51,7 +51,7 @@ static void test_compaction(void)
     guint before = disk_count_faults();
     tolerate_warning(JANITOR_WARNING);
     for (Attempts attempts = {FAULTS_ELSEWHERE, one_in(2)}; attempts_next(&attempts);) {
-        cln_store_tidy(world.fixture.store, CLN_TIDY_COMPACT, NULL);
+        cln_embedded_maintain(world.fixture.store, CLN_MAINTENANCE_COMPACT, NULL);
         attempts_end(&attempts);
         attempts.reads_before += attempts.reads_before / (4 * effort());
         check_random_scan(&world);

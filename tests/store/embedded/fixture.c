@@ -6,7 +6,7 @@
 #include "engine.h"
 #include "files.h"
 #include "pool.h"
-#include "store/scrub.h"
+#include "store/embedded/scrub.h"
 
 #define KEYSPACE "Tests"
 
@@ -126,12 +126,12 @@ Attempts fixture_attempts(const Fixture *fixture, FaultScope scope)
 
 gboolean fixture_try_open(Fixture *fixture, GError **error)
 {
-    ClnStoreOptions options = {.data_dir = fixture->dir,
-                               .memory_mb = fixture->memory_mb,
-                               .sync_period_ms = 10000,
-                               .clock = read_clock,
-                               .tuning = fixture->tuning};
-    fixture->store = cln_store_open(&options, error);
+    ClnEmbeddedOptions options = {.data_dir = fixture->dir,
+                                  .memory_mb = fixture->memory_mb,
+                                  .sync_period_ms = 10000,
+                                  .clock = read_clock,
+                                  .tuning = fixture->tuning};
+    fixture->store = cln_embedded_open(&options, error);
     if (fixture->store)
         cln_store_refresh_schema(fixture->store, &fixture->schema);
     return fixture->store != NULL;
@@ -207,14 +207,15 @@ void fixture_clear(Fixture *fixture)
     g_free(fixture->dir);
 }
 
-void fixture_tidy(const Fixture *fixture, ClnTidy what)
+void fixture_tidy(const Fixture *fixture, ClnMaintenanceKind what)
 {
     /* Only the janitor's chores run on this thread. */
-    for (Attempts attempts = what == CLN_TIDY_SETTLE ? fixture_attempts(fixture, FAULTS_HERE)
-                                                     : (Attempts){FAULTS_NONE};
+    for (Attempts attempts = what == CLN_MAINTENANCE_FINISH_TASKS
+                                 ? fixture_attempts(fixture, FAULTS_HERE)
+                                 : (Attempts){FAULTS_NONE};
          attempts_next(&attempts);) {
         g_autoptr(GError) error = NULL;
-        cln_store_tidy(fixture->store, what, &error);
+        cln_embedded_maintain(fixture->store, what, &error);
         attempts_succeeded(&attempts, error);
     }
 }
@@ -229,8 +230,8 @@ static gboolean keep_finding(gpointer findings, ClnScrubEvent event, const char 
 char *fixture_scrub(const Fixture *fixture, gboolean repairs, GError **error)
 {
     GString *findings = g_string_new(NULL);
-    cln_store_scrub(&(ClnStoreOptions){fixture->dir},
-                    &(ClnScrubRequest){repairs, keep_finding, findings}, error);
+    cln_scrub_directory(&(ClnEmbeddedOptions){fixture->dir},
+                        &(ClnScrubRequest){repairs, keep_finding, findings}, error);
     return g_string_free(findings, FALSE);
 }
 
@@ -256,7 +257,7 @@ void fixture_upset(Fixture *fixture, Upset upset)
     } else if (upset == UPSET_RESTART) {
         fixture_restart(fixture);
     } else {
-        fixture_tidy(fixture, (ClnTidy)upset);
+        fixture_tidy(fixture, (ClnMaintenanceKind)upset);
     }
     files_chill(fixture->dir);
 }
@@ -265,19 +266,19 @@ static void retry_patiently(ClnStore *store, ClnWrite *write, ClnWaitMode mode)
 {
     if (mode == CLN_NONBLOCKING && cln_error_is(write->error, CLN_ERROR_WOULD_BLOCK)) {
         g_clear_error(&write->error);
-        cln_store_write(store, &write, 1, CLN_BLOCKING);
+        cln_store_write_and_wait(store, &write, 1, CLN_BLOCKING);
     }
 }
 
 void store_try_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode)
 {
-    cln_store_write(store, &write, 1, mode);
+    cln_store_write_and_wait(store, &write, 1, mode);
     retry_patiently(store, write, mode);
 }
 
 gboolean store_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode)
 {
-    cln_store_write(store, &write, 1, mode);
+    cln_store_write_and_wait(store, &write, 1, mode);
     return store_finish_write(store, write, mode);
 }
 

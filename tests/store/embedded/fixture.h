@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "disk.h"
-#include "store/store.h"
+#include "store/embedded/embedded.h"
 
 #define TRACE(...) (g_test_verbose() ? g_test_message(__VA_ARGS__) : (void)0)
 
@@ -16,7 +16,7 @@ enum {
 typedef struct {
     char *dir;
     guint memory_mb;
-    ClnStoreTuning tuning;
+    ClnEmbeddedTuning tuning;
     gsize tuned_for; /* unless 0, each start draws @tuning anew, for about this many bytes */
     gint fault_odds; /* unless 0, one in this many operations is also tried with failing reads */
     ClnStore *store;
@@ -45,7 +45,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_clear)
  * main thread may ask. */
 Attempts fixture_attempts(const Fixture *fixture, FaultScope scope);
 
-void fixture_tidy(const Fixture *fixture, ClnTidy what);
+void fixture_tidy(const Fixture *fixture, ClnMaintenanceKind what);
 
 /* Scrubs the running store. Returns the findings, one to a line, which the caller frees. */
 char *fixture_scrub(const Fixture *fixture, gboolean repairs, GError **error);
@@ -53,9 +53,9 @@ char *fixture_scrub(const Fixture *fixture, gboolean repairs, GError **error);
 void fixture_check_sound(const Fixture *fixture);
 
 typedef enum {
-    UPSET_FLUSH = CLN_TIDY_FLUSH,
-    UPSET_SETTLE = CLN_TIDY_SETTLE,
-    UPSET_COMPACT = CLN_TIDY_COMPACT,
+    UPSET_FLUSH = CLN_MAINTENANCE_FLUSH,
+    UPSET_SETTLE = CLN_MAINTENANCE_FINISH_TASKS,
+    UPSET_COMPACT = CLN_MAINTENANCE_COMPACT,
     UPSET_RESTART,
     UPSET_CRASH, /* a restart from the files as they are before the store is closed */
     UPSETS,

@@ -60,8 +60,8 @@ static guint count_all(const Fixture *fixture, EntryKind kind)
 
 static void collect(Fixture *fixture)
 {
-    fixture_tidy(fixture, CLN_TIDY_SETTLE);
-    fixture_tidy(fixture, CLN_TIDY_COMPACT);
+    fixture_tidy(fixture, CLN_MAINTENANCE_FINISH_TASKS);
+    fixture_tidy(fixture, CLN_MAINTENANCE_COMPACT);
 }
 
 typedef enum {
@@ -138,10 +138,10 @@ static void test_space(const void *data)
     clock_advance(TTL + GRACE + 1);
     /* The files of a family that is gone must not wait for a compaction of everything. */
     if (test->ending == BY_TRUNCATE || test->ending == BY_DROP)
-        fixture_tidy(&fixture, CLN_TIDY_SETTLE);
+        fixture_tidy(&fixture, CLN_MAINTENANCE_FINISH_TASKS);
     else
         collect(&fixture);
-    fixture_tidy(&fixture, CLN_TIDY_FLUSH);
+    fixture_tidy(&fixture, CLN_MAINTENANCE_FLUSH);
     g_assert_cmpint(files_size(fixture.dir) - empty, <, DATA_BYTES / 16);
 }
 

@@ -76,13 +76,14 @@ gboolean result_try_read(Result *result, ClnStore *store, const ClnSchema *schem
                          ClnWaitMode mode, GError **error)
 {
     result_restart(result);
-    if (cln_store_read(store, schema, slice, keys, n_keys, mode, &result->sink, error))
+    if (cln_store_read(store, &(ClnRead){schema, slice, keys, n_keys, mode}, &result->sink, error))
         return TRUE;
     if (mode != CLN_NONBLOCKING || !cln_error_is(*error, CLN_ERROR_WOULD_BLOCK))
         return FALSE;
     g_clear_error(error);
     result_restart(result);
-    return cln_store_read(store, schema, slice, keys, n_keys, CLN_BLOCKING, &result->sink, error);
+    return cln_store_read(store, &(ClnRead){schema, slice, keys, n_keys, CLN_BLOCKING},
+                          &result->sink, error);
 }
 
 void result_read(Result *result, ClnStore *store, const ClnSchema *schema, const ClnSlice *slice,

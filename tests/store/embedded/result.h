@@ -1,7 +1,7 @@
 /* result.h: a sink that keeps all that it is handed. The store fills one and the model another. */
 #pragma once
 
-#include "store/store.h"
+#include "store/embedded/embedded.h"
 
 typedef enum {
     ENTRY_ROW,

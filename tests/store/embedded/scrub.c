@@ -211,13 +211,13 @@ static gint64 read_clock(void)
 static void damage_row(World *world, const Case *test, GArray *missed)
 {
     g_assert_true(fixture_try_close(&world->fixture, NULL));
-    ClnEmbedded *store =
-        cln_embedded_open_idle(&(ClnStoreOptions){world->fixture.dir, .clock = read_clock}, NULL);
-    cln_embedded_refresh(store, &world->fixture.schema);
+    ClnEmbedded *store = cln_embedded_open_idle(
+        &(ClnEmbeddedOptions){world->fixture.dir, .clock = read_clock}, NULL);
+    cln_store_refresh_schema(&store->base, &world->fixture.schema);
     Victim victim = {world, world->tables, random_int(world->keys.count)};
     cln_embedded_begin(store, &victim.txn, CLN_BLOCKING);
-    cln_row_id_append(store->schema->partitioner, world->keys.at[victim.key], &victim.scratch);
-    victim.row = (ClnRow){family_in(store->schema, victim.table->name),
+    cln_row_id_append(store->base.schema->partitioner, world->keys.at[victim.key], &victim.scratch);
+    victim.row = (ClnRow){family_in(store->base.schema, victim.table->name),
                           cln_bytes_keep(victim.txn.arena, cln_buffer_bytes(&victim.scratch))};
     g_auto(ClnBuffer) record = {0};
     g_assert_true(cln_txn_get(
@@ -235,7 +235,7 @@ static void damage_row(World *world, const Case *test, GArray *missed)
     cln_page_clear(&victim.head.cells);
     cln_buffer_clear(&victim.scratch);
     g_clear_pointer(&world->fixture.schema, cln_schema_unref);
-    g_assert_true(cln_embedded_close(store, NULL));
+    g_assert_true(cln_store_close(&store->base, NULL));
     g_assert_true(fixture_try_open(&world->fixture, NULL));
 }
 
@@ -259,7 +259,7 @@ static void fill(World *world)
         if (!cln_family_column(family_in(world->fixture.schema, table->name), name)->index_id)
             fixture_toggle_index(&world->fixture, table->name, name);
     }
-    fixture_tidy(&world->fixture, CLN_TIDY_SETTLE);
+    fixture_tidy(&world->fixture, CLN_MAINTENANCE_FINISH_TASKS);
 }
 
 static void check_read_is_refused(World *world, gboolean reversed)

@@ -173,5 +173,5 @@ void world_wait(World *world)
         return;
     /* A large delete suppresses writes until it is settled, however long that takes. */
     check_random_read(world);
-    fixture_tidy(&world->fixture, CLN_TIDY_SETTLE);
+    fixture_tidy(&world->fixture, CLN_MAINTENANCE_FINISH_TASKS);
 }

@@ -195,7 +195,7 @@ void world_write(World *world)
     Attempts attempt = fixture_attempts(&world->fixture, FAULTS_HERE);
     attempt.reads_before = (guint)random_size(30) - 1;
     attempts_next(&attempt);
-    cln_store_write(world->fixture.store, pointers, count, mode);
+    cln_store_write_and_wait(world->fixture.store, pointers, count, mode);
     gboolean has_read_failed = attempts_end(&attempt);
     for (gsize i = 0; i < count; i++) {
         if (!writes[i].error)
