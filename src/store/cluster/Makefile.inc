@@ -8,7 +8,7 @@ libcolonnade_a_SOURCES += \
 	src/store/cluster/fetch.c src/store/cluster/fetch.h \
 	src/store/cluster/inventory.c src/store/cluster/inventory.h \
 	src/store/cluster/layout.c src/store/cluster/layout.h \
-	src/store/cluster/note.c src/store/cluster/note.h \
+	src/store/cluster/table-metadata.c src/store/cluster/table-metadata.h \
 	src/store/cluster/pieces.c src/store/cluster/pieces.h \
 	src/store/cluster/scan.c src/store/cluster/scan.h \
 	src/store/cluster/table.c src/store/cluster/table.h \

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "model/replication.h"
-#include "store/cluster/note.h"
+#include "store/cluster/table-metadata.h"
 
 typedef struct {
     ClnInventory *inventory;
@@ -38,8 +38,8 @@ static ClnFamily *define(const ClnLayout *layout, const ClnFamily *declared,
         return NULL;
     }
     ClnFamily *family = NULL;
-    if (cln_note_is_present(layout)) {
-        family = cln_note_read(layout, plugin_dirs, error);
+    if (cln_table_metadata_is_present(layout)) {
+        family = cln_table_metadata_read(layout, plugin_dirs, error);
         g_prefix_error(error, "the note at the end of its comment cannot be used: ");
     } else if (declared && cln_layout_check(layout, declared, NULL)) {
         family = cln_family_copy(declared);
@@ -66,7 +66,7 @@ static void add_family(ClnSchema *schema, ClnKeyspace *keyspace, const ClnLayout
         return;
     }
     g_free(family->comment);
-    family->comment = cln_note_strip(layout);
+    family->comment = cln_table_metadata_strip(layout);
     family->gc_grace = layout->gc_grace;
     family->default_ttl = layout->default_ttl;
     if (known) {

@@ -5,7 +5,7 @@
 #include "model/change.h"
 #include "model/replication.h"
 #include "protocol/native/types.h"
-#include "store/cluster/note.h"
+#include "store/cluster/table-metadata.h"
 
 #define INDEX_SUFFIX "_colonnade_idx"
 
@@ -162,7 +162,7 @@ static void plan_index(const Planner *planner, const ClnLayout *layout, const Cl
 {
     g_autofree char *name = g_strconcat(layout->name, INDEX_SUFFIX, NULL);
     if (!has_indexed_column(family) && !g_strcmp0(layout->index, name) &&
-        cln_note_is_present(layout))
+        cln_table_metadata_is_present(layout))
         add_step(planner,
                  about_table("DROP INDEX IF EXISTS ", &(ClnLayout){layout->keyspace, name}), FALSE);
     if (!has_indexed_column(family) || layout->index)
@@ -198,7 +198,7 @@ static gboolean plan_creation(const Planner *planner, const ClnFamily *family, G
                                  "a cluster's table of counters has no room for the names of a "
                                  "comparator that Cassandra lacks; use a built-in one");
     GString *text = about_table("CREATE TABLE IF NOT EXISTS ", &layout);
-    g_autofree char *comment = cln_note_write(family);
+    g_autofree char *comment = cln_table_metadata_write(family);
     g_string_append_c(text, ' ');
     cln_layout_append_definition(text, &layout);
     g_string_append(text, " AND ");
@@ -214,18 +214,19 @@ static void plan_settings(const Planner *planner, const ClnLayout *layout, const
 {
     gboolean has_settings =
         family->gc_grace == layout->gc_grace && family->default_ttl == layout->default_ttl;
-    if (!cln_note_is_present(layout) && planner->after->is_declaration) {
+    if (!cln_table_metadata_is_present(layout) && planner->after->is_declaration) {
         if (!has_settings)
             g_warning("keyspace \"%s\", column family \"%s\" keeps its table's gc_grace_seconds of "
                       "%d and default_time_to_live of %d; to change them, use ALTER TABLE",
                       layout->keyspace, layout->name, layout->gc_grace, layout->default_ttl);
         return;
     }
-    g_autofree char *comment = cln_note_write(family), *had = was ? cln_note_write(was) : NULL;
+    g_autofree char *comment = cln_table_metadata_write(family),
+                    *had = was ? cln_table_metadata_write(was) : NULL;
     if (has_settings && !g_strcmp0(comment, had))
         return;
     g_autofree char *by_call =
-        planner->after->is_declaration ? NULL : cln_note_rewrite(layout, family);
+        planner->after->is_declaration ? NULL : cln_table_metadata_rewrite(layout, family);
     GString *text = about_table("ALTER TABLE ", layout);
     g_string_append(text, " WITH ");
     append_settings(text, family, by_call ? by_call : comment);
@@ -236,7 +237,7 @@ static void plan_settings(const Planner *planner, const ClnLayout *layout, const
 static gboolean check_note(const ClnLayout *layout, const ClnFamily *was, const ClnFamily *family,
                            const ClnKeyspace *keyspace, GError **error)
 {
-    if (!cln_note_is_present(layout))
+    if (!cln_table_metadata_is_present(layout))
         return TRUE;
     if (!was)
         return cln_family_refuse(family, error,

@@ -1,4 +1,4 @@
-#include "store/cluster/note.h"
+#include "store/cluster/table-metadata.h"
 
 #include <json-glib/json-glib.h>
 
@@ -79,7 +79,7 @@ static char *write_comment(const ClnFamily *family, JsonNode *declared)
     return g_strconcat(comment, *comment ? "\n" : "", THIS_LEAD, json, NULL);
 }
 
-char *cln_note_write(const ClnFamily *family)
+char *cln_table_metadata_write(const ClnFamily *family)
 {
     return write_comment(family, NULL);
 }
@@ -93,12 +93,12 @@ static const char *find_note(const ClnLayout *layout)
     return g_str_has_prefix(line, LEAD) ? line : NULL;
 }
 
-gboolean cln_note_is_present(const ClnLayout *layout)
+gboolean cln_table_metadata_is_present(const ClnLayout *layout)
 {
     return find_note(layout) != NULL;
 }
 
-char *cln_note_strip(const ClnLayout *layout)
+char *cln_table_metadata_strip(const ClnLayout *layout)
 {
     const char *note = find_note(layout);
     gssize len = note ? note - layout->comment - 1 : (gssize)strlen(layout->comment);
@@ -191,7 +191,8 @@ static GVariant *parse(const char *note, GError **error)
     return parts ? g_variant_ref_sink(parts) : NULL;
 }
 
-ClnFamily *cln_note_read(const ClnLayout *layout, const char *const *plugin_dirs, GError **error)
+ClnFamily *cln_table_metadata_read(const ClnLayout *layout, const char *const *plugin_dirs,
+                                   GError **error)
 {
     g_autoptr(GVariant) parts = parse(find_note(layout), error);
     if (!parts)
@@ -208,7 +209,7 @@ ClnFamily *cln_note_read(const ClnLayout *layout, const char *const *plugin_dirs
     return family;
 }
 
-char *cln_note_rewrite(const ClnLayout *layout, const ClnFamily *family)
+char *cln_table_metadata_rewrite(const ClnLayout *layout, const ClnFamily *family)
 {
     g_autoptr(GVariant) parts = find_note(layout) ? parse(find_note(layout), NULL) : NULL;
     g_autoptr(GVariant) declared = parts ? g_variant_lookup_value(parts, "declared", NULL) : NULL;
