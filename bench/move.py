@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times import, copy, verify and export between two local servers, for rows of several shapes.
+"""Times import, copy, verify and export between two local servers, for rows of several layouts.
 
 Prints a table in Markdown.
 """
@@ -30,33 +30,33 @@ COMMANDS = ["import", "copy", "verify", "export"]
 
 
 @dataclass(frozen=True)
-class Shape:
+class Layout:
     title: str
     line: int  # columns on one line of the file
     lines_in_row: int
     is_super: bool = False
 
 
-SHAPES = [
-    Shape("Rows of 1 column", 1, 1),
-    Shape("Rows of 5 columns", 5, 1),
-    Shape("Rows of 50 super columns, of 4 columns each", 4, 50, is_super=True),
-    Shape("One row", 1000, sys.maxsize),
+LAYOUTS = [
+    Layout("Rows of 1 column", 1, 1),
+    Layout("Rows of 5 columns", 5, 1),
+    Layout("Rows of 50 super columns, of 4 columns each", 4, 50, is_super=True),
+    Layout("One row", 1000, sys.maxsize),
 ]
 
 
-def records(shape: Shape, columns: int) -> Iterator[dict[str, object]]:
-    kind = "Super" if shape.is_super else "Standard"
+def records(layout: Layout, columns: int) -> Iterator[dict[str, object]]:
+    kind = "Super" if layout.is_super else "Standard"
     family = {"keyspace": KEYSPACE, "name": FAMILY, "column_type": kind}
     yield {"format": "colonnade-export", "version": 1}
     yield {"schema": {"name": KEYSPACE, "cf_defs": [family]}}
     chance = random.Random(0)
-    for line, first in enumerate(range(0, columns, shape.line)):
-        row = {"keyspace": KEYSPACE, "family": FAMILY, "key": f"row{line // shape.lines_in_row}"}
-        super_column = {"super": f"s{line:09}"} if shape.is_super else {}
+    for line, first in enumerate(range(0, columns, layout.line)):
+        row = {"keyspace": KEYSPACE, "family": FAMILY, "key": f"row{line // layout.lines_in_row}"}
+        super_column = {"super": f"s{line:09}"} if layout.is_super else {}
         data = [
             [f"c{number:09}", chance.randbytes(VALUE_BYTES // 2).hex(), 1]
-            for number in range(first, min(first + shape.line, columns))
+            for number in range(first, min(first + layout.line, columns))
         ]
         yield {**row, **super_column, "columns": data}
     yield {"end": True, "columns": columns, "left_out": 0}
@@ -82,11 +82,11 @@ def side(name: str, port: int) -> list[str]:
     return [f"--{name}", f"{launcher.LOOPBACK}:{port}"]
 
 
-def measure(program: Path, shape: Shape, columns: int) -> list[str]:
+def measure(program: Path, layout: Layout, columns: int) -> list[str]:
     with contextlib.ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="colonnade-bench-")))
         with (folder / "in.jsonl").open("w") as file:
-            file.writelines(json.dumps(record) + "\n" for record in records(shape, columns))
+            file.writelines(json.dumps(record) + "\n" for record in records(layout, columns))
         first, second = (cleanup.enter_context(colonnade.running(program)).port for _ in range(2))
         between = [*side("from", first), *side("to", second)]
         flags = {
@@ -107,9 +107,9 @@ def main() -> None:
     compare.check_program(arguments.colonnade)
     print(f"| {arguments.columns:,} columns in | {' | '.join(f'`{it}`' for it in COMMANDS)} |")
     print("|---|" + "--:|" * len(COMMANDS))
-    for shape in SHAPES:
-        cells = measure(arguments.colonnade, shape, arguments.columns)
-        print(f"| {shape.title} | {' | '.join(cells)} |", flush=True)
+    for layout in LAYOUTS:
+        cells = measure(arguments.colonnade, layout, arguments.columns)
+        print(f"| {layout.title} | {' | '.join(cells)} |", flush=True)
     print(f"\n{compare.hardware()}")
 
 

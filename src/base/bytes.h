@@ -60,6 +60,13 @@ GTree *cln_bytes_tree_new(GDestroyNotify free_key);
 /* Whether @bytes is UTF-8 that shows as it is. */
 gboolean cln_bytes_are_printable(ClnBytes bytes);
 
+/* Returns @bytes as a UTF-8 string, which the caller frees. Each invalid byte, and each NUL,
+ * becomes U+FFFD. Absent becomes the empty string. */
+static inline char *cln_bytes_to_utf8(ClnBytes bytes)
+{
+    return g_utf8_make_valid(bytes.len ? (const char *)bytes.data : "", (gssize)bytes.len);
+}
+
 /* Room for one quoted value, so that a message needs no allocation or cleanup for it. */
 typedef struct {
     char text[160];

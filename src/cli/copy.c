@@ -7,17 +7,17 @@
 typedef struct {
     char *state;
     gboolean restarts;
-} Flags;
+} CopyFlags;
 
 static gboolean run(ClnMove *move, const char *path G_GNUC_UNUSED, gpointer data, GError **error)
 {
-    const Flags *flags = data;
+    const CopyFlags *flags = data;
     return cln_move_copy(move, flags->state ? flags->state : DEFAULT_STATE, flags->restarts, error);
 }
 
 int cln_copy_main(int argc, char **argv)
 {
-    Flags flags = {0};
+    CopyFlags flags = {0};
     const GOptionEntry entries[] = {
         {"state", 0, 0, G_OPTION_ARG_FILENAME, &flags.state,
          "Where to note progress and, in FILE.counters, counters (default " DEFAULT_STATE ")",

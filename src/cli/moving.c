@@ -11,7 +11,7 @@
 #define DEFAULT_TIMEOUT 60
 
 enum {
-    MOST_JOBS = 64,
+    MAX_JOBS = 64,
 };
 
 typedef struct {
@@ -22,10 +22,10 @@ typedef struct {
     ClnMove move;
     SideFlags from, to;
     char *jobs, *rate, *retries, *shown, *timeout;
-    ClnArena names; /* of the flags */
-} Flags;
+    ClnArena names; /* holds the flag names that are built at run time */
+} MoveFlags;
 
-static void flags_clear(Flags *flags)
+static void flags_clear(MoveFlags *flags)
 {
     char *texts[] = {flags->from.address, flags->from.api, flags->from.framing, flags->from.level,
                      flags->to.address,   flags->to.api,   flags->to.framing,   flags->to.level,
@@ -35,14 +35,14 @@ static void flags_clear(Flags *flags)
         g_free(texts[i]);
     cln_remote_clear(&flags->move.from);
     cln_remote_clear(&flags->move.to);
-    g_strfreev(flags->move.choice.keyspaces);
-    g_strfreev(flags->move.choice.families);
-    g_strfreev(flags->move.choice.excluded);
+    g_strfreev(flags->move.filter.keyspaces);
+    g_strfreev(flags->move.filter.families);
+    g_strfreev(flags->move.filter.excluded);
     cln_arena_clear(&flags->names);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MoveFlags, flags_clear)
 
-/* One server. Its flags are the shell's, behind its side. */
+/* The flags for one server. They are the shell's flags, prefixed with "from-" or "to-". */
 
 static void add_side(GArray *entries, ClnArena *names, const char *side, SideFlags *flags,
                      ClnRemote *remote)
@@ -75,7 +75,7 @@ static void add_side(GArray *entries, ClnArena *names, const char *side, SideFla
     }
 }
 
-/* Keeps *@out where the flag was not given, and else sets it to the place of @text among @words. */
+/* Sets *@out to the index of @text in @words. Leaves it alone if the flag was not given. */
 static gboolean read_word(const ClnRemote *remote, const char *flag, const char *text,
                           const char *const *words, guint *out, GError **error)
 {
@@ -93,7 +93,8 @@ static gboolean read_word(const ClnRemote *remote, const char *flag, const char 
 static gboolean read_side(const SideFlags *flags, gboolean is_source, ClnRemote *remote,
                           GError **error)
 {
-    /* A target is never read from one replica, whose counters may be behind. */
+    /* The target is never read at consistency level ONE, since one replica's counters may be
+     * stale. */
     const char *const level_names[] = {"quorum", "local_quorum", "all", is_source ? "one" : NULL,
                                        NULL};
     static const ClnRemoteLevel levels[] = {CLN_REMOTE_QUORUM, CLN_REMOTE_LOCAL_QUORUM,
@@ -129,42 +130,43 @@ static gboolean read_side(const SideFlags *flags, gboolean is_source, ClnRemote 
 /* The command */
 
 /* With one --keyspace, a family's name may stand alone. */
-static gboolean qualify(const char *flag, char **titles, char *const *keyspaces, GError **error)
+static gboolean qualify(const char *flag, char **full_names, char *const *keyspaces, GError **error)
 {
-    for (char **title = titles; title && *title; title++) {
-        if (strchr(*title, '.'))
+    for (char **full_name = full_names; full_name && *full_name; full_name++) {
+        if (strchr(*full_name, '.'))
             continue;
         if (!keyspaces || keyspaces[1])
             return cln_invalid(error, "%s: cannot use %s; write KEYSPACE.FAMILY", flag,
-                               CLN_QUOTE_TEXT(*title));
-        g_autofree char *name = *title;
-        *title = g_strconcat(*keyspaces, ".", name, NULL);
+                               CLN_QUOTE_TEXT(*full_name));
+        g_autofree char *name = *full_name;
+        *full_name = g_strconcat(*keyspaces, ".", name, NULL);
     }
     return TRUE;
 }
 
 static gboolean check(ClnMove *move, GError **error)
 {
-    ClnChoice *choice = &move->choice;
-    if (!qualify("--family", choice->families, choice->keyspaces, error) ||
-        !qualify("--exclude", choice->excluded, choice->keyspaces, error))
+    ClnMoveFilter *filter = &move->filter;
+    if (!qualify("--family", filter->families, filter->keyspaces, error) ||
+        !qualify("--exclude", filter->excluded, filter->keyspaces, error))
         return FALSE;
-    /* This much is a mistake in the flags. The servers themselves are asked later. */
+    /* The same address on both sides is a usage error. Two addresses of one store are detected
+     * later, by asking the servers. */
     return !move->from.host || !move->to.host || !cln_remote_is_same(&move->from, &move->to) ||
            cln_invalid(error, "--from %s and --to %s are the same server", move->from.name,
                        move->to.name);
 }
 
-static gboolean parse(int *argc, char ***argv, const ClnMoveCommand *command, Flags *flags)
+static gboolean parse(int *argc, char ***argv, const ClnMoveCommand *command, MoveFlags *flags)
 {
     ClnMove *move = &flags->move;
     const GOptionEntry shared[] = {
-        {"keyspace", 'k', 0, G_OPTION_ARG_FILENAME_ARRAY, &move->choice.keyspaces,
+        {"keyspace", 'k', 0, G_OPTION_ARG_FILENAME_ARRAY, &move->filter.keyspaces,
          "Take only this keyspace; may be repeated", "NAME"},
-        {"family", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &move->choice.families,
+        {"family", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &move->filter.families,
          "Take only this family; may be repeated", "KEYSPACE.FAMILY"},
-        {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &move->choice.excluded,
-         "Pass over this family; may be repeated", "KEYSPACE.FAMILY"},
+        {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &move->filter.excluded,
+         "Skip this family; may be repeated", "KEYSPACE.FAMILY"},
         {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &flags->jobs,
          "How many batches to work on at once (default " G_STRINGIFY(DEFAULT_JOBS) ")", "N"},
         {"rate", 0, 0, G_OPTION_ARG_FILENAME, &flags->rate, "At most this many columns a second",
@@ -186,15 +188,15 @@ static gboolean parse(int *argc, char ***argv, const ClnMoveCommand *command, Fl
     const GOptionEntry for_writing[] = {
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &move->is_dry_run,
          "Make the checks and print what would be moved, but write nothing"},
-        {"overwrite-counters", 0, 0, G_OPTION_ARG_NONE, &move->consent.overwrite_counters,
+        {"overwrite-counters", 0, 0, G_OPTION_ARG_NONE, &move->overrides.overwrite_counters,
          "Set even the counters that the target has changed on its own"},
-        {"change-partitioner", 0, 0, G_OPTION_ARG_NONE, &move->consent.change_partitioner,
+        {"change-partitioner", 0, 0, G_OPTION_ARG_NONE, &move->overrides.change_partitioner,
          "Accept a target that has another order of rows, and other tokens"},
-        {"change-comparator", 0, 0, G_OPTION_ARG_NONE, &move->consent.change_comparator,
+        {"change-comparator", 0, 0, G_OPTION_ARG_NONE, &move->overrides.change_comparator,
          "Accept a family that has another order of columns on the target"},
-        {"change-types", 0, 0, G_OPTION_ARG_NONE, &move->consent.change_types,
+        {"change-types", 0, 0, G_OPTION_ARG_NONE, &move->overrides.change_types,
          "Accept a family whose keys or values have other types on the target"},
-        {"one-copy", 0, 0, G_OPTION_ARG_NONE, &move->consent.one_copy,
+        {"one-copy", 0, 0, G_OPTION_ARG_NONE, &move->overrides.one_copy,
          "Accept that the target keeps only one copy of the rows"},
     };
     g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
@@ -211,16 +213,16 @@ static gboolean parse(int *argc, char ***argv, const ClnMoveCommand *command, Fl
         g_array_append_vals(entries, entry, 1);
 
     guint64 jobs = DEFAULT_JOBS, retries = DEFAULT_RETRIES, timeout = DEFAULT_TIMEOUT;
-    move->tally.most_shown = DEFAULT_SHOWN;
+    move->stats.max_shown = DEFAULT_SHOWN;
     if (!cln_cli_parse(argc, argv, (const GOptionEntry *)(gpointer)entries->data, command->operand,
                        command->operand != NULL, command->summary) ||
-        !cln_cli_parse_number("--jobs", flags->jobs, 1, MOST_JOBS, &jobs) ||
-        !cln_cli_parse_number("--rate", flags->rate, 1, G_MAXINT32, &move->pumping.rate) ||
+        !cln_cli_parse_number("--jobs", flags->jobs, 1, MAX_JOBS, &jobs) ||
+        !cln_cli_parse_number("--rate", flags->rate, 1, G_MAXINT32, &move->limits.rate) ||
         !cln_cli_parse_number("--retries", flags->retries, 0, G_MAXINT32, &retries) ||
         !cln_cli_parse_number("--timeout", flags->timeout, 0, G_MAXINT32 / 1000, &timeout) ||
-        !cln_cli_parse_number("--show", flags->shown, 0, G_MAXINT32, &move->tally.most_shown))
+        !cln_cli_parse_number("--show", flags->shown, 0, G_MAXINT32, &move->stats.max_shown))
         return FALSE;
-    move->pumping.jobs = (guint)jobs;
+    move->limits.jobs = (guint)jobs;
     move->from.retries = move->to.retries = (guint)retries;
     move->from.timeout_ms = move->to.timeout_ms = (guint)timeout * 1000;
     g_autoptr(GError) error = NULL;
@@ -238,29 +240,29 @@ static void print_warning(const char *domain G_GNUC_UNUSED, GLogLevelFlags level
     fprintf(stderr, "colonnade: warning: %s\n", message);
 }
 
-static void report(const ClnTally *tally, const char *done, double seconds)
+static void report(const ClnMoveStats *stats, const char *done, double seconds)
 {
     fprintf(stderr, "%s %" G_GUINT64_FORMAT " columns of %" G_GUINT64_FORMAT " rows in %.1f s.\n",
-            done, tally->columns, tally->rows, seconds);
-    if (tally->is_comparison) {
-        fprintf(stderr, "Differences: %" G_GUINT64_FORMAT ".\n", tally->faults);
+            done, stats->columns, stats->rows, seconds);
+    if (stats->is_comparison) {
+        fprintf(stderr, "Differences: %" G_GUINT64_FORMAT ".\n", stats->problems);
         return;
     }
-    if (tally->expired)
+    if (stats->expired)
         fprintf(stderr, "Columns that had expired, and were not written: %" G_GUINT64_FORMAT ".\n",
-                tally->expired);
-    if (tally->lives[CLN_LIFE_RESTARTED])
+                stats->expired);
+    if (stats->inexact_expiries)
         fprintf(stderr,
                 "For %" G_GUINT64_FORMAT " columns with a TTL, the source tells no age, so each "
                 "may live longer by as much as that.\n",
-                tally->lives[CLN_LIFE_RESTARTED]);
-    if (tally->faults)
-        fprintf(stderr, "Columns or families left out: %" G_GUINT64_FORMAT ".\n", tally->faults);
+                stats->inexact_expiries);
+    if (stats->problems)
+        fprintf(stderr, "Columns or families left out: %" G_GUINT64_FORMAT ".\n", stats->problems);
 }
 
 int cln_cli_move(int argc, char **argv, const ClnMoveCommand *command)
 {
-    g_auto(Flags) flags = {0};
+    g_auto(MoveFlags) flags = {0};
     if (!parse(&argc, &argv, command, &flags))
         return CLN_EXIT_USAGE;
     g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_WARNING, print_warning, NULL);
@@ -272,6 +274,6 @@ int cln_cli_move(int argc, char **argv, const ClnMoveCommand *command)
     if (flags.move.is_dry_run)
         fputs("This was a dry run, and nothing was written.\n", stderr);
     else
-        report(&flags.move.tally, command->done, g_timer_elapsed(timer, NULL));
-    return flags.move.tally.faults ? CLN_EXIT_FAILED : CLN_EXIT_OK;
+        report(&flags.move.stats, command->done, g_timer_elapsed(timer, NULL));
+    return flags.move.stats.problems ? CLN_EXIT_FAILED : CLN_EXIT_OK;
 }

@@ -11,7 +11,7 @@ from support.v19 import COUNTER, ONE, between, parent, ttypes, write
 
 EVERY_KIND = FAMILIES | {
     "Counts": f'ValueType="{COUNTER}"',
-    "Tallies": f'ColumnType="Super" ValueType="{COUNTER}"',
+    "Totals": f'ColumnType="Super" ValueType="{COUNTER}"',
 }
 
 
@@ -59,7 +59,7 @@ def numbered(count, value=b"v"):
 
 
 def fill(db, counters=True):
-    """Writes rows of each shape, with more deleted ones among them than a first page holds."""
+    """Writes rows of each kind, with more deleted ones among them than a first page holds."""
     put_rows(db, "Standard", numbered(300, {b"a": b"1", b"\0\xff": b""}), 2**62 + 1)
     put_rows(db, "Standard", {b"wide": numbered(700), b"\xff\0": {b"\xc3\xa9": b'"\\\n'}})
     for key in list(numbered(300))[10:]:
@@ -68,7 +68,7 @@ def fill(db, counters=True):
     put_rows(db, "Super", {b"many": numbered(70, numbered(2)), b"big": {b"s": numbered(200)}})
     if counters:
         put_rows(db, "Counts", {b"k": {b"up": 7, b"down": -(2**63), b"none": 0}, b"l": {b"n": 1}})
-        put_rows(db, "Tallies", {b"k": {b"s": {b"n": 3}, b"t": {b"n": 4}}})
+        put_rows(db, "Totals", {b"k": {b"s": {b"n": 3}, b"t": {b"n": 4}}})
 
 
 def contents(server, keyspace=KEYSPACE):

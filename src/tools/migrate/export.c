@@ -1,4 +1,5 @@
-/* From a server to a file. */
+/* The export command: from a server to a file. Worker threads turn batches into text, and the main
+ * thread writes that in order. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -8,59 +9,59 @@
 
 #include "base/escape.h"
 #include "base/files.h"
-#include "tools/migrate/expiry.h"
-#include "tools/migrate/identify.h"
+#include "tools/migrate/files/records.h"
 #include "tools/migrate/move.h"
-#include "tools/migrate/plan.h"
-#include "tools/migrate/records.h"
-#include "tools/migrate/survey.h"
-#include "tools/migrate/walk.h"
+#include "tools/migrate/preflight.h"
+#include "tools/migrate/remote/discovery.h"
+#include "tools/migrate/remote/identify.h"
+#include "tools/migrate/source/expiry.h"
+#include "tools/migrate/source/scan.h"
 
 typedef struct {
     ClnMove *move;
-    const ClnOutline *outline;
+    const ClnMoveSchema *schema;
     FILE *out;
     const char *name;
 } Export;
 
-static gboolean spell(gpointer data, ClnSheaf *sheaf, GError **error)
+static gboolean format_batch(gpointer data, ClnMoveBatch *batch, GError **error)
 {
     ClnCapture capture;
-    if (!cln_expiry_find(&((Export *)data)->move->from, sheaf, error))
+    if (!cln_expiry_find(&((Export *)data)->move->from, batch, error))
         return FALSE;
-    cln_records_print_sheaf(cln_capture_begin(&capture), sheaf);
-    sheaf->text = cln_capture_end(&capture);
+    cln_records_print_batch(cln_capture_begin(&capture), batch);
+    batch->text = cln_capture_end(&capture);
     return TRUE;
 }
 
-static gboolean put(gpointer data, ClnSheaf *sheaf, GError **error)
+static gboolean output_batch(gpointer data, ClnMoveBatch *batch, GError **error)
 {
     const Export *export = data;
-    return fputs(sheaf->text, export->out) >= 0 || cln_files_fail(error, "write", export->name);
+    return fputs(batch->text, export->out) >= 0 || cln_files_fail(error, "write", export->name);
 }
 
 static gboolean write_all(Export export, GError **error)
 {
     ClnMove *move = export.move;
-    g_autoptr(ClnPump) pump =
-        cln_pump_new(&move->pumping, (ClnOutlet){spell, put, &export}, &move->tally);
-    cln_records_print_start(export.out, export.outline);
-    for (guint i = 0; i < export.outline->families->len; i++) {
-        if (!cln_walk(&move->from, export.outline, i, NULL, pump, error))
+    g_autoptr(ClnMovePipeline) pipeline = cln_pipeline_new(
+        &move->limits, (ClnMoveSink){format_batch, output_batch, &export}, &move->stats);
+    cln_records_print_start(export.out, export.schema);
+    for (guint i = 0; i < export.schema->families->len; i++) {
+        if (!cln_move_scan(&move->from, export.schema, i, NULL, pipeline, error))
             return FALSE;
     }
-    if (!cln_pump_drain(pump, error))
+    if (!cln_pipeline_drain(pipeline, error))
         return FALSE;
-    cln_records_print_end(export.out, &move->tally);
+    cln_records_print_end(export.out, &move->stats);
     return (!fflush(export.out) && !ferror(export.out)) ||
            cln_files_fail(error, "write", export.name);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
-/* Makes the file, in place of any that a killed export has left, and locks it until it is closed.
- */
-static FILE *claim(const char *partial, GError **error)
+/* Creates the file @partial, replacing one that a killed export has left. The file is locked until
+ * it is closed, so that a second export to the same path is refused. */
+static FILE *create_partial_file(const char *partial, GError **error)
 {
     g_autoptr(FILE) earlier = fopen(partial, "r+e");
     if (earlier && flock(fileno(earlier), LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
@@ -72,21 +73,23 @@ static FILE *claim(const char *partial, GError **error)
     int fd = open(partial, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0600);
     FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
     if (out)
-        flock(fd, LOCK_EX); /* which some file systems lack */
+        flock(fd, LOCK_EX); /* unchecked, as some file systems have no locks */
     else
         cln_files_fail(error, "write", partial);
     return out;
 }
 
-/* An earlier export stays until this one is whole. */
-static gboolean replace(ClnMove *move, const ClnOutline *outline, const char *path, GError **error)
+/* Writes to PATH.partial and then renames that, so an earlier export stays until this one is
+ * complete. */
+static gboolean replace(ClnMove *move, const ClnMoveSchema *schema, const char *path,
+                        GError **error)
 {
     g_autofree char *partial = g_strconcat(path, ".partial", NULL),
                     *folder = g_path_get_dirname(path);
-    g_autoptr(FILE) out = claim(partial, error);
+    g_autoptr(FILE) out = create_partial_file(partial, error);
     if (!out)
         return FALSE;
-    if (write_all((Export){move, outline, out, partial}, error) &&
+    if (write_all((Export){move, schema, out, partial}, error) &&
         (!fsync(fileno(out)) || cln_files_fail(error, "write", partial)) &&
         (!rename(partial, path) || cln_files_fail(error, "replace", path)))
         return cln_files_sync_folder(folder, error);
@@ -97,24 +100,25 @@ static gboolean replace(ClnMove *move, const ClnOutline *outline, const char *pa
 gboolean cln_move_export(ClnMove *move, const char *path, GError **error)
 {
     ClnRemote *from = &move->from;
-    g_autoptr(ClnOutline) outline =
-        cln_identify(from, error) ? cln_survey(from, &move->choice, &move->tally, error) : NULL;
+    g_autoptr(ClnMoveSchema) schema =
+        cln_identify(from, error) ? cln_discover_schema(from, &move->filter, &move->stats, error)
+                                  : NULL;
     struct stat status;
-    if (!outline || !cln_preflight_names(&move->choice, outline, from->name, NULL, error) ||
-        !cln_preflight_access(from, &move->choice, outline, error))
+    if (!schema || !cln_preflight_names(&move->filter, schema, from->name, NULL, error) ||
+        !cln_preflight_access(from, &move->filter, schema, error))
         return FALSE;
-    cln_plan_print_server(from);
-    cln_plan_print_families(outline, NULL);
+    cln_preflight_print_server(from);
+    cln_preflight_print_families(schema, NULL);
     if (!path)
-        return write_all((Export){move, outline, stdout, "the standard output"}, error);
+        return write_all((Export){move, schema, stdout, "the standard output"}, error);
     g_autofree char *linked =
         g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
     const char *file = linked ? linked : path;
     if (lstat(file, &status) || S_ISREG(status.st_mode))
-        return replace(move, outline, file, error);
-    /* A pipe, a device, or a link to what has no name yet, is written as it is. */
+        return replace(move, schema, file, error);
+    /* A pipe, a device or a dangling symbolic link cannot be replaced, and is written directly. */
     int fd = open(path, O_WRONLY | O_CLOEXEC | O_CREAT | O_TRUNC, 0600);
     g_autoptr(FILE) out = fd < 0 ? NULL : fdopen(fd, "w");
-    return out ? write_all((Export){move, outline, out, path}, error)
+    return out ? write_all((Export){move, schema, out, path}, error)
                : cln_files_fail(error, "write", path);
 }

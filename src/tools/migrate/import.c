@@ -1,22 +1,23 @@
-/* From a file to a server. */
+/* The import command: from a file to a server. The main thread parses the lines, and worker threads
+ * write the batches. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
-#include "tools/migrate/deliver.h"
-#include "tools/migrate/identify.h"
+#include "tools/migrate/files/records.h"
 #include "tools/migrate/move.h"
-#include "tools/migrate/plan.h"
-#include "tools/migrate/provide.h"
-#include "tools/migrate/records.h"
+#include "tools/migrate/preflight.h"
+#include "tools/migrate/remote/identify.h"
+#include "tools/migrate/target/create.h"
+#include "tools/migrate/target/writer.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
     PIECE_SIZE = 256 * 1024,
-    TELLING_START = 4096, /* is enough to know a file by */
+    SNIFF_SIZE = 4096, /* enough bytes to recognize the kind of a file */
 };
 
 /* Lines */
@@ -25,12 +26,12 @@ typedef struct {
     int fd;
     const char *name;
     ClnBuffer buffer;
-    gsize at; /* of the next line */
+    gsize at; /* the offset of the next line in the buffer */
     gboolean has_ended;
     guint64 line, taken, size;
-} Input;
+} ImportInput;
 
-static gboolean read_more(Input *input, GError **error)
+static gboolean read_more(ImportInput *input, GError **error)
 {
     ClnBuffer *buffer = &input->buffer;
     if (input->at)
@@ -45,16 +46,16 @@ static gboolean read_more(Input *input, GError **error)
     return TRUE;
 }
 
-/* *@out is absent at the end. */
-static gboolean next_line(Input *input, ClnBytes *out, GError **error)
+/* Sets *@out to the next line, which is valid until the next call, or to absent at the end. */
+static gboolean next_line(ImportInput *input, ClnBytes *out, GError **error)
 {
     input->line++;
     for (gsize searched = 0;;) {
         ClnBytes rest = cln_bytes_after(cln_buffer_bytes(&input->buffer), input->at);
         const guint8 *end = memchr(rest.data + searched, '\n', rest.len - searched);
         searched = end ? (gsize)(end - rest.data) + 1 : rest.len;
-        if (searched > (gsize)CLN_LONGEST_LINE_MB << 20)
-            return cln_invalid(error, "it is longer than %d MB", CLN_LONGEST_LINE_MB);
+        if (searched > (gsize)CLN_MAX_EXPORT_LINE_MB << 20)
+            return cln_invalid(error, "it is longer than %d MB", CLN_MAX_EXPORT_LINE_MB);
         if (end || input->has_ended) {
             *out = searched ? cln_bytes(rest.data, searched) : CLN_ABSENT;
             input->at += searched;
@@ -66,8 +67,9 @@ static gboolean next_line(Input *input, ClnBytes *out, GError **error)
     }
 }
 
-/* Returns what a file that begins with @start is instead of JSON Lines, or NULL. */
-static const char *find_wrapping(ClnBytes start)
+/* If a file that begins with @start is compressed or is UTF-16, returns advice on how to convert
+ * it. Otherwise returns NULL. */
+static const char *find_encoding(ClnBytes start)
 {
     static const struct {
         const char *magic, *kind;
@@ -86,15 +88,15 @@ static const char *find_wrapping(ClnBytes start)
     return NULL;
 }
 
-static gboolean check_start(Input *input, GError **error)
+static gboolean check_start(ImportInput *input, GError **error)
 {
-    while (input->buffer.len < TELLING_START && !input->has_ended) {
+    while (input->buffer.len < SNIFF_SIZE && !input->has_ended) {
         if (!read_more(input, error))
             return FALSE;
     }
-    const char *wrapping = find_wrapping(cln_buffer_bytes(&input->buffer));
-    if (wrapping)
-        return cln_invalid(error, "%s is %s", input->name, wrapping);
+    const char *encoding = find_encoding(cln_buffer_bytes(&input->buffer));
+    if (encoding)
+        return cln_invalid(error, "%s is %s", input->name, encoding);
     if (cln_bytes_has_prefix(cln_buffer_bytes(&input->buffer), cln_bytes_of(BYTE_ORDER_MARK)))
         input->at = strlen(BYTE_ORDER_MARK);
     return !cln_records_are_sstable(cln_buffer_bytes(&input->buffer)) ||
@@ -107,56 +109,59 @@ static gboolean check_start(Input *input, GError **error)
 
 /* Records */
 
-static gboolean deliver(gpointer delivery, ClnSheaf *sheaf, GError **error)
+static gboolean write_batch(gpointer writer, ClnMoveBatch *batch, GError **error)
 {
-    return cln_deliver(delivery, sheaf, error);
+    return cln_move_write(writer, batch, error);
 }
 
-/* Comes once the schema is whole. Leaves *@target NULL in a dry run. */
-static gboolean prepare(ClnMove *move, const Input *input, ClnOutline *source, ClnOutline **target,
-                        GError **error)
+/* Checks the target and creates what it lacks, once the file's whole schema has been read. Sets
+ * *@target to the target's schema, except in a dry run. */
+static gboolean prepare(ClnMove *move, const ImportInput *input, ClnMoveSchema *source,
+                        ClnMoveSchema **target, GError **error)
 {
     ClnRemote *to = &move->to;
-    if (!cln_preflight_names(&move->choice, source, input->name, NULL, error) ||
+    if (!cln_preflight_names(&move->filter, source, input->name, NULL, error) ||
         !cln_identify(to, error))
         return FALSE;
-    g_autoptr(ClnOutline) present = cln_survey_target(to, source, error);
-    if (!present || !cln_preflight_target(to, source, present, &move->consent, &move->tally, error))
+    g_autoptr(ClnMoveSchema) existing = cln_discover_target_schema(to, source, error);
+    if (!existing ||
+        !cln_preflight_target(to, source, existing, &move->overrides, &move->stats, error))
         return FALSE;
-    cln_plan_print_server(to);
-    cln_plan_print_families(source, present);
+    cln_preflight_print_server(to);
+    cln_preflight_print_families(source, existing);
     if (!move->is_dry_run)
-        *target = cln_provide(to, source, present, &move->tally, error);
+        *target = cln_move_create_schema(to, source, existing, &move->stats, error);
     return move->is_dry_run || *target;
 }
 
-static gboolean import_all(ClnMove *move, Input *input, GError **error)
+static gboolean import_all(ClnMove *move, ImportInput *input, GError **error)
 {
-    g_auto(ClnRecordReader) reader = {&move->choice};
-    g_autoptr(ClnOutline) target = NULL;
-    ClnDelivery delivery = {&move->to, NULL, move->consent.overwrite_counters};
+    g_auto(ClnExportReader) reader = {&move->filter};
+    g_autoptr(ClnMoveSchema) target = NULL;
+    ClnMoveWriter writer = {&move->to, NULL, move->overrides.overwrite_counters};
     gboolean is_prepared = FALSE;
-    g_autoptr(ClnPump) pump =
-        cln_pump_new(&move->pumping, (ClnOutlet){deliver, .data = &delivery}, &move->tally);
+    g_autoptr(ClnMovePipeline) pipeline =
+        cln_pipeline_new(&move->limits, (ClnMoveSink){write_batch, .data = &writer}, &move->stats);
     g_autoptr(GError) bad_line = NULL;
-    cln_pump_expect_repeats(pump);
-    cln_pump_begin(pump, input->name, NULL);
+    cln_pipeline_expect_duplicates(pipeline);
+    cln_pipeline_begin(pipeline, input->name, NULL);
     for (ClnBytes line; next_line(input, &line, &bad_line) && line.data;) {
-        g_autoptr(ClnSheaf) row = NULL;
+        g_autoptr(ClnMoveBatch) row = NULL;
         if (!cln_records_read(&reader, line, &row, &bad_line))
             break;
         if ((reader.has_rows || reader.has_ended) && !is_prepared) {
-            is_prepared = prepare(move, input, reader.outline, &target, error);
+            is_prepared = prepare(move, input, reader.schema, &target, error);
             if (!is_prepared)
                 return FALSE;
         }
-        cln_pump_set_share(pump, input->size ? (double)input->taken / (double)input->size : -1);
-        for (guint i = 0; row && row->family->twin && i < row->data->len; i++) {
-            if (!cln_pump_feed(pump, row->family, cln_sheaf_at(row, i), error))
+        cln_pipeline_set_fraction(pipeline,
+                                  input->size ? (double)input->taken / (double)input->size : -1);
+        for (guint i = 0; row && row->family->counterpart && i < row->columns->len; i++) {
+            if (!cln_pipeline_push(pipeline, row->family, cln_move_batch_at(row, i), error))
                 return FALSE;
         }
     }
-    if (!cln_pump_drain(pump, error))
+    if (!cln_pipeline_drain(pipeline, error))
         return FALSE;
     if (bad_line)
         return cln_invalid(error, "%s, line %" G_GUINT64_FORMAT ": %s", input->name, input->line,
@@ -168,14 +173,14 @@ static gboolean import_all(ClnMove *move, Input *input, GError **error)
     if (reader.left_out)
         g_warning("the export had left out %" G_GINT64_FORMAT " columns or families",
                   reader.left_out);
-    move->tally.faults += (guint64)reader.left_out;
+    move->stats.problems += (guint64)reader.left_out;
     return TRUE;
 }
 
 gboolean cln_move_import(ClnMove *move, const char *path, GError **error)
 {
-    Input input = {path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
-                   path ? path : "the standard input"};
+    ImportInput input = {path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
+                         path ? path : "the standard input"};
     struct stat status;
     if (input.fd < 0)
         return cln_files_fail(error, "read", path);

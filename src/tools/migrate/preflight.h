@@ -1,26 +1,39 @@
-/* preflight.h: what is checked before the first write. Each refusal names its remedy. */
+/* preflight.h: the checks that a command makes before its first write, and the plan that it then
+ * prints. Each refusal says how to resolve it. Threads: only the main thread. */
 #pragma once
 
-#include "tools/migrate/link.h"
-#include "tools/migrate/outline.h"
-#include "tools/migrate/tally.h"
+#include "tools/migrate/core/schema.h"
+#include "tools/migrate/core/stats.h"
+#include "tools/migrate/remote/link.h"
 
-/* What the user has allowed, with the flag of that name. */
+/* The checks that the user has overridden, each with the flag of the same name. */
 typedef struct {
     gboolean change_partitioner, change_comparator, change_types, one_copy, overwrite_counters;
-} ClnConsent;
+} ClnMoveOverrides;
 
-/* Refuses a name in @choice that matches nothing in @source, which @owner names. An excluded family
- * may be in @target instead, unless that is NULL. */
-gboolean cln_preflight_names(const ClnChoice *choice, const ClnOutline *source, const char *owner,
-                             const ClnOutline *target, GError **error);
+/* Refuses a name in @filter that matches nothing in @source. @owner is the server or file that
+ * @source came from, for the message. An excluded family may instead be in @target, which may be
+ * NULL. */
+gboolean cln_preflight_names(const ClnMoveFilter *filter, const ClnMoveSchema *source,
+                             const char *owner, const ClnMoveSchema *target, GError **error);
 
-/* Refuses a login that may not see or read all that is chosen. @outline is what it sees. */
-gboolean cln_preflight_access(ClnRemote *remote, const ClnChoice *choice, const ClnOutline *outline,
+/* Refuses a login that may not list or read everything that is chosen. @schema is the schema that
+ * the login sees. */
+gboolean cln_preflight_access(ClnRemote *remote, const ClnMoveFilter *filter,
+                              const ClnMoveSchema *schema, GError **error);
+
+/* Refuses a @target that would sort the rows or columns of @source differently, read them as other
+ * types, or keep only one replica. @existing is the target's schema so far; this sets has_rows in
+ * its families. A family that the target cannot take gets a skip_reason, and is a problem in
+ * @stats. */
+gboolean cln_preflight_target(ClnRemote *target, ClnMoveSchema *source, ClnMoveSchema *existing,
+                              const ClnMoveOverrides *overrides, ClnMoveStats *stats,
                               GError **error);
 
-/* Refuses a @target that would order the rows or columns of @source otherwise, or keep them in one
- * copy. @present is what it has so far, in which has_rows is set. A family that it cannot take is
- * given its obstacle, and is a fault in @tally. */
-gboolean cln_preflight_target(ClnRemote *target, ClnOutline *source, ClnOutline *present,
-                              const ClnConsent *consent, ClnTally *tally, GError **error);
+/* Prints to standard error what kind of server @remote is, and whether it is source or target. */
+void cln_preflight_print_server(const ClnRemote *remote);
+
+/* Prints the chosen keyspaces and families of @source. For a command that writes, @existing is the
+ * target's schema so far, and the state of each family there is printed too. Otherwise it is
+ * NULL. */
+void cln_preflight_print_families(const ClnMoveSchema *source, const ClnMoveSchema *existing);

@@ -150,10 +150,10 @@ def test_verify_minds_counters_and_further_keyspaces(source, target):
     flags = between_servers(source, target)
     assert run("verify", *flags, status=1).stdout.splitlines() == [
         f"{KEYSPACE}.Counts: it shows counters on one side only",
-        f"{KEYSPACE}.Tallies: it shows counters on one side only",
+        f"{KEYSPACE}.Totals: it shows counters on one side only",
         "More.F: only on the target",
     ]
-    run("verify", *flags, "-k", KEYSPACE, "--exclude", "Counts", "--exclude", "Tallies")
+    run("verify", *flags, "-k", KEYSPACE, "--exclude", "Counts", "--exclude", "Totals")
 
 
 @pytest.mark.parametrize("through_file", [False, True])

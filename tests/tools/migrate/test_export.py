@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from support import v19
 from support.client import KEYSPACE
-from support.move import contents, fill, run, side, under_way
+from support.move import contents, fill, numbered, put_rows, run, side, under_way
 from support.stand_in import Cassandra06
 
 START = '{"format":"colonnade-export","version":1}'
@@ -39,7 +39,7 @@ def test_a_round_trip_loses_nothing_and_can_be_repeated(source, target, folder):
 
 
 def test_a_schema_s_control_characters_are_escaped(source, target):
-    comment = '\x1b\x1f\x9b\u202e<"&'
+    comment = '\x1b\x1f\x7f\x9b\u202e<"&'
     source.connect19().system_add_column_family(v19.family_def("Odd", comment=comment))
     with Cassandra06(target.connect()).serving() as old:
         xml = run("copy", *side("from", source), "--to", old, status=1).stdout
@@ -89,6 +89,65 @@ def test_a_bad_line_is_reported_by_number(target):
         said = run("import", *side("to", target), input=text, status=1).stderr
         assert "line 4: " in said
         assert cause in said
+
+
+def test_json_that_cannot_be_read_exactly_is_refused(target, folder):
+    def column(text):
+        return row("k", "?").encode().replace(b'"?"', text)
+
+    causes = {
+        column(b'["a","b",9223372036854775808]'): "not an integer of 64 bits",
+        column(b'["a","b",-9223372036854775809]'): "not an integer of 64 bits",
+        column(b'["a","b",1.0]'): "with integers for the times",
+        column(b'["a","b",1,2e9]'): "with integers for the times",
+        row("k", ["n", 1.0], family="Counts").encode(): "a counter must be",
+        column(rb'["a","\u0000",1]'): "a string has \\u0000",
+        column(rb'["a",{"hex\u0000x":"00"},1]'): "a string has \\u0000",
+        column(b'["a","b",1\0]'): "not UTF-8",
+        column(b'["a","\xff",1]'): "not UTF-8",
+        column(b'["a","\xc0\x80",1]'): "not UTF-8",
+        column(b'["a","\xed\xa0\x80",1]'): "not UTF-8",
+        column(rb'["a","\ud800",1]'): "invalid Unicode",
+        column(rb'["a","\udc00",1]'): "invalid Unicode",
+        column(rb'["a","\ud800\u0041",1]'): "invalid Unicode",
+        column(b'["a",{"hex":"00","hex":"01"},1]'): "the same member twice",
+        column(b"[" * 3000 + b"]" * 3000): "nests",
+        column(b"[" * 100 + b"]" * 100): "a column must be",
+        column(b"{}," * 2**19 + b"{}"): "over 1048576 values",
+        b"\xef\xbb\xbf" + END.encode(): "not JSON",
+        END.encode() * 2: "not JSON",
+        b"[]": "not one JSON object",
+        b'{"a":\x1b[2J}': "not JSON",
+    }
+    for line, cause in causes.items():
+        (folder / "bad").write_bytes(b"\n".join([START.encode(), SCHEMA.encode(), line]))
+        said = run("import", *side("to", target), "bad", status=1).stderr
+        assert "line 3: " in said
+        assert cause in said
+        assert said.replace("\n", "").isprintable()
+    assert target.connect19().rows("Standard") == {}
+
+
+def test_extreme_values_survive_import_and_export(target):
+    text = "é語😀\t\u202e\u2028\U000e0001"
+    long = ',[{"\\' * 2**19  # none of which counts as a value, inside a string
+    rows = [
+        row("limits", ["high", "", 2**63 - 1], ["low", "", -(2**63) + 1]),
+        row("text", ["a", text, 1], ["b", {"hex": "610062"}, 1], ["c", {"hex": "eda080"}, 1]),
+        row("long", ["a", long, 1]),
+        row("k", ["high", 2**63 - 1], ["low", -(2**63)], family="Counts"),
+    ]
+    run("import", *side("to", target), input="\r\n".join([START, SCHEMA, *rows, END]))
+    exported = run("export", *side("from", target)).stdout
+    records = [json.loads(line) for line in exported.splitlines()]
+    assert {json.dumps(record) for record in records if "key" in record} == set(rows)
+    assert r'"é語😀\t\u202e\u2028\udb40\udc01"' in exported
+
+
+def test_a_wide_row_takes_several_lines(source):
+    put_rows(source.connect19(), "Standard", {b"wide": numbered(10_000)})
+    records = map(json.loads, run("export", *side("from", source)).stdout.splitlines())
+    assert [len(record["columns"]) for record in records if "key" in record] == [4096, 4096, 1808]
 
 
 def test_what_an_export_left_out_fails_its_import(target):

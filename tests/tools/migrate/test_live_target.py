@@ -24,10 +24,10 @@ def move(request, source, target):
 def test_a_live_counter_is_rewound_only_when_asked(source, target, move):
     ours, theirs = source.connect19(), target.connect19()
     put_rows(ours, "Counts", {b"k": {b"n": 7}})
-    put_rows(ours, "Tallies", {b"k": {b"s": {b"n": 7}}})
+    put_rows(ours, "Totals", {b"k": {b"s": {b"n": 7}}})
     move()
     theirs.bump("Counts", b"k", b"n", 100)
-    theirs.bump("Tallies", b"k", b"n", -1, super_column=b"s")
+    theirs.bump("Totals", b"k", b"n", -1, super_column=b"s")
     ours.bump("Counts", b"k", b"new", 3)
     for _ in range(2):
         said = move(status=1)
@@ -35,13 +35,13 @@ def test_a_live_counter_is_rewound_only_when_asked(source, target, move):
         assert "--overwrite-counters sets it to 7" in said
         assert "left out: 2." in said
         assert theirs.row("Counts", b"k") == {b"n": 107, b"new": 3}
-        assert theirs.row("Tallies", b"k") == {b"s": {b"n": 6}}
+        assert theirs.row("Totals", b"k") == {b"s": {b"n": 6}}
     move("--overwrite-counters")
     assert contents(target) == contents(source)
 
 
 def test_a_rerun_follows_the_source_where_only_that_has_moved(source, target):
-    """There are more counters than the first two levels of the ledger hold."""
+    """There are more counters than the first two levels of the counter file hold."""
     ours, theirs, flags = source.connect19(), target.connect19(), between_servers(source, target)
     put_rows(ours, "Counts", numbered(12, numbered(1000, 7)))
     run("copy", *flags)

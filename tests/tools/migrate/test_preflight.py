@@ -236,7 +236,7 @@ Keyspace {KEYSPACE}: replication factor 1; on the target with replication factor
   {KEYSPACE}.Longs: empty on the target
   {KEYSPACE}.Standard: has rows on the target, none of which is deleted
   {KEYSPACE}.Super: left out
-  {KEYSPACE}.Tallies: new on the target
+  {KEYSPACE}.Totals: new on the target
 """
     for command in ["copy", *side("from", source)], ["import"]:
         flags = [*command, *side("to", target), "--dry-run"]

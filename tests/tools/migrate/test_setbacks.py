@@ -123,7 +123,7 @@ def test_a_column_that_goes_before_its_age_is_asked_stays_gone(source, target):
     assert set(target.connect19().rows("Standard")) == {b"renewed", b"stays"}
 
 
-def test_an_old_timestamp_does_not_shorten_a_life(source, target):
+def test_an_old_timestamp_does_not_shorten_a_ttl(source, target):
     written = int(time.time())
     for key, unit in (b"micro", 10**6), (b"milli", 10**3):
         source.connect19().put("Standard", key, b"c", b"v", (written - 900) * unit, ttl=1000)
@@ -133,8 +133,8 @@ def test_an_old_timestamp_does_not_shorten_a_life(source, target):
     expiries = [json.loads(line)["columns"][0][3] for line in done.stdout.splitlines()[2:4]]
     assert min(expiries) >= written + 1000
     assert "For 2 columns with a TTL, the source tells no age" in done.stderr
-    lives = [entry.column.ttl for (entry,) in contents(target).values()]
-    assert min(lives) >= written + 1000 - int(time.time())
+    ttls = [entry.column.ttl for (entry,) in contents(target).values()]
+    assert min(ttls) >= written + 1000 - int(time.time())
 
 
 def test_verify_sees_an_early_expiry_on_a_target_without_cql(source, target):

@@ -1,0 +1,322 @@
+#include "tools/migrate/remote/discovery.h"
+
+#include "tools/migrate/remote/query.h"
+#include "tools/migrate/remote/topology.h"
+
+/* The part of a 19.x server's schema that only CQL shows */
+
+/* In each list, the first query is for Cassandra 3 and Colonnade, and the second is for Cassandra
+ * 1.2 to 2.2. */
+static const char *const table_queries[] = {
+    "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?",
+    "SELECT columnfamily_name FROM system.schema_columnfamilies WHERE keyspace_name = ?",
+    NULL,
+};
+
+static const char *const column_queries[] = {
+    "SELECT table_name, column_name, kind, position FROM system_schema.columns WHERE keyspace_name "
+    "= ?",
+    "SELECT columnfamily_name, column_name, type, component_index FROM system.schema_columns WHERE "
+    "keyspace_name = ?",
+    NULL,
+};
+
+typedef struct {
+    ClnRemoteLink *link;
+    ClnMoveSchema *schema;
+    json_t *def;
+    const char *keyspace;
+    const ClnMoveFilter *filter;
+    ClnMoveStats *stats; /* may be NULL */
+} CqlDiscovery;
+
+static char *text_at(const GArray *values, guint index)
+{
+    return cln_bytes_to_utf8(g_array_index(values, ClnBytes, index));
+}
+
+/* Returns the rows of the first of @queries that the server accepts. */
+static GArray *query_first_supported(const CqlDiscovery *discovery, const char *const *queries,
+                                     guint width, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    ClnBytes keyspace = cln_bytes_of(discovery->keyspace);
+    GArray *rows = cln_remote_query(discovery->link, *queries, &keyspace, 1, width, &cause);
+    if (cln_error_is(cause, CLN_ERROR_INVALID) && queries[1] && !discovery->link->is_unknown)
+        return query_first_supported(discovery, queries + 1, width, error);
+    if (!rows)
+        cln_remote_pass_on(&cause, error);
+    return rows;
+}
+
+/* Reports a table as left out if Thrift did not list it. Each table is reported once. */
+static void note_table(const CqlDiscovery *discovery, const char *name)
+{
+    g_autofree char *full_name = g_strconcat(discovery->keyspace, ".", name, NULL);
+    if (g_hash_table_add(discovery->schema->known_families, g_strdup(full_name)) &&
+        discovery->stats &&
+        cln_move_filter_has_family(discovery->filter, discovery->keyspace, name))
+        cln_move_stats_report(
+            discovery->stats,
+            "%s: it is a CQL table that %s hides from Thrift; move it with cqlsh's "
+            "COPY, and name it with --exclude",
+            CLN_QUOTE_TEXT(full_name), discovery->link->remote->name);
+}
+
+/* The names of a family's key, clustering and value columns */
+
+static void set_name_at(json_t *def, const char *member, guint position, const char *name)
+{
+    while (cln_json_count(def, member) <= position)
+        cln_json_append_string(def, member, "");
+    json_string_set(cln_json_at(def, member, position), name);
+}
+
+static void read_names(const CqlDiscovery *discovery, const GArray *columns)
+{
+    g_autoptr(GHashTable) with_value_column = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < columns->len; i += 4) {
+        g_autofree char *table = text_at(columns, i), *name = text_at(columns, i + 1),
+                        *kind = text_at(columns, i + 2);
+        ClnBytes number = g_array_index(columns, ClnBytes, i + 3);
+        guint position = number.len == 4 && !cln_load_be(number.data, 2)
+                             ? (guint)cln_load_be(number.data, 4)
+                             : 0;
+        ClnMoveFamily *family =
+            cln_move_schema_family(discovery->schema, discovery->keyspace, table);
+        if (!family)
+            continue;
+        if (g_str_equal(kind, "partition_key"))
+            set_name_at(family->def, "cql_key", position, name);
+        else if (g_str_has_prefix(kind, "clustering"))
+            set_name_at(family->def, "cql_clustering", position, name);
+        else if (g_hash_table_add(with_value_column, family) && *name &&
+                 !cln_json_count(family->def, "column_metadata"))
+            json_object_set_new(family->def, "cql_value", json_string(name));
+        else
+            json_object_del(family->def, "cql_value"); /* there is no single value column */
+    }
+}
+
+/* The statements that create Colonnade's types and tables */
+
+/* Cassandra's DESCRIBE quotes a table's name where CQL needs that. No such name holds a quote. */
+static void unquote(const CqlDiscovery *discovery, char *name)
+{
+    gsize len = strlen(name);
+    if (discovery->link->remote->is_embedded || len < 2 || *name != '"')
+        return;
+    memmove(name, name + 1, len - 2);
+    name[len - 2] = '\0';
+}
+
+/* Whether only a CREATE TABLE can define @table. That holds for a table that is not compact, and
+ * for a compact one that has only key columns, which a CfDef cannot express. */
+static gboolean needs_statement(const ClnMoveFamily *table)
+{
+    return table->is_table || (!table->is_super && cln_json_count(table->def, "cql_clustering") &&
+                               !cln_json_get_string(table->def, "cql_value") &&
+                               !cln_json_count(table->def, "column_metadata"));
+}
+
+static gboolean read_statements(const CqlDiscovery *discovery, GError **error)
+{
+    g_autoptr(GString) text = g_string_new("DESCRIBE KEYSPACE ");
+    cln_query_append_name(text, cln_bytes_of(discovery->keyspace));
+    g_autoptr(GArray) rows = cln_remote_query(discovery->link, text->str, NULL, 0, 4, error);
+    const ClnMoveFamily *table = NULL;
+    for (guint i = 0; rows && i < rows->len; i += 4) {
+        g_autofree char *kind = text_at(rows, i + 1), *name = text_at(rows, i + 2),
+                        *statement = text_at(rows, i + 3);
+        if (g_str_equal(kind, "type"))
+            cln_json_append_string(discovery->def, "cql_types", statement);
+        /* In front of a cluster, a login may be shown its CQL tables only here. */
+        if (g_str_equal(kind, "table")) {
+            unquote(discovery, name);
+            note_table(discovery, name);
+            table = cln_move_schema_family(discovery->schema, discovery->keyspace, name);
+        }
+        if (table && needs_statement(table) && discovery->schema->is_embedded &&
+            g_str_equal(kind, "table"))
+            json_object_set_new(table->def, "cql_table", json_string(statement));
+        if (table && table->is_table && g_str_equal(kind, "index"))
+            cln_json_append_string(table->def, "cql_indexes", statement);
+    }
+    return rows != NULL;
+}
+
+static gboolean read_keyspace(const CqlDiscovery *discovery, GError **error)
+{
+    g_autoptr(GArray) tables = query_first_supported(discovery, table_queries, 1, error);
+    if (!tables)
+        return FALSE;
+    for (guint i = 0; i < tables->len; i++) {
+        g_autofree char *name = text_at(tables, i);
+        note_table(discovery, name);
+    }
+    /* Cassandra 1.2 does not list these columns, so a failure is ignored. */
+    g_autoptr(GArray) columns = query_first_supported(discovery, column_queries, 4, NULL);
+    if (columns)
+        read_names(discovery, columns);
+    return !discovery->link->remote->is_colonnade || read_statements(discovery, error);
+}
+
+/* Adds the members that begin with "cql_" to the definitions in @schema. */
+static gboolean read_cql_schema(ClnRemoteLink *link, ClnMoveSchema *schema,
+                                const ClnMoveFilter *filter, ClnMoveStats *stats, GError **error)
+{
+    for (guint i = 0; i < schema->keyspaces->len; i++) {
+        json_t *def = schema->keyspaces->pdata[i];
+        CqlDiscovery discovery = {link,   schema, def, cln_json_get_string(def, "name"),
+                                  filter, stats};
+        g_autoptr(GError) cause = NULL;
+        if (read_keyspace(&discovery, &cause))
+            continue;
+        if (link->is_unknown)
+            return TRUE; /* a release without CQL3 hides nothing */
+        if (!cln_error_is(cause, CLN_ERROR_INVALID))
+            return cln_remote_pass_on(&cause, error);
+        if (stats)
+            cln_move_stats_report(
+                stats, "any CQL tables and types of keyspace %s, which cannot be listed: %s",
+                CLN_QUOTE_TEXT(discovery.keyspace), cause->message);
+    }
+    return TRUE;
+}
+
+/* The classic API */
+
+static gboolean read_classic_family(ClnItems *families, json_t *def, GError **error)
+{
+    static const char *const members[][2] = {{"Type", "column_type"},
+                                             {"CompareWith", "comparator_type"},
+                                             {"CompareSubcolumnsWith", "subcomparator_type"}};
+    g_autofree char *name = cln_items_take_text(families);
+    ClnItems facts;
+    json_object_set_new(def, "name", json_string(name));
+    if (!cln_value_map(families->at, CLN_T_STRING, "a family", &facts, error))
+        return FALSE;
+    while (facts.left--) {
+        g_autofree char *fact = cln_items_take_text(&facts), *text = cln_items_take_text(&facts);
+        for (gsize i = 0; i < G_N_ELEMENTS(members); i++) {
+            if (g_str_equal(fact, members[i][0]))
+                json_object_set_new(def, members[i][1], json_string(text));
+        }
+    }
+    families->at = facts.at;
+    return TRUE;
+}
+
+static gboolean read_classic_keyspace(ClnRemoteLink *link, const char *name, ClnMoveSchema *schema,
+                                      const ClnMoveFilter *filter, GError **error)
+{
+    ClnValue result;
+    ClnItems families;
+    cln_wire_text_field(cln_remote_begin(link, name, "describe_keyspace"), 1, name);
+    if (!cln_remote_call(link, CLN_T_MAP, &result, error) ||
+        !cln_value_map(result, CLN_T_MAP, "a keyspace", &families, error))
+        return FALSE;
+    json_auto_t *def = json_pack("{s:s, s:[]}", "name", name, "cf_defs");
+    while (families.left--) {
+        json_t *family = json_pack("{s:s}", "keyspace", name);
+        json_array_append_new(json_object_get(def, "cf_defs"), family);
+        if (!read_classic_family(&families, family, error))
+            return FALSE;
+    }
+    /* The classic API does not give the replication factor, but the ring shows it. The system
+     * keyspace has no ring. */
+    guint factor = 0;
+    if (!g_str_equal(name, "system") && !cln_topology_count_replicas(link, name, &factor, error))
+        return FALSE;
+    if (factor)
+        cln_def_set_replication_factor(def, factor);
+    return cln_move_schema_add(schema, def, filter, error);
+}
+
+static gboolean read_classic(ClnRemoteLink *link, ClnMoveSchema *schema,
+                             const ClnMoveFilter *filter, GError **error)
+{
+    ClnValue result;
+    ClnItems items;
+    cln_remote_begin(link, NULL, "describe_keyspaces");
+    if (!cln_remote_call(link, CLN_T_SET, &result, error) ||
+        !cln_value_list(result, CLN_T_STRING, "keyspaces", &items, error))
+        return FALSE;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    while (items.left--)
+        g_ptr_array_add(names, cln_items_take_text(&items));
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_hash_table_add(schema->known_keyspaces, g_strdup(name));
+        if (cln_move_filter_has_keyspace(filter, name) &&
+            !read_classic_keyspace(link, name, schema, filter, error)) {
+            g_prefix_error(error, "cannot read keyspace %s; --keyspace chooses others: ",
+                           CLN_QUOTE_TEXT(name));
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+/* The 19.x API */
+
+static gboolean drop_column(json_t *family, const char *name)
+{
+    for (guint i = 0; i < cln_json_count(family, "column_metadata"); i++) {
+        json_t *columns = json_object_get(family, "column_metadata");
+        if (!g_strcmp0(cln_json_get_string(json_array_get(columns, i), "name"), name)) {
+            json_array_remove(columns, i);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* Cassandra 3 stores super columns in a map column whose name is empty. It lists that in
+ * column_metadata, along with "column2" and "value", under which CQL shows the map. They are not
+ * the user's columns, so they are dropped. */
+static void drop_inner_columns(json_t *keyspace)
+{
+    for (guint i = 0; i < cln_json_count(keyspace, "cf_defs"); i++) {
+        json_t *family = cln_json_at(keyspace, "cf_defs", i);
+        if (drop_column(family, "")) {
+            drop_column(family, "column2");
+            drop_column(family, "value");
+        }
+    }
+}
+
+static gboolean read_modern(ClnRemoteLink *link, ClnMoveSchema *schema, const ClnMoveFilter *filter,
+                            GError **error)
+{
+    ClnItems items;
+    if (!cln_remote_ask_keyspaces(link, &items, error))
+        return FALSE;
+    while (items.left--) {
+        json_auto_t *def = cln_defs_read_keyspace(&items.at);
+        drop_inner_columns(def);
+        if (!cln_move_schema_add(schema, def, filter, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+ClnMoveSchema *cln_discover_schema(ClnRemote *remote, const ClnMoveFilter *filter,
+                                   ClnMoveStats *stats, GError **error)
+{
+    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(remote);
+    g_autoptr(ClnMoveSchema) schema = cln_move_schema_new();
+    schema->partitioner = g_strdup(remote->partitioner_name);
+    schema->is_embedded = remote->is_embedded;
+    gboolean is_read = remote->is_modern ? read_modern(link, schema, filter, error) &&
+                                               read_cql_schema(link, schema, filter, stats, error)
+                                         : read_classic(link, schema, filter, error);
+    return is_read ? g_steal_pointer(&schema) : NULL;
+}
+
+ClnMoveSchema *cln_discover_target_schema(ClnRemote *target, const ClnMoveSchema *source,
+                                          GError **error)
+{
+    g_autofree char **names = cln_move_schema_keyspace_names(source);
+    return cln_discover_schema(target, &(ClnMoveFilter){names}, NULL, error);
+}

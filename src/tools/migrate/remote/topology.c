@@ -1,0 +1,150 @@
+#include "tools/migrate/remote/topology.h"
+
+#include <uuid.h>
+
+#include "tools/migrate/remote/query.h"
+
+/* Host ids */
+
+static gboolean add_host_ids(ClnRemoteLink *link, const char *query, GStrvBuilder *ids,
+                             GError **error)
+{
+    g_autoptr(GArray) rows = cln_remote_query(link, query, NULL, 0, 1, error);
+    for (guint i = 0; rows && i < rows->len; i++) {
+        ClnBytes id = g_array_index(rows, ClnBytes, i);
+        char text[UUID_STR_LEN];
+        if (id.len != sizeof(uuid_t))
+            continue;
+        uuid_unparse_lower(id.data, text);
+        g_strv_builder_add(ids, text);
+        /* The embedded store derives its id from its ClusterName with MD5. A node's id is
+         * random. */
+        link->remote->is_embedded |=
+            link->remote->is_colonnade && uuid_type(id.data) == UUID_TYPE_DCE_MD5;
+    }
+    return rows != NULL;
+}
+
+/* A Colonnade in front of a cluster passes both queries on to a node. Before Cassandra 1.2, there
+ * are neither these tables nor CQL3. */
+gboolean cln_topology_read(ClnRemoteLink *link, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(GError) cause = NULL;
+    if (!add_host_ids(link, "SELECT host_id FROM system.local", builder, &cause) ||
+        !add_host_ids(link, "SELECT host_id FROM system.peers", builder, &cause))
+        return (cln_error_is(cause, CLN_ERROR_INVALID) && !link->remote->is_colonnade) ||
+               cln_remote_pass_on(&cause, error);
+    g_auto(GStrv) ids = g_strv_builder_end(builder);
+    if (*ids && !link->remote->is_embedded)
+        link->remote->host_ids = g_steal_pointer(&ids);
+    return TRUE;
+}
+
+static gboolean share_a_host_id(const ClnRemote *a, const ClnRemote *b)
+{
+    for (char **id = a->host_ids; *id; id++) {
+        if (g_strv_contains((const char *const *)b->host_ids, *id))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* The ring, as Thrift describes it */
+
+static const ClnStructSpec range_spec = {
+    "TokenRange",
+    {[2] = {"end_token", CLN_T_STRING, TRUE}, {"endpoints", CLN_T_LIST, TRUE}},
+};
+
+typedef struct {
+    guint fewest_replicas;
+    guint64 digest; /* a hash of all pairs of token and replica, whatever their order */
+} RingSummary;
+
+static gboolean read_ring(ClnRemoteLink *link, const char *keyspace, RingSummary *ring,
+                          GError **error)
+{
+    ClnValue result;
+    ClnItems ranges, endpoints;
+    cln_wire_text_field(cln_remote_begin(link, keyspace, "describe_ring"), 1, keyspace);
+    link->takes_any_size = TRUE;
+    if (!cln_remote_call(link, CLN_T_LIST, &result, error) ||
+        !cln_value_list(result, CLN_T_STRUCT, "a ring", &ranges, error))
+        return FALSE;
+    *ring = (RingSummary){ranges.left ? G_MAXUINT : 0};
+    for (ClnStruct range; ranges.left--;) {
+        if (!cln_value_struct(&ranges.at, &range_spec, &range, error) ||
+            !cln_value_list(range.field[3], CLN_T_STRING, "endpoints", &endpoints, error))
+            return FALSE;
+        guint64 token = cln_bytes_hash(cln_value_bytes(range.field[2]));
+        ring->fewest_replicas = MIN(ring->fewest_replicas, endpoints.left);
+        while (endpoints.left--)
+            ring->digest += (2 * token + 1) * cln_bytes_hash(cln_items_take_bytes(&endpoints));
+    }
+    return TRUE;
+}
+
+gboolean cln_topology_count_replicas(ClnRemoteLink *link, const char *keyspace, guint *count,
+                                     GError **error)
+{
+    RingSummary ring = {0};
+    gboolean is_read = read_ring(link, keyspace, &ring, error);
+    *count = ring.fewest_replicas;
+    return is_read;
+}
+
+/* For Cassandra releases without host ids. Two servers are taken to be in the same cluster if they
+ * report the same cluster name and the same ring. */
+static gboolean compare_rings(ClnRemoteLink *a, ClnRemoteLink *b, const char *keyspace,
+                              gboolean *is_same, GError **error)
+{
+    RingSummary ours, theirs;
+    g_autofree char *our_name = cln_remote_ask_text(a, "describe_cluster_name", NULL, error);
+    g_autofree char *their_name =
+        our_name ? cln_remote_ask_text(b, "describe_cluster_name", NULL, error) : NULL;
+    if (!their_name || !read_ring(a, keyspace, &ours, error) ||
+        !read_ring(b, keyspace, &theirs, error))
+        return FALSE;
+    *is_same = g_str_equal(our_name, their_name) && ours.digest == theirs.digest;
+    return TRUE;
+}
+
+/* Embedded stores */
+
+/* Stored ids cannot tell two embedded stores apart, since a store that was restored from a snapshot
+ * has all the ids of the original. But a store has only one process, and only that process knows a
+ * statement that was prepared in it. So this prepares a unique statement on @a, and tries to
+ * execute it on @b. */
+static gboolean compare_processes(ClnRemoteLink *a, ClnRemoteLink *b, gboolean *is_same,
+                                  GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *nonce = g_uuid_string_random();
+    g_autofree char *text = g_strdup_printf("SELECT key FROM system.local WHERE key = '%s'", nonce);
+    gint32 id;
+    if (!cln_remote_prepare(a, text, &id, error))
+        return FALSE;
+    *is_same = cln_remote_execute(b, id, &cause);
+    return *is_same || cln_error_is(cause, CLN_ERROR_INVALID) || cln_remote_pass_on(&cause, error);
+}
+
+gboolean cln_topology_check_distinct(ClnRemote *from, const ClnMoveSchema *source, ClnRemote *to,
+                                     const ClnMoveSchema *target, GError **error)
+{
+    g_autoptr(ClnRemoteLink) a = cln_remote_borrow(from), b = cln_remote_borrow(to);
+    const char *keyspace =
+        source->keyspaces->len ? cln_json_get_string(source->keyspaces->pdata[0], "name") : NULL;
+    gboolean is_same = FALSE, is_checked = TRUE;
+    if (from->is_embedded && to->is_embedded)
+        is_checked = compare_processes(a, b, &is_same, error);
+    else if (from->host_ids && to->host_ids)
+        is_same = share_a_host_id(from, to);
+    else if (!from->is_colonnade && !to->is_colonnade && keyspace &&
+             cln_move_schema_keyspace(target, keyspace))
+        is_checked = compare_rings(a, b, keyspace, &is_same, error);
+    /* A store always agrees with itself, so verify would succeed although nothing was copied. */
+    return is_checked &&
+           (!is_same || cln_invalid(error, "--from %s and --to %s are the same %s", from->name,
+                                    to->name, from->is_embedded ? "server" : "cluster"));
+}

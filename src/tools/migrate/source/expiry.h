@@ -1,0 +1,13 @@
+/* expiry.h: finds out when columns expire.
+ *
+ * Thrift gives a column's TTL as it was written, and not the time that remains. Colonnade gives the
+ * remaining time on request, and so does CQL's TTL(). The timestamp is no guide, since a client may
+ * write with any. If neither way works, the column keeps its whole TTL, counted from now.
+ * Threads: any. */
+#pragma once
+
+#include "tools/migrate/core/batch.h"
+#include "tools/migrate/remote/link.h"
+
+/* Makes the expiry of each column in @batch exact where possible. @batch was read from @remote. */
+gboolean cln_expiry_find(ClnRemote *remote, ClnMoveBatch *batch, GError **error);

@@ -1,0 +1,282 @@
+#include "tools/migrate/target/create.h"
+
+#include "base/escape.h"
+#include "tools/migrate/remote/query.h"
+
+/* Changes to the schema */
+
+static gboolean count_versions(ClnRemoteLink *link, guint *count, GError **error)
+{
+    ClnValue result;
+    ClnItems versions;
+    cln_remote_begin(link, NULL, "describe_schema_versions");
+    if (!cln_remote_call(link, CLN_T_MAP, &result, error) ||
+        !cln_value_map(result, CLN_T_LIST, "versions", &versions, error))
+        return FALSE;
+    for (*count = 0; versions.left--; versions.at = cln_value_skip(versions.at, CLN_T_LIST))
+        *count += !cln_bytes_equal(cln_items_take_bytes(&versions), cln_bytes_of("UNREACHABLE"));
+    return TRUE;
+}
+
+/* Sends the schema change that was begun on @link. On Cassandra, waits for schema agreement. */
+static gboolean change(ClnRemoteLink *link, GError **error)
+{
+    GError *cause = NULL;
+    guint versions = 0, failures = 0;
+    if (!cln_remote_call(link, CLN_T_STRING, NULL, error))
+        return FALSE;
+    while (!link->remote->is_colonnade && count_versions(link, &versions, &cause) && versions > 1) {
+        g_set_error(&cause, CLN_ERROR, CLN_ERROR_UNAVAILABLE,
+                    "the nodes of %s disagree on the schema", link->remote->name);
+        if (!cln_remote_back_off(link->remote, &failures, &cause))
+            break;
+    }
+    return !cause || cln_remote_pass_on(&cause, error);
+}
+
+static gboolean run(ClnRemoteLink *link, const char *text, GError **error)
+{
+    g_autoptr(GArray) nothing = cln_remote_query(link, text, NULL, 0, 0, error);
+    return nothing != NULL;
+}
+
+/* Runs @statement with IF NOT EXISTS added. It may come from an untrusted file, so it is refused
+ * unless it begins with @verb. */
+static gboolean create(ClnRemoteLink *link, const char *verb, const char *statement, GError **error)
+{
+    if (!statement || !g_str_has_prefix(statement, verb))
+        return cln_invalid(error, "its definition is not a statement that begins with \"%s\"",
+                           verb);
+    g_autofree char *text = g_strconcat(verb, " IF NOT EXISTS ", statement + strlen(verb), NULL);
+    return run(link, text, error);
+}
+
+static gboolean create_each(ClnRemoteLink *link, const char *verb, json_t *def, const char *member,
+                            GError **error)
+{
+    for (guint i = 0; i < cln_json_count(def, member); i++) {
+        if (!create(link, verb, json_string_value(cln_json_at(def, member, i)), error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Keyspaces */
+
+static gboolean add_keyspace(ClnRemoteLink *link, json_t *def, GError **error)
+{
+    json_auto_t *bare = json_copy(def);
+    json_object_set_new(bare, "cf_defs", json_array());
+    if (!json_object_get(bare, "strategy_class"))
+        cln_def_set_replication_factor(bare, MAX(cln_def_replication_factor(def), 1));
+    ClnBuffer *out = cln_remote_begin(link, NULL, "system_add_keyspace");
+    cln_wire_field(out, CLN_T_STRUCT, 1);
+    return cln_defs_write_keyspace(bare, out, error) && change(link, error);
+}
+
+static gboolean create_keyspace(ClnRemoteLink *link, json_t *def, const ClnMoveSchema *existing,
+                                GError **error)
+{
+    const char *name = cln_json_get_string(def, "name");
+    if ((cln_move_schema_keyspace(existing, name) || add_keyspace(link, def, error)) &&
+        create_each(link, "CREATE TYPE", def, "cql_types", error))
+        return TRUE;
+    g_prefix_error(error, "could not make keyspace %s: ", CLN_QUOTE_TEXT(name));
+    return FALSE;
+}
+
+/* Families */
+
+static gboolean add_family(ClnRemoteLink *link, const ClnMoveFamily *family, GError **error)
+{
+    ClnBuffer *out = cln_remote_begin(link, family->keyspace, "system_add_column_family");
+    cln_wire_field(out, CLN_T_STRUCT, 1);
+    return cln_defs_write_family(family->def, out, error) && change(link, error);
+}
+
+/* Renames a column from its default name to @name, if a user chose that in CQL. The default name
+ * followed by underscores is not chosen by a user: it is how a server avoids a clash. */
+static void rename_column(ClnRemoteLink *link, const ClnMoveFamily *family,
+                          const char *default_name, const char *name)
+{
+    if (!name || !*name ||
+        (g_str_has_prefix(name, default_name) &&
+         !name[strlen(default_name) + strspn(name + strlen(default_name), "_")]))
+        return;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GString) text = g_string_new("ALTER TABLE ");
+    cln_query_append_table(text, family->keyspace, family->name);
+    g_string_append_printf(text, " RENAME %s TO ", default_name);
+    cln_query_append_name(text, cln_bytes_of(name));
+    if (!run(link, text->str, &cause))
+        g_warning("%s: CQL will call the column %s \"%s\": %s", family->full_name,
+                  CLN_QUOTE_TEXT(name), default_name, cause->message);
+}
+
+static void rename_columns(ClnRemoteLink *link, const ClnMoveFamily *family)
+{
+    for (gboolean is_key = FALSE; is_key <= TRUE; is_key++) {
+        const char *member = is_key ? "cql_key" : "cql_clustering";
+        for (guint i = 0; i < cln_json_count(family->def, member); i++) {
+            g_autofree char *default_name = cln_query_default_name(is_key, i);
+            rename_column(link, family, default_name,
+                          json_string_value(cln_json_at(family->def, member, i)));
+        }
+    }
+    rename_column(link, family, "value", cln_json_get_string(family->def, "cql_value"));
+}
+
+static gboolean create_family(ClnRemoteLink *link, const ClnMoveFamily *family, gboolean is_missing,
+                              GError **error)
+{
+    const char *statement = cln_json_get_string(family->def, "cql_table");
+    gboolean uses_cql = family->is_table || (statement && link->remote->is_embedded);
+    if (is_missing && !(uses_cql ? create(link, "CREATE TABLE", statement, error)
+                                 : add_family(link, family, error)))
+        return FALSE;
+    if (is_missing && !uses_cql)
+        rename_columns(link, family);
+    return create_each(link, "CREATE INDEX", family->def, "cql_indexes", error);
+}
+
+/* Families as storage-conf.xml defines them, for a classic target */
+
+static void print_attribute(FILE *out, const char *name, const char *value)
+{
+    /* XML has no way to write most control characters. */
+    g_autofree char *plain = cln_escape_plain(value);
+    g_autofree char *escaped = g_markup_escape_text(plain, -1);
+    fprintf(out, " %s=\"%s\"", name, escaped);
+}
+
+static void print_type(FILE *out, const char *name, json_t *def, const char *member)
+{
+    g_autofree char *type = cln_def_type(def, member);
+    if (!g_str_equal(type, "BytesType") || g_str_equal(name, "CompareWith"))
+        print_attribute(out, name, type);
+}
+
+static void print_column(FILE *out, json_t *def)
+{
+    g_auto(ClnArena) arena = {0};
+    ClnBytes name = CLN_EMPTY;
+    cln_json_to_bytes(json_object_get(def, "name"), "", &arena, &name, NULL);
+    fputs("    <Column HexName=\"", out);
+    cln_escape_hex(out, name);
+    fputc('"', out);
+    print_type(out, "ValueType", def, "validation_class");
+    fputs(json_object_get(def, "index_type") ? " Indexed=\"true\"/>\n" : "/>\n", out);
+}
+
+/* The default TTL is omitted, because the classic API would apply it to columns that never
+ * expire. */
+static void print_family(FILE *out, const ClnMoveFamily *family)
+{
+    guint columns = cln_json_count(family->def, "column_metadata");
+    const char *comment = cln_json_get_string(family->def, "comment");
+    fputs("  <ColumnFamily", out);
+    print_attribute(out, "Name", family->name);
+    if (family->is_super)
+        print_attribute(out, "ColumnType", "Super");
+    print_type(out, "CompareWith", family->def, "comparator_type");
+    if (family->is_super)
+        print_type(out, "CompareSubcolumnsWith", family->def, "subcomparator_type");
+    print_type(out, "KeyType", family->def, "key_validation_class");
+    print_type(out, "ValueType", family->def, "default_validation_class");
+    if (comment && *comment)
+        print_attribute(out, "Comment", comment);
+    fputs(columns ? ">\n" : "/>\n", out);
+    for (guint i = 0; i < columns; i++)
+        print_column(out, cln_json_at(family->def, "column_metadata", i));
+    fputs(columns ? "  </ColumnFamily>\n" : "", out);
+}
+
+/* Prints each of @families inside its <Keyspace>. They must be sorted by keyspace. */
+static void print_xml(const GPtrArray *families, FILE *out)
+{
+    const ClnMoveFamily *const *all = (const ClnMoveFamily *const *)families->pdata;
+    for (guint i = 0; i < families->len; i++) {
+        if (!i || all[i]->keyspace_def != all[i - 1]->keyspace_def) {
+            fputs("<Keyspace", out);
+            print_attribute(out, "Name", all[i]->keyspace);
+            fputs(">\n", out);
+        }
+        print_family(out, all[i]);
+        if (i + 1 == families->len || all[i]->keyspace_def != all[i + 1]->keyspace_def)
+            fputs("</Keyspace>\n", out);
+    }
+}
+
+/* The whole schema */
+
+static gboolean require_families(const ClnRemote *target, const GPtrArray *wanted,
+                                 const ClnMoveSchema *existing, GError **error)
+{
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (guint i = 0; i < wanted->len; i++) {
+        ClnMoveFamily *family = wanted->pdata[i];
+        if (!cln_move_schema_family(existing, family->keyspace, family->name))
+            g_ptr_array_add(missing, family);
+    }
+    print_xml(missing, stdout);
+    fflush(stdout);
+    return !missing->len ||
+           cln_invalid(error,
+                       "%s lacks %u of the families, and the classic API cannot make them; add the "
+                       "XML above to its storage-conf.xml",
+                       target->name, missing->len);
+}
+
+/* Creates what the target lacks. A family that it refuses is removed from @wanted. */
+static gboolean create_missing(ClnRemote *target, const ClnMoveSchema *source, GPtrArray *wanted,
+                               const ClnMoveSchema *existing, ClnMoveStats *stats, GError **error)
+{
+    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(target);
+    for (guint i = 0; i < source->keyspaces->len; i++) {
+        if (!create_keyspace(link, source->keyspaces->pdata[i], existing, error))
+            return FALSE;
+    }
+    for (guint i = 0; i < wanted->len; i++) {
+        const ClnMoveFamily *family = wanted->pdata[i];
+        g_autoptr(GError) cause = NULL;
+        if (create_family(link, family,
+                          !cln_move_schema_family(existing, family->keyspace, family->name),
+                          &cause))
+            continue;
+        if (!cln_error_is(cause, CLN_ERROR_INVALID))
+            return cln_remote_pass_on(&cause, error);
+        cln_move_stats_report(stats, "%s: %s", family->full_name, cause->message);
+        g_ptr_array_remove_index(wanted, i--);
+    }
+    return TRUE;
+}
+
+ClnMoveSchema *cln_move_create_schema(ClnRemote *target, ClnMoveSchema *source,
+                                      const ClnMoveSchema *before, ClnMoveStats *stats,
+                                      GError **error)
+{
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    for (guint i = 0; i < source->families->len; i++) {
+        ClnMoveFamily *family = source->families->pdata[i];
+        if (!family->skip_reason)
+            g_ptr_array_add(wanted, family);
+    }
+    if (!(target->is_modern ? create_missing(target, source, wanted, before, stats, error)
+                            : require_families(target, wanted, before, error)))
+        return NULL;
+
+    ClnMoveSchema *after = cln_discover_target_schema(target, source, error);
+    for (guint i = 0; after && i < wanted->len; i++) {
+        ClnMoveFamily *family = wanted->pdata[i];
+        const ClnMoveFamily *counterpart =
+            cln_move_schema_family(after, family->keyspace, family->name);
+        const char *mismatch = counterpart
+                                   ? cln_move_family_find_mismatch(family, counterpart)
+                                   : "the target hides it from Thrift; move it with cqlsh's COPY";
+        if (mismatch)
+            cln_move_stats_report(stats, "%s: %s", family->full_name, mismatch);
+        else
+            family->counterpart = counterpart;
+    }
+    return after;
+}
