@@ -14,10 +14,9 @@ json_t *cln_json_from_bytes(ClnBytes bytes)
 {
     if (cln_is_text(bytes))
         return json_stringn_nocheck(bytes.len ? (const char *)bytes.data : "", bytes.len);
-    ClnCapture capture;
-    cln_escape_hex(cln_capture_begin(&capture), bytes);
-    g_autofree char *hex = cln_capture_end(&capture);
-    return json_pack("{s:s}", "hex", hex);
+    g_auto(ClnBuffer) hex = {0};
+    cln_buffer_append_hex(&hex, bytes);
+    return json_pack("{s:o}", "hex", json_stringn_nocheck((const char *)hex.data, hex.len));
 }
 
 gboolean cln_json_to_bytes(const json_t *json, const char *what, ClnArena *arena, ClnBytes *out,
@@ -123,8 +122,9 @@ void cln_json_print(FILE *out, const json_t *json)
     if (!text)
         g_error("out of memory");
     const char *unwritten = text;
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
-        if ((guint8)*at < 0x7f || is_visible(g_utf8_get_char(at)))
+    for (const char *at = text; *at; at++) {
+        gboolean needs_check = *at == 0x7f || (guint8)*at >= 0xc0; /* DEL, or a UTF-8 lead byte */
+        if (!needs_check || is_visible(g_utf8_get_char(at)))
             continue;
         fwrite(unwritten, 1, (gsize)(at - unwritten), out);
         unwritten = g_utf8_next_char(at);

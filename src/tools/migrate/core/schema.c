@@ -170,14 +170,6 @@ gboolean cln_move_schema_add(ClnMoveSchema *schema, json_t *keyspace_def,
     return TRUE;
 }
 
-char **cln_move_schema_keyspace_names(const ClnMoveSchema *schema)
-{
-    char **names = g_new0(char *, schema->keyspaces->len + 1);
-    for (guint i = 0; i < schema->keyspaces->len; i++)
-        names[i] = (char *)cln_json_get_string(schema->keyspaces->pdata[i], "name");
-    return names;
-}
-
 json_t *cln_move_schema_keyspace(const ClnMoveSchema *schema, const char *name)
 {
     for (guint i = 0; i < schema->keyspaces->len; i++) {

@@ -70,9 +70,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnMoveSchema, cln_move_schema_free)
 gboolean cln_move_schema_add(ClnMoveSchema *schema, json_t *keyspace_def,
                              const ClnMoveFilter *filter, GError **error);
 
-/* The caller frees the array, which ends with NULL, but not the names. */
-char **cln_move_schema_keyspace_names(const ClnMoveSchema *schema);
-
 /* Each returns a borrowed result, or NULL if there is none. */
 json_t *cln_move_schema_keyspace(const ClnMoveSchema *schema, const char *name);
 ClnMoveFamily *cln_move_schema_family(const ClnMoveSchema *schema, const char *keyspace,

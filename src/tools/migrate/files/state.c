@@ -6,11 +6,10 @@
 
 #include "base/escape.h"
 #include "base/files.h"
-#include "tools/migrate/core/batch.h"
 #include "tools/migrate/remote/lookup.h"
 
 enum {
-    MAX_RECENT = 16,
+    MAX_RECENT_SAMPLES = 16,
     HASH_DIGITS = 16,
 };
 
@@ -33,7 +32,7 @@ static json_t *sample_new(const ClnMoveFamily *family, const ClnMoveColumn *colu
     return sample;
 }
 
-static json_t *list_of(json_t *samples, const char *member)
+static json_t *ensure_array(json_t *samples, const char *member)
 {
     if (!json_is_array(json_object_get(samples, member)))
         json_object_set_new(samples, member, json_array());
@@ -49,12 +48,12 @@ void cln_copy_state_add_samples(const ClnCopyState *state, const ClnMoveBatch *b
         if (!column->is_left_out && (!best || expiry_of(column) >= expiry_of(best)))
             best = column;
     }
-    json_t *recent = list_of(state->samples, RECENT),
-           *longest = list_of(state->samples, LONGEST_LIVED);
+    json_t *recent = ensure_array(state->samples, RECENT),
+           *longest = ensure_array(state->samples, LONGEST_LIVED);
     if (!best)
         return;
     json_array_append_new(recent, sample_new(family, best));
-    if (json_array_size(recent) > MAX_RECENT)
+    if (json_array_size(recent) > MAX_RECENT_SAMPLES)
         json_array_remove(recent, 0);
 
     gsize count = json_array_size(longest);

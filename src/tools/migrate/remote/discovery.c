@@ -317,6 +317,8 @@ ClnMoveSchema *cln_discover_schema(ClnRemote *remote, const ClnMoveFilter *filte
 ClnMoveSchema *cln_discover_target_schema(ClnRemote *target, const ClnMoveSchema *source,
                                           GError **error)
 {
-    g_autofree char **names = cln_move_schema_keyspace_names(source);
+    g_autofree char **names = g_new0(char *, source->keyspaces->len + 1);
+    for (guint i = 0; i < source->keyspaces->len; i++)
+        names[i] = (char *)cln_json_get_string(source->keyspaces->pdata[i], "name");
     return cln_discover_schema(target, &(ClnMoveFilter){names}, NULL, error);
 }

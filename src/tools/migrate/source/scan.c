@@ -1,7 +1,5 @@
 #include "tools/migrate/source/scan.h"
 
-#include "tools/migrate/core/schema.h"
-#include "tools/migrate/remote/link.h"
 #include "tools/migrate/remote/query.h"
 #include "tools/migrate/remote/slices.h"
 
@@ -24,7 +22,7 @@ typedef struct {
 
     /* Only for an order-preserving partitioner. */
     guint pages;
-    GPtrArray *splits; /* of GBytes: tokens with about as many rows between each two */
+    GPtrArray *splits; /* of GBytes: tokens that are about ROWS_PER_SPLIT rows apart */
     guint passed;
 } ProgressEstimate;
 

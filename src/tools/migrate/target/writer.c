@@ -3,8 +3,6 @@
 #include "base/escape.h"
 #include "model/family.h"
 #include "protocol/thrift/wire.h"
-#include "tools/migrate/core/batch.h"
-#include "tools/migrate/files/counter-file.h"
 #include "tools/migrate/remote/batch.h"
 #include "tools/migrate/remote/lookup.h"
 
