@@ -4,39 +4,37 @@
 #include "record.h"
 #include "template.h"
 
-static JsonObject *item(JsonArray *list, guint i)
+/* Removes "minutes_ago" from @record, and returns that time in microseconds since 1970. */
+static gint64 take_time(json_t *record)
 {
-    return json_array_get_object_element(list, i);
-}
-
-/* Takes "minutes_ago" out of @record, and returns it as a time. */
-static gint64 take_time(JsonObject *record)
-{
-    gint64 minutes = json_object_get_int_member(record, "minutes_ago");
-    json_object_remove_member(record, "minutes_ago");
+    gint64 minutes = json_integer_value(json_object_get(record, "minutes_ago"));
+    json_object_del(record, "minutes_ago");
     return g_get_real_time() - minutes * G_TIME_SPAN_MINUTE;
 }
 
-static void load_post(Store *store, JsonObject *entry)
+static void load_post(Store *store, json_t *entry)
 {
-    JsonObject *post = record_child(entry, "post");
+    json_t *post = record_child(entry, "post");
     record_set(post, "body", resource_text("demo", record_text(entry, "file")));
     g_autofree char *slug = model_publish(store, post, take_time(entry));
-    JsonArray *comments = json_object_get_array_member(entry, "comments");
-    for (guint i = 0; i < json_array_get_length(comments); i++)
-        g_free(model_add_comment(store, slug, item(comments, i), take_time(item(comments, i))));
+    gsize i;
+    json_t *comment;
+    json_array_foreach (json_object_get(entry, "comments"), i, comment)
+        g_free(model_add_comment(store, slug, comment, take_time(comment)));
 }
 
 gboolean demo_load(Store *store)
 {
     if (!model_is_unused(store))
         return FALSE;
-    g_autoptr(JsonNode) root = json_from_string(resource_text("demo", "demo.json"), NULL);
-    JsonObject *demo = json_node_get_object(root);
-    RECORD_FOREACH (record_child(demo, "authors"), name, profile)
-        model_add_author(store, name, json_node_get_object(profile));
-    JsonArray *posts = json_object_get_array_member(demo, "posts");
-    for (guint i = 0; i < json_array_get_length(posts); i++)
-        load_post(store, item(posts, i));
+    json_auto_t *demo = json_loads(resource_text("demo", "demo.json"), 0, NULL);
+    const char *name;
+    json_t *profile;
+    json_object_foreach (record_child(demo, "authors"), name, profile)
+        model_add_author(store, name, profile);
+    gsize i;
+    json_t *entry;
+    json_array_foreach (json_object_get(demo, "posts"), i, entry)
+        load_post(store, entry);
     return !store_error(store);
 }

@@ -3,6 +3,6 @@
 
 #include "store.h"
 
-/* Writes them if the blog has no author and no post. The blog never deletes an author, so that
- * is true only the first time. Returns whether it did; on failure, see store_error(). */
+/* Writes them to the store if it has no author and no post. The blog never deletes an author, so
+ * this happens only once. Returns whether they were written; after a failure, see store_error(). */
 gboolean demo_load(Store *store);

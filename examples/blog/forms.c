@@ -13,14 +13,14 @@ enum {
 };
 
 /* Browsers send CR LF. Leading spaces stay, because they mean something in Markdown. */
-static char *tidy_text(const char *typed)
+static char *normalize_text(const char *typed)
 {
     g_auto(GStrv) lines = g_strsplit(typed, "\r\n", -1);
     return g_strchomp(g_strjoinv("\n", lines));
 }
 
 /* Chinese, Japanese and Arabic keyboards have commas of their own. */
-static char *tidy_tags(const char *typed)
+static char *normalize_tags(const char *typed)
 {
     g_autofree char *line = text_line(typed);
     g_auto(GStrv) parts = g_regex_split_simple("[，、،]", line, 0, 0);
@@ -37,7 +37,7 @@ static char *as_typed(const char *typed)
 typedef struct {
     const char *name; /* of the form's field, and of the column */
     const char *label;
-    char *(*tidy)(const char *typed);
+    char *(*normalize)(const char *typed);
     long limit; /* in characters */
     gboolean required;
 } Field;
@@ -45,7 +45,7 @@ typedef struct {
 static const Field comment_fields[] = {
     {"commenter", "name", text_line, 100, TRUE},
     {"email", "email address", text_line, 254},
-    {"comment", "comment", tidy_text, 5000, TRUE},
+    {"comment", "comment", normalize_text, 5000, TRUE},
     {NULL},
 };
 
@@ -53,38 +53,37 @@ static const Field author_fields[] = {
     {"name", "name", text_line, 100, TRUE},
     {"email", "email address", text_line, 254},
     {"twitter", "Twitter handle", text_line, 100},
-    {"bio", "biography", tidy_text, 2000},
+    {"bio", "biography", normalize_text, 2000},
     {NULL},
 };
 
-static const Field post_fields[] =
-    {
-        {"title", "title", text_line, 200, TRUE},
-        {"author", "author's name", as_typed, 1000}, /* a row key, chosen from a list */
-        {"tags", "list of tags", tidy_tags, 2000},
-        {"body", "text", tidy_text, 100000, TRUE},
-        {NULL},
+static const Field post_fields[] = {
+    {"title", "title", text_line, 200, TRUE},
+    {"author", "author's name", as_typed, 1000}, /* a row key, chosen from a list */
+    {"tags", "list of tags", normalize_tags, 2000},
+    {"body", "text", normalize_text, 100000, TRUE},
+    {NULL},
 };
 
-static gboolean read_field(Request *request, const Field *field, JsonObject *record)
+static gboolean read_field(Request *request, const Field *field, json_t *record)
 {
     const char *typed = record_text(request->form, field->name);
-    /* Before tidying, whose time can grow with the square of the length. CR LF counts once. */
-    g_autofree char *lines = tidy_text(typed);
+    /* Check the length first, because normalizing can take quadratic time. CR LF counts once. */
+    g_autofree char *lines = normalize_text(typed);
     long length = g_utf8_strlen(lines, -1);
     if (length > field->limit)
         return request_refuse(request, UNPROCESSABLE,
                               "The %s has %ld characters, and the most is %ld.", field->label,
                               length, field->limit);
-    record_take(record, field->name, field->tidy(typed));
+    record_take(record, field->name, field->normalize(typed));
     if (field->required && !*record_text(record, field->name))
         return request_refuse(request, UNPROCESSABLE, "The %s is missing.", field->label);
     return TRUE;
 }
 
-static JsonObject *read_form(Request *request, const Field *fields)
+static json_t *read_form(Request *request, const Field *fields)
 {
-    g_autoptr(JsonObject) record = json_object_new();
+    json_auto_t *record = json_object();
     for (const Field *field = fields; field->name; field++) {
         if (!read_field(request, field, record))
             return NULL;
@@ -94,8 +93,8 @@ static JsonObject *read_form(Request *request, const Field *fields)
 
 gboolean submit_comment(Request *request)
 {
-    g_autoptr(JsonObject) comment = read_form(request, comment_fields);
-    g_autoptr(JsonObject) post = comment ? find_post(request) : NULL;
+    json_auto_t *comment = read_form(request, comment_fields);
+    json_auto_t *post = comment ? find_post(request) : NULL;
     if (!post)
         return FALSE;
     gboolean on_first_page =
@@ -109,20 +108,20 @@ gboolean submit_comment(Request *request)
 
 gboolean submit_author(Request *request)
 {
-    g_autoptr(JsonObject) profile = read_form(request, author_fields);
+    json_auto_t *profile = read_form(request, author_fields);
     if (!profile)
         return FALSE;
     g_autofree char *name = g_strdup(record_text(profile, "name"));
-    json_object_remove_member(profile, "name");
-    g_autoptr(JsonObject) namesake = model_author(request->store, name);
-    if (namesake)
+    json_object_del(profile, "name");
+    json_auto_t *existing = model_author(request->store, name);
+    if (existing)
         return request_refuse(request, MHD_HTTP_CONFLICT, "There is already an author “%s”.", name);
     model_add_author(request->store, name, profile);
     request->redirect = text_link("/author/", name, NULL);
     return TRUE;
 }
 
-static gboolean check_tags(Request *request, JsonObject *post)
+static gboolean check_tags(Request *request, json_t *post)
 {
     g_auto(GStrv) tags = text_tags(record_text(post, "tags"));
     if (g_strv_length(tags) > MAX_TAGS)
@@ -140,20 +139,20 @@ static gboolean check_tags(Request *request, JsonObject *post)
     return TRUE;
 }
 
-static gboolean check_author(Request *request, JsonObject *post, JsonObject *old)
+static gboolean check_author(Request *request, json_t *post, json_t *old)
 {
     const char *name = record_text(post, "author");
     if (old && g_str_equal(name, record_text(old, "author")))
         return TRUE;
     if (!*name)
         return request_refuse(request, UNPROCESSABLE, "The author is missing.");
-    g_autoptr(JsonObject) author = model_author(request->store, name);
+    json_auto_t *author = model_author(request->store, name);
     return author || request_refuse(request, UNPROCESSABLE, "There is no author “%s”.", name);
 }
 
 gboolean submit_write(Request *request)
 {
-    g_autoptr(JsonObject) post = read_form(request, post_fields);
+    json_auto_t *post = read_form(request, post_fields);
     if (!post || !check_tags(request, post) || !check_author(request, post, NULL))
         return FALSE;
     g_autofree char *slug = model_publish(request->store, post, g_get_real_time());
@@ -163,8 +162,8 @@ gboolean submit_write(Request *request)
 
 gboolean submit_edit(Request *request)
 {
-    g_autoptr(JsonObject) post = read_form(request, post_fields);
-    g_autoptr(JsonObject) old = post ? find_post(request) : NULL;
+    json_auto_t *post = read_form(request, post_fields);
+    json_auto_t *old = post ? find_post(request) : NULL;
     if (!old || !check_tags(request, post) || !check_author(request, post, old))
         return FALSE;
     model_edit(request->store, request->name, old, post);
@@ -174,7 +173,7 @@ gboolean submit_edit(Request *request)
 
 gboolean submit_delete(Request *request)
 {
-    g_autoptr(JsonObject) old = find_post(request);
+    json_auto_t *old = find_post(request);
     if (!old)
         return FALSE;
     model_delete(request->store, request->name, old);

@@ -1,4 +1,5 @@
-/* forms.h: each acts on one posted form and sets the redirect, or refuses and returns FALSE. */
+/* forms.h: one function for each form. It saves what was posted and sets the redirect, or refuses
+ * the request and returns FALSE. */
 #pragma once
 
 #include "request.h"

@@ -49,7 +49,7 @@ static char *sign(const Guard *guard, const char *purpose, const char *visitor)
                                      strlen(guard->secret), text, -1);
 }
 
-/* Takes the same time wherever the first difference is. */
+/* Compares in constant time, so that timing does not reveal the secret. */
 static gboolean matches(const char *secret, const char *given)
 {
     if (!given || strlen(given) != strlen(secret))
@@ -71,12 +71,12 @@ Visitor guard_identify(const Guard *guard, Http *http)
     const char *cookie = http_cookie(http, guard->visitor_cookie);
     gboolean known = cookie && g_uuid_string_is_valid(cookie);
     char *id = known ? g_strdup(cookie) : random_text();
-    /* A post from another site comes without our cookies, and must not get them replaced. */
+    /* A POST from another site comes without our cookies, and must not replace them. */
     if (!known && !(g_str_equal(http->method, "POST") && guard_is_cross_site(http)))
         set_cookie(http, guard->visitor_cookie, id);
-    g_autofree char *pass = sign(guard, "writer", id);
+    g_autofree char *signature = sign(guard, "writer", id);
     return (Visitor){id, sign(guard, "form", id),
-                     matches(pass, http_cookie(http, guard->writer_cookie))};
+                     matches(signature, http_cookie(http, guard->writer_cookie))};
 }
 
 void visitor_clear(Visitor *visitor)
@@ -108,7 +108,7 @@ void guard_try_key(const Guard *guard, Http *http, Visitor *visitor, const char 
     g_autofree char *typed = g_strstrip(g_ascii_strdown(key, -1));
     if (!matches(guard->key, typed))
         return;
-    g_autofree char *pass = sign(guard, "writer", visitor->id);
-    set_cookie(http, guard->writer_cookie, pass);
+    g_autofree char *signature = sign(guard, "writer", visitor->id);
+    set_cookie(http, guard->writer_cookie, signature);
     visitor->is_writer = TRUE;
 }

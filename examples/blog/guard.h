@@ -1,7 +1,8 @@
-/* guard.h: who may post. Nothing is stored for a visitor.
+/* guard.h: CSRF protection, and the writing key. The server stores nothing for a visitor.
  *
- * Each browser gets a random cookie. Its forms carry a signature of that cookie, which another
- * site can neither read nor make. Giving the writing key earns a second signature, as a cookie. */
+ * Each browser gets a cookie with a random id. Its forms carry a token, which is an HMAC of that id
+ * that another site can neither read nor forge. A browser that gives the writing key also gets a
+ * second HMAC as a cookie, which marks it as a writer. */
 #pragma once
 
 #include "http.h"

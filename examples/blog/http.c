@@ -70,10 +70,10 @@ static void on_finished(void *data G_GNUC_UNUSED, struct MHD_Connection *connect
     g_free(http);
 }
 
-/* Called for the headers, for each piece of the body, and once more at the end. */
+/* Called for the headers, for each chunk of the body, and once more at the end. */
 static enum MHD_Result on_request(void *data, struct MHD_Connection *connection, const char *path,
                                   const char *method, const char *version G_GNUC_UNUSED,
-                                  const char *piece, size_t *size, void **state)
+                                  const char *chunk, size_t *size, void **state)
 {
     HttpServer *server = data;
     Http *http = *state;
@@ -82,10 +82,10 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
         if (!http->too_large)
             return MHD_YES;
     } else if (*size) {
-        /* A body of undeclared length: no reply can be sent in the middle of one. */
+        /* The body had no declared length. A reply cannot be sent in the middle of it, so close. */
         if (http->body->len + *size > MAX_BODY)
             return MHD_NO;
-        g_string_append_len(http->body, piece, (gssize)*size);
+        g_string_append_len(http->body, chunk, (gssize)*size);
         *size = 0;
         return MHD_YES;
     }

@@ -1,4 +1,4 @@
-/* http.h: a web server that hands over whole requests, one at a time, on a thread of its own. */
+/* http.h: a web server that passes complete requests to a handler, one at a time, on its thread. */
 #pragma once
 
 #include <gio/gio.h>
@@ -25,7 +25,7 @@ typedef struct HttpServer HttpServer;
 HttpServer *http_server_new(GInetAddress *address, guint16 port, GError **error);
 guint16 http_server_port(HttpServer *server);
 gboolean http_server_start(HttpServer *server, HttpHandler handler, void *data, GError **error);
-/* Waits for the request in hand. */
+/* Waits for the current request to finish. */
 void http_server_free(HttpServer *server);
 
 /* Borrowed, or NULL. */

@@ -1,4 +1,4 @@
-/* A small blog on Colonnade. docs/blog.md is the tour, and model.c is the lesson. */
+/* A small blog on Colonnade. docs/blog.md is a tour of it. Start reading the code at model.c. */
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
@@ -30,10 +30,10 @@ static void options_clear(Options *options)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
-static gboolean check(gboolean good, GError **error, const char *complaint)
+static gboolean check(gboolean good, GError **error, const char *message)
 {
     if (!good)
-        g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, complaint);
+        g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
     return good;
 }
 
@@ -88,11 +88,11 @@ static void announce(GInetAddress *address, guint16 port, const Guard *guard)
 static gboolean serve(const Options *options, GError **error)
 {
     /* Blocked before any thread starts, so that only sigwait() sees them. */
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    sigprocmask(SIG_BLOCK, &endings, NULL);
+    sigset_t stop_signals;
+    sigemptyset(&stop_signals);
+    sigaddset(&stop_signals, SIGINT);
+    sigaddset(&stop_signals, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stop_signals, NULL);
 
     HttpServer *server = http_server_new(options->address, options->port, error);
     if (!server)
@@ -107,7 +107,7 @@ static gboolean serve(const Options *options, GError **error)
     gboolean started = http_server_start(server, site_handle, site, error);
     if (started) {
         announce(options->address, http_server_port(server), guard);
-        sigwait(&endings, &(int){0});
+        sigwait(&stop_signals, &(int){0});
     }
     http_server_free(server); /* first, because its thread uses the rest */
     return started;

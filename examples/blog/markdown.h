@@ -1,4 +1,5 @@
-/* markdown.h: CommonMark, in which HTML is only text. The caller frees each result. */
+/* markdown.h: renders CommonMark, and shows any HTML in it as text.
+ * The caller frees each result. */
 #pragma once
 
 /* Safe to put in a page as it is. */

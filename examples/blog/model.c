@@ -11,7 +11,7 @@
  * Comments has one level more than the others. Each TimeUUID there names a super column: a column
  * whose value is more columns.
  *
- * What store_explain() is told appears beside the next call, in the panel on every page. */
+ * The text given to store_explain() appears beside the next call, in the panel on every page. */
 #include "model.h"
 
 #include "record.h"
@@ -26,24 +26,24 @@ static const Family COMMENTS = {"Comments", .by_time = TRUE,
                                 .shown = {"commenter", "comment", "commentTime"}};
 
 enum {
-    SCAN = 1000
-}; /* the most rows or columns that one call asks for */
+    MAX_PER_CALL = 1000, /* rows or columns that one call asks for */
+};
 
 /* 1. A row as a record: the column names are the field names. */
 
-JsonObject *model_post(Store *store, const char *slug)
+json_t *model_post(Store *store, const char *slug)
 {
     store_explain(store, "A post is one row. Its key is the slug, and each field is a column.");
     return store_get(store, &ENTRIES, slug);
 }
 
-JsonObject *model_author(Store *store, const char *name)
+json_t *model_author(Store *store, const char *name)
 {
     store_explain(store, "There are no joins: the author's name is the key of another row.");
     return store_get(store, &AUTHORS, name);
 }
 
-void model_add_author(Store *store, const char *name, JsonObject *profile)
+void model_add_author(Store *store, const char *name, json_t *profile)
 {
     store_put_all(store, &AUTHORS, name, profile);
     store_put(store, &AUTHORS, name, "numPosts", "0");
@@ -54,34 +54,37 @@ void model_add_author(Store *store, const char *name, JsonObject *profile)
 GStrv model_author_names(Store *store)
 {
     store_explain(store, "A scan lists the rows of a family. Unlike columns, they are not sorted.");
-    return store_keys(store, &AUTHORS, SCAN);
+    return store_keys(store, &AUTHORS, MAX_PER_CALL);
 }
 
 gboolean model_is_unused(Store *store)
 {
-    g_auto(GStrv) authors = store_keys(store, &AUTHORS, SCAN);
-    g_auto(GStrv) posts = store_keys(store, &ENTRIES, SCAN);
+    g_auto(GStrv) authors = store_keys(store, &AUTHORS, MAX_PER_CALL);
+    g_auto(GStrv) posts = store_keys(store, &ENTRIES, MAX_PER_CALL);
     return !*authors && !*posts;
 }
 
 /* 2. A row as a list: the column names are times, so a slice of the row is a page. */
 
-/* Asks for one column too many. If it comes, its name is where the next page starts. */
+/* Asks for one more column than a page holds. If it exists, the next page starts at its name. */
 static Page read_page(Store *store, const Family *family, const char *key, const char *from,
                       Direction direction, int count)
 {
     Page page = {store_slice(store, family, key, from, direction, count + 1)};
-    if ((int)json_object_get_size(page.records) > count) {
-        g_autoptr(GList) names = json_object_get_members(page.records);
-        page.next = g_strdup(g_list_last(names)->data);
-        json_object_remove_member(page.records, page.next);
+    if ((int)json_object_size(page.records) > count) {
+        const char *name, *last = NULL;
+        json_t *value;
+        json_object_foreach (page.records, name, value)
+            last = name;
+        page.next = g_strdup(last);
+        json_object_del(page.records, page.next);
     }
     return page;
 }
 
 void page_clear(Page *page)
 {
-    g_clear_pointer(&page->records, json_object_unref);
+    g_clear_pointer(&page->records, json_decref);
     g_clear_pointer(&page->next, g_free);
 }
 
@@ -91,18 +94,20 @@ Page model_posts(Store *store, const char *tag, const char *from, int count)
     store_explain(store, "This row is an index. Its column names are TimeUUIDs, which sort by "
                          "time, so a reversed slice is the newest posts.");
     Page page = read_page(store, &TAGGED, tag, from, REVERSED, count);
-    g_autoptr(JsonObject) index = g_steal_pointer(&page.records);
+    json_auto_t *index = g_steal_pointer(&page.records);
 
     store_explain(store, "The values in the index are row keys. One call fetches all those rows.");
     g_autoptr(GPtrArray) slugs = record_values(index);
-    g_autoptr(JsonObject) posts = store_get_many(store, &ENTRIES, slugs);
+    json_auto_t *posts = store_get_many(store, &ENTRIES, slugs);
 
-    page.records = json_object_new();
-    RECORD_FOREACH (index, id, slug) {
-        JsonObject *post = record_child(posts, json_node_get_string(slug));
+    page.records = json_object();
+    const char *id;
+    json_t *slug;
+    json_object_foreach (index, id, slug) {
+        json_t *post = record_child(posts, json_string_value(slug));
         if (post) { /* nothing stops another client from deleting a post that is still listed */
-            record_set(post, "slug", json_node_get_string(slug));
-            json_object_set_object_member(page.records, id, json_object_ref(post));
+            record_set(post, "slug", json_string_value(slug));
+            record_put(page.records, id, json_incref(post));
         }
     }
     return page;
@@ -123,7 +128,7 @@ int model_count_comments(Store *store, const char *slug)
     return store_count(store, &COMMENTS, slug);
 }
 
-char *model_add_comment(Store *store, const char *slug, JsonObject *comment, gint64 when)
+char *model_add_comment(Store *store, const char *slug, json_t *comment, gint64 when)
 {
     char *id = timeuuid_new(when);
     record_set_number(comment, "commentTime", when / G_USEC_PER_SEC);
@@ -133,13 +138,13 @@ char *model_add_comment(Store *store, const char *slug, JsonObject *comment, gin
     return id;
 }
 
-/* 4. The indexes are ours to keep. A post and all that points to it change in one batch. */
+/* 4. The application maintains its indexes. A post and its index entries change in one batch. */
 
 /* Reading and then writing is safe only because this program serves one request at a time. */
-static void count_post(Store *store, JsonObject *post, int change)
+static void change_post_count(Store *store, json_t *post, int change)
 {
     const char *name = record_text(post, "author");
-    g_autoptr(JsonObject) author = model_author(store, name);
+    json_auto_t *author = model_author(store, name);
     if (!author)
         return;
     gint64 posts = record_number(author, "numPosts", 0);
@@ -147,19 +152,19 @@ static void count_post(Store *store, JsonObject *post, int change)
     store_put(store, &AUTHORS, name, "numPosts", record_text(author, "numPosts"));
 }
 
-/* To write to a row that exists is no error, so we have to look before we choose a key. */
+/* A write silently overwrites an existing row, so read each candidate key before using it. */
 static char *unused_slug(Store *store, const char *title)
 {
     for (int attempt = 1;; attempt++) {
         g_autofree char *slug = text_slug(title, attempt);
         store_explain(store, "A write would overwrite, so first see that the slug is free.");
-        g_autoptr(JsonObject) taken = store_get(store, &ENTRIES, slug);
+        json_auto_t *taken = store_get(store, &ENTRIES, slug);
         if (!taken)
             return g_steal_pointer(&slug);
     }
 }
 
-char *model_publish(Store *store, JsonObject *post, gint64 when)
+char *model_publish(Store *store, json_t *post, gint64 when)
 {
     char *slug = unused_slug(store, record_text(post, "title"));
     record_set(post, "slug", slug);
@@ -172,25 +177,29 @@ char *model_publish(Store *store, JsonObject *post, gint64 when)
     for (char **tag = tags; *tag; tag++)
         store_put(store, &TAGGED, *tag, id, slug);
 
-    count_post(store, post, +1);
+    change_post_count(store, post, +1);
     store_explain(store, "The post, an index entry for each tag and the author's count are "
                          "written by one call: all of them, or none.");
     store_commit(store);
     return slug;
 }
 
-/* Deletes the entries for @slug under @tag, but for the first if @keep. Returns the name of that.
- * A post does not record its TimeUUIDs, and another client may have chosen any, so we search. */
-static char *prune(Store *store, const char *tag, const char *slug, gboolean keep)
+/* Deletes the entries for @slug from the index row @tag. With @keep, keeps the first one and
+ * returns its TimeUUID, for the caller to free; otherwise, or if there is none, returns NULL.
+ * A post does not record its TimeUUIDs, and another client may have chosen any, so this has to
+ * search the whole row. */
+static char *delete_entries(Store *store, const char *tag, const char *slug, gboolean keep)
 {
     char *kept = NULL;
     g_autofree char *from = NULL;
     do {
         store_explain(store, "Columns are found by name, never by value. To find the entry "
                              "whose value is this post, we have to read the index.");
-        g_auto(Page) page = read_page(store, &TAGGED, tag, from, FORWARD, SCAN);
-        RECORD_FOREACH (page.records, id, value) {
-            if (g_strcmp0(json_node_get_string(value), slug) != 0)
+        g_auto(Page) page = read_page(store, &TAGGED, tag, from, FORWARD, MAX_PER_CALL);
+        const char *id;
+        json_t *value;
+        json_object_foreach (page.records, id, value) {
+            if (g_strcmp0(json_string_value(value), slug) != 0)
                 continue;
             if (keep && !kept)
                 kept = g_strdup(id);
@@ -203,57 +212,58 @@ static char *prune(Store *store, const char *tag, const char *slug, gboolean kee
     return kept;
 }
 
-/* Leaves @slug listed under @tag once: where it is already, or else at @id. Returns which. */
-static char *list_once(Store *store, const char *tag, const char *slug, const char *id)
+/* Makes sure that the index row @tag has exactly one entry for @slug, and adds it at the TimeUUID
+ * @id if there is none. Returns the entry's TimeUUID, which the caller frees. */
+static char *ensure_entry(Store *store, const char *tag, const char *slug, const char *id)
 {
-    char *kept = prune(store, tag, slug, TRUE);
+    char *kept = delete_entries(store, tag, slug, TRUE);
     if (kept)
         return kept;
     store_put(store, &TAGGED, tag, id, slug);
     return g_strdup(id);
 }
 
-/* Unlists @slug from those of the tags of @old that are not among @tags. */
-static void drop_tags(Store *store, const char *slug, JsonObject *old, const char *const *tags)
+/* Deletes the index entries of @slug for each tag that @old has and @tags does not. */
+static void delete_old_tags(Store *store, const char *slug, json_t *old, const char *const *tags)
 {
     g_auto(GStrv) rows = text_tag_spellings(record_text(old, "tags"));
     for (char **row = rows; *row; row++) {
         if (!g_strv_contains(tags, *row) && !g_str_equal(*row, ALL_POSTS))
-            prune(store, *row, slug, FALSE);
+            delete_entries(store, *row, slug, FALSE);
     }
 }
 
-void model_edit(Store *store, const char *slug, JsonObject *old, JsonObject *post)
+void model_edit(Store *store, const char *slug, json_t *old, json_t *post)
 {
     store_put_all(store, &ENTRIES, slug, post);
 
     /* A new tag gets the post's old TimeUUID, so that the post keeps its place in time. */
     g_autofree char *now = timeuuid_new(g_get_real_time());
-    g_autofree char *id = list_once(store, ALL_POSTS, slug, now);
+    g_autofree char *id = ensure_entry(store, ALL_POSTS, slug, now);
     g_auto(GStrv) tags = text_tags(record_text(post, "tags"));
     for (char **tag = tags; *tag; tag++)
-        g_free(list_once(store, *tag, slug, id));
-    drop_tags(store, slug, old, (const char *const *)tags);
+        g_free(ensure_entry(store, *tag, slug, id));
+    delete_old_tags(store, slug, old, (const char *const *)tags);
 
     if (!g_str_equal(record_text(old, "author"), record_text(post, "author"))) {
-        count_post(store, old, -1);
-        count_post(store, post, +1);
+        change_post_count(store, old, -1);
+        change_post_count(store, post, +1);
     }
     store_explain(store, "An update is a write with a later timestamp. Index entries come and "
                          "go in the same call.");
     store_commit(store);
 }
 
-void model_delete(Store *store, const char *slug, JsonObject *old)
+void model_delete(Store *store, const char *slug, json_t *old)
 {
     store_explain(store, "A delete covers only what is not later than itself, and the last comment "
                          "may be from a clock that is ahead.");
-    json_object_unref(store_slice(store, &COMMENTS, slug, NULL, REVERSED, 1));
+    json_decref(store_slice(store, &COMMENTS, slug, NULL, REVERSED, 1));
     store_delete_row(store, &ENTRIES, slug);
     store_delete_row(store, &COMMENTS, slug);
-    prune(store, ALL_POSTS, slug, FALSE);
-    drop_tags(store, slug, old, (const char *const[]){NULL});
-    count_post(store, old, -1);
+    delete_entries(store, ALL_POSTS, slug, FALSE);
+    delete_old_tags(store, slug, old, (const char *const[]){NULL});
+    change_post_count(store, old, -1);
     store_explain(store, "Nothing cascades. The post, its comments and its index entries are "
                          "each deleted by name, in one call.");
     store_commit(store);

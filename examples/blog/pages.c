@@ -11,30 +11,30 @@
 
 enum {
     POSTS_PER_PAGE = 10,
-    SEARCHED_FOR_AUTHOR = 50,
+    POSTS_SEARCHED_FOR_AUTHOR = 50,
 };
 
-/* Parts of views. Other clients may leave out any column, so none is taken for granted. */
+/* Parts of views. Other clients may leave out any column, so each one has a fallback. */
 
-static const char *text_or(JsonObject *record, const char *name, const char *fallback)
+static const char *text_or(json_t *record, const char *name, const char *fallback)
 {
     const char *text = record_text(record, name);
     return *text ? text : fallback;
 }
 
 /* The Unix seconds in a column or, failing that, in the TimeUUID @id, or else -1. */
-static gint64 time_of(JsonObject *record, const char *column, const char *id)
+static gint64 time_of(json_t *record, const char *column, const char *id)
 {
     return record_number(record, column, id ? timeuuid_time(id) / G_USEC_PER_SEC : -1);
 }
 
-static void describe_time(JsonObject *view, gint64 seconds, const char *format)
+static void describe_time(json_t *view, gint64 seconds, const char *format)
 {
     record_take(view, "date", seconds < 0 ? NULL : text_date(seconds, format));
     record_take(view, "datetime", seconds < 0 ? NULL : text_date(seconds, TIME_FOR_PROGRAMS));
 }
 
-static void describe_person(JsonObject *view, const char *name)
+static void describe_person(json_t *view, const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *initial = g_utf8_substring(valid, 0, *valid ? 1 : 0);
@@ -43,7 +43,7 @@ static void describe_person(JsonObject *view, const char *name)
     record_set_number(view, "hue", g_str_hash(name) % 5);
 }
 
-static void describe_author(JsonObject *view, const char *name, JsonObject *author)
+static void describe_author(json_t *view, const char *name, json_t *author)
 {
     const char *twitter = record_text(author, "twitter");
     gint64 posts = record_number(author, "numPosts", -1);
@@ -54,10 +54,10 @@ static void describe_author(JsonObject *view, const char *name, JsonObject *auth
     record_set(view, "twitter", twitter + (*twitter == '@'));
     if (posts >= 0)
         record_set_number(view, "post_count", posts);
-    json_object_set_boolean_member(view, "one_post", posts == 1);
+    record_set_boolean(view, "one_post", posts == 1);
 }
 
-static void describe_post(JsonObject *view, const char *slug, JsonObject *post, const char *id)
+static void describe_post(json_t *view, const char *slug, json_t *post, const char *id)
 {
     record_set(view, "title", text_or(post, "title", slug));
     record_take(view, "link", text_link("/post/", slug, NULL));
@@ -66,15 +66,15 @@ static void describe_post(JsonObject *view, const char *slug, JsonObject *post, 
     describe_time(view, time_of(post, "pubDate", id), DATE_FOR_PEOPLE);
     g_auto(GStrv) tags = text_tags(record_text(post, "tags"));
     for (char **tag = tags; *tag; tag++) {
-        JsonObject *item = record_append(view, "tags");
+        json_t *item = record_append(view, "tags");
         record_set(item, "name", *tag);
         record_take(item, "link", text_link("/tag/", *tag, NULL));
     }
 }
 
-static JsonObject *list_post(JsonObject *view, const char *id, JsonObject *post)
+static json_t *list_post(json_t *view, const char *id, json_t *post)
 {
-    JsonObject *item = record_append(view, "posts");
+    json_t *item = record_append(view, "posts");
     describe_post(item, record_text(post, "slug"), post, id);
     record_take(item, "excerpt", markdown_excerpt(record_text(post, "body")));
     return item;
@@ -93,8 +93,10 @@ static void link_pages(Request *request, const char *prefix, const Page *page)
 static gboolean show_list(Request *request, const char *tag, const char *prefix)
 {
     g_auto(Page) page = model_posts(request->store, tag, request->from, POSTS_PER_PAGE);
-    RECORD_FOREACH (page.records, id, post)
-        list_post(request->view, id, json_node_get_object(post));
+    const char *id;
+    json_t *post;
+    json_object_foreach (page.records, id, post)
+        list_post(request->view, id, post);
     link_pages(request, prefix, &page);
     return TRUE;
 }
@@ -115,9 +117,10 @@ gboolean show_feed(Request *request)
 {
     g_auto(Page) page = model_posts(request->store, ALL_POSTS, NULL, POSTS_PER_PAGE);
     gint64 updated = 0;
-    RECORD_FOREACH (page.records, id, node) {
-        JsonObject *post = json_node_get_object(node);
-        JsonObject *item = list_post(request->view, id, post);
+    const char *id;
+    json_t *post;
+    json_object_foreach (page.records, id, post) {
+        json_t *item = list_post(request->view, id, post);
         record_set(item, "id", id);
         record_take(item, "html", markdown_html(record_text(post, "body")));
         updated = MAX(updated, time_of(post, "pubDate", id));
@@ -127,9 +130,9 @@ gboolean show_feed(Request *request)
     return TRUE;
 }
 
-JsonObject *find_post(Request *request)
+json_t *find_post(Request *request)
 {
-    JsonObject *post = model_post(request->store, request->name);
+    json_t *post = model_post(request->store, request->name);
     if (!post)
         request_refuse(request, MHD_HTTP_NOT_FOUND, "There is no post “%s”.", request->name);
     return post;
@@ -139,9 +142,10 @@ static void list_comments(Request *request)
 {
     g_auto(Page) page =
         model_comments(request->store, request->name, request->from, COMMENTS_PER_PAGE);
-    RECORD_FOREACH (page.records, id, node) {
-        JsonObject *comment = record_child(page.records, id);
-        JsonObject *item = record_append(request->view, "comments");
+    const char *id;
+    json_t *comment;
+    json_object_foreach (page.records, id, comment) {
+        json_t *item = record_append(request->view, "comments");
         record_set(item, "id", id);
         record_set(item, "comment", record_text(comment, "comment"));
         describe_person(item, text_or(comment, "commenter", "Anonymous"));
@@ -152,12 +156,12 @@ static void list_comments(Request *request)
     int count = model_count_comments(request->store, request->name);
     if (count)
         record_set_number(request->view, "comment_count", count);
-    json_object_set_boolean_member(request->view, "one_comment", count == 1);
+    record_set_boolean(request->view, "one_comment", count == 1);
 }
 
 gboolean show_post(Request *request)
 {
-    g_autoptr(JsonObject) post = find_post(request);
+    json_auto_t *post = find_post(request);
     if (!post)
         return FALSE;
     describe_post(request->view, request->name, post, NULL);
@@ -167,27 +171,29 @@ gboolean show_post(Request *request)
     list_comments(request);
 
     const char *name = record_text(post, "author");
-    g_autoptr(JsonObject) author = model_author(request->store, name);
+    json_auto_t *author = model_author(request->store, name);
     if (author)
         describe_author(record_open(request->view, "profile"), name, author);
     return TRUE;
 }
 
-/* No row lists an author's posts, so the best that a fixed number of calls can do is to filter. */
+/* No row indexes posts by author. To keep the number of calls fixed, this filters the newest posts.
+ */
 gboolean show_author(Request *request)
 {
-    g_autoptr(JsonObject) author = model_author(request->store, request->name);
-    g_auto(Page) page = model_posts(request->store, ALL_POSTS, NULL, SEARCHED_FOR_AUTHOR);
-    RECORD_FOREACH (page.records, id, node) {
-        JsonObject *post = json_node_get_object(node);
+    json_auto_t *author = model_author(request->store, request->name);
+    g_auto(Page) page = model_posts(request->store, ALL_POSTS, NULL, POSTS_SEARCHED_FOR_AUTHOR);
+    const char *id;
+    json_t *post;
+    json_object_foreach (page.records, id, post) {
         if (g_str_equal(record_text(post, "author"), request->name))
             list_post(request->view, id, post);
     }
-    if (!author && !json_object_has_member(request->view, "posts"))
+    if (!author && !json_object_get(request->view, "posts"))
         return request_refuse(request, MHD_HTTP_NOT_FOUND, "There is no author “%s”.",
                               request->name);
     record_set(request->view, "heading", request->name);
-    record_set_number(request->view, "searched", SEARCHED_FOR_AUTHOR);
+    record_set_number(request->view, "searched", POSTS_SEARCHED_FOR_AUTHOR);
     describe_author(record_open(request->view, "profile"), request->name, author);
     return TRUE;
 }
@@ -205,11 +211,11 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void offer_author(JsonObject *view, const char *name, const char *chosen)
+static void offer_author(json_t *view, const char *name, const char *chosen)
 {
-    JsonObject *option = record_append(view, "authors");
+    json_t *option = record_append(view, "authors");
     record_set(option, "name", name);
-    json_object_set_boolean_member(option, "chosen", g_str_equal(name, chosen));
+    record_set_boolean(option, "chosen", g_str_equal(name, chosen));
 }
 
 static void offer_authors(Request *request)
@@ -219,7 +225,7 @@ static void offer_authors(Request *request)
     qsort(names, g_strv_length(names), sizeof *names, compare_names);
     for (char **name = names; *name; name++)
         offer_author(request->view, *name, chosen);
-    /* A post keeps an author who has no row, or its lack of one. */
+    /* Also offer the post's current author if that is empty or has no row in Authors. */
     if ((*chosen || *request->name) && !g_strv_contains((const char *const *)names, chosen))
         offer_author(request->view, chosen, chosen);
 }
@@ -233,11 +239,11 @@ gboolean show_write(Request *request)
 
 gboolean show_edit(Request *request)
 {
-    g_autoptr(JsonObject) post = find_post(request);
+    json_auto_t *post = find_post(request);
     if (!post)
         return FALSE;
     if (!request->form)
-        json_object_set_object_member(request->view, "form", json_object_ref(post));
+        record_put(request->view, "form", json_incref(post));
     record_set(request->view, "heading", "Edit a post");
     record_take(request->view, "post_link", text_link("/post/", request->name, NULL));
     offer_authors(request);
@@ -246,7 +252,7 @@ gboolean show_edit(Request *request)
 
 gboolean show_delete(Request *request)
 {
-    g_autoptr(JsonObject) post = find_post(request);
+    json_auto_t *post = find_post(request);
     if (post)
         describe_post(request->view, request->name, post, NULL);
     return post != NULL;

@@ -1,4 +1,5 @@
-/* pages.h: each fills in the view of one page, or refuses the request and returns FALSE. */
+/* pages.h: one function for each page. It fills in the request's view, or refuses the request and
+ * returns FALSE. */
 #pragma once
 
 #include "request.h"
@@ -18,5 +19,6 @@ gboolean show_write(Request *request);
 gboolean show_edit(Request *request);
 gboolean show_delete(Request *request);
 
-/* Returns the post that the address names, for the caller to free; or NULL, having refused. */
-JsonObject *find_post(Request *request);
+/* Returns the post that the URL names, for the caller to free. If there is none, refuses the
+ * request and returns NULL. */
+json_t *find_post(Request *request);

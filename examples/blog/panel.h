@@ -1,12 +1,13 @@
-/* panel.h: describes a Thrift call for templates/call.html. Whatever reaches the panel passes
- * through here, so this is where private columns are kept out of it. */
+/* panel.h: builds the data for the panel beside each page, which shows the Thrift calls that the
+ * page made; see templates/call.html. Everything in the panel passes through here, so this is where
+ * private columns, such as a commenter's email address, are hidden. */
 #pragma once
 
 #include "store.h"
 
-void panel_add_argument(JsonObject *call, const char *name, const char *format, ...)
+void panel_add_argument(json_t *call, const char *name, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* @columns is a row as store.h has it, in which a null is a deleted column; or NULL, for a deleted
- * row. Long values, rows and lists of rows are cut short. */
-void panel_add_row(JsonObject *call, const Family *family, const char *key, JsonObject *columns);
+/* @columns is a row as store.h describes it, in which a JSON null is a deleted column. It is NULL
+ * for a deleted row. Long values, rows and lists of rows are shortened. */
+void panel_add_row(json_t *call, const Family *family, const char *key, json_t *columns);

@@ -1,4 +1,4 @@
-/* request.h: what a page or a form is given, and what it leaves for site.c to send. */
+/* request.h: the input of a page or form handler, and the output that site.c then sends. */
 #pragma once
 
 #include "http.h"
@@ -6,12 +6,12 @@
 
 typedef struct {
     Store *store;
-    const char *name; /* the slug, tag or author in the address */
+    const char *name; /* the slug, tag or author in the URL */
     const char *from; /* the TimeUUID where the page starts, or NULL */
     const char *host;
-    JsonObject *form; /* the posted fields, as typed; NULL unless this is a post */
+    json_t *form; /* the posted fields, as typed; NULL unless this is a POST */
 
-    JsonObject *view; /* what the template shows */
+    json_t *view; /* what the template shows */
     guint status;
     char *redirect;
 } Request;

@@ -13,14 +13,15 @@
 #define TOO_LARGE 413 /* libmicrohttpd has renamed its constant */
 
 enum {
-    REMEMBERED_POSTS = 16
+    MAX_PENDING_REDIRECTS = 16
 };
 
 struct Site {
     Store *store;
     const Guard *guard;
-    /* Visitor -> the calls of a form just posted, for the page that it redirects to. */
-    JsonObject *posted;
+    /* Visitor id -> the Thrift calls of their last POST, to show on the page that it redirects to.
+     */
+    json_t *posted;
 };
 
 typedef struct {
@@ -59,19 +60,19 @@ static const char *const headers[][2] = {
 Site *site_new(Store *store, const Guard *guard)
 {
     Site *site = g_new(Site, 1);
-    *site = (Site){store, guard, json_object_new()};
+    *site = (Site){store, guard, json_object()};
     return site;
 }
 
 void site_free(Site *site)
 {
-    json_object_unref(site->posted);
+    json_decref(site->posted);
     g_free(site);
 }
 
 /* Reading the request */
 
-/* Also sets the request's name, and the address that its form posts to. */
+/* Also sets the request's name, and the URL that its form posts to. */
 static const Route *find_route(Http *http, Request *request)
 {
     for (const Route *route = routes; route < routes + G_N_ELEMENTS(routes); route++) {
@@ -90,7 +91,7 @@ static const Route *find_route(Http *http, Request *request)
     return NULL;
 }
 
-static gboolean check_address(Http *http, const Route *route, Request *request)
+static gboolean check_url(Http *http, const Route *route, Request *request)
 {
     if (!route)
         return request_refuse(request, MHD_HTTP_NOT_FOUND, "There is no page at this address.");
@@ -120,12 +121,12 @@ static gboolean read_form(Http *http, Request *request)
     if (!fields)
         return request_refuse(request, MHD_HTTP_BAD_REQUEST,
                               "The form is not URL-encoded UTF-8 text: %s.", error->message);
-    request->form = json_object_new();
+    request->form = json_object();
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, fields);
     for (void *name, *value; g_hash_table_iter_next(&iter, &name, &value);)
         record_set(request->form, name, value);
-    json_object_set_object_member(request->view, "form", request->form);
+    record_put(request->view, "form", request->form);
     return TRUE;
 }
 
@@ -147,7 +148,7 @@ static gboolean check_sender(Site *site, Http *http, const Route *route, Visitor
 /* Returns whether the route has an answer: a redirect, or a view. A refused form is shown again. */
 static gboolean run(Site *site, Http *http, const Route *route, Visitor *visitor, Request *request)
 {
-    if (!check_address(http, route, request))
+    if (!check_url(http, route, request))
         return FALSE;
     if (g_str_equal(http->method, "POST")) {
         if (!read_form(http, request))
@@ -162,12 +163,11 @@ static gboolean run(Site *site, Http *http, const Route *route, Visitor *visitor
 
 static void send_redirect(Site *site, Http *http, const Visitor *visitor, const Request *request)
 {
-    if (json_object_get_size(site->posted) >= REMEMBERED_POSTS) {
-        g_autoptr(GList) visitors = json_object_get_members(site->posted);
-        json_object_remove_member(site->posted, visitors->data);
+    if (json_object_size(site->posted) >= MAX_PENDING_REDIRECTS) {
+        const char *oldest = json_object_iter_key(json_object_iter(site->posted));
+        json_object_del(site->posted, oldest);
     }
-    json_object_set_array_member(site->posted, visitor->id,
-                                 json_array_ref(store_calls(site->store)));
+    record_put(site->posted, visitor->id, json_incref(store_calls(site->store)));
     http_add_header(http, MHD_HTTP_HEADER_LOCATION, request->redirect);
     http_reply(http, MHD_HTTP_SEE_OTHER, HTML, g_strdup(""));
 }
@@ -175,47 +175,49 @@ static void send_redirect(Site *site, Http *http, const Visitor *visitor, const 
 static void send_page(Site *site, Http *http, const Visitor *visitor, const Request *request,
                       const char *file)
 {
-    JsonObject *view = request->view;
+    json_t *view = request->view;
     record_set(view, "token", visitor->token);
     record_take(view, "content", template_render(file, view));
 
-    guint calls = json_array_get_length(store_calls(site->store));
-    json_object_set_array_member(view, "calls", json_array_ref(store_calls(site->store)));
+    gint64 calls = json_array_size(store_calls(site->store));
+    record_put(view, "calls", json_incref(store_calls(site->store)));
     record_set_number(view, "call_count", calls);
-    json_object_set_boolean_member(view, "one_call", calls == 1);
-    if (json_object_has_member(site->posted, visitor->id)) {
-        json_object_set_member(record_open(view, "posted"), "calls",
-                               json_object_dup_member(site->posted, visitor->id));
-        json_object_remove_member(site->posted, visitor->id);
+    record_set_boolean(view, "one_call", calls == 1);
+    json_t *posted = json_object_get(site->posted, visitor->id);
+    if (posted) {
+        record_put(record_open(view, "posted"), "calls", json_incref(posted));
+        json_object_del(site->posted, visitor->id);
     }
     http_reply(http, request->status, HTML, template_render("layout.html", view));
 }
 
-/* A failure of the store outranks whatever was concluded from the empty rows that followed it. */
-static void blame_store(Http *http, Request *request, const GError *error)
+/* After a store error, reads find nothing. So this replaces any earlier refusal, such as a 404. */
+static void describe_store_error(Http *http, Request *request, const GError *error)
 {
     gboolean down = error->code == STORE_ERROR_DOWN;
     request_refuse(request, down ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_BAD_GATEWAY, "%s",
                    error->message);
-    json_object_set_boolean_member(request->view, down ? "store_down" : "store_refused", TRUE);
+    record_set_boolean(request->view, down ? "store_down" : "store_refused", TRUE);
     if (down)
         http_add_header(http, MHD_HTTP_HEADER_RETRY_AFTER, "5");
 }
 
-/* The page gives back whatever was typed, so that it can be sent again or copied. */
+/* The error page shows what the visitor typed, so that it can be sent again or copied. */
 static void describe_error(Request *request)
 {
     record_set_number(request->view, "status", request->status);
     record_set(request->view, "heading", MHD_get_reason_phrase_for(request->status));
     if (!request->form)
         return;
-    json_object_set_boolean_member(request->view, "resend", TRUE);
-    RECORD_FOREACH (request->form, name, value) {
+    record_set_boolean(request->view, "resend", TRUE);
+    const char *name;
+    json_t *value;
+    json_object_foreach (request->form, name, value) {
         if (g_str_equal(name, "token") || g_str_equal(name, "key"))
             continue;
-        JsonObject *field = record_append(request->view, "typed");
+        json_t *field = record_append(request->view, "typed");
         record_set(field, "name", name);
-        record_set(field, "value", json_node_get_string(value));
+        record_set(field, "value", json_string_value(value));
     }
 }
 
@@ -227,18 +229,17 @@ void site_handle(Http *http, void *data)
         http_add_header(http, headers[i][0], headers[i][1]);
 
     g_auto(Visitor) visitor = guard_identify(site->guard, http);
-    g_autoptr(JsonObject) view = json_object_new();
+    json_auto_t *view = json_object();
     Request request = {site->store, .from = http_query(http, "from"),
                        .host = http_header(http, MHD_HTTP_HEADER_HOST), .view = view,
                        .status = MHD_HTTP_OK};
     const Route *route = find_route(http, &request);
     gboolean answered = run(site, http, route, &visitor, &request);
-    json_object_set_boolean_member(view, "asks_key",
-                                   route && route->needs_key && !visitor.is_writer);
+    record_set_boolean(view, "asks_key", route && route->needs_key && !visitor.is_writer);
 
     const GError *error = store_error(site->store);
     if (error)
-        blame_store(http, &request, error);
+        describe_store_error(http, &request, error);
     if (error || !answered) {
         describe_error(&request);
         send_page(site, http, &visitor, &request, "error.html");

@@ -1,4 +1,4 @@
-/* site.h: from a request to its reply: the routes, the checks on posts, and the error pages. */
+/* site.h: turns an HTTP request into its reply: routing, the checks on a POST, and error pages. */
 #pragma once
 
 #include "guard.h"

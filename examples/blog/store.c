@@ -20,7 +20,7 @@ G_DEFINE_QUARK(blog_store_error, store_error)
 typedef struct {
     const Family *family;
     char *key;
-    JsonObject *columns; /* as wire_mutations() takes them */
+    json_t *columns; /* as wire_mutations() takes them */
 } Change;
 
 struct Store {
@@ -28,12 +28,11 @@ struct Store {
     guint16 port;
     const ClnCredentials *credentials;
     ClassicCassandraIf *client;
-    GHashTable
-        *deleted_ahead; /* by key, the timestamps of row deletes that were ahead of the clock */
+    GHashTable *future_deletes; /* row key -> the timestamp of a delete; see next_timestamp() */
 
     /* Since the reset: */
     GError *error;
-    JsonArray *calls;
+    json_t *calls;
     const char *lesson;
     GPtrArray *changes;
     gint64 newest; /* the highest timestamp read */
@@ -42,7 +41,7 @@ struct Store {
 static void change_free(void *data)
 {
     Change *change = data;
-    g_clear_pointer(&change->columns, json_object_unref);
+    g_clear_pointer(&change->columns, json_decref);
     g_free(change->key);
     g_free(change);
 }
@@ -54,8 +53,8 @@ Store *store_new(const char *host, guint16 port, const ClnCredentials *credentia
         (Store){g_strdup(host),
                 port,
                 credentials,
-                .calls = json_array_new(),
-                .deleted_ahead = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                .calls = json_array(),
+                .future_deletes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                 .changes = g_ptr_array_new_with_free_func(change_free)};
     return store;
 }
@@ -64,9 +63,9 @@ void store_free(Store *store)
 {
     g_clear_object(&store->client);
     g_clear_error(&store->error);
-    json_array_unref(store->calls);
+    json_decref(store->calls);
     g_ptr_array_unref(store->changes);
-    g_hash_table_unref(store->deleted_ahead);
+    g_hash_table_unref(store->future_deletes);
     g_free(store->host);
     g_free(store);
 }
@@ -74,8 +73,8 @@ void store_free(Store *store)
 void store_reset(Store *store)
 {
     g_clear_error(&store->error);
-    json_array_unref(store->calls);
-    store->calls = json_array_new();
+    json_decref(store->calls);
+    store->calls = json_array();
     store->lesson = NULL;
     g_ptr_array_set_size(store->changes, 0);
     store->newest = 0;
@@ -86,7 +85,7 @@ const GError *store_error(Store *store)
     return store->error;
 }
 
-JsonArray *store_calls(Store *store)
+json_t *store_calls(Store *store)
 {
     return store->calls;
 }
@@ -96,10 +95,10 @@ void store_explain(Store *store, const char *lesson)
     store->lesson = lesson;
 }
 
-/* Around each call */
+/* Starting and ending a call */
 
 typedef struct {
-    JsonObject *note; /* for the panel */
+    json_t *entry; /* this call in the log, for the panel */
     gint64 started;
     ClassicInvalidRequestException *invalid;
     ClassicUnavailableException *unavailable;
@@ -113,13 +112,13 @@ typedef struct {
 static void end_call(Store *store, Call *call)
 {
     double elapsed = (double)(g_get_monotonic_time() - call->started) / G_TIME_SPAN_MILLISECOND;
-    record_take(call->note, "ms", g_strdup_printf("%.2f", elapsed));
+    record_take(call->entry, "ms", g_strdup_printf("%.2f", elapsed));
     if (call->invalid)
         g_set_error(&store->error, STORE_ERROR, STORE_ERROR_REFUSED, "%s", call->invalid->why);
     else if (call->error)
         g_set_error_literal(&store->error, STORE_ERROR, STORE_ERROR_DOWN, call->error->message);
     if (store->error)
-        record_set(call->note, "failure", store->error->message);
+        record_set(call->entry, "failure", store->error->message);
     g_clear_object(&call->invalid);
     g_clear_object(&call->unavailable);
     g_clear_object(&call->timed_out);
@@ -136,16 +135,16 @@ static void connect_and_log_in(Store *store, GError **error)
         g_clear_object(&store->client);
 }
 
-/* Returns whether to make the call, and then end_call(). */
+/* Logs the call, and connects if necessary. If this returns TRUE, make the call and end_call(). */
 static gboolean begin_call(Store *store, Call *call, const char *method, const Family *family)
 {
     if (store->error)
         return FALSE;
-    *call = (Call){json_object_new(), g_get_monotonic_time()};
-    json_array_add_object_element(store->calls, call->note);
-    record_set(call->note, "method", method);
-    record_set(call->note, "family", family ? family->name : "");
-    record_set(call->note, "lesson", g_steal_pointer(&store->lesson));
+    *call = (Call){json_object(), g_get_monotonic_time()};
+    json_array_append_new(store->calls, call->entry);
+    record_set(call->entry, "method", method);
+    record_set(call->entry, "family", family ? family->name : "");
+    record_set(call->entry, "lesson", g_steal_pointer(&store->lesson));
 
     if (store->client && !cln_client_is_open(store->client))
         g_clear_object(&store->client);
@@ -158,75 +157,76 @@ static gboolean begin_call(Store *store, Call *call, const char *method, const F
 
 /* Reads */
 
-/* Keys come from addresses and from columns. One that the server would refuse has no row. */
+/* Keys come from URLs and from column values, so they may be empty or too long. The server would
+ * refuse such a key, and it is treated as a missing row. */
 static gboolean is_key(const char *key)
 {
     return *key && strlen(key) <= MAX_KEY_BYTES;
 }
 
-static JsonObject *take_row(Store *store, Call *call, const Family *family, const char *key,
-                            GPtrArray *entries)
+static json_t *read_row(Store *store, Call *call, const Family *family, const char *key,
+                        GPtrArray *entries)
 {
-    JsonObject *row = wire_row(family, entries, &store->newest);
+    json_t *row = wire_row(family, entries, &store->newest);
     if (!store->error)
-        panel_add_row(call->note, family, key, row);
+        panel_add_row(call->entry, family, key, row);
     return row;
 }
 
-static void note_predicate(Call *call, const ClassicSlicePredicate *predicate, const Family *family,
-                           const char *start)
+static void log_predicate(Call *call, const ClassicSlicePredicate *predicate, const Family *family,
+                          const char *start)
 {
     if (predicate->__isset_column_names) {
         g_autofree char *names = g_strjoinv(", ", (char **)family->shown);
-        panel_add_argument(call->note, "column_names", "[%s]", names);
+        panel_add_argument(call->entry, "column_names", "[%s]", names);
         return;
     }
     if (start)
-        panel_add_argument(call->note, "start", "%s", start);
+        panel_add_argument(call->entry, "start", "%s", start);
     if (predicate->slice_range->reversed)
-        panel_add_argument(call->note, "reversed", "true");
-    panel_add_argument(call->note, "count", "%d", predicate->slice_range->count);
+        panel_add_argument(call->entry, "reversed", "true");
+    panel_add_argument(call->entry, "count", "%d", predicate->slice_range->count);
 }
 
-static JsonObject *get_slice(Store *store, const Family *family, const char *key,
-                             const ClassicSlicePredicate *predicate, const char *start)
+static json_t *get_slice(Store *store, const Family *family, const char *key,
+                         const ClassicSlicePredicate *predicate, const char *start)
 {
     Call call;
     if (!is_key(key) || !begin_call(store, &call, "get_slice", family))
-        return json_object_new();
+        return json_object();
     g_autoptr(ClassicColumnParent) parent = wire_parent(family);
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_object_unref);
     classic_cassandra_if_get_slice(store->client, &entries, KEYSPACE, key, parent, predicate, ONE,
                                    FAILURES(call));
     end_call(store, &call);
 
-    panel_add_argument(call.note, "key", "\"%s\"", key);
-    note_predicate(&call, predicate, family, start);
-    return take_row(store, &call, family, key, entries);
+    panel_add_argument(call.entry, "key", "\"%s\"", key);
+    log_predicate(&call, predicate, family, start);
+    return read_row(store, &call, family, key, entries);
 }
 
-JsonObject *store_get(Store *store, const Family *family, const char *key)
+json_t *store_get(Store *store, const Family *family, const char *key)
 {
     g_autoptr(ClassicSlicePredicate) predicate = wire_names(family, family->shown);
-    g_autoptr(JsonObject) row = get_slice(store, family, key, predicate, NULL);
-    return json_object_get_size(row) ? g_steal_pointer(&row) : NULL;
+    json_auto_t *row = get_slice(store, family, key, predicate, NULL);
+    return json_object_size(row) ? g_steal_pointer(&row) : NULL;
 }
 
-JsonObject *store_slice(Store *store, const Family *family, const char *key, const char *start,
-                        Direction direction, int count)
+json_t *store_slice(Store *store, const Family *family, const char *key, const char *start,
+                    Direction direction, int count)
 {
     g_autoptr(ClassicSlicePredicate) predicate = wire_range(family, start, direction, count);
     return get_slice(store, family, key, predicate, start);
 }
 
-JsonObject *store_get_many(Store *store, const Family *family, GPtrArray *keys)
+json_t *store_get_many(Store *store, const Family *family, GPtrArray *keys)
 {
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
     for (guint i = 0; i < keys->len; i++) {
         if (is_key(keys->pdata[i]))
             g_ptr_array_add(wanted, keys->pdata[i]);
     }
-    JsonObject *rows = json_object_new();
+    json_t *rows = json_object();
     Call call;
     if (!wanted->len || !begin_call(store, &call, "multiget_slice", family))
         return rows;
@@ -238,14 +238,13 @@ JsonObject *store_get_many(Store *store, const Family *family, GPtrArray *keys)
                                         ONE, FAILURES(call));
     end_call(store, &call);
 
-    panel_add_argument(call.note, "keys", "[%u slug%s]", wanted->len, wanted->len == 1 ? "" : "s");
-    note_predicate(&call, predicate, family, NULL);
+    panel_add_argument(call.entry, "keys", "[%u slug%s]", wanted->len, wanted->len == 1 ? "" : "s");
+    log_predicate(&call, predicate, family, NULL);
     for (guint i = 0; i < wanted->len; i++) {
         const char *key = wanted->pdata[i];
-        g_autoptr(JsonObject) row =
-            take_row(store, &call, family, key, g_hash_table_lookup(found, key));
-        if (json_object_get_size(row))
-            json_object_set_object_member(rows, key, g_steal_pointer(&row));
+        json_auto_t *row = read_row(store, &call, family, key, g_hash_table_lookup(found, key));
+        if (json_object_size(row))
+            record_put(rows, key, g_steal_pointer(&row));
     }
     return rows;
 }
@@ -261,9 +260,9 @@ int store_count(Store *store, const Family *family, const char *key)
                                    FAILURES(call));
     end_call(store, &call);
 
-    panel_add_argument(call.note, "key", "\"%s\"", key);
+    panel_add_argument(call.entry, "key", "\"%s\"", key);
     if (!store->error)
-        record_set_number(call.note, "result", count);
+        record_set_number(call.entry, "result", count);
     return count;
 }
 
@@ -282,12 +281,12 @@ GStrv store_keys(Store *store, const Family *family, int count)
                                           range, ONE, FAILURES(call));
     end_call(store, &call);
 
-    panel_add_argument(call.note, "count", "%d", count);
-    note_predicate(&call, predicate, family, NULL);
+    panel_add_argument(call.entry, "count", "%d", count);
+    log_predicate(&call, predicate, family, NULL);
     for (guint i = 0; i < slices->len; i++) {
         const ClassicKeySlice *slice = slices->pdata[i];
-        g_autoptr(JsonObject) row = take_row(store, &call, family, slice->key, slice->columns);
-        if (json_object_get_size(row)) /* a scan still meets a deleted row for a while */
+        json_auto_t *row = read_row(store, &call, family, slice->key, slice->columns);
+        if (json_object_size(row)) /* a deleted row shows up empty for a while */
             g_strv_builder_add(keys, slice->key);
     }
     return g_strv_builder_end(keys);
@@ -303,7 +302,7 @@ static Change *change_row(Store *store, const Family *family, const char *key)
             return change;
     }
     Change *change = g_new(Change, 1);
-    *change = (Change){family, g_strdup(key), json_object_new()};
+    *change = (Change){family, g_strdup(key), json_object()};
     g_ptr_array_add(store->changes, change);
     return change;
 }
@@ -314,28 +313,32 @@ void store_put(Store *store, const Family *family, const char *key, const char *
     record_set(change_row(store, family, key)->columns, name, value);
 }
 
-void store_put_all(Store *store, const Family *family, const char *key, JsonObject *columns)
+void store_put_all(Store *store, const Family *family, const char *key, json_t *columns)
 {
-    RECORD_FOREACH (columns, name, value)
-        store_put(store, family, key, name, json_node_get_string(value));
+    const char *name;
+    json_t *value;
+    json_object_foreach (columns, name, value)
+        store_put(store, family, key, name, json_string_value(value));
 }
 
 void store_put_super(Store *store, const Family *family, const char *key, const char *name,
-                     JsonObject *columns)
+                     json_t *columns)
 {
-    JsonObject *inner = record_open(change_row(store, family, key)->columns, name);
-    RECORD_FOREACH (columns, field, value)
-        record_set(inner, field, json_node_get_string(value));
+    json_t *inner = record_open(change_row(store, family, key)->columns, name);
+    const char *field;
+    json_t *value;
+    json_object_foreach (columns, field, value)
+        record_set(inner, field, json_string_value(value));
 }
 
 void store_delete(Store *store, const Family *family, const char *key, const char *name)
 {
-    json_object_set_null_member(change_row(store, family, key)->columns, name);
+    record_put(change_row(store, family, key)->columns, name, json_null());
 }
 
 void store_delete_row(Store *store, const Family *family, const char *key)
 {
-    g_clear_pointer(&change_row(store, family, key)->columns, json_object_unref);
+    g_clear_pointer(&change_row(store, family, key)->columns, json_decref);
 }
 
 /* key -> family -> mutations. One key can name a row in several families. */
@@ -357,21 +360,23 @@ static GHashTable *mutation_map(GPtrArray *changes, gint64 timestamp)
     return keys;
 }
 
-/* The higher timestamp wins, and what we read may come from a clock that is ahead of ours. A delete
- * that had to follow such a clock cannot be read back, so it is remembered. */
+/* The write with the higher timestamp wins, and the columns that this request read may come from a
+ * client whose clock is ahead of ours. So the timestamp is later than all of them, even if that is
+ * in the future. A read does not return the timestamp of a row delete, so a future one is kept in
+ * future_deletes. Otherwise the delete would hide the next write to that key. */
 static gint64 next_timestamp(Store *store)
 {
     gint64 now = g_get_real_time(), newest = store->newest;
     for (guint i = 0; i < store->changes->len; i++) {
         const Change *change = store->changes->pdata[i];
-        const gint64 *deleted = g_hash_table_lookup(store->deleted_ahead, change->key);
+        const gint64 *deleted = g_hash_table_lookup(store->future_deletes, change->key);
         newest = deleted ? MAX(newest, *deleted) : newest;
     }
     gint64 timestamp = MAX(now, MIN(newest, G_MAXINT64 - 1) + 1);
     for (guint i = 0; i < store->changes->len && timestamp > now; i++) {
         const Change *change = store->changes->pdata[i];
         if (!change->columns)
-            g_hash_table_insert(store->deleted_ahead, g_strdup(change->key),
+            g_hash_table_insert(store->future_deletes, g_strdup(change->key),
                                 g_memdup2(&timestamp, sizeof timestamp));
     }
     return timestamp;
@@ -387,11 +392,11 @@ void store_commit(Store *store)
     classic_cassandra_if_batch_mutate(store->client, KEYSPACE, mutations, ONE, FAILURES(call));
     end_call(store, &call);
 
-    panel_add_argument(call.note, "timestamp", "%" G_GINT64_FORMAT, timestamp);
-    json_object_set_boolean_member(call.note, "writes", TRUE);
+    panel_add_argument(call.entry, "timestamp", "%" G_GINT64_FORMAT, timestamp);
+    record_set_boolean(call.entry, "writes", TRUE);
     for (guint i = 0; i < store->changes->len; i++) {
         const Change *change = store->changes->pdata[i];
-        panel_add_row(call.note, change->family, change->key, change->columns);
+        panel_add_row(call.entry, change->family, change->key, change->columns);
     }
     g_ptr_array_set_size(store->changes, 0);
 }

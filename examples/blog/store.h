@@ -1,14 +1,15 @@
-/* store.h: the generated Thrift client, with rows as JsonObjects, and a note of every call.
+/* store.h: wraps the generated Thrift client, and logs each call for the panel.
  *
- * A column is a string member, and a super column is an object member. TimeUUIDs are text.
+ * A row is a record; see record.h. A column is a string member, and a super column is an object
+ * member. A TimeUUID is in its text form.
  *
  * Errors: after a call fails, reads find nothing and nothing is written until store_reset(). So a
  * caller makes all its calls and then asks store_error() once, as with ferror().
- * Threads: one at a time. Ownership: arguments are copied, and results are the caller's. */
+ * Threads: one at a time. Ownership: arguments are copied, and the caller frees results. */
 #pragma once
 
 #include <credentials.h>
-#include <json-glib/json-glib.h>
+#include <jansson.h>
 
 #define KEYSPACE "BloggyAppy"
 
@@ -38,32 +39,32 @@ Store *store_new(const char *host, guint16 port, const ClnCredentials *credentia
 void store_free(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 
-/* Forgets the error, the calls and whatever was not committed. */
+/* Starts a new request: clears the error, the log of calls and any uncommitted changes. */
 void store_reset(Store *store);
 const GError *store_error(Store *store);
-/* Borrowed: the calls since the reset, for templates/call.html. */
-JsonArray *store_calls(Store *store);
-/* Says what the next call teaches. @lesson is static. */
+/* Returns the log of calls since the reset, borrowed, as an array for templates/call.html. */
+json_t *store_calls(Store *store);
+/* Sets the explanation that the panel shows beside the next call. @lesson must be static. */
 void store_explain(Store *store, const char *lesson);
 
-/* get_slice by names. NULL where the row has none of them. */
-JsonObject *store_get(Store *store, const Family *family, const char *key);
-/* multiget_slice by names: key -> row, without the rows that have none of them. */
-JsonObject *store_get_many(Store *store, const Family *family, GPtrArray *keys);
-/* get_slice by range: up to @count names from @start on, or from the very end if that is NULL. */
-JsonObject *store_slice(Store *store, const Family *family, const char *key, const char *start,
-                        Direction direction, int count);
+/* get_slice of the columns in family->shown. Returns NULL if the row has none of them. */
+json_t *store_get(Store *store, const Family *family, const char *key);
+/* multiget_slice of the same columns. Returns key -> row, for the rows that have any. */
+json_t *store_get_many(Store *store, const Family *family, GPtrArray *keys);
+/* get_slice of up to @count columns from @start. If that is NULL, from the first in @direction. */
+json_t *store_slice(Store *store, const Family *family, const char *key, const char *start,
+                    Direction direction, int count);
 /* get_count */
 int store_count(Store *store, const Family *family, const char *key);
-/* get_range_slices: those of the first @count rows that are not deleted. */
+/* get_range_slices of the first @count rows. Returns the keys of those that are not deleted. */
 GStrv store_keys(Store *store, const Family *family, int count);
 
-/* These gather changes, and store_commit() sends them as one batch_mutate. */
+/* These collect changes, and store_commit() sends them as one batch_mutate. */
 void store_put(Store *store, const Family *family, const char *key, const char *name,
                const char *value);
-void store_put_all(Store *store, const Family *family, const char *key, JsonObject *columns);
+void store_put_all(Store *store, const Family *family, const char *key, json_t *columns);
 void store_put_super(Store *store, const Family *family, const char *key, const char *name,
-                     JsonObject *columns);
+                     json_t *columns);
 void store_delete(Store *store, const Family *family, const char *key, const char *name);
 void store_delete_row(Store *store, const Family *family, const char *key);
 void store_commit(Store *store);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 typedef struct Scope {
-    JsonObject *object;
+    json_t *object;
     const struct Scope *outer;
 } Scope;
 
@@ -19,39 +19,34 @@ const char *resource_text(const char *folder, const char *file)
     return g_bytes_get_data(bytes, NULL);
 }
 
-static JsonNode *look_up(const Scope *scope, const char *name)
+static json_t *look_up(const Scope *scope, const char *name)
 {
-    JsonNode *node = NULL;
+    json_t *node = NULL;
     for (; scope && !node; scope = scope->outer)
-        node = json_object_get_member(scope->object, name);
+        node = json_object_get(scope->object, name);
     return node;
 }
 
-static gboolean is_present(JsonNode *node)
+static gboolean is_present(json_t *node)
 {
-    if (!node)
-        return FALSE;
-    if (JSON_NODE_HOLDS_ARRAY(node))
-        return json_array_get_length(json_node_get_array(node)) > 0;
-    if (JSON_NODE_HOLDS_OBJECT(node))
-        return TRUE;
-    const char *text = json_node_get_string(node);
-    return text ? *text != '\0' : json_node_get_boolean(node);
+    if (json_is_array(node))
+        return json_array_size(node) > 0;
+    return json_is_object(node) || json_is_true(node) || json_string_length(node) > 0;
 }
 
-/* XML has no way to write these, and one of them would spoil the whole feed. */
+/* XML cannot contain these characters, and a single one would make the whole feed invalid. */
 static gboolean is_forbidden(gunichar c)
 {
     return (c < ' ' && c != '\t' && c != '\n' && c != '\r') || c == 0xfffe || c == 0xffff;
 }
 
-static void append_text(GString *out, JsonNode *node, gboolean escape)
+static void append_text(GString *out, json_t *node, gboolean escape)
 {
     static const char *const entities[] = {
         ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&#39;"};
-    if (!out || !node || !json_node_get_string(node))
+    if (!out || !json_is_string(node))
         return;
-    g_autofree char *valid = g_utf8_make_valid(json_node_get_string(node), -1);
+    g_autofree char *valid = g_utf8_make_valid(json_string_value(node), -1);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
         if (escape && c < G_N_ELEMENTS(entities) && entities[c])
@@ -65,29 +60,27 @@ static void append_text(GString *out, JsonNode *node, gboolean escape)
 
 /* These two return the text after the section's end. */
 
-static const char *render_item(GString *out, const char *body, const Scope *scope, JsonNode *item)
+static const char *render_item(GString *out, const char *body, const Scope *scope, json_t *item)
 {
-    if (!JSON_NODE_HOLDS_OBJECT(item))
+    if (!json_is_object(item))
         return render(out, body, scope);
-    return render(out, body, &(Scope){json_node_get_object(item), scope});
+    return render(out, body, &(Scope){item, scope});
 }
 
-static const char *render_section(GString *out, const char *body, const Scope *scope,
-                                  JsonNode *node)
+static const char *render_section(GString *out, const char *body, const Scope *scope, json_t *node)
 {
     if (!out || !is_present(node))
         return render(NULL, body, scope);
-    if (!JSON_NODE_HOLDS_ARRAY(node))
+    if (!json_is_array(node))
         return render_item(out, body, scope, node);
-    JsonArray *items = json_node_get_array(node);
     const char *after = NULL;
-    for (guint i = 0; i < json_array_get_length(items); i++)
-        after = render_item(out, body, scope, json_array_get_element(items, i));
+    for (gsize i = 0; i < json_array_size(node); i++)
+        after = render_item(out, body, scope, json_array_get(node, i));
     return after;
 }
 
-/* Goes to the end of the template or section, and returns what follows. With no @out, only skips.
- */
+/* Renders up to the end of the template or of the current section, and returns the text after it.
+ * If @out is NULL, skips that text and writes nothing. */
 static const char *render(GString *out, const char *text, const Scope *scope)
 {
     for (;;) {
@@ -103,7 +96,7 @@ static const char *render(GString *out, const char *text, const Scope *scope)
         const char *end = strstr(start, "}}");
         g_assert(end);
         g_autofree char *name = g_strndup(start, end - start);
-        JsonNode *node = out ? look_up(scope, name) : NULL;
+        json_t *node = out ? look_up(scope, name) : NULL;
         text = end + (kind == '{' ? 3 : 2);
 
         switch (kind) {
@@ -126,7 +119,7 @@ static const char *render(GString *out, const char *text, const Scope *scope)
     }
 }
 
-char *template_render(const char *file, JsonObject *view)
+char *template_render(const char *file, json_t *view)
 {
     GString *out = g_string_new(NULL);
     const char *rest = render(out, resource_text("templates", file), &(Scope){view});

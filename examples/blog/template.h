@@ -1,4 +1,4 @@
-/* template.h: the files compiled into the program, and the part of Mustache that they use.
+/* template.h: renders the templates, which are compiled in. They use this subset of Mustache:
  *
  *   {{name}}             a string, escaped for HTML and XML, in text and in quoted attributes
  *   {{{name}}}           a string that is markup already
@@ -10,10 +10,10 @@
  * mistake in one is an assertion. */
 #pragma once
 
-#include <json-glib/json-glib.h>
+#include <jansson.h>
 
 /* The text of a file listed in blog.gresource.xml, such as "static/style.css". Never freed. */
 const char *resource_text(const char *folder, const char *file);
 
 /* Returns UTF-8, whatever bytes @view holds. The caller frees it. */
-char *template_render(const char *file, JsonObject *view);
+char *template_render(const char *file, json_t *view);

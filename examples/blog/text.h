@@ -8,8 +8,8 @@ char *text_line(const char *text);
 /* At most @limit characters of @text, and an ellipsis if there were more. */
 char *text_shorten(const char *text, int limit);
 
-/* The letters and digits of @title, in any script, joined by hyphens. Never empty. Each @attempt,
- * from 1, gives another. */
+/* The letters and digits of @title, in any script, joined by hyphens. Never empty. @attempt counts
+ * from 1, and later ones get a suffix: "my-post", "my-post-2". */
 char *text_slug(const char *title, int attempt);
 
 /* Splits at commas, and trims. Leaves out empty and repeated tags. */

@@ -5,8 +5,8 @@
 
 #include "record.h"
 
-/* To the server. A generated struct is born with its inner structs and lists, and an optional
- * field is sent only if its __isset flag is up. */
+/* To the server. A new generated struct already has its inner structs and lists. An optional field
+ * is sent only if its __isset flag is set. */
 
 static GByteArray *bytes_of(const char *text)
 {
@@ -47,26 +47,28 @@ ClassicSlicePredicate *wire_range(const Family *family, const char *start, Direc
     return predicate;
 }
 
-static void fill_column(ClassicColumn *column, GByteArray *name, JsonNode *value, gint64 timestamp)
+static void fill_column(ClassicColumn *column, GByteArray *name, json_t *value, gint64 timestamp)
 {
     column->name = name;
-    column->value = bytes_of(json_node_get_string(value));
+    column->value = bytes_of(json_string_value(value));
     column->timestamp = timestamp;
 }
 
-static ClassicMutation *insertion(GByteArray *name, JsonNode *value, gint64 timestamp)
+static ClassicMutation *insertion(GByteArray *name, json_t *value, gint64 timestamp)
 {
     ClassicMutation *mutation = g_object_new(CLASSIC_TYPE_MUTATION, NULL);
     ClassicColumnOrSuperColumn *entry = mutation->column_or_supercolumn;
     mutation->__isset_column_or_supercolumn = TRUE;
-    if (!JSON_NODE_HOLDS_OBJECT(value)) {
+    if (!json_is_object(value)) {
         entry->__isset_column = TRUE;
         fill_column(entry->column, name, value, timestamp);
         return mutation;
     }
     entry->__isset_super_column = TRUE;
     entry->super_column->name = name;
-    RECORD_FOREACH (json_node_get_object(value), field, text) {
+    const char *field;
+    json_t *text;
+    json_object_foreach (value, field, text) {
         ClassicColumn *column = g_object_new(CLASSIC_TYPE_COLUMN, NULL);
         fill_column(column, bytes_of(field), text, timestamp);
         g_ptr_array_add(entry->super_column->columns, column);
@@ -74,7 +76,7 @@ static ClassicMutation *insertion(GByteArray *name, JsonNode *value, gint64 time
     return mutation;
 }
 
-/* With no @name, of the whole row. */
+/* Deletes the column @name, or the whole row if that is NULL. */
 static ClassicMutation *deletion(GByteArray *name, gint64 timestamp)
 {
     ClassicMutation *mutation = g_object_new(CLASSIC_TYPE_MUTATION, NULL);
@@ -88,25 +90,26 @@ static ClassicMutation *deletion(GByteArray *name, gint64 timestamp)
     return mutation;
 }
 
-GPtrArray *wire_mutations(const Family *family, JsonObject *changes, gint64 timestamp)
+GPtrArray *wire_mutations(const Family *family, json_t *changes, gint64 timestamp)
 {
     GPtrArray *mutations = g_ptr_array_new_with_free_func(g_object_unref);
     if (!changes) {
         g_ptr_array_add(mutations, deletion(NULL, timestamp));
         return mutations;
     }
-    RECORD_FOREACH (changes, name, value) {
+    const char *name;
+    json_t *value;
+    json_object_foreach (changes, name, value) {
         GByteArray *bytes = name_of(family, name);
-        g_ptr_array_add(mutations, JSON_NODE_HOLDS_NULL(value)
-                                       ? deletion(bytes, timestamp)
-                                       : insertion(bytes, value, timestamp));
+        g_ptr_array_add(mutations, json_is_null(value) ? deletion(bytes, timestamp)
+                                                       : insertion(bytes, value, timestamp));
     }
     return mutations;
 }
 
 /* From the server */
 
-/* A NUL would cut the string short, so it becomes a byte that is shown as U+FFFD. */
+/* A NUL would end the C string, so it is replaced with the byte FF, which pages show as U+FFFD. */
 static char *text_of(const GByteArray *bytes)
 {
     guint length = bytes ? bytes->len : 0;
@@ -125,14 +128,13 @@ static char *name_text(const Family *family, const GByteArray *name)
     return text;
 }
 
-static void read_column(JsonObject *into, const char *name, const ClassicColumn *column,
-                        gint64 *newest)
+static void read_column(json_t *into, const char *name, const ClassicColumn *column, gint64 *newest)
 {
     record_take(into, name, text_of(column->value));
     *newest = MAX(*newest, column->timestamp);
 }
 
-static void read_super_column(JsonObject *into, const ClassicSuperColumn *super, gint64 *newest)
+static void read_super_column(json_t *into, const ClassicSuperColumn *super, gint64 *newest)
 {
     for (guint i = 0; i < super->columns->len; i++) {
         const ClassicColumn *column = super->columns->pdata[i];
@@ -142,9 +144,9 @@ static void read_super_column(JsonObject *into, const ClassicSuperColumn *super,
     }
 }
 
-JsonObject *wire_row(const Family *family, GPtrArray *entries, gint64 *newest)
+json_t *wire_row(const Family *family, GPtrArray *entries, gint64 *newest)
 {
-    JsonObject *row = json_object_new();
+    json_t *row = json_object();
     for (guint i = 0; entries && i < entries->len; i++) {
         const ClassicColumnOrSuperColumn *entry = entries->pdata[i];
         gboolean is_super = entry->__isset_super_column;

@@ -1,4 +1,4 @@
-/* wire.h: between store.h's JsonObjects and the structs that Thrift generated.
+/* wire.h: converts between the rows of store.h and the structs that Thrift generated.
  * The caller owns every result. */
 #pragma once
 
@@ -16,7 +16,8 @@ ClassicSlicePredicate *wire_range(const Family *family, const char *start, Direc
                                   int count);
 
 /* Reads a list of ColumnOrSuperColumn. Raises *@newest to the highest timestamp in it. */
-JsonObject *wire_row(const Family *family, GPtrArray *entries, gint64 *newest);
+json_t *wire_row(const Family *family, GPtrArray *entries, gint64 *newest);
 
-/* Returns a list of Mutation. In @changes a null deletes that column; no @changes, the row. */
-GPtrArray *wire_mutations(const Family *family, JsonObject *changes, gint64 timestamp);
+/* Returns a list of Mutation. A JSON null in @changes deletes that column. If @changes is NULL, the
+ * whole row is deleted. */
+GPtrArray *wire_mutations(const Family *family, json_t *changes, gint64 timestamp);
