@@ -2,7 +2,6 @@ bin_PROGRAMS += colonnade
 colonnade_SOURCES = \
 	src/cli/bench.c \
 	src/cli/check.c \
-	src/cli/check-cluster.c src/cli/check-cluster.h \
 	src/cli/commands.c src/cli/commands.h \
 	src/cli/copy.c \
 	src/cli/data-dir.c src/cli/data-dir.h \

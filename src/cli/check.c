@@ -1,23 +1,20 @@
-/* colonnade check: tells whether `serve` would accept a storage-conf.xml, and shows its schema. */
+/* colonnade check: tells whether `serve` would accept a storage-conf.xml, and shows its schema and
+ * its cluster, as text or as JSON. Both forms leave out a family's settings that are at their
+ * defaults, and never show a password. */
 #include <errno.h>
-#include <json-glib/json-glib.h>
 #include <stdio.h>
 
 #include "base/grid.h"
-#include "cli/check-cluster.h"
 #include "cli/commands.h"
 #include "cli/rehearsal.h"
 #include "cli/startup.h"
-
-/* Both forms leave out what a family has by default. */
-
-static gboolean is_stated(const ClnType *type)
-{
-    return !cln_type_equal(type, cln_type_bytes());
-}
+#include "model/replication.h"
+#include "model/schema-fields.h"
+#include "model/schema-json.h"
 
 /* Returns the column's name as text or else, with *@is_hex set, as hex. The caller frees it. */
-static char *spell_column(const ClnFamily *family, const ClnColumnDef *column, gboolean *is_hex)
+static char *format_column_name(const ClnFamily *family, const ClnColumnDef *column,
+                                gboolean *is_hex)
 {
     ClnBytes name = cln_buffer_bytes(&column->name);
     *is_hex =
@@ -28,25 +25,72 @@ static char *spell_column(const ClnFamily *family, const ClnColumnDef *column, g
     return (char *)text.data;
 }
 
-/* The table */
-
-static void describe_family(const ClnFamily *family, gint32 usual_grace, GString *out)
+/* Returns the keyspace's replication map, without the Java package. The caller frees it. */
+static GTree *replication_of(const ClnKeyspace *keyspace)
 {
-    if (is_stated(family->key_type))
+    GTree *replication = cln_replication_of(keyspace);
+    g_autofree char *class_name = g_strdup(g_tree_lookup(replication, CLN_STRATEGY_KEY));
+    cln_properties_set(replication, CLN_STRATEGY_KEY, class_name + strlen(CLN_LOCATOR_PACKAGE));
+    return replication;
+}
+
+/* Text */
+
+static void print_list(const char *label, GStrv list)
+{
+    g_autofree char *text = list ? g_strjoinv(", ", list) : NULL;
+    if (text)
+        printf("%s %s.\n", label, text);
+}
+
+static void print_replication(const ClnKeyspace *keyspace)
+{
+    if (keyspace->replication_factor == CLN_FACTOR_UNSTATED) {
+        printf("  Keyspace %s gets up to three copies, as the cluster's nodes allow.\n",
+               keyspace->name);
+        return;
+    }
+    g_autoptr(GTree) replication = replication_of(keyspace);
+    printf("  Keyspace %s has %s", keyspace->name,
+           (const char *)g_tree_lookup(replication, CLN_STRATEGY_KEY));
+    g_tree_remove(replication, CLN_STRATEGY_KEY);
+    for (GTreeNode *at = g_tree_node_first(replication); at; at = g_tree_node_next(at))
+        printf(", %s %s", (const char *)g_tree_node_key(at), (const char *)g_tree_node_value(at));
+    puts(".");
+}
+
+static void print_cluster(const ClnConfig *config)
+{
+    const ClnClusterConfig *cluster = config->cluster;
+    print_list("\nThe data is kept by the cluster at", cluster->contact_points);
+    if (cluster->data_center)
+        printf("  The local data center is %s.\n", CLN_QUOTE_TEXT(cluster->data_center));
+    if (cluster->user)
+        printf("  The server logs in as %s.\n", CLN_QUOTE_TEXT(cluster->user));
+    printf("  Requests go %s TLS, and may take %u ms.\n", cluster->tls_ca_file ? "with" : "without",
+           cluster->timeout_ms);
+    print_list("  Clients are told of", cluster->servers);
+    for (guint i = 0; i < config->schema->keyspaces->len; i++)
+        print_replication(config->schema->keyspaces->pdata[i]);
+}
+
+static void describe_family(const ClnFamily *family, gint32 default_gc_grace, GString *out)
+{
+    if (family->key_type != cln_type_bytes())
         g_string_append_printf(out, "  Keys are of %s.\n", family->key_type->name);
-    if (is_stated(family->value_type))
+    if (family->value_type != cln_type_bytes())
         g_string_append_printf(out, "  Values are of %s.\n", family->value_type->name);
     for (guint i = 0; i < family->columns->len; i++) {
         const ClnColumnDef *column = family->columns->pdata[i];
         gboolean is_hex;
-        g_autofree char *name = spell_column(family, column, &is_hex);
+        g_autofree char *name = format_column_name(family, column, &is_hex);
         g_string_append_printf(out, is_hex ? "  Column 0x%s" : "  Column \"%s\"", name);
         g_string_append_printf(out, " is of %s%s.\n", column->type->name,
                                column->index_name ? ", with an index" : "");
     }
     if (family->default_ttl)
         g_string_append_printf(out, "  The default TTL is %d s.\n", family->default_ttl);
-    if (family->gc_grace != usual_grace)
+    if (family->gc_grace != default_gc_grace)
         g_string_append_printf(out, "  The grace period is %d s.\n", family->gc_grace);
 }
 
@@ -62,7 +106,7 @@ static void print_details(const ClnConfig *config)
     }
 }
 
-static void print_table(const ClnConfig *config)
+static void print_text(const ClnConfig *config)
 {
     const ClnSchema *schema = config->schema;
     g_autoptr(ClnGrid) grid = cln_grid_new();
@@ -84,78 +128,104 @@ static void print_table(const ClnConfig *config)
         puts("No keyspaces.");
     print_details(config);
     if (config->cluster)
-        cln_check_print_cluster(config);
+        print_cluster(config);
     printf("\nRows are ordered by %s.\n",
            config->takes_any_partitioner ? "the cluster's partitioner" : schema->partitioner->name);
 }
 
 /* JSON */
 
-static JsonArray *columns_json(const ClnFamily *family)
+static json_t *column_json(const ClnFamily *family, const ClnColumnDef *column)
 {
-    JsonArray *columns = json_array_new();
-    for (guint i = 0; i < family->columns->len; i++) {
-        const ClnColumnDef *column = family->columns->pdata[i];
-        gboolean is_hex;
-        g_autofree char *name = spell_column(family, column, &is_hex);
-        JsonObject *object = json_object_new();
-        json_object_set_string_member(object, is_hex ? "hex_name" : "name", name);
-        json_object_set_string_member(object, "value_type", column->type->name);
-        json_object_set_boolean_member(object, "indexed", column->index_name != NULL);
-        json_array_add_object_element(columns, object);
-    }
-    return columns;
+    gboolean is_hex;
+    g_autofree char *name = format_column_name(family, column, &is_hex);
+    return json_pack("{s:s, s:s, s:b}", is_hex ? "hex_name" : "name", name, "value_type",
+                     column->type->name, "indexed", column->index_name != NULL);
 }
 
-static JsonObject *family_json(const ClnFamily *family, gint32 usual_grace)
+static json_t *field_json(const ClnSchemaField *field, const ClnFamily *family)
 {
-    JsonObject *object = json_object_new();
-    json_object_set_string_member(object, "type", cln_family_type_name(family));
-    json_object_set_string_member(object, "comparator", family->comparator->name);
-    if (family->subcomparator)
-        json_object_set_string_member(object, "subcomparator", family->subcomparator->name);
-    if (is_stated(family->key_type))
-        json_object_set_string_member(object, "key_type", family->key_type->name);
-    if (is_stated(family->value_type))
-        json_object_set_string_member(object, "value_type", family->value_type->name);
-    if (family->columns->len)
-        json_object_set_array_member(object, "columns", columns_json(family));
-    if (family->default_ttl)
-        json_object_set_int_member(object, "default_ttl_seconds", family->default_ttl);
-    if (family->gc_grace != usual_grace)
-        json_object_set_int_member(object, "gc_grace_seconds", family->gc_grace);
+    if (field->kind == CLN_SCHEMA_INT)
+        return json_integer(CLN_SCHEMA_VALUE(gint32, family, field));
+    if (field->kind == CLN_SCHEMA_TYPE)
+        return json_string(CLN_SCHEMA_VALUE(const ClnType *, family, field)->name);
+    g_autofree char *text = cln_schema_field_format(field, family);
+    return json_string(text);
+}
+
+static json_t *family_json(const ClnFamily *family, gint32 default_gc_grace)
+{
+    /* This has no comparator, so that the family's is always shown. */
+    const ClnFamily defaults = {
+        .key_type = cln_type_bytes(), .value_type = cln_type_bytes(), .gc_grace = default_gc_grace};
+    json_t *object = json_pack("{s:s}", "type", cln_family_type_name(family));
+    for (const ClnSchemaField *field = cln_family_fields; field->name; field++) {
+        if (field->check_name && !cln_schema_field_equal(field, family, &defaults))
+            json_object_set_new(object, field->check_name, field_json(field, family));
+    }
+    json_auto_t *columns = json_array();
+    for (guint i = 0; i < family->columns->len; i++)
+        json_array_append_new(columns, column_json(family, family->columns->pdata[i]));
+    if (json_array_size(columns))
+        json_object_set(object, "columns", columns);
     return object;
 }
 
-static JsonObject *keyspaces_json(const ClnSchema *schema, gint32 usual_grace)
+static json_t *keyspaces_json(const ClnSchema *schema, gint32 default_gc_grace)
 {
-    JsonObject *keyspaces = json_object_new();
+    json_t *keyspaces = json_object();
     for (guint k = 0; k < schema->keyspaces->len; k++) {
         const ClnKeyspace *keyspace = schema->keyspaces->pdata[k];
-        JsonObject *families = json_object_new();
+        json_t *families = json_object();
         for (guint f = 0; f < keyspace->families->len; f++) {
             const ClnFamily *family = keyspace->families->pdata[f];
-            json_object_set_object_member(families, family->name, family_json(family, usual_grace));
+            json_object_set_new(families, family->name, family_json(family, default_gc_grace));
         }
-        json_object_set_object_member(keyspaces, keyspace->name, families);
+        json_object_set_new(keyspaces, keyspace->name, families);
     }
     return keyspaces;
 }
 
+static json_t *replication_json(const ClnSchema *schema)
+{
+    json_t *keyspaces = json_object();
+    for (guint i = 0; i < schema->keyspaces->len; i++) {
+        const ClnKeyspace *keyspace = schema->keyspaces->pdata[i];
+        g_autoptr(GTree) replication = replication_of(keyspace);
+        gboolean is_known = keyspace->replication_factor != CLN_FACTOR_UNSTATED;
+        json_object_set_new(keyspaces, keyspace->name,
+                            is_known ? cln_schema_json_map(replication) : json_null());
+    }
+    return keyspaces;
+}
+
+static json_t *cluster_json(const ClnConfig *config)
+{
+    const ClnClusterConfig *cluster = config->cluster;
+    json_t *object = json_object(), *contact_points = cln_schema_json_list(cluster->contact_points);
+    json_object_set_new(object, "contact_points", contact_points ? contact_points : json_array());
+    json_object_set_new(object, "local_data_center", json_string(cluster->data_center));
+    json_object_set_new(object, "user", json_string(cluster->user));
+    json_object_set_new(object, "tls", json_boolean(cluster->tls_ca_file));
+    json_object_set_new(object, "timeout_ms", json_integer(cluster->timeout_ms));
+    json_object_set_new(object, "servers", cln_schema_json_list(cluster->servers));
+    json_object_set_new(object, "replication", replication_json(config->schema));
+    return object;
+}
+
 static void print_json(const ClnConfig *config, gboolean is_servable)
 {
-    g_autoptr(JsonObject) object = json_object_new();
-    json_object_set_object_member(object, "keyspaces",
-                                  keyspaces_json(config->schema, config->gc_grace));
-    json_object_set_string_member(
-        object, "partitioner",
-        config->takes_any_partitioner ? NULL : config->schema->partitioner->name);
+    const ClnSchema *schema = config->schema;
+    json_auto_t *root = json_object();
+    json_object_set_new(root, "keyspaces", keyspaces_json(schema, config->gc_grace));
+    json_object_set_new(root, "partitioner",
+                        config->takes_any_partitioner ? json_null()
+                                                      : json_string(schema->partitioner->name));
     if (config->cluster)
-        json_object_set_object_member(object, "cluster", cln_check_cluster_json(config));
-    json_object_set_boolean_member(object, "servable", is_servable);
-    g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);
-    g_autofree char *text = json_to_string(root, TRUE);
-    puts(text);
+        json_object_set_new(root, "cluster", cluster_json(config));
+    json_object_set_new(root, "servable", json_boolean(is_servable));
+    json_dumpf(root, stdout, JSON_INDENT(2));
+    putchar('\n');
 }
 
 /* The command */
@@ -188,7 +258,7 @@ int cln_check_main(int argc, char **argv)
     if (as_json)
         print_json(config, !refusals);
     else
-        print_table(config);
+        print_text(config);
     if (fflush(stdout) || ferror(stdout)) {
         fprintf(stderr, "colonnade: could not print the schema: %s\n", g_strerror(errno));
         return CLN_EXIT_FAILED;

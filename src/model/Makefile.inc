@@ -15,6 +15,8 @@ libcolonnade_a_SOURCES += \
 	src/model/retype.c src/model/retype.h \
 	src/model/scalar.c src/model/scalar.h \
 	src/model/schema.c src/model/schema.h \
+	src/model/schema-fields.c src/model/schema-fields.h \
+	src/model/schema-json.c src/model/schema-json.h \
 	src/model/system.c src/model/system.h \
 	src/model/table.c src/model/table.h \
 	src/model/type.c src/model/type.h \

@@ -25,7 +25,8 @@ static ClnKeyspace *find_keyspace(const ClnSchema *draft, const char *name, GErr
                                                 : NULL;
 }
 
-/* Drops the retired family @name of @keyspace, or all of them where that is absent. */
+/* Drops the retired family @name of @keyspace, or all of them if @name is absent. Returns whether
+ * there was any. */
 static gboolean drop_retired(ClnSchema *draft, const char *keyspace, ClnBytes name)
 {
     guint before = draft->retired->len;
@@ -93,16 +94,17 @@ gboolean cln_change_drop_keyspace(ClnSchema *draft, const char *name, GError **e
 
 /* User types */
 
-/* Where @after is NULL, @place must not hold @before. */
-static gboolean replace_type(const ClnType **place, const char *owner, const ClnType *before,
+/* Replaces @before with @after inside *@type. If @after is NULL, checks instead that *@type does
+ * not contain @before. @owner names the family or the type that *@type is part of. */
+static gboolean replace_type(const ClnType **type, const char *owner, const ClnType *before,
                              const ClnType *after, GError **error)
 {
     if (!after)
-        return !cln_type_holds(*place, before) ||
+        return !cln_type_holds(*type, before) ||
                cln_invalid(error, "the type %s is still used by %s",
                            CLN_QUOTE_TEXT(before->user_name), CLN_QUOTE_TEXT(owner));
-    *place = cln_type_replace(*place, before, after, error);
-    return *place != NULL;
+    *type = cln_type_replace(*type, before, after, error);
+    return *type != NULL;
 }
 
 static gboolean replace_in_family(ClnFamily *family, const ClnType *before, const ClnType *after,
@@ -154,6 +156,8 @@ gboolean cln_change_type(ClnSchema *draft, const char *keyspace_name, const ClnT
 
 /* Families */
 
+/* Checks that the index names of @family are unique in @keyspace, where it replaces any family of
+ * the same name. The loop visits @family last. */
 static gboolean check_index_names(const ClnKeyspace *keyspace, const ClnFamily *family,
                                   GError **error)
 {
@@ -188,7 +192,7 @@ gboolean cln_change_add_family(ClnSchema *draft, const ClnFamily *family, GError
         !cln_keyspace_add_family(keyspace, family->name, error))
         return FALSE;
     ClnFamily *added = cln_family_copy(family);
-    cln_schema_revive(draft, added);
+    cln_schema_reclaim_retired(draft, added);
     cln_keyspace_put_family(keyspace, added);
     return TRUE;
 }
@@ -202,14 +206,14 @@ gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *wanted, GEr
         return FALSE;
     if (cln_family_is_table(old) && !cln_family_is_table(wanted))
         return cln_family_refuse(old, error, "it is a CQL table; change it with ALTER TABLE");
-    g_autofree char *contradiction = cln_family_contradiction(old, wanted);
-    if (contradiction)
+    g_autofree char *conflict = cln_family_declared_conflict(old, wanted);
+    if (conflict)
         return cln_family_refuse(old, error, "storage-conf.xml defines it; change %s there",
-                                 contradiction);
-    g_autofree char *reshaped = cln_family_reshaped(old, wanted);
-    if (reshaped)
+                                 conflict);
+    g_autofree char *incompatibility = cln_family_reshaped(old, wanted);
+    if (incompatibility)
         return cln_family_refuse(old, error, "an update cannot change %s; make a new family",
-                                 reshaped);
+                                 incompatibility);
     if (!check_family(keyspace, wanted, error))
         return FALSE;
     ClnFamily *updated = cln_family_copy(wanted);

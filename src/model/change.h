@@ -1,11 +1,13 @@
-/* change.h: what a client may do to a schema. Each function changes @draft, a copy that the caller
- * throws away after a failure. declare.h says what belongs to storage-conf.xml. */
+/* change.h: the schema changes that a client can make, through Thrift or CQL.
+ *
+ * Each function changes @draft, a private copy of the schema that the caller discards after a
+ * failure. Changes that conflict with storage-conf.xml are refused; see declare.h. */
 #pragma once
 
 #include "model/schema.h"
 
-/* Refuses what a client may not call @kind, such as "a keyspace". The file allows more, for the
- * sake of old ones. */
+/* Refuses a name that is not letters, digits and underscores. @kind, such as "a keyspace", is for
+ * the message. storage-conf.xml allows more characters, so that old files still load. */
 gboolean cln_change_check_name(const char *kind, const char *name, GError **error);
 
 /* A keyspace's settings. */
@@ -20,8 +22,8 @@ gboolean cln_change_add_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GE
 gboolean cln_change_update_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GError **error);
 gboolean cln_change_drop_keyspace(ClnSchema *draft, const char *name, GError **error);
 
-/* Makes the user type @before into @after wherever @keyspace has it. With either NULL, it adds the
- * other, or drops it unless it is in use. */
+/* Replaces the user type @before with @after throughout @keyspace. If @before is NULL, adds @after.
+ * If @after is NULL, drops @before, or fails if it is still in use. */
 gboolean cln_change_type(ClnSchema *draft, const char *keyspace, const ClnType *before,
                          const ClnType *after, GError **error);
 
@@ -29,7 +31,7 @@ gboolean cln_change_type(ClnSchema *draft, const char *keyspace, const ClnType *
 gboolean cln_change_add_family(ClnSchema *draft, const ClnFamily *family, GError **error);
 gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *wanted, GError **error);
 
-/* Also drops the data that is kept for a family which has left storage-conf.xml. */
+/* Can also drop a retired family, and with it the data that was kept. */
 gboolean cln_change_drop_family(ClnSchema *draft, const char *keyspace, ClnBytes name,
                                 GError **error);
 gboolean cln_change_truncate(ClnSchema *draft, const char *keyspace, ClnBytes name, GError **error);

@@ -1,6 +1,7 @@
 #include "model/declare.h"
 
 #include "base/error.h"
+#include "model/schema-fields.h"
 
 #define MISSING_PLUGIN "the plug-in for %s is missing; put it in the ComparatorDirectory"
 
@@ -10,35 +11,35 @@ static gboolean same_name(gconstpointer a, gconstpointer b)
     return g_str_equal(x->keyspace, y->keyspace) && g_str_equal(x->name, y->name);
 }
 
-/* Takes the retired namesake of @family out of @schema, or returns NULL. */
+/* Removes the retired family with the name of @family from @schema, and returns it or NULL. */
 static ClnFamily *take_retired(ClnSchema *schema, const ClnFamily *family)
 {
-    guint place = 0;
-    return g_ptr_array_find_with_equal_func(schema->retired, family, same_name, &place)
-               ? g_ptr_array_steal_index(schema->retired, place)
+    guint index = 0;
+    return g_ptr_array_find_with_equal_func(schema->retired, family, same_name, &index)
+               ? g_ptr_array_steal_index(schema->retired, index)
                : NULL;
 }
 
-void cln_schema_revive(ClnSchema *schema, ClnFamily *family)
+void cln_schema_reclaim_retired(ClnSchema *schema, ClnFamily *family)
 {
     g_autoptr(ClnFamily) retired = take_retired(schema, family);
     if (retired)
         cln_family_inherit(family, retired);
 }
 
-static ClnColumnDef *namesake(const ClnFamily *family, const ClnColumnDef *column)
+static ClnColumnDef *matching_column(const ClnFamily *family, const ClnColumnDef *column)
 {
     return family ? cln_family_column(family, cln_buffer_bytes(&column->name)) : NULL;
 }
 
-/* Carries into @family the columns and indexes that calls added to @stored. */
+/* Copies into @family the columns and indexes that clients have added to @stored. */
 static void keep_added_columns(ClnFamily *family, const ClnFamily *stored)
 {
     for (guint i = 0; i < stored->columns->len; i++) {
         const ClnColumnDef *old = stored->columns->pdata[i];
-        const ClnColumnDef *declared = namesake(stored->declared, old);
+        const ClnColumnDef *declared = matching_column(stored->declared, old);
         gboolean added_index = old->index_name && !(declared && declared->index_name);
-        ClnColumnDef *column = namesake(family, old);
+        ClnColumnDef *column = matching_column(family, old);
         if (!column && (!declared || added_index))
             column = cln_family_add_column(family, cln_buffer_bytes(&old->name), old->type, NULL);
         /* The file does not name indexes, so one that it declares keeps the name that it has. */
@@ -47,17 +48,12 @@ static void keep_added_columns(ClnFamily *family, const ClnFamily *stored)
     }
 }
 
-/* Carries into @family each setting that the file has not changed since it was last read. */
-static void keep_changed_settings(ClnFamily *family, const ClnFamily *stored)
+/* Copies into @family the stored value of each setting that has not changed in the file. */
+static void keep_overrides(ClnFamily *family, const ClnFamily *stored)
 {
-    const ClnFamily *before = stored->declared;
-    if (family->gc_grace == before->gc_grace)
-        family->gc_grace = stored->gc_grace;
-    if (family->default_ttl == before->default_ttl)
-        family->default_ttl = stored->default_ttl;
-    if (!g_strcmp0(family->comment, before->comment)) {
-        g_free(family->comment);
-        family->comment = g_strdup(stored->comment);
+    for (const ClnSchemaField *field = cln_family_fields; field->name; field++) {
+        if (field->is_overridable && cln_schema_field_equal(field, family, stored->declared))
+            cln_schema_field_copy(field, family, stored);
     }
 }
 
@@ -67,11 +63,11 @@ static ClnFamily *declare_family(const ClnFamily *stored, const ClnFamily *decla
     family->declared = cln_family_copy(declared);
     if (!stored)
         return family;
-    g_autofree char *reshaped = cln_family_reshaped(stored, family);
-    if (!reshaped)
+    g_autofree char *incompatibility = cln_family_reshaped(stored, family);
+    if (!incompatibility)
         keep_added_columns(family, stored);
-    if (!reshaped && stored->declared)
-        keep_changed_settings(family, stored);
+    if (!incompatibility && stored->declared)
+        keep_overrides(family, stored);
     family->options = stored->options ? g_bytes_ref(stored->options) : NULL;
     cln_family_inherit(family, stored);
     return family;
@@ -96,7 +92,7 @@ static void declare_keyspace(ClnSchema *schema, const ClnKeyspace *declared)
     }
 }
 
-/* Retires what the file declared in @keyspace and no longer does. */
+/* Retires the families of @keyspace that the file no longer declares. */
 static void retire(ClnSchema *schema, ClnKeyspace *keyspace, const ClnSchema *file)
 {
     const ClnKeyspace *declared = cln_schema_find(file, cln_bytes_of(keyspace->name), NULL);
@@ -122,10 +118,9 @@ static gboolean check_type_found(const ClnFamily *family, const ClnType *type, G
 
 static gboolean check_family(const ClnFamily *family, GError **error)
 {
-    const ClnType *types[] = {family->comparator, family->subcomparator, family->key_type,
-                              family->value_type};
-    for (gsize i = 0; i < G_N_ELEMENTS(types); i++) {
-        if (!check_type_found(family, types[i], error))
+    for (const ClnSchemaField *field = cln_family_fields; field->name; field++) {
+        if (field->kind == CLN_SCHEMA_TYPE &&
+            !check_type_found(family, CLN_SCHEMA_VALUE(const ClnType *, family, field), error))
             return FALSE;
     }
     for (guint i = 0; i < family->columns->len; i++) {
@@ -168,20 +163,21 @@ ClnSchema *cln_schema_declare(const ClnSchema *stored, const ClnSchema *file, GE
     return g_steal_pointer(&schema);
 }
 
-char *cln_family_contradiction(const ClnFamily *family, const ClnFamily *wanted)
+char *cln_family_declared_conflict(const ClnFamily *family, const ClnFamily *wanted)
 {
     const ClnFamily *declared = family->declared;
     if (!declared)
         return NULL;
-    char *reshaped = cln_family_reshaped(declared, wanted);
-    if (reshaped)
-        return reshaped;
+    char *incompatibility = cln_family_reshaped(declared, wanted);
+    if (incompatibility)
+        return incompatibility;
     if (!cln_type_equal(declared->key_type, wanted->key_type))
         return g_strdup("its key validator");
     if (!cln_type_equal(declared->value_type, wanted->value_type))
         return g_strdup("its default validator");
     for (guint i = 0; i < declared->columns->len; i++) {
-        const ClnColumnDef *column = declared->columns->pdata[i], *now = namesake(wanted, column);
+        const ClnColumnDef *column = declared->columns->pdata[i],
+                           *now = matching_column(wanted, column);
         const char *name = CLN_QUOTE(cln_buffer_bytes(&column->name));
         if (!now || !cln_type_equal(column->type, now->type))
             return g_strdup_printf("the validator of column %s", name);

@@ -1,19 +1,22 @@
-/* declare.h: how storage-conf.xml and the schema calls share one schema.
+/* declare.h: merges storage-conf.xml into a stored schema, which clients can also change.
  *
- * The file owns the existence and the types of what it declares. A call may add families beside
- * those, and change their other settings; such a change lasts until the file changes that same
- * setting. Nothing here drops data: a family that leaves the file is retired, and has its rows
- * again when it comes back. */
+ * A keyspace or a family that the file defines is called declared. The file decides that it exists,
+ * and what its types are. A client may add other families, columns and indexes, and may override a
+ * declared family's other settings, such as its default TTL. An override lasts until that same
+ * setting changes in the file. To detect that, each family keeps its last declared definition.
+ *
+ * Nothing here drops data. A family that is removed from the file is retired: it is no longer
+ * served, and it gets its rows back if it is defined again. Threads: any. */
 #pragma once
 
 #include "model/schema.h"
 
-/* Returns @stored as it should be now that the file says @file. */
+/* Returns a new schema: @stored, with @file merged into it. */
 ClnSchema *cln_schema_declare(const ClnSchema *stored, const ClnSchema *file, GError **error);
 
-/* Hands @family the data of a retired family of its name, if there is one. */
-void cln_schema_revive(ClnSchema *schema, ClnFamily *family);
+/* If @schema has a retired family of the same name, removes it and gives its data to @family. */
+void cln_schema_reclaim_retired(ClnSchema *schema, ClnFamily *family);
 
-/* Returns NULL where a call may redefine @family so; or else what the file says otherwise, as
- * "its key validator", which the caller frees. */
-char *cln_family_contradiction(const ClnFamily *family, const ClnFamily *wanted);
+/* Returns NULL if a client may redefine @family as @wanted. Otherwise returns the part that
+ * conflicts with the file, such as "its key validator", which the caller frees. */
+char *cln_family_declared_conflict(const ClnFamily *family, const ClnFamily *wanted);

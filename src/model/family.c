@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "model/names.h"
+#include "model/schema-fields.h"
 #include "model/table.h"
 
 /* Columns */
@@ -11,37 +12,36 @@ static void column_free(gpointer data)
     ClnColumnDef *column = data;
     cln_buffer_clear(&column->name);
     cln_buffer_clear(&column->sort_key);
-    g_free(column->index_name);
+    cln_schema_fields_free(cln_column_fields, column);
     g_free(column);
 }
 
 static gpointer column_copy(gconstpointer data, gpointer unused G_GNUC_UNUSED)
 {
     const ClnColumnDef *original = data;
-    ClnColumnDef *column = g_memdup2(original, sizeof *original);
-    column->name = column->sort_key = (ClnBuffer){0};
+    ClnColumnDef *column = g_new0(ClnColumnDef, 1);
     cln_buffer_set(&column->name, cln_buffer_bytes(&original->name));
     cln_buffer_set(&column->sort_key, cln_buffer_bytes(&original->sort_key));
-    column->index_name = g_strdup(original->index_name);
+    cln_schema_fields_copy(cln_column_fields, column, original);
     return column;
 }
 
-/* Returns the column with @sort_key or NULL, and in @place where it is or would go. */
-static ClnColumnDef *search(const ClnFamily *family, ClnBytes sort_key, guint *place)
+/* Returns the column with @sort_key, or NULL. Sets @index to where it is or would be inserted. */
+static ClnColumnDef *search(const ClnFamily *family, ClnBytes sort_key, guint *index)
 {
     guint low = 0;
     for (guint high = family->columns->len; low < high;) {
-        *place = low + (high - low) / 2;
-        ClnColumnDef *column = family->columns->pdata[*place];
+        *index = low + (high - low) / 2;
+        ClnColumnDef *column = family->columns->pdata[*index];
         int order = cln_bytes_compare(cln_buffer_bytes(&column->sort_key), sort_key);
         if (!order)
             return column;
         if (order < 0)
-            low = *place + 1;
+            low = *index + 1;
         else
-            high = *place;
+            high = *index;
     }
-    *place = low;
+    *index = low;
     return NULL;
 }
 
@@ -87,13 +87,13 @@ ClnColumnDef *cln_family_add_column(ClnFamily *family, ClnBytes name, const ClnT
         cln_buffer_set(&column->sort_key, name);
     else
         cln_type_append_key(cln_family_column_type(family), name, &column->sort_key);
-    guint place = 0;
-    if (search(family, cln_buffer_bytes(&column->sort_key), &place)) {
+    guint index = 0;
+    if (search(family, cln_buffer_bytes(&column->sort_key), &index)) {
         column_free(column);
         cln_family_set_error(family, error, "column %s is described twice", CLN_QUOTE(name));
         return NULL;
     }
-    g_ptr_array_insert(family->columns, (gint)place, column);
+    g_ptr_array_insert(family->columns, (gint)index, column);
     return column;
 }
 
@@ -138,23 +138,11 @@ ClnFamily *cln_family_new(const char *keyspace, const char *name)
     return family;
 }
 
-static ClnAliases copy_aliases(const ClnAliases *aliases)
-{
-    return (ClnAliases){g_strdupv(aliases->key), g_strdupv(aliases->name),
-                        g_strdup(aliases->value)};
-}
-
 ClnFamily *cln_family_copy(const ClnFamily *family)
 {
-    ClnFamily *copy = g_memdup2(family, sizeof *family);
-    copy->keyspace = g_strdup(family->keyspace);
-    copy->name = g_strdup(family->name);
-    copy->columns = g_ptr_array_copy(family->columns, column_copy, NULL);
-    copy->comment = g_strdup(family->comment);
-    copy->options = family->options ? g_bytes_ref(family->options) : NULL;
-    copy->properties = family->properties ? g_tree_ref(family->properties) : NULL;
-    copy->aliases = copy_aliases(&family->aliases);
-    copy->dropped = g_strdupv(family->dropped);
+    ClnFamily *copy = cln_family_new(family->keyspace, family->name);
+    cln_schema_fields_copy(cln_family_fields, copy, family);
+    g_ptr_array_extend(copy->columns, family->columns, column_copy, NULL);
     copy->declared = family->declared ? cln_family_copy(family->declared) : NULL;
     return copy;
 }
@@ -162,16 +150,10 @@ ClnFamily *cln_family_copy(const ClnFamily *family)
 void cln_family_free(ClnFamily *family)
 {
     g_clear_pointer(&family->declared, cln_family_free);
-    g_bytes_unref(family->options);
-    g_clear_pointer(&family->properties, g_tree_unref);
-    g_strfreev(family->aliases.key);
-    g_strfreev(family->aliases.name);
-    g_free(family->aliases.value);
-    g_strfreev(family->dropped);
+    cln_schema_fields_free(cln_family_fields, family);
     g_ptr_array_unref(family->columns);
     g_free(family->keyspace);
     g_free(family->name);
-    g_free(family->comment);
     g_free(family);
 }
 
@@ -249,43 +231,32 @@ char *cln_family_reshaped(const ClnFamily *before, const ClnFamily *after)
     return NULL;
 }
 
-static gboolean same_names(GStrv a, GStrv b)
-{
-    return a && b ? g_strv_equal((const char *const *)a, (const char *const *)b) : a == b;
-}
-
-static gboolean same_column(const ClnColumnDef *a, const ClnColumnDef *b)
+static gboolean columns_equal(const ClnColumnDef *a, const ClnColumnDef *b)
 {
     return cln_bytes_equal(cln_buffer_bytes(&a->name), cln_buffer_bytes(&b->name)) &&
-           a->type == b->type && !g_strcmp0(a->index_name, b->index_name) && a->kind == b->kind &&
-           a->position == b->position && a->is_multi_cell == b->is_multi_cell &&
-           a->indexes_keys == b->indexes_keys;
+           cln_schema_fields_equal(cln_column_fields, a, b);
 }
 
 gboolean cln_family_equal(const ClnFamily *a, const ClnFamily *b)
 {
     gboolean equal =
-        a->comparator == b->comparator && a->subcomparator == b->subcomparator &&
-        a->key_type == b->key_type && a->value_type == b->value_type &&
-        !g_strcmp0(a->comment, b->comment) && a->gc_grace == b->gc_grace &&
-        a->default_ttl == b->default_ttl && cln_properties_equal(a->properties, b->properties) &&
-        same_names(a->aliases.key, b->aliases.key) &&
-        same_names(a->aliases.name, b->aliases.name) &&
-        !g_strcmp0(a->aliases.value, b->aliases.value) && a->columns->len == b->columns->len;
+        cln_schema_fields_equal(cln_family_fields, a, b) && a->columns->len == b->columns->len;
     for (guint i = 0; equal && i < a->columns->len; i++)
-        equal = same_column(a->columns->pdata[i], b->columns->pdata[i]);
+        equal = columns_equal(a->columns->pdata[i], b->columns->pdata[i]);
     return equal;
 }
 
-void cln_family_inherit(ClnFamily *heir, const ClnFamily *earlier)
+void cln_family_inherit(ClnFamily *family, const ClnFamily *earlier)
 {
-    heir->id = earlier->id;
-    if (!heir->properties && earlier->properties)
-        heir->properties = g_tree_ref(earlier->properties);
-    if (!heir->aliases.key && !heir->aliases.name && !heir->aliases.value)
-        heir->aliases = copy_aliases(&earlier->aliases);
-    for (guint i = 0; i < heir->columns->len; i++) {
-        ClnColumnDef *column = heir->columns->pdata[i];
+    family->id = earlier->id;
+    if (!family->properties && earlier->properties)
+        family->properties = g_tree_ref(earlier->properties);
+    if (!family->aliases.key && !family->aliases.name && !family->aliases.value)
+        family->aliases =
+            (ClnAliases){g_strdupv(earlier->aliases.key), g_strdupv(earlier->aliases.name),
+                         g_strdup(earlier->aliases.value)};
+    for (guint i = 0; i < family->columns->len; i++) {
+        ClnColumnDef *column = family->columns->pdata[i];
         const ClnColumnDef *old = cln_family_column(earlier, cln_buffer_bytes(&column->name));
         gboolean unchanged = old && column->index_name &&
                              cln_type_extends(column->type, old->type) &&

@@ -1,5 +1,6 @@
 /* family.h: the definition of one column family.
- * Ownership: a family owns its strings, its columns and its declaration. Types are static. */
+ * Ownership: a family owns its strings, its columns and its declared definition. Types are static.
+ * Threads: a family is immutable once its schema is shared; see schema.h. */
 #pragma once
 
 #include "base/properties.h"
@@ -11,7 +12,7 @@ enum {
     CLN_LONGEST_TTL = 20 * 365 * 24 * 60 * 60,
 };
 
-/* All but the first are for tables. */
+/* Only the columns of a CQL table can be other than regular. */
 typedef enum {
     CLN_COLUMN_REGULAR,
     CLN_COLUMN_STATIC,
@@ -19,18 +20,19 @@ typedef enum {
     CLN_COLUMN_CLUSTERING,
 } ClnColumnKind;
 
-/* What a family says about the columns of one name; in a table, about one CQL column. */
+/* Column metadata: the type and the index of the column with a given name, in every row. In a CQL
+ * table, it defines one CQL column. A new member needs a row in schema-fields.c. */
 typedef struct {
     ClnBuffer name;
     ClnBuffer sort_key;  /* of the name */
     const ClnType *type; /* of the values */
     char *index_name;    /* NULL where the column has no index */
-    guint32 index_id;    /* names the index's data; the store assigns it where it is 0 */
+    guint32 index_id;    /* the key prefix of the index's data; 0 until the store assigns it */
 
     ClnColumnKind kind;
     guint position;         /* in the partition key, or among the clustering columns */
     gboolean is_multi_cell; /* each element or field is a cell of its own */
-    gboolean indexes_keys;  /* its index is of a map's keys, and not its values */
+    gboolean indexes_keys;  /* the index is on a map's keys, and not on its values */
 } ClnColumnDef;
 
 static inline gboolean cln_column_is_key(const ClnColumnDef *column)
@@ -38,12 +40,14 @@ static inline gboolean cln_column_is_key(const ClnColumnDef *column)
     return column->kind >= CLN_COLUMN_PARTITION;
 }
 
-/* What CQL calls the parts of a cell, in a family that is no table. */
+/* The CQL column names for a cell's row key, name and value, in a family that is not a CQL table.
+ * Each is NULL for the defaults: "key", "column1" and so on, and "value". */
 typedef struct {
-    GStrv key, name; /* each may be NULL for the usual names */
-    char *value;     /* the same; "" where the cells have no value */
+    GStrv key, name; /* one for each part of a composite */
+    char *value;     /* "" where the cells have no value */
 } ClnAliases;
 
+/* A new member needs a row in schema-fields.c, or it is neither copied nor stored. */
 typedef struct ClnFamily ClnFamily;
 struct ClnFamily {
     char *keyspace;
@@ -51,20 +55,20 @@ struct ClnFamily {
     const ClnType *comparator;    /* of columns, or of super columns in a super family */
     const ClnType *subcomparator; /* of the columns inside a super column; NULL if standard */
     const ClnType *key_type;
-    const ClnType *value_type; /* where @columns does not say */
+    const ClnType *value_type; /* of the columns that are not in @columns */
     GPtrArray *columns;        /* of ClnColumnDef, in the comparator's order */
     char *comment;             /* may be NULL */
-    gint32 gc_grace;           /* seconds for which a delete suppresses late writes */
+    gint32 gc_grace;           /* seconds for which a tombstone is kept */
     gint32 default_ttl;        /* seconds, or 0 */
-    GBytes *options;           /* what a client set and only wants back; may be NULL */
-    GTree *properties;         /* the same from CQL; never changed once set */
+    GBytes *options;           /* a client's CfDef, stored only to be returned; may be NULL */
+    GTree *properties;         /* CQL options, for the same purpose; immutable; may be NULL */
     ClnAliases aliases;
-    GStrv dropped;       /* columns of a table, whose cells may remain; may be NULL */
-    ClnFamily *declared; /* as storage-conf.xml last had it; NULL if a client made it */
-    guint32 id;          /* names the family's data; the store assigns it where it is 0 */
+    GStrv dropped;       /* a CQL table's dropped columns, whose cells may remain; may be NULL */
+    ClnFamily *declared; /* as storage-conf.xml last defined it; NULL if a client created it */
+    guint32 id;          /* the key prefix of the family's data; 0 until the store assigns it */
 };
 
-/* A standard family of BytesType. */
+/* Returns a standard family whose names, keys and values are all of BytesType. */
 ClnFamily *cln_family_new(const char *keyspace, const char *name);
 ClnFamily *cln_family_copy(const ClnFamily *family);
 void cln_family_free(ClnFamily *family);
@@ -80,7 +84,7 @@ static inline gboolean cln_family_is_counter(const ClnFamily *family)
     return family->value_type->is_counter;
 }
 
-/* Whether CREATE TABLE has made it, without COMPACT STORAGE; see table.h. */
+/* Whether it is a CQL table: one made by CREATE TABLE without COMPACT STORAGE. See table.h. */
 static inline gboolean cln_family_is_table(const ClnFamily *family)
 {
     return family->comparator->is_table;
@@ -95,41 +99,43 @@ static inline const ClnType *cln_family_column_type(const ClnFamily *family)
     return family->subcomparator ? family->subcomparator : family->comparator;
 }
 
-/* Adds a column without an index. Set the comparators first. */
+/* Adds a column without an index. Set the comparators first, because they validate and order @name.
+ * If @type is NULL, the caller must set it in the result. */
 ClnColumnDef *cln_family_add_column(ClnFamily *family, ClnBytes name, const ClnType *type,
                                     GError **error);
 
-/* Frees @column, which is a table's. */
+/* Removes @column from a CQL table and frees it, and adds its name to the dropped ones. */
 void cln_family_drop_column(ClnFamily *family, ClnColumnDef *column);
 
-/* Gives @column an index called @name, or a made-up name where that is NULL or empty. */
+/* Gives @column an index. If @name is NULL or empty, the name is like "Users_age_idx". */
 void cln_family_index_column(const ClnFamily *family, ClnColumnDef *column, const char *name);
 
-/* Each returns NULL where the family says nothing of that column. */
+/* Each returns NULL if the family has no metadata for that column. */
 ClnColumnDef *cln_family_column(const ClnFamily *family, ClnBytes name);
 ClnColumnDef *cln_family_column_by_key(const ClnFamily *family, ClnBytes sort_key);
 
-/* @name is a checked one. */
+/* Returns the type of the values of the column @name, which must be valid for the comparator. */
 const ClnType *cln_family_value_type(const ClnFamily *family, ClnBytes name);
 
-/* Refuses settings that cannot go together. */
+/* Refuses settings that are out of range or conflict, such as a default TTL for counters. */
 gboolean cln_family_check(const ClnFamily *family, GError **error);
 
-/* Returns NULL where data stored under @before can be read as @after; or else the difference, as
- * "its comparator from A to B", which the caller frees. */
+/* Returns NULL if data that was stored under @before can be read under @after. Otherwise returns
+ * the incompatible change, such as "its comparator from A to B", which the caller frees. */
 char *cln_family_reshaped(const ClnFamily *before, const ClnFamily *after);
 
-/* Whether the two would be described alike in CQL. */
+/* Whether CQL would describe two definitions of one family alike. */
 gboolean cln_family_equal(const ClnFamily *a, const ClnFamily *b);
 
-/* Hands @heir the data of its earlier definition and each index that is unchanged; and what only
- * CQL can set, where @heir has none of that. */
-void cln_family_inherit(ClnFamily *heir, const ClnFamily *earlier);
+/* Makes @family the successor of its @earlier definition. It takes over the id, and so the data,
+ * of the family and of each unchanged index. It also takes the CQL options and the aliases, unless
+ * it has its own, because Thrift and storage-conf.xml cannot set those. */
+void cln_family_inherit(ClnFamily *family, const ClnFamily *earlier);
 
-/* Detaches the family and its indexes from their data. */
+/* Clears the ids of the family and its indexes, so that the store starts them again empty. */
 void cln_family_disown(ClnFamily *family);
 
-/* Sets CLN_ERROR_INVALID, led by the keyspace and the family, and yields FALSE. */
+/* Sets CLN_ERROR_INVALID, with a message that names the keyspace and the family. Yields FALSE. */
 #define cln_family_refuse(family, error, ...)                                                      \
     (cln_family_set_error(family, error, __VA_ARGS__), FALSE)
 void cln_family_set_error(const ClnFamily *family, GError **error, const char *format, ...)

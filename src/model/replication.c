@@ -3,10 +3,10 @@
 #include "base/error.h"
 
 #define SIMPLE "SimpleStrategy"
-#define BY_DATA_CENTER "NetworkTopologyStrategy"
+#define NETWORK_TOPOLOGY "NetworkTopologyStrategy"
 
 enum {
-    USUAL_COPIES = 3, /* the fewest of which a quorum survives the loss of one */
+    DEFAULT_REPLICAS = 3, /* the fewest that still have a quorum after one is lost */
 };
 
 static const char *short_name(const char *strategy)
@@ -17,11 +17,11 @@ static const char *short_name(const char *strategy)
 
 gboolean cln_replication_is_by_data_center(const char *strategy)
 {
-    return g_str_equal(short_name(strategy), BY_DATA_CENTER);
+    return g_str_equal(short_name(strategy), NETWORK_TOPOLOGY);
 }
 
-static gboolean add_copies(const char *keyspace, const char *option, const char *text,
-                           gint32 *factor, GError **error)
+static gboolean add_replicas(const char *keyspace, const char *option, const char *text,
+                             gint32 *factor, GError **error)
 {
     gint64 number = 0;
     if (!g_ascii_string_to_signed(text, 10, 0, G_MAXINT32 - *factor, &number, NULL))
@@ -32,24 +32,24 @@ static gboolean add_copies(const char *keyspace, const char *option, const char 
     return TRUE;
 }
 
-static gboolean count_copies(const char *keyspace, const char *strategy, GTree *replication,
-                             gint32 *factor, GError **error)
+static gboolean count_replicas(const char *keyspace, const char *strategy, GTree *replication,
+                               gint32 *factor, GError **error)
 {
     *factor = 0;
     if (cln_replication_is_by_data_center(strategy)) {
         for (GTreeNode *at = g_tree_node_first(replication); at; at = g_tree_node_next(at)) {
             if (!g_str_equal(g_tree_node_key(at), CLN_STRATEGY_KEY) &&
-                !add_copies(keyspace, g_tree_node_key(at), g_tree_node_value(at), factor, error))
+                !add_replicas(keyspace, g_tree_node_key(at), g_tree_node_value(at), factor, error))
                 return FALSE;
         }
         return TRUE;
     }
-    if (!g_str_equal(strategy, SIMPLE) && !g_str_equal(strategy, "Old" BY_DATA_CENTER))
+    if (!g_str_equal(strategy, SIMPLE) && !g_str_equal(strategy, "Old" NETWORK_TOPOLOGY))
         return cln_invalid(
-            error, "keyspace %s: the strategy class is %s; use " SIMPLE " or " BY_DATA_CENTER,
+            error, "keyspace %s: the strategy class is %s; use " SIMPLE " or " NETWORK_TOPOLOGY,
             CLN_QUOTE_TEXT(keyspace), CLN_QUOTE_TEXT(strategy));
     const char *text = g_tree_lookup(replication, CLN_FACTOR_KEY);
-    return text ? add_copies(keyspace, CLN_FACTOR_KEY, text, factor, error)
+    return text ? add_replicas(keyspace, CLN_FACTOR_KEY, text, factor, error)
                 : cln_invalid(error, "keyspace %s: %s needs the option " CLN_FACTOR_KEY,
                               CLN_QUOTE_TEXT(keyspace), strategy);
 }
@@ -59,14 +59,15 @@ gboolean cln_replication_check(const char *keyspace, GTree *replication, gint32 
 {
     const char *strategy = g_tree_lookup(replication, CLN_STRATEGY_KEY);
     strategy = short_name(strategy ? strategy : "");
-    if (!count_copies(keyspace, strategy, replication, factor, error))
+    if (!count_replicas(keyspace, strategy, replication, factor, error))
         return FALSE;
     g_autofree char *class_name = g_strconcat(CLN_LOCATOR_PACKAGE, strategy, NULL);
     cln_properties_set(replication, CLN_STRATEGY_KEY, class_name);
     return TRUE;
 }
 
-/* storage-conf.xml may have changed the factor since a client set the rest. */
+/* The factor overrides the map, because storage-conf.xml may have changed it since the map was set.
+ */
 GTree *cln_replication_of(const ClnKeyspace *keyspace)
 {
     GTree *replication = cln_properties_copy(keyspace->replication);
@@ -90,12 +91,14 @@ GTree *cln_replication_choose(const char *keyspace, const GPtrArray *data_center
             return NULL;
         }
     }
-    /* Unlike SimpleStrategy, the other puts the copies in different racks. */
-    gboolean is_ring = data_centers->len > 1;
-    g_autofree char *copies = g_strdup_printf("%u", CLAMP(data_centers->len, 1, USUAL_COPIES));
+    /* Unlike SimpleStrategy, NetworkTopologyStrategy puts the replicas in different racks. */
+    gboolean is_multi_node = data_centers->len > 1;
+    g_autofree char *factor = g_strdup_printf("%u", CLAMP(data_centers->len, 1, DEFAULT_REPLICAS));
     GTree *replication = cln_properties_new();
     cln_properties_set(replication, CLN_STRATEGY_KEY,
-                       is_ring ? CLN_LOCATOR_PACKAGE BY_DATA_CENTER : CLN_LOCATOR_PACKAGE SIMPLE);
-    cln_properties_set(replication, is_ring ? data_centers->pdata[0] : CLN_FACTOR_KEY, copies);
+                       is_multi_node ? CLN_LOCATOR_PACKAGE NETWORK_TOPOLOGY
+                                     : CLN_LOCATOR_PACKAGE SIMPLE);
+    cln_properties_set(replication, is_multi_node ? data_centers->pdata[0] : CLN_FACTOR_KEY,
+                       factor);
     return replication;
 }

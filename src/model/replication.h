@@ -1,5 +1,5 @@
-/* replication.h: where a keyspace asks for its copies, as a map of "class" and that one's options.
- */
+/* replication.h: a keyspace's replication map, which holds a strategy class and its options, as in
+ * {"class": "SimpleStrategy", "replication_factor": "3"}. Threads: any. */
 #pragma once
 
 #include "model/schema.h"
@@ -8,23 +8,24 @@
 #define CLN_STRATEGY_KEY "class"
 #define CLN_FACTOR_KEY "replication_factor"
 
-/* @strategy may have its package. */
+/* Whether @strategy is NetworkTopologyStrategy, with or without its Java package. */
 gboolean cln_replication_is_by_data_center(const char *strategy);
 
-/* Gives the class in @replication its package, and counts the copies that it asks for. */
+/* Validates @replication, adds the Java package to its class, and sets @factor to the total number
+ * of replicas. */
 gboolean cln_replication_check(const char *keyspace, GTree *replication, gint32 *factor,
                                GError **error);
 
-/* Returns the map of @keyspace, whoever defined it. The caller frees it. */
+/* Returns the effective map of @keyspace, also if only a factor was set. The caller frees it. */
 GTree *cln_replication_of(const ClnKeyspace *keyspace);
 
 enum {
-    /* The factor of a keyspace whose storage-conf.xml leaves its copies to the cluster's size. No
-     * file can state it. cln_replication_choose decides once the nodes are known. */
+    /* The replication factor of a keyspace for which storage-conf.xml gives none, on a cluster. A
+     * file cannot contain this value. cln_replication_choose decides once the nodes are known. */
     CLN_FACTOR_UNSTATED = 0,
 };
 
-/* Returns the map for a new keyspace that has asked for none, which the caller frees: three copies,
- * or one on each node where there are fewer. @data_centers holds the name of each node's. Fails
- * where they differ, since only the user knows which of them may hold the data. */
+/* Returns the default map for a new keyspace, which the caller frees: three replicas, or one on
+ * each node if there are fewer. @data_centers has the data center of each node. Fails if those
+ * differ, because only the user knows which data centers may hold the data. */
 GTree *cln_replication_choose(const char *keyspace, const GPtrArray *data_centers, GError **error);

@@ -5,7 +5,7 @@ static gboolean may_refuse_more(const ClnType *before, const ClnType *after)
     return !cln_type_equal(after, cln_type_bytes()) && !cln_type_extends(after, before);
 }
 
-/* Built-in types of one group give the same bytes the same meaning, where both take them. */
+/* Built-in types of one group give the same meaning to any bytes that both accept. */
 static const char *group_of(const ClnType *type)
 {
     static const char *const groups[][7] = {
@@ -30,8 +30,8 @@ static gboolean is_opaque(const ClnType *type)
            (cln_type_equal(type, cln_type_bytes()) || !cln_type_builtin(type->name));
 }
 
-/* Whether a value that both types take may mean something else in @after, as the long 5 is the
- * double 2.5e-323. */
+/* Whether a value that both types accept may mean something else in @after. For example, the bytes
+ * of the long 5 are also the double 2.5e-323. */
 static gboolean changes_meaning(const ClnType *before, const ClnType *after)
 {
     before = cln_type_unreversed(before);
@@ -50,7 +50,7 @@ static gboolean changes_meaning(const ClnType *before, const ClnType *after)
     return FALSE;
 }
 
-/* Returns why @after refuses @bytes, or NULL where it does not or where @before did too. */
+/* Returns why @after refuses @bytes, or NULL if it accepts them or if @before refused them too. */
 static const char *find_problem(const ClnType *before, const ClnType *after, ClnBytes bytes)
 {
     if (!may_refuse_more(before, after))
@@ -61,18 +61,17 @@ static const char *find_problem(const ClnType *before, const ClnType *after, Cln
     return problem && !cln_type_check(before, bytes) ? problem : NULL;
 }
 
-/* The types of a table change only by growing. */
+/* A CQL table needs no check, because its types can only be extended; see cln_type_extends. */
 gboolean cln_retype_affects_keys(const ClnFamily *before, const ClnFamily *after)
 {
     return !cln_family_is_table(after) && may_refuse_more(before->key_type, after->key_type);
 }
 
-/* Looks at the columns that @describer, which is one of the two, describes. */
-static gboolean affects_described(const ClnFamily *describer, const ClnFamily *before,
-                                  const ClnFamily *after)
+/* Whether the type of any column that has metadata in @before may refuse more in @after. */
+static gboolean affects_columns(const ClnFamily *before, const ClnFamily *after)
 {
-    for (guint i = 0; i < describer->columns->len; i++) {
-        ClnBytes name = cln_buffer_bytes(&((ClnColumnDef *)describer->columns->pdata[i])->name);
+    for (guint i = 0; i < before->columns->len; i++) {
+        ClnBytes name = cln_buffer_bytes(&((ClnColumnDef *)before->columns->pdata[i])->name);
         if (may_refuse_more(cln_family_value_type(before, name),
                             cln_family_value_type(after, name)))
             return TRUE;
@@ -83,7 +82,7 @@ static gboolean affects_described(const ClnFamily *describer, const ClnFamily *b
 gboolean cln_retype_affects_values(const ClnFamily *before, const ClnFamily *after)
 {
     return !cln_family_is_table(after) && (may_refuse_more(before->value_type, after->value_type) ||
-                                           affects_described(before, before, after));
+                                           affects_columns(before, after));
 }
 
 gboolean cln_retype_check_key(const ClnFamily *before, const ClnFamily *after, ClnBytes key,

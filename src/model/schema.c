@@ -1,30 +1,26 @@
 #include "model/schema.h"
 
 #include "base/error.h"
+#include "model/schema-fields.h"
 
-/* Tables by name */
+/* Lookup by name */
 
-static GHashTable *table_new(void)
-{
-    return g_hash_table_new(g_str_hash, g_str_equal);
-}
-
-static gpointer table_find(GHashTable *table, ClnBytes name)
+static gpointer find_by_name(GHashTable *by_name, ClnBytes name)
 {
     char text[CLN_LONGEST_SCHEMA_NAME + 1];
     if (!name.len || name.len > CLN_LONGEST_SCHEMA_NAME || memchr(name.data, '\0', name.len))
         return NULL;
     memcpy(text, name.data, name.len);
     text[name.len] = '\0';
-    return g_hash_table_lookup(table, text);
+    return g_hash_table_lookup(by_name, text);
 }
 
-/* Returns the words that point out a name which differs only in letter case, or "". */
-static char *hint_at_case(GHashTable *table, ClnBytes name)
+/* Returns a hint for an error message if a name differs from @name only in case, or else "". */
+static char *case_hint(GHashTable *by_name, ClnBytes name)
 {
     GHashTableIter iter;
     gpointer known;
-    g_hash_table_iter_init(&iter, table);
+    g_hash_table_iter_init(&iter, by_name);
     while (g_hash_table_iter_next(&iter, &known, NULL)) {
         if (strlen(known) == name.len &&
             !g_ascii_strncasecmp(known, (const char *)name.data, name.len))
@@ -44,13 +40,13 @@ static gboolean is_printable(const char *name)
     return TRUE;
 }
 
-static gboolean check_new_name(GHashTable *table, const char *kind, const char *name,
+static gboolean check_new_name(GHashTable *by_name, const char *kind, const char *name,
                                GError **error)
 {
     if (!*name || strlen(name) > CLN_LONGEST_SCHEMA_NAME || !is_printable(name))
         return cln_invalid(error, "%s cannot name a %s; use 1 to %d bytes of printable text",
                            CLN_QUOTE_TEXT(name), kind, CLN_LONGEST_SCHEMA_NAME);
-    if (g_hash_table_contains(table, name))
+    if (g_hash_table_contains(by_name, name))
         return cln_invalid(error, "there is already a %s \"%s\"; give each its own name", kind,
                            name);
     return TRUE;
@@ -66,12 +62,12 @@ static GPtrArray *families_new(void)
 void cln_keyspace_put_family(ClnKeyspace *keyspace, ClnFamily *family)
 {
     ClnFamily *old = g_hash_table_lookup(keyspace->by_name, family->name);
-    guint place = keyspace->families->len;
+    guint index = keyspace->families->len;
     if (old) {
-        g_ptr_array_find(keyspace->families, old, &place);
+        g_ptr_array_find(keyspace->families, old, &index);
         cln_keyspace_remove_family(keyspace, old);
     }
-    g_ptr_array_insert(keyspace->families, (gint)place, family);
+    g_ptr_array_insert(keyspace->families, (gint)index, family);
     g_hash_table_insert(keyspace->by_name, family->name, family);
 }
 
@@ -92,7 +88,7 @@ void cln_keyspace_remove_family(ClnKeyspace *keyspace, ClnFamily *family)
 
 ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError **error)
 {
-    ClnFamily *family = table_find(keyspace->by_name, name);
+    ClnFamily *family = find_by_name(keyspace->by_name, name);
     if (!family && error) {
         g_autofree char *text = g_strndup((const char *)name.data, name.len);
         const char *why = text ? cln_properties_get(keyspace->unserved, text) : NULL;
@@ -103,7 +99,7 @@ ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError 
                 keyspace->name, CLN_QUOTE(name), why);
             return NULL;
         }
-        g_autofree char *hint = hint_at_case(keyspace->by_name, name);
+        g_autofree char *hint = case_hint(keyspace->by_name, name);
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
                     "keyspace \"%s\" has no column family %s%s", keyspace->name, CLN_QUOTE(name),
                     hint);
@@ -129,23 +125,21 @@ static void keyspace_free(gpointer data)
     g_hash_table_unref(keyspace->by_name);
     g_ptr_array_unref(keyspace->families);
     g_ptr_array_unref(keyspace->types);
-    g_clear_pointer(&keyspace->replication, g_tree_unref);
+    cln_schema_fields_free(cln_keyspace_fields, keyspace);
     g_clear_pointer(&keyspace->unserved, g_tree_unref);
     g_free(keyspace->name);
     g_free(keyspace);
 }
 
-/* Copies all but the families. */
-static ClnKeyspace *add_copy_of_keyspace(ClnSchema *schema, const ClnKeyspace *original)
+static ClnKeyspace *add_keyspace(ClnSchema *schema, const char *name)
 {
-    ClnKeyspace *keyspace = g_memdup2(original, sizeof *original);
-    keyspace->name = g_strdup(original->name);
-    keyspace->replication = original->replication ? g_tree_ref(original->replication) : NULL;
-    keyspace->unserved = original->unserved ? g_tree_ref(original->unserved) : NULL;
-    keyspace->types =
-        original->types ? g_ptr_array_copy(original->types, NULL, NULL) : g_ptr_array_new();
+    ClnKeyspace *keyspace = g_new0(ClnKeyspace, 1);
+    keyspace->name = g_strdup(name);
+    keyspace->replication_factor = 1;
+    keyspace->durable_writes = TRUE;
+    keyspace->types = g_ptr_array_new();
     keyspace->families = families_new();
-    keyspace->by_name = table_new();
+    keyspace->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_ptr_array_add(schema->keyspaces, keyspace);
     g_hash_table_insert(schema->by_name, keyspace->name, keyspace);
     return keyspace;
@@ -153,10 +147,8 @@ static ClnKeyspace *add_copy_of_keyspace(ClnSchema *schema, const ClnKeyspace *o
 
 ClnKeyspace *cln_schema_add_keyspace(ClnSchema *schema, const char *name, GError **error)
 {
-    if (!check_new_name(schema->by_name, "keyspace", name, error))
-        return NULL;
-    ClnKeyspace defaults = {.name = (char *)name, .replication_factor = 1, .durable_writes = TRUE};
-    return add_copy_of_keyspace(schema, &defaults);
+    return check_new_name(schema->by_name, "keyspace", name, error) ? add_keyspace(schema, name)
+                                                                    : NULL;
 }
 
 void cln_schema_remove_keyspace(ClnSchema *schema, ClnKeyspace *keyspace)
@@ -167,9 +159,9 @@ void cln_schema_remove_keyspace(ClnSchema *schema, ClnKeyspace *keyspace)
 
 ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error)
 {
-    ClnKeyspace *keyspace = table_find(schema->by_name, name);
+    ClnKeyspace *keyspace = find_by_name(schema->by_name, name);
     if (!keyspace && error) {
-        g_autofree char *hint = hint_at_case(schema->by_name, name);
+        g_autofree char *hint = case_hint(schema->by_name, name);
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "there is no keyspace %s%s",
                     CLN_QUOTE(name), hint);
     }
@@ -190,7 +182,7 @@ ClnSchema *cln_schema_new(void)
     schema->partitioner = cln_partitioner_default();
     schema->keyspaces = g_ptr_array_new_with_free_func(keyspace_free);
     schema->retired = families_new();
-    schema->by_name = table_new();
+    schema->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     return schema;
 }
 
@@ -200,7 +192,10 @@ ClnSchema *cln_schema_copy(const ClnSchema *schema)
     copy->partitioner = schema->partitioner;
     for (guint k = 0; k < schema->keyspaces->len; k++) {
         const ClnKeyspace *original = schema->keyspaces->pdata[k];
-        ClnKeyspace *keyspace = add_copy_of_keyspace(copy, original);
+        ClnKeyspace *keyspace = add_keyspace(copy, original->name);
+        cln_schema_fields_copy(cln_keyspace_fields, keyspace, original);
+        keyspace->unserved = original->unserved ? g_tree_ref(original->unserved) : NULL;
+        g_ptr_array_extend(keyspace->types, original->types, NULL, NULL);
         for (guint f = 0; f < original->families->len; f++)
             cln_keyspace_put_family(keyspace, cln_family_copy(original->families->pdata[f]));
     }

@@ -1,7 +1,6 @@
 /* schema.h: keyspaces and their column families.
  * Ownership: a schema owns its keyspaces, and they own their families. It is reference-counted.
- * Threads: one thread builds a schema; once shared it never changes, and a change makes a new one.
- */
+ * Threads: one thread builds a schema. Once shared it is immutable, and changes go into a copy. */
 #pragma once
 
 #include "model/family.h"
@@ -11,28 +10,29 @@ enum {
     CLN_LONGEST_SCHEMA_NAME = 255, /* of a keyspace or a family, in bytes */
 };
 
+/* A new setting needs a row in schema-fields.c, or it is neither copied nor stored. */
 typedef struct {
     char *name;
     gint32 replication_factor;
-    gboolean declared;  /* by storage-conf.xml */
-    GTree *replication; /* as a client set it, and never changed; may be NULL. See replication.h */
-    gboolean durable_writes; /* only given back: every write is logged */
-    GPtrArray *types;        /* of ClnType: its user types, each after those that it holds */
+    gboolean declared;  /* storage-conf.xml defines it */
+    GTree *replication; /* as it was set; immutable; may be NULL. Read it with cln_replication_of */
+    gboolean durable_writes; /* stored only to be returned: every write is logged regardless */
+    GPtrArray *types;        /* of ClnType: its user types, each after the types that it contains */
     GPtrArray *families;     /* of ClnFamily, in the order they were added */
-    GTree *unserved; /* for each of a cluster's tables that is no family, why not; may be NULL */
+    GTree *unserved;     /* maps each cluster table that is not served to the reason; may be NULL */
     GHashTable *by_name; /* private */
 } ClnKeyspace;
 
 typedef struct {
     const ClnPartitioner *partitioner;
     GPtrArray *keyspaces; /* of ClnKeyspace, in the order they were added */
-    GPtrArray *retired;   /* of ClnFamily: gone from storage-conf.xml, but their data is kept */
+    GPtrArray *retired;   /* of ClnFamily: removed from storage-conf.xml, but their data is kept */
     char version[37];     /* a UUID that the store renews with each change */
     GHashTable *by_name;  /* private */
 
-    /* A copy has none of these. */
-    gboolean is_declaration; /* it has just been brought in line with storage-conf.xml */
-    gpointer store_data;     /* what its store keeps with it */
+    /* cln_schema_copy leaves these unset, as it does the version. */
+    gboolean is_declaration; /* it is the result of cln_schema_declare */
+    gpointer store_data;     /* private to the store */
     GDestroyNotify free_store_data;
 } ClnSchema;
 
@@ -49,24 +49,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnSchema, cln_schema_unref)
 ClnKeyspace *cln_schema_add_keyspace(ClnSchema *schema, const char *name, GError **error);
 ClnFamily *cln_keyspace_add_family(ClnKeyspace *keyspace, const char *name, GError **error);
 
-/* Takes @family, in the place of any that has its name. */
+/* Takes ownership of @family, and replaces any family that has the same name. */
 void cln_keyspace_put_family(ClnKeyspace *keyspace, ClnFamily *family);
 
 /* Each frees what it removes. */
 void cln_schema_remove_keyspace(ClnSchema *schema, ClnKeyspace *keyspace);
 void cln_keyspace_remove_family(ClnKeyspace *keyspace, ClnFamily *family);
 
-/* Letter case matters in both. Only the builder of a schema may change what they return. */
+/* Both are case-sensitive. Only the builder of a schema may change what they return. */
 ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error);
 ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError **error);
 
-/* Both at once, for a family that may not be there. */
+/* Looks up the keyspace and then the family. Returns NULL if either is missing. */
 ClnFamily *cln_schema_find_family(const ClnSchema *schema, const char *keyspace, const char *name);
 
 /* Returns the user type @name, or NULL. */
 const ClnType *cln_keyspace_find_type(const ClnKeyspace *keyspace, const char *name);
 
-/* Each returns an array that the caller frees: the families that are served, or those and the
- * retired ones. */
+/* Each returns an array of borrowed families, which the caller frees. The first has the families
+ * that are served, and the second also has the retired ones. */
 GPtrArray *cln_schema_families(const ClnSchema *schema);
 GPtrArray *cln_schema_stored_families(const ClnSchema *schema);

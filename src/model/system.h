@@ -1,14 +1,14 @@
 /* system.h: the keyspace "system". Clients of the 19.x API connect to it before they have one of
- * their own, so it is always there. It holds no family. Threads: any. */
+ * their own, so it always exists. It has no families. Threads: any. */
 #pragma once
 
 #include "model/schema.h"
 
 const ClnKeyspace *cln_system_keyspace(void);
 
-/* Whether @name is that one, or another that CQL shows the server's own tables in. A keyspace of
- * storage-conf.xml comes first. */
+/* Whether @name is "system", or another keyspace in which CQL shows the server's own tables. It is
+ * not if @schema has a keyspace of that name, which storage-conf.xml may define. */
 gboolean cln_system_owns(const ClnSchema *schema, ClnBytes name);
 
-/* As cln_schema_find, but knows this one too. */
+/* Like cln_schema_find, but also finds "system". */
 const ClnKeyspace *cln_system_find(const ClnSchema *schema, ClnBytes name, GError **error);

@@ -1,9 +1,16 @@
-/* table.h: how the rows of a CQL table are spelled as cells.
+/* table.h: how the rows of a CQL table are stored as cells, in the way of Cassandra 2.x.
  *
  * A table is a family whose comparator is CompositeType(clustering types..., UTF8Type,
- * ColumnToCollectionType(...)). A cell's name is the row's clustering values, the column's name,
- * and in a collection the element. The cell whose column is "" marks that the row was inserted. A
- * static cell's name begins with FFFF and has empty clustering values. */
+ * ColumnToCollectionType(...)). Each partition is one row of that family. A cell's name is the CQL
+ * row's clustering values, then the column's name, and in a collection the element. For example,
+ * with the clustering value 7:
+ *
+ *   (7, "")             the row marker, which says that the CQL row was inserted
+ *   (7, "title")        a regular column
+ *   (7, "tags", "red")  an element of a collection
+ *
+ * A static cell's name begins with the bytes FFFF, and has empty clustering values. type-key.c
+ * defines sort keys and closed keys. Threads: any. */
 #pragma once
 
 #include "model/family.h"
@@ -16,22 +23,22 @@ static inline guint cln_table_clustering_count(const ClnFamily *table)
 /* The sort keys of static cells come before this one, and all others after it. */
 #define CLN_TABLE_ROWS_KEY cln_bytes("\1", 1)
 
-/* A cell's name or its sort key, in pieces that are borrowed from it. */
+/* The parts of a cell's name or of its sort key, borrowed from it. */
 typedef struct {
     gboolean is_static;
-    ClnBytes row;     /* what all cells of the row begin with */
+    ClnBytes row;     /* the prefix that all cells of the CQL row share */
     ClnBytes column;  /* absent where a name stops before it */
-    ClnBytes element; /* may be absent; of a sort key, it is a closed key */
+    ClnBytes element; /* may be absent; in a sort key, it is a closed key */
 } ClnTableCell;
 
 /* @name is a value of the table's comparator. */
 ClnTableCell cln_table_split_name(const ClnType *comparator, ClnBytes name);
 
-/* @key is that of a whole cell, whose column may have been dropped. */
+/* @key is the sort key of a complete cell name. Its column may have been dropped. */
 ClnTableCell cln_table_split_key(const ClnType *comparator, ClnBytes key);
 
-/* Fills in the column and the element of a @cell that has its row, which @key begins with. A
- * column's name holds no NUL, so its closed key is the name and two more bytes. */
+/* Fills in the column and the element of @cell from the sort key @key, once cell->row is set. A
+ * column's name has no NUL, so its closed key is the name and two more bytes. */
 static inline void cln_table_split_rest(ClnBytes key, ClnTableCell *cell)
 {
     ClnBytes rest = cln_bytes_after(key, cell->row.len);
@@ -43,22 +50,23 @@ static inline void cln_table_split_rest(ClnBytes key, ClnTableCell *cell)
         rest.len > len + 3 ? cln_bytes(rest.data + len + 3, rest.len - len - 4) : CLN_ABSENT;
 }
 
-/* Appends what the name of the cell with the sort key @key begins with, which is not a static one.
- * Returns the size of what its key begins with, or 0 where the comparator cannot restore that. */
+/* Decodes the clustering values in the sort key @key, which is not a static cell's, and appends
+ * them as the prefix of a cell name. Returns the size of the same prefix in @key, or 0 if the
+ * comparator cannot decode its sort keys. */
 gsize cln_table_restore_row(const ClnType *comparator, ClnBytes key, ClnBuffer *out);
 
 /* The closed key of the clustering value at @position in the sort key @key. */
 ClnBytes cln_table_clustering_key(const ClnType *comparator, ClnBytes key, guint position);
 
-/* Appends what the names of static cells begin with. */
+/* Appends the prefix of every static cell's name. */
 void cln_table_append_static(const ClnFamily *table, ClnBuffer *out);
 
-/* The type of the value in the cell that holds @element of a column of @type, or NULL for a field
- * that it lacks. */
+/* Returns the type of the value in the cell for @element, in a multi-cell column of @type. Returns
+ * NULL if @type is a user type that has no such field. */
 const ClnType *cln_table_element_value_type(const ClnType *type, ClnBytes element);
 
-/* The type of the values in the cell @name, a value of the comparator. Returns NULL, and a static
- * string in @problem, where the table can have no such cell. */
+/* Returns the type of the value in the cell @name, which is valid for the comparator. Returns NULL,
+ * with a static string in @problem, if the table cannot have such a cell. */
 const ClnType *cln_table_value_type(const ClnFamily *table, ClnBytes name, const char **problem);
 
 /* Whether the cell with the sort key @key is left over from a dropped column. */

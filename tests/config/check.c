@@ -1,6 +1,6 @@
 /* `colonnade check`, run as a user runs it. */
 #include <glib/gstdio.h>
-#include <json-glib/json-glib.h>
+#include <jansson.h>
 #include <sys/wait.h>
 
 #include "fixture.h"
@@ -61,15 +61,15 @@ static void test_json(void)
                                         "<ColumnFamily Name='F' CompareWith='long'/>"
                                         "<ColumnFamily Name='S' ColumnType='Super'/>")),
                             "--json", SCRATCH_FILE);
-    g_autoptr(JsonNode) printed = json_from_string(run.out, NULL);
-    g_autoptr(JsonNode) expected =
-        json_from_string("{\"partitioner\": \"RandomPartitioner\", \"servable\": false,"
-                         " \"keyspaces\": {\"a\\\"\\\\é\": {}, \"K\": {"
-                         "  \"F\": {\"type\": \"Standard\", \"comparator\": \"LongType\"},"
-                         "  \"S\": {\"type\": \"Super\", \"comparator\": \"BytesType\","
-                         "          \"subcomparator\": \"BytesType\"}}}}",
-                         NULL);
-    g_assert_true(json_node_equal(printed, expected));
+    json_auto_t *printed = json_loads(run.out, 0, NULL);
+    json_auto_t *expected =
+        json_loads("{\"partitioner\": \"RandomPartitioner\", \"servable\": false,"
+                   " \"keyspaces\": {\"a\\\"\\\\é\": {}, \"K\": {"
+                   "  \"F\": {\"type\": \"Standard\", \"comparator\": \"LongType\"},"
+                   "  \"S\": {\"type\": \"Super\", \"comparator\": \"BytesType\","
+                   "          \"subcomparator\": \"BytesType\"}}}}",
+                   0, NULL);
+    g_assert_true(json_equal(printed, expected));
     assert_holds(run.err, "mean nothing here: Seeds\n");
     assert_holds(run.err, "\"colonnade serve\" refuses this file");
     g_assert_cmpint(run.status, ==, 1);
@@ -108,17 +108,23 @@ static void test_cluster_certificates(void)
 static void test_cluster_json(void)
 {
     g_auto(Run) run = check(clustered, "--json", "--cluster=a,b:1");
-    g_autoptr(JsonNode) printed = json_from_string(run.out, NULL);
-    g_autoptr(JsonNode) expected = json_from_string(
+    json_auto_t *printed = json_loads(run.out, 0, NULL);
+    json_auto_t *expected = json_loads(
         "{\"contact_points\": [\"a\", \"b:1\"], \"local_data_center\": \"east\", \"user\": \"u\", "
         "\"tls\": false,"
         " \"timeout_ms\": 12000, \"servers\": [\"127.0.0.2\"], \"replication\": {"
         "  \"K\": {\"class\": \"NetworkTopologyStrategy\", \"east\": \"3\"},"
         "  \"L\": null}}",
-        NULL);
-    JsonObject *object = json_node_get_object(printed);
-    g_assert_true(json_node_equal(json_object_get_member(object, "cluster"), expected));
-    g_assert_true(json_object_get_null_member(object, "partitioner"));
+        0, NULL);
+    g_assert_true(json_equal(json_object_get(printed, "cluster"), expected));
+    g_assert_true(json_is_null(json_object_get(printed, "partitioner")));
+}
+
+static void test_json_of_a_flag_that_is_not_utf8(void)
+{
+    g_auto(Run) run = check(clustered, "--json", "--cluster=a\xff");
+    assert_holds(run.err, "0x61ff is not a contact point");
+    g_assert_cmpstr(run.out, ==, "");
 }
 
 static const char detailed[] =
@@ -143,8 +149,8 @@ static void test_details(void)
 static void test_json_details(void)
 {
     g_auto(Run) run = check(detailed, "--json", NULL);
-    g_autoptr(JsonNode) printed = json_from_string(run.out, NULL);
-    g_autoptr(JsonNode) expected = json_from_string(
+    json_auto_t *printed = json_loads(run.out, 0, NULL);
+    json_auto_t *expected = json_loads(
         "{\"partitioner\": \"RandomPartitioner\", \"servable\": true, \"keyspaces\": {\"K\": {"
         " \"Plain\": {\"type\": \"Standard\", \"comparator\": \"BytesType\"},"
         " \"F\": {\"type\": \"Standard\", \"comparator\": \"BytesType\","
@@ -154,8 +160,8 @@ static void test_json_details(void)
         "  \"columns\": ["
         "   {\"hex_name\": \"00ff\", \"value_type\": \"UTF8Type\", \"indexed\": false},"
         "   {\"name\": \"é\", \"value_type\": \"LongType\", \"indexed\": true}]}}}}",
-        NULL);
-    g_assert_true(json_node_equal(printed, expected));
+        0, NULL);
+    g_assert_true(json_equal(printed, expected));
 }
 
 static void test_refusal(void)
@@ -186,4 +192,5 @@ void add_check_tests(void)
     g_test_add_func("/config/check/cluster", test_cluster);
     g_test_add_func("/config/check/cluster-certificates", test_cluster_certificates);
     g_test_add_func("/config/check/cluster-json", test_cluster_json);
+    g_test_add_func("/config/check/json-not-utf8", test_json_of_a_flag_that_is_not_utf8);
 }

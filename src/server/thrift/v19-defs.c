@@ -2,49 +2,65 @@
 
 #include "base/error.h"
 #include "model/replication.h"
+#include "model/schema-fields.h"
 #include "server/thrift/generated.h"
-
-/* Sets an optional field of a generated struct. */
-#define SET(object, field, value) ((object)->field = (value), (object)->__isset_##field = TRUE)
-#define SET_TEXT(object, field, text)                                                              \
-    (cln_generated_set_text(&(object)->field, (text)),                                             \
-     (object)->__isset_##field = (object)->field != NULL)
 
 static ClnBytes bytes_of(const GByteArray *array)
 {
     return array && array->len ? cln_bytes(array->data, array->len) : CLN_EMPTY;
 }
 
-/* Families */
+/* Fields. A generated struct has a GObject property for each field, and setting the property also
+ * marks the field as present. */
 
-typedef struct {
-    ClnFamily *family;
-    const char *const *plugin_dirs;
-} Reading;
-
-/* Leaves *@type as it is where @text is missing or empty. */
-static gboolean read_type(const Reading *reading, const char *field, const char *text,
-                          const ClnType **type, GError **error)
+/* Copies the fields of @def into @owner, which is @family or one of its columns. Missing or empty
+ * text leaves a field as it is. */
+static gboolean read_fields(gconstpointer def, const ClnSchemaField *fields, gpointer owner,
+                            const ClnFamily *family, const char *const *plugin_dirs, GError **error)
 {
-    if (!text || !*text)
-        return TRUE;
-    g_autoptr(GError) cause = NULL;
-    *type = cln_type_find(text, reading->plugin_dirs, &cause);
-    return *type || cln_family_refuse(reading->family, error, "%s: %s", field, cause->message);
+    for (const ClnSchemaField *field = fields; field->name; field++) {
+        /* A type that is NULL is the subcomparator of a standard family, which ignores one. */
+        if (!field->thrift_name ||
+            (field->kind == CLN_SCHEMA_TYPE && !CLN_SCHEMA_VALUE(const ClnType *, owner, field)))
+            continue;
+        if (!cln_schema_field_is_pointer(field)) {
+            g_object_get((gpointer)def, field->thrift_name, &CLN_SCHEMA_VALUE(gint32, owner, field),
+                         NULL);
+            continue;
+        }
+        g_autofree char *text = NULL;
+        g_autoptr(GError) cause = NULL;
+        g_object_get((gpointer)def, field->thrift_name, &text, NULL);
+        if (text && *text && !cln_schema_field_parse(field, owner, text, plugin_dirs, &cause))
+            return cln_family_refuse(family, error, "%s: %s", field->thrift_name, cause->message);
+    }
+    return TRUE;
 }
 
-static gboolean read_column(const Reading *reading, const V19ColumnDef *def, GError **error)
+static void describe_fields(gpointer def, const ClnSchemaField *fields, gconstpointer owner)
 {
-    ClnFamily *family = reading->family;
-    const ClnType *type = cln_type_bytes();
-    if (!read_type(reading, "validation_class", def->validation_class, &type, error))
-        return FALSE;
-    ClnColumnDef *column = cln_family_add_column(family, bytes_of(def->name), type, error);
-    if (!column)
+    for (const ClnSchemaField *field = fields; field->name; field++) {
+        if (field->thrift_name && cln_schema_field_is_pointer(field)) {
+            g_autofree char *text = cln_schema_field_format(field, owner);
+            g_object_set(def, field->thrift_name, text ? text : "", NULL);
+        } else if (field->thrift_name) {
+            g_object_set(def, field->thrift_name, CLN_SCHEMA_VALUE(gint32, owner, field), NULL);
+        }
+    }
+}
+
+/* Families */
+
+static gboolean read_column(const V19ColumnDef *def, ClnFamily *family,
+                            const char *const *plugin_dirs, GError **error)
+{
+    ClnColumnDef *column =
+        cln_family_add_column(family, bytes_of(def->name), cln_type_bytes(), error);
+    if (!column || !read_fields(def, cln_column_fields, column, family, plugin_dirs, error))
         return FALSE;
     const char *name = CLN_QUOTE(bytes_of(def->name));
     if (!def->__isset_index_type)
-        return !def->index_name || !*def->index_name ||
+        return !column->index_name ||
                cln_family_refuse(family, error, "column %s has an index_name but no index_type",
                                  name);
     if (def->index_type != V19_INDEX_TYPE_KEYS)
@@ -54,40 +70,24 @@ static gboolean read_column(const Reading *reading, const V19ColumnDef *def, GEr
     return TRUE;
 }
 
-static gboolean read_types(const Reading *reading, const V19CfDef *def, GError **error)
+static gboolean read_family(const V19CfDef *def, ClnFamily *family, const char *const *plugin_dirs,
+                            GError **error)
 {
-    ClnFamily *family = reading->family;
     if (!g_ascii_strcasecmp(def->column_type, "Super"))
         family->subcomparator = cln_type_bytes();
     else if (g_ascii_strcasecmp(def->column_type, "Standard") != 0)
         return cln_family_refuse(family, error, "column_type is %s; use Standard or Super",
                                  CLN_QUOTE_TEXT(def->column_type));
-    return read_type(reading, "comparator_type", def->comparator_type, &family->comparator,
-                     error) &&
-           (!cln_family_is_super(family) ||
-            read_type(reading, "subcomparator_type", def->subcomparator_type,
-                      &family->subcomparator, error)) &&
-           read_type(reading, "key_validation_class", def->key_validation_class, &family->key_type,
-                     error) &&
-           read_type(reading, "default_validation_class", def->default_validation_class,
-                     &family->value_type, error);
-}
-
-static gboolean read_family(const Reading *reading, const V19CfDef *def, GError **error)
-{
-    ClnFamily *family = reading->family;
-    if (!read_types(reading, def, error))
+    if (!read_fields(def, cln_family_fields, family, family, plugin_dirs, error))
         return FALSE;
+    if (!def->__isset_gc_grace_seconds)
+        family->gc_grace = CLN_DEFAULT_GC_GRACE;
     if (def->triggers->len)
         return cln_family_refuse(family, error, "triggers are Java classes, which cannot run here");
     for (guint i = 0; i < def->column_metadata->len; i++) {
-        if (!read_column(reading, def->column_metadata->pdata[i], error))
+        if (!read_column(def->column_metadata->pdata[i], family, plugin_dirs, error))
             return FALSE;
     }
-    family->comment = def->comment && *def->comment ? g_strdup(def->comment) : NULL;
-    if (def->__isset_gc_grace_seconds)
-        family->gc_grace = def->gc_grace_seconds;
-    family->default_ttl = def->default_time_to_live;
     family->options = cln_generated_save((gpointer)def);
     return TRUE;
 }
@@ -95,22 +95,22 @@ static gboolean read_family(const Reading *reading, const V19CfDef *def, GError 
 ClnFamily *cln_v19_read_family(const V19CfDef *def, const char *const *plugin_dirs, GError **error)
 {
     g_autoptr(ClnFamily) family = cln_family_new(def->keyspace, def->name);
-    return read_family(&(Reading){family, plugin_dirs}, def, error) ? g_steal_pointer(&family)
-                                                                    : NULL;
+    return read_family(def, family, plugin_dirs, error) ? g_steal_pointer(&family) : NULL;
 }
 
-/* Returns the columns of @family, each with the options that it has among @stored. */
+/* Returns a ColumnDef for each column of @family. Where @stored has one for the column, that is
+ * reused, so that the client gets its index options back. */
 static GPtrArray *describe_columns(const ClnFamily *family, const GPtrArray *stored)
 {
-    g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) stored_by_column = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < stored->len; i++) {
         V19ColumnDef *def = stored->pdata[i];
-        g_hash_table_insert(earlier, cln_family_column(family, bytes_of(def->name)), def);
+        g_hash_table_insert(stored_by_column, cln_family_column(family, bytes_of(def->name)), def);
     }
     GPtrArray *defs = g_ptr_array_new_with_free_func(g_object_unref);
     for (guint i = 0; i < family->columns->len; i++) {
         const ClnColumnDef *column = family->columns->pdata[i];
-        V19ColumnDef *def = g_hash_table_lookup(earlier, column);
+        V19ColumnDef *def = g_hash_table_lookup(stored_by_column, column);
         if (def) {
             g_object_ref(def);
         } else {
@@ -118,10 +118,9 @@ static GPtrArray *describe_columns(const ClnFamily *family, const GPtrArray *sto
             def->name =
                 g_byte_array_append(g_byte_array_new(), column->name.data, (guint)column->name.len);
         }
-        cln_generated_set_text(&def->validation_class, column->type->class_name);
-        SET_TEXT(def, index_name, column->index_name);
+        describe_fields(def, cln_column_fields, column);
         def->index_type = V19_INDEX_TYPE_KEYS;
-        def->__isset_index_type = column->index_name != NULL;
+        def->__isset_index_type = def->__isset_index_name = column->index_name != NULL;
         g_ptr_array_add(defs, def);
     }
     return defs;
@@ -132,27 +131,21 @@ static V19CfDef *describe_family(const ClnFamily *family)
     V19CfDef *def = g_object_new(V19_TYPE_CF_DEF, NULL);
     if (family->options)
         cln_generated_load(def, family->options, NULL);
-    cln_generated_set_text(&def->keyspace, family->keyspace);
-    cln_generated_set_text(&def->name, family->name);
-    SET_TEXT(def, column_type, cln_family_type_name(family));
-    SET_TEXT(def, comparator_type, family->comparator->class_name);
-    SET_TEXT(def, subcomparator_type,
-             cln_family_is_super(family) ? family->subcomparator->class_name : NULL);
-    SET_TEXT(def, key_validation_class, family->key_type->class_name);
-    SET_TEXT(def, default_validation_class, family->value_type->class_name);
-    SET_TEXT(def, comment, family->comment ? family->comment : "");
-    SET(def, gc_grace_seconds, family->gc_grace);
-    SET(def, default_time_to_live, family->default_ttl);
+    g_object_set(def, "keyspace", family->keyspace, "name", family->name, "column_type",
+                 cln_family_type_name(family), NULL);
+    describe_fields(def, cln_family_fields, family);
+    def->__isset_subcomparator_type = cln_family_is_super(family);
     g_autoptr(GPtrArray) stored = def->column_metadata;
-    SET(def, column_metadata, describe_columns(family, stored));
-    /* Cassandra always gives these maps, and its clients look into them without asking. */
+    def->column_metadata = describe_columns(family, stored);
+    def->__isset_column_metadata = TRUE;
+    /* Cassandra always sends these maps, and its clients use them without checking. */
     def->__isset_compression_options = def->__isset_compaction_strategy_options = TRUE;
     return def;
 }
 
 /* Keyspaces */
 
-/* Clients of Cassandra 0.7 give the factor in a field of its own. */
+/* Clients of Cassandra 0.7 send the replication factor as a field, and not as an option. */
 gboolean cln_v19_read_keyspace(const V19KsDef *def, ClnKeyspaceDef *keyspace, GError **error)
 {
     g_autoptr(GTree) replication = cln_properties_new();
@@ -181,8 +174,7 @@ V19KsDef *cln_v19_describe_keyspace(const ClnKeyspace *keyspace)
         g_hash_table_insert(def->strategy_options, g_strdup(g_tree_node_key(at)),
                             g_strdup(g_tree_node_value(at)));
     def->__isset_strategy_options = TRUE;
-    SET(def, durable_writes, keyspace->durable_writes);
-    SET(def, replication_factor, keyspace->replication_factor);
+    describe_fields(def, cln_keyspace_fields, keyspace);
     for (guint i = 0; i < keyspace->families->len; i++)
         g_ptr_array_add(def->cf_defs, describe_family(keyspace->families->pdata[i]));
     return def;

@@ -1,6 +1,9 @@
-/* v19-defs.h: CfDef and KsDef, to the model and back.
- * Each is stored whole, as the `options` of its family or keyspace, so that what means nothing here
- * comes back as it was set. What the model knows is then written over that. */
+/* v19-defs.h: converts Thrift's CfDef and KsDef to the schema model, and back.
+ *
+ * A CfDef has many settings that only tune Cassandra's own storage. So that clients get those back,
+ * the whole CfDef is stored as the `options` of its family. Describing the family loads it again,
+ * and overwrites the fields that the model has.
+ * Threads: any. Ownership: the caller frees each result. */
 #pragma once
 
 #include <v19_cassandra.h>
@@ -9,7 +12,8 @@
 
 ClnFamily *cln_v19_read_family(const V19CfDef *def, const char *const *plugin_dirs, GError **error);
 
-/* Leaves out the families. @keyspace borrows its name, and the caller frees its options. */
+/* Reads all but the families. @keyspace borrows its name from @def, and the caller frees its
+ * replication map. */
 gboolean cln_v19_read_keyspace(const V19KsDef *def, ClnKeyspaceDef *keyspace, GError **error);
 
 V19KsDef *cln_v19_describe_keyspace(const ClnKeyspace *keyspace);

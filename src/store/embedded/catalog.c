@@ -1,261 +1,189 @@
 #include "store/embedded/catalog.h"
 
-#include <json-glib/json-glib.h>
+#include "model/schema-fields.h"
+#include "model/schema-json.h"
 
-/* Writing. What is NULL is left out. */
+/* Encoding */
 
-static void set_text(JsonObject *object, const char *member, const char *text)
-{
-    if (text)
-        json_object_set_string_member(object, member, text);
-}
-
-static void set_bytes(JsonObject *object, const char *member, ClnBytes bytes)
-{
-    g_autofree char *text = g_base64_encode(bytes.data, bytes.len);
-    set_text(object, member, text);
-}
-
-static void set_options(JsonObject *object, GBytes *options)
-{
-    if (options)
-        set_bytes(object, "options",
-                  cln_bytes(g_bytes_get_data(options, NULL), g_bytes_get_size(options)));
-}
-
-static void set_properties(JsonObject *object, const char *member, GTree *properties)
-{
-    if (!properties)
-        return;
-    JsonObject *map = json_object_new();
-    for (GTreeNode *at = g_tree_node_first(properties); at; at = g_tree_node_next(at))
-        set_text(map, g_tree_node_key(at), g_tree_node_value(at));
-    json_object_set_object_member(object, member, map);
-}
-
-static void set_names(JsonObject *object, const char *member, GStrv names)
-{
-    if (!names)
-        return;
-    JsonArray *array = json_array_new();
-    for (; *names; names++)
-        json_array_add_string_element(array, *names);
-    json_object_set_array_member(object, member, array);
-}
-
-static JsonObject *encode_type(gconstpointer item)
+static json_t *encode_type(gconstpointer item)
 {
     const ClnType *type = item;
-    JsonObject *names = json_object_new();
-    set_text(names, "name", type->name);
-    set_text(names, "class", type->class_name);
-    return names;
+    return type ? json_pack("{s:s, s:s}", "name", type->name, "class", type->class_name) : NULL;
 }
 
-static void set_type(JsonObject *object, const char *member, const ClnType *type)
+/* Returns NULL for a field that is not set. */
+static json_t *encode_field(const ClnSchemaField *field, gconstpointer owner)
 {
-    if (type)
-        json_object_set_object_member(object, member, encode_type(type));
+    switch (field->kind) {
+    case CLN_SCHEMA_INT:
+        return json_integer(CLN_SCHEMA_VALUE(gint32, owner, field));
+    case CLN_SCHEMA_UINT:
+        return json_integer(CLN_SCHEMA_VALUE(guint32, owner, field));
+    case CLN_SCHEMA_BOOLEAN:
+        return json_boolean(CLN_SCHEMA_VALUE(gboolean, owner, field));
+    case CLN_SCHEMA_TYPE:
+        return encode_type(CLN_SCHEMA_VALUE(const ClnType *, owner, field));
+    case CLN_SCHEMA_LIST:
+        return cln_schema_json_list(CLN_SCHEMA_VALUE(GStrv, owner, field));
+    case CLN_SCHEMA_MAP:
+        return cln_schema_json_map(CLN_SCHEMA_VALUE(GTree *, owner, field));
+    default:
+        break;
+    }
+    g_autofree char *text = cln_schema_field_format(field, owner);
+    return json_string(text);
 }
 
-static void set_list(JsonObject *object, const char *member, const GPtrArray *items,
-                     JsonObject *(*encode)(gconstpointer item))
+static json_t *encode_object(const char *name, const ClnSchemaField *fields, gconstpointer owner)
 {
-    JsonArray *array = json_array_new();
+    json_t *object = json_pack("{s:s}", "name", name);
+    for (const ClnSchemaField *field = fields; field->name; field++)
+        json_object_set_new(object, field->name, encode_field(field, owner));
+    return object;
+}
+
+static json_t *encode_each(const GPtrArray *items, json_t *(*encode)(gconstpointer item))
+{
+    json_t *array = json_array();
     for (guint i = 0; i < items->len; i++)
-        json_array_add_object_element(array, encode(items->pdata[i]));
-    json_object_set_array_member(object, member, array);
+        json_array_append_new(array, encode(items->pdata[i]));
+    return array;
 }
 
-static JsonObject *encode_column(gconstpointer item)
+static json_t *encode_column(gconstpointer item)
 {
     const ClnColumnDef *column = item;
-    JsonObject *object = json_object_new();
-    set_bytes(object, "name", cln_buffer_bytes(&column->name));
-    set_type(object, "type", column->type);
-    set_text(object, "index_name", column->index_name);
-    json_object_set_int_member(object, "index_id", column->index_id);
-    json_object_set_int_member(object, "kind", column->kind);
-    json_object_set_int_member(object, "position", column->position);
-    json_object_set_boolean_member(object, "multi_cell", column->is_multi_cell);
-    json_object_set_boolean_member(object, "indexes_keys", column->indexes_keys);
-    return object;
+    g_autofree char *name = g_base64_encode(column->name.data, column->name.len);
+    return encode_object(name, cln_column_fields, column);
 }
 
-static JsonObject *encode_family(gconstpointer item)
+static json_t *encode_family(gconstpointer item)
 {
     const ClnFamily *family = item;
-    JsonObject *object = json_object_new();
-    set_text(object, "keyspace", family->keyspace);
-    set_text(object, "name", family->name);
-    json_object_set_int_member(object, "id", family->id);
-    set_type(object, "comparator", family->comparator);
-    set_type(object, "subcomparator", family->subcomparator);
-    set_type(object, "key_type", family->key_type);
-    set_type(object, "value_type", family->value_type);
-    set_list(object, "columns", family->columns, encode_column);
-    set_text(object, "comment", family->comment);
-    json_object_set_int_member(object, "gc_grace", family->gc_grace);
-    json_object_set_int_member(object, "default_ttl", family->default_ttl);
-    set_options(object, family->options);
-    set_properties(object, "properties", family->properties);
-    set_names(object, "key_aliases", family->aliases.key);
-    set_names(object, "name_aliases", family->aliases.name);
-    set_text(object, "value_alias", family->aliases.value);
-    set_names(object, "dropped", family->dropped);
+    json_t *object = encode_object(family->name, cln_family_fields, family);
+    json_object_set_new(object, "keyspace", json_string(family->keyspace));
+    json_object_set_new(object, "columns", encode_each(family->columns, encode_column));
     if (family->declared)
-        json_object_set_object_member(object, "declared", encode_family(family->declared));
+        json_object_set_new(object, "declared", encode_family(family->declared));
     return object;
 }
 
-static JsonObject *encode_keyspace(gconstpointer item)
+static json_t *encode_keyspace(gconstpointer item)
 {
     const ClnKeyspace *keyspace = item;
-    JsonObject *object = json_object_new();
-    set_text(object, "name", keyspace->name);
-    json_object_set_int_member(object, "replication_factor", keyspace->replication_factor);
-    json_object_set_boolean_member(object, "declared", keyspace->declared);
-    set_properties(object, "replication", keyspace->replication);
-    json_object_set_boolean_member(object, "durable_writes", keyspace->durable_writes);
-    set_list(object, "types", keyspace->types, encode_type);
-    set_list(object, "families", keyspace->families, encode_family);
+    json_t *object = encode_object(keyspace->name, cln_keyspace_fields, keyspace);
+    json_object_set_new(object, "types", encode_each(keyspace->types, encode_type));
+    json_object_set_new(object, "families", encode_each(keyspace->families, encode_family));
     return object;
 }
 
 char *cln_catalog_encode(const ClnSchema *schema, guint32 next_id)
 {
-    g_autoptr(JsonObject) object = json_object_new();
-    json_object_set_int_member(object, "next_id", next_id);
-    set_text(object, "version", schema->version);
-    set_text(object, "partitioner", schema->partitioner->name);
-    set_list(object, "keyspaces", schema->keyspaces, encode_keyspace);
-    set_list(object, "retired", schema->retired, encode_family);
-    g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);
-    return json_to_string(root, FALSE);
+    json_auto_t *root = json_object();
+    json_object_set_new(root, "next_id", json_integer(next_id));
+    json_object_set_new(root, "version", json_string(schema->version));
+    json_object_set_new(root, "partitioner", json_string(schema->partitioner->name));
+    json_object_set_new(root, "keyspaces", encode_each(schema->keyspaces, encode_keyspace));
+    json_object_set_new(root, "retired", encode_each(schema->retired, encode_family));
+    return json_dumps(root, JSON_COMPACT);
 }
 
-/* Reading. Checksums guard the text, so it is trusted. */
+/* Decoding. RocksDB's checksums protect the catalog, so its structure is not validated. */
 
-static const char *get_text(JsonObject *object, const char *member)
+static const char *get_text(json_t *object, const char *member)
 {
-    return json_object_get_string_member_with_default(object, member, NULL);
+    return json_string_value(json_object_get(object, member));
 }
 
-static GBytes *get_bytes(JsonObject *object, const char *member)
+static const ClnType *decode_type(json_t *object, const char *const *plugin_dirs)
 {
-    const char *text = get_text(object, member);
-    gsize size = 0;
-    guint8 *data = text ? g_base64_decode(text, &size) : NULL;
-    return data ? g_bytes_new_take(data, size) : NULL;
-}
-
-static GTree *get_properties(JsonObject *object, const char *member)
-{
-    if (!json_object_has_member(object, member))
-        return NULL;
-    GTree *properties = cln_properties_new();
-    JsonObjectIter iter;
-    const char *key = NULL;
-    json_object_iter_init_ordered(&iter, json_object_get_object_member(object, member));
-    for (JsonNode *value; json_object_iter_next_ordered(&iter, &key, &value);)
-        cln_properties_set(properties, key, json_node_get_string(value));
-    return properties;
-}
-
-static GStrv get_names(JsonObject *object, const char *member)
-{
-    if (!json_object_has_member(object, member))
-        return NULL;
-    JsonArray *array = json_object_get_array_member(object, member);
-    GStrv names = g_new0(char *, json_array_get_length(array) + 1);
-    for (guint i = 0; i < json_array_get_length(array); i++)
-        names[i] = g_strdup(json_array_get_string_element(array, i));
-    return names;
-}
-
-static const ClnType *decode_type(JsonObject *names, const char *const *plugin_dirs)
-{
-    const char *name = get_text(names, "name"), *class_name = get_text(names, "class");
+    const char *name = get_text(object, "name"), *class_name = get_text(object, "class");
     const ClnType *type = cln_type_find(class_name, plugin_dirs, NULL);
     return type && g_str_equal(type->name, name) ? type : cln_type_missing(name, class_name);
 }
 
-static const ClnType *get_type(JsonObject *object, const char *member,
-                               const char *const *plugin_dirs)
+static GStrv decode_list(json_t *array)
 {
-    return json_object_has_member(object, member)
-               ? decode_type(json_object_get_object_member(object, member), plugin_dirs)
-               : NULL;
+    GStrv list = g_new0(char *, json_array_size(array) + 1);
+    for (gsize i = 0; i < json_array_size(array); i++)
+        list[i] = g_strdup(json_string_value(json_array_get(array, i)));
+    return list;
 }
 
-/* Returns the object at @index in the list @member, or NULL past its end. */
-static JsonObject *get_item(JsonObject *object, const char *member, guint index)
+static GTree *decode_map(json_t *object)
 {
-    if (!json_object_has_member(object, member))
-        return NULL;
-    JsonArray *array = json_object_get_array_member(object, member);
-    return index < json_array_get_length(array) ? json_array_get_object_element(array, index)
-                                                : NULL;
+    GTree *properties = cln_properties_new();
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value)
+        cln_properties_set(properties, key, json_string_value(value));
+    return properties;
 }
 
-static void decode_column(JsonObject *object, const char *const *plugin_dirs, ClnFamily *family)
+static void decode_fields(json_t *object, const ClnSchemaField *fields, gpointer owner,
+                          const char *const *plugin_dirs)
 {
-    g_autoptr(GBytes) name = get_bytes(object, "name");
-    ClnColumnDef *column = cln_family_add_column(
-        family, cln_bytes(g_bytes_get_data(name, NULL), g_bytes_get_size(name)),
-        get_type(object, "type", plugin_dirs), NULL);
+    for (const ClnSchemaField *field = fields; field->name; field++) {
+        json_t *value = json_object_get(object, field->name);
+        if (!value)
+            continue;
+        switch (field->kind) {
+        case CLN_SCHEMA_INT:
+        case CLN_SCHEMA_UINT:
+            CLN_SCHEMA_VALUE(guint32, owner, field) = (guint32)json_integer_value(value);
+            break;
+        case CLN_SCHEMA_BOOLEAN:
+            CLN_SCHEMA_VALUE(gboolean, owner, field) = json_is_true(value);
+            break;
+        case CLN_SCHEMA_TYPE:
+            CLN_SCHEMA_VALUE(const ClnType *, owner, field) = decode_type(value, plugin_dirs);
+            break;
+        case CLN_SCHEMA_LIST:
+            CLN_SCHEMA_VALUE(GStrv, owner, field) = decode_list(value);
+            break;
+        case CLN_SCHEMA_MAP:
+            CLN_SCHEMA_VALUE(GTree *, owner, field) = decode_map(value);
+            break;
+        default:
+            cln_schema_field_parse(field, owner, json_string_value(value), NULL, NULL);
+        }
+    }
+}
+
+static void decode_column(json_t *object, const char *const *plugin_dirs, ClnFamily *family)
+{
+    gsize size = 0;
+    g_autofree guint8 *name = g_base64_decode(get_text(object, "name"), &size);
+    ClnColumnDef *column = cln_family_add_column(family, cln_bytes(name, size), NULL, NULL);
     g_return_if_fail(column);
-    column->index_name = g_strdup(get_text(object, "index_name"));
-    column->index_id = (guint32)json_object_get_int_member(object, "index_id");
-    column->kind = (ClnColumnKind)json_object_get_int_member_with_default(object, "kind", 0);
-    column->position = (guint)json_object_get_int_member_with_default(object, "position", 0);
-    column->is_multi_cell =
-        json_object_get_boolean_member_with_default(object, "multi_cell", FALSE);
-    column->indexes_keys =
-        json_object_get_boolean_member_with_default(object, "indexes_keys", FALSE);
+    decode_fields(object, cln_column_fields, column, plugin_dirs);
 }
 
-static ClnFamily *decode_family(JsonObject *object, const char *const *plugin_dirs)
+static ClnFamily *decode_family(json_t *object, const char *const *plugin_dirs)
 {
     ClnFamily *family = cln_family_new(get_text(object, "keyspace"), get_text(object, "name"));
-    family->id = (guint32)json_object_get_int_member(object, "id");
-    family->comparator = get_type(object, "comparator", plugin_dirs);
-    family->subcomparator = get_type(object, "subcomparator", plugin_dirs);
-    family->key_type = get_type(object, "key_type", plugin_dirs);
-    family->value_type = get_type(object, "value_type", plugin_dirs);
-    JsonObject *item = NULL;
-    for (guint i = 0; (item = get_item(object, "columns", i)); i++)
-        decode_column(item, plugin_dirs, family);
-    family->comment = g_strdup(get_text(object, "comment"));
-    family->gc_grace = (gint32)json_object_get_int_member(object, "gc_grace");
-    family->default_ttl = (gint32)json_object_get_int_member(object, "default_ttl");
-    family->options = get_bytes(object, "options");
-    family->properties = get_properties(object, "properties");
-    family->aliases =
-        (ClnAliases){get_names(object, "key_aliases"), get_names(object, "name_aliases"),
-                     g_strdup(get_text(object, "value_alias"))};
-    family->dropped = get_names(object, "dropped");
-    if (json_object_has_member(object, "declared"))
-        family->declared =
-            decode_family(json_object_get_object_member(object, "declared"), plugin_dirs);
+    decode_fields(object, cln_family_fields, family, plugin_dirs);
+    gsize i;
+    json_t *column, *declared = json_object_get(object, "declared");
+    json_array_foreach (json_object_get(object, "columns"), i, column)
+        decode_column(column, plugin_dirs, family);
+    if (declared)
+        family->declared = decode_family(declared, plugin_dirs);
     return family;
 }
 
-static gboolean decode_keyspace(JsonObject *object, const char *const *plugin_dirs,
-                                ClnSchema *schema, GError **error)
+static gboolean decode_keyspace(json_t *object, const char *const *plugin_dirs, ClnSchema *schema,
+                                GError **error)
 {
     ClnKeyspace *keyspace = cln_schema_add_keyspace(schema, get_text(object, "name"), error);
     if (!keyspace)
         return FALSE;
-    keyspace->replication_factor = (gint32)json_object_get_int_member(object, "replication_factor");
-    keyspace->declared = json_object_get_boolean_member(object, "declared");
-    keyspace->replication = get_properties(object, "replication");
-    keyspace->durable_writes =
-        json_object_get_boolean_member_with_default(object, "durable_writes", TRUE);
-    JsonObject *item = NULL;
-    for (guint i = 0; (item = get_item(object, "types", i)); i++)
+    decode_fields(object, cln_keyspace_fields, keyspace, plugin_dirs);
+    gsize i;
+    json_t *item;
+    json_array_foreach (json_object_get(object, "types"), i, item)
         g_ptr_array_add(keyspace->types, (gpointer)decode_type(item, plugin_dirs));
-    for (guint i = 0; (item = get_item(object, "families", i)); i++)
+    json_array_foreach (json_object_get(object, "families"), i, item)
         cln_keyspace_put_family(keyspace, decode_family(item, plugin_dirs));
     return TRUE;
 }
@@ -263,21 +191,22 @@ static gboolean decode_keyspace(JsonObject *object, const char *const *plugin_di
 ClnSchema *cln_catalog_decode(ClnBytes text, const char *const *plugin_dirs, guint32 *next_id,
                               GError **error)
 {
-    g_autoptr(JsonParser) parser = json_parser_new();
-    if (!json_parser_load_from_data(parser, (const char *)text.data, (gssize)text.len, error))
+    json_auto_t *root = cln_schema_json_parse(text, error);
+    if (!root)
         return NULL;
-    JsonObject *object = json_node_get_object(json_parser_get_root(parser)), *item = NULL;
     g_autoptr(ClnSchema) schema = cln_schema_new();
-    *next_id = (guint32)json_object_get_int_member(object, "next_id");
-    g_strlcpy(schema->version, get_text(object, "version"), sizeof schema->version);
-    schema->partitioner = cln_partitioner_find(get_text(object, "partitioner"), error);
+    *next_id = (guint32)json_integer_value(json_object_get(root, "next_id"));
+    g_strlcpy(schema->version, get_text(root, "version"), sizeof schema->version);
+    schema->partitioner = cln_partitioner_find(get_text(root, "partitioner"), error);
     if (!schema->partitioner)
         return NULL;
-    for (guint i = 0; (item = get_item(object, "keyspaces", i)); i++) {
+    gsize i;
+    json_t *item;
+    json_array_foreach (json_object_get(root, "keyspaces"), i, item) {
         if (!decode_keyspace(item, plugin_dirs, schema, error))
             return NULL;
     }
-    for (guint i = 0; (item = get_item(object, "retired", i)); i++)
+    json_array_foreach (json_object_get(root, "retired"), i, item)
         g_ptr_array_add(schema->retired, decode_family(item, plugin_dirs));
     return g_steal_pointer(&schema);
 }

@@ -1,11 +1,16 @@
-/* catalog.h: the schema as it is stored with the data, in JSON. */
+/* catalog.h: the catalog, which is the schema as the embedded store keeps it with its data.
+ *
+ * It is one JSON document. Keyspaces, families and columns are objects, whose members are the
+ * fields in model/schema-fields.c. A field that is not set is left out, and a member that is
+ * missing leaves its field at the default. Threads: any. */
 #pragma once
 
 #include "model/schema.h"
 
-/* Returns text that the caller frees. @next_id is the least id that nothing has ever had. */
+/* Returns text that the caller frees. Equal schemas give equal text. @next_id is the lowest id that
+ * the store has never assigned. */
 char *cln_catalog_encode(const ClnSchema *schema, guint32 next_id);
 
-/* A type whose plug-in is not in @plugin_dirs comes back as a missing one. */
+/* A type whose plug-in is not in @plugin_dirs is decoded as a placeholder; see cln_type_missing. */
 ClnSchema *cln_catalog_decode(ClnBytes text, const char *const *plugin_dirs, guint32 *next_id,
                               GError **error);
