@@ -1,6 +1,6 @@
 libcolonnade_a_SOURCES += \
 	src/store/embedded/admin.c src/store/embedded/admin.h \
-	src/store/embedded/alter.c src/store/embedded/alter.h \
+	src/store/embedded/alter.c \
 	src/store/embedded/cache.c src/store/embedded/cache.h \
 	src/store/embedded/cache-pages.c \
 	src/store/embedded/cache-private.h \
@@ -21,7 +21,7 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/embedded.h \
 	src/store/embedded/folder.c src/store/embedded/folder.h \
 	src/store/embedded/head.c src/store/embedded/head.h \
-	src/store/embedded/hooks.c src/store/embedded/hooks.h \
+	src/store/embedded/hooks.c \
 	src/store/embedded/horizon.c src/store/embedded/horizon.h \
 	src/store/embedded/index.c src/store/embedded/index.h \
 	src/store/embedded/janitor.c src/store/embedded/janitor.h \
@@ -30,7 +30,7 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/marks.c src/store/embedded/marks.h \
 	src/store/embedded/metrics.c \
 	src/store/embedded/page.c src/store/embedded/page.h \
-	src/store/embedded/profile.c src/store/embedded/profile.h \
+	src/store/embedded/profile.c \
 	src/store/embedded/read.c \
 	src/store/embedded/rehearse.c src/store/embedded/rehearse.h \
 	src/store/embedded/retype.c src/store/embedded/retype.h \
@@ -42,15 +42,18 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/scrub-orphans.c \
 	src/store/embedded/scrub-private.h \
 	src/store/embedded/scrub-report.c \
+	src/store/embedded/scrub-request.h \
 	src/store/embedded/scrub-rows.c \
 	src/store/embedded/slicer.c src/store/embedded/slicer.h \
 	src/store/embedded/snapshot.c src/store/embedded/snapshot.h \
-	src/store/embedded/stats.h \
+	src/store/embedded/state.c src/store/embedded/state.h \
 	src/store/embedded/store.c \
 	src/store/embedded/store-private.h \
 	src/store/embedded/synced.c src/store/embedded/synced.h \
 	src/store/embedded/syncer.c src/store/embedded/syncer.h \
+	src/store/embedded/tuning.h \
 	src/store/embedded/txn.c src/store/embedded/txn.h \
 	src/store/embedded/view.c src/store/embedded/view.h \
 	src/store/embedded/write.c
-EXTRA_DIST += src/store/embedded/README.md
+EXTRA_DIST += \
+	src/store/embedded/README.md

@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "store/embedded/store-private.h"
 
 #define SOCKET_NAME "admin-socket"
 #define CHECKPOINT_NAME "snapshot-files"
@@ -110,7 +109,7 @@ static void serve_checkpoint(const ClnAdminServer *server, const Channel *channe
 static gboolean send_event(gpointer channel, ClnScrubEvent event, const char *line)
 {
     if (event != CLN_SCRUB_PROGRESS)
-        cln_scrub_log(NULL, event, line);
+        cln_scrub_log(event, line);
     return send_line(channel, event_tags[event], line);
 }
 
@@ -185,19 +184,17 @@ struct ClnAdminClient {
     char *checkpoint_path;
 };
 
-ClnAdminClient *cln_admin_connect(const char *folder, GError **error)
+gboolean cln_admin_connect(const char *folder, ClnAdminClient **out, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     GSocket *socket = open_socket(folder, FALSE, &cause);
-    if (!socket) {
-        if (cause->code != G_IO_ERROR_NOT_FOUND && cause->code != G_IO_ERROR_CONNECTION_REFUSED)
-            g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot use %s: %s", folder,
-                        cause->message);
-        return NULL;
-    }
-    ClnAdminClient *client = g_new(ClnAdminClient, 1);
-    *client = (ClnAdminClient){{socket}, g_build_filename(folder, CHECKPOINT_NAME, NULL)};
-    return client;
+    if (!socket)
+        return cause->code == G_IO_ERROR_NOT_FOUND ||
+               cause->code == G_IO_ERROR_CONNECTION_REFUSED ||
+               cln_fail(error, CLN_ERROR_SYSTEM, "cannot use %s: %s", folder, cause->message);
+    *out = g_new(ClnAdminClient, 1);
+    **out = (ClnAdminClient){{socket}, g_build_filename(folder, CHECKPOINT_NAME, NULL)};
+    return TRUE;
 }
 
 void cln_admin_disconnect(ClnAdminClient *client)

@@ -17,7 +17,7 @@ void cln_admin_stop(ClnAdminServer *server);
 typedef struct ClnAdminClient ClnAdminClient;
 
 /* Connects to the store in @folder. Returns NULL without an error where none is running. */
-ClnAdminClient *cln_admin_connect(const char *folder, GError **error);
+gboolean cln_admin_connect(const char *folder, ClnAdminClient **out, GError **error);
 void cln_admin_disconnect(ClnAdminClient *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnAdminClient, cln_admin_disconnect)
 

@@ -1,6 +1,4 @@
 /* Schema changes: the new catalog and all that follows from it are one write. */
-#include "store/embedded/alter.h"
-
 #include "base/error.h"
 #include "store/embedded/catalog.h"
 #include "store/embedded/cursor.h"
@@ -31,8 +29,7 @@ static void list_data(Alteration *alteration, const ClnSchema *schema)
 {
     g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
     for (guint f = 0; f < families->len; f++) {
-        ClnFamily *family = families->pdata[f];
-        g_hash_table_insert(alteration->abandoned, GUINT_TO_POINTER(family->id), family);
+        const ClnFamily *family = families->pdata[f];
         for (guint c = 0; c < family->columns->len; c++) {
             const ClnColumnDef *column = family->columns->pdata[c];
             if (column->index_id)
@@ -43,7 +40,7 @@ static void list_data(Alteration *alteration, const ClnSchema *schema)
 
 static void alteration_init(Alteration *alteration, const ClnEmbedded *store)
 {
-    *alteration = (Alteration){.abandoned = g_hash_table_new(NULL, NULL),
+    *alteration = (Alteration){.abandoned = cln_embedded_families_by_id(store->base.schema),
                                .abandoned_indexes = g_hash_table_new(NULL, NULL),
                                .next_id = store->next_id};
     list_data(alteration, store->base.schema);
@@ -60,9 +57,7 @@ static gboolean has_live_column(Alteration *alteration, const ClnFamily *family)
     cln_cursor_init(&cursor, &alteration->txn, family);
     ClnBuffer *key = &alteration->key;
     gsize shared = cln_key_start(key, CLN_SPACE_HEADS, family->id).len;
-    for (ClnRecord found;
-         cln_txn_seek(&alteration->txn, CLN_AFTER, cln_buffer_bytes(key), shared, &found);) {
-        cln_buffer_set(key, found.key);
+    for (ClnRecord found; cln_txn_next(&alteration->txn, key, shared, &found);) {
         cln_cursor_open_record(&cursor, found.value);
         cln_cursor_seek(&cursor, CLN_WHOLE_SPAN, FALSE);
         if (cln_cursor_next(&cursor, &(ClnCell){0}))

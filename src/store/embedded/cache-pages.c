@@ -117,7 +117,7 @@ void cln_cache_learn(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, ClnCac
 }
 
 /* A new page is not taken in: most are the ends of rows that grow, and are not read soon. */
-void cln_cache_update_page(ClnCache *cache, ClnRecord record)
+static void update_page(ClnCache *cache, ClnRecord record)
 {
     ClnShard *shard = cln_shard_enter(cache, record.key);
     ClnEntry *next = entry_at(g_tree_upper_bound(shard->pages, &record.key));
@@ -131,4 +131,12 @@ void cln_cache_update_page(ClnCache *cache, ClnRecord record)
             set_gap(entry, cln_buffer_bytes(&gap), FALSE);
     }
     cln_shard_leave(cache, shard);
+}
+
+void cln_cache_update(ClnCache *cache, ClnRecord record)
+{
+    if (record.key.data[0] == CLN_SPACE_PAGES)
+        update_page(cache, record);
+    else if (record.key.data[0] == CLN_SPACE_HEADS)
+        cln_cache_offer(cache, record, NULL);
 }

@@ -52,5 +52,3 @@ ClnEntry *cln_shard_store(ClnCache *cache, ClnShard *shard, ClnEntry *entry, Cln
 
 /* This, and so cln_shard_store(), may move the shard's other entries. */
 void cln_shard_remove(ClnCache *cache, ClnShard *shard, ClnEntry *entry);
-
-void cln_cache_update_page(ClnCache *cache, ClnRecord record);

@@ -49,15 +49,15 @@ gboolean cln_cache_is_full(const ClnCache *cache)
     return cache->used + LARGEST_RECORD > cache->capacity;
 }
 
-void cln_cache_add_stats(ClnCache *cache, ClnDbStats *stats)
+ClnCacheStats cln_cache_stats(ClnCache *cache)
 {
-    stats->cache_bytes += cache->used;
-    stats->cache_capacity += cache->capacity;
+    ClnCacheStats stats = {cache->used, cache->capacity};
     for (ClnShard *shard = cache->shards; shard < cache->shards + SHARDS; shard++) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shard->mutex);
-        stats->cache_hits += shard->hits;
-        stats->cache_misses += shard->misses;
+        stats.hits += shard->hits;
+        stats.misses += shard->misses;
     }
+    return stats;
 }
 
 /* Entries */
@@ -239,12 +239,4 @@ void cln_cache_offer(ClnCache *cache, ClnRecord record, const ClnWatch *watch)
     if (!watch || cln_watch_holds(watch))
         cln_shard_store(cache, shard, g_hash_table_lookup(shard->heads, &record.key), record);
     cln_shard_leave(cache, shard);
-}
-
-void cln_cache_update(ClnCache *cache, ClnRecord record)
-{
-    if (is_page(record.key))
-        cln_cache_update_page(cache, record);
-    else if (record.key.data[0] == CLN_SPACE_HEADS)
-        cln_cache_offer(cache, record, NULL);
 }

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "store/embedded/locks.h"
-#include "store/embedded/stats.h"
 
 typedef struct ClnCache ClnCache;
 
@@ -17,7 +16,11 @@ void cln_cache_free(ClnCache *cache);
 /* Whether a new entry would push out another. */
 gboolean cln_cache_is_full(const ClnCache *cache);
 
-void cln_cache_add_stats(ClnCache *cache, ClnDbStats *stats);
+typedef struct {
+    guint64 bytes, capacity, hits, misses;
+} ClnCacheStats;
+
+ClnCacheStats cln_cache_stats(ClnCache *cache);
 
 /* Follows a change that was committed. An absent @value forgets the record. */
 void cln_cache_update(ClnCache *cache, ClnRecord record);

@@ -225,9 +225,7 @@ static void find_ends(ClnChain *chain)
         return;
     }
     set_bound(chain, &head->first, cln_buffer_bytes(&chain->page.last));
-    cln_buffer_set(&chain->page.from, head->fence);
-    cln_buffer_append_byte(&chain->page.from, 0);
-    if (seek_page(chain, CLN_BEFORE, cln_buffer_bytes(&chain->page.from)))
+    if (seek_page(chain, CLN_BEFORE, cln_successor(&chain->page.from, head->fence)))
         set_bound(chain, &head->fence, cln_buffer_bytes(&chain->page.last));
 }
 
@@ -248,14 +246,11 @@ static gboolean is_worth_patching(const ClnChain *chain)
 
 static void put_head(ClnChain *chain, ClnBytes key)
 {
-    const ClnHead *head = &chain->head;
-    chain->value.len = 0;
-    cln_head_encode_start(head, &chain->value);
-    cln_page_store(&head->cells, 0, head->cells.count, &chain->value);
+    ClnBytes value = cln_head_encode(&chain->head, &chain->value);
     if (is_worth_patching(chain))
-        cln_txn_patch(chain->txn, key, encode_patch(chain), cln_buffer_bytes(&chain->value));
+        cln_txn_patch(chain->txn, key, encode_patch(chain), value);
     else
-        cln_txn_put(chain->txn, key, cln_buffer_bytes(&chain->value));
+        cln_txn_put(chain->txn, key, value);
 }
 
 void cln_chain_close(ClnChain *chain)

@@ -3,7 +3,6 @@
 #include "store/embedded/cursor.h"
 #include "store/embedded/edit.h"
 #include "store/embedded/index.h"
-#include "store/embedded/store-private.h"
 
 enum {
     META_SIZE = 2, /* the space and the kind */
@@ -194,9 +193,7 @@ static gboolean advance_kind(ClnEmbedded *store, ClnMeta kind, const gint *stopp
     cln_embedded_begin(store, &list, CLN_BLOCKING);
     cln_key_of_meta(&key, kind);
     for (ClnRecord found;
-         !g_atomic_int_get(stopping) &&
-         cln_txn_seek(&list, CLN_AFTER, cln_buffer_bytes(&key), META_SIZE, &found);) {
-        cln_buffer_set(&key, found.key);
+         !g_atomic_int_get(stopping) && cln_txn_next(&list, &key, META_SIZE, &found);) {
         g_auto(Chore) chore = {store,
                                stopping,
                                found,

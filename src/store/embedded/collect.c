@@ -2,7 +2,6 @@
 
 #include "store/embedded/index.h"
 #include "store/embedded/marks.h"
-#include "store/embedded/store-private.h"
 
 typedef struct {
     gint64 now;
@@ -16,15 +15,9 @@ static gpointer begin(gpointer data)
     ClnEmbedded *store = data;
     Collection *collection = g_new0(Collection, 1);
     collection->now = store->clock() / G_USEC_PER_SEC;
-    collection->families = g_hash_table_new(NULL, NULL);
     cln_store_refresh_schema(&store->base, &collection->schema);
-    if (!collection->schema)
-        return collection;
-    g_autoptr(GPtrArray) families = cln_schema_stored_families(collection->schema);
-    for (guint i = 0; i < families->len; i++) {
-        ClnFamily *family = families->pdata[i];
-        g_hash_table_insert(collection->families, GUINT_TO_POINTER(family->id), family);
-    }
+    collection->families = collection->schema ? cln_embedded_families_by_id(collection->schema)
+                                              : g_hash_table_new(NULL, NULL);
     return collection;
 }
 

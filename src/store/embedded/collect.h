@@ -2,7 +2,6 @@
  * as gone already, so it never changes an answer. */
 #pragma once
 
-#include "store/embedded/db.h"
-#include "store/embedded/embedded.h"
+#include "store/embedded/state.h"
 
 ClnCollector cln_collector_for(ClnEmbedded *store);

@@ -86,12 +86,10 @@ static const ClnPage *preceding_page(ClnCursor *cursor)
         (current->count && !cln_precedes(cursor->span.from, current->slots[0].path)))
         return NULL;
     gboolean is_in_pages = current == &cursor->page;
-    if (is_in_pages) {
+    if (is_in_pages)
         cln_buffer_set(&cursor->next_first, current->slots[0].path);
-    } else {
-        cln_buffer_set(&cursor->page_last, cursor->head.fence);
-        cln_buffer_append_byte(&cursor->page_last, 0);
-    }
+    else
+        cln_successor(&cursor->page_last, cursor->head.fence);
     if (!load_page(cursor, CLN_BEFORE, cln_buffer_bytes(&cursor->page_last)))
         return NULL;
     if (is_in_pages &&

@@ -1,8 +1,7 @@
 /* Opening RocksDB, recovering its log, and closing it. */
 #include "base/error.h"
 #include "base/files.h"
-#include "store/embedded/hooks.h"
-#include "store/embedded/profile.h"
+#include "store/embedded/db-private.h"
 
 static const char *const space_names[CLN_SPACES] = {"default", "heads", "pages", "marks", "index"};
 
@@ -139,13 +138,13 @@ static ClnDb *db_new(ClnFolder *folder, ClnBudget budget, ClnMergeFunc merge)
     return db;
 }
 
-ClnDb *cln_db_open(const ClnEmbeddedOptions *options, const ClnCollector *collector,
-                   ClnMergeFunc merge, GError **error)
+ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning,
+                   const ClnCollector *collector, ClnMergeFunc merge, GError **error)
 {
-    ClnBudget budget = cln_budget_of(options->memory_mb, &options->tuning);
-    ClnDb *db = db_new(cln_folder_new(options->data_dir, options->log_dir), budget, merge);
+    ClnBudget budget = cln_budget_of(memory_mb, tuning);
+    ClnDb *db = db_new(folder, budget, merge);
     db->collector = *collector;
-    db->always_cache_only = options->tuning.always_cache_only;
+    db->always_cache_only = tuning->always_cache_only;
     if (open_folder(db, budget, error))
         return db;
     db_free(db);

@@ -33,12 +33,21 @@ gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnWaitMode mode, 
 
 gboolean cln_db_check_synced(ClnDb *db, GError **error);
 
-guint64 cln_db_property(const ClnDb *db, ClnSpace space, const char *name);
+/* Returns one of RocksDB's integer properties, or 0. */
+static inline guint64 cln_db_property(const ClnDb *db, ClnSpace space, const char *name)
+{
+    guint64 value = 0;
+    rocksdb_property_int_cf(db->rocks, db->spaces[space], name, &value);
+    return value;
+}
 
 /* Returns options that the caller destroys. All reads need them; see README.md. */
 rocksdb_readoptions_t *cln_db_read_options(void);
 
-/* db-bugs.c */
+/* Frees @status, and turns it into @error where it is not NULL. */
+gboolean cln_db_check(char *status, const char *doing, GError **error);
+
+/* bugs.c */
 
 /* Refuses the library that has just opened @db, if its version is unsafe. */
 gboolean cln_db_check_library(const ClnDb *db, GError **error);
@@ -47,5 +56,22 @@ gboolean cln_db_check_library(const ClnDb *db, GError **error);
 void cln_db_fill_memtable(ClnDb *db);
 void cln_db_note_write(ClnDb *db, rocksdb_writebatch_t *batch);
 
-/* Frees @status, and turns it into @error where it is not NULL. */
-gboolean cln_db_check(char *status, const char *doing, GError **error);
+/* options.c */
+
+/* How MemoryInMB is divided. All sizes are in bytes. */
+typedef struct {
+    gsize record_cache;
+    gsize block_cache;
+    gsize write_buffer;          /* the size of one memtable */
+    const char *rocksdb_options; /* see ClnEmbeddedTuning; may be NULL */
+} ClnBudget;
+
+ClnBudget cln_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning);
+
+/* The options of the database, and those of one CF. The caller destroys each result. */
+rocksdb_options_t *cln_profile_of_db(ClnBudget budget, const char *log_dir);
+rocksdb_options_t *cln_profile_of_space(ClnSpace space, ClnBudget budget, rocksdb_options_t *of_db,
+                                        rocksdb_cache_t *block_cache);
+
+/* callbacks.c: installs @db's compaction filter and merge operator in the @options of @cf. */
+void cln_hooks_install(rocksdb_options_t *options, const ClnDb *db, ClnSpace space);

@@ -10,14 +10,6 @@ enum {
     RETRY_AFTER_US = G_USEC_PER_SEC / 2,
 };
 
-gboolean cln_db_check_synced(ClnDb *db, GError **error)
-{
-    if (G_LIKELY(!db->has_sync_failed))
-        return TRUE;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->failure_mutex);
-    return cln_fail(error, CLN_ERROR_SYSTEM, "%s", db->sync_failure);
-}
-
 /* RocksDB answers even a write of nothing with the failure that has stopped it. */
 static gboolean check_rocks(ClnDb *db, GError **error)
 {

@@ -37,6 +37,14 @@ rocksdb_readoptions_t *cln_db_read_options(void)
 
 /* Writing */
 
+gboolean cln_db_check_synced(ClnDb *db, GError **error)
+{
+    if (G_LIKELY(!db->has_sync_failed))
+        return TRUE;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->failure_mutex);
+    return cln_fail(error, CLN_ERROR_SYSTEM, "%s", db->sync_failure);
+}
+
 gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnWaitMode mode, GError **error)
 {
     if (!cln_db_check_synced(db, error))
@@ -67,13 +75,6 @@ gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes patch, ClnBuffe
 
 /* Upkeep */
 
-guint64 cln_db_property(const ClnDb *db, ClnSpace space, const char *name)
-{
-    guint64 value = 0;
-    rocksdb_property_int_cf(db->rocks, db->spaces[space], name, &value);
-    return value;
-}
-
 static guint64 room_in(const char *path)
 {
     struct statvfs disk;
@@ -88,6 +89,7 @@ ClnDbStats cln_db_stats(ClnDb *db)
                                cln_db_property(db, 0, "rocksdb.num-running-flushes"),
         .is_throttled = cln_db_property(db, 0, "rocksdb.actual-delayed-write-rate") ||
                         cln_db_property(db, 0, "rocksdb.is-write-stopped"),
+        .cache = cln_cache_stats(db->cache),
     };
     for (ClnSpace space = 0; space < CLN_SPACES; space++) {
         stats.disk_bytes += cln_db_property(db, space, "rocksdb.total-sst-files-size");
@@ -95,7 +97,6 @@ ClnDbStats cln_db_stats(ClnDb *db)
         stats.compaction_backlog +=
             cln_db_property(db, space, "rocksdb.estimate-pending-compaction-bytes");
     }
-    cln_cache_add_stats(db->cache, &stats);
     return stats;
 }
 

@@ -4,6 +4,7 @@
 
 #include "store/embedded/cache.h"
 #include "store/embedded/folder.h"
+#include "store/embedded/tuning.h"
 
 /* Decides, during compaction, what becomes of each record. @begin makes the state for one
  * compaction, which one thread then uses. @judge gets keys without their space. */
@@ -28,8 +29,9 @@ typedef gboolean (*ClnMergeFunc)(ClnBytes record, const ClnBytes *patches, gsize
 
 typedef struct ClnDb ClnDb;
 
-ClnDb *cln_db_open(const ClnEmbeddedOptions *options, const ClnCollector *collector,
-                   ClnMergeFunc merge, GError **error);
+/* Takes over @folder, locks it, and recovers the log. A new folder gets an empty database. */
+ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning,
+                   const ClnCollector *collector, ClnMergeFunc merge, GError **error);
 
 /* Opens the database in the folder @path, with its log in @log, and changes no file. Nothing may be
  * writing there. Its writes must reach to the number @sequence. */
@@ -54,6 +56,15 @@ void cln_db_interrupt(ClnDb *db);
 gboolean cln_db_close(ClnDb *db, GError **error);
 
 const ClnFolder *cln_db_folder(const ClnDb *db);
+
+/* ../metrics.c says what each of these means. */
+typedef struct {
+    guint64 disk_bytes, disk_free_bytes, unflushed_bytes;
+    guint64 compaction_backlog, compactions_running;
+    gboolean is_throttled;
+    ClnCacheStats cache;
+} ClnDbStats;
+
 ClnDbStats cln_db_stats(ClnDb *db);
 gboolean cln_db_check_health(ClnDb *db, GError **error);
 

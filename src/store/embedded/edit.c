@@ -193,9 +193,7 @@ static void remove_cells(ClnChain *chain, ClnSweep sweep, guint most_pages, ClnB
         remove_from_page(chain, cln_chain_locate(chain, sweep.paths.from, &last), &sweep);
         if (!last.data)
             return;
-        cln_buffer_set(scratch, last);
-        cln_buffer_append_byte(scratch, 0);
-        sweep.paths.from = cln_buffer_bytes(scratch);
+        sweep.paths.from = cln_successor(scratch, last);
     }
 }
 
@@ -226,9 +224,7 @@ static gboolean find_above(ClnChain *chain, ClnSpan paths, gint64 timestamp, Cln
         }
         if (!last.data)
             break;
-        cln_buffer_set(scratch, last);
-        cln_buffer_append_byte(scratch, 0);
-        paths.from = cln_buffer_bytes(scratch);
+        paths.from = cln_successor(scratch, last);
     }
     return FALSE;
 }
@@ -236,9 +232,7 @@ static gboolean find_above(ClnChain *chain, ClnSpan paths, gint64 timestamp, Cln
 void cln_edit_delete_above(ClnChain *chain, ClnSpan paths, gint64 timestamp, ClnBuffer *scratch)
 {
     for (ClnCell cell; find_above(chain, paths, timestamp, scratch, &cell);) {
-        cln_buffer_set(scratch, cell.path);
-        cln_buffer_append_byte(scratch, 0);
-        paths.from = cln_bytes_keep(chain->txn->arena, cln_buffer_bytes(scratch));
+        paths.from = cln_bytes_keep(chain->txn->arena, cln_successor(scratch, cell.path));
         ClnSpan point = {cln_bytes(paths.from.data, paths.from.len - 1), paths.from};
         delete_paths(chain, point, cell.timestamp, scratch);
     }
@@ -268,8 +262,7 @@ gboolean cln_edit_purge(ClnChain *chain, ClnBuffer *from)
         else
             cells->slots[kept++] = cells->slots[i];
     }
-    cln_buffer_set(from, last);
-    cln_buffer_append_byte(from, 0);
+    cln_successor(from, last);
     if (kept < cells->count)
         cln_chain_remove(chain, cells, kept, cells->count);
     return !last.data;

@@ -3,16 +3,8 @@
  * so that of two updates in one microsecond the later wins. */
 #pragma once
 
+#include "store/embedded/tuning.h"
 #include "store/store.h"
-
-typedef struct ClnEmbedded ClnEmbedded; /* see store-private.h */
-
-/* Lets tests give a little data the shape of a large store. All zeros changes nothing. */
-typedef struct {
-    gsize cache_bytes;           /* for the cache of rows and pages */
-    const char *rocksdb_options; /* for each column family, such as "target_file_size_base=4096" */
-    gboolean always_cache_only; /* non-blocking calls never read a file, as if the disk were busy */
-} ClnEmbeddedTuning;
 
 /* Is called every few seconds by an opening that takes long. Returning FALSE makes that fail. */
 typedef struct {

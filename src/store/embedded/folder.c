@@ -49,12 +49,17 @@ static gboolean lock(const char *path, int *fd, GError **error)
     return cln_files_fail(error, "lock", path);
 }
 
+gboolean cln_folder_has_data(const ClnFolder *folder)
+{
+    g_autofree char *format = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
+    return g_file_test(format, G_FILE_TEST_EXISTS);
+}
+
 gboolean cln_folder_claim_data(ClnFolder *folder, GError **error)
 {
     if (!lock(folder->data, &folder->locks[0], error))
         return FALSE;
-    g_autofree char *format = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
-    folder->is_new = !g_file_test(format, G_FILE_TEST_EXISTS);
+    folder->is_new = !cln_folder_has_data(folder);
     return folder->is_new || cln_folder_check_format(folder->data, error);
 }
 
@@ -65,9 +70,8 @@ gboolean cln_folder_claim_log(ClnFolder *folder, GError **error)
 
 gboolean cln_folder_check_has_data(const ClnFolder *folder, GError **error)
 {
-    g_autofree char *format = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
     g_autofree char *data_dir = g_path_get_dirname(folder->data);
-    return g_file_test(format, G_FILE_TEST_EXISTS) ||
+    return cln_folder_has_data(folder) ||
            cln_invalid(error, "%s holds no data; name the server's --config or --data-dir",
                        data_dir);
 }

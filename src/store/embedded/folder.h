@@ -31,6 +31,7 @@ gboolean cln_folder_claim_data(ClnFolder *folder, GError **error);
 gboolean cln_folder_claim_log(ClnFolder *folder, GError **error);
 
 /* For commands that work on a store which must exist. */
+gboolean cln_folder_has_data(const ClnFolder *folder);
 gboolean cln_folder_check_has_data(const ClnFolder *folder, GError **error);
 
 gboolean cln_folder_check_format(const char *path, GError **error);

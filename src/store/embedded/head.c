@@ -82,6 +82,14 @@ void cln_head_encode_start(const ClnHead *head, ClnBuffer *out)
     }
 }
 
+ClnBytes cln_head_encode(const ClnHead *head, ClnBuffer *out)
+{
+    out->len = 0;
+    cln_head_encode_start(head, out);
+    cln_page_store(&head->cells, 0, head->cells.count, out);
+    return cln_buffer_bytes(out);
+}
+
 void cln_head_encode_patch(const ClnPage *cells, ClnBuffer *out)
 {
     cln_buffer_append_byte(out, 0);
@@ -98,8 +106,7 @@ gboolean cln_head_merge(ClnBytes record, const ClnBytes *patches, gsize n_patche
         for (guint at = 0; at < patch.cells.count; at++)
             cln_page_set(&head.cells, patch.cells.slots[at]);
     }
-    cln_head_encode_start(&head, out);
-    cln_page_store(&head.cells, 0, head.cells.count, out);
+    cln_head_encode(&head, out);
     cln_page_clear(&head.cells);
     cln_page_clear(&patch.cells);
     return is_sound;

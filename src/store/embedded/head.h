@@ -40,6 +40,9 @@ typedef struct {
  * Returns FALSE, and leaves an empty row, where @record is not a head. */
 gboolean cln_head_decode(ClnHead *head, ClnBytes record);
 
+/* Sets @out to the stored form of @header, and returns that. */
+ClnBytes cln_head_encode(const ClnHead *head, ClnBuffer *out);
+
 /* Appends all of the record but its cells, which follow. */
 void cln_head_encode_start(const ClnHead *head, ClnBuffer *out);
 

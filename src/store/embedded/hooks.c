@@ -1,4 +1,4 @@
-#include "store/embedded/hooks.h"
+#include "store/embedded/db-private.h"
 
 /* The collector, as a compaction filter */
 

@@ -25,10 +25,9 @@ ClnHorizon *cln_horizon_load(ClnTxn *txn)
     for (guint lock = 0; lock < CLN_LOCKS; lock++)
         horizon->by_lock[lock] = G_MININT64;
     g_auto(ClnBuffer) key = {0};
-    g_auto(ClnBuffer) value = {0};
     for (guint i = 0; i < CEILINGS; i++) {
-        gboolean found = cln_txn_get(txn, cln_key_of_ceiling(&key, (guint8)i), &value);
-        horizon->at_opening[i] = found ? (gint64)cln_load_be(value.data, 8) : G_MININT64;
+        horizon->at_opening[i] =
+            cln_txn_get_int64(txn, cln_key_of_ceiling(&key, (guint8)i), G_MININT64);
         atomic_init(&horizon->ceilings[i], horizon->at_opening[i]);
     }
     return horizon;
@@ -54,12 +53,10 @@ static void store_ceiling(ClnHorizon *horizon, ClnTxn *for_txn, guint8 which, gi
     if (__builtin_add_overflow(timestamp, MAX(timestamp >> HEADROOM_SHIFT, LEAST_HEADROOM),
                                &ceiling))
         ceiling = G_MAXINT64;
-    guint8 value[8];
-    cln_put_be(value, (guint64)ceiling, sizeof value);
     g_auto(ClnTxn) txn = {0};
     g_auto(ClnBuffer) key = {0};
     cln_txn_begin(&txn, for_txn->view.db, for_txn->now, for_txn->view.mode);
-    cln_txn_put(&txn, cln_key_of_ceiling(&key, which), cln_bytes(value, sizeof value));
+    cln_txn_put_int64(&txn, cln_key_of_ceiling(&key, which), ceiling);
     if (cln_txn_commit(&txn, &for_txn->error))
         horizon->ceilings[which] = ceiling;
 }

@@ -60,9 +60,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entry, entry_clear)
 static void append_key_part(Entry *entry)
 {
     const ClnFamily *family = entry->row->family;
-    entry->scratch.len = 0;
-    cln_row_id_read_key(entry->txn->partitioner, entry->row->id, &entry->scratch);
-    ClnPartReader reader = {family->key_type, cln_buffer_bytes(&entry->scratch)};
+    ClnBytes row_key = cln_row_id_to_key(entry->txn->partitioner, entry->row->id, &entry->scratch);
+    ClnPartReader reader = {family->key_type, row_key};
     ClnPart part = {.value = CLN_EMPTY};
     while (reader.count <= entry->column->position) {
         if (!cln_composite_next(&reader, &part))

@@ -2,7 +2,6 @@
 
 #include "base/ordered.h"
 #include "store/embedded/chores.h"
-#include "store/embedded/store-private.h"
 
 enum {
     RETRY_AFTER_SECONDS = 5,

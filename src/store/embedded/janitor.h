@@ -2,7 +2,7 @@
  * was dropped. Each chore is a record, committed with its cause, so it survives a kill. */
 #pragma once
 
-#include "store/embedded/embedded.h"
+#include "store/embedded/state.h"
 
 typedef struct ClnJanitor ClnJanitor;
 

@@ -108,9 +108,18 @@ gsize cln_row_id_size(const ClnPartitioner *partitioner, ClnBytes bytes)
     return read_row_id(partitioner, bytes, NULL);
 }
 
-void cln_row_id_read_key(const ClnPartitioner *partitioner, ClnBytes id, ClnBuffer *out)
+ClnBytes cln_row_id_of_key(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffer *out)
 {
+    out->len = 0;
+    cln_row_id_append(partitioner, key, out);
+    return cln_buffer_bytes(out);
+}
+
+ClnBytes cln_row_id_to_key(const ClnPartitioner *partitioner, ClnBytes id, ClnBuffer *out)
+{
+    out->len = 0;
     read_row_id(partitioner, id, out);
+    return cln_buffer_bytes(out);
 }
 
 /* Paths */

@@ -58,6 +58,14 @@ static inline gboolean cln_span_holds(ClnSpan span, ClnBytes bytes)
     return cln_bytes_compare(span.from, bytes) <= 0 && cln_precedes(bytes, span.to);
 }
 
+/* Sets @out to the least key or path after @bytes, and returns that. */
+static inline ClnBytes cln_successor(ClnBuffer *out, ClnBytes bytes)
+{
+    cln_buffer_set(out, bytes);
+    cln_buffer_append_byte(out, 0);
+    return cln_buffer_bytes(out);
+}
+
 /* A row of a family. @id is its token and its key, in a form that sorts and ends by itself. */
 typedef struct {
     const ClnFamily *family;
@@ -83,8 +91,9 @@ void cln_row_id_append_token(const ClnPartitioner *partitioner, ClnBytes token, 
 void cln_row_id_append(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffer *out);
 /* The size of the row id that @bytes begins with. */
 gsize cln_row_id_size(const ClnPartitioner *partitioner, ClnBytes bytes);
-/* Appends the row key that @id holds. */
-void cln_row_id_read_key(const ClnPartitioner *partitioner, ClnBytes id, ClnBuffer *out);
+/* These convert between a row key and its id. Each sets @out to the result, and returns that. */
+ClnBytes cln_row_id_of_key(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffer *out);
+ClnBytes cln_row_id_to_key(const ClnPartitioner *partitioner, ClnBytes id, ClnBuffer *out);
 
 /* A path places a cell in its row: the super column's sort key, if any, then the column's. */
 void cln_path_append(const ClnParent *parent, ClnBytes name, ClnBuffer *out);

@@ -5,8 +5,8 @@
 
 #include <stdatomic.h>
 
-#include "store/embedded/embedded.h"
 #include "store/embedded/keys.h"
+#include "store/store.h"
 
 typedef struct ClnLocks ClnLocks;
 

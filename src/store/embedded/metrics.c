@@ -41,10 +41,10 @@ void cln_embedded_report_metrics(ClnStore *base, ClnMetricFunc report, gpointer 
         {"compaction_backlog_bytes", (double)stats.compaction_backlog,
          "Estimated size of what waits for compaction."},
         {"writes_throttled", stats.is_throttled, "1 while writes wait for compaction."},
-        {"cache_bytes", (double)stats.cache_bytes, "Memory in cached rows and pages."},
-        {"cache_capacity_bytes", (double)stats.cache_capacity, "The most memory the cache takes."},
-        {"cache_hits_total", (double)stats.cache_hits, "Lookups that the cache answered."},
-        {"cache_misses_total", (double)stats.cache_misses,
+        {"cache_bytes", (double)stats.cache.bytes, "Memory in cached rows and pages."},
+        {"cache_capacity_bytes", (double)stats.cache.capacity, "The most memory the cache takes."},
+        {"cache_hits_total", (double)stats.cache.hits, "Lookups that the cache answered."},
+        {"cache_misses_total", (double)stats.cache.misses,
          "Lookups that the cache did not answer."},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++)

@@ -1,4 +1,4 @@
-#include "store/embedded/profile.h"
+#include "store/embedded/db-private.h"
 
 #define MB ((gsize)1 << 20)
 

@@ -23,13 +23,6 @@ static void reader_clear(Reader *reader)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
-static ClnBytes id_of(const ClnSchema *schema, ClnBytes key, ClnBuffer *id)
-{
-    id->len = 0;
-    cln_row_id_append(schema->partitioner, key, id);
-    return cln_buffer_bytes(id);
-}
-
 /* The records of a family that was dropped or truncated stay until compaction removes them, and
  * some go before others. So a read under an older schema must not look at them. */
 static gboolean is_dropped(ClnEmbedded *store, const ClnSchema *schema, const ClnFamily *family)
@@ -53,7 +46,7 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
     guint64 since = cln_locks_now(store->locks);
     gboolean is_frozen = FALSE, is_gone = FALSE;
     for (gsize i = 0; i < read->n_keys; i++) {
-        ClnRow row = {family, id_of(schema, read->keys[i], &reader.id)};
+        ClnRow row = {family, cln_row_id_of_key(schema->partitioner, read->keys[i], &reader.id)};
         txn.view.watch = cln_locks_watch(store->locks, cln_lock_of(&row), since);
         if (!i) {
             /* A quick read of one row can do without a snapshot, since it may give up. */
@@ -93,7 +86,8 @@ static gboolean is_as_expected(ClnTxn *txn, const ClnCas *cas)
     g_auto(ClnCursor) cursor = {0};
     g_auto(ClnBuffer) scratch = {0};
     cln_cursor_init(&cursor, txn, parent->family);
-    cln_cursor_open(&cursor, id_of(cas->write.schema, cas->target.key, &scratch));
+    cln_cursor_open(&cursor,
+                    cln_row_id_of_key(cas->write.schema->partitioner, cas->target.key, &scratch));
     ClnCell cell;
     for (guint i = 0; i < cas->expected->len; i++) {
         const ClnColumn *expected = &g_array_index(cas->expected, ClnColumn, i);
@@ -115,7 +109,8 @@ static void report_current(ClnTxn *txn, const ClnCas *cas, ClnSink *sink)
     cln_cas_init_slice(cas, &slice);
     g_auto(Reader) reader = {0};
     reader_init(&reader, txn, &slice, sink);
-    cln_cursor_open(&reader.cursor, id_of(cas->write.schema, cas->target.key, &reader.id));
+    cln_cursor_open(&reader.cursor,
+                    cln_row_id_of_key(cas->write.schema->partitioner, cas->target.key, &reader.id));
     cln_slicer_run(&reader.slicer, cas->target.key, FALSE);
 }
 

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "store/embedded/alter.h"
 #include "store/embedded/store-private.h"
 #include "store/embedded/synced.h"
 
@@ -17,9 +16,8 @@ enum {
 /* Refuses what opening the folders would, without making or holding them. */
 static gboolean check_folders(ClnFolder *folder, gboolean is_in_use, GError **error)
 {
-    g_autofree char *format = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
     g_autofree char *lock = g_build_filename(folder->data, "LOCK", NULL); /* RocksDB's */
-    folder->is_new = !g_file_test(format, G_FILE_TEST_EXISTS);
+    folder->is_new = !cln_folder_has_data(folder);
     return cln_files_check_folder(folder->data, error) &&
            (!access(lock, W_OK) || errno == ENOENT || cln_files_fail(error, "write", lock)) &&
            (folder->is_new || cln_folder_check_format(folder->data, error)) &&

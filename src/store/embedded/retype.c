@@ -2,6 +2,7 @@
 
 #include "model/retype.h"
 #include "store/embedded/cursor.h"
+#include "store/embedded/state.h"
 
 struct ClnRetyping {
     const ClnPartitioner *partitioner;
@@ -11,13 +12,9 @@ struct ClnRetyping {
 
 ClnRetyping *cln_retyping_new(const ClnSchema *before, const ClnSchema *after)
 {
-    g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_id = cln_embedded_families_by_id(before);
     g_autoptr(GHashTable) affected = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) stored = cln_schema_stored_families(before);
     g_autoptr(GPtrArray) families = cln_schema_families(after);
-    for (guint i = 0; i < stored->len; i++)
-        g_hash_table_insert(by_id, GUINT_TO_POINTER(((ClnFamily *)stored->pdata[i])->id),
-                            stored->pdata[i]);
     for (guint i = 0; i < families->len; i++) {
         ClnFamily *family = families->pdata[i],
                   *earlier = g_hash_table_lookup(by_id, GUINT_TO_POINTER(family->id));
@@ -75,10 +72,8 @@ static gboolean check_family_types(ClnTxn *txn, const ClnPartitioner *partitione
     g_auto(ClnBuffer) key = {0};
     cln_cursor_init(&cursor, txn, earlier);
     gsize shared = cln_key_start(&place, CLN_SPACE_HEADS, earlier->id).len;
-    for (ClnRecord found; cln_txn_seek(txn, CLN_AFTER, cln_buffer_bytes(&place), shared, &found);) {
-        cln_buffer_set(&place, found.key);
-        key.len = 0;
-        cln_row_id_read_key(partitioner, cln_bytes_after(found.key, shared), &key);
+    for (ClnRecord found; cln_txn_next(txn, &place, shared, &found);) {
+        cln_row_id_to_key(partitioner, cln_bytes_after(found.key, shared), &key);
         cln_cursor_open_record(&cursor, found.value);
         if (!check_row_types(&cursor, cln_buffer_bytes(&key), family, reads_values, error))
             return FALSE;

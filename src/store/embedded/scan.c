@@ -131,9 +131,7 @@ static gboolean is_wanted(Scanner *scanner)
 /* Lasts until the scratch is used again. */
 static ClnBytes key_of(Scanner *scanner, ClnBytes id)
 {
-    scanner->scratch.len = 0;
-    cln_row_id_read_key(scanner->scan->schema->partitioner, id, &scanner->scratch);
-    return cln_buffer_bytes(&scanner->scratch);
+    return cln_row_id_to_key(scanner->scan->schema->partitioner, id, &scanner->scratch);
 }
 
 static void deliver(Scanner *scanner, ClnBytes id)

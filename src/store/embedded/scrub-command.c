@@ -1,5 +1,6 @@
 /* A scrub from outside the server: through its socket, or else on the files of a stopped one. */
 #include "store/embedded/admin.h"
+#include "store/embedded/scrub.h"
 #include "store/embedded/store-private.h"
 #include "store/embedded/synced.h"
 
@@ -18,14 +19,11 @@ gboolean cln_scrub_directory(const ClnEmbeddedOptions *options, const ClnScrubRe
                              GError **error)
 {
     g_autoptr(ClnFolder) folder = cln_folder_new(options->data_dir, options->log_dir);
-    GError *refusal = NULL;
-    g_autoptr(ClnAdminClient) server = cln_admin_connect(folder->data, &refusal);
+    g_autoptr(ClnAdminClient) server = NULL;
+    if (!cln_admin_connect(folder->data, &server, error))
+        return FALSE;
     if (server)
         return cln_admin_scrub(server, request, error);
-    if (refusal) {
-        g_propagate_error(error, refusal);
-        return FALSE;
-    }
     if (!cln_folder_check_has_data(folder, error))
         return FALSE;
 

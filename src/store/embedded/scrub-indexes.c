@@ -123,9 +123,8 @@ static void check_rows(Check *check)
     cln_cursor_init(&cursor, check->snapshot, family);
     gsize shared = cln_key_start(&key, CLN_SPACE_HEADS, family->id).len;
     for (ClnRecord found;
-         cln_txn_seek(check->snapshot, CLN_AFTER, cln_buffer_bytes(&key), shared, &found) &&
+         cln_txn_next(check->snapshot, &key, shared, &found) &&
          cln_scrub_advance(check->scrub, found.value.len, &check->snapshot->error);) {
-        cln_buffer_set(&key, found.key);
         cln_cursor_open_record(&cursor, found.value);
         check_row(check, &cursor, &(ClnRow){family, cln_bytes_after(found.key, shared)});
     }
@@ -184,10 +183,8 @@ static void check_entries(Check *check, const ClnColumnDef *column)
     ClnTxn *snapshot = check->snapshot;
     g_auto(ClnBuffer) key = {0};
     gsize shared = cln_key_start(&key, CLN_SPACE_INDEX, column->index_id).len;
-    for (ClnRecord found;
-         cln_txn_seek(snapshot, CLN_AFTER, cln_buffer_bytes(&key), shared, &found) &&
-         cln_scrub_advance(check->scrub, found.key.len, &snapshot->error);) {
-        cln_buffer_set(&key, found.key);
+    for (ClnRecord found; cln_txn_next(snapshot, &key, shared, &found) &&
+                          cln_scrub_advance(check->scrub, found.key.len, &snapshot->error);) {
         gint64 expires = cln_index_entry_expires(found.value);
         if (expires > snapshot->now && check->looks_up)
             check_entry(check, column, cln_buffer_bytes(&key));

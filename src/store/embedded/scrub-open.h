@@ -6,12 +6,12 @@
 
 #include <gio/gio.h>
 
-#include "store/embedded/embedded.h"
-#include "store/embedded/scrub.h"
+#include "store/embedded/scrub-request.h"
+#include "store/embedded/state.h"
 
 /* Does what cln_scrub_directory says. @cancellable may be NULL. */
 gboolean cln_embedded_scrub(ClnEmbedded *store, const ClnScrubRequest *request,
                             GCancellable *cancellable, GError **error);
 
 /* A ClnScrubRequest's function that writes each line to the server's log. */
-gboolean cln_scrub_log(gpointer unused, ClnScrubEvent event, const char *line);
+void cln_scrub_log(ClnScrubEvent event, const char *line);

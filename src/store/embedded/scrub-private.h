@@ -3,7 +3,6 @@
 
 #include "store/embedded/head.h"
 #include "store/embedded/scrub-open.h"
-#include "store/embedded/store-private.h"
 
 #define CLN_LOST_AND_FOUND "lost-and-found.jsonl"
 

@@ -22,13 +22,12 @@ void cln_scrub_note(ClnScrub *scrub, const char *format, ...)
     va_end(arguments);
 }
 
-gboolean cln_scrub_log(gpointer unused G_GNUC_UNUSED, ClnScrubEvent event, const char *line)
+void cln_scrub_log(ClnScrubEvent event, const char *line)
 {
     g_log(G_LOG_DOMAIN,
           event == CLN_SCRUB_FINDING || event == CLN_SCRUB_DOUBT ? G_LOG_LEVEL_WARNING
                                                                  : G_LOG_LEVEL_MESSAGE,
           "scrub: %s", line);
-    return TRUE;
 }
 
 /* Progress */
@@ -69,7 +68,7 @@ static void say_of_row(ClnScrub *scrub, ClnScrubEvent event, ClnBytes row_id, co
                         row_id.data ? ", " : ": ");
     if (row_id.data) {
         g_auto(ClnBuffer) key = {0};
-        cln_row_id_read_key(scrub->partitioner, row_id, &key);
+        cln_row_id_to_key(scrub->partitioner, row_id, &key);
         g_string_append_printf(line, "row %s: ", CLN_QUOTE(cln_buffer_bytes(&key)));
     }
     g_string_append_printf(line, "%s%s", problem, outcome);
@@ -129,4 +128,31 @@ gboolean cln_scrub_conclude(ClnScrub *scrub, GError **error)
                        "columns that belong to no row were moved to %s/" CLN_LOST_AND_FOUND
                        "; write them again if you can tell their rows",
                        cln_db_folder(scrub->store->db)->data);
+}
+
+/* A second look */
+
+gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row_id)
+{
+    ClnEmbedded *store = scrub->store;
+    cln_embedded_begin(store, &repair->txn, CLN_BLOCKING);
+    cln_lock_set_add(&repair->locks, cln_lock_of(&(ClnRow){scrub->family, row_id}));
+    cln_embedded_lock(store, &repair->txn, &repair->locks);
+    repair->row = (ClnRow){cln_embedded_find_family(store->base.schema, scrub->family->id), row_id};
+    return repair->row.family != NULL;
+}
+
+gboolean cln_repair_finish(ClnRepair *repair, ClnScrub *scrub)
+{
+    GError *error = NULL;
+    (scrub->request->repairs ? cln_txn_commit : cln_txn_check)(&repair->txn, &error);
+    /* Reporting may wait for a slow reader, and writers of the row must not. */
+    cln_lock_set_release(&repair->locks);
+    return cln_scrub_check(scrub, repair->row.id, error);
+}
+
+void cln_repair_clear(ClnRepair *repair)
+{
+    cln_lock_set_release(&repair->locks);
+    cln_txn_end(&repair->txn);
 }

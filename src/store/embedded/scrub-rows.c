@@ -225,12 +225,8 @@ static void check_row(Walk *walk, ClnBytes record)
 /* The pages are consistent once the misplaced cells are out, so a chain can put those back. */
 static void store_repairs(Walk *walk, atomic_uint_fast64_t *next_chain)
 {
-    const ClnHead *head = &walk->head;
-    walk->value.len = 0;
-    cln_head_encode_start(head, &walk->value);
-    cln_page_store(&head->cells, 0, head->cells.count, &walk->value);
     cln_txn_put(walk->txn, cln_key_of_row(&walk->key, CLN_SPACE_HEADS, &walk->row),
-                cln_buffer_bytes(&walk->value));
+                cln_head_encode(&walk->head, &walk->value));
 
     g_auto(ClnChain) chain = {0};
     cln_chain_init(&chain, walk->txn, next_chain);

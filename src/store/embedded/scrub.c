@@ -2,33 +2,6 @@
 #include "base/error.h"
 #include "store/embedded/scrub-private.h"
 
-/* A second look */
-
-gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row_id)
-{
-    ClnEmbedded *store = scrub->store;
-    cln_embedded_begin(store, &repair->txn, CLN_BLOCKING);
-    cln_lock_set_add(&repair->locks, cln_lock_of(&(ClnRow){scrub->family, row_id}));
-    cln_embedded_lock(store, &repair->txn, &repair->locks);
-    repair->row = (ClnRow){cln_embedded_find_family(store->base.schema, scrub->family->id), row_id};
-    return repair->row.family != NULL;
-}
-
-gboolean cln_repair_finish(ClnRepair *repair, ClnScrub *scrub)
-{
-    GError *error = NULL;
-    (scrub->request->repairs ? cln_txn_commit : cln_txn_check)(&repair->txn, &error);
-    /* Reporting may wait for a slow reader, and writers of the row must not. */
-    cln_lock_set_release(&repair->locks);
-    return cln_scrub_check(scrub, repair->row.id, error);
-}
-
-void cln_repair_clear(ClnRepair *repair)
-{
-    cln_lock_set_release(&repair->locks);
-    cln_txn_end(&repair->txn);
-}
-
 /* A family */
 
 /* Returns FALSE where the family at hand has been dropped, so @snapshot may lack some of it. */
@@ -48,10 +21,8 @@ static gboolean scrub_rows(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *chains
     gboolean knows_all_chains = TRUE;
     g_auto(ClnBuffer) key = {0};
     gsize shared = cln_key_start(&key, CLN_SPACE_HEADS, scrub->family->id).len;
-    for (ClnRecord found;
-         cln_txn_seek(snapshot, CLN_AFTER, cln_buffer_bytes(&key), shared, &found) &&
-         cln_scrub_advance(scrub, found.value.len, &snapshot->error);) {
-        cln_buffer_set(&key, found.key);
+    for (ClnRecord found; cln_txn_next(snapshot, &key, shared, &found) &&
+                          cln_scrub_advance(scrub, found.value.len, &snapshot->error);) {
         guint64 chain = cln_scrub_row(scrub, snapshot, found);
         if (chain && !cln_chain_set_add(chains, chain))
             cln_txn_report_damage(snapshot, scrub->family, "row, whose pages another row has too,");

@@ -101,13 +101,9 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out,
     if (!cln_files_is_empty(to))
         return cln_invalid(error, "%s is there already; name a new or an empty folder", to);
     g_autoptr(ClnFolder) folder = cln_folder_new(data_dir, NULL);
-    GError *refusal = NULL;
-    g_autoptr(ClnAdminClient) server = cln_admin_connect(folder->data, &refusal);
-    if (refusal) {
-        g_propagate_error(error, refusal);
-        return FALSE;
-    }
-    if (!cln_folder_check_has_data(folder, error))
+    g_autoptr(ClnAdminClient) server = NULL;
+    if (!cln_admin_connect(folder->data, &server, error) ||
+        !cln_folder_check_has_data(folder, error))
         return FALSE;
 
     *out = (ClnCopied){.was_running = server != NULL};

@@ -6,6 +6,7 @@
 #include "store/embedded/head.h"
 #include "store/embedded/janitor.h"
 #include "store/embedded/store-private.h"
+#include "store/embedded/syncer.h"
 
 enum {
     /* A chain's name is the number of the run that made it, then a count within that run. */
@@ -41,49 +42,23 @@ static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, 
     return store->base.schema != NULL;
 }
 
-/* Runs. Each opening of the store begins one, and they are counted. */
-
-/* Returns 0 where there is no such record. */
-static guint64 get_run(ClnTxn *txn, ClnMeta kind)
-{
-    g_auto(ClnBuffer) key = {0};
-    g_auto(ClnBuffer) value = {0};
-    return cln_txn_get(txn, cln_key_of_meta(&key, kind), &value)
-               ? cln_load_be(value.data, sizeof(guint64))
-               : 0;
-}
-
-static void put_run(ClnTxn *txn, ClnMeta kind, guint64 run)
-{
-    g_auto(ClnBuffer) key = {0};
-    guint8 value[sizeof run];
-    cln_put_be(value, run, sizeof value);
-    cln_txn_put(txn, cln_key_of_meta(&key, kind), cln_bytes(value, sizeof value));
-}
-
 /* Version 0.1.0 could misplace cells, and it does not note its runs as scrubbed. So data needs a
  * scrub whenever that version was the last to open it, also after a downgrade. */
 static gboolean begin_run(ClnEmbedded *store, GError **error)
 {
     g_auto(ClnTxn) txn = {0};
+    g_auto(ClnBuffer) key = {0};
     cln_embedded_begin(store, &txn, CLN_BLOCKING);
     store->horizon = cln_horizon_load(&txn);
-    guint64 last = get_run(&txn, CLN_META_EPOCH);
+    gint64 last = cln_txn_get_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), 0);
     store->run = last + 1;
-    store->next_chain = store->run << CHAINS_PER_RUN_BITS;
-    store->needed_scrub = get_run(&txn, CLN_META_SCRUBBED) != last;
-    put_run(&txn, CLN_META_EPOCH, store->run);
+    store->next_chain = (guint64)store->run << CHAINS_PER_RUN_BITS;
+    store->needed_scrub =
+        cln_txn_get_int64(&txn, cln_key_of_meta(&key, CLN_META_SCRUBBED), 0) != last;
+    cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), store->run);
     if (!store->needed_scrub)
-        put_run(&txn, CLN_META_SCRUBBED, store->run);
+        cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_SCRUBBED), store->run);
     return cln_txn_commit(&txn, error);
-}
-
-gboolean cln_embedded_note_scrubbed(ClnEmbedded *store, GError **error)
-{
-    g_auto(ClnTxn) txn = {0};
-    cln_embedded_begin(store, &txn, CLN_BLOCKING);
-    put_run(&txn, CLN_META_SCRUBBED, store->run);
-    return cln_txn_commit(&txn, error) && cln_db_sync(store->db, error);
 }
 
 /* Opening */
@@ -92,7 +67,8 @@ ClnEmbedded *cln_embedded_open_idle(const ClnEmbeddedOptions *options, GError **
 {
     ClnEmbedded *store = store_new(options->clock);
     ClnCollector collector = cln_collector_for(store);
-    store->db = cln_db_open(options, &collector, cln_head_merge, error);
+    store->db = cln_db_open(cln_folder_new(options->data_dir, options->log_dir), options->memory_mb,
+                            &options->tuning, &collector, cln_head_merge, error);
     if (store->db && load_schema(store, options->plugin_dirs, error) && begin_run(store, error))
         return store;
     cln_store_close(&store->base, NULL);
@@ -118,7 +94,7 @@ typedef struct {
 static gboolean report_first_scrub(gpointer data, ClnScrubEvent event, const char *line)
 {
     FirstScrub *scrub = data;
-    cln_scrub_log(NULL, event, line);
+    cln_scrub_log(event, line);
     scrub->is_stopped = scrub->progress.call && !scrub->progress.call(scrub->progress.data);
     return !scrub->is_stopped;
 }
@@ -172,32 +148,6 @@ static gboolean close_store(ClnStore *base, GError **error)
     cln_store_clear(base);
     g_free(store);
     return closed;
-}
-
-const ClnFamily *cln_embedded_find_family(const ClnSchema *schema, guint32 id)
-{
-    g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
-    for (guint i = 0; i < families->len; i++) {
-        const ClnFamily *family = families->pdata[i];
-        if (family->id == id)
-            return family;
-    }
-    return NULL;
-}
-
-gboolean cln_embedded_check_schema(ClnEmbedded *store, const ClnSchema *schema, GError **error)
-{
-    return schema == store->base.schema ||
-           cln_fail(error, CLN_ERROR_STALE, "the schema has changed");
-}
-
-gboolean cln_embedded_lock(ClnEmbedded *store, ClnTxn *txn, ClnLockSet *locks)
-{
-    if (!cln_lock_set_take(locks, store->locks, txn->view.mode))
-        return FALSE;
-    txn->view.watch = cln_watch_of_holder();
-    txn->partitioner = store->base.schema->partitioner;
-    return TRUE;
 }
 
 gboolean cln_embedded_maintain(ClnStore *base, ClnMaintenanceKind what, GError **error)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "store/embedded/db.h"
-#include "store/embedded/embedded.h"
 
 typedef struct ClnSyncer ClnSyncer;
 

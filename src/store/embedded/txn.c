@@ -118,6 +118,14 @@ gboolean cln_txn_seek(ClnTxn *txn, ClnSeek how, ClnBytes key, gsize shared, ClnR
     return FALSE;
 }
 
+gboolean cln_txn_next(ClnTxn *txn, ClnBuffer *position, gsize shared, ClnRecord *found)
+{
+    if (!cln_txn_seek(txn, CLN_AFTER, cln_buffer_bytes(position), shared, found))
+        return FALSE;
+    cln_buffer_set(position, found->key);
+    return TRUE;
+}
+
 /* Changes */
 
 static void change(ClnTxn *txn, ClnBytes key, ClnBytes value, ClnBytes patch)
@@ -135,6 +143,19 @@ void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value)
 void cln_txn_delete(ClnTxn *txn, ClnBytes key)
 {
     change(txn, key, CLN_ABSENT, CLN_ABSENT);
+}
+
+gint64 cln_txn_get_int64(ClnTxn *txn, ClnBytes key, gint64 fallback)
+{
+    g_auto(ClnBuffer) value = {0};
+    return cln_txn_get(txn, key, &value) ? (gint64)cln_load_be(value.data, 8) : fallback;
+}
+
+void cln_txn_put_int64(ClnTxn *txn, ClnBytes key, gint64 number)
+{
+    guint8 value[8];
+    cln_put_be(value, (guint64)number, sizeof value);
+    cln_txn_put(txn, key, cln_bytes(value, sizeof value));
 }
 
 void cln_txn_patch(ClnTxn *txn, ClnBytes key, ClnBytes patch, ClnBytes value)

@@ -43,9 +43,16 @@ gboolean cln_txn_is_near(const ClnTxn *txn, ClnBytes key);
  * last result is cheap. */
 gboolean cln_txn_seek(ClnTxn *txn, ClnSeek how, ClnBytes key, gsize shared, ClnRecord *found);
 
+/* For loops over a prefix: seeks the record after @position, and moves @position to its key. */
+gboolean cln_txn_next(ClnTxn *txn, ClnBuffer *position, gsize shared, ClnRecord *found);
+
 /* Both copy. Putting an absent value deletes. */
 void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value);
 void cln_txn_delete(ClnTxn *txn, ClnBytes key);
+
+/* For records whose value is one 64-bit integer. The first returns @fallback if there is none. */
+gint64 cln_txn_get_int64(ClnTxn *txn, ClnBytes key, gint64 fallback);
+void cln_txn_put_int64(ClnTxn *txn, ClnBytes key, gint64 number);
 
 /* Turns the head @key into @value by writing only @patch. Where the head is not near, @value may be
  * absent. No seek among heads may follow. */

@@ -193,11 +193,8 @@ gboolean cln_view_seek(ClnView *view, ClnSeek how, ClnBytes key, gsize shared, C
         return seek_stored(view, how, key, shared, found, error) && found->key.data;
 
     ClnCacheSeek seek = {key, how == CLN_BEFORE};
-    if (how == CLN_AFTER) {
-        cln_buffer_set(&view->sought, key);
-        cln_buffer_append_byte(&view->sought, 0);
-        seek.key = cln_buffer_bytes(&view->sought);
-    }
+    if (how == CLN_AFTER)
+        seek.key = cln_successor(&view->sought, key);
     if (cln_cache_seek(view->db->cache, seek, &view->page) && cln_watch_holds(&view->watch)) {
         *found =
             (ClnRecord){cln_buffer_bytes(&view->page.key), cln_buffer_bytes(&view->page.value)};

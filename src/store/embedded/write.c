@@ -5,6 +5,7 @@
 #include "store/embedded/janitor.h"
 #include "store/embedded/retype.h"
 #include "store/embedded/store-private.h"
+#include "store/embedded/syncer.h"
 
 enum {
     MOST_NONBLOCKING_MUTATIONS = 4096,
@@ -77,8 +78,7 @@ static void plan(Round *round, const ClnWrite *write, guint number)
         if (i && cln_bytes_equal(mutation[-1].target.key, mutation->target.key)) {
             step->row.id = step[-1].row.id;
         } else {
-            round->scratch.len = 0;
-            cln_row_id_append(write->schema->partitioner, mutation->target.key, &round->scratch);
+            cln_row_id_of_key(write->schema->partitioner, mutation->target.key, &round->scratch);
             step->row.id = keep_scratch(round);
         }
         step->lock =
@@ -286,10 +286,8 @@ void cln_embedded_write(ClnStore *base, ClnWrite *const *writes, gsize n_writes,
 
 static void add_lock(Round *round, const ClnSchema *schema, const ClnTarget *target)
 {
-    round->scratch.len = 0;
-    cln_row_id_append(schema->partitioner, target->key, &round->scratch);
-    cln_lock_set_add(&round->locks, cln_lock_of(&(ClnRow){target->parent.family,
-                                                          cln_buffer_bytes(&round->scratch)}));
+    ClnBytes id = cln_row_id_of_key(schema->partitioner, target->key, &round->scratch);
+    cln_lock_set_add(&round->locks, cln_lock_of(&(ClnRow){target->parent.family, id}));
 }
 
 static gboolean modify_under_locks(ClnEmbedded *store, ClnWrite *write, const ClnTarget *rows,

@@ -43,10 +43,8 @@ static gint count_pages(const Victim *victim)
 static void put_head(Victim *victim)
 {
     g_auto(ClnBuffer) value = {0};
-    cln_head_encode_start(&victim->head, &value);
-    cln_page_store(&victim->head.cells, 0, victim->head.cells.count, &value);
     cln_txn_put(&victim->txn, cln_key_of_row(&victim->scratch, CLN_SPACE_HEADS, &victim->row),
-                cln_buffer_bytes(&value));
+                cln_head_encode(&victim->head, &value));
 }
 
 static void put_page(Victim *victim, gint at, const ClnPage *cells)
