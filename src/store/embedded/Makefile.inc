@@ -1,59 +1,59 @@
 libcolonnade_a_SOURCES += \
-	src/store/embedded/admin.c src/store/embedded/admin.h \
+	src/store/embedded/admin-socket.c src/store/embedded/admin-socket.h \
 	src/store/embedded/alter.c \
-	src/store/embedded/cache.c src/store/embedded/cache.h \
-	src/store/embedded/cache-pages.c \
-	src/store/embedded/cache-private.h \
-	src/store/embedded/cache-slots.c src/store/embedded/cache-slots.h \
 	src/store/embedded/catalog.c src/store/embedded/catalog.h \
-	src/store/embedded/chain.c src/store/embedded/chain.h \
-	src/store/embedded/changes.c src/store/embedded/changes.h \
-	src/store/embedded/chores.c src/store/embedded/chores.h \
-	src/store/embedded/collect.c src/store/embedded/collect.h \
-	src/store/embedded/cursor.c src/store/embedded/cursor.h \
-	src/store/embedded/db.c src/store/embedded/db.h \
-	src/store/embedded/db-bugs.c \
-	src/store/embedded/db-open.c \
-	src/store/embedded/db-private.h \
-	src/store/embedded/db-sync.c \
-	src/store/embedded/disk.c src/store/embedded/disk.h \
-	src/store/embedded/edit.c src/store/embedded/edit.h \
 	src/store/embedded/embedded.h \
-	src/store/embedded/folder.c src/store/embedded/folder.h \
-	src/store/embedded/head.c src/store/embedded/head.h \
-	src/store/embedded/hooks.c \
-	src/store/embedded/horizon.c src/store/embedded/horizon.h \
-	src/store/embedded/index.c src/store/embedded/index.h \
-	src/store/embedded/janitor.c src/store/embedded/janitor.h \
-	src/store/embedded/keys.c src/store/embedded/keys.h \
-	src/store/embedded/locks.c src/store/embedded/locks.h \
-	src/store/embedded/marks.c src/store/embedded/marks.h \
 	src/store/embedded/metrics.c \
-	src/store/embedded/page.c src/store/embedded/page.h \
-	src/store/embedded/profile.c \
+	src/store/embedded/private.h \
 	src/store/embedded/read.c \
 	src/store/embedded/rehearse.c src/store/embedded/rehearse.h \
 	src/store/embedded/retype.c src/store/embedded/retype.h \
 	src/store/embedded/scan.c \
 	src/store/embedded/scrub.c src/store/embedded/scrub.h \
-	src/store/embedded/scrub-command.c \
-	src/store/embedded/scrub-indexes.c \
-	src/store/embedded/scrub-open.h \
-	src/store/embedded/scrub-orphans.c \
-	src/store/embedded/scrub-private.h \
-	src/store/embedded/scrub-report.c \
-	src/store/embedded/scrub-request.h \
-	src/store/embedded/scrub-rows.c \
-	src/store/embedded/slicer.c src/store/embedded/slicer.h \
 	src/store/embedded/snapshot.c src/store/embedded/snapshot.h \
-	src/store/embedded/state.c src/store/embedded/state.h \
 	src/store/embedded/store.c \
-	src/store/embedded/store-private.h \
-	src/store/embedded/synced.c src/store/embedded/synced.h \
-	src/store/embedded/syncer.c src/store/embedded/syncer.h \
-	src/store/embedded/tuning.h \
-	src/store/embedded/txn.c src/store/embedded/txn.h \
-	src/store/embedded/view.c src/store/embedded/view.h \
-	src/store/embedded/write.c
+	src/store/embedded/write.c \
+	src/store/embedded/cache/cache.c src/store/embedded/cache/cache.h \
+	src/store/embedded/cache/locks.c src/store/embedded/cache/locks.h \
+	src/store/embedded/cache/pages.c \
+	src/store/embedded/cache/private.h \
+	src/store/embedded/cache/slabs.c src/store/embedded/cache/slabs.h \
+	src/store/embedded/core/state.c src/store/embedded/core/state.h \
+	src/store/embedded/format/cells.c src/store/embedded/format/cells.h \
+	src/store/embedded/format/keys.c src/store/embedded/format/keys.h \
+	src/store/embedded/format/row-header.c src/store/embedded/format/row-header.h \
+	src/store/embedded/log/folder.c src/store/embedded/log/folder.h \
+	src/store/embedded/log/sync.c src/store/embedded/log/sync.h \
+	src/store/embedded/maintenance/compaction-filter.c src/store/embedded/maintenance/compaction-filter.h \
+	src/store/embedded/maintenance/syncer.c src/store/embedded/maintenance/syncer.h \
+	src/store/embedded/maintenance/tasks.c src/store/embedded/maintenance/tasks.h \
+	src/store/embedded/maintenance/thread.c src/store/embedded/maintenance/thread.h \
+	src/store/embedded/rocksdb/bugs.c \
+	src/store/embedded/rocksdb/callbacks.c \
+	src/store/embedded/rocksdb/db.c src/store/embedded/rocksdb/db.h \
+	src/store/embedded/rocksdb/disk-monitor.c src/store/embedded/rocksdb/disk-monitor.h \
+	src/store/embedded/rocksdb/indexed-batch.c src/store/embedded/rocksdb/indexed-batch.h \
+	src/store/embedded/rocksdb/open.c \
+	src/store/embedded/rocksdb/options.c \
+	src/store/embedded/rocksdb/private.h \
+	src/store/embedded/rocksdb/reader.c src/store/embedded/rocksdb/reader.h \
+	src/store/embedded/rocksdb/sync.c \
+	src/store/embedded/rocksdb/tuning.h \
+	src/store/embedded/rows/cursor.c src/store/embedded/rows/cursor.h \
+	src/store/embedded/rows/editor.c src/store/embedded/rows/editor.h \
+	src/store/embedded/rows/index.c src/store/embedded/rows/index.h \
+	src/store/embedded/rows/mutate.c src/store/embedded/rows/mutate.h \
+	src/store/embedded/rows/page-seek.c src/store/embedded/rows/page-seek.h \
+	src/store/embedded/rows/slicer.c src/store/embedded/rows/slicer.h \
+	src/store/embedded/rows/timestamp-bounds.c src/store/embedded/rows/timestamp-bounds.h \
+	src/store/embedded/rows/tombstones.c src/store/embedded/rows/tombstones.h \
+	src/store/embedded/rows/txn.c src/store/embedded/rows/txn.h \
+	src/store/embedded/scrub/context.c \
+	src/store/embedded/scrub/indexes.c \
+	src/store/embedded/scrub/orphans.c \
+	src/store/embedded/scrub/private.h \
+	src/store/embedded/scrub/request.h \
+	src/store/embedded/scrub/rows.c \
+	src/store/embedded/scrub/run.c src/store/embedded/scrub/run.h
 EXTRA_DIST += \
 	src/store/embedded/README.md

@@ -1,16 +1,17 @@
 /* Schema changes: the new catalog and all that follows from it are one write. */
 #include "base/error.h"
 #include "store/embedded/catalog.h"
-#include "store/embedded/cursor.h"
-#include "store/embedded/janitor.h"
+#include "store/embedded/maintenance/thread.h"
+#include "store/embedded/private.h"
 #include "store/embedded/retype.h"
-#include "store/embedded/store-private.h"
+#include "store/embedded/rows/cursor.h"
 
 typedef struct {
     ClnTxn txn;
     ClnLockSet locks;
-    GHashTable *abandoned; /* the earlier schema's families by id, until the new one claims them */
-    GHashTable *abandoned_indexes; /* the same, as a set of ids */
+    GHashTable
+        *dropped_families; /* the earlier schema's families by id, until the new one claims them */
+    GHashTable *dropped_indexes; /* the same, as a set of ids */
     guint32 next_id;
     ClnBuffer key;
 } Alteration;
@@ -19,13 +20,13 @@ static void alteration_clear(Alteration *alteration)
 {
     cln_lock_set_release(&alteration->locks);
     cln_txn_end(&alteration->txn);
-    g_hash_table_unref(alteration->abandoned);
-    g_hash_table_unref(alteration->abandoned_indexes);
+    g_hash_table_unref(alteration->dropped_families);
+    g_hash_table_unref(alteration->dropped_indexes);
     cln_buffer_clear(&alteration->key);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Alteration, alteration_clear)
 
-static void list_data(Alteration *alteration, const ClnSchema *schema)
+static void list_indexes(Alteration *alteration, const ClnSchema *schema)
 {
     g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
     for (guint f = 0; f < families->len; f++) {
@@ -33,22 +34,22 @@ static void list_data(Alteration *alteration, const ClnSchema *schema)
         for (guint c = 0; c < family->columns->len; c++) {
             const ClnColumnDef *column = family->columns->pdata[c];
             if (column->index_id)
-                g_hash_table_add(alteration->abandoned_indexes, GUINT_TO_POINTER(column->index_id));
+                g_hash_table_add(alteration->dropped_indexes, GUINT_TO_POINTER(column->index_id));
         }
     }
 }
 
 static void alteration_init(Alteration *alteration, const ClnEmbedded *store)
 {
-    *alteration = (Alteration){.abandoned = cln_embedded_families_by_id(store->base.schema),
-                               .abandoned_indexes = g_hash_table_new(NULL, NULL),
+    *alteration = (Alteration){.dropped_families = cln_embedded_families_by_id(store->base.schema),
+                               .dropped_indexes = g_hash_table_new(NULL, NULL),
                                .next_id = store->next_id};
-    list_data(alteration, store->base.schema);
+    list_indexes(alteration, store->base.schema);
 }
 
-static const ClnFamily *earlier_self(const Alteration *alteration, const ClnFamily *family)
+static const ClnFamily *previous_definition(const Alteration *alteration, const ClnFamily *family)
 {
-    return g_hash_table_lookup(alteration->abandoned, GUINT_TO_POINTER(family->id));
+    return g_hash_table_lookup(alteration->dropped_families, GUINT_TO_POINTER(family->id));
 }
 
 static gboolean has_live_column(Alteration *alteration, const ClnFamily *family)
@@ -56,10 +57,10 @@ static gboolean has_live_column(Alteration *alteration, const ClnFamily *family)
     g_auto(ClnCursor) cursor = {0};
     cln_cursor_init(&cursor, &alteration->txn, family);
     ClnBuffer *key = &alteration->key;
-    gsize shared = cln_key_start(key, CLN_SPACE_HEADS, family->id).len;
-    for (ClnRecord found; cln_txn_next(&alteration->txn, key, shared, &found);) {
+    gsize prefix_len = cln_key_start(key, CLN_CF_HEADERS, family->id).len;
+    for (ClnRecord found; cln_txn_next(&alteration->txn, key, prefix_len, &found);) {
         cln_cursor_open_record(&cursor, found.value);
-        cln_cursor_seek(&cursor, CLN_WHOLE_SPAN, FALSE);
+        cln_cursor_seek(&cursor, CLN_UNBOUNDED, FALSE);
         if (cln_cursor_next(&cursor, &(ClnCell){0}))
             return TRUE;
     }
@@ -70,7 +71,7 @@ static gboolean has_live_column(Alteration *alteration, const ClnFamily *family)
 static gboolean check_shape(Alteration *alteration, const ClnSchema *before, const ClnSchema *after,
                             ClnFamily *family, GError **error)
 {
-    const ClnFamily *earlier = earlier_self(alteration, family);
+    const ClnFamily *earlier = previous_definition(alteration, family);
     if (!earlier)
         return TRUE;
     g_autofree char *change =
@@ -93,7 +94,7 @@ static gboolean check_stored_types(ClnEmbedded *store, const ClnRetyping *retypi
 {
     g_auto(ClnTxn) txn = {0};
     cln_embedded_begin(store, &txn, CLN_BLOCKING);
-    cln_view_freeze(&txn.view);
+    cln_db_reader_take_snapshot(&txn.reader);
     return cln_retyping_check_rows(retyping, &txn, error);
 }
 
@@ -126,7 +127,7 @@ static gboolean await_purges(Alteration *alteration, ClnEmbedded *store, const C
 {
     g_autoptr(GPtrArray) families = cln_schema_families(after);
     for (guint i = 0; i < families->len; i++) {
-        const ClnFamily *earlier = earlier_self(alteration, families->pdata[i]);
+        const ClnFamily *earlier = previous_definition(alteration, families->pdata[i]);
         if (!earlier || !has_dropped_column(families->pdata[i], earlier))
             continue;
         g_auto(ClnTxn) txn = {0};
@@ -134,16 +135,16 @@ static gboolean await_purges(Alteration *alteration, ClnEmbedded *store, const C
         ClnBytes purges = cln_key_of_purges(&alteration->key, earlier);
         gboolean is_pending = cln_txn_seek(&txn, CLN_AFTER, purges, purges.len, &(ClnRecord){0});
         if (!cln_txn_check(&txn, error) ||
-            (is_pending && !cln_janitor_finish(store->janitor, error)))
+            (is_pending && !cln_maintenance_finish_tasks(store->maintenance, error)))
             return FALSE;
     }
     return TRUE;
 }
 
-static void claim_data(Alteration *alteration, ClnFamily *family)
+static void assign_ids(Alteration *alteration, ClnFamily *family)
 {
     gboolean is_new = !family->id;
-    const ClnFamily *earlier = earlier_self(alteration, family);
+    const ClnFamily *earlier = previous_definition(alteration, family);
     if (earlier && has_dropped_column(earlier, family)) {
         cln_key_of_purges(&alteration->key, family);
         cln_buffer_append_be(&alteration->key, alteration->next_id++, CLN_ID_SIZE);
@@ -151,33 +152,33 @@ static void claim_data(Alteration *alteration, ClnFamily *family)
     }
     if (is_new)
         family->id = alteration->next_id++;
-    g_hash_table_remove(alteration->abandoned, GUINT_TO_POINTER(family->id));
+    g_hash_table_remove(alteration->dropped_families, GUINT_TO_POINTER(family->id));
     for (guint i = 0; i < family->columns->len; i++) {
         ClnColumnDef *column = family->columns->pdata[i];
         if (column->index_name && !column->index_id) {
             column->index_id = alteration->next_id++;
             if (!is_new)
-                cln_txn_put(&alteration->txn, cln_key_of_build(&alteration->key, column->index_id),
-                            CLN_EMPTY);
+                cln_txn_put(&alteration->txn,
+                            cln_key_of_index_build(&alteration->key, column->index_id), CLN_EMPTY);
         }
-        g_hash_table_remove(alteration->abandoned_indexes, GUINT_TO_POINTER(column->index_id));
+        g_hash_table_remove(alteration->dropped_indexes, GUINT_TO_POINTER(column->index_id));
     }
 }
 
 /* Leaves the records of @ids, where there are any, for the janitor to delete and compact. */
-static void drop(Alteration *alteration, GHashTable *ids, ClnSpace space)
+static void drop(Alteration *alteration, GHashTable *ids, ClnCf cf)
 {
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, ids);
     for (gpointer each; g_hash_table_iter_next(&iter, &each, NULL);) {
         guint32 id = GPOINTER_TO_UINT(each);
         ClnBuffer *key = &alteration->key;
-        ClnBytes start = cln_key_start(key, space, id);
+        ClnBytes start = cln_key_start(key, cf, id);
         if (!cln_txn_seek(&alteration->txn, CLN_AFTER, start, start.len, &(ClnRecord){0}))
             continue;
         cln_key_of_meta(key, CLN_META_RECLAIM);
         cln_buffer_append_be(key, id, CLN_ID_SIZE);
-        cln_buffer_append_byte(key, space);
+        cln_buffer_append_byte(key, cf);
         cln_txn_put(&alteration->txn, cln_buffer_bytes(key), CLN_EMPTY);
     }
 }
@@ -189,12 +190,12 @@ static gboolean prepare(Alteration *alteration, const ClnSchema *before, ClnSche
     for (guint i = 0; i < families->len; i++) {
         if (!check_shape(alteration, before, after, families->pdata[i], error))
             return FALSE;
-        claim_data(alteration, families->pdata[i]);
+        assign_ids(alteration, families->pdata[i]);
     }
-    drop(alteration, alteration->abandoned, CLN_SPACE_HEADS);
-    drop(alteration, alteration->abandoned, CLN_SPACE_PAGES);
-    drop(alteration, alteration->abandoned, CLN_SPACE_MARKS);
-    drop(alteration, alteration->abandoned_indexes, CLN_SPACE_INDEX);
+    drop(alteration, alteration->dropped_families, CLN_CF_HEADERS);
+    drop(alteration, alteration->dropped_families, CLN_CF_PAGES);
+    drop(alteration, alteration->dropped_families, CLN_CF_TOMBSTONES);
+    drop(alteration, alteration->dropped_indexes, CLN_CF_INDEX);
     return TRUE;
 }
 
@@ -238,12 +239,12 @@ gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, G
     if (!await_purges(&alteration, store, schema, error))
         return FALSE;
     g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->base.schema, schema);
-    gboolean do_rows_suit = !retyping || begin_retyping(store, retyping, error);
+    gboolean are_rows_valid = !retyping || begin_retyping(store, retyping, error);
     cln_lock_set_add_all(&alteration.locks);
     cln_embedded_begin(store, &alteration.txn, CLN_BLOCKING);
     cln_embedded_lock(store, &alteration.txn, &alteration.locks);
     store->retyping = NULL;
-    if (!do_rows_suit || (retyping && !cln_retyping_check_writes(retyping, error)) ||
+    if (!are_rows_valid || (retyping && !cln_retyping_check_writes(retyping, error)) ||
         !prepare(&alteration, store->base.schema, schema, error))
         return FALSE;
     set_version(schema, store->base.schema);
@@ -264,6 +265,6 @@ gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, G
 
     /* Writers need not wait for the disk: theirs come later in the same log. */
     cln_lock_set_release(&alteration.locks);
-    cln_janitor_wake(store->janitor);
+    cln_maintenance_wake(store->maintenance);
     return committed && (!writes || cln_db_sync(store->db, error));
 }

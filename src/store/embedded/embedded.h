@@ -3,7 +3,7 @@
  * so that of two updates in one microsecond the later wins. */
 #pragma once
 
-#include "store/embedded/tuning.h"
+#include "store/embedded/rocksdb/tuning.h"
 #include "store/store.h"
 
 /* Is called every few seconds by an opening that takes long. Returning FALSE makes that fail. */

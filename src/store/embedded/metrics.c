@@ -1,5 +1,5 @@
 /* The embedded store's metrics. docs/operations.md lists them. */
-#include "store/embedded/store-private.h"
+#include "store/embedded/private.h"
 
 void cln_embedded_count_ignored(ClnEmbedded *store, const ClnFamily *family, guint count)
 {

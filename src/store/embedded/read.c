@@ -1,27 +1,27 @@
 /* Reads of rows by their keys, and compare-and-set, which is one of those before a write. */
 #include "base/error.h"
-#include "store/embedded/slicer.h"
-#include "store/embedded/store-private.h"
+#include "store/embedded/private.h"
+#include "store/embedded/rows/slicer.h"
 
 typedef struct {
     ClnCursor cursor;
     ClnSlicer slicer;
     ClnBuffer id;
-} Reader;
+} SliceReader;
 
-static void reader_init(Reader *reader, ClnTxn *txn, const ClnSlice *slice, ClnSink *sink)
+static void reader_init(SliceReader *reader, ClnTxn *txn, const ClnSlice *slice, ClnSink *sink)
 {
     cln_cursor_init(&reader->cursor, txn, slice->parent.family);
     cln_slicer_init(&reader->slicer, &reader->cursor, slice, sink);
 }
 
-static void reader_clear(Reader *reader)
+static void reader_clear(SliceReader *reader)
 {
     cln_slicer_clear(&reader->slicer);
     cln_cursor_clear(&reader->cursor);
     cln_buffer_clear(&reader->id);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SliceReader, reader_clear)
 
 /* The records of a family that was dropped or truncated stay until compaction removes them, and
  * some go before others. So a read under an older schema must not look at them. */
@@ -39,21 +39,22 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
     ClnEmbedded *store = cln_embedded_of(base);
     const ClnSchema *schema = read->schema;
     g_auto(ClnTxn) txn = {0};
-    g_auto(Reader) reader = {0};
+    g_auto(SliceReader) reader = {0};
     cln_embedded_begin(store, &txn, read->mode);
     reader_init(&reader, &txn, read->slice, sink);
     const ClnFamily *family = read->slice->parent.family;
-    guint64 since = cln_locks_now(store->locks);
-    gboolean is_frozen = FALSE, is_gone = FALSE;
+    guint64 version = cln_locks_version(store->locks);
+    gboolean has_snapshot = FALSE, is_gone = FALSE;
     for (gsize i = 0; i < read->n_keys; i++) {
         ClnRow row = {family, cln_row_id_of_key(schema->partitioner, read->keys[i], &reader.id)};
-        txn.view.watch = cln_locks_watch(store->locks, cln_lock_of(&row), since);
+        txn.reader.version_check =
+            cln_locks_version_check(store->locks, cln_lock_of(&row), version);
         if (!i) {
             /* A quick read of one row can do without a snapshot, since it may give up. */
-            is_frozen =
-                read->n_keys > 1 || read->mode == CLN_BLOCKING || !cln_watch_holds(&txn.view.watch);
-            if (is_frozen)
-                cln_view_freeze(&txn.view);
+            has_snapshot = read->n_keys > 1 || read->mode == CLN_BLOCKING ||
+                           !cln_version_is_unchanged(&txn.reader.version_check);
+            if (has_snapshot)
+                cln_db_reader_take_snapshot(&txn.reader);
             /* A table's later cells may be of columns that an old schema cannot read. */
             if (cln_family_is_table(family) && !cln_embedded_check_schema(store, schema, error))
                 return FALSE;
@@ -66,7 +67,7 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
         if (!cln_slicer_run(&reader.slicer, read->keys[i], !i))
             break;
     }
-    if (!is_frozen && !is_gone && is_dropped(store, schema, family))
+    if (!has_snapshot && !is_gone && is_dropped(store, schema, family))
         return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the family was dropped during the read");
     return cln_txn_check(&txn, error);
 }
@@ -78,7 +79,7 @@ typedef struct {
     ClnCas *cas;
     ClnSink *sink;
     gboolean applied;
-} Attempt;
+} CasAttempt;
 
 static gboolean is_as_expected(ClnTxn *txn, const ClnCas *cas)
 {
@@ -99,7 +100,7 @@ static gboolean is_as_expected(ClnTxn *txn, const ClnCas *cas)
     }
     if (cas->expected->len)
         return TRUE;
-    cln_cursor_seek(&cursor, CLN_WHOLE_SPAN, FALSE);
+    cln_cursor_seek(&cursor, CLN_UNBOUNDED, FALSE);
     return !cln_cursor_next(&cursor, &cell);
 }
 
@@ -107,7 +108,7 @@ static void report_current(ClnTxn *txn, const ClnCas *cas, ClnSink *sink)
 {
     g_auto(ClnSlice) slice = {0};
     cln_cas_init_slice(cas, &slice);
-    g_auto(Reader) reader = {0};
+    g_auto(SliceReader) reader = {0};
     reader_init(&reader, txn, &slice, sink);
     cln_cursor_open(&reader.cursor,
                     cln_row_id_of_key(cas->write.schema->partitioner, cas->target.key, &reader.id));
@@ -117,11 +118,11 @@ static void report_current(ClnTxn *txn, const ClnCas *cas, ClnSink *sink)
 /* With the row locked, what is committed is all there is. */
 static gboolean compare(gpointer data, GError **error)
 {
-    Attempt *attempt = data;
+    CasAttempt *attempt = data;
     GArray *updates = attempt->cas->write.mutations;
     g_auto(ClnTxn) txn = {0};
     cln_embedded_begin(attempt->store, &txn, CLN_BLOCKING);
-    txn.view.watch = cln_watch_of_holder();
+    txn.reader.version_check = cln_version_check_under_lock();
     attempt->applied = is_as_expected(&txn, attempt->cas);
     if (!attempt->applied) {
         report_current(&txn, attempt->cas, attempt->sink);
@@ -137,7 +138,7 @@ static gboolean compare(gpointer data, GError **error)
 gboolean cln_embedded_cas(ClnStore *base, ClnCas *cas, gboolean *applied, ClnSink *sink,
                           GError **error)
 {
-    Attempt attempt = {cln_embedded_of(base), cas, sink};
+    CasAttempt attempt = {cln_embedded_of(base), cas, sink};
     gboolean done = cln_embedded_read_modify_write(base, &cas->write, &cas->target, 1, compare,
                                                    &attempt, error);
     *applied = attempt.applied;

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "store/embedded/store-private.h"
-#include "store/embedded/synced.h"
+#include "store/embedded/log/sync.h"
+#include "store/embedded/private.h"
 
 enum {
     /* A running server can delete a file between the moments when it is listed and opened. */
@@ -29,12 +29,13 @@ static gboolean check_folders(ClnFolder *folder, gboolean is_in_use, GError **er
 static ClnEmbedded *open_read_only(const ClnFolder *folder, const ClnEmbeddedOptions *options,
                                    GError **error)
 {
-    g_auto(ClnLastRun) run = {0};
-    if (!cln_last_run_read(&run, folder, error) ||
-        (!cln_files_is_empty(folder->log) && !cln_last_run_check_log(&run, folder, error)))
+    g_auto(ClnRecoveryInfo) recovery = {0};
+    if (!cln_recovery_info_read(&recovery, folder, error) ||
+        (!cln_files_is_empty(folder->log) && !cln_recovery_check_log(&recovery, folder, error)))
         return NULL;
-    return cln_embedded_open_read_only(folder->data, run.left_log ? run.left_log : folder->data,
-                                       run.sequence, options, error);
+    return cln_embedded_open_read_only(folder->data,
+                                       recovery.unclosed_log ? recovery.unclosed_log : folder->data,
+                                       recovery.sequence, options, error);
 }
 
 ClnSchema *cln_embedded_rehearse(const ClnEmbeddedOptions *options, ClnAlterFunc alter,

@@ -1,8 +1,8 @@
 #include "store/embedded/retype.h"
 
 #include "model/retype.h"
-#include "store/embedded/cursor.h"
-#include "store/embedded/state.h"
+#include "store/embedded/core/state.h"
+#include "store/embedded/rows/cursor.h"
 
 struct ClnRetyping {
     const ClnPartitioner *partitioner;
@@ -49,7 +49,7 @@ static gboolean check_row_types(ClnCursor *cursor, ClnBytes key, const ClnFamily
     const ClnFamily *earlier = cursor->family;
     g_auto(ClnBuffer) scratch = {0};
     ClnCell cell;
-    cln_cursor_seek(cursor, CLN_WHOLE_SPAN, FALSE);
+    cln_cursor_seek(cursor, CLN_UNBOUNDED, FALSE);
     gboolean has_cell = cln_cursor_next(cursor, &cell);
     if (has_cell && !cln_retype_check_key(earlier, family, key, error))
         return FALSE;
@@ -71,9 +71,9 @@ static gboolean check_family_types(ClnTxn *txn, const ClnPartitioner *partitione
     g_auto(ClnBuffer) place = {0};
     g_auto(ClnBuffer) key = {0};
     cln_cursor_init(&cursor, txn, earlier);
-    gsize shared = cln_key_start(&place, CLN_SPACE_HEADS, earlier->id).len;
-    for (ClnRecord found; cln_txn_next(txn, &place, shared, &found);) {
-        cln_row_id_to_key(partitioner, cln_bytes_after(found.key, shared), &key);
+    gsize prefix_len = cln_key_start(&place, CLN_CF_HEADERS, earlier->id).len;
+    for (ClnRecord found; cln_txn_next(txn, &place, prefix_len, &found);) {
+        cln_row_id_to_key(partitioner, cln_bytes_after(found.key, prefix_len), &key);
         cln_cursor_open_record(&cursor, found.value);
         if (!check_row_types(&cursor, cln_buffer_bytes(&key), family, reads_values, error))
             return FALSE;
@@ -94,7 +94,7 @@ gboolean cln_retyping_check_rows(const ClnRetyping *retyping, ClnTxn *txn, GErro
 
 /* Writes meanwhile */
 
-void cln_retyping_note(ClnRetyping *retyping, const ClnMutation *mutation)
+void cln_retyping_observe(ClnRetyping *retyping, const ClnMutation *mutation)
 {
     const ClnFamily *earlier = mutation->target.parent.family,
                     *family = g_hash_table_lookup(retyping->families, earlier);

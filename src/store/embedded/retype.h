@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "store/embedded/txn.h"
+#include "store/embedded/rows/txn.h"
 
 typedef struct ClnRetyping ClnRetyping;
 
@@ -16,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnRetyping, cln_retyping_free)
 gboolean cln_retyping_check_rows(const ClnRetyping *retyping, ClnTxn *txn, GError **error);
 
 /* Any thread may note a write to the earlier schema. */
-void cln_retyping_note(ClnRetyping *retyping, const ClnMutation *mutation);
+void cln_retyping_observe(ClnRetyping *retyping, const ClnMutation *mutation);
 
 /* Refuses the change where a noted write does not suit it. The caller holds all row locks. */
 gboolean cln_retyping_check_writes(const ClnRetyping *retyping, GError **error);

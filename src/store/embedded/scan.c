@@ -1,13 +1,13 @@
 /* Scans: rows in token order, found among the heads or nominated by an index. */
 #include "base/ordered.h"
 #include "model/table.h"
-#include "store/embedded/index.h"
-#include "store/embedded/janitor.h"
-#include "store/embedded/slicer.h"
-#include "store/embedded/store-private.h"
+#include "store/embedded/maintenance/thread.h"
+#include "store/embedded/private.h"
+#include "store/embedded/rows/index.h"
+#include "store/embedded/rows/slicer.h"
 
 enum {
-    MOST_DEAD_ENTRIES = 1000, /* in a row, before an index is worth compacting */
+    MAX_DELETES_SKIPPED = 1000, /* in a row, before an index is worth compacting */
 };
 
 typedef struct {
@@ -20,9 +20,9 @@ typedef struct {
     ClnBuffer id;    /* of the row at hand */
     ClnBuffer key, scratch;
     gint32 left;
-} Scanner;
+} RangeScanner;
 
-static void scanner_clear(Scanner *scanner)
+static void scanner_clear(RangeScanner *scanner)
 {
     cln_slicer_clear(&scanner->slicer);
     cln_cursor_clear(&scanner->cursor);
@@ -32,26 +32,26 @@ static void scanner_clear(Scanner *scanner)
     cln_buffer_clear(&scanner->scratch);
     cln_txn_end(&scanner->txn);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scanner, scanner_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RangeScanner, scanner_clear)
 
 /* Where rows come from */
 
-static void add_source(Scanner *scanner)
+static void add_source(RangeScanner *scanner)
 {
     ClnBytes prefix = cln_bytes_keep(scanner->txn.arena, cln_buffer_bytes(&scanner->key));
     g_array_append_val(scanner->sources, prefix);
 }
 
 /* An index that is still being built is not used, so the answer is right from the start. */
-static gboolean is_usable(Scanner *scanner, const ClnFilter *filter)
+static gboolean is_usable(RangeScanner *scanner, const ClnFilter *filter)
 {
     if (!cln_filter_is_indexed(filter))
         return FALSE;
-    ClnBytes still_building = cln_key_of_build(&scanner->key, filter->column->index_id);
+    ClnBytes still_building = cln_key_of_index_build(&scanner->key, filter->column->index_id);
     return !cln_txn_get(&scanner->txn, still_building, &scanner->scratch);
 }
 
-static void choose_sources(Scanner *scanner)
+static void choose_sources(RangeScanner *scanner)
 {
     const GArray *filters = scanner->scan->filters;
     scanner->sources = g_array_new(FALSE, FALSE, sizeof(ClnBytes));
@@ -63,28 +63,28 @@ static void choose_sources(Scanner *scanner)
         }
     }
     if (!scanner->sources->len) {
-        cln_key_start(&scanner->key, CLN_SPACE_HEADS, scanner->cursor.family->id);
+        cln_key_start(&scanner->key, CLN_CF_HEADERS, scanner->cursor.family->id);
         add_source(scanner);
     }
 }
 
 /* RocksDB steps over the entries of rows that no longer match, until it has compacted them. */
-static gboolean seek_source(Scanner *scanner, ClnBytes prefix, ClnSeek how, ClnRecord *found)
+static gboolean seek_source(RangeScanner *scanner, ClnBytes prefix, ClnSeek how, ClnRecord *found)
 {
     cln_buffer_set(&scanner->key, prefix);
     cln_buffer_append(&scanner->key, cln_buffer_bytes(&scanner->id));
-    gboolean is_index = prefix.data[0] == CLN_SPACE_INDEX;
-    guint64 before = is_index ? cln_view_deletes_skipped() : 0;
+    gboolean is_index = prefix.data[0] == CLN_CF_INDEX;
+    guint64 before = is_index ? cln_db_deletes_skipped() : 0;
     gboolean is_found =
         cln_txn_seek(&scanner->txn, how, cln_buffer_bytes(&scanner->key), prefix.len, found);
-    if (is_index && cln_view_deletes_skipped() - before > MOST_DEAD_ENTRIES)
-        cln_janitor_tidy(scanner->store->janitor, prefix);
+    if (is_index && cln_db_deletes_skipped() - before > MAX_DELETES_SKIPPED)
+        cln_maintenance_suggest_compaction(scanner->store->maintenance, prefix);
     return is_found;
 }
 
 /* Moves @id on to the next row before @end that all sources have. Each skips to where the last one
  * stopped, so the smallest decides the cost. */
-static gboolean nominate(Scanner *scanner, ClnSeek how, ClnBytes end, ClnRecord *found)
+static gboolean next_candidate(RangeScanner *scanner, ClnSeek how, ClnBytes end, ClnRecord *found)
 {
     const GArray *sources = scanner->sources;
     for (guint agreed = 0, turn = 0;; turn++, how = CLN_AT_OR_AFTER) {
@@ -103,7 +103,7 @@ static gboolean nominate(Scanner *scanner, ClnSeek how, ClnBytes end, ClnRecord 
 
 /* Rows */
 
-static gboolean passes(Scanner *scanner, const ClnFilter *filter)
+static gboolean passes(RangeScanner *scanner, const ClnFilter *filter)
 {
     ClnCell cell;
     scanner->scratch.len = 0;
@@ -112,11 +112,11 @@ static gboolean passes(Scanner *scanner, const ClnFilter *filter)
            cln_filter_accepts(filter, cell.value);
 }
 
-static gboolean is_wanted(Scanner *scanner)
+static gboolean is_wanted(RangeScanner *scanner)
 {
     const ClnScan *scan = scanner->scan;
     ClnCursor *cursor = &scanner->cursor;
-    if (cln_cursor_is_forgotten(cursor))
+    if (cln_cursor_row_is_purgeable(cursor))
         return FALSE;
     for (guint i = 0; i < scan->filters->len && !cln_family_is_table(cursor->family); i++) {
         if (!passes(scanner, &g_array_index(scan->filters, ClnFilter, i)))
@@ -124,17 +124,17 @@ static gboolean is_wanted(Scanner *scanner)
     }
     if (!scan->only_live)
         return TRUE;
-    cln_cursor_seek(cursor, CLN_WHOLE_SPAN, FALSE);
+    cln_cursor_seek(cursor, CLN_UNBOUNDED, FALSE);
     return cln_cursor_next(cursor, &(ClnCell){0});
 }
 
 /* Lasts until the scratch is used again. */
-static ClnBytes key_of(Scanner *scanner, ClnBytes id)
+static ClnBytes key_of(RangeScanner *scanner, ClnBytes id)
 {
     return cln_row_id_to_key(scanner->scan->schema->partitioner, id, &scanner->scratch);
 }
 
-static void deliver(Scanner *scanner, ClnBytes id)
+static void deliver(RangeScanner *scanner, ClnBytes id)
 {
     ClnBytes key = key_of(scanner, id);
     gboolean is_start = cln_bytes_equal(key, scanner->scan->start.key);
@@ -143,7 +143,7 @@ static void deliver(Scanner *scanner, ClnBytes id)
 
 /* A table's index nominates CQL rows, or with a static cell the whole row. Takes those of the
  * entry that @id is the end of, and moves that past them. */
-static gboolean take_nominated(Scanner *scanner, gsize id_size, ClnSpan allowed)
+static gboolean take_candidate(RangeScanner *scanner, gsize id_size, ClnInterval allowed)
 {
     ClnBuffer *entry = &scanner->id;
     ClnTableCell cell = cln_table_split_key(scanner->cursor.family->comparator,
@@ -153,20 +153,20 @@ static gboolean take_nominated(Scanner *scanner, gsize id_size, ClnSpan allowed)
     cln_ordered_skip_past(entry);
     if (cell.is_static)
         return cln_slicer_take(&scanner->slicer, allowed);
-    ClnSpan row = {cln_buffer_bytes(&scanner->scratch),
-                   cln_bytes_after(cln_buffer_bytes(entry), id_size)};
+    ClnInterval row = {cln_buffer_bytes(&scanner->scratch),
+                       cln_bytes_after(cln_buffer_bytes(entry), id_size)};
     if (cln_precedes(allowed.from, row.to))
-        return cln_slicer_take(&scanner->slicer, cln_span_within(row, allowed));
+        return cln_slicer_take(&scanner->slicer, cln_interval_intersect(row, allowed));
     entry->len = id_size;
     cln_buffer_append(entry, allowed.from);
     return TRUE;
 }
 
-static void look_up_in_table(Scanner *scanner, ClnBytes prefix, ClnBytes end)
+static void look_up_in_table(RangeScanner *scanner, ClnBytes prefix, ClnBytes end)
 {
     const ClnScan *scan = scanner->scan;
     g_auto(ClnBuffer) open = {0};
-    ClnSpan allowed = CLN_WHOLE_SPAN;
+    ClnInterval allowed = CLN_UNBOUNDED;
     for (ClnRecord found; scanner->left && seek_source(scanner, prefix, CLN_AT_OR_AFTER, &found);) {
         ClnBytes entry = cln_bytes_after(found.key, prefix.len);
         ClnBytes id = cln_bytes(entry.data, cln_row_id_size(scan->schema->partitioner, entry));
@@ -182,28 +182,28 @@ static void look_up_in_table(Scanner *scanner, ClnBytes prefix, ClnBytes end)
             cln_cursor_open(&scanner->cursor, id);
             ClnBytes key = key_of(scanner, id);
             allowed =
-                cln_bytes_equal(key, scan->start.key) ? scanner->slicer.resumed : CLN_WHOLE_SPAN;
+                cln_bytes_equal(key, scan->start.key) ? scanner->slicer.resumed : CLN_UNBOUNDED;
             if (!cln_slicer_begin(&scanner->slicer, key))
                 return;
         }
-        if (!take_nominated(scanner, id.len, allowed))
+        if (!take_candidate(scanner, id.len, allowed))
             return;
     }
 }
 
-static void scan_span(Scanner *scanner, ClnSpan ids)
+static void scan_interval(RangeScanner *scanner, ClnInterval ids)
 {
     ClnRecord found;
     cln_buffer_set(&scanner->id, ids.from);
     ClnBytes source = g_array_index(scanner->sources, ClnBytes, 0);
-    if (source.data[0] == CLN_SPACE_INDEX && cln_family_is_table(scanner->cursor.family)) {
+    if (source.data[0] == CLN_CF_INDEX && cln_family_is_table(scanner->cursor.family)) {
         look_up_in_table(scanner, source, ids.to);
         return;
     }
-    for (ClnSeek how = CLN_AT_OR_AFTER; scanner->left && nominate(scanner, how, ids.to, &found);
-         how = CLN_AFTER) {
+    for (ClnSeek how = CLN_AT_OR_AFTER;
+         scanner->left && next_candidate(scanner, how, ids.to, &found); how = CLN_AFTER) {
         ClnBytes id = cln_buffer_bytes(&scanner->id);
-        if (found.key.data[0] == CLN_SPACE_HEADS)
+        if (found.key.data[0] == CLN_CF_HEADERS)
             cln_cursor_open_record(&scanner->cursor, found.value);
         else if (scanner->txn.now < cln_index_entry_expires(found.value))
             cln_cursor_open(&scanner->cursor, id);
@@ -217,7 +217,7 @@ static void scan_span(Scanner *scanner, ClnSpan ids)
 /* Bounds */
 
 /* The least id after the rows at @bound or, unless @past, the first id there. */
-static ClnBytes id_at(Scanner *scanner, const ClnRowBound *bound, gboolean past)
+static ClnBytes id_at(RangeScanner *scanner, const ClnRowBound *bound, gboolean past)
 {
     const ClnPartitioner *partitioner = scanner->scan->schema->partitioner;
     ClnBuffer *id = &scanner->scratch;
@@ -235,36 +235,36 @@ static ClnBytes id_at(Scanner *scanner, const ClnRowBound *bound, gboolean past)
     return cln_bytes_keep(scanner->txn.arena, cln_bytes_after(cln_buffer_bytes(id), 1));
 }
 
-static void scan_ring(Scanner *scanner)
+static void scan_ring(RangeScanner *scanner)
 {
     const ClnScan *scan = scanner->scan;
     ClnBytes from = id_at(scanner, &scan->start, !scan->start.key.data && !scan->start.is_flipped);
     ClnBytes to = id_at(scanner, &scan->end, !scan->end.is_flipped);
     if (scan->stays_in_order) {
         if (from.len || !scan->start.token.len)
-            scan_span(scanner, (ClnSpan){from, to.len ? to : CLN_ABSENT});
+            scan_interval(scanner, (ClnInterval){from, to.len ? to : CLN_ABSENT});
     } else if (cln_precedes(from, to)) {
-        scan_span(scanner, (ClnSpan){from, to});
+        scan_interval(scanner, (ClnInterval){from, to});
     } else {
-        scan_span(scanner, (ClnSpan){from, CLN_ABSENT});
-        scan_span(scanner, (ClnSpan){CLN_EMPTY, to});
+        scan_interval(scanner, (ClnInterval){from, CLN_ABSENT});
+        scan_interval(scanner, (ClnInterval){CLN_EMPTY, to});
     }
 }
 
 /* The schema and the data must be of one moment, or a dropped index would pass for an empty one. */
-static gboolean freeze(ClnEmbedded *store, Scanner *scanner, GError **error)
+static gboolean take_snapshot(ClnEmbedded *store, RangeScanner *scanner, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->base.schema_mutex);
-    cln_view_freeze(&scanner->txn.view);
+    cln_db_reader_take_snapshot(&scanner->txn.reader);
     return cln_embedded_check_schema(store, scanner->scan->schema, error);
 }
 
 gboolean cln_embedded_scan(ClnStore *base, const ClnScan *scan, ClnSink *sink, GError **error)
 {
     ClnEmbedded *store = cln_embedded_of(base);
-    g_auto(Scanner) scanner = {store, scan, .left = scan->count};
+    g_auto(RangeScanner) scanner = {store, scan, .left = scan->count};
     cln_embedded_begin(store, &scanner.txn, CLN_BLOCKING);
-    if (!freeze(store, &scanner, error))
+    if (!take_snapshot(store, &scanner, error))
         return FALSE;
     cln_cursor_init(&scanner.cursor, &scanner.txn, scan->slice.parent.family);
     cln_slicer_init(&scanner.slicer, &scanner.cursor, &scan->slice, sink);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "store/embedded/embedded.h"
-#include "store/embedded/scrub-request.h"
+#include "store/embedded/scrub/request.h"
 
 /* Scrubs the store in the directories of @options, or has the server that runs there do it.
  * Fails, and says why, where something is still wrong at the end or where columns were lost. */

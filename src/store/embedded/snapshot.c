@@ -6,10 +6,10 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "store/embedded/admin.h"
-#include "store/embedded/head.h"
-#include "store/embedded/store-private.h"
-#include "store/embedded/synced.h"
+#include "store/embedded/admin-socket.h"
+#include "store/embedded/format/row-header.h"
+#include "store/embedded/log/sync.h"
+#include "store/embedded/private.h"
 
 #define LIST_FILE "SHA256SUMS"
 
@@ -17,9 +17,10 @@ typedef struct {
     const char *to;
     GString *list; /* as sha256sum writes it */
     ClnCopied *copied;
-} Copy;
+} SnapshotCopy;
 
-static gboolean copy_file(const Copy *copy, const char *folder, const char *name, GError **error)
+static gboolean copy_file(const SnapshotCopy *copy, const char *folder, const char *name,
+                          GError **error)
 {
     g_autofree char *from = g_build_filename(folder, name, NULL);
     g_autofree char *to = g_build_filename(copy->to, name, NULL);
@@ -33,7 +34,7 @@ static gboolean copy_file(const Copy *copy, const char *folder, const char *name
 
 /* Taking */
 
-static gboolean copy_files(const Copy *copy, const char *folder,
+static gboolean copy_files(const SnapshotCopy *copy, const char *folder,
                            gboolean (*is_wanted)(const char *name), GError **error)
 {
     g_autoptr(GPtrArray) names = cln_files_list(folder, error);
@@ -54,7 +55,7 @@ static gboolean stop_at_finding(gpointer data, ClnScrubEvent event, const char *
 
 /* Checksums of damaged files would pass them off as sound. No plug-in is loaded, since root may be
  * taking the snapshot. */
-static gboolean verify(const Copy *copy, guint64 sequence, GError **error)
+static gboolean verify(const SnapshotCopy *copy, guint64 sequence, GError **error)
 {
     g_autofree char *finding = NULL;
     ClnEmbedded *store =
@@ -73,7 +74,7 @@ static gboolean verify(const Copy *copy, guint64 sequence, GError **error)
     return FALSE;
 }
 
-static gboolean copy_running(const Copy *copy, ClnAdminClient *server, GError **error)
+static gboolean copy_running(const SnapshotCopy *copy, ClnAdminClient *server, GError **error)
 {
     const char *checkpoint = cln_admin_begin_checkpoint(server, error);
     if (!checkpoint)
@@ -87,13 +88,15 @@ static gboolean copy_running(const Copy *copy, ClnAdminClient *server, GError **
            verify(copy, 0, error);
 }
 
-static gboolean copy_stopped(const Copy *copy, ClnFolder *folder, GError **error)
+static gboolean copy_stopped(const SnapshotCopy *copy, ClnFolder *folder, GError **error)
 {
-    g_auto(ClnLastRun) run = {0};
-    return cln_folder_claim_data(folder, error) && cln_last_run_read(&run, folder, error) &&
+    g_auto(ClnRecoveryInfo) recovery = {0};
+    return cln_folder_lock_data(folder, error) &&
+           cln_recovery_info_read(&recovery, folder, error) &&
            copy_files(copy, folder->data, cln_folder_is_data_file, error) &&
-           (!run.left_log || copy_files(copy, run.left_log, cln_folder_is_log_file, error)) &&
-           verify(copy, run.sequence, error);
+           (!recovery.unclosed_log ||
+            copy_files(copy, recovery.unclosed_log, cln_folder_is_log_file, error)) &&
+           verify(copy, recovery.sequence, error);
 }
 
 gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out, GError **error)
@@ -109,7 +112,7 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out,
     *out = (ClnCopied){.was_running = server != NULL};
     g_autoptr(GString) list = g_string_new(NULL);
     g_autofree char *list_path = g_build_filename(to, LIST_FILE, NULL);
-    const Copy copy = {to, list, out};
+    const SnapshotCopy copy = {to, list, out};
     /* The first file claims the folder, against another copy to the same place. */
     if (!cln_files_make_folder(to, error) ||
         !copy_file(&copy, folder->data, CLN_FORMAT_FILE, error))
@@ -123,7 +126,7 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out,
 
 /* Restoring */
 
-static gboolean copy_listed(const Copy *copy, const char *from, const char *list_path,
+static gboolean copy_listed(const SnapshotCopy *copy, const char *from, const char *list_path,
                             GError **error)
 {
     g_autofree char *list = NULL;
@@ -167,7 +170,7 @@ static gboolean check_all_listed(const char *from, const char *to, GError **erro
  * file without noticing. */
 static gboolean check_readable(const char *from, const char *copy, GError **error)
 {
-    ClnDb *db = cln_db_open_read_only(copy, copy, 0, cln_head_merge, error);
+    ClnDb *db = cln_db_open_read_only(copy, copy, 0, cln_row_header_merge, error);
     gboolean is_readable = db && cln_db_verify(db, NULL, NULL, error);
     if (db)
         cln_db_close(db, NULL);
@@ -176,7 +179,7 @@ static gboolean check_readable(const char *from, const char *copy, GError **erro
     return is_readable;
 }
 
-static gboolean check_vacant(const char *folder, GError **error)
+static gboolean check_empty(const char *folder, GError **error)
 {
     return cln_files_is_empty(folder) ||
            cln_invalid(error, "%s is not empty, and nothing is overwritten; move it away first",
@@ -193,22 +196,22 @@ gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char
     if (!g_ptr_array_find_with_equal_func(names, LIST_FILE, g_str_equal, NULL))
         return cln_invalid(error, "%s is not a whole snapshot: it has no " LIST_FILE, from);
     g_autoptr(ClnFolder) target = cln_folder_new(data_dir, log_dir);
-    if (!cln_folder_check_format(from, error) || !check_vacant(target->data, error) ||
-        !check_vacant(target->log, error) || !cln_folder_claim_data(target, error))
+    if (!cln_folder_check_format(from, error) || !check_empty(target->data, error) ||
+        !check_empty(target->log, error) || !cln_folder_lock_data(target, error))
         return FALSE;
 
     /* The files gather beside their folder, and take its place in one step. */
-    g_autofree char *gathering = g_strconcat(target->data, CLN_RESTORING, NULL);
+    g_autofree char *staging = g_strconcat(target->data, CLN_RESTORING, NULL);
     g_autoptr(GString) line = g_string_new(NULL);
     *out = (ClnCopied){0};
-    cln_files_remove_folder(gathering);
-    if (cln_files_make_folder(gathering, error) &&
-        copy_listed(&(Copy){gathering, line, out}, from, list_path, error) &&
-        check_all_listed(from, gathering, error) && check_readable(from, gathering, error) &&
-        cln_last_run_leave_log(gathering, error) &&
-        cln_files_give_folder(gathering, data_dir, error) &&
-        (!rename(gathering, target->data) || cln_files_fail(error, "replace", target->data)))
+    cln_files_remove_folder(staging);
+    if (cln_files_make_folder(staging, error) &&
+        copy_listed(&(SnapshotCopy){staging, line, out}, from, list_path, error) &&
+        check_all_listed(from, staging, error) && check_readable(from, staging, error) &&
+        cln_recovery_set_log_inside(staging, error) &&
+        cln_files_give_folder(staging, data_dir, error) &&
+        (!rename(staging, target->data) || cln_files_fail(error, "replace", target->data)))
         return cln_files_sync_folder(data_dir, error);
-    cln_files_remove_folder(gathering);
+    cln_files_remove_folder(staging);
     return FALSE;
 }

@@ -1,16 +1,16 @@
 /* Opening and closing the embedded store. */
 #include "base/error.h"
-#include "store/embedded/admin.h"
+#include "store/embedded/admin-socket.h"
 #include "store/embedded/catalog.h"
-#include "store/embedded/collect.h"
-#include "store/embedded/head.h"
-#include "store/embedded/janitor.h"
-#include "store/embedded/store-private.h"
-#include "store/embedded/syncer.h"
+#include "store/embedded/format/row-header.h"
+#include "store/embedded/maintenance/compaction-filter.h"
+#include "store/embedded/maintenance/syncer.h"
+#include "store/embedded/maintenance/thread.h"
+#include "store/embedded/private.h"
 
 enum {
     /* A chain's name is the number of the run that made it, then a count within that run. */
-    CHAINS_PER_RUN_BITS = 40,
+    PAGE_GROUPS_PER_EPOCH_BITS = 40,
 };
 
 static const ClnStoreMethods methods;
@@ -44,32 +44,32 @@ static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, 
 
 /* Version 0.1.0 could misplace cells, and it does not note its runs as scrubbed. So data needs a
  * scrub whenever that version was the last to open it, also after a downgrade. */
-static gboolean begin_run(ClnEmbedded *store, GError **error)
+static gboolean begin_epoch(ClnEmbedded *store, GError **error)
 {
     g_auto(ClnTxn) txn = {0};
     g_auto(ClnBuffer) key = {0};
     cln_embedded_begin(store, &txn, CLN_BLOCKING);
-    store->horizon = cln_horizon_load(&txn);
+    store->timestamp_bounds = cln_timestamp_bounds_load(&txn);
     gint64 last = cln_txn_get_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), 0);
-    store->run = last + 1;
-    store->next_chain = (guint64)store->run << CHAINS_PER_RUN_BITS;
+    store->epoch = last + 1;
+    store->next_page_group = (guint64)store->epoch << PAGE_GROUPS_PER_EPOCH_BITS;
     store->needed_scrub =
         cln_txn_get_int64(&txn, cln_key_of_meta(&key, CLN_META_SCRUBBED), 0) != last;
-    cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), store->run);
+    cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), store->epoch);
     if (!store->needed_scrub)
-        cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_SCRUBBED), store->run);
+        cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_SCRUBBED), store->epoch);
     return cln_txn_commit(&txn, error);
 }
 
 /* Opening */
 
-ClnEmbedded *cln_embedded_open_idle(const ClnEmbeddedOptions *options, GError **error)
+ClnEmbedded *cln_embedded_open_offline(const ClnEmbeddedOptions *options, GError **error)
 {
     ClnEmbedded *store = store_new(options->clock);
-    ClnCollector collector = cln_collector_for(store);
+    ClnCompactionFilter compaction_filter = cln_compaction_filter_for(store);
     store->db = cln_db_open(cln_folder_new(options->data_dir, options->log_dir), options->memory_mb,
-                            &options->tuning, &collector, cln_head_merge, error);
-    if (store->db && load_schema(store, options->plugin_dirs, error) && begin_run(store, error))
+                            &options->tuning, &compaction_filter, cln_row_header_merge, error);
+    if (store->db && load_schema(store, options->plugin_dirs, error) && begin_epoch(store, error))
         return store;
     cln_store_close(&store->base, NULL);
     return NULL;
@@ -79,7 +79,7 @@ ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guin
                                          const ClnEmbeddedOptions *options, GError **error)
 {
     ClnEmbedded *store = store_new(options->clock);
-    store->db = cln_db_open_read_only(path, log, sequence, cln_head_merge, error);
+    store->db = cln_db_open_read_only(path, log, sequence, cln_row_header_merge, error);
     if (store->db && load_schema(store, options->plugin_dirs, error))
         return store;
     cln_store_close(&store->base, NULL);
@@ -114,7 +114,7 @@ static gboolean scrub_once(ClnEmbedded *store, ClnOpenProgress progress, GError 
 
 ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error)
 {
-    ClnEmbedded *store = cln_embedded_open_idle(options, error);
+    ClnEmbedded *store = cln_embedded_open_offline(options, error);
     if (!store)
         return NULL;
     store->base.info.location = g_strdup(options->data_dir);
@@ -124,12 +124,12 @@ ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error)
         cln_store_close(&store->base, NULL);
         return NULL;
     }
-    store->janitor = cln_janitor_start(store);
-    g_autoptr(GError) hindrance = NULL;
-    store->admin = cln_admin_start(store, &hindrance);
-    if (hindrance)
+    store->maintenance = cln_maintenance_start(store);
+    g_autoptr(GError) admin_error = NULL;
+    store->admin = cln_admin_start(store, &admin_error);
+    if (admin_error)
         g_warning("%s; a snapshot or a scrub will need the server to be stopped",
-                  hindrance->message);
+                  admin_error->message);
     return &store->base;
 }
 
@@ -138,9 +138,9 @@ static gboolean close_store(ClnStore *base, GError **error)
     ClnEmbedded *store = cln_embedded_of(base);
     g_clear_pointer(&store->admin, cln_admin_stop);
     g_clear_pointer(&store->syncer, cln_syncer_stop);
-    g_clear_pointer(&store->janitor, cln_janitor_stop);
+    g_clear_pointer(&store->maintenance, cln_maintenance_stop);
     gboolean closed = !store->db || cln_db_close(store->db, error);
-    g_clear_pointer(&store->horizon, cln_horizon_free);
+    g_clear_pointer(&store->timestamp_bounds, cln_timestamp_bounds_free);
     cln_locks_free(store->locks);
     g_hash_table_unref(store->ignored);
     g_mutex_clear(&store->ignored_mutex);
@@ -154,11 +154,11 @@ gboolean cln_embedded_maintain(ClnStore *base, ClnMaintenanceKind what, GError *
 {
     ClnEmbedded *store = cln_embedded_of(base);
     if (what == CLN_MAINTENANCE_FINISH_TASKS)
-        return cln_janitor_finish(store->janitor, error);
+        return cln_maintenance_finish_tasks(store->maintenance, error);
     if (!cln_db_flush(store->db, error))
         return FALSE;
-    for (ClnSpace space = 0; what == CLN_MAINTENANCE_COMPACT && space < CLN_SPACES; space++)
-        cln_db_compact(store->db, space, (ClnSpan){CLN_ABSENT, CLN_ABSENT});
+    for (ClnCf cf = 0; what == CLN_MAINTENANCE_COMPACT && cf < CLN_CF_COUNT; cf++)
+        cln_db_compact(store->db, cf, (ClnInterval){CLN_ABSENT, CLN_ABSENT});
     return TRUE;
 }
 

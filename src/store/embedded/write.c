@@ -1,14 +1,14 @@
 /* Writes: lock the rows, edit each in path order, commit once. */
 #include "base/error.h"
-#include "store/embedded/edit.h"
-#include "store/embedded/index.h"
-#include "store/embedded/janitor.h"
+#include "store/embedded/maintenance/syncer.h"
+#include "store/embedded/maintenance/thread.h"
+#include "store/embedded/private.h"
 #include "store/embedded/retype.h"
-#include "store/embedded/store-private.h"
-#include "store/embedded/syncer.h"
+#include "store/embedded/rows/index.h"
+#include "store/embedded/rows/mutate.h"
 
 enum {
-    MOST_NONBLOCKING_MUTATIONS = 4096,
+    MAX_NONBLOCKING_MUTATIONS = 4096,
 };
 
 /* A mutation, and where it goes. */
@@ -16,19 +16,19 @@ typedef struct {
     ClnMutation *mutation;
     ClnRow row;
     guint lock; /* of the row */
-    ClnSpan paths;
+    ClnInterval paths;
     /* Timestamps make the order of mutations free, but adds cannot cross a delete of counters. */
     guint phase;
     guint write; /* which of the writes it is from */
-} Step;
+} PlannedMutation;
 
 typedef struct {
     ClnTxn txn;
     ClnLockSet locks;
     GArray *steps; /* by write, then by row, then by path */
     ClnBuffer scratch;
-    gboolean left_sweeps;
-} Round;
+    gboolean has_deferred_deletes;
+} WriteGroup;
 
 static gboolean same_row(const ClnRow *a, const ClnRow *b)
 {
@@ -37,7 +37,7 @@ static gboolean same_row(const ClnRow *a, const ClnRow *b)
 
 static int compare_steps(const void *left, const void *right)
 {
-    const Step *a = left, *b = right;
+    const PlannedMutation *a = left, *b = right;
     if (a->row.family != b->row.family)
         return a->row.family->id < b->row.family->id ? -1 : 1;
     if (!same_row(&a->row, &b->row))
@@ -48,43 +48,44 @@ static int compare_steps(const void *left, const void *right)
     return order ? order : (a->mutation > b->mutation) - (a->mutation < b->mutation);
 }
 
-static ClnBytes keep_scratch(Round *round)
+static ClnBytes keep_scratch(WriteGroup *group)
 {
-    ClnBytes kept = cln_bytes_keep(round->txn.arena, cln_buffer_bytes(&round->scratch));
-    round->scratch.len = 0;
+    ClnBytes kept = cln_bytes_keep(group->txn.arena, cln_buffer_bytes(&group->scratch));
+    group->scratch.len = 0;
     return kept;
 }
 
-static ClnSpan paths_of(Round *round, const ClnMutation *mutation)
+static ClnInterval paths_of(WriteGroup *group, const ClnMutation *mutation)
 {
     const ClnParent *parent = &mutation->target.parent;
     if (mutation->kind == CLN_DELETE)
-        return cln_span_of_names(parent, mutation->delete.names, &round->scratch, round->txn.arena);
-    round->scratch.len = 0;
+        return cln_interval_of_names(parent, mutation->delete.names, &group->scratch,
+                                     group->txn.arena);
+    group->scratch.len = 0;
     cln_path_append(parent, mutation->kind == CLN_PUT ? mutation->put.name : mutation->add.name,
-                    &round->scratch);
-    return (ClnSpan){keep_scratch(round)};
+                    &group->scratch);
+    return (ClnInterval){keep_scratch(group)};
 }
 
-static void plan(Round *round, const ClnWrite *write, guint number)
+static void plan(WriteGroup *group, const ClnWrite *write, guint number)
 {
-    guint start = round->steps->len, count = write->mutations->len, phase = 0;
+    guint start = group->steps->len, count = write->mutations->len, phase = 0;
     gboolean sorted = TRUE;
-    g_array_set_size(round->steps, start + count);
+    g_array_set_size(group->steps, start + count);
     for (guint i = 0; i < count; i++) {
         ClnMutation *mutation = &g_array_index(write->mutations, ClnMutation, i);
-        Step *step = &g_array_index(round->steps, Step, start + i);
-        *step = (Step){mutation, {mutation->target.parent.family}, .write = number};
+        PlannedMutation *step = &g_array_index(group->steps, PlannedMutation, start + i);
+        *step = (PlannedMutation){mutation, {mutation->target.parent.family}, .write = number};
         if (i && cln_bytes_equal(mutation[-1].target.key, mutation->target.key)) {
             step->row.id = step[-1].row.id;
         } else {
-            cln_row_id_of_key(write->schema->partitioner, mutation->target.key, &round->scratch);
-            step->row.id = keep_scratch(round);
+            cln_row_id_of_key(write->schema->partitioner, mutation->target.key, &group->scratch);
+            step->row.id = keep_scratch(group);
         }
         step->lock =
             i && same_row(&step[-1].row, &step->row) ? step[-1].lock : cln_lock_of(&step->row);
-        cln_lock_set_add(&round->locks, step->lock);
-        step->paths = paths_of(round, mutation);
+        cln_lock_set_add(&group->locks, step->lock);
+        step->paths = paths_of(group, mutation);
         gboolean is_barrier =
             mutation->kind == CLN_DELETE && cln_family_is_counter(step->row.family);
         step->phase = phase + is_barrier;
@@ -92,10 +93,11 @@ static void plan(Round *round, const ClnWrite *write, guint number)
         sorted = sorted && (!i || compare_steps(step - 1, step) < 0);
     }
     if (!sorted)
-        qsort(&g_array_index(round->steps, Step, start), count, sizeof(Step), compare_steps);
+        qsort(&g_array_index(group->steps, PlannedMutation, start), count, sizeof(PlannedMutation),
+              compare_steps);
 }
 
-static gint64 *timestamp_of(const Step *step)
+static gint64 *timestamp_of(const PlannedMutation *step)
 {
     ClnMutation *mutation = step->mutation;
     return mutation->kind == CLN_PUT ? &mutation->put.timestamp : &mutation->delete.timestamp;
@@ -105,16 +107,17 @@ static gint64 *timestamp_of(const Step *step)
 
 /* The steps from @first up to @end start at one path. Raises their puts no more than
  * lets them take effect, since a column that is stamped ahead makes later plain writes lose. */
-static void raise_puts(ClnChain *chain, const Step *first, const Step *end)
+static void raise_puts(ClnRowEditor *editor, const PlannedMutation *first,
+                       const PlannedMutation *end)
 {
-    for (const Step *step = first; step < end && !chain->txn->error; step++) {
+    for (const PlannedMutation *step = first; step < end && !editor->txn->error; step++) {
         if (!step->mutation->must_win || step->mutation->kind != CLN_PUT)
             continue;
-        gint64 highest = cln_edit_highest_against_put(chain, step->paths.from);
+        gint64 highest = cln_mutate_timestamp_to_beat(editor, step->paths.from);
         if (highest < G_MAXINT64)
             *timestamp_of(step) = MAX(*timestamp_of(step), highest + 1);
-        else if (!chain->txn->error)
-            cln_family_set_error(chain->row.family, &chain->txn->error,
+        else if (!editor->txn->error)
+            cln_family_set_error(editor->row.family, &editor->txn->error,
                                  "the write cannot take effect, because row %s has a column or a "
                                  "delete in its way with the highest possible timestamp, 2^63 - 1",
                                  CLN_QUOTE(step->mutation->target.key));
@@ -122,19 +125,20 @@ static void raise_puts(ClnChain *chain, const Step *first, const Step *end)
 }
 
 /* Prepares a row so that those of its steps that must win do, against all that is stored. */
-static void make_way(ClnChain *chain, const Step *first, const Step *end, ClnBuffer *scratch)
+static void ensure_winning(ClnRowEditor *editor, const PlannedMutation *first,
+                           const PlannedMutation *end, ClnBuffer *scratch)
 {
     gint64 timestamp = G_MININT64; /* that they share */
-    for (const Step *step = first; step < end; step++) {
+    for (const PlannedMutation *step = first; step < end; step++) {
         if (!step->mutation->must_win)
             continue;
         timestamp = MAX(timestamp, *timestamp_of(step));
         if (step->mutation->kind == CLN_DELETE)
-            cln_edit_delete_above(chain, step->paths, *timestamp_of(step), scratch);
+            cln_mutate_delete_newer(editor, step->paths, *timestamp_of(step), scratch);
     }
     /* A put that the same write deletes is not raised, so that the delete still wins. */
     ClnBytes deleted_to = CLN_EMPTY;
-    for (const Step *next = first; first < end; first = next) {
+    for (const PlannedMutation *next = first; first < end; first = next) {
         for (; next < end && cln_bytes_equal(next->paths.from, first->paths.from); next++) {
             const ClnMutation *mutation = next->mutation;
             if (mutation->must_win && mutation->kind == CLN_DELETE &&
@@ -142,25 +146,25 @@ static void make_way(ClnChain *chain, const Step *first, const Step *end, ClnBuf
                 deleted_to = next->paths.to;
         }
         if (!cln_precedes(first->paths.from, deleted_to))
-            raise_puts(chain, first, next);
+            raise_puts(editor, first, next);
     }
 }
 
 /* Applying */
 
 /* Opens the row that the steps from @first up to @end change, and settles their timestamps. */
-static void open_row(ClnEmbedded *store, ClnChain *chain, const Step *first, const Step *end,
-                     ClnBuffer *scratch)
+static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const PlannedMutation *first,
+                     const PlannedMutation *end, ClnBuffer *scratch)
 {
     const ClnFamily *family = first->row.family;
     if (cln_family_is_counter(family)) {
-        cln_chain_open(chain, first->row);
+        cln_row_editor_open(editor, first->row);
         return;
     }
     gint64 lowest = G_MAXINT64, highest = G_MININT64;
     gboolean only_overwrites = TRUE, must_win = FALSE;
     gsize bytes = 0;
-    for (const Step *step = first; step < end; step++) {
+    for (const PlannedMutation *step = first; step < end; step++) {
         const ClnMutation *mutation = step->mutation;
         gboolean is_put = mutation->kind == CLN_PUT;
         lowest = MIN(lowest, *timestamp_of(step));
@@ -168,54 +172,56 @@ static void open_row(ClnEmbedded *store, ClnChain *chain, const Step *first, con
         only_overwrites = only_overwrites && is_put && !cln_index_covers(family, step->paths.from);
         bytes += is_put ? step->paths.from.len + sizeof lowest + mutation->put.value.len : 0;
     }
-    gboolean are_newest = cln_horizon_is_below(store->horizon, family, first->lock, lowest);
+    gboolean are_newest =
+        cln_timestamp_bounds_are_below(store->timestamp_bounds, family, first->lock, lowest);
     if (only_overwrites && are_newest)
-        cln_chain_open_to_overwrite(chain, first->row, bytes);
+        cln_row_editor_open_to_overwrite(editor, first->row, bytes);
     else
-        cln_chain_open(chain, first->row);
+        cln_row_editor_open(editor, first->row);
     if (must_win && !are_newest)
-        make_way(chain, first, end, scratch);
-    for (const Step *step = first; step < end; step++)
+        ensure_winning(editor, first, end, scratch);
+    for (const PlannedMutation *step = first; step < end; step++)
         highest = MAX(highest, *timestamp_of(step));
-    if (!chain->txn->error)
-        cln_horizon_raise(store->horizon, chain->txn, family, first->lock, highest);
+    if (!editor->txn->error)
+        cln_timestamp_bounds_raise(store->timestamp_bounds, editor->txn, family, first->lock,
+                                   highest);
 }
 
-static void apply(Round *round, ClnEmbedded *store, ClnWrite *const *writes)
+static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes)
 {
-    g_auto(ClnChain) chain = {0};
-    cln_chain_init(&chain, &round->txn, &store->next_chain);
-    const Step *steps = (const Step *)(void *)round->steps->data;
-    for (guint first = 0, end = 0, count = round->steps->len; first < count; first = end) {
+    g_auto(ClnRowEditor) editor = {0};
+    cln_row_editor_init(&editor, &group->txn, &store->next_page_group);
+    const PlannedMutation *steps = (const PlannedMutation *)(void *)group->steps->data;
+    for (guint first = 0, end = 0, count = group->steps->len; first < count; first = end) {
         guint number = steps[first].write;
         while (end < count && steps[end].write == number &&
                same_row(&steps[end].row, &steps[first].row))
             end++;
         if (writes[number]->error)
             continue;
-        open_row(store, &chain, &steps[first], &steps[end], &round->scratch);
-        for (guint i = first; i < end && !round->txn.error; i++) {
+        open_row(store, &editor, &steps[first], &steps[end], &group->scratch);
+        for (guint i = first; i < end && !group->txn.error; i++) {
             if (store->retyping)
-                cln_retyping_note(store->retyping, steps[i].mutation);
-            cln_edit_apply(&chain, steps[i].mutation, steps[i].paths, &round->scratch);
+                cln_retyping_observe(store->retyping, steps[i].mutation);
+            cln_mutate_row(&editor, steps[i].mutation, steps[i].paths, &group->scratch);
         }
-        cln_chain_close(&chain);
-        round->left_sweeps |= chain.head.n_sweeps > 0;
-        if (chain.n_ignored && !round->txn.error)
-            cln_embedded_count_ignored(store, chain.row.family, chain.n_ignored);
+        cln_row_editor_close(&editor);
+        group->has_deferred_deletes |= editor.header.n_deferred > 0;
+        if (editor.n_ignored && !group->txn.error)
+            cln_embedded_count_ignored(store, editor.row.family, editor.n_ignored);
         if (end == count || steps[end].write != number)
-            cln_txn_step(&round->txn, &writes[number]->error);
+            cln_txn_savepoint(&group->txn, &writes[number]->error);
     }
 }
 
-static void round_clear(Round *round)
+static void group_clear(WriteGroup *group)
 {
-    cln_lock_set_release(&round->locks);
-    cln_txn_end(&round->txn);
-    g_clear_pointer(&round->steps, g_array_unref);
-    cln_buffer_clear(&round->scratch);
+    cln_lock_set_release(&group->locks);
+    cln_txn_end(&group->txn);
+    g_clear_pointer(&group->steps, g_array_unref);
+    cln_buffer_clear(&group->scratch);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Round, round_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WriteGroup, group_clear)
 
 static void fail_all(ClnWrite *const *writes, gsize count, const GError *error)
 {
@@ -225,25 +231,25 @@ static void fail_all(ClnWrite *const *writes, gsize count, const GError *error)
     }
 }
 
-static void round_begin(Round *round, ClnEmbedded *store, gsize n_writes, ClnWaitMode mode)
+static void group_init(WriteGroup *group, ClnEmbedded *store, gsize n_writes, ClnWaitMode mode)
 {
-    cln_embedded_begin(store, &round->txn, mode);
-    round->steps = g_array_sized_new(FALSE, FALSE, sizeof(Step), 8 * (guint)n_writes);
+    cln_embedded_begin(store, &group->txn, mode);
+    group->steps = g_array_sized_new(FALSE, FALSE, sizeof(PlannedMutation), 8 * (guint)n_writes);
 }
 
 /* Plans the writes and locks their rows. */
-static gboolean begin(Round *round, ClnEmbedded *store, ClnWrite *const *writes, gsize count,
-                      ClnWaitMode mode, GError **error)
+static gboolean plan_and_lock(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes,
+                              gsize count, ClnWaitMode mode, GError **error)
 {
-    round_begin(round, store, count, mode);
+    group_init(group, store, count, mode);
     for (guint i = 0; i < count; i++) {
-        if (mode == CLN_NONBLOCKING && writes[i]->mutations->len > MOST_NONBLOCKING_MUTATIONS)
+        if (mode == CLN_NONBLOCKING && writes[i]->mutations->len > MAX_NONBLOCKING_MUTATIONS)
             g_set_error_literal(&writes[i]->error, CLN_ERROR, CLN_ERROR_WOULD_BLOCK,
                                 "a large batch");
         else
-            plan(round, writes[i], i);
+            plan(group, writes[i], i);
     }
-    if (!cln_embedded_lock(store, &round->txn, &round->locks))
+    if (!cln_embedded_lock(store, &group->txn, &group->locks))
         return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "a row is locked");
     for (guint i = 0; i < count; i++) {
         if (!writes[i]->error)
@@ -252,22 +258,23 @@ static gboolean begin(Round *round, ClnEmbedded *store, ClnWrite *const *writes,
     return TRUE;
 }
 
-static gboolean finish(Round *round, ClnEmbedded *store, ClnWrite *const *writes, GError **error)
+static gboolean apply_and_commit(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes,
+                                 GError **error)
 {
-    apply(round, store, writes);
-    if (!cln_txn_commit(&round->txn, error))
+    apply(group, store, writes);
+    if (!cln_txn_commit(&group->txn, error))
         return FALSE;
-    if (round->left_sweeps)
-        cln_janitor_wake(store->janitor);
+    if (group->has_deferred_deletes)
+        cln_maintenance_wake(store->maintenance);
     return TRUE;
 }
 
 static void commit_group(ClnEmbedded *store, ClnWrite *const *writes, gsize count, ClnWaitMode mode)
 {
-    g_auto(Round) round = {0};
+    g_auto(WriteGroup) group = {0};
     g_autoptr(GError) error = NULL;
-    if (!begin(&round, store, writes, count, mode, &error) ||
-        !finish(&round, store, writes, &error))
+    if (!plan_and_lock(&group, store, writes, count, mode, &error) ||
+        !apply_and_commit(&group, store, writes, &error))
         fail_all(writes, count, error);
 }
 
@@ -284,29 +291,29 @@ void cln_embedded_write(ClnStore *base, ClnWrite *const *writes, gsize n_writes,
     }
 }
 
-static void add_lock(Round *round, const ClnSchema *schema, const ClnTarget *target)
+static void add_lock(WriteGroup *group, const ClnSchema *schema, const ClnTarget *target)
 {
-    ClnBytes id = cln_row_id_of_key(schema->partitioner, target->key, &round->scratch);
-    cln_lock_set_add(&round->locks, cln_lock_of(&(ClnRow){target->parent.family, id}));
+    ClnBytes id = cln_row_id_of_key(schema->partitioner, target->key, &group->scratch);
+    cln_lock_set_add(&group->locks, cln_lock_of(&(ClnRow){target->parent.family, id}));
 }
 
 static gboolean modify_under_locks(ClnEmbedded *store, ClnWrite *write, const ClnTarget *rows,
                                    gsize n_rows, ClnModifyFunc modify, gpointer data,
                                    GError **error)
 {
-    g_auto(Round) round = {0};
-    round_begin(&round, store, 1, CLN_BLOCKING);
+    g_auto(WriteGroup) group = {0};
+    group_init(&group, store, 1, CLN_BLOCKING);
     for (gsize i = 0; i < n_rows; i++)
-        add_lock(&round, write->schema, &rows[i]);
+        add_lock(&group, write->schema, &rows[i]);
     for (guint i = 0; i < write->mutations->len; i++)
-        add_lock(&round, write->schema, &g_array_index(write->mutations, ClnMutation, i).target);
-    cln_embedded_lock(store, &round.txn, &round.locks);
+        add_lock(&group, write->schema, &g_array_index(write->mutations, ClnMutation, i).target);
+    cln_embedded_lock(store, &group.txn, &group.locks);
     if (!cln_embedded_check_schema(store, write->schema, error) || !modify(data, error))
         return FALSE;
     if (!write->mutations->len)
         return TRUE;
-    plan(&round, write, 0);
-    if (!finish(&round, store, &write, error))
+    plan(&group, write, 0);
+    if (!apply_and_commit(&group, store, &write, error))
         return FALSE;
     if (!write->error)
         return TRUE;

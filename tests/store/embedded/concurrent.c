@@ -6,7 +6,7 @@
 #define COUNT BYTES("count")
 
 enum {
-    LONGEST_ROUND = 5,
+    MAX_GROUP = 5,
 };
 
 /* Writes commute, so any order of arrival gives the model's result. */
@@ -32,21 +32,21 @@ static void read_first_row(Worker *worker, const GArray *changes, ClnWaitMode mo
                 mode);
 }
 
-static void write_round(Worker *worker, GArray *const *batches, guint count, ClnWaitMode mode)
+static void write_group(Worker *worker, GArray *const *batches, guint count, ClnWaitMode mode)
 {
-    ClnWrite writes[LONGEST_ROUND] = {0}, *round[LONGEST_ROUND];
+    ClnWrite writes[MAX_GROUP] = {0}, *round[MAX_GROUP];
     const ClnSchema *schema = fresh_schema(worker);
     for (guint i = 0; i < count; i++)
         build_write(round[i] = &writes[i], schema, batches[i]);
     cln_store_write_and_wait(worker->store, round, count, mode);
-    gboolean is_stale[LONGEST_ROUND];
+    gboolean is_stale[MAX_GROUP];
     for (guint i = 0; i < count; i++) {
         is_stale[i] = !store_finish_write(worker->store, round[i], mode);
         cln_write_clear(round[i]);
     }
     for (guint i = 0; i < count; i++) {
         if (is_stale[i])
-            write_round(worker, &batches[i], 1, mode);
+            write_group(worker, &batches[i], 1, mode);
     }
 }
 
@@ -56,7 +56,7 @@ static void write_share(Worker *worker)
     Queue *queue = worker->job;
     const GPtrArray *batches = queue->batches;
     for (guint turn = 0;; turn++) {
-        guint count = turn % 7 < LONGEST_ROUND ? turn % 7 + 1 : 1;
+        guint count = turn % 7 < MAX_GROUP ? turn % 7 + 1 : 1;
         guint first = (guint)g_atomic_int_add(&queue->taken, (gint)count);
         if (first >= batches->len)
             return;
@@ -64,7 +64,7 @@ static void write_share(Worker *worker)
         guint neighbour = turn % 4 == 1 ? first + count : first - 1;
         if (turn % 2)
             read_first_row(worker, batches->pdata[neighbour % batches->len], mode);
-        write_round(worker, (GArray *const *)batches->pdata + first,
+        write_group(worker, (GArray *const *)batches->pdata + first,
                     MIN(count, batches->len - first), mode);
     }
 }
@@ -79,7 +79,7 @@ static void test_convergence(const void *data)
 {
     const Contest *contest = data;
     g_auto(World) world = {0};
-    world_open(&world, "Random", LEAST_MEMORY_MB, contest->keys, contest->shapes);
+    world_open(&world, "Random", MIN_MEMORY_MB, contest->keys, contest->shapes);
     if (contest->is_cache_starved)
         fixture_starve_cache(&world.fixture);
     else
@@ -100,7 +100,7 @@ static void test_convergence(const void *data)
             g_ptr_array_add(batches, changes);
         }
         if (one_in(2))
-            fixture_upset(&world.fixture, UPSET_RESTART);
+            fixture_disrupt(&world.fixture, DISRUPT_RESTART);
         run_workers(&world.fixture, write_share, &(Queue){batches},
                     has_typed_columns(first) ? first->name : NULL, first->names.at[0]);
         check_everything(&world);
@@ -147,7 +147,7 @@ static void test_cas(void)
     guint total = THREADS * 300 * effort();
     g_autofree gint *wins = g_new0(gint, total);
     g_auto(Fixture) fixture = {0};
-    fixture_open(&fixture, "Random", LEAST_MEMORY_MB);
+    fixture_open(&fixture, "Random", MIN_MEMORY_MB);
     ClnFamily *family = family_new(COUNTS);
     cln_family_add_column(family, COUNT, cln_type_bytes(), NULL);
     fixture_put_family(&fixture, family);

@@ -2,7 +2,7 @@
 
 enum {
     FILES = 64,
-    SMALLEST_WRITE_BUFFER = 64 * 1024, /* that RocksDB allows */
+    MIN_WRITE_BUFFER = 64 * 1024, /* that RocksDB allows */
 };
 
 /* From @least to @least << @doublings, with each power of two as likely. */
@@ -19,7 +19,7 @@ ClnEmbeddedTuning random_tuning(gsize data_bytes)
     gsize file = draw_size(rand, data_bytes / FILES / 2, 3);
     gsize block = draw_size(rand, 256, 4), index_block = draw_size(rand, 64, 6);
     gsize block_cache = g_rand_int_range(rand, 0, 4) ? draw_size(rand, file / 2, 5) : 1;
-    gsize write_buffer = MAX(draw_size(rand, file, 2), SMALLEST_WRITE_BUFFER);
+    gsize write_buffer = MAX(draw_size(rand, file, 2), MIN_WRITE_BUFFER);
     gsize first_level = draw_size(rand, 2 * file, 2);
     gint level_ratio = g_rand_int_range(rand, 2, 6), flushes = g_rand_int_range(rand, 1, 6);
     gboolean are_levels_dynamic = g_rand_boolean(rand);

@@ -1,6 +1,6 @@
 /* A read that fails at each point in turn, where the random histories leave that to chance or do
  * not try it: in every operation, in compactions, and while the store opens. */
-#include "store/embedded/db.h"
+#include "store/embedded/rocksdb/db.h"
 #include "world.h"
 
 enum {
@@ -8,16 +8,16 @@ enum {
 };
 
 /* Where the reads of other threads fail, the janitor's may be among them. */
-#define JANITOR_WARNING "background work is held up, and will be tried again: could not "
+#define MAINTENANCE_WARNING "background work is held up, and will be tried again: could not "
 
 static const Shape shapes[] = {{"Standard", 0, 400}, {"Super", 12, 12}, {0}};
 
 /* Leaves data in every level, in the log, and under a dropped family's range tombstone. */
 static void open_and_fill(World *world)
 {
-    world_open(world, "Random", LEAST_MEMORY_MB, 4, shapes);
+    world_open(world, "Random", MIN_MEMORY_MB, 4, shapes);
     world->value_size = 200;
-    world->largest_value = 2000;
+    world->max_value_size = 2000;
     fixture_stress(&world->fixture, DATA_BYTES);
     world->fixture.fault_odds = 0;
     for (gint step = 0; step < 120; step++) {
@@ -25,7 +25,7 @@ static void open_and_fill(World *world)
         if (step == 20)
             world_alter(world);
         if (step % 25 == 0)
-            fixture_upset(&world->fixture, step == 50 ? UPSET_COMPACT : UPSET_FLUSH);
+            fixture_disrupt(&world->fixture, step == 50 ? DISRUPT_COMPACT : DISRUPT_FLUSH);
     }
 }
 
@@ -33,11 +33,11 @@ static void test_operations(void)
 {
     g_auto(World) world = {0};
     open_and_fill(&world);
-    guint enough = disk_count_faults() + 1000, least_steps = 60 * effort();
+    guint enough = disk_count_faults() + 1000, min_steps = 60 * effort();
     world.fixture.fault_odds = 1;
     /* How many reads reach a file depends on the caches, and on when compactions happen to run. */
-    for (guint step = 0; step < least_steps || disk_count_faults() <= enough; step++) {
-        g_assert_cmpuint(step, <, 50 * least_steps);
+    for (guint step = 0; step < min_steps || disk_count_faults() <= enough; step++) {
+        g_assert_cmpuint(step, <, 50 * min_steps);
         world_step(&world, 60);
     }
     check_to_the_end(&world);
@@ -49,13 +49,13 @@ static void test_compaction(void)
     g_auto(World) world = {0};
     open_and_fill(&world);
     guint before = disk_count_faults();
-    tolerate_warning(JANITOR_WARNING);
+    tolerate_warning(MAINTENANCE_WARNING);
     for (Attempts attempts = {FAULTS_ELSEWHERE, one_in(2)}; attempts_next(&attempts);) {
         cln_embedded_maintain(world.fixture.store, CLN_MAINTENANCE_COMPACT, NULL);
         attempts_end(&attempts);
         attempts.reads_before += attempts.reads_before / (4 * effort());
         check_random_scan(&world);
-        fixture_upset(&world.fixture, UPSET_CRASH);
+        fixture_disrupt(&world.fixture, DISRUPT_CRASH);
         check_everything(&world);
     }
     g_assert_cmpuint(disk_count_faults() - before, >, 10);
@@ -68,7 +68,7 @@ static void test_opening(void)
     open_and_fill(&world);
     guint before = disk_count_faults();
     fixture_kill(&world.fixture);
-    tolerate_warning(JANITOR_WARNING);
+    tolerate_warning(MAINTENANCE_WARNING);
     for (Attempts attempts = {FAULTS_ANYWHERE}; attempts_next(&attempts);) {
         g_autoptr(GError) error = NULL;
         fixture_try_open(&world.fixture, &error);

@@ -41,7 +41,7 @@ void files_remove(const char *top)
         g_assert_no_errno(g_remove(paths->pdata[i]));
 }
 
-void files_chill(const char *top)
+void files_drop_page_cache(const char *top)
 {
     g_autoptr(GPtrArray) paths = list_tree(top);
     for (guint i = 0; i < paths->len; i++) {

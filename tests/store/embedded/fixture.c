@@ -207,7 +207,7 @@ void fixture_clear(Fixture *fixture)
     g_free(fixture->dir);
 }
 
-void fixture_tidy(const Fixture *fixture, ClnMaintenanceKind what)
+void fixture_maintain(const Fixture *fixture, ClnMaintenanceKind what)
 {
     /* Only the janitor's chores run on this thread. */
     for (Attempts attempts = what == CLN_MAINTENANCE_FINISH_TASKS
@@ -222,7 +222,7 @@ void fixture_tidy(const Fixture *fixture, ClnMaintenanceKind what)
 
 static gboolean keep_finding(gpointer findings, ClnScrubEvent event, const char *line)
 {
-    if (event == CLN_SCRUB_FINDING || event == CLN_SCRUB_DOUBT)
+    if (event == CLN_SCRUB_FINDING || event == CLN_SCRUB_WARNING)
         g_string_append_printf(findings, "%s\n", line);
     return TRUE;
 }
@@ -243,26 +243,27 @@ void fixture_check_sound(const Fixture *fixture)
     g_assert_no_error(error);
 }
 
-const char *upset_name(Upset upset)
+const char *disruption_name(Disruption disruption)
 {
-    static const char *const names[UPSETS] = {"flush", "settle", "compaction", "restart", "crash"};
-    return names[upset];
+    static const char *const names[DISRUPTIONS] = {"flush", "finish-tasks", "compaction", "restart",
+                                                   "crash"};
+    return names[disruption];
 }
 
-void fixture_upset(Fixture *fixture, Upset upset)
+void fixture_disrupt(Fixture *fixture, Disruption disruption)
 {
-    if (upset == UPSET_CRASH) {
+    if (disruption == DISRUPT_CRASH) {
         fixture_kill(fixture);
         open_store(fixture);
-    } else if (upset == UPSET_RESTART) {
+    } else if (disruption == DISRUPT_RESTART) {
         fixture_restart(fixture);
     } else {
-        fixture_tidy(fixture, (ClnMaintenanceKind)upset);
+        fixture_maintain(fixture, (ClnMaintenanceKind)disruption);
     }
-    files_chill(fixture->dir);
+    files_drop_page_cache(fixture->dir);
 }
 
-static void retry_patiently(ClnStore *store, ClnWrite *write, ClnWaitMode mode)
+static void retry_blocking(ClnStore *store, ClnWrite *write, ClnWaitMode mode)
 {
     if (mode == CLN_NONBLOCKING && cln_error_is(write->error, CLN_ERROR_WOULD_BLOCK)) {
         g_clear_error(&write->error);
@@ -273,7 +274,7 @@ static void retry_patiently(ClnStore *store, ClnWrite *write, ClnWaitMode mode)
 void store_try_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode)
 {
     cln_store_write_and_wait(store, &write, 1, mode);
-    retry_patiently(store, write, mode);
+    retry_blocking(store, write, mode);
 }
 
 gboolean store_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode)
@@ -284,7 +285,7 @@ gboolean store_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode)
 
 gboolean store_finish_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode)
 {
-    retry_patiently(store, write, mode);
+    retry_blocking(store, write, mode);
     if (cln_error_is(write->error, CLN_ERROR_STALE))
         return FALSE;
     g_assert_no_error(write->error);

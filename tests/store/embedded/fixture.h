@@ -9,7 +9,7 @@
 #define TRACE(...) (g_test_verbose() ? g_test_message(__VA_ARGS__) : (void)0)
 
 enum {
-    LEAST_MEMORY_MB = 64,
+    MIN_MEMORY_MB = 64,
     DEFAULT_MEMORY_MB = 512,
 };
 
@@ -45,7 +45,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_clear)
  * main thread may ask. */
 Attempts fixture_attempts(const Fixture *fixture, FaultScope scope);
 
-void fixture_tidy(const Fixture *fixture, ClnMaintenanceKind what);
+void fixture_maintain(const Fixture *fixture, ClnMaintenanceKind what);
 
 /* Scrubs the running store. Returns the findings, one to a line, which the caller frees. */
 char *fixture_scrub(const Fixture *fixture, gboolean repairs, GError **error);
@@ -53,18 +53,18 @@ char *fixture_scrub(const Fixture *fixture, gboolean repairs, GError **error);
 void fixture_check_sound(const Fixture *fixture);
 
 typedef enum {
-    UPSET_FLUSH = CLN_MAINTENANCE_FLUSH,
-    UPSET_SETTLE = CLN_MAINTENANCE_FINISH_TASKS,
-    UPSET_COMPACT = CLN_MAINTENANCE_COMPACT,
-    UPSET_RESTART,
-    UPSET_CRASH, /* a restart from the files as they are before the store is closed */
-    UPSETS,
-} Upset;
+    DISRUPT_FLUSH = CLN_MAINTENANCE_FLUSH,
+    DISRUPT_FINISH_TASKS = CLN_MAINTENANCE_FINISH_TASKS,
+    DISRUPT_COMPACT = CLN_MAINTENANCE_COMPACT,
+    DISRUPT_RESTART,
+    DISRUPT_CRASH, /* a restart from the files as they are before the store is closed */
+    DISRUPTIONS,
+} Disruption;
 
-const char *upset_name(Upset upset);
+const char *disruption_name(Disruption disruption);
 /* Does that, and leaves the store's files out of the page cache. No read may tell. Other threads
  * may be using the store, except in a restart or a crash. */
-void fixture_upset(Fixture *fixture, Upset upset);
+void fixture_disrupt(Fixture *fixture, Disruption disruption);
 
 const ClnType *type_named(const char *name);
 /* Returns a family of the one keyspace, to fill in and hand to fixture_put_family. */

@@ -7,8 +7,8 @@ typedef struct {
     const char *partitioner;
     gint keys;
     gint steps;
-    Shape shapes[MOST_TABLES + 1];
-    gint value_size, largest_value; /* or 0, for the usual */
+    Shape shapes[MAX_TABLES + 1];
+    gint value_size, max_value_size; /* or 0, for the usual */
 } Scenario;
 
 /* clang-format off */
@@ -47,7 +47,7 @@ static const Scenario scenarios[] = {
      100,
      {{"Standard", 0, 12}, {"Super", 3, 3}},
      200000,
-     LARGEST_VALUE},
+     MAX_VALUE_SIZE},
     {"/store/wide/standard", "Random", 2, 200, {{"Standard", 0, 6000}}},
     {"/store/wide/large-values", "Random", 2, 200, {{"Plain", 0, 1200, PLAIN}}, 1500},
     {"/store/wide/super", "Random", 2, 200, {{"Few", 5, 1200}, {"Many", 1500, 3}}},
@@ -60,7 +60,7 @@ static const Scenario scenarios[] = {
 
 static guint random_memory(void)
 {
-    return one_in(2) ? LEAST_MEMORY_MB : DEFAULT_MEMORY_MB;
+    return one_in(2) ? MIN_MEMORY_MB : DEFAULT_MEMORY_MB;
 }
 
 /* Most rounds run on files of a few KB in several levels, with tiny caches and failing reads. The
@@ -80,8 +80,8 @@ static void test_history(const void *data)
                    scenario->shapes);
         if (scenario->value_size)
             world.value_size = scenario->value_size;
-        if (scenario->largest_value)
-            world.largest_value = scenario->largest_value;
+        if (scenario->max_value_size)
+            world.max_value_size = scenario->max_value_size;
         maybe_stress(&world, round);
         for (gint step = 0; step < scenario->steps; step++)
             world_step(&world, scenario->steps);
@@ -92,13 +92,14 @@ static void test_history(const void *data)
 /* Queues and logs */
 
 /* The @count names from @at on, counted from the row's last name where @backwards. */
-static Span stretch(const Table *table, gint at, gint count, gboolean backwards)
+static NameRange stretch(const Table *table, gint at, gint count, gboolean backwards)
 {
     gint last = table->names.count - 1;
-    return backwards ? (Span){last - (at + count - 1), last - at} : (Span){at, at + count - 1};
+    return backwards ? (NameRange){last - (at + count - 1), last - at}
+                     : (NameRange){at, at + count - 1};
 }
 
-static void append_each(World *world, GArray *changes, ClnMutationKind kind, Span names,
+static void append_each(World *world, GArray *changes, ClnMutationKind kind, NameRange names,
                         gint64 timestamp)
 {
     for (gint name = names.low; name <= names.high; name++) {
@@ -142,7 +143,7 @@ static void run_queue(World *world, gboolean backwards, gboolean consumes)
         if (one_in(100))
             world_wait(world);
         if (one_in(200))
-            world_tidy(world);
+            world_disrupt(world);
     }
 }
 
@@ -183,7 +184,7 @@ static void test_large_deletes(void)
         }
         world_commit(&world, changes);
         if (one_in(3))
-            fixture_upset(&world.fixture, one_in(2) ? UPSET_RESTART : UPSET_CRASH);
+            fixture_disrupt(&world.fixture, one_in(2) ? DISRUPT_RESTART : DISRUPT_CRASH);
         world_write(&world);
         check_everything(&world);
     }
@@ -210,7 +211,7 @@ static void test_beyond_memory(void)
     g_auto(World) world = {0};
     g_autoptr(GArray) changes = changes_new();
     disk_set_syncing(TRUE);
-    world_open(&world, "Random", LEAST_MEMORY_MB, 24000, shapes);
+    world_open(&world, "Random", MIN_MEMORY_MB, 24000, shapes);
     world.timing.has_extremes = FALSE;
     for (gint key = 0; key < world.keys.count; key++) {
         for (gint i = 0; i < world.n_tables; i++)
@@ -219,14 +220,14 @@ static void test_beyond_memory(void)
     }
     /* The first check of everything pushes out what the steps before it had cached. */
     for (gint half = 0; half < 2; half++) {
-        fixture_upset(&world.fixture, half ? UPSET_FLUSH : UPSET_RESTART);
+        fixture_disrupt(&world.fixture, half ? DISRUPT_FLUSH : DISRUPT_RESTART);
         for (guint step = 0; step < 2000 * effort(); step++) {
             world_write(&world);
             check_random_read(&world);
             if (one_in(100))
                 check_random_scan(&world);
             if (one_in(200))
-                files_chill(world.fixture.dir);
+                files_drop_page_cache(world.fixture.dir);
         }
         check_everything(&world);
     }

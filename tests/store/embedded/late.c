@@ -19,7 +19,7 @@ static Change echo_of(World *world, const Change *first)
 }
 
 /* The echoes come oldest first, so each is newer than any write since the upset. */
-static void run_round(World *world, Upset upset)
+static void run_round(World *world, Disruption disruption)
 {
     g_autoptr(GArray) firsts = changes_new();
     g_autoptr(GArray) changes = changes_new();
@@ -30,7 +30,7 @@ static void run_round(World *world, Upset upset)
         g_array_append_vals(firsts, changes->data, changes->len);
         world_commit(world, changes);
     }
-    fixture_upset(&world->fixture, upset);
+    fixture_disrupt(&world->fixture, disruption);
     for (guint i = 0; i < firsts->len; i++) {
         Change echo = echo_of(world, &g_array_index(firsts, Change, i));
         g_array_append_val(changes, echo);
@@ -39,29 +39,30 @@ static void run_round(World *world, Upset upset)
     }
     world_commit(world, changes);
     if (one_in(3))
-        world_tidy(world);
+        world_disrupt(world);
     check_everything(world);
 }
 
-static void test_late(const void *upset)
+static void test_late(const void *disruption)
 {
     static const Shape shapes[] = {
         {"Narrow", 0, 6, PLAIN}, {"Paged", 0, 200, PLAIN}, {"Super", 4, 4}, {"Indexed", 0, 4}, {0}};
     for (gsize i = 0; i < G_N_ELEMENTS(client_clocks); i++) {
         g_auto(World) world = {0};
-        world_open(&world, "Random", LEAST_MEMORY_MB, 30, shapes);
+        world_open(&world, "Random", MIN_MEMORY_MB, 30, shapes);
         fixture_starve_cache(&world.fixture);
         world.timing = (Timing){client_clocks[i]};
         for (guint round = 3 * effort(); round > 0; round--)
-            run_round(&world, GPOINTER_TO_UINT(upset));
+            run_round(&world, GPOINTER_TO_UINT(disruption));
     }
 }
 
 void add_late_tests(void)
 {
-    static const Upset upsets[] = {UPSET_FLUSH, UPSET_RESTART, UPSET_CRASH};
-    for (gsize i = 0; i < G_N_ELEMENTS(upsets); i++) {
-        g_autofree char *path = g_strconcat("/store/late/after-", upset_name(upsets[i]), NULL);
-        g_test_add_data_func(path, GUINT_TO_POINTER(upsets[i]), test_late);
+    static const Disruption disruptions[] = {DISRUPT_FLUSH, DISRUPT_RESTART, DISRUPT_CRASH};
+    for (gsize i = 0; i < G_N_ELEMENTS(disruptions); i++) {
+        g_autofree char *path =
+            g_strconcat("/store/late/after-", disruption_name(disruptions[i]), NULL);
+        g_test_add_data_func(path, GUINT_TO_POINTER(disruptions[i]), test_late);
     }
 }

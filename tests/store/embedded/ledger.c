@@ -7,12 +7,12 @@
 #include "world.h"
 
 #define LEDGER "Ledger"
-#define MARK BYTES("mark")
+#define MARKER BYTES("mark")
 
 enum {
     ROWS = 6,
     WRITERS = THREADS / 2,
-    LONGEST_VALUE = 1000,
+    MAX_VALUE_BYTES = 1000,
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the table reads best in this order */
@@ -59,7 +59,7 @@ static void make_known(Ledger *ledger, gint version)
 
 static gboolean try_version(Worker *worker, const Plan *plan, gint version)
 {
-    static const guint8 filler[LONGEST_VALUE];
+    static const guint8 filler[MAX_VALUE_BYTES];
     g_autofree guint32 *names = g_new(guint32, width_of(plan, version));
     g_auto(ClnWrite) write = {0};
     Keys keys;
@@ -69,7 +69,7 @@ static gboolean try_version(Worker *worker, const Plan *plan, gint version)
         ClnTarget target = {{family_in(write.schema, LEDGER)}, keys.at[row]};
         if (plan->widest > 1)
             cln_write_delete(&write, &target, CLN_ALL_NAMES, version - 1);
-        cln_write_put(&write, &target, &(ClnColumn){MARK, MARK, version}, NULL);
+        cln_write_put(&write, &target, &(ClnColumn){MARKER, MARKER, version}, NULL);
         for (guint i = 0; i < width_of(plan, version); i++) {
             names[i] = i * 3 + (guint)version % 3;
             ClnColumn column = {cln_bytes(&names[i], sizeof *names),
@@ -90,8 +90,8 @@ static void write_version(Worker *worker, gint version)
 
 typedef enum {
     ONE_ROW,
-    QUICK_KEYS,
-    PATIENT_KEYS,
+    NONBLOCKING_KEYS,
+    BLOCKING_KEYS,
     SCAN, /* this and the next are for a ledger of one book */
     INDEX,
     WAYS,
@@ -112,11 +112,11 @@ static guint read_book(Worker *worker, gint book, Way way, GRand *rand, Result *
         Keys keys;
         keys_of(book, &keys);
         result_read(result, worker->store, schema, &scan.slice, keys.at + first, count,
-                    way == PATIENT_KEYS ? CLN_BLOCKING : CLN_NONBLOCKING);
+                    way == BLOCKING_KEYS ? CLN_BLOCKING : CLN_NONBLOCKING);
         return count;
     }
     if (way == INDEX)
-        cln_scan_add_filter(&scan, MARK, CLN_EQ, MARK, NULL);
+        cln_scan_add_filter(&scan, MARKER, CLN_EQ, MARKER, NULL);
     if (cln_store_scan(worker->store, &scan, &result->sink, &error))
         return ROWS;
     g_assert_error(error, CLN_ERROR, CLN_ERROR_STALE);
@@ -175,23 +175,23 @@ static void test_ledger(const void *data)
     g_autoptr(GRand) rand = g_rand_new_with_seed(g_test_rand_int());
     Ledger ledger = {plan, 2 * plan->books - 1, known, WRITERS};
     g_auto(Fixture) fixture = {0};
-    fixture_open(&fixture, "Random", LEAST_MEMORY_MB);
+    fixture_open(&fixture, "Random", MIN_MEMORY_MB);
     if (plan->is_cache_starved)
         fixture_starve_cache(&fixture);
     ClnFamily *family = family_new(LEDGER);
-    cln_family_add_column(family, MARK, cln_type_bytes(), NULL);
+    cln_family_add_column(family, MARKER, cln_type_bytes(), NULL);
     fixture_put_family(&fixture, family);
 
     Worker alone = {fixture.store, 0, &ledger};
     for (gint version = plan->books; version <= ledger.taken; version++)
         write_version(&alone, version);
     g_clear_pointer(&alone.schema, cln_schema_unref);
-    fixture_upset(&fixture, UPSET_RESTART);
+    fixture_disrupt(&fixture, DISRUPT_RESTART);
 
-    run_workers(&fixture, use_ledger, &ledger, plan->is_indexed ? LEDGER : NULL, MARK);
+    run_workers(&fixture, use_ledger, &ledger, plan->is_indexed ? LEDGER : NULL, MARKER);
     alone.store = fixture.store;
     for (gint book = 0; book < plan->books; book++)
-        check_book(&alone, book, QUICK_KEYS, rand);
+        check_book(&alone, book, NONBLOCKING_KEYS, rand);
     cln_schema_unref(alone.schema);
 }
 
@@ -204,7 +204,7 @@ void add_ledger_tests(void)
         {"/store/ledger/cold-rows", 5000, 5000, 1},
         {"/store/ledger/unread-rows", 500, 3000, 1, .is_cache_starved = TRUE},
         {"/store/ledger/evicted-pages", 1, 40, 700, 100, .is_cache_starved = TRUE},
-        {"/store/ledger/beyond-memory", 6001, 6001, 5, LONGEST_VALUE},
+        {"/store/ledger/beyond-memory", 6001, 6001, 5, MAX_VALUE_BYTES},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(plans); i++)
         g_test_add_data_func(plans[i].path, &plans[i], test_ledger);

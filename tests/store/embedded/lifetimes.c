@@ -12,7 +12,7 @@ enum {
 
 static void open_with_family(Fixture *fixture, gint32 grace)
 {
-    fixture_open(fixture, "Random", LEAST_MEMORY_MB);
+    fixture_open(fixture, "Random", MIN_MEMORY_MB);
     ClnFamily *family = family_new(FAMILY);
     family->gc_grace = grace;
     cln_family_add_column(family, BYTES("\0\0\0\0"), cln_type_bytes(), NULL);
@@ -58,10 +58,10 @@ static guint count_all(const Fixture *fixture, EntryKind kind)
     return count;
 }
 
-static void collect(Fixture *fixture)
+static void finish_and_compact(Fixture *fixture)
 {
-    fixture_tidy(fixture, CLN_MAINTENANCE_FINISH_TASKS);
-    fixture_tidy(fixture, CLN_MAINTENANCE_COMPACT);
+    fixture_maintain(fixture, CLN_MAINTENANCE_FINISH_TASKS);
+    fixture_maintain(fixture, CLN_MAINTENANCE_COMPACT);
 }
 
 typedef enum {
@@ -90,14 +90,14 @@ static void test_grace(const void *data)
         write_rows(&fixture, 3, 0, 10, 0);
 
     clock_advance(GRACE - 2);
-    collect(&fixture);
+    finish_and_compact(&fixture);
     fixture_restart(&fixture);
     write_rows(&fixture, 3, test->width, 9, 0);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, 0);
     g_assert_cmpuint(count_all(&fixture, ENTRY_ROW), ==, 3);
 
     clock_advance(4);
-    collect(&fixture);
+    finish_and_compact(&fixture);
     g_assert_cmpuint(count_all(&fixture, ENTRY_ROW), ==, 0);
     write_rows(&fixture, 3, test->width, 9, 0);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, 3 * test->width);
@@ -126,7 +126,7 @@ static void test_space(const void *data)
     fixture_toggle_index(&fixture, FAMILY, BYTES("\0\0\0\0"));
     gint64 empty = files_size(fixture.dir);
     write_rows(&fixture, rows, test->width, 10, test->ending == BY_EXPIRY ? TTL : 0);
-    collect(&fixture);
+    finish_and_compact(&fixture);
     g_assert_cmpint(files_size(fixture.dir) - empty, >, DATA_BYTES * 3 / 4);
 
     if (test->ending == BY_DELETE)
@@ -138,10 +138,10 @@ static void test_space(const void *data)
     clock_advance(TTL + GRACE + 1);
     /* The files of a family that is gone must not wait for a compaction of everything. */
     if (test->ending == BY_TRUNCATE || test->ending == BY_DROP)
-        fixture_tidy(&fixture, CLN_MAINTENANCE_FINISH_TASKS);
+        fixture_maintain(&fixture, CLN_MAINTENANCE_FINISH_TASKS);
     else
-        collect(&fixture);
-    fixture_tidy(&fixture, CLN_MAINTENANCE_FLUSH);
+        finish_and_compact(&fixture);
+    fixture_maintain(&fixture, CLN_MAINTENANCE_FLUSH);
     g_assert_cmpint(files_size(fixture.dir) - empty, <, DATA_BYTES / 16);
 }
 

@@ -157,9 +157,9 @@ gboolean model_is_remembered(const Table *table, gint key)
 
 static gboolean is_selected(const Selection *selection, gint name)
 {
-    for (gint i = 0; i < selection->n_spans; i++) {
-        Span span = selection->spans[i];
-        if (span.low <= name && (span.high == NONE || name <= span.high))
+    for (gint i = 0; i < selection->n_ranges; i++) {
+        NameRange range = selection->ranges[i];
+        if (range.low <= name && (range.high == NONE || name <= range.high))
             return TRUE;
     }
     return FALSE;

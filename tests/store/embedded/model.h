@@ -16,9 +16,9 @@ enum {
 /* Both ends are included, and NONE is open. */
 typedef struct {
     gint low, high;
-} Span;
+} NameRange;
 
-#define EVERYTHING ((Span){NONE, NONE})
+#define EVERYTHING ((NameRange){NONE, NONE})
 
 typedef struct {
     gboolean is_written;
@@ -45,8 +45,8 @@ typedef struct {
     ClnMutationKind kind;
     Table *table;
     gint key;
-    gint super; /* NONE: the row itself */
-    Span names; /* of super columns, where the row itself holds those */
+    gint super;      /* NONE: the row itself */
+    NameRange names; /* of super columns, where the row itself holds those */
     ClnBytes value;
     gint64 timestamp; /* or the amount to add */
     gint32 ttl;
@@ -55,8 +55,8 @@ typedef struct {
 typedef struct {
     Table *table;
     gint super; /* as in a change */
-    Span spans[8];
-    gint n_spans;
+    NameRange ranges[8];
+    gint n_ranges;
     gboolean reversed;
     gint32 count;
 } Selection;

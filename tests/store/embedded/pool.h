@@ -6,7 +6,7 @@
 #include "model/type.h"
 
 enum {
-    LARGEST_VALUE = 10 << 20,
+    MAX_VALUE_SIZE = 10 << 20,
 };
 
 typedef struct {
@@ -21,7 +21,7 @@ Pool pool_of_names(GStringChunk *arena, gint count);
 Pool pool_of_keys(GStringChunk *arena, const ClnPartitioner *partitioner, gint count);
 void pool_clear(Pool *pool);
 
-/* Bytes that do not compress, and that last as long as the process. At most LARGEST_VALUE. */
+/* Bytes that do not compress, and that last as long as the process. At most MAX_VALUE_SIZE. */
 ClnBytes random_noise(gsize len);
 
 static inline gint random_int(gint limit)

@@ -2,8 +2,8 @@
 #include "world.h"
 
 enum {
-    MOST_KEYS = 5,
-    MOST_FILTERS = 3,
+    MAX_KEYS = 5,
+    MAX_FILTERS = 3,
 };
 
 typedef struct {
@@ -14,10 +14,10 @@ typedef struct {
 
 typedef struct {
     Selection selection;
-    Span rows; /* may wrap, between two tokens */
+    NameRange rows; /* may wrap, between two tokens */
     gboolean from_token, to_token;
     gint32 count;
-    Filter filters[MOST_FILTERS];
+    Filter filters[MAX_FILTERS];
     gint n_filters;
     gboolean only_live;
     gint start_column;
@@ -36,12 +36,12 @@ static Selection random_selection(Table *table)
     const Pool *pool = table_pool(table, selection.super);
     gboolean by_name = one_in(3);
     if (by_name || one_in(3))
-        selection.n_spans = random_int(G_N_ELEMENTS(selection.spans) + 1);
+        selection.n_ranges = random_int(G_N_ELEMENTS(selection.ranges) + 1);
     else if (one_in(3))
         return selection;
-    for (gint i = 0; i < selection.n_spans; i++) {
+    for (gint i = 0; i < selection.n_ranges; i++) {
         gint name = random_int(pool->count);
-        selection.spans[i] = by_name ? (Span){name, name} : random_span(pool);
+        selection.ranges[i] = by_name ? (NameRange){name, name} : random_range(pool);
     }
     selection.reversed = one_in(2);
     if (one_in(2))
@@ -56,12 +56,12 @@ static void fill_slice(ClnSlice *slice, const Selection *selection)
     TRACE("slice %s[][%d], %s, count %d", selection->table->name, selection->super,
           reversed ? "reversed" : "forward", selection->count);
     g_assert_true(cln_slice_set_order(slice, reversed, selection->count, NULL));
-    for (gint i = 0; i < selection->n_spans; i++) {
-        Span span = selection->spans[i];
-        ClnBytes low = bound_of(pool, span.low), high = bound_of(pool, span.high);
+    for (gint i = 0; i < selection->n_ranges; i++) {
+        NameRange range = selection->ranges[i];
+        ClnBytes low = bound_of(pool, range.low), high = bound_of(pool, range.high);
         g_autoptr(GError) error = NULL;
-        TRACE("  names %d..%d", span.low, span.high);
-        if (span.low == span.high && span.low != NONE)
+        TRACE("  names %d..%d", range.low, range.high);
+        if (range.low == range.high && range.low != NONE)
             cln_slice_add_name(slice, low, &error);
         else
             cln_slice_add_range(slice, reversed ? high : low, reversed ? low : high, &error);
@@ -92,13 +92,13 @@ static void check_read(World *world, const Selection *selection, const gint *key
         cln_slice_init(&slice, parent_of(schema, selection->table, selection->super), NULL));
     fill_slice(&slice, selection);
     init_results(&actual, &expected, plain);
-    ClnBytes names[MOST_KEYS];
+    ClnBytes names[MAX_KEYS];
     for (gsize i = 0; i < n_keys; i++) {
         TRACE("  row %d", keys[i]);
         names[i] = world->keys.at[keys[i]];
         model_slice(selection, keys[i], &expected);
     }
-    ClnWaitMode mode = random_pace();
+    ClnWaitMode mode = random_wait_mode();
     for (Attempts attempts = fixture_attempts(&world->fixture, FAULTS_HERE);
          attempts_next(&attempts);) {
         g_autoptr(GError) error = NULL;
@@ -125,7 +125,7 @@ void check_paging(World *world)
     selection.count = 1 + random_size(30);
     for (gint at = random_int(names), left = random_size(40); left > 0 && at >= 0 && at < names;
          left--, at += selection.reversed ? 1 - selection.count : selection.count - 1) {
-        selection.spans[0] = selection.reversed ? (Span){NONE, at} : (Span){at, NONE};
+        selection.ranges[0] = selection.reversed ? (NameRange){NONE, at} : (NameRange){at, NONE};
         check_selection(world, &selection, key);
     }
 }
@@ -133,8 +133,8 @@ void check_paging(World *world)
 void check_random_read(World *world)
 {
     Selection selection = random_selection(random_table(world));
-    gint keys[MOST_KEYS];
-    gsize count = one_in(3) ? 1 + random_below(MOST_KEYS) : 1;
+    gint keys[MAX_KEYS];
+    gsize count = one_in(3) ? 1 + random_below(MAX_KEYS) : 1;
     for (gsize i = 0; i < count; i++)
         keys[i] = random_key(world);
     check_read(world, &selection, keys, count, FALSE);
@@ -200,7 +200,7 @@ static void model_scan(World *world, const Search *search, const Result *actual,
             continue;
         Selection selection = search->selection;
         if (key == search->rows.low && search->start_column != NONE)
-            selection.spans[0].low = search->start_column;
+            selection.ranges[0].low = search->start_column;
         model_slice(&selection, key, out);
         left--;
     }
@@ -297,14 +297,14 @@ void check_random_scan(World *world)
         search.rows.high = one_in(4) ? search.rows.low : random_int(world->keys.count);
         search.from_token = search.to_token = TRUE;
     } else if (one_in(2)) {
-        search.rows = random_span(&world->keys);
+        search.rows = random_range(&world->keys);
         search.to_token = one_in(3) && has_token(world, search.rows.high);
     }
     if (one_in(2) || world->keys.count > MIN(1000, world->rows_per_scan))
         search.count = random_size(MIN(world->keys.count, MIN(100, world->rows_per_scan)));
     search.only_live = one_in(5);
     if (has_typed_columns(table) && !one_in(3))
-        search.n_filters = one_in(2) ? 1 : 1 + random_int(MOST_FILTERS);
+        search.n_filters = one_in(2) ? 1 : 1 + random_int(MAX_FILTERS);
     for (gint i = 0; i < search.n_filters; i++)
         search.filters[i] = random_filter(world, table);
     if (!search.from_token && one_in(6)) {
@@ -324,7 +324,8 @@ void check_everything(World *world)
         for (gint low = 0; low < world->keys.count; low += world->rows_per_scan) {
             Search part = search;
             if (world->rows_per_scan < world->keys.count)
-                part.rows = (Span){low, MIN(low + world->rows_per_scan, world->keys.count) - 1};
+                part.rows =
+                    (NameRange){low, MIN(low + world->rows_per_scan, world->keys.count) - 1};
             check_scan(world, &part, TRUE);
         }
 

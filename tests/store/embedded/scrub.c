@@ -1,8 +1,8 @@
 /* Scrubs of stores that are damaged on purpose, in each way that a seek which skips pages can
  * damage them. Unlike the other tests, these know the format. */
 #include "base/packed.h"
-#include "store/embedded/head.h"
-#include "store/embedded/store-private.h"
+#include "store/embedded/format/row-header.h"
+#include "store/embedded/private.h"
 #include "world.h"
 
 /* A row's records, to be changed behind the store's back. */
@@ -12,7 +12,7 @@ typedef struct {
     gint key;
     ClnTxn txn;
     ClnRow row;
-    ClnHead head;
+    ClnRowHeader header;
     GArray *pages;  /* of ClnRecord */
     GArray *missed; /* of Change: deletes that the user has to make again */
     ClnBuffer scratch;
@@ -40,31 +40,30 @@ static gint count_pages(const Victim *victim)
     return (gint)victim->pages->len;
 }
 
-static void put_head(Victim *victim)
+static void put_header(Victim *victim)
 {
     g_auto(ClnBuffer) value = {0};
-    cln_txn_put(&victim->txn, cln_key_of_row(&victim->scratch, CLN_SPACE_HEADS, &victim->row),
-                cln_head_encode(&victim->head, &value));
+    cln_txn_put(&victim->txn, cln_key_of_row(&victim->scratch, CLN_CF_HEADERS, &victim->row),
+                cln_row_header_encode(&victim->header, &value));
 }
 
-static void put_page(Victim *victim, gint at, const ClnPage *cells)
+static void put_page(Victim *victim, gint at, const ClnCellArray *cells)
 {
     victim->scratch.len = 0;
-    cln_page_store(cells, 0, cells->count, &victim->scratch);
+    cln_cells_store(cells, 0, cells->count, &victim->scratch);
     cln_txn_put(&victim->txn, page_at(victim, at).key,
                 cells->count ? cln_buffer_bytes(&victim->scratch) : CLN_ABSENT);
 }
 
-static ClnSlot slot_of(Victim *victim, const ClnCell *cell)
+static ClnRawCell raw_cell_of(Victim *victim, const ClnCell *cell)
 {
     victim->scratch.len = 0;
     cln_cell_encode(cell, &victim->scratch);
-    return cln_slot_of_record(
-        cln_bytes_keep(victim->txn.arena, cln_buffer_bytes(&victim->scratch)));
+    return cln_raw_cell_of(cln_bytes_keep(victim->txn.arena, cln_buffer_bytes(&victim->scratch)));
 }
 
 /* Makes two versions of @cell that together are worth what it is. */
-static void split_cell(Victim *victim, const ClnCell *cell, ClnSlot *newer, ClnSlot *older)
+static void split_cell(Victim *victim, const ClnCell *cell, ClnRawCell *newer, ClnRawCell *older)
 {
     ClnCell new = *cell, old = *cell;
     guint8 rest[8];
@@ -76,8 +75,8 @@ static void split_cell(Victim *victim, const ClnCell *cell, ClnSlot *newer, ClnS
         old.value = BYTES("older");
         old.timestamp--;
     }
-    *newer = slot_of(victim, &new);
-    *older = slot_of(victim, &old);
+    *newer = raw_cell_of(victim, &new);
+    *older = raw_cell_of(victim, &old);
 }
 
 /* Each kind of damage leaves what the model has recoverable. */
@@ -87,22 +86,22 @@ static void misplace_cell(Victim *victim)
 {
     gint own = random_int(count_pages(victim) - 1);
     gint later = own + random_size(count_pages(victim) - 1 - own);
-    g_auto(ClnPage) own_cells = {0};
-    g_auto(ClnPage) later_cells = {0};
-    cln_page_load(&own_cells, page_at(victim, own).value);
-    cln_page_load(&later_cells, page_at(victim, later).value);
+    g_auto(ClnCellArray) own_cells = {0};
+    g_auto(ClnCellArray) later_cells = {0};
+    cln_cells_load(&own_cells, page_at(victim, own).value);
+    cln_cells_load(&later_cells, page_at(victim, later).value);
     guint at = random_below(own_cells.count);
     ClnCell cell;
-    ClnSlot versions[2];
-    cln_slot_decode(&own_cells.slots[at], &cell);
+    ClnRawCell versions[2];
+    cln_cell_decode(&own_cells.raw[at], &cell);
     if (one_in(3) && own_cells.count > 1) {
-        cln_page_set(&later_cells, own_cells.slots[at]);
-        cln_page_remove(&own_cells, at, at + 1);
+        cln_cells_set(&later_cells, own_cells.raw[at]);
+        cln_cells_remove(&own_cells, at, at + 1);
     } else {
         split_cell(victim, &cell, &versions[0], &versions[1]);
         guint moved = random_below(2);
-        cln_page_set(&later_cells, versions[moved]);
-        cln_page_set(&own_cells, versions[!moved]);
+        cln_cells_set(&later_cells, versions[moved]);
+        cln_cells_set(&own_cells, versions[!moved]);
     }
     put_page(victim, own, &own_cells);
     put_page(victim, later, &later_cells);
@@ -112,28 +111,28 @@ static void misplace_cell(Victim *victim)
 static void narrow_bounds(Victim *victim)
 {
     gint last = count_pages(victim) - 1;
-    victim->head.first = cln_page_key_path(page_at(victim, 1).key);
-    victim->head.fence = cln_page_key_path(page_at(victim, last - 1).key);
-    g_auto(ClnPage) cells = {0};
-    cln_page_load(&cells, page_at(victim, last).value);
+    victim->header.first_page = cln_page_key_path(page_at(victim, 1).key);
+    victim->header.last_page = cln_page_key_path(page_at(victim, last - 1).key);
+    g_auto(ClnCellArray) cells = {0};
+    cln_cells_load(&cells, page_at(victim, last).value);
     ClnCell cell;
-    ClnSlot versions[2];
-    cln_slot_decode(&cells.slots[0], &cell);
+    ClnRawCell versions[2];
+    cln_cell_decode(&cells.raw[0], &cell);
     split_cell(victim, &cell, &versions[0], &versions[1]);
     guint moved = random_below(2);
-    cln_page_set(&victim->head.cells, versions[moved]);
-    cln_page_set(&cells, versions[!moved]);
+    cln_cells_set(&victim->header.cells, versions[moved]);
+    cln_cells_set(&cells, versions[!moved]);
     put_page(victim, last, &cells);
-    put_head(victim);
+    put_header(victim);
 }
 
-static void put_range_tombstone(Victim *victim, ClnSpan paths, gint64 timestamp)
+static void put_range_tombstone(Victim *victim, ClnInterval paths, gint64 timestamp)
 {
     g_auto(ClnBuffer) value = {0};
     cln_pack_number(&value, (guint64)clock_now());
     cln_buffer_append_be(&value, (guint64)timestamp, 8);
     cln_buffer_append(&value, paths.from);
-    cln_key_of_row(&victim->scratch, CLN_SPACE_MARKS, &victim->row);
+    cln_key_of_row(&victim->scratch, CLN_CF_TOMBSTONES, &victim->row);
     cln_buffer_append_byte(&victim->scratch, 2);
     cln_buffer_append(&victim->scratch, paths.to);
     cln_txn_put(&victim->txn, cln_buffer_bytes(&victim->scratch), cln_buffer_bytes(&value));
@@ -145,28 +144,28 @@ static void miss_deletes(Victim *victim)
     Table *table = victim->table;
     ClnParent parent = parent_of(victim->world->fixture.schema, table, NONE);
     const Pool *pool = table_pool(table, NONE);
-    const Span spans[] = {{1, pool->count / 2}, {pool->count / 4, pool->count - 2}};
-    for (gsize i = 0; i < G_N_ELEMENTS(spans); i++) {
-        Change change = {CLN_DELETE, table, victim->key, NONE, spans[i]};
+    const NameRange ranges[] = {{1, pool->count / 2}, {pool->count / 4, pool->count - 2}};
+    for (gsize i = 0; i < G_N_ELEMENTS(ranges); i++) {
+        Change change = {CLN_DELETE, table, victim->key, NONE, ranges[i]};
         change.timestamp = random_timestamp(victim->world);
         g_array_append_val(victim->missed, change);
-        ClnRange names = {pool->at[spans[i].low], pool->at[spans[i].high]};
-        put_range_tombstone(victim,
-                            cln_span_of_names(&parent, names, &victim->scratch, victim->txn.arena),
-                            change.timestamp);
-        victim->head.newest_delete = change.timestamp;
+        ClnRange names = {pool->at[ranges[i].low], pool->at[ranges[i].high]};
+        put_range_tombstone(
+            victim, cln_interval_of_names(&parent, names, &victim->scratch, victim->txn.arena),
+            change.timestamp);
+        victim->header.newest_delete = change.timestamp;
     }
-    victim->head.has_deletes = victim->head.has_spans = TRUE;
-    victim->head.deleted_at = clock_now();
-    put_head(victim);
+    victim->header.has_deletes = victim->header.has_range_tombstones = TRUE;
+    victim->header.deleted_at = clock_now();
+    put_header(victim);
 }
 
 /* An index lacks one entry, and has one for a value that the row never had. */
 static void spoil_index(Victim *victim)
 {
     const ClnColumnDef *column = victim->row.family->columns->pdata[0];
-    g_autoptr(GArray) entries = load_records(
-        &victim->txn, cln_key_start(&victim->scratch, CLN_SPACE_INDEX, column->index_id));
+    g_autoptr(GArray) entries =
+        load_records(&victim->txn, cln_key_start(&victim->scratch, CLN_CF_INDEX, column->index_id));
     g_assert_cmpuint(entries->len, >, 0);
     ClnBytes entry = g_array_index(entries, ClnRecord, random_below(entries->len)).key;
     cln_txn_delete(&victim->txn, entry);
@@ -184,11 +183,11 @@ static void orphan_pages(Victim *victim)
     for (gint name = 0; name < table->names.count; name++) {
         victim->scratch.len = 0;
         cln_path_append(&parent, table->names.at[name], &victim->scratch);
-        if (!cln_head_holds(&victim->head, cln_buffer_bytes(&victim->scratch)))
+        if (!cln_row_header_is_inline(&victim->header, cln_buffer_bytes(&victim->scratch)))
             table->cells[victim->key * table->names.count + name] = (Cell){0};
     }
-    victim->head.chain = 0;
-    put_head(victim);
+    victim->header.page_group = 0;
+    put_header(victim);
 }
 
 /* The tests */
@@ -209,7 +208,7 @@ static gint64 read_clock(void)
 static void damage_row(World *world, const Case *test, GArray *missed)
 {
     g_assert_true(fixture_try_close(&world->fixture, NULL));
-    ClnEmbedded *store = cln_embedded_open_idle(
+    ClnEmbedded *store = cln_embedded_open_offline(
         &(ClnEmbeddedOptions){world->fixture.dir, .clock = read_clock}, NULL);
     cln_store_refresh_schema(&store->base, &world->fixture.schema);
     Victim victim = {world, world->tables, random_int(world->keys.count)};
@@ -219,10 +218,10 @@ static void damage_row(World *world, const Case *test, GArray *missed)
                           cln_bytes_keep(victim.txn.arena, cln_buffer_bytes(&victim.scratch))};
     g_auto(ClnBuffer) record = {0};
     g_assert_true(cln_txn_get(
-        &victim.txn, cln_key_of_row(&victim.scratch, CLN_SPACE_HEADS, &victim.row), &record));
-    cln_head_decode(&victim.head, cln_buffer_bytes(&record));
+        &victim.txn, cln_key_of_row(&victim.scratch, CLN_CF_HEADERS, &victim.row), &record));
+    cln_row_header_decode(&victim.header, cln_buffer_bytes(&record));
     victim.pages = load_records(&victim.txn, cln_key_of_page(&victim.scratch, victim.row.family,
-                                                             victim.head.chain, CLN_EMPTY));
+                                                             victim.header.page_group, CLN_EMPTY));
     g_assert_cmpint(count_pages(&victim), >=, 4);
 
     victim.missed = missed;
@@ -230,7 +229,7 @@ static void damage_row(World *world, const Case *test, GArray *missed)
     g_assert_true(cln_txn_commit(&victim.txn, NULL));
     cln_txn_end(&victim.txn);
     g_array_unref(victim.pages);
-    cln_page_clear(&victim.head.cells);
+    cln_cells_clear(&victim.header.cells);
     cln_buffer_clear(&victim.scratch);
     g_clear_pointer(&world->fixture.schema, cln_schema_unref);
     g_assert_true(cln_store_close(&store->base, NULL));
@@ -242,7 +241,7 @@ static void fill(World *world)
     Table *table = world->tables;
     g_autoptr(GArray) changes = changes_new();
     world->timing = (Timing){G_USEC_PER_SEC};
-    world->value_size = world->largest_value = 300;
+    world->value_size = world->max_value_size = 300;
     for (gint key = 0; key < world->keys.count; key++) {
         for (gint i = 0; i < table->supers.count * table->names.count; i++) {
             Change change =
@@ -257,7 +256,7 @@ static void fill(World *world)
         if (!cln_family_column(family_in(world->fixture.schema, table->name), name)->index_id)
             fixture_toggle_index(&world->fixture, table->name, name);
     }
-    fixture_tidy(&world->fixture, CLN_MAINTENANCE_FINISH_TASKS);
+    fixture_maintain(&world->fixture, CLN_MAINTENANCE_FINISH_TASKS);
 }
 
 static void check_read_is_refused(World *world, gboolean reversed)
@@ -295,7 +294,7 @@ static void test_damage(const void *data)
     const Shape shapes[] = {test->shape, {0}};
     for (guint round = 4 * effort(); round > 0; round--) {
         g_auto(World) world = {0};
-        world_open(&world, "Random", LEAST_MEMORY_MB, 3, shapes);
+        world_open(&world, "Random", MIN_MEMORY_MB, 3, shapes);
         fill(&world);
         g_autoptr(GArray) missed = changes_new();
         damage_row(&world, test, missed);

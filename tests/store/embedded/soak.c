@@ -70,15 +70,16 @@ static void run_round(World *world)
         if (one_in(8))
             check_random_scan(world);
         if (one_in(50))
-            files_chill(world->fixture.dir);
+            files_drop_page_cache(world->fixture.dir);
         if (one_in(200))
             world_wait(world);
     }
     if (one_in(4))
         world_alter(world);
     /* Rewriting every file takes minutes at this size, so only the end does that. */
-    static const Upset upsets[] = {UPSET_FLUSH, UPSET_SETTLE, UPSET_RESTART, UPSET_CRASH};
-    fixture_upset(&world->fixture, PICK(upsets));
+    static const Disruption disruptions[] = {DISRUPT_FLUSH, DISRUPT_FINISH_TASKS, DISRUPT_RESTART,
+                                             DISRUPT_CRASH};
+    fixture_disrupt(&world->fixture, PICK(disruptions));
 }
 
 static void test_soak(void)
@@ -89,7 +90,7 @@ static void test_soak(void)
     disk_set_syncing(TRUE);
     world_open(&world, "Murmur3", DEFAULT_MEMORY_MB, (gint)(wanted / ROW_BYTES * 3 / 2), shapes);
     world.value_size = 1000;
-    world.largest_value = LARGEST_VALUE;
+    world.max_value_size = MAX_VALUE_SIZE;
     world.rows_per_scan = 20;
     world.timing.has_extremes = FALSE;
     Table *bulk = &world.tables[world.n_tables - 1];

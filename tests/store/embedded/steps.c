@@ -9,18 +9,18 @@ static void write_unread(World *world, gint writes)
         if (one_in(8))
             clock_advance(random_size(10));
         if (one_in(MAX(writes / 3, 4)))
-            fixture_upset(&world->fixture, UPSET_FLUSH);
+            fixture_disrupt(&world->fixture, DISRUPT_FLUSH);
     }
     if (one_in(2))
         world_wait(world);
-    world_tidy(world);
+    world_disrupt(world);
 }
 
 /* What needs the disk happens about as often in a short history as in a long one. */
 void world_step(World *world, gint steps)
 {
     if (one_in(steps / 10))
-        world_tidy(world);
+        world_disrupt(world);
     if (one_in(steps / 5))
         world_alter(world);
     if (one_in(steps / 5))
@@ -45,10 +45,10 @@ void check_to_the_end(World *world)
 {
     check_everything(world);
     fixture_check_sound(&world->fixture);
-    fixture_upset(&world->fixture, one_in(2) ? UPSET_RESTART : UPSET_CRASH);
+    fixture_disrupt(&world->fixture, one_in(2) ? DISRUPT_RESTART : DISRUPT_CRASH);
     check_everything(world);
-    fixture_upset(&world->fixture, UPSET_SETTLE);
-    fixture_upset(&world->fixture, UPSET_COMPACT);
+    fixture_disrupt(&world->fixture, DISRUPT_FINISH_TASKS);
+    fixture_disrupt(&world->fixture, DISRUPT_COMPACT);
     check_everything(world);
     fixture_check_sound(&world->fixture);
 }

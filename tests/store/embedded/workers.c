@@ -33,7 +33,7 @@ void run_workers(Fixture *fixture, Work work, gpointer job, const char *indexed,
         if (one_in(8))
             fixture_check_sound(fixture);
         else if (one_in(2))
-            fixture_upset(fixture, random_below(UPSET_RESTART));
+            fixture_disrupt(fixture, random_below(DISRUPT_RESTART));
         else if (indexed && !one_in(3))
             fixture_toggle_index(fixture, indexed, column);
         else if (family_in(fixture->schema, BYSTANDER))

@@ -16,15 +16,15 @@ gint random_key(World *world)
     return key;
 }
 
-ClnWaitMode random_pace(void)
+ClnWaitMode random_wait_mode(void)
 {
     return one_in(3) ? CLN_BLOCKING : CLN_NONBLOCKING;
 }
 
-Span random_span(const Pool *pool)
+NameRange random_range(const Pool *pool)
 {
     gint low = random_int(pool->count), high = low + random_size(pool->count - low) - 1;
-    return (Span){one_in(6) ? NONE : low, one_in(6) ? NONE : high};
+    return (NameRange){one_in(6) ? NONE : low, one_in(6) ? NONE : high};
 }
 
 ClnParent parent_of(const ClnSchema *schema, const Table *table, gint super)
@@ -104,7 +104,7 @@ void world_open(World *world, const char *partitioner, guint memory_mb, gint key
     *world = (World){.arena = g_string_chunk_new(4096),
                      .shapes = shapes,
                      .value_size = 64,
-                     .largest_value = 100000,
+                     .max_value_size = 100000,
                      .rows_per_scan = keys,
                      .timing = random_timing(),
                      .timestamps = g_array_new(FALSE, FALSE, sizeof(gint64)),
@@ -154,14 +154,14 @@ void world_alter(World *world)
     while (world->shapes[table - world->tables].kind == BULK)
         table = random_table(world);
     alter_table(world, table);
-    g_assert_false(store_write(world->fixture.store, &stale, random_pace()));
+    g_assert_false(store_write(world->fixture.store, &stale, random_wait_mode()));
 }
 
-void world_tidy(World *world)
+void world_disrupt(World *world)
 {
-    Upset upset = random_below(UPSETS);
-    TRACE("%s", upset_name(upset));
-    fixture_upset(&world->fixture, upset);
+    Disruption disruption = random_below(DISRUPTIONS);
+    TRACE("%s", disruption_name(disruption));
+    fixture_disrupt(&world->fixture, disruption);
 }
 
 void world_wait(World *world)
@@ -173,5 +173,5 @@ void world_wait(World *world)
         return;
     /* A large delete suppresses writes until it is settled, however long that takes. */
     check_random_read(world);
-    fixture_tidy(&world->fixture, CLN_MAINTENANCE_FINISH_TASKS);
+    fixture_maintain(&world->fixture, CLN_MAINTENANCE_FINISH_TASKS);
 }

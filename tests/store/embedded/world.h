@@ -5,7 +5,7 @@
 #include "model.h"
 
 enum {
-    MOST_TABLES = 4,
+    MAX_TABLES = 4,
     TYPED_COLUMNS = 3,
 };
 
@@ -35,12 +35,12 @@ typedef struct {
     Fixture fixture;
     GStringChunk *arena;
     Pool keys;
-    Table tables[MOST_TABLES];
+    Table tables[MAX_TABLES];
     const Shape *shapes;
     gint n_tables;
-    gint value_size;    /* that most values stay within */
-    gint largest_value; /* that the others do */
-    gint rows_per_scan; /* the most that fit in memory */
+    gint value_size;     /* that most values stay within */
+    gint max_value_size; /* that the others do */
+    gint rows_per_scan;  /* the most that fit in memory */
     Timing timing;
     GArray *timestamps; /* of gint64: those used so far */
     GArray *visits;     /* of gint: the keys chosen so far */
@@ -76,8 +76,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(World, world_clear)
 Table *random_table(World *world);
 /* Often one that was chosen before, so that a cache is likely to have, or to have had, its row. */
 gint random_key(World *world);
-ClnWaitMode random_pace(void);
-Span random_span(const Pool *pool);
+ClnWaitMode random_wait_mode(void);
+NameRange random_range(const Pool *pool);
 ClnParent parent_of(const ClnSchema *schema, const Table *table, gint super);
 /* The name, or the empty bound for NONE. */
 ClnBytes bound_of(const Pool *pool, gint name);
@@ -90,7 +90,7 @@ const ClnType *column_type(const Table *table, gint name);
 
 /* Each does one thing, chosen at random, to both the store and the model. */
 void world_alter(World *world);
-void world_tidy(World *world);
+void world_disrupt(World *world);
 void world_wait(World *world);
 
 /* writes.c */

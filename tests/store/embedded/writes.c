@@ -2,7 +2,7 @@
 #include "world.h"
 
 enum {
-    MOST_WRITES = 5,
+    MAX_WRITES = 5,
 };
 
 /* The newest so far. Otherwise one at or next to an earlier one, or an extreme. */
@@ -39,7 +39,7 @@ ClnBytes random_value(const World *world, const Table *table, gint name)
     if (type || one_in(3))
         return PICK(few);
     return random_noise(
-        (gsize)(one_in(200) ? random_size(world->largest_value) : random_int(world->value_size)));
+        (gsize)(one_in(200) ? random_size(world->max_value_size) : random_int(world->value_size)));
 }
 
 /* These expire soon; during a long wait, and are still remembered after it; or never. */
@@ -71,7 +71,7 @@ Change random_delete(World *world, Table *table, gint key)
     if (one_in(2))
         change.names.low = change.names.high = random_int(pool->count);
     else if (!one_in(4))
-        change.names = random_span(pool);
+        change.names = random_range(pool);
     change.timestamp = random_timestamp(world);
     return change;
 }
@@ -168,7 +168,7 @@ void world_commit(World *world, GArray *changes)
 {
     g_auto(ClnWrite) write = {0};
     build_write(&write, world->fixture.schema, changes);
-    ClnWaitMode mode = random_pace();
+    ClnWaitMode mode = random_wait_mode();
     /* A write that fails must change nothing, which the reads that follow will show. */
     for (Attempts attempts = fixture_attempts(&world->fixture, FAULTS_HERE);
          attempts_next(&attempts); g_clear_error(&write.error)) {
@@ -182,16 +182,16 @@ void world_commit(World *world, GArray *changes)
 
 void world_write(World *world)
 {
-    GArray *changes[MOST_WRITES];
-    ClnWrite writes[MOST_WRITES], *pointers[MOST_WRITES];
-    gsize count = one_in(2) ? 1 : 1 + random_below(MOST_WRITES);
+    GArray *changes[MAX_WRITES];
+    ClnWrite writes[MAX_WRITES], *pointers[MAX_WRITES];
+    gsize count = one_in(2) ? 1 : 1 + random_below(MAX_WRITES);
     for (gsize i = 0; i < count; i++) {
         changes[i] = changes_new();
         random_changes(world, changes[i]);
         build_write(&writes[i], world->fixture.schema, changes[i]);
         pointers[i] = &writes[i];
     }
-    ClnWaitMode mode = random_pace();
+    ClnWaitMode mode = random_wait_mode();
     Attempts attempt = fixture_attempts(&world->fixture, FAULTS_HERE);
     attempt.reads_before = (guint)random_size(30) - 1;
     attempts_next(&attempt);
@@ -227,9 +227,9 @@ static gboolean expect_some(World *world, ClnCas *cas, gint key, Selection *comp
         ClnBytes value = cell && !one_in(5) ? cell->value : random_value(world, table, name);
         g_assert_true(cln_cas_expect(cas, &(ClnColumn){table->names.at[name], value}, NULL));
         holds = holds && cell && cln_bytes_equal(cell->value, value);
-        compared->spans[compared->n_spans++] = (Span){name, name};
+        compared->ranges[compared->n_ranges++] = (NameRange){name, name};
     }
-    if (compared->n_spans)
+    if (compared->n_ranges)
         return holds;
     *compared = (Selection){compared->table, NONE, {EVERYTHING}, 1, .count = 1};
     return !model_is_live(table, key);

@@ -1,0 +1,241 @@
+/* The client sends a request as one line. Each line of the answer starts with a tag: that of a
+ * scrub's event, or one that ends the answer with success or with an error's message. */
+#include "store/embedded/admin-socket.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/files.h"
+
+#define SOCKET_NAME "admin-socket"
+#define CHECKPOINT_NAME "snapshot-files"
+
+#define BEGIN_CHECKPOINT "begin checkpoint"
+#define END_CHECKPOINT "end checkpoint"
+#define SCRUB "scrub"
+#define SCRUB_DRY_RUN "scrub without repairs"
+
+#define SUCCESS "."
+#define FAILURE "!"
+static const char *const event_tags[] = {[CLN_SCRUB_PROGRESS] = "p",
+                                         [CLN_SCRUB_FINDING] = "f",
+                                         [CLN_SCRUB_WARNING] = "d",
+                                         [CLN_SCRUB_NOTE] = "n"};
+
+/* Binds or connects. An address holds only 108 bytes, so it leads through a descriptor. */
+static GSocket *open_socket(const char *folder, gboolean listens, GError **error)
+{
+    int fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) {
+        g_set_error_literal(error, G_IO_ERROR, g_io_error_from_errno(errno), g_strerror(errno));
+        return NULL;
+    }
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/" SOCKET_NAME, fd);
+    g_autoptr(GSocketAddress) address = g_unix_socket_address_new(path);
+    g_autoptr(GSocket) socket = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, error);
+    gboolean is_open = socket && (listens ? g_socket_bind(socket, address, FALSE, error) &&
+                                                g_socket_listen(socket, error)
+                                          : g_socket_connect(socket, address, NULL, error));
+    close(fd);
+    return is_open ? g_steal_pointer(&socket) : NULL;
+}
+
+/* Either end of a connection. */
+typedef struct {
+    GSocket *socket;
+    GCancellable *cancellable; /* may be NULL */
+} AdminChannel;
+
+static gboolean send_line(const AdminChannel *channel, const char *tag, const char *text)
+{
+    g_autofree char *line = g_strdelimit(g_strconcat(tag, text, " ", NULL), "\n", ' ');
+    gsize len = strlen(line);
+    line[len - 1] = '\n';
+    for (gsize sent = 0; sent < len;) {
+        gssize more =
+            g_socket_send(channel->socket, line + sent, len - sent, channel->cancellable, NULL);
+        if (more <= 0)
+            return FALSE;
+        sent += (gsize)more;
+    }
+    return TRUE;
+}
+
+/* Returns a line without its end, which the caller frees; or NULL where the connection is over. */
+static char *receive_line(const AdminChannel *channel)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (char byte = 0;
+         g_socket_receive(channel->socket, &byte, 1, channel->cancellable, NULL) > 0;) {
+        if (byte == '\n')
+            return g_string_free(g_steal_pointer(&line), FALSE);
+        g_string_append_c(line, byte);
+    }
+    return NULL;
+}
+
+/* The store's side */
+
+struct ClnAdminServer {
+    ClnEmbedded *store;
+    char *socket_path, *checkpoint_path;
+    GSocket *socket;
+    GCancellable *stopping;
+    GThread *thread;
+};
+
+static gboolean send_outcome(const AdminChannel *channel, const GError *error)
+{
+    return send_line(channel, error ? FAILURE : SUCCESS, error ? error->message : "");
+}
+
+static void serve_checkpoint(const ClnAdminServer *server, const AdminChannel *channel)
+{
+    g_autoptr(GError) error = NULL;
+    if (!cln_db_checkpoint(server->store->db, server->checkpoint_path, &error)) {
+        g_warning("%s", error->message);
+        g_prefix_error(&error, "the server ");
+    }
+    if (send_outcome(channel, error) && !error) {
+        g_autofree char *request = receive_line(channel);
+        if (!g_strcmp0(request, END_CHECKPOINT) && send_outcome(channel, NULL))
+            g_message("a snapshot was taken");
+    }
+    cln_files_remove_folder(server->checkpoint_path);
+}
+
+static gboolean send_event(gpointer channel, ClnScrubEvent event, const char *line)
+{
+    if (event != CLN_SCRUB_PROGRESS)
+        cln_scrub_log(event, line);
+    return send_line(channel, event_tags[event], line);
+}
+
+static void serve(const ClnAdminServer *server, AdminChannel *channel)
+{
+    g_autofree char *request = receive_line(channel);
+    g_autoptr(GError) error = NULL;
+    gboolean repairs = !g_strcmp0(request, SCRUB);
+    if (!g_strcmp0(request, BEGIN_CHECKPOINT)) {
+        serve_checkpoint(server, channel);
+    } else if (repairs || !g_strcmp0(request, SCRUB_DRY_RUN)) {
+        cln_embedded_scrub(server->store, &(ClnScrubRequest){repairs, send_event, channel},
+                           server->stopping, &error);
+        send_outcome(channel, error);
+    } else {
+        send_line(channel, FAILURE, "the server is of another version; restart it");
+    }
+}
+
+static gpointer run(gpointer data)
+{
+    const ClnAdminServer *server = data;
+    while (!g_cancellable_is_cancelled(server->stopping)) {
+        g_autoptr(GSocket) client = g_socket_accept(server->socket, server->stopping, NULL);
+        if (client)
+            serve(server, &(AdminChannel){client, server->stopping});
+        else if (!g_cancellable_is_cancelled(server->stopping))
+            g_usleep(G_USEC_PER_SEC / 10); /* out of descriptors */
+    }
+    return NULL;
+}
+
+ClnAdminServer *cln_admin_start(ClnEmbedded *store, GError **error)
+{
+    const char *folder = cln_db_folder(store->db)->data;
+    ClnAdminServer *server = g_new(ClnAdminServer, 1);
+    *server = (ClnAdminServer){store, g_build_filename(folder, SOCKET_NAME, NULL),
+                               g_build_filename(folder, CHECKPOINT_NAME, NULL),
+                               .stopping = g_cancellable_new()};
+    /* What a killed run may have left. RocksDB builds a checkpoint under the second name. */
+    g_autofree char *unfinished = g_strconcat(server->checkpoint_path, ".tmp", NULL);
+    cln_files_remove_folder(server->checkpoint_path);
+    cln_files_remove_folder(unfinished);
+    unlink(server->socket_path);
+
+    server->socket = open_socket(folder, TRUE, error);
+    if (!server->socket) {
+        g_prefix_error(error, "cannot listen on %s: ", server->socket_path);
+        cln_admin_stop(server);
+        return NULL;
+    }
+    server->thread = g_thread_new("admin", run, server);
+    return server;
+}
+
+void cln_admin_stop(ClnAdminServer *server)
+{
+    g_cancellable_cancel(server->stopping);
+    g_clear_pointer(&server->thread, g_thread_join);
+    g_clear_object(&server->socket);
+    g_object_unref(server->stopping);
+    unlink(server->socket_path);
+    g_free(server->socket_path);
+    g_free(server->checkpoint_path);
+    g_free(server);
+}
+
+/* The client's side */
+
+struct ClnAdminClient {
+    AdminChannel channel;
+    char *checkpoint_path;
+};
+
+gboolean cln_admin_connect(const char *folder, ClnAdminClient **out, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    GSocket *socket = open_socket(folder, FALSE, &cause);
+    if (!socket)
+        return cause->code == G_IO_ERROR_NOT_FOUND ||
+               cause->code == G_IO_ERROR_CONNECTION_REFUSED ||
+               cln_fail(error, CLN_ERROR_SYSTEM, "cannot use %s: %s", folder, cause->message);
+    *out = g_new(ClnAdminClient, 1);
+    **out = (ClnAdminClient){{socket}, g_build_filename(folder, CHECKPOINT_NAME, NULL)};
+    return TRUE;
+}
+
+void cln_admin_disconnect(ClnAdminClient *client)
+{
+    g_object_unref(client->channel.socket);
+    g_free(client->checkpoint_path);
+    g_free(client);
+}
+
+/* Sends @request and reads its answer. @scrub gets the events in that, and may be NULL. */
+static gboolean call_server(const ClnAdminClient *client, const char *request,
+                            const ClnScrubRequest *scrub, GError **error)
+{
+    for (gboolean continues = send_line(&client->channel, "", request); continues;) {
+        g_autofree char *line = receive_line(&client->channel);
+        if (!line)
+            break;
+        if (g_str_has_prefix(line, SUCCESS))
+            return TRUE;
+        if (g_str_has_prefix(line, FAILURE))
+            return cln_fail(error, CLN_ERROR_SYSTEM, "%s", line + 1);
+        for (ClnScrubEvent event = 0; scrub && event < G_N_ELEMENTS(event_tags); event++) {
+            if (g_str_has_prefix(line, event_tags[event]))
+                continues = scrub->report(scrub->data, event, line + 1);
+        }
+    }
+    return cln_fail(error, CLN_ERROR_SYSTEM, "the server stopped before the %s was done",
+                    scrub ? "scrub" : "copy");
+}
+
+const char *cln_admin_begin_checkpoint(ClnAdminClient *client, GError **error)
+{
+    return call_server(client, BEGIN_CHECKPOINT, NULL, error) ? client->checkpoint_path : NULL;
+}
+
+gboolean cln_admin_end_checkpoint(ClnAdminClient *client, GError **error)
+{
+    return call_server(client, END_CHECKPOINT, NULL, error);
+}
+
+gboolean cln_admin_scrub(ClnAdminClient *client, const ClnScrubRequest *request, GError **error)
+{
+    return call_server(client, request->repairs ? SCRUB : SCRUB_DRY_RUN, request, error);
+}

@@ -1,0 +1,143 @@
+#include "store/embedded/cache/locks.h"
+
+/* A lock is a bit, so taking one that is free, or releasing it, is one atomic operation. */
+
+enum {
+    /* Long enough for another loop to finish its round, even if it was preempted. */
+    NONBLOCKING_WAIT_US = 5000,
+};
+
+struct ClnLocks {
+    _Atomic guint64 words[CLN_LOCK_WORDS];
+    _Atomic guint64 versions[CLN_LOCKS];
+    _Atomic guint64 last_version; /* counts releases */
+    atomic_uint waiters;
+    GMutex mutex;
+    GCond released;
+};
+
+ClnLocks *cln_locks_new(void)
+{
+    ClnLocks *locks = g_new0(ClnLocks, 1);
+    g_mutex_init(&locks->mutex);
+    g_cond_init(&locks->released);
+    return locks;
+}
+
+void cln_locks_free(ClnLocks *locks)
+{
+    g_mutex_clear(&locks->mutex);
+    g_cond_clear(&locks->released);
+    g_free(locks);
+}
+
+guint cln_lock_of(const ClnRow *row)
+{
+    return (cln_bytes_hash(row->id) + row->family->id) % CLN_LOCKS;
+}
+
+guint64 cln_locks_version(const ClnLocks *locks)
+{
+    return locks->last_version;
+}
+
+ClnVersionCheck cln_locks_version_check(const ClnLocks *locks, guint lock, guint64 since)
+{
+    return (ClnVersionCheck){&locks->versions[lock], since};
+}
+
+ClnVersionCheck cln_version_check_under_lock(void)
+{
+    static const _Atomic guint64 never_released;
+    return (ClnVersionCheck){&never_released};
+}
+
+void cln_lock_set_add(ClnLockSet *set, guint lock)
+{
+    guint word = lock / 64;
+    set->words[word] |= (guint64)1 << lock % 64;
+    set->used[word / 64] |= (guint64)1 << word % 64;
+}
+
+void cln_lock_set_add_all(ClnLockSet *set)
+{
+    memset(set->used, 0xff, sizeof set->used);
+    memset(set->words, 0xff, sizeof set->words);
+}
+
+/* The first word from @word on that @set has locks in, or CLN_LOCK_WORDS. */
+static guint next_word(const ClnLockSet *set, guint word)
+{
+    for (; word < CLN_LOCK_WORDS; word += 64 - word % 64) {
+        guint64 later = set->used[word / 64] >> word % 64;
+        if (later)
+            return word + (guint)__builtin_ctzll(later);
+    }
+    return CLN_LOCK_WORDS;
+}
+
+static gboolean try_word(_Atomic guint64 *word, guint64 wanted)
+{
+    guint64 held = atomic_load(word);
+    while (!(held & wanted)) {
+        if (atomic_compare_exchange_weak(word, &held, held | wanted))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean await_word(ClnLocks *locks, guint word, guint64 wanted, ClnWaitMode mode)
+{
+    gint64 deadline = g_get_monotonic_time() + NONBLOCKING_WAIT_US;
+    gboolean taken = FALSE;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&locks->mutex);
+    locks->waiters++;
+    while (!(taken = try_word(&locks->words[word], wanted))) {
+        if (mode == CLN_BLOCKING)
+            g_cond_wait(&locks->released, &locks->mutex);
+        else if (!g_cond_wait_until(&locks->released, &locks->mutex, deadline))
+            break;
+    }
+    locks->waiters--;
+    return taken;
+}
+
+static void release_before(const ClnLockSet *set, ClnLocks *locks, guint end)
+{
+    for (guint word = next_word(set, 0); word < end; word = next_word(set, word + 1))
+        atomic_fetch_and(&locks->words[word], ~set->words[word]);
+    if (locks->waiters) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&locks->mutex);
+        g_cond_broadcast(&locks->released);
+    }
+}
+
+static void set_versions(const ClnLockSet *set, guint64 new_version)
+{
+    for (guint word = next_word(set, 0); word < CLN_LOCK_WORDS; word = next_word(set, word + 1)) {
+        for (guint64 bits = set->words[word]; bits; bits &= bits - 1)
+            set->held_in->versions[word * 64 + (guint)__builtin_ctzll(bits)] = new_version;
+    }
+}
+
+gboolean cln_lock_set_take(ClnLockSet *set, ClnLocks *locks, ClnWaitMode mode)
+{
+    for (guint word = next_word(set, 0); word < CLN_LOCK_WORDS; word = next_word(set, word + 1)) {
+        if (!try_word(&locks->words[word], set->words[word]) &&
+            !await_word(locks, word, set->words[word], mode)) {
+            release_before(set, locks, word);
+            return FALSE;
+        }
+    }
+    set->held_in = locks;
+    set_versions(set, G_MAXUINT64);
+    return TRUE;
+}
+
+void cln_lock_set_release(ClnLockSet *set)
+{
+    if (!set->held_in)
+        return;
+    set_versions(set, ++set->held_in->last_version);
+    release_before(set, g_steal_pointer(&set->held_in), CLN_LOCK_WORDS);
+}

@@ -1,0 +1,143 @@
+/* Seeks among cached pages. The cache has only some of a row's pages, so the nearest one that it
+ * has may not be the answer. Each entry therefore knows a gap: the keys just before its own where
+ * no page is stored. That is a fact about the database, and stays true when neighbours are evicted.
+ */
+#include "store/embedded/cache/private.h"
+
+static ClnCacheEntry *entry_at(GTreeNode *node)
+{
+    return node ? g_tree_node_value(node) : NULL;
+}
+
+static ClnBytes gap_of(const ClnCacheEntry *entry)
+{
+    return cln_bytes(cln_entry_value(entry).data + entry->value_len, entry->gap_len);
+}
+
+/* The gap starts at @from or, if @is_after, just after it. One that does not fit is left empty. */
+static void set_gap(ClnCacheEntry *entry, ClnBytes from, gboolean is_after)
+{
+    if (from.len >= entry->key.len + CLN_GAP_SLACK) {
+        from = entry->key;
+        is_after = FALSE;
+    }
+    guint8 *at = (guint8 *)(entry + 1) + entry->key.len + entry->value_len;
+    memcpy(at, from.data, from.len);
+    if (is_after)
+        at[from.len] = 0;
+    entry->gap_len = (guint16)(from.len + (is_after ? 1 : 0));
+}
+
+/* Whether @entry, which is not before @key, is the first page that is not. */
+static gboolean gap_covers(const ClnCacheEntry *entry, ClnBytes key)
+{
+    return entry && cln_bytes_compare(gap_of(entry), key) <= 0;
+}
+
+/* The first node that is not before @key. */
+static GTreeNode *node_from(ClnCacheShard *shard, ClnBytes key, const ClnCacheCursor *cursor)
+{
+    if (cursor->shard == shard && cursor->removals == shard->removals) {
+        ClnBytes last = cln_buffer_bytes(&cursor->key);
+        if (cln_bytes_equal(last, key))
+            return cursor->node;
+        if (cln_interval_is_point((ClnInterval){last, key}))
+            return g_tree_node_next(cursor->node);
+    }
+    return g_tree_lower_bound(shard->pages, &key);
+}
+
+static GTreeNode *find(ClnCacheShard *shard, ClnCacheSeek seek, const ClnCacheCursor *cursor)
+{
+    GTreeNode *next = node_from(shard, seek.key, cursor);
+    gboolean is_covered = gap_covers(entry_at(next), seek.key);
+    if (!seek.backward)
+        return is_covered ? next : NULL;
+    GTreeNode *previous = next ? g_tree_node_previous(next) : g_tree_node_last(shard->pages);
+    ClnBytes empty_from = is_covered ? gap_of(entry_at(next)) : seek.key;
+    return previous && cln_interval_is_point((ClnInterval){entry_at(previous)->key, empty_from})
+               ? previous
+               : NULL;
+}
+
+gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnCacheCursor *cursor)
+{
+    ClnCacheShard *shard = cln_shard_lock(cache, seek.key);
+    GTreeNode *node = find(shard, seek, cursor);
+    if (cln_shard_read(shard, entry_at(node), &cursor->value)) {
+        cln_buffer_set(&cursor->key, entry_at(node)->key);
+        cursor->shard = shard;
+        cursor->removals = shard->removals;
+        cursor->node = node;
+    }
+    g_mutex_unlock(&shard->mutex);
+    return node != NULL;
+}
+
+/* Compaction has removed these pages, and a write may now give their paths to a neighbour. */
+static void evict_missing(ClnCache *cache, ClnCacheShard *shard, ClnCacheSeek seek, ClnBytes found)
+{
+    ClnBytes row = cln_bytes(seek.key.data, seek.key.len - cln_page_key_path(seek.key).len);
+    ClnBytes to = seek.backward ? seek.key : found;
+    for (;;) {
+        ClnCacheEntry *entry =
+            entry_at(seek.backward ? g_tree_upper_bound(shard->pages, found.data ? &found : &row)
+                                   : g_tree_lower_bound(shard->pages, &seek.key));
+        if (!entry || !cln_bytes_has_prefix(entry->key, row) || !cln_precedes(entry->key, to))
+            return;
+        cln_shard_remove(cache, shard, entry);
+    }
+}
+
+static void record_page(ClnCache *cache, ClnCacheShard *shard, ClnCacheSeek seek, ClnRecord found,
+                        gboolean admit)
+{
+    ClnCacheEntry *entry = g_tree_lookup(shard->pages, &found.key);
+    if (!entry && admit && (entry = cln_shard_store(cache, shard, NULL, found)))
+        set_gap(entry, entry->key, FALSE);
+    if (!seek.backward) {
+        if (entry && !gap_covers(entry, seek.key))
+            set_gap(entry, seek.key, FALSE);
+        return;
+    }
+    ClnCacheEntry *next = entry_at(g_tree_lower_bound(shard->pages, &seek.key));
+    if (gap_covers(next, seek.key))
+        set_gap(next, found.key, TRUE);
+}
+
+void cln_cache_record_seek(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, ClnCacheKeep keep,
+                           const ClnVersionCheck *version_check)
+{
+    ClnCacheShard *shard = cln_shard_lock(cache, seek.key);
+    if (cln_version_is_unchanged(version_check)) {
+        evict_missing(cache, shard, seek, found.key);
+        if (found.key.data && keep != CLN_CACHE_KEEP_NOTHING)
+            record_page(cache, shard, seek, found, keep == CLN_CACHE_KEEP_PAGE);
+    }
+    cln_shard_unlock_and_evict(cache, shard);
+}
+
+/* A new page is not taken in: most are the ends of rows that grow, and are not read soon. */
+static void update_page(ClnCache *cache, ClnRecord record)
+{
+    ClnCacheShard *shard = cln_shard_lock(cache, record.key);
+    ClnCacheEntry *next = entry_at(g_tree_upper_bound(shard->pages, &record.key));
+    if (record.value.data && gap_covers(next, record.key))
+        set_gap(next, record.key, TRUE);
+    ClnCacheEntry *entry = g_tree_lookup(shard->pages, &record.key);
+    if (entry) {
+        g_auto(ClnBuffer) gap = {0};
+        cln_buffer_set(&gap, gap_of(entry));
+        if ((entry = cln_shard_store(cache, shard, entry, record)))
+            set_gap(entry, cln_buffer_bytes(&gap), FALSE);
+    }
+    cln_shard_unlock_and_evict(cache, shard);
+}
+
+void cln_cache_update(ClnCache *cache, ClnRecord record)
+{
+    if (record.key.data[0] == CLN_CF_PAGES)
+        update_page(cache, record);
+    else if (record.key.data[0] == CLN_CF_HEADERS)
+        cln_cache_insert(cache, record, NULL);
+}

@@ -1,8 +1,0 @@
-/* chores.h: the work that the janitor does, in steps short enough to hold row locks for. */
-#pragma once
-
-#include "store/embedded/state.h"
-
-/* Takes one step of each chore, or fewer once *@stopping is set. Threads: one at a time. */
-gboolean cln_chores_advance(ClnEmbedded *store, const gint *stopping, gboolean *progressed,
-                            GError **error);

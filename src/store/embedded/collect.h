@@ -1,7 +1,0 @@
-/* collect.h: what compaction may drop. Reads and writes go by the clock, and treat the same things
- * as gone already, so it never changes an answer. */
-#pragma once
-
-#include "store/embedded/state.h"
-
-ClnCollector cln_collector_for(ClnEmbedded *store);

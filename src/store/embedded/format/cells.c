@@ -1,0 +1,227 @@
+#include "store/embedded/format/cells.h"
+
+#include "base/ordered.h"
+#include "base/packed.h"
+
+/* A record's flags. The two name forms take two bits each. */
+enum {
+    NAME_SHIFT = 0,
+    SUPER_SHIFT = 2,
+    FORM_MASK = 3,
+    HAS_TTL = 1 << 4,
+    VALUE_DROPPED = 1 << 5,
+};
+
+/* Names */
+
+static ClnStoredName store_name(const ClnType *type, ClnBytes name, ClnBytes key,
+                                ClnBuffer *scratch)
+{
+    if (cln_bytes_equal(name, key))
+        return (ClnStoredName){CLN_NAME_IS_KEY};
+    scratch->len = 0;
+    if (type->is_exact ||
+        (cln_type_restore(type, key, scratch) && cln_bytes_equal(name, cln_buffer_bytes(scratch))))
+        return (ClnStoredName){CLN_NAME_RESTORED};
+    return (ClnStoredName){CLN_NAME_VERBATIM, name};
+}
+
+static inline ClnBytes load_name(const ClnType *type, const ClnStoredName *name, ClnBytes key,
+                                 ClnBuffer *scratch)
+{
+    if (name->form != CLN_NAME_RESTORED)
+        return name->form == CLN_NAME_IS_KEY ? key : name->verbatim;
+    scratch->len = 0;
+    return cln_type_restore(type, key, scratch) ? cln_buffer_bytes(scratch) : CLN_ABSENT;
+}
+
+void cln_cell_set_names(ClnCell *cell, const ClnParent *parent, ClnBytes column, ClnBuffer *scratch)
+{
+    const ClnFamily *family = parent->family;
+    gsize super_size = 0;
+    if (parent->super.data) {
+        g_auto(ClnBuffer) key = {0};
+        super_size = cln_ordered_read(cell->path, &key);
+        cell->super =
+            store_name(family->comparator, parent->super, cln_buffer_bytes(&key), scratch);
+    }
+    cell->name = store_name(cln_family_column_type(family), column,
+                            cln_bytes_after(cell->path, super_size), scratch);
+}
+
+gsize cln_path_super_size(const ClnFamily *family, ClnBytes path)
+{
+    return cln_family_is_super(family) ? cln_ordered_read(path, NULL) : 0;
+}
+
+ClnBytes cln_cell_name(const ClnCell *cell, const ClnFamily *family, gsize super_size,
+                       ClnBuffer *scratch)
+{
+    return load_name(cln_family_column_type(family), &cell->name,
+                     cln_bytes_after(cell->path, super_size), scratch);
+}
+
+ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family, ClnBytes key,
+                             ClnBuffer *scratch)
+{
+    return load_name(family->comparator, &cell->super, key, scratch);
+}
+
+/* Records: the path, then as one string the flags, the timestamp, what the flags call for, and the
+ * value. */
+
+static gsize number_size(guint64 number)
+{
+    return (g_bit_storage(number) + 6) / 7;
+}
+
+static gsize name_size(const ClnStoredName *name)
+{
+    return name->form == CLN_NAME_VERBATIM ? number_size(name->verbatim.len) + name->verbatim.len
+                                           : 0;
+}
+
+void cln_cell_encode(const ClnCell *cell, ClnBuffer *out)
+{
+    gsize expiry_size =
+        cell->ttl ? number_size((guint64)cell->ttl) + number_size((guint64)cell->expires) : 0;
+    cln_pack_string(out, cell->path);
+    cln_pack_number(out, 1 + 8 + expiry_size + name_size(&cell->name) + name_size(&cell->super) +
+                             cell->value.len);
+    cln_buffer_append_byte(out, cell->name.form << NAME_SHIFT | cell->super.form << SUPER_SHIFT |
+                                    (cell->ttl ? HAS_TTL : 0) |
+                                    (cell->value_dropped ? VALUE_DROPPED : 0));
+    cln_buffer_append_be(out, (guint64)cell->timestamp, 8);
+    if (cell->ttl) {
+        cln_pack_number(out, (guint64)cell->ttl);
+        cln_pack_number(out, (guint64)cell->expires);
+    }
+    if (cell->name.form == CLN_NAME_VERBATIM)
+        cln_pack_string(out, cell->name.verbatim);
+    if (cell->super.form == CLN_NAME_VERBATIM)
+        cln_pack_string(out, cell->super.verbatim);
+    cln_buffer_append(out, cell->value);
+}
+
+static inline ClnRawCell unpack_raw(ClnUnpacker *in)
+{
+    ClnBytes start = in->rest, path = cln_unpack_string(in);
+    cln_unpack_string(in);
+    return (ClnRawCell){cln_bytes(start.data, start.len - in->rest.len), path};
+}
+
+ClnRawCell cln_raw_cell_of(ClnBytes record)
+{
+    return unpack_raw(&(ClnUnpacker){record});
+}
+
+static inline ClnStoredName unpack_name(ClnUnpacker *in, guint64 flags)
+{
+    ClnNameForm form = flags & FORM_MASK;
+    return (ClnStoredName){form, form == CLN_NAME_VERBATIM ? cln_unpack_string(in) : CLN_ABSENT};
+}
+
+void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell)
+{
+    gsize path_end = (gsize)(raw->path.data - raw->record.data) + raw->path.len;
+    ClnUnpacker in = {cln_bytes_after(raw->record, path_end)};
+    cln_unpack_number(&in);
+    ClnBytes fixed = cln_unpack_bytes(&in, 1 + 8);
+    guint64 flags = fixed.len ? fixed.data[0] : 0;
+    cell->path = raw->path;
+    cell->timestamp = fixed.len ? (gint64)cln_load_be(fixed.data + 1, 8) : 0;
+    cell->ttl = flags & HAS_TTL ? (gint32)cln_unpack_number(&in) : 0;
+    cell->expires = flags & HAS_TTL ? (gint64)cln_unpack_number(&in) : CLN_NEVER;
+    cell->value_dropped = (flags & VALUE_DROPPED) != 0;
+    cell->name = unpack_name(&in, flags >> NAME_SHIFT);
+    cell->super = unpack_name(&in, flags >> SUPER_SHIFT);
+    cell->value = in.rest;
+}
+
+/* Pages */
+
+void cln_cells_clear(ClnCellArray *cells)
+{
+    g_free(cells->raw);
+    *cells = (ClnCellArray){0};
+}
+
+static inline void grow_if_full(ClnCellArray *cells)
+{
+    if (G_UNLIKELY(cells->count == cells->capacity)) {
+        cells->capacity = MAX(32, 2 * cells->capacity);
+        cells->raw = g_renew(ClnRawCell, cells->raw, cells->capacity);
+    }
+}
+
+gboolean cln_cells_load(ClnCellArray *cells, ClnBytes records)
+{
+    ClnUnpacker in = {records};
+    for (cells->count = 0; in.rest.len; cells->count++) {
+        grow_if_full(cells);
+        cells->raw[cells->count] = unpack_raw(&in);
+    }
+    if (in.overrun)
+        cells->count = 0;
+    return !in.overrun;
+}
+
+void cln_cells_store(const ClnCellArray *cells, guint from, guint to, ClnBuffer *out)
+{
+    while (from < to) {
+        /* Most records still lie side by side, as they were loaded. */
+        ClnBytes run = cells->raw[from++].record;
+        while (from < to && cells->raw[from].record.data == run.data + run.len)
+            run.len += cells->raw[from++].record.len;
+        cln_buffer_append(out, run);
+    }
+}
+
+guint cln_cells_lower_bound(const ClnCellArray *cells, ClnBytes path)
+{
+    guint low = 0;
+    for (guint high = cells->count; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (cln_precedes(cells->raw[middle].path, path))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const ClnRawCell *cln_cells_get(const ClnCellArray *cells, ClnBytes path)
+{
+    guint at = cln_cells_lower_bound(cells, path);
+    return at < cells->count && cln_bytes_equal(cells->raw[at].path, path) ? &cells->raw[at] : NULL;
+}
+
+void cln_cells_set(ClnCellArray *cells, ClnRawCell raw)
+{
+    gboolean is_last = !cells->count || cln_precedes(cells->raw[cells->count - 1].path, raw.path);
+    guint at = is_last ? cells->count : cln_cells_lower_bound(cells, raw.path);
+    if (is_last || !cln_bytes_equal(cells->raw[at].path, raw.path)) {
+        grow_if_full(cells);
+        memmove(cells->raw + at + 1, cells->raw + at, (cells->count++ - at) * sizeof raw);
+    }
+    cells->raw[at] = raw;
+}
+
+void cln_cells_remove(ClnCellArray *cells, guint from, guint to)
+{
+    if (from == to)
+        return;
+    memmove(cells->raw + from, cells->raw + to, (cells->count - to) * sizeof *cells->raw);
+    cells->count -= to - from;
+}
+
+gint64 cln_cells_latest_expiry(const ClnCellArray *cells, guint from, guint to)
+{
+    gint64 latest = 0;
+    for (guint i = from; i < to && latest != CLN_NEVER; i++) {
+        ClnCell cell;
+        cln_cell_decode(&cells->raw[i], &cell);
+        latest = MAX(latest, cell.expires);
+    }
+    return latest;
+}

@@ -1,0 +1,144 @@
+#include "store/embedded/format/row-header.h"
+
+#include "base/packed.h"
+
+/* The record's first byte says which parts come before the cells. */
+enum {
+    HAS_DELETES = 1 << 0,
+    HAS_RANGE_TOMBSTONES = 1 << 1,
+    HAS_PAGES = 1 << 2,
+    HAS_DEFERRED_DELETES = 1 << 3,
+    KNOWN_FLAGS = (1 << 4) - 1,
+};
+
+static void decode_deferred(ClnRowHeader *header, ClnUnpacker *in)
+{
+    guint64 count = cln_unpack_number(in);
+    in->overrun |= count > CLN_MAX_DEFERRED_DELETES;
+    for (; header->n_deferred < count && !in->overrun; header->n_deferred++) {
+        ClnDeferredDelete *deletion = &header->deferred[header->n_deferred];
+        deletion->timestamp = (gint64)cln_unpack_be(in, 8);
+        deletion->paths.from = cln_unpack_string(in);
+        /* No span ends at the empty path, which leaves that to mean open. */
+        ClnBytes to = cln_unpack_string(in);
+        deletion->paths.to = to.len ? to : CLN_ABSENT;
+    }
+}
+
+static void make_empty(ClnRowHeader *header)
+{
+    memset(header, 0, offsetof(ClnRowHeader, deferred));
+    header->cells.count = 0;
+}
+
+gboolean cln_row_header_decode(ClnRowHeader *header, ClnBytes record)
+{
+    make_empty(header);
+    if (!record.data)
+        return TRUE;
+    ClnUnpacker in = {record};
+    guint64 flags = cln_unpack_be(&in, 1);
+    header->has_range_tombstones = (flags & HAS_RANGE_TOMBSTONES) != 0;
+    if (flags & HAS_DELETES) {
+        header->has_deletes = TRUE;
+        header->newest_delete = (gint64)cln_unpack_be(&in, 8);
+        header->deleted_at = (gint64)cln_unpack_number(&in);
+    }
+    if (flags & HAS_PAGES) {
+        header->page_group = cln_unpack_be(&in, 8);
+        header->pages_expire = (gint64)cln_unpack_number(&in);
+        header->first_page = cln_unpack_string(&in);
+        header->last_page = cln_unpack_string(&in);
+    }
+    if (flags & HAS_DEFERRED_DELETES)
+        decode_deferred(header, &in);
+    if (flags <= KNOWN_FLAGS && !in.overrun && cln_cells_load(&header->cells, in.rest))
+        return TRUE;
+    make_empty(header);
+    return FALSE;
+}
+
+void cln_row_header_encode_start(const ClnRowHeader *header, ClnBuffer *out)
+{
+    cln_buffer_append_byte(out, (header->has_deletes ? HAS_DELETES : 0) |
+                                    (header->has_range_tombstones ? HAS_RANGE_TOMBSTONES : 0) |
+                                    (header->page_group ? HAS_PAGES : 0) |
+                                    (header->n_deferred ? HAS_DEFERRED_DELETES : 0));
+    if (header->has_deletes) {
+        cln_buffer_append_be(out, (guint64)header->newest_delete, 8);
+        cln_pack_number(out, (guint64)header->deleted_at);
+    }
+    if (header->page_group) {
+        cln_buffer_append_be(out, header->page_group, 8);
+        cln_pack_number(out, (guint64)header->pages_expire);
+        cln_pack_string(out, header->first_page);
+        cln_pack_string(out, header->last_page);
+    }
+    if (header->n_deferred)
+        cln_pack_number(out, header->n_deferred);
+    for (guint i = 0; i < header->n_deferred; i++) {
+        cln_buffer_append_be(out, (guint64)header->deferred[i].timestamp, 8);
+        cln_pack_string(out, header->deferred[i].paths.from);
+        cln_pack_string(out, header->deferred[i].paths.to);
+    }
+}
+
+ClnBytes cln_row_header_encode(const ClnRowHeader *header, ClnBuffer *out)
+{
+    out->len = 0;
+    cln_row_header_encode_start(header, out);
+    cln_cells_store(&header->cells, 0, header->cells.count, out);
+    return cln_buffer_bytes(out);
+}
+
+void cln_merge_operand_encode(const ClnCellArray *cells, ClnBuffer *out)
+{
+    cln_buffer_append_byte(out, 0);
+    cln_cells_store(cells, 0, cells->count, out);
+}
+
+gboolean cln_row_header_merge(ClnBytes record, const ClnBytes *operands, gsize n_operands,
+                              ClnBuffer *out)
+{
+    ClnRowHeader header, operand;
+    header.cells = operand.cells = (ClnCellArray){0};
+    gboolean is_valid = cln_row_header_decode(&header, record);
+    for (gsize i = 0; is_valid && i < n_operands; i++) {
+        is_valid = cln_row_header_decode(&operand, operands[i]);
+        for (guint at = 0; at < operand.cells.count; at++)
+            cln_cells_set(&header.cells, operand.cells.raw[at]);
+    }
+    cln_row_header_encode(&header, out);
+    cln_cells_clear(&header.cells);
+    cln_cells_clear(&operand.cells);
+    return is_valid;
+}
+
+guint cln_row_header_count_unmerged(const ClnRowHeader *header)
+{
+    guint count = 0;
+    while (count < header->cells.count &&
+           !cln_row_header_is_inline(header, header->cells.raw[count].path))
+        count++;
+    return count;
+}
+
+void cln_row_header_take_unmerged(ClnRowHeader *header, ClnCellArray *unmerged)
+{
+    guint count = cln_row_header_count_unmerged(header);
+    unmerged->count = 0;
+    for (guint i = 0; i < count; i++)
+        cln_cells_set(unmerged, header->cells.raw[i]);
+    cln_cells_remove(&header->cells, 0, count);
+}
+
+gboolean cln_row_header_is_purgeable(const ClnRowHeader *header, const ClnFamily *family,
+                                     gint64 now)
+{
+    return !header->n_deferred &&
+           (!header->has_deletes || cln_is_past_grace(header->deleted_at, family, now)) &&
+           (!header->page_group || cln_is_past_grace(header->pages_expire, family, now)) &&
+           (!header->cells.count ||
+            cln_is_past_grace(cln_cells_latest_expiry(&header->cells, 0, header->cells.count),
+                              family, now));
+}

@@ -1,0 +1,120 @@
+#include "store/embedded/log/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/files.h"
+
+#define FORMAT_VERSION 1
+
+ClnFolder *cln_folder_new_at(const char *data, const char *log)
+{
+    ClnFolder folder = {g_strdup(data), g_strdup(log), .locks = {-1, -1}};
+    return g_memdup2(&folder, sizeof folder);
+}
+
+ClnFolder *cln_folder_new(const char *data_dir, const char *log_dir)
+{
+    g_autofree char *data = g_build_filename(data_dir, "colonnade", NULL);
+    g_autofree char *log = log_dir ? g_build_filename(log_dir, "colonnade-log", NULL)
+                                   : g_build_filename(data, "log", NULL);
+    return cln_folder_new_at(data, log);
+}
+
+void cln_folder_free(ClnFolder *folder)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(folder->locks); i++) {
+        if (folder->locks[i] >= 0)
+            close(folder->locks[i]);
+    }
+    g_free(folder->data);
+    g_free(folder->log);
+    g_free(folder);
+}
+
+static gboolean lock(const char *path, int *fd, GError **error)
+{
+    if (!cln_files_make_folder(path, error))
+        return FALSE;
+    *fd = access(path, W_OK | X_OK) ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (*fd < 0)
+        return cln_files_fail(error, "write to", path);
+    if (!flock(*fd, LOCK_EX | LOCK_NB))
+        return TRUE;
+    if (errno == EWOULDBLOCK)
+        return cln_fail(error, CLN_ERROR_SYSTEM, "%s is in use by another server", path);
+    return cln_files_fail(error, "lock", path);
+}
+
+gboolean cln_folder_has_data(const ClnFolder *folder)
+{
+    g_autofree char *format = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
+    return g_file_test(format, G_FILE_TEST_EXISTS);
+}
+
+gboolean cln_folder_lock_data(ClnFolder *folder, GError **error)
+{
+    if (!lock(folder->data, &folder->locks[0], error))
+        return FALSE;
+    folder->is_new = !cln_folder_has_data(folder);
+    return folder->is_new || cln_folder_check_format(folder->data, error);
+}
+
+gboolean cln_folder_lock_log(ClnFolder *folder, GError **error)
+{
+    return lock(folder->log, &folder->locks[1], error);
+}
+
+gboolean cln_folder_check_has_data(const ClnFolder *folder, GError **error)
+{
+    g_autofree char *data_dir = g_path_get_dirname(folder->data);
+    return cln_folder_has_data(folder) ||
+           cln_invalid(error, "%s holds no data; name the server's --config or --data-dir",
+                       data_dir);
+}
+
+gboolean cln_folder_check_format(const char *path, GError **error)
+{
+    g_autofree char *file = g_build_filename(path, CLN_FORMAT_FILE, NULL), *text = NULL;
+    guint64 version = 0;
+    if (!g_file_get_contents(file, &text, NULL, error))
+        return FALSE;
+    if (!g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, G_MAXUINT32, &version, NULL))
+        return cln_fail(error, CLN_ERROR_SYSTEM, "%s is damaged: it holds no format's number",
+                        file);
+    return version <= FORMAT_VERSION ||
+           cln_fail(error, CLN_ERROR_SYSTEM,
+                    "%s is in format %u, and this version reads up to format %d; use the newer "
+                    "version that wrote it",
+                    path, (guint)version, FORMAT_VERSION);
+}
+
+gboolean cln_folder_check_restored(const ClnFolder *folder, GError **error)
+{
+    g_autofree char *staging = g_strconcat(folder->data, CLN_RESTORING, NULL);
+    return !folder->is_new || !g_file_test(staging, G_FILE_TEST_EXISTS) ||
+           cln_fail(error, CLN_ERROR_SYSTEM,
+                    "a restore did not finish; run it again, or delete %s to start without data",
+                    staging);
+}
+
+gboolean cln_folder_write_format(const ClnFolder *folder, GError **error)
+{
+    g_autofree char *file = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
+    return cln_files_write(file, G_STRINGIFY(FORMAT_VERSION) "\n", error);
+}
+
+gboolean cln_folder_is_log_file(const char *name)
+{
+    gsize digits = strspn(name, G_CSET_DIGITS);
+    return digits && g_str_equal(name + digits, ".log");
+}
+
+gboolean cln_folder_is_data_file(const char *name)
+{
+    return g_str_has_suffix(name, ".sst") || g_str_has_prefix(name, "MANIFEST-") ||
+           g_str_equal(name, "CURRENT");
+}

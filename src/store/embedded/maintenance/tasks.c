@@ -1,0 +1,220 @@
+#include "store/embedded/maintenance/tasks.h"
+
+#include "store/embedded/rows/cursor.h"
+#include "store/embedded/rows/index.h"
+#include "store/embedded/rows/mutate.h"
+
+enum {
+    META_SIZE = 2, /* the space and the kind */
+    ROWS_AT_ONCE = 128,
+    CELLS_AT_ONCE = 4096,
+    PAGES_AT_ONCE = 64,
+};
+
+typedef struct {
+    ClnEmbedded *store;
+    const gint *stopping;
+    ClnRecord record;
+    guint32 id;    /* that the record's key holds */
+    ClnBytes rest; /* of the key */
+    ClnSchema *schema;
+    ClnLockSet locks;
+    ClnTxn txn;
+    const ClnColumnDef *column; /* whose index is built */
+    guint work;                 /* the cells or the pages of this step */
+} Task;
+
+static void task_clear(Task *task)
+{
+    cln_lock_set_release(&task->locks);
+    cln_txn_end(&task->txn);
+    g_clear_pointer(&task->schema, cln_schema_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Task, task_clear)
+
+/* Returns the one of @families that has the data @id, and sets @column where that is an index. */
+static const ClnFamily *find_owner(const GPtrArray *families, guint32 id,
+                                   const ClnColumnDef **column)
+{
+    for (guint f = 0; f < families->len; f++) {
+        const ClnFamily *family = families->pdata[f];
+        if (family->id == id)
+            return family;
+        for (guint c = 0; c < family->columns->len; c++) {
+            *column = family->columns->pdata[c];
+            if ((*column)->index_id == id)
+                return family;
+        }
+    }
+    return NULL;
+}
+
+/* Returns FALSE where the schema has changed, so that the step must be planned again. */
+static gboolean lock_rows(Task *task)
+{
+    cln_embedded_lock(task->store, &task->txn, &task->locks);
+    return cln_embedded_check_schema(task->store, task->schema, NULL);
+}
+
+static void continue_delete(Task *task, const ClnFamily *family)
+{
+    ClnRow row = {family, task->rest};
+    cln_lock_set_add(&task->locks, cln_lock_of(&row));
+    if (!lock_rows(task))
+        return;
+    g_auto(ClnRowEditor) editor = {0};
+    g_auto(ClnBuffer) scratch = {0};
+    cln_row_editor_init(&editor, &task->txn, &task->store->next_page_group);
+    cln_row_editor_open(&editor, row);
+    cln_mutate_continue_delete(&editor, &scratch);
+    cln_row_editor_close(&editor);
+    if (!editor.header.n_deferred)
+        cln_txn_delete(&task->txn, task->record.key);
+}
+
+/* Does some of @row, from the path in @from on. Returns whether that was all, and otherwise leaves
+ * the path to go on from. */
+typedef gboolean (*RowVisitor)(Task *task, const ClnRow *row, ClnBuffer *from);
+
+/* Visits the next few rows of @family. The chore's record holds the last row that was begun, and
+ * then a path where it is not done. */
+static void walk(Task *task, const ClnFamily *family, RowVisitor visit)
+{
+    ClnTxn *txn = &task->txn;
+    ClnBytes done = task->record.value;
+    ClnRow rows[ROWS_AT_ONCE], last = {family, done};
+    last.id.len = done.len ? cln_row_id_size(task->schema->partitioner, done) : 0;
+    ClnBytes begun = last.id, path = cln_bytes_after(done, begun.len);
+    g_auto(ClnBuffer) key = {0};
+    guint count = 0;
+    for (ClnRecord found;
+         count < G_N_ELEMENTS(rows) &&
+         cln_txn_seek(txn, !count && path.len ? CLN_AT_OR_AFTER : CLN_AFTER,
+                      cln_key_of_row(&key, CLN_CF_HEADERS, &last), 1 + CLN_ID_SIZE, &found);) {
+        last.id = cln_bytes_keep(txn->arena, cln_bytes_after(found.key, 1 + CLN_ID_SIZE));
+        rows[count++] = last;
+        cln_lock_set_add(&task->locks, cln_lock_of(&last));
+    }
+    if (!lock_rows(task))
+        return;
+
+    g_auto(ClnBuffer) from = {0};
+    for (guint i = 0; i < count; i++) {
+        cln_buffer_set(&from, cln_bytes_equal(rows[i].id, begun) ? path : CLN_EMPTY);
+        if (!visit(task, &rows[i], &from)) {
+            cln_buffer_set(&key, rows[i].id);
+            cln_buffer_append(&key, cln_buffer_bytes(&from));
+            cln_txn_put(txn, task->record.key, cln_buffer_bytes(&key));
+            return;
+        }
+    }
+    cln_txn_put(txn, task->record.key, count == G_N_ELEMENTS(rows) ? last.id : CLN_ABSENT);
+}
+
+/* Writes keep the index from the moment that it is in the schema, so a build only has to visit each
+ * row once. */
+static gboolean index_row(Task *task, const ClnRow *row, ClnBuffer *from)
+{
+    g_auto(ClnCursor) cursor = {0};
+    ClnCell cell;
+    cln_cursor_init(&cursor, &task->txn, row->family);
+    cln_cursor_open(&cursor, row->id);
+    if (!cln_family_is_table(row->family)) {
+        if (cln_cursor_find(&cursor, cln_buffer_bytes(&task->column->sort_key), &cell))
+            cln_index_update(&task->txn, row, NULL, &cell);
+        return TRUE;
+    }
+    cln_cursor_seek(&cursor, (ClnInterval){cln_buffer_bytes(from), CLN_ABSENT}, FALSE);
+    while (cln_cursor_next(&cursor, &cell)) {
+        if (task->work++ == CELLS_AT_ONCE) {
+            cln_buffer_set(from, cell.path);
+            return FALSE;
+        }
+        cln_index_update(&task->txn, row, NULL, &cell);
+    }
+    return TRUE;
+}
+
+static gboolean purge_row(Task *task, const ClnRow *row, ClnBuffer *from)
+{
+    g_auto(ClnRowEditor) editor = {0};
+    cln_row_editor_init(&editor, &task->txn, &task->store->next_page_group);
+    cln_row_editor_open(&editor, *row);
+    gboolean is_done;
+    while (!(is_done = cln_mutate_purge_dropped(&editor, from)) && ++task->work < PAGES_AT_ONCE)
+        continue;
+    cln_row_editor_close(&editor);
+    return is_done;
+}
+
+/* The id has left the current schema by now. So a read that still finds it there has an older
+ * snapshot, from which compaction removes nothing. */
+static void reclaim(Task *task)
+{
+    guint32 from = GUINT32_TO_BE(task->id), to = GUINT32_TO_BE(task->id + 1);
+    ClnInterval keys = {cln_bytes(&from, sizeof from), cln_bytes(&to, sizeof to)};
+    if (!cln_db_delete_range(task->store->db, task->rest.data[0], keys, &task->txn.error))
+        return;
+    cln_db_compact(task->store->db, task->rest.data[0], keys);
+    if (!g_atomic_int_get(task->stopping))
+        cln_txn_delete(&task->txn, task->record.key);
+}
+
+/* Returns FALSE for a chore that has to wait, because its family is retired or lacks a plug-in. */
+static gboolean take_step(Task *task, ClnMeta kind)
+{
+    g_autoptr(GPtrArray) served = cln_schema_families(task->schema);
+    const ClnFamily *family = find_owner(served, task->id, &task->column);
+    if (kind == CLN_META_RECLAIM)
+        reclaim(task);
+    else if (family && kind == CLN_META_DEFERRED_DELETE)
+        continue_delete(task, family);
+    else if (family && cln_index_has_types(family))
+        walk(task, family, kind == CLN_META_PURGE ? purge_row : index_row);
+    else if (family || find_owner(task->schema->retired, task->id, &task->column))
+        return FALSE;
+    else
+        cln_txn_delete(&task->txn, task->record.key);
+    return TRUE;
+}
+
+/* The schema is fetched under its mutex, since a chore is committed just before its schema is. */
+static ClnSchema *committed_schema(ClnEmbedded *store)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->base.schema_mutex);
+    return cln_schema_ref(store->base.schema);
+}
+
+static gboolean step_tasks_of_kind(ClnEmbedded *store, ClnMeta kind, const gint *stopping,
+                                   gboolean *progressed, GError **error)
+{
+    g_auto(ClnTxn) list = {0};
+    g_auto(ClnBuffer) key = {0};
+    cln_embedded_begin(store, &list, CLN_BLOCKING);
+    cln_key_of_meta(&key, kind);
+    for (ClnRecord found;
+         !g_atomic_int_get(stopping) && cln_txn_next(&list, &key, META_SIZE, &found);) {
+        g_auto(Task) task = {store,
+                             stopping,
+                             found,
+                             (guint32)cln_load_be(found.key.data + META_SIZE, CLN_ID_SIZE),
+                             cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE),
+                             committed_schema(store)};
+        cln_embedded_begin(store, &task.txn, CLN_BLOCKING);
+        *progressed |= take_step(&task, kind);
+        if (!cln_txn_commit(&task.txn, error))
+            return FALSE;
+    }
+    return cln_txn_check(&list, error);
+}
+
+gboolean cln_maintenance_tasks_step(ClnEmbedded *store, const gint *stopping, gboolean *progressed,
+                                    GError **error)
+{
+    *progressed = FALSE;
+    return step_tasks_of_kind(store, CLN_META_DEFERRED_DELETE, stopping, progressed, error) &&
+           step_tasks_of_kind(store, CLN_META_INDEX_BUILD, stopping, progressed, error) &&
+           step_tasks_of_kind(store, CLN_META_PURGE, stopping, progressed, error) &&
+           (*progressed ||
+            step_tasks_of_kind(store, CLN_META_RECLAIM, stopping, progressed, error));
+}

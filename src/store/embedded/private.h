@@ -1,0 +1,34 @@
+/* private.h: x */
+#pragma once
+
+#include "store/embedded/core/state.h"
+#include "store/embedded/embedded.h"
+
+/* The methods that store.c does not define itself. */
+gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, GError **error);
+gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, GError **error);
+gboolean cln_embedded_scan(ClnStore *base, const ClnScan *scan, ClnSink *sink, GError **error);
+void cln_embedded_write(ClnStore *base, ClnWrite *const *writes, gsize n_writes, ClnWaitMode mode,
+                        ClnWriteDoneFunc done, gpointer data);
+gboolean cln_embedded_cas(ClnStore *base, ClnCas *cas, gboolean *applied, ClnSink *sink,
+                          GError **error);
+gboolean cln_embedded_read_modify_write(ClnStore *base, ClnWrite *write, const ClnTarget *rows,
+                                        gsize n_rows, ClnModifyFunc modify, gpointer data,
+                                        GError **error);
+gint64 cln_embedded_timestamp(ClnStore *base);
+void cln_embedded_report_metrics(ClnStore *base, ClnMetricFunc report, gpointer data);
+
+/* Each opens a store that is only to be scrubbed, and starts no thread. The second takes its first
+ * three arguments as cln_db_open_read_only does, and only the clock and the plug-ins of @options.
+ */
+ClnEmbedded *cln_embedded_open_offline(const ClnEmbeddedOptions *options, GError **error);
+ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guint64 sequence,
+                                         const ClnEmbeddedOptions *options, GError **error);
+
+/* Returns the schema that cln_embedded_alter would store, or fails as it would. It stores nothing.
+ * For a read-only store, which no other thread uses. */
+ClnSchema *cln_embedded_try_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer data,
+                                  GError **error);
+
+/* Adds @count to the metric ignored_writes_total of @family. */
+void cln_embedded_count_ignored(ClnEmbedded *store, const ClnFamily *family, guint count);

@@ -1,0 +1,96 @@
+/* Keeping clear of RocksDB's known bugs, where no option does that. README.md lists them all. */
+#include "base/error.h"
+#include "base/files.h"
+#include "store/embedded/rocksdb/private.h"
+
+enum {
+    /* How many bytes a thread writes between two looks at the default column family's memtable. */
+    BYTES_PER_CHECK = 64 * 1024,
+};
+
+/* Versions */
+
+gboolean cln_db_check_version(const char *version, GError **error)
+{
+    /* configure.ac defines these: the first version with each bug, and the first without it. */
+    static const char *const unsafe[][2] = {CLN_UNSAFE_ROCKSDB};
+    for (gsize i = 0; i < G_N_ELEMENTS(unsafe); i++) {
+        if (strverscmp(version, unsafe[i][0]) >= 0 && strverscmp(version, unsafe[i][1]) < 0)
+            return cln_fail(error, CLN_ERROR_SYSTEM,
+                            "RocksDB %s has a bug that can lose data, as has every version "
+                            "from %s until %s; install another",
+                            version, unsafe[i][0], unsafe[i][1]);
+    }
+    return TRUE;
+}
+
+/* The C API does not tell the version, but RocksDB writes it in a new options file as it opens. */
+gboolean cln_db_check_library(const ClnDb *db, GError **error)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(db->folder->data, error);
+    const char *newest = NULL;
+    for (guint i = 0; names && i < names->len; i++) {
+        if (g_regex_match_simple("^OPTIONS-\\d+$", names->pdata[i], G_REGEX_RAW, 0))
+            newest = names->pdata[i];
+    }
+    if (!newest)
+        return names &&
+               cln_fail(error, CLN_ERROR_SYSTEM,
+                        "RocksDB could not write its options file in %s; is the disk full?",
+                        db->folder->data);
+    g_autofree char *path = g_build_filename(db->folder->data, newest, NULL), *version = NULL;
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    if (g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, error))
+        version = g_key_file_get_value(file, "Version", "rocksdb_version", error);
+    if (!version)
+        g_prefix_error(error, "cannot read RocksDB's version from %s: ", path);
+    return version && cln_db_check_version(version, error);
+}
+
+/* A full disk.
+ *
+ * When a write to the log has failed, RocksDB recovers by flushing the memtables, which starts a
+ * new log. Before 9.6 it skips that if they are all empty, and the next write fails or aborts. So
+ * the default column family's memtable is kept from being empty, by deleting a key that never
+ * exists. */
+
+void cln_db_fill_memtable(ClnDb *db)
+{
+    if (cln_db_property(db, CLN_CF_META, "rocksdb.num-entries-active-mem-table"))
+        return;
+    char *status = NULL;
+    rocksdb_delete_cf(db->rocks, db->nonblocking_write, db->cfs[CLN_CF_META], "", 0, &status);
+    rocksdb_free(status);
+}
+
+void cln_db_after_write(ClnDb *db, rocksdb_writebatch_t *batch)
+{
+    static _Thread_local gsize written;
+    gsize size = 0;
+    rocksdb_writebatch_data(batch, &size);
+    written += size;
+    if (written < BYTES_PER_CHECK)
+        return;
+    written = 0;
+    cln_db_fill_memtable(db);
+}
+
+/* Before 8.7, two compactions that end together can leave the next one unscheduled, and writes then
+ * wait for it forever. Suggesting a range that holds no key makes RocksDB plan again. */
+static void restart_compaction(ClnDb *db)
+{
+    if (!cln_db_property(db, 0, "rocksdb.is-write-stopped") ||
+        cln_db_property(db, 0, "rocksdb.num-running-compactions"))
+        return;
+    for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++) {
+        char *status = NULL;
+        rocksdb_suggest_compact_range_cf(db->rocks, db->cfs[cf], "", 0, "", 0, &status);
+        rocksdb_free(status);
+    }
+}
+
+void cln_db_avoid_bugs(ClnDb *db)
+{
+    cln_db_fill_memtable(db);
+    restart_compaction(db);
+}

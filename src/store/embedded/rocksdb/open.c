@@ -1,0 +1,188 @@
+/* Opening RocksDB, recovering its log, and closing it. */
+#include "base/error.h"
+#include "base/files.h"
+#include "store/embedded/rocksdb/private.h"
+
+static const char *const cf_names[CLN_CF_COUNT] = {"default", "heads", "pages", "marks", "index"};
+
+enum {
+    READ_ONLY_MB = 256,
+};
+
+typedef enum {
+    READ_WRITE,
+    READ_ONLY, /* changes no file */
+} OpenMode;
+
+static gboolean open_rocks(ClnDb *db, const char *log, ClnMemoryBudget budget, OpenMode mode,
+                           GError **error)
+{
+    rocksdb_options_t *common = cln_db_options(budget, log), *options[CLN_CF_COUNT];
+    /* Where a file has been lost, starting anew would delete the rest. */
+    rocksdb_options_set_create_if_missing(common, db->folder->is_new);
+    rocksdb_options_set_create_missing_column_families(common, db->folder->is_new);
+    rocksdb_cache_t *cache = rocksdb_cache_create_lru(budget.block_cache);
+    for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++) {
+        options[cf] = cln_db_cf_options(cf, budget, common, cache);
+        cln_db_install_callbacks(options[cf], db, cf);
+    }
+
+    char *status = NULL;
+    const char *path = db->folder->data;
+    const rocksdb_options_t *const *each = (const rocksdb_options_t *const *)options;
+    db->rocks = mode == READ_WRITE
+                    ? rocksdb_open_column_families(common, path, CLN_CF_COUNT, cf_names, each,
+                                                   db->cfs, &status)
+                    : rocksdb_open_for_read_only_column_families(
+                          common, path, CLN_CF_COUNT, cf_names, each, db->cfs, FALSE, &status);
+    for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++)
+        rocksdb_options_destroy(options[cf]);
+    rocksdb_cache_destroy(cache);
+    rocksdb_options_destroy(common);
+    g_autofree char *doing = g_strconcat("open ", path, NULL);
+    return cln_db_check(status, doing, error);
+}
+
+static void close_rocks(ClnDb *db)
+{
+    for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++)
+        rocksdb_column_family_handle_destroy(db->cfs[cf]);
+    g_clear_pointer(&db->rocks, rocksdb_close);
+}
+
+/* After a run that did not close */
+
+static gboolean refuse_log(const ClnFolder *folder, const char *log, GError **error)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(log, error);
+    g_autoptr(GString) files = g_string_new(NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        if (cln_folder_is_log_file(names->pdata[i]))
+            g_string_append_printf(files, "%s%s", files->len ? ", " : "", (char *)names->pdata[i]);
+    }
+    return names && cln_fail(error, CLN_ERROR_SYSTEM,
+                             "the commit log in %s (%s) is damaged: it lacks writes that were "
+                             "synced; restore a snapshot, or delete %s/" CLN_SYNCED_FILE
+                             " to start with the writes before the damage",
+                             log, files->len ? files->str : "no file", folder->data);
+}
+
+/* RocksDB deletes a log once it has read what it can, so look first how far it would come. */
+static gboolean check_unclosed_log(ClnDb *db, const ClnRecoveryInfo *recovery,
+                                   ClnMemoryBudget budget, GError **error)
+{
+    if (!recovery->unclosed_log || !recovery->sequence)
+        return TRUE;
+    if (!open_rocks(db, recovery->unclosed_log, budget, READ_ONLY, error))
+        return FALSE;
+    guint64 reached = rocksdb_get_latest_sequence_number(db->rocks);
+    close_rocks(db);
+    return reached >= recovery->sequence || refuse_log(db->folder, recovery->unclosed_log, error);
+}
+
+/* Opening moves a log's writes into files. */
+static gboolean replay_moved_log(ClnDb *db, const ClnRecoveryInfo *recovery, ClnMemoryBudget budget,
+                                 GError **error)
+{
+    g_autofree char *log = g_canonicalize_filename(db->folder->log, NULL);
+    if (!recovery->unclosed_log || g_str_equal(recovery->unclosed_log, log))
+        return TRUE;
+    if (!open_rocks(db, recovery->unclosed_log, budget, READ_WRITE, error))
+        return FALSE;
+    gboolean flushed = cln_db_flush(db, error);
+    close_rocks(db);
+    return flushed;
+}
+
+/* The whole */
+
+static gboolean open_folder(ClnDb *db, ClnMemoryBudget budget, GError **error)
+{
+    ClnFolder *folder = db->folder;
+    g_auto(ClnRecoveryInfo) recovery = {0};
+    if (!cln_folder_lock_data(folder, error) || !cln_folder_check_restored(folder, error) ||
+        !cln_recovery_info_read(&recovery, folder, error) || !cln_folder_lock_log(folder, error) ||
+        !check_unclosed_log(db, &recovery, budget, error) ||
+        !replay_moved_log(db, &recovery, budget, error) ||
+        !cln_recovery_check_log(&recovery, folder, error) ||
+        !open_rocks(db, folder->log, budget, READ_WRITE, error) ||
+        !cln_db_check_library(db, error) ||
+        (folder->is_new && !cln_folder_write_format(folder, error)))
+        return FALSE;
+    db->log_sync = cln_log_sync_begin(folder, error);
+    return db->log_sync != NULL;
+}
+
+static void db_free(ClnDb *db)
+{
+    if (db->rocks)
+        close_rocks(db);
+    g_clear_pointer(&db->log_sync, cln_log_sync_free);
+    cln_folder_free(db->folder);
+    g_mutex_clear(&db->syncing);
+    g_mutex_clear(&db->failure_mutex);
+    g_free(db->sync_failure);
+    cln_cache_free(db->cache);
+    rocksdb_writeoptions_destroy(db->blocking_write);
+    rocksdb_writeoptions_destroy(db->nonblocking_write);
+    g_free(db);
+}
+
+static ClnDb *db_new(ClnFolder *folder, ClnMemoryBudget budget, ClnMergeFunc merge)
+{
+    ClnDb *db = g_new0(ClnDb, 1);
+    db->folder = folder;
+    db->cache = cln_cache_new(budget.record_cache);
+    db->merge = merge;
+    db->blocking_write = rocksdb_writeoptions_create();
+    db->nonblocking_write = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_set_no_slowdown(db->nonblocking_write, TRUE);
+    g_mutex_init(&db->syncing);
+    g_mutex_init(&db->failure_mutex);
+    return db;
+}
+
+ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning,
+                   const ClnCompactionFilter *compaction_filter, ClnMergeFunc merge, GError **error)
+{
+    ClnMemoryBudget budget = cln_memory_budget_of(memory_mb, tuning);
+    ClnDb *db = db_new(folder, budget, merge);
+    db->compaction_filter = *compaction_filter;
+    db->always_cache_only = tuning->always_cache_only;
+    if (open_folder(db, budget, error))
+        return db;
+    db_free(db);
+    return NULL;
+}
+
+ClnDb *cln_db_open_read_only(const char *path, const char *log, guint64 sequence,
+                             ClnMergeFunc merge, GError **error)
+{
+    ClnMemoryBudget budget = cln_memory_budget_of(READ_ONLY_MB, &(ClnEmbeddedTuning){0});
+    ClnDb *db = db_new(cln_folder_new_at(path, log), budget, merge);
+    if (open_rocks(db, log, budget, READ_ONLY, error) &&
+        (rocksdb_get_latest_sequence_number(db->rocks) >= sequence ||
+         cln_fail(error, CLN_ERROR_SYSTEM, "the commit log lacks writes that were synced")))
+        return db;
+    db_free(db);
+    return NULL;
+}
+
+void cln_db_interrupt(ClnDb *db)
+{
+    rocksdb_disable_manual_compaction(db->rocks);
+}
+
+gboolean cln_db_close(ClnDb *db, GError **error)
+{
+    if (!db->log_sync) {
+        db_free(db); /* It is read-only. */
+        return TRUE;
+    }
+    gboolean flushed = cln_db_sync(db, error) && cln_db_flush(db, error) && cln_db_sync(db, error);
+    close_rocks(db);
+    if (flushed)
+        cln_log_sync_end(db->log_sync);
+    db_free(db);
+    return flushed;
+}

@@ -1,0 +1,77 @@
+/* private.h: a database, for the files that call RocksDB. */
+#pragma once
+
+#include <rocksdb/c.h>
+
+#include "store/embedded/log/sync.h"
+#include "store/embedded/rocksdb/db.h"
+#include "store/embedded/rocksdb/disk-monitor.h"
+
+/* A key as RocksDB takes it. */
+#define CLN_ROCKSDB_KEY(key) (const char *)(key).data + 1, (key).len - 1
+
+struct ClnDb {
+    rocksdb_t *rocks;
+    rocksdb_column_family_handle_t *cfs[CLN_CF_COUNT];
+    rocksdb_writeoptions_t *blocking_write, *nonblocking_write;
+    ClnFolder *folder;
+    ClnCompactionFilter compaction_filter;
+    ClnMergeFunc merge;
+    ClnCache *cache;
+    ClnDiskMonitor disk;
+    gboolean always_cache_only; /* see ClnEmbeddedTuning */
+
+    GMutex syncing; /* guards these two */
+    ClnLogSync *log_sync;
+    gint64 retry_at; /* in monotonic time */
+    atomic_int has_sync_failed;
+    GMutex failure_mutex;
+    char *sync_failure; /* under that mutex */
+};
+
+gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnWaitMode mode, GError **error);
+
+gboolean cln_db_check_synced(ClnDb *db, GError **error);
+
+/* Returns one of RocksDB's integer properties, or 0. */
+static inline guint64 cln_db_property(const ClnDb *db, ClnCf cf, const char *name)
+{
+    guint64 value = 0;
+    rocksdb_property_int_cf(db->rocks, db->cfs[cf], name, &value);
+    return value;
+}
+
+/* Returns options that the caller destroys. All reads need them; see README.md. */
+rocksdb_readoptions_t *cln_db_read_options(void);
+
+/* Frees @status, and turns it into @error where it is not NULL. */
+gboolean cln_db_check(char *status, const char *doing, GError **error);
+
+/* bugs.c */
+
+/* Refuses the library that has just opened @db, if its version is unsafe. */
+gboolean cln_db_check_library(const ClnDb *db, GError **error);
+
+/* Call the first after flushing all memtables, and the second after writing @batch. */
+void cln_db_fill_memtable(ClnDb *db);
+void cln_db_after_write(ClnDb *db, rocksdb_writebatch_t *batch);
+
+/* options.c */
+
+/* How MemoryInMB is divided. All sizes are in bytes. */
+typedef struct {
+    gsize record_cache;
+    gsize block_cache;
+    gsize write_buffer;          /* the size of one memtable */
+    const char *rocksdb_options; /* see ClnEmbeddedTuning; may be NULL */
+} ClnMemoryBudget;
+
+ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning);
+
+/* The options of the database, and those of one CF. The caller destroys each result. */
+rocksdb_options_t *cln_db_options(ClnMemoryBudget budget, const char *log_dir);
+rocksdb_options_t *cln_db_cf_options(ClnCf cf, ClnMemoryBudget budget, rocksdb_options_t *of_db,
+                                     rocksdb_cache_t *block_cache);
+
+/* callbacks.c: installs @db's compaction filter and merge operator in the @options of @cf. */
+void cln_db_install_callbacks(rocksdb_options_t *options, const ClnDb *db, ClnCf cf);

@@ -1,0 +1,217 @@
+#include "store/embedded/rocksdb/reader.h"
+
+#include "base/error.h"
+#include "base/ordered.h"
+#include "store/embedded/rocksdb/private.h"
+
+enum {
+    MEMORY_ONLY = 1, /* RocksDB's kBlockCacheTier */
+};
+
+typedef struct ClnDbIterator {
+    rocksdb_iterator_t *rocks;
+    rocksdb_readoptions_t *options;
+    ClnBuffer prefix;      /* with the space */
+    ClnBuffer upper_bound; /* the least key after those with the prefix */
+    ClnBuffer key;         /* where it stands, with the space; empty if nowhere */
+} Iterator;
+
+static void iterator_free(Iterator *iterator)
+{
+    g_clear_pointer(&iterator->rocks, rocksdb_iter_destroy);
+    rocksdb_readoptions_destroy(iterator->options);
+    cln_buffer_clear(&iterator->prefix);
+    cln_buffer_clear(&iterator->upper_bound);
+    cln_buffer_clear(&iterator->key);
+    g_free(iterator);
+}
+
+void cln_db_reader_clear(ClnDbReader *reader)
+{
+    for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++)
+        g_clear_pointer(&reader->iterators[cf], iterator_free);
+    if (reader->snapshot)
+        rocksdb_release_snapshot(reader->db->rocks, reader->snapshot);
+    g_clear_pointer(&reader->read, rocksdb_readoptions_destroy);
+    cln_buffer_clear(&reader->seek_key);
+    cln_buffer_clear(&reader->page.key);
+    cln_buffer_clear(&reader->page.value);
+}
+
+void cln_db_reader_take_snapshot(ClnDbReader *reader)
+{
+    reader->snapshot = rocksdb_create_snapshot(reader->db->rocks);
+}
+
+/* RocksDB */
+
+static rocksdb_readoptions_t *new_options(ClnDbReader *reader)
+{
+    const ClnDb *db = reader->db;
+    rocksdb_readoptions_t *options = cln_db_read_options();
+    rocksdb_readoptions_set_snapshot(options, reader->snapshot);
+    if (reader->mode == CLN_NONBLOCKING && (db->always_cache_only || cln_disk_is_busy(&db->disk))) {
+        rocksdb_readoptions_set_read_tier(options, MEMORY_ONLY);
+        reader->is_cache_only = TRUE;
+    }
+    return options;
+}
+
+static gboolean get_stored(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, GError **error)
+{
+    if (!reader->read)
+        reader->read = new_options(reader);
+    char *status = NULL;
+    gint64 started = g_get_monotonic_time();
+    rocksdb_pinnableslice_t *found =
+        rocksdb_get_pinned_cf(reader->db->rocks, reader->read, reader->db->cfs[key.data[0]],
+                              CLN_ROCKSDB_KEY(key), &status);
+    cln_disk_record_lookup(&reader->db->disk, started);
+    if (!cln_db_check(status, "read", error) || !found)
+        return FALSE;
+    gsize len = 0;
+    const char *data = rocksdb_pinnableslice_value(found, &len);
+    cln_buffer_set(value, cln_bytes(data, len));
+    rocksdb_pinnableslice_destroy(found);
+    return TRUE;
+}
+
+/* The bounds keep RocksDB from wading through its own delete markers beyond them. */
+static Iterator *iterator_within(ClnDbReader *reader, ClnBytes prefix)
+{
+    Iterator *iterator = reader->iterators[prefix.data[0]];
+    if (!iterator) {
+        iterator = reader->iterators[prefix.data[0]] = g_new0(Iterator, 1);
+        iterator->options = new_options(reader);
+    } else if (cln_bytes_equal(prefix, cln_buffer_bytes(&iterator->prefix))) {
+        return iterator;
+    }
+    g_clear_pointer(&iterator->rocks, rocksdb_iter_destroy);
+    iterator->key.len = 0;
+    cln_buffer_set(&iterator->prefix, prefix);
+    cln_buffer_set(&iterator->upper_bound, prefix);
+    cln_ordered_skip_past(&iterator->upper_bound);
+    rocksdb_readoptions_set_iterate_lower_bound(iterator->options,
+                                                CLN_ROCKSDB_KEY(iterator->prefix));
+    rocksdb_readoptions_set_iterate_upper_bound(iterator->options,
+                                                CLN_ROCKSDB_KEY(iterator->upper_bound));
+    iterator->rocks = rocksdb_create_iterator_cf(reader->db->rocks, iterator->options,
+                                                 reader->db->cfs[prefix.data[0]]);
+    return iterator;
+}
+
+/* Notes where @iterator has come to, and returns whether that is @key. */
+static gboolean update_position(Iterator *iterator, ClnBytes key)
+{
+    iterator->key.len = 0;
+    if (!rocksdb_iter_valid(iterator->rocks))
+        return FALSE;
+    gsize len = 0;
+    const char *data = rocksdb_iter_key(iterator->rocks, &len);
+    cln_buffer_append_byte(&iterator->key, key.data[0]);
+    cln_buffer_append(&iterator->key, cln_bytes(data, len));
+    return cln_bytes_equal(cln_buffer_bytes(&iterator->key), key);
+}
+
+static void move(Iterator *iterator, ClnSeek how, ClnBytes key)
+{
+    gboolean at_key = cln_bytes_equal(cln_buffer_bytes(&iterator->key), key);
+    if (!at_key) {
+        (how == CLN_BEFORE ? rocksdb_iter_seek_for_prev : rocksdb_iter_seek)(iterator->rocks,
+                                                                             CLN_ROCKSDB_KEY(key));
+        at_key = update_position(iterator, key);
+    }
+    if (at_key && how != CLN_AT_OR_AFTER) {
+        (how == CLN_BEFORE ? rocksdb_iter_prev : rocksdb_iter_next)(iterator->rocks);
+        update_position(iterator, key);
+    }
+}
+
+/* Returns FALSE only where it fails. */
+static gboolean seek_stored(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsize prefix_len,
+                            ClnRecord *found, GError **error)
+{
+    gint64 started = g_get_monotonic_time();
+    Iterator *iterator = iterator_within(reader, cln_bytes(key.data, prefix_len));
+    move(iterator, how, key);
+    cln_disk_record_lookup(&reader->db->disk, started);
+    char *status = NULL;
+    *found = (ClnRecord){0};
+    if (iterator->key.len) {
+        found->key = cln_buffer_bytes(&iterator->key);
+        found->value.data = (const guint8 *)rocksdb_iter_value(iterator->rocks, &found->value.len);
+    } else {
+        rocksdb_iter_get_error(iterator->rocks, &status);
+    }
+    return cln_db_check(status, "read", error);
+}
+
+guint64 cln_db_deletes_skipped(void)
+{
+    rocksdb_perfcontext_t *counts = rocksdb_perfcontext_create();
+    guint64 skipped = rocksdb_perfcontext_metric(counts, rocksdb_internal_delete_skipped_count);
+    rocksdb_perfcontext_destroy(counts);
+    return skipped;
+}
+
+/* The cache first. The watch is asked after each lookup, since only then does it vouch for it. */
+
+static gboolean may_use_cache(const ClnDbReader *reader, ClnBytes key, ClnCf cf)
+{
+    return key.data[0] == cf && reader->version_check.version;
+}
+
+static gboolean check_unchanged(const ClnDbReader *reader, GError **error)
+{
+    return reader->snapshot || cln_version_is_unchanged(&reader->version_check) ||
+           cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the row is being changed");
+}
+
+gboolean cln_db_reader_should_read(const ClnDbReader *reader, ClnBytes key)
+{
+    ClnDb *db = reader->db;
+    return !(cln_cache_is_full(db->cache) || cln_disk_is_busy(&db->disk)) ||
+           cln_cache_has(db->cache, key);
+}
+
+gboolean cln_db_reader_get(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, GError **error)
+{
+    if (may_use_cache(reader, key, CLN_CF_PAGES))
+        return get_stored(reader, key, value, error) && check_unchanged(reader, error);
+    if (!may_use_cache(reader, key, CLN_CF_HEADERS))
+        return get_stored(reader, key, value, error);
+    if (cln_cache_get(reader->db->cache, key, value) &&
+        cln_version_is_unchanged(&reader->version_check))
+        return TRUE;
+    if (!get_stored(reader, key, value, error))
+        return FALSE;
+    if (!reader->skips_cache_fill)
+        cln_cache_insert(reader->db->cache, (ClnRecord){key, cln_buffer_bytes(value)},
+                         &reader->version_check);
+    return TRUE;
+}
+
+gboolean cln_db_reader_seek(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsize prefix_len,
+                            ClnRecord *found, GError **error)
+{
+    if (!may_use_cache(reader, key, CLN_CF_PAGES))
+        return seek_stored(reader, how, key, prefix_len, found, error) && found->key.data;
+
+    ClnCacheSeek seek = {key, how == CLN_BEFORE};
+    if (how == CLN_AFTER)
+        seek.key = cln_successor(&reader->seek_key, key);
+    if (cln_cache_seek(reader->db->cache, seek, &reader->page) &&
+        cln_version_is_unchanged(&reader->version_check)) {
+        *found =
+            (ClnRecord){cln_buffer_bytes(&reader->page.key), cln_buffer_bytes(&reader->page.value)};
+        return TRUE;
+    }
+    if (!seek_stored(reader, how, key, prefix_len, found, error) || !check_unchanged(reader, error))
+        return FALSE;
+    /* A cache-only seek has not read every file, so its result is used but never remembered. */
+    ClnCacheKeep keep = reader->skips_cache_fill ? CLN_CACHE_KEEP_GAP : CLN_CACHE_KEEP_PAGE;
+    cln_cache_record_seek(reader->db->cache, seek, *found,
+                          reader->is_cache_only ? CLN_CACHE_KEEP_NOTHING : keep,
+                          &reader->version_check);
+    return found->key.data != NULL;
+}

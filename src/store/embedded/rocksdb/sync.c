@@ -1,0 +1,73 @@
+/* Syncing, and refusing writes after a sync has failed. The kernel may then have dropped what it
+ * could not write, so a later success proves nothing about the log. */
+#include <errno.h>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "store/embedded/rocksdb/private.h"
+
+enum {
+    RETRY_AFTER_US = G_USEC_PER_SEC / 2,
+};
+
+/* RocksDB answers even a write of nothing with the failure that has stopped it. */
+static gboolean check_background_error(ClnDb *db, GError **error)
+{
+    char *status = NULL;
+    g_autoptr(GError) failure = NULL;
+    rocksdb_writebatch_t *nothing = rocksdb_writebatch_create();
+    rocksdb_writeoptions_t *options = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_set_no_slowdown(options, TRUE);
+    rocksdb_writeoptions_disable_WAL(options, TRUE);
+    rocksdb_write(db->rocks, options, nothing, &status);
+    rocksdb_writeoptions_destroy(options);
+    rocksdb_writebatch_destroy(nothing);
+    return cln_db_check(status, "write", &failure) ||
+           cln_error_is(failure, CLN_ERROR_WOULD_BLOCK) ||
+           cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message);
+}
+
+gboolean cln_db_check_health(ClnDb *db, GError **error)
+{
+    return cln_db_check_synced(db, error) && check_background_error(db, error);
+}
+
+static void record_failure(ClnDb *db, const GError *failure, int cause)
+{
+    gboolean is_transient =
+        cause == ENOSPC || cause == EDQUOT || cause == EMFILE || cause == ENFILE;
+    db->retry_at = is_transient ? g_get_monotonic_time() + RETRY_AFTER_US : G_MAXINT64;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->failure_mutex);
+    g_free(db->sync_failure);
+    db->sync_failure = g_strconcat(failure->message, "; writes are refused until ",
+                                   is_transient ? "that is over" : "the server is restarted", NULL);
+    db->has_sync_failed = TRUE;
+}
+
+/* Writing all that is in memory to new files makes the log needless. If RocksDB has stopped too, it
+ * must recover first: it waits until no flush runs, and a refused flush runs for a second. */
+static gboolean recover(ClnDb *db)
+{
+    if (g_get_monotonic_time() < db->retry_at)
+        return FALSE;
+    db->retry_at = g_get_monotonic_time() + RETRY_AFTER_US;
+    return check_background_error(db, NULL) && cln_files_sync_folder(db->folder->log, NULL) &&
+           cln_db_flush(db, NULL);
+}
+
+gboolean cln_db_sync(ClnDb *db, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->syncing);
+    if (db->has_sync_failed && !recover(db))
+        return cln_db_check_synced(db, error);
+    g_autoptr(GError) failure = NULL;
+    if (cln_log_sync_run(db->log_sync, rocksdb_get_latest_sequence_number(db->rocks), &failure))
+        db->has_sync_failed = FALSE;
+    else
+        record_failure(db, failure, errno);
+    /* A failure to write back is told only once, and RocksDB may have been the one to hear it. */
+    if (!cln_db_check_health(db, error))
+        return FALSE;
+    cln_log_sync_save_position(db->log_sync);
+    return TRUE;
+}

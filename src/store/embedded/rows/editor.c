@@ -1,0 +1,282 @@
+#include "store/embedded/rows/editor.h"
+
+/* A write rewrites one page, and a slice reads several: these balance the two. A page may pass
+ * TARGET_PAGE_BYTES to hold FEW_CELLS, so that a row of a few large columns is still one record.
+ * They are no part of the format. */
+enum {
+    TARGET_PAGE_BYTES = 2048,
+    FEW_CELLS = 16,
+    MAX_PAGE_BYTES = 32 * 1024,
+    MAX_OPEN_CELLS = 1024, /* a large batch is stored as it goes */
+};
+
+/* A read of a head has to apply all patches since it was last written whole. So it is written
+ * whole once in about this many changes, or bytes of them. */
+enum {
+    OPERANDS_PER_REWRITE = 32,
+    OPERAND_BYTES_PER_REWRITE = 8192,
+};
+
+void cln_row_editor_init(ClnRowEditor *editor, ClnTxn *txn, atomic_uint_fast64_t *next_page_group)
+{
+    *editor = (ClnRowEditor){txn, .next_page_group = next_page_group};
+}
+
+void cln_row_editor_clear(ClnRowEditor *editor)
+{
+    cln_cells_clear(&editor->header.cells);
+    cln_cells_clear(&editor->page.cells);
+    cln_cells_clear(&editor->operand);
+    cln_buffer_clear(&editor->operand_record);
+    cln_buffer_clear(&editor->record);
+    cln_buffer_clear(&editor->key);
+    cln_buffer_clear(&editor->value);
+    cln_buffer_clear(&editor->page.from);
+    cln_buffer_clear(&editor->page.last);
+}
+
+/* Opening */
+
+/* Chance stands in for a count, which a row that is not read has no place for. */
+static gboolean may_write_operand(gsize bytes)
+{
+    static _Thread_local guint32 random_state;
+    random_state = random_state * 1664525 + 1013904223;
+    return (random_state >> 16) % OPERAND_BYTES_PER_REWRITE >=
+           MAX(bytes, OPERAND_BYTES_PER_REWRITE / OPERANDS_PER_REWRITE);
+}
+
+static void start(ClnRowEditor *editor, ClnRow row, ClnBytes record, gboolean is_blind)
+{
+    editor->row = row;
+    editor->existed = record.data != NULL;
+    if (!cln_row_header_decode(&editor->header, record))
+        cln_txn_report_damage(editor->txn, row.family, "row");
+    editor->is_blind = is_blind;
+    editor->had_deferred = editor->header.n_deferred > 0;
+    editor->header_changed = editor->deleted_a_page = FALSE;
+    editor->operand.count = editor->n_ignored = 0;
+}
+
+void cln_row_editor_open(ClnRowEditor *editor, ClnRow row)
+{
+    gboolean found = cln_txn_get(editor->txn, cln_key_of_row(&editor->key, CLN_CF_HEADERS, &row),
+                                 &editor->record);
+    start(editor, row, found ? cln_buffer_bytes(&editor->record) : CLN_ABSENT, FALSE);
+    g_auto(ClnCellArray) unmerged = {0};
+    cln_row_header_take_unmerged(&editor->header, &unmerged);
+    for (guint i = 0; i < unmerged.count; i++) {
+        cln_row_editor_put(editor,
+                           cln_row_editor_locate(editor, unmerged.raw[i].path, &(ClnBytes){0}),
+                           unmerged.raw[i]);
+        editor->header_changed = TRUE;
+    }
+}
+
+void cln_row_editor_open_to_overwrite(ClnRowEditor *editor, ClnRow row, gsize bytes)
+{
+    if (!cln_txn_should_read(editor->txn, cln_key_of_row(&editor->key, CLN_CF_HEADERS, &row)) &&
+        may_write_operand(bytes))
+        start(editor, row, CLN_ABSENT, TRUE);
+    else
+        cln_row_editor_open(editor, row);
+}
+
+/* Storing pages */
+
+static gboolean too_large(gsize bytes, gsize cells)
+{
+    return bytes > MAX_PAGE_BYTES || (bytes > TARGET_PAGE_BYTES && cells > FEW_CELLS);
+}
+
+static ClnBytes page_key(ClnRowEditor *editor, ClnBytes last)
+{
+    return cln_key_of_page(&editor->key, editor->row.family, editor->header.page_group, last);
+}
+
+/* Sets one of the head's paths. */
+static void set_bound(ClnRowEditor *editor, ClnBytes *bound, ClnBytes path)
+{
+    *bound = cln_bytes_keep(editor->txn->arena, path);
+    editor->header_changed = TRUE;
+}
+
+static void put_page(ClnRowEditor *editor, const ClnCellArray *cells, guint from, guint to,
+                     ClnBytes last)
+{
+    ClnRowHeader *header = &editor->header;
+    gboolean is_first = !header->page_group;
+    if (is_first) {
+        header->page_group = atomic_fetch_add(editor->next_page_group, 1);
+        header->pages_expire = 0;
+    }
+    if (is_first || cln_precedes(last, header->first_page))
+        set_bound(editor, &header->first_page, last);
+    if (is_first || cln_precedes(header->last_page, last))
+        set_bound(editor, &header->last_page, last);
+    gint64 expires =
+        header->pages_expire == CLN_NEVER ? 0 : cln_cells_latest_expiry(cells, from, to);
+    if (expires > header->pages_expire) {
+        header->pages_expire = expires;
+        editor->header_changed = TRUE;
+    }
+    editor->value.len = 0;
+    cln_cells_store(cells, from, to, &editor->value);
+    cln_txn_put(editor->txn, page_key(editor, last), cln_buffer_bytes(&editor->value));
+}
+
+/* Cuts pages off the front of @cells while more than @min_left remain and are too large. Each is
+ * filled to 1 / @fill_divisor of the limit. */
+static void split_off_pages(ClnRowEditor *editor, ClnCellArray *cells, guint min_left,
+                            gsize fill_divisor)
+{
+    gsize rest = 0;
+    for (guint i = 0; i < cells->count; i++)
+        rest += cells->raw[i].record.len;
+    guint from = 0;
+    while (cells->count - from > min_left && too_large(rest, cells->count - from)) {
+        guint to = from + 1;
+        gsize bytes = cells->raw[from].record.len;
+        while (to + min_left < cells->count &&
+               !too_large((bytes + cells->raw[to].record.len) * fill_divisor,
+                          (to + 1 - from) * fill_divisor))
+            bytes += cells->raw[to++].record.len;
+        put_page(editor, cells, from, to, cells->raw[to - 1].path);
+        rest -= bytes;
+        from = to;
+    }
+    cln_cells_remove(cells, 0, from);
+}
+
+/* Rows mostly grow at their end, so pages that leave the head are full. */
+static void split_header(ClnRowEditor *editor)
+{
+    if (!editor->is_blind)
+        split_off_pages(editor, &editor->header.cells, 0, 1);
+}
+
+static void close_page(ClnRowEditor *editor)
+{
+    ClnCellArray *cells = &editor->page.cells;
+    ClnBytes last = cln_buffer_bytes(&editor->page.last);
+    if (editor->page.changed && cells->count) {
+        split_off_pages(editor, cells, 1, 2);
+        put_page(editor, cells, 0, cells->count, last);
+    } else if (editor->page.changed) {
+        cln_txn_delete(editor->txn, page_key(editor, last));
+        editor->deleted_a_page = TRUE;
+    }
+    editor->page.is_open = editor->page.changed = FALSE;
+}
+
+/* Finding pages */
+
+static gboolean seek_page(ClnRowEditor *editor, ClnSeek how, ClnBytes path)
+{
+    return cln_page_seek(&editor->header, editor->txn, editor->row.family, how, path, &editor->key,
+                         &editor->page.cells, &editor->page.last);
+}
+
+static gboolean open_page_holds(const ClnRowEditor *editor, ClnBytes path)
+{
+    return editor->page.is_open && editor->page.cells.count <= MAX_OPEN_CELLS &&
+           !cln_precedes(path, cln_buffer_bytes(&editor->page.from)) &&
+           !cln_precedes(cln_buffer_bytes(&editor->page.last), path);
+}
+
+ClnCellArray *cln_row_editor_locate(ClnRowEditor *editor, ClnBytes path, ClnBytes *last)
+{
+    if (editor->header.cells.count > MAX_OPEN_CELLS)
+        split_header(editor);
+    *last = CLN_ABSENT;
+    if (cln_row_header_is_inline(&editor->header, path))
+        return &editor->header.cells;
+    if (!open_page_holds(editor, path)) {
+        close_page(editor);
+        /* Where the pages up to the fence are gone, a new one takes their place. */
+        if (!seek_page(editor, CLN_AT_OR_AFTER, path))
+            cln_buffer_set(&editor->page.last, editor->header.last_page);
+        cln_buffer_set(&editor->page.from, path);
+        editor->page.is_open = TRUE;
+    }
+    *last = cln_buffer_bytes(&editor->page.last);
+    return &editor->page.cells;
+}
+
+void cln_row_editor_put(ClnRowEditor *editor, ClnCellArray *cells, ClnRawCell raw)
+{
+    cln_cells_set(cells, raw);
+    if (cells != &editor->header.cells)
+        editor->page.changed = TRUE;
+    else if (!editor->header_changed)
+        cln_cells_set(&editor->operand, raw);
+}
+
+void cln_row_editor_remove(ClnRowEditor *editor, ClnCellArray *cells, guint from, guint to)
+{
+    cln_cells_remove(cells, from, to);
+    *(cells == &editor->header.cells ? &editor->header_changed : &editor->page.changed) = TRUE;
+}
+
+/* Closing */
+
+/* Draws the head's bounds in to the pages that are left. */
+static void shrink_bounds(ClnRowEditor *editor)
+{
+    ClnRowHeader *header = &editor->header;
+    editor->header_changed = TRUE;
+    if (!seek_page(editor, CLN_AT_OR_AFTER, header->first_page)) {
+        header->page_group = 0;
+        return;
+    }
+    set_bound(editor, &header->first_page, cln_buffer_bytes(&editor->page.last));
+    if (seek_page(editor, CLN_BEFORE, cln_successor(&editor->page.from, header->last_page)))
+        set_bound(editor, &header->last_page, cln_buffer_bytes(&editor->page.last));
+}
+
+static ClnBytes encode_operand(ClnRowEditor *editor)
+{
+    editor->operand_record.len = 0;
+    cln_merge_operand_encode(&editor->operand, &editor->operand_record);
+    return cln_buffer_bytes(&editor->operand_record);
+}
+
+/* A counter's timestamp has a meaning only beside its head, which compaction may drop from under a
+ * patch. */
+static gboolean prefers_operand(const ClnRowEditor *editor)
+{
+    return !editor->header_changed && editor->operand.count * 2 < editor->header.cells.count &&
+           !cln_family_is_counter(editor->row.family) && may_write_operand(0);
+}
+
+static void put_header(ClnRowEditor *editor, ClnBytes key)
+{
+    ClnBytes value = cln_row_header_encode(&editor->header, &editor->value);
+    if (prefers_operand(editor))
+        cln_txn_merge(editor->txn, key, encode_operand(editor), value);
+    else
+        cln_txn_put(editor->txn, key, value);
+}
+
+void cln_row_editor_close(ClnRowEditor *editor)
+{
+    const ClnRowHeader *header = &editor->header;
+    ClnTxn *txn = editor->txn;
+    close_page(editor);
+    if (editor->deleted_a_page)
+        shrink_bounds(editor);
+    if (!editor->header_changed && !editor->operand.count)
+        return;
+    split_header(editor);
+
+    if (editor->had_deferred != (header->n_deferred > 0))
+        cln_txn_put(txn, cln_key_of_deferred_delete(&editor->key, &editor->row),
+                    header->n_deferred ? CLN_EMPTY : CLN_ABSENT);
+    ClnBytes key = cln_key_of_row(&editor->key, CLN_CF_HEADERS, &editor->row);
+    if (editor->is_blind)
+        cln_txn_merge(txn, key, encode_operand(editor), CLN_ABSENT);
+    else if (!cln_row_header_is_purgeable(header, editor->row.family, txn->now))
+        put_header(editor, key);
+    else if (editor->existed)
+        cln_txn_delete(txn, key);
+}

@@ -1,0 +1,193 @@
+#include "store/embedded/rows/index.h"
+
+#include "base/ordered.h"
+#include "base/packed.h"
+#include "model/composite.h"
+#include "model/table.h"
+
+enum {
+    VALUE_AT = 1 + CLN_ID_SIZE,
+    MAX_VERBATIM_BYTES = 64,
+    SHA256_SIZE = 32,
+};
+
+/* Keys. A table's indexes have closed keys, which can be taken from a path as they are. */
+
+static void append_value(ClnBuffer *key, const ClnFamily *family, const ClnType *type,
+                         ClnBytes value)
+{
+    if (cln_family_is_table(family))
+        cln_type_append_closed(type, value, key);
+    else
+        cln_type_append_key(type, value, key);
+}
+
+/* Only equal values are looked up, so a digest does for a long one. */
+static void close_value(ClnBuffer *key)
+{
+    if (key->len - VALUE_AT > MAX_VERBATIM_BYTES) {
+        g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+        g_checksum_update(checksum, key->data + VALUE_AT, (gssize)(key->len - VALUE_AT));
+        g_checksum_get_digest(checksum, key->data + VALUE_AT, &(gsize){SHA256_SIZE});
+        key->len = VALUE_AT + SHA256_SIZE;
+    }
+    cln_ordered_close(key, VALUE_AT);
+}
+
+void cln_index_key_start(ClnBuffer *key, const ClnFamily *family, const ClnFilter *filter)
+{
+    cln_key_start(key, CLN_CF_INDEX, filter->column->index_id);
+    append_value(key, family, filter->type, filter->value);
+    close_value(key);
+}
+
+/* Entries */
+
+typedef struct {
+    ClnTxn *txn;
+    const ClnRow *row;
+    const ClnColumnDef *column;
+    ClnBuffer key, scratch;
+} IndexEntry;
+
+static void entry_clear(IndexEntry *entry)
+{
+    cln_buffer_clear(&entry->key);
+    cln_buffer_clear(&entry->scratch);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IndexEntry, entry_clear)
+
+static void append_key_part(IndexEntry *entry)
+{
+    const ClnFamily *family = entry->row->family;
+    ClnBytes row_key = cln_row_id_to_key(entry->txn->partitioner, entry->row->id, &entry->scratch);
+    ClnPartReader reader = {family->key_type, row_key};
+    ClnPart part = {.value = CLN_EMPTY};
+    while (reader.count <= entry->column->position) {
+        if (!cln_composite_next(&reader, &part))
+            return;
+    }
+    append_value(&entry->key, family, part.type, part.value);
+}
+
+/* Returns FALSE where @cell has no entry. An expired cell's entry has expired with it. */
+static gboolean set_key(IndexEntry *entry, const ClnCell *cell)
+{
+    const ClnFamily *family = entry->row->family;
+    const ClnColumnDef *column = entry->column;
+    const ClnType *type = column->type;
+    ClnBuffer *key = &entry->key;
+    if (!cell || !cln_cell_is_live(cell, entry->txn->now))
+        return FALSE;
+    cln_key_start(key, CLN_CF_INDEX, column->index_id);
+    if (column->is_multi_cell)
+        type = type->parts[type->count - 1];
+    if (column->kind == CLN_COLUMN_PARTITION)
+        append_key_part(entry);
+    else if (column->kind == CLN_COLUMN_CLUSTERING)
+        cln_buffer_append(
+            key, cln_table_clustering_key(family->comparator, cell->path, column->position));
+    else if (column->indexes_keys || (column->is_multi_cell && column->type->kind == CLN_TYPE_SET))
+        cln_buffer_append(key, cln_table_split_key(family->comparator, cell->path).element);
+    else if (cln_type_check(type, cell->value))
+        return FALSE;
+    else
+        append_value(key, family, type, cell->value);
+    close_value(key);
+    cln_buffer_append(key, entry->row->id);
+    if (cln_family_is_table(family))
+        cln_buffer_append(key, cell->path);
+    return TRUE;
+}
+
+/* Returns the next column, from *@next_column on, whose index has the cell at @path; or NULL. */
+static const ClnColumnDef *next_index(const ClnFamily *family, ClnBytes path, guint *next_column)
+{
+    if (!cln_family_is_table(family)) {
+        const ClnColumnDef *column = family->columns->len && !(*next_column)++
+                                         ? cln_family_column_by_key(family, path)
+                                         : NULL;
+        return column && column->index_id ? column : NULL;
+    }
+    while (*next_column < family->columns->len) {
+        const ClnColumnDef *column = family->columns->pdata[(*next_column)++];
+        if (!column->index_id)
+            continue;
+        ClnTableCell cell = cln_table_split_key(family->comparator, path);
+        if (cln_column_is_key(column)
+                ? column->kind == CLN_COLUMN_PARTITION || !cell.is_static
+                : cln_bytes_equal(cell.column, cln_buffer_bytes(&column->name)))
+            return column;
+    }
+    return NULL;
+}
+
+gboolean cln_index_covers(const ClnFamily *family, ClnBytes path)
+{
+    return next_index(family, path, &(guint){0}) != NULL;
+}
+
+static void update(IndexEntry *entry, const ClnCell *before, const ClnCell *after)
+{
+    if (set_key(entry, before))
+        cln_txn_delete(entry->txn, cln_buffer_bytes(&entry->key));
+    if (!set_key(entry, after))
+        return;
+    entry->scratch.len = 0;
+    if (after->ttl)
+        cln_pack_number(&entry->scratch, (guint64)after->expires);
+    cln_txn_put(entry->txn, cln_buffer_bytes(&entry->key), cln_buffer_bytes(&entry->scratch));
+}
+
+void cln_index_update(ClnTxn *txn, const ClnRow *row, const ClnCell *before, const ClnCell *after)
+{
+    guint next_column = 0;
+    for (const ClnColumnDef *column;
+         (column = next_index(row->family, before ? before->path : after->path, &next_column));) {
+        g_auto(IndexEntry) entry = {txn, row, column};
+        update(&entry, before, after);
+    }
+}
+
+void cln_index_visit(ClnTxn *txn, const ClnRow *row, const ClnCell *cell, ClnIndexVisit visit,
+                     gpointer data)
+{
+    guint next_column = 0;
+    for (const ClnColumnDef *column;
+         (column = next_index(row->family, cell->path, &next_column));) {
+        g_auto(IndexEntry) entry = {txn, row, column};
+        if (set_key(&entry, cell))
+            visit(data, cln_buffer_bytes(&entry.key));
+    }
+}
+
+ClnBytes cln_index_entry_split(const ClnPartitioner *partitioner, ClnBytes key, ClnBytes *row_id)
+{
+    ClnBytes rest = cln_bytes_after(key, VALUE_AT);
+    rest = cln_bytes_after(rest, cln_ordered_read(rest, NULL));
+    *row_id = cln_bytes(rest.data, cln_row_id_size(partitioner, rest));
+    return cln_bytes_after(rest, row_id->len);
+}
+
+gboolean cln_index_is_defined(const ClnFamily *family, guint32 id)
+{
+    for (guint i = 0; i < family->columns->len; i++) {
+        if (((const ClnColumnDef *)family->columns->pdata[i])->index_id == id)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean cln_index_has_types(const ClnFamily *family)
+{
+    for (guint i = 0; i < family->columns->len; i++) {
+        if (((const ClnColumnDef *)family->columns->pdata[i])->type->is_missing)
+            return FALSE;
+    }
+    return !family->comparator->is_missing && !family->key_type->is_missing;
+}
+
+gint64 cln_index_entry_expires(ClnBytes value)
+{
+    return value.len ? (gint64)cln_unpack_number(&(ClnUnpacker){value}) : CLN_NEVER;
+}

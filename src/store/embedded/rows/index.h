@@ -1,0 +1,34 @@
+/* index.h: the entries of secondary indexes: one for each indexed cell, by value and then by row,
+ * and in a table then by path. An entry only nominates a row. Whoever finds it checks the row
+ * itself. An index on a part of a table's primary key has every cell of the row. */
+#pragma once
+
+#include "model/query.h"
+#include "store/embedded/format/cells.h"
+#include "store/embedded/rows/txn.h"
+
+/* Sets @key to what the entries that match @filter begin with. A row's id follows. */
+void cln_index_key_start(ClnBuffer *key, const ClnFamily *family, const ClnFilter *filter);
+
+/* Keeps the family's indexes in step with a cell. Either cell may be NULL. */
+void cln_index_update(ClnTxn *txn, const ClnRow *row, const ClnCell *before, const ClnCell *after);
+
+/* Calls @visit with the key of each entry that @cell should have. */
+typedef void (*ClnIndexVisit)(gpointer data, ClnBytes key);
+void cln_index_visit(ClnTxn *txn, const ClnRow *row, const ClnCell *cell, ClnIndexVisit visit,
+                     gpointer data);
+
+/* Sets @row_id from an entry's @key, and returns the rest, which in a table is the cell's path. */
+ClnBytes cln_index_entry_split(const ClnPartitioner *partitioner, ClnBytes key, ClnBytes *row_id);
+
+/* Whether @family has the index @id. */
+gboolean cln_index_is_defined(const ClnFamily *family, guint32 id);
+
+/* Whether the plug-ins that the family's entries depend on are loaded. */
+gboolean cln_index_has_types(const ClnFamily *family);
+
+/* When the stored entry @value expires. */
+gint64 cln_index_entry_expires(ClnBytes value);
+
+/* Whether the cell at @path has entries. */
+gboolean cln_index_covers(const ClnFamily *family, ClnBytes path);

@@ -1,0 +1,80 @@
+#include "store/embedded/rows/timestamp-bounds.h"
+
+#include "base/error.h"
+
+enum {
+    /* Families share a ceiling by the last byte of their ids. */
+    STORED_BOUNDS = 256,
+    /* A ceiling is set this far ahead: some seconds, whether clients count in micro- or
+     * nanoseconds. That is how long writes read first after a restart. */
+    HEADROOM_SHIFT = 28,
+    MIN_HEADROOM = 1024,
+};
+
+struct ClnTimestampBounds {
+    gint64 by_lock[CLN_LOCKS];
+    gint64 at_opening[STORED_BOUNDS];
+    _Atomic gint64 stored[STORED_BOUNDS];
+    GMutex raising; /* keeps a lower ceiling from being stored after a higher one */
+};
+
+ClnTimestampBounds *cln_timestamp_bounds_load(ClnTxn *txn)
+{
+    ClnTimestampBounds *bounds = g_new(ClnTimestampBounds, 1);
+    g_mutex_init(&bounds->raising);
+    for (guint lock = 0; lock < CLN_LOCKS; lock++)
+        bounds->by_lock[lock] = G_MININT64;
+    g_auto(ClnBuffer) key = {0};
+    for (guint i = 0; i < STORED_BOUNDS; i++) {
+        bounds->at_opening[i] =
+            cln_txn_get_int64(txn, cln_key_of_timestamp_bound(&key, (guint8)i), G_MININT64);
+        atomic_init(&bounds->stored[i], bounds->at_opening[i]);
+    }
+    return bounds;
+}
+
+void cln_timestamp_bounds_free(ClnTimestampBounds *bounds)
+{
+    g_mutex_clear(&bounds->raising);
+    g_free(bounds);
+}
+
+gboolean cln_timestamp_bounds_are_below(const ClnTimestampBounds *bounds, const ClnFamily *family,
+                                        guint lock, gint64 timestamp)
+{
+    return bounds->by_lock[lock] < timestamp &&
+           bounds->at_opening[family->id % STORED_BOUNDS] < timestamp;
+}
+
+/* In a transaction of its own, which comes before @for_txn in the log. */
+static void store_bound(ClnTimestampBounds *bounds, ClnTxn *for_txn, guint8 which, gint64 timestamp)
+{
+    gint64 bound = 0;
+    if (__builtin_add_overflow(timestamp, MAX(timestamp >> HEADROOM_SHIFT, MIN_HEADROOM), &bound))
+        bound = G_MAXINT64;
+    g_auto(ClnTxn) txn = {0};
+    g_auto(ClnBuffer) key = {0};
+    cln_txn_begin(&txn, for_txn->reader.db, for_txn->now, for_txn->reader.mode);
+    cln_txn_put_int64(&txn, cln_key_of_timestamp_bound(&key, which), bound);
+    if (cln_txn_commit(&txn, &for_txn->error))
+        bounds->stored[which] = bound;
+}
+
+void cln_timestamp_bounds_raise(ClnTimestampBounds *bounds, ClnTxn *txn, const ClnFamily *family,
+                                guint lock, gint64 timestamp)
+{
+    guint8 which = family->id % STORED_BOUNDS;
+    bounds->by_lock[lock] = MAX(bounds->by_lock[lock], timestamp);
+    if (timestamp <= bounds->stored[which] || txn->error)
+        return;
+    if (txn->reader.mode == CLN_BLOCKING) {
+        g_mutex_lock(&bounds->raising);
+    } else if (!g_mutex_trylock(&bounds->raising)) {
+        g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_WOULD_BLOCK,
+                            "a timestamp bound is being stored");
+        return;
+    }
+    if (timestamp > bounds->stored[which])
+        store_bound(bounds, txn, which, timestamp);
+    g_mutex_unlock(&bounds->raising);
+}

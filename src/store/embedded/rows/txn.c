@@ -1,0 +1,186 @@
+#include "store/embedded/rows/txn.h"
+
+#include "base/error.h"
+
+/* The work that a quick step may do, in bytes handled: about a millisecond. */
+enum {
+    NONBLOCKING_BUDGET = 512 * 1024,
+    COST_OF_LOOKUP = 4096,
+    COST_OF_CHANGE = 512,
+};
+
+void cln_txn_begin(ClnTxn *txn, ClnDb *db, gint64 now, ClnWaitMode mode)
+{
+    *txn = (ClnTxn){
+        .now = now,
+        .arena = g_string_chunk_new(1024),
+        .reader = {db, mode},
+        .work_budget = NONBLOCKING_BUDGET,
+    };
+}
+
+void cln_txn_end(ClnTxn *txn)
+{
+    if (!txn->arena)
+        return;
+    cln_db_reader_clear(&txn->reader);
+    cln_indexed_batch_clear(&txn->batch);
+    g_clear_pointer(&txn->arena, g_string_chunk_free);
+    g_clear_error(&txn->error);
+}
+
+/* Failures */
+
+gboolean cln_txn_check(ClnTxn *txn, GError **error)
+{
+    if (!txn->error)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&txn->error));
+    return FALSE;
+}
+
+void cln_txn_report_damage(ClnTxn *txn, const ClnFamily *family, const char *what)
+{
+    if (!txn->error)
+        g_set_error(&txn->error, CLN_ERROR, CLN_ERROR_SYSTEM,
+                    "keyspace \"%s\", column family \"%s\": a stored %s cannot be read",
+                    family->keyspace, family->name, what);
+}
+
+void cln_txn_report_inconsistency(ClnTxn *txn, const ClnFamily *family, const char *what)
+{
+    if (!txn->error)
+        g_set_error(&txn->error, CLN_ERROR, CLN_ERROR_SYSTEM,
+                    "keyspace \"%s\", column family \"%s\": %s; run \"colonnade scrub\"",
+                    family->keyspace, family->name, what);
+}
+
+/* Returns whether the transaction may go on. */
+static gboolean spend(ClnTxn *txn, gsize cost)
+{
+    txn->work_budget -= (gssize)cost;
+    txn->reader.skips_cache_fill = txn->work_budget < 0;
+    if (txn->work_budget < 0 && txn->reader.mode == CLN_NONBLOCKING && !txn->error)
+        g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_WOULD_BLOCK, "too much work");
+    return !txn->error;
+}
+
+/* Lookups */
+
+static gboolean apply_operand(ClnTxn *txn, ClnBytes record, ClnBytes operand, ClnBuffer *out)
+{
+    g_auto(ClnBuffer) merged = {0};
+    if (!txn->error && !cln_db_merge(txn->reader.db, record, operand, &merged))
+        g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_SYSTEM,
+                            "a stored row cannot be read");
+    cln_buffer_set(out, cln_buffer_bytes(&merged));
+    return !txn->error;
+}
+
+gboolean cln_txn_get(ClnTxn *txn, ClnBytes key, ClnBuffer *value)
+{
+    if (!spend(txn, COST_OF_LOOKUP))
+        return FALSE;
+    const ClnBatchEntry *change = cln_indexed_batch_find(&txn->batch, key);
+    if (change && (change->value.data || !change->operand.data)) {
+        cln_buffer_set(value, change->value.data ? change->value : CLN_EMPTY);
+        return change->value.data && spend(txn, value->len);
+    }
+    gboolean found = cln_db_reader_get(&txn->reader, key, value, &txn->error);
+    if (change)
+        found = apply_operand(txn, found ? cln_buffer_bytes(value) : CLN_ABSENT, change->operand,
+                              value);
+    return found && spend(txn, value->len);
+}
+
+gboolean cln_txn_should_read(const ClnTxn *txn, ClnBytes key)
+{
+    return cln_db_reader_should_read(&txn->reader, key) || cln_indexed_batch_find(&txn->batch, key);
+}
+
+gboolean cln_txn_seek(ClnTxn *txn, ClnSeek how, ClnBytes key, gsize prefix_len, ClnRecord *found)
+{
+    ClnBytes prefix = cln_bytes(key.data, prefix_len);
+    while (spend(txn, COST_OF_LOOKUP)) {
+        gboolean stored =
+            cln_db_reader_seek(&txn->reader, how, key, prefix_len, found, &txn->error);
+        const ClnBatchEntry *change = cln_indexed_batch_seek(&txn->batch, how, key, prefix);
+        int order = change && stored ? cln_bytes_compare(found->key, change->key) : 0;
+        if (!change || (how == CLN_BEFORE ? order > 0 : order < 0))
+            return stored && spend(txn, found->value.len);
+        g_assert(!change->operand.data);
+        if (change->value.data) {
+            *found = (ClnRecord){change->key, change->value};
+            return spend(txn, found->value.len);
+        }
+        key = change->key;
+        how = how == CLN_BEFORE ? CLN_BEFORE : CLN_AFTER;
+    }
+    return FALSE;
+}
+
+gboolean cln_txn_next(ClnTxn *txn, ClnBuffer *position, gsize prefix_len, ClnRecord *found)
+{
+    if (!cln_txn_seek(txn, CLN_AFTER, cln_buffer_bytes(position), prefix_len, found))
+        return FALSE;
+    cln_buffer_set(position, found->key);
+    return TRUE;
+}
+
+/* Changes */
+
+static void change(ClnTxn *txn, ClnBytes key, ClnBytes value, ClnBytes operand)
+{
+    if (spend(txn, COST_OF_CHANGE + value.len + operand.len))
+        cln_indexed_batch_add(&txn->batch, (ClnBatchEntry){key, cln_bytes_keep(txn->arena, value),
+                                                           cln_bytes_keep(txn->arena, operand)});
+}
+
+void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value)
+{
+    change(txn, key, value, CLN_ABSENT);
+}
+
+void cln_txn_delete(ClnTxn *txn, ClnBytes key)
+{
+    change(txn, key, CLN_ABSENT, CLN_ABSENT);
+}
+
+gint64 cln_txn_get_int64(ClnTxn *txn, ClnBytes key, gint64 fallback)
+{
+    g_auto(ClnBuffer) value = {0};
+    return cln_txn_get(txn, key, &value) ? (gint64)cln_load_be(value.data, 8) : fallback;
+}
+
+void cln_txn_put_int64(ClnTxn *txn, ClnBytes key, gint64 number)
+{
+    guint8 value[8];
+    cln_put_be(value, (guint64)number, sizeof value);
+    cln_txn_put(txn, key, cln_bytes(value, sizeof value));
+}
+
+void cln_txn_merge(ClnTxn *txn, ClnBytes key, ClnBytes operand, ClnBytes value)
+{
+    const ClnBatchEntry *earlier = cln_indexed_batch_find(&txn->batch, key);
+    g_auto(ClnBuffer) both = {0};
+    g_assert(value.data || !earlier);
+    if (!earlier)
+        change(txn, key, value, operand);
+    else if (earlier->operand.data && apply_operand(txn, earlier->operand, operand, &both))
+        change(txn, key, value, cln_buffer_bytes(&both));
+    else
+        cln_txn_put(txn, key, value);
+}
+
+gboolean cln_txn_savepoint(ClnTxn *txn, GError **error)
+{
+    cln_indexed_batch_savepoint(&txn->batch, !txn->error);
+    txn->work_budget = NONBLOCKING_BUDGET;
+    return cln_txn_check(txn, error);
+}
+
+gboolean cln_txn_commit(ClnTxn *txn, GError **error)
+{
+    return cln_txn_check(txn, error) &&
+           cln_indexed_batch_commit(&txn->batch, txn->reader.db, txn->reader.mode, error);
+}

@@ -1,0 +1,18 @@
+/* request.h: x */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    CLN_SCRUB_PROGRESS, /* every few seconds */
+    CLN_SCRUB_FINDING,  /* something that is wrong, and what was done about it */
+    CLN_SCRUB_WARNING,  /* something that may be wrong, and is left as it is */
+    CLN_SCRUB_NOTE,     /* something that could not be checked; at the end, the totals */
+} ClnScrubEvent;
+
+typedef struct {
+    gboolean repairs; /* otherwise nothing is changed */
+    /* Gets one line of text for each event. Returning FALSE stops the scrub. */
+    gboolean (*report)(gpointer data, ClnScrubEvent event, const char *line);
+    gpointer data;
+} ClnScrubRequest;
