@@ -1,11 +1,13 @@
-/* subcolumns.h: the columns of one super column. A store gathers them before it hands them over,
- * because a sink is told their number, and because they go forward even in a reversed slice. */
+/* subcolumns.h: a buffer for the columns of one super column. A store collects them all before it
+ * passes them on, because the sink is told their number first, and because they go in forward order
+ * even in a reversed slice.
+ * Ownership: it copies names and values. All zeros is an empty buffer. Threads: one. */
 #pragma once
 
 #include "model/query.h"
 
 typedef struct {
-    ClnBuffer columns;  /* its ClnColumns, without their addresses */
+    ClnBuffer columns;  /* of ClnColumn, whose pointers are set only by emitting */
     ClnBuffer contents; /* their names and values */
 } ClnSubcolumns;
 
@@ -25,13 +27,13 @@ static inline gboolean cln_subcolumns_is_empty(const ClnSubcolumns *gathering)
     return !gathering->columns.len;
 }
 
-/* The least that any sink needs: the names, the values and a timestamp's worth for each. */
+/* A lower bound on the size of the reply: the names, the values and a timestamp for each column. */
 static inline gsize cln_subcolumns_size(const ClnSubcolumns *gathering)
 {
     return gathering->contents.len + gathering->columns.len / sizeof(ClnColumn) * sizeof(gint64);
 }
 
-/* Returns whether there is the memory to add @column. */
+/* Returns FALSE if there is no memory to add @column. */
 static inline gboolean cln_subcolumns_try_reserve(ClnSubcolumns *gathering, const ClnColumn *column)
 {
     return cln_buffer_try_reserve(&gathering->contents, column->name.len + column->value.len) &&
@@ -45,7 +47,7 @@ static inline void cln_subcolumns_add(ClnSubcolumns *gathering, const ClnColumn 
     cln_buffer_append(&gathering->columns, cln_bytes(column, sizeof *column));
 }
 
-/* Gives them to @sink as the super column @name, and returns whether that wants more. */
+/* Passes the columns to @sink as the super column @name. Returns whether the sink wants more. */
 static inline gboolean cln_subcolumns_emit(ClnSubcolumns *gathering, ClnBytes name,
                                            gboolean came_reversed, ClnSink *sink)
 {

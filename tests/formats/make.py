@@ -125,8 +125,8 @@ def put_schema(client):
     client.system_drop_column_family("Dropped")
 
 
-def put_strays(client):
-    """With the cache full, a row that is not in it is patched without being read."""
+def put_unmerged_cells(client):
+    """With the cache full, a write to an uncached row is blind."""
     client.system_add_column_family(v19.family_def("Filler"))
     for number in range(2000):
         client.put("Filler", b"%d" % number, b"c", bytes(8000))
@@ -135,7 +135,7 @@ def put_strays(client):
         client.put("Standard", b"wide", b"%05d" % number, b"stray", 1000 + number)
 
 
-def start_sweep(client):
+def start_deferred_delete(client):
     client.remove(b"swept", v19.path("Standard"), 20, v19.ONE)
 
 
@@ -165,7 +165,7 @@ def make(folder, partitioner, start_work):
     put_schema(client)
 
     client = server.restart(config(partitioner)).connect19()
-    put_strays(client)
+    put_unmerged_cells(client)
     put_shapes(client, b"new")
     kill_at_work(server, lambda: start_work(client), dump)
 
@@ -205,7 +205,7 @@ def anonymous(member):
 
 def main(version):
     samples = {
-        "sweep": (make, "Random", start_sweep),
+        "deferred-delete": (make, "Random", start_deferred_delete),
         "index": (make, "Murmur3", start_index),
         "cql-purge": (make_tables, "Random", make_cql.WORK["purge"]),
         "cql-index": (make_tables, "Murmur3", make_cql.WORK["index"]),

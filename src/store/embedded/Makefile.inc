@@ -56,4 +56,8 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/scrub/rows.c \
 	src/store/embedded/scrub/run.c src/store/embedded/scrub/run.h
 EXTRA_DIST += \
-	src/store/embedded/README.md
+	src/store/embedded/FORMAT.md \
+	src/store/embedded/INTERNALS.md \
+	src/store/embedded/README.md \
+	src/store/embedded/rocksdb/BUGS.md \
+	src/store/embedded/scrub/README.md

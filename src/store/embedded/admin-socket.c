@@ -1,5 +1,5 @@
-/* The client sends a request as one line. Each line of the answer starts with a tag: that of a
- * scrub's event, or one that ends the answer with success or with an error's message. */
+/* The client sends a request as one line. Each line of the reply starts with a tag, which marks
+ * either an event of a scrub, or the end of the reply with success or with an error message. */
 #include "store/embedded/admin-socket.h"
 
 #include <errno.h>
@@ -24,7 +24,8 @@ static const char *const event_tags[] = {[CLN_SCRUB_PROGRESS] = "p",
                                          [CLN_SCRUB_WARNING] = "d",
                                          [CLN_SCRUB_NOTE] = "n"};
 
-/* Binds or connects. An address holds only 108 bytes, so it leads through a descriptor. */
+/* Binds or connects. A socket address holds only 108 bytes, too few for some folders, so the path
+ * goes through a descriptor of the folder in /proc/self/fd. */
 static GSocket *open_socket(const char *folder, gboolean listens, GError **error)
 {
     int fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -63,7 +64,7 @@ static gboolean send_line(const AdminChannel *channel, const char *tag, const ch
     return TRUE;
 }
 
-/* Returns a line without its end, which the caller frees; or NULL where the connection is over. */
+/* Returns a line without its newline, which the caller frees, or NULL if the connection ended. */
 static char *receive_line(const AdminChannel *channel)
 {
     g_autoptr(GString) line = g_string_new(NULL);
@@ -76,7 +77,7 @@ static char *receive_line(const AdminChannel *channel)
     return NULL;
 }
 
-/* The store's side */
+/* The server */
 
 struct ClnAdminServer {
     ClnEmbedded *store;
@@ -137,7 +138,7 @@ static gpointer run(gpointer data)
         if (client)
             serve(server, &(AdminChannel){client, server->stopping});
         else if (!g_cancellable_is_cancelled(server->stopping))
-            g_usleep(G_USEC_PER_SEC / 10); /* out of descriptors */
+            g_usleep(G_USEC_PER_SEC / 10); /* the process is probably out of descriptors */
     }
     return NULL;
 }
@@ -149,7 +150,7 @@ ClnAdminServer *cln_admin_start(ClnEmbedded *store, GError **error)
     *server = (ClnAdminServer){store, g_build_filename(folder, SOCKET_NAME, NULL),
                                g_build_filename(folder, CHECKPOINT_NAME, NULL),
                                .stopping = g_cancellable_new()};
-    /* What a killed run may have left. RocksDB builds a checkpoint under the second name. */
+    /* Removes what a killed server may have left. RocksDB builds a checkpoint under ".tmp". */
     g_autofree char *unfinished = g_strconcat(server->checkpoint_path, ".tmp", NULL);
     cln_files_remove_folder(server->checkpoint_path);
     cln_files_remove_folder(unfinished);
@@ -177,7 +178,7 @@ void cln_admin_stop(ClnAdminServer *server)
     g_free(server);
 }
 
-/* The client's side */
+/* The client */
 
 struct ClnAdminClient {
     AdminChannel channel;
@@ -204,7 +205,7 @@ void cln_admin_disconnect(ClnAdminClient *client)
     g_free(client);
 }
 
-/* Sends @request and reads its answer. @scrub gets the events in that, and may be NULL. */
+/* Sends @request and reads its reply. @scrub, which may be NULL, gets the events in the reply. */
 static gboolean call_server(const ClnAdminClient *client, const char *request,
                             const ClnScrubRequest *scrub, GError **error)
 {

@@ -1,4 +1,5 @@
-/* Schema changes: the new catalog and all that follows from it are one write. */
+/* Schema changes. The new catalog is committed in one batch with the maintenance tasks that it
+ * causes: index builds, purges of dropped columns, and the removal of dropped families. */
 #include "base/error.h"
 #include "store/embedded/catalog.h"
 #include "store/embedded/maintenance/thread.h"
@@ -9,9 +10,9 @@
 typedef struct {
     ClnTxn txn;
     ClnLockSet locks;
-    GHashTable
-        *dropped_families; /* the earlier schema's families by id, until the new one claims them */
-    GHashTable *dropped_indexes; /* the same, as a set of ids */
+    /* Both begin with all ids of the old schema. Each id that the new schema still uses is
+     * removed, which leaves the dropped ones. */
+    GHashTable *dropped_families, *dropped_indexes;
     guint32 next_id;
     ClnBuffer key;
 } Alteration;
@@ -67,7 +68,8 @@ static gboolean has_live_column(Alteration *alteration, const ClnFamily *family)
     return FALSE;
 }
 
-/* Lets @family start afresh where its data would be misread, provided that it has none. */
+/* Refuses a change, such as a new comparator, that would misread the rows of @family. If there is
+ * no live column to misread, the family gets a new id instead, and so starts empty. */
 static gboolean check_shape(Alteration *alteration, const ClnSchema *before, const ClnSchema *after,
                             ClnFamily *family, GError **error)
 {
@@ -98,8 +100,8 @@ static gboolean check_stored_types(ClnEmbedded *store, const ClnRetyping *retypi
     return cln_retyping_check_rows(retyping, &txn, error);
 }
 
-/* Reading whole families takes long, so that holds no row lock. Writers note their mutations in
- * @retyping from before it begins. */
+/* Checks the stored rows against their new types. That takes long, so it holds no row lock.
+ * Instead, @retyping is published first, and writers check their own mutations against it. */
 static gboolean begin_retyping(ClnEmbedded *store, ClnRetyping *retyping, GError **error)
 {
     g_auto(ClnLockSet) locks = {0};
@@ -121,7 +123,7 @@ static gboolean has_dropped_column(const ClnFamily *holder, const ClnFamily *oth
     return FALSE;
 }
 
-/* A column that comes back must find none of its old cells. */
+/* If a dropped column is added again, waits until its old cells have been purged. */
 static gboolean await_purges(Alteration *alteration, ClnEmbedded *store, const ClnSchema *after,
                              GError **error)
 {
@@ -141,6 +143,7 @@ static gboolean await_purges(Alteration *alteration, ClnEmbedded *store, const C
     return TRUE;
 }
 
+/* Gives ids to a new family and to new indexes, and queues the tasks that @family needs. */
 static void assign_ids(Alteration *alteration, ClnFamily *family)
 {
     gboolean is_new = !family->id;
@@ -165,7 +168,7 @@ static void assign_ids(Alteration *alteration, ClnFamily *family)
     }
 }
 
-/* Leaves the records of @ids, where there are any, for the janitor to delete and compact. */
+/* Queues a task to delete and compact the records in @cf of each of @ids that has any. */
 static void drop(Alteration *alteration, GHashTable *ids, ClnCf cf)
 {
     GHashTableIter iter;
@@ -250,7 +253,8 @@ gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, G
     set_version(schema, store->base.schema);
     g_autofree char *catalog = cln_catalog_encode(schema, alteration.next_id);
     g_autofree char *stored = cln_catalog_encode(store->base.schema, store->next_id);
-    /* So a store that refuses writes, as after it has met a damaged file, still starts. */
+    /* An unchanged declaration writes nothing, so that the server can start even if the store
+     * refuses writes, as it does after it has met a damaged file. */
     gboolean writes = !schema->is_declaration || !g_str_equal(catalog, stored);
     if (writes)
         cln_txn_put(&alteration.txn, cln_key_of_meta(&alteration.key, CLN_META_CATALOG),
@@ -263,7 +267,7 @@ gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, G
     g_mutex_unlock(&store->base.schema_mutex);
     store->next_id = alteration.next_id;
 
-    /* Writers need not wait for the disk: theirs come later in the same log. */
+    /* Writers need not wait for the sync below: their writes come later in the same log. */
     cln_lock_set_release(&alteration.locks);
     cln_maintenance_wake(store->maintenance);
     return committed && (!writes || cln_db_sync(store->db, error));

@@ -1,23 +1,25 @@
-/* embedded.h: opens the store that keeps its rows on this machine, in RocksDB. Every read sees one
- * moment of the data, with each write whole or absent. The timestamps that it hands out only grow,
- * so that of two updates in one microsecond the later wins. */
+/* embedded.h: opens the store that keeps its rows on this machine, in RocksDB.
+ *
+ * Beyond what store.h promises, every read sees a snapshot, in which each write is whole or absent.
+ * And cln_store_timestamp only grows, so that of two updates in one microsecond the later wins.
+ * Ownership: cln_store_close frees the store. Threads: any. */
 #pragma once
 
 #include "store/embedded/rocksdb/tuning.h"
 #include "store/store.h"
 
-/* Is called every few seconds by an opening that takes long. Returning FALSE makes that fail. */
+/* A callback for an opening that takes long, made every few seconds. FALSE cancels the opening. */
 typedef struct {
     gboolean (*call)(gpointer data); /* may be NULL */
     gpointer data;
 } ClnOpenProgress;
 
 typedef struct {
-    const char *data_dir; /* the store keeps to a folder of its own in here */
-    const char *log_dir;  /* the same for the log; NULL keeps it with the data */
+    const char *data_dir; /* the store uses a folder of its own in here */
+    const char *log_dir;  /* the same for the commit log; NULL keeps it with the data */
     const char *const *plugin_dirs;
     guint memory_mb;
-    guint sync_period_ms;    /* the longest that a write stays unsynced */
+    guint sync_period_ms;    /* the interval between syncs of the commit log */
     gboolean waits_for_sync; /* a write completes only once the log is synced */
     gint64 (*clock)(void);   /* Unix time in microseconds; NULL for the system's */
     ClnEmbeddedTuning tuning;
@@ -27,10 +29,10 @@ typedef struct {
 ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error);
 
 typedef enum {
-    CLN_MAINTENANCE_FLUSH,        /* moves what is in memory to files */
-    CLN_MAINTENANCE_FINISH_TASKS, /* finishes large deletes, index builds and drops */
-    CLN_MAINTENANCE_COMPACT,      /* rewrites all files, without what has expired */
+    CLN_MAINTENANCE_FLUSH,        /* writes the memtables to files */
+    CLN_MAINTENANCE_FINISH_TASKS, /* finishes deferred deletes, index builds and drops */
+    CLN_MAINTENANCE_COMPACT,      /* rewrites all files, and drops what has expired */
 } ClnMaintenanceKind;
 
-/* Blocking. Does now what the embedded @store would do by itself in time. No read can tell. */
+/* Blocking. Does now what the embedded @store would do in the background. It changes no result. */
 gboolean cln_embedded_maintain(ClnStore *store, ClnMaintenanceKind what, GError **error);

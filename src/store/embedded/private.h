@@ -1,4 +1,4 @@
-/* private.h: x */
+/* private.h: what the files at the top of this folder call in one another. */
 #pragma once
 
 #include "store/embedded/core/state.h"
@@ -18,9 +18,9 @@ gboolean cln_embedded_read_modify_write(ClnStore *base, ClnWrite *write, const C
 gint64 cln_embedded_timestamp(ClnStore *base);
 void cln_embedded_report_metrics(ClnStore *base, ClnMetricFunc report, gpointer data);
 
-/* Each opens a store that is only to be scrubbed, and starts no thread. The second takes its first
- * three arguments as cln_db_open_read_only does, and only the clock and the plug-ins of @options.
- */
+/* These open a store without starting its threads, for a scrub or a dry run. The second takes its
+ * first three arguments as cln_db_open_read_only does, and uses only the clock and the plug-ins of
+ * @options. cln_store_close frees the result. */
 ClnEmbedded *cln_embedded_open_offline(const ClnEmbeddedOptions *options, GError **error);
 ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guint64 sequence,
                                          const ClnEmbeddedOptions *options, GError **error);

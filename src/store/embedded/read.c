@@ -1,4 +1,4 @@
-/* Reads of rows by their keys, and compare-and-set, which is one of those before a write. */
+/* Reads of rows by key, and compare-and-set. */
 #include "base/error.h"
 #include "store/embedded/private.h"
 #include "store/embedded/rows/slicer.h"
@@ -23,8 +23,8 @@ static void reader_clear(SliceReader *reader)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SliceReader, reader_clear)
 
-/* The records of a family that was dropped or truncated stay until compaction removes them, and
- * some go before others. So a read under an older schema must not look at them. */
+/* The records of a dropped or truncated family stay until compaction removes them, and it removes
+ * some before others. So a read under an older schema must treat that family as empty. */
 static gboolean is_dropped(ClnEmbedded *store, const ClnSchema *schema, const ClnFamily *family)
 {
     if (cln_embedded_check_schema(store, schema, NULL))
@@ -50,12 +50,13 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
         txn.reader.version_check =
             cln_locks_version_check(store->locks, cln_lock_of(&row), version);
         if (!i) {
-            /* A quick read of one row can do without a snapshot, since it may give up. */
+            /* A non-blocking read of one row needs no snapshot: if the row changes meanwhile, it
+             * fails with CLN_ERROR_WOULD_BLOCK and is repeated. */
             has_snapshot = read->n_keys > 1 || read->mode == CLN_BLOCKING ||
                            !cln_version_is_unchanged(&txn.reader.version_check);
             if (has_snapshot)
                 cln_db_reader_take_snapshot(&txn.reader);
-            /* A table's later cells may be of columns that an old schema cannot read. */
+            /* A CQL table may have cells of new columns, which an old schema cannot read. */
             if (cln_family_is_table(family) && !cln_embedded_check_schema(store, schema, error))
                 return FALSE;
             is_gone = is_dropped(store, schema, family);
@@ -115,7 +116,7 @@ static void report_current(ClnTxn *txn, const ClnCas *cas, ClnSink *sink)
     cln_slicer_run(&reader.slicer, cas->target.key, FALSE);
 }
 
-/* With the row locked, what is committed is all there is. */
+/* Runs while the row is locked, so no write can come between the comparison and the update. */
 static gboolean compare(gpointer data, GError **error)
 {
     CasAttempt *attempt = data;

@@ -13,7 +13,7 @@ enum {
     OPEN_ATTEMPTS = 10,
 };
 
-/* Refuses what opening the folders would, without making or holding them. */
+/* Fails where a real opening would refuse the folders, but neither creates nor locks them. */
 static gboolean check_folders(ClnFolder *folder, gboolean is_in_use, GError **error)
 {
     g_autofree char *lock = g_build_filename(folder->data, "LOCK", NULL); /* RocksDB's */

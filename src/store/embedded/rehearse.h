@@ -1,10 +1,11 @@
-/* rehearse.h: tries the opening of an embedded store and a change to its schema, and changes no
- * file. It is for a process other than the server's, which may be running. */
+/* rehearse.h: a dry run of opening an embedded store and changing its schema, for `colonnade
+ * check`. It changes no file, so a server may be running on the same data. Threads: any. */
 #pragma once
 
 #include "store/embedded/embedded.h"
 
-/* Returns the schema that cln_embedded_open and then cln_store_alter would leave, or fails as they
- * would. That another server has the data is no failure: it sets *@out_is_in_use, in any case. */
+/* Returns the schema that cln_embedded_open and then cln_store_alter would leave, which the caller
+ * unrefs, or fails as they would. A server that is using the data is no failure. *@out_is_in_use
+ * says whether there is one, and is set even if the call fails. */
 ClnSchema *cln_embedded_rehearse(const ClnEmbeddedOptions *options, ClnAlterFunc alter,
                                  gpointer data, gboolean *out_is_in_use, GError **error);

@@ -6,8 +6,8 @@
 
 struct ClnRetyping {
     const ClnPartitioner *partitioner;
-    GHashTable *families;    /* each affected family's new definition, by its earlier one */
-    GError *_Atomic refusal; /* for the first write that does not suit */
+    GHashTable *families;    /* maps each affected family's old definition to its new one */
+    GError *_Atomic refusal; /* the error for the first write that does not fit the new types */
 };
 
 ClnRetyping *cln_retyping_new(const ClnSchema *before, const ClnSchema *after)
@@ -18,7 +18,7 @@ ClnRetyping *cln_retyping_new(const ClnSchema *before, const ClnSchema *after)
     for (guint i = 0; i < families->len; i++) {
         ClnFamily *family = families->pdata[i],
                   *earlier = g_hash_table_lookup(by_id, GUINT_TO_POINTER(family->id));
-        /* A family with rows cannot be reshaped at all. */
+        /* A reshaped family needs no check here: alter.c refuses it if it has any rows. */
         g_autofree char *reshaped = earlier ? cln_family_reshaped(earlier, family) : NULL;
         if (earlier && !reshaped &&
             (cln_retype_affects_keys(earlier, family) ||
@@ -92,7 +92,7 @@ gboolean cln_retyping_check_rows(const ClnRetyping *retyping, ClnTxn *txn, GErro
     return TRUE;
 }
 
-/* Writes meanwhile */
+/* Concurrent writes */
 
 void cln_retyping_observe(ClnRetyping *retyping, const ClnMutation *mutation)
 {

@@ -1,4 +1,4 @@
-/* Scans: rows in token order, found among the heads or nominated by an index. */
+/* Range scans: rows in token order, found by iterating over row headers or over index entries. */
 #include "base/ordered.h"
 #include "model/table.h"
 #include "store/embedded/maintenance/thread.h"
@@ -7,7 +7,7 @@
 #include "store/embedded/rows/slicer.h"
 
 enum {
-    MAX_DELETES_SKIPPED = 1000, /* in a row, before an index is worth compacting */
+    MAX_DELETES_SKIPPED = 1000, /* by one seek, before it suggests compacting the index */
 };
 
 typedef struct {
@@ -16,8 +16,9 @@ typedef struct {
     ClnTxn txn;
     ClnCursor cursor;
     ClnSlicer slicer;
-    GArray *sources; /* of ClnBytes: how the keys of heads, or of each index's entries, begin */
-    ClnBuffer id;    /* of the row at hand */
+    /* Of ClnBytes: the key prefix of the family's row headers, or one for each index. */
+    GArray *sources;
+    ClnBuffer id; /* the id of the current row */
     ClnBuffer key, scratch;
     gint32 left;
 } RangeScanner;
@@ -34,7 +35,7 @@ static void scanner_clear(RangeScanner *scanner)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RangeScanner, scanner_clear)
 
-/* Where rows come from */
+/* Sources of rows */
 
 static void add_source(RangeScanner *scanner)
 {
@@ -42,7 +43,7 @@ static void add_source(RangeScanner *scanner)
     g_array_append_val(scanner->sources, prefix);
 }
 
-/* An index that is still being built is not used, so the answer is right from the start. */
+/* An index that is still being built is not used, so results are complete even during the build. */
 static gboolean is_usable(RangeScanner *scanner, const ClnFilter *filter)
 {
     if (!cln_filter_is_indexed(filter))
@@ -68,7 +69,8 @@ static void choose_sources(RangeScanner *scanner)
     }
 }
 
-/* RocksDB steps over the entries of rows that no longer match, until it has compacted them. */
+/* Seeks to the current row in one source. RocksDB has to step over deleted index entries until it
+ * has compacted them, so meeting many of those triggers a compaction. */
 static gboolean seek_source(RangeScanner *scanner, ClnBytes prefix, ClnSeek how, ClnRecord *found)
 {
     cln_buffer_set(&scanner->key, prefix);
@@ -82,8 +84,8 @@ static gboolean seek_source(RangeScanner *scanner, ClnBytes prefix, ClnSeek how,
     return is_found;
 }
 
-/* Moves @id on to the next row before @end that all sources have. Each skips to where the last one
- * stopped, so the smallest decides the cost. */
+/* Advances @id to the next row before @end that all sources have. This is a leapfrog join: each
+ * source seeks to where the previous one stopped, so the smallest decides the cost. */
 static gboolean next_candidate(RangeScanner *scanner, ClnSeek how, ClnBytes end, ClnRecord *found)
 {
     const GArray *sources = scanner->sources;
@@ -128,7 +130,7 @@ static gboolean is_wanted(RangeScanner *scanner)
     return cln_cursor_next(cursor, &(ClnCell){0});
 }
 
-/* Lasts until the scratch is used again. */
+/* The result lasts until the scratch buffer is used again. */
 static ClnBytes key_of(RangeScanner *scanner, ClnBytes id)
 {
     return cln_row_id_to_key(scanner->scan->schema->partitioner, id, &scanner->scratch);
@@ -141,8 +143,8 @@ static void deliver(RangeScanner *scanner, ClnBytes id)
     scanner->left = cln_slicer_run(&scanner->slicer, key, is_start) ? scanner->left - 1 : 0;
 }
 
-/* A table's index nominates CQL rows, or with a static cell the whole row. Takes those of the
- * entry that @id is the end of, and moves that past them. */
+/* An entry of a table's index names one CQL row or, for a static cell, the whole partition. @id
+ * holds the entry's row id and path. This slices what the entry names, and advances @id past it. */
 static gboolean take_candidate(RangeScanner *scanner, gsize id_size, ClnInterval allowed)
 {
     ClnBuffer *entry = &scanner->id;
@@ -216,14 +218,14 @@ static void scan_interval(RangeScanner *scanner, ClnInterval ids)
 
 /* Bounds */
 
-/* The least id after the rows at @bound or, unless @past, the first id there. */
+/* The first row id at @bound or, with @past, the first after the rows there. */
 static ClnBytes id_at(RangeScanner *scanner, const ClnRowBound *bound, gboolean past)
 {
     const ClnPartitioner *partitioner = scanner->scan->schema->partitioner;
     ClnBuffer *id = &scanner->scratch;
     if (!bound->key.len && !bound->token.len)
         return CLN_EMPTY;
-    /* The lead byte takes the carry from a token that is all ones, which nothing comes after. */
+    /* The extra first byte takes the carry when the token is all ones. The result is then empty. */
     id->len = 0;
     cln_buffer_append_byte(id, 0);
     if (bound->key.len)
@@ -251,7 +253,7 @@ static void scan_ring(RangeScanner *scanner)
     }
 }
 
-/* The schema and the data must be of one moment, or a dropped index would pass for an empty one. */
+/* The snapshot must match the schema, or a dropped index would look like an empty one. */
 static gboolean take_snapshot(ClnEmbedded *store, RangeScanner *scanner, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->base.schema_mutex);

@@ -1,10 +1,10 @@
-/* A scrub from outside the server: through its socket, or else on the files of a stopped one. */
+/* `colonnade scrub`: asks a running server through its socket, or else opens the store itself. */
 #include "store/embedded/scrub.h"
 #include "store/embedded/admin-socket.h"
 #include "store/embedded/log/sync.h"
 #include "store/embedded/private.h"
 
-/* Holds @folder against a server, and changes nothing in it. */
+/* Locks @folder to keep a server out, and changes nothing in it. */
 static ClnEmbedded *open_read_only(ClnFolder *folder, const ClnEmbeddedOptions *options,
                                    GError **error)
 {

@@ -1,5 +1,5 @@
-/* A snapshot is the store's files, its log's among them, and a list of their checksums. The list is
- * written last, so it also says that the snapshot is whole. */
+/* A snapshot is a folder with the store's data and log files, and a list of their checksums. The
+ * list is written last, so it also marks the snapshot as complete. */
 #include "store/embedded/snapshot.h"
 
 #include <stdio.h>
@@ -15,7 +15,7 @@
 
 typedef struct {
     const char *to;
-    GString *list; /* as sha256sum writes it */
+    GString *list; /* in the format of sha256sum */
     ClnCopied *copied;
 } SnapshotCopy;
 
@@ -53,8 +53,8 @@ static gboolean stop_at_finding(gpointer data, ClnScrubEvent event, const char *
     return !*finding;
 }
 
-/* Checksums of damaged files would pass them off as sound. No plug-in is loaded, since root may be
- * taking the snapshot. */
+/* Scrubs the copy, because checksums that were taken of damaged files would make them look sound.
+ * It loads no plug-in, since root may be taking the snapshot. */
 static gboolean verify(const SnapshotCopy *copy, guint64 sequence, GError **error)
 {
     g_autofree char *finding = NULL;
@@ -82,7 +82,7 @@ static gboolean copy_running(const SnapshotCopy *copy, ClnAdminClient *server, G
     g_autoptr(GError) failure = NULL;
     if (copy_files(copy, checkpoint, cln_folder_is_data_file, &failure))
         copy_files(copy, checkpoint, cln_folder_is_log_file, &failure);
-    /* A file that has gone is better explained by the server's having stopped. */
+    /* If the server has stopped, that explains a missing file, so it is reported first. */
     return cln_admin_end_checkpoint(server, error) &&
            (!failure || cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message)) &&
            verify(copy, 0, error);
@@ -113,7 +113,7 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out,
     g_autoptr(GString) list = g_string_new(NULL);
     g_autofree char *list_path = g_build_filename(to, LIST_FILE, NULL);
     const SnapshotCopy copy = {to, list, out};
-    /* The first file claims the folder, against another copy to the same place. */
+    /* Creating the first file fails if another snapshot is being taken into the same folder. */
     if (!cln_files_make_folder(to, error) ||
         !copy_file(&copy, folder->data, CLN_FORMAT_FILE, error))
         return FALSE;
@@ -151,7 +151,7 @@ static gboolean copy_listed(const SnapshotCopy *copy, const char *from, const ch
     return TRUE;
 }
 
-/* A list that has lost its last lines would otherwise lose the log without a word. */
+/* Without this check, a list that has lost its last lines would silently leave out the log. */
 static gboolean check_all_listed(const char *from, const char *to, GError **error)
 {
     g_autoptr(GPtrArray) names = cln_files_list(from, error);
@@ -200,7 +200,7 @@ gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char
         !check_empty(target->log, error) || !cln_folder_lock_data(target, error))
         return FALSE;
 
-    /* The files gather beside their folder, and take its place in one step. */
+    /* The files go to a staging folder, which then replaces the data folder in one rename. */
     g_autofree char *staging = g_strconcat(target->data, CLN_RESTORING, NULL);
     g_autoptr(GString) line = g_string_new(NULL);
     *out = (ClnCopied){0};

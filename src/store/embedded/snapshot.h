@@ -1,5 +1,6 @@
-/* snapshot.h: whole copies of an embedded store, made and put back by a process other than the
- * server's. Each call either finishes durably or leaves nothing that passes for a copy. */
+/* snapshot.h: full backups of an embedded store, for `colonnade snapshot` and `colonnade restore`,
+ * which run outside the server. Each call either finishes durably or leaves nothing that could be
+ * mistaken for a complete copy. Threads: any; the calls block. */
 #pragma once
 
 #include <glib.h>
@@ -7,13 +8,13 @@
 typedef struct {
     guint files;
     guint64 bytes;
-    gboolean was_running; /* the store that was copied */
+    gboolean was_running; /* whether a server was using the store that was copied */
 } ClnCopied;
 
 /* Copies the store in @data_dir, as of one moment, to the folder @to, which is new or empty. */
 gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out, GError **error);
 
-/* Checks the snapshot @from while copying it. Refuses directories that hold a store or a log.
- * @log_dir may be NULL. */
+/* Restores the snapshot @from, and verifies it on the way. Refuses directories that already hold a
+ * store or a log. @log_dir may be NULL. */
 gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char *log_dir,
                               ClnCopied *out, GError **error);

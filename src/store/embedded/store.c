@@ -1,4 +1,4 @@
-/* Opening and closing the embedded store. */
+/* Opens and closes the embedded store, and defines its method table. */
 #include "base/error.h"
 #include "store/embedded/admin-socket.h"
 #include "store/embedded/catalog.h"
@@ -9,7 +9,7 @@
 #include "store/embedded/private.h"
 
 enum {
-    /* A chain's name is the number of the run that made it, then a count within that run. */
+    /* A page group's id is the epoch in which it was made, followed by a counter of this width. */
     PAGE_GROUPS_PER_EPOCH_BITS = 40,
 };
 
@@ -42,8 +42,9 @@ static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, 
     return store->base.schema != NULL;
 }
 
-/* Version 0.1.0 could misplace cells, and it does not note its runs as scrubbed. So data needs a
- * scrub whenever that version was the last to open it, also after a downgrade. */
+/* Each opening of the store begins an epoch. Version 0.1.0 could misplace cells, and it advances
+ * the epoch without advancing CLN_META_SCRUBBED. So the two differ, and the data needs a scrub,
+ * whenever that version was the last to open it, including after a downgrade. */
 static gboolean begin_epoch(ClnEmbedded *store, GError **error)
 {
     g_auto(ClnTxn) txn = {0};
@@ -99,8 +100,8 @@ static gboolean report_first_scrub(gpointer data, ClnScrubEvent event, const cha
     return !scrub->is_stopped;
 }
 
-/* Fails only where it is stopped. Data that cannot all be repaired is still served, since reads of
- * the bad parts give errors. */
+/* Fails only if @progress cancels it. Data that cannot be fully repaired is still served, since
+ * reads of the bad parts give errors. */
 static gboolean scrub_once(ClnEmbedded *store, ClnOpenProgress progress, GError **error)
 {
     FirstScrub scrub = {progress};

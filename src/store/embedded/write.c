@@ -1,4 +1,5 @@
-/* Writes: lock the rows, edit each in path order, commit once. */
+/* Group commit: locks the rows of several writes, applies each write in row and path order, and
+ * commits them all as one RocksDB batch. */
 #include "base/error.h"
 #include "store/embedded/maintenance/syncer.h"
 #include "store/embedded/maintenance/thread.h"
@@ -11,21 +12,22 @@ enum {
     MAX_NONBLOCKING_MUTATIONS = 4096,
 };
 
-/* A mutation, and where it goes. */
+/* One step of a write: a mutation, with the row and the paths that it changes. */
 typedef struct {
     ClnMutation *mutation;
     ClnRow row;
-    guint lock; /* of the row */
+    guint lock; /* the row's lock */
     ClnInterval paths;
-    /* Timestamps make the order of mutations free, but adds cannot cross a delete of counters. */
+    /* Timestamps let mutations be reordered, but counters have none. So each delete of counters has
+     * a phase of its own, and steps are sorted by path only within a phase. */
     guint phase;
-    guint write; /* which of the writes it is from */
-} PlannedMutation;
+    guint write; /* the index of its write in the group */
+} WriteStep;
 
 typedef struct {
     ClnTxn txn;
     ClnLockSet locks;
-    GArray *steps; /* by write, then by row, then by path */
+    GArray *steps; /* of WriteStep: sorted by write, then by row, then by path */
     ClnBuffer scratch;
     gboolean has_deferred_deletes;
 } WriteGroup;
@@ -37,7 +39,7 @@ static gboolean same_row(const ClnRow *a, const ClnRow *b)
 
 static int compare_steps(const void *left, const void *right)
 {
-    const PlannedMutation *a = left, *b = right;
+    const WriteStep *a = left, *b = right;
     if (a->row.family != b->row.family)
         return a->row.family->id < b->row.family->id ? -1 : 1;
     if (!same_row(&a->row, &b->row))
@@ -67,6 +69,7 @@ static ClnInterval paths_of(WriteGroup *group, const ClnMutation *mutation)
     return (ClnInterval){keep_scratch(group)};
 }
 
+/* Appends the steps of @write, which is the group's write @number, and adds their locks. */
 static void plan(WriteGroup *group, const ClnWrite *write, guint number)
 {
     guint start = group->steps->len, count = write->mutations->len, phase = 0;
@@ -74,8 +77,8 @@ static void plan(WriteGroup *group, const ClnWrite *write, guint number)
     g_array_set_size(group->steps, start + count);
     for (guint i = 0; i < count; i++) {
         ClnMutation *mutation = &g_array_index(write->mutations, ClnMutation, i);
-        PlannedMutation *step = &g_array_index(group->steps, PlannedMutation, start + i);
-        *step = (PlannedMutation){mutation, {mutation->target.parent.family}, .write = number};
+        WriteStep *step = &g_array_index(group->steps, WriteStep, start + i);
+        *step = (WriteStep){mutation, {mutation->target.parent.family}, .write = number};
         if (i && cln_bytes_equal(mutation[-1].target.key, mutation->target.key)) {
             step->row.id = step[-1].row.id;
         } else {
@@ -93,24 +96,23 @@ static void plan(WriteGroup *group, const ClnWrite *write, guint number)
         sorted = sorted && (!i || compare_steps(step - 1, step) < 0);
     }
     if (!sorted)
-        qsort(&g_array_index(group->steps, PlannedMutation, start), count, sizeof(PlannedMutation),
+        qsort(&g_array_index(group->steps, WriteStep, start), count, sizeof(WriteStep),
               compare_steps);
 }
 
-static gint64 *timestamp_of(const PlannedMutation *step)
+static gint64 *timestamp_of(const WriteStep *step)
 {
     ClnMutation *mutation = step->mutation;
     return mutation->kind == CLN_PUT ? &mutation->put.timestamp : &mutation->delete.timestamp;
 }
 
-/* Mutations that must win */
+/* Mutations that must win, such as those of a compare-and-set */
 
-/* The steps from @first up to @end start at one path. Raises their puts no more than
- * lets them take effect, since a column that is stamped ahead makes later plain writes lose. */
-static void raise_puts(ClnRowEditor *editor, const PlannedMutation *first,
-                       const PlannedMutation *end)
+/* The steps from @first up to @end start at one path. Raises the timestamps of their puts just
+ * enough to take effect, since a timestamp in the future makes later ordinary writes lose. */
+static void raise_puts(ClnRowEditor *editor, const WriteStep *first, const WriteStep *end)
 {
-    for (const PlannedMutation *step = first; step < end && !editor->txn->error; step++) {
+    for (const WriteStep *step = first; step < end && !editor->txn->error; step++) {
         if (!step->mutation->must_win || step->mutation->kind != CLN_PUT)
             continue;
         gint64 highest = cln_mutate_timestamp_to_beat(editor, step->paths.from);
@@ -124,12 +126,12 @@ static void raise_puts(ClnRowEditor *editor, const PlannedMutation *first,
     }
 }
 
-/* Prepares a row so that those of its steps that must win do, against all that is stored. */
-static void ensure_winning(ClnRowEditor *editor, const PlannedMutation *first,
-                           const PlannedMutation *end, ClnBuffer *scratch)
+/* Makes sure that those of a row's steps that must win do so, against all that is stored. */
+static void ensure_winning(ClnRowEditor *editor, const WriteStep *first, const WriteStep *end,
+                           ClnBuffer *scratch)
 {
-    gint64 timestamp = G_MININT64; /* that they share */
-    for (const PlannedMutation *step = first; step < end; step++) {
+    gint64 timestamp = G_MININT64; /* the highest among those steps */
+    for (const WriteStep *step = first; step < end; step++) {
         if (!step->mutation->must_win)
             continue;
         timestamp = MAX(timestamp, *timestamp_of(step));
@@ -138,7 +140,7 @@ static void ensure_winning(ClnRowEditor *editor, const PlannedMutation *first,
     }
     /* A put that the same write deletes is not raised, so that the delete still wins. */
     ClnBytes deleted_to = CLN_EMPTY;
-    for (const PlannedMutation *next = first; first < end; first = next) {
+    for (const WriteStep *next = first; first < end; first = next) {
         for (; next < end && cln_bytes_equal(next->paths.from, first->paths.from); next++) {
             const ClnMutation *mutation = next->mutation;
             if (mutation->must_win && mutation->kind == CLN_DELETE &&
@@ -152,9 +154,10 @@ static void ensure_winning(ClnRowEditor *editor, const PlannedMutation *first,
 
 /* Applying */
 
-/* Opens the row that the steps from @first up to @end change, and settles their timestamps. */
-static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const PlannedMutation *first,
-                     const PlannedMutation *end, ClnBuffer *scratch)
+/* Opens the row that the steps from @first up to @end change, for a blind write if possible. Then
+ * fixes their timestamps, and raises the row's timestamp bound. */
+static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const WriteStep *first,
+                     const WriteStep *end, ClnBuffer *scratch)
 {
     const ClnFamily *family = first->row.family;
     if (cln_family_is_counter(family)) {
@@ -164,7 +167,7 @@ static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const PlannedMuta
     gint64 lowest = G_MAXINT64, highest = G_MININT64;
     gboolean only_overwrites = TRUE, must_win = FALSE;
     gsize bytes = 0;
-    for (const PlannedMutation *step = first; step < end; step++) {
+    for (const WriteStep *step = first; step < end; step++) {
         const ClnMutation *mutation = step->mutation;
         gboolean is_put = mutation->kind == CLN_PUT;
         lowest = MIN(lowest, *timestamp_of(step));
@@ -180,7 +183,7 @@ static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const PlannedMuta
         cln_row_editor_open(editor, first->row);
     if (must_win && !are_newest)
         ensure_winning(editor, first, end, scratch);
-    for (const PlannedMutation *step = first; step < end; step++)
+    for (const WriteStep *step = first; step < end; step++)
         highest = MAX(highest, *timestamp_of(step));
     if (!editor->txn->error)
         cln_timestamp_bounds_raise(store->timestamp_bounds, editor->txn, family, first->lock,
@@ -191,7 +194,7 @@ static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes
 {
     g_auto(ClnRowEditor) editor = {0};
     cln_row_editor_init(&editor, &group->txn, &store->next_page_group);
-    const PlannedMutation *steps = (const PlannedMutation *)(void *)group->steps->data;
+    const WriteStep *steps = (const WriteStep *)(void *)group->steps->data;
     for (guint first = 0, end = 0, count = group->steps->len; first < count; first = end) {
         guint number = steps[first].write;
         while (end < count && steps[end].write == number &&
@@ -234,10 +237,9 @@ static void fail_all(ClnWrite *const *writes, gsize count, const GError *error)
 static void group_init(WriteGroup *group, ClnEmbedded *store, gsize n_writes, ClnWaitMode mode)
 {
     cln_embedded_begin(store, &group->txn, mode);
-    group->steps = g_array_sized_new(FALSE, FALSE, sizeof(PlannedMutation), 8 * (guint)n_writes);
+    group->steps = g_array_sized_new(FALSE, FALSE, sizeof(WriteStep), 8 * (guint)n_writes);
 }
 
-/* Plans the writes and locks their rows. */
 static gboolean plan_and_lock(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes,
                               gsize count, ClnWaitMode mode, GError **error)
 {
@@ -326,8 +328,8 @@ gboolean cln_embedded_read_modify_write(ClnStore *base, ClnWrite *write, const C
                                         GError **error)
 {
     ClnEmbedded *store = cln_embedded_of(base);
-    /* It waits for a sync even if it wrote nothing: the answer "not applied" must not rest on
-     * another write that a loss of power could undo. */
+    /* This waits for a sync even if it wrote nothing: the answer "not applied" must not depend on
+     * another client's write that a loss of power could still undo. */
     return modify_under_locks(store, write, rows, n_rows, modify, data, error) &&
            (!store->waits_for_sync || cln_syncer_wait(store->syncer, error));
 }

@@ -16,7 +16,7 @@ typedef struct {
     gint taken;
 } Queue;
 
-/* The answer could be from any moment. What counts is that it leaves nothing stale behind. */
+/* The result is not checked. What counts is that it leaves nothing stale in the cache. */
 static void read_first_row(Worker *worker, const GArray *changes, ClnWaitMode mode)
 {
     if (!changes->len)
@@ -34,15 +34,15 @@ static void read_first_row(Worker *worker, const GArray *changes, ClnWaitMode mo
 
 static void write_group(Worker *worker, GArray *const *batches, guint count, ClnWaitMode mode)
 {
-    ClnWrite writes[MAX_GROUP] = {0}, *round[MAX_GROUP];
+    ClnWrite writes[MAX_GROUP] = {0}, *group[MAX_GROUP];
     const ClnSchema *schema = fresh_schema(worker);
     for (guint i = 0; i < count; i++)
-        build_write(round[i] = &writes[i], schema, batches[i]);
-    cln_store_write_and_wait(worker->store, round, count, mode);
+        build_write(group[i] = &writes[i], schema, batches[i]);
+    cln_store_write_and_wait(worker->store, group, count, mode);
     gboolean is_stale[MAX_GROUP];
     for (guint i = 0; i < count; i++) {
-        is_stale[i] = !store_finish_write(worker->store, round[i], mode);
-        cln_write_clear(round[i]);
+        is_stale[i] = !store_finish_write(worker->store, group[i], mode);
+        cln_write_clear(group[i]);
     }
     for (guint i = 0; i < count; i++) {
         if (is_stale[i])
@@ -50,7 +50,7 @@ static void write_group(Worker *worker, GArray *const *batches, guint count, Cln
     }
 }
 
-/* Before some rounds, a thread reads a row that another is about to write, or is writing. */
+/* Before some group commits, a thread reads a row that another is about to write, or is writing. */
 static void write_share(Worker *worker)
 {
     Queue *queue = worker->job;
@@ -91,7 +91,7 @@ static void test_convergence(const void *data)
         for (gint i = 0; i < contest->batches; i++) {
             GArray *changes = changes_new();
             random_changes(&world, changes);
-            /* The one exception is a delete of counters. */
+            /* Deletes of counters do not commute, so they are left out. */
             for (guint c = changes->len; first->is_counter && c--;) {
                 if (g_array_index(changes, Change, c).kind == CLN_DELETE)
                     g_array_remove_index_fast(changes, c);

@@ -7,7 +7,7 @@ enum {
     DATA_BYTES = 128 * 1024,
 };
 
-/* Where the reads of other threads fail, the janitor's may be among them. */
+/* Where the reads of other threads fail, the maintenance thread may log this. */
 #define MAINTENANCE_WARNING "background work is held up, and will be tried again: could not "
 
 static const Shape shapes[] = {{"Standard", 0, 400}, {"Super", 12, 12}, {0}};

@@ -209,7 +209,7 @@ void fixture_clear(Fixture *fixture)
 
 void fixture_maintain(const Fixture *fixture, ClnMaintenanceKind what)
 {
-    /* Only the janitor's chores run on this thread. */
+    /* Only maintenance tasks read on this thread; flushes and compactions use RocksDB's. */
     for (Attempts attempts = what == CLN_MAINTENANCE_FINISH_TASKS
                                  ? fixture_attempts(fixture, FAULTS_HERE)
                                  : (Attempts){FAULTS_NONE};

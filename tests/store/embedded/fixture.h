@@ -34,7 +34,7 @@ gboolean fixture_try_close(Fixture *fixture, GError **error);
 void fixture_kill(Fixture *fixture);
 gboolean fixture_try_open(Fixture *fixture, GError **error);
 /* Restarts with a cache that a few rows fill. From then on pages are evicted beside those in use,
- * and writes skip their read wherever they may. */
+ * and writes are blind wherever they can be. */
 void fixture_starve_cache(Fixture *fixture);
 /* Restarts with settings from engine.h, for about @data_bytes. From then on some reads fail. */
 void fixture_stress(Fixture *fixture, gsize data_bytes);
@@ -45,6 +45,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_clear)
  * main thread may ask. */
 Attempts fixture_attempts(const Fixture *fixture, FaultScope scope);
 
+/* Calls cln_embedded_maintain, sometimes with failing reads. */
 void fixture_maintain(const Fixture *fixture, ClnMaintenanceKind what);
 
 /* Scrubs the running store. Returns the findings, one to a line, which the caller frees. */
@@ -62,7 +63,7 @@ typedef enum {
 } Disruption;
 
 const char *disruption_name(Disruption disruption);
-/* Does that, and leaves the store's files out of the page cache. No read may tell. Other threads
+/* Causes @disruption, and drops the files from the page cache. No result may change. Other threads
  * may be using the store, except in a restart or a crash. */
 void fixture_disrupt(Fixture *fixture, Disruption disruption);
 
@@ -78,7 +79,7 @@ void fixture_truncate(Fixture *fixture, const char *name);
 /* Drops the index of a declared column or, if it has none, adds one. */
 void fixture_toggle_index(Fixture *fixture, const char *name, ClnBytes column);
 
-/* Tries at @mode, then patiently, and leaves any error in @write. */
+/* Tries at @mode, then as a blocking call if need be, and leaves any error in @write. */
 void store_try_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode);
 /* The same, but fails the test on an error. Returns FALSE where the write's schema is stale. */
 gboolean store_write(ClnStore *store, ClnWrite *write, ClnWaitMode mode);

@@ -1,8 +1,8 @@
-/* Writes that arrive late, with no read before them. A store that takes a write for the newest
- * without looking must know every timestamp that it holds, whatever has happened since. */
+/* Writes that arrive late, with no read before them. A blind write is right only if the
+ * timestamp bounds cover all that is stored, also after a flush, a restart or a crash. */
 #include "world.h"
 
-/* A change to the same place, that is just too old or that ties. */
+/* Returns a change to the same place as @first, whose timestamp is the same or one less. */
 static Change echo_of(World *world, const Change *first)
 {
     Table *table = first->table;
@@ -18,7 +18,7 @@ static Change echo_of(World *world, const Change *first)
     return echo;
 }
 
-/* The echoes come oldest first, so each is newer than any write since the upset. */
+/* The echoes come oldest first, so each is newer than any write since the disruption. */
 static void run_round(World *world, Disruption disruption)
 {
     g_autoptr(GArray) firsts = changes_new();

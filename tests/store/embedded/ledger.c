@@ -1,7 +1,7 @@
 /* Readers among writers: a batch is seen whole, from when its write returns, and for good.
  *
  * A ledger has books of a few rows each. Version V rewrites all the rows of book V % books in one
- * write. A row of that version has the mark and width_of(V) more columns, all with V as their
+ * write. A row of that version has a marker and width_of(V) more columns, all with V as their
  * timestamp. */
 #include "workers.h"
 #include "world.h"
@@ -19,7 +19,7 @@ enum {
 typedef struct {
     const char *path;
     gint books, versions;
-    gint widest; /* 1 for rows of only the mark, which are overwritten without a delete */
+    gint widest; /* 1 for rows of only the marker, which are overwritten without a delete */
     gsize value_size;
     gboolean is_indexed; /* now and then */
     gboolean is_cache_starved;

@@ -1,8 +1,7 @@
-/* Seeded tests of the store. TEST_SEED chooses the seed, which is 1 by default:
+/* Seeded tests of the store. TEST_SEED chooses the seed, which is 1 by default, and TEST_EFFORT
+ * multiplies the number of rounds. This runs one test, and lists its steps:
  *
- *   TEST_SEED=7 tests/store/embedded/store -p /store/wide/super --verbose   runs one test, listing
- * its steps TEST_EFFORT=10 tests/store/embedded/store                               runs ten times
- * the rounds
+ *   TEST_SEED=7 tests/store/embedded/store -p /store/wide/super --verbose
  */
 #include "base/files.h"
 #include "world.h"

@@ -61,7 +61,7 @@ typedef struct {
     gint32 count;
 } Selection;
 
-/* Takes a table with its pools set, or one in use. */
+/* Removes all cells from a table, whose pools must be set. */
 void table_empty(Table *table);
 void table_clear(Table *table);
 

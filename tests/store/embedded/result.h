@@ -39,7 +39,7 @@ static inline const Entry *result_at(const Result *result, guint i)
 void result_add(Result *result, Entry entry);
 gboolean result_has_row(const Result *result, ClnBytes key);
 
-/* Tries at @mode, then patiently. */
+/* Tries at @mode, then as a blocking call if need be. */
 gboolean result_try_read(Result *result, ClnStore *store, const ClnSchema *schema,
                          const ClnSlice *slice, const ClnBytes *keys, gsize n_keys,
                          ClnWaitMode mode, GError **error);

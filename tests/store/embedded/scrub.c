@@ -107,7 +107,7 @@ static void misplace_cell(Victim *victim)
     put_page(victim, later, &later_cells);
 }
 
-/* The bounds were drawn in past pages, and a write to one of those went to the header. */
+/* The header's bounds leave out two pages, and a write to one of those went to the header. */
 static void narrow_bounds(Victim *victim)
 {
     gint last = count_pages(victim) - 1;
@@ -322,7 +322,8 @@ void add_scrub_tests(void)
         {"/store/scrub/bounds", {"Standard", 0, 300}, narrow_bounds, {"outside", "stored twice"}},
         {"/store/scrub/bounds-of-counters", {"Counters", 40, 40, COUNTERS}, narrow_bounds,
          {"outside", "stored twice"}},
-        {"/store/scrub/missed-deletes", {"Standard", 0, 300}, miss_deletes, {"older than a delete", "overlap"}},
+        {"/store/scrub/missed-deletes", {"Standard", 0, 300}, miss_deletes,
+         {"older than a delete", "overlap"}},
         {"/store/scrub/index", {"Standard", 0, 300}, spoil_index, {"lack", "match no column"}},
         {"/store/scrub/orphans", {"Plain", 0, 300, PLAIN}, orphan_pages, {"belong to no row"},
          .loses_columns = TRUE},

@@ -92,7 +92,7 @@ static void create_table(World *world, Table *table)
     fixture_put_family(&world->fixture, family);
 }
 
-/* One huge timestamp can make a store careful for good, so most histories have none. */
+/* One huge timestamp can rule out blind writes for good, so most histories have none. */
 static Timing random_timing(void)
 {
     return (Timing){PICK(client_clocks), one_in(2) ? 2 : 30, one_in(3)};
@@ -171,7 +171,7 @@ void world_wait(World *world)
     clock_advance(seconds);
     if (seconds < GRACE)
         return;
-    /* A large delete suppresses writes until it is settled, however long that takes. */
+    /* A large delete suppresses writes until it is finished, however long that takes. */
     check_random_read(world);
     fixture_maintain(&world->fixture, CLN_MAINTENANCE_FINISH_TASKS);
 }

@@ -1,12 +1,12 @@
-/* Memory and eviction, and the lookup of heads. Entries leave in the order that they came, but one
- * that was used meanwhile goes round again. */
+/* The cache's memory and eviction, and its lookup of row headers. Eviction is CLOCK (second
+ * chance): the oldest entry goes, unless it was read since it was queued. Then it is requeued. */
 #include "store/embedded/cache/private.h"
 
 enum {
     SHARD_BITS = 6,
     SHARDS = 1 << SHARD_BITS,
     MAX_RECORD_BYTES = 60 * 1024,
-    /* What an entry costs in its index. */
+    /* The bytes that an entry costs in the hash table, or in the tree. */
     HEADER_OVERHEAD = 24,
     PAGE_OVERHEAD = 48,
     TICK_MASK = G_MAXINT32,
@@ -16,8 +16,8 @@ struct ClnCache {
     ClnCacheShard shards[SHARDS];
     gsize capacity;
     atomic_size_t used;
-    atomic_uint tick;       /* counts what joins a queue */
-    atomic_uint next_shard; /* goes round the shards */
+    atomic_uint tick;       /* counts enqueues, which gives entries their age */
+    atomic_uint next_shard; /* the next one that eviction looks at */
 };
 
 ClnCache *cln_cache_new(gsize capacity)
@@ -67,7 +67,7 @@ static gboolean is_page(ClnBytes key)
     return key.data[0] == CLN_CF_PAGES;
 }
 
-/* The rounding lets most changes happen in place. */
+/* Sizes are rounded up to a slot, which lets most updates happen in place. */
 static gsize slot_size_for(ClnBytes key, gsize value_len)
 {
     gsize size = sizeof(ClnCacheEntry) + key.len + value_len;
@@ -91,7 +91,7 @@ static void enqueue(ClnCache *cache, ClnCacheShard *shard, ClnCacheEntry *entry)
     TAILQ_INSERT_TAIL(&shard->queue, entry, queue);
 }
 
-/* If the key is there already, this changes its entry, and the tree keeps its nodes. */
+/* If the key is indexed already, this only repoints it, so the tree's nodes stay valid. */
 static void index_entry(ClnCacheShard *shard, ClnCacheEntry *entry)
 {
     if (is_page(entry->key))
@@ -100,6 +100,7 @@ static void index_entry(ClnCacheShard *shard, ClnCacheEntry *entry)
         g_hash_table_add(shard->headers, entry);
 }
 
+/* Moves the top entry of the same size class into the freed slot; see slabs.h. */
 static void free_entry(ClnCacheShard *shard, ClnCacheEntry *entry)
 {
     gsize slot_size = slot_size_for(entry->key, entry->value_len);
@@ -202,13 +203,13 @@ static void evict_or_requeue(ClnCache *cache, ClnCacheShard *shard)
     shard->oldest = entry ? entry->queued_at : cache->tick;
 }
 
-/* One wide row may deserve most of the cache, so shards have no share of their own: of two, the
- * one that holds the older entry gives way. */
+/* One wide row may deserve most of the cache, so the shards share one capacity. Each turn compares
+ * the current shard with another, and evicts from the one whose oldest entry is older. */
 void cln_shard_unlock_and_evict(ClnCache *cache, ClnCacheShard *shard)
 {
     g_mutex_unlock(&shard->mutex);
     for (guint turns = 0; cache->used > cache->capacity; turns++) {
-        /* A queue full of entries that were used is not to be worked off by one caller. */
+        /* If all entries were read lately, requeuing them is too much work for one caller. */
         if (turns >= SHARDS && cache->used < cache->capacity + cache->capacity / 256)
             return;
         ClnCacheShard *other = &cache->shards[cache->next_shard++ % SHARDS];
@@ -218,7 +219,7 @@ void cln_shard_unlock_and_evict(ClnCache *cache, ClnCacheShard *shard)
     }
 }
 
-/* Heads */
+/* Row headers */
 
 gboolean cln_cache_has(ClnCache *cache, ClnBytes key)
 {

@@ -1,9 +1,10 @@
-/* cache.h: copies of the heads and pages that were used lately, within a fixed amount of memory.
+/* cache.h: a write-through cache of row headers and pages, within a fixed amount of memory.
  *
- * Every commit passes through, under its rows' locks, so an entry is the stored record whenever its
- * row is not locked. What a read found is taken only while its watch says that the row is
- * unchanged. Compaction may collect from a stored record what its copy still has; no read can tell.
- * Threads: any. */
+ * Every commit updates the cache while it holds its rows' locks, so an entry equals the stored
+ * record whenever its row is not locked. A reader may insert what it found only if its version
+ * check (locks.h) shows that the row has not changed since. Compaction may drop expired cells from
+ * a stored record while the cache still has them, but that changes no read's result.
+ * Ownership: records are copied in and out. Threads: any. */
 #pragma once
 
 #include "store/embedded/cache/locks.h"
@@ -13,7 +14,7 @@ typedef struct ClnCache ClnCache;
 ClnCache *cln_cache_new(gsize capacity);
 void cln_cache_free(ClnCache *cache);
 
-/* Whether a new entry would push out another. */
+/* Whether a new entry might evict another. */
 gboolean cln_cache_is_full(const ClnCache *cache);
 
 typedef struct {
@@ -22,21 +23,22 @@ typedef struct {
 
 ClnCacheStats cln_cache_stats(ClnCache *cache);
 
-/* Follows a change that was committed. An absent @value forgets the record. */
+/* Applies a committed change. A record whose value is absent is removed from the cache. */
 void cln_cache_update(ClnCache *cache, ClnRecord record);
 
-/* Heads, which are found by their keys. */
+/* Row headers are looked up by key. @version_check may be NULL if the caller holds the lock. */
 gboolean cln_cache_has(ClnCache *cache, ClnBytes key);
 gboolean cln_cache_get(ClnCache *cache, ClnBytes key, ClnBuffer *value);
 void cln_cache_insert(ClnCache *cache, ClnRecord record, const ClnVersionCheck *version_check);
 
-/* Pages, which are found by seeks: the first at or after @key, or the last before it. */
+/* Pages are looked up by seeking the first at or after @key or, @backward, the last before it. */
 typedef struct {
     ClnBytes key;
     gboolean backward;
 } ClnCacheSeek;
 
-/* A copy of the page that was found last. All zeros is none. Going on from it is cheap. */
+/* A copy of the page that a seek found, and its position, which makes it cheap to seek the next
+ * page. It starts as all zeros. */
 typedef struct {
     ClnBuffer key, value;
 
@@ -46,17 +48,18 @@ typedef struct {
     GTreeNode *node;
 } ClnCacheCursor;
 
-/* Returns FALSE where the cache does not know the answer. */
+/* Copies the page to @cursor. Returns FALSE if the cache cannot tell which page is the answer. */
 gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnCacheCursor *cursor);
 
-/* What the cache keeps of the database's answer to a seek. */
+/* What the cache keeps from a seek that RocksDB answered. */
 typedef enum {
-    CLN_CACHE_KEEP_NOTHING, /* it only evicts the pages that the seek shows to be gone */
-    CLN_CACHE_KEEP_GAP,     /* that no page lies between the key and the page that was found */
-    CLN_CACHE_KEEP_PAGE,    /* that, and the page */
+    CLN_CACHE_KEEP_NOTHING, /* only evict the pages that the seek shows to be gone */
+    CLN_CACHE_KEEP_GAP,     /* also remember that no page lies between the key and the one found */
+    CLN_CACHE_KEEP_PAGE,    /* also insert the page that was found */
 } ClnCacheKeep;
 
-/* Takes the database's answer to @seek, whose key is absent if there is no such page. Whoever may
- * go on to change the row must report every answer. */
+/* Tells the cache RocksDB's answer to @seek. The key of @found is absent if there was no page. A
+ * caller that may go on to change the row must report every answer, so that pages which compaction
+ * has removed are evicted first. */
 void cln_cache_record_seek(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, ClnCacheKeep keep,
                            const ClnVersionCheck *version_check);

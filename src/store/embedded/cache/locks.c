@@ -1,16 +1,16 @@
 #include "store/embedded/cache/locks.h"
 
-/* A lock is a bit, so taking one that is free, or releasing it, is one atomic operation. */
+/* Each lock is one bit, so taking a free lock, or releasing it, is one atomic operation. */
 
 enum {
-    /* Long enough for another loop to finish its round, even if it was preempted. */
+    /* Long enough for another event loop to finish its group commit, even if it was preempted. */
     NONBLOCKING_WAIT_US = 5000,
 };
 
 struct ClnLocks {
     _Atomic guint64 words[CLN_LOCK_WORDS];
     _Atomic guint64 versions[CLN_LOCKS];
-    _Atomic guint64 last_version; /* counts releases */
+    _Atomic guint64 last_version; /* incremented by each release */
     atomic_uint waiters;
     GMutex mutex;
     GCond released;
@@ -65,7 +65,7 @@ void cln_lock_set_add_all(ClnLockSet *set)
     memset(set->words, 0xff, sizeof set->words);
 }
 
-/* The first word from @word on that @set has locks in, or CLN_LOCK_WORDS. */
+/* Returns the first word, from @word on, in which @set has locks; or CLN_LOCK_WORDS. */
 static guint next_word(const ClnLockSet *set, guint word)
 {
     for (; word < CLN_LOCK_WORDS; word += 64 - word % 64) {

@@ -1,6 +1,9 @@
-/* locks.h: row locks. Rows share a fixed number of them by hash, and a thread takes all that it
- * needs at once and in order, so that no two wait for each other.
- * Readers take none. They watch a row's lock instead, which tells whether it may have changed. */
+/* locks.h: striped row locks, with a version for each. Rows are hashed to a fixed number of locks.
+ * A writer takes all the locks that it needs at once and in order, so writers cannot deadlock.
+ *
+ * Readers take no lock. As with a seqlock, a reader notes the current version before it starts, and
+ * checks after each lookup that the row's lock has no later version.
+ * Threads: any. A lock set and a version check each belong to one thread. */
 #pragma once
 
 #include <stdatomic.h>
@@ -21,19 +24,19 @@ enum {
 guint cln_lock_of(const ClnRow *row);
 
 typedef struct {
-    const _Atomic guint64 *version; /* the moment of the lock's last release; the highest if held */
+    const _Atomic guint64 *version; /* of the lock's last release; G_MAXUINT64 while it is held */
     guint64 since;
 } ClnVersionCheck;
 
-/* Returns a moment to watch from. */
+/* Returns the latest version of any lock, for use as @since. */
 guint64 cln_locks_version(const ClnLocks *locks);
 
 ClnVersionCheck cln_locks_version_check(const ClnLocks *locks, guint lock, guint64 since);
 
-/* A watch that always holds, for whoever has the locks of all rows that it looks at. */
+/* Returns a check that always passes, for a caller that holds the locks of the rows it reads. */
 ClnVersionCheck cln_version_check_under_lock(void);
 
-/* Whether the lock has been free all the while. */
+/* Whether no writer has held the lock at any time after @since. */
 static inline gboolean cln_version_is_unchanged(const ClnVersionCheck *check)
 {
     return *check->version <= check->since;
@@ -49,7 +52,8 @@ typedef struct {
 void cln_lock_set_add(ClnLockSet *set, guint lock);
 void cln_lock_set_add_all(ClnLockSet *set);
 
-/* Returns FALSE, holding none, where a quick caller would wait for long. */
+/* Takes all locks of @set. A non-blocking call gives up after 5 ms at a lock, and then returns
+ * FALSE and holds none. */
 gboolean cln_lock_set_take(ClnLockSet *set, ClnLocks *locks, ClnWaitMode mode);
 
 /* Does nothing to a set that is not held. */

@@ -1,7 +1,7 @@
-/* Seeks among cached pages. The cache has only some of a row's pages, so the nearest one that it
- * has may not be the answer. Each entry therefore knows a gap: the keys just before its own where
- * no page is stored. That is a fact about the database, and stays true when neighbours are evicted.
- */
+/* Seeks among cached pages. The cache has only some of a row's pages, so the nearest cached page
+ * may not be the nearest stored one. Each entry therefore records its gap: the range of keys just
+ * before its own in which no page is stored. A seek for a key in that range is a hit. A gap is a
+ * fact about the database, so it stays true when neighbouring entries are evicted. */
 #include "store/embedded/cache/private.h"
 
 static ClnCacheEntry *entry_at(GTreeNode *node)
@@ -14,7 +14,8 @@ static ClnBytes gap_of(const ClnCacheEntry *entry)
     return cln_bytes(cln_entry_value(entry).data + entry->value_len, entry->gap_len);
 }
 
-/* The gap starts at @from or, if @is_after, just after it. One that does not fit is left empty. */
+/* Starts the gap at @from or, if @is_after, just after it. If that key does not fit in the entry,
+ * the gap becomes empty. */
 static void set_gap(ClnCacheEntry *entry, ClnBytes from, gboolean is_after)
 {
     if (from.len >= entry->key.len + CLN_GAP_SLACK) {
@@ -28,13 +29,13 @@ static void set_gap(ClnCacheEntry *entry, ClnBytes from, gboolean is_after)
     entry->gap_len = (guint16)(from.len + (is_after ? 1 : 0));
 }
 
-/* Whether @entry, which is not before @key, is the first page that is not. */
+/* Whether no page is stored from @key up to @entry, whose own key must not be before @key. */
 static gboolean gap_covers(const ClnCacheEntry *entry, ClnBytes key)
 {
     return entry && cln_bytes_compare(gap_of(entry), key) <= 0;
 }
 
-/* The first node that is not before @key. */
+/* Returns the first node at or after @key, without a search if @cursor is at or just before it. */
 static GTreeNode *node_from(ClnCacheShard *shard, ClnBytes key, const ClnCacheCursor *cursor)
 {
     if (cursor->shard == shard && cursor->removals == shard->removals) {
@@ -74,7 +75,8 @@ gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnCacheCursor *curs
     return node != NULL;
 }
 
-/* Compaction has removed these pages, and a write may now give their paths to a neighbour. */
+/* Evicts the cached pages that RocksDB's seek passed over. Compaction has removed them, and a write
+ * may now put cells with their paths in a neighbouring page. */
 static void evict_missing(ClnCache *cache, ClnCacheShard *shard, ClnCacheSeek seek, ClnBytes found)
 {
     ClnBytes row = cln_bytes(seek.key.data, seek.key.len - cln_page_key_path(seek.key).len);
@@ -117,7 +119,7 @@ void cln_cache_record_seek(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, 
     cln_shard_unlock_and_evict(cache, shard);
 }
 
-/* A new page is not taken in: most are the ends of rows that grow, and are not read soon. */
+/* A new page is not inserted: most are split off rows that are growing, and are not read soon. */
 static void update_page(ClnCache *cache, ClnRecord record)
 {
     ClnCacheShard *shard = cln_shard_lock(cache, record.key);

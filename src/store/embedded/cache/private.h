@@ -1,4 +1,5 @@
-/* private.h: the cache's entries and shards, for cache.c and cache-pages.c. */
+/* private.h: the cache's entries and shards, for cache.c and pages.c. A shard and its entries may
+ * be used only under the shard's mutex. */
 #pragma once
 
 #include <sys/queue.h>
@@ -7,27 +8,27 @@
 #include "store/embedded/cache/slabs.h"
 
 enum {
-    /* How much longer than its key a page's gap may be spelled. */
+    /* The start of a page's gap may be this many bytes longer than the page's key. */
     CLN_GAP_SLACK = 64,
 };
 
-/* The key's bytes follow, then the value's, and for a page those of @gap. */
+/* In memory, an entry is followed by its key, its value and, for a page, the start of its gap. */
 typedef struct ClnCacheEntry {
-    ClnBytes key; /* first, so that the indexes can take an entry for its key */
+    ClnBytes key; /* first, so that the hash table and the tree can use an entry as a key */
     TAILQ_ENTRY(ClnCacheEntry) queue;
     guint32 queued_at : 31;
     guint32 was_used : 1;
     guint16 value_len;
-    guint16 gap_len; /* of a key from which on no page is stored, up to this one */
+    guint16 gap_len; /* the length of the key at which the gap starts; see pages.c */
 } ClnCacheEntry;
 
 typedef struct {
     _Alignas(64) GMutex mutex;
     GHashTable *headers;
     GTree *pages;
-    guint64 removals; /* of pages: while it stays the same, so do the tree's nodes */
+    guint64 removals;                  /* counts removed pages, which invalidate cursors */
     TAILQ_HEAD(, ClnCacheEntry) queue; /* the oldest first */
-    atomic_uint oldest;                /* its queued_at; may be read without the mutex */
+    atomic_uint oldest;                /* the queued_at of the oldest; needs no mutex */
     guint64 hits, misses;
     ClnSlabs slabs;
 } ClnCacheShard;
@@ -43,13 +44,13 @@ ClnCacheShard *cln_shard_lock(ClnCache *cache, ClnBytes key);
 /* Unlocks @shard, and then evicts until the cache is within its capacity. */
 void cln_shard_unlock_and_evict(ClnCache *cache, ClnCacheShard *shard);
 
-/* Counts a lookup that found @entry, which may be NULL, and copies the value. */
+/* Copies the value of @entry, and counts a hit. If @entry is NULL, counts a miss instead. */
 gboolean cln_shard_read(ClnCacheShard *shard, ClnCacheEntry *entry, ClnBuffer *value);
 
-/* Puts @record in place of @entry, which may be NULL. Returns its entry, whose gap is not set; or
- * NULL where the value is absent or too large. */
+/* Stores @record in place of @entry, which may be NULL. Returns the record's entry, whose gap the
+ * caller must set, or NULL if the value is absent or too large to cache. */
 ClnCacheEntry *cln_shard_store(ClnCache *cache, ClnCacheShard *shard, ClnCacheEntry *entry,
                                ClnRecord record);
 
-/* This, and so cln_shard_store(), may move the shard's other entries. */
+/* This function and cln_shard_store may move the shard's other entries in memory. */
 void cln_shard_remove(ClnCache *cache, ClnCacheShard *shard, ClnCacheEntry *entry);

@@ -1,7 +1,7 @@
 #include "store/embedded/cache/slabs.h"
 
 enum {
-    /* A chunk is one large slot, or 8 to 16 KB of small ones: sizes that malloc can give back. */
+    /* A chunk is one large slot, or 8 to 16 KB of small ones. malloc can give back such sizes. */
     CHUNK_BITS = 14,
 };
 

@@ -1,8 +1,9 @@
-/* slabs.h: the memory of the cache's entries.
+/* slabs.h: a compacting slab allocator for cache entries.
  *
- * When rows of one size give way to rows of another, malloc is left with holes that the new rows do
- * not fit, and the process outgrows its setting. So the slots of each size form a stack, which has
- * no holes: to free a slot, its owner moves the top one into it. */
+ * When rows of one size are evicted for rows of another, malloc is left with holes that the new
+ * rows do not fit, and the process outgrows its memory setting. Here the slots of each size class
+ * form a stack without holes: to free a slot, the caller moves the top slot into it and pops.
+ * Threads: one at a time. */
 #pragma once
 
 #include <glib.h>
@@ -24,7 +25,7 @@ typedef struct {
 
 void cln_slabs_clear(ClnSlabs *slabs);
 
-/* The size of the smallest slot that holds @len bytes. The functions below take only these. */
+/* Rounds @len up to a size class. The functions below take only such sizes. */
 static inline gsize cln_slot_size(gsize len)
 {
     gsize step = MAX(16, ((gsize)1 << g_bit_storage(len - 1)) / 2 / CLN_SLOT_SIZES_PER_DOUBLING);

@@ -1,4 +1,6 @@
-/* store-private.h: the embedded store's state, for the files that implement embedded.h. */
+/* state.h: the state of an open embedded store, which its methods, its background threads and the
+ * scrub share. ../store.c creates and frees it.
+ * Threads: any. The members that change say what guards them. */
 #pragma once
 
 #include <stdatomic.h>
@@ -16,19 +18,20 @@ typedef struct {
     struct ClnAdminServer *admin; /* may be NULL */
     gint64 (*clock)(void);
     gboolean waits_for_sync;
-    gint64 epoch;          /* how often the store has been opened */
-    gboolean needed_scrub; /* when it was opened */
+    gint64 epoch;          /* how many times the store has been opened */
+    gboolean needed_scrub; /* as found when it was opened */
     atomic_uint_fast64_t next_page_group;
-    _Atomic gint64 last_timestamp; /* that the store gave a write */
+    _Atomic gint64 last_timestamp; /* the last that cln_store_timestamp returned */
 
-    /* The schema is replaced under @altering, all row locks and the schema's mutex, taken in that
-     * order. So whoever holds any of them may use it. */
+    /* The schema is replaced under @altering, all row locks and the schema's mutex, which are taken
+     * in that order. So a thread that holds any one of them may use the schema without a
+     * reference. */
     GMutex altering;
     guint32 next_id;              /* under @altering */
     struct ClnRetyping *retyping; /* while a change of types is checked; set under all row locks */
 
     GMutex ignored_mutex;
-    GHashTable *ignored; /* counts of writes that lost, by family id */
+    GHashTable *ignored; /* the metric ignored_writes_total, by family id */
 } ClnEmbedded;
 
 static inline ClnEmbedded *cln_embedded_of(ClnStore *base)
@@ -36,7 +39,7 @@ static inline ClnEmbedded *cln_embedded_of(ClnStore *base)
     return (ClnEmbedded *)base;
 }
 
-/* Durably notes that the data needs no scrub when it is next opened. */
+/* Records durably that the data needs no scrub when it is next opened. */
 gboolean cln_embedded_set_scrubbed(ClnEmbedded *store, GError **error);
 
 static inline void cln_embedded_begin(ClnEmbedded *store, ClnTxn *txn, ClnWaitMode mode)
@@ -44,10 +47,10 @@ static inline void cln_embedded_begin(ClnEmbedded *store, ClnTxn *txn, ClnWaitMo
     cln_txn_begin(txn, store->db, store->clock() / G_USEC_PER_SEC, mode);
 }
 
-/* Takes @locks for @txn, as cln_lock_set_take does. @txn may then change their rows. */
+/* Takes @locks in the wait mode of @txn, which may then change their rows. */
 gboolean cln_embedded_lock(ClnEmbedded *store, ClnTxn *txn, ClnLockSet *locks);
 
-/* Returns the family of @schema, served or retired, whose data has @id; or NULL. */
+/* Returns the family of @schema, served or retired, that has @id; or NULL. */
 const ClnFamily *cln_embedded_find_family(const ClnSchema *schema, guint32 id);
 
 /* Returns a new table of the same families, whose keys are their ids. It borrows @schema. */

@@ -3,7 +3,7 @@
 #include "base/ordered.h"
 #include "base/packed.h"
 
-/* A record's flags. The two name forms take two bits each. */
+/* The flags of an encoded cell. The two name forms take two bits each. */
 enum {
     NAME_SHIFT = 0,
     SUPER_SHIFT = 2,
@@ -67,8 +67,8 @@ ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family, ClnBy
     return load_name(family->comparator, &cell->super, key, scratch);
 }
 
-/* Records: the path, then as one string the flags, the timestamp, what the flags call for, and the
- * value. */
+/* Encoded cells. Each is its path, then one string with the flags, the timestamp, the optional
+ * fields and the value. */
 
 static gsize number_size(guint64 number)
 {
@@ -138,7 +138,7 @@ void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell)
     cell->value = in.rest;
 }
 
-/* Pages */
+/* Arrays of cells */
 
 void cln_cells_clear(ClnCellArray *cells)
 {
@@ -169,7 +169,7 @@ gboolean cln_cells_load(ClnCellArray *cells, ClnBytes records)
 void cln_cells_store(const ClnCellArray *cells, guint from, guint to, ClnBuffer *out)
 {
     while (from < to) {
-        /* Most records still lie side by side, as they were loaded. */
+        /* Most cells are still adjacent in the buffer that they were loaded from. */
         ClnBytes run = cells->raw[from++].record;
         while (from < to && cells->raw[from].record.data == run.data + run.len)
             run.len += cells->raw[from++].record.len;

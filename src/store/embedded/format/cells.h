@@ -1,18 +1,19 @@
-/* cells.h: cells, and runs of them in path order. A stored page is its cells' records, one after
- * another. Ownership: cells and pages borrow the bytes that they were read from. */
+/* cells.h: cells, and sorted arrays of them. A cell is one stored column, and is found by its path
+ * (keys.h). A page is a RocksDB value that holds some of a row's cells, one after another.
+ * Ownership: cells and arrays borrow the bytes that they were read from. Threads: one. */
 #pragma once
 
 #include "model/write.h"
 #include "store/embedded/format/keys.h"
 
-/* When a cell without a TTL expires. Leaves room for adding a grace period. */
+/* The expiry of a cell without a TTL. It leaves room to add a grace period. */
 #define CLN_NEVER (G_MAXINT64 / 2)
 
-/* How a cell gives back a name. */
+/* How a cell stores a name, given that its path holds the name's sort key. */
 typedef enum {
     CLN_NAME_IS_KEY,
-    CLN_NAME_RESTORED, /* from the sort key, by the comparator */
-    CLN_NAME_VERBATIM, /* stored beside the sort key */
+    CLN_NAME_RESTORED, /* the comparator computes the name from the sort key */
+    CLN_NAME_VERBATIM, /* the name is stored in the cell as well */
 } ClnNameForm;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
     gint64 timestamp;
     gint64 expires; /* Unix seconds */
     gint32 ttl;
-    gboolean value_dropped; /* its value was collected, so it has expired whatever the clock says */
+    gboolean value_dropped; /* by compaction, so it counts as expired even if the clock goes back */
     ClnStoredName name, super;
 } ClnCell;
 
@@ -35,38 +36,39 @@ static inline gboolean cln_cell_is_live(const ClnCell *cell, gint64 now)
     return now < cell->expires && !cell->value_dropped;
 }
 
-/* Whether something that was deleted or that expired at @time no longer suppresses writes. */
+/* Whether the grace period (GCGraceSeconds) of a delete or an expiry at @time is over. From then
+ * on, it no longer suppresses older writes. */
 static inline gboolean cln_is_past_grace(gint64 time, const ClnFamily *family, gint64 now)
 {
     return time + family->gc_grace <= now;
 }
 
-/* Fills in how @cell, which has its path, stores the names of @column in @parent. */
+/* Sets the stored names of @cell, whose path is set, for the column @column in @parent. */
 void cln_cell_set_names(ClnCell *cell, const ClnParent *parent, ClnBytes column,
                         ClnBuffer *scratch);
 
-/* How many bytes of @path belong to the super column. */
+/* The length of the super column's part at the start of @path; 0 in a standard family. */
 gsize cln_path_super_size(const ClnFamily *family, ClnBytes path);
 
-/* Each may use @scratch for the result, which is absent where a plug-in no longer restores. */
+/* Each returns a name, possibly in @scratch. It is absent if a plug-in no longer restores it. */
 ClnBytes cln_cell_name(const ClnCell *cell, const ClnFamily *family, gsize super_size,
                        ClnBuffer *scratch);
 /* @key is the super column's sort key, as read from the start of the cell's path. */
 ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family, ClnBytes key,
                              ClnBuffer *scratch);
 
-/* A cell that is not yet decoded. */
+/* An encoded cell, of which only the path has been parsed. */
 typedef struct {
     ClnBytes record;
     ClnBytes path;
 } ClnRawCell;
 
-/* Appends the record of @cell. */
+/* Appends the encoding of @cell. */
 void cln_cell_encode(const ClnCell *cell, ClnBuffer *out);
 ClnRawCell cln_raw_cell_of(ClnBytes record);
 void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell);
 
-/* All zeros is an empty page. */
+/* Cells in path order: those of a page, or of a row header. All zeros is an empty array. */
 typedef struct {
     ClnRawCell *raw;
     guint count;
@@ -76,21 +78,22 @@ typedef struct {
 void cln_cells_clear(ClnCellArray *cells);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCellArray, cln_cells_clear)
 
-/* Returns FALSE, and leaves the page empty, where @records are not a page. */
+/* Replaces the contents with the cells in @records. Returns FALSE, and leaves the array empty, if
+ * those are malformed. */
 gboolean cln_cells_load(ClnCellArray *cells, ClnBytes records);
 
-/* Appends the records of the slots from @from up to @to. */
+/* Appends the encodings of the cells from the index @from up to @to. */
 void cln_cells_store(const ClnCellArray *cells, guint from, guint to, ClnBuffer *out);
 
-/* The first slot whose path is not before @path; the count where @path is absent. */
+/* The index of the first cell at or after @path. An absent @path is after all cells. */
 guint cln_cells_lower_bound(const ClnCellArray *cells, ClnBytes path);
 
-/* Returns the slot at @path, or NULL. */
+/* Returns the cell at @path, or NULL. */
 const ClnRawCell *cln_cells_get(const ClnCellArray *cells, ClnBytes path);
 
-/* Inserts @raw in its place, or replaces the slot with its path. */
+/* Inserts @raw in order, or replaces the cell that has its path. */
 void cln_cells_set(ClnCellArray *cells, ClnRawCell raw);
 void cln_cells_remove(ClnCellArray *cells, guint from, guint to);
 
-/* When the last of those slots expires, or 0 where there are none. */
+/* The latest expiry among the cells from @from up to @to, or 0 if there are none. */
 gint64 cln_cells_latest_expiry(const ClnCellArray *cells, guint from, guint to);

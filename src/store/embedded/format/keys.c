@@ -131,7 +131,6 @@ static void append_super(const ClnFamily *family, ClnBytes name, ClnBuffer *out)
     cln_ordered_close(out, start);
 }
 
-/* An empty @name gives what all paths in @parent begin with. */
 void cln_path_append(const ClnParent *parent, ClnBytes name, ClnBuffer *out)
 {
     if (parent->super.data)
@@ -142,7 +141,7 @@ void cln_path_append(const ClnParent *parent, ClnBytes name, ClnBuffer *out)
         cln_type_append_key(cln_parent_comparator(parent), name, out);
 }
 
-/* Sets @path to the first that belongs to @name or, with @past, to the first after those. */
+/* Sets @path to the first path that belongs to @name or, with @past, to the first after those. */
 static ClnBytes path_at(const ClnParent *parent, ClnBytes name, gboolean past, ClnBuffer *path)
 {
     path->len = 0;

@@ -1,5 +1,8 @@
-/* keys.h: where each thing is stored. README.md has the layout.
- * A key's first byte names its space, which is one of RocksDB's column families. */
+/* keys.h: the layout of RocksDB keys, and intervals of them. ../FORMAT.md is the reference.
+ *
+ * "CF" always means one of RocksDB's column families, and "family" one of the user's. In memory, a
+ * key starts with a byte that names its CF. That byte is not stored.
+ * Ownership: results borrow the buffer or the arena that is passed in. Threads: any. */
 #pragma once
 
 #include "model/names.h"
@@ -18,13 +21,12 @@ typedef enum {
 typedef enum {
     CLN_META_CATALOG = 'c',
     CLN_META_EPOCH = 'e',
-    CLN_META_SCRUBBED = 'v', /* the last run whose data is known to need no scrub */
-    CLN_META_TIMESTAMP_BOUND =
-        't',                    /* + the last byte of a family id: no timestamp there is higher */
-    CLN_META_INDEX_BUILD = 'b', /* + index id: the row at which building goes on */
-    CLN_META_PURGE = 'p',       /* + family id + a serial: has cells of a dropped column */
-    CLN_META_RECLAIM = 'r',     /* + id + space: dropped, and not yet deleted and compacted */
-    CLN_META_DEFERRED_DELETE = 's', /* + family id + row: has deletes to finish */
+    CLN_META_SCRUBBED = 'v',        /* the last epoch whose data needs no scrub */
+    CLN_META_TIMESTAMP_BOUND = 't', /* + the last byte of a family id */
+    CLN_META_INDEX_BUILD = 'b',     /* + index id */
+    CLN_META_PURGE = 'p',           /* + family id + a serial: a dropped column */
+    CLN_META_RECLAIM = 'r',         /* + id + CF: a dropped family or index */
+    CLN_META_DEFERRED_DELETE = 's', /* + family id + row id */
 } ClnMeta;
 
 enum {
@@ -35,20 +37,20 @@ typedef struct {
     ClnBytes key, value;
 } ClnRecord;
 
-/* Keys or paths from @from up to, but without, @to. An absent @to is open. */
+/* The half-open interval [@from, @to) of keys or paths. An absent @to means no upper bound. */
 typedef struct {
     ClnBytes from, to;
 } ClnInterval;
 
 #define CLN_UNBOUNDED ((ClnInterval){CLN_EMPTY, CLN_ABSENT})
 
-/* Whether @bytes comes before the end @to of a span. */
+/* Whether @bytes < @to, where an absent @to is after everything. */
 static inline gboolean cln_precedes(ClnBytes bytes, ClnBytes to)
 {
     return !to.data || cln_bytes_compare(bytes, to) < 0;
 }
 
-/* Whether the end @a of a span comes before the end @b. */
+/* Whether @a < @b, where both are upper bounds, and so may be absent. */
 static inline gboolean cln_ends_before(ClnBytes a, ClnBytes b)
 {
     return a.data && cln_precedes(a, b);
@@ -67,13 +69,14 @@ static inline ClnBytes cln_successor(ClnBuffer *out, ClnBytes bytes)
     return cln_buffer_bytes(out);
 }
 
-/* A row of a family. @id is its token and its key, in a form that sorts and ends by itself. */
+/* A row of a family. Its id encodes its token and its key. Ids sort in token order, and none is a
+ * prefix of another. */
 typedef struct {
     const ClnFamily *family;
     ClnBytes id;
 } ClnRow;
 
-/* Each empties @key, starts it and returns it as it then is. */
+/* Each replaces the contents of @key, and returns them. The caller may append more. */
 ClnBytes cln_key_start(ClnBuffer *key, ClnCf cf, guint32 id);
 ClnBytes cln_key_of_row(ClnBuffer *key, ClnCf cf, const ClnRow *row);
 ClnBytes cln_key_of_meta(ClnBuffer *key, ClnMeta kind);
@@ -84,11 +87,11 @@ ClnBytes cln_key_of_timestamp_bound(ClnBuffer *key, guint8 which);
 ClnBytes cln_key_of_page(ClnBuffer *key, const ClnFamily *family, guint64 page_group,
                          ClnBytes last);
 
-/* The chain that a page's key holds, and the path that it ends in. */
+/* The two parts of a page's key after the family id: its page group, and its upper bound. */
 guint64 cln_page_key_group(ClnBytes key);
 ClnBytes cln_page_key_path(ClnBytes key);
 
-/* Appends what the ids of all rows with @token begin with. */
+/* Appends the prefix that the ids of all rows with @token share. */
 void cln_row_id_append_token(const ClnPartitioner *partitioner, ClnBytes token, ClnBuffer *out);
 void cln_row_id_append(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffer *out);
 /* The size of the row id that @bytes begins with. */
@@ -97,10 +100,11 @@ gsize cln_row_id_size(const ClnPartitioner *partitioner, ClnBytes bytes);
 ClnBytes cln_row_id_of_key(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffer *out);
 ClnBytes cln_row_id_to_key(const ClnPartitioner *partitioner, ClnBytes id, ClnBuffer *out);
 
-/* A path places a cell in its row: the super column's sort key, if any, then the column's. */
+/* Appends the path of @name in @parent. A path places a cell in its row: it is the super column's
+ * sort key, if any, then the column's. An empty @name gives the prefix of all paths in @parent. */
 void cln_path_append(const ClnParent *parent, ClnBytes name, ClnBuffer *out);
 
-/* The paths of @names in @parent. The result lives in @arena. */
+/* The interval of the paths of @names in @parent. The result lives in @arena. */
 ClnInterval cln_interval_of_names(const ClnParent *parent, ClnRange names, ClnBuffer *scratch,
                                   GStringChunk *arena);
 
@@ -111,5 +115,5 @@ static inline ClnInterval cln_interval_intersect(ClnInterval interval, ClnInterv
                          cln_ends_before(window.to, interval.to) ? window.to : interval.to};
 }
 
-/* Whether @interval holds one path and no other. */
+/* Whether @interval contains exactly one path, so that @to is the successor of @from. */
 gboolean cln_interval_is_point(ClnInterval interval);

@@ -2,7 +2,7 @@
 
 #include "base/packed.h"
 
-/* The record's first byte says which parts come before the cells. */
+/* The flags in the first byte, which say what comes before the cells. */
 enum {
     HAS_DELETES = 1 << 0,
     HAS_RANGE_TOMBSTONES = 1 << 1,
@@ -19,7 +19,7 @@ static void decode_deferred(ClnRowHeader *header, ClnUnpacker *in)
         ClnDeferredDelete *deletion = &header->deferred[header->n_deferred];
         deletion->timestamp = (gint64)cln_unpack_be(in, 8);
         deletion->paths.from = cln_unpack_string(in);
-        /* No span ends at the empty path, which leaves that to mean open. */
+        /* No interval ends at the empty path, so that stands for "no upper bound". */
         ClnBytes to = cln_unpack_string(in);
         deletion->paths.to = to.len ? to : CLN_ABSENT;
     }

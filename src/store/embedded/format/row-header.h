@@ -1,7 +1,8 @@
-/* row-header.h: the record that every row has. It holds the row's last cells, which for most rows
- * are all of them, and says where the others are and what has been deleted. A patch is a head that
- * has only cells, each of which replaces whatever is at its path. Ownership: a head borrows the
- * bytes that it was read from, and those that it is given. */
+/* row-header.h: the one record that every row has. It holds the row's last cells inline, and for
+ * most rows those are all of its cells. It also says where the row's pages are, and summarizes its
+ * deletes. A merge operand has the same encoding, with cells only. Each of its cells replaces the
+ * cell with the same path.
+ * Ownership: a header borrows the bytes that it was read from or is given. Threads: one. */
 #pragma once
 
 #include "store/embedded/format/cells.h"
@@ -10,7 +11,7 @@ enum {
     CLN_MAX_DEFERRED_DELETES = 16,
 };
 
-/* A delete whose cells are still being removed. Until then, it hides them. */
+/* A large delete whose cells the maintenance thread is still removing. It hides them meanwhile. */
 typedef struct {
     ClnInterval paths;
     gint64 timestamp;
@@ -19,13 +20,13 @@ typedef struct {
 typedef struct {
     gboolean has_deletes;
     gboolean has_range_tombstones; /* some delete covered more than one column */
-    gint64 newest_delete;          /* a timestamp: no delete suppresses a write above it */
-    gint64 deleted_at;             /* Unix seconds, of the last delete */
+    gint64 newest_delete;          /* the highest timestamp of any delete */
+    gint64 deleted_at;             /* when the last delete arrived, in Unix seconds */
 
-    guint64 page_group;  /* names the row's pages; 0 where it has none */
-    ClnBytes first_page; /* no page's key is before this path */
-    ClnBytes last_page;  /* paths up to this one are in pages, and later ones here */
-    gint64 pages_expire; /* no cell in a page outlives this */
+    guint64 page_group;  /* the id in the keys of the row's pages; 0 if it has none */
+    ClnBytes first_page; /* a path: no page's key is before it */
+    ClnBytes last_page;  /* paths up to this one belong in pages, and later ones inline */
+    gint64 pages_expire; /* no cell in a page expires later than this */
 
     guint n_deferred;
     ClnDeferredDelete deferred[CLN_MAX_DEFERRED_DELETES];
@@ -33,35 +34,37 @@ typedef struct {
     ClnCellArray cells;
 } ClnRowHeader;
 
-/* Keeps the memory of @header's cells, so those must be set. An absent @record is an empty row.
- * Returns FALSE, and leaves an empty row, where @record is not a head. */
+/* Reuses the array @header->cells, which must be initialized. An absent @record is an empty row.
+ * Returns FALSE, and leaves an empty row, if @record is malformed. */
 gboolean cln_row_header_decode(ClnRowHeader *header, ClnBytes record);
 
 /* Sets @out to the stored form of @header, and returns that. */
 ClnBytes cln_row_header_encode(const ClnRowHeader *header, ClnBuffer *out);
 
-/* Appends all of the record but its cells, which follow. */
+/* Appends all of the record but its cells, which the caller appends next. */
 void cln_row_header_encode_start(const ClnRowHeader *header, ClnBuffer *out);
 
-/* Appends the record of a head that has only @cells. */
+/* Appends a merge operand that puts @cells. */
 void cln_merge_operand_encode(const ClnCellArray *cells, ClnBuffer *out);
 
-/* A ClnMergeFunc. */
+/* The merge operator; see ClnMergeFunc. */
 gboolean cln_row_header_merge(ClnBytes record, const ClnBytes *operands, gsize n_operands,
                               ClnBuffer *out);
 
-/* A patch that was written unseen can bring cells whose paths belong in pages. These strays are
- * the head's first cells, and stand in for any cells at their paths. */
+/* A blind write does not know the row's pages, so its merge operand can add cells to the header
+ * whose paths belong in pages. These "unmerged cells" sort first in the header, and override any
+ * cells with the same paths in the pages. The next write that reads the row moves them there. */
 guint cln_row_header_count_unmerged(const ClnRowHeader *header);
 
-/* Moves them to @unmerged, which is emptied first. */
+/* Moves the unmerged cells to @unmerged, replacing its contents. */
 void cln_row_header_take_unmerged(ClnRowHeader *header, ClnCellArray *unmerged);
 
-/* Whether the row is as if it had never been. */
+/* Whether the row can be removed: all its cells have expired, and the grace period of those and of
+ * its deletes is over. */
 gboolean cln_row_header_is_purgeable(const ClnRowHeader *header, const ClnFamily *family,
                                      gint64 now);
 
-/* Whether @cell is deleted and not yet removed. */
+/* Whether a deferred delete covers @cell. */
 static inline gboolean cln_row_header_hides(const ClnRowHeader *header, const ClnCell *cell)
 {
     for (guint i = 0; i < header->n_deferred; i++) {
@@ -73,7 +76,7 @@ static inline gboolean cln_row_header_hides(const ClnRowHeader *header, const Cl
     return FALSE;
 }
 
-/* Whether @path, or the open end of a span, belongs among the head's own cells. */
+/* Whether @path belongs in the header rather than in a page. An absent @path does. */
 static inline gboolean cln_row_header_is_inline(const ClnRowHeader *header, ClnBytes path)
 {
     return !header->page_group || cln_precedes(header->last_page, path);

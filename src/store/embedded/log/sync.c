@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/files.h"
 
-/* The note's first line has a fixed width, so that it can be replaced in place. */
+/* The first line of SYNCED. It has a fixed width, so that it can be overwritten in place. */
 typedef struct {
     guint64 sequence, manifest_number, manifest_size, manifest_hash;
 } SyncPosition;
@@ -39,7 +39,7 @@ static char *manifest_path(const char *data, guint64 number)
     return g_strdup_printf("%s/MANIFEST-%06" G_GUINT64_FORMAT, data, number);
 }
 
-/* Adds the file's bytes from *@at up to @end to @hash, as far as they are there. */
+/* Adds the file's bytes from *@at up to @end, or up to its own end, to @hash. */
 static gboolean hash_more(const char *path, guint64 *at, guint64 end, XXH64_state_t *hash,
                           GError **error)
 {
@@ -57,9 +57,9 @@ static gboolean hash_more(const char *path, guint64 *at, guint64 end, XXH64_stat
     return is_read;
 }
 
-/* The last run */
+/* Recovery */
 
-/* One that is gone has been replaced, or else RocksDB will miss it. */
+/* A missing manifest passes: either RocksDB has replaced it, or RocksDB will report the loss. */
 static gboolean check_manifest(const char *data, SyncPosition position, GError **error)
 {
     g_autofree char *path = manifest_path(data, position.manifest_number);
@@ -138,14 +138,14 @@ gboolean cln_recovery_set_log_inside(const char *path, GError **error)
     return write_synced_file(path, ".", error);
 }
 
-/* This run */
+/* Syncing */
 
 struct ClnLogSync {
     const ClnFolder *folder;
     int synced_file;
     SyncPosition position, saved;
     XXH64_state_t manifest_hash;
-    GHashTable *sizes; /* up to which the log's files are synced, by name */
+    GHashTable *sizes; /* the synced size of each log file, by name */
 };
 
 static GHashTable *sizes_new(void)
@@ -153,7 +153,7 @@ static GHashTable *sizes_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-/* Starts over, with the manifest that RocksDB is writing now. */
+/* Starts tracking the manifest that RocksDB is writing now, from its first byte. */
 static gboolean find_manifest(ClnLogSync *log_sync, GError **error)
 {
     g_autofree char *current = g_build_filename(log_sync->folder->data, "CURRENT", NULL),
@@ -170,7 +170,7 @@ static gboolean find_manifest(ClnLogSync *log_sync, GError **error)
 ClnLogSync *cln_log_sync_begin(const ClnFolder *folder, GError **error)
 {
     g_autofree char *synced_file = synced_file_path(folder->data);
-    /* A log inside the data's folder is noted from there, since that may be moved. */
+    /* A log inside the data folder gets a relative path, since that folder may be moved. */
     g_autofree char *parent = g_path_get_dirname(folder->log);
     g_autofree char *log = g_str_equal(parent, folder->data)
                                ? g_path_get_basename(folder->log)
@@ -194,7 +194,7 @@ void cln_log_sync_free(ClnLogSync *log_sync)
     g_free(log_sync);
 }
 
-/* These files only grow. One that has gone was no longer needed. */
+/* Syncs a file that only grows, unless it still has *@size. A deleted one is no longer needed. */
 static gboolean sync_if_grown(const char *path, guint64 *size, GError **error)
 {
     struct stat file;
@@ -221,7 +221,8 @@ static gboolean sync_new_names(const ClnLogSync *log_sync, const GPtrArray *name
     return TRUE;
 }
 
-/* The names and then the oldest first, so that a loss of power meanwhile leaves no hole. */
+/* Syncs the folder's entries, and then the files from the oldest on, so that a loss of power in
+ * between leaves no hole in the log. */
 static gboolean sync_log(ClnLogSync *log_sync, GError **error)
 {
     g_autoptr(GPtrArray) names = cln_files_list(log_sync->folder->log, error);
@@ -245,7 +246,7 @@ static gboolean sync_manifest(ClnLogSync *log_sync, GError **error)
 {
     SyncPosition *position = &log_sync->position;
     g_autofree char *path = manifest_path(log_sync->folder->data, position->manifest_number);
-    /* RocksDB replaces a manifest that has grown large, and cuts one whose write has failed. */
+    /* RocksDB replaces a manifest that has grown large, and truncates one after a failed write. */
     struct stat file;
     if (stat(path, &file) || (guint64)file.st_size < position->manifest_size) {
         if (!find_manifest(log_sync, error))
@@ -275,13 +276,13 @@ void cln_log_sync_save_position(ClnLogSync *log_sync)
     if (!memcmp(&log_sync->saved, &log_sync->position, sizeof(SyncPosition)))
         return;
     log_sync->saved = log_sync->position;
-    /* Any older line is true as well, so this needs no sync, and may fail. */
+    /* An older position is still true, so this write needs no sync, and may fail. */
     g_autofree char *position = format_synced_file(log_sync->position, "");
     if (pwrite(log_sync->synced_file, position, LINE_SIZE, 0) < 0)
         g_debug("could not save the sync position: %s", g_strerror(errno));
 }
 
-/* RocksDB keeps a log that it does not need, if a flush was under way when the last one began. */
+/* RocksDB keeps an obsolete log file if a flush was under way when the last flush began. */
 static gboolean remove_log(const char *log)
 {
     g_autoptr(GPtrArray) names = cln_files_list(log, NULL);

@@ -41,8 +41,9 @@ static gboolean has_expired_cells(const ClnCellArray *cells, gint64 now)
     return FALSE;
 }
 
-/* An expired cell loses its value at once, but suppresses older writes for the grace period. The
- * first @n_unmerged stay even then, or the cells that they replace would return. */
+/* An expired cell loses its value at once, but stays to suppress older writes until its grace
+ * period is over. The first @n_unmerged cells stay even then, or the cells in pages that they
+ * override would come back. */
 static void store_surviving_cells(const ClnCellArray *cells, guint n_unmerged,
                                   const ClnFamily *family, gint64 now, ClnBuffer *out)
 {
@@ -93,7 +94,7 @@ static ClnFilterDecision decide(gpointer state, ClnCf cf, ClnBytes key, ClnBytes
     if (cf == CLN_CF_INDEX)
         return filter->now < cln_index_entry_expires(value) ? CLN_RECORD_KEEP : CLN_RECORD_REMOVE;
 
-    /* A family that is not known here is newer than this compaction, or is dropped by range. */
+    /* An unknown family is newer than this compaction, or was dropped and is deleted by range. */
     guint32 id = (guint32)cln_load_be(key.data, CLN_ID_SIZE);
     const ClnFamily *family = g_hash_table_lookup(filter->families, GUINT_TO_POINTER(id));
     if (!family)

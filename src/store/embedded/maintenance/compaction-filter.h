@@ -1,5 +1,7 @@
-/* compaction-filter.h: what compaction may drop. Reads and writes go by the clock, and treat the
- * same things as gone already, so it never changes an answer. */
+/* compaction-filter.h: drops expired cells and index entries, and tombstones whose grace period is
+ * over, as RocksDB compacts them. Reads and writes check the clock and treat these as gone already,
+ * so the filter never changes a result.
+ * Ownership: the filter borrows @store. Threads: RocksDB's. */
 #pragma once
 
 #include "store/embedded/core/state.h"

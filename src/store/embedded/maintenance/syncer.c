@@ -22,7 +22,7 @@ struct ClnSyncer {
     gboolean stopping;
 };
 
-/* Returns those who wait for the next sync, which may be nobody; or NULL when it is time to end. */
+/* Waits for a request or for @deadline. Returns the waiters, if any, or NULL to end the thread. */
 static GArray *await_next_sync(ClnSyncer *syncer, gint64 deadline)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&syncer->mutex);

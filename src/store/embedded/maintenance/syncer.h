@@ -1,4 +1,5 @@
-/* syncer.h: the thread that syncs the commit log, on request and once in every period. */
+/* syncer.h: the thread that syncs the commit log, periodically and on request.
+ * Ownership: it borrows @db, and each write until that completes. Threads: any. */
 #pragma once
 
 #include "store/embedded/rocksdb/db.h"
@@ -6,11 +7,11 @@
 typedef struct ClnSyncer ClnSyncer;
 
 ClnSyncer *cln_syncer_start(ClnDb *db, guint period_ms);
-/* Answers those who still wait. */
+/* Completes the writes that are still waiting, and frees @syncer. */
 void cln_syncer_stop(ClnSyncer *syncer);
 
-/* Completes @write, which is in the log, after the next sync and on the syncer's thread. All who
- * wait at the same time share one fsync. */
+/* Calls @done, on the syncer's thread, once the next sync has made @write durable or has failed.
+ * @write must be in the log already. All writes that wait at the same time share one fsync. */
 void cln_syncer_request(ClnSyncer *syncer, ClnWrite *write, ClnWriteDoneFunc done, gpointer data);
 
 /* Blocking. Returns after the next sync. */

@@ -5,7 +5,7 @@
 #include "store/embedded/rows/mutate.h"
 
 enum {
-    META_SIZE = 2, /* the space and the kind */
+    META_SIZE = 2, /* the bytes for the CF and the kind of task */
     ROWS_AT_ONCE = 128,
     CELLS_AT_ONCE = 4096,
     PAGES_AT_ONCE = 64,
@@ -15,13 +15,13 @@ typedef struct {
     ClnEmbedded *store;
     const gint *stopping;
     ClnRecord record;
-    guint32 id;    /* that the record's key holds */
-    ClnBytes rest; /* of the key */
+    guint32 id;    /* the family or index id in the record's key */
+    ClnBytes rest; /* the key after that id */
     ClnSchema *schema;
     ClnLockSet locks;
     ClnTxn txn;
-    const ClnColumnDef *column; /* whose index is built */
-    guint work;                 /* the cells or the pages of this step */
+    const ClnColumnDef *column; /* the column whose index is being built */
+    guint work;                 /* how many cells or pages this step has done */
 } Task;
 
 static void task_clear(Task *task)
@@ -32,7 +32,8 @@ static void task_clear(Task *task)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Task, task_clear)
 
-/* Returns the one of @families that has the data @id, and sets @column where that is an index. */
+/* Returns the family that has @id, or that has an index with @id. In that case, sets @column
+ * too. */
 static const ClnFamily *find_owner(const GPtrArray *families, guint32 id,
                                    const ClnColumnDef **column)
 {
@@ -49,7 +50,7 @@ static const ClnFamily *find_owner(const GPtrArray *families, guint32 id,
     return NULL;
 }
 
-/* Returns FALSE where the schema has changed, so that the step must be planned again. */
+/* Returns FALSE if the schema has changed meanwhile, so that the step must be planned again. */
 static gboolean lock_rows(Task *task)
 {
     cln_embedded_lock(task->store, &task->txn, &task->locks);
@@ -72,12 +73,12 @@ static void continue_delete(Task *task, const ClnFamily *family)
         cln_txn_delete(&task->txn, task->record.key);
 }
 
-/* Does some of @row, from the path in @from on. Returns whether that was all, and otherwise leaves
- * the path to go on from. */
+/* Processes @row from the path in @from on. Returns TRUE if the row is done, and otherwise sets
+ * @from to the path at which to continue. */
 typedef gboolean (*RowVisitor)(Task *task, const ClnRow *row, ClnBuffer *from);
 
-/* Visits the next few rows of @family. The chore's record holds the last row that was begun, and
- * then a path where it is not done. */
+/* Visits the next few rows of @family. The value of the task's record is the position: the id of
+ * the last row that was begun, followed by a path if that row is not done. */
 static void walk(Task *task, const ClnFamily *family, RowVisitor visit)
 {
     ClnTxn *txn = &task->txn;
@@ -111,8 +112,8 @@ static void walk(Task *task, const ClnFamily *family, RowVisitor visit)
     cln_txn_put(txn, task->record.key, count == G_N_ELEMENTS(rows) ? last.id : CLN_ABSENT);
 }
 
-/* Writes keep the index from the moment that it is in the schema, so a build only has to visit each
- * row once. */
+/* Writes maintain an index from the moment that it is in the schema, so a build only has to visit
+ * each row once. */
 static gboolean index_row(Task *task, const ClnRow *row, ClnBuffer *from)
 {
     g_auto(ClnCursor) cursor = {0};
@@ -147,8 +148,8 @@ static gboolean purge_row(Task *task, const ClnRow *row, ClnBuffer *from)
     return is_done;
 }
 
-/* The id has left the current schema by now. So a read that still finds it there has an older
- * snapshot, from which compaction removes nothing. */
+/* Frees the space of a dropped family or index. Its id has left the current schema by now. So a
+ * read that still has the id also has an older snapshot, whose records compaction keeps. */
 static void reclaim(Task *task)
 {
     guint32 from = GUINT32_TO_BE(task->id), to = GUINT32_TO_BE(task->id + 1);
@@ -160,7 +161,7 @@ static void reclaim(Task *task)
         cln_txn_delete(&task->txn, task->record.key);
 }
 
-/* Returns FALSE for a chore that has to wait, because its family is retired or lacks a plug-in. */
+/* Returns FALSE if the task has to wait, because its family is retired or lacks a plug-in. */
 static gboolean take_step(Task *task, ClnMeta kind)
 {
     g_autoptr(GPtrArray) served = cln_schema_families(task->schema);
@@ -178,7 +179,8 @@ static gboolean take_step(Task *task, ClnMeta kind)
     return TRUE;
 }
 
-/* The schema is fetched under its mutex, since a chore is committed just before its schema is. */
+/* A task is committed just before its schema is published, both under the schema's mutex. Taking
+ * that mutex ensures that the schema is at least as new as the task. */
 static ClnSchema *committed_schema(ClnEmbedded *store)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->base.schema_mutex);

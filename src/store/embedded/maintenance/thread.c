@@ -5,18 +5,19 @@
 
 enum {
     RETRY_AFTER_SECONDS = 5,
-    PAUSE_PER_COMPACTION = 10, /* times as long as it took */
+    /* The pause after a suggested compaction, as a multiple of its duration. */
+    PAUSE_PER_COMPACTION = 10,
 };
 
 struct ClnMaintenance {
     ClnEmbedded *store;
     GThread *thread;
-    GMutex working; /* one chore at a time */
+    GMutex working; /* held for each pass over the tasks */
     GMutex mutex;
     GCond changed;
     gboolean woken;
-    ClnBuffer compact_prefix; /* a prefix, which stays until it is compacted */
-    gint64 compact_after;     /* in monotonic time */
+    ClnBuffer compact_prefix; /* the suggested compaction; empty if none is pending */
+    gint64 compact_after;     /* the end of that pause, in monotonic time */
     gint stopping;
 };
 
@@ -31,7 +32,7 @@ gboolean cln_maintenance_finish_tasks(ClnMaintenance *maintenance, GError **erro
     return TRUE;
 }
 
-/* Returns FALSE when it is time to end. */
+/* Waits to be woken or, after a failure, for the time to retry. Returns FALSE to end the thread. */
 static gboolean wait_for_work(ClnMaintenance *maintenance, gboolean has_failed)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->mutex);

@@ -1,5 +1,5 @@
-/* thread.h: the thread that finishes large deletes, builds indexes, and frees the space of what
- * was dropped. Each chore is a record, committed with its cause, so it survives a kill. */
+/* thread.h: the maintenance thread, which runs the tasks of tasks.h and suggested compactions.
+ * Ownership: it borrows @store until it is stopped. Threads: any. */
 #pragma once
 
 #include "store/embedded/core/state.h"
@@ -9,12 +9,12 @@ typedef struct ClnMaintenance ClnMaintenance;
 ClnMaintenance *cln_maintenance_start(ClnEmbedded *store);
 void cln_maintenance_stop(ClnMaintenance *maintenance);
 
-/* Says that there is a new chore. */
+/* Tells the thread that a new task has been committed. */
 void cln_maintenance_wake(ClnMaintenance *maintenance);
 
-/* Asks for the keys that begin with @prefix to be compacted. Such wishes are not stored, and are
- * dropped while they take more than their share of the time. */
+/* Asks for the keys that begin with @prefix to be compacted. The request is not stored. It is
+ * ignored if another is pending, or if such compactions have lately had their share of the time. */
 void cln_maintenance_suggest_compaction(ClnMaintenance *maintenance, ClnBytes prefix);
 
-/* Does the chores on the caller's thread, until none is left that can be done. */
+/* Blocking. Runs the tasks on the caller's thread, until none is left that can proceed. */
 gboolean cln_maintenance_finish_tasks(ClnMaintenance *maintenance, GError **error);

@@ -1,10 +1,10 @@
-/* Keeping clear of RocksDB's known bugs, where no option does that. README.md lists them all. */
+/* Workarounds for those of RocksDB's bugs that no option avoids. BUGS.md lists all the bugs. */
 #include "base/error.h"
 #include "base/files.h"
 #include "store/embedded/rocksdb/private.h"
 
 enum {
-    /* How many bytes a thread writes between two looks at the default column family's memtable. */
+    /* How many bytes a thread writes between two checks of the default CF's memtable. */
     BYTES_PER_CHECK = 64 * 1024,
 };
 

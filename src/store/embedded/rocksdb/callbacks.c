@@ -1,6 +1,7 @@
+/* Adapts the store's compaction filter and merge operator to RocksDB's C callbacks. */
 #include "store/embedded/rocksdb/private.h"
 
-/* The collector, as a compaction filter */
+/* The compaction filter */
 
 typedef struct {
     const ClnCompactionFilter *compaction_filter;
@@ -9,6 +10,7 @@ typedef struct {
     ClnBuffer rewritten;
 } FilterAdapter;
 
+/* RocksDB records this name in its files. */
 static const char *callback_name(void *data G_GNUC_UNUSED)
 {
     return "colonnade";
@@ -45,7 +47,7 @@ filter_new(void *pattern, rocksdb_compactionfiltercontext_t *context G_GNUC_UNUS
     return rocksdb_compactionfilter_create(filter, filter_free, filter_record, callback_name);
 }
 
-/* Patches, as a merge operator */
+/* The merge operator */
 
 static char *full_merge(void *data, const char *key G_GNUC_UNUSED, size_t key_len G_GNUC_UNUSED,
                         const char *value, size_t value_len, const char *const *operands,

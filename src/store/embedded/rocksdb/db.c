@@ -12,7 +12,7 @@ gboolean cln_db_check(char *status, const char *doing, GError **error)
 {
     if (!status)
         return TRUE;
-    /* Where a table is missing, RocksDB names the last place that it looked in. */
+    /* RocksDB reports a missing table file under its LevelDB name, which it tries last. */
     g_autoptr(GString) text = g_string_new(status);
     g_string_replace(text, ".ldb:", ".sst:", 1);
     g_set_error(error, CLN_ERROR, is_busy(status) ? CLN_ERROR_WOULD_BLOCK : CLN_ERROR_SYSTEM,
@@ -73,7 +73,7 @@ gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes operand, ClnBuf
     return db->merge(record, &operand, 1, out);
 }
 
-/* Upkeep */
+/* Statistics and maintenance */
 
 static guint64 free_bytes_in(const char *path)
 {

@@ -1,16 +1,17 @@
-/* db.h: RocksDB, opened and tuned, with one column family for each space.
- * Threads: any. Nothing above view.h and changes.h sees RocksDB. */
+/* db.h: the RocksDB database and its cache. Records are read through reader.h and written through
+ * indexed-batch.h. Only the files of this folder call RocksDB.
+ * Ownership: cln_db_close frees a database. Threads: any. */
 #pragma once
 
 #include "store/embedded/cache/cache.h"
 #include "store/embedded/log/folder.h"
 #include "store/embedded/rocksdb/tuning.h"
 
-/* Decides, during compaction, what becomes of each record. @begin makes the state for one
- * compaction, which one thread then uses. @decide gets keys without their space. */
+/* A compaction filter. @begin makes the state for one compaction, which one thread then passes to
+ * @decide for each record, and last to @end. @decide gets keys without their CF byte. */
 typedef enum {
     CLN_RECORD_KEEP,
-    CLN_RECORD_REWRITE, /* as @rewritten */
+    CLN_RECORD_REWRITE, /* with the value in @rewritten */
     CLN_RECORD_REMOVE,
 } ClnFilterDecision;
 
@@ -22,8 +23,9 @@ typedef struct {
     gpointer data;
 } ClnCompactionFilter;
 
-/* Appends what @operands, oldest first, make of the head @record. Where that is absent, the result
- * is also the one patch that does what they do. Returns FALSE for what it cannot read. */
+/* A merge operator. Applies @operands, oldest first, to the row header @record, and puts the result
+ * in the empty buffer @out. If @record is absent, the result also serves as one operand that
+ * combines them all. Returns FALSE for malformed input. */
 typedef gboolean (*ClnMergeFunc)(ClnBytes record, const ClnBytes *operands, gsize n_operands,
                                  ClnBuffer *out);
 
@@ -34,13 +36,14 @@ ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *
                    const ClnCompactionFilter *compaction_filter, ClnMergeFunc merge,
                    GError **error);
 
-/* Opens the database in the folder @path, with its log in @log, and changes no file. Nothing may be
- * writing there. Its writes must reach to the number @sequence. */
+/* Opens the database in the folder @path, with its log in @log, and changes no file. Fails unless
+ * recovery reaches the sequence number @sequence. If a server is writing there, the opening may
+ * fail. */
 ClnDb *cln_db_open_read_only(const char *path, const char *log, guint64 sequence,
                              ClnMergeFunc merge, GError **error);
 
-/* Reads every record, and so verifies the checksums. @progress, which may be NULL, hears the size
- * of each, and ends the reading by failing. */
+/* Reads every record, which verifies the checksums. @progress, which may be NULL, is given the size
+ * of each record, and stops the verification by failing. */
 typedef gboolean (*ClnVerifyProgressFunc)(gpointer data, gsize bytes, GError **error);
 gboolean cln_db_verify(ClnDb *db, ClnVerifyProgressFunc progress, gpointer data, GError **error);
 
@@ -52,7 +55,7 @@ void cln_db_avoid_bugs(ClnDb *db);
 
 gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes operand, ClnBuffer *out);
 
-/* Makes compactions that are under way give up. Only closing may follow. */
+/* Cancels manual compactions. Only cln_db_close may follow. */
 void cln_db_interrupt(ClnDb *db);
 gboolean cln_db_close(ClnDb *db, GError **error);
 
@@ -69,16 +72,17 @@ typedef struct {
 ClnDbStats cln_db_stats(ClnDb *db);
 gboolean cln_db_check_health(ClnDb *db, GError **error);
 
-/* After a failure, writes are refused until a call succeeds. */
+/* Syncs the commit log. After a failure, writes are refused until a later call succeeds. */
 gboolean cln_db_sync(ClnDb *db, GError **error);
 gboolean cln_db_flush(ClnDb *db, GError **error);
 
-/* Makes the folder @path, with files that hold all writes up to one moment. Most are hard links. */
+/* Creates the folder @path, with files that hold all writes up to now. Most are hard links. */
 gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error);
 
-/* Deletes @keys of @cf with a range tombstone. Reads ignore those, so they see some of the
- * records until compaction has removed them all: nothing may read these keys any more. */
+/* Deletes @keys with one of RocksDB's own range tombstones. Our reads ignore those (see BUGS.md),
+ * and would see some of the records until compaction has removed all. So nothing may read these
+ * keys again. */
 gboolean cln_db_delete_range(ClnDb *db, ClnCf cf, ClnInterval keys, GError **error);
 
-/* Rewrites the files that hold @keys of @cf. Here and above, keys come without their space. */
+/* Compacts the files that hold @keys. Here and above, keys come without their CF byte. */
 void cln_db_compact(ClnDb *db, ClnCf cf, ClnInterval keys);

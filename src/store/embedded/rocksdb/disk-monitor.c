@@ -21,7 +21,8 @@ static void record_wait(ClnDiskMonitor *disk, gint64 started, gint64 now)
         disk->busy_until = now + STAYS_BUSY_US;
 }
 
-/* A lookup is also slow when its thread was preempted, so the count of blocks read decides. */
+/* A lookup is also slow if its thread was preempted, so it counts only if the thread read
+ * blocks. */
 void cln_disk_record_lookup(ClnDiskMonitor *disk, gint64 started)
 {
     static _Thread_local long blocks_read;

@@ -1,19 +1,19 @@
-/* disk-monitor.h: notices when lookups have to wait for the disk.
- * While the system holds the files in memory, reading them on an event loop is cheaper than handing
- * the call to a worker. Once it does not, the loops must keep off them. Threads: any. */
+/* disk-monitor.h: detects that lookups are waiting for the disk. While the files are in the
+ * kernel's page cache, reading them on an event loop is cheaper than a hand-off to a worker thread.
+ * Once they are not, the event loops must stop reading them. Threads: any. */
 #pragma once
 
 #include <glib.h>
 #include <stdatomic.h>
 
-/* All zeros is a disk that nobody has waited for. */
+/* It starts as all zeros. */
 typedef struct {
     _Atomic gint64 busy_until;
-    _Atomic gint64 window_start, waited; /* since then, in microseconds */
+    _Atomic gint64 window_start, waited; /* the wait since that start, in microseconds */
 } ClnDiskMonitor;
 
-/* For a lookup that the calling thread began at the monotonic time @started, and has finished. */
+/* Call this right after a lookup, on its thread. @started is its start, in monotonic time. */
 void cln_disk_record_lookup(ClnDiskMonitor *disk, gint64 started);
 
-/* Whether some lookup has waited for the disk lately. */
+/* Whether, within the last second, lookups have waited for more than 5 ms in 100. */
 gboolean cln_disk_is_busy(const ClnDiskMonitor *disk);

@@ -4,7 +4,7 @@
 
 typedef struct {
     ClnBatchEntry *entry;
-    ClnBatchEntry before; /* its key is absent where there was none */
+    ClnBatchEntry before; /* its key is absent if the entry is new */
 } UndoEntry;
 
 void cln_indexed_batch_clear(ClnIndexedBatch *indexed)

@@ -1,13 +1,14 @@
-/* indexed-batch.h: what a transaction will commit, in key order, with one change for each key.
- * Ownership: values are borrowed until the end. Threads: one. All zeros is no changes. */
+/* indexed-batch.h: a write batch that can be searched before it is committed, like RocksDB's
+ * WriteBatchWithIndex. It has one entry for each key, in key order. All zeros is an empty batch.
+ * Ownership: it copies keys, and borrows values and operands until it is cleared. Threads: one. */
 #pragma once
 
 #include "store/embedded/rocksdb/reader.h"
 
 typedef struct {
     ClnBytes key;
-    ClnBytes value; /* what the record becomes; absent if it is deleted, or if that is not known */
-    ClnBytes operand; /* if not absent, is written in place of the value */
+    ClnBytes value;   /* the record's new value; absent for a delete or a blind write */
+    ClnBytes operand; /* if present, this merge operand is written instead of the value */
 } ClnBatchEntry;
 
 typedef struct {
@@ -17,17 +18,17 @@ typedef struct {
 
 void cln_indexed_batch_clear(ClnIndexedBatch *indexed);
 
-/* Each may return NULL. A seek keeps to the keys that begin with @prefix. */
+/* Each returns NULL if it finds nothing. A seek considers only keys that begin with @prefix. */
 const ClnBatchEntry *cln_indexed_batch_find(const ClnIndexedBatch *indexed, ClnBytes key);
 const ClnBatchEntry *cln_indexed_batch_seek(const ClnIndexedBatch *indexed, ClnSeek how,
                                             ClnBytes key, ClnBytes prefix);
 
-/* Replaces any change to the same key. Copies the key. */
+/* Replaces any entry that has the same key. */
 void cln_indexed_batch_add(ClnIndexedBatch *indexed, ClnBatchEntry entry);
 
-/* Keeps, or takes back, what was added since the last call. */
+/* Keeps or rolls back what was added since the last savepoint, and sets a new one. */
 void cln_indexed_batch_savepoint(ClnIndexedBatch *indexed, gboolean keep);
 
-/* Writes them all or none, to the database and then to its cache. */
+/* Writes the batch atomically to RocksDB, and then applies it to the cache. */
 gboolean cln_indexed_batch_commit(const ClnIndexedBatch *indexed, ClnDb *db, ClnWaitMode mode,
                                   GError **error);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "store/embedded/rocksdb/private.h"
 
+/* The stored names of the CFs, in the order of ClnCf. They are part of the format. */
 static const char *const cf_names[CLN_CF_COUNT] = {"default", "heads", "pages", "marks", "index"};
 
 enum {
@@ -18,7 +19,7 @@ static gboolean open_rocks(ClnDb *db, const char *log, ClnMemoryBudget budget, O
                            GError **error)
 {
     rocksdb_options_t *common = cln_db_options(budget, log), *options[CLN_CF_COUNT];
-    /* Where a file has been lost, starting anew would delete the rest. */
+    /* Only a new store may be created. If a file was lost, starting anew would delete the rest. */
     rocksdb_options_set_create_if_missing(common, db->folder->is_new);
     rocksdb_options_set_create_missing_column_families(common, db->folder->is_new);
     rocksdb_cache_t *cache = rocksdb_cache_create_lru(budget.block_cache);
@@ -50,7 +51,7 @@ static void close_rocks(ClnDb *db)
     g_clear_pointer(&db->rocks, rocksdb_close);
 }
 
-/* After a run that did not close */
+/* Recovery after a crash */
 
 static gboolean refuse_log(const ClnFolder *folder, const char *log, GError **error)
 {
@@ -67,7 +68,8 @@ static gboolean refuse_log(const ClnFolder *folder, const char *log, GError **er
                              log, files->len ? files->str : "no file", folder->data);
 }
 
-/* RocksDB deletes a log once it has read what it can, so look first how far it would come. */
+/* RocksDB deletes a log once it has replayed what it can. So a read-only opening checks first that
+ * the replay reaches the last synced write. */
 static gboolean check_unclosed_log(ClnDb *db, const ClnRecoveryInfo *recovery,
                                    ClnMemoryBudget budget, GError **error)
 {
@@ -80,7 +82,7 @@ static gboolean check_unclosed_log(ClnDb *db, const ClnRecoveryInfo *recovery,
     return reached >= recovery->sequence || refuse_log(db->folder, recovery->unclosed_log, error);
 }
 
-/* Opening moves a log's writes into files. */
+/* If the log's folder has been changed since the crash, flushes the old log into data files. */
 static gboolean replay_moved_log(ClnDb *db, const ClnRecoveryInfo *recovery, ClnMemoryBudget budget,
                                  GError **error)
 {
@@ -94,7 +96,7 @@ static gboolean replay_moved_log(ClnDb *db, const ClnRecoveryInfo *recovery, Cln
     return flushed;
 }
 
-/* The whole */
+/* Opening and closing */
 
 static gboolean open_folder(ClnDb *db, ClnMemoryBudget budget, GError **error)
 {
@@ -176,7 +178,7 @@ void cln_db_interrupt(ClnDb *db)
 gboolean cln_db_close(ClnDb *db, GError **error)
 {
     if (!db->log_sync) {
-        db_free(db); /* It is read-only. */
+        db_free(db); /* It was opened read-only. */
         return TRUE;
     }
     gboolean flushed = cln_db_sync(db, error) && cln_db_flush(db, error) && cln_db_sync(db, error);

@@ -1,21 +1,22 @@
+/* RocksDB's options, and the division of the memory setting. None of this is part of the format. */
 #include "store/embedded/rocksdb/private.h"
 
 #define MB ((gsize)1 << 20)
 
 enum {
-    /* For code, stacks, connections and what the allocator keeps at hand. */
+    /* Set aside for code, stacks, connections and the allocator's caches. */
     PROCESS_MB = 48,
     MIN_STORE_MB = 16,
-    /* With anything chattier, RocksDB aborts when the disk is full. */
+    /* With a more verbose info log, RocksDB aborts when the disk is full. */
     LOG_FATAL_ONLY = 4,
     XXH3 = 4,
-    /* A file that no write disturbs is still rewritten, to drop what has expired in it. */
+    /* Even a file that no write overlaps is compacted this often, to drop what has expired. */
     REWRITE_AFTER_DAYS = 7,
-    /* Each flush that a compaction waits for is one time less that the next level is rewritten. */
+    /* The more flushes a compaction waits for, the less often the next level is rewritten. */
     FLUSHES_PER_COMPACTION = 8,
 };
 
-/* Takes @base, and returns it with the settings in @text, which are the program's own. */
+/* Frees @base, and returns a copy with the settings in @text, which never come from a user. */
 static rocksdb_options_t *amend(rocksdb_options_t *base, const char *text)
 {
     char *status = NULL;
@@ -29,7 +30,7 @@ static rocksdb_options_t *amend(rocksdb_options_t *base, const char *text)
 ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning)
 {
     gsize percent = (MAX(memory_mb, PROCESS_MB + MIN_STORE_MB) - PROCESS_MB) * MB / 100;
-    /* Up to three write buffers are in use: while one is flushed, two spaces may be filling. */
+    /* Up to three write buffers are in use: while one is flushed, two CFs may be filling. */
     return (ClnMemoryBudget){tuning->cache_bytes ? tuning->cache_bytes : 65 * percent, 11 * percent,
                              7 * percent, tuning->rocksdb_options};
 }
@@ -46,7 +47,7 @@ rocksdb_options_t *cln_db_options(ClnMemoryBudget budget, const char *log_dir)
     rocksdb_options_set_keep_log_file_num(options, 2);
     rocksdb_options_set_stats_dump_period_sec(options, 0);
     rocksdb_options_set_stats_persist_period_sec(options, 0);
-    /* Before RocksDB 8.7, a flush that fails beside another can lose or misorder its writes. */
+    /* Before RocksDB 8.7, a failed flush can lose or misorder the output of a concurrent one. */
     rocksdb_options_set_max_background_flushes(options, 1);
     rocksdb_options_set_max_background_compactions(options,
                                                    MAX(1, (int)g_get_num_processors() - 1));
@@ -73,12 +74,12 @@ rocksdb_options_t *cln_db_cf_options(ClnCf cf, ClnMemoryBudget budget, rocksdb_o
     rocksdb_block_based_table_options_t *table = rocksdb_block_based_options_create();
     rocksdb_block_based_options_set_block_cache(table, block_cache);
     rocksdb_block_based_options_set_checksum(table, XXH3);
-    /* Indexes and filters grow with the data, so they are cached in parts like the rest. */
+    /* Indexes and filters grow with the data, so they are partitioned and cached like it. */
     rocksdb_block_based_options_set_cache_index_and_filter_blocks(table, TRUE);
     rocksdb_block_based_options_set_index_type(
         table, rocksdb_block_based_table_index_type_two_level_index_search);
     rocksdb_block_based_options_set_pin_top_level_index_and_filter(table, TRUE);
-    /* These are looked up by whole keys, which are often absent. */
+    /* These CFs get point lookups of keys that often do not exist, so they have Bloom filters. */
     if (cf == CLN_CF_HEADERS || cf == CLN_CF_TOMBSTONES) {
         rocksdb_block_based_options_set_filter_policy(table,
                                                       rocksdb_filterpolicy_create_bloom_full(10));

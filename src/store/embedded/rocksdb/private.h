@@ -1,4 +1,4 @@
-/* private.h: a database, for the files that call RocksDB. */
+/* private.h: the inside of ClnDb, for the files of this folder. */
 #pragma once
 
 #include <rocksdb/c.h>
@@ -7,7 +7,7 @@
 #include "store/embedded/rocksdb/db.h"
 #include "store/embedded/rocksdb/disk-monitor.h"
 
-/* A key as RocksDB takes it. */
+/* Expands to the pointer and the length of @key without its CF byte, as RocksDB takes them. */
 #define CLN_ROCKSDB_KEY(key) (const char *)(key).data + 1, (key).len - 1
 
 struct ClnDb {
@@ -21,16 +21,17 @@ struct ClnDb {
     ClnDiskMonitor disk;
     gboolean always_cache_only; /* see ClnEmbeddedTuning */
 
-    GMutex syncing; /* guards these two */
+    GMutex syncing; /* guards @log_sync and @retry_at */
     ClnLogSync *log_sync;
-    gint64 retry_at; /* in monotonic time */
+    gint64 retry_at; /* when to try to recover from a failed sync, in monotonic time */
     atomic_int has_sync_failed;
     GMutex failure_mutex;
-    char *sync_failure; /* under that mutex */
+    char *sync_failure; /* the message, under @failure_mutex */
 };
 
 gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnWaitMode mode, GError **error);
 
+/* Fails while writes are refused because of a failed sync. */
 gboolean cln_db_check_synced(ClnDb *db, GError **error);
 
 /* Returns one of RocksDB's integer properties, or 0. */
@@ -41,10 +42,10 @@ static inline guint64 cln_db_property(const ClnDb *db, ClnCf cf, const char *nam
     return value;
 }
 
-/* Returns options that the caller destroys. All reads need them; see README.md. */
+/* Returns the options that every read needs, which the caller destroys. */
 rocksdb_readoptions_t *cln_db_read_options(void);
 
-/* Frees @status, and turns it into @error where it is not NULL. */
+/* Returns TRUE if RocksDB's @status is NULL. Otherwise frees it, and sets "could not @doing". */
 gboolean cln_db_check(char *status, const char *doing, GError **error);
 
 /* bugs.c */
@@ -52,7 +53,8 @@ gboolean cln_db_check(char *status, const char *doing, GError **error);
 /* Refuses the library that has just opened @db, if its version is unsafe. */
 gboolean cln_db_check_library(const ClnDb *db, GError **error);
 
-/* Call the first after flushing all memtables, and the second after writing @batch. */
+/* Keep one memtable from being empty. Call the first after a flush of all memtables, and the second
+ * after writing @batch. */
 void cln_db_fill_memtable(ClnDb *db);
 void cln_db_after_write(ClnDb *db, rocksdb_writebatch_t *batch);
 

@@ -11,9 +11,9 @@ enum {
 typedef struct ClnDbIterator {
     rocksdb_iterator_t *rocks;
     rocksdb_readoptions_t *options;
-    ClnBuffer prefix;      /* with the space */
+    ClnBuffer prefix;      /* with the CF byte */
     ClnBuffer upper_bound; /* the least key after those with the prefix */
-    ClnBuffer key;         /* where it stands, with the space; empty if nowhere */
+    ClnBuffer key;         /* the current key, with the CF byte; empty if there is none */
 } Iterator;
 
 static void iterator_free(Iterator *iterator)
@@ -76,7 +76,8 @@ static gboolean get_stored(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, 
     return TRUE;
 }
 
-/* The bounds keep RocksDB from wading through its own delete markers beyond them. */
+/* Returns the CF's iterator, bounded to @prefix. Without bounds, RocksDB would step through all its
+ * own tombstones beyond the prefix in search of a live key. */
 static Iterator *iterator_within(ClnDbReader *reader, ClnBytes prefix)
 {
     Iterator *iterator = reader->iterators[prefix.data[0]];
@@ -100,7 +101,7 @@ static Iterator *iterator_within(ClnDbReader *reader, ClnBytes prefix)
     return iterator;
 }
 
-/* Notes where @iterator has come to, and returns whether that is @key. */
+/* Copies the iterator's current key, and returns whether that is @key. */
 static gboolean update_position(Iterator *iterator, ClnBytes key)
 {
     iterator->key.len = 0;
@@ -127,7 +128,7 @@ static void move(Iterator *iterator, ClnSeek how, ClnBytes key)
     }
 }
 
-/* Returns FALSE only where it fails. */
+/* Returns FALSE only for an error. If there is no such record, the key of @found is absent. */
 static gboolean seek_stored(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsize prefix_len,
                             ClnRecord *found, GError **error)
 {
@@ -154,7 +155,8 @@ guint64 cln_db_deletes_skipped(void)
     return skipped;
 }
 
-/* The cache first. The watch is asked after each lookup, since only then does it vouch for it. */
+/* Lookups that try the cache first. The version is checked after each lookup, because a writer
+ * could begin between an earlier check and the lookup. */
 
 static gboolean may_use_cache(const ClnDbReader *reader, ClnBytes key, ClnCf cf)
 {
@@ -208,7 +210,7 @@ gboolean cln_db_reader_seek(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsiz
     }
     if (!seek_stored(reader, how, key, prefix_len, found, error) || !check_unchanged(reader, error))
         return FALSE;
-    /* A cache-only seek has not read every file, so its result is used but never remembered. */
+    /* A cache-only seek has not read every file, so its result is used but never cached. */
     ClnCacheKeep keep = reader->skips_cache_fill ? CLN_CACHE_KEEP_GAP : CLN_CACHE_KEEP_PAGE;
     cln_cache_record_seek(reader->db->cache, seek, *found,
                           reader->is_cache_only ? CLN_CACHE_KEEP_NOTHING : keep,

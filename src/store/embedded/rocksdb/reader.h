@@ -1,5 +1,6 @@
-/* reader.h: committed records, from the cache where it may answer and otherwise from RocksDB.
- * Threads: one. All zeros but @db and @mode is a view of the newest records, without the cache. */
+/* reader.h: gets and seeks of committed records, from the cache if possible and otherwise from
+ * RocksDB. With only @db and @mode set, a reader sees the latest records and bypasses the cache.
+ * Ownership: it owns its snapshot and its iterators until it is cleared. Threads: one. */
 #pragma once
 
 #include "store/embedded/rocksdb/db.h"
@@ -13,32 +14,34 @@ typedef enum {
 typedef struct {
     ClnDb *db;
     ClnWaitMode mode;
-    /* Of the row at hand. While it holds, the cache answers for that row. After that a frozen view
-     * goes on without the cache, and any other fails with CLN_ERROR_WOULD_BLOCK. */
+    /* For the row being read. The cache is used while this check passes. Once it fails, a reader
+     * with a snapshot goes on without the cache, and any other fails with CLN_ERROR_WOULD_BLOCK if
+     * it needs a page. */
     ClnVersionCheck version_check;
-    gboolean skips_cache_fill; /* has read so much that the rest is not worth caching */
+    gboolean skips_cache_fill; /* set once it has read so much that the rest is not worth caching */
 
     /* Private. */
     const struct rocksdb_snapshot_t *snapshot;
     struct rocksdb_readoptions_t *read;
     struct ClnDbIterator *iterators[CLN_CF_COUNT];
-    gboolean is_cache_only; /* some of its lookups may not read files */
+    gboolean is_cache_only; /* some of its lookups were not allowed to read files */
     ClnBuffer seek_key;
     ClnCacheCursor page;
 } ClnDbReader;
 
 void cln_db_reader_clear(ClnDbReader *reader);
 
-/* Makes all lookups see the records as they are now. None may have come before. */
+/* Makes all lookups see the records as they are now. Call it before the first lookup. */
 void cln_db_reader_take_snapshot(ClnDbReader *reader);
 
-/* Whether getting the head @key is cheap, or else a good use of the cache's free room. */
+/* Whether a write should read the row header @key: either it is cached, or the cache has room for
+ * it and the disk is not busy. */
 gboolean cln_db_reader_should_read(const ClnDbReader *reader, ClnBytes key);
 
-/* Counts the deleted records that this thread's seeks have stepped over. */
+/* How many of RocksDB's own tombstones this thread's seeks have stepped over so far. */
 guint64 cln_db_deletes_skipped(void);
 
-/* Each returns FALSE where it finds nothing, and where it fails. txn.h has the rest. */
+/* Each returns FALSE both for "not found" and for an error. See cln_txn_seek for the arguments. */
 gboolean cln_db_reader_get(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, GError **error);
 gboolean cln_db_reader_seek(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsize prefix_len,
                             ClnRecord *found, GError **error);

@@ -1,5 +1,5 @@
-/* Syncing, and refusing writes after a sync has failed. The kernel may then have dropped what it
- * could not write, so a later success proves nothing about the log. */
+/* Syncs the log, and refuses writes after a sync has failed. The kernel may then have dropped the
+ * pages that it could not write, so a later successful sync proves nothing about the log. */
 #include <errno.h>
 
 #include "base/error.h"
@@ -10,7 +10,7 @@ enum {
     RETRY_AFTER_US = G_USEC_PER_SEC / 2,
 };
 
-/* RocksDB answers even a write of nothing with the failure that has stopped it. */
+/* RocksDB answers even an empty write with the background error that has stopped it. */
 static gboolean check_background_error(ClnDb *db, GError **error)
 {
     char *status = NULL;
@@ -44,8 +44,9 @@ static void record_failure(ClnDb *db, const GError *failure, int cause)
     db->has_sync_failed = TRUE;
 }
 
-/* Writing all that is in memory to new files makes the log needless. If RocksDB has stopped too, it
- * must recover first: it waits until no flush runs, and a refused flush runs for a second. */
+/* Recovers from a failed sync by flushing all memtables, which makes the log unnecessary. If
+ * RocksDB has a background error too, it must recover from that first. It does so only while no
+ * flush runs, and even a refused flush runs for a second, so none is started until then. */
 static gboolean recover(ClnDb *db)
 {
     if (g_get_monotonic_time() < db->retry_at)
@@ -65,7 +66,7 @@ gboolean cln_db_sync(ClnDb *db, GError **error)
         db->has_sync_failed = FALSE;
     else
         record_failure(db, failure, errno);
-    /* A failure to write back is told only once, and RocksDB may have been the one to hear it. */
+    /* The kernel reports a failed write-back only once, and it may have reported it to RocksDB. */
     if (!cln_db_check_health(db, error))
         return FALSE;
     cln_log_sync_save_position(db->log_sync);

@@ -1,10 +1,11 @@
-/* tuning.h: x */
+/* tuning.h: settings with which tests make a little data behave like a large store. All zeros
+ * changes nothing. */
 #pragma once
 
 #include <glib.h>
 
 typedef struct {
-    gsize cache_bytes;           /* for the cache of rows and pages */
-    const char *rocksdb_options; /* for each column family, such as "target_file_size_base=4096" */
+    gsize cache_bytes;           /* the size of the cache of row headers and pages */
+    const char *rocksdb_options; /* for each CF, such as "target_file_size_base=4096" */
     gboolean always_cache_only; /* non-blocking calls never read a file, as if the disk were busy */
 } ClnEmbeddedTuning;

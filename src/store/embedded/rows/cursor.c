@@ -50,7 +50,8 @@ static gboolean load_page(ClnCursor *cursor, ClnSeek how, ClnBytes path)
                          &cursor->page, &cursor->page_last);
 }
 
-/* Returns the cells among which @path belongs, or else the first ones after it. */
+/* Returns the page, or the header's cells, where @path belongs. If that page is gone, returns the
+ * next one. */
 static const ClnCellArray *locate(ClnCursor *cursor, ClnBytes path)
 {
     const ClnCellArray *page = &cursor->page;
@@ -119,7 +120,8 @@ static const ClnRawCell *step_backward(ClnCursor *cursor)
     return raw && !cln_precedes(raw->path, cursor->interval.from) ? raw : NULL;
 }
 
-/* Returns whichever comes first: the next stray, or @raw, which was just stepped to. */
+/* Returns whichever comes first: the next unmerged cell, or @raw, which the cursor has just stepped
+ * to and which may be NULL. At the same path, the unmerged cell replaces @raw. */
 static const ClnRawCell *merge_unmerged(ClnCursor *cursor, const ClnRawCell *raw)
 {
     gboolean reversed = cursor->reversed;

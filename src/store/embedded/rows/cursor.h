@@ -1,4 +1,7 @@
-/* cursor.h: walks the live cells of a row, in either direction. Threads: its transaction's. */
+/* cursor.h: iterates over the live cells of a row, in either direction. It combines the row's
+ * pages, inline cells and unmerged cells, and skips what has expired, what a deferred delete hides,
+ * and the cells of dropped columns.
+ * Ownership: it borrows its transaction, which also gets its errors. Threads: the transaction's. */
 #pragma once
 
 #include "store/embedded/rows/page-seek.h"
@@ -13,26 +16,26 @@ typedef struct {
     ClnCellArray page;
     ClnBuffer page_last;
     ClnBuffer next_first;        /* when going backward, the first path of the page after @page */
-    const ClnCellArray *current; /* the head's cells, @page, or NULL at the end */
-    guint at;                    /* the slot to come, or the one after it when going backward */
+    const ClnCellArray *current; /* the header's cells, @page, or NULL at the end */
+    guint at;                    /* the index of the next cell; one more when going backward */
     ClnInterval interval;
     gboolean reversed;
     ClnCellArray unmerged;
-    guint unmerged_from, unmerged_to; /* those that are still to come */
+    guint unmerged_from, unmerged_to; /* the unmerged cells that are still to come */
 } ClnCursor;
 
 void cln_cursor_init(ClnCursor *cursor, ClnTxn *txn, const ClnFamily *family);
 void cln_cursor_clear(ClnCursor *cursor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCursor, cln_cursor_clear)
 
-/* Each turns to a row: by its id, or by its head's record, which is borrowed. */
+/* Each opens a row: by its id, or from its stored header @record, which is borrowed. */
 void cln_cursor_open(ClnCursor *cursor, ClnBytes row_id);
 void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record);
 
-/* Whether the row is as if it had never been. */
+/* As cln_row_header_is_purgeable, for the open row. */
 gboolean cln_cursor_row_is_purgeable(const ClnCursor *cursor);
 
-/* Starts at one end of @interval, which is borrowed. */
+/* Starts at the low end of @interval or, if @reversed, at its high end. Borrows its bytes. */
 void cln_cursor_seek(ClnCursor *cursor, ClnInterval interval, gboolean reversed);
 
 /* *@cell lasts until the cursor next moves. */

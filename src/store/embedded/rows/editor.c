@@ -1,17 +1,17 @@
 #include "store/embedded/rows/editor.h"
 
-/* A write rewrites one page, and a slice reads several: these balance the two. A page may pass
- * TARGET_PAGE_BYTES to hold FEW_CELLS, so that a row of a few large columns is still one record.
- * They are no part of the format. */
+/* Small pages suit writes, which rewrite a whole page, and large ones suit slices. A page may
+ * exceed TARGET_PAGE_BYTES to hold FEW_CELLS, so that a row of a few large columns is still one
+ * record. These sizes are not part of the format. */
 enum {
     TARGET_PAGE_BYTES = 2048,
     FEW_CELLS = 16,
     MAX_PAGE_BYTES = 32 * 1024,
-    MAX_OPEN_CELLS = 1024, /* a large batch is stored as it goes */
+    MAX_OPEN_CELLS = 1024, /* in memory, before a large batch splits a page */
 };
 
-/* A read of a head has to apply all patches since it was last written whole. So it is written
- * whole once in about this many changes, or bytes of them. */
+/* Reading a row header applies all merge operands since it was last written whole. So it is written
+ * whole after about this many operands, or bytes of operands. */
 enum {
     OPERANDS_PER_REWRITE = 32,
     OPERAND_BYTES_PER_REWRITE = 8192,
@@ -37,7 +37,8 @@ void cln_row_editor_clear(ClnRowEditor *editor)
 
 /* Opening */
 
-/* Chance stands in for a count, which a row that is not read has no place for. */
+/* A blind write cannot count the row's operands. Instead, one write in 32, picked at random,
+ * rewrites the row header whole. A write of many @bytes is picked more often. */
 static gboolean may_write_operand(gsize bytes)
 {
     static _Thread_local guint32 random_state;
@@ -63,6 +64,7 @@ void cln_row_editor_open(ClnRowEditor *editor, ClnRow row)
     gboolean found = cln_txn_get(editor->txn, cln_key_of_row(&editor->key, CLN_CF_HEADERS, &row),
                                  &editor->record);
     start(editor, row, found ? cln_buffer_bytes(&editor->record) : CLN_ABSENT, FALSE);
+    /* Moves the unmerged cells of earlier blind writes to their pages. */
     g_auto(ClnCellArray) unmerged = {0};
     cln_row_header_take_unmerged(&editor->header, &unmerged);
     for (guint i = 0; i < unmerged.count; i++) {
@@ -94,7 +96,7 @@ static ClnBytes page_key(ClnRowEditor *editor, ClnBytes last)
     return cln_key_of_page(&editor->key, editor->row.family, editor->header.page_group, last);
 }
 
-/* Sets one of the head's paths. */
+/* Sets @bound, which is the header's first_page or last_page. */
 static void set_bound(ClnRowEditor *editor, ClnBytes *bound, ClnBytes path)
 {
     *bound = cln_bytes_keep(editor->txn->arena, path);
@@ -125,8 +127,8 @@ static void put_page(ClnRowEditor *editor, const ClnCellArray *cells, guint from
     cln_txn_put(editor->txn, page_key(editor, last), cln_buffer_bytes(&editor->value));
 }
 
-/* Cuts pages off the front of @cells while more than @min_left remain and are too large. Each is
- * filled to 1 / @fill_divisor of the limit. */
+/* Stores cells from the front of @cells as new pages, until the rest is small enough or only
+ * @min_left remain. Each page is filled to 1 / @fill_divisor of the size limit. */
 static void split_off_pages(ClnRowEditor *editor, ClnCellArray *cells, guint min_left,
                             gsize fill_divisor)
 {
@@ -148,7 +150,7 @@ static void split_off_pages(ClnRowEditor *editor, ClnCellArray *cells, guint min
     cln_cells_remove(cells, 0, from);
 }
 
-/* Rows mostly grow at their end, so pages that leave the head are full. */
+/* Rows mostly grow at their end, so the pages that are split off the header are filled up. */
 static void split_header(ClnRowEditor *editor)
 {
     if (!editor->is_blind)
@@ -193,7 +195,7 @@ ClnCellArray *cln_row_editor_locate(ClnRowEditor *editor, ClnBytes path, ClnByte
         return &editor->header.cells;
     if (!open_page_holds(editor, path)) {
         close_page(editor);
-        /* Where the pages up to the fence are gone, a new one takes their place. */
+        /* If no page is left from @path on, a new one is made with the key last_page. */
         if (!seek_page(editor, CLN_AT_OR_AFTER, path))
             cln_buffer_set(&editor->page.last, editor->header.last_page);
         cln_buffer_set(&editor->page.from, path);
@@ -220,7 +222,7 @@ void cln_row_editor_remove(ClnRowEditor *editor, ClnCellArray *cells, guint from
 
 /* Closing */
 
-/* Draws the head's bounds in to the pages that are left. */
+/* After a page was deleted, narrows first_page and last_page to the pages that are left. */
 static void shrink_bounds(ClnRowEditor *editor)
 {
     ClnRowHeader *header = &editor->header;
@@ -241,8 +243,9 @@ static ClnBytes encode_operand(ClnRowEditor *editor)
     return cln_buffer_bytes(&editor->operand_record);
 }
 
-/* A counter's timestamp has a meaning only beside its head, which compaction may drop from under a
- * patch. */
+/* Whether to write an operand for a header that was read: only if a few cells were put in it.
+ * Counters never qualify. Their timestamps make sense only beside the header's count of deletes,
+ * and compaction may drop that header from under an operand. */
 static gboolean prefers_operand(const ClnRowEditor *editor)
 {
     return !editor->header_changed && editor->operand.count * 2 < editor->header.cells.count &&

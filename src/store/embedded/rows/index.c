@@ -11,7 +11,8 @@ enum {
     SHA256_SIZE = 32,
 };
 
-/* Keys. A table's indexes have closed keys, which can be taken from a path as they are. */
+/* Keys. An index of a CQL table uses the prefix-free form of a value's sort key, which is the form
+ * inside a composite. So it can copy clustering values straight from a cell's path. */
 
 static void append_value(ClnBuffer *key, const ClnFamily *family, const ClnType *type,
                          ClnBytes value)
@@ -22,7 +23,7 @@ static void append_value(ClnBuffer *key, const ClnFamily *family, const ClnType 
         cln_type_append_key(type, value, key);
 }
 
-/* Only equal values are looked up, so a digest does for a long one. */
+/* Terminates the value in @key. Only equal values are looked up, so a long one can be hashed. */
 static void close_value(ClnBuffer *key)
 {
     if (key->len - VALUE_AT > MAX_VERBATIM_BYTES) {
@@ -70,7 +71,8 @@ static void append_key_part(IndexEntry *entry)
     append_value(&entry->key, family, part.type, part.value);
 }
 
-/* Returns FALSE where @cell has no entry. An expired cell's entry has expired with it. */
+/* Builds the key of the entry for @cell. Returns FALSE if there is none, as for an expired cell,
+ * whose entry has expired with it. */
 static gboolean set_key(IndexEntry *entry, const ClnCell *cell)
 {
     const ClnFamily *family = entry->row->family;
@@ -100,7 +102,7 @@ static gboolean set_key(IndexEntry *entry, const ClnCell *cell)
     return TRUE;
 }
 
-/* Returns the next column, from *@next_column on, whose index has the cell at @path; or NULL. */
+/* Returns the next column, from *@next_column on, whose index covers the cell at @path; or NULL. */
 static const ClnColumnDef *next_index(const ClnFamily *family, ClnBytes path, guint *next_column)
 {
     if (!cln_family_is_table(family)) {

@@ -1,16 +1,17 @@
-/* index.h: the entries of secondary indexes: one for each indexed cell, by value and then by row,
- * and in a table then by path. An entry only nominates a row. Whoever finds it checks the row
- * itself. An index on a part of a table's primary key has every cell of the row. */
+/* index.h: secondary indexes. Each indexed cell has an entry, whose key is its value, its row's id
+ * and, in a CQL table, its path. An entry only names a candidate: a scan checks the row itself. An
+ * index on a part of a table's primary key has an entry for every cell of the row.
+ * Threads: the transaction's. */
 #pragma once
 
 #include "model/query.h"
 #include "store/embedded/format/cells.h"
 #include "store/embedded/rows/txn.h"
 
-/* Sets @key to what the entries that match @filter begin with. A row's id follows. */
+/* Sets @key to the prefix of the entries that match @filter. In each entry, a row id follows it. */
 void cln_index_key_start(ClnBuffer *key, const ClnFamily *family, const ClnFilter *filter);
 
-/* Keeps the family's indexes in step with a cell. Either cell may be NULL. */
+/* Updates the indexes for a cell that changes from @before to @after. Either may be NULL. */
 void cln_index_update(ClnTxn *txn, const ClnRow *row, const ClnCell *before, const ClnCell *after);
 
 /* Calls @visit with the key of each entry that @cell should have. */
@@ -30,5 +31,5 @@ gboolean cln_index_has_types(const ClnFamily *family);
 /* When the stored entry @value expires. */
 gint64 cln_index_entry_expires(ClnBytes value);
 
-/* Whether the cell at @path has entries. */
+/* Whether any index covers the cell at @path. */
 gboolean cln_index_covers(const ClnFamily *family, ClnBytes path);

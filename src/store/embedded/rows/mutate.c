@@ -6,16 +6,16 @@
 #include "store/embedded/rows/tombstones.h"
 
 enum {
-    /* A delete that covers more leaves the rest to the janitor. */
+    /* A delete that covers more pages becomes a deferred delete for the rest. */
     PAGES_DELETED_AT_ONCE = 16,
     PAGES_PER_DEFERRED_STEP = 64,
 };
 
-/* Where a path is, or would be. */
+/* The page where a path belongs, and the cell that is at that path now. */
 typedef struct {
     ClnCellArray *cells;
     gboolean has_cell;
-    ClnCell cell; /* which has taken it */
+    ClnCell cell; /* set if @has_cell */
 } CellPlace;
 
 static void find_place(ClnRowEditor *editor, ClnBytes path, CellPlace *place)
@@ -27,7 +27,8 @@ static void find_place(ClnRowEditor *editor, ClnBytes path, CellPlace *place)
         cln_cell_decode(raw, &place->cell);
 }
 
-/* Whether the cell at @place counts against a write, which it does even after it expires. */
+/* Whether a write must compete with the cell at @place. An expired cell still competes, until its
+ * grace period is over. */
 static gboolean has_existing(const ClnRowEditor *editor, const CellPlace *place)
 {
     return place->has_cell && !cln_row_header_hides(&editor->header, &place->cell) &&
@@ -68,7 +69,7 @@ static int compare_live(const ClnFamily *family, const ClnCell *a, const ClnCell
                              cln_cell_super_name(b, family, cln_buffer_bytes(&key), &b_name));
 }
 
-/* The timestamp rule: whether @cell replaces what is at @place. */
+/* Last write wins: whether @cell replaces what is at @place. */
 static gboolean beats(const ClnRowEditor *editor, const ClnCell *cell, const CellPlace *place)
 {
     const ClnCell *existing = &place->cell;
@@ -107,7 +108,7 @@ gint64 cln_mutate_timestamp_to_beat(ClnRowEditor *editor, ClnBytes path)
 {
     const ClnRowHeader *header = &editor->header;
     gint64 highest = cln_tombstones_highest(editor->txn, &editor->row, header, path);
-    /* Without a grace period there is no tombstone, but an unfinished delete still hides cells. */
+    /* With a grace period of 0 there is no tombstone, but a deferred delete still hides cells. */
     for (guint i = 0; i < header->n_deferred; i++) {
         if (cln_interval_contains(header->deferred[i].paths, path))
             highest = MAX(highest, header->deferred[i].timestamp);
@@ -117,8 +118,8 @@ gint64 cln_mutate_timestamp_to_beat(ClnRowEditor *editor, ClnBytes path)
     return has_existing(editor, &place) ? MAX(highest, place.cell.timestamp) : highest;
 }
 
-/* Counters. Their timestamps count the row's deletes, so each delete covers exactly the adds that
- * came before it. */
+/* Counters. A counter's timestamp is the number of deletes that its row has had, so each delete
+ * covers exactly the adds that came before it. */
 
 static gint64 counter_timestamp(const ClnRowHeader *header)
 {
@@ -185,6 +186,8 @@ static void remove_from_page(ClnRowEditor *editor, ClnCellArray *cells,
         cln_row_editor_remove(editor, cells, kept, end);
 }
 
+/* Removes the cells that @deletion covers. After @max_pages it defers the rest, unless the header
+ * has no room for another deferred delete. */
 static void remove_cells(ClnRowEditor *editor, ClnDeferredDelete deletion, guint max_pages,
                          ClnBuffer *scratch)
 {
@@ -217,7 +220,8 @@ static void delete_paths(ClnRowEditor *editor, ClnInterval paths, gint64 timesta
     remove_cells(editor, (ClnDeferredDelete){paths, timestamp}, PAGES_DELETED_AT_ONCE, scratch);
 }
 
-/* Finds the first live cell in @paths that is above @timestamp. It lasts until the row changes. */
+/* Finds the first live cell in @paths that is newer than @timestamp. *@cell lasts until the row
+ * changes. */
 static gboolean find_newer(ClnRowEditor *editor, ClnInterval paths, gint64 timestamp,
                            ClnBuffer *scratch, ClnCell *cell)
 {

@@ -1,8 +1,8 @@
 #include "store/embedded/rows/page-seek.h"
 
-/* The pages at the header's bounds exist, unless compaction has removed them as expired. A seek
- * towards one of them that finds nothing is confirmed by a point lookup, which takes another way
- * through RocksDB. */
+/* Confirms a seek that found no page. The pages at the header's bounds exist, unless compaction has
+ * removed them as expired. So this tries a point lookup of the page that the seek was heading for,
+ * which takes a different code path through RocksDB. */
 static void check_no_page(const ClnRowHeader *header, ClnTxn *txn, const ClnFamily *family,
                           ClnSeek how, ClnBuffer *scratch)
 {
@@ -12,7 +12,7 @@ static void check_no_page(const ClnRowHeader *header, ClnTxn *txn, const ClnFami
         cln_txn_report_inconsistency(txn, family, "a seek has missed one of a row's pages");
 }
 
-/* @previous is the key of the page before @page, or absent where that is not known. */
+/* @key is the upper bound of @page. @previous is that of the page before, or absent if unknown. */
 static void check_page(const ClnRowHeader *header, ClnTxn *txn, const ClnFamily *family,
                        const ClnCellArray *page, ClnBytes key, ClnBytes previous)
 {
@@ -27,7 +27,8 @@ gboolean cln_page_seek(const ClnRowHeader *header, ClnTxn *txn, const ClnFamily 
                        ClnSeek how, ClnBytes path, ClnBuffer *scratch, ClnCellArray *page,
                        ClnBuffer *last)
 {
-    /* A queue leaves a trail of deleted pages before its first, which RocksDB would step over. */
+    /* A row that is used as a queue has many deleted pages before its first, and RocksDB would step
+     * over each of them. */
     if (how == CLN_AT_OR_AFTER && cln_precedes(path, header->first_page))
         path = header->first_page;
     page->count = 0;

@@ -1,4 +1,5 @@
-/* page-seek.h: x */
+/* page-seek.h: loads one of a row's pages, and checks it against the row header.
+ * Threads: the transaction's. */
 #pragma once
 
 #include "store/embedded/format/row-header.h"
@@ -6,9 +7,10 @@
 
 #define CLN_PAGES_OUT_OF_ORDER "a row's pages are out of order"
 
-/* Loads one of the row's pages, found by @path, and sets @last to the path that is its key.
- * The cells last until the next seek among pages. With CLN_AFTER, @path is the key of a page.
- * A page that contradicts the header or that previous page fails the transaction. */
+/* Seeks from @path, loads the page that it finds into @page, and sets @last to the upper bound in
+ * that page's key. The cells last until the transaction's next seek of a page. With CLN_AFTER,
+ * @path must be the upper bound of a page. A page that contradicts the header, or that previous
+ * page, fails the transaction. */
 gboolean cln_page_seek(const ClnRowHeader *header, ClnTxn *txn, const ClnFamily *family,
                        ClnSeek how, ClnBytes path, ClnBuffer *scratch, ClnCellArray *page,
                        ClnBuffer *last);

@@ -5,7 +5,7 @@
 #include "model/table.h"
 
 enum {
-    /* How many bytes of a super column are gathered between questions to the sink. */
+    /* While a super column is collected, the sink is asked this often whether it still fits. */
     SIZE_CHECK_BYTES = 1 << 20,
 };
 
@@ -28,7 +28,7 @@ static void merge_intervals(ClnSlicer *slicer)
     slicer->n_intervals = (guint)(last - slicer->intervals) + 1;
 }
 
-/* In the super column @super, or else in the slice's parent. */
+/* The paths of @names in the super column @super or, if that is absent, in the slice's parent. */
 static ClnInterval interval_of(ClnSlicer *slicer, ClnBytes super, ClnRange names)
 {
     ClnParent parent = slicer->slice->parent;
@@ -124,8 +124,8 @@ static ClnBytes element_of(ClnSlicer *slicer, const ClnCell *cell, const ClnTabl
     return check_name(slicer, is_restored ? cln_buffer_bytes(&slicer->name) : CLN_ABSENT);
 }
 
-/* Each of the next six takes entries of @interval while *@left allows, and returns whether the sink
- * wants more. */
+/* Each take_ and count_ function below passes the sink up to *@left entries of @interval, or only
+ * counts them. It decrements *@left for each, and returns whether the sink wants more. */
 
 static gboolean take_columns(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
@@ -204,7 +204,8 @@ static gboolean count_supers(ClnSlicer *slicer, ClnInterval interval, gint32 *le
     return TRUE;
 }
 
-/* A super column's name is spelled as its newest column has it. */
+/* Names that differ can compare equal, such as "a" and "A" under a case-insensitive comparator. A
+ * super column is returned under the name that its newest column was written with. */
 static void update_super_name(ClnSlicer *slicer, const ClnCell *cell, gint64 *newest)
 {
     gboolean is_first = cln_subcolumns_is_empty(&slicer->subcolumns);

@@ -1,4 +1,6 @@
-/* slicer.h: hands a sink what a slice selects in a row. One slicer serves many rows. */
+/* slicer.h: evaluates a slice on a row, and passes the columns that it selects to a sink. One
+ * slicer can be run on many rows.
+ * Ownership: it borrows its cursor, slice and sink. Threads: the cursor's. */
 #pragma once
 
 #include "store/embedded/rows/cursor.h"
@@ -8,16 +10,16 @@ typedef struct {
     ClnCursor *cursor;
     const ClnSlice *slice;
     ClnSink *sink;
-    ClnInterval resumed; /* the paths that are left in the first row */
+    ClnInterval resumed; /* the paths that a resumed slice has left in its first row */
 
     /* Private. */
-    ClnInterval *intervals; /* in order and apart */
+    ClnInterval *intervals; /* sorted and disjoint */
     guint n_intervals;
-    gint32 left; /* of the slice's count, in the row at hand */
+    gint32 left; /* what remains of the slice's count in this row */
     ClnBuffer name;
-    ClnBuffer table_row; /* what the paths of the CQL row at hand begin with */
-    ClnBuffer super_path, super_key, super_name; /* of the super column at hand */
-    ClnNameForm super_form;                      /* that its name was stored in */
+    ClnBuffer table_row; /* the prefix of the paths of the current CQL row */
+    ClnBuffer super_path, super_key, super_name; /* of the current super column */
+    ClnNameForm super_form;                      /* the form that @super_name was stored in */
     ClnSubcolumns subcolumns;
 } ClnSlicer;
 
@@ -25,9 +27,10 @@ void cln_slicer_init(ClnSlicer *slicer, ClnCursor *cursor, const ClnSlice *slice
 void cln_slicer_clear(ClnSlicer *slicer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnSlicer, cln_slicer_clear)
 
-/* Slices the cursor's row, whose key is @key. Returns whether to go on to another. */
+/* Slices the cursor's row, whose key is @key. Returns whether the sink wants another row. */
 gboolean cln_slicer_run(ClnSlicer *slicer, ClnBytes key, gboolean is_first);
 
-/* The same in steps, for a sink that does not count: only what is in each @window, in order. */
+/* The same in steps, for a sink that does not count. Each take passes on only what lies in @window,
+ * and the windows must come in order. */
 gboolean cln_slicer_begin(ClnSlicer *slicer, ClnBytes key);
 gboolean cln_slicer_take(ClnSlicer *slicer, ClnInterval window);

@@ -3,10 +3,11 @@
 #include "base/error.h"
 
 enum {
-    /* Families share a ceiling by the last byte of their ids. */
+    /* Families whose ids have the same last byte share a stored bound. */
     STORED_BOUNDS = 256,
-    /* A ceiling is set this far ahead: some seconds, whether clients count in micro- or
-     * nanoseconds. That is how long writes read first after a restart. */
+    /* A stored bound is set ahead by timestamp >> HEADROOM_SHIFT, so that it is seldom rewritten.
+     * That is some seconds, whether clients count in microseconds or nanoseconds. For that long
+     * after a restart, writes cannot be blind. */
     HEADROOM_SHIFT = 28,
     MIN_HEADROOM = 1024,
 };
@@ -15,7 +16,7 @@ struct ClnTimestampBounds {
     gint64 by_lock[CLN_LOCKS];
     gint64 at_opening[STORED_BOUNDS];
     _Atomic gint64 stored[STORED_BOUNDS];
-    GMutex raising; /* keeps a lower ceiling from being stored after a higher one */
+    GMutex raising; /* keeps a lower bound from being stored after a higher one */
 };
 
 ClnTimestampBounds *cln_timestamp_bounds_load(ClnTxn *txn)
@@ -46,7 +47,7 @@ gboolean cln_timestamp_bounds_are_below(const ClnTimestampBounds *bounds, const 
            bounds->at_opening[family->id % STORED_BOUNDS] < timestamp;
 }
 
-/* In a transaction of its own, which comes before @for_txn in the log. */
+/* Commits a transaction of its own, which so comes before @for_txn in the log. */
 static void store_bound(ClnTimestampBounds *bounds, ClnTxn *for_txn, guint8 which, gint64 timestamp)
 {
     gint64 bound = 0;

@@ -2,26 +2,26 @@
 
 #include "base/packed.h"
 
-/* What follows the row in a mark's key. The spans of a row never overlap, and each is found by
- * its end, so one seek finds the span that holds a path. */
+/* The byte after the row id in a tombstone's key. The range tombstones of a row never overlap, and
+ * each is keyed by its end, so one seek finds the one that covers a path. */
 enum {
-    POINT = 1,      /* + path */
-    RANGE = 2,      /* + the end */
+    POINT = 1,      /* + the path */
+    RANGE = 2,      /* + the end of the range */
     OPEN_RANGE = 3, /* has no end */
 };
 
 typedef struct {
     gint64 deleted_at;
     gint64 timestamp;
-    ClnInterval paths; /* not stored for a point */
+    ClnInterval paths; /* not set in a decoded point tombstone */
 } Tombstone;
 
-/* The marks of one row. */
+/* Access to the tombstones of one row. */
 typedef struct {
     ClnTxn *txn;
     const ClnFamily *family;
     ClnBuffer key, value;
-    gsize prefix_len; /* of what all keys begin with */
+    gsize prefix_len; /* the length of the prefix that all their keys share */
 } RowTombstones;
 
 static RowTombstones tombstones_of(ClnTxn *txn, const ClnRow *row)
@@ -85,7 +85,7 @@ static gboolean find_point(RowTombstones *stored, ClnBytes path, Tombstone *tomb
     return TRUE;
 }
 
-/* Finds the first span that ends after @path. It lasts until the next seek. */
+/* Finds the first range tombstone that ends after @path. It lasts until the next seek. */
 static gboolean find_range(RowTombstones *stored, ClnBytes path, Tombstone *tombstone)
 {
     ClnRecord found;
@@ -113,8 +113,9 @@ static void add_point(RowTombstones *stored, const ClnRowHeader *header, Tombsto
     put(stored, key_of(stored, POINT, tombstone.paths.from), &tombstone, CLN_EMPTY);
 }
 
-/* Where spans overlap, the higher timestamp stays, for as long as the later delete would.
- * Spans can outlast their head, so this looks for them whatever the head says. */
+/* Splits the existing ranges around the new one. Where they overlap, the higher timestamp stays,
+ * with the grace period of the later delete. Range tombstones can outlast their row header, so this
+ * looks for them even if the header says that there are none. */
 static void add_range(RowTombstones *stored, Tombstone tombstone)
 {
     ClnBytes remaining = tombstone.paths.from, to = tombstone.paths.to;
@@ -139,7 +140,7 @@ static void add_range(RowTombstones *stored, Tombstone tombstone)
 void cln_tombstones_add(ClnTxn *txn, const ClnRow *row, ClnRowHeader *header, ClnInterval paths,
                         gint64 timestamp)
 {
-    /* An add to a counter is always newer than the deletes before it. */
+    /* Counters need no tombstones: an add is always newer than the deletes before it. */
     if (!cln_family_is_counter(row->family) && row->family->gc_grace) {
         g_auto(RowTombstones) stored = tombstones_of(txn, row);
         gboolean is_point = cln_interval_is_point(paths);
@@ -208,7 +209,7 @@ gboolean cln_tombstones_exist_between(ClnTxn *txn, const ClnRow *row, const ClnR
 guint cln_tombstones_count_overlaps(ClnTxn *txn, const ClnRow *row)
 {
     g_auto(RowTombstones) stored = tombstones_of(txn, row);
-    g_auto(ClnBuffer) end = {0}; /* of the previous span */
+    g_auto(ClnBuffer) end = {0}; /* of the previous range */
     guint overlaps = 0;
     for (Tombstone tombstone; find_range(&stored, cln_buffer_bytes(&end), &tombstone);) {
         overlaps += cln_precedes(tombstone.paths.from, cln_buffer_bytes(&end));
@@ -225,7 +226,7 @@ static int compare_ages(const void *left, const void *right)
     return (a->deleted_at > b->deleted_at) - (a->deleted_at < b->deleted_at);
 }
 
-/* Removes them all, and adds them again in the order of their deletes. */
+/* Deletes all range tombstones, and adds them again in the order in which they arrived. */
 void cln_tombstones_rewrite_ranges(ClnTxn *txn, const ClnRow *row)
 {
     g_auto(RowTombstones) stored = tombstones_of(txn, row);

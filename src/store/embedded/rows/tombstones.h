@@ -1,19 +1,21 @@
-/* tombstones.h: what deletes leave behind, to suppress older writes that arrive later. Only writes
- * look at marks, and only those that are not newer than their row's newest delete. */
+/* tombstones.h: point and range tombstones, which suppress older writes that arrive after a delete.
+ * A delete also removes its cells, so reads never look at tombstones. A write does so only if it is
+ * not newer than its row's newest delete. These are ordinary records in CLN_CF_TOMBSTONES, not
+ * RocksDB's own tombstones. Threads: the transaction's. */
 #pragma once
 
 #include "store/embedded/format/row-header.h"
 #include "store/embedded/rows/txn.h"
 
-/* Records a delete of @paths in @row, and notes it in the row's @header. */
+/* Records a delete of @paths in @row, and updates the summary of deletes in @header. */
 void cln_tombstones_add(ClnTxn *txn, const ClnRow *row, ClnRowHeader *header, ClnInterval paths,
                         gint64 timestamp);
 
-/* Whether a delete suppresses a write to @path at @timestamp. */
+/* Whether a tombstone suppresses a write to @path at @timestamp. */
 gboolean cln_tombstones_suppress(ClnTxn *txn, const ClnRow *row, const ClnRowHeader *header,
                                  ClnBytes path, gint64 timestamp);
 
-/* The highest timestamp at which a delete suppresses a write to @path, or G_MININT64. */
+/* The highest timestamp of the tombstones that cover @path, or G_MININT64. */
 gint64 cln_tombstones_highest(ClnTxn *txn, const ClnRow *row, const ClnRowHeader *header,
                               ClnBytes path);
 
@@ -21,9 +23,9 @@ gint64 cln_tombstones_highest(ClnTxn *txn, const ClnRow *row, const ClnRowHeader
 gboolean cln_tombstones_exist_between(ClnTxn *txn, const ClnRow *row, const ClnRowHeader *header,
                                       ClnBytes low, ClnBytes high);
 
-/* For a scrub. The row's range tombstones must not overlap. The second makes that so. */
+/* For the scrub: finds range tombstones that overlap, which they must not, and repairs them. */
 guint cln_tombstones_count_overlaps(ClnTxn *txn, const ClnRow *row);
 void cln_tombstones_rewrite_ranges(ClnTxn *txn, const ClnRow *row);
 
-/* When the delete that left the stored mark @value arrived. */
+/* When the delete of the stored tombstone @value arrived, in Unix seconds. */
 gint64 cln_tombstone_deleted_at(ClnBytes value);

@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 
-/* The work that a quick step may do, in bytes handled: about a millisecond. */
+/* The work that a non-blocking transaction may do between savepoints: about a millisecond. Work is
+ * counted in bytes, and each lookup or change has a fixed cost too. */
 enum {
     NONBLOCKING_BUDGET = 512 * 1024,
     COST_OF_LOOKUP = 4096,
@@ -55,7 +56,7 @@ void cln_txn_report_inconsistency(ClnTxn *txn, const ClnFamily *family, const ch
                     family->keyspace, family->name, what);
 }
 
-/* Returns whether the transaction may go on. */
+/* Charges @cost to the work budget, and returns whether the transaction may go on. */
 static gboolean spend(ClnTxn *txn, gsize cost)
 {
     txn->work_budget -= (gssize)cost;

@@ -1,8 +1,9 @@
-/* txn.h: a view of the records, with changes of its own that it sees and commits together.
+/* txn.h: a transaction, which reads records, sees its own changes, and commits them atomically. It
+ * takes no lock itself: the caller holds the lock of each row that it changes throughout.
  *
- * The first failure is kept in @error. From then on every lookup finds nothing and every change is
- * ignored, so the code above runs to its end and checks once.
- * Threads: one. A transaction takes no lock: whoever changes a row holds its lock throughout. */
+ * Errors are sticky. The first is kept in @error. From then on every lookup finds nothing and every
+ * change is ignored, so callers can run to their end and check once.
+ * Threads: one. */
 #pragma once
 
 #include "store/embedded/rocksdb/indexed-batch.h"
@@ -12,7 +13,7 @@ typedef struct {
     GError *error;
     GStringChunk *arena; /* lasts as long as the transaction */
     ClnDbReader reader;
-    const ClnPartitioner *partitioner; /* once it has locked rows */
+    const ClnPartitioner *partitioner; /* set once rows are locked */
 
     /* Private. */
     gssize work_budget;
@@ -20,14 +21,14 @@ typedef struct {
 } ClnTxn;
 
 void cln_txn_begin(ClnTxn *txn, ClnDb *db, gint64 now, ClnWaitMode mode);
-/* Forgets what was not committed. */
+/* Discards what was not committed, and frees the transaction's memory. */
 void cln_txn_end(ClnTxn *txn);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnTxn, cln_txn_end)
 
-/* Returns whether all has gone well, and otherwise hands the failure to @error. */
+/* Returns TRUE if nothing has failed. Otherwise moves the transaction's error to @error. */
 gboolean cln_txn_check(ClnTxn *txn, GError **error);
 
-/* Fails the transaction for a record that cannot be what it should. */
+/* Fails the transaction because a stored @what, such as "page", is malformed. */
 void cln_txn_report_damage(ClnTxn *txn, const ClnFamily *family, const char *what);
 
 /* The same for records that can be read, but that contradict one another. */
@@ -35,18 +36,19 @@ void cln_txn_report_inconsistency(ClnTxn *txn, const ClnFamily *family, const ch
 
 gboolean cln_txn_get(ClnTxn *txn, ClnBytes key, ClnBuffer *value);
 
-/* Whether the head @key is better got than patched unseen. */
+/* Whether to read the row header @key before writing it. If not, the write is blind: it only
+ * appends a merge operand. */
 gboolean cln_txn_should_read(const ClnTxn *txn, ClnBytes key);
 
-/* Finds the record nearest to @key among those that share its first @prefix_len bytes. The result
- * lasts until the next seek in that space, which must not be given it as @key. Going on from the
- * last result is cheap. */
+/* Finds the record nearest to @key, among those that share its first @prefix_len bytes. The result
+ * lasts until the next seek in the same CF, so it must be copied to serve as that seek's @key.
+ * Seeking on from the last result is cheap. */
 gboolean cln_txn_seek(ClnTxn *txn, ClnSeek how, ClnBytes key, gsize prefix_len, ClnRecord *found);
 
 /* For loops over a prefix: seeks the record after @position, and moves @position to its key. */
 gboolean cln_txn_next(ClnTxn *txn, ClnBuffer *position, gsize prefix_len, ClnRecord *found);
 
-/* Both copy. Putting an absent value deletes. */
+/* Both copy their arguments. Putting an absent value is a delete. */
 void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value);
 void cln_txn_delete(ClnTxn *txn, ClnBytes key);
 
@@ -54,13 +56,14 @@ void cln_txn_delete(ClnTxn *txn, ClnBytes key);
 gint64 cln_txn_get_int64(ClnTxn *txn, ClnBytes key, gint64 fallback);
 void cln_txn_put_int64(ClnTxn *txn, ClnBytes key, gint64 number);
 
-/* Turns the head @key into @value by writing only @operand. Where the head is not near, @value may
- * be absent. No seek among heads may follow. */
+/* Changes the row header @key to @value, but writes only the merge @operand. @value is absent for a
+ * blind write, which cln_txn_should_read must have allowed. The transaction may not seek among row
+ * headers afterwards. */
 void cln_txn_merge(ClnTxn *txn, ClnBytes key, ClnBytes operand, ClnBytes value);
 
-/* Ends one of several independent steps. A step that failed is undone, and hands over @error. The
- * next one starts with a full allowance of work. */
+/* Ends one of the independent writes of a group commit. If it failed, it is rolled back and its
+ * error moves to @error. The next one starts with a full work budget. */
 gboolean cln_txn_savepoint(ClnTxn *txn, GError **error);
 
-/* The last thing that a transaction does. */
+/* Only cln_txn_end may follow. */
 gboolean cln_txn_commit(ClnTxn *txn, GError **error);

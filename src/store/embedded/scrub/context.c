@@ -1,4 +1,5 @@
-/* What a scrub tells: its progress, its findings and its verdict. */
+/* What all checks of a scrub share: reporting progress and findings, and locking a row to
+ * repair. */
 #include "base/error.h"
 #include "store/embedded/scrub/private.h"
 
@@ -6,7 +7,7 @@ enum {
     PROGRESS_EVERY_US = 5 * G_USEC_PER_SEC,
 };
 
-/* Takes @line. */
+/* Reports @line, and frees it. */
 static void emit(ClnScrub *scrub, ClnScrubEvent event, char *line)
 {
     const ClnScrubRequest *request = scrub->request;
@@ -130,7 +131,7 @@ gboolean cln_scrub_conclude(ClnScrub *scrub, GError **error)
                        cln_db_folder(scrub->store->db)->data);
 }
 
-/* A second look */
+/* Repairs */
 
 gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row_id)
 {
@@ -146,7 +147,7 @@ gboolean cln_repair_finish(ClnRepair *repair, ClnScrub *scrub)
 {
     GError *error = NULL;
     (scrub->request->repairs ? cln_txn_commit : cln_txn_check)(&repair->txn, &error);
-    /* Reporting may wait for a slow reader, and writers of the row must not. */
+    /* Reporting may block on a slow client, and writers of the row must not wait for that. */
     cln_lock_set_release(&repair->locks);
     return cln_scrub_check(scrub, repair->row.id, error);
 }

@@ -1,8 +1,8 @@
-/* A family's indexes against its rows.
+/* Checks a family's indexes against its rows.
  *
- * Looking up each entry's row, and each row's entries, reads the disk at random. So the first pass
- * only sums a hash of the entries that the rows call for, and of those that are stored. The lookups
- * follow only where the two sums differ. */
+ * Looking up each entry's row, and each row's entries, would read the disk at random. So the first
+ * pass only sums the hashes of the entries that the rows should have, and of those that are stored.
+ * A second pass does the lookups, but only if the two sums differ. */
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -15,8 +15,8 @@ typedef struct {
     ClnScrub *scrub;
     ClnTxn *snapshot;
     GPtrArray *columns; /* of ClnColumnDef: those whose indexes are built */
-    gboolean looks_up;  /* in the second pass */
-    guint64 difference; /* of the two sums */
+    gboolean looks_up;  /* TRUE in the second pass */
+    guint64 difference; /* between the two sums */
     guint64 missing, stale;
     ClnBuffer example; /* the id of a row that an index lacks */
 } IndexCheck;
@@ -41,7 +41,7 @@ static guint64 hash_of(ClnBytes entry, gint64 expires)
 typedef struct {
     IndexCheck *check;
     ClnTxn *txn;
-    gint64 expires; /* of the cell */
+    gint64 expires; /* the expiry of the cell */
     guint missing;
 } EntryVisit;
 
@@ -61,7 +61,7 @@ static void count_if_missing(gpointer data, ClnBytes entry)
                          cln_index_entry_expires(cln_buffer_bytes(&value)) != context->expires);
 }
 
-/* Returns how many of its entries are missing, if @visit counts that. */
+/* Calls @visit for each entry of @cell. Returns how many are missing, if @visit counts that. */
 static guint visit_entries(IndexCheck *check, ClnTxn *txn, const ClnRow *row, const ClnCell *cell,
                            ClnIndexVisit visit)
 {
@@ -143,7 +143,8 @@ static void match_entry(gpointer data, ClnBytes entry)
     search->is_listed |= cln_bytes_equal(entry, search->entry);
 }
 
-/* The entries of cells that a deferred delete or a dropped column hides go when those cells do. */
+/* An entry is not stale if a deferred delete or a dropped column may hide its cell. It will be
+ * removed with that cell. */
 static gboolean is_stale(ClnTxn *txn, const ClnRow *row, ClnBytes path, ClnBytes entry)
 {
     g_auto(ClnCursor) cursor = {0};
@@ -193,9 +194,9 @@ static void check_entries(IndexCheck *check, const ClnColumnDef *column)
     }
 }
 
-/* Both ways */
+/* Both directions */
 
-/* Returns the columns whose indexes are whole in @snapshot. */
+/* Returns the columns whose indexes are completely built in @snapshot. */
 static GPtrArray *find_built(const ClnScrub *scrub, ClnTxn *snapshot)
 {
     GPtrArray *columns = g_ptr_array_new();

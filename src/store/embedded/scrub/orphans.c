@@ -1,6 +1,6 @@
-/* Pages that no row refers to. Those of a row that has expired are normal, and compaction removes
- * them. Live cells there are lost, because a page does not say whose it is. A repair moves them to
- * a file, from which the operator may be able to write them again. */
+/* Finds orphaned pages, which no row header refers to. Those of an expired row are normal, and
+ * compaction removes them. But live cells in them are lost, because a page does not name its row. A
+ * repair moves those to a file, from which the operator may be able to write them again. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -14,10 +14,10 @@ enum {
     PAGES_PER_COMMIT = 1024,
 };
 
-/* The set of chains. Their names are counted up, so it keeps them as blocks of bits. */
+/* A set of page groups. Their ids are mostly consecutive, so it is a sparse bitmap. */
 
 typedef struct {
-    guint64 number; /* first, as the key */
+    guint64 number; /* first, because it is the key in the hash table */
     guint8 bits[GROUPS_PER_BLOCK / 8];
 } BitmapBlock;
 
@@ -46,7 +46,7 @@ gboolean cln_page_group_set_add(GHashTable *set, guint64 group)
     return TRUE;
 }
 
-/* One chain's pages */
+/* The pages of one orphaned group */
 
 typedef struct {
     ClnScrub *scrub;
@@ -54,7 +54,7 @@ typedef struct {
     guint64 group;
     guint64 live_cells;
     char *path;
-    FILE *file; /* once there is something to save */
+    FILE *file; /* opened for the first cell to save */
     ClnTxn removal;
     ClnCellArray page;
     ClnBuffer key, name, super_key;
@@ -118,7 +118,7 @@ static gboolean open_file(Orphan *orphan, GError **error)
            cln_files_sync_folder(folder, error);
 }
 
-/* Pages are deleted only once their cells are safe in the file. */
+/* Deletes the saved pages, but only once their cells are durable in the file. */
 static void remove_saved(Orphan *orphan)
 {
     GError **error = &orphan->snapshot->error;
@@ -178,8 +178,9 @@ static void check_group(ClnScrub *scrub, ClnTxn *snapshot, guint64 group)
 
 void cln_scrub_orphans(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *page_groups)
 {
-    /* Compaction ignores snapshots, and may have removed the headers of rows that have expired
-     * since this one was taken. */
+    /* The compaction filter ignores snapshots, and may have removed the headers of rows that
+     * expired after this snapshot was taken. With the current time, their cells count as expired
+     * too. */
     snapshot->now = scrub->store->clock() / G_USEC_PER_SEC;
     g_auto(ClnBuffer) key = {0};
     guint64 group = 0;

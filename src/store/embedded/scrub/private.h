@@ -1,4 +1,4 @@
-/* private.h: a scrub in progress, for the files that do its checks. Threads: one. */
+/* private.h: a scrub in progress, for the files of this folder. Threads: one. */
 #pragma once
 
 #include "store/embedded/format/row-header.h"
@@ -13,31 +13,30 @@ typedef struct {
     gboolean is_stopped;
 
     const ClnPartitioner *partitioner;
-    const ClnFamily *family; /* that is being read */
+    const ClnFamily *family; /* the current family, which is being checked */
     char *stage;             /* what is being read, for the progress lines */
     gint64 reported_at;      /* in monotonic time */
     guint64 bytes;           /* read in this stage */
 
     guint64 rows, cells;
     guint64 findings;     /* lines that name something wrong */
-    guint64 unrepairable; /* of those */
-    guint64 warnings;     /* lines that name something which may be right */
+    guint64 unrepairable; /* how many of the findings */
+    guint64 warnings;     /* lines that name something which may be wrong */
     guint64 lost_cells;
 } ClnScrub;
 
-/* scrub-report.c */
+/* context.c */
 
 void cln_scrub_begin_stage(ClnScrub *scrub, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Counts @bytes as read. Returns FALSE, with @error set, once the scrub is to stop. */
 gboolean cln_scrub_advance(ClnScrub *scrub, gsize bytes, GError **error);
 
-/* Reports @problem, which was or could be repaired. The row is that of @row_id unless that is
- * absent, in the family at hand. */
+/* Reports @problem, which was repaired or, in a dry run, could be. It is in the current family, and
+ * in the row @row_id unless that is absent. */
 void cln_scrub_report(ClnScrub *scrub, ClnBytes row_id, const char *problem);
 
-/* The same for records that cannot be read or repaired. Frees @error, which may be NULL, and
- * returns whether it was. */
+/* Returns TRUE if @error is NULL. Otherwise reports it as unrepairable, and frees it. */
 gboolean cln_scrub_check(ClnScrub *scrub, ClnBytes row_id, GError *error);
 
 /* Reports something that only the user can judge. It does not fail the scrub. */
@@ -45,33 +44,33 @@ void cln_scrub_warn(ClnScrub *scrub, ClnBytes row_id, const char *warning);
 
 void cln_scrub_note(ClnScrub *scrub, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Reports the totals, and gives the verdict. */
+/* Reports the totals, and returns the result of the whole scrub. */
 gboolean cln_scrub_conclude(ClnScrub *scrub, GError **error);
 
-/* A second look at one row, under its lock. */
+/* A transaction that holds one row's lock, to check that row again and repair it. */
 typedef struct {
     ClnLockSet locks;
     ClnTxn txn;
     ClnRow row; /* in the current schema */
 } ClnRepair;
 
-/* Returns FALSE where the family at hand has been dropped. */
+/* Returns FALSE if the current family has been dropped. */
 gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row_id);
-/* Commits, if the scrub repairs. Reports a failure, and returns whether there was none. */
+/* Commits, unless this is a dry run, and unlocks. Reports any failure, and then returns FALSE. */
 gboolean cln_repair_finish(ClnRepair *repair, ClnScrub *scrub);
 void cln_repair_clear(ClnRepair *repair);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnRepair, cln_repair_clear)
 
-/* The checks of the family at hand. Each reads through @snapshot, and leaves a failure there. */
+/* The checks of the current family. Each reads through @snapshot, and leaves any error there. */
 
-/* scrub-rows.c: checks the row whose header is @record. Returns its chain, or 0. */
+/* rows.c: checks the row whose header is @record. Returns its page group, or 0. */
 guint64 cln_scrub_row(ClnScrub *scrub, ClnTxn *snapshot, ClnRecord record);
 
-/* scrub-orphans.c: the set of the chains that rows refer to, and the check of all other pages. */
+/* orphans.c: a set for the page groups that rows refer to, and the check of all other pages. */
 GHashTable *cln_page_group_set_new(void);
 /* Returns FALSE where @page_group was in @set already. */
 gboolean cln_page_group_set_add(GHashTable *set, guint64 page_group);
 void cln_scrub_orphans(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *page_groups);
 
-/* scrub-indexes.c */
+/* indexes.c */
 void cln_scrub_indexes(ClnScrub *scrub, ClnTxn *snapshot);

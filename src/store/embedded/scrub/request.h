@@ -1,4 +1,4 @@
-/* request.h: x */
+/* request.h: what the caller of a scrub asks for, and the events that it gets back. */
 #pragma once
 
 #include <glib.h>
@@ -11,7 +11,7 @@ typedef enum {
 } ClnScrubEvent;
 
 typedef struct {
-    gboolean repairs; /* otherwise nothing is changed */
+    gboolean repairs; /* FALSE for a dry run */
     /* Gets one line of text for each event. Returning FALSE stops the scrub. */
     gboolean (*report)(gpointer data, ClnScrubEvent event, const char *line);
     gpointer data;

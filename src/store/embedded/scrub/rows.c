@@ -1,6 +1,7 @@
-/* The checks of one row: its pages against one another and its header, and its cells against its
- * tombstones. The same walk finds the problems and, when it may, repairs them. It reads the pages
- * directly, because cursors and chains refuse a row that is inconsistent. */
+/* Checks one row: its pages against one another and its header, and its cells against its
+ * tombstones. The same code runs twice: on the snapshot to find problems, and under the row's lock
+ * to confirm and repair them. It reads the pages directly, because ClnCursor and ClnRowEditor
+ * refuse an inconsistent row. */
 #include "store/embedded/rows/mutate.h"
 #include "store/embedded/rows/tombstones.h"
 #include "store/embedded/scrub/private.h"
@@ -31,12 +32,12 @@ typedef struct {
     ClnRowHeader header;
     ClnCellArray page;
     ClnBuffer key, previous, value;
-    ClnBuffer first_page, last_page; /* the keys of the row's first and last pages */
+    ClnBuffer first_page, last_page; /* the header's bounds, widened to all pages seen */
     GArray *misplaced;               /* of ClnRawCell, in the transaction's arena */
     guint64 cells;
     guint64 counts[PROBLEMS];
     guint64 covered;   /* cells that are in their place, and that a tombstone covers */
-    ClnBuffer example; /* the record of the first of those */
+    ClnBuffer example; /* the first of those, encoded */
 } RowCheck;
 
 static void row_check_clear(RowCheck *check)
@@ -84,15 +85,15 @@ static void take_misplaced(RowCheck *check, const ClnRawCell *raw)
     g_array_append_val(check->misplaced, kept);
 }
 
-/* A delete may have missed such a cell. But it is sound if it was written after the tombstone's
- * grace period, and that was then raised. So it is named and kept. */
+/* A delete may have missed a cell that its tombstone covers. But the cell is legitimate if it was
+ * written after the grace period, and that period was later raised. So it is reported and kept. */
 static void count_if_covered(RowCheck *check, const ClnRawCell *raw)
 {
     if (is_covered(check, raw) && !check->covered++)
         cln_buffer_set(&check->example, raw->record);
 }
 
-/* Spares the lookup of each cell where no tombstone is near. */
+/* Whether any tombstone overlaps @cells. If none does, that saves a lookup for each cell. */
 static gboolean may_have_deleted(RowCheck *check, const ClnCellArray *cells)
 {
     if (!check->header.has_deletes || !cells->count)
@@ -106,8 +107,8 @@ static gboolean may_have_deleted(RowCheck *check, const ClnCellArray *cells)
     return cln_tombstones_exist_between(check->txn, &check->row, &check->header, low, high);
 }
 
-/* Takes those out of @cells that are out of order, or not after @low and up to @high. Either
- * bound may be absent. Returns whether there were any. */
+/* Removes from @cells those that are out of order, or outside (@low, @high]. Either bound may be
+ * absent. Returns whether there were any. */
 static gboolean extract_misplaced(RowCheck *check, ClnCellArray *cells, ClnBytes low, ClnBytes high)
 {
     gboolean checks_tombstones = may_have_deleted(check, cells);
@@ -175,7 +176,7 @@ static void check_pages(RowCheck *check)
     for (ClnSeek how = CLN_AT_OR_AFTER;
          cln_txn_seek(check->txn, how, cln_buffer_bytes(&check->key), prefix_len, &found);
          how = CLN_AFTER) {
-        /* The second look holds the row's lock, so it must not wait for a reader of the report. */
+        /* @scrub is NULL under the row's lock, where reporting progress must not block. */
         if (check->scrub && !cln_scrub_advance(check->scrub, found.value.len, &check->txn->error))
             return;
         cln_buffer_set(&check->key, found.key);
@@ -185,8 +186,9 @@ static void check_pages(RowCheck *check)
 
 /* The header */
 
-/* Widens the bounds to take in every page. The header's own cells that the fence passes over would
- * pose as unmerged cells, which replace those in the pages whatever their timestamps. */
+/* Widens the header's bounds to include every page. Inline cells that end up within the bounds are
+ * treated as misplaced. Otherwise they would pass for unmerged cells, which override those in the
+ * pages whatever their timestamps. */
 static void widen_bounds(RowCheck *check)
 {
     ClnRowHeader *header = &check->header;
@@ -227,7 +229,7 @@ static void check_row(RowCheck *check, ClnBytes record)
     }
 }
 
-/* The pages are consistent once the misplaced cells are out, so a chain can put those back. */
+/* With the misplaced cells removed, the row is consistent, so an editor can put them back. */
 static void store_repairs(RowCheck *check, atomic_uint_fast64_t *next_page_group)
 {
     cln_txn_put(check->txn, cln_key_of_row(&check->key, CLN_CF_HEADERS, &check->row),
@@ -242,7 +244,7 @@ static void store_repairs(RowCheck *check, atomic_uint_fast64_t *next_page_group
     cln_row_editor_close(&editor);
 }
 
-/* The second look */
+/* Confirming and repairing */
 
 static char *describe(const RowCheck *check)
 {

@@ -4,7 +4,7 @@
 
 /* A family */
 
-/* Returns FALSE where the family at hand has been dropped, so @snapshot may lack some of it. */
+/* Returns FALSE if the current family has been dropped, so that @snapshot may lack some of it. */
 static gboolean take_snapshot(const ClnScrub *scrub, ClnTxn *snapshot)
 {
     g_autoptr(ClnSchema) current = NULL;
@@ -15,7 +15,8 @@ static gboolean take_snapshot(const ClnScrub *scrub, ClnTxn *snapshot)
     return cln_embedded_find_family(current, scrub->family->id) != NULL;
 }
 
-/* Returns whether every row header could be read. */
+/* Collects the rows' @page_groups. Returns whether that set is complete, which it is not if a row
+ * header could not be read. */
 static gboolean scrub_rows(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *page_groups)
 {
     gboolean knows_all_groups = TRUE;

@@ -1,7 +1,8 @@
-/* run.h: the scrub of a store that is open. README.md lists the checks and the repairs.
+/* run.h: scrubs a store that is open. README.md lists the checks and the repairs.
  *
- * Each family is read from a snapshot, without locks. Whatever looks wrong there is examined again
- * under its row's lock, and only then reported and repaired. So clients may go on writing. */
+ * Each family is read from a snapshot, without locks. Whatever looks wrong there is checked again
+ * under its row's lock, and only then reported and repaired. So clients may go on writing.
+ * Threads: any. */
 #pragma once
 
 #include <gio/gio.h>
@@ -13,5 +14,5 @@
 gboolean cln_embedded_scrub(ClnEmbedded *store, const ClnScrubRequest *request,
                             GCancellable *cancellable, GError **error);
 
-/* A ClnScrubRequest's function that writes each line to the server's log. */
+/* Writes an event of a scrub to the server's log. */
 void cln_scrub_log(ClnScrubEvent event, const char *line);
