@@ -9,7 +9,7 @@
 #include "model/partitioner.h"
 
 typedef enum {
-    CLN_CF_META,
+    CLN_CF_META, /* these numbers are stored, in the keys of CLN_META_RECLAIM */
     CLN_CF_HEADERS,
     CLN_CF_PAGES,
     CLN_CF_TOMBSTONES,
@@ -17,7 +17,7 @@ typedef enum {
     CLN_CF_COUNT,
 } ClnCf;
 
-/* The second byte of a key in CLN_CF_META. */
+/* The second byte of a key in CLN_CF_META. The last four are maintenance tasks. */
 typedef enum {
     CLN_META_CATALOG = 'c',
     CLN_META_EPOCH = 'e',

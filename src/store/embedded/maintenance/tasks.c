@@ -22,15 +22,15 @@ typedef struct {
     ClnTxn txn;
     const ClnColumnDef *column; /* the column whose index is being built */
     guint work;                 /* how many cells or pages this step has done */
-} Task;
+} MaintenanceTask;
 
-static void task_clear(Task *task)
+static void task_clear(MaintenanceTask *task)
 {
     cln_lock_set_release(&task->locks);
     cln_txn_end(&task->txn);
     g_clear_pointer(&task->schema, cln_schema_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Task, task_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MaintenanceTask, task_clear)
 
 /* Returns the family that has @id, or that has an index with @id. In that case, sets @column
  * too. */
@@ -51,13 +51,13 @@ static const ClnFamily *find_owner(const GPtrArray *families, guint32 id,
 }
 
 /* Returns FALSE if the schema has changed meanwhile, so that the step must be planned again. */
-static gboolean lock_rows(Task *task)
+static gboolean lock_rows(MaintenanceTask *task)
 {
     cln_embedded_lock(task->store, &task->txn, &task->locks);
     return cln_embedded_check_schema(task->store, task->schema, NULL);
 }
 
-static void continue_delete(Task *task, const ClnFamily *family)
+static void continue_delete(MaintenanceTask *task, const ClnFamily *family)
 {
     ClnRow row = {family, task->rest};
     cln_lock_set_add(&task->locks, cln_lock_of(&row));
@@ -75,11 +75,11 @@ static void continue_delete(Task *task, const ClnFamily *family)
 
 /* Processes @row from the path in @from on. Returns TRUE if the row is done, and otherwise sets
  * @from to the path at which to continue. */
-typedef gboolean (*RowVisitor)(Task *task, const ClnRow *row, ClnBuffer *from);
+typedef gboolean (*RowVisitor)(MaintenanceTask *task, const ClnRow *row, ClnBuffer *from);
 
 /* Visits the next few rows of @family. The value of the task's record is the position: the id of
  * the last row that was begun, followed by a path if that row is not done. */
-static void walk(Task *task, const ClnFamily *family, RowVisitor visit)
+static void walk(MaintenanceTask *task, const ClnFamily *family, RowVisitor visit)
 {
     ClnTxn *txn = &task->txn;
     ClnBytes done = task->record.value;
@@ -114,7 +114,7 @@ static void walk(Task *task, const ClnFamily *family, RowVisitor visit)
 
 /* Writes maintain an index from the moment that it is in the schema, so a build only has to visit
  * each row once. */
-static gboolean index_row(Task *task, const ClnRow *row, ClnBuffer *from)
+static gboolean index_row(MaintenanceTask *task, const ClnRow *row, ClnBuffer *from)
 {
     g_auto(ClnCursor) cursor = {0};
     ClnCell cell;
@@ -136,7 +136,7 @@ static gboolean index_row(Task *task, const ClnRow *row, ClnBuffer *from)
     return TRUE;
 }
 
-static gboolean purge_row(Task *task, const ClnRow *row, ClnBuffer *from)
+static gboolean purge_row(MaintenanceTask *task, const ClnRow *row, ClnBuffer *from)
 {
     g_auto(ClnRowEditor) editor = {0};
     cln_row_editor_init(&editor, &task->txn, &task->store->next_page_group);
@@ -150,7 +150,7 @@ static gboolean purge_row(Task *task, const ClnRow *row, ClnBuffer *from)
 
 /* Frees the space of a dropped family or index. Its id has left the current schema by now. So a
  * read that still has the id also has an older snapshot, whose records compaction keeps. */
-static void reclaim(Task *task)
+static void reclaim(MaintenanceTask *task)
 {
     guint32 from = GUINT32_TO_BE(task->id), to = GUINT32_TO_BE(task->id + 1);
     ClnInterval keys = {cln_bytes(&from, sizeof from), cln_bytes(&to, sizeof to)};
@@ -162,7 +162,7 @@ static void reclaim(Task *task)
 }
 
 /* Returns FALSE if the task has to wait, because its family is retired or lacks a plug-in. */
-static gboolean take_step(Task *task, ClnMeta kind)
+static gboolean take_step(MaintenanceTask *task, ClnMeta kind)
 {
     g_autoptr(GPtrArray) served = cln_schema_families(task->schema);
     const ClnFamily *family = find_owner(served, task->id, &task->column);
@@ -196,12 +196,13 @@ static gboolean step_tasks_of_kind(ClnEmbedded *store, ClnMeta kind, const gint 
     cln_key_of_meta(&key, kind);
     for (ClnRecord found;
          !g_atomic_int_get(stopping) && cln_txn_next(&list, &key, META_SIZE, &found);) {
-        g_auto(Task) task = {store,
-                             stopping,
-                             found,
-                             (guint32)cln_load_be(found.key.data + META_SIZE, CLN_ID_SIZE),
-                             cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE),
-                             committed_schema(store)};
+        g_auto(MaintenanceTask) task = {
+            store,
+            stopping,
+            found,
+            (guint32)cln_load_be(found.key.data + META_SIZE, CLN_ID_SIZE),
+            cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE),
+            committed_schema(store)};
         cln_embedded_begin(store, &task.txn, CLN_BLOCKING);
         *progressed |= take_step(&task, kind);
         if (!cln_txn_commit(&task.txn, error))

@@ -53,8 +53,8 @@ gboolean cln_db_check(char *status, const char *doing, GError **error);
 /* Refuses the library that has just opened @db, if its version is unsafe. */
 gboolean cln_db_check_library(const ClnDb *db, GError **error);
 
-/* Keep one memtable from being empty. Call the first after a flush of all memtables, and the second
- * after writing @batch. */
+/* These keep one memtable from being empty. Call the first after a flush of all memtables, and the
+ * second after writing @batch. */
 void cln_db_fill_memtable(ClnDb *db);
 void cln_db_after_write(ClnDb *db, rocksdb_writebatch_t *batch);
 

@@ -7,7 +7,8 @@ enum {
     TARGET_PAGE_BYTES = 2048,
     FEW_CELLS = 16,
     MAX_PAGE_BYTES = 32 * 1024,
-    MAX_OPEN_CELLS = 1024, /* in memory, before a large batch splits a page */
+    /* A page with more cells is split at once, without waiting for the end of a large write. */
+    MAX_OPEN_CELLS = 1024,
 };
 
 /* Reading a row header applies all merge operands since it was last written whole. So it is written
