@@ -28,13 +28,7 @@ static const char *validate_ascii(const void *bytes, size_t len)
 
 static const char *validate_utf8(const void *bytes, size_t len)
 {
-    const char *at = bytes, *end = at + len;
-    /* GLib stops at U+0000, which is valid here. */
-    while (!g_utf8_validate_len(at, (gsize)(end - at), &at)) {
-        if (*at++ != '\0')
-            return "it is not UTF-8";
-    }
-    return NULL;
+    return cln_is_utf8(cln_bytes(bytes, len)) ? NULL : "it is not UTF-8";
 }
 
 /* Signed integers: flipping the sign bit makes them sort as bytes, and flipping it again undoes

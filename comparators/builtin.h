@@ -1,5 +1,6 @@
-/* builtin.h: the comparators that Cassandra ships, in the same form as a plug-in.
- * Their sort keys are the disk format. */
+/* builtin.h: the comparators that Cassandra ships, in the same form as a plug-in. Their sort keys
+ * are part of the disk format.
+ * Threads: any. */
 #pragma once
 
 #include <colonnade/comparator.h>
@@ -7,8 +8,8 @@
 typedef struct {
     ClnComparator comparator;
     size_t key_size;  /* of every name's sort key, or 0 where that varies */
-    int has_synonyms; /* different names with one sort key */
+    int has_synonyms; /* whether different names can have one sort key, as 1.5 and 1.50 do */
 } ClnBuiltin;
 
-/* Ends with one that has no name. */
+/* The last entry has a NULL name. */
 extern const ClnBuiltin cln_builtins[];

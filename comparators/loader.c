@@ -56,7 +56,7 @@ char *cln_comparator_locate(const char *name, const char *const *directories)
         g_autoptr(GDir) directory = g_dir_open(*directories, 0, NULL);
         g_autofree char *best = NULL;
         for (const char *file; directory && (file = g_dir_read_name(directory));) {
-            /* Of several, the same one whatever order the directory lists them in. */
+            /* If several files match, the choice must not depend on the directory's order. */
             if (file_matches(name, file) && (!best || strcmp(file, best) < 0)) {
                 g_free(best);
                 best = g_strdup(file);
@@ -87,8 +87,9 @@ static gboolean check_entry(const ClnComparator *entry, GError **error)
     return TRUE;
 }
 
-/* Returns the one full-size copy of @entry. */
-static const ClnComparator *complete(const ClnComparator *entry)
+/* Returns a copy of @entry with the current size of the struct, and NULL in any field that the
+ * plug-in lacks. The same entry always gives the same copy. */
+static const ClnComparator *full_size_copy(const ClnComparator *entry)
 {
     static GMutex lock;
     static GHashTable *copies;
@@ -132,5 +133,5 @@ const ClnComparator *cln_comparator_load(const char *path, GError **error)
         return NULL;
     }
     g_module_make_resident(module);
-    return complete(entry);
+    return full_size_copy(entry);
 }

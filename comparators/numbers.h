@@ -1,4 +1,6 @@
-/* numbers.h: sort keys of numbers of any size. Each is called as a ClnComparator's is. */
+/* numbers.h: sort keys for numbers of arbitrary precision. The functions follow the contracts in
+ * ClnComparator.
+ * Threads: any. */
 #pragma once
 
 #include <stddef.h>

@@ -1,11 +1,11 @@
-/* colonnade/comparator.h: all that a comparator plug-in needs. Standard C, no libraries.
+/* colonnade/comparator.h: all that a comparator plug-in needs. It uses only standard C.
  *
- * A comparator never compares. It turns a column name into a sort key: bytes whose memcmp order,
- * with a prefix first, is the order wanted. Names with equal sort keys are one column, which
- * keeps the spelling of the write that wins.
+ * A comparator does not compare names. It turns a column name into a sort key: bytes that sort in
+ * the wanted order under memcmp, with a prefix before the longer key. Names with equal sort keys
+ * are one column, and reads return the name as it was in the write that won.
  *
  * Sort keys are stored, so a name must give the same key for ever, on every machine and in every
- * locale. The functions run on many threads at once and may keep none of their arguments. */
+ * locale. The functions run on many threads at once, and must not keep their arguments. */
 #ifndef COLONNADE_COMPARATOR_H
 #define COLONNADE_COMPARATOR_H
 

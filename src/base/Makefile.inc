@@ -1,3 +1,5 @@
+EXTRA_DIST += src/base/README.md
+
 libcolonnade_a_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/buffer.c src/base/buffer.h \

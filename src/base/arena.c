@@ -2,12 +2,12 @@
 
 enum {
     ALIGNMENT = 8,
-    FIRST_BLOCK = 2048,
-    LARGEST_SHARED_BLOCK = 256 * 1024,
+    MIN_BLOCK_SIZE = 2048,
+    MAX_BLOCK_SIZE = 256 * 1024,
 };
 
 struct ClnArenaBlock {
-    struct ClnArenaBlock *earlier;
+    struct ClnArenaBlock *previous;
     guint64 bytes[];
 };
 
@@ -15,22 +15,23 @@ void cln_arena_clear(ClnArena *arena)
 {
     while (arena->blocks) {
         struct ClnArenaBlock *block = arena->blocks;
-        arena->blocks = block->earlier;
+        arena->blocks = block->previous;
         g_free(block);
     }
     *arena = (ClnArena){0};
 }
 
-static guint8 *take(ClnArena *arena, gsize size)
+static guint8 *allocate(ClnArena *arena, gsize size)
 {
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (G_UNLIKELY(size >= arena->left)) {
-        gsize usual = CLAMP(arena->size, FIRST_BLOCK, LARGEST_SHARED_BLOCK);
-        gsize whole = MAX(usual, sizeof(struct ClnArenaBlock) + size);
-        struct ClnArenaBlock *block = g_malloc(whole);
-        block->earlier = arena->blocks;
-        *arena =
-            (ClnArena){arena->size + whole, block, (guint8 *)block->bytes, whole - sizeof *block};
+        /* The arena doubles, up to MAX_BLOCK_SIZE at a time, or grows by what @size needs. */
+        gsize preferred = CLAMP(arena->size, MIN_BLOCK_SIZE, MAX_BLOCK_SIZE);
+        gsize block_size = MAX(preferred, sizeof(struct ClnArenaBlock) + size);
+        struct ClnArenaBlock *block = g_malloc(block_size);
+        block->previous = arena->blocks;
+        *arena = (ClnArena){arena->size + block_size, block, (guint8 *)block->bytes,
+                            block_size - sizeof *block};
     }
     arena->left -= size;
     arena->free += size;
@@ -39,14 +40,14 @@ static guint8 *take(ClnArena *arena, gsize size)
 
 gpointer cln_arena_alloc(ClnArena *arena, gsize size)
 {
-    return memset(take(arena, size), 0, size);
+    return memset(allocate(arena, size), 0, size);
 }
 
 ClnBytes cln_arena_keep(ClnArena *arena, ClnBytes bytes)
 {
     if (!bytes.data)
         return bytes;
-    guint8 *copy = memcpy(take(arena, bytes.len + 1), bytes.data, bytes.len);
+    guint8 *copy = memcpy(allocate(arena, bytes.len + 1), bytes.data, bytes.len);
     copy[bytes.len] = '\0';
     return cln_bytes(copy, bytes.len);
 }

@@ -1,11 +1,12 @@
-/* arena.h: many small allocations that are freed together. All zeros is an empty arena.
+/* arena.h: an arena allocator, for many small allocations that are freed together. A zeroed
+ * ClnArena is empty and ready for use.
  * Threads: one at a time. */
 #pragma once
 
 #include "base/bytes.h"
 
 typedef struct {
-    gsize size; /* of all its blocks */
+    gsize size; /* the total size of its blocks, in bytes */
 
     /* Private. */
     struct ClnArenaBlock *blocks;
@@ -13,14 +14,16 @@ typedef struct {
     gsize left;
 } ClnArena;
 
+/* Frees everything that was allocated, and leaves the arena empty. */
 void cln_arena_clear(ClnArena *arena);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnArena, cln_arena_clear)
 
-/* Returns zeros, aligned for any pointer or 64-bit number. */
+/* Returns zeroed memory, aligned for any pointer or 64-bit number. */
 gpointer cln_arena_alloc(ClnArena *arena, gsize size);
 #define cln_arena_new(arena, Type, count) ((Type *)cln_arena_alloc((arena), sizeof(Type) * (count)))
 
-/* Returns a copy with a NUL after it. Absent stays absent. */
+/* Returns a copy of @bytes in the arena, followed by a NUL. The copy of CLN_ABSENT is
+ * CLN_ABSENT. */
 ClnBytes cln_arena_keep(ClnArena *arena, ClnBytes bytes);
 
 char *cln_arena_printf(ClnArena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);

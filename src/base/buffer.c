@@ -1,12 +1,12 @@
 #include "base/buffer.h"
 
 enum {
-    SMALLEST_ROOM = 256,
+    MIN_CAPACITY = 256,
 };
 
 gboolean cln_buffer_try_grow(ClnBuffer *buffer, gsize extra)
 {
-    gsize room = MAX(MAX(buffer->len + extra + 1, buffer->room * 2), SMALLEST_ROOM);
+    gsize room = MAX(MAX(buffer->len + extra + 1, buffer->room * 2), MIN_CAPACITY);
     guint8 *data = buffer->data ? g_try_realloc(buffer->data, room) : g_try_malloc(room);
     if (data)
         *buffer = (ClnBuffer){data, buffer->len, room};

@@ -1,6 +1,9 @@
-/* buffer.h: growable bytes. Unlike GByteArray it lives inline, holds more than 4 GB, and appends
- * without a call, which is what streaming cells into a reply needs. All zeros is an empty buffer.
- * Growing moves the bytes: never append a buffer to itself, or keep a pointer across an append. */
+/* buffer.h: a growable byte buffer. Unlike GByteArray, it can be embedded in a struct, holds more
+ * than 4 GB, and appends inline, which streaming cells into a reply needs. A zeroed ClnBuffer is
+ * empty and ready for use.
+ * Ownership: the buffer owns its bytes, and growing moves them. So never append a buffer to itself,
+ * and never keep a pointer into it across an append.
+ * Threads: one at a time. */
 #pragma once
 
 #include "base/bytes.h"
@@ -8,9 +11,10 @@
 typedef struct {
     guint8 *data;
     gsize len;
-    gsize room; /* allocated */
+    gsize room; /* the capacity: how many bytes are allocated */
 } ClnBuffer;
 
+/* The slow paths of cln_buffer_try_reserve and cln_buffer_reserve. */
 gboolean cln_buffer_try_grow(ClnBuffer *buffer, gsize extra);
 void cln_buffer_grow(ClnBuffer *buffer, gsize extra);
 
@@ -18,7 +22,8 @@ void cln_buffer_grow(ClnBuffer *buffer, gsize extra);
 void cln_buffer_clear(ClnBuffer *buffer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnBuffer, cln_buffer_clear)
 
-/* Makes room for @extra more bytes and returns where they go, without counting them. */
+/* Makes room for @extra more bytes, and returns where they go. It does not change the length. It
+ * aborts the process if memory runs out. */
 static inline guint8 *cln_buffer_reserve(ClnBuffer *buffer, gsize extra)
 {
     if (G_UNLIKELY(buffer->room - buffer->len <= extra))
@@ -26,13 +31,14 @@ static inline guint8 *cln_buffer_reserve(ClnBuffer *buffer, gsize extra)
     return buffer->data + buffer->len;
 }
 
-/* The same for sizes that the system may have no memory for. Returns whether there is room. */
+/* Like cln_buffer_reserve, but returns FALSE if memory runs out. Use it for sizes that a client
+ * controls. */
 static inline gboolean cln_buffer_try_reserve(ClnBuffer *buffer, gsize extra)
 {
     return G_LIKELY(buffer->room - buffer->len > extra) || cln_buffer_try_grow(buffer, extra);
 }
 
-/* Adds @extra bytes for the caller to fill. */
+/* Lengthens the buffer by @extra bytes, and returns them for the caller to fill. */
 static inline guint8 *cln_buffer_extend(ClnBuffer *buffer, gsize extra)
 {
     guint8 *at = cln_buffer_reserve(buffer, extra);
@@ -51,6 +57,7 @@ static inline void cln_buffer_append_byte(ClnBuffer *buffer, guint8 byte)
     *cln_buffer_extend(buffer, 1) = byte;
 }
 
+/* Appends the low @width bytes of @value, big-endian. */
 static inline void cln_buffer_append_be(ClnBuffer *buffer, guint64 value, gsize width)
 {
     cln_put_be(cln_buffer_extend(buffer, width), value, width);
@@ -64,7 +71,8 @@ static inline void cln_buffer_set(ClnBuffer *buffer, ClnBytes bytes)
 
 void cln_buffer_append_hex(ClnBuffer *buffer, ClnBytes bytes);
 
-/* Returns FALSE at a character that is no hex digit. An odd length implies a leading zero. */
+/* Appends the bytes that the digits in @hex stand for. An odd number of digits implies a leading
+ * zero. Returns FALSE at the first character that is not a hex digit. */
 gboolean cln_buffer_append_unhexed(ClnBuffer *buffer, ClnBytes hex);
 
 /* Flips every bit from byte @start on. */
@@ -74,7 +82,7 @@ static inline void cln_buffer_invert(ClnBuffer *buffer, gsize start)
         buffer->data[i] ^= 0xff;
 }
 
-/* The contents, never absent. */
+/* Borrows the contents. An empty buffer gives CLN_EMPTY, and never CLN_ABSENT. */
 static inline ClnBytes cln_buffer_bytes(const ClnBuffer *buffer)
 {
     return buffer->data ? cln_bytes(buffer->data, buffer->len) : CLN_EMPTY;

@@ -4,8 +4,8 @@
 #include <xxhash.h>
 
 enum {
-    QUOTED_TEXT_BYTES = 100,
-    QUOTED_HEX_BYTES = 32,
+    MAX_QUOTED_TEXT = 100,
+    MAX_QUOTED_HEX = 32,
 };
 
 ClnBytes cln_bytes_keep(GStringChunk *arena, ClnBytes bytes)
@@ -67,13 +67,13 @@ gboolean cln_bytes_are_printable(ClnBytes bytes)
 
 const char *cln_bytes_quote(ClnBytes bytes, ClnQuoted *out)
 {
-    gsize shown = printable_length(bytes, QUOTED_TEXT_BYTES);
+    gsize shown = printable_length(bytes, MAX_QUOTED_TEXT);
     int used;
-    if (shown >= MIN(bytes.len, QUOTED_TEXT_BYTES)) {
+    if (shown >= MIN(bytes.len, MAX_QUOTED_TEXT)) {
         used = g_snprintf(out->text, sizeof out->text, "\"%.*s\"", (int)shown,
                           shown ? (const char *)bytes.data : "");
     } else {
-        shown = MIN(bytes.len, QUOTED_HEX_BYTES);
+        shown = MIN(bytes.len, MAX_QUOTED_HEX);
         used = g_snprintf(out->text, sizeof out->text, "0x");
         for (gsize i = 0; i < shown; i++)
             used += g_snprintf(out->text + used, sizeof out->text - used, "%02x", bytes.data[i]);

@@ -1,10 +1,13 @@
-/* bytes.h: a borrowed run of bytes. Keys, names and values may hold NUL, so none is a C string. */
+/* bytes.h: ClnBytes, a pointer and a length, like LevelDB's Slice. Keys, names and values may
+ * contain NUL, so they are never C strings.
+ * Ownership: a ClnBytes borrows its bytes.
+ * Threads: any. */
 #pragma once
 
 #include <glib.h>
 #include <string.h>
 
-/* @data is NULL where an optional value is absent, which is not the same as empty. */
+/* An optional value is "absent" when @data is NULL. That is not the same as empty. */
 typedef struct {
     const guint8 *data;
     gsize len;
@@ -28,7 +31,7 @@ static inline ClnBytes cln_bytes_after(ClnBytes bytes, gsize offset)
     return cln_bytes(bytes.data + offset, bytes.len - offset);
 }
 
-/* Unsigned bytes, a prefix first. */
+/* Compares as memcmp does. A prefix sorts before the longer string. */
 static inline int cln_bytes_compare(ClnBytes a, ClnBytes b)
 {
     gsize shared = MIN(a.len, b.len);
@@ -46,18 +49,30 @@ static inline gboolean cln_bytes_equal(ClnBytes a, ClnBytes b)
     return a.len == b.len && cln_bytes_has_prefix(a, b);
 }
 
-/* Returns a copy that lives as long as @arena. Absent stays absent. */
+/* Returns a copy that lives as long as @arena. The copy of CLN_ABSENT is CLN_ABSENT. */
 ClnBytes cln_bytes_keep(GStringChunk *arena, ClnBytes bytes);
 
 guint cln_bytes_hash(ClnBytes bytes);
 
-/* Returns an empty table whose keys are pointers to ClnBytes. It frees nothing. */
+/* Returns an empty hash table whose keys are pointers to ClnBytes. It frees no keys or values. */
 GHashTable *cln_bytes_table_new(void);
 
-/* The same, in order. @free_key may be NULL. */
+/* Returns an empty tree with such keys, in cln_bytes_compare's order. @free_key may be NULL. */
 GTree *cln_bytes_tree_new(GDestroyNotify free_key);
 
-/* Whether @bytes is UTF-8 that shows as it is. */
+/* Whether @bytes is UTF-8. Unlike GLib, it accepts U+0000. */
+static inline gboolean cln_is_utf8(ClnBytes bytes)
+{
+    const char *stop;
+    while (bytes.len && !g_utf8_validate_len((const char *)bytes.data, bytes.len, &stop)) {
+        if (*stop != '\0')
+            return FALSE;
+        bytes = cln_bytes_after(bytes, (gsize)(stop - (const char *)bytes.data) + 1);
+    }
+    return TRUE;
+}
+
+/* Whether @bytes is UTF-8 with only printable characters. */
 gboolean cln_bytes_are_printable(ClnBytes bytes);
 
 /* Returns @bytes as a UTF-8 string, which the caller frees. Each invalid byte, and each NUL,
@@ -67,14 +82,14 @@ static inline char *cln_bytes_to_utf8(ClnBytes bytes)
     return g_utf8_make_valid(bytes.len ? (const char *)bytes.data : "", (gssize)bytes.len);
 }
 
-/* Room for one quoted value, so that a message needs no allocation or cleanup for it. */
+/* Stack space for one quoted value, so that a message needs no allocation for it. */
 typedef struct {
     char text[160];
 } ClnQuoted;
 
-/* Spells untrusted bytes for a message or a log: printable text in quotes, anything else as hex,
- * and only the start of a long value. CLN_QUOTE's result lasts to the end of the enclosing block.
- */
+/* Formats untrusted bytes for an error message or the log. Printable text is put in double quotes,
+ * anything else is shown as 0x and hex, and a long value is truncated. The result of CLN_QUOTE
+ * lives until the end of the enclosing block. */
 const char *cln_bytes_quote(ClnBytes bytes, ClnQuoted *out);
 #define CLN_QUOTE(bytes) cln_bytes_quote((bytes), &(ClnQuoted){{0}})
 #define CLN_QUOTE_TEXT(text) CLN_QUOTE(cln_bytes_of(text))

@@ -1,4 +1,4 @@
-/* error.h: the one error domain. The code says what the caller should do about it. */
+/* error.h: Colonnade's only GError domain. The code tells the caller what to do next. */
 #pragma once
 
 #include <glib.h>
@@ -7,17 +7,17 @@
 GQuark cln_error_quark(void);
 
 typedef enum {
-    CLN_ERROR_INVALID,     /* a request or a file asks for something wrong; nothing was changed */
+    CLN_ERROR_INVALID,     /* a request or a file is wrong; nothing was changed */
     CLN_ERROR_MALFORMED,   /* bytes that do not follow their protocol */
     CLN_ERROR_SYSTEM,      /* a disk, a socket or a library failed */
     CLN_ERROR_UNAVAILABLE, /* too few of a cluster's nodes are up; nothing was changed */
-    CLN_ERROR_TIMED_OUT,   /* a cluster gave no whole answer; a write may or may not be applied */
+    CLN_ERROR_TIMED_OUT,   /* a cluster did not answer in full; a write may have been applied */
     CLN_ERROR_WOULD_BLOCK, /* not a failure: repeat the call on a thread that may block */
     CLN_ERROR_PENDING,     /* not a failure: repeat the call when its callback says so */
     CLN_ERROR_STALE,       /* not a failure: the schema changed, so build the request again */
 } ClnErrorCode;
 
-/* Sets @error and yields FALSE, for `return cln_fail(...)`. */
+/* Each sets @error and evaluates to FALSE, for `return cln_fail(...)`. */
 #define cln_fail(error, code, ...) (g_set_error((error), CLN_ERROR, (code), __VA_ARGS__), FALSE)
 #define cln_invalid(error, ...) cln_fail((error), CLN_ERROR_INVALID, __VA_ARGS__)
 

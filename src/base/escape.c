@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum {
-    NOT_UTF8 = 0x110000, /* plus the byte */
+    NOT_UTF8 = 0x110000, /* added to an invalid byte, to tell it from a character */
     ZERO_WIDTH_NON_JOINER = 0x200c,
     ZERO_WIDTH_JOINER = 0x200d,
 };
@@ -18,15 +18,6 @@ static gunichar take(ClnBytes *bytes)
     gboolean is_valid = g_unichar_validate(c);
     *bytes = cln_bytes_after(*bytes, is_valid ? (gsize)(g_utf8_next_char(at) - at) : 1);
     return is_valid ? c : (gunichar)NOT_UTF8 + (guint8)*at;
-}
-
-gboolean cln_is_utf8(ClnBytes bytes)
-{
-    while (bytes.len) {
-        if (take(&bytes) >= NOT_UTF8)
-            return FALSE;
-    }
-    return TRUE;
 }
 
 static char escape_letter(gunichar c)
@@ -44,8 +35,9 @@ gboolean cln_is_text(ClnBytes bytes)
     return TRUE;
 }
 
-/* Format characters are hidden, and some reorder the line. Persian and emoji need the joiners. */
-static gboolean is_harmless(gunichar c)
+/* Unicode's format characters are invisible, and some of them reorder the line, so they are
+ * escaped. The two joiners are kept, because Persian and emoji need them. */
+static gboolean is_safe_to_print(gunichar c)
 {
     if (c >= NOT_UTF8)
         return FALSE;
@@ -61,7 +53,7 @@ static gboolean is_harmless(gunichar c)
     }
 }
 
-static void spell_for_shell(FILE *out, gunichar c)
+static void escape_for_shell(FILE *out, gunichar c)
 {
     if (c < 0x80 || c >= NOT_UTF8)
         fprintf(out, "\\x%02x", c % NOT_UTF8);
@@ -70,7 +62,7 @@ static void spell_for_shell(FILE *out, gunichar c)
 }
 
 /* json-glib is of no use here: it stops at U+0000, and passes the controls above U+007F. */
-static void spell_for_json(FILE *out, gunichar c)
+static void escape_for_json(FILE *out, gunichar c)
 {
     if (c >= NOT_UTF8)
         fputs("\\ufffd", out);
@@ -80,22 +72,24 @@ static void spell_for_json(FILE *out, gunichar c)
         fprintf(out, "\\u%04x", c);
 }
 
-/* Each of @reserved gets a backslash. */
-static void escape(FILE *out, ClnBytes bytes, const char *reserved, void (*spell)(FILE *, gunichar))
+/* Prints @bytes. Each character in @reserved gets a backslash before it, and @escape_char prints
+ * those that are not safe. */
+static void escape(FILE *out, ClnBytes bytes, const char *reserved,
+                   void (*escape_char)(FILE *, gunichar))
 {
     const guint8 *unwritten = bytes.data;
     while (bytes.len) {
         const guint8 *at = bytes.data;
         gunichar c = take(&bytes);
         gboolean is_reserved = c && strchr(reserved, *at);
-        if (!is_reserved && is_harmless(c))
+        if (!is_reserved && is_safe_to_print(c))
             continue;
         fwrite(unwritten, 1, (gsize)(at - unwritten), out);
         unwritten = bytes.data;
         if (is_reserved || escape_letter(c))
             fprintf(out, "\\%c", is_reserved ? *at : escape_letter(c));
         else
-            spell(out, c);
+            escape_char(out, c);
     }
     if (unwritten != bytes.data)
         fwrite(unwritten, 1, (gsize)(bytes.data - unwritten), out);
@@ -104,14 +98,14 @@ static void escape(FILE *out, ClnBytes bytes, const char *reserved, void (*spell
 void cln_escape_quoted(FILE *out, ClnBytes bytes)
 {
     fputc('\'', out);
-    escape(out, bytes, "'\\", spell_for_shell);
+    escape(out, bytes, "'\\", escape_for_shell);
     fputc('\'', out);
 }
 
 void cln_escape_json(FILE *out, ClnBytes bytes)
 {
     fputc('"', out);
-    escape(out, bytes, "\"\\", spell_for_json);
+    escape(out, bytes, "\"\\", escape_for_json);
     fputc('"', out);
 }
 
@@ -126,7 +120,7 @@ void cln_escape_hex(FILE *out, ClnBytes bytes)
 char *cln_escape_plain(const char *text)
 {
     ClnCapture capture;
-    escape(cln_capture_begin(&capture), cln_bytes_of(text), "", spell_for_shell);
+    escape(cln_capture_begin(&capture), cln_bytes_of(text), "", escape_for_shell);
     return cln_capture_end(&capture);
 }
 

@@ -69,13 +69,13 @@ gboolean cln_files_make_folder(const char *folder, GError **error)
 
 gboolean cln_files_check_folder(const char *folder, GError **error)
 {
-    /* With the slash, a file in the folder's place is an error. */
+    /* The trailing slash makes access() fail if the path is a file. */
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
     g_autofree char *inside = g_strconcat(path, "/", NULL);
     if (!access(inside, W_OK | X_OK))
         return TRUE;
     int cause = errno;
-    /* A link that leads nowhere cannot be made into a folder. */
+    /* A dangling symbolic link is not missing: mkdir would fail on it. */
     gboolean is_missing = cause == ENOENT && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
     g_autofree char *parent = g_path_get_dirname(path);
     errno = cause;
@@ -104,8 +104,8 @@ void cln_files_remove_folder(const char *folder)
 
 gboolean cln_files_give_folder(const char *folder, const char *like, GError **error)
 {
-    struct stat model;
-    if (stat(like, &model))
+    struct stat owner;
+    if (stat(like, &owner))
         return cln_files_fail(error, "read", like);
     if (geteuid() != 0)
         return TRUE;
@@ -115,7 +115,7 @@ gboolean cln_files_give_folder(const char *folder, const char *like, GError **er
     g_ptr_array_add(names, g_strdup("."));
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        if (lchown(path, model.st_uid, model.st_gid))
+        if (lchown(path, owner.st_uid, owner.st_gid))
             return cln_files_fail(error, "change the owner of", path);
     }
     return TRUE;

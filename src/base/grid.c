@@ -11,20 +11,20 @@ struct ClnGrid {
 
 ClnGrid *cln_grid_new(void)
 {
-    ClnGrid *grid = g_new(ClnGrid, 1);
-    grid->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    grid->widths = g_array_new(FALSE, TRUE, sizeof(int));
-    return grid;
+    ClnGrid *table = g_new(ClnGrid, 1);
+    table->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    table->widths = g_array_new(FALSE, TRUE, sizeof(int));
+    return table;
 }
 
-void cln_grid_free(ClnGrid *grid)
+void cln_grid_free(ClnGrid *table)
 {
-    g_ptr_array_unref(grid->rows);
-    g_array_unref(grid->widths);
-    g_free(grid);
+    g_ptr_array_unref(table->rows);
+    g_array_unref(table->widths);
+    g_free(table);
 }
 
-/* In a terminal's cells. */
+/* The number of terminal columns that @text takes. */
 static int display_width(const char *text)
 {
     int width = 0;
@@ -35,30 +35,30 @@ static int display_width(const char *text)
     return width;
 }
 
-void cln_grid_add(ClnGrid *grid, const char *cell, ...)
+void cln_grid_add(ClnGrid *table, const char *cell, ...)
 {
     g_autoptr(GStrvBuilder) row = g_strv_builder_new();
     va_list cells;
     va_start(cells, cell);
     for (guint i = 0; cell; i++, cell = va_arg(cells, const char *)) {
         g_strv_builder_add(row, cell);
-        if (i == grid->widths->len)
-            g_array_set_size(grid->widths, i + 1);
-        int *widest = &g_array_index(grid->widths, int, i), width = display_width(cell);
+        if (i == table->widths->len)
+            g_array_set_size(table->widths, i + 1);
+        int *widest = &g_array_index(table->widths, int, i), width = display_width(cell);
         *widest = MAX(*widest, width);
     }
     va_end(cells);
-    g_ptr_array_add(grid->rows, g_strv_builder_end(row));
+    g_ptr_array_add(table->rows, g_strv_builder_end(row));
 }
 
-void cln_grid_print(const ClnGrid *grid, FILE *out)
+void cln_grid_print(const ClnGrid *table, FILE *out)
 {
-    for (guint r = 0; r < grid->rows->len; r++) {
-        char **cells = grid->rows->pdata[r];
+    for (guint r = 0; r < table->rows->len; r++) {
+        char **cells = table->rows->pdata[r];
         int padding = 0;
         for (guint i = 0; cells[i]; i++) {
             fprintf(out, "%*s%s", padding, "", cells[i]);
-            padding = g_array_index(grid->widths, int, i) - display_width(cells[i]) + GAP;
+            padding = g_array_index(table->widths, int, i) - display_width(cells[i]) + GAP;
         }
         fputc('\n', out);
     }

@@ -1,4 +1,5 @@
-/* grid.h: rows of text, printed in aligned columns. */
+/* text-table.h: rows of text, printed in aligned columns.
+ * Threads: one at a time. */
 #pragma once
 
 #include <glib.h>
@@ -7,10 +8,10 @@
 typedef struct ClnGrid ClnGrid;
 
 ClnGrid *cln_grid_new(void);
-void cln_grid_free(ClnGrid *grid);
+void cln_grid_free(ClnGrid *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnGrid, cln_grid_free)
 
-/* Copies the cells, which are printable UTF-8, up to the first NULL. */
-void cln_grid_add(ClnGrid *grid, const char *cell, ...) G_GNUC_NULL_TERMINATED;
+/* Adds a row. It copies the cells, which must be printable UTF-8, up to the first NULL. */
+void cln_grid_add(ClnGrid *table, const char *cell, ...) G_GNUC_NULL_TERMINATED;
 
-void cln_grid_print(const ClnGrid *grid, FILE *out);
+void cln_grid_print(const ClnGrid *table, FILE *out);

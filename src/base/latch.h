@@ -23,7 +23,7 @@ static inline void cln_latch_count_down(ClnLatch *latch)
         g_cond_signal(&latch->is_open);
 }
 
-/* Returns once the count is zero, and clears the latch. */
+/* Waits until the count is zero, and then destroys the latch. */
 static inline void cln_latch_wait(ClnLatch *latch)
 {
     g_mutex_lock(&latch->mutex);

@@ -1,34 +1,34 @@
 #include "base/notice.h"
 
 enum {
-    MOST_EACH_SECOND = 10,
+    MAX_PER_SECOND = 10,
 };
 
-static gboolean has_turn(ClnNotice *kind, guint64 *left_out)
+static gboolean may_log(ClnNotice *throttle, guint64 *suppressed)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&kind->mutex);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&throttle->mutex);
     gint64 now = g_get_monotonic_time();
-    if (now - kind->since >= G_USEC_PER_SEC) {
-        kind->since = now;
-        kind->count = 0;
+    if (now - throttle->window_start >= G_USEC_PER_SEC) {
+        throttle->window_start = now;
+        throttle->count = 0;
     }
-    gboolean is_logged = ++kind->count <= MOST_EACH_SECOND;
-    *left_out = kind->left_out;
-    kind->left_out = is_logged ? 0 : kind->left_out + 1;
+    gboolean is_logged = ++throttle->count <= MAX_PER_SECOND;
+    *suppressed = throttle->suppressed;
+    throttle->suppressed = is_logged ? 0 : throttle->suppressed + 1;
     return is_logged;
 }
 
-void cln_notice(ClnNotice *kind, const char *format, ...)
+void cln_notice(ClnNotice *throttle, const char *format, ...)
 {
-    guint64 left_out = 0;
-    if (!has_turn(kind, &left_out))
+    guint64 suppressed = 0;
+    if (!may_log(throttle, &suppressed))
         return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (left_out)
-        g_warning("%s (%" G_GUINT64_FORMAT " more like it were not logged)", text, left_out);
+    if (suppressed)
+        g_warning("%s (%" G_GUINT64_FORMAT " more like it were not logged)", text, suppressed);
     else
         g_warning("%s", text);
 }

@@ -1,25 +1,27 @@
-/* notice.h: warnings that clients can cause, and so must not be able to fill the log with.
+/* throttled-log.h: rate-limited logging, for warnings that a client can cause. Without the limit,
+ * one client could fill the log.
  * Threads: any. */
 #pragma once
 
 #include <glib.h>
 
-/* One kind of warning. All zeros is a new one. */
+/* The rate limit for one kind of warning. A zeroed one is ready for use. */
 typedef struct {
     GMutex mutex;
-    gint64 since;
-    guint64 count; /* since then */
-    guint64 left_out;
+    gint64 window_start;
+    guint64 count; /* of warnings in this one-second window */
+    guint64 suppressed;
 } ClnNotice;
 
-/* Logs a few of a kind each second. The next that is logged says how many were not. */
-void cln_notice(ClnNotice *kind, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Logs a warning, unless @throttle has already logged ten in this second. The next one that is
+ * logged says how many were suppressed. */
+void cln_notice(ClnNotice *throttle, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* The same, where the place in the source is the kind. */
+/* Like cln_notice, with a throttle of its own for each call site. */
 #define CLN_NOTICE(...)                                                                            \
     G_STMT_START                                                                                   \
     {                                                                                              \
-        static ClnNotice kind_;                                                                    \
-        cln_notice(&kind_, __VA_ARGS__);                                                           \
+        static ClnNotice throttle_;                                                                \
+        cln_notice(&throttle_, __VA_ARGS__);                                                       \
     }                                                                                              \
     G_STMT_END

@@ -2,13 +2,13 @@
 
 enum {
     ESCAPED_ZERO = 0xff,
-    END_OF_PART = 0x01,
+    TERMINATOR = 0x01,
 };
 
-void cln_ordered_append(ClnBuffer *out, ClnBytes part)
+void cln_ordered_append(ClnBuffer *out, ClnBytes component)
 {
     gsize start = out->len;
-    cln_buffer_append(out, part);
+    cln_buffer_append(out, component);
     cln_ordered_close(out, start);
 }
 
@@ -18,14 +18,14 @@ void cln_ordered_close(ClnBuffer *buffer, gsize start)
     for (gsize i = start; i < from; i++)
         zeros += buffer->data[i] == 0;
     cln_buffer_extend(buffer, zeros);
-    /* From the back, until the last escape is placed and the rest is where it belongs. */
+    /* Moves bytes backwards from the end. Those before the first zero are already in place. */
     for (gsize to = buffer->len; to > from;) {
         guint8 byte = buffer->data[--from];
         if (byte == 0)
             buffer->data[--to] = ESCAPED_ZERO;
         buffer->data[--to] = byte;
     }
-    cln_buffer_append_be(buffer, END_OF_PART, 2);
+    cln_buffer_append_be(buffer, TERMINATOR, 2);
 }
 
 gsize cln_ordered_read(ClnBytes bytes, ClnBuffer *out)
@@ -40,7 +40,7 @@ gsize cln_ordered_read_masked(ClnBytes bytes, guint8 mask, ClnBuffer *out)
     for (;; at++, len++) {
         g_assert(at + 1 < bytes.len);
         guint8 byte = bytes.data[at] ^ mask;
-        if (byte == 0 && (bytes.data[++at] ^ mask) == END_OF_PART)
+        if (byte == 0 && (bytes.data[++at] ^ mask) == TERMINATOR)
             break;
         if (to)
             to[len] = byte;

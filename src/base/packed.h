@@ -1,5 +1,8 @@
-/* packed.h: numbers and byte strings, written compactly and read back within bounds.
- * A number is 7 bits to a byte, low bits first; a string is its length, then its bytes. */
+/* packed.h: varints and length-prefixed strings, with a reader that checks bounds. A varint has 7
+ * bits in each byte, low bits first, and the top bit says that another byte follows. A string is a
+ * varint length and then its bytes.
+ * Ownership: what the reader returns is borrowed from its input.
+ * Threads: any. */
 #pragma once
 
 #include "base/buffer.h"
@@ -17,7 +20,8 @@ static inline void cln_pack_string(ClnBuffer *out, ClnBytes bytes)
     cln_buffer_append(out, bytes);
 }
 
-/* Reading past the end yields zeros and empty strings, so a caller checks @overrun once. */
+/* Start it as {bytes}. Reading past the end returns zeros and empty strings and sets @overrun, so
+ * the caller only has to check once, at the end. */
 typedef struct {
     ClnBytes rest;
     gboolean overrun;

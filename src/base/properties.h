@@ -1,4 +1,7 @@
-/* properties.h: maps from text to text, in the order of their keys. NULL counts as an empty one. */
+/* properties.h: maps from string to string, sorted by key, such as a table's options. Functions
+ * that only read a map accept NULL as an empty one.
+ * Ownership: a map owns its keys and values, and is freed with g_tree_unref.
+ * Threads: a map may be shared while nobody changes it. */
 #pragma once
 
 #include <glib.h>
@@ -6,7 +9,7 @@
 GTree *cln_properties_new(void);
 GTree *cln_properties_copy(GTree *properties);
 
-/* Copies both. A NULL @value removes the key. */
+/* Copies @key and @value. A NULL @value removes the key. */
 void cln_properties_set(GTree *properties, const char *key, const char *value);
 
 static inline const char *cln_properties_get(GTree *properties, const char *key)

@@ -1,4 +1,4 @@
-/* quoting.h: text inside CQL's quotes, where a quote stands for itself when it is doubled. */
+/* quoting.h: quotes a string or an identifier for CQL, which escapes a quote by doubling it. */
 #pragma once
 
 #include <glib.h>

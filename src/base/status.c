@@ -13,17 +13,17 @@ gboolean cln_status_is_shown(void)
     return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-void cln_status_show(const char *title, double share, const char *text)
+void cln_status_show(const char *title, double fraction, const char *text)
 {
     static const char full[] = "################";
     const int width = sizeof full - 1;
     char bar[sizeof full + 16] = "";
     if (!cln_status_is_shown())
         return;
-    share = MIN(share, 1);
-    if (share >= 0)
-        g_snprintf(bar, sizeof bar, "[%-*.*s] %3.0f%% ", width, (int)(share * width), full,
-                   share * 100);
+    fraction = MIN(fraction, 1);
+    if (fraction >= 0)
+        g_snprintf(bar, sizeof bar, "[%-*.*s] %3.0f%% ", width, (int)(fraction * width), full,
+                   fraction * 100);
     fprintf(stderr, ERASE WRAP_OFF "%-14s %s%s" WRAP_ON, title, bar, text);
 }
 

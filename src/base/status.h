@@ -1,12 +1,14 @@
-/* status.h: one line on standard error that is redrawn in place, if that is a terminal. */
+/* status-line.h: a progress line on standard error, redrawn in place. Nothing is drawn unless
+ * standard error is a terminal.
+ * Threads: one at a time. */
 #pragma once
 
 #include <glib.h>
 
 gboolean cln_status_is_shown(void);
 
-/* Draws @title, a bar that is filled to @share, from 0 to 1, and @text. Where @share is negative,
- * there is no bar. */
-void cln_status_show(const char *title, double share, const char *text);
+/* Draws @title, a progress bar and @text. @fraction is how full the bar is, from 0 to 1. If it is
+ * negative, there is no bar. */
+void cln_status_show(const char *title, double fraction, const char *text);
 
 void cln_status_clear(void);

@@ -1,3 +1,5 @@
+EXTRA_DIST += src/cli/README.md
+
 bin_PROGRAMS += colonnade
 colonnade_SOURCES = \
 	src/cli/bench.c \
@@ -18,6 +20,5 @@ colonnade_SOURCES = \
 	src/cli/shell.c \
 	src/cli/snapshot.c \
 	src/cli/startup.c src/cli/startup.h \
-	src/cli/tls.c src/cli/tls.h \
 	src/cli/verify.c
 colonnade_LDFLAGS = $(MALLOC_LIBS)

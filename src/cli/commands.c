@@ -19,13 +19,13 @@ gboolean cln_cli_parse(int *argc, char ***argv, const GOptionEntry *entries, con
     return !error;
 }
 
-gboolean cln_cli_parse_number(const char *flag, const char *text, guint least, guint most,
+gboolean cln_cli_parse_number(const char *flag, const char *text, guint min, guint max,
                               guint64 *out)
 {
-    if (!text || g_ascii_string_to_unsigned(text, 10, least, most, out, NULL))
+    if (!text || g_ascii_string_to_unsigned(text, 10, min, max, out, NULL))
         return TRUE;
     fprintf(stderr, "colonnade: %s: cannot use %s; write a whole number from %u to %u\n", flag,
-            CLN_QUOTE_TEXT(text), least, most);
+            CLN_QUOTE_TEXT(text), min, max);
     return FALSE;
 }
 

@@ -1,5 +1,6 @@
-/* commands.h: the subcommands, and what they share. Each takes the arguments from its own name on
- * and returns the process's exit status. */
+/* commands.h: the entry point of each subcommand, and helpers for parsing flags. An entry point
+ * gets the arguments with its own name as argv[0], and returns the process's exit status.
+ * Threads: the main thread. */
 #pragma once
 
 #include <glib.h>
@@ -23,13 +24,15 @@ int cln_shell_main(int argc, char **argv);
 int cln_snapshot_main(int argc, char **argv);
 int cln_verify_main(int argc, char **argv);
 
-/* Takes the flags in @entries out of the arguments, which leaves the command's name and at most
- * @max_operands more. @operands and @summary are for --help. Prints what is wrong, if anything. */
+/* Parses the flags in @entries, and removes them from the arguments. That leaves the command's name
+ * and at most @max_operands operands. @operands and @summary are shown by --help. On a usage error,
+ * it prints a message and returns FALSE. */
 gboolean cln_cli_parse(int *argc, char ***argv, const GOptionEntry *entries, const char *operands,
                        int max_operands, const char *summary);
 
-/* The same for the value of one flag. Keeps *@out where @text is NULL. */
-gboolean cln_cli_parse_number(const char *flag, const char *text, guint least, guint most,
+/* Parses @text, the value of @flag, as a number from @min to @max. If @text is NULL, it leaves
+ * *@out unchanged. On a usage error, it prints a message and returns FALSE. */
+gboolean cln_cli_parse_number(const char *flag, const char *text, guint min, guint max,
                               guint64 *out);
 
 /* Prints @error to standard error and returns CLN_EXIT_FAILED. */

@@ -1,12 +1,14 @@
+/* The program's entry point, which dispatches to a subcommand. */
 #include <locale.h>
 #include <stdio.h>
 
 #include "base/bytes.h"
 #include "cli/commands.h"
 
-/* Read by jemalloc. With more arenas, what one thread frees stays resident for seconds while
- * another takes as much again, and the process passes MemoryInMB. So it does when the pages of
- * large replies are kept for the default ten seconds; returning them at once doubles the CPU. */
+/* jemalloc's options, which keep the process within MemoryInMB. With several arenas, memory that
+ * one thread frees stays resident for seconds while another thread allocates as much again. The
+ * default of keeping freed pages for ten seconds also passes the limit after large replies, and
+ * returning them at once doubles the CPU time. */
 const char *malloc_conf = "narenas:1,dirty_decay_ms:1000";
 
 static const struct {

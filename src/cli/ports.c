@@ -34,7 +34,7 @@ static gboolean check_numbers(const ClnPorts *ports, const ClnConfig *config, GE
     for (gsize i = 0; i < G_N_ELEMENTS(ports->each); i++) {
         const ClnNamedPort *port = &ports->each[i];
         serves_data |= port->number != CLN_PORT_OFF && port->net.protocol != &cln_monitor_protocol;
-        /* The file's own ports differ, but a flag can repeat one. */
+        /* Loading has checked the file's ports, but a flag may have set one to a duplicate. */
         for (const ClnNamedPort *other = ports->each; port->number > 0 && other < port; other++) {
             if (other->number == port->number)
                 return cln_invalid(error,

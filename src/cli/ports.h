@@ -1,4 +1,5 @@
-/* ports.h: the ports that a configuration asks for, each with its protocol. */
+/* ports.h: the listening ports of a server, and the protocol that each one speaks.
+ * Threads: the main thread. */
 #pragma once
 
 #include "net/server.h"
@@ -9,10 +10,10 @@ typedef struct {
     const char *setting, *what;
     int number;
     ClnPort net;
-    const ClnAddress *address; /* NULL where it is off */
+    const ClnAddress *address; /* NULL until the port is open */
 } ClnNamedPort;
 
-/* Stays at one address for as long as its server runs. */
+/* It contains pointers into itself, so it must not move after cln_ports_init. */
 typedef struct {
     ClnThriftPort classic, modern;
     ClnCqlPort cql;
@@ -20,9 +21,11 @@ typedef struct {
     ClnNamedPort each[4];
 } ClnPorts;
 
-/* Fails where cln_ports_open would, but lets no client connect. @may_be_taken may be NULL; it tells
- * whether a port is held by the server that the new one would replace. */
+/* Returns whether the port @number is held by the server that a new one would replace. */
 typedef gboolean (*ClnPortTest)(int number, gpointer data);
+
+/* Fails if cln_ports_open would, but does not listen. A port that is in use is accepted if
+ * @may_be_taken, which may be NULL, returns TRUE for it. */
 gboolean cln_ports_check(const ClnConfig *config, ClnPortTest may_be_taken, gpointer data,
                          GError **error);
 
@@ -30,9 +33,10 @@ gboolean cln_ports_check(const ClnConfig *config, ClnPortTest may_be_taken, gpoi
 void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *service,
                     ClnCqlPrepared *prepared);
 
-/* @tls may be NULL. */
+/* Starts to listen on each port that is not off. @tls may be NULL. */
 gboolean cln_ports_open(ClnPorts *ports, ClnServer *server, const ClnConfig *config, ClnTls *tls,
                         GError **error);
 
-/* Logs where each is, and warns where anyone could reach the data. */
+/* Logs each port's address, and warns if the data is reachable from other machines without a login
+ * or a client certificate. */
 void cln_ports_announce(const ClnPorts *ports, const ClnConfig *config);

@@ -5,10 +5,10 @@
 #include "config/users.h"
 #include "server/admin/control.h"
 
-/* The ports of the servers that a start would replace. */
+/* The ports held by the running servers that the new one would replace. */
 typedef struct {
     GHashTable *numbers;
-    gboolean are_unknown; /* there is such a server, and it did not tell */
+    gboolean are_unknown; /* there is such a server, but it did not report its ports */
 } HeldPorts;
 
 static gboolean is_held(int number, gpointer data)
@@ -32,27 +32,27 @@ static gboolean check_ports(const ClnConfig *config, gboolean is_data_in_use, GE
     return cln_ports_check(config, is_held, &held, error);
 }
 
-static void note(GString *refusals, GError **error)
+static void collect_error(GString *errors, GError **error)
 {
     if (*error)
-        g_string_append_printf(refusals, "%s\n", (*error)->message);
+        g_string_append_printf(errors, "%s\n", (*error)->message);
     g_clear_error(error);
 }
 
 char *cln_rehearse_start(ClnConfig *config)
 {
-    g_autoptr(GString) refusals = g_string_new(NULL);
+    g_autoptr(GString) errors = g_string_new(NULL);
     GError *error = NULL;
     g_autoptr(ClnTls) tls = NULL;
-    cln_startup_secure(config, &tls, &error);
-    note(refusals, &error);
+    cln_startup_load_security(config, &tls, &error);
+    collect_error(errors, &error);
 
     gboolean is_data_in_use = FALSE;
-    g_autoptr(ClnSchema) schema = cln_service_rehearse(config, &is_data_in_use, &error);
-    note(refusals, &error);
+    g_autoptr(ClnSchema) schema = cln_service_dry_run(config, &is_data_in_use, &error);
+    collect_error(errors, &error);
 
     check_ports(config, is_data_in_use, &error);
-    note(refusals, &error);
-    cln_users_review_names(config, schema ? schema : config->schema);
-    return refusals->len ? g_strdup(refusals->str) : NULL;
+    collect_error(errors, &error);
+    cln_users_check_grants(config, schema ? schema : config->schema);
+    return errors->len ? g_strdup(errors->str) : NULL;
 }

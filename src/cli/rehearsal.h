@@ -1,9 +1,11 @@
-/* rehearsal.h: goes through a server's start without starting it, for `check`. */
+/* dry-run.h: a dry run of `colonnade serve`, for `colonnade check`.
+ * Threads: the main thread. */
 #pragma once
 
 #include "config/config.h"
 
-/* Returns a line for each reason why `serve` would refuse @config, for the caller to free; or NULL
- * where there is none. Adds to the configuration's warnings. A server that is running from the same
- * file or on the same data counts as stopped. Contacts no cluster, and changes no file. */
+/* Returns a line for each reason why `serve` would refuse @config, in a string that the caller
+ * frees, or NULL if it would start. It may add to the configuration's warnings. A server that is
+ * running from the same file or on the same data is treated as stopped. It contacts no cluster, and
+ * changes no file. */
 char *cln_rehearse_start(ClnConfig *config);

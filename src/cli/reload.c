@@ -1,4 +1,5 @@
-/* colonnade reload: has a running server read its file again, and tells how that went. */
+/* colonnade reload: asks a running server to read its storage-conf.xml again, and prints the
+ * result. */
 #include <stdio.h>
 
 #include "cli/commands.h"

@@ -14,7 +14,8 @@ enum {
     MEMORY_MB = 256,
 };
 
-/* Opening a stopped server's store makes files, which that server must be able to use. */
+/* When run as root, switches to the user that owns the data. Opening the store creates files, and
+ * the server must be able to use them later. */
 static gboolean become_owner(const char *data_dir, GError **error)
 {
     g_autofree char *path = g_build_filename(data_dir, "colonnade", NULL);

@@ -9,15 +9,16 @@
 #include "config/users.h"
 #include "server/admin/control.h"
 
-/* A call that waits for a cluster holds a worker, but no processor. */
+/* The number of worker threads with a cluster. It is high because a call that waits for the cluster
+ * occupies a worker, but uses no CPU. */
 #define CLUSTER_WORKERS "256"
 
 #define START_EXTENSION_US "600000000"
 
 enum {
-    /* The pause between attempts to reach a cluster doubles from the first to the second. */
-    FIRST_PAUSE_MS = 250,
-    LONGEST_PAUSE_MS = 4000,
+    /* The backoff between attempts to reach a cluster doubles, from the minimum to the maximum. */
+    MIN_BACKOFF_MS = 250,
+    MAX_BACKOFF_MS = 4000,
 };
 
 typedef struct {
@@ -29,7 +30,7 @@ typedef struct {
     ClnPorts ports;
 
     GMutex reloading;    /* SIGHUP and the control socket are on different threads */
-    ClnConfig *reloaded; /* under that mutex: the last that was accepted, if any */
+    ClnConfig *reloaded; /* the last configuration that a reload applied, or NULL */
 } Serve;
 
 static void serve_clear(Serve *serve)
@@ -59,11 +60,11 @@ static gboolean parse_flags(Serve *serve, int argc, char **argv)
 }
 
 /* Logs each warning, and appends it to @answer unless that is NULL. */
-static void warn(Serve *serve, ClnConfig *config, GString *answer)
+static void log_warnings(Serve *serve, ClnConfig *config, GString *answer)
 {
     g_autoptr(ClnSchema) schema = NULL;
     cln_store_refresh_schema(serve->service.store, &schema);
-    cln_users_review_names(config, schema);
+    cln_users_check_grants(config, schema);
     for (guint i = 0; i < config->warnings->len; i++) {
         const char *warning = config->warnings->pdata[i];
         g_warning("%s", warning);
@@ -74,10 +75,10 @@ static void warn(Serve *serve, ClnConfig *config, GString *answer)
 
 /* Reloading */
 
-static gboolean take_up(Serve *serve, ClnConfig *config, GError **error)
+static gboolean apply_config(Serve *serve, ClnConfig *config, GError **error)
 {
     g_autoptr(ClnTls) tls = NULL;
-    if (!cln_startup_secure(config, &tls, error))
+    if (!cln_startup_load_security(config, &tls, error))
         return FALSE;
     if (!tls != !serve->tls)
         return cln_invalid(error, "%s: turning TLS on or off needs a restart", config->path);
@@ -88,28 +89,29 @@ static gboolean take_up(Serve *serve, ClnConfig *config, GError **error)
     return TRUE;
 }
 
-/* Logs the outcome, and appends it to @answer. Returns whether the whole file is in effect. */
+/* Logs the outcome, and appends it to @answer. Returns whether the whole file is now in effect. */
 static gboolean reload(Serve *serve, GString *answer)
 {
     g_autoptr(GMutexLocker) one_at_a_time = g_mutex_locker_new(&serve->reloading);
     g_autoptr(GError) error = NULL;
     g_autoptr(ClnConfig) config = cln_startup_load(&serve->startup, &error);
-    /* This comes first, so that no mistake elsewhere and no slow schema change keeps a user in. */
+    /* Revoke first, so that neither an error elsewhere in the file nor a slow schema change can
+     * keep a removed user logged in. */
     const ClnConfig *last = serve->reloaded ? serve->reloaded : serve->config;
-    gboolean has_withdrawn =
-        cln_service_withdraw(&serve->service, config && config->access ? config : last);
-    if (!config || !take_up(serve, config, &error)) {
-        /* The refused file may name other users' files than those that stay in effect. */
-        has_withdrawn |= cln_service_withdraw(&serve->service, last);
+    gboolean has_revoked =
+        cln_service_revoke(&serve->service, config && config->access ? config : last);
+    if (!config || !apply_config(serve, config, &error)) {
+        /* The refused file may name different password and access files from those in effect. */
+        has_revoked |= cln_service_revoke(&serve->service, last);
         g_string_printf(answer, "%s\n%s was not reloaded, and %s", error->message, last->path,
-                        has_withdrawn ? "nothing was added, but the passwords and the rights that "
-                                        "its users' files no longer have are withdrawn"
-                                      : "nothing has changed");
+                        has_revoked ? "nothing was added, but the passwords and the rights that "
+                                      "its users' files no longer have are revoked"
+                                    : "nothing has changed");
         g_warning("%s", answer->str);
         return FALSE;
     }
 
-    warn(serve, config, answer);
+    log_warnings(serve, config, answer);
     g_autofree char *changed = cln_config_changed_settings(serve->config, config);
     g_autofree char *done =
         g_strdup_printf("reloaded the schema%s%s from %s", config->access ? " and the users" : "",
@@ -127,8 +129,8 @@ static gboolean reload(Serve *serve, GString *answer)
 
 static void reload_on_signal(gpointer serve)
 {
-    g_autoptr(GString) unheard = g_string_new(NULL);
-    reload(serve, unheard);
+    g_autoptr(GString) discarded = g_string_new(NULL);
+    reload(serve, discarded);
 }
 
 static gboolean handle_control(const char *request, GString *answer, gpointer data)
@@ -149,21 +151,21 @@ static gboolean handle_control(const char *request, GString *answer, gpointer da
 
 /* Starting */
 
-/* A start that makes progress may take longer than systemd's timeout. */
-static gboolean keep_opening(gpointer server)
+/* Extends systemd's start timeout for as long as opening the store makes progress. */
+static gboolean on_open_progress(gpointer server)
 {
     sd_notify(FALSE, "EXTEND_TIMEOUT_USEC=" START_EXTENSION_US);
     return !cln_server_is_stopping(server);
 }
 
-/* Returns FALSE without an error where the server is stopped meanwhile. */
+/* Returns FALSE without an error if the server is told to stop meanwhile. */
 static gboolean open_service(Serve *serve, ClnServer *server, GError **error)
 {
     g_autofree char *last_cause = NULL;
-    for (guint pause = FIRST_PAUSE_MS;; pause = MIN(2 * pause, LONGEST_PAUSE_MS)) {
+    for (guint backoff_ms = MIN_BACKOFF_MS;; backoff_ms = MIN(2 * backoff_ms, MAX_BACKOFF_MS)) {
         g_autoptr(GError) cause = NULL;
         if (cln_service_open(&serve->service, serve->config,
-                             (ClnOpenProgress){keep_opening, server}, &cause))
+                             (ClnOpenProgress){on_open_progress, server}, &cause))
             return TRUE;
         if (cln_server_is_stopping(server))
             return FALSE;
@@ -177,7 +179,7 @@ static gboolean open_service(Serve *serve, ClnServer *server, GError **error)
         g_free(last_cause);
         last_cause = g_strdup(cause->message);
         sd_notify(FALSE, "STATUS=Waiting for the cluster");
-        if (!cln_server_wait(server, pause))
+        if (!cln_server_wait(server, backoff_ms))
             return FALSE;
     }
 }
@@ -190,12 +192,12 @@ static gboolean listen_and_serve(Serve *serve, ClnServer *server, GError **error
     if (cln_server_fit_limits(server, &serve->service.limits))
         g_message("taking at most %u connections, because of the limit on open files",
                   serve->service.limits.most_connections);
-    warn(serve, config, NULL);
-    g_autoptr(GError) hindrance = NULL;
+    log_warnings(serve, config, NULL);
+    g_autoptr(GError) control_error = NULL;
     ClnControlServer *control =
-        cln_control_server_start(config->path, handle_control, serve, &hindrance);
+        cln_control_server_start(config->path, handle_control, serve, &control_error);
     if (!control)
-        g_warning("%s; only SIGHUP will reload this server", hindrance->message);
+        g_warning("%s; only SIGHUP will reload this server", control_error->message);
     cln_ports_announce(&serve->ports, config);
     g_message("colonnade " PACKAGE_VERSION " is ready, with its data in %s",
               cln_store_info(serve->service.store)->location);
@@ -213,8 +215,9 @@ static gboolean run(Serve *serve, GError **error)
     g_autoptr(ClnCqlPrepared) prepared = cln_cql_prepared_new();
     if (serve->config->cluster)
         g_setenv("UV_THREADPOOL_SIZE", CLUSTER_WORKERS, FALSE);
-    /* The ports are tried first, so that a server which cannot have them makes no folder and no
-     * table. They open last, so that a client is turned away, and not left waiting, until then. */
+    /* The ports are checked first, so that a server which cannot bind them creates no folder or
+     * table. They are opened last, so that until then a client is refused instead of left
+     * waiting. */
     g_autoptr(ClnServer) server = cln_server_new(error);
     if (!server || !cln_ports_check(serve->config, NULL, NULL, error))
         return FALSE;
@@ -239,7 +242,7 @@ int cln_serve_main(int argc, char **argv)
     cln_log_start();
     g_autoptr(GError) error = NULL;
     serve.config = cln_startup_load(&serve.startup, &error);
-    return serve.config && cln_startup_secure(serve.config, &serve.tls, &error) &&
+    return serve.config && cln_startup_load_security(serve.config, &serve.tls, &error) &&
                    run(&serve, &error)
                ? CLN_EXIT_OK
                : cln_cli_fail(error);

@@ -1,4 +1,4 @@
-/* colonnade snapshot and colonnade restore: a whole copy of the data, and putting it back. */
+/* colonnade snapshot and colonnade restore: back up the embedded store's data, and restore it. */
 #include "store/embedded/snapshot.h"
 
 #include <stdio.h>
@@ -8,7 +8,7 @@
 
 #define ON_A_CLUSTER "take and restore its snapshots"
 
-/* Returns the operand, or NULL after saying what is wrong. */
+/* Returns the folder that was named, or NULL after printing a usage error. */
 static const char *parse_flags(ClnDataDir *dir, int argc, char **argv, const char *summary)
 {
     GOptionEntry entries[CLN_DATA_DIR_FLAGS + 1] = {0};

@@ -1,13 +1,12 @@
 #include "cli/startup.h"
 
 #include "base/error.h"
-#include "cli/tls.h"
 
 enum {
     CLUSTER_FLAG = CLN_STARTUP_FLAGS - 1,
 };
 
-/* Each flag but the last stands for an element of the file. */
+/* Each flag overrides one element of the file, except the last, --cluster. */
 static const struct {
     const char *name, *element, *value_name, *help;
 } flags[CLN_STARTUP_FLAGS] = {
@@ -40,8 +39,8 @@ void cln_startup_describe_flags(ClnStartup *startup, GOptionEntry *entries)
 ClnConfig *cln_startup_load(const ClnStartup *startup, GError **error)
 {
     g_autoptr(ClnConfig) config =
-        cln_config_load_on(startup->path ? startup->path : CLN_DEFAULT_CONFIG_FILE,
-                           startup->values[CLUSTER_FLAG], error);
+        cln_config_load_with_cluster(startup->path ? startup->path : CLN_DEFAULT_CONFIG_FILE,
+                                     startup->values[CLUSTER_FLAG], error);
     for (gsize i = 0; config && i < CLUSTER_FLAG; i++) {
         if (startup->values[i] &&
             !cln_config_override(config, flags[i].element, startup->values[i], error)) {
@@ -52,9 +51,48 @@ ClnConfig *cln_startup_load(const ClnStartup *startup, GError **error)
     return g_steal_pointer(&config);
 }
 
-gboolean cln_startup_secure(ClnConfig *config, ClnTls **out_tls, GError **error)
+/* The CQL driver loads these files itself. Loading them here finds errors without a cluster. */
+static gboolean check_cluster_files(const ClnConfig *config, GError **error)
+{
+    const ClnClusterConfig *cluster = config->cluster;
+    if (!cluster || !cluster->tls_ca_file)
+        return TRUE;
+    ClnTlsClientOptions options = {cluster->tls_ca_file, cluster->tls_certificate_file,
+                                   cluster->tls_key_file};
+    g_autoptr(ClnTls) tls = cln_tls_new_client(&options, error);
+    if (!tls)
+        g_prefix_error(error, "%s: Cluster: ", config->path);
+    return tls != NULL;
+}
+
+static gboolean load_tls(ClnConfig *config, ClnTls **out, GError **error)
+{
+    if (!check_cluster_files(config, error))
+        return FALSE;
+    if (!config->tls_certificate_file)
+        return TRUE;
+    ClnTlsOptions options = {
+        config->tls_certificate_file,
+        config->tls_key_file ? config->tls_key_file : config->tls_certificate_file,
+        config->tls_client_ca_file,
+        config->tls_min_minor_version,
+    };
+    *out = cln_tls_new(&options, error);
+    if (!*out) {
+        g_prefix_error(error, "%s: ", config->path);
+        return FALSE;
+    }
+    if (cln_tls_expiry(*out) < g_get_real_time() / G_USEC_PER_SEC)
+        g_ptr_array_add(
+            config->warnings,
+            g_strdup_printf("%s: the certificate has expired, so clients will refuse it",
+                            config->tls_certificate_file));
+    return TRUE;
+}
+
+gboolean cln_startup_load_security(ClnConfig *config, ClnTls **out_tls, GError **error)
 {
     if (config->unservable)
         return cln_invalid(error, "%s", config->unservable);
-    return cln_cli_load_tls(config, out_tls, error);
+    return load_tls(config, out_tls, error);
 }

@@ -1,5 +1,7 @@
-/* startup.h: the first steps of a server's start, which `check` takes too, so that the two commands
- * accept the same files. */
+/* startup.h: the first steps of starting a server. `serve` and `check` share them, so that they
+ * accept the same files and flags.
+ * Ownership: a ClnStartup owns its strings.
+ * Threads: one at a time. */
 #pragma once
 
 #include "config/config.h"
@@ -9,7 +11,7 @@ enum {
     CLN_STARTUP_FLAGS = 7,
 };
 
-/* A file, and the flags that override it. Each may be NULL. */
+/* The path of storage-conf.xml, and the values of the flags that override it. Each may be NULL. */
 typedef struct {
     char *path;
     char *values[CLN_STARTUP_FLAGS];
@@ -24,6 +26,7 @@ void cln_startup_describe_flags(ClnStartup *startup, GOptionEntry *entries);
 /* Reads the file, and applies the flags. */
 ClnConfig *cln_startup_load(const ClnStartup *startup, GError **error);
 
-/* Refuses a configuration that asks for protection which it would not get, and loads its
- * certificates as cln_cli_load_tls does. */
-gboolean cln_startup_secure(ClnConfig *config, ClnTls **out_tls, GError **error);
+/* Fails if @config is unservable. Otherwise it loads the server's certificates into *@out_tls,
+ * which stays NULL if TLS is off, and checks the TLS files of the cluster. It adds a warning to
+ * @config if the certificate has expired. */
+gboolean cln_startup_load_security(ClnConfig *config, ClnTls **out_tls, GError **error);

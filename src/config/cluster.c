@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "client/cql/contact.h"
 #include "config/file.h"
-#include "config/kinds.h"
 #include "config/server.h"
+#include "config/setting-types.h"
 
 #define SEPARATORS ", \t\r\n"
 
@@ -31,73 +31,72 @@ static gboolean add_each(const char *text, gboolean (*check)(const char *, GErro
             continue;
         if (!check(*word, error))
             return FALSE;
-        if (*list && g_strv_length(*list) == CLN_MOST_CLUSTER_ADDRESSES)
+        if (*list && g_strv_length(*list) == CLN_MAX_CLUSTER_ADDRESSES)
             return cln_invalid(error, "%s is one too many; list at most %d", CLN_QUOTE_TEXT(*word),
-                               CLN_MOST_CLUSTER_ADDRESSES);
-        cln_list_add(list, g_strdup(*word));
+                               CLN_MAX_CLUSTER_ADDRESSES);
+        cln_strv_add(list, g_strdup(*word));
     }
     return TRUE;
 }
 
 gboolean cln_cluster_add_contact_points(const char *text, GStrv *list, GError **error)
 {
-    /* Not quoted, since it may be "user:password@host". */
+    /* The error does not quote the text, which may be "user:password@host". */
     if (strchr(text, '@'))
         return cln_invalid(error, "a contact point cannot hold \"@\"; put the user and the "
                                   "password in elements of their own, inside <Cluster>");
     return add_each(text, check_contact_point, list, error);
 }
 
-static gboolean parse_contact_points(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
-                                     const ClnScope *scope G_GNUC_UNUSED, void *field,
-                                     GError **error)
+static gboolean parse_contact_points(const ClnSettingValue *value, GError **error)
 {
-    return cln_cluster_add_contact_points(value, field, error);
+    return cln_cluster_add_contact_points(value->text, value->field, error);
 }
 
-static gboolean parse_servers(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
-                              const ClnScope *scope G_GNUC_UNUSED, void *field, GError **error)
+static gboolean parse_servers(const ClnSettingValue *value, GError **error)
 {
-    return add_each(value, cln_check_advertisable, field, error);
+    return add_each(value->text, cln_check_advertisable, value->field, error);
 }
 
-static void review_name_checks(const ClnNode *node, const void *field, const ClnScope *scope)
+static void check_skip_name_check(const ClnXmlNode *node, const void *field,
+                                  const ClnParseContext *context)
 {
     if (*(const gboolean *)field)
-        cln_report_warning(scope->report, node->line,
+        cln_report_warning(context->report, node->line,
                            "with TlsSkipNameCheck, any holder of a certificate from the TlsCAFile "
                            "can pass for a node");
 }
 
 /* The tables */
 
-static const ClnKind contact_points = {parse_contact_points, cln_lists_equal};
-static const ClnKind servers = {parse_servers, cln_lists_equal};
+static const ClnSettingType contact_points = {parse_contact_points, CLN_FIELD_STRV};
+static const ClnSettingType servers = {parse_servers, CLN_FIELD_STRV};
 
-#define FIELD(of_kind, member) .kind = &(of_kind), .offset = offsetof(ClnClusterConfig, member)
-#define PATH(member) FIELD(cln_kind_path, member), .review = cln_review_path
-#define TIMEOUT FIELD(cln_kind_number, timeout_ms), .least = 1, .most = G_MAXINT32
+#define FIELD(setting_type, member)                                                                \
+    .type = &(setting_type), .offset = offsetof(ClnClusterConfig, member)
+#define PATH(member) FIELD(cln_path_setting, member), .check = cln_check_path_setting
+#define TIMEOUT FIELD(cln_number_setting, timeout_ms), .min = 1, .max = G_MAXINT32
 
 static const ClnSetting rows[] = {
     {"ContactPoint", FIELD(contact_points, contact_points), .wrapper = "ContactPoints",
      .repeat = CLN_REPEAT_READ,
      .doc = "`HOST` or `HOST:PORT` of a node, through which the others are found. The port is "
             "9042 if not given. May be repeated, or a list."},
-    {"LocalDataCenter", FIELD(cln_kind_text, data_center),
+    {"LocalDataCenter", FIELD(cln_text_setting, data_center),
      .doc = "The data center whose nodes are asked, if not that of the first contact point to "
             "answer."},
-    {"User", FIELD(cln_kind_text, user), .doc = "The role that the server logs in as."},
-    {"Password", FIELD(cln_kind_text, password), .is_secret = TRUE, .doc = "Its password."},
+    {"User", FIELD(cln_text_setting, user), .doc = "The role that the server logs in as."},
+    {"Password", FIELD(cln_text_setting, password), .is_secret = TRUE, .doc = "Its password."},
     {"PasswordFile", PATH(password_file), .doc = "Or else a file whose one line is the password."},
     {"TlsCAFile", PATH(tls_ca_file),
      .doc = "The certificates that sign those of the nodes. Turns on TLS to the cluster."},
     {"TlsCertificateFile", PATH(tls_certificate_file),
      .doc = "The server's own certificate, for nodes that ask for one."},
     {"TlsKeyFile", PATH(tls_key_file), .doc = "Its key, if not in the same file."},
-    {"TlsSkipNameCheck", FIELD(cln_kind_truth, tls_skips_names), .fallback = "false",
-     .review = review_name_checks,
+    {"TlsSkipNameCheck", FIELD(cln_boolean_setting, tls_skips_names), .default_value = "false",
+     .check = check_skip_name_check,
      .doc = "`true` takes a node's certificate whatever address it names."},
-    {"TimeoutInMS", TIMEOUT, .fallback = "12000",
+    {"TimeoutInMS", TIMEOUT, .default_value = "12000",
      .doc = "How long a request to the cluster may take, retries included. Where only "
             "`Storage`'s old `RpcTimeoutInMillis` is set, that is used."},
     {"Server", FIELD(servers, servers), .wrapper = "Servers", .repeat = CLN_REPEAT_READ,
@@ -108,32 +107,35 @@ static const ClnSetting rows[] = {
 
 const ClnSettingTable cln_cluster_settings = {"Cluster", rows};
 
-static const ClnSetting old_rows[] = {{"RpcTimeoutInMillis", TIMEOUT}, {NULL}};
-static const ClnSettingTable old_settings = {"Storage", old_rows};
+static const ClnSetting legacy_rows[] = {{"RpcTimeoutInMillis", TIMEOUT}, {NULL}};
+static const ClnSettingTable legacy_settings = {"Storage", legacy_rows};
 
 /* Rules that span settings */
 
-/* Returns 0 where @element does not set @name. */
-static guint line_of(ClnNode *element, const char *name)
+/* Returns the line on which @element sets @name, or 0 if it does not. */
+static guint line_of(ClnXmlNode *element, const char *name)
 {
-    const ClnNode *node = cln_settings_first(&cln_cluster_settings, name, element);
+    const ClnXmlNode *node = cln_settings_first(&cln_cluster_settings, name, element);
     return node && *node->value ? node->line : 0;
 }
 
-static void require(ClnNode *element, const char *name, const char *other, ClnReport *report)
+/* Reports @name if it is set without @other. */
+static void require(ClnXmlNode *element, const char *name, const char *other, ClnReport *report)
 {
     if (line_of(element, name) && !line_of(element, other))
-        cln_report_add(report, CLN_NOTE_UNSERVABLE, line_of(element, name),
-                       "Cluster: %s does nothing by itself; add %s, or remove it", name, other);
+        cln_report_unservable(report, line_of(element, name),
+                              "Cluster: %s does nothing by itself; add %s, or remove it", name,
+                              other);
 }
 
-static void read_password_file(ClnNode *element, ClnClusterConfig *cluster, ClnReport *report)
+static void read_password_file(ClnXmlNode *element, ClnClusterConfig *cluster, ClnReport *report)
 {
     g_auto(ClnBuffer) text = {0};
     g_autoptr(GError) error = NULL;
-    if (!cln_file_read(cluster->password_file, &text, &error)) {
-        cln_report_add(report, CLN_NOTE_UNSERVABLE, line_of(element, "PasswordFile"),
-                       "Cluster: PasswordFile %s: %s", cluster->password_file, error->message);
+    if (!cln_config_read_file(cluster->password_file, &text, &error)) {
+        cln_report_unservable(report, line_of(element, "PasswordFile"),
+                              "Cluster: PasswordFile %s: %s", cluster->password_file,
+                              error->message);
         return;
     }
     while (text.len && (text.data[text.len - 1] == '\n' || text.data[text.len - 1] == '\r'))
@@ -141,12 +143,12 @@ static void read_password_file(ClnNode *element, ClnClusterConfig *cluster, ClnR
     if (text.len && !memchr(text.data, '\n', text.len) && !memchr(text.data, '\0', text.len))
         cluster->password = g_strndup((const char *)text.data, text.len);
     else
-        cln_report_add(report, CLN_NOTE_UNSERVABLE, line_of(element, "PasswordFile"),
-                       "Cluster: PasswordFile %s must hold one line, with only the password",
-                       cluster->password_file);
+        cln_report_unservable(report, line_of(element, "PasswordFile"),
+                              "Cluster: PasswordFile %s must hold one line, with only the password",
+                              cluster->password_file);
 }
 
-static void read_credentials(ClnNode *element, ClnClusterConfig *cluster, ClnReport *report)
+static void read_credentials(ClnXmlNode *element, ClnClusterConfig *cluster, ClnReport *report)
 {
     require(element, "Password", "User", report);
     require(element, "PasswordFile", "User", report);
@@ -159,7 +161,7 @@ static void read_credentials(ClnNode *element, ClnClusterConfig *cluster, ClnRep
         read_password_file(element, cluster, report);
 }
 
-static void check_tls(ClnNode *element, const ClnClusterConfig *cluster, ClnReport *report)
+static void check_tls(ClnXmlNode *element, const ClnClusterConfig *cluster, ClnReport *report)
 {
     require(element, "TlsCertificateFile", "TlsCAFile", report);
     require(element, "TlsKeyFile", "TlsCertificateFile", report);
@@ -169,54 +171,43 @@ static void check_tls(ClnNode *element, const ClnClusterConfig *cluster, ClnRepo
 
 /* Reading */
 
-static void read_element(ClnNode *element, const ClnScope *scope, ClnClusterConfig *cluster)
+static void read_element(ClnXmlNode *element, const ClnParseContext *context,
+                         ClnClusterConfig *cluster)
 {
     g_autoptr(GError) error = NULL;
     if (*element->value &&
         !cln_cluster_add_contact_points(element->value, &cluster->contact_points, &error))
-        cln_report_error(scope->report, element->line, "Cluster: %s", error->message);
-    cln_settings_read(&cln_cluster_settings, element, scope, cluster);
-    read_credentials(element, cluster, scope->report);
-    check_tls(element, cluster, scope->report);
+        cln_report_error(context->report, element->line, "Cluster: %s", error->message);
+    cln_settings_read(&cln_cluster_settings, element, context, cluster);
+    read_credentials(element, cluster, context->report);
+    check_tls(element, cluster, context->report);
 }
 
-ClnClusterConfig *cln_config_read_cluster(ClnNode *storage, const ClnScope *scope, GStrv flag)
+ClnClusterConfig *cln_config_read_cluster(ClnXmlNode *storage, const ClnParseContext *context,
+                                          GStrv flag)
 {
     g_autoptr(GPtrArray) elements = cln_settings_claim(&cln_server_settings, "Cluster", storage);
     if (!elements->len && !flag)
         return NULL;
-    g_autoptr(ClnNode) none = cln_node_new(NULL, "Cluster", CLN_WHOLE_FILE);
-    ClnNode *element = elements->len ? elements->pdata[0] : none;
+    g_autoptr(ClnXmlNode) none = cln_xml_new(NULL, "Cluster", CLN_WHOLE_FILE);
+    ClnXmlNode *element = elements->len ? elements->pdata[0] : none;
     if (elements->len > 1)
-        cln_report_error(scope->report, ((ClnNode *)elements->pdata[1])->line,
+        cln_report_error(context->report, ((ClnXmlNode *)elements->pdata[1])->line,
                          "there is a Cluster on line %u already; put everything in one",
                          element->line);
 
     ClnClusterConfig *cluster = g_new0(ClnClusterConfig, 1);
-    read_element(element, scope, cluster);
+    read_element(element, context, cluster);
     if (!line_of(element, "TimeoutInMS"))
-        cln_settings_read(&old_settings, storage, scope, cluster);
+        cln_settings_read(&legacy_settings, storage, context, cluster);
     if (flag) {
         g_strfreev(cluster->contact_points);
         cluster->contact_points = g_strdupv(flag);
     }
     if (!cluster->contact_points)
-        cln_report_add(scope->report, CLN_NOTE_UNSERVABLE, element->line,
-                       "Cluster names no node; add <ContactPoint>HOST</ContactPoint>, or pass "
-                       "--cluster HOST");
+        cln_report_unservable(
+            context->report, element->line,
+            "Cluster names no node; add <ContactPoint>HOST</ContactPoint>, or pass "
+            "--cluster HOST");
     return cluster;
-}
-
-void cln_cluster_config_free(ClnClusterConfig *cluster)
-{
-    g_strfreev(cluster->contact_points);
-    g_strfreev(cluster->servers);
-    g_free(cluster->data_center);
-    g_free(cluster->user);
-    g_free(cluster->password);
-    g_free(cluster->password_file);
-    g_free(cluster->tls_ca_file);
-    g_free(cluster->tls_certificate_file);
-    g_free(cluster->tls_key_file);
-    g_free(cluster);
 }

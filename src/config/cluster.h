@@ -1,4 +1,5 @@
-/* cluster.h: <Cluster>, which has the data kept by a cluster in place of this machine. */
+/* cluster.h: reads <Cluster>, which makes the server keep its data in a Cassandra cluster instead
+ * of the embedded store. */
 #pragma once
 
 #include "config/config.h"
@@ -7,10 +8,10 @@
 /* Its rows describe fields of ClnClusterConfig. */
 extern const ClnSettingTable cln_cluster_settings;
 
-/* Adds each "HOST[:PORT]" of @text, between commas or spaces, to *@list. */
+/* Appends each "HOST[:PORT]" in @text to *@list. They are separated by commas or spaces. */
 gboolean cln_cluster_add_contact_points(const char *text, GStrv *list, GError **error);
 
-/* Returns NULL where there is neither a <Cluster> nor a @flag, which holds the contact points that
- * replace the file's. */
-ClnClusterConfig *cln_config_read_cluster(ClnNode *storage, const ClnScope *scope, GStrv flag);
-void cln_cluster_config_free(ClnClusterConfig *cluster);
+/* Reads <Cluster> into a struct that the caller frees. @flag is NULL, or the contact points of
+ * --cluster, which replace the file's. Returns NULL if there is neither a <Cluster> nor a @flag. */
+ClnClusterConfig *cln_config_read_cluster(ClnXmlNode *storage, const ClnParseContext *context,
+                                          GStrv flag);

@@ -3,58 +3,50 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "config/access.h"
 #include "config/cluster.h"
-#include "config/document.h"
 #include "config/keyspaces.h"
+#include "config/safeguards.h"
 #include "config/server.h"
-#include "config/unused.h"
+#include "config/unclaimed.h"
 #include "config/users.h"
 
 void cln_config_free(ClnConfig *config)
 {
     if (!config)
         return;
+    cln_settings_clear(&cln_server_settings, config);
+    if (config->cluster)
+        cln_settings_clear(&cln_cluster_settings, config->cluster);
+    g_free(config->cluster);
     g_clear_pointer(&config->schema, cln_schema_unref);
-    g_clear_pointer(&config->warnings, g_ptr_array_unref);
-    g_clear_pointer(&config->cluster, cln_cluster_config_free);
-    g_strfreev(config->plugin_dirs);
-    g_free(config->path);
-    g_free(config->text);
-    g_free(config->cluster_name);
-    g_free(config->data_dir);
-    g_free(config->log_dir);
-    g_free(config->listen_address);
-    g_free(config->advertised_address);
-    g_free(config->password_file);
-    g_free(config->access_file);
     g_clear_pointer(&config->access, cln_access_unref);
     g_clear_pointer(&config->grants, g_ptr_array_unref);
-    g_free(config->tls_certificate_file);
-    g_free(config->tls_key_file);
-    g_free(config->tls_client_ca_file);
+    g_clear_pointer(&config->warnings, g_ptr_array_unref);
+    g_free(config->path);
+    g_free(config->text);
     g_free(config->unservable);
     g_free(config);
 }
 
-/* Returns the file's <Storage>, or one made to hold its bare keyspaces. */
-static ClnNode *read_storage(const char *path, ClnReport *report)
+/* Returns the file's <Storage>. If the file is only a <Keyspaces> or a <Keyspace>, it wraps that in
+ * a new <Storage>. */
+static ClnXmlNode *read_storage(const char *path, ClnReport *report)
 {
-    g_autoptr(ClnNode) root = cln_document_read(path, report);
-    if (!root || cln_node_is(root, "Storage"))
+    g_autoptr(ClnXmlNode) root = cln_xml_read(path, report);
+    if (!root || cln_xml_is(root, "Storage"))
         return g_steal_pointer(&root);
-    if (!cln_node_is(root, "Keyspaces") && !cln_node_is(root, "Keyspace")) {
+    if (!cln_xml_is(root, "Keyspaces") && !cln_xml_is(root, "Keyspace")) {
         cln_report_error(report, root->line,
                          "the outermost element is %s; it must be Storage, Keyspaces or Keyspace",
                          CLN_QUOTE_TEXT(root->name));
         return NULL;
     }
-    ClnNode *storage = cln_node_new(NULL, "Storage", root->line);
+    ClnXmlNode *storage = cln_xml_new(NULL, "Storage", root->line);
     g_ptr_array_add(storage->children, g_steal_pointer(&root));
     return storage;
 }
 
-/* With links resolved, so that a ".." in the file leads where it would in a shell. */
+/* Resolves symbolic links, so that a ".." in the file leads where it would in a shell. */
 static char *directory_of(const char *path)
 {
     g_autofree char *directory = g_path_get_dirname(path);
@@ -62,29 +54,31 @@ static char *directory_of(const char *path)
     return resolved ? resolved : g_canonicalize_filename(directory, NULL);
 }
 
-static void interpret(ClnNode *storage, GStrv contact_points, ClnReport *report, ClnConfig *config)
+static void interpret(ClnXmlNode *storage, GStrv contact_points, ClnReport *report,
+                      ClnConfig *config)
 {
     g_autofree char *directory = directory_of(config->path);
-    ClnScope scope = {.directory = directory, .subject = "", .report = report};
+    ClnParseContext context = {.directory = directory, .subject = "", .report = report};
     storage->claimed = TRUE;
-    config->cluster = cln_config_read_cluster(storage, &scope, contact_points);
-    scope.has_cluster = config->cluster != NULL;
-    cln_server_settings_read(storage, &scope, config);
-    scope.plugin_dirs = (const char *const *)config->plugin_dirs;
-    cln_keyspaces_read(storage, &scope, config);
-    cln_access_read_authenticator(storage, report, config);
+    config->cluster = cln_config_read_cluster(storage, &context, contact_points);
+    context.has_cluster = config->cluster != NULL;
+    cln_server_settings_read(storage, &context, config);
+    context.plugin_dirs = (const char *const *)config->plugin_dirs;
+    cln_keyspaces_read(storage, &context, config);
+    cln_safeguards_read_authenticator(storage, report, config);
     if (config->authenticator_line)
         cln_users_read(config, report);
-    cln_access_review_tree(storage, report);
-    cln_unused_report(storage, report);
+    cln_safeguards_check_unclaimed(storage, report);
+    cln_unclaimed_report(storage, report);
 }
 
 ClnConfig *cln_config_load(const char *path, GError **error)
 {
-    return cln_config_load_on(path, NULL, error);
+    return cln_config_load_with_cluster(path, NULL, error);
 }
 
-ClnConfig *cln_config_load_on(const char *path, const char *contact_points, GError **error)
+ClnConfig *cln_config_load_with_cluster(const char *path, const char *contact_points,
+                                        GError **error)
 {
     g_auto(GStrv) flag = NULL;
     if (contact_points && !cln_cluster_add_contact_points(contact_points, &flag, error)) {
@@ -92,21 +86,21 @@ ClnConfig *cln_config_load_on(const char *path, const char *contact_points, GErr
         return NULL;
     }
     g_autoptr(ClnReport) report = cln_report_new(path);
-    g_autoptr(ClnNode) storage = read_storage(path, report);
+    g_autoptr(ClnXmlNode) storage = read_storage(path, report);
     ClnConfig *config = g_new0(ClnConfig, 1);
     config->path = g_strdup(path);
     if (storage)
         interpret(storage, flag, report, config);
 
-    g_autofree char *errors = cln_report_text(report, CLN_NOTE_ERROR);
+    g_autofree char *errors = cln_report_text(report, CLN_SEVERITY_ERROR);
     if (errors) {
         g_set_error_literal(error, CLN_ERROR, CLN_ERROR_INVALID, errors);
         cln_config_free(config);
         return NULL;
     }
-    config->text = cln_node_publish(storage);
-    config->unservable = cln_report_text(report, CLN_NOTE_UNSERVABLE);
-    config->warnings = cln_report_lines(report, CLN_NOTE_WARNING);
+    config->text = cln_xml_print_public(storage);
+    config->unservable = cln_report_text(report, CLN_SEVERITY_UNSERVABLE);
+    config->warnings = cln_report_lines(report, CLN_SEVERITY_WARNING);
     return config;
 }
 
@@ -114,15 +108,15 @@ gboolean cln_config_override(ClnConfig *config, const char *element, const char 
                              GError **error)
 {
     const ClnSetting *row = cln_settings_find(&cln_server_settings, element);
-    if (!row || !row->kind)
+    if (!row || !row->type)
         return cln_invalid(error, "%s cannot be set by a flag", CLN_QUOTE_TEXT(element));
-    /* Likelier an unset shell variable than a wish for the default. */
+    /* An empty value is more likely an unset shell variable than a request for the default. */
     if (!*value)
         return cln_invalid(error, "the value is empty; give one, or leave the flag out");
-    if (!row->kind->parse(row, value, &(ClnScope){0}, G_STRUCT_MEMBER_P(config, row->offset),
-                          error))
+    void *field = G_STRUCT_MEMBER_P(config, row->offset);
+    if (!row->type->parse(&(ClnSettingValue){row, value, &(ClnParseContext){0}, field}, error))
         return FALSE;
-    /* A directory given in place of the file's holds everything. */
+    /* --data-dir holds everything, including the commit log. */
     if (row->offset == offsetof(ClnConfig, data_dir))
         g_clear_pointer(&config->log_dir, g_free);
     return TRUE;

@@ -1,5 +1,6 @@
-/* config.h: storage-conf.xml, read into settings and a schema.
- * Loading only reads files: it opens no socket, resolves no name and writes nothing.
+/* config.h: loads storage-conf.xml into settings and a schema. Loading only reads files: it opens
+ * no socket, resolves no host name and writes nothing.
+ * Ownership: a ClnConfig owns everything that it points to.
  * Threads: a loaded configuration may be shared, as long as nobody changes it. */
 #pragma once
 
@@ -18,23 +19,23 @@ typedef enum {
     CLN_COMMIT_LOG_BATCH,
 } ClnCommitLogSync;
 
-/* What the entries of the password file are, other than crypt(3) hashes. */
+/* <PasswordMode>: how to read the entries of the password file that are not crypt(3) hashes. */
 typedef enum {
-    CLN_PASSWORDS_UNSTATED, /* plain, as long as none could be an MD5 */
+    CLN_PASSWORDS_UNSTATED, /* as plain text, but refusing any that could be a digest */
     CLN_PASSWORDS_PLAIN,
     CLN_PASSWORDS_MD5,
 } ClnPasswordMode;
 
 enum {
-    CLN_MOST_CLUSTER_ADDRESSES = 1024, /* of contact points, and of servers */
+    CLN_MAX_CLUSTER_ADDRESSES = 1024, /* of contact points, and of servers */
 };
 
-/* What is not set is NULL. */
+/* The settings in <Cluster>. A string that is not set is NULL. */
 typedef struct {
     GStrv contact_points; /* "HOST", "HOST:PORT" or "[ADDRESS]:PORT" */
     char *data_center;
     char *user;
-    char *password; /* from the file @password_file, where that is set */
+    char *password; /* read from @password_file, if that is set */
     char *password_file;
     char *tls_ca_file, *tls_certificate_file, *tls_key_file;
     gboolean tls_skips_names;
@@ -44,15 +45,17 @@ typedef struct {
 
 typedef struct {
     char *path; /* as given */
-    char *text; /* the file as UTF-8 XML for clients to read, without anything secret */
+    char *text; /* the file as UTF-8 XML, without its secrets, for clients to read */
     ClnSchema *schema;
-    gint32 gc_grace; /* of the families in the file that give none of their own */
+    gint32 gc_grace; /* the default for the families in the file */
     char *cluster_name;
 
-    ClnClusterConfig *cluster;      /* NULL for the embedded store */
-    gboolean takes_any_partitioner; /* the cluster's then stands in place of the schema's */
+    ClnClusterConfig *cluster; /* NULL for the embedded store */
+    /* Set if there is a cluster and the file has no <Partitioner>. The cluster's partitioner is
+     * then used, and not the one in @schema. */
+    gboolean takes_any_partitioner;
 
-    /* Paths are absolute. The file's relative ones start at the file's own directory. */
+    /* All paths are absolute. Relative ones were resolved against the file's own directory. */
     char *data_dir;
     char *log_dir;     /* NULL keeps the log with the data */
     GStrv plugin_dirs; /* where comparator plug-ins are looked for, in order */
@@ -71,43 +74,48 @@ typedef struct {
     guint max_buffered_mb;
     guint max_connections;
     guint idle_seconds, stall_seconds; /* 0 for no limit */
-    guint slow_call_ms;                /* 0 logs none */
-    guint memory_mb;                   /* for the whole process, large messages aside */
+    guint slow_call_ms;                /* 0 turns off the log of slow calls */
+    guint memory_mb;                   /* for the whole process, except large messages */
 
-    guint authenticator_line; /* where the file asks for logins, or 0 */
+    guint authenticator_line; /* the line of the file that turns on logins, or 0 */
     char *password_file;
     ClnPasswordMode password_mode;
     char *access_file;
-    ClnAccess *access; /* from those two files; NULL where there are no logins */
-    GPtrArray *grants; /* private: the lines of the second */
+    ClnAccess *access; /* the users in those two files; NULL if logins are off */
+    GPtrArray *grants; /* private: the ClnProperty of each line of @access_file */
 
-    char *tls_certificate_file; /* NULL where there is no TLS */
-    char *tls_key_file;         /* NULL where the key is with the certificate */
-    char *tls_client_ca_file;   /* may be NULL */
-    guint tls_oldest_minor;     /* 2 for TLS 1.2 */
-    guint tls_ports;            /* private */
+    char *tls_certificate_file;  /* NULL where there is no TLS */
+    char *tls_key_file;          /* NULL if the key is in the certificate's file */
+    char *tls_client_ca_file;    /* may be NULL */
+    guint tls_min_minor_version; /* 2 for TLS 1.2 */
+    guint tls_ports;             /* private: see cln_config_has_tls */
 
-    /* NULL, or "file:line: ..." for something that the file asks for and that cannot be served
-     * safely, such as logins without passwords. `serve` refuses to start, and `check` fails. */
+    /* Set if the file is valid, but a server must not start with it, for example because it asks
+     * for logins and the password file is missing. It has a line "file:line: ..." for each reason.
+     * `serve` then refuses to start, and `check` fails. */
     char *unservable;
-    GPtrArray *warnings; /* of lines of text, each led by "file:line: " or "file: " */
+    GPtrArray *warnings; /* of strings, each starting with "file:line: " or "file: " */
 } ClnConfig;
 
-/* An error's message holds one line for each problem: "file:line: cause, value and remedy". */
+/* Returns the configuration, or NULL. The error's message has one line for each problem, in the
+ * form "file:line: cause, value and remedy". */
 ClnConfig *cln_config_load(const char *path, GError **error);
-/* The same, as if the file's <Cluster> had the @contact_points of --cluster, unless NULL. */
-ClnConfig *cln_config_load_on(const char *path, const char *contact_points, GError **error);
+/* Like cln_config_load. Unless @contact_points is NULL, it is the value of --cluster, which
+ * replaces the contact points in the file's <Cluster>, or adds a <Cluster> if there is none. */
+ClnConfig *cln_config_load_with_cluster(const char *path, const char *contact_points,
+                                        GError **error);
 void cln_config_free(ClnConfig *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnConfig, cln_config_free)
 
 /* Whether the port that @element sets, such as "ThriftPort", has TLS. */
 gboolean cln_config_has_tls(const ClnConfig *config, const char *element);
 
-/* Sets one setting as its element would, for a command-line flag: ("ThriftPort", "off").
- * Relative paths start at the working directory. The error has no location. */
+/* Overrides one setting for a command-line flag, as if the file had that element: for example,
+ * ("ThriftPort", "off"). A relative path is resolved against the working directory. The error has
+ * no file or line. */
 gboolean cln_config_override(ClnConfig *config, const char *element, const char *value,
                              GError **error);
 
-/* Returns the elements that a reload cannot take up and that differ between the two, joined by
- * ", ", or NULL where none does. The caller frees it. */
+/* Returns the names of the settings that differ between the two and need a restart, joined by ", ",
+ * or NULL if there are none. The caller frees it. */
 char *cln_config_changed_settings(const ClnConfig *before, const ClnConfig *after);

@@ -1,11 +1,12 @@
-/* file.h: reads a file of the configuration whole. */
+/* file.h: reads one of the configuration's files into memory, with a limit on its size.
+ * Threads: any. */
 #pragma once
 
 #include "base/buffer.h"
 
 enum {
-    CLN_LARGEST_CONFIG_MB = 4,
+    CLN_MAX_CONFIG_FILE_MB = 4,
 };
 
-/* The error is a cause for the caller to put after the file's name: "could not read it (...)". */
-gboolean cln_file_read(const char *path, ClnBuffer *out, GError **error);
+/* The error's message does not name the file, so that the caller can: "could not read it (...)". */
+gboolean cln_config_read_file(const char *path, ClnBuffer *out, GError **error);

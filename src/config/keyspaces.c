@@ -1,41 +1,44 @@
 #include "config/keyspaces.h"
 
 #include "base/error.h"
-#include "config/kinds.h"
-#include "config/placement.h"
+#include "config/setting-types.h"
 #include "model/change.h"
+#include "model/replication.h"
 
-/* What <Storage> says of all keyspaces. */
+#define STRATEGY "ReplicaPlacementStrategy"
+
+/* The settings in <Storage> that apply to all keyspaces. */
 typedef struct {
-    ClnNode *storage;
+    ClnXmlNode *storage;
     const ClnPartitioner *partitioner;
     gint32 replication_factor;
     gint32 gc_grace;
-} Shared;
+} Defaults;
 
-/* What a <Column> says. */
+/* The settings of a <Column>. */
 typedef struct {
     const ClnType *type;
     gboolean indexed;
 } Column;
 
-/* Kinds */
+/* Setting types */
 
-static gboolean parse_partitioner(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
-                                  const ClnScope *scope G_GNUC_UNUSED, void *field, GError **error)
+static gboolean parse_partitioner(const ClnSettingValue *value, GError **error)
 {
-    return (*(const ClnPartitioner **)field = cln_partitioner_find(value, error)) != NULL;
+    return (*(const ClnPartitioner **)value->field = cln_partitioner_find(value->text, error)) !=
+           NULL;
 }
 
-static const ClnType *load_plugin_file(const char *file, const ClnScope *scope, GError **error)
+static const ClnType *load_plugin_file(const char *file, const ClnParseContext *context,
+                                       GError **error)
 {
-    g_autofree char *path = g_canonicalize_filename(file, scope->directory);
-    for (const char *const *next = scope->plugin_dirs; !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    g_autofree char *path = g_canonicalize_filename(file, context->directory);
+    for (const char *const *next = context->plugin_dirs; !g_file_test(path, G_FILE_TEST_IS_REGULAR);
          next++) {
         if (!*next) {
             g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
                         "there is no plug-in file %s; give its path from %s, or put it in %s",
-                        CLN_QUOTE_TEXT(file), scope->directory, *scope->plugin_dirs);
+                        CLN_QUOTE_TEXT(file), context->directory, *context->plugin_dirs);
             return NULL;
         }
         g_free(path);
@@ -44,68 +47,79 @@ static const ClnType *load_plugin_file(const char *file, const ClnScope *scope, 
     return cln_type_load(path, error);
 }
 
-static gboolean parse_type(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
-                           const ClnScope *scope, void *field, GError **error)
+static gboolean parse_type(const ClnSettingValue *value, GError **error)
 {
-    const ClnType *type = g_str_has_suffix(value, ".so") || strchr(value, '/')
-                              ? load_plugin_file(value, scope, error)
-                              : cln_type_find(value, scope->plugin_dirs, error);
+    const ClnType *type = g_str_has_suffix(value->text, ".so") || strchr(value->text, '/')
+                              ? load_plugin_file(value->text, value->context, error)
+                              : cln_type_find(value->text, value->context->plugin_dirs, error);
     if (type)
-        *(const ClnType **)field = type;
+        *(const ClnType **)value->field = type;
     return type != NULL;
 }
 
-/* A family is super by having a subcomparator, so these two kinds share that field. */
+/* A super family is one that has a subcomparator, so these two parsers share that field. */
 
-static gboolean parse_column_type(const ClnSetting *setting G_GNUC_UNUSED, const char *value,
-                                  const ClnScope *scope G_GNUC_UNUSED, void *field, GError **error)
+static gboolean parse_column_type(const ClnSettingValue *value, GError **error)
 {
-    gboolean is_standard = !g_ascii_strcasecmp(value, "Standard");
-    *(const ClnType **)field = is_standard ? NULL : cln_type_bytes();
-    return is_standard || !g_ascii_strcasecmp(value, "Super") ||
+    gboolean is_standard = !g_ascii_strcasecmp(value->text, "Standard");
+    *(const ClnType **)value->field = is_standard ? NULL : cln_type_bytes();
+    return is_standard || !g_ascii_strcasecmp(value->text, "Super") ||
            cln_invalid(error, "there is no type %s; write Standard or Super",
-                       CLN_QUOTE_TEXT(value));
+                       CLN_QUOTE_TEXT(value->text));
 }
 
-static gboolean parse_subcomparator(const ClnSetting *setting, const char *value,
-                                    const ClnScope *scope, void *field, GError **error)
+static gboolean parse_subcomparator(const ClnSettingValue *value, GError **error)
 {
-    if (!*(const ClnType **)field)
+    if (!*(const ClnType **)value->field)
         return cln_invalid(error,
                            "a standard family has no subcolumns for %s to order; add "
                            "ColumnType=\"Super\", or remove this attribute",
-                           CLN_QUOTE_TEXT(value));
-    return parse_type(setting, value, scope, field, error);
+                           CLN_QUOTE_TEXT(value->text));
+    return parse_type(value, error);
 }
 
-static const ClnKind partitioner = {parse_partitioner};
-static const ClnKind comparator = {parse_type};
-static const ClnKind column_type = {parse_column_type};
-static const ClnKind subcomparator = {parse_subcomparator};
+static const ClnSettingType partitioner = {parse_partitioner};
+static const ClnSettingType comparator = {parse_type};
+static const ClnSettingType column_type = {parse_column_type};
+static const ClnSettingType subcomparator = {parse_subcomparator};
 
-/* Tables. Where a row has no fallback, its field starts with the enclosing element's value. */
+static void warn_if_replicated(gint32 factor, guint line, const ClnParseContext *context)
+{
+    if (factor > 1 && !context->has_cluster)
+        cln_report_warning(context->report, line,
+                           "ReplicationFactor is %d, but this server keeps one copy of the data",
+                           factor);
+}
 
-#define FIELD(of_kind, type, member) .kind = &(of_kind), .offset = offsetof(type, member)
-#define REPLICATION_FACTOR(type)                                                                   \
-    "ReplicationFactor", FIELD(cln_kind_number, type, replication_factor),                         \
-        .least = 1, .most = G_MAXINT32, .decides = CLN_DECIDES_DURABILITY,                         \
-        .review = cln_placement_review_factor
-#define GC_GRACE(type)                                                                             \
-    "GCGraceSeconds", FIELD(cln_kind_number, type, gc_grace), .most = G_MAXINT32,                  \
-                                                              .decides = CLN_DECIDES_EXPIRY
+static void check_replication_factor(const ClnXmlNode *node, const void *field,
+                                     const ClnParseContext *context)
+{
+    warn_if_replicated(*(const gint32 *)field, node->line, context);
+}
+
+/* The tables. If a row has no default, its field inherits the enclosing element's value. */
+
+#define FIELD(setting_type, Struct, member)                                                        \
+    .type = &(setting_type), .offset = offsetof(Struct, member)
+#define REPLICATION_FACTOR(Struct)                                                                 \
+    "ReplicationFactor", FIELD(cln_number_setting, Struct, replication_factor),                    \
+        .min = 1, .max = G_MAXINT32, .decides = CLN_DECIDES_DURABILITY,                            \
+        .check = check_replication_factor
+#define GC_GRACE(Struct)                                                                           \
+    "GCGraceSeconds", FIELD(cln_number_setting, Struct, gc_grace), .max = G_MAXINT32,              \
+                                                                   .decides = CLN_DECIDES_EXPIRY
 
 static const ClnSetting schema_rows[] = {
     {"Keyspace", .is_container = TRUE, .wrapper = "Keyspaces", .repeat = CLN_REPEAT_READ,
      .doc = "One for each keyspace."},
-    {"Partitioner", FIELD(partitioner, Shared, partitioner), .fallback = "RandomPartitioner",
+    {"Partitioner", FIELD(partitioner, Defaults, partitioner), .default_value = "RandomPartitioner",
      .decides = CLN_DECIDES_ORDER,
      .doc = "The order of rows. With a cluster, the default is the cluster's."},
-    {GC_GRACE(Shared), .fallback = "864000",
-     .doc = "For how long a delete suppresses older writes that arrive late."},
-    {REPLICATION_FACTOR(Shared), .fallback = "1",
-     .doc =
-         "How many copies a cluster keeps. There the default is [up to three](cluster.md#copies). "
-         "Without a cluster, it is only reported to clients."},
+    {GC_GRACE(Defaults), .default_value = "864000",
+     .doc = "For how long a tombstone suppresses older writes that arrive late."},
+    {REPLICATION_FACTOR(Defaults), .default_value = "1",
+     .doc = "How many replicas a cluster keeps. There the default is "
+            "[up to three](cluster.md#copies). Without a cluster, it is only reported to clients."},
     {NULL},
 };
 G_STATIC_ASSERT(CLN_DEFAULT_GC_GRACE == 864000);
@@ -117,33 +131,33 @@ static const ClnSetting keyspace_rows[] = {
     {REPLICATION_FACTOR(ClnKeyspace), .doc = "Overrides the one in `Storage`."},
     {"DataCenter", .is_container = TRUE, .decides = CLN_DECIDES_DURABILITY,
      .repeat = CLN_REPEAT_READ,
-     .doc = "Or else one for each data center that [keeps copies](#replication)."},
+     .doc = "Or else one for each data center that [has replicas](#replication)."},
     {NULL},
 };
 
 static const ClnSetting family_rows[] = {
     {"Name", .is_attribute = TRUE, .doc = "Required. Letter case matters."},
     {"ColumnType", FIELD(column_type, ClnFamily, subcomparator), .is_attribute = TRUE,
-     .fallback = "Standard", .decides = CLN_DECIDES_ORDER, .doc = "`Standard` or `Super`."},
+     .default_value = "Standard", .decides = CLN_DECIDES_ORDER, .doc = "`Standard` or `Super`."},
     {"CompareWith", FIELD(comparator, ClnFamily, comparator), .is_attribute = TRUE,
-     .fallback = "BytesType", .decides = CLN_DECIDES_ORDER,
+     .default_value = "BytesType", .decides = CLN_DECIDES_ORDER,
      .doc = "The order of columns, or of super columns in a super family."},
     {"CompareSubcolumnsWith", FIELD(subcomparator, ClnFamily, subcomparator), .is_attribute = TRUE,
      .decides = CLN_DECIDES_ORDER,
      .doc = "The order of the columns inside a super column, if not `BytesType`."},
     {"KeyType", FIELD(comparator, ClnFamily, key_type), .is_attribute = TRUE,
-     .decides = CLN_DECIDES_ORDER, .fallback = "BytesType",
+     .decides = CLN_DECIDES_ORDER, .default_value = "BytesType",
      .doc = "What a row key must be. It does not change the order of rows."},
     {"ValueType", FIELD(comparator, ClnFamily, value_type), .is_attribute = TRUE,
-     .decides = CLN_DECIDES_ORDER, .fallback = "BytesType",
+     .decides = CLN_DECIDES_ORDER, .default_value = "BytesType",
      .doc = "What a value must be. `CounterColumnType` makes a family of counters."},
     {"Column", .is_container = TRUE, .repeat = CLN_REPEAT_READ,
      .doc = "One for each column that has its own type or an index."},
-    {"DefaultTTLSeconds", FIELD(cln_kind_number, ClnFamily, default_ttl), .is_attribute = TRUE,
-     .fallback = "0", .most = CLN_LONGEST_TTL, .decides = CLN_DECIDES_EXPIRY,
+    {"DefaultTTLSeconds", FIELD(cln_number_setting, ClnFamily, default_ttl), .is_attribute = TRUE,
+     .default_value = "0", .max = CLN_LONGEST_TTL, .decides = CLN_DECIDES_EXPIRY,
      .doc = "When a column written without a TTL expires; 0 for never."},
     {GC_GRACE(ClnFamily), .is_attribute = TRUE, .doc = "Overrides the one in `Storage`."},
-    {"Comment", FIELD(cln_kind_text, ClnFamily, comment), .is_attribute = TRUE,
+    {"Comment", FIELD(cln_text_setting, ClnFamily, comment), .is_attribute = TRUE,
      .doc = "Any text. Clients can read it."},
     {NULL},
 };
@@ -153,28 +167,150 @@ static const ClnSetting column_rows[] = {
     {"HexName", .is_attribute = TRUE, .doc = "Or else the name's bytes, in hex."},
     {"ValueType", FIELD(comparator, Column, type), .is_attribute = TRUE,
      .decides = CLN_DECIDES_ORDER, .doc = "Overrides the family's."},
-    {"Indexed", FIELD(cln_kind_truth, Column, indexed), .is_attribute = TRUE, .fallback = "false",
-     .doc = "`true` lets clients find rows by this column's value."},
+    {"Indexed", FIELD(cln_boolean_setting, Column, indexed), .is_attribute = TRUE,
+     .default_value = "false", .doc = "`true` lets clients find rows by this column's value."},
     {NULL},
 };
+
+static const ClnSetting data_center_rows[] = {
+    {"Name", .is_attribute = TRUE, .doc = "Required. As the cluster spells it."},
+    {"ReplicationFactor", .type = &cln_number_setting, .is_attribute = TRUE, .max = G_MAXINT32,
+     .doc = "Required. The number of replicas there."},
+    {NULL},
+};
+
+/* These are read only if there is a cluster, and otherwise left to unclaimed.h. Cassandra 0.5 had
+ * both in <Storage>, and 0.6 has the first in <Keyspace>. */
+static const ClnSetting legacy_rows[] = {{STRATEGY}, {"RackAware"}, {NULL}};
+static const ClnSettingTable legacy_settings = {"Storage", legacy_rows};
 
 const ClnSettingTable cln_schema_settings = {"Storage", schema_rows};
 const ClnSettingTable cln_keyspace_settings = {"Keyspace", keyspace_rows};
 const ClnSettingTable cln_family_settings = {"ColumnFamily", family_rows};
 const ClnSettingTable cln_column_settings = {"Column", column_rows};
+const ClnSettingTable cln_data_center_settings = {"DataCenter", data_center_rows};
 
-/* Reading */
+/* Replication */
 
-static const ClnNode *require_name(const ClnSettingTable *table, ClnNode *node, ClnReport *report)
+static void read_data_center(ClnXmlNode *node, const ClnParseContext *context, GTree *replication)
 {
-    const ClnNode *name = cln_settings_first(table, "Name", node);
+    guint factor = 0;
+    cln_settings_read(&cln_data_center_settings, node, context, &factor);
+    const ClnXmlNode *name = cln_settings_first(&cln_data_center_settings, "Name", node);
+    g_autofree char *factor_text = g_strdup_printf("%u", factor);
+    if (!name || !*name->value ||
+        !cln_settings_first(&cln_data_center_settings, "ReplicationFactor", node))
+        cln_report_error(context->report, node->line,
+                         "%sa DataCenter needs Name=\"...\" and ReplicationFactor=\"...\"",
+                         context->subject);
+    else if (g_str_equal(name->value, CLN_STRATEGY_KEY) || g_str_equal(name->value, CLN_FACTOR_KEY))
+        cln_report_error(context->report, name->line, "%s%s cannot name a data center",
+                         context->subject, CLN_QUOTE_TEXT(name->value));
+    else if (g_tree_lookup(replication, name->value))
+        cln_report_error(context->report, name->line,
+                         "%sDataCenter %s is there twice; remove one of them", context->subject,
+                         CLN_QUOTE_TEXT(name->value));
+    else
+        cln_properties_set(replication, name->value, factor_text);
+}
+
+static void read_data_centers(const GPtrArray *nodes, ClnXmlNode *element,
+                              const ClnParseContext *context, ClnKeyspace *keyspace)
+{
+    keyspace->replication = cln_properties_new();
+    cln_properties_set(keyspace->replication, CLN_STRATEGY_KEY, "NetworkTopologyStrategy");
+    for (guint i = 0; i < nodes->len; i++)
+        read_data_center(nodes->pdata[i], context, keyspace->replication);
+    if (cln_report_has(context->report, CLN_SEVERITY_ERROR))
+        return;
+
+    guint line = ((ClnXmlNode *)nodes->pdata[0])->line;
+    const ClnXmlNode *total =
+        cln_settings_first(&cln_keyspace_settings, "ReplicationFactor", element);
+    gboolean has_total = total && *total->value;
+    gint32 sum = 0;
+    g_autoptr(GError) error = NULL;
+    if (!cln_replication_check(keyspace->name, keyspace->replication, &sum, &error))
+        cln_report_error(context->report, line, "%s", error->message);
+    else if (!sum)
+        cln_report_error(context->report, line, "%sno DataCenter has a copy; give one at least 1",
+                         context->subject);
+    else if (has_total && sum != keyspace->replication_factor)
+        cln_report_error(context->report, total->line,
+                         "%sReplicationFactor is %d, but its data centers add up to %d; remove it",
+                         context->subject, keyspace->replication_factor, sum);
+    else if (!has_total)
+        warn_if_replicated(sum, line, context);
+    keyspace->replication_factor = sum;
+}
+
+/* Finds a replication strategy in the syntax of Cassandra 0.4 to 0.6. */
+static const ClnXmlNode *find_strategy(ClnXmlNode *parent)
+{
+    const ClnXmlNode *strategy = cln_settings_first(&legacy_settings, STRATEGY, parent);
+    const ClnXmlNode *flag = cln_settings_first(&legacy_settings, "RackAware", parent);
+    if (strategy && *strategy->value)
+        return strategy;
+    return flag && !g_ascii_strcasecmp(flag->value, "true") ? flag : NULL;
+}
+
+/* Whether @strategy puts replicas on the next nodes of the ring, ignoring racks and data
+ * centers. */
+static gboolean is_simple(const ClnXmlNode *strategy)
+{
+    return g_regex_match_simple("^(\\Q" CLN_LOCATOR_PACKAGE "\\E)?(RackUnaware|Simple)(Strategy)?$",
+                                strategy->value, G_REGEX_CASELESS, 0);
+}
+
+/* Whether @parent sets a ReplicationFactor. An empty element does not count. */
+static gboolean states_factor(const ClnSettingTable *table, ClnXmlNode *parent)
+{
+    g_autoptr(GPtrArray) nodes = cln_settings_claim(table, "ReplicationFactor", parent);
+    for (guint i = 0; i < nodes->len; i++) {
+        if (*((const ClnXmlNode *)nodes->pdata[i])->value)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Reads the <DataCenter> children of @element into @keyspace, whose replication factor is already
+ * set. With a cluster, it also refuses an old strategy that SimpleStrategy cannot reproduce, and
+ * sets CLN_FACTOR_UNSTATED if the file gives the keyspace no factor. */
+static void read_replication(ClnXmlNode *storage, ClnXmlNode *element,
+                             const ClnParseContext *context, ClnKeyspace *keyspace)
+{
+    g_autoptr(GPtrArray) nodes = cln_settings_claim(&cln_keyspace_settings, "DataCenter", element);
+    if (nodes->len)
+        read_data_centers(nodes, element, context, keyspace);
+    if (!context->has_cluster)
+        return;
+    if (!nodes->len && !states_factor(&cln_keyspace_settings, element) &&
+        !states_factor(&cln_schema_settings, storage))
+        keyspace->replication_factor = CLN_FACTOR_UNSTATED;
+    const ClnXmlNode *inherited = find_strategy(storage), *own = find_strategy(element);
+    const ClnXmlNode *strategy = own ? own : inherited;
+    if (strategy && !nodes->len && !is_simple(strategy))
+        cln_report_error(context->report, strategy->line,
+                         "%sa cluster cannot place replicas as %s %s did; add <DataCenter "
+                         "Name=\"...\" ReplicationFactor=\"...\"/> to the keyspace for each data "
+                         "center",
+                         context->subject, strategy->name, CLN_QUOTE_TEXT(strategy->value));
+}
+
+/* Keyspaces, families and columns */
+
+static const ClnXmlNode *require_name(const ClnSettingTable *table, ClnXmlNode *node,
+                                      ClnReport *report)
+{
+    const ClnXmlNode *name = cln_settings_first(table, "Name", node);
     if (!name)
         cln_report_error(report, node->line, "this %s has no name; add Name=\"...\" to its tag",
                          table->element);
     return name;
 }
 
-/* Eight letters would pass as a LongType, and name some other column than was meant. */
+/* Only a textual comparator takes a name as text. For example, any eight letters are a valid
+ * LongType, but not the number that was meant. */
 static gboolean read_text_name(const char *text, const ClnType *comparator_type, ClnBuffer *name,
                                GError **error)
 {
@@ -192,103 +328,105 @@ static gboolean read_hex_name(const char *text, ClnBuffer *name, GError **error)
                        CLN_QUOTE_TEXT(text));
 }
 
-static gboolean read_column_name(ClnNode *node, const ClnFamily *family, ClnBuffer *name,
+static gboolean read_column_name(ClnXmlNode *node, const ClnFamily *family, ClnBuffer *name,
                                  GError **error)
 {
-    const ClnNode *text = cln_settings_first(&cln_column_settings, "Name", node);
-    const ClnNode *hex = cln_settings_first(&cln_column_settings, "HexName", node);
+    const ClnXmlNode *text = cln_settings_first(&cln_column_settings, "Name", node);
+    const ClnXmlNode *hex = cln_settings_first(&cln_column_settings, "HexName", node);
     if (!text == !hex)
         return cln_invalid(error, "a Column needs either Name=\"...\" or HexName=\"...\"");
     return text ? read_text_name(text->value, cln_family_column_type(family), name, error)
                 : read_hex_name(hex->value, name, error);
 }
 
-static void read_column(ClnNode *node, const ClnScope *scope, ClnFamily *family)
+static void read_column(ClnXmlNode *node, const ClnParseContext *context, ClnFamily *family)
 {
     Column wanted = {family->value_type};
-    cln_settings_read(&cln_column_settings, node, scope, &wanted);
+    cln_settings_read(&cln_column_settings, node, context, &wanted);
     g_auto(ClnBuffer) name = {0};
     g_autoptr(GError) error = NULL;
     if (!read_column_name(node, family, &name, &error)) {
-        cln_report_error(scope->report, node->line, "%s%s", scope->subject, error->message);
+        cln_report_error(context->report, node->line, "%s%s", context->subject, error->message);
         return;
     }
     ClnColumnDef *column =
         cln_family_add_column(family, cln_buffer_bytes(&name), wanted.type, &error);
     if (!column)
-        cln_report_error(scope->report, node->line, "%s", error->message);
+        cln_report_error(context->report, node->line, "%s", error->message);
     else if (wanted.indexed)
         cln_family_index_column(family, column, NULL);
 }
 
-/* The file allows more than CQL does. */
-static void review_name(const char *kind, const ClnNode *name, const ClnScope *scope)
+/* The file allows names that CQL does not, and a cluster's tables are created with CQL. */
+static void check_name(const char *what, const ClnXmlNode *name, const ClnParseContext *context)
 {
     g_autoptr(GError) error = NULL;
-    if (scope->has_cluster && !cln_change_check_name(kind, name->value, &error))
-        cln_report_add(scope->report, CLN_NOTE_UNSERVABLE, name->line, "%s%s", scope->subject,
-                       error->message);
+    if (context->has_cluster && !cln_change_check_name(what, name->value, &error))
+        cln_report_unservable(context->report, name->line, "%s%s", context->subject,
+                              error->message);
 }
 
-static void read_family(ClnNode *node, const Shared *shared, ClnScope scope, ClnKeyspace *keyspace)
+static void read_family(ClnXmlNode *node, const Defaults *defaults, ClnParseContext context,
+                        ClnKeyspace *keyspace)
 {
-    const ClnNode *name = require_name(&cln_family_settings, node, scope.report);
+    const ClnXmlNode *name = require_name(&cln_family_settings, node, context.report);
     if (!name)
         return;
     g_autoptr(GError) error = NULL;
     ClnFamily *family = cln_keyspace_add_family(keyspace, name->value, &error);
     if (!family) {
-        cln_report_error(scope.report, name->line, "%s%s", scope.subject, error->message);
+        cln_report_error(context.report, name->line, "%s%s", context.subject, error->message);
         return;
     }
-    review_name("a column family in a cluster", name, &scope);
+    check_name("a column family in a cluster", name, &context);
     g_autofree char *subject = g_strdup_printf("column family \"%s\": ", family->name);
-    scope.subject = subject;
-    family->gc_grace = shared->gc_grace;
-    cln_settings_read(&cln_family_settings, node, &scope, family);
+    context.subject = subject;
+    family->gc_grace = defaults->gc_grace;
+    cln_settings_read(&cln_family_settings, node, &context, family);
 
     g_autoptr(GPtrArray) columns = cln_settings_claim(&cln_family_settings, "Column", node);
     for (guint i = 0; i < columns->len; i++)
-        read_column(columns->pdata[i], &scope, family);
+        read_column(columns->pdata[i], &context, family);
     if (!cln_family_check(family, &error))
-        cln_report_error(scope.report, node->line, "%s", error->message);
+        cln_report_error(context.report, node->line, "%s", error->message);
 }
 
-static void read_keyspace(ClnNode *node, const Shared *shared, ClnScope scope, ClnSchema *schema)
+static void read_keyspace(ClnXmlNode *node, const Defaults *defaults, ClnParseContext context,
+                          ClnSchema *schema)
 {
-    const ClnNode *name = require_name(&cln_keyspace_settings, node, scope.report);
+    const ClnXmlNode *name = require_name(&cln_keyspace_settings, node, context.report);
     if (!name)
         return;
     g_autoptr(GError) error = NULL;
     ClnKeyspace *keyspace = cln_schema_add_keyspace(schema, name->value, &error);
     if (!keyspace) {
-        cln_report_error(scope.report, name->line, "%s", error->message);
+        cln_report_error(context.report, name->line, "%s", error->message);
         return;
     }
-    review_name("a keyspace in a cluster", name, &scope);
+    check_name("a keyspace in a cluster", name, &context);
     g_autofree char *subject = g_strdup_printf("keyspace \"%s\": ", keyspace->name);
-    scope.subject = subject;
-    keyspace->replication_factor = shared->replication_factor;
-    cln_settings_read(&cln_keyspace_settings, node, &scope, keyspace);
-    cln_placement_read(shared->storage, node, &scope, keyspace);
+    context.subject = subject;
+    keyspace->replication_factor = defaults->replication_factor;
+    cln_settings_read(&cln_keyspace_settings, node, &context, keyspace);
+    read_replication(defaults->storage, node, &context, keyspace);
 
     g_autoptr(GPtrArray) families =
         cln_settings_claim(&cln_keyspace_settings, "ColumnFamily", node);
     for (guint i = 0; i < families->len; i++)
-        read_family(families->pdata[i], shared, scope, keyspace);
+        read_family(families->pdata[i], defaults, context, keyspace);
 }
 
-void cln_keyspaces_read(ClnNode *storage, const ClnScope *scope, ClnConfig *config)
+void cln_keyspaces_read(ClnXmlNode *storage, const ClnParseContext *context, ClnConfig *config)
 {
     ClnSchema *schema = config->schema = cln_schema_new();
-    Shared shared = {storage};
-    cln_settings_read(&cln_schema_settings, storage, scope, &shared);
-    schema->partitioner = shared.partitioner;
-    config->gc_grace = shared.gc_grace;
-    const ClnNode *stated = cln_settings_first(&cln_schema_settings, "Partitioner", storage);
-    config->takes_any_partitioner = scope->has_cluster && !(stated && *stated->value);
+    Defaults defaults = {storage};
+    cln_settings_read(&cln_schema_settings, storage, context, &defaults);
+    schema->partitioner = defaults.partitioner;
+    config->gc_grace = defaults.gc_grace;
+    const ClnXmlNode *stated = cln_settings_first(&cln_schema_settings, "Partitioner", storage);
+    config->takes_any_partitioner = context->has_cluster && !(stated && *stated->value);
 
     g_autoptr(GPtrArray) keyspaces = cln_settings_claim(&cln_schema_settings, "Keyspace", storage);
     for (guint i = 0; i < keyspaces->len; i++)
-        read_keyspace(keyspaces->pdata[i], &shared, *scope, schema);
+        read_keyspace(keyspaces->pdata[i], &defaults, *context, schema);
 }

@@ -1,4 +1,5 @@
-/* keyspaces.h: the part of the file that makes the schema. */
+/* keyspaces.h: reads the schema from the file: keyspaces, their replication, families and
+ * columns. */
 #pragma once
 
 #include "config/config.h"
@@ -8,6 +9,7 @@ extern const ClnSettingTable cln_schema_settings;
 extern const ClnSettingTable cln_keyspace_settings;
 extern const ClnSettingTable cln_family_settings;
 extern const ClnSettingTable cln_column_settings;
+extern const ClnSettingTable cln_data_center_settings;
 
-/* Gives @config its schema, which is incomplete where errors were reported. */
-void cln_keyspaces_read(ClnNode *storage, const ClnScope *scope, ClnConfig *config);
+/* Sets @config's schema. If errors were reported, that schema is incomplete. */
+void cln_keyspaces_read(ClnXmlNode *storage, const ClnParseContext *context, ClnConfig *config);

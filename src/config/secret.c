@@ -7,7 +7,7 @@
 /* $method$salt$hash, with or without parameters. */
 #define CRYPT "\\$[0-9a-z]{1,4}[$,].+\\$[./0-9A-Za-z]{22,}"
 
-/* Hashes that name their method, wherever they stand in the text. */
+/* Matches a hash that names its algorithm, anywhere in the text. */
 /* clang-format off */
 #define NAMED_HASH                                                                                 \
     CRYPT                                                                                          \
@@ -34,7 +34,7 @@
 /* Quotes, and spaces and invisible characters that come with pasted text. */
 #define WRAPPING "[\"'\\p{Pi}\\p{Pf}\\p{Z}\\p{Cf}]"
 
-/* The marks of /etc/shadow, alone or before a hash. */
+/* The prefixes with which /etc/shadow locks an account, alone or before a hash. */
 #define LOCK "^[!*]+(LK\\*)?"
 
 static gboolean matches(const char *pattern, const char *text)
@@ -42,43 +42,43 @@ static gboolean matches(const char *pattern, const char *text)
     return g_regex_match_simple(pattern, text, 0, 0);
 }
 
-static ClnSecretReading refuse(const char *why)
+static ClnSecretClass refuse(const char *why)
 {
-    return (ClnSecretReading){CLN_SECRET_LOCKED, why};
+    return (ClnSecretClass){CLN_SECRET_LOCKED, why};
 }
 
-/* For a text that starts with one of the marks. */
-static ClnSecretReading classify_marked(const char *text, ClnPasswordMode mode)
+/* Classifies a text that starts with "!" or "*". */
+static ClnSecretClass classify_lock_prefixed(const char *text, ClnPasswordMode mode)
 {
     const char *rest = text + strspn(text, "!*");
     if (mode == CLN_PASSWORDS_MD5 || matches(LOCK "($|[\\s:])", text) ||
         matches(NAMED_HASH "|" TRADITIONAL_CRYPT "|" DIGEST, rest))
-        return (ClnSecretReading){CLN_SECRET_LOCKED};
+        return (ClnSecretClass){CLN_SECRET_LOCKED};
     if (mode == CLN_PASSWORDS_PLAIN)
-        return (ClnSecretReading){
+        return (ClnSecretClass){
             CLN_SECRET_PLAIN,
             .warning =
                 "the \"!\" or \"*\" is part of the password; to lock the user, write \"!\" alone"};
-    return (ClnSecretReading){
+    return (ClnSecretClass){
         CLN_SECRET_LOCKED,
         .warning = "the \"!\" or \"*\" locks the user; if it starts a password, set PasswordMode "
                    "to plain, or else write \"!\" alone"};
 }
 
-static ClnSecretReading classify(const char *text, ClnPasswordMode mode)
+static ClnSecretClass classify(const char *text, ClnPasswordMode mode)
 {
     if (*text == '!' || *text == '*')
-        return classify_marked(text, mode);
+        return classify_lock_prefixed(text, mode);
     if (matches("^" CRYPT "$", text))
         return crypt_checksalt(text) == CRYPT_SALT_INVALID
                    ? refuse("this system's crypt(3) does not know the hash; make one "
                             "with " MAKE_A_HASH)
-                   : (ClnSecretReading){CLN_SECRET_CRYPT};
+                   : (ClnSecretClass){CLN_SECRET_CRYPT};
     if (matches(NAMED_HASH, text))
         return refuse("this is a hash that the server cannot check, or a hash with other text; "
                       "write only one from " MAKE_A_HASH ", or \"!\" to lock the user");
     if (mode == CLN_PASSWORDS_MD5)
-        return matches(MD5, text) ? (ClnSecretReading){CLN_SECRET_MD5}
+        return matches(MD5, text) ? (ClnSecretClass){CLN_SECRET_MD5}
                                   : refuse("PasswordMode is md5, but this is neither 32 hex digits "
                                            "nor a crypt(3) hash");
     if (matches(TRADITIONAL_CRYPT, text) &&
@@ -91,24 +91,24 @@ static ClnSecretReading classify(const char *text, ClnPasswordMode mode)
     if (mode == CLN_PASSWORDS_UNSTATED && matches(DIGEST, text))
         return refuse("these hex digits may be a password or its digest; set PasswordMode to "
                       "plain, or replace them with a hash from " MAKE_A_HASH);
-    return (ClnSecretReading){CLN_SECRET_PLAIN};
+    return (ClnSecretClass){CLN_SECRET_PLAIN};
 }
 
-ClnSecretReading cln_secret_classify(const char *text, ClnPasswordMode mode)
+ClnSecretClass cln_secret_classify(const char *text, ClnPasswordMode mode)
 {
-    ClnSecretReading reading = classify(text, mode);
-    if (reading.kind != CLN_SECRET_PLAIN)
-        return reading;
-    /* The format has no quotes, no remarks after a value and no further fields, so a lock or a hash
-     * that was written with them would become a password. */
+    ClnSecretClass result = classify(text, mode);
+    if (result.kind != CLN_SECRET_PLAIN)
+        return result;
+    /* The file format has no quoting, trailing comments or further fields. A lock or a hash that
+     * was written with any of those would become a plain password, so strip them and look again. */
     g_autoptr(GRegex) wrapping =
         g_regex_new("^" WRAPPING "+|" WRAPPING "*(\\s+#.*|:.*)?$", 0, 0, NULL);
     g_autofree char *inner = g_regex_replace_literal(wrapping, text, -1, 0, "", 0, NULL);
     if (inner && classify(inner, mode).kind != CLN_SECRET_PLAIN)
         return refuse(
-            "this is a lock or a hash with other text, such as quotes or a remark; remove "
+            "this is a lock or a hash with other text, such as quotes or a comment; remove "
             "that text");
     if (matches("^\".*\"$|^'.*'$", text))
-        reading.warning = "the quotes are part of the password";
-    return reading;
+        result.warning = "the quotes are part of the password";
+    return result;
 }

@@ -1,15 +1,16 @@
-/* secret.h: what the text after a user's name in passwd.properties is. */
+/* secret.h: decides whether an entry of passwd.properties is a password, a hash or a lock.
+ * Threads: any. */
 #pragma once
 
 #include "config/config.h"
 
 typedef struct {
     ClnSecretKind kind;
-    /* Static texts that quote nothing. Each may be NULL. */
+    /* Static messages, which never quote the entry. Each may be NULL. */
     const char *refusal; /* why the line cannot be used; the kind is then CLN_SECRET_LOCKED */
     const char *warning;
-} ClnSecretReading;
+} ClnSecretClass;
 
-/* @text has no space at either end. What may be a hash is never taken for the password itself,
- * which would let in whoever has seen the file. */
-ClnSecretReading cln_secret_classify(const char *text, ClnPasswordMode mode);
+/* @text must be trimmed. Anything that could be a hash is never treated as a plain password,
+ * because anyone who had seen the file could then log in with it. */
+ClnSecretClass cln_secret_classify(const char *text, ClnPasswordMode mode);

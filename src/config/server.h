@@ -1,4 +1,4 @@
-/* server.h: the settings of the server, as opposed to its schema. */
+/* server.h: the server's own settings, which are directly inside <Storage>. */
 #pragma once
 
 #include "config/config.h"
@@ -7,4 +7,6 @@
 /* Its rows describe fields of ClnConfig. */
 extern const ClnSettingTable cln_server_settings;
 
-void cln_server_settings_read(ClnNode *storage, const ClnScope *scope, ClnConfig *config);
+/* Reads the table into @config, and checks the rules that involve several settings. */
+void cln_server_settings_read(ClnXmlNode *storage, const ClnParseContext *context,
+                              ClnConfig *config);

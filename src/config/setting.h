@@ -1,91 +1,104 @@
-/* setting.h: tables of the names that an element may hold, and reading them into a struct.
- * A row is all that a name needs: reading, defaults, flags, reloads, spelling hints and the test
- * of docs/configuration.md work from it. */
+/* setting.h: table-driven settings. A table lists the children and attributes that one XML element
+ * may have, and maps each to a field of a struct. Parsing, defaults, flags, freeing, reloads, typo
+ * hints and the test of docs/configuration.md all work from the rows.
+ * Threads: tables are constant, and a tree is read by one thread. */
 #pragma once
 
-#include "config/node.h"
-#include "config/report.h"
+#include "config/xml.h"
 
 typedef struct ClnSetting ClnSetting;
 
-/* For ClnSetting's @decides. Each ends the sentence "It decides ...". */
+/* Values for ClnSetting's @decides. Each completes the sentence "It decides ..." in errors. */
 #define CLN_DECIDES_DURABILITY "where and how safely data is kept"
 #define CLN_DECIDES_EXPIRY "when data and deletes expire"
 #define CLN_DECIDES_ORDER "the order and the type of data"
 #define CLN_DECIDES_ACCESS "who gets in"
 
-/* What gives a value its meaning. */
+/* What a parser needs besides the value itself. */
 typedef struct {
-    const char *directory; /* where relative paths start */
+    const char *directory; /* relative paths are resolved against this */
     const char *const *plugin_dirs;
-    const char *subject; /* leads each error: "" or `column family "Users": ` */
+    const char *subject; /* the prefix of each error: "", or `column family "Users": ` */
     ClnReport *report;   /* NULL for a command-line flag */
     gboolean has_cluster;
-} ClnScope;
+} ClnParseContext;
 
+/* The text of one setting, and the field that it is to be parsed into. */
 typedef struct {
-    /* Stores @value in @field. The error quotes the value and gives the remedy. */
-    gboolean (*parse)(const ClnSetting *setting, const char *value, const ClnScope *scope,
-                      void *field, GError **error);
-    /* Only for settings that are compared on a reload. */
-    gboolean (*equal)(const void *a, const void *b);
-} ClnKind;
+    const ClnSetting *setting;
+    const char *text;
+    const ClnParseContext *context;
+    void *field;
+} ClnSettingValue;
 
+/* The C type of a field, which cln_settings_clear and cln_settings_list_changes need to know. The
+ * schema's tables use neither, so their fields may have any type. */
 typedef enum {
-    CLN_REPEAT_REFUSED, /* unless the values are the same */
-    CLN_REPEAT_READ,
-    CLN_REPEAT_IGNORED, /* with a warning */
+    CLN_FIELD_INT,    /* an int, a guint, a gboolean or an enum */
+    CLN_FIELD_STRING, /* a char * that the struct owns */
+    CLN_FIELD_STRV,   /* a GStrv that the struct owns */
+} ClnFieldType;
+
+/* How a setting is parsed and stored. setting-types.h has the common ones. */
+typedef struct {
+    /* Parses the text into the field. An error should quote it, and say what to write instead. */
+    gboolean (*parse)(const ClnSettingValue *value, GError **error);
+    ClnFieldType field_type;
+} ClnSettingType;
+
+/* What happens if the file has a setting more than once. */
+typedef enum {
+    CLN_REPEAT_REFUSED, /* an error, unless the values are the same */
+    CLN_REPEAT_READ,    /* every occurrence is read */
+    CLN_REPEAT_IGNORED, /* the first counts, and the others get a warning */
 } ClnRepeat;
 
 struct ClnSetting {
     const char *name;
     gboolean is_attribute;
-    gboolean is_container; /* has children and no value */
-    gboolean is_reloaded;  /* on SIGHUP */
-    gboolean is_embedded;  /* means nothing with a cluster */
-    gboolean is_secret;    /* is never quoted or published, nor is anything inside it */
+    gboolean is_container;     /* has children and no value */
+    gboolean is_reloadable;    /* a reload applies it; otherwise it needs a restart */
+    gboolean is_embedded_only; /* has no effect if there is a cluster */
+    gboolean is_secret;        /* is never shown in errors or to clients, nor are its children */
     ClnRepeat repeat;
-    /* What it decides, where a mistake costs data or lets someone in; otherwise NULL. A name that
-     * seems to mean such a setting and would be ignored is an error. */
+    /* Set this to a CLN_DECIDES_ value if a mistake in the setting could lose data or let someone
+     * in. A misspelt or misplaced use of it is then an error, and not only a warning. */
     const char *decides;
-    const char *wrapper;  /* an element that may stand around it */
-    const ClnKind *kind;  /* NULL where the table's owner reads the node itself */
-    gsize offset;         /* of the field */
-    const char *fallback; /* the value where there is none; NULL leaves the field alone */
-    guint least, most;    /* for numbers */
-    /* Optional. Says what there is to say about a valid value. */
-    void (*review)(const ClnNode *node, const void *field, const ClnScope *scope);
-    const char *doc;
+    const char *wrapper; /* an optional element around it, as <Keyspaces> is for <Keyspace> */
+    const ClnSettingType *type; /* NULL if the table's owner reads the nodes itself */
+    gsize offset;               /* of the field in the struct */
+    const char *default_value;  /* as text; NULL leaves the field unchanged */
+    guint min, max;             /* for numbers */
+    /* Optional. Called after a value has been parsed, to add any warnings about it. */
+    void (*check)(const ClnXmlNode *node, const void *field, const ClnParseContext *context);
+    const char *doc; /* its description in docs/configuration.md */
 };
 
 typedef struct {
-    const char *element;    /* which holds these names */
+    const char *element;    /* the element that these settings are in */
     const ClnSetting *rows; /* ends with a NULL name */
 } ClnSettingTable;
 
-extern const ClnKind cln_kind_text;   /* char * */
-extern const ClnKind cln_kind_number; /* guint, or a gint32 where @most allows */
-
-/* For other kinds that have such fields. */
-gboolean cln_texts_equal(const void *a, const void *b);
-gboolean cln_numbers_equal(const void *a, const void *b);
-
-/* Letter case does not matter. Returns NULL where there is no such row. */
+/* Returns the row for @name, ignoring case, or NULL. */
 const ClnSetting *cln_settings_find(const ClnSettingTable *table, const char *name);
 
-/* Claims the nodes in @parent that the row @name describes, and returns them in an array that the
- * caller frees. */
-GPtrArray *cln_settings_claim(const ClnSettingTable *table, const char *name, ClnNode *parent);
+/* Finds the children of @parent that match the row @name, and marks them as claimed. Returns them
+ * in an array that the caller frees. */
+GPtrArray *cln_settings_claim(const ClnSettingTable *table, const char *name, ClnXmlNode *parent);
 
-/* Returns the first of them, or NULL. */
-const ClnNode *cln_settings_first(const ClnSettingTable *table, const char *name, ClnNode *parent);
+/* Like cln_settings_claim, but returns only the first node, or NULL. */
+const ClnXmlNode *cln_settings_first(const ClnSettingTable *table, const char *name,
+                                     ClnXmlNode *parent);
 
-/* Fills @target from the children of @parent, in the order of the rows. An empty element stands
- * for the default, as it did in Cassandra. */
-void cln_settings_read(const ClnSettingTable *table, ClnNode *parent, const ClnScope *scope,
-                       void *target);
+/* Fills the struct @target from the children of @parent, in the order of the rows. An empty element
+ * means the default, as it did in Cassandra. */
+void cln_settings_read(const ClnSettingTable *table, ClnXmlNode *parent,
+                       const ClnParseContext *context, void *target);
 
-/* Appends the name of each row that a reload cannot take up and that differs between two structs
- * of @table, after a comma and @prefix. */
+/* Frees the strings and lists that @table describes in @target. */
+void cln_settings_clear(const ClnSettingTable *table, void *target);
+
+/* Compares two structs that @table describes. For each setting that differs and needs a restart, it
+ * appends @prefix and the name to the comma-separated list @names. */
 void cln_settings_list_changes(const ClnSettingTable *table, const void *before, const void *after,
                                gboolean has_cluster, const char *prefix, GString *names);

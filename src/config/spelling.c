@@ -3,13 +3,13 @@
 #include <string.h>
 
 enum {
-    LONGEST_COMPARED = 64,
+    MAX_COMPARED_LEN = 64,
 };
 
 guint cln_spelling_distance(const char *written, const char *known)
 {
-    /* Levenshtein's table, a row at a time. */
-    guint len = (guint)strnlen(written, LONGEST_COMPARED), row[LONGEST_COMPARED + 1];
+    /* Only one row of the dynamic-programming table is kept. */
+    guint len = (guint)strnlen(written, MAX_COMPARED_LEN), row[MAX_COMPARED_LEN + 1];
     for (guint i = 0; i <= len; i++)
         row[i] = i;
     for (; *known; known++) {
@@ -23,7 +23,7 @@ guint cln_spelling_distance(const char *written, const char *known)
     return row[len];
 }
 
-char *cln_spelling_simplify(const char *name)
+char *cln_normalize_name(const char *name)
 {
     GString *simple = g_string_new(NULL);
     for (; *name; name++) {
@@ -33,7 +33,7 @@ char *cln_spelling_simplify(const char *name)
     return g_string_free(simple, FALSE);
 }
 
-gboolean cln_spelling_contains(const char *text, const char *part)
+gboolean cln_contains_ignoring_case(const char *text, const char *part)
 {
     for (gsize len = strlen(part); *text; text++) {
         if (!g_ascii_strncasecmp(text, part, len))

@@ -1,19 +1,18 @@
-/* spelling.h: how far a name is from the one that was perhaps meant. */
+/* typos.h: fuzzy matching of names, to guess which one a user meant.
+ * Threads: any. */
 #pragma once
 
 #include <glib.h>
 
 enum {
-    CLN_LIKELY_SLIP = 3, /* at most this far away, a name was probably meant to be the other */
+    CLN_LIKELY_SLIP = 3, /* a name within this many edits of another is probably a typo for it */
 };
 
-/* The number of characters to add, drop or change. Letter case does not matter, and only the
- * start of a very long name does. */
+/* Returns the Levenshtein distance, ignoring case. Only the first 64 bytes of @written count. */
 guint cln_spelling_distance(const char *written, const char *known);
 
-/* Returns @name in lower case and without its hyphens, underscores and dots. The caller frees it.
- */
-char *cln_spelling_simplify(const char *name);
+/* Returns @name in lower case, without hyphens, underscores and dots. The caller frees it. */
+char *cln_normalize_name(const char *name);
 
-/* Letter case does not matter. */
-gboolean cln_spelling_contains(const char *text, const char *part);
+/* Like strcasestr, but independent of the locale. */
+gboolean cln_contains_ignoring_case(const char *text, const char *part);

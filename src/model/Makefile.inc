@@ -1,3 +1,5 @@
+EXTRA_DIST += src/model/README.md
+
 libcolonnade_a_SOURCES += \
 	src/model/access.c src/model/access.h \
 	src/model/change.c src/model/change.h \
@@ -7,6 +9,7 @@ libcolonnade_a_SOURCES += \
 	src/model/family.c src/model/family.h \
 	src/model/level.h \
 	src/model/members.c src/model/members.h \
+	src/model/elements-sort.c \
 	src/model/murmur3.c src/model/murmur3.h \
 	src/model/names.c src/model/names.h \
 	src/model/partitioner.c src/model/partitioner.h \
@@ -20,8 +23,8 @@ libcolonnade_a_SOURCES += \
 	src/model/system.c src/model/system.h \
 	src/model/table.c src/model/table.h \
 	src/model/type.c src/model/type.h \
-	src/model/type-growth.c \
+	src/model/type-evolution.c \
 	src/model/type-key.c \
-	src/model/type-name.c \
+	src/model/type-parser.c \
 	src/model/type-private.h \
 	src/model/write.c src/model/write.h

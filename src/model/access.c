@@ -2,11 +2,12 @@
 
 #include "base/error.h"
 
-/* Rights over everything, a keyspace or a family. They hold for all that is inside it too. */
+/* A user's grants form a tree: the root stands for all keyspaces, its children for keyspaces, and
+ * theirs for families. A node's rights also apply to everything below it. */
 struct ClnGrant {
     ClnBytes name;
     guint rights;
-    GHashTable *inside; /* of ClnGrant, by name */
+    GHashTable *children; /* of ClnGrant, by name */
 };
 
 static ClnGrant *grant_new(ClnBytes name)
@@ -20,36 +21,36 @@ static ClnGrant *grant_new(ClnBytes name)
 static void grant_free(ClnGrant *grant)
 {
     GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, grant->inside);
+    g_hash_table_iter_init(&iterator, grant->children);
     for (gpointer inner = NULL; g_hash_table_iter_next(&iterator, NULL, &inner);)
         grant_free(inner);
-    g_hash_table_unref(grant->inside);
+    g_hash_table_unref(grant->children);
     g_free((gpointer)grant->name.data);
     g_free(grant);
 }
 
-static ClnGrant *find_inside(const ClnGrant *grant, ClnBytes name)
+static ClnGrant *find_child(const ClnGrant *grant, ClnBytes name)
 {
-    return grant && name.data ? g_hash_table_lookup(grant->inside, &name) : NULL;
+    return grant && name.data ? g_hash_table_lookup(grant->children, &name) : NULL;
 }
 
-static ClnGrant *narrow(ClnGrant *grant, ClnBytes name)
+static ClnGrant *ensure_child(ClnGrant *grant, ClnBytes name)
 {
     if (!name.data)
         return grant;
-    ClnGrant *inner = g_hash_table_lookup(grant->inside, &name);
+    ClnGrant *inner = g_hash_table_lookup(grant->children, &name);
     if (!inner) {
         inner = grant_new(name);
-        g_hash_table_insert(grant->inside, &inner->name, inner);
+        g_hash_table_insert(grant->children, &inner->name, inner);
     }
     return inner;
 }
 
 void cln_user_grant(ClnUser *user, ClnBytes keyspace, ClnBytes family, guint rights)
 {
-    ClnGrant *grant = narrow(user->grant, keyspace);
+    ClnGrant *grant = ensure_child(user->grant, keyspace);
     grant->rights |= CLN_MAY_SEE;
-    narrow(grant, family)->rights |= rights;
+    ensure_child(grant, family)->rights |= rights;
 }
 
 static const char *verb_for(ClnRight right)
@@ -80,9 +81,9 @@ static gboolean refuse(const ClnUser *user, ClnRight right, ClnBytes keyspace, C
 gboolean cln_user_check(const ClnUser *user, ClnRight right, ClnBytes keyspace, ClnBytes family,
                         GError **error)
 {
-    const ClnGrant *outer = find_inside(user->grant, keyspace);
+    const ClnGrant *outer = find_child(user->grant, keyspace);
     guint rights = user->grant->rights | (outer ? outer->rights : 0);
-    const ClnGrant *inner = rights & right ? NULL : find_inside(outer, family);
+    const ClnGrant *inner = rights & right ? NULL : find_child(outer, family);
     rights |= inner ? inner->rights : 0;
     return rights & right || refuse(user, right, keyspace, family, error);
 }
@@ -119,53 +120,56 @@ gboolean cln_user_same_secret(const ClnUser *a, const ClnUser *b)
     return a->secret_kind == b->secret_kind && g_str_equal(a->secret, b->secret);
 }
 
-/* One user's rights over one thing. */
+/* One user's rights at one node of the tree. */
 typedef struct {
-    const ClnGrant *grant; /* NULL where no grant names the thing */
-    guint rights;          /* with those from the grants around it */
-} Holding;
+    const ClnGrant *grant; /* NULL if no grant names this keyspace or family */
+    guint rights;          /* including those inherited from above */
+} EffectiveRights;
 
-static Holding hold_inside(Holding outer, ClnBytes name)
+static EffectiveRights descend(EffectiveRights outer, ClnBytes name)
 {
-    const ClnGrant *inner = find_inside(outer.grant, name);
-    return (Holding){inner, outer.rights | (inner ? inner->rights : 0)};
+    const ClnGrant *inner = find_child(outer.grant, name);
+    return (EffectiveRights){inner, outer.rights | (inner ? inner->rights : 0)};
 }
 
-/* Gives @out the rights that both hold. Returns whether @held has any others. */
-static gboolean intersect(ClnGrant *out, Holding held, Holding limit)
+/* Gives @out the rights that are in both @held and @limit, at this node and below. Returns whether
+ * @held loses any by that. */
+static gboolean intersect(ClnGrant *out, EffectiveRights held, EffectiveRights limit)
 {
     out->rights = held.rights & limit.rights;
-    gboolean has_others = out->rights != held.rights;
+    gboolean loses_rights = out->rights != held.rights;
     const ClnGrant *both[] = {held.grant, limit.grant};
     for (gsize i = 0; i < G_N_ELEMENTS(both); i++) {
         if (!both[i])
             continue;
         GHashTableIter iterator;
-        g_hash_table_iter_init(&iterator, both[i]->inside);
+        g_hash_table_iter_init(&iterator, both[i]->children);
         for (gpointer key = NULL; g_hash_table_iter_next(&iterator, &key, NULL);) {
             ClnBytes name = *(const ClnBytes *)key;
-            has_others |=
-                intersect(narrow(out, name), hold_inside(held, name), hold_inside(limit, name));
+            loses_rights |=
+                intersect(ensure_child(out, name), descend(held, name), descend(limit, name));
         }
     }
-    return has_others;
+    return loses_rights;
 }
 
 ClnAccess *cln_access_restrict(const ClnAccess *access, const ClnAccess *limit)
 {
-    g_autoptr(ClnAccess) rest = cln_access_new();
-    gboolean is_less = FALSE;
+    g_autoptr(ClnAccess) restricted = cln_access_new();
+    gboolean is_reduced = FALSE;
     for (guint i = 0; i < access->users->len; i++) {
-        const ClnUser *user = access->users->pdata[i], *twin = cln_access_find(limit, user->key);
-        if (!twin || !cln_user_same_secret(user, twin)) {
-            is_less = TRUE;
+        const ClnUser *user = access->users->pdata[i],
+                      *counterpart = cln_access_find(limit, user->key);
+        if (!counterpart || !cln_user_same_secret(user, counterpart)) {
+            is_reduced = TRUE;
             continue;
         }
-        ClnUser *kept = cln_access_add_user(rest, user->name, user->secret_kind, user->secret);
-        is_less |= intersect(kept->grant, (Holding){user->grant, user->grant->rights},
-                             (Holding){twin->grant, twin->grant->rights});
+        ClnUser *kept =
+            cln_access_add_user(restricted, user->name, user->secret_kind, user->secret);
+        is_reduced |= intersect(kept->grant, (EffectiveRights){user->grant, user->grant->rights},
+                                (EffectiveRights){counterpart->grant, counterpart->grant->rights});
     }
-    return is_less ? g_steal_pointer(&rest) : NULL;
+    return is_reduced ? g_steal_pointer(&restricted) : NULL;
 }
 
 ClnAccess *cln_access_new(void)

@@ -2,11 +2,12 @@
 
 enum {
     LEVELS = 3,
-    BEYOND_ASCII = 0x8000, /* a primary word above every weight in the table */
+    BEYOND_ASCII = 0x8000, /* a primary weight above all those in the table */
     REPLACEMENT = 0xfffd,
 };
 
-/* Primary, secondary and tertiary weight, in collation order. What is not listed is ignored. */
+/* The primary, secondary and tertiary weight of each character, listed in collation order. A
+ * character that is not listed has no weight, and is ignored. */
 static const guint8 weights[128][LEVELS] = {
     [' '] = {0, 1, 0},   ['\r'] = {0, 14, 0}, ['\t'] = {0, 15, 0}, ['\n'] = {0, 16, 0},
     ['\f'] = {0, 17, 0}, ['\v'] = {0, 18, 0}, ['-'] = {0, 109, 1}, ['_'] = {1, 0, 0},

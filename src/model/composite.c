@@ -2,7 +2,7 @@
 
 enum {
     LENGTH_SIZE = 2,
-    IS_ALIAS = 0x8000, /* in the header of a dynamic part, which is otherwise a name's length */
+    IS_ALIAS = 0x8000, /* set in a dynamic header that is an alias, and not a name's length */
 };
 
 const ClnType *cln_composite_type_of_alias(const ClnType *type, char alias)
@@ -31,7 +31,7 @@ static gboolean fail(ClnPartReader *reader, const char *problem)
 static gboolean take(ClnPartReader *reader, gsize len, ClnBytes *out)
 {
     if (len > reader->rest.len)
-        return fail(reader, "it ends in the middle of a part");
+        return fail(reader, "it ends in the middle of a component");
     *out = cln_bytes(reader->rest.data, len);
     reader->rest = cln_bytes_after(reader->rest, len);
     return TRUE;
@@ -51,36 +51,37 @@ static gboolean take_type(ClnPartReader *reader, const ClnType **out)
     const ClnType *type = reader->type;
     if (type->kind == CLN_TYPE_COMPOSITE) {
         *out = cln_composite_type_at(type, reader->count, reader->previous);
-        return *out || fail(reader, "it has too many parts");
+        return *out || fail(reader, "it has too many components");
     }
     gsize header;
     if (!take_length(reader, &header))
         return FALSE;
     if (header & IS_ALIAS) {
         *out = cln_composite_type_of_alias(type, (char)(header & 0xff));
-        return *out || fail(reader, "a part has an alias that the type does not declare");
+        return *out || fail(reader, "a component has an alias that the type does not declare");
     }
     ClnBytes name;
     if (!take(reader, header, &name))
         return FALSE;
     *out = cln_composite_type_of_name(type, name);
-    return *out || fail(reader, "a part names a type that is neither built in nor has an alias");
+    return *out ||
+           fail(reader, "a component names a type that is neither built in nor has an alias");
 }
 
-gboolean cln_composite_next(ClnPartReader *reader, ClnPart *part)
+gboolean cln_composite_next(ClnPartReader *reader, ClnPart *component)
 {
     gsize len;
     ClnBytes end;
     if (!reader->count && cln_composite_is_static(reader->type, reader->rest))
         reader->rest = cln_bytes_after(reader->rest, LENGTH_SIZE);
-    if (!reader->rest.len || !take_type(reader, &part->type) || !take_length(reader, &len) ||
-        !take(reader, len, &part->value) || !take(reader, 1, &end))
+    if (!reader->rest.len || !take_type(reader, &component->type) || !take_length(reader, &len) ||
+        !take(reader, len, &component->value) || !take(reader, 1, &end))
         return FALSE;
-    part->end = (gint8)end.data[0];
+    component->end = (gint8)end.data[0];
     reader->count++;
-    reader->previous = part->value;
-    return part->end == CLN_PART_EXACT || !reader->rest.len ||
-           fail(reader, "a part other than the last has an end byte that is not 0");
+    reader->previous = component->value;
+    return component->end == CLN_PART_EXACT || !reader->rest.len ||
+           fail(reader, "a component other than the last has an end byte that is not 0");
 }
 
 static void append_with_length(ClnBytes bytes, ClnBuffer *out)
@@ -89,22 +90,22 @@ static void append_with_length(ClnBytes bytes, ClnBuffer *out)
     cln_buffer_append(out, bytes);
 }
 
-void cln_composite_append_type(const ClnType *type, const ClnType *part_type, ClnBuffer *out)
+void cln_composite_append_type(const ClnType *type, const ClnType *component_type, ClnBuffer *out)
 {
     for (guint i = 0; i < type->count; i++) {
-        if (cln_type_equal(type->parts[i], part_type)) {
+        if (cln_type_equal(type->parts[i], component_type)) {
             cln_buffer_append_be(out, IS_ALIAS | (guint8)type->aliases[i], LENGTH_SIZE);
             return;
         }
     }
-    append_with_length(cln_bytes_of(part_type->name), out);
+    append_with_length(cln_bytes_of(component_type->name), out);
 }
 
-gboolean cln_composite_append(const ClnType *type, const ClnPart *part, ClnBuffer *out)
+gboolean cln_composite_append(const ClnType *type, const ClnPart *component, ClnBuffer *out)
 {
-    if (part->value.len > G_MAXUINT16)
+    if (component->value.len > G_MAXUINT16)
         return FALSE;
-    gsize start = cln_composite_begin_part(type, part->type, out);
-    cln_buffer_append(out, part->value);
-    return cln_composite_end_part(start, part->end, out);
+    gsize start = cln_composite_begin_part(type, component->type, out);
+    cln_buffer_append(out, component->value);
+    return cln_composite_end_part(start, component->end, out);
 }

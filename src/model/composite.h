@@ -1,18 +1,27 @@
-/* composite.h: splitting and joining the values of CompositeType and DynamicCompositeType.
- * Every @type here is one of those two; see cln_type_unreversed. */
+/* composite.h: reads and writes the values of CompositeType and DynamicCompositeType.
+ *
+ * A value is a sequence of components. Each is a 2-byte length, the bytes, and an end-of-component
+ * (EOC) byte. So CompositeType(UTF8Type,ByteType) writes ("a", 7) as 0001 61 00 0001 07 00. In a
+ * dynamic composite, a header that names its type comes before each component.
+ *
+ * Every @type here must be one of those two types, and not its reverse; see cln_type_unreversed.
+ * Ownership: a component that is read borrows from the value.
+ * Threads: any. */
 #pragma once
 
 #include "model/type.h"
 
-/* A part's end byte. In a slice's bound, the last part may have one that is not CLN_PART_EXACT. */
+/* The EOC byte. Only the last component can have an inexact one, which is how a slice's bound
+ * stands before or after all the names that have a given prefix. */
 enum {
-    CLN_PART_BEFORE = -1, /* sorts before every name that begins with these parts */
+    CLN_PART_BEFORE = -1, /* sorts before every name with these components as its prefix */
     CLN_PART_EXACT = 0,
     CLN_PART_AFTER = 1,
 };
 
 enum {
-    CLN_STATIC_MARKER = 0xffff, /* in place of the first part's length; see table.h */
+    /* What the name of a table's static cell starts with; see table.h. */
+    CLN_STATIC_MARKER = 0xffff,
 };
 
 static inline gboolean cln_composite_is_static(const ClnType *type, ClnBytes value)
@@ -22,36 +31,38 @@ static inline gboolean cln_composite_is_static(const ClnType *type, ClnBytes val
 
 typedef struct {
     const ClnType *type;
-    ClnBytes value; /* borrowed from the whole */
+    ClnBytes value;
     gint8 end;
 } ClnPart;
 
-/* Starts as {type, value}. */
+/* An iterator over the components of a value. Start it as {type, value}. */
 typedef struct {
     const ClnType *type;
     ClnBytes rest;
-    guint count;         /* of the parts read */
-    const char *problem; /* a static string, once the value has proved malformed */
+    guint count;         /* of the components read so far */
+    const char *problem; /* a static string that says why the value is malformed, or NULL */
     ClnBytes previous;   /* private */
 } ClnPartReader;
 
-/* Returns FALSE at the end, or with the reader's problem set. Does not check the part's value. */
-gboolean cln_composite_next(ClnPartReader *reader, ClnPart *part);
+/* Reads the next component, without validating its value. Returns FALSE at the end of the value,
+ * and also if the value is malformed, in which case the reader's @problem is set. */
+gboolean cln_composite_next(ClnPartReader *reader, ClnPart *component);
 
-/* Appends @part, whose type matters only to a dynamic composite: it is written as an alias where
- * it has one. Returns FALSE, and appends nothing, where the value is over 65,535 bytes long. */
-gboolean cln_composite_append(const ClnType *type, const ClnPart *part, ClnBuffer *out);
+/* Appends @component. Its type is written only in a dynamic composite, as an alias if it has one.
+ * Returns FALSE, and appends nothing, if its value is over 65,535 bytes long. */
+gboolean cln_composite_append(const ClnType *type, const ClnPart *component, ClnBuffer *out);
 
-/* What a part of a dynamic composite begins with. */
-void cln_composite_append_type(const ClnType *type, const ClnType *part_type, ClnBuffer *out);
+/* Appends the header that names a component's type in a dynamic composite. */
+void cln_composite_append_type(const ClnType *type, const ClnType *component_type, ClnBuffer *out);
 
-/* cln_composite_append in two steps, between which the value is appended. The second takes what the
- * first has returned. */
-static inline gsize cln_composite_begin_part(const ClnType *type, const ClnType *part_type,
+/* These two do the work of cln_composite_append for a caller that writes the value straight into
+ * @out, between the calls. Pass the result of the first as @start. The second returns FALSE if the
+ * value is too long. */
+static inline gsize cln_composite_begin_part(const ClnType *type, const ClnType *component_type,
                                              ClnBuffer *out)
 {
     if (type->kind == CLN_TYPE_DYNAMIC)
-        cln_composite_append_type(type, part_type, out);
+        cln_composite_append_type(type, component_type, out);
     cln_buffer_extend(out, 2);
     return out->len;
 }
@@ -64,30 +75,32 @@ static inline gboolean cln_composite_end_part(gsize start, gint8 end, ClnBuffer 
     return len <= G_MAXUINT16;
 }
 
-/* Takes the first value off @parts, which are known to be sound and are not a dynamic composite's.
- * It is absent where there is none. */
-static inline ClnBytes cln_composite_take(ClnBytes *parts)
+/* Removes the first component from @components, and returns its value, or CLN_ABSENT if there are
+ * no more. It checks nothing, so @components must be valid. It cannot read a dynamic composite. */
+static inline ClnBytes cln_composite_take(ClnBytes *components)
 {
-    if (!parts->len)
+    if (!components->len)
         return CLN_ABSENT;
-    ClnBytes value = cln_bytes(parts->data + 2, cln_load_be(parts->data, 2));
-    *parts = cln_bytes_after(*parts, value.len + 3);
+    ClnBytes value = cln_bytes(components->data + 2, cln_load_be(components->data, 2));
+    *components = cln_bytes_after(*components, value.len + 3);
     return value;
 }
 
-/* The type of the part at @place in a composite that is not dynamic, after the value @previous.
- * Returns NULL where there can be none. */
-static inline const ClnType *cln_composite_type_at(const ClnType *type, guint place,
+/* Returns the type of the component at @position in a composite that is not dynamic, or NULL if
+ * there cannot be one. @previous is the value of the component before it. That matters in a table,
+ * where the column's name decides the type of the cell path that follows. */
+static inline const ClnType *cln_composite_type_at(const ClnType *type, guint position,
                                                    ClnBytes previous)
 {
-    const ClnType *part = place < type->count ? type->parts[place] : NULL;
-    if (!part || part->kind != CLN_TYPE_ELEMENTS)
-        return part;
-    gint column = cln_type_find_label(part, previous);
-    return column < 0 ? NULL : part->parts[column]->element;
+    const ClnType *component = position < type->count ? type->parts[position] : NULL;
+    if (!component || component->kind != CLN_TYPE_ELEMENTS)
+        return component;
+    gint column = cln_type_find_label(component, previous);
+    return column < 0 ? NULL : component->parts[column]->element;
 }
 
-/* Each returns NULL where the dynamic composite @type cannot have such a part. By @name, it can
- * have its aliases' types, the built-ins and their reverses. */
+/* Each resolves a component's header in the dynamic composite @type, and returns NULL if it is not
+ * valid. @name may be the type of one of the aliases, a built-in type, or the reverse of a
+ * built-in. */
 const ClnType *cln_composite_type_of_alias(const ClnType *type, char alias);
 const ClnType *cln_composite_type_of_name(const ClnType *type, ClnBytes name);

@@ -1,4 +1,5 @@
-/* level.h: how many copies must answer a call. One store on one machine meets them all. */
+/* consistency.h: consistency levels, which say how many replicas must answer a request. The
+ * embedded store has one replica, and satisfies every level. */
 #pragma once
 
 /* Numbered as in the native protocol. */

@@ -1,44 +1,49 @@
-/* members.h: splitting and joining the values of lists, sets, maps, tuples and user types.
+/* elements.h: reads and writes serialized lists, sets, maps, tuples and user types.
  *
- * A member is a 4-byte length and its bytes, or the length -1 for null. A collection is a 4-byte
- * count and its members, a map's keys and values in turn. A tuple or a user type is its members
- * alone, and may stop early. */
+ * All five are sequences of elements. An element is a 4-byte length and its bytes, or the length -1
+ * for null. A collection starts with a 4-byte count. A map's count is of entries, and each entry is
+ * two elements: a key and then a value. A tuple or a user type has no count, and one element for
+ * each field. It may leave out fields at its end.
+ * Ownership: an element that is read borrows from the value.
+ * Threads: any. */
 #pragma once
 
 #include "model/type.h"
 
 enum {
-    CLN_MEMBER_LENGTH_SIZE = 4, /* and that of a collection's count */
+    CLN_MEMBER_LENGTH_SIZE = 4, /* also the size of a collection's count */
 };
 
 typedef struct {
     const ClnType *type;
-    ClnBytes value; /* borrowed from the whole; absent for null */
+    ClnBytes value; /* absent for null */
 } ClnMember;
 
 typedef struct {
     const ClnType *type;
     ClnBytes rest;
-    guint64 count;       /* of the members read */
-    guint64 most;        /* that the value has, or may have */
-    const char *problem; /* a static string, once the value has proved malformed */
+    guint64 count;       /* of the elements read so far */
+    guint64 most;        /* the elements that a collection has, or that a tuple may have */
+    const char *problem; /* a static string that says why the value is malformed, or NULL */
 } ClnMemberReader;
 
-/* An empty or absent @value has no members. */
+/* Returns an iterator over the elements of @value. An empty or absent @value has none. */
 ClnMemberReader cln_members_of(const ClnType *type, ClnBytes value);
 
-/* Returns FALSE at the end, or with the reader's problem set. Does not check the member's value. */
-gboolean cln_members_next(ClnMemberReader *reader, ClnMember *member);
+/* Reads the next element, without validating its value. Returns FALSE at the end of the value, and
+ * also if the value is malformed, in which case the reader's @problem is set. */
+gboolean cln_members_next(ClnMemberReader *reader, ClnMember *element);
 
-/* Returns the member at @index of a checked value, or absent. */
+/* Returns the element at @index of a valid value, or CLN_ABSENT if it is null or missing. */
 ClnBytes cln_members_get(const ClnType *type, ClnBytes value, guint64 index);
 
-static inline void cln_members_append(ClnBuffer *out, ClnBytes member)
+static inline void cln_members_append(ClnBuffer *out, ClnBytes element)
 {
-    cln_buffer_append_be(out, member.data ? member.len : G_MAXUINT32, CLN_MEMBER_LENGTH_SIZE);
-    if (member.data)
-        cln_buffer_append(out, member);
+    cln_buffer_append_be(out, element.data ? element.len : G_MAXUINT32, CLN_MEMBER_LENGTH_SIZE);
+    if (element.data)
+        cln_buffer_append(out, element);
 }
 
-/* Appends the checked @value with every set and map in it sorted. Of equal keys, the last stays. */
+/* Appends the valid @value with every set and map in it sorted, at any depth. If a key occurs more
+ * than once, the last occurrence is kept. */
 void cln_members_sort(const ClnType *type, ClnBytes value, ClnBuffer *out);

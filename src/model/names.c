@@ -3,7 +3,7 @@
 #include "model/composite.h"
 #include "model/table.h"
 
-/* @what is "the row key" or the like. */
+/* Checks the length and the type of a key or a name. @what names it for errors: "the row key". */
 static gboolean check(const ClnFamily *family, const char *what, const ClnType *type,
                       ClnBytes bytes, GError **error)
 {
@@ -17,11 +17,11 @@ static gboolean check(const ClnFamily *family, const char *what, const ClnType *
                                          CLN_QUOTE(bytes), type->name, problem);
 }
 
-static gboolean has_every_part(const ClnType *type, ClnBytes value)
+static gboolean has_every_component(const ClnType *type, ClnBytes value)
 {
     ClnPartReader reader = {type, value};
-    for (ClnPart part; cln_composite_next(&reader, &part);) {
-        if (part.end != CLN_PART_EXACT)
+    for (ClnPart component; cln_composite_next(&reader, &component);) {
+        if (component.end != CLN_PART_EXACT)
             return FALSE;
     }
     return reader.count == type->count;
@@ -33,10 +33,11 @@ gboolean cln_check_written_key(const ClnFamily *family, ClnBytes key, GError **e
     if (!check(family, "the row key", type, key, error))
         return FALSE;
     return type->kind != CLN_TYPE_COMPOSITE || !cln_family_is_table(family) ||
-           has_every_part(type, key) ||
+           has_every_component(type, key) ||
            cln_family_refuse(
                family, error,
-               "the row key %s failed validation: a table's has every part, each ending in 0",
+               "the row key %s failed validation: a table's key needs every partition key column, "
+               "each with an end byte of 0",
                CLN_QUOTE(key));
 }
 

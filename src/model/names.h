@@ -1,16 +1,20 @@
-/* names.h: what may be a key, a name, a range of names or a value in a family. */
+/* names.h: validates row keys, column names, ranges of names and values against a family.
+ * Each check fails with a CLN_ERROR_INVALID that names the keyspace and the family.
+ * Ownership: the structs here borrow their family and their bytes.
+ * Threads: any. */
 #pragma once
 
 #include "model/family.h"
 
 enum {
-    CLN_LONGEST_NAME = 65535, /* of a row key too */
+    CLN_LONGEST_NAME = 65535, /* in bytes, for column names and row keys */
 };
 
-/* The names from @low to @high. An empty bound is open. */
+/* The names from @low to @high, in comparator order. An empty bound means that the range is
+ * unbounded at that end. */
 typedef struct {
     ClnBytes low, high;
-    gboolean skips_low, skips_high; /* the bound itself is left out */
+    gboolean skips_low, skips_high; /* whether each bound is exclusive */
 } ClnRange;
 
 #define CLN_ALL_NAMES ((ClnRange){CLN_EMPTY, CLN_EMPTY})
@@ -20,7 +24,9 @@ static inline gboolean cln_range_is_one_name(ClnRange range)
     return range.low.len && cln_bytes_equal(range.low, range.high);
 }
 
-/* What holds names: the rows of a family or, with @super, that super column in each row. */
+/* Thrift's ColumnParent: the level of a row that a request addresses. Without @super, that is the
+ * row's own columns, or its super columns in a super family. With @super, it is the columns inside
+ * that super column. */
 typedef struct {
     const ClnFamily *family;
     ClnBytes super; /* may be absent */
@@ -38,23 +44,28 @@ static inline const ClnType *cln_parent_comparator(const ClnParent *parent)
     return parent->super.data ? parent->family->subcomparator : parent->family->comparator;
 }
 
-/* For a key that is read or deleted. Outside a CQL table it need not be of the family's key type,
- * since a row can be older than that type, and must stay within reach. */
+/* Checks a key that is read or deleted. Except in a CQL table, it does not have to be valid for the
+ * family's key type: a row can be older than that type, and must still be readable and
+ * deletable. */
 gboolean cln_check_key(const ClnFamily *family, ClnBytes key, GError **error);
 
-/* For a key under which a column is stored. */
+/* Checks a key that is written to, which must be valid for the family's key type. */
 gboolean cln_check_written_key(const ClnFamily *family, ClnBytes key, GError **error);
 
+/* Checks the name of a column that holds a value. In a super family, that is a subcolumn. */
 gboolean cln_check_column_name(const ClnFamily *family, ClnBytes name, GError **error);
+/* @name must have passed cln_check_column_name. */
 gboolean cln_check_value(const ClnFamily *family, ClnBytes name, ClnBytes value, GError **error);
 gboolean cln_check_parent(const ClnParent *parent, GError **error);
 
-/* The rest take a checked parent. */
+/* The functions below take a parent that has passed cln_check_parent. */
+
+/* Checks the name of a column or a super column, whichever @parent holds. */
 gboolean cln_check_name(const ClnParent *parent, ClnBytes name, GError **error);
 
-/* Refuses a parent that holds super columns where @name is meant as a column. */
+/* Fails if @parent holds super columns, since @name is meant to be a column with a value. */
 gboolean cln_check_holds_columns(const ClnParent *parent, ClnBytes name, GError **error);
 
-/* Makes a range of a slice's bounds: with @reversed, @start is the high end. */
+/* Checks a slice's bounds, and sets *@range from them. If @reversed, @start is the high end. */
 gboolean cln_check_range(const ClnParent *parent, ClnBytes start, ClnBytes finish,
                          gboolean reversed, ClnRange *range, GError **error);

@@ -9,20 +9,20 @@
 
 /* RandomPartitioner: the absolute value of the key's MD5, so 0 to 2^127. */
 
-__extension__ typedef unsigned __int128 Wide;
+__extension__ typedef unsigned __int128 UInt128;
 
 enum {
     MD5_SIZE = 16,
 };
 
-#define GREATEST_MD5_TOKEN ((Wide)1 << 127)
+#define MAX_MD5_TOKEN ((UInt128)1 << 127)
 
-static Wide load_wide(const guint8 *at)
+static UInt128 load_uint128(const guint8 *at)
 {
-    return (Wide)cln_load_be(at, 8) << 64 | cln_load_be(at + 8, 8);
+    return (UInt128)cln_load_be(at, 8) << 64 | cln_load_be(at + 8, 8);
 }
 
-static void append_wide(ClnBuffer *out, Wide value)
+static void append_uint128(ClnBuffer *out, UInt128 value)
 {
     cln_buffer_append_be(out, (guint64)(value >> 64), 8);
     cln_buffer_append_be(out, (guint64)value, 8);
@@ -35,14 +35,14 @@ static void md5_token(ClnBytes key, ClnBuffer *out)
     gsize size = sizeof digest;
     g_checksum_update(checksum, key.data, (gssize)key.len);
     g_checksum_get_digest(checksum, digest, &size);
-    Wide value = load_wide(digest);
-    append_wide(out, value >= GREATEST_MD5_TOKEN ? -value : value);
+    UInt128 value = load_uint128(digest);
+    append_uint128(out, value >= MAX_MD5_TOKEN ? -value : value);
 }
 
 static void format_md5_token(ClnBytes token, ClnBuffer *out)
 {
     char digits[40], *first = digits + sizeof digits;
-    Wide value = token.len ? load_wide(token.data) : 0;
+    UInt128 value = token.len ? load_uint128(token.data) : 0;
     do {
         *--first = (char)('0' + (int)(value % 10));
     } while (value /= 10);
@@ -52,22 +52,22 @@ static void format_md5_token(ClnBytes token, ClnBuffer *out)
 static const char *parse_md5_token(ClnBytes text, ClnBuffer *out)
 {
     const char *expected = "a decimal number from 0 to 2^127";
-    if (cln_bytes_equal(text, cln_bytes_of("-1"))) /* the least token since Cassandra 1.0 */
+    if (cln_bytes_equal(text, cln_bytes_of("-1"))) /* the minimum token since Cassandra 1.0 */
         return NULL;
-    Wide value = 0;
+    UInt128 value = 0;
     for (gsize i = 0; i < text.len; i++) {
-        if (!g_ascii_isdigit(text.data[i]) || value > GREATEST_MD5_TOKEN / 10)
+        if (!g_ascii_isdigit(text.data[i]) || value > MAX_MD5_TOKEN / 10)
             return expected;
-        value = value * 10 + (Wide)(text.data[i] - '0');
+        value = value * 10 + (UInt128)(text.data[i] - '0');
     }
-    if (!text.len || value > GREATEST_MD5_TOKEN)
+    if (!text.len || value > MAX_MD5_TOKEN)
         return expected;
-    append_wide(out, value);
+    append_uint128(out, value);
     return NULL;
 }
 
-/* Murmur3Partitioner: a signed 64-bit number, held with its sign flipped. The least belongs to
- * no key, and is the empty token. */
+/* Murmur3Partitioner: a signed 64-bit number, stored with its sign bit flipped so that it sorts as
+ * bytes. No key hashes to the minimum, which is stored as the empty token. */
 
 enum {
     MURMUR3_SIZE = 8,
@@ -84,9 +84,9 @@ static void murmur3_token(ClnBytes key, ClnBuffer *out)
 
 static void format_murmur3_token(ClnBytes token, ClnBuffer *out)
 {
-    guint64 held = token.len ? cln_load_be(token.data, MURMUR3_SIZE) : 0;
+    guint64 stored = token.len ? cln_load_be(token.data, MURMUR3_SIZE) : 0;
     char text[24];
-    g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT, (gint64)(held ^ SIGN_BIT));
+    g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT, (gint64)(stored ^ SIGN_BIT));
     cln_buffer_append(out, cln_bytes_of(text));
 }
 
@@ -102,22 +102,22 @@ static const char *parse_murmur3_token(ClnBytes text, ClnBuffer *out)
     return NULL;
 }
 
-/* Tokens that are bytes, written as themselves or as hex. */
+/* The order-preserving partitioners: a token is bytes, and its text is those bytes or their hex. */
 
 static void copy(ClnBytes bytes, ClnBuffer *out)
 {
     cln_buffer_append(out, bytes);
 }
 
+static void format_hex(ClnBytes token, ClnBuffer *out)
+{
+    cln_buffer_append_hex(out, token);
+}
+
 static const char *parse_verbatim(ClnBytes text, ClnBuffer *out)
 {
     copy(text, out);
     return NULL;
-}
-
-static void format_hex(ClnBytes token, ClnBuffer *out)
-{
-    cln_buffer_append_hex(out, token);
 }
 
 static const char *parse_hex(ClnBytes text, ClnBuffer *out)

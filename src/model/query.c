@@ -85,7 +85,8 @@ static gboolean set_bound(ClnScan *scan, ClnRowBound *bound, const char *which, 
            cln_family_refuse(family, error, "%s", cause->message);
 }
 
-/* RandomPartitioner writes the ring's end as 0, which is also a token before every key. */
+/* RandomPartitioner prints the end of the ring as 0, which also parses as a token before every key.
+ * So the end has to be recognized by its text. */
 static gboolean is_end_of_ring(const ClnPartitioner *partitioner, ClnBytes text)
 {
     g_auto(ClnBuffer) end = {0};
@@ -151,7 +152,7 @@ gboolean cln_scan_check_indexed(const ClnScan *scan, GError **error)
 
 gboolean cln_filter_accepts(const ClnFilter *filter, ClnBytes value)
 {
-    /* A value can be older than its column's type. */
+    /* A value may have been written before the column had this type, and be invalid for it. */
     if (cln_type_check(filter->type, value))
         return FALSE;
     int order = cln_type_compare(filter->type, value, filter->value);

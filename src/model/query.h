@@ -1,23 +1,28 @@
-/* query.h: what to read, checked as it is built, and where the result goes.
- * Ownership: a query borrows its family, and every key, name and value. */
+/* query.h: the requests that read from a store (slices, scans and compare-and-set), and the sink
+ * that receives their results. A request is validated as it is built, so a store can trust it.
+ * Ownership: a request borrows its family, and every key, name and value.
+ * Threads: one at a time. */
 #pragma once
 
 #include "model/write.h"
 
-/* Some columns of one super column. */
+/* A range of the columns inside one super column. */
 typedef struct {
     ClnBytes super;
     ClnRange names;
 } ClnInnerRange;
 
-/* Where a slice goes on in its first row: in a scan, that of the start key. */
+/* Where the next page of a paged read starts. It applies only to the first row that is read, which
+ * in a scan is the row of the start key. */
 typedef struct {
-    ClnBytes super; /* only in a flat slice; may be absent */
-    ClnBytes name;  /* empty for the row's start */
+    ClnBytes super; /* only for a flat slice; may be absent */
+    ClnBytes name;  /* empty to start at the beginning of the row */
+    /* Whether to start after @name, and not at it. */
     gboolean is_skipped;
 } ClnResumption;
 
-/* What to take from a row: up to @count live columns or super columns, from any of @ranges. */
+/* What to read from a row: up to @count live columns or super columns that lie in any of @ranges.
+ * This is Thrift's SlicePredicate, with each named column as a range of one name. */
 typedef struct {
     ClnParent parent;
     GArray *ranges; /* of ClnRange, in any order; they may overlap */
@@ -26,22 +31,23 @@ typedef struct {
     ClnResumption resumption;
     ClnLevel level;
 
-    /* A table's static cells come before all that. For a sink with a @table_cell. */
+    /* Also returns a table's static cells, before the others. The sink needs a @table_cell. */
     gboolean with_statics;
-    /* Takes a super family's columns one by one, in the slice's order. @count is of columns, and
-     * the sink is told of none in each super column. */
+    /* A flat slice returns a super family's subcolumns one by one, in the slice's order. @count
+     * then limits subcolumns, and not super columns. */
     gboolean is_flat;
     GArray *inner_ranges; /* of ClnInnerRange, for a flat slice; may be NULL */
 } ClnSlice;
 
-/* Starts a slice without a limit that selects nothing. Clear it even where this fails. */
+/* Initializes a slice that has no ranges, and so selects nothing, and that has no limit on its
+ * count. Clear it even if this fails. */
 gboolean cln_slice_init(ClnSlice *slice, ClnParent parent, GError **error);
 void cln_slice_clear(ClnSlice *slice);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnSlice, cln_slice_clear)
 
 gboolean cln_slice_set_order(ClnSlice *slice, gboolean reversed, gint32 count, GError **error);
 gboolean cln_slice_add_name(ClnSlice *slice, ClnBytes name, GError **error);
-/* After the order is set, since that says which end @start is. */
+/* Call cln_slice_set_order first, because in a reversed slice @start is the high end. */
 gboolean cln_slice_add_range(ClnSlice *slice, ClnBytes start, ClnBytes finish, GError **error);
 void cln_slice_add_all(ClnSlice *slice);
 
@@ -53,9 +59,12 @@ typedef enum {
     CLN_LT,
 } ClnOperator;
 
-/* Holds for a row whose column @name is live and compares so with @value. In a table, it is an
- * EQ that the index of @column looks up, and only narrows the cells down to the CQL rows that may
- * hold the value. */
+/* A condition on rows, as in Thrift's IndexExpression. A row matches if its column @name is live,
+ * and "stored value @op @value" is true.
+ *
+ * In a CQL table, @op is always CLN_EQ, and the filter is a lookup in the index of @column. It only
+ * narrows the result to the CQL rows that may have the value, so the caller must still test
+ * them. */
 typedef struct {
     ClnBytes name;
     ClnOperator op;
@@ -64,33 +73,37 @@ typedef struct {
     const ClnColumnDef *column; /* may be NULL */
 } ClnFilter;
 
+/* Whether the stored @value satisfies @filter. */
 gboolean cln_filter_accepts(const ClnFilter *filter, ClnBytes value);
 
-/* One end of a scan: a key, which is included and is open if empty; or else a token. */
+/* One end of a scan: a key or, if @key is absent, a token. A key is inclusive, and an empty key
+ * means unbounded. As in Cassandra, a start token is exclusive and an end token is inclusive. */
 typedef struct {
     ClnBytes key;
     ClnBuffer token;
-    gboolean is_flipped; /* a start token is included, or an end token left out */
+    gboolean is_flipped; /* makes a start token inclusive, or an end token exclusive */
 } ClnRowBound;
 
-/* Up to @count rows in token order. A start token is left out and an end token included; between
- * two tokens, a scan wraps around the ring. */
+/* The same slice of up to @count rows, in token order. If both bounds are tokens, and the end is
+ * not after the start, the scan wraps around the ring. */
 typedef struct {
     const ClnSchema *schema;
     ClnSlice slice;
     ClnRowBound start, end;
     gint32 count;
-    GArray *filters;         /* of ClnFilter, all of which must hold */
-    gboolean only_live;      /* leaves out rows without a live column */
-    gboolean stays_in_order; /* finds nothing where it would wrap */
+    GArray *filters;         /* of ClnFilter; a row must match all of them */
+    gboolean only_live;      /* skips rows that have no live column */
+    gboolean stays_in_order; /* returns no rows if the range would wrap */
 } ClnScan;
 
-/* Starts a scan of all rows, with a slice as cln_slice_init leaves it. Clear it in any case. */
+/* Initializes a scan of all rows, whose slice is as cln_slice_init leaves it. Clear it even if this
+ * fails. */
 gboolean cln_scan_init(ClnScan *scan, const ClnSchema *schema, ClnParent parent, GError **error);
 void cln_scan_clear(ClnScan *scan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnScan, cln_scan_clear)
 
-/* As a client gives it: tokens are text, and what it left out is absent. */
+/* Thrift's KeyRange, as a client sent it. Tokens are text, and fields that were not set are
+ * absent. */
 typedef struct {
     ClnBytes start_key, end_key, start_token, end_token;
     gint32 count;
@@ -100,46 +113,51 @@ gboolean cln_scan_set_range(ClnScan *scan, const ClnKeyRange *range, GError **er
 gboolean cln_scan_add_filter(ClnScan *scan, ClnBytes name, ClnOperator op, ClnBytes value,
                              GError **error);
 
-/* Whether an index can find the rows for which @filter holds. */
+/* Whether a secondary index can find the rows that match @filter. */
 static inline gboolean cln_filter_is_indexed(const ClnFilter *filter)
 {
     return filter->op == CLN_EQ && filter->column && filter->column->index_name;
 }
 
-/* Refuses a scan that no index can serve. */
+/* Fails unless an index can serve at least one of the scan's filters. */
 gboolean cln_scan_check_indexed(const ClnScan *scan, GError **error);
 
-/* Receives a result in order. What it is handed lasts only for the call. A function that returns
- * FALSE ends the read, which is not an error. */
+/* Receives the result of a read as a stream of calls, in order. The arguments are valid only during
+ * each call. A callback returns FALSE to stop the read, which is not an error. */
 typedef struct ClnSink ClnSink;
 struct ClnSink {
-    /* Comes before a row's entries, even where it has none. */
+    /* Starts a row. It is called even for a row that has no columns. */
     gboolean (*row)(ClnSink *sink, ClnBytes key);
-    /* Comes before a super column's @columns columns, of which there is at least one. */
+    /* Starts a super column. @columns calls of @column follow, and there is at least one. A flat
+     * slice is different: it calls this before every column, with @columns as 0. */
     gboolean (*super)(ClnSink *sink, ClnBytes name, guint columns);
     gboolean (*column)(ClnSink *sink, const ClnColumn *column);
-    /* Optional. Asked now and then while a large super column is gathered. */
+    /* Optional. Called periodically while the store buffers a large super column, with the bytes so
+     * far, so that the sink can stop a read whose result would be too large. */
     gboolean (*fits)(ClnSink *sink, gsize bytes);
-    /* Where set, it gets the number of each row's entries in their place. */
+    /* Optional. If it is set, the store counts each row's columns or super columns, and calls this
+     * instead of returning them. */
     gboolean (*count)(ClnSink *sink, gint32 entries);
 
-    /* Where these are set, they get a table's cells in place of @column, which spares making their
-     * names. The first comes before each CQL row, with what the names of its cells begin with; or
-     * with that absent, before the static cells. The cell of the second is named as its CQL column
-     * is, and is no row's marker. */
+    /* Optional. If these two are set, they receive a CQL table's cells instead of @column, which
+     * saves building each cell's composite name. @table_row starts a CQL row, and @prefix is the
+     * clustering prefix of its cells' names. An absent @prefix starts the static cells. @table_cell
+     * gets a cell that has the name of its CQL column, and its cell path as @element. It is not
+     * called for row markers. */
     gboolean (*table_row)(ClnSink *sink, ClnBytes prefix);
     gboolean (*table_cell)(ClnSink *sink, const ClnColumn *cell, ClnBytes element);
 };
 
-/* A write that happens only where a row of a standard family is as expected. */
+/* Compare-and-set: a write that is applied only if a row of a standard family has the expected
+ * columns. */
 typedef struct {
     ClnTarget target;
-    GArray *expected; /* of ClnColumn; none means that the row has no live column */
-    ClnWrite write;   /* puts in that row; the store sets their timestamps */
+    GArray *expected; /* of ClnColumn; if empty, the row must have no live column */
+    ClnWrite write;   /* puts to that row; the store sets their timestamps */
     ClnLevel serial_level;
 } ClnCas;
 
-/* Clear it even where this fails. */
+/* Clear it even if this fails. */
 gboolean cln_cas_init(ClnCas *cas, const ClnSchema *schema, const ClnFamily *family, ClnBytes key,
                       GError **error);
 void cln_cas_clear(ClnCas *cas);
@@ -147,5 +165,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCas, cln_cas_clear)
 
 gboolean cln_cas_expect(ClnCas *cas, const ClnColumn *column, GError **error);
 
-/* Starts @slice as what is compared: the expected columns, or else the row's first. */
+/* Initializes @slice to read what has to be compared: the expected columns or, if there are none,
+ * the first column of the row. */
 void cln_cas_init_slice(const ClnCas *cas, ClnSlice *slice);

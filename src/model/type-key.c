@@ -1,26 +1,28 @@
-/* Checks values, and turns them into sort keys and back. This is the disk format.
+/* Validates values, and converts them to sort keys and back. This is the disk format.
  *
- * Inside another type a value has a closed key, which is never a prefix of another: so more can
- * follow it, and inverting its bytes reverses its order. Bytes are escaped once, however deep.
+ * Inside another type, a value is written as a prefix-free key, which is never a prefix of another
+ * value's. So more bytes can follow it, and inverting its bytes reverses its order. Bytes are
+ * escaped only once, however deeply the value is nested.
  *
- *   type                 key                        closed key
- *   simple, one size     the comparator's           00 if empty, or else 01 and the key
- *   simple, any size     the comparator's           the key, as a part of base/ordered.h
- *   reversed, one size   the base's key, inverted;  the base's closed key, inverted
- *                        if empty, size + 1 of FF
- *   reversed, otherwise  its closed key             the same
- *   composite            its parts                  01 before each part, and then 00
- *   a table's composite  00 if static or else 01,
- *                        and its parts
- *   with members         nothing if empty, or else  00 if empty, or else 01, the members and 00
- *                        its closed key
+ *   type                  sort key                   prefix-free key
+ *   simple, fixed size    the comparator's           00 if empty, or else 01 and the sort key
+ *   simple, any size      the comparator's           the sort key, encoded by base/ordered.h
+ *   reversed, fixed size  the base's key, inverted;  the base's prefix-free key, inverted
+ *                         if empty, size + 1 of FF
+ *   reversed, otherwise   its prefix-free key        as in the row above
+ *   composite             its components             01 before each component, and then 00
+ *   a table's composite   00 if static or else 01,
+ *                         and its components
+ *   collection, tuple,    nothing if empty, or else  00 if empty, or else 01, the elements and 00
+ *   user type             its prefix-free key
  *
- * A member is 01 for null, or else 02 and a closed key. Nulls at the end are left out, so a user
- * type's keys stay as they are when it gains a field.
+ * An element is 01 for null, or else 02 and a prefix-free key. Trailing nulls are left out, so that
+ * a user type's keys do not change when it gains a field.
  *
- * A part is a tag if the composite is dynamic, a closed key, and the end byte plus 0x80. With N
- * aliases whose types' names sort before the part's, the tag is 2N + 1 for a type that has an
- * alias, or else 2N, the type's name and 00. */
+ * A component is a tag (only in a dynamic composite), a prefix-free key, and the end-of-component
+ * byte plus 0x80. The tag orders components by the names of their types. Let N be the number of
+ * aliases whose type's name sorts before that of the component's type. If the type has an alias,
+ * the tag is the byte 2N + 1. Otherwise it is the byte 2N, the type's name, and 00. */
 #include "base/ordered.h"
 #include "model/composite.h"
 #include "model/members.h"
@@ -28,16 +30,16 @@
 enum {
     NO_MORE = 0,
     MORE = 1,
-    NULL_MEMBER = 1,
-    MEMBER = 2,
+    NULL_ELEMENT = 1,
+    ELEMENT = 2,
     SIGN = 0x80,
 };
 
-static const char *check_members(const ClnType *type, ClnBytes bytes)
+static const char *check_elements(const ClnType *type, ClnBytes bytes)
 {
     ClnMemberReader reader = cln_members_of(type, bytes);
-    for (ClnMember member; cln_members_next(&reader, &member);)
-        reader.problem = cln_type_check(member.type, member.value);
+    for (ClnMember element; cln_members_next(&reader, &element);)
+        reader.problem = cln_type_check(element.type, element.value);
     return reader.problem;
 }
 
@@ -49,10 +51,10 @@ const char *cln_type_check(const ClnType *type, ClnBytes bytes)
         return bytes.len && own->validate ? own->validate(bytes.data, bytes.len) : NULL;
     }
     if (cln_type_has_members(type))
-        return check_members(type, bytes);
+        return check_elements(type, bytes);
     ClnPartReader reader = {type, bytes};
-    for (ClnPart part; !reader.problem && cln_composite_next(&reader, &part);)
-        reader.problem = cln_type_check(part.type, part.value);
+    for (ClnPart component; !reader.problem && cln_composite_next(&reader, &component);)
+        reader.problem = cln_type_check(component.type, component.value);
     return reader.problem;
 }
 
@@ -75,45 +77,47 @@ static void append_transformed(Transform transform, ClnBytes in, ClnBuffer *out)
 
 /* From values to keys */
 
-static void append_tag(const ClnType *type, const ClnType *part_type, ClnBuffer *out)
+static void append_tag(const ClnType *type, const ClnType *component_type, ClnBuffer *out)
 {
     guint rank = 0;
     int order = 1;
-    while (rank < type->count && (order = strcmp(type->parts[rank]->name, part_type->name)) < 0)
+    while (rank < type->count &&
+           (order = strcmp(type->parts[rank]->name, component_type->name)) < 0)
         rank++;
     cln_buffer_append_byte(out, (guint8)(2 * rank + (order == 0)));
     if (order != 0)
-        cln_buffer_append(out, cln_bytes(part_type->name, strlen(part_type->name) + 1));
+        cln_buffer_append(out, cln_bytes(component_type->name, strlen(component_type->name) + 1));
 }
 
-static void append_parts(const ClnType *type, ClnBytes value, gboolean closed, ClnBuffer *out)
+static void append_components(const ClnType *type, ClnBytes value, gboolean is_prefix_free,
+                              ClnBuffer *out)
 {
     ClnPartReader reader = {type, value};
     if (type->is_table && value.len)
         cln_buffer_append_byte(out, !cln_composite_is_static(type, value));
-    for (ClnPart part; cln_composite_next(&reader, &part);) {
-        if (closed)
+    for (ClnPart component; cln_composite_next(&reader, &component);) {
+        if (is_prefix_free)
             cln_buffer_append_byte(out, MORE);
         if (type->kind == CLN_TYPE_DYNAMIC)
-            append_tag(type, part.type, out);
-        cln_type_append_closed(part.type, part.value, out);
-        cln_buffer_append_byte(out, (guint8)part.end ^ SIGN);
+            append_tag(type, component.type, out);
+        cln_type_append_closed(component.type, component.value, out);
+        cln_buffer_append_byte(out, (guint8)component.end ^ SIGN);
     }
-    if (closed)
+    if (is_prefix_free)
         cln_buffer_append_byte(out, NO_MORE);
 }
 
-static void append_members(const ClnType *type, ClnBytes value, ClnBuffer *out)
+static void append_elements(const ClnType *type, ClnBytes value, ClnBuffer *out)
 {
     cln_buffer_append_byte(out, value.len ? MORE : NO_MORE);
     if (!value.len)
         return;
     gsize end = out->len;
     ClnMemberReader reader = cln_members_of(type, value);
-    for (ClnMember member; cln_members_next(&reader, &member);) {
-        cln_buffer_append_byte(out, member.value.data ? MEMBER : NULL_MEMBER);
-        if (member.value.data) {
-            cln_type_append_closed(member.type, member.value, out);
+    for (ClnMember element; cln_members_next(&reader, &element);) {
+        cln_buffer_append_byte(out, element.value.data ? ELEMENT : NULL_ELEMENT);
+        if (element.value.data) {
+            cln_type_append_closed(element.type, element.value, out);
             end = out->len;
         }
     }
@@ -128,9 +132,9 @@ void cln_type_append_closed(const ClnType *type, ClnBytes value, ClnBuffer *out)
         cln_type_append_closed(type->base, value, out);
         cln_buffer_invert(out, start);
     } else if (cln_type_has_members(type)) {
-        append_members(type, value, out);
+        append_elements(type, value, out);
     } else if (type->kind != CLN_TYPE_SIMPLE) {
-        append_parts(type, value, TRUE, out);
+        append_components(type, value, TRUE, out);
     } else if (type->key_size) {
         cln_buffer_append_byte(out, value.len ? MORE : NO_MORE);
         cln_type_append_key(type, value, out);
@@ -149,9 +153,9 @@ void cln_type_append_key(const ClnType *type, ClnBytes value, ClnBuffer *out)
         append_transformed(type->comparator->sort_key, value, out);
     } else if (cln_type_has_members(type)) {
         if (value.len)
-            append_members(type, value, out);
+            append_elements(type, value, out);
     } else if (type->kind != CLN_TYPE_REVERSED) {
-        append_parts(type, value, FALSE, out);
+        append_components(type, value, FALSE, out);
     } else if (!type->base->key_size) {
         cln_type_append_closed(type, value, out);
     } else if (value.len) {
@@ -179,7 +183,7 @@ typedef struct {
     guint8 mask; /* FF where the key is inverted */
 } KeyReader;
 
-static gboolean restore_closed(const ClnType *type, KeyReader *key, ClnBuffer *out);
+static gboolean restore_prefix_free(const ClnType *type, KeyReader *key, ClnBuffer *out);
 
 static guint8 take_byte(KeyReader *key)
 {
@@ -200,19 +204,20 @@ static const ClnType *take_tag(const ClnType *type, KeyReader *key)
     return cln_type_find_plain(cln_buffer_bytes(&name));
 }
 
-static gboolean restore_parts(const ClnType *type, KeyReader *key, gboolean closed, ClnBuffer *out)
+static gboolean restore_components(const ClnType *type, KeyReader *key, gboolean is_prefix_free,
+                                   ClnBuffer *out)
 {
     if (type->is_table && key->rest.len && !take_byte(key))
         cln_buffer_append_be(out, CLN_STATIC_MARKER, 2);
     ClnBytes previous = CLN_EMPTY;
-    for (guint i = 0; closed ? take_byte(key) == MORE : key->rest.len > 0; i++) {
-        const ClnType *part = type->kind == CLN_TYPE_DYNAMIC
-                                  ? take_tag(type, key)
-                                  : cln_composite_type_at(type, i, previous);
-        if (!part)
+    for (guint i = 0; is_prefix_free ? take_byte(key) == MORE : key->rest.len > 0; i++) {
+        const ClnType *component = type->kind == CLN_TYPE_DYNAMIC
+                                       ? take_tag(type, key)
+                                       : cln_composite_type_at(type, i, previous);
+        if (!component)
             return FALSE;
-        gsize start = cln_composite_begin_part(type, part, out);
-        if (!restore_closed(part, key, out) ||
+        gsize start = cln_composite_begin_part(type, component, out);
+        if (!restore_prefix_free(component, key, out) ||
             !cln_composite_end_part(start, (gint8)(take_byte(key) ^ SIGN), out))
             return FALSE;
         previous = cln_bytes(out->data + start, out->len - 1 - start);
@@ -220,7 +225,7 @@ static gboolean restore_parts(const ClnType *type, KeyReader *key, gboolean clos
     return TRUE;
 }
 
-static gboolean restore_members(const ClnType *type, KeyReader *key, ClnBuffer *out)
+static gboolean restore_elements(const ClnType *type, KeyReader *key, ClnBuffer *out)
 {
     if (take_byte(key) == NO_MORE)
         return TRUE;
@@ -230,9 +235,9 @@ static gboolean restore_members(const ClnType *type, KeyReader *key, ClnBuffer *
     for (guint8 lead; (lead = take_byte(key)) != NO_MORE; count++) {
         gsize length_at = out->len;
         cln_members_append(out, CLN_ABSENT);
-        if (lead == NULL_MEMBER)
+        if (lead == NULL_ELEMENT)
             continue;
-        if (!restore_closed(type->parts[count % type->count], key, out))
+        if (!restore_prefix_free(type->parts[count % type->count], key, out))
             return FALSE;
         cln_put_be(out->data + length_at, out->len - length_at - CLN_MEMBER_LENGTH_SIZE,
                    CLN_MEMBER_LENGTH_SIZE);
@@ -240,7 +245,8 @@ static gboolean restore_members(const ClnType *type, KeyReader *key, ClnBuffer *
     if (cln_type_is_collection(type))
         cln_put_be(out->data + count_at, count / type->count, CLN_MEMBER_LENGTH_SIZE);
     else if (!count)
-        cln_members_append(out, CLN_ABSENT); /* nothing but nulls is not the empty value */
+        /* A tuple of only nulls differs from the empty value. */
+        cln_members_append(out, CLN_ABSENT);
     return TRUE;
 }
 
@@ -256,18 +262,18 @@ static gboolean restore_sized(const ClnType *type, KeyReader *key, ClnBuffer *ou
     return TRUE;
 }
 
-static gboolean restore_closed(const ClnType *type, KeyReader *key, ClnBuffer *out)
+static gboolean restore_prefix_free(const ClnType *type, KeyReader *key, ClnBuffer *out)
 {
     if (type->kind == CLN_TYPE_REVERSED) {
         key->mask ^= 0xff;
-        gboolean restored = restore_closed(type->base, key, out);
+        gboolean restored = restore_prefix_free(type->base, key, out);
         key->mask ^= 0xff;
         return restored;
     }
     if (cln_type_has_members(type))
-        return restore_members(type, key, out);
+        return restore_elements(type, key, out);
     if (type->kind != CLN_TYPE_SIMPLE)
-        return restore_parts(type, key, TRUE, out);
+        return restore_components(type, key, TRUE, out);
     if (type->key_size)
         return take_byte(key) == NO_MORE || restore_sized(type, key, out);
     g_auto(ClnBuffer) plain = {0};
@@ -278,21 +284,22 @@ static gboolean restore_closed(const ClnType *type, KeyReader *key, ClnBuffer *o
 
 gsize cln_type_restore_closed(const ClnType *type, ClnBytes key, ClnBuffer *out)
 {
-    /* A read comes here for each CQL row, mostly with a number, a time or a UUID. */
+    /* A fast path for fixed-size types. A read calls this for each CQL row, usually on a number, a
+     * time or a UUID. */
     if (type->key_size && key.len > type->key_size && key.data[0] == MORE) {
         guint8 *value = cln_buffer_extend(out, type->key_size);
         type->comparator->restore(key.data + 1, type->key_size, value, type->key_size);
         return 1 + type->key_size;
     }
     KeyReader reader = {key};
-    return restore_closed(type, &reader, out) ? key.len - reader.rest.len : 0;
+    return restore_prefix_free(type, &reader, out) ? key.len - reader.rest.len : 0;
 }
 
-static void skip_closed(const ClnType *type, KeyReader *key)
+static void skip_prefix_free(const ClnType *type, KeyReader *key)
 {
     if (type->kind == CLN_TYPE_REVERSED) {
         key->mask ^= 0xff;
-        skip_closed(type->base, key);
+        skip_prefix_free(type->base, key);
         key->mask ^= 0xff;
     } else if (type->kind == CLN_TYPE_SIMPLE) {
         gsize size = !type->key_size ? cln_ordered_read_masked(key->rest, key->mask, NULL)
@@ -300,11 +307,12 @@ static void skip_closed(const ClnType *type, KeyReader *key)
         key->rest = cln_bytes_after(key->rest, size);
     } else if (!cln_type_has_members(type)) {
         for (guint i = 0; take_byte(key) == MORE; i++, take_byte(key))
-            skip_closed(type->kind == CLN_TYPE_DYNAMIC ? take_tag(type, key) : type->parts[i], key);
+            skip_prefix_free(type->kind == CLN_TYPE_DYNAMIC ? take_tag(type, key) : type->parts[i],
+                             key);
     } else if (take_byte(key) == MORE) {
         for (guint i = 0, lead; (lead = take_byte(key)) != NO_MORE; i++) {
-            if (lead == MEMBER)
-                skip_closed(type->parts[i % type->count], key);
+            if (lead == ELEMENT)
+                skip_prefix_free(type->parts[i % type->count], key);
         }
     }
 }
@@ -312,7 +320,7 @@ static void skip_closed(const ClnType *type, KeyReader *key)
 gsize cln_type_closed_size(const ClnType *type, ClnBytes key)
 {
     KeyReader reader = {key};
-    skip_closed(type, &reader);
+    skip_prefix_free(type, &reader);
     return key.len - reader.rest.len;
 }
 
@@ -324,11 +332,11 @@ static gboolean restore(const ClnType *type, ClnBytes key, ClnBuffer *out)
         return type->comparator->restore != NULL;
     }
     if (cln_type_has_members(type))
-        return !key.len || restore_members(type, &(KeyReader){key}, out);
+        return !key.len || restore_elements(type, &(KeyReader){key}, out);
     if (type->kind != CLN_TYPE_REVERSED)
-        return restore_parts(type, &(KeyReader){key}, FALSE, out);
+        return restore_components(type, &(KeyReader){key}, FALSE, out);
     if (!type->base->key_size)
-        return restore_closed(type, &(KeyReader){key}, out);
+        return restore_prefix_free(type, &(KeyReader){key}, out);
     return key.len > type->base->key_size ||
            restore_sized(type->base, &(KeyReader){key, 0xff}, out);
 }

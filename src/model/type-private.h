@@ -1,12 +1,13 @@
-/* type-private.h: what the parser of type names needs beyond type.h. */
+/* type-private.h: what type-parser.c needs from type.c, beyond type.h. */
 #pragma once
 
 #include "model/type.h"
 
 #define CLN_MARSHAL_PACKAGE "org.apache.cassandra.db.marshal."
 
-/* The names of the kinds that are made of other types. */
-extern const char *const cln_type_makers[CLN_TYPE_ELEMENTS + 1];
+/* The class name of each kind that has subtypes, such as "CompositeType". */
+extern const char *const cln_type_kind_names[CLN_TYPE_ELEMENTS + 1];
 
+/* Returns the type of a loaded plug-in. Clients are told @class_name. */
 const ClnType *cln_type_plugin(const ClnComparator *comparator, const char *class_name,
                                GError **error);

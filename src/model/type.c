@@ -1,15 +1,15 @@
-/* Makes types, each of them once. */
+/* Constructs types, and interns them so that each exists only once. */
 #include "base/error.h"
 #include "builtin.h"
 #include "loader.h"
 #include "model/type-private.h"
 
 enum {
-    /* Types are never freed and clients can ask for new ones, so together they have a limit. */
-    TYPE_MEMORY = 32 << 20,
+    /* Types are never freed, and clients can name new ones, so their total size is limited. */
+    MAX_TYPE_MEMORY = 32 << 20,
 };
 
-const char *const cln_type_makers[] = {
+const char *const cln_type_kind_names[] = {
     [CLN_TYPE_REVERSED] = "ReversedType",
     [CLN_TYPE_COMPOSITE] = "CompositeType",
     [CLN_TYPE_DYNAMIC] = "DynamicCompositeType",
@@ -34,7 +34,8 @@ static gboolean same_type(gconstpointer one, gconstpointer other)
            (!a->count || !memcmp(a->parts, b->parts, a->count * sizeof(gpointer)));
 }
 
-/* Returns the one type that is like @wanted. Only a new one that is @limited can be refused. */
+/* Returns the interned copy of @wanted. If there is none yet and @limited is set, it fails where a
+ * new one would pass MAX_TYPE_MEMORY. */
 static const ClnType *intern(ClnType wanted, gboolean limited, GError **error)
 {
     static GMutex lock;
@@ -49,11 +50,11 @@ static const ClnType *intern(ClnType wanted, gboolean limited, GError **error)
 
     gsize parts_size = wanted.count * sizeof(gpointer);
     gsize size = sizeof wanted + strlen(wanted.name) + strlen(wanted.class_name) + parts_size;
-    if (limited && used + size > TYPE_MEMORY) {
+    if (limited && used + size > MAX_TYPE_MEMORY) {
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
                     "the types named since the server started fill the %d MB set aside for them; "
                     "a restart frees those that are not in use",
-                    TYPE_MEMORY >> 20);
+                    MAX_TYPE_MEMORY >> 20);
         return NULL;
     }
     used += size;
@@ -115,26 +116,27 @@ const ClnType *cln_type_missing(const char *name, const char *class_name)
     return intern((ClnType){name, class_name, &none, .is_missing = TRUE}, FALSE, NULL);
 }
 
-/* Types made of others */
+/* Types that have subtypes */
 
-static void spell_in_hex(GString *text, const char *name)
+static void append_hex(GString *text, const char *name)
 {
     for (; *name; name++)
         g_string_append_printf(text, "%02x", (guint8)*name);
 }
 
-static char *spell(const ClnType *type, const ClnType *const *inner, guint count, gboolean as_class)
+static char *format_name(const ClnType *type, const ClnType *const *inner, guint count,
+                         gboolean as_class)
 {
     GString *text = g_string_new(as_class ? CLN_MARSHAL_PACKAGE : "");
-    g_string_append_printf(text, "%s(", cln_type_makers[type->kind]);
+    g_string_append_printf(text, "%s(", cln_type_kind_names[type->kind]);
     if (type->kind == CLN_TYPE_USER) {
         g_string_append_printf(text, "%s,", type->keyspace);
-        spell_in_hex(text, type->user_name);
+        append_hex(text, type->user_name);
     }
     for (guint i = 0; i < count; i++) {
         g_string_append(text, i || type->kind == CLN_TYPE_USER ? "," : "");
         if (type->labels) {
-            spell_in_hex(text, type->labels[i]);
+            append_hex(text, type->labels[i]);
             g_string_append_c(text, ':');
         }
         if (type->aliases)
@@ -144,25 +146,26 @@ static char *spell(const ClnType *type, const ClnType *const *inner, guint count
     return g_string_free(g_string_append_c(text, ')'), FALSE);
 }
 
-static gboolean can_hold(const ClnType *type, const ClnType *const *inner, guint place)
+static gboolean can_contain(const ClnType *type, const ClnType *const *inner, guint position)
 {
-    if (inner[place]->kind == CLN_TYPE_ELEMENTS)
-        return type->kind == CLN_TYPE_COMPOSITE && place && place == type->count - 1 &&
-               g_str_equal(inner[place - 1]->name, "UTF8Type");
+    if (inner[position]->kind == CLN_TYPE_ELEMENTS)
+        return type->kind == CLN_TYPE_COMPOSITE && position && position == type->count - 1 &&
+               g_str_equal(inner[position - 1]->name, "UTF8Type");
     if (type->kind == CLN_TYPE_ELEMENTS)
-        return inner[place]->element != NULL;
-    return !inner[place]->is_counter && !inner[place]->is_table;
+        return inner[position]->element != NULL;
+    return !inner[position]->is_counter && !inner[position]->is_table;
 }
 
 static gboolean check_inner(ClnType *type, const ClnType *const *inner, guint count, GError **error)
 {
     type->depth = 1;
-    /* Neither the spelling of a part's type nor the nulls that end a tuple are in a key. */
+    /* A sort key records neither how a dynamic component's type was written nor the trailing nulls
+     * of a tuple, so such values cannot be restored exactly. */
     type->is_exact = type->kind != CLN_TYPE_DYNAMIC && type->kind != CLN_TYPE_TUPLE &&
                      type->kind != CLN_TYPE_USER;
     for (guint i = 0; i < count; i++) {
-        if (!can_hold(type, inner, i))
-            return cln_invalid(error, "%s cannot hold %s", cln_type_makers[type->kind],
+        if (!can_contain(type, inner, i))
+            return cln_invalid(error, "%s cannot hold %s", cln_type_kind_names[type->kind],
                                inner[i]->name);
         type->is_exact &=
             (type->kind == CLN_TYPE_ELEMENTS ? inner[i]->element : inner[i])->is_exact;
@@ -179,23 +182,24 @@ static const ClnType *make(ClnType type, GError **error)
     guint count = type.base ? 1 : type.count;
     if (!check_inner(&type, inner, count, error))
         return NULL;
-    gsize least = 0;
+    gsize min_len = 0;
     for (guint i = 0; i < count; i++)
-        least += strlen(inner[i]->class_name);
+        min_len += strlen(inner[i]->class_name);
     g_autofree char *class_name =
-        least < CLN_LONGEST_TYPE ? spell(&type, inner, count, TRUE) : NULL;
-    if (!class_name || strlen(class_name) > CLN_LONGEST_TYPE) {
+        min_len < CLN_MAX_TYPE_NAME_LEN ? format_name(&type, inner, count, TRUE) : NULL;
+    if (!class_name || strlen(class_name) > CLN_MAX_TYPE_NAME_LEN) {
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
                     "the full class name of this %s passes the limit of %d bytes",
-                    cln_type_makers[type.kind], CLN_LONGEST_TYPE);
+                    cln_type_kind_names[type.kind], CLN_MAX_TYPE_NAME_LEN);
         return NULL;
     }
-    g_autofree char *name = spell(&type, inner, count, FALSE);
+    g_autofree char *name = format_name(&type, inner, count, FALSE);
     type.name = name;
     type.class_name = class_name;
-    /* A stored dynamic composite may name a reversed built-in, so that must never fail. */
-    gboolean is_plain = type.base && cln_comparator_builtin(type.base->name);
-    return intern(type, !is_plain, error);
+    /* Stored dynamic composites may name a reversed built-in, so the memory limit must not apply to
+     * those. */
+    gboolean is_reversed_builtin = type.base && cln_comparator_builtin(type.base->name);
+    return intern(type, !is_reversed_builtin, error);
 }
 
 const ClnType *cln_type_reversed(const ClnType *base, GError **error)
@@ -207,7 +211,7 @@ const ClnType *cln_type_composite(const ClnType *const *parts, guint count, GErr
 {
     if (!count) {
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                    "CompositeType needs the types of its parts, as in "
+                    "CompositeType needs the types of its components, as in "
                     "CompositeType(UTF8Type,LongType)");
         return NULL;
     }
@@ -227,7 +231,7 @@ const ClnType *cln_type_make(const ClnType *like, GError **error)
     if (cln_type_is_collection(&type) ? type.count != wanted
                                       : cln_type_has_members(&type) && !type.count) {
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "%s cannot be made of %u types",
-                    cln_type_makers[type.kind], type.count);
+                    cln_type_kind_names[type.kind], type.count);
         return NULL;
     }
     if (type.kind == CLN_TYPE_SET || type.kind == CLN_TYPE_MAP)

@@ -1,5 +1,11 @@
-/* type.h: what names a family accepts, and in which order.
- * Threads: any. Ownership: types are immutable and last as long as the process. */
+/* type.h: Cassandra's marshal types, such as LongType or CompositeType(UTF8Type,LongType). A type
+ * says which values are valid, and how they sort. Used as a family's comparator, it orders the
+ * columns of each row.
+ *
+ * A type does not compare values directly. It converts a value to a sort key: bytes that memcmp
+ * puts in the type's order. type-key.c defines their format.
+ * Ownership: types are interned and immutable, and are never freed.
+ * Threads: any. */
 #pragma once
 
 #include <colonnade/comparator.h>
@@ -7,74 +13,86 @@
 #include "base/buffer.h"
 
 enum {
-    CLN_LONGEST_TYPE = 65535, /* as written, and as a class name */
-    CLN_DEEPEST_TYPE = 16,    /* types inside types */
+    CLN_MAX_TYPE_NAME_LEN = 65535, /* in bytes, both as written and as a full class name */
+    CLN_DEEPEST_TYPE = 16,         /* how deeply types may nest */
 };
 
 typedef enum {
     CLN_TYPE_SIMPLE,    /* a built-in or a plug-in */
-    CLN_TYPE_REVERSED,  /* the values of @base, backwards */
-    CLN_TYPE_COMPOSITE, /* up to @count parts, of the types in @parts; see composite.h */
-    CLN_TYPE_DYNAMIC,   /* any parts, each with its type; @aliases[i] stands for @parts[i] */
-    CLN_TYPE_LIST,      /* this one and the next four have members of @parts; see members.h */
+    CLN_TYPE_REVERSED,  /* the values of @base, in descending order */
+    CLN_TYPE_COMPOSITE, /* up to @count components, of the types @parts; see composite.h */
+    CLN_TYPE_DYNAMIC,   /* each component names its type; @aliases[i] stands for @parts[i] */
+    CLN_TYPE_LIST,      /* this and the next four hold elements of @parts; see elements.h */
     CLN_TYPE_SET,
     CLN_TYPE_MAP,
     CLN_TYPE_TUPLE,
-    CLN_TYPE_USER,     /* a tuple with a name, whose fields are called @labels */
-    CLN_TYPE_ELEMENTS, /* of the column @labels[i], which is of @parts[i]; see table.h */
+    CLN_TYPE_USER, /* a named tuple, whose fields are named by @labels */
+    /* Cassandra's ColumnToCollectionType: the last component of a table's cell names, which picks
+     * an element of a collection or a field of a user type. The column named @labels[i] has the
+     * type @parts[i]. See table.h. */
+    CLN_TYPE_ELEMENTS,
 } ClnTypeKind;
 
 typedef struct ClnType ClnType;
 struct ClnType {
-    const char *name;       /* "LongType": stored with the data; equal names mean equal orders */
-    const char *class_name; /* as describe calls give it, with its Java package */
+    /* Such as "LongType". It is stored with the data, and equal names mean equal orders. A user
+     * type's name may contain control characters. */
+    const char *name;
+    const char *class_name;          /* with its Java package, as clients are told it */
     const ClnComparator *comparator; /* of a simple type */
     gboolean is_counter;
     gboolean is_missing;  /* see cln_type_missing */
     gboolean is_verbatim; /* its values are their own sort keys */
-    gboolean is_exact;    /* cln_type_restore gives each value back as it was */
-    gboolean is_table;    /* a composite that ends in CLN_TYPE_ELEMENTS */
+    gboolean is_exact;    /* cln_type_restore returns every value byte for byte */
+    gboolean is_table;    /* a CQL table's comparator: it ends in CLN_TYPE_ELEMENTS */
 
     ClnTypeKind kind;
     const ClnType *base;
+    /* The @count subtypes. For example, a map has its key type and its value type. */
     const ClnType *const *parts;
-    const char *aliases; /* in the order of their types' names */
+    const char *aliases; /* of a dynamic composite, sorted by the names of their types */
     const char *const *labels;
     const char *keyspace, *user_name; /* of a user type */
-    const ClnType *element;           /* tells its cells apart, where a value is stored as many */
+    /* The type of the cell path, where a value is stored as one cell for each element: a set's
+     * element type, a map's key type, TimeUUIDType for a list, or ShortType for a user type. */
+    const ClnType *element;
     guint count;
     guint depth;    /* 0 for a simple type */
     gsize key_size; /* of a simple type's sort keys, or 0 where that varies */
 };
 
-/* Reads a type as users write it: a built-in with or without "Type" and the Java package, in any
- * letter case; a plug-in in one of @plugin_dirs (ends with NULL; may be NULL), by its own name
- * or by a Java class name that ends in it; or ReversedType(T), T(reversed=true),
- * CompositeType(A,B), DynamicCompositeType(a=>A,b=>B) or one of CQL's types of those. @text may be
- * a client's. */
+/* Parses a type's name. @text may come from a client, and may be:
+ *   - a built-in, in any letter case, with or without the suffix "Type" and the Java package;
+ *   - a plug-in in one of @plugin_dirs, by its own name or a Java class name that ends in it;
+ *   - ReversedType(T) or T(reversed=true);
+ *   - CompositeType(A,B), DynamicCompositeType(a=>A,b=>B), or a collection, tuple or user type.
+ * @plugin_dirs ends with NULL, and may be NULL. */
 const ClnType *cln_type_find(const char *text, const char *const *plugin_dirs, GError **error);
 
-/* Reads only a built-in or its reverse, which takes no memory. Returns NULL for all else. */
+/* Like cln_type_find, but returns NULL for anything other than a built-in or its reverse, and for a
+ * counter. There are few such types, so a client cannot use up memory by naming them. */
 const ClnType *cln_type_find_plain(ClnBytes text);
 
-/* The type of the plug-in at @path. For paths that the operator wrote, never a client. */
+/* Loads the plug-in at @path, which runs its code. The path must never come from a client. */
 const ClnType *cln_type_load(const char *path, GError **error);
 
-/* Returns NULL where no built-in has @name, which is spelled as for cln_comparator_builtin. */
+/* Returns the built-in type @name, matched as by cln_comparator_builtin, or NULL. */
 const ClnType *cln_type_builtin(const char *name);
 
 const ClnType *cln_type_bytes(void);
 
-/* Stands for a stored type whose plug-in was not found. It only has the right names. */
+/* Returns a placeholder for a stored type whose plug-in was not found. It has the right names, but
+ * not the right order. */
 const ClnType *cln_type_missing(const char *name, const char *class_name);
 
-/* Each makes a type of others. They fail past the limits above, for a counter, and once the
- * memory set aside for types is used up. */
+/* Each builds a type from subtypes. It fails if the result passes the limits above, if a subtype is
+ * a counter, or if the memory that is reserved for types is used up. */
 const ClnType *cln_type_reversed(const ClnType *base, GError **error);
 const ClnType *cln_type_composite(const ClnType *const *parts, guint count, GError **error);
 const ClnType *cln_type_dynamic(const char *aliases, const ClnType *const *parts, GError **error);
 
-/* The same for any kind but a simple or a dynamic one, from the fields that say what it holds. */
+/* Like those, for any kind but a simple or a dynamic type. It uses the kind, base, parts, count,
+ * labels, keyspace and user_name of @like. */
 const ClnType *cln_type_make(const ClnType *like, GError **error);
 
 static inline gboolean cln_type_is_collection(const ClnType *type)
@@ -87,20 +105,23 @@ static inline gboolean cln_type_has_members(const ClnType *type)
     return type->kind >= CLN_TYPE_LIST && type->kind <= CLN_TYPE_USER;
 }
 
-/* Returns the place of @label among the labels of @type, or -1. */
+/* Returns the index of @label among the labels of @type, or -1. */
 gint cln_type_find_label(const ClnType *type, ClnBytes label);
 
-/* Whether what was stored under @before keeps its sort keys under @after: they are equal, but for
- * the fields that user types have gained and the columns that a table has gained or lost. */
+/* Whether data that was stored under @before keeps its sort keys under @after. That is so if the
+ * types are equal, apart from fields added to user types and columns added to or dropped from a
+ * table. */
 gboolean cln_type_extends(const ClnType *after, const ClnType *before);
 
+/* Whether @type is @inner, or contains it at any depth. */
 gboolean cln_type_holds(const ClnType *type, const ClnType *inner);
 
-/* Returns @type with @after in each place of @before. */
+/* Returns @type with every occurrence of @before replaced by @after. It does not look inside
+ * dynamic composites. */
 const ClnType *cln_type_replace(const ClnType *type, const ClnType *before, const ClnType *after,
                                 GError **error);
 
-/* The type that says what @type's values look like. */
+/* Strips any ReversedType, which changes the order of values but not their format. */
 static inline const ClnType *cln_type_unreversed(const ClnType *type)
 {
     while (type->kind == CLN_TYPE_REVERSED)
@@ -111,26 +132,30 @@ static inline const ClnType *cln_type_unreversed(const ClnType *type)
 /* Whether values of @type can be plain text: bytes, a text type, a plug-in, or their reverse. */
 gboolean cln_type_may_be_text(const ClnType *type);
 
-/* Either may be NULL. */
+/* Compares the types' names. Either type may be NULL. */
 gboolean cln_type_equal(const ClnType *a, const ClnType *b);
 
-/* Returns NULL where @bytes is a value of @type, or a static string that says why not. Empty is
- * a value of every type. */
+/* Validates a value. Returns NULL if it is valid, or else a static string that says why not. The
+ * empty value is valid for every type. */
 const char *cln_type_check(const ClnType *type, ClnBytes bytes);
 
-/* Appends the sort key of a checked value. The empty value's is not empty in a reversed type. */
+/* Appends the sort key of a valid value. The key of the empty value is empty, except in a reversed
+ * type, where it has to sort last. */
 void cln_type_append_key(const ClnType *type, ClnBytes value, ClnBuffer *out);
 
-/* The same for a closed key, which more may follow; and the size of the one that @key begins with.
- */
+/* Appends the prefix-free form of the sort key. No such key is a prefix of another, so more bytes
+ * may follow it without changing the order. */
 void cln_type_append_closed(const ClnType *type, ClnBytes value, ClnBuffer *out);
+/* Returns the size of the prefix-free key that @key starts with. */
 gsize cln_type_closed_size(const ClnType *type, ClnBytes key);
 
-/* Appends a value that has the sort key @key. Returns FALSE where @type cannot tell one. */
+/* The inverse of cln_type_append_key: appends a value whose sort key is @key. Returns FALSE if
+ * @type has no inverse, as a plug-in may not. */
 gboolean cln_type_restore(const ClnType *type, ClnBytes key, ClnBuffer *out);
 
-/* The same for the closed key that @key begins with. Returns the size of that, or 0. */
+/* Like cln_type_restore, for the prefix-free key that @key starts with. Returns the size of that
+ * key, or 0 on failure. */
 gsize cln_type_restore_closed(const ClnType *type, ClnBytes key, ClnBuffer *out);
 
-/* Orders two checked values. */
+/* Compares two valid values. */
 int cln_type_compare(const ClnType *type, ClnBytes a, ClnBytes b);

@@ -37,7 +37,7 @@ gboolean cln_check_counters(const ClnFamily *family, gboolean wanted, GError **e
                                     : "it holds counters, which only the counter calls change");
 }
 
-/* Whether every set and map in the checked @value is in order, with each key once. */
+/* Whether every set and map in the valid @value is sorted, and has no duplicate keys. */
 static gboolean is_sorted(const ClnType *type, ClnBytes value)
 {
     type = cln_type_unreversed(type);
@@ -49,8 +49,8 @@ static gboolean is_sorted(const ClnType *type, ClnBytes value)
         return cln_bytes_equal(value, cln_buffer_bytes(&sorted));
     }
     ClnPartReader reader = {type, value};
-    for (ClnPart part; cln_composite_next(&reader, &part);) {
-        if (!is_sorted(part.type, part.value))
+    for (ClnPart component; cln_composite_next(&reader, &component);) {
+        if (!is_sorted(component.type, component.value))
             return FALSE;
     }
     return TRUE;
@@ -130,7 +130,7 @@ void cln_write_make_win(ClnWrite *write, guint first)
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* As Java compares bytes. */
+/* Compares bytes as signed, as Java does. */
 static int compare_signed(ClnBytes a, ClnBytes b)
 {
     for (gsize i = 0; i < a.len && i < b.len; i++) {
@@ -152,6 +152,7 @@ int cln_column_precedence(const ClnColumn *a, gint64 a_expires, const ClnColumn 
         order = ORDER(a_expires, b_expires);
     if (!order)
         order = ORDER(a->ttl, b->ttl);
-    /* Even between spellings of one name, the order of arrival must not decide. */
+    /* Names can differ and still be one column, as "a" and "A" are under a case-insensitive
+     * comparator. The result must not depend on which of them arrived first. */
     return order ? order : cln_bytes_compare(a->name, b->name);
 }

@@ -1,6 +1,8 @@
-/* write.h: changes that are applied together or not at all. Each is checked as it is added, so a
- * store takes a write as it is.
- * Ownership: a write borrows its schema, and every key, name and value. */
+/* write.h: ClnWrite, a batch of mutations. The embedded store applies it atomically, and a cluster
+ * applies each of its rows atomically. A mutation is validated as it is added, so a store can trust
+ * it.
+ * Ownership: a write borrows its schema, and every key, name and value.
+ * Threads: one at a time. */
 #pragma once
 
 #include "model/level.h"
@@ -9,22 +11,22 @@
 
 typedef struct {
     ClnBytes name;
-    ClnBytes value; /* of a counter: 8 bytes, big-endian */
+    ClnBytes value; /* for a counter, 8 bytes, big-endian */
     gint64 timestamp;
-    gint32 ttl;      /* seconds, as written; 0 where there is none */
-    gint32 ttl_left; /* of those, in a column that is read */
+    gint32 ttl;      /* in seconds, as it was written; 0 for none */
+    gint32 ttl_left; /* the seconds until it expires; only set by a read */
 } ClnColumn;
 
-/* The place that a mutation changes: a row, or a super column in it. */
+/* What a mutation applies to: a row, or one super column in it. */
 typedef struct {
     ClnParent parent;
     ClnBytes key;
 } ClnTarget;
 
 typedef enum {
-    CLN_PUT,
-    CLN_ADD,
-    CLN_DELETE,
+    CLN_PUT,    /* writes a column */
+    CLN_ADD,    /* increments a counter */
+    CLN_DELETE, /* writes a tombstone for one name, a range, or all of the target */
 } ClnMutationKind;
 
 typedef struct {
@@ -45,27 +47,29 @@ typedef struct {
 } ClnMutation;
 
 typedef struct {
-    const ClnSchema *schema; /* which the mutations' families belong to */
+    const ClnSchema *schema; /* the one that the mutations' families belong to */
     GArray *mutations;       /* of ClnMutation, in the order given */
-    GError *error;           /* the store's answer */
+    GError *error;           /* set by the store if the write fails */
     ClnLevel level;
-    gboolean is_atomic; /* even in a cluster, which otherwise applies each row by itself */
+    gboolean is_atomic; /* makes a cluster apply all the rows or none */
 } ClnWrite;
 
 void cln_write_init(ClnWrite *write, const ClnSchema *schema);
-/* Takes a write that is all zeros too, and leaves it so. */
+/* Also accepts a write that is zeroed, or already cleared. */
 void cln_write_clear(ClnWrite *write);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnWrite, cln_write_clear)
 
+/* Checks the target's key as cln_check_key does, and its parent. */
 gboolean cln_check_target(const ClnTarget *target, GError **error);
 
-/* Refuses a TTL that a client gave. */
+/* Checks a TTL that a client gave explicitly, which must be from 1 to CLN_LONGEST_TTL. */
 gboolean cln_check_ttl(const ClnFamily *family, gint32 ttl, GError **error);
 
-/* Refuses a family that holds counters where it must not, or the reverse. */
+/* Fails unless @family is a counter family if @wanted, and an ordinary one if not. */
 gboolean cln_check_counters(const ClnFamily *family, gboolean wanted, GError **error);
 
-/* These take a checked target and a checked range. A column without a TTL gets the family's. */
+/* Each adds one mutation. @target must have passed cln_check_target, and @names cln_check_range. A
+ * column without a TTL gets the family's default. cln_write_add increments a counter. */
 gboolean cln_write_put(ClnWrite *write, const ClnTarget *target, const ClnColumn *column,
                        GError **error);
 gboolean cln_write_add(ClnWrite *write, const ClnTarget *target, ClnBytes name, gint64 amount,
@@ -74,16 +78,21 @@ gboolean cln_write_delete_name(ClnWrite *write, const ClnTarget *target, ClnByte
                                gint64 timestamp, GError **error);
 void cln_write_delete(ClnWrite *write, const ClnTarget *target, ClnRange names, gint64 timestamp);
 
-/* For a column that is known to be valid, with the TTL that it is to have. */
+/* Like cln_write_put, but validates nothing, and does not apply the default TTL. */
 void cln_write_put_checked(ClnWrite *write, const ClnTarget *target, const ClnColumn *column);
 
-/* For mutations that were chosen by reading their row, and so come after all that it holds. The
- * embedded store makes each from the index @first on take effect. It raises a put's timestamp as
- * far as is needed, and refuses the write where none is high enough. A delete also removes the
- * cells that are stamped above it. The mutations share one timestamp, but a delete that empties a
- * collection for new elements has a lower one. */
+/* Makes the mutations from index @first on supersede what their rows hold now, whatever the
+ * timestamps say. This is for mutations that were computed by reading the row, such as those of
+ * compare-and-set: they are logically later than everything that was read.
+ *
+ * The embedded store raises a put's timestamp as far as is needed, and refuses the write if no
+ * timestamp is high enough. A delete also removes the cells whose timestamps are above its own. The
+ * mutations must share one timestamp, except that a delete which empties a collection for new
+ * elements has a lower one. */
 void cln_write_make_win(ClnWrite *write, guint first);
 
-/* Orders two writes to one column. The greater wins. */
+/* Reconciles two versions of one column, and returns a positive number if @a wins. The higher
+ * timestamp wins. Ties go to the greater value, then to a column that has a TTL, and then to the
+ * later expiry time. */
 int cln_column_precedence(const ClnColumn *a, gint64 a_expires, const ClnColumn *b,
                           gint64 b_expires);

@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 
-/* A target's key has been checked only as far as a delete needs. */
+/* cln_check_target checks a key only as much as a delete needs. A put or a counter increment also
+ * needs a key that is valid for the family's key type. A table's keys were fully checked
+ * already. */
 static gboolean check_written_keys(const ClnWrite *write, GError **error)
 {
     const ClnTarget *checked = NULL;
@@ -21,7 +23,7 @@ static gboolean check_written_keys(const ClnWrite *write, GError **error)
     return TRUE;
 }
 
-/* On a worker */
+/* On a worker thread */
 
 void cln_commit_now(ClnCommit *commit)
 {
@@ -30,14 +32,14 @@ void cln_commit_now(ClnCommit *commit)
         cln_store_write_and_wait(commit->service->store, &write, 1, CLN_BLOCKING);
 }
 
-/* On a loop */
+/* On an event loop */
 
 static void commit_on_worker(gpointer commit)
 {
     cln_commit_now(commit);
 }
 
-static void retry(ClnCommit *commit)
+static void offload(ClnCommit *commit)
 {
     if (commit->async)
         cln_async_request_offload(commit->async, commit_on_worker, commit);
@@ -50,7 +52,7 @@ static void on_done(ClnWrite *write, gpointer unused G_GNUC_UNUSED)
     ClnCommit *commit = G_STRUCT_MEMBER_P(write, -G_STRUCT_OFFSET(ClnCommit, write));
     if (cln_error_is(write->error, CLN_ERROR_WOULD_BLOCK)) {
         g_clear_error(&write->error);
-        retry(commit);
+        offload(commit);
     } else if (commit->async) {
         cln_async_request_end(commit->async);
     } else {
@@ -69,9 +71,10 @@ static void commit_group(gpointer *commits, guint count)
 
 void cln_commit_submit(ClnCommit *commit)
 {
-    /* The answer must not come before the session has suspended, so a worker gives a refusal. */
+    /* An invalid key is reported by a worker, which repeats the check, because the write must not
+     * complete before the session has suspended. */
     if (check_written_keys(&commit->write, NULL))
         cln_connection_join_group(commit->connection, commit_group, commit);
     else
-        retry(commit);
+        offload(commit);
 }

@@ -1,5 +1,7 @@
-/* commit.h: takes a client's write to the store. The writes that an event loop receives in one
- * iteration are committed as a group, so that they share one write to the log. */
+/* commit.h: submits a client's write to the store. This is the group commit: the writes that an
+ * event loop receives in one iteration go to the store together, and share one append to its log.
+ * Ownership: the caller owns the ClnCommit, and keeps it in place until the write has completed.
+ * The result is then in write.error. */
 #pragma once
 
 #include "net/connection.h"
@@ -12,9 +14,10 @@ typedef struct {
     ClnAsyncRequest *async; /* may be NULL */
 } ClnCommit;
 
-/* For a loop. The session must suspend; when it resumes, the write has its answer. If there is an
- * asynchronous request, which has begun, that ends and the session need not suspend. */
+/* Call this on the connection's event loop. If @async is NULL, the session must suspend, and it is
+ * resumed when the write has completed. Otherwise @async must have begun, and it is ended when the
+ * write has completed, so the session can serve other requests meanwhile. */
 void cln_commit_submit(ClnCommit *commit);
 
-/* For a worker, which waits. */
+/* Call this on a worker thread. It returns when the write has completed. */
 void cln_commit_now(ClnCommit *commit);

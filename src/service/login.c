@@ -7,28 +7,28 @@
 
 enum {
     FIRST_DELAY_MS = 100,
-    MOST_DOUBLINGS = 5,
-    FORGIVEN_AFTER_US = 60 * G_USEC_PER_SEC,
-    /* Addresses share this many records, so that no number of them takes more memory. */
-    RECORDS = 4096,
+    MAX_DOUBLINGS = 5,
+    FAILURE_EXPIRY_US = 60 * G_USEC_PER_SEC,
+    /* Addresses are hashed into this many slots, so that memory is bounded however many fail. */
+    FAILURE_SLOTS = 4096,
 };
 
 typedef struct {
     guint failures;
     gint64 last;
-} Record;
+} FailureCount;
 
 struct ClnAuthenticator {
-    GThreadPool *checkers;
+    GThreadPool *pool;
     GMutex mutex;
-    ClnAccess *access; /* may be compared without the mutex */
-    Record records[RECORDS];
+    ClnAccess *access; /* the pointer may be read atomically without the mutex, but not followed */
+    FailureCount failures_by_address[FAILURE_SLOTS];
 };
 
 typedef struct {
     ClnLogin *login;
     ClnBytes name, password;
-    gint64 since;
+    gint64 started_at;
     guint earlier_failures;
 } Attempt;
 
@@ -38,24 +38,26 @@ ClnAccess *cln_authenticator_access(ClnAuthenticator *authenticator)
     return cln_access_ref(authenticator->access);
 }
 
-/* Adds to the recent failures from the login's address, and returns how many there were before. */
+/* Adds @more to the recent failures from the login's address, and returns the previous count. */
 static guint count_failures(const ClnLogin *login, guint more)
 {
     ClnAuthenticator *authenticator = login->authenticator;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&authenticator->mutex);
-    Record *record =
+    FailureCount *slot =
         &authenticator
-             ->records[g_str_hash(cln_connection_peer_address(login->connection)) % RECORDS];
+             ->failures_by_address[g_str_hash(cln_connection_peer_address(login->connection)) %
+                                   FAILURE_SLOTS];
     gint64 now = g_get_monotonic_time();
-    guint before = now - record->last < FORGIVEN_AFTER_US ? record->failures : 0;
+    guint before = now - slot->last < FAILURE_EXPIRY_US ? slot->failures : 0;
     if (more)
-        *record = (Record){MIN(before + more, MOST_DOUBLINGS), now};
+        *slot = (FailureCount){MIN(before + more, MAX_DOUBLINGS), now};
     return before;
 }
 
 /* Checking */
 
-/* An unknown or locked name is checked against this user, to take as long as a real one. */
+/* Returns the user whose secret is checked in place of an unknown or locked user's, so that the
+ * time taken does not reveal which users exist. */
 static const ClnUser *find_decoy(const ClnAccess *access)
 {
     const ClnUser *decoy = NULL;
@@ -65,7 +67,7 @@ static const ClnUser *find_decoy(const ClnAccess *access)
     return decoy;
 }
 
-static void fail(const Attempt *attempt, const ClnUser *user)
+static void reject_attempt(const Attempt *attempt, const ClnUser *user)
 {
     ClnConnection *connection = attempt->login->connection;
     const char *cause = !user                                    ? "no such user"
@@ -74,13 +76,13 @@ static void fail(const Attempt *attempt, const ClnUser *user)
     /* An unknown name may be a password that was typed in the wrong place. */
     CLN_NOTICE("failed login from %s: %s%s", cln_connection_peer_address(connection), cause,
                user ? CLN_QUOTE_TEXT(user->name) : "");
-    /* Counted from the attempt's start, which hides how long the check took. */
+    /* The delay runs from the start of the attempt, which hides how long the check took. */
     gint64 delay_ms = (gint64)FIRST_DELAY_MS << count_failures(attempt->login, 1);
-    delay_ms -= (g_get_monotonic_time() - attempt->since) / 1000;
+    delay_ms -= (g_get_monotonic_time() - attempt->started_at) / 1000;
     cln_connection_resume_after(connection, (guint)MAX(delay_ms, 0));
 }
 
-static void check(gpointer data, gpointer authenticator)
+static void check_attempt(gpointer data, gpointer authenticator)
 {
     g_autofree Attempt *attempt = data;
     g_autoptr(ClnAccess) access = cln_authenticator_access(authenticator);
@@ -88,7 +90,7 @@ static void check(gpointer data, gpointer authenticator)
     gboolean has_password = user && user->secret_kind != CLN_SECRET_LOCKED;
     const ClnUser *checked = has_password ? user : find_decoy(access);
     if (!checked || !cln_password_matches(checked, attempt->password) || !has_password) {
-        fail(attempt, user);
+        reject_attempt(attempt, user);
         return;
     }
     attempt->login->user = user;
@@ -96,13 +98,13 @@ static void check(gpointer data, gpointer authenticator)
     cln_connection_resume(attempt->login->connection);
 }
 
-/* Addresses that have not been failing go first. */
+/* Orders the queue of attempts, so that addresses with fewer recent failures go first. */
 static int compare_attempts(gconstpointer left, gconstpointer right, gpointer unused G_GNUC_UNUSED)
 {
     const Attempt *a = left, *b = right;
     if (a->earlier_failures != b->earlier_failures)
         return a->earlier_failures < b->earlier_failures ? -1 : 1;
-    return (a->since > b->since) - (a->since < b->since);
+    return (a->started_at > b->started_at) - (a->started_at < b->started_at);
 }
 
 /* The authenticator */
@@ -112,16 +114,16 @@ ClnAuthenticator *cln_authenticator_new(ClnAccess *access)
     ClnAuthenticator *authenticator = g_new0(ClnAuthenticator, 1);
     g_mutex_init(&authenticator->mutex);
     authenticator->access = cln_access_ref(access);
-    /* A hash is slow by design, and a flood of logins must leave cores for the data. */
-    authenticator->checkers = g_thread_pool_new(
-        check, authenticator, (int)MAX(g_get_num_processors() / 4, 1), TRUE, NULL);
-    g_thread_pool_set_sort_function(authenticator->checkers, compare_attempts, NULL);
+    /* Hashing is slow by design, so a flood of logins must not get all the cores. */
+    authenticator->pool = g_thread_pool_new(check_attempt, authenticator,
+                                            (int)MAX(g_get_num_processors() / 4, 1), TRUE, NULL);
+    g_thread_pool_set_sort_function(authenticator->pool, compare_attempts, NULL);
     return authenticator;
 }
 
 void cln_authenticator_free(ClnAuthenticator *authenticator)
 {
-    g_thread_pool_free(authenticator->checkers, FALSE, TRUE);
+    g_thread_pool_free(authenticator->pool, FALSE, TRUE);
     cln_access_unref(authenticator->access);
     g_mutex_clear(&authenticator->mutex);
     g_free(authenticator);
@@ -146,7 +148,7 @@ void cln_login_submit(ClnLogin *login, ClnBytes name, ClnBytes password)
     cln_login_clear(login);
     Attempt *attempt = g_new(Attempt, 1);
     *attempt = (Attempt){login, name, password, g_get_monotonic_time(), count_failures(login, 0)};
-    g_thread_pool_push(login->authenticator->checkers, attempt, NULL);
+    g_thread_pool_push(login->authenticator->pool, attempt, NULL);
 }
 
 void cln_login_refresh(ClnLogin *login)
@@ -155,9 +157,9 @@ void cln_login_refresh(ClnLogin *login)
         return;
     g_autoptr(ClnAccess) access = cln_authenticator_access(login->authenticator);
     const ClnUser *user = cln_access_find(access, cln_bytes_of(login->user->name));
-    gboolean stays = user && cln_user_same_secret(user, login->user);
+    gboolean is_unchanged = user && cln_user_same_secret(user, login->user);
     cln_login_clear(login);
-    if (stays) {
+    if (is_unchanged) {
         login->user = user;
         login->access = g_steal_pointer(&access);
     }

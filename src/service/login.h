@@ -1,35 +1,38 @@
-/* login.h: who is at the other end of a connection, and what they may do, for any protocol.
- * Threads: a authenticator may be shared; a login is used by one thread at a time, as its session
- * is. */
+/* login.h: authentication and authorization of connections, for every protocol.
+ * Ownership: a session owns its ClnLogin, which borrows the authenticator and the connection.
+ * Threads: an authenticator may be shared. A login is used by one thread at a time, like its
+ * session. */
 #pragma once
 
 #include "model/access.h"
 #include "model/schema.h"
 #include "net/connection.h"
 
-/* Holds a server's users, and checks passwords on threads that do nothing else. */
+/* Holds a server's users, and checks passwords on a thread pool of its own. */
 typedef struct ClnAuthenticator ClnAuthenticator;
 
 ClnAuthenticator *cln_authenticator_new(ClnAccess *access);
-/* After every connection has closed. */
+/* Call it only after every connection has closed. */
 void cln_authenticator_free(ClnAuthenticator *authenticator);
 
-/* Returns a reference to the users as they are now. */
+/* Returns a new reference to the current users. */
 ClnAccess *cln_authenticator_access(ClnAuthenticator *authenticator);
 
-/* From its next call on, each connection has the rights in @access. One whose user is gone, or has
- * another password, is logged out. */
+/* Replaces the users. Each connection has its new rights from its next call on, and is logged out
+ * if its user is gone or has a different password. */
 void cln_authenticator_replace(ClnAuthenticator *authenticator, ClnAccess *access);
 
 typedef struct {
     ClnAuthenticator
-        *authenticator; /* NULL on a server without logins, where anybody may do anything */
+        /* NULL if logins are off, in which case everything is allowed. */
+        *authenticator;
     ClnConnection *connection;
-    const ClnUser *user; /* NULL before a login */
-    ClnAccess *access;   /* private: holds the user */
+    const ClnUser *user; /* NULL until the connection has logged in */
+    ClnAccess *access;   /* private: keeps @user alive */
 } ClnLogin;
 
-/* For a request that outlasts the session's next call. Clear it. */
+/* Returns a copy for an asynchronous request, which stays valid if the session's login changes
+ * meanwhile. Release it with cln_login_clear. */
 static inline ClnLogin cln_login_copy(const ClnLogin *login)
 {
     if (login->access)
@@ -40,23 +43,25 @@ static inline ClnLogin cln_login_copy(const ClnLogin *login)
 /* Logs out. */
 void cln_login_clear(ClnLogin *login);
 
-/* For a loop, where there is a authenticator. The session must suspend, and keep @name and
- * @password; when it resumes, the login has its user, or none. A failure resumes late, and later
- * the more of them there have been from the client's address. */
+/* Starts to check a password. Call it on the event loop, and only if there is an authenticator. The
+ * session must suspend, and keep @name and @password alive. When it is resumed, login->user is set
+ * if the login succeeded. A failure is answered after a delay, which doubles with each recent
+ * failure from the client's address. */
 void cln_login_submit(ClnLogin *login, ClnBytes name, ClnBytes password);
 
-/* Takes up what cln_authenticator_replace has changed. For the start of each call. */
+/* Picks up any change made by cln_authenticator_replace. Call it at the start of each request. */
 void cln_login_refresh(ClnLogin *login);
 
+/* Whether the connection still has to log in. */
 static inline gboolean cln_login_is_due(const ClnLogin *login)
 {
     return login->authenticator && !login->user;
 }
 
-/* Refuses a connection that has yet to log in. */
+/* Fails if the connection still has to log in. */
 gboolean cln_login_check(const ClnLogin *login, GError **error);
 
-/* As cln_user_check. */
+/* Fails unless the connection has @right, as cln_user_check defines it, or logins are off. */
 static inline gboolean cln_login_permit(const ClnLogin *login, ClnRight right, ClnBytes keyspace,
                                         ClnBytes family, GError **error)
 {
@@ -64,6 +69,7 @@ static inline gboolean cln_login_permit(const ClnLogin *login, ClnRight right, C
                                      cln_user_check(login->user, right, keyspace, family, error));
 }
 
-/* Whether the connection may see the keyspace @name. The answer does not tell if there is one. */
+/* Fails unless the connection may see the keyspace @name. Every user may see the system keyspaces.
+ * The result does not reveal whether @name exists. */
 gboolean cln_login_permit_keyspace(const ClnLogin *login, const ClnSchema *schema, ClnBytes name,
                                    GError **error);

@@ -8,6 +8,7 @@
 #include "store/cluster/cluster.h"
 #include "store/embedded/rehearse.h"
 
+/* A ClnAlterFunc that merges the schema in storage-conf.xml into the stored one. */
 static ClnSchema *declare(const ClnSchema *current, gpointer data, GError **error)
 {
     const ClnConfig *config = data;
@@ -49,12 +50,12 @@ gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError
     return TRUE;
 }
 
-gboolean cln_service_withdraw(ClnService *service, const ClnConfig *config)
+gboolean cln_service_revoke(ClnService *service, const ClnConfig *config)
 {
     if (!service->authenticator)
         return FALSE;
     g_autoptr(ClnAccess) current = cln_authenticator_access(service->authenticator);
-    g_autoptr(ClnAccess) rest = cln_users_withdraw(config, current);
+    g_autoptr(ClnAccess) rest = cln_users_revoke(config, current);
     if (rest)
         cln_authenticator_replace(service->authenticator, rest);
     return rest != NULL;
@@ -63,10 +64,10 @@ gboolean cln_service_withdraw(ClnService *service, const ClnConfig *config)
 typedef struct {
     ClnChangeFunc run;
     gpointer data;
-    gboolean keeps_one_copy;
+    gboolean is_unreplicated;
 } Change;
 
-static void warn_of_copies(const ClnSchema *before, const ClnSchema *after)
+static void warn_if_replicated(const ClnSchema *before, const ClnSchema *after)
 {
     for (guint i = 0; i < after->keyspaces->len; i++) {
         const ClnKeyspace *keyspace = after->keyspaces->pdata[i];
@@ -83,8 +84,8 @@ static ClnSchema *apply_change(const ClnSchema *current, gpointer data, GError *
     g_autoptr(ClnSchema) draft = cln_schema_copy(current);
     if (!change->run(draft, change->data, error))
         return NULL;
-    if (change->keeps_one_copy)
-        warn_of_copies(current, draft);
+    if (change->is_unreplicated)
+        warn_if_replicated(current, draft);
     return g_steal_pointer(&draft);
 }
 
@@ -142,7 +143,7 @@ static gboolean open_store(ClnService *service, ClnOpenProgress progress, GError
     return service->store != NULL;
 }
 
-ClnSchema *cln_service_rehearse(const ClnConfig *config, gboolean *out_is_in_use, GError **error)
+ClnSchema *cln_service_dry_run(const ClnConfig *config, gboolean *out_is_in_use, GError **error)
 {
     *out_is_in_use = FALSE;
     if (config->cluster)
@@ -170,7 +171,7 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
     };
     g_mutex_init(&service->mutex);
     service->authenticator = config->access ? cln_authenticator_new(config->access) : NULL;
-    service->meter = config->metrics_port != CLN_PORT_OFF ? cln_meter_new() : NULL;
+    service->metrics = config->metrics_port != CLN_PORT_OFF ? cln_call_metrics_new() : NULL;
     if (config->cluster && config->cluster->servers)
         service->topology = cln_topology_new(config->cluster->servers,
                                              cln_driver_facts(service->upstream)->partitioner);
@@ -184,7 +185,7 @@ gboolean cln_service_close(ClnService *service, GError **error)
 {
     g_mutex_clear(&service->mutex);
     g_clear_pointer(&service->authenticator, cln_authenticator_free);
-    g_clear_pointer(&service->meter, cln_meter_free);
+    g_clear_pointer(&service->metrics, cln_call_metrics_free);
     g_clear_pointer(&service->topology, cln_topology_unref);
     g_clear_pointer(&service->config_text, g_free);
     return cln_store_close(g_steal_pointer(&service->store), error);
@@ -193,8 +194,8 @@ gboolean cln_service_close(ClnService *service, GError **error)
 void cln_service_observe(ClnService *service, const ClnCallRecord *call)
 {
     const ClnCallKind *kind = &call->kind;
-    if (service->meter)
-        cln_meter_record(service->meter, kind, call->outcome, call->microseconds);
+    if (service->metrics)
+        cln_call_metrics_record(service->metrics, kind, call->outcome, call->microseconds);
     if (call->trace)
         g_message("trace %s: %s from %s took %" G_GINT64_FORMAT " us, on %s", call->trace,
                   kind->method, call->peer, call->microseconds,
@@ -203,7 +204,7 @@ void cln_service_observe(ClnService *service, const ClnCallRecord *call)
     gint64 limit = service->config->slow_call_ms * G_TIME_SPAN_MILLISECOND;
     if (!limit || call->microseconds < limit || call->waits_by_design)
         return;
-    /* Keys and names are the users' data, and stay out of the log. */
+    /* Row keys and column names are user data, so they are not logged. */
     g_autofree char *place =
         *kind->family ? g_strdup_printf(" on \"%s\".\"%s\"", kind->keyspace, kind->family) : NULL;
     CLN_NOTICE("slow call: %s %s%s from %s took %" G_GINT64_FORMAT " ms", kind->api, kind->method,

@@ -1,22 +1,25 @@
-/* service.h: what all front ends share: the store, and the settings that it runs under.
- * Threads: any, except for opening, reloading and closing, which take turns. */
+/* service.h: the state that all front ends share: the store, the configuration, the users and the
+ * metrics. A server has one ClnService.
+ * Ownership: the service borrows its configuration, and owns the rest.
+ * Threads: any, but opening, reloading and closing must not overlap. */
 #pragma once
 
 #include "config/config.h"
+#include "service/call-metrics.h"
 #include "service/login.h"
-#include "service/meter.h"
 #include "store/admin.h"
 #include "store/embedded/embedded.h"
 
-typedef struct ClnTopology ClnTopology; /* see node.h */
+typedef struct ClnTopology ClnTopology; /* see topology.h */
 
 typedef struct {
-    const ClnConfig *config; /* as at the start. Its schema, users and text are not kept up */
+    /* The configuration at startup. A reload does not update its schema, users or text. */
+    const ClnConfig *config;
     ClnStore *store;
-    struct ClnDriver *upstream; /* the cluster to which CQL is relayed; NULL where it runs here */
-    ClnLimits limits;           /* of the ports that serve data */
+    struct ClnDriver *upstream;      /* the cluster that CQL is relayed to; NULL if CQL runs here */
+    ClnLimits limits;                /* of the ports that serve data */
     ClnAuthenticator *authenticator; /* NULL where there are no logins */
-    ClnMeter *meter;                 /* NULL where there is no MetricsPort */
+    ClnCallMetrics *metrics;         /* NULL where there is no MetricsPort */
     ClnTopology *topology;           /* NULL unless the file lists the servers */
 
     /* Private. */
@@ -24,28 +27,29 @@ typedef struct {
     char *config_text;
 } ClnService;
 
-/* Opens the store and brings its schema in line with @config, which is borrowed. */
+/* Opens the store, and applies the schema in @config to it. @config must outlive the service. */
 gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenProgress progress,
                           GError **error);
 gboolean cln_service_close(ClnService *service, GError **error);
 
-/* Returns the schema that a service with @config would have, or fails as cln_service_open would. It
- * changes no file and contacts no cluster, so with one it knows only the file's schema. Sets
- * *@out_is_in_use where a server is running on the data, which is no failure. */
-ClnSchema *cln_service_rehearse(const ClnConfig *config, gboolean *out_is_in_use, GError **error);
+/* A dry run of cln_service_open: returns the schema that the service would have, or fails with the
+ * same error. It changes no file and contacts no cluster, so with a cluster it returns just the
+ * file's schema. If a server is running on the data, that is not a failure, and it sets
+ * *@out_is_in_use. */
+ClnSchema *cln_service_dry_run(const ClnConfig *config, gboolean *out_is_in_use, GError **error);
 
-/* Takes up the schema and the users of @config, whole or not at all. */
+/* Applies the schema and the users of @config: all of them, or on failure none. */
 gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError **error);
 
-/* Takes away at once the logins and the rights that the users' files of @config no longer give, and
- * grants nothing. For the start of a reload, which may then be refused. Returns whether there was
- * anything to take away. */
-gboolean cln_service_withdraw(ClnService *service, const ClnConfig *config);
+/* Revokes the logins and rights that the password and access files of @config no longer give, and
+ * grants nothing. A reload calls this first, so that revocations take effect even if the rest of
+ * the reload fails. Returns whether anything was revoked. */
+gboolean cln_service_revoke(ClnService *service, const ClnConfig *config);
 
-/* Changes a copy of the schema, with the functions of change.h. */
+/* Edits @draft, which is a copy of the schema, with the functions of model/change.h. */
 typedef gboolean (*ClnChangeFunc)(ClnSchema *draft, gpointer data, GError **error);
 
-/* Makes a client's change to the schema, whole and durably or not at all. Blocking. */
+/* Blocking. Applies a client's schema change, atomically and durably. */
 gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data,
                             GError **error);
 
@@ -55,28 +59,33 @@ typedef struct {
     ClnCallOutcome outcome;
     gint64 microseconds;
     const char *peer;
-    const char *trace; /* the id under which the client has asked to have it logged, or NULL */
+    const char *trace; /* the trace id, if the client asked for tracing, or NULL */
     gboolean was_on_worker;
-    gboolean waits_by_design; /* so it is never logged as slow */
+    /* Set if the call was delayed on purpose, as a failed login is, so that it is not logged as
+     * slow. */
+    gboolean waits_by_design;
 } ClnCallRecord;
 
-/* Counts the call, and logs it if it is slow or traced. */
+/* Adds the call to the metrics, and logs it if it was slow or traced. */
 void cln_service_observe(ClnService *service, const ClnCallRecord *call);
 
-/* Returns the file as last loaded, without its secrets. The caller frees it. */
+/* Returns storage-conf.xml as it was last loaded, without its secrets. The caller frees it. */
 char *cln_service_config_text(ClnService *service);
 
+/* MaxReplySizeInMB, in bytes. */
 static inline gsize cln_service_reply_limit(const ClnService *service)
 {
     return (gsize)service->config->max_reply_mb << 20;
 }
 
-/* Says, logs and counts that a reply would pass @limit: that one, or CLN_LIMIT_BUFFERED. Yields
- * FALSE. @family may be NULL. */
+/* Refuses a reply that would pass @limit, which is CLN_LIMIT_REPLY or CLN_LIMIT_BUFFERED: it sets
+ * @error, logs and counts the refusal, and returns FALSE. @family is named in the error, and may be
+ * NULL. */
 gboolean cln_service_refuse_reply(const ClnService *service, const ClnConnection *connection,
                                   ClnLimit limit, const ClnFamily *family, GError **error);
 
-/* Makes room in @out for @size more bytes of the reply that begins at @start, or refuses so. */
+/* Reserves @size more bytes in @out, for the reply that begins at offset @start. If that would pass
+ * either limit, it fails as cln_service_refuse_reply does. */
 gboolean cln_service_make_room(const ClnService *service, const ClnConnection *connection,
                                ClnTrackedBuffer *out, gsize start, gsize size,
                                const ClnFamily *family, GError **error);

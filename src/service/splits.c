@@ -1,11 +1,13 @@
 #include "service/splits.h"
 
+#include "base/arena.h"
 #include "base/error.h"
 
 enum {
-    /* With several families, each is sampled this much finer than its share of a split. */
+    /* With several families, each is sampled this many times more often than its share of a split,
+     * so that the merged samples give even splits. */
     OVERSAMPLING = 8,
-    SIZE_IN_REPLY = 64, /* of a sample, beside its token */
+    SIZE_IN_REPLY = 64, /* the bytes that a sample may take in the reply, besides its token */
 };
 
 typedef struct {
@@ -18,9 +20,9 @@ typedef struct {
     const ClnPartitioner *partitioner;
     ClnBuffer start, end, token;
     gint64 stride, rows;
-    GArray *samples; /* each stands for @stride rows, of which it is the last */
-    GStringChunk *arena;
-    gssize room;
+    GArray *samples; /* of Sample: the last of every @stride rows */
+    ClnArena arena;
+    gssize reply_bytes_left;
 } Sampler;
 
 static void sampler_clear(Sampler *sampler)
@@ -29,7 +31,7 @@ static void sampler_clear(Sampler *sampler)
     cln_buffer_clear(&sampler->end);
     cln_buffer_clear(&sampler->token);
     g_array_unref(sampler->samples);
-    g_string_chunk_free(sampler->arena);
+    cln_arena_clear(&sampler->arena);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sampler, sampler_clear)
 
@@ -40,11 +42,11 @@ static gboolean take_row(ClnSink *sink, ClnBytes key)
         return TRUE;
     sampler->token.len = 0;
     sampler->partitioner->token_of(key, &sampler->token);
-    ClnBytes token = cln_bytes_keep(sampler->arena, cln_buffer_bytes(&sampler->token));
+    ClnBytes token = cln_arena_keep(&sampler->arena, cln_buffer_bytes(&sampler->token));
     Sample sample = {cln_bytes_compare(token, cln_buffer_bytes(&sampler->start)) <= 0, token};
     g_array_append_val(sampler->samples, sample);
-    sampler->room -= (gssize)(2 * token.len + SIZE_IN_REPLY);
-    return sampler->room > 0;
+    sampler->reply_bytes_left -= (gssize)(2 * token.len + SIZE_IN_REPLY);
+    return sampler->reply_bytes_left > 0;
 }
 
 static gboolean sample_family(ClnService *service, const ClnSchema *schema, const ClnFamily *family,
@@ -70,7 +72,7 @@ static void split_clear(gpointer split)
     cln_buffer_clear(&((ClnSplit *)split)->end_token);
 }
 
-static GArray *cut(Sampler *sampler, const ClnKeyRange *range)
+static GArray *make_splits(Sampler *sampler, const ClnKeyRange *range)
 {
     GArray *splits = g_array_new(FALSE, FALSE, sizeof(ClnSplit));
     g_array_set_clear_func(splits, split_clear);
@@ -79,10 +81,10 @@ static GArray *cut(Sampler *sampler, const ClnKeyRange *range)
     for (guint i = 0; i < sampler->samples->len; i++) {
         const Sample *sample = &g_array_index(sampler->samples, Sample, i);
         rows += sampler->stride;
-        gboolean token_goes_on =
+        gboolean next_has_same_token =
             i + 1 < sampler->samples->len && !compare_samples(sample, sample + 1);
         /* A split from the end token to itself would be the whole ring. */
-        if (rows < range->count || rows >= left || token_goes_on ||
+        if (rows < range->count || rows >= left || next_has_same_token ||
             cln_bytes_equal(sample->token, cln_buffer_bytes(&sampler->end)))
             continue;
         ClnSplit split = {.rows = rows};
@@ -106,8 +108,7 @@ GArray *cln_splits_find(ClnService *service, const ClnConnection *connection,
         .partitioner = schema->partitioner,
         .stride = MAX(1, range->count / shares),
         .samples = g_array_new(FALSE, FALSE, sizeof(Sample)),
-        .arena = g_string_chunk_new(4096),
-        .room = (gssize)cln_service_reply_limit(service),
+        .reply_bytes_left = (gssize)cln_service_reply_limit(service),
     };
     if (range->count <= 0) {
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
@@ -119,9 +120,10 @@ GArray *cln_splits_find(ClnService *service, const ClnConnection *connection,
         return NULL;
     for (guint i = 0; i < families->len; i++) {
         if (!sample_family(service, schema, families->pdata[i], range, &sampler, error) ||
-            (sampler.room <= 0 && !cln_service_refuse_reply(service, connection, CLN_LIMIT_REPLY,
-                                                            families->pdata[i], error)))
+            (sampler.reply_bytes_left <= 0 &&
+             !cln_service_refuse_reply(service, connection, CLN_LIMIT_REPLY, families->pdata[i],
+                                       error)))
             return NULL;
     }
-    return cut(&sampler, range);
+    return make_splits(&sampler, range);
 }

@@ -3,7 +3,7 @@
 #include "base/arena.h"
 
 enum {
-    MOST_HOLDERS = 8, /* of one range: enough to fail over, and a reply of modest size */
+    MAX_ENDPOINTS = 8, /* for each range: enough to fail over, and few enough for a small reply */
 };
 
 static char *format_token(const ClnPartitioner *partitioner, ClnBytes token)
@@ -37,8 +37,8 @@ static int compare_addresses(gconstpointer a, gconstpointer b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Those of all keys of two printable characters, in order. They are about evenly spread over the
- * ring of a partitioner that hashes, and over text for one that does not. */
+/* Returns the sorted tokens of all keys of two printable characters. They are spread about evenly
+ * over the ring if the partitioner hashes, and over text keys if it preserves order. */
 static GArray *sample_tokens(const ClnPartitioner *partitioner, ClnArena *arena)
 {
     GArray *tokens = g_array_new(FALSE, FALSE, sizeof(ClnBytes));
@@ -55,28 +55,22 @@ static GArray *sample_tokens(const ClnPartitioner *partitioner, ClnArena *arena)
     return tokens;
 }
 
-static ClnTopology *topology_new(const char *const *addresses, guint count,
-                                 const ClnPartitioner *partitioner)
+ClnTopology *cln_topology_new(GStrv addresses, const ClnPartitioner *partitioner)
 {
+    guint count = g_strv_length(addresses);
     ClnTopology *topology = g_atomic_rc_box_new(ClnTopology);
-    *topology = (ClnTopology){g_new0(char *, count + 1), g_new0(char *, count + 1), count,
-                              MIN(count, MOST_HOLDERS)};
+    *topology = (ClnTopology){g_strdupv(addresses), g_new0(char *, count + 1), count,
+                              MIN(count, MAX_ENDPOINTS)};
     g_auto(ClnArena) arena = {0};
     g_autoptr(GArray) samples = count > 1 ? sample_tokens(partitioner, &arena) : NULL;
     for (guint i = 0; i < count; i++) {
-        topology->addresses[i] = g_strdup(addresses[i]);
         topology->tokens[i] =
             format_token(partitioner, i ? g_array_index(samples, ClnBytes, i * samples->len / count)
                                         : CLN_EMPTY);
     }
-    /* So that servers agree, in whichever order their files list them. */
+    /* Sorting makes all servers report the same ring, whatever the order in their files. */
     qsort(topology->addresses, count, sizeof(char *), compare_addresses);
     return topology;
-}
-
-ClnTopology *cln_topology_new(GStrv addresses, const ClnPartitioner *partitioner)
-{
-    return topology_new((const char *const *)addresses, g_strv_length(addresses), partitioner);
 }
 
 static void topology_clear(gpointer data)
@@ -96,6 +90,6 @@ ClnTopology *cln_node_topology(const ClnService *service, const ClnConnection *c
 {
     if (service->topology)
         return g_atomic_rc_box_acquire(service->topology);
-    const char *address = cln_node_address(service, connection);
-    return topology_new(&address, 1, schema->partitioner);
+    char *addresses[] = {(char *)cln_node_address(service, connection), NULL};
+    return cln_topology_new(addresses, schema->partitioner);
 }

@@ -1,5 +1,6 @@
-/* topology.h: what every front end says of this server as a node, and of the ring that it is in.
- * That is a ring of Colonnade's servers, each of which serves every row, and never a cluster's own.
+/* topology.h: the node and the ring that clients are told about, as by describe_ring.
+ * The ring is made up of Colonnade servers, and is never that of the Cassandra cluster behind them.
+ * Every server can serve every row, so its token ranges only spread the clients out.
  * Threads: any. */
 #pragma once
 
@@ -17,18 +18,19 @@ static inline const char *cln_node_address(const ClnService *service,
     return address ? address : cln_connection_local_address(connection);
 }
 
-/* Returns its token as text, which the caller frees. The range from it to itself is the ring. */
+/* Returns this node's token as text, which the caller frees. The range from that token to itself is
+ * the whole ring. */
 char *cln_node_token(const ClnSchema *schema);
 
-/* A cluster's local one, or else CLN_DATA_CENTER. */
+/* Returns the cluster's local data center, or CLN_DATA_CENTER if there is no cluster. */
 const char *cln_node_data_center(const ClnService *service);
 
-/* The servers of a ring. Server i has the range that ends at token i. It is reference-counted, and
- * never changes. */
+/* A ring of @count servers, in which server i owns the range that ends at token i. It is immutable
+ * and reference-counted. */
 struct ClnTopology {
     GStrv addresses, tokens;
     guint count;
-    guint holders; /* how many servers are named for each range */
+    guint holders; /* how many servers are listed for each range */
 };
 
 /* Splits the ring about evenly among @addresses, of which there is at least one. */
@@ -36,19 +38,21 @@ ClnTopology *cln_topology_new(GStrv addresses, const ClnPartitioner *partitioner
 void cln_topology_unref(ClnTopology *topology);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnTopology, cln_topology_unref)
 
-/* Returns a reference to the topology of the servers that the file lists, or else to one of only
- * the address that @connection reached. */
+/* Returns a reference to the ring of the servers that <Cluster> lists. If it lists none, the ring
+ * has only this server, at cln_node_address. */
 ClnTopology *cln_node_topology(const ClnService *service, const ClnConnection *connection,
                                const ClnSchema *schema);
 
+/* The token at which the range with the index @range starts. */
 static inline const char *cln_topology_start(const ClnTopology *topology, guint range)
 {
     return topology->tokens[(range + topology->count - 1) % topology->count];
 }
 
-/* The range's own server is the first, and those that follow it are to fail over to. */
+/* The address of one of the servers for a range. The owner is at @position 0, and clients can fail
+ * over to the others. */
 static inline const char *cln_topology_endpoint(const ClnTopology *topology, guint range,
-                                                guint place)
+                                                guint position)
 {
-    return topology->addresses[(range + place) % topology->count];
+    return topology->addresses[(range + position) % topology->count];
 }

@@ -1,35 +1,35 @@
-/* Bytes, buffers and order-preserving joins. */
+/* Bytes, buffers and the order-preserving encoding. */
 #include "../support/checks.h"
 #include "base/ordered.h"
 
 enum {
-    ROUNDS = 20000,
-    MOST_PARTS = 3,
+    ITERATIONS = 20000,
+    MAX_COMPONENTS = 3,
 };
 
 typedef struct {
     guint count;
-    ClnBuffer parts[MOST_PARTS];
+    ClnBuffer components[MAX_COMPONENTS];
     ClnBuffer joined;
 } Tuple;
 
 static void tuple_clear(Tuple *tuple)
 {
-    for (guint i = 0; i < MOST_PARTS; i++)
-        cln_buffer_clear(&tuple->parts[i]);
+    for (guint i = 0; i < MAX_COMPONENTS; i++)
+        cln_buffer_clear(&tuple->components[i]);
     cln_buffer_clear(&tuple->joined);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tuple, tuple_clear)
 
-/* Where there is a tuple to be @like, parts often start with its parts. */
+/* If @like is given, components often start with its components, so that prefixes are common. */
 static Tuple random_tuple(const Tuple *like)
 {
-    Tuple tuple = {.count = 1 + random_below(MOST_PARTS)};
+    Tuple tuple = {.count = 1 + random_below(MAX_COMPONENTS)};
     for (guint i = 0; i < tuple.count; i++) {
         if (like && random_below(4))
-            cln_buffer_append(&tuple.parts[i], cln_buffer_bytes(&like->parts[i]));
-        append_edgy_bytes(&tuple.parts[i], random_below(2) ? 0 : random_below(4));
-        cln_ordered_append(&tuple.joined, cln_buffer_bytes(&tuple.parts[i]));
+            cln_buffer_append(&tuple.components[i], cln_buffer_bytes(&like->components[i]));
+        append_edgy_bytes(&tuple.components[i], random_below(2) ? 0 : random_below(4));
+        cln_ordered_append(&tuple.joined, cln_buffer_bytes(&tuple.components[i]));
     }
     return tuple;
 }
@@ -37,17 +37,17 @@ static Tuple random_tuple(const Tuple *like)
 static int compare_tuples(const Tuple *a, const Tuple *b)
 {
     for (guint i = 0; i < MIN(a->count, b->count); i++) {
-        int order =
-            cln_bytes_compare(cln_buffer_bytes(&a->parts[i]), cln_buffer_bytes(&b->parts[i]));
+        int order = cln_bytes_compare(cln_buffer_bytes(&a->components[i]),
+                                      cln_buffer_bytes(&b->components[i]));
         if (order)
             return order;
     }
     return (int)a->count - (int)b->count;
 }
 
-static void test_joins_sort_as_their_parts(void)
+static void test_keys_sort_by_component(void)
 {
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         g_auto(Tuple) a = random_tuple(NULL);
         g_auto(Tuple) b = random_tuple(&a);
         int order = cln_bytes_compare(cln_buffer_bytes(&a.joined), cln_buffer_bytes(&b.joined));
@@ -55,16 +55,16 @@ static void test_joins_sort_as_their_parts(void)
     }
 }
 
-static void test_joins_read_back(void)
+static void test_keys_read_back(void)
 {
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         g_auto(Tuple) tuple = random_tuple(NULL);
         ClnBytes rest = cln_buffer_bytes(&tuple.joined);
         for (guint i = 0; i < tuple.count; i++) {
-            g_auto(ClnBuffer) part = {0};
-            gsize len = cln_ordered_read(rest, &part);
+            g_auto(ClnBuffer) component = {0};
+            gsize len = cln_ordered_read(rest, &component);
             g_assert_cmpuint(cln_ordered_read(rest, NULL), ==, len);
-            assert_bytes(cln_buffer_bytes(&part), cln_buffer_bytes(&tuple.parts[i]));
+            assert_bytes(cln_buffer_bytes(&component), cln_buffer_bytes(&tuple.components[i]));
             rest = cln_bytes_after(rest, len);
         }
         g_assert_cmpuint(rest.len, ==, 0);
@@ -72,7 +72,7 @@ static void test_joins_read_back(void)
 }
 
 /* These bytes are on disk, so they may never change. */
-static void test_join_format(void)
+static void test_key_format(void)
 {
     g_auto(ClnBuffer) out = {0};
     cln_buffer_append(&out, BYTES("\0\0z\0"));
@@ -81,9 +81,9 @@ static void test_join_format(void)
     assert_bytes(cln_buffer_bytes(&out), BYTES("\0\0\xffz\0\xff\0\1\0\1"));
 }
 
-static void test_skip_past_bounds_a_prefix(void)
+static void test_successor_bounds_a_prefix(void)
 {
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         g_auto(Tuple) a = random_tuple(NULL);
         g_auto(Tuple) b = random_tuple(&a);
         g_auto(ClnBuffer) past = {0};
@@ -111,7 +111,7 @@ static void test_quoting(void)
 
 static void test_quoting_is_safe_in_a_log(void)
 {
-    for (int round = 0; round < 2000; round++) {
+    for (int iteration = 0; iteration < 2000; iteration++) {
         g_auto(ClnBuffer) bytes = {0};
         for (guint n = random_below(120); n > 0; n--)
             cln_buffer_append(&bytes, random_below(2) ? BYTES("a") : BYTES("\xf0\x9f\x8c\x8d"));
@@ -154,10 +154,10 @@ static void test_keys_may_hold_nul(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/ordered/sorts-as-its-parts", test_joins_sort_as_their_parts);
-    g_test_add_func("/ordered/reads-back", test_joins_read_back);
-    g_test_add_func("/ordered/format", test_join_format);
-    g_test_add_func("/ordered/skip-past", test_skip_past_bounds_a_prefix);
+    g_test_add_func("/ordered/sorts-by-component", test_keys_sort_by_component);
+    g_test_add_func("/ordered/reads-back", test_keys_read_back);
+    g_test_add_func("/ordered/format", test_key_format);
+    g_test_add_func("/ordered/prefix-successor", test_successor_bounds_a_prefix);
     g_test_add_func("/bytes/quoting", test_quoting);
     g_test_add_func("/bytes/quoting-is-safe-in-a-log", test_quoting_is_safe_in_a_log);
     g_test_add_func("/bytes/big-endian", test_big_endian);

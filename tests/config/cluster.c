@@ -24,7 +24,7 @@ static void assert_unservable(const char *xml, const char *message)
 static ClnConfig *load_on(const char *xml, const char *flag, GError **error)
 {
     write_scratch_file(cln_bytes_of(xml));
-    ClnConfig *config = cln_config_load_on(SCRATCH_FILE, flag, error);
+    ClnConfig *config = cln_config_load_with_cluster(SCRATCH_FILE, flag, error);
     g_assert_no_errno(g_unlink(SCRATCH_FILE));
     return config;
 }
@@ -182,7 +182,7 @@ static void test_old_strategies(void)
     assert_refused(STORAGE(CLUSTER("") STRATEGY("RackAwareStrategy") KEYSPACE("")),
                    "add <DataCenter");
     assert_refused(STORAGE(CLUSTER("") KEYSPACE(STRATEGY("DatacenterShardStrategy"))),
-                   "cannot place copies as ReplicaPlacementStrategy \"DatacenterShardStrategy\"");
+                   "cannot place replicas as ReplicaPlacementStrategy \"DatacenterShardStrategy\"");
     assert_refused(STORAGE(CLUSTER("") "<RackAware>true</RackAware>" KEYSPACE("")), "RackAware");
     assert_warns(KEYSPACE(STRATEGY("RackAwareStrategy")), "mean nothing here");
 }

@@ -1,4 +1,4 @@
-/* What a family says of its keys, values and columns. */
+/* A family's key type, value type and column definitions. */
 #include "fixture.h"
 
 static void test_defaults(void)
@@ -76,7 +76,7 @@ static void test_too_many(void)
     assert_refused(xml, "more than 65535 columns");
 }
 
-static void test_slips(void)
+static void test_typos(void)
 {
     assert_warns(COLUMNS("", "<Column Name='a' Index='true'/>"), "nearest known name is Indexed");
     assert_refused(FAMILY("DefaultTTL='5'"), "looks like DefaultTTLSeconds");
@@ -92,5 +92,5 @@ void add_column_tests(void)
     g_test_add_func("/config/columns/old-attributes", test_old_attributes_do_nothing);
     g_test_add_func("/config/columns/refusals", test_refusals);
     g_test_add_func("/config/columns/too-many", test_too_many);
-    g_test_add_func("/config/columns/slips", test_slips);
+    g_test_add_func("/config/columns/typos", test_typos);
 }

@@ -84,7 +84,7 @@ static void test_lines(void)
 
 static void test_limits(void)
 {
-    gsize room = ((gsize)CLN_LARGEST_CONFIG_MB << 20) - strlen(STORAGE(""));
+    gsize room = ((gsize)CLN_MAX_CONFIG_FILE_MB << 20) - strlen(STORAGE(""));
     g_autofree char *space = g_strnfill(room, ' ');
     g_autofree char *largest = g_strdup_printf(STORAGE("%s"), space);
     g_autofree char *too_large = g_strconcat(largest, "\n", NULL);
@@ -137,8 +137,8 @@ static void damage(GString *xml)
         g_string_erase(xml, at, 1 + random_below(MIN(xml->len - at, 40)));
 }
 
-/* Either every line of the error has a place, or what is published loads to the same settings, but
- * for the cluster's, which are secret. */
+/* Either every line of the error has a location, or the text shown to clients loads to the same
+ * settings, except for the cluster's, which are secret. */
 static void test_random_damage(void)
 {
     g_autofree char *shipped = NULL;

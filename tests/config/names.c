@@ -113,7 +113,7 @@ static void test_misplaced(void)
     assert_warns(KEYSPACE("ColumnFamily Name='F'/>"), "the text \"ColumnFamily Name='F'/>\"");
 }
 
-static void test_notes_are_bounded(void)
+static void test_diagnostics_are_bounded(void)
 {
     g_autoptr(GString) xml = g_string_new("<Storage>");
     for (int i = 0; i < 5000; i++)
@@ -184,8 +184,8 @@ void add_name_tests(void)
     g_test_add_func("/config/names/wrong-places", test_wrong_places_are_errors);
     g_test_add_func("/config/names/other-unknown-names", test_other_unknown_names_are_warnings);
     g_test_add_func("/config/names/misplaced", test_misplaced);
-    g_test_add_func("/config/names/notes-are-bounded", test_notes_are_bounded);
-    g_test_add_func("/config/access/open-by-request", test_open_by_request);
-    g_test_add_func("/config/access/unservable", test_unservable);
-    g_test_add_func("/config/access/misplaced-authenticator", test_misplaced_authenticator);
+    g_test_add_func("/config/names/diagnostics-are-bounded", test_diagnostics_are_bounded);
+    g_test_add_func("/config/safeguards/open-by-request", test_open_by_request);
+    g_test_add_func("/config/safeguards/unservable", test_unservable);
+    g_test_add_func("/config/safeguards/misplaced-authenticator", test_misplaced_authenticator);
 }

@@ -1,7 +1,7 @@
 /* The server's settings, their flags, and their documentation. */
 #include <glib/gstdio.h>
 
-#include "config/unused.h"
+#include "config/unclaimed.h"
 #include "fixture.h"
 
 static void assert_in_scratch_dir(const char *path, const char *name)
@@ -59,7 +59,7 @@ static void test_every_setting(void)
     g_assert_cmpuint(config->warnings->len, ==, 0);
 }
 
-static void test_old_sync_spellings(void)
+static void test_old_sync_values(void)
 {
     g_autoptr(ClnConfig) batch = load(STORAGE("<CommitLogSync>true</CommitLogSync>"));
     g_autoptr(ClnConfig) periodic = load(STORAGE("<CommitLogSync>false</CommitLogSync>"));
@@ -158,15 +158,15 @@ static char *as_markdown(const ClnSettingTable *table)
     GString *out = g_string_new("|---|---|---|\n");
     for (const ClnSetting *row = table->rows; row->name; row++) {
         g_string_append_printf(out, row->is_attribute ? "| `%s=` |" : "| `<%s>` |", row->name);
-        if (row->fallback)
-            g_string_append_printf(out, " `%s`", row->fallback);
+        if (row->default_value)
+            g_string_append_printf(out, " `%s`", row->default_value);
         g_string_append_printf(out, " | %s", row->doc);
         if (row->wrapper)
             g_string_append_printf(out, " Usually inside `<%s>`.", row->wrapper);
-        if (row->least > 1)
-            g_string_append_printf(out, " At least %u.", row->least);
-        if (row->most && row->most < G_MAXINT32)
-            g_string_append_printf(out, " At most %u.", row->most);
+        if (row->min > 1)
+            g_string_append_printf(out, " At least %u.", row->min);
+        if (row->max && row->max < G_MAXINT32)
+            g_string_append_printf(out, " At most %u.", row->max);
         g_string_append(out, " |\n");
     }
     return g_string_free(g_string_append_c(out, '\n'), FALSE);
@@ -190,7 +190,7 @@ void add_settings_tests(void)
 {
     g_test_add_func("/config/settings/defaults", test_defaults);
     g_test_add_func("/config/settings/every-setting", test_every_setting);
-    g_test_add_func("/config/settings/old-sync-spellings", test_old_sync_spellings);
+    g_test_add_func("/config/settings/old-sync-values", test_old_sync_values);
     g_test_add_func("/config/settings/bad-values", test_bad_values);
     g_test_add_func("/config/settings/conflicts", test_conflicts);
     g_test_add_func("/config/settings/directories", test_directories);

@@ -1,7 +1,7 @@
 /* Java's properties format, and the two files of SimpleAuthenticator. */
 #include <glib/gstdio.h>
 
-#include "config/properties.h"
+#include "config/java-properties.h"
 #include "config/secret.h"
 #include "config/users.h"
 #include "fixture.h"
@@ -12,18 +12,18 @@
 
 /* The format */
 
-/* Returns "[key][value]" for each property, and then the notes. */
+/* Returns "[key][value]" for each property, and then the diagnostics. */
 static char *parse(ClnBytes text)
 {
     g_autoptr(ClnReport) report = cln_report_new("f");
-    g_autoptr(GPtrArray) properties = cln_properties_parse(text, report);
+    g_autoptr(GPtrArray) properties = cln_java_properties_parse(text, report);
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < properties->len; i++) {
         const ClnProperty *property = properties->pdata[i];
         if (property->value && !property->is_replaced)
             g_string_append_printf(out, "[%s][%s]", property->key, property->value);
     }
-    for (int level = 0; level < CLN_NOTE_LEVELS; level++) {
+    for (int level = 0; level < CLN_SEVERITIES; level++) {
         g_autofree char *notes = cln_report_text(report, level);
         g_string_append(out, notes ? notes : "");
     }
@@ -95,7 +95,7 @@ static ClnConfig *load_users(const char *settings, const char *passwords, const 
     g_assert_true(g_file_set_contents_full("access.properties", grants, -1, 0, 0600, NULL));
     g_autofree char *xml = g_strdup_printf(STORAGE(SIMPLE "%s" FAMILY("")), settings);
     ClnConfig *config = load(xml);
-    cln_users_review_names(config, config->schema);
+    cln_users_check_grants(config, config->schema);
     g_assert_no_errno(g_unlink("passwd.properties"));
     g_assert_no_errno(g_unlink("access.properties"));
     return config;
@@ -172,7 +172,7 @@ static void test_no_hash_is_a_password(void)
 {
     for (ClnPasswordMode mode = CLN_PASSWORDS_UNSTATED; mode <= CLN_PASSWORDS_MD5; mode++) {
         for (gsize i = 0; i < G_N_ELEMENTS(foreign_hashes); i++) {
-            ClnSecretReading reading = cln_secret_classify(foreign_hashes[i], mode);
+            ClnSecretClass reading = cln_secret_classify(foreign_hashes[i], mode);
             if (!reading.refusal || reading.kind != CLN_SECRET_LOCKED)
                 g_error("taken in the mode %d: %s", (int)mode, foreign_hashes[i]);
         }
@@ -212,7 +212,7 @@ static void test_locks(void)
                                         "!abJnggxhB/yWI"};
     for (ClnPasswordMode mode = CLN_PASSWORDS_UNSTATED; mode <= CLN_PASSWORDS_MD5; mode++) {
         for (gsize i = 0; i < G_N_ELEMENTS(locks); i++) {
-            ClnSecretReading reading = cln_secret_classify(locks[i], mode);
+            ClnSecretClass reading = cln_secret_classify(locks[i], mode);
             g_assert_cmpint(reading.kind, ==, CLN_SECRET_LOCKED);
             g_assert_null(reading.refusal);
             g_assert_null(reading.warning);

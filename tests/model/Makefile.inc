@@ -5,7 +5,7 @@ REFERENCES = tests/model/references.c tests/model/references.h
 C_TESTS += tests/model/comparator-lookup \
 	tests/model/comparator-nested \
 	tests/model/comparator-order \
-	tests/model/members \
+	tests/model/elements \
 	tests/model/partitioner \
 	tests/model/replication \
 	tests/model/stored-schema

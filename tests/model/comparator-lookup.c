@@ -88,7 +88,7 @@ static void test_nested_spellings(void)
 
 static void test_bad_nesting(void)
 {
-    assert_refused("CompositeType", "needs the types of its parts");
+    assert_refused("CompositeType", "needs the types of its components");
     assert_refused("Composite(Long", "needs \",\" or \")\" at its end");
     assert_refused("Composite(Long,)", "needs the name of a type before \")\"");
     assert_refused("Composite(Long))", "needs to end before \")\"");
@@ -120,14 +120,14 @@ static void test_limits(void)
     assert_refused(deeper, "nested more than 16 deep");
     g_autofree char *unclosed = repeated("Reversed(", "", "", 900);
     assert_refused(unclosed, "nested more than 16 deep");
-    g_autofree char *spaces = repeated(" ", "Long", "", CLN_LONGEST_TYPE);
+    g_autofree char *spaces = repeated(" ", "Long", "", CLN_MAX_TYPE_NAME_LEN);
     assert_refused(spaces, "the limit is 65535");
     g_autofree char *parts = repeated("Long,", "Long", "", 2000);
     g_autofree char *wide = g_strdup_printf("Composite(%s)", parts);
     assert_refused(wide, "the full class name");
 }
 
-/* In a process of its own, which is left with no room for types. */
+/* Runs in a subprocess, because it uses up the memory for types. */
 static void test_memory_is_bounded(void)
 {
     if (!g_test_subprocess()) {
@@ -161,7 +161,7 @@ static void test_random_text(void)
                                          ".",          MARSHAL,
                                          "\xff",       "CounterColumn"};
     guint nested = 0;
-    for (int round = 0; round < 100000; round++) {
+    for (int iteration = 0; iteration < 100000; iteration++) {
         g_autoptr(GString) text = g_string_new(NULL);
         for (guint count = random_below(9); count--;)
             g_string_append(text, pieces[random_below(G_N_ELEMENTS(pieces))]);
@@ -176,7 +176,7 @@ static void test_random_text(void)
     g_assert_cmpuint(nested, >, 50);
 }
 
-static void test_plugin_as_part(void)
+static void test_plugin_as_component(void)
 {
     const ClnType *type = find("Composite(Reversed(CaseInsensitive),Bytes)");
     g_assert_cmpint(cln_type_compare(type, BYTES("\0\1a\0"), BYTES("\0\1A\0")), ==, 0);
@@ -187,7 +187,7 @@ static void test_plugin_as_part(void)
     cln_type_append_key(type, BYTES("\0\1a\0"), &key);
     g_assert_false(cln_type_restore(type, cln_buffer_bytes(&key), &name));
 
-    /* A name may spell out a plug-in only if the type has it already. */
+    /* A dynamic component may name a plug-in only if the type has an alias for it. */
     ClnBytes spelled = BYTES("\0\23CaseInsensitiveType\0\1A\0");
     assert_holds(cln_type_check(find("DynamicComposite"), spelled), "neither built in");
     type = find("DynamicComposite(c=>CaseInsensitive)");
@@ -273,7 +273,7 @@ int main(int argc, char **argv)
     g_test_add_func("/lookup/limits", test_limits);
     g_test_add_func("/lookup/memory-is-bounded", test_memory_is_bounded);
     g_test_add_func("/lookup/random-text", test_random_text);
-    g_test_add_func("/plugin/as-part", test_plugin_as_part);
+    g_test_add_func("/plugin/as-component", test_plugin_as_component);
     g_test_add_func("/plugin/example", test_example);
     g_test_add_func("/plugin/shorter-struct", test_shorter_struct);
     g_test_add_func("/plugin/key-longer-than-name", test_key_longer_than_name);

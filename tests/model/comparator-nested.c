@@ -1,19 +1,20 @@
-/* Holds the sort keys of reversed, composite and dynamic types to their order. Random types and
- * values are trees here, compared as trees; only their spellings reach the code under test. */
+/* Checks that the sort keys of reversed, composite and dynamic types give the right order. The
+ * reference builds random types and values as trees, and compares the trees. The code under test
+ * sees only their serialized forms. */
 #include "model/composite.h"
 #include "references.h"
 
 enum {
     TYPES = 1500,
     VALUES = 12, /* of each type */
-    MOST_PARTS = 3,
+    MAX_COMPONENTS = 3,
 };
 
 typedef struct Shape Shape;
 struct Shape {
     ClnTypeKind kind;
     const Reference *simple;
-    const Shape *inner[MOST_PARTS];
+    const Shape *inner[MAX_COMPONENTS];
     guint count;
     const char *text; /* as a user might write it */
     const char *name;
@@ -23,8 +24,8 @@ typedef struct Value Value;
 struct Value {
     const Shape *shape;
     ClnBytes bytes;
-    const Value *parts[MOST_PARTS]; /* the first is the base's value, if reversed */
-    gint8 ends[MOST_PARTS];
+    const Value *parts[MAX_COMPONENTS]; /* the first is the base's value, if reversed */
+    gint8 ends[MAX_COMPONENTS];
     guint count;
 };
 
@@ -67,7 +68,7 @@ static const Shape *random_shape(guint depth)
     if (kind == CLN_TYPE_REVERSED)
         return reversed_shape(random_shape(depth - 1));
     Shape *shape = pooled(g_new(Shape, 1));
-    *shape = (Shape){kind, .count = 1 + random_below(MOST_PARTS)};
+    *shape = (Shape){kind, .count = 1 + random_below(MAX_COMPONENTS)};
     const char *list = "";
     for (guint i = 0; i < shape->count; i++) {
         shape->inner[i] = random_shape(depth - 1);
@@ -83,7 +84,7 @@ static const Shape *random_shape(guint depth)
 
 static const Value *random_value(const Shape *shape, const Value *like);
 
-/* Appends the header of a part, and returns the part's type. */
+/* Appends the header of a component, and returns the component's type. */
 static const Shape *random_dynamic_part(const Shape *shape, ClnBuffer *out)
 {
     guint alias = random_below(shape->count + 1);
@@ -101,7 +102,7 @@ static void add_parts(Value *value, const Value *like, ClnBuffer *out)
 {
     const Shape *shape = value->shape;
     gboolean dynamic = shape->kind == CLN_TYPE_DYNAMIC;
-    value->count = random_below((dynamic ? MOST_PARTS : shape->count) + 1);
+    value->count = random_below((dynamic ? MAX_COMPONENTS : shape->count) + 1);
     for (guint i = 0; i < value->count; i++) {
         const Shape *type = dynamic ? random_dynamic_part(shape, out) : shape->inner[i];
         const Value *model = like && i < like->count ? like->parts[i] : NULL;
@@ -114,7 +115,7 @@ static void add_parts(Value *value, const Value *like, ClnBuffer *out)
     }
 }
 
-/* Has much in common with @like, so that any byte may be the one that decides. */
+/* Makes a value that shares much with @like, so that any byte may be the first to differ. */
 static const Value *random_value(const Shape *shape, const Value *like)
 {
     g_assert(shape);
@@ -164,9 +165,9 @@ static int compare(const Value *a, const Value *b)
 static void for_random_values(gconstpointer data)
 {
     void (*check)(const ClnType *, const Value *, const Value *) = data;
-    for (int round = 0; round < TYPES; round++) {
+    for (int iteration = 0; iteration < TYPES; iteration++) {
         pool = g_ptr_array_new_with_free_func(g_free);
-        const Shape *shape = random_shape(1 + round % 3);
+        const Shape *shape = random_shape(1 + iteration % 3);
         g_autoptr(GError) error = NULL;
         const ClnType *type = cln_type_find(shape->text, NULL, &error);
         g_assert_no_error(error);
@@ -209,7 +210,7 @@ static void check_restore(const ClnType *type, const Value *a, const Value *b G_
         assert_bytes(cln_buffer_bytes(&restored), a->bytes);
 }
 
-/* Whatever damaged value passes the check must have a key that gives an equal value back. */
+/* If a damaged value passes validation, its key must restore to an equal value. */
 static void check_damage(const ClnType *type, const Value *a, const Value *b)
 {
     if (!a->bytes.len)
@@ -248,12 +249,12 @@ static void test_malformed(void)
         ClnBytes value;
         const char *problem;
     } cases[] = {
-        {fixed, BYTES("\0"), "middle of a part"},
-        {fixed, BYTES("\0\2x\0"), "middle of a part"},
-        {fixed, BYTES("\0\1x"), "middle of a part"},
+        {fixed, BYTES("\0"), "middle of a component"},
+        {fixed, BYTES("\0\2x\0"), "middle of a component"},
+        {fixed, BYTES("\0\1x"), "middle of a component"},
         {fixed, BYTES("\0\1\xff\0"), "not ASCII"},
         {fixed, BYTES("\0\1x\0\0\1x\0"), "not 4 bytes"},
-        {fixed, BYTES("\0\0\0\0\0\0\0\0\0"), "too many parts"},
+        {fixed, BYTES("\0\0\0\0\0\0\0\0\0"), "too many components"},
         {fixed, BYTES("\0\1x\1\0\0\0"), "end byte"},
         {dynamic, BYTES("\x80t\0\0\0"), "alias"},
         {dynamic, BYTES("\x80\0\0\0\0"), "alias"},

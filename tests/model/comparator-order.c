@@ -1,10 +1,10 @@
-/* Holds each built-in comparator's sort key to its order. */
+/* Checks each built-in comparator's sort key against a reference order. */
 #include "builtin.h"
 #include "model/type.h"
 #include "references.h"
 
 enum {
-    ROUNDS = 20000,
+    ITERATIONS = 20000,
 };
 
 static void test_order(gconstpointer data)
@@ -12,11 +12,11 @@ static void test_order(gconstpointer data)
     const Reference *reference = data;
     const ClnType *type = cln_type_find(reference->name, NULL, NULL);
     guint outcomes[3] = {0};
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         g_auto(ClnBuffer) first = {0};
         g_auto(ClnBuffer) second = {0};
         ClnBytes a = finish_name(reference, &first);
-        /* With a start in common, any byte may be the one that decides. */
+        /* Names share a prefix, so that any byte may be the first to differ. */
         cln_buffer_append(&second, cln_bytes(a.data, random_below(a.len + 1)));
         ClnBytes b = finish_name(reference, &second);
         int order = sign(cln_type_compare(type, a, b));
@@ -49,7 +49,7 @@ static void test_validation(gconstpointer data)
 {
     const Reference *reference = data;
     const ClnType *type = cln_type_find(reference->name, NULL, NULL);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         g_auto(ClnBuffer) buffer = {0};
         finish_name(reference, &buffer);
         damage(&buffer);
@@ -66,7 +66,7 @@ static void test_key_gives_the_name_back(gconstpointer data)
 {
     const Reference *reference = data;
     const ClnType *type = cln_type_find(reference->name, NULL, NULL);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         g_auto(ClnBuffer) buffer = {0};
         g_auto(ClnBuffer) key = {0};
         g_auto(ClnBuffer) restored = {0};

@@ -12,7 +12,7 @@ static const char *const md5_tokens[][2] = {
 };
 
 enum {
-    ROUNDS = 5000,
+    ITERATIONS = 5000,
     ASCII = 128,
     LEVELS = 3,
 };
@@ -113,7 +113,7 @@ static void test_parsing(void)
 static void test_text_round_trip(gconstpointer name)
 {
     const ClnPartitioner *partitioner = find(name);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         g_auto(ClnBuffer) key = {0};
         g_auto(ClnBuffer) token = {0};
         g_auto(ClnBuffer) text = {0};
@@ -193,7 +193,7 @@ static void test_collation_weights(void)
     guint8 key[8];
     for (key[0] = 0; key[0] < ASCII; key[0]++)
         assert_collation_token(&weights, cln_bytes(key, 1));
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         for (gsize i = 0; i < sizeof key; i++)
             key[i] = (guint8)random_below(ASCII);
         assert_collation_token(&weights, cln_bytes(key, 1 + random_below(sizeof key)));

@@ -25,5 +25,5 @@ extern const gsize reference_count;
 
 gboolean is_valid(const Reference *reference, ClnBytes name);
 
-/* Makes a valid name of whatever start @name holds. */
+/* Turns whatever prefix @name holds into a valid name. */
 ClnBytes finish_name(const Reference *reference, ClnBuffer *name);

@@ -1,4 +1,4 @@
-/* The copies that a keyspace gets where it asks for none, on rings too large to start for that. */
+/* The default replication of a keyspace, on rings that are too large to start in a test. */
 #include "model/replication.h"
 
 #include "base/error.h"

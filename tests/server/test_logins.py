@@ -1,4 +1,4 @@
-"""Passwords: which are taken, what a wrong one costs, and that none is given away."""
+"""Passwords: which are accepted, what a wrong one costs, and that none is given away."""
 
 import hashlib
 import select
@@ -106,7 +106,7 @@ def test_calls_behind_a_login_wait_for_it(client):
     client.recv_insert()
 
 
-def test_strangers_cannot_send_much(client):
+def test_messages_are_small_before_a_login(client):
     with pytest.raises(TApplicationException, match="not logged in"):
         client.put("Standard", "k", b"c", bytes(8 << 20))
     assert client.at_end()

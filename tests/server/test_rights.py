@@ -25,10 +25,10 @@ Other=outsider
 {KEYSPACE}.F.<ro>=reader
 {KEYSPACE}.F.<rw>=writer
 {KEYSPACE}.Counts.<rw>=writer
-{KEYSPACE}.<rw>=shaper
+{KEYSPACE}.<rw>=designer
 <modify-keyspaces>=admin
 """
-USERS = ["owner", "outsider", "reader", "writer", "shaper", "admin"]
+USERS = ["owner", "outsider", "reader", "writer", "designer", "admin"]
 
 # Who may make each kind of call. None has not logged in.
 ANYBODY = {None, *USERS}
@@ -36,8 +36,8 @@ LOGGED_IN = set(USERS)
 SEE = LOGGED_IN - {"outsider"}
 READ = {"owner", "reader", "writer"}
 WRITE = {"owner", "writer"}
-SHAPE = {"owner", "shaper", "admin"}
-OWN = {"owner", "admin"}
+ALTER_FAMILIES = {"owner", "designer", "admin"}
+ALTER_KEYSPACE = {"owner", "admin"}
 
 K, PATH, PARENT, ALL = KEYSPACE, old.path("F", b"c"), old.parent("F"), old.between()
 CLASSIC = {
@@ -92,12 +92,12 @@ MODERN = {
     "describe_keyspace": (SEE, K),
     "describe_ring": (SEE, K),
     "describe_local_ring": (SEE, K),
-    "system_add_column_family": (SHAPE, new.family_def("New")),
-    "system_update_column_family": (SHAPE, new.family_def("New", comment="changed")),
-    "system_drop_column_family": (SHAPE, "New"),
-    "system_add_keyspace": (OWN, new.keyspace_def("Made", new.family_def("F", "Made"))),
-    "system_update_keyspace": (OWN, new.keyspace_def("Made")),
-    "system_drop_keyspace": (OWN, "Made"),
+    "system_add_column_family": (ALTER_FAMILIES, new.family_def("New")),
+    "system_update_column_family": (ALTER_FAMILIES, new.family_def("New", comment="changed")),
+    "system_drop_column_family": (ALTER_FAMILIES, "New"),
+    "system_add_keyspace": (ALTER_KEYSPACE, new.keyspace_def("Made", new.family_def("F", "Made"))),
+    "system_update_keyspace": (ALTER_KEYSPACE, new.keyspace_def("Made")),
+    "system_drop_keyspace": (ALTER_KEYSPACE, "Made"),
     "describe_keyspaces": (LOGGED_IN,),
     "describe_schema_versions": (LOGGED_IN,),
     "trace_next_query": (LOGGED_IN,),

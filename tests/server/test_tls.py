@@ -120,7 +120,7 @@ def test_a_byte_at_a_time(server, tls):
     assert b"Colonnade" in client.read()
 
 
-def test_half_closed_client_gets_its_replies_and_a_goodbye(server, tls):
+def test_half_closed_client_gets_its_replies_and_a_close_notify(server, tls):
     server.connect(tls=tls).put("Standard", "k", b"c", b"\xee" * MB)
     client = ByHand(server, tls)
     client.socket.sendall(client.seal(encode("get", KEYSPACE, "k", PLACE, ONE) * 10))
@@ -128,7 +128,7 @@ def test_half_closed_client_gets_its_replies_and_a_goodbye(server, tls):
     assert b"".join(iter(client.read, b"")).count(b"\xee") == 10 * MB
 
 
-def test_goodbyes(server, tls):
+def test_close_notify(server, tls):
     leaving, staying = server.connect(tls=tls), ByHand(server, tls)
     assert leaving.socket.unwrap().recv(1) == b""
     staying.tls.write(encode("describe_cluster_name"))

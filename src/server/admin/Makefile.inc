@@ -1,3 +1,5 @@
+EXTRA_DIST += src/server/README.md
+
 libcolonnade_a_SOURCES += \
 	src/server/admin/control.c src/server/admin/control.h \
 	src/server/admin/http.c src/server/admin/http.h \

@@ -1,5 +1,5 @@
-/* A request is one word. The answer is a byte that tells success from failure, and then text. Each
- * side ends what it says by shutting down its half of the connection. */
+/* A request is one word. The answer is SUCCESS or FAILURE, followed by text. Each side ends its
+ * message by shutting down its half of the connection. */
 #include "server/admin/control.h"
 
 #include <gio/gio.h>
@@ -8,18 +8,19 @@
 
 #include "base/error.h"
 
-/* A name is PREFIX, the process id, the digest and a random part, with slashes between them. The
- * last keeps another program from taking the name first. */
+/* A socket's name is "colonnade/PID/DIGEST/RANDOM". The random part stops another program from
+ * taking the name first. */
 #define PREFIX "colonnade/"
 
 enum {
     DIGEST_DIGITS = 32,
-    REQUEST_SECONDS = 10, /* for a client to send its request, and to take the answer */
+    REQUEST_SECONDS = 10, /* for a client to send its request, and to read the answer */
     SUCCESS = '+',
     FAILURE = '-',
 };
 
-/* The file itself is not resolved, since it may be a link that is replaced before a reload. */
+/* Only the directory is resolved. The file may be a symbolic link that is replaced before a
+ * reload. */
 static char *digest_of(const char *config_path)
 {
     g_autofree char *directory = g_path_get_dirname(config_path);
@@ -95,7 +96,7 @@ static gpointer run(gpointer data)
         if (client)
             answer_client(control, client);
         else if (!g_cancellable_is_cancelled(control->stopping))
-            g_usleep(G_USEC_PER_SEC / 10); /* out of descriptors */
+            g_usleep(G_USEC_PER_SEC / 10); /* probably out of file descriptors */
     }
     return NULL;
 }
@@ -127,9 +128,10 @@ void cln_control_server_stop(ClnControlServer *control)
     g_free(control);
 }
 
-/* The other commands' side */
+/* The client's side */
 
-/* The kernel lists an abstract name after an "@", once for each socket that has it. */
+/* /proc/net/unix shows an abstract name after an "@". It repeats the name for each accepted
+ * connection, so duplicates are dropped. */
 static GPtrArray *find(const char *pid_pattern, const char *digest_pattern)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);

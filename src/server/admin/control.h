@@ -1,35 +1,38 @@
-/* control.h: the socket through which other commands ask a running server to do something.
+/* control.h: the control socket, through which `colonnade reload` and `colonnade check` talk to a
+ * running server.
  *
- * It is a Unix socket in Linux's abstract namespace, so it needs no folder, and a server with a
- * cluster has one too. Its name holds the server's process id and a digest of its file's path, by
- * either of which it is found. Only root and the server's own user are answered. */
+ * It is a Unix socket in Linux's abstract namespace, so it needs no folder, and a server without a
+ * data directory has one too. Its name contains the server's process id and a digest of the path of
+ * its storage-conf.xml, so that it can be found by either. Only root and the server's own user are
+ * answered.
+ * Threads: any. The client's calls block. */
 #pragma once
 
 #include <glib.h>
 
 #define CLN_CONTROL_RELOAD "reload"
-#define CLN_CONTROL_PORTS "ports" /* answered with their numbers, each on a line */
+#define CLN_CONTROL_PORTS "ports" /* the answer has the number of each open port, one to a line */
 
 /* The server's side */
 
-/* Appends the answer to @request, and returns whether it succeeded. */
+/* Handles @request, appends the text of the reply to @answer, and returns whether it succeeded. */
 typedef gboolean (*ClnControlFunc)(const char *request, GString *answer, gpointer data);
 
 typedef struct ClnControlServer ClnControlServer;
 
-/* Calls @handle on a thread of its own, for one request at a time. */
+/* Starts a thread that calls @handle for one request at a time. */
 ClnControlServer *cln_control_server_start(const char *config_path, ClnControlFunc handle,
                                            gpointer data, GError **error);
-/* Waits for the request that is being handled. */
+/* Waits for any request that is being handled, and frees @control. */
 void cln_control_server_stop(ClnControlServer *control);
 
-/* The other commands' side */
+/* The client's side */
 
-/* Each returns the names of the sockets that it finds, in an array that the caller frees: that of
- * the process @pid, or those of the servers that were started with the file @config_path. */
+/* Each returns socket names, in an array that the caller frees: that of the process @pid, or those
+ * of all servers that were started with the file @config_path. */
 GPtrArray *cln_control_find_by_pid(guint pid);
 GPtrArray *cln_control_find_by_file(const char *config_path);
 
-/* Waits for the answer, and returns it for the caller to free. That of a request which failed is
- * the error's message. */
+/* Sends @request, and returns the answer, which the caller frees. If the request failed, it returns
+ * NULL, and the answer is the error's message. */
 char *cln_control_request(const char *socket_name, const char *request, GError **error);

@@ -3,9 +3,9 @@
 #include "server/admin/metrics.h"
 
 enum {
-    LARGEST_HEAD = 16 * 1024,
-    MOST_CONNECTIONS = 16,
-    PATIENCE_SECONDS = 10,
+    MAX_REQUEST_LINE = 16 * 1024,
+    MAX_CONNECTIONS = 16,
+    TIMEOUT_SECONDS = 10,
 };
 
 typedef struct {
@@ -32,7 +32,7 @@ static void reply(Session *session, const char *status, const char *body)
     session->is_answered = TRUE;
 }
 
-/* Pages, each made on a worker */
+/* The pages, which are rendered on a worker thread */
 
 static void show_metrics(gpointer data)
 {
@@ -45,9 +45,9 @@ static void show_health(gpointer data)
 {
     Session *session = data;
     g_autoptr(GError) error = NULL;
-    gboolean is_well = cln_store_check_health(session->service->store, &error);
-    g_autofree char *text = g_strconcat(is_well ? "ok" : error->message, "\n", NULL);
-    reply(session, is_well ? "200 OK" : "503 Service Unavailable", text);
+    gboolean is_healthy = cln_store_check_health(session->service->store, &error);
+    g_autofree char *text = g_strconcat(is_healthy ? "ok" : error->message, "\n", NULL);
+    reply(session, is_healthy ? "200 OK" : "503 Service Unavailable", text);
 }
 
 /* Requests */
@@ -74,7 +74,7 @@ static ClnVerdict route(Session *session, char **words)
     return CLN_HANG_UP;
 }
 
-/* Nothing after the first line matters. The connection takes in the rest before it closes. */
+/* Only the request line is read. The connection discards the rest of the input before it closes. */
 static ClnVerdict serve(gpointer data)
 {
     Session *session = data;
@@ -82,7 +82,7 @@ static ClnVerdict serve(gpointer data)
         return CLN_HANG_UP;
     ClnBytes input = cln_connection_input(session->connection);
     gsize len = 0;
-    while (len < MIN(input.len, LARGEST_HEAD) && g_ascii_isprint(input.data[len]))
+    while (len < MIN(input.len, MAX_REQUEST_LINE) && g_ascii_isprint(input.data[len]))
         len++;
     if (len == input.len)
         return CLN_NEEDS_INPUT;
@@ -108,11 +108,11 @@ const ClnProtocol cln_monitor_protocol = {open_session, serve, refuse, g_free};
 void cln_monitor_init_limits(ClnLimits *limits)
 {
     *limits = (ClnLimits){
-        .most_connections = MOST_CONNECTIONS,
+        .most_connections = MAX_CONNECTIONS,
         .connections_remedy = "try again",
-        .spare_sockets = MOST_CONNECTIONS / 4,
+        .spare_sockets = MAX_CONNECTIONS / 4,
         .most_buffered = G_MAXSIZE / 2,
-        .idle_seconds = PATIENCE_SECONDS,
-        .stall_seconds = PATIENCE_SECONDS,
+        .idle_seconds = TIMEOUT_SECONDS,
+        .stall_seconds = TIMEOUT_SECONDS,
     };
 }

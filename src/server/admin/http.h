@@ -1,14 +1,16 @@
-/* http.h: /metrics and /healthz, for monitors.
+/* http.h: serves /metrics and /healthz over HTTP.
  *
- * This is a protocol of the server's own listeners, not an HTTP library's, so that TLS, client
- * certificates and limits are the same on every port. It reads only a request's first line, and
- * closes after each reply. */
+ * It is a ClnProtocol, and does not use an HTTP library, so that TLS, client certificates and
+ * limits work the same way on every port. It reads only the first line of a request, and closes the
+ * connection after each reply.
+ * Threads: a session runs on its connection's event loop, and renders each page on a worker. */
 #pragma once
 
 #include "net/connection.h"
 
-/* Its data is a ClnService. */
+/* The listener's data is the ClnService. */
 extern const ClnProtocol cln_monitor_protocol;
 
-/* Limits apart from those of the other ports, so that a crowd on either leaves the other open. */
+/* Initializes the limits of the metrics port. They are separate from those of the data ports, so
+ * that too many clients on one side do not lock out the other. */
 void cln_monitor_init_limits(ClnLimits *limits);

@@ -12,7 +12,7 @@ static void describe(GString *out, const char *name, const char *type, const cha
     g_string_append_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-/* Names are printable, so only these two need an escape. */
+/* Label values are printable, so only quotes and backslashes need escaping. */
 static void add_label(GString *labels, const char *name, const char *value)
 {
     g_string_append_printf(labels, "%s%s=\"", labels->len ? "," : "", name);
@@ -30,7 +30,7 @@ static void sample(GString *out, const char *name, const char *labels, double va
     g_string_append_printf(out, *labels ? "%s{%s} %.15g\n" : "%s%s %.15g\n", name, labels, value);
 }
 
-/* The format's own convention tells a counter by its name. */
+/* By Prometheus's convention, a counter's name ends in "_total". */
 static const char *type_of(const char *name)
 {
     return g_str_has_suffix(name, "_total") ? "counter" : "gauge";
@@ -74,8 +74,8 @@ static double calls_of(const ClnCallStats *stats)
 static void add_latencies(GString *out, const ClnCallStats *stats)
 {
     guint64 calls = 0;
-    for (gsize i = 0; i < CLN_METER_BOUNDS; i++) {
-        g_autofree char *bound = g_strdup_printf("%g", (double)cln_meter_bounds[i] / 1e6);
+    for (gsize i = 0; i < CLN_LATENCY_BUCKETS; i++) {
+        g_autofree char *bound = g_strdup_printf("%g", (double)cln_latency_bounds[i] / 1e6);
         calls += stats->buckets[i];
         sample_stats(out, PREFIX "call_seconds_bucket", stats, "le", bound, (double)calls);
     }
@@ -130,7 +130,7 @@ static void add_store_metric(const ClnMetric *metric, gpointer data)
     sample(metrics->out, name, labels->str, metric->value);
 }
 
-/* The rest */
+/* Connections and the process */
 
 static void add_connections(GString *out, const ClnLimits *limits)
 {
@@ -172,7 +172,7 @@ char *cln_metrics_render(ClnService *service)
 {
     g_autoptr(ClnSchema) schema = NULL;
     cln_store_refresh_schema(service->store, &schema);
-    g_autoptr(GPtrArray) all_stats = cln_meter_read(service->meter, schema);
+    g_autoptr(GPtrArray) all_stats = cln_call_metrics_read(service->metrics, schema);
     GString *out = g_string_new(NULL);
     add_calls(out, all_stats);
     add_connections(out, &service->limits);

@@ -1,4 +1,5 @@
-/* metrics.h: the state of a service in Prometheus's text format. */
+/* metrics.h: renders a service's metrics in Prometheus's text format.
+ * Threads: any worker. */
 #pragma once
 
 #include "service/service.h"

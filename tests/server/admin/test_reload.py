@@ -23,7 +23,7 @@ CONFIG = storage_conf(Authenticator=SIMPLE)
 GRANTS = f"{KEYSPACE}=ann,bob\n"
 BOB = subprocess.check_output(["openssl", "passwd", "-6", "b"], text=True).strip()
 
-# Each has the reload refused at another step. The text is added to passwd.properties.
+# Each makes the reload fail at a different step. The text is added to passwd.properties.
 MISTAKES = {
     "xml": (CONFIG[:-30], ""),
     "near-miss": (storage_conf(Authenticator=SIMPLE, CommitLogSinc="batch"), ""),
@@ -119,7 +119,7 @@ def test_a_lock_holds_whatever_else_is_wrong(guarded, config, more):
     set_users(guarded, f"ann=a\nbob=!{more}", GRANTS)
     taken, said = guarded.reload(config)
     assert taken == (config == CONFIG and not more)
-    assert taken or "are withdrawn" in said
+    assert taken or "are revoked" in said
     for bob, key in zip(bobs, ("k", b"k"), strict=True):
         with pytest.raises(INVALID, match="not logged in"):
             bob.row("Standard", key)
@@ -139,7 +139,7 @@ def test_a_refused_reload_ends_an_old_password(guarded, line):
     log_in(guarded.connect(), "ann", "a").put("Standard", "k", b"c", b"w")
 
 
-def test_a_refused_reload_withdraws_rights_and_grants_none(guarded):
+def test_a_refused_reload_revokes_rights_and_grants_none(guarded):
     bob = guarded.connect_cql(auth_provider=PlainTextAuthProvider("bob", "b"))
     select = f'SELECT value FROM "{KEYSPACE}"."Standard"'
     assert bob(select) == [(b"v",)]

@@ -1,11 +1,11 @@
-/* Holds the sort keys of collections, tuples, user types and a table's cells to their order. */
+/* Checks the order of the sort keys of collections, tuples, user types and a table's cells. */
 #include "model/members.h"
 #include "model/table.h"
 #include "references.h"
 
 enum {
-    ROUNDS = 4000,
-    MOST_MEMBERS = 3,
+    ITERATIONS = 4000,
+    MAX_ELEMENTS = 3,
 };
 
 static const ClnType *find(const char *text)
@@ -17,7 +17,7 @@ static const ClnType *find(const char *text)
     return type;
 }
 
-/* Few values, so that many pairs tie for a while. */
+/* There are few distinct values, so that many pairs share a prefix. */
 static void append_value(const ClnType *type, ClnBuffer *out)
 {
     type = cln_type_unreversed(type);
@@ -31,7 +31,7 @@ static void append_value(const ClnType *type, ClnBuffer *out)
         return;
     }
     gboolean is_collection = cln_type_is_collection(type);
-    guint count = is_collection ? random_below(MOST_MEMBERS) : random_below(type->count + 1);
+    guint count = is_collection ? random_below(MAX_ELEMENTS) : random_below(type->count + 1);
     if (is_collection)
         cln_buffer_append_be(out, count, CLN_MEMBER_LENGTH_SIZE);
     for (guint i = 0; i < (is_collection ? count * type->count : count); i++) {
@@ -42,7 +42,7 @@ static void append_value(const ClnType *type, ClnBuffer *out)
     }
 }
 
-/* Member by member; one that is missing is null, which comes first. */
+/* Compares element by element. A missing element is null, which sorts first. */
 static int compare(const ClnType *type, ClnBytes a, ClnBytes b)
 {
     if (type->kind == CLN_TYPE_REVERSED)
@@ -52,7 +52,7 @@ static int compare(const ClnType *type, ClnBytes a, ClnBytes b)
     if (!cln_type_has_members(type))
         return sign(cln_type_compare(type, a, b));
     int order = 0;
-    for (guint i = 0; !order && i < 2 * MOST_MEMBERS; i++) {
+    for (guint i = 0; !order && i < 2 * MAX_ELEMENTS; i++) {
         ClnBytes x = cln_members_get(type, a, i), y = cln_members_get(type, b, i);
         order = x.data && y.data ? compare(type->parts[i % type->count], x, y)
                                  : COMPARE(x.data != NULL, y.data != NULL);
@@ -80,7 +80,7 @@ static void test_order(gconstpointer text)
 {
     const ClnType *type = find(text);
     guint outcomes[3] = {0};
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         g_auto(ClnBuffer) a = {0};
         g_auto(ClnBuffer) b = {0};
         append_value(type, &a);
@@ -96,7 +96,7 @@ static void test_order(gconstpointer text)
 static void test_sorting(void)
 {
     const ClnType *type = find("Map(Set(Byte),List(Byte))");
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         g_auto(ClnBuffer) given = {0};
         g_auto(ClnBuffer) once = {0};
         g_auto(ClnBuffer) twice = {0};
@@ -125,7 +125,7 @@ static void test_malformed(void)
     g_assert_nonnull(cln_type_check(pair, BYTES("\0\0\0\0\0\0\0\0\0\0\0\0")));
 }
 
-static void test_growth(void)
+static void test_evolution(void)
 {
     const ClnType *small = find("UserType(k,70,78:Byte)"),
                   *grown = find("UserType(k,70,61:Byte,79:Long)");
@@ -176,12 +176,12 @@ int main(int argc, char **argv)
     };
     g_test_init(&argc, &argv, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(types); i++) {
-        g_autofree char *path = g_strdup_printf("/members/order/%zu", i);
+        g_autofree char *path = g_strdup_printf("/elements/order/%zu", i);
         g_test_add_data_func(path, types[i], test_order);
     }
-    g_test_add_func("/members/sorting", test_sorting);
-    g_test_add_func("/members/malformed", test_malformed);
-    g_test_add_func("/members/growth", test_growth);
-    g_test_add_func("/members/static-cells-come-first", test_static_cells_come_first);
+    g_test_add_func("/elements/sorting", test_sorting);
+    g_test_add_func("/elements/malformed", test_malformed);
+    g_test_add_func("/elements/evolution", test_evolution);
+    g_test_add_func("/elements/static-cells-come-first", test_static_cells_come_first);
     return g_test_run();
 }

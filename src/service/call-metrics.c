@@ -1,23 +1,23 @@
-#include "service/meter.h"
+#include "service/call-metrics.h"
 
-const gint64 cln_meter_bounds[CLN_METER_BOUNDS] = {
+const gint64 cln_latency_bounds[CLN_LATENCY_BUCKETS] = {
     25,    50,    100,   250,    500,    1000,   2500,    5000,
     10000, 25000, 50000, 100000, 250000, 500000, 1000000, 10000000,
 };
 
-/* One thread's all_stats. Only a reader ever contends for the mutex. */
+/* One thread's statistics. Only cln_call_metrics_read ever contends for the mutex. */
 typedef struct {
-    const ClnMeter *meter;
+    const ClnCallMetrics *metrics;
     GMutex mutex;
     GHashTable *all_stats;
 } Shard;
 
-struct ClnMeter {
+struct ClnCallMetrics {
     GMutex mutex;
     GPtrArray *shards;
 };
 
-/* Tables of all_stats */
+/* Hash tables of ClnCallStats. The key is the ClnCallKind that each starts with. */
 
 static guint hash_kind(gconstpointer data)
 {
@@ -43,7 +43,7 @@ static gboolean kinds_equal(gconstpointer a, gconstpointer b)
     return !compare_kinds(a, b);
 }
 
-static void tally_free(gpointer data)
+static void stats_free(gpointer data)
 {
     ClnCallStats *stats = data;
     g_free((char *)stats->kind.keyspace);
@@ -51,12 +51,12 @@ static void tally_free(gpointer data)
     g_free(stats);
 }
 
-static GHashTable *all_stats_new(GDestroyNotify free_stats)
+static GHashTable *stats_table_new(GDestroyNotify free_stats)
 {
     return g_hash_table_new_full(hash_kind, kinds_equal, free_stats, NULL);
 }
 
-static ClnCallStats *tally_for(GHashTable *all_stats, const ClnCallKind *kind)
+static ClnCallStats *stats_for(GHashTable *all_stats, const ClnCallKind *kind)
 {
     ClnCallStats *stats = g_hash_table_lookup(all_stats, kind);
     if (!stats) {
@@ -78,46 +78,46 @@ static void shard_free(gpointer data)
     g_free(shard);
 }
 
-ClnMeter *cln_meter_new(void)
+ClnCallMetrics *cln_call_metrics_new(void)
 {
-    ClnMeter *meter = g_new0(ClnMeter, 1);
-    g_mutex_init(&meter->mutex);
-    meter->shards = g_ptr_array_new_with_free_func(shard_free);
-    return meter;
+    ClnCallMetrics *metrics = g_new0(ClnCallMetrics, 1);
+    g_mutex_init(&metrics->mutex);
+    metrics->shards = g_ptr_array_new_with_free_func(shard_free);
+    return metrics;
 }
 
-void cln_meter_free(ClnMeter *meter)
+void cln_call_metrics_free(ClnCallMetrics *metrics)
 {
-    g_mutex_clear(&meter->mutex);
-    g_ptr_array_unref(meter->shards);
-    g_free(meter);
+    g_mutex_clear(&metrics->mutex);
+    g_ptr_array_unref(metrics->shards);
+    g_free(metrics);
 }
 
-static Shard *own_shard(ClnMeter *meter)
+static Shard *own_shard(ClnCallMetrics *metrics)
 {
     static _Thread_local Shard *shard;
-    if (shard && shard->meter == meter)
+    if (shard && shard->metrics == metrics)
         return shard;
     shard = g_new(Shard, 1);
-    *shard = (Shard){meter, .all_stats = all_stats_new(tally_free)};
+    *shard = (Shard){metrics, .all_stats = stats_table_new(stats_free)};
     g_mutex_init(&shard->mutex);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&meter->mutex);
-    g_ptr_array_add(meter->shards, shard);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    g_ptr_array_add(metrics->shards, shard);
     return shard;
 }
 
-void cln_meter_record(ClnMeter *meter, const ClnCallKind *kind, ClnCallOutcome outcome,
-                      gint64 microseconds)
+void cln_call_metrics_record(ClnCallMetrics *metrics, const ClnCallKind *kind,
+                             ClnCallOutcome outcome, gint64 microseconds)
 {
-    Shard *shard = own_shard(meter);
+    Shard *shard = own_shard(metrics);
     gsize bucket = 0;
-    while (bucket < CLN_METER_BOUNDS && microseconds > cln_meter_bounds[bucket])
+    while (bucket < CLN_LATENCY_BUCKETS && microseconds > cln_latency_bounds[bucket])
         bucket++;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shard->mutex);
-    ClnCallStats *stats = tally_for(shard->all_stats, kind);
+    ClnCallStats *stats = stats_for(shard->all_stats, kind);
     stats->outcomes[outcome]++;
     stats->microseconds += (guint64)microseconds;
-    if (bucket < CLN_METER_BOUNDS)
+    if (bucket < CLN_LATENCY_BUCKETS)
         stats->buckets[bucket]++;
 }
 
@@ -125,17 +125,14 @@ void cln_meter_record(ClnMeter *meter, const ClnCallKind *kind, ClnCallOutcome o
 
 static gboolean is_dropped(const ClnCallKind *kind, const ClnSchema *schema)
 {
-    if (!*kind->family)
-        return FALSE;
-    const ClnKeyspace *keyspace = cln_schema_find(schema, cln_bytes_of(kind->keyspace), NULL);
-    return !keyspace || !cln_keyspace_find(keyspace, cln_bytes_of(kind->family), NULL);
+    return *kind->family && !cln_schema_find_family(schema, kind->keyspace, kind->family);
 }
 
 static void add_stats(ClnCallStats *sum, const ClnCallStats *stats)
 {
     for (gsize i = 0; i < CLN_CALL_OUTCOMES; i++)
         sum->outcomes[i] += stats->outcomes[i];
-    for (gsize i = 0; i < CLN_METER_BOUNDS; i++)
+    for (gsize i = 0; i < CLN_LATENCY_BUCKETS; i++)
         sum->buckets[i] += stats->buckets[i];
     sum->microseconds += stats->microseconds;
 }
@@ -149,26 +146,26 @@ static void add_shard(GHashTable *sums, Shard *shard, const ClnSchema *schema)
         if (is_dropped(stats, schema))
             g_hash_table_iter_remove(&iter);
         else
-            add_stats(tally_for(sums, stats), stats);
+            add_stats(stats_for(sums, stats), stats);
     }
 }
 
-static int compare_all_stats(gconstpointer a, gconstpointer b)
+static int compare_stats(gconstpointer a, gconstpointer b)
 {
     return compare_kinds(&(*(ClnCallStats *const *)a)->kind, &(*(ClnCallStats *const *)b)->kind);
 }
 
-GPtrArray *cln_meter_read(ClnMeter *meter, const ClnSchema *schema)
+GPtrArray *cln_call_metrics_read(ClnCallMetrics *metrics, const ClnSchema *schema)
 {
-    g_autoptr(GHashTable) sums = all_stats_new(NULL);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&meter->mutex);
-    for (guint i = 0; i < meter->shards->len; i++)
-        add_shard(sums, meter->shards->pdata[i], schema);
-    GPtrArray *all_stats = g_ptr_array_new_with_free_func(tally_free);
+    g_autoptr(GHashTable) sums = stats_table_new(NULL);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    for (guint i = 0; i < metrics->shards->len; i++)
+        add_shard(sums, metrics->shards->pdata[i], schema);
+    GPtrArray *all_stats = g_ptr_array_new_with_free_func(stats_free);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, sums);
     for (gpointer stats; g_hash_table_iter_next(&iter, &stats, NULL);)
         g_ptr_array_add(all_stats, stats);
-    g_ptr_array_sort(all_stats, compare_all_stats);
+    g_ptr_array_sort(all_stats, compare_stats);
     return all_stats;
 }

@@ -1,9 +1,8 @@
-#include "config/unused.h"
+#include "config/unclaimed.h"
 
 #include "base/bytes.h"
 #include "config/cluster.h"
 #include "config/keyspaces.h"
-#include "config/placement.h"
 #include "config/server.h"
 #include "config/spelling.h"
 
@@ -12,7 +11,7 @@ const ClnSettingTable *const cln_setting_tables[] = {
     &cln_column_settings, &cln_data_center_settings, &cln_cluster_settings,  NULL,
 };
 
-/* Names from Cassandra's files that mean nothing here, wherever they stand. */
+/* Cassandra's settings that have no meaning here. They are ignored in any position. */
 /* clang-format off */
 static const char *const ignored_names[] = {
     /* The ring */
@@ -41,8 +40,8 @@ static const char *const ignored_names[] = {
 };
 /* clang-format on */
 
-/* Real files have these, although Cassandra 0.6 never read them. To act on them now would refuse
- * writes that have always been accepted. */
+/* Real files have these, although Cassandra 0.6 never read them. Enforcing them would refuse writes
+ * that have always been accepted. */
 static const struct {
     const char *name;
     const char *instead;
@@ -51,7 +50,7 @@ static const struct {
     {"KeyValidationClass", "KeyType"},
 };
 
-/* Names of Cassandra 0.3, whose orders no comparator reproduces. */
+/* Names from Cassandra 0.3, whose column orders no comparator reproduces. */
 static const struct {
     const char *name;
     const char *remedy;
@@ -61,8 +60,9 @@ static const struct {
     {"ColumnSort", "choose a comparator with CompareWith"},
 };
 
-/* Parts of the names that people and later versions of Cassandra have for a setting, without
- * capitals or underscores. "^" and "$" stand for the ends of a name. The first that fits counts. */
+/* Substrings of other names for a setting, as people guess them or as later versions of Cassandra
+ * have them. They are matched against cln_normalize_name's result, with "^" and "$" for its ends.
+ * The first match wins. */
 static const struct {
     const char *part;
     const char *setting;
@@ -113,13 +113,13 @@ static const struct {
     {"authori", "AccessFile"},
 };
 
-/* Parts, written in the same way, of names that are about something else, as RowCacheTTL is. */
-static const char *const harmless[] = {"^version$", "^accesslog", "cache", "^hint"};
+/* Substrings, in the same form, of names that only look like a critical setting: RowCacheTTL. */
+static const char *const unrelated_parts[] = {"^version$", "^accesslog", "cache", "^hint"};
 
 typedef struct {
     ClnReport *report;
-    GPtrArray *ignored; /* the ignored names met so far, once each */
-} Survey;
+    GPtrArray *ignored; /* the entries of ignored_names that were found, without duplicates */
+} Walk;
 
 /* The nearest known name */
 
@@ -133,17 +133,18 @@ typedef struct {
 static void consider(Match *best, const char *written, Match candidate)
 {
     enum {
-        SHORTEST_WORD = 4,
+        MIN_WORD_LEN = 4,
     };
     gint64 length = (gint64)strlen(written), longer_by = length - (gint64)strlen(candidate.name);
-    /* No distance is less than the difference in length, which is far quicker to find. */
+    /* The distance is at least the difference in length, which is much cheaper to compute. */
     candidate.distance = ABS(longer_by) < best->distance
                              ? cln_spelling_distance(written, candidate.name)
                              : G_MAXUINT;
-    /* "Type" is nearer to "ColumnType" than to any other short name. Of an ignored name only the
-     * start counts, or else "DataDirectory" would pass for "MetadataDirectory". */
-    if (length >= SHORTEST_WORD &&
-        (candidate.row ? cln_spelling_contains(candidate.name, written)
+    /* A substring counts as near, so that "Type" matches "ColumnType" and not some other short
+     * name. For an ignored name only a prefix counts, or "DataDirectory" would match
+     * "MetadataDirectory". */
+    if (length >= MIN_WORD_LEN &&
+        (candidate.row ? cln_contains_ignoring_case(candidate.name, written)
                        : !g_ascii_strncasecmp(candidate.name, written, (gsize)length)))
         candidate.distance = MIN(candidate.distance, CLN_LIKELY_SLIP - 1);
     if (candidate.distance < best->distance)
@@ -159,13 +160,13 @@ static void consider_table(Match *best, const char *written, const ClnSettingTab
     }
 }
 
-/* Of names that are equally near, prefers one that belongs in @parent. Where none is nearer than
- * @limit, the match has no name. */
-static Match find_nearest(const char *written, const ClnNode *parent, guint limit)
+/* Returns the known name with the smallest distance from @written, preferring one that belongs in
+ * @parent if there is a tie. If no distance is below @limit, the match has a NULL name. */
+static Match find_nearest(const char *written, const ClnXmlNode *parent, guint limit)
 {
     Match best = {.distance = limit};
     for (const ClnSettingTable *const *table = cln_setting_tables; *table; table++) {
-        if (cln_node_is(parent, (*table)->element))
+        if (cln_xml_is(parent, (*table)->element))
             consider_table(&best, written, *table);
     }
     for (const ClnSettingTable *const *table = cln_setting_tables; *table; table++)
@@ -176,28 +177,28 @@ static Match find_nearest(const char *written, const ClnNode *parent, guint limi
 }
 
 /* Returns the setting that @node was probably meant to be, or a match without a name. */
-static Match find_meant(const ClnNode *node, const ClnNode *parent)
+static Match find_intended(const ClnXmlNode *node, const ClnXmlNode *parent)
 {
-    g_autofree char *bare = cln_spelling_simplify(node->name);
-    g_autofree char *marked = g_strconcat("^", bare, "$", NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS(harmless); i++) {
-        if (strstr(marked, harmless[i]))
+    g_autofree char *normalized = cln_normalize_name(node->name);
+    g_autofree char *anchored = g_strconcat("^", normalized, "$", NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(unrelated_parts); i++) {
+        if (strstr(anchored, unrelated_parts[i]))
             return (Match){0};
     }
-    Match match = find_nearest(bare, parent, CLN_LIKELY_SLIP + 1);
-    /* Three changes turn a short name into too many others, so a synonym comes before those. It
-     * also comes before a harmless setting: "Comparator" hardly means ComparatorDirectory. */
+    Match match = find_nearest(normalized, parent, CLN_LIKELY_SLIP + 1);
+    /* A short name is three edits away from too many others, so a synonym takes priority over such
+     * a match. It also takes priority over a setting that is not critical: "Comparator" is unlikely
+     * to mean ComparatorDirectory. */
     if (match.distance < CLN_LIKELY_SLIP && (!match.row || match.row->decides))
         return match;
     for (gsize i = 0; i < G_N_ELEMENTS(synonyms); i++) {
-        if (strstr(marked, synonyms[i].part))
+        if (strstr(anchored, synonyms[i].part))
             return find_nearest(synonyms[i].setting, parent, 1);
     }
     return match;
 }
 
-/* Returns where the setting belongs, such as "directly inside <Storage>", for the caller to free.
- */
+/* Returns where the setting belongs, such as "directly inside <Storage>". The caller frees it. */
 static char *place_of(Match match)
 {
     const ClnSetting *row = match.row;
@@ -206,21 +207,22 @@ static char *place_of(Match match)
         row->wrapper && match.name != row->wrapper ? row->wrapper : match.table->element);
 }
 
-static const char *kind_of(const ClnNode *node)
+static const char *kind_of(const ClnXmlNode *node)
 {
     return node->is_attribute ? "attribute" : "element";
 }
 
-/* Near misses of the settings that decide durability, expiry, order or access */
+/* Near misses of critical settings */
 
-static gboolean refuse_near_miss(const ClnNode *node, const ClnNode *parent, ClnReport *report)
+static gboolean refuse_near_miss(const ClnXmlNode *node, const ClnXmlNode *parent,
+                                 ClnReport *report)
 {
-    Match match = find_meant(node, parent);
+    Match match = find_intended(node, parent);
     /* Cassandra 0.7's <Authority>AllowAllAuthority</Authority> asks for nothing. */
-    if (!match.row || !match.row->decides || cln_spelling_contains(node->value, "AllowAll"))
+    if (!match.row || !match.row->decides || cln_contains_ignoring_case(node->value, "AllowAll"))
         return FALSE;
     g_autofree char *place = place_of(match);
-    if (cln_node_is(node, match.name))
+    if (cln_xml_is(node, match.name))
         cln_report_error(report, node->line,
                          "%s would be ignored here, and it decides %s; put it %s, or remove it",
                          match.name, match.row->decides, place);
@@ -232,8 +234,9 @@ static gboolean refuse_near_miss(const ClnNode *node, const ClnNode *parent, Cln
     return TRUE;
 }
 
-/* Such as <CommitLogSync value="batch"/>, which is an empty element and so the default. */
-static gboolean refuse_inside_setting(const ClnNode *node, const ClnNode *parent, ClnReport *report)
+/* Catches <CommitLogSync value="batch"/>, which is an empty element and would mean the default. */
+static gboolean refuse_inside_setting(const ClnXmlNode *node, const ClnXmlNode *parent,
+                                      ClnReport *report)
 {
     if (!parent->decides || !parent->has_value)
         return FALSE;
@@ -245,30 +248,32 @@ static gboolean refuse_inside_setting(const ClnNode *node, const ClnNode *parent
     return TRUE;
 }
 
-static const ClnSetting *find_deciding(const char *text,
-                                       gboolean (*fits)(const char *text, const char *name))
+static const ClnSetting *find_critical(const char *text,
+                                       gboolean (*matches)(const char *text, const char *name))
 {
     for (const ClnSettingTable *const *table = cln_setting_tables; *table; table++) {
         for (const ClnSetting *row = (*table)->rows; row->name; row++) {
-            if (row->decides && fits(text, row->name))
+            if (row->decides && matches(text, row->name))
                 return row;
         }
     }
     return NULL;
 }
 
-static gboolean is_almost(const char *written, const char *name)
+static gboolean is_one_typo_from(const char *written, const char *name)
 {
     return strlen(written) + 1 >= strlen(name) && cln_spelling_distance(written, name) <= 1;
 }
 
-/* Forks of Cassandra have elements of their own, with any names inside. So here only a name that
- * is all but exact counts. */
-static void refuse_inside_unknown(const ClnNode *node, const ClnNode *unknown, ClnReport *report)
+/* Looks for critical settings inside an unknown element. Forks of Cassandra have elements of their
+ * own, with arbitrary children, so only a name that is at most one edit away counts. */
+static void refuse_inside_unknown(const ClnXmlNode *node, const ClnXmlNode *unknown,
+                                  ClnReport *report)
 {
     for (guint i = 0; i < node->children->len; i++) {
-        const ClnNode *child = node->children->pdata[i];
-        const ClnSetting *row = child->reported ? NULL : find_deciding(child->name, is_almost);
+        const ClnXmlNode *child = node->children->pdata[i];
+        const ClnSetting *row =
+            child->reported ? NULL : find_critical(child->name, is_one_typo_from);
         if (row)
             cln_report_error(report, child->line,
                              "%s decides %s, and would be ignored with the %s around it on line "
@@ -279,18 +284,18 @@ static void refuse_inside_unknown(const ClnNode *node, const ClnNode *unknown, C
 }
 
 /* A tag that was closed too early leaves its last attributes as text. */
-static void report_loose_text(const ClnNode *node, ClnReport *report)
+static void report_stray_text(const ClnXmlNode *node, ClnReport *report)
 {
-    gboolean is_costly = node->decides || find_deciding(node->value, cln_spelling_contains);
-    cln_report_add(report, is_costly ? CLN_NOTE_ERROR : CLN_NOTE_WARNING, node->line,
+    gboolean is_critical = node->decides || find_critical(node->value, cln_contains_ignoring_case);
+    cln_report_add(report, is_critical ? CLN_SEVERITY_ERROR : CLN_SEVERITY_WARNING, node->line,
                    "the text %s in <%s> %s ignored; remove it, or put it in its element",
-                   CLN_QUOTE_TEXT(node->value), node->name, is_costly ? "would be" : "is");
+                   CLN_QUOTE_TEXT(node->value), node->name, is_critical ? "would be" : "is");
 }
 
-static void warn_of_unknown(const ClnNode *node, const ClnNode *parent, ClnReport *report)
+static void warn_of_unknown(const ClnXmlNode *node, const ClnXmlNode *parent, ClnReport *report)
 {
-    /* The search is the costly part, and a full report would not show its result. */
-    Match match = cln_report_is_full(report, CLN_NOTE_WARNING)
+    /* The search is expensive, and a full report would discard its result. */
+    Match match = cln_report_is_full(report, CLN_SEVERITY_WARNING)
                       ? (Match){""}
                       : find_nearest(node->name, parent, G_MAXUINT);
     g_autofree char *place = match.row && !match.distance ? place_of(match) : NULL;
@@ -305,10 +310,10 @@ static void warn_of_unknown(const ClnNode *node, const ClnNode *parent, ClnRepor
 
 /* The walk */
 
-static gboolean refuse_obsolete(const ClnNode *node, ClnReport *report)
+static gboolean refuse_obsolete(const ClnXmlNode *node, ClnReport *report)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(obsolete_names); i++) {
-        if (cln_node_is(node, obsolete_names[i].name)) {
+        if (cln_xml_is(node, obsolete_names[i].name)) {
             cln_report_error(report, node->line,
                              "%s is from the format of Cassandra 0.3, which has no comparators; %s",
                              obsolete_names[i].name, obsolete_names[i].remedy);
@@ -318,10 +323,10 @@ static gboolean refuse_obsolete(const ClnNode *node, ClnReport *report)
     return FALSE;
 }
 
-static gboolean warn_of_inert(const ClnNode *node, ClnReport *report)
+static gboolean warn_of_inert(const ClnXmlNode *node, ClnReport *report)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(inert_names); i++) {
-        if (cln_node_is(node, inert_names[i].name)) {
+        if (cln_xml_is(node, inert_names[i].name)) {
             cln_report_warning(report, node->line,
                                "%s is ignored, as it was by Cassandra 0.6; to have writes checked, "
                                "write %s",
@@ -332,12 +337,12 @@ static gboolean warn_of_inert(const ClnNode *node, ClnReport *report)
     return FALSE;
 }
 
-static gboolean claim_ignored(ClnNode *node, Survey *survey)
+static gboolean claim_ignored(ClnXmlNode *node, Walk *walk)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(ignored_names); i++) {
-        if (cln_node_is(node, ignored_names[i])) {
-            if (!g_ptr_array_find(survey->ignored, ignored_names[i], NULL))
-                g_ptr_array_add(survey->ignored, (gpointer)ignored_names[i]);
+        if (cln_xml_is(node, ignored_names[i])) {
+            if (!g_ptr_array_find(walk->ignored, ignored_names[i], NULL))
+                g_ptr_array_add(walk->ignored, (gpointer)ignored_names[i]);
             node->claimed = node->has_value = TRUE;
             return TRUE;
         }
@@ -345,7 +350,7 @@ static gboolean claim_ignored(ClnNode *node, Survey *survey)
     return FALSE;
 }
 
-static void report_unclaimed(const ClnNode *node, const ClnNode *parent, ClnReport *report)
+static void report_unclaimed(const ClnXmlNode *node, const ClnXmlNode *parent, ClnReport *report)
 {
     if (refuse_obsolete(node, report) || warn_of_inert(node, report) ||
         refuse_inside_setting(node, parent, report) || refuse_near_miss(node, parent, report))
@@ -354,23 +359,23 @@ static void report_unclaimed(const ClnNode *node, const ClnNode *parent, ClnRepo
     refuse_inside_unknown(node, node, report);
 }
 
-static void survey_element(const ClnNode *parent, Survey *survey)
+static void walk_element(const ClnXmlNode *parent, Walk *walk)
 {
     if (!parent->has_value && *parent->value && !parent->reported)
-        report_loose_text(parent, survey->report);
+        report_stray_text(parent, walk->report);
     for (guint i = 0; i < parent->children->len; i++) {
-        ClnNode *node = parent->children->pdata[i];
-        if (node->claimed || claim_ignored(node, survey))
-            survey_element(node, survey);
+        ClnXmlNode *node = parent->children->pdata[i];
+        if (node->claimed || claim_ignored(node, walk))
+            walk_element(node, walk);
         else if (!node->reported)
-            report_unclaimed(node, parent, survey->report);
+            report_unclaimed(node, parent, walk->report);
     }
 }
 
-void cln_unused_report(ClnNode *storage, ClnReport *report)
+void cln_unclaimed_report(ClnXmlNode *storage, ClnReport *report)
 {
     g_autoptr(GPtrArray) ignored = g_ptr_array_new_null_terminated(0, NULL, TRUE);
-    survey_element(storage, &(Survey){report, ignored});
+    walk_element(storage, &(Walk){report, ignored});
     if (!ignored->len)
         return;
     g_autofree char *names = g_strjoinv(", ", (char **)ignored->pdata);

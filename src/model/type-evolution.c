@@ -1,11 +1,12 @@
-/* How a type may change under the data that is stored with it. */
+/* Schema evolution: which changes to a type keep its stored data readable, and how a changed user
+ * type is substituted into the types that contain it. */
 #include "model/type.h"
 
-static gboolean elements_extend(const ClnType *after, const ClnType *before)
+static gboolean cell_paths_extend(const ClnType *after, const ClnType *before)
 {
     for (guint i = 0; i < before->count; i++) {
-        gint place = cln_type_find_label(after, cln_bytes_of(before->labels[i]));
-        if (place >= 0 && !cln_type_extends(after->parts[place], before->parts[i]))
+        gint position = cln_type_find_label(after, cln_bytes_of(before->labels[i]));
+        if (position >= 0 && !cln_type_extends(after->parts[position], before->parts[i]))
             return FALSE;
     }
     return TRUE;
@@ -19,7 +20,7 @@ gboolean cln_type_extends(const ClnType *after, const ClnType *before)
         after->kind == CLN_TYPE_DYNAMIC)
         return FALSE;
     if (after->kind == CLN_TYPE_ELEMENTS)
-        return elements_extend(after, before);
+        return cell_paths_extend(after, before);
     if (after->kind == CLN_TYPE_USER ? after->count < before->count : after->count != before->count)
         return FALSE;
     for (guint i = 0; i < before->count; i++) {
@@ -31,10 +32,10 @@ gboolean cln_type_extends(const ClnType *after, const ClnType *before)
 
 gboolean cln_type_holds(const ClnType *type, const ClnType *inner)
 {
-    gboolean holds = type == inner || (type->base && cln_type_holds(type->base, inner));
-    for (guint i = 0; !holds && i < type->count; i++)
-        holds = cln_type_holds(type->parts[i], inner);
-    return holds;
+    gboolean contains = type == inner || (type->base && cln_type_holds(type->base, inner));
+    for (guint i = 0; !contains && i < type->count; i++)
+        contains = cln_type_holds(type->parts[i], inner);
+    return contains;
 }
 
 const ClnType *cln_type_replace(const ClnType *type, const ClnType *before, const ClnType *after,

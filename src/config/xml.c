@@ -1,4 +1,4 @@
-#include "config/document.h"
+#include "config/xml.h"
 
 #include <libxml/parser.h>
 #include <libxml/parserInternals.h>
@@ -6,19 +6,91 @@
 #include "base/error.h"
 #include "config/file.h"
 
-/* The tree is built from SAX events. libxml2's own tree gives an element the line on which its
- * start tag ends, up to 65535, and an attribute none. And with no handler to store or fetch an
- * entity or a DTD, a file can neither grow by expansion nor pull in another. */
+/* The tree */
+
+ClnXmlNode *cln_xml_new(ClnXmlNode *parent, const char *name, guint line)
+{
+    ClnXmlNode *node = g_new0(ClnXmlNode, 1);
+    node->name = g_strdup(name);
+    node->value = g_strdup("");
+    node->line = line;
+    node->children = g_ptr_array_new_with_free_func((GDestroyNotify)cln_xml_free);
+    if (parent)
+        g_ptr_array_add(parent->children, node);
+    return node;
+}
+
+void cln_xml_free(ClnXmlNode *node)
+{
+    g_ptr_array_unref(node->children);
+    g_free(node->value);
+    g_free(node->name);
+    g_free(node);
+}
+
+/* Sets the value to a copy of @text, which is UTF-8. It trims any Unicode space, because text that
+ * is pasted from a web page often has no-break spaces. */
+static void set_value(ClnXmlNode *node, const char *text, gsize len)
+{
+    const char *end = text + len;
+    while (text < end && g_unichar_isspace(g_utf8_get_char(text)))
+        text = g_utf8_next_char(text);
+    while (text < end && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
+        end = g_utf8_prev_char(end);
+    g_free(node->value);
+    node->value = g_strndup(text, (gsize)(end - text));
+}
+
+gboolean cln_xml_is(const ClnXmlNode *node, const char *name)
+{
+    return !g_ascii_strcasecmp(node->name, name);
+}
+
+static void print_public_element(const ClnXmlNode *node, int indent, GString *out)
+{
+    gboolean has_elements = FALSE;
+    g_string_append_printf(out, "%*s<%s", indent, "", node->name);
+    for (guint i = 0; i < node->children->len; i++) {
+        const ClnXmlNode *child = node->children->pdata[i];
+        if (child->claimed && child->is_attribute) {
+            g_autofree char *value = g_markup_escape_text(child->value, -1);
+            g_string_append_printf(out, " %s=\"%s\"", child->name, value);
+        } else if (child->claimed && !child->is_secret) {
+            g_string_append(out, has_elements ? "" : ">\n");
+            has_elements = TRUE;
+            print_public_element(child, indent + 2, out);
+        }
+    }
+    g_autofree char *text = g_markup_escape_text(node->has_value ? node->value : "", -1);
+    if (has_elements)
+        g_string_append_printf(out, "%*s%s</%s>\n", indent, "", text, node->name);
+    else if (*text)
+        g_string_append_printf(out, ">%s</%s>\n", text, node->name);
+    else
+        g_string_append(out, "/>\n");
+}
+
+char *cln_xml_print_public(const ClnXmlNode *root)
+{
+    GString *out = g_string_new(NULL);
+    print_public_element(root, 0, out);
+    return g_string_free(out, FALSE);
+}
+
+/* The tree is built from SAX events, and not from libxml2's own tree, for two reasons. That tree
+ * has poor line numbers: none for an attribute, and for an element the line on which its start tag
+ * ends, up to 65535. And since there is no SAX handler here to store or fetch an entity or a DTD, a
+ * file can neither grow by entity expansion nor include another file. */
 
 typedef struct {
-    ClnNode *node;
+    ClnXmlNode *node;
     GString *text;
 } OpenElement;
 
 typedef struct {
     xmlParserCtxt *parser;
     ClnReport *report;
-    ClnNode *root;
+    ClnXmlNode *root;
     GArray *open; /* of OpenElement, outermost first */
 } Builder;
 
@@ -32,14 +104,14 @@ enum {
     ATTRIBUTE_FIELDS,
 };
 
-/* Lines within a start tag */
+/* Finding the line numbers of a start tag and its attributes */
 
 typedef struct {
     const xmlChar *at, *end;
     guint line;
 } TagCursor;
 
-/* The parser stands at the end of the tag, all of which is still in its buffer, as UTF-8. */
+/* libxml2 has just read to the end of the tag, and all of it is still in its buffer, as UTF-8. */
 static TagCursor rewind_to_tag_start(const xmlParserInput *input)
 {
     TagCursor tag = {input->cur, input->cur, (guint)input->line};
@@ -84,18 +156,18 @@ static void open_element_clear(gpointer element)
     g_string_free(((OpenElement *)element)->text, TRUE);
 }
 
-static void add_attribute(ClnNode *element, const xmlChar **fields, guint line)
+static void add_attribute(ClnXmlNode *element, const xmlChar **fields, guint line)
 {
     const char *prefix = (const char *)fields[ATTRIBUTE_PREFIX];
     const char *name = (const char *)fields[ATTRIBUTE_NAME];
-    /* xml:space, xsi:schemaLocation and the like speak to editors. */
+    /* xml:space, xsi:schemaLocation and the like are meant for editors, and are not settings. */
     if (!g_strcmp0(prefix, "xml") || !g_strcmp0(prefix, "xsi"))
         return;
     g_autofree char *prefixed = prefix ? g_strconcat(prefix, ":", name, NULL) : NULL;
-    ClnNode *node = cln_node_new(element, prefixed ? prefixed : name, line);
+    ClnXmlNode *node = cln_xml_new(element, prefixed ? prefixed : name, line);
     node->is_attribute = TRUE;
-    cln_node_set_value(node, (const char *)fields[ATTRIBUTE_VALUE],
-                       (gsize)(fields[ATTRIBUTE_END] - fields[ATTRIBUTE_VALUE]));
+    set_value(node, (const char *)fields[ATTRIBUTE_VALUE],
+              (gsize)(fields[ATTRIBUTE_END] - fields[ATTRIBUTE_VALUE]));
 }
 
 static void on_start(void *data, const xmlChar *name, const xmlChar *prefix G_GNUC_UNUSED,
@@ -106,7 +178,7 @@ static void on_start(void *data, const xmlChar *name, const xmlChar *prefix G_GN
     Builder *builder = data;
     OpenElement *parent = innermost(builder);
     TagCursor tag = rewind_to_tag_start(builder->parser->input);
-    ClnNode *node = cln_node_new(parent ? parent->node : NULL, (const char *)name, tag.line);
+    ClnXmlNode *node = cln_xml_new(parent ? parent->node : NULL, (const char *)name, tag.line);
     if (!parent)
         builder->root = node;
     for (int i = 0; i < attribute_count; i++, attributes += ATTRIBUTE_FIELDS)
@@ -127,7 +199,7 @@ static void on_end(void *data, const xmlChar *name G_GNUC_UNUSED,
 {
     Builder *builder = data;
     OpenElement *element = innermost(builder);
-    cln_node_set_value(element->node, element->text->str, element->text->len);
+    set_value(element->node, element->text->str, element->text->len);
     g_array_set_size(builder->open, builder->open->len - 1);
 }
 
@@ -189,22 +261,22 @@ typedef const xmlError XmlError;
 typedef xmlError XmlError;
 #endif
 
-/* libxml2 quotes what it stumbles on. */
+/* libxml2's messages quote the input, so they must not be shown for an error inside a password. */
 static gboolean is_in_password(const Builder *builder)
 {
     for (guint i = 0; i < builder->open->len; i++) {
-        if (cln_node_is(g_array_index(builder->open, OpenElement, i).node, "Password"))
+        if (cln_xml_is(g_array_index(builder->open, OpenElement, i).node, "Password"))
             return TRUE;
     }
     return FALSE;
 }
 
-/* Keeps only the first: the rest follow from it. */
+/* Reports only the first error, since later ones are usually caused by it. */
 static void on_error(void *data, XmlError *error)
 {
     Builder *builder = data;
     if (error->level < XML_ERR_ERROR || error->domain == XML_FROM_NAMESPACE ||
-        cln_report_has(builder->report, CLN_NOTE_ERROR))
+        cln_report_has(builder->report, CLN_SEVERITY_ERROR))
         return;
     g_autofree char *cause = g_utf8_make_valid(error->message ? error->message : "", -1);
     guint line = error->line > 0 ? (guint)error->line : current_line(builder);
@@ -216,7 +288,7 @@ static void on_error(void *data, XmlError *error)
                          remedy_for(error->code));
 }
 
-static ClnNode *parse(ClnBytes bytes, ClnReport *report)
+static ClnXmlNode *parse(ClnBytes bytes, ClnReport *report)
 {
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenElement));
     g_array_set_clear_func(open, open_element_clear);
@@ -237,23 +309,23 @@ static ClnNode *parse(ClnBytes bytes, ClnReport *report)
         .ignorableWhitespace = on_text,
         .cdataBlock = on_text,
     };
-    /* The thread's handler rather than the parser's, which would miss errors of decoding. */
+    /* This sets the thread's error handler, because the parser's own misses encoding errors. */
     xmlSetStructuredErrorFunc(&builder, on_error);
-    if (xmlParseDocument(parser) != 0 && !cln_report_has(report, CLN_NOTE_ERROR))
+    if (xmlParseDocument(parser) != 0 && !cln_report_has(report, CLN_SEVERITY_ERROR))
         cln_report_error(report, current_line(&builder), "not well-formed XML; %s",
                          remedy_for(parser->errNo));
     xmlSetStructuredErrorFunc(NULL, NULL);
     xmlFreeParserCtxt(parser);
 
-    g_autoptr(ClnNode) root = builder.root;
-    return cln_report_has(report, CLN_NOTE_ERROR) ? NULL : g_steal_pointer(&root);
+    g_autoptr(ClnXmlNode) root = builder.root;
+    return cln_report_has(report, CLN_SEVERITY_ERROR) ? NULL : g_steal_pointer(&root);
 }
 
-ClnNode *cln_document_read(const char *path, ClnReport *report)
+ClnXmlNode *cln_xml_read(const char *path, ClnReport *report)
 {
     g_auto(ClnBuffer) contents = {0};
     g_autoptr(GError) error = NULL;
-    if (!cln_file_read(path, &contents, &error))
+    if (!cln_config_read_file(path, &contents, &error))
         cln_report_error(report, CLN_WHOLE_FILE, "%s; give the path of a storage-conf.xml%s",
                          error->message,
                          cln_error_is(error, CLN_ERROR_INVALID) ? ", or shorten this one" : "");

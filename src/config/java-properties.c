@@ -1,4 +1,4 @@
-#include "config/properties.h"
+#include "config/java-properties.h"
 
 #define BLANKS " \t\f"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -7,7 +7,7 @@
 
 typedef struct {
     ClnBytes rest;
-    guint line; /* the last that was taken */
+    guint line; /* the number of the last line that was read */
 } Lines;
 
 static gboolean is_one_of(guint8 byte, const char *set)
@@ -15,8 +15,8 @@ static gboolean is_one_of(guint8 byte, const char *set)
     return byte && strchr(set, byte);
 }
 
-/* Takes a line, without its indent and its end. Any line may have a byte order mark, since files
- * are joined with cat. */
+/* Reads one line, without its indentation and its line ending. Any line may start with a byte order
+ * mark, because people concatenate files. */
 static ClnBytes take_line(Lines *lines)
 {
     ClnBytes rest = lines->rest, mark = cln_bytes_of(BYTE_ORDER_MARK);
@@ -42,7 +42,7 @@ static gboolean is_continued(ClnBytes line)
     return backslashes % 2 == 1;
 }
 
-/* Takes a line and those that continue it. Leaves @out empty for a comment. */
+/* Reads one line and its continuation lines. Leaves @out empty for a comment. */
 static void take_entry(Lines *lines, GString *out)
 {
     g_string_truncate(out, 0);
@@ -112,12 +112,13 @@ static ClnProperty *parse_entry(const GString *entry, guint line, ClnReport *rep
     at += !property.is_split_at_space;
     at += strspn(at, BLANKS);
     if (!g_utf8_validate_len(entry->str, entry->len, NULL))
-        cln_report_add(report, CLN_NOTE_UNSERVABLE, line,
-                       "the line is not UTF-8; save the file as UTF-8, or write \\uXXXX for each "
-                       "character outside ASCII");
+        cln_report_unservable(
+            report, line,
+            "the line is not UTF-8; save the file as UTF-8, or write \\uXXXX for each "
+            "character outside ASCII");
     else if (!property.key || !(property.value = take_text(&at, "")))
-        cln_report_add(
-            report, CLN_NOTE_UNSERVABLE, line,
+        cln_report_unservable(
+            report, line,
             "\\u is not followed by the four hex digits of a character; write \\\\ for a "
             "backslash");
     if (property.key && g_utf8_validate(property.key, -1, NULL))
@@ -126,7 +127,7 @@ static ClnProperty *parse_entry(const GString *entry, guint line, ClnReport *rep
     return NULL;
 }
 
-GPtrArray *cln_properties_parse(ClnBytes text, ClnReport *report)
+GPtrArray *cln_java_properties_parse(ClnBytes text, ClnReport *report)
 {
     GPtrArray *properties = g_ptr_array_new_with_free_func((GDestroyNotify)property_free);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);

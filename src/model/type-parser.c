@@ -1,9 +1,9 @@
-/* Reads the name of a type:
+/* Parses the name of a type:
  *
- *   type = word ["(" [inner {"," inner}] ")"] ["(reversed=" ("true" | "false") ")"]
- *   inner = [alias "=>" | hex ":"] type
+ *   type = word ["(" [parameter {"," parameter}] ")"] ["(reversed=" ("true" | "false") ")"]
+ *   parameter = [alias "=>" | hex ":"] type
  *
- * The list of a UserType begins with its keyspace, and its name in hex. */
+ * The parameters of a UserType start with its keyspace, and its name in hex. */
 #include "base/error.h"
 #include "builtin.h"
 #include "loader.h"
@@ -14,11 +14,11 @@
 typedef struct {
     const char *text, *at;
     const char *const *plugin_dirs;
-    gboolean plain; /* only a built-in or its reverse */
+    gboolean only_builtin; /* accept only a built-in or its reverse */
     GError **error;
 } Parser;
 
-/* Steps over @token, if it is next. */
+/* Consumes @token, if it comes next. */
 static gboolean take(Parser *parser, const char *token)
 {
     parser->at += strspn(parser->at, SPACES);
@@ -51,7 +51,7 @@ static gboolean expected(const Parser *parser, const char *what)
 
 /* Returns @word without Cassandra's package, or NULL where it has another: someone's own
  * com.example.LongType need not sort as Cassandra's does. */
-static const char *cassandras_name(const char *word)
+static const char *strip_marshal_package(const char *word)
 {
     if (!g_ascii_strncasecmp(word, CLN_MARSHAL_PACKAGE, strlen(CLN_MARSHAL_PACKAGE)))
         word += strlen(CLN_MARSHAL_PACKAGE);
@@ -75,7 +75,8 @@ static void report_unknown(const Parser *parser, const char *word, const char *n
 
 static const ClnType *find_simple(const Parser *parser, const char *word)
 {
-    const ClnType *type = cassandras_name(word) ? cln_type_builtin(cassandras_name(word)) : NULL;
+    const ClnType *type =
+        strip_marshal_package(word) ? cln_type_builtin(strip_marshal_package(word)) : NULL;
     if (type)
         return type;
     const char *dot = strrchr(word, '.'), *name = dot ? dot + 1 : word;
@@ -90,15 +91,15 @@ static const ClnType *find_simple(const Parser *parser, const char *word)
                       : NULL;
 }
 
-/* Types made of others */
+/* Types that have subtypes */
 
 static const ClnType *read_type(Parser *parser, guint depth);
 
 static ClnTypeKind kind_of(const char *word)
 {
-    const char *name = cassandras_name(word);
+    const char *name = strip_marshal_package(word);
     for (ClnTypeKind kind = CLN_TYPE_REVERSED; name && kind <= CLN_TYPE_ELEMENTS; kind++) {
-        if (cln_comparator_names_match(name, cln_type_makers[kind]))
+        if (cln_comparator_names_match(name, cln_type_kind_names[kind]))
             return kind;
     }
     return CLN_TYPE_SIMPLE;
@@ -116,23 +117,23 @@ static gboolean read_alias(Parser *parser, GString *aliases)
     return TRUE;
 }
 
-/* What stands in the parentheses. */
+/* What is between a type's parentheses. */
 typedef struct {
     ClnTypeKind kind;
     GPtrArray *types, *labels;
     GString *aliases;
     char *keyspace, *user_name;
-} Inner;
+} Parameters;
 
-static void inner_clear(Inner *inner)
+static void parameters_clear(Parameters *parameters)
 {
-    g_ptr_array_unref(inner->types);
-    g_ptr_array_unref(inner->labels);
-    g_string_free(inner->aliases, TRUE);
-    g_free(inner->keyspace);
-    g_free(inner->user_name);
+    g_ptr_array_unref(parameters->types);
+    g_ptr_array_unref(parameters->labels);
+    g_string_free(parameters->aliases, TRUE);
+    g_free(parameters->keyspace);
+    g_free(parameters->user_name);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inner, inner_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parameters, parameters_clear)
 
 static gboolean has_labels(ClnTypeKind kind)
 {
@@ -151,61 +152,62 @@ static char *read_label(Parser *parser, const char *end)
     return NULL;
 }
 
-static gboolean read_user_name(Parser *parser, Inner *inner)
+static gboolean read_user_name(Parser *parser, Parameters *parameters)
 {
-    inner->keyspace = take_word(parser);
-    if (!g_utf8_validate(inner->keyspace, -1, NULL) || !take(parser, ","))
+    parameters->keyspace = take_word(parser);
+    if (!g_utf8_validate(parameters->keyspace, -1, NULL) || !take(parser, ","))
         return expected(parser, "a keyspace in UTF-8 and \",\"");
-    inner->user_name = read_label(parser, ",");
-    return inner->user_name != NULL;
+    parameters->user_name = read_label(parser, ",");
+    return parameters->user_name != NULL;
 }
 
 /* Reads the list in parentheses, if there is one. */
-static gboolean read_inner(Parser *parser, guint depth, Inner *inner)
+static gboolean read_parameters(Parser *parser, guint depth, Parameters *parameters)
 {
     if (depth > CLN_DEEPEST_TYPE)
         return cln_invalid(parser->error, "types are nested more than %d deep", CLN_DEEPEST_TYPE);
     if (!take(parser, "(") || take(parser, ")"))
         return TRUE;
-    if (inner->kind == CLN_TYPE_USER && !read_user_name(parser, inner))
+    if (parameters->kind == CLN_TYPE_USER && !read_user_name(parser, parameters))
         return FALSE;
     do {
-        if (inner->kind == CLN_TYPE_DYNAMIC && !read_alias(parser, inner->aliases))
+        if (parameters->kind == CLN_TYPE_DYNAMIC && !read_alias(parser, parameters->aliases))
             return FALSE;
-        if (has_labels(inner->kind)) {
-            g_ptr_array_add(inner->labels, read_label(parser, ":"));
-            if (!inner->labels->pdata[inner->labels->len - 1])
+        if (has_labels(parameters->kind)) {
+            g_ptr_array_add(parameters->labels, read_label(parser, ":"));
+            if (!parameters->labels->pdata[parameters->labels->len - 1])
                 return FALSE;
         }
         const ClnType *type = read_type(parser, depth);
         if (!type)
             return FALSE;
-        g_ptr_array_add(inner->types, (gpointer)type);
+        g_ptr_array_add(parameters->types, (gpointer)type);
     } while (take(parser, ","));
     return take(parser, ")") || expected(parser, "\",\" or \")\"");
 }
 
 static const ClnType *reverse(const Parser *parser, const ClnType *base)
 {
-    return parser->plain && base->depth ? NULL : cln_type_reversed(base, parser->error);
+    return parser->only_builtin && base->depth ? NULL : cln_type_reversed(base, parser->error);
 }
 
-static const ClnType *read_made(Parser *parser, ClnTypeKind kind, guint depth)
+static const ClnType *read_parameterized(Parser *parser, ClnTypeKind kind, guint depth)
 {
-    if (parser->plain && kind != CLN_TYPE_REVERSED)
+    if (parser->only_builtin && kind != CLN_TYPE_REVERSED)
         return NULL;
-    g_auto(Inner) inner = {kind, g_ptr_array_new(), g_ptr_array_new_with_free_func(g_free),
-                           g_string_new(NULL)};
-    if (!read_inner(parser, depth + 1, &inner))
+    g_auto(Parameters) parameters = {kind, g_ptr_array_new(),
+                                     g_ptr_array_new_with_free_func(g_free), g_string_new(NULL)};
+    if (!read_parameters(parser, depth + 1, &parameters))
         return NULL;
     ClnType like = {.kind = kind,
-                    .parts = (const ClnType *const *)inner.types->pdata,
-                    .labels = has_labels(kind) ? (const char *const *)inner.labels->pdata : NULL,
-                    .keyspace = inner.keyspace,
-                    .user_name = inner.user_name,
-                    .count = inner.types->len};
+                    .parts = (const ClnType *const *)parameters.types->pdata,
+                    .labels =
+                        has_labels(kind) ? (const char *const *)parameters.labels->pdata : NULL,
+                    .keyspace = parameters.keyspace,
+                    .user_name = parameters.user_name,
+                    .count = parameters.types->len};
     if (kind == CLN_TYPE_DYNAMIC)
-        return cln_type_dynamic(inner.aliases->str, like.parts, parser->error);
+        return cln_type_dynamic(parameters.aliases->str, like.parts, parser->error);
     if (kind == CLN_TYPE_COMPOSITE)
         return cln_type_composite(like.parts, like.count, parser->error);
     if (kind != CLN_TYPE_REVERSED)
@@ -217,7 +219,8 @@ static const ClnType *read_made(Parser *parser, ClnTypeKind kind, guint depth)
     return NULL;
 }
 
-/* Reads what follows a type's "(". As in Cassandra, "()" says nothing and "(reversed)" is true. */
+/* Reads the option after a type's "(". As in Cassandra, "()" has no effect, and "(reversed)" means
+ * "(reversed=true)". */
 static gboolean read_option(Parser *parser, gboolean *reversed)
 {
     if (take(parser, ")"))
@@ -238,8 +241,8 @@ static const ClnType *read_type(Parser *parser, guint depth)
         return NULL;
     }
     ClnTypeKind kind = kind_of(word);
-    const ClnType *type =
-        kind == CLN_TYPE_SIMPLE ? find_simple(parser, word) : read_made(parser, kind, depth);
+    const ClnType *type = kind == CLN_TYPE_SIMPLE ? find_simple(parser, word)
+                                                  : read_parameterized(parser, kind, depth);
     gboolean reversed = FALSE;
     if (!type || (take(parser, "(") && !read_option(parser, &reversed)))
         return NULL;
@@ -248,16 +251,16 @@ static const ClnType *read_type(Parser *parser, guint depth)
 
 static const ClnType *read_whole(Parser *parser)
 {
-    if (strlen(parser->text) > CLN_LONGEST_TYPE) {
+    if (strlen(parser->text) > CLN_MAX_TYPE_NAME_LEN) {
         g_set_error(parser->error, CLN_ERROR, CLN_ERROR_INVALID,
                     "the type %s is %zu bytes long, and the limit is %d",
-                    CLN_QUOTE_TEXT(parser->text), strlen(parser->text), CLN_LONGEST_TYPE);
+                    CLN_QUOTE_TEXT(parser->text), strlen(parser->text), CLN_MAX_TYPE_NAME_LEN);
         return NULL;
     }
     const ClnType *type = read_type(parser, 0);
     parser->at += strspn(parser->at, SPACES);
     if (type && type->kind == CLN_TYPE_ELEMENTS) {
-        expected(parser, "to be the last part of a CompositeType");
+        expected(parser, "to be the last component of a CompositeType");
         return NULL;
     }
     return type && (!*parser->at || expected(parser, "to end")) ? type : NULL;
@@ -273,6 +276,6 @@ const ClnType *cln_type_find_plain(ClnBytes text)
     if (!text.len || memchr(text.data, 0, text.len))
         return NULL;
     g_autofree char *copy = g_strndup((const char *)text.data, text.len);
-    const ClnType *type = read_whole(&(Parser){copy, copy, .plain = TRUE});
+    const ClnType *type = read_whole(&(Parser){copy, copy, .only_builtin = TRUE});
     return type && !type->is_counter ? type : NULL;
 }
