@@ -107,7 +107,9 @@ static gboolean reload(Serve *serve, GString *answer)
                         has_revoked ? "nothing was added, but the passwords and the rights that "
                                       "its users' files no longer have are revoked"
                                     : "nothing has changed");
-        g_warning("%s", answer->str);
+        g_auto(GStrv) lines = g_strsplit(answer->str, "\n", -1);
+        for (char **line = lines; *line; line++)
+            g_warning("%s", *line);
         return FALSE;
     }
 

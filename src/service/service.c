@@ -1,6 +1,7 @@
 #include "service/service.h"
 
 #include "base/error.h"
+#include "base/escape.h"
 #include "base/notice.h"
 #include "config/users.h"
 #include "model/declare.h"
@@ -16,6 +17,17 @@ static ClnSchema *declare(const ClnSchema *current, gpointer data, GError **erro
     if (schema && config->takes_any_partitioner)
         schema->partitioner = current->partitioner;
     return schema;
+}
+
+/* Makes the store's error into one line about the file, like the errors of loading it. The message
+ * may have line breaks from a client, in the name of a type. */
+static void prefix_with_file(const ClnConfig *config, GError **error)
+{
+    if (!error)
+        return;
+    g_autofree char *line = cln_escape_plain((*error)->message);
+    g_free((*error)->message);
+    (*error)->message = g_strdup_printf("%s: %s", config->path, line);
 }
 
 static void warn_of_retired(ClnService *service, const char *path)
@@ -38,7 +50,7 @@ gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError
     if (!config->cluster != !service->config->cluster)
         return cln_invalid(error, "%s: adding or removing Cluster needs a restart", config->path);
     if (!cln_store_alter(service->store, declare, (gpointer)config, error)) {
-        g_prefix_error(error, "%s: ", config->path);
+        prefix_with_file(config, error);
         return FALSE;
     }
     warn_of_retired(service, config->path);
@@ -152,7 +164,7 @@ ClnSchema *cln_service_dry_run(const ClnConfig *config, gboolean *out_is_in_use,
     ClnSchema *schema =
         cln_embedded_rehearse(&options, declare, (gpointer)config, out_is_in_use, error);
     if (!schema)
-        g_prefix_error(error, "%s: ", config->path);
+        prefix_with_file(config, error);
     return schema;
 }
 

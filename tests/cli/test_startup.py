@@ -105,3 +105,10 @@ def test_replication_factor_is_served_with_a_warning(new_server):
     assert "one copy" in server.warnings()
     client.put("Standard", "k", b"c", b"v")
     assert client.row("Standard", "k") == {b"c": b"v"}
+
+
+def test_a_message_is_one_line_of_the_log(new_server):
+    server = new_server()
+    server.data_dir = server.folder / "two\nlines\x1b[2J"
+    server.start()
+    assert server.process.wait_for(r"with its data in (.*)")[1].count(r"two\nlines\x1b[2J") == 1

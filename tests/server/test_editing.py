@@ -8,6 +8,7 @@ from classic.cassandra.ttypes import InvalidRequestException
 
 from support.client import KEYSPACE, ONE
 from support.server import FAMILIES, storage_conf
+from support.v19 import family_def
 
 LONG = (7).to_bytes(8, "big")
 WITH_EXTRA = storage_conf({**FAMILIES, "Extra": ""})
@@ -196,3 +197,17 @@ def test_sighup_under_load(server):
             done.set()
     for job in jobs:
         job.result()
+
+
+def test_a_type_name_cannot_forge_a_line_of_the_log(server, edit):
+    """The keyspace in a UserType's name is a client's text, and a refusal names the type."""
+    comparator = "UserType(a\nforged\r\x1b[2Jb,74,66:LongType)"
+    client = server.connect19()
+    client.system_add_column_family(family_def("Made", comparator_type=comparator))
+    client.put("Made", b"k", (8).to_bytes(4, "big") + LONG, b"v")
+    taken, said = edit(storage_conf({**FAMILIES, "Made": 'CompareWith="LongType"'}))
+    assert not taken
+    assert r"UserType(a\nforged\r\x1b[2Jb,74,66:LongType)" in said
+    families = server.connect19().describe_keyspace(KEYSPACE).cf_defs
+    (made,) = (family for family in families if family.name == "Made")
+    assert "UserType(a\nforged\r\x1b[2Jb," in made.comparator_type
