@@ -6,7 +6,7 @@
 #include "base/escape.h"
 #include "cli/commands.h"
 #include "tools/shell/editor.h"
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 
 #define DEFAULT_HOST "127.0.0.1"
 #define DEFAULT_TIMEOUT 60
@@ -19,7 +19,7 @@ enum {
 typedef struct {
     const char *name, *synonym;
     guint16 port;
-    ClnBackend *(*new_backend)(const ClnEndpoint *endpoint);
+    ClnShellBackend *(*new_backend)(const ClnShellEndpoint *endpoint);
 } Api;
 
 static const Api apis[] = {
@@ -42,9 +42,9 @@ typedef struct {
     GStrv statements;
     gboolean as_json;
     ClnCredentials credentials;
-} Flags;
+} ShellFlags;
 
-static void flags_clear(Flags *flags)
+static void flags_clear(ShellFlags *flags)
 {
     g_free(flags->api);
     g_free(flags->consistency);
@@ -55,7 +55,7 @@ static void flags_clear(Flags *flags)
     g_strfreev(flags->statements);
     cln_credentials_clear(&flags->credentials);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ShellFlags, flags_clear)
 
 static const Api *find_api(const char *name)
 {
@@ -81,10 +81,10 @@ static gboolean find_level(const char *name, ClnShellLevel *level)
     return FALSE;
 }
 
-/* Returns a backend that has not connected yet, or NULL after saying what is wrong. */
-static ClnBackend *parse_flags(int argc, char **argv, Flags *flags)
+/* Returns a backend that has not connected yet, or NULL after printing an error. */
+static ClnShellBackend *parse_flags(int argc, char **argv, ShellFlags *flags)
 {
-    /* As file names, the values arrive as they were given, whatever the locale. */
+    /* G_OPTION_ARG_FILENAME passes the bytes unchanged, whatever the locale. */
     const GOptionEntry entries[] = {
         {"api", 0, 0, G_OPTION_ARG_FILENAME, &flags->api,
          "classic (the default), or 19.x for validators, TTLs, counters and the schema", "NAME"},
@@ -123,9 +123,9 @@ static ClnBackend *parse_flags(int argc, char **argv, Flags *flags)
         cln_cli_fail(error);
         return NULL;
     }
-    return api->new_backend(&(ClnEndpoint){flags->host ? flags->host : DEFAULT_HOST,
-                                           port ? (guint16)port : api->port, (guint)timeout * 1000,
-                                           &flags->credentials, level});
+    return api->new_backend(&(ClnShellEndpoint){flags->host ? flags->host : DEFAULT_HOST,
+                                                port ? (guint16)port : api->port,
+                                                (guint)timeout * 1000, &flags->credentials, level});
 }
 
 static int fail(const GError *error)
@@ -171,7 +171,7 @@ static gboolean run_standard_input(ClnShell *shell, GError **error)
     return TRUE;
 }
 
-static void converse(ClnShell *shell)
+static void run_at_terminal(ClnShell *shell)
 {
     /* The shell speaks UTF-8. In the C locale, libedit would drop all but ASCII. */
     setlocale(LC_CTYPE, "C.UTF-8");
@@ -183,20 +183,21 @@ static void converse(ClnShell *shell)
 
 int cln_shell_main(int argc, char **argv)
 {
-    g_auto(Flags) flags = {0};
-    ClnBackend *backend = parse_flags(argc, argv, &flags);
+    g_auto(ShellFlags) flags = {0};
+    ClnShellBackend *backend = parse_flags(argc, argv, &flags);
     if (!backend)
         return CLN_EXIT_USAGE;
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClnShell) shell = cln_shell_open(
-        backend, flags.as_json ? &cln_json_view : &cln_tree_view, flags.keyspace, &error);
+    g_autoptr(ClnShell) shell =
+        cln_shell_open(backend, flags.as_json ? &cln_shell_json_printer : &cln_shell_tree_printer,
+                       flags.keyspace, &error);
     if (!shell)
         return fail(error);
     if (flags.statements)
         run_arguments(shell, flags.statements, &error);
     else if (isatty(STDIN_FILENO))
-        converse(shell);
+        run_at_terminal(shell);
     else
         run_standard_input(shell, &error);
     return error ? fail(error) : CLN_EXIT_OK;

@@ -22,6 +22,7 @@ libcolonnade_a_SOURCES += \
 	src/model/schema-json.c src/model/schema-json.h \
 	src/model/system.c src/model/system.h \
 	src/model/table.c src/model/table.h \
+	src/model/text-form.c src/model/text-form.h \
 	src/model/type.c src/model/type.h \
 	src/model/type-evolution.c \
 	src/model/type-key.c \

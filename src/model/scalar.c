@@ -1,26 +1,26 @@
 #include "model/scalar.h"
 
-#include <arpa/inet.h>
 #include <gmp.h>
 
-char *cln_scalar_word(ClnBytes text)
+char *cln_scalar_string(ClnBytes text)
 {
     return g_strndup((const char *)text.data, memchr(text.data, 0, text.len) ? 0 : text.len);
 }
 
 gboolean cln_scalar_integer(ClnBytes text, gsize width, ClnBuffer *out)
 {
-    g_autofree char *digits = cln_scalar_word(text);
-    gint64 most = G_MAXINT64 >> (64 - 8 * width), number;
-    if (!g_ascii_string_to_signed(digits, 10, -most - 1, most, &number, NULL))
+    g_autofree char *digits = cln_scalar_string(text);
+    gint64 max = G_MAXINT64 >> (64 - 8 * width), number;
+    if (!g_ascii_string_to_signed(digits, 10, -max - 1, max, &number, NULL))
         return FALSE;
     cln_buffer_append_be(out, (guint64)number, width);
     return TRUE;
 }
 
-/* Two's complement, in the fewest bytes. ~n stands for a negative n. */
-static gboolean append_varint(const char *digits, ClnBuffer *out)
+/* GMP exports only magnitudes. So a negative n is exported as ~n, and its bytes are inverted. */
+gboolean cln_scalar_varint(ClnBytes text, ClnBuffer *out)
 {
+    g_autofree char *digits = cln_scalar_string(text);
     const char *magnitude = digits + (*digits == '-' || *digits == '+');
     if (!*magnitude || magnitude[strspn(magnitude, G_CSET_DIGITS)])
         return FALSE;
@@ -38,12 +38,6 @@ static gboolean append_varint(const char *digits, ClnBuffer *out)
     return TRUE;
 }
 
-gboolean cln_scalar_varint(ClnBytes text, ClnBuffer *out)
-{
-    g_autofree char *digits = cln_scalar_word(text);
-    return append_varint(digits, out);
-}
-
 char *cln_scalar_digits(ClnBytes value)
 {
     mpz_t number, whole;
@@ -56,52 +50,6 @@ char *cln_scalar_digits(ClnBytes value)
     mpz_get_str(digits, 10, number);
     mpz_clears(number, whole, NULL);
     return digits;
-}
-
-/* How many of the digits follow the point, then the digits as an integer. */
-gboolean cln_scalar_decimal(ClnBytes text, ClnBuffer *out)
-{
-    g_autofree char *digits = cln_scalar_word(text);
-    gint64 exponent = 0;
-    char *mark = strpbrk(digits, "eE");
-    if (mark &&
-        !g_ascii_string_to_signed(mark + 1, 10, -(gint64)G_MAXUINT32, G_MAXUINT32, &exponent, NULL))
-        return FALSE;
-    if (mark)
-        *mark = '\0';
-    char *point = strchr(digits, '.');
-    gsize places = point ? strspn(point + 1, G_CSET_DIGITS) : 0;
-    gint64 scale = (gint64)places - exponent;
-    if ((point && point[places + 1]) || scale < G_MININT32 || scale > G_MAXINT32)
-        return FALSE;
-    if (point)
-        memmove(point, point + 1, places + 1);
-    cln_buffer_append_be(out, (guint64)scale, 4);
-    return append_varint(digits, out);
-}
-
-gboolean cln_scalar_address(ClnBytes text, ClnBuffer *out)
-{
-    g_autofree char *word = cln_scalar_word(text);
-    gboolean is_v6 = strchr(word, ':') != NULL;
-    return inet_pton(is_v6 ? AF_INET6 : AF_INET, word, cln_buffer_extend(out, is_v6 ? 16 : 4)) == 1;
-}
-
-/* The program leaves LC_NUMERIC alone, so the point is always a point. */
-guint64 cln_scalar_read_real(const char *word, gsize width, char **end, double *number)
-{
-    if (width == sizeof(float)) {
-        union {
-            float real;
-            guint32 bits;
-        } single = {strtof(word, end)};
-        *number = single.real;
-        return single.bits;
-    }
-    guint64 bits;
-    *number = strtod(word, end);
-    memcpy(&bits, number, sizeof bits);
-    return bits;
 }
 
 void cln_scalar_time_uuid(gint64 tick, guint64 node, ClnBuffer *out)

@@ -1,28 +1,34 @@
 /* The input is a script. Each statement is parsed or refused with a reason, and each type reads it
  * as a literal, and shows it as a value. */
+#include "builtin.h"
 #include "target.h"
-#include "tools/shell/command.h"
+#include "tools/shell/parser.h"
 #include "tools/shell/script.h"
 
-static void try_notations(ClnBytes text)
+static void try_type(const ClnType *type, ClnBytes text)
 {
-    for (const ClnNotation *notation = cln_notations; notation->parse; notation++) {
-        g_auto(ClnShown) raw = cln_notation_show(notation, text);
-        g_auto(ClnBuffer) value = {0};
-        if (notation->parse(text, (ClnRole)(text.len % 3), &value))
-            continue;
-        g_auto(ClnShown) shown = cln_notation_show(notation, cln_buffer_bytes(&value));
-        g_assert_true(!shown.word || cln_bytes_are_printable(cln_bytes_of(shown.word)));
-    }
+    g_autoptr(GString) shown = g_string_new(NULL);
+    cln_shell_format_value(type, text, shown);
+    g_free(cln_shell_value_time(type, text));
+    g_auto(ClnBuffer) value = {0};
+    if (cln_shell_parse_value(type, text, (ClnLiteralRole)(text.len % 3), &value))
+        return;
+    g_free(cln_shell_value_time(type, cln_buffer_bytes(&value)));
+    g_string_truncate(shown, 0);
+    ClnTextKind kind = cln_shell_format_value(type, cln_buffer_bytes(&value), shown);
+    g_assert_true(kind == CLN_TEXT_NONE || kind == CLN_TEXT_STRING ||
+                  cln_bytes_are_printable(cln_bytes(shown->str, shown->len)));
 }
 
 static void try_statement(ClnBytes text)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClnCommand) command = cln_command_parse(text, &error);
+    g_autoptr(ClnShellCommand) command = cln_shell_command_parse(text, &error);
     g_assert_true(!command != !error);
     g_assert_true(!error || g_utf8_validate(error->message, -1, NULL));
-    try_notations(text);
+    try_type(&cln_shell_hex_type, text);
+    for (const ClnBuiltin *each = cln_builtins; each->comparator.name; each++)
+        try_type(cln_type_builtin(each->comparator.name), text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -8,7 +8,8 @@ C_TESTS += tests/model/comparator-lookup \
 	tests/model/elements \
 	tests/model/partitioner \
 	tests/model/replication \
-	tests/model/stored-schema
+	tests/model/stored-schema \
+	tests/model/text-form
 tests_model_comparator_nested_SOURCES = tests/model/comparator-nested.c $(REFERENCES)
 tests_model_comparator_order_SOURCES = tests/model/comparator-order.c $(REFERENCES)
 EXTRA_DIST += tests/model/stored-schema.catalog

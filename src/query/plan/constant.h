@@ -1,12 +1,12 @@
-/* constant.h: the value that a constant spells in a type. */
+/* constant.h: turns a CQL constant, such as 42 or '2013-11-20', into a value of a given type.
+ * model/text-form.h parses the text. This adds CQL's rules for which constants suit which type.
+ * Threads: any. */
 #pragma once
 
+#include "model/scalar.h"
 #include "model/type.h"
 #include "query/syntax/tree.h"
 
-/* Appends the value. Returns NULL, or a static string that says what to write in its place. */
+/* Appends the value and returns NULL. If @constant is no value of @type, returns a static string
+ * that says what to write instead. */
 const char *cln_cql_read_constant(const ClnCqlTerm *constant, const ClnType *type, ClnBuffer *out);
-
-/* A date is its days since 1970, plus this. */
-#define CLN_CQL_EPOCH_DAY (G_GINT64_CONSTANT(1) << 31)
-#define CLN_MILLISECONDS_PER_DAY (G_TIME_SPAN_DAY / G_TIME_SPAN_MILLISECOND)

@@ -1,14 +1,14 @@
 #include "tools/shell/catalog.h"
 
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 
 struct ClnShellCatalog {
-    ClnBackend *backend;
+    ClnShellBackend *backend;
     GPtrArray *keyspaces; /* NULL until fetched */
-    GHashTable *families; /* a keyspace's name to its array */
+    GHashTable *families; /* from a keyspace's name to an array of ClnShellFamily */
 };
 
-ClnShellCatalog *cln_shell_catalog_new(ClnBackend *backend)
+ClnShellCatalog *cln_shell_catalog_new(ClnShellBackend *backend)
 {
     ClnShellCatalog *catalog = g_new0(ClnShellCatalog, 1);
     catalog->backend = backend;
@@ -37,10 +37,10 @@ static int compare_strings(gconstpointer a, gconstpointer b)
 
 static int compare_families(gconstpointer a, gconstpointer b)
 {
-    return strcmp((*(ClnFamilyInfo *const *)a)->name, (*(ClnFamilyInfo *const *)b)->name);
+    return strcmp((*(ClnShellFamily *const *)a)->name, (*(ClnShellFamily *const *)b)->name);
 }
 
-const GPtrArray *cln_shell_keyspaces(ClnShellCatalog *catalog, GError **error)
+const GPtrArray *cln_shell_catalog_keyspaces(ClnShellCatalog *catalog, GError **error)
 {
     if (catalog->keyspaces)
         return catalog->keyspaces;
@@ -52,6 +52,7 @@ const GPtrArray *cln_shell_keyspaces(ClnShellCatalog *catalog, GError **error)
     return catalog->keyspaces;
 }
 
+/* Adds a hint to @error if @written differs from @known only in letter case. */
 static void hint_at_case(GError **error, const char *written, const char *known)
 {
     if (!error || g_str_equal(written, known) || g_ascii_strcasecmp(written, known) != 0)
@@ -62,12 +63,13 @@ static void hint_at_case(GError **error, const char *written, const char *known)
     (*error)->message = message;
 }
 
-const GPtrArray *cln_shell_families(ClnShellCatalog *catalog, const char *keyspace, GError **error)
+const GPtrArray *cln_shell_catalog_families(ClnShellCatalog *catalog, const char *keyspace,
+                                            GError **error)
 {
     GPtrArray *families = g_hash_table_lookup(catalog->families, keyspace);
     if (families)
         return families;
-    families = g_ptr_array_new_with_free_func(cln_family_info_free);
+    families = g_ptr_array_new_with_free_func(cln_shell_family_free);
     if (catalog->backend->list_families(catalog->backend, keyspace, families, error)) {
         g_ptr_array_sort(families, compare_families);
         g_hash_table_insert(catalog->families, g_strdup(keyspace), families);
@@ -75,36 +77,36 @@ const GPtrArray *cln_shell_families(ClnShellCatalog *catalog, const char *keyspa
     }
     g_ptr_array_unref(families);
     gboolean is_unknown = error && g_error_matches(*error, CLN_SHELL_ERROR, CLN_SHELL_REFUSED);
-    const GPtrArray *known = is_unknown ? cln_shell_keyspaces(catalog, NULL) : NULL;
+    const GPtrArray *known = is_unknown ? cln_shell_catalog_keyspaces(catalog, NULL) : NULL;
     for (guint i = 0; known && i < known->len; i++)
         hint_at_case(error, keyspace, known->pdata[i]);
     return NULL;
 }
 
-static const ClnFamilyInfo *find(const GPtrArray *families, const char *name)
+static const ClnShellFamily *find(const GPtrArray *families, const char *name)
 {
     for (guint i = 0; families && i < families->len; i++) {
-        const ClnFamilyInfo *family = families->pdata[i];
+        const ClnShellFamily *family = families->pdata[i];
         if (g_str_equal(family->name, name))
             return family;
     }
     return NULL;
 }
 
-const ClnFamilyInfo *cln_shell_family(ClnShellCatalog *catalog, const char *keyspace,
-                                      const char *name, GError **error)
+const ClnShellFamily *cln_shell_catalog_family(ClnShellCatalog *catalog, const char *keyspace,
+                                               const char *name, GError **error)
 {
-    const ClnFamilyInfo *family = find(g_hash_table_lookup(catalog->families, keyspace), name);
+    const ClnShellFamily *family = find(g_hash_table_lookup(catalog->families, keyspace), name);
     if (family)
         return family;
-    /* It may have been added since. */
+    /* The family may have been created since the keyspace was cached. */
     g_hash_table_remove(catalog->families, keyspace);
-    const GPtrArray *families = cln_shell_families(catalog, keyspace, error);
+    const GPtrArray *families = cln_shell_catalog_families(catalog, keyspace, error);
     family = find(families, name);
     if (family || !families)
         return family;
     cln_shell_no_family(keyspace, name, error);
     for (guint i = 0; i < families->len; i++)
-        hint_at_case(error, name, ((ClnFamilyInfo *)families->pdata[i])->name);
+        hint_at_case(error, name, ((ClnShellFamily *)families->pdata[i])->name);
     return NULL;
 }

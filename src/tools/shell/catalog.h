@@ -1,5 +1,5 @@
-/* catalog.h: the server's keyspaces and families, fetched when first needed.
- * Ownership: what a call returns is borrowed until the next call. Lists are sorted by name. */
+/* catalog.h: a cache of the server's keyspaces and column families, filled on demand.
+ * Threads: one. Ownership: a result is borrowed until the next call. Lists are sorted by name. */
 #pragma once
 
 #include "tools/shell/backend.h"
@@ -7,17 +7,18 @@
 typedef struct ClnShellCatalog ClnShellCatalog;
 
 /* Borrows @backend. */
-ClnShellCatalog *cln_shell_catalog_new(ClnBackend *backend);
+ClnShellCatalog *cln_shell_catalog_new(ClnShellBackend *backend);
 void cln_shell_catalog_free(ClnShellCatalog *catalog);
 
-/* Makes the next call ask the server again. */
+/* Empties the cache, so that the next call asks the server again. */
 void cln_shell_catalog_forget(ClnShellCatalog *catalog);
 
-/* Of strings. */
-const GPtrArray *cln_shell_keyspaces(ClnShellCatalog *catalog, GError **error);
+/* Returns an array of names. */
+const GPtrArray *cln_shell_catalog_keyspaces(ClnShellCatalog *catalog, GError **error);
 
-/* Of ClnFamilyInfo. */
-const GPtrArray *cln_shell_families(ClnShellCatalog *catalog, const char *keyspace, GError **error);
+/* Returns an array of ClnShellFamily. */
+const GPtrArray *cln_shell_catalog_families(ClnShellCatalog *catalog, const char *keyspace,
+                                            GError **error);
 
-const ClnFamilyInfo *cln_shell_family(ClnShellCatalog *catalog, const char *keyspace,
-                                      const char *name, GError **error);
+const ClnShellFamily *cln_shell_catalog_family(ClnShellCatalog *catalog, const char *keyspace,
+                                               const char *name, GError **error);

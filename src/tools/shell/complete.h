@@ -1,8 +1,10 @@
-/* complete.h: what could be typed next. Knows nothing of terminals. */
+/* complete.h: tab completion of a statement, independent of the terminal.
+ * Threads: one. It may ask the server for the schema. */
 #pragma once
 
-#include "tools/shell/shell.h"
+#include "tools/shell/state.h"
 
-/* @statement is what has been typed of one statement. Returns the strings that could take the place
- * of its last *@out_typed bytes, each with the space or mark that would follow it. */
+/* Returns the strings that could replace the last *@out_typed bytes of @statement, which is the
+ * text typed so far. Each ends with the space or bracket that would follow it. The caller frees
+ * them. */
 GPtrArray *cln_shell_complete(ClnShell *shell, ClnBytes statement, gsize *out_typed);

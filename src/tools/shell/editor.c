@@ -5,7 +5,7 @@
 
 #include "base/escape.h"
 #include "tools/shell/complete.h"
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 
 enum {
     HISTORY_LINES = 2000,
@@ -16,7 +16,7 @@ typedef struct {
     ClnScript script;
     EditLine *line;
     History *history;
-    char *history_path; /* NULL once it could not be written */
+    char *history_path; /* NULL after saving has failed */
     char *prompt;
 } Editor;
 
@@ -32,7 +32,7 @@ static char *prompt(EditLine *line)
     Editor *editor = editor_of(line);
     g_free(editor->prompt);
     if (cln_script_pending(&editor->script).len) {
-        /* It shows what is open, or else that a semicolon is awaited. */
+        /* The prompt shows the open quote or brace, or else that a semicolon is needed. */
         const ClnScript *script = &editor->script;
         editor->prompt = g_strdup_printf("%c...> ", script->quote    ? script->quote
                                                     : script->braces ? '{'
@@ -49,7 +49,7 @@ static char *prompt(EditLine *line)
 
 /* Completion */
 
-/* In bytes, and of whole characters. */
+/* Returns the length in bytes of the common prefix of @choices, cut to whole characters. */
 static gsize shared_length(const GPtrArray *choices)
 {
     const char *first = choices->pdata[0], *end = first + strlen(first);
@@ -116,8 +116,8 @@ static void open_history(Editor *editor)
     history(editor->history, &event, H_LOAD, editor->history_path);
 }
 
-/* Saved at once, for a shell that ends with its terminal. */
-static void remember(Editor *editor, const char *text)
+/* Saves after every line, because closing the terminal kills the shell. */
+static void add_to_history(Editor *editor, const char *text)
 {
     HistEvent event;
     g_autofree char *entry = g_strchomp(g_strdup(text));
@@ -163,7 +163,7 @@ static void open_line(Editor *editor)
 }
 
 /* Returns FALSE at the end of the input. */
-static gboolean take_line(Editor *editor)
+static gboolean run_next_line(Editor *editor)
 {
     ClnShell *shell = editor->shell;
     int count;
@@ -174,8 +174,8 @@ static gboolean take_line(Editor *editor)
         cln_script_clear(&editor->script);
         return shell->is_interrupted;
     }
-    remember(editor, text);
-    /* Any time may have passed since the last line. */
+    add_to_history(editor, text);
+    /* The schema may have changed while the shell waited for this line. */
     cln_shell_catalog_forget(shell->catalog);
     g_autoptr(GError) error = NULL;
     if (!cln_shell_feed(shell, &editor->script, cln_bytes_of(text), &error)) {
@@ -196,7 +196,7 @@ void cln_shell_interact(ClnShell *shell)
     open_history(&editor);
     open_line(&editor);
 
-    while (!shell->has_exited && take_line(&editor))
+    while (!shell->has_exited && run_next_line(&editor))
         continue;
 
     el_end(editor.line);

@@ -3,21 +3,21 @@
 #include <colonnade/client.h>
 #include <thrift/c_glib/thrift_application_exception.h>
 
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 
-void cln_link_init(ClnLink *link, const ClnEndpoint *endpoint)
+void cln_shell_connection_init(ClnShellConnection *link, const ClnShellEndpoint *endpoint)
 {
-    *link = (ClnLink){*endpoint};
+    *link = (ClnShellConnection){*endpoint};
     link->endpoint.host = g_strdup(endpoint->host);
 }
 
-void cln_link_clear(ClnLink *link)
+void cln_shell_connection_clear(ClnShellConnection *link)
 {
     g_clear_object(&link->client);
     g_free((char *)link->endpoint.host);
 }
 
-gboolean cln_link_renew(ClnLink *link, GType type, GError **error)
+gboolean cln_shell_connection_renew(ClnShellConnection *link, GType type, GError **error)
 {
     if (link->client && cln_client_is_open(link->client))
         return FALSE;
@@ -28,7 +28,7 @@ gboolean cln_link_renew(ClnLink *link, GType type, GError **error)
     return link->client != NULL;
 }
 
-gboolean cln_link_login(ClnLink *link, const char *keyspace, GError **error)
+gboolean cln_shell_connection_login(ClnShellConnection *link, const char *keyspace, GError **error)
 {
     const ClnCredentials *credentials = link->endpoint.credentials;
     if (credentials->user &&
@@ -37,7 +37,7 @@ gboolean cln_link_login(ClnLink *link, const char *keyspace, GError **error)
     return link->client != NULL;
 }
 
-gboolean cln_outcome_check(ClnOutcome outcome, GError **error)
+gboolean cln_outcome_check(ClnShellOutcome outcome, GError **error)
 {
     if (outcome.is_invalid) {
         const char *why = outcome.why ? outcome.why : "the request is invalid";

@@ -1,4 +1,6 @@
-/* literal    = quoted | word | "0x" hex | type "(" [quoted | word] ")" | "(" part {"," part} ")"
+/* The grammar:
+ *
+ * literal    = quoted | word | "0x" hex | type "(" [quoted | word] ")" | "(" part {"," part} ")"
  * part       = [name ":"] literal
  * value      = literal | "{" literal ":" value {"," literal ":" value} [","] "}"
  * attributes = name "=" setting {"and" name "=" setting}
@@ -6,13 +8,13 @@
  */
 #include "tools/shell/parser-values.h"
 
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 
 enum {
-    DEEPEST_ATTRIBUTE = 3, /* column_metadata, a column, its index_options */
+    MAX_ATTRIBUTE_DEPTH = 3, /* column_metadata, a column, its index_options */
 };
 
-GArray *cln_parse_new_array(ClnTokens *tokens, guint element_size)
+GArray *cln_parse_new_array(ClnShellTokens *tokens, guint element_size)
 {
     GArray *array = g_array_new(FALSE, TRUE, element_size);
     g_ptr_array_add(tokens->arrays, array);
@@ -25,7 +27,7 @@ gpointer cln_parse_append(GArray *array)
     return array->data + (gsize)(array->len - 1) * g_array_get_element_size(array);
 }
 
-static gboolean parse_string(ClnTokens *tokens, const char *punctuation, const char *what,
+static gboolean parse_string(ClnShellTokens *tokens, const char *punctuation, const char *what,
                              const char **out, GError **error)
 {
     ClnBytes text;
@@ -36,16 +38,17 @@ static gboolean parse_string(ClnTokens *tokens, const char *punctuation, const c
            cln_shell_fail(error, CLN_SHELL_SYNTAX, "%s cannot hold \\x00", CLN_QUOTE(text));
 }
 
-gboolean cln_parse_name(ClnTokens *tokens, const char *what, const char **out, GError **error)
+gboolean cln_parse_name(ClnShellTokens *tokens, const char *what, const char **out, GError **error)
 {
-    return parse_string(tokens, CLN_IN_NAME, what, out, error);
+    return parse_string(tokens, CLN_NAME_PUNCTUATION, what, out, error);
 }
 
-gboolean cln_parse_setting(ClnTokens *tokens, const char *what, const char **out, GError **error)
+gboolean cln_parse_setting(ClnShellTokens *tokens, const char *what, const char **out,
+                           GError **error)
 {
     cln_tokens_peek(tokens);
     const char *start = tokens->at;
-    if (!parse_string(tokens, CLN_IN_LITERAL, what, out, error))
+    if (!parse_string(tokens, CLN_LITERAL_PUNCTUATION, what, out, error))
         return FALSE;
     if (cln_tokens_peek(tokens) != '(')
         return TRUE;
@@ -60,33 +63,35 @@ gboolean cln_parse_setting(ClnTokens *tokens, const char *what, const char **out
 
 /* Literals */
 
-static gboolean parse_call(ClnTokens *tokens, const char *function, ClnLiteral *out, GError **error)
+static gboolean parse_call(ClnShellTokens *tokens, const char *function, ClnLiteral *out,
+                           GError **error)
 {
-    out->notation = cln_notation_find(function, error);
-    if (!out->notation)
+    out->type = cln_shell_type_find(function, error);
+    if (!out->type)
         return FALSE;
-    if (out->notation->generate && cln_tokens_accept(tokens, ')'))
+    if (cln_shell_type_generator(out->type) && cln_tokens_accept(tokens, ')'))
         return TRUE;
-    return cln_tokens_text(tokens, CLN_IN_LITERAL, "a value", &out->text, error) &&
+    return cln_tokens_text(tokens, CLN_LITERAL_PUNCTUATION, "a value", &out->text, error) &&
            cln_tokens_expect(tokens, ')', "\")\"", error);
 }
 
-static gboolean parse_single(ClnTokens *tokens, const char *what, ClnLiteral *out, GError **error)
+static gboolean parse_single(ClnShellTokens *tokens, const char *what, ClnLiteral *out,
+                             GError **error)
 {
-    const char *word = cln_tokens_word(tokens, CLN_IN_LITERAL);
+    const char *word = cln_tokens_word(tokens, CLN_LITERAL_PUNCTUATION);
     if (!word)
-        return cln_tokens_text(tokens, CLN_IN_LITERAL, what, &out->text, error);
+        return cln_tokens_text(tokens, CLN_LITERAL_PUNCTUATION, what, &out->text, error);
     if (cln_tokens_accept(tokens, '('))
         return parse_call(tokens, word, out, error);
     gboolean is_hex = !g_ascii_strncasecmp(word, "0x", 2);
     out->text = cln_bytes_of(is_hex ? word + 2 : word);
-    out->notation = is_hex ? cln_notation_find("hex", NULL) : NULL;
+    out->type = is_hex ? &cln_shell_hex_type : NULL;
     return TRUE;
 }
 
-static void accept_label(ClnTokens *tokens, ClnLiteral *part)
+static void accept_label(ClnShellTokens *tokens, ClnLiteral *part)
 {
-    ClnTokens ahead = *tokens;
+    ClnShellTokens ahead = *tokens;
     const char *label;
     if (cln_parse_name(&ahead, "", &label, NULL) && cln_tokens_accept(&ahead, ':')) {
         part->label = label;
@@ -94,7 +99,7 @@ static void accept_label(ClnTokens *tokens, ClnLiteral *part)
     }
 }
 
-static gboolean parse_nested(ClnTokens *tokens, guint depth, const char *what, ClnLiteral *out,
+static gboolean parse_nested(ClnShellTokens *tokens, guint depth, const char *what, ClnLiteral *out,
                              GError **error)
 {
     if (depth > CLN_DEEPEST_TYPE || !cln_tokens_accept(tokens, '('))
@@ -110,20 +115,22 @@ static gboolean parse_nested(ClnTokens *tokens, guint depth, const char *what, C
     return cln_tokens_expect(tokens, ')', "\",\" or \")\"", error);
 }
 
-gboolean cln_parse_literal(ClnTokens *tokens, const char *what, ClnLiteral *out, GError **error)
+gboolean cln_parse_literal(ClnShellTokens *tokens, const char *what, ClnLiteral *out,
+                           GError **error)
 {
     return parse_nested(tokens, 0, what, out, error);
 }
 
 /* Values */
 
-static gboolean parse_member(ClnTokens *tokens, guint depth, ClnMember *out, GError **error)
+static gboolean parse_member(ClnShellTokens *tokens, guint depth, ClnShellEntry *out,
+                             GError **error)
 {
-    if (depth >= CLN_DEEPEST_PATH || !cln_tokens_accept(tokens, '{'))
+    if (depth >= CLN_MAX_PATH_DEPTH || !cln_tokens_accept(tokens, '{'))
         return cln_parse_literal(tokens, "a value", &out->value, error);
-    out->members = cln_parse_new_array(tokens, sizeof(ClnMember));
+    out->members = cln_parse_new_array(tokens, sizeof(ClnShellEntry));
     do {
-        ClnMember *member = cln_parse_append(out->members);
+        ClnShellEntry *member = cln_parse_append(out->members);
         if (!cln_parse_literal(tokens, "a name", &member->name, error) ||
             !cln_tokens_expect(tokens, ':', "\":\"", error) ||
             !parse_member(tokens, depth + 1, member, error))
@@ -132,30 +139,31 @@ static gboolean parse_member(ClnTokens *tokens, guint depth, ClnMember *out, GEr
     return cln_tokens_expect(tokens, '}', "\",\" or \"}\"", error);
 }
 
-gboolean cln_parse_value(ClnTokens *tokens, ClnMember *out, GError **error)
+gboolean cln_parse_value(ClnShellTokens *tokens, ClnShellEntry *out, GError **error)
 {
     return parse_member(tokens, 1, out, error);
 }
 
 /* Attributes */
 
-static gboolean parse_attribute(ClnTokens *tokens, guint depth, ClnAttribute *out, GError **error)
+static gboolean parse_attribute(ClnShellTokens *tokens, guint depth, ClnShellAttribute *out,
+                                GError **error)
 {
     if (cln_attribute_is_column_name(out))
         return cln_parse_literal(tokens, "a name", &out->literal, error);
     char opening = cln_tokens_peek(tokens);
-    if (depth >= DEEPEST_ATTRIBUTE || (opening != '[' && opening != '{'))
+    if (depth >= MAX_ATTRIBUTE_DEPTH || (opening != '[' && opening != '{'))
         return cln_parse_setting(tokens, "a value", &out->text, error);
     cln_tokens_accept(tokens, opening);
     out->is_list = opening == '[';
-    out->members = cln_parse_new_array(tokens, sizeof(ClnAttribute));
+    out->members = cln_parse_new_array(tokens, sizeof(ClnShellAttribute));
     char closing = out->is_list ? ']' : '}';
     do {
         if (cln_tokens_peek(tokens) == closing)
             break;
-        ClnAttribute *member = cln_parse_append(out->members);
+        ClnShellAttribute *member = cln_parse_append(out->members);
         if (!out->is_list &&
-            (!parse_string(tokens, CLN_IN_LITERAL, "a name", &member->name, error) ||
+            (!parse_string(tokens, CLN_LITERAL_PUNCTUATION, "a name", &member->name, error) ||
              !cln_tokens_expect(tokens, ':', "\":\"", error)))
             return FALSE;
         if (!parse_attribute(tokens, depth + 1, member, error))
@@ -165,10 +173,10 @@ static gboolean parse_attribute(ClnTokens *tokens, guint depth, ClnAttribute *ou
                              error);
 }
 
-gboolean cln_parse_attributes(ClnTokens *tokens, GArray *out, GError **error)
+gboolean cln_parse_attributes(ClnShellTokens *tokens, GArray *out, GError **error)
 {
     do {
-        ClnAttribute *attribute = cln_parse_append(out);
+        ClnShellAttribute *attribute = cln_parse_append(out);
         if (!cln_parse_name(tokens, "an attribute", &attribute->name, error) ||
             !cln_tokens_expect(tokens, '=', "\"=\"", error) ||
             !parse_attribute(tokens, 0, attribute, error))

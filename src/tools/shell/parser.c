@@ -1,22 +1,19 @@
-/* statement  = verb [operand] {["with" | "and"] clause}
+/* A recursive descent parser for this grammar, which parser-values.c continues:
+ *
+ * statement  = verb [operand] {["with" | "and"] clause}
  * path       = [name "."] name {"[" selector "]"}
  * selector   = literal {"," literal} | [literal] ":" [literal]
  * object     = ("keyspace" name | "column family" [name "."] name) ["with" attributes]
  *            | "index" [name] "on" (path | name "." name)
  * conditions = literal relation literal {"and" literal relation literal} */
-#include "tools/shell/failure.h"
-#include "tools/shell/parser-values.h"
+#include "tools/shell/parser.h"
 
-void cln_command_free(ClnCommand *command)
-{
-    g_ptr_array_unref(command->arrays);
-    g_string_chunk_free(command->arena);
-    g_free(command);
-}
+#include "tools/shell/error.h"
+#include "tools/shell/parser-values.h"
 
 /* Paths */
 
-static gboolean parse_selector(ClnTokens *tokens, const char *what, ClnSelector *out,
+static gboolean parse_selector(ClnShellTokens *tokens, const char *what, ClnShellSelector *out,
                                GError **error)
 {
     if (cln_tokens_peek(tokens) != ':' && !cln_parse_literal(tokens, what, &out->low, error))
@@ -32,7 +29,7 @@ static gboolean parse_selector(ClnTokens *tokens, const char *what, ClnSelector 
     return TRUE;
 }
 
-static gboolean parse_family(ClnTokens *tokens, ClnCommand *command, GError **error)
+static gboolean parse_family(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
     if (!cln_parse_name(tokens, "a column family", &command->family, error))
         return FALSE;
@@ -42,12 +39,12 @@ static gboolean parse_family(ClnTokens *tokens, ClnCommand *command, GError **er
     return cln_parse_name(tokens, "a column family", &command->family, error);
 }
 
-static gboolean parse_path(ClnTokens *tokens, ClnCommand *command, GError **error)
+static gboolean parse_path(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
     if (!parse_family(tokens, command, error))
         return FALSE;
     while (cln_tokens_accept(tokens, '[')) {
-        if (command->depth == CLN_DEEPEST_PATH)
+        if (command->depth == CLN_MAX_PATH_DEPTH)
             return cln_shell_fail(error, CLN_SHELL_SYNTAX,
                                   "no path is longer than Family[key][super column][column]");
         const char *what = command->depth ? "a name" : "a row key";
@@ -60,11 +57,11 @@ static gboolean parse_path(ClnTokens *tokens, ClnCommand *command, GError **erro
 
 /* Statements */
 
-static gboolean parse_verb(ClnTokens *tokens, const ClnVerbInfo **out, GError **error)
+static gboolean parse_verb(ClnShellTokens *tokens, const ClnShellVerbInfo **out, GError **error)
 {
-    const char *word = cln_tokens_word(tokens, CLN_IN_NAME);
-    *out = word                             ? cln_verb_find(word)
-           : cln_tokens_accept(tokens, '?') ? cln_verb_find("help")
+    const char *word = cln_tokens_word(tokens, CLN_NAME_PUNCTUATION);
+    *out = word                             ? cln_shell_verb_find(word)
+           : cln_tokens_accept(tokens, '?') ? cln_shell_verb_find("help")
                                             : NULL;
     if (!*out && word)
         return cln_shell_fail(error, CLN_SHELL_SYNTAX,
@@ -74,17 +71,17 @@ static gboolean parse_verb(ClnTokens *tokens, const ClnVerbInfo **out, GError **
     return *out != NULL;
 }
 
-static gboolean parse_topic(ClnTokens *tokens, ClnCommand *command, GError **error)
+static gboolean parse_topic(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
-    int topic = cln_tokens_accept_one_of(tokens, cln_topics);
-    command->topic = (ClnTopic)topic;
+    int topic = cln_tokens_accept_one_of(tokens, cln_shell_topics);
+    command->topic = (ClnShellTopic)topic;
     return topic >= 0 || cln_tokens_expected(tokens, "something to show", error);
 }
 
-static gboolean parse_described(ClnTokens *tokens, ClnCommand *command, GError **error)
+static gboolean parse_described(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
-    /* cassandra-cli said "describe keyspace NAME". */
-    ClnTokens ahead = *tokens;
+    /* Accept cassandra-cli's "describe keyspace NAME" too. */
+    ClnShellTokens ahead = *tokens;
     if (cln_tokens_accept_phrase(&ahead, "keyspace") && cln_tokens_peek(&ahead) &&
         cln_tokens_peek(&ahead) != '.') {
         *tokens = ahead;
@@ -93,10 +90,10 @@ static gboolean parse_described(ClnTokens *tokens, ClnCommand *command, GError *
     return !cln_tokens_peek(tokens) || parse_family(tokens, command, error);
 }
 
-static gboolean parse_index(ClnTokens *tokens, ClnCommand *command, GError **error)
+static gboolean parse_index(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
     if (!cln_tokens_accept_phrase(tokens, "on")) {
-        if (command->verb == CLN_VERB_CREATE &&
+        if (command->verb == CLN_SHELL_VERB_CREATE &&
             !cln_parse_name(tokens, "an index", &command->index, error))
             return FALSE;
         if (!cln_tokens_accept_phrase(tokens, "on"))
@@ -109,34 +106,34 @@ static gboolean parse_index(ClnTokens *tokens, ClnCommand *command, GError **err
                cln_tokens_expect(tokens, ']', "\"]\"", error);
     if (!command->keyspace)
         return cln_tokens_expected(tokens, "a column, in brackets", error);
-    /* cassandra-cli said Family.column. */
+    /* This is cassandra-cli's Family.column, which was parsed as Keyspace.Family. */
     command->indexed.text = cln_bytes_of(command->family);
     command->family = g_steal_pointer(&command->keyspace);
     return TRUE;
 }
 
-static gboolean parse_object(ClnTokens *tokens, ClnCommand *command, GError **error)
+static gboolean parse_object(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
-    ClnTokens before = *tokens;
-    int object = cln_tokens_accept_one_of(tokens, cln_objects);
-    if (object < 0 || (object == CLN_OBJECT_INDEX && command->verb == CLN_VERB_UPDATE))
+    ClnShellTokens before = *tokens;
+    int object = cln_tokens_accept_one_of(tokens, cln_shell_objects);
+    if (object < 0 || (object == CLN_OBJECT_INDEX && command->verb == CLN_SHELL_VERB_UPDATE))
         return cln_tokens_expected(&before, "the kind of thing", error);
-    command->object = (ClnObject)object;
-    command->attributes = cln_parse_new_array(tokens, sizeof(ClnAttribute));
+    command->object = (ClnShellObject)object;
+    command->attributes = cln_parse_new_array(tokens, sizeof(ClnShellAttribute));
     if (object == CLN_OBJECT_INDEX)
         return parse_index(tokens, command, error);
     if (!(object == CLN_OBJECT_FAMILY
               ? parse_family(tokens, command, error)
               : cln_parse_name(tokens, "a keyspace", &command->keyspace, error)))
         return FALSE;
-    if (command->verb != CLN_VERB_DROP && cln_tokens_accept_phrase(tokens, "with"))
+    if (command->verb != CLN_SHELL_VERB_DROP && cln_tokens_accept_phrase(tokens, "with"))
         return cln_parse_attributes(tokens, command->attributes, error);
-    return command->verb != CLN_VERB_UPDATE || cln_tokens_expected(tokens, "\"with\"", error);
+    return command->verb != CLN_SHELL_VERB_UPDATE || cln_tokens_expected(tokens, "\"with\"", error);
 }
 
-static gboolean parse_operand(ClnTokens *tokens, ClnCommand *command, GError **error)
+static gboolean parse_operand(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
-    switch (cln_verbs[command->verb].operand) {
+    switch (cln_shell_verbs[command->verb].operand) {
     case CLN_OPERAND_KEYSPACE:
         return cln_parse_name(tokens, "a keyspace", &command->keyspace, error);
     case CLN_OPERAND_TOPIC:
@@ -161,25 +158,25 @@ static gboolean parse_operand(ClnTokens *tokens, ClnCommand *command, GError **e
     return TRUE;
 }
 
-static gboolean parse_number(ClnTokens *tokens, gint64 least, gint64 *out, GError **error)
+static gboolean parse_number(ClnShellTokens *tokens, gint64 min, gint64 *out, GError **error)
 {
     cln_tokens_accept(tokens, '=');
-    ClnTokens before = *tokens;
-    const char *word = cln_tokens_word(tokens, CLN_IN_LITERAL);
-    return (word && g_ascii_string_to_signed(word, 10, least, G_MAXINT64, out, NULL)) ||
-           cln_tokens_expected(&before, least > 0 ? "a number above 0" : "a whole number", error);
+    ClnShellTokens before = *tokens;
+    const char *word = cln_tokens_word(tokens, CLN_LITERAL_PUNCTUATION);
+    return (word && g_ascii_string_to_signed(word, 10, min, G_MAXINT64, out, NULL)) ||
+           cln_tokens_expected(&before, min > 0 ? "a number above 0" : "a whole number", error);
 }
 
-static gboolean parse_type(ClnTokens *tokens, const ClnNotation **out, GError **error)
+static gboolean parse_type(ClnShellTokens *tokens, const ClnType **out, GError **error)
 {
     const char *word;
     if (!cln_parse_setting(tokens, "a type", &word, error))
         return FALSE;
-    *out = cln_notation_find(word, error);
+    *out = cln_shell_type_find(word, error);
     return *out != NULL;
 }
 
-static gboolean parse_relation(ClnTokens *tokens, ClnRelation *out, GError **error)
+static gboolean parse_relation(ClnShellTokens *tokens, ClnShellRelation *out, GError **error)
 {
     if (cln_tokens_accept(tokens, '<'))
         *out = cln_tokens_accept(tokens, '=') ? CLN_IS_AT_MOST : CLN_IS_LESS;
@@ -192,11 +189,11 @@ static gboolean parse_relation(ClnTokens *tokens, ClnRelation *out, GError **err
     return TRUE;
 }
 
-static gboolean parse_conditions(ClnTokens *tokens, ClnCommand *command, GError **error)
+static gboolean parse_conditions(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
-    command->where = cln_parse_new_array(tokens, sizeof(ClnComparison));
+    command->where = cln_parse_new_array(tokens, sizeof(ClnShellComparison));
     do {
-        ClnComparison *each = cln_parse_append(command->where);
+        ClnShellComparison *each = cln_parse_append(command->where);
         if (!cln_parse_literal(tokens, "a column's name", &each->name, error) ||
             !parse_relation(tokens, &each->relation, error) ||
             !cln_parse_literal(tokens, "a value", &each->value, error))
@@ -205,18 +202,18 @@ static gboolean parse_conditions(ClnTokens *tokens, ClnCommand *command, GError 
     return TRUE;
 }
 
-static gboolean parse_clause(ClnTokens *tokens, ClnCommand *command, GError **error)
+static gboolean parse_clause(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
-    ClnTokens before = *tokens;
+    ClnShellTokens before = *tokens;
     cln_tokens_accept_one_of(tokens, (const char *const[]){"with", "and", NULL});
-    int clause = cln_tokens_accept_one_of(tokens, cln_clauses);
-    if (clause < 0 || !(cln_verbs[command->verb].clauses >> clause & 1))
+    int clause = cln_tokens_accept_one_of(tokens, cln_shell_clauses);
+    if (clause < 0 || !(cln_shell_verbs[command->verb].clauses >> clause & 1))
         return cln_tokens_expected(&before, "the end of the statement", error);
-    if (cln_command_has(command, (ClnClause)clause))
+    if (cln_shell_command_has(command, (ClnShellClause)clause))
         return cln_shell_fail(error, CLN_SHELL_SYNTAX, "\"%s\" is given twice",
-                              cln_clauses[clause]);
+                              cln_shell_clauses[clause]);
     command->clauses |= 1U << clause;
-    switch ((ClnClause)clause) {
+    switch ((ClnShellClause)clause) {
     case CLN_CLAUSE_LIMIT:
         return parse_number(tokens, 1, &command->limit, error);
     case CLN_CLAUSE_COLUMNS:
@@ -239,18 +236,18 @@ static gboolean parse_clause(ClnTokens *tokens, ClnCommand *command, GError **er
     return TRUE;
 }
 
-static gboolean parse_statement(ClnBytes text, ClnCommand *command, GError **error)
+static gboolean parse_statement(ClnBytes text, ClnShellCommand *command, GError **error)
 {
     const char *start = (const char *)text.data;
-    ClnTokens tokens = {start, start + text.len, command->arena, command->arrays};
-    const ClnVerbInfo *verb;
+    ClnShellTokens tokens = {start, start + text.len, command->arena, command->arrays};
+    const ClnShellVerbInfo *verb;
     if (!g_utf8_validate_len(start, text.len, NULL))
         return cln_shell_fail(error, CLN_SHELL_SYNTAX,
                               "the statement is not UTF-8 text; save the script as UTF-8, and "
                               "write other bytes as \\xNN");
     if (!parse_verb(&tokens, &verb, error))
         return FALSE;
-    command->verb = (ClnVerb)(verb - cln_verbs);
+    command->verb = (ClnShellVerb)(verb - cln_shell_verbs);
 
     g_autoptr(GError) problem = NULL;
     gboolean ok = parse_operand(&tokens, command, &problem);
@@ -260,14 +257,14 @@ static gboolean parse_statement(ClnBytes text, ClnCommand *command, GError **err
            cln_shell_fail(error, CLN_SHELL_SYNTAX, "%s (usage: %s)", problem->message, verb->usage);
 }
 
-ClnCommand *cln_command_parse(ClnBytes text, GError **error)
+ClnShellCommand *cln_shell_command_parse(ClnBytes text, GError **error)
 {
-    ClnCommand *command = g_new0(ClnCommand, 1);
+    ClnShellCommand *command = g_new0(ClnShellCommand, 1);
     command->arena = g_string_chunk_new(256);
     command->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     command->by = 1;
     command->limit = command->columns = CLN_NO_LIMIT;
     if (!parse_statement(text, command, error))
-        g_clear_pointer(&command, cln_command_free);
+        g_clear_pointer(&command, cln_shell_command_free);
     return command;
 }

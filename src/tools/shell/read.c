@@ -1,15 +1,15 @@
-/* A range includes its start. So the last item of a full page is held back, to be read again as the
- * first of the next, and whether an item is the very last is known before it is printed. */
+/* Thrift ranges include their start. So the last item of a full page is held back, and read again
+ * as the first item of the next page. This also tells the printer which item is the very last. */
 #include "tools/shell/read.h"
 
 #include <errno.h>
 
 #include "base/escape.h"
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 #include "tools/shell/target.h"
 
 enum {
-    SMALLEST_PAGE = 2, /* one to take and one to hold back */
+    MIN_PAGE_SIZE = 2, /* one item to print and one to hold back */
     NAMES_PER_PAGE = 500,
     ROWS_PER_PAGE = 100,
     NAMES_PER_SCANNED_ROW = 50,
@@ -17,32 +17,32 @@ enum {
 
 typedef struct {
     ClnShell *shell;
-    const ClnTarget *target;
-    const ClnView *view;   /* NULL only counts */
-    const ClnNotation *as; /* may be NULL */
-    gint64 most_names;     /* in each row */
-    gint64 row;            /* how many are done, or CLN_ONLY_ROW */
-    gint64 names;          /* how many of this row are done */
-} Reader;
+    const ClnShellTarget *target;
+    const ClnShellPrinter *printer; /* NULL to count without printing */
+    const ClnType *as;              /* may be NULL */
+    gint64 max_names;               /* the limit for each row */
+    gint64 row;                     /* rows finished, or CLN_ONLY_ROW */
+    gint64 names;                   /* names finished in the current row */
+} ReadState;
 
-static gboolean may_go_on(const Reader *reader, GError **error)
+static gboolean check_can_continue(const ReadState *state, GError **error)
 {
-    if (reader->shell->is_interrupted)
+    if (state->shell->is_interrupted)
         return cln_shell_fail(error, CLN_SHELL_INTERRUPTED, "interrupted");
     return !ferror(stdout) ||
            cln_shell_refuse(error, "could not print the result: %s", g_strerror(errno));
 }
 
-/* After a reply that was too large, halves *@count if that can help. */
-static gboolean shrink(const GError *problem, gint32 *count)
+/* If the reply was too large and *@count can be halved, halves it and returns TRUE. */
+static gboolean shrink_page(const GError *problem, gint32 *count)
 {
-    if (!g_error_matches(problem, CLN_SHELL_ERROR, CLN_SHELL_TOO_LARGE) || *count <= SMALLEST_PAGE)
+    if (!g_error_matches(problem, CLN_SHELL_ERROR, CLN_SHELL_TOO_LARGE) || *count <= MIN_PAGE_SIZE)
         return FALSE;
-    *count = MAX(*count / 2, SMALLEST_PAGE);
+    *count = MAX(*count / 2, MIN_PAGE_SIZE);
     return TRUE;
 }
 
-static gboolean pass_on(GError **problem, GError **error)
+static gboolean propagate(GError **problem, GError **error)
 {
     g_propagate_error(error, g_steal_pointer(problem));
     return FALSE;
@@ -50,55 +50,55 @@ static gboolean pass_on(GError **problem, GError **error)
 
 /* One row */
 
-/* Whether a range may go on past @items, of which @count were asked for. */
-static gboolean has_more(const Reader *reader, const GArray *items, gint32 count)
+/* Whether another page is needed after @items, for which @count items were requested. */
+static gboolean has_more(const ReadState *state, const GArray *items, gint32 count)
 {
-    return !reader->target->names.names && items->len >= (guint)count &&
-           reader->names + count < reader->most_names;
+    return !state->target->names.names && items->len >= (guint)count &&
+           state->names + count < state->max_names;
 }
 
-static gboolean take_items(Reader *reader, const ClnPlace *place, const GArray *items,
-                           gboolean hold_back, GError **error)
+static gboolean print_items(ReadState *state, const ClnShellParent *parent, const GArray *items,
+                            gboolean hold_back, GError **error)
 {
-    /* The server knows of no order or limit for a list of names. */
-    gboolean backwards = reader->target->names.names && reader->target->names.reversed;
-    guint count = (guint)MIN(items->len - (guint)hold_back, reader->most_names - reader->names);
-    for (guint i = 0; i < count; i++, reader->names++) {
-        if (!may_go_on(reader, error))
+    /* For a list of names the server ignores direction and limit, so both are applied here. */
+    gboolean backwards = state->target->names.names && state->target->names.reversed;
+    guint count = (guint)MIN(items->len - (guint)hold_back, state->max_names - state->names);
+    for (guint i = 0; i < count; i++, state->names++) {
+        if (!check_can_continue(state, error))
             return FALSE;
-        if (!reader->view)
+        if (!state->printer)
             continue;
-        if (!reader->names)
-            reader->view->begin_row(place, reader->row);
-        reader->view->item(place,
-                           &g_array_index(items, ClnItem, backwards ? items->len - 1 - i : i),
-                           reader->as, reader->names, !hold_back && i + 1 == count);
+        if (!state->names)
+            state->printer->begin_row(parent, state->row);
+        state->printer->item(
+            parent, &g_array_index(items, ClnShellItem, backwards ? items->len - 1 - i : i),
+            state->as, state->names, !hold_back && i + 1 == count);
     }
     return TRUE;
 }
 
-static ClnBytes keep_last_name(const ClnPage *page, ClnBuffer *kept)
+static ClnBytes keep_last_name(const ClnShellPage *page, ClnBuffer *kept)
 {
-    cln_buffer_set(kept, g_array_index(page->items, ClnItem, page->items->len - 1).name);
+    cln_buffer_set(kept, g_array_index(page->items, ClnShellItem, page->items->len - 1).name);
     return cln_buffer_bytes(kept);
 }
 
-static gboolean read_row(Reader *reader, const ClnPlace *place, GError **error)
+static gboolean read_row(ReadState *state, const ClnShellParent *parent, GError **error)
 {
-    ClnBackend *backend = reader->shell->backend;
-    ClnChoice rest = reader->target->names;
+    ClnShellBackend *backend = state->shell->backend;
+    ClnShellSelection rest = state->target->names;
     g_auto(ClnBuffer) start = {0};
     for (gint32 count = NAMES_PER_PAGE;;) {
-        g_autoptr(ClnPage) page = cln_page_new();
+        g_autoptr(ClnShellPage) page = cln_shell_page_new();
         g_autoptr(GError) problem = NULL;
-        count = (gint32)MIN(count, reader->most_names - reader->names);
-        if (!backend->slice(backend, place, &rest, count, page, &problem)) {
-            if (!rest.names && shrink(problem, &count))
+        count = (gint32)MIN(count, state->max_names - state->names);
+        if (!backend->slice(backend, parent, &rest, count, page, &problem)) {
+            if (!rest.names && shrink_page(problem, &count))
                 continue;
-            return pass_on(&problem, error);
+            return propagate(&problem, error);
         }
-        gboolean more = has_more(reader, page->items, count);
-        if (!take_items(reader, place, page->items, more, error))
+        gboolean more = has_more(state, page->items, count);
+        if (!print_items(state, parent, page->items, more, error))
             return FALSE;
         if (!more)
             return TRUE;
@@ -106,42 +106,42 @@ static gboolean read_row(Reader *reader, const ClnPlace *place, GError **error)
     }
 }
 
-/* Many rows. One in which nothing is selected, as in a deleted row, is left out. */
+/* Many rows. A row with no selected columns, such as a deleted one, is left out. */
 
-static gboolean take_row(Reader *reader, const ClnItem *row, gint32 count, GError **error)
+static gboolean print_row(ReadState *state, const ClnShellItem *row, gint32 count, GError **error)
 {
-    ClnPlace place = reader->target->place;
-    place.key = row->name;
-    if (!(has_more(reader, row->children, count)
-              ? read_row(reader, &place, error)
-              : take_items(reader, &place, row->children, FALSE, error)))
+    ClnShellParent parent = state->target->parent;
+    parent.key = row->name;
+    if (!(has_more(state, row->children, count)
+              ? read_row(state, &parent, error)
+              : print_items(state, &parent, row->children, FALSE, error)))
         return FALSE;
-    if (reader->names && reader->view)
-        reader->view->end_row(&place, reader->row, reader->names);
-    reader->row += reader->names > 0;
-    reader->names = 0;
-    return may_go_on(reader, error);
+    if (state->names && state->printer)
+        state->printer->end_row(&parent, state->row, state->names);
+    state->row += state->names > 0;
+    state->names = 0;
+    return check_can_continue(state, error);
 }
 
-static gboolean read_rows(Reader *reader, gint64 limit, GError **error)
+static gboolean read_rows(ReadState *state, gint64 limit, GError **error)
 {
-    ClnBackend *backend = reader->shell->backend;
-    const ClnTarget *target = reader->target;
-    ClnRows rest = target->rows;
+    ClnShellBackend *backend = state->shell->backend;
+    const ClnShellTarget *target = state->target;
+    ClnShellRowFilter rest = target->rows;
     g_auto(ClnBuffer) start = {0};
-    gint32 count = (gint32)MIN(NAMES_PER_SCANNED_ROW, reader->most_names);
-    for (gint32 rows = ROWS_PER_PAGE; reader->row < limit;) {
-        g_autoptr(ClnPage) page = cln_page_new();
+    gint32 count = (gint32)MIN(NAMES_PER_SCANNED_ROW, state->max_names);
+    for (gint32 rows = ROWS_PER_PAGE; state->row < limit;) {
+        g_autoptr(ClnShellPage) page = cln_shell_page_new();
         g_autoptr(GError) problem = NULL;
-        if (!backend->scan(backend, &target->place, &rest, rows, &target->names, count, page,
+        if (!backend->scan(backend, &target->parent, &rest, rows, &target->names, count, page,
                            &problem)) {
-            if (shrink(problem, &count) || shrink(problem, &rows))
+            if (shrink_page(problem, &count) || shrink_page(problem, &rows))
                 continue;
-            return pass_on(&problem, error);
+            return propagate(&problem, error);
         }
         gboolean more = page->items->len >= (guint)rows;
-        for (guint i = 0; i + (guint)more < page->items->len && reader->row < limit; i++) {
-            if (!take_row(reader, &g_array_index(page->items, ClnItem, i), count, error))
+        for (guint i = 0; i + (guint)more < page->items->len && state->row < limit; i++) {
+            if (!print_row(state, &g_array_index(page->items, ClnShellItem, i), count, error))
                 return FALSE;
         }
         if (!more)
@@ -153,90 +153,93 @@ static gboolean read_rows(Reader *reader, gint64 limit, GError **error)
 
 /* The commands */
 
-static Reader printing(ClnShell *shell, const ClnCommand *command, const ClnTarget *target)
+static ReadState new_read(ClnShell *shell, const ClnShellCommand *command,
+                          const ClnShellTarget *target)
 {
-    gboolean is_get = command->verb == CLN_VERB_GET && !command->where;
-    return (Reader){
+    gboolean is_get = command->verb == CLN_SHELL_VERB_GET && !command->where;
+    return (ReadState){
         .shell = shell,
         .target = target,
-        .view = shell->view,
+        .printer = shell->printer,
         .as = command->as,
-        .most_names = is_get ? command->limit : command->columns,
+        .max_names = is_get ? command->limit : command->columns,
         .row = is_get ? CLN_ONLY_ROW : 0,
     };
 }
 
-static gboolean abandon(const Reader *reader)
+static gboolean abandon(const ReadState *state)
 {
-    if (reader->names || reader->row > 0)
-        reader->view->abandon();
+    if (state->names || state->row > 0)
+        state->printer->abandon();
     return FALSE;
 }
 
-/* For a get that found nothing. An empty row or range is an answer; a missing name is not. */
-static gboolean may_be_empty(const ClnTarget *target, GError **error)
+/* Called when get found nothing. That is fine for a row, a list or a range, but it is an error if
+ * the path names one column or super column. */
+static gboolean check_may_be_empty(const ClnShellTarget *target, GError **error)
 {
-    ClnBytes name = cln_target_only_name(target);
-    if (target->has_names ? !name.data : !target->place.super_column.data)
+    ClnBytes name = cln_shell_target_only_name(target);
+    if (target->has_names ? !name.data : !target->parent.super_column.data)
         return TRUE;
     ClnCapture capture;
-    cln_place_print(cln_capture_begin(&capture), &target->place, name);
+    cln_shell_parent_print(cln_capture_begin(&capture), &target->parent, name);
     g_autofree char *path = cln_capture_end(&capture);
     return cln_shell_fail(error, CLN_SHELL_NOT_FOUND, "there is no %s %s",
                           name.data ? "column" : "super column", path);
 }
 
-gboolean cln_shell_get(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
-                       GError **error)
+gboolean cln_shell_get(ClnShell *shell, const ClnShellCommand *command,
+                       const ClnShellFamily *family, GError **error)
 {
-    g_auto(ClnTarget) target = {0};
-    if (!cln_target_resolve_row(command, family, &target, error))
+    g_auto(ClnShellTarget) target = {0};
+    if (!cln_shell_target_resolve_row(command, family, &target, error))
         return FALSE;
-    Reader reader = printing(shell, command, &target);
-    if (!read_row(&reader, &target.place, error))
-        return abandon(&reader);
-    if (!reader.names) {
-        if (!may_be_empty(&target, error))
+    ReadState state = new_read(shell, command, &target);
+    if (!read_row(&state, &target.parent, error))
+        return abandon(&state);
+    if (!state.names) {
+        if (!check_may_be_empty(&target, error))
             return FALSE;
-        shell->view->begin_row(&target.place, CLN_ONLY_ROW);
+        shell->printer->begin_row(&target.parent, CLN_ONLY_ROW);
     }
-    shell->view->end_row(&target.place, CLN_ONLY_ROW, reader.names);
+    shell->printer->end_row(&target.parent, CLN_ONLY_ROW, state.names);
     return TRUE;
 }
 
-gboolean cln_shell_list(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
-                        GError **error)
+gboolean cln_shell_list(ClnShell *shell, const ClnShellCommand *command,
+                        const ClnShellFamily *family, GError **error)
 {
-    g_auto(ClnTarget) target = {0};
-    if (!cln_target_resolve(command, family, &target, error))
+    g_auto(ClnShellTarget) target = {0};
+    if (!cln_shell_target_resolve(command, family, &target, error))
         return FALSE;
-    Reader reader = printing(shell, command, &target);
-    if (!read_rows(&reader, command->limit, error))
-        return abandon(&reader);
-    shell->view->end_list(reader.row);
+    ReadState state = new_read(shell, command, &target);
+    if (!read_rows(&state, command->limit, error))
+        return abandon(&state);
+    shell->printer->end_list(state.row);
     return TRUE;
 }
 
-static gboolean count_target(ClnShell *shell, const ClnTarget *target, gint64 *out, GError **error)
+static gboolean count_target(ClnShell *shell, const ClnShellTarget *target, gint64 *out,
+                             GError **error)
 {
-    gboolean is_row = target->place.key.data && !target->rows.conditions;
+    gboolean is_row = target->parent.key.data && !target->rows.conditions;
     if (is_row && !target->has_names)
-        return shell->backend->count(shell->backend, &target->place, out, error);
-    Reader reader = {shell, target, .most_names = is_row ? CLN_NO_LIMIT : 1};
+        return shell->backend->count(shell->backend, &target->parent, out, error);
+    ReadState state = {shell, target, .max_names = is_row ? CLN_NO_LIMIT : 1};
     gboolean ok =
-        is_row ? read_row(&reader, &target->place, error) : read_rows(&reader, CLN_NO_LIMIT, error);
-    *out = is_row ? reader.names : reader.row;
+        is_row ? read_row(&state, &target->parent, error) : read_rows(&state, CLN_NO_LIMIT, error);
+    *out = is_row ? state.names : state.row;
     return ok;
 }
 
-gboolean cln_shell_count(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
-                         GError **error)
+gboolean cln_shell_count(ClnShell *shell, const ClnShellCommand *command,
+                         const ClnShellFamily *family, GError **error)
 {
-    g_auto(ClnTarget) target = {0};
+    g_auto(ClnShellTarget) target = {0};
     gint64 count;
-    if (!cln_target_resolve(command, family, &target, error) ||
+    if (!cln_shell_target_resolve(command, family, &target, error) ||
         !count_target(shell, &target, &count, error))
         return FALSE;
-    shell->view->count(count);
+    shell->printer->count(count);
     return TRUE;
 }

@@ -1,6 +1,6 @@
 #include "tools/shell/script.h"
 
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -15,7 +15,7 @@ ClnBytes cln_script_pending(const ClnScript *script)
     return script->is_complete ? CLN_EMPTY : cln_buffer_bytes(&script->text);
 }
 
-/* A comment's mark counts only at the start of a word, so that a--b is one word. */
+/* Removes @mark if @text ends with it. It must start a word, so that a--b is not a comment. */
 static gboolean drop_comment_mark(ClnBuffer *text, const char *mark)
 {
     gsize len = strlen(mark), start = text->len - len;
@@ -26,7 +26,8 @@ static gboolean drop_comment_mark(ClnBuffer *text, const char *mark)
     return TRUE;
 }
 
-/* Text copied from a web page has no-break spaces. No space is longer than three bytes. */
+/* Removes a Unicode space from the end of @text, such as the no-break space of text that was copied
+ * from a web page. None is longer than three bytes. */
 static gboolean drop_wide_space(ClnBuffer *text)
 {
     const char *end = (const char *)text->data + text->len;
@@ -45,7 +46,7 @@ static void add_quoted(ClnScript *script, guint8 byte)
     script->after_backslash = byte == '\\' && !script->after_backslash;
 }
 
-/* cassandra-cli's schema files spread these over many lines. */
+/* cassandra-cli's schema files spread create and update statements over many lines. */
 static gboolean needs_semicolon(const ClnBuffer *text)
 {
     static const char *const verbs[] = {"create", "update"};
@@ -89,7 +90,7 @@ static void add_bare(ClnScript *script, guint8 byte)
 
 static void add(ClnScript *script, guint8 byte)
 {
-    /* CR LF and CR are line ends too, and inside quotes each gives what LF gives. */
+    /* CR LF and CR become LF, also inside quotes. */
     gboolean is_second_half = script->after_return && byte == '\n';
     script->after_return = byte == '\r';
     if (is_second_half)
@@ -116,11 +117,11 @@ gboolean cln_script_next(ClnScript *script, ClnBytes *input, ClnBytes *out, GErr
     script->is_complete = FALSE;
     for (; input->len && !script->is_complete; *input = cln_bytes_after(*input, 1)) {
         add(script, *input->data);
-        if (script->text.len > (gsize)CLN_LARGEST_STATEMENT_MB << 20)
+        if (script->text.len > (gsize)CLN_MAX_STATEMENT_MB << 20)
             return cln_shell_fail(error, CLN_SHELL_SYNTAX,
                                   "the statement is longer than the limit of %d MB; look for a "
                                   "quote or a brace that is not closed",
-                                  CLN_LARGEST_STATEMENT_MB);
+                                  CLN_MAX_STATEMENT_MB);
     }
     *out = script->is_complete ? cln_buffer_bytes(&script->text) : CLN_ABSENT;
     return TRUE;

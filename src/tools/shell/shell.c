@@ -3,7 +3,8 @@
 #include <errno.h>
 
 #include "base/grid.h"
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
+#include "tools/shell/parser.h"
 #include "tools/shell/read.h"
 #include "tools/shell/write.h"
 
@@ -12,14 +13,15 @@
 static gboolean use(ClnShell *shell, const char *keyspace, GError **error)
 {
     cln_shell_catalog_forget(shell->catalog);
-    if (!cln_shell_families(shell->catalog, keyspace, error))
+    if (!cln_shell_catalog_families(shell->catalog, keyspace, error))
         return FALSE;
     g_free(shell->keyspace);
     shell->keyspace = g_strdup(keyspace);
     return TRUE;
 }
 
-static const char *keyspace_of(const ClnShell *shell, const ClnCommand *command, GError **error)
+static const char *keyspace_of(const ClnShell *shell, const ClnShellCommand *command,
+                               GError **error)
 {
     const char *keyspace = command->keyspace ? command->keyspace : shell->keyspace;
     if (!keyspace)
@@ -29,45 +31,48 @@ static const char *keyspace_of(const ClnShell *shell, const ClnCommand *command,
     return keyspace;
 }
 
-static const ClnFamilyInfo *family_of(ClnShell *shell, const ClnCommand *command, GError **error)
+static const ClnShellFamily *family_of(ClnShell *shell, const ClnShellCommand *command,
+                                       GError **error)
 {
     const char *keyspace = keyspace_of(shell, command, error);
-    return keyspace ? cln_shell_family(shell->catalog, keyspace, command->family, error) : NULL;
+    return keyspace ? cln_shell_catalog_family(shell->catalog, keyspace, command->family, error)
+                    : NULL;
 }
 
-static gboolean show(ClnShell *shell, ClnTopic topic, GError **error)
+static gboolean show(ClnShell *shell, ClnShellTopic topic, GError **error)
 {
     if (topic == CLN_TOPIC_SERVER) {
-        g_auto(ClnServerInfo) server = {0};
+        g_auto(ClnShellServerInfo) server = {0};
         if (!shell->backend->describe_server(shell->backend, &server, error))
             return FALSE;
-        shell->view->server(&server);
+        shell->printer->server(&server);
         return TRUE;
     }
     cln_shell_catalog_forget(shell->catalog);
-    const GPtrArray *names = cln_shell_keyspaces(shell->catalog, error);
+    const GPtrArray *names = cln_shell_catalog_keyspaces(shell->catalog, error);
     if (names)
-        shell->view->keyspaces(names);
+        shell->printer->keyspaces(names);
     return names != NULL;
 }
 
 static gboolean describe_keyspace(ClnShell *shell, const char *keyspace, GError **error)
 {
-    const GPtrArray *families = cln_shell_families(shell->catalog, keyspace, error);
+    const GPtrArray *families = cln_shell_catalog_families(shell->catalog, keyspace, error);
     if (families)
-        shell->view->families(keyspace, families);
+        shell->printer->families(keyspace, families);
     return families != NULL;
 }
 
-/* A name that stands alone is a family of the keyspace in use, if there is such a one. */
-static gboolean names_a_keyspace(ClnShell *shell, const ClnCommand *command)
+/* In "describe NAME", a family of the current keyspace takes priority over a keyspace. */
+static gboolean names_a_keyspace(ClnShell *shell, const ClnShellCommand *command)
 {
     return !command->keyspace &&
-           (!shell->keyspace || (!family_of(shell, command, NULL) &&
-                                 cln_shell_families(shell->catalog, command->family, NULL)));
+           (!shell->keyspace ||
+            (!family_of(shell, command, NULL) &&
+             cln_shell_catalog_families(shell->catalog, command->family, NULL)));
 }
 
-static gboolean describe(ClnShell *shell, const ClnCommand *command, GError **error)
+static gboolean describe(ClnShell *shell, const ClnShellCommand *command, GError **error)
 {
     cln_shell_catalog_forget(shell->catalog);
     if (!command->family) {
@@ -76,28 +81,29 @@ static gboolean describe(ClnShell *shell, const ClnCommand *command, GError **er
     }
     if (names_a_keyspace(shell, command))
         return describe_keyspace(shell, command->family, error);
-    const ClnFamilyInfo *family = family_of(shell, command, error);
+    const ClnShellFamily *family = family_of(shell, command, error);
     if (!family)
         return FALSE;
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, (gpointer)family);
-    shell->view->families(family->keyspace, one);
+    shell->printer->families(family->keyspace, one);
     return TRUE;
 }
 
-static gboolean alter(ClnShell *shell, const ClnCommand *command, GError **error)
+static gboolean alter(ClnShell *shell, const ClnShellCommand *command, GError **error)
 {
     const char *keyspace = keyspace_of(shell, command, error);
     cln_shell_catalog_forget(shell->catalog);
     if (!keyspace || !shell->backend->alter(shell->backend, keyspace, command, error))
         return FALSE;
-    shell->view->altered(command, keyspace);
-    if (command->verb == CLN_VERB_DROP && !command->family && !g_strcmp0(keyspace, shell->keyspace))
+    shell->printer->altered(command, keyspace);
+    if (command->verb == CLN_SHELL_VERB_DROP && !command->family &&
+        !g_strcmp0(keyspace, shell->keyspace))
         g_clear_pointer(&shell->keyspace, g_free);
     return TRUE;
 }
 
-static void help(const ClnVerbInfo *about)
+static void help(const ClnShellVerbInfo *about)
 {
     if (about) {
         printf("%s\n%s.\n", about->usage, about->summary);
@@ -106,7 +112,7 @@ static void help(const ClnVerbInfo *about)
         return;
     }
     g_autoptr(ClnGrid) grid = cln_grid_new();
-    for (const ClnVerbInfo *verb = cln_verbs; verb->name; verb++)
+    for (const ClnShellVerbInfo *verb = cln_shell_verbs; verb->name; verb++)
         cln_grid_add(grid, verb->name, verb->summary, verb->needs_v19 ? "19.x" : NULL, NULL);
     cln_grid_print(grid, stdout);
     puts("\nA path is Family['key']['column'] or Family['key']['super column']['column'].\n"
@@ -116,59 +122,59 @@ static void help(const ClnVerbInfo *about)
 
 /* Statements */
 
-static gboolean on_family(ClnShell *shell, const ClnCommand *command,
-                          gboolean (*action)(ClnShell *, const ClnCommand *, const ClnFamilyInfo *,
-                                             GError **),
+static gboolean on_family(ClnShell *shell, const ClnShellCommand *command,
+                          gboolean (*action)(ClnShell *, const ClnShellCommand *,
+                                             const ClnShellFamily *, GError **),
                           GError **error)
 {
-    const ClnFamilyInfo *family = family_of(shell, command, error);
+    const ClnShellFamily *family = family_of(shell, command, error);
     return family && action(shell, command, family, error);
 }
 
-static gboolean check_classic_has(const ClnCommand *command, GError **error)
+static gboolean check_classic_supports(const ClnShellCommand *command, GError **error)
 {
-    const ClnVerbInfo *verb = &cln_verbs[command->verb];
+    const ClnShellVerbInfo *verb = &cln_shell_verbs[command->verb];
     const char *missing = verb->needs_v19  ? verb->name
-                          : command->where ? cln_clauses[CLN_CLAUSE_WHERE]
-                          : command->ttl   ? cln_clauses[CLN_CLAUSE_TTL]
+                          : command->where ? cln_shell_clauses[CLN_CLAUSE_WHERE]
+                          : command->ttl   ? cln_shell_clauses[CLN_CLAUSE_TTL]
                                            : NULL;
     return !missing || cln_shell_needs_v19(CLN_QUOTE_TEXT(missing), error);
 }
 
-static gboolean execute(ClnShell *shell, const ClnCommand *command, GError **error)
+static gboolean execute(ClnShell *shell, const ClnShellCommand *command, GError **error)
 {
-    if (cln_backend_is_classic(shell->backend) && !check_classic_has(command, error))
+    if (cln_backend_is_classic(shell->backend) && !check_classic_supports(command, error))
         return FALSE;
     switch (command->verb) {
-    case CLN_VERB_USE:
+    case CLN_SHELL_VERB_USE:
         return use(shell, command->keyspace, error);
-    case CLN_VERB_SHOW:
+    case CLN_SHELL_VERB_SHOW:
         return show(shell, command->topic, error);
-    case CLN_VERB_DESCRIBE:
+    case CLN_SHELL_VERB_DESCRIBE:
         return describe(shell, command, error);
-    case CLN_VERB_GET:
+    case CLN_SHELL_VERB_GET:
         return on_family(shell, command, command->where ? cln_shell_list : cln_shell_get, error);
-    case CLN_VERB_LIST:
+    case CLN_SHELL_VERB_LIST:
         return on_family(shell, command, cln_shell_list, error);
-    case CLN_VERB_COUNT:
+    case CLN_SHELL_VERB_COUNT:
         return on_family(shell, command, cln_shell_count, error);
-    case CLN_VERB_SET:
+    case CLN_SHELL_VERB_SET:
         return on_family(shell, command, cln_shell_set, error);
-    case CLN_VERB_DEL:
+    case CLN_SHELL_VERB_DEL:
         return on_family(shell, command, cln_shell_del, error);
-    case CLN_VERB_INCR:
-    case CLN_VERB_DECR:
+    case CLN_SHELL_VERB_INCR:
+    case CLN_SHELL_VERB_DECR:
         return on_family(shell, command, cln_shell_add, error);
-    case CLN_VERB_TRUNCATE:
+    case CLN_SHELL_VERB_TRUNCATE:
         return on_family(shell, command, cln_shell_truncate, error);
-    case CLN_VERB_CREATE:
-    case CLN_VERB_UPDATE:
-    case CLN_VERB_DROP:
+    case CLN_SHELL_VERB_CREATE:
+    case CLN_SHELL_VERB_UPDATE:
+    case CLN_SHELL_VERB_DROP:
         return alter(shell, command, error);
-    case CLN_VERB_HELP:
+    case CLN_SHELL_VERB_HELP:
         help(command->about);
         break;
-    case CLN_VERB_EXIT:
+    case CLN_SHELL_VERB_EXIT:
         shell->has_exited = TRUE;
         break;
     }
@@ -179,10 +185,10 @@ static gboolean run(ClnShell *shell, ClnBytes statement, GError **error)
 {
     if (shell->is_interrupted)
         return cln_shell_fail(error, CLN_SHELL_INTERRUPTED, "interrupted");
-    g_autoptr(ClnCommand) command = cln_command_parse(statement, error);
+    g_autoptr(ClnShellCommand) command = cln_shell_command_parse(statement, error);
     if (!command || !execute(shell, command, error))
         return FALSE;
-    /* Each time, so that a program can hold a conversation over pipes. */
+    /* Flush after each statement, because a program on a pipe may be waiting for the result. */
     if (fflush(stdout) || ferror(stdout))
         return cln_shell_refuse(error, "the statement ran, but its result could not be printed: %s",
                                 g_strerror(errno));
@@ -208,16 +214,16 @@ gboolean cln_shell_finish(ClnShell *shell, ClnScript *script, GError **error)
     return !rest.len || run(shell, rest, error);
 }
 
-/* Cassandra 2.2 and later call the 19.x API 20.1.0. */
+/* Cassandra 2.2 and later report the 19.x API as version 20.1.0. */
 static gboolean is_version_of(const char *version, gboolean is_classic)
 {
     return is_classic ? g_str_has_prefix(version, "2.")
                       : g_str_has_prefix(version, "19.") || g_str_has_prefix(version, "20.");
 }
 
-static gboolean greet(ClnShell *shell, GError **error)
+static gboolean check_server_api(ClnShell *shell, GError **error)
 {
-    const ClnServerInfo *server = &shell->server;
+    const ClnShellServerInfo *server = &shell->server;
     if (!shell->backend->describe_server(shell->backend, &shell->server, error))
         return FALSE;
     gboolean is_classic = cln_backend_is_classic(shell->backend);
@@ -231,14 +237,14 @@ static gboolean greet(ClnShell *shell, GError **error)
                           is_classic ? "19.x" : "classic");
 }
 
-ClnShell *cln_shell_open(ClnBackend *backend, const ClnView *view, const char *keyspace,
-                         GError **error)
+ClnShell *cln_shell_open(ClnShellBackend *backend, const ClnShellPrinter *printer,
+                         const char *keyspace, GError **error)
 {
     g_autoptr(ClnShell) shell = g_new0(ClnShell, 1);
     shell->backend = backend;
     shell->catalog = cln_shell_catalog_new(backend);
-    shell->view = view;
-    if (!greet(shell, error) || (keyspace && !use(shell, keyspace, error)))
+    shell->printer = printer;
+    if (!check_server_api(shell, error) || (keyspace && !use(shell, keyspace, error)))
         return NULL;
     return g_steal_pointer(&shell);
 }

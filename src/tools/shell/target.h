@@ -1,27 +1,28 @@
-/* target.h: what a command's path means in its family, as bytes.
- * Ownership: a target borrows the family, and its bytes live as long as the command. */
+/* target.h: resolves a command's path against its family, which turns literals into bytes.
+ * Threads: one. Ownership: a target borrows the family, and its bytes live as long as the command.
+ */
 #pragma once
 
 #include "tools/shell/command.h"
-#include "tools/shell/place.h"
+#include "tools/shell/data.h"
 
 typedef struct {
-    ClnPlace place; /* its key is absent unless the path gives exactly one */
-    ClnRows rows;
-    ClnChoice names;    /* inside the place; all of them where the path stops there */
-    gboolean has_names; /* the path goes on past the place */
-} ClnTarget;
+    ClnShellParent parent; /* its key is absent unless the path gives exactly one */
+    ClnShellRowFilter rows;
+    ClnShellSelection names; /* within the parent; an open range unless @has_names */
+    gboolean has_names;      /* the path has a step after the parent */
+} ClnShellTarget;
 
-void cln_target_clear(ClnTarget *target);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnTarget, cln_target_clear)
+void cln_shell_target_clear(ClnShellTarget *target);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnShellTarget, cln_shell_target_clear)
 
-/* @out starts as all zeros, and needs clearing even where this fails. */
-gboolean cln_target_resolve(const ClnCommand *command, const ClnFamilyInfo *family, ClnTarget *out,
-                            GError **error);
+/* @out must start as zeros, and must be cleared even if this fails. */
+gboolean cln_shell_target_resolve(const ClnShellCommand *command, const ClnShellFamily *family,
+                                  ClnShellTarget *out, GError **error);
 
-/* The same, for a command that needs one row. */
-gboolean cln_target_resolve_row(const ClnCommand *command, const ClnFamilyInfo *family,
-                                ClnTarget *out, GError **error);
+/* Like cln_shell_target_resolve(), but fails unless the path names exactly one row. */
+gboolean cln_shell_target_resolve_row(const ClnShellCommand *command, const ClnShellFamily *family,
+                                      ClnShellTarget *out, GError **error);
 
-/* Returns the name that the path ends in, where it is exactly one, or else absent. */
-ClnBytes cln_target_only_name(const ClnTarget *target);
+/* If the path ends in exactly one name, returns it. Otherwise the result is absent. */
+ClnBytes cln_shell_target_only_name(const ClnShellTarget *target);

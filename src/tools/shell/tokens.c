@@ -2,16 +2,16 @@
 
 #include "base/buffer.h"
 #include "base/escape.h"
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 
-char cln_tokens_peek(ClnTokens *tokens)
+char cln_tokens_peek(ClnShellTokens *tokens)
 {
     while (tokens->at < tokens->end && g_unichar_isspace(g_utf8_get_char(tokens->at)))
         tokens->at = g_utf8_next_char(tokens->at);
     return (char)(tokens->at < tokens->end ? *tokens->at : 0);
 }
 
-gboolean cln_tokens_accept(ClnTokens *tokens, char mark)
+gboolean cln_tokens_accept(ClnShellTokens *tokens, char mark)
 {
     gboolean is_next = cln_tokens_peek(tokens) == mark;
     tokens->at += is_next;
@@ -28,7 +28,7 @@ static const char *end_of_word(const char *at, const char *end, const char *punc
     return at;
 }
 
-const char *cln_tokens_word(ClnTokens *tokens, const char *punctuation)
+const char *cln_tokens_word(ClnShellTokens *tokens, const char *punctuation)
 {
     cln_tokens_peek(tokens);
     const char *start = tokens->at;
@@ -37,18 +37,18 @@ const char *cln_tokens_word(ClnTokens *tokens, const char *punctuation)
                               : NULL;
 }
 
-gboolean cln_tokens_expect(ClnTokens *tokens, char mark, const char *what, GError **error)
+gboolean cln_tokens_expect(ClnShellTokens *tokens, char mark, const char *what, GError **error)
 {
     return cln_tokens_accept(tokens, mark) || cln_tokens_expected(tokens, what, error);
 }
 
-gboolean cln_tokens_accept_phrase(ClnTokens *tokens, const char *phrase)
+gboolean cln_tokens_accept_phrase(ClnShellTokens *tokens, const char *phrase)
 {
-    ClnTokens ahead = *tokens;
+    ClnShellTokens ahead = *tokens;
     for (gsize len; *phrase; phrase += len + (phrase[len] == ' ')) {
         len = strcspn(phrase, " ");
         cln_tokens_peek(&ahead);
-        if (end_of_word(ahead.at, ahead.end, CLN_IN_NAME) - ahead.at != (gssize)len ||
+        if (end_of_word(ahead.at, ahead.end, CLN_NAME_PUNCTUATION) - ahead.at != (gssize)len ||
             g_ascii_strncasecmp(ahead.at, phrase, len) != 0)
             return FALSE;
         ahead.at += len;
@@ -57,7 +57,7 @@ gboolean cln_tokens_accept_phrase(ClnTokens *tokens, const char *phrase)
     return TRUE;
 }
 
-int cln_tokens_accept_one_of(ClnTokens *tokens, const char *const *phrases)
+int cln_tokens_accept_one_of(ClnShellTokens *tokens, const char *const *phrases)
 {
     for (int i = 0; phrases[i]; i++) {
         if (cln_tokens_accept_phrase(tokens, phrases[i]))
@@ -66,18 +66,18 @@ int cln_tokens_accept_one_of(ClnTokens *tokens, const char *const *phrases)
     return -1;
 }
 
-char *cln_tokens_spell_name(const char *name)
+char *cln_tokens_quote_name(const char *name)
 {
     /* A leading "--" would start a comment. */
     if (*name && *name != '-' && g_utf8_validate(name, -1, NULL) &&
-        !*end_of_word(name, name + strlen(name), CLN_IN_NAME))
+        !*end_of_word(name, name + strlen(name), CLN_NAME_PUNCTUATION))
         return g_strdup(name);
     ClnCapture capture;
     cln_escape_quoted(cln_capture_begin(&capture), cln_bytes_of(name));
     return cln_capture_end(&capture);
 }
 
-gboolean cln_tokens_expected(ClnTokens *tokens, const char *what, GError **error)
+gboolean cln_tokens_expected(ClnShellTokens *tokens, const char *what, GError **error)
 {
     if (!cln_tokens_peek(tokens))
         return cln_shell_fail(error, CLN_SHELL_SYNTAX, "expected %s, but the statement ends", what);
@@ -91,24 +91,24 @@ gboolean cln_tokens_expected(ClnTokens *tokens, const char *what, GError **error
 
 /* Quoted text */
 
-static gboolean take_byte(ClnTokens *tokens, char byte)
+static gboolean take_byte(ClnShellTokens *tokens, char byte)
 {
     gboolean is_next = tokens->at < tokens->end && *tokens->at == byte;
     tokens->at += is_next;
     return is_next;
 }
 
-static gboolean take_hex(ClnTokens *tokens, guint least, guint most, guint *out)
+static gboolean take_hex(ClnShellTokens *tokens, guint min_digits, guint max_digits, guint *out)
 {
     guint count = 0;
-    for (*out = 0; count < most && tokens->at < tokens->end && g_ascii_isxdigit(*tokens->at);
+    for (*out = 0; count < max_digits && tokens->at < tokens->end && g_ascii_isxdigit(*tokens->at);
          count++)
         *out = *out * 16 + (guint)g_ascii_xdigit_value(*tokens->at++);
-    return count >= least;
+    return count >= min_digits;
 }
 
 /* Takes what follows a backslash. */
-static gboolean take_escape(ClnTokens *tokens, ClnBuffer *out)
+static gboolean take_escape(ClnShellTokens *tokens, ClnBuffer *out)
 {
     static const char letters[] = "nrt\\'\"", meanings[] = "\n\r\t\\'\"";
     guint code;
@@ -132,7 +132,7 @@ static gboolean take_escape(ClnTokens *tokens, ClnBuffer *out)
     return TRUE;
 }
 
-static gboolean take_quoted(ClnTokens *tokens, ClnBytes *out, GError **error)
+static gboolean take_quoted(ClnShellTokens *tokens, ClnBytes *out, GError **error)
 {
     const char quote = *tokens->at++;
     g_auto(ClnBuffer) text = {0};
@@ -154,7 +154,7 @@ static gboolean take_quoted(ClnTokens *tokens, ClnBytes *out, GError **error)
     return TRUE;
 }
 
-gboolean cln_tokens_text(ClnTokens *tokens, const char *punctuation, const char *what,
+gboolean cln_tokens_text(ClnShellTokens *tokens, const char *punctuation, const char *what,
                          ClnBytes *out, GError **error)
 {
     const char *word = cln_tokens_word(tokens, punctuation);

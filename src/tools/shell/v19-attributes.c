@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 #include "tools/shell/link.h"
 
 static const struct {
@@ -35,10 +35,10 @@ const char *cln_v19_subcomparator(const V19CfDef *def)
     return def->subcomparator_type ? def->subcomparator_type : "BytesType";
 }
 
-const ClnNotation *cln_v19_column_names(const V19CfDef *def)
+const ClnType *cln_v19_column_names(const V19CfDef *def)
 {
     const char *inner = cln_v19_subcomparator(def);
-    return cln_notation_for_class(inner ? inner : def->comparator_type);
+    return cln_shell_type_of_class(inner ? inner : def->comparator_type);
 }
 
 V19ColumnDef *cln_v19_column_new(const V19CfDef *def, ClnBytes name)
@@ -51,16 +51,16 @@ V19ColumnDef *cln_v19_column_new(const V19CfDef *def, ClnBytes name)
 
 /* Values. Each function returns NULL, or what should have been written. */
 
-static const char *read_map(const ClnAttribute *attribute, GValue *out)
+static const char *read_map(const ClnShellAttribute *attribute, GValue *out)
 {
     /* The first releases of cassandra-cli wanted [{...}]. */
     if (attribute->is_list && attribute->members->len == 1)
-        attribute = &g_array_index(attribute->members, ClnAttribute, 0);
+        attribute = &g_array_index(attribute->members, ClnShellAttribute, 0);
     GHashTable *map = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_value_take_boxed(out, map);
     gboolean ok = attribute->members && !attribute->is_list;
     for (guint i = 0; ok && i < attribute->members->len; i++) {
-        const ClnAttribute *entry = &g_array_index(attribute->members, ClnAttribute, i);
+        const ClnShellAttribute *entry = &g_array_index(attribute->members, ClnShellAttribute, i);
         ok = entry->text && g_hash_table_insert(map, g_strdup(entry->name), g_strdup(entry->text));
     }
     return ok ? NULL : "{name: value, ...}, with each name once";
@@ -129,7 +129,7 @@ static GParamSpec *find_field(GObject *def, const char *attribute)
                : NULL;
 }
 
-static gboolean set_field(GObject *def, const ClnAttribute *attribute, GError **error)
+static gboolean set_field(GObject *def, const ClnShellAttribute *attribute, GError **error)
 {
     GParamSpec *spec = find_field(def, attribute->name);
     if (!spec)
@@ -157,7 +157,7 @@ static gboolean add_column(V19CfDef *def, const GArray *attributes, GStringChunk
     V19ColumnDef *column = cln_v19_column_new(def, CLN_ABSENT);
     g_ptr_array_add(def->column_metadata, column);
     for (guint i = 0; i < attributes->len; i++) {
-        const ClnAttribute *attribute = &g_array_index(attributes, ClnAttribute, i);
+        const ClnShellAttribute *attribute = &g_array_index(attributes, ClnShellAttribute, i);
         ClnBytes name;
         if (!cln_attribute_is_column_name(attribute)) {
             if (!set_field(G_OBJECT(column), attribute, error))
@@ -174,14 +174,14 @@ static gboolean add_column(V19CfDef *def, const GArray *attributes, GStringChunk
            cln_shell_refuse(error, "a column of column_metadata has no column_name");
 }
 
-static gboolean set_columns(V19CfDef *def, const ClnAttribute *list, GStringChunk *arena,
+static gboolean set_columns(V19CfDef *def, const ClnShellAttribute *list, GStringChunk *arena,
                             GError **error)
 {
     g_ptr_array_set_size(def->column_metadata, 0);
     def->__isset_column_metadata = TRUE;
     gboolean ok = list->is_list;
     for (guint i = 0; ok && i < list->members->len; i++) {
-        const ClnAttribute *column = &g_array_index(list->members, ClnAttribute, i);
+        const ClnShellAttribute *column = &g_array_index(list->members, ClnShellAttribute, i);
         ok = column->members && !column->is_list;
         if (ok && !add_column(def, column->members, arena, error))
             return FALSE;
@@ -190,12 +190,13 @@ static gboolean set_columns(V19CfDef *def, const ClnAttribute *list, GStringChun
                                          "validation_class: TYPE}, ...]");
 }
 
-gboolean cln_v19_set_attributes(GObject *def, const ClnCommand *command, GError **error)
+gboolean cln_v19_set_attributes(GObject *def, const ClnShellCommand *command, GError **error)
 {
     /* Columns come last, because their names are read by the comparator. */
-    const ClnAttribute *columns = NULL;
+    const ClnShellAttribute *columns = NULL;
     for (guint i = 0; i < command->attributes->len; i++) {
-        const ClnAttribute *attribute = &g_array_index(command->attributes, ClnAttribute, i);
+        const ClnShellAttribute *attribute =
+            &g_array_index(command->attributes, ClnShellAttribute, i);
         const GParamSpec *spec = find_field(def, attribute->name);
         if (spec && spec->value_type == G_TYPE_PTR_ARRAY)
             columns = attribute;

@@ -1,12 +1,12 @@
 #include "tools/shell/v19-call.h"
 
-ClnCall19 cln_call19_begin(ClnBackend *backend, const char *keyspace)
+ClnCall19 cln_call19_begin(ClnShellBackend *backend, const char *keyspace)
 {
     ClnBackend19 *self = (ClnBackend19 *)backend;
     ClnCall19 call = {.level = (V19ConsistencyLevel)self->link.endpoint.level};
-    if (cln_link_renew(&self->link, V19_TYPE_CASSANDRA_CLIENT, &call.error)) {
+    if (cln_shell_connection_renew(&self->link, V19_TYPE_CASSANDRA_CLIENT, &call.error)) {
         g_clear_pointer(&self->keyspace, g_free);
-        cln_link_login(&self->link, NULL, &call.error);
+        cln_shell_connection_login(&self->link, NULL, &call.error);
     }
     call.client = V19_CASSANDRA_IF(self->link.client);
     if (!call.client || !keyspace || !g_strcmp0(keyspace, self->keyspace))
@@ -21,9 +21,9 @@ ClnCall19 cln_call19_begin(ClnBackend *backend, const char *keyspace)
 
 gboolean cln_call19_finish(ClnCall19 *call, GError **error)
 {
-    ClnOutcome outcome = {call->invalid != NULL, call->unavailable || call->disagreement,
-                          call->timed_out != NULL, call->invalid ? call->invalid->why : NULL,
-                          call->error};
+    ClnShellOutcome outcome = {call->invalid != NULL, call->unavailable || call->disagreement,
+                               call->timed_out != NULL, call->invalid ? call->invalid->why : NULL,
+                               call->error};
     gboolean ok = cln_outcome_check(outcome, error);
     g_clear_object(&call->invalid);
     g_clear_object(&call->not_found);

@@ -11,8 +11,8 @@
 #include "tools/shell/link.h"
 
 typedef struct {
-    ClnBackend backend;
-    ClnLink link;
+    ClnShellBackend backend;
+    ClnShellConnection link;
     char *keyspace; /* the one that the connection has chosen, or NULL */
 } ClnBackend19;
 
@@ -28,5 +28,5 @@ typedef struct {
 } ClnCall19;
 
 /* @keyspace is NULL for a call that needs none. */
-ClnCall19 cln_call19_begin(ClnBackend *backend, const char *keyspace);
+ClnCall19 cln_call19_begin(ClnShellBackend *backend, const char *keyspace);
 gboolean cln_call19_finish(ClnCall19 *call, GError **error);

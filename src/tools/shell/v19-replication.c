@@ -1,7 +1,7 @@
 #include "tools/shell/v19-replication.h"
 
 #include "model/replication.h"
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 
 #define REMEDY "give placement_strategy and strategy_options"
 
@@ -9,7 +9,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(V19CqlResult, g_object_unref)
 
 /* Adds the data center of each node in a system table. describe_ring would not do: in front of a
  * cluster, it names Colonnade's servers. */
-static gboolean add_data_centers(ClnBackend *self, const char *query, GPtrArray *out,
+static gboolean add_data_centers(ClnShellBackend *self, const char *query, GPtrArray *out,
                                  GError **error)
 {
     g_autoptr(GByteArray) text = cln_to_binary(cln_bytes_of(query));
@@ -28,7 +28,7 @@ static gboolean add_data_centers(ClnBackend *self, const char *query, GPtrArray 
     return cln_call19_finish(&call, error);
 }
 
-static GTree *choose(ClnBackend *self, const char *keyspace, GError **error)
+static GTree *choose(ClnShellBackend *self, const char *keyspace, GError **error)
 {
     g_autoptr(GPtrArray) data_centers = g_ptr_array_new_with_free_func(g_free);
     if (!add_data_centers(self, "SELECT data_center FROM system.local", data_centers, error) ||
@@ -55,7 +55,7 @@ static void set_factor(V19KsDef *def, gint32 factor)
     set_option(def, CLN_FACTOR_KEY, text);
 }
 
-static gboolean take_chosen(ClnBackend *self, V19KsDef *def, GError **error)
+static gboolean take_chosen(ClnShellBackend *self, V19KsDef *def, GError **error)
 {
     g_autoptr(GTree) chosen = choose(self, def->name, error);
     if (!chosen)
@@ -73,7 +73,7 @@ static gboolean take_chosen(ClnBackend *self, V19KsDef *def, GError **error)
     return TRUE;
 }
 
-gboolean cln_v19_complete_replication(ClnBackend *self, V19KsDef *def, GError **error)
+gboolean cln_v19_complete_replication(ClnShellBackend *self, V19KsDef *def, GError **error)
 {
     /* Servers prefer the option to this older attribute. */
     if (def->__isset_replication_factor)

@@ -5,4 +5,4 @@
 
 /* Gives @def the strategy and the options that it lacks. Where it names no copies, that asks the
  * server for its nodes, and follows cln_replication_choose. */
-gboolean cln_v19_complete_replication(ClnBackend *self, V19KsDef *def, GError **error);
+gboolean cln_v19_complete_replication(ClnShellBackend *self, V19KsDef *def, GError **error);

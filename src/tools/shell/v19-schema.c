@@ -1,7 +1,7 @@
 /* An update replaces a whole definition, so each starts from the one that the server has now. */
 #include "tools/shell/v19-schema.h"
 
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 #include "tools/shell/v19-attributes.h"
 #include "tools/shell/v19-call.h"
 #include "tools/shell/v19-replication.h"
@@ -11,7 +11,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(V19CfDef, g_object_unref)
 
 /* Reading */
 
-gboolean cln_v19_list_keyspaces(ClnBackend *self, GPtrArray *out, GError **error)
+gboolean cln_v19_list_keyspaces(ClnShellBackend *self, GPtrArray *out, GError **error)
 {
     g_autoptr(GPtrArray) defs = g_ptr_array_new_with_free_func(g_object_unref);
     ClnCall19 call = cln_call19_begin(self, NULL);
@@ -22,7 +22,7 @@ gboolean cln_v19_list_keyspaces(ClnBackend *self, GPtrArray *out, GError **error
     return cln_call19_finish(&call, error);
 }
 
-static V19KsDef *fetch_keyspace(ClnBackend *self, const char *keyspace, GError **error)
+static V19KsDef *fetch_keyspace(ClnShellBackend *self, const char *keyspace, GError **error)
 {
     g_autoptr(V19KsDef) def = g_object_new(V19_TYPE_KS_DEF, NULL);
     ClnCall19 call = cln_call19_begin(self, NULL);
@@ -37,7 +37,7 @@ static V19KsDef *fetch_keyspace(ClnBackend *self, const char *keyspace, GError *
     return cln_call19_finish(&call, error) ? g_steal_pointer(&def) : NULL;
 }
 
-static V19CfDef *fetch_family(ClnBackend *self, const char *keyspace, const char *name,
+static V19CfDef *fetch_family(ClnShellBackend *self, const char *keyspace, const char *name,
                               GError **error)
 {
     g_autoptr(V19KsDef) all = fetch_keyspace(self, keyspace, error);
@@ -56,23 +56,23 @@ static ClnBytes name_of(const V19ColumnDef *column)
     return column->name ? cln_bytes(column->name->data, column->name->len) : CLN_EMPTY;
 }
 
-static ClnFamilyInfo *to_family_info(const V19CfDef *def)
+static ClnShellFamily *to_family_info(const V19CfDef *def)
 {
-    ClnFamilyInfo *family = cln_family_info_new(def->keyspace, def->name, def->comparator_type,
-                                                cln_v19_subcomparator(def));
-    cln_family_info_set_validators(family, def->key_validation_class,
-                                   def->default_validation_class);
+    ClnShellFamily *family = cln_shell_family_new(def->keyspace, def->name, def->comparator_type,
+                                                  cln_v19_subcomparator(def));
+    cln_shell_family_set_validators(family, def->key_validation_class,
+                                    def->default_validation_class);
     family->default_ttl = def->default_time_to_live;
     for (guint i = 0; i < def->column_metadata->len; i++) {
         const V19ColumnDef *column = def->column_metadata->pdata[i];
         const char *index = column->index_name ? column->index_name : "";
-        cln_family_info_add_column(family, name_of(column), column->validation_class,
-                                   column->__isset_index_type ? index : NULL);
+        cln_shell_family_add_column(family, name_of(column), column->validation_class,
+                                    column->__isset_index_type ? index : NULL);
     }
     return family;
 }
 
-gboolean cln_v19_list_families(ClnBackend *self, const char *keyspace, GPtrArray *out,
+gboolean cln_v19_list_families(ClnShellBackend *self, const char *keyspace, GPtrArray *out,
                                GError **error)
 {
     g_autoptr(V19KsDef) def = fetch_keyspace(self, keyspace, error);
@@ -94,7 +94,8 @@ gboolean cln_v19_list_families(ClnBackend *self, const char *keyspace, GPtrArray
     }                                                                                              \
     G_STMT_END
 
-static gboolean drop(ClnBackend *self, const char *keyspace, const char *family, GError **error)
+static gboolean drop(ClnShellBackend *self, const char *keyspace, const char *family,
+                     GError **error)
 {
     ClnCall19 call = cln_call19_begin(self, family ? keyspace : NULL);
     if (family)
@@ -106,10 +107,10 @@ static gboolean drop(ClnBackend *self, const char *keyspace, const char *family,
     return cln_call19_finish(&call, error);
 }
 
-static gboolean alter_keyspace(ClnBackend *self, const char *keyspace, const ClnCommand *command,
-                               GError **error)
+static gboolean alter_keyspace(ClnShellBackend *self, const char *keyspace,
+                               const ClnShellCommand *command, GError **error)
 {
-    gboolean is_new = command->verb == CLN_VERB_CREATE;
+    gboolean is_new = command->verb == CLN_SHELL_VERB_CREATE;
     g_autoptr(V19KsDef) def = is_new ? g_object_new(V19_TYPE_KS_DEF, "name", keyspace, NULL)
                                      : fetch_keyspace(self, keyspace, error);
     if (!def)
@@ -140,14 +141,14 @@ static V19ColumnDef *column_of(V19CfDef *def, ClnBytes name)
     return column;
 }
 
-static gboolean edit_index(V19CfDef *def, const ClnCommand *command, GError **error)
+static gboolean edit_index(V19CfDef *def, const ClnShellCommand *command, GError **error)
 {
     ClnBytes name;
     if (!cln_literal_bytes(command->indexed, cln_v19_column_names(def), CLN_ROLE_EXACT,
                            command->arena, &name, error))
         return FALSE;
     V19ColumnDef *column = column_of(def, name);
-    gboolean is_wanted = command->verb == CLN_VERB_CREATE;
+    gboolean is_wanted = command->verb == CLN_SHELL_VERB_CREATE;
     if (is_wanted == !!column->__isset_index_type)
         return cln_shell_refuse(error, "column %s of %s has %s", CLN_QUOTE(name),
                                 CLN_QUOTE_TEXT(def->name),
@@ -159,11 +160,11 @@ static gboolean edit_index(V19CfDef *def, const ClnCommand *command, GError **er
     return TRUE;
 }
 
-static gboolean alter_family(ClnBackend *self, const char *keyspace, const ClnCommand *command,
-                             GError **error)
+static gboolean alter_family(ClnShellBackend *self, const char *keyspace,
+                             const ClnShellCommand *command, GError **error)
 {
     gboolean is_index = command->object == CLN_OBJECT_INDEX;
-    gboolean is_new = command->verb == CLN_VERB_CREATE && !is_index;
+    gboolean is_new = command->verb == CLN_SHELL_VERB_CREATE && !is_index;
     g_autoptr(V19CfDef) def =
         is_new ? g_object_new(V19_TYPE_CF_DEF, "keyspace", keyspace, "name", command->family, NULL)
                : fetch_family(self, keyspace, command->family, error);
@@ -178,10 +179,10 @@ static gboolean alter_family(ClnBackend *self, const char *keyspace, const ClnCo
     return cln_call19_finish(&call, error);
 }
 
-gboolean cln_v19_alter(ClnBackend *self, const char *keyspace, const ClnCommand *command,
+gboolean cln_v19_alter(ClnShellBackend *self, const char *keyspace, const ClnShellCommand *command,
                        GError **error)
 {
-    if (command->verb == CLN_VERB_DROP && command->object != CLN_OBJECT_INDEX)
+    if (command->verb == CLN_SHELL_VERB_DROP && command->object != CLN_OBJECT_INDEX)
         return drop(self, keyspace, command->family, error);
     return command->family ? alter_family(self, keyspace, command, error)
                            : alter_keyspace(self, keyspace, command, error);

@@ -3,8 +3,8 @@
 
 #include "tools/shell/backend.h"
 
-gboolean cln_v19_list_keyspaces(ClnBackend *self, GPtrArray *out, GError **error);
-gboolean cln_v19_list_families(ClnBackend *self, const char *keyspace, GPtrArray *out,
+gboolean cln_v19_list_keyspaces(ClnShellBackend *self, GPtrArray *out, GError **error);
+gboolean cln_v19_list_families(ClnShellBackend *self, const char *keyspace, GPtrArray *out,
                                GError **error);
-gboolean cln_v19_alter(ClnBackend *self, const char *keyspace, const ClnCommand *command,
+gboolean cln_v19_alter(ClnShellBackend *self, const char *keyspace, const ClnShellCommand *command,
                        GError **error);

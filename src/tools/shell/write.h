@@ -1,14 +1,14 @@
-/* write.h: set, del, incr, decr and truncate. Each is one request, which the server applies whole
- * or not at all. */
+/* write.h: runs set, del, incr, decr and truncate. Each writes with one request, which the server
+ * applies whole or not at all. Threads: one. */
 #pragma once
 
-#include "tools/shell/shell.h"
+#include "tools/shell/state.h"
 
-gboolean cln_shell_set(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
-                       GError **error);
-gboolean cln_shell_del(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
-                       GError **error);
-gboolean cln_shell_add(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
-                       GError **error);
-gboolean cln_shell_truncate(ClnShell *shell, const ClnCommand *command, const ClnFamilyInfo *family,
-                            GError **error);
+gboolean cln_shell_set(ClnShell *shell, const ClnShellCommand *command,
+                       const ClnShellFamily *family, GError **error);
+gboolean cln_shell_del(ClnShell *shell, const ClnShellCommand *command,
+                       const ClnShellFamily *family, GError **error);
+gboolean cln_shell_add(ClnShell *shell, const ClnShellCommand *command,
+                       const ClnShellFamily *family, GError **error);
+gboolean cln_shell_truncate(ClnShell *shell, const ClnShellCommand *command,
+                            const ClnShellFamily *family, GError **error);

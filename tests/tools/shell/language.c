@@ -1,6 +1,7 @@
 /* Cutting scripts into statements, and parsing those. */
 #include "../../support/checks.h"
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
+#include "tools/shell/parser.h"
 #include "tools/shell/script.h"
 #include "tools/shell/target.h"
 
@@ -66,43 +67,43 @@ static void test_longest_statement(void)
     guint fed = 0;
     for (; cln_script_next(&script, &input, &statement, &error); fed++)
         input = cln_bytes(megabyte, 1 << 20);
-    g_assert_cmpuint(fed, ==, CLN_LARGEST_STATEMENT_MB);
+    g_assert_cmpuint(fed, ==, CLN_MAX_STATEMENT_MB);
     assert_holds(error->message, "limit of 64 MB");
 }
 
 /* Statements */
 
-static ClnCommand *parse(const char *text)
+static ClnShellCommand *parse(const char *text)
 {
     g_autoptr(GError) error = NULL;
-    ClnCommand *command = cln_command_parse(cln_bytes_of(text), &error);
+    ClnShellCommand *command = cln_shell_command_parse(cln_bytes_of(text), &error);
     g_assert_no_error(error);
     return command;
 }
 
-static ClnLiteral name_at(const ClnCommand *command, guint step, guint index)
+static ClnLiteral name_at(const ClnShellCommand *command, guint step, guint index)
 {
     return g_array_index(command->path[step].names, ClnLiteral, index);
 }
 
 static void test_paths(void)
 {
-    g_autoptr(ClnCommand) get =
+    g_autoptr(ClnShellCommand) get =
         parse("GET 'a.b' . Fam-1 [ key ][long(-5), 0xFF]['x':] Reversed LIMIT 7 as Long");
-    g_assert_cmpint(get->verb, ==, CLN_VERB_GET);
+    g_assert_cmpint(get->verb, ==, CLN_SHELL_VERB_GET);
     g_assert_cmpstr(get->keyspace, ==, "a.b");
     g_assert_cmpstr(get->family, ==, "Fam-1");
     g_assert_cmpuint(get->depth, ==, 3);
     assert_bytes(name_at(get, 0, 0).text, BYTES("key"));
     assert_bytes(name_at(get, 1, 0).text, BYTES("-5"));
-    g_assert_cmpstr(name_at(get, 1, 0).notation->function, ==, "long");
-    g_assert_cmpstr(name_at(get, 1, 1).notation->function, ==, "hex");
+    g_assert_cmpstr(name_at(get, 1, 0).type->name, ==, "LongType");
+    g_assert_true(name_at(get, 1, 1).type == &cln_shell_hex_type);
     g_assert_null(get->path[2].names);
     assert_bytes(get->path[2].low.text, BYTES("x"));
     g_assert_null(get->path[2].high.text.data);
-    g_assert_true(cln_command_has(get, CLN_CLAUSE_REVERSED));
+    g_assert_true(cln_shell_command_has(get, CLN_CLAUSE_REVERSED));
     g_assert_cmpint(get->limit, ==, 7);
-    g_assert_cmpstr(get->as->class_name, ==, "LongType");
+    g_assert_cmpstr(get->as->name, ==, "LongType");
 }
 
 static void test_text(void)
@@ -123,21 +124,21 @@ static void test_text(void)
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text = g_strconcat("set F[k][c] =", cases[i].typed, NULL);
-        g_autoptr(ClnCommand) set = parse(text);
-        g_assert_null(set->assigned.value.notation);
+        g_autoptr(ClnShellCommand) set = parse(text);
+        g_assert_null(set->assigned.value.type);
         assert_bytes(set->assigned.value.text, cases[i].meant);
     }
 }
 
 static void test_braces(void)
 {
-    g_autoptr(ClnCommand) set =
+    g_autoptr(ClnShellCommand) set =
         parse("set F[k] = {a: {b: 1,\n c: 2,}, uuid(): {d: 3}} timestamp -1");
-    const ClnMember *members = (ClnMember *)set->assigned.members->data;
+    const ClnShellEntry *members = (ClnShellEntry *)set->assigned.members->data;
     g_assert_cmpuint(set->assigned.members->len, ==, 2);
-    assert_bytes(g_array_index(members[0].members, ClnMember, 1).value.text, BYTES("2"));
+    assert_bytes(g_array_index(members[0].members, ClnShellEntry, 1).value.text, BYTES("2"));
     g_assert_null(members[1].name.text.data);
-    g_assert_nonnull(members[1].name.notation->generate);
+    g_assert_nonnull(cln_shell_type_generator(members[1].name.type));
     g_assert_cmpint(set->timestamp, ==, -1);
 }
 
@@ -152,7 +153,7 @@ static void test_describe(void)
         {"describe keyspace.B", "keyspace", "B"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(ClnCommand) command = parse(cases[i][0]);
+        g_autoptr(ClnShellCommand) command = parse(cases[i][0]);
         g_assert_cmpstr(command->keyspace, ==, cases[i][1]);
         g_assert_cmpstr(command->family, ==, cases[i][2]);
     }
@@ -200,7 +201,7 @@ static void test_mistakes(void)
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
-        g_assert_null(cln_command_parse(cln_bytes_of(cases[i][0]), &error));
+        g_assert_null(cln_shell_command_parse(cln_bytes_of(cases[i][0]), &error));
         g_assert_error(error, CLN_SHELL_ERROR, CLN_SHELL_SYNTAX);
         assert_holds(error->message, cases[i][1]);
     }
@@ -245,14 +246,15 @@ static void damage(GString *text)
 }
 
 /* Returns whether it is a statement. */
-static gboolean try_statement(ClnBytes text, const ClnFamilyInfo *family)
+static gboolean try_statement(ClnBytes text, const ClnShellFamily *family)
 {
     /* A copy of just this size, so that a sanitizer sees a read past its end. */
     g_autofree void *exact = g_memdup2(text.data, text.len);
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClnCommand) command = cln_command_parse(cln_bytes(exact, text.len), &error);
-    g_auto(ClnTarget) target = {0};
-    gboolean ok = command && cln_target_resolve(command, family, &target, &error);
+    g_autoptr(ClnShellCommand) command =
+        cln_shell_command_parse(cln_bytes(exact, text.len), &error);
+    g_auto(ClnShellTarget) target = {0};
+    gboolean ok = command && cln_shell_target_resolve(command, family, &target, &error);
     g_assert_true(ok == (error == NULL));
     g_assert_true(ok || g_utf8_validate(error->message, -1, NULL));
     return command != NULL;
@@ -260,7 +262,7 @@ static gboolean try_statement(ClnBytes text, const ClnFamilyInfo *family)
 
 static void test_fuzz(void)
 {
-    ClnFamilyInfo *family = cln_family_info_new("K", "F", "TimeUUIDType", "UTF8Type");
+    ClnShellFamily *family = cln_shell_family_new("K", "F", "TimeUUIDType", "UTF8Type");
     guint outcomes[2] = {0};
     for (int round = 0; round < FUZZ_ROUNDS; round++) {
         g_autoptr(GString) text = g_string_new((const char *)random_seed().data);
@@ -278,7 +280,7 @@ static void test_fuzz(void)
         }
     }
     g_assert_cmpuint(MIN(outcomes[FALSE], outcomes[TRUE]), >, FUZZ_ROUNDS / 10);
-    cln_family_info_free(family);
+    cln_shell_family_free(family);
 }
 
 int main(int argc, char **argv)

@@ -1,7 +1,9 @@
 """The shell over the 19.x API: validators, composites, TTLs, counters, range deletes, filters."""
 
+import json
 import struct
 import time
+from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
@@ -66,6 +68,10 @@ def test_keys_and_values_follow_their_validators(shell19, client):
         ("BooleanType", ["false", "true"]),
         ("InetAddressType", ["'::1'", "9.0.0.1", "10.0.0.1"]),
         ("TimestampType", ["'1815-12-10T00:00:00.000Z'", "'2009-09-01T12:30:00.250Z'"]),
+        ("SimpleDateType", ["'1815-12-10'", "'1970-01-01'", "'2013-11-20'"]),
+        ("TimeType", ["'00:00:00.000000001'", "'14:05:09.123000000'"]),
+        ("ShortType", ["-32768", "32767"]),
+        ("ByteType", ["-128", "127"]),
         ("LongType(reversed=true)", ["10", "9", "-1"]),
         ("CompositeType(UTF8Type, LongType)", ["('a')", "('a', 9)", "('a', 10)", "('a:b', 1)"]),
         (
@@ -80,6 +86,27 @@ def test_names_are_shown_as_typed_and_in_order(shell19, comparator, in_order):
     lines = shell19.text("get F[k]").splitlines()[1:-1]
     assert [line[3:].split(" = ")[0] for line in lines] == in_order
     assert len(shell19.names("get F[k]")) == len(in_order)
+
+
+def test_a_date_and_a_time_are_written_as_in_cql(shell19):
+    shell19.text("""create column family F with comparator = SimpleDateType
+            and default_validation_class = TimeType;
+        set F[k] = {'1970-01-02': '14:05:09.123', 2013-11-20: 1}""")
+    assert shell19.values("get F[k][:2000-01-01]") == {"1970-01-02": "14:05:09.123000000"}
+    assert shell19.values("get F[k][0x80000001] as long") == {"1970-01-02": 50709123000000}
+    assert "'2013-11-20' = '00:00:00.000000001'" in shell19.text("get F[k]")
+    assert "a day such as" in shell19.failure("get F[k][2013-02-30]", 1)
+
+
+def test_json_keeps_every_digit_of_a_number(shell19):
+    big, exact, lookalike = -(10**40) - 1, "0.10000000000000000000000010", '{"digits":"1"}'
+    shell19.text(f"""create column family digits with default_validation_class = UTF8Type
+            and comparator = 'CompositeType(IntegerType, DecimalType, FloatType, BooleanType)';
+        set digits[k][({big}, {exact}, 0.1, true)] = '{lookalike}' timestamp {2**63 - 1}""")
+    result = json.loads(shell19.text("get digits[k]", "--json"), parse_float=Decimal)
+    name = [big, Decimal(exact), Decimal("0.1"), True]
+    assert result["columns"] == [{"name": name, "value": lookalike, "timestamp": 2**63 - 1}]
+    assert list(shell19.json("describe digits")["families"]) == ["digits"]
 
 
 def test_a_bound_covers_what_begins_with_it(shell19):

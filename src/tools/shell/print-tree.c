@@ -1,10 +1,11 @@
-/* Results for people. Every key, name and value is spelt as it would be typed. */
+/* The printer for people. It prints each key, name and value as a literal that can be typed back.
+ */
 #include "base/escape.h"
 #include "base/grid.h"
+#include "tools/shell/printer.h"
 #include "tools/shell/tokens.h"
-#include "tools/shell/view.h"
 
-static void print_server(const ClnServerInfo *server)
+static void print_server(const ClnShellServerInfo *server)
 {
     g_autoptr(ClnGrid) grid = cln_grid_new();
     g_autofree char *name = cln_escape_plain(server->cluster_name);
@@ -19,26 +20,26 @@ static void print_server(const ClnServerInfo *server)
 static void print_keyspaces(const GPtrArray *names)
 {
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *name = cln_tokens_spell_name(names->pdata[i]);
+        g_autofree char *name = cln_tokens_quote_name(names->pdata[i]);
         puts(name);
     }
 }
 
-static char *spell_class(const char *class_name)
+static char *escape_class(const char *class_name)
 {
     return class_name ? cln_escape_plain(class_name) : NULL;
 }
 
-/* All that the classic API tells fits in one table. */
+/* The classic API tells so little about a family that all of them fit in one table. */
 static void print_family_table(const GPtrArray *families)
 {
     g_autoptr(ClnGrid) grid = cln_grid_new();
     cln_grid_add(grid, "Column family", "Type", "Comparator", "Subcomparator", NULL);
     for (guint i = 0; i < families->len; i++) {
-        const ClnFamilyInfo *family = families->pdata[i];
-        g_autofree char *name = cln_tokens_spell_name(family->name);
-        g_autofree char *outer = spell_class(family->comparator);
-        g_autofree char *inner = spell_class(family->subcomparator);
+        const ClnShellFamily *family = families->pdata[i];
+        g_autofree char *name = cln_tokens_quote_name(family->name);
+        g_autofree char *outer = escape_class(family->comparator);
+        g_autofree char *inner = escape_class(family->subcomparator);
         cln_grid_add(grid, name, inner ? "Super" : "Standard", outer, inner, NULL);
     }
     cln_grid_print(grid, stdout);
@@ -46,16 +47,16 @@ static void print_family_table(const GPtrArray *families)
 
 static void add_type(ClnGrid *grid, const char *label, const char *class_name, const char *remark)
 {
-    g_autofree char *type = spell_class(class_name);
+    g_autofree char *type = escape_class(class_name);
     g_autofree char *indented = g_strconcat("  ", label, NULL);
     g_autofree char *text = g_strconcat(type, remark, NULL);
     if (type)
         cln_grid_add(grid, indented, text, NULL);
 }
 
-static void print_family(const ClnFamilyInfo *family)
+static void print_family(const ClnShellFamily *family)
 {
-    g_autofree char *name = cln_tokens_spell_name(family->name);
+    g_autofree char *name = cln_tokens_quote_name(family->name);
     puts(name);
     g_autoptr(ClnGrid) grid = cln_grid_new();
     add_type(grid, "Keys", family->key_validator, NULL);
@@ -63,13 +64,13 @@ static void print_family(const ClnFamilyInfo *family)
     add_type(grid, "Names", family->subcomparator, NULL);
     add_type(grid, "Values", family->validator, NULL);
     for (guint i = 0; i < family->columns->len; i++) {
-        const ClnColumnInfo *column = &g_array_index(family->columns, ClnColumnInfo, i);
+        const ClnShellColumnDef *column = &g_array_index(family->columns, ClnShellColumnDef, i);
         ClnCapture capture;
         FILE *out = cln_capture_begin(&capture);
         fputs("Values of ", out);
-        cln_literal_print(out, cln_family_info_names(family), cln_buffer_bytes(&column->name));
+        cln_literal_print(out, cln_shell_family_name_type(family), cln_buffer_bytes(&column->name));
         g_autofree char *label = cln_capture_end(&capture);
-        g_autofree char *index = column->index ? cln_tokens_spell_name(column->index) : NULL;
+        g_autofree char *index = column->index ? cln_tokens_quote_name(column->index) : NULL;
         g_autofree char *remark = index ? g_strconcat(", with the index ", index, NULL) : NULL;
         add_type(grid, label, column->validator, remark);
     }
@@ -83,7 +84,7 @@ static void print_families(const char *keyspace G_GNUC_UNUSED, const GPtrArray *
 {
     if (!families->len) {
         puts("0 column families");
-    } else if (!((const ClnFamilyInfo *)families->pdata[0])->validator) {
+    } else if (!((const ClnShellFamily *)families->pdata[0])->validator) {
         print_family_table(families);
     } else {
         for (guint i = 0; i < families->len; i++)
@@ -96,37 +97,38 @@ static void print_count(gint64 count)
     printf("%" G_GINT64_FORMAT "\n", count);
 }
 
-static void print_timestamp(const ClnFamilyInfo *family, gint64 timestamp)
+static void print_timestamp(const ClnShellFamily *family, gint64 timestamp)
 {
     if (!family->is_counter)
         printf("  @%" G_GINT64_FORMAT, timestamp);
 }
 
-static void print_changed(ClnVerb verb, const ClnPlace *place, ClnBytes name, gint64 timestamp)
+static void print_changed(ClnShellVerb verb, const ClnShellParent *parent, ClnBytes name,
+                          gint64 timestamp)
 {
-    fputs(verb == CLN_VERB_SET ? "Wrote to " : "Deleted from ", stdout);
-    cln_place_print(stdout, place, name);
-    print_timestamp(place->family, timestamp);
+    fputs(verb == CLN_SHELL_VERB_SET ? "Wrote to " : "Deleted from ", stdout);
+    cln_shell_parent_print(stdout, parent, name);
+    print_timestamp(parent->family, timestamp);
     putchar('\n');
 }
 
-static void print_added(const ClnPlace *place, ClnBytes name, gint64 amount)
+static void print_added(const ClnShellParent *parent, ClnBytes name, gint64 amount)
 {
     printf("Added %" G_GINT64_FORMAT " to ", amount);
-    cln_place_print(stdout, place, name);
+    cln_shell_parent_print(stdout, parent, name);
     putchar('\n');
 }
 
-static void print_altered(const ClnCommand *command, const char *keyspace)
+static void print_altered(const ClnShellCommand *command, const char *keyspace)
 {
-    static const char *const done[] = {[CLN_VERB_TRUNCATE] = "Emptied",
-                                       [CLN_VERB_CREATE] = "Created",
-                                       [CLN_VERB_UPDATE] = "Updated",
-                                       [CLN_VERB_DROP] = "Dropped"};
-    g_autofree char *name = cln_tokens_spell_name(command->family ? command->family : keyspace);
+    static const char *const done[] = {[CLN_SHELL_VERB_TRUNCATE] = "Emptied",
+                                       [CLN_SHELL_VERB_CREATE] = "Created",
+                                       [CLN_SHELL_VERB_UPDATE] = "Updated",
+                                       [CLN_SHELL_VERB_DROP] = "Dropped"};
+    g_autofree char *name = cln_tokens_quote_name(command->family ? command->family : keyspace);
     printf("%s %s%s %s\n", done[command->verb],
            command->object == CLN_OBJECT_INDEX ? "an index of " : "",
-           cln_objects[command->family ? CLN_OBJECT_FAMILY : CLN_OBJECT_KEYSPACE], name);
+           cln_shell_objects[command->family ? CLN_OBJECT_FAMILY : CLN_OBJECT_KEYSPACE], name);
 }
 
 static void print_total(gint64 count, const char *noun)
@@ -134,28 +136,36 @@ static void print_total(gint64 count, const char *noun)
     printf("%" G_GINT64_FORMAT " %s%s\n", count, noun, count == 1 ? "" : "s");
 }
 
-static void print_with_time(const ClnNotation *notation, ClnBytes bytes)
+static void print_time(const ClnType *type, ClnBytes value)
 {
-    cln_literal_print(stdout, notation, bytes);
-    cln_literal_print_time(stdout, notation, bytes);
+    g_autofree char *time = cln_shell_value_time(type, value);
+    if (time)
+        printf(" (%s)", time);
 }
 
-static void begin_row(const ClnPlace *place, gint64 index G_GNUC_UNUSED)
+static void print_with_time(const ClnType *type, ClnBytes bytes)
 {
-    cln_place_print(stdout, place, CLN_ABSENT);
-    if (place->super_column.data)
-        cln_literal_print_time(stdout, place->family->names, place->super_column);
+    cln_literal_print(stdout, type, bytes);
+    print_time(type, bytes);
+}
+
+static void begin_row(const ClnShellParent *parent, gint64 index G_GNUC_UNUSED)
+{
+    cln_shell_parent_print(stdout, parent, CLN_ABSENT);
+    if (parent->super_column.data)
+        print_time(parent->family->names, parent->super_column);
     putchar('\n');
 }
 
-static void print_branch(const char *indent, gboolean is_last, const ClnFamilyInfo *family,
-                         const ClnItem *item, const ClnNotation *as)
+static void print_branch(const char *indent, gboolean is_last, const ClnShellFamily *family,
+                         const ClnShellItem *item, const ClnType *as)
 {
     printf("%s%s", indent, is_last ? "└─ " : "├─ ");
-    print_with_time(item->children ? family->names : cln_family_info_names(family), item->name);
+    print_with_time(item->children ? family->names : cln_shell_family_name_type(family),
+                    item->name);
     if (!item->children) {
         fputs(" = ", stdout);
-        print_with_time(as ? as : cln_family_info_values(family, item->name), item->value);
+        print_with_time(as ? as : cln_shell_family_value_type(family, item->name), item->value);
         print_timestamp(family, item->timestamp);
     }
     if (item->ttl)
@@ -163,19 +173,20 @@ static void print_branch(const char *indent, gboolean is_last, const ClnFamilyIn
     putchar('\n');
 }
 
-static void print_item(const ClnPlace *place, const ClnItem *item, const ClnNotation *as,
+static void print_item(const ClnShellParent *parent, const ClnShellItem *item, const ClnType *as,
                        gint64 index G_GNUC_UNUSED, gboolean is_last)
 {
-    print_branch("", is_last, place->family, item, as);
+    print_branch("", is_last, parent->family, item, as);
     for (guint i = 0; item->children && i < item->children->len; i++)
-        print_branch(is_last ? "   " : "│  ", i + 1 == item->children->len, place->family,
-                     &g_array_index(item->children, ClnItem, i), as);
+        print_branch(is_last ? "   " : "│  ", i + 1 == item->children->len, parent->family,
+                     &g_array_index(item->children, ClnShellItem, i), as);
 }
 
-static void end_row(const ClnPlace *place, gint64 index, gint64 items)
+static void end_row(const ClnShellParent *parent, gint64 index, gint64 items)
 {
     if (index == CLN_ONLY_ROW)
-        print_total(items, cln_place_holds_super_columns(place) ? "super column" : "column");
+        print_total(items,
+                    cln_shell_parent_holds_super_columns(parent) ? "super column" : "column");
 }
 
 static void end_list(gint64 rows)
@@ -183,12 +194,12 @@ static void end_list(gint64 rows)
     print_total(rows, "row");
 }
 
-/* Every line is whole already. */
+/* This printer never leaves a line unfinished, so there is nothing to do. */
 static void abandon(void)
 {
 }
 
-const ClnView cln_tree_view = {
+const ClnShellPrinter cln_shell_tree_printer = {
     .server = print_server,
     .keyspaces = print_keyspaces,
     .families = print_families,

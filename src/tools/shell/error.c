@@ -1,4 +1,4 @@
-#include "tools/shell/failure.h"
+#include "tools/shell/error.h"
 
 #include <stdio.h>
 

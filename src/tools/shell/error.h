@@ -1,4 +1,5 @@
-/* failure.h: the ways in which a statement fails. Scripts tell them apart by the exit status. */
+/* error.h: the errors of the shell. src/cli/shell.c turns their codes into exit statuses.
+ * Threads: any. */
 #pragma once
 
 #include <glib.h>
@@ -8,15 +9,15 @@ GQuark cln_shell_error_quark(void);
 
 typedef enum {
     CLN_SHELL_REFUSED,     /* by the shell or the server; nothing was written */
-    CLN_SHELL_NO_EFFECT,   /* on some of its columns, which have a higher timestamp */
+    CLN_SHELL_NO_EFFECT,   /* a write lost to a column with a higher timestamp */
     CLN_SHELL_SYNTAX,      /* the text is not a statement */
-    CLN_SHELL_NOT_FOUND,   /* the one column or super column that was asked for */
-    CLN_SHELL_CONNECTION,  /* there was no answer, so a write may or may not have been applied */
-    CLN_SHELL_TOO_LARGE,   /* the reply would pass the server's limit; less at a time may do */
+    CLN_SHELL_NOT_FOUND,   /* the one column or super column that get named is missing */
+    CLN_SHELL_CONNECTION,  /* no answer, so a write may or may not have been applied */
+    CLN_SHELL_TOO_LARGE,   /* the reply would be too large; a smaller page may work */
     CLN_SHELL_INTERRUPTED, /* by the user */
 } ClnShellErrorCode;
 
-/* Sets @error and yields FALSE. */
+/* Each sets @error and evaluates to FALSE. */
 #define cln_shell_fail(error, code, ...)                                                           \
     (g_set_error((error), CLN_SHELL_ERROR, (code), __VA_ARGS__), FALSE)
 #define cln_shell_refuse(error, ...) cln_shell_fail((error), CLN_SHELL_REFUSED, __VA_ARGS__)
@@ -26,5 +27,5 @@ gboolean cln_shell_no_keyspace(const char *keyspace, GError **error);
 gboolean cln_shell_no_family(const char *keyspace, const char *family, GError **error);
 gboolean cln_shell_needs_v19(const char *what, GError **error);
 
-/* Prints @error to standard error, safely for a terminal. */
+/* Prints @error to standard error, with control characters escaped. */
 void cln_shell_report(const GError *error);

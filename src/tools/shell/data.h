@@ -1,0 +1,94 @@
+/* data.h: families, rows and columns as the shell sees them, whichever API the server speaks.
+ * Threads: one. Ownership: a ClnShellFamily owns its contents; the other types borrow their bytes.
+ */
+#pragma once
+
+#include "tools/shell/literal.h"
+
+/* One entry of a family's column_metadata. */
+typedef struct {
+    ClnBuffer name;
+    char *validator; /* a class name */
+    char *index;     /* the index's name, or NULL if there is none */
+    const ClnType *values;
+} ClnShellColumnDef;
+
+/* A column family's definition. Class names lack Cassandra's Java package. */
+typedef struct {
+    char *keyspace, *name;
+    char *comparator, *subcomparator; /* the second is NULL in a standard family */
+    char *key_validator, *validator;  /* NULL over the classic API, which hides them */
+    const ClnType *keys, *names, *subnames, *values;
+    GArray *columns; /* of ClnShellColumnDef */
+    gint32 default_ttl;
+    gboolean is_counter;
+} ClnShellFamily;
+
+/* These copy their arguments. A NULL class name means BytesType, which is also the type of keys
+ * and values until the validators are set. */
+ClnShellFamily *cln_shell_family_new(const char *keyspace, const char *name, const char *comparator,
+                                     const char *subcomparator);
+void cln_shell_family_set_validators(ClnShellFamily *family, const char *of_keys,
+                                     const char *of_values);
+void cln_shell_family_add_column(ClnShellFamily *family, ClnBytes name, const char *validator,
+                                 const char *index);
+void cln_shell_family_free(gpointer family);
+
+/* The type of column names, which in a super family is the subcomparator, and the type of the
+ * values of the column @name. */
+const ClnType *cln_shell_family_name_type(const ClnShellFamily *family);
+const ClnType *cln_shell_family_value_type(const ClnShellFamily *family, ClnBytes name);
+
+/* What holds columns, like Thrift's ColumnParent with a key: a row, or one super column of it. */
+typedef struct {
+    const ClnShellFamily *family;
+    ClnBytes key;
+    ClnBytes super_column; /* may be absent */
+} ClnShellParent;
+
+gboolean cln_shell_parent_holds_super_columns(const ClnShellParent *parent);
+
+/* The type of the names directly inside @parent. */
+const ClnType *cln_shell_parent_name_type(const ClnShellParent *parent);
+
+/* Prints a path as it would be typed, such as Users[7][born]. @name may be absent. */
+void cln_shell_parent_print(FILE *out, const ClnShellParent *parent, ClnBytes name);
+
+/* A list or a range: of the names in a parent, or of a family's row keys. */
+typedef struct {
+    GArray *names;      /* of ClnBytes; NULL for a range */
+    ClnBytes low, high; /* both included; an empty one is open */
+    gboolean reversed;  /* a range is read from its high end */
+} ClnShellSelection;
+
+typedef enum {
+    CLN_IS_AT_MOST,
+    CLN_IS_AT_LEAST,
+    CLN_IS_LESS,
+    CLN_IS_GREATER,
+    CLN_IS_EQUAL,
+} ClnShellRelation;
+
+/* A condition on one column's value, from a where clause. */
+typedef struct {
+    ClnBytes name;
+    ClnShellRelation relation;
+    ClnBytes value;
+} ClnShellCondition;
+
+/* Which rows a scan returns. */
+typedef struct {
+    ClnShellSelection keys; /* always a range */
+    GArray *conditions;     /* of ClnShellCondition, all of which hold; may be NULL */
+} ClnShellRowFilter;
+
+/* A column; or, if it has children, a super column or a row. The name of a row is its key. */
+typedef struct {
+    ClnBytes name, value;
+    gint64 timestamp; /* a counter has none, and its value is a long */
+    GArray *children; /* of ClnShellItem; NULL for a column */
+    gint32 ttl;       /* in seconds, as it was written; 0 for none */
+} ClnShellItem;
+
+/* Returns an empty array of ClnShellItem. It owns their children, but none of their bytes. */
+GArray *cln_shell_items_new(void);
