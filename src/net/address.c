@@ -3,13 +3,7 @@
 #include <arpa/inet.h>
 #include <string.h>
 
-typedef union {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-} Storage;
-
-static ClnAddress describe(const Storage *storage)
+static ClnAddress describe(const ClnSocketAddress *storage)
 {
     ClnAddress address = {.port = ntohs(storage->v4.sin_port)};
     const struct in6_addr *v6 = &storage->v6.sin6_addr;
@@ -24,14 +18,14 @@ static ClnAddress describe(const Storage *storage)
 
 ClnAddress cln_address_of_socket(int fd)
 {
-    Storage storage = {.v6 = {0}};
+    ClnSocketAddress storage = {.v6 = {0}};
     getsockname(fd, &storage.any, &(socklen_t){sizeof storage});
     return describe(&storage);
 }
 
 ClnAddress cln_address_of_peer(int fd)
 {
-    Storage storage = {.v6 = {0}};
+    ClnSocketAddress storage = {.v6 = {0}};
     getpeername(fd, &storage.any, &(socklen_t){sizeof storage});
     return describe(&storage);
 }

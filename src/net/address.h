@@ -1,4 +1,4 @@
-/* address.h: socket addresses as text. */
+/* address.h: socket addresses as text. Threads: any. */
 #pragma once
 
 #include <glib.h>
@@ -9,7 +9,14 @@ typedef struct {
     int port;
 } ClnAddress;
 
-/* Each is empty where the socket has lost its connection. */
+typedef union {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+} ClnSocketAddress;
+
+/* The socket's own address, and that of its other end. @ip is empty if the kernel has none, as
+ * after a reset. */
 ClnAddress cln_address_of_socket(int fd);
 ClnAddress cln_address_of_peer(int fd);
 

@@ -1,14 +1,187 @@
-#include <unistd.h>
+#include "net/connection.h"
 
-#include "net/connection-private.h"
+#include <netinet/tcp.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "base/notice.h"
+#include "net/address.h"
 
 enum {
-    /* A client that pipelines gives way to the others after this many requests or bytes. The
-     * bytes leave room for one more small reply in what no limit counts. */
+    /* A client that pipelines yields to the others after this many requests or bytes of output. The
+     * byte limit leaves room for one more small reply in the part of the buffer that is free. */
     REQUESTS_PER_TURN = 32,
-    BYTES_PER_TURN = CLN_HELD_FREE_SIZE / 2,
+    BYTES_PER_TURN = CLN_BUFFER_FREE_SIZE / 2,
+
+    MIN_READ_SIZE = 4 * 1024,
+    TLS_READ_SIZE = 32 * 1024,
+    TLS_WRITE_SIZE = 64 * 1024, /* a large reply is encrypted in chunks, as the socket takes them */
+
     KEEPALIVE_SECONDS = 120,
+    /* How long a closing connection waits for a client that keeps sending, or does not read. */
+    GRACE_MS = 5000,
 };
+
+typedef enum {
+    OPEN,
+    DRAINING, /* reads no more, and answers the requests that it has already read */
+    /* Has no more to say, and discards input until the client closes. Closing a socket that has
+     * unread input resets it, and the client could then lose its last replies. */
+    LINGERING,
+    CLOSING, /* closes as soon as no request of its session is in progress */
+} State;
+
+/* Work that runs on a worker thread, followed by @done on the loop. */
+typedef struct {
+    uv_work_t request;
+    ClnTaskFunc work, done;
+    gpointer work_data, done_data;
+} Job;
+
+struct ClnConnection {
+    uv_tcp_t tcp;
+    int fd;
+    ClnLoop *loop;
+    ClnLoopMember member;
+    const ClnPort *port;
+    gpointer session;
+    ClnAddress local, peer;
+
+    State state;
+    gboolean has_received; /* any bytes at all */
+    gboolean is_admitted;  /* counts against MaxConnections */
+    gboolean is_reading;
+    gboolean is_writing;  /* libuv has a write in progress */
+    gboolean is_paused;   /* is suspended or has yielded, and unpause will be called */
+    gboolean is_serving;  /* inside the protocol's serve */
+    gboolean needs_input; /* so the session has no pointer into the input, which may move */
+
+    char *rejection;  /* if set, no more is served, and the client gets this error */
+    guint64 deadline; /* the end of the grace period, or 0 */
+    guint idle_ticks; /* seconds without progress */
+    gsize unsent_at_last_tick;
+
+    /* An idle connection has no memory allocated for any of these buffers. */
+    ClnTlsChannel *tls;
+    ClnTrackedBuffer input;
+    gsize consumed;
+    ClnTrackedBuffer output;
+    ClnTrackedBuffer sending;
+    gsize sent; /* how much of @sending has been passed to libuv */
+    uv_write_t write;
+    uv_shutdown_t shutdown;
+
+    guint n_async_requests;
+    Job *next_job; /* offloaded from inside serve, and not yet started */
+    guint resume_delay_ms;
+};
+
+static void serve_and_flush(ClnConnection *connection);
+static void start_reading(ClnConnection *connection);
+static void write_chunk(ClnConnection *connection);
+
+static uv_stream_t *stream_of(ClnConnection *connection)
+{
+    return (uv_stream_t *)&connection->tcp;
+}
+
+static void stop_reading(ClnConnection *connection)
+{
+    uv_read_stop(stream_of(connection));
+    connection->is_reading = FALSE;
+}
+
+/* Admission and rejection */
+
+static gboolean try_admit(ClnConnection *connection)
+{
+    ClnLimits *limits = connection->port->limits;
+    connection->is_admitted = connection->is_admitted ||
+                              cln_limits_take(&limits->connections, 1, limits->most_connections);
+    return connection->is_admitted;
+}
+
+static void start_grace_period(ClnConnection *connection)
+{
+    connection->deadline = uv_now(connection->tcp.loop) + GRACE_MS;
+}
+
+/* The first rejection is the one that the client gets. */
+static void reject(ClnConnection *connection, const char *why)
+{
+    if (connection->rejection)
+        return;
+    connection->rejection = g_strdup(why);
+    start_grace_period(connection);
+}
+
+static void reject_for_limit(ClnConnection *connection, ClnLimit limit)
+{
+    g_autofree char *why = cln_limits_explain(connection->port->limits, limit);
+    cln_connection_note_limit(connection, limit, why);
+    reject(connection, why);
+}
+
+void cln_connection_note_limit(const ClnConnection *connection, ClnLimit limit, const char *why)
+{
+    static ClnNotice notices[CLN_LIMITS];
+    connection->port->limits->passed[limit]++;
+    cln_notice(&notices[limit], "client %s: %s", connection->peer.ip, why);
+}
+
+/* The buffers */
+
+ClnBytes cln_connection_input(const ClnConnection *connection)
+{
+    return cln_bytes_after(cln_buffer_bytes(&connection->input.bytes), connection->consumed);
+}
+
+static void drop_input(ClnConnection *connection)
+{
+    cln_tracked_buffer_clear(&connection->input, connection->port->limits);
+    connection->consumed = 0;
+}
+
+void cln_connection_consume(ClnConnection *connection, gsize len)
+{
+    connection->consumed += len;
+    if (connection->consumed == connection->input.bytes.len)
+        drop_input(connection);
+}
+
+/* Moves the input, so the session must have no pointer into it. */
+static gboolean reserve_input(ClnConnection *connection)
+{
+    ClnBuffer *input = &connection->input.bytes;
+    if (input->data && connection->consumed) {
+        input->len -= connection->consumed;
+        memmove(input->data, input->data + connection->consumed, input->len);
+        connection->consumed = 0;
+    }
+    if (cln_tracked_buffer_reserve(&connection->input, MIN_READ_SIZE, connection->port->limits))
+        return TRUE;
+    reject_for_limit(connection, CLN_LIMIT_BUFFERED);
+    return FALSE;
+}
+
+ClnBuffer *cln_connection_output(ClnConnection *connection)
+{
+    if (!connection->output.bytes.data)
+        cln_buffer_reserve(&connection->output.bytes, CLN_BUFFER_INITIAL_SIZE - 1);
+    return &connection->output.bytes;
+}
+
+ClnTrackedBuffer *cln_connection_tracked_output(ClnConnection *connection)
+{
+    cln_connection_output(connection);
+    return &connection->output;
+}
+
+gboolean cln_connection_reserve(ClnConnection *connection, gsize extra)
+{
+    return cln_tracked_buffer_reserve(&connection->output, extra, connection->port->limits);
+}
 
 /* Closing */
 
@@ -17,85 +190,323 @@ static void on_closed(uv_handle_t *handle)
     ClnConnection *connection = handle->data;
     ClnLimits *limits = connection->port->limits;
     connection->port->protocol->close(connection->session);
-    cln_loop_forget(connection->loop, &connection->link);
+    cln_loop_remove_member(connection->loop, &connection->member);
     cln_tracked_buffer_clear(&connection->input, limits);
     cln_tracked_buffer_clear(&connection->output, limits);
     cln_tracked_buffer_clear(&connection->sending, limits);
     g_clear_pointer(&connection->tls, cln_tls_channel_free);
-    g_free(connection->refusal);
+    g_free(connection->rejection);
     g_free(connection);
     limits->sockets--;
 }
 
-void cln_connection_end(ClnConnection *connection)
+/* If a request is still in progress, unpause calls this again once it has ended. */
+static void close_now(ClnConnection *connection)
 {
-    connection->state = CLN_BROKEN;
+    connection->state = CLOSING;
     if (uv_is_closing((uv_handle_t *)&connection->tcp))
         return;
-    cln_stream_stop_reading(connection);
-    if (connection->is_away || connection->errands)
+    stop_reading(connection);
+    if (connection->is_paused || connection->n_async_requests)
         return;
-    /* Before the client can see the end, so that one which connects again finds room. */
+    /* The slot is freed before the client can see the close, so that it can reconnect at once. */
     connection->port->limits->connections -= connection->is_admitted ? 1 : 0;
     uv_close((uv_handle_t *)&connection->tcp, on_closed);
 }
 
-void cln_connection_finish(ClnConnection *connection)
+static void close_gracefully(ClnConnection *connection)
 {
-    if (connection->state == CLN_LINGERING && !connection->is_sending)
-        cln_connection_end(connection);
-    if (connection->state == CLN_BROKEN)
+    if (connection->state == LINGERING && !connection->is_writing)
+        close_now(connection);
+    if (connection->state == CLOSING)
         return;
-    cln_stream_stop_reading(connection);
-    if (connection->state == CLN_OPEN)
-        connection->state = CLN_FINISHING;
-    cln_connection_pump(connection);
+    stop_reading(connection);
+    if (connection->state == OPEN)
+        connection->state = DRAINING;
+    serve_and_flush(connection);
 }
 
-void cln_connection_drain(ClnConnection *connection)
+static void start_lingering(ClnConnection *connection)
 {
-    cln_patience_start_grace(connection);
-    cln_connection_finish(connection);
-}
-
-static void linger(ClnConnection *connection)
-{
-    gboolean more_may_come = connection->state == CLN_OPEN;
-    connection->state = CLN_LINGERING;
-    cln_stream_drop_input(connection);
+    gboolean more_may_come = connection->state == OPEN;
+    connection->state = LINGERING;
+    drop_input(connection);
     if (connection->deadline || more_may_come)
-        cln_patience_start_grace(connection);
+        start_grace_period(connection);
     if (more_may_come)
-        cln_stream_start_reading(connection);
+        start_reading(connection);
 }
 
-/* Work on other threads */
-
-static void do_job(uv_work_t *job)
+/* For a lingering connection that has sent all its output. If the client may still be sending, this
+ * closes only the sending side, and the rest closes at the client's EOF or at the deadline. */
+static void shut_down(ClnConnection *connection)
 {
-    ClnConnection *connection = job->data;
-    connection->work(connection->work_data);
+    int unread = 0;
+    if (!connection->is_reading && !ioctl(connection->fd, FIONREAD, &unread) && unread) {
+        start_grace_period(connection);
+        start_reading(connection);
+    }
+    if (!connection->is_reading || uv_shutdown(&connection->shutdown, stream_of(connection), NULL))
+        close_now(connection);
 }
 
-static void on_job_done(uv_work_t *job, int status G_GNUC_UNUSED)
+/* Reading */
+
+static ClnBuffer *read_target(ClnConnection *connection)
 {
-    ClnConnection *connection = job->data;
-    connection->work = NULL;
-    cln_connection_continue(connection);
+    return connection->tls && connection->state != LINGERING ? cln_tls_incoming(connection->tls)
+                                                             : &connection->input.bytes;
 }
 
-static void start_job(ClnConnection *connection)
+/* If this offers no room, libuv calls on_read with UV_ENOBUFS, which pauses reading. */
+static void on_alloc(uv_handle_t *handle, size_t suggested G_GNUC_UNUSED, uv_buf_t *buffer)
 {
-    uv_queue_work(connection->tcp.loop, &connection->job, do_job, on_job_done);
+    ClnConnection *connection = handle->data;
+    ClnBuffer *target = read_target(connection);
+    *buffer = (uv_buf_t){0};
+    if (target != &connection->input.bytes)
+        cln_buffer_reserve(target, target->data ? 0 : TLS_READ_SIZE);
+    else if ((connection->needs_input || !target->data) && !reserve_input(connection))
+        return;
+    /* One byte stays free, because cln_buffer_reserve grows a full buffer even for 0 bytes. */
+    *buffer = (uv_buf_t){(char *)target->data + target->len, target->room - target->len - 1};
 }
 
-void cln_connection_offload(ClnConnection *connection, void (*work)(gpointer data), gpointer data)
+/* A client that connects to a TLS port without TLS gets an error in its own protocol. */
+static void on_first_bytes(ClnConnection *connection)
 {
-    connection->work = work;
-    connection->work_data = data;
-    /* From within serve, the output has to be sent first. */
-    if (!connection->is_serving)
-        start_job(connection);
+    const ClnPort *port = connection->port;
+    ClnBytes first = cln_connection_input(connection);
+    connection->has_received = TRUE;
+    if (port->tls && *first.data == CLN_TLS_FIRST_BYTE) {
+        connection->tls = cln_tls_accept(port->tls);
+        cln_buffer_append(cln_tls_incoming(connection->tls), first);
+        drop_input(connection);
+    } else if (port->tls) {
+        port->limits->tls_failures++;
+        reject(connection, "this port needs TLS, and the client has connected without");
+        CLN_NOTICE("client %s: %s", connection->peer.ip, connection->rejection);
+    }
+    if (!try_admit(connection))
+        reject_for_limit(connection, CLN_LIMIT_CONNECTIONS);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer G_GNUC_UNUSED)
+{
+    ClnConnection *connection = stream->data;
+    if (count == UV_ENOBUFS) {
+        stop_reading(connection);
+        serve_and_flush(connection);
+    } else if (count == UV_EOF) {
+        close_gracefully(connection);
+    } else if (count < 0) {
+        close_now(connection);
+    } else if (count && connection->state != LINGERING) {
+        read_target(connection)->len += (gsize)count;
+        if (!connection->has_received)
+            on_first_bytes(connection);
+        serve_and_flush(connection);
+    } else if (!connection->input.bytes.len) {
+        drop_input(connection);
+    }
+}
+
+static void start_reading(ClnConnection *connection)
+{
+    if (!connection->is_reading && uv_read_start(stream_of(connection), on_alloc, on_read))
+        close_now(connection);
+    else
+        connection->is_reading = TRUE;
+}
+
+/* For a session that needs input. CLN_SERVED means that serve should be called again. */
+static ClnVerdict decrypt_input(ClnConnection *connection)
+{
+    if (!cln_tls_can_read(connection->tls))
+        return CLN_NEEDS_INPUT;
+    g_autoptr(GError) error = NULL;
+    if (!reserve_input(connection) ||
+        cln_tls_decrypt(connection->tls, &connection->input.bytes, &error)) {
+        if (!connection->input.bytes.len)
+            drop_input(connection);
+        return CLN_SERVED;
+    }
+    if (error) {
+        connection->port->limits->tls_failures++;
+        CLN_NOTICE("client %s: TLS failed: %s", connection->peer.ip, error->message);
+    }
+    return CLN_HANG_UP;
+}
+
+/* Writing */
+
+static void finish_chunk(ClnConnection *connection)
+{
+    if (connection->tls)
+        cln_tls_sent(connection->tls);
+    if (connection->sent < connection->sending.bytes.len) {
+        write_chunk(connection);
+        return;
+    }
+    cln_tracked_buffer_clear(&connection->sending, connection->port->limits);
+    if (connection->state == LINGERING)
+        shut_down(connection);
+}
+
+static void on_written(uv_write_t *write, int status)
+{
+    ClnConnection *connection = write->handle->data;
+    connection->is_writing = FALSE;
+    connection->idle_ticks = 0;
+    if (status || connection->state == CLOSING) {
+        close_now(connection);
+        return;
+    }
+    finish_chunk(connection);
+    serve_and_flush(connection);
+}
+
+/* Without TLS, all of @sending is one chunk. */
+static void write_chunk(ClnConnection *connection)
+{
+    ClnBytes chunk =
+        cln_bytes_after(cln_buffer_bytes(&connection->sending.bytes), connection->sent);
+    gboolean is_last = !connection->tls || chunk.len <= TLS_WRITE_SIZE;
+    chunk.len = is_last ? chunk.len : TLS_WRITE_SIZE;
+    connection->sent += chunk.len;
+    if (connection->tls)
+        chunk = cln_tls_encrypt(connection->tls, chunk, is_last && connection->state == LINGERING);
+
+    /* Earlier chunks go through the loop, so that other connections get a turn between them. */
+    uv_buf_t bytes = {(char *)chunk.data, chunk.len};
+    int status = is_last && bytes.len ? uv_try_write(stream_of(connection), &bytes, 1) : 0;
+    if (status == UV_EAGAIN)
+        status = 0;
+    if (status >= 0 && (gsize)status < bytes.len) {
+        cln_tracked_buffer_recount(&connection->sending, connection->port->limits);
+        bytes = (uv_buf_t){bytes.base + status, bytes.len - (gsize)status};
+        status = uv_write(&connection->write, stream_of(connection), &bytes, 1, on_written);
+        connection->is_writing = !status;
+    }
+    if (status < 0 || !chunk.data)
+        close_now(connection);
+    else if (!connection->is_writing)
+        finish_chunk(connection);
+}
+
+static void flush(ClnConnection *connection)
+{
+    connection->sending = connection->output;
+    connection->output = (ClnTrackedBuffer){0};
+    connection->sent = 0;
+    write_chunk(connection);
+}
+
+/* Resuming */
+
+static void unpause(gpointer data)
+{
+    ClnConnection *connection = data;
+    connection->is_paused = FALSE;
+    if (connection->state == CLOSING)
+        close_now(connection);
+    else
+        serve_and_flush(connection);
+}
+
+void cln_connection_resume(ClnConnection *connection)
+{
+    cln_loop_defer(connection->loop, unpause, connection);
+}
+
+static void on_delay_over(uv_timer_t *timer)
+{
+    uv_close((uv_handle_t *)timer, (uv_close_cb)g_free);
+    unpause(timer->data);
+}
+
+static void start_delay(gpointer data)
+{
+    ClnConnection *connection = data;
+    uv_timer_t *timer = g_new(uv_timer_t, 1);
+    uv_timer_init(connection->tcp.loop, timer);
+    timer->data = connection;
+    uv_timer_start(timer, on_delay_over, connection->resume_delay_ms, 0);
+}
+
+void cln_connection_resume_after(ClnConnection *connection, guint delay_ms)
+{
+    connection->resume_delay_ms = delay_ms;
+    cln_loop_defer(connection->loop, delay_ms ? start_delay : unpause, connection);
+}
+
+void cln_connection_join_group(ClnConnection *connection, ClnGroupFunc run, gpointer item)
+{
+    cln_loop_add_to_group(connection->loop, run, item);
+}
+
+/* Worker threads and asynchronous requests */
+
+static Job *job_new(ClnTaskFunc work, gpointer work_data, ClnTaskFunc done, gpointer done_data)
+{
+    Job *job = g_new(Job, 1);
+    *job = (Job){.work = work, .work_data = work_data, .done = done, .done_data = done_data};
+    return job;
+}
+
+static void run_job(uv_work_t *request)
+{
+    const Job *job = (Job *)request;
+    job->work(job->work_data);
+}
+
+static void on_job_done(uv_work_t *request, int status G_GNUC_UNUSED)
+{
+    g_autofree Job *job = (Job *)request;
+    job->done(job->done_data);
+}
+
+static void start_job(const ClnConnection *connection, Job *job)
+{
+    uv_queue_work(connection->tcp.loop, &job->request, run_job, on_job_done);
+}
+
+void cln_connection_offload(ClnConnection *connection, ClnTaskFunc work, gpointer data)
+{
+    Job *job = job_new(work, data, unpause, connection);
+    /* The work may write to the output, so it must wait until this turn's output is flushed. */
+    if (connection->is_serving)
+        connection->next_job = job;
+    else
+        start_job(connection, job);
+}
+
+void cln_async_request_begin(ClnAsyncRequest *request)
+{
+    request->connection->n_async_requests++;
+}
+
+/* However many requests end in one iteration of the loop, their connection is served once. */
+static void finish_async_request(gpointer data)
+{
+    ClnAsyncRequest *request = data;
+    ClnConnection *connection = request->connection;
+    connection->n_async_requests--;
+    request->done(request);
+    if (connection->is_paused)
+        return;
+    connection->is_paused = TRUE;
+    cln_connection_resume(connection);
+}
+
+void cln_async_request_end(ClnAsyncRequest *request)
+{
+    cln_loop_execute(request->connection->loop, finish_async_request, request);
+}
+
+void cln_async_request_offload(ClnAsyncRequest *request, ClnTaskFunc work, gpointer data)
+{
+    start_job(request->connection, job_new(work, data, finish_async_request, request));
 }
 
 /* Serving */
@@ -103,119 +514,153 @@ void cln_connection_offload(ClnConnection *connection, void (*work)(gpointer dat
 static ClnVerdict serve_one(ClnConnection *connection)
 {
     const ClnProtocol *protocol = connection->port->protocol;
-    ClnVerdict verdict = CLN_NEEDS_INPUT;
-    if (G_LIKELY(!connection->refusal))
-        verdict = protocol->serve(connection->session);
-    else if (protocol->refuse(connection->session, connection->refusal))
-        verdict = CLN_HANG_UP;
-    return verdict == CLN_NEEDS_INPUT && connection->tls ? cln_stream_decrypt(connection) : verdict;
+    ClnVerdict result = CLN_NEEDS_INPUT;
+    if (G_LIKELY(!connection->rejection))
+        result = protocol->serve(connection->session);
+    else if (protocol->refuse(connection->session, connection->rejection))
+        result = CLN_HANG_UP;
+    return result == CLN_NEEDS_INPUT && connection->tls ? decrypt_input(connection) : result;
 }
 
+/* Returns CLN_SERVED if the turn is used up, and the connection must yield. */
 static ClnVerdict take_turn(ClnConnection *connection)
 {
-    ClnVerdict verdict = CLN_SERVED;
+    ClnVerdict result = CLN_SERVED;
     connection->is_serving = TRUE;
-    for (guint n = 0; verdict == CLN_SERVED && n < REQUESTS_PER_TURN &&
+    for (guint n = 0; result == CLN_SERVED && n < REQUESTS_PER_TURN &&
                       connection->output.bytes.len < BYTES_PER_TURN;
          n++)
-        verdict = serve_one(connection);
+        result = serve_one(connection);
     connection->is_serving = FALSE;
-    connection->is_hungry = verdict == CLN_NEEDS_INPUT;
-    connection->is_away = verdict == CLN_SUSPENDED || verdict == CLN_SERVED;
-    connection->quiet_ticks = 0;
-    return verdict;
+    connection->needs_input = result == CLN_NEEDS_INPUT;
+    connection->is_paused = result == CLN_SUSPENDED || result == CLN_SERVED;
+    connection->idle_ticks = 0;
+    return result;
 }
 
-void cln_connection_pump(ClnConnection *connection)
+/* Every event that may let the session make progress ends up here. */
+static void serve_and_flush(ClnConnection *connection)
 {
-    if (connection->is_away || connection->is_sending || connection->state >= CLN_LINGERING) {
-        connection->is_hungry = FALSE;
+    if (connection->is_paused || connection->is_writing || connection->state >= LINGERING) {
+        connection->needs_input = FALSE;
         return;
     }
-    ClnVerdict verdict = take_turn(connection);
-    if (verdict == CLN_HANG_UP ||
-        (verdict == CLN_NEEDS_INPUT && connection->state == CLN_FINISHING && !connection->errands))
-        linger(connection);
-    if (connection->state != CLN_BROKEN)
-        cln_stream_flush(connection);
-    if (verdict == CLN_NEEDS_INPUT && connection->input.bytes.len)
-        cln_stream_ask_for_rest(connection);
-    if (connection->work)
-        start_job(connection);
-    else if (verdict == CLN_SERVED)
-        cln_loop_schedule(connection->loop, connection);
-    else if (verdict == CLN_NEEDS_INPUT && connection->state == CLN_OPEN)
-        cln_stream_start_reading(connection);
+    ClnVerdict result = take_turn(connection);
+    if (result == CLN_HANG_UP || (result == CLN_NEEDS_INPUT && connection->state == DRAINING &&
+                                  !connection->n_async_requests))
+        start_lingering(connection);
+    if (connection->state != CLOSING)
+        flush(connection);
+    /* Acknowledge a partial request at once. A client that writes in parts without TCP_NODELAY, as
+     * the Python CQL driver does, holds back the rest until the ACK, which would take 40 ms. */
+    if (result == CLN_NEEDS_INPUT && connection->input.bytes.len && connection->state != CLOSING)
+        setsockopt(connection->fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
+    if (connection->next_job)
+        start_job(connection, g_steal_pointer(&connection->next_job));
+    else if (result == CLN_SERVED)
+        cln_connection_resume(connection);
+    else if (result == CLN_NEEDS_INPUT && connection->state == OPEN)
+        start_reading(connection);
 }
 
-static void end_delay(uv_timer_t *timer)
+/* Timeouts */
+
+static gboolean is_mid_message(const ClnConnection *connection)
 {
-    uv_close((uv_handle_t *)timer, (uv_close_cb)g_free);
-    cln_connection_continue(timer->data);
+    return connection->is_writing || connection->input.bytes.len ||
+           (connection->tls && cln_tls_has_partial_input(connection->tls));
 }
 
-static void start_delay(ClnConnection *connection)
+/* The first tick may come at once, so @seconds have surely passed only after one tick more. */
+static gboolean has_waited(const ClnConnection *connection, guint seconds)
 {
-    uv_timer_t *timer = g_new(uv_timer_t, 1);
-    uv_timer_init(connection->tcp.loop, timer);
-    timer->data = connection;
-    uv_timer_start(timer, end_delay, connection->delay_ms, 0);
-    connection->delay_ms = 0;
+    return seconds && connection->idle_ticks > seconds;
 }
 
-void cln_connection_continue(ClnConnection *connection)
+/* Returns the limit that a client which makes no progress has exceeded, or CLN_LIMITS for none. */
+static ClnLimit find_exceeded_limit(ClnConnection *connection)
 {
-    if (connection->delay_ms) {
-        start_delay(connection);
+    const ClnLimits *limits = connection->port->limits;
+    /* A client beyond MaxConnections may stay until its socket is needed. Meanwhile a slot may
+     * become free, or it may send a request, which can be answered with the reason. */
+    if (!try_admit(connection) && has_waited(connection, 1) && cln_limits_out_of_sockets(limits))
+        return CLN_LIMIT_CONNECTIONS;
+    if (is_mid_message(connection))
+        return has_waited(connection, limits->stall_seconds) ? CLN_LIMIT_STALL : CLN_LIMITS;
+    return has_waited(connection, limits->idle_seconds) ? CLN_LIMIT_IDLE : CLN_LIMITS;
+}
+
+static void check_timeouts(ClnConnection *connection)
+{
+    gsize unsent = uv_stream_get_write_queue_size(stream_of(connection));
+    connection->idle_ticks =
+        unsent == connection->unsent_at_last_tick ? connection->idle_ticks + 1 : 0;
+    connection->unsent_at_last_tick = unsent;
+    ClnLimit limit = find_exceeded_limit(connection);
+    if (limit == CLN_LIMITS)
         return;
-    }
-    connection->is_away = FALSE;
-    if (connection->state == CLN_BROKEN)
-        cln_connection_end(connection);
+    reject_for_limit(connection, limit);
+    if (connection->is_writing)
+        close_now(connection);
     else
-        cln_connection_pump(connection);
+        close_gracefully(connection);
 }
 
-void cln_connection_resume(ClnConnection *connection)
+static void on_tick(gpointer data)
 {
-    cln_loop_schedule(connection->loop, connection);
+    ClnConnection *connection = data;
+    const ClnProtocol *protocol = connection->port->protocol;
+    if (connection->state == CLOSING)
+        return;
+    if (connection->is_paused || (connection->n_async_requests && !connection->is_writing)) {
+        /* The client is waiting for the server, so this time does not count against it. */
+        if (connection->deadline)
+            start_grace_period(connection);
+    } else if (connection->deadline) {
+        if (uv_now(connection->tcp.loop) >= connection->deadline)
+            close_now(connection);
+    } else if (protocol->has_events && !is_mid_message(connection) &&
+               protocol->has_events(connection->session)) {
+        serve_and_flush(connection);
+    } else {
+        check_timeouts(connection);
+    }
 }
 
-void cln_connection_resume_after(ClnConnection *connection, guint delay_ms)
+static void on_drain(gpointer connection)
 {
-    connection->delay_ms = delay_ms;
-    cln_connection_resume(connection);
-}
-
-void cln_connection_join_group(ClnConnection *connection, ClnGroupFunc run, gpointer item)
-{
-    cln_loop_gather(connection->loop, run, item);
+    start_grace_period(connection);
+    close_gracefully(connection);
 }
 
 /* Opening */
 
-GList *cln_connection_open(ClnLoop *loop, uv_loop_t *uv, int fd, const ClnPort *port,
-                           gboolean is_admitted)
+static void open_on_loop(gpointer data)
 {
-    ClnConnection *connection = g_new0(ClnConnection, 1);
-    connection->tcp.data = connection->link.data = connection->job.data = connection;
-    connection->loop = loop;
-    connection->port = port;
-    connection->local = cln_address_of_socket(fd);
-    connection->peer = cln_address_of_peer(fd);
-    connection->is_admitted = is_admitted;
-    connection->is_hungry = TRUE;
-    connection->session = port->protocol->open(connection, port->data);
-    uv_tcp_init(uv, &connection->tcp);
-    if (uv_tcp_open(&connection->tcp, fd)) {
-        close(fd);
-        cln_connection_end(connection);
-    } else {
-        uv_tcp_nodelay(&connection->tcp, TRUE);
-        uv_tcp_keepalive(&connection->tcp, TRUE, KEEPALIVE_SECONDS);
-        cln_stream_start_reading(connection);
+    ClnConnection *connection = data;
+    connection->member = (ClnLoopMember){{connection}, on_tick, on_drain};
+    cln_loop_add_member(connection->loop, &connection->member);
+    connection->local = cln_address_of_socket(connection->fd);
+    connection->peer = cln_address_of_peer(connection->fd);
+    connection->session = connection->port->protocol->open(connection, connection->port->data);
+    uv_tcp_init(cln_loop_uv(connection->loop), &connection->tcp);
+    connection->tcp.data = connection;
+    if (uv_tcp_open(&connection->tcp, connection->fd)) {
+        close(connection->fd);
+        close_now(connection);
+        return;
     }
-    return &connection->link;
+    uv_tcp_nodelay(&connection->tcp, TRUE);
+    uv_tcp_keepalive(&connection->tcp, TRUE, KEEPALIVE_SECONDS);
+    start_reading(connection);
+}
+
+void cln_loop_adopt(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted)
+{
+    ClnConnection *connection = g_new(ClnConnection, 1);
+    *connection = (ClnConnection){
+        .fd = fd, .loop = loop, .port = port, .is_admitted = is_admitted, .needs_input = TRUE};
+    cln_loop_execute(loop, open_on_loop, connection);
 }
 
 ClnLimits *cln_connection_limits(const ClnConnection *connection)
@@ -231,9 +676,4 @@ const char *cln_connection_local_address(const ClnConnection *connection)
 const char *cln_connection_peer_address(const ClnConnection *connection)
 {
     return connection->peer.ip;
-}
-
-void cln_connection_note_limit(const ClnConnection *connection, ClnLimit limit, const char *why)
-{
-    cln_limits_note(connection->port->limits, limit, connection->peer.ip, why);
 }

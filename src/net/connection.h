@@ -1,89 +1,95 @@
-/* connection.h: one client's bytes, as a protocol sees them.
- *
- * A connection belongs to one event loop, whose thread makes every call here unless a function
- * says otherwise. It serves one request at a time, beside any errands, and reads no further while
- * its client does not take the replies, so a slow client costs only its own buffers. */
+/* connection.h: one client's connection, as a protocol's session sees it. It serves one request at
+ * a time, apart from asynchronous requests. It stops serving while the client is not reading its
+ * replies, so a slow client costs only its own buffers.
+ * Threads: only the thread of the connection's event loop, unless a function says otherwise.
+ * Ownership: a connection frees itself after it has closed its session. */
 #pragma once
 
+#include "net/loop.h"
 #include "net/tls.h"
 #include "net/tracked-buffer.h"
 
 typedef struct ClnConnection ClnConnection;
 
 typedef enum {
-    CLN_NEEDS_INPUT,
-    CLN_SERVED,    /* one request; there may be another */
-    CLN_SUSPENDED, /* until cln_connection_resume, or the end of cln_connection_offload */
-    CLN_HANG_UP,   /* once the output is sent */
+    CLN_NEEDS_INPUT, /* the next request has not arrived in full */
+    CLN_SERVED,      /* one request is done, and the input may hold another */
+    CLN_SUSPENDED,   /* until cln_connection_resume, or until offloaded work ends */
+    CLN_HANG_UP,     /* close the connection once the output is sent */
 } ClnVerdict;
 
+/* What a wire protocol implements. A session is its state for one connection. */
 typedef struct {
     gpointer (*open)(ClnConnection *connection, gpointer data);
+    /* Serves at most one request from cln_connection_input. */
     ClnVerdict (*serve)(gpointer session);
-    /* In place of serve: answers the request at hand with @why, after which the connection closes.
-     * Returns FALSE where it needs more input to know how. */
+    /* Replaces serve once the client is rejected. Answers the current request with the error @why,
+     * after which the connection closes. Returns FALSE if it needs more input to do so. */
     gboolean (*refuse)(gpointer session, const char *why);
-    /* Never called while the session is suspended, or has errands. */
+    /* Never called while the session is suspended or has asynchronous requests. */
     void (*close)(gpointer session);
-    /* Optional. Asked each second of a connection that is quiet: whether to call serve. */
-    gboolean (*has_news)(gpointer session);
+    /* Optional. Called once a second on an idle connection. If the session has events to push, it
+     * returns TRUE, and serve is called. */
+    gboolean (*has_events)(gpointer session);
 } ClnProtocol;
 
-/* What the connections of one listener have in common. */
+/* What all connections of one listener share. */
 typedef struct {
     const ClnProtocol *protocol;
-    gpointer data; /* for its open */
+    gpointer data; /* passed to the protocol's open */
     ClnLimits *limits;
     ClnTls *tls; /* may be NULL */
 } ClnPort;
 
-/* What has arrived and is not consumed. It stays where it is while the session is suspended. */
+/* Any thread. Serves the accepted socket @fd on @loop. The caller has already counted it in the
+ * port's limits: in @sockets and, if it @is_admitted, in @connections. */
+void cln_loop_adopt(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted);
+
+/* The received bytes that are not yet consumed. They do not move while the session is suspended. */
 ClnBytes cln_connection_input(const ClnConnection *connection);
 void cln_connection_consume(ClnConnection *connection, gsize len);
 
-/* Where replies go. Its contents are sent whenever serve returns, so offsets do not outlast that.
- * Offloaded work may use it too. */
+/* The buffer for replies. It may be sent and emptied whenever serve returns, so an offset into it
+ * is not valid after that. Work passed to cln_connection_offload may also write to it. */
 ClnBuffer *cln_connection_output(ClnConnection *connection);
 
-/* Makes room in the output for @extra more bytes, unless that would pass CLN_LIMIT_BUFFERED. A
- * reply of any size is written after asking this. */
+/* Makes room in the output for @extra more bytes, unless that would exceed CLN_LIMIT_BUFFERED. Call
+ * this before writing a reply that may be large. */
 gboolean cln_connection_reserve(ClnConnection *connection, gsize extra);
 
-/* The same output with its account, and the limits that it and others of the session's count
- * against. */
+/* The output as a tracked buffer, and the limits that all of a session's buffers count against. */
 ClnTrackedBuffer *cln_connection_tracked_output(ClnConnection *connection);
 ClnLimits *cln_connection_limits(const ClnConnection *connection);
 
-/* Counts and logs that the client has passed a limit. Any thread. */
+/* Any thread. Counts and logs that the client has exceeded @limit. */
 void cln_connection_note_limit(const ClnConnection *connection, ClnLimit limit, const char *why);
 
-/* IP addresses as text: the one that the client reached, and the client's own. Any thread. */
+/* Any thread. IP addresses as text: the one that the client connected to, and the client's own. */
 const char *cln_connection_local_address(const ClnConnection *connection);
 const char *cln_connection_peer_address(const ClnConnection *connection);
 
-/* Has serve called again. Any thread. */
+/* Any thread. Resumes a suspended session, so that serve is called again. */
 void cln_connection_resume(ClnConnection *connection);
 void cln_connection_resume_after(ClnConnection *connection, guint delay_ms);
 
-/* Runs @work on the worker pool, for a session that is suspended or about to be, then resumes. */
-void cln_connection_offload(ClnConnection *connection, void (*work)(gpointer data), gpointer data);
+/* Runs @work on a worker thread, then resumes the session, which is suspended or about to be. */
+void cln_connection_offload(ClnConnection *connection, ClnTaskFunc work, gpointer data);
 
-/* A request that goes on while its session serves others. The connection stays until it ends. */
+/* Calls cln_loop_add_to_group on the connection's loop. */
+void cln_connection_join_group(ClnConnection *connection, ClnGroupFunc run, gpointer item);
+
+/* A request that stays in progress while its session serves others. The connection is not freed
+ * until the request has ended. */
 typedef struct ClnAsyncRequest ClnAsyncRequest;
 struct ClnAsyncRequest {
     ClnConnection *connection;
-    /* Called once it has ended. It may free the errand, or begin it again. Serve is called next,
-     * unless the session is suspended. */
-    void (*done)(ClnAsyncRequest *errand);
+    /* Called on the loop once the request has ended. It may free the request, or begin it again.
+     * Serve is called afterwards, unless the session is suspended. */
+    void (*done)(ClnAsyncRequest *request);
 };
 
-void cln_async_request_begin(ClnAsyncRequest *errand);
+void cln_async_request_begin(ClnAsyncRequest *request);
 /* Any thread. */
-void cln_async_request_end(ClnAsyncRequest *errand);
-/* Runs @work on the worker pool, and then ends the errand, which has begun. */
-void cln_async_request_offload(ClnAsyncRequest *errand, void (*work)(gpointer data), gpointer data);
-
-/* Once the loop has read from all that are ready, calls @run once with every @item that its
- * connections gave in that round. All callers must pass the same function. */
-typedef void (*ClnGroupFunc)(gpointer *items, guint count);
-void cln_connection_join_group(ClnConnection *connection, ClnGroupFunc run, gpointer item);
+void cln_async_request_end(ClnAsyncRequest *request);
+/* Runs @work on a worker thread, and then ends @request, which must have begun. */
+void cln_async_request_offload(ClnAsyncRequest *request, ClnTaskFunc work, gpointer data);

@@ -1,28 +1,19 @@
 #include "net/limits.h"
 
-#include "base/notice.h"
-
 const char *const cln_limit_names[CLN_LIMITS] = {
     [CLN_LIMIT_MESSAGE] = "MaxMessageSizeInMB", [CLN_LIMIT_REPLY] = "MaxReplySizeInMB",
     [CLN_LIMIT_BUFFERED] = "MaxBufferedInMB",   [CLN_LIMIT_CONNECTIONS] = "MaxConnections",
     [CLN_LIMIT_IDLE] = "IdleTimeoutInSeconds",  [CLN_LIMIT_STALL] = "StallTimeoutInSeconds",
 };
 
-gboolean cln_limits_take(atomic_size_t *used, gsize amount, gsize most)
+gboolean cln_limits_take(atomic_size_t *used, gsize amount, gsize max)
 {
     gsize before = *used;
-    while (before + amount <= most) {
+    while (before + amount <= max) {
         if (atomic_compare_exchange_weak(used, &before, before + amount))
             return TRUE;
     }
     return FALSE;
-}
-
-void cln_limits_note(ClnLimits *limits, ClnLimit limit, const char *peer, const char *why)
-{
-    static ClnNotice kinds[CLN_LIMITS];
-    limits->passed[limit]++;
-    cln_notice(&kinds[limit], "client %s: %s", peer, why);
 }
 
 char *cln_limits_explain(const ClnLimits *limits, ClnLimit limit)

@@ -1,5 +1,6 @@
-/* limits.h: what the connections of some ports may take together, and what they have taken.
- * Threads: any, once the settings are filled in. Small requests and replies touch nothing here. */
+/* limits.h: the limits that the connections of one or more ports share, and their current usage.
+ * Small requests and replies never touch these counters.
+ * Threads: any, once the settings are filled in. */
 #pragma once
 
 #include <glib.h>
@@ -15,30 +16,31 @@ typedef enum {
     CLN_LIMITS,
 } ClnLimit;
 
-/* The names of their settings. */
+/* The name of each limit's setting, such as "MaxConnections". */
 extern const char *const cln_limit_names[CLN_LIMITS];
 
 typedef struct {
     guint most_connections;
-    const char *connections_remedy;
-    guint spare_sockets; /* for clients past that limit, which wait to be told so */
+    const char *connections_remedy; /* ends the error for that limit: "raise MaxConnections" */
+    guint spare_sockets;            /* for clients beyond that limit, so that they get the error */
     gsize most_buffered;
     guint idle_seconds, stall_seconds; /* 0 for no limit */
 
-    atomic_size_t sockets, connections, buffered;
-    _Atomic guint64 accepted, tls_failures, passed[CLN_LIMITS];
+    atomic_size_t sockets;     /* all that are open */
+    atomic_size_t connections; /* those of them that are admitted */
+    atomic_size_t buffered;    /* bytes in tracked buffers */
+    _Atomic guint64 accepted, tls_failures;
+    _Atomic guint64 passed[CLN_LIMITS]; /* how often each limit was exceeded */
 } ClnLimits;
 
-/* Adds @amount to *@used, unless that would pass @most. */
-gboolean cln_limits_take(atomic_size_t *used, gsize amount, gsize most);
+/* Adds @amount to *@used, or returns FALSE if that would exceed @max. */
+gboolean cln_limits_take(atomic_size_t *used, gsize amount, gsize max);
 
-static inline gboolean cln_limits_are_crowded(const ClnLimits *limits)
+static inline gboolean cln_limits_out_of_sockets(const ClnLimits *limits)
 {
     return limits->sockets >= (gsize)limits->most_connections + limits->spare_sockets;
 }
 
-/* Counts and logs that the client at @peer has passed a limit. */
-void cln_limits_note(ClnLimits *limits, ClnLimit limit, const char *peer, const char *why);
-
-/* Returns what to tell a client that has passed one of the limits above. The caller frees it. */
+/* Returns the error for a client that has exceeded @limit, which the caller frees. Not for
+ * CLN_LIMIT_MESSAGE or CLN_LIMIT_REPLY, whose settings are not kept here. */
 char *cln_limits_explain(const ClnLimits *limits, ClnLimit limit);

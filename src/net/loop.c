@@ -1,169 +1,170 @@
 #include "net/loop.h"
 
+#include <uv.h>
+
+#include "base/buffer.h"
 #include "base/error.h"
 
 enum {
     TICK_MS = 1000,
 };
 
-/* What another thread asks of a loop: to continue a connection, to open one, to finish an errand,
- * or else to drain. */
 typedef struct {
-    ClnConnection *connection;
-    const ClnPort *port;
-    gboolean is_admitted;
-    int fd;
-    ClnAsyncRequest *errand;
-} Letter;
+    ClnTaskFunc run;
+    gpointer data;
+    gboolean is_deferred;
+} Task;
+
+/* New entries go in @filling while those in @taken are being run. */
+typedef struct {
+    ClnBuffer filling, taken;
+} DoubleBuffer;
 
 struct ClnLoop {
     uv_loop_t uv;
     GThread *thread;
-    GQueue connections;
-    gboolean draining;
+    GQueue members;
+    gboolean is_draining;
     uv_timer_t tick;
 
-    /* What waits for the end of the round. Each has a spare, to collect in while it is run. */
-    uv_check_t round_end;
-    uv_idle_t busy; /* keeps the loop from sleeping meanwhile */
-    GPtrArray *scheduled, *spare_scheduled;
-    GPtrArray *gathered, *spare_gathered;
-    ClnGroupFunc run_gathered;
+    /* The work for the end of this iteration. */
+    uv_check_t iteration_end;
+    uv_idle_t busy;        /* active while there is such work, so that the loop does not sleep */
+    DoubleBuffer deferred; /* of Task */
+    DoubleBuffer group;    /* of pointers */
+    ClnGroupFunc run_group;
 
     GMutex mutex;
-    GArray *letters;
-    uv_async_t doorbell;
+    DoubleBuffer inbox; /* of Task, which other threads add under the mutex */
+    uv_async_t wakeup;
 };
 
 static _Thread_local ClnLoop *current_loop;
 
-static void post(ClnLoop *loop, Letter letter)
+/* Swaps the buffers, and returns how many entries of @size are now in @taken. */
+static gsize take(DoubleBuffer *buffer, gsize size)
 {
-    /* Ringing under the mutex keeps the loop from ending in between. */
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&loop->mutex);
-    g_array_append_val(loop->letters, letter);
-    uv_async_send(&loop->doorbell);
+    ClnBuffer filled = buffer->filling;
+    buffer->filling = buffer->taken;
+    buffer->filling.len = 0;
+    buffer->taken = filled;
+    return filled.len / size;
 }
 
-/* The end of a round */
+static void double_buffer_clear(DoubleBuffer *buffer)
+{
+    cln_buffer_clear(&buffer->filling);
+    cln_buffer_clear(&buffer->taken);
+}
+
+/* Tasks */
+
+static void post(ClnLoop *loop, Task task)
+{
+    /* The mutex is held during the wakeup too, so that the loop cannot end in between. */
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&loop->mutex);
+    cln_buffer_append(&loop->inbox.filling, cln_bytes(&task, sizeof task));
+    uv_async_send(&loop->wakeup);
+}
 
 static void stay_awake(uv_idle_t *idle G_GNUC_UNUSED)
 {
 }
 
-void cln_loop_schedule(ClnLoop *loop, ClnConnection *connection)
-{
-    if (current_loop != loop) {
-        post(loop, (Letter){connection});
-        return;
-    }
-    g_ptr_array_add(loop->scheduled, connection);
-    uv_idle_start(&loop->busy, stay_awake);
-}
-
-void cln_loop_end_errand(ClnLoop *loop, ClnAsyncRequest *errand)
+void cln_loop_execute(ClnLoop *loop, ClnTaskFunc task, gpointer data)
 {
     if (current_loop == loop)
-        cln_async_request_finish(errand);
+        task(data);
     else
-        post(loop, (Letter){.errand = errand});
+        post(loop, (Task){task, data});
 }
 
-void cln_loop_gather(ClnLoop *loop, ClnGroupFunc run, gpointer item)
+void cln_loop_defer(ClnLoop *loop, ClnTaskFunc task, gpointer data)
 {
-    g_assert(!loop->gathered->len || loop->run_gathered == run);
-    loop->run_gathered = run;
-    g_ptr_array_add(loop->gathered, item);
+    Task deferred = {task, data, .is_deferred = TRUE};
+    if (current_loop != loop) {
+        post(loop, deferred);
+        return;
+    }
+    cln_buffer_append(&loop->deferred.filling, cln_bytes(&deferred, sizeof deferred));
     uv_idle_start(&loop->busy, stay_awake);
 }
 
-/* Returns what *@list holds, and leaves it empty. */
-static GPtrArray *take(GPtrArray **list, GPtrArray **spare)
+void cln_loop_add_to_group(ClnLoop *loop, ClnGroupFunc run, gpointer item)
 {
-    GPtrArray *taken = *list;
-    *list = *spare;
-    *spare = taken;
-    g_ptr_array_set_size(*list, 0);
-    return taken;
+    g_assert(!loop->group.filling.len || loop->run_group == run);
+    loop->run_group = run;
+    cln_buffer_append(&loop->group.filling, cln_bytes(&item, sizeof item));
+    uv_idle_start(&loop->busy, stay_awake);
 }
 
-static void end_round(uv_check_t *check)
+static void on_wakeup(uv_async_t *wakeup)
+{
+    ClnLoop *loop = wakeup->loop->data;
+    g_mutex_lock(&loop->mutex);
+    gsize count = take(&loop->inbox, sizeof(Task));
+    g_mutex_unlock(&loop->mutex);
+    for (const Task *task = (gpointer)loop->inbox.taken.data; count--; task++) {
+        if (task->is_deferred)
+            cln_loop_defer(loop, task->run, task->data);
+        else
+            task->run(task->data);
+    }
+}
+
+static void on_iteration_end(uv_check_t *check)
 {
     ClnLoop *loop = check->loop->data;
     if (!uv_is_active((uv_handle_t *)&loop->busy))
         return;
-    GPtrArray *items = take(&loop->gathered, &loop->spare_gathered);
-    if (items->len)
-        loop->run_gathered(items->pdata, items->len);
-    uv_idle_stop(&loop->busy);
-    GPtrArray *connections = take(&loop->scheduled, &loop->spare_scheduled);
-    for (guint i = 0; i < connections->len; i++)
-        cln_connection_continue(connections->pdata[i]);
+    gsize count = take(&loop->group, sizeof(gpointer));
+    if (count)
+        loop->run_group((gpointer)loop->group.taken.data, (guint)count);
+    if (!loop->group.filling.len)
+        uv_idle_stop(&loop->busy);
+    count = take(&loop->deferred, sizeof(Task));
+    for (const Task *task = (gpointer)loop->deferred.taken.data; count--; task++)
+        task->run(task->data);
 }
 
-/* Connections come and go. One that closes is forgotten later, so the list is safe to walk. */
-
-static void for_each_connection(ClnLoop *loop, void (*call)(ClnConnection *connection))
-{
-    for (GList *link = loop->connections.head; link; link = link->next)
-        call(link->data);
-}
-
-static void close_handle(uv_handle_t *handle, void *unused G_GNUC_UNUSED)
-{
-    if (!uv_is_closing(handle))
-        uv_close(handle, NULL);
-}
+/* Members */
 
 static void end_if_drained(ClnLoop *loop)
 {
-    if (loop->draining && !loop->connections.length)
-        uv_walk(&loop->uv, close_handle, NULL);
+    if (loop->is_draining && !loop->members.length)
+        cln_uv_close_handles(&loop->uv);
 }
 
-void cln_loop_forget(ClnLoop *loop, GList *link)
+void cln_loop_add_member(ClnLoop *loop, ClnLoopMember *member)
 {
-    g_queue_unlink(&loop->connections, link);
+    g_queue_push_tail_link(&loop->members, &member->link);
+}
+
+void cln_loop_remove_member(ClnLoop *loop, ClnLoopMember *member)
+{
+    g_queue_unlink(&loop->members, &member->link);
     end_if_drained(loop);
 }
 
-static void tick(uv_timer_t *timer)
+static void on_tick(uv_timer_t *timer)
 {
-    for_each_connection(timer->loop->data, cln_connection_tick);
+    const ClnLoop *loop = timer->loop->data;
+    for (GList *link = loop->members.head; link; link = link->next)
+        ((ClnLoopMember *)link)->tick(link->data);
 }
 
-static void read_letters(uv_async_t *doorbell)
+static void drain(gpointer data)
 {
-    ClnLoop *loop = doorbell->loop->data;
-    g_mutex_lock(&loop->mutex);
-    gsize count = 0;
-    g_autofree Letter *letters = g_array_steal(loop->letters, &count);
-    g_mutex_unlock(&loop->mutex);
-    for (const Letter *letter = letters; count--; letter++) {
-        if (letter->connection) {
-            cln_loop_schedule(loop, letter->connection);
-        } else if (letter->port) {
-            g_queue_push_tail_link(&loop->connections,
-                                   cln_connection_open(loop, &loop->uv, letter->fd, letter->port,
-                                                       letter->is_admitted));
-        } else if (letter->errand) {
-            cln_async_request_finish(letter->errand);
-        } else {
-            loop->draining = TRUE;
-            for_each_connection(loop, cln_connection_drain);
-            end_if_drained(loop);
-        }
-    }
-}
-
-void cln_loop_adopt(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted)
-{
-    post(loop, (Letter){NULL, port, is_admitted, fd});
+    ClnLoop *loop = data;
+    loop->is_draining = TRUE;
+    for (GList *link = loop->members.head; link; link = link->next)
+        ((ClnLoopMember *)link)->drain(link->data);
+    end_if_drained(loop);
 }
 
 void cln_loop_drain(ClnLoop *loop)
 {
-    post(loop, (Letter){0});
+    post(loop, (Task){drain, loop});
 }
 
 /* The thread */
@@ -178,25 +179,15 @@ static gpointer run(gpointer data)
 ClnLoop *cln_loop_start(GError **error)
 {
     g_autofree ClnLoop *loop = g_new0(ClnLoop, 1);
-    int status = uv_loop_init(&loop->uv);
-    if (status) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot start an event loop: %s",
-                    uv_strerror(status));
+    if (!cln_uv_init(&loop->uv, loop, error))
         return NULL;
-    }
-    loop->uv.data = loop;
-    loop->scheduled = g_ptr_array_new();
-    loop->spare_scheduled = g_ptr_array_new();
-    loop->gathered = g_ptr_array_new();
-    loop->spare_gathered = g_ptr_array_new();
-    loop->letters = g_array_new(FALSE, FALSE, sizeof(Letter));
     g_mutex_init(&loop->mutex);
-    uv_async_init(&loop->uv, &loop->doorbell, read_letters);
+    uv_async_init(&loop->uv, &loop->wakeup, on_wakeup);
     uv_idle_init(&loop->uv, &loop->busy);
-    uv_check_init(&loop->uv, &loop->round_end);
-    uv_check_start(&loop->round_end, end_round);
+    uv_check_init(&loop->uv, &loop->iteration_end);
+    uv_check_start(&loop->iteration_end, on_iteration_end);
     uv_timer_init(&loop->uv, &loop->tick);
-    uv_timer_start(&loop->tick, tick, TICK_MS, TICK_MS);
+    uv_timer_start(&loop->tick, on_tick, TICK_MS, TICK_MS);
     loop->thread = g_thread_new("loop", run, loop);
     return g_steal_pointer(&loop);
 }
@@ -205,11 +196,35 @@ void cln_loop_join(ClnLoop *loop)
 {
     g_thread_join(loop->thread);
     uv_loop_close(&loop->uv);
-    g_ptr_array_unref(loop->scheduled);
-    g_ptr_array_unref(loop->spare_scheduled);
-    g_ptr_array_unref(loop->gathered);
-    g_ptr_array_unref(loop->spare_gathered);
-    g_array_unref(loop->letters);
+    double_buffer_clear(&loop->deferred);
+    double_buffer_clear(&loop->group);
+    double_buffer_clear(&loop->inbox);
     g_mutex_clear(&loop->mutex);
     g_free(loop);
+}
+
+uv_loop_t *cln_loop_uv(ClnLoop *loop)
+{
+    return &loop->uv;
+}
+
+/* Any libuv loop */
+
+gboolean cln_uv_init(uv_loop_t *uv, gpointer data, GError **error)
+{
+    int status = uv_loop_init(uv);
+    uv->data = data;
+    return !status ||
+           cln_fail(error, CLN_ERROR_SYSTEM, "cannot start an event loop: %s", uv_strerror(status));
+}
+
+static void close_handle(uv_handle_t *handle, void *unused G_GNUC_UNUSED)
+{
+    if (!uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
+
+void cln_uv_close_handles(uv_loop_t *uv)
+{
+    uv_walk(uv, close_handle, NULL);
 }

@@ -1,33 +1,42 @@
-/* loop.h: an event loop on a thread of its own, and what its connections need of it. */
+/* loop.h: an event loop on its own thread, which runs tasks for the connections that it owns.
+ * Threads: only the loop's own, unless a function says otherwise. */
 #pragma once
 
-#include <uv.h>
-
-#include "net/connection.h"
+#include <glib.h>
 
 typedef struct ClnLoop ClnLoop;
 
+/* These three are for the thread that owns the loop. Draining asks every member to finish, and ends
+ * the loop once all have left. Joining waits for that, and frees the loop. */
 ClnLoop *cln_loop_start(GError **error);
-
-/* Hands over an accepted socket, which the port's limits count already: among the sockets and,
- * if it @is_admitted, among the connections. Any thread. */
-void cln_loop_adopt(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted);
-
-/* Has every connection answer what it has received, and close. Any thread. */
 void cln_loop_drain(ClnLoop *loop);
-/* Waits for that, and frees the loop. */
 void cln_loop_join(ClnLoop *loop);
 
-/* From a connection to its loop. Only the first two are for any thread. */
-void cln_loop_schedule(ClnLoop *loop, ClnConnection *connection);
-void cln_loop_end_errand(ClnLoop *loop, ClnAsyncRequest *errand);
-void cln_loop_gather(ClnLoop *loop, ClnGroupFunc run, gpointer item);
-void cln_loop_forget(ClnLoop *loop, GList *link);
+struct uv_loop_s *cln_loop_uv(ClnLoop *loop);
 
-/* From a loop to its connections. A new one has set the data of the link that is returned. */
-GList *cln_connection_open(ClnLoop *loop, uv_loop_t *uv, int fd, const ClnPort *port,
-                           gboolean is_admitted);
-void cln_connection_continue(ClnConnection *connection);
-void cln_async_request_finish(ClnAsyncRequest *errand);
-void cln_connection_drain(ClnConnection *connection);
-void cln_connection_tick(ClnConnection *connection); /* each second */
+typedef void (*ClnTaskFunc)(gpointer data);
+
+/* Any thread. Runs @task on the loop's thread: at once, if that is the calling thread. */
+void cln_loop_execute(ClnLoop *loop, ClnTaskFunc task, gpointer data);
+/* Any thread. Runs @task at the end of the loop's iteration, after the group below. */
+void cln_loop_defer(ClnLoop *loop, ClnTaskFunc task, gpointer data);
+
+/* At the end of the iteration, calls @run once with all items that were added during it. This is
+ * how writes form a group commit. All callers must pass the same function. */
+typedef void (*ClnGroupFunc)(gpointer *items, guint count);
+void cln_loop_add_to_group(ClnLoop *loop, ClnGroupFunc run, gpointer item);
+
+/* Something that the loop keeps running for, such as a connection. Both functions get @link's data,
+ * and must not remove a member before they return. */
+typedef struct {
+    GList link;
+    ClnTaskFunc tick; /* called once a second */
+    ClnTaskFunc drain;
+} ClnLoopMember;
+
+void cln_loop_add_member(ClnLoop *loop, ClnLoopMember *member);
+void cln_loop_remove_member(ClnLoop *loop, ClnLoopMember *member);
+
+/* For any libuv loop: the first initializes it with @data, and the second lets it end. */
+gboolean cln_uv_init(struct uv_loop_s *uv, gpointer data, GError **error);
+void cln_uv_close_handles(struct uv_loop_s *uv);

@@ -4,22 +4,21 @@
 #include <netdb.h>
 #include <signal.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include "base/error.h"
 #include "base/files.h"
-#include "net/address.h"
-#include "net/loop.h"
 
 enum {
-    PAUSE_MS = 100, /* before accepting again, when the system is out of something */
-    LEAST_WORKERS = 8,
-    /* Descriptors that clients cannot have: some for each loop, some for all else, and a share of
-     * the whole for the store, which keeps its files open. */
+    PAUSE_MS = 100, /* before accepting again, after running out of sockets or memory */
+    MIN_WORKERS = 8,
+    /* File descriptors that clients may not use: some for each loop, some for everything else, and
+     * an eighth of all for the store, which keeps its files open. */
     FILES_PER_LOOP = 4,
     OTHER_FILES = 72,
     STORE_SHARE = 8,
-    SPARE_SHARE = 32,
-    MOST_SPARE_SOCKETS = 256,
+    SPARE_SHARE = 32, /* one descriptor in this many is a spare socket */
+    MAX_SPARE_SOCKETS = 256,
 };
 
 static const int signal_numbers[] = {SIGTERM, SIGINT, SIGHUP};
@@ -38,7 +37,7 @@ struct ClnServer {
     uv_signal_t signals[G_N_ELEMENTS(signal_numbers)];
     GPtrArray *listeners;
     GPtrArray *loops;
-    guint turn;
+    guint next_loop;
     void (*reload)(gpointer data);
     gpointer reload_data;
     gboolean is_reload_due; /* for a SIGHUP that came before cln_server_run */
@@ -56,20 +55,20 @@ static void end_pause(uv_timer_t *timer)
     uv_poll_start(&listener->poll, UV_READABLE, accept_all);
 }
 
-static void admit(ClnServer *server, const ClnPort *port, int fd)
+static void hand_to_loop(ClnServer *server, const ClnPort *port, int fd)
 {
     ClnLimits *limits = port->limits;
     limits->sockets++;
     limits->accepted++;
-    cln_loop_adopt(server->loops->pdata[server->turn++ % server->loops->len], fd, port,
+    cln_loop_adopt(server->loops->pdata[server->next_loop++ % server->loops->len], fd, port,
                    cln_limits_take(&limits->connections, 1, limits->most_connections));
 }
 
-/* Where it pauses, new clients wait in the kernel's queue. */
+/* While accepting is paused, new clients wait in the kernel's backlog. */
 static void accept_all(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_GNUC_UNUSED)
 {
     Listener *listener = poll->data;
-    while (!cln_limits_are_crowded(listener->port->limits)) {
+    while (!cln_limits_out_of_sockets(listener->port->limits)) {
         int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (fd < 0 && (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED))
             return;
@@ -79,7 +78,7 @@ static void accept_all(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_G
         listener->is_failing = fd < 0;
         if (fd < 0)
             break;
-        admit(poll->loop->data, listener->port, fd);
+        hand_to_loop(poll->loop->data, listener->port, fd);
     }
     uv_poll_stop(poll);
     uv_timer_start(&listener->pause, end_pause, PAUSE_MS, 0);
@@ -88,7 +87,7 @@ static void accept_all(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_G
 gboolean cln_server_fit_limits(const ClnServer *server, ClnLimits *limits)
 {
     gint64 files = sysconf(_SC_OPEN_MAX);
-    limits->spare_sockets = (guint)CLAMP(files / SPARE_SHARE, 1, MOST_SPARE_SOCKETS);
+    limits->spare_sockets = (guint)CLAMP(files / SPARE_SHARE, 1, MAX_SPARE_SOCKETS);
     gint64 room = files - files / STORE_SHARE - FILES_PER_LOOP * server->loops->len - OTHER_FILES -
                   limits->spare_sockets;
     if (room >= limits->most_connections)
@@ -105,7 +104,7 @@ typedef struct addrinfo AddressList;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressList, freeaddrinfo)
 
 /* Old clients mostly take a name such as localhost to mean its IPv4 address. */
-static const AddressList *choose(const AddressList *addresses)
+static const AddressList *choose_address(const AddressList *addresses)
 {
     for (const AddressList *each = addresses; each; each = each->ai_next) {
         if (each->ai_family == AF_INET)
@@ -114,30 +113,30 @@ static const AddressList *choose(const AddressList *addresses)
     return addresses;
 }
 
-static void refuse_address(const char *host, int port, const char *why, GError **error)
+static void set_listen_error(const char *host, int port, const char *why, GError **error)
 {
     g_autofree char *wanted = cln_address_format(host, port);
     g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot listen on %s: %s", wanted, why);
 }
 
-/* Returns the socket, or -1 with the cause in errno too. */
+/* Returns the socket, or -1 with both @error and errno set. */
 static int bind_socket(const char *host, int port, gboolean listens, GError **error)
 {
     g_autofree char *service = g_strdup_printf("%d", port);
     g_autoptr(AddressList) addresses = NULL;
     int status = getaddrinfo(host, service, &(AddressList){.ai_socktype = SOCK_STREAM}, &addresses);
     if (status) {
-        refuse_address(host, port, gai_strerror(status), error);
+        set_listen_error(host, port, gai_strerror(status), error);
         errno = EADDRNOTAVAIL;
         return -1;
     }
-    const AddressList *address = choose(addresses);
+    const AddressList *address = choose_address(addresses);
     int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd >= 0 && !setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) &&
         !bind(fd, address->ai_addr, address->ai_addrlen) && (!listens || !listen(fd, SOMAXCONN)))
         return fd;
     int cause = errno;
-    refuse_address(host, port, g_strerror(cause), error);
+    set_listen_error(host, port, g_strerror(cause), error);
     if (fd >= 0)
         close(fd);
     errno = cause;
@@ -199,10 +198,9 @@ static void prepare_process(void)
 {
     signal(SIGPIPE, SIG_IGN);
     cln_files_raise_limit();
-    /* Workers mostly wait, for the disk or for a lock. This is libuv's only way to size its pool.
-     */
-    g_autofree char *workers =
-        g_strdup_printf("%u", MAX(LEAST_WORKERS, 2 * g_get_num_processors()));
+    /* There are more worker threads than cores, because they mostly wait for the disk or a lock.
+     * The environment is the only way to size libuv's pool. */
+    g_autofree char *workers = g_strdup_printf("%u", MAX(MIN_WORKERS, 2 * g_get_num_processors()));
     g_setenv("UV_THREADPOOL_SIZE", workers, FALSE);
 }
 
@@ -210,14 +208,9 @@ ClnServer *cln_server_new(GError **error)
 {
     prepare_process();
     g_autofree ClnServer *unstarted = g_new0(ClnServer, 1);
-    int status = uv_loop_init(&unstarted->uv);
-    if (status) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot start an event loop: %s",
-                    uv_strerror(status));
+    if (!cln_uv_init(&unstarted->uv, unstarted, error))
         return NULL;
-    }
     g_autoptr(ClnServer) server = g_steal_pointer(&unstarted);
-    server->uv.data = server;
     uv_timer_init(&server->uv, &server->wait);
     server->listeners = g_ptr_array_new_with_free_func(listener_free);
     server->loops = g_ptr_array_new_with_free_func((GDestroyNotify)cln_loop_join);
@@ -263,15 +256,10 @@ void cln_server_run(ClnServer *server, void (*reload)(gpointer data), gpointer d
     uv_run(&server->uv, UV_RUN_DEFAULT);
 }
 
-static void close_handle(uv_handle_t *handle, void *unused G_GNUC_UNUSED)
-{
-    uv_close(handle, NULL);
-}
-
 void cln_server_free(ClnServer *server)
 {
-    uv_walk(&server->uv, close_handle, NULL);
-    /* The store has yet to close, and a repeated signal should not cut that short. */
+    cln_uv_close_handles(&server->uv);
+    /* The store is closed after this, and a second signal must not interrupt that. */
     for (gsize i = 0; i < G_N_ELEMENTS(signal_numbers); i++)
         signal(signal_numbers[i], SIG_IGN);
     uv_run(&server->uv, UV_RUN_DEFAULT);

@@ -1,5 +1,5 @@
-/* server.h: listeners, and an event loop for each core to serve what they accept.
- * Threads: one, which accepts and takes the process's signals. */
+/* server.h: the listening sockets, and one event loop for each core to serve their connections.
+ * Threads: one, which accepts connections and handles the process's signals. */
 #pragma once
 
 #include "net/address.h"
@@ -7,29 +7,29 @@
 
 typedef struct ClnServer ClnServer;
 
-/* From here on, SIGTERM, SIGINT and SIGHUP wait for cln_server_run. */
+/* Starts the event loops, and takes over SIGTERM, SIGINT and SIGHUP. A signal is acted on only
+ * inside cln_server_run, cln_server_wait or cln_server_is_stopping. */
 ClnServer *cln_server_new(GError **error);
 
-/* Stops accepting, answers what has been received, and closes every connection. */
+/* Stops accepting, answers the requests already received, and closes every connection. */
 void cln_server_free(ClnServer *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnServer, cln_server_free)
 
-/* Lowers the connections that @limits allows to what the process has descriptors for, leaving some
- * for the store, and gives it spare sockets. Returns whether it had to lower them. */
+/* Sets the spare sockets in @limits, and lowers its connection limit to fit the process's file
+ * descriptors, with some left for the store. Returns whether it had to lower the limit. */
 gboolean cln_server_fit_limits(const ClnServer *server, ClnLimits *limits);
 
-/* Fails where cln_server_listen would, but lets no client connect. Where @may_be_taken, it is no
- * failure that something listens there already. */
+/* Checks that cln_server_listen would succeed, without letting a client connect. If @may_be_taken,
+ * an address that is already in use is not an error. */
 gboolean cln_server_probe(const char *host, int number, gboolean may_be_taken, GError **error);
 
-/* For a server that has no listener yet. Whether SIGTERM or SIGINT has come. */
+/* These two are for startup, before there is a listener. The first returns whether SIGTERM or
+ * SIGINT has arrived. The second sleeps, but returns FALSE as soon as one of them does. */
 gboolean cln_server_is_stopping(ClnServer *server);
-
-/* For the same. Waits, but returns FALSE as soon as one of those comes. */
 gboolean cln_server_wait(ClnServer *server, guint milliseconds);
 
-/* The number 0 takes a free port. Borrows @port. Returns the address as bound, which lasts as long
- * as the server. No session is opened before cln_server_run. */
+/* Listens on port @number, or on a free port for 0. Borrows @port. Returns the bound address, which
+ * lasts as long as the server. No connection is accepted before cln_server_run. */
 const ClnAddress *cln_server_listen(ClnServer *server, const char *host, int number,
                                     const ClnPort *port, GError **error);
 

@@ -21,11 +21,11 @@ struct ClnTlsChannel {
     gboolean has_failed;
     /* Unlike OpenSSL's memory BIOs, these hold nothing while the connection is idle. */
     ClnBuffer incoming, outgoing;
-    gsize taken; /* of what is incoming */
+    gsize consumed; /* of @incoming */
 };
 
 /* The first error on the thread's queue is the cause, and the rest are its consequences. */
-static const char *take_reason(void)
+static const char *take_openssl_error(void)
 {
     unsigned long code = ERR_peek_error();
     const char *reason =
@@ -40,16 +40,16 @@ static int read_incoming(BIO *bio, char *to, size_t room, size_t *count)
 {
     ClnTlsChannel *channel = BIO_get_data(bio);
     BIO_clear_retry_flags(bio);
-    *count = MIN(room, channel->incoming.len - channel->taken);
+    *count = MIN(room, channel->incoming.len - channel->consumed);
     if (!*count) {
         BIO_set_retry_read(bio);
         return 0;
     }
-    memcpy(to, channel->incoming.data + channel->taken, *count);
-    channel->taken += *count;
-    if (channel->taken == channel->incoming.len) {
+    memcpy(to, channel->incoming.data + channel->consumed, *count);
+    channel->consumed += *count;
+    if (channel->consumed == channel->incoming.len) {
         cln_buffer_clear(&channel->incoming);
-        channel->taken = 0;
+        channel->consumed = 0;
     }
     return 1;
 }
@@ -70,17 +70,17 @@ static long control(BIO *bio G_GNUC_UNUSED, int command, long number G_GNUC_UNUS
 
 /* Settings */
 
-/* OpenSSL would ask at the terminal. */
+/* Without this, OpenSSL would prompt at the terminal for an encrypted key. */
 static int give_no_passphrase(char *out G_GNUC_UNUSED, int room G_GNUC_UNUSED,
                               int is_writing G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 {
     return -1;
 }
 
-static gboolean refuse_file(const char *setting, const char *path, const char *wanted,
-                            GError **error)
+static gboolean fail_on_file(const char *setting, const char *path, const char *wanted,
+                             GError **error)
 {
-    const char *reason = take_reason();
+    const char *reason = take_openssl_error();
     return cln_invalid(error, "%s: cannot use %s (%s); it must hold %s, in PEM", setting, path,
                        reason, wanted);
 }
@@ -93,39 +93,41 @@ static gboolean require_certificates(SSL_CTX *context, const char *path)
     return names && SSL_CTX_load_verify_file(context, path);
 }
 
-static gboolean load_own(SSL_CTX *context, const char *certificate_file, const char *key_file,
-                         const char *wanted, GError **error)
+static gboolean load_certificate(SSL_CTX *context, const char *certificate_file,
+                                 const char *key_file, const char *wanted, GError **error)
 {
     SSL_CTX_set_default_passwd_cb(context, give_no_passphrase);
     if (!SSL_CTX_use_certificate_chain_file(context, certificate_file))
-        return refuse_file("TlsCertificateFile", certificate_file, wanted, error);
+        return fail_on_file("TlsCertificateFile", certificate_file, wanted, error);
     return (SSL_CTX_use_PrivateKey_file(context, key_file, SSL_FILETYPE_PEM) &&
             SSL_CTX_check_private_key(context)) ||
-           refuse_file("TlsKeyFile", key_file, "that certificate's key, without a passphrase",
-                       error);
+           fail_on_file("TlsKeyFile", key_file, "that certificate's key, without a passphrase",
+                        error);
 }
 
 static gboolean load_files(SSL_CTX *context, const ClnTlsOptions *options, GError **error)
 {
-    if (!load_own(context, options->certificate_file, options->key_file, "the server's certificate",
-                  error))
+    if (!load_certificate(context, options->certificate_file, options->key_file,
+                          "the server's certificate", error))
         return FALSE;
     return !options->client_ca_file || require_certificates(context, options->client_ca_file) ||
-           refuse_file("TlsClientCAFile", options->client_ca_file,
-                       "the certificates that clients' are signed with", error);
+           fail_on_file("TlsClientCAFile", options->client_ca_file,
+                        "the certificates that clients' are signed with", error);
 }
 
-static void set_rules(SSL_CTX *context, guint oldest_minor)
+static void set_options(SSL_CTX *context, guint oldest_minor)
 {
     int oldest = TLS1_VERSION + (int)oldest_minor;
     SSL_CTX_set_min_proto_version(context, oldest);
     if (oldest < TLS1_2_VERSION) {
-        /* Those handshakes sign with SHA-1, which only level 0 allows. Certificates need not. */
+        /* TLS 1.0 and 1.1 sign their handshakes with SHA-1, which needs security level 0.
+         * Certificates are still checked at the normal level. */
         X509_VERIFY_PARAM_set_auth_level(SSL_CTX_get0_param(context),
                                          SSL_CTX_get_security_level(context));
         SSL_CTX_set_security_level(context, 0);
     }
-    /* Connections are long, so resuming saves little, and it would skip a client's certificate. */
+    /* Session resumption is off. It saves little on long-lived connections, and it would skip the
+     * check of a client's certificate. */
     SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION |
                                      SSL_OP_CIPHER_SERVER_PREFERENCE);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
@@ -137,10 +139,11 @@ static ClnTls *new_tls(const SSL_METHOD *method, guint oldest_minor, GError **er
 {
     SSL_CTX *context = SSL_CTX_new(method);
     if (!context) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot start OpenSSL: %s", take_reason());
+        g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "cannot start OpenSSL: %s",
+                    take_openssl_error());
         return NULL;
     }
-    set_rules(context, oldest_minor);
+    set_options(context, oldest_minor);
     ClnTls *tls = g_new0(ClnTls, 1);
     g_mutex_init(&tls->mutex);
     tls->context = context;
@@ -171,10 +174,10 @@ static gboolean names_host(X509 *certificate, const char *name)
 
 /* OpenSSL's own check would want both a host and the address. DNS is never asked, in either
  * direction, because whoever can intercept a connection can forge its answers too. */
-static int check_names(int is_good, X509_STORE_CTX *store)
+static int check_names(int is_verified, X509_STORE_CTX *store)
 {
-    if (!is_good || X509_STORE_CTX_get_error_depth(store))
-        return is_good;
+    if (!is_verified || X509_STORE_CTX_get_error_depth(store))
+        return is_verified;
     SSL *ssl = X509_STORE_CTX_get_ex_data(store, SSL_get_ex_data_X509_STORE_CTX_idx());
     const ClnTlsChannel *channel = BIO_get_data(SSL_get_rbio(ssl));
     X509 *certificate = X509_STORE_CTX_get_current_cert(store);
@@ -195,12 +198,12 @@ static gboolean load_client_files(SSL_CTX *context, const ClnTlsClientOptions *o
 {
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, options->skips_names ? NULL : check_names);
     if (!SSL_CTX_load_verify_file(context, options->ca_file))
-        return refuse_file("TlsCAFile", options->ca_file,
-                           "the certificates that the nodes' are signed with", error);
+        return fail_on_file("TlsCAFile", options->ca_file,
+                            "the certificates that the nodes' are signed with", error);
     return !options->certificate_file ||
-           load_own(context, options->certificate_file,
-                    options->key_file ? options->key_file : options->certificate_file,
-                    "the certificate to show to the nodes", error);
+           load_certificate(context, options->certificate_file,
+                            options->key_file ? options->key_file : options->certificate_file,
+                            "the certificate to show to the nodes", error);
 }
 
 ClnTls *cln_tls_new_client(const ClnTlsClientOptions *options, GError **error)
@@ -289,17 +292,17 @@ gboolean cln_tls_can_read(const ClnTlsChannel *channel)
     return channel->incoming.len || SSL_pending(channel->ssl);
 }
 
-gboolean cln_tls_has_shaken_hands(const ClnTlsChannel *channel)
+gboolean cln_tls_is_handshake_done(const ClnTlsChannel *channel)
 {
     return SSL_is_init_finished(channel->ssl);
 }
 
-gboolean cln_tls_is_midway(const ClnTlsChannel *channel)
+gboolean cln_tls_has_partial_input(const ClnTlsChannel *channel)
 {
     return !SSL_is_init_finished(channel->ssl) || SSL_has_pending(channel->ssl);
 }
 
-gboolean cln_tls_read(ClnTlsChannel *channel, ClnBuffer *out, GError **error)
+gboolean cln_tls_decrypt(ClnTlsChannel *channel, ClnBuffer *out, GError **error)
 {
     size_t count = 0;
     ERR_clear_error();
@@ -311,15 +314,15 @@ gboolean cln_tls_read(ClnTlsChannel *channel, ClnBuffer *out, GError **error)
     if (status == SSL_ERROR_ZERO_RETURN)
         return FALSE;
     channel->has_failed = TRUE;
-    long verdict = SSL_get_verify_result(channel->ssl);
-    const char *reason = take_reason();
-    if (verdict != X509_V_OK)
+    long verify_result = SSL_get_verify_result(channel->ssl);
+    const char *reason = take_openssl_error();
+    if (verify_result != X509_V_OK)
         return cln_fail(error, CLN_ERROR_MALFORMED, "its certificate is refused: %s",
-                        X509_verify_cert_error_string(verdict));
+                        X509_verify_cert_error_string(verify_result));
     return cln_fail(error, CLN_ERROR_MALFORMED, "%s", reason);
 }
 
-ClnBytes cln_tls_seal(ClnTlsChannel *channel, ClnBytes plain, gboolean is_last)
+ClnBytes cln_tls_encrypt(ClnTlsChannel *channel, ClnBytes plain, gboolean is_last)
 {
     /* Otherwise there is only the handshake to send, or the alert that ends it. */
     if (!channel->has_failed && SSL_is_init_finished(channel->ssl)) {

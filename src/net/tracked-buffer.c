@@ -1,49 +1,51 @@
 #include "net/tracked-buffer.h"
 
-static gsize uncounted(const ClnTrackedBuffer *held, gsize room)
+static gsize uncounted(const ClnTrackedBuffer *buffer, gsize room)
 {
-    return room - MIN(room, CLN_HELD_FREE_SIZE + held->counted);
+    return room - MIN(room, CLN_BUFFER_FREE_SIZE + buffer->counted);
 }
 
-static gboolean resize(ClnTrackedBuffer *held, gsize room, ClnLimits *limits)
+static gboolean resize(ClnTrackedBuffer *buffer, gsize room, ClnLimits *limits)
 {
-    gsize more = uncounted(held, room);
+    gsize more = uncounted(buffer, room);
     if (more && !cln_limits_take(&limits->buffered, more, limits->most_buffered))
         return FALSE;
-    guint8 *data = g_try_realloc(held->bytes.data, room);
+    guint8 *data = g_try_realloc(buffer->bytes.data, room);
     if (!data) {
         limits->buffered -= more;
         return FALSE;
     }
-    *held = (ClnTrackedBuffer){{data, held->bytes.len, room}, held->counted + more};
+    *buffer = (ClnTrackedBuffer){{data, buffer->bytes.len, room}, buffer->counted + more};
     return TRUE;
 }
 
-gboolean cln_tracked_buffer_reserve(ClnTrackedBuffer *held, gsize extra, ClnLimits *limits)
+gboolean cln_tracked_buffer_reserve(ClnTrackedBuffer *buffer, gsize extra, ClnLimits *limits)
 {
-    gsize least = held->bytes.len + extra + 1;
-    if (least <= held->bytes.room)
+    gsize needed = buffer->bytes.len + extra + 1;
+    if (needed <= buffer->bytes.room)
         return TRUE;
-    if (least <= CLN_HELD_FREE_SIZE)
-        return resize(held, least <= CLN_HELD_FIRST_SIZE ? CLN_HELD_FIRST_SIZE : CLN_HELD_FREE_SIZE,
+    if (needed <= CLN_BUFFER_FREE_SIZE)
+        return resize(buffer,
+                      needed <= CLN_BUFFER_INITIAL_SIZE ? CLN_BUFFER_INITIAL_SIZE
+                                                        : CLN_BUFFER_FREE_SIZE,
                       limits);
-    /* Doubling would leave up to half of the limit unused. */
-    return resize(held, least + MAX(least / 4, CLN_HELD_FREE_SIZE), limits) ||
-           resize(held, least + least / 64, limits);
+    /* Grow by a quarter, or by less near the limit. Doubling could waste half of the limit. */
+    return resize(buffer, needed + MAX(needed / 4, CLN_BUFFER_FREE_SIZE), limits) ||
+           resize(buffer, needed + needed / 64, limits);
 }
 
-void cln_tracked_buffer_recount(ClnTrackedBuffer *held, ClnLimits *limits)
+void cln_tracked_buffer_recount(ClnTrackedBuffer *buffer, ClnLimits *limits)
 {
-    gsize more = uncounted(held, held->bytes.room);
-    held->counted += more;
+    gsize more = uncounted(buffer, buffer->bytes.room);
+    buffer->counted += more;
     if (more)
         limits->buffered += more;
 }
 
-void cln_tracked_buffer_clear(ClnTrackedBuffer *held, ClnLimits *limits)
+void cln_tracked_buffer_clear(ClnTrackedBuffer *buffer, ClnLimits *limits)
 {
-    cln_buffer_clear(&held->bytes);
-    if (held->counted)
-        limits->buffered -= held->counted;
-    held->counted = 0;
+    cln_buffer_clear(&buffer->bytes);
+    if (buffer->counted)
+        limits->buffered -= buffer->counted;
+    buffer->counted = 0;
 }

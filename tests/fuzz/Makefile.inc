@@ -14,7 +14,7 @@ tests_fuzz_libhost_a_SOURCES = tests/fuzz/cql-client.c tests/fuzz/cql-client.h \
 	tests/fuzz/host.c tests/fuzz/host.h tests/store/embedded/files.c
 FUZZ_HOST_LIBS = tests/fuzz/libreplay.a tests/fuzz/libhost.a $(LDADD)
 
-tests_fuzz_answer_SOURCES = tests/fuzz/answer.c $(DRY_DRIVER)
+tests_fuzz_answer_SOURCES = tests/fuzz/answer.c $(MOCK_DRIVER)
 tests_fuzz_answer_LDADD = tests/fuzz/libreplay.a $(LDADD)
 tests_fuzz_frame_LDADD = $(FUZZ_HOST_LIBS)
 tests_fuzz_records_LDADD = tests/fuzz/libreplay.a $(LDADD)

@@ -1,8 +1,8 @@
-/* The input is what a cluster's node sends, in pieces that end with 0xfe. After an "s", those are
+/* The input is what a cluster's node sends, in chunks that end with 0xfe. After an "s", those are
  * the rows of its system tables. Otherwise they arrive on a connection with requests of each kind,
  * and an empty one is a pause. Every request must end exactly once. */
-#include "../client/cql/dry.h"
-#include "client/cql/census.h"
+#include "../client/cql/mock-driver.h"
+#include "client/cql/topology.h"
 #include "protocol/native/rows.h"
 #include "target.h"
 
@@ -11,67 +11,67 @@ enum {
     PAUSE_TICKS = 30,
 };
 
-static ClnPeer *new_peer(const ClnAddress *address, gpointer data G_GNUC_UNUSED)
+static ClnClusterNode *new_node(const ClnAddress *address, gpointer data G_GNUC_UNUSED)
 {
-    return cln_peer_new(address, NULL, 0);
+    return cln_cluster_node_new(address, NULL, 0);
 }
 
-static void read_census(ClnBytes input)
+static void read_system_tables(ClnBytes input)
 {
-    g_autoptr(ClnPeer) asked = new_peer(&(ClnAddress){"127.0.0.1", 9042}, NULL);
-    ClnCensus census = {asked, .peer_at = new_peer};
-    census.local = take_field(&input, SEPARATOR);
-    census.peers = take_field(&input, SEPARATOR);
-    census.keyspaces = take_field(&input, SEPARATOR);
+    g_autoptr(ClnClusterNode) source = new_node(&(ClnAddress){"127.0.0.1", 9042}, NULL);
+    ClnSystemTables tables = {source, .get_node = new_node};
+    tables.local = take_field(&input, SEPARATOR);
+    tables.peers = take_field(&input, SEPARATOR);
+    tables.keyspaces = take_field(&input, SEPARATOR);
     g_auto(ClnArena) arena = {0};
     g_autoptr(GError) error = NULL;
-    ClnClusterFacts facts;
-    g_autoptr(ClnRing) ring = cln_census_read_facts(&census, &arena, &facts, &error)
-                                  ? cln_census_read_ring(&census, &facts, &error)
+    ClnClusterInfo info;
+    g_autoptr(ClnRing) ring = cln_system_tables_read_info(&tables, &arena, &info, &error)
+                                  ? cln_system_tables_read_ring(&tables, &info, &error)
                                   : NULL;
     if (!ring) {
         g_assert_true(g_utf8_validate(error->message, -1, NULL));
         return;
     }
-    g_assert_true(cln_ring_find(ring, &asked->address) == asked);
-    ClnPeers replicas = cln_ring_replicas(ring, "k", input);
+    g_assert_true(cln_ring_find(ring, &source->address) == source);
+    ClnNodeList replicas = cln_ring_replicas(ring, "k", input);
     g_assert_cmpuint(replicas.count, <=, ring->local.count);
     for (guint i = 0; i < replicas.count; i++)
-        g_assert_true(cln_ring_find(ring, &replicas.peers[i]->address) == replicas.peers[i]);
+        g_assert_true(cln_ring_find(ring, &replicas.nodes[i]->address) == replicas.nodes[i]);
 }
 
-static void add_requests(Dry *dry, ClnExchange *exchange, const char *session)
+static void add_requests(Mock *mock, ClnExchange *group, const char *session_keyspace)
 {
-    g_autoptr(ClnStatement) first = cln_statement_new(cln_bytes_of("first"), session);
-    g_autoptr(ClnStatement) second = cln_statement_new(cln_bytes_of("second"), session);
+    g_autoptr(ClnStatement) first = cln_statement_new(cln_bytes_of("first"), session_keyspace);
+    g_autoptr(ClnStatement) second = cln_statement_new(cln_bytes_of("second"), session_keyspace);
     ClnBoundStatement statements[] = {{first}, {second}};
-    for (ClnSending sending = CLN_SEND_EXECUTE; sending <= CLN_SEND_PREPARE; sending++)
-        cln_exchange_add(exchange,
-                         &(ClnRequest){sending, statements, sending == CLN_SEND_BATCH ? 2 : 1,
-                                       .options = {CLN_LEVEL_SERIAL}, .keyspace = "two",
-                                       .key = CLN_EMPTY,
-                                       .is_idempotent = sending != CLN_SEND_EXECUTE});
-    cln_exchange_register(exchange, dry_node(dry, 1));
+    for (ClnRequestKind kind = CLN_SEND_EXECUTE; kind <= CLN_SEND_PREPARE; kind++)
+        cln_exchange_add(group, &(ClnRequest){kind, statements, kind == CLN_SEND_BATCH ? 2 : 1,
+                                              .options = {CLN_LEVEL_SERIAL}, .keyspace = "two",
+                                              .key = CLN_EMPTY,
+                                              .is_idempotent = kind != CLN_SEND_EXECUTE});
+    cln_request_group_add_register(group, mock_node(mock, 1));
 }
 
-static void take_piece(ClnLink *link, ClnBytes piece)
+static void take_chunk(ClnNodeConnection *connection, ClnBytes chunk)
 {
     g_auto(ClnBuffer) out = {0};
-    if (link->state == CLN_LINK_NEW)
-        cln_greeting_start(link);
-    if (link->state == CLN_LINK_READY)
-        cln_streams_write(link, &out);
-    cln_streams_read(link, piece);
-    for (guint left = piece.len ? 0 : PAUSE_TICKS; left && link->state != CLN_LINK_CLOSED; left--)
-        cln_pulse_tick(link);
+    if (connection->state == CLN_CONNECTION_NEW)
+        cln_node_connection_start_handshake(connection);
+    if (connection->state == CLN_CONNECTION_READY)
+        cln_node_connection_encode(connection, &out);
+    cln_node_connection_decode(connection, chunk);
+    for (guint left = chunk.len ? 0 : PAUSE_TICKS;
+         left && connection->state != CLN_CONNECTION_CLOSED; left--)
+        cln_node_connection_tick(connection);
 }
 
-static void check_answer(const ClnExchange *exchange, guint number)
+static void check_result(const ClnExchange *group, guint number)
 {
     g_autoptr(GError) error = NULL;
     ClnBytes result;
     ClnRows rows;
-    if (!cln_exchange_answer(exchange, number, &result, &error) ||
+    if (!cln_exchange_answer(group, number, &result, &error) ||
         !cln_rows_open(&rows, result, &error)) {
         g_assert_true(error->domain == CLN_ERROR && g_utf8_validate(error->message, -1, NULL));
         return;
@@ -81,17 +81,17 @@ static void check_answer(const ClnExchange *exchange, guint number)
         g_assert_false(rows.in.overrun);
 }
 
-static void read_frames(ClnBytes input, const char *session)
+static void read_frames(ClnBytes input, const char *session_keyspace)
 {
-    g_autoptr(Dry) dry = dry_new();
-    g_autoptr(ClnExchange) exchange = cln_exchange_new(&dry->driver);
-    add_requests(dry, exchange, session);
-    dry_start(dry, exchange);
-    while (input.len && dry->worker.links.head)
-        take_piece(dry->worker.links.head->data, take_field(&input, SEPARATOR));
-    dry_expire(dry, exchange);
-    for (guint i = 0; i < cln_exchange_count(exchange); i++)
-        check_answer(exchange, i);
+    g_autoptr(Mock) mock = mock_new();
+    g_autoptr(ClnExchange) group = cln_exchange_new(&mock->driver);
+    add_requests(mock, group, session_keyspace);
+    mock_start(mock, group);
+    while (input.len && mock->dispatcher.connections.all.head)
+        take_chunk(mock->dispatcher.connections.all.head->data, take_field(&input, SEPARATOR));
+    mock_expire(group);
+    for (guint i = 0; i < cln_exchange_count(group); i++)
+        check_result(group, i);
 }
 
 static void ignore_log(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
@@ -106,7 +106,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         handler = g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_WARNING | G_LOG_LEVEL_MESSAGE,
                                     ignore_log, NULL);
     if (size && *data == 's')
-        read_census(cln_bytes(data + 1, size - 1));
+        read_system_tables(cln_bytes(data + 1, size - 1));
     else if (size)
         read_frames(cln_bytes(data + 1, size - 1), *data == 'k' ? "k" : NULL);
     return 0;

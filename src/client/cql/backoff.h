@@ -1,17 +1,18 @@
-/* backoff.h: how long to wait before trying again. Threads: any. */
+/* backoff.h: exponential backoff with jitter, for reconnecting. Threads: any. */
 #pragma once
 
 #include <glib.h>
 
 enum {
-    CLN_FIRST_BACKOFF_MS = 100,
-    CLN_LONGEST_BACKOFF_MS = 3200,
+    CLN_MIN_BACKOFF_MS = 100,
+    CLN_MAX_BACKOFF_MS = 3200,
 };
 
-/* It doubles with each of the @failures in a row, from 1 on. Up to half is left out at random, so
- * that the servers which lost a node together do not come back together. */
+/* Returns the delay after @failures consecutive failures, counted from 1. It doubles each time, and
+ * a random part of up to half is subtracted, so that servers which lost a node at the same moment
+ * do not all reconnect at the same moment. */
 static inline guint cln_backoff_ms(guint failures)
 {
-    gint32 whole = MIN(CLN_FIRST_BACKOFF_MS << MIN(failures - 1, 16), CLN_LONGEST_BACKOFF_MS);
-    return (guint)g_random_int_range(whole / 2, whole + 1);
+    gint32 delay = MIN(CLN_MIN_BACKOFF_MS << MIN(failures - 1, 16), CLN_MAX_BACKOFF_MS);
+    return (guint)g_random_int_range(delay / 2, delay + 1);
 }

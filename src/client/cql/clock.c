@@ -4,7 +4,7 @@
 
 enum {
     /* A node's clock counts milliseconds, and synchronized clocks differ by a few of them. */
-    LONGEST_WAIT_MS = 100,
+    MAX_WAIT_MS = 100,
 };
 
 gboolean cln_clock_await(ClnBytes time, ClnBytes name, gint64 timestamp, GError **error)
@@ -15,7 +15,7 @@ gboolean cln_clock_await(ClnBytes time, ClnBytes name, gint64 timestamp, GError 
     if (timestamp < now)
         return TRUE;
     guint64 lead = (guint64)timestamp - (guint64)now;
-    if (lead > LONGEST_WAIT_MS * G_TIME_SPAN_MILLISECOND)
+    if (lead > MAX_WAIT_MS * G_TIME_SPAN_MILLISECOND)
         return cln_invalid(error,
                            "column %s has the timestamp %" G_GINT64_FORMAT
                            ", which is ahead of the cluster's clock (%" G_GINT64_FORMAT

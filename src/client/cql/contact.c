@@ -13,7 +13,7 @@ char *cln_contact_parse(const char *text, int *port, GError **error)
     else if (!end || g_hostname_is_ip_address(text))
         end = text + strlen(text);
     const char *rest = end ? end + (host != text) : "";
-    gint64 number = CLN_CONTACT_PORT;
+    gint64 number = CLN_DEFAULT_CONTACT_PORT;
     if (!end || end == host ||
         (*rest && (*rest != ':' ||
                    !g_ascii_string_to_signed(rest + 1, 10, 1, G_MAXUINT16, &number, NULL)))) {

@@ -1,10 +1,11 @@
-/* contact.h: the addresses that a contact point stands for. Threads: any. */
+/* contact.h: parses and resolves contact points, the nodes that a driver first connects to.
+ * Threads: any. */
 #pragma once
 
 #include "net/address.h"
 
 enum {
-    CLN_CONTACT_PORT = 9042,
+    CLN_DEFAULT_CONTACT_PORT = 9042,
 };
 
 /* Splits "HOST", "HOST:PORT", "[ADDRESS]", "[ADDRESS]:PORT" or a bare IPv6 address. Returns the

@@ -3,68 +3,30 @@
 #include "base/error.h"
 #include "base/notice.h"
 #include "client/cql/backoff.h"
-#include "client/cql/census.h"
 #include "client/cql/contact.h"
-#include "client/cql/worker.h"
+#include "client/cql/in-flight.h"
+#include "client/cql/io-thread.h"
+#include "client/cql/topology.h"
 
 enum {
     /* Events come in bursts, and a node may send one before its tables have the change. */
-    SETTLING_MS = 100,
-    UNPROMPTED_CENSUS_MS = 60 * 1000,
+    DEBOUNCE_MS = 100,
+    REFRESH_INTERVAL_MS = 60 * 1000,
 };
 
 struct ClnControl {
     ClnDriver *driver;
     GThread *thread;
-    ClnPeer *asked;    /* NULL while there is no node to hear events from */
-    GHashTable *hosts; /* the contact points' names, by the addresses that they have had */
+    ClnClusterNode *node; /* of the control connection; NULL while there is none */
+    GHashTable *hosts;    /* maps each IP address that a contact point resolved to, to its name */
 
     GMutex mutex;
-    GCond cond;
-    guint news;
-    ClnRing *ring; /* only the thread changes it */
+    ClnRing *ring; /* replaced under the mutex, and only by the control thread */
 };
 
-ClnControl *cln_control_new(ClnDriver *driver)
+static guint wait_for(const ClnControl *control, guint reasons, guint ms)
 {
-    ClnControl *control = g_new0(ClnControl, 1);
-    control->driver = driver;
-    control->hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_mutex_init(&control->mutex);
-    g_cond_init(&control->cond);
-    return control;
-}
-
-void cln_control_free(ClnControl *control)
-{
-    g_clear_pointer(&control->asked, cln_peer_unref);
-    g_clear_pointer(&control->ring, cln_ring_unref);
-    g_hash_table_unref(control->hosts);
-    g_mutex_clear(&control->mutex);
-    g_cond_clear(&control->cond);
-    g_free(control);
-}
-
-/* News */
-
-void cln_control_tell(ClnControl *control, ClnNews news)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&control->mutex);
-    control->news |= news;
-    g_cond_signal(&control->cond);
-}
-
-/* Returns which of the @wanted news has come within @ms, and forgets that. */
-static guint await_news(ClnControl *control, guint wanted, guint ms)
-{
-    gint64 deadline = g_get_monotonic_time() + ms * G_TIME_SPAN_MILLISECOND;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&control->mutex);
-    while (!(control->news & wanted) && !control->driver->is_closing &&
-           g_cond_wait_until(&control->cond, &control->mutex, deadline))
-        continue;
-    guint news = control->news & wanted;
-    control->news &= ~wanted;
-    return news;
+    return cln_wakeup_wait(&control->driver->control_wakeup, reasons, ms);
 }
 
 /* The ring */
@@ -79,118 +41,121 @@ static void publish(ClnControl *control, ClnRing *ring)
 {
     g_autoptr(ClnRing) before = control->ring;
     for (guint i = 0; i < ring->all.count; i++) {
-        ClnPeer *peer = ring->all.peers[i];
-        if (before && !peer->is_member)
-            g_message("node %s has joined the cluster", peer->label);
-        peer->is_member = TRUE;
+        ClnClusterNode *node = ring->all.nodes[i];
+        if (before && !node->is_member)
+            g_message("node %s has joined the cluster", node->label);
+        node->is_member = TRUE;
     }
     for (guint i = 0; before && i < before->all.count; i++) {
-        ClnPeer *peer = before->all.peers[i];
-        peer->is_member = cln_ring_find(ring, &peer->address) == peer;
-        if (!peer->is_member)
-            g_message("node %s has left the cluster", peer->label);
+        ClnClusterNode *node = before->all.nodes[i];
+        node->is_member = cln_ring_find(ring, &node->address) == node;
+        if (!node->is_member)
+            g_message("node %s has left the cluster", node->label);
     }
-    const GPtrArray *workers = control->driver->workers;
-    for (guint i = 0; i < workers->len; i++)
-        cln_worker_set_ring(workers->pdata[i], ring);
+    const GPtrArray *io_threads = control->driver->io_threads;
+    for (guint i = 0; i < io_threads->len; i++)
+        cln_io_thread_set_ring(io_threads->pdata[i], ring);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&control->mutex);
     control->ring = cln_ring_ref(ring);
 }
 
-static ClnPeer *peer_at(const ClnAddress *address, gpointer data)
+static ClnClusterNode *get_node(const ClnAddress *address, gpointer data)
 {
     const ClnControl *control = data;
-    ClnPeer *known = control->ring ? cln_ring_find(control->ring, address) : NULL;
-    return known ? cln_peer_ref(known)
-                 : cln_peer_new(address, g_hash_table_lookup(control->hosts, address->ip),
-                                control->driver->workers->len);
+    ClnClusterNode *known = control->ring ? cln_ring_find(control->ring, address) : NULL;
+    return known ? cln_cluster_node_ref(known)
+                 : cln_cluster_node_new(address, g_hash_table_lookup(control->hosts, address->ip),
+                                        control->driver->io_threads->len);
 }
 
-/* The first node to answer gives the facts, and every later one must be of that cluster. */
-static gboolean check_facts(ClnControl *control, const ClnCensus *census, GError **error)
+/* The first node that responds sets the cluster info. Later ones must be in the same cluster. */
+static gboolean check_cluster(ClnControl *control, const ClnSystemTables *tables, GError **error)
 {
     ClnDriver *driver = control->driver;
-    g_auto(ClnArena) texts = {0};
-    ClnClusterFacts facts;
-    if (!cln_census_read_facts(census, control->ring ? &texts : &driver->texts, &facts, error))
+    g_auto(ClnArena) strings = {0};
+    ClnClusterInfo info;
+    if (!cln_system_tables_read_info(tables, control->ring ? &strings : &driver->strings, &info,
+                                     error))
         return FALSE;
     if (!control->ring) {
-        driver->facts = facts;
+        driver->info = info;
         if (driver->options.data_center)
-            driver->facts.data_center = driver->options.data_center;
+            driver->info.data_center = driver->options.data_center;
     }
-    return (g_str_equal(facts.cluster_name, driver->facts.cluster_name) &&
-            facts.partitioner == driver->facts.partitioner) ||
+    return (g_str_equal(info.cluster_name, driver->info.cluster_name) &&
+            info.partitioner == driver->info.partitioner) ||
            cln_invalid(error, "it is of another cluster, %s with %s",
-                       CLN_QUOTE_TEXT(facts.cluster_name), facts.partitioner->name);
+                       CLN_QUOTE_TEXT(info.cluster_name), info.partitioner->name);
 }
 
-static gboolean take_census(ClnControl *control, const ClnCensus *census, GError **error)
+static gboolean update_ring(ClnControl *control, const ClnSystemTables *tables, GError **error)
 {
-    g_autoptr(ClnRing) ring = check_facts(control, census, error)
-                                  ? cln_census_read_ring(census, &control->driver->facts, error)
-                                  : NULL;
+    g_autoptr(ClnRing) ring =
+        check_cluster(control, tables, error)
+            ? cln_system_tables_read_ring(tables, &control->driver->info, error)
+            : NULL;
     if (ring)
         publish(control, ring);
     else
-        g_prefix_error(error, "node %s: ", census->asked->label);
+        g_prefix_error(error, "node %s: ", tables->source->label);
     return ring != NULL;
 }
 
-static gboolean census_from(ClnControl *control, ClnPeer *peer, GError **error)
+static gboolean refresh_topology(ClnControl *control, ClnClusterNode *node, GError **error)
 {
-    g_autoptr(ClnExchange) exchange = cln_exchange_new_own(control->driver);
-    g_autoptr(ClnExchange) older = cln_exchange_new_own(control->driver);
-    cln_exchange_ask(exchange, peer, CLN_CENSUS_LOCAL);
-    cln_exchange_ask(exchange, peer, CLN_CENSUS_KEYSPACES);
-    cln_exchange_ask(exchange, peer, CLN_CENSUS_PEERS);
-    cln_exchange_run(exchange);
-    ClnCensus census = {peer, .peer_at = peer_at, .data = control};
-    if (!cln_exchange_answer(exchange, 0, &census.local, error) ||
-        !cln_exchange_answer(exchange, 1, &census.keyspaces, error))
+    g_autoptr(ClnExchange) group = cln_request_group_new_internal(control->driver);
+    g_autoptr(ClnExchange) fallback = cln_request_group_new_internal(control->driver);
+    cln_request_group_add_query(group, node, CLN_SELECT_LOCAL);
+    cln_request_group_add_query(group, node, CLN_SELECT_KEYSPACES);
+    cln_request_group_add_query(group, node, CLN_SELECT_PEERS_V2);
+    cln_exchange_run(group);
+    ClnSystemTables tables = {node, .get_node = get_node, .data = control};
+    if (!cln_exchange_answer(group, 0, &tables.local, error) ||
+        !cln_exchange_answer(group, 1, &tables.keyspaces, error))
         return FALSE;
     g_autoptr(GError) reason = NULL;
-    if (cln_exchange_answer(exchange, 2, &census.peers, &reason))
-        return take_census(control, &census, error);
+    if (cln_exchange_answer(group, 2, &tables.peers, &reason))
+        return update_ring(control, &tables, error);
     if (!cln_error_is(reason, CLN_ERROR_INVALID))
         return cln_fail(error, reason->code, "%s", reason->message);
-    /* ScyllaDB has only the older table. */
-    cln_exchange_ask(older, peer, CLN_CENSUS_OLD_PEERS);
-    cln_exchange_run(older);
-    return cln_exchange_answer(older, 0, &census.peers, error) &&
-           take_census(control, &census, error);
+    /* ScyllaDB has no system.peers_v2. */
+    cln_request_group_add_query(fallback, node, CLN_SELECT_PEERS);
+    cln_exchange_run(fallback);
+    return cln_exchange_answer(fallback, 0, &tables.peers, error) &&
+           update_ring(control, &tables, error);
 }
 
-/* Choosing a node */
+/* The control connection */
 
-/* It registers first, so that whatever the census misses comes as an event. */
-static gboolean listen_to(ClnControl *control, ClnPeer *peer, GError **error)
+/* Registers before it reads the topology, so that any later change arrives as an event. */
+static gboolean connect_to(ClnControl *control, ClnClusterNode *node, GError **error)
 {
-    g_autoptr(ClnExchange) exchange = cln_exchange_new_own(control->driver);
-    cln_exchange_register(exchange, peer);
-    cln_exchange_run(exchange);
-    if (!cln_exchange_answer(exchange, 0, &(ClnBytes){0}, error) ||
-        !census_from(control, peer, error))
+    g_autoptr(ClnExchange) group = cln_request_group_new_internal(control->driver);
+    cln_request_group_add_register(group, node);
+    cln_exchange_run(group);
+    if (!cln_exchange_answer(group, 0, &(ClnBytes){0}, error) ||
+        !refresh_topology(control, node, error))
         return FALSE;
-    control->asked = cln_peer_ref(peer);
+    control->node = cln_cluster_node_ref(node);
     return TRUE;
 }
 
-static gboolean listen_to_member(ClnControl *control, ClnPeers among)
+static gboolean connect_to_member(ClnControl *control, ClnNodeList list)
 {
     guint first = g_random_int() >> 1;
-    for (guint i = 0; i < among.count && !control->driver->is_closing; i++) {
-        ClnPeer *peer = among.peers[(first + i) % among.count];
+    for (guint i = 0; i < list.count && !cln_driver_is_closing(control->driver); i++) {
+        ClnClusterNode *node = list.nodes[(first + i) % list.count];
         g_autoptr(GError) error = NULL;
-        if (peer->state == CLN_PEER_UP && listen_to(control, peer, &error))
+        if (node->state == CLN_NODE_UP && connect_to(control, node, &error))
             return TRUE;
-        if (error && peer->state == CLN_PEER_UP && !control->driver->is_closing)
+        if (error && node->state == CLN_NODE_UP && !cln_driver_is_closing(control->driver))
             CLN_NOTICE("cannot follow the cluster's changes: %s", error->message);
     }
     return FALSE;
 }
 
-/* Adds @reason to those in *@all, which is invalid once any of them is. */
+/* Appends @reason, which it takes over, to *@all. The combined error is CLN_ERROR_INVALID if any
+ * of its parts is, and otherwise CLN_ERROR_UNAVAILABLE. */
 static void add_reason(GError **all, GError *reason)
 {
     if (*all) {
@@ -224,16 +189,17 @@ static GArray *resolve_contacts(ClnControl *control, GError **reasons)
     return all;
 }
 
-static gboolean listen_to_contact(ClnControl *control, GError **error)
+static gboolean connect_to_contact_point(ClnControl *control, GError **error)
 {
     g_autoptr(GError) reasons = NULL;
     g_autoptr(GArray) addresses = resolve_contacts(control, &reasons);
-    for (guint i = 0; i < addresses->len && !control->driver->is_closing; i++) {
-        g_autoptr(ClnPeer) peer = peer_at(&g_array_index(addresses, ClnAddress, i), control);
+    for (guint i = 0; i < addresses->len && !cln_driver_is_closing(control->driver); i++) {
+        g_autoptr(ClnClusterNode) node =
+            get_node(&g_array_index(addresses, ClnAddress, i), control);
         GError *reason = NULL;
-        if (peer->is_member)
+        if (node->is_member)
             continue;
-        if (listen_to(control, peer, &reason))
+        if (connect_to(control, node, &reason))
             return TRUE;
         add_reason(&reasons, reason);
     }
@@ -245,19 +211,19 @@ static gboolean listen_to_contact(ClnControl *control, GError **error)
 
 /* The thread */
 
-static void move(ClnControl *control)
+static void reconnect(ClnControl *control)
 {
     const ClnDriver *driver = control->driver;
-    g_clear_pointer(&control->asked, cln_peer_unref);
-    for (guint failures = 1; !driver->is_closing; failures++) {
-        await_news(control, CLN_NEWS_DEAF | CLN_NEWS_STATE, 0);
+    g_clear_pointer(&control->node, cln_cluster_node_unref);
+    for (guint failures = 1; !cln_driver_is_closing(driver); failures++) {
+        wait_for(control, CLN_CONTROL_CONNECTION_LOST | CLN_NODE_STATE_CHANGED, 0);
         g_autoptr(ClnRing) ring = cln_ring_ref(control->ring);
-        if (listen_to_member(control, ring->local) || listen_to_member(control, ring->remote) ||
-            listen_to_contact(control, NULL))
+        if (connect_to_member(control, ring->local) || connect_to_member(control, ring->remote) ||
+            connect_to_contact_point(control, NULL))
             break;
-        await_news(control, CLN_NEWS_STATE, cln_backoff_ms(failures));
+        wait_for(control, CLN_NODE_STATE_CHANGED, cln_backoff_ms(failures));
     }
-    if (control->asked && driver->options.schema_changed)
+    if (control->node && driver->options.schema_changed)
         driver->options.schema_changed(driver->options.data);
 }
 
@@ -265,41 +231,53 @@ static gpointer run(gpointer data)
 {
     ClnControl *control = data;
     for (;;) {
-        guint news = await_news(control, CLN_NEWS_RING | CLN_NEWS_DEAF, UNPROMPTED_CENSUS_MS);
-        await_news(control, 0, SETTLING_MS);
-        news |= await_news(control, CLN_NEWS_RING | CLN_NEWS_DEAF, 0);
-        if (control->driver->is_closing)
+        guint reasons = wait_for(control, CLN_TOPOLOGY_CHANGED | CLN_CONTROL_CONNECTION_LOST,
+                                 REFRESH_INTERVAL_MS);
+        wait_for(control, 0, DEBOUNCE_MS);
+        reasons |= wait_for(control, CLN_TOPOLOGY_CHANGED | CLN_CONTROL_CONNECTION_LOST, 0);
+        if (cln_driver_is_closing(control->driver))
             return NULL;
-        if (news & CLN_NEWS_DEAF || !census_from(control, control->asked, NULL))
-            move(control);
+        if (reasons & CLN_CONTROL_CONNECTION_LOST ||
+            !refresh_topology(control, control->node, NULL))
+            reconnect(control);
     }
 }
 
 static gboolean check_data_center(const ClnControl *control, GError **error)
 {
-    const ClnMember *first = control->ring->members->pdata[0];
+    const ClnRingMember *first = control->ring->members->pdata[0];
     return control->ring->local.count ||
            cln_invalid(error, "the cluster has no node in data center %s; node %s is in %s",
-                       CLN_QUOTE_TEXT(control->driver->facts.data_center), first->peer->label,
+                       CLN_QUOTE_TEXT(control->driver->info.data_center), first->node->label,
                        CLN_QUOTE_TEXT(first->data_center));
 }
 
-gboolean cln_control_start(ClnControl *control, GError **error)
+ClnControl *cln_control_start(ClnDriver *driver, GError **error)
 {
-    if (!listen_to_contact(control, error) || !check_data_center(control, error))
-        return FALSE;
-    ClnPeers all = control->ring->all;
+    ClnControl *control = g_new0(ClnControl, 1);
+    control->driver = driver;
+    control->hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_mutex_init(&control->mutex);
+    if (!connect_to_contact_point(control, error) || !check_data_center(control, error)) {
+        cln_control_stop(control);
+        return NULL;
+    }
+    ClnNodeList all = control->ring->all;
     for (guint i = 0; i < all.count; i++) {
-        while (all.peers[i]->state == CLN_PEER_UNTRIED &&
-               await_news(control, CLN_NEWS_STATE, cln_driver_patience_ms(control->driver)))
+        while (all.nodes[i]->state == CLN_NODE_UNKNOWN &&
+               wait_for(control, CLN_NODE_STATE_CHANGED, cln_driver_internal_timeout_ms(driver)))
             continue;
     }
     control->thread = g_thread_new("control", run, control);
-    return TRUE;
+    return control;
 }
 
 void cln_control_stop(ClnControl *control)
 {
-    cln_control_tell(control, CLN_NEWS_STATE);
     g_clear_pointer(&control->thread, g_thread_join);
+    g_clear_pointer(&control->node, cln_cluster_node_unref);
+    g_clear_pointer(&control->ring, cln_ring_unref);
+    g_hash_table_unref(control->hosts);
+    g_mutex_clear(&control->mutex);
+    g_free(control);
 }

@@ -1,27 +1,43 @@
-/* driver-private.h: what a driver's threads share. */
+/* driver-private.h: the state that all of a driver's threads share. */
 #pragma once
 
+#include "base/arena.h"
 #include "client/cql/driver.h"
-#include "client/cql/ring.h"
+#include "client/cql/wakeup.h"
 #include "net/tls.h"
 
-typedef struct ClnWorker ClnWorker;
-typedef struct ClnControl ClnControl;
-
-struct ClnDriver {
-    /* None of these changes once it is open. */
-    ClnDriverOptions options;
-    ClnClusterFacts facts;
-    ClnArena texts; /* of both */
-    ClnTls *tls;
-    GPtrArray *workers;
-    ClnControl *control;
-
-    _Atomic gboolean is_closing;
+/* The reasons for which an I/O thread wakes the control thread. */
+enum {
+    CLN_TOPOLOGY_CHANGED = 1 << 0, /* or may have */
+    CLN_CONTROL_CONNECTION_LOST = 1 << 1,
+    CLN_NODE_STATE_CHANGED = 1 << 2, /* a node of the ring went up or down */
 };
 
-/* The driver's own queries get this long, even where those of its users get less. */
-static inline guint cln_driver_patience_ms(const ClnDriver *driver)
+struct ClnDriver {
+    /* These do not change once the driver is open. */
+    ClnDriverOptions options;
+    ClnClusterInfo info;
+    ClnArena strings; /* of @options and @info */
+    ClnTls *tls;
+    GPtrArray *io_threads;
+    struct ClnControl *control;
+
+    ClnWakeup control_wakeup;
+};
+
+static inline gboolean cln_driver_is_closing(const ClnDriver *driver)
+{
+    return driver->control_wakeup.is_cancelled;
+}
+
+/* The driver's internal queries get at least 10 s, however short the configured timeout is. */
+static inline guint cln_driver_internal_timeout_ms(const ClnDriver *driver)
 {
     return MAX(driver->options.timeout_ms, 10000);
+}
+
+/* Copies @text, which may be NULL, into @arena. */
+static inline const char *cln_keep_string(ClnArena *arena, const char *text)
+{
+    return text ? (const char *)cln_arena_keep(arena, cln_bytes_of(text)).data : NULL;
 }

@@ -1,6 +1,6 @@
 #include "client/cql/event.h"
 
-#include "client/cql/peer.h"
+#include "client/cql/node.h"
 
 enum {
     TOPOLOGY,
@@ -18,24 +18,24 @@ void cln_event_write_kinds(ClnBuffer *out)
         cln_native_text(out, kinds[i]);
 }
 
-static gboolean is(ClnBytes text, const char *word)
+static gboolean equals(ClnBytes text, const char *word)
 {
     return cln_bytes_equal(text, cln_bytes_of(word));
 }
 
-ClnEvent cln_event_take(ClnUnpacker *in)
+ClnEvent cln_event_decode(ClnUnpacker *in)
 {
     ClnBytes kind = cln_native_take_string(in), change = cln_native_take_string(in);
-    if (is(kind, kinds[SCHEMA]))
-        return (ClnEvent){TRUE, is(cln_native_take_string(in), "KEYSPACE")};
-    ClnEvent event = {.changes_ring = is(kind, kinds[TOPOLOGY])};
-    if (is(kind, kinds[STATUS]) &&
-        cln_peer_read_ip(cln_unpack_bytes(in, cln_unpack_be(in, 1)), &event.address)) {
+    if (equals(kind, kinds[SCHEMA]))
+        return (ClnEvent){TRUE, equals(cln_native_take_string(in), "KEYSPACE")};
+    ClnEvent event = {.changes_topology = equals(kind, kinds[TOPOLOGY])};
+    if (equals(kind, kinds[STATUS]) &&
+        cln_decode_inet(cln_unpack_bytes(in, cln_unpack_be(in, 1)), &event.address)) {
         event.address.port = cln_native_take_int(in);
-        event.is_up = is(change, "UP");
-        event.is_down = is(change, "DOWN");
+        event.is_up = equals(change, "UP");
+        event.is_down = equals(change, "DOWN");
         /* A node may come back at another address. */
-        event.changes_ring = event.is_up;
+        event.changes_topology = event.is_up;
     }
     return event;
 }

@@ -1,4 +1,4 @@
-/* event.h: what a node's events mean to the driver. Threads: any. */
+/* event.h: decodes the events that a node pushes to the control connection. Threads: any. */
 #pragma once
 
 #include "net/address.h"
@@ -6,13 +6,13 @@
 
 typedef struct {
     gboolean changes_schema;
-    gboolean changes_ring; /* its nodes, or where a keyspace has its copies */
+    gboolean changes_topology; /* the set of nodes, or a keyspace's replication */
     gboolean is_up, is_down;
-    ClnAddress address; /* with either of those */
+    ClnAddress address; /* of the node that is up or down */
 } ClnEvent;
 
-/* Writes the body of the REGISTER that asks for them all. */
+/* Writes the body of a REGISTER request for all kinds of event. */
 void cln_event_write_kinds(ClnBuffer *out);
 
-/* One that is not understood means nothing. */
-ClnEvent cln_event_take(ClnUnpacker *in);
+/* An unknown event decodes as one that changes nothing. */
+ClnEvent cln_event_decode(ClnUnpacker *in);

@@ -1,16 +1,17 @@
-/* exchange.h: requests that are sent to a cluster side by side, and their answers.
- * Threads: a statement may be shared; an exchange is used by one thread at a time. */
+/* exchange.h: sends a group of requests to a cluster concurrently, and holds their results.
+ * Threads: a statement may be shared; a request group is used by one thread at a time. */
 #pragma once
 
 #include "client/cql/driver.h"
 #include "protocol/native/request.h"
 
-/* A statement that is prepared when it is first sent, and again wherever a node asks for that. It
- * is reference-counted. Its text names the keyspace of its table, unless there is a @session. */
+/* A reference-counted CQL statement. The driver prepares it when it is first executed, and again on
+ * any node that does not know it. */
 typedef struct ClnStatement ClnStatement;
 
-/* Copies both. @session is the keyspace that it runs in, as after USE; it may be NULL. */
-ClnStatement *cln_statement_new(ClnBytes text, const char *session);
+/* Copies both arguments. The statement runs as after "USE @session_keyspace". If that is NULL, the
+ * text must name its table's keyspace. */
+ClnStatement *cln_statement_new(ClnBytes text, const char *session_keyspace);
 ClnStatement *cln_statement_ref(ClnStatement *statement);
 void cln_statement_unref(ClnStatement *statement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnStatement, cln_statement_unref)
@@ -21,52 +22,54 @@ typedef struct {
 } ClnBoundStatement;
 
 typedef enum {
-    CLN_SEND_EXECUTE, /* one statement */
-    CLN_SEND_BATCH,   /* up to 65,535 */
-    CLN_SEND_QUERY,   /* one, as its text, which is not prepared */
-    CLN_SEND_PREPARE, /* one, which is not run; the answer says what it takes and gives */
-} ClnSending;
+    CLN_SEND_EXECUTE, /* runs one prepared statement */
+    CLN_SEND_BATCH,   /* runs up to 65,535 of them */
+    CLN_SEND_QUERY,   /* runs one statement without preparing it */
+    CLN_SEND_PREPARE, /* only prepares one; the result describes its markers and its columns */
+} ClnRequestKind;
 
 typedef struct {
-    ClnSending sending;
+    ClnRequestKind kind;
     const ClnBoundStatement *statements;
     guint count;
     ClnBatchKind batch_kind;
-    ClnQueryOptions options; /* without values */
+    ClnQueryOptions options; /* its values are ignored; each statement has its own */
 
-    /* With both, it goes to a node that has the row. */
+    /* The routing keyspace and key. If both are set, the request goes to a replica of that row. */
     const char *keyspace;
     ClnBytes key;
-    /* It goes to the one node that every driver picks, so that a cluster takes changes of its
-     * schema one at a time, and each is read back from where it was made. */
+    /* All drivers send schema requests to the same node. The cluster then applies schema changes
+     * one at a time, and each is read back from the node that made it. */
     gboolean is_about_schema;
 
-    /* Only then is it sent again once a node may have run it. */
+    /* Only an idempotent request is retried once a node may have run it. */
     gboolean is_idempotent;
-    guint timeout_ms; /* 0 for the driver's */
+    guint timeout_ms; /* 0 for the driver's default */
 } ClnRequest;
 
 typedef struct ClnExchange ClnExchange;
 
 ClnExchange *cln_exchange_new(ClnDriver *driver);
-/* Not while it is under way. */
-void cln_exchange_free(ClnExchange *exchange);
+/* The group must not be in flight. */
+void cln_exchange_free(ClnExchange *group);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnExchange, cln_exchange_free)
 
-/* Before it starts. Keeps nothing that is the caller's. Requests are numbered from 0. */
-void cln_exchange_add(ClnExchange *exchange, const ClnRequest *request);
-guint cln_exchange_count(const ClnExchange *exchange);
+/* Copies @request into a group that has not started. Requests are numbered from 0. */
+void cln_exchange_add(ClnExchange *group, const ClnRequest *request);
+guint cln_exchange_count(const ClnExchange *group);
 
-/* Never waits. Calls @done on a thread of the driver's, which it must not hold up, once every
- * request has its answer or its error; from then on the exchange is the caller's again. */
-void cln_exchange_start(ClnExchange *exchange, void (*done)(gpointer data), gpointer data);
+/* Non-blocking. The group belongs to the driver until it calls @done, which it does once every
+ * request has a result or an error. @done runs on an I/O thread, and must not block. */
+void cln_exchange_start(ClnExchange *group, void (*done)(gpointer data), gpointer data);
 
-/* Blocking. The same, and waits for that. */
-void cln_exchange_run(ClnExchange *exchange);
+/* Blocking. Starts the group and waits until it is done. */
+void cln_exchange_run(ClnExchange *group);
 
-/* Gives the body of request @number's RESULT, from its kind on, which lasts as long as the
- * exchange. Fails with CLN_ERROR_UNAVAILABLE where no node has run it, CLN_ERROR_TIMED_OUT where
- * one may have, CLN_ERROR_INVALID with the words of a node that refused it, and otherwise
- * CLN_ERROR_SYSTEM. */
-gboolean cln_exchange_answer(const ClnExchange *exchange, guint number, ClnBytes *result,
+/* Gives the body of the RESULT frame for request @number, which lasts as long as the group. If the
+ * request failed, the error is:
+ *   CLN_ERROR_UNAVAILABLE  if no node ran it
+ *   CLN_ERROR_TIMED_OUT    if a node may have run it
+ *   CLN_ERROR_INVALID      if it was rejected; a node's message is passed on as it is
+ *   CLN_ERROR_SYSTEM       otherwise */
+gboolean cln_exchange_answer(const ClnExchange *group, guint number, ClnBytes *result,
                              GError **error);

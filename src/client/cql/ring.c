@@ -1,25 +1,25 @@
 #include "client/cql/ring.h"
 
 enum {
-    MOST_REPLICAS = 8,
-    /* Past this many tokens, the search for a rack's node ends with the replicas found so far. */
-    LONGEST_WALK = 4096,
+    MAX_REPLICAS = 8,
+    /* The search for replicas in other racks gives up after this many tokens. */
+    MAX_WALK = 4096,
     NAMES_BLOCK = 256,
 };
 
-/* A member has the rows from the token before this one up to this one. */
+/* The owner has the range from the previous token, exclusive, to this one, inclusive. */
 typedef struct {
     ClnBytes token;
-    const ClnMember *owner;
+    const ClnRingMember *owner;
 } Token;
 
-/* The replicas of each of @tokens, shared by the keyspaces that ask for the same. */
+/* The replicas for each of @tokens. Keyspaces with the same replication share one placement. */
 typedef struct {
     gboolean is_by_data_center;
-    guint copies;
+    guint factor;
     const GArray *tokens;
     guint width;
-    ClnPeer **table; /* a row for each token, with NULL in the places that are left over */
+    ClnClusterNode **table; /* a row of @width nodes for each token, padded with NULL */
 } Placement;
 
 ClnRing *cln_ring_new(const char *local_data_center)
@@ -46,7 +46,7 @@ static void clear(gpointer data)
 {
     ClnRing *ring = data;
     for (guint i = 0; i < ring->members->len; i++)
-        cln_peer_unref(((ClnMember *)ring->members->pdata[i])->peer);
+        cln_cluster_node_unref(((ClnRingMember *)ring->members->pdata[i])->node);
     g_ptr_array_unref(ring->members);
     g_string_chunk_free(ring->names);
     g_hash_table_unref(ring->by_label);
@@ -65,32 +65,34 @@ void cln_ring_unref(ClnRing *ring)
 
 /* Members */
 
-const ClnMember *cln_ring_add_member(ClnRing *ring, const ClnMember *member)
+const ClnRingMember *cln_ring_add_member(ClnRing *ring, const ClnRingMember *member)
 {
-    if (ring->members->len == CLN_MOST_MEMBERS ||
-        g_hash_table_contains(ring->by_label, member->peer->label) ||
+    if (ring->members->len == CLN_MAX_MEMBERS ||
+        g_hash_table_contains(ring->by_label, member->node->label) ||
         g_hash_table_contains(ring->host_ids, &member->host_id))
         return NULL;
-    ClnMember *kept = cln_arena_new(&ring->arena, ClnMember, 1);
-    *kept = (ClnMember){cln_peer_ref(member->peer), cln_arena_keep(&ring->arena, member->host_id),
-                        g_string_chunk_insert_const(ring->names, member->data_center),
-                        g_string_chunk_insert_const(ring->names, member->rack)};
+    ClnRingMember *kept = cln_arena_new(&ring->arena, ClnRingMember, 1);
+    *kept = (ClnRingMember){cln_cluster_node_ref(member->node),
+                            cln_arena_keep(&ring->arena, member->host_id),
+                            g_string_chunk_insert_const(ring->names, member->data_center),
+                            g_string_chunk_insert_const(ring->names, member->rack)};
     kept->is_local = kept->data_center == ring->data_center;
     g_ptr_array_add(ring->members, kept);
-    g_hash_table_insert(ring->by_label, kept->peer->label, kept->peer);
+    g_hash_table_insert(ring->by_label, kept->node->label, kept->node);
     g_hash_table_add(ring->host_ids, &kept->host_id);
     return kept;
 }
 
-void cln_ring_add_token(ClnRing *ring, const ClnMember *member, ClnBytes token)
+void cln_ring_add_token(ClnRing *ring, const ClnRingMember *member, ClnBytes token)
 {
-    if (ring->tokens->len < CLN_MOST_TOKENS)
+    if (ring->tokens->len < CLN_MAX_TOKENS)
         g_array_append_vals(ring->tokens, &(Token){cln_arena_keep(&ring->arena, token), member}, 1);
 }
 
 static int compare_members(gconstpointer a, gconstpointer b)
 {
-    return cln_bytes_compare((*(ClnMember *const *)a)->host_id, (*(ClnMember *const *)b)->host_id);
+    return cln_bytes_compare((*(ClnRingMember *const *)a)->host_id,
+                             (*(ClnRingMember *const *)b)->host_id);
 }
 
 static int compare_tokens(gconstpointer a, gconstpointer b)
@@ -98,24 +100,24 @@ static int compare_tokens(gconstpointer a, gconstpointer b)
     return cln_bytes_compare(((const Token *)a)->token, ((const Token *)b)->token);
 }
 
-static ClnPeers list_peers(ClnRing *ring, gboolean takes_local, gboolean takes_remote)
+static ClnNodeList list_nodes(ClnRing *ring, gboolean with_local, gboolean with_remote)
 {
-    ClnPeer **peers = cln_arena_new(&ring->arena, ClnPeer *, ring->members->len);
+    ClnClusterNode **nodes = cln_arena_new(&ring->arena, ClnClusterNode *, ring->members->len);
     guint count = 0;
     for (guint i = 0; i < ring->members->len; i++) {
-        const ClnMember *member = ring->members->pdata[i];
-        if (member->is_local ? takes_local : takes_remote)
-            peers[count++] = member->peer;
+        const ClnRingMember *member = ring->members->pdata[i];
+        if (member->is_local ? with_local : with_remote)
+            nodes[count++] = member->node;
     }
-    return (ClnPeers){peers, count};
+    return (ClnNodeList){nodes, count};
 }
 
 void cln_ring_sort(ClnRing *ring)
 {
     g_ptr_array_sort(ring->members, compare_members);
-    ring->all = list_peers(ring, TRUE, TRUE);
-    ring->local = list_peers(ring, TRUE, FALSE);
-    ring->remote = list_peers(ring, FALSE, TRUE);
+    ring->all = list_nodes(ring, TRUE, TRUE);
+    ring->local = list_nodes(ring, TRUE, FALSE);
+    ring->remote = list_nodes(ring, FALSE, TRUE);
 
     g_array_sort(ring->tokens, compare_tokens);
     g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
@@ -130,7 +132,7 @@ void cln_ring_sort(ClnRing *ring)
     }
 }
 
-ClnPeer *cln_ring_find(const ClnRing *ring, const ClnAddress *address)
+ClnClusterNode *cln_ring_find(const ClnRing *ring, const ClnAddress *address)
 {
     g_autofree char *label = cln_address_format(address->ip, address->port);
     return g_hash_table_lookup(ring->by_label, label);
@@ -138,19 +140,19 @@ ClnPeer *cln_ring_find(const ClnRing *ring, const ClnAddress *address)
 
 /* Replicas */
 
-/* Both strategies walk the ring from a token on, and take each node once. The one by data center
- * takes a rack a second time only as often as there are more copies than racks. */
-static void place(const ClnRing *ring, const Placement *placement, guint first)
+/* Both strategies walk the ring from the token @first, and take each node once. With
+ * NetworkTopologyStrategy, racks repeat only as often as the factor exceeds the number of racks. */
+static void find_replicas(const ClnRing *ring, const Placement *placement, guint first)
 {
     const GArray *tokens = placement->tokens;
-    const ClnMember *found[MOST_REPLICAS];
-    ClnPeer **row = placement->table + (gsize)first * placement->width;
-    guint count = 0, repeats = placement->copies;
+    const ClnRingMember *found[MAX_REPLICAS];
+    ClnClusterNode **row = placement->table + (gsize)first * placement->width;
+    guint count = 0, repeats = placement->factor;
     if (placement->is_by_data_center)
         repeats -= MIN(repeats, ring->local_racks);
-    for (guint step = 0; step < MIN(tokens->len, LONGEST_WALK) && count < placement->width;
-         step++) {
-        const ClnMember *owner = g_array_index(tokens, Token, (first + step) % tokens->len).owner;
+    for (guint step = 0; step < MIN(tokens->len, MAX_WALK) && count < placement->width; step++) {
+        const ClnRingMember *owner =
+            g_array_index(tokens, Token, (first + step) % tokens->len).owner;
         gboolean is_found = FALSE, repeats_rack = FALSE;
         for (guint i = 0; i < count; i++) {
             is_found |= found[i] == owner;
@@ -161,42 +163,43 @@ static void place(const ClnRing *ring, const Placement *placement, guint first)
         repeats -= repeats_rack;
         found[count++] = owner;
         if (owner->is_local)
-            *row++ = owner->peer;
+            *row++ = owner->node;
     }
 }
 
-static const Placement *placement_of(ClnRing *ring, gboolean is_by_data_center, guint copies)
+static const Placement *placement_of(ClnRing *ring, gboolean is_by_data_center, guint factor)
 {
     for (guint i = 0; i < ring->placements->len; i++) {
         const Placement *known = ring->placements->pdata[i];
-        if (known->is_by_data_center == is_by_data_center && known->copies == copies)
+        if (known->is_by_data_center == is_by_data_center && known->factor == factor)
             return known;
     }
     const GArray *tokens = is_by_data_center ? ring->local_tokens : ring->tokens;
-    guint width = MIN(copies, is_by_data_center ? ring->local_owners : ring->members->len);
+    guint width = MIN(factor, is_by_data_center ? ring->local_owners : ring->members->len);
     Placement *placement = cln_arena_new(&ring->arena, Placement, 1);
-    *placement = (Placement){is_by_data_center, copies, tokens, width,
-                             cln_arena_new(&ring->arena, ClnPeer *, (gsize)tokens->len * width)};
+    *placement =
+        (Placement){is_by_data_center, factor, tokens, width,
+                    cln_arena_new(&ring->arena, ClnClusterNode *, (gsize)tokens->len * width)};
     for (guint i = 0; i < tokens->len; i++)
-        place(ring, placement, i);
+        find_replicas(ring, placement, i);
     g_ptr_array_add(ring->placements, placement);
     return placement;
 }
 
 void cln_ring_add_keyspace(ClnRing *ring, const char *name, gboolean is_by_data_center,
-                           guint copies)
+                           guint factor)
 {
-    /* The replicas for fewer copies are among those for more. */
-    const Placement *placement = placement_of(ring, is_by_data_center, MIN(copies, MOST_REPLICAS));
+    /* Capping the factor is safe: its replicas are a subset of those of any higher factor. */
+    const Placement *placement = placement_of(ring, is_by_data_center, MIN(factor, MAX_REPLICAS));
     g_hash_table_insert(ring->keyspaces, g_string_chunk_insert(ring->names, name),
                         (gpointer)placement);
 }
 
-ClnPeers cln_ring_replicas(const ClnRing *ring, const char *keyspace, ClnBytes token)
+ClnNodeList cln_ring_replicas(const ClnRing *ring, const char *keyspace, ClnBytes token)
 {
     const Placement *placement = g_hash_table_lookup(ring->keyspaces, keyspace);
     if (!placement || !placement->tokens->len)
-        return (ClnPeers){0};
+        return (ClnNodeList){0};
     guint low = 0, high = placement->tokens->len;
     while (low < high) {
         guint middle = (low + high) / 2;
@@ -205,8 +208,8 @@ ClnPeers cln_ring_replicas(const ClnRing *ring, const char *keyspace, ClnBytes t
         else
             high = middle;
     }
-    ClnPeers row = {placement->table + (gsize)(low % placement->tokens->len) * placement->width};
-    while (row.count < placement->width && row.peers[row.count])
+    ClnNodeList row = {placement->table + (gsize)(low % placement->tokens->len) * placement->width};
+    while (row.count < placement->width && row.nodes[row.count])
         row.count++;
     return row;
 }

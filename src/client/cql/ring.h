@@ -1,31 +1,31 @@
-/* ring.h: a cluster's nodes at one moment, and which of them have each row. It is
- * reference-counted. Threads: one builds it; from then on it does not change, and is shared. */
+/* ring.h: a snapshot of the token ring: the cluster's nodes, and the replicas for each token.
+ * Threads: one thread builds it. After that it is immutable, shared and reference-counted. */
 #pragma once
 
 #include "base/arena.h"
-#include "client/cql/peer.h"
+#include "client/cql/node.h"
 
 enum {
     CLN_HOST_ID_SIZE = 16,
-    CLN_MOST_MEMBERS = 10000,
-    CLN_MOST_TOKENS = 1 << 19,
+    CLN_MAX_MEMBERS = 10000,
+    CLN_MAX_TOKENS = 1 << 19,
 };
 
 typedef struct {
-    ClnPeer *peer;
+    ClnClusterNode *node;
     ClnBytes host_id;
-    const char *data_center, *rack; /* equal texts are at one address */
+    const char *data_center, *rack; /* interned, so equal names are the same pointer */
     gboolean is_local;
-} ClnMember;
+} ClnRingMember;
 
 typedef struct {
-    ClnPeer *const *peers;
+    ClnClusterNode *const *nodes;
     guint count;
-} ClnPeers;
+} ClnNodeList;
 
 typedef struct {
-    GPtrArray *members;          /* by host id */
-    ClnPeers all, local, remote; /* likewise */
+    GPtrArray *members;             /* of ClnRingMember, sorted by host id */
+    ClnNodeList all, local, remote; /* in the same order */
 
     /* Private. */
     ClnArena arena;
@@ -42,21 +42,22 @@ ClnRing *cln_ring_ref(ClnRing *ring);
 void cln_ring_unref(ClnRing *ring);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnRing, cln_ring_unref)
 
-/* Building: the members and their tokens, then cln_ring_sort, then the keyspaces. Each copies what
- * it is given. What passes a limit, or repeats an address or a host id, is left out. */
+/* To build a ring, add the members and their tokens, call cln_ring_sort, and add the keyspaces.
+ * Arguments are copied. Members and tokens beyond the limits above are ignored, and so is a member
+ * with another's address or host id. */
 
-/* Returns NULL where it is left out. */
-const ClnMember *cln_ring_add_member(ClnRing *ring, const ClnMember *member);
-void cln_ring_add_token(ClnRing *ring, const ClnMember *member, ClnBytes token);
+/* Returns NULL if the member is ignored. */
+const ClnRingMember *cln_ring_add_member(ClnRing *ring, const ClnRingMember *member);
+void cln_ring_add_token(ClnRing *ring, const ClnRingMember *member, ClnBytes token);
 void cln_ring_sort(ClnRing *ring);
 
-/* @copies is of the local data center where it @is_by_data_center, and otherwise of the ring. */
+/* @factor is the replication factor: in the local data center if @is_by_data_center
+ * (NetworkTopologyStrategy), and otherwise in the whole ring (SimpleStrategy). */
 void cln_ring_add_keyspace(ClnRing *ring, const char *name, gboolean is_by_data_center,
-                           guint copies);
+                           guint factor);
 
-/* Returns NULL where no member has the @address. */
-ClnPeer *cln_ring_find(const ClnRing *ring, const ClnAddress *address);
+/* Returns NULL if no member has @address. */
+ClnClusterNode *cln_ring_find(const ClnRing *ring, const ClnAddress *address);
 
-/* The first eight local nodes that have @token, in the ring's order. An unknown keyspace has none.
- */
-ClnPeers cln_ring_replicas(const ClnRing *ring, const char *keyspace, ClnBytes token);
+/* Returns up to eight local replicas of @token, in ring order. An unknown keyspace has none. */
+ClnNodeList cln_ring_replicas(const ClnRing *ring, const char *keyspace, ClnBytes token);

@@ -2,13 +2,13 @@
 
 #include "protocol/native/response.h"
 
-ClnStatement *cln_statement_new(ClnBytes text, const char *session)
+ClnStatement *cln_statement_new(ClnBytes text, const char *session_keyspace)
 {
     ClnStatement *statement = g_atomic_rc_box_alloc0(sizeof(ClnStatement) + text.len);
     statement->text = cln_bytes(statement + 1, text.len);
     if (text.len)
         memcpy(statement + 1, text.data, text.len);
-    statement->session = g_strdup(session);
+    statement->session_keyspace = g_strdup(session_keyspace);
     g_mutex_init(&statement->mutex);
     return statement;
 }
@@ -21,7 +21,7 @@ ClnStatement *cln_statement_ref(ClnStatement *statement)
 static void clear(gpointer data)
 {
     ClnStatement *statement = data;
-    g_free(statement->session);
+    g_free(statement->session_keyspace);
     g_mutex_clear(&statement->mutex);
     cln_buffer_clear(&statement->id);
 }

@@ -1,20 +1,20 @@
-/* statement.h: the inside of a statement. Threads: any. */
+/* statement.h: a statement's text and prepared id, for use inside the driver. Threads: any. */
 #pragma once
 
 #include "client/cql/exchange.h"
 
 struct ClnStatement {
     ClnBytes text;
-    char *session;
+    char *session_keyspace;
 
-    /* Private. An id is a digest of the text, so one does for every node. */
+    /* Private. A prepared id is a digest of the text, so it is the same on every node. */
     GMutex mutex;
     ClnBuffer id;
 };
 
-/* Appends its id as [short bytes], or returns FALSE where it has none yet. */
+/* Appends the prepared id as [short bytes], or returns FALSE if there is none yet. */
 gboolean cln_statement_write_id(ClnStatement *statement, ClnBuffer *out);
 gboolean cln_statement_has_id(ClnStatement *statement, ClnBytes id);
 
-/* Takes the id from the @result of its PREPARE, or returns FALSE where that has none. */
+/* Stores the id from the @result of a PREPARE, or returns FALSE if the result has none. */
 gboolean cln_statement_take_id(ClnStatement *statement, ClnBytes result);

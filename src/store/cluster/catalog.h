@@ -1,14 +1,16 @@
-/* catalog.h: the schema that a cluster's tables are served as. */
+/* catalog.h: builds the ClnSchema that front ends see from a snapshot of the cluster's schema.
+ * Threads: any. */
 #pragma once
 
-#include "store/cluster/inventory.h"
+#include "store/cluster/system-schema.h"
 #include "store/cluster/table.h"
 
-/* Every table of the right shape is a family. @known is the schema that this server has had so
- * far, which says what its storage-conf.xml declares; it is NULL before that has been read. */
-ClnSchema *cln_catalog_of_cluster(ClnInventory *inventory, const ClnPartitioner *partitioner,
-                                  const ClnSchema *known, const char *const *plugin_dirs);
+/* Each table of a supported shape becomes a family, and the others are listed as unserved.
+ * @previous is the schema that this server had before, which says what its storage-conf.xml
+ * declares. It is NULL until that file has been applied. */
+ClnSchema *cln_catalog_of_cluster(ClnSystemSchema *snapshot, const ClnPartitioner *partitioner,
+                                  const ClnSchema *previous, const char *const *plugin_dirs);
 
-/* Both take a schema that was made here, and not a copy. What they return lasts as long. */
-const ClnInventory *cln_catalog_inventory(const ClnSchema *schema);
+/* @schema must come from the function above, and not be a copy. It owns what these return. */
+const ClnSystemSchema *cln_catalog_system_schema(const ClnSchema *schema);
 ClnTable *cln_catalog_table(const ClnSchema *schema, const ClnFamily *family);

@@ -1,4 +1,5 @@
-/* cluster.h: opens the store whose rows are in Apache Cassandra. README.md says how it works. */
+/* cluster.h: opens the store that keeps its rows in Apache Cassandra. See README.md.
+ * Threads: any. Ownership: cln_store_close frees the store and its driver. */
 #pragma once
 
 #include "client/cql/driver.h"
@@ -8,9 +9,5 @@
 ClnStore *cln_cluster_open(const ClnDriverOptions *options, const char *const *plugin_dirs,
                            GError **error);
 
-/* The client through which the cluster @store reaches its nodes. It lasts as long as the store. */
+/* Returns the driver of @store, which must be a cluster store. */
 ClnDriver *cln_cluster_driver(ClnStore *store);
-
-/* Blocking. Gives the table of @family the column that cas.c needs. */
-gboolean cln_cluster_add_guard(ClnStore *store, const ClnSchema *schema, const ClnFamily *family,
-                               GError **error);

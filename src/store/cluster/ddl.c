@@ -10,12 +10,12 @@
 #define INDEX_SUFFIX "_colonnade_idx"
 
 enum {
-    LONGEST_CQL_NAME = 48,
+    MAX_NAME_LENGTH = 48,
 };
 
 typedef struct {
     const ClnSchema *before, *after;
-    const ClnInventory *inventory;
+    const ClnSystemSchema *snapshot;
     const GPtrArray *data_centers;
     GArray *steps;
 } Planner;
@@ -26,23 +26,23 @@ static void ddl_clear(gpointer data)
     g_free(((ClnDdl *)data)->probe);
 }
 
-/* Takes @text. */
+/* Takes ownership of @text. */
 static ClnDdl *add_step(const Planner *planner, GString *text, gboolean is_creation)
 {
     g_array_append_vals(planner->steps, &(ClnDdl){g_string_free(text, FALSE), is_creation}, 1);
     return &g_array_index(planner->steps, ClnDdl, planner->steps->len - 1);
 }
 
-static GString *about_keyspace(const char *words, const char *name)
+static GString *keyspace_statement(const char *prefix, const char *name)
 {
-    GString *text = g_string_new(words);
+    GString *text = g_string_new(prefix);
     cln_append_quoted(text, name, '"');
     return text;
 }
 
-static GString *about_table(const char *words, const ClnLayout *layout)
+static GString *table_statement(const char *prefix, const ClnLayout *layout)
 {
-    GString *text = g_string_new(words);
+    GString *text = g_string_new(prefix);
     cln_layout_append_table(text, layout);
     return text;
 }
@@ -50,16 +50,17 @@ static GString *about_table(const char *words, const ClnLayout *layout)
 static gboolean check_name(const char *kind, const char *name, GError **error)
 {
     return cln_change_check_name(kind, name, error) &&
-           (strlen(name) <= LONGEST_CQL_NAME ||
+           (strlen(name) <= MAX_NAME_LENGTH ||
             cln_invalid(error, "%s cannot name %s; use at most %d characters", CLN_QUOTE_TEXT(name),
-                        kind, LONGEST_CQL_NAME));
+                        kind, MAX_NAME_LENGTH));
 }
 
 /* Keyspaces */
 
-static GString *with_replication(const char *words, const ClnKeyspace *keyspace, GTree *replication)
+static GString *with_replication(const char *prefix, const ClnKeyspace *keyspace,
+                                 GTree *replication)
 {
-    GString *text = about_keyspace(words, keyspace->name);
+    GString *text = keyspace_statement(prefix, keyspace->name);
     const char *separator = " WITH replication = {";
     for (GTreeNode *at = g_tree_node_first(replication); at; at = g_tree_node_next(at)) {
         g_string_append(text, separator);
@@ -73,7 +74,7 @@ static GString *with_replication(const char *words, const ClnKeyspace *keyspace,
     return text;
 }
 
-static gboolean states_no_copies(const Planner *planner, const ClnKeyspace *keyspace)
+static gboolean has_unstated_replication(const Planner *planner, const ClnKeyspace *keyspace)
 {
     return planner->after->is_declaration && keyspace->declared &&
            keyspace->replication_factor == CLN_FACTOR_UNSTATED;
@@ -85,22 +86,22 @@ static GString *alter_keyspace(const ClnKeyspace *keyspace)
     return with_replication("ALTER KEYSPACE ", keyspace, replication);
 }
 
-/* Copies that a keyspace gains are empty until it is repaired, and those that it loses are gone. So
- * a server's start never changes them. */
-static void plan_replication(const Planner *planner, const ClnKeyspace *was,
+/* New replicas are empty until a repair, and the data on removed ones is lost. So storage-conf.xml
+ * never changes an existing keyspace's replication; only a client's call does. */
+static void plan_replication(const Planner *planner, const ClnKeyspace *old,
                              const ClnKeyspace *keyspace)
 {
-    if (states_no_copies(planner, keyspace)) {
-        if (was->replication_factor == 1 && planner->data_centers->len > 1)
+    if (has_unstated_replication(planner, keyspace)) {
+        if (old->replication_factor == 1 && planner->data_centers->len > 1)
             g_warning(
                 "keyspace \"%s\" has one copy in a cluster of %u nodes, so the loss of a node "
                 "loses data; add copies with ALTER KEYSPACE and repair it, or else give it a "
                 "ReplicationFactor of 1 in the file",
-                was->name, planner->data_centers->len);
+                old->name, planner->data_centers->len);
         return;
     }
-    g_autoptr(GString) had = alter_keyspace(was), wanted = alter_keyspace(keyspace);
-    if (g_string_equal(had, wanted) && was->replication_factor == keyspace->replication_factor)
+    g_autoptr(GString) existing = alter_keyspace(old), wanted = alter_keyspace(keyspace);
+    if (g_string_equal(existing, wanted) && old->replication_factor == keyspace->replication_factor)
         return;
     if (!planner->after->is_declaration)
         add_step(planner, g_steal_pointer(&wanted), FALSE);
@@ -109,24 +110,24 @@ static void plan_replication(const Planner *planner, const ClnKeyspace *was,
             "keyspace \"%s\" keeps the replication that it has in the cluster, with a factor "
             "of %d, though the file asks for another; to change it, use ALTER KEYSPACE there, "
             "and then repair it",
-            was->name, was->replication_factor);
+            old->name, old->replication_factor);
 }
 
 static gboolean plan_keyspace(const Planner *planner, const ClnKeyspace *keyspace, GError **error)
 {
-    const ClnKeyspace *was = cln_schema_find(planner->before, cln_bytes_of(keyspace->name), NULL);
-    if (was) {
-        plan_replication(planner, was, keyspace);
+    const ClnKeyspace *old = cln_schema_find(planner->before, cln_bytes_of(keyspace->name), NULL);
+    if (old) {
+        plan_replication(planner, old, keyspace);
         return TRUE;
     }
-    if (cln_inventory_is_reserved(keyspace->name))
+    if (cln_system_schema_is_reserved(keyspace->name))
         return cln_invalid(error,
                            "a cluster keeps the name \"%s\" for a keyspace of its own; choose "
                            "another",
                            keyspace->name);
     g_autoptr(GError) cause = NULL;
     g_autoptr(GTree) replication =
-        states_no_copies(planner, keyspace)
+        has_unstated_replication(planner, keyspace)
             ? cln_replication_choose(keyspace->name, planner->data_centers, &cause)
             : cln_replication_of(keyspace);
     if (cause)
@@ -164,7 +165,8 @@ static void plan_index(const Planner *planner, const ClnLayout *layout, const Cl
     if (!has_indexed_column(family) && !g_strcmp0(layout->index, name) &&
         cln_table_metadata_is_present(layout))
         add_step(planner,
-                 about_table("DROP INDEX IF EXISTS ", &(ClnLayout){layout->keyspace, name}), FALSE);
+                 table_statement("DROP INDEX IF EXISTS ", &(ClnLayout){layout->keyspace, name}),
+                 FALSE);
     if (!has_indexed_column(family) || layout->index)
         return;
     GString *text = g_string_new("CREATE INDEX IF NOT EXISTS ");
@@ -175,7 +177,7 @@ static void plan_index(const Planner *planner, const ClnLayout *layout, const Cl
     cln_append_quoted(text, layout->value.name, '"');
     g_string_append_c(text, ')');
 
-    GString *probe = about_table("SELECT * FROM ", layout);
+    GString *probe = table_statement("SELECT * FROM ", layout);
     g_string_append(probe, " WHERE ");
     cln_append_quoted(probe, layout->value.name, '"');
     if (layout->value.type == cln_type_bytes())
@@ -197,7 +199,7 @@ static gboolean plan_creation(const Planner *planner, const ClnFamily *family, G
         return cln_family_refuse(family, error,
                                  "a cluster's table of counters has no room for the names of a "
                                  "comparator that Cassandra lacks; use a built-in one");
-    GString *text = about_table("CREATE TABLE IF NOT EXISTS ", &layout);
+    GString *text = table_statement("CREATE TABLE IF NOT EXISTS ", &layout);
     g_autofree char *comment = cln_table_metadata_write(family);
     g_string_append_c(text, ' ');
     cln_layout_append_definition(text, &layout);
@@ -208,8 +210,8 @@ static gboolean plan_creation(const Planner *planner, const ClnFamily *family, G
     return TRUE;
 }
 
-/* Someone else's table is left as it is, unless a client asks to change it. */
-static void plan_settings(const Planner *planner, const ClnLayout *layout, const ClnFamily *was,
+/* A table that Colonnade did not create is altered only by a client's call, never by the file. */
+static void plan_settings(const Planner *planner, const ClnLayout *layout, const ClnFamily *old,
                           const ClnFamily *family)
 {
     gboolean has_settings =
@@ -222,28 +224,28 @@ static void plan_settings(const Planner *planner, const ClnLayout *layout, const
         return;
     }
     g_autofree char *comment = cln_table_metadata_write(family),
-                    *had = was ? cln_table_metadata_write(was) : NULL;
-    if (has_settings && !g_strcmp0(comment, had))
+                    *existing = old ? cln_table_metadata_write(old) : NULL;
+    if (has_settings && !g_strcmp0(comment, existing))
         return;
-    g_autofree char *by_call =
+    g_autofree char *rewritten =
         planner->after->is_declaration ? NULL : cln_table_metadata_rewrite(layout, family);
-    GString *text = about_table("ALTER TABLE ", layout);
+    GString *text = table_statement("ALTER TABLE ", layout);
     g_string_append(text, " WITH ");
-    append_settings(text, family, by_call ? by_call : comment);
+    append_settings(text, family, rewritten ? rewritten : comment);
     add_step(planner, text, FALSE);
 }
 
-/* The table's types do not tell one plug-in's order from another's, but its note does. */
-static gboolean check_note(const ClnLayout *layout, const ClnFamily *was, const ClnFamily *family,
-                           const ClnKeyspace *keyspace, GError **error)
+/* The column types do not tell one plug-in comparator from another, but the metadata does. */
+static gboolean check_metadata(const ClnLayout *layout, const ClnFamily *old,
+                               const ClnFamily *family, const ClnKeyspace *keyspace, GError **error)
 {
     if (!cln_table_metadata_is_present(layout))
         return TRUE;
-    if (!was)
+    if (!old)
         return cln_family_refuse(family, error,
                                  "the cluster's table of that name is not served: %s",
                                  cln_properties_get(keyspace->unserved, family->name));
-    g_autofree char *change = cln_family_reshaped(was, family);
+    g_autofree char *change = cln_family_reshaped(old, family);
     return !change || cln_family_refuse(family, error,
                                         "changing %s would misread the cluster's table; change it "
                                         "back, or drop that table",
@@ -254,36 +256,38 @@ static gboolean plan_family(const Planner *planner, const ClnKeyspace *keyspace,
                             const ClnFamily *family, GError **error)
 {
     const ClnLayout *layout =
-        cln_inventory_layout(planner->inventory, family->keyspace, family->name);
+        cln_system_schema_layout(planner->snapshot, family->keyspace, family->name);
     if (!layout)
         return plan_creation(planner, family, error);
-    const ClnFamily *was = cln_schema_find_family(planner->before, family->keyspace, family->name);
+    const ClnFamily *old = cln_schema_find_family(planner->before, family->keyspace, family->name);
     if (!cln_layout_check(layout, family, error) ||
-        !check_note(layout, was, family, keyspace, error))
+        !check_metadata(layout, old, family, keyspace, error))
         return FALSE;
-    plan_settings(planner, layout, was, family);
-    if ((family->declared && planner->after->is_declaration) || !was ||
-        has_indexed_column(was) != has_indexed_column(family))
+    plan_settings(planner, layout, old, family);
+    if ((family->declared && planner->after->is_declaration) || !old ||
+        has_indexed_column(old) != has_indexed_column(family))
         plan_index(planner, layout, family);
-    if (was && !family->id)
-        add_step(planner, about_table("TRUNCATE ", layout), FALSE);
+    /* An id of 0 asks for a new, empty family in place of the old one. */
+    if (old && !family->id)
+        add_step(planner, table_statement("TRUNCATE ", layout), FALSE);
     return TRUE;
 }
 
-/* The whole */
+/* The plan */
 
-static void plan_drops(const Planner *planner, const ClnKeyspace *was)
+static void plan_drops(const Planner *planner, const ClnKeyspace *old)
 {
-    if (!cln_schema_find(planner->after, cln_bytes_of(was->name), NULL)) {
-        add_step(planner, about_keyspace("DROP KEYSPACE IF EXISTS ", was->name), FALSE);
+    if (!cln_schema_find(planner->after, cln_bytes_of(old->name), NULL)) {
+        add_step(planner, keyspace_statement("DROP KEYSPACE IF EXISTS ", old->name), FALSE);
         return;
     }
-    for (guint i = 0; i < was->families->len; i++) {
-        const ClnFamily *family = was->families->pdata[i];
-        if (!cln_schema_find_family(planner->after, was->name, family->name))
-            add_step(planner,
-                     about_table("DROP TABLE IF EXISTS ", &(ClnLayout){was->name, family->name}),
-                     FALSE);
+    for (guint i = 0; i < old->families->len; i++) {
+        const ClnFamily *family = old->families->pdata[i];
+        if (!cln_schema_find_family(planner->after, old->name, family->name))
+            add_step(
+                planner,
+                table_statement("DROP TABLE IF EXISTS ", &(ClnLayout){old->name, family->name}),
+                FALSE);
     }
 }
 
@@ -292,7 +296,7 @@ GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, const GPtr
 {
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(ClnDdl));
     g_array_set_clear_func(steps, ddl_clear);
-    Planner planner = {before, after, cln_catalog_inventory(before), data_centers, steps};
+    Planner planner = {before, after, cln_catalog_system_schema(before), data_centers, steps};
     if (after->partitioner != before->partitioner) {
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
                     "the Partitioner is %s, but the cluster orders its rows by %s; name that one, "
@@ -309,7 +313,7 @@ GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, const GPtr
                 return NULL;
         }
     }
-    /* What leaves the file stays in the cluster. */
+    /* A keyspace or a family that is removed from storage-conf.xml stays in the cluster. */
     for (guint k = 0; !after->is_declaration && k < before->keyspaces->len; k++)
         plan_drops(&planner, before->keyspaces->pdata[k]);
     return g_steal_pointer(&steps);
@@ -317,6 +321,6 @@ GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, const GPtr
 
 char *cln_ddl_add_guard(const ClnLayout *layout)
 {
-    GString *text = about_table("ALTER TABLE ", layout);
+    GString *text = table_statement("ALTER TABLE ", layout);
     return g_string_free(g_string_append(text, " ADD " CLN_GUARD_COLUMN " timeuuid STATIC"), FALSE);
 }

@@ -1,19 +1,21 @@
-/* ddl.h: the statements that make a cluster's schema into the one that is wanted. */
+/* ddl.h: plans the CQL statements that change a cluster from one schema to another. It runs none of
+ * them. Threads: any. */
 #pragma once
 
 #include "store/cluster/catalog.h"
 
 typedef struct {
     char *text;
-    /* It does nothing where another server was first, and the rest must then be planned again. */
+    /* A CREATE ... IF NOT EXISTS. If it has no effect, another server was first, and the remaining
+     * steps must be planned again. */
     gboolean is_creation;
-    char *probe; /* a query that works once the statement has had its effect; may be NULL */
+    char *probe; /* a query that succeeds once the new index is built; may be NULL */
 } ClnDdl;
 
-/* Returns an array of ClnDdl, or NULL where the cluster cannot have @after. @before is a catalog,
- * and @data_centers is as cln_driver_data_centers returns it. */
+/* Returns an array of ClnDdl, or NULL if a cluster cannot have the schema @after. @before comes
+ * from cln_catalog_of_cluster, and @data_centers from cln_driver_data_centers. */
 GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, const GPtrArray *data_centers,
                      GError **error);
 
-/* Returns the statement that gives a table its guard, which the caller frees. */
+/* Returns the statement that adds the guard column to a table. The caller frees it. */
 char *cln_ddl_add_guard(const ClnLayout *layout);

@@ -3,7 +3,7 @@
 #include "base/quoting.h"
 #include "protocol/native/types.h"
 
-const char *const cln_spelling_columns[2] = {"name1", "name2"};
+const char *const cln_name_columns[2] = {"name1", "name2"};
 
 /* Types */
 
@@ -51,7 +51,8 @@ static ClnLayoutColumn column_for_names(const char *name, const ClnType *compara
     ClnLayoutColumn column = {name, comparator};
     for (; column.type->kind == CLN_TYPE_REVERSED; column.type = column.type->base)
         column.is_descending = !column.is_descending;
-    /* Cassandra would store that as a timestamp, whose order differs before 1970. */
+    /* Cassandra would store a DateType as a timestamp, which sorts dates before 1970 differently.
+     */
     if (column.type == cln_type_builtin("DateType"))
         column.type = cln_type_bytes();
     return column;
@@ -97,7 +98,7 @@ ClnFamily *cln_layout_family(const ClnLayout *layout)
     return g_steal_pointer(&family);
 }
 
-/* Text */
+/* CQL text */
 
 static void append_column(GString *out, const char *name, const ClnType *type)
 {
@@ -126,7 +127,7 @@ void cln_layout_append_definition(GString *out, const ClnLayout *layout)
     for (guint level = 0; level < layout->depth; level++) {
         append_column(out, names[level].name, names[level].type);
         if (names[level].holds_sort_keys)
-            append_column(out, cln_spelling_columns[level], cln_type_bytes());
+            append_column(out, cln_name_columns[level], cln_type_bytes());
     }
     append_column(out, layout->value.name, layout->value.type);
     g_string_append(out, "PRIMARY KEY (");
@@ -143,7 +144,7 @@ void cln_layout_append_definition(GString *out, const ClnLayout *layout)
     g_string_append_c(out, ')');
 }
 
-/* Whether they fit */
+/* Checking a table against a family */
 
 static gboolean is_text(const ClnType *type)
 {
@@ -151,7 +152,7 @@ static gboolean is_text(const ClnType *type)
     return id == CLN_NATIVE_TEXT || id == CLN_NATIVE_ASCII;
 }
 
-/* Where the column takes less than the family does, the cluster refuses the rest. */
+/* The column's type may be stricter than the family's. The cluster then rejects some values. */
 static gboolean can_hold(const ClnLayoutColumn *column, const ClnType *type)
 {
     if (column->type->is_counter || type->is_counter)
@@ -160,15 +161,15 @@ static gboolean can_hold(const ClnLayoutColumn *column, const ClnType *type)
            column->type == type_for_values(type) || (is_text(column->type) && is_text(type));
 }
 
-static gboolean has_order(const ClnLayoutColumn *has, const ClnLayoutColumn *needs)
+static gboolean has_order(const ClnLayoutColumn *actual, const ClnLayoutColumn *needed)
 {
-    return has->type == needs->type && has->is_descending == needs->is_descending &&
-           has->holds_sort_keys == needs->holds_sort_keys;
+    return actual->type == needed->type && actual->is_descending == needed->is_descending &&
+           actual->holds_sort_keys == needed->holds_sort_keys;
 }
 
 static gboolean fits(const ClnLayout *layout, const ClnLayout *needed, const ClnFamily *family)
 {
-    gboolean does_fit = !layout->misfit && layout->depth == needed->depth &&
+    gboolean does_fit = !layout->unsupported && layout->depth == needed->depth &&
                         can_hold(&layout->key, family->key_type) &&
                         can_hold(&layout->value, family->value_type);
     for (guint level = 0; does_fit && level < needed->depth; level++)
@@ -183,8 +184,8 @@ gboolean cln_layout_check(const ClnLayout *layout, const ClnFamily *family, GErr
     ClnLayout needed = cln_layout_for(family);
     if (fits(layout, &needed, family))
         return TRUE;
-    g_autoptr(GString) text = g_string_new(layout->misfit ? layout->misfit : "it is ");
-    if (!layout->misfit)
+    g_autoptr(GString) text = g_string_new(layout->unsupported ? layout->unsupported : "it is ");
+    if (!layout->unsupported)
         cln_layout_append_definition(text, layout);
     g_string_append(text, ", and the family needs ");
     cln_layout_append_definition(text, &needed);

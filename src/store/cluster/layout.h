@@ -1,46 +1,49 @@
-/* layout.h: a table as the cluster has it, and which families it can hold.
- * Ownership: a layout lives in an arena, with its strings. */
+/* layout.h: the columns of a CQL table, and how they map to a column family. See tables.md.
+ * Threads: any. Ownership: a layout borrows its strings, from a schema snapshot or a family. */
 #pragma once
 
 #include "base/arena.h"
 #include "model/family.h"
 
-/* The columns that Colonnade adds to (key, column1[, column2], value). */
+/* The columns that Colonnade adds to (key, column1[, column2], value): the guard for
+ * compare-and-set, and the columns for original names. */
 #define CLN_GUARD_COLUMN "cas_guard"
-extern const char *const cln_spelling_columns[2];
+extern const char *const cln_name_columns[2];
 
 typedef struct {
     const char *name;
     const ClnType *type; /* never a reversed one */
     gboolean is_descending;
-    /* It holds the sort keys of names, which are themselves in one of cln_spelling_columns. */
+    /* For a comparator that Cassandra lacks, the clustering column holds each name's sort key. The
+     * original name is then in the matching one of cln_name_columns. */
     gboolean holds_sort_keys;
 } ClnLayoutColumn;
 
 typedef struct {
     const char *keyspace, *name;
-    const char *misfit; /* why it has no family's shape; or NULL, and the columns are known */
+    const char *unsupported; /* why it cannot be a family, or NULL; if set, ignore the columns */
     ClnLayoutColumn key, names[2], value;
-    guint depth; /* of @names: 2 for a super family */
+    guint depth; /* how many of @names it has: 1, or 2 for a super family */
     gboolean has_guard;
-    const char *index; /* the name of the one on @value, or NULL */
+    const char *index; /* the name of the index on @value, or NULL */
     const char *comment;
     gint32 gc_grace, default_ttl;
 } ClnLayout;
 
-/* The columns of the table that is made for @family, whose names it borrows. */
+/* Returns the layout of the table that would be created for @family. */
 ClnLayout cln_layout_for(const ClnFamily *family);
 
-/* The family that a table is, where nothing says more. Returns NULL where it holds sort keys. */
+/* Infers a family from the column types alone. Returns NULL if the table holds sort keys. */
 ClnFamily *cln_layout_family(const ClnLayout *layout);
 
-/* Refuses a table that cannot hold @family, or would misread it. */
+/* Fails if the table cannot hold the data of @family, or would order it differently. */
 gboolean cln_layout_check(const ClnLayout *layout, const ClnFamily *family, GError **error);
 
-/* Reads a type as system_schema.columns has it. Returns NULL for one that no layout has. */
+/* Parses a type from system_schema.columns. Returns NULL for one that a family cannot use. */
 const ClnType *cln_layout_read_type(const char *text);
 
+/* Appends "keyspace"."table". */
 void cln_layout_append_table(GString *out, const ClnLayout *layout);
 
-/* Appends the columns, the primary key and the order as CREATE TABLE has them. */
+/* Appends the columns, the primary key and the clustering order, as in CREATE TABLE. */
 void cln_layout_append_definition(GString *out, const ClnLayout *layout);

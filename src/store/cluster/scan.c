@@ -1,12 +1,12 @@
-#include "store/cluster/scan.h"
-
-#include "store/cluster/ask.h"
+/* Scans rows in token order. One query lists a page of keys, and read.c then reads those rows
+ * concurrently, so that a wide row costs no more than the slice that is wanted of it. */
 #include "store/cluster/catalog.h"
-#include "store/cluster/fetch.h"
+#include "store/cluster/cluster-private.h"
+#include "store/cluster/query.h"
 
 enum {
-    FIRST_PAGE = 16, /* of a scan whose sink will say when it has enough */
-    LARGEST_PAGE = 1024,
+    INITIAL_PAGE_SIZE = 16, /* for a scan without a row count, which its sink stops */
+    MAX_PAGE_SIZE = 1024,
 };
 
 typedef struct {
@@ -14,49 +14,51 @@ typedef struct {
     const ClnScan *scan;
     ClnSink *sink;
     ClnTable *table;
-    ClnFinding finding;
-    const ClnFilter *filter; /* that finds the keys; may be NULL */
-    gint32 left;             /* rows */
+    ClnScanKind kind;
+    const ClnFilter *filter; /* the one that the cluster applies; may be NULL */
+    gint32 left;             /* rows still wanted */
     gint32 page_size;
 } Scanner;
 
-/* Sifting: the keys that the cluster lists are only candidates. */
+/* Filtering */
 
 typedef struct {
     ClnSink sink;
     const GArray *filters;
     const ClnType *comparator;
-    guint *scores; /* of each row: how many filters it meets, or without any, its columns */
+    guint *matches; /* for each row: how many filters it passes or, without filters, its columns */
     gsize rows;
-} Sieve;
+} Matcher;
 
-static gboolean sift_row(ClnSink *sink, ClnBytes key G_GNUC_UNUSED)
+static gboolean match_row(ClnSink *sink, ClnBytes key G_GNUC_UNUSED)
 {
-    ((Sieve *)sink)->rows++;
+    ((Matcher *)sink)->rows++;
     return TRUE;
 }
 
-static gboolean sift_column(ClnSink *sink, const ClnColumn *column)
+static gboolean match_column(ClnSink *sink, const ClnColumn *column)
 {
-    const Sieve *sieve = (Sieve *)sink;
-    for (guint i = 0; i < sieve->filters->len; i++) {
-        const ClnFilter *filter = &g_array_index(sieve->filters, ClnFilter, i);
-        sieve->scores[sieve->rows - 1] +=
-            !cln_type_check(sieve->comparator, column->name) &&
-            !cln_type_compare(sieve->comparator, filter->name, column->name) &&
+    const Matcher *matcher = (Matcher *)sink;
+    for (guint i = 0; i < matcher->filters->len; i++) {
+        const ClnFilter *filter = &g_array_index(matcher->filters, ClnFilter, i);
+        matcher->matches[matcher->rows - 1] +=
+            !cln_type_check(matcher->comparator, column->name) &&
+            !cln_type_compare(matcher->comparator, filter->name, column->name) &&
             cln_filter_accepts(filter, column->value);
     }
     return TRUE;
 }
 
-static gboolean sift_count(ClnSink *sink, gint32 entries)
+static gboolean match_count(ClnSink *sink, gint32 entries)
 {
-    ((Sieve *)sink)->scores[((Sieve *)sink)->rows - 1] = (guint)entries;
+    ((Matcher *)sink)->matches[((Matcher *)sink)->rows - 1] = (guint)entries;
     return TRUE;
 }
 
-/* A guard, or the marker of a CQL INSERT, keeps a row without columns in the list. */
-static gboolean sift(const Scanner *scanner, GArray *keys, GError **error)
+/* The keys from the cluster are only candidates. This reads those rows, and keeps the keys that
+ * pass all filters. A row without columns is listed too, if it has a guard or the row marker of a
+ * CQL INSERT, so a scan for live rows must also check each. */
+static gboolean filter_keys(const Scanner *scanner, GArray *keys, GError **error)
 {
     const ClnScan *scan = scanner->scan;
     const GArray *filters = scan->filters;
@@ -72,28 +74,29 @@ static gboolean sift(const Scanner *scanner, GArray *keys, GError **error)
         slice.count = 1;
     }
     g_auto(ClnArena) arena = {0};
-    Sieve sieve = {{sift_row, .column = sift_column, .count = filters->len ? NULL : sift_count},
-                   filters,
-                   slice.parent.family->comparator,
-                   cln_arena_new(&arena, guint, keys->len)};
+    Matcher matcher = {
+        {match_row, .column = match_column, .count = filters->len ? NULL : match_count},
+        filters,
+        slice.parent.family->comparator,
+        cln_arena_new(&arena, guint, keys->len)};
     ClnBytes *all = (ClnBytes *)(void *)keys->data;
     if (!cln_cluster_read(scanner->store,
                           &(ClnRead){scan->schema, &slice, all, keys->len, CLN_BLOCKING},
-                          &sieve.sink, error))
+                          &matcher.sink, error))
         return FALSE;
     guint kept = 0;
     for (guint i = 0; i < keys->len; i++) {
-        if (sieve.scores[i] >= MAX(filters->len, 1))
+        if (matcher.matches[i] >= MAX(filters->len, 1))
             all[kept++] = all[i];
     }
     g_array_set_size(keys, kept);
     return TRUE;
 }
 
-/* Delivering */
+/* Reading the rows */
 
-static gboolean deliver(Scanner *scanner, const ClnSlice *slice, const ClnBytes *keys, guint count,
-                        GError **error)
+static gboolean read_rows(Scanner *scanner, const ClnSlice *slice, const ClnBytes *keys,
+                          guint count, GError **error)
 {
     const ClnRead read = {scanner->scan->schema, slice, keys, MIN(count, (guint)scanner->left),
                           CLN_BLOCKING};
@@ -104,8 +107,9 @@ static gboolean deliver(Scanner *scanner, const ClnSlice *slice, const ClnBytes 
     return TRUE;
 }
 
-/* Only get_paged_slice resumes, and it takes whole rows. */
-static gboolean deliver_resumed(Scanner *scanner, GError **error)
+/* Reads the first row from the column at which an earlier scan stopped. Only get_paged_slice does
+ * this, and its slices have no upper bound. */
+static gboolean read_resumed_row(Scanner *scanner, GError **error)
 {
     const ClnScan *scan = scanner->scan;
     g_auto(ClnSlice) rest = {0};
@@ -113,11 +117,11 @@ static gboolean deliver_resumed(Scanner *scanner, GError **error)
     rest.level = scan->slice.level;
     rest.count = scan->slice.count;
     return cln_slice_add_range(&rest, scan->slice.resumption.name, CLN_EMPTY, error) &&
-           deliver(scanner, &rest, &scan->start.key, 1, error);
+           read_rows(scanner, &rest, &scan->start.key, 1, error);
 }
 
-/* Cassandra's OrderPreservingPartitioner has text for tokens, and takes the hex of any other key.
- */
+/* The tokens of Cassandra's OrderPreservingPartitioner are text. For a key that is not UTF-8, it
+ * uses the key's hex digits. */
 static void append_token_of(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffer *out)
 {
     if (g_str_equal(partitioner->name, "OrderPreservingPartitioner") &&
@@ -127,7 +131,7 @@ static void append_token_of(const ClnPartitioner *partitioner, ClnBytes key, Cln
         partitioner->token_of(key, out);
 }
 
-/* Orders @key against @bound where they have one token, and otherwise returns 0. */
+/* Compares @key with @bound if they have the same token, and otherwise returns 0. */
 static int compare_within_token(const ClnPartitioner *partitioner, ClnBytes key, ClnBytes bound)
 {
     g_auto(ClnBuffer) token = {0};
@@ -141,7 +145,7 @@ static int compare_within_token(const ClnPartitioner *partitioner, ClnBytes key,
                : 0;
 }
 
-/* The cluster has compared the tokens. Keys that share a bound's may be on either side of it. */
+/* The cluster compares only tokens, so a key with the same token as a bound may be outside it. */
 static gboolean is_within_keys(const ClnScan *scan, ClnBytes key)
 {
     const ClnPartitioner *partitioner = scan->schema->partitioner;
@@ -149,7 +153,7 @@ static gboolean is_within_keys(const ClnScan *scan, ClnBytes key)
            compare_within_token(partitioner, key, scan->end.key) <= 0;
 }
 
-static gboolean take_page(Scanner *scanner, ClnRows *page, GError **error)
+static gboolean handle_page(Scanner *scanner, ClnRows *page, GError **error)
 {
     const ClnScan *scan = scanner->scan;
     g_autoptr(GArray) keys = g_array_sized_new(FALSE, FALSE, sizeof(ClnBytes), page->left);
@@ -157,28 +161,28 @@ static gboolean take_page(Scanner *scanner, ClnRows *page, GError **error)
         if (key.len && is_within_keys(scan, key))
             g_array_append_val(keys, key);
     }
-    if (!sift(scanner, keys, error))
+    if (!filter_keys(scanner, keys, error))
         return FALSE;
     const ClnBytes *first = (ClnBytes *)(void *)keys->data;
     guint resumed = keys->len && scan->start.key.data && scan->slice.resumption.name.len &&
                     cln_bytes_equal(*first, scan->start.key);
     return !keys->len ||
-           ((!resumed || deliver_resumed(scanner, error)) &&
-            deliver(scanner, &scan->slice, first + resumed, keys->len - resumed, error));
+           ((!resumed || read_resumed_row(scanner, error)) &&
+            read_rows(scanner, &scan->slice, first + resumed, keys->len - resumed, error));
 }
 
-/* Listing */
+/* Listing the keys */
 
-/* An index finds only the spelling that it is given. */
-static void choose_finding(Scanner *scanner)
+/* An index matches bytes, so it is used only for a type whose equal values have equal bytes. */
+static void choose_scan_kind(Scanner *scanner)
 {
     const GArray *filters = scanner->scan->filters;
-    for (guint i = 0; i < filters->len && scanner->finding != CLN_FIND_BY_VALUE; i++) {
+    for (guint i = 0; i < filters->len && scanner->kind != CLN_SCAN_BY_VALUE; i++) {
         const ClnFilter *filter = &g_array_index(filters, ClnFilter, i);
-        gboolean is_found = cln_filter_is_indexed(filter) && filter->type->is_exact &&
-                            scanner->table->layout->index;
+        gboolean uses_index = cln_filter_is_indexed(filter) && filter->type->is_exact &&
+                              scanner->table->layout->index;
         scanner->filter = filter;
-        scanner->finding = is_found ? CLN_FIND_BY_VALUE : CLN_FIND_BY_NAME;
+        scanner->kind = uses_index ? CLN_SCAN_BY_VALUE : CLN_SCAN_BY_NAME;
     }
 }
 
@@ -191,7 +195,7 @@ static void bind_token(ClnBinding *binding, const ClnPartitioner *partitioner, C
     cln_bind(binding, cln_arena_keep(binding->arena, cln_buffer_bytes(&value)));
 }
 
-/* An empty token is open. */
+/* An empty token leaves that end of the range open. */
 static gboolean scan_tokens(Scanner *scanner, ClnBytes start, ClnBytes end, GError **error)
 {
     const ClnScan *scan = scanner->scan;
@@ -199,25 +203,26 @@ static gboolean scan_tokens(Scanner *scanner, ClnBytes start, ClnBytes end, GErr
     ClnBinding binding = cln_binding_start(scanner->table, scan->slice.parent, &arena);
     bind_token(&binding, scan->schema->partitioner, start);
     bind_token(&binding, scan->schema->partitioner, end);
-    if (scanner->finding != CLN_FIND_ALL)
+    if (scanner->kind != CLN_SCAN_ALL)
         cln_bind(&binding, cln_binding_clustering(&binding, scanner->filter->name));
-    if (scanner->finding == CLN_FIND_BY_VALUE)
+    if (scanner->kind == CLN_SCAN_BY_VALUE)
         cln_bind(&binding, scanner->filter->value);
-    ClnBoundStatement select = {cln_table_scan(scanner->table, scanner->finding, start.len > 0,
+    ClnBoundStatement select = {cln_table_scan(scanner->table, scanner->kind, start.len > 0,
                                                scan->start.key.len > 0, end.len > 0),
                                 binding.bound};
 
-    g_autoptr(ClnExchange) exchange = NULL;
-    for (ClnRows page = {0}; scanner->left && (!exchange || page.paging_state.data);) {
-        /* Where filters drop rows, pages grow past what is left. */
+    g_autoptr(ClnExchange) group = NULL;
+    for (ClnRows page = {0}; scanner->left && (!group || page.paging_state.data);) {
+        /* Filters drop rows, so with them a page may be larger than the rows still wanted. */
         gint32 size = scanner->filter ? scanner->page_size : MIN(scanner->page_size, scanner->left);
-        ClnRequest request = cln_ask_to_read(&select, scan->slice.level, size);
+        ClnRequest request = cln_cluster_select_request(&select, scan->slice.level, size);
         request.options.paging_state = page.paging_state;
-        g_autoptr(ClnExchange) earlier = exchange;
-        exchange = cln_ask(cln_cluster_driver(scanner->store), &request);
-        if (!cln_ask_rows(exchange, 0, 1, &page, error) || !take_page(scanner, &page, error))
+        g_autoptr(ClnExchange) previous_page = group;
+        group = cln_cluster_query(cln_cluster_of(scanner->store)->driver, &request);
+        if (!cln_cluster_open_rows(group, 0, 1, &page, error) ||
+            !handle_page(scanner, &page, error))
             return FALSE;
-        scanner->page_size = MIN(2 * scanner->page_size, LARGEST_PAGE);
+        scanner->page_size = MIN(2 * scanner->page_size, MAX_PAGE_SIZE);
     }
     return TRUE;
 }
@@ -238,15 +243,16 @@ gboolean cln_cluster_scan(ClnStore *store, const ClnScan *scan, ClnSink *sink, G
                        sink,
                        cln_catalog_table(scan->schema, scan->slice.parent.family),
                        .left = scan->count,
-                       .page_size =
-                           scan->count == G_MAXINT32 ? FIRST_PAGE : MIN(scan->count, LARGEST_PAGE)};
-    choose_finding(&scanner);
+                       .page_size = scan->count == G_MAXINT32 ? INITIAL_PAGE_SIZE
+                                                              : MIN(scan->count, MAX_PAGE_SIZE)};
+    choose_scan_kind(&scanner);
     g_auto(ClnBuffer) start_token = {0};
     g_auto(ClnBuffer) end_token = {0};
     ClnBytes start = token_of_bound(scan, &scan->start, &start_token);
     ClnBytes end = token_of_bound(scan, &scan->end, &end_token);
     if (scan->start.key.data || !end.len || cln_bytes_compare(start, end) < 0)
         return scan_tokens(&scanner, start, end, error);
+    /* The token range wraps around the end of the ring. */
     return scan_tokens(&scanner, start, CLN_EMPTY, error) &&
            scan_tokens(&scanner, CLN_EMPTY, end, error);
 }

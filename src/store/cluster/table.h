@@ -1,5 +1,6 @@
-/* table.h: the statements that read and write a family's table. Each is made on first use.
- * Threads: any. Ownership: a table belongs to its schema, and its statements to it. */
+/* table.h: the prepared statements that read and write a family's table, and the binding of their
+ * values. Each statement is built on first use. A cell is one column of a family's row, which is
+ * one CQL row. Threads: any. Ownership: a schema owns its tables, and a table its statements. */
 #pragma once
 
 #include "client/cql/exchange.h"
@@ -7,57 +8,57 @@
 #include "model/schema.h"
 #include "store/cluster/layout.h"
 
-/* Which names a statement takes in. The first four are sets of bits. */
+/* How a WHERE clause restricts the column name. The first four are combinations of two bits. */
 typedef enum {
-    CLN_SPREAD_ALL,
-    CLN_SPREAD_FROM,
-    CLN_SPREAD_TO,
-    CLN_SPREAD_BETWEEN,
-    CLN_SPREAD_ONE,
-    CLN_SPREAD_LIST,
-    CLN_SPREADS,
-} ClnSpread;
+    CLN_RESTRICT_NONE,
+    CLN_RESTRICT_FROM,
+    CLN_RESTRICT_TO,
+    CLN_RESTRICT_BETWEEN,
+    CLN_RESTRICT_EQUAL,
+    CLN_RESTRICT_IN,
+    CLN_NAME_RESTRICTIONS,
+} ClnNameRestriction;
 
-/* Each comment gives the markers before the WHERE clause, or else the columns of the result. */
+/* For a SELECT, the comment lists the result's columns. For the others, it lists the values that
+ * are bound before those of the WHERE clause. */
 typedef enum {
-    CLN_SELECT_CELLS, /* [super column's sort key,] [super column,] name, time, value, TTL */
+    CLN_SELECT_CELLS, /* [super column's sort key,] [super column,] name, timestamp, value, TTL */
     CLN_SELECT_NAMES, /* the same without the last two */
-    CLN_PUT_CELL,     /* TTL, time, value, spellings */
-    CLN_PUT_CELL_NOW, /* TTL, value, spellings */
+    CLN_PUT_CELL,     /* TTL, timestamp, value, original names */
+    CLN_PUT_CELL_NOW, /* TTL, value, original names */
     CLN_ADD_TO_CELL,  /* amount */
-    CLN_DELETE_CELLS, /* time, unless they are counters */
+    CLN_DELETE_CELLS, /* timestamp, unless they are counters */
     CLN_EXPECT_CELL,  /* an unset value; and after the clause, the expected one */
     CLN_SELECT_GUARD, /* the guard */
     CLN_RENEW_GUARD,  /* the new guard; and after the clause, the expected one */
-    CLN_VERBS,
-} ClnVerb;
+    CLN_TABLE_OPERATIONS,
+} ClnTableOperation;
 
-/* How a scan finds its keys. After the markers of the tokens come those named here. */
+/* Which keys a scan lists. The values in the comments are bound after the tokens. */
 typedef enum {
-    CLN_FIND_ALL,
-    CLN_FIND_BY_NAME,  /* name */
-    CLN_FIND_BY_VALUE, /* name, value */
-    CLN_FINDINGS,
-} ClnFinding;
+    CLN_SCAN_ALL,
+    CLN_SCAN_BY_NAME,  /* name */
+    CLN_SCAN_BY_VALUE, /* name, value */
+    CLN_SCAN_KINDS,
+} ClnScanKind;
 
-/* The markers of a WHERE clause and their values: key, [super column,] names. */
 enum {
-    CLN_MOST_VALUES = 9, /* of any statement */
+    CLN_MAX_BOUND_VALUES = 9, /* of any statement */
 };
 
 typedef struct {
     const ClnLayout *layout;
-    _Atomic gint32 super_width; /* how many columns its super columns have had lately */
+    _Atomic gint32 super_width; /* the average subcolumn count in the latest read */
 
-    /* Private. */
-    ClnStatement *_Atomic on_rows[CLN_VERBS][CLN_SPREADS][2][2];
-    ClnStatement *_Atomic on_ring[CLN_FINDINGS][2][2][2];
+    /* Private. Indexed by the arguments that the statements are built from. */
+    ClnStatement *_Atomic row_statements[CLN_TABLE_OPERATIONS][CLN_NAME_RESTRICTIONS][2][2];
+    ClnStatement *_Atomic scan_statements[CLN_SCAN_KINDS][2][2][2];
 } ClnTable;
 
 ClnTable *cln_table_new(const ClnLayout *layout);
 void cln_table_free(ClnTable *table);
 
-/* A statement on one row, for which the caller gathers values. */
+/* Collects the values for a statement on one row, in the order of its markers. */
 typedef struct {
     ClnTable *table;
     ClnParent parent;
@@ -68,7 +69,7 @@ typedef struct {
 
 ClnBinding cln_binding_start(ClnTable *table, ClnParent parent, ClnArena *arena);
 
-/* Goes on to another statement on the same parent. */
+/* Starts the values of another statement with the same parent. */
 void cln_binding_restart(ClnBinding *binding);
 
 static inline void cln_bind(ClnBinding *binding, ClnBytes value)
@@ -78,19 +79,21 @@ static inline void cln_bind(ClnBinding *binding, ClnBytes value)
 
 void cln_bind_number(ClnBinding *binding, gint64 number, gsize width);
 
-/* The spellings that the table keeps of the parent's super column and of @name. */
-void cln_bind_spellings(ClnBinding *binding, ClnBytes name);
+/* Binds the parent's super column name and @name, each only if the table holds its sort key. */
+void cln_bind_original_names(ClnBinding *binding, ClnBytes name);
 
-/* A name in the parent, as its clustering column holds it. */
+/* Returns what the clustering column holds for @name: the name itself, or its sort key. */
 ClnBytes cln_binding_clustering(const ClnBinding *binding, ClnBytes name);
 
-/* Each binds a WHERE clause, and returns its spread. */
-ClnSpread cln_bind_range(ClnBinding *binding, ClnBytes key, ClnRange names);
-ClnSpread cln_bind_list(ClnBinding *binding, ClnBytes key, const ClnRange *names, guint count);
+/* Each binds a WHERE clause (key, [super column,] names), and returns its restriction. */
+ClnNameRestriction cln_bind_range(ClnBinding *binding, ClnBytes key, ClnRange names);
+ClnNameRestriction cln_bind_list(ClnBinding *binding, ClnBytes key, const ClnRange *names,
+                                 guint count);
 
-ClnBoundStatement cln_binding_end(const ClnBinding *binding, ClnVerb verb, ClnSpread spread,
-                                  gboolean reversed);
+/* Returns the statement with the values that were bound. */
+ClnBoundStatement cln_binding_end(const ClnBinding *binding, ClnTableOperation operation,
+                                  ClnNameRestriction restriction, gboolean reversed);
 
-/* Selects keys in token order. */
-ClnStatement *cln_table_scan(ClnTable *table, ClnFinding finding, gboolean has_start,
+/* Returns a statement that selects keys in token order. */
+ClnStatement *cln_table_scan(ClnTable *table, ClnScanKind kind, gboolean has_start,
                              gboolean includes_start, gboolean has_end);

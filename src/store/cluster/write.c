@@ -1,47 +1,47 @@
-#include "store/cluster/write.h"
-
+/* Writes mutations as CQL: one batch for each row or, for an atomic write, one batch for all. */
 #include "base/error.h"
 #include "store/cluster/catalog.h"
+#include "store/cluster/cluster-private.h"
 
 enum {
-    MOST_REPEATED_MB = 64,
+    MAX_KEY_MB = 64,
 };
 
-ClnBoundStatement cln_statement_of_mutation(ClnTable *table, const ClnMutation *mutation,
-                                            gboolean is_stamped, ClnArena *arena)
+ClnBoundStatement cln_cluster_bind_mutation(ClnTable *table, const ClnMutation *mutation,
+                                            gboolean with_timestamp, ClnArena *arena)
 {
     ClnBinding binding = cln_binding_start(table, mutation->target.parent, arena);
-    ClnVerb verb = CLN_DELETE_CELLS;
+    ClnTableOperation operation = CLN_DELETE_CELLS;
     ClnRange names = mutation->delete.names;
     if (mutation->kind == CLN_PUT) {
-        verb = is_stamped ? CLN_PUT_CELL : CLN_PUT_CELL_NOW;
+        operation = with_timestamp ? CLN_PUT_CELL : CLN_PUT_CELL_NOW;
         names = (ClnRange){mutation->put.name, mutation->put.name};
         cln_bind_number(&binding, mutation->put.ttl, 4);
-        if (is_stamped)
+        if (with_timestamp)
             cln_bind_number(&binding, mutation->put.timestamp, 8);
         cln_bind(&binding, mutation->put.value);
-        cln_bind_spellings(&binding, mutation->put.name);
+        cln_bind_original_names(&binding, mutation->put.name);
     } else if (mutation->kind == CLN_ADD) {
-        verb = CLN_ADD_TO_CELL;
+        operation = CLN_ADD_TO_CELL;
         names = (ClnRange){mutation->add.name, mutation->add.name};
         cln_bind_number(&binding, mutation->add.amount, 8);
     } else if (!cln_family_is_counter(binding.parent.family)) {
         cln_bind_number(&binding, mutation->delete.timestamp, 8);
     }
-    ClnSpread spread = cln_bind_range(&binding, mutation->target.key, names);
-    return cln_binding_end(&binding, verb, spread, FALSE);
+    ClnNameRestriction restriction = cln_bind_range(&binding, mutation->target.key, names);
+    return cln_binding_end(&binding, operation, restriction, FALSE);
 }
 
-gboolean cln_check_repetition(const ClnFamily *family, gsize bytes, GError **error)
+gboolean cln_cluster_check_key_bytes(const ClnFamily *family, gsize bytes, GError **error)
 {
-    return bytes <= (gsize)MOST_REPEATED_MB << 20 ||
+    return bytes <= (gsize)MAX_KEY_MB << 20 ||
            cln_family_refuse(family, error,
                              "a cluster is sent the row key and the super column's name with each "
                              "change, which here makes over %d MB; send them in several calls",
-                             MOST_REPEATED_MB);
+                             MAX_KEY_MB);
 }
 
-gboolean cln_check_batch_size(const ClnFamily *family, gsize count, GError **error)
+gboolean cln_cluster_check_batch_size(const ClnFamily *family, gsize count, GError **error)
 {
     return count <= G_MAXUINT16 ||
            cln_family_refuse(family, error,
@@ -56,8 +56,8 @@ static gboolean same_row(const ClnMutation *a, const ClnMutation *b)
            cln_bytes_equal(a->target.key, b->target.key);
 }
 
-/* Returns how many of the @count mutations from @first on are of its row. */
-static gsize count_row(const ClnMutation *first, gsize count)
+/* Returns how many of the @count mutations from @first on change the same row as @first. */
+static gsize count_same_row(const ClnMutation *first, gsize count)
 {
     gsize taken = 1;
     while (taken < count && same_row(first, first + taken))
@@ -65,12 +65,12 @@ static gsize count_row(const ClnMutation *first, gsize count)
     return taken;
 }
 
-static gboolean add_batch(ClnExchange *exchange, const ClnWrite *write, const ClnMutation *first,
+static gboolean add_batch(ClnExchange *group, const ClnWrite *write, const ClnMutation *first,
                           gsize count, GError **error)
 {
     const ClnFamily *family = first->target.parent.family;
-    gboolean spans_rows = write->is_atomic && count_row(first, count) < count;
-    if (!cln_check_batch_size(family, count, error))
+    gboolean spans_rows = write->is_atomic && count_same_row(first, count) < count;
+    if (!cln_cluster_check_batch_size(family, count, error))
         return FALSE;
     g_auto(ClnArena) arena = {0};
     ClnBoundStatement *statements = cln_arena_new(&arena, ClnBoundStatement, count);
@@ -80,21 +80,21 @@ static gboolean add_batch(ClnExchange *exchange, const ClnWrite *write, const Cl
             return cln_family_refuse(each, error,
                                      "a cluster cannot change counters atomically with another "
                                      "row; use batch_mutate");
-        statements[i] = cln_statement_of_mutation(cln_catalog_table(write->schema, each), &first[i],
+        statements[i] = cln_cluster_bind_mutation(cln_catalog_table(write->schema, each), &first[i],
                                                   TRUE, &arena);
     }
-    gboolean counts = cln_family_is_counter(family);
-    ClnBatchKind kind = counts       ? CLN_BATCH_COUNTER
+    gboolean is_counter = cln_family_is_counter(family);
+    ClnBatchKind kind = is_counter   ? CLN_BATCH_COUNTER
                         : spans_rows ? CLN_BATCH_LOGGED
                                      : CLN_BATCH_UNLOGGED;
-    cln_exchange_add(exchange, &(ClnRequest){count > 1 ? CLN_SEND_BATCH : CLN_SEND_EXECUTE,
-                                             statements,
-                                             (guint)count,
-                                             kind,
-                                             {write->level},
-                                             family->keyspace,
-                                             first->target.key,
-                                             .is_idempotent = !counts});
+    cln_exchange_add(group, &(ClnRequest){count > 1 ? CLN_SEND_BATCH : CLN_SEND_EXECUTE,
+                                          statements,
+                                          (guint)count,
+                                          kind,
+                                          {write->level},
+                                          family->keyspace,
+                                          first->target.key,
+                                          .is_idempotent = !is_counter});
     return TRUE;
 }
 
@@ -104,35 +104,36 @@ static gboolean check_size(const GArray *mutations, GError **error)
     for (guint i = 0; i < mutations->len; i++) {
         const ClnTarget *target = &g_array_index(mutations, ClnMutation, i).target;
         bytes += target->key.len + target->parent.super.len;
-        if (!cln_check_repetition(target->parent.family, bytes, error))
+        if (!cln_cluster_check_key_bytes(target->parent.family, bytes, error))
             return FALSE;
     }
     return TRUE;
 }
 
-static ClnExchange *exchange_for(ClnStore *store, const ClnWrite *write, GError **error)
+static ClnExchange *encode_write(ClnStore *store, const ClnWrite *write, GError **error)
 {
     if (!check_size(write->mutations, error))
         return NULL;
-    g_autoptr(ClnExchange) exchange = cln_exchange_new(cln_cluster_driver(store));
+    g_autoptr(ClnExchange) group = cln_exchange_new(cln_cluster_of(store)->driver);
     const GArray *mutations = write->mutations;
     for (gsize at = 0, count = 0; at < mutations->len; at += count) {
         const ClnMutation *first = &g_array_index(mutations, ClnMutation, at);
-        count = write->is_atomic ? mutations->len : count_row(first, mutations->len - at);
-        if (!add_batch(exchange, write, first, count, error))
+        count = write->is_atomic ? mutations->len : count_same_row(first, mutations->len - at);
+        if (!add_batch(group, write, first, count, error))
             return NULL;
     }
-    return g_steal_pointer(&exchange);
+    return g_steal_pointer(&group);
 }
 
-/* UnavailableException tells a client that nothing was written, and that it may add again. */
-static gboolean judge(const ClnExchange *exchange, GError **error)
+/* Makes one error of the requests' errors. It is CLN_ERROR_UNAVAILABLE only if all of them were,
+ * because that tells the client that nothing was written, so it may even repeat a counter's add. */
+static gboolean combine_results(const ClnExchange *group, GError **error)
 {
     GError *worst = NULL;
-    guint count = cln_exchange_count(exchange), unavailable = 0;
+    guint count = cln_exchange_count(group), unavailable = 0;
     for (guint i = 0; i < count; i++) {
         g_autoptr(GError) cause = NULL;
-        if (cln_exchange_answer(exchange, i, &(ClnBytes){0}, &cause))
+        if (cln_exchange_answer(group, i, &(ClnBytes){0}, &cause))
             continue;
         unavailable += cln_error_is(cause, CLN_ERROR_UNAVAILABLE);
         if (!worst || cln_error_is(worst, CLN_ERROR_UNAVAILABLE)) {
@@ -151,18 +152,18 @@ static gboolean judge(const ClnExchange *exchange, GError **error)
 }
 
 typedef struct {
-    ClnExchange *exchange;
+    ClnExchange *group;
     ClnWrite *write;
     ClnWriteDoneFunc done;
     gpointer data;
-} Sending;
+} PendingWrite;
 
-static void on_answered(gpointer data)
+static void on_write_done(gpointer data)
 {
-    g_autofree Sending *sending = data;
-    judge(sending->exchange, &sending->write->error);
-    cln_exchange_free(sending->exchange);
-    sending->done(sending->write, sending->data);
+    g_autofree PendingWrite *pending = data;
+    combine_results(pending->group, &pending->write->error);
+    cln_exchange_free(pending->group);
+    pending->done(pending->write, pending->data);
 }
 
 /* Sending never blocks, so the mode makes no difference. */
@@ -171,11 +172,11 @@ void cln_cluster_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes,
 {
     for (gsize i = 0; i < n_writes; i++) {
         ClnWrite *write = writes[i];
-        ClnExchange *exchange =
-            write->mutations->len ? exchange_for(store, write, &write->error) : NULL;
-        Sending sending = {exchange, write, done, data};
-        if (exchange)
-            cln_exchange_start(exchange, on_answered, g_memdup2(&sending, sizeof sending));
+        ClnExchange *group =
+            write->mutations->len ? encode_write(store, write, &write->error) : NULL;
+        PendingWrite pending = {group, write, done, data};
+        if (group)
+            cln_exchange_start(group, on_write_done, g_memdup2(&pending, sizeof pending));
         else
             done(write, data);
     }

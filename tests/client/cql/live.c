@@ -5,7 +5,7 @@
 #include "protocol/native/rows.h"
 
 enum {
-    MOST_ANSWER_BYTES = 4 * 1024 * 1024,
+    MAX_RESPONSE_BYTES = 4 * 1024 * 1024,
     MORE_THAN_STREAMS = 5000,
 };
 
@@ -13,85 +13,86 @@ static ClnDriver *driver;
 static const char *keyspace;
 static _Atomic guint schema_changes;
 
-/* Takes the place of GLib's, so that there are several workers on any machine. */
+/* Replaces GLib's function, so that there are several I/O threads on any machine. */
 guint g_get_num_processors(void)
 {
     return 12;
 }
 
-static ClnStatement *statement_of(const char *text, const char *session)
+static ClnStatement *statement_of(const char *text, const char *session_keyspace)
 {
     g_autoptr(GString) full = g_string_new(text);
     g_string_replace(full, "$", keyspace, 0);
-    return cln_statement_new(cln_bytes(full->str, full->len), session);
+    return cln_statement_new(cln_bytes(full->str, full->len), session_keyspace);
 }
 
-static void add(ClnExchange *exchange, ClnSending sending, ClnStatement *statement,
-                ClnBytes *values, guint count)
+static void add(ClnExchange *group, ClnRequestKind kind, ClnStatement *statement, ClnBytes *values,
+                guint count)
 {
-    cln_exchange_add(exchange,
-                     &(ClnRequest){sending, &(ClnBoundStatement){statement, {values, NULL, count}},
-                                   1, .options = {CLN_LEVEL_ONE}, .keyspace = keyspace,
+    cln_exchange_add(group,
+                     &(ClnRequest){kind, &(ClnBoundStatement){statement, {values, NULL, count}}, 1,
+                                   .options = {CLN_LEVEL_ONE}, .keyspace = keyspace,
                                    .key = count ? values[0] : CLN_ABSENT});
 }
 
-static ClnExchange *ask(ClnSending sending, const char *text, const char *session)
+static ClnExchange *send_statement(ClnRequestKind kind, const char *text,
+                                   const char *session_keyspace)
 {
-    g_autoptr(ClnStatement) statement = statement_of(text, session);
-    ClnExchange *exchange = cln_exchange_new(driver);
-    add(exchange, sending, statement, NULL, 0);
-    cln_exchange_run(exchange);
-    return exchange;
+    g_autoptr(ClnStatement) statement = statement_of(text, session_keyspace);
+    ClnExchange *group = cln_exchange_new(driver);
+    add(group, kind, statement, NULL, 0);
+    cln_exchange_run(group);
+    return group;
 }
 
-static ClnBytes result_of(const ClnExchange *exchange, guint number)
+static ClnBytes result_of(const ClnExchange *group, guint number)
 {
     g_autoptr(GError) error = NULL;
     ClnBytes result;
-    cln_exchange_answer(exchange, number, &result, &error);
+    cln_exchange_answer(group, number, &result, &error);
     g_assert_no_error(error);
     return result;
 }
 
 static void run(const char *text)
 {
-    g_autoptr(ClnExchange) exchange = ask(CLN_SEND_QUERY, text, NULL);
-    result_of(exchange, 0);
+    g_autoptr(ClnExchange) group = send_statement(CLN_SEND_QUERY, text, NULL);
+    result_of(group, 0);
 }
 
-static void assert_value(const ClnExchange *exchange, guint number, ClnBytes expected)
+static void assert_value(const ClnExchange *group, guint number, ClnBytes expected)
 {
     ClnRows rows;
     ClnBytes value;
-    g_assert_true(cln_rows_open(&rows, result_of(exchange, number), NULL));
+    g_assert_true(cln_rows_open(&rows, result_of(group, number), NULL));
     g_assert_cmpuint(rows.columns, ==, 1);
     g_assert_true(cln_rows_next(&rows, &value));
     g_assert_cmpmem(value.data, value.len, expected.data, expected.len);
     g_assert_false(cln_rows_next(&rows, &value));
 }
 
-static void assert_fails(const ClnExchange *exchange, guint number, int code, const char *words)
+static void assert_fails(const ClnExchange *group, guint number, int code, const char *words)
 {
     g_autoptr(GError) error = NULL;
-    g_assert_false(cln_exchange_answer(exchange, number, &(ClnBytes){0}, &error));
+    g_assert_false(cln_exchange_answer(group, number, &(ClnBytes){0}, &error));
     g_assert_error(error, CLN_ERROR, code);
     if (!strstr(error->message, words))
         g_error("\"%s\" lacks \"%s\"", error->message, words);
 }
 
-static void test_facts(void)
+static void test_cluster_info(void)
 {
-    const ClnClusterFacts *facts = cln_driver_facts(driver);
+    const ClnClusterInfo *info = cln_driver_facts(driver);
     g_autoptr(ClnExchange) name =
-        ask(CLN_SEND_QUERY, "SELECT cluster_name FROM system.local", NULL);
-    assert_value(name, 0, cln_bytes_of(facts->cluster_name));
+        send_statement(CLN_SEND_QUERY, "SELECT cluster_name FROM system.local", NULL);
+    assert_value(name, 0, cln_bytes_of(info->cluster_name));
     g_autoptr(ClnExchange) order =
-        ask(CLN_SEND_QUERY, "SELECT partitioner FROM system.local", NULL);
-    assert_value(order, 0, cln_bytes_of(facts->partitioner->class_name));
+        send_statement(CLN_SEND_QUERY, "SELECT partitioner FROM system.local", NULL);
+    assert_value(order, 0, cln_bytes_of(info->partitioner->class_name));
     g_assert_cmpuint(cln_driver_stats(driver).nodes_up, ==, 1);
 }
 
-/* Each row's value is its key, so an answer on the wrong stream shows. */
+/* Each row's value is its key, so a response on the wrong stream shows. */
 static gpointer write_and_read(gpointer prefix)
 {
     g_autoptr(ClnStatement) insert = statement_of("INSERT INTO $.t (k, v) VALUES (?, ?)", NULL);
@@ -123,37 +124,38 @@ static void test_streams(void)
 static void test_sessions(void)
 {
     run("INSERT INTO $.t (k, v) VALUES ('session', 0x01)");
-    for (ClnSending sending = CLN_SEND_EXECUTE; sending <= CLN_SEND_QUERY; sending += 2) {
+    for (ClnRequestKind kind = CLN_SEND_EXECUTE; kind <= CLN_SEND_QUERY; kind += 2) {
         const char *text = "SELECT v FROM t WHERE k = 'session'";
-        g_autoptr(ClnExchange) within = ask(sending, text, keyspace);
+        g_autoptr(ClnExchange) within = send_statement(kind, text, keyspace);
         assert_value(within, 0, cln_bytes_of("\1"));
-        g_autoptr(ClnExchange) missing = ask(sending, text, "no\"such");
+        g_autoptr(ClnExchange) missing = send_statement(kind, text, "no\"such");
         assert_fails(missing, 0, CLN_ERROR_INVALID, "no\"such");
         run("USE $");
-        g_autoptr(ClnExchange) without = ask(sending, text, NULL);
+        g_autoptr(ClnExchange) without = send_statement(kind, text, NULL);
         assert_fails(without, 0, CLN_ERROR_INVALID, "No keyspace");
     }
 }
 
 static void test_prepare(void)
 {
-    g_autoptr(ClnExchange) exchange = ask(CLN_SEND_PREPARE, "SELECT v FROM $.t WHERE k = ?", NULL);
+    g_autoptr(ClnExchange) group =
+        send_statement(CLN_SEND_PREPARE, "SELECT v FROM $.t WHERE k = ?", NULL);
     g_auto(ClnArena) arena = {0};
-    ClnUnpacker in = {result_of(exchange, 0)};
+    ClnUnpacker in = {result_of(group, 0)};
     g_assert_cmpint(cln_native_take_int(&in), ==, CLN_RESULT_PREPARED);
     g_assert_cmpstr(cln_response_take_prepared(&in, 4, &arena).markers.specs->name, ==, "k");
-    g_autoptr(ClnExchange) wrong = ask(CLN_SEND_EXECUTE, "SELEC", NULL);
+    g_autoptr(ClnExchange) wrong = send_statement(CLN_SEND_EXECUTE, "SELEC", NULL);
     assert_fails(wrong, 0, CLN_ERROR_INVALID, "SELEC");
 }
 
 static ClnExchange *send_batches(const ClnBoundStatement *members, guint count)
 {
-    ClnExchange *exchange = cln_exchange_new(driver);
+    ClnExchange *group = cln_exchange_new(driver);
     for (guint i = 0; i < count; i++)
-        cln_exchange_add(exchange,
+        cln_exchange_add(group,
                          &(ClnRequest){CLN_SEND_BATCH, members, 2, .options = {CLN_LEVEL_ONE}});
-    cln_exchange_run(exchange);
-    return exchange;
+    cln_exchange_run(group);
+    return group;
 }
 
 /* A node forgets the statements of a table that is dropped. */
@@ -166,10 +168,10 @@ static void test_unprepared(void)
     g_autoptr(ClnStatement) second = statement_of("UPDATE $.u SET b = ? WHERE k = 1", NULL);
     ClnBytes value = cln_bytes_of("y");
     ClnBoundStatement members[] = {{first}, {second, {&value, NULL, 1}}};
-    for (guint round = 0; round < 2; round++) {
+    for (guint attempt = 0; attempt < 2; attempt++) {
         run("CREATE TABLE $.u (k int PRIMARY KEY, a text, b text)");
         g_autoptr(ClnExchange) taken = send_batches(members, BATCHES);
-        g_autoptr(ClnExchange) read = ask(CLN_SEND_QUERY, "SELECT b FROM $.u", NULL);
+        g_autoptr(ClnExchange) read = send_statement(CLN_SEND_QUERY, "SELECT b FROM $.u", NULL);
         assert_value(read, 0, value);
         run("DROP TABLE $.u");
         g_autoptr(ClnExchange) refused = send_batches(members, BATCHES);
@@ -184,9 +186,9 @@ static void test_large(void)
 {
     g_autoptr(ClnStatement) insert = statement_of("INSERT INTO $.t (k, v) VALUES (?, ?)", NULL);
     g_autoptr(ClnStatement) select = statement_of("SELECT v FROM $.t WHERE k = ?", NULL);
-    g_autofree char *text = g_strnfill(2 * MOST_ANSWER_BYTES, 'x');
+    g_autofree char *text = g_strnfill(2 * MAX_RESPONSE_BYTES, 'x');
     ClnBytes rows[][2] = {{cln_bytes_of("too large"), cln_bytes_of(text)},
-                          {cln_bytes_of("large"), cln_bytes(text, MOST_ANSWER_BYTES * 3 / 4)}};
+                          {cln_bytes_of("large"), cln_bytes(text, MAX_RESPONSE_BYTES * 3 / 4)}};
     g_autoptr(ClnExchange) writes = cln_exchange_new(driver), reads = cln_exchange_new(driver);
     g_autoptr(ClnExchange) twice = cln_exchange_new(driver);
     for (guint i = 0; i < 2; i++) {
@@ -207,12 +209,12 @@ static void test_large(void)
 static void test_unavailable(void)
 {
     g_autoptr(ClnStatement) insert = statement_of("INSERT INTO $.t (k) VALUES ('two')", NULL);
-    g_autoptr(ClnExchange) exchange = cln_exchange_new(driver);
+    g_autoptr(ClnExchange) group = cln_exchange_new(driver);
     guint64 before = cln_driver_stats(driver).unavailable;
-    cln_exchange_add(exchange, &(ClnRequest){CLN_SEND_EXECUTE, &(ClnBoundStatement){insert}, 1,
-                                             .options = {CLN_LEVEL_TWO}, .is_idempotent = TRUE});
-    cln_exchange_run(exchange);
-    assert_fails(exchange, 0, CLN_ERROR_UNAVAILABLE, "TWO");
+    cln_exchange_add(group, &(ClnRequest){CLN_SEND_EXECUTE, &(ClnBoundStatement){insert}, 1,
+                                          .options = {CLN_LEVEL_TWO}, .is_idempotent = TRUE});
+    cln_exchange_run(group);
+    assert_fails(group, 0, CLN_ERROR_UNAVAILABLE, "TWO");
     g_assert_cmpuint(cln_driver_stats(driver).unavailable, ==, before + 1);
 }
 
@@ -220,8 +222,8 @@ static void test_warnings(void)
 {
     run("CREATE TABLE $.w (k int PRIMARY KEY)");
     /* It warns of an aggregate without a key. */
-    g_autoptr(ClnExchange) exchange = ask(CLN_SEND_QUERY, "SELECT count(*) FROM $.w", NULL);
-    assert_value(exchange, 0, cln_bytes((guint8[8]){0}, 8));
+    g_autoptr(ClnExchange) group = send_statement(CLN_SEND_QUERY, "SELECT count(*) FROM $.w", NULL);
+    assert_value(group, 0, cln_bytes((guint8[8]){0}, 8));
 }
 
 static void test_schema(void)
@@ -246,13 +248,14 @@ int main(int argc, char **argv)
     g_assert_cmpint(argc, ==, 3);
     keyspace = argv[2];
     g_autoptr(GError) error = NULL;
-    driver = cln_driver_open(
-        &(ClnDriverOptions){(const char *[]){argv[1], NULL}, .timeout_ms = 60 * 1000,
-                            .most_answer_bytes = MOST_ANSWER_BYTES, .schema_changed = count_change},
-        &error);
+    driver = cln_driver_open(&(ClnDriverOptions){(const char *[]){argv[1], NULL},
+                                                 .timeout_ms = 60 * 1000,
+                                                 .most_answer_bytes = MAX_RESPONSE_BYTES,
+                                                 .schema_changed = count_change},
+                             &error);
     g_assert_no_error(error);
     run("CREATE TABLE $.t (k text PRIMARY KEY, v blob)");
-    g_test_add_func("/facts", test_facts);
+    g_test_add_func("/cluster-info", test_cluster_info);
     g_test_add_func("/streams", test_streams);
     g_test_add_func("/sessions", test_sessions);
     g_test_add_func("/prepare", test_prepare);

@@ -1,35 +1,36 @@
-/* What is sent again, after the answers and silences that a real node cannot be made to give. */
-#include "dry.h"
+/* Retries, after errors and silences that a real node cannot be made to produce. */
+#include "mock-driver.h"
 #include "protocol/native/response.h"
 
 enum {
     SECOND = 1000 / CLN_TICK_MS,
-    SENT_AGAIN = -1,
+    RETRIED = -1,
 };
 
-static ClnExchange *start(Dry *dry, ClnRequest request, guint count)
+static ClnExchange *start(Mock *mock, ClnRequest request, guint count)
 {
     g_autoptr(ClnStatement) statement = cln_statement_new(cln_bytes_of("text"), NULL);
-    ClnExchange *exchange = cln_exchange_new(&dry->driver);
+    ClnExchange *group = cln_exchange_new(&mock->driver);
     request.statements = &(ClnBoundStatement){statement};
     request.count = 1;
     while (count--)
-        cln_exchange_add(exchange, &request);
-    dry_start(dry, exchange);
-    return exchange;
+        cln_exchange_add(group, &request);
+    mock_start(mock, group);
+    return group;
 }
 
-/* Has the link of the first flight write all that it can, and returns it. */
-static ClnLink *write_out(const ClnExchange *exchange)
+/* Makes the first request's connection encode all that it can, and returns that connection. */
+static ClnNodeConnection *write_out(const ClnExchange *group)
 {
-    ClnLink *link = cln_exchange_flight(exchange, 0)->link;
+    ClnNodeConnection *connection = cln_request_group_get(group, 0)->connection;
     g_auto(ClnBuffer) out = {0};
-    link->state = CLN_LINK_READY;
-    cln_streams_write(link, &out);
-    return link;
+    connection->state = CLN_CONNECTION_READY;
+    cln_node_connection_encode(connection, &out);
+    return connection;
 }
 
-static void answer(ClnLink *link, guint stream, ClnOpcode opcode, guint code, ClnLevel level)
+static void respond(ClnNodeConnection *connection, guint stream, ClnOpcode opcode, guint code,
+                    ClnLevel level)
 {
     g_auto(ClnBuffer) frame = {0};
     cln_frame_begin(&(ClnFrame){CLN_NATIVE_NEWEST, TRUE, 0, (gint16)stream, opcode}, &frame);
@@ -37,16 +38,16 @@ static void answer(ClnLink *link, guint stream, ClnOpcode opcode, guint code, Cl
     cln_native_text(&frame, "words");
     cln_native_short(&frame, level);
     cln_frame_end(0, &frame);
-    cln_streams_read(link, cln_buffer_bytes(&frame));
+    cln_node_connection_decode(connection, cln_buffer_bytes(&frame));
 }
 
-static int outcome_of(const ClnExchange *exchange)
+static int outcome_of(const ClnExchange *group)
 {
-    const ClnFlight *flight = cln_exchange_flight(exchange, 0);
-    return flight->error ? flight->error->code : SENT_AGAIN;
+    const ClnInFlight *request = cln_request_group_get(group, 0);
+    return request->error ? request->error->code : RETRIED;
 }
 
-static void test_refusals(void)
+static void test_errors(void)
 {
     enum {
         READ,
@@ -57,7 +58,7 @@ static void test_refusals(void)
         int kind;
         ClnNativeErrorCode code;
         ClnLevel level;
-        guint refusals;
+        guint errors;
         int outcome;
     } cases[] = {
         {READ, CLN_NATIVE_UNAVAILABLE, CLN_LEVEL_ALL, 2, CLN_ERROR_UNAVAILABLE},
@@ -74,19 +75,19 @@ static void test_refusals(void)
         {READ, CLN_NATIVE_PROTOCOL_ERROR, 0, 1, CLN_ERROR_SYSTEM},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Dry) dry = dry_new();
+        g_autoptr(Mock) mock = mock_new();
         ClnRequest request = {CLN_SEND_QUERY, .is_idempotent = cases[i].kind == READ};
         request.options.serial_level = cases[i].kind == CAS ? CLN_LEVEL_SERIAL : CLN_LEVEL_ANY;
-        g_autoptr(ClnExchange) exchange = start(dry, request, 1);
-        const ClnLink *last = NULL;
-        for (guint left = cases[i].refusals; left; left--) {
-            g_assert_cmpint(outcome_of(exchange), ==, SENT_AGAIN);
-            ClnLink *link = write_out(exchange);
-            g_assert_true(link != last);
-            answer(link, 1, CLN_OP_ERROR, cases[i].code, cases[i].level);
-            last = link;
+        g_autoptr(ClnExchange) group = start(mock, request, 1);
+        const ClnNodeConnection *last = NULL;
+        for (guint left = cases[i].errors; left; left--) {
+            g_assert_cmpint(outcome_of(group), ==, RETRIED);
+            ClnNodeConnection *connection = write_out(group);
+            g_assert_true(connection != last);
+            respond(connection, 1, CLN_OP_ERROR, cases[i].code, cases[i].level);
+            last = connection;
         }
-        g_assert_cmpint(outcome_of(exchange), ==, cases[i].outcome);
+        g_assert_cmpint(outcome_of(group), ==, cases[i].outcome);
     }
 }
 
@@ -94,88 +95,89 @@ static void test_lost(void)
 {
     for (int way = 0; way < 8; way++) {
         gboolean is_idempotent = way & 1, is_written = way & 2, is_preparing = way & 4;
-        g_autoptr(Dry) dry = dry_new();
+        g_autoptr(Mock) mock = mock_new();
         ClnRequest request = {is_preparing ? CLN_SEND_EXECUTE : CLN_SEND_QUERY,
                               .is_idempotent = is_idempotent};
-        g_autoptr(ClnExchange) exchange = start(dry, request, 1);
-        cln_link_lose(is_written ? write_out(exchange) : cln_exchange_flight(exchange, 0)->link,
-                      "x");
+        g_autoptr(ClnExchange) group = start(mock, request, 1);
+        ClnNodeConnection *connection =
+            is_written ? write_out(group) : cln_request_group_get(group, 0)->connection;
+        cln_node_connection_fail(connection, CLN_ERROR_UNAVAILABLE, "x");
         gboolean may_have_run = is_written && !is_preparing;
-        g_assert_cmpint(outcome_of(exchange), ==,
-                        may_have_run && !is_idempotent ? CLN_ERROR_TIMED_OUT : SENT_AGAIN);
-        dry_expire(dry, exchange);
-        g_assert_cmpint(outcome_of(exchange), ==,
+        g_assert_cmpint(outcome_of(group), ==,
+                        may_have_run && !is_idempotent ? CLN_ERROR_TIMED_OUT : RETRIED);
+        mock_expire(group);
+        g_assert_cmpint(outcome_of(group), ==,
                         may_have_run ? CLN_ERROR_TIMED_OUT : CLN_ERROR_UNAVAILABLE);
     }
 }
 
-/* These all go to one node while that is well. */
+/* These all go to one node while it is healthy. */
 static const ClnRequest to_one_node = {CLN_SEND_QUERY, .options = {CLN_LEVEL_SERIAL},
                                        .keyspace = "two", .key = {(const guint8 *)"", 0}};
 
-static void test_silence(void)
+static void test_unresponsive_node(void)
 {
-    g_autoptr(Dry) dry = dry_new();
+    g_autoptr(Mock) mock = mock_new();
     ClnRequest request = to_one_node;
-    g_autoptr(ClnExchange) counter = start(dry, request, 1);
+    g_autoptr(ClnExchange) counter = start(mock, request, 1);
     request.is_idempotent = TRUE;
-    g_autoptr(ClnExchange) read = start(dry, request, 1);
-    ClnLink *link = write_out(counter);
-    g_assert_cmpuint(link->sent, ==, 2);
+    g_autoptr(ClnExchange) read = start(mock, request, 1);
+    ClnNodeConnection *connection = write_out(counter);
+    g_assert_cmpuint(connection->n_sent, ==, 2);
     for (guint tick = 0; tick < 2 * SECOND; tick++)
-        cln_pulse_tick(link);
-    g_assert_true(cln_exchange_flight(counter, 0)->link == link);
-    g_assert_true(cln_exchange_flight(read, 0)->link->peer == dry_node(dry, 2));
-    while (link->state != CLN_LINK_CLOSED)
-        cln_pulse_tick(link);
+        cln_node_connection_tick(connection);
+    g_assert_true(cln_request_group_get(counter, 0)->connection == connection);
+    g_assert_true(cln_request_group_get(read, 0)->connection->node == mock_node(mock, 2));
+    while (connection->state != CLN_CONNECTION_CLOSED)
+        cln_node_connection_tick(connection);
     g_assert_cmpint(outcome_of(counter), ==, CLN_ERROR_TIMED_OUT);
-    g_assert_cmpint(dry_node(dry, 1)->state, ==, CLN_PEER_DOWN);
-    dry_expire(dry, read);
+    g_assert_cmpint(mock_node(mock, 1)->state, ==, CLN_NODE_DOWN);
+    mock_expire(read);
 }
 
-static void test_late_answer(void)
+static void test_late_response(void)
 {
-    g_autoptr(Dry) dry = dry_new();
-    g_autoptr(ClnExchange) late = start(dry, to_one_node, 1);
-    ClnLink *link = write_out(late);
-    dry_expire(dry, late);
-    g_autoptr(ClnExchange) many = start(dry, to_one_node, CLN_MOST_STREAMS);
+    g_autoptr(Mock) mock = mock_new();
+    g_autoptr(ClnExchange) late = start(mock, to_one_node, 1);
+    ClnNodeConnection *connection = write_out(late);
+    mock_expire(late);
+    g_autoptr(ClnExchange) many = start(mock, to_one_node, CLN_MAX_STREAMS);
     write_out(many);
-    g_assert_cmpuint(link->waiting.length, ==, 1);
-    answer(link, 1, CLN_OP_RESULT, CLN_RESULT_VOID, 0);
-    g_assert_cmpuint(many->pending, ==, CLN_MOST_STREAMS);
+    g_assert_cmpuint(connection->queued.length, ==, 1);
+    respond(connection, 1, CLN_OP_RESULT, CLN_RESULT_VOID, 0);
+    g_assert_cmpuint(many->pending, ==, CLN_MAX_STREAMS);
     write_out(many);
-    g_assert_cmpuint(cln_exchange_flight(many, CLN_MOST_STREAMS - 1)->stream, ==, 1);
+    g_assert_cmpuint(cln_request_group_get(many, CLN_MAX_STREAMS - 1)->stream, ==, 1);
 
-    /* Too many such streams are not waited for. */
-    dry_expire(dry, many);
-    cln_pulse_tick(link);
-    g_assert_cmpint(link->state, ==, CLN_LINK_RETIRED);
-    cln_pulse_tick(link);
-    g_assert_cmpint(link->state, ==, CLN_LINK_CLOSED);
+    /* A connection with too many orphaned streams is replaced. */
+    mock_expire(many);
+    cln_node_connection_tick(connection);
+    g_assert_cmpint(connection->state, ==, CLN_CONNECTION_DRAINING);
+    cln_node_connection_tick(connection);
+    g_assert_cmpint(connection->state, ==, CLN_CONNECTION_CLOSED);
 }
 
 static void test_prepared_once(void)
 {
-    g_autoptr(Dry) dry = dry_new();
+    g_autoptr(Mock) mock = mock_new();
     ClnRequest request = to_one_node;
-    request.sending = CLN_SEND_EXECUTE;
-    g_autoptr(ClnExchange) exchange = start(dry, request, 10);
-    ClnLink *link = write_out(exchange);
-    g_assert_cmpuint(link->sent, ==, 1);
-    answer(link, 1, CLN_OP_RESULT, CLN_RESULT_PREPARED, 0);
-    g_assert_cmpuint(write_out(exchange)->sent, ==, 10);
-    dry_expire(dry, exchange);
+    request.kind = CLN_SEND_EXECUTE;
+    g_autoptr(ClnExchange) group = start(mock, request, 10);
+    ClnNodeConnection *connection = write_out(group);
+    g_assert_cmpuint(connection->n_sent, ==, 1);
+    respond(connection, 1, CLN_OP_RESULT, CLN_RESULT_PREPARED, 0);
+    g_assert_cmpuint(write_out(group)->n_sent, ==, 10);
+    mock_expire(group);
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL); /* a node that is down earns a warning */
-    g_test_add_func("/refusals", test_refusals);
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL); /* a node that is down logs a warning */
+    g_test_add_func("/errors", test_errors);
     g_test_add_func("/lost", test_lost);
-    g_test_add_func("/silence", test_silence);
-    g_test_add_func("/late-answer", test_late_answer);
+    g_test_add_func("/unresponsive-node", test_unresponsive_node);
+    g_test_add_func("/late-response", test_late_response);
     g_test_add_func("/prepared-once", test_prepared_once);
     return g_test_run();
 }

@@ -1,8 +1,8 @@
 /* Which node a request goes to: contact points, the system tables, replicas and back-off. */
 #include "client/cql/backoff.h"
-#include "client/cql/census.h"
 #include "client/cql/contact.h"
-#include "dry.h"
+#include "client/cql/topology.h"
+#include "mock-driver.h"
 #include "protocol/native/response.h"
 
 static void test_contacts(void)
@@ -43,28 +43,29 @@ static void test_contacts(void)
 
 static void test_backoff(void)
 {
-    static const guint longest[][2] = {{1, 100}, {2, 200}, {6, 3200}, {7, 3200}, {G_MAXUINT, 3200}};
-    for (gsize i = 0; i < G_N_ELEMENTS(longest); i++) {
-        guint least = G_MAXUINT, most = 0;
-        for (guint round = 0; round < 1000; round++) {
-            guint ms = cln_backoff_ms(longest[i][0]);
-            least = MIN(least, ms);
-            most = MAX(most, ms);
+    static const guint max_delays[][2] = {
+        {1, 100}, {2, 200}, {6, 3200}, {7, 3200}, {G_MAXUINT, 3200}};
+    for (gsize i = 0; i < G_N_ELEMENTS(max_delays); i++) {
+        guint min = G_MAXUINT, max = 0;
+        for (guint attempt = 0; attempt < 1000; attempt++) {
+            guint ms = cln_backoff_ms(max_delays[i][0]);
+            min = MIN(min, ms);
+            max = MAX(max, ms);
         }
-        g_assert_cmpuint(least, >=, longest[i][1] / 2);
-        g_assert_cmpuint(most, <=, longest[i][1]);
-        g_assert_cmpuint(most - least, >, longest[i][1] / 4);
+        g_assert_cmpuint(min, >=, max_delays[i][1] / 2);
+        g_assert_cmpuint(max, <=, max_delays[i][1]);
+        g_assert_cmpuint(max - min, >, max_delays[i][1] / 4);
     }
 }
 
 /* Replicas */
 
-/* Gives the nodes' numbers as the digits of one. */
-static guint digits_of(ClnPeers peers)
+/* Returns the nodes' numbers as decimal digits: 136 for nodes 1, 3 and 6. */
+static guint digits_of(ClnNodeList list)
 {
     guint digits = 0;
-    for (guint i = 0; i < peers.count; i++)
-        digits = digits * 10 + dry_number_of(peers.peers[i]);
+    for (guint i = 0; i < list.count; i++)
+        digits = digits * 10 + mock_number_of(list.nodes[i]);
     return digits;
 }
 
@@ -79,13 +80,13 @@ static void test_replicas(void)
                                             {"here", "a"}, {"there", "b"}, {"here", "b"}};
     g_autoptr(ClnRing) ring = cln_ring_new("here");
     for (guint i = 0; i < G_N_ELEMENTS(places); i++) {
-        const ClnMember *member = dry_add_node(ring, i + 1, places[i][0], places[i][1]);
+        const ClnRingMember *member = mock_add_node(ring, i + 1, places[i][0], places[i][1]);
         cln_ring_add_token(ring, member, cln_bytes(&(guint8){(guint8)(10 * i + 12)}, 1));
     }
     cln_ring_sort(ring);
-    for (guint copies = 1; copies <= 9; copies++) {
-        cln_ring_add_keyspace(ring, (char[]){'s', (char)('0' + copies), 0}, FALSE, copies);
-        cln_ring_add_keyspace(ring, (char[]){'n', (char)('0' + copies), 0}, TRUE, copies);
+    for (guint factor = 1; factor <= 9; factor++) {
+        cln_ring_add_keyspace(ring, (char[]){'s', (char)('0' + factor), 0}, FALSE, factor);
+        cln_ring_add_keyspace(ring, (char[]){'n', (char)('0' + factor), 0}, TRUE, factor);
     }
     g_assert_cmpuint(digits_of(ring->local), ==, 6431);
     g_assert_cmpuint(replicas(ring, "other", 10), ==, 0);
@@ -94,7 +95,7 @@ static void test_replicas(void)
     g_assert_cmpuint(replicas(ring, "s1", 32), ==, 3);
     g_assert_cmpuint(replicas(ring, "s1", 33), ==, 4);
     g_assert_cmpuint(replicas(ring, "s1", 63), ==, 1);
-    /* The copies of other data centers count, but are not given. */
+    /* Replicas in other data centers count, but are not returned. */
     g_assert_cmpuint(replicas(ring, "s1", 20), ==, 0);
     g_assert_cmpuint(replicas(ring, "s3", 10), ==, 13);
     g_assert_cmpuint(replicas(ring, "s9", 40), ==, 4613);
@@ -108,46 +109,46 @@ static void test_replicas(void)
 
 /* Routes */
 
-/* Gives the nodes that many such requests go to as digits, in rising order. */
-static guint routes(Dry *dry, ClnRequest request)
+/* Routes @request many times, and returns the chosen nodes as ascending digits. */
+static guint routes(Mock *mock, ClnRequest request)
 {
     g_autoptr(ClnStatement) statement = cln_statement_new(CLN_EMPTY, NULL);
-    g_autoptr(ClnExchange) exchange = cln_exchange_new(&dry->driver);
+    g_autoptr(ClnExchange) group = cln_exchange_new(&mock->driver);
     request.statements = &(ClnBoundStatement){statement};
     request.count = 1;
     request.key = cln_bytes("\x0f", 1);
-    cln_exchange_add(exchange, &request);
-    exchange->worker = &dry->worker;
-    guint counts[DRY_NODES + 1] = {0}, digits = 0;
-    for (guint round = 0; round < 200; round++)
-        counts[dry_number_of(cln_route(cln_exchange_flight(exchange, 0), FALSE))]++;
-    for (guint number = 1; number <= DRY_NODES; number++)
+    cln_exchange_add(group, &request);
+    guint counts[MOCK_NODES + 1] = {0}, digits = 0;
+    for (guint attempt = 0; attempt < 200; attempt++)
+        counts[mock_number_of(
+            cln_route(&mock->dispatcher.router, cln_request_group_get(group, 0), FALSE))]++;
+    for (guint number = 1; number <= MOCK_NODES; number++)
         digits = counts[number] ? digits * 10 + number : digits;
     return digits;
 }
 
 static void test_routes(void)
 {
-    g_autoptr(Dry) dry = dry_new();
+    g_autoptr(Mock) mock = mock_new();
     ClnRequest keyed = {.keyspace = "two"}, schema = {.is_about_schema = TRUE};
     ClnRequest serial = {.keyspace = "two", .options = {.serial_level = CLN_LEVEL_SERIAL}};
     ClnRequest local = {.options = {CLN_LEVEL_LOCAL_QUORUM}};
-    g_assert_cmpuint(routes(dry, keyed), ==, 23);
-    g_assert_cmpuint(routes(dry, serial), ==, 2);
-    g_assert_cmpuint(routes(dry, local), ==, 123);
-    g_assert_cmpuint(routes(dry, schema), ==, 4);
-    dry_node(dry, 2)->state = CLN_PEER_DOWN;
-    g_assert_cmpuint(routes(dry, keyed), ==, 3);
-    g_assert_cmpuint(routes(dry, serial), ==, 3);
-    dry_node(dry, 3)->state = CLN_PEER_DOWN;
-    g_assert_cmpuint(routes(dry, keyed), ==, 1);
-    dry_node(dry, 1)->state = CLN_PEER_DOWN;
-    g_assert_cmpuint(routes(dry, keyed), ==, 4);
-    g_assert_cmpuint(routes(dry, local), ==, 0);
-    dry_node(dry, 4)->state = CLN_PEER_DOWN;
-    g_assert_cmpuint(routes(dry, keyed), ==, 0);
-    dry_node(dry, 1)->state = dry_node(dry, 2)->state = CLN_PEER_UP;
-    g_assert_cmpuint(routes(dry, schema), ==, 2);
+    g_assert_cmpuint(routes(mock, keyed), ==, 23);
+    g_assert_cmpuint(routes(mock, serial), ==, 2);
+    g_assert_cmpuint(routes(mock, local), ==, 123);
+    g_assert_cmpuint(routes(mock, schema), ==, 4);
+    mock_node(mock, 2)->state = CLN_NODE_DOWN;
+    g_assert_cmpuint(routes(mock, keyed), ==, 3);
+    g_assert_cmpuint(routes(mock, serial), ==, 3);
+    mock_node(mock, 3)->state = CLN_NODE_DOWN;
+    g_assert_cmpuint(routes(mock, keyed), ==, 1);
+    mock_node(mock, 1)->state = CLN_NODE_DOWN;
+    g_assert_cmpuint(routes(mock, keyed), ==, 4);
+    g_assert_cmpuint(routes(mock, local), ==, 0);
+    mock_node(mock, 4)->state = CLN_NODE_DOWN;
+    g_assert_cmpuint(routes(mock, keyed), ==, 0);
+    mock_node(mock, 1)->state = mock_node(mock, 2)->state = CLN_NODE_UP;
+    g_assert_cmpuint(routes(mock, schema), ==, 2);
 }
 
 /* The system tables */
@@ -166,13 +167,13 @@ static ClnBytes rows_of(ClnBuffer *out, guint columns, const ClnBytes *values, g
     return cln_buffer_bytes(out);
 }
 
-static ClnPeer *new_peer(const ClnAddress *address, gpointer data G_GNUC_UNUSED)
+static ClnClusterNode *new_node(const ClnAddress *address, gpointer data G_GNUC_UNUSED)
 {
-    return cln_peer_new(address, NULL, 0);
+    return cln_cluster_node_new(address, NULL, 0);
 }
 
-/* The older table of peers, which no Cassandra that has the newer is asked for. */
-static void test_census(void)
+/* Uses system.peers, which the tests on a real node never reach, because that has peers_v2. */
+static void test_system_tables(void)
 {
     ClnBytes dc = BYTES("dc"), rack = BYTES("rack"), gossip = BYTES("\x7f\0\0\3");
     ClnBytes local[] = {ID("a"),
@@ -195,17 +196,17 @@ static void test_census(void)
     g_auto(ClnBuffer) a = {0};
     g_auto(ClnBuffer) b = {0};
     g_auto(ClnBuffer) c = {0};
-    g_autoptr(ClnPeer) asked = new_peer(&(ClnAddress){"127.0.0.1", 7}, NULL);
-    ClnCensus census = {asked, rows_of(&a, 7, local, sizeof local),
-                        rows_of(&b, 6, (ClnBytes *)peers, sizeof peers),
-                        rows_of(&c, 2, keyspaces, sizeof keyspaces), new_peer};
+    g_autoptr(ClnClusterNode) source = new_node(&(ClnAddress){"127.0.0.1", 7}, NULL);
+    ClnSystemTables tables = {source, rows_of(&a, 7, local, sizeof local),
+                              rows_of(&b, 6, (ClnBytes *)peers, sizeof peers),
+                              rows_of(&c, 2, keyspaces, sizeof keyspaces), new_node};
     g_auto(ClnArena) arena = {0};
-    ClnClusterFacts facts;
-    g_assert_true(cln_census_read_facts(&census, &arena, &facts, NULL));
-    g_assert_cmpstr(facts.cluster_name, ==, "Name");
-    g_autoptr(ClnRing) ring = cln_census_read_ring(&census, &facts, NULL);
+    ClnClusterInfo info;
+    g_assert_true(cln_system_tables_read_info(&tables, &arena, &info, NULL));
+    g_assert_cmpstr(info.cluster_name, ==, "Name");
+    g_autoptr(ClnRing) ring = cln_system_tables_read_ring(&tables, &info, NULL);
     g_assert_cmpuint(digits_of(ring->local), ==, 123);
-    g_assert_cmpstr(ring->local.peers[2]->label, ==, "127.0.0.3:7");
+    g_assert_cmpstr(ring->local.nodes[2]->label, ==, "127.0.0.3:7");
     g_assert_cmpuint(replicas(ring, "app", 0x21), ==, 31);
 }
 
@@ -216,6 +217,6 @@ int main(int argc, char **argv)
     g_test_add_func("/backoff", test_backoff);
     g_test_add_func("/replicas", test_replicas);
     g_test_add_func("/routes", test_routes);
-    g_test_add_func("/census", test_census);
+    g_test_add_func("/system-tables", test_system_tables);
     return g_test_run();
 }

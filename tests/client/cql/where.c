@@ -4,28 +4,28 @@
 #include <stdio.h>
 
 #include "client/cql/exchange.h"
-#include "client/cql/peer.h"
+#include "client/cql/node.h"
 #include "protocol/native/rows.h"
 
-static void ask(ClnDriver *driver, const char *way, const char *keyspace, const char *key)
+static void send_statement(ClnDriver *driver, const char *way, const char *keyspace,
+                           const char *key)
 {
     g_autoptr(ClnStatement) statement =
         cln_statement_new(cln_bytes_of("SELECT rpc_address FROM system.local"), NULL);
     ClnQueryOptions options = {g_str_equal(way, "local") ? CLN_LEVEL_LOCAL_ONE : CLN_LEVEL_ONE,
                                g_str_equal(way, "serial") ? CLN_LEVEL_SERIAL : CLN_LEVEL_ANY};
-    g_autoptr(ClnExchange) exchange = cln_exchange_new(driver);
-    cln_exchange_add(exchange, &(ClnRequest){CLN_SEND_EXECUTE, &(ClnBoundStatement){statement}, 1,
-                                             .options = options, .keyspace = keyspace,
-                                             .key = cln_bytes_of(key),
-                                             .is_about_schema = g_str_equal(way, "schema"),
-                                             .is_idempotent = TRUE});
-    cln_exchange_run(exchange);
+    g_autoptr(ClnExchange) group = cln_exchange_new(driver);
+    cln_exchange_add(
+        group, &(ClnRequest){CLN_SEND_EXECUTE, &(ClnBoundStatement){statement}, 1,
+                             .options = options, .keyspace = keyspace, .key = cln_bytes_of(key),
+                             .is_about_schema = g_str_equal(way, "schema"), .is_idempotent = TRUE});
+    cln_exchange_run(group);
     g_autoptr(GError) error = NULL;
     ClnBytes result, value;
     ClnRows rows;
     ClnAddress address = {0};
-    if (cln_exchange_answer(exchange, 0, &result, &error) && cln_rows_open(&rows, result, &error))
-        g_assert_true(cln_rows_next(&rows, &value) && cln_peer_read_ip(value, &address));
+    if (cln_exchange_answer(group, 0, &result, &error) && cln_rows_open(&rows, result, &error))
+        g_assert_true(cln_rows_next(&rows, &value) && cln_decode_inet(value, &address));
     ClnDriverStats stats = cln_driver_stats(driver);
     printf("%s\t%u\t%u\n", error ? error->message : address.ip, stats.nodes_up, stats.nodes);
     fflush(stdout);
@@ -41,7 +41,7 @@ int main(int argc, char **argv)
                         &error);
     g_assert_no_error(error);
     for (char way[16], keyspace[64], key[64]; scanf("%15s %63s %63s", way, keyspace, key) == 3;)
-        ask(driver, way, keyspace, key);
+        send_statement(driver, way, keyspace, key);
     cln_driver_close(driver);
     return 0;
 }

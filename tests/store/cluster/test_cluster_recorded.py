@@ -21,8 +21,8 @@ CASES = {
     for case in read_cases(file)
 }
 
-# For each case that cannot pass, the reasons, each with the steps that it spoils. Just those steps
-# must go wrong.
+# For each case that cannot pass, the reasons, each with the steps that it breaks. Exactly those
+# steps must fail.
 CANNOT_PASS = {
     "v19/cql: a table is rows of composite columns": {
         "Cassandra no longer keeps a CQL row as columns with composite names, so a table that is"

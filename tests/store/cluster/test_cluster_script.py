@@ -17,7 +17,7 @@ SCRIPT = [sys.executable, "-B", SOURCE / "examples/cluster/cassandra.py"]
 
 
 def test_the_command_that_it_prints_serves_and_ctrl_c_leaves_nothing(new_server, node, tmp_path):
-    """Asks for `node` because that has fetched Cassandra."""
+    """Depends on `node` only so that Cassandra has been downloaded."""
     script = Process([*SCRIPT, "--port", "0", "--disposable"], tmp_path / "log")
     try:
         flags = script.wait_for(r"^colonnade serve (.*)")[1].split()

@@ -103,7 +103,7 @@ def test_a_restarted_node_is_found_and_given_its_statements(front, guarded):
         assert db.row("Standard", key) == {b"b": b"2"}
 
     write_and_read(b"before")
-    # Otherwise it would prepare them again by itself.
+    # Otherwise the node would prepare its saved statements again when it starts.
     with cassandra.session(guarded.node, cassandra.LOGIN, guarded.tls) as session:
         session.execute("TRUNCATE system.prepared_statements")
     guarded.node.kill()

@@ -1,4 +1,4 @@
-"""A server in front of a cluster: its start, its settings, its metrics and the ring it tells of."""
+"""A server in front of a cluster: its start, settings, metrics and the ring it describes."""
 
 import itertools
 import json

@@ -172,7 +172,7 @@ def test_a_value_without_a_name_fails_the_read(front, run, keyspace):
 
 
 @pytest.mark.parametrize(
-    "note",
+    "metadata",
     [
         "2: {}",
         "1: [",
@@ -183,10 +183,10 @@ def test_a_value_without_a_name_fails_the_read(front, run, keyspace):
         '1: {"family": {"column zz": "LongType"}}',
     ],
 )
-def test_a_damaged_note_leaves_its_table_unserved(db, run, keyspace, note):
-    run(f"""ALTER TABLE KS."Standard" WITH comment = 'Colonnade format {note}'""")
+def test_a_damaged_metadata_line_leaves_its_table_unserved(db, run, keyspace, metadata):
+    run(f"""ALTER TABLE KS."Standard" WITH comment = 'Colonnade format {metadata}'""")
     assert sorted(db.families(keyspace)) == ["Longs", "Super"]
-    with pytest.raises(Invalid, match=r'"Standard" is not served.*(note|shape)'):
+    with pytest.raises(Invalid, match=r'"Standard" is not served.*(metadata|shape)'):
         db.row("Standard", b"k")
 
 

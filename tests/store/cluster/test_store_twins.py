@@ -90,7 +90,7 @@ class Calls:
         self.clock = itertools.count(1)
 
     def timestamp(self):
-        """Each is new, though often in the past: Cassandra breaks ties otherwise."""
+        """Each is unique, though often in the past: the two stores break ties differently."""
         tick = next(self.clock)
         return (tick - self.rng.randrange(40)) * 10**6 + tick
 

@@ -43,7 +43,7 @@ def ring(new_ring):
 
 @pytest.fixture
 def servers(ring, new_server):
-    """Each is told of one node, and must find the others."""
+    """Each server has one contact point, and must discover the other nodes."""
     return [new_server(THREE_COPIES).start(*cassandra.cluster_flags(it)) for it in ring.nodes[:2]]
 
 
@@ -150,7 +150,7 @@ def test_servers_that_start_at_once_agree_on_one_schema(ring, new_server):
 
 
 def test_quorum_writes_outlive_a_node_and_a_server(ring, servers, under_load):
-    victim = ring.nodes[0]  # the only one that the first server was told of
+    victim = ring.nodes[0]  # the first server's only contact point
     survivor, doomed = servers
     probe(survivor, Level.ALL)
     with under_load(servers, writing(Level.QUORUM)) as load:
@@ -175,7 +175,7 @@ def test_quorum_writes_outlive_a_node_and_a_server(ring, servers, under_load):
         load.go_on(5)
     assert {(it.failure, it.port) for it in load.failed()} == {(DISCONNECTED, doomed.port19)}
 
-    # Every quorum now has the node that was away.
+    # Every quorum now has the node that was down.
     ring.nodes[1].kill()
     wait_until_missed(ring, ring.nodes[1])
     assert_read_back(load, survivor, Level.QUORUM)

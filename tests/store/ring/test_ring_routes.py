@@ -1,4 +1,4 @@
-"""Which node the driver sends a request to, beside where the Python driver says that its row is."""
+"""Compares the node that the driver sends a request to with the Python driver's replicas."""
 
 import subprocess
 
@@ -81,7 +81,7 @@ def test_requests_follow_the_ring(ring, driver):
     assert driver.takers("any") == driver.takers("schema") == {remote.address}
     assert driver.takers("local") == {'no node of data center "dc1" is up'}
 
-    # The node that it first heard events from is gone.
+    # The node of its first control connection is gone.
     with cassandra.session(remote) as session:
         session.execute(
             f"CREATE KEYSPACE late WITH replication = {{'class': {STRATEGIES['single']}}}"

@@ -1,0 +1,29 @@
+/* dispatcher.h: sees requests through to their results. It routes each to a connection, retries it
+ * where that is safe, and times it out. Threads: only its I/O thread, except for the counters. */
+#pragma once
+
+#include "client/cql/routing.h"
+
+typedef struct ClnDispatcher {
+    ClnConnectionSet connections;
+    ClnRouter router;
+    GQueue groups; /* those in flight */
+    _Atomic guint64 requests, retries, unavailable, timed_out;
+} ClnDispatcher;
+
+/* @dispatcher must be all zeros. */
+void cln_dispatcher_init(ClnDispatcher *dispatcher, ClnDriver *driver, uv_loop_t *uv,
+                         guint thread_index);
+/* No group may be in flight. The loop must run once more, to free the connections. */
+void cln_dispatcher_clear(ClnDispatcher *dispatcher);
+
+/* Takes over the caller's reference to @ring. */
+void cln_dispatcher_set_ring(ClnDispatcher *dispatcher, ClnRing *ring);
+
+/* Call every CLN_TICK_MS. Handles timeouts, heartbeats and reconnection. */
+void cln_dispatcher_tick(ClnDispatcher *dispatcher);
+
+/* Each of these may complete @group, whose callback may then free it. */
+void cln_dispatcher_start(ClnDispatcher *dispatcher, ClnExchange *group);
+/* Fails the requests whose timeout is at most @elapsed_ms. */
+void cln_dispatcher_expire(ClnExchange *group, guint64 elapsed_ms);

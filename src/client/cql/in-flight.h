@@ -1,0 +1,81 @@
+/* in-flight.h: a request group and its encoded requests, for use inside the driver.
+ * Threads: from its start until it is done, a group belongs to one I/O thread. */
+#pragma once
+
+#include "client/cql/driver-private.h"
+#include "client/cql/node.h"
+#include "client/cql/statement.h"
+#include "protocol/native/frame.h"
+
+/* The place in a request's body for a prepared id, which may be unknown until the body is sent. */
+typedef struct {
+    gsize offset;
+    ClnStatement *statement;
+} ClnIdPlaceholder;
+
+typedef struct {
+    ClnExchange *group;
+
+    /* The request. The offsets are into the group's @bodies, where a body's token follows it. */
+    ClnOpcode opcode;
+    gsize start, end, token_end;
+    ClnIdPlaceholder *ids;
+    guint n_ids;
+    const char *session_keyspace;
+    const char *routing_keyspace; /* NULL if the request has no token */
+    ClnClusterNode *pinned_node;  /* an internal request goes only here; NULL for the others */
+    gboolean is_about_schema, is_idempotent, is_conditional, is_serial;
+    gboolean is_local; /* its consistency level keeps it in the local data center */
+    guint timeout_ms;
+
+    /* Its attempts so far. */
+    gboolean may_have_run;
+    gboolean has_retried_once; /* has used up CLN_RETRY_NEXT_NODE_ONCE */
+    guint retries, reprepares;
+    gconstpointer last_node;
+    ClnStatement *unprepared; /* must be prepared before the request is sent */
+
+    /* Where it is on its connection: in @queue or, if that is NULL, on @stream. */
+    ClnNodeConnection *connection;
+    GQueue *queue;
+    GList link;
+    guint stream;
+
+    /* It is complete once either of these is set. */
+    ClnBytes result;
+    GError *error;
+} ClnInFlight;
+
+struct ClnExchange {
+    ClnDriver *driver;
+    ClnBuffer requests; /* an array of ClnInFlight */
+    ClnBuffer bodies;
+    ClnArena arena;
+    gsize response_bytes_left;
+    gboolean is_internal;
+
+    void (*done)(gpointer data);
+    gpointer data;
+    struct ClnDispatcher *dispatcher;
+    GList link; /* in its I/O thread's inbox, and then among its dispatcher's groups */
+    guint pending;
+    guint64 started_at;
+    guint min_timeout_ms;
+};
+
+static inline ClnInFlight *cln_request_group_get(const ClnExchange *group, guint number)
+{
+    return (ClnInFlight *)(gpointer)group->requests.data + number;
+}
+
+/* Returns the error for a response that does not fit in @response_bytes_left. */
+GError *cln_request_group_size_error(const ClnExchange *group);
+
+/* The driver's internal requests. Each goes to its @node, even if that seems to be down. */
+ClnExchange *cln_request_group_new_internal(ClnDriver *driver);
+void cln_request_group_add_query(ClnExchange *group, ClnClusterNode *node, const char *query);
+void cln_request_group_add_register(ClnExchange *group, ClnClusterNode *node);
+
+/* Appends the request's body, with its prepared ids. If a statement must be prepared first, sets
+ * @unprepared and returns FALSE, and the caller discards what was appended. */
+gboolean cln_in_flight_encode(ClnInFlight *request, ClnBuffer *out);
