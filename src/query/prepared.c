@@ -1,30 +1,28 @@
 #include "query/prepared.h"
 
-#include "base/error.h"
 #include "query/schema/system.h"
-#include "query/statement.h"
 
 enum {
-    MOST_BYTES = CLN_CQL_PREPARED_MB << 20,
-    LARGEST_ENTRY = MOST_BYTES / 4,
+    MAX_CACHE_SIZE = CLN_CQL_PREPARED_MB << 20,
+    MAX_ENTRY_SIZE = MAX_CACHE_SIZE / 4,
 };
 
 typedef struct {
-    GList link; /* in the order of use */
+    GList link; /* in @lru */
     guint8 id[CLN_CQL_KEY_SIZE];
-    guint32 markers; /* the fingerprint that an item id is for; 0 for a key */
+    guint32 markers; /* the markers' fingerprint if @id is an item id; 0 if it is a key */
     GBytes *text;
     char *keyspace;
-    ClnCqlPlan *plan; /* NULL since the schema has changed */
+    ClnCqlPlan *plan; /* NULL after a schema change, until it is next used */
     gsize size;
 } Entry;
 
 struct ClnCqlPrepared {
     GMutex mutex;
     GHashTable *entries; /* by the first four bytes of their ids */
-    GQueue by_use;
+    GQueue lru;
     gsize size;
-    const ClnSchema *schema; /* of all plans; only compared */
+    const ClnSchema *schema; /* of all cached plans; only compared, never read */
 };
 
 static void entry_free(gpointer data)
@@ -62,6 +60,7 @@ static gsize id_size(guint32 markers)
     return markers ? CLN_CQL_ITEM_ID_SIZE : CLN_CQL_KEY_SIZE;
 }
 
+/* Marks the entry as the most recently used. The caller holds the mutex. */
 static Entry *find(ClnCqlPrepared *prepared, ClnBytes id)
 {
     Entry *entry = id.len >= CLN_CQL_ITEM_ID_SIZE
@@ -69,22 +68,22 @@ static Entry *find(ClnCqlPrepared *prepared, ClnBytes id)
                        : NULL;
     if (!entry || !cln_bytes_equal(cln_bytes(entry->id, id_size(entry->markers)), id))
         return NULL;
-    g_queue_unlink(&prepared->by_use, &entry->link);
-    g_queue_push_tail_link(&prepared->by_use, &entry->link);
+    g_queue_unlink(&prepared->lru, &entry->link);
+    g_queue_push_tail_link(&prepared->lru, &entry->link);
     return entry;
 }
 
 static void evict(ClnCqlPrepared *prepared, Entry *entry)
 {
     prepared->size -= entry->size;
-    g_queue_unlink(&prepared->by_use, &entry->link);
+    g_queue_unlink(&prepared->lru, &entry->link);
     g_hash_table_remove(prepared->entries, short_id(entry->id));
 }
 
-static void take_fingerprints(ClnCqlPlan *plan)
+static void set_fingerprints(ClnCqlPlan *plan)
 {
-    plan->markers_fingerprint = cln_cql_fingerprint(plan->shape.markers);
-    plan->columns_fingerprint = cln_cql_fingerprint(plan->shape.columns);
+    plan->markers_fingerprint = cln_cql_fingerprint(plan->metadata.markers);
+    plan->columns_fingerprint = cln_cql_fingerprint(plan->metadata.columns);
 }
 
 static ClnBytes bytes_in(GBytes *text)
@@ -92,10 +91,10 @@ static ClnBytes bytes_in(GBytes *text)
     return cln_bytes(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
 }
 
-/* A plan holds its schema, so those of any other are let go. */
+/* A plan keeps its schema alive, so the plans for any other schema are dropped. */
 static void set_plan(ClnCqlPrepared *prepared, Entry *entry, ClnCqlPlan *plan)
 {
-    for (GList *link = prepared->by_use.head; link && prepared->schema != plan->schema;
+    for (GList *link = prepared->lru.head; link && prepared->schema != plan->schema;
          link = link->next)
         g_clear_pointer(&((Entry *)link->data)->plan, cln_cql_plan_unref);
     prepared->schema = plan->schema;
@@ -103,8 +102,9 @@ static void set_plan(ClnCqlPrepared *prepared, Entry *entry, ClnCqlPlan *plan)
     entry->plan = cln_cql_plan_ref(plan);
 }
 
-/* The keyspace in use counts only where the text depends on it, so that a driver which prepares
- * again on another connection gets the same id. */
+/* The id is a hash of the text and the keyspace, and for Thrift also of the markers. @keyspace is
+ * NULL unless the text depends on it, so that a driver that prepares the statement again on another
+ * connection gets the same id. */
 static void make_id(ClnBytes text, const char *keyspace, guint32 markers, guint8 *id)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -121,36 +121,36 @@ static void make_id(ClnBytes text, const char *keyspace, guint32 markers, guint8
     memcpy(id, digest, id_size(markers));
 }
 
-static gboolean keep(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan, gboolean is_item,
-                     guint8 *id, GError **error)
+static gboolean add_entry(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan,
+                          gboolean is_item, guint8 *id, GError **error)
 {
     gsize size = sizeof(Entry) + sizeof *plan + plan->arena.size + text.len;
-    if (size > LARGEST_ENTRY)
+    if (size > MAX_ENTRY_SIZE)
         return cln_invalid(error, "a prepared statement may take %d MB; bind its values to markers",
-                           LARGEST_ENTRY >> 20);
-    take_fingerprints(plan);
+                           MAX_ENTRY_SIZE >> 20);
+    set_fingerprints(plan);
     guint32 markers = is_item ? plan->markers_fingerprint : 0;
-    const char *keyspace = cln_cql_names_all_keyspaces(plan->tree) ? NULL : plan->keyspace;
+    const char *keyspace = cln_cql_names_all_keyspaces(plan->ast) ? NULL : plan->keyspace;
     make_id(text, keyspace, markers, id);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&prepared->mutex);
     Entry *entry = find(prepared, cln_bytes(id, id_size(markers)));
-    gboolean is_kept = entry && entry->markers == markers &&
-                       !g_strcmp0(entry->keyspace, keyspace) &&
-                       cln_bytes_equal(bytes_in(entry->text), text);
-    if (!is_kept && g_hash_table_contains(prepared->entries, short_id(id)))
+    gboolean is_cached = entry && entry->markers == markers &&
+                         !g_strcmp0(entry->keyspace, keyspace) &&
+                         cln_bytes_equal(bytes_in(entry->text), text);
+    if (!is_cached && g_hash_table_contains(prepared->entries, short_id(id)))
         return cln_invalid(
             error, "another prepared statement has the id of this one; add a space to its text");
-    if (!is_kept) {
+    if (!is_cached) {
         entry = g_new(Entry, 1);
         *entry = (Entry){
             {entry}, .markers = markers, g_bytes_new(text.data, text.len), g_strdup(keyspace), NULL,
             size};
         memcpy(entry->id, id, id_size(markers));
-        while (prepared->size + size > MOST_BYTES)
-            evict(prepared, prepared->by_use.head->data);
+        while (prepared->size + size > MAX_CACHE_SIZE)
+            evict(prepared, prepared->lru.head->data);
         prepared->size += size;
         g_hash_table_insert(prepared->entries, short_id(id), entry);
-        g_queue_push_tail_link(&prepared->by_use, &entry->link);
+        g_queue_push_tail_link(&prepared->lru, &entry->link);
     }
     set_plan(prepared, entry, plan);
     return TRUE;
@@ -159,17 +159,18 @@ static gboolean keep(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan, 
 gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan,
                          guint8 key[CLN_CQL_KEY_SIZE], GError **error)
 {
-    return keep(prepared, text, plan, FALSE, key, error);
+    return add_entry(prepared, text, plan, FALSE, key, error);
 }
 
 gboolean cln_cql_prepare_item(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan,
                               guint8 id[CLN_CQL_ITEM_ID_SIZE], GError **error)
 {
-    return keep(prepared, text, plan, TRUE, id, error);
+    return add_entry(prepared, text, plan, TRUE, id, error);
 }
 
-ClnCqlPlan *cln_cql_find_prepared_by(ClnCqlPrepared *prepared, ClnBytes id, const ClnSchema *schema,
-                                     ClnCqlPlanner planner, gpointer data, GError **error)
+ClnCqlPlan *cln_cql_find_prepared(ClnCqlPrepared *prepared, ClnBytes id,
+                                  const ClnCqlExecution *exec, ClnCqlPlanner planner,
+                                  GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&prepared->mutex);
     Entry *entry = find(prepared, id);
@@ -179,16 +180,16 @@ ClnCqlPlan *cln_cql_find_prepared_by(ClnCqlPrepared *prepared, ClnBytes id, cons
                     CLN_QUOTE(id));
         return NULL;
     }
-    if (entry->plan && entry->plan->schema == schema)
+    if (entry->plan && entry->plan->schema == exec->schema)
         return cln_cql_plan_ref(entry->plan);
 
     g_autoptr(GBytes) text = g_bytes_ref(entry->text);
     g_autofree char *keyspace = g_strdup(entry->keyspace);
     guint32 markers = entry->markers;
     g_mutex_unlock(&prepared->mutex);
-    g_autoptr(ClnCqlPlan) plan = planner(bytes_in(text), keyspace, data, error);
+    g_autoptr(ClnCqlPlan) plan = planner(exec, bytes_in(text), keyspace, error);
     if (plan)
-        take_fingerprints(plan);
+        set_fingerprints(plan);
     g_mutex_lock(&prepared->mutex);
     if (plan && markers && markers != plan->markers_fingerprint) {
         g_set_error_literal(error, CLN_NATIVE_ERROR, CLN_NATIVE_UNPREPARED,
@@ -200,22 +201,4 @@ ClnCqlPlan *cln_cql_find_prepared_by(ClnCqlPrepared *prepared, ClnBytes id, cons
     if (entry && entry->text == text)
         set_plan(prepared, entry, plan);
     return g_steal_pointer(&plan);
-}
-
-typedef struct {
-    ClnSchema *schema;
-    const ClnLogin *login;
-} Asker;
-
-static ClnCqlPlan *plan_locally(ClnBytes text, const char *keyspace, gpointer data, GError **error)
-{
-    const Asker *asker = data;
-    return cln_cql_plan(text, keyspace, asker->schema, asker->login, error);
-}
-
-ClnCqlPlan *cln_cql_find_prepared(ClnCqlPrepared *prepared, ClnBytes id, ClnSchema *schema,
-                                  const ClnLogin *login, GError **error)
-{
-    return cln_cql_find_prepared_by(prepared, id, schema, plan_locally, &(Asker){schema, login},
-                                    error);
 }

@@ -1,9 +1,10 @@
-/* rights.h: who may have a statement passed to a cluster, judged by its tree alone, since the
- * catalog may lack its tables. The rights are those that the local engine asks for. */
+/* rights.h: checks a user's rights to a statement that is to be relayed to a cluster. They are the
+ * rights that local execution needs, but are derived from the AST alone, because the local schema
+ * may lack the cluster's tables. */
 #pragma once
 
 #include "query/plan/plan.h"
 
-/* Both fail as cln_cql_permit does, and need of @plan only its tree, schema and keyspace. */
+/* Both fail as cln_cql_permit does. They use only the AST, the schema and the keyspace of @plan. */
 gboolean cln_cql_permit_preparing(const ClnLogin *login, const ClnCqlPlan *plan, GError **error);
-gboolean cln_cql_permit_passing(const ClnLogin *login, const ClnCqlPlan *plan, GError **error);
+gboolean cln_cql_permit_relaying(const ClnLogin *login, const ClnCqlPlan *plan, GError **error);

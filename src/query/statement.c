@@ -1,51 +1,56 @@
 #include "query/statement.h"
 
-#include "base/error.h"
-#include "query/plan/batch.h"
+#include "query/exec/batch.h"
+#include "query/exec/select.h"
 #include "query/plan/select.h"
-#include "query/schema/define.h"
+#include "query/schema/ddl.h"
 #include "query/schema/describe.h"
 #include "query/schema/system.h"
 
+enum {
+    /* Parsing a longer statement would hold up the event loop. */
+    MAX_NONBLOCKING_TEXT = 32 * 1024,
+};
+
 /* Planning */
 
-/* What INSERT, UPDATE, DELETE and BATCH come to. */
+/* The body of the plan of an INSERT, an UPDATE, a DELETE or a BATCH. */
 typedef struct {
-    ClnCqlList changes;
+    ClnCqlList list;             /* of ClnCqlModification */
     const ClnCqlExpr *timestamp; /* of a batch; may be NULL */
-    GHashTable *tables;          /* by family, while it is made */
-} Changes;
+    GHashTable *tables;          /* while a batch is planned, its tables by family */
+} Modifications;
 
-static const ClnFamily *find_family(ClnCqlPlan *plan, const ClnCqlTree *tree, GError **error)
+static const ClnFamily *find_family(ClnCqlPlan *plan, const ClnCqlAst *ast, GError **error)
 {
-    const char *name = cln_cql_keyspace_of(plan, tree, error);
+    const char *name = cln_cql_keyspace_of(plan, ast, error);
     if (!name || !cln_cql_permit(plan->login, plan->schema, CLN_MAY_SEE, name, NULL, error))
         return NULL;
     const ClnKeyspace *keyspace = cln_cql_find_keyspace(plan->schema, name, error);
-    plan->family = keyspace ? cln_keyspace_find(keyspace, cln_bytes_of(tree->name), error) : NULL;
-    if (!plan->family || tree->kind == CLN_CQL_SELECT || !cln_cql_is_system_table(plan->family))
+    plan->family = keyspace ? cln_keyspace_find(keyspace, cln_bytes_of(ast->name), error) : NULL;
+    if (!plan->family || ast->kind == CLN_CQL_SELECT || !cln_cql_is_system_table(plan->family))
         return plan->family;
     g_set_error(error, CLN_NATIVE_ERROR, CLN_NATIVE_UNAUTHORIZED,
                 "keyspace \"%s\" is the server's own, and cannot be changed", name);
     return NULL;
 }
 
-/* @changes is NULL for a SELECT. */
-static gboolean plan_on(ClnCqlPlan *plan, const ClnCqlTree *tree, const ClnCqlTable *table,
-                        Changes *changes, GError **error)
+/* @mods is NULL for a SELECT. */
+static gboolean plan_on(ClnCqlPlan *plan, const ClnCqlAst *ast, const ClnCqlTable *table,
+                        Modifications *mods, GError **error)
 {
-    if (!changes)
+    if (!mods)
         return cln_cql_plan_select(plan, table, error);
-    const ClnCqlChange *change = cln_cql_plan_change(plan, tree, table, error);
-    if (change)
-        cln_cql_list_add(&changes->changes, change, &plan->arena);
-    return change != NULL;
+    const ClnCqlModification *mod = cln_cql_plan_modification(plan, ast, table, error);
+    if (mod)
+        cln_cql_list_add(&mods->list, mod, &plan->arena);
+    return mod != NULL;
 }
 
-static const ClnCqlTable *view(ClnCqlPlan *plan, GHashTable *tables, const ClnFamily *family,
-                               gboolean as_cells)
+static const ClnCqlTable *table_of(ClnCqlPlan *plan, GHashTable *tables, const ClnFamily *family,
+                                   gboolean as_cells)
 {
-    /* The family's next byte stands for its other view. */
+    /* A family has two views, so its address plus one is the key of the second. */
     gpointer key = (char *)family + as_cells;
     const ClnCqlTable *table = tables ? g_hash_table_lookup(tables, key) : NULL;
     if (!table)
@@ -55,69 +60,72 @@ static const ClnCqlTable *view(ClnCqlPlan *plan, GHashTable *tables, const ClnFa
     return table;
 }
 
-/* A family with described columns can hold others too, which column1 and value reach. */
-static gboolean plan_data(ClnCqlPlan *plan, const ClnCqlTree *tree, Changes *changes,
+/* A family with column metadata can hold other columns too. A statement that does not fit its named
+ * columns is planned again on the dense view, which has column1 and value. */
+static gboolean plan_data(ClnCqlPlan *plan, const ClnCqlAst *ast, Modifications *mods,
                           GError **error)
 {
-    const ClnFamily *family = find_family(plan, tree, error);
+    const ClnFamily *family = find_family(plan, ast, error);
     if (!family)
         return FALSE;
-    GHashTable *tables = changes ? changes->tables : NULL;
-    const ClnCqlTable *table = view(plan, tables, family, FALSE);
-    if (plan_on(plan, tree, table, changes, error))
+    GHashTable *tables = mods ? mods->tables : NULL;
+    const ClnCqlTable *table = table_of(plan, tables, family, FALSE);
+    if (plan_on(plan, ast, table, mods, error))
         return TRUE;
     g_autoptr(GError) other = NULL;
     if (table->layout != CLN_LAYOUT_NAMED ||
         !g_error_matches(*error, CLN_ERROR, CLN_ERROR_INVALID) ||
-        !plan_on(plan, tree, view(plan, tables, family, TRUE), changes, &other))
+        !plan_on(plan, ast, table_of(plan, tables, family, TRUE), mods, &other))
         return FALSE;
     g_clear_error(error);
     return TRUE;
 }
 
-static gboolean plan_batch(ClnCqlPlan *plan, Changes *changes, GError **error)
+static gboolean plan_batch(ClnCqlPlan *plan, Modifications *mods, GError **error)
 {
-    const ClnCqlTree *tree = plan->tree;
-    g_autoptr(GHashTable) tables = changes->tables = g_hash_table_new(NULL, NULL);
-    if (tree->ttl)
+    const ClnCqlAst *ast = plan->ast;
+    g_autoptr(GHashTable) tables = mods->tables = g_hash_table_new(NULL, NULL);
+    if (ast->ttl)
         return cln_invalid(error, "a batch cannot have a TTL; give its statements theirs");
-    for (guint i = 0; i < tree->members.count; i++) {
-        if (!plan_data(plan, tree->members.items[i], changes, error))
+    for (guint i = 0; i < ast->members.count; i++) {
+        if (!plan_data(plan, ast->members.items[i], mods, error))
             return FALSE;
     }
-    if (!tree->timestamp || !tree->members.count)
-        return !tree->n_markers || tree->members.count ||
+    if (!ast->timestamp || !ast->members.count)
+        return !ast->n_markers || ast->members.count ||
                cln_invalid(error, "an empty batch takes no marker");
-    changes->timestamp = cln_cql_plan_term(
-        plan, ((const ClnCqlChange *)changes->changes.items[0])->table, tree->timestamp,
-        "[timestamp]", cln_native_type(CLN_NATIVE_BIGINT), error);
-    return changes->timestamp != NULL;
+    mods->timestamp =
+        cln_cql_plan_term(plan, ((const ClnCqlModification *)mods->list.items[0])->table,
+                          ast->timestamp, "[timestamp]", cln_native_type(CLN_NATIVE_BIGINT), error);
+    return mods->timestamp != NULL;
 }
 
 static gboolean plan_body(ClnCqlPlan *plan, GError **error)
 {
-    const ClnCqlTree *tree = plan->tree;
-    if (tree->kind == CLN_CQL_SELECT)
-        return plan_data(plan, tree, NULL, error);
-    if (tree->kind > CLN_CQL_BATCH)
-        return !tree->n_markers ||
+    const ClnCqlAst *ast = plan->ast;
+    if (ast->kind == CLN_CQL_SELECT)
+        return plan_data(plan, ast, NULL, error);
+    if (ast->kind > CLN_CQL_BATCH)
+        return !ast->n_markers ||
                cln_invalid(error, "only SELECT, INSERT, UPDATE and DELETE take markers");
-    Changes *changes = cln_cql_new(plan, Changes, 1);
-    plan->body = changes;
-    return tree->kind == CLN_CQL_BATCH ? plan_batch(plan, changes, error)
-                                       : plan_data(plan, tree, changes, error);
+    Modifications *mods = cln_cql_new(plan, Modifications, 1);
+    plan->body = mods;
+    return ast->kind == CLN_CQL_BATCH ? plan_batch(plan, mods, error)
+                                      : plan_data(plan, ast, mods, error);
 }
 
-ClnCqlPlan *cln_cql_plan(ClnBytes text, const char *keyspace, ClnSchema *schema,
-                         const ClnLogin *login, GError **error)
+ClnCqlPlan *cln_cql_plan(const ClnCqlExecution *exec, ClnBytes text, const char *keyspace,
+                         GError **error)
 {
-    g_autoptr(ClnCqlPlan) plan = cln_cql_plan_new(schema, keyspace);
-    plan->tree = cln_cql_parse(text, &plan->arena, error);
-    if (!plan->tree)
+    if (text.len > MAX_NONBLOCKING_TEXT && !cln_cql_require_blocking(exec, error))
         return NULL;
-    guint count = plan->tree->n_markers;
-    plan->shape.markers = (ClnColumnSpecs){cln_cql_new(plan, ClnColumnSpec, count), count};
-    plan->login = login;
+    g_autoptr(ClnCqlPlan) plan = cln_cql_plan_new(exec->schema, keyspace);
+    plan->ast = cln_cql_parse(text, &plan->arena, error);
+    if (!plan->ast)
+        return NULL;
+    guint count = plan->ast->n_markers;
+    plan->metadata.markers = (ClnColumnSpecs){cln_cql_new(plan, ClnColumnSpec, count), count};
+    plan->login = exec->login;
     GError *cause = NULL;
     if (!plan_body(plan, &cause)) {
         g_propagate_error(error, cause);
@@ -131,17 +139,18 @@ const char *cln_cql_method_of(const ClnCqlPlan *plan)
 {
     static const char *const methods[CLN_CQL_KINDS] = {"select", "insert", "update",   "delete",
                                                        "batch",  "use",    "describe", "truncate"};
-    return methods[plan->tree->kind] ? methods[plan->tree->kind] : "schema";
+    return methods[plan->ast->kind] ? methods[plan->ast->kind] : "schema";
 }
 
-/* Running */
+/* Executing */
 
 static gboolean is_serial(ClnLevel level)
 {
     return level == CLN_LEVEL_SERIAL || level == CLN_LEVEL_LOCAL_SERIAL;
 }
 
-/* One copy meets every level, so only their sense is checked. */
+/* The embedded store's one replica meets every consistency level, so this checks only that the
+ * level suits the kind of statement. */
 static gboolean check_levels(const ClnQueryOptions *options, gboolean reads, GError **error)
 {
     if (reads ? options->level == CLN_LEVEL_ANY : is_serial(options->level))
@@ -152,91 +161,89 @@ static gboolean check_levels(const ClnQueryOptions *options, gboolean reads, GEr
     return TRUE;
 }
 
-/* Another user may have prepared the plan, and a message about its markers would tell of it. */
-static gboolean bind_values(ClnCqlRun *run, const ClnCqlPlan *plan, const ClnBoundValues *values,
-                            ClnCqlScope *scope, GError **error)
+/* Another user may have prepared the plan. Rights are checked first, because an error about its
+ * markers would reveal their names and types. */
+static gboolean bind_values(ClnCqlExecution *exec, const ClnCqlPlan *plan,
+                            const ClnBoundValues *values, ClnCqlScope *scope, GError **error)
 {
-    return (!plan->family || cln_cql_permit(run->login, plan->schema, CLN_MAY_SEE,
+    return (!plan->family || cln_cql_permit(exec->login, plan->schema, CLN_MAY_SEE,
                                             plan->family->keyspace, NULL, error)) &&
-           cln_cql_bind(run, plan, values, scope, error);
+           cln_cql_bind(exec, plan, values, scope, error);
 }
 
-static gboolean use(ClnCqlRun *run, const ClnCqlPlan *plan, GError **error)
+static gboolean use(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
-    const char *name = plan->tree->keyspace;
-    if (!cln_cql_permit(run->login, plan->schema, CLN_MAY_SEE, name, NULL, error) ||
+    const char *name = plan->ast->keyspace;
+    if (!cln_cql_permit(exec->login, plan->schema, CLN_MAY_SEE, name, NULL, error) ||
         !cln_cql_find_keyspace(plan->schema, name, error))
         return FALSE;
-    run->new_keyspace = name;
-    cln_native_int(&run->out->bytes, CLN_RESULT_KEYSPACE);
-    cln_native_text(&run->out->bytes, name);
+    exec->sink->use_keyspace(exec->sink, name);
     return TRUE;
 }
 
-static gboolean run_changes(ClnCqlRun *run, const ClnCqlPlan *plan, const ClnCqlScope *scope,
-                            GError **error)
+static gboolean execute_modifications(ClnCqlExecution *exec, const ClnCqlPlan *plan,
+                                      const ClnCqlScope *scope, GError **error)
 {
-    const Changes *changes = plan->body;
-    ClnCqlBatch batch = {cln_arena_new(&run->arena, ClnCqlStep, changes->changes.count),
-                         changes->changes.count,
-                         plan->tree->kind == CLN_CQL_BATCH,
-                         plan->tree->batch_kind,
-                         changes->timestamp,
-                         plan->schema};
+    const Modifications *mods = plan->body;
+    ClnCqlBatch batch = {cln_arena_new(&exec->arena, ClnCqlBatchEntry, mods->list.count),
+                         mods->list.count, plan->ast->kind == CLN_CQL_BATCH, plan->ast->batch_kind,
+                         mods->timestamp};
     for (guint i = 0; i < batch.count; i++)
-        batch.steps[i] = (ClnCqlStep){changes->changes.items[i], *scope};
-    return cln_cql_run_batch(run, &batch, error);
+        batch.entries[i] = (ClnCqlBatchEntry){mods->list.items[i], *scope};
+    return cln_cql_execute_modifications(exec, &batch, error);
 }
 
-static gboolean attempt(ClnCqlRun *run, const ClnCqlPlan *plan, GError **error)
+static gboolean dispatch(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
-    ClnCqlKind kind = plan->tree->kind;
+    ClnCqlKind kind = plan->ast->kind;
     ClnCqlScope scope;
-    if (!bind_values(run, plan, &run->options.bound, &scope, error))
+    if (!bind_values(exec, plan, &exec->options.bound, &scope, error))
         return FALSE;
     if (kind == CLN_CQL_USE)
-        return use(run, plan, error);
+        return use(exec, plan, error);
     if (kind > CLN_CQL_USE)
-        return cln_cql_run_check_may_block(run, error) &&
-               (kind == CLN_CQL_DESCRIBE ? cln_cql_run_describe : cln_cql_run_definition)(run, plan,
-                                                                                          error);
-    if (!check_levels(&run->options, kind == CLN_CQL_SELECT, error))
+        return cln_cql_require_blocking(exec, error) &&
+               (kind == CLN_CQL_DESCRIBE ? cln_cql_execute_describe
+                                         : cln_cql_execute_ddl)(exec, plan, error);
+    if (!check_levels(&exec->options, kind == CLN_CQL_SELECT, error))
         return FALSE;
     if (kind != CLN_CQL_SELECT)
-        return run_changes(run, plan, &scope, error);
-    run->family = plan->family;
-    return cln_cql_permit(run->login, plan->schema, CLN_MAY_READ, plan->family->keyspace,
-                          plan->family->name, error) &&
-           cln_cql_run_select(plan, &scope, error);
+        return execute_modifications(exec, plan, &scope, error);
+    exec->family = plan->family;
+    if (!cln_cql_permit(exec->login, plan->schema, CLN_MAY_READ, plan->family->keyspace,
+                        plan->family->name, error))
+        return FALSE;
+    return cln_cql_is_system_table(plan->family)
+               ? cln_cql_execute_system_select(plan, &scope, error)
+               : cln_cql_execute_select(plan, &scope, error);
 }
 
-static gboolean undo(ClnCqlRun *run)
+static gboolean discard_write(ClnCqlExecution *exec)
 {
-    run->out->bytes.len = run->start;
-    cln_write_clear(run->write);
+    cln_write_clear(exec->write);
     return FALSE;
 }
 
-gboolean cln_cql_execute(ClnCqlRun *run, const ClnCqlPlan *plan, GError **error)
+gboolean cln_cql_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
-    cln_cql_run_begin(run);
-    return attempt(run, plan, error) || undo(run);
+    return dispatch(exec, plan, error) || discard_write(exec);
 }
 
-gboolean cln_cql_execute_batch(ClnCqlRun *run, const ClnBatchRequest *request,
+gboolean cln_cql_execute_batch(ClnCqlExecution *exec, const ClnBatchRequest *request,
                                ClnCqlPlan *const *plans, GError **error)
 {
-    ClnCqlBatch batch = {cln_arena_new(&run->arena, ClnCqlStep, request->count), request->count,
-                         TRUE, request->kind, .schema = request->count ? plans[0]->schema : NULL};
-    cln_cql_run_begin(run);
+    ClnCqlBatch batch = {cln_arena_new(&exec->arena, ClnCqlBatchEntry, request->count),
+                         request->count, TRUE, request->kind};
     for (guint i = 0; i < batch.count; i++) {
-        ClnCqlKind kind = plans[i]->tree->kind;
+        ClnCqlKind kind = plans[i]->ast->kind;
         if (kind < CLN_CQL_INSERT || kind > CLN_CQL_DELETE)
             return cln_invalid(error, "a batch takes only INSERT, UPDATE and DELETE");
-        batch.steps[i].change = ((const Changes *)plans[i]->body)->changes.items[0];
-        if (!bind_values(run, plans[i], &request->members[i].bound, &batch.steps[i].scope, error))
+        batch.entries[i].mod = ((const Modifications *)plans[i]->body)->list.items[0];
+        if (!bind_values(exec, plans[i], &request->members[i].bound, &batch.entries[i].scope,
+                         error))
             return FALSE;
     }
-    return (check_levels(&run->options, FALSE, error) && cln_cql_run_batch(run, &batch, error)) ||
-           undo(run);
+    return (check_levels(&exec->options, FALSE, error) &&
+            cln_cql_execute_modifications(exec, &batch, error)) ||
+           discard_write(exec);
 }

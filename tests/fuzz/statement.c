@@ -8,9 +8,9 @@
 
 enum {
     PROTOCOL = CLN_NATIVE_NEWEST,
-    MOST_VALUES = 32,
-    MOST_LINES = 4,
-    MOST_SMALL_PAGES = 5,
+    MAX_VALUES = 32,
+    MAX_LINES = 4,
+    MAX_SMALL_PAGES = 5,
 };
 
 static gboolean is_repeatable(ClnBytes text)
@@ -23,7 +23,7 @@ static void check_pages(int socket, ClnBytes id, ClnQueryOptions options, ClnByt
                         ClnArena *arena)
 {
     for (guint pages = 0; !pages || options.paging_state.data; pages++) {
-        options.page_size = pages < MOST_SMALL_PAGES ? 1 + id.data[pages] % 3 : G_MAXINT32;
+        options.page_size = pages < MAX_SMALL_PAGES ? 1 + id.data[pages] % 3 : G_MAXINT32;
         CqlResponse page = cql_ask(socket, PROTOCOL, CLN_OP_EXECUTE, id, &options, arena);
         /* Some results can only be had whole. */
         if (!pages && !page.kind)
@@ -39,9 +39,9 @@ static void check_pages(int socket, ClnBytes id, ClnQueryOptions options, ClnByt
 static void try_line(int socket, ClnBytes line)
 {
     g_auto(ClnArena) arena = {0};
-    ClnBytes values[MOST_VALUES], text = take_field(&line, 0xFE);
+    ClnBytes values[MAX_VALUES], text = take_field(&line, 0xFE);
     ClnQueryOptions options = {CLN_LEVEL_ONE, .bound = {values}};
-    while (line.len && options.bound.count < MOST_VALUES) {
+    while (line.len && options.bound.count < MAX_VALUES) {
         ClnBytes value = take_field(&line, 0xFE);
         values[options.bound.count++] = value.len == 1 && *value.data == 0xFF ? CLN_ABSENT : value;
     }
@@ -60,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     cql_begin_input();
     int socket = cql_start(PROTOCOL);
     ClnBytes input = cln_bytes(data, size);
-    for (guint i = 0; i < MOST_LINES && input.len; i++)
+    for (guint i = 0; i < MAX_LINES && input.len; i++)
         try_line(socket, take_field(&input, '\n'));
     close(socket);
     return 0;

@@ -197,6 +197,15 @@ def test_partitions_are_merged_in_the_order_asked_for(db, rng):
     assert db("SELECT * FROM t WHERE k IN (2, 0, 1) ORDER BY a DESC", fetch=None) == rows[::-1]
 
 
+def test_sorted_partitions_keep_their_own_static_values(db):
+    db("CREATE TABLE t (k int, c int, s int static, PRIMARY KEY (k, c))")
+    db("INSERT INTO t (k, c, s) VALUES (0, 1, 7)")
+    db("INSERT INTO t (k, c) VALUES (0, 2)")
+    db("INSERT INTO t (k, c) VALUES (1, 0)")
+    # The LIMIT ends the read of partition 0 in its middle.
+    assert db("SELECT k, s FROM t WHERE k IN (0, 1) ORDER BY c LIMIT 1") == [(1, None)]
+
+
 def test_equal_clustering_values_are_one_row(db):
     db("CREATE TABLE t (k int, c decimal, a int, b int, PRIMARY KEY (k, c))")
     db("UPDATE t SET a = 1 WHERE k = 0 AND c = 1.5")

@@ -86,7 +86,7 @@ def test_options_are_given_back(server, db):
     }
 
 
-def test_the_servers_own_tables_are_paged_and_cannot_be_changed(db):
+def test_system_tables_are_paged_and_cannot_be_changed(db):
     everything = db("SELECT * FROM system_schema.columns")
     assert len(everything) > 100
     assert db("SELECT * FROM system_schema.columns", fetch=30) == everything
@@ -95,3 +95,12 @@ def test_the_servers_own_tables_are_paged_and_cannot_be_changed(db):
     assert names == [("Library",), ("system",), ("system_schema",), ("system_virtual_schema",)]
     for text in ("DELETE FROM system.local WHERE key = 'local'", "DROP KEYSPACE system_schema"):
         assert "server's own" in db.refusal(text)
+
+
+def test_system_tables_are_sorted_before_the_limit(db):
+    db('CREATE TABLE "A" (k int PRIMARY KEY)')
+    assert db("""SELECT keyspace_name, table_name FROM system_schema.tables
+                 WHERE keyspace_name IN ('Library', 'app') ORDER BY table_name LIMIT 2""") == [
+        ("app", "A"),
+        ("Library", "Longs"),
+    ]

@@ -5,3 +5,5 @@ libcolonnade_a_SOURCES += \
 	src/protocol/native/rows.c src/protocol/native/rows.h \
 	src/protocol/native/types.c src/protocol/native/types.h \
 	src/protocol/native/wire.h
+
+EXTRA_DIST += src/protocol/native/README.md

@@ -9,9 +9,9 @@ enum {
     FLAGS_AT = 1,
     LENGTH_SIZE = 4,
     TRACING_ID_SIZE = 16,
-    LEAST_COMPRESSED = 256,
-    /* No LZ4 block grows by more. */
-    HIGHEST_RATIO = 255,
+    MIN_COMPRESSED_SIZE = 256,
+    /* No LZ4 block expands by more than this factor. */
+    MAX_LZ4_RATIO = 255,
 };
 
 const guint8 cln_native_unset[1];
@@ -56,7 +56,7 @@ void cln_frame_compress(gsize start, ClnBuffer *out)
 {
     gsize body = start + CLN_FRAME_HEADER_SIZE, size = out->len - body;
     g_autofree char *packed =
-        size >= LEAST_COMPRESSED && size <= LZ4_MAX_INPUT_SIZE ? g_try_malloc(size) : NULL;
+        size >= MIN_COMPRESSED_SIZE && size <= LZ4_MAX_INPUT_SIZE ? g_try_malloc(size) : NULL;
     int packed_size = packed ? LZ4_compress_default((const char *)out->data + body, packed,
                                                     (int)size, (int)size - LENGTH_SIZE - 1)
                              : 0;
@@ -73,7 +73,7 @@ void cln_frame_compress(gsize start, ClnBuffer *out)
 gsize cln_frame_expanded_size(ClnBytes body)
 {
     gsize claimed = cln_unpack_be(&(ClnUnpacker){body}, LENGTH_SIZE);
-    return MIN(claimed, MIN(body.len * HIGHEST_RATIO, G_MAXINT32));
+    return MIN(claimed, MIN(body.len * MAX_LZ4_RATIO, G_MAXINT32));
 }
 
 gboolean cln_frame_expand(ClnBytes body, ClnBuffer *out, GError **error)

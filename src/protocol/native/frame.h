@@ -1,4 +1,4 @@
-/* frame.h: the frames of the native protocol, versions 3 and 4. */
+/* frame.h: the header and the compression of frames, in versions 3 and 4 of the native protocol. */
 #pragma once
 
 #include "protocol/native/wire.h"
@@ -45,20 +45,22 @@ typedef struct {
     guint32 length; /* of the body */
 } ClnFrame;
 
-/* Reads a header of any version, so that one which is not served can be answered. Returns its size,
- * or 0 while @input is too short. */
+/* Reads a header of any protocol version, so that a client with an unsupported one can be told so.
+ * Returns the header's size, or 0 if @input is too short. */
 gsize cln_frame_read_header(ClnBytes input, ClnFrame *frame);
 
 /* Begins a frame, and returns where it starts. Its length is left to cln_frame_end. */
 gsize cln_frame_begin(const ClnFrame *frame, ClnBuffer *out);
 void cln_frame_end(gsize start, ClnBuffer *out);
 
-/* Compresses the ended frame at @start with LZ4, where that makes it smaller. */
+/* Compresses the finished frame at @start with LZ4, if that makes it smaller. */
 void cln_frame_compress(gsize start, ClnBuffer *out);
 
-/* The size that a compressed @body claims to have, for the caller to check and make room for. */
+/* Returns the uncompressed size that a compressed @body claims. The caller checks that against its
+ * limits, and then decompresses the body. */
 gsize cln_frame_expanded_size(ClnBytes body);
 gboolean cln_frame_expand(ClnBytes body, ClnBuffer *out, GError **error);
 
-/* Returns a reader of the expanded @body, past the tracing id, warnings and custom payload. */
+/* Returns a reader of the uncompressed @body, positioned after any tracing id, warnings and custom
+ * payload. */
 ClnUnpacker cln_frame_open(const ClnFrame *frame, ClnBytes body);

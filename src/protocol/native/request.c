@@ -12,25 +12,15 @@ enum {
     HAS_NAMES = 0x40,
     FOR_BATCHES = HAS_SERIAL_LEVEL | HAS_TIMESTAMP,
 
-    LEAST_ITEM_SIZE = 4, /* of a value, or of a batch's member */
+    MIN_ITEM_SIZE = 4, /* of a value, or of a batch's member */
 };
 
 #define malformed(error, ...) cln_fail((error), CLN_ERROR_MALFORMED, __VA_ARGS__)
 
-/* Takes a count of items that the rest of the message can hold. */
-static guint take_count(ClnUnpacker *in)
-{
-    guint count = cln_native_take_short(in);
-    if (count <= in->rest.len / LEAST_ITEM_SIZE)
-        return count;
-    cln_unpack_bytes(in, G_MAXSIZE);
-    return 0;
-}
-
 static ClnBoundValues take_values(ClnUnpacker *in, guint version, gboolean has_names,
                                   ClnArena *arena)
 {
-    guint count = take_count(in);
+    guint count = cln_native_check_count(in, cln_native_take_short(in), MIN_ITEM_SIZE);
     ClnBoundValues bound = {cln_arena_new(arena, ClnBytes, count),
                             has_names ? cln_arena_new(arena, ClnBytes, count) : NULL, count};
     for (guint i = 0; i < count; i++) {
@@ -78,7 +68,8 @@ gboolean cln_request_read_options(ClnUnpacker *in, guint version, ClnArena *aren
 gboolean cln_request_read_batch(ClnUnpacker *in, guint version, ClnArena *arena,
                                 ClnBatchRequest *batch, ClnQueryOptions *options, GError **error)
 {
-    guint kind = (guint)cln_unpack_be(in, 1), count = take_count(in);
+    guint kind = (guint)cln_unpack_be(in, 1),
+          count = cln_native_check_count(in, cln_native_take_short(in), MIN_ITEM_SIZE);
     if (kind > CLN_BATCH_COUNTER)
         return malformed(error, "there is no kind of batch %u", kind);
     *batch = (ClnBatchRequest){kind, cln_arena_new(arena, ClnBatchMember, count), count};

@@ -1,4 +1,5 @@
-/* request.h: what QUERY, EXECUTE and BATCH carry. */
+/* request.h: the bodies of QUERY, EXECUTE and BATCH messages. What is read borrows from the
+ * body. */
 #pragma once
 
 #include "base/arena.h"
@@ -7,15 +8,15 @@
 
 typedef struct {
     ClnBytes *values;
-    ClnBytes *names; /* NULL where the values go by their places */
+    ClnBytes *names; /* NULL if the values are bound by position */
     guint count;
 } ClnBoundValues;
 
 typedef struct {
-    ClnLevel level, serial_level; /* the second is CLN_LEVEL_ANY where it is left out */
+    ClnLevel level, serial_level; /* @serial_level is CLN_LEVEL_ANY if not given */
     ClnBoundValues bound;
     gboolean skips_metadata;
-    gint32 page_size;      /* positive where there is paging */
+    gint32 page_size;      /* 0 or less turns paging off */
     ClnBytes paging_state; /* may be absent */
     gboolean has_timestamp;
     gint64 timestamp;
@@ -27,10 +28,10 @@ typedef enum {
     CLN_BATCH_COUNTER,
 } ClnBatchKind;
 
-/* What to run: the @text of a statement, or else the @id of a prepared one. */
+/* A statement to execute: its @text, or else the @id of a prepared one. */
 typedef struct {
     ClnBytes text, id;
-    ClnBoundValues bound; /* in a batch; the others have them among their options */
+    ClnBoundValues bound; /* only in a BATCH; other messages have their values in the options */
 } ClnBatchMember;
 
 typedef struct {
@@ -39,13 +40,13 @@ typedef struct {
     guint count;
 } ClnBatchRequest;
 
-/* Both put their lists in @arena, and fail with CLN_ERROR_MALFORMED. */
+/* These allocate their arrays in @arena, and fail with CLN_ERROR_MALFORMED. */
 gboolean cln_request_read_options(ClnUnpacker *in, guint version, ClnArena *arena,
                                   ClnQueryOptions *options, GError **error);
 gboolean cln_request_read_batch(ClnUnpacker *in, guint version, ClnArena *arena,
                                 ClnBatchRequest *batch, ClnQueryOptions *options, GError **error);
 
-/* Each writes the values by their places. */
+/* These write the values by position, and never their names. */
 void cln_request_write_values(const ClnBoundValues *bound, ClnBuffer *out);
 void cln_request_write_options(const ClnQueryOptions *options, ClnBuffer *out);
 void cln_request_write_batch(const ClnBatchRequest *batch, const ClnQueryOptions *options,

@@ -6,11 +6,19 @@ enum {
     HAS_NO_SPECS = 0x04,
 
     BEFORE_PAGING_STATE = 8, /* the flags and the count */
-    LEAST_SPEC_SIZE = 4,
-    LONGEST_MESSAGE = 8192, /* in characters */
+    MIN_SPEC_SIZE = 4,
+    MAX_MESSAGE_CHARS = 8192, /* in characters */
 };
 
 G_DEFINE_QUARK(cln_native_error, cln_native_error)
+
+gsize cln_column_specs_size(ClnColumnSpecs columns)
+{
+    gsize size = 0;
+    for (guint i = 0; columns.specs && i < columns.count; i++)
+        size += strlen(columns.specs[i].name) + strlen(columns.specs[i].type->class_name);
+    return size;
+}
 
 /* Writing */
 
@@ -88,8 +96,8 @@ void cln_response_write_change(const ClnSchemaChange *change, ClnBuffer *out)
 void cln_response_write_error(ClnNativeErrorCode code, const char *message, ClnBuffer *out)
 {
     g_autofree char *text = g_utf8_make_valid(message, -1);
-    if (g_utf8_strlen(text, -1) > LONGEST_MESSAGE)
-        *g_utf8_offset_to_pointer(text, LONGEST_MESSAGE) = '\0';
+    if (g_utf8_strlen(text, -1) > MAX_MESSAGE_CHARS)
+        *g_utf8_offset_to_pointer(text, MAX_MESSAGE_CHARS) = '\0';
     cln_native_int(out, code);
     cln_native_text(out, text);
 }
@@ -101,19 +109,11 @@ static const char *take_text(ClnUnpacker *in, ClnArena *arena)
     return (const char *)cln_arena_keep(arena, cln_native_take_string(in)).data;
 }
 
-/* Returns 0, and overruns @in, where that cannot hold @count items. */
-static guint bound_count(ClnUnpacker *in, guint count, gsize least_size)
-{
-    if (count > in->rest.len / least_size)
-        cln_unpack_bytes(in, G_MAXSIZE);
-    return in->overrun ? 0 : count;
-}
-
 static ClnColumnSpecs take_specs(ClnUnpacker *in, guint flags, guint count, ClnArena *arena)
 {
     if (flags & HAS_NO_SPECS)
         return (ClnColumnSpecs){NULL, count};
-    count = bound_count(in, count, LEAST_SPEC_SIZE);
+    count = cln_native_check_count(in, count, MIN_SPEC_SIZE);
     ClnColumnSpec *specs = cln_arena_new(arena, ClnColumnSpec, count), spec = {0};
     for (guint i = 0; i < count || (!i && flags & HAS_ONE_TABLE); i++) {
         if (!i || !(flags & HAS_ONE_TABLE)) {
@@ -173,7 +173,7 @@ ClnPreparedResult cln_response_take_prepared(ClnUnpacker *in, guint version, Cln
     ClnPreparedResult prepared = {cln_native_take_string(in)};
     guint flags = (guint)cln_native_take_int(in), count = (guint)cln_native_take_int(in);
     if (version >= 4)
-        prepared.n_key_markers = bound_count(in, (guint)cln_native_take_int(in), 2);
+        prepared.n_key_markers = cln_native_check_count(in, (guint)cln_native_take_int(in), 2);
     prepared.key_markers = cln_arena_new(arena, guint16, prepared.n_key_markers);
     for (guint i = 0; i < prepared.n_key_markers; i++)
         prepared.key_markers[i] = cln_native_take_short(in);

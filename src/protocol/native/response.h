@@ -1,10 +1,10 @@
-/* response.h: what RESULT, ERROR and EVENT carry. */
+/* response.h: the bodies of RESULT, ERROR and EVENT messages. */
 #pragma once
 
 #include "base/arena.h"
 #include "protocol/native/types.h"
 
-/* The codes of this domain are the protocol's. */
+/* A GError domain whose codes are the protocol's error codes. */
 #define CLN_NATIVE_ERROR (cln_native_error_quark())
 GQuark cln_native_error_quark(void);
 
@@ -12,7 +12,8 @@ typedef enum {
     CLN_NATIVE_SERVER_ERROR = 0x0000,
     CLN_NATIVE_PROTOCOL_ERROR = 0x000a,
     CLN_NATIVE_BAD_CREDENTIALS = 0x0100,
-    CLN_NATIVE_UNAVAILABLE = 0x1000, /* a level, and the copies required and alive, follow */
+    /* Followed by a consistency level, and the replicas required and alive. */
+    CLN_NATIVE_UNAVAILABLE = 0x1000,
     CLN_NATIVE_OVERLOADED = 0x1001,
     CLN_NATIVE_IS_BOOTSTRAPPING = 0x1002,
     CLN_NATIVE_TRUNCATE_ERROR = 0x1003,
@@ -27,8 +28,8 @@ typedef enum {
     CLN_NATIVE_UNAUTHORIZED = 0x2100,
     CLN_NATIVE_INVALID = 0x2200,
     CLN_NATIVE_CONFIG_ERROR = 0x2300,
-    CLN_NATIVE_ALREADY_EXISTS = 0x2400, /* a keyspace and a table follow the message */
-    CLN_NATIVE_UNPREPARED = 0x2500,     /* the id follows it */
+    CLN_NATIVE_ALREADY_EXISTS = 0x2400, /* followed by a keyspace and a table */
+    CLN_NATIVE_UNPREPARED = 0x2500,     /* followed by the statement's id */
 } ClnNativeErrorCode;
 
 #define cln_native_fail(error, code, ...)                                                          \
@@ -49,11 +50,15 @@ typedef struct {
 } ClnColumnSpec;
 
 typedef struct {
-    ClnColumnSpec *specs; /* NULL where they are left out */
+    ClnColumnSpec *specs; /* NULL if the message leaves the metadata out */
     guint count;
 } ClnColumnSpecs;
 
-/* Rows: a result's kind, this, a count of rows, and each value as [bytes]. */
+/* Estimates how many bytes the names and types of @columns take in a reply. */
+gsize cln_column_specs_size(ClnColumnSpecs columns);
+
+/* A result of rows is CLN_RESULT_ROWS, this metadata, the number of rows, and then each value as
+ * [bytes]. */
 typedef struct {
     ClnColumnSpecs columns;
     ClnBytes paging_state; /* absent on the last page */
@@ -62,12 +67,12 @@ typedef struct {
 typedef struct {
     ClnBytes id;
     ClnColumnSpecs markers;
-    guint16 *key_markers; /* which of those make the partition key; only from version 4 on */
+    guint16 *key_markers; /* the markers that make up the partition key; since version 4 */
     guint n_key_markers;
     ClnColumnSpecs columns;
 } ClnPreparedResult;
 
-/* Also the body of an event, after its type. */
+/* The body of a schema change result, and of a schema change event after its type. */
 typedef struct {
     const char *change; /* "CREATED", "UPDATED" or "DROPPED" */
     const char *target; /* "KEYSPACE", "TABLE" or "TYPE" */
@@ -75,23 +80,23 @@ typedef struct {
     const char *name; /* NULL for a keyspace */
 } ClnSchemaChange;
 
-/* Each writes what follows the result's kind. */
+/* Each writes the part of a RESULT that follows its kind. */
 void cln_response_write_metadata(const ClnRowsMetadata *metadata, guint version, ClnBuffer *out);
 void cln_response_write_prepared(const ClnPreparedResult *prepared, guint version, ClnBuffer *out);
 void cln_response_write_change(const ClnSchemaChange *change, ClnBuffer *out);
 
-/* Gives a paging state to the metadata that was written at @start without one. */
+/* Inserts a paging state into metadata that was written at @start without one. */
 void cln_response_add_paging_state(ClnBuffer *out, gsize start, ClnBytes paging_state);
 
 /* Replaces whatever in @message is not UTF-8. */
 void cln_response_write_error(ClnNativeErrorCode code, const char *message, ClnBuffer *out);
 
-/* These put texts and lists in @arena. The caller checks that @in is not overrun. */
+/* These allocate strings and arrays in @arena. The caller must check @in for an overrun. */
 ClnRowsMetadata cln_response_take_metadata(ClnUnpacker *in, ClnArena *arena);
 ClnPreparedResult cln_response_take_prepared(ClnUnpacker *in, guint version, ClnArena *arena);
 
-/* Gives no specs, only their count. */
+/* Skips the column specs, and returns only their count and the paging state. */
 ClnRowsMetadata cln_response_skip_metadata(ClnUnpacker *in);
 
-/* Sets @error to the one in @in, and yields FALSE. */
+/* Sets @error from the body of an ERROR message. Returns FALSE. */
 gboolean cln_response_take_error(ClnUnpacker *in, GError **error);

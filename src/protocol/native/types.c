@@ -7,7 +7,7 @@ enum {
     USER = 0x30,
     TUPLE = 0x31,
 
-    DEEPEST_SKIPPED = 100,
+    MAX_SKIPPED_DEPTH = 100,
 };
 
 static const guint ids_of_kinds[] = {[CLN_TYPE_LIST] = LIST,
@@ -18,7 +18,7 @@ static const guint ids_of_kinds[] = {[CLN_TYPE_LIST] = LIST,
 
 static const struct {
     const char *name, *class_name;
-    const char *older_class_name; /* has the same values in another order */
+    const char *older_class_name; /* a legacy type with the same values, but another sort order */
 } scalars[CLN_NATIVE_SCALARS] = {
     [CLN_NATIVE_ASCII] = {"ascii", "AsciiType"},
     [CLN_NATIVE_BIGINT] = {"bigint", "LongType"},
@@ -70,6 +70,15 @@ const char *cln_native_type_name(ClnScalarId id)
     return id < CLN_NATIVE_SCALARS ? scalars[id].name : NULL;
 }
 
+ClnScalarId cln_native_scalar_named(ClnBytes name)
+{
+    for (ClnScalarId id = 0; id < CLN_NATIVE_SCALARS; id++) {
+        if (scalars[id].name && cln_bytes_equal(name, cln_bytes_of(scalars[id].name)))
+            return id;
+    }
+    return cln_bytes_equal(name, cln_bytes_of("varchar")) ? CLN_NATIVE_TEXT : CLN_NATIVE_CUSTOM;
+}
+
 ClnScalarId cln_native_scalar_of(const ClnType *type)
 {
     const Types *known = types();
@@ -115,7 +124,7 @@ static const char *take_text(ClnUnpacker *in, GPtrArray *texts)
 
 static const ClnType *take_type(ClnUnpacker *in, guint depth);
 
-static const ClnType *take_made(ClnUnpacker *in, ClnTypeKind kind, guint depth)
+static const ClnType *take_parameterized(ClnUnpacker *in, ClnTypeKind kind, guint depth)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
@@ -150,7 +159,7 @@ static const ClnType *take_type(ClnUnpacker *in, guint depth)
     }
     for (ClnTypeKind kind = CLN_TYPE_LIST; kind <= CLN_TYPE_USER; kind++) {
         if (id == ids_of_kinds[kind])
-            return take_made(in, kind, depth);
+            return take_parameterized(in, kind, depth);
     }
     return cln_native_type(id);
 }
@@ -166,7 +175,7 @@ const ClnType *cln_native_take_type(ClnUnpacker *in)
 static void skip_type(ClnUnpacker *in, guint depth)
 {
     guint id = cln_native_take_short(in);
-    if (depth > DEEPEST_SKIPPED)
+    if (depth > MAX_SKIPPED_DEPTH)
         cln_unpack_bytes(in, G_MAXSIZE);
     for (guint names = id == USER ? 2 : id == CLN_NATIVE_CUSTOM; names; names--)
         cln_native_take_string(in);

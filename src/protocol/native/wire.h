@@ -1,11 +1,13 @@
-/* wire.h: the notations of Cassandra's native protocol. Nothing in this directory knows of a
- * server or a socket, so it does for either end.
- * What is read is borrowed. Past the end it is zeros, and the reader is overrun; see packed.h. */
+/* wire.h: the primitive notations of Cassandra's native protocol, such as [short] and [bytes].
+ *
+ * What is read borrows from the input. Reading past the end gives zeros and marks the reader as
+ * overrun, so a caller can check once, after the last field; see base/packed.h. */
 #pragma once
 
 #include "base/packed.h"
 
-/* A bound value that leaves its column as it is. It is neither absent nor any other bytes. */
+/* CLN_UNSET is a bound value that leaves its column unchanged. It differs from null and from every
+ * other value by its address. */
 extern const guint8 cln_native_unset[1];
 #define CLN_UNSET cln_bytes(cln_native_unset, 0)
 
@@ -46,10 +48,20 @@ static inline ClnBytes cln_native_take_bytes(ClnUnpacker *in)
 static inline ClnBytes cln_native_take_value(ClnUnpacker *in, guint version)
 {
     gint32 len = cln_native_take_int(in);
-    /* In version 4, a length below -2 is one that no message can hold. */
+    /* From version 4 on, a length below -2 is invalid. As a size it is so large that it
+     * overruns. */
     if (len >= 0 || (len < -2 && version >= 4))
         return cln_unpack_bytes(in, (gsize)len);
     return len == -2 && version >= 4 ? CLN_UNSET : CLN_ABSENT;
+}
+
+/* Checks a @count from the wire before memory is allocated for it. Returns it if the rest of @in
+ * can hold that many items of @min_size bytes. Otherwise it marks @in as overrun, and returns 0. */
+static inline guint cln_native_check_count(ClnUnpacker *in, guint count, gsize min_size)
+{
+    if (count > in->rest.len / min_size)
+        cln_unpack_bytes(in, G_MAXSIZE);
+    return in->overrun ? 0 : count;
 }
 
 static inline void cln_native_short(ClnBuffer *out, guint value)
@@ -62,7 +74,7 @@ static inline void cln_native_int(ClnBuffer *out, gint64 value)
     cln_buffer_append_be(out, (guint64)value, 4);
 }
 
-/* Leaves out what does not fit. */
+/* [string]. Text beyond 65,535 bytes is cut off. */
 static inline void cln_native_string(ClnBuffer *out, ClnBytes text)
 {
     text.len = MIN(text.len, G_MAXUINT16);

@@ -1,250 +1,266 @@
-/* Writes with IF: the partition is locked, read, and written only where all is as expected. */
-#include "base/error.h"
+#include "query/exec/conditional.h"
+
+#include "query/exec/key-ranges.h"
 #include "query/exec/list.h"
-#include "query/exec/reader.h"
-#include "query/exec/seek.h"
+#include "query/exec/predicate.h"
+#include "query/exec/row-reader.h"
 
 typedef struct {
-    ClnCqlReader reader;
-    const ClnCqlStep *steps;
+    const ClnCqlBatchEntry *entries;
     guint count;
     gboolean is_batch;
-    ClnCqlRun *run;
+    ClnCqlExecution *exec;
     const ClnCqlTable *table;
-    ClnTarget target;
+    ClnTarget target; /* the one partition */
+} Transaction;
 
-    /* Of the step at hand. */
-    const ClnCqlChange *change;
-    ClnCqlCheck *checks;
-    gboolean has_row, holds;
-
-    /* Of the result. */
-    ClnCqlList shown; /* of ClnCqlColumn */
-    guint n_rows;
-} Attempt;
-
-static gboolean read_slice(Attempt *attempt, const ClnSlice *slice, const gboolean *wanted,
-                           ClnCqlTake take, GError **error)
+static gboolean read_slice(const Transaction *txn, const ClnSlice *slice, const gboolean *wanted,
+                           ClnCqlStage *stage, GError **error)
 {
-    ClnCqlReader *reader = &attempt->reader;
-    cln_cql_reader_init(reader, attempt->run, attempt->table, take);
-    reader->takes_static_rows = TRUE;
-    reader->wanted = wanted;
-    gboolean is_read = cln_store_read(attempt->run->service->store,
-                                      &(ClnRead){attempt->steps->scope.schema, slice,
-                                                 &attempt->target.key, 1, CLN_BLOCKING},
-                                      &reader->sink, error) &&
-                       cln_cql_reader_finish(reader, error);
-    cln_cql_reader_clear(reader);
-    return is_read;
+    g_auto(ClnCqlRowReader) reader = {0};
+    cln_cql_reader_init(&reader, txn->exec, txn->table, stage);
+    reader.emits_static_rows = TRUE;
+    reader.wanted = wanted;
+    ClnRead read = {txn->exec->schema, slice, &txn->target.key, 1, CLN_BLOCKING};
+    return cln_store_read(txn->exec->service->store, &read, &reader.sink, error) &&
+           cln_cql_reader_finish(&reader, error);
 }
 
-/* Reads what the conditions of @steps are about. */
-static gboolean read_rows(Attempt *attempt, const ClnCqlStep *steps, guint count, ClnCqlTake take,
-                          GError **error)
+/* Reads the rows that the conditions of @entries refer to. */
+static gboolean read_rows(const Transaction *txn, const ClnCqlBatchEntry *entries, guint count,
+                          ClnCqlStage *stage, GError **error)
 {
     g_auto(ClnSlice) slice = {0};
-    cln_cql_slice_init(&slice, attempt->table);
-    for (const ClnCqlStep *step = steps; step < steps + count; step++) {
-        if (!cln_cql_is_conditional(step->change))
+    cln_cql_slice_init(&slice, txn->table);
+    for (const ClnCqlBatchEntry *entry = entries; entry < entries + count; entry++) {
+        if (!cln_cql_is_conditional(entry->mod))
             continue;
-        slice.with_statics |= step->change->has_statics;
-        if (!step->change->is_static &&
-            !cln_cql_slice_add(&slice, &step->change->where, &step->scope, error))
+        slice.with_statics |= entry->mod->has_statics;
+        if (!entry->mod->is_static &&
+            !cln_cql_slice_add(&slice, &entry->mod->where, &entry->scope, error))
             return FALSE;
     }
-    return read_slice(attempt, &slice, NULL, take, error);
+    return read_slice(txn, &slice, NULL, stage, error);
 }
 
-/* Deciding */
+/* Checking the conditions */
 
-/* @row is NULL where there is none. */
-static gboolean judge(ClnCqlReader *reader, const ClnCqlRow *row)
+/* A stage that tests the first row that it gets against the conditions of @mod. */
+typedef struct {
+    ClnCqlStage stage;
+    const ClnCqlModification *mod;
+    ClnCqlBoundPredicate *conditions;
+    gboolean has_row, holds;
+} Check;
+
+/* @row is NULL if there is none. */
+static ClnCqlFlow check_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error G_GNUC_UNUSED)
 {
-    Attempt *attempt = (Attempt *)reader;
-    const ClnCqlChange *change = attempt->change;
-    gboolean exists = row && row->is_static == change->is_static;
-    attempt->has_row = TRUE;
-    attempt->holds = exists ? !change->tree->if_not_exists : !change->tree->if_exists;
-    for (guint i = 0; i < change->conditions.count; i++)
-        attempt->holds = attempt->holds && cln_cql_check_holds(&attempt->checks[i], row);
-    return FALSE;
+    Check *check = (Check *)stage;
+    const ClnCqlModification *mod = check->mod;
+    gboolean exists = row && row->is_static == mod->is_static;
+    check->has_row = TRUE;
+    check->holds = exists ? !mod->ast->if_not_exists : !mod->ast->if_exists;
+    for (guint i = 0; i < mod->conditions.count; i++)
+        check->holds = check->holds && cln_cql_predicate_holds(&check->conditions[i], row);
+    return CLN_CQL_STOP;
 }
 
-static gboolean check_step(Attempt *attempt, const ClnCqlStep *step, GError **error)
+static gboolean check_conditions(const Transaction *txn, const ClnCqlBatchEntry *entry,
+                                 gboolean *holds, GError **error)
 {
-    const ClnCqlList *conditions = &step->change->conditions;
-    attempt->change = step->change;
-    attempt->checks = cln_arena_new(step->scope.arena, ClnCqlCheck, conditions->count);
-    attempt->has_row = FALSE;
+    const ClnCqlList *conditions = &entry->mod->conditions;
+    Check check = {{check_push},
+                   entry->mod,
+                   cln_arena_new(entry->scope.arena, ClnCqlBoundPredicate, conditions->count)};
     for (guint i = 0; i < conditions->count; i++) {
-        if (!cln_cql_bind_test(conditions->items[i], &step->scope, TRUE, &attempt->checks[i],
-                               error))
+        if (!cln_cql_bind_predicate(conditions->items[i], &entry->scope, TRUE, &check.conditions[i],
+                                    error))
             return FALSE;
     }
-    if (!read_rows(attempt, step, 1, judge, error))
+    if (!read_rows(txn, entry, 1, &check.stage, error))
         return FALSE;
-    if (!attempt->has_row)
-        judge(&attempt->reader, NULL);
+    if (!check.has_row)
+        check_push(&check.stage, NULL, NULL);
+    *holds = check.holds;
     return TRUE;
 }
 
-/* The result: whether it was applied and, where not, what the conditions have met */
+/* The result */
 
-static gboolean begin_result(Attempt *attempt, GError **error)
+/* Begins a result that has the column [applied], and then those @shown. */
+static gboolean begin_result(const Transaction *txn, const ClnCqlList *shown, GError **error)
 {
-    const ClnFamily *family = attempt->table->family;
-    guint count = attempt->shown.count + 1;
-    ClnColumnSpec *specs = cln_arena_new(&attempt->run->arena, ClnColumnSpec, count);
-    for (guint i = 0; i < count; i++) {
-        const ClnCqlColumn *column = i ? attempt->shown.items[i - 1] : NULL;
-        specs[i] =
-            (ClnColumnSpec){family->keyspace, family->name, column ? column->name : "[applied]",
-                            column ? column->type : cln_native_type(CLN_NATIVE_BOOLEAN)};
+    const ClnFamily *family = txn->table->family;
+    ClnColumnSpec *specs = cln_arena_new(&txn->exec->arena, ClnColumnSpec, 1 + shown->count);
+    specs[0] = (ClnColumnSpec){family->keyspace, family->name, "[applied]",
+                               cln_native_type(CLN_NATIVE_BOOLEAN)};
+    for (guint i = 0; i < shown->count; i++) {
+        const ClnCqlColumn *column = shown->items[i];
+        specs[1 + i] = (ClnColumnSpec){family->keyspace, family->name, column->name, column->type};
     }
-    return cln_cql_begin_rows(attempt->run, (ClnColumnSpecs){specs, count}, TRUE, error);
+    return txn->exec->sink->begin_rows(txn->exec->sink, (ClnColumnSpecs){specs, 1 + shown->count},
+                                       error);
 }
 
-static gboolean write_verdict(Attempt *attempt, gboolean is_applied, GError **error)
+static gboolean report_applied_only(const Transaction *txn, guint8 is_applied, GError **error)
 {
-    attempt->shown.count = 0;
-    attempt->n_rows = 1;
-    return begin_result(attempt, error) &&
-           cln_cql_write_value(attempt->run, cln_bytes(&(guint8){is_applied != 0}, 1), error);
+    ClnBytes value = cln_bytes(&is_applied, 1);
+    return begin_result(txn, &(ClnCqlList){0}, error) &&
+           txn->exec->sink->row(txn->exec->sink, &value, error);
 }
 
-static gboolean show_row(ClnCqlReader *reader, const ClnCqlRow *row)
+/* A stage that reports the current rows, for a write that was not applied. */
+typedef struct {
+    ClnCqlStage stage;
+    const Transaction *txn;
+    ClnCqlList shown; /* of ClnCqlColumn */
+    ClnBytes *values; /* NULL until the first row */
+} Report;
+
+static ClnCqlFlow report_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error)
 {
-    Attempt *attempt = (Attempt *)reader;
-    gboolean fits =
-        cln_cql_write_value(attempt->run, cln_bytes(&(guint8){FALSE}, 1), &reader->error);
-    for (guint i = 0; fits && i < attempt->shown.count; i++) {
-        const ClnCqlColumn *column = attempt->shown.items[i];
-        fits = cln_cql_write_value(attempt->run, row->values[column->place].value, &reader->error);
+    Report *report = (Report *)stage;
+    ClnCqlExecution *exec = report->txn->exec;
+    if (!report->values) {
+        if (!begin_result(report->txn, &report->shown, error))
+            return CLN_CQL_FAILED;
+        report->values = cln_arena_new(&exec->arena, ClnBytes, 1 + report->shown.count);
+        report->values[0] = cln_bytes("\0", 1); /* false */
     }
-    attempt->n_rows++;
-    return fits;
+    for (guint i = 0; i < report->shown.count; i++) {
+        const ClnCqlColumn *column = report->shown.items[i];
+        report->values[1 + i] = row->values[column->ordinal];
+    }
+    return exec->sink->row(exec->sink, report->values, error) ? CLN_CQL_CONTINUE : CLN_CQL_FAILED;
 }
 
-static void show_tested(Attempt *attempt, ClnColumnKind kind, gboolean *is_shown)
+static void show_condition_columns(const Transaction *txn, ClnColumnKind kind, gboolean *is_shown,
+                                   ClnCqlList *shown)
 {
-    for (guint s = 0; s < attempt->count; s++) {
-        const ClnCqlList *conditions = &attempt->steps[s].change->conditions;
+    for (guint e = 0; e < txn->count; e++) {
+        const ClnCqlList *conditions = &txn->entries[e].mod->conditions;
         for (guint i = 0; i < conditions->count; i++) {
-            const ClnCqlColumn *column = ((const ClnCqlTest *)conditions->items[i])->column;
-            if (column->kind != kind || is_shown[column->place])
+            const ClnCqlColumn *column = ((const ClnCqlPredicate *)conditions->items[i])->column;
+            if (column->kind != kind || is_shown[column->ordinal])
                 continue;
-            cln_cql_list_add(&attempt->shown, column, &attempt->run->arena);
-            is_shown[column->place] = TRUE;
+            cln_cql_list_add(shown, column, &txn->exec->arena);
+            is_shown[column->ordinal] = TRUE;
         }
     }
 }
 
-static void choose_shown(Attempt *attempt)
+/* IF EXISTS and IF NOT EXISTS show every column. Other conditions show the columns that they test,
+ * after the primary key in the case of a batch. */
+static ClnCqlList choose_shown(const Transaction *txn)
 {
-    const ClnCqlTable *table = attempt->table;
-    guint leading = attempt->is_batch ? cln_cql_key_size(table) : 0;
-    for (guint s = 0; s < attempt->count; s++) {
-        const ClnCqlTree *tree = attempt->steps[s].change->tree;
-        leading = tree->if_exists || tree->if_not_exists ? table->count : leading;
+    const ClnCqlTable *table = txn->table;
+    guint leading = txn->is_batch ? cln_cql_key_size(table) : 0;
+    for (guint e = 0; e < txn->count; e++) {
+        const ClnCqlAst *ast = txn->entries[e].mod->ast;
+        leading = ast->if_exists || ast->if_not_exists ? table->count : leading;
     }
-    gboolean *is_shown = cln_arena_new(&attempt->run->arena, gboolean, table->count);
+    ClnCqlList shown = {0};
+    gboolean *is_shown = cln_arena_new(&txn->exec->arena, gboolean, table->count);
     for (guint i = 0; i < leading; i++) {
-        cln_cql_list_add(&attempt->shown, &table->columns[i], &attempt->run->arena);
+        cln_cql_list_add(&shown, &table->columns[i], &txn->exec->arena);
         is_shown[i] = TRUE;
     }
-    show_tested(attempt, CLN_COLUMN_REGULAR, is_shown);
-    show_tested(attempt, CLN_COLUMN_STATIC, is_shown);
+    show_condition_columns(txn, CLN_COLUMN_REGULAR, is_shown, &shown);
+    show_condition_columns(txn, CLN_COLUMN_STATIC, is_shown, &shown);
+    return shown;
 }
 
-/* Where only static columns were asked about and there are none, a row tells that the partition is
- * there all the same. */
-static gboolean show_any_row(Attempt *attempt, GError **error)
+/* If the conditions are all on static columns, and the partition has no static values, the key of
+ * its first row is reported to show that the partition exists. */
+static gboolean report_any_row(const Transaction *txn, Report *report, GError **error)
 {
-    for (const ClnCqlStep *step = attempt->steps; step < attempt->steps + attempt->count; step++) {
-        if (cln_cql_is_conditional(step->change) && !step->change->is_static)
+    for (const ClnCqlBatchEntry *entry = txn->entries; entry < txn->entries + txn->count; entry++) {
+        if (cln_cql_is_conditional(entry->mod) && !entry->mod->is_static)
             return TRUE;
     }
     g_auto(ClnSlice) slice = {0};
-    cln_cql_slice_init(&slice, attempt->table);
+    cln_cql_slice_init(&slice, txn->table);
     cln_slice_add_all(&slice);
     slice.count = 1;
-    return read_slice(attempt, &slice,
-                      cln_arena_new(&attempt->run->arena, gboolean, attempt->table->count),
-                      show_row, error);
+    const gboolean *no_columns = cln_arena_new(&txn->exec->arena, gboolean, txn->table->count);
+    return read_slice(txn, &slice, no_columns, &report->stage, error);
 }
 
-static gboolean write_refusal(Attempt *attempt, GError **error)
+static gboolean report_not_applied(const Transaction *txn, GError **error)
 {
-    choose_shown(attempt);
-    return begin_result(attempt, error) &&
-           read_rows(attempt, attempt->steps, attempt->count, show_row, error) &&
-           (attempt->n_rows || show_any_row(attempt, error)) &&
-           (attempt->n_rows || write_verdict(attempt, FALSE, error));
+    Report report = {{report_push}, txn, choose_shown(txn)};
+    return read_rows(txn, txn->entries, txn->count, &report.stage, error) &&
+           (report.values || report_any_row(txn, &report, error)) &&
+           (report.values || report_applied_only(txn, FALSE, error));
 }
 
-static gboolean edit_all(Attempt *attempt, GError **error)
+/* Writing */
+
+static gboolean add_all_mutations(Transaction *txn, GError **error)
 {
-    ClnCqlTimestamp timestamp = {cln_store_timestamp(attempt->run->service->store)};
-    for (guint i = 0; i < attempt->count; i++) {
-        if (!cln_cql_edit(&attempt->steps[i], timestamp, error))
+    ClnCqlTimestamp timestamp = {cln_store_timestamp(txn->exec->service->store)};
+    for (guint i = 0; i < txn->count; i++) {
+        if (!cln_cql_add_mutations(&txn->entries[i], timestamp, error))
             return FALSE;
     }
-    if (!cln_cql_finish_list_edits(attempt->run, error))
+    if (!cln_cql_finish_list_edits(txn->exec, error))
         return FALSE;
-    /* A key that a function makes, such as uuid(), is another each time. */
-    GArray *mutations = attempt->run->write->mutations;
+    /* A key from a function such as uuid() is different each time that it is evaluated, so use the
+     * one that was locked and checked. */
+    GArray *mutations = txn->exec->write->mutations;
     for (guint i = 0; i < mutations->len; i++)
-        g_array_index(mutations, ClnMutation, i).target.key = attempt->target.key;
-    cln_write_make_win(attempt->run->write, 0);
+        g_array_index(mutations, ClnMutation, i).target.key = txn->target.key;
+    cln_write_make_win(txn->exec->write, 0);
     return TRUE;
 }
 
-static gboolean decide(gpointer data, GError **error)
+static gboolean modify_locked(gpointer data, GError **error)
 {
-    Attempt *attempt = data;
-    for (const ClnCqlStep *step = attempt->steps; step < attempt->steps + attempt->count; step++) {
-        if (!cln_cql_is_conditional(step->change))
+    Transaction *txn = data;
+    for (const ClnCqlBatchEntry *entry = txn->entries; entry < txn->entries + txn->count; entry++) {
+        if (!cln_cql_is_conditional(entry->mod))
             continue;
-        if (!check_step(attempt, step, error))
+        gboolean holds;
+        if (!check_conditions(txn, entry, &holds, error))
             return FALSE;
-        if (!attempt->holds)
-            return write_refusal(attempt, error);
+        if (!holds)
+            return report_not_applied(txn, error);
     }
-    return edit_all(attempt, error) && write_verdict(attempt, TRUE, error);
+    return add_all_mutations(txn, error) && report_applied_only(txn, TRUE, error);
 }
 
-static gboolean find_target(Attempt *attempt, GError **error)
+static gboolean find_target(Transaction *txn, GError **error)
 {
-    for (const ClnCqlStep *step = attempt->steps; step < attempt->steps + attempt->count; step++) {
-        const ClnCqlTable *table = step->change->table;
-        ClnCqlChoices partitions;
-        if (step->change->timestamp)
+    for (const ClnCqlBatchEntry *entry = txn->entries; entry < txn->entries + txn->count; entry++) {
+        const ClnCqlTable *table = entry->mod->table;
+        ClnCqlCombinations partitions;
+        if (entry->mod->timestamp)
             return cln_invalid(error, "a batch with IF gets the server's timestamp");
-        if (!cln_cql_choose_partitions(&step->change->where, &step->scope, &partitions, error))
+        if (!cln_cql_expand_partitions(&entry->mod->where, &entry->scope, &partitions, error))
             return FALSE;
-        const ClnBytes *keys = cln_cql_keys_of(table, &partitions, step->scope.arena, error);
+        const ClnBytes *keys = cln_cql_keys_of(table, &partitions, entry->scope.arena, error);
         if (!keys)
             return FALSE;
-        if (step == attempt->steps && partitions.count)
-            attempt->target = (ClnTarget){{table->family}, *keys};
-        if (partitions.count != 1 || table->family != attempt->table->family ||
-            table->layout != attempt->table->layout || !cln_bytes_equal(*keys, attempt->target.key))
+        if (entry == txn->entries && partitions.count)
+            txn->target = (ClnTarget){{table->family}, *keys};
+        if (partitions.count != 1 || table->family != txn->table->family ||
+            table->layout != txn->table->layout || !cln_bytes_equal(*keys, txn->target.key))
             return cln_invalid(error, "a batch with IF has to keep to one partition of one table");
     }
     return TRUE;
 }
 
-gboolean cln_cql_run_conditional(const ClnCqlStep *steps, guint count, gboolean is_batch,
-                                 GError **error)
+gboolean cln_cql_execute_conditional(const ClnCqlBatchEntry *entries, guint count,
+                                     gboolean is_batch, GError **error)
 {
-    ClnCqlRun *run = steps->scope.run;
-    Attempt attempt = {.steps = steps, count, is_batch, run, steps->change->table};
-    gboolean is_done = find_target(&attempt, error) &&
-                       cln_store_read_modify_write(run->service->store, run->write, &attempt.target,
-                                                   1, decide, &attempt, error);
-    cln_write_clear(run->write);
+    ClnCqlExecution *exec = entries->scope.exec;
+    Transaction txn = {entries, count, is_batch, exec, entries->mod->table};
+    gboolean is_done = find_target(&txn, error) &&
+                       cln_store_read_modify_write(exec->service->store, exec->write, &txn.target,
+                                                   1, modify_locked, &txn, error);
+    cln_write_clear(exec->write);
     if (is_done)
-        cln_cql_end_rows(run, attempt.n_rows, CLN_ABSENT);
+        exec->sink->end_rows(exec->sink, CLN_ABSENT);
     return is_done;
 }

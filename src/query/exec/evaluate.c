@@ -1,12 +1,12 @@
-/* The values of markers and of expressions. */
+#include "query/exec/evaluate.h"
+
 #include "base/error.h"
 #include "model/members.h"
-#include "query/plan/expr.h"
 #include "query/plan/token.h"
 #include "query/plan/types.h"
 
-/* Zero bytes pass for a value of any type in the store. Taken as a collection, a tuple or a user
- * type they would erase it, so here they are refused. @value is otherwise valid. */
+/* The store accepts zero bytes as a value of any type. Written to a collection, a tuple or a user
+ * type, they would erase it. This finds such a value at any depth of the otherwise valid @value. */
 static gboolean lacks_members(const ClnType *type, ClnBytes value)
 {
     type = cln_type_unreversed(type);
@@ -28,7 +28,7 @@ static gboolean check(ClnBytes value, const char *name, const ClnType *type, Cln
         problem = "a collection, a tuple or a user type cannot be zero bytes long";
     return !problem ||
            cln_invalid(error, "the value %s for %s failed validation as %s: %s", CLN_QUOTE(value),
-                       CLN_QUOTE_TEXT(name), cln_cql_type_name(type, arena), problem);
+                       CLN_QUOTE_TEXT(name), cln_cql_type_name(type, TRUE, arena), problem);
 }
 
 static ClnBytes sorted(const ClnType *type, ClnBytes value, ClnArena *arena)
@@ -56,25 +56,25 @@ static gboolean bind_by_name(const ClnColumnSpecs *markers, const ClnBoundValues
     return TRUE;
 }
 
-gboolean cln_cql_bind(ClnCqlRun *run, const ClnCqlPlan *plan, const ClnBoundValues *values,
+gboolean cln_cql_bind(ClnCqlExecution *exec, const ClnCqlPlan *plan, const ClnBoundValues *values,
                       ClnCqlScope *scope, GError **error)
 {
-    const ClnColumnSpecs *markers = &plan->shape.markers;
+    const ClnColumnSpecs *markers = &plan->metadata.markers;
     if (!values->names && values->count != markers->count)
         return cln_invalid(error, "the statement has %u markers, and %u values are bound",
                            markers->count, values->count);
-    ClnBytes *bound = cln_arena_new(&run->arena, ClnBytes, markers->count);
-    *scope = (ClnCqlScope){run, plan->schema, bound, &run->arena};
+    ClnBytes *bound = cln_arena_new(&exec->arena, ClnBytes, markers->count);
+    *scope = (ClnCqlScope){exec, bound, &exec->arena};
     if (values->names && !bind_by_name(markers, values, bound, error))
         return FALSE;
     for (guint i = 0; i < markers->count; i++) {
         const ClnColumnSpec *marker = &markers->specs[i];
         if (!values->names)
             bound[i] = values->values[i];
-        if (!check(bound[i], marker->name, marker->type, &run->arena, error))
+        if (!check(bound[i], marker->name, marker->type, &exec->arena, error))
             return FALSE;
         if (bound[i].len && cln_type_has_members(marker->type))
-            bound[i] = sorted(marker->type, bound[i], &run->arena);
+            bound[i] = sorted(marker->type, bound[i], &exec->arena);
     }
     return TRUE;
 }
@@ -109,14 +109,14 @@ static gboolean evaluate_call(const ClnCqlExpr *expr, const ClnCqlScope *scope, 
     ClnBytes argument = CLN_ABSENT;
     if (expr->count && !cln_cql_evaluate_set(expr->operands[0], scope, TRUE, &argument, error))
         return FALSE;
-    *value = function->run ? CLN_ABSENT : argument;
-    if (!function->run)
+    *value = function->apply ? CLN_ABSENT : argument;
+    if (!function->apply)
         return check(argument, function->name, expr->type, scope->arena, error);
     if (expr->count &&
         (!argument.len || cln_type_check(cln_native_type(function->argument), argument)))
         return TRUE;
     g_auto(ClnBuffer) result = {0};
-    function->run(argument, scope->run->service->store, &result);
+    function->apply(argument, scope->exec->service->store, &result);
     *value = cln_arena_keep(scope->arena, cln_buffer_bytes(&result));
     return TRUE;
 }
@@ -135,12 +135,12 @@ static gboolean evaluate_token(const ClnCqlExpr *expr, const ClnCqlScope *scope,
     if (!cln_cql_key_of(expr->table, parts, scope->arena, &key, error))
         return FALSE;
     g_auto(ClnBuffer) token = {0};
-    cln_cql_token_of(scope->schema->partitioner, key, &token);
+    cln_cql_token_of(scope->exec->schema->partitioner, key, &token);
     *value = cln_arena_keep(scope->arena, cln_buffer_bytes(&token));
     return TRUE;
 }
 
-gboolean cln_cql_evaluate_further(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
+gboolean cln_cql_evaluate_general(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
                                   GError **error)
 {
     switch (expr->kind) {
@@ -152,12 +152,12 @@ gboolean cln_cql_evaluate_further(const ClnCqlExpr *expr, const ClnCqlScope *sco
         return evaluate_token(expr, scope, value, error);
     case CLN_EXPR_WRITETIME:
     case CLN_EXPR_TTL:
-        *value = cln_cql_age_of(expr, scope->row, cln_arena_new(scope->arena, guint8, 8));
+        *value = cln_cql_liveness_of(expr, scope->row, cln_arena_new(scope->arena, guint8, 8));
         return TRUE;
     case CLN_EXPR_FIELD:
         if (!cln_cql_evaluate(expr->operands[0], scope, value, error))
             return FALSE;
-        *value = cln_members_get(expr->operands[0]->type, *value, expr->place);
+        *value = cln_members_get(expr->operands[0]->type, *value, expr->ordinal);
         return TRUE;
     default:
         *value = expr->constant;

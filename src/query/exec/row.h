@@ -1,30 +1,35 @@
-/* row.h: one CQL row, and the spelling of keys and names. */
+/* row.h: a CQL row in memory, and the encoding of CQL keys as row keys and cell names. */
 #pragma once
 
 #include "query/plan/table.h"
 
+/* What WRITETIME and TTL report of a cell. */
 typedef struct {
-    ClnBytes value; /* absent for null */
     gint64 timestamp;
-    gint32 ttl_left; /* 0 for none */
-} ClnCqlValue;
+    gint32 ttl_left; /* 0 if it does not expire */
+} ClnCqlLiveness;
 
-/* Borrows everything. */
+/* A row borrows everything. As it is read, it has a value for each column of its table, by ordinal.
+ * After projection, it has one for each output of the SELECT, and no other field is set. */
 typedef struct {
-    ClnCqlValue *values; /* by their columns' places */
-    ClnBytes key;
-    ClnBytes super, name; /* of its cell; in a table, what the names of its cells begin with */
-    gboolean is_static;   /* stands for a partition that has static values and no row */
+    ClnBytes *values;         /* absent for null */
+    ClnCqlLiveness *liveness; /* of each value */
+    guint64 partition;        /* a number that changes with each new partition */
+
+    /* Where the row is stored, for the paging state. In CLN_LAYOUT_TABLE, @name is the prefix that
+     * the names of its cells share. Where a row is one cell, it is the name of that cell. */
+    ClnBytes key, super, name;
+    gboolean is_static; /* it stands in for a partition that has static values and no rows */
 } ClnCqlRow;
 
-/* Returns @prefix, then @count @values as the parts of a composite, of which the last has the end
- * byte @end. Fails where that is too long for a key or a name. */
+/* Encodes @count @values as the components of a composite, after @prefix. The last component gets
+ * the end-of-component byte @end. Fails if the result is too long for a key or a name. */
 gboolean cln_cql_join(ClnBytes prefix, const ClnBytes *values, guint count, gint8 end,
                       ClnArena *arena, ClnBytes *joined, GError **error);
 
-/* The row key of a value for each column of the partition key. */
+/* Makes a row key from @values, which has one for each column of the partition key. */
 gboolean cln_cql_key_of(const ClnCqlTable *table, const ClnBytes *values, ClnArena *arena,
                         ClnBytes *key, GError **error);
 
-/* What the names of a table's static cells begin with, with @end as its last byte. */
+/* Returns the prefix of the names of a table's static cells, with @end as its last byte. */
 ClnBytes cln_cql_static_prefix(const ClnCqlTable *table, gint8 end, ClnArena *arena);

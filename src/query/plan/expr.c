@@ -12,7 +12,8 @@ typedef struct {
     GError **error;
 } Planner;
 
-/* What a term is for. Its type is NULL where the term has to tell. */
+/* What a term is assigned to or compared with, such as a column. @type is NULL if the term's own
+ * type is accepted. */
 typedef struct {
     const char *name;
     const ClnType *type;
@@ -26,7 +27,7 @@ static const ClnCqlExpr *plan_any(const Planner *planner, const ClnCqlTerm *term
 
 static const char *name_of(const Planner *planner, const ClnType *type)
 {
-    return cln_cql_type_name(type, &planner->plan->arena);
+    return cln_cql_type_name(type, TRUE, &planner->plan->arena);
 }
 
 static ClnCqlExpr *new_expr(ClnCqlPlan *plan, ClnCqlExprKind kind, Receiver receiver, guint count)
@@ -65,14 +66,14 @@ static const ClnCqlExpr *plan_marker(const Planner *planner, const ClnCqlTerm *t
                                      Receiver receiver)
 {
     const ClnFamily *family = planner->table->family;
-    planner->plan->shape.markers.specs[term->marker] = (ClnColumnSpec){
+    planner->plan->metadata.markers.specs[term->marker] = (ClnColumnSpec){
         family->keyspace, family->name, term->name ? term->name : receiver.name, receiver.type};
     ClnCqlExpr *expr = new_expr(planner->plan, CLN_EXPR_MARKER, receiver, 0);
-    expr->place = term->marker;
+    expr->ordinal = term->marker;
     return expr;
 }
 
-/* Values in brackets */
+/* Literals of collections, tuples and user types */
 
 static gboolean has_brackets_of(const ClnCqlTerm *term, const ClnType *type)
 {
@@ -90,22 +91,23 @@ static const ClnCqlExpr *plan_fields(const Planner *planner, const ClnCqlTerm *t
                                      Receiver receiver)
 {
     const ClnType *type = receiver.type;
-    /* A short literal of a wide type takes room for every field. */
-    if (planner->plan->arena.size > (gsize)CLN_CQL_MOST_PLANNED_MB << 20)
+    /* Even a short literal of a user type takes memory for every field of the type. */
+    if (planner->plan->arena.size > (gsize)CLN_CQL_MAX_PLAN_MB << 20)
         return REFUSE(planner, "the statement's values take more than %d MB; split it",
-                      CLN_CQL_MOST_PLANNED_MB);
+                      CLN_CQL_MAX_PLAN_MB);
     ClnCqlExpr *expr = new_expr(planner->plan, CLN_EXPR_MEMBERS, receiver, type->count);
     for (guint i = 0; i < term->items.count; i += 2) {
         const char *field = cln_cql_item(term, i)->name;
-        gint place = cln_type_find_label(type, cln_bytes_of(field));
-        if (place < 0 || expr->operands[place])
-            return REFUSE(
-                planner, place < 0 ? "the type %s has no field %s" : "a value of %s gives %s twice",
-                name_of(planner, type), CLN_QUOTE_TEXT(field));
+        gint ordinal = cln_type_find_label(type, cln_bytes_of(field));
+        if (ordinal < 0 || expr->operands[ordinal])
+            return REFUSE(planner,
+                          ordinal < 0 ? "the type %s has no field %s"
+                                      : "a value of %s gives %s twice",
+                          name_of(planner, type), CLN_QUOTE_TEXT(field));
         const char *name = cln_arena_printf(&planner->plan->arena, "%s.%s", receiver.name, field);
-        expr->operands[place] =
-            plan_any(planner, cln_cql_item(term, i + 1), (Receiver){name, type->parts[place]});
-        if (!expr->operands[place])
+        expr->operands[ordinal] =
+            plan_any(planner, cln_cql_item(term, i + 1), (Receiver){name, type->parts[ordinal]});
+        if (!expr->operands[ordinal])
             return NULL;
     }
     return expr;
@@ -144,11 +146,11 @@ static const ClnCqlExpr *plan_members(const Planner *planner, const ClnCqlTerm *
 
 /* Calls */
 
-static Receiver argument_of(const Planner *planner, const ClnCqlTerm *call, guint place,
+static Receiver argument_of(const Planner *planner, const ClnCqlTerm *call, guint ordinal,
                             const ClnType *type)
 {
     return (Receiver){
-        cln_arena_printf(&planner->plan->arena, "arg%u(system.%s)", place, call->name), type};
+        cln_arena_printf(&planner->plan->arena, "arg%u(system.%s)", ordinal, call->name), type};
 }
 
 static const ClnCqlExpr *name_call(const Planner *planner, ClnCqlExpr *expr, const char *function)
@@ -180,7 +182,9 @@ static const ClnCqlExpr *plan_token(const Planner *planner, const ClnCqlTerm *te
     return name_call(planner, expr, "token");
 }
 
-static const ClnCqlExpr *plan_age(const Planner *planner, const ClnCqlTerm *term, gboolean is_ttl)
+/* Plans ttl(column) or writetime(column). */
+static const ClnCqlExpr *plan_liveness(const Planner *planner, const ClnCqlTerm *term,
+                                       gboolean is_ttl)
 {
     if (term->items.count != 1 || cln_cql_item(term, 0)->kind != CLN_TERM_NAME)
         return REFUSE(planner, "%s() takes one column", term->name);
@@ -202,15 +206,15 @@ static const ClnCqlExpr *plan_age(const Planner *planner, const ClnCqlTerm *term
     return expr;
 }
 
-static gboolean tells_its_type(const ClnCqlTerm *term)
+static gboolean has_own_type(const ClnCqlTerm *term)
 {
     return term->kind >= CLN_TERM_CALL;
 }
 
-static const ClnCqlExpr *check_fit(const Planner *planner, const ClnCqlExpr *expr,
-                                   Receiver receiver)
+static const ClnCqlExpr *check_assignable(const Planner *planner, const ClnCqlExpr *expr,
+                                          Receiver receiver)
 {
-    if (!expr || !receiver.type || cln_cql_type_fits(expr->type, receiver.type))
+    if (!expr || !receiver.type || cln_cql_type_is_assignable(expr->type, receiver.type))
         return expr;
     return REFUSE(planner, "%s is of type %s, but %s is of type %s", CLN_QUOTE_TEXT(receiver.name),
                   name_of(planner, receiver.type), CLN_QUOTE_TEXT(expr->name),
@@ -223,7 +227,7 @@ static const ClnCqlExpr *plan_call(const Planner *planner, const ClnCqlTerm *ter
         return plan_token(planner, term);
     if (planner->is_selector &&
         (g_str_equal(term->name, "ttl") || g_str_equal(term->name, "writetime")))
-        return plan_age(planner, term, *term->name == 't');
+        return plan_liveness(planner, term, *term->name == 't');
     const ClnCqlTerm *argument = term->items.count ? cln_cql_item(term, 0) : NULL;
     ClnCqlFunction function;
     if (!cln_cql_find_function(term->name, NULL, &function, planner->error))
@@ -234,10 +238,10 @@ static const ClnCqlExpr *plan_call(const Planner *planner, const ClnCqlTerm *ter
 
     Receiver result = {NULL, cln_native_type(function.result)};
     ClnCqlExpr *expr = new_expr(planner->plan, CLN_EXPR_CALL, result, term->items.count);
-    if (argument && tells_its_type(argument)) {
+    if (argument && has_own_type(argument)) {
         const ClnCqlExpr *given = plan_any(planner, argument, argument_of(planner, term, 0, NULL));
         cln_cql_find_function(term->name, given ? given->type : NULL, &function, NULL);
-        expr->operands[0] = check_fit(
+        expr->operands[0] = check_assignable(
             planner, given, argument_of(planner, term, 0, cln_native_type(function.argument)));
     } else if (argument) {
         expr->operands[0] = plan_any(
@@ -273,18 +277,18 @@ static const ClnCqlExpr *plan_field(const Planner *planner, const ClnCqlTerm *te
     const ClnCqlExpr *whole = plan_any(planner, cln_cql_item(term, 0), (Receiver){0});
     if (!whole)
         return NULL;
-    gint place = whole->type->kind == CLN_TYPE_USER
-                     ? cln_type_find_label(whole->type, cln_bytes_of(term->name))
-                     : -1;
-    if (place < 0)
+    gint ordinal = whole->type->kind == CLN_TYPE_USER
+                       ? cln_type_find_label(whole->type, cln_bytes_of(term->name))
+                       : -1;
+    if (ordinal < 0)
         return REFUSE(planner, "%s is of type %s, which has no field %s",
                       CLN_QUOTE_TEXT(whole->name), name_of(planner, whole->type),
                       CLN_QUOTE_TEXT(term->name));
     Receiver result = {cln_arena_printf(&planner->plan->arena, "%s.%s", whole->name, term->name),
-                       whole->type->parts[place]};
+                       whole->type->parts[ordinal]};
     ClnCqlExpr *expr = new_expr(planner->plan, CLN_EXPR_FIELD, result, 1);
     expr->operands[0] = whole;
-    expr->place = (guint)place;
+    expr->ordinal = (guint)ordinal;
     return expr;
 }
 
@@ -303,8 +307,8 @@ static const ClnCqlExpr *plan_typed(const Planner *planner, const ClnCqlTerm *te
 
 static const ClnCqlExpr *plan_any(const Planner *planner, const ClnCqlTerm *term, Receiver receiver)
 {
-    if (tells_its_type(term))
-        return check_fit(planner, plan_typed(planner, term, receiver), receiver);
+    if (has_own_type(term))
+        return check_assignable(planner, plan_typed(planner, term, receiver), receiver);
     if (!receiver.type)
         return REFUSE(planner, "SELECT takes columns and functions of them, not values");
     receiver.type = cln_type_unreversed(receiver.type);
@@ -330,10 +334,10 @@ const ClnCqlExpr *cln_cql_plan_selector(ClnCqlPlan *plan, const ClnCqlTable *tab
     return plan_any(&(Planner){plan, table, TRUE, error}, term, (Receiver){0});
 }
 
-void cln_cql_note_columns(const ClnCqlExpr *expr, gboolean *used)
+void cln_cql_mark_columns(const ClnCqlExpr *expr, gboolean *used)
 {
     if (expr->kind >= CLN_EXPR_COLUMN && expr->kind <= CLN_EXPR_TTL)
-        used[expr->column->place] = TRUE;
+        used[expr->column->ordinal] = TRUE;
     for (guint i = 0; i < expr->count; i++)
-        cln_cql_note_columns(expr->operands[i], used);
+        cln_cql_mark_columns(expr->operands[i], used);
 }

@@ -12,7 +12,8 @@ enum {
 
 /* UUIDs */
 
-/* The store's timestamps are unique in this process, and the node tells processes apart. */
+/* The store's timestamps are unique within this process, and a random node id tells processes
+ * apart. */
 static void now(ClnBytes none G_GNUC_UNUSED, ClnStore *store, ClnBuffer *out)
 {
     static uuid_t random;
@@ -47,7 +48,8 @@ static void max_time_uuid(ClnBytes timestamp, ClnStore *store G_GNUC_UNUSED, Cln
     cln_scalar_time_uuid(first_tick(timestamp) + TICKS_PER_MILLISECOND - 1, CLN_HIGHEST_NODE, out);
 }
 
-/* Times. Each takes a timeuuid, a timestamp or a date, which their sizes tell apart. */
+/* Time conversions. The size of the argument tells whether it is a timeuuid, a timestamp or a
+ * date. */
 
 static gint64 milliseconds_of(ClnBytes time)
 {
@@ -84,25 +86,25 @@ static const ClnCqlFunction functions[] = {
     {"todate", CLN_NATIVE_TIMEUUID, CLN_NATIVE_DATE, to_date},
 };
 
-/* intAsBlob, blobAsInt and their like. */
+/* Finds a conversion such as intAsBlob or blobAsInt. */
 static gboolean find_conversion(const char *name, ClnCqlFunction *found)
 {
-    for (ClnScalarId id = 0; id <= CLN_NATIVE_SCALARS; id++) {
-        ClnScalarId scalar = id < CLN_NATIVE_SCALARS ? id : CLN_NATIVE_TEXT;
-        const char *type = id < CLN_NATIVE_SCALARS ? cln_native_type_name(id) : "varchar";
-        if (type && g_str_has_prefix(name, type) && g_str_equal(name + strlen(type), "asblob"))
-            *found = (ClnCqlFunction){name, scalar, CLN_NATIVE_BLOB};
-        else if (type && g_str_has_prefix(name, "blobas") &&
-                 g_str_equal(name + strlen("blobas"), type))
-            *found = (ClnCqlFunction){name, CLN_NATIVE_BLOB, scalar};
-    }
+    gboolean is_to_blob = g_str_has_suffix(name, "asblob");
+    if (!is_to_blob && !g_str_has_prefix(name, "blobas"))
+        return FALSE;
+    gsize len = strlen(name) - strlen("asblob");
+    ClnScalarId id =
+        cln_native_scalar_named(cln_bytes(is_to_blob ? name : name + strlen("blobas"), len));
+    if (id)
+        *found = is_to_blob ? (ClnCqlFunction){name, id, CLN_NATIVE_BLOB}
+                            : (ClnCqlFunction){name, CLN_NATIVE_BLOB, id};
     return found->name != NULL;
 }
 
 gboolean cln_cql_find_function(const char *name, const ClnType *argument, ClnCqlFunction *found,
                                GError **error)
 {
-    static const char *const aggregates[] = {"min", "max", "sum", "avg", NULL};
+    static const char *const unsupported[] = {"min", "max", "sum", "avg", NULL};
     *found = (ClnCqlFunction){0};
     for (const ClnCqlFunction *each = functions; each < functions + G_N_ELEMENTS(functions);
          each++) {
@@ -112,7 +114,7 @@ gboolean cln_cql_find_function(const char *name, const ClnType *argument, ClnCql
     }
     if (found->name || find_conversion(name, found))
         return TRUE;
-    if (g_strv_contains(aggregates, name))
+    if (g_strv_contains(unsupported, name))
         return cln_invalid(error, "%s() is not supported; COUNT is the only aggregate", name);
     if (g_str_has_suffix(name, "json"))
         return cln_invalid(error, "JSON is not supported");
@@ -120,7 +122,7 @@ gboolean cln_cql_find_function(const char *name, const ClnType *argument, ClnCql
                        CLN_QUOTE_TEXT(name));
 }
 
-gboolean cln_cql_type_fits(const ClnType *type, const ClnType *wanted)
+gboolean cln_cql_type_is_assignable(const ClnType *type, const ClnType *wanted)
 {
     static const ClnScalarId widenings[][2] = {
         {CLN_NATIVE_ASCII, CLN_NATIVE_TEXT},       {CLN_NATIVE_TIMEUUID, CLN_NATIVE_UUID},
@@ -133,4 +135,30 @@ gboolean cln_cql_type_fits(const ClnType *type, const ClnType *wanted)
     for (gsize i = 0; i < G_N_ELEMENTS(widenings); i++)
         fits |= from == widenings[i][0] && to == widenings[i][1];
     return fits;
+}
+
+/* Aggregates */
+
+static const ClnType *count_type(const ClnType *argument G_GNUC_UNUSED)
+{
+    return cln_native_type(CLN_NATIVE_BIGINT);
+}
+
+static ClnBytes count_finish(ClnCqlAccumulator *state)
+{
+    cln_buffer_append_be(&state->value, state->count, 8);
+    return cln_buffer_bytes(&state->value);
+}
+
+static const ClnCqlAggregate aggregates[] = {
+    {"count", "COUNT takes *, or one column", count_type, NULL, count_finish},
+};
+
+const ClnCqlAggregate *cln_cql_find_aggregate(const char *name)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(aggregates); i++) {
+        if (g_str_equal(aggregates[i].name, name))
+            return &aggregates[i];
+    }
+    return NULL;
 }

@@ -1,21 +1,44 @@
-/* function.h: CQL's functions of at most one value. token() is the planner's. */
+/* function.h: CQL's built-in scalar functions and aggregates. token(), ttl() and writetime() need
+ * the table or the row, and so are expressions of their own; see expr.h. */
 #pragma once
 
 #include "protocol/native/types.h"
 #include "store/store.h"
 
+/* A scalar function of at most one argument. */
 typedef struct {
-    const char *name;
-    ClnScalarId argument; /* CLN_NATIVE_CUSTOM where it takes none */
+    const char *name;     /* in lower case */
+    ClnScalarId argument; /* CLN_NATIVE_CUSTOM if it takes none */
     ClnScalarId result;
-    /* Gets a checked value that is not empty. NULL gives the same bytes back. */
-    void (*run)(ClnBytes argument, ClnStore *store, ClnBuffer *out);
+    /* Appends the result to @out. It is not called for an argument that is null, empty or invalid,
+     * whose result is null. NULL stands for a conversion that returns the same bytes. */
+    void (*apply)(ClnBytes argument, ClnStore *store, ClnBuffer *out);
 } ClnCqlFunction;
 
-/* Finds the function @name that takes an @argument, or else, or where that is NULL, the first of
- * that name. */
+/* Finds the overload of @name that takes the type @argument, which may be NULL. If there is none,
+ * it finds the first function of that name. */
 gboolean cln_cql_find_function(const char *name, const ClnType *argument, ClnCqlFunction *found,
                                GError **error);
 
-/* Whether the values of @type can stand where those of @wanted do. */
-gboolean cln_cql_type_fits(const ClnType *type, const ClnType *wanted);
+/* Whether a value of @type may be used where one of @wanted is expected. */
+gboolean cln_cql_type_is_assignable(const ClnType *type, const ClnType *wanted);
+
+/* The state of one aggregate over one group of rows. It starts as all zeros. */
+typedef struct {
+    guint64 count;   /* of the arguments so far that were not null */
+    ClnBuffer value; /* for the aggregate's own use, such as a running minimum or sum */
+} ClnCqlAccumulator;
+
+typedef struct {
+    const char *name;  /* in lower case */
+    const char *usage; /* the error message for wrong arguments */
+    /* Returns NULL if it does not take the type @argument, which is NULL for *. */
+    const ClnType *(*result_type)(const ClnType *argument);
+    /* Optional. Called for each argument that is not null, before it is counted. */
+    void (*add)(ClnCqlAccumulator *state, const ClnType *type, ClnBytes argument);
+    /* Returns the result, which may point into @state. */
+    ClnBytes (*finish)(ClnCqlAccumulator *state);
+} ClnCqlAggregate;
+
+/* Returns NULL if @name is not an aggregate. */
+const ClnCqlAggregate *cln_cql_find_aggregate(const char *name);

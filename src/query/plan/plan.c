@@ -45,12 +45,12 @@ guint32 cln_cql_fingerprint(ClnColumnSpecs specs)
     return MAX((guint32)hash, 1);
 }
 
-const char *cln_cql_keyspace_of(const ClnCqlPlan *plan, const ClnCqlTree *tree, GError **error)
+const char *cln_cql_keyspace_of(const ClnCqlPlan *plan, const ClnCqlAst *ast, GError **error)
 {
-    if (!tree->keyspace && !plan->keyspace)
+    if (!ast->keyspace && !plan->keyspace)
         g_set_error_literal(error, CLN_ERROR, CLN_ERROR_INVALID,
                             "no keyspace is in use; USE one, or write keyspace.name");
-    return tree->keyspace ? tree->keyspace : plan->keyspace;
+    return ast->keyspace ? ast->keyspace : plan->keyspace;
 }
 
 gboolean cln_cql_permit(const ClnLogin *login, const ClnSchema *schema, ClnRight right,
@@ -63,10 +63,10 @@ gboolean cln_cql_permit(const ClnLogin *login, const ClnSchema *schema, ClnRight
         right == CLN_MAY_SEE || (right == CLN_MAY_READ && cln_system_owns(schema, name))
             ? cln_login_permit_keyspace(login, schema, name, error)
             : cln_login_permit(login, right, name, table ? cln_bytes_of(table) : CLN_ABSENT, error);
-    return is_permitted || cln_cql_recode(error, CLN_NATIVE_UNAUTHORIZED);
+    return is_permitted || cln_cql_set_error_code(error, CLN_NATIVE_UNAUTHORIZED);
 }
 
-gboolean cln_cql_recode(GError **error, ClnNativeErrorCode code)
+gboolean cln_cql_set_error_code(GError **error, ClnNativeErrorCode code)
 {
     if (error && cln_error_is(*error, CLN_ERROR_INVALID)) {
         (*error)->domain = CLN_NATIVE_ERROR;

@@ -1,6 +1,6 @@
-/* plan.h: a statement that has been checked against one schema, and is ready to be run.
- * Ownership: a plan is reference-counted, and holds its schema and all that it points to.
- * Threads: one thread makes it; once shared it never changes. */
+/* plan.h: a statement that has been checked against one schema, and is ready to be executed.
+ * Ownership: a plan is reference-counted. It holds its schema and everything that it points to.
+ * Threads: one thread builds it. Once it is shared, it never changes. */
 #pragma once
 
 #include "protocol/native/response.h"
@@ -8,22 +8,22 @@
 #include "service/service.h"
 
 enum {
-    CLN_CQL_MOST_PLANNED_MB = 128, /* in the plans of one request */
+    CLN_CQL_MAX_PLAN_MB = 128, /* for all the plans of one request */
 };
 
 typedef struct {
     ClnArena arena;
     ClnSchema *schema;
-    const ClnCqlTree *tree;
-    const char *keyspace;    /* the one in use; may be NULL */
-    const ClnLogin *login;   /* only while it is made */
-    const ClnFamily *family; /* the last that it names; may be NULL */
+    const ClnCqlAst *ast;
+    const char *keyspace;    /* the connection's current one; may be NULL */
+    const ClnLogin *login;   /* set only during planning */
+    const ClnFamily *family; /* the last table that the statement names; may be NULL */
 
-    ClnPreparedResult shape;   /* without an id */
-    gconstpointer body;        /* what its kind of statement has worked out */
-    GDestroyNotify clear_body; /* where that holds more than the arena does */
+    ClnPreparedResult metadata; /* its markers and its result's columns; the id is not set */
+    gconstpointer body;         /* depends on the kind of statement: a ClnCqlSelect, for example */
+    GDestroyNotify clear_body;  /* set if @body holds something outside the arena */
 
-    guint32 markers_fingerprint, columns_fingerprint; /* of the shape, once it is prepared */
+    guint32 markers_fingerprint, columns_fingerprint; /* set once it is prepared */
 } ClnCqlPlan;
 
 /* Returns an empty plan. */
@@ -34,16 +34,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnCqlPlan, cln_cql_plan_unref)
 
 #define cln_cql_new(plan, Type, count) cln_arena_new(&(plan)->arena, Type, count)
 
-/* A hash of the names and the types of @specs, which is never 0. Clients keep it across restarts.
- */
+/* Returns a hash of the names and the types of @specs, which is never 0. It must be stable, because
+ * clients keep it across restarts of the server. */
 guint32 cln_cql_fingerprint(ClnColumnSpecs specs);
 
-/* Returns the keyspace that @tree names, or else the one in use. Fails where there is neither. */
-const char *cln_cql_keyspace_of(const ClnCqlPlan *plan, const ClnCqlTree *tree, GError **error);
+/* Returns the keyspace that @ast names, or else the current one. Fails if there is neither. */
+const char *cln_cql_keyspace_of(const ClnCqlPlan *plan, const ClnCqlAst *ast, GError **error);
 
-/* As cln_login_permit, but fails with CLN_NATIVE_UNAUTHORIZED. @table may be NULL. */
+/* Like cln_login_permit, but fails with CLN_NATIVE_UNAUTHORIZED. @table may be NULL. */
 gboolean cln_cql_permit(const ClnLogin *login, const ClnSchema *schema, ClnRight right,
                         const char *keyspace, const char *table, GError **error);
 
-/* Turns a failure of the model into one with the protocol's @code. Yields FALSE. */
-gboolean cln_cql_recode(GError **error, ClnNativeErrorCode code);
+/* If *@error is a CLN_ERROR_INVALID, gives it the protocol's error @code. Returns FALSE. */
+gboolean cln_cql_set_error_code(GError **error, ClnNativeErrorCode code);

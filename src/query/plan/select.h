@@ -1,24 +1,28 @@
-/* select.h: SELECT. */
+/* select.h: the plan of a SELECT. exec/pipeline.c turns it into stages. */
 #pragma once
 
 #include "query/plan/where.h"
 
+/* One column of the result. */
 typedef struct {
-    const ClnCqlExpr *value; /* NULL for COUNT(*) */
-    gboolean is_count;
+    const ClnCqlExpr *value;          /* for an aggregate, its argument; NULL for COUNT(*) */
+    const ClnCqlAggregate *aggregate; /* NULL for a plain selector */
 } ClnCqlOutput;
 
 typedef struct {
     const ClnCqlTable *table;
     ClnCqlWhere where;
-    const ClnCqlTest *lookup; /* may be NULL */
-    ClnCqlOutput *outputs;    /* one for each column of the plan's result */
-    gboolean *wanted;         /* by place: the columns that are output or tested */
-    const ClnCqlExpr *limit;  /* may be NULL */
-    gboolean counts, is_distinct, with_statics;
-    gboolean is_reversed;
-    guint sorted_depth; /* the clustering columns by which several partitions are merged */
+    const ClnCqlPredicate *indexed; /* looked up in a secondary index; may be NULL */
+    gboolean *wanted;               /* by ordinal: whether a column is selected or filtered on */
+    const ClnCqlExpr *limit;        /* may be NULL */
+    gboolean has_aggregates, is_distinct, with_statics, is_reversed;
+
+    /* With ORDER BY and an IN on the partition key, the rows of several partitions have to be
+     * sorted by their first @n_sort_columns clustering columns. Those follow the result's columns
+     * in @outputs, and the client does not get them. */
+    ClnCqlOutput *outputs;
+    guint n_outputs, n_sort_columns;
 } ClnCqlSelect;
 
+/* Sets the body of @plan to a ClnCqlSelect. */
 gboolean cln_cql_plan_select(ClnCqlPlan *plan, const ClnCqlTable *table, GError **error);
-gboolean cln_cql_run_select(const ClnCqlPlan *plan, const ClnCqlScope *scope, GError **error);

@@ -50,7 +50,7 @@ static const char *keep_text(const Builder *builder, ClnBytes text)
     return (const char *)cln_arena_keep(builder->arena, text).data;
 }
 
-/* Tables */
+/* Tables that were made by CREATE TABLE */
 
 static void add_table_columns(const Builder *builder)
 {
@@ -75,15 +75,16 @@ static void add_table_columns(const Builder *builder)
     table->has_composite_names = TRUE;
 }
 
-/* Other families */
+/* Thrift families and compact tables */
 
 static guint count_parts(const ClnType *type)
 {
     return type->kind == CLN_TYPE_COMPOSITE ? type->count : 1;
 }
 
-/* A described column keeps its name to itself, in both views of its family. */
-static const char *free_name(const Builder *builder, const char *name)
+/* Appends underscores to a generated name, such as "value", until no column in the family's column
+ * metadata has it. This applies to both views of the family. */
+static const char *unused_name(const Builder *builder, const char *name)
 {
     const ClnFamily *family = builder->table->family;
     while (layout_of(family, FALSE) == CLN_LAYOUT_NAMED &&
@@ -92,7 +93,8 @@ static const char *free_name(const Builder *builder, const char *name)
     return name;
 }
 
-/* "key", "key2" and so on, or "column1", "column2". */
+/* Returns the alias of a key column, or else its default name: "key", "key2" and so on for the
+ * partition key, and "column1", "column2" for clustering columns. */
 static const char *name_part(const Builder *builder, ClnColumnKind kind, guint position)
 {
     const ClnAliases *aliases = &builder->table->family->aliases;
@@ -104,7 +106,7 @@ static const char *name_part(const Builder *builder, ClnColumnKind kind, guint p
             ? "key"
             : cln_arena_printf(builder->arena, "%s%u",
                                kind == CLN_COLUMN_PARTITION ? "key" : "column", position + 1);
-    return free_name(builder, name);
+    return unused_name(builder, name);
 }
 
 static void add_part(const Builder *builder, const ClnType *type, ClnColumnKind kind)
@@ -114,7 +116,7 @@ static void add_part(const Builder *builder, const ClnType *type, ClnColumnKind 
     add(table, name_part(builder, kind, position), type, kind);
 }
 
-/* Returns whether @type is split into parts. */
+/* Adds a column for each component of @type. Returns whether it is a composite. */
 static gboolean add_parts(const Builder *builder, const ClnType *type, ClnColumnKind kind)
 {
     gboolean is_split = type->kind == CLN_TYPE_COMPOSITE;
@@ -123,7 +125,8 @@ static gboolean add_parts(const Builder *builder, const ClnType *type, ClnColumn
     return is_split;
 }
 
-/* A name that is no text goes by its digits, or else by its hex. */
+/* Returns the CQL name of a cell: its text if it is printable, the digits of a number, or else
+ * hex. */
 static const char *name_of_cell(const Builder *builder, ClnBytes name)
 {
     const ClnType *type = builder->table->family->comparator;
@@ -149,7 +152,8 @@ static void add_value(const Builder *builder)
     }
     const char *alias = family->aliases.value;
     if (!alias || *alias)
-        add(builder->table, alias ? alias : free_name(builder, "value"), type, CLN_COLUMN_REGULAR);
+        add(builder->table, alias ? alias : unused_name(builder, "value"), type,
+            CLN_COLUMN_REGULAR);
 }
 
 static void add_family_columns(const Builder *builder)
@@ -229,11 +233,11 @@ const ClnCqlColumn *cln_cql_column_of_cell(const ClnCqlTable *table, ClnBytes ce
 const ClnCqlTable *cln_cql_table_of(const ClnFamily *family, gboolean as_cells, ClnArena *arena)
 {
     Builder builder = {cln_arena_new(arena, ClnCqlTable, 1), arena};
-    guint most = family->columns->len;
+    guint max_count = family->columns->len;
     if (!cln_family_is_table(family))
-        most += count_parts(family->key_type) + count_parts(family->comparator) + 2;
+        max_count += count_parts(family->key_type) + count_parts(family->comparator) + 2;
     *builder.table = (ClnCqlTable){family, layout_of(family, as_cells),
-                                   cln_arena_new(arena, ClnCqlColumn, most)};
+                                   cln_arena_new(arena, ClnCqlColumn, max_count)};
     if (cln_family_is_table(family))
         add_table_columns(&builder);
     else
@@ -257,7 +261,7 @@ void cln_cql_append_primary_key(GString *out, const ClnCqlColumn *const *columns
     g_string_append_c(out, ')');
 }
 
-void cln_cql_append_own_key(GString *out, const ClnCqlTable *table)
+void cln_cql_append_table_key(GString *out, const ClnCqlTable *table)
 {
     g_autofree const ClnCqlColumn **key = g_new(const ClnCqlColumn *, cln_cql_key_size(table));
     for (guint i = 0; i < cln_cql_key_size(table); i++)

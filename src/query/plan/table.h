@@ -1,4 +1,4 @@
-/* table.h: a family as CQL sees it. README.md says how each layout spells its rows.
+/* table.h: a column family as CQL sees it: a table with a primary key and typed columns.
  * Ownership: a table lives in an arena, and borrows its family. */
 #pragma once
 
@@ -6,40 +6,41 @@
 #include "model/names.h"
 
 typedef enum {
-    CLN_LAYOUT_TABLE, /* see model/table.h */
-    CLN_LAYOUT_NAMED, /* a row is a family's row, and its columns are those described */
-    CLN_LAYOUT_CELLS, /* a row is a cell */
-    CLN_LAYOUT_SUPER, /* the same, in a super column */
+    CLN_LAYOUT_TABLE, /* made by CREATE TABLE: a row is many cells; see model/table.h */
+    CLN_LAYOUT_NAMED, /* static compact: a row is a partition, with the family's named columns */
+    CLN_LAYOUT_CELLS, /* dense: a row is one cell */
+    CLN_LAYOUT_SUPER, /* a row is one cell of a super column */
 } ClnCqlLayout;
 
 typedef struct {
     const char *name;
-    const ClnType *type; /* never a reversed one */
+    const ClnType *type; /* never reversed; see @is_descending */
     ClnColumnKind kind;
-    guint place;    /* among the table's columns */
-    guint position; /* in the partition key, or among the clustering columns */
+    guint ordinal;  /* its index in the table's @columns */
+    guint position; /* its index in the partition key, or among the clustering columns */
     gboolean is_descending;
     gboolean is_multi_cell;
-    const ClnColumnDef *def; /* may be NULL */
-    ClnBytes cell;           /* what its cells call it, in the first two layouts */
+    const ClnColumnDef *def; /* NULL for a generated column such as "column1" */
+    ClnBytes cell;           /* its name in storage, in CLN_LAYOUT_TABLE and CLN_LAYOUT_NAMED */
 } ClnCqlColumn;
 
 typedef struct {
     const ClnFamily *family;
     ClnCqlLayout layout;
-    ClnCqlColumn *columns; /* as SELECT * has them: partition key, clustering, static, regular */
+    /* In the order of SELECT *: partition key, clustering, static, regular. */
+    ClnCqlColumn *columns;
     guint count, n_partition, n_clustering, n_static;
     gboolean has_composite_key;
-    gboolean has_composite_names; /* a cell's name has a part for each clustering value */
+    gboolean has_composite_names; /* a cell's name has a component for each clustering column */
 
     /* Private. */
     const ClnCqlColumn **by_name, **by_cell;
 } ClnCqlTable;
 
-/* With @as_cells, a family that has described columns is seen as one that has none. */
+/* With @as_cells, a family that would have CLN_LAYOUT_NAMED gets CLN_LAYOUT_CELLS. */
 const ClnCqlTable *cln_cql_table_of(const ClnFamily *family, gboolean as_cells, ClnArena *arena);
 
-/* Each returns NULL where there is no such column. */
+/* Each returns NULL if there is no such column. */
 const ClnCqlColumn *cln_cql_column(const ClnCqlTable *table, const char *name, GError **error);
 const ClnCqlColumn *cln_cql_column_of_cell(const ClnCqlTable *table, ClnBytes cell);
 
@@ -62,7 +63,7 @@ static inline gboolean cln_cql_is_key(const ClnCqlColumn *column)
  * key. */
 void cln_cql_append_primary_key(GString *out, const ClnCqlColumn *const *columns, guint count,
                                 guint n_partition);
-void cln_cql_append_own_key(GString *out, const ClnCqlTable *table);
+void cln_cql_append_table_key(GString *out, const ClnCqlTable *table);
 
-/* For a message. Lasts to the end of the enclosing block. */
+/* Quotes a column's name for a message. The result lasts to the end of the enclosing block. */
 #define CLN_QUOTE_COLUMN(column) CLN_QUOTE_TEXT((column)->name)

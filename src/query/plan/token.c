@@ -3,7 +3,8 @@
 #include "model/scalar.h"
 #include "protocol/native/types.h"
 
-/* Tokens of a fixed size are numbers, and go by way of their digits. */
+/* A partitioner with tokens of a fixed size has numeric ones. Those are parsed from their decimal
+ * digits. */
 
 const ClnType *cln_cql_token_type(const ClnPartitioner *partitioner)
 {

@@ -1,4 +1,4 @@
-/* token.h: a partitioner's tokens as CQL values. */
+/* token.h: converts between a partitioner's tokens and the values of CQL's token(). */
 #pragma once
 
 #include "model/partitioner.h"
@@ -6,7 +6,8 @@
 
 const ClnType *cln_cql_token_type(const ClnPartitioner *partitioner);
 
-/* Each appends to @out. */
+/* The first appends token(@key) as a CQL value. The second turns such a @value into the
+ * partitioner's own form. */
 void cln_cql_token_of(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffer *out);
 gboolean cln_cql_read_token(const ClnPartitioner *partitioner, ClnBytes value, ClnBuffer *out,
                             GError **error);

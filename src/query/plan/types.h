@@ -1,16 +1,17 @@
-/* types.h: types as CQL writes them. */
+/* types.h: resolves and prints the names of CQL types, such as frozen<map<text, int>>. */
 #pragma once
 
 #include "model/schema.h"
 #include "query/syntax/tree.h"
 
-/* Returns the type that @term names in @keyspace. *@is_multi_cell says whether it is a collection
- * or a user type that is not frozen; where that is NULL, such a one is refused. */
+/* Returns the type that @term names in @keyspace. Sets *@is_multi_cell to whether it is a
+ * collection or a user type that is not frozen. If @is_multi_cell is NULL, such a type is an
+ * error. */
 const ClnType *cln_cql_find_type(const ClnCqlTerm *term, const ClnKeyspace *keyspace,
                                  const char *const *plugin_dirs, gboolean *is_multi_cell,
                                  GError **error);
 
 void cln_cql_append_type(GString *out, const ClnType *type, gboolean is_multi_cell);
 
-/* The same without "frozen", for a message. The result lives in @arena. */
-const char *cln_cql_type_name(const ClnType *type, ClnArena *arena);
+/* Returns the same text in @arena. Messages pass TRUE, which leaves out an outer "frozen". */
+const char *cln_cql_type_name(const ClnType *type, gboolean is_multi_cell, ClnArena *arena);

@@ -1,35 +1,37 @@
-/* where.h: a WHERE clause, sorted into what finds rows and what only filters them. */
+/* where.h: a WHERE clause, split into the predicates that the primary key can serve and those that
+ * only filter the rows that were read. */
 #pragma once
 
-#include "query/plan/test.h"
+#include "query/plan/predicate.h"
 
-/* Each test is in @all, and in one other place. */
+/* Each predicate is in @all, and in one of the five fields after it. For example, with
+ * PRIMARY KEY (k, a, b), "k = 1 AND a = 2 AND b > 3 AND v = 4" has k in @partition, a in @prefix, b
+ * in @bounds[0] and v in @filters. */
 typedef struct {
     const ClnCqlTable *table;
-    ClnCqlList all; /* of ClnCqlTest */
+    ClnCqlList all; /* of ClnCqlPredicate */
 
-    const ClnCqlTest **partition; /* an equality for each column; NULL where one has none */
-    const ClnCqlTest *tokens[2];  /* the lower and the upper bound; an equality is both */
-    ClnCqlList prefix;            /* equalities on the first @depth clustering columns */
+    const ClnCqlPredicate **partition; /* = or IN for each key column; NULL if any lacks one */
+    const ClnCqlPredicate *tokens[2];  /* the lower and the upper bound on token(); = is both */
+    ClnCqlList prefix;                 /* = or IN on the first @depth clustering columns */
     guint depth;
-    const ClnCqlTest *bounds[2]; /* on those after them */
+    /* The lower and the upper bound on the next clustering columns. */
+    const ClnCqlPredicate *bounds[2];
     ClnCqlList filters;
 
-    gboolean restricts[CLN_COLUMN_CLUSTERING + 1]; /* by the kind of column */
+    gboolean restricts[CLN_COLUMN_CLUSTERING + 1]; /* whether a column of each kind is restricted */
 } ClnCqlWhere;
 
 /* @relations are of ClnCqlClause. */
 gboolean cln_cql_plan_where(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlList *relations,
                             ClnCqlWhere *where, GError **error);
 
-/* Says in the plan which markers make the partition key, where they do. */
-void cln_cql_note_key_markers(ClnCqlPlan *plan, const ClnCqlWhere *where);
+/* If markers supply the whole partition key, records which ones in the plan's metadata. Drivers use
+ * that for token-aware routing. */
+void cln_cql_set_key_markers(ClnCqlPlan *plan, const ClnCqlWhere *where);
 
-/* Returns the test that an index can look up, or NULL. */
-const ClnCqlTest *cln_cql_find_lookup(const ClnCqlWhere *where);
+/* Returns the first predicate that a secondary index can serve, or NULL. */
+const ClnCqlPredicate *cln_cql_find_indexed(const ClnCqlWhere *where);
 
-/* Refuses a query that would read rows only to drop them, with the reason and the remedies. */
-gboolean cln_cql_check_seeks(const ClnCqlWhere *where, GError **error);
-
-/* For a clause that does not have the partition key: the first column of that without = or IN. */
-const ClnCqlColumn *cln_cql_first_unfixed(const ClnCqlWhere *where);
+/* Returns the first column of the partition key that has no = or IN. There must be one. */
+const ClnCqlColumn *cln_cql_first_unrestricted(const ClnCqlWhere *where);

@@ -1,29 +1,28 @@
-/* ALTER TABLE, CREATE INDEX and DROP INDEX: each changes a copy of one family. */
+/* ALTER TABLE, CREATE INDEX and DROP INDEX. Each changes a copy of one family. */
 #include "base/error.h"
 #include "model/table.h"
 #include "query/plan/table.h"
 #include "query/schema/create.h"
-#include "query/schema/definition.h"
+#include "query/schema/ddl-private.h"
 #include "query/schema/options.h"
 
-static const ClnCqlTable *view(const ClnCqlDefinition *definition, const ClnFamily *family)
+static const ClnCqlTable *table_of(const ClnCqlDdl *ddl, const ClnFamily *family)
 {
-    return cln_cql_table_of(family, FALSE, &definition->run->arena);
+    return cln_cql_table_of(family, FALSE, &ddl->exec->arena);
 }
 
-static ClnFamily *copy_named(const ClnCqlDefinition *definition, GError **error)
+static ClnFamily *copy_named(const ClnCqlDdl *ddl, GError **error)
 {
-    const ClnFamily *family =
-        cln_keyspace_find(definition->keyspace, cln_bytes_of(definition->tree->name), error);
+    const ClnFamily *family = cln_keyspace_find(ddl->keyspace, cln_bytes_of(ddl->ast->name), error);
     return family ? cln_family_copy(family) : NULL;
 }
 
 /* Columns */
 
-static gboolean add_columns(const ClnCqlDefinition *definition, ClnFamily *family, GError **error)
+static gboolean add_columns(const ClnCqlDdl *ddl, ClnFamily *family, GError **error)
 {
-    const ClnCqlTable *table = view(definition, family);
-    const ClnCqlList *added = &definition->tree->clauses;
+    const ClnCqlTable *table = table_of(ddl, family);
+    const ClnCqlList *added = &ddl->ast->clauses;
     if (table->layout > CLN_LAYOUT_NAMED)
         return cln_invalid(error,
                            "a row of this compact table is one cell, so it cannot gain a column");
@@ -35,23 +34,23 @@ static gboolean add_columns(const ClnCqlDefinition *definition, ClnFamily *famil
         if (clause->op == CLN_CQL_DEFINE_STATIC && !table->n_clustering)
             return cln_invalid(error, "%s cannot be static, because there is no clustering column",
                                name);
-        if (!cln_cql_add_column(family, clause, definition->keyspace, definition->plugin_dirs,
-                                error))
+        if (!cln_cql_add_column(family, clause, ddl->keyspace, ddl->plugin_dirs, error))
             return FALSE;
     }
-    return cln_family_check(family, error) || cln_cql_recode(error, CLN_NATIVE_CONFIG_ERROR);
+    return cln_family_check(family, error) ||
+           cln_cql_set_error_code(error, CLN_NATIVE_CONFIG_ERROR);
 }
 
-static gboolean drop_columns(const ClnCqlDefinition *definition, ClnFamily *family, GError **error)
+static gboolean drop_columns(const ClnCqlDdl *ddl, ClnFamily *family, GError **error)
 {
-    const ClnCqlList *names = &definition->tree->columns;
+    const ClnCqlList *names = &ddl->ast->columns;
     if (!cln_family_is_table(family))
         return cln_invalid(error, "a compact table cannot lose a column");
     for (guint i = 0; i < names->count; i++) {
         const char *name = ((const ClnCqlTerm *)names->items[i])->name;
         ClnColumnDef *column = cln_family_column(family, cln_bytes_of(name));
         if (!column)
-            return cln_cql_column(view(definition, family), name, error) != NULL;
+            return cln_cql_column(table_of(ddl, family), name, error) != NULL;
         if (cln_column_is_key(column))
             return cln_invalid(error,
                                "%s is a part of the primary key, which is fixed; make a new table",
@@ -116,53 +115,54 @@ static gboolean rename_column(ClnFamily *family, const ClnCqlClause *renaming, G
     return renamed != NULL;
 }
 
-gboolean cln_cql_alter_table(ClnCqlDefinition *definition, GError **error)
+gboolean cln_cql_alter_table(ClnCqlDdl *ddl, GError **error)
 {
-    const ClnCqlTree *tree = definition->tree;
-    g_autoptr(ClnFamily) family = copy_named(definition, error);
+    const ClnCqlAst *ast = ddl->ast;
+    g_autoptr(ClnFamily) family = copy_named(ddl, error);
     gboolean is_altered = family != NULL;
-    if (family && tree->kind == CLN_CQL_ADD_COLUMNS)
-        is_altered = add_columns(definition, family, error);
-    else if (family && tree->kind == CLN_CQL_DROP_COLUMNS)
-        is_altered = drop_columns(definition, family, error);
-    else if (family && tree->kind == CLN_CQL_SET_OPTIONS)
-        is_altered = cln_cql_read_table_options(&tree->options, family, error);
-    for (guint i = 0; is_altered && tree->kind == CLN_CQL_RENAME_COLUMNS && i < tree->clauses.count;
+    if (family && ast->kind == CLN_CQL_ADD_COLUMNS)
+        is_altered = add_columns(ddl, family, error);
+    else if (family && ast->kind == CLN_CQL_DROP_COLUMNS)
+        is_altered = drop_columns(ddl, family, error);
+    else if (family && ast->kind == CLN_CQL_SET_OPTIONS)
+        is_altered = cln_cql_read_table_options(&ast->options, family, error);
+    for (guint i = 0; is_altered && ast->kind == CLN_CQL_RENAME_COLUMNS && i < ast->clauses.count;
          i++)
-        is_altered = rename_column(family, tree->clauses.items[i], error);
+        is_altered = rename_column(family, ast->clauses.items[i], error);
     return is_altered && (!cln_family_is_table(family) || cln_table_settle(family, error)) &&
-           cln_change_update_family(definition->draft, family, error);
+           cln_change_update_family(ddl->draft, family, error);
 }
 
 /* Indexes */
 
-/* Returns NULL, or why @column cannot have an index of the kind @how, which is "" for the usual. */
-static const char *judge_index(const ClnCqlTable *table, const ClnCqlColumn *column,
-                               const char *how)
+/* Returns why @column cannot have an index of the kind @kind, or NULL if it can. @kind is "keys"
+ * for KEYS(column) and so on, or "" for a plain index. */
+static const char *check_index_kind(const ClnCqlTable *table, const ClnCqlColumn *column,
+                                    const char *kind)
 {
     gboolean is_collection = cln_type_is_collection(column->type);
     if (!column->def)
         return "in a compact table, only a named column outside the primary key can have one";
     if (column->kind == CLN_COLUMN_PARTITION && table->n_partition == 1)
         return "it is the partition key, which finds rows without one";
-    if (g_str_equal(how, "entries"))
+    if (g_str_equal(kind, "entries"))
         return "ENTRIES is not supported; index its KEYS or its VALUES";
     if (column->is_multi_cell && !is_collection)
         return "it is a user type that is not frozen";
     if (is_collection && !column->is_multi_cell)
-        return g_str_equal(how, "full") ? NULL : "it is frozen, so write FULL(column)";
-    if (!*how || (is_collection && g_str_equal(how, "values")) ||
-        (column->type->kind == CLN_TYPE_MAP && g_str_equal(how, "keys")))
+        return g_str_equal(kind, "full") ? NULL : "it is frozen, so write FULL(column)";
+    if (!*kind || (is_collection && g_str_equal(kind, "values")) ||
+        (column->type->kind == CLN_TYPE_MAP && g_str_equal(kind, "keys")))
         return NULL;
     return "KEYS is for maps, VALUES for collections, and FULL for frozen collections";
 }
 
-static const ClnFamily *find_index(const ClnKeyspace *keyspace, const char *name, guint *place)
+static const ClnFamily *find_index(const ClnKeyspace *keyspace, const char *name, guint *ordinal)
 {
     for (guint f = 0; f < keyspace->families->len; f++) {
         const ClnFamily *family = keyspace->families->pdata[f];
-        for (*place = 0; *place < family->columns->len; ++*place) {
-            if (!g_strcmp0(((const ClnColumnDef *)family->columns->pdata[*place])->index_name,
+        for (*ordinal = 0; *ordinal < family->columns->len; ++*ordinal) {
+            if (!g_strcmp0(((const ClnColumnDef *)family->columns->pdata[*ordinal])->index_name,
                            name))
                 return family;
         }
@@ -170,52 +170,51 @@ static const ClnFamily *find_index(const ClnKeyspace *keyspace, const char *name
     return NULL;
 }
 
-gboolean cln_cql_create_index(ClnCqlDefinition *definition, GError **error)
+gboolean cln_cql_create_index(ClnCqlDdl *ddl, GError **error)
 {
-    const ClnCqlTree *tree = definition->tree;
-    const ClnCqlTerm *target = tree->columns.items[0];
-    const char *how = target->kind == CLN_TERM_CALL ? target->name : "";
-    g_autoptr(ClnFamily) family = copy_named(definition, error);
-    const ClnCqlTable *table = family ? view(definition, family) : NULL;
+    const ClnCqlAst *ast = ddl->ast;
+    const ClnCqlTerm *target = ast->columns.items[0];
+    const char *kind = target->kind == CLN_TERM_CALL ? target->name : "";
+    g_autoptr(ClnFamily) family = copy_named(ddl, error);
+    const ClnCqlTable *table = family ? table_of(ddl, family) : NULL;
     const ClnCqlColumn *column =
-        table ? cln_cql_column(table, (*how ? cln_cql_item(target, 0) : target)->name, error)
+        table ? cln_cql_column(table, (*kind ? cln_cql_item(target, 0) : target)->name, error)
               : NULL;
     if (!column)
         return FALSE;
-    const char *problem =
-        tree->columns.count > 1 ? "an index is of one column" : judge_index(table, column, how);
+    const char *problem = ast->columns.count > 1 ? "an index is of one column"
+                                                 : check_index_kind(table, column, kind);
     if (problem)
         return cln_invalid(error, "%s cannot have this index: %s", CLN_QUOTE_COLUMN(column),
                            problem);
-    if (tree->index_name && find_index(definition->keyspace, tree->index_name, &(guint){0}))
-        return cln_cql_moot_or_refuse(definition, tree->if_not_exists, "secondary index",
-                                      tree->index_name, TRUE, error);
+    if (ast->index_name && find_index(ddl->keyspace, ast->index_name, &(guint){0}))
+        return cln_cql_no_op_or_fail(ddl, ast->if_not_exists, "secondary index", ast->index_name,
+                                     TRUE, error);
     ClnColumnDef *def = (ClnColumnDef *)column->def;
-    gboolean of_keys = g_str_equal(how, "keys");
-    definition->is_moot = def->index_name && tree->if_not_exists && def->indexes_keys == of_keys;
+    gboolean of_keys = g_str_equal(kind, "keys");
+    ddl->is_no_op = def->index_name && ast->if_not_exists && def->indexes_keys == of_keys;
     if (def->index_name)
-        return !definition->is_moot &&
+        return !ddl->is_no_op &&
                cln_invalid(error, "%s already has the index %s, and a column can have one",
                            CLN_QUOTE_COLUMN(column), CLN_QUOTE_TEXT(def->index_name));
-    if (tree->index_name && !cln_change_check_name("an index", tree->index_name, error))
-        return cln_cql_recode(error, CLN_NATIVE_CONFIG_ERROR);
-    cln_family_index_column(family, def, tree->index_name);
+    if (ast->index_name && !cln_change_check_name("an index", ast->index_name, error))
+        return cln_cql_set_error_code(error, CLN_NATIVE_CONFIG_ERROR);
+    cln_family_index_column(family, def, ast->index_name);
     def->indexes_keys = of_keys;
-    return cln_change_update_family(definition->draft, family, error);
+    return cln_change_update_family(ddl->draft, family, error);
 }
 
-gboolean cln_cql_drop_index(ClnCqlDefinition *definition, GError **error)
+gboolean cln_cql_drop_index(ClnCqlDdl *ddl, GError **error)
 {
-    const ClnCqlTree *tree = definition->tree;
-    guint place = 0;
-    const ClnFamily *old = find_index(definition->keyspace, tree->name, &place);
+    const ClnCqlAst *ast = ddl->ast;
+    guint ordinal = 0;
+    const ClnFamily *old = find_index(ddl->keyspace, ast->name, &ordinal);
     if (!old)
-        return cln_cql_moot_or_refuse(definition, tree->if_exists, "index", tree->name, FALSE,
-                                      error);
-    definition->changed = cln_arena_printf(&definition->run->arena, "%s", old->name);
+        return cln_cql_no_op_or_fail(ddl, ast->if_exists, "index", ast->name, FALSE, error);
+    ddl->changed = cln_arena_printf(&ddl->exec->arena, "%s", old->name);
     g_autoptr(ClnFamily) family = cln_family_copy(old);
-    ClnColumnDef *column = family->columns->pdata[place];
+    ClnColumnDef *column = family->columns->pdata[ordinal];
     g_clear_pointer(&column->index_name, g_free);
     column->indexes_keys = FALSE;
-    return cln_change_update_family(definition->draft, family, error);
+    return cln_change_update_family(ddl->draft, family, error);
 }

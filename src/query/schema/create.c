@@ -12,8 +12,8 @@ static gboolean check_column(const ClnFamily *family, const ClnCqlClause *defini
                              gboolean is_multi_cell, GError **error)
 {
     const char *name = CLN_QUOTE_TEXT(definition->left->name);
-    if (family->columns->len >= CLN_CQL_MOST_COLUMNS)
-        return cln_invalid(error, "a table has at most %d columns", CLN_CQL_MOST_COLUMNS);
+    if (family->columns->len >= CLN_CQL_MAX_COLUMNS)
+        return cln_invalid(error, "a table has at most %d columns", CLN_CQL_MAX_COLUMNS);
     if (cln_family_column(family, cln_bytes_of(definition->left->name)))
         return cln_invalid(error, "there is already a column %s", name);
     return cln_family_is_table(family) ||
@@ -61,12 +61,12 @@ static gboolean put_in_key(ClnFamily *table, const ClnCqlTerm *name, ClnColumnKi
     return TRUE;
 }
 
-static gboolean set_key(ClnFamily *table, const ClnCqlTree *tree, GError **error)
+static gboolean set_key(ClnFamily *table, const ClnCqlAst *ast, GError **error)
 {
-    if (tree->primary_keys.count != 1)
+    if (ast->primary_keys.count != 1)
         return cln_invalid(error, "a table needs one PRIMARY KEY, and this one has %u",
-                           tree->primary_keys.count);
-    const ClnCqlTerm *key = tree->primary_keys.items[0], *partition = cln_cql_item(key, 0);
+                           ast->primary_keys.count);
+    const ClnCqlTerm *key = ast->primary_keys.items[0], *partition = cln_cql_item(key, 0);
     for (guint i = 0; i < partition->items.count; i++) {
         if (!put_in_key(table, cln_cql_item(partition, i), CLN_COLUMN_PARTITION, i, error))
             return FALSE;
@@ -114,7 +114,7 @@ static gboolean check_values(ClnFamily *table, GError **error)
     return cln_family_check(table, error);
 }
 
-/* COMPACT STORAGE: the same columns, as a family that Thrift could have made */
+/* COMPACT STORAGE turns the table into a family that a Thrift client could have made. */
 
 static GStrv names_in_key(const ClnFamily *table, ClnColumnKind kind)
 {
@@ -160,7 +160,8 @@ static ClnFamily *make_compact(const ClnFamily *table, GError **error)
     family->aliases =
         (ClnAliases){names_in_key(table, CLN_COLUMN_PARTITION),
                      names_in_key(table, CLN_COLUMN_CLUSTERING), depth ? g_strdup("") : NULL};
-    /* A table's comparator has the text of the columns' names after its clustering types. */
+    /* The table's comparator has the clustering types first, and then UTF8Type for column names.
+     * Without clustering columns, that is what remains. */
     family->comparator = depth > 1 ? cln_type_composite(table->comparator->parts, depth, error)
                                    : table->comparator->parts[0];
     for (guint i = 0; family->comparator && i < table->columns->len; i++) {
@@ -173,24 +174,24 @@ static ClnFamily *make_compact(const ClnFamily *table, GError **error)
     return family->comparator && (depth || family->columns->len) ? g_steal_pointer(&family) : NULL;
 }
 
-ClnFamily *cln_cql_read_table(const ClnCqlTree *tree, const ClnKeyspace *keyspace,
+ClnFamily *cln_cql_read_table(const ClnCqlAst *ast, const ClnKeyspace *keyspace,
                               const char *const *plugin_dirs, GError **error)
 {
-    g_autoptr(ClnFamily) table = cln_family_new(keyspace->name, tree->name);
+    g_autoptr(ClnFamily) table = cln_family_new(keyspace->name, ast->name);
     table->comparator =
         cln_type_find("CompositeType(UTF8Type,ColumnToCollectionType())", NULL, error);
     if (!table->comparator)
         return NULL;
-    for (guint i = 0; i < tree->clauses.count; i++) {
-        if (!cln_cql_add_column(table, tree->clauses.items[i], keyspace, plugin_dirs, error))
+    for (guint i = 0; i < ast->clauses.count; i++) {
+        if (!cln_cql_add_column(table, ast->clauses.items[i], keyspace, plugin_dirs, error))
             return NULL;
     }
-    if (!set_key(table, tree, error) || !set_order(table, &tree->orderings, error) ||
+    if (!set_key(table, ast, error) || !set_order(table, &ast->orderings, error) ||
         !cln_table_settle(table, error) || !check_values(table, error))
         return NULL;
     g_autoptr(ClnFamily) family =
-        tree->is_compact ? make_compact(table, error) : g_steal_pointer(&table);
-    return family && cln_cql_read_table_options(&tree->options, family, error)
+        ast->is_compact ? make_compact(table, error) : g_steal_pointer(&table);
+    return family && cln_cql_read_table_options(&ast->options, family, error)
                ? g_steal_pointer(&family)
                : NULL;
 }

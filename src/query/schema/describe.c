@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "model/system.h"
-#include "query/schema/source.h"
+#include "query/schema/deparse.h"
 #include "query/schema/system.h"
 
 typedef enum {
@@ -13,9 +13,9 @@ typedef enum {
     EVERYTHING = 15,
 } Kinds;
 
-/* Each part of the schema that fits is one row. */
+/* The result has one row for each object of the schema that matches @kinds and @name. */
 typedef struct {
-    ClnCqlRun *run;
+    ClnCqlExecution *exec;
     guint kinds;
     const char *name; /* of a type, a table or an index; NULL for all */
     gboolean has_statements;
@@ -24,22 +24,13 @@ typedef struct {
     GError *error;
 } Description;
 
-static gboolean begin(ClnCqlRun *run, const char *const *names, guint count, GError **error)
+static gboolean begin(ClnCqlExecution *exec, const char *const *names, guint count, GError **error)
 {
-    ClnColumnSpec *specs = cln_arena_new(&run->arena, ClnColumnSpec, count);
+    ClnColumnSpec *specs = cln_arena_new(&exec->arena, ClnColumnSpec, count);
     for (guint i = 0; i < count; i++)
         specs[i] =
             (ClnColumnSpec){"system", "describe", names[i], cln_native_type(CLN_NATIVE_TEXT)};
-    return cln_cql_begin_rows(run, (ClnColumnSpecs){specs, count}, TRUE, error);
-}
-
-static gboolean write_texts(ClnCqlRun *run, const char *const *texts, guint count, GError **error)
-{
-    for (guint i = 0; i < count; i++) {
-        if (!cln_cql_write_value(run, cln_bytes_of(texts[i]), error))
-            return FALSE;
-    }
-    return TRUE;
+    return exec->sink->begin_rows(exec->sink, (ClnColumnSpecs){specs, count}, error);
 }
 
 static gboolean wants(const Description *description, Kinds kind, const char *name)
@@ -51,10 +42,11 @@ static gboolean wants(const Description *description, Kinds kind, const char *na
 static void add_row(Description *description, const char *keyspace, const char *type,
                     const char *name)
 {
-    const char *const texts[] = {keyspace, type, name, description->statement->str};
+    ClnCqlResultSink *sink = description->exec->sink;
+    const ClnBytes values[] = {cln_bytes_of(keyspace), cln_bytes_of(type), cln_bytes_of(name),
+                               cln_bytes_of(description->statement->str)};
     if (!description->error)
-        write_texts(description->run, texts, description->has_statements ? 4 : 3,
-                    &description->error);
+        sink->row(sink, values, &description->error);
     description->count++;
     g_string_truncate(description->statement, 0);
 }
@@ -95,20 +87,20 @@ static void add_keyspace(Description *description, const ClnKeyspace *keyspace)
         add_table(description, tables->pdata[i]);
 }
 
-/* What is asked for */
+/* Resolving what to describe */
 
 typedef enum {
-    ALL,       /* keyspaces */
-    USERS,     /* those, but for the server's own */
-    IN_USE,    /* the one in use, or else all */
-    QUALIFIED, /* the one that is named, or else the one in use */
-} Reach;
+    ALL,       /* every keyspace */
+    USERS,     /* all but the system keyspaces */
+    IN_USE,    /* the current keyspace, or all if there is none */
+    QUALIFIED, /* the keyspace that is named, or else the current one */
+} KeyspaceScope;
 
 typedef struct {
     const char *word;
     guint kinds;
     gboolean has_statements;
-    Reach reach;
+    KeyspaceScope scope;
 } Subject;
 
 static const Subject subjects[] = {
@@ -120,32 +112,33 @@ static const Subject subjects[] = {
     {"functions", 0, FALSE, IN_USE},           {"aggregates", 0, FALSE, IN_USE},
 };
 
-/* A lone name is a list's, a keyspace's, or else a table's or an index's. */
-static const Subject *find_subject(const ClnCqlPlan *plan, ClnCqlTree *tree)
+/* In "DESCRIBE name", the name is first tried as a word such as "tables", then as a keyspace, and
+ * last as a table or an index. */
+static const Subject *find_subject(const ClnCqlPlan *plan, ClnCqlAst *ast)
 {
     static const Subject any = {"table or index", TABLES | INDEXES, TRUE, QUALIFIED};
-    gboolean is_lone = !tree->subject && !tree->keyspace;
+    gboolean is_bare_name = !ast->subject && !ast->keyspace;
     for (const Subject *each = subjects; each < subjects + G_N_ELEMENTS(subjects); each++) {
-        if (is_lone ? !each->has_statements && g_str_equal(each->word, tree->name)
-                    : !g_strcmp0(each->word, tree->subject)) {
-            tree->name = is_lone ? NULL : tree->name;
+        if (is_bare_name ? !each->has_statements && g_str_equal(each->word, ast->name)
+                         : !g_strcmp0(each->word, ast->subject)) {
+            ast->name = is_bare_name ? NULL : ast->name;
             return each;
         }
     }
-    if (!is_lone || (plan->keyspace && !cln_cql_find_keyspace(plan->schema, tree->name, NULL)))
+    if (!is_bare_name || (plan->keyspace && !cln_cql_find_keyspace(plan->schema, ast->name, NULL)))
         return &any;
-    *tree = (ClnCqlTree){.keyspace = tree->name, .subject = "keyspace"};
-    return find_subject(plan, tree);
+    *ast = (ClnCqlAst){.keyspace = ast->name, .subject = "keyspace"};
+    return find_subject(plan, ast);
 }
 
-static GPtrArray *find_keyspaces(const ClnCqlRun *run, const ClnCqlPlan *plan,
-                                 const ClnCqlTree *tree, Reach reach, GError **error)
+static GPtrArray *find_keyspaces(const ClnCqlExecution *exec, const ClnCqlPlan *plan,
+                                 const ClnCqlAst *ast, KeyspaceScope scope, GError **error)
 {
-    if (reach != QUALIFIED && (reach != IN_USE || !plan->keyspace))
-        return cln_cql_visible_keyspaces(run->login, plan->schema);
-    const char *name = cln_cql_keyspace_of(plan, tree, error);
+    if (scope != QUALIFIED && (scope != IN_USE || !plan->keyspace))
+        return cln_cql_visible_keyspaces(exec->login, plan->schema);
+    const char *name = cln_cql_keyspace_of(plan, ast, error);
     const ClnKeyspace *keyspace =
-        name && cln_cql_permit(run->login, plan->schema, CLN_MAY_SEE, name, NULL, error)
+        name && cln_cql_permit(exec->login, plan->schema, CLN_MAY_SEE, name, NULL, error)
             ? cln_cql_find_keyspace(plan->schema, name, error)
             : NULL;
     GPtrArray *one = keyspace ? g_ptr_array_new() : NULL;
@@ -154,50 +147,51 @@ static GPtrArray *find_keyspaces(const ClnCqlRun *run, const ClnCqlPlan *plan,
     return one;
 }
 
-static gboolean describe_cluster(ClnCqlRun *run, const ClnSchema *schema, GError **error)
+static gboolean describe_cluster(ClnCqlExecution *exec, GError **error)
 {
     static const char *const names[] = {"cluster", "partitioner", "snitch"};
-    const char *const texts[] = {run->service->config->cluster_name, schema->partitioner->name,
-                                 "SimpleSnitch"};
-    if (!begin(run, names, G_N_ELEMENTS(names), error) ||
-        !write_texts(run, texts, G_N_ELEMENTS(texts), error))
+    const ClnBytes values[] = {cln_bytes_of(exec->service->config->cluster_name),
+                               cln_bytes_of(exec->schema->partitioner->name),
+                               cln_bytes_of("SimpleSnitch")};
+    if (!begin(exec, names, G_N_ELEMENTS(names), error) ||
+        !exec->sink->row(exec->sink, values, error))
         return FALSE;
-    cln_cql_end_rows(run, 1, CLN_ABSENT);
+    exec->sink->end_rows(exec->sink, CLN_ABSENT);
     return TRUE;
 }
 
-static gboolean describe(ClnCqlRun *run, const ClnCqlPlan *plan, GError **error)
+static gboolean describe(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
     static const char *const names[] = {"keyspace_name", "type", "name", "create_statement"};
-    ClnCqlTree tree = *plan->tree;
-    if (!tree.subject && !tree.keyspace && g_str_equal(tree.name, "cluster"))
-        return describe_cluster(run, plan->schema, error);
-    const Subject *subject = find_subject(plan, &tree);
-    g_autoptr(GPtrArray) keyspaces = find_keyspaces(run, plan, &tree, subject->reach, error);
-    if (!keyspaces || !begin(run, names, subject->has_statements ? 4 : 3, error))
+    ClnCqlAst ast = *plan->ast;
+    if (!ast.subject && !ast.keyspace && g_str_equal(ast.name, "cluster"))
+        return describe_cluster(exec, error);
+    const Subject *subject = find_subject(plan, &ast);
+    g_autoptr(GPtrArray) keyspaces = find_keyspaces(exec, plan, &ast, subject->scope, error);
+    if (!keyspaces || !begin(exec, names, subject->has_statements ? 4 : 3, error))
         return FALSE;
     g_autoptr(GString) statement = g_string_new(NULL);
-    Description description = {run, tree.is_only ? KEYSPACES : subject->kinds, tree.name,
+    Description description = {exec, ast.is_only ? KEYSPACES : subject->kinds, ast.name,
                                subject->has_statements, statement};
     for (guint i = 0; i < keyspaces->len; i++) {
         const ClnKeyspace *keyspace = keyspaces->pdata[i];
-        if (subject->reach != USERS || !cln_system_owns(plan->schema, cln_bytes_of(keyspace->name)))
+        if (subject->scope != USERS || !cln_system_owns(plan->schema, cln_bytes_of(keyspace->name)))
             add_keyspace(&description, keyspace);
     }
-    cln_cql_end_rows(run, description.count, CLN_ABSENT);
+    exec->sink->end_rows(exec->sink, CLN_ABSENT);
     if (description.error) {
         g_propagate_error(error, description.error);
         return FALSE;
     }
-    return description.count || !tree.name ||
-           cln_invalid(error, "there is no %s %s", subject->word, CLN_QUOTE_TEXT(tree.name));
+    return description.count || !ast.name ||
+           cln_invalid(error, "there is no %s %s", subject->word, CLN_QUOTE_TEXT(ast.name));
 }
 
-/* cqlsh would strip a quote from the end of a refusal, so that gets a full stop. */
-gboolean cln_cql_run_describe(ClnCqlRun *run, const ClnCqlPlan *plan, GError **error)
+/* cqlsh strips a quote from the end of an error message, so each gets a full stop. */
+gboolean cln_cql_execute_describe(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    if (describe(run, plan, &cause))
+    if (describe(exec, plan, &cause))
         return TRUE;
     g_assert(cause);
     g_set_error(error, cause->domain, cause->code, "%s.", cause->message);

@@ -1,6 +1,6 @@
-/* describe.h: DESCRIBE, in the rows that cqlsh expects of Cassandra 4. */
+/* describe.h: executes DESCRIBE. Its rows are those of Cassandra 4, which cqlsh expects. */
 #pragma once
 
-#include "query/exec/run.h"
+#include "query/exec/execution.h"
 
-gboolean cln_cql_run_describe(ClnCqlRun *run, const ClnCqlPlan *plan, GError **error);
+gboolean cln_cql_execute_describe(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error);

@@ -4,7 +4,7 @@
 #include "model/replication.h"
 #include "query/plan/plan.h"
 
-#define reject(error, ...) cln_native_fail((error), CLN_NATIVE_SYNTAX_ERROR, __VA_ARGS__)
+#define syntax_error(error, ...) cln_native_fail((error), CLN_NATIVE_SYNTAX_ERROR, __VA_ARGS__)
 #define misconfigured(error, ...) cln_native_fail((error), CLN_NATIVE_CONFIG_ERROR, __VA_ARGS__)
 
 #define COMPACTION "org.apache.cassandra.db.compaction."
@@ -13,30 +13,31 @@ typedef enum {
     TEXT,
     FLAG,
     COUNT,
-    CHANCE,
+    PROBABILITY,
     MAP,
-    OBSOLETE, /* taken, and forgotten */
+    OBSOLETE, /* accepted and ignored */
 } Kind;
 
 typedef struct {
     const char *name;
     Kind kind;
-    const char *fallback; /* of a map: keys and values in turn, with spaces between */
-    gsize offset;         /* of a count's gint32 in the family, where it has one */
+    const char *default_value; /* for a map, keys and values in turn, separated by spaces */
+    gsize offset;              /* of the option's gint32 field in ClnFamily, or 0 if it has none */
 } Option;
 
-/* A family's properties hold those without a field; a map's entries as "name.key". */
+/* Options without a field in ClnFamily are stored in its properties, a map's entries as
+ * "name.key". */
 static const Option table_options[] = {
     {"additional_write_policy", TEXT, "99p"},
     {"allow_auto_snapshot", FLAG, "true"},
-    {"bloom_filter_fp_chance", CHANCE, "0.01"},
+    {"bloom_filter_fp_chance", PROBABILITY, "0.01"},
     {"caching", MAP, "keys ALL rows_per_partition NONE"},
     {"cdc", FLAG, "false"},
     {"comment", TEXT, ""},
     {"compaction", MAP, "class " COMPACTION "SizeTieredCompactionStrategy"},
     {"compression", MAP, "class org.apache.cassandra.io.compress.LZ4Compressor"},
-    {"crc_check_chance", CHANCE, "1.0"},
-    {"dclocal_read_repair_chance", CHANCE, "0.0"},
+    {"crc_check_chance", PROBABILITY, "1.0"},
+    {"dclocal_read_repair_chance", PROBABILITY, "0.0"},
     {"default_time_to_live", COUNT, NULL, offsetof(ClnFamily, default_ttl)},
     {"extensions", OBSOLETE},
     {"gc_grace_seconds", COUNT, NULL, offsetof(ClnFamily, gc_grace)},
@@ -49,7 +50,7 @@ static const Option table_options[] = {
     {"min_index_interval", COUNT, "128"},
     {"populate_io_cache_on_flush", OBSOLETE},
     {"read_repair", TEXT, "BLOCKING"},
-    {"read_repair_chance", CHANCE, "0.0"},
+    {"read_repair_chance", PROBABILITY, "0.0"},
     {"replicate_on_write", OBSOLETE},
     {"speculative_retry", TEXT, "99PERCENTILE"},
     {NULL},
@@ -82,39 +83,39 @@ static gboolean check_value(const Option *option, const ClnCqlTerm *value, GErro
     if (option->kind == OBSOLETE)
         return TRUE;
     if ((option->kind == MAP) != (value->kind == CLN_TERM_MAP))
-        return reject(error, "the option %s takes %s", option->name,
-                      option->kind == MAP ? "a map, as in {'key': 'value'}"
-                                          : "one value, and no map");
+        return syntax_error(error, "the option %s takes %s", option->name,
+                            option->kind == MAP ? "a map, as in {'key': 'value'}"
+                                                : "one value, and no map");
     for (guint i = 0; i < value->items.count; i++) {
         if (!text_of(cln_cql_item(value, i)))
-            return reject(error, "the option %s takes only constants", option->name);
+            return syntax_error(error, "the option %s takes only constants", option->name);
     }
-    if (option->kind != COUNT && option->kind != CHANCE)
+    if (option->kind != COUNT && option->kind != PROBABILITY)
         return TRUE;
     char *end = NULL;
     double number = g_ascii_strtod(text_of(value), &end);
     if (option->kind == COUNT
             ? !g_ascii_string_to_signed(text_of(value), 10, G_MININT32, G_MAXINT32, NULL, NULL)
             : *end || end == text_of(value))
-        return reject(error, "the option %s takes a %snumber, not %s", option->name,
-                      option->kind == COUNT ? "whole " : "", CLN_QUOTE(value->text));
+        return syntax_error(error, "the option %s takes a %snumber, not %s", option->name,
+                            option->kind == COUNT ? "whole " : "", CLN_QUOTE(value->text));
     return (number >= 0 && (option->kind == COUNT || number <= 1)) ||
            misconfigured(error, "the option %s is %s; use 0%s", option->name,
                          CLN_QUOTE(value->text), option->kind == COUNT ? " or more" : " to 1");
 }
 
-/* Returns what the clause at @place sets, or NULL. */
-static const Option *check_clause(const Option *known, const ClnCqlList *options, guint place,
+/* Returns the option that the clause at @ordinal sets, or NULL if the clause is invalid. */
+static const Option *check_clause(const Option *known, const ClnCqlList *options, guint ordinal,
                                   GError **error)
 {
-    const ClnCqlClause *clause = options->items[place];
+    const ClnCqlClause *clause = options->items[ordinal];
     const Option *option = find_option(known, clause->left->name);
     gboolean is_new =
-        option || reject(error, "there is no option %s", CLN_QUOTE_TEXT(clause->left->name));
-    for (guint i = 0; is_new && i < place; i++) {
+        option || syntax_error(error, "there is no option %s", CLN_QUOTE_TEXT(clause->left->name));
+    for (guint i = 0; is_new && i < ordinal; i++) {
         is_new =
             !g_str_equal(((const ClnCqlClause *)options->items[i])->left->name, option->name) ||
-            reject(error, "the option %s is given twice", option->name);
+            syntax_error(error, "the option %s is given twice", option->name);
     }
     return is_new && check_value(option, clause->right, error) ? option : NULL;
 }
@@ -191,7 +192,7 @@ static gboolean set_option(ClnFamily *family, const Option *option, const ClnCql
         return set_map(family, option, value, error);
     if (option->kind == FLAG)
         text = is_true(text) ? "true" : "false";
-    if (option->kind == COUNT || option->kind == CHANCE)
+    if (option->kind == COUNT || option->kind == PROBABILITY)
         text = g_ascii_formatd(number, sizeof number, "%.12g", g_ascii_strtod(text, NULL));
     if (g_str_equal(option->name, "cdc") && is_true(text))
         return cln_invalid(error, "change data capture is not supported");
@@ -217,13 +218,13 @@ gboolean cln_cql_read_table_options(const ClnCqlList *options, ClnFamily *family
             return FALSE;
     }
     return !family->default_ttl || cln_check_ttl(family, family->default_ttl, error) ||
-           cln_cql_recode(error, CLN_NATIVE_CONFIG_ERROR);
+           cln_cql_set_error_code(error, CLN_NATIVE_CONFIG_ERROR);
 }
 
-/* Giving back */
+/* Reporting */
 
-/* Returns NULL where the option has not been set, and has no effect. */
-static const char *own_value(const ClnFamily *family, const Option *option, ClnArena *arena)
+/* Returns NULL for an option that is only stored, and has not been set. */
+static const char *stored_value(const ClnFamily *family, const Option *option, ClnArena *arena)
 {
     if (option->offset)
         return cln_arena_printf(arena, "%d", G_STRUCT_MEMBER(gint32, family, option->offset));
@@ -235,11 +236,11 @@ static const char *own_value(const ClnFamily *family, const Option *option, ClnA
 const char *cln_cql_table_option(const ClnFamily *family, const char *name, ClnArena *arena)
 {
     const Option *option = find_option(table_options, name);
-    const char *value = option ? own_value(family, option, arena) : NULL;
-    return value || !option ? value : option->fallback;
+    const char *value = option ? stored_value(family, option, arena) : NULL;
+    return value || !option ? value : option->default_value;
 }
 
-static GTree *own_map(const ClnFamily *family, const char *name)
+static GTree *stored_map(const ClnFamily *family, const char *name)
 {
     GTree *map = cln_properties_new();
     for (GTreeNode *at = cln_properties_first(family->properties); at; at = g_tree_node_next(at)) {
@@ -252,10 +253,10 @@ static GTree *own_map(const ClnFamily *family, const char *name)
 
 GTree *cln_cql_table_option_map(const ClnFamily *family, const char *name)
 {
-    GTree *map = own_map(family, name);
+    GTree *map = stored_map(family, name);
     const Option *option = find_option(table_options, name);
-    gboolean falls_back = !g_tree_nnodes(map) && option && option->fallback;
-    g_auto(GStrv) words = g_strsplit(falls_back ? option->fallback : "", " ", 0);
+    gboolean uses_default = !g_tree_nnodes(map) && option && option->default_value;
+    g_auto(GStrv) words = g_strsplit(uses_default ? option->default_value : "", " ", 0);
     for (GStrv word = words; *word; word += 2)
         cln_properties_set(map, word[0], word[1]);
     return map;
@@ -273,14 +274,14 @@ void cln_cql_append_map(GString *out, GTree *map)
     g_string_append_c(out, '}');
 }
 
-void cln_cql_append_table_options(GString *out, const ClnFamily *family, const char *joint)
+void cln_cql_append_table_options(GString *out, const ClnFamily *family, const char *separator)
 {
     g_auto(ClnArena) arena = {0};
     for (const Option *option = table_options; option->name; option++) {
-        const char *value = own_value(family, option, &arena);
-        g_autoptr(GTree) map = own_map(family, option->name);
+        const char *value = stored_value(family, option, &arena);
+        g_autoptr(GTree) map = stored_map(family, option->name);
         if (value || g_tree_nnodes(map))
-            g_string_append_printf(out, "%s%s = ", joint, option->name);
+            g_string_append_printf(out, "%s%s = ", separator, option->name);
         if (value && option->kind == TEXT)
             cln_cql_append_string(out, value);
         else if (value)

@@ -1,24 +1,24 @@
-/* options.h: what may follow WITH. Cassandra's tuning is checked, kept and given back, and has no
- * effect. */
+/* options.h: the options after WITH, of keyspaces and tables. Cassandra's tuning options are
+ * validated, stored and reported, but have no effect. */
 #pragma once
 
 #include "model/change.h"
 #include "query/syntax/tree.h"
 
-/* Each changes only what @options, of ClnCqlClause, give. The first replaces the @def's replication
- * with one that the caller frees. */
+/* Each sets only what is in @options, a list of ClnCqlClause. The first may replace the replication
+ * of @def, which the caller must free in any case. */
 gboolean cln_cql_read_keyspace_options(const ClnCqlList *options, ClnKeyspaceDef *def,
                                        GError **error);
 gboolean cln_cql_read_table_options(const ClnCqlList *options, ClnFamily *family, GError **error);
 
-/* Returns the value of the table option @name, as a constant's text; NULL where there is no such.
- */
+/* Returns the value of the table option @name as the text of a literal, or NULL if there is no such
+ * option. */
 const char *cln_cql_table_option(const ClnFamily *family, const char *name, ClnArena *arena);
 
-/* The same for one that is a map, which the caller frees. */
+/* The same for an option that is a map. The caller frees it. */
 GTree *cln_cql_table_option_map(const ClnFamily *family, const char *name);
 
-/* Appends those that have an effect or have been set, each after @joint. */
-void cln_cql_append_table_options(GString *out, const ClnFamily *family, const char *joint);
+/* Appends the options that have an effect or have been set, each after @separator. */
+void cln_cql_append_table_options(GString *out, const ClnFamily *family, const char *separator);
 
 void cln_cql_append_map(GString *out, GTree *map);

@@ -1,45 +1,122 @@
-/* What the server's own tables say. Where two tables say the same in other columns, both are set.
- */
-#include <json-glib/json-glib.h>
+#include "query/schema/system-rows.h"
+
+#include <jansson.h>
 #include <uuid.h>
 
+#include "model/members.h"
 #include "model/replication.h"
+#include "query/plan/constant.h"
 #include "query/plan/types.h"
-#include "query/schema/listing.h"
+#include "query/schema/deparse.h"
 #include "query/schema/options.h"
-#include "query/schema/source.h"
 #include "service/topology.h"
 
-static const char *spell_bool(gboolean value)
+/* cqlsh does not send DESCRIBE to a server that reports an older release. */
+#define RELEASE_VERSION "4.0.0"
+
+/* Building a row. Setting a column that the table lacks does nothing, so one function can serve
+ * both a system_schema table and its Cassandra 2.1 counterpart by setting the columns of both. */
+
+static void set_bytes(ClnCqlSystemRows *rows, const char *name, ClnBytes value)
+{
+    const ClnCqlColumn *column = cln_cql_column(rows->table, name, NULL);
+    if (column)
+        rows->row.values[column->ordinal] = cln_arena_keep(&rows->arena, value);
+}
+
+static ClnCqlTermKind literal_kind_of(const ClnType *type)
+{
+    switch (cln_native_scalar_of(type)) {
+    case CLN_NATIVE_BOOLEAN:
+        return CLN_TERM_BOOLEAN;
+    case CLN_NATIVE_INT:
+    case CLN_NATIVE_DOUBLE:
+        return CLN_TERM_INTEGER;
+    case CLN_NATIVE_UUID:
+        return CLN_TERM_UUID;
+    default:
+        return CLN_TERM_STRING;
+    }
+}
+
+/* @text is a CQL literal of the column's type, without quotes; or NULL for null. */
+static void set_text(ClnCqlSystemRows *rows, const char *name, const char *text)
+{
+    const ClnCqlColumn *column = text ? cln_cql_column(rows->table, name, NULL) : NULL;
+    g_auto(ClnBuffer) value = {0};
+    if (column &&
+        !cln_cql_read_constant(&(ClnCqlTerm){literal_kind_of(column->type), cln_bytes_of(text)},
+                               column->type, &value))
+        set_bytes(rows, name, cln_buffer_bytes(&value));
+}
+
+/* For a collection of text. The @members of a map are its keys and values in turn. */
+static void set_members(ClnCqlSystemRows *rows, const char *name, const char *const *members,
+                        guint count)
+{
+    const ClnCqlColumn *column = cln_cql_column(rows->table, name, NULL);
+    if (!column || !cln_type_is_collection(column->type))
+        return;
+    g_auto(ClnBuffer) value = {0};
+    cln_buffer_append_be(&value, count / column->type->count, CLN_MEMBER_LENGTH_SIZE);
+    for (guint i = 0; i < count; i++)
+        cln_members_append(&value, cln_bytes_of(members[i]));
+    set_bytes(rows, name, cln_buffer_bytes(&value));
+}
+
+static void set_map(ClnCqlSystemRows *rows, const char *name, GTree *map)
+{
+    const char **members = cln_arena_new(&rows->arena, const char *, 2 * (gsize)g_tree_nnodes(map));
+    guint count = 0;
+    for (GTreeNode *at = g_tree_node_first(map); at; at = g_tree_node_next(at)) {
+        members[count++] = g_tree_node_key(at);
+        members[count++] = g_tree_node_value(at);
+    }
+    set_members(rows, name, members, count);
+}
+
+static void emit_row(ClnCqlSystemRows *rows)
+{
+    ClnCqlRow *row = &rows->row;
+    row->partition += !cln_bytes_equal(row->values[0], cln_buffer_bytes(&rows->key));
+    cln_buffer_set(&rows->key, row->values[0]);
+    if (!cln_cql_system_rows_are_done(rows))
+        rows->flow = cln_cql_push(rows->stage, row, rows->error);
+    memset(row->values, 0, rows->table->count * sizeof(ClnBytes));
+    cln_arena_clear(&rows->arena);
+}
+
+static const char *bool_text(gboolean value)
 {
     return value ? "true" : "false";
 }
 
-/* An id that follows from two names, and so outlasts a restart. */
-static void list_id(ClnCqlListing *listing, const char *column, const char *outer,
-                    const char *inner)
+/* Sets a UUID that is derived from two names, and so is the same after a restart. */
+static void set_id(ClnCqlSystemRows *rows, const char *column, const char *outer, const char *inner)
 {
     static const uuid_t none;
-    const char *name = cln_arena_printf(&listing->arena, "%s\n%s", outer, inner);
+    const char *name = cln_arena_printf(&rows->arena, "%s\n%s", outer, inner);
     uuid_t id;
     uuid_generate_md5(id, none, name, strlen(name));
-    cln_cql_list_bytes(listing, column, cln_bytes(id, sizeof id));
+    set_bytes(rows, column, cln_bytes(id, sizeof id));
 }
 
-/* Takes @node. */
-static void list_json(ClnCqlListing *listing, const char *column, JsonNode *node)
+/* Takes over the reference to @json. */
+static void set_json(ClnCqlSystemRows *rows, const char *column, json_t *json)
 {
-    g_autofree char *text = json_to_string(node, FALSE);
-    cln_cql_list_text(listing, column, text);
-    json_node_unref(node);
+    g_autofree char *text = json_dumps(json, JSON_COMPACT);
+    set_text(rows, column, text);
+    json_decref(json);
 }
 
-void cln_cql_list_local(ClnCqlListing *listing)
+/* The server and its keyspaces */
+
+void cln_cql_system_local(ClnCqlSystemRows *rows)
 {
-    const ClnService *service = listing->run->service;
-    const char *address = cln_node_address(service, listing->run->login->connection);
-    g_autofree char *token = cln_node_token(listing->schema);
-    const char *const facts[][2] = {
+    const ClnService *service = rows->exec->service;
+    const char *address = cln_node_address(service, rows->exec->login->connection);
+    g_autofree char *token = cln_node_token(rows->exec->schema);
+    const char *const values[][2] = {
         {"key", "local"},
         {"bootstrapped", "COMPLETED"},
         {"broadcast_address", address},
@@ -48,68 +125,62 @@ void cln_cql_list_local(ClnCqlListing *listing)
         {"data_center", CLN_DATA_CENTER},
         {"listen_address", address},
         {"native_protocol_version", "4"},
-        {"partitioner", listing->schema->partitioner->class_name},
+        {"partitioner", rows->exec->schema->partitioner->class_name},
         {"rack", CLN_RACK},
-        {"release_version", CLN_CQL_RELEASE},
+        {"release_version", RELEASE_VERSION},
         {"rpc_address", address},
-        {"schema_version", listing->schema->version},
+        {"schema_version", rows->exec->schema->version},
         {"thrift_version", CLN_THRIFT19_VERSION},
     };
-    for (gsize i = 0; i < G_N_ELEMENTS(facts); i++)
-        cln_cql_list_text(listing, facts[i][0], facts[i][1]);
-    list_id(listing, "host_id", service->config->cluster_name, "");
-    cln_cql_list_members(listing, "tokens", &(const char *){token}, 1);
-    cln_cql_list_row(listing);
+    for (gsize i = 0; i < G_N_ELEMENTS(values); i++)
+        set_text(rows, values[i][0], values[i][1]);
+    set_id(rows, "host_id", service->config->cluster_name, "");
+    set_members(rows, "tokens", &(const char *){token}, 1);
+    emit_row(rows);
 }
 
-void cln_cql_list_keyspace(ClnCqlListing *listing, const ClnKeyspace *keyspace)
+void cln_cql_system_keyspace(ClnCqlSystemRows *rows, const ClnKeyspace *keyspace)
 {
     g_autoptr(GTree) replication = cln_replication_of(keyspace);
-    cln_cql_list_text(listing, "keyspace_name", keyspace->name);
-    cln_cql_list_text(listing, "durable_writes", spell_bool(keyspace->durable_writes));
-    cln_cql_list_map(listing, "replication", replication);
-    cln_cql_list_text(listing, "strategy_class", cln_properties_get(replication, CLN_STRATEGY_KEY));
+    set_text(rows, "keyspace_name", keyspace->name);
+    set_text(rows, "durable_writes", bool_text(keyspace->durable_writes));
+    set_map(rows, "replication", replication);
+    set_text(rows, "strategy_class", cln_properties_get(replication, CLN_STRATEGY_KEY));
     cln_properties_set(replication, CLN_STRATEGY_KEY, NULL);
-    g_autoptr(JsonObject) options = json_object_new();
+    json_t *options = json_object();
     for (GTreeNode *at = g_tree_node_first(replication); at; at = g_tree_node_next(at))
-        json_object_set_string_member(options, g_tree_node_key(at), g_tree_node_value(at));
-    list_json(listing, "strategy_options", json_node_init_object(json_node_alloc(), options));
-    cln_cql_list_row(listing);
+        json_object_set_new_nocheck(options, g_tree_node_key(at),
+                                    json_string_nocheck(g_tree_node_value(at)));
+    set_json(rows, "strategy_options", options);
+    emit_row(rows);
 }
 
-static const char *spell_type(ClnCqlListing *listing, const ClnType *type, gboolean is_multi_cell)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    cln_cql_append_type(text, type, is_multi_cell);
-    return cln_arena_printf(&listing->arena, "%s", text->str);
-}
-
-void cln_cql_list_types(ClnCqlListing *listing, const ClnKeyspace *keyspace)
+void cln_cql_system_types(ClnCqlSystemRows *rows, const ClnKeyspace *keyspace)
 {
     g_autoptr(GPtrArray) types = cln_cql_sorted(keyspace->types, offsetof(ClnType, user_name));
     for (guint t = 0; t < types->len; t++) {
         const ClnType *type = types->pdata[t];
-        const char **parts = cln_arena_new(&listing->arena, const char *, type->count);
+        const char **parts = cln_arena_new(&rows->arena, const char *, type->count);
         for (guint i = 0; i < type->count; i++)
-            parts[i] = spell_type(listing, type->parts[i], FALSE);
-        cln_cql_list_text(listing, "keyspace_name", keyspace->name);
-        cln_cql_list_text(listing, "type_name", type->user_name);
-        cln_cql_list_members(listing, "field_names", type->labels, type->count);
-        cln_cql_list_members(listing, "field_types", parts, type->count);
-        cln_cql_list_row(listing);
+            parts[i] = cln_cql_type_name(type->parts[i], FALSE, &rows->arena);
+        set_text(rows, "keyspace_name", keyspace->name);
+        set_text(rows, "type_name", type->user_name);
+        set_members(rows, "field_names", type->labels, type->count);
+        set_members(rows, "field_types", parts, type->count);
+        emit_row(rows);
     }
 }
 
 /* Tables */
 
-static void list_names(ClnCqlListing *listing, const ClnFamily *family)
+static void set_names(ClnCqlSystemRows *rows, const ClnFamily *family)
 {
-    cln_cql_list_text(listing, "keyspace_name", family->keyspace);
-    cln_cql_list_text(listing, "table_name", family->name);
-    cln_cql_list_text(listing, "columnfamily_name", family->name);
+    set_text(rows, "keyspace_name", family->keyspace);
+    set_text(rows, "table_name", family->name);
+    set_text(rows, "columnfamily_name", family->name);
 }
 
-static void list_flags(ClnCqlListing *listing, const ClnCqlTable *table)
+static void set_flags(ClnCqlSystemRows *rows, const ClnCqlTable *table)
 {
     const char *flags[4];
     guint count = 0;
@@ -121,54 +192,53 @@ static void list_flags(ClnCqlListing *listing, const ClnCqlTable *table)
         flags[count++] = "dense";
     if (table->layout == CLN_LAYOUT_SUPER)
         flags[count++] = "super";
-    cln_cql_list_members(listing, "flags", flags, count);
+    set_members(rows, "flags", flags, count);
 }
 
-static void list_aliases(ClnCqlListing *listing, const char *name, const ClnCqlColumn *columns,
-                         guint count)
+static void set_aliases(ClnCqlSystemRows *rows, const char *name, const ClnCqlColumn *columns,
+                        guint count)
 {
-    g_autoptr(JsonArray) names = json_array_new();
+    json_t *names = json_array();
     for (guint i = 0; i < count; i++)
-        json_array_add_string_element(names, columns[i].name);
-    list_json(listing, name, json_node_init_array(json_node_alloc(), names));
+        json_array_append_new(names, json_string_nocheck(columns[i].name));
+    set_json(rows, name, names);
 }
 
-static void list_family(ClnCqlListing *listing, const ClnCqlTable *table)
+static void set_family(ClnCqlSystemRows *rows, const ClnCqlTable *table)
 {
     const ClnFamily *family = table->family;
     gboolean is_dense = table->layout >= CLN_LAYOUT_CELLS;
-    cln_cql_list_text(listing, "type", cln_family_type_name(family));
-    cln_cql_list_text(listing, "comparator", family->comparator->class_name);
-    cln_cql_list_text(listing, "subcomparator",
-                      family->subcomparator ? family->subcomparator->class_name : NULL);
-    cln_cql_list_text(listing, "key_validator", family->key_type->class_name);
-    cln_cql_list_text(listing, "default_validator", family->value_type->class_name);
-    cln_cql_list_text(listing, "is_dense", spell_bool(is_dense));
-    list_aliases(listing, "key_aliases", table->columns, table->n_partition);
-    list_aliases(listing, "column_aliases", cln_cql_clustering(table, 0), table->n_clustering);
+    set_text(rows, "type", cln_family_type_name(family));
+    set_text(rows, "comparator", family->comparator->class_name);
+    set_text(rows, "subcomparator",
+             family->subcomparator ? family->subcomparator->class_name : NULL);
+    set_text(rows, "key_validator", family->key_type->class_name);
+    set_text(rows, "default_validator", family->value_type->class_name);
+    set_text(rows, "is_dense", bool_text(is_dense));
+    set_aliases(rows, "key_aliases", table->columns, table->n_partition);
+    set_aliases(rows, "column_aliases", cln_cql_clustering(table, 0), table->n_clustering);
     if (is_dense && table->count > cln_cql_key_size(table))
-        cln_cql_list_text(listing, "value_alias", table->columns[table->count - 1].name);
+        set_text(rows, "value_alias", table->columns[table->count - 1].name);
 }
 
-void cln_cql_list_table(ClnCqlListing *listing, const ClnCqlTable *table)
+void cln_cql_system_table(ClnCqlSystemRows *rows, const ClnCqlTable *table)
 {
     const ClnFamily *family = table->family;
-    for (guint i = 0; i < listing->table->count; i++) {
-        const ClnCqlColumn *column = &listing->table->columns[i];
+    for (guint i = 0; i < rows->table->count; i++) {
+        const ClnCqlColumn *column = &rows->table->columns[i];
         if (column->type->kind == CLN_TYPE_MAP) {
             g_autoptr(GTree) map = cln_cql_table_option_map(family, column->name);
-            cln_cql_list_map(listing, column->name, map);
+            set_map(rows, column->name, map);
         } else {
-            cln_cql_list_text(listing, column->name,
-                              cln_cql_table_option(family, column->name, &listing->arena));
+            set_text(rows, column->name, cln_cql_table_option(family, column->name, &rows->arena));
         }
     }
-    list_names(listing, family);
-    list_id(listing, "id", family->keyspace, family->name);
-    list_id(listing, "cf_id", family->keyspace, family->name);
-    list_flags(listing, table);
-    list_family(listing, table);
-    cln_cql_list_row(listing);
+    set_names(rows, family);
+    set_id(rows, "id", family->keyspace, family->name);
+    set_id(rows, "cf_id", family->keyspace, family->name);
+    set_flags(rows, table);
+    set_family(rows, table);
+    emit_row(rows);
 }
 
 /* Columns */
@@ -178,8 +248,8 @@ static gint compare_columns(gconstpointer a, gconstpointer b)
     return strcmp(((const ClnCqlColumn *)a)->name, ((const ClnCqlColumn *)b)->name);
 }
 
-/* Cassandra 3 takes named columns for the static ones of a table of cells, and drivers know a
- * compact table by that. */
+/* Cassandra 3 presents CLN_LAYOUT_NAMED as a dense table in which the named columns are static.
+ * Drivers recognize a compact table by that. */
 static void add_cell_columns(GArray *columns, const ClnCqlTable *table, ClnArena *arena)
 {
     const ClnCqlTable *cells = cln_cql_table_of(table->family, TRUE, arena);
@@ -199,7 +269,7 @@ static GArray *columns_of(const ClnCqlTable *table)
                                table->count);
 }
 
-void cln_cql_list_columns(ClnCqlListing *listing, const ClnCqlTable *table)
+void cln_cql_system_columns(ClnCqlSystemRows *rows, const ClnCqlTable *table)
 {
     static const char *const kinds[] = {"regular", "static", "partition_key", "clustering"};
     g_auto(ClnArena) arena = {0};
@@ -209,21 +279,20 @@ void cln_cql_list_columns(ClnCqlListing *listing, const ClnCqlTable *table)
     g_array_sort(columns, compare_columns);
     for (guint i = 0; i < columns->len; i++) {
         const ClnCqlColumn *column = &g_array_index(columns, ClnCqlColumn, i);
-        list_names(listing, table->family);
-        cln_cql_list_text(listing, "column_name", column->name);
-        cln_cql_list_bytes(listing, "column_name_bytes",
-                           column->cell.len ? column->cell : cln_bytes_of(column->name));
-        cln_cql_list_text(listing, "clustering_order",
-                          column->kind != CLN_COLUMN_CLUSTERING ? "none"
-                          : column->is_descending               ? "desc"
-                                                                : "asc");
-        cln_cql_list_text(listing, "kind", kinds[column->kind]);
-        cln_cql_list_text(listing, "position",
-                          cln_cql_is_key(column) ? cln_arena_printf(&arena, "%u", column->position)
-                                                 : "-1");
-        cln_cql_list_text(listing, "type",
-                          spell_type(listing, column->type, column->is_multi_cell));
-        cln_cql_list_row(listing);
+        set_names(rows, table->family);
+        set_text(rows, "column_name", column->name);
+        set_bytes(rows, "column_name_bytes",
+                  column->cell.len ? column->cell : cln_bytes_of(column->name));
+        set_text(rows, "clustering_order",
+                 column->kind != CLN_COLUMN_CLUSTERING ? "none"
+                 : column->is_descending               ? "desc"
+                                                       : "asc");
+        set_text(rows, "kind", kinds[column->kind]);
+        set_text(rows, "position",
+                 cln_cql_is_key(column) ? cln_arena_printf(&arena, "%u", column->position) : "-1");
+        set_text(rows, "type",
+                 cln_cql_type_name(column->type, column->is_multi_cell, &rows->arena));
+        emit_row(rows);
     }
 }
 
@@ -232,7 +301,7 @@ static const char *index_kind(const ClnCqlTable *table)
     return table->layout == CLN_LAYOUT_TABLE ? "COMPOSITES" : "KEYS";
 }
 
-void cln_cql_list_old_columns(ClnCqlListing *listing, const ClnCqlTable *table)
+void cln_cql_system_legacy_columns(ClnCqlSystemRows *rows, const ClnCqlTable *table)
 {
     static const char *const kinds[] = {"regular", "static", "partition_key", "clustering_key"};
     g_autoptr(GArray) columns = columns_of(table);
@@ -240,21 +309,18 @@ void cln_cql_list_old_columns(ClnCqlListing *listing, const ClnCqlTable *table)
     for (guint i = 0; i < columns->len; i++) {
         const ClnCqlColumn *column = &g_array_index(columns, ClnCqlColumn, i);
         gboolean is_key = cln_cql_is_key(column);
-        list_names(listing, table->family);
-        cln_cql_list_text(listing, "column_name", column->name);
+        set_names(rows, table->family);
+        set_text(rows, "column_name", column->name);
         if (column->kind == CLN_COLUMN_PARTITION ? table->has_composite_key
                                                  : table->has_composite_names)
-            cln_cql_list_text(listing, "component_index",
-                              cln_arena_printf(&listing->arena, "%u",
-                                               is_key ? column->position : table->n_clustering));
-        cln_cql_list_text(listing, "index_name", cln_cql_index_of(column));
-        cln_cql_list_text(listing, "index_type",
-                          cln_cql_index_of(column) ? index_kind(table) : NULL);
-        cln_cql_list_text(listing, "type",
-                          is_key || column->def ? kinds[column->kind] : "compact_value");
-        cln_cql_list_text(listing, "validator",
-                          (column->def ? column->def->type : column->type)->class_name);
-        cln_cql_list_row(listing);
+            set_text(rows, "component_index",
+                     cln_arena_printf(&rows->arena, "%u",
+                                      is_key ? column->position : table->n_clustering));
+        set_text(rows, "index_name", cln_cql_index_of(column));
+        set_text(rows, "index_type", cln_cql_index_of(column) ? index_kind(table) : NULL);
+        set_text(rows, "type", is_key || column->def ? kinds[column->kind] : "compact_value");
+        set_text(rows, "validator", (column->def ? column->def->type : column->type)->class_name);
+        emit_row(rows);
     }
 }
 
@@ -263,7 +329,7 @@ static gint compare_indexes(gconstpointer a, gconstpointer b)
     return g_strcmp0(cln_cql_index_of(a), cln_cql_index_of(b));
 }
 
-void cln_cql_list_indexes(ClnCqlListing *listing, const ClnCqlTable *table)
+void cln_cql_system_indexes(ClnCqlSystemRows *rows, const ClnCqlTable *table)
 {
     g_autoptr(GArray) columns = columns_of(table);
     g_array_sort(columns, compare_indexes);
@@ -273,10 +339,10 @@ void cln_cql_list_indexes(ClnCqlListing *listing, const ClnCqlTable *table)
             continue;
         g_autoptr(GString) target = g_string_new(NULL);
         cln_cql_append_index_target(target, column);
-        list_names(listing, table->family);
-        cln_cql_list_text(listing, "index_name", cln_cql_index_of(column));
-        cln_cql_list_text(listing, "kind", index_kind(table));
-        cln_cql_list_members(listing, "options", (const char *[]){"target", target->str}, 2);
-        cln_cql_list_row(listing);
+        set_names(rows, table->family);
+        set_text(rows, "index_name", cln_cql_index_of(column));
+        set_text(rows, "kind", index_kind(table));
+        set_members(rows, "options", (const char *[]){"target", target->str}, 2);
+        emit_row(rows);
     }
 }

@@ -1,17 +1,18 @@
 #include "query/schema/system.h"
 
 #include "model/system.h"
+#include "query/exec/pipeline.h"
 #include "query/schema/create.h"
-#include "query/schema/listing.h"
-#include "query/schema/source.h"
+#include "query/schema/deparse.h"
+#include "query/schema/system-rows.h"
 
 typedef struct {
     const char *definition;
-    /* At most one is set. Without any, the table is empty. */
-    void (*list)(ClnCqlListing *listing);
-    void (*list_keyspace)(ClnCqlListing *listing, const ClnKeyspace *keyspace);
-    void (*list_table)(ClnCqlListing *listing, const ClnCqlTable *table);
-} Source;
+    /* At most one of these is set. With none, the table is empty. */
+    void (*list)(ClnCqlSystemRows *rows);
+    void (*list_keyspace)(ClnCqlSystemRows *rows, const ClnKeyspace *keyspace);
+    void (*list_table)(ClnCqlSystemRows *rows, const ClnCqlTable *table);
+} SystemTable;
 
 #define TEXTS "frozen<list<text>>"
 #define MAP "frozen<map<text, text>>"
@@ -27,15 +28,16 @@ typedef struct {
     "column_name_bytes blob, kind text, position int, type text, "                                 \
     "PRIMARY KEY (keyspace_name, table_name, column_name))"
 
-/* As Cassandra 3.11 has them; the schema_ tables as 2.1 has, for clients of Thrift; and the virtual
- * ones, which drivers ask the release that is given for. */
-static const Source sources[] = {
+/* These are defined as in Cassandra 3.11. The system.schema_* tables are those of 2.1, for Thrift
+ * clients. The system_virtual_schema ones are here because drivers query them on a server that
+ * reports release 4. */
+static const SystemTable system_tables[] = {
     {"system.local (key text PRIMARY KEY, bootstrapped text, broadcast_address inet, "
      "cluster_name text, cql_version text, data_center text, gossip_generation int, host_id uuid, "
      "listen_address inet, native_protocol_version text, partitioner text, rack text, "
      "release_version text, rpc_address inet, schema_version uuid, thrift_version text, "
      "tokens set<text>, truncated_at map<uuid, blob>)",
-     cln_cql_list_local},
+     cln_cql_system_local},
     {"system.peers (peer inet PRIMARY KEY, data_center text, host_id uuid, preferred_ip inet, "
      "rack text, release_version text, rpc_address inet, schema_version uuid, tokens set<text>)"},
     {"system.size_estimates (keyspace_name text, table_name text, range_start text, range_end "
@@ -44,31 +46,31 @@ static const Source sources[] = {
      "PRIMARY KEY (keyspace_name, table_name, range_start, range_end))"},
     {"system.schema_keyspaces (keyspace_name text PRIMARY KEY, durable_writes boolean, "
      "strategy_class text, strategy_options text)",
-     .list_keyspace = cln_cql_list_keyspace},
+     .list_keyspace = cln_cql_system_keyspace},
     {"system.schema_columnfamilies (keyspace_name text, columnfamily_name text, cf_id uuid, "
      "column_aliases text, comment text, comparator text, default_time_to_live int, "
      "default_validator text, gc_grace_seconds int, is_dense boolean, key_aliases text, "
      "key_validator text, subcomparator text, type text, value_alias text, "
      "PRIMARY KEY (keyspace_name, columnfamily_name))",
-     .list_table = cln_cql_list_table},
+     .list_table = cln_cql_system_table},
     {"system.schema_columns (keyspace_name text, columnfamily_name text, column_name text, "
      "component_index int, index_name text, index_options text, index_type text, type text, "
      "validator text, PRIMARY KEY (keyspace_name, columnfamily_name, column_name))",
-     .list_table = cln_cql_list_old_columns},
+     .list_table = cln_cql_system_legacy_columns},
 
     {"system_schema.keyspaces (keyspace_name text PRIMARY KEY, durable_writes boolean, "
      "replication " MAP ")",
-     .list_keyspace = cln_cql_list_keyspace},
+     .list_keyspace = cln_cql_system_keyspace},
     {"system_schema.tables (keyspace_name text, table_name text, flags frozen<set<text>>, " OPTIONS
      ", PRIMARY KEY (keyspace_name, table_name))",
-     .list_table = cln_cql_list_table},
-    {"system_schema.columns " COLUMNS, .list_table = cln_cql_list_columns},
+     .list_table = cln_cql_system_table},
+    {"system_schema.columns " COLUMNS, .list_table = cln_cql_system_columns},
     {"system_schema.indexes (keyspace_name text, table_name text, index_name text, kind text, "
      "options " MAP ", PRIMARY KEY (keyspace_name, table_name, index_name))",
-     .list_table = cln_cql_list_indexes},
+     .list_table = cln_cql_system_indexes},
     {"system_schema.types (keyspace_name text, type_name text, field_names " TEXTS
      ", field_types " TEXTS ", PRIMARY KEY (keyspace_name, type_name))",
-     .list_keyspace = cln_cql_list_types},
+     .list_keyspace = cln_cql_system_types},
     {"system_schema.triggers (keyspace_name text, table_name text, trigger_name text, options " MAP
      ", PRIMARY KEY (keyspace_name, table_name, trigger_name))"},
     {"system_schema.functions (keyspace_name text, function_name text, argument_types " TEXTS
@@ -89,28 +91,28 @@ static const Source sources[] = {
     {"system_virtual_schema.columns " COLUMNS},
 };
 
-static const ClnFamily *families[G_N_ELEMENTS(sources)];
+static const ClnFamily *families[G_N_ELEMENTS(system_tables)];
 
-static const ClnFamily *define(ClnSchema *schema, const Source *source)
+static const ClnFamily *define(ClnSchema *schema, const SystemTable *def)
 {
     g_auto(ClnArena) arena = {0};
-    const char *text = cln_arena_printf(&arena, "CREATE TABLE %s", source->definition);
-    const ClnCqlTree *tree = cln_cql_parse(cln_bytes_of(text), &arena, NULL);
-    ClnKeyspace *keyspace = cln_schema_find(schema, cln_bytes_of(tree->keyspace), NULL);
+    const char *text = cln_arena_printf(&arena, "CREATE TABLE %s", def->definition);
+    const ClnCqlAst *ast = cln_cql_parse(cln_bytes_of(text), &arena, NULL);
+    ClnKeyspace *keyspace = cln_schema_find(schema, cln_bytes_of(ast->keyspace), NULL);
     if (!keyspace)
-        keyspace = cln_schema_add_keyspace(schema, tree->keyspace, NULL);
-    ClnFamily *family = cln_cql_read_table(tree, keyspace, NULL, NULL);
+        keyspace = cln_schema_add_keyspace(schema, ast->keyspace, NULL);
+    ClnFamily *family = cln_cql_read_table(ast, keyspace, NULL, NULL);
     cln_keyspace_put_family(keyspace, family);
     return family;
 }
 
-static const ClnSchema *own_schema(void)
+static const ClnSchema *system_schema(void)
 {
     static ClnSchema *own;
     if (g_once_init_enter(&own)) {
         ClnSchema *schema = cln_schema_new();
-        for (gsize i = 0; i < G_N_ELEMENTS(sources); i++)
-            families[i] = define(schema, &sources[i]);
+        for (gsize i = 0; i < G_N_ELEMENTS(system_tables); i++)
+            families[i] = define(schema, &system_tables[i]);
         g_once_init_leave(&own, schema);
     }
     return own;
@@ -118,19 +120,19 @@ static const ClnSchema *own_schema(void)
 
 void cln_cql_system_init(void)
 {
-    own_schema();
+    system_schema();
 }
 
 const ClnKeyspace *cln_cql_find_keyspace(const ClnSchema *schema, const char *name, GError **error)
 {
     ClnBytes bytes = cln_bytes_of(name);
-    return cln_schema_find(cln_system_owns(schema, bytes) ? own_schema() : schema, bytes, error);
+    return cln_schema_find(cln_system_owns(schema, bytes) ? system_schema() : schema, bytes, error);
 }
 
 GPtrArray *cln_cql_visible_keyspaces(const ClnLogin *login, const ClnSchema *schema)
 {
     g_autoptr(GPtrArray) visible = g_ptr_array_new();
-    const GPtrArray *lists[] = {schema->keyspaces, own_schema()->keyspaces};
+    const GPtrArray *lists[] = {schema->keyspaces, system_schema()->keyspaces};
     for (gsize l = 0; l < G_N_ELEMENTS(lists); l++) {
         for (guint i = 0; i < lists[l]->len; i++) {
             ClnKeyspace *keyspace = lists[l]->pdata[i];
@@ -147,31 +149,46 @@ gboolean cln_cql_is_system_table(const ClnFamily *family)
     return !family->id;
 }
 
-static void list_tables(ClnCqlListing *listing, const Source *source, const ClnKeyspace *keyspace)
+static void list_tables(ClnCqlSystemRows *rows, const SystemTable *def, const ClnKeyspace *keyspace)
 {
     g_autoptr(GPtrArray) tables = cln_cql_sorted(keyspace->families, offsetof(ClnFamily, name));
-    for (guint i = 0; i < tables->len && !listing->is_over; i++) {
+    for (guint i = 0; i < tables->len && !cln_cql_system_rows_are_done(rows); i++) {
         g_auto(ClnArena) arena = {0};
-        source->list_table(listing, cln_cql_table_of(tables->pdata[i], FALSE, &arena));
+        def->list_table(rows, cln_cql_table_of(tables->pdata[i], FALSE, &arena));
     }
 }
 
-void cln_cql_list_system_rows(const ClnCqlRun *run, const ClnSchema *schema,
-                              const ClnCqlTable *table, ClnCqlRowFunc take, gpointer data)
+static void list_rows(ClnCqlSystemRows *rows)
 {
-    const Source *source = sources;
-    while (families[source - sources] != table->family)
-        source++;
-    g_autofree ClnBytes *values = g_new0(ClnBytes, table->count);
-    ClnCqlListing listing = {run, schema, table, take, data, .values = values};
-    if (source->list)
-        source->list(&listing);
-    g_autoptr(GPtrArray) keyspaces = cln_cql_visible_keyspaces(run->login, schema);
-    for (guint i = 0; i < keyspaces->len && !listing.is_over; i++) {
-        if (source->list_keyspace)
-            source->list_keyspace(&listing, keyspaces->pdata[i]);
-        else if (source->list_table)
-            list_tables(&listing, source, keyspaces->pdata[i]);
+    const SystemTable *def = system_tables;
+    while (families[def - system_tables] != rows->table->family)
+        def++;
+    if (def->list)
+        def->list(rows);
+    g_autoptr(GPtrArray) keyspaces =
+        cln_cql_visible_keyspaces(rows->exec->login, rows->exec->schema);
+    for (guint i = 0; i < keyspaces->len && !cln_cql_system_rows_are_done(rows); i++) {
+        if (def->list_keyspace)
+            def->list_keyspace(rows, keyspaces->pdata[i]);
+        else if (def->list_table)
+            list_tables(rows, def, keyspaces->pdata[i]);
     }
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow g_autofree */
+}
+
+gboolean cln_cql_execute_system_select(const ClnCqlPlan *plan, const ClnCqlScope *scope,
+                                       GError **error)
+{
+    const ClnCqlSelect *select = plan->body;
+    g_auto(ClnCqlPipeline) pipeline = {0};
+    if (!cln_cql_require_blocking(scope->exec, error) ||
+        !cln_cql_pipeline_init(&pipeline, plan, scope, FALSE, error))
+        return FALSE;
+    if (select->is_reversed || select->where.tokens[0] || select->where.tokens[1])
+        return cln_invalid(error, "the server's own tables cannot be read backwards or by token");
+    ClnCqlRow row = {cln_arena_new(scope->arena, ClnBytes, select->table->count),
+                     cln_arena_new(scope->arena, ClnCqlLiveness, select->table->count)};
+    ClnCqlSystemRows rows = {scope->exec, select->table, pipeline.first, error, row};
+    list_rows(&rows);
+    cln_buffer_clear(&rows.key);
+    return rows.flow != CLN_CQL_FAILED && cln_cql_pipeline_finish(&pipeline, error);
 }

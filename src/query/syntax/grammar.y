@@ -1,4 +1,4 @@
-/* The grammar of CQL. Its actions only fill in the tree at hand; see tree.h. */
+/* The grammar of CQL. Its actions only fill in the current AST; see ast.h. */
 
 %require "3.6"
 %define api.pure full
@@ -21,26 +21,26 @@ int cln_cql_next_token(CLN_CQL_YYSTYPE *value, ClnCqlParser *parser);
 #undef yylex
 #define yylex cln_cql_next_token
 #define YYMAXDEPTH YYINITDEPTH
-#define YYINITDEPTH (8 * CLN_CQL_DEEPEST)
+#define YYINITDEPTH (8 * CLN_CQL_MAX_DEPTH)
 
-#define TREE (parser->tree)
+#define AST (parser->ast)
 #define TERM(kind, name) cln_cql_term(parser, CLN_TERM_##kind, (name))
 #define WITH(term, item) cln_cql_term_add(parser, (term), (item))
-#define CLAUSE(list, left, op, right) cln_cql_add_clause(parser, &TREE->list, (left), (op), (right))
-#define ADD(list, item) cln_cql_list_add(&TREE->list, (item), parser->arena)
+#define CLAUSE(list, left, op, right) cln_cql_add_clause(parser, &AST->list, (left), (op), (right))
+#define ADD(list, item) cln_cql_list_add(&AST->list, (item), parser->arena)
 #define AS(kind_, term) ((term)->kind = CLN_TERM_##kind_, (term))
 
 /* Bison calls this only when its stack is full. */
 static void yyerror(ClnCqlParser *parser, const char *message G_GNUC_UNUSED)
 {
-    cln_cql_refuse(parser, "values and types can be nested %d deep", CLN_CQL_DEEPEST);
+    cln_cql_invalid_request(parser, "values and types can be nested %d deep", CLN_CQL_MAX_DEPTH);
 }
 
-static void set_once(ClnCqlParser *parser, const ClnCqlTerm **place, const ClnCqlTerm *term)
+static void set_once(ClnCqlParser *parser, const ClnCqlTerm **slot, const ClnCqlTerm *term)
 {
-    if (*place)
-        cln_cql_reject(parser, "USING gives the same thing twice");
-    *place = term;
+    if (*slot)
+        cln_cql_syntax_error(parser, "USING gives the same thing twice");
+    *slot = term;
 }
 
 /* For c = c + 1, where @same is the second c. */
@@ -48,7 +48,7 @@ static void modify(ClnCqlParser *parser, const ClnCqlTerm *column, const char *s
                    ClnCqlOperator op, const ClnCqlTerm *value)
 {
     if (column->kind != CLN_TERM_NAME || !g_str_equal(column->name, same))
-        cln_cql_reject(parser, "a column can only be computed from itself, as in c = c + 1");
+        cln_cql_syntax_error(parser, "a column can only be computed from itself, as in c = c + 1");
     CLAUSE(clauses, column, op, value);
 }
 
@@ -56,7 +56,7 @@ static ClnCqlTerm *call(ClnCqlParser *parser, const char *keyspace, const char *
                         ClnCqlTerm *arguments)
 {
     if (keyspace && !g_str_equal(keyspace, "system"))
-        cln_cql_refuse(parser, "user-defined functions are not supported");
+        cln_cql_invalid_request(parser, "user-defined functions are not supported");
     arguments->name = name;
     return AS(CALL, arguments);
 }
@@ -71,9 +71,9 @@ static ClnCqlTerm *call(ClnCqlParser *parser, const char *keyspace, const char *
 %token END 0 "the end"
 %token <name> NAME "a name"
 %token <term> STRING "a string" INTEGER "a whole number" CONSTANT "a value"
-%token AT_MOST "'<='" AT_LEAST "'>='" DIFFERS "'!='" GROWS "'+='" SHRINKS "'-='"
+%token LTE "'<='" GTE "'>='" NEQ "'!='" PLUS_EQ "'+='" MINUS_EQ "'-='"
 
-/* Reserved words. parser.c relies on the order of these groups. */
+/* Reserved words. keywords.c and the error report below rely on the order of these groups. */
 %token RESERVED K_ADD "ADD" K_ALLOW "ALLOW" K_ALTER "ALTER" K_AND "AND" K_APPLY "APPLY" K_ASC "ASC"
     K_BATCH "BATCH" K_BEGIN "BEGIN" K_BY "BY" K_CREATE "CREATE" K_DELETE "DELETE" K_DESC "DESC"
     K_DESCRIBE "DESCRIBE" K_DROP "DROP" K_FROM "FROM" K_FULL "FULL" K_IF "IF" K_IN "IN"
@@ -91,7 +91,7 @@ static ClnCqlTerm *call(ClnCqlParser *parser, const char *keyspace, const char *
 
 %type <name> name plain_name function_name subject
 %type <term> column columns term terms terms_or_none constant marker pairs fields whole_number
-%type <term> selector selectors selectors_or_none alias part element choices type types
+%type <term> selector selectors selectors_or_none alias part element in_values type types
 %type <term> partition_key primary_key option_value index_target
 %type <op> comparison direction definition_kind
 
@@ -101,12 +101,12 @@ request: statement semicolons
 semicolons: %empty | semicolons ';'
 
 statement:
-    select     { TREE->kind = CLN_CQL_SELECT; }
-|   change
-|   batch      { TREE->kind = CLN_CQL_BATCH; }
-|   K_USE keyspace  { TREE->kind = CLN_CQL_USE; }
-|   describe   { TREE->kind = CLN_CQL_DESCRIBE; }
-|   K_TRUNCATE optional_table qualified  { TREE->kind = CLN_CQL_TRUNCATE; }
+    select     { AST->kind = CLN_CQL_SELECT; }
+|   modification
+|   batch      { AST->kind = CLN_CQL_BATCH; }
+|   K_USE keyspace  { AST->kind = CLN_CQL_USE; }
+|   describe   { AST->kind = CLN_CQL_DESCRIBE; }
+|   K_TRUNCATE optional_table qualified  { AST->kind = CLN_CQL_TRUNCATE; }
 |   keyspace_statement
 |   table_statement
 |   index_statement
@@ -118,10 +118,10 @@ plain_name: NAME | K_CLUSTERING | K_COMPACT | K_CONTAINS | K_COUNTER | K_EXISTS 
 |   K_KEY | K_STATIC | K_STORAGE | K_TIMESTAMP | K_TTL | K_TYPE | K_DISTINCT | K_ONLY | K_VALUES
 name: plain_name | K_AS
 
-keyspace: name  { TREE->keyspace = $1; }
+keyspace: name  { AST->keyspace = $1; }
 qualified:
-    name           { TREE->name = $1; }
-|   name '.' name  { TREE->keyspace = $1; TREE->name = $3; }
+    name           { AST->name = $1; }
+|   name '.' name  { AST->keyspace = $1; AST->name = $3; }
 
 column: name  { $$ = TERM(NAME, $1); }
 columns:
@@ -136,8 +136,8 @@ part:
 element: column '[' term ']'  { $$ = WITH(WITH(TERM(ELEMENT, NULL), $1), $3); }
 
 optional_table: %empty | K_TABLE
-if_exists: %empty | K_IF K_EXISTS  { TREE->if_exists = TRUE; }
-if_not_exists: %empty | K_IF K_NOT K_EXISTS  { TREE->if_not_exists = TRUE; }
+if_exists: %empty | K_IF K_EXISTS  { AST->if_exists = TRUE; }
+if_not_exists: %empty | K_IF K_NOT K_EXISTS  { AST->if_not_exists = TRUE; }
 
 /* Values */
 
@@ -186,30 +186,31 @@ types:
 
 comparison:
     '='       { $$ = CLN_CQL_EQ; }
-|   DIFFERS   { $$ = CLN_CQL_NE; }
+|   NEQ   { $$ = CLN_CQL_NE; }
 |   '<'       { $$ = CLN_CQL_LT; }
-|   AT_MOST   { $$ = CLN_CQL_LTE; }
+|   LTE   { $$ = CLN_CQL_LTE; }
 |   '>'       { $$ = CLN_CQL_GT; }
-|   AT_LEAST  { $$ = CLN_CQL_GTE; }
-choices: marker | '(' terms_or_none ')'  { $$ = $2; }
+|   GTE  { $$ = CLN_CQL_GTE; }
+in_values: marker | '(' terms_or_none ')'  { $$ = $2; }
 
 relations: relation | relations K_AND relation
 relation:
     column comparison term           { CLAUSE(where, $1, $2, $3); }
 |   element '=' term                 { CLAUSE(where, $1, CLN_CQL_EQ, $3); }
-|   column K_IN choices              { CLAUSE(where, $1, CLN_CQL_IN, $3); }
+|   column K_IN in_values              { CLAUSE(where, $1, CLN_CQL_IN, $3); }
 |   column K_CONTAINS term           { CLAUSE(where, $1, CLN_CQL_CONTAINS, $3); }
 |   column K_CONTAINS K_KEY term     { CLAUSE(where, $1, CLN_CQL_CONTAINS_KEY, $4); }
 |   '(' columns ')' comparison term  { CLAUSE(where, $2, $4, $5); }
-|   '(' columns ')' K_IN choices     { CLAUSE(where, $2, CLN_CQL_IN, $5); }
-|   K_TOKEN '(' columns ')' comparison term  { CLAUSE(where, call(parser, NULL, "token", $3), $5, $6); }
+|   '(' columns ')' K_IN in_values     { CLAUSE(where, $2, CLN_CQL_IN, $5); }
+|   K_TOKEN '(' columns ')' comparison term
+        { CLAUSE(where, call(parser, NULL, "token", $3), $5, $6); }
 |   '(' relation ')'
 
 conditions_or_none: if_exists | K_IF conditions
 conditions: condition | conditions K_AND condition
 condition:
     part comparison term  { CLAUSE(conditions, $1, $2, $3); }
-|   part K_IN choices     { CLAUSE(conditions, $1, CLN_CQL_IN, $3); }
+|   part K_IN in_values     { CLAUSE(conditions, $1, CLN_CQL_IN, $3); }
 
 /* SELECT */
 
@@ -217,8 +218,8 @@ select: K_SELECT selection K_FROM qualified where order limit filtering
 selection:
     '*'
 |   outputs
-|   K_DISTINCT '*'      { TREE->is_distinct = TRUE; }
-|   K_DISTINCT outputs  { TREE->is_distinct = TRUE; }
+|   K_DISTINCT '*'      { AST->is_distinct = TRUE; }
+|   K_DISTINCT outputs  { AST->is_distinct = TRUE; }
 outputs: output | outputs ',' output
 output: selector alias  { CLAUSE(clauses, $1, CLN_CQL_DEFINE, $2); }
 alias: %empty { $$ = NULL; } | K_AS column { $$ = $2; }
@@ -230,7 +231,8 @@ selector:
 |   K_NULL             { $$ = TERM(NULL, NULL); }
 |   selector '.' name  { $$ = WITH(TERM(FIELD, $3), $1); }
 |   plain_name '(' selectors_or_none ')'  { $$ = call(parser, NULL, $1, $3); }
-|   plain_name '(' selectors K_AS         { $$ = $3; cln_cql_refuse(parser, "CAST is not supported"); }
+|   plain_name '(' selectors K_AS
+        { $$ = $3; cln_cql_invalid_request(parser, "CAST is not supported"); }
 |   K_TOKEN '(' selectors ')'             { $$ = call(parser, NULL, "token", $3); }
 |   selector '.' function_name '(' selectors_or_none ')'
         { $$ = call(parser, $1->kind == CLN_TERM_NAME ? $1->name : "", $3, $5); }
@@ -248,24 +250,24 @@ loose_orderings: loose_ordering | loose_orderings ',' loose_ordering
 loose_ordering: ordering | column  { CLAUSE(orderings, $1, CLN_CQL_ASCENDING, NULL); }
 ordering: column direction  { CLAUSE(orderings, $1, $2, NULL); }
 direction: K_ASC { $$ = CLN_CQL_ASCENDING; } | K_DESC { $$ = CLN_CQL_DESCENDING; }
-limit: %empty | K_LIMIT whole_number  { TREE->limit = $2; }
-filtering: %empty | K_ALLOW K_FILTERING  { TREE->allows_filtering = TRUE; }
+limit: %empty | K_LIMIT whole_number  { AST->limit = $2; }
+filtering: %empty | K_ALLOW K_FILTERING  { AST->allows_filtering = TRUE; }
 
 /* INSERT, UPDATE, DELETE and BATCH */
 
-change:
+modification:
     K_INSERT K_INTO qualified '(' columns ')' K_VALUES '(' terms ')' if_not_exists using
-        { TREE->kind = CLN_CQL_INSERT; TREE->columns = $5->items; TREE->values = $9->items; }
+        { AST->kind = CLN_CQL_INSERT; AST->columns = $5->items; AST->values = $9->items; }
 |   K_UPDATE qualified using K_SET assignments K_WHERE relations conditions_or_none
-        { TREE->kind = CLN_CQL_UPDATE; }
+        { AST->kind = CLN_CQL_UPDATE; }
 |   K_DELETE removals_or_none K_FROM qualified using_timestamp K_WHERE relations conditions_or_none
-        { TREE->kind = CLN_CQL_DELETE; }
+        { AST->kind = CLN_CQL_DELETE; }
 
 using: %empty | K_USING usages
 usages: usage | usages K_AND usage
-usage: timestamp | K_TTL whole_number  { set_once(parser, &TREE->ttl, $2); }
+usage: timestamp | K_TTL whole_number  { set_once(parser, &AST->ttl, $2); }
 using_timestamp: %empty | K_USING timestamp
-timestamp: K_TIMESTAMP whole_number  { set_once(parser, &TREE->timestamp, $2); }
+timestamp: K_TIMESTAMP whole_number  { set_once(parser, &AST->timestamp, $2); }
 
 assignments: assignment | assignments ',' assignment
 assignment:
@@ -273,10 +275,10 @@ assignment:
 |   part '=' name '+' term  { modify(parser, $1, $3, CLN_CQL_ADD, $5); }
 |   part '=' name '-' term  { modify(parser, $1, $3, CLN_CQL_SUBTRACT, $5); }
 |   part '=' term '+' name  { modify(parser, $1, $5, CLN_CQL_PREPEND, $3); }
-|   column GROWS term       { CLAUSE(clauses, $1, CLN_CQL_ADD, $3); }
-|   column SHRINKS term     { CLAUSE(clauses, $1, CLN_CQL_SUBTRACT, $3); }
+|   column PLUS_EQ term       { CLAUSE(clauses, $1, CLN_CQL_ADD, $3); }
+|   column MINUS_EQ term     { CLAUSE(clauses, $1, CLN_CQL_SUBTRACT, $3); }
 |   part '=' name INTEGER   {
-        /* In c = c -1, the sign has gone to the number. */
+        /* In c = c -1, the lexer has taken the minus as the sign of the number. */
         modify(parser, $1, *$4->text.data == '-' ? $3 : "", CLN_CQL_ADD, $4);
     }
 
@@ -287,12 +289,12 @@ removal: part  { CLAUSE(clauses, $1, CLN_CQL_REMOVE, NULL); }
 batch: K_BEGIN batch_kind K_BATCH using members K_APPLY K_BATCH
 batch_kind:
     %empty
-|   K_UNLOGGED  { TREE->batch_kind = CLN_BATCH_UNLOGGED; }
-|   K_COUNTER   { TREE->batch_kind = CLN_BATCH_COUNTER; }
+|   K_UNLOGGED  { AST->batch_kind = CLN_BATCH_UNLOGGED; }
+|   K_COUNTER   { AST->batch_kind = CLN_BATCH_COUNTER; }
 members: %empty | members member | members member ';'
-member: { TREE = cln_arena_new(parser->arena, ClnCqlTree, 1); } change {
-        const ClnCqlTree *member = TREE;
-        TREE = parser->statement;
+member: { AST = cln_arena_new(parser->arena, ClnCqlAst, 1); } modification {
+        const ClnCqlAst *member = AST;
+        AST = parser->statement;
         ADD(members, member);
     }
 
@@ -302,12 +304,12 @@ describe: describe_word description | describe_word description K_WITH NAME
 describe_word: K_DESCRIBE | K_DESC
 description:
     qualified
-|   K_SCHEMA                       { TREE->subject = "schema"; }
-|   K_FULL K_SCHEMA                { TREE->subject = "full schema"; }
-|   only K_KEYSPACE                { TREE->subject = "keyspace"; }
-|   only K_KEYSPACE keyspace       { TREE->subject = "keyspace"; }
-|   subject qualified              { TREE->subject = $1; }
-only: %empty | K_ONLY  { TREE->is_only = TRUE; }
+|   K_SCHEMA                       { AST->subject = "schema"; }
+|   K_FULL K_SCHEMA                { AST->subject = "full schema"; }
+|   only K_KEYSPACE                { AST->subject = "keyspace"; }
+|   only K_KEYSPACE keyspace       { AST->subject = "keyspace"; }
+|   subject qualified              { AST->subject = $1; }
+only: %empty | K_ONLY  { AST->is_only = TRUE; }
 subject: K_TYPE | K_TABLE { $$ = "table"; } | K_INDEX { $$ = "index"; }
 
 /* Keyspaces */
@@ -315,9 +317,9 @@ subject: K_TYPE | K_TABLE { $$ = "table"; } | K_INDEX { $$ = "index"; }
 keyspace_word: K_KEYSPACE | K_SCHEMA
 keyspace_statement:
     K_CREATE keyspace_word if_not_exists keyspace K_WITH options
-        { TREE->kind = CLN_CQL_CREATE_KEYSPACE; }
-|   K_ALTER keyspace_word keyspace K_WITH options  { TREE->kind = CLN_CQL_ALTER_KEYSPACE; }
-|   K_DROP keyspace_word if_exists keyspace        { TREE->kind = CLN_CQL_DROP_KEYSPACE; }
+        { AST->kind = CLN_CQL_CREATE_KEYSPACE; }
+|   K_ALTER keyspace_word keyspace K_WITH options  { AST->kind = CLN_CQL_ALTER_KEYSPACE; }
+|   K_DROP keyspace_word if_exists keyspace        { AST->kind = CLN_CQL_DROP_KEYSPACE; }
 
 options: option | options K_AND option
 option: column '=' option_value  { CLAUSE(options, $1, CLN_CQL_ASSIGN, $3); }
@@ -331,16 +333,16 @@ option_value:
 
 table_statement:
     K_CREATE K_TABLE if_not_exists qualified '(' table_items ')' table_options_or_none
-        { TREE->kind = CLN_CQL_CREATE_TABLE; }
-|   alter_table K_ADD definition           { TREE->kind = CLN_CQL_ADD_COLUMNS; }
-|   alter_table K_ADD '(' definitions ')'  { TREE->kind = CLN_CQL_ADD_COLUMNS; }
+        { AST->kind = CLN_CQL_CREATE_TABLE; }
+|   alter_table K_ADD definition           { AST->kind = CLN_CQL_ADD_COLUMNS; }
+|   alter_table K_ADD '(' definitions ')'  { AST->kind = CLN_CQL_ADD_COLUMNS; }
 |   alter_table K_DROP column
-        { TREE->kind = CLN_CQL_DROP_COLUMNS; ADD(columns, $3); }
+        { AST->kind = CLN_CQL_DROP_COLUMNS; ADD(columns, $3); }
 |   alter_table K_DROP '(' columns ')'
-        { TREE->kind = CLN_CQL_DROP_COLUMNS; TREE->columns = $4->items; }
-|   alter_table K_RENAME renamings         { TREE->kind = CLN_CQL_RENAME_COLUMNS; }
-|   alter_table K_WITH options             { TREE->kind = CLN_CQL_SET_OPTIONS; }
-|   K_DROP K_TABLE if_exists qualified     { TREE->kind = CLN_CQL_DROP_TABLE; }
+        { AST->kind = CLN_CQL_DROP_COLUMNS; AST->columns = $4->items; }
+|   alter_table K_RENAME renamings         { AST->kind = CLN_CQL_RENAME_COLUMNS; }
+|   alter_table K_WITH options             { AST->kind = CLN_CQL_SET_OPTIONS; }
+|   K_DROP K_TABLE if_exists qualified     { AST->kind = CLN_CQL_DROP_TABLE; }
 alter_table: K_ALTER K_TABLE qualified
 
 table_items: table_item | table_items ',' | table_items ',' table_item
@@ -366,7 +368,7 @@ table_options_or_none: %empty | K_WITH table_options
 table_options: table_option | table_options K_AND table_option
 table_option:
     option
-|   K_COMPACT K_STORAGE  { TREE->is_compact = TRUE; }
+|   K_COMPACT K_STORAGE  { AST->is_compact = TRUE; }
 |   K_CLUSTERING K_ORDER K_BY '(' orderings ')'
 orderings: ordering | orderings ',' ordering
 
@@ -377,9 +379,9 @@ renaming: column K_TO column  { CLAUSE(clauses, $1, CLN_CQL_DEFINE, $3); }
 
 index_statement:
     K_CREATE K_INDEX if_not_exists index_name K_ON qualified '(' index_targets ')'
-        { TREE->kind = CLN_CQL_CREATE_INDEX; }
-|   K_DROP K_INDEX if_exists qualified  { TREE->kind = CLN_CQL_DROP_INDEX; }
-index_name: %empty | name  { TREE->index_name = $1; }
+        { AST->kind = CLN_CQL_CREATE_INDEX; }
+|   K_DROP K_INDEX if_exists qualified  { AST->kind = CLN_CQL_DROP_INDEX; }
+index_name: %empty | name  { AST->index_name = $1; }
 index_targets:
     index_target                    { ADD(columns, $1); }
 |   index_targets ',' index_target  { ADD(columns, $3); }
@@ -392,16 +394,17 @@ index_target:
 
 type_statement:
     K_CREATE K_TYPE if_not_exists qualified '(' field_definitions ')'
-        { TREE->kind = CLN_CQL_CREATE_TYPE; }
-|   K_ALTER K_TYPE qualified K_ADD field_definition  { TREE->kind = CLN_CQL_ADD_FIELD; }
-|   K_ALTER K_TYPE qualified K_RENAME renamings      { TREE->kind = CLN_CQL_RENAME_FIELDS; }
-|   K_DROP K_TYPE if_exists qualified                { TREE->kind = CLN_CQL_DROP_TYPE; }
+        { AST->kind = CLN_CQL_CREATE_TYPE; }
+|   K_ALTER K_TYPE qualified K_ADD field_definition  { AST->kind = CLN_CQL_ADD_FIELD; }
+|   K_ALTER K_TYPE qualified K_RENAME renamings      { AST->kind = CLN_CQL_RENAME_FIELDS; }
+|   K_DROP K_TYPE if_exists qualified                { AST->kind = CLN_CQL_DROP_TYPE; }
 field_definitions: field_definition | field_definitions ',' | field_definitions ',' field_definition
 field_definition: column type  { CLAUSE(clauses, $1, CLN_CQL_DEFINE, $2); }
 
 %%
 
-/* Where any name or any value would do, that is said once. */
+/* Lists the expected tokens. Those that can be a name are reported once as "a name", and those that
+ * can begin a term once as "a value". */
 static int yyreport_syntax_error(const yypcontext_t *context, ClnCqlParser *parser)
 {
     yysymbol_kind_t kinds[YYNTOKENS];
@@ -415,14 +418,13 @@ static int yyreport_syntax_error(const yypcontext_t *context, ClnCqlParser *pars
     for (int i = 0; i < count; i++) {
         const char *word = yysymbol_name(kinds[i]);
         gboolean is_name = kinds[i] == YYSYMBOL_NAME || kinds[i] >= YYSYMBOL_K_AS;
-        gboolean is_sign = *word == '\'';
+        gboolean is_symbol = *word == '\'';
         gboolean begins_term =
-            is_sign ? strchr("?:[{(", word[1]) != NULL
+            is_symbol ? strchr("?:[{(", word[1]) != NULL
                     : is_name || kinds[i] == YYSYMBOL_STRING || kinds[i] == YYSYMBOL_INTEGER ||
                           kinds[i] == YYSYMBOL_K_NULL || kinds[i] == YYSYMBOL_K_TOKEN;
-        gboolean is_covered = takes_terms
-                                  ? begins_term
-                                  : takes_names && is_name && !is_sign && kinds[i] != YYSYMBOL_NAME;
+        gboolean is_keyword_name = is_name && !is_symbol && kinds[i] != YYSYMBOL_NAME;
+        gboolean is_covered = takes_terms ? begins_term : takes_names && is_keyword_name;
         if (!is_covered)
             expected[kept++] = word;
     }

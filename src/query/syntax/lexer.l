@@ -1,3 +1,5 @@
+/* Splits a statement into the tokens of grammar.y. */
+
 %option reentrant bison-bridge noyywrap nounput noinput nodefault never-interactive 8bit
 %option case-insensitive prefix="cln_cql_yy" extra-type="ClnCqlParser *"
 
@@ -11,7 +13,7 @@
     yyextra->token = (ClnCqlSpan){yyextra->token.end, yyextra->token.end + (gsize)yyleng};
 #define CONSTANT(kind, text) (yylval->term = cln_cql_constant(yyextra, CLN_TERM_##kind, (text)))
 #define KEPT cln_arena_keep(yyextra->arena, TEXT)
-#define FAIL(...) return cln_cql_reject(yyextra, __VA_ARGS__), CLN_CQL_YYerror
+#define FAIL(...) return cln_cql_syntax_error(yyextra, __VA_ARGS__), CLN_CQL_YYerror
 %}
 
 DIGITS -?[0-9]+
@@ -46,15 +48,15 @@ true|false                           { CONSTANT(BOOLEAN, KEPT); return CONSTANT;
 -?(nan|infinity)                     { CONSTANT(FLOAT, KEPT); return CONSTANT; }
 
 [a-z][a-z0-9_]*          {
-                             yylval->name = cln_cql_fold(yyextra, TEXT);
+                             yylval->name = cln_cql_fold_case(yyextra, TEXT);
                              return cln_cql_token_of_word(yylval->name);
                          }
 
-"<="                     return AT_MOST;
-">="                     return AT_LEAST;
-"!="                     return DIFFERS;
-"+="                     return GROWS;
-"-="                     return SHRINKS;
+"<="                     return LTE;
+">="                     return GTE;
+"!="                     return NEQ;
+"+="                     return PLUS_EQ;
+"-="                     return MINUS_EQ;
 [-+*=<>(){}\[\],.:;?]    return *yytext;
 
 "\xe2\x80"[\x98\x99\x9c\x9d]  FAIL("%s is a typographic quote; use a plain one", CLN_QUOTE(TEXT));
@@ -72,26 +74,20 @@ int cln_cql_next_token(CLN_CQL_YYSTYPE *value, ClnCqlParser *parser)
 {
     parser->previous = parser->token;
     int token = parser->error ? END : yylex(value, parser->lexer);
-    if (++parser->n_tokens > CLN_CQL_MOST_TOKENS)
-        cln_cql_refuse(parser, "a statement has at most %d words, values and signs; bind long "
-                               "lists to markers, or split the batch", CLN_CQL_MOST_TOKENS);
+    if (++parser->n_tokens > CLN_CQL_MAX_TOKENS)
+        cln_cql_invalid_request(parser,
+                                "a statement has at most %d words, values and signs; bind long "
+                                "lists to markers, or split the batch", CLN_CQL_MAX_TOKENS);
     return parser->error ? CLN_CQL_YYerror : token;
 }
 
-gboolean cln_cql_run_grammar(ClnCqlParser *parser)
+void cln_cql_lexer_open(ClnCqlParser *parser)
 {
     yylex_init_extra(parser, &parser->lexer);
     yy_scan_bytes((const char *)parser->text.data, (int)parser->text.len, parser->lexer);
-    cln_cql_yyparse(parser);
-    yylex_destroy(parser->lexer);
-    return !parser->error;
 }
 
-void cln_cql_read_first_token(ClnCqlParser *parser)
+void cln_cql_lexer_close(ClnCqlParser *parser)
 {
-    CLN_CQL_YYSTYPE value;
-    yylex_init_extra(parser, &parser->lexer);
-    yy_scan_bytes((const char *)parser->text.data, (int)parser->text.len, parser->lexer);
-    yylex(&value, parser->lexer);
     yylex_destroy(parser->lexer);
 }

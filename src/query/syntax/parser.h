@@ -1,41 +1,37 @@
-/* parser.h: what the grammar, the lexer and the code around them share. */
+/* parser.h: the state of one parse, and the functions that the files of this folder share. Code
+ * outside the folder uses ast.h. */
 #pragma once
 
 #include "query/syntax/tree.h"
 
+/* Byte offsets into the statement's text. */
 typedef struct {
-    gsize start, end; /* in the text */
+    gsize start, end;
 } ClnCqlSpan;
 
 typedef struct {
     ClnBytes text;
     ClnArena *arena;
-    GError *error; /* the first */
+    GError *error; /* the first error; parsing stops there */
     gpointer lexer;
-    ClnCqlSpan token, previous;
+    ClnCqlSpan token, previous; /* the last token read, and the one before it */
     guint n_tokens, n_markers;
-    ClnCqlTree *tree;      /* at hand */
-    ClnCqlTree *statement; /* the whole, which is another in a batch */
+    ClnCqlAst *ast;       /* being filled in: the statement, or a member of its batch */
+    ClnCqlAst *statement; /* the outermost one */
 } ClnCqlParser;
 
-/* Each sets the parser's error at its last token, unless there is one. */
-void cln_cql_reject(ClnCqlParser *parser, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void cln_cql_refuse(ClnCqlParser *parser, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* The same for a token that does not belong. @expected ends with NULL. */
-void cln_cql_report_unexpected(ClnCqlParser *parser, const char *const *expected);
-
-/* Returns whether the text is a statement. */
-gboolean cln_cql_run_grammar(ClnCqlParser *parser);
-
-/* Reads one token, which is then the parser's. */
-void cln_cql_read_first_token(ClnCqlParser *parser);
-
-/* Returns the grammar's token for the @word in lower case, which may be that of a name. */
+/* keywords.c. Returns the grammar's token for a lower-case @word: a keyword's, or else NAME. */
 int cln_cql_token_of_word(const char *word);
 gboolean cln_cql_is_reserved(int token);
 
-/* Building the tree. What passes a limit sets the parser's error. */
+/* errors.c. Each reports an error at the current token, unless there has been one already. An
+ * invalid request is well-formed CQL that is unsupported or passes a limit. */
+void cln_cql_syntax_error(ClnCqlParser *parser, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void cln_cql_invalid_request(ClnCqlParser *parser, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* @expected lists what could have come in place of the token, and ends with NULL. */
+void cln_cql_report_unexpected(ClnCqlParser *parser, const char *const *expected);
+
+/* ast.c. These allocate in the parser's arena, and set its error if a limit is passed. */
 ClnCqlTerm *cln_cql_constant(ClnCqlParser *parser, ClnCqlTermKind kind, ClnBytes text);
 ClnCqlTerm *cln_cql_term(ClnCqlParser *parser, ClnCqlTermKind kind, const char *name);
 ClnCqlTerm *cln_cql_marker(ClnCqlParser *parser, const char *name);
@@ -43,7 +39,9 @@ ClnCqlTerm *cln_cql_marker(ClnCqlParser *parser, const char *name);
 ClnCqlTerm *cln_cql_term_add(ClnCqlParser *parser, ClnCqlTerm *term, const ClnCqlTerm *item);
 void cln_cql_add_clause(ClnCqlParser *parser, ClnCqlList *list, const ClnCqlTerm *left,
                         ClnCqlOperator op, const ClnCqlTerm *right);
-
-/* Each returns a copy of a token's text: a name in lower case, or what is between its quotes. */
-const char *cln_cql_fold(ClnCqlParser *parser, ClnBytes word);
+const char *cln_cql_fold_case(ClnCqlParser *parser, ClnBytes word);
 ClnBytes cln_cql_unquote(ClnCqlParser *parser, ClnBytes quoted);
+
+/* lexer.l */
+void cln_cql_lexer_open(ClnCqlParser *parser);
+void cln_cql_lexer_close(ClnCqlParser *parser);

@@ -17,25 +17,25 @@ static void write_event(const Writer *writer, const ClnSchemaChange *change)
     cln_frame_end(start, writer->out);
 }
 
-/* Tells what @keyspace has and @other, which may be NULL, has not; and if it @is_newer, what
- * differs. */
+/* Writes an event for each type and table that @keyspace has and @other lacks. @other may be NULL.
+ * If @keyspace @is_newer, those that differ get an event too. */
 static void compare_contents(const Writer *writer, const ClnKeyspace *keyspace,
                              const ClnKeyspace *other, gboolean is_newer)
 {
     const char *absent = is_newer ? "CREATED" : "DROPPED";
     for (guint i = 0; i < keyspace->types->len; i++) {
         const ClnType *type = keyspace->types->pdata[i];
-        const ClnType *twin = other ? cln_keyspace_find_type(other, type->user_name) : NULL;
-        if (!twin || (is_newer && twin != type))
-            write_event(writer, &(ClnSchemaChange){twin ? "UPDATED" : absent, "TYPE",
+        const ClnType *counterpart = other ? cln_keyspace_find_type(other, type->user_name) : NULL;
+        if (!counterpart || (is_newer && counterpart != type))
+            write_event(writer, &(ClnSchemaChange){counterpart ? "UPDATED" : absent, "TYPE",
                                                    keyspace->name, type->user_name});
     }
     for (guint i = 0; i < keyspace->families->len; i++) {
         const ClnFamily *family = keyspace->families->pdata[i];
-        const ClnFamily *twin =
+        const ClnFamily *counterpart =
             other ? cln_keyspace_find(other, cln_bytes_of(family->name), NULL) : NULL;
-        if (!twin || (is_newer && !cln_family_equal(twin, family)))
-            write_event(writer, &(ClnSchemaChange){twin ? "UPDATED" : absent, "TABLE",
+        if (!counterpart || (is_newer && !cln_family_equal(counterpart, family)))
+            write_event(writer, &(ClnSchemaChange){counterpart ? "UPDATED" : absent, "TABLE",
                                                    keyspace->name, family->name});
     }
 }
@@ -52,16 +52,16 @@ static void compare(const Writer *writer, const ClnSchema *schema, const ClnSche
 {
     for (guint i = 0; i < schema->keyspaces->len; i++) {
         const ClnKeyspace *keyspace = schema->keyspaces->pdata[i];
-        const ClnKeyspace *twin = cln_schema_find(other, cln_bytes_of(keyspace->name), NULL);
+        const ClnKeyspace *counterpart = cln_schema_find(other, cln_bytes_of(keyspace->name), NULL);
         if (!cln_login_permit_keyspace(login, schema, cln_bytes_of(keyspace->name), NULL))
             continue;
-        if (!twin || (is_newer && !same_settings(twin, keyspace)))
-            write_event(writer, &(ClnSchemaChange){twin       ? "UPDATED"
-                                                   : is_newer ? "CREATED"
-                                                              : "DROPPED",
+        if (!counterpart || (is_newer && !same_settings(counterpart, keyspace)))
+            write_event(writer, &(ClnSchemaChange){counterpart ? "UPDATED"
+                                                   : is_newer  ? "CREATED"
+                                                               : "DROPPED",
                                                    "KEYSPACE", keyspace->name});
-        if (twin || is_newer)
-            compare_contents(writer, keyspace, twin, is_newer);
+        if (counterpart || is_newer)
+            compare_contents(writer, keyspace, counterpart, is_newer);
     }
 }
 

@@ -1,4 +1,4 @@
-/* events.h: what a client that has registered is told of changes to the schema. */
+/* events.h: the SCHEMA_CHANGE events for a client that has registered for them. */
 #pragma once
 
 #include "service/login.h"

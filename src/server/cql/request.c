@@ -5,82 +5,76 @@
 #include "query/statement.h"
 
 enum {
-    LARGEST_NONBLOCKING_BODY = 256 * 1024,
+    MAX_NONBLOCKING_BODY = 256 * 1024,
 };
-
-gsize cln_cql_begin_response(const ClnFrame *frame, ClnOpcode opcode, ClnBuffer *out)
-{
-    return cln_frame_begin(&(ClnFrame){frame->version, TRUE, 0, frame->stream, opcode}, out);
-}
 
 /* Attempts */
 
-static void forget_attempt(ClnCqlRequest *request)
+static void reset_attempt(ClnCqlRequest *request)
 {
     for (guint i = 0; i < request->plans.count; i++)
         cln_cql_plan_unref(request->plans.items[i]);
     request->plans = (ClnCqlList){0};
     cln_write_clear(&request->commit.write);
-    cln_cql_run_clear(&request->run);
+    cln_cql_execution_clear(&request->exec);
 }
 
-/* Returns the plan of a member's text or id, which lasts for the attempt. */
+/* Returns the plan for a member's text or id. It lasts until the next attempt. */
 static ClnCqlPlan *find_plan(ClnCqlRequest *request, const ClnBatchMember *member, GError **error)
 {
-    ClnCqlRun *run = &request->run;
+    ClnCqlExecution *exec = &request->exec;
     request->id = member->id;
-    if (!cln_cql_run_check_text(run, member->text, error))
-        return NULL;
     ClnCqlPlan *plan =
-        member->id.data
-            ? cln_cql_client_find(request->client, request->prepared, member->id, request->schema,
-                                  &request->login, &run->options.skips_metadata, error)
-            : cln_cql_plan(member->text, request->keyspace, request->schema, &request->login,
-                           error);
+        member->id.data ? cln_cql_ids_find(request->ids, request->prepared, member->id, exec, error)
+                        : cln_cql_plan(exec, member->text, request->keyspace, error);
     if (plan)
-        cln_cql_list_add(&request->plans, plan, &run->arena);
-    run->options.skips_metadata = run->options.skips_metadata && member->id.data;
+        cln_cql_list_add(&request->plans, plan, &exec->arena);
     return plan;
 }
 
 static gboolean run_statement(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
 {
-    ClnCqlRun *run = &request->run;
+    ClnCqlExecution *exec = &request->exec;
     ClnBatchMember member = {0};
     if (request->frame.opcode == CLN_OP_EXECUTE)
         member.id = cln_native_take_string(in);
     else
         member.text = cln_native_take_long_string(in);
     const ClnCqlPlan *plan =
-        cln_request_read_options(in, run->version, &run->arena, &run->options, error)
+        cln_request_read_options(in, request->frame.version, &exec->arena, &exec->options, error)
             ? find_plan(request, &member, error)
             : NULL;
-    if (plan)
-        request->method = cln_cql_method_of(plan);
-    return plan && cln_cql_execute(run, plan, error);
+    if (!plan)
+        return FALSE;
+    request->method = cln_cql_method_of(plan);
+    /* A client can know the columns of a result only from having prepared a SELECT. */
+    request->result.skips_metadata =
+        exec->options.skips_metadata && member.id.data && plan->ast->kind == CLN_CQL_SELECT;
+    return cln_cql_execute(exec, plan, error);
 }
 
 static gboolean run_batch(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
 {
-    ClnCqlRun *run = &request->run;
+    ClnCqlExecution *exec = &request->exec;
     ClnBatchRequest batch;
     gsize planned = 0;
     request->method = "batch";
-    if (!cln_request_read_batch(in, run->version, &run->arena, &batch, &run->options, error))
+    if (!cln_request_read_batch(in, request->frame.version, &exec->arena, &batch, &exec->options,
+                                error))
         return FALSE;
     for (guint i = 0; i < batch.count; i++) {
         const ClnCqlPlan *plan = find_plan(request, &batch.members[i], error);
         if (!plan)
             return FALSE;
         planned += batch.members[i].text.data ? plan->arena.size : 0;
-        if (planned > LARGEST_NONBLOCKING_BODY && !cln_cql_run_check_may_block(run, error))
+        if (planned > MAX_NONBLOCKING_BODY && !cln_cql_require_blocking(exec, error))
             return FALSE;
-        if (planned > (gsize)CLN_CQL_MOST_PLANNED_MB << 20)
+        if (planned > (gsize)CLN_CQL_MAX_PLAN_MB << 20)
             return cln_invalid(
                 error, "the batch's statements take more than %d MB; prepare them, or split it",
-                CLN_CQL_MOST_PLANNED_MB);
+                CLN_CQL_MAX_PLAN_MB);
     }
-    return cln_cql_execute_batch(run, &batch, (ClnCqlPlan *const *)request->plans.items, error);
+    return cln_cql_execute_batch(exec, &batch, (ClnCqlPlan *const *)request->plans.items, error);
 }
 
 static gboolean prepare(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
@@ -92,18 +86,11 @@ static gboolean prepare(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
         return cln_fail(error, CLN_ERROR_MALFORMED, "the message ends too early");
     ClnCqlPlan *plan = find_plan(request, &member, error);
     if (!plan ||
-        !cln_cql_client_prepare(request->client, request->prepared, member.text, plan, id, error))
+        !cln_cql_ids_prepare(request->ids, request->prepared, member.text, plan, id, error))
         return FALSE;
-    ClnPreparedResult result = plan->shape;
+    ClnPreparedResult result = plan->metadata;
     result.id = cln_bytes(id, sizeof id);
-    cln_cql_run_begin(&request->run);
-    if (!cln_cql_make_room(&request->run,
-                           cln_cql_specs_size(result.markers) + cln_cql_specs_size(result.columns),
-                           error))
-        return FALSE;
-    cln_native_int(&request->run.out->bytes, CLN_RESULT_PREPARED);
-    cln_response_write_prepared(&result, request->frame.version, &request->run.out->bytes);
-    return TRUE;
+    return cln_cql_native_sink_prepared(&request->result, &result, error);
 }
 
 static void end_response(const ClnCqlRequest *request, gsize start, ClnBuffer *out)
@@ -113,24 +100,28 @@ static void end_response(const ClnCqlRequest *request, gsize start, ClnBuffer *o
         cln_frame_compress(start, out);
 }
 
-/* Leaves a response or a write, or else fails and leaves neither. */
+/* On success, it has either appended the response to @out or left a write to commit. On failure, it
+ * has done neither. */
 static gboolean attempt(ClnCqlRequest *request, ClnWaitMode mode, ClnTrackedBuffer *out,
                         GError **error)
 {
-    forget_attempt(request);
-    request->run = (ClnCqlRun){
-        request->commit.service,        &request->login, request->frame.version, mode, .out = out,
-        .write = &request->commit.write};
+    reset_attempt(request);
+    request->exec =
+        (ClnCqlExecution){request->commit.service, &request->login,       request->schema, mode,
+                          &request->result.sink,   &request->commit.write};
     ClnUnpacker in = cln_frame_open(&request->frame, cln_buffer_bytes(&request->body.bytes));
     ClnOpcode opcode = request->frame.opcode;
     gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, &out->bytes);
+    cln_cql_native_sink_init(&request->result, &request->exec, request->frame.version, out);
     gboolean is_done = (opcode == CLN_OP_BATCH     ? run_batch
                         : opcode == CLN_OP_PREPARE ? prepare
                                                    : run_statement)(request, &in, error);
-    if (is_done && !request->commit.write.mutations)
+    if (is_done && !request->commit.write.mutations) {
+        cln_cql_native_sink_finish(&request->result);
         end_response(request, start, &out->bytes);
-    else
+    } else {
         out->bytes.len = start;
+    }
     return is_done;
 }
 
@@ -157,7 +148,7 @@ static void respond_with_error(ClnCqlRequest *request, const GError *error, ClnB
     if (code == CLN_NATIVE_UNPREPARED)
         cln_native_string(out, request->id);
     for (guint i = 0; code == CLN_NATIVE_ALREADY_EXISTS && i < 2; i++)
-        cln_native_text(out, request->run.existing[i]);
+        cln_native_text(out, request->exec.existing[i]);
     end_response(request, start, out);
 }
 
@@ -173,10 +164,11 @@ static gboolean acknowledge(ClnCqlRequest *request, ClnBuffer *out, GError **err
     return TRUE;
 }
 
-static ClnCqlProgress settle(ClnCqlRequest *request, const GError *error, ClnBuffer *out)
+/* Appends an ERROR to @out, unless @error is NULL or only asks for another attempt. */
+static ClnCqlProgress progress_after(ClnCqlRequest *request, const GError *error, ClnBuffer *out)
 {
     if (cln_error_is(error, CLN_ERROR_WOULD_BLOCK) || cln_error_is(error, CLN_ERROR_STALE))
-        return CLN_CQL_TO_WORK;
+        return CLN_CQL_NEEDS_WORKER;
     if (error)
         respond_with_error(request, error, out);
     return CLN_CQL_ANSWERED;
@@ -186,37 +178,37 @@ ClnCqlProgress cln_cql_request_try(ClnCqlRequest *request, ClnTrackedBuffer *out
 {
     g_autoptr(GError) error = NULL;
     request->method = "unknown";
-    if (request->body.bytes.len > LARGEST_NONBLOCKING_BODY)
-        return CLN_CQL_TO_WORK;
+    if (request->body.bytes.len > MAX_NONBLOCKING_BODY)
+        return CLN_CQL_NEEDS_WORKER;
     if (attempt(request, CLN_NONBLOCKING, out, &error) && request->commit.write.mutations)
-        return CLN_CQL_TO_COMMIT;
-    return settle(request, error, &out->bytes);
+        return CLN_CQL_NEEDS_COMMIT;
+    return progress_after(request, error, &out->bytes);
 }
 
-ClnCqlProgress cln_cql_request_conclude(ClnCqlRequest *request, ClnTrackedBuffer *out)
+ClnCqlProgress cln_cql_request_finish_commit(ClnCqlRequest *request, ClnTrackedBuffer *out)
 {
     g_autoptr(GError) error = NULL;
     acknowledge(request, &out->bytes, &error);
-    return settle(request, error, &out->bytes);
+    return progress_after(request, error, &out->bytes);
 }
 
-void cln_cql_request_work(ClnCqlRequest *request)
+void cln_cql_request_run_blocking(ClnCqlRequest *request)
 {
     ClnTrackedBuffer *out = &request->response;
-    for (ClnCqlProgress progress = CLN_CQL_TO_WORK; progress == CLN_CQL_TO_WORK;) {
+    for (ClnCqlProgress progress = CLN_CQL_NEEDS_WORKER; progress == CLN_CQL_NEEDS_WORKER;) {
         g_autoptr(GError) error = NULL;
         cln_store_refresh_schema(request->commit.service->store, &request->schema);
         if (attempt(request, CLN_BLOCKING, out, &error) && request->commit.write.mutations) {
             cln_commit_now(&request->commit);
             acknowledge(request, &out->bytes, &error);
         }
-        progress = settle(request, error, &out->bytes);
+        progress = progress_after(request, error, &out->bytes);
     }
 }
 
 void cln_cql_request_observe(const ClnCqlRequest *request, gboolean was_on_worker)
 {
-    const ClnFamily *family = request->run.family;
+    const ClnFamily *family = request->exec.family;
     const ClnCallRecord record = {
         .kind = {"cql", request->method, family ? family->keyspace : "",
                  family ? family->name : ""},
@@ -231,7 +223,7 @@ void cln_cql_request_observe(const ClnCqlRequest *request, gboolean was_on_worke
 void cln_cql_request_clear(ClnCqlRequest *request)
 {
     ClnLimits *limits = cln_connection_limits(request->commit.connection);
-    forget_attempt(request);
+    reset_attempt(request);
     cln_tracked_buffer_clear(&request->body, limits);
     cln_tracked_buffer_clear(&request->response, limits);
     cln_login_clear(&request->login);

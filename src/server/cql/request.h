@@ -1,32 +1,33 @@
-/* request.h: one QUERY, PREPARE, EXECUTE or BATCH, from its frame to its response. Of its session
- * it needs only the client, so the session may go on to others meanwhile. */
+/* request.h: one QUERY, PREPARE, EXECUTE or BATCH, from its frame to its response. A request has
+ * its own copy of the session's state, so the session can serve other requests meanwhile.
+ * Threads: one at a time, either the event loop or a worker thread. */
 #pragma once
 
-#include "protocol/native/frame.h"
-#include "query/exec/run.h"
-#include "server/cql/client.h"
+#include "server/cql/prepared-ids.h"
+#include "server/cql/response.h"
 #include "service/commit.h"
 
 typedef struct {
-    /* The session sets these, and the request frees them. */
+    /* The session sets these. The request owns its login, schema, keyspace and body. */
     ClnCommit commit;
     ClnCqlPrepared *prepared;
-    ClnCqlClient *client; /* borrowed */
+    ClnCqlPreparedIds *ids; /* borrowed */
     ClnLogin login;
     ClnSchema *schema;
-    char *keyspace; /* the one in use, as a GRefString; may be NULL */
+    char *keyspace; /* the current one, as a GRefString; may be NULL */
     ClnFrame frame;
     ClnTrackedBuffer body;
     gboolean compresses;
     gint64 started;
 
-    ClnTrackedBuffer response; /* where it was made on a worker */
+    ClnTrackedBuffer response; /* used only on a worker thread */
     const char *method;
     ClnCallOutcome outcome;
-    ClnCqlRun run;
+    ClnCqlExecution exec;
+    ClnCqlNativeSink result;
 
     /* Private. */
-    ClnBytes id; /* of the prepared statement last looked for */
+    ClnBytes id; /* the last prepared id that was looked up, for UNPREPARED */
     ClnCqlList plans;
 } ClnCqlRequest;
 
@@ -34,19 +35,16 @@ void cln_cql_request_clear(ClnCqlRequest *request);
 
 typedef enum {
     CLN_CQL_ANSWERED,
-    CLN_CQL_TO_COMMIT, /* submit its commit, and then conclude it */
-    CLN_CQL_TO_WORK,   /* on a worker */
+    CLN_CQL_NEEDS_COMMIT, /* submit its commit, then call cln_cql_request_finish_commit */
+    CLN_CQL_NEEDS_WORKER, /* call cln_cql_request_run_blocking on a worker thread */
 } ClnCqlProgress;
 
-/* For a loop. Each may append the response to @out. */
+/* For the event loop. Each appends the response to @out if it returns CLN_CQL_ANSWERED. */
 ClnCqlProgress cln_cql_request_try(ClnCqlRequest *request, ClnTrackedBuffer *out);
-ClnCqlProgress cln_cql_request_conclude(ClnCqlRequest *request, ClnTrackedBuffer *out);
+ClnCqlProgress cln_cql_request_finish_commit(ClnCqlRequest *request, ClnTrackedBuffer *out);
 
-/* For a worker. Leaves the response in the request. */
-void cln_cql_request_work(ClnCqlRequest *request);
+/* For a worker thread. Leaves the response in the request's @response. */
+void cln_cql_request_run_blocking(ClnCqlRequest *request);
 
 /* Counts the answered request, and logs it if it was slow. */
 void cln_cql_request_observe(const ClnCqlRequest *request, gboolean was_on_worker);
-
-/* Begins the response to @frame. */
-gsize cln_cql_begin_response(const ClnFrame *frame, ClnOpcode opcode, ClnBuffer *out);

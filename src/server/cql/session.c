@@ -3,39 +3,40 @@
 #include "base/error.h"
 #include "base/notice.h"
 #include "server/cql/events.h"
-#include "server/cql/greeting.h"
+#include "server/cql/handshake.h"
 #include "server/cql/request.h"
 
 enum {
-    /* With this many requests under way, or on workers, the next waits for one to end. */
-    MOST_PENDING = 128,
-    MOST_WORKING = 4,
-    LARGEST_GREETING_MB = 1,
+    /* With this many requests in flight, or on worker threads, the next frame waits for one to
+     * finish. */
+    MAX_IN_FLIGHT = 128,
+    MAX_ON_WORKERS = 4,
+    MAX_HANDSHAKE_MB = 1,
 };
 
 typedef struct {
     const ClnCqlPort *port;
     ClnConnection *connection;
-    ClnCqlGreeting greeting;
+    ClnCqlHandshake handshake;
     ClnSchema *schema;
-    ClnSchema *announced; /* the last that events have told of; NULL without them */
+    ClnSchema *announced; /* as of the last events; NULL if the client has not registered */
     char *keyspace;       /* a GRefString; may be NULL */
 
-    ClnFrame frame;            /* at hand */
-    gsize frame_size;          /* with its header */
-    ClnTrackedBuffer expanded; /* its body, where that was compressed */
+    ClnFrame frame;                /* the header of the current frame */
+    gsize frame_size;              /* with its header */
+    ClnTrackedBuffer decompressed; /* its body, if that was compressed */
     gboolean is_logging_in, is_full;
-    guint n_pending, n_working;
-    GQueue ended; /* of Pending, whose responses are due */
+    guint n_in_flight, n_on_workers;
+    GQueue completed; /* of InFlight: those whose commit or worker has finished */
 } Session;
 
 typedef struct {
     ClnAsyncRequest async;
     Session *session;
     GList link;
-    gboolean is_working;
+    gboolean is_on_worker;
     ClnCqlRequest request;
-} Pending;
+} InFlight;
 
 static ClnBuffer *output(const Session *session)
 {
@@ -47,105 +48,107 @@ static ClnLimits *limits(const Session *session)
     return cln_connection_limits(session->connection);
 }
 
-/* Requests under way */
+/* Requests in flight */
 
-static void pending_free(Pending *pending)
+static void in_flight_free(InFlight *in_flight)
 {
-    pending->session->n_pending--;
-    pending->session->n_working -= pending->is_working ? 1 : 0;
-    cln_cql_request_clear(&pending->request);
-    g_free(pending);
+    in_flight->session->n_in_flight--;
+    in_flight->session->n_on_workers -= in_flight->is_on_worker ? 1 : 0;
+    cln_cql_request_clear(&in_flight->request);
+    g_free(in_flight);
 }
 
 static void on_async_done(ClnAsyncRequest *async)
 {
-    Pending *pending = (Pending *)async;
-    Session *session = pending->session;
-    g_queue_push_tail_link(&session->ended, &pending->link);
+    InFlight *in_flight = (InFlight *)async;
+    Session *session = in_flight->session;
+    g_queue_push_tail_link(&session->completed, &in_flight->link);
     if (session->is_full)
         cln_connection_resume(session->connection);
     session->is_full = FALSE;
 }
 
-static void work(gpointer request)
+static void run_blocking(gpointer request)
 {
-    cln_cql_request_work(request);
+    cln_cql_request_run_blocking(request);
 }
 
-static void advance(Pending *pending, ClnCqlProgress progress)
+/* Takes the next step that @progress calls for. A request that has been answered is freed. */
+static void advance(InFlight *in_flight, ClnCqlProgress progress)
 {
-    Session *session = pending->session;
-    ClnCqlRequest *request = &pending->request;
+    Session *session = in_flight->session;
+    ClnCqlRequest *request = &in_flight->request;
     if (progress != CLN_CQL_ANSWERED)
-        cln_async_request_begin(&pending->async);
-    if (progress == CLN_CQL_TO_COMMIT) {
+        cln_async_request_begin(&in_flight->async);
+    if (progress == CLN_CQL_NEEDS_COMMIT) {
         cln_commit_submit(&request->commit);
-    } else if (progress == CLN_CQL_TO_WORK) {
-        pending->is_working = TRUE;
-        session->n_working++;
-        cln_async_request_offload(&pending->async, work, request);
+    } else if (progress == CLN_CQL_NEEDS_WORKER) {
+        in_flight->is_on_worker = TRUE;
+        session->n_on_workers++;
+        cln_async_request_offload(&in_flight->async, run_blocking, request);
     } else {
-        if (request->run.new_keyspace) {
+        if (request->result.new_keyspace) {
             g_clear_pointer(&session->keyspace, g_ref_string_release);
-            session->keyspace = g_ref_string_new(request->run.new_keyspace);
+            session->keyspace = g_ref_string_new(request->result.new_keyspace);
         }
-        cln_cql_request_observe(request, pending->is_working);
-        pending_free(pending);
+        cln_cql_request_observe(request, in_flight->is_on_worker);
+        in_flight_free(in_flight);
     }
 }
 
-static void deliver(Pending *pending)
+static void deliver(InFlight *in_flight)
 {
-    ClnTrackedBuffer *out = cln_connection_tracked_output(pending->session->connection);
-    ClnTrackedBuffer *response = &pending->request.response;
-    if (!pending->is_working) {
-        advance(pending, cln_cql_request_conclude(&pending->request, out));
+    ClnTrackedBuffer *out = cln_connection_tracked_output(in_flight->session->connection);
+    ClnTrackedBuffer *response = &in_flight->request.response;
+    if (!in_flight->is_on_worker) {
+        advance(in_flight, cln_cql_request_finish_commit(&in_flight->request, out));
         return;
     }
-    /* A large response stays where it is, and takes the few bytes before it in. */
+    /* To avoid copying a large response, the buffers are swapped, and the smaller is appended to
+     * the larger. Responses may be sent in any order. */
     if (response->bytes.len > out->bytes.len) {
         ClnTrackedBuffer earlier = *out;
         *out = *response;
         *response = earlier;
     }
     cln_buffer_append(&out->bytes, cln_buffer_bytes(&response->bytes));
-    advance(pending, CLN_CQL_ANSWERED);
+    advance(in_flight, CLN_CQL_ANSWERED);
 }
 
-/* Takes the expanded body, or else copies @body. */
+/* The request takes over the decompressed body if there is one, and otherwise copies @body. */
 static void start_request(Session *session, ClnBytes body)
 {
-    Pending *pending = g_new(Pending, 1);
-    *pending = (Pending){
+    InFlight *in_flight = g_new(InFlight, 1);
+    *in_flight = (InFlight){
         {session->connection, on_async_done},
         session,
-        {pending},
-        .request = {{session->port->service, session->connection, .async = &pending->async},
+        {in_flight},
+        .request = {{session->port->service, session->connection, .async = &in_flight->async},
                     session->port->prepared,
-                    &session->greeting.client,
-                    cln_login_copy(&session->greeting.login),
+                    &session->handshake.ids,
+                    cln_login_copy(&session->handshake.login),
                     cln_schema_ref(session->schema),
                     session->keyspace ? g_ref_string_acquire(session->keyspace) : NULL,
                     session->frame,
-                    session->expanded,
-                    session->greeting.compresses,
+                    session->decompressed,
+                    session->handshake.compresses,
                     g_get_monotonic_time()}};
-    session->n_pending++;
-    ClnTrackedBuffer *own = &pending->request.body;
+    session->n_in_flight++;
+    ClnTrackedBuffer *own = &in_flight->request.body;
     if (!own->bytes.data) {
         cln_buffer_append(&own->bytes, body);
         cln_tracked_buffer_recount(own, limits(session));
     }
-    session->expanded = (ClnTrackedBuffer){0};
-    advance(pending, cln_cql_request_try(&pending->request,
-                                         cln_connection_tracked_output(session->connection)));
+    session->decompressed = (ClnTrackedBuffer){0};
+    advance(in_flight, cln_cql_request_try(&in_flight->request,
+                                           cln_connection_tracked_output(session->connection)));
 }
 
 /* Frames */
 
 static gboolean is_ready(const Session *session)
 {
-    return session->greeting.version && !cln_login_is_due(&session->greeting.login);
+    return session->handshake.version && !cln_login_is_due(&session->handshake.login);
 }
 
 static ClnVerdict hang_up(Session *session, ClnNativeErrorCode code, const char *why)
@@ -154,28 +157,30 @@ static ClnVerdict hang_up(Session *session, ClnNativeErrorCode code, const char 
     return CLN_HANG_UP;
 }
 
-/* Strangers get no more of the server's memory than a login needs. */
+/* Until the handshake is complete, a client gets no more of the server's memory than a login
+ * needs. */
 static gboolean check_size(Session *session, gsize size)
 {
-    guint most_mb =
-        is_ready(session) ? session->port->service->config->max_message_mb : LARGEST_GREETING_MB;
-    if (size <= (gsize)most_mb << 20)
+    guint max_mb =
+        is_ready(session) ? session->port->service->config->max_message_mb : MAX_HANDSHAKE_MB;
+    if (size <= (gsize)max_mb << 20)
         return TRUE;
     g_autofree char *why =
         g_strdup_printf("the message is %zu bytes long, and the limit is %u MB; %s %s", size,
-                        most_mb, is_ready(session) ? "split it, or raise" : "begin with STARTUP",
+                        max_mb, is_ready(session) ? "split it, or raise" : "begin with STARTUP",
                         is_ready(session) ? cln_limit_names[CLN_LIMIT_MESSAGE] : "and any login");
     cln_connection_note_limit(session->connection, CLN_LIMIT_MESSAGE, why);
     hang_up(session, CLN_NATIVE_INVALID, why);
     return FALSE;
 }
 
-/* Drivers look for these words, and then try an older version. The answer to version 5 is in that
- * version, whose first frames are laid out as before, because gocql 2 gives up on any other. */
+/* Drivers look for the words of this error, and then try an older version. A client of version 5 is
+ * answered in version 5, whose first frames have the old layout, because gocql 2 gives up on any
+ * other. */
 static gboolean check_version(Session *session)
 {
     ClnFrame *frame = &session->frame;
-    guint version = frame->version, agreed = session->greeting.version;
+    guint version = frame->version, agreed = session->handshake.version;
     if (!frame->is_response &&
         (agreed ? version == agreed : version >= CLN_NATIVE_OLDEST && version <= CLN_NATIVE_NEWEST))
         return TRUE;
@@ -188,25 +193,25 @@ static gboolean check_version(Session *session)
     return FALSE;
 }
 
-static gboolean expand(Session *session, ClnBytes *body)
+static gboolean decompress(Session *session, ClnBytes *body)
 {
     gsize size = cln_frame_expanded_size(*body);
     g_autoptr(GError) error = NULL;
     if (!check_size(session, size))
         return FALSE;
-    if (!cln_tracked_buffer_reserve(&session->expanded, size, limits(session))) {
+    if (!cln_tracked_buffer_reserve(&session->decompressed, size, limits(session))) {
         g_autofree char *why = cln_limits_explain(limits(session), CLN_LIMIT_BUFFERED);
         cln_connection_note_limit(session->connection, CLN_LIMIT_BUFFERED, why);
         hang_up(session, CLN_NATIVE_OVERLOADED, why);
         return FALSE;
     }
-    if (!cln_frame_expand(*body, &session->expanded.bytes, &error)) {
+    if (!cln_frame_expand(*body, &session->decompressed.bytes, &error)) {
         CLN_NOTICE("closing a connection from %s: %s",
                    cln_connection_peer_address(session->connection), error->message);
         hang_up(session, CLN_NATIVE_PROTOCOL_ERROR, error->message);
         return FALSE;
     }
-    *body = cln_buffer_bytes(&session->expanded.bytes);
+    *body = cln_buffer_bytes(&session->decompressed.bytes);
     return TRUE;
 }
 
@@ -215,7 +220,7 @@ static ClnVerdict next_frame(Session *session, ClnVerdict verdict)
     session->is_logging_in = verdict == CLN_SUSPENDED;
     if (!session->is_logging_in) {
         cln_connection_consume(session->connection, session->frame_size);
-        cln_tracked_buffer_clear(&session->expanded, limits(session));
+        cln_tracked_buffer_clear(&session->decompressed, limits(session));
     }
     return verdict;
 }
@@ -223,7 +228,7 @@ static ClnVerdict next_frame(Session *session, ClnVerdict verdict)
 static ClnVerdict dispatch(Session *session, ClnBytes body)
 {
     ClnOpcode opcode = session->frame.opcode;
-    if (session->frame.flags & CLN_FRAME_COMPRESSED && body.len && !expand(session, &body))
+    if (session->frame.flags & CLN_FRAME_COMPRESSED && body.len && !decompress(session, &body))
         return CLN_HANG_UP;
     if (is_ready(session) && (opcode == CLN_OP_QUERY || opcode == CLN_OP_PREPARE ||
                               opcode == CLN_OP_EXECUTE || opcode == CLN_OP_BATCH)) {
@@ -231,8 +236,9 @@ static ClnVerdict dispatch(Session *session, ClnBytes body)
         return next_frame(session, CLN_SERVED);
     }
     ClnUnpacker in = cln_frame_open(&session->frame, body);
-    ClnVerdict verdict = cln_cql_greet(&session->greeting, &session->frame, &in, output(session));
-    if (session->greeting.wants_schema_events && !session->announced)
+    ClnVerdict verdict =
+        cln_cql_handshake_respond(&session->handshake, &session->frame, &in, output(session));
+    if (session->handshake.wants_schema_events && !session->announced)
         session->announced = cln_schema_ref(session->schema);
     return next_frame(session, verdict);
 }
@@ -248,15 +254,16 @@ static ClnVerdict read_frame(Session *session)
     session->frame_size = header_size + session->frame.length;
     if (input.len < session->frame_size)
         return CLN_NEEDS_INPUT;
-    session->is_full = session->n_pending >= MOST_PENDING || session->n_working >= MOST_WORKING;
+    session->is_full =
+        session->n_in_flight >= MAX_IN_FLIGHT || session->n_on_workers >= MAX_ON_WORKERS;
     if (session->is_full)
         return CLN_SUSPENDED;
     return dispatch(session, cln_bytes(input.data + header_size, session->frame.length));
 }
 
-/* The protocol */
+/* The methods of ClnProtocol */
 
-static gboolean has_news(gpointer data)
+static gboolean has_events(gpointer data)
 {
     Session *session = data;
     cln_store_refresh_schema(session->port->service->store, &session->schema);
@@ -266,30 +273,31 @@ static gboolean has_news(gpointer data)
 static ClnVerdict serve(gpointer data)
 {
     Session *session = data;
-    if (session->ended.head) {
-        deliver(g_queue_pop_head_link(&session->ended)->data);
+    if (session->completed.head) {
+        deliver(g_queue_pop_head_link(&session->completed)->data);
         return CLN_SERVED;
     }
     if (session->is_logging_in) {
-        cln_cql_finish_login(&session->greeting, &session->frame, output(session));
+        cln_cql_finish_login(&session->handshake, &session->frame, output(session));
         return next_frame(session, CLN_SERVED);
     }
-    cln_login_refresh(&session->greeting.login);
-    if (has_news(session)) {
-        cln_cql_write_events(session->announced, session->schema, &session->greeting.login,
-                             session->greeting.version, output(session));
+    cln_login_refresh(&session->handshake.login);
+    if (has_events(session)) {
+        cln_cql_write_events(session->announced, session->schema, &session->handshake.login,
+                             session->handshake.version, output(session));
         cln_schema_unref(session->announced);
         session->announced = cln_schema_ref(session->schema);
     }
     return read_frame(session);
 }
 
-/* An idle connection has no request to answer, and is just closed. */
+/* Closes the connection because of a limit. If a request has begun to arrive, it is answered with
+ * OVERLOADED first. */
 static gboolean refuse(gpointer data, const char *why)
 {
     Session *session = data;
     if (!cln_frame_read_header(cln_connection_input(session->connection), &session->frame))
-        return session->greeting.version != 0;
+        return session->handshake.version != 0;
     if (check_version(session))
         hang_up(session, CLN_NATIVE_OVERLOADED, why);
     return TRUE;
@@ -300,22 +308,22 @@ static gpointer open_session(ClnConnection *connection, gpointer data)
     const ClnCqlPort *port = data;
     Session *session = g_new(Session, 1);
     *session = (Session){port, connection, {{port->service->authenticator, connection}}};
-    cln_cql_client_init(&session->greeting.client);
+    cln_cql_ids_init(&session->handshake.ids);
     return session;
 }
 
 static void close_session(gpointer data)
 {
     Session *session = data;
-    while (session->ended.head)
-        pending_free(g_queue_pop_head_link(&session->ended)->data);
-    cln_tracked_buffer_clear(&session->expanded, limits(session));
-    cln_login_clear(&session->greeting.login);
-    cln_cql_client_clear(&session->greeting.client);
+    while (session->completed.head)
+        in_flight_free(g_queue_pop_head_link(&session->completed)->data);
+    cln_tracked_buffer_clear(&session->decompressed, limits(session));
+    cln_login_clear(&session->handshake.login);
+    cln_cql_ids_clear(&session->handshake.ids);
     g_clear_pointer(&session->schema, cln_schema_unref);
     g_clear_pointer(&session->announced, cln_schema_unref);
     g_clear_pointer(&session->keyspace, g_ref_string_release);
     g_free(session);
 }
 
-const ClnProtocol cln_cql_protocol = {open_session, serve, refuse, close_session, has_news};
+const ClnProtocol cln_cql_protocol = {open_session, serve, refuse, close_session, has_events};

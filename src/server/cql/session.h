@@ -1,5 +1,7 @@
-/* session.h: the native protocol: takes each frame of a connection to its response. Writes and slow
- * statements go on beside the others, so responses can come in any order. */
+/* session.h: serves the native protocol on one connection. It reads frames, and passes each to the
+ * handshake or to a request. Writes and slow statements run beside later requests, so responses can
+ * come in any order.
+ * Threads: a session runs on its connection's event loop. */
 #pragma once
 
 #include "query/prepared.h"

@@ -2,7 +2,7 @@ libcolonnade_a_SOURCES += \
 	src/server/thrift/call.c src/server/thrift/call.h \
 	src/server/thrift/classic.c \
 	src/server/thrift/cql.c \
-	src/server/thrift/cql-values.c src/server/thrift/cql-values.h \
+	src/server/thrift/cql-result.c src/server/thrift/cql-result.h \
 	src/server/thrift/generated.c src/server/thrift/generated.h \
 	src/server/thrift/handlers.h \
 	src/server/thrift/login.c \

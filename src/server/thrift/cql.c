@@ -1,11 +1,10 @@
-/* CQL3 over the 19.x methods. Statements are run as for the native protocol, whose results are then
- * written as Thrift's. With a cluster, relay.h takes nearly all of them. */
+/* The CQL3 methods of the 19.x API. The statements are executed by src/query, or are relayed to the
+ * cluster if the data is in one. Either way, cql-result.c encodes the result. */
 #include <zlib.h>
 
 #include "base/error.h"
-#include "protocol/native/frame.h"
 #include "query/statement.h"
-#include "server/thrift/cql-values.h"
+#include "server/thrift/cql-result.h"
 #include "server/thrift/handlers.h"
 #include "server/thrift/relay.h"
 
@@ -14,20 +13,29 @@ enum {
     NONE = 2,
 };
 
+/* What executes statements. */
+typedef struct {
+    ClnCqlPlanner plan;    /* for a statement that is executed once */
+    ClnCqlPlanner prepare; /* for a prepared one, whose plan must describe its markers */
+    gboolean (*execute)(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error);
+} Engine;
+
+static const Engine local_engine = {cln_cql_plan, cln_cql_plan, cln_cql_execute};
+static const Engine relay_engine = {cln_relay_plan, cln_relay_prepare, cln_relay_execute};
+
 typedef struct {
     ClnCall *call;
+    const Engine *engine;
+    ClnCqlExecution exec;
+    ClnCqlThriftSink result;
     ClnCqlPlan *plan;
-    ClnCqlRun run;
-    ClnTrackedBuffer result;
-    ClnBuffer inflated;
+    ClnBuffer inflated; /* the text, if it came compressed */
 } Statement;
 
 static void statement_clear(Statement *statement)
 {
     cln_write_clear(&statement->call->commit.write);
-    cln_cql_run_clear(&statement->run);
-    cln_tracked_buffer_clear(&statement->result,
-                             cln_connection_limits(statement->call->connection));
+    cln_cql_execution_clear(&statement->exec);
     cln_buffer_clear(&statement->inflated);
     g_clear_pointer(&statement->plan, cln_cql_plan_unref);
 }
@@ -35,13 +43,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Statement, statement_clear)
 
 static void statement_init(Statement *statement, ClnCall *call)
 {
-    *statement =
-        (Statement){call, .run = {call->service, &call->login, CLN_NATIVE_NEWEST, call->mode,
-                                  .out = &statement->result, .write = &call->commit.write}};
+    statement->call = call;
+    statement->engine = call->service->upstream ? &relay_engine : &local_engine;
+    statement->exec =
+        (ClnCqlExecution){call->service,           &call->login,       call->schema, call->mode,
+                          &statement->result.sink, &call->commit.write};
+    cln_cql_thrift_sink_init(&statement->result, call, &statement->exec);
 }
 
-/* Thrift has one exception for all that is the client's fault. Yields FALSE. */
-static gboolean refuse(GError **error)
+/* Thrift has one exception, InvalidRequestException, for all of the native protocol's client
+ * errors. Returns FALSE. */
+static gboolean as_invalid_request(GError **error)
 {
     if (error && *error && (*error)->domain == CLN_NATIVE_ERROR) {
         (*error)->domain = CLN_ERROR;
@@ -59,34 +71,22 @@ static gboolean read_text(Statement *statement, ClnBytes *text, GError **error)
     *text = cln_value_bytes(args[CLN_ARG_QUERY]);
     if (compression != GZIP)
         return compression == NONE || cln_invalid(error, "there is no compression %d", compression);
-    if (!cln_cql_run_check_may_block(&statement->run, error))
+    if (!cln_cql_require_blocking(&statement->exec, error))
         return FALSE;
-    uLongf size = CLN_CQL_MOST_BYTES;
+    uLongf size = CLN_CQL_MAX_TEXT_SIZE;
     int status =
         uncompress(cln_buffer_reserve(&statement->inflated, size), &size, text->data, text->len);
     *text = cln_bytes(statement->inflated.data, size);
     return status == Z_OK ||
            cln_invalid(error, "the query is not in zlib's format, or inflates to more than %d MB",
-                       CLN_CQL_MOST_BYTES >> 20);
+                       CLN_CQL_MAX_TEXT_SIZE >> 20);
 }
 
-static gboolean has_cluster(const Statement *statement)
+static gboolean plan_text(Statement *statement, ClnCqlPlanner planner, ClnBytes *text,
+                          GError **error)
 {
-    return statement->call->service->upstream != NULL;
-}
-
-/* @relay makes the plan where there is a cluster. */
-static gboolean plan_text(Statement *statement, ClnCqlPlanner relay, ClnBytes *text, GError **error)
-{
-    ClnCall *call = statement->call;
-    if (!read_text(statement, text, error))
-        return FALSE;
-    if (has_cluster(statement)) {
-        if (cln_cql_run_check_may_block(&statement->run, error))
-            statement->plan = relay(*text, call->keyspace, call, error);
-    } else if (cln_cql_run_check_text(&statement->run, *text, error)) {
-        statement->plan = cln_cql_plan(*text, call->keyspace, call->schema, &call->login, error);
-    }
+    if (read_text(statement, text, error))
+        statement->plan = planner(&statement->exec, *text, statement->call->keyspace, error);
     return statement->plan != NULL;
 }
 
@@ -94,54 +94,46 @@ static gboolean find_plan(Statement *statement, GError **error)
 {
     ClnCall *call = statement->call;
     ClnBytes id = cln_bytes(call->args[CLN_ARG_ITEM_ID], CLN_CQL_ITEM_ID_SIZE);
-    if (!has_cluster(statement))
-        statement->plan =
-            cln_cql_find_prepared(call->prepared, id, call->schema, &call->login, error);
-    else if (cln_cql_run_check_may_block(&statement->run, error))
-        statement->plan = cln_cql_find_prepared_by(call->prepared, id, call->schema,
-                                                   cln_relay_prepare, call, error);
+    statement->plan = cln_cql_find_prepared(call->prepared, id, &statement->exec,
+                                            statement->engine->prepare, error);
     return statement->plan != NULL;
 }
 
-/* Running */
+/* Executing */
 
-/* A write is committed by the worker that this is repeated on. */
+/* Only SELECT and USE are tried on the event loop. A write runs on a worker thread, which waits for
+ * its commit. */
 static gboolean execute(Statement *statement, GError **error)
 {
     ClnCall *call = statement->call;
-    ClnCqlRun *run = &statement->run;
+    ClnCqlExecution *exec = &statement->exec;
     ClnWrite *write = &call->commit.write;
-    ClnCqlKind kind = statement->plan->tree->kind;
-    if ((kind != CLN_CQL_SELECT && kind != CLN_CQL_USE &&
-         !cln_cql_run_check_may_block(run, error)) ||
-        !cln_call_read_level(call->args[CLN_ARG_ANY_LEVEL], &run->options.level, error))
+    ClnCqlKind kind = statement->plan->ast->kind;
+    if ((kind != CLN_CQL_SELECT && kind != CLN_CQL_USE && !cln_cql_require_blocking(exec, error)) ||
+        !cln_call_read_level(call->args[CLN_ARG_ANY_LEVEL], &exec->options.level, error))
         return FALSE;
-    if (cln_relay_owns(statement->plan))
-        return cln_relay_execute(call, statement->plan, run->options, error);
-    if (!cln_cql_execute(run, statement->plan, error))
+    gboolean is_done = statement->engine->execute(exec, statement->plan, error);
+    /* The family belongs to the call's schema, and so outlasts the plan. */
+    call->family = exec->family;
+    if (!is_done)
         return FALSE;
-    /* The plan's schema is the call's, which outlasts it. */
-    call->family = run->family;
     if (write->mutations)
         cln_commit_now(&call->commit);
     if (write->error) {
         g_propagate_error(error, g_steal_pointer(&write->error));
         return FALSE;
     }
-    if (run->new_keyspace) {
-        g_free(call->keyspace);
-        call->keyspace = g_strdup(run->new_keyspace);
-    }
-    return cln_rpc_write_cql_result(call, cln_buffer_bytes(&statement->result.bytes), error);
+    cln_cql_thrift_sink_finish(&statement->result);
+    return TRUE;
 }
 
 gboolean cln_rpc_execute_cql(ClnCall *call, GError **error)
 {
     g_auto(Statement) statement = {0};
     statement_init(&statement, call);
-    return (plan_text(&statement, cln_relay_plan, &(ClnBytes){0}, error) &&
+    return (plan_text(&statement, statement.engine->plan, &(ClnBytes){0}, error) &&
             execute(&statement, error)) ||
-           refuse(error);
+           as_invalid_request(error);
 }
 
 static void write_marker_list(ClnBuffer *out, guint16 id, const ClnColumnSpecs *markers,
@@ -159,17 +151,16 @@ gboolean cln_rpc_prepare_cql(ClnCall *call, GError **error)
     ClnBytes text;
     guint8 id[CLN_CQL_ITEM_ID_SIZE];
     statement_init(&statement, call);
-    if (!plan_text(&statement, cln_relay_prepare, &text, error) ||
+    if (!plan_text(&statement, statement.engine->prepare, &text, error) ||
         !cln_cql_prepare_item(call->prepared, text, statement.plan, id, error))
-        return refuse(error);
-    const ClnColumnSpecs *markers = &statement.plan->shape.markers;
-    if (!cln_call_make_room(call, call->out->len, cln_cql_specs_size(*markers), error))
+        return as_invalid_request(error);
+    const ClnColumnSpecs *markers = &statement.plan->metadata.markers;
+    if (!cln_call_make_room(call, call->out->len, cln_column_specs_size(*markers), error))
         return FALSE;
     cln_wire_field(call->out, CLN_T_STRUCT, 0);
     cln_wire_field(call->out, CLN_T_I32, 1);
     cln_buffer_append(call->out, cln_bytes(id, sizeof id));
-    cln_wire_field(call->out, CLN_T_I32, 2);
-    cln_buffer_append_be(call->out, markers->count, 4);
+    cln_wire_number_field(call->out, 2, CLN_T_I32, markers->count);
     write_marker_list(call->out, 3, markers, TRUE);
     write_marker_list(call->out, 4, markers, FALSE);
     cln_wire_stop(call->out);
@@ -178,13 +169,13 @@ gboolean cln_rpc_prepare_cql(ClnCall *call, GError **error)
 
 static gboolean bind_values(Statement *statement, GError **error)
 {
-    const ClnColumnSpecs *markers = &statement->plan->shape.markers;
-    ClnArena *arena = &statement->run.arena;
+    const ClnColumnSpecs *markers = &statement->plan->metadata.markers;
+    ClnArena *arena = &statement->exec.arena;
     ClnItems items;
     if (!cln_value_list(statement->call->args[CLN_ARG_VALUES], CLN_T_STRING, "values", &items,
                         error))
         return FALSE;
-    ClnBoundValues *bound = &statement->run.options.bound;
+    ClnBoundValues *bound = &statement->exec.options.bound;
     *bound = (ClnBoundValues){cln_arena_new(arena, ClnBytes, markers->count), NULL, items.left};
     for (guint i = 0; i < markers->count && bound->count == markers->count; i++) {
         bound->values[i] = cln_items_take_bytes(&items);
@@ -200,7 +191,7 @@ gboolean cln_rpc_execute_prepared_cql(ClnCall *call, GError **error)
     statement_init(&statement, call);
     return (find_plan(&statement, error) && bind_values(&statement, error) &&
             execute(&statement, error)) ||
-           refuse(error);
+           as_invalid_request(error);
 }
 
 /* CQL2 */

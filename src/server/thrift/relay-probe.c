@@ -38,7 +38,7 @@ static void append_items(Builder *builder, const ClnCqlTerm *term, const char *b
 
 static void append_call(Builder *builder, const ClnCqlTerm *call)
 {
-    /* A function without arguments, such as uuid(), gives another value each time. */
+    /* A function without arguments, such as uuid(), gives a different value each time. */
     builder->is_impossible |= !call->items.count;
     if (call->keyspace) {
         cln_cql_append_name(builder->where, call->keyspace);
@@ -48,12 +48,12 @@ static void append_call(Builder *builder, const ClnCqlTerm *call)
     append_items(builder, call, "()");
 }
 
-static void append_marker(Builder *builder, guint place)
+static void append_marker(Builder *builder, guint ordinal)
 {
     ClnBoundValues *bound = &builder->probe->bound;
-    builder->is_impossible |= place >= builder->given.count;
-    if (place < builder->given.count)
-        bound->values[bound->count++] = builder->given.values[place];
+    builder->is_impossible |= ordinal >= builder->given.count;
+    if (ordinal < builder->given.count)
+        bound->values[bound->count++] = builder->given.values[ordinal];
     g_string_append_c(builder->where, '?');
 }
 
@@ -124,39 +124,35 @@ static void append_relation(Builder *builder, const ClnCqlClause *relation)
 
 /* Columns */
 
-static gboolean says(ClnBytes value, const char *text)
+static gboolean equals(ClnBytes value, const char *text)
 {
     return cln_bytes_equal(value, cln_bytes_of(text));
 }
 
-static gboolean is_one_cell(ClnBytes type)
+static gboolean is_single_cell(ClnBytes type)
 {
     static const char *const prefixes[] = {"frozen<", "vector<", "'"};
     for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++) {
         if (cln_bytes_has_prefix(type, cln_bytes_of(prefixes[i])))
             return TRUE;
     }
-    for (ClnScalarId id = 0; id < CLN_NATIVE_SCALARS; id++) {
-        if (cln_native_type_name(id) && says(type, cln_native_type_name(id)))
-            return TRUE;
-    }
-    return says(type, "duration");
+    return cln_native_scalar_named(type) || equals(type, "duration");
 }
 
-/* Returns how @tree writes the column @name, or a part of it. Its left side is NULL where it does
- * not. */
-static ClnCqlClause find_assignment(const ClnCqlTree *tree, ClnBytes name)
+/* Returns the clause by which @ast writes the column @name, or a part of it. If there is none, the
+ * clause's left side is NULL. */
+static ClnCqlClause find_assignment(const ClnCqlAst *ast, ClnBytes name)
 {
-    for (guint i = 0; i < MIN(tree->columns.count, tree->values.count); i++) {
-        const ClnCqlTerm *column = tree->columns.items[i];
-        if (says(name, column->name))
-            return (ClnCqlClause){column, CLN_CQL_EQ, tree->values.items[i]};
+    for (guint i = 0; i < MIN(ast->columns.count, ast->values.count); i++) {
+        const ClnCqlTerm *column = ast->columns.items[i];
+        if (equals(name, column->name))
+            return (ClnCqlClause){column, CLN_CQL_EQ, ast->values.items[i]};
     }
-    for (guint i = 0; i < tree->clauses.count; i++) {
-        const ClnCqlClause *clause = tree->clauses.items[i];
+    for (guint i = 0; i < ast->clauses.count; i++) {
+        const ClnCqlClause *clause = ast->clauses.items[i];
         const ClnCqlTerm *column =
             clause->left->kind == CLN_TERM_NAME ? clause->left : cln_cql_item(clause->left, 0);
-        if (says(name, column->name))
+        if (equals(name, column->name))
             return *clause;
     }
     return (ClnCqlClause){NULL};
@@ -169,56 +165,56 @@ static gboolean is_null(const Builder *builder, const ClnCqlTerm *value)
     return !value || value->kind == CLN_TERM_NULL;
 }
 
-static void take_column(Builder *builder, const ClnCqlTree *tree, const ClnBytes *row,
+static void take_column(Builder *builder, const ClnCqlAst *ast, const ClnBytes *row,
                         ClnArena *arena)
 {
-    ClnCqlClause assignment = find_assignment(tree, row[NAME]);
-    gboolean is_regular = says(row[KIND], "regular");
-    if (!is_regular && !says(row[KIND], "static")) {
-        if (assignment.left && tree->kind == CLN_CQL_INSERT)
+    ClnCqlClause assignment = find_assignment(ast, row[NAME]);
+    gboolean is_regular = equals(row[KIND], "regular");
+    if (!is_regular && !equals(row[KIND], "static")) {
+        if (assignment.left && ast->kind == CLN_CQL_INSERT)
             append_relation(builder, &assignment);
         return;
     }
-    gboolean has_many_cells = !is_one_cell(row[TYPE]);
-    if ((!has_many_cells || builder->has_max_writetime) &&
+    gboolean is_multi_cell = !is_single_cell(row[TYPE]);
+    if ((!is_multi_cell || builder->has_max_writetime) &&
         (assignment.left || (builder->probe->deletes_row && is_regular)))
         builder->probe->columns[builder->probe->count++] =
             (ClnProbedColumn){(const char *)cln_arena_keep(arena, row[NAME]).data,
-                              is_null(builder, assignment.right), has_many_cells};
+                              is_null(builder, assignment.right), is_multi_cell};
 }
 
-gboolean cln_probe_build(const ClnCqlTree *tree, const char *keyspace, ClnRows table,
+gboolean cln_probe_build(const ClnCqlAst *ast, const char *keyspace, ClnRows table,
                          gboolean has_max_writetime, ClnBoundValues bound, ClnArena *arena,
                          ClnProbe *probe)
 {
     if (table.columns != FIELDS || !table.left)
         return FALSE;
     *probe = (ClnProbe){.columns = cln_arena_new(arena, ClnProbedColumn, table.left),
-                        .makes_row = tree->kind == CLN_CQL_INSERT,
-                        .deletes_row = tree->kind == CLN_CQL_DELETE && !tree->clauses.count};
+                        .makes_row = ast->kind == CLN_CQL_INSERT,
+                        .deletes_row = ast->kind == CLN_CQL_DELETE && !ast->clauses.count};
     g_autofree ClnBytes *values = probe->bound.values = g_new(ClnBytes, bound.count + 1);
     g_autoptr(GString) where = g_string_new(NULL);
     Builder builder = {where, bound, probe, has_max_writetime};
     for (ClnBytes row[FIELDS]; cln_rows_next(&table, row);)
-        take_column(&builder, tree, row, arena);
-    for (guint i = 0; i < tree->where.count; i++)
-        append_relation(&builder, tree->where.items[i]);
-    /* A batch's members share its markers, so each keeps only its own. */
+        take_column(&builder, ast, row, arena);
+    for (guint i = 0; i < ast->where.count; i++)
+        append_relation(&builder, ast->where.items[i]);
+    /* The members of a batch share its bound values. A probe keeps only those of its own
+     * markers. */
     probe->bound.values = cln_arena_new(arena, ClnBytes, probe->bound.count);
     for (guint i = 0; i < probe->bound.count; i++)
         probe->bound.values[i] = values[i];
 
     g_autoptr(GString) text = g_string_new("SELECT " CLN_CLOCK_SELECTOR);
     for (guint i = 0; i < probe->count; i++) {
-        g_string_append(text,
-                        probe->columns[i].has_many_cells ? ", MAXWRITETIME(" : ", WRITETIME(");
+        g_string_append(text, probe->columns[i].is_multi_cell ? ", MAXWRITETIME(" : ", WRITETIME(");
         cln_append_quoted(text, probe->columns[i].name, '"');
         g_string_append_c(text, ')');
     }
     g_string_append(text, " FROM ");
     cln_append_quoted(text, keyspace, '"');
     g_string_append_c(text, '.');
-    cln_append_quoted(text, tree->name, '"');
+    cln_append_quoted(text, ast->name, '"');
     probe->text = cln_arena_printf(arena, "%s%s", text->str, where->str);
     return where->len && !builder.is_impossible;
 }

@@ -1,19 +1,20 @@
-/* relay-probe.h: a SELECT of the timestamps of the columns that a statement writes.
+/* relay-probe.h: builds a probe, which is a SELECT of the timestamps of the columns that a
+ * statement writes. relay-timestamps.c runs it.
  * Ownership: a probe lives in an arena, and borrows the statement's bound values. */
 #pragma once
 
 #include "protocol/native/rows.h"
 #include "query/syntax/tree.h"
 
-/* Its markers are a keyspace and a table. */
+/* Lists the columns of a table. Its markers are the keyspace and the table. */
 #define CLN_PROBE_TABLE_QUERY                                                                      \
     "SELECT column_name, kind, type FROM system_schema.columns "                                   \
     "WHERE keyspace_name = ? AND table_name = ?"
 
 typedef struct {
     const char *name;
-    gboolean is_removed;     /* the statement leaves it without a value */
-    gboolean has_many_cells; /* a collection or a user type that is not frozen */
+    gboolean is_removed;    /* the statement sets it to null or deletes it */
+    gboolean is_multi_cell; /* a collection or a user type that is not frozen */
 } ClnProbedColumn;
 
 typedef struct {
@@ -24,9 +25,9 @@ typedef struct {
     gboolean makes_row, deletes_row;
 } ClnProbe;
 
-/* @tree is an INSERT, an UPDATE or a DELETE, and @table the answer to CLN_PROBE_TABLE_QUERY.
- * Columns of many cells are probed only where the cluster @has_max_writetime, as Cassandra 5 does.
- * Returns FALSE where no SELECT can find the statement's row. */
-gboolean cln_probe_build(const ClnCqlTree *tree, const char *keyspace, ClnRows table,
+/* @ast is an INSERT, an UPDATE or a DELETE, and @table is the result of CLN_PROBE_TABLE_QUERY.
+ * Multi-cell columns are probed only if the cluster @has_max_writetime, as Cassandra 5 does.
+ * Returns FALSE if no SELECT can find the statement's row. */
+gboolean cln_probe_build(const ClnCqlAst *ast, const char *keyspace, ClnRows table,
                          gboolean has_max_writetime, ClnBoundValues bound, ClnArena *arena,
                          ClnProbe *probe);

@@ -6,22 +6,22 @@
 #include "server/thrift/relay-probe.h"
 
 enum {
-    /* A statement writes one row. Only one that sets static columns or deletes a range reads more.
-     */
-    MOST_ROWS = 100,
+    /* A statement writes one row. A probe reads more only if the statement sets static columns or
+     * deletes a range. */
+    MAX_ROWS = 100,
 };
 
 #define NO_VALUE G_MININT64 /* which Cassandra does not take as a timestamp */
 
-/* What a probe has found. */
+/* The result of a probe. */
 typedef struct {
-    ClnBytes time;  /* the node's; absent where there is no row */
-    gint64 *newest; /* timestamp of each of the probe's columns, or NO_VALUE */
-} Reading;
+    ClnBytes time;  /* the node's clock; absent if there is no row */
+    gint64 *newest; /* the highest timestamp of each probed column, or NO_VALUE */
+} ProbeResult;
 
 typedef struct {
     ClnProbe probe;
-    Reading before;
+    ProbeResult before;
 } Member;
 
 struct ClnTimestampCheck {
@@ -38,7 +38,8 @@ void cln_timestamp_check_free(ClnTimestampCheck *check)
     g_free(check);
 }
 
-/* Returns the exchange that holds the *@rows, or NULL. It is routed as the statement is. */
+/* Returns the exchange that holds the *@rows, or NULL. The query is routed to the same replicas as
+ * the statement. */
 static ClnExchange *select_rows(const ClnTimestampCheck *check, const char *text,
                                 ClnBoundValues bound, ClnQueryOptions options, ClnRows *rows,
                                 GError **error)
@@ -56,35 +57,35 @@ static ClnExchange *select_rows(const ClnTimestampCheck *check, const char *text
                : NULL;
 }
 
-static gboolean take_reading(ClnTimestampCheck *check, const ClnProbe *probe, Reading *reading,
-                             GError **error)
+static gboolean run_probe(ClnTimestampCheck *check, const ClnProbe *probe, ProbeResult *found,
+                          GError **error)
 {
     ClnRows rows;
     g_autoptr(ClnExchange) exchange =
         select_rows(check, probe->text, probe->bound,
-                    (ClnQueryOptions){CLN_LEVEL_SERIAL, .page_size = MOST_ROWS}, &rows, error);
+                    (ClnQueryOptions){CLN_LEVEL_SERIAL, .page_size = MAX_ROWS}, &rows, error);
     if (!exchange)
         return FALSE;
     if (rows.columns != 1 + probe->count)
         return cln_fail(error, CLN_ERROR_SYSTEM,
                         "a node's answer does not hold the rows asked for");
-    *reading = (Reading){CLN_ABSENT, cln_arena_new(&check->arena, gint64, probe->count)};
+    *found = (ProbeResult){CLN_ABSENT, cln_arena_new(&check->arena, gint64, probe->count)};
     for (guint i = 0; i < probe->count; i++)
-        reading->newest[i] = NO_VALUE;
+        found->newest[i] = NO_VALUE;
     for (ClnBytes *row = cln_arena_new(&check->arena, ClnBytes, rows.columns);
          cln_rows_next(&rows, row);) {
-        reading->time = cln_arena_keep(&check->arena, row[0]);
+        found->time = cln_arena_keep(&check->arena, row[0]);
         for (guint i = 0; i < probe->count; i++) {
             ClnBytes value = row[1 + i];
             if (value.len == sizeof(gint64))
-                reading->newest[i] =
-                    MAX(reading->newest[i], (gint64)cln_load_be(value.data, value.len));
+                found->newest[i] =
+                    MAX(found->newest[i], (gint64)cln_load_be(value.data, value.len));
         }
     }
     return TRUE;
 }
 
-/* Before */
+/* Before the statement */
 
 static gboolean await_clock(const Member *member, GError **error)
 {
@@ -97,23 +98,23 @@ static gboolean await_clock(const Member *member, GError **error)
                            newest[latest], error);
 }
 
-static gboolean add_member(ClnTimestampCheck *check, const ClnCqlTree *tree, const char *keyspace,
+static gboolean add_member(ClnTimestampCheck *check, const ClnCqlAst *ast, const char *keyspace,
                            ClnRows table, GError **error)
 {
     Member member = {0};
     gboolean has_max_writetime =
         strverscmp(cln_driver_facts(check->driver)->release_version, "5") >= 0;
-    if (!cln_probe_build(tree, keyspace, table, has_max_writetime,
-                         check->request->statements->bound, &check->arena, &member.probe))
+    if (!cln_probe_build(ast, keyspace, table, has_max_writetime, check->request->statements->bound,
+                         &check->arena, &member.probe))
         return TRUE;
     g_autoptr(GError) cause = NULL;
-    if (!take_reading(check, &member.probe, &member.before, &cause))
-        /* The cluster refuses the statement too, and says better why. */
+    if (!run_probe(check, &member.probe, &member.before, &cause))
+        /* If the probe is invalid, the cluster refuses the statement too, with a better message. */
         return cln_error_is(cause, CLN_ERROR_INVALID) ||
                cln_fail(error, cause->code, "%s", cause->message);
     g_array_append_val(check->members, member);
-    /* That replaces nothing: where the row exists, it is not applied. */
-    return tree->if_not_exists || await_clock(&member, error);
+    /* IF NOT EXISTS overwrites nothing: if the row exists, it is not applied. */
+    return ast->if_not_exists || await_clock(&member, error);
 }
 
 ClnTimestampCheck *cln_timestamp_check_begin(ClnDriver *driver, const ClnCqlPlan *plan,
@@ -121,9 +122,9 @@ ClnTimestampCheck *cln_timestamp_check_begin(ClnDriver *driver, const ClnCqlPlan
 {
     g_autoptr(ClnTimestampCheck) check = g_new0(ClnTimestampCheck, 1);
     *check = (ClnTimestampCheck){driver, request, g_array_new(FALSE, FALSE, sizeof(Member))};
-    gboolean is_batch = plan->tree->kind == CLN_CQL_BATCH;
+    gboolean is_batch = plan->ast->kind == CLN_CQL_BATCH;
     /* A conditional batch may write only one table. */
-    const ClnCqlTree *first = is_batch ? plan->tree->members.items[0] : plan->tree;
+    const ClnCqlAst *first = is_batch ? plan->ast->members.items[0] : plan->ast;
     const char *keyspace = cln_cql_keyspace_of(plan, first, NULL);
     if (!keyspace)
         return g_steal_pointer(&check);
@@ -134,17 +135,17 @@ ClnTimestampCheck *cln_timestamp_check_begin(ClnDriver *driver, const ClnCqlPlan
                     (ClnQueryOptions){CLN_LEVEL_ONE}, &table, error);
     if (!exchange)
         return NULL; /* NOLINT(clang-analyzer-unix.Malloc): it does not follow g_autoptr */
-    for (guint i = 0; i < (is_batch ? plan->tree->members.count : 1); i++) {
-        const ClnCqlTree *tree = is_batch ? plan->tree->members.items[i] : first;
-        if (g_str_equal(tree->name, first->name) &&
-            !g_strcmp0(cln_cql_keyspace_of(plan, tree, NULL), keyspace) &&
-            !add_member(check, tree, keyspace, table, error))
+    for (guint i = 0; i < (is_batch ? plan->ast->members.count : 1); i++) {
+        const ClnCqlAst *ast = is_batch ? plan->ast->members.items[i] : first;
+        if (g_str_equal(ast->name, first->name) &&
+            !g_strcmp0(cln_cql_keyspace_of(plan, ast, NULL), keyspace) &&
+            !add_member(check, ast, keyspace, table, error))
             return NULL;
     }
     return g_steal_pointer(&check);
 }
 
-/* After */
+/* After the statement */
 
 static gboolean is_applied(ClnBytes result, ClnArena *arena)
 {
@@ -156,21 +157,21 @@ static gboolean is_applied(ClnBytes result, ClnArena *arena)
 }
 
 /* Returns the name of a column that is not as the statement should have left it, or NULL. */
-static const char *find_unwritten(const Member *member, const Reading *after)
+static const char *find_unwritten(const Member *member, const ProbeResult *after)
 {
     for (guint i = 0; i < member->probe.count; i++) {
         const ClnProbedColumn *column = &member->probe.columns[i];
         /* Adding nothing to a collection, or removing from it, leaves its timestamp as it was. */
-        if (!column->has_many_cells && after->newest[i] <= member->before.newest[i] &&
+        if (!column->is_multi_cell && after->newest[i] <= member->before.newest[i] &&
             !(column->is_removed && after->newest[i] == NO_VALUE))
             return column->name;
     }
     return NULL;
 }
 
-/* No SELECT tells the timestamp of a row marker. It shows only as a row that outlives its delete,
- * with no column that was written since. */
-static gboolean has_outlived_delete(const Member *member, const Reading *after)
+/* No SELECT returns the timestamp of a row marker. A marker that has survived a delete shows only
+ * as a row that still exists, although none of its columns was written since. */
+static gboolean has_outlived_delete(const Member *member, const ProbeResult *after)
 {
     for (guint i = 0; i < member->probe.count; i++) {
         if (after->newest[i] > member->before.newest[i])
@@ -185,9 +186,9 @@ gboolean cln_timestamp_check_end(ClnTimestampCheck *check, ClnBytes result, GErr
         return TRUE;
     for (guint i = 0; i < check->members->len; i++) {
         const Member *member = &g_array_index(check->members, Member, i);
-        Reading after;
+        ProbeResult after;
         g_autoptr(GError) cause = NULL;
-        if (!take_reading(check, &member->probe, &after, &cause))
+        if (!run_probe(check, &member->probe, &after, &cause))
             return cln_fail(
                 error, CLN_ERROR_TIMED_OUT,
                 "the cluster accepted the statement, but its row cannot be read back: %s",

@@ -1,9 +1,11 @@
-/* relay-timestamps.h: keeps a conditional statement that is passed to a cluster from being reported
- * as applied where it loses to a later timestamp; see driver/clock.h. The timestamps of the columns
- * that it writes are read before it runs, and again afterwards. Everything in it is patient.
+/* relay-timestamps.h: a cluster reports a conditional statement as applied even if its write loses
+ * to a cell or a tombstone with a later timestamp. To detect that, the relay reads the timestamps
+ * of the written columns before the statement runs, and again afterwards. Both functions are
+ * blocking.
  *
  * Collections and user types that are not frozen are checked only beforehand, and not at all on
- * Cassandra 4, which tells no timestamps for them. Nor is a key that now() or uuid() makes up. */
+ * Cassandra 4, which reports no timestamps for them. A row whose key comes from now() or uuid() is
+ * not checked either. */
 #pragma once
 
 #include "client/cql/exchange.h"
@@ -11,13 +13,14 @@
 
 typedef struct ClnTimestampCheck ClnTimestampCheck;
 
-/* Before the @request for @plan, an INSERT, UPDATE, DELETE or BATCH, is sent. Borrows all three.
- * Refuses a statement that would replace a column stamped ahead of the cluster's clock. */
+/* Call this before sending @request, whose @plan is an INSERT, an UPDATE, a DELETE or a BATCH. The
+ * check borrows @driver and @request. Fails if the statement would overwrite a column whose
+ * timestamp is ahead of the cluster's clock. */
 ClnTimestampCheck *cln_timestamp_check_begin(ClnDriver *driver, const ClnCqlPlan *plan,
                                              const ClnRequest *request, GError **error);
 
-/* Takes the request's @result. Fails with CLN_ERROR_TIMED_OUT where that says "applied", but a
- * column is as it was, as it is under a tombstone with a later timestamp. */
+/* @result is the request's. Fails with CLN_ERROR_TIMED_OUT if it says "applied" but a column has
+ * not changed, as happens under a tombstone with a later timestamp. */
 gboolean cln_timestamp_check_end(ClnTimestampCheck *check, ClnBytes result, GError **error);
 
 void cln_timestamp_check_free(ClnTimestampCheck *check);

@@ -7,27 +7,28 @@
 #include "protocol/native/frame.h"
 #include "query/rights.h"
 #include "query/statement.h"
-#include "server/thrift/cql-values.h"
 #include "server/thrift/relay-timestamps.h"
 
 enum {
     PAGE_ROWS = 5000,
-    LEAST_SCHEMA_TIMEOUT_MS = 60 * 1000, /* as long as a node gives itself for TRUNCATE */
+    MIN_SCHEMA_TIMEOUT_MS = 60 * 1000, /* a node's own timeout for TRUNCATE */
 };
 
-/* The first word of a statement tells this much, even where the rest is past our parser. */
+/* The first word of a statement gives its class, even if our parser does not understand the
+ * rest. */
 typedef enum {
     READS,
     CHANGES_SCHEMA,
     TRUNCATES,
     USES,
-    WRITES, /* or does whatever else */
-} Effect;
+    WRITES, /* and anything else */
+} StatementClass;
 
-/* A plan's body. */
+/* The body of a plan that is relayed. If the statement did not parse, the plan's AST has the kind
+ * CLN_CQL_KINDS. */
 typedef struct {
     ClnStatement *statement;
-    Effect effect;
+    StatementClass statement_class;
     gboolean is_prepared;
 } Relayed;
 
@@ -36,81 +37,83 @@ static void relayed_clear(gpointer body)
     cln_statement_unref(((Relayed *)body)->statement);
 }
 
-gboolean cln_relay_owns(const ClnCqlPlan *plan)
+static gboolean is_relayed(const ClnCqlPlan *plan)
 {
     return plan->clear_body == relayed_clear;
 }
 
 /* Planning */
 
-static Effect effect_of(ClnBytes text)
+static StatementClass classify(ClnBytes text)
 {
     static const struct {
         const char *word;
-        Effect effect;
+        StatementClass statement_class;
     } verbs[] = {{"select", READS},        {"create", CHANGES_SCHEMA}, {"alter", CHANGES_SCHEMA},
                  {"drop", CHANGES_SCHEMA}, {"truncate", TRUNCATES},    {"use", USES}};
     ClnBytes word = cln_cql_first_token(text);
     for (gsize i = 0; i < G_N_ELEMENTS(verbs); i++) {
         if (word.len == strlen(verbs[i].word) &&
             !g_ascii_strncasecmp((const char *)word.data, verbs[i].word, word.len))
-            return verbs[i].effect;
+            return verbs[i].statement_class;
     }
     return WRITES;
 }
 
-/* Cassandra had these until 2.2, and its old clients read them as they connect. */
+/* Cassandra had the system.schema_* tables until 2.2, and old clients read them as they connect. */
 static gboolean reads_old_schema(const ClnCqlPlan *plan)
 {
-    const ClnCqlTree *tree = plan->tree;
+    const ClnCqlAst *ast = plan->ast;
     const char *system = cln_system_keyspace()->name;
-    return tree->kind == CLN_CQL_SELECT && g_str_has_prefix(tree->name, "schema_") &&
-           !g_strcmp0(cln_cql_keyspace_of(plan, tree, NULL), system) &&
+    return ast->kind == CLN_CQL_SELECT && g_str_has_prefix(ast->name, "schema_") &&
+           !g_strcmp0(cln_cql_keyspace_of(plan, ast, NULL), system) &&
            cln_system_owns(plan->schema, cln_bytes_of(system));
 }
 
-/* For metrics and messages. The catalog lacks the tables that only CQL can use. */
+/* For metrics and messages. It may be NULL, because the local schema lacks the tables that only CQL
+ * can use. */
 static const ClnFamily *find_family(const ClnCqlPlan *plan)
 {
-    const ClnCqlTree *tree = plan->tree;
-    const char *name = tree->kind <= CLN_CQL_DELETE ? cln_cql_keyspace_of(plan, tree, NULL) : NULL;
+    const ClnCqlAst *ast = plan->ast;
+    const char *name = ast->kind <= CLN_CQL_DELETE ? cln_cql_keyspace_of(plan, ast, NULL) : NULL;
     const ClnKeyspace *keyspace =
         name ? cln_schema_find(plan->schema, cln_bytes_of(name), NULL) : NULL;
-    return keyspace ? cln_keyspace_find(keyspace, cln_bytes_of(tree->name), NULL) : NULL;
+    return keyspace ? cln_keyspace_find(keyspace, cln_bytes_of(ast->name), NULL) : NULL;
 }
 
-static const ClnCqlTree *parse(ClnCqlPlan *plan, ClnBytes text, const ClnLogin *login,
-                               GError **error)
+static const ClnCqlAst *parse(ClnCqlPlan *plan, ClnBytes text, const ClnLogin *login,
+                              GError **error)
 {
-    static const ClnCqlTree unread = {CLN_CQL_KINDS};
-    const ClnCqlTree *tree = cln_cql_parse(text, &plan->arena, login->authenticator ? error : NULL);
-    if (tree || !login->authenticator)
-        return tree ? tree : &unread;
+    static const ClnCqlAst unparsed = {CLN_CQL_KINDS};
+    const ClnCqlAst *ast = cln_cql_parse(text, &plan->arena, login->authenticator ? error : NULL);
+    if (ast || !login->authenticator)
+        return ast ? ast : &unparsed;
     g_prefix_error(error, "with logins, only what Colonnade itself can read is passed to the "
                           "cluster: ");
     return NULL;
 }
 
-ClnCqlPlan *cln_relay_plan(ClnBytes text, const char *keyspace, gpointer data, GError **error)
+ClnCqlPlan *cln_relay_plan(const ClnCqlExecution *exec, ClnBytes text, const char *keyspace,
+                           GError **error)
 {
-    ClnCall *call = data;
-    /* Other clients' statements share the connection, which a node closes on such a text, and which
-     * a USE would change. */
-    if (!cln_cql_check_text(text, error))
+    /* All clients share the connections to the cluster. So the text is checked here, since a node
+     * closes the connection over a bad one, and USE is not relayed, since it would change the
+     * keyspace for all. */
+    if (!cln_cql_require_blocking(exec, error) || !cln_cql_check_text(text, error))
         return NULL;
-    Effect effect = effect_of(text);
-    if (effect == USES)
-        return cln_cql_plan(text, keyspace, call->schema, &call->login, error);
-    g_autoptr(ClnCqlPlan) plan = cln_cql_plan_new(call->schema, keyspace);
-    plan->tree = parse(plan, text, &call->login, error);
-    if (!plan->tree)
+    StatementClass statement_class = classify(text);
+    if (statement_class == USES)
+        return cln_cql_plan(exec, text, keyspace, error);
+    g_autoptr(ClnCqlPlan) plan = cln_cql_plan_new(exec->schema, keyspace);
+    plan->ast = parse(plan, text, exec->login, error);
+    if (!plan->ast)
         return NULL;
     if (reads_old_schema(plan))
-        return cln_cql_plan(text, keyspace, call->schema, &call->login, error);
+        return cln_cql_plan(exec, text, keyspace, error);
 
     Relayed *relayed = cln_cql_new(plan, Relayed, 1);
-    const char *session = cln_cql_names_all_keyspaces(plan->tree) ? NULL : keyspace;
-    *relayed = (Relayed){cln_statement_new(text, session), effect};
+    const char *session = cln_cql_names_all_keyspaces(plan->ast) ? NULL : keyspace;
+    *relayed = (Relayed){cln_statement_new(text, session), statement_class};
     plan->body = relayed;
     plan->clear_body = relayed_clear;
     plan->family = find_family(plan);
@@ -118,88 +121,146 @@ ClnCqlPlan *cln_relay_plan(ClnBytes text, const char *keyspace, gpointer data, G
 }
 
 /* Returns the exchange that holds the *@result, or NULL. */
-static ClnExchange *ask(const ClnCall *call, const ClnRequest *request, ClnBytes *result,
-                        GError **error)
+static ClnExchange *send_request(const ClnCqlExecution *exec, const ClnRequest *request,
+                                 ClnBytes *result, GError **error)
 {
-    g_autoptr(ClnExchange) exchange = cln_exchange_new(call->service->upstream);
+    g_autoptr(ClnExchange) exchange = cln_exchange_new(exec->service->upstream);
     cln_exchange_add(exchange, request);
     cln_exchange_run(exchange);
     return cln_exchange_answer(exchange, 0, result, error) ? g_steal_pointer(&exchange) : NULL;
 }
 
-static gboolean prepare(ClnCall *call, ClnCqlPlan *plan, GError **error)
+static gboolean prepare(const ClnCqlExecution *exec, ClnCqlPlan *plan, GError **error)
 {
     Relayed *relayed = (Relayed *)plan->body;
     ClnRequest request = {CLN_SEND_PREPARE, &(ClnBoundStatement){relayed->statement}, 1,
                           .is_idempotent = TRUE};
     ClnUnpacker in = {0};
-    g_autoptr(ClnExchange) exchange = ask(call, &request, &in.rest, error);
+    g_autoptr(ClnExchange) exchange = send_request(exec, &request, &in.rest, error);
     if (!exchange)
         return FALSE;
     gboolean is_prepared = cln_native_take_int(&in) == CLN_RESULT_PREPARED;
-    plan->shape = cln_response_take_prepared(&in, CLN_NATIVE_NEWEST, &plan->arena);
-    plan->shape.id = CLN_ABSENT;
+    plan->metadata = cln_response_take_prepared(&in, CLN_NATIVE_NEWEST, &plan->arena);
+    plan->metadata.id = CLN_ABSENT;
     relayed->is_prepared = TRUE;
-    return (is_prepared && !in.overrun && plan->shape.markers.specs) ||
+    return (is_prepared && !in.overrun && plan->metadata.markers.specs) ||
            cln_fail(error, CLN_ERROR_SYSTEM, "the types of the statement cannot be read");
 }
 
-ClnCqlPlan *cln_relay_prepare(ClnBytes text, const char *keyspace, gpointer data, GError **error)
+ClnCqlPlan *cln_relay_prepare(const ClnCqlExecution *exec, ClnBytes text, const char *keyspace,
+                              GError **error)
 {
-    ClnCall *call = data;
-    g_autoptr(ClnCqlPlan) plan = cln_relay_plan(text, keyspace, call, error);
-    if (plan && cln_relay_owns(plan) &&
-        (!cln_cql_permit_preparing(&call->login, plan, error) || !prepare(call, plan, error)))
+    g_autoptr(ClnCqlPlan) plan = cln_relay_plan(exec, text, keyspace, error);
+    if (plan && is_relayed(plan) &&
+        (!cln_cql_permit_preparing(exec->login, plan, error) || !prepare(exec, plan, error)))
         return NULL;
     return g_steal_pointer(&plan);
 }
 
-/* Running */
+/* Results */
 
-/* Leaves the request without a key unless markers give all of it. */
-static void route(const ClnPreparedResult *shape, ClnBoundValues bound, ClnBuffer *key,
+/* Decodes RESULT messages from the cluster, and reports their rows to the execution's sink. */
+typedef struct {
+    ClnCqlExecution *exec;
+    ClnColumnSpecs columns; /* of the first page; without specs until there has been one */
+    ClnBytes *values;       /* room for a row */
+} Decoder;
+
+static gboolean columns_equal(const ClnColumnSpecs *a, const ClnColumnSpecs *b)
+{
+    gboolean are_equal = a->count == b->count;
+    for (guint i = 0; are_equal && i < a->count; i++)
+        are_equal = g_str_equal(a->specs[i].name, b->specs[i].name) &&
+                    cln_type_equal(a->specs[i].type, b->specs[i].type);
+    return are_equal;
+}
+
+/* Sets *@paging_state to a part of @page, or to absent after the last page. */
+static gboolean decode_page(Decoder *decoder, ClnBytes page, ClnBytes *paging_state, GError **error)
+{
+    ClnCqlResultSink *sink = decoder->exec->sink;
+    ClnArena *arena = &decoder->exec->arena;
+    ClnUnpacker in = {page};
+    *paging_state = CLN_ABSENT;
+    if (cln_native_take_int(&in) != CLN_RESULT_ROWS)
+        return TRUE;
+    g_auto(ClnArena) scratch = {0};
+    gboolean is_first = !decoder->columns.specs;
+    ClnRowsMetadata metadata = cln_response_take_metadata(&in, is_first ? arena : &scratch);
+    guint32 left = (guint32)cln_native_take_int(&in);
+    if (in.overrun || !metadata.columns.specs)
+        return cln_fail(error, CLN_ERROR_SYSTEM, "the types of the result cannot be read");
+    if (is_first) {
+        decoder->columns = metadata.columns;
+        decoder->values = cln_arena_new(arena, ClnBytes, metadata.columns.count);
+        if (!sink->begin_rows(sink, metadata.columns, error))
+            return FALSE;
+    } else if (!columns_equal(&decoder->columns, &metadata.columns)) {
+        return cln_invalid(error, "the table's columns changed while it was read; ask again");
+    }
+    for (; left; left--) {
+        for (guint i = 0; i < decoder->columns.count; i++)
+            decoder->values[i] = cln_native_take_bytes(&in);
+        if (in.overrun)
+            return cln_fail(error, CLN_ERROR_SYSTEM, "the result lacks some of its rows");
+        if (!sink->row(sink, decoder->values, error))
+            return FALSE;
+    }
+    *paging_state = metadata.paging_state;
+    return TRUE;
+}
+
+static void decoder_finish(const Decoder *decoder)
+{
+    if (decoder->columns.specs)
+        decoder->exec->sink->end_rows(decoder->exec->sink, CLN_ABSENT);
+}
+
+/* Executing */
+
+/* Sets the request's routing key, if markers supply the whole partition key. */
+static void route(const ClnPreparedResult *metadata, ClnBoundValues bound, ClnBuffer *key,
                   ClnRequest *request)
 {
-    for (guint i = 0; i < shape->n_key_markers; i++) {
-        if (shape->key_markers[i] >= bound.count)
+    for (guint i = 0; i < metadata->n_key_markers; i++) {
+        if (metadata->key_markers[i] >= bound.count)
             return;
-        ClnBytes part = bound.values[shape->key_markers[i]];
-        if (shape->n_key_markers == 1)
+        ClnBytes part = bound.values[metadata->key_markers[i]];
+        if (metadata->n_key_markers == 1)
             cln_buffer_append(key, part);
         else if (!cln_composite_append(&(ClnType){.kind = CLN_TYPE_COMPOSITE},
                                        &(ClnPart){.value = part}, key))
             return;
     }
     if (key->len) {
-        request->keyspace = shape->markers.specs[0].keyspace;
+        request->keyspace = metadata->markers.specs[0].keyspace;
         request->key = cln_buffer_bytes(key);
     }
 }
 
-/* One that cannot be read here may be so too. */
-static gboolean may_be_conditional(const ClnCqlTree *tree)
+/* A statement that did not parse may be conditional too. */
+static gboolean may_be_conditional(const ClnCqlAst *ast)
 {
-    gboolean may = tree->kind == CLN_CQL_KINDS || cln_cql_has_if(tree);
-    for (guint i = 0; tree->kind == CLN_CQL_BATCH && i < tree->members.count; i++)
-        may = may || cln_cql_has_if(tree->members.items[i]);
+    gboolean may = ast->kind == CLN_CQL_KINDS || cln_cql_has_if(ast);
+    for (guint i = 0; ast->kind == CLN_CQL_BATCH && i < ast->members.count; i++)
+        may = may || cln_cql_has_if(ast->members.items[i]);
     return may;
 }
 
-/* A node sorts the rows of several partitions only all at once, and has no code for saying so. */
+/* A node cannot page an ORDER BY over several partitions, and has no error code for saying so. */
 static gboolean cannot_page(const GError *error)
 {
     return cln_error_is(error, CLN_ERROR_INVALID) && strstr(error->message, "Cannot page queries");
 }
 
-static gboolean read_pages(ClnCall *call, ClnRequest *request, GError **error)
+static gboolean read_pages(ClnCqlExecution *exec, ClnRequest *request, GError **error)
 {
-    g_auto(ClnCqlReply) reply = {0};
+    Decoder decoder = {exec};
     g_auto(ClnBuffer) state = {0};
-    cln_cql_reply_begin(&reply, call);
     for (gboolean has_more = TRUE; has_more;) {
         ClnBytes page, next;
         GError *cause = NULL;
-        g_autoptr(ClnExchange) exchange = ask(call, request, &page, &cause);
+        g_autoptr(ClnExchange) exchange = send_request(exec, request, &page, &cause);
         if (cannot_page(cause) && request->options.page_size && !state.len) {
             g_error_free(cause);
             request->options.page_size = 0;
@@ -209,95 +270,105 @@ static gboolean read_pages(ClnCall *call, ClnRequest *request, GError **error)
             g_propagate_error(error, cause);
             return FALSE;
         }
-        if (!cln_cql_reply_add(&reply, page, &next, error))
+        if (!decode_page(&decoder, page, &next, error))
             return FALSE;
         cln_buffer_set(&state, next);
         request->options.paging_state = cln_buffer_bytes(&state);
         has_more = next.len > 0;
     }
-    cln_cql_reply_end(&reply);
+    decoder_finish(&decoder);
     return TRUE;
 }
 
-static gboolean write_conditionally(ClnCall *call, const ClnCqlPlan *plan,
+static gboolean write_conditionally(ClnCqlExecution *exec, const ClnCqlPlan *plan,
                                     const ClnRequest *request, GError **error)
 {
     g_autoptr(ClnTimestampCheck) check =
-        cln_timestamp_check_begin(call->service->upstream, plan, request, error);
+        cln_timestamp_check_begin(exec->service->upstream, plan, request, error);
     ClnBytes result;
-    g_autoptr(ClnExchange) exchange = check ? ask(call, request, &result, error) : NULL;
-    return exchange && cln_timestamp_check_end(check, result, error) &&
-           cln_rpc_write_cql_result(call, result, error);
+    g_autoptr(ClnExchange) exchange = check ? send_request(exec, request, &result, error) : NULL;
+    Decoder decoder = {exec};
+    if (!exchange || !cln_timestamp_check_end(check, result, error) ||
+        !decode_page(&decoder, result, &(ClnBytes){0}, error))
+        return FALSE;
+    decoder_finish(&decoder);
+    return TRUE;
 }
 
 /* Whether a node may write some of its rows, and then find too few replicas for the next. */
-static gboolean may_stop_midway(const ClnCqlTree *tree)
+static gboolean may_stop_midway(const ClnCqlAst *ast)
 {
-    gboolean may = tree->kind == CLN_CQL_KINDS ||
-                   (tree->kind == CLN_CQL_BATCH && tree->batch_kind != CLN_BATCH_LOGGED);
-    for (guint i = 0; i < tree->where.count; i++)
-        may = may || ((const ClnCqlClause *)tree->where.items[i])->op == CLN_CQL_IN;
+    gboolean may = ast->kind == CLN_CQL_KINDS ||
+                   (ast->kind == CLN_CQL_BATCH && ast->batch_kind != CLN_BATCH_LOGGED);
+    for (guint i = 0; i < ast->where.count; i++)
+        may = may || ((const ClnCqlClause *)ast->where.items[i])->op == CLN_CQL_IN;
     return may;
 }
 
-/* UnavailableException tells a client that nothing was written, and that it may add again. */
-static gboolean write_rows(ClnCall *call, const ClnCqlPlan *plan, ClnRequest *request,
+/* UnavailableException tells a client that nothing was written, so that it may repeat even a
+ * counter update. If a part may have been written, the error becomes a timeout. */
+static gboolean write_rows(ClnCqlExecution *exec, const ClnCqlPlan *plan, ClnRequest *request,
                            GError **error)
 {
-    if (plan->tree->kind <= CLN_CQL_BATCH && may_be_conditional(plan->tree))
-        return write_conditionally(call, plan, request, error);
+    if (plan->ast->kind <= CLN_CQL_BATCH && may_be_conditional(plan->ast))
+        return write_conditionally(exec, plan, request, error);
     GError *cause = NULL;
-    if (read_pages(call, request, &cause))
+    if (read_pages(exec, request, &cause))
         return TRUE;
-    if (cln_error_is(cause, CLN_ERROR_UNAVAILABLE) && may_stop_midway(plan->tree))
+    if (cln_error_is(cause, CLN_ERROR_UNAVAILABLE) && may_stop_midway(plan->ast))
         cause->code = CLN_ERROR_TIMED_OUT;
     g_propagate_error(error, cause);
     return FALSE;
 }
 
-/* Even a statement that IF made moot may have met a change that is still spreading. */
-static gboolean settle_schema(const ClnService *service, GError **error)
+/* Waits for schema agreement, even after a statement that IF made a no-op: it may have seen a
+ * change that has not reached every node yet. */
+static gboolean await_schema(const ClnService *service, GError **error)
 {
     if (!cln_driver_await_agreement(service->upstream, error))
         return FALSE;
-    /* The change is made, and the store takes it up by itself if it cannot now. */
+    /* The change has been made. If this fetch fails, the store finds it later by itself. */
     cln_store_fetch_schema(service->store, CLN_BLOCKING, NULL);
     return TRUE;
 }
 
-gboolean cln_relay_execute(ClnCall *call, const ClnCqlPlan *plan, ClnQueryOptions options,
-                           GError **error)
+gboolean cln_relay_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
-    const Relayed *relayed = plan->body;
-    ClnStore *store = call->service->store;
-    ClnBoundStatement bound = {relayed->statement, options.bound};
-    if (!cln_cql_permit_passing(&call->login, plan, error))
+    if (!cln_cql_require_blocking(exec, error))
         return FALSE;
-    if (bound.bound.count != plan->shape.markers.count)
+    if (!is_relayed(plan))
+        return cln_cql_execute(exec, plan, error);
+    const Relayed *relayed = plan->body;
+    ClnStore *store = exec->service->store;
+    ClnBoundStatement bound = {relayed->statement, exec->options.bound};
+    if (!cln_cql_permit_relaying(exec->login, plan, error))
+        return FALSE;
+    if (bound.bound.count != plan->metadata.markers.count)
         return cln_invalid(error, "the statement has %u markers, and %u values are bound",
-                           plan->shape.markers.count, bound.bound.count);
-    call->family = plan->family;
+                           plan->metadata.markers.count, bound.bound.count);
+    exec->family = plan->family;
 
-    /* With the nodes' own clocks, a client's later write could lose to its earlier one. */
-    ClnRequest request = {
-        relayed->is_prepared ? CLN_SEND_EXECUTE : CLN_SEND_QUERY,
-        &bound,
-        1,
-        .options = {options.level, .has_timestamp = TRUE, .timestamp = cln_store_timestamp(store)},
-        .is_about_schema = relayed->effect == CHANGES_SCHEMA,
-        .is_idempotent = relayed->effect == READS};
-    if (relayed->effect == READS)
+    /* The timestamp is set here, because with the nodes' own clocks a client's later write could
+     * lose to its earlier one. */
+    ClnRequest request = {relayed->is_prepared ? CLN_SEND_EXECUTE : CLN_SEND_QUERY,
+                          &bound,
+                          1,
+                          .options = {exec->options.level, .has_timestamp = TRUE,
+                                      .timestamp = cln_store_timestamp(store)},
+                          .is_about_schema = relayed->statement_class == CHANGES_SCHEMA,
+                          .is_idempotent = relayed->statement_class == READS};
+    if (relayed->statement_class == READS)
         request.options.page_size = PAGE_ROWS;
-    /* It is the default, and tells the driver that an unavailable write may have been accepted. */
-    if (relayed->effect == WRITES && may_be_conditional(plan->tree))
+    /* SERIAL is the default. Setting it tells the CQL client that a write which fails as
+     * unavailable may still have been accepted. */
+    if (relayed->statement_class == WRITES && may_be_conditional(plan->ast))
         request.options.serial_level = CLN_LEVEL_SERIAL;
-    if (relayed->effect == CHANGES_SCHEMA || relayed->effect == TRUNCATES)
-        request.timeout_ms =
-            MAX(call->service->config->cluster->timeout_ms, LEAST_SCHEMA_TIMEOUT_MS);
+    if (relayed->statement_class == CHANGES_SCHEMA || relayed->statement_class == TRUNCATES)
+        request.timeout_ms = MAX(exec->service->config->cluster->timeout_ms, MIN_SCHEMA_TIMEOUT_MS);
     g_auto(ClnBuffer) key = {0};
-    route(&plan->shape, bound.bound, &key, &request);
-    if (relayed->effect == WRITES)
-        return write_rows(call, plan, &request, error);
-    return read_pages(call, &request, error) &&
-           (!request.is_about_schema || settle_schema(call->service, error));
+    route(&plan->metadata, bound.bound, &key, &request);
+    if (relayed->statement_class == WRITES)
+        return write_rows(exec, plan, &request, error);
+    return read_pages(exec, &request, error) &&
+           (!request.is_about_schema || await_schema(exec->service, error));
 }

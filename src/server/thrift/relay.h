@@ -1,18 +1,20 @@
-/* relay.h: CQL over Thrift where the data is in a cluster, which runs the statements. All clients
- * share one role there, so their own rights are judged here. Everything in it is patient. */
+/* relay.h: relays the CQL statements of Thrift clients to the cluster that holds the data. All
+ * clients share one role there, so each client's own rights are checked here.
+ *
+ * These take the place of cln_cql_plan and cln_cql_execute. They wait for the cluster, so in a
+ * non-blocking execution they fail with CLN_ERROR_WOULD_BLOCK. Two kinds of statement are still
+ * executed locally: USE, and a SELECT from the schema tables that only Cassandra 2.1 and older
+ * have. */
 #pragma once
 
-#include "server/thrift/call.h"
+#include "query/exec/execution.h"
 
-/* Each is a ClnCqlPlanner whose @data is a ClnCall. The second has the cluster prepare the
- * statement. USE, and reads of the schema tables that clusters no longer have, get a plan for the
- * local engine. */
-ClnCqlPlan *cln_relay_plan(ClnBytes text, const char *keyspace, gpointer data, GError **error);
-ClnCqlPlan *cln_relay_prepare(ClnBytes text, const char *keyspace, gpointer data, GError **error);
-
-/* Whether @plan is for cln_relay_execute, and not for the local engine. */
-gboolean cln_relay_owns(const ClnCqlPlan *plan);
-
-/* Appends the call's CqlResult. @options has the level and any values. */
-gboolean cln_relay_execute(ClnCall *call, const ClnCqlPlan *plan, ClnQueryOptions options,
+ClnCqlPlan *cln_relay_plan(const ClnCqlExecution *exec, ClnBytes text, const char *keyspace,
                            GError **error);
+
+/* Also has the cluster prepare the statement, to learn the types of its markers. */
+ClnCqlPlan *cln_relay_prepare(const ClnCqlExecution *exec, ClnBytes text, const char *keyspace,
+                              GError **error);
+
+/* Fetches every page of the result, and reports them to the sink as one. */
+gboolean cln_relay_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error);

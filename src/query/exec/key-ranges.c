@@ -1,0 +1,333 @@
+#include "query/exec/key-ranges.h"
+
+#include "base/error.h"
+#include "model/composite.h"
+#include "model/members.h"
+#include "query/exec/predicate.h"
+#include "query/plan/token.h"
+
+static gboolean check_size(guint64 size, GError **error)
+{
+    return size <= (guint64)CLN_CQL_MAX_COMBINATIONS_MB << 20 ||
+           cln_invalid(error, "the combinations of values that IN makes pass the limit of %d MB",
+                       CLN_CQL_MAX_COMBINATIONS_MB);
+}
+
+/* Expanding IN lists */
+
+/* Partition keys that are equal by their type, such as 1.0 and 1.00, are still different
+ * partitions. */
+static gint compare_values(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const ClnCqlPredicate *predicate = data;
+    ClnBytes first = *(const ClnBytes *)a, second = *(const ClnBytes *)b;
+    int order = cln_type_compare(predicate->type, first, second);
+    return order || predicate->column->kind != CLN_COLUMN_PARTITION
+               ? order
+               : cln_bytes_compare(first, second);
+}
+
+/* Also removes duplicates. */
+static void sort_values(ClnCqlBoundPredicate *bound)
+{
+    gpointer predicate = (gpointer)bound->predicate;
+    g_qsort_with_data(bound->values, (gint)bound->count, sizeof(ClnBytes), compare_values,
+                      predicate);
+    guint kept = 1;
+    for (guint i = 1; i < bound->count; i++) {
+        if (compare_values(&bound->values[kept - 1], &bound->values[i], predicate))
+            bound->values[kept++] = bound->values[i];
+    }
+    bound->count = kept;
+}
+
+/* Stores at @out the value for each column of @predicate: @value itself, or the members of a
+ * tuple. */
+static void unpack_tuple(const ClnCqlPredicate *predicate, ClnBytes value, ClnBytes *out)
+{
+    *out = value;
+    ClnMemberReader reader =
+        predicate->width ? cln_members_of(predicate->type, value) : (ClnMemberReader){0};
+    for (ClnMember member; predicate->width && cln_members_next(&reader, &member);)
+        *out++ = member.value;
+}
+
+static gboolean expand(const ClnCqlPredicate *const *predicates, guint n_predicates, guint width,
+                       const ClnCqlScope *scope, ClnCqlCombinations *combinations, GError **error)
+{
+    ClnCqlBoundPredicate *bound = cln_arena_new(scope->arena, ClnCqlBoundPredicate, n_predicates);
+    guint64 count = 1;
+    for (guint i = 0; i < n_predicates; i++) {
+        if (!cln_cql_bind_predicate(predicates[i], scope, FALSE, &bound[i], error))
+            return FALSE;
+        count *= bound[i].count;
+        if (MAX(count, bound[i].count) > CLN_CQL_MAX_COMBINATIONS)
+            return cln_invalid(error, "IN makes more than %d combinations of values",
+                               CLN_CQL_MAX_COMBINATIONS);
+        if (bound[i].count > 1) {
+            count /= bound[i].count;
+            sort_values(&bound[i]);
+            count *= bound[i].count;
+        }
+    }
+    guint64 size = count * width * sizeof(ClnBytes);
+    for (guint i = 0; count > 1 && i < n_predicates; i++) {
+        for (guint k = 0; k < bound[i].count; k++)
+            size += bound[i].values[k].len * (count / bound[i].count);
+    }
+    if (!check_size(size, error))
+        return FALSE;
+    *combinations = (ClnCqlCombinations){cln_arena_new(scope->arena, ClnBytes, count * width),
+                                         (guint)count, width};
+    for (guint number = 0; number < count; number++) {
+        ClnBytes *out = combinations->values + (gsize)(number + 1) * width;
+        for (guint i = n_predicates, rest = number; i--; rest /= bound[i].count) {
+            out -= MAX(predicates[i]->width, 1);
+            /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): count is their product */
+            unpack_tuple(predicates[i], bound[i].values[rest % bound[i].count], out);
+        }
+    }
+    return TRUE;
+}
+
+gboolean cln_cql_expand_partitions(const ClnCqlWhere *where, const ClnCqlScope *scope,
+                                   ClnCqlCombinations *combinations, GError **error)
+{
+    guint width = where->table->n_partition;
+    return expand(where->partition, width, width, scope, combinations, error);
+}
+
+gboolean cln_cql_expand_prefixes(const ClnCqlWhere *where, const ClnCqlScope *scope,
+                                 ClnCqlCombinations *combinations, GError **error)
+{
+    return expand((const ClnCqlPredicate *const *)where->prefix.items, where->prefix.count,
+                  where->depth, scope, combinations, error);
+}
+
+ClnBytes *cln_cql_keys_of(const ClnCqlTable *table, const ClnCqlCombinations *partitions,
+                          ClnArena *arena, GError **error)
+{
+    ClnBytes *keys = cln_arena_new(arena, ClnBytes, partitions->count);
+    for (gsize i = 0; i < partitions->count; i++) {
+        if (!cln_cql_key_of(table, partitions->values + i * partitions->width, arena, &keys[i],
+                            error) ||
+            !cln_check_key(table->family, keys[i], error))
+            return NULL;
+    }
+    return keys;
+}
+
+/* Ranges */
+
+/* One end of a range of clustering values. It is unbounded if it has no values. */
+typedef struct {
+    const ClnBytes *values;
+    guint count;
+    gboolean is_excluded;
+} Bound;
+
+typedef struct {
+    const ClnCqlTable *table;
+    ClnArena *arena;
+    GArray *ranges;
+    ClnBytes *values; /* the clustering prefix so far, with room for the remaining columns */
+    guint64 *size;    /* of the ranges so far, in bytes */
+    GError **error;
+} RangeBuilder;
+
+static gboolean append_range(const RangeBuilder *builder, const ClnInnerRange *range)
+{
+    *builder->size += range->super.len + range->names.low.len + range->names.high.len;
+    g_array_append_vals(builder->ranges, range, 1);
+    return check_size(*builder->size / 2, builder->error);
+}
+
+/* Makes the cell name at the low or the high end of a range: the first @depth values of the prefix,
+ * and then the value of @bound, if it has one. */
+static gboolean name_at(const RangeBuilder *builder, guint depth, Bound bound, gboolean is_high,
+                        ClnBytes *name)
+{
+    if (bound.count)
+        builder->values[depth++] = *bound.values;
+    gboolean is_after = is_high != (bound.count && bound.is_excluded);
+    return cln_cql_join(CLN_EMPTY, builder->values, depth,
+                        is_after ? CLN_PART_AFTER : CLN_PART_BEFORE, builder->arena, name,
+                        builder->error);
+}
+
+static gboolean add_composite_range(const RangeBuilder *builder, guint depth, Bound low, Bound high)
+{
+    const ClnCqlTable *table = builder->table;
+    ClnInnerRange range = {0};
+    if (!name_at(builder, depth, low, FALSE, &range.names.low) ||
+        !name_at(builder, depth, high, TRUE, &range.names.high))
+        return FALSE;
+    if (table->layout == CLN_LAYOUT_CELLS && depth == table->n_clustering) {
+        ((guint8 *)range.names.low.data)[range.names.low.len - 1] = CLN_PART_EXACT;
+        range.names.high = range.names.low;
+    }
+    if (table->layout == CLN_LAYOUT_TABLE && table->n_clustering && !range.names.low.len)
+        range.names.low = cln_cql_static_prefix(table, CLN_PART_AFTER, builder->arena);
+    return append_range(builder, &range);
+}
+
+/* For a family without composite names. A clustering value is a whole cell name or super column
+ * name there, and so no stored one is empty. */
+static gboolean add_plain_range(const RangeBuilder *builder, guint depth, Bound low, Bound high)
+{
+    const ClnCqlTable *table = builder->table;
+    if (depth == table->n_clustering)
+        low = high = (Bound){&builder->values[--depth], 1};
+    const Bound *greatest = cln_cql_clustering(table, depth)->is_descending ? &low : &high;
+    if ((greatest->count && !greatest->values->len) || (depth && !builder->values->len))
+        return TRUE;
+    ClnInnerRange range = {depth ? builder->values[0] : CLN_ABSENT,
+                           {low.count ? *low.values : CLN_EMPTY,
+                            high.count ? *high.values : CLN_EMPTY, low.is_excluded,
+                            high.is_excluded}};
+    return append_range(builder, &range);
+}
+
+/* Adds the range of the rows that start with the first @depth values of the prefix, and whose next
+ * clustering value is between @lower and @upper. Each bound has at most one value. */
+static gboolean add_range(const RangeBuilder *builder, guint depth, Bound lower, Bound upper)
+{
+    const ClnCqlTable *table = builder->table;
+    gboolean is_flipped =
+        depth < table->n_clustering && cln_cql_clustering(table, depth)->is_descending;
+    Bound low = is_flipped ? upper : lower, high = is_flipped ? lower : upper;
+    return (table->has_composite_names ? add_composite_range : add_plain_range)(builder, depth, low,
+                                                                                high);
+}
+
+static Bound rest_of(Bound bound)
+{
+    return (Bound){bound.values + 1, bound.count - 1, bound.is_excluded};
+}
+
+/* Tuples compare by value, whether each column is stored ascending or descending, so a range of
+ * tuples may not be contiguous. It is split into one range for each column. For example, (a, b) >
+ * (1, 2) becomes "a = 1 AND b > 2" and "a > 1". */
+static gboolean add_between(const RangeBuilder *builder, guint depth, Bound lower, Bound upper)
+{
+    if ((!lower.count && lower.is_excluded) || (!upper.count && upper.is_excluded))
+        return TRUE;
+    if (lower.count && upper.count) {
+        int order = cln_type_compare(cln_cql_clustering(builder->table, depth)->type, *lower.values,
+                                     *upper.values);
+        builder->values[depth] = *lower.values;
+        if (order >= 0)
+            return order || add_between(builder, depth + 1, rest_of(lower), rest_of(upper));
+    }
+    for (guint side = 0; side < 2; side++) {
+        Bound *bound = side ? &upper : &lower, open = {0};
+        if (bound->count <= 1)
+            continue;
+        builder->values[depth] = *bound->values;
+        if (!add_between(builder, depth + 1, side ? open : rest_of(lower),
+                         side ? rest_of(upper) : open))
+            return FALSE;
+        *bound = (Bound){bound->values, 1, TRUE};
+    }
+    return add_range(builder, depth, lower, upper);
+}
+
+static gboolean bind_bound(const ClnCqlPredicate *predicate, const ClnCqlScope *scope, Bound *bound,
+                           GError **error)
+{
+    ClnCqlBoundPredicate operand;
+    *bound = (Bound){0};
+    if (!predicate)
+        return TRUE;
+    if (!cln_cql_bind_predicate(predicate, scope, FALSE, &operand, error))
+        return FALSE;
+    ClnBytes *values = cln_arena_new(scope->arena, ClnBytes, MAX(predicate->width, 1));
+    unpack_tuple(predicate, *operand.values, values);
+    *bound = (Bound){values, MAX(predicate->width, 1),
+                     predicate->op == CLN_CQL_GT || predicate->op == CLN_CQL_LT};
+    return TRUE;
+}
+
+gboolean cln_cql_find_ranges(const ClnCqlWhere *where, const ClnCqlScope *scope, GArray *ranges,
+                             GError **error)
+{
+    const ClnCqlTable *table = where->table;
+    if (!table->n_clustering) {
+        g_array_append_vals(ranges, &(ClnInnerRange){.names = CLN_ALL_NAMES}, 1);
+        return TRUE;
+    }
+    ClnCqlCombinations prefixes;
+    Bound lower, upper;
+    if (!cln_cql_expand_prefixes(where, scope, &prefixes, error) ||
+        !bind_bound(where->bounds[0], scope, &lower, error) ||
+        !bind_bound(where->bounds[1], scope, &upper, error))
+        return FALSE;
+    RangeBuilder builder = {
+        table,         scope->arena,
+        ranges,        cln_arena_new(scope->arena, ClnBytes, table->n_clustering),
+        &(guint64){0}, error};
+    for (gsize i = 0; i < prefixes.count; i++) {
+        memcpy(builder.values, prefixes.values + i * prefixes.width,
+               prefixes.width * sizeof(ClnBytes));
+        if (!add_between(&builder, prefixes.width, lower, upper))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Slices */
+
+void cln_cql_slice_init(ClnSlice *slice, const ClnCqlTable *table)
+{
+    cln_slice_init(slice, (ClnParent){table->family}, NULL);
+    slice->is_flat = TRUE;
+    slice->inner_ranges = g_array_sized_new(FALSE, FALSE, sizeof(ClnInnerRange), 1);
+}
+
+gboolean cln_cql_slice_add(ClnSlice *slice, const ClnCqlWhere *where, const ClnCqlScope *scope,
+                           GError **error)
+{
+    const ClnCqlTable *table = where->table;
+    if (table->layout != CLN_LAYOUT_NAMED)
+        return cln_cql_find_ranges(where, scope, slice->inner_ranges, error);
+    for (guint i = table->n_partition; i < table->count; i++) {
+        ClnBytes name = table->columns[i].cell;
+        g_array_append_vals(slice->ranges, &(ClnRange){name, name}, 1);
+    }
+    return TRUE;
+}
+
+/* Token ranges. The minimum token stands for the end of the ring as well as for its start. */
+
+gboolean cln_cql_set_token_range(const ClnCqlWhere *where, const ClnCqlScope *scope, ClnScan *scan,
+                                 GError **error)
+{
+    scan->stays_in_order = TRUE;
+    for (guint side = 0; side < 2; side++) {
+        const ClnCqlPredicate *predicate = where->tokens[side];
+        ClnRowBound *bound = side ? &scan->end : &scan->start;
+        ClnCqlBoundPredicate operand;
+        if (!predicate)
+            continue;
+        if (!cln_cql_bind_predicate(predicate, scope, FALSE, &operand, error) ||
+            !cln_cql_read_token(scope->exec->schema->partitioner, *operand.values, &bound->token,
+                                error))
+            return FALSE;
+        bound->key = CLN_ABSENT;
+        bound->is_flipped = side ? predicate->op == CLN_CQL_LT : predicate->op != CLN_CQL_GT;
+        if (predicate->op == CLN_CQL_EQ && !bound->token.len)
+            scan->count = 0;
+    }
+    return TRUE;
+}
+
+gboolean cln_cql_scan_contains(const ClnScan *scan, ClnBytes key)
+{
+    g_auto(ClnBuffer) token = {0};
+    scan->schema->partitioner->token_of(key, &token);
+    int after_start =
+        cln_bytes_compare(cln_buffer_bytes(&token), cln_buffer_bytes(&scan->start.token));
+    int after_end = cln_bytes_compare(cln_buffer_bytes(&token), cln_buffer_bytes(&scan->end.token));
+    return scan->count && (after_start > 0 || (!after_start && scan->start.is_flipped)) &&
+           (!scan->end.token.len || after_end < 0 || (!after_end && !scan->end.is_flipped));
+}

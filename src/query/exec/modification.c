@@ -1,0 +1,227 @@
+#include "query/exec/modification.h"
+
+#include "model/composite.h"
+#include "model/members.h"
+#include "query/exec/key-ranges.h"
+#include "query/exec/list.h"
+
+static gboolean put_members(const ClnCqlRowWriter *writer, const ClnCqlColumn *column,
+                            ClnBytes whole)
+{
+    ClnTypeKind kind = column->type->kind;
+    ClnMemberReader reader = cln_members_of(column->type, whole);
+    guint8 field[2];
+    for (ClnMember member; cln_members_next(&reader, &member);) {
+        cln_put_be(field, reader.count - 1, sizeof field);
+        ClnBytes element = kind == CLN_TYPE_USER ? cln_bytes(field, sizeof field) : member.value;
+        if (kind == CLN_TYPE_MAP)
+            cln_members_next(&reader, &member);
+        if (member.value.data &&
+            !cln_cql_set_element(writer, column, element,
+                                 kind == CLN_TYPE_SET ? CLN_EMPTY : member.value))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean remove_members(const ClnCqlRowWriter *writer, const ClnCqlAssignment *assignment,
+                               ClnBytes keys)
+{
+    ClnMemberReader reader = cln_members_of(assignment->value->type, keys);
+    for (ClnMember member; cln_members_next(&reader, &member);) {
+        if (!cln_cql_set_element(writer, assignment->part.column, member.value, CLN_ABSENT))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* For a multi-cell column, except a list that the statement has to read. */
+static gboolean assign_multi_cell(const ClnCqlRowWriter *writer, const ClnCqlAssignment *assignment,
+                                  ClnBytes value)
+{
+    const ClnCqlPart *part = &assignment->part;
+    const ClnCqlColumn *column = part->column;
+    ClnBytes element;
+    if (part->element)
+        return cln_cql_evaluate_set(part->element, writer->scope, FALSE, &element, writer->error) &&
+               cln_cql_set_element(writer, column, element, value);
+    if (assignment->op == CLN_CQL_SUBTRACT)
+        return remove_members(writer, assignment, value);
+    /* When the column is replaced, the range tombstone is one microsecond older than the new cells,
+     * so that it does not cover them. */
+    ClnRange all;
+    if ((assignment->op == CLN_CQL_ASSIGN || assignment->op == CLN_CQL_REMOVE) &&
+        (!cln_cql_column_range(writer, column, &all) ||
+         !cln_cql_delete_cells(writer, all,
+                               writer->timestamp - (assignment->op == CLN_CQL_ASSIGN))))
+        return FALSE;
+    return column->type->kind == CLN_TYPE_LIST ? cln_cql_put_in_list(writer, assignment, value)
+                                               : put_members(writer, column, value);
+}
+
+static gboolean add_to_counter(const ClnCqlRowWriter *writer, const ClnCqlAssignment *assignment,
+                               ClnBytes name, ClnBytes value)
+{
+    if (!value.len)
+        return cln_invalid(writer->error, "null cannot be added to the counter %s",
+                           CLN_QUOTE_COLUMN(assignment->part.column));
+    guint64 amount = cln_load_be(value.data, 8);
+    return cln_cql_add_to_cell(writer, name,
+                               (gint64)(assignment->op == CLN_CQL_ADD ? amount : -amount));
+}
+
+static gboolean assign(const ClnCqlRowWriter *writer, const ClnCqlAssignment *assignment,
+                       ClnBytes value)
+{
+    const ClnCqlColumn *column = assignment->part.column;
+    ClnBytes name;
+    if (cln_is_unset(value) || assignment->is_deferred)
+        return TRUE;
+    if (column->is_multi_cell)
+        return assign_multi_cell(writer, assignment, value);
+    if (!cln_cql_cell_name(writer, column, CLN_ABSENT, CLN_PART_EXACT, &name))
+        return FALSE;
+    return column->type->is_counter && assignment->value
+               ? add_to_counter(writer, assignment, name, value)
+               : cln_cql_set_cell(writer, name, value);
+}
+
+/* An INSERT also writes the row marker, an empty cell that keeps the row alive without any
+ * values. */
+static gboolean write_row(const ClnCqlRowWriter *writer, const ClnCqlModification *mod,
+                          const ClnBytes *values, gboolean with_statics)
+{
+    ClnBytes marker;
+    gboolean has_marker = mod->ast->kind == CLN_CQL_INSERT && writer->row.data &&
+                          (writer->table->layout == CLN_LAYOUT_TABLE || !mod->assignments.count);
+    if (has_marker && (!cln_cql_cell_name(writer, NULL, CLN_ABSENT, CLN_PART_EXACT, &marker) ||
+                       !cln_cql_set_cell(writer, marker, CLN_EMPTY)))
+        return FALSE;
+    for (guint i = 0; i < mod->assignments.count; i++) {
+        const ClnCqlAssignment *assignment = mod->assignments.items[i];
+        if ((with_statics || assignment->part.column->kind != CLN_COLUMN_STATIC) &&
+            !assign(writer, assignment, values[i]))
+            return FALSE;
+    }
+    for (guint i = 0; i < mod->read_lists.count; i++) {
+        const ClnCqlColumn *column = mod->read_lists.items[i];
+        if ((with_statics || column->kind != CLN_COLUMN_STATIC) &&
+            !cln_cql_defer_list_edit(writer, mod, values, column))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Points the writer at the row that has @count clustering @values. */
+static gboolean select_row(ClnCqlRowWriter *writer, const ClnBytes *values, guint count)
+{
+    const ClnCqlTable *table = writer->table;
+    ClnParent *parent = &writer->target.parent;
+    if (table->has_composite_names || !count)
+        return cln_cql_join(CLN_EMPTY, values, count, CLN_PART_EXACT, writer->scope->arena,
+                            &writer->row, writer->error);
+    if (table->layout == CLN_LAYOUT_SUPER)
+        parent->super = values[0];
+    writer->row = values[count - 1];
+    return cln_check_parent(parent, writer->error) &&
+           cln_check_name(parent, writer->row, writer->error);
+}
+
+static gboolean write_rows(ClnCqlRowWriter *writer, const ClnCqlModification *mod,
+                           const ClnBytes *keys, guint n_keys)
+{
+    const ClnCqlScope *scope = writer->scope;
+    ClnBytes *values = cln_arena_new(scope->arena, ClnBytes, mod->assignments.count);
+    for (guint i = 0; i < mod->assignments.count; i++) {
+        const ClnCqlExpr *expr = ((const ClnCqlAssignment *)mod->assignments.items[i])->value;
+        if (expr && !cln_cql_evaluate(expr, scope, &values[i], writer->error))
+            return FALSE;
+    }
+    ClnCqlCombinations rows;
+    if (!cln_cql_expand_prefixes(&mod->where, scope, &rows, writer->error))
+        return FALSE;
+    if ((guint64)n_keys * rows.count > CLN_CQL_MAX_COMBINATIONS)
+        return cln_invalid(writer->error, "IN makes the write one of more than %d rows",
+                           CLN_CQL_MAX_COMBINATIONS);
+    if (writer->table->n_static)
+        writer->statics = cln_cql_static_prefix(writer->table, CLN_PART_EXACT, scope->arena);
+    for (gsize r = 0; r < rows.count; r++) {
+        if (!mod->is_static && !select_row(writer, rows.values + r * rows.width, rows.width))
+            return FALSE;
+        for (guint k = 0; k < n_keys; k++) {
+            writer->target.key = keys[k];
+            if (!write_row(writer, mod, values, !r))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean delete_rows(ClnCqlRowWriter *writer, const ClnCqlModification *mod,
+                            const ClnBytes *keys, guint n_keys)
+{
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(ClnInnerRange));
+    if (!mod->where.restricts[CLN_COLUMN_CLUSTERING])
+        g_array_append_vals(ranges, &(ClnInnerRange){.names = CLN_ALL_NAMES}, 1);
+    else if (!cln_cql_find_ranges(&mod->where, writer->scope, ranges, writer->error))
+        return FALSE;
+    for (guint k = 0; k < n_keys; k++) {
+        for (guint r = 0; r < ranges->len; r++) {
+            const ClnInnerRange *range = &g_array_index(ranges, ClnInnerRange, r);
+            writer->target = (ClnTarget){{writer->table->family, range->super}, keys[k]};
+            if (!cln_cql_delete_cells(writer, range->names, writer->timestamp))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+gboolean cln_cql_read_timestamp(const ClnCqlExpr *expr, const ClnCqlScope *scope,
+                                ClnCqlTimestamp *timestamp, GError **error)
+{
+    ClnBytes given = CLN_UNSET;
+    if (expr && !cln_cql_evaluate(expr, scope, &given, error))
+        return FALSE;
+    timestamp->is_given |= expr && !cln_is_unset(given);
+    return cln_cql_evaluate_number(expr, scope, &timestamp->value, error);
+}
+
+/* Sets the writer's TTL and timestamp from USING. A null TTL means none, and an unset one means the
+ * table's default. */
+static gboolean read_using(ClnCqlRowWriter *writer, const ClnCqlModification *mod,
+                           ClnCqlTimestamp timestamp)
+{
+    gint64 ttl = writer->table->family->default_ttl;
+    ClnBytes given = CLN_EMPTY;
+    if (mod->ttl && !cln_cql_evaluate(mod->ttl, writer->scope, &given, writer->error))
+        return FALSE;
+    if (!given.data)
+        ttl = 0;
+    else if (!cln_cql_evaluate_number(mod->ttl, writer->scope, &ttl, writer->error))
+        return FALSE;
+    writer->ttl = (gint32)ttl;
+    if ((ttl && !cln_check_ttl(writer->table->family, writer->ttl, writer->error)) ||
+        !cln_cql_read_timestamp(mod->timestamp, writer->scope, &timestamp, writer->error))
+        return FALSE;
+    writer->timestamp = timestamp.value;
+    writer->is_timestamp_given = timestamp.is_given;
+    return writer->timestamp != G_MININT64 ||
+           cln_invalid(writer->error, "a timestamp must be above -2^63");
+}
+
+gboolean cln_cql_add_mutations(const ClnCqlBatchEntry *entry, ClnCqlTimestamp timestamp,
+                               GError **error)
+{
+    const ClnCqlModification *mod = entry->mod;
+    const ClnCqlScope *scope = &entry->scope;
+    ClnCqlRowWriter writer = {scope, mod->table, {{mod->table->family}}, .error = error};
+    ClnCqlCombinations partitions;
+    if (!read_using(&writer, mod, timestamp) ||
+        !cln_cql_expand_partitions(&mod->where, scope, &partitions, error))
+        return FALSE;
+    const ClnBytes *keys = cln_cql_keys_of(mod->table, &partitions, scope->arena, error);
+    gboolean deletes_rows = mod->ast->kind == CLN_CQL_DELETE && !mod->assignments.count;
+    return keys &&
+           (deletes_rows ? delete_rows : write_rows)(&writer, mod, keys, partitions.count) &&
+           cln_cql_check_write_size(&writer);
+}

@@ -1,0 +1,25 @@
+/* modification.h: turns an INSERT, an UPDATE or a DELETE into mutations. */
+#pragma once
+
+#include "query/exec/evaluate.h"
+#include "query/plan/modification.h"
+
+/* One modification of a batch, with its bound values. */
+typedef struct {
+    const ClnCqlModification *mod;
+    ClnCqlScope scope;
+} ClnCqlBatchEntry;
+
+typedef struct {
+    gint64 value;
+    gboolean is_given; /* by USING TIMESTAMP, and not by the client's or the server's clock */
+} ClnCqlTimestamp;
+
+/* Evaluates USING TIMESTAMP. Leaves *@timestamp as it is if @expr is NULL or its value is unset. */
+gboolean cln_cql_read_timestamp(const ClnCqlExpr *expr, const ClnCqlScope *scope,
+                                ClnCqlTimestamp *timestamp, GError **error);
+
+/* Adds the mutations of @entry to the execution's write, at @timestamp unless it has its own. Edits
+ * that have to read a list are deferred; see list.h. */
+gboolean cln_cql_add_mutations(const ClnCqlBatchEntry *entry, ClnCqlTimestamp timestamp,
+                               GError **error);

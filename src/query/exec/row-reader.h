@@ -1,0 +1,46 @@
+/* row-reader.h: a ClnSink for the store's reads, which assembles cells into CQL rows and pushes
+ * them into a stage. It holds only one row at a time. */
+#pragma once
+
+#include "model/query.h"
+#include "query/exec/stage.h"
+
+typedef struct {
+    ClnSink sink;
+
+    /* The caller may set these before the read. */
+    const gboolean *wanted; /* by ordinal; other columns read as null. NULL wants all */
+    gboolean is_reversed;
+    gboolean emits_static_rows;    /* see ClnCqlRow's @is_static */
+    gboolean reads_one_partition;  /* so that CLN_CQL_SKIP_PARTITION can end the read */
+    ClnBytes resumed;              /* the key of the partition in which the last page ended */
+    gboolean is_resumed_exhausted; /* that partition has no more rows */
+
+    ClnCqlFlow flow; /* the stage's last answer */
+
+    /* Private. */
+    ClnCqlExecution *exec;
+    const ClnCqlTable *table;
+    ClnCqlStage *stage;
+    gsize max_row_size;
+    GError *error;
+    ClnCqlRow row;
+    ClnBuffer key, name;
+    ClnBuffer statics, regulars;           /* copies of the row's values */
+    gsize *offsets;                        /* of each value in its buffer, plus 1; 0 for null */
+    gboolean is_open;                      /* a row has begun, and has not been pushed */
+    gboolean has_rows, has_statics, skips; /* of the current partition */
+    guint last_ordinal;                    /* of the column of the previous cell */
+    const ClnCqlColumn *collection;        /* the multi-cell column that is being read */
+    ClnBuffer elements;                    /* its cells so far: element, value, element, ... */
+    GArray *element_offsets;               /* of each cell in @elements */
+} ClnCqlRowReader;
+
+void cln_cql_reader_init(ClnCqlRowReader *reader, ClnCqlExecution *exec, const ClnCqlTable *table,
+                         ClnCqlStage *stage);
+void cln_cql_reader_clear(ClnCqlRowReader *reader);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCqlRowReader, cln_cql_reader_clear)
+
+/* Call this after each read. It pushes the last row, and reports any failure of the reader or of a
+ * stage, which the store took for a normal end. The reader can then serve another read. */
+gboolean cln_cql_reader_finish(ClnCqlRowReader *reader, GError **error);

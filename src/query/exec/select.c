@@ -1,0 +1,155 @@
+#include "query/exec/select.h"
+
+#include "model/composite.h"
+#include "query/exec/key-ranges.h"
+#include "query/exec/pipeline.h"
+#include "query/exec/predicate.h"
+#include "query/exec/row-reader.h"
+
+typedef struct {
+    const ClnCqlSelect *select;
+    const ClnCqlScope *scope;
+    ClnStore *store;
+    ClnCqlPipeline pipeline;
+    ClnCqlRowReader reader;
+    ClnScan scan; /* a plain read by keys uses only its slice */
+} Fetch;
+
+static void fetch_clear(Fetch *fetch)
+{
+    cln_cql_reader_clear(&fetch->reader);
+    cln_cql_pipeline_clear(&fetch->pipeline);
+    cln_scan_clear(&fetch->scan);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fetch, fetch_clear)
+
+/* Where the slice continues: just past the last row of the previous page. */
+static ClnResumption resumption_of(const Fetch *fetch)
+{
+    const ClnCqlPosition *from = &fetch->pipeline.from;
+    ClnResumption at = {from->super, from->name, TRUE};
+    if (from->name.len && fetch->select->table->layout == CLN_LAYOUT_TABLE)
+        cln_cql_join(from->name, NULL, 0,
+                     fetch->select->is_reversed ? CLN_PART_BEFORE : CLN_PART_AFTER,
+                     fetch->scope->arena, &at.name, NULL);
+    return at;
+}
+
+static gboolean set_slice(Fetch *fetch, GError **error)
+{
+    const ClnCqlSelect *select = fetch->select;
+    const ClnCqlWhere *where = &select->where;
+    ClnCqlRowReader *reader = &fetch->reader;
+    ClnSlice *slice = &fetch->scan.slice;
+    cln_cql_slice_init(slice, select->table);
+    slice->reversed = reader->is_reversed = select->is_reversed;
+    slice->with_statics = select->with_statics;
+    slice->resumption = resumption_of(fetch);
+    if (select->is_distinct)
+        slice->count = 1;
+    reader->wanted = select->wanted;
+    reader->emits_static_rows =
+        !where->restricts[CLN_COLUMN_CLUSTERING] && !where->restricts[CLN_COLUMN_REGULAR];
+    reader->resumed = fetch->pipeline.from.key;
+    reader->is_resumed_exhausted = !fetch->pipeline.from.name.len;
+    return cln_cql_slice_add(slice, where, fetch->scope, error);
+}
+
+/* Scans */
+
+static gboolean set_scan(Fetch *fetch, GError **error)
+{
+    const ClnCqlPredicate *indexed = fetch->select->indexed;
+    ClnScan *scan = &fetch->scan;
+    *scan = (ClnScan){fetch->scope->exec->schema,
+                      scan->slice,
+                      {CLN_EMPTY},
+                      {CLN_EMPTY},
+                      G_MAXINT32,
+                      g_array_new(FALSE, FALSE, sizeof(ClnFilter))};
+    ClnCqlBoundPredicate check;
+    if (!cln_cql_set_token_range(&fetch->select->where, fetch->scope, scan, error) ||
+        (indexed && !cln_cql_bind_predicate(indexed, fetch->scope, FALSE, &check, error)))
+        return FALSE;
+    if (indexed) {
+        const ClnColumnDef *def = indexed->column->def;
+        ClnFilter filter = {indexed->column->cell, CLN_EQ, *check.values,
+                            def->is_multi_cell ? indexed->type : def->type, def};
+        g_array_append_val(scan->filters, filter);
+    }
+    return TRUE;
+}
+
+static gboolean scan_ring(Fetch *fetch, GError **error)
+{
+    if (fetch->pipeline.from.key.len)
+        fetch->scan.start.key = fetch->pipeline.from.key;
+    return cln_store_scan(fetch->store, &fetch->scan, &fetch->reader.sink, error);
+}
+
+/* Reads by partition key */
+
+static gboolean read_one(Fetch *fetch, ClnBytes key, GError **error)
+{
+    ClnScan scan = fetch->scan;
+    ClnSink *sink = &fetch->reader.sink;
+    if (!cln_bytes_equal(key, fetch->pipeline.from.key))
+        scan.slice.resumption = (ClnResumption){0};
+    if (scan.filters && !cln_cql_scan_contains(&scan, key))
+        return TRUE;
+    if (!fetch->select->indexed)
+        return cln_store_read(
+            fetch->store,
+            &(ClnRead){fetch->scope->exec->schema, &scan.slice, &key, 1, fetch->scope->exec->mode},
+            sink, error);
+    scan.start = scan.end = (ClnRowBound){key};
+    return cln_store_scan(fetch->store, &scan, sink, error);
+}
+
+/* All partitions go to the store in one read, unless each needs its own: for an index lookup, a
+ * range of tokens, or the per-partition limit before a sort. */
+static gboolean read_partitions(Fetch *fetch, GError **error)
+{
+    const ClnCqlSelect *select = fetch->select;
+    ClnCqlRowReader *reader = &fetch->reader;
+    ClnCqlCombinations partitions;
+    if (!cln_cql_expand_partitions(&select->where, fetch->scope, &partitions, error))
+        return FALSE;
+    const ClnBytes *keys = cln_cql_keys_of(select->table, &partitions, fetch->scope->arena, error);
+    if (!keys)
+        return FALSE;
+    guint first = 0;
+    while (reader->resumed.data && first < partitions.count &&
+           !cln_bytes_equal(keys[first], reader->resumed))
+        first++;
+    if (!fetch->scan.filters && !select->n_sort_columns)
+        return cln_store_read(fetch->store,
+                              &(ClnRead){fetch->scope->exec->schema, &fetch->scan.slice,
+                                         keys + first, partitions.count - first,
+                                         fetch->scope->exec->mode},
+                              &reader->sink, error);
+    if (!cln_cql_require_blocking(fetch->scope->exec, error))
+        return FALSE;
+    reader->reads_one_partition = TRUE;
+    for (guint i = first; i < partitions.count && reader->flow != CLN_CQL_STOP; i++) {
+        if (!read_one(fetch, keys[i], error) || !cln_cql_reader_finish(reader, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean cln_cql_execute_select(const ClnCqlPlan *plan, const ClnCqlScope *scope, GError **error)
+{
+    const ClnCqlSelect *select = plan->body;
+    const ClnCqlWhere *where = &select->where;
+    g_auto(Fetch) fetch = {select, scope, scope->exec->service->store};
+    gboolean scans = !where->partition || select->indexed || where->tokens[0] || where->tokens[1];
+    if ((scans && !cln_cql_require_blocking(scope->exec, error)) ||
+        !cln_cql_pipeline_init(&fetch.pipeline, plan, scope, TRUE, error))
+        return FALSE;
+    cln_cql_reader_init(&fetch.reader, scope->exec, select->table, fetch.pipeline.first);
+    return set_slice(&fetch, error) && (!scans || set_scan(&fetch, error)) &&
+           (where->partition ? read_partitions : scan_ring)(&fetch, error) &&
+           cln_cql_reader_finish(&fetch.reader, error) &&
+           cln_cql_pipeline_finish(&fetch.pipeline, error);
+}

@@ -1,0 +1,118 @@
+/* The sort stage, for ORDER BY over several partitions. It is a top-N sort: whenever it holds twice
+ * the LIMIT, it sorts its rows and discards the worse half. */
+#include "model/members.h"
+#include "query/exec/stage.h"
+
+/* A row, as offsets into the two buffers of the stage. */
+typedef struct {
+    gsize key_at, key_len, values_at, values_len;
+} Entry;
+
+typedef struct {
+    ClnCqlStage stage;
+    const ClnCqlSelect *select;
+    guint64 limit;
+    ClnCqlExecution *exec;
+    GArray *entries;         /* of Entry */
+    ClnBuffer keys;          /* sort keys, which compare as bytes */
+    ClnTrackedBuffer values; /* these count against the limits on replies */
+} Sort;
+
+static gint compare_entries(gconstpointer a, gconstpointer b, gpointer keys)
+{
+    const Entry *first = a, *second = b;
+    return cln_bytes_compare(cln_bytes((guint8 *)keys + first->key_at, first->key_len),
+                             cln_bytes((guint8 *)keys + second->key_at, second->key_len));
+}
+
+/* The sort is stable, so rows that tie stay in the order of their partitions. */
+static void sort_and_truncate(Sort *sort)
+{
+    g_array_sort_with_data(sort->entries, compare_entries, sort->keys.data);
+    g_array_set_size(sort->entries, (guint)MIN(sort->entries->len, sort->limit));
+}
+
+/* Reclaims the space of the rows that were discarded. */
+static void compact(Sort *sort)
+{
+    ClnBuffer *values = &sort->values.bytes;
+    g_autofree guint8 *old_keys = g_memdup2(sort->keys.data, sort->keys.len);
+    g_autofree guint8 *old_values = g_memdup2(values->data, values->len);
+    sort->keys.len = values->len = 0;
+    for (guint i = 0; i < sort->entries->len; i++) {
+        Entry *entry = &g_array_index(sort->entries, Entry, i), old = *entry;
+        entry->key_at = sort->keys.len;
+        entry->values_at = values->len;
+        cln_buffer_append(&sort->keys, cln_bytes(old_keys + old.key_at, old.key_len));
+        cln_buffer_append(values, cln_bytes(old_values + old.values_at, old.values_len));
+    }
+}
+
+static ClnCqlFlow sort_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error)
+{
+    Sort *sort = (Sort *)stage;
+    const ClnCqlSelect *select = sort->select;
+    const ClnCqlExecution *exec = sort->exec;
+    Entry entry = {.key_at = sort->keys.len, .values_at = sort->values.bytes.len};
+    for (guint i = 0; i < select->n_outputs; i++)
+        entry.values_len += CLN_MEMBER_LENGTH_SIZE + row->values[i].len;
+    if (!cln_service_make_room(exec->service, exec->login->connection, &sort->values, 0,
+                               entry.values_len, exec->family, error))
+        return CLN_CQL_FAILED;
+    for (guint i = 0; i < select->n_outputs; i++)
+        cln_members_append(&sort->values.bytes, row->values[i]);
+
+    for (guint i = 0; i < select->n_sort_columns; i++) {
+        const ClnCqlColumn *column = cln_cql_clustering(select->table, i);
+        gsize start = sort->keys.len;
+        cln_type_append_closed(column->type, row->values[select->n_outputs + i], &sort->keys);
+        if (column->is_descending != select->is_reversed)
+            cln_buffer_invert(&sort->keys, start);
+    }
+    entry.key_len = sort->keys.len - entry.key_at;
+    g_array_append_val(sort->entries, entry);
+    if (sort->entries->len / 2 >= sort->limit) {
+        sort_and_truncate(sort);
+        compact(sort);
+    }
+    return CLN_CQL_CONTINUE;
+}
+
+static gboolean sort_finish(ClnCqlStage *stage, GError **error)
+{
+    Sort *sort = (Sort *)stage;
+    sort_and_truncate(sort);
+    /* The reply will count these rows against MaxBufferedInMB, so stop counting them here. */
+    g_autofree guint8 *values = g_steal_pointer(&sort->values.bytes.data);
+    cln_tracked_buffer_clear(&sort->values, cln_connection_limits(sort->exec->login->connection));
+
+    ClnCqlRow row = {cln_arena_new(&sort->exec->arena, ClnBytes, sort->select->n_outputs)};
+    ClnCqlFlow flow = CLN_CQL_CONTINUE;
+    for (guint i = 0; i < sort->entries->len && flow == CLN_CQL_CONTINUE; i++) {
+        const Entry *entry = &g_array_index(sort->entries, Entry, i);
+        ClnUnpacker in = {cln_bytes(values + entry->values_at, entry->values_len)};
+        for (guint k = 0; k < sort->select->n_outputs; k++)
+            row.values[k] = cln_native_take_bytes(&in);
+        flow = cln_cql_push(stage->next, &row, error);
+    }
+    return flow != CLN_CQL_FAILED;
+}
+
+static void sort_clear(ClnCqlStage *stage)
+{
+    Sort *sort = (Sort *)stage;
+    g_array_unref(sort->entries);
+    cln_buffer_clear(&sort->keys);
+    cln_tracked_buffer_clear(&sort->values, cln_connection_limits(sort->exec->login->connection));
+}
+
+ClnCqlStage *cln_cql_sort_stage(const ClnCqlSelect *select, guint64 limit, ClnCqlExecution *exec)
+{
+    Sort *sort = cln_arena_new(&exec->arena, Sort, 1);
+    *sort = (Sort){{sort_push, sort_finish, sort_clear},
+                   select,
+                   limit,
+                   exec,
+                   g_array_new(FALSE, FALSE, sizeof(Entry))};
+    return &sort->stage;
+}

@@ -1,0 +1,32 @@
+/* modification.h: the plan of an INSERT, an UPDATE or a DELETE, alone or in a batch.
+ * Ownership: it lives in the arena of its plan. */
+#pragma once
+
+#include "query/plan/where.h"
+
+typedef struct {
+    ClnCqlPart part;
+    ClnCqlOperator op;
+    const ClnCqlExpr *value; /* NULL in a DELETE */
+    gboolean is_deferred;    /* its column is one of the modification's @read_lists */
+} ClnCqlAssignment;
+
+typedef struct {
+    const ClnCqlAst *ast;
+    const ClnCqlTable *table;
+    ClnCqlWhere where;
+    ClnCqlList assignments; /* of ClnCqlAssignment; empty if whole rows are deleted */
+    ClnCqlList conditions;  /* of ClnCqlPredicate */
+    ClnCqlList read_lists;  /* of ClnCqlColumn: lists that are edited by index or by value */
+    const ClnCqlExpr *ttl, *timestamp; /* may be NULL */
+    gboolean has_statics;              /* an assignment or a condition is on a static column */
+    gboolean is_static;                /* it touches only static columns, and no row */
+} ClnCqlModification;
+
+static inline gboolean cln_cql_is_conditional(const ClnCqlModification *mod)
+{
+    return cln_cql_has_if(mod->ast);
+}
+
+const ClnCqlModification *cln_cql_plan_modification(ClnCqlPlan *plan, const ClnCqlAst *ast,
+                                                    const ClnCqlTable *table, GError **error);

@@ -1,0 +1,117 @@
+#include "server/cql/response.h"
+
+gsize cln_cql_begin_response(const ClnFrame *frame, ClnOpcode opcode, ClnBuffer *out)
+{
+    return cln_frame_begin(&(ClnFrame){frame->version, TRUE, 0, frame->stream, opcode}, out);
+}
+
+void cln_cql_respond_error(const ClnFrame *frame, guint code, ClnBuffer *out, const char *format,
+                           ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    gsize start = cln_cql_begin_response(frame, CLN_OP_ERROR, out);
+    cln_response_write_error(code, message, out);
+    cln_frame_end(start, out);
+}
+
+/* The result sink */
+
+static gboolean make_room(const ClnCqlNativeSink *native, gsize size, GError **error)
+{
+    const ClnCqlExecution *exec = native->exec;
+    return cln_service_make_room(exec->service, exec->login->connection, native->out, native->start,
+                                 size, exec->family, error);
+}
+
+static gboolean begin_rows(ClnCqlResultSink *sink, ClnColumnSpecs columns, GError **error)
+{
+    ClnCqlNativeSink *native = (ClnCqlNativeSink *)sink;
+    ClnBuffer *out = &native->out->bytes;
+    if (native->skips_metadata)
+        columns.specs = NULL;
+    if (!make_room(native, cln_column_specs_size(columns), error))
+        return FALSE;
+    native->n_columns = columns.count;
+    cln_native_int(out, CLN_RESULT_ROWS);
+    native->metadata_at = out->len;
+    cln_response_write_metadata(&(ClnRowsMetadata){columns}, native->version, out);
+    native->count_at = out->len;
+    cln_native_int(out, 0);
+    return TRUE;
+}
+
+static gboolean write_row(ClnCqlResultSink *sink, const ClnBytes *values, GError **error)
+{
+    ClnCqlNativeSink *native = (ClnCqlNativeSink *)sink;
+    ClnBuffer *out = &native->out->bytes;
+    for (const ClnBytes *value = values, *end = values + native->n_columns; value < end; value++) {
+        gsize size = 4 + value->len;
+        if (G_UNLIKELY(out->len + size >= MIN(out->room, native->max_end)) &&
+            !make_room(native, size, error))
+            return FALSE;
+        guint8 *at = out->data + out->len;
+        out->len += size;
+        cln_put_be(at, value->data ? value->len : G_MAXUINT32, 4);
+        if (value->data)
+            memcpy(at + 4, value->data, value->len);
+    }
+    native->n_rows++;
+    sink->size = out->len - native->start;
+    return TRUE;
+}
+
+static void end_rows(ClnCqlResultSink *sink, ClnBytes paging_state)
+{
+    ClnCqlNativeSink *native = (ClnCqlNativeSink *)sink;
+    cln_put_be(native->out->bytes.data + native->count_at, native->n_rows, 4);
+    if (paging_state.data)
+        cln_response_add_paging_state(&native->out->bytes, native->metadata_at, paging_state);
+}
+
+static void use_keyspace(ClnCqlResultSink *sink, const char *keyspace)
+{
+    ClnCqlNativeSink *native = (ClnCqlNativeSink *)sink;
+    native->new_keyspace = keyspace;
+    cln_native_int(&native->out->bytes, CLN_RESULT_KEYSPACE);
+    cln_native_text(&native->out->bytes, keyspace);
+}
+
+static void schema_change(ClnCqlResultSink *sink, const ClnSchemaChange *change)
+{
+    ClnBuffer *out = &((ClnCqlNativeSink *)sink)->out->bytes;
+    cln_native_int(out, CLN_RESULT_SCHEMA_CHANGE);
+    cln_response_write_change(change, out);
+}
+
+void cln_cql_native_sink_init(ClnCqlNativeSink *native, const ClnCqlExecution *exec, guint version,
+                              ClnTrackedBuffer *out)
+{
+    *native =
+        (ClnCqlNativeSink){{begin_rows, write_row, end_rows, use_keyspace, schema_change},
+                           .exec = exec,
+                           .version = version,
+                           .out = out,
+                           .start = out->bytes.len,
+                           .max_end = out->bytes.len + cln_service_reply_limit(exec->service)};
+}
+
+gboolean cln_cql_native_sink_prepared(ClnCqlNativeSink *native, const ClnPreparedResult *prepared,
+                                      GError **error)
+{
+    gsize size =
+        cln_column_specs_size(prepared->markers) + cln_column_specs_size(prepared->columns);
+    if (!make_room(native, size, error))
+        return FALSE;
+    cln_native_int(&native->out->bytes, CLN_RESULT_PREPARED);
+    cln_response_write_prepared(prepared, native->version, &native->out->bytes);
+    return TRUE;
+}
+
+void cln_cql_native_sink_finish(ClnCqlNativeSink *native)
+{
+    if (native->out->bytes.len == native->start)
+        cln_native_int(&native->out->bytes, CLN_RESULT_VOID);
+}
