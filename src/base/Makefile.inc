@@ -9,6 +9,7 @@ libcolonnade_a_SOURCES += \
 	src/base/files.c src/base/files.h \
 	src/base/grid.c src/base/grid.h \
 	src/base/latch.h \
+	src/base/json.c src/base/json.h \
 	src/base/notice.c src/base/notice.h \
 	src/base/ordered.c src/base/ordered.h \
 	src/base/packed.h \

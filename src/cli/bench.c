@@ -4,15 +4,15 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 
 #define DEFAULT_HOST "127.0.0.1"
 
 enum {
-    MOST_OPERANDS = 100,
+    MAX_OPERANDS = 100,
     EXIT_WRONG_REPLY = 3,
     EXIT_NO_ANSWER = 4,
-    EXIT_SIGNALLED = 128, /* plus the signal, as a shell has it */
+    EXIT_SIGNALLED = 128, /* plus the signal's number, as in a shell */
 };
 
 typedef enum {
@@ -30,7 +30,7 @@ static const struct {
     const char *flag;
     char letter;
     gboolean is_whole;
-    double least, most, fallback;
+    double min, max, fallback;
     const char *help;
 } numbers[NUMBERS] = {
     [PORT] = {"port", 'p', TRUE, 1, G_MAXUINT16, 0,
@@ -67,7 +67,7 @@ static void flags_clear(Flags *flags)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
-#define misused(format, ...) (fprintf(stderr, "colonnade: " format "\n", __VA_ARGS__), FALSE)
+#define usage_error(format, ...) (fprintf(stderr, "colonnade: " format "\n", __VA_ARGS__), FALSE)
 
 static gboolean parse_number(Number which, char *text, double *out)
 {
@@ -76,12 +76,13 @@ static gboolean parse_number(Number which, char *text, double *out)
         return TRUE;
     char *end;
     *out = g_ascii_strtod(g_strstrip(text), &end);
-    if (*text && !*end && *out >= numbers[which].least && *out <= numbers[which].most &&
+    if (*text && !*end && *out >= numbers[which].min && *out <= numbers[which].max &&
         (!numbers[which].is_whole || *out == (int)*out))
         return TRUE;
-    return misused("--%s: cannot use %s; write a %snumber from %.10g to %.10g", numbers[which].flag,
-                   CLN_QUOTE_TEXT(text), numbers[which].is_whole ? "whole " : "",
-                   numbers[which].least, numbers[which].most);
+    return usage_error("--%s: cannot use %s; write a %snumber from %.10g to %.10g",
+                       numbers[which].flag, CLN_QUOTE_TEXT(text),
+                       numbers[which].is_whole ? "whole " : "", numbers[which].min,
+                       numbers[which].max);
 }
 
 static gboolean parse_numbers(Flags *flags)
@@ -93,7 +94,7 @@ static gboolean parse_numbers(Flags *flags)
     }
     ClnBenchOptions *options = &flags->options;
     const char *host = flags->host || !flags->numbers[PORT] ? flags->host : DEFAULT_HOST;
-    int port = flags->numbers[PORT] ? (int)values[PORT] : options->target.protocol->usual_port;
+    int port = flags->numbers[PORT] ? (int)values[PORT] : options->target.protocol->default_port;
     options->target.endpoint = (ClnBenchEndpoint){host, port, values[TIMEOUT], &flags->credentials};
     options->target.pid = (GPid)values[PID];
     options->seconds = values[SECONDS];
@@ -101,7 +102,7 @@ static gboolean parse_numbers(Flags *flags)
     options->scale = values[SCALE];
     options->clients = (guint)values[CLIENTS];
     return host || !options->target.pid ||
-           misused("%s", "--pid is for a running server; give its --port too");
+           usage_error("%s", "--pid is for a running server; give its --port too");
 }
 
 static gboolean is_named(const ClnBenchProtocol *protocol, const char *name)
@@ -115,10 +116,11 @@ static gboolean parse_api(Flags *flags)
         if (!flags->api || is_named(protocols[i], flags->api)) {
             flags->options.target.protocol = protocols[i];
             return protocols[i] != &cln_bench_cql || !flags->options.target.is_unframed ||
-                   misused("%s", "--unframed is for Thrift; CQL always has frames");
+                   usage_error("%s", "--unframed is for Thrift; CQL always has frames");
         }
     }
-    return misused("--api: cannot use %s; write classic, 19.x or cql", CLN_QUOTE_TEXT(flags->api));
+    return usage_error("--api: cannot use %s; write classic, 19.x or cql",
+                       CLN_QUOTE_TEXT(flags->api));
 }
 
 static gboolean parse_workloads(char **names, GPtrArray *chosen)
@@ -128,8 +130,8 @@ static gboolean parse_workloads(char **names, GPtrArray *chosen)
             continue;
         const ClnBenchWorkload *workload = cln_bench_find_workload(*names);
         if (!workload)
-            return misused("there is no workload %s; see \"%s --help\"", CLN_QUOTE_TEXT(*names),
-                           g_get_prgname());
+            return usage_error("there is no workload %s; see \"%s --help\"", CLN_QUOTE_TEXT(*names),
+                               g_get_prgname());
         if (!g_ptr_array_find(chosen, workload, NULL))
             g_ptr_array_add(chosen, (gpointer)workload);
     }
@@ -144,10 +146,10 @@ static gboolean load_credentials(Flags *flags)
 {
     g_autoptr(GError) error = NULL;
     if (!cln_credentials_load(&flags->credentials, &error))
-        return misused("%s", error->message);
+        return usage_error("%s", error->message);
     return flags->options.target.endpoint.host ||
            !(flags->credentials.user || flags->credentials.tls) ||
-           misused("%s", "--user and --tls are for a running server; give its --port too");
+           usage_error("%s", "--user and --tls are for a running server; give its --port too");
 }
 
 static char *summarize(void)
@@ -157,7 +159,7 @@ static char *summarize(void)
         "Cassandra, in the keyspace " CLN_BENCH_KEYSPACE ". Every reply is checked.\n\n"
         "Workloads (all by default), with what one call does:\n");
     for (const ClnBenchWorkload *workload = cln_bench_workloads; workload->summary; workload++)
-        g_string_append_printf(text, "  %-10s %s\n", workload->lanes[0].name, workload->summary);
+        g_string_append_printf(text, "  %-10s %s\n", workload->groups[0].name, workload->summary);
     g_string_append(
         text, "\nThe status is 1 after a failure or refusal, 3 after a wrong reply, 4 after none.");
     return g_string_free(text, FALSE);
@@ -166,7 +168,7 @@ static char *summarize(void)
 static gboolean parse_flags(Flags *flags, int argc, char **argv)
 {
     ClnBenchOptions *options = &flags->options;
-    /* As file names, the values arrive as they were given, whatever the locale. */
+    /* With G_OPTION_ARG_FILENAME, GLib passes values on unconverted, whatever the locale. */
     const gsize others = 4 + CLN_CREDENTIALS_FLAG_COUNT;
     GOptionEntry entries[4 + CLN_CREDENTIALS_FLAG_COUNT + NUMBERS + 1] = {
         {"api", 0, 0, G_OPTION_ARG_FILENAME, &flags->api,
@@ -184,7 +186,7 @@ static gboolean parse_flags(Flags *flags, int argc, char **argv)
                            &flags->numbers[i], numbers[i].help,   "N"};
     g_autofree char *summary = summarize();
     options->workloads = g_ptr_array_new();
-    return cln_cli_parse(&argc, &argv, entries, "[WORKLOAD...]", MOST_OPERANDS, summary) &&
+    return cln_cli_parse(&argc, &argv, entries, "[WORKLOAD...]", MAX_OPERANDS, summary) &&
            parse_api(flags) && parse_numbers(flags) &&
            parse_workloads(argv + 1, options->workloads) && load_credentials(flags);
 }
@@ -199,9 +201,9 @@ int cln_bench_main(int argc, char **argv)
     if (cln_bench_run(&flags.options, &signal, &error))
         return CLN_EXIT_OK;
     int status = cln_cli_fail(error);
-    if (cln_bench_failed_as(error, CLN_BENCH_WRONG))
+    if (cln_bench_error_is(error, CLN_BENCH_WRONG))
         return EXIT_WRONG_REPLY;
-    if (cln_bench_failed_as(error, CLN_BENCH_NO_ANSWER))
+    if (cln_bench_error_is(error, CLN_BENCH_NO_ANSWER))
         return EXIT_NO_ANSWER;
     return signal ? EXIT_SIGNALLED + signal : status;
 }

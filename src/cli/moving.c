@@ -64,6 +64,7 @@ static void add_side(GArray *entries, ClnArena *names, const char *side, SideFla
         CLN_CREDENTIALS_FLAGS(&remote->credentials),
     };
     remote->side = side;
+    remote->endpoint.credentials = &remote->credentials;
     remote->credentials.prefix = is_source ? "from-" : "to-";
     remote->credentials.variable = is_source ? "COLONNADE_FROM_PASSWORD" : "COLONNADE_TO_PASSWORD";
     for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -97,20 +98,20 @@ static gboolean read_side(const SideFlags *flags, gboolean is_source, ClnRemote 
      * stale. */
     const char *const level_names[] = {"quorum", "local_quorum", "all", is_source ? "one" : NULL,
                                        NULL};
-    static const ClnRemoteLevel levels[] = {CLN_REMOTE_QUORUM, CLN_REMOTE_LOCAL_QUORUM,
-                                            CLN_REMOTE_ALL, CLN_REMOTE_ONE};
+    static const ClnLevel levels[] = {CLN_LEVEL_QUORUM, CLN_LEVEL_LOCAL_QUORUM, CLN_LEVEL_ALL,
+                                      CLN_LEVEL_ONE};
     guint api = 0, level = 0;
     int port = 0;
     if (!flags->address)
         return cln_invalid(error, "--%s HOST:PORT is needed; see \"%s --help\"", remote->side,
                            g_get_prgname());
-    remote->host = cln_contact_parse(flags->address, &port, NULL);
-    remote->port = (guint16)port;
+    remote->endpoint.host = cln_contact_parse(flags->address, &port, NULL);
+    remote->endpoint.port = (guint16)port;
     g_autofree char *ending = g_strdup_printf(":%d", port);
-    if (!remote->host || !g_str_has_suffix(flags->address, ending))
+    if (!remote->endpoint.host || !g_str_has_suffix(flags->address, ending))
         return cln_invalid(error, "--%s: cannot use %s; write HOST:PORT or [ADDRESS]:PORT",
                            remote->side, CLN_QUOTE_TEXT(flags->address));
-    remote->name = cln_address_format(remote->host, port);
+    remote->name = cln_address_format(remote->endpoint.host, port);
     if (!read_word(remote, "api", flags->api, (const char *const[]){"classic", "19.x", "19", NULL},
                    &api, error))
         return FALSE;
@@ -120,8 +121,8 @@ static gboolean read_side(const SideFlags *flags, gboolean is_source, ClnRemote 
         !read_word(remote, "consistency", flags->level, level_names, &level, error))
         return FALSE;
     if (flags->api)
-        remote->expected_api = api ? CLN_REMOTE_MODERN : CLN_REMOTE_CLASSIC;
-    remote->is_framed = framing > 0;
+        remote->expected_api = api ? &cln_thrift_v19 : &cln_thrift_classic;
+    remote->endpoint.is_framed = framing > 0;
     remote->has_fixed_framing = flags->framing != NULL;
     remote->level = levels[level];
     return cln_credentials_load(&remote->credentials, error);
@@ -152,7 +153,8 @@ static gboolean check(ClnMove *move, GError **error)
         return FALSE;
     /* The same address on both sides is a usage error. Two addresses of one store are detected
      * later, by asking the servers. */
-    return !move->from.host || !move->to.host || !cln_remote_is_same(&move->from, &move->to) ||
+    return !move->from.endpoint.host || !move->to.endpoint.host ||
+           !cln_remote_is_same(&move->from, &move->to) ||
            cln_invalid(error, "--from %s and --to %s are the same server", move->from.name,
                        move->to.name);
 }
@@ -224,7 +226,7 @@ static gboolean parse(int *argc, char ***argv, const ClnMoveCommand *command, Mo
         return FALSE;
     move->limits.jobs = (guint)jobs;
     move->from.retries = move->to.retries = (guint)retries;
-    move->from.timeout_ms = move->to.timeout_ms = (guint)timeout * 1000;
+    move->from.endpoint.timeout_ms = move->to.endpoint.timeout_ms = (guint)timeout * 1000;
     g_autoptr(GError) error = NULL;
     if ((command->has_from && !read_side(&flags->from, TRUE, &move->from, &error)) ||
         (command->has_to && !read_side(&flags->to, FALSE, &move->to, &error)) ||

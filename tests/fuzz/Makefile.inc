@@ -1,7 +1,8 @@
 # Fuzz targets. `make check` replays their cases; tests/fuzz/run links them to libFuzzer instead.
 
 FUZZ_TARGETS = tests/fuzz/answer tests/fuzz/frame tests/fuzz/records tests/fuzz/shell \
-	tests/fuzz/sort-key tests/fuzz/statement tests/fuzz/thrift tests/fuzz/type-name
+	tests/fuzz/sort-key tests/fuzz/statement tests/fuzz/thrift tests/fuzz/thrift-reply \
+	tests/fuzz/type-name
 C_TESTS += $(FUZZ_TARGETS)
 
 # A library, so that it is left unused where libFuzzer brings its own main.
@@ -23,6 +24,7 @@ tests_fuzz_sort_key_SOURCES = tests/fuzz/sort-key.c $(REFERENCES)
 tests_fuzz_sort_key_LDADD = tests/fuzz/libreplay.a $(LDADD)
 tests_fuzz_statement_LDADD = $(FUZZ_HOST_LIBS)
 tests_fuzz_thrift_LDADD = $(FUZZ_HOST_LIBS)
+tests_fuzz_thrift_reply_LDADD = tests/fuzz/libreplay.a $(LDADD)
 tests_fuzz_type_name_LDADD = tests/fuzz/libreplay.a $(LDADD)
 
 EXTRA_DIST += $(FUZZ_TARGETS:=.cases) tests/fuzz/run tests/fuzz/seeds.py

@@ -39,12 +39,12 @@ static void check_scanner(ClnBytes input)
     g_assert_true(!is_whole || (piecemeal.size == whole.size && whole.size <= input.len));
 }
 
-static void converse(gboolean is_modern, ClnBytes input, ClnBuffer *replies)
+static void converse(gboolean is_v19, ClnBytes input, ClnBuffer *replies)
 {
     static const ClnPort ports[] = {{&cln_thrift_protocol, &apis[0], &host_service.limits},
                                     {&cln_thrift_protocol, &apis[1], &host_service.limits}};
-    int socket = host_connect(&ports[is_modern]);
-    if (is_modern)
+    int socket = host_connect(&ports[is_v19]);
+    if (is_v19)
         host_send(socket, cln_bytes(set_keyspace, sizeof set_keyspace));
     host_send(socket, input);
     host_finish(socket, replies);

@@ -65,7 +65,7 @@ ThriftTransport *cln_client_dial(const char *host, guint16 port, guint timeout_m
     }
 
     g_autoptr(GObject) transport =
-        G_OBJECT(cln_client_transport_new(fd, tls ? cln_tunnel_new(tls, host) : NULL, peer));
+        G_OBJECT(cln_client_transport_new(fd, tls ? cln_tls_stream_new(tls, host) : NULL, peer));
     if (!thrift_transport_open(THRIFT_TRANSPORT(transport), error))
         return NULL;
     return THRIFT_TRANSPORT(g_steal_pointer(&transport));

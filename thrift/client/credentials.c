@@ -5,7 +5,8 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-static gboolean misused(const ClnCredentials *credentials, GError **error, const char *complaint)
+static gboolean usage_error(const ClnCredentials *credentials, GError **error,
+                            const char *complaint)
 {
     g_autoptr(GString) text = g_string_new(complaint);
     g_autofree char *dashes = g_strconcat("--", credentials->prefix, NULL);
@@ -21,7 +22,7 @@ static gboolean read_password(ClnCredentials *credentials, GError **error)
     if (!g_file_get_contents(credentials->password_file, &text, &len, error))
         return FALSE;
     if (!g_utf8_validate_len(text, len, NULL))
-        return misused(credentials, error, "--password-file: the file is not UTF-8");
+        return usage_error(credentials, error, "--password-file: the file is not UTF-8");
     const char *line =
         text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
     credentials->password = g_strndup(line, strcspn(line, "\r\n"));
@@ -42,16 +43,16 @@ static gboolean find_password(ClnCredentials *credentials, GError **error)
         password = getpass(prompt);
     credentials->password = g_strdup(password);
     return password ||
-           misused(credentials, error,
-                   "--user needs a password; set COLONNADE_PASSWORD, or give --password-file");
+           usage_error(credentials, error,
+                       "--user needs a password; set COLONNADE_PASSWORD, or give --password-file");
 }
 
 gboolean cln_credentials_load(ClnCredentials *credentials, GError **error)
 {
     if (credentials->password_file && !credentials->user)
-        return misused(credentials, error, "--password-file needs --user");
+        return usage_error(credentials, error, "--password-file needs --user");
     if (credentials->key_file && !credentials->certificate_file)
-        return misused(credentials, error, "--tls-key needs --tls-cert");
+        return usage_error(credentials, error, "--tls-key needs --tls-cert");
     if (credentials->wants_tls || credentials->ca_file || credentials->certificate_file) {
         credentials->tls = cln_client_tls_new(credentials->ca_file, credentials->certificate_file,
                                               credentials->key_file, error);

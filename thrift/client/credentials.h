@@ -4,13 +4,14 @@
 
 #include <colonnade/client.h>
 
-/* All zeros asks for neither. */
+/* All zeros asks for neither a login nor TLS. */
 typedef struct {
     char *user, *password_file;
     gboolean wants_tls;
     char *ca_file, *certificate_file, *key_file;
-    /* Where there are two servers: what these flags begin with, as "from-", and a variable that is
-     * tried before COLONNADE_PASSWORD. Both are borrowed, and may be NULL. */
+    /* For a program with two servers: the prefix of this server's flags, such as "from-", and an
+     * environment variable that is tried before COLONNADE_PASSWORD. Both are borrowed, and may be
+     * NULL. */
     const char *prefix, *variable;
 
     /* From cln_credentials_load. Each is NULL unless the flags ask for it. */
@@ -18,7 +19,8 @@ typedef struct {
     ClnClientTls *tls;
 } ClnCredentials;
 
-/* Rows for an array of GOptionEntry. No flag takes a password, which any user could then see. */
+/* Rows for an array of GOptionEntry. No flag takes a password, because any user could see it in the
+ * list of processes. */
 #define CLN_CREDENTIALS_FLAG_COUNT 6
 /* clang-format off */
 #define CLN_CREDENTIALS_FLAGS(to) \

@@ -7,11 +7,12 @@ struct ClnClientTls {
     SSL_CTX *context;
 };
 
-struct ClnTunnel {
+struct ClnTlsStream {
     SSL *ssl;
 };
 
-/* The first of OpenSSL's errors is the nearest to the cause. Forgets them all. */
+/* Returns the first error in OpenSSL's queue, which is nearest to the cause, and clears the queue.
+ */
 static const char *take_reason(void)
 {
     unsigned long code = ERR_get_error();
@@ -61,7 +62,7 @@ void cln_client_tls_free(ClnClientTls *tls)
     g_free(tls);
 }
 
-ClnTunnel *cln_tunnel_new(ClnClientTls *tls, const char *host)
+ClnTlsStream *cln_tls_stream_new(ClnClientTls *tls, const char *host)
 {
     SSL *ssl = SSL_new(tls->context);
     SSL_set_bio(ssl, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
@@ -70,59 +71,59 @@ ClnTunnel *cln_tunnel_new(ClnClientTls *tls, const char *host)
         g_error("out of memory");
     if (!g_hostname_is_ip_address(host))
         SSL_set_tlsext_host_name(ssl, host);
-    return g_memdup2(&(ClnTunnel){ssl}, sizeof(ClnTunnel));
+    return g_memdup2(&(ClnTlsStream){ssl}, sizeof(ClnTlsStream));
 }
 
-void cln_tunnel_free(ClnTunnel *tunnel)
+void cln_tls_stream_free(ClnTlsStream *stream)
 {
-    SSL_free(tunnel->ssl);
-    g_free(tunnel);
+    SSL_free(stream->ssl);
+    g_free(stream);
 }
 
-void cln_tunnel_feed(ClnTunnel *tunnel, const void *data, gsize len)
+void cln_tls_stream_feed(ClnTlsStream *stream, const void *data, gsize len)
 {
-    BIO_write_ex(SSL_get_rbio(tunnel->ssl), data, len, &len);
+    BIO_write_ex(SSL_get_rbio(stream->ssl), data, len, &len);
 }
 
-gsize cln_tunnel_drain(ClnTunnel *tunnel, void *out, gsize room)
+gsize cln_tls_stream_drain(ClnTlsStream *stream, void *out, gsize room)
 {
     gsize len = 0;
-    return BIO_read_ex(SSL_get_wbio(tunnel->ssl), out, room, &len) ? len : 0;
+    return BIO_read_ex(SSL_get_wbio(stream->ssl), out, room, &len) ? len : 0;
 }
 
-/* For a call that did not succeed. */
-static int explain(const ClnTunnel *tunnel, int status, GError **error)
+/* For an OpenSSL call that did not succeed: returns 0 if it only needs more input, or else -1. */
+static int explain(const ClnTlsStream *stream, int status, GError **error)
 {
-    if (SSL_get_error(tunnel->ssl, status) == SSL_ERROR_WANT_READ)
+    if (SSL_get_error(stream->ssl, status) == SSL_ERROR_WANT_READ)
         return 0;
-    long verdict = SSL_get_verify_result(tunnel->ssl);
+    long verify_result = SSL_get_verify_result(stream->ssl);
     gboolean is_not_tls = ERR_GET_REASON(ERR_peek_error()) == SSL_R_WRONG_VERSION_NUMBER;
     const char *reason = take_reason();
-    if (verdict != X509_V_OK)
+    if (verify_result != X509_V_OK)
         g_set_error(error, THRIFT_TRANSPORT_ERROR, THRIFT_TRANSPORT_ERROR_CONNECT,
                     "the server's certificate is not trusted: %s",
-                    X509_verify_cert_error_string(verdict));
+                    X509_verify_cert_error_string(verify_result));
     else
         g_set_error(error, THRIFT_TRANSPORT_ERROR, THRIFT_TRANSPORT_ERROR_RECEIVE, "TLS failed: %s",
                     is_not_tls ? "this port has no TLS" : reason);
     return -1;
 }
 
-int cln_tunnel_shake_hands(ClnTunnel *tunnel, GError **error)
+int cln_tls_stream_handshake(ClnTlsStream *stream, GError **error)
 {
-    int status = SSL_do_handshake(tunnel->ssl);
-    return status == 1 ? 1 : explain(tunnel, status, error);
+    int status = SSL_do_handshake(stream->ssl);
+    return status == 1 ? 1 : explain(stream, status, error);
 }
 
-gssize cln_tunnel_read(ClnTunnel *tunnel, void *out, gsize room, GError **error)
+gssize cln_tls_stream_read(ClnTlsStream *stream, void *out, gsize room, GError **error)
 {
     gsize len = 0;
-    return SSL_read_ex(tunnel->ssl, out, room, &len) ? (gssize)len : explain(tunnel, 0, error);
+    return SSL_read_ex(stream->ssl, out, room, &len) ? (gssize)len : explain(stream, 0, error);
 }
 
-gboolean cln_tunnel_write(ClnTunnel *tunnel, const void *data, gsize len, GError **error)
+gboolean cln_tls_stream_write(ClnTlsStream *stream, const void *data, gsize len, GError **error)
 {
-    if (SSL_write_ex(tunnel->ssl, data, len, &len))
+    if (SSL_write_ex(stream->ssl, data, len, &len))
         return TRUE;
     g_set_error(error, THRIFT_TRANSPORT_ERROR, THRIFT_TRANSPORT_ERROR_SEND, "TLS failed: %s",
                 take_reason());

@@ -8,13 +8,13 @@
 
 /* A frame is its size, then a message, which starts with the binary protocol's version. */
 #define SIZE_LEN sizeof(guint32)
-#define PIECE_SIZE 16384 /* of a TLS record */
+#define TLS_RECORD_SIZE 16384
 static const guint8 version[] = {0x80, 0x01};
 
 typedef struct {
     ThriftTransport parent;
     int fd;            /* -1 once closed */
-    ClnTunnel *tunnel; /* may be NULL */
+    ClnTlsStream *tls; /* may be NULL */
     char *peer;
     GByteArray *call; /* the frame being written, or NULL */
     guint8 *reply;    /* the message being read, or NULL */
@@ -50,7 +50,7 @@ static gboolean check_open(ClnClientTransport *self, GError **error)
            fail(self, THRIFT_TRANSPORT_ERROR_CLOSE, "the connection is closed", error);
 }
 
-static const char *socket_fault(void)
+static const char *socket_error(void)
 {
     return errno == EAGAIN ? "timed out waiting for the server" : g_strerror(errno);
 }
@@ -62,83 +62,84 @@ static gboolean send_raw(ClnClientTransport *self, const guint8 *data, gsize len
     while (len > 0) {
         gssize sent = TEMP_FAILURE_RETRY(send(self->fd, data, len, MSG_NOSIGNAL));
         if (sent < 0)
-            return fail(self, THRIFT_TRANSPORT_ERROR_SEND, socket_fault(), error);
+            return fail(self, THRIFT_TRANSPORT_ERROR_SEND, socket_error(), error);
         data += sent;
         len -= sent;
     }
     return TRUE;
 }
 
-/* Returns how much has come, which is something, or -1. */
+/* Returns the number of bytes received, which is at least 1, or -1 with @error set. */
 static gssize receive_raw(ClnClientTransport *self, guint8 *data, gsize len, GError **error)
 {
     gssize got = TEMP_FAILURE_RETRY(recv(self->fd, data, len, 0));
     if (got > 0)
         return got;
     fail(self, THRIFT_TRANSPORT_ERROR_RECEIVE,
-         got < 0 ? socket_fault() : "the server closed the connection", error);
+         got < 0 ? socket_error() : "the server closed the connection", error);
     return -1;
 }
 
-/* The tunnel */
+/* TLS */
 
-static gboolean drain_tunnel(ClnClientTransport *self, GError **error)
+static gboolean drain_tls(ClnClientTransport *self, GError **error)
 {
-    guint8 piece[2 * PIECE_SIZE];
-    for (gsize len; (len = cln_tunnel_drain(self->tunnel, piece, sizeof piece));) {
-        if (!send_raw(self, piece, len, error))
+    guint8 chunk[2 * TLS_RECORD_SIZE];
+    for (gsize len; (len = cln_tls_stream_drain(self->tls, chunk, sizeof chunk));) {
+        if (!send_raw(self, chunk, len, error))
             return FALSE;
     }
     return TRUE;
 }
 
-/* For a step of the tunnel that has failed with @cause, or else needs more from the server. */
-static gboolean feed_tunnel(ClnClientTransport *self, const GError *cause, GError **error)
+/* Follows a TLS step that did not complete. If the step failed, @cause says why. Otherwise it needs
+ * more bytes from the server, which this receives. */
+static gboolean feed_tls(ClnClientTransport *self, const GError *cause, GError **error)
 {
     if (cause) {
-        drain_tunnel(self, NULL); /* the alert tells the server why */
+        drain_tls(self, NULL); /* the alert tells the server why */
         return fail(self, cause->code, cause->message, error);
     }
-    guint8 piece[2 * PIECE_SIZE];
-    gssize got = drain_tunnel(self, error) ? receive_raw(self, piece, sizeof piece, error) : -1;
+    guint8 chunk[2 * TLS_RECORD_SIZE];
+    gssize got = drain_tls(self, error) ? receive_raw(self, chunk, sizeof chunk, error) : -1;
     if (got > 0)
-        cln_tunnel_feed(self->tunnel, piece, got);
+        cln_tls_stream_feed(self->tls, chunk, got);
     return got > 0;
 }
 
-static gboolean shake_hands(ClnClientTransport *self, GError **error)
+static gboolean tls_handshake(ClnClientTransport *self, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    while (cln_tunnel_shake_hands(self->tunnel, &cause) <= 0) {
-        if (!feed_tunnel(self, cause, error))
+    while (cln_tls_stream_handshake(self->tls, &cause) <= 0) {
+        if (!feed_tls(self, cause, error))
             return FALSE;
     }
-    return drain_tunnel(self, error);
+    return drain_tls(self, error);
 }
 
-static gssize receive_sealed(ClnClientTransport *self, guint8 *data, gsize len, GError **error)
+static gssize receive_decrypted(ClnClientTransport *self, guint8 *data, gsize len, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     gssize got;
-    while ((got = cln_tunnel_read(self->tunnel, data, len, &cause)) <= 0) {
-        if (!feed_tunnel(self, cause, error))
+    while ((got = cln_tls_stream_read(self->tls, data, len, &cause)) <= 0) {
+        if (!feed_tls(self, cause, error))
             return -1;
     }
     return got;
 }
 
-/* Either */
+/* With or without TLS */
 
 gboolean cln_client_send(ThriftTransport *transport, const guint8 *data, gsize len, GError **error)
 {
     ClnClientTransport *self = (ClnClientTransport *)transport;
-    if (!self->tunnel)
+    if (!self->tls)
         return send_raw(self, data, len, error);
     g_autoptr(GError) cause = NULL;
-    for (gsize at = 0; at < len; at += PIECE_SIZE) {
-        if (!cln_tunnel_write(self->tunnel, data + at, MIN(len - at, PIECE_SIZE), &cause))
+    for (gsize at = 0; at < len; at += TLS_RECORD_SIZE) {
+        if (!cln_tls_stream_write(self->tls, data + at, MIN(len - at, TLS_RECORD_SIZE), &cause))
             return fail(self, cause->code, cause->message, error);
-        if (!drain_tunnel(self, error))
+        if (!drain_tls(self, error))
             return FALSE;
     }
     return TRUE;
@@ -147,7 +148,7 @@ gboolean cln_client_send(ThriftTransport *transport, const guint8 *data, gsize l
 gssize cln_client_receive(ThriftTransport *transport, guint8 *data, gsize len, GError **error)
 {
     ClnClientTransport *self = (ClnClientTransport *)transport;
-    return (self->tunnel ? receive_sealed : receive_raw)(self, data, len, error);
+    return (self->tls ? receive_decrypted : receive_raw)(self, data, len, error);
 }
 
 /* Frames */
@@ -183,7 +184,7 @@ static gboolean receive_reply(ClnClientTransport *self, GError **error)
                     error);
     self->reply_len = size;
     self->reply_pos = 0;
-    /* The protocol holds the sizes of lists and maps to this. */
+    /* c_glib's protocol checks the sizes of lists and maps against this. */
     self->parent.remainingMessageSize_ = size;
     memcpy(self->reply, version, sizeof version);
     return receive_all(self, self->reply + sizeof version, size - sizeof version, error);
@@ -253,7 +254,7 @@ static gboolean transport_is_open(ThriftTransport *transport)
 static gboolean transport_open(ThriftTransport *transport, GError **error)
 {
     ClnClientTransport *self = (ClnClientTransport *)transport;
-    return check_open(self, error) && (!self->tunnel || shake_hands(self, error));
+    return check_open(self, error) && (!self->tls || tls_handshake(self, error));
 }
 
 static gboolean transport_close(ThriftTransport *transport, G_GNUC_UNUSED GError **error)
@@ -266,7 +267,7 @@ static void transport_finalize(GObject *object)
 {
     ClnClientTransport *self = (ClnClientTransport *)object;
     disconnect(self);
-    g_clear_pointer(&self->tunnel, cln_tunnel_free);
+    g_clear_pointer(&self->tls, cln_tls_stream_free);
     g_free(self->peer);
     G_OBJECT_CLASS(cln_client_transport_parent_class)->finalize(object);
 }
@@ -290,11 +291,11 @@ static void cln_client_transport_class_init(ClnClientTransportClass *class)
     class->flush = transport_flush;
 }
 
-ThriftTransport *cln_client_transport_new(int fd, ClnTunnel *tunnel, const char *peer)
+ThriftTransport *cln_client_transport_new(int fd, ClnTlsStream *tls, const char *peer)
 {
     ClnClientTransport *self = g_object_new(cln_client_transport_get_type(), NULL);
     self->fd = fd;
-    self->tunnel = tunnel;
+    self->tls = tls;
     self->peer = g_strdup(peer);
     return &self->parent;
 }

@@ -9,17 +9,18 @@
 
 #include "tls.h"
 
-/* Takes over the blocking socket @fd, whose own timeouts apply, and @tunnel, which may be NULL.
+/* Takes over the blocking socket @fd, whose own timeouts apply, and @tls, which may be NULL.
  * Opening the transport makes the handshake. Errors name @peer. */
-G_GNUC_INTERNAL ThriftTransport *cln_client_transport_new(int fd, ClnTunnel *tunnel,
+G_GNUC_INTERNAL ThriftTransport *cln_client_transport_new(int fd, ClnTlsStream *tls,
                                                           const char *peer);
 
-/* Returns an open one, or NULL with @error set. The arguments are cln_client_connect_tls's. */
+/* Returns an open transport, or NULL with @error set. The arguments are cln_client_connect_tls's.
+ */
 G_GNUC_INTERNAL ThriftTransport *cln_client_dial(const char *host, guint16 port, guint timeout_ms,
                                                  ClnClientTls *tls, GError **error);
 
-/* The bytes under the frames, for a program with a codec of its own. Receiving returns how much has
- * come, which is something, or -1. */
+/* These bypass the framing, for src/client/thrift, which has its own codec. Receiving returns the
+ * number of bytes, which is at least 1, or -1 with @error set. */
 G_GNUC_INTERNAL gboolean cln_client_send(ThriftTransport *transport, const guint8 *data, gsize len,
                                          GError **error);
 G_GNUC_INTERNAL gssize cln_client_receive(ThriftTransport *transport, guint8 *data, gsize len,

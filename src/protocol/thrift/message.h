@@ -1,14 +1,21 @@
-/* message.h: finds where a Thrift message ends and that it is sound, and frames its reply.
+/* message.h: the envelope of a Thrift message: its optional frame and its header.
  *
- * Each message says by its first bytes whether it is framed and which header it has, and is
- * answered in the same framing. Scanning takes time in proportion to the bytes, however they
- * arrive, and no memory. */
+ * The scanner finds where a message ends, and checks every length and type in it, so that wire.h
+ * can then read it without checks. It tells from the first bytes whether the message is framed, and
+ * whether its header is the versioned ("strict") one or the old one. Scanning allocates nothing,
+ * and takes time in proportion to the message's size, however many pieces that arrives in.
+ *
+ * Threads: a ClnMessage is used by one thread at a time. */
 #pragma once
 
 #include "protocol/thrift/wire.h"
 
+/* The error for a message that is too large names this setting. Thrift has no code for that error,
+ * so client/thrift recognizes it by the name. */
+#define CLN_MESSAGE_LIMIT_SETTING "MaxMessageSizeInMB"
+
 enum {
-    CLN_DEEPEST = 64,
+    CLN_MAX_NESTING = 64, /* of structs and containers in a message */
 };
 
 typedef enum {
@@ -18,33 +25,35 @@ typedef enum {
     CLN_MESSAGE_ONEWAY = 4,
 } ClnMessageType;
 
-/* All zeros is a message that has not begun. Places are offsets, since the input may move. */
+/* The scanner's state and what it has found. It starts as all zeros. It holds offsets and not
+ * pointers, because the input buffer may move as it grows. */
 typedef struct {
     gboolean is_framed;
-    gboolean is_too_large; /* where that is the error */
+    gboolean is_too_large; /* the scan failed because the message passes the limit */
     guint8 type;
     guint32 sequence;
     gsize name_at, name_len;
     gsize body_at; /* 0 until the header is whole */
-    gsize size;    /* with any frame; so far, until the message is whole */
+    gsize size;    /* the bytes scanned so far, including any frame header */
 
     /* Private. */
-    gsize limit;
+    gsize limit; /* the offset by which the message must end */
     guint depth;
-    struct ClnLevel {
-        guint8 types[2]; /* of a container's items, by turns; STOP in a struct */
-        guint32 left;
-    } levels[CLN_DEEPEST];
+    struct ClnNesting {
+        guint8 types[2]; /* of a map's keys and values, or twice a list's; STOP in a struct */
+        guint32 left;    /* values that the container still holds */
+    } stack[CLN_MAX_NESTING];
 } ClnMessage;
 
 /* Makes @message ready for the next one. */
 static inline void cln_message_reset(ClnMessage *message)
 {
-    memset(message, 0, offsetof(ClnMessage, levels));
+    memset(message, 0, offsetof(ClnMessage, stack));
 }
 
-/* Goes on through @input, which starts with the message. Returns TRUE once it is whole, and FALSE
- * without an error while more is needed. After an error, nothing that follows can be read. */
+/* Continues the scan of @input, which starts with the message. Returns TRUE once the message is
+ * complete, and FALSE without an error while more input is needed. After an error there is no way
+ * to find the next message, so the connection has to be closed. */
 gboolean cln_message_scan(ClnMessage *message, ClnBytes input, guint limit_mb, GError **error);
 
 static inline ClnBytes cln_message_name(const ClnMessage *message, ClnBytes input)
@@ -52,7 +61,8 @@ static inline ClnBytes cln_message_name(const ClnMessage *message, ClnBytes inpu
     return cln_bytes(input.data + message->name_at, message->name_len);
 }
 
-/* Starts the answer to @message, and returns where for cln_message_end_reply. */
-gsize cln_message_begin_reply(const ClnMessage *message, ClnBytes input, ClnMessageType type,
-                              ClnBuffer *out);
-void cln_message_end_reply(const ClnMessage *message, gsize start, ClnBuffer *out);
+/* Appends a versioned header, and returns the offset at which the message starts. The caller then
+ * appends one struct, and passes that offset to cln_message_end, which fills in the frame size. */
+gsize cln_message_begin(ClnBuffer *out, gboolean is_framed, ClnMessageType type, ClnBytes name,
+                        guint32 sequence);
+void cln_message_end(ClnBuffer *out, gboolean is_framed, gsize start);

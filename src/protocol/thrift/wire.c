@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+/* The common types are skipped inline, without the call and its recursion. */
 static inline ClnValue skip(ClnValue value, guint8 type)
 {
     gsize size = cln_wire_fixed_size(type);

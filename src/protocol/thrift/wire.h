@@ -1,11 +1,14 @@
-/* wire.h: Thrift's binary protocol, read in place and written straight into a buffer.
- * Reading checks no bounds: it is only for a message that cln_message_scan has passed. */
+/* wire.h: the values of Thrift's binary protocol, read in place and written straight to a buffer.
+ *
+ * Reading checks no bounds, so it is only safe on a message that cln_message_scan has accepted.
+ * Ownership: what is read points into the message. Threads: any; there is no shared state. */
 #pragma once
 
 #include "base/buffer.h"
 
 typedef enum {
-    CLN_T_STOP = 0,
+    CLN_T_STOP = 0, /* ends a struct */
+    CLN_T_VOID = 0, /* as the type of a result: the reply struct ends with no field */
     CLN_T_BOOL = 2,
     CLN_T_BYTE = 3,
     CLN_T_DOUBLE = 4,
@@ -19,7 +22,7 @@ typedef enum {
     CLN_T_LIST = 15,
 } ClnWireType;
 
-/* The size of every value of @type, or 0 where that varies or there is no such type. */
+/* Returns the size of a value of @type, or 0 if the size varies or there is no such type. */
 static inline gsize cln_wire_fixed_size(guint8 type)
 {
     static const guint8 sizes[256] = {[CLN_T_BOOL] = 1, [CLN_T_BYTE] = 1, [CLN_T_DOUBLE] = 8,
@@ -56,11 +59,11 @@ static inline gboolean cln_value_bool(ClnValue value)
     return value && *value;
 }
 
-/* Returns what follows @value. */
+/* Returns the address just past @value. */
 ClnValue cln_value_skip(ClnValue value, guint8 type);
 
 enum {
-    CLN_FIELD_IDS = 8, /* the structs read here have no higher ones */
+    CLN_FIELD_IDS = 8, /* field ids run from 0 to 7 in every struct that has a ClnStructSpec */
 };
 
 typedef struct {
@@ -74,6 +77,7 @@ typedef struct {
     ClnFieldSpec fields[CLN_FIELD_IDS]; /* by id */
 } ClnStructSpec;
 
+/* The fields of one struct in a message, by id. */
 typedef struct {
     ClnValue field[CLN_FIELD_IDS];
 } ClnStruct;
@@ -83,16 +87,18 @@ typedef struct {
 gboolean cln_value_struct(ClnValue *value, const ClnStructSpec *spec, ClnStruct *out,
                           GError **error);
 
-/* A list's items or a map's keys and values, one after another from @at. */
+/* A cursor over a list's items, or over a map's keys and values in turn. The caller counts down
+ * @left, which for a map is the number of pairs. */
 typedef struct {
     ClnValue at;
     guint32 left;
 } ClnItems;
 
-/* An absent list is empty. @name is for the error, where the items are of another type. */
+/* Opens a list or a set, and fails if its items are not of @type. The error calls it @name. An
+ * absent list is empty. */
 gboolean cln_value_list(ClnValue value, ClnWireType type, const char *name, ClnItems *out,
                         GError **error);
-/* For maps whose keys are strings. */
+/* The same for a map from strings to @type. It must not be absent. */
 gboolean cln_value_map(ClnValue value, ClnWireType type, const char *name, ClnItems *out,
                        GError **error);
 
@@ -101,6 +107,12 @@ static inline ClnBytes cln_items_take_bytes(ClnItems *items)
     ClnBytes bytes = cln_value_bytes(items->at);
     items->at = bytes.data + bytes.len;
     return bytes;
+}
+
+/* Returns the next item as valid UTF-8, which the caller frees. */
+static inline char *cln_items_take_text(ClnItems *items)
+{
+    return cln_bytes_to_utf8(cln_items_take_bytes(items));
 }
 
 /* Writing */
@@ -134,10 +146,11 @@ static inline void cln_wire_number_field(ClnBuffer *out, guint16 id, ClnWireType
     cln_buffer_append_be(out, (guint64)number, cln_wire_fixed_size(type));
 }
 
-/* Replaces whatever is not UTF-8, on which clients would choke. */
+/* Replaces any bytes of @text that are not UTF-8, because generated clients fail on them. */
 void cln_wire_text_field(ClnBuffer *out, guint16 id, const char *text);
 
-/* Each returns where the count stands, for cln_wire_set_count. */
+/* These start a list, and a map whose keys are strings. Each returns the offset of the count, so
+ * that cln_wire_set_count can fill it in once it is known. */
 static inline gsize cln_wire_list(ClnBuffer *out, ClnWireType type, guint32 count)
 {
     cln_buffer_append_be(out, (guint64)type << 32 | count, 5);

@@ -1,4 +1,6 @@
 libcolonnade_a_SOURCES += \
+	src/server/thrift/args.c src/server/thrift/args.h \
+	src/server/thrift/bindings.h \
 	src/server/thrift/call.c src/server/thrift/call.h \
 	src/server/thrift/classic.c \
 	src/server/thrift/cql.c \
@@ -13,9 +15,11 @@ libcolonnade_a_SOURCES += \
 	src/server/thrift/result.c src/server/thrift/result.h \
 	src/server/thrift/scans.c \
 	src/server/thrift/session.c src/server/thrift/session.h \
-	src/server/thrift/structs.c src/server/thrift/structs.h \
-	src/server/thrift/v19.c src/server/thrift/v19.h \
+	src/server/thrift/v19.c \
 	src/server/thrift/v19-defs.c src/server/thrift/v19-defs.h \
 	src/server/thrift/v19-describe.c \
+	src/server/thrift/v19-handlers.h \
 	src/server/thrift/v19-schema.c \
 	src/server/thrift/writes.c
+
+EXTRA_DIST += src/server/thrift/README.md

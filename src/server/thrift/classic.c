@@ -1,24 +1,23 @@
-/* The classic API: its table of methods, and the ones that describe the server. */
+/* The classic API: its table of bindings, and the methods that describe the server. */
 #include <classic_cassandra.h>
-#include <json-glib/json-glib.h>
+#include <jansson.h>
 
+#include "server/thrift/bindings.h"
 #include "server/thrift/generated.h"
 #include "server/thrift/handlers.h"
-#include "server/thrift/session.h"
 #include "service/topology.h"
 
 static char *token_map(const ClnCall *call)
 {
     g_autoptr(ClnTopology) topology =
         cln_node_topology(call->service, call->connection, call->schema);
-    g_autoptr(JsonObject) map = json_object_new();
+    json_auto_t *map = json_object();
     for (guint i = 0; i < topology->count; i++)
-        json_object_set_string_member(map, topology->tokens[i], topology->addresses[i]);
-    g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), map);
-    return json_to_string(root, FALSE);
+        json_object_set_new(map, topology->tokens[i], json_string(topology->addresses[i]));
+    return json_dumps(map, JSON_COMPACT);
 }
 
-static char *modern_port(const ClnCall *call)
+static char *v19_port(const ClnCall *call)
 {
     int port = call->service->config->thrift19_port;
     if (port == CLN_PORT_ANY)
@@ -26,8 +25,9 @@ static char *modern_port(const ClnCall *call)
     return port == CLN_PORT_OFF ? g_strdup("off") : g_strdup_printf("%d", port);
 }
 
-/* The file describes every keyspace that it declares. */
-static gboolean may_see_file(const ClnCall *call, GError **error)
+/* storage-conf.xml describes every keyspace that it declares, so the login must be allowed to see
+ * them all. */
+static gboolean may_see_config_file(const ClnCall *call, GError **error)
 {
     const GPtrArray *keyspaces = call->schema->keyspaces;
     for (guint i = 0; i < keyspaces->len; i++) {
@@ -43,8 +43,8 @@ static gboolean get_string_property(ClassicCassandraIf *handler, char **result,
 {
     ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
-    if (g_str_equal(property, "config file") && !may_see_file(call, &cause))
-        return cln_generated_fault(handler, cause, error);
+    if (g_str_equal(property, "config file") && !may_see_config_file(call, &cause))
+        return cln_generated_refuse_undeclared(handler, cause, error);
     if (g_str_equal(property, "cluster name"))
         *result = g_strdup(call->service->config->cluster_name);
     else if (g_str_equal(property, "config file"))
@@ -52,7 +52,7 @@ static gboolean get_string_property(ClassicCassandraIf *handler, char **result,
     else if (g_str_equal(property, "token map"))
         *result = token_map(call);
     else if (g_str_equal(property, "19.x port"))
-        *result = modern_port(call);
+        *result = v19_port(call);
     else
         *result = g_strdup(g_str_equal(property, "version") ? CLASSIC_VERSION : "?");
     return TRUE;
@@ -120,19 +120,19 @@ static gboolean describe_ring(ClassicCassandraIf *handler, GPtrArray **result, c
 
 static GHashTable *describe_family(const ClnFamily *family)
 {
-    GHashTable *facts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    g_hash_table_insert(facts, "Type", g_strdup(cln_family_type_name(family)));
-    g_hash_table_insert(facts, "CompareWith", g_strdup(family->comparator->class_name));
+    GHashTable *properties = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_hash_table_insert(properties, "Type", g_strdup(cln_family_type_name(family)));
+    g_hash_table_insert(properties, "CompareWith", g_strdup(family->comparator->class_name));
     if (cln_family_is_super(family))
-        g_hash_table_insert(facts, "CompareSubcolumnsWith",
+        g_hash_table_insert(properties, "CompareSubcolumnsWith",
                             g_strdup(family->subcomparator->class_name));
     g_hash_table_insert(
-        facts, "Desc",
+        properties, "Desc",
         g_strdup_printf("%s.%s\n%s%sColumn Family Type: %s\nColumns Sorted By: %s\n",
                         family->keyspace, family->name, family->comment ? family->comment : "",
                         family->comment ? "\n" : "", cln_family_type_name(family),
                         family->comparator->class_name));
-    return facts;
+    return properties;
 }
 
 static gboolean describe_keyspace(ClassicCassandraIf *handler, GHashTable **result,
@@ -141,7 +141,7 @@ static gboolean describe_keyspace(ClassicCassandraIf *handler, GHashTable **resu
     const ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
     if (!cln_call_may_see(call, name, &cause))
-        return cln_generated_fault(handler, cause, error);
+        return cln_generated_refuse_undeclared(handler, cause, error);
     const ClnKeyspace *keyspace = cln_call_find_keyspace(call, cln_bytes_of(name), NULL);
     if (!keyspace)
         *nfe = g_object_new(CLASSIC_TYPE_NOT_FOUND_EXCEPTION, NULL);
@@ -152,7 +152,8 @@ static gboolean describe_keyspace(ClassicCassandraIf *handler, GHashTable **resu
     return keyspace != NULL;
 }
 
-/* The processor is only ever given the methods that the table below leaves to it. */
+/* The handler object for the generated processor. It implements only the methods that have no
+ * handler in the table below, because the processor is given no others. */
 
 typedef ClassicCassandraHandler ClnClassicHandler;
 typedef ClassicCassandraHandlerClass ClnClassicHandlerClass;
@@ -176,59 +177,43 @@ static void cln_classic_handler_init(ClnClassicHandler *handler G_GNUC_UNUSED)
 {
 }
 
-static gboolean process(ClnCall *call, GError **error)
+static gboolean process_generated(ClnCall *call, GError **error)
 {
     return cln_generated_process(call, CLASSIC_TYPE_CASSANDRA_PROCESSOR,
                                  cln_classic_handler_get_type(), error);
 }
 
-#define A(meaning) CLN_ARG_##meaning
+static const ClnMethodBinding methods[CLN_METHODS] = {
+    [CLN_METHOD_BATCH_MUTATE] = {CLN_RUN_WRITE, cln_rpc_batch_mutate},
+    [CLN_METHOD_BATCH_INSERT] = {CLN_RUN_WRITE, cln_rpc_batch_insert},
+    [CLN_METHOD_INSERT] = {CLN_RUN_WRITE, cln_rpc_insert_value},
+    [CLN_METHOD_REMOVE] = {CLN_RUN_WRITE, cln_rpc_remove},
 
-/* clang-format off */
-static const ClnMethod methods[] = {
-    {"batch_mutate", CLN_METHOD_WRITE, cln_rpc_batch_mutate,
-     {A(KEYSPACE), A(MUTATION_MAP), A(WRITE_LEVEL)}},
-    {"batch_insert", CLN_METHOD_WRITE, cln_rpc_batch_insert,
-     {A(KEYSPACE), A(KEY), A(FAMILY_MAP), A(WRITE_LEVEL)}},
-    {"insert", CLN_METHOD_WRITE, cln_rpc_insert_value,
-     {A(KEYSPACE), A(KEY), A(PATH), A(VALUE), A(TIMESTAMP), A(WRITE_LEVEL)}},
-    {"remove", CLN_METHOD_WRITE, cln_rpc_remove,
-     {A(KEYSPACE), A(KEY), A(PATH), A(TIMESTAMP), A(WRITE_LEVEL)}},
+    [CLN_METHOD_GET_SLICE] = {CLN_RUN_NONBLOCKING, cln_rpc_get_slice},
+    [CLN_METHOD_GET] = {CLN_RUN_NONBLOCKING, cln_rpc_get},
+    [CLN_METHOD_GET_COUNT] = {CLN_RUN_NONBLOCKING, cln_rpc_get_count},
+    [CLN_METHOD_MULTIGET_SLICE] = {CLN_RUN_NONBLOCKING, cln_rpc_get_slice},
+    [CLN_METHOD_MULTIGET] = {CLN_RUN_NONBLOCKING, cln_rpc_get},
 
-    {"get_slice", CLN_METHOD_NONBLOCKING, cln_rpc_get_slice,
-     {A(KEYSPACE), A(KEY), A(PARENT), A(PREDICATE), A(READ_LEVEL)}},
-    {"get", CLN_METHOD_NONBLOCKING, cln_rpc_get,
-     {A(KEYSPACE), A(KEY), A(PATH), A(READ_LEVEL)}, .unavailable_id = 3},
-    {"get_count", CLN_METHOD_NONBLOCKING, cln_rpc_get_count,
-     {A(KEYSPACE), A(KEY), A(PARENT), A(READ_LEVEL)}},
-    {"multiget_slice", CLN_METHOD_NONBLOCKING, cln_rpc_get_slice,
-     {A(KEYSPACE), A(KEYS), A(PARENT), A(PREDICATE), A(READ_LEVEL)}},
-    {"multiget", CLN_METHOD_NONBLOCKING, cln_rpc_get,
-     {A(KEYSPACE), A(KEYS), A(PATH), A(READ_LEVEL)}},
+    [CLN_METHOD_GET_RANGE_SLICES] = {CLN_RUN_BLOCKING, cln_rpc_get_range_slices},
+    [CLN_METHOD_GET_RANGE_SLICE] = {CLN_RUN_BLOCKING, cln_rpc_get_range_slices},
+    [CLN_METHOD_GET_KEY_RANGE] = {CLN_RUN_BLOCKING, cln_rpc_get_key_range},
+    [CLN_METHOD_DESCRIBE_SPLITS] = {CLN_RUN_BLOCKING, cln_rpc_describe_splits},
 
-    {"get_range_slices", CLN_METHOD_BLOCKING, cln_rpc_get_range_slices,
-     {A(KEYSPACE), A(PARENT), A(PREDICATE), A(KEY_RANGE), A(READ_LEVEL)}},
-    {"get_range_slice", CLN_METHOD_BLOCKING, cln_rpc_get_range_slices,
-     {A(KEYSPACE), A(PARENT), A(PREDICATE), A(START_KEY), A(END_KEY), A(ROW_COUNT), A(READ_LEVEL)}},
-    {"get_key_range", CLN_METHOD_BLOCKING, cln_rpc_get_key_range,
-     {A(KEYSPACE), A(FAMILY), A(START_KEY), A(END_KEY), A(ROW_COUNT), A(READ_LEVEL)}},
-    {"describe_splits", CLN_METHOD_BLOCKING, cln_rpc_describe_splits,
-     {A(START_TOKEN), A(END_TOKEN), A(KEYS_PER_SPLIT)}, .cannot_refuse = TRUE},
+    [CLN_METHOD_LOGIN] = {CLN_RUN_LOGIN, cln_rpc_login},
 
-    {"login", CLN_METHOD_LOGIN, cln_rpc_login, {A(KEYSPACE), A(CREDENTIALS)}, .cannot_refuse = TRUE},
+    /* Clients call these while they connect, before they log in. That includes listing keyspaces.
+     */
+    [CLN_METHOD_GET_STRING_PROPERTY] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+    [CLN_METHOD_GET_STRING_LIST_PROPERTY] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+    [CLN_METHOD_DESCRIBE_KEYSPACES] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+    [CLN_METHOD_DESCRIBE_CLUSTER_NAME] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+    [CLN_METHOD_DESCRIBE_VERSION] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+    [CLN_METHOD_DESCRIBE_PARTITIONER] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
 
-    /* Clients ask for these, the names of keyspaces too, while they connect. */
-    {"get_string_property", .is_public = TRUE},
-    {"get_string_list_property", .is_public = TRUE},
-    {"describe_keyspaces", .is_public = TRUE},
-    {"describe_cluster_name", .is_public = TRUE},
-    {"describe_version", .is_public = TRUE},
-    {"describe_partitioner", .is_public = TRUE},
-
-    {"describe_ring"},
-    {"describe_keyspace", .cannot_refuse = TRUE},
-    {NULL},
+    [CLN_METHOD_DESCRIBE_RING] = {CLN_RUN_NONBLOCKING},
+    [CLN_METHOD_DESCRIBE_KEYSPACE] = {CLN_RUN_NONBLOCKING},
 };
-/* clang-format on */
 
-const ClnApi cln_classic_api = {"classic", "ThriftPort", FALSE, methods, process};
+const ClnApiBinding cln_classic_api = {&cln_thrift_classic, "ThriftPort", methods,
+                                       process_generated};

@@ -13,22 +13,22 @@ typedef struct {
     ThriftTransport parent;
     ClnBytes in;
     ClnBuffer *out;
-} ClnSpanTransport;
-typedef ThriftTransportClass ClnSpanTransportClass;
+} ClnBufferTransport;
+typedef ThriftTransportClass ClnBufferTransportClass;
 
-static GType cln_span_transport_get_type(void);
-G_DEFINE_TYPE(ClnSpanTransport, cln_span_transport, THRIFT_TYPE_TRANSPORT)
+static GType cln_buffer_transport_get_type(void);
+G_DEFINE_TYPE(ClnBufferTransport, cln_buffer_transport, THRIFT_TYPE_TRANSPORT)
 
-static gboolean ends_early(GError **error)
+static gboolean fail_wrong_type(GError **error)
 {
     return cln_fail(error, CLN_ERROR_MALFORMED, "a list or a map holds items of the wrong type");
 }
 
-static gint32 span_read(ThriftTransport *transport, gpointer to, guint32 len, GError **error)
+static gint32 transport_read(ThriftTransport *transport, gpointer to, guint32 len, GError **error)
 {
-    ClnBytes *in = &((ClnSpanTransport *)transport)->in;
+    ClnBytes *in = &((ClnBufferTransport *)transport)->in;
     if (len > in->len) {
-        ends_early(error);
+        fail_wrong_type(error);
         return -1;
     }
     memcpy(to, in->data, len);
@@ -36,37 +36,40 @@ static gint32 span_read(ThriftTransport *transport, gpointer to, guint32 len, GE
     return (gint32)len;
 }
 
-static gboolean span_write(ThriftTransport *transport, gpointer from, guint32 len,
-                           GError **error G_GNUC_UNUSED)
+static gboolean transport_write(ThriftTransport *transport, gpointer from, guint32 len,
+                                GError **error G_GNUC_UNUSED)
 {
-    cln_buffer_append(((ClnSpanTransport *)transport)->out, cln_bytes(from, len));
+    cln_buffer_append(((ClnBufferTransport *)transport)->out, cln_bytes(from, len));
     return TRUE;
 }
 
-static gboolean span_has(ThriftTransport *transport, glong len, GError **error)
+static gboolean transport_has(ThriftTransport *transport, glong len, GError **error)
 {
-    return (len >= 0 && (gsize)len <= ((ClnSpanTransport *)transport)->in.len) || ends_early(error);
+    return (len >= 0 && (gsize)len <= ((ClnBufferTransport *)transport)->in.len) ||
+           fail_wrong_type(error);
 }
 
-static gboolean span_nothing(ThriftTransport *transport G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+static gboolean transport_no_op(ThriftTransport *transport G_GNUC_UNUSED,
+                                GError **error G_GNUC_UNUSED)
 {
     return TRUE;
 }
 
-static void cln_span_transport_class_init(ClnSpanTransportClass *class)
+static void cln_buffer_transport_class_init(ClnBufferTransportClass *class)
 {
-    class->read = class->read_all = span_read;
-    class->write = span_write;
-    class->checkReadBytesAvailable = span_has;
-    class->read_end = class->write_end = class->flush = span_nothing;
+    class->read = class->read_all = transport_read;
+    class->write = transport_write;
+    class->checkReadBytesAvailable = transport_has;
+    class->read_end = class->write_end = class->flush = transport_no_op;
 }
 
-static void cln_span_transport_init(ClnSpanTransport *transport G_GNUC_UNUSED)
+static void cln_buffer_transport_init(ClnBufferTransport *transport G_GNUC_UNUSED)
 {
 }
 
-/* The binary protocol, made safe. The message has been scanned, but generated code takes a list's
- * items to be of the type that it expects, and may so come to read data as lengths and nesting. */
+/* The binary protocol, with checks of lengths and depth. The message has been scanned, but
+ * generated code assumes that a list's items have the type that the IDL gives. If they have
+ * another, it reads data as if it were lengths and nested structs. */
 
 typedef struct {
     ThriftBinaryProtocol parent;
@@ -82,14 +85,15 @@ G_DEFINE_TYPE(ClnGuardedProtocol, cln_guarded_protocol, THRIFT_TYPE_BINARY_PROTO
 static gint32 read_binary(ThriftProtocol *protocol, gpointer *data, guint32 *len, GError **error)
 {
     gint32 size = 0;
-    if (BINARY->read_i32(protocol, &size, error) < 0 || !span_has(protocol->transport, size, error))
+    if (BINARY->read_i32(protocol, &size, error) < 0 ||
+        !transport_has(protocol->transport, size, error))
         return -1;
     *len = (guint32)size;
     *data = g_malloc0(*len + 1);
-    return 4 + span_read(protocol->transport, *data, *len, error);
+    return 4 + transport_read(protocol->transport, *data, *len, error);
 }
 
-/* Cutting a name at a NUL would make it another's. */
+/* Generated code holds C strings. A name that was cut at a NUL could name something else. */
 static gint32 read_string(ThriftProtocol *protocol, char **text, GError **error)
 {
     char *read = NULL;
@@ -105,14 +109,18 @@ static gint32 read_string(ThriftProtocol *protocol, char **text, GError **error)
     return -1;
 }
 
-/* Passes on @size, the result of reading the start of something with @count parts. For an empty
- * list of an unknown type, the library sets @error and yet succeeds. */
+/* Checks the start of a struct, or of a container of *@count items. @size is what the library
+ * returned for it, and is passed on. @error has to be tested as well, because for an empty list of
+ * an unknown type the library sets it and yet succeeds. */
 static gint32 descend(ThriftProtocol *protocol, gint32 size, const guint32 *count, GError **error)
 {
-    if (size < 0 || (error && *error) || (count && !span_has(protocol->transport, *count, error)))
+    if (size < 0 || (error && *error) ||
+        (count && !transport_has(protocol->transport, *count, error)))
         return -1;
-    return ++((ClnGuardedProtocol *)protocol)->depth <= CLN_DEEPEST + 1 || ends_early(error) ? size
-                                                                                             : -1;
+    return ++((ClnGuardedProtocol *)protocol)->depth <= CLN_MAX_NESTING + 1 ||
+                   fail_wrong_type(error)
+               ? size
+               : -1;
 }
 
 static gint32 ascend(ThriftProtocol *protocol, GError **error G_GNUC_UNUSED)
@@ -156,13 +164,13 @@ static void cln_guarded_protocol_init(ClnGuardedProtocol *protocol G_GNUC_UNUSED
 }
 
 typedef struct {
-    ClnSpanTransport *transport;
+    ClnBufferTransport *transport;
     ThriftProtocol *protocol;
 } Channel;
 
 static Channel channel_open(ClnBytes in, ClnBuffer *out)
 {
-    ClnSpanTransport *transport = g_object_new(cln_span_transport_get_type(), NULL);
+    ClnBufferTransport *transport = g_object_new(cln_buffer_transport_get_type(), NULL);
     transport->in = in;
     transport->out = out;
     return (Channel){transport,
@@ -182,15 +190,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Channel, channel_close)
 
 enum {
     /* Generated structs take up to a hundred times their size on the wire. */
-    LARGEST_MB = 2,
+    MAX_ARGUMENTS_MB = 2,
 };
 
 gboolean cln_generated_process(ClnCall *call, GType processor_type, GType handler_type,
                                GError **error)
 {
-    if (call->body.len > (gsize)LARGEST_MB << 20)
+    if (call->body.len > (gsize)MAX_ARGUMENTS_MB << 20)
         return cln_fail(error, CLN_ERROR_MALFORMED, "the arguments of %s pass the limit of %d MB",
-                        call->method->name, LARGEST_MB);
+                        call->method->name, MAX_ARGUMENTS_MB);
     memset(call->args, 0, sizeof call->args);
     g_autoptr(GObject) handler = g_object_new(handler_type, NULL);
     g_object_set_data(handler, CALL_KEY, call);
@@ -226,7 +234,7 @@ gboolean cln_generated_refuse(gpointer handler, GType type, gpointer slot, GErro
     return FALSE;
 }
 
-gboolean cln_generated_fault(gpointer handler, GError *cause, GError **error)
+gboolean cln_generated_refuse_undeclared(gpointer handler, GError *cause, GError **error)
 {
     cln_generated_call(handler)->outcome = CLN_CALL_REFUSED;
     g_set_error_literal(error, THRIFT_APPLICATION_EXCEPTION_ERROR,

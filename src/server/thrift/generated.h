@@ -1,4 +1,6 @@
-/* generated.h: the bridge to the code that Thrift generates, for the calls that carry no rows. */
+/* generated.h: runs a call through the processor that Thrift's compiler generates. That serves the
+ * describe and schema methods, whose structs are large and whose speed does not matter.
+ * Threads: as for the call. Each call gets a processor and a handler object of its own. */
 #pragma once
 
 #include <thrift/c_glib/processor/thrift_dispatch_processor.h>
@@ -6,23 +8,24 @@
 
 #include "server/thrift/call.h"
 
-/* Has a generated processor answer @call through a handler of the type given. */
+/* Answers @call with a new @processor, which calls the methods of a new @handler. */
 gboolean cln_generated_process(ClnCall *call, GType processor, GType handler, GError **error);
 
 /* The call that @handler is answering. */
 ClnCall *cln_generated_call(gpointer handler);
 
 /* Sets *@slot to a new exception of @type, with @cause's message as its "why", frees @cause and
- * returns FALSE. A cause that is no fault of the request goes to @error instead. */
+ * returns FALSE. If @cause is not CLN_ERROR_INVALID, this sets @error instead, and the client gets
+ * a TApplicationException. */
 gboolean cln_generated_refuse(gpointer handler, GType type, gpointer slot, GError *cause,
                               GError **error);
 
-/* The same for a method that declares no such exception: the client gets an application one. */
-gboolean cln_generated_fault(gpointer handler, GError *cause, GError **error);
+/* Refuses a call whose method declares no InvalidRequestException, with a TApplicationException. */
+gboolean cln_generated_refuse_undeclared(gpointer handler, GError *cause, GError **error);
 
 /* Replaces a string member of a generated struct. */
 void cln_generated_set_text(char **member, const char *text);
 
-/* A generated struct as bytes, and back. */
+/* These serialize a generated struct in the binary protocol, and read it back. */
 GBytes *cln_generated_save(gpointer object);
 gboolean cln_generated_load(gpointer object, GBytes *bytes, GError **error);

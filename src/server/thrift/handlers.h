@@ -1,14 +1,16 @@
-/* handlers.h: the methods that carry rows or passwords, for the tables of both APIs. Each is a
- * ClnHandler, and takes its arguments by their meaning. */
+/* handlers.h: the ClnHandlers of the methods that carry rows or passwords, which the tables of both
+ * APIs bind. They use the direct codec. call.h says what a handler may do, and on which threads. */
 #pragma once
 
 #include "server/thrift/call.h"
 
-/* login.c. Where there are logins, the first submits the credentials before the second answers. */
+/* login.c. If the server requires logins, the session calls the first to submit the credentials,
+ * and the second once they have been checked. Otherwise it calls only the second. */
 gboolean cln_rpc_begin_login(ClnCall *call, GError **error);
 gboolean cln_rpc_login(ClnCall *call, GError **error);
 
-/* reads.c. Each takes one key, or else keys and answers with a map. */
+/* reads.c. The first three also serve the multiget methods, which take a list of keys and return
+ * a map from key to result. */
 gboolean cln_rpc_get(ClnCall *call, GError **error);
 gboolean cln_rpc_get_slice(ClnCall *call, GError **error);
 gboolean cln_rpc_get_count(ClnCall *call, GError **error);

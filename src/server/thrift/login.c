@@ -1,22 +1,15 @@
-/* The method login of both APIs. */
+/* The handler of the login method, for both APIs. */
+#include "protocol/thrift/structs.h"
 #include "server/thrift/handlers.h"
-
-enum {
-    AUTHENTICATION_ID = 1,
-    AUTHORIZATION_ID = 2,
-};
-
-static const ClnStructSpec request_spec = {
-    "AuthenticationRequest",
-    {[1] = {"credentials", CLN_T_MAP, TRUE}},
-};
 
 gboolean cln_rpc_begin_login(ClnCall *call, GError **error)
 {
     ClnStruct request;
     ClnItems credentials;
-    if (!cln_value_struct(&call->args[CLN_ARG_CREDENTIALS], &request_spec, &request, error) ||
-        !cln_value_map(request.field[1], CLN_T_STRING, "credentials", &credentials, error))
+    if (!cln_value_struct(&call->args[CLN_ARG_CREDENTIALS], &cln_authentication_spec, &request,
+                          error) ||
+        !cln_value_map(request.field[CLN_ID_AUTHENTICATION_CREDENTIALS], CLN_T_STRING,
+                       "credentials", &credentials, error))
         return FALSE;
     ClnBytes name = CLN_EMPTY, password = CLN_EMPTY;
     while (credentials.left--) {
@@ -36,12 +29,12 @@ gboolean cln_rpc_login(ClnCall *call, GError **error G_GNUC_UNUSED)
     ClnBytes keyspace = cln_value_bytes(call->args[CLN_ARG_KEYSPACE]);
     g_autoptr(GError) denial = NULL;
     if (cln_login_is_due(&call->login)) {
-        cln_call_throw(call, AUTHENTICATION_ID,
+        cln_call_throw(call, CLN_EXCEPTION_AUTHENTICATION,
                        "the credentials hold no valid \"username\" and \"password\"");
     } else if (keyspace.data &&
                !cln_login_permit_keyspace(&call->login, call->schema, keyspace, &denial)) {
         cln_login_clear(&call->login);
-        cln_call_throw(call, AUTHORIZATION_ID, denial->message);
+        cln_call_throw(call, CLN_EXCEPTION_AUTHORIZATION, denial->message);
     }
     return TRUE;
 }

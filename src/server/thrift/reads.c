@@ -1,13 +1,8 @@
-/* Reads of rows by their keys. */
+/* The handlers that read rows by key. */
 #include "base/error.h"
+#include "server/thrift/args.h"
 #include "server/thrift/handlers.h"
 #include "server/thrift/result.h"
-#include "server/thrift/structs.h"
-
-enum {
-    SUCCESS_ID = 0,
-    NOT_FOUND_ID = 2,
-};
 
 static gboolean read_keys(ClnCall *call, ClnSlice *slice, const ClnBytes *keys, gsize count,
                           ClnSink *sink, GError **error)
@@ -24,13 +19,12 @@ static gboolean read_row(ClnCall *call, ClnSlice *slice, ClnBytes key, ClnEntrie
         return FALSE;
     gsize start = call->out->len;
     ClnResult result;
-    cln_result_begin(&result, call, SUCCESS_ID, slice->parent.family, CLN_ROWS_ONE, shape);
+    cln_result_begin(&result, call, CLN_ID_RESULT, slice->parent.family, CLN_ROWS_ONE, shape);
     if (!read_keys(call, slice, &key, 1, &result.sink, error) || !cln_result_end(&result, error))
         return FALSE;
     if (shape == CLN_ENTRIES_ONE && !result.entries) {
         call->out->len = start;
-        cln_wire_field(call->out, CLN_T_STRUCT, NOT_FOUND_ID);
-        cln_wire_stop(call->out);
+        cln_call_throw(call, CLN_EXCEPTION_NOT_FOUND, NULL);
     }
     return TRUE;
 }
@@ -51,12 +45,12 @@ static gboolean read_rows(ClnCall *call, ClnSlice *slice, ClnEntriesShape shape,
             g_hash_table_add(seen, &keys[count++]);
     }
     ClnResult result;
-    cln_result_begin(&result, call, SUCCESS_ID, slice->parent.family, CLN_ROWS_MAP, shape);
+    cln_result_begin(&result, call, CLN_ID_RESULT, slice->parent.family, CLN_ROWS_MAP, shape);
     return read_keys(call, slice, keys, count, &result.sink, error) &&
            cln_result_end(&result, error);
 }
 
-static gboolean answer(ClnCall *call, ClnSlice *slice, ClnEntriesShape shape, GError **error)
+static gboolean read_slice(ClnCall *call, ClnSlice *slice, ClnEntriesShape shape, GError **error)
 {
     return call->args[CLN_ARG_KEYS]
                ? read_rows(call, slice, shape, error)
@@ -73,16 +67,16 @@ gboolean cln_rpc_get(ClnCall *call, GError **error)
     if (!name.data && !parent.super.data)
         return cln_family_refuse(parent.family, error, "the path needs a %s",
                                  cln_family_is_super(parent.family) ? "super_column" : "column");
-    if (!name.data) {
+    if (!name.data) { /* a whole super column is a slice of one name in its row */
         name = parent.super;
         parent.super = CLN_ABSENT;
     }
     g_auto(ClnSlice) slice = {0};
     return cln_slice_init(&slice, parent, error) && cln_slice_add_name(&slice, name, error) &&
-           answer(call, &slice, CLN_ENTRIES_ONE, error);
+           read_slice(call, &slice, CLN_ENTRIES_ONE, error);
 }
 
-static gboolean answer_predicate(ClnCall *call, ClnEntriesShape shape, GError **error)
+static gboolean read_by_predicate(ClnCall *call, ClnEntriesShape shape, GError **error)
 {
     ClnParent parent;
     g_auto(ClnSlice) slice = {0};
@@ -93,17 +87,17 @@ static gboolean answer_predicate(ClnCall *call, ClnEntriesShape shape, GError **
         cln_slice_add_all(&slice);
     else if (!cln_read_predicate(call->args[CLN_ARG_PREDICATE], &slice, NULL, error))
         return FALSE;
-    return answer(call, &slice, shape, error);
+    return read_slice(call, &slice, shape, error);
 }
 
 gboolean cln_rpc_get_slice(ClnCall *call, GError **error)
 {
-    return answer_predicate(call, CLN_ENTRIES_LIST, error);
+    return read_by_predicate(call, CLN_ENTRIES_LIST, error);
 }
 
 gboolean cln_rpc_get_count(ClnCall *call, GError **error)
 {
-    return answer_predicate(call, CLN_ENTRIES_COUNT, error);
+    return read_by_predicate(call, CLN_ENTRIES_COUNT, error);
 }
 
 static const ClnStructSpec multi_slice_spec = {

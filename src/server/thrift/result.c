@@ -1,24 +1,22 @@
 #include "server/thrift/result.h"
 
-/* The fields of ColumnOrSuperColumn. Those for counters are these plus two. */
+#include "protocol/thrift/structs.h"
+
 enum {
-    COLUMN = 1,
-    SUPER_COLUMN = 2,
-    AS_COUNTER = 2,
-    MOST_COLUMN_OVERHEAD = 40, /* of an encoded column, beside its name and its value */
-    SLACK = 256,               /* for what ends a row and a reply, which is written unasked */
+    MAX_COLUMN_OVERHEAD = 40, /* the bytes of an encoded column beside its name and its value */
+    SLACK = 256, /* spare room for the bytes that end a row and a reply, which are not checked */
 };
 
 static gboolean make_room(ClnResult *result, gsize bytes)
 {
     const ClnBuffer *out = result->call->out;
-    if (result->passed == CLN_LIMITS && out->len + bytes > result->end)
-        result->passed = CLN_LIMIT_REPLY;
-    if (result->passed == CLN_LIMITS &&
+    if (result->exceeded == CLN_LIMITS && out->len + bytes > result->end)
+        result->exceeded = CLN_LIMIT_REPLY;
+    if (result->exceeded == CLN_LIMITS &&
         !cln_connection_reserve(result->call->connection, bytes + SLACK))
-        result->passed = CLN_LIMIT_BUFFERED;
-    result->room_end = result->passed == CLN_LIMITS ? MIN(result->end, out->room - SLACK) : 0;
-    return result->passed == CLN_LIMITS;
+        result->exceeded = CLN_LIMIT_BUFFERED;
+    result->room_end = result->exceeded == CLN_LIMITS ? MIN(result->end, out->room - SLACK) : 0;
+    return result->exceeded == CLN_LIMITS;
 }
 
 static gboolean fits(ClnSink *sink, gsize bytes)
@@ -45,10 +43,11 @@ static ClnWireType entries_type(const ClnResult *result)
 static gboolean count_entry(ClnResult *result)
 {
     result->row_entries++;
-    return ++result->entries < result->most_entries;
+    return ++result->entries < result->max_entries;
 }
 
-/* This is the innermost loop of every read, so it makes room once and writes by hand. */
+/* This is the innermost loop of every read, so it reserves room once for each column and then
+ * writes through a bare pointer. */
 
 static inline guint8 *put(guint8 *at, guint64 value, gsize width)
 {
@@ -69,35 +68,37 @@ static inline guint8 *put_bytes_field(guint8 *at, guint16 id, ClnBytes bytes)
 
 static inline guint8 *put_column(const ClnResult *result, guint8 *at, const ClnColumn *column)
 {
-    at = put_bytes_field(at, 1, column->name);
+    at = put_bytes_field(at, CLN_ID_COLUMN_NAME, column->name);
     if (result->as_counters) {
-        at = put(put_field(at, CLN_T_I64, 2), cln_load_be(column->value.data, 8), 8);
+        at = put(put_field(at, CLN_T_I64, CLN_ID_COLUMN_VALUE), cln_load_be(column->value.data, 8),
+                 8);
     } else {
-        at = put_bytes_field(at, 2, column->value);
-        at = put(put_field(at, CLN_T_I64, 3), (guint64)column->timestamp, 8);
+        at = put_bytes_field(at, CLN_ID_COLUMN_VALUE, column->value);
+        at = put(put_field(at, CLN_T_I64, CLN_ID_COLUMN_TIMESTAMP), (guint64)column->timestamp, 8);
     }
     if (column->ttl && result->with_ttl)
-        at = put(put_field(at, CLN_T_I32, 4),
+        at = put(put_field(at, CLN_T_I32, CLN_ID_COLUMN_TTL),
                  (guint64)(result->with_remaining_ttl ? MAX(column->ttl_left, 1) : column->ttl), 4);
     return put(at, CLN_T_STOP, 1);
 }
 
-static gboolean take_column(ClnSink *sink, const ClnColumn *column)
+static gboolean on_column(ClnSink *sink, const ClnColumn *column)
 {
     ClnResult *result = (ClnResult *)sink;
     ClnBuffer *out = result->call->out;
-    gsize size = column->name.len + column->value.len + MOST_COLUMN_OVERHEAD;
+    gsize size = column->name.len + column->value.len + MAX_COLUMN_OVERHEAD;
     if (!fits(sink, size))
         return FALSE;
     gboolean is_entry = !result->columns_left;
     gboolean is_wrapped = is_entry && result->entries_shape != CLN_ENTRIES_COLUMNS;
     guint8 *at = cln_buffer_reserve(out, size);
     if (is_wrapped)
-        at = put_field(at, CLN_T_STRUCT, COLUMN + (result->as_counters ? AS_COUNTER : 0));
+        at = put_field(at, CLN_T_STRUCT, cln_entry_field_id(FALSE, result->as_counters));
     at = put_column(result, at, column);
     if (is_wrapped) {
         at = put(at, CLN_T_STOP, 1);
     } else if (!is_entry && !--result->columns_left) {
+        /* The last subcolumn ends both its SuperColumn and the entry around that. */
         at = put(put(at, CLN_T_STOP, 1), CLN_T_STOP, 1);
         is_entry = TRUE;
     }
@@ -105,22 +106,21 @@ static gboolean take_column(ClnSink *sink, const ClnColumn *column)
     return !is_entry || count_entry(result);
 }
 
-static gboolean take_super(ClnSink *sink, ClnBytes name, guint columns)
+static gboolean on_super_column(ClnSink *sink, ClnBytes name, guint columns)
 {
     ClnResult *result = (ClnResult *)sink;
     ClnBuffer *out = result->call->out;
     if (!fits(sink, name.len))
         return FALSE;
-    cln_wire_field(out, CLN_T_STRUCT, SUPER_COLUMN + (result->as_counters ? AS_COUNTER : 0));
-    cln_wire_field(out, CLN_T_STRING, 1);
-    cln_wire_bytes(out, name);
-    cln_wire_field(out, CLN_T_LIST, 2);
+    cln_wire_field(out, CLN_T_STRUCT, cln_entry_field_id(TRUE, result->as_counters));
+    cln_wire_bytes_field(out, CLN_ID_SUPER_NAME, name);
+    cln_wire_field(out, CLN_T_LIST, CLN_ID_SUPER_COLUMNS);
     cln_wire_list(out, CLN_T_STRUCT, columns);
     result->columns_left = columns;
     return TRUE;
 }
 
-static gboolean take_count(ClnSink *sink, gint32 entries)
+static gboolean on_count(ClnSink *sink, gint32 entries)
 {
     cln_buffer_append_be(((ClnResult *)sink)->call->out, (guint64)entries, 4);
     return TRUE;
@@ -141,7 +141,7 @@ static void end_row(ClnResult *result)
         cln_wire_stop(out);
 }
 
-static gboolean take_row(ClnSink *sink, ClnBytes key)
+static gboolean on_row(ClnSink *sink, ClnBytes key)
 {
     ClnResult *result = (ClnResult *)sink;
     ClnBuffer *out = result->call->out;
@@ -151,11 +151,11 @@ static gboolean take_row(ClnSink *sink, ClnBytes key)
     result->rows++;
     result->row_entries = 0;
     if (result->rows_shape == CLN_ROWS_KEY_SLICES)
-        cln_wire_field(out, CLN_T_STRING, 1);
+        cln_wire_field(out, CLN_T_STRING, CLN_ID_KEY_SLICE_KEY);
     if (result->rows_shape != CLN_ROWS_ONE)
         cln_wire_bytes(out, key);
     if (result->rows_shape == CLN_ROWS_KEY_SLICES)
-        cln_wire_field(out, CLN_T_LIST, 2);
+        cln_wire_field(out, CLN_T_LIST, CLN_ID_KEY_SLICE_COLUMNS);
     if (is_list(result))
         result->row_entries_at = cln_wire_list(out, CLN_T_STRUCT, 0);
     return TRUE;
@@ -166,18 +166,18 @@ void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFam
 {
     ClnBuffer *out = call->out;
     *result = (ClnResult){
-        .sink = {take_row, take_super, take_column, fits,
-                 entries == CLN_ENTRIES_COUNT ? take_count : NULL},
-        .most_entries = G_MAXINT64,
+        .sink = {on_row, on_super_column, on_column, fits,
+                 entries == CLN_ENTRIES_COUNT ? on_count : NULL},
+        .max_entries = G_MAXINT64,
         .call = call,
         .family = family,
         .rows_shape = rows,
         .entries_shape = entries,
         /* The classic API sees a counter as a column of 8 bytes. */
-        .as_counters = call->api->is_modern && cln_family_is_counter(family),
-        .with_ttl = call->api->is_modern,
+        .as_counters = call->api->is_v19 && cln_family_is_counter(family),
+        .with_ttl = call->api->is_v19,
         .with_remaining_ttl = call->wants_remaining_ttls,
-        .passed = CLN_LIMITS,
+        .exceeded = CLN_LIMITS,
         .end = out->len + cln_service_reply_limit(call->service),
     };
     if (rows == CLN_ROWS_ONE) {
@@ -194,9 +194,9 @@ void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFam
 
 gboolean cln_result_end(ClnResult *result, GError **error)
 {
-    if (result->passed != CLN_LIMITS)
+    if (result->exceeded != CLN_LIMITS)
         return cln_service_refuse_reply(result->call->service, result->call->connection,
-                                        result->passed, result->family, error);
+                                        result->exceeded, result->family, error);
     end_row(result);
     if (result->rows_shape != CLN_ROWS_ONE)
         cln_wire_set_count(result->call->out, result->rows_at, result->rows);

@@ -1,15 +1,19 @@
-/* result.h: a sink that encodes what a read finds as a call's result, while it is found. */
+/* result.h: a ClnSink that encodes rows straight into a call's reply, as the store finds them.
+ * An "entry" is a ColumnOrSuperColumn: one column, or one super column with its subcolumns.
+ * Ownership: it lives on the handler's stack, and holds no memory. Threads: as for the call. */
 #pragma once
 
 #include "server/thrift/call.h"
 
+/* How the result holds its rows. */
 typedef enum {
-    CLN_ROWS_ONE,        /* just its entries */
+    CLN_ROWS_ONE,        /* one row's entries, without its key */
     CLN_ROWS_MAP,        /* map<key, entries> */
     CLN_ROWS_KEY_SLICES, /* list<KeySlice> */
     CLN_ROWS_KEYS,       /* list<key> */
 } ClnRowsShape;
 
+/* How a row's entries are encoded. */
 typedef enum {
     CLN_ENTRIES_LIST,    /* list<ColumnOrSuperColumn> */
     CLN_ENTRIES_ONE,     /* ColumnOrSuperColumn, which is empty where there is none */
@@ -20,8 +24,8 @@ typedef enum {
 
 typedef struct {
     ClnSink sink;
-    gint64 entries;      /* in all rows */
-    gint64 most_entries; /* at which the read is ended */
+    gint64 entries;     /* in all rows */
+    gint64 max_entries; /* the sink stops the read once it has this many */
 
     /* Private. */
     ClnCall *call;
@@ -29,17 +33,17 @@ typedef struct {
     ClnRowsShape rows_shape;
     ClnEntriesShape entries_shape;
     gboolean as_counters, with_ttl, with_remaining_ttl;
-    ClnLimit passed; /* or CLN_LIMITS */
-    gsize end;       /* of the output, which the reply may not pass */
-    gsize room_end;  /* up to where it fits without asking */
-    gsize rows, rows_at;
+    ClnLimit exceeded;   /* CLN_LIMITS while the reply is within all limits */
+    gsize end;           /* the offset in the output that the reply may not pass */
+    gsize room_end;      /* the offset up to which room is already reserved */
+    gsize rows, rows_at; /* a count, and the offset at which it is filled in */
     gsize row_entries, row_entries_at;
-    guint columns_left; /* of the super column at hand */
+    guint columns_left; /* subcolumns still to come in the current super column */
 } ClnResult;
 
-/* Starts the field @id of the struct that the call's output is in. */
+/* Starts the result as the field @id of the struct that is being written to call->out. */
 void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFamily *family,
                       ClnRowsShape rows, ClnEntriesShape entries);
 
-/* Fails where the reply has passed a limit. */
+/* Completes the result, or fails if the sink stopped the read at a size limit. */
 gboolean cln_result_end(ClnResult *result, GError **error);

@@ -1,22 +1,12 @@
-/* Reads of rows in token order. */
+/* The handlers that scan a range of rows, in token order. */
+#include "protocol/thrift/structs.h"
+#include "server/thrift/args.h"
 #include "server/thrift/handlers.h"
 #include "server/thrift/result.h"
-#include "server/thrift/structs.h"
 #include "service/splits.h"
 
 enum {
-    SUCCESS_ID = 0,
     DEFAULT_ROW_COUNT = 100,
-};
-
-static const ClnStructSpec key_range_spec = {
-    "KeyRange",
-    {[1] = {"start_key", CLN_T_STRING},
-     {"end_key", CLN_T_STRING},
-     {"start_token", CLN_T_STRING},
-     {"end_token", CLN_T_STRING},
-     {"count", CLN_T_I32, TRUE},
-     {"row_filter", CLN_T_LIST}},
 };
 
 static const ClnStructSpec clause_spec = {
@@ -26,33 +16,27 @@ static const ClnStructSpec clause_spec = {
      {"count", CLN_T_I32, TRUE}},
 };
 
-static const ClnStructSpec expression_spec = {
-    "IndexExpression",
-    {[1] = {"column_name", CLN_T_STRING, TRUE},
-     {"op", CLN_T_I32, TRUE},
-     {"value", CLN_T_STRING, TRUE}},
-};
-
 static gboolean read_filters(ClnValue value, ClnScan *scan, GError **error)
 {
     ClnItems items;
     if (!cln_value_list(value, CLN_T_STRUCT, "a list of expressions", &items, error))
         return FALSE;
     for (ClnStruct expression; items.left--;) {
-        if (!cln_value_struct(&items.at, &expression_spec, &expression, error))
+        if (!cln_value_struct(&items.at, &cln_index_expression_spec, &expression, error))
             return FALSE;
-        gint32 op = cln_value_i32(expression.field[2], 0); /* numbered as ClnOperator is */
+        gint32 op = cln_value_i32(expression.field[CLN_ID_EXPRESSION_OPERATOR], 0);
         if (op < CLN_EQ || op > CLN_LT)
             return cln_family_refuse(scan->slice.parent.family, error, "there is no operator %d",
                                      op);
-        if (!cln_scan_add_filter(scan, cln_value_bytes(expression.field[1]), op,
-                                 cln_value_bytes(expression.field[3]), error))
+        if (!cln_scan_add_filter(scan, cln_value_bytes(expression.field[CLN_ID_EXPRESSION_COLUMN]),
+                                 op, cln_value_bytes(expression.field[CLN_ID_EXPRESSION_VALUE]),
+                                 error))
             return FALSE;
     }
     return TRUE;
 }
 
-/* From a KeyRange, or from the arguments that came before there was one. */
+/* Reads a KeyRange. The oldest methods have none, and take two keys and a count instead. */
 static gboolean read_range(const ClnCall *call, ClnScan *scan, GError **error)
 {
     ClnValue value = call->args[CLN_ARG_KEY_RANGE];
@@ -64,17 +48,21 @@ static gboolean read_range(const ClnCall *call, ClnScan *scan, GError **error)
         return cln_scan_set_range(scan, &keys, error);
     }
     ClnStruct found;
-    if (!cln_value_struct(&value, &key_range_spec, &found, error))
+    if (!cln_value_struct(&value, &cln_key_range_spec, &found, error))
         return FALSE;
-    ClnKeyRange range = {cln_value_bytes(found.field[1]), cln_value_bytes(found.field[2]),
-                         cln_value_bytes(found.field[3]), cln_value_bytes(found.field[4]),
-                         cln_value_i32(found.field[5], 0)};
+    ClnKeyRange range = {cln_value_bytes(found.field[CLN_ID_KEYS_START_KEY]),
+                         cln_value_bytes(found.field[CLN_ID_KEYS_END_KEY]),
+                         cln_value_bytes(found.field[CLN_ID_KEYS_START_TOKEN]),
+                         cln_value_bytes(found.field[CLN_ID_KEYS_END_TOKEN]),
+                         cln_value_i32(found.field[CLN_ID_KEYS_COUNT], 0)};
     return cln_scan_set_range(scan, &range, error) &&
-           read_filters(call->api->is_modern ? found.field[6] : NULL, scan, error);
+           read_filters(call->api->is_v19 ? found.field[CLN_ID_KEYS_ROW_FILTER] : NULL, scan,
+                        error);
 }
 
-/* Starts a scan of the call's parent and predicate, or of its family with nothing selected. */
-static gboolean start_scan(ClnCall *call, ClnScan *scan, GError **error)
+/* Initializes @scan from the call's ColumnParent and SlicePredicate. If the method takes only the
+ * name of a family, the scan selects no columns yet. */
+static gboolean init_scan(ClnCall *call, ClnScan *scan, GError **error)
 {
     ClnParent parent = {0};
     if (call->args[CLN_ARG_PARENT])
@@ -85,13 +73,13 @@ static gboolean start_scan(ClnCall *call, ClnScan *scan, GError **error)
     return parent.family && cln_scan_init(scan, call->schema, parent, error);
 }
 
-static gboolean answer(ClnCall *call, ClnScan *scan, ClnRowsShape shape, gint64 most_entries,
-                       GError **error)
+static gboolean run_scan(ClnCall *call, ClnScan *scan, ClnRowsShape shape, gint64 max_entries,
+                         GError **error)
 {
     ClnResult result;
-    cln_result_begin(&result, call, SUCCESS_ID, scan->slice.parent.family, shape,
+    cln_result_begin(&result, call, CLN_ID_RESULT, scan->slice.parent.family, shape,
                      shape == CLN_ROWS_KEYS ? CLN_ENTRIES_NONE : CLN_ENTRIES_LIST);
-    result.most_entries = most_entries;
+    result.max_entries = max_entries;
     scan->slice.level = call->level;
     return cln_store_scan(call->service->store, scan, &result.sink, error) &&
            cln_result_end(&result, error);
@@ -100,24 +88,24 @@ static gboolean answer(ClnCall *call, ClnScan *scan, ClnRowsShape shape, gint64 
 gboolean cln_rpc_get_range_slices(ClnCall *call, GError **error)
 {
     g_auto(ClnScan) scan = {0};
-    return start_scan(call, &scan, error) && read_range(call, &scan, error) &&
-           answer(call, &scan, CLN_ROWS_KEY_SLICES, G_MAXINT64, error);
+    return init_scan(call, &scan, error) && read_range(call, &scan, error) &&
+           run_scan(call, &scan, CLN_ROWS_KEY_SLICES, G_MAXINT64, error);
 }
 
 gboolean cln_rpc_get_key_range(ClnCall *call, GError **error)
 {
     g_auto(ClnScan) scan = {0};
-    if (!start_scan(call, &scan, error) || !read_range(call, &scan, error))
+    if (!init_scan(call, &scan, error) || !read_range(call, &scan, error))
         return FALSE;
     scan.only_live = TRUE;
-    return answer(call, &scan, CLN_ROWS_KEYS, G_MAXINT64, error);
+    return run_scan(call, &scan, CLN_ROWS_KEYS, G_MAXINT64, error);
 }
 
-/* Here the range's count is of columns, across rows. */
+/* In this method, the KeyRange's count limits the columns of all rows together, not the rows. */
 gboolean cln_rpc_get_paged_slice(ClnCall *call, GError **error)
 {
     g_auto(ClnScan) scan = {0};
-    if (!start_scan(call, &scan, error) || !read_range(call, &scan, error))
+    if (!init_scan(call, &scan, error) || !read_range(call, &scan, error))
         return FALSE;
     gint32 columns = scan.count;
     scan.count = G_MAXINT32;
@@ -127,24 +115,25 @@ gboolean cln_rpc_get_paged_slice(ClnCall *call, GError **error)
     if (!cln_check_range(&scan.slice.parent, start, CLN_EMPTY, FALSE, &(ClnRange){0}, error))
         return FALSE;
     cln_slice_add_all(&scan.slice);
-    return answer(call, &scan, CLN_ROWS_KEY_SLICES, columns, error);
+    return run_scan(call, &scan, CLN_ROWS_KEY_SLICES, columns, error);
 }
 
 gboolean cln_rpc_get_indexed_slices(ClnCall *call, GError **error)
 {
     g_auto(ClnScan) scan = {0};
     ClnStruct clause;
-    if (!start_scan(call, &scan, error) ||
+    if (!init_scan(call, &scan, error) ||
         !cln_value_struct(&call->args[CLN_ARG_INDEX_CLAUSE], &clause_spec, &clause, error))
         return FALSE;
     ClnKeyRange range = {cln_value_bytes(clause.field[2]), CLN_EMPTY,
                          .count = cln_value_i32(clause.field[3], 0)};
     return cln_scan_set_range(&scan, &range, error) &&
            read_filters(clause.field[1], &scan, error) && cln_scan_check_indexed(&scan, error) &&
-           answer(call, &scan, CLN_ROWS_KEY_SLICES, G_MAXINT64, error);
+           run_scan(call, &scan, CLN_ROWS_KEY_SLICES, G_MAXINT64, error);
 }
 
-/* Splits. A token of OrderPreservingPartitioner is any bytes, which generated code would cut. */
+/* Splits. These do not use the generated processor, because a token of OrderPreservingPartitioner
+ * may be any bytes, and generated code would cut it at a NUL. */
 
 static GPtrArray *readable_families(const ClnCall *call)
 {
@@ -182,7 +171,7 @@ gboolean cln_rpc_describe_splits(ClnCall *call, GError **error)
     g_autoptr(GArray) splits = find_splits(call, error);
     if (!splits)
         return FALSE;
-    cln_wire_field(call->out, CLN_T_LIST, SUCCESS_ID);
+    cln_wire_field(call->out, CLN_T_LIST, CLN_ID_RESULT);
     cln_wire_list(call->out, CLN_T_STRING, splits->len + 1);
     cln_wire_bytes(call->out, cln_value_bytes(call->args[CLN_ARG_START_TOKEN]));
     for (guint i = 0; i < splits->len; i++)
@@ -196,18 +185,15 @@ gboolean cln_rpc_describe_splits_ex(ClnCall *call, GError **error)
     if (!splits)
         return FALSE;
     ClnBuffer *out = call->out;
-    cln_wire_field(out, CLN_T_LIST, SUCCESS_ID);
+    cln_wire_field(out, CLN_T_LIST, CLN_ID_RESULT);
     cln_wire_list(out, CLN_T_STRUCT, splits->len);
     ClnBytes token = cln_value_bytes(call->args[CLN_ARG_START_TOKEN]);
     for (guint i = 0; i < splits->len; i++) {
         const ClnSplit *split = &g_array_index(splits, ClnSplit, i);
-        cln_wire_field(out, CLN_T_STRING, 1);
-        cln_wire_bytes(out, token);
+        cln_wire_bytes_field(out, 1, token); /* CfSplit.start_token */
         token = cln_buffer_bytes(&split->end_token);
-        cln_wire_field(out, CLN_T_STRING, 2);
-        cln_wire_bytes(out, token);
-        cln_wire_field(out, CLN_T_I64, 3);
-        cln_buffer_append_be(out, (guint64)split->rows, 8);
+        cln_wire_bytes_field(out, 2, token);                   /* .end_token */
+        cln_wire_number_field(out, 3, CLN_T_I64, split->rows); /* .row_count */
         cln_wire_stop(out);
     }
     return TRUE;

@@ -3,107 +3,112 @@
 #include "base/error.h"
 #include "base/notice.h"
 #include "protocol/thrift/message.h"
+#include "protocol/thrift/structs.h"
 #include "server/thrift/handlers.h"
 
 enum {
-    LARGEST_NONBLOCKING_MESSAGE = 256 * 1024,
-    LARGEST_ANONYMOUS_MB = 1, /* before a login */
-    INVALID_REQUEST_ID = 1,   /* in the result of every method that the session itself refuses */
+    MAX_NONBLOCKING_MESSAGE = 256 * 1024, /* a larger call goes straight to a worker thread */
+    MAX_MB_BEFORE_LOGIN = 1,
 };
 
-/* The kinds of TApplicationException. */
+/* What the session is waiting for. Each wait ends with another call of serve(). */
 typedef enum {
-    UNKNOWN_METHOD = 1,
-    INVALID_MESSAGE_TYPE = 2,
-    INTERNAL_ERROR = 6,
-    PROTOCOL_ERROR = 7,
-} Fault;
-
-typedef enum {
-    READING,
-    FETCHING,
-    COMMITTING,
-    WORKING,
-    LOGGING_IN,
+    READING,    /* the rest of a message */
+    FETCHING,   /* the store, which is fetching the rows of a non-blocking read */
+    COMMITTING, /* the group commit that holds the call's write */
+    WORKING,    /* a worker thread, which writes the reply itself */
+    LOGGING_IN, /* the check of a password */
 } State;
 
 typedef struct {
     ClnCall call;
+    const ClnApiBinding *api_binding;
+    const ClnMethodBinding *binding; /* of the current call's method */
     State state;
-    ClnBytes input; /* starts with the message */
+    ClnBytes input; /* starts with the current message */
     ClnMessage message;
-    gboolean has_replied, was_framed; /* of the message before */
-    char *trace;                      /* the id of the call at hand, where it is traced */
+    gboolean has_replied; /* to any message yet */
+    gboolean was_framed;  /* the previous message was */
+    char *trace;          /* the current call's trace id, or NULL */
     gint64 started;
 } Session;
 
-/* Replies */
+/* Replies. Each is framed if the call was. */
 
 static gsize begin_reply(Session *session, ClnMessageType type)
 {
+    const ClnMessage *message = &session->message;
     session->call.out = cln_connection_output(session->call.connection);
-    return cln_message_begin_reply(&session->message, session->input, type, session->call.out);
+    return cln_message_begin(session->call.out, message->is_framed, type,
+                             cln_message_name(message, session->input), message->sequence);
 }
 
 static void end_reply(Session *session, gsize start)
 {
     cln_wire_stop(session->call.out);
-    cln_message_end_reply(&session->message, start, session->call.out);
+    cln_message_end(session->call.out, session->message.is_framed, start);
 }
 
-static void reply_fault(Session *session, Fault fault, const char *text)
+static void reply_application_exception(Session *session, ClnApplicationExceptionType type,
+                                        const char *text)
 {
-    session->call.outcome = fault == INTERNAL_ERROR ? CLN_CALL_FAILED : CLN_CALL_REFUSED;
+    ClnCall *call = &session->call;
+    call->outcome = type == CLN_APPLICATION_INTERNAL_ERROR ? CLN_CALL_FAILED : CLN_CALL_REFUSED;
     gsize start = begin_reply(session, CLN_MESSAGE_EXCEPTION);
-    cln_wire_text_field(session->call.out, 1, text);
-    cln_wire_field(session->call.out, CLN_T_I32, 2);
-    cln_buffer_append_be(session->call.out, fault, 4);
+    cln_wire_text_field(call->out, CLN_ID_EXCEPTION_WHY, text);
+    cln_wire_number_field(call->out, CLN_ID_EXCEPTION_TYPE, CLN_T_I32, type);
     end_reply(session, start);
 }
 
-/* These two exceptions have no room for the cause. */
-static void reply_shortfall(Session *session, guint16 id, const GError *error)
+static ClnException exception_for(const GError *error)
 {
-    CLN_NOTICE("%s failed: %s", session->call.method->name, error->message);
-    session->call.outcome = CLN_CALL_FAILED;
-    gsize start = begin_reply(session, CLN_MESSAGE_REPLY);
-    cln_wire_field(session->call.out, CLN_T_STRUCT, id + cln_error_is(error, CLN_ERROR_TIMED_OUT));
-    cln_wire_stop(session->call.out);
-    end_reply(session, start);
+    if (cln_error_is(error, CLN_ERROR_UNAVAILABLE))
+        return CLN_EXCEPTION_UNAVAILABLE;
+    if (cln_error_is(error, CLN_ERROR_TIMED_OUT))
+        return CLN_EXCEPTION_TIMED_OUT;
+    return cln_error_is(error, CLN_ERROR_INVALID) ? CLN_EXCEPTION_INVALID_REQUEST
+                                                  : CLN_EXCEPTION_NONE;
 }
 
+/* Replies with the IDL's exception for @error if the method declares it, and otherwise with a
+ * TApplicationException. A failure of the server's own is logged too, since UnavailableException
+ * and TimedOutException have no field for the cause. */
 static void reply_error(Session *session, const GError *error)
 {
-    const ClnMethod *method = session->call.method;
-    gboolean fell_short =
-        cln_error_is(error, CLN_ERROR_UNAVAILABLE) || cln_error_is(error, CLN_ERROR_TIMED_OUT);
-    if (cln_error_is(error, CLN_ERROR_INVALID) && !method->cannot_refuse) {
+    ClnCall *call = &session->call;
+    ClnException exception = exception_for(error);
+    gboolean is_server_failure = exception == CLN_EXCEPTION_UNAVAILABLE ||
+                                 exception == CLN_EXCEPTION_TIMED_OUT ||
+                                 cln_error_is(error, CLN_ERROR_SYSTEM);
+    if (is_server_failure)
+        CLN_NOTICE("%s failed: %s", call->method->name, error->message);
+    if (exception && cln_method_exception_id(call->method, exception)) {
         gsize start = begin_reply(session, CLN_MESSAGE_REPLY);
-        cln_call_throw(&session->call, INVALID_REQUEST_ID, error->message);
+        cln_call_throw(call, exception, is_server_failure ? NULL : error->message);
         end_reply(session, start);
-    } else if (fell_short && cln_call_unavailable_id(&session->call)) {
-        reply_shortfall(session, cln_call_unavailable_id(&session->call), error);
-    } else if (fell_short || cln_error_is(error, CLN_ERROR_SYSTEM)) {
-        CLN_NOTICE("%s failed: %s", method->name, error->message);
-        reply_fault(session, INTERNAL_ERROR, error->message);
     } else {
-        reply_fault(session, PROTOCOL_ERROR, error->message);
+        reply_application_exception(session,
+                                    is_server_failure ? CLN_APPLICATION_INTERNAL_ERROR
+                                                      : CLN_APPLICATION_PROTOCOL_ERROR,
+                                    error->message);
     }
 }
 
-/* Attempts. Each that fails leaves no output. */
+/* Attempts at a call. One that fails leaves no output, so that the call can be tried again. */
 
 static gboolean run_handler(Session *session, GError **error)
 {
     ClnCall *call = &session->call;
     gsize start = begin_reply(session, CLN_MESSAGE_REPLY);
-    if (!call->method->handler) {
+    if (!session->binding->handler) {
+        /* Generated code writes a header of its own, so only the frame size is kept. */
         call->out->len = start + (session->message.is_framed ? 4 : 0);
-        if (call->api->process(call, error)) {
-            cln_message_end_reply(&session->message, start, call->out);
+        if (session->api_binding->process_generated(call, error)) {
+            cln_message_end(call->out, session->message.is_framed, start);
             return TRUE;
         }
-    } else if (cln_call_read_args(call, error) && call->method->handler(call, error)) {
+    } else if ((session->binding->ignores_args || cln_call_read_args(call, error)) &&
+               session->binding->handler(call, error)) {
         end_reply(session, start);
         return TRUE;
     }
@@ -111,10 +116,11 @@ static gboolean run_handler(Session *session, GError **error)
     return FALSE;
 }
 
-static gboolean build_write(ClnCall *call, GError **error)
+static gboolean build_write(Session *session, GError **error)
 {
+    ClnCall *call = &session->call;
     cln_write_init(&call->commit.write, call->schema);
-    if (cln_call_read_args(call, error) && call->method->handler(call, error)) {
+    if (cln_call_read_args(call, error) && session->binding->handler(call, error)) {
         call->commit.write.level = call->level;
         return TRUE;
     }
@@ -122,7 +128,7 @@ static gboolean build_write(ClnCall *call, GError **error)
     return FALSE;
 }
 
-static gboolean acknowledge(Session *session, GError **error)
+static gboolean acknowledge_write(Session *session, GError **error)
 {
     GError *failure = g_steal_pointer(&session->call.commit.write.error);
     cln_write_clear(&session->call.commit.write);
@@ -133,24 +139,26 @@ static gboolean acknowledge(Session *session, GError **error)
     return !failure;
 }
 
-static void forget_attempt(ClnCall *call)
+static void reset_call_stats(ClnCall *call)
 {
     call->family = NULL;
     call->spans_families = FALSE;
     call->outcome = CLN_CALL_SERVED;
 }
 
-static void prepare(ClnCall *call, ClnWaitMode mode)
+static void begin_attempt(ClnCall *call, ClnWaitMode mode)
 {
-    forget_attempt(call);
+    reset_call_stats(call);
     call->mode = mode;
     if (!call->pending.fetched)
         cln_store_refresh_schema(call->service->store, &call->schema);
 }
 
-/* Another server may have changed a cluster's schema a moment ago, and told its client so. Where
- * that is why a call was refused, this makes the error CLN_ERROR_STALE. Yields FALSE. */
-static gboolean doubt_refusal(ClnCall *call, GError *error)
+/* On a cluster, a client may create a family through another server and use it here at once, before
+ * this server has heard of it. So when a call is refused as invalid, this fetches the schema. If
+ * that has changed, it turns @error into CLN_ERROR_STALE, and the call is retried. Returns FALSE.
+ */
+static gboolean retry_if_schema_changed(ClnCall *call, GError *error)
 {
     ClnStore *store = call->service->store;
     if (!cln_error_is(error, CLN_ERROR_INVALID) ||
@@ -165,34 +173,35 @@ static gboolean doubt_refusal(ClnCall *call, GError *error)
     return FALSE;
 }
 
-/* Whether the store can vouch for its schema without blocking. */
+/* Whether the store knows, without blocking, that its schema is the latest. */
 static gboolean has_latest_schema(const ClnCall *call)
 {
     return cln_store_fetch_schema(call->service->store, CLN_NONBLOCKING, NULL);
 }
 
-/* Generated code reports no GError that doubt_refusal could look at, so the schema is fetched
- * before such a method runs. */
-static gboolean needs_latest_schema(const ClnMethod *method)
+/* Generated code reports no GError that retry_if_schema_changed could look at, so the schema is
+ * fetched before such a method runs. */
+static gboolean needs_latest_schema(const ClnMethodBinding *binding)
 {
-    return !method->handler && (method->kind == CLN_METHOD_BLOCKING || !method->is_public);
+    return !binding->handler && (binding->kind == CLN_RUN_BLOCKING || !binding->is_public);
 }
 
 static gboolean attempt_blocking(Session *session, GError **error)
 {
     ClnCall *call = &session->call;
-    if (needs_latest_schema(call->method))
+    if (needs_latest_schema(session->binding))
         cln_store_fetch_schema(call->service->store, CLN_BLOCKING, NULL);
-    prepare(call, CLN_BLOCKING);
-    if (call->method->kind != CLN_METHOD_WRITE)
-        return run_handler(session, error) || doubt_refusal(call, *error);
-    if (!build_write(call, error))
-        return doubt_refusal(call, *error);
+    begin_attempt(call, CLN_BLOCKING);
+    if (session->binding->kind != CLN_RUN_WRITE)
+        return run_handler(session, error) || retry_if_schema_changed(call, *error);
+    if (!build_write(session, error))
+        return retry_if_schema_changed(call, *error);
     cln_commit_now(&call->commit);
-    return acknowledge(session, error);
+    return acknowledge_write(session, error);
 }
 
-static void work(gpointer data)
+/* Runs on a worker thread. */
+static void run_blocking(gpointer data)
 {
     g_autoptr(GError) error = NULL;
     while (!attempt_blocking(data, &error) && cln_error_is(error, CLN_ERROR_STALE))
@@ -201,9 +210,9 @@ static void work(gpointer data)
         reply_error(data, error);
 }
 
-/* On the loop */
+/* On the event loop */
 
-static void observe(Session *session)
+static void record_call(Session *session)
 {
     ClnCall *call = &session->call;
     const ClnFamily *family = call->spans_families ? NULL : call->family;
@@ -219,12 +228,12 @@ static void observe(Session *session)
     };
     cln_service_observe(call->service, &record);
     g_clear_pointer(&session->trace, g_free);
-    forget_attempt(call);
+    reset_call_stats(call);
 }
 
-static ClnVerdict next_message(Session *session)
+static ClnVerdict finish_call(Session *session)
 {
-    observe(session);
+    record_call(session);
     cln_pending_read_clear(&session->call.pending);
     cln_connection_consume(session->call.connection, session->message.size);
     session->has_replied = TRUE;
@@ -237,25 +246,25 @@ static ClnVerdict next_message(Session *session)
 static ClnVerdict offload(Session *session)
 {
     session->state = WORKING;
-    cln_connection_offload(session->call.connection, work, session);
+    cln_connection_offload(session->call.connection, run_blocking, session);
     return CLN_SUSPENDED;
 }
 
-/* @error is NULL where the reply has been written. */
-static ClnVerdict conclude(Session *session, const GError *error)
+/* Ends an attempt on the event loop. If @error is NULL, the reply has already been written. */
+static ClnVerdict end_attempt(Session *session, const GError *error)
 {
     if (cln_error_is(error, CLN_ERROR_WOULD_BLOCK) || cln_error_is(error, CLN_ERROR_STALE))
         return offload(session);
     if (error)
         reply_error(session, error);
-    return next_message(session);
+    return finish_call(session);
 }
 
 static ClnVerdict start_login(Session *session)
 {
     g_autoptr(GError) error = NULL;
     if (!cln_call_read_args(&session->call, &error) || !cln_rpc_begin_login(&session->call, &error))
-        return conclude(session, error);
+        return end_attempt(session, error);
     session->state = LOGGING_IN;
     return CLN_SUSPENDED;
 }
@@ -269,10 +278,10 @@ static ClnVerdict attempt_nonblocking(Session *session)
 {
     ClnCall *call = &session->call;
     g_autoptr(GError) error = NULL;
-    prepare(call, CLN_NONBLOCKING);
-    if (call->method->kind != CLN_METHOD_WRITE) {
+    begin_attempt(call, CLN_NONBLOCKING);
+    if (session->binding->kind != CLN_RUN_WRITE) {
         run_handler(session, &error);
-    } else if (build_write(call, &error)) {
+    } else if (build_write(session, &error)) {
         session->state = COMMITTING;
         cln_commit_submit(&call->commit);
         return CLN_SUSPENDED;
@@ -281,8 +290,9 @@ static ClnVerdict attempt_nonblocking(Session *session)
         session->state = FETCHING;
         return CLN_SUSPENDED;
     }
-    gboolean is_in_doubt = cln_error_is(error, CLN_ERROR_INVALID) && !has_latest_schema(call);
-    return is_in_doubt ? offload(session) : conclude(session, error);
+    /* Only a worker thread can check whether an old schema caused the refusal. */
+    gboolean may_be_stale = cln_error_is(error, CLN_ERROR_INVALID) && !has_latest_schema(call);
+    return may_be_stale ? offload(session) : end_attempt(session, error);
 }
 
 static ClnVerdict start_call(Session *session)
@@ -292,25 +302,16 @@ static ClnVerdict start_call(Session *session)
     g_autoptr(GError) error = NULL;
     if (call->login.authenticator) {
         cln_login_refresh(&call->login);
-        if (call->method->kind == CLN_METHOD_LOGIN)
+        if (session->binding->kind == CLN_RUN_LOGIN)
             return start_login(session);
-        if (!call->method->is_public && !cln_login_check(&call->login, &error))
-            return conclude(session, error);
+        if (!session->binding->is_public && !cln_login_check(&call->login, &error))
+            return end_attempt(session, error);
     }
-    if (call->method->kind == CLN_METHOD_BLOCKING ||
-        session->message.size > LARGEST_NONBLOCKING_MESSAGE ||
-        (needs_latest_schema(call->method) && !has_latest_schema(call)))
+    if (session->binding->kind == CLN_RUN_BLOCKING ||
+        session->message.size > MAX_NONBLOCKING_MESSAGE ||
+        (needs_latest_schema(session->binding) && !has_latest_schema(call)))
         return offload(session);
     return attempt_nonblocking(session);
-}
-
-static const ClnMethod *find_method(const ClnApi *api, ClnBytes name)
-{
-    for (const ClnMethod *method = api->methods; name.len && method->name; method++) {
-        if (*method->name == (char)*name.data && cln_bytes_equal(cln_bytes_of(method->name), name))
-            return method;
-    }
-    return NULL;
 }
 
 static ClnVerdict dispatch(Session *session)
@@ -319,32 +320,36 @@ static ClnVerdict dispatch(Session *session)
     ClnCall *call = &session->call;
     ClnBytes name = cln_message_name(message, session->input);
     session->started = g_get_monotonic_time();
-    call->method = find_method(call->api, name);
+    ClnMethodId id = cln_thrift_find_method(call->api, name);
+    call->method = id < CLN_METHODS ? &call->api->methods[id] : NULL;
     call->sequence = message->sequence;
     call->body =
         cln_bytes(session->input.data + message->body_at, message->size - message->body_at);
     if (message->type != CLN_MESSAGE_CALL && message->type != CLN_MESSAGE_ONEWAY) {
-        reply_fault(session, INVALID_MESSAGE_TYPE, "the message is not a call");
+        reply_application_exception(session, CLN_APPLICATION_INVALID_MESSAGE_TYPE,
+                                    "the message is not a call");
     } else if (!call->method) {
         g_autofree char *text = g_strdup_printf(
             "there is no method %s in the %s Thrift API, which this port (%s) speaks",
-            CLN_QUOTE(name), call->api->name, call->api->setting);
-        reply_fault(session, UNKNOWN_METHOD, text);
+            CLN_QUOTE(name), call->api->name, session->api_binding->setting);
+        reply_application_exception(session, CLN_APPLICATION_UNKNOWN_METHOD, text);
     } else {
+        session->binding = &session->api_binding->methods[id];
+        call->right = session->binding->kind == CLN_RUN_WRITE ? CLN_MAY_WRITE : CLN_MAY_READ;
         return start_call(session);
     }
-    return next_message(session);
+    return finish_call(session);
 }
 
-/* Strangers get no more of the server's memory than a login needs. */
-static gboolean may_go_on(const Session *session, GError **error)
+/* A client that has not logged in gets no more of the server's memory than a login needs. */
+static gboolean check_size_before_login(const Session *session, GError **error)
 {
-    return session->input.len <= (gsize)LARGEST_ANONYMOUS_MB << 20 ||
+    return session->input.len <= (gsize)MAX_MB_BEFORE_LOGIN << 20 ||
            !cln_login_is_due(&session->call.login) ||
            cln_invalid(
                error,
                "this connection has not logged in, and its message passes %d MB; call login first",
-               LARGEST_ANONYMOUS_MB);
+               MAX_MB_BEFORE_LOGIN);
 }
 
 static ClnVerdict serve(gpointer data)
@@ -353,34 +358,36 @@ static ClnVerdict serve(gpointer data)
     ClnConnection *connection = session->call.connection;
     g_autoptr(GError) error = NULL;
     if (session->state == WORKING)
-        return next_message(session);
+        return finish_call(session);
     if (session->state == FETCHING)
         return attempt_nonblocking(session);
     if (session->state == COMMITTING) {
-        acknowledge(session, &error);
-        return conclude(session, error);
+        acknowledge_write(session, &error);
+        return end_attempt(session, error);
     }
     if (session->state == LOGGING_IN) {
-        prepare(&session->call, CLN_NONBLOCKING);
+        begin_attempt(&session->call, CLN_NONBLOCKING);
         run_handler(session, &error);
-        return conclude(session, error);
+        return end_attempt(session, error);
     }
     session->input = cln_connection_input(connection);
     if (cln_message_scan(&session->message, session->input,
                          session->call.service->config->max_message_mb, &error))
         return dispatch(session);
-    if (!error && may_go_on(session, &error))
+    if (!error && check_size_before_login(session, &error))
         return CLN_NEEDS_INPUT;
     if (session->message.is_too_large)
         cln_connection_note_limit(connection, CLN_LIMIT_MESSAGE, error->message);
     else
         CLN_NOTICE("closing a connection from %s: %s", cln_connection_peer_address(connection),
                    error->message);
-    reply_fault(session, PROTOCOL_ERROR, error->message);
+    reply_application_exception(session, CLN_APPLICATION_PROTOCOL_ERROR, error->message);
     return CLN_HANG_UP;
 }
 
-/* Without a request, the client will find this where it looks for the reply to its next one. */
+/* Tells the client why the server is closing its connection. If no call has arrived, the client
+ * will read this as the reply to its next call, so it is framed as the last one was. Returns FALSE
+ * if there has been no call at all, because the framing is then unknown. */
 static gboolean refuse(gpointer data, const char *why)
 {
     Session *session = data;
@@ -394,7 +401,7 @@ static gboolean refuse(gpointer data, const char *why)
             return FALSE;
         message->is_framed = session->was_framed;
     }
-    reply_fault(session, INTERNAL_ERROR, why);
+    reply_application_exception(session, CLN_APPLICATION_INTERNAL_ERROR, why);
     return TRUE;
 }
 
@@ -402,7 +409,8 @@ static gpointer open_session(ClnConnection *connection, gpointer data)
 {
     const ClnThriftPort *port = data;
     Session *session = g_new0(Session, 1);
-    session->call = (ClnCall){port->api,
+    session->api_binding = port->binding;
+    session->call = (ClnCall){port->binding->api,
                               port->service,
                               connection,
                               {port->service->authenticator, connection},

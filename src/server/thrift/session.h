@@ -1,16 +1,15 @@
-/* session.h: a Thrift API as a protocol: takes each message of a connection to its reply. */
+/* session.h: serves a Thrift API on a connection, one call at a time: scans each message, runs its
+ * handler on the event loop or on a worker thread, and writes the reply.
+ * Ownership: the listener's ClnThriftPort must outlive its connections. */
 #pragma once
 
-#include "server/thrift/call.h"
+#include "server/thrift/bindings.h"
 
 /* The data for a listener of cln_thrift_protocol. */
 typedef struct {
-    const ClnApi *api;
+    const ClnApiBinding *binding;
     ClnService *service;
     ClnCqlPrepared *prepared;
 } ClnThriftPort;
 
 extern const ClnProtocol cln_thrift_protocol;
-
-extern const ClnApi cln_classic_api;
-extern const ClnApi cln_v19_api;

@@ -1,7 +1,7 @@
 /* The 19.x methods that describe the server and its schema. */
 #include "model/system.h"
 #include "server/thrift/v19-defs.h"
-#include "server/thrift/v19.h"
+#include "server/thrift/v19-handlers.h"
 #include "service/topology.h"
 
 static gboolean describe_schema_versions(V19CassandraIf *handler, GHashTable **result,
@@ -74,8 +74,7 @@ static gboolean describe_partitioner(V19CassandraIf *handler, char **result,
     return TRUE;
 }
 
-/* The snitch of a cluster with one data center and one rack, which describe_ring names as it did.
- */
+/* SimpleSnitch puts every node in one data center and one rack, as describe_ring does here. */
 static gboolean describe_snitch(V19CassandraIf *handler G_GNUC_UNUSED, char **result,
                                 GError **error G_GNUC_UNUSED)
 {

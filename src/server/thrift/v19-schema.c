@@ -1,7 +1,7 @@
 /* The 19.x methods that change the schema. */
 #include "base/error.h"
 #include "server/thrift/v19-defs.h"
-#include "server/thrift/v19.h"
+#include "server/thrift/v19-handlers.h"
 
 typedef struct {
     ClnCall *call;
@@ -13,7 +13,7 @@ static gboolean permit(const ClnCall *call, ClnRight right, const char *keyspace
     return cln_login_permit(&call->login, right, cln_bytes_of(keyspace), CLN_ABSENT, error);
 }
 
-/* Each of these is a ClnChangeFunc, whose data is a Request. */
+/* The changes. Those that take a gpointer are ClnChangeFuncs, and their data is a Request. */
 
 static gboolean change_family(ClnSchema *draft, const ClnCall *call, const V19CfDef *def,
                               gboolean is_new, GError **error)
@@ -112,8 +112,8 @@ gboolean cln_v19_truncate(ClnCall *call, GError **error)
     return cln_service_change(call->service, truncate_family, &(Request){call}, error);
 }
 
-static gboolean answer(V19CassandraIf *handler, ClnChangeFunc change, gconstpointer argument,
-                       char **version, V19InvalidRequestException **ire, GError **error)
+static gboolean apply_change(V19CassandraIf *handler, ClnChangeFunc change, gconstpointer argument,
+                             char **version, V19InvalidRequestException **ire, GError **error)
 {
     ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
@@ -124,13 +124,14 @@ static gboolean answer(V19CassandraIf *handler, ClnChangeFunc change, gconstpoin
     return TRUE;
 }
 
+/* Defines the method system_CHANGE for the generated processor. */
 #define METHOD(change, Argument)                                                                   \
     static gboolean system_##change(V19CassandraIf *handler, char **version,                       \
                                     const Argument *argument, V19InvalidRequestException **ire,    \
                                     V19SchemaDisagreementException **sde G_GNUC_UNUSED,            \
                                     GError **error)                                                \
     {                                                                                              \
-        return answer(handler, change, argument, version, ire, error);                             \
+        return apply_change(handler, change, argument, version, ire, error);                       \
     }
 
 METHOD(add_keyspace, V19KsDef)

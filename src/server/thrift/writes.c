@@ -1,20 +1,11 @@
-/* Writes and deletes. All but cas only build the call's write, which the session then commits. */
-#include "protocol/thrift/columns.h"
+/* The handlers that write and delete. They only add mutations to the call's write, and the session
+ * then commits it. The exception is cas, which calls the store itself. */
+#include "protocol/thrift/structs.h"
+#include "server/thrift/args.h"
 #include "server/thrift/handlers.h"
 #include "server/thrift/result.h"
-#include "server/thrift/structs.h"
 
-static const ClnStructSpec deletion_spec = {
-    "Deletion",
-    {[1] = {"timestamp", CLN_T_I64}, {"super_column", CLN_T_STRING}, {"predicate", CLN_T_STRUCT}},
-};
-
-static const ClnStructSpec mutation_spec = {
-    "Mutation",
-    {[1] = {"column_or_supercolumn", CLN_T_STRUCT}, {"deletion", CLN_T_STRUCT}},
-};
-
-/* Each of these adds the struct at *@value to the call's write, and moves past it. */
+/* Adds the struct at *@value to the call's write, and moves *@value past it. */
 typedef gboolean (*Reader)(ClnCall *call, ClnValue *value, const ClnTarget *target, GError **error);
 
 static gboolean read_each(ClnCall *call, ClnValue *list, Reader read, const ClnTarget *target,
@@ -42,20 +33,21 @@ static gboolean read_counter(ClnCall *call, ClnValue *value, const ClnTarget *ta
                              GError **error)
 {
     ClnStruct counter;
-    return cln_value_struct(value, &cln_counter_spec, &counter, error) &&
-           cln_write_add(&call->commit.write, target, cln_value_bytes(counter.field[1]),
-                         cln_value_i64(counter.field[2]), error);
+    return cln_value_struct(value, &cln_counter_column_spec, &counter, error) &&
+           cln_write_add(&call->commit.write, target,
+                         cln_value_bytes(counter.field[CLN_ID_COLUMN_NAME]),
+                         cln_value_i64(counter.field[CLN_ID_COLUMN_VALUE]), error);
 }
 
 static gboolean read_super(ClnCall *call, ClnValue value, Reader read, ClnTarget target,
                            GError **error)
 {
     ClnStruct super;
-    if (!cln_value_struct(&value, &cln_super_spec, &super, error))
+    if (!cln_value_struct(&value, &cln_super_column_spec, &super, error))
         return FALSE;
-    target.parent.super = cln_value_bytes(super.field[1]);
+    target.parent.super = cln_value_bytes(super.field[CLN_ID_SUPER_NAME]);
     return cln_check_parent(&target.parent, error) &&
-           read_each(call, &super.field[2], read, &target, error);
+           read_each(call, &super.field[CLN_ID_SUPER_COLUMNS], read, &target, error);
 }
 
 static gboolean read_entry(ClnCall *call, ClnValue *value, const ClnTarget *target, GError **error)
@@ -64,7 +56,8 @@ static gboolean read_entry(ClnCall *call, ClnValue *value, const ClnTarget *targ
     if (!cln_value_struct(value, &cln_entry_spec, &entry, error))
         return FALSE;
     guint count = 0, id = 0;
-    for (guint each = 1; each <= (call->api->is_modern ? 4 : 2); each++) {
+    guint last_id = call->api->is_v19 ? CLN_ID_ENTRY_COUNTER_SUPER : CLN_ID_ENTRY_SUPER;
+    for (guint each = CLN_ID_ENTRY_COLUMN; each <= last_id; each++) {
         count += entry.field[each] != NULL;
         id = entry.field[each] ? each : id;
     }
@@ -72,37 +65,39 @@ static gboolean read_entry(ClnCall *call, ClnValue *value, const ClnTarget *targ
         return cln_family_refuse(target->parent.family, error,
                                  "a ColumnOrSuperColumn needs exactly one of its fields, not %u",
                                  count);
-    Reader read = id <= 2 ? read_column : read_counter;
-    return id % 2 ? read(call, &entry.field[id], target, error)
-                  : read_super(call, entry.field[id], read, *target, error);
+    Reader read = id <= CLN_ID_ENTRY_SUPER ? read_column : read_counter;
+    if (id == CLN_ID_ENTRY_COLUMN || id == CLN_ID_ENTRY_COUNTER)
+        return read(call, &entry.field[id], target, error);
+    return read_super(call, entry.field[id], read, *target, error);
 }
 
 static gboolean read_deletion(ClnCall *call, ClnValue value, ClnTarget target, GError **error)
 {
     const ClnFamily *family = target.parent.family;
     ClnStruct deletion;
-    if (!cln_value_struct(&value, &deletion_spec, &deletion, error))
+    if (!cln_value_struct(&value, &cln_deletion_spec, &deletion, error))
         return FALSE;
-    if (!deletion.field[1] && !cln_family_is_counter(family))
+    if (!deletion.field[CLN_ID_DELETION_TIMESTAMP] && !cln_family_is_counter(family))
         return cln_family_refuse(family, error, "a deletion needs a timestamp");
-    if (!call->api->is_modern && !cln_check_counters(family, FALSE, error))
+    if (!call->api->is_v19 && !cln_check_counters(family, FALSE, error))
         return FALSE;
 
     g_auto(ClnSlice) slice = {0};
     gboolean is_range = FALSE;
-    target.parent.super = cln_value_bytes(deletion.field[2]);
+    target.parent.super = cln_value_bytes(deletion.field[CLN_ID_DELETION_SUPER]);
     if (!cln_slice_init(&slice, target.parent, error))
         return FALSE;
-    if (!deletion.field[3])
+    if (!deletion.field[CLN_ID_DELETION_PREDICATE])
         cln_slice_add_all(&slice);
-    else if (!cln_read_predicate(deletion.field[3], &slice, &is_range, error))
+    else if (!cln_read_predicate(deletion.field[CLN_ID_DELETION_PREDICATE], &slice, &is_range,
+                                 error))
         return FALSE;
-    if (is_range && !call->api->is_modern)
+    if (is_range && !call->api->is_v19)
         return cln_family_refuse(family, error,
                                  "the classic API cannot delete a slice_range; list column_names");
     for (guint i = 0; i < slice.ranges->len; i++)
         cln_write_delete(&call->commit.write, &target, g_array_index(slice.ranges, ClnRange, i),
-                         cln_value_i64(deletion.field[1]));
+                         cln_value_i64(deletion.field[CLN_ID_DELETION_TIMESTAMP]));
     return TRUE;
 }
 
@@ -110,16 +105,19 @@ static gboolean read_mutation(ClnCall *call, ClnValue *value, const ClnTarget *t
                               GError **error)
 {
     ClnStruct mutation;
-    if (!cln_value_struct(value, &mutation_spec, &mutation, error))
+    if (!cln_value_struct(value, &cln_mutation_spec, &mutation, error))
         return FALSE;
-    if (!mutation.field[1] == !mutation.field[2])
+    ClnValue entry = mutation.field[CLN_ID_MUTATION_ENTRY];
+    ClnValue deletion = mutation.field[CLN_ID_MUTATION_DELETION];
+    if (!entry == !deletion)
         return cln_family_refuse(target->parent.family, error,
                                  "a mutation needs either column_or_supercolumn or deletion");
-    return mutation.field[1] ? read_entry(call, &mutation.field[1], target, error)
-                             : read_deletion(call, mutation.field[2], *target, error);
+    return entry ? read_entry(call, &entry, target, error)
+                 : read_deletion(call, deletion, *target, error);
 }
 
-/* Reads a map from the names of families to lists, for the row @key, and moves past it. */
+/* Reads the changes to the row @key, which are a map from a family's name to a list of what @read
+ * takes. Moves *@map past it. */
 static gboolean read_families(ClnCall *call, ClnValue *map, const ClnKeyspace *keyspace,
                               ClnBytes key, Reader read, GError **error)
 {
@@ -165,7 +163,7 @@ gboolean cln_rpc_atomic_batch_mutate(ClnCall *call, GError **error)
     return cln_rpc_batch_mutate(call, error);
 }
 
-/* Single changes */
+/* Methods that make one change */
 
 /* @column is absent unless the call has a path that names one. */
 static gboolean read_target(ClnCall *call, ClnTarget *target, ClnBytes *column, GError **error)
@@ -203,7 +201,8 @@ gboolean cln_rpc_add(ClnCall *call, GError **error)
            read_counter(call, &call->args[CLN_ARG_COLUMN], &target, error);
 }
 
-/* Without a timestamp, this is remove_counter. Clients also use remove for rows of counters. */
+/* Also serves remove_counter, which has no timestamp. On the 19.x API, remove itself accepts a
+ * counter family too, because clients use it to delete rows of counters. */
 gboolean cln_rpc_remove(ClnCall *call, GError **error)
 {
     ClnTarget target;
@@ -211,7 +210,7 @@ gboolean cln_rpc_remove(ClnCall *call, GError **error)
     ClnValue timestamp = call->args[CLN_ARG_TIMESTAMP];
     if (!read_target(call, &target, &column, error) ||
         (!timestamp && !cln_check_counters(target.parent.family, TRUE, error)) ||
-        (!call->api->is_modern && !cln_check_counters(target.parent.family, FALSE, error)))
+        (!call->api->is_v19 && !cln_check_counters(target.parent.family, FALSE, error)))
         return FALSE;
     ClnWrite *write = &call->commit.write;
     if (column.data)
@@ -254,12 +253,12 @@ gboolean cln_rpc_cas(ClnCall *call, GError **error)
     cas.serial_level = call->serial_level;
     cas.write.level = call->args[CLN_ARG_WRITE_LEVEL] ? call->level : CLN_LEVEL_QUORUM;
     ClnBuffer *out = call->out;
-    cln_wire_field(out, CLN_T_STRUCT, 0);
-    cln_wire_field(out, CLN_T_BOOL, 1);
+    cln_wire_field(out, CLN_T_STRUCT, CLN_ID_RESULT);
+    cln_wire_field(out, CLN_T_BOOL, 1); /* CASResult.success */
     gsize success_at = out->len;
     cln_buffer_append_byte(out, FALSE);
 
-    ClnResult current;
+    ClnResult current; /* .current_values, which are dropped again if the write is applied */
     gboolean applied = FALSE;
     cln_result_begin(&current, call, 2, cas.target.parent.family, CLN_ROWS_ONE,
                      CLN_ENTRIES_COLUMNS);

@@ -1,28 +1,28 @@
 #include "tools/bench/bench.h"
 
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 #include "tools/bench/null-server.h"
-#include "tools/bench/own-server.h"
 #include "tools/bench/phase.h"
 #include "tools/bench/process.h"
 #include "tools/bench/report.h"
+#include "tools/bench/temp-server.h"
 
 typedef struct {
     const ClnBenchOptions *options;
     ClnBenchLoop *loop;
     ClnBenchTarget floor, target;
-    ClnBenchOwnServer own;
+    ClnBenchTempServer temp_server;
     ClnBenchSetup setup;
     ClnBenchPlan plan;
     ClnBenchReport *report;
-    GHashTable *filled; /* the lanes that have run */
+    GHashTable *filled; /* the set of fills that have already run */
 } Bench;
 
 static gboolean prepare(Bench *bench, GError **error)
 {
     ClnBenchTarget *target = &bench->target;
     if (!target->endpoint.host &&
-        !cln_bench_own_server_start(&bench->own, bench->loop, target, error))
+        !cln_bench_temp_server_start(&bench->temp_server, bench->loop, target, error))
         return FALSE;
     if (target->pid && !cln_bench_process_cpu(target->pid, &(guint64){0}, error))
         return FALSE;
@@ -32,17 +32,17 @@ static gboolean prepare(Bench *bench, GError **error)
 
 /* Measuring */
 
-static gboolean measure(Bench *bench, const ClnBenchTarget *target, const ClnBenchLane *lanes,
+static gboolean measure(Bench *bench, const ClnBenchTarget *target, const ClnBenchGroup *groups,
                         guint count, GError **error)
 {
     const ClnBenchPhase phase = {bench->loop,
                                  target,
                                  &bench->plan,
-                                 lanes,
+                                 groups,
                                  count,
                                  bench->options->warm_up,
                                  bench->options->seconds};
-    ClnBenchResult results[CLN_BENCH_MOST_LANES];
+    ClnBenchResult results[CLN_BENCH_MAX_GROUPS];
     gboolean is_done = cln_bench_phase_run(&phase, results, error);
     for (guint i = 0; is_done && i < count; i++)
         is_done = cln_bench_report_add(bench->report, &results[i], error);
@@ -51,25 +51,25 @@ static gboolean measure(Bench *bench, const ClnBenchTarget *target, const ClnBen
 
 static gboolean measure_floor(Bench *bench, GError **error)
 {
-    ClnBenchLane lane = cln_bench_find_workload("write")->lanes[0];
-    lane.name = "floor";
+    ClnBenchGroup group = cln_bench_find_workload("write")->groups[0];
+    group.name = "floor";
     bench->floor.endpoint.timeout = bench->target.endpoint.timeout;
-    return measure(bench, &bench->floor, &lane, 1, error);
+    return measure(bench, &bench->floor, &group, 1, error);
 }
 
 static gboolean measure_workload(Bench *bench, ClnBenchWorkload workload, GError **error)
 {
-    for (const ClnBenchLane *const *fill = workload.fills; *fill; fill++) {
+    for (const ClnBenchGroup *const *fill = workload.fills; *fill; fill++) {
         if (g_hash_table_add(bench->filled, (gpointer)*fill) &&
             !measure(bench, &bench->target, *fill, 1, error))
             return FALSE;
     }
     guint count = 0;
-    for (; workload.lanes[count].name; count++) {
-        if (bench->options->clients && !workload.lanes[count].mode)
-            workload.lanes[count].clients = bench->options->clients;
+    for (; workload.groups[count].name; count++) {
+        if (bench->options->clients && !workload.groups[count].rate)
+            workload.groups[count].clients = bench->options->clients;
     }
-    return measure(bench, &bench->target, workload.lanes, count, error);
+    return measure(bench, &bench->target, workload.groups, count, error);
 }
 
 static gboolean measure_all(Bench *bench, GError **error)
@@ -94,8 +94,9 @@ static gboolean drop_keyspace(Bench *bench, GError **error)
     return FALSE;
 }
 
-/* Takes *@next. The first failure decides the code, and each is told. */
-static void gather(GError **failure, GError **next)
+/* Moves *@next into *@failure. If both are set, the result has the first one's code and both
+ * messages. */
+static void combine_errors(GError **failure, GError **next)
 {
     if (*failure && *next) {
         g_prefix_error(next, "%s\n", (*failure)->message);
@@ -111,14 +112,14 @@ static void clean_up(Bench *bench, GError **failure)
 {
     GError *next = NULL;
     if (bench->report && !cln_bench_report_finish(bench->report, *failure, *failure ? NULL : &next))
-        gather(failure, &next);
-    if (bench->own.folder && (cln_bench_failed_as(*failure, CLN_BENCH_NO_ANSWER) ||
-                              cln_bench_failed_as(*failure, CLN_BENCH_REFUSED)))
-        cln_bench_own_server_explain(&bench->own, *failure);
+        combine_errors(failure, &next);
+    if (bench->temp_server.folder && (cln_bench_error_is(*failure, CLN_BENCH_NO_ANSWER) ||
+                                      cln_bench_error_is(*failure, CLN_BENCH_REFUSED)))
+        cln_bench_temp_server_explain(&bench->temp_server, *failure);
     if (bench->setup.owns_keyspace && !drop_keyspace(bench, &next))
-        gather(failure, &next);
-    if (!cln_bench_own_server_remove(&bench->own, &next))
-        gather(failure, &next);
+        combine_errors(failure, &next);
+    if (!cln_bench_temp_server_remove(&bench->temp_server, &next))
+        combine_errors(failure, &next);
 }
 
 gboolean cln_bench_run(const ClnBenchOptions *options, int *signal, GError **error)

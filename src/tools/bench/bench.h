@@ -1,4 +1,5 @@
-/* bench.h: a whole benchmark, from starting its servers to cleaning up after them. */
+/* bench.h: runs a whole benchmark, from starting its servers to cleaning up after them.
+ * Threads: everything in this folder runs on one thread. */
 #pragma once
 
 #include "tools/bench/protocol.h"
@@ -12,6 +13,6 @@ typedef struct {
     gboolean as_json;
 } ClnBenchOptions;
 
-/* Prints the results to standard output. Forks, so there must be no other thread.
- * *@signal is set to the signal that came meanwhile, or 0. */
+/* Prints the results to standard output. It forks, so the process must have no other thread.
+ * *@signal is set to the signal that interrupted the run, or to 0. */
 gboolean cln_bench_run(const ClnBenchOptions *options, int *signal, GError **error);

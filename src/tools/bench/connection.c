@@ -1,7 +1,7 @@
 #include "tools/bench/connection.h"
 
 #include "net/address.h"
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 
 enum {
     CONNECTING = 1, /* libuv's statuses are 0 or less */
@@ -24,7 +24,7 @@ static gboolean is_late(const ClnBenchConnection *connection, guint64 since)
 
 /* Receiving */
 
-static void find_room(uv_handle_t *socket, size_t wanted G_GNUC_UNUSED, uv_buf_t *room)
+static void on_alloc(uv_handle_t *socket, size_t wanted G_GNUC_UNUSED, uv_buf_t *room)
 {
     ClnBuffer *in = &((ClnBenchConnection *)socket->data)->in;
     room->base = (char *)cln_buffer_reserve(in, READ_SIZE);
@@ -39,15 +39,16 @@ static gboolean tls_failed(const ClnBenchConnection *connection, const GError *c
     return cln_bench_fail(error, CLN_BENCH_FAILED, "%s: %s", address, cause->message);
 }
 
-/* Takes the @count bytes that lie past the input's end, and appends what they hold. */
-static void unseal(ClnBenchConnection *connection, gsize count)
+/* libuv has put @count encrypted bytes just past the end of the input. This appends their
+ * plaintext to the input. */
+static void decrypt_input(ClnBenchConnection *connection, gsize count)
 {
     ClnBuffer *in = &connection->in;
     g_autoptr(GError) cause = NULL;
-    cln_tunnel_feed(connection->tunnel, in->data + in->len, count);
-    for (gssize len = connection->is_sealed; len > 0; in->len += (gsize)MAX(len, 0))
-        len = cln_tunnel_read(connection->tunnel, cln_buffer_reserve(in, READ_SIZE), READ_SIZE,
-                              &cause);
+    cln_tls_stream_feed(connection->tls_stream, in->data + in->len, count);
+    for (gssize len = connection->is_encrypted; len > 0; in->len += (gsize)MAX(len, 0))
+        len = cln_tls_stream_read(connection->tls_stream, cln_buffer_reserve(in, READ_SIZE),
+                                  READ_SIZE, &cause);
     if (cause) {
         uv_read_stop((uv_stream_t *)connection->socket);
         tls_failed(connection, cause, &connection->error);
@@ -61,8 +62,8 @@ static void on_read(uv_stream_t *socket, ssize_t count, const uv_buf_t *room G_G
     if (count < 0) {
         uv_read_stop(socket);
         no_answer(connection, "lost the connection to", (int)count, &connection->error);
-    } else if (connection->tunnel) {
-        unseal(connection, (gsize)count);
+    } else if (connection->tls_stream) {
+        decrypt_input(connection, (gsize)count);
     } else {
         connection->in.len += (gsize)count;
     }
@@ -85,12 +86,12 @@ gboolean cln_bench_connection_check(const ClnBenchConnection *connection, guint6
 gboolean cln_bench_connection_wait(ClnBenchConnection *connection, guint64 since, GError **error)
 {
     return cln_bench_connection_check(connection, since, error) &&
-           cln_bench_loop_turn(connection->loop, error);
+           cln_bench_loop_iterate(connection->loop, error);
 }
 
 /* Sending */
 
-/* A failure shows on the reading side too. */
+/* The status is ignored, because on_read reports a broken connection. */
 static void on_written(uv_write_t *request, int status G_GNUC_UNUSED)
 {
     g_free(request->data);
@@ -107,22 +108,23 @@ static int send_later(uv_stream_t *socket, ClnBytes bytes)
     return status;
 }
 
-/* Replaces the output with what the tunnel has to send for it. */
-static gboolean seal(ClnBenchConnection *connection, GError **error)
+/* Replaces the output by its TLS records, and by any handshake data that is due. */
+static gboolean encrypt_output(ClnBenchConnection *connection, GError **error)
 {
     ClnBuffer *out = &connection->out;
     g_autoptr(GError) cause = NULL;
-    if (out->len && !cln_tunnel_write(connection->tunnel, out->data, out->len, &cause))
+    if (out->len && !cln_tls_stream_write(connection->tls_stream, out->data, out->len, &cause))
         return tls_failed(connection, cause, error);
     out->len = 0;
     for (gsize len = 1; len; out->len += len)
-        len = cln_tunnel_drain(connection->tunnel, cln_buffer_reserve(out, READ_SIZE), READ_SIZE);
+        len = cln_tls_stream_drain(connection->tls_stream, cln_buffer_reserve(out, READ_SIZE),
+                                   READ_SIZE);
     return TRUE;
 }
 
 gboolean cln_bench_connection_send(ClnBenchConnection *connection, GError **error)
 {
-    if (connection->tunnel && !seal(connection, error))
+    if (connection->tls_stream && !encrypt_output(connection, error))
         return FALSE;
     uv_stream_t *socket = (uv_stream_t *)connection->socket;
     ClnBytes bytes = cln_buffer_bytes(&connection->out);
@@ -163,25 +165,25 @@ static gboolean try_address(ClnBenchConnection *connection, const struct sockadd
     for (guint64 since = uv_hrtime(); connection->status == CONNECTING;) {
         if (is_late(connection, since))
             connection->status = UV_ETIMEDOUT;
-        else if (!cln_bench_loop_turn(connection->loop, error))
+        else if (!cln_bench_loop_iterate(connection->loop, error))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean shake_hands(ClnBenchConnection *connection, ClnClientTls *tls, GError **error)
+static gboolean tls_handshake(ClnBenchConnection *connection, ClnClientTls *tls, GError **error)
 {
-    connection->tunnel = cln_tunnel_new(tls, connection->endpoint->host);
+    connection->tls_stream = cln_tls_stream_new(tls, connection->endpoint->host);
     g_autoptr(GError) cause = NULL;
     for (guint64 since = uv_hrtime();;) {
-        int status = cln_tunnel_shake_hands(connection->tunnel, &cause);
+        int status = cln_tls_stream_handshake(connection->tls_stream, &cause);
         if (status < 0)
             return tls_failed(connection, cause, error);
         if (!cln_bench_connection_send(connection, error))
             return FALSE;
-        connection->is_sealed = status > 0;
-        if (connection->is_sealed || !cln_bench_connection_wait(connection, since, error))
-            return connection->is_sealed;
+        connection->is_encrypted = status > 0;
+        if (connection->is_encrypted || !cln_bench_connection_wait(connection, since, error))
+            return connection->is_encrypted;
     }
 }
 
@@ -197,26 +199,26 @@ gboolean cln_bench_connection_open(ClnBenchConnection *connection, ClnBenchLoop 
         return no_answer(connection, "could not find", status, error);
 
     const struct addrinfo *found = lookup.addrinfo;
-    gboolean goes_on;
+    gboolean is_uninterrupted;
     do
-        goes_on = try_address(connection, found->ai_addr, error);
-    while (goes_on && connection->status && (found = found->ai_next));
+        is_uninterrupted = try_address(connection, found->ai_addr, error);
+    while (is_uninterrupted && connection->status && (found = found->ai_next));
     uv_freeaddrinfo(lookup.addrinfo);
-    if (!goes_on)
+    if (!is_uninterrupted)
         return FALSE;
     status = connection->status
                  ? connection->status
-                 : uv_read_start((uv_stream_t *)connection->socket, find_room, on_read);
+                 : uv_read_start((uv_stream_t *)connection->socket, on_alloc, on_read);
     if (status)
         return no_answer(connection, "could not connect to", status, error);
     ClnClientTls *tls = endpoint->credentials ? endpoint->credentials->tls : NULL;
-    return !tls || shake_hands(connection, tls, error);
+    return !tls || tls_handshake(connection, tls, error);
 }
 
 void cln_bench_connection_close(ClnBenchConnection *connection)
 {
     g_clear_pointer(&connection->socket, cln_bench_handle_free);
-    g_clear_pointer(&connection->tunnel, cln_tunnel_free);
+    g_clear_pointer(&connection->tls_stream, cln_tls_stream_free);
     g_clear_error(&connection->error);
     cln_buffer_clear(&connection->in);
     cln_buffer_clear(&connection->out);

@@ -1,4 +1,5 @@
-/* connection.h: bytes to and from a server, in no protocol. */
+/* connection.h: a non-blocking TCP connection, with optional TLS, on the benchmark's event loop. It
+ * moves bytes, and knows no protocol. */
 #pragma once
 
 #include <credentials.h>
@@ -14,11 +15,11 @@ typedef struct {
     const ClnCredentials *credentials; /* may be NULL */
 } ClnBenchEndpoint;
 
-/* Stays at one address from its opening to its closing. All zeros is a closed one. */
+/* All zeros is a closed connection. An open one must not be moved, because libuv points to it. */
 typedef struct {
     ClnBuffer out; /* what cln_bench_connection_send will send */
-    ClnBuffer in;  /* what has come since then */
-    GError *error; /* why nothing more will come */
+    ClnBuffer in;  /* what has arrived since the last send */
+    GError *error; /* set once the connection is lost */
 
     /* Optional. Called from the loop when @in has grown or @error is set. */
     void (*on_input)(gpointer data);
@@ -28,22 +29,22 @@ typedef struct {
     ClnBenchLoop *loop;
     const ClnBenchEndpoint *endpoint;
     uv_tcp_t *socket;
-    ClnTunnel *tunnel;  /* may be NULL */
-    gboolean is_sealed; /* its handshake is done */
-    int status;         /* of connecting */
+    ClnTlsStream *tls_stream; /* may be NULL */
+    gboolean is_encrypted;    /* the TLS handshake is complete */
+    int status;               /* libuv's result of connecting */
 } ClnBenchConnection;
 
-/* Borrows @endpoint. The connection is to be closed even if this fails. */
+/* Borrows @endpoint. The caller closes the connection even if this fails. */
 gboolean cln_bench_connection_open(ClnBenchConnection *connection, ClnBenchLoop *loop,
                                    const ClnBenchEndpoint *endpoint, GError **error);
 void cln_bench_connection_close(ClnBenchConnection *connection);
 
-/* Empties both buffers, and never waits. */
+/* Sends @out without waiting, and empties both buffers. */
 gboolean cln_bench_connection_send(ClnBenchConnection *connection, GError **error);
 
-/* Fails if the connection is lost, or the timeout has passed @since. */
+/* Fails if the connection is lost, or if more than the timeout has passed since the time @since. */
 gboolean cln_bench_connection_check(const ClnBenchConnection *connection, guint64 since,
                                     GError **error);
 
-/* Checks as above, then turns the loop once. */
+/* Makes the same check, and then runs one iteration of the event loop. */
 gboolean cln_bench_connection_wait(ClnBenchConnection *connection, guint64 since, GError **error);

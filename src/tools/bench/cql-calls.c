@@ -1,13 +1,13 @@
 /* The workloads' calls as prepared statements, with the options that a driver sends by default. */
 #include "tools/bench/cql.h"
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 
 enum {
     PAGE_SIZE_OF_DRIVERS = 5000,
-    MOST_KEY_PARTS = 3,
+    MAX_KEY_PARTS = 3,
 };
 
-/* Whether the call's columns are those of one CQL row. Otherwise each is a row. */
+/* Whether the call's columns together make one CQL row. Otherwise each of them is a CQL row. */
 static gboolean is_one_row(const ClnBenchCall *call)
 {
     return cln_bench_families[call->family].columns == CLN_BENCH_LABELS;
@@ -23,28 +23,29 @@ static void bind_value(ClnBoundValues *bound, ClnBytes value, ClnArena *arena)
 /* Binds the key and any super column, and leaves room for the rest of the key and @more values. */
 static ClnBoundValues bind_parent(const ClnBenchCall *call, guint more, ClnArena *arena)
 {
-    ClnBenchNames supers = cln_bench_families[call->family].supers;
-    ClnBoundValues bound = {cln_arena_new(arena, ClnBytes, MOST_KEY_PARTS + more)};
-    ClnBenchText room;
-    bind_value(&bound, cln_bench_key(call->row, &room), arena);
+    ClnBenchNameType supers = cln_bench_families[call->family].supers;
+    ClnBoundValues bound = {cln_arena_new(arena, ClnBytes, MAX_KEY_PARTS + more)};
+    ClnBenchScratch scratch;
+    bind_value(&bound, cln_bench_key(call->row, &scratch), arena);
     if (supers && call->verb != CLN_BENCH_SLICE_SUPERS)
-        bind_value(&bound, cln_bench_name(supers, call->supers.first, &room), arena);
+        bind_value(&bound, cln_bench_name(supers, call->supers.first, &scratch), arena);
     return bound;
 }
 
-/* For the row of a write that holds @columns. */
-static ClnBoundValues bind_write(const ClnBenchCall *call, ClnBenchSpan columns, ClnArena *arena)
+/* Binds the values of the one CQL row that holds @columns. */
+static ClnBoundValues bind_write(const ClnBenchCall *call, ClnBenchRange columns, ClnArena *arena)
 {
     ClnBoundValues bound = bind_parent(call, columns.count, arena);
-    ClnBenchText room;
+    ClnBenchScratch scratch;
     if (!is_one_row(call))
-        bind_value(&bound,
-                   cln_bench_name(cln_bench_families[call->family].columns, columns.first, &room),
-                   arena);
+        bind_value(
+            &bound,
+            cln_bench_name(cln_bench_families[call->family].columns, columns.first, &scratch),
+            arena);
     for (guint i = 0; call->verb == CLN_BENCH_PUT && i < columns.count; i++)
         bind_value(
             &bound,
-            cln_bench_value(call, call->supers.first, columns.first + i, call->timestamp, &room),
+            cln_bench_value(call, call->supers.first, columns.first + i, call->timestamp, &scratch),
             arena);
     return bound;
 }
@@ -53,12 +54,12 @@ static ClnBoundValues bind_read(const ClnBenchCall *call, ClnArena *arena)
 {
     const ClnBenchFamily *family = &cln_bench_families[call->family];
     ClnBoundValues bound = bind_parent(call, 1, arena);
-    ClnBenchText room;
+    ClnBenchScratch scratch;
     if (call->has_start)
-        bind_value(&bound, cln_bench_name(family->columns, call->columns.first, &room), arena);
+        bind_value(&bound, cln_bench_name(family->columns, call->columns.first, &scratch), arena);
     if (family->supers || !is_one_row(call)) {
-        cln_put_be(room.bytes, call->limit, sizeof(gint32));
-        bind_value(&bound, cln_bytes(room.bytes, sizeof(gint32)), arena);
+        cln_put_be(scratch.bytes, call->limit, sizeof(gint32));
+        bind_value(&bound, cln_bytes(scratch.bytes, sizeof(gint32)), arena);
     }
     return bound;
 }
@@ -81,7 +82,7 @@ static void put_batch(ClnBenchSession *session, const ClnBenchCall *call, ClnAre
     for (guint i = 0; i < count; i++) {
         batch.members[i].id = id_for(session, call);
         batch.members[i].bound =
-            bind_write(call, (ClnBenchSpan){call->columns.first + i, 1}, arena);
+            bind_write(call, (ClnBenchRange){call->columns.first + i, 1}, arena);
     }
     const ClnQueryOptions options = {CLN_LEVEL_ONE, .has_timestamp = TRUE,
                                      .timestamp = call->timestamp};
@@ -116,20 +117,20 @@ gboolean cln_bench_cql_send(ClnBenchSession *session, const ClnBenchCall *call, 
 
 /* Replies */
 
-static gboolean check_column(ClnUnpacker *in, const ClnBenchCall *call, guint super_place,
-                             guint place, GError **error)
+static gboolean check_column(ClnUnpacker *in, const ClnBenchCall *call, guint super_index,
+                             guint index, GError **error)
 {
-    ClnBenchText room;
-    ClnBenchColumn column;
+    ClnBenchScratch scratch;
+    ClnColumn column;
     column.name = is_one_row(call)
-                      ? cln_bench_name(CLN_BENCH_LABELS, call->columns.first + place, &room)
+                      ? cln_bench_name(CLN_BENCH_LABELS, call->columns.first + index, &scratch)
                       : cln_native_take_bytes(in);
     column.value = cln_native_take_bytes(in);
     ClnBytes timestamp = cln_native_take_bytes(in);
     if (timestamp.len != sizeof(gint64))
-        return cln_bench_fail(error, CLN_BENCH_WRONG, "column %u has no timestamp", place + 1);
+        return cln_bench_fail(error, CLN_BENCH_WRONG, "column %u has no timestamp", index + 1);
     column.timestamp = (gint64)cln_load_be(timestamp.data, timestamp.len);
-    return cln_bench_check_column(call, super_place, place, &column, error);
+    return cln_bench_check_column(call, super_index, index, &column, error);
 }
 
 static gboolean check_shape(ClnUnpacker *in, const ClnBenchCall *call, GError **error)
@@ -156,8 +157,8 @@ static gboolean check_rows(ClnUnpacker *in, const ClnBenchCall *call, GError **e
     for (guint super = 0; super < (has_supers ? call->supers.count : 1); super++) {
         if (has_supers && !cln_bench_check_super(call, super, cln_native_take_bytes(in), error))
             return FALSE;
-        for (guint place = 0; place < call->columns.count; place++) {
-            if (!check_column(in, call, super, place, error))
+        for (guint index = 0; index < call->columns.count; index++) {
+            if (!check_column(in, call, super, index, error))
                 return FALSE;
         }
     }
@@ -172,10 +173,10 @@ gboolean cln_bench_cql_receive(ClnBenchSession *session, const ClnBenchCall *cal
     if (!cln_bench_is_read(call))
         return cln_bench_cql_expect(session, &reply, CLN_RESULT_VOID, error);
     g_autoptr(GError) wrong = NULL;
-    ClnBenchText room;
+    ClnBenchScratch scratch;
     return cln_bench_cql_expect(session, &reply, CLN_RESULT_ROWS, error) &&
            (check_rows(&reply.body, call, &wrong) ||
             cln_bench_fail(error, CLN_BENCH_WRONG, "a wrong result for key %s in %s: %s",
-                           CLN_QUOTE(cln_bench_key(call->row, &room)),
+                           CLN_QUOTE(cln_bench_key(call->row, &scratch)),
                            cln_bench_tables[call->family].name, wrong->message));
 }

@@ -1,9 +1,9 @@
-/* The frame of a request, and of its reply. */
+/* Frames a CQL request, and checks the frame of its reply. */
 #include "tools/bench/cql.h"
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 
 enum {
-    LARGEST_REPLY = 16 << 20,
+    MAX_REPLY_SIZE = 16 << 20,
 };
 
 ClnBuffer *cln_bench_cql_begin(ClnBenchSession *session, ClnOpcode opcode, const char *name)
@@ -19,7 +19,7 @@ gboolean cln_bench_cql_end(ClnBenchSession *session, GError **error)
     return cln_bench_connection_send(&session->connection, error);
 }
 
-gboolean cln_bench_cql_misfit(ClnBenchSession *session, GError **error)
+gboolean cln_bench_cql_wrong_reply(ClnBenchSession *session, GError **error)
 {
     return cln_bench_fail(error, CLN_BENCH_WRONG, "what came is not one reply to %s",
                           ((ClnBenchCql *)session)->request);
@@ -30,7 +30,7 @@ static gboolean refused(ClnBenchSession *session, ClnUnpacker *body, GError **er
     g_autoptr(GError) refusal = NULL;
     cln_response_take_error(body, &refusal);
     if (body->overrun)
-        return cln_bench_cql_misfit(session, error);
+        return cln_bench_cql_wrong_reply(session, error);
     return cln_bench_fail(error, CLN_BENCH_REFUSED, "the server refused %s: %s",
                           ((ClnBenchCql *)session)->request, CLN_QUOTE_TEXT(refusal->message));
 }
@@ -41,7 +41,7 @@ gboolean cln_bench_cql_reply(ClnBenchSession *session, ClnBenchReply *out, GErro
     ClnFrame frame;
     gsize header_size = cln_frame_read_header(input, &frame);
     if (input.len && (!frame.is_response || frame.version > CLN_NATIVE_NEWEST || !frame.version ||
-                      frame.length > LARGEST_REPLY))
+                      frame.length > MAX_REPLY_SIZE))
         return cln_bench_fail(error, CLN_BENCH_WRONG,
                               "the reply is not in CQL's native protocol: %s", CLN_QUOTE(input));
     ClnBytes body = cln_bytes_after(input, header_size);
@@ -49,26 +49,24 @@ gboolean cln_bench_cql_reply(ClnBenchSession *session, ClnBenchReply *out, GErro
         return FALSE;
 
     *out = (ClnBenchReply){frame.opcode, cln_frame_open(&frame, body)};
-    /* A server that lacks this version says so in its own. */
+    /* This comes before the check of the version: a server that lacks ours answers in its own. */
     if (frame.opcode == CLN_OP_ERROR)
         return refused(session, &out->body, error);
     return (frame.version == CLN_NATIVE_NEWEST && !frame.stream && body.len == frame.length &&
             !(frame.flags & CLN_FRAME_COMPRESSED)) ||
-           cln_bench_cql_misfit(session, error);
+           cln_bench_cql_wrong_reply(session, error);
 }
 
-gboolean cln_bench_cql_ask(ClnBenchSession *session, ClnBenchReply *out, GError **error)
+static gboolean read_reply(ClnBenchSession *session, GError **error)
 {
-    if (!cln_bench_cql_end(session, error))
+    return cln_bench_cql_reply(session, &((ClnBenchCql *)session)->reply, error);
+}
+
+gboolean cln_bench_cql_call(ClnBenchSession *session, ClnBenchReply *out, GError **error)
+{
+    if (!cln_bench_cql_end(session, error) || !cln_bench_session_await(session, read_reply, error))
         return FALSE;
-    guint64 since = uv_hrtime();
-    GError *failure = NULL;
-    while (!cln_bench_cql_reply(session, out, &failure)) {
-        if (failure || !cln_bench_connection_wait(&session->connection, since, &failure)) {
-            g_propagate_error(error, failure);
-            return FALSE;
-        }
-    }
+    *out = ((ClnBenchCql *)session)->reply;
     return TRUE;
 }
 
@@ -76,5 +74,5 @@ gboolean cln_bench_cql_expect(ClnBenchSession *session, ClnBenchReply *reply, Cl
                               GError **error)
 {
     return (reply->opcode == CLN_OP_RESULT && cln_native_take_int(&reply->body) == (gint32)kind) ||
-           cln_bench_cql_misfit(session, error);
+           cln_bench_cql_wrong_reply(session, error);
 }

@@ -1,22 +1,23 @@
-/* CQL as a protocol: greeting the server, finding or making the tables, and preparing. */
+/* CQL as a protocol of the benchmark: the handshake, the tables and the prepared statements. */
 #include "tools/bench/cql.h"
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 
 #define KEYSPACE "\"" CLN_BENCH_KEYSPACE "\""
 
-/* As long as drivers wait. A node that is down never agrees, and CQL does not say which are. */
-#define AGREEMENT_PATIENCE (10 * CLN_BENCH_SECOND)
+/* How long to wait for schema agreement before going on without it, as drivers do. A node that is
+ * down never agrees, and CQL does not say which nodes are down. */
+#define AGREEMENT_TIMEOUT (10 * CLN_BENCH_SECOND)
 
-/* Greeting */
+/* The handshake */
 
 static gboolean check_version(ClnBenchSession *session, ClnBenchSetup *setup, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     ClnBenchReply reply;
     cln_bench_cql_begin(session, CLN_OP_OPTIONS, "OPTIONS");
-    if (!cln_bench_cql_ask(session, &reply, &failure)) {
-        gboolean is_foreign = cln_bench_failed_as(failure, CLN_BENCH_NO_ANSWER) ||
-                              cln_bench_failed_as(failure, CLN_BENCH_WRONG);
+    if (!cln_bench_cql_call(session, &reply, &failure)) {
+        gboolean is_foreign = cln_bench_error_is(failure, CLN_BENCH_NO_ANSWER) ||
+                              cln_bench_error_is(failure, CLN_BENCH_WRONG);
         return cln_bench_fail(error, failure->code, "%s%s", failure->message,
                               is_foreign ? "; if this port speaks Thrift, use --api classic or 19.x"
                                          : "");
@@ -31,7 +32,7 @@ static gboolean check_version(ClnBenchSession *session, ClnBenchSetup *setup, GE
         }
     }
     return (reply.opcode == CLN_OP_SUPPORTED && !in->overrun) ||
-           cln_bench_cql_misfit(session, error);
+           cln_bench_cql_wrong_reply(session, error);
 }
 
 static gboolean log_in(ClnBenchSession *session, GError **error)
@@ -48,8 +49,8 @@ static gboolean log_in(ClnBenchSession *session, GError **error)
     cln_buffer_append_byte(out, 0);
     cln_buffer_append(out, password);
     ClnBenchReply reply;
-    return cln_bench_cql_ask(session, &reply, error) &&
-           (reply.opcode == CLN_OP_AUTH_SUCCESS || cln_bench_cql_misfit(session, error));
+    return cln_bench_cql_call(session, &reply, error) &&
+           (reply.opcode == CLN_OP_AUTH_SUCCESS || cln_bench_cql_wrong_reply(session, error));
 }
 
 static gboolean start_up(ClnBenchSession *session, GError **error)
@@ -59,11 +60,11 @@ static gboolean start_up(ClnBenchSession *session, GError **error)
     cln_native_text(out, "CQL_VERSION");
     cln_native_text(out, "3.0.0");
     ClnBenchReply reply;
-    if (!cln_bench_cql_ask(session, &reply, error))
+    if (!cln_bench_cql_call(session, &reply, error))
         return FALSE;
     if (reply.opcode == CLN_OP_AUTHENTICATE)
         return log_in(session, error);
-    return reply.opcode == CLN_OP_READY || cln_bench_cql_misfit(session, error);
+    return reply.opcode == CLN_OP_READY || cln_bench_cql_wrong_reply(session, error);
 }
 
 /* Statements */
@@ -74,8 +75,8 @@ static gboolean query(ClnBenchSession *session, const char *text, ClnBenchReply 
     ClnBuffer *out = cln_bench_cql_begin(session, CLN_OP_QUERY, "QUERY");
     cln_native_bytes(out, cln_bytes_of(text));
     cln_request_write_options(&(ClnQueryOptions){CLN_LEVEL_ONE}, out);
-    return cln_bench_cql_ask(session, reply, error) &&
-           (reply->opcode == CLN_OP_RESULT || cln_bench_cql_misfit(session, error));
+    return cln_bench_cql_call(session, reply, error) &&
+           (reply->opcode == CLN_OP_RESULT || cln_bench_cql_wrong_reply(session, error));
 }
 
 static gboolean run(ClnBenchSession *session, const char *text, GError **error)
@@ -88,19 +89,19 @@ static gboolean prepare_statement(ClnBenchSession *session, const char *text,
 {
     ClnBenchReply reply;
     cln_native_bytes(cln_bench_cql_begin(session, CLN_OP_PREPARE, "PREPARE"), cln_bytes_of(text));
-    if (!cln_bench_cql_ask(session, &reply, error) ||
+    if (!cln_bench_cql_call(session, &reply, error) ||
         !cln_bench_cql_expect(session, &reply, CLN_RESULT_PREPARED, error))
         return FALSE;
     g_auto(ClnArena) arena = {0};
     ClnBytes given = cln_response_take_prepared(&reply.body, CLN_NATIVE_NEWEST, &arena).id;
     if (reply.body.overrun || !given.len || given.len > sizeof id->bytes)
-        return cln_bench_cql_misfit(session, error);
+        return cln_bench_cql_wrong_reply(session, error);
     memcpy(id->bytes, given.data, given.len);
     id->len = given.len;
     return TRUE;
 }
 
-static gboolean greet(ClnBenchSession *session, GError **error)
+static gboolean handshake(ClnBenchSession *session, GError **error)
 {
     if (!start_up(session, error) || !run(session, "USE " KEYSPACE, error))
         return FALSE;
@@ -117,7 +118,8 @@ static gboolean greet(ClnBenchSession *session, GError **error)
 
 /* The schema */
 
-/* Clears *@agrees if @select finds a version other than @first, which it fills if that is empty. */
+/* Clears *@agrees if @select returns a schema version other than @first. If @first is empty, it is
+ * set to the first version that is returned. */
 static gboolean compare_versions(ClnBenchSession *session, const char *select, ClnBuffer *first,
                                  gboolean *agrees, GError **error)
 {
@@ -135,11 +137,11 @@ static gboolean compare_versions(ClnBenchSession *session, const char *select, C
         if (version.len && !cln_bytes_equal(version, cln_buffer_bytes(first)))
             *agrees = FALSE;
     }
-    return !in->overrun || cln_bench_cql_misfit(session, error);
+    return !in->overrun || cln_bench_cql_wrong_reply(session, error);
 }
 
 /* In a cluster, the other nodes learn of a table a little later. */
-static gboolean await_agreement(ClnBenchSession *session, GError **error)
+static gboolean await_schema_agreement(ClnBenchSession *session, GError **error)
 {
     for (guint64 since = uv_hrtime();;) {
         g_auto(ClnBuffer) first = {0};
@@ -149,33 +151,27 @@ static gboolean await_agreement(ClnBenchSession *session, GError **error)
             !compare_versions(session, "SELECT schema_version FROM system.peers", &first, &agrees,
                               error))
             return FALSE;
-        if (agrees || uv_hrtime() - since > AGREEMENT_PATIENCE)
+        if (agrees || uv_hrtime() - since > AGREEMENT_TIMEOUT)
             return TRUE;
         if (!cln_bench_connection_wait(&session->connection, uv_hrtime(), error))
             return FALSE;
     }
 }
 
-static gboolean find_keyspace(ClnBenchSession *session, ClnBenchSetup *setup, GError **error)
+static gboolean use_keyspace(ClnBenchSession *session, GError **error)
 {
-    g_autoptr(GError) failure = NULL;
-    if (!run(session, "USE " KEYSPACE, &failure) &&
-        cln_bench_failed_as(failure, CLN_BENCH_REFUSED)) {
-        g_clear_error(&failure);
-        run(session,
-            "CREATE KEYSPACE " KEYSPACE
-            " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}",
-            &failure);
-        setup->owns_keyspace = !cln_bench_failed_as(failure, CLN_BENCH_REFUSED);
-    }
-    if (!failure)
-        return TRUE;
-    g_propagate_prefixed_error(error, g_steal_pointer(&failure),
-                               "could not create the keyspace " CLN_BENCH_KEYSPACE ": ");
-    return FALSE;
+    return run(session, "USE " KEYSPACE, error);
 }
 
-static gboolean find_table(ClnBenchSession *session, const ClnBenchTable *table, GError **error)
+static gboolean create_keyspace(ClnBenchSession *session, GError **error)
+{
+    return run(session,
+               "CREATE KEYSPACE " KEYSPACE
+               " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}",
+               error);
+}
+
+static gboolean create_table(ClnBenchSession *session, const ClnBenchTable *table, GError **error)
 {
     g_autofree char *text = g_strdup_printf("CREATE TABLE IF NOT EXISTS " KEYSPACE ".%s (%s)",
                                             table->name, table->definition);
@@ -188,13 +184,13 @@ static gboolean find_table(ClnBenchSession *session, const ClnBenchTable *table,
 static gboolean prepare(ClnBenchSession *session, ClnBenchSetup *setup, GError **error)
 {
     if (!check_version(session, setup, error) || !start_up(session, error) ||
-        !find_keyspace(session, setup, error))
+        !cln_bench_ensure_keyspace(session, use_keyspace, create_keyspace, setup, error))
         return FALSE;
     for (gsize i = 0; i < CLN_BENCH_FAMILIES; i++) {
-        if (!find_table(session, &cln_bench_tables[i], error))
+        if (!create_table(session, &cln_bench_tables[i], error))
             return FALSE;
     }
-    return await_agreement(session, error);
+    return await_schema_agreement(session, error);
 }
 
 static gboolean drop_keyspace(ClnBenchSession *session, GError **error)
@@ -206,11 +202,11 @@ const ClnBenchProtocol cln_bench_cql = {
     .name = "cql",
     .title = "CQL",
     .port_flag = "--cql-port",
-    .usual_port = 9042,
+    .default_port = 9042,
     .session_size = sizeof(ClnBenchCql),
     .prepare = prepare,
     .drop_keyspace = drop_keyspace,
-    .greet = greet,
+    .handshake = handshake,
     .send = cln_bench_cql_send,
     .receive = cln_bench_cql_receive,
 };

@@ -1,5 +1,5 @@
 /* The tables and the statements, which docs/bench.md lists too. A Thrift slice returns each
- * column's timestamp, and the checks need it, so each SELECT asks for the same. */
+ * column's timestamp, and the checks need it, so each SELECT asks for WRITETIME. */
 #include "tools/bench/cql.h"
 
 #define FOUR_VALUES "c0, WRITETIME(c0), c1, WRITETIME(c1), c2, WRITETIME(c2), c3, WRITETIME(c3)"

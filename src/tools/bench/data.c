@@ -1,6 +1,6 @@
 #include "tools/bench/data.h"
 
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 
 enum {
     KEY_DIGITS = 9,
@@ -9,19 +9,19 @@ enum {
 
 const ClnBenchFamily cln_bench_families[CLN_BENCH_FAMILIES] = {
     [CLN_BENCH_ROWS] = {"Rows", CLN_BENCH_LABELS},
-    [CLN_BENCH_SENSORS] = {"Sensors", CLN_BENCH_MOMENTS},
-    [CLN_BENCH_TIMELINES] = {"Timelines", CLN_BENCH_MOMENTS},
-    [CLN_BENCH_QUEUE] = {"Queue", CLN_BENCH_NUMBERS},
-    [CLN_BENCH_COMMENTS] = {"Comments", CLN_BENCH_LABELS, CLN_BENCH_MOMENTS},
-    [CLN_BENCH_FAT] = {"Fat", CLN_BENCH_NUMBERS, CLN_BENCH_MOMENTS},
+    [CLN_BENCH_SENSORS] = {"Sensors", CLN_BENCH_TIME_UUIDS},
+    [CLN_BENCH_TIMELINES] = {"Timelines", CLN_BENCH_TIME_UUIDS},
+    [CLN_BENCH_QUEUE] = {"Queue", CLN_BENCH_LONGS},
+    [CLN_BENCH_COMMENTS] = {"Comments", CLN_BENCH_LABELS, CLN_BENCH_TIME_UUIDS},
+    [CLN_BENCH_FAT] = {"Fat", CLN_BENCH_LONGS, CLN_BENCH_TIME_UUIDS},
 };
 
-const char *cln_bench_comparator(ClnBenchNames names)
+const char *cln_bench_comparator(ClnBenchNameType names)
 {
     static const char *const comparators[] = {
         [CLN_BENCH_LABELS] = "BytesType",
-        [CLN_BENCH_NUMBERS] = "LongType",
-        [CLN_BENCH_MOMENTS] = "TimeUUIDType",
+        [CLN_BENCH_LONGS] = "LongType",
+        [CLN_BENCH_TIME_UUIDS] = "TimeUUIDType",
     };
     return comparators[names];
 }
@@ -48,26 +48,26 @@ char *cln_bench_schema_xml(void)
     return g_string_free(xml, FALSE);
 }
 
-/* Spelling */
+/* Keys, names and values */
 
-ClnBytes cln_bench_key(guint64 row, ClnBenchText *room)
+ClnBytes cln_bench_key(guint64 row, ClnBenchScratch *scratch)
 {
     static const guint8 prefix[] = {'k', 'e', 'y'};
-    memcpy(room->bytes, prefix, sizeof prefix);
+    memcpy(scratch->bytes, prefix, sizeof prefix);
     for (gsize i = KEY_DIGITS; i--; row /= 10)
-        room->bytes[sizeof prefix + i] = (guint8)('0' + row % 10);
-    return cln_bytes(room->bytes, sizeof prefix + KEY_DIGITS);
+        scratch->bytes[sizeof prefix + i] = (guint8)('0' + row % 10);
+    return cln_bytes(scratch->bytes, sizeof prefix + KEY_DIGITS);
 }
 
-ClnBytes cln_bench_name(ClnBenchNames names, guint64 number, ClnBenchText *room)
+ClnBytes cln_bench_name(ClnBenchNameType names, guint64 number, ClnBenchScratch *scratch)
 {
-    guint8 *at = room->bytes;
+    guint8 *at = scratch->bytes;
     if (names == CLN_BENCH_LABELS) {
         at[0] = 'C';
         at[1] = (guint8)('0' + number);
         return cln_bytes(at, 2);
     }
-    if (names == CLN_BENCH_NUMBERS) {
+    if (names == CLN_BENCH_LONGS) {
         cln_put_be(at, number, 8);
         return cln_bytes(at, 8);
     }
@@ -79,34 +79,34 @@ ClnBytes cln_bench_name(ClnBenchNames names, guint64 number, ClnBenchText *room)
     return cln_bytes(at, 16);
 }
 
-/* The letters a to p at random, which a compressor can halve but no more. */
+/* A value is random letters from a to p, so compression can halve it but do no better. */
 ClnBytes cln_bench_value(const ClnBenchCall *call, guint64 super, guint64 column, gint64 timestamp,
-                         ClnBenchText *room)
+                         ClnBenchScratch *scratch)
 {
     const guint64 each_byte = G_GUINT64_CONSTANT(0x0101010101010101);
     guint64 seed = cln_bench_mix(call->row * CLN_BENCH_FAMILIES + call->family + (super << 40));
     seed = cln_bench_mix(seed + column) + (guint64)timestamp;
     for (gsize at = 0; at < VALUE_SIZE; at += 16) {
         seed = cln_bench_mix(seed);
-        cln_put_be(room->bytes + at, (seed & each_byte * 15) + each_byte * 'a', 8);
-        cln_put_be(room->bytes + at + 8, (seed >> 4 & each_byte * 15) + each_byte * 'a', 8);
+        cln_put_be(scratch->bytes + at, (seed & each_byte * 15) + each_byte * 'a', 8);
+        cln_put_be(scratch->bytes + at + 8, (seed >> 4 & each_byte * 15) + each_byte * 'a', 8);
     }
-    return cln_bytes(room->bytes, VALUE_SIZE);
+    return cln_bytes(scratch->bytes, VALUE_SIZE);
 }
 
 /* Checks */
 
-static guint64 number_at(const ClnBenchCall *call, ClnBenchVerb level, guint place)
+static guint64 number_at(const ClnBenchCall *call, ClnBenchVerb level, guint index)
 {
     guint64 first = level == CLN_BENCH_SLICE ? call->columns.first : call->supers.first;
-    return call->is_reversed && call->verb == level ? first - place : first + place;
+    return call->is_reversed && call->verb == level ? first - index : first + index;
 }
 
-static gboolean expect(ClnBytes found, ClnBytes expected, const char *what, guint place,
+static gboolean expect(ClnBytes found, ClnBytes expected, const char *what, guint index,
                        GError **error)
 {
     return G_LIKELY(cln_bytes_equal(found, expected)) ||
-           cln_bench_fail(error, CLN_BENCH_WRONG, "the %s %u is %s, not %s", what, place + 1,
+           cln_bench_fail(error, CLN_BENCH_WRONG, "the %s %u is %s, not %s", what, index + 1,
                           CLN_QUOTE(found), CLN_QUOTE(expected));
 }
 
@@ -117,27 +117,27 @@ gboolean cln_bench_check_count(guint count, guint expected, const char *what, GE
                           expected);
 }
 
-gboolean cln_bench_check_super(const ClnBenchCall *call, guint place, ClnBytes name, GError **error)
+gboolean cln_bench_check_super(const ClnBenchCall *call, guint index, ClnBytes name, GError **error)
 {
-    ClnBenchText room;
-    guint64 number = number_at(call, CLN_BENCH_SLICE_SUPERS, place);
-    return expect(name, cln_bench_name(cln_bench_families[call->family].supers, number, &room),
-                  "name of super column", place, error);
+    ClnBenchScratch scratch;
+    guint64 number = number_at(call, CLN_BENCH_SLICE_SUPERS, index);
+    return expect(name, cln_bench_name(cln_bench_families[call->family].supers, number, &scratch),
+                  "name of super column", index, error);
 }
 
-gboolean cln_bench_check_column(const ClnBenchCall *call, guint super_place, guint place,
-                                const ClnBenchColumn *column, GError **error)
+gboolean cln_bench_check_column(const ClnBenchCall *call, guint super_index, guint index,
+                                const ClnColumn *column, GError **error)
 {
-    ClnBenchText room;
-    guint64 super = number_at(call, CLN_BENCH_SLICE_SUPERS, super_place);
-    guint64 number = number_at(call, CLN_BENCH_SLICE, place);
+    ClnBenchScratch scratch;
+    guint64 super = number_at(call, CLN_BENCH_SLICE_SUPERS, super_index);
+    guint64 number = number_at(call, CLN_BENCH_SLICE, index);
     if (!expect(column->name,
-                cln_bench_name(cln_bench_families[call->family].columns, number, &room),
-                "name of column", place, error))
+                cln_bench_name(cln_bench_families[call->family].columns, number, &scratch),
+                "name of column", index, error))
         return FALSE;
     if (column->timestamp < call->timestamp)
         return cln_bench_fail(error, CLN_BENCH_WRONG,
-                              "the timestamp of column %u is from before this run", place + 1);
-    return expect(column->value, cln_bench_value(call, super, number, column->timestamp, &room),
-                  "value of column", place, error);
+                              "the timestamp of column %u is from before this run", index + 1);
+    return expect(column->value, cln_bench_value(call, super, number, column->timestamp, &scratch),
+                  "value of column", index, error);
 }

@@ -1,25 +1,26 @@
-/* data.h: the benchmark's schema, and the calls on it, in no protocol's terms.
+/* data.h: the benchmark's schema and the calls on it, independent of any protocol.
  *
- * Rows and columns go by numbers, from which their keys and names are spelled. A value is a hash
- * of its place and its timestamp, so any reply can be checked without remembering the writes. */
+ * Rows and columns are numbered, and a key or a name is derived from the number. A value is a hash
+ * of its row, its name and its timestamp. So a reply can be checked without remembering the writes.
+ */
 #pragma once
 
-#include "base/bytes.h"
+#include "model/write.h"
 
-/* The only keyspace that is ever named. */
+/* The benchmark touches no other keyspace. */
 #define CLN_BENCH_KEYSPACE "ColonnadeBench"
 
 typedef enum {
     CLN_BENCH_NO_NAMES,
-    CLN_BENCH_LABELS,
-    CLN_BENCH_NUMBERS,
-    CLN_BENCH_MOMENTS,
-} ClnBenchNames;
+    CLN_BENCH_LABELS, /* "C0", "C1" and so on */
+    CLN_BENCH_LONGS,
+    CLN_BENCH_TIME_UUIDS,
+} ClnBenchNameType;
 
 typedef struct {
     const char *name;
-    ClnBenchNames columns;
-    ClnBenchNames supers; /* none in a standard family */
+    ClnBenchNameType columns;
+    ClnBenchNameType supers; /* CLN_BENCH_NO_NAMES in a standard family */
 } ClnBenchFamily;
 
 typedef enum {
@@ -34,7 +35,8 @@ typedef enum {
 
 extern const ClnBenchFamily cln_bench_families[CLN_BENCH_FAMILIES];
 
-const char *cln_bench_comparator(ClnBenchNames names);
+/* Returns NULL for CLN_BENCH_NO_NAMES. */
+const char *cln_bench_comparator(ClnBenchNameType names);
 
 /* Returns the <Keyspace> element for Colonnade or Cassandra 0.6, which the caller frees. */
 char *cln_bench_schema_xml(void);
@@ -46,23 +48,23 @@ typedef enum {
     CLN_BENCH_SLICE_SUPERS, /* of whole super columns */
 } ClnBenchVerb;
 
-/* Consecutive numbers. At the level of a reversed slice they count down. */
+/* Consecutive numbers. They count down from @first if they are what a reversed slice selects. */
 typedef struct {
     guint64 first;
     guint count;
-} ClnBenchSpan;
+} ClnBenchRange;
 
-/* The spans are what a write changes, or what a slice must return. */
+/* @supers and @columns are what a write changes, or what a slice must return. */
 typedef struct {
     ClnBenchVerb verb;
     ClnBenchFamilyId family;
     guint64 row;
-    ClnBenchSpan supers, columns;
+    ClnBenchRange supers, columns;
     gint64 timestamp; /* of a write; for a slice, the oldest that it may return */
 
     guint limit;
     gboolean is_reversed;
-    gboolean has_start; /* the slice names its first column, and does not start at the row's end */
+    gboolean has_start; /* the slice starts at a named column, not at one end of the row */
 } ClnBenchCall;
 
 static inline gboolean cln_bench_is_read(const ClnBenchCall *call)
@@ -70,17 +72,17 @@ static inline gboolean cln_bench_is_read(const ClnBenchCall *call)
     return call->verb >= CLN_BENCH_SLICE;
 }
 
-/* Room for a key, a name or a value. Each function returns a part of it. */
+/* Memory for one key, name or value. The next three functions return bytes that point into it. */
 typedef struct {
     guint8 bytes[48];
-} ClnBenchText;
+} ClnBenchScratch;
 
-ClnBytes cln_bench_key(guint64 row, ClnBenchText *room);
-ClnBytes cln_bench_name(ClnBenchNames names, guint64 number, ClnBenchText *room);
+ClnBytes cln_bench_key(guint64 row, ClnBenchScratch *scratch);
+ClnBytes cln_bench_name(ClnBenchNameType names, guint64 number, ClnBenchScratch *scratch);
 ClnBytes cln_bench_value(const ClnBenchCall *call, guint64 super, guint64 column, gint64 timestamp,
-                         ClnBenchText *room);
+                         ClnBenchScratch *scratch);
 
-/* Scrambles the bits of @value, one to one. */
+/* A hash of @value that has no collisions. */
 static inline guint64 cln_bench_mix(guint64 value)
 {
     value = (value ^ value >> 30) * G_GUINT64_CONSTANT(0xbf58476d1ce4e5b9);
@@ -88,15 +90,11 @@ static inline guint64 cln_bench_mix(guint64 value)
     return value ^ value >> 31;
 }
 
-/* Checks of a slice's reply. Super columns and columns are given by their places in it, from 0. */
-
-typedef struct {
-    ClnBytes name, value;
-    gint64 timestamp;
-} ClnBenchColumn;
+/* Checks of a slice's reply. An index counts from 0 in the reply. They fail with CLN_BENCH_WRONG.
+ */
 
 gboolean cln_bench_check_count(guint count, guint expected, const char *what, GError **error);
-gboolean cln_bench_check_super(const ClnBenchCall *call, guint place, ClnBytes name,
+gboolean cln_bench_check_super(const ClnBenchCall *call, guint index, ClnBytes name,
                                GError **error);
-gboolean cln_bench_check_column(const ClnBenchCall *call, guint super_place, guint place,
-                                const ClnBenchColumn *column, GError **error);
+gboolean cln_bench_check_column(const ClnBenchCall *call, guint super_index, guint index,
+                                const ClnColumn *column, GError **error);

@@ -4,7 +4,8 @@ enum {
     STEPS = 1 << CLN_HISTOGRAM_BITS,
 };
 
-/* A bucket is a floating-point number: the bits that were shifted out, then those that are left. */
+/* A bucket's number works like a floating-point number. The exponent is how far @value must be
+ * shifted right to fit in 8 bits, and the mantissa is the bits that remain. */
 static gsize bucket_of(guint64 value)
 {
     gsize shift = 63 - CLN_HISTOGRAM_BITS - (gsize)__builtin_clzll(value | STEPS);

@@ -1,5 +1,5 @@
-/* histogram.h: any number of durations in a fixed 58 kB, each kept to within 1%.
- * All zeros is an empty one. */
+/* histogram.h: counts any number of latencies in a fixed 58 kB, each to within 1% of its value.
+ * All zeros is an empty histogram. */
 #pragma once
 
 #include <glib.h>
@@ -15,6 +15,6 @@ typedef struct {
 
 void cln_histogram_add(ClnHistogram *histogram, guint64 value);
 
-/* Returns a value that at least @per_mille thousandths of those added do not exceed. It errs
- * upward, and never past the largest. */
+/* Returns a percentile: for example, 990 for @per_mille gives p99. The result may be up to 1% too
+ * high, but is never above the largest value that was added. */
 guint64 cln_histogram_quantile(const ClnHistogram *histogram, guint per_mille);

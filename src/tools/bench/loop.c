@@ -1,6 +1,6 @@
 #include "tools/bench/loop.h"
 
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 
 enum {
     TICK_MS = 50,
@@ -23,7 +23,7 @@ static void on_signal(uv_signal_t *handle, int number)
     loop->is_interrupted = TRUE;
 }
 
-/* libuv would otherwise go on to wait for the next tick, within the same turn. */
+/* libuv would otherwise go on to wait for the next tick, within the same iteration. */
 static void on_tick(uv_timer_t *tick)
 {
     uv_stop(tick->loop);
@@ -64,7 +64,7 @@ uv_loop_t *cln_bench_loop_uv(ClnBenchLoop *loop)
     return &loop->uv;
 }
 
-gboolean cln_bench_loop_turn(ClnBenchLoop *loop, GError **error)
+gboolean cln_bench_loop_iterate(ClnBenchLoop *loop, GError **error)
 {
     uv_run(&loop->uv, UV_RUN_ONCE);
     if (!loop->is_interrupted)

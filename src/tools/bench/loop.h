@@ -1,5 +1,5 @@
-/* loop.h: the benchmark's one thread. Whatever waits does so by turning this loop, so that a signal
- * becomes an error like any other, and what was started is cleaned up on the way out. */
+/* loop.h: the benchmark's event loop. Every wait runs this loop, so that a signal becomes an
+ * ordinary error, and the servers and files that were set up are removed as that error returns. */
 #pragma once
 
 #include <glib.h>
@@ -16,11 +16,12 @@ void cln_bench_loop_free(ClnBenchLoop *loop);
 
 uv_loop_t *cln_bench_loop_uv(ClnBenchLoop *loop);
 
-/* Handles some events, or returns after a moment without any. Fails once for each signal. */
-gboolean cln_bench_loop_turn(ClnBenchLoop *loop, GError **error);
+/* Runs one iteration, which waits at most 50 ms for events. Fails once after each signal. */
+gboolean cln_bench_loop_iterate(ClnBenchLoop *loop, GError **error);
 
 /* The last signal caught, or 0. */
 int cln_bench_loop_signal(const ClnBenchLoop *loop);
 
-/* Closes a libuv handle that came from g_new, and frees it later. Its data becomes NULL. */
+/* Closes a libuv handle that came from g_new, and sets its data to NULL. The loop frees it later.
+ */
 void cln_bench_handle_free(gpointer handle);

@@ -6,21 +6,23 @@
 #include <unistd.h>
 
 #include "net/address.h"
-#include "tools/bench/failure.h"
+#include "protocol/thrift/message.h"
+#include "tools/bench/error.h"
 #include "tools/bench/process.h"
-#include "tools/bench/thrift.h"
 
 static void watch(int poller, int fd)
 {
     epoll_ctl(poller, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN, {.fd = fd}});
 }
 
-/* Bare system calls, so that the floor holds no library's cost. On loopback, a request as small as
- * those of "write" comes in one piece. */
+/* Uses bare system calls, so that the floor includes no library's cost. It takes each read for one
+ * request, since on loopback a request as small as those of "write" arrives in one piece. */
 static void serve(int listener)
 {
     g_auto(ClnBuffer) reply = {0};
-    cln_bench_thrift_acknowledge(&reply);
+    cln_message_begin(&reply, TRUE, CLN_MESSAGE_REPLY, cln_bytes_of("batch_mutate"), 0);
+    cln_wire_stop(&reply);
+    cln_message_end(&reply, TRUE, 0);
     int poller = epoll_create1(0);
     watch(poller, listener);
     struct epoll_event events[64];

@@ -5,43 +5,45 @@
 #include <unistd.h>
 
 #include "base/status.h"
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
+#include "tools/bench/histogram.h"
 #include "tools/bench/process.h"
-#include "tools/bench/progress.h"
 
-#define SURVEY_PERIOD (CLN_BENCH_SECOND / 5)
+#define CHECK_PERIOD (CLN_BENCH_SECOND / 5)
 #define NEVER G_MAXUINT64
 
 typedef struct Run Run;
 
 typedef struct {
-    const ClnBenchLane *lane;
-    guint64 sent, length, ended;
+    const ClnBenchGroup *group;
+    guint64 sent;   /* calls so far */
+    guint64 length; /* the calls that a fill makes, or 0 */
+    guint64 ended;  /* the time of the last reply */
     ClnHistogram latencies;
-} Tally;
+} GroupStats;
 
 typedef struct {
     Run *run;
-    Tally *tally;
-    guint number; /* in its lane */
+    GroupStats *stats;
+    guint number; /* within its group */
     ClnBenchSession *session;
     ClnBenchCall call;
     gboolean is_waiting; /* for the reply to @call */
-    /* What its latency counts from. A paced client that has fallen behind sends a call later than
-     * that, and the delay is the server's doing, so it must count. */
+    /* The time from which the call's latency counts. A paced client that has fallen behind sends
+     * the call later than this. The server caused that delay, so it is part of the latency. */
     guint64 due;
-    guint64 sent; /* what its timeout counts from */
+    guint64 sent; /* the time from which the call's timeout counts */
 } Client;
 
 struct Run {
     const ClnBenchPhase *phase;
-    Tally tallies[CLN_BENCH_MOST_LANES];
+    GroupStats group_stats[CLN_BENCH_MAX_GROUPS];
     Client *clients;
     guint n_clients, n_finished;
     guint64 start, deadline, memory;
-    int alarm_fd; /* for pacing, since libuv's timers are only good to a millisecond */
-    uv_poll_t *alarm;
-    GError *error; /* the first; it ends the run */
+    int timer_fd; /* for pacing, since libuv's timers are only good to a millisecond */
+    uv_poll_t *timer;
+    GError *error; /* the first error, which ends the run */
 };
 
 static void run_clear(Run *run)
@@ -49,9 +51,9 @@ static void run_clear(Run *run)
     for (guint i = 0; i < run->n_clients; i++)
         g_clear_pointer(&run->clients[i].session, cln_bench_session_free);
     g_free(run->clients);
-    g_clear_pointer(&run->alarm, cln_bench_handle_free);
-    if (run->alarm_fd >= 0)
-        close(run->alarm_fd);
+    g_clear_pointer(&run->timer, cln_bench_handle_free);
+    if (run->timer_fd >= 0)
+        close(run->timer_fd);
     g_clear_error(&run->error);
 }
 
@@ -59,27 +61,27 @@ static void run_clear(Run *run)
 
 static gboolean has_more(const Client *client)
 {
-    const Tally *tally = client->tally;
-    return tally->length ? tally->sent < tally->length : client->due < client->run->deadline;
+    const GroupStats *stats = client->stats;
+    return stats->length ? stats->sent < stats->length : client->due < client->run->deadline;
 }
 
 static void send_call(Client *client)
 {
     Run *run = client->run;
-    Tally *tally = client->tally;
-    client->call = tally->lane->next(run->phase->plan, tally->sent++, client->number);
+    GroupStats *stats = client->stats;
+    client->call = stats->group->next(run->phase->plan, stats->sent++, client->number);
     client->is_waiting = TRUE;
-    client->sent = tally->lane->mode ? uv_hrtime() : client->due;
+    client->sent = stats->group->rate ? uv_hrtime() : client->due;
     run->phase->target->protocol->send(client->session, &client->call, &run->error);
 }
 
-/* Sends what is due from the paced clients, and sets the alarm for what is not. */
-static void keep_pace(Run *run)
+/* Sends the paced clients' calls that are due, and sets the timer for the next one. */
+static void send_due_calls(Run *run)
 {
-    guint64 now = uv_hrtime(), next = 0; /* which turns the alarm off */
+    guint64 now = uv_hrtime(), next = 0; /* 0 disarms the timer */
     for (Client *client = run->clients; client < run->clients + run->n_clients && !run->error;
          client++) {
-        if (!client->tally->lane->mode || client->is_waiting || !has_more(client))
+        if (!client->stats->group->rate || client->is_waiting || !has_more(client))
             continue;
         if (client->due <= now)
             send_call(client);
@@ -88,32 +90,32 @@ static void keep_pace(Run *run)
     }
     const struct itimerspec when = {
         .it_value = {(time_t)(next / CLN_BENCH_SECOND), (long)(next % CLN_BENCH_SECOND)}};
-    timerfd_settime(run->alarm_fd, TFD_TIMER_ABSTIME, &when, NULL);
+    timerfd_settime(run->timer_fd, TFD_TIMER_ABSTIME, &when, NULL);
 }
 
-/* Setting the alarm again is what quiets it. */
-static void on_alarm(uv_poll_t *alarm, int status G_GNUC_UNUSED, int events G_GNUC_UNUSED)
+/* The timerfd is not read: setting it again clears its expiry. */
+static void on_timer(uv_poll_t *timer, int status G_GNUC_UNUSED, int events G_GNUC_UNUSED)
 {
-    keep_pace(alarm->data);
+    send_due_calls(timer->data);
 }
 
-static void go_on(Client *client, guint64 paced_due)
+static void schedule_next_call(Client *client, guint64 paced_due)
 {
-    gboolean is_paced = client->tally->lane->mode > 0;
+    gboolean is_paced = client->stats->group->rate > 0;
     client->due = is_paced ? paced_due : uv_hrtime();
     if (!has_more(client)) {
         client->due = NEVER;
         client->run->n_finished++;
     } else if (is_paced) {
-        keep_pace(client->run);
+        send_due_calls(client->run);
     } else {
         send_call(client);
     }
 }
 
-static guint64 period_of(const ClnBenchLane *lane)
+static guint64 period_of(const ClnBenchGroup *group)
 {
-    return lane->mode ? CLN_BENCH_SECOND / lane->mode : 0;
+    return group->rate ? CLN_BENCH_SECOND / group->rate : 0;
 }
 
 static void on_input(gpointer data)
@@ -129,15 +131,16 @@ static void on_input(gpointer data)
         g_set_error(&run->error, CLN_BENCH_ERROR, CLN_BENCH_WRONG, "a reply came to no call");
     } else if (run->phase->target->protocol->receive(client->session, &client->call, &run->error)) {
         client->is_waiting = FALSE;
-        client->tally->ended = now;
-        cln_histogram_add(&client->tally->latencies, now - client->due);
-        go_on(client, client->due + period_of(client->tally->lane));
+        client->stats->ended = now;
+        cln_histogram_add(&client->stats->latencies, now - client->due);
+        schedule_next_call(client, client->due + period_of(client->stats->group));
     }
 }
 
 /* A pass: every client starts, and goes on until the time is up or the fill is done */
 
-static void survey(Run *run, const char *stage, guint64 now)
+/* Looks for calls that have timed out, samples the memory, and updates the status line. */
+static void check_progress(Run *run, const char *stage, guint64 now)
 {
     for (const Client *client = run->clients; client < run->clients + run->n_clients && !run->error;
          client++) {
@@ -148,17 +151,20 @@ static void survey(Run *run, const char *stage, guint64 now)
         run->phase->target->pid ? cln_bench_process_memory(run->phase->target->pid) : 0;
     run->memory = MAX(run->memory, memory);
 
-    const Tally *tally = &run->tallies[0];
-    double share = tally->length
-                       ? (double)tally->latencies.count / (double)tally->length
+    const GroupStats *stats = &run->group_stats[0];
+    double share = stats->length
+                       ? (double)stats->latencies.count / (double)stats->length
                        : (double)(now - run->start) / (double)(run->deadline - run->start);
-    cln_bench_progress_show(tally->lane->name, stage, share, now - run->start, &tally->latencies);
+    double rate = (double)stats->latencies.count * CLN_BENCH_SECOND / (double)(now - run->start);
+    double p99_ms = (double)cln_histogram_quantile(&stats->latencies, 990) / 1e6;
+    g_autofree char *text = g_strdup_printf("%8.0f calls/s  p99 %.2f ms  %s", rate, p99_ms, stage);
+    cln_status_show(stats->group->name, share, text);
 }
 
 static gboolean make_pass(Run *run, const char *stage, double seconds, GError **error)
 {
-    for (guint i = 0; i < run->phase->n_lanes; i++)
-        memset(&run->tallies[i].latencies, 0, sizeof(ClnHistogram));
+    for (guint i = 0; i < run->phase->n_groups; i++)
+        memset(&run->group_stats[i].latencies, 0, sizeof(ClnHistogram));
     run->n_finished = 0;
     run->memory = 0;
     run->start = uv_hrtime();
@@ -166,20 +172,20 @@ static gboolean make_pass(Run *run, const char *stage, double seconds, GError **
     for (guint i = 0; i < run->n_clients && !run->error; i++) {
         Client *client = &run->clients[i];
         /* Paced clients take turns, evenly spaced. */
-        const ClnBenchLane *lane = client->tally->lane;
-        go_on(client, run->start + period_of(lane) * client->number / lane->clients);
+        const ClnBenchGroup *group = client->stats->group;
+        schedule_next_call(client, run->start + period_of(group) * client->number / group->clients);
     }
 
-    for (guint64 surveyed = run->start; !run->error && run->n_finished < run->n_clients;) {
-        /* Not into the run's error, which the turn's events may set. */
+    for (guint64 checked = run->start; !run->error && run->n_finished < run->n_clients;) {
+        /* A separate error, because the iteration's callbacks may set run->error. */
         GError *interruption = NULL;
-        if (!cln_bench_loop_turn(run->phase->loop, &interruption)) {
+        if (!cln_bench_loop_iterate(run->phase->loop, &interruption)) {
             g_clear_error(&run->error);
             run->error = interruption;
         }
         guint64 now = uv_hrtime();
-        if (now - surveyed >= SURVEY_PERIOD || run->n_finished == run->n_clients)
-            survey(run, stage, surveyed = now);
+        if (now - checked >= CHECK_PERIOD || run->n_finished == run->n_clients)
+            check_progress(run, stage, checked = now);
     }
     cln_status_clear();
     if (!run->error)
@@ -188,15 +194,15 @@ static gboolean make_pass(Run *run, const char *stage, double seconds, GError **
     return FALSE;
 }
 
-/* The whole */
+/* A phase: connecting, the warm-up pass and the measured pass */
 
-static gboolean add_client(Run *run, Tally *tally, guint number, GError **error)
+static gboolean add_client(Run *run, GroupStats *stats, guint number, GError **error)
 {
     const ClnBenchTarget *target = run->phase->target;
     Client *client = &run->clients[run->n_clients++];
-    *client = (Client){run, tally, number, cln_bench_session_open(run->phase->loop, target, error),
+    *client = (Client){run, stats, number, cln_bench_session_open(run->phase->loop, target, error),
                        .due = NEVER};
-    if (!client->session || !target->protocol->greet(client->session, error))
+    if (!client->session || !target->protocol->handshake(client->session, error))
         return FALSE;
     client->session->connection.on_input = on_input;
     client->session->connection.data = client;
@@ -207,32 +213,32 @@ static gboolean add_clients(Run *run, GError **error)
 {
     const ClnBenchPhase *phase = run->phase;
     guint total = 0;
-    for (guint i = 0; i < phase->n_lanes; i++)
-        total += phase->lanes[i].clients;
-    g_assert(total && phase->n_lanes <= CLN_BENCH_MOST_LANES);
+    for (guint i = 0; i < phase->n_groups; i++)
+        total += phase->groups[i].clients;
+    g_assert(total && phase->n_groups <= CLN_BENCH_MAX_GROUPS);
     run->clients = g_new0(Client, total);
-    for (guint i = 0; i < phase->n_lanes; i++) {
-        Tally *tally = &run->tallies[i];
-        tally->lane = &phase->lanes[i];
-        tally->length = tally->lane->length ? tally->lane->length(phase->plan) : 0;
-        for (guint number = 0; number < tally->lane->clients; number++) {
-            if (!add_client(run, tally, number, error))
+    for (guint i = 0; i < phase->n_groups; i++) {
+        GroupStats *stats = &run->group_stats[i];
+        stats->group = &phase->groups[i];
+        stats->length = stats->group->length ? stats->group->length(phase->plan) : 0;
+        for (guint number = 0; number < stats->group->clients; number++) {
+            if (!add_client(run, stats, number, error))
                 return FALSE;
         }
     }
     return TRUE;
 }
 
-static gboolean add_alarm(Run *run, GError **error)
+static gboolean add_timer(Run *run, GError **error)
 {
-    run->alarm_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-    if (run->alarm_fd < 0)
+    run->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    if (run->timer_fd < 0)
         return cln_bench_fail(error, CLN_BENCH_FAILED, "could not make a timer: %s",
                               g_strerror(errno));
-    run->alarm = g_new(uv_poll_t, 1);
-    uv_poll_init(cln_bench_loop_uv(run->phase->loop), run->alarm, run->alarm_fd);
-    run->alarm->data = run;
-    uv_poll_start(run->alarm, UV_READABLE, on_alarm);
+    run->timer = g_new(uv_poll_t, 1);
+    uv_poll_init(cln_bench_loop_uv(run->phase->loop), run->timer, run->timer_fd);
+    run->timer->data = run;
+    uv_poll_start(run->timer, UV_READABLE, on_timer);
     return TRUE;
 }
 
@@ -247,13 +253,13 @@ static gboolean read_cpu(const ClnBenchTarget *target, Cpu *out, GError **error)
            (!target->pid || cln_bench_process_cpu(target->pid, &out->server, error));
 }
 
-static ClnBenchResult sum_up(const Run *run, const Tally *tally)
+static ClnBenchResult summarize_group(const Run *run, const GroupStats *stats)
 {
-    const ClnHistogram *latencies = &tally->latencies;
-    guint64 ended = tally->length ? tally->ended : MAX(tally->ended, run->deadline);
+    const ClnHistogram *latencies = &stats->latencies;
+    guint64 ended = stats->length ? stats->ended : MAX(stats->ended, run->deadline);
     return (ClnBenchResult){
-        .name = tally->lane->name,
-        .clients = tally->lane->clients,
+        .name = stats->group->name,
+        .clients = stats->group->clients,
         .calls = latencies->count,
         .elapsed = ended - run->start,
         .p50 = cln_histogram_quantile(latencies, 500),
@@ -268,17 +274,17 @@ static gboolean measure(Run *run, ClnBenchResult *results, GError **error)
 {
     const ClnBenchPhase *phase = run->phase;
     Cpu before, after;
-    gboolean warms_up = phase->warm_up > 0 && !phase->lanes[0].length;
-    if (!add_alarm(run, error) || !add_clients(run, error) ||
+    gboolean warms_up = phase->warm_up > 0 && !phase->groups[0].length;
+    if (!add_timer(run, error) || !add_clients(run, error) ||
         (warms_up && !make_pass(run, "warming up", phase->warm_up, error)) ||
         !read_cpu(phase->target, &before, error) || !make_pass(run, "", phase->seconds, error) ||
         !read_cpu(phase->target, &after, error)) {
-        g_prefix_error(error, "%s: ", phase->lanes[0].name);
+        g_prefix_error(error, "%s: ", phase->groups[0].name);
         return FALSE;
     }
-    for (guint i = 0; i < phase->n_lanes; i++)
-        results[i] = sum_up(run, &run->tallies[i]);
-    if (phase->n_lanes == 1 && results->calls) {
+    for (guint i = 0; i < phase->n_groups; i++)
+        results[i] = summarize_group(run, &run->group_stats[i]);
+    if (phase->n_groups == 1 && results->calls) {
         results->server_cpu = (double)(after.server - before.server) / (double)results->calls;
         results->client_cpu = (double)(after.client - before.client) / (double)results->calls;
     }

@@ -1,4 +1,5 @@
-/* phase.h: runs lanes of calls against a server, checks every reply and measures. */
+/* phase.h: one measurement. It runs groups of clients against a server, checks every reply, and
+ * records latencies, CPU and memory. */
 #pragma once
 
 #include "tools/bench/protocol.h"
@@ -9,10 +10,10 @@ typedef struct {
     ClnBenchLoop *loop;
     const ClnBenchTarget *target;
     ClnBenchPlan *plan;
-    const ClnBenchLane *lanes;
-    guint n_lanes;
+    const ClnBenchGroup *groups;
+    guint n_groups;
     double warm_up, seconds; /* neither applies to a fill */
 } ClnBenchPhase;
 
-/* Fills in one result for each lane. */
+/* Fills in one result for each group. */
 gboolean cln_bench_phase_run(const ClnBenchPhase *phase, ClnBenchResult *results, GError **error);

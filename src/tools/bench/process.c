@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 #include "tools/bench/loop.h"
 
 gboolean cln_bench_process_cpu(GPid pid, guint64 *out, GError **error)

@@ -1,17 +1,18 @@
-/* process.h: processes on this machine: what they use, and how the benchmark's own begin and end.
- */
+/* process.h: reads the CPU time and memory of a process on this machine, and manages the
+ * benchmark's child processes. */
 #pragma once
 
 #include <glib.h>
 
-/* Nanoseconds of CPU used so far by every thread, in the kernel too. */
+/* Reads the user and kernel CPU time of all its threads, in nanoseconds. */
 gboolean cln_bench_process_cpu(GPid pid, guint64 *out, GError **error);
 
 /* Resident bytes, or 0 where that cannot be read. */
 guint64 cln_bench_process_memory(GPid pid);
 
-/* For a child, right after the fork. It will not get the terminal's Ctrl-C, since its parent still
- * has to speak to it then, nor will it outlive the parent. Takes a NULL, to serve g_spawn. */
+/* Called in a child, right after the fork. The child then dies with its parent. It does not get the
+ * terminal's Ctrl-C, because the parent still needs it to clean up. @unused is there for g_spawn.
+ */
 void cln_bench_process_detach(gpointer unused);
 
 /* Kills the child, if *@pid is not 0, waits for its end and sets *@pid to 0. */

@@ -1,4 +1,5 @@
-/* protocol.h: what the benchmark needs from a protocol, and a connection that speaks one. */
+/* protocol.h: the method table that each protocol implements, and a session, which is a connection
+ * that speaks one of them. */
 #pragma once
 
 #include "tools/bench/connection.h"
@@ -14,7 +15,7 @@ typedef struct {
     GPid pid; /* 0 unless it is known to be a process on this machine */
 } ClnBenchTarget;
 
-/* The start of a protocol's own struct, the rest of which begins as zeros. */
+/* Each protocol's own session struct starts with this. The rest of that starts as zeros. */
 typedef struct {
     const ClnBenchTarget *target;
     ClnBenchConnection connection;
@@ -23,7 +24,7 @@ typedef struct {
 /* What preparing a server found and did. */
 typedef struct {
     char version[32];       /* of its API, printable */
-    gboolean owns_keyspace; /* this run made it, or may have */
+    gboolean owns_keyspace; /* this run created it, or may have, and so drops it at the end */
 } ClnBenchSetup;
 
 void cln_bench_setup_set_version(ClnBenchSetup *setup, ClnBytes version);
@@ -33,16 +34,17 @@ struct ClnBenchProtocol {
     const char *alias;     /* another spelling of that; may be NULL */
     const char *title;     /* for the report, before the version */
     const char *port_flag; /* of colonnade serve */
-    int usual_port;
+    int default_port;
     gsize session_size;
 
-    /* These wait for their replies. */
+    /* These wait for their replies. @prepare checks the server and creates the schema, once in a
+     * run. */
     gboolean (*prepare)(ClnBenchSession *session, ClnBenchSetup *setup, GError **error);
     gboolean (*drop_keyspace)(ClnBenchSession *session, GError **error);
-    gboolean (*greet)(ClnBenchSession *session, GError **error); /* before any call below */
+    gboolean (*handshake)(ClnBenchSession *session, GError **error); /* for each client */
 
-    /* These never wait. @receive returns TRUE once the reply is whole and right, and FALSE without
-     * an error while more is needed. */
+    /* These never wait. @receive returns TRUE once the reply is complete and correct, and FALSE
+     * without an error while more input is needed. */
     gboolean (*send)(ClnBenchSession *session, const ClnBenchCall *call, GError **error);
     gboolean (*receive)(ClnBenchSession *session, const ClnBenchCall *call, GError **error);
 };
@@ -54,3 +56,14 @@ ClnBenchSession *cln_bench_session_open(ClnBenchLoop *loop, const ClnBenchTarget
                                         GError **error);
 void cln_bench_session_free(ClnBenchSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnBenchSession, cln_bench_session_free)
+
+typedef gboolean (*ClnBenchSessionFunc)(ClnBenchSession *session, GError **error);
+
+/* Runs the event loop until @read_reply succeeds or sets an error, or until the timeout. */
+gboolean cln_bench_session_await(ClnBenchSession *session, ClnBenchSessionFunc read_reply,
+                                 GError **error);
+
+/* Calls @use to choose the benchmark's keyspace, and @create if the server refuses that. */
+gboolean cln_bench_ensure_keyspace(ClnBenchSession *session, ClnBenchSessionFunc use,
+                                   ClnBenchSessionFunc create, ClnBenchSetup *setup,
+                                   GError **error);

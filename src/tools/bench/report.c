@@ -1,11 +1,11 @@
 #include "tools/bench/report.h"
 
 #include <errno.h>
-#include <json-glib/json-glib.h>
+#include <jansson.h>
 #include <stdio.h>
 
 #include "net/address.h"
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 
 struct ClnBenchReport {
     const ClnBenchOptions *options;
@@ -24,7 +24,7 @@ static double rate_of(const ClnBenchResult *result)
     return (double)result->calls * CLN_BENCH_SECOND / (double)result->elapsed;
 }
 
-static double floors_of(const ClnBenchReport *report, const ClnBenchResult *result)
+static double cpu_in_floors(const ClnBenchReport *report, const ClnBenchResult *result)
 {
     double floor_cpu = result_at(report, 0)->server_cpu;
     return floor_cpu > 0 ? result->server_cpu / floor_cpu : 0;
@@ -57,12 +57,12 @@ static void print_heading(const ClnBenchReport *report)
            "max ms", "CPU us", "F", "MB");
 }
 
-/* As many decimals as make three digits, and a dash for 0. */
-static void print_figure(double figure, int width, int most_decimals)
+/* Prints three significant digits if @max_decimals allows it, or a dash for an unknown figure. */
+static void print_figure(double figure, int width, int max_decimals)
 {
     int decimals = 3 - (figure >= 1) - (figure >= 10) - (figure >= 100);
     if (figure > 0)
-        printf(" %*.*f", width, MIN(decimals, most_decimals), figure);
+        printf(" %*.*f", width, MIN(decimals, max_decimals), figure);
     else
         printf(" %*s", width, "-");
 }
@@ -75,7 +75,7 @@ static void print_row(const ClnBenchReport *report, const ClnBenchResult *result
     for (gsize i = 0; i < G_N_ELEMENTS(latencies); i++)
         print_figure((double)latencies[i] / 1e6, 8, 3);
     print_figure(result->server_cpu / 1e3, 8, 1);
-    print_figure(floors_of(report, result), 6, 1);
+    print_figure(cpu_in_floors(report, result), 6, 1);
     print_figure(megabytes_of(result), 6, 0);
     putchar('\n');
 }
@@ -91,19 +91,17 @@ static void print_legend(const ClnBenchReport *report)
 
 /* JSON */
 
-static void set_figure(JsonObject *object, const char *name, double figure)
+/* A figure of 0 is unknown. */
+static void set_figure(json_t *object, const char *name, double figure)
 {
-    if (figure > 0)
-        json_object_set_double_member(object, name, figure);
-    else
-        json_object_set_null_member(object, name);
+    json_object_set_new(object, name, figure > 0 ? json_real(figure) : json_null());
 }
 
-static JsonObject *result_json(const ClnBenchReport *report, const ClnBenchResult *result)
+static json_t *result_json(const ClnBenchReport *report, const ClnBenchResult *result)
 {
-    JsonObject *object = json_object_new();
-    json_object_set_int_member(object, "clients", result->clients);
-    json_object_set_int_member(object, "calls", (gint64)result->calls);
+    json_t *object = json_object();
+    json_object_set_new(object, "clients", json_integer(result->clients));
+    json_object_set_new(object, "calls", json_integer((json_int_t)result->calls));
     set_figure(object, "seconds", (double)result->elapsed / CLN_BENCH_SECOND);
     set_figure(object, "calls_per_second", rate_of(result));
     set_figure(object, "p50_us", (double)result->p50 / 1e3);
@@ -111,7 +109,7 @@ static JsonObject *result_json(const ClnBenchReport *report, const ClnBenchResul
     set_figure(object, "p999_us", (double)result->p999 / 1e3);
     set_figure(object, "max_us", (double)result->max / 1e3);
     set_figure(object, "server_cpu_us", result->server_cpu / 1e3);
-    set_figure(object, "server_cpu_floors", floors_of(report, result));
+    set_figure(object, "server_cpu_floors", cpu_in_floors(report, result));
     set_figure(object, "server_memory_mb", megabytes_of(result));
     set_figure(object, "client_cpu_us", result->client_cpu / 1e3);
     return object;
@@ -119,26 +117,25 @@ static JsonObject *result_json(const ClnBenchReport *report, const ClnBenchResul
 
 static void print_json(const ClnBenchReport *report, const GError *failure)
 {
-    g_autoptr(JsonObject) object = json_object_new();
-    json_object_set_string_member(object, "colonnade", PACKAGE_VERSION);
-    json_object_set_string_member(object, "api", report->target->protocol->name);
-    json_object_set_string_member(object, "api_version", report->setup->version);
-    json_object_set_double_member(object, "scale", report->options->scale);
-    JsonObject *results = json_object_new();
+    json_auto_t *object = json_object();
+    json_object_set_new(object, "colonnade", json_string(PACKAGE_VERSION));
+    json_object_set_new(object, "api", json_string(report->target->protocol->name));
+    json_object_set_new(object, "api_version", json_string(report->setup->version));
+    json_object_set_new(object, "scale", json_real(report->options->scale));
+    json_t *results = json_object();
     for (guint i = 0; i < report->results->len; i++)
-        json_object_set_object_member(results, result_at(report, i)->name,
-                                      result_json(report, result_at(report, i)));
-    json_object_set_object_member(object, "results", results);
+        json_object_set_new(results, result_at(report, i)->name,
+                            result_json(report, result_at(report, i)));
+    json_object_set_new(object, "results", results);
     if (failure) {
         g_autofree char *message = g_utf8_make_valid(failure->message, -1);
-        json_object_set_string_member(object, "error", message);
+        json_object_set_new(object, "error", json_string(message));
     }
-    g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);
-    g_autofree char *text = json_to_string(root, TRUE);
+    g_autofree char *text = json_dumps(object, JSON_INDENT(2));
     puts(text);
 }
 
-/* Both */
+/* The report */
 
 ClnBenchReport *cln_bench_report_new(const ClnBenchOptions *options, const ClnBenchTarget *target,
                                      const ClnBenchSetup *setup)

@@ -1,4 +1,5 @@
-/* report.h: results on standard output, as a table that grows or as JSON at the end. */
+/* report.h: prints the results to standard output: as a table, a line at a time, or as one JSON
+ * object at the end. */
 #pragma once
 
 #include "tools/bench/bench.h"

@@ -3,7 +3,7 @@
 enum {
     CLIENTS = 32,
     FEW_CLIENTS = 4, /* where one call can take a server a tenth of a second */
-    BATCH = 100,     /* columns to a call that fills a wide row */
+    BATCH = 100,     /* columns in each call that fills a wide row */
 
     ROW_WIDTH = 5,
     TIMELINES = 100,
@@ -20,7 +20,7 @@ enum {
     YESTERDAY = 2 * SENSORS,
 };
 
-/* The nearest multiple of @unit, and at least two of them. */
+/* Scales @size, and rounds it to a multiple of @unit that is at least twice @unit. */
 static guint64 scaled(guint64 size, double scale, guint unit)
 {
     guint64 units = (guint64)((double)size * scale / unit + 0.5);
@@ -40,7 +40,7 @@ ClnBenchPlan cln_bench_plan(double scale)
         .day = scaled(24 * 60 * 60 * READINGS_A_SECOND, scale, DAY_PAGE),
         .first_timestamp = now,
         .last_timestamp = now,
-        .moment = uuid_time_of_1970 + (guint64)now * 10,
+        .last_appended = uuid_time_of_1970 + (guint64)now * 10,
     };
 }
 
@@ -69,19 +69,19 @@ static ClnBenchCall slice(const ClnBenchPlan *plan, ClnBenchFamilyId family, gui
         .limit = count};
 }
 
-static ClnBenchCall inside(guint64 super, ClnBenchCall call)
+static ClnBenchCall in_super_column(guint64 super, ClnBenchCall call)
 {
-    call.supers = (ClnBenchSpan){super, 1};
+    call.supers = (ClnBenchRange){super, 1};
     return call;
 }
 
-static ClnBenchCall by_name(ClnBenchCall call)
+static ClnBenchCall from_first_name(ClnBenchCall call)
 {
     call.has_start = TRUE;
     return call;
 }
 
-/* Most of what follows needs only some of these. */
+/* The parameters of a group's next(). Most groups need only some of them. */
 #define NEXT ClnBenchPlan *plan, guint64 n G_GNUC_UNUSED, guint client G_GNUC_UNUSED
 
 static guint64 count_rows(const ClnBenchPlan *plan)
@@ -108,7 +108,7 @@ static ClnBenchCall read_row(NEXT)
 
 static ClnBenchCall append(NEXT)
 {
-    return put(plan, CLN_BENCH_SENSORS, n % SENSORS, ++plan->moment, 1);
+    return put(plan, CLN_BENCH_SENSORS, n % SENSORS, ++plan->last_appended, 1);
 }
 
 static guint64 count_timelines(const ClnBenchPlan *plan)
@@ -125,7 +125,8 @@ static ClnBenchCall read_timeline(NEXT)
 {
     guint64 row = draw_below(plan, TIMELINES);
     guint64 newest = TIMELINE_PAGE + draw_below(plan, plan->timeline - TIMELINE_PAGE);
-    ClnBenchCall call = by_name(slice(plan, CLN_BENCH_TIMELINES, row, newest, TIMELINE_PAGE));
+    ClnBenchCall call =
+        from_first_name(slice(plan, CLN_BENCH_TIMELINES, row, newest, TIMELINE_PAGE));
     call.is_reversed = TRUE;
     return call;
 }
@@ -137,7 +138,8 @@ static guint64 count_comments(const ClnBenchPlan *plan)
 
 static ClnBenchCall fill_comment(NEXT)
 {
-    return inside(n % COMMENTS + 1, put(plan, CLN_BENCH_COMMENTS, n / COMMENTS, 0, COMMENT_FIELDS));
+    return in_super_column(n % COMMENTS + 1,
+                           put(plan, CLN_BENCH_COMMENTS, n / COMMENTS, 0, COMMENT_FIELDS));
 }
 
 static ClnBenchCall read_comments(NEXT)
@@ -145,7 +147,7 @@ static ClnBenchCall read_comments(NEXT)
     ClnBenchCall call =
         slice(plan, CLN_BENCH_COMMENTS, draw_below(plan, plan->posts), 0, COMMENT_FIELDS);
     call.verb = CLN_BENCH_SLICE_SUPERS;
-    call.supers = (ClnBenchSpan){COMMENTS, COMMENT_PAGE};
+    call.supers = (ClnBenchRange){COMMENTS, COMMENT_PAGE};
     call.limit = COMMENT_PAGE;
     call.is_reversed = TRUE;
     return call;
@@ -158,12 +160,13 @@ static guint64 count_fat(const ClnBenchPlan *plan)
 
 static ClnBenchCall fill_fat(NEXT)
 {
-    return inside(1, put(plan, CLN_BENCH_FAT, 0, n * BATCH + 1, BATCH));
+    return in_super_column(1, put(plan, CLN_BENCH_FAT, 0, n * BATCH + 1, BATCH));
 }
 
 static ClnBenchCall read_subcolumn(NEXT)
 {
-    return inside(1, by_name(slice(plan, CLN_BENCH_FAT, 0, 1 + draw_below(plan, plan->fat), 1)));
+    return in_super_column(
+        1, from_first_name(slice(plan, CLN_BENCH_FAT, 0, 1 + draw_below(plan, plan->fat), 1)));
 }
 
 static guint64 count_queue(const ClnBenchPlan *plan)
@@ -176,7 +179,7 @@ static ClnBenchCall fill_queue(NEXT)
     return put(plan, CLN_BENCH_QUEUE, 0, n * BATCH + 1, BATCH);
 }
 
-/* Spares the very last column. */
+/* Deletes every column of the queue but the last. */
 static ClnBenchCall drain_queue(NEXT)
 {
     ClnBenchCall call = fill_queue(plan, n, client);
@@ -211,24 +214,24 @@ static ClnBenchCall fill_day(NEXT)
 
 static ClnBenchCall read_day(NEXT)
 {
-    return by_name(
+    return from_first_name(
         slice(plan, CLN_BENCH_SENSORS, YESTERDAY, n * DAY_PAGE % plan->day + 1, DAY_PAGE));
 }
 
 static ClnBenchCall take_reading(NEXT)
 {
-    return put(plan, CLN_BENCH_SENSORS, TODAY + client, ++plan->moment, 1);
+    return put(plan, CLN_BENCH_SENSORS, TODAY + client, ++plan->last_appended, 1);
 }
 
 /* The tables */
 
-static const ClnBenchLane rows = {"fill-rows", CLIENTS, fill_row, count_rows};
-static const ClnBenchLane timelines = {"fill-timelines", CLIENTS, fill_timeline, count_timelines};
-static const ClnBenchLane comments = {"fill-comments", CLIENTS, fill_comment, count_comments};
-static const ClnBenchLane fat = {"fill-fat", CLIENTS, fill_fat, count_fat};
-static const ClnBenchLane queue = {"fill-queue", CLIENTS, fill_queue, count_queue};
-static const ClnBenchLane drained = {"drain-queue", CLIENTS, drain_queue, count_queue};
-static const ClnBenchLane day = {"fill-day", CLIENTS, fill_day, count_day};
+static const ClnBenchGroup rows = {"fill-rows", CLIENTS, fill_row, count_rows};
+static const ClnBenchGroup timelines = {"fill-timelines", CLIENTS, fill_timeline, count_timelines};
+static const ClnBenchGroup comments = {"fill-comments", CLIENTS, fill_comment, count_comments};
+static const ClnBenchGroup fat = {"fill-fat", CLIENTS, fill_fat, count_fat};
+static const ClnBenchGroup queue = {"fill-queue", CLIENTS, fill_queue, count_queue};
+static const ClnBenchGroup drained = {"drain-queue", CLIENTS, drain_queue, count_queue};
+static const ClnBenchGroup day = {"fill-day", CLIENTS, fill_day, count_day};
 
 const ClnBenchWorkload cln_bench_workloads[] = {
     {"5 columns of 34 bytes into one of 1,000,000 rows", {{"write", CLIENTS, write_row}}, {&rows}},
@@ -250,7 +253,7 @@ const ClnBenchWorkload cln_bench_workloads[] = {
      {{"mixed", CLIENTS, mix}},
      {&rows, &timelines, &comments}},
     {"10 sensors at 100 readings a second, while whole days are read",
-     {{"feed", SENSORS, take_reading, .mode = READINGS_A_SECOND}, {"feed-days", 1, read_day}},
+     {{"feed", SENSORS, take_reading, .rate = READINGS_A_SECOND}, {"feed-days", 1, read_day}},
      {&day}},
     {NULL},
 };
@@ -258,7 +261,7 @@ const ClnBenchWorkload cln_bench_workloads[] = {
 const ClnBenchWorkload *cln_bench_find_workload(const char *name)
 {
     for (const ClnBenchWorkload *workload = cln_bench_workloads; workload->summary; workload++) {
-        if (!g_ascii_strcasecmp(workload->lanes[0].name, name))
+        if (!g_ascii_strcasecmp(workload->groups[0].name, name))
             return workload;
     }
     return NULL;

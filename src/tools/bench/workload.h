@@ -3,12 +3,13 @@
 
 #include "tools/bench/data.h"
 
-/* The size of the data, and what carries over from one call to the next. */
+/* The sizes of the data at the chosen scale, and the state that carries over between calls. */
 typedef struct {
-    guint64 rows, timeline, posts, fat, queue, day;
+    guint64 rows, posts;               /* numbers of rows */
+    guint64 timeline, fat, queue, day; /* numbers of columns in one row or super column */
     gint64 first_timestamp, last_timestamp;
-    guint64 moment; /* the name last appended */
-    guint64 draws;  /* from the random sequence, which is the same in every run */
+    guint64 last_appended; /* the number of the newest TimeUUID column */
+    guint64 draws; /* numbers drawn from the random sequence, which is the same in every run */
 } ClnBenchPlan;
 
 ClnBenchPlan cln_bench_plan(double scale);
@@ -17,23 +18,25 @@ ClnBenchPlan cln_bench_plan(double scale);
 typedef struct {
     const char *name;
     guint clients;
-    /* Returns the lane's call number @n, from 0, which its client number @client will make. */
+    /* Returns the group's call number @n, from 0, which its client number @client will make. */
     ClnBenchCall (*next)(ClnBenchPlan *plan, guint64 n, guint client);
-    /* A fill makes this many calls. Other lanes go on for a time. */
+    /* A "fill" is a group that writes the data for a workload. It makes this many calls. In other
+     * groups, which run for a fixed time, this is NULL. */
     guint64 (*length)(const ClnBenchPlan *plan);
-    /* Calls a second from each client, or 0 for each as soon as the last is answered. */
-    guint mode;
-} ClnBenchLane;
+    /* Calls a second from each client. With 0, a client sends its next call as soon as it has the
+     * reply to the last. */
+    guint rate;
+} ClnBenchGroup;
 
 enum {
-    CLN_BENCH_MOST_LANES = 2,
-    CLN_BENCH_MOST_FILLS = 3,
+    CLN_BENCH_MAX_GROUPS = 2,
+    CLN_BENCH_MAX_FILLS = 3,
 };
 
 typedef struct {
     const char *summary;
-    ClnBenchLane lanes[CLN_BENCH_MOST_LANES + 1]; /* run at once; the first names the workload */
-    const ClnBenchLane *fills[CLN_BENCH_MOST_FILLS + 1]; /* must have run before, in this order */
+    ClnBenchGroup groups[CLN_BENCH_MAX_GROUPS + 1]; /* run at once; the first names the workload */
+    const ClnBenchGroup *fills[CLN_BENCH_MAX_FILLS + 1]; /* must have run before, in this order */
 } ClnBenchWorkload;
 
 /* Ends with one that has no summary. */

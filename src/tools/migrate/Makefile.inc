@@ -6,8 +6,6 @@ libcolonnade_a_SOURCES += \
 	src/tools/migrate/preflight.c src/tools/migrate/preflight.h \
 	src/tools/migrate/verify.c \
 	src/tools/migrate/core/batch.c src/tools/migrate/core/batch.h \
-	src/tools/migrate/core/defs.c src/tools/migrate/core/defs.h \
-	src/tools/migrate/core/json.c src/tools/migrate/core/json.h \
 	src/tools/migrate/core/pipeline.c src/tools/migrate/core/pipeline.h \
 	src/tools/migrate/core/schema.c src/tools/migrate/core/schema.h \
 	src/tools/migrate/core/stats.c src/tools/migrate/core/stats.h \
@@ -15,9 +13,9 @@ libcolonnade_a_SOURCES += \
 	src/tools/migrate/files/records.c src/tools/migrate/files/records.h \
 	src/tools/migrate/files/state.c src/tools/migrate/files/state.h \
 	src/tools/migrate/remote/batch.c src/tools/migrate/remote/batch.h \
+	src/tools/migrate/remote/connection.c src/tools/migrate/remote/connection.h \
 	src/tools/migrate/remote/discovery.c src/tools/migrate/remote/discovery.h \
 	src/tools/migrate/remote/identify.c src/tools/migrate/remote/identify.h \
-	src/tools/migrate/remote/link.c src/tools/migrate/remote/link.h \
 	src/tools/migrate/remote/lookup.c src/tools/migrate/remote/lookup.h \
 	src/tools/migrate/remote/query.c src/tools/migrate/remote/query.h \
 	src/tools/migrate/remote/slices.c src/tools/migrate/remote/slices.h \

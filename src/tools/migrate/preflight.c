@@ -4,10 +4,6 @@
 #include "config/spelling.h"
 #include "tools/migrate/source/scan.h"
 
-enum {
-    NOT_FOUND_ID = 1, /* among the exceptions of describe_keyspace */
-};
-
 /* Names */
 
 static gboolean refuse_name(const char *flag, const char *kind, const char *name, GHashTable *known,
@@ -72,33 +68,34 @@ gboolean cln_preflight_names(const ClnMoveFilter *filter, const ClnMoveSchema *s
 /* Counts the keyspaces that Colonnade hides from this login, or sets *@count to -1 if that is not
  * known. Colonnade's first release cannot count them. But it answers "not found" for an unknown
  * keyspace only to a login that may see every keyspace, so it is asked for a random name. */
-static gboolean count_hidden_keyspaces(ClnRemoteLink *link, gint32 *count, GError **error)
+static gboolean count_hidden_keyspaces(ClnRemoteConnection *connection, gint32 *count,
+                                       GError **error)
 {
     g_autoptr(GError) cause = NULL;
     ClnValue result;
-    cln_remote_begin(link, NULL, "count_hidden_keyspaces");
-    if (cln_remote_call(link, CLN_T_I32, &result, &cause)) {
+    ClnThriftRequest request = {CLN_METHOD_COUNT_HIDDEN_KEYSPACES};
+    if (cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, &result, &cause)) {
         *count = cln_value_i32(result, 0);
         return TRUE;
     }
-    if (!link->is_unknown)
-        return cln_remote_pass_on(&cause, error);
+    if (!connection->is_unknown_method)
+        return cln_remote_propagate(&cause, error);
     g_clear_error(&cause);
     g_autofree char *nonce = g_uuid_string_random();
-    cln_wire_text_field(cln_remote_begin(link, NULL, "describe_keyspace"), 1, nonce);
-    cln_remote_call(link, CLN_T_STRUCT, NULL, &cause);
-    *count = link->exception_id == NOT_FOUND_ID ? 0 : -1;
-    return !cause || cln_error_is(cause, CLN_ERROR_INVALID) || cln_remote_pass_on(&cause, error);
+    request = (ClnThriftRequest){CLN_METHOD_DESCRIBE_KEYSPACE, nonce};
+    cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, NULL, &cause);
+    *count = connection->is_not_found ? 0 : -1;
+    return !cause || cln_error_is(cause, CLN_ERROR_INVALID) || cln_remote_propagate(&cause, error);
 }
 
 /* Refuses a login from which keyspaces are hidden. Only Colonnade hides some: Cassandra lists all
  * its keyspaces, or none. */
 static gboolean check_keyspaces(ClnRemote *remote, const ClnMoveSchema *schema, GError **error)
 {
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(remote);
+    g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(remote);
     gint32 count = 0;
     if (remote->is_colonnade && remote->credentials.user &&
-        !count_hidden_keyspaces(link, &count, error))
+        !count_hidden_keyspaces(connection, &count, error))
         return FALSE;
     if (!count)
         return TRUE;
@@ -230,9 +227,9 @@ static void check_replication(const ClnRemote *target, const ClnMoveSchema *sour
 static const char *find_skip_reason(const ClnRemote *target, const ClnMoveFamily *family,
                                     const ClnMoveFamily *counterpart)
 {
-    if (family->is_counter && !target->is_modern)
+    if (family->is_counter && !target->is_v19)
         return "it holds counters, which the classic API cannot write";
-    if (family->is_table && !target->is_modern)
+    if (family->is_table && !target->is_v19)
         return "it is a CQL table, which the classic API cannot make";
     if (family->is_table && !target->is_embedded)
         return "it is a CQL table, which Cassandra hides from Thrift; move it with cqlsh's COPY";
@@ -277,7 +274,7 @@ static const char *describe_kind(const ClnRemote *remote)
 {
     if (remote->is_colonnade)
         return remote->is_embedded ? "Colonnade with the embedded store" : "Colonnade on a cluster";
-    return remote->is_modern ? "Cassandra with the 19.x API" : "Cassandra with the classic API";
+    return remote->is_v19 ? "Cassandra with the 19.x API" : "Cassandra with the classic API";
 }
 
 void cln_preflight_print_server(const ClnRemote *remote)

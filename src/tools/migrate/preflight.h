@@ -4,7 +4,7 @@
 
 #include "tools/migrate/core/schema.h"
 #include "tools/migrate/core/stats.h"
-#include "tools/migrate/remote/link.h"
+#include "tools/migrate/remote/connection.h"
 
 /* The checks that the user has overridden, each with the flag of the same name. */
 typedef struct {

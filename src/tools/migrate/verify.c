@@ -18,11 +18,11 @@ typedef struct {
 static gboolean check(gpointer data, ClnMoveBatch *batch, GError **error)
 {
     const VerifyPass *pass = data;
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(pass->there);
+    g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(pass->there);
     if (!cln_expiry_find(pass->here, batch, error))
         return FALSE;
     g_autoptr(ClnMoveBatch) found =
-        cln_lookup(link, batch->family->counterpart, batch, 0, batch->columns->len, error);
+        cln_lookup(connection, batch->family->counterpart, batch, 0, batch->columns->len, error);
     if (!found || (pass->is_first && !cln_expiry_find(pass->there, found, error)))
         return FALSE;
     gint64 now = cln_now_in_seconds();

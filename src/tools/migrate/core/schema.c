@@ -146,7 +146,7 @@ gboolean cln_move_schema_add(ClnMoveSchema *schema, json_t *keyspace_def,
                              const ClnMoveFilter *filter, GError **error)
 {
     g_auto(ClnBuffer) unused = {0};
-    if (!cln_defs_write_keyspace(keyspace_def, &unused, error))
+    if (!cln_def_write(keyspace_def, cln_ks_def_fields, CLN_DEF_PORTABLE, &unused, error))
         return FALSE;
     const char *keyspace = cln_json_get_string(keyspace_def, "name");
     if (cln_move_schema_keyspace(schema, keyspace))

@@ -3,7 +3,7 @@
  * Threads: the main thread builds it. After that, any thread may read it. */
 #pragma once
 
-#include "tools/migrate/core/defs.h"
+#include "client/thrift/definitions.h"
 
 /* The keyspaces and families that the user has chosen with --keyspace, --family and --exclude. Each
  * list ends with NULL, and may itself be NULL. If the first two are NULL, every keyspace is chosen
@@ -30,7 +30,7 @@ typedef struct ClnMoveFamily ClnMoveFamily;
 
 /* A column family, on the source or on the target. */
 struct ClnMoveFamily {
-    json_t *def, *keyspace_def; /* see defs.h */
+    json_t *def, *keyspace_def; /* see client/thrift/definitions.h */
     const char *keyspace, *name;
     char *full_name; /* KEYSPACE.FAMILY, escaped for a message */
     gboolean is_super, is_counter;

@@ -86,8 +86,8 @@ static ClnMoveBatch *read_sample(json_t *sample, const ClnMoveSchema *source, gi
     return g_steal_pointer(&batch);
 }
 
-static gboolean check_sample(ClnRemoteLink *link, json_t *sample, const ClnMoveSchema *source,
-                             char **restart_reason, GError **error)
+static gboolean check_sample(ClnRemoteConnection *connection, json_t *sample,
+                             const ClnMoveSchema *source, char **restart_reason, GError **error)
 {
     gint64 version = 0;
     g_autoptr(ClnMoveBatch) batch = read_sample(sample, source, &version);
@@ -96,7 +96,7 @@ static gboolean check_sample(ClnRemoteLink *link, json_t *sample, const ClnMoveS
         return TRUE;
     }
     const ClnMoveFamily *family = batch->family;
-    g_autoptr(ClnMoveBatch) found = cln_lookup(link, family->counterpart, batch, 0, 1, error);
+    g_autoptr(ClnMoveBatch) found = cln_lookup(connection, family->counterpart, batch, 0, 1, error);
     if (!found)
         return FALSE;
     const ClnMoveColumn *ours = cln_move_batch_at(batch, 0), *theirs = cln_move_batch_at(found, 0);
@@ -114,13 +114,13 @@ static gboolean check_samples(json_t *samples, ClnRemote *target, const ClnMoveS
                               char **restart_reason, GError **error)
 {
     static const char *const members[] = {LONGEST_LIVED, RECENT};
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(target);
+    g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(target);
     for (gsize m = 0; !*restart_reason && m < G_N_ELEMENTS(members); m++) {
         json_t *list = json_object_get(samples, members[m]);
         if (!json_is_array(list))
             *restart_reason = g_strdup("it has no samples of what was written");
         for (guint i = 0; !*restart_reason && i < json_array_size(list); i++) {
-            if (!check_sample(link, json_array_get(list, i), source, restart_reason, error))
+            if (!check_sample(connection, json_array_get(list, i), source, restart_reason, error))
                 return FALSE;
         }
     }
@@ -205,7 +205,7 @@ gboolean cln_copy_state_load(ClnCopyState *state, const ClnMoveSchema *schema, G
     gsize len;
     if (!g_file_get_contents(state->path, &text, &len, &cause))
         return g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOENT) ||
-               cln_remote_pass_on(&cause, error);
+               cln_remote_propagate(&cause, error);
     return read_state(state, cln_bytes(text, len), schema) ||
            cln_invalid(error,
                        "%s is not the state of a copy of these families between these servers; "

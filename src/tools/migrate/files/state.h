@@ -8,7 +8,7 @@
 #pragma once
 
 #include "tools/migrate/core/batch.h"
-#include "tools/migrate/remote/link.h"
+#include "tools/migrate/remote/connection.h"
 
 typedef struct {
     const char *path;

@@ -22,7 +22,7 @@ static const char *const column_queries[] = {
 };
 
 typedef struct {
-    ClnRemoteLink *link;
+    ClnRemoteConnection *connection;
     ClnMoveSchema *schema;
     json_t *def;
     const char *keyspace;
@@ -41,11 +41,12 @@ static GArray *query_first_supported(const CqlDiscovery *discovery, const char *
 {
     g_autoptr(GError) cause = NULL;
     ClnBytes keyspace = cln_bytes_of(discovery->keyspace);
-    GArray *rows = cln_remote_query(discovery->link, *queries, &keyspace, 1, width, &cause);
-    if (cln_error_is(cause, CLN_ERROR_INVALID) && queries[1] && !discovery->link->is_unknown)
+    GArray *rows = cln_remote_query(discovery->connection, *queries, &keyspace, 1, width, &cause);
+    if (cln_error_is(cause, CLN_ERROR_INVALID) && queries[1] &&
+        !discovery->connection->is_unknown_method)
         return query_first_supported(discovery, queries + 1, width, error);
     if (!rows)
-        cln_remote_pass_on(&cause, error);
+        cln_remote_propagate(&cause, error);
     return rows;
 }
 
@@ -60,7 +61,7 @@ static void note_table(const CqlDiscovery *discovery, const char *name)
             discovery->stats,
             "%s: it is a CQL table that %s hides from Thrift; move it with cqlsh's "
             "COPY, and name it with --exclude",
-            CLN_QUOTE_TEXT(full_name), discovery->link->remote->name);
+            CLN_QUOTE_TEXT(full_name), discovery->connection->remote->name);
 }
 
 /* The names of a family's key, clustering and value columns */
@@ -104,7 +105,7 @@ static void read_names(const CqlDiscovery *discovery, const GArray *columns)
 static void unquote(const CqlDiscovery *discovery, char *name)
 {
     gsize len = strlen(name);
-    if (discovery->link->remote->is_embedded || len < 2 || *name != '"')
+    if (discovery->connection->remote->is_embedded || len < 2 || *name != '"')
         return;
     memmove(name, name + 1, len - 2);
     name[len - 2] = '\0';
@@ -123,7 +124,7 @@ static gboolean read_statements(const CqlDiscovery *discovery, GError **error)
 {
     g_autoptr(GString) text = g_string_new("DESCRIBE KEYSPACE ");
     cln_query_append_name(text, cln_bytes_of(discovery->keyspace));
-    g_autoptr(GArray) rows = cln_remote_query(discovery->link, text->str, NULL, 0, 4, error);
+    g_autoptr(GArray) rows = cln_remote_query(discovery->connection, text->str, NULL, 0, 4, error);
     const ClnMoveFamily *table = NULL;
     for (guint i = 0; rows && i < rows->len; i += 4) {
         g_autofree char *kind = text_at(rows, i + 1), *name = text_at(rows, i + 2),
@@ -158,24 +159,24 @@ static gboolean read_keyspace(const CqlDiscovery *discovery, GError **error)
     g_autoptr(GArray) columns = query_first_supported(discovery, column_queries, 4, NULL);
     if (columns)
         read_names(discovery, columns);
-    return !discovery->link->remote->is_colonnade || read_statements(discovery, error);
+    return !discovery->connection->remote->is_colonnade || read_statements(discovery, error);
 }
 
 /* Adds the members that begin with "cql_" to the definitions in @schema. */
-static gboolean read_cql_schema(ClnRemoteLink *link, ClnMoveSchema *schema,
+static gboolean read_cql_schema(ClnRemoteConnection *connection, ClnMoveSchema *schema,
                                 const ClnMoveFilter *filter, ClnMoveStats *stats, GError **error)
 {
     for (guint i = 0; i < schema->keyspaces->len; i++) {
         json_t *def = schema->keyspaces->pdata[i];
-        CqlDiscovery discovery = {link,   schema, def, cln_json_get_string(def, "name"),
-                                  filter, stats};
+        CqlDiscovery discovery = {connection, schema, def, cln_json_get_string(def, "name"),
+                                  filter,     stats};
         g_autoptr(GError) cause = NULL;
         if (read_keyspace(&discovery, &cause))
             continue;
-        if (link->is_unknown)
+        if (connection->is_unknown_method)
             return TRUE; /* a release without CQL3 hides nothing */
         if (!cln_error_is(cause, CLN_ERROR_INVALID))
-            return cln_remote_pass_on(&cause, error);
+            return cln_remote_propagate(&cause, error);
         if (stats)
             cln_move_stats_report(
                 stats, "any CQL tables and types of keyspace %s, which cannot be listed: %s",
@@ -186,70 +187,42 @@ static gboolean read_cql_schema(ClnRemoteLink *link, ClnMoveSchema *schema,
 
 /* The classic API */
 
-static gboolean read_classic_family(ClnItems *families, json_t *def, GError **error)
+static gboolean read_classic_keyspace(ClnRemoteConnection *connection, const char *name,
+                                      ClnMoveSchema *schema, const ClnMoveFilter *filter,
+                                      GError **error)
 {
-    static const char *const members[][2] = {{"Type", "column_type"},
-                                             {"CompareWith", "comparator_type"},
-                                             {"CompareSubcolumnsWith", "subcomparator_type"}};
-    g_autofree char *name = cln_items_take_text(families);
-    ClnItems facts;
-    json_object_set_new(def, "name", json_string(name));
-    if (!cln_value_map(families->at, CLN_T_STRING, "a family", &facts, error))
-        return FALSE;
-    while (facts.left--) {
-        g_autofree char *fact = cln_items_take_text(&facts), *text = cln_items_take_text(&facts);
-        for (gsize i = 0; i < G_N_ELEMENTS(members); i++) {
-            if (g_str_equal(fact, members[i][0]))
-                json_object_set_new(def, members[i][1], json_string(text));
-        }
-    }
-    families->at = facts.at;
-    return TRUE;
-}
-
-static gboolean read_classic_keyspace(ClnRemoteLink *link, const char *name, ClnMoveSchema *schema,
-                                      const ClnMoveFilter *filter, GError **error)
-{
+    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_KEYSPACE, name};
     ClnValue result;
-    ClnItems families;
-    cln_wire_text_field(cln_remote_begin(link, name, "describe_keyspace"), 1, name);
-    if (!cln_remote_call(link, CLN_T_MAP, &result, error) ||
-        !cln_value_map(result, CLN_T_MAP, "a keyspace", &families, error))
+    if (!cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, &result, error))
         return FALSE;
-    json_auto_t *def = json_pack("{s:s, s:[]}", "name", name, "cf_defs");
-    while (families.left--) {
-        json_t *family = json_pack("{s:s}", "keyspace", name);
-        json_array_append_new(json_object_get(def, "cf_defs"), family);
-        if (!read_classic_family(&families, family, error))
-            return FALSE;
-    }
+    json_auto_t *def = cln_def_read_classic(result, name, error);
+    if (!def)
+        return FALSE;
     /* The classic API does not give the replication factor, but the ring shows it. The system
      * keyspace has no ring. */
     guint factor = 0;
-    if (!g_str_equal(name, "system") && !cln_topology_count_replicas(link, name, &factor, error))
+    if (!g_str_equal(name, "system") &&
+        !cln_topology_count_replicas(connection, name, &factor, error))
         return FALSE;
     if (factor)
         cln_def_set_replication_factor(def, factor);
     return cln_move_schema_add(schema, def, filter, error);
 }
 
-static gboolean read_classic(ClnRemoteLink *link, ClnMoveSchema *schema,
+static gboolean read_classic(ClnRemoteConnection *connection, ClnMoveSchema *schema,
                              const ClnMoveFilter *filter, GError **error)
 {
-    ClnValue result;
-    ClnItems items;
-    cln_remote_begin(link, NULL, "describe_keyspaces");
-    if (!cln_remote_call(link, CLN_T_SET, &result, error) ||
-        !cln_value_list(result, CLN_T_STRING, "keyspaces", &items, error))
-        return FALSE;
+    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_KEYSPACES};
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    while (items.left--)
-        g_ptr_array_add(names, cln_items_take_text(&items));
+    ClnValue result;
+    if (!cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, &result, error) ||
+        !cln_def_read_keyspace_names(&cln_thrift_classic, result, names, error))
+        return FALSE;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         g_hash_table_add(schema->known_keyspaces, g_strdup(name));
         if (cln_move_filter_has_keyspace(filter, name) &&
-            !read_classic_keyspace(link, name, schema, filter, error)) {
+            !read_classic_keyspace(connection, name, schema, filter, error)) {
             g_prefix_error(error, "cannot read keyspace %s; --keyspace chooses others: ",
                            CLN_QUOTE_TEXT(name));
             return FALSE;
@@ -286,14 +259,14 @@ static void drop_inner_columns(json_t *keyspace)
     }
 }
 
-static gboolean read_modern(ClnRemoteLink *link, ClnMoveSchema *schema, const ClnMoveFilter *filter,
-                            GError **error)
+static gboolean read_v19(ClnRemoteConnection *connection, ClnMoveSchema *schema,
+                         const ClnMoveFilter *filter, GError **error)
 {
     ClnItems items;
-    if (!cln_remote_ask_keyspaces(link, &items, error))
+    if (!cln_remote_get_keyspaces(connection, &items, error))
         return FALSE;
     while (items.left--) {
-        json_auto_t *def = cln_defs_read_keyspace(&items.at);
+        json_auto_t *def = cln_def_read(&items.at, cln_ks_def_fields, CLN_DEF_PORTABLE);
         drop_inner_columns(def);
         if (!cln_move_schema_add(schema, def, filter, error))
             return FALSE;
@@ -304,13 +277,14 @@ static gboolean read_modern(ClnRemoteLink *link, ClnMoveSchema *schema, const Cl
 ClnMoveSchema *cln_discover_schema(ClnRemote *remote, const ClnMoveFilter *filter,
                                    ClnMoveStats *stats, GError **error)
 {
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(remote);
+    g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(remote);
     g_autoptr(ClnMoveSchema) schema = cln_move_schema_new();
     schema->partitioner = g_strdup(remote->partitioner_name);
     schema->is_embedded = remote->is_embedded;
-    gboolean is_read = remote->is_modern ? read_modern(link, schema, filter, error) &&
-                                               read_cql_schema(link, schema, filter, stats, error)
-                                         : read_classic(link, schema, filter, error);
+    gboolean is_read = remote->is_v19
+                           ? read_v19(connection, schema, filter, error) &&
+                                 read_cql_schema(connection, schema, filter, stats, error)
+                           : read_classic(connection, schema, filter, error);
     return is_read ? g_steal_pointer(&schema) : NULL;
 }
 

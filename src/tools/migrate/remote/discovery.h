@@ -4,7 +4,7 @@
 
 #include "tools/migrate/core/schema.h"
 #include "tools/migrate/core/stats.h"
-#include "tools/migrate/remote/link.h"
+#include "tools/migrate/remote/connection.h"
 
 /* Returns the chosen part of the schema of @remote, on which cln_identify has been called. Each CQL
  * table that the server hides from Thrift is a problem in @stats, unless that is NULL. */

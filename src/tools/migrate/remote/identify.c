@@ -1,52 +1,17 @@
 #include "tools/migrate/remote/identify.h"
 
-#include "tools/migrate/core/defs.h"
+#include "client/thrift/definitions.h"
 #include "tools/migrate/remote/topology.h"
 
-enum {
-    LAST_CLASSIC_MAJOR = 2,
-};
-
-/* The API */
-
-static gboolean is_misunderstood(const ClnRemoteLink *link, const GError *cause)
-{
-    return link->is_too_large || cln_error_is(cause, CLN_ERROR_TIMED_OUT) ||
-           cln_error_is(cause, CLN_ERROR_MALFORMED);
-}
-
-/* A framed Cassandra closes the connection on an unframed call at once, whereas an unframed one
- * waits for the rest of a framed call. So a caller that does not know starts without frames. */
-static char *ask_version(ClnRemoteLink *link, GError **error)
-{
-    ClnRemote *remote = link->remote;
-    g_autoptr(GError) cause = NULL;
-    char *version = cln_remote_ask_text(link, "describe_version", NULL, &cause);
-    if (is_misunderstood(link, cause) && !link->is_too_large && !remote->has_fixed_framing) {
-        g_clear_error(&cause);
-        remote->is_framed = !remote->is_framed;
-        version = cln_remote_ask_text(link, "describe_version", NULL, &cause);
-    }
-    /* What another protocol answers may look like the size of a huge frame. */
-    g_autofree char *foreign = g_strdup_printf("%s does not answer in Thrift", remote->name);
-    if (!version && is_misunderstood(link, cause))
-        g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM,
-                    "%s; check the port, --%s-framing and --%s-tls",
-                    link->is_too_large ? foreign : cause->message, remote->side, remote->side);
-    else if (!version)
-        cln_remote_pass_on(&cause, error);
-    return version;
-}
-
-/* The file of a classic server */
+/* The storage-conf.xml of a classic server */
 
 typedef struct {
     const char *element;
     char *text;
 } Setting;
 
-static void take_setting(GMarkupParseContext *context, const char *text, gsize len, gpointer data,
-                         GError **error G_GNUC_UNUSED)
+static void on_text(GMarkupParseContext *context, const char *text, gsize len, gpointer data,
+                    GError **error G_GNUC_UNUSED)
 {
     Setting *setting = data;
     const char *element = g_markup_parse_context_get_element(context);
@@ -58,11 +23,12 @@ static void take_setting(GMarkupParseContext *context, const char *text, gsize l
 }
 
 /* Returns the text of @element in the server's storage-conf.xml, or NULL. */
-static char *ask_setting(ClnRemoteLink *link, const char *element)
+static char *get_setting(ClnRemoteConnection *connection, const char *element)
 {
-    static const GMarkupParser parser = {.text = take_setting};
+    static const GMarkupParser parser = {.text = on_text};
     Setting setting = {element};
-    g_autofree char *file = cln_remote_ask_text(link, "get_string_property", "config file", NULL);
+    g_autofree char *file =
+        cln_remote_get_text(connection, CLN_METHOD_GET_STRING_PROPERTY, "config file", NULL);
     g_autoptr(GMarkupParseContext) context =
         g_markup_parse_context_new(&parser, G_MARKUP_TREAT_CDATA_AS_TEXT, &setting, NULL);
     const char *start = file ? strchr(file, '<') : NULL;
@@ -73,76 +39,79 @@ static char *ask_setting(ClnRemoteLink *link, const char *element)
 
 /* Colonnade's classic port */
 
-static char *describe_modern_port(ClnRemoteLink *link)
+static char *describe_v19_port(ClnRemoteConnection *connection)
 {
     guint64 port;
-    g_autofree char *told = cln_remote_ask_text(link, "get_string_property", "19.x port", NULL);
-    if (told && g_ascii_string_to_unsigned(told, 10, 1, G_MAXUINT16, &port, NULL))
+    g_autofree char *property =
+        cln_remote_get_text(connection, CLN_METHOD_GET_STRING_PROPERTY, "19.x port", NULL);
+    if (property && g_ascii_string_to_unsigned(property, 10, 1, G_MAXUINT16, &port, NULL))
         return g_strdup_printf("give its 19.x port, which is %u", (guint)port);
-    if (!g_strcmp0(told, "off"))
+    if (!g_strcmp0(property, "off"))
         return g_strdup(
             "its 19.x port is off, so set Thrift19Port, restart it, and give that port");
-    g_autofree char *set = ask_setting(link, "Thrift19Port");
-    if (set && g_ascii_string_to_unsigned(set, 10, 1, G_MAXUINT16, &port, NULL))
+    g_autofree char *setting = get_setting(connection, "Thrift19Port");
+    if (setting && g_ascii_string_to_unsigned(setting, 10, 1, G_MAXUINT16, &port, NULL))
         return g_strdup_printf("give its 19.x port, which its file sets to %u", (guint)port);
     return g_strdup("give its 19.x port (Thrift19Port, usually 9161), which it logs as it starts");
 }
 
-/* No Cassandra has both this method and describe_version. Colonnade refuses the empty names. */
-static gboolean refuse_classic_colonnade(ClnRemoteLink *link, GError **error)
+/* No Cassandra has both get_key_range and describe_version, so a server that knows the method is a
+ * Colonnade. It shows that by refusing the empty keyspace name. */
+static gboolean refuse_classic_colonnade(ClnRemoteConnection *connection, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    ClnBuffer *out = cln_remote_begin(link, NULL, "get_key_range");
-    cln_wire_text_field(out, 1, "");
-    cln_wire_text_field(out, 2, "");
-    if (cln_remote_call(link, CLN_T_LIST, NULL, &cause) || link->is_unknown)
+    const ClnThriftRequest request = {CLN_METHOD_GET_KEY_RANGE, "", ""};
+    if (cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, NULL, &cause) ||
+        connection->is_unknown_method)
         return TRUE;
     if (!cln_error_is(cause, CLN_ERROR_INVALID))
-        return cln_remote_pass_on(&cause, error);
-    g_autofree char *remedy = describe_modern_port(link);
+        return cln_remote_propagate(&cause, error);
+    g_autofree char *remedy = describe_v19_port(connection);
     return cln_invalid(error,
                        "--%s %s is a Colonnade's classic port, which hides TTLs and shows counters "
                        "as plain columns; %s",
-                       link->remote->side, link->remote->name, remedy);
+                       connection->remote->side, connection->remote->name, remedy);
 }
 
 /* The 19.x API */
 
-/* Every Cassandra has some families of its own, and Colonnade has none. */
-static gboolean find_maker(ClnRemoteLink *link, GError **error)
+/* In Cassandra the keyspace "system" has families. In Colonnade it has none. */
+static gboolean detect_colonnade(ClnRemoteConnection *connection, GError **error)
 {
     ClnItems items;
-    if (!cln_remote_ask_keyspaces(link, &items, error))
+    if (!cln_remote_get_keyspaces(connection, &items, error))
         return FALSE;
     while (items.left--) {
-        json_auto_t *def = cln_defs_read_keyspace(&items.at);
+        json_auto_t *def = cln_def_read(&items.at, cln_ks_def_fields, CLN_DEF_PORTABLE);
         if (!g_strcmp0(cln_json_get_string(def, "name"), "system"))
-            link->remote->is_colonnade = !cln_json_count(def, "cf_defs");
+            connection->remote->is_colonnade = !cln_json_count(def, "cf_defs");
     }
     return TRUE;
 }
 
-/* The first release lacks the method. */
-static gboolean try_remaining_ttls(ClnRemoteLink *link, GError **error)
+/* Colonnade's first release lacks this method. */
+static gboolean try_remaining_ttls(ClnRemoteConnection *connection, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    cln_remote_begin(link, NULL, "use_remaining_ttls");
-    link->remote->asks_remaining_ttls = cln_remote_call(link, CLN_T_STOP, NULL, &cause);
-    return !cause || link->is_unknown || cln_remote_pass_on(&cause, error);
+    const ClnThriftRequest request = {CLN_METHOD_USE_REMAINING_TTLS};
+    connection->remote->endpoint.wants_remaining_ttls =
+        cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, NULL, &cause);
+    return !cause || connection->is_unknown_method || cln_remote_propagate(&cause, error);
 }
 
-/* The whole */
+/* Either API */
 
-/* The first releases of Cassandra 0.6 tell it only in their file. */
-static gboolean find_partitioner(ClnRemoteLink *link, GError **error)
+/* The first releases of Cassandra 0.6 name their partitioner only in storage-conf.xml. */
+static gboolean find_partitioner(ClnRemoteConnection *connection, GError **error)
 {
-    ClnRemote *remote = link->remote;
+    ClnRemote *remote = connection->remote;
     g_autoptr(GError) cause = NULL;
-    g_autofree char *name = cln_remote_ask_text(link, "describe_partitioner", NULL, &cause);
-    if (!name && !link->is_unknown)
-        return cln_remote_pass_on(&cause, error);
-    if (!name && !remote->is_modern)
-        name = ask_setting(link, "Partitioner");
+    g_autofree char *name =
+        cln_remote_get_text(connection, CLN_METHOD_DESCRIBE_PARTITIONER, NULL, &cause);
+    if (!name && !connection->is_unknown_method)
+        return cln_remote_propagate(&cause, error);
+    if (!name && !remote->is_v19)
+        name = get_setting(connection, "Partitioner");
     if (!name)
         return TRUE;
     remote->partitioner = cln_partitioner_find(name, NULL);
@@ -152,19 +121,19 @@ static gboolean find_partitioner(ClnRemoteLink *link, GError **error)
 
 gboolean cln_identify(ClnRemote *remote, GError **error)
 {
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(remote);
-    g_autofree char *version = ask_version(link, error);
+    g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(remote);
+    g_autofree char *version = cln_remote_detect_api(connection, error);
     if (!version)
         return FALSE;
-    remote->is_modern = g_ascii_strtoull(version, NULL, 10) > LAST_CLASSIC_MAJOR;
-    if (!remote->is_modern && !refuse_classic_colonnade(link, error))
+    if (!remote->is_v19 && !refuse_classic_colonnade(connection, error))
         return FALSE;
-    if (remote->expected_api == (remote->is_modern ? CLN_REMOTE_CLASSIC : CLN_REMOTE_MODERN))
+    if (remote->expected_api && remote->expected_api != remote->endpoint.api)
         return cln_invalid(error,
                            "%s speaks version %s of the API; check the port, or drop --%s-api",
                            remote->name, CLN_QUOTE_TEXT(version), remote->side);
-    if (remote->is_modern && !(find_maker(link, error) && cln_topology_read(link, error)))
+    if (remote->is_v19 &&
+        !(detect_colonnade(connection, error) && cln_topology_read(connection, error)))
         return FALSE;
-    return (!remote->is_embedded || try_remaining_ttls(link, error)) &&
-           find_partitioner(link, error);
+    return (!remote->is_embedded || try_remaining_ttls(connection, error)) &&
+           find_partitioner(connection, error);
 }

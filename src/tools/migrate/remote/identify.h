@@ -2,7 +2,7 @@
  * Cassandra, its store and its partitioner. Threads: call it before the remote is shared. */
 #pragma once
 
-#include "tools/migrate/remote/link.h"
+#include "tools/migrate/remote/connection.h"
 
 /* Fills in that part of @remote, before any other call. Refuses Colonnade's classic port, which
  * hides TTLs, counters and much of the schema. */

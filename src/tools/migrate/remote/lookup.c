@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    ClnRemoteLink *link;
+    ClnRemoteConnection *connection;
     ClnMoveBatch *batch;
     ClnMoveColumn *wanted;
     guint count;
@@ -74,33 +74,31 @@ static gboolean take_entries(ColumnLookup *lookup, ClnValue *value, const ClnMov
 /* Reads the next narrow rows, starting at the wanted column *@at, and advances *@at past them. */
 static gboolean read_rows(ColumnLookup *lookup, guint *at, GError **error)
 {
-    ClnRemoteLink *link = lookup->link;
+    ClnRemoteConnection *connection = lookup->connection;
     const ClnMoveColumn *wanted = lookup->wanted;
-    guint16 id;
-    guint keys = 0, widest = 0;
-    ClnBuffer *out =
-        cln_remote_begin_rows(link, lookup->found->family->keyspace, "multiget_slice", &id);
-    cln_wire_field(out, CLN_T_LIST, id++);
-    gsize count_at = cln_wire_list(out, CLN_T_STRING, 0);
-    while (*at < lookup->count && keys < MAX_KEYS) {
+    const ClnMoveFamily *family = lookup->found->family;
+    ClnBytes keys[MAX_KEYS];
+    guint n_keys = 0, widest = 0;
+    while (*at < lookup->count && n_keys < MAX_KEYS) {
         guint first = *at;
         while (*at < lookup->count && cln_bytes_equal(wanted[*at].key, wanted[first].key))
             ++*at;
         if (*at - first > MAX_NARROW_COLUMNS)
             continue;
-        cln_wire_bytes(out, wanted[first].key);
+        keys[n_keys++] = wanted[first].key;
         widest = MAX(widest, *at - first);
-        keys++;
     }
-    if (keys < 2)
+    if (n_keys < 2)
         return TRUE;
-    cln_wire_set_count(out, count_at, keys);
-    cln_slices_put_parent(out, id++, lookup->found->family, CLN_ABSENT);
-    cln_slices_put_range(out, id++, CLN_EMPTY, widest + 1);
-    cln_wire_number_field(out, id, CLN_T_I32, link->remote->level);
+    const ClnThriftRequest request = {CLN_METHOD_MULTIGET_SLICE,
+                                      family->keyspace,
+                                      family->name,
+                                      .predicate.count = (gint32)widest + 1,
+                                      .items = keys,
+                                      .n_items = n_keys};
     ClnValue result;
     ClnItems rows;
-    if (!cln_remote_try(link, CLN_T_MAP, &result, NULL))
+    if (!cln_remote_try(connection, request, CLN_REMOTE_REPLY_MB, &result, NULL))
         return TRUE; /* the later passes make smaller calls, which succeed or report the cause */
     if (!cln_value_map(result, CLN_T_LIST, "rows", &rows, error))
         return FALSE;
@@ -109,7 +107,7 @@ static gboolean read_rows(ColumnLookup *lookup, guint *at, GError **error)
         if (!take_entries(lookup, &rows.at, &parent, NULL, error))
             return FALSE;
         if (lookup->entries.count > widest || lookup->has_unmatched_counter ||
-            cln_slices_may_be_short(link->remote, lookup->found->family))
+            cln_slices_may_be_short(connection->remote, family))
             continue;
         ClnBytes *key = cln_arena_new(&lookup->found->arena, ClnBytes, 1);
         *key = cln_arena_keep(&lookup->found->arena, parent.key);
@@ -118,19 +116,11 @@ static gboolean read_rows(ColumnLookup *lookup, guint *at, GError **error)
     return TRUE;
 }
 
-/* Begins a get_slice of the entries @names of @parent. */
-static void begin_names(ColumnLookup *lookup, const ClnMoveColumn *parent, const ClnBytes *names,
-                        guint count)
+static ClnThriftRequest request_names(const ColumnLookup *lookup, const ClnMoveColumn *parent,
+                                      const ClnBytes *names, guint count)
 {
-    guint16 id;
-    ClnBuffer *out = cln_slices_begin(lookup->link, lookup->found->family, parent, &id);
-    cln_wire_field(out, CLN_T_STRUCT, id);
-    cln_wire_field(out, CLN_T_LIST, 1);
-    cln_wire_list(out, CLN_T_STRING, count);
-    for (guint i = 0; i < count; i++)
-        cln_wire_bytes(out, names[i]);
-    cln_wire_stop(out);
-    cln_wire_number_field(out, id + 1, CLN_T_I32, lookup->link->remote->level);
+    const ClnSlicePredicate predicate = {.has_names = TRUE, .names = names, .n_names = count};
+    return cln_slice_request(lookup->found->family, parent, predicate);
 }
 
 static gboolean is_unresolved(const ColumnLookup *lookup, guint at)
@@ -142,7 +132,7 @@ static gboolean is_unresolved(const ColumnLookup *lookup, guint at)
 /* Reads the next narrow super columns of the row at *@at, and advances *@at past them. */
 static gboolean read_supers(ColumnLookup *lookup, guint *at, GError **error)
 {
-    ClnRemoteLink *link = lookup->link;
+    ClnRemoteConnection *connection = lookup->connection;
     const ClnMoveColumn *wanted = lookup->wanted, row = {wanted[*at].key};
     ClnBytes names[MAX_KEYS];
     guint count = 0;
@@ -156,8 +146,8 @@ static gboolean read_supers(ColumnLookup *lookup, guint *at, GError **error)
     if (count < 2)
         return TRUE;
     ClnValue result;
-    begin_names(lookup, &row, names, count);
-    return !cln_remote_try(link, CLN_T_LIST, &result, NULL) ||
+    return !cln_remote_try(connection, request_names(lookup, &row, names, count),
+                           CLN_REMOTE_REPLY_MB, &result, NULL) ||
            take_entries(lookup, &result, &row, NULL, error);
 }
 
@@ -165,15 +155,15 @@ static gboolean read_supers(ColumnLookup *lookup, guint *at, GError **error)
  * in two if it is refused, or if a counter comes back under another name. */
 static gboolean read_names(ColumnLookup *lookup, ClnMoveColumn *first, guint count, GError **error)
 {
-    ClnRemoteLink *link = lookup->link;
+    ClnRemoteConnection *connection = lookup->connection;
     g_autoptr(GError) cause = NULL;
     ClnValue result;
     ClnBytes names[MAX_NAMES] = {0};
     for (guint i = 0; i < count; i++)
         names[i] = first[i].name;
-    begin_names(lookup, first, names, count);
-    link->takes_any_size = count == 1;
-    if (cln_remote_call(link, CLN_T_LIST, &result, &cause)) {
+    guint limit_mb = count == 1 ? CLN_THRIFT_MAX_REPLY_MB : CLN_REMOTE_REPLY_MB;
+    if (cln_remote_call(connection, request_names(lookup, first, names, count), limit_mb, &result,
+                        &cause)) {
         if (!take_entries(lookup, &result, first, count == 1 ? first : NULL, error))
             return FALSE;
         if (!lookup->has_unmatched_counter)
@@ -187,14 +177,14 @@ static gboolean read_names(ColumnLookup *lookup, ClnMoveColumn *first, guint cou
         return TRUE;
     g_autofree char *path = cln_move_column_describe(lookup->found->family, first);
     g_prefix_error(&cause, "could not look for %s: ", path);
-    return cln_remote_pass_on(&cause, error);
+    return cln_remote_propagate(&cause, error);
 }
 
-ClnMoveBatch *cln_lookup(ClnRemoteLink *link, const ClnMoveFamily *family, ClnMoveBatch *batch,
-                         guint first, guint count, GError **error)
+ClnMoveBatch *cln_lookup(ClnRemoteConnection *connection, const ClnMoveFamily *family,
+                         ClnMoveBatch *batch, guint first, guint count, GError **error)
 {
     ClnMoveColumn *wanted = cln_move_batch_at(batch, first);
-    g_auto(ColumnLookup) lookup = {link,
+    g_auto(ColumnLookup) lookup = {connection,
                                    batch,
                                    wanted,
                                    count,

@@ -2,19 +2,20 @@
  * Threads: any, each with a connection of its own. */
 #pragma once
 
-#include "tools/migrate/remote/link.h"
+#include "tools/migrate/remote/connection.h"
 
 /* Runs @text, which has a bind marker for each of the @count @values, and whose rows have @width
  * columns. Returns all values, row after row, as ClnBytes that are valid until the connection's
  * next call. A null is absent. The caller frees the array. A server without CQL3 refuses the
  * call. */
-GArray *cln_remote_query(ClnRemoteLink *link, const char *text, const ClnBytes *values, guint count,
-                         guint width, GError **error);
+GArray *cln_remote_query(ClnRemoteConnection *connection, const char *text, const ClnBytes *values,
+                         guint count, guint width, GError **error);
 
 /* Prepare and execute as separate steps, for a statement that has no bind markers and whose result
  * does not matter. */
-gboolean cln_remote_prepare(ClnRemoteLink *link, const char *text, gint32 *id, GError **error);
-gboolean cln_remote_execute(ClnRemoteLink *link, gint32 id, GError **error);
+gboolean cln_remote_prepare(ClnRemoteConnection *connection, const char *text, gint32 *id,
+                            GError **error);
+gboolean cln_remote_execute(ClnRemoteConnection *connection, gint32 id, GError **error);
 
 /* Append a quoted identifier, and a quoted KEYSPACE.TABLE. */
 void cln_query_append_name(GString *out, ClnBytes name);

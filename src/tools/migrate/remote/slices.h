@@ -1,25 +1,25 @@
-/* slices.h: the arguments and the results that the calls which read rows share. */
+/* slices.h: asks for a slice of a row, and turns the result into ClnMoveColumns.
+ * Threads: any, each with objects of its own. */
 #pragma once
 
 #include "tools/migrate/core/batch.h"
-#include "tools/migrate/remote/link.h"
+#include "tools/migrate/remote/connection.h"
 
-/* Early releases of Cassandra 0.6 count a super column whose columns are all deleted, and then omit
- * it. A slice of such a row may be short, or empty, though the row goes on. */
+/* Early releases of Cassandra 0.6 count a fully deleted super column against a slice's limit, and
+ * then omit it. So a slice of such a row may be short, or empty, although the row has more. */
 static inline gboolean cln_slices_may_be_short(const ClnRemote *remote, const ClnMoveFamily *family)
 {
-    return family->is_super && !remote->is_modern;
+    return family->is_super && !remote->is_v19;
 }
 
-/* Each appends the argument @id: a ColumnParent, where @super may be absent; or a SlicePredicate of
- * the @count entries from @start on. */
-void cln_slices_put_parent(ClnBuffer *out, guint16 id, const ClnMoveFamily *family, ClnBytes super);
-void cln_slices_put_range(ClnBuffer *out, guint16 id, ClnBytes start, guint count);
-
-/* Begins a get_slice of the row, and of the super column if any, that @parent has. Sets *@id to
- * that of the predicate, which comes next. */
-ClnBuffer *cln_slices_begin(ClnRemoteLink *link, const ClnMoveFamily *family,
-                            const ClnMoveColumn *parent, guint16 *id);
+/* Returns a get_slice of the row, and of the super column if any, that @parent is in. */
+static inline ClnThriftRequest cln_slice_request(const ClnMoveFamily *family,
+                                                 const ClnMoveColumn *parent,
+                                                 ClnSlicePredicate predicate)
+{
+    return (ClnThriftRequest){CLN_METHOD_GET_SLICE, family->keyspace, family->name,
+                              parent->key,          parent->super,    predicate};
+}
 
 /* A list of ColumnOrSuperColumn. Its bytes are borrowed from the reply. Starts as all zeros. */
 typedef struct {
@@ -31,6 +31,7 @@ typedef struct {
 void cln_entries_clear(ClnEntries *entries);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnEntries, cln_entries_clear)
 
-/* Replaces @entries by the list at *@value, which is from @parent, and moves that past it. */
+/* Replaces @entries by the list at *@value, which is a slice of @parent, and moves *@value past it.
+ */
 gboolean cln_entries_read(ClnEntries *entries, ClnValue *value, const ClnMoveColumn *parent,
                           GError **error);

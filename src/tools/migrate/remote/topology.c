@@ -6,10 +6,10 @@
 
 /* Host ids */
 
-static gboolean add_host_ids(ClnRemoteLink *link, const char *query, GStrvBuilder *ids,
+static gboolean add_host_ids(ClnRemoteConnection *connection, const char *query, GStrvBuilder *ids,
                              GError **error)
 {
-    g_autoptr(GArray) rows = cln_remote_query(link, query, NULL, 0, 1, error);
+    g_autoptr(GArray) rows = cln_remote_query(connection, query, NULL, 0, 1, error);
     for (guint i = 0; rows && i < rows->len; i++) {
         ClnBytes id = g_array_index(rows, ClnBytes, i);
         char text[UUID_STR_LEN];
@@ -19,25 +19,25 @@ static gboolean add_host_ids(ClnRemoteLink *link, const char *query, GStrvBuilde
         g_strv_builder_add(ids, text);
         /* The embedded store derives its id from its ClusterName with MD5. A node's id is
          * random. */
-        link->remote->is_embedded |=
-            link->remote->is_colonnade && uuid_type(id.data) == UUID_TYPE_DCE_MD5;
+        connection->remote->is_embedded |=
+            connection->remote->is_colonnade && uuid_type(id.data) == UUID_TYPE_DCE_MD5;
     }
     return rows != NULL;
 }
 
 /* A Colonnade in front of a cluster passes both queries on to a node. Before Cassandra 1.2, there
  * are neither these tables nor CQL3. */
-gboolean cln_topology_read(ClnRemoteLink *link, GError **error)
+gboolean cln_topology_read(ClnRemoteConnection *connection, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autoptr(GError) cause = NULL;
-    if (!add_host_ids(link, "SELECT host_id FROM system.local", builder, &cause) ||
-        !add_host_ids(link, "SELECT host_id FROM system.peers", builder, &cause))
-        return (cln_error_is(cause, CLN_ERROR_INVALID) && !link->remote->is_colonnade) ||
-               cln_remote_pass_on(&cause, error);
+    if (!add_host_ids(connection, "SELECT host_id FROM system.local", builder, &cause) ||
+        !add_host_ids(connection, "SELECT host_id FROM system.peers", builder, &cause))
+        return (cln_error_is(cause, CLN_ERROR_INVALID) && !connection->remote->is_colonnade) ||
+               cln_remote_propagate(&cause, error);
     g_auto(GStrv) ids = g_strv_builder_end(builder);
-    if (*ids && !link->remote->is_embedded)
-        link->remote->host_ids = g_steal_pointer(&ids);
+    if (*ids && !connection->remote->is_embedded)
+        connection->remote->host_ids = g_steal_pointer(&ids);
     return TRUE;
 }
 
@@ -62,14 +62,13 @@ typedef struct {
     guint64 digest; /* a hash of all pairs of token and replica, whatever their order */
 } RingSummary;
 
-static gboolean read_ring(ClnRemoteLink *link, const char *keyspace, RingSummary *ring,
+static gboolean read_ring(ClnRemoteConnection *connection, const char *keyspace, RingSummary *ring,
                           GError **error)
 {
     ClnValue result;
     ClnItems ranges, endpoints;
-    cln_wire_text_field(cln_remote_begin(link, keyspace, "describe_ring"), 1, keyspace);
-    link->takes_any_size = TRUE;
-    if (!cln_remote_call(link, CLN_T_LIST, &result, error) ||
+    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_RING, keyspace};
+    if (!cln_remote_call(connection, request, CLN_THRIFT_MAX_REPLY_MB, &result, error) ||
         !cln_value_list(result, CLN_T_STRUCT, "a ring", &ranges, error))
         return FALSE;
     *ring = (RingSummary){ranges.left ? G_MAXUINT : 0};
@@ -85,24 +84,25 @@ static gboolean read_ring(ClnRemoteLink *link, const char *keyspace, RingSummary
     return TRUE;
 }
 
-gboolean cln_topology_count_replicas(ClnRemoteLink *link, const char *keyspace, guint *count,
-                                     GError **error)
+gboolean cln_topology_count_replicas(ClnRemoteConnection *connection, const char *keyspace,
+                                     guint *count, GError **error)
 {
     RingSummary ring = {0};
-    gboolean is_read = read_ring(link, keyspace, &ring, error);
+    gboolean is_read = read_ring(connection, keyspace, &ring, error);
     *count = ring.fewest_replicas;
     return is_read;
 }
 
 /* For Cassandra releases without host ids. Two servers are taken to be in the same cluster if they
  * report the same cluster name and the same ring. */
-static gboolean compare_rings(ClnRemoteLink *a, ClnRemoteLink *b, const char *keyspace,
+static gboolean compare_rings(ClnRemoteConnection *a, ClnRemoteConnection *b, const char *keyspace,
                               gboolean *is_same, GError **error)
 {
     RingSummary ours, theirs;
-    g_autofree char *our_name = cln_remote_ask_text(a, "describe_cluster_name", NULL, error);
+    g_autofree char *our_name =
+        cln_remote_get_text(a, CLN_METHOD_DESCRIBE_CLUSTER_NAME, NULL, error);
     g_autofree char *their_name =
-        our_name ? cln_remote_ask_text(b, "describe_cluster_name", NULL, error) : NULL;
+        our_name ? cln_remote_get_text(b, CLN_METHOD_DESCRIBE_CLUSTER_NAME, NULL, error) : NULL;
     if (!their_name || !read_ring(a, keyspace, &ours, error) ||
         !read_ring(b, keyspace, &theirs, error))
         return FALSE;
@@ -116,7 +116,7 @@ static gboolean compare_rings(ClnRemoteLink *a, ClnRemoteLink *b, const char *ke
  * has all the ids of the original. But a store has only one process, and only that process knows a
  * statement that was prepared in it. So this prepares a unique statement on @a, and tries to
  * execute it on @b. */
-static gboolean compare_processes(ClnRemoteLink *a, ClnRemoteLink *b, gboolean *is_same,
+static gboolean compare_processes(ClnRemoteConnection *a, ClnRemoteConnection *b, gboolean *is_same,
                                   GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -126,13 +126,14 @@ static gboolean compare_processes(ClnRemoteLink *a, ClnRemoteLink *b, gboolean *
     if (!cln_remote_prepare(a, text, &id, error))
         return FALSE;
     *is_same = cln_remote_execute(b, id, &cause);
-    return *is_same || cln_error_is(cause, CLN_ERROR_INVALID) || cln_remote_pass_on(&cause, error);
+    return *is_same || cln_error_is(cause, CLN_ERROR_INVALID) ||
+           cln_remote_propagate(&cause, error);
 }
 
 gboolean cln_topology_check_distinct(ClnRemote *from, const ClnMoveSchema *source, ClnRemote *to,
                                      const ClnMoveSchema *target, GError **error)
 {
-    g_autoptr(ClnRemoteLink) a = cln_remote_borrow(from), b = cln_remote_borrow(to);
+    g_autoptr(ClnRemoteConnection) a = cln_remote_borrow(from), b = cln_remote_borrow(to);
     const char *keyspace =
         source->keyspaces->len ? cln_json_get_string(source->keyspaces->pdata[0], "name") : NULL;
     gboolean is_same = FALSE, is_checked = TRUE;

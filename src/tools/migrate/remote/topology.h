@@ -3,15 +3,15 @@
 #pragma once
 
 #include "tools/migrate/core/schema.h"
-#include "tools/migrate/remote/link.h"
+#include "tools/migrate/remote/connection.h"
 
 /* Sets is_embedded and host_ids in the connection's remote, which must speak the 19.x API. */
-gboolean cln_topology_read(ClnRemoteLink *link, GError **error);
+gboolean cln_topology_read(ClnRemoteConnection *connection, GError **error);
 
 /* Sets *@count to the lowest number of replicas that any token range of @keyspace has, or to 0 if
  * the server lists no ranges. */
-gboolean cln_topology_count_replicas(ClnRemoteLink *link, const char *keyspace, guint *count,
-                                     GError **error);
+gboolean cln_topology_count_replicas(ClnRemoteConnection *connection, const char *keyspace,
+                                     guint *count, GError **error);
 
 /* Fails if both servers lead to the same store, through whichever addresses and ports. @source and
  * @target are their schemas. Writes nothing. */

@@ -154,8 +154,8 @@ typedef struct {
 
 /* Runs the query for @group, and empties the group. A refusal is not an error: it only means that
  * this server cannot give the TTLs. */
-static gboolean query_ttls(ClnRemoteLink *link, const ClnMoveFamily *family, TtlQuery *group,
-                           GError **error)
+static gboolean query_ttls(ClnRemoteConnection *connection, const ClnMoveFamily *family,
+                           TtlQuery *group, GError **error)
 {
     guint count = group->count, shared = group->first.count - 1;
     if (!count)
@@ -166,7 +166,7 @@ static gboolean query_ttls(ClnRemoteLink *link, const ClnMoveFamily *family, Ttl
     memcpy(values + shared, group->lasts, count * sizeof *values);
     g_autofree char *text = write_query(family, &group->first, count);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(GArray) rows = cln_remote_query(link, text, values, shared + count, 3, &cause);
+    g_autoptr(GArray) rows = cln_remote_query(connection, text, values, shared + count, 3, &cause);
     gint64 now = cln_now_in_seconds();
     for (guint at = 0; rows && at < rows->len; at += 3) {
         const ClnBytes *row = &g_array_index(rows, ClnBytes, at);
@@ -181,11 +181,11 @@ static gboolean query_ttls(ClnRemoteLink *link, const ClnMoveFamily *family, Ttl
     }
     for (guint i = 0; rows && i < count; i++)
         *group->has_missed |= is_inexact(group->columns[i]);
-    return !cln_remote_may_pass(cause) || cln_remote_pass_on(&cause, error);
+    return !cln_remote_is_transient(cause) || cln_remote_propagate(&cause, error);
 }
 
-static gboolean query_all_ttls(ClnRemoteLink *link, ClnMoveBatch *batch, CqlLocator locate,
-                               gboolean *has_missed, GError **error)
+static gboolean query_all_ttls(ClnRemoteConnection *connection, ClnMoveBatch *batch,
+                               CqlLocator locate, gboolean *has_missed, GError **error)
 {
     TtlQuery group = {.has_missed = has_missed};
     for (guint i = 0; i < batch->columns->len; i++) {
@@ -198,19 +198,19 @@ static gboolean query_all_ttls(ClnRemoteLink *link, ClnMoveBatch *batch, CqlLoca
         if (group.count &&
             (group.count == MAX_COLUMNS_PER_QUERY ||
              !differ_only_in_last_part(&group.first, &address)) &&
-            !query_ttls(link, batch->family, &group, error))
+            !query_ttls(connection, batch->family, &group, error))
             return FALSE;
         group.first = address;
         group.columns[group.count] = column;
         group.lasts[group.count++] = address.parts[address.count - 1];
     }
-    return query_ttls(link, batch->family, &group, error);
+    return query_ttls(connection, batch->family, &group, error);
 }
 
 /* CQL returns nothing for a column that has expired since it was read, and writing it with its
  * whole TTL would bring it back. But CQL also returns nothing for some live columns. So this reads
  * them again through Thrift, and marks those that are gone as expiring now. */
-static gboolean expire_missing(ClnRemoteLink *link, ClnMoveBatch *batch, GError **error)
+static gboolean expire_missing(ClnRemoteConnection *connection, ClnMoveBatch *batch, GError **error)
 {
     g_autoptr(ClnMoveBatch) inexact = cln_move_batch_new(batch->family);
     for (guint i = 0; i < batch->columns->len; i++) {
@@ -221,7 +221,7 @@ static gboolean expire_missing(ClnRemoteLink *link, ClnMoveBatch *batch, GError 
         return TRUE;
     gint64 now = cln_now_in_seconds();
     g_autoptr(ClnMoveBatch) found =
-        cln_lookup(link, batch->family, inexact, 0, inexact->columns->len, error);
+        cln_lookup(connection, batch->family, inexact, 0, inexact->columns->len, error);
     for (guint i = 0, at = 0; found && i < batch->columns->len; i++) {
         ClnMoveColumn *column = cln_move_batch_at(batch, i);
         if (!is_inexact(column))
@@ -265,22 +265,23 @@ static void infer_from_neighbours(ClnMoveBatch *batch, gboolean goes_back)
 gboolean cln_expiry_find(ClnRemote *remote, ClnMoveBatch *batch, GError **error)
 {
     /* In front of a cluster, Colonnade gives the remaining TTL without being asked. */
-    if (remote->asks_remaining_ttls || (remote->is_colonnade && !remote->is_embedded)) {
+    if (remote->endpoint.wants_remaining_ttls || (remote->is_colonnade && !remote->is_embedded)) {
         for (guint i = 0; i < batch->columns->len; i++) {
             if (is_inexact(cln_move_batch_at(batch, i)))
                 cln_move_batch_at(batch, i)->expiry = CLN_EXPIRY_EXACT;
         }
         return TRUE;
     }
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(remote);
+    g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(remote);
     gboolean has_missed = FALSE;
-    gboolean is_asked = batch->family->is_table
-                            ? query_all_ttls(link, batch, locate_in_table, &has_missed, error)
-                            : query_all_ttls(link, batch, locate_cell, &has_missed, error) &&
-                                  query_all_ttls(link, batch, locate_declared, &has_missed, error);
+    gboolean is_asked =
+        batch->family->is_table
+            ? query_all_ttls(connection, batch, locate_in_table, &has_missed, error)
+            : query_all_ttls(connection, batch, locate_cell, &has_missed, error) &&
+                  query_all_ttls(connection, batch, locate_declared, &has_missed, error);
     if (batch->family->is_table && !remote->ignores_timestamps) {
         infer_from_neighbours(batch, FALSE);
         infer_from_neighbours(batch, TRUE);
     }
-    return is_asked && (!has_missed || expire_missing(link, batch, error));
+    return is_asked && (!has_missed || expire_missing(connection, batch, error));
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "tools/migrate/core/batch.h"
-#include "tools/migrate/remote/link.h"
+#include "tools/migrate/remote/connection.h"
 
 /* Makes the expiry of each column in @batch exact where possible. @batch was read from @remote. */
 gboolean cln_expiry_find(ClnRemote *remote, ClnMoveBatch *batch, GError **error);

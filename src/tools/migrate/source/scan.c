@@ -17,7 +17,7 @@ enum {
 /* The progress estimate: what fraction of a family lies before a key */
 
 typedef struct {
-    ClnRemoteLink *link;
+    ClnRemoteConnection *connection;
     const ClnMoveFamily *family;
 
     /* Only for an order-preserving partitioner. */
@@ -34,19 +34,13 @@ static void estimate_clear(ProgressEstimate *estimate)
 /* Asks the server for split points. The list stays empty if it cannot give any. */
 static void read_splits(ProgressEstimate *estimate)
 {
-    const ClnRemote *remote = estimate->link->remote;
-    ClnBuffer *out =
-        cln_remote_begin(estimate->link, estimate->family->keyspace, "describe_splits");
-    guint16 id = 1;
+    const ClnRemote *remote = estimate->connection->remote;
+    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_SPLITS, estimate->family->keyspace,
+                                      estimate->family->name, .row_count = ROWS_PER_SPLIT};
     ClnValue result;
     ClnItems texts;
-    if (remote->is_modern)
-        cln_wire_text_field(out, id++, estimate->family->name);
-    cln_wire_text_field(out, id++, "");
-    cln_wire_text_field(out, id++, "");
-    cln_wire_number_field(out, id, CLN_T_I32, ROWS_PER_SPLIT);
     estimate->splits = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    if (!cln_remote_try(estimate->link, CLN_T_LIST, &result, NULL) ||
+    if (!cln_remote_try(estimate->connection, request, CLN_REMOTE_REPLY_MB, &result, NULL) ||
         !cln_value_list(result, CLN_T_STRING, "", &texts, NULL))
         return;
     while (texts.left--) {
@@ -63,7 +57,7 @@ static void read_splits(ProgressEstimate *estimate)
  * itself gives the answer. For an order-preserving partitioner, the server is asked for splits. */
 static double estimate_progress(ProgressEstimate *estimate, ClnBytes key)
 {
-    const ClnPartitioner *partitioner = estimate->link->remote->partitioner;
+    const ClnPartitioner *partitioner = estimate->connection->remote->partitioner;
     g_auto(ClnBuffer) token = {0};
     if (!partitioner)
         return -1;
@@ -85,7 +79,7 @@ static double estimate_progress(ProgressEstimate *estimate, ClnBytes key)
 /* The scan */
 
 typedef struct {
-    ClnRemoteLink *link;
+    ClnRemoteConnection *connection;
     const ClnMoveFamily *family;
     ClnMovePipeline *pipeline;
     ProgressEstimate estimate;
@@ -93,11 +87,6 @@ typedef struct {
     ClnEntries entries;
     ClnBuffer key; /* of the last row that was read */
 } FamilyScan;
-
-static const ClnStructSpec row_spec = {
-    "KeySlice",
-    {[1] = {"key", CLN_T_STRING, TRUE}, {"columns", CLN_T_LIST, TRUE}},
-};
 
 static void scan_clear(FamilyScan *scan)
 {
@@ -125,14 +114,14 @@ static gboolean shrink(guint *count, guint minimum)
 /* A timeout may also mean that the page was too large. */
 static gboolean needs_smaller_page(const FamilyScan *scan, const GError *error)
 {
-    return scan->link->is_too_large || cln_error_is(error, CLN_ERROR_TIMED_OUT);
+    return scan->connection->is_too_large || cln_error_is(error, CLN_ERROR_TIMED_OUT);
 }
 
 /* Whether the names of super columns can be listed without their contents, through CQL. Only
  * Colonnade can do that. Cassandra holds each super column in memory whole anyway. */
 static gboolean can_list_supers(const FamilyScan *scan)
 {
-    const ClnRemote *remote = scan->link->remote;
+    const ClnRemote *remote = scan->connection->remote;
     return scan->family->is_super && remote->is_colonnade &&
            cln_json_count(scan->family->def, "cql_key") == 1 &&
            cln_json_count(scan->family->def, "cql_clustering") >= 2;
@@ -141,9 +130,9 @@ static gboolean can_list_supers(const FamilyScan *scan)
 static gboolean fail_at(const FamilyScan *scan, const ClnMoveColumn *parent, GError **cause,
                         GError **error)
 {
-    g_autofree char *index = cln_move_column_describe(scan->family, parent);
-    g_prefix_error(cause, "could not read on from %s: ", index);
-    return cln_remote_pass_on(cause, error);
+    g_autofree char *path = cln_move_column_describe(scan->family, parent);
+    g_prefix_error(cause, "could not read on from %s: ", path);
+    return cln_remote_propagate(cause, error);
 }
 
 /* Pushes the entries that were last read, except the one named @seen, which an earlier page had. */
@@ -161,36 +150,30 @@ static gboolean push_entries(FamilyScan *scan, gboolean is_in_super, ClnBytes se
 
 /* Within a row */
 
-static void begin_slice(FamilyScan *scan, const ClnMoveColumn *parent, ClnBytes start, guint count)
-{
-    guint16 id;
-    ClnBuffer *out = cln_slices_begin(scan->link, scan->family, parent, &id);
-    cln_slices_put_range(out, id, start, count);
-    cln_wire_number_field(out, id + 1, CLN_T_I32, scan->link->remote->level);
-}
-
 static gboolean read_slice(FamilyScan *scan, const ClnMoveColumn *parent, ClnBytes start,
                            GError **error)
 {
-    ClnRemoteLink *link = scan->link;
+    ClnRemoteConnection *connection = scan->connection;
     GError *cause = NULL;
     ClnValue result;
     for (guint failures = 0;;) {
-        begin_slice(scan, parent, start, scan->per_slice);
-        link->takes_any_size =
+        const ClnSlicePredicate range = {.start = start, .count = (gint32)scan->per_slice};
+        gboolean is_smallest =
             scan->per_slice == MIN_PAGE_COUNT && (parent->super.data || !can_list_supers(scan));
-        if (cln_remote_try(link, CLN_T_LIST, &result, &cause))
+        if (cln_remote_try(connection, cln_slice_request(scan->family, parent, range),
+                           is_smallest ? CLN_THRIFT_MAX_REPLY_MB : CLN_REMOTE_REPLY_MB, &result,
+                           &cause))
             break;
         if (needs_smaller_page(scan, cause) && shrink(&scan->per_slice, MIN_PAGE_COUNT) &&
-            link->is_too_large)
+            connection->is_too_large)
             g_clear_error(&cause);
-        else if (!cln_remote_back_off(link->remote, &failures, &cause))
+        else if (!cln_remote_back_off(connection->remote, &failures, &cause))
             return fail_at(scan, parent, &cause, error);
     }
     if (!cln_entries_read(&scan->entries, &result, parent, error))
         return FALSE;
     if (scan->entries.count == scan->per_slice)
-        resize_page(&scan->per_slice, link->reply.len, MAX_ENTRIES_PER_SLICE);
+        resize_page(&scan->per_slice, connection->client.reply.len, MAX_ENTRIES_PER_SLICE);
     return TRUE;
 }
 
@@ -201,9 +184,9 @@ static gboolean read_rest_of_row(FamilyScan *scan, const ClnMoveColumn *parent, 
 {
     GError *cause = NULL;
     ClnValue result;
-    begin_slice(scan, parent, start, G_MAXINT32);
-    scan->link->takes_any_size = TRUE;
-    return cln_remote_call(scan->link, CLN_T_LIST, &result, &cause)
+    const ClnSlicePredicate rest = {.start = start, .count = G_MAXINT32};
+    return cln_remote_call(scan->connection, cln_slice_request(scan->family, parent, rest),
+                           CLN_THRIFT_MAX_REPLY_MB, &result, &cause)
                ? cln_entries_read(&scan->entries, &result, parent, error)
                : fail_at(scan, parent, &cause, error);
 }
@@ -234,7 +217,7 @@ static gboolean find_super(FamilyScan *scan, ClnBytes key, ClnBuffer *name, gboo
     g_string_append(text, " LIMIT 1");
     const ClnBytes values[] = {key, cln_buffer_bytes(name)};
     g_autoptr(GArray) rows =
-        cln_remote_query(scan->link, text->str, values, name->len ? 2 : 1, 1, error);
+        cln_remote_query(scan->connection, text->str, values, name->len ? 2 : 1, 1, error);
     cln_buffer_set(name, rows && rows->len ? g_array_index(rows, ClnBytes, 0) : CLN_EMPTY);
     return rows != NULL;
 }
@@ -254,14 +237,14 @@ static gboolean scan_row(FamilyScan *scan, const ClnMoveColumn *parent, ClnBytes
             if (!push_entries(scan, parent->super.data != NULL, seen, error))
                 return FALSE;
             if (!last.data || (seen.data && cln_bytes_equal(last, seen)))
-                return !cln_slices_may_be_short(scan->link->remote, scan->family) ||
+                return !cln_slices_may_be_short(scan->connection->remote, scan->family) ||
                        (read_rest_of_row(scan, parent, cln_buffer_bytes(&start), error) &&
                         push_entries(scan, FALSE, seen, error));
             cln_buffer_set(&start, last);
             continue;
         }
-        if (!scan->link->is_too_large || parent->super.data || !can_list_supers(scan))
-            return cln_remote_pass_on(&cause, error);
+        if (!scan->connection->is_too_large || parent->super.data || !can_list_supers(scan))
+            return cln_remote_propagate(&cause, error);
         if (!find_super(scan, parent->key, &start, is_seen, error))
             return FALSE;
         if (!start.len)
@@ -275,19 +258,12 @@ static gboolean scan_row(FamilyScan *scan, const ClnMoveColumn *parent, ClnBytes
 
 /* Across rows */
 
-static void begin_rows(ClnRemoteLink *link, const ClnMoveFamily *family, ClnBytes start, guint rows,
-                       guint per_row)
+static ClnThriftRequest request_rows(const ClnMoveFamily *family, ClnBytes start, guint rows,
+                                     guint per_row)
 {
-    guint16 id;
-    ClnBuffer *out = cln_remote_begin_rows(link, family->keyspace, "get_range_slices", &id);
-    cln_slices_put_parent(out, id++, family, CLN_ABSENT);
-    cln_slices_put_range(out, id++, CLN_EMPTY, per_row);
-    cln_wire_field(out, CLN_T_STRUCT, id++);
-    cln_wire_bytes_field(out, 1, start);
-    cln_wire_bytes_field(out, 2, CLN_EMPTY);
-    cln_wire_number_field(out, 5, CLN_T_I32, rows);
-    cln_wire_stop(out);
-    cln_wire_number_field(out, id, CLN_T_I32, link->remote->level);
+    return (ClnThriftRequest){
+        CLN_METHOD_GET_RANGE_SLICES,        family->keyspace, family->name,
+        .predicate.count = (gint32)per_row, .start = start,   .row_count = (gint32)rows};
 }
 
 /* Only Colonnade can list rows without any of their columns. */
@@ -298,19 +274,22 @@ static guint min_entries_per_row(const ClnRemote *remote)
 
 static gboolean read_rows(FamilyScan *scan, ClnValue *result, GError **error)
 {
-    ClnRemoteLink *link = scan->link;
-    guint min_per_row = min_entries_per_row(link->remote);
+    ClnRemoteConnection *connection = scan->connection;
+    guint min_per_row = min_entries_per_row(connection->remote);
     GError *cause = NULL;
     for (guint failures = 0;;) {
-        begin_rows(link, scan->family, cln_buffer_bytes(&scan->key), scan->rows, scan->per_row);
-        link->takes_any_size = scan->rows == MIN_PAGE_COUNT && scan->per_row == min_per_row;
-        if (cln_remote_try(link, CLN_T_LIST, result, &cause))
+        const ClnThriftRequest request =
+            request_rows(scan->family, cln_buffer_bytes(&scan->key), scan->rows, scan->per_row);
+        gboolean is_smallest = scan->rows == MIN_PAGE_COUNT && scan->per_row == min_per_row;
+        if (cln_remote_try(connection, request,
+                           is_smallest ? CLN_THRIFT_MAX_REPLY_MB : CLN_REMOTE_REPLY_MB, result,
+                           &cause))
             return TRUE;
         if (needs_smaller_page(scan, cause) &&
             (shrink(&scan->rows, MIN_PAGE_COUNT) || shrink(&scan->per_row, min_per_row)) &&
-            link->is_too_large)
+            connection->is_too_large)
             g_clear_error(&cause);
-        else if (!cln_remote_back_off(link->remote, &failures, &cause))
+        else if (!cln_remote_back_off(connection->remote, &failures, &cause))
             return fail_at(
                 scan, &(ClnMoveColumn){scan->key.len ? cln_buffer_bytes(&scan->key) : CLN_ABSENT},
                 &cause, error);
@@ -327,23 +306,24 @@ static gboolean scan_page(FamilyScan *scan, gboolean *has_ended, GError **error)
         !cln_value_list(result, CLN_T_STRUCT, "rows", &rows, error))
         return FALSE;
     /* Take the reply from the connection, since wide rows need more calls while it is in use. */
-    g_auto(ClnBuffer) reply = scan->link->reply;
-    scan->link->reply = (ClnBuffer){0};
+    g_auto(ClnBuffer) reply = scan->connection->client.reply;
+    scan->connection->client.reply = (ClnBuffer){0};
     ClnBytes last = CLN_ABSENT;
     guint count = rows.left, wide = 0;
-    for (ClnStruct row; rows.left--;) {
-        if (!cln_value_struct(&rows.at, &row_spec, &row, error))
+    while (rows.left--) {
+        ClnMoveColumn parent = {0};
+        ClnValue slice;
+        if (!cln_thrift_read_key_slice(&rows.at, &parent.key, &slice, error))
             return FALSE;
-        const ClnMoveColumn parent = {cln_value_bytes(row.field[1])};
         if (cln_bytes_equal(parent.key, cln_buffer_bytes(&scan->key)))
             continue;
         last = parent.key;
-        if (!cln_entries_read(&scan->entries, &row.field[2], &parent, error) ||
+        if (!cln_entries_read(&scan->entries, &slice, &parent, error) ||
             !push_entries(scan, FALSE, CLN_ABSENT, error))
             return FALSE;
         if (scan->entries.count >= scan->per_row)
             wide++;
-        else if (!cln_slices_may_be_short(scan->link->remote, scan->family))
+        else if (!cln_slices_may_be_short(scan->connection->remote, scan->family))
             continue;
         if (!scan_row(scan, &parent, scan->entries.last, scan->entries.count > 0, error))
             return FALSE;
@@ -373,7 +353,8 @@ static gboolean scan_rows(FamilyScan *scan, GError **error)
         if (cln_bytes_equal(key, cln_buffer_bytes(&earlier)))
             return cln_fail(error, CLN_ERROR_MALFORMED,
                             "%s gives the rows of %s out of order: %s has come again",
-                            scan->link->remote->name, scan->family->full_name, CLN_QUOTE(key));
+                            scan->connection->remote->name, scan->family->full_name,
+                            CLN_QUOTE(key));
         if (!(page & (page - 1)))
             cln_buffer_set(&earlier, key);
     }
@@ -384,13 +365,10 @@ gboolean cln_move_scan(ClnRemote *remote, const ClnMoveSchema *schema, guint ind
                        const ClnMovePosition *start, ClnMovePipeline *pipeline, GError **error)
 {
     const ClnMoveFamily *family = schema->families->pdata[index];
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(remote);
-    g_auto(FamilyScan) scan = {link,
-                               family,
-                               pipeline,
-                               {link, family},
-                               INITIAL_PAGE_COUNT,
-                               INITIAL_PAGE_COUNT,
+    g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(remote);
+    g_auto(FamilyScan) scan = {connection,         family,
+                               pipeline,           {connection, family},
+                               INITIAL_PAGE_COUNT, INITIAL_PAGE_COUNT,
                                INITIAL_PAGE_COUNT};
     g_autofree char *title =
         g_strdup_printf("%s (%u of %u)", family->full_name, index + 1, schema->families->len);
@@ -404,16 +382,17 @@ gboolean cln_move_scan(ClnRemote *remote, const ClnMoveSchema *schema, guint ind
 gboolean cln_move_probe(ClnRemote *remote, const ClnMoveFamily *family, gboolean *has_rows,
                         GError **error)
 {
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(remote);
+    g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(remote);
     g_autoptr(GError) cause = NULL;
     ClnValue result;
     ClnItems rows = {.left = 1};
-    begin_rows(link, family, CLN_EMPTY, 1, min_entries_per_row(remote));
-    if (cln_remote_try(link, CLN_T_LIST, &result, &cause))
+    const ClnThriftRequest request =
+        request_rows(family, CLN_EMPTY, 1, min_entries_per_row(remote));
+    if (cln_remote_try(connection, request, CLN_REMOTE_REPLY_MB, &result, &cause))
         cln_value_list(result, CLN_T_STRUCT, "rows", &rows, &cause);
     *has_rows = rows.left > 0;
-    if (!cause || link->is_too_large || cln_remote_may_pass(cause))
+    if (!cause || connection->is_too_large || cln_remote_is_transient(cause))
         return TRUE;
     g_prefix_error(&cause, "cannot read %s: ", family->full_name);
-    return cln_remote_pass_on(&cause, error);
+    return cln_remote_propagate(&cause, error);
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "tools/migrate/core/pipeline.h"
-#include "tools/migrate/remote/link.h"
+#include "tools/migrate/remote/connection.h"
 
 /* Pushes the columns of the family at @index in @schema into @pipeline. Begins at @start,
  * inclusive, or at the first row if @start is NULL. */

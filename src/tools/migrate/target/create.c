@@ -5,57 +5,61 @@
 
 /* Changes to the schema */
 
-static gboolean count_versions(ClnRemoteLink *link, guint *count, GError **error)
+static gboolean count_versions(ClnRemoteConnection *connection, guint *count, GError **error)
 {
+    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_SCHEMA_VERSIONS};
     ClnValue result;
-    ClnItems versions;
-    cln_remote_begin(link, NULL, "describe_schema_versions");
-    if (!cln_remote_call(link, CLN_T_MAP, &result, error) ||
-        !cln_value_map(result, CLN_T_LIST, "versions", &versions, error))
-        return FALSE;
-    for (*count = 0; versions.left--; versions.at = cln_value_skip(versions.at, CLN_T_LIST))
-        *count += !cln_bytes_equal(cln_items_take_bytes(&versions), cln_bytes_of("UNREACHABLE"));
-    return TRUE;
+    return cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, &result, error) &&
+           cln_thrift_count_schema_versions(result, count, error);
 }
 
-/* Sends the schema change that was begun on @link. On Cassandra, waits for schema agreement. */
-static gboolean change(ClnRemoteLink *link, GError **error)
+/* Makes @request with @def, which has @fields, as its argument. On Cassandra, this then waits for
+ * schema agreement. */
+static gboolean add_definition(ClnRemoteConnection *connection, ClnThriftRequest request,
+                               json_t *def, const ClnDefField *fields, GError **error)
 {
+    g_auto(ClnBuffer) encoded = {0};
+    if (!cln_def_write(def, fields, CLN_DEF_PORTABLE, &encoded, error))
+        return FALSE;
+    request.encoded = cln_buffer_bytes(&encoded);
+    if (!cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, NULL, error))
+        return FALSE;
+
     GError *cause = NULL;
     guint versions = 0, failures = 0;
-    if (!cln_remote_call(link, CLN_T_STRING, NULL, error))
-        return FALSE;
-    while (!link->remote->is_colonnade && count_versions(link, &versions, &cause) && versions > 1) {
+    while (!connection->remote->is_colonnade && count_versions(connection, &versions, &cause) &&
+           versions > 1) {
         g_set_error(&cause, CLN_ERROR, CLN_ERROR_UNAVAILABLE,
-                    "the nodes of %s disagree on the schema", link->remote->name);
-        if (!cln_remote_back_off(link->remote, &failures, &cause))
+                    "the nodes of %s disagree on the schema", connection->remote->name);
+        if (!cln_remote_back_off(connection->remote, &failures, &cause))
             break;
     }
-    return !cause || cln_remote_pass_on(&cause, error);
+    return !cause || cln_remote_propagate(&cause, error);
 }
 
-static gboolean run(ClnRemoteLink *link, const char *text, GError **error)
+static gboolean run(ClnRemoteConnection *connection, const char *text, GError **error)
 {
-    g_autoptr(GArray) nothing = cln_remote_query(link, text, NULL, 0, 0, error);
+    g_autoptr(GArray) nothing = cln_remote_query(connection, text, NULL, 0, 0, error);
     return nothing != NULL;
 }
 
 /* Runs @statement with IF NOT EXISTS added. It may come from an untrusted file, so it is refused
  * unless it begins with @verb. */
-static gboolean create(ClnRemoteLink *link, const char *verb, const char *statement, GError **error)
+static gboolean create(ClnRemoteConnection *connection, const char *verb, const char *statement,
+                       GError **error)
 {
     if (!statement || !g_str_has_prefix(statement, verb))
         return cln_invalid(error, "its definition is not a statement that begins with \"%s\"",
                            verb);
     g_autofree char *text = g_strconcat(verb, " IF NOT EXISTS ", statement + strlen(verb), NULL);
-    return run(link, text, error);
+    return run(connection, text, error);
 }
 
-static gboolean create_each(ClnRemoteLink *link, const char *verb, json_t *def, const char *member,
-                            GError **error)
+static gboolean create_each(ClnRemoteConnection *connection, const char *verb, json_t *def,
+                            const char *member, GError **error)
 {
     for (guint i = 0; i < cln_json_count(def, member); i++) {
-        if (!create(link, verb, json_string_value(cln_json_at(def, member, i)), error))
+        if (!create(connection, verb, json_string_value(cln_json_at(def, member, i)), error))
             return FALSE;
     }
     return TRUE;
@@ -63,23 +67,22 @@ static gboolean create_each(ClnRemoteLink *link, const char *verb, json_t *def, 
 
 /* Keyspaces */
 
-static gboolean add_keyspace(ClnRemoteLink *link, json_t *def, GError **error)
+static gboolean add_keyspace(ClnRemoteConnection *connection, json_t *def, GError **error)
 {
     json_auto_t *bare = json_copy(def);
     json_object_set_new(bare, "cf_defs", json_array());
     if (!json_object_get(bare, "strategy_class"))
         cln_def_set_replication_factor(bare, MAX(cln_def_replication_factor(def), 1));
-    ClnBuffer *out = cln_remote_begin(link, NULL, "system_add_keyspace");
-    cln_wire_field(out, CLN_T_STRUCT, 1);
-    return cln_defs_write_keyspace(bare, out, error) && change(link, error);
+    const ClnThriftRequest request = {CLN_METHOD_SYSTEM_ADD_KEYSPACE};
+    return add_definition(connection, request, bare, cln_ks_def_fields, error);
 }
 
-static gboolean create_keyspace(ClnRemoteLink *link, json_t *def, const ClnMoveSchema *existing,
-                                GError **error)
+static gboolean create_keyspace(ClnRemoteConnection *connection, json_t *def,
+                                const ClnMoveSchema *existing, GError **error)
 {
     const char *name = cln_json_get_string(def, "name");
-    if ((cln_move_schema_keyspace(existing, name) || add_keyspace(link, def, error)) &&
-        create_each(link, "CREATE TYPE", def, "cql_types", error))
+    if ((cln_move_schema_keyspace(existing, name) || add_keyspace(connection, def, error)) &&
+        create_each(connection, "CREATE TYPE", def, "cql_types", error))
         return TRUE;
     g_prefix_error(error, "could not make keyspace %s: ", CLN_QUOTE_TEXT(name));
     return FALSE;
@@ -87,16 +90,16 @@ static gboolean create_keyspace(ClnRemoteLink *link, json_t *def, const ClnMoveS
 
 /* Families */
 
-static gboolean add_family(ClnRemoteLink *link, const ClnMoveFamily *family, GError **error)
+static gboolean add_family(ClnRemoteConnection *connection, const ClnMoveFamily *family,
+                           GError **error)
 {
-    ClnBuffer *out = cln_remote_begin(link, family->keyspace, "system_add_column_family");
-    cln_wire_field(out, CLN_T_STRUCT, 1);
-    return cln_defs_write_family(family->def, out, error) && change(link, error);
+    const ClnThriftRequest request = {CLN_METHOD_SYSTEM_ADD_COLUMN_FAMILY, family->keyspace};
+    return add_definition(connection, request, family->def, cln_cf_def_fields, error);
 }
 
 /* Renames a column from its default name to @name, if a user chose that in CQL. The default name
  * followed by underscores is not chosen by a user: it is how a server avoids a clash. */
-static void rename_column(ClnRemoteLink *link, const ClnMoveFamily *family,
+static void rename_column(ClnRemoteConnection *connection, const ClnMoveFamily *family,
                           const char *default_name, const char *name)
 {
     if (!name || !*name ||
@@ -108,35 +111,35 @@ static void rename_column(ClnRemoteLink *link, const ClnMoveFamily *family,
     cln_query_append_table(text, family->keyspace, family->name);
     g_string_append_printf(text, " RENAME %s TO ", default_name);
     cln_query_append_name(text, cln_bytes_of(name));
-    if (!run(link, text->str, &cause))
+    if (!run(connection, text->str, &cause))
         g_warning("%s: CQL will call the column %s \"%s\": %s", family->full_name,
                   CLN_QUOTE_TEXT(name), default_name, cause->message);
 }
 
-static void rename_columns(ClnRemoteLink *link, const ClnMoveFamily *family)
+static void rename_columns(ClnRemoteConnection *connection, const ClnMoveFamily *family)
 {
     for (gboolean is_key = FALSE; is_key <= TRUE; is_key++) {
         const char *member = is_key ? "cql_key" : "cql_clustering";
         for (guint i = 0; i < cln_json_count(family->def, member); i++) {
             g_autofree char *default_name = cln_query_default_name(is_key, i);
-            rename_column(link, family, default_name,
+            rename_column(connection, family, default_name,
                           json_string_value(cln_json_at(family->def, member, i)));
         }
     }
-    rename_column(link, family, "value", cln_json_get_string(family->def, "cql_value"));
+    rename_column(connection, family, "value", cln_json_get_string(family->def, "cql_value"));
 }
 
-static gboolean create_family(ClnRemoteLink *link, const ClnMoveFamily *family, gboolean is_missing,
-                              GError **error)
+static gboolean create_family(ClnRemoteConnection *connection, const ClnMoveFamily *family,
+                              gboolean is_missing, GError **error)
 {
     const char *statement = cln_json_get_string(family->def, "cql_table");
-    gboolean uses_cql = family->is_table || (statement && link->remote->is_embedded);
-    if (is_missing && !(uses_cql ? create(link, "CREATE TABLE", statement, error)
-                                 : add_family(link, family, error)))
+    gboolean uses_cql = family->is_table || (statement && connection->remote->is_embedded);
+    if (is_missing && !(uses_cql ? create(connection, "CREATE TABLE", statement, error)
+                                 : add_family(connection, family, error)))
         return FALSE;
     if (is_missing && !uses_cql)
-        rename_columns(link, family);
-    return create_each(link, "CREATE INDEX", family->def, "cql_indexes", error);
+        rename_columns(connection, family);
+    return create_each(connection, "CREATE INDEX", family->def, "cql_indexes", error);
 }
 
 /* Families as storage-conf.xml defines them, for a classic target */
@@ -231,20 +234,20 @@ static gboolean require_families(const ClnRemote *target, const GPtrArray *wante
 static gboolean create_missing(ClnRemote *target, const ClnMoveSchema *source, GPtrArray *wanted,
                                const ClnMoveSchema *existing, ClnMoveStats *stats, GError **error)
 {
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(target);
+    g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(target);
     for (guint i = 0; i < source->keyspaces->len; i++) {
-        if (!create_keyspace(link, source->keyspaces->pdata[i], existing, error))
+        if (!create_keyspace(connection, source->keyspaces->pdata[i], existing, error))
             return FALSE;
     }
     for (guint i = 0; i < wanted->len; i++) {
         const ClnMoveFamily *family = wanted->pdata[i];
         g_autoptr(GError) cause = NULL;
-        if (create_family(link, family,
+        if (create_family(connection, family,
                           !cln_move_schema_family(existing, family->keyspace, family->name),
                           &cause))
             continue;
         if (!cln_error_is(cause, CLN_ERROR_INVALID))
-            return cln_remote_pass_on(&cause, error);
+            return cln_remote_propagate(&cause, error);
         cln_move_stats_report(stats, "%s: %s", family->full_name, cause->message);
         g_ptr_array_remove_index(wanted, i--);
     }
@@ -261,8 +264,8 @@ ClnMoveSchema *cln_move_create_schema(ClnRemote *target, ClnMoveSchema *source,
         if (!family->skip_reason)
             g_ptr_array_add(wanted, family);
     }
-    if (!(target->is_modern ? create_missing(target, source, wanted, before, stats, error)
-                            : require_families(target, wanted, before, error)))
+    if (!(target->is_v19 ? create_missing(target, source, wanted, before, stats, error)
+                         : require_families(target, wanted, before, error)))
         return NULL;
 
     ClnMoveSchema *after = cln_discover_target_schema(target, source, error);

@@ -127,7 +127,7 @@ static gboolean counter_guard_commit(CounterGuard *guard, GError **error)
 
 /* Writes the batch in as few calls as possible. A call that fails is split in half, again and
  * again, until the column that causes the failure is isolated. */
-static gboolean send_all(ClnRemoteLink *link, ClnMoveBatch *batch, CounterGuard *guard,
+static gboolean send_all(ClnRemoteConnection *connection, ClnMoveBatch *batch, CounterGuard *guard,
                          GError **error)
 {
     const ClnMoveFamily *counterpart = batch->family->counterpart;
@@ -137,11 +137,12 @@ static gboolean send_all(ClnRemoteLink *link, ClnMoveBatch *batch, CounterGuard 
         guint count = MIN(limit, batch->columns->len - at);
         g_autoptr(GError) cause = NULL;
         g_autoptr(ClnMoveBatch) existing =
-            counterpart->is_counter ? cln_lookup(link, counterpart, batch, at, count, error) : NULL;
+            counterpart->is_counter ? cln_lookup(connection, counterpart, batch, at, count, error)
+                                    : NULL;
         if (counterpart->is_counter &&
             !(existing && counter_guard_check(guard, at, existing, error)))
             return FALSE;
-        if (cln_batch_send(link, counterpart, first, &count, existing, &cause)) {
+        if (cln_batch_send(connection, counterpart, first, &count, existing, &cause)) {
             at += count;
             limit = MAX(limit, 2 * count);
             failures = 0;
@@ -151,10 +152,10 @@ static gboolean send_all(ClnRemoteLink *link, ClnMoveBatch *batch, CounterGuard 
         if (cln_error_is(cause, CLN_ERROR_INVALID) &&
             (count > 1 || cln_move_batch_refuse(batch, first, cause)))
             continue;
-        if (!cln_remote_back_off(link->remote, &failures, &cause)) {
+        if (!cln_remote_back_off(connection->remote, &failures, &cause)) {
             g_autofree char *path = cln_move_column_describe(counterpart, first);
             g_prefix_error(&cause, "could not write %s: ", path);
-            return cln_remote_pass_on(&cause, error);
+            return cln_remote_propagate(&cause, error);
         }
         if (counterpart->is_counter) {
             guard->timeouts++;
@@ -170,9 +171,9 @@ static const char *find_unwritable_reason(const ClnRemote *target, const ClnMove
 {
     if (column->expiry && column->expires_at - now > CLN_LONGEST_TTL)
         return "it expires in over 20 years, which no TTL can say";
-    if (column->expiry && !target->is_modern)
+    if (column->expiry && !target->is_v19)
         return "it has a TTL, which the classic API cannot write";
-    if (!target->is_modern && !cln_is_utf8(column->key))
+    if (!target->is_v19 && !cln_is_utf8(column->key))
         return "its key is not UTF-8, as Cassandra's classic API needs";
     if (!column->expiry && family->counterpart->default_ttl)
         return "it never expires, but would get the family's default TTL; set that to 0 on the "
@@ -198,10 +199,10 @@ static void leave_out_unwritable(const ClnRemote *target, ClnMoveBatch *batch)
 
 /* A server acknowledges a write even if it loses to a tombstone or to a newer column. Only a read
  * shows whether it took effect. */
-static gboolean read_back(ClnRemoteLink *link, ClnMoveBatch *batch, GError **error)
+static gboolean read_back(ClnRemoteConnection *connection, ClnMoveBatch *batch, GError **error)
 {
     g_autoptr(ClnMoveBatch) found =
-        cln_lookup(link, batch->family->counterpart, batch, 0, batch->columns->len, error);
+        cln_lookup(connection, batch->family->counterpart, batch, 0, batch->columns->len, error);
     gint64 now = cln_now_in_seconds();
     for (guint i = 0; found && i < batch->columns->len; i++) {
         ClnMoveColumn *ours = cln_move_batch_at(batch, i);
@@ -224,19 +225,19 @@ static gboolean read_back(ClnRemoteLink *link, ClnMoveBatch *batch, GError **err
 
 gboolean cln_move_write(const ClnMoveWriter *writer, ClnMoveBatch *batch, GError **error)
 {
-    g_autoptr(ClnRemoteLink) link = cln_remote_borrow(writer->target);
+    g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(writer->target);
     g_auto(CounterGuard) guard = {batch, writer->counter_file, writer->overwrites_counters};
     leave_out_unwritable(writer->target, batch);
     /* An add that timed out may be applied late. So after a timeout, wait and go over the batch
      * again, which subtracts any excess. */
     for (;;) {
         guint timeouts = guard.timeouts;
-        if (!send_all(link, batch, &guard, error))
+        if (!send_all(connection, batch, &guard, error))
             return FALSE;
         if (guard.timeouts == timeouts)
             break;
         g_usleep(LATE_ADD_WAIT_US);
     }
     return (!batch->family->is_counter || counter_guard_commit(&guard, error)) &&
-           read_back(link, batch, error);
+           read_back(connection, batch, error);
 }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "tools/migrate/files/counter-file.h"
-#include "tools/migrate/remote/link.h"
+#include "tools/migrate/remote/connection.h"
 
 typedef struct {
     ClnRemote *target;

@@ -1,11 +1,11 @@
-#include "tools/bench/own-server.h"
+#include "tools/bench/temp-server.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <sys/wait.h>
 
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 #include "tools/bench/process.h"
 
 #define CONFIG_FILE "storage-conf.xml"
@@ -16,14 +16,14 @@ enum {
     OPEN_FOLDERS = 8,
 };
 
-static gboolean write_config(const ClnBenchOwnServer *server, GError **error)
+static gboolean write_config(const ClnBenchTempServer *server, GError **error)
 {
     g_autofree char *path = g_build_filename(server->folder, CONFIG_FILE, NULL);
     g_autofree char *xml = cln_bench_schema_xml();
     return g_file_set_contents(path, xml, -1, error);
 }
 
-static gboolean spawn(ClnBenchOwnServer *server, const ClnBenchProtocol *protocol, GError **error)
+static gboolean spawn(ClnBenchTempServer *server, const ClnBenchProtocol *protocol, GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     if (!program)
@@ -33,7 +33,7 @@ static gboolean spawn(ClnBenchOwnServer *server, const ClnBenchProtocol *protoco
     int log = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (log < 0)
         return cln_bench_fail(error, CLN_BENCH_FAILED, "%s: %s", path, g_strerror(errno));
-    /* Of two flags for one port, the last counts. */
+    /* The last flag for a port wins, so this turns on only the port of @protocol. */
     const char *argv[] = {program,
                           "serve",
                           "--config",
@@ -51,7 +51,7 @@ static gboolean spawn(ClnBenchOwnServer *server, const ClnBenchProtocol *protoco
     return has_started;
 }
 
-static char *read_log(const ClnBenchOwnServer *server)
+static char *read_log(const ClnBenchTempServer *server)
 {
     g_autofree char *path = g_build_filename(server->folder, LOG_FILE, NULL);
     char *text;
@@ -59,7 +59,7 @@ static char *read_log(const ClnBenchOwnServer *server)
 }
 
 /* Returns 0 until the server is ready. */
-static int find_port(const ClnBenchOwnServer *server)
+static int find_port(const ClnBenchTempServer *server)
 {
     g_autofree char *log = read_log(server);
     g_auto(GStrv) parts = g_regex_split_simple("(?:API|CQL) on \\S+:(\\d+)\\n.* is ready", log,
@@ -67,8 +67,8 @@ static int find_port(const ClnBenchOwnServer *server)
     return g_strv_length(parts) > 1 ? (int)g_ascii_strtoull(parts[1], NULL, 10) : 0;
 }
 
-gboolean cln_bench_own_server_start(ClnBenchOwnServer *server, ClnBenchLoop *loop,
-                                    ClnBenchTarget *target, GError **error)
+gboolean cln_bench_temp_server_start(ClnBenchTempServer *server, ClnBenchLoop *loop,
+                                     ClnBenchTarget *target, GError **error)
 {
     server->folder = g_dir_make_tmp("colonnade-bench-XXXXXX", error);
     if (!server->folder || !write_config(server, error) ||
@@ -81,7 +81,7 @@ gboolean cln_bench_own_server_start(ClnBenchOwnServer *server, ClnBenchLoop *loo
             server->pid = 0;
             return cln_bench_fail(error, CLN_BENCH_NO_ANSWER, "the temporary server did not start");
         }
-        if (!cln_bench_loop_turn(loop, error))
+        if (!cln_bench_loop_iterate(loop, error))
             return FALSE;
     }
     target->endpoint.host = "127.0.0.1";
@@ -89,7 +89,7 @@ gboolean cln_bench_own_server_start(ClnBenchOwnServer *server, ClnBenchLoop *loo
     return TRUE;
 }
 
-void cln_bench_own_server_explain(const ClnBenchOwnServer *server, GError *error)
+void cln_bench_temp_server_explain(const ClnBenchTempServer *server, GError *error)
 {
     g_autofree char *log = read_log(server);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(log), "\n", -1);
@@ -102,12 +102,12 @@ void cln_bench_own_server_explain(const ClnBenchOwnServer *server, GError *error
 }
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+                        int kind G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED)
 {
     return remove(path);
 }
 
-gboolean cln_bench_own_server_remove(ClnBenchOwnServer *server, GError **error)
+gboolean cln_bench_temp_server_remove(ClnBenchTempServer *server, GError **error)
 {
     cln_bench_process_end(&server->pid);
     g_autofree char *folder = g_steal_pointer(&server->folder);

@@ -1,3 +1,3 @@
-#include "tools/bench/failure.h"
+#include "tools/bench/error.h"
 
 G_DEFINE_QUARK(cln_bench_error, cln_bench_error)

@@ -1,4 +1,4 @@
-/* failure.h: the ways in which a benchmark ends early. Each has an exit status of its own. */
+/* error.h: the reasons for which a benchmark ends early. The code decides the exit status. */
 #pragma once
 
 #include <glib.h>
@@ -7,18 +7,18 @@
 GQuark cln_bench_error_quark(void);
 
 typedef enum {
-    CLN_BENCH_FAILED,      /* something on this machine, or a server that cannot be measured */
+    CLN_BENCH_FAILED,      /* a local failure, or a server that cannot be measured */
     CLN_BENCH_REFUSED,     /* the server answered with an exception */
     CLN_BENCH_WRONG,       /* it answered, but not with what was written */
     CLN_BENCH_NO_ANSWER,   /* it could not be reached, hung up or took too long */
     CLN_BENCH_INTERRUPTED, /* by a signal */
-} ClnBenchFailure;
+} ClnBenchErrorCode;
 
 /* Sets @error and yields FALSE. */
 #define cln_bench_fail(error, code, ...)                                                           \
     (g_set_error((error), CLN_BENCH_ERROR, (code), __VA_ARGS__), FALSE)
 
-static inline gboolean cln_bench_failed_as(const GError *error, ClnBenchFailure code)
+static inline gboolean cln_bench_error_is(const GError *error, ClnBenchErrorCode code)
 {
     return g_error_matches(error, CLN_BENCH_ERROR, (gint)code);
 }

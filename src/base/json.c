@@ -1,4 +1,4 @@
-#include "tools/migrate/core/json.h"
+#include "base/json.h"
 
 #include "base/buffer.h"
 #include "base/error.h"

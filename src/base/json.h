@@ -1,4 +1,4 @@
-/* json.h: what the export format and the state file need beyond Jansson.
+/* json.h: what schema definitions, exports and state files need beyond Jansson.
  *
  * Keys, names and values are arbitrary bytes. They are written as a JSON string if they are text,
  * and otherwise as {"hex": "00ff"}.

@@ -1,17 +1,8 @@
-#include "tools/migrate/core/defs.h"
+#include "client/thrift/definitions.h"
 
 #include "base/error.h"
 
-typedef struct Field Field;
-struct Field {
-    guint16 id; /* 0 for one that is not sent */
-    ClnWireType type;
-    const char *name;
-    const Field *items; /* of a list of structs; any other list holds strings */
-    gboolean is_required, is_binary;
-};
-
-static const Field column_fields[] = {
+const ClnDefField cln_column_def_fields[] = {
     {1, CLN_T_STRING, "name", .is_required = TRUE, .is_binary = TRUE},
     {2, CLN_T_STRING, "validation_class", .is_required = TRUE},
     {3, CLN_T_I32, "index_type"},
@@ -20,15 +11,13 @@ static const Field column_fields[] = {
     {0},
 };
 
-static const Field trigger_fields[] = {
+static const ClnDefField trigger_fields[] = {
     {1, CLN_T_STRING, "name", .is_required = TRUE},
     {2, CLN_T_MAP, "options", .is_required = TRUE},
     {0},
 };
 
-/* Without the id, which is the server's to choose, and the settings of caches and memtables that
- * Cassandra gave up by 1.1. */
-static const Field family_fields[] = {
+const ClnDefField cln_cf_def_fields[] = {
     {1, CLN_T_STRING, "keyspace", .is_required = TRUE},
     {2, CLN_T_STRING, "name", .is_required = TRUE},
     {3, CLN_T_STRING, "column_type"},
@@ -36,7 +25,7 @@ static const Field family_fields[] = {
     {6, CLN_T_STRING, "subcomparator_type"},
     {8, CLN_T_STRING, "comment"},
     {12, CLN_T_DOUBLE, "read_repair_chance"},
-    {13, CLN_T_LIST, "column_metadata", column_fields},
+    {13, CLN_T_LIST, "column_metadata", cln_column_def_fields},
     {14, CLN_T_I32, "gc_grace_seconds"},
     {15, CLN_T_STRING, "default_validation_class"},
     {17, CLN_T_I32, "min_compaction_threshold"},
@@ -59,6 +48,18 @@ static const Field family_fields[] = {
     {44, CLN_T_STRING, "cells_per_row_to_cache"},
     {45, CLN_T_I32, "min_index_interval"},
     {46, CLN_T_I32, "max_index_interval"},
+    /* The server chooses the id. Cassandra gave up the other settings by 1.1. */
+    {16, CLN_T_I32, "id", .is_local = TRUE},
+    {9, CLN_T_DOUBLE, "row_cache_size", .is_local = TRUE},
+    {11, CLN_T_DOUBLE, "key_cache_size", .is_local = TRUE},
+    {19, CLN_T_I32, "row_cache_save_period_in_seconds", .is_local = TRUE},
+    {20, CLN_T_I32, "key_cache_save_period_in_seconds", .is_local = TRUE},
+    {21, CLN_T_I32, "memtable_flush_after_mins", .is_local = TRUE},
+    {22, CLN_T_I32, "memtable_throughput_in_mb", .is_local = TRUE},
+    {23, CLN_T_DOUBLE, "memtable_operations_in_millions", .is_local = TRUE},
+    {25, CLN_T_DOUBLE, "merge_shards_chance", .is_local = TRUE},
+    {27, CLN_T_STRING, "row_cache_provider", .is_local = TRUE},
+    {31, CLN_T_I32, "row_cache_keys_to_save", .is_local = TRUE},
     {0, CLN_T_LIST, "cql_key"},
     {0, CLN_T_LIST, "cql_clustering"},
     {0, CLN_T_STRING, "cql_value"},
@@ -67,12 +68,12 @@ static const Field family_fields[] = {
     {0},
 };
 
-static const Field keyspace_fields[] = {
+const ClnDefField cln_ks_def_fields[] = {
     {1, CLN_T_STRING, "name", .is_required = TRUE},
     {2, CLN_T_STRING, "strategy_class"},
     {3, CLN_T_MAP, "strategy_options"},
     {4, CLN_T_I32, "replication_factor"},
-    {5, CLN_T_LIST, "cf_defs", family_fields, .is_required = TRUE},
+    {5, CLN_T_LIST, "cf_defs", cln_cf_def_fields, .is_required = TRUE},
     {6, CLN_T_BOOL, "durable_writes"},
     {0, CLN_T_LIST, "cql_types"},
     {0},
@@ -83,9 +84,21 @@ typedef union {
     double number;
 } Double;
 
-/* Reading */
+const ClnDefField *cln_def_find_field(const ClnDefField *fields, const char *name)
+{
+    for (const ClnDefField *field = fields; field->name; field++) {
+        if (g_str_equal(field->name, name))
+            return field;
+    }
+    return NULL;
+}
 
-static json_t *read_struct(ClnValue *value, const Field *fields);
+static gboolean is_in_scope(const ClnDefField *field, ClnDefScope scope)
+{
+    return scope == CLN_DEF_ALL || !field->is_local;
+}
+
+/* Reading */
 
 static json_t *read_map(ClnValue value)
 {
@@ -94,25 +107,25 @@ static json_t *read_map(ClnValue value)
         return NULL;
     json_t *map = json_object();
     while (items.left--) {
-        g_autofree char *key = cln_bytes_to_utf8(cln_items_take_bytes(&items));
-        g_autofree char *text = cln_bytes_to_utf8(cln_items_take_bytes(&items));
+        g_autofree char *key = cln_items_take_text(&items);
+        g_autofree char *text = cln_items_take_text(&items);
         json_object_set_new(map, key, json_string(text));
     }
     return map;
 }
 
-static json_t *read_list(ClnValue value, const Field *fields)
+static json_t *read_list(ClnValue value, const ClnDefField *fields, ClnDefScope scope)
 {
     ClnItems items;
     if (!cln_value_list(value, CLN_T_STRUCT, "", &items, NULL))
         return NULL;
     json_t *list = json_array();
     while (items.left--)
-        json_array_append_new(list, read_struct(&items.at, fields));
+        json_array_append_new(list, cln_def_read(&items.at, fields, scope));
     return list;
 }
 
-static json_t *read_field(ClnValue value, const Field *field)
+static json_t *read_field(ClnValue value, const ClnDefField *field, ClnDefScope scope)
 {
     g_autofree char *text = NULL;
     switch (field->type) {
@@ -125,7 +138,7 @@ static json_t *read_field(ClnValue value, const Field *field)
     case CLN_T_MAP:
         return read_map(value);
     case CLN_T_LIST:
-        return read_list(value, field->items);
+        return read_list(value, field->items, scope);
     default:
         if (field->is_binary)
             return cln_json_from_bytes(cln_value_bytes(value));
@@ -134,15 +147,16 @@ static json_t *read_field(ClnValue value, const Field *field)
     }
 }
 
-static json_t *read_struct(ClnValue *value, const Field *fields)
+json_t *cln_def_read(ClnValue *value, const ClnDefField *fields, ClnDefScope scope)
 {
     json_t *object = json_object();
     ClnValue at = *value;
     for (; *at != CLN_T_STOP; at = cln_value_skip(at + 3, *at)) {
-        for (const Field *field = fields; field->id; field++) {
-            json_t *node = field->id == cln_load_be(at + 1, 2) && field->type == *at
-                               ? read_field(at + 3, field)
-                               : NULL;
+        for (const ClnDefField *field = fields; field->id; field++) {
+            if (field->id != cln_load_be(at + 1, 2) || field->type != *at ||
+                !is_in_scope(field, scope))
+                continue;
+            json_t *node = read_field(at + 3, field, scope);
             if (node)
                 json_object_set_new(object, field->name, node);
         }
@@ -151,14 +165,61 @@ static json_t *read_struct(ClnValue *value, const Field *fields)
     return object;
 }
 
-json_t *cln_defs_read_keyspace(ClnValue *value)
+json_t *cln_def_read_classic(ClnValue result, const char *name, GError **error)
 {
-    return read_struct(value, keyspace_fields);
+    static const struct {
+        const char *property, *member;
+    } members[] = {
+        {"Type", "column_type"},
+        {"CompareWith", "comparator_type"},
+        {"CompareSubcolumnsWith", "subcomparator_type"},
+    };
+    ClnItems families; /* a map from each name to a map of properties */
+    if (!cln_value_map(result, CLN_T_MAP, "a keyspace", &families, error))
+        return NULL;
+    g_autofree char *keyspace = g_utf8_make_valid(name, -1);
+    json_auto_t *def = json_pack("{s:s, s:[]}", "name", keyspace, "cf_defs");
+    for (; families.left--; families.at = cln_value_skip(families.at, CLN_T_MAP)) {
+        g_autofree char *family_name = cln_items_take_text(&families);
+        json_auto_t *properties = read_map(families.at);
+        if (!properties) {
+            g_set_error(error, CLN_ERROR, CLN_ERROR_MALFORMED,
+                        "a family holds items of the wrong type");
+            return NULL;
+        }
+        json_t *family = json_pack("{s:s, s:s}", "keyspace", keyspace, "name", family_name);
+        json_array_append_new(json_object_get(def, "cf_defs"), family);
+        for (gsize i = 0; i < G_N_ELEMENTS(members); i++) {
+            json_t *value = json_object_get(properties, members[i].property);
+            if (value)
+                json_object_set(family, members[i].member, value);
+        }
+    }
+    return json_incref(def);
+}
+
+gboolean cln_def_read_keyspace_names(const ClnThriftApi *api, ClnValue result, GPtrArray *names,
+                                     GError **error)
+{
+    ClnItems items;
+    if (!cln_value_list(result, api->is_v19 ? CLN_T_STRUCT : CLN_T_STRING, "keyspaces", &items,
+                        error))
+        return FALSE;
+    while (items.left--) {
+        if (!api->is_v19) {
+            g_ptr_array_add(names, cln_items_take_text(&items));
+            continue;
+        }
+        json_auto_t *def = cln_def_read(&items.at, cln_ks_def_fields, CLN_DEF_PORTABLE);
+        const char *name = cln_json_get_string(def, "name");
+        if (!name)
+            return cln_fail(error, CLN_ERROR_MALFORMED, "a keyspace has no name");
+        g_ptr_array_add(names, g_strdup(name));
+    }
+    return TRUE;
 }
 
 /* Writing. Each returns FALSE without an error for a value of the wrong type. */
-
-static gboolean write_struct(json_t *object, const Field *fields, ClnBuffer *out, GError **error);
 
 static gboolean write_text(json_t *node, ClnBuffer *out)
 {
@@ -181,19 +242,21 @@ static gboolean write_map(json_t *map, ClnBuffer *out)
     return TRUE;
 }
 
-static gboolean write_list(json_t *list, const Field *fields, ClnBuffer *out, GError **error)
+static gboolean write_list(json_t *list, const ClnDefField *fields, ClnDefScope scope,
+                           ClnBuffer *out, GError **error)
 {
     cln_wire_list(out, fields ? CLN_T_STRUCT : CLN_T_STRING, json_array_size(list));
     for (guint i = 0; i < json_array_size(list); i++) {
         json_t *node = json_array_get(list, i);
-        if (fields ? !json_is_object(node) || !write_struct(node, fields, out, error)
+        if (fields ? !json_is_object(node) || !cln_def_write(node, fields, scope, out, error)
                    : !write_text(node, out))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean write_field(json_t *node, const Field *field, ClnBuffer *out, GError **error)
+static gboolean write_field(json_t *node, const ClnDefField *field, ClnDefScope scope,
+                            ClnBuffer *out, GError **error)
 {
     g_auto(ClnArena) arena = {0};
     ClnBytes bytes;
@@ -211,50 +274,40 @@ static gboolean write_field(json_t *node, const Field *field, ClnBuffer *out, GE
     else if (field->type == CLN_T_MAP && json_is_object(node))
         return write_map(node, out);
     else if (field->type == CLN_T_LIST && json_is_array(node))
-        return write_list(node, field->items, out, error);
+        return write_list(node, field->items, scope, out, error);
     else
         return field->type == CLN_T_STRING && write_text(node, out);
     return TRUE;
 }
 
-static gboolean check_members(json_t *object, const Field *fields, GError **error)
+static gboolean check_members(json_t *object, const ClnDefField *fields, ClnDefScope scope,
+                              GError **error)
 {
     const char *member;
     json_t *node;
     json_object_foreach (object, member, node) {
-        const Field *field = fields;
-        while (field->name && !g_str_equal(field->name, member))
-            field++;
-        if (!field->name)
+        const ClnDefField *field = cln_def_find_field(fields, member);
+        if (!field || !is_in_scope(field, scope))
             return cln_invalid(error, "a definition has no such member as %s",
                                CLN_QUOTE_TEXT(member));
     }
     return TRUE;
 }
 
-static gboolean write_struct(json_t *object, const Field *fields, ClnBuffer *out, GError **error)
+gboolean cln_def_write(json_t *object, const ClnDefField *fields, ClnDefScope scope, ClnBuffer *out,
+                       GError **error)
 {
-    for (const Field *field = fields; field->name; field++) {
+    for (const ClnDefField *field = fields; field->name; field++) {
         json_t *node = json_object_get(object, field->name);
         gsize start = out->len;
         if (!node && field->is_required)
             return cln_invalid(error, "a definition lacks its \"%s\"", field->name);
-        if (node && !write_field(node, field, out, error))
+        if (node && !write_field(node, field, scope, out, error))
             return error && !*error &&
                    cln_invalid(error, "a definition's \"%s\" has the wrong type", field->name);
         if (!field->id)
             out->len = start;
     }
     cln_wire_stop(out);
-    return check_members(object, fields, error);
-}
-
-gboolean cln_defs_write_keyspace(json_t *def, ClnBuffer *out, GError **error)
-{
-    return write_struct(def, keyspace_fields, out, error);
-}
-
-gboolean cln_defs_write_family(json_t *def, ClnBuffer *out, GError **error)
-{
-    return write_struct(def, family_fields, out, error);
+    return check_members(object, fields, scope, error);
 }

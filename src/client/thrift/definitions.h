@@ -1,0 +1,48 @@
+/* definitions.h: converts the 19.x API's KsDef and CfDef to and from JSON objects, whose members
+ * have the field names of the IDL. The tools hold a schema in that form, whichever API it came
+ * from.
+ *
+ * Ownership: a returned json_t is a new reference. Threads: any. */
+#pragma once
+
+#include "base/json.h"
+#include "protocol/thrift/api.h"
+
+typedef struct ClnDefField ClnDefField;
+struct ClnDefField {
+    guint16 id; /* 0 for a member that holds what only CQL can express, and is never sent */
+    ClnWireType type;
+    const char *name;
+    const ClnDefField *items; /* the fields of a list's structs; any other list holds strings */
+    gboolean is_required;
+    gboolean is_binary; /* in JSON as base/json.h spells bytes */
+    gboolean is_local;  /* means nothing to another server, so it is not moved there */
+};
+
+/* Each ends with a field that has no name. */
+extern const ClnDefField cln_ks_def_fields[], cln_cf_def_fields[], cln_column_def_fields[];
+
+typedef enum {
+    CLN_DEF_ALL,      /* every field, for a definition that goes back to the same server */
+    CLN_DEF_PORTABLE, /* as if the local fields did not exist */
+} ClnDefScope;
+
+/* Returns NULL if there is no field called @name. */
+const ClnDefField *cln_def_find_field(const ClnDefField *fields, const char *name);
+
+/* Decodes the struct at *@value, and moves *@value past it. Fields of the wrong type are left out,
+ * and so even a required member may be missing. */
+json_t *cln_def_read(ClnValue *value, const ClnDefField *fields, ClnDefScope scope);
+
+/* Appends @def as a struct. Fails if a member is unknown, has the wrong type, or is required and
+ * missing. */
+gboolean cln_def_write(json_t *def, const ClnDefField *fields, ClnDefScope scope, ClnBuffer *out,
+                       GError **error);
+
+/* Turns the result of the classic describe_keyspace for @name into a KsDef. That API tells only
+ * each family's name, type and comparators. */
+json_t *cln_def_read_classic(ClnValue result, const char *name, GError **error);
+
+/* Adds the names in the result of @api's describe_keyspaces to @names, which then owns them. */
+gboolean cln_def_read_keyspace_names(const ClnThriftApi *api, ClnValue result, GPtrArray *names,
+                                     GError **error);
