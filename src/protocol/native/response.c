@@ -185,7 +185,6 @@ ClnPreparedResult cln_response_take_prepared(ClnUnpacker *in, guint version, Cln
 gboolean cln_response_take_error(ClnUnpacker *in, GError **error)
 {
     gint32 code = cln_native_take_int(in);
-    ClnBytes message = cln_native_take_string(in);
-    g_autofree char *text = g_utf8_make_valid((const char *)message.data, (gssize)message.len);
+    g_autofree char *text = cln_bytes_to_utf8(cln_native_take_string(in));
     return cln_native_fail(error, code, "%s", text);
 }

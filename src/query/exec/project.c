@@ -49,7 +49,9 @@ static ClnCqlFlow project_push(ClnCqlStage *stage, const ClnCqlRow *row, GError 
     begin_row(project, row);
     for (guint i = 0; i < count; i++) {
         const ClnCqlExpr *expr = outputs[i].value;
-        if (expr->kind == CLN_EXPR_WRITETIME || expr->kind == CLN_EXPR_TTL)
+        if (G_LIKELY(expr->kind == CLN_EXPR_COLUMN))
+            values[i] = row->values[expr->column->ordinal];
+        else if (expr->kind == CLN_EXPR_WRITETIME || expr->kind == CLN_EXPR_TTL)
             values[i] = cln_cql_liveness_of(expr, row, project->numbers[i]);
         else if (!cln_cql_evaluate(expr, &project->scope, &values[i], error))
             return CLN_CQL_FAILED;

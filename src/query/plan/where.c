@@ -199,14 +199,14 @@ gboolean cln_cql_plan_where(ClnCqlPlan *plan, const ClnCqlTable *table, const Cl
 void cln_cql_set_key_markers(ClnCqlPlan *plan, const ClnCqlWhere *where)
 {
     guint count = where->partition ? where->table->n_partition : 0;
-    guint16 *places = cln_cql_new(plan, guint16, count);
+    guint16 *ordinals = cln_cql_new(plan, guint16, count);
     for (guint i = 0; i < count; i++) {
         const ClnCqlPredicate *predicate = where->partition[i];
         if (predicate->op != CLN_CQL_EQ || predicate->operands[0]->kind != CLN_EXPR_MARKER)
             return;
-        places[i] = (guint16)predicate->operands[0]->ordinal;
+        ordinals[i] = (guint16)predicate->operands[0]->ordinal;
     }
-    plan->metadata.key_markers = places;
+    plan->metadata.key_markers = ordinals;
     plan->metadata.n_key_markers = count;
 }
 

@@ -47,17 +47,20 @@ static gboolean write_row(ClnCqlResultSink *sink, const ClnBytes *values, GError
 {
     ClnCqlNativeSink *native = (ClnCqlNativeSink *)sink;
     ClnBuffer *out = &native->out->bytes;
-    for (const ClnBytes *value = values, *end = values + native->n_columns; value < end; value++) {
-        gsize size = 4 + value->len;
-        if (G_UNLIKELY(out->len + size >= MIN(out->room, native->max_end)) &&
-            !make_room(native, size, error))
-            return FALSE;
-        guint8 *at = out->data + out->len;
-        out->len += size;
-        cln_put_be(at, value->data ? value->len : G_MAXUINT32, 4);
-        if (value->data)
-            memcpy(at + 4, value->data, value->len);
+    const ClnBytes *end = values + native->n_columns;
+    gsize size = 0;
+    for (const ClnBytes *value = values; value < end; value++)
+        size += 4 + value->len;
+    if (G_UNLIKELY(out->len + size >= MIN(out->room, native->max_end)) &&
+        !make_room(native, size, error))
+        return FALSE;
+    guint8 *at = out->data + out->len;
+    for (; values < end; values++) {
+        ClnBytes value = *values;
+        cln_put_be(at, value.data ? value.len : G_MAXUINT32, 4);
+        at = value.data ? mempcpy(at + 4, value.data, value.len) : at + 4;
     }
+    out->len += size;
     native->n_rows++;
     sink->size = out->len - native->start;
     return TRUE;
