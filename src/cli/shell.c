@@ -17,24 +17,24 @@ enum {
 };
 
 typedef struct {
-    const char *name, *synonym;
+    const char *synonym; /* of the API's name */
     guint16 port;
-    ClnShellBackend *(*new_backend)(const ClnShellEndpoint *endpoint);
+    const ClnThriftApi *api;
 } Api;
 
 static const Api apis[] = {
-    {"classic", "classic", 9160, cln_classic_backend_new},
-    {"19.x", "19", 9161, cln_v19_backend_new},
+    {"classic", 9160, &cln_thrift_classic},
+    {"19", 9161, &cln_thrift_v19},
 };
 
 static const struct {
     const char *name;
-    ClnShellLevel level;
+    ClnLevel level;
 } levels[] = {
-    {"quorum", CLN_SHELL_QUORUM},
-    {"local_quorum", CLN_SHELL_LOCAL_QUORUM},
-    {"all", CLN_SHELL_ALL},
-    {"one", CLN_SHELL_ONE},
+    {"quorum", CLN_LEVEL_QUORUM},
+    {"local_quorum", CLN_LEVEL_LOCAL_QUORUM},
+    {"all", CLN_LEVEL_ALL},
+    {"one", CLN_LEVEL_ONE},
 };
 
 typedef struct {
@@ -60,7 +60,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ShellFlags, flags_clear)
 static const Api *find_api(const char *name)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(apis); i++) {
-        if (!name || !g_ascii_strcasecmp(name, apis[i].name) || g_str_equal(name, apis[i].synonym))
+        if (!name || !g_ascii_strcasecmp(name, apis[i].api->name) ||
+            g_str_equal(name, apis[i].synonym))
             return &apis[i];
     }
     fprintf(stderr, "colonnade: --api: cannot use %s; write classic or 19.x\n",
@@ -68,7 +69,7 @@ static const Api *find_api(const char *name)
     return NULL;
 }
 
-static gboolean find_level(const char *name, ClnShellLevel *level)
+static gboolean find_level(const char *name, ClnLevel *level)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(levels); i++) {
         *level = levels[i].level;
@@ -115,7 +116,7 @@ static ClnShellBackend *parse_flags(int argc, char **argv, ShellFlags *flags)
         !cln_cli_parse_number("--timeout", flags->timeout, 0, G_MAXINT32 / 1000, &timeout))
         return NULL;
     const Api *api = find_api(flags->api);
-    ClnShellLevel level = CLN_SHELL_QUORUM;
+    ClnLevel level = CLN_LEVEL_QUORUM;
     if (!api || !find_level(flags->consistency, &level))
         return NULL;
     g_autoptr(GError) error = NULL;
@@ -123,9 +124,15 @@ static ClnShellBackend *parse_flags(int argc, char **argv, ShellFlags *flags)
         cln_cli_fail(error);
         return NULL;
     }
-    return api->new_backend(&(ClnShellEndpoint){flags->host ? flags->host : DEFAULT_HOST,
-                                                port ? (guint16)port : api->port,
-                                                (guint)timeout * 1000, &flags->credentials, level});
+    const ClnThriftEndpoint endpoint = {
+        .host = flags->host ? flags->host : DEFAULT_HOST,
+        .port = port ? (guint16)port : api->port,
+        .timeout_ms = (guint)timeout * 1000,
+        .credentials = &flags->credentials,
+        .api = api->api,
+        .is_framed = TRUE,
+    };
+    return cln_backend_new(&endpoint, level);
 }
 
 static int fail(const GError *error)

@@ -1,6 +1,7 @@
 #include "tools/shell/catalog.h"
 
 #include "tools/shell/error.h"
+#include "tools/shell/schema.h"
 
 struct ClnShellCatalog {
     ClnShellBackend *backend;
@@ -45,7 +46,7 @@ const GPtrArray *cln_shell_catalog_keyspaces(ClnShellCatalog *catalog, GError **
     if (catalog->keyspaces)
         return catalog->keyspaces;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    if (!catalog->backend->list_keyspaces(catalog->backend, names, error))
+    if (!cln_backend_list_keyspaces(catalog->backend, names, error))
         return NULL;
     g_ptr_array_sort(names, compare_strings);
     catalog->keyspaces = g_steal_pointer(&names);
@@ -70,7 +71,7 @@ const GPtrArray *cln_shell_catalog_families(ClnShellCatalog *catalog, const char
     if (families)
         return families;
     families = g_ptr_array_new_with_free_func(cln_shell_family_free);
-    if (catalog->backend->list_families(catalog->backend, keyspace, families, error)) {
+    if (cln_backend_list_families(catalog->backend, keyspace, families, error)) {
         g_ptr_array_sort(families, compare_families);
         g_hash_table_insert(catalog->families, g_strdup(keyspace), families);
         return families;

@@ -100,7 +100,7 @@ typedef struct {
 /* One condition after "where". */
 typedef struct {
     ClnLiteral name;
-    ClnShellRelation relation;
+    ClnOperator relation;
     ClnLiteral value;
 } ClnShellComparison;
 

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "client/thrift/request.h"
 #include "tools/shell/literal.h"
 
 /* One entry of a family's column_metadata. */
@@ -61,25 +62,10 @@ typedef struct {
     gboolean reversed;  /* a range is read from its high end */
 } ClnShellSelection;
 
-typedef enum {
-    CLN_IS_AT_MOST,
-    CLN_IS_AT_LEAST,
-    CLN_IS_LESS,
-    CLN_IS_GREATER,
-    CLN_IS_EQUAL,
-} ClnShellRelation;
-
-/* A condition on one column's value, from a where clause. */
-typedef struct {
-    ClnBytes name;
-    ClnShellRelation relation;
-    ClnBytes value;
-} ClnShellCondition;
-
 /* Which rows a scan returns. */
 typedef struct {
     ClnShellSelection keys; /* always a range */
-    GArray *conditions;     /* of ClnShellCondition, all of which hold; may be NULL */
+    GArray *conditions;     /* of ClnIndexExpression, all of which hold; may be NULL */
 } ClnShellRowFilter;
 
 /* A column; or, if it has children, a super column or a row. The name of a row is its key. */

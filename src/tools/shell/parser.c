@@ -176,14 +176,14 @@ static gboolean parse_type(ClnShellTokens *tokens, const ClnType **out, GError *
     return *out != NULL;
 }
 
-static gboolean parse_relation(ClnShellTokens *tokens, ClnShellRelation *out, GError **error)
+static gboolean parse_relation(ClnShellTokens *tokens, ClnOperator *out, GError **error)
 {
     if (cln_tokens_accept(tokens, '<'))
-        *out = cln_tokens_accept(tokens, '=') ? CLN_IS_AT_MOST : CLN_IS_LESS;
+        *out = cln_tokens_accept(tokens, '=') ? CLN_LTE : CLN_LT;
     else if (cln_tokens_accept(tokens, '>'))
-        *out = cln_tokens_accept(tokens, '=') ? CLN_IS_AT_LEAST : CLN_IS_GREATER;
+        *out = cln_tokens_accept(tokens, '=') ? CLN_GTE : CLN_GT;
     else if (cln_tokens_accept(tokens, '='))
-        *out = CLN_IS_EQUAL;
+        *out = CLN_EQ;
     else
         return cln_tokens_expected(tokens, "=, <, <=, > or >=", error);
     return TRUE;

@@ -14,7 +14,7 @@ static ClnShellPage *read_back(ClnShellBackend *backend, const ClnShellParent *p
 {
     g_autoptr(ClnShellPage) page = cln_shell_page_new();
     g_autoptr(GError) error = NULL;
-    if (backend->slice(backend, parent, names, MAX_READ_BACK, page, &error))
+    if (cln_backend_slice(backend, parent, names, MAX_READ_BACK, page, &error))
         return g_steal_pointer(&page);
     g_prefix_error(&error, "warning: the write was acknowledged, but could not be read back: ");
     cln_shell_report(error);

@@ -92,7 +92,7 @@ static gboolean read_row(ReadState *state, const ClnShellParent *parent, GError 
         g_autoptr(ClnShellPage) page = cln_shell_page_new();
         g_autoptr(GError) problem = NULL;
         count = (gint32)MIN(count, state->max_names - state->names);
-        if (!backend->slice(backend, parent, &rest, count, page, &problem)) {
+        if (!cln_backend_slice(backend, parent, &rest, count, page, &problem)) {
             if (!rest.names && shrink_page(problem, &count))
                 continue;
             return propagate(&problem, error);
@@ -133,8 +133,8 @@ static gboolean read_rows(ReadState *state, gint64 limit, GError **error)
     for (gint32 rows = ROWS_PER_PAGE; state->row < limit;) {
         g_autoptr(ClnShellPage) page = cln_shell_page_new();
         g_autoptr(GError) problem = NULL;
-        if (!backend->scan(backend, &target->parent, &rest, rows, &target->names, count, page,
-                           &problem)) {
+        if (!cln_backend_scan(backend, &target->parent, &rest, rows, &target->names, count, page,
+                              &problem)) {
             if (shrink_page(problem, &count) || shrink_page(problem, &rows))
                 continue;
             return propagate(&problem, error);
@@ -224,7 +224,7 @@ static gboolean count_target(ClnShell *shell, const ClnShellTarget *target, gint
 {
     gboolean is_row = target->parent.key.data && !target->rows.conditions;
     if (is_row && !target->has_names)
-        return shell->backend->count(shell->backend, &target->parent, out, error);
+        return cln_backend_count(shell->backend, &target->parent, out, error);
     ReadState state = {shell, target, .max_names = is_row ? CLN_NO_LIMIT : 1};
     gboolean ok =
         is_row ? read_row(&state, &target->parent, error) : read_rows(&state, CLN_NO_LIMIT, error);

@@ -6,6 +6,7 @@
 #include "tools/shell/error.h"
 #include "tools/shell/parser.h"
 #include "tools/shell/read.h"
+#include "tools/shell/schema.h"
 #include "tools/shell/write.h"
 
 /* Keyspaces and families */
@@ -43,7 +44,7 @@ static gboolean show(ClnShell *shell, ClnShellTopic topic, GError **error)
 {
     if (topic == CLN_TOPIC_SERVER) {
         g_auto(ClnShellServerInfo) server = {0};
-        if (!shell->backend->describe_server(shell->backend, &server, error))
+        if (!cln_backend_describe_server(shell->backend, &server, error))
             return FALSE;
         shell->printer->server(&server);
         return TRUE;
@@ -94,7 +95,7 @@ static gboolean alter(ClnShell *shell, const ClnShellCommand *command, GError **
 {
     const char *keyspace = keyspace_of(shell, command, error);
     cln_shell_catalog_forget(shell->catalog);
-    if (!keyspace || !shell->backend->alter(shell->backend, keyspace, command, error))
+    if (!keyspace || !cln_backend_alter(shell->backend, keyspace, command, error))
         return FALSE;
     shell->printer->altered(command, keyspace);
     if (command->verb == CLN_SHELL_VERB_DROP && !command->family &&
@@ -214,22 +215,13 @@ gboolean cln_shell_finish(ClnShell *shell, ClnScript *script, GError **error)
     return !rest.len || run(shell, rest, error);
 }
 
-/* Cassandra 2.2 and later report the 19.x API as version 20.1.0. */
-static gboolean is_version_of(const char *version, gboolean is_classic)
-{
-    return is_classic ? g_str_has_prefix(version, "2.")
-                      : g_str_has_prefix(version, "19.") || g_str_has_prefix(version, "20.");
-}
-
 static gboolean check_server_api(ClnShell *shell, GError **error)
 {
-    const ClnShellServerInfo *server = &shell->server;
-    if (!shell->backend->describe_server(shell->backend, &shell->server, error))
+    if (!cln_backend_describe_server(shell->backend, &shell->server, error))
         return FALSE;
-    gboolean is_classic = cln_backend_is_classic(shell->backend);
-    if (server->cluster_name && server->partitioner && server->api_version &&
-        is_version_of(server->api_version, is_classic))
+    if (cln_thrift_api_of_version(shell->server.api_version) == shell->backend->endpoint.api)
         return TRUE;
+    gboolean is_classic = cln_backend_is_classic(shell->backend);
     return cln_shell_fail(error, CLN_SHELL_CONNECTION,
                           "that port does not serve the %s API; give the server's %s, or --api %s",
                           is_classic ? "classic" : "19.x",
@@ -252,7 +244,7 @@ ClnShell *cln_shell_open(ClnShellBackend *backend, const ClnShellPrinter *printe
 void cln_shell_free(ClnShell *shell)
 {
     cln_shell_catalog_free(shell->catalog);
-    shell->backend->free(shell->backend);
+    cln_backend_free(shell->backend);
     cln_server_info_clear(&shell->server);
     g_free(shell->keyspace);
     g_free(shell);

@@ -61,13 +61,13 @@ static gboolean resolve_conditions(const ClnShellCommand *command, ClnShellTarge
                                    GError **error)
 {
     const ClnShellFamily *family = out->parent.family;
-    out->rows.conditions = g_array_new(FALSE, FALSE, sizeof(ClnShellCondition));
+    out->rows.conditions = g_array_new(FALSE, FALSE, sizeof(ClnIndexExpression));
     for (guint i = 0; i < command->where->len; i++) {
         const ClnShellComparison *typed = &g_array_index(command->where, ClnShellComparison, i);
-        ClnShellCondition condition = {.relation = typed->relation};
+        ClnIndexExpression condition = {.op = typed->relation};
         if (!cln_literal_bytes(typed->name, cln_shell_family_name_type(family), CLN_ROLE_EXACT,
-                               command->arena, &condition.name, error) ||
-            !cln_literal_bytes(typed->value, cln_shell_family_value_type(family, condition.name),
+                               command->arena, &condition.column, error) ||
+            !cln_literal_bytes(typed->value, cln_shell_family_value_type(family, condition.column),
                                CLN_ROLE_EXACT, command->arena, &condition.value, error))
             return FALSE;
         g_array_append_val(out->rows.conditions, condition);

@@ -92,7 +92,7 @@ gboolean cln_shell_set(ClnShell *shell, const ClnShellCommand *command,
     const ClnShellEntry *assigned = &command->assigned;
     if (!(name.data ? add_item(&options, &target.parent, name, assigned, items, error)
                     : add_members(&options, &target.parent, assigned->members, items, error)) ||
-        !shell->backend->write(shell->backend, &target.parent, items, error))
+        !cln_backend_write(shell->backend, &target.parent, items, error))
         return FALSE;
     if (!cln_shell_command_has(command, CLN_CLAUSE_TIMESTAMP) &&
         !cln_shell_read_back_set(shell->backend, &target.parent, items, error))
@@ -110,8 +110,8 @@ gboolean cln_shell_del(ClnShell *shell, const ClnShellCommand *command,
                                 CLN_QUOTE_TEXT(family->name));
     gint64 timestamp = timestamp_for(shell, command);
     if (!cln_shell_target_resolve_row(command, family, &target, error) ||
-        !shell->backend->remove(shell->backend, &target.parent,
-                                target.has_names ? &target.names : NULL, timestamp, error))
+        !cln_backend_remove(shell->backend, &target.parent, target.has_names ? &target.names : NULL,
+                            timestamp, error))
         return FALSE;
     if (!cln_shell_command_has(command, CLN_CLAUSE_TIMESTAMP) && !family->is_counter &&
         !cln_shell_read_back_del(shell->backend, &target.parent, &target.names, timestamp, error))
@@ -137,7 +137,7 @@ gboolean cln_shell_add(ClnShell *shell, const ClnShellCommand *command,
         return cln_shell_refuse(error, "%s takes the path of one counter",
                                 cln_shell_verbs[command->verb].name);
     gint64 amount = command->verb == CLN_SHELL_VERB_INCR ? command->by : -command->by;
-    if (!shell->backend->add(shell->backend, &target.parent, name, amount, error))
+    if (!cln_backend_add(shell->backend, &target.parent, name, amount, error))
         return FALSE;
     shell->printer->added(&target.parent, name, amount);
     return TRUE;
@@ -146,7 +146,7 @@ gboolean cln_shell_add(ClnShell *shell, const ClnShellCommand *command,
 gboolean cln_shell_truncate(ClnShell *shell, const ClnShellCommand *command,
                             const ClnShellFamily *family, GError **error)
 {
-    if (!shell->backend->truncate(shell->backend, family, error))
+    if (!cln_backend_truncate(shell->backend, family, error))
         return FALSE;
     shell->printer->altered(command, family->keyspace);
     return TRUE;
