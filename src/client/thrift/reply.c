@@ -106,22 +106,41 @@ gboolean cln_thrift_reply_read(ClnMessage *scan, const ClnMethod *method, ClnByt
 
 /* Columns and rows */
 
+/* This function and cln_thrift_read_entry run for every column that is read. They look at each
+ * field once, which is faster than finding the fields with cln_value_struct and then reading them.
+ */
 gboolean cln_thrift_read_column(ClnValue *value, gboolean is_counter, ClnColumn *column,
                                 GError **error)
 {
-    ClnStruct found;
-    if (!cln_value_struct(value, is_counter ? &cln_counter_column_spec : &cln_column_spec, &found,
-                          error))
-        return FALSE;
-    ClnValue data = found.field[CLN_ID_COLUMN_VALUE];
-    ClnValue timestamp = found.field[CLN_ID_COLUMN_TIMESTAMP];
-    *column = (ClnColumn){
-        .name = cln_value_bytes(found.field[CLN_ID_COLUMN_NAME]),
-        .value = is_counter ? cln_bytes(data, sizeof(gint64)) : cln_value_bytes(data),
-        .timestamp = cln_value_i64(timestamp),
-        .ttl = cln_value_i32(found.field[CLN_ID_COLUMN_TTL], 0),
-    };
-    return is_counter || timestamp ||
+    *column = (ClnColumn){0};
+    gboolean has_timestamp = FALSE;
+    ClnValue at = *value;
+    while (*at != CLN_T_STOP) {
+        guint32 header = CLN_FIELD_HEADER(*at, (guint32)cln_load_be(at + 1, 2));
+        ClnValue field = at + 3;
+        if (header == CLN_FIELD_HEADER(CLN_T_STRING, CLN_ID_COLUMN_NAME)) {
+            column->name = cln_value_bytes(field);
+            at = column->name.data + column->name.len;
+        } else if (header == CLN_FIELD_HEADER(CLN_T_STRING, CLN_ID_COLUMN_VALUE) && !is_counter) {
+            column->value = cln_value_bytes(field);
+            at = column->value.data + column->value.len;
+        } else if (header == CLN_FIELD_HEADER(CLN_T_I64, CLN_ID_COLUMN_TIMESTAMP) && !is_counter) {
+            column->timestamp = cln_value_i64(field);
+            has_timestamp = TRUE;
+            at = field + 8;
+        } else {
+            if (header == CLN_FIELD_HEADER(CLN_T_I64, CLN_ID_COLUMN_VALUE) && is_counter)
+                column->value = cln_bytes(field, 8);
+            else if (header == CLN_FIELD_HEADER(CLN_T_I32, CLN_ID_COLUMN_TTL) && !is_counter)
+                column->ttl = cln_value_i32(field, 0);
+            at = cln_value_skip(field, *at);
+        }
+    }
+    *value = at + 1;
+    if (!column->name.data || (is_counter && !column->value.data))
+        return cln_fail(error, CLN_ERROR_MALFORMED, "a column of a slice has no %s",
+                        column->name.data ? "value" : "name");
+    return is_counter || has_timestamp ||
            cln_fail(error, CLN_ERROR_MALFORMED, "a column of a slice has no timestamp");
 }
 
@@ -135,8 +154,6 @@ static gboolean read_super_column(ClnValue *value, ClnThriftEntry *entry, GError
                           &entry->subcolumns, error);
 }
 
-/* This runs for every column that is read. It enters the one field directly, because
- * cln_value_struct would first step over the whole column to look for others. */
 gboolean cln_thrift_read_entry(ClnValue *value, ClnThriftEntry *entry, GError **error)
 {
     guint count = 0;

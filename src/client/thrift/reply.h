@@ -34,7 +34,7 @@ typedef enum {
     CLN_THRIFT_CONNECTION_LOST, /* or it timed out; a write may have been applied */
 } ClnThriftErrorCode;
 
-/* Sets @error and yields FALSE. */
+/* Sets @error and evaluates to FALSE. */
 #define cln_thrift_fail(error, code, ...)                                                          \
     (g_set_error((error), CLN_THRIFT_ERROR, (code), __VA_ARGS__), FALSE)
 

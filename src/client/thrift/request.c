@@ -59,19 +59,10 @@ static void write_key_range(ClnBuffer *out, const ClnThriftRequest *request)
     cln_wire_stop(out);
 }
 
-static void write_column(ClnBuffer *out, const ClnColumn *column, gboolean is_counter)
+static void write_counter(ClnBuffer *out, const ClnColumn *counter)
 {
-    cln_wire_bytes_field(out, CLN_ID_COLUMN_NAME, column->name);
-    if (is_counter) {
-        cln_wire_number_field(out, CLN_ID_COLUMN_VALUE, CLN_T_I64,
-                              cln_value_i64(column->value.data));
-    } else {
-        cln_wire_bytes_field(out, CLN_ID_COLUMN_VALUE, column->value);
-        cln_wire_number_field(out, CLN_ID_COLUMN_TIMESTAMP, CLN_T_I64, column->timestamp);
-        if (column->ttl)
-            cln_wire_number_field(out, CLN_ID_COLUMN_TTL, CLN_T_I32, column->ttl);
-    }
-    cln_wire_stop(out);
+    guint8 *at = cln_buffer_reserve(out, cln_column_max_size(counter));
+    out->len = (gsize)(cln_put_column(at, counter, TRUE, 0) - out->data);
 }
 
 static void write_credentials(ClnBuffer *out, const ClnThriftRequest *request)
@@ -136,7 +127,7 @@ static void write_argument(ClnBuffer *out, ClnArg arg, const ClnThriftRequest *r
         write_key_range(out, request);
         break;
     case CLN_ARG_COLUMN:
-        write_column(out, request->counter, TRUE);
+        write_counter(out, request->counter);
         break;
     case CLN_ARG_CREDENTIALS:
         write_credentials(out, request);
@@ -194,18 +185,12 @@ static void store_count(ClnMutationMap *map, struct ClnItemCount count)
     cln_wire_set_count(&map->bytes, count.at, count.value);
 }
 
-static void begin_entry(ClnMutationMap *map, gboolean is_super)
+/* Starts a Mutation, the ColumnOrSuperColumn in that, and the column or super column in that. */
+static guint8 *put_entry_start(ClnMutationMap *map, guint8 *at, gboolean is_super)
 {
     map->mutations.value++;
-    cln_wire_field(&map->bytes, CLN_T_STRUCT, CLN_ID_MUTATION_ENTRY);
-    cln_wire_field(&map->bytes, CLN_T_STRUCT, cln_entry_field_id(is_super, map->has_counters));
-}
-
-/* Ends the ColumnOrSuperColumn, and the Mutation around it. */
-static void end_entry(ClnMutationMap *map)
-{
-    cln_wire_stop(&map->bytes);
-    cln_wire_stop(&map->bytes);
+    at = cln_put_field(at, CLN_T_STRUCT, CLN_ID_MUTATION_ENTRY);
+    return cln_put_field(at, CLN_T_STRUCT, cln_entry_field_id(is_super, map->has_counters));
 }
 
 static void end_super(ClnMutationMap *map)
@@ -214,8 +199,9 @@ static void end_super(ClnMutationMap *map)
         return;
     map->is_in_super = FALSE;
     store_count(map, map->subcolumns);
-    cln_wire_stop(&map->bytes);
-    end_entry(map);
+    cln_wire_stop(&map->bytes); /* of the SuperColumn */
+    cln_wire_stop(&map->bytes); /* of the ColumnOrSuperColumn */
+    cln_wire_stop(&map->bytes); /* of the Mutation */
 }
 
 static void end_row(ClnMutationMap *map)
@@ -242,7 +228,7 @@ void cln_mutation_map_begin_row(ClnMutationMap *map, ClnBytes key, const char *f
 void cln_mutation_map_begin_super(ClnMutationMap *map, ClnBytes name)
 {
     end_super(map);
-    begin_entry(map, TRUE);
+    put_entry_start(map, cln_buffer_extend(&map->bytes, 6), TRUE); /* two field headers */
     map->is_in_super = TRUE;
     cln_wire_bytes_field(&map->bytes, CLN_ID_SUPER_NAME, name);
     cln_wire_field(&map->bytes, CLN_T_LIST, CLN_ID_SUPER_COLUMNS);
@@ -251,13 +237,16 @@ void cln_mutation_map_begin_super(ClnMutationMap *map, ClnBytes name)
 
 void cln_mutation_map_add_column(ClnMutationMap *map, const ClnColumn *column)
 {
+    const gsize mutation_overhead = 4; /* a field header and a stop byte */
+    guint8 *at = cln_buffer_reserve(&map->bytes, cln_column_max_size(column) + mutation_overhead);
     if (map->is_in_super)
         map->subcolumns.value++;
     else
-        begin_entry(map, FALSE);
-    write_column(&map->bytes, column, map->has_counters);
+        at = put_entry_start(map, at, FALSE);
+    at = cln_put_column(at, column, map->has_counters, column->ttl);
     if (!map->is_in_super)
-        end_entry(map);
+        at = cln_put_stop(cln_put_stop(at));
+    map->bytes.len = (gsize)(at - map->bytes.data);
 }
 
 void cln_mutation_map_add_deletion(ClnMutationMap *map, ClnBytes super_column,

@@ -91,6 +91,7 @@ void cln_mutation_map_begin_row(ClnMutationMap *map, ClnBytes key, const char *f
  * begins. */
 void cln_mutation_map_begin_super(ClnMutationMap *map, ClnBytes name);
 
+/* The name and the value must not be absent. A counter must have no TTL. */
 void cln_mutation_map_add_column(ClnMutationMap *map, const ClnColumn *column);
 
 /* Deletes what @predicate selects in the row, or in its @super_column unless that is absent. A NULL

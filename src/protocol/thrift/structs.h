@@ -6,6 +6,7 @@
  * Threads: any. Everything here is constant. */
 #pragma once
 
+#include "model/write.h"
 #include "protocol/thrift/wire.h"
 
 /* Columns */
@@ -18,6 +19,31 @@ enum {
     CLN_ID_COLUMN_TIMESTAMP,
     CLN_ID_COLUMN_TTL, /* only in 19.x */
 };
+
+/* Returns enough room for @column, and for a ColumnOrSuperColumn around it. */
+static inline gsize cln_column_max_size(const ClnColumn *column)
+{
+    const gsize max_overhead = 40;
+    return column->name.len + column->value.len + max_overhead;
+}
+
+/* Writes @column as a Column or a CounterColumn, with the TTL @ttl unless that is 0. */
+static inline guint8 *cln_put_column(guint8 *at, const ClnColumn *column, gboolean is_counter,
+                                     gint32 ttl)
+{
+    at = cln_put_bytes_field(at, CLN_ID_COLUMN_NAME, column->name);
+    if (is_counter) {
+        at = cln_put_field(at, CLN_T_I64, CLN_ID_COLUMN_VALUE);
+        at = mempcpy(at, column->value.data, 8);
+    } else {
+        at = cln_put_bytes_field(at, CLN_ID_COLUMN_VALUE, column->value);
+        at = cln_put_field(at, CLN_T_I64, CLN_ID_COLUMN_TIMESTAMP);
+        at = cln_put_number(at, (guint64)column->timestamp, 8);
+    }
+    if (ttl)
+        at = cln_put_number(cln_put_field(at, CLN_T_I32, CLN_ID_COLUMN_TTL), (guint64)ttl, 4);
+    return cln_put_stop(at);
+}
 
 extern const ClnStructSpec cln_super_column_spec; /* CounterSuperColumn has the same fields */
 enum {

@@ -30,6 +30,9 @@ static inline gsize cln_wire_fixed_size(guint8 type)
     return sizes[type];
 }
 
+/* The three bytes before a field's value, as one number. */
+#define CLN_FIELD_HEADER(type, id) ((guint32)(type) << 16 | (id))
+
 /* Reading. A value is the address where it starts, or NULL for a field that was left out. */
 
 typedef const guint8 *ClnValue;
@@ -119,7 +122,7 @@ static inline char *cln_items_take_text(ClnItems *items)
 
 static inline void cln_wire_field(ClnBuffer *out, ClnWireType type, guint16 id)
 {
-    cln_buffer_append_be(out, (guint64)type << 16 | id, 3);
+    cln_buffer_append_be(out, CLN_FIELD_HEADER(type, id), 3);
 }
 
 static inline void cln_wire_stop(ClnBuffer *out)
@@ -166,4 +169,30 @@ static inline gsize cln_wire_map(ClnBuffer *out, ClnWireType value_type)
 static inline void cln_wire_set_count(ClnBuffer *out, gsize at, gsize count)
 {
     cln_put_be(out->data + at, count, 4);
+}
+
+/* Writing in an inner loop. The caller reserves room once, and then writes through a bare pointer.
+ * Each returns the address just past what it wrote. */
+
+static inline guint8 *cln_put_number(guint8 *at, guint64 number, gsize width)
+{
+    cln_put_be(at, number, width);
+    return at + width;
+}
+
+static inline guint8 *cln_put_field(guint8 *at, ClnWireType type, guint16 id)
+{
+    return cln_put_number(at, CLN_FIELD_HEADER(type, id), 3);
+}
+
+static inline guint8 *cln_put_stop(guint8 *at)
+{
+    return cln_put_number(at, CLN_T_STOP, 1);
+}
+
+/* @bytes must not be absent. */
+static inline guint8 *cln_put_bytes_field(guint8 *at, guint16 id, ClnBytes bytes)
+{
+    at = cln_put_number(cln_put_field(at, CLN_T_STRING, id), bytes.len, 4);
+    return mempcpy(at, bytes.data, bytes.len);
 }

@@ -3,7 +3,6 @@
 #include "protocol/thrift/structs.h"
 
 enum {
-    MAX_COLUMN_OVERHEAD = 40, /* the bytes of an encoded column beside its name and its value */
     SLACK = 256, /* spare room for the bytes that end a row and a reply, which are not checked */
 };
 
@@ -46,60 +45,32 @@ static gboolean count_entry(ClnResult *result)
     return ++result->entries < result->max_entries;
 }
 
-/* This is the innermost loop of every read, so it reserves room once for each column and then
- * writes through a bare pointer. */
-
-static inline guint8 *put(guint8 *at, guint64 value, gsize width)
+static inline gint32 ttl_to_send(const ClnResult *result, const ClnColumn *column)
 {
-    cln_put_be(at, value, width);
-    return at + width;
+    if (!column->ttl || !result->with_ttl)
+        return 0;
+    return result->with_remaining_ttl ? MAX(column->ttl_left, 1) : column->ttl;
 }
 
-static inline guint8 *put_field(guint8 *at, ClnWireType type, guint16 id)
-{
-    return put(at, (guint64)type << 16 | id, 3);
-}
-
-static inline guint8 *put_bytes_field(guint8 *at, guint16 id, ClnBytes bytes)
-{
-    at = put(put_field(at, CLN_T_STRING, id), bytes.len, 4);
-    return mempcpy(at, bytes.data, bytes.len);
-}
-
-static inline guint8 *put_column(const ClnResult *result, guint8 *at, const ClnColumn *column)
-{
-    at = put_bytes_field(at, CLN_ID_COLUMN_NAME, column->name);
-    if (result->as_counters) {
-        at = put(put_field(at, CLN_T_I64, CLN_ID_COLUMN_VALUE), cln_load_be(column->value.data, 8),
-                 8);
-    } else {
-        at = put_bytes_field(at, CLN_ID_COLUMN_VALUE, column->value);
-        at = put(put_field(at, CLN_T_I64, CLN_ID_COLUMN_TIMESTAMP), (guint64)column->timestamp, 8);
-    }
-    if (column->ttl && result->with_ttl)
-        at = put(put_field(at, CLN_T_I32, CLN_ID_COLUMN_TTL),
-                 (guint64)(result->with_remaining_ttl ? MAX(column->ttl_left, 1) : column->ttl), 4);
-    return put(at, CLN_T_STOP, 1);
-}
-
+/* This is the innermost loop of every read. */
 static gboolean on_column(ClnSink *sink, const ClnColumn *column)
 {
     ClnResult *result = (ClnResult *)sink;
     ClnBuffer *out = result->call->out;
-    gsize size = column->name.len + column->value.len + MAX_COLUMN_OVERHEAD;
+    gsize size = cln_column_max_size(column);
     if (!fits(sink, size))
         return FALSE;
     gboolean is_entry = !result->columns_left;
     gboolean is_wrapped = is_entry && result->entries_shape != CLN_ENTRIES_COLUMNS;
     guint8 *at = cln_buffer_reserve(out, size);
     if (is_wrapped)
-        at = put_field(at, CLN_T_STRUCT, cln_entry_field_id(FALSE, result->as_counters));
-    at = put_column(result, at, column);
+        at = cln_put_field(at, CLN_T_STRUCT, cln_entry_field_id(FALSE, result->as_counters));
+    at = cln_put_column(at, column, result->as_counters, ttl_to_send(result, column));
     if (is_wrapped) {
-        at = put(at, CLN_T_STOP, 1);
+        at = cln_put_stop(at);
     } else if (!is_entry && !--result->columns_left) {
         /* The last subcolumn ends both its SuperColumn and the entry around that. */
-        at = put(put(at, CLN_T_STOP, 1), CLN_T_STOP, 1);
+        at = cln_put_stop(cln_put_stop(at));
         is_entry = TRUE;
     }
     out->len = (gsize)(at - out->data);

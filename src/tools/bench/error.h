@@ -14,7 +14,7 @@ typedef enum {
     CLN_BENCH_INTERRUPTED, /* by a signal */
 } ClnBenchErrorCode;
 
-/* Sets @error and yields FALSE. */
+/* Sets @error and evaluates to FALSE. */
 #define cln_bench_fail(error, code, ...)                                                           \
     (g_set_error((error), CLN_BENCH_ERROR, (code), __VA_ARGS__), FALSE)
 

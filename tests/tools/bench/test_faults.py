@@ -167,7 +167,7 @@ def test_half_a_reply_is_given_up_on(bench, ready_server):
 
 def test_a_stall_counts_against_every_reading_that_it_delays(bench, ready_server):
     """Each sensor's first reading is held for 400 ms, past the time when all ten were due. Counted
-    from their sending, nine in ten would be quick."""
+    from their sending, nine in ten would be fast."""
     connection = threading.local()
 
     def stall(call, _):

@@ -103,6 +103,14 @@ def test_no_answer():
         assert (status, "timed out" in errors) == (4, True)
 
 
+def test_the_wrong_port_is_named(shell, server):
+    for port, cause in [
+        (server.port19, "that port does not serve the classic API"),
+        (server.cql_port, "the answer is not framed Thrift; check the port"),
+    ]:
+        assert cause in Shell(SimpleNamespace(port=port)).failure("show keyspaces", 4)
+
+
 def test_a_conversation_outlives_a_restart_and_sees_new_families(shell, server):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([*shell.command, "--json"], **pipes) as child:

@@ -94,7 +94,7 @@ static inline gboolean cln_remote_is_transient(const GError *error)
     return cln_error_is(error, CLN_ERROR_UNAVAILABLE) || cln_error_is(error, CLN_ERROR_TIMED_OUT);
 }
 
-/* For `return cln_remote_propagate(&cause, error)`. Yields FALSE. */
+/* Moves *@cause into @error, and returns FALSE. */
 static inline gboolean cln_remote_propagate(GError **cause, GError **error)
 {
     g_propagate_error(error, g_steal_pointer(cause));
