@@ -58,6 +58,7 @@ include tests/faults/Makefile.inc
 include tests/formats/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/packaging/Makefile.inc
+include tests/structure/Makefile.inc
 include tests/threads/Makefile.inc
 
 check_DATA += have-python

@@ -1,0 +1,1 @@
+PYTHON_TESTS += tests/structure/test_structure.py
