@@ -35,3 +35,8 @@ include tests/Makefile.inc
 
 clean-local:
 	rm -rf $(CLEAN_DIRS)
+
+# For linters: flags that compile any C file of the project, one to a line.
+print-cflags:
+	@printf '%s\n' $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(BLOG_CFLAGS) $(AM_CFLAGS)
+.PHONY: print-cflags

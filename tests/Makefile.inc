@@ -12,11 +12,12 @@ AM_TESTS_ENVIRONMENT = \
 	export G_TEST_SRCDIR='$(abs_top_srcdir)' G_TEST_BUILDDIR='$(abs_top_builddir)' \
 	THRIFT='$(THRIFT)' PYTHON='$(PYTHON)' G_SLICE=always-malloc PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;
 
-# Each directory adds to these. A test in both TESTS and SLOW_TESTS runs a second time under
-# check-slow, where TEST_EFFORT asks randomized tests for that many times the rounds.
+# Each directory adds to these. `make check` runs the first two. `make check-slow` runs SLOW_TESTS,
+# and then LONGER_TESTS again, with TEST_EFFORT asking them for that many times the random rounds.
 C_TESTS =
 PYTHON_TESTS =
 SLOW_TESTS =
+LONGER_TESTS =
 check_PROGRAMS += $(C_TESTS)
 TESTS += $(C_TESTS) $(PYTHON_TESTS)
 
@@ -70,7 +71,7 @@ have-python:
 
 check-slow:
 	TEST_EFFORT=$${TEST_EFFORT:-10} $(MAKE) $(AM_MAKEFLAGS) check \
-	    TESTS='$(SLOW_TESTS)' TEST_SUITE_LOG=slow-suite.log
+	    TESTS='$(SLOW_TESTS) $(LONGER_TESTS)' TEST_SUITE_LOG=slow-suite.log
 CLEANFILES += slow-suite.log
 
 .PHONY: have-python check-slow

@@ -2,6 +2,7 @@
 
 PYTHON_TESTS += tests/conformance/test_recorded.py tests/conformance/test_recorded_cql.py \
 	tests/conformance/test_wire.py
+# As slow tests, they use every framing and protocol version.
 SLOW_TESTS += tests/conformance/test_recorded.py tests/conformance/test_recorded_cql.py
 
 EXTRA_DIST += tests/conformance/README.md tests/conformance/classic \

@@ -12,6 +12,7 @@ PYTHON_TESTS += \
 	tests/server/test_tls.py \
 	tests/server/test_waiting.py
 
-SLOW_TESTS += tests/server/test_durability.py tests/server/test_memory_cap.py
+LONGER_TESTS += tests/server/test_durability.py
+SLOW_TESTS += tests/server/test_memory_cap.py
 EXTRA_DIST += tests/server/test_memory_cap.py tests/support/unit.py \
 	tests/server/stranded-rows.tar.xz

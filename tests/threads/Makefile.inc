@@ -8,8 +8,9 @@ tests_client_cql_live_SOURCES += $(THREAD_ORDER)
 tests_store_embedded_store_SOURCES += $(THREAD_ORDER)
 endif
 
+EXTRA_DIST += tests/threads/store
 THREAD_TESTS = \
-	tests/store/embedded/store \
+	tests/threads/store \
 	tests/server/test_connections.py tests/server/test_durability.py tests/server/test_editing.py \
 	tests/server/test_limits.py tests/server/test_logins.py tests/server/test_tls.py \
 	tests/server/admin/test_monitoring.py tests/server/admin/test_snapshots.py \
@@ -35,9 +36,4 @@ THREAD_BINARIES = tests/store/embedded/store tests/client/cql/live tests/client/
 check-threads:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(THREAD_CLUSTER_TESTS) $(THREAD_TESTS)' \
 	    check_PROGRAMS='$(THREAD_BINARIES)' PY_LOG_FLAGS='$(THREAD_CLUSTER_FLAGS)'
-
-# Compiles those files in a build without the sanitizer too, for the linters.
-check-thread-order: tests/threads/glib.o tests/threads/libc.o tests/threads/libraries.o \
-	tests/threads/rocksdb.o
-
-.PHONY: check-threads check-thread-order
+.PHONY: check-threads

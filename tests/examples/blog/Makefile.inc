@@ -6,6 +6,7 @@ PYTHON_TESTS += \
 	tests/examples/blog/test_running.py \
 	tests/examples/blog/test_writing.py
 
-SLOW_TESTS += tests/examples/blog/test_browser.py tests/examples/blog/test_memory.py tests/examples/blog/test_writing.py
+SLOW_TESTS += tests/examples/blog/test_browser.py tests/examples/blog/test_memory.py
+LONGER_TESTS += tests/examples/blog/test_writing.py
 EXTRA_DIST += tests/examples/blog/test_browser.py tests/examples/blog/test_memory.py \
 	tests/examples/blog/conftest.py tests/support/blog.py

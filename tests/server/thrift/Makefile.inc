@@ -11,5 +11,5 @@ PYTHON_TESTS += \
 	tests/server/thrift/test_v19_indexes.py \
 	tests/server/thrift/test_v19_schema.py
 
-SLOW_TESTS += tests/server/thrift/test_fuzz.py tests/server/thrift/test_v19_counters.py \
+LONGER_TESTS += tests/server/thrift/test_fuzz.py tests/server/thrift/test_v19_counters.py \
 	tests/server/thrift/test_v19_schema.py

@@ -1,7 +1,7 @@
 # The store against a model of the data's rules, through store.h. See main.c.
 
 C_TESTS += tests/store/embedded/store
-SLOW_TESTS += tests/store/embedded/store
+LONGER_TESTS += tests/store/embedded/store
 tests_store_embedded_store_SOURCES = \
 	tests/store/embedded/concurrent.c \
 	tests/store/embedded/disk.c tests/store/embedded/disk.h \
