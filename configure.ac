@@ -15,7 +15,6 @@ LT_INIT([disable-static])
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.74 gobject-2.0 gmodule-no-export-2.0])
 PKG_CHECK_MODULES([DEPS], [gio-2.0 gmp jansson >= 2.14 libedit liblz4 libsystemd libuv >= 1.44
                            libxcrypt >= 4.3 libxml-2.0 openssl uuid zlib])
-PKG_CHECK_MODULES([JSON_GLIB], [json-glib-1.0])
 dnl Only the header, which holds all of it.
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 dnl The client library links these two, and nothing else of the above.
@@ -25,7 +24,7 @@ dnl Only the libraries: RocksDB's compiler flags are for C++.
 PKG_CHECK_MODULES([ROCKSDB], [rocksdb >= 7.8])
 ROCKSDB_CFLAGS=`$PKG_CONFIG --cflags-only-I rocksdb`
 dnl Each range runs from the first version with a bug that loses data to the first without it; see
-dnl src/store/embedded/README.md. The server checks the library that it runs on against them too.
+dnl src/store/embedded/rocksdb/BUGS.md. The server checks the library that it runs on against them too.
 for range in 8.1:8.7 8.9:9.5 11.1:11.6; do
     first=${range%:*} fixed=${range#*:}
     PKG_CHECK_EXISTS([rocksdb >= $first rocksdb < $fixed],
@@ -39,7 +38,7 @@ dnl Only libraries call malloc, so the linker would leave it out; libtool keeps 
 AS_IF([test "x$with_jemalloc" != xno],
       [PKG_CHECK_MODULES([MALLOC], [jemalloc])
        MALLOC_LIBS="-Wl,--push-state,--no-as-needed,`echo $MALLOC_LIBS | tr ' ' ,`,--pop-state"])
-PKG_CHECK_MODULES([BLOG], [gio-2.0 jansson json-glib-1.0 libcmark libmicrohttpd uuid])
+PKG_CHECK_MODULES([BLOG], [gio-2.0 jansson libcmark libmicrohttpd uuid])
 PKG_CHECK_VAR([GLIB_COMPILE_RESOURCES], [gio-2.0], [glib_compile_resources])
 
 AC_ARG_VAR([THRIFT], [the Thrift compiler])

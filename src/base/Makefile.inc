@@ -7,12 +7,12 @@ libcolonnade_a_SOURCES += \
 	src/base/error.c src/base/error.h \
 	src/base/escape.c src/base/escape.h \
 	src/base/files.c src/base/files.h \
-	src/base/grid.c src/base/grid.h \
+	src/base/text-table.c src/base/text-table.h \
 	src/base/latch.h \
 	src/base/json.c src/base/json.h \
-	src/base/notice.c src/base/notice.h \
+	src/base/throttled-log.c src/base/throttled-log.h \
 	src/base/ordered.c src/base/ordered.h \
 	src/base/packed.h \
 	src/base/properties.c src/base/properties.h \
 	src/base/quoting.h \
-	src/base/status.c src/base/status.h
+	src/base/status-line.c src/base/status-line.h

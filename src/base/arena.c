@@ -43,7 +43,7 @@ gpointer cln_arena_alloc(ClnArena *arena, gsize size)
     return memset(allocate(arena, size), 0, size);
 }
 
-ClnBytes cln_arena_keep(ClnArena *arena, ClnBytes bytes)
+ClnBytes cln_arena_copy(ClnArena *arena, ClnBytes bytes)
 {
     if (!bytes.data)
         return bytes;
@@ -58,5 +58,5 @@ char *cln_arena_printf(ClnArena *arena, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return (char *)cln_arena_keep(arena, cln_bytes_of(text)).data;
+    return (char *)cln_arena_copy(arena, cln_bytes_of(text)).data;
 }

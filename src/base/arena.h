@@ -24,6 +24,6 @@ gpointer cln_arena_alloc(ClnArena *arena, gsize size);
 
 /* Returns a copy of @bytes in the arena, followed by a NUL. The copy of CLN_ABSENT is
  * CLN_ABSENT. */
-ClnBytes cln_arena_keep(ClnArena *arena, ClnBytes bytes);
+ClnBytes cln_arena_copy(ClnArena *arena, ClnBytes bytes);
 
 char *cln_arena_printf(ClnArena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -34,7 +34,7 @@ void cln_buffer_append_hex(ClnBuffer *buffer, ClnBytes bytes)
     }
 }
 
-gboolean cln_buffer_append_unhexed(ClnBuffer *buffer, ClnBytes hex)
+gboolean cln_buffer_append_from_hex(ClnBuffer *buffer, ClnBytes hex)
 {
     int byte = 0;
     for (gsize i = 0; i < hex.len; i++) {

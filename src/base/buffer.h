@@ -73,7 +73,7 @@ void cln_buffer_append_hex(ClnBuffer *buffer, ClnBytes bytes);
 
 /* Appends the bytes that the digits in @hex stand for. An odd number of digits implies a leading
  * zero. Returns FALSE at the first character that is not a hex digit. */
-gboolean cln_buffer_append_unhexed(ClnBuffer *buffer, ClnBytes hex);
+gboolean cln_buffer_append_from_hex(ClnBuffer *buffer, ClnBytes hex);
 
 /* Flips every bit from byte @start on. */
 static inline void cln_buffer_invert(ClnBuffer *buffer, gsize start)

@@ -8,7 +8,7 @@ enum {
     MAX_QUOTED_HEX = 32,
 };
 
-ClnBytes cln_bytes_keep(GStringChunk *arena, ClnBytes bytes)
+ClnBytes cln_bytes_copy(GStringChunk *arena, ClnBytes bytes)
 {
     if (!bytes.data)
         return bytes;

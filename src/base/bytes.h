@@ -50,7 +50,7 @@ static inline gboolean cln_bytes_equal(ClnBytes a, ClnBytes b)
 }
 
 /* Returns a copy that lives as long as @arena. The copy of CLN_ABSENT is CLN_ABSENT. */
-ClnBytes cln_bytes_keep(GStringChunk *arena, ClnBytes bytes);
+ClnBytes cln_bytes_copy(GStringChunk *arena, ClnBytes bytes);
 
 guint cln_bytes_hash(ClnBytes bytes);
 

@@ -102,7 +102,7 @@ void cln_files_remove_folder(const char *folder)
     rmdir(folder);
 }
 
-gboolean cln_files_give_folder(const char *folder, const char *like, GError **error)
+gboolean cln_files_chown_folder(const char *folder, const char *like, GError **error)
 {
     struct stat owner;
     if (stat(like, &owner))

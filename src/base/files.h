@@ -32,7 +32,7 @@ gboolean cln_files_is_locked(const char *folder);
 void cln_files_remove_folder(const char *folder);
 
 /* If the process runs as root, makes the owner of @like the owner of the folder and its files. */
-gboolean cln_files_give_folder(const char *folder, const char *like, GError **error);
+gboolean cln_files_chown_folder(const char *folder, const char *like, GError **error);
 
 /* Calls fsync on @folder, so that files created or renamed in it survive a power loss. */
 gboolean cln_files_sync_folder(const char *folder, GError **error);

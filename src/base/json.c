@@ -28,10 +28,10 @@ gboolean cln_json_to_bytes(const json_t *json, const char *what, ClnArena *arena
     }
     const char *hex = json_object_size(json) == 1 ? cln_json_get_string(json, "hex") : NULL;
     g_auto(ClnBuffer) bytes = {0};
-    if (!hex || strlen(hex) % 2 || !cln_buffer_append_unhexed(&bytes, cln_bytes_of(hex)))
+    if (!hex || strlen(hex) % 2 || !cln_buffer_append_from_hex(&bytes, cln_bytes_of(hex)))
         return cln_invalid(
             error, "%s must be a string, or {\"hex\": ...} with two digits for each byte", what);
-    *out = cln_arena_keep(arena, cln_buffer_bytes(&bytes));
+    *out = cln_arena_copy(arena, cln_buffer_bytes(&bytes));
     return TRUE;
 }
 

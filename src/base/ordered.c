@@ -9,10 +9,10 @@ void cln_ordered_append(ClnBuffer *out, ClnBytes component)
 {
     gsize start = out->len;
     cln_buffer_append(out, component);
-    cln_ordered_close(out, start);
+    cln_ordered_encode(out, start);
 }
 
-void cln_ordered_close(ClnBuffer *buffer, gsize start)
+void cln_ordered_encode(ClnBuffer *buffer, gsize start)
 {
     gsize from = buffer->len, zeros = 0;
     for (gsize i = start; i < from; i++)
@@ -50,7 +50,7 @@ gsize cln_ordered_read_masked(ClnBytes bytes, guint8 mask, ClnBuffer *out)
     return at + 1;
 }
 
-void cln_ordered_skip_past(ClnBuffer *prefix)
+void cln_prefix_successor(ClnBuffer *prefix)
 {
     while (prefix->len && prefix->data[prefix->len - 1] == 0xff)
         prefix->len--;

@@ -13,7 +13,7 @@
 void cln_ordered_append(ClnBuffer *out, ClnBytes component);
 
 /* Encodes the bytes of @buffer from @start on as one component, in place. */
-void cln_ordered_close(ClnBuffer *buffer, gsize start);
+void cln_ordered_encode(ClnBuffer *buffer, gsize start);
 
 /* Returns the encoded length of the component that @bytes starts with. Unless @out is NULL, it
  * appends the decoded component to it. */
@@ -24,4 +24,4 @@ gsize cln_ordered_read_masked(ClnBytes bytes, guint8 mask, ClnBuffer *out);
 
 /* Changes @prefix into the smallest string that sorts after every string with that prefix: 61 FF
  * becomes 62. It must contain a byte other than FF, as any encoded component does. */
-void cln_ordered_skip_past(ClnBuffer *prefix);
+void cln_prefix_successor(ClnBuffer *prefix);

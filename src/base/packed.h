@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 
-static inline void cln_pack_number(ClnBuffer *out, guint64 number)
+static inline void cln_pack_varint(ClnBuffer *out, guint64 number)
 {
     for (; number >= 0x80; number >>= 7)
         cln_buffer_append_byte(out, (guint8)(number | 0x80));
@@ -16,7 +16,7 @@ static inline void cln_pack_number(ClnBuffer *out, guint64 number)
 
 static inline void cln_pack_string(ClnBuffer *out, ClnBytes bytes)
 {
-    cln_pack_number(out, bytes.len);
+    cln_pack_varint(out, bytes.len);
     cln_buffer_append(out, bytes);
 }
 
@@ -44,7 +44,7 @@ static inline guint64 cln_unpack_be(ClnUnpacker *in, gsize width)
     return bytes.len ? cln_load_be(bytes.data, width) : 0;
 }
 
-G_ALWAYS_INLINE static inline guint64 cln_unpack_number(ClnUnpacker *in)
+G_ALWAYS_INLINE static inline guint64 cln_unpack_varint(ClnUnpacker *in)
 {
     if (G_LIKELY(in->rest.len && in->rest.data[0] < 0x80))
         return cln_unpack_bytes(in, 1).data[0];
@@ -60,5 +60,5 @@ G_ALWAYS_INLINE static inline guint64 cln_unpack_number(ClnUnpacker *in)
 
 G_ALWAYS_INLINE static inline ClnBytes cln_unpack_string(ClnUnpacker *in)
 {
-    return cln_unpack_bytes(in, cln_unpack_number(in));
+    return cln_unpack_bytes(in, cln_unpack_varint(in));
 }

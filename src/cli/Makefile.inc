@@ -13,7 +13,7 @@ colonnade_SOURCES = \
 	src/cli/main.c \
 	src/cli/moving.c src/cli/moving.h \
 	src/cli/ports.c src/cli/ports.h \
-	src/cli/rehearsal.c src/cli/rehearsal.h \
+	src/cli/dry-run.c src/cli/dry-run.h \
 	src/cli/reload.c \
 	src/cli/scrub.c \
 	src/cli/serve.c \

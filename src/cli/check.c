@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "base/grid.h"
+#include "base/text-table.h"
 #include "cli/commands.h"
-#include "cli/rehearsal.h"
+#include "cli/dry-run.h"
 #include "cli/startup.h"
 #include "model/replication.h"
 #include "model/schema-fields.h"
@@ -45,7 +45,7 @@ static void print_list(const char *label, GStrv list)
 
 static void print_replication(const ClnKeyspace *keyspace)
 {
-    if (keyspace->replication_factor == CLN_FACTOR_UNSTATED) {
+    if (keyspace->replication_factor == CLN_FACTOR_UNSPECIFIED) {
         printf("  Keyspace %s gets up to three copies, as the cluster's nodes allow.\n",
                keyspace->name);
         return;
@@ -109,21 +109,22 @@ static void print_details(const ClnConfig *config)
 static void print_text(const ClnConfig *config)
 {
     const ClnSchema *schema = config->schema;
-    g_autoptr(ClnGrid) grid = cln_grid_new();
-    cln_grid_add(grid, "Keyspace", "Column family", "Type", "Comparator", "Subcomparator", NULL);
+    g_autoptr(ClnTextTable) grid = cln_text_table_new();
+    cln_text_table_add(grid, "Keyspace", "Column family", "Type", "Comparator", "Subcomparator",
+                       NULL);
     for (guint k = 0; k < schema->keyspaces->len; k++) {
         const ClnKeyspace *keyspace = schema->keyspaces->pdata[k];
         if (!keyspace->families->len)
-            cln_grid_add(grid, keyspace->name, "(none)", NULL);
+            cln_text_table_add(grid, keyspace->name, "(none)", NULL);
         for (guint f = 0; f < keyspace->families->len; f++) {
             const ClnFamily *family = keyspace->families->pdata[f];
-            cln_grid_add(grid, keyspace->name, family->name, cln_family_type_name(family),
-                         family->comparator->name,
-                         family->subcomparator ? family->subcomparator->name : NULL, NULL);
+            cln_text_table_add(grid, keyspace->name, family->name, cln_family_type_name(family),
+                               family->comparator->name,
+                               family->subcomparator ? family->subcomparator->name : NULL, NULL);
         }
     }
     if (schema->keyspaces->len)
-        cln_grid_print(grid, stdout);
+        cln_text_table_print(grid, stdout);
     else
         puts("No keyspaces.");
     print_details(config);
@@ -192,7 +193,7 @@ static json_t *replication_json(const ClnSchema *schema)
     for (guint i = 0; i < schema->keyspaces->len; i++) {
         const ClnKeyspace *keyspace = schema->keyspaces->pdata[i];
         g_autoptr(GTree) replication = replication_of(keyspace);
-        gboolean is_known = keyspace->replication_factor != CLN_FACTOR_UNSTATED;
+        gboolean is_known = keyspace->replication_factor != CLN_FACTOR_UNSPECIFIED;
         json_object_set_new(keyspaces, keyspace->name,
                             is_known ? cln_schema_json_map(replication) : json_null());
     }
@@ -252,7 +253,7 @@ int cln_check_main(int argc, char **argv)
         fprintf(stderr, "%s\n", error->message);
         return CLN_EXIT_FAILED;
     }
-    g_autofree char *refusals = cln_rehearse_start(config);
+    g_autofree char *refusals = cln_dry_run_serve(config);
     for (guint i = 0; i < config->warnings->len; i++)
         fprintf(stderr, "warning: %s\n", (const char *)config->warnings->pdata[i]);
     if (as_json)

@@ -1,6 +1,6 @@
 #include "cli/moving.h"
 
-#include "base/status.h"
+#include "base/status-line.h"
 #include "cli/commands.h"
 #include "client/cql/contact.h"
 #include "net/address.h"
@@ -98,8 +98,8 @@ static gboolean read_side(const SideFlags *flags, gboolean is_source, ClnRemote 
      * stale. */
     const char *const level_names[] = {"quorum", "local_quorum", "all", is_source ? "one" : NULL,
                                        NULL};
-    static const ClnLevel levels[] = {CLN_LEVEL_QUORUM, CLN_LEVEL_LOCAL_QUORUM, CLN_LEVEL_ALL,
-                                      CLN_LEVEL_ONE};
+    static const ClnConsistencyLevel levels[] = {CLN_LEVEL_QUORUM, CLN_LEVEL_LOCAL_QUORUM,
+                                                 CLN_LEVEL_ALL, CLN_LEVEL_ONE};
     guint api = 0, level = 0;
     int port = 0;
     if (!flags->address)
@@ -238,7 +238,7 @@ static gboolean parse(int *argc, char ***argv, const ClnMoveCommand *command, Mo
 static void print_warning(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
                           const char *message, gpointer data G_GNUC_UNUSED)
 {
-    cln_status_clear();
+    cln_status_line_clear();
     fprintf(stderr, "colonnade: warning: %s\n", message);
 }
 

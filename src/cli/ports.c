@@ -8,14 +8,14 @@ void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *servic
 {
     int cql_port = config->cluster ? CLN_PORT_OFF : config->cql_port;
     *ports = (ClnPorts){
-        .classic = {&cln_classic_api, service},
-        .modern = {&cln_v19_api, service, prepared},
+        .classic = {&cln_classic_binding, service},
+        .modern = {&cln_v19_binding, service, prepared},
         .cql = {service, prepared},
-        .each = {{cln_classic_api.setting,
+        .each = {{cln_classic_binding.setting,
                   "classic Thrift API",
                   config->thrift_port,
                   {&cln_thrift_protocol, &ports->classic, &service->limits}},
-                 {cln_v19_api.setting,
+                 {cln_v19_binding.setting,
                   "19.x Thrift API",
                   config->thrift19_port,
                   {&cln_thrift_protocol, &ports->modern, &service->limits}},

@@ -193,7 +193,7 @@ static gboolean listen_and_serve(Serve *serve, ClnServer *server, GError **error
         return FALSE;
     if (cln_server_fit_limits(server, &serve->service.limits))
         g_message("taking at most %u connections, because of the limit on open files",
-                  serve->service.limits.most_connections);
+                  serve->service.limits.max_connections);
     log_warnings(serve, config, NULL);
     g_autoptr(GError) control_error = NULL;
     ClnControlServer *control =

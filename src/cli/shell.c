@@ -29,7 +29,7 @@ static const Api apis[] = {
 
 static const struct {
     const char *name;
-    ClnLevel level;
+    ClnConsistencyLevel level;
 } levels[] = {
     {"quorum", CLN_LEVEL_QUORUM},
     {"local_quorum", CLN_LEVEL_LOCAL_QUORUM},
@@ -69,7 +69,7 @@ static const Api *find_api(const char *name)
     return NULL;
 }
 
-static gboolean find_level(const char *name, ClnLevel *level)
+static gboolean find_level(const char *name, ClnConsistencyLevel *level)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(levels); i++) {
         *level = levels[i].level;
@@ -116,7 +116,7 @@ static ClnShellBackend *parse_flags(int argc, char **argv, ShellFlags *flags)
         !cln_cli_parse_number("--timeout", flags->timeout, 0, G_MAXINT32 / 1000, &timeout))
         return NULL;
     const Api *api = find_api(flags->api);
-    ClnLevel level = CLN_LEVEL_QUORUM;
+    ClnConsistencyLevel level = CLN_LEVEL_QUORUM;
     if (!api || !find_level(flags->consistency, &level))
         return NULL;
     g_autoptr(GError) error = NULL;

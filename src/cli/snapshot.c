@@ -21,7 +21,8 @@ static const char *parse_flags(ClnDataDir *dir, int argc, char **argv, const cha
     return NULL;
 }
 
-static int report(const ClnCopied *copied, const char *source, const char *from, const char *to)
+static int report(const ClnSnapshotStats *copied, const char *source, const char *from,
+                  const char *to)
 {
     g_autofree char *size = g_format_size(copied->bytes);
     printf("copied %u files, %s, from %s %s to %s\n", copied->files, size, source, from, to);
@@ -37,7 +38,7 @@ int cln_snapshot_main(int argc, char **argv)
     if (!to)
         return CLN_EXIT_USAGE;
     g_autoptr(GError) error = NULL;
-    ClnCopied copied;
+    ClnSnapshotStats copied;
     return cln_data_dir_find(&dir, ON_A_CLUSTER, &error) &&
                    cln_snapshot_take(dir.data_dir, to, &copied, &error)
                ? report(&copied,
@@ -55,7 +56,7 @@ int cln_restore_main(int argc, char **argv)
     if (!from)
         return CLN_EXIT_USAGE;
     g_autoptr(GError) error = NULL;
-    ClnCopied copied;
+    ClnSnapshotStats copied;
     return cln_data_dir_find(&dir, ON_A_CLUSTER, &error) &&
                    cln_snapshot_restore(from, dir.data_dir, dir.log_dir, &copied, &error)
                ? report(&copied, "the snapshot", from, dir.data_dir)

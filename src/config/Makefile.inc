@@ -12,7 +12,7 @@ libcolonnade_a_SOURCES += \
 	src/config/server.c src/config/server.h \
 	src/config/setting.c src/config/setting.h \
 	src/config/setting-types.c src/config/setting-types.h \
-	src/config/spelling.c src/config/spelling.h \
+	src/config/typos.c src/config/typos.h \
 	src/config/unclaimed.c src/config/unclaimed.h \
 	src/config/users.c src/config/users.h \
 	src/config/xml.c src/config/xml.h

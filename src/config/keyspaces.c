@@ -154,7 +154,7 @@ static const ClnSetting family_rows[] = {
     {"Column", .is_container = TRUE, .repeat = CLN_REPEAT_READ,
      .doc = "One for each column that has its own type or an index."},
     {"DefaultTTLSeconds", FIELD(cln_number_setting, ClnFamily, default_ttl), .is_attribute = TRUE,
-     .default_value = "0", .max = CLN_LONGEST_TTL, .decides = CLN_DECIDES_EXPIRY,
+     .default_value = "0", .max = CLN_MAX_TTL, .decides = CLN_DECIDES_EXPIRY,
      .doc = "When a column written without a TTL expires; 0 for never."},
     {GC_GRACE(ClnFamily), .is_attribute = TRUE, .doc = "Overrides the one in `Storage`."},
     {"Comment", FIELD(cln_text_setting, ClnFamily, comment), .is_attribute = TRUE,
@@ -275,7 +275,7 @@ static gboolean states_factor(const ClnSettingTable *table, ClnXmlNode *parent)
 
 /* Reads the <DataCenter> children of @element into @keyspace, whose replication factor is already
  * set. With a cluster, it also refuses an old strategy that SimpleStrategy cannot reproduce, and
- * sets CLN_FACTOR_UNSTATED if the file gives the keyspace no factor. */
+ * sets CLN_FACTOR_UNSPECIFIED if the file gives the keyspace no factor. */
 static void read_replication(ClnXmlNode *storage, ClnXmlNode *element,
                              const ClnParseContext *context, ClnKeyspace *keyspace)
 {
@@ -286,7 +286,7 @@ static void read_replication(ClnXmlNode *storage, ClnXmlNode *element,
         return;
     if (!nodes->len && !states_factor(&cln_keyspace_settings, element) &&
         !states_factor(&cln_schema_settings, storage))
-        keyspace->replication_factor = CLN_FACTOR_UNSTATED;
+        keyspace->replication_factor = CLN_FACTOR_UNSPECIFIED;
     const ClnXmlNode *inherited = find_strategy(storage), *own = find_strategy(element);
     const ClnXmlNode *strategy = own ? own : inherited;
     if (strategy && !nodes->len && !is_simple(strategy))
@@ -323,7 +323,7 @@ static gboolean read_text_name(const char *text, const ClnType *comparator_type,
 static gboolean read_hex_name(const char *text, ClnBuffer *name, GError **error)
 {
     const char *digits = g_ascii_strncasecmp(text, "0x", 2) ? text : text + 2;
-    return (strlen(digits) % 2 == 0 && cln_buffer_append_unhexed(name, cln_bytes_of(digits))) ||
+    return (strlen(digits) % 2 == 0 && cln_buffer_append_from_hex(name, cln_bytes_of(digits))) ||
            cln_invalid(error, "cannot use HexName %s; write two hex digits for each byte",
                        CLN_QUOTE_TEXT(text));
 }

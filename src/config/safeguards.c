@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 #include "config/server.h"
-#include "config/spelling.h"
+#include "config/typos.h"
 
 #define AUTHENTICATOR "Authenticator"
 #define AUTH_PACKAGE "org.apache.cassandra.auth."
@@ -74,7 +74,7 @@ static gboolean may_ask_for_logins(const ClnXmlNode *node)
     if (!node->has_value && names_an_authenticator(node->value))
         return TRUE;
     return !node->claimed &&
-           (cln_spelling_distance(node->name, AUTHENTICATOR) <= CLN_LIKELY_SLIP ||
+           (cln_edit_distance(node->name, AUTHENTICATOR) <= CLN_MAX_TYPO_DISTANCE ||
             cln_contains_ignoring_case(node->name, "Authent") || cln_xml_is(node, "Auth"));
 }
 
@@ -90,7 +90,7 @@ static gboolean may_ask_for_tls(const ClnXmlNode *node)
 /* "Cluster" is short, and too many other words are three edits away from it. */
 static gboolean may_ask_for_cluster(const ClnXmlNode *node)
 {
-    return !node->claimed && (cln_spelling_distance(node->name, "Cluster") < CLN_LIKELY_SLIP ||
+    return !node->claimed && (cln_edit_distance(node->name, "Cluster") < CLN_MAX_TYPO_DISTANCE ||
                               cln_contains_ignoring_case(node->name, "ContactPoint"));
 }
 

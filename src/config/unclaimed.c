@@ -4,7 +4,7 @@
 #include "config/cluster.h"
 #include "config/keyspaces.h"
 #include "config/server.h"
-#include "config/spelling.h"
+#include "config/typos.h"
 
 const ClnSettingTable *const cln_setting_tables[] = {
     &cln_server_settings, &cln_schema_settings,      &cln_keyspace_settings, &cln_family_settings,
@@ -137,16 +137,15 @@ static void consider(Match *best, const char *written, Match candidate)
     };
     gint64 length = (gint64)strlen(written), longer_by = length - (gint64)strlen(candidate.name);
     /* The distance is at least the difference in length, which is much cheaper to compute. */
-    candidate.distance = ABS(longer_by) < best->distance
-                             ? cln_spelling_distance(written, candidate.name)
-                             : G_MAXUINT;
+    candidate.distance =
+        ABS(longer_by) < best->distance ? cln_edit_distance(written, candidate.name) : G_MAXUINT;
     /* A substring counts as near, so that "Type" matches "ColumnType" and not some other short
      * name. For an ignored name only a prefix counts, or "DataDirectory" would match
      * "MetadataDirectory". */
     if (length >= MIN_WORD_LEN &&
         (candidate.row ? cln_contains_ignoring_case(candidate.name, written)
                        : !g_ascii_strncasecmp(candidate.name, written, (gsize)length)))
-        candidate.distance = MIN(candidate.distance, CLN_LIKELY_SLIP - 1);
+        candidate.distance = MIN(candidate.distance, CLN_MAX_TYPO_DISTANCE - 1);
     if (candidate.distance < best->distance)
         *best = candidate;
 }
@@ -185,11 +184,11 @@ static Match find_intended(const ClnXmlNode *node, const ClnXmlNode *parent)
         if (strstr(anchored, unrelated_parts[i]))
             return (Match){0};
     }
-    Match match = find_nearest(normalized, parent, CLN_LIKELY_SLIP + 1);
+    Match match = find_nearest(normalized, parent, CLN_MAX_TYPO_DISTANCE + 1);
     /* A short name is three edits away from too many others, so a synonym takes priority over such
      * a match. It also takes priority over a setting that is not critical: "Comparator" is unlikely
      * to mean ComparatorDirectory. */
-    if (match.distance < CLN_LIKELY_SLIP && (!match.row || match.row->decides))
+    if (match.distance < CLN_MAX_TYPO_DISTANCE && (!match.row || match.row->decides))
         return match;
     for (gsize i = 0; i < G_N_ELEMENTS(synonyms); i++) {
         if (strstr(anchored, synonyms[i].part))
@@ -262,7 +261,7 @@ static const ClnSetting *find_critical(const char *text,
 
 static gboolean is_one_typo_from(const char *written, const char *name)
 {
-    return strlen(written) + 1 >= strlen(name) && cln_spelling_distance(written, name) <= 1;
+    return strlen(written) + 1 >= strlen(name) && cln_edit_distance(written, name) <= 1;
 }
 
 /* Looks for critical settings inside an unknown element. Forks of Cassandra have elements of their

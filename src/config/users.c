@@ -90,7 +90,7 @@ typedef struct {
 static Resource parse_resource(const char *key)
 {
     if (!g_ascii_strcasecmp(key, "<modify-keyspaces>"))
-        return (Resource){.rights = CLN_MAY_SHAPE | CLN_MAY_OWN};
+        return (Resource){.rights = CLN_MAY_ALTER_FAMILIES | CLN_MAY_ALTER_KEYSPACE};
     if (!strchr(key, '<'))
         return (Resource){cln_bytes_of(key), .rights = *key ? CLN_MAY_DO_ALL : 0};
     const char *first = strchr(key, '.'), *last = strrchr(key, '.');
@@ -99,7 +99,7 @@ static Resource parse_resource(const char *key)
         return (Resource){0};
     ClnBytes keyspace = cln_bytes(key, (gsize)(first - key));
     if (first == last)
-        return (Resource){keyspace, .rights = writes ? CLN_MAY_SHAPE : CLN_MAY_SEE};
+        return (Resource){keyspace, .rights = writes ? CLN_MAY_ALTER_FAMILIES : CLN_MAY_SEE};
     return (Resource){keyspace, cln_bytes(first + 1, (gsize)(last - first - 1)),
                       CLN_MAY_READ | (writes ? CLN_MAY_WRITE : 0)};
 }
@@ -157,7 +157,7 @@ static void check_resource(const ClnProperty *entry, const ClnSchema *schema, Cl
 {
     Resource resource = parse_resource(entry->key);
     if (entry->is_replaced || !resource.rights || !resource.keyspace.data ||
-        cln_system_owns(schema, resource.keyspace))
+        cln_is_system_keyspace(schema, resource.keyspace))
         return;
     const ClnKeyspace *keyspace = cln_schema_find(schema, resource.keyspace, NULL);
     if (!keyspace)

@@ -7,8 +7,8 @@ libcolonnade_a_SOURCES += \
 	src/model/composite.c src/model/composite.h \
 	src/model/declare.c src/model/declare.h \
 	src/model/family.c src/model/family.h \
-	src/model/level.h \
-	src/model/members.c src/model/members.h \
+	src/model/consistency.h \
+	src/model/elements.c src/model/elements.h \
 	src/model/elements-sort.c \
 	src/model/murmur3.c src/model/murmur3.h \
 	src/model/names.c src/model/names.h \

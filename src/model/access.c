@@ -60,9 +60,9 @@ static const char *verb_for(ClnRight right)
         return "read";
     case CLN_MAY_WRITE:
         return "write to";
-    case CLN_MAY_SHAPE:
+    case CLN_MAY_ALTER_FAMILIES:
         return "change the column families of";
-    case CLN_MAY_OWN:
+    case CLN_MAY_ALTER_KEYSPACE:
         return "add, change or drop";
     default:
         return "use";

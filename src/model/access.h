@@ -7,11 +7,11 @@
 #include "base/bytes.h"
 
 typedef enum {
-    CLN_MAY_SEE = 1,   /* use and describe a keyspace */
-    CLN_MAY_READ = 2,  /* read a family */
-    CLN_MAY_WRITE = 4, /* write to a family, and truncate it */
-    CLN_MAY_SHAPE = 8, /* add, change and drop the families of a keyspace */
-    CLN_MAY_OWN = 16,  /* add, change and drop the keyspace itself */
+    CLN_MAY_SEE = 1,             /* use and describe a keyspace */
+    CLN_MAY_READ = 2,            /* read a family */
+    CLN_MAY_WRITE = 4,           /* write to a family, and truncate it */
+    CLN_MAY_ALTER_FAMILIES = 8,  /* add, change and drop the families of a keyspace */
+    CLN_MAY_ALTER_KEYSPACE = 16, /* add, change and drop the keyspace itself */
     CLN_MAY_DO_ALL = 31,
 } ClnRight;
 

@@ -15,7 +15,7 @@ gboolean cln_change_check_name(const char *kind, const char *name, GError **erro
 
 static gboolean check_not_system(const ClnSchema *draft, const char *name, GError **error)
 {
-    return !cln_system_owns(draft, cln_bytes_of(name)) ||
+    return !cln_is_system_keyspace(draft, cln_bytes_of(name)) ||
            cln_invalid(error, "keyspace \"%s\" is the server's own, and cannot be changed", name);
 }
 
@@ -100,7 +100,7 @@ static gboolean replace_type(const ClnType **type, const char *owner, const ClnT
                              const ClnType *after, GError **error)
 {
     if (!after)
-        return !cln_type_holds(*type, before) ||
+        return !cln_type_contains(*type, before) ||
                cln_invalid(error, "the type %s is still used by %s",
                            CLN_QUOTE_TEXT(before->user_name), CLN_QUOTE_TEXT(owner));
     *type = cln_type_replace(*type, before, after, error);
@@ -110,7 +110,7 @@ static gboolean replace_type(const ClnType **type, const char *owner, const ClnT
 static gboolean replace_in_family(ClnFamily *family, const ClnType *before, const ClnType *after,
                                   GError **error)
 {
-    if (after && after->count > before->count && cln_type_holds(family->key_type, before))
+    if (after && after->count > before->count && cln_type_contains(family->key_type, before))
         return cln_family_refuse(
             family, error,
             "the partition key holds the type %s, so a new field would change the keys of its rows",
@@ -210,7 +210,7 @@ gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *wanted, GEr
     if (conflict)
         return cln_family_refuse(old, error, "storage-conf.xml defines it; change %s there",
                                  conflict);
-    g_autofree char *incompatibility = cln_family_reshaped(old, wanted);
+    g_autofree char *incompatibility = cln_family_incompatibility(old, wanted);
     if (incompatibility)
         return cln_family_refuse(old, error, "an update cannot change %s; make a new family",
                                  incompatibility);
@@ -246,6 +246,6 @@ gboolean cln_change_truncate(ClnSchema *draft, const char *keyspace_name, ClnByt
     ClnKeyspace *keyspace = find_keyspace(draft, keyspace_name, error);
     ClnFamily *family = keyspace ? cln_keyspace_find(keyspace, name, error) : NULL;
     if (family)
-        cln_family_disown(family);
+        cln_family_clear_ids(family);
     return family != NULL;
 }

@@ -19,16 +19,16 @@ const ClnType *cln_composite_type_of_name(const ClnType *type, ClnBytes name)
             cln_bytes_equal(name, cln_bytes_of(each->class_name)))
             return each;
     }
-    return cln_type_find_plain(name);
+    return cln_type_find_builtin(name);
 }
 
-static gboolean fail(ClnPartReader *reader, const char *problem)
+static gboolean fail(ClnComponentReader *reader, const char *problem)
 {
     reader->problem = problem;
     return FALSE;
 }
 
-static gboolean take(ClnPartReader *reader, gsize len, ClnBytes *out)
+static gboolean take(ClnComponentReader *reader, gsize len, ClnBytes *out)
 {
     if (len > reader->rest.len)
         return fail(reader, "it ends in the middle of a component");
@@ -37,7 +37,7 @@ static gboolean take(ClnPartReader *reader, gsize len, ClnBytes *out)
     return TRUE;
 }
 
-static gboolean take_length(ClnPartReader *reader, gsize *out)
+static gboolean take_length(ClnComponentReader *reader, gsize *out)
 {
     ClnBytes bytes;
     if (!take(reader, LENGTH_SIZE, &bytes))
@@ -46,7 +46,7 @@ static gboolean take_length(ClnPartReader *reader, gsize *out)
     return TRUE;
 }
 
-static gboolean take_type(ClnPartReader *reader, const ClnType **out)
+static gboolean take_type(ClnComponentReader *reader, const ClnType **out)
 {
     const ClnType *type = reader->type;
     if (type->kind == CLN_TYPE_COMPOSITE) {
@@ -68,7 +68,7 @@ static gboolean take_type(ClnPartReader *reader, const ClnType **out)
            fail(reader, "a component names a type that is neither built in nor has an alias");
 }
 
-gboolean cln_composite_next(ClnPartReader *reader, ClnPart *component)
+gboolean cln_composite_next(ClnComponentReader *reader, ClnComponent *component)
 {
     gsize len;
     ClnBytes end;
@@ -80,7 +80,7 @@ gboolean cln_composite_next(ClnPartReader *reader, ClnPart *component)
     component->end = (gint8)end.data[0];
     reader->count++;
     reader->previous = component->value;
-    return component->end == CLN_PART_EXACT || !reader->rest.len ||
+    return component->end == CLN_EOC_EXACT || !reader->rest.len ||
            fail(reader, "a component other than the last has an end byte that is not 0");
 }
 
@@ -101,11 +101,11 @@ void cln_composite_append_type(const ClnType *type, const ClnType *component_typ
     append_with_length(cln_bytes_of(component_type->name), out);
 }
 
-gboolean cln_composite_append(const ClnType *type, const ClnPart *component, ClnBuffer *out)
+gboolean cln_composite_append(const ClnType *type, const ClnComponent *component, ClnBuffer *out)
 {
     if (component->value.len > G_MAXUINT16)
         return FALSE;
-    gsize start = cln_composite_begin_part(type, component->type, out);
+    gsize start = cln_composite_begin_component(type, component->type, out);
     cln_buffer_append(out, component->value);
-    return cln_composite_end_part(start, component->end, out);
+    return cln_composite_end_component(start, component->end, out);
 }

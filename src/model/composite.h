@@ -14,9 +14,9 @@
 /* The EOC byte. Only the last component can have an inexact one, which is how a slice's bound
  * stands before or after all the names that have a given prefix. */
 enum {
-    CLN_PART_BEFORE = -1, /* sorts before every name with these components as its prefix */
-    CLN_PART_EXACT = 0,
-    CLN_PART_AFTER = 1,
+    CLN_EOC_BEFORE = -1, /* sorts before every name with these components as its prefix */
+    CLN_EOC_EXACT = 0,
+    CLN_EOC_AFTER = 1,
 };
 
 enum {
@@ -33,7 +33,7 @@ typedef struct {
     const ClnType *type;
     ClnBytes value;
     gint8 end;
-} ClnPart;
+} ClnComponent;
 
 /* An iterator over the components of a value. Start it as {type, value}. */
 typedef struct {
@@ -42,15 +42,15 @@ typedef struct {
     guint count;         /* of the components read so far */
     const char *problem; /* a static string that says why the value is malformed, or NULL */
     ClnBytes previous;   /* private */
-} ClnPartReader;
+} ClnComponentReader;
 
 /* Reads the next component, without validating its value. Returns FALSE at the end of the value,
  * and also if the value is malformed, in which case the reader's @problem is set. */
-gboolean cln_composite_next(ClnPartReader *reader, ClnPart *component);
+gboolean cln_composite_next(ClnComponentReader *reader, ClnComponent *component);
 
 /* Appends @component. Its type is written only in a dynamic composite, as an alias if it has one.
  * Returns FALSE, and appends nothing, if its value is over 65,535 bytes long. */
-gboolean cln_composite_append(const ClnType *type, const ClnPart *component, ClnBuffer *out);
+gboolean cln_composite_append(const ClnType *type, const ClnComponent *component, ClnBuffer *out);
 
 /* Appends the header that names a component's type in a dynamic composite. */
 void cln_composite_append_type(const ClnType *type, const ClnType *component_type, ClnBuffer *out);
@@ -58,8 +58,8 @@ void cln_composite_append_type(const ClnType *type, const ClnType *component_typ
 /* These two do the work of cln_composite_append for a caller that writes the value straight into
  * @out, between the calls. Pass the result of the first as @start. The second returns FALSE if the
  * value is too long. */
-static inline gsize cln_composite_begin_part(const ClnType *type, const ClnType *component_type,
-                                             ClnBuffer *out)
+static inline gsize cln_composite_begin_component(const ClnType *type,
+                                                  const ClnType *component_type, ClnBuffer *out)
 {
     if (type->kind == CLN_TYPE_DYNAMIC)
         cln_composite_append_type(type, component_type, out);
@@ -67,7 +67,7 @@ static inline gsize cln_composite_begin_part(const ClnType *type, const ClnType 
     return out->len;
 }
 
-static inline gboolean cln_composite_end_part(gsize start, gint8 end, ClnBuffer *out)
+static inline gboolean cln_composite_end_component(gsize start, gint8 end, ClnBuffer *out)
 {
     gsize len = out->len - start;
     cln_put_be(out->data + start - 2, len, 2);
@@ -93,7 +93,7 @@ static inline const ClnType *cln_composite_type_at(const ClnType *type, guint po
                                                    ClnBytes previous)
 {
     const ClnType *component = position < type->count ? type->parts[position] : NULL;
-    if (!component || component->kind != CLN_TYPE_ELEMENTS)
+    if (!component || component->kind != CLN_TYPE_CELL_PATH)
         return component;
     gint column = cln_type_find_label(component, previous);
     return column < 0 ? NULL : component->parts[column]->element;

@@ -63,7 +63,7 @@ static ClnFamily *declare_family(const ClnFamily *stored, const ClnFamily *decla
     family->declared = cln_family_copy(declared);
     if (!stored)
         return family;
-    g_autofree char *incompatibility = cln_family_reshaped(stored, family);
+    g_autofree char *incompatibility = cln_family_incompatibility(stored, family);
     if (!incompatibility)
         keep_added_columns(family, stored);
     if (!incompatibility && stored->declared)
@@ -168,7 +168,7 @@ char *cln_family_declared_conflict(const ClnFamily *family, const ClnFamily *wan
     const ClnFamily *declared = family->declared;
     if (!declared)
         return NULL;
-    char *incompatibility = cln_family_reshaped(declared, wanted);
+    char *incompatibility = cln_family_incompatibility(declared, wanted);
     if (incompatibility)
         return incompatibility;
     if (!cln_type_equal(declared->key_type, wanted->key_type))

@@ -1,5 +1,5 @@
 /* Sorts the sets and maps inside a value, by the sort keys that type-key.c gives their elements. */
-#include "model/members.h"
+#include "model/elements.h"
 
 /* An element of a set or an entry of a map, as offsets into a staging buffer. The buffer has its
  * serialized form from @start, followed by its sort key from @sort_key to @end. */
@@ -17,28 +17,28 @@ static gint compare_entries(gconstpointer a, gconstpointer b, gpointer staging)
     return cln_bytes_compare(sort_key_of(a, staging), sort_key_of(b, staging));
 }
 
-static void append_sorted_element(const ClnMember *element, ClnBuffer *out)
+static void append_sorted_element(const ClnElement *element, ClnBuffer *out)
 {
-    gsize start = out->len + CLN_MEMBER_LENGTH_SIZE;
-    cln_members_append(out, element->value.data ? CLN_EMPTY : CLN_ABSENT);
+    gsize start = out->len + CLN_ELEMENT_LENGTH_SIZE;
+    cln_elements_append(out, element->value.data ? CLN_EMPTY : CLN_ABSENT);
     if (!element->value.data)
         return;
-    cln_members_sort(element->type, element->value, out);
-    cln_put_be(out->data + start - CLN_MEMBER_LENGTH_SIZE, out->len - start,
-               CLN_MEMBER_LENGTH_SIZE);
+    cln_elements_sort(element->type, element->value, out);
+    cln_put_be(out->data + start - CLN_ELEMENT_LENGTH_SIZE, out->len - start,
+               CLN_ELEMENT_LENGTH_SIZE);
 }
 
-static GArray *stage_entries(ClnMemberReader *reader, ClnBuffer *staging)
+static GArray *stage_entries(ClnElementReader *reader, ClnBuffer *staging)
 {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_auto(ClnBuffer) key = {0};
-    for (ClnMember element; cln_members_next(reader, &element);) {
+    for (ClnElement element; cln_elements_next(reader, &element);) {
         Entry entry = {staging->len};
         const ClnType *key_type = element.type;
         append_sorted_element(&element, staging);
-        cln_buffer_set(
-            &key, cln_bytes_after(cln_buffer_bytes(staging), entry.start + CLN_MEMBER_LENGTH_SIZE));
-        if (reader->type->kind == CLN_TYPE_MAP && cln_members_next(reader, &element))
+        cln_buffer_set(&key, cln_bytes_after(cln_buffer_bytes(staging),
+                                             entry.start + CLN_ELEMENT_LENGTH_SIZE));
+        if (reader->type->kind == CLN_TYPE_MAP && cln_elements_next(reader, &element))
             append_sorted_element(&element, staging);
         entry.sort_key = staging->len;
         cln_type_append_key(key_type, cln_buffer_bytes(&key), staging);
@@ -48,12 +48,12 @@ static GArray *stage_entries(ClnMemberReader *reader, ClnBuffer *staging)
     return entries;
 }
 
-static void append_sorted_entries(ClnMemberReader *reader, ClnBuffer *out)
+static void append_sorted_entries(ClnElementReader *reader, ClnBuffer *out)
 {
     g_auto(ClnBuffer) staging = {0};
     g_autoptr(GArray) entries = stage_entries(reader, &staging);
     g_array_sort_with_data(entries, compare_entries, &staging);
-    gsize count_at = out->len - CLN_MEMBER_LENGTH_SIZE, count = 0;
+    gsize count_at = out->len - CLN_ELEMENT_LENGTH_SIZE, count = 0;
     for (guint i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
         if (i + 1 < entries->len && !compare_entries(entry, entry + 1, &staging))
@@ -62,22 +62,22 @@ static void append_sorted_entries(ClnMemberReader *reader, ClnBuffer *out)
                           cln_bytes(staging.data + entry->start, entry->sort_key - entry->start));
         count++;
     }
-    cln_put_be(out->data + count_at, count, CLN_MEMBER_LENGTH_SIZE);
+    cln_put_be(out->data + count_at, count, CLN_ELEMENT_LENGTH_SIZE);
 }
 
-void cln_members_sort(const ClnType *type, ClnBytes value, ClnBuffer *out)
+void cln_elements_sort(const ClnType *type, ClnBytes value, ClnBuffer *out)
 {
     type = cln_type_unreversed(type);
-    if (!cln_type_has_members(type) || !value.len) {
+    if (!cln_type_has_elements(type) || !value.len) {
         cln_buffer_append(out, value);
         return;
     }
-    ClnMemberReader reader = cln_members_of(type, value);
+    ClnElementReader reader = cln_elements_of(type, value);
     cln_buffer_append(out, cln_bytes(value.data, value.len - reader.rest.len));
     if (type->kind == CLN_TYPE_SET || type->kind == CLN_TYPE_MAP) {
         append_sorted_entries(&reader, out);
         return;
     }
-    for (ClnMember element; cln_members_next(&reader, &element);)
+    for (ClnElement element; cln_elements_next(&reader, &element);)
         append_sorted_element(&element, out);
 }

@@ -75,9 +75,9 @@ ClnColumnDef *cln_family_add_column(ClnFamily *family, ClnBytes name, const ClnT
     gboolean is_table = cln_family_is_table(family);
     if (!is_table && !cln_check_column_name(family, name, error))
         return NULL;
-    if (family->columns->len == CLN_MOST_COLUMN_DEFS) {
+    if (family->columns->len == CLN_MAX_COLUMN_DEFS) {
         cln_family_set_error(family, error, "more than %d columns are described",
-                             CLN_MOST_COLUMN_DEFS);
+                             CLN_MAX_COLUMN_DEFS);
         return NULL;
     }
     ClnColumnDef *column = g_new0(ClnColumnDef, 1);
@@ -202,9 +202,9 @@ gboolean cln_family_check(const ClnFamily *family, GError **error)
     if (family->gc_grace < 0)
         return cln_family_refuse(family, error, "the grace period of %d seconds is negative",
                                  family->gc_grace);
-    if (family->default_ttl < 0 || family->default_ttl > CLN_LONGEST_TTL)
+    if (family->default_ttl < 0 || family->default_ttl > CLN_MAX_TTL)
         return cln_family_refuse(family, error, "the default TTL is %d; use 0 to %d seconds",
-                                 family->default_ttl, CLN_LONGEST_TTL);
+                                 family->default_ttl, CLN_MAX_TTL);
     if (family->default_ttl && cln_family_is_counter(family))
         return cln_family_refuse(family, error, "counters cannot expire; remove the default TTL");
     for (guint i = 0; i < family->columns->len; i++) {
@@ -214,7 +214,7 @@ gboolean cln_family_check(const ClnFamily *family, GError **error)
     return TRUE;
 }
 
-char *cln_family_reshaped(const ClnFamily *before, const ClnFamily *after)
+char *cln_family_incompatibility(const ClnFamily *before, const ClnFamily *after)
 {
     if (cln_family_is_super(before) != cln_family_is_super(after))
         return g_strdup_printf("its type from %s to %s", cln_family_type_name(before),
@@ -265,7 +265,7 @@ void cln_family_inherit(ClnFamily *family, const ClnFamily *earlier)
     }
 }
 
-void cln_family_disown(ClnFamily *family)
+void cln_family_clear_ids(ClnFamily *family)
 {
     family->id = 0;
     g_clear_pointer(&family->dropped, g_strfreev);

@@ -8,8 +8,8 @@
 
 enum {
     CLN_DEFAULT_GC_GRACE = 10 * 24 * 60 * 60,
-    CLN_MOST_COLUMN_DEFS = 65535, /* in one family */
-    CLN_LONGEST_TTL = 20 * 365 * 24 * 60 * 60,
+    CLN_MAX_COLUMN_DEFS = 65535, /* in one family */
+    CLN_MAX_TTL = 20 * 365 * 24 * 60 * 60,
 };
 
 /* Only the columns of a CQL table can be other than regular. */
@@ -122,7 +122,7 @@ gboolean cln_family_check(const ClnFamily *family, GError **error);
 
 /* Returns NULL if data that was stored under @before can be read under @after. Otherwise returns
  * the incompatible change, such as "its comparator from A to B", which the caller frees. */
-char *cln_family_reshaped(const ClnFamily *before, const ClnFamily *after);
+char *cln_family_incompatibility(const ClnFamily *before, const ClnFamily *after);
 
 /* Whether CQL would describe two definitions of one family alike. */
 gboolean cln_family_equal(const ClnFamily *a, const ClnFamily *b);
@@ -133,7 +133,7 @@ gboolean cln_family_equal(const ClnFamily *a, const ClnFamily *b);
 void cln_family_inherit(ClnFamily *family, const ClnFamily *earlier);
 
 /* Clears the ids of the family and its indexes, so that the store starts them again empty. */
-void cln_family_disown(ClnFamily *family);
+void cln_family_clear_ids(ClnFamily *family);
 
 /* Sets CLN_ERROR_INVALID, with a message that names the keyspace and the family. Yields FALSE. */
 #define cln_family_refuse(family, error, ...)                                                      \

@@ -9,9 +9,9 @@ static gboolean check(const ClnFamily *family, const char *what, const ClnType *
 {
     if (!bytes.len)
         return cln_family_refuse(family, error, "%s is empty", what);
-    if (bytes.len > CLN_LONGEST_NAME)
+    if (bytes.len > CLN_MAX_NAME_LEN)
         return cln_family_refuse(family, error, "%s is %zu bytes long, and the limit is %d", what,
-                                 bytes.len, CLN_LONGEST_NAME);
+                                 bytes.len, CLN_MAX_NAME_LEN);
     const char *problem = cln_type_check(type, bytes);
     return !problem || cln_family_refuse(family, error, "%s %s failed validation as %s: %s", what,
                                          CLN_QUOTE(bytes), type->name, problem);
@@ -19,9 +19,9 @@ static gboolean check(const ClnFamily *family, const char *what, const ClnType *
 
 static gboolean has_every_component(const ClnType *type, ClnBytes value)
 {
-    ClnPartReader reader = {type, value};
-    for (ClnPart component; cln_composite_next(&reader, &component);) {
-        if (component.end != CLN_PART_EXACT)
+    ClnComponentReader reader = {type, value};
+    for (ClnComponent component; cln_composite_next(&reader, &component);) {
+        if (component.end != CLN_EOC_EXACT)
             return FALSE;
     }
     return reader.count == type->count;

@@ -7,7 +7,7 @@
 #include "model/family.h"
 
 enum {
-    CLN_LONGEST_NAME = 65535, /* in bytes, for column names and row keys */
+    CLN_MAX_NAME_LEN = 65535, /* in bytes, for column names and row keys */
 };
 
 /* The names from @low to @high, in comparator order. An empty bound means that the range is

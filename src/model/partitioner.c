@@ -122,7 +122,7 @@ static const char *parse_verbatim(ClnBytes text, ClnBuffer *out)
 
 static const char *parse_hex(ClnBytes text, ClnBuffer *out)
 {
-    return cln_buffer_append_unhexed(out, text) ? NULL : "hex digits";
+    return cln_buffer_append_from_hex(out, text) ? NULL : "hex digits";
 }
 
 #define NAMED(text) .name = (text), .class_name = DHT_PACKAGE text

@@ -75,7 +75,7 @@ static gboolean set_bound(ClnScan *scan, ClnRowBound *bound, const char *which, 
     if (!key.data == !token.data)
         return cln_family_refuse(family, error, "a key range needs either %s_key or %s_token",
                                  which, which);
-    if (key.len > CLN_LONGEST_NAME)
+    if (key.len > CLN_MAX_NAME_LEN)
         return cln_check_key(family, key, error);
     bound->key = key;
     if (key.len)

@@ -19,7 +19,7 @@ typedef struct {
     ClnBytes name;  /* empty to start at the beginning of the row */
     /* Whether to start after @name, and not at it. */
     gboolean is_skipped;
-} ClnResumption;
+} ClnResumePoint;
 
 /* What to read from a row: up to @count live columns or super columns that lie in any of @ranges.
  * This is Thrift's SlicePredicate, with each named column as a range of one name. */
@@ -28,8 +28,8 @@ typedef struct {
     GArray *ranges; /* of ClnRange, in any order; they may overlap */
     gboolean reversed;
     gint32 count;
-    ClnResumption resumption;
-    ClnLevel level;
+    ClnResumePoint resumption;
+    ClnConsistencyLevel level;
 
     /* Also returns a table's static cells, before the others. The sink needs a @table_cell. */
     gboolean with_statics;
@@ -91,9 +91,9 @@ typedef struct {
     ClnSlice slice;
     ClnRowBound start, end;
     gint32 count;
-    GArray *filters;         /* of ClnFilter; a row must match all of them */
-    gboolean only_live;      /* skips rows that have no live column */
-    gboolean stays_in_order; /* returns no rows if the range would wrap */
+    GArray *filters;      /* of ClnFilter; a row must match all of them */
+    gboolean only_live;   /* skips rows that have no live column */
+    gboolean never_wraps; /* returns no rows if the range would wrap */
 } ClnScan;
 
 /* Initializes a scan of all rows, whose slice is as cln_slice_init leaves it. Clear it even if this
@@ -154,7 +154,7 @@ typedef struct {
     ClnTarget target;
     GArray *expected; /* of ClnColumn; if empty, the row must have no live column */
     ClnWrite write;   /* puts to that row; the store sets their timestamps */
-    ClnLevel serial_level;
+    ClnConsistencyLevel serial_level;
 } ClnCas;
 
 /* Clear it even if this fails. */

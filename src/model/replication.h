@@ -22,7 +22,7 @@ GTree *cln_replication_of(const ClnKeyspace *keyspace);
 enum {
     /* The replication factor of a keyspace for which storage-conf.xml gives none, on a cluster. A
      * file cannot contain this value. cln_replication_choose decides once the nodes are known. */
-    CLN_FACTOR_UNSTATED = 0,
+    CLN_FACTOR_UNSPECIFIED = 0,
 };
 
 /* Returns the default map for a new keyspace, which the caller frees: three replicas, or one on

@@ -7,8 +7,8 @@
 
 static gpointer find_by_name(GHashTable *by_name, ClnBytes name)
 {
-    char text[CLN_LONGEST_SCHEMA_NAME + 1];
-    if (!name.len || name.len > CLN_LONGEST_SCHEMA_NAME || memchr(name.data, '\0', name.len))
+    char text[CLN_MAX_SCHEMA_NAME_SIZE + 1];
+    if (!name.len || name.len > CLN_MAX_SCHEMA_NAME_SIZE || memchr(name.data, '\0', name.len))
         return NULL;
     memcpy(text, name.data, name.len);
     text[name.len] = '\0';
@@ -43,9 +43,9 @@ static gboolean is_printable(const char *name)
 static gboolean check_new_name(GHashTable *by_name, const char *kind, const char *name,
                                GError **error)
 {
-    if (!*name || strlen(name) > CLN_LONGEST_SCHEMA_NAME || !is_printable(name))
+    if (!*name || strlen(name) > CLN_MAX_SCHEMA_NAME_SIZE || !is_printable(name))
         return cln_invalid(error, "%s cannot name a %s; use 1 to %d bytes of printable text",
-                           CLN_QUOTE_TEXT(name), kind, CLN_LONGEST_SCHEMA_NAME);
+                           CLN_QUOTE_TEXT(name), kind, CLN_MAX_SCHEMA_NAME_SIZE);
     if (g_hash_table_contains(by_name, name))
         return cln_invalid(error, "there is already a %s \"%s\"; give each its own name", kind,
                            name);

@@ -7,7 +7,7 @@
 #include "model/partitioner.h"
 
 enum {
-    CLN_LONGEST_SCHEMA_NAME = 255, /* of a keyspace or a family, in bytes */
+    CLN_MAX_SCHEMA_NAME_SIZE = 255, /* of a keyspace or a family, in bytes */
 };
 
 /* A new setting needs a row in schema-fields.c, or it is neither copied nor stored. */

@@ -13,7 +13,7 @@ const ClnKeyspace *cln_system_keyspace(void)
     return holder->keyspaces->pdata[0];
 }
 
-gboolean cln_system_owns(const ClnSchema *schema, ClnBytes name)
+gboolean cln_is_system_keyspace(const ClnSchema *schema, ClnBytes name)
 {
     return (cln_bytes_equal(name, cln_bytes_of(NAME)) ||
             cln_bytes_equal(name, cln_bytes_of(NAME "_schema")) ||

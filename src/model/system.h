@@ -8,7 +8,7 @@ const ClnKeyspace *cln_system_keyspace(void);
 
 /* Whether @name is "system", or another keyspace in which CQL shows the server's own tables. It is
  * not if @schema has a keyspace of that name, which storage-conf.xml may define. */
-gboolean cln_system_owns(const ClnSchema *schema, ClnBytes name);
+gboolean cln_is_system_keyspace(const ClnSchema *schema, ClnBytes name);
 
 /* Like cln_schema_find, but also finds "system". */
 const ClnKeyspace *cln_system_find(const ClnSchema *schema, ClnBytes name, GError **error);

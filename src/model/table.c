@@ -4,25 +4,25 @@
 
 ClnTableCell cln_table_split_name(const ClnType *comparator, ClnBytes name)
 {
-    ClnPartReader reader = {comparator, name};
-    ClnPart part = {0};
+    ClnComponentReader reader = {comparator, name};
+    ClnComponent part = {0};
     while (reader.count < comparator->count - 2 && cln_composite_next(&reader, &part))
         continue;
     ClnTableCell cell = {cln_composite_is_static(comparator, name),
                          cln_bytes(name.data, name.len - reader.rest.len)};
-    if (cln_composite_next(&reader, &part) && part.end == CLN_PART_EXACT)
+    if (cln_composite_next(&reader, &part) && part.end == CLN_EOC_EXACT)
         cell.column = part.value;
-    if (cln_composite_next(&reader, &part) && part.end == CLN_PART_EXACT)
+    if (cln_composite_next(&reader, &part) && part.end == CLN_EOC_EXACT)
         cell.element = part.value;
     return cell;
 }
 
-/* A part of a sort key is a closed key and an end byte. */
+/* A part of a sort key is a prefix-free key and an end byte. */
 static ClnBytes skip_parts(const ClnType *comparator, ClnBytes key, guint count)
 {
     key = cln_bytes_after(key, 1);
     for (guint i = 0; i < count; i++)
-        key = cln_bytes_after(key, cln_type_closed_size(comparator->parts[i], key) + 1);
+        key = cln_bytes_after(key, cln_type_prefix_free_size(comparator->parts[i], key) + 1);
     return key;
 }
 
@@ -30,9 +30,10 @@ gsize cln_table_restore_row(const ClnType *comparator, ClnBytes key, ClnBuffer *
 {
     gsize at = 1;
     for (guint i = 0; i < comparator->count - 2; i++) {
-        gsize start = cln_composite_begin_part(comparator, NULL, out);
-        gsize size = cln_type_restore_closed(comparator->parts[i], cln_bytes_after(key, at), out);
-        if (!size || !cln_composite_end_part(start, CLN_PART_EXACT, out))
+        gsize start = cln_composite_begin_component(comparator, NULL, out);
+        gsize size =
+            cln_type_restore_prefix_free(comparator->parts[i], cln_bytes_after(key, at), out);
+        if (!size || !cln_composite_end_component(start, CLN_EOC_EXACT, out))
             return 0;
         at += size + 1;
     }
@@ -42,7 +43,7 @@ gsize cln_table_restore_row(const ClnType *comparator, ClnBytes key, ClnBuffer *
 ClnBytes cln_table_clustering_key(const ClnType *comparator, ClnBytes key, guint position)
 {
     key = skip_parts(comparator, key, position);
-    return cln_bytes(key.data, cln_type_closed_size(comparator->parts[position], key));
+    return cln_bytes(key.data, cln_type_prefix_free_size(comparator->parts[position], key));
 }
 
 ClnTableCell cln_table_split_key(const ClnType *comparator, ClnBytes key)
@@ -57,7 +58,7 @@ void cln_table_append_static(const ClnFamily *table, ClnBuffer *out)
 {
     cln_buffer_append_be(out, CLN_STATIC_MARKER, 2);
     for (guint i = 0; i < cln_table_clustering_count(table); i++)
-        cln_composite_append(table->comparator, &(ClnPart){.value = CLN_EMPTY}, out);
+        cln_composite_append(table->comparator, &(ClnComponent){.value = CLN_EMPTY}, out);
 }
 
 const ClnType *cln_table_element_value_type(const ClnType *type, ClnBytes element)
@@ -77,7 +78,7 @@ const ClnType *cln_table_value_type(const ClnFamily *table, ClnBytes name, const
     const ClnType *type = NULL;
     *problem = "it must be a row's clustering values, a column's name and, in a collection, an "
                "element";
-    if (!cell.column.data || name.data[name.len - 1] != CLN_PART_EXACT)
+    if (!cell.column.data || name.data[name.len - 1] != CLN_EOC_EXACT)
         return NULL;
     if (!cell.column.len)
         type = cell.is_static || cln_family_is_counter(table) ? NULL : table->value_type;
@@ -124,14 +125,14 @@ static const ClnType *elements_type(const ClnFamily *table, GError **error)
             g_ptr_array_add(types, (gpointer)column->type);
         }
     }
-    return cln_type_make(&(ClnType){.kind = CLN_TYPE_ELEMENTS,
+    return cln_type_make(&(ClnType){.kind = CLN_TYPE_CELL_PATH,
                                     .parts = (const ClnType *const *)types->pdata,
                                     .labels = (const char *const *)names->pdata,
                                     .count = types->len},
                          error);
 }
 
-gboolean cln_table_settle(ClnFamily *table, GError **error)
+gboolean cln_table_derive_types(ClnFamily *table, GError **error)
 {
     g_autoptr(GPtrArray) key = key_types(table, CLN_COLUMN_PARTITION);
     g_autoptr(GPtrArray) parts = key_types(table, CLN_COLUMN_CLUSTERING);

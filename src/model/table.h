@@ -10,7 +10,7 @@
  *   (7, "tags", "red")  an element of a collection
  *
  * A static cell's name begins with the bytes FFFF, and has empty clustering values. type-key.c
- * defines sort keys and closed keys. Threads: any. */
+ * defines sort keys and prefix-free keys. Threads: any. */
 #pragma once
 
 #include "model/family.h"
@@ -28,7 +28,7 @@ typedef struct {
     gboolean is_static;
     ClnBytes row;     /* the prefix that all cells of the CQL row share */
     ClnBytes column;  /* absent where a name stops before it */
-    ClnBytes element; /* may be absent; in a sort key, it is a closed key */
+    ClnBytes element; /* may be absent; in a sort key, it is a prefix-free key */
 } ClnTableCell;
 
 /* @name is a value of the table's comparator. */
@@ -38,7 +38,7 @@ ClnTableCell cln_table_split_name(const ClnType *comparator, ClnBytes name);
 ClnTableCell cln_table_split_key(const ClnType *comparator, ClnBytes key);
 
 /* Fills in the column and the element of @cell from the sort key @key, once cell->row is set. A
- * column's name has no NUL, so its closed key is the name and two more bytes. */
+ * column's name has no NUL, so its prefix-free key is the name and two more bytes. */
 static inline void cln_table_split_rest(ClnBytes key, ClnTableCell *cell)
 {
     ClnBytes rest = cln_bytes_after(key, cell->row.len);
@@ -55,7 +55,7 @@ static inline void cln_table_split_rest(ClnBytes key, ClnTableCell *cell)
  * comparator cannot decode its sort keys. */
 gsize cln_table_restore_row(const ClnType *comparator, ClnBytes key, ClnBuffer *out);
 
-/* The closed key of the clustering value at @position in the sort key @key. */
+/* The prefix-free key of the clustering value at @position in the sort key @key. */
 ClnBytes cln_table_clustering_key(const ClnType *comparator, ClnBytes key, guint position);
 
 /* Appends the prefix of every static cell's name. */
@@ -73,4 +73,4 @@ const ClnType *cln_table_value_type(const ClnFamily *table, ClnBytes name, const
 gboolean cln_table_is_dropped(const ClnFamily *table, ClnBytes key);
 
 /* Sets the table's key type and comparator from its columns. */
-gboolean cln_table_settle(ClnFamily *table, GError **error);
+gboolean cln_table_derive_types(ClnFamily *table, GError **error);

@@ -25,7 +25,7 @@ static ClnTextKind append_text(GString *out, const char *text, ClnTextKind kind)
 
 gboolean cln_text_parse_hex(ClnBytes text, ClnBuffer *out)
 {
-    return text.len % 2 == 0 && cln_buffer_append_unhexed(out, text);
+    return text.len % 2 == 0 && cln_buffer_append_from_hex(out, text);
 }
 
 static gboolean parse_string(ClnBytes text, gsize size G_GNUC_UNUSED, ClnBuffer *out)

@@ -19,7 +19,7 @@ gboolean cln_type_extends(const ClnType *after, const ClnType *before)
     if (!after || !before || after->kind != before->kind || after->kind == CLN_TYPE_SIMPLE ||
         after->kind == CLN_TYPE_DYNAMIC)
         return FALSE;
-    if (after->kind == CLN_TYPE_ELEMENTS)
+    if (after->kind == CLN_TYPE_CELL_PATH)
         return cell_paths_extend(after, before);
     if (after->kind == CLN_TYPE_USER ? after->count < before->count : after->count != before->count)
         return FALSE;
@@ -30,11 +30,11 @@ gboolean cln_type_extends(const ClnType *after, const ClnType *before)
     return cln_type_extends(after->base, before->base);
 }
 
-gboolean cln_type_holds(const ClnType *type, const ClnType *inner)
+gboolean cln_type_contains(const ClnType *type, const ClnType *inner)
 {
-    gboolean contains = type == inner || (type->base && cln_type_holds(type->base, inner));
+    gboolean contains = type == inner || (type->base && cln_type_contains(type->base, inner));
     for (guint i = 0; !contains && i < type->count; i++)
-        contains = cln_type_holds(type->parts[i], inner);
+        contains = cln_type_contains(type->parts[i], inner);
     return contains;
 }
 
@@ -43,7 +43,7 @@ const ClnType *cln_type_replace(const ClnType *type, const ClnType *before, cons
 {
     if (type == before)
         return after;
-    if (type->kind == CLN_TYPE_DYNAMIC || !cln_type_holds(type, before))
+    if (type->kind == CLN_TYPE_DYNAMIC || !cln_type_contains(type, before))
         return type;
     ClnType like = *type;
     g_autofree const ClnType **parts = g_new(const ClnType *, type->count);

@@ -25,7 +25,7 @@
  * the tag is the byte 2N + 1. Otherwise it is the byte 2N, the type's name, and 00. */
 #include "base/ordered.h"
 #include "model/composite.h"
-#include "model/members.h"
+#include "model/elements.h"
 
 enum {
     NO_MORE = 0,
@@ -37,8 +37,8 @@ enum {
 
 static const char *check_elements(const ClnType *type, ClnBytes bytes)
 {
-    ClnMemberReader reader = cln_members_of(type, bytes);
-    for (ClnMember element; cln_members_next(&reader, &element);)
+    ClnElementReader reader = cln_elements_of(type, bytes);
+    for (ClnElement element; cln_elements_next(&reader, &element);)
         reader.problem = cln_type_check(element.type, element.value);
     return reader.problem;
 }
@@ -50,10 +50,10 @@ const char *cln_type_check(const ClnType *type, ClnBytes bytes)
         const ClnComparator *own = type->comparator;
         return bytes.len && own->validate ? own->validate(bytes.data, bytes.len) : NULL;
     }
-    if (cln_type_has_members(type))
+    if (cln_type_has_elements(type))
         return check_elements(type, bytes);
-    ClnPartReader reader = {type, bytes};
-    for (ClnPart component; !reader.problem && cln_composite_next(&reader, &component);)
+    ClnComponentReader reader = {type, bytes};
+    for (ClnComponent component; !reader.problem && cln_composite_next(&reader, &component);)
         reader.problem = cln_type_check(component.type, component.value);
     return reader.problem;
 }
@@ -92,15 +92,15 @@ static void append_tag(const ClnType *type, const ClnType *component_type, ClnBu
 static void append_components(const ClnType *type, ClnBytes value, gboolean is_prefix_free,
                               ClnBuffer *out)
 {
-    ClnPartReader reader = {type, value};
+    ClnComponentReader reader = {type, value};
     if (type->is_table && value.len)
         cln_buffer_append_byte(out, !cln_composite_is_static(type, value));
-    for (ClnPart component; cln_composite_next(&reader, &component);) {
+    for (ClnComponent component; cln_composite_next(&reader, &component);) {
         if (is_prefix_free)
             cln_buffer_append_byte(out, MORE);
         if (type->kind == CLN_TYPE_DYNAMIC)
             append_tag(type, component.type, out);
-        cln_type_append_closed(component.type, component.value, out);
+        cln_type_append_prefix_free(component.type, component.value, out);
         cln_buffer_append_byte(out, (guint8)component.end ^ SIGN);
     }
     if (is_prefix_free)
@@ -113,11 +113,11 @@ static void append_elements(const ClnType *type, ClnBytes value, ClnBuffer *out)
     if (!value.len)
         return;
     gsize end = out->len;
-    ClnMemberReader reader = cln_members_of(type, value);
-    for (ClnMember element; cln_members_next(&reader, &element);) {
+    ClnElementReader reader = cln_elements_of(type, value);
+    for (ClnElement element; cln_elements_next(&reader, &element);) {
         cln_buffer_append_byte(out, element.value.data ? ELEMENT : NULL_ELEMENT);
         if (element.value.data) {
-            cln_type_append_closed(element.type, element.value, out);
+            cln_type_append_prefix_free(element.type, element.value, out);
             end = out->len;
         }
     }
@@ -125,13 +125,13 @@ static void append_elements(const ClnType *type, ClnBytes value, ClnBuffer *out)
     cln_buffer_append_byte(out, NO_MORE);
 }
 
-void cln_type_append_closed(const ClnType *type, ClnBytes value, ClnBuffer *out)
+void cln_type_append_prefix_free(const ClnType *type, ClnBytes value, ClnBuffer *out)
 {
     gsize start = out->len;
     if (type->kind == CLN_TYPE_REVERSED) {
-        cln_type_append_closed(type->base, value, out);
+        cln_type_append_prefix_free(type->base, value, out);
         cln_buffer_invert(out, start);
-    } else if (cln_type_has_members(type)) {
+    } else if (cln_type_has_elements(type)) {
         append_elements(type, value, out);
     } else if (type->kind != CLN_TYPE_SIMPLE) {
         append_components(type, value, TRUE, out);
@@ -140,7 +140,7 @@ void cln_type_append_closed(const ClnType *type, ClnBytes value, ClnBuffer *out)
         cln_type_append_key(type, value, out);
     } else {
         cln_type_append_key(type, value, out);
-        cln_ordered_close(out, start);
+        cln_ordered_encode(out, start);
     }
 }
 
@@ -151,13 +151,13 @@ void cln_type_append_key(const ClnType *type, ClnBytes value, ClnBuffer *out)
         cln_buffer_append(out, value);
     } else if (type->kind == CLN_TYPE_SIMPLE) {
         append_transformed(type->comparator->sort_key, value, out);
-    } else if (cln_type_has_members(type)) {
+    } else if (cln_type_has_elements(type)) {
         if (value.len)
             append_elements(type, value, out);
     } else if (type->kind != CLN_TYPE_REVERSED) {
         append_components(type, value, FALSE, out);
     } else if (!type->base->key_size) {
-        cln_type_append_closed(type, value, out);
+        cln_type_append_prefix_free(type, value, out);
     } else if (value.len) {
         cln_type_append_key(type->base, value, out);
         cln_buffer_invert(out, start);
@@ -201,7 +201,7 @@ static const ClnType *take_tag(const ClnType *type, KeyReader *key)
     g_auto(ClnBuffer) name = {0};
     for (guint8 byte; (byte = take_byte(key));)
         cln_buffer_append_byte(&name, byte);
-    return cln_type_find_plain(cln_buffer_bytes(&name));
+    return cln_type_find_builtin(cln_buffer_bytes(&name));
 }
 
 static gboolean restore_components(const ClnType *type, KeyReader *key, gboolean is_prefix_free,
@@ -216,9 +216,9 @@ static gboolean restore_components(const ClnType *type, KeyReader *key, gboolean
                                        : cln_composite_type_at(type, i, previous);
         if (!component)
             return FALSE;
-        gsize start = cln_composite_begin_part(type, component, out);
+        gsize start = cln_composite_begin_component(type, component, out);
         if (!restore_prefix_free(component, key, out) ||
-            !cln_composite_end_part(start, (gint8)(take_byte(key) ^ SIGN), out))
+            !cln_composite_end_component(start, (gint8)(take_byte(key) ^ SIGN), out))
             return FALSE;
         previous = cln_bytes(out->data + start, out->len - 1 - start);
     }
@@ -231,22 +231,22 @@ static gboolean restore_elements(const ClnType *type, KeyReader *key, ClnBuffer 
         return TRUE;
     gsize count_at = out->len, count = 0;
     if (cln_type_is_collection(type))
-        cln_buffer_extend(out, CLN_MEMBER_LENGTH_SIZE);
+        cln_buffer_extend(out, CLN_ELEMENT_LENGTH_SIZE);
     for (guint8 lead; (lead = take_byte(key)) != NO_MORE; count++) {
         gsize length_at = out->len;
-        cln_members_append(out, CLN_ABSENT);
+        cln_elements_append(out, CLN_ABSENT);
         if (lead == NULL_ELEMENT)
             continue;
         if (!restore_prefix_free(type->parts[count % type->count], key, out))
             return FALSE;
-        cln_put_be(out->data + length_at, out->len - length_at - CLN_MEMBER_LENGTH_SIZE,
-                   CLN_MEMBER_LENGTH_SIZE);
+        cln_put_be(out->data + length_at, out->len - length_at - CLN_ELEMENT_LENGTH_SIZE,
+                   CLN_ELEMENT_LENGTH_SIZE);
     }
     if (cln_type_is_collection(type))
-        cln_put_be(out->data + count_at, count / type->count, CLN_MEMBER_LENGTH_SIZE);
+        cln_put_be(out->data + count_at, count / type->count, CLN_ELEMENT_LENGTH_SIZE);
     else if (!count)
         /* A tuple of only nulls differs from the empty value. */
-        cln_members_append(out, CLN_ABSENT);
+        cln_elements_append(out, CLN_ABSENT);
     return TRUE;
 }
 
@@ -270,7 +270,7 @@ static gboolean restore_prefix_free(const ClnType *type, KeyReader *key, ClnBuff
         key->mask ^= 0xff;
         return restored;
     }
-    if (cln_type_has_members(type))
+    if (cln_type_has_elements(type))
         return restore_elements(type, key, out);
     if (type->kind != CLN_TYPE_SIMPLE)
         return restore_components(type, key, TRUE, out);
@@ -282,7 +282,7 @@ static gboolean restore_prefix_free(const ClnType *type, KeyReader *key, ClnBuff
     return type->is_verbatim || cln_type_restore(type, cln_buffer_bytes(&plain), out);
 }
 
-gsize cln_type_restore_closed(const ClnType *type, ClnBytes key, ClnBuffer *out)
+gsize cln_type_restore_prefix_free(const ClnType *type, ClnBytes key, ClnBuffer *out)
 {
     /* A fast path for fixed-size types. A read calls this for each CQL row, usually on a number, a
      * time or a UUID. */
@@ -305,7 +305,7 @@ static void skip_prefix_free(const ClnType *type, KeyReader *key)
         gsize size = !type->key_size ? cln_ordered_read_masked(key->rest, key->mask, NULL)
                                      : take_byte(key) * type->key_size;
         key->rest = cln_bytes_after(key->rest, size);
-    } else if (!cln_type_has_members(type)) {
+    } else if (!cln_type_has_elements(type)) {
         for (guint i = 0; take_byte(key) == MORE; i++, take_byte(key))
             skip_prefix_free(type->kind == CLN_TYPE_DYNAMIC ? take_tag(type, key) : type->parts[i],
                              key);
@@ -317,7 +317,7 @@ static void skip_prefix_free(const ClnType *type, KeyReader *key)
     }
 }
 
-gsize cln_type_closed_size(const ClnType *type, ClnBytes key)
+gsize cln_type_prefix_free_size(const ClnType *type, ClnBytes key)
 {
     KeyReader reader = {key};
     skip_prefix_free(type, &reader);
@@ -331,7 +331,7 @@ static gboolean restore(const ClnType *type, ClnBytes key, ClnBuffer *out)
             append_transformed(type->comparator->restore, key, out);
         return type->comparator->restore != NULL;
     }
-    if (cln_type_has_members(type))
+    if (cln_type_has_elements(type))
         return !key.len || restore_elements(type, &(KeyReader){key}, out);
     if (type->kind != CLN_TYPE_REVERSED)
         return restore_components(type, &(KeyReader){key}, FALSE, out);

@@ -98,7 +98,7 @@ static const ClnType *read_type(Parser *parser, guint depth);
 static ClnTypeKind kind_of(const char *word)
 {
     const char *name = strip_marshal_package(word);
-    for (ClnTypeKind kind = CLN_TYPE_REVERSED; name && kind <= CLN_TYPE_ELEMENTS; kind++) {
+    for (ClnTypeKind kind = CLN_TYPE_REVERSED; name && kind <= CLN_TYPE_CELL_PATH; kind++) {
         if (cln_comparator_names_match(name, cln_type_kind_names[kind]))
             return kind;
     }
@@ -137,7 +137,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parameters, parameters_clear)
 
 static gboolean has_labels(ClnTypeKind kind)
 {
-    return kind == CLN_TYPE_USER || kind == CLN_TYPE_ELEMENTS;
+    return kind == CLN_TYPE_USER || kind == CLN_TYPE_CELL_PATH;
 }
 
 /* Returns a name that is written in hex and followed by @end, or NULL. */
@@ -145,7 +145,7 @@ static char *read_label(Parser *parser, const char *end)
 {
     g_autofree char *hex = take_until(parser, "(),=:");
     g_auto(ClnBuffer) name = {0};
-    if (*hex && cln_buffer_append_unhexed(&name, cln_bytes_of(hex)) &&
+    if (*hex && cln_buffer_append_from_hex(&name, cln_bytes_of(hex)) &&
         g_utf8_validate_len((const char *)name.data, name.len, NULL) && take(parser, end))
         return g_strndup((const char *)name.data, name.len);
     expected(parser, "a name in hex");
@@ -164,8 +164,8 @@ static gboolean read_user_name(Parser *parser, Parameters *parameters)
 /* Reads the list in parentheses, if there is one. */
 static gboolean read_parameters(Parser *parser, guint depth, Parameters *parameters)
 {
-    if (depth > CLN_DEEPEST_TYPE)
-        return cln_invalid(parser->error, "types are nested more than %d deep", CLN_DEEPEST_TYPE);
+    if (depth > CLN_MAX_TYPE_DEPTH)
+        return cln_invalid(parser->error, "types are nested more than %d deep", CLN_MAX_TYPE_DEPTH);
     if (!take(parser, "(") || take(parser, ")"))
         return TRUE;
     if (parameters->kind == CLN_TYPE_USER && !read_user_name(parser, parameters))
@@ -259,7 +259,7 @@ static const ClnType *read_whole(Parser *parser)
     }
     const ClnType *type = read_type(parser, 0);
     parser->at += strspn(parser->at, SPACES);
-    if (type && type->kind == CLN_TYPE_ELEMENTS) {
+    if (type && type->kind == CLN_TYPE_CELL_PATH) {
         expected(parser, "to be the last component of a CompositeType");
         return NULL;
     }
@@ -271,7 +271,7 @@ const ClnType *cln_type_find(const char *text, const char *const *plugin_dirs, G
     return read_whole(&(Parser){text, text, plugin_dirs, .error = error});
 }
 
-const ClnType *cln_type_find_plain(ClnBytes text)
+const ClnType *cln_type_find_builtin(ClnBytes text)
 {
     if (!text.len || memchr(text.data, 0, text.len))
         return NULL;

@@ -18,7 +18,7 @@ const char *const cln_type_kind_names[] = {
     [CLN_TYPE_MAP] = "MapType",
     [CLN_TYPE_TUPLE] = "TupleType",
     [CLN_TYPE_USER] = "UserType",
-    [CLN_TYPE_ELEMENTS] = "ColumnToCollectionType",
+    [CLN_TYPE_CELL_PATH] = "ColumnToCollectionType",
 };
 
 static guint hash_type(gconstpointer type)
@@ -148,10 +148,10 @@ static char *format_name(const ClnType *type, const ClnType *const *inner, guint
 
 static gboolean can_contain(const ClnType *type, const ClnType *const *inner, guint position)
 {
-    if (inner[position]->kind == CLN_TYPE_ELEMENTS)
+    if (inner[position]->kind == CLN_TYPE_CELL_PATH)
         return type->kind == CLN_TYPE_COMPOSITE && position && position == type->count - 1 &&
                g_str_equal(inner[position - 1]->name, "UTF8Type");
-    if (type->kind == CLN_TYPE_ELEMENTS)
+    if (type->kind == CLN_TYPE_CELL_PATH)
         return inner[position]->element != NULL;
     return !inner[position]->is_counter && !inner[position]->is_table;
 }
@@ -168,12 +168,12 @@ static gboolean check_inner(ClnType *type, const ClnType *const *inner, guint co
             return cln_invalid(error, "%s cannot hold %s", cln_type_kind_names[type->kind],
                                inner[i]->name);
         type->is_exact &=
-            (type->kind == CLN_TYPE_ELEMENTS ? inner[i]->element : inner[i])->is_exact;
-        type->is_table = inner[i]->kind == CLN_TYPE_ELEMENTS;
+            (type->kind == CLN_TYPE_CELL_PATH ? inner[i]->element : inner[i])->is_exact;
+        type->is_table = inner[i]->kind == CLN_TYPE_CELL_PATH;
         type->depth = MAX(type->depth, inner[i]->depth + 1);
     }
-    return type->depth <= CLN_DEEPEST_TYPE ||
-           cln_invalid(error, "types are nested more than %d deep", CLN_DEEPEST_TYPE);
+    return type->depth <= CLN_MAX_TYPE_DEPTH ||
+           cln_invalid(error, "types are nested more than %d deep", CLN_MAX_TYPE_DEPTH);
 }
 
 static const ClnType *make(ClnType type, GError **error)
@@ -229,7 +229,7 @@ const ClnType *cln_type_make(const ClnType *like, GError **error)
                     .count = like->count};
     guint wanted = type.kind == CLN_TYPE_MAP ? 2 : 1;
     if (cln_type_is_collection(&type) ? type.count != wanted
-                                      : cln_type_has_members(&type) && !type.count) {
+                                      : cln_type_has_elements(&type) && !type.count) {
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "%s cannot be made of %u types",
                     cln_type_kind_names[type.kind], type.count);
         return NULL;

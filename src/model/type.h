@@ -14,7 +14,7 @@
 
 enum {
     CLN_MAX_TYPE_NAME_LEN = 65535, /* in bytes, both as written and as a full class name */
-    CLN_DEEPEST_TYPE = 16,         /* how deeply types may nest */
+    CLN_MAX_TYPE_DEPTH = 16,       /* how deeply types may nest */
 };
 
 typedef enum {
@@ -30,7 +30,7 @@ typedef enum {
     /* Cassandra's ColumnToCollectionType: the last component of a table's cell names, which picks
      * an element of a collection or a field of a user type. The column named @labels[i] has the
      * type @parts[i]. See table.h. */
-    CLN_TYPE_ELEMENTS,
+    CLN_TYPE_CELL_PATH,
 } ClnTypeKind;
 
 typedef struct ClnType ClnType;
@@ -44,7 +44,7 @@ struct ClnType {
     gboolean is_missing;  /* see cln_type_missing */
     gboolean is_verbatim; /* its values are their own sort keys */
     gboolean is_exact;    /* cln_type_restore returns every value byte for byte */
-    gboolean is_table;    /* a CQL table's comparator: it ends in CLN_TYPE_ELEMENTS */
+    gboolean is_table;    /* a CQL table's comparator: it ends in CLN_TYPE_CELL_PATH */
 
     ClnTypeKind kind;
     const ClnType *base;
@@ -71,7 +71,7 @@ const ClnType *cln_type_find(const char *text, const char *const *plugin_dirs, G
 
 /* Like cln_type_find, but returns NULL for anything other than a built-in or its reverse, and for a
  * counter. There are few such types, so a client cannot use up memory by naming them. */
-const ClnType *cln_type_find_plain(ClnBytes text);
+const ClnType *cln_type_find_builtin(ClnBytes text);
 
 /* Loads the plug-in at @path, which runs its code. The path must never come from a client. */
 const ClnType *cln_type_load(const char *path, GError **error);
@@ -100,7 +100,7 @@ static inline gboolean cln_type_is_collection(const ClnType *type)
     return type->kind >= CLN_TYPE_LIST && type->kind <= CLN_TYPE_MAP;
 }
 
-static inline gboolean cln_type_has_members(const ClnType *type)
+static inline gboolean cln_type_has_elements(const ClnType *type)
 {
     return type->kind >= CLN_TYPE_LIST && type->kind <= CLN_TYPE_USER;
 }
@@ -114,7 +114,7 @@ gint cln_type_find_label(const ClnType *type, ClnBytes label);
 gboolean cln_type_extends(const ClnType *after, const ClnType *before);
 
 /* Whether @type is @inner, or contains it at any depth. */
-gboolean cln_type_holds(const ClnType *type, const ClnType *inner);
+gboolean cln_type_contains(const ClnType *type, const ClnType *inner);
 
 /* Returns @type with every occurrence of @before replaced by @after. It does not look inside
  * dynamic composites. */
@@ -145,9 +145,9 @@ void cln_type_append_key(const ClnType *type, ClnBytes value, ClnBuffer *out);
 
 /* Appends the prefix-free form of the sort key. No such key is a prefix of another, so more bytes
  * may follow it without changing the order. */
-void cln_type_append_closed(const ClnType *type, ClnBytes value, ClnBuffer *out);
+void cln_type_append_prefix_free(const ClnType *type, ClnBytes value, ClnBuffer *out);
 /* Returns the size of the prefix-free key that @key starts with. */
-gsize cln_type_closed_size(const ClnType *type, ClnBytes key);
+gsize cln_type_prefix_free_size(const ClnType *type, ClnBytes key);
 
 /* The inverse of cln_type_append_key: appends a value whose sort key is @key. Returns FALSE if
  * @type has no inverse, as a plug-in may not. */
@@ -155,7 +155,7 @@ gboolean cln_type_restore(const ClnType *type, ClnBytes key, ClnBuffer *out);
 
 /* Like cln_type_restore, for the prefix-free key that @key starts with. Returns the size of that
  * key, or 0 on failure. */
-gsize cln_type_restore_closed(const ClnType *type, ClnBytes key, ClnBuffer *out);
+gsize cln_type_restore_prefix_free(const ClnType *type, ClnBytes key, ClnBuffer *out);
 
 /* Compares two valid values. */
 int cln_type_compare(const ClnType *type, ClnBytes a, ClnBytes b);

@@ -1,7 +1,7 @@
 #include "model/write.h"
 
 #include "model/composite.h"
-#include "model/members.h"
+#include "model/elements.h"
 
 void cln_write_init(ClnWrite *write, const ClnSchema *schema)
 {
@@ -24,9 +24,9 @@ gboolean cln_check_target(const ClnTarget *target, GError **error)
 
 gboolean cln_check_ttl(const ClnFamily *family, gint32 ttl, GError **error)
 {
-    return (ttl > 0 && ttl <= CLN_LONGEST_TTL) ||
+    return (ttl > 0 && ttl <= CLN_MAX_TTL) ||
            cln_family_refuse(family, error, "the TTL is %d; use 1 to %d seconds, or leave it out",
-                             ttl, CLN_LONGEST_TTL);
+                             ttl, CLN_MAX_TTL);
 }
 
 gboolean cln_check_counters(const ClnFamily *family, gboolean wanted, GError **error)
@@ -43,13 +43,13 @@ static gboolean is_sorted(const ClnType *type, ClnBytes value)
     type = cln_type_unreversed(type);
     if (type->kind == CLN_TYPE_SIMPLE)
         return TRUE;
-    if (cln_type_has_members(type)) {
+    if (cln_type_has_elements(type)) {
         g_auto(ClnBuffer) sorted = {0};
-        cln_members_sort(type, value, &sorted);
+        cln_elements_sort(type, value, &sorted);
         return cln_bytes_equal(value, cln_buffer_bytes(&sorted));
     }
-    ClnPartReader reader = {type, value};
-    for (ClnPart component; cln_composite_next(&reader, &component);) {
+    ClnComponentReader reader = {type, value};
+    for (ClnComponent component; cln_composite_next(&reader, &component);) {
         if (!is_sorted(component.type, component.value))
             return FALSE;
     }
@@ -122,10 +122,10 @@ void cln_write_delete(ClnWrite *write, const ClnTarget *target, ClnRange names, 
     g_array_append_val(write->mutations, mutation);
 }
 
-void cln_write_make_win(ClnWrite *write, guint first)
+void cln_write_supersede(ClnWrite *write, guint first)
 {
     for (guint i = first; i < write->mutations->len; i++)
-        g_array_index(write->mutations, ClnMutation, i).must_win = TRUE;
+        g_array_index(write->mutations, ClnMutation, i).must_supersede = TRUE;
 }
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

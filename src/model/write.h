@@ -5,7 +5,7 @@
  * Threads: one at a time. */
 #pragma once
 
-#include "model/level.h"
+#include "model/consistency.h"
 #include "model/names.h"
 #include "model/schema.h"
 
@@ -43,14 +43,14 @@ typedef struct {
             gint64 timestamp; /* not used on counters */
         } delete;
     };
-    gboolean must_win; /* see cln_write_make_win */
+    gboolean must_supersede; /* see cln_write_supersede */
 } ClnMutation;
 
 typedef struct {
     const ClnSchema *schema; /* the one that the mutations' families belong to */
     GArray *mutations;       /* of ClnMutation, in the order given */
     GError *error;           /* set by the store if the write fails */
-    ClnLevel level;
+    ClnConsistencyLevel level;
     gboolean is_atomic; /* makes a cluster apply all the rows or none */
 } ClnWrite;
 
@@ -62,7 +62,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnWrite, cln_write_clear)
 /* Checks the target's key as cln_check_key does, and its parent. */
 gboolean cln_check_target(const ClnTarget *target, GError **error);
 
-/* Checks a TTL that a client gave explicitly, which must be from 1 to CLN_LONGEST_TTL. */
+/* Checks a TTL that a client gave explicitly, which must be from 1 to CLN_MAX_TTL. */
 gboolean cln_check_ttl(const ClnFamily *family, gint32 ttl, GError **error);
 
 /* Fails unless @family is a counter family if @wanted, and an ordinary one if not. */
@@ -89,7 +89,7 @@ void cln_write_put_checked(ClnWrite *write, const ClnTarget *target, const ClnCo
  * timestamp is high enough. A delete also removes the cells whose timestamps are above its own. The
  * mutations must share one timestamp, except that a delete which empties a collection for new
  * elements has a lower one. */
-void cln_write_make_win(ClnWrite *write, guint first);
+void cln_write_supersede(ClnWrite *write, guint first);
 
 /* Reconciles two versions of one column, and returns a positive number if @a wins. The higher
  * timestamp wins. Ties go to the greater value, then to a column that has a TTL, and then to the

@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "base/notice.h"
+#include "base/throttled-log.h"
 #include "net/address.h"
 
 enum {
@@ -98,7 +98,7 @@ static gboolean try_admit(ClnConnection *connection)
 {
     ClnLimits *limits = connection->port->limits;
     connection->is_admitted = connection->is_admitted ||
-                              cln_limits_take(&limits->connections, 1, limits->most_connections);
+                              cln_limits_take(&limits->connections, 1, limits->max_connections);
     return connection->is_admitted;
 }
 
@@ -119,15 +119,15 @@ static void reject(ClnConnection *connection, const char *why)
 static void reject_for_limit(ClnConnection *connection, ClnLimit limit)
 {
     g_autofree char *why = cln_limits_explain(connection->port->limits, limit);
-    cln_connection_note_limit(connection, limit, why);
+    cln_connection_report_limit(connection, limit, why);
     reject(connection, why);
 }
 
-void cln_connection_note_limit(const ClnConnection *connection, ClnLimit limit, const char *why)
+void cln_connection_report_limit(const ClnConnection *connection, ClnLimit limit, const char *why)
 {
-    static ClnNotice notices[CLN_LIMITS];
+    static ClnLogThrottle notices[CLN_LIMITS];
     connection->port->limits->passed[limit]++;
-    cln_notice(&notices[limit], "client %s: %s", connection->peer.ip, why);
+    cln_warn_throttled(&notices[limit], "client %s: %s", connection->peer.ip, why);
 }
 
 /* The buffers */
@@ -285,7 +285,7 @@ static void on_first_bytes(ClnConnection *connection)
     } else if (port->tls) {
         port->limits->tls_failures++;
         reject(connection, "this port needs TLS, and the client has connected without");
-        CLN_NOTICE("client %s: %s", connection->peer.ip, connection->rejection);
+        CLN_WARN_THROTTLED("client %s: %s", connection->peer.ip, connection->rejection);
     }
     if (!try_admit(connection))
         reject_for_limit(connection, CLN_LIMIT_CONNECTIONS);
@@ -320,7 +320,7 @@ static void start_reading(ClnConnection *connection)
 }
 
 /* For a session that needs input. CLN_SERVED means that serve should be called again. */
-static ClnVerdict decrypt_input(ClnConnection *connection)
+static ClnServeResult decrypt_input(ClnConnection *connection)
 {
     if (!cln_tls_can_read(connection->tls))
         return CLN_NEEDS_INPUT;
@@ -333,7 +333,7 @@ static ClnVerdict decrypt_input(ClnConnection *connection)
     }
     if (error) {
         connection->port->limits->tls_failures++;
-        CLN_NOTICE("client %s: TLS failed: %s", connection->peer.ip, error->message);
+        CLN_WARN_THROTTLED("client %s: TLS failed: %s", connection->peer.ip, error->message);
     }
     return CLN_HANG_UP;
 }
@@ -511,10 +511,10 @@ void cln_async_request_offload(ClnAsyncRequest *request, ClnTaskFunc work, gpoin
 
 /* Serving */
 
-static ClnVerdict serve_one(ClnConnection *connection)
+static ClnServeResult serve_one(ClnConnection *connection)
 {
     const ClnProtocol *protocol = connection->port->protocol;
-    ClnVerdict result = CLN_NEEDS_INPUT;
+    ClnServeResult result = CLN_NEEDS_INPUT;
     if (G_LIKELY(!connection->rejection))
         result = protocol->serve(connection->session);
     else if (protocol->refuse(connection->session, connection->rejection))
@@ -523,9 +523,9 @@ static ClnVerdict serve_one(ClnConnection *connection)
 }
 
 /* Returns CLN_SERVED if the turn is used up, and the connection must yield. */
-static ClnVerdict take_turn(ClnConnection *connection)
+static ClnServeResult take_turn(ClnConnection *connection)
 {
-    ClnVerdict result = CLN_SERVED;
+    ClnServeResult result = CLN_SERVED;
     connection->is_serving = TRUE;
     for (guint n = 0; result == CLN_SERVED && n < REQUESTS_PER_TURN &&
                       connection->output.bytes.len < BYTES_PER_TURN;
@@ -545,7 +545,7 @@ static void serve_and_flush(ClnConnection *connection)
         connection->needs_input = FALSE;
         return;
     }
-    ClnVerdict result = take_turn(connection);
+    ClnServeResult result = take_turn(connection);
     if (result == CLN_HANG_UP || (result == CLN_NEEDS_INPUT && connection->state == DRAINING &&
                                   !connection->n_async_requests))
         start_lingering(connection);
@@ -655,7 +655,7 @@ static void open_on_loop(gpointer data)
     start_reading(connection);
 }
 
-void cln_loop_adopt(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted)
+void cln_connection_accept(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted)
 {
     ClnConnection *connection = g_new(ClnConnection, 1);
     *connection = (ClnConnection){

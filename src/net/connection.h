@@ -16,13 +16,13 @@ typedef enum {
     CLN_SERVED,      /* one request is done, and the input may hold another */
     CLN_SUSPENDED,   /* until cln_connection_resume, or until offloaded work ends */
     CLN_HANG_UP,     /* close the connection once the output is sent */
-} ClnVerdict;
+} ClnServeResult;
 
 /* What a wire protocol implements. A session is its state for one connection. */
 typedef struct {
     gpointer (*open)(ClnConnection *connection, gpointer data);
     /* Serves at most one request from cln_connection_input. */
-    ClnVerdict (*serve)(gpointer session);
+    ClnServeResult (*serve)(gpointer session);
     /* Replaces serve once the client is rejected. Answers the current request with the error @why,
      * after which the connection closes. Returns FALSE if it needs more input to do so. */
     gboolean (*refuse)(gpointer session, const char *why);
@@ -43,7 +43,7 @@ typedef struct {
 
 /* Any thread. Serves the accepted socket @fd on @loop. The caller has already counted it in the
  * port's limits: in @sockets and, if it @is_admitted, in @connections. */
-void cln_loop_adopt(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted);
+void cln_connection_accept(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted);
 
 /* The received bytes that are not yet consumed. They do not move while the session is suspended. */
 ClnBytes cln_connection_input(const ClnConnection *connection);
@@ -62,7 +62,7 @@ ClnTrackedBuffer *cln_connection_tracked_output(ClnConnection *connection);
 ClnLimits *cln_connection_limits(const ClnConnection *connection);
 
 /* Any thread. Counts and logs that the client has exceeded @limit. */
-void cln_connection_note_limit(const ClnConnection *connection, ClnLimit limit, const char *why);
+void cln_connection_report_limit(const ClnConnection *connection, ClnLimit limit, const char *why);
 
 /* Any thread. IP addresses as text: the one that the client connected to, and the client's own. */
 const char *cln_connection_local_address(const ClnConnection *connection);

@@ -23,10 +23,10 @@ char *cln_limits_explain(const ClnLimits *limits, ClnLimit limit)
     case CLN_LIMIT_BUFFERED:
         return g_strdup_printf("there is no memory for this call among the %zu MB for all large "
                                "requests and replies; try again, move less at a time, or raise %s",
-                               limits->most_buffered >> 20, name);
+                               limits->max_buffered >> 20, name);
     case CLN_LIMIT_CONNECTIONS:
         return g_strdup_printf("the server is at its limit of %u connections; close some, or %s",
-                               limits->most_connections, limits->connections_remedy);
+                               limits->max_connections, limits->connections_advice);
     case CLN_LIMIT_IDLE:
         return g_strdup_printf("the connection was closed after %u s without a call; connect "
                                "again, or raise %s",

@@ -20,10 +20,10 @@ typedef enum {
 extern const char *const cln_limit_names[CLN_LIMITS];
 
 typedef struct {
-    guint most_connections;
-    const char *connections_remedy; /* ends the error for that limit: "raise MaxConnections" */
+    guint max_connections;
+    const char *connections_advice; /* ends the error for that limit: "raise MaxConnections" */
     guint spare_sockets;            /* for clients beyond that limit, so that they get the error */
-    gsize most_buffered;
+    gsize max_buffered;
     guint idle_seconds, stall_seconds; /* 0 for no limit */
 
     atomic_size_t sockets;     /* all that are open */
@@ -38,7 +38,7 @@ gboolean cln_limits_take(atomic_size_t *used, gsize amount, gsize max);
 
 static inline gboolean cln_limits_out_of_sockets(const ClnLimits *limits)
 {
-    return limits->sockets >= (gsize)limits->most_connections + limits->spare_sockets;
+    return limits->sockets >= (gsize)limits->max_connections + limits->spare_sockets;
 }
 
 /* Returns the error for a client that has exceeded @limit, which the caller frees. Not for

@@ -60,8 +60,8 @@ static void hand_to_loop(ClnServer *server, const ClnPort *port, int fd)
     ClnLimits *limits = port->limits;
     limits->sockets++;
     limits->accepted++;
-    cln_loop_adopt(server->loops->pdata[server->next_loop++ % server->loops->len], fd, port,
-                   cln_limits_take(&limits->connections, 1, limits->most_connections));
+    cln_connection_accept(server->loops->pdata[server->next_loop++ % server->loops->len], fd, port,
+                          cln_limits_take(&limits->connections, 1, limits->max_connections));
 }
 
 /* While accepting is paused, new clients wait in the kernel's backlog. */
@@ -90,10 +90,10 @@ gboolean cln_server_fit_limits(const ClnServer *server, ClnLimits *limits)
     limits->spare_sockets = (guint)CLAMP(files / SPARE_SHARE, 1, MAX_SPARE_SOCKETS);
     gint64 room = files - files / STORE_SHARE - FILES_PER_LOOP * server->loops->len - OTHER_FILES -
                   limits->spare_sockets;
-    if (room >= limits->most_connections)
+    if (room >= limits->max_connections)
         return FALSE;
-    limits->most_connections = (guint)MAX(room, 1);
-    limits->connections_remedy =
+    limits->max_connections = (guint)MAX(room, 1);
+    limits->connections_advice =
         "let the server open more files (ulimit -Hn), which is what keeps it below MaxConnections";
     return TRUE;
 }

@@ -8,7 +8,7 @@ static gsize uncounted(const ClnTrackedBuffer *buffer, gsize room)
 static gboolean resize(ClnTrackedBuffer *buffer, gsize room, ClnLimits *limits)
 {
     gsize more = uncounted(buffer, room);
-    if (more && !cln_limits_take(&limits->buffered, more, limits->most_buffered))
+    if (more && !cln_limits_take(&limits->buffered, more, limits->max_buffered))
         return FALSE;
     guint8 *data = g_try_realloc(buffer->bytes.data, room);
     if (!data) {

@@ -47,7 +47,7 @@ libcolonnade_a_SOURCES += \
 	src/query/syntax/errors.c \
 	src/query/syntax/keywords.c \
 	src/query/syntax/parser.c src/query/syntax/parser.h \
-	src/query/syntax/tree.h
+	src/query/syntax/ast.h
 
 # No generated file is distributed.
 query_generated = src/query/syntax/grammar.c src/query/syntax/grammar.h src/query/syntax/lexer.c

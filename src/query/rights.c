@@ -10,8 +10,8 @@
 static gboolean permit(const ClnLogin *login, ClnRight right, const char *keyspace,
                        const char *table, GError **error)
 {
-    return cln_login_permit(login, right, cln_bytes_of(keyspace),
-                            table ? cln_bytes_of(table) : CLN_ABSENT, error) ||
+    return cln_login_authorize(login, right, cln_bytes_of(keyspace),
+                               table ? cln_bytes_of(table) : CLN_ABSENT, error) ||
            cln_cql_set_error_code(error, CLN_NATIVE_UNAUTHORIZED);
 }
 

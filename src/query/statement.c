@@ -144,7 +144,7 @@ const char *cln_cql_method_of(const ClnCqlPlan *plan)
 
 /* Executing */
 
-static gboolean is_serial(ClnLevel level)
+static gboolean is_serial(ClnConsistencyLevel level)
 {
     return level == CLN_LEVEL_SERIAL || level == CLN_LEVEL_LOCAL_SERIAL;
 }

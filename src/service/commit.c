@@ -25,7 +25,7 @@ static gboolean check_written_keys(const ClnWrite *write, GError **error)
 
 /* On a worker thread */
 
-void cln_commit_now(ClnCommit *commit)
+void cln_commit_blocking(ClnCommit *commit)
 {
     ClnWrite *write = &commit->write;
     if (check_written_keys(write, &write->error))
@@ -36,7 +36,7 @@ void cln_commit_now(ClnCommit *commit)
 
 static void commit_on_worker(gpointer commit)
 {
-    cln_commit_now(commit);
+    cln_commit_blocking(commit);
 }
 
 static void offload(ClnCommit *commit)

@@ -20,4 +20,4 @@ typedef struct {
 void cln_commit_submit(ClnCommit *commit);
 
 /* Call this on a worker thread. It returns when the write has completed. */
-void cln_commit_now(ClnCommit *commit);
+void cln_commit_blocking(ClnCommit *commit);

@@ -1,7 +1,7 @@
 #include "service/login.h"
 
 #include "base/error.h"
-#include "base/notice.h"
+#include "base/throttled-log.h"
 #include "model/system.h"
 #include "service/password.h"
 
@@ -74,8 +74,8 @@ static void reject_attempt(const Attempt *attempt, const ClnUser *user)
                         : user->secret_kind == CLN_SECRET_LOCKED ? "locked user "
                                                                  : "wrong password for user ";
     /* An unknown name may be a password that was typed in the wrong place. */
-    CLN_NOTICE("failed login from %s: %s%s", cln_connection_peer_address(connection), cause,
-               user ? CLN_QUOTE_TEXT(user->name) : "");
+    CLN_WARN_THROTTLED("failed login from %s: %s%s", cln_connection_peer_address(connection), cause,
+                       user ? CLN_QUOTE_TEXT(user->name) : "");
     /* The delay runs from the start of the attempt, which hides how long the check took. */
     gint64 delay_ms = (gint64)FIRST_DELAY_MS << count_failures(attempt->login, 1);
     delay_ms -= (g_get_monotonic_time() - attempt->started_at) / 1000;
@@ -167,14 +167,14 @@ void cln_login_refresh(ClnLogin *login)
 
 gboolean cln_login_check(const ClnLogin *login, GError **error)
 {
-    return !cln_login_is_due(login) ||
+    return !cln_login_is_required(login) ||
            cln_invalid(error, "this connection has not logged in; call login first");
 }
 
-gboolean cln_login_permit_keyspace(const ClnLogin *login, const ClnSchema *schema, ClnBytes name,
-                                   GError **error)
+gboolean cln_login_authorize_keyspace(const ClnLogin *login, const ClnSchema *schema, ClnBytes name,
+                                      GError **error)
 {
-    return cln_login_permit(login, CLN_MAY_SEE, name, CLN_ABSENT, NULL) ||
-           (login->user && cln_system_owns(schema, name)) ||
-           cln_login_permit(login, CLN_MAY_SEE, name, CLN_ABSENT, error);
+    return cln_login_authorize(login, CLN_MAY_SEE, name, CLN_ABSENT, NULL) ||
+           (login->user && cln_is_system_keyspace(schema, name)) ||
+           cln_login_authorize(login, CLN_MAY_SEE, name, CLN_ABSENT, error);
 }

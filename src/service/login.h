@@ -53,7 +53,7 @@ void cln_login_submit(ClnLogin *login, ClnBytes name, ClnBytes password);
 void cln_login_refresh(ClnLogin *login);
 
 /* Whether the connection still has to log in. */
-static inline gboolean cln_login_is_due(const ClnLogin *login)
+static inline gboolean cln_login_is_required(const ClnLogin *login)
 {
     return login->authenticator && !login->user;
 }
@@ -62,8 +62,8 @@ static inline gboolean cln_login_is_due(const ClnLogin *login)
 gboolean cln_login_check(const ClnLogin *login, GError **error);
 
 /* Fails unless the connection has @right, as cln_user_check defines it, or logins are off. */
-static inline gboolean cln_login_permit(const ClnLogin *login, ClnRight right, ClnBytes keyspace,
-                                        ClnBytes family, GError **error)
+static inline gboolean cln_login_authorize(const ClnLogin *login, ClnRight right, ClnBytes keyspace,
+                                           ClnBytes family, GError **error)
 {
     return !login->authenticator || (cln_login_check(login, error) &&
                                      cln_user_check(login->user, right, keyspace, family, error));
@@ -71,5 +71,5 @@ static inline gboolean cln_login_permit(const ClnLogin *login, ClnRight right, C
 
 /* Fails unless the connection may see the keyspace @name. Every user may see the system keyspaces.
  * The result does not reveal whether @name exists. */
-gboolean cln_login_permit_keyspace(const ClnLogin *login, const ClnSchema *schema, ClnBytes name,
-                                   GError **error);
+gboolean cln_login_authorize_keyspace(const ClnLogin *login, const ClnSchema *schema, ClnBytes name,
+                                      GError **error);

@@ -2,12 +2,12 @@
 
 #include "base/error.h"
 #include "base/escape.h"
-#include "base/notice.h"
+#include "base/throttled-log.h"
 #include "config/users.h"
 #include "model/declare.h"
 #include "service/topology.h"
 #include "store/cluster/cluster.h"
-#include "store/embedded/rehearse.h"
+#include "store/embedded/dry-run.h"
 
 /* A ClnAlterFunc that merges the schema in storage-conf.xml into the stored one. */
 static ClnSchema *declare(const ClnSchema *current, gpointer data, GError **error)
@@ -101,8 +101,8 @@ static ClnSchema *apply_change(const ClnSchema *current, gpointer data, GError *
     return g_steal_pointer(&draft);
 }
 
-gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data,
-                            GError **error)
+gboolean cln_service_change_schema(ClnService *service, ClnChangeFunc change, gpointer data,
+                                   GError **error)
 {
     return cln_store_alter(service->store, apply_change,
                            &(Change){change, data, !cln_store_info(service->store)->is_replicated},
@@ -122,7 +122,7 @@ static ClnDriverOptions driver_options(const ClnConfig *config)
         .tls_key_file = cluster->tls_key_file,
         .tls_skips_names = cluster->tls_skips_names,
         .timeout_ms = cluster->timeout_ms,
-        .most_answer_bytes = (gsize)config->max_reply_mb << 20,
+        .max_response_bytes = (gsize)config->max_reply_mb << 20,
     };
 }
 
@@ -162,7 +162,7 @@ ClnSchema *cln_service_dry_run(const ClnConfig *config, gboolean *out_is_in_use,
         return cln_schema_ref(config->schema);
     ClnEmbeddedOptions options = embedded_options(config);
     ClnSchema *schema =
-        cln_embedded_rehearse(&options, declare, (gpointer)config, out_is_in_use, error);
+        cln_embedded_dry_run(&options, declare, (gpointer)config, out_is_in_use, error);
     if (!schema)
         prefix_with_file(config, error);
     return schema;
@@ -175,9 +175,9 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
     if (!open_store(service, progress, error))
         return FALSE;
     service->limits = (ClnLimits){
-        .most_connections = config->max_connections,
-        .connections_remedy = "raise MaxConnections",
-        .most_buffered = (gsize)config->max_buffered_mb << 20,
+        .max_connections = config->max_connections,
+        .connections_advice = "raise MaxConnections",
+        .max_buffered = (gsize)config->max_buffered_mb << 20,
         .idle_seconds = config->idle_seconds,
         .stall_seconds = config->stall_seconds,
     };
@@ -185,8 +185,8 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
     service->authenticator = config->access ? cln_authenticator_new(config->access) : NULL;
     service->metrics = config->metrics_port != CLN_PORT_OFF ? cln_call_metrics_new() : NULL;
     if (config->cluster && config->cluster->servers)
-        service->topology = cln_topology_new(config->cluster->servers,
-                                             cln_driver_facts(service->upstream)->partitioner);
+        service->topology = cln_topology_new(
+            config->cluster->servers, cln_driver_cluster_info(service->upstream)->partitioner);
     if (cln_service_reload(service, config, error))
         return TRUE;
     cln_service_close(service, NULL);
@@ -203,7 +203,7 @@ gboolean cln_service_close(ClnService *service, GError **error)
     return cln_store_close(g_steal_pointer(&service->store), error);
 }
 
-void cln_service_observe(ClnService *service, const ClnCallRecord *call)
+void cln_service_record_call(ClnService *service, const ClnCallRecord *call)
 {
     const ClnCallKind *kind = &call->kind;
     if (service->metrics)
@@ -219,8 +219,9 @@ void cln_service_observe(ClnService *service, const ClnCallRecord *call)
     /* Row keys and column names are user data, so they are not logged. */
     g_autofree char *place =
         *kind->family ? g_strdup_printf(" on \"%s\".\"%s\"", kind->keyspace, kind->family) : NULL;
-    CLN_NOTICE("slow call: %s %s%s from %s took %" G_GINT64_FORMAT " ms", kind->api, kind->method,
-               place ? place : "", call->peer, call->microseconds / G_TIME_SPAN_MILLISECOND);
+    CLN_WARN_THROTTLED("slow call: %s %s%s from %s took %" G_GINT64_FORMAT " ms", kind->api,
+                       kind->method, place ? place : "", call->peer,
+                       call->microseconds / G_TIME_SPAN_MILLISECOND);
 }
 
 char *cln_service_config_text(ClnService *service)
@@ -243,14 +244,14 @@ gboolean cln_service_refuse_reply(const ClnService *service, const ClnConnection
         cln_family_set_error(family, &refusal, "%s", why);
     else
         refusal = g_error_new_literal(CLN_ERROR, CLN_ERROR_INVALID, why);
-    cln_connection_note_limit(connection, limit, refusal->message);
+    cln_connection_report_limit(connection, limit, refusal->message);
     g_propagate_error(error, refusal);
     return FALSE;
 }
 
-gboolean cln_service_make_room(const ClnService *service, const ClnConnection *connection,
-                               ClnTrackedBuffer *out, gsize start, gsize size,
-                               const ClnFamily *family, GError **error)
+gboolean cln_service_reserve_reply(const ClnService *service, const ClnConnection *connection,
+                                   ClnTrackedBuffer *out, gsize start, gsize size,
+                                   const ClnFamily *family, GError **error)
 {
     gboolean is_too_large = out->bytes.len - start + size > cln_service_reply_limit(service);
     return (!is_too_large &&

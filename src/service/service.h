@@ -50,8 +50,8 @@ gboolean cln_service_revoke(ClnService *service, const ClnConfig *config);
 typedef gboolean (*ClnChangeFunc)(ClnSchema *draft, gpointer data, GError **error);
 
 /* Blocking. Applies a client's schema change, atomically and durably. */
-gboolean cln_service_change(ClnService *service, ClnChangeFunc change, gpointer data,
-                            GError **error);
+gboolean cln_service_change_schema(ClnService *service, ClnChangeFunc change, gpointer data,
+                                   GError **error);
 
 /* A call that has been answered. */
 typedef struct {
@@ -67,7 +67,7 @@ typedef struct {
 } ClnCallRecord;
 
 /* Adds the call to the metrics, and logs it if it was slow or traced. */
-void cln_service_observe(ClnService *service, const ClnCallRecord *call);
+void cln_service_record_call(ClnService *service, const ClnCallRecord *call);
 
 /* Returns storage-conf.xml as it was last loaded, without its secrets. The caller frees it. */
 char *cln_service_config_text(ClnService *service);
@@ -86,6 +86,6 @@ gboolean cln_service_refuse_reply(const ClnService *service, const ClnConnection
 
 /* Reserves @size more bytes in @out, for the reply that begins at offset @start. If that would pass
  * either limit, it fails as cln_service_refuse_reply does. */
-gboolean cln_service_make_room(const ClnService *service, const ClnConnection *connection,
-                               ClnTrackedBuffer *out, gsize start, gsize size,
-                               const ClnFamily *family, GError **error);
+gboolean cln_service_reserve_reply(const ClnService *service, const ClnConnection *connection,
+                                   ClnTrackedBuffer *out, gsize start, gsize size,
+                                   const ClnFamily *family, GError **error);

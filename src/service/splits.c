@@ -42,7 +42,7 @@ static gboolean take_row(ClnSink *sink, ClnBytes key)
         return TRUE;
     sampler->token.len = 0;
     sampler->partitioner->token_of(key, &sampler->token);
-    ClnBytes token = cln_arena_keep(&sampler->arena, cln_buffer_bytes(&sampler->token));
+    ClnBytes token = cln_arena_copy(&sampler->arena, cln_buffer_bytes(&sampler->token));
     Sample sample = {cln_bytes_compare(token, cln_buffer_bytes(&sampler->start)) <= 0, token};
     g_array_append_val(sampler->samples, sample);
     sampler->reply_bytes_left -= (gssize)(2 * token.len + SIZE_IN_REPLY);

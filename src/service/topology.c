@@ -47,7 +47,7 @@ static GArray *sample_tokens(const ClnPartitioner *partitioner, ClnArena *arena)
         for (key[1] = ' '; key[1] <= '~'; key[1]++) {
             token.len = 0;
             partitioner->token_of(cln_bytes(key, sizeof key), &token);
-            ClnBytes kept = cln_arena_keep(arena, cln_buffer_bytes(&token));
+            ClnBytes kept = cln_arena_copy(arena, cln_buffer_bytes(&token));
             g_array_append_val(tokens, kept);
         }
     }

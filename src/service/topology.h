@@ -30,7 +30,7 @@ const char *cln_node_data_center(const ClnService *service);
 struct ClnTopology {
     GStrv addresses, tokens;
     guint count;
-    guint holders; /* how many servers are listed for each range */
+    guint n_endpoints; /* how many servers are listed for each range */
 };
 
 /* Splits the ring about evenly among @addresses, of which there is at least one. */

@@ -76,7 +76,7 @@ static void test_key_format(void)
 {
     g_auto(ClnBuffer) out = {0};
     cln_buffer_append(&out, BYTES("\0\0z\0"));
-    cln_ordered_close(&out, 1);
+    cln_ordered_encode(&out, 1);
     cln_ordered_append(&out, CLN_EMPTY);
     assert_bytes(cln_buffer_bytes(&out), BYTES("\0\0\xffz\0\xff\0\1\0\1"));
 }
@@ -91,7 +91,7 @@ static void test_successor_bounds_a_prefix(void)
         append_edgy_bytes(&b.joined, random_below(3));
         ClnBytes prefix = cln_buffer_bytes(&a.joined), key = cln_buffer_bytes(&b.joined);
         cln_buffer_append(&past, prefix);
-        cln_ordered_skip_past(&past);
+        cln_prefix_successor(&past);
         gboolean within = cln_bytes_compare(key, prefix) >= 0 &&
                           cln_bytes_compare(key, cln_buffer_bytes(&past)) < 0;
         g_assert_cmpint(within, ==, cln_bytes_has_prefix(key, prefix));
@@ -142,13 +142,13 @@ static void test_keys_may_hold_nul(void)
 {
     g_autoptr(GStringChunk) arena = g_string_chunk_new(16);
     g_autoptr(GHashTable) table = cln_bytes_table_new();
-    ClnBytes kept = cln_bytes_keep(arena, BYTES("a\0b"));
+    ClnBytes kept = cln_bytes_copy(arena, BYTES("a\0b"));
     g_hash_table_add(table, &kept);
     g_assert_true(g_hash_table_contains(table, &BYTES("a\0b")));
     g_assert_false(g_hash_table_contains(table, &BYTES("a\0c")));
     g_assert_false(g_hash_table_contains(table, &BYTES("a")));
-    g_assert_null(cln_bytes_keep(arena, CLN_ABSENT).data);
-    g_assert_nonnull(cln_bytes_keep(arena, CLN_EMPTY).data);
+    g_assert_null(cln_bytes_copy(arena, CLN_ABSENT).data);
+    g_assert_nonnull(cln_bytes_copy(arena, CLN_EMPTY).data);
 }
 
 int main(int argc, char **argv)

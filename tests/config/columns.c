@@ -70,7 +70,7 @@ static void test_refusals(void)
 static void test_too_many(void)
 {
     g_autoptr(GString) columns = g_string_new(NULL);
-    for (int i = 0; i <= CLN_MOST_COLUMN_DEFS; i++)
+    for (int i = 0; i <= CLN_MAX_COLUMN_DEFS; i++)
         g_string_append_printf(columns, "<Column HexName='%04x'/>", i);
     g_autofree char *xml = g_strdup_printf(COLUMNS("", "%s"), columns->str);
     assert_refused(xml, "more than 65535 columns");

@@ -251,7 +251,7 @@ static void test_warnings(void)
 static guint rights_of(const ClnUser *user, const char *keyspace, const char *family)
 {
     guint rights = 0;
-    for (guint right = CLN_MAY_SEE; right <= CLN_MAY_OWN; right <<= 1) {
+    for (guint right = CLN_MAY_SEE; right <= CLN_MAY_ALTER_KEYSPACE; right <<= 1) {
         if (cln_user_check(user, right, cln_bytes_of(keyspace), cln_bytes_of(family), NULL))
             rights |= right;
     }
@@ -262,7 +262,7 @@ static void test_rights(void)
 {
     enum {
         SEE = CLN_MAY_SEE,
-        ADMIN = SEE | CLN_MAY_SHAPE | CLN_MAY_OWN,
+        ADMIN = SEE | CLN_MAY_ALTER_FAMILIES | CLN_MAY_ALTER_KEYSPACE,
     };
     static const struct {
         const char *line;
@@ -272,7 +272,7 @@ static void test_rights(void)
         {"K=b"},
         {"K.F=a"},
         {"K.<ro>=a", SEE, SEE},
-        {"K.<rw>=a", SEE | CLN_MAY_SHAPE, SEE | CLN_MAY_SHAPE},
+        {"K.<rw>=a", SEE | CLN_MAY_ALTER_FAMILIES, SEE | CLN_MAY_ALTER_FAMILIES},
         {"K.F.<RO>=a", SEE | CLN_MAY_READ, SEE},
         {"K.F.<rw>=a", SEE | CLN_MAY_READ | CLN_MAY_WRITE, SEE},
         {"<modify-keyspaces>=a", ADMIN, ADMIN, ADMIN},

@@ -40,16 +40,16 @@ static void read_system_tables(ClnBytes input)
         g_assert_true(cln_ring_find(ring, &replicas.nodes[i]->address) == replicas.nodes[i]);
 }
 
-static void add_requests(Mock *mock, ClnExchange *group, const char *session_keyspace)
+static void add_requests(Mock *mock, ClnRequestGroup *group, const char *session_keyspace)
 {
     g_autoptr(ClnStatement) first = cln_statement_new(cln_bytes_of("first"), session_keyspace);
     g_autoptr(ClnStatement) second = cln_statement_new(cln_bytes_of("second"), session_keyspace);
     ClnBoundStatement statements[] = {{first}, {second}};
     for (ClnRequestKind kind = CLN_SEND_EXECUTE; kind <= CLN_SEND_PREPARE; kind++)
-        cln_exchange_add(group, &(ClnRequest){kind, statements, kind == CLN_SEND_BATCH ? 2 : 1,
-                                              .options = {CLN_LEVEL_SERIAL}, .keyspace = "two",
-                                              .key = CLN_EMPTY,
-                                              .is_idempotent = kind != CLN_SEND_EXECUTE});
+        cln_request_group_add(group, &(ClnRequest){kind, statements, kind == CLN_SEND_BATCH ? 2 : 1,
+                                                   .options = {CLN_LEVEL_SERIAL}, .keyspace = "two",
+                                                   .key = CLN_EMPTY,
+                                                   .is_idempotent = kind != CLN_SEND_EXECUTE});
     cln_request_group_add_register(group, mock_node(mock, 1));
 }
 
@@ -66,12 +66,12 @@ static void take_chunk(ClnNodeConnection *connection, ClnBytes chunk)
         cln_node_connection_tick(connection);
 }
 
-static void check_result(const ClnExchange *group, guint number)
+static void check_result(const ClnRequestGroup *group, guint number)
 {
     g_autoptr(GError) error = NULL;
     ClnBytes result;
     ClnRows rows;
-    if (!cln_exchange_answer(group, number, &result, &error) ||
+    if (!cln_request_group_result(group, number, &result, &error) ||
         !cln_rows_open(&rows, result, &error)) {
         g_assert_true(error->domain == CLN_ERROR && g_utf8_validate(error->message, -1, NULL));
         return;
@@ -84,13 +84,13 @@ static void check_result(const ClnExchange *group, guint number)
 static void read_frames(ClnBytes input, const char *session_keyspace)
 {
     g_autoptr(Mock) mock = mock_new();
-    g_autoptr(ClnExchange) group = cln_exchange_new(&mock->driver);
+    g_autoptr(ClnRequestGroup) group = cln_request_group_new(&mock->driver);
     add_requests(mock, group, session_keyspace);
     mock_start(mock, group);
     while (input.len && mock->dispatcher.connections.all.head)
         take_chunk(mock->dispatcher.connections.all.head->data, take_field(&input, SEPARATOR));
     mock_expire(group);
-    for (guint i = 0; i < cln_exchange_count(group); i++)
+    for (guint i = 0; i < cln_request_group_count(group); i++)
         check_result(group, i);
 }
 

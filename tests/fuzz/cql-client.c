@@ -136,11 +136,11 @@ CqlResponse cql_take_response(ClnBytes *output, ClnArena *arena)
     ClnBytes body = cln_bytes(output->data + header_size, frame.length);
     *output = cln_bytes_after(*output, header_size + frame.length);
     if (frame.flags & CLN_FRAME_COMPRESSED) {
-        g_assert_true(cln_frame_expand(body, &expanded, NULL));
+        g_assert_true(cln_frame_decompress(body, &expanded, NULL));
         body = cln_buffer_bytes(&expanded);
     }
 
-    ClnUnpacker in = cln_frame_open(&frame, cln_arena_keep(arena, body));
+    ClnUnpacker in = cln_frame_open(&frame, cln_arena_copy(arena, body));
     CqlResponse response = {0};
     if (frame.opcode == CLN_OP_RESULT) {
         response = take_result(&in, frame.version, arena);
@@ -239,17 +239,18 @@ static void stop(void)
 static void make_tables(const ClnSchema *old)
 {
     g_auto(ClnArena) arena = {0};
-    int socket = greet(CLN_NATIVE_NEWEST);
+    int socket = greet(CLN_NATIVE_MAX_VERSION);
     for (guint i = 0; i < old->keyspaces->len; i++) {
         const char *name = ((const ClnKeyspace *)old->keyspaces->pdata[i])->name;
         if (!g_str_equal(name, "Library"))
-            run(socket, CLN_NATIVE_NEWEST, cln_arena_printf(&arena, "DROP KEYSPACE \"%s\"", name));
+            run(socket, CLN_NATIVE_MAX_VERSION,
+                cln_arena_printf(&arena, "DROP KEYSPACE \"%s\"", name));
     }
     for (gsize i = 0; i < G_N_ELEMENTS(setup); i++)
-        run(socket, CLN_NATIVE_NEWEST, setup[i]);
+        run(socket, CLN_NATIVE_MAX_VERSION, setup[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(rows) * 4; i++) {
         g_autofree char *text = g_strdup(rows[i / 4]);
-        run(socket, CLN_NATIVE_NEWEST, g_strdelimit(text, "#", (char)('0' + i % 4)));
+        run(socket, CLN_NATIVE_MAX_VERSION, g_strdelimit(text, "#", (char)('0' + i % 4)));
     }
     close(socket);
 }

@@ -17,7 +17,7 @@ static void check_type(ClnBytes input, guint version)
     in = (ClnUnpacker){cln_buffer_bytes(&written)};
     const ClnType *again = cln_native_take_type(&in);
     g_assert_true(again && !in.overrun && !in.rest.len);
-    g_assert_true(!cln_type_has_members(type) || again->count == type->count);
+    g_assert_true(!cln_type_has_elements(type) || again->count == type->count);
 }
 
 static void check_metadata(ClnBytes input, guint version, ClnArena *arena)
@@ -69,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_auto(ClnArena) arena = {0};
     g_auto(ClnBuffer) output = {0};
     ClnBytes input = cln_bytes(data + 1, size - 1);
-    guint8 version = *data & 1 ? CLN_NATIVE_OLDEST : CLN_NATIVE_NEWEST;
+    guint8 version = *data & 1 ? CLN_NATIVE_MIN_VERSION : CLN_NATIVE_MAX_VERSION;
     check_decoders(input, version, &arena);
 
     cql_begin_input();

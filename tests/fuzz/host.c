@@ -62,7 +62,7 @@ int host_connect(const ClnPort *port)
     int ends[2];
     g_assert_no_errno(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends));
     host_service.limits.sockets++;
-    cln_loop_adopt(loop, ends[1], port, FALSE);
+    cln_connection_accept(loop, ends[1], port, FALSE);
     return ends[0];
 }
 

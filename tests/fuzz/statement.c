@@ -7,7 +7,7 @@
 #include "target.h"
 
 enum {
-    PROTOCOL = CLN_NATIVE_NEWEST,
+    PROTOCOL = CLN_NATIVE_MAX_VERSION,
     MAX_VALUES = 32,
     MAX_LINES = 4,
     MAX_SMALL_PAGES = 5,

@@ -12,7 +12,8 @@ enum {
 
 static const char set_keyspace[] = "\x80\1\0\1\0\0\0\14set_keyspace\0\0\0\0\13\0\1\0\0\0\7Library";
 
-static ClnThriftPort apis[] = {{&cln_classic_api, &host_service}, {&cln_v19_api, &host_service}};
+static ClnThriftPort apis[] = {{&cln_classic_binding, &host_service},
+                               {&cln_v19_binding, &host_service}};
 
 static void stop(void)
 {

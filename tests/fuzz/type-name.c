@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *text = g_strndup((const char *)data, size);
     g_autoptr(GError) error = NULL;
     const ClnType *type = cln_type_find(text, NULL, &error);
-    const ClnType *plain = cln_type_find_plain(cln_bytes(data, size));
+    const ClnType *plain = cln_type_find_builtin(cln_bytes(data, size));
     if (!type) {
         g_assert_true(g_utf8_validate(error->message, -1, NULL));
         return 0;

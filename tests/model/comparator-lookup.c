@@ -114,7 +114,7 @@ static char *repeated(const char *before, const char *middle, const char *after,
 
 static void test_limits(void)
 {
-    g_autofree char *deepest = repeated("Composite(", "Long", ")", CLN_DEEPEST_TYPE);
+    g_autofree char *deepest = repeated("Composite(", "Long", ")", CLN_MAX_TYPE_DEPTH);
     g_assert_true(find(find(deepest)->class_name) == find(deepest));
     g_autofree char *deeper = g_strconcat(deepest, "(reversed=true)", NULL);
     assert_refused(deeper, "nested more than 16 deep");
@@ -146,7 +146,7 @@ static void test_memory_is_bounded(void)
     assert_holds(error->message, "32 MB");
     assert_refused("Composite(Long,Long)", "32 MB");
     g_assert_true(find("Composite(Long)") == early && find("Wide") == plugin);
-    g_assert_nonnull(cln_type_find_plain(BYTES("Reversed(InetAddress)")));
+    g_assert_nonnull(cln_type_find_builtin(BYTES("Reversed(InetAddress)")));
 }
 
 static void test_random_text(void)

@@ -228,8 +228,8 @@ static void check_split(const ClnType *type, const Value *a, const Value *b G_GN
     if (type->kind != CLN_TYPE_COMPOSITE && type->kind != CLN_TYPE_DYNAMIC)
         return;
     g_auto(ClnBuffer) joined = {0};
-    ClnPartReader reader = {type, a->bytes};
-    for (ClnPart part; cln_composite_next(&reader, &part);) {
+    ClnComponentReader reader = {type, a->bytes};
+    for (ClnComponent part; cln_composite_next(&reader, &part);) {
         const Value *expected = a->parts[reader.count - 1];
         g_assert_cmpstr(part.type->name, ==, expected->shape->name);
         assert_bytes(part.value, expected->bytes);

@@ -1,5 +1,5 @@
 /* Checks the order of the sort keys of collections, tuples, user types and a table's cells. */
-#include "model/members.h"
+#include "model/elements.h"
 #include "model/table.h"
 #include "references.h"
 
@@ -23,7 +23,7 @@ static void append_value(const ClnType *type, ClnBuffer *out)
     type = cln_type_unreversed(type);
     if (!random_below(12))
         return;
-    if (!cln_type_has_members(type)) {
+    if (!cln_type_has_elements(type)) {
         for (gsize left = type->key_size ? type->key_size : random_below(3); left; left--)
             cln_buffer_append_byte(out, left > 1 || random_below(2) ? 0
                                         : random_below(2)           ? 1
@@ -33,12 +33,12 @@ static void append_value(const ClnType *type, ClnBuffer *out)
     gboolean is_collection = cln_type_is_collection(type);
     guint count = is_collection ? random_below(MAX_ELEMENTS) : random_below(type->count + 1);
     if (is_collection)
-        cln_buffer_append_be(out, count, CLN_MEMBER_LENGTH_SIZE);
+        cln_buffer_append_be(out, count, CLN_ELEMENT_LENGTH_SIZE);
     for (guint i = 0; i < (is_collection ? count * type->count : count); i++) {
         g_auto(ClnBuffer) member = {0};
         append_value(type->parts[i % type->count], &member);
-        cln_members_append(out, is_collection || random_below(4) ? cln_buffer_bytes(&member)
-                                                                 : CLN_ABSENT);
+        cln_elements_append(out, is_collection || random_below(4) ? cln_buffer_bytes(&member)
+                                                                  : CLN_ABSENT);
     }
 }
 
@@ -49,11 +49,11 @@ static int compare(const ClnType *type, ClnBytes a, ClnBytes b)
         return -compare(type->base, a, b);
     if (!a.len || !b.len)
         return COMPARE(a.len != 0, b.len != 0);
-    if (!cln_type_has_members(type))
+    if (!cln_type_has_elements(type))
         return sign(cln_type_compare(type, a, b));
     int order = 0;
     for (guint i = 0; !order && i < 2 * MAX_ELEMENTS; i++) {
-        ClnBytes x = cln_members_get(type, a, i), y = cln_members_get(type, b, i);
+        ClnBytes x = cln_elements_get(type, a, i), y = cln_elements_get(type, b, i);
         order = x.data && y.data ? compare(type->parts[i % type->count], x, y)
                                  : COMPARE(x.data != NULL, y.data != NULL);
     }
@@ -70,10 +70,10 @@ static void check_keys(const ClnType *type, ClnBytes value)
     g_assert_null(cln_type_check(type, cln_buffer_bytes(&restored)));
 
     key.len = 0;
-    cln_type_append_closed(type, value, &key);
+    cln_type_append_prefix_free(type, value, &key);
     gsize size = key.len;
     append_edgy_bytes(&key, 3);
-    g_assert_cmpuint(cln_type_closed_size(type, cln_buffer_bytes(&key)), ==, size);
+    g_assert_cmpuint(cln_type_prefix_free_size(type, cln_buffer_bytes(&key)), ==, size);
 }
 
 static void test_order(gconstpointer text)
@@ -101,14 +101,14 @@ static void test_sorting(void)
         g_auto(ClnBuffer) once = {0};
         g_auto(ClnBuffer) twice = {0};
         append_value(type, &given);
-        cln_members_sort(type, cln_buffer_bytes(&given), &once);
+        cln_elements_sort(type, cln_buffer_bytes(&given), &once);
         ClnBytes sorted = cln_buffer_bytes(&once);
         g_assert_null(cln_type_check(type, sorted));
-        cln_members_sort(type, sorted, &twice);
+        cln_elements_sort(type, sorted, &twice);
         g_assert_true(cln_bytes_equal(sorted, cln_buffer_bytes(&twice)));
-        ClnBytes second = cln_members_get(type, sorted, 2);
+        ClnBytes second = cln_elements_get(type, sorted, 2);
         g_assert_true(!second.data ||
-                      compare(type->parts[0], cln_members_get(type, sorted, 0), second) < 0);
+                      compare(type->parts[0], cln_elements_get(type, sorted, 0), second) < 0);
     }
 }
 
@@ -131,7 +131,7 @@ static void test_evolution(void)
                   *grown = find("UserType(k,70,61:Byte,79:Long)");
     const ClnType *holder = find("Reversed(Set(UserType(k,70,78:Byte)))");
     const ClnType *replaced = cln_type_replace(holder, small, grown, NULL);
-    g_assert_true(cln_type_holds(replaced, grown) && !cln_type_holds(replaced, small));
+    g_assert_true(cln_type_contains(replaced, grown) && !cln_type_contains(replaced, small));
     g_assert_true(cln_type_extends(replaced, holder) && !cln_type_extends(holder, replaced));
     g_assert_false(cln_type_extends(find("UserType(k,70,78:Long)"), small));
     g_assert_false(cln_type_extends(find("Tuple(Byte,Byte)"), find("Tuple(Byte)")));

@@ -65,7 +65,7 @@ def test_no_type_name_means_two_things():
     ("header", "users"),
     [
         ("<rocksdb/", "store/embedded/rocksdb/"),
-        ("<libxml/", "config/document.c"),
+        ("<libxml/", "config/xml.c"),
         ("<openssl/ssl.h>", "net/tls.c"),
         ("_cassandra.h>", "server/thrift/"),
         ('"store/methods.h"', "store/"),

@@ -8,7 +8,7 @@ libcolonnade_a_SOURCES += \
 	src/client/cql/driver.c src/client/cql/driver.h \
 	src/client/cql/driver-private.h \
 	src/client/cql/event.c src/client/cql/event.h \
-	src/client/cql/exchange.h \
+	src/client/cql/request-group.h \
 	src/client/cql/in-flight.h \
 	src/client/cql/io-thread.c src/client/cql/io-thread.h \
 	src/client/cql/node.c src/client/cql/node.h \

@@ -1,7 +1,7 @@
 #include "client/cql/connection.h"
 
-#include "base/notice.h"
 #include "base/quoting.h"
+#include "base/throttled-log.h"
 #include "client/cql/backoff.h"
 #include "client/cql/retry-policy.h"
 #include "protocol/native/response.h"
@@ -58,7 +58,7 @@ static void unschedule_flush(ClnNodeConnection *connection)
 static gsize begin_frame(ClnOpcode opcode, guint stream, ClnBuffer *out)
 {
     return cln_frame_begin(
-        &(ClnFrame){CLN_NATIVE_NEWEST, .stream = (gint16)stream, .opcode = opcode}, out);
+        &(ClnFrame){CLN_NATIVE_MAX_VERSION, .stream = (gint16)stream, .opcode = opcode}, out);
 }
 
 static void send_internal(ClnNodeConnection *connection, ClnOpcode opcode, ClnBytes body)
@@ -264,8 +264,8 @@ void cln_node_connection_fail(ClnNodeConnection *connection, ClnErrorCode code, 
         pool->retry_at = uv_now(connection->set->uv) + cln_backoff_ms(++pool->failures);
         set_node_state(connection, CLN_NODE_DOWN, reason->message);
     } else if (connection->n_sent) {
-        CLN_NOTICE("lost a connection to node %s, with requests under way: %s",
-                   connection->node->label, reason->message);
+        CLN_WARN_THROTTLED("lost a connection to node %s, with requests under way: %s",
+                           connection->node->label, reason->message);
     }
     g_prefix_error(&reason, "node %s: ", connection->node->label);
     close_connection(connection);
@@ -564,10 +564,10 @@ static gsize handle_frames(ClnNodeConnection *connection, ClnBytes input)
         ClnFrame frame;
         if (!cln_frame_read_header(rest, &frame))
             break;
-        if (frame.version != CLN_NATIVE_NEWEST || !frame.is_response) {
+        if (frame.version != CLN_NATIVE_MAX_VERSION || !frame.is_response) {
             fail_unavailable(connection,
                              "it does not speak version %d of Cassandra's native protocol",
-                             CLN_NATIVE_NEWEST);
+                             CLN_NATIVE_MAX_VERSION);
         } else if (!is_expected(connection, &frame)) {
             fail_unavailable(connection, "it sent a frame that was not asked for");
         } else if (!skip_if_too_large(connection, &frame)) {

@@ -1,7 +1,7 @@
 #include "client/cql/control.h"
 
 #include "base/error.h"
-#include "base/notice.h"
+#include "base/throttled-log.h"
 #include "client/cql/backoff.h"
 #include "client/cql/contact.h"
 #include "client/cql/in-flight.h"
@@ -103,25 +103,25 @@ static gboolean update_ring(ClnControl *control, const ClnSystemTables *tables, 
 
 static gboolean refresh_topology(ClnControl *control, ClnClusterNode *node, GError **error)
 {
-    g_autoptr(ClnExchange) group = cln_request_group_new_internal(control->driver);
-    g_autoptr(ClnExchange) fallback = cln_request_group_new_internal(control->driver);
+    g_autoptr(ClnRequestGroup) group = cln_request_group_new_internal(control->driver);
+    g_autoptr(ClnRequestGroup) fallback = cln_request_group_new_internal(control->driver);
     cln_request_group_add_query(group, node, CLN_SELECT_LOCAL);
     cln_request_group_add_query(group, node, CLN_SELECT_KEYSPACES);
     cln_request_group_add_query(group, node, CLN_SELECT_PEERS_V2);
-    cln_exchange_run(group);
+    cln_request_group_run(group);
     ClnSystemTables tables = {node, .get_node = get_node, .data = control};
-    if (!cln_exchange_answer(group, 0, &tables.local, error) ||
-        !cln_exchange_answer(group, 1, &tables.keyspaces, error))
+    if (!cln_request_group_result(group, 0, &tables.local, error) ||
+        !cln_request_group_result(group, 1, &tables.keyspaces, error))
         return FALSE;
     g_autoptr(GError) reason = NULL;
-    if (cln_exchange_answer(group, 2, &tables.peers, &reason))
+    if (cln_request_group_result(group, 2, &tables.peers, &reason))
         return update_ring(control, &tables, error);
     if (!cln_error_is(reason, CLN_ERROR_INVALID))
         return cln_fail(error, reason->code, "%s", reason->message);
     /* ScyllaDB has no system.peers_v2. */
     cln_request_group_add_query(fallback, node, CLN_SELECT_PEERS);
-    cln_exchange_run(fallback);
-    return cln_exchange_answer(fallback, 0, &tables.peers, error) &&
+    cln_request_group_run(fallback);
+    return cln_request_group_result(fallback, 0, &tables.peers, error) &&
            update_ring(control, &tables, error);
 }
 
@@ -130,10 +130,10 @@ static gboolean refresh_topology(ClnControl *control, ClnClusterNode *node, GErr
 /* Registers before it reads the topology, so that any later change arrives as an event. */
 static gboolean connect_to(ClnControl *control, ClnClusterNode *node, GError **error)
 {
-    g_autoptr(ClnExchange) group = cln_request_group_new_internal(control->driver);
+    g_autoptr(ClnRequestGroup) group = cln_request_group_new_internal(control->driver);
     cln_request_group_add_register(group, node);
-    cln_exchange_run(group);
-    if (!cln_exchange_answer(group, 0, &(ClnBytes){0}, error) ||
+    cln_request_group_run(group);
+    if (!cln_request_group_result(group, 0, &(ClnBytes){0}, error) ||
         !refresh_topology(control, node, error))
         return FALSE;
     control->node = cln_cluster_node_ref(node);
@@ -149,7 +149,7 @@ static gboolean connect_to_member(ClnControl *control, ClnNodeList list)
         if (node->state == CLN_NODE_UP && connect_to(control, node, &error))
             return TRUE;
         if (error && node->state == CLN_NODE_UP && !cln_driver_is_closing(control->driver))
-            CLN_NOTICE("cannot follow the cluster's changes: %s", error->message);
+            CLN_WARN_THROTTLED("cannot follow the cluster's changes: %s", error->message);
     }
     return FALSE;
 }

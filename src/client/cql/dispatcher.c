@@ -16,7 +16,7 @@ static gboolean is_complete(const ClnInFlight *request)
 }
 
 /* May free @group. A loop over a group's requests adds one to @pending to keep it alive. */
-static void release(ClnExchange *group)
+static void release(ClnRequestGroup *group)
 {
     if (--group->pending)
         return;
@@ -26,7 +26,7 @@ static void release(ClnExchange *group)
 
 static void fail(ClnInFlight *request, GError *error)
 {
-    ClnExchange *group = request->group;
+    ClnRequestGroup *group = request->group;
     if (request->may_have_run && error->code == CLN_ERROR_UNAVAILABLE)
         error->code = CLN_ERROR_TIMED_OUT;
     if (!group->is_internal) {
@@ -39,12 +39,12 @@ static void fail(ClnInFlight *request, GError *error)
 
 #define fail_with(request, code, ...) fail((request), g_error_new(CLN_ERROR, (code), __VA_ARGS__))
 
-void cln_dispatcher_expire(ClnExchange *group, guint64 elapsed_ms)
+void cln_dispatcher_expire(ClnRequestGroup *group, guint64 elapsed_ms)
 {
     if (elapsed_ms < group->min_timeout_ms)
         return;
     group->pending++;
-    for (guint i = 0; i < cln_exchange_count(group); i++) {
+    for (guint i = 0; i < cln_request_group_count(group); i++) {
         ClnInFlight *request = cln_request_group_get(group, i);
         if (is_complete(request) || elapsed_ms < request->timeout_ms)
             continue;
@@ -78,16 +78,16 @@ static void start_request(ClnInFlight *request)
     ClnClusterNode *node = request->pinned_node ? request->pinned_node : route(request, FALSE);
     if (node)
         send_to(request, node);
-    else if (request->is_local && !request->is_about_schema)
+    else if (request->is_local && !request->is_schema_request)
         fail_with(request, CLN_ERROR_UNAVAILABLE, "no node of data center %s is up",
                   CLN_QUOTE_TEXT(request->group->driver->info.data_center));
     else
         fail_with(request, CLN_ERROR_UNAVAILABLE, "no node of the cluster is up");
 }
 
-void cln_dispatcher_start(ClnDispatcher *dispatcher, ClnExchange *group)
+void cln_dispatcher_start(ClnDispatcher *dispatcher, ClnRequestGroup *group)
 {
-    guint count = cln_exchange_count(group);
+    guint count = cln_request_group_count(group);
     dispatcher->requests += group->is_internal ? 0 : count;
     g_queue_push_tail_link(&dispatcher->groups, &group->link);
     group->dispatcher = dispatcher;
@@ -150,7 +150,7 @@ static gboolean retry_as_decided(ClnInFlight *request, ClnClusterNode *node,
 
 static void on_result(ClnInFlight *request, ClnClusterNode *node, ClnBytes result)
 {
-    ClnExchange *group = request->group;
+    ClnRequestGroup *group = request->group;
     ClnStatement *prepared = g_steal_pointer(&request->unprepared);
     if (prepared && !cln_statement_take_id(prepared, result)) {
         fail_with(request, CLN_ERROR_SYSTEM, "node %s gave a statement no id", node->label);
@@ -160,7 +160,7 @@ static void on_result(ClnInFlight *request, ClnClusterNode *node, ClnBytes resul
         fail(request, cln_request_group_size_error(group));
     } else {
         group->response_bytes_left -= result.len;
-        request->result = cln_arena_keep(&group->arena, result);
+        request->result = cln_arena_copy(&group->arena, result);
         release(group);
     }
 }
@@ -276,7 +276,7 @@ void cln_dispatcher_tick(ClnDispatcher *dispatcher)
 {
     const ClnConnectionSet *set = &dispatcher->connections;
     for (GList *at = dispatcher->groups.head, *next; at; at = next) {
-        ClnExchange *group = at->data;
+        ClnRequestGroup *group = at->data;
         guint64 elapsed_ms = uv_now(set->uv) - group->started_at;
         next = at->next;
         cln_dispatcher_expire(group, cln_driver_is_closing(set->driver) ? G_MAXUINT64 : elapsed_ms);

@@ -24,6 +24,6 @@ void cln_dispatcher_set_ring(ClnDispatcher *dispatcher, ClnRing *ring);
 void cln_dispatcher_tick(ClnDispatcher *dispatcher);
 
 /* Each of these may complete @group, whose callback may then free it. */
-void cln_dispatcher_start(ClnDispatcher *dispatcher, ClnExchange *group);
+void cln_dispatcher_start(ClnDispatcher *dispatcher, ClnRequestGroup *group);
 /* Fails the requests whose timeout is at most @elapsed_ms. */
-void cln_dispatcher_expire(ClnExchange *group, guint64 elapsed_ms);
+void cln_dispatcher_expire(ClnRequestGroup *group, guint64 elapsed_ms);

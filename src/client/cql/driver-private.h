@@ -39,5 +39,5 @@ static inline guint cln_driver_internal_timeout_ms(const ClnDriver *driver)
 /* Copies @text, which may be NULL, into @arena. */
 static inline const char *cln_keep_string(ClnArena *arena, const char *text)
 {
-    return text ? (const char *)cln_arena_keep(arena, cln_bytes_of(text)).data : NULL;
+    return text ? (const char *)cln_arena_copy(arena, cln_bytes_of(text)).data : NULL;
 }

@@ -19,7 +19,7 @@ enum {
 
 static gboolean check_options(const ClnDriverOptions *options, GError **error)
 {
-    g_assert(options->timeout_ms && options->most_answer_bytes);
+    g_assert(options->timeout_ms && options->max_response_bytes);
     if (!options->contact_points || !*options->contact_points)
         return cln_invalid(error, "a cluster needs at least one contact point");
     for (const char *const *text = options->contact_points; *text; text++) {
@@ -41,7 +41,7 @@ static void keep_options(ClnDriver *driver, const ClnDriverOptions *options)
                                          cln_keep_string(&driver->strings, options->user),
                                          cln_keep_string(&driver->strings, options->password),
                                          .timeout_ms = options->timeout_ms,
-                                         .most_answer_bytes = options->most_answer_bytes,
+                                         .max_response_bytes = options->max_response_bytes,
                                          .schema_changed = options->schema_changed,
                                          .data = options->data};
 }
@@ -117,7 +117,7 @@ void cln_driver_close(ClnDriver *driver)
 
 /* Cluster info and statistics */
 
-const ClnClusterInfo *cln_driver_facts(const ClnDriver *driver)
+const ClnClusterInfo *cln_driver_cluster_info(const ClnDriver *driver)
 {
     return &driver->info;
 }
@@ -145,12 +145,12 @@ ClnDriverStats cln_driver_stats(ClnDriver *driver)
 
 /* Schema agreement */
 
-static gboolean read_version(const ClnExchange *group, guint number, ClnBytes *version,
+static gboolean read_version(const ClnRequestGroup *group, guint number, ClnBytes *version,
                              GError **error)
 {
     ClnBytes result;
     ClnRows rows;
-    return cln_exchange_answer(group, number, &result, error) &&
+    return cln_request_group_result(group, number, &result, error) &&
            cln_rows_open(&rows, result, error) &&
            ((rows.columns == 1 && cln_rows_next(&rows, version)) ||
             cln_fail(error, CLN_ERROR_MALFORMED, "a node does not say which version it has"));
@@ -160,16 +160,16 @@ static gboolean read_version(const ClnExchange *group, guint number, ClnBytes *v
 static gboolean check_agreement(ClnDriver *driver, GError **error)
 {
     g_autoptr(ClnRing) ring = cln_control_ring(driver->control);
-    g_autoptr(ClnExchange) group = cln_request_group_new_internal(driver);
+    g_autoptr(ClnRequestGroup) group = cln_request_group_new_internal(driver);
     for (guint i = 0; i < ring->all.count; i++) {
         if (ring->all.nodes[i]->state == CLN_NODE_UP)
             cln_request_group_add_query(
                 group, ring->all.nodes[i],
                 "SELECT schema_version FROM system.local WHERE key = 'local'");
     }
-    cln_exchange_run(group);
+    cln_request_group_run(group);
     ClnBytes first = CLN_ABSENT, version = CLN_ABSENT;
-    for (guint i = 0; i < cln_exchange_count(group); i++) {
+    for (guint i = 0; i < cln_request_group_count(group); i++) {
         if (!read_version(group, i, i ? &version : &first, error))
             return FALSE;
         if (i && !cln_bytes_equal(version, first))
@@ -177,10 +177,10 @@ static gboolean check_agreement(ClnDriver *driver, GError **error)
                             cln_request_group_get(group, 0)->pinned_node->label,
                             cln_request_group_get(group, i)->pinned_node->label);
     }
-    return cln_exchange_count(group) || cln_fail(error, CLN_ERROR_TIMED_OUT, "no node is up");
+    return cln_request_group_count(group) || cln_fail(error, CLN_ERROR_TIMED_OUT, "no node is up");
 }
 
-gboolean cln_driver_await_agreement(ClnDriver *driver, GError **error)
+gboolean cln_driver_await_schema_agreement(ClnDriver *driver, GError **error)
 {
     /* Long enough for a node that stops responding meanwhile to be marked down. */
     guint timeout_ms = 2 * MIN(cln_driver_internal_timeout_ms(driver), G_MAXUINT / 2);

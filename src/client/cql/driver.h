@@ -15,7 +15,7 @@ typedef struct {
     const char *tls_certificate_file, *tls_key_file; /* the driver's own; each may be NULL */
     gboolean tls_skips_names; /* accepts a node's certificate whichever host it names */
     guint timeout_ms;         /* the default for a request, including its retries; not 0 */
-    gsize most_answer_bytes;  /* of one request group; beyond it, requests are CLN_ERROR_INVALID */
+    gsize max_response_bytes; /* of one request group; beyond it, requests are CLN_ERROR_INVALID */
 
     /* Called when the cluster's schema has changed, or when the driver may have missed a change. It
      * runs on one of the driver's threads, and must not block. */
@@ -41,14 +41,14 @@ typedef struct {
     const ClnPartitioner *partitioner;
 } ClnClusterInfo;
 
-const ClnClusterInfo *cln_driver_facts(const ClnDriver *driver);
+const ClnClusterInfo *cln_driver_cluster_info(const ClnDriver *driver);
 
 /* Returns one data center name for each node, up or down. The caller frees the array. */
 GPtrArray *cln_driver_data_centers(ClnDriver *driver);
 
 /* Blocking. Waits until all nodes that are up have the same schema version, or fails with
  * CLN_ERROR_TIMED_OUT. */
-gboolean cln_driver_await_agreement(ClnDriver *driver, GError **error);
+gboolean cln_driver_await_schema_agreement(ClnDriver *driver, GError **error);
 
 typedef struct {
     guint nodes, nodes_up;

@@ -14,7 +14,7 @@ typedef struct {
 } ClnIdPlaceholder;
 
 typedef struct {
-    ClnExchange *group;
+    ClnRequestGroup *group;
 
     /* The request. The offsets are into the group's @bodies, where a body's token follows it. */
     ClnOpcode opcode;
@@ -24,7 +24,7 @@ typedef struct {
     const char *session_keyspace;
     const char *routing_keyspace; /* NULL if the request has no token */
     ClnClusterNode *pinned_node;  /* an internal request goes only here; NULL for the others */
-    gboolean is_about_schema, is_idempotent, is_conditional, is_serial;
+    gboolean is_schema_request, is_idempotent, is_conditional, is_serial;
     gboolean is_local; /* its consistency level keeps it in the local data center */
     guint timeout_ms;
 
@@ -46,7 +46,7 @@ typedef struct {
     GError *error;
 } ClnInFlight;
 
-struct ClnExchange {
+struct ClnRequestGroup {
     ClnDriver *driver;
     ClnBuffer requests; /* an array of ClnInFlight */
     ClnBuffer bodies;
@@ -63,18 +63,18 @@ struct ClnExchange {
     guint min_timeout_ms;
 };
 
-static inline ClnInFlight *cln_request_group_get(const ClnExchange *group, guint number)
+static inline ClnInFlight *cln_request_group_get(const ClnRequestGroup *group, guint number)
 {
     return (ClnInFlight *)(gpointer)group->requests.data + number;
 }
 
 /* Returns the error for a response that does not fit in @response_bytes_left. */
-GError *cln_request_group_size_error(const ClnExchange *group);
+GError *cln_request_group_size_error(const ClnRequestGroup *group);
 
 /* The driver's internal requests. Each goes to its @node, even if that seems to be down. */
-ClnExchange *cln_request_group_new_internal(ClnDriver *driver);
-void cln_request_group_add_query(ClnExchange *group, ClnClusterNode *node, const char *query);
-void cln_request_group_add_register(ClnExchange *group, ClnClusterNode *node);
+ClnRequestGroup *cln_request_group_new_internal(ClnDriver *driver);
+void cln_request_group_add_query(ClnRequestGroup *group, ClnClusterNode *node, const char *query);
+void cln_request_group_add_register(ClnRequestGroup *group, ClnClusterNode *node);
 
 /* Appends the request's body, with its prepared ids. If a statement must be prepared first, sets
  * @unprepared and returns FALSE, and the caller discards what was appended. */

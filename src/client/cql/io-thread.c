@@ -21,7 +21,7 @@ struct ClnIoThread {
 
 /* A caller always uses the same I/O thread, so that the groups which it starts in one iteration of
  * its own event loop are sent together. */
-static ClnIoThread *choose_thread(const ClnExchange *group)
+static ClnIoThread *choose_thread(const ClnRequestGroup *group)
 {
     static _Atomic guint callers;
     static _Thread_local guint caller;
@@ -33,7 +33,7 @@ static ClnIoThread *choose_thread(const ClnExchange *group)
     return threads->pdata[caller % threads->len];
 }
 
-void cln_exchange_start(ClnExchange *group, void (*done)(gpointer data), gpointer data)
+void cln_request_group_start(ClnRequestGroup *group, void (*done)(gpointer data), gpointer data)
 {
     ClnIoThread *io = choose_thread(group);
     group->done = done;
@@ -52,11 +52,11 @@ static void count_down(gpointer latch)
     cln_latch_count_down(latch);
 }
 
-void cln_exchange_run(ClnExchange *group)
+void cln_request_group_run(ClnRequestGroup *group)
 {
     ClnLatch latch;
     cln_latch_init(&latch, 1);
-    cln_exchange_start(group, count_down, &latch);
+    cln_request_group_start(group, count_down, &latch);
     cln_latch_wait(&latch);
 }
 

@@ -8,17 +8,17 @@ enum {
     MAX_INTERNAL_RESPONSE_BYTES = 64 * 1024 * 1024,
 };
 
-ClnExchange *cln_exchange_new(ClnDriver *driver)
+ClnRequestGroup *cln_request_group_new(ClnDriver *driver)
 {
-    ClnExchange *group = g_new(ClnExchange, 1);
-    *group = (ClnExchange){driver, .response_bytes_left = driver->options.most_answer_bytes,
-                           .link = {group}, .min_timeout_ms = G_MAXUINT};
+    ClnRequestGroup *group = g_new(ClnRequestGroup, 1);
+    *group = (ClnRequestGroup){driver, .response_bytes_left = driver->options.max_response_bytes,
+                               .link = {group}, .min_timeout_ms = G_MAXUINT};
     return group;
 }
 
-void cln_exchange_free(ClnExchange *group)
+void cln_request_group_free(ClnRequestGroup *group)
 {
-    for (guint i = 0; i < cln_exchange_count(group); i++) {
+    for (guint i = 0; i < cln_request_group_count(group); i++) {
         ClnInFlight *in_flight = cln_request_group_get(group, i);
         for (guint id = 0; id < in_flight->n_ids; id++)
             cln_statement_unref(in_flight->ids[id].statement);
@@ -31,14 +31,14 @@ void cln_exchange_free(ClnExchange *group)
     g_free(group);
 }
 
-guint cln_exchange_count(const ClnExchange *group)
+guint cln_request_group_count(const ClnRequestGroup *group)
 {
     return (guint)(group->requests.len / sizeof(ClnInFlight));
 }
 
 /* Adding requests */
 
-static ClnInFlight *add_in_flight(ClnExchange *group, ClnOpcode opcode, guint timeout_ms)
+static ClnInFlight *add_in_flight(ClnRequestGroup *group, ClnOpcode opcode, guint timeout_ms)
 {
     ClnInFlight *in_flight = (gpointer)cln_buffer_extend(&group->requests, sizeof(ClnInFlight));
     *in_flight = (ClnInFlight){group, opcode, group->bodies.len, .timeout_ms = timeout_ms};
@@ -100,7 +100,7 @@ static void write_body(ClnInFlight *in_flight, const ClnRequest *request)
     in_flight->end = out->len;
 }
 
-void cln_exchange_add(ClnExchange *group, const ClnRequest *request)
+void cln_request_group_add(ClnRequestGroup *group, const ClnRequest *request)
 {
     static const ClnOpcode opcodes[] = {[CLN_SEND_EXECUTE] = CLN_OP_EXECUTE,
                                         [CLN_SEND_BATCH] = CLN_OP_BATCH,
@@ -123,9 +123,10 @@ void cln_exchange_add(ClnExchange *group, const ClnRequest *request)
         driver->info.partitioner->token_of(request->key, &group->bodies);
         in_flight->token_end = group->bodies.len;
     }
-    ClnLevel level = request->options.level, serial_level = request->options.serial_level;
+    ClnConsistencyLevel level = request->options.level,
+                        serial_level = request->options.serial_level;
     in_flight->session_keyspace = cln_keep_string(&group->arena, session_keyspace);
-    in_flight->is_about_schema = request->is_about_schema;
+    in_flight->is_schema_request = request->is_schema_request;
     in_flight->is_idempotent = request->is_idempotent;
     in_flight->is_conditional = serial_level && !request->is_idempotent;
     in_flight->is_serial =
@@ -136,15 +137,15 @@ void cln_exchange_add(ClnExchange *group, const ClnRequest *request)
 
 /* Internal requests */
 
-ClnExchange *cln_request_group_new_internal(ClnDriver *driver)
+ClnRequestGroup *cln_request_group_new_internal(ClnDriver *driver)
 {
-    ClnExchange *group = cln_exchange_new(driver);
+    ClnRequestGroup *group = cln_request_group_new(driver);
     group->response_bytes_left = MAX_INTERNAL_RESPONSE_BYTES;
     group->is_internal = TRUE;
     return group;
 }
 
-static ClnInFlight *add_internal(ClnExchange *group, ClnOpcode opcode, ClnClusterNode *node)
+static ClnInFlight *add_internal(ClnRequestGroup *group, ClnOpcode opcode, ClnClusterNode *node)
 {
     ClnInFlight *in_flight =
         add_in_flight(group, opcode, cln_driver_internal_timeout_ms(group->driver));
@@ -152,7 +153,7 @@ static ClnInFlight *add_internal(ClnExchange *group, ClnOpcode opcode, ClnCluste
     return in_flight;
 }
 
-void cln_request_group_add_query(ClnExchange *group, ClnClusterNode *node, const char *query)
+void cln_request_group_add_query(ClnRequestGroup *group, ClnClusterNode *node, const char *query)
 {
     ClnInFlight *in_flight = add_internal(group, CLN_OP_QUERY, node);
     cln_native_bytes(&group->bodies, cln_bytes_of(query));
@@ -160,7 +161,7 @@ void cln_request_group_add_query(ClnExchange *group, ClnClusterNode *node, const
     in_flight->end = group->bodies.len;
 }
 
-void cln_request_group_add_register(ClnExchange *group, ClnClusterNode *node)
+void cln_request_group_add_register(ClnRequestGroup *group, ClnClusterNode *node)
 {
     ClnInFlight *in_flight = add_internal(group, CLN_OP_REGISTER, node);
     cln_event_write_kinds(&group->bodies);
@@ -186,19 +187,19 @@ gboolean cln_in_flight_encode(ClnInFlight *request, ClnBuffer *out)
     return TRUE;
 }
 
-GError *cln_request_group_size_error(const ClnExchange *group)
+GError *cln_request_group_size_error(const ClnRequestGroup *group)
 {
     return g_error_new(CLN_ERROR, CLN_ERROR_INVALID,
                        "the cluster's answers to one call have more than %zu bytes; ask for less "
                        "at a time",
                        group->is_internal ? MAX_INTERNAL_RESPONSE_BYTES
-                                          : group->driver->options.most_answer_bytes);
+                                          : group->driver->options.max_response_bytes);
 }
 
-gboolean cln_exchange_answer(const ClnExchange *group, guint number, ClnBytes *result,
-                             GError **error)
+gboolean cln_request_group_result(const ClnRequestGroup *group, guint number, ClnBytes *result,
+                                  GError **error)
 {
-    g_assert(number < cln_exchange_count(group));
+    g_assert(number < cln_request_group_count(group));
     const ClnInFlight *in_flight = cln_request_group_get(group, number);
     *result = in_flight->result;
     if (in_flight->error && error)

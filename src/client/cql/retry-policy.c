@@ -1,6 +1,6 @@
 #include "client/cql/retry-policy.h"
 
-#include "model/level.h"
+#include "model/consistency.h"
 #include "protocol/native/response.h"
 
 typedef struct {

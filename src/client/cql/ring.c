@@ -73,7 +73,7 @@ const ClnRingMember *cln_ring_add_member(ClnRing *ring, const ClnRingMember *mem
         return NULL;
     ClnRingMember *kept = cln_arena_new(&ring->arena, ClnRingMember, 1);
     *kept = (ClnRingMember){cln_cluster_node_ref(member->node),
-                            cln_arena_keep(&ring->arena, member->host_id),
+                            cln_arena_copy(&ring->arena, member->host_id),
                             g_string_chunk_insert_const(ring->names, member->data_center),
                             g_string_chunk_insert_const(ring->names, member->rack)};
     kept->is_local = kept->data_center == ring->data_center;
@@ -86,7 +86,7 @@ const ClnRingMember *cln_ring_add_member(ClnRing *ring, const ClnRingMember *mem
 void cln_ring_add_token(ClnRing *ring, const ClnRingMember *member, ClnBytes token)
 {
     if (ring->tokens->len < CLN_MAX_TOKENS)
-        g_array_append_vals(ring->tokens, &(Token){cln_arena_keep(&ring->arena, token), member}, 1);
+        g_array_append_vals(ring->tokens, &(Token){cln_arena_copy(&ring->arena, token), member}, 1);
 }
 
 static int compare_members(gconstpointer a, gconstpointer b)

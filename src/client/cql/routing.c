@@ -63,7 +63,7 @@ ClnClusterNode *cln_route(ClnRouter *router, const ClnInFlight *request, gboolea
 {
     const ClnRing *ring = router->ring;
     Search search = {router->connections, request};
-    if (request->is_about_schema)
+    if (request->is_schema_request)
         return needs_other ? NULL : lowest_host_id(&search, ring);
     guint start = next_random(router);
     /* Paxos rounds for one row contend less if the same node coordinates all of them. */

@@ -1,7 +1,7 @@
 /* statement.h: a statement's text and prepared id, for use inside the driver. Threads: any. */
 #pragma once
 
-#include "client/cql/exchange.h"
+#include "client/cql/request-group.h"
 
 struct ClnStatement {
     ClnBytes text;

@@ -79,7 +79,7 @@ static void write_credentials(ClnBuffer *out, const ClnThriftRequest *request)
 /* Calls */
 
 /* The search skips 0, which 19.x does not use, and which is the classic API's ZERO. */
-static guint level_number(const ClnThriftApi *api, ClnLevel level)
+static guint level_number(const ClnThriftApi *api, ClnConsistencyLevel level)
 {
     for (guint number = 1; number < api->n_levels; number++) {
         if (api->levels[number].level == level)
@@ -147,7 +147,7 @@ static void write_argument(ClnBuffer *out, ClnArg arg, const ClnThriftRequest *r
     case CLN_ARG_COMPRESSION:
         cln_buffer_append_be(out, UNCOMPRESSED, 4);
         break;
-    case CLN_ARG_ANY_LEVEL:
+    case CLN_ARG_CQL_LEVEL:
     case CLN_ARG_READ_LEVEL:
     case CLN_ARG_WRITE_LEVEL:
         cln_buffer_append_be(out, level_number(api, request->level), 4);

@@ -37,7 +37,7 @@ typedef struct {
     const char *family;
     ClnBytes key, super_column;
     ClnSlicePredicate predicate;
-    ClnLevel level;
+    ClnConsistencyLevel level;
 
     /* A range of rows, by keys or by tokens as the method requires. */
     ClnBytes start, end;

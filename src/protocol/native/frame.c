@@ -70,15 +70,15 @@ void cln_frame_compress(gsize start, ClnBuffer *out)
     cln_frame_end(start, out);
 }
 
-gsize cln_frame_expanded_size(ClnBytes body)
+gsize cln_frame_decompressed_size(ClnBytes body)
 {
     gsize claimed = cln_unpack_be(&(ClnUnpacker){body}, LENGTH_SIZE);
     return MIN(claimed, MIN(body.len * MAX_LZ4_RATIO, G_MAXINT32));
 }
 
-gboolean cln_frame_expand(ClnBytes body, ClnBuffer *out, GError **error)
+gboolean cln_frame_decompress(ClnBytes body, ClnBuffer *out, GError **error)
 {
-    gsize size = cln_frame_expanded_size(body);
+    gsize size = cln_frame_decompressed_size(body);
     ClnUnpacker in = {body};
     gboolean is_whole =
         cln_unpack_be(&in, LENGTH_SIZE) == size && in.rest.len <= G_MAXINT32 && !in.overrun;

@@ -4,8 +4,8 @@
 #include "protocol/native/wire.h"
 
 enum {
-    CLN_NATIVE_OLDEST = 3,
-    CLN_NATIVE_NEWEST = 4,
+    CLN_NATIVE_MIN_VERSION = 3,
+    CLN_NATIVE_MAX_VERSION = 4,
     CLN_FRAME_HEADER_SIZE = 9,
     CLN_EVENT_STREAM = -1,
 };
@@ -58,8 +58,8 @@ void cln_frame_compress(gsize start, ClnBuffer *out);
 
 /* Returns the uncompressed size that a compressed @body claims. The caller checks that against its
  * limits, and then decompresses the body. */
-gsize cln_frame_expanded_size(ClnBytes body);
-gboolean cln_frame_expand(ClnBytes body, ClnBuffer *out, GError **error);
+gsize cln_frame_decompressed_size(ClnBytes body);
+gboolean cln_frame_decompress(ClnBytes body, ClnBuffer *out, GError **error);
 
 /* Returns a reader of the uncompressed @body, positioned after any tracing id, warnings and custom
  * payload. */

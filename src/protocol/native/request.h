@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "model/level.h"
+#include "model/consistency.h"
 #include "protocol/native/wire.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 } ClnBoundValues;
 
 typedef struct {
-    ClnLevel level, serial_level; /* @serial_level is CLN_LEVEL_ANY if not given */
+    ClnConsistencyLevel level, serial_level; /* @serial_level is CLN_LEVEL_ANY if not given */
     ClnBoundValues bound;
     gboolean skips_metadata;
     gint32 page_size;      /* 0 or less turns paging off */

@@ -106,7 +106,7 @@ void cln_response_write_error(ClnNativeErrorCode code, const char *message, ClnB
 
 static const char *take_text(ClnUnpacker *in, ClnArena *arena)
 {
-    return (const char *)cln_arena_keep(arena, cln_native_take_string(in)).data;
+    return (const char *)cln_arena_copy(arena, cln_native_take_string(in)).data;
 }
 
 static ClnColumnSpecs take_specs(ClnUnpacker *in, guint flags, guint count, ClnArena *arena)

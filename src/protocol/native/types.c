@@ -93,7 +93,7 @@ ClnScalarId cln_native_scalar_of(const ClnType *type)
 void cln_native_write_type(const ClnType *type, guint version, ClnBuffer *out)
 {
     type = cln_type_unreversed(type);
-    if (!cln_type_has_members(type)) {
+    if (!cln_type_has_elements(type)) {
         ClnScalarId id = cln_native_scalar_of(type);
         gboolean is_too_new = id >= CLN_NATIVE_DATE && version < 4;
         cln_native_short(out, is_too_new ? CLN_NATIVE_CUSTOM : id ? id : CLN_NATIVE_BLOB);
@@ -151,10 +151,10 @@ static const ClnType *take_parameterized(ClnUnpacker *in, ClnTypeKind kind, guin
 static const ClnType *take_type(ClnUnpacker *in, guint depth)
 {
     guint id = cln_native_take_short(in);
-    if (in->overrun || depth > CLN_DEEPEST_TYPE)
+    if (in->overrun || depth > CLN_MAX_TYPE_DEPTH)
         return NULL;
     if (id == CLN_NATIVE_CUSTOM) {
-        const ClnType *type = cln_type_find_plain(cln_native_take_string(in));
+        const ClnType *type = cln_type_find_builtin(cln_native_take_string(in));
         return type ? type : cln_native_type(CLN_NATIVE_BLOB);
     }
     for (ClnTypeKind kind = CLN_TYPE_LIST; kind <= CLN_TYPE_USER; kind++) {

@@ -7,7 +7,7 @@
  * Threads: any. Everything here is constant. */
 #pragma once
 
-#include "model/level.h"
+#include "model/consistency.h"
 #include "protocol/thrift/wire.h"
 
 /* Every method of either API. A search by name goes in this order, so the busiest come first. */
@@ -120,7 +120,7 @@ typedef enum {
     CLN_ARG_VERSION,
     /* Consistency levels. Whether a CQL statement reads or writes is known only once it is parsed.
      */
-    CLN_ARG_ANY_LEVEL,
+    CLN_ARG_CQL_LEVEL,
     CLN_ARG_READ_LEVEL,
     CLN_ARG_WRITE_LEVEL,
     CLN_ARG_SERIAL_LEVEL,
@@ -175,7 +175,7 @@ typedef enum {
 typedef struct {
     const char *name; /* NULL where no member has this number */
     ClnLevelUses uses;
-    ClnLevel level;
+    ClnConsistencyLevel level;
 } ClnThriftLevel;
 
 typedef struct {

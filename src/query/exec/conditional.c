@@ -211,7 +211,7 @@ static gboolean add_all_mutations(Transaction *txn, GError **error)
     GArray *mutations = txn->exec->write->mutations;
     for (guint i = 0; i < mutations->len; i++)
         g_array_index(mutations, ClnMutation, i).target.key = txn->target.key;
-    cln_write_make_win(txn->exec->write, 0);
+    cln_write_supersede(txn->exec->write, 0);
     return TRUE;
 }
 

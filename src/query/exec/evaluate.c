@@ -1,7 +1,7 @@
 #include "query/exec/evaluate.h"
 
 #include "base/error.h"
-#include "model/members.h"
+#include "model/elements.h"
 #include "query/plan/token.h"
 #include "query/plan/types.h"
 
@@ -10,10 +10,10 @@
 static gboolean lacks_members(const ClnType *type, ClnBytes value)
 {
     type = cln_type_unreversed(type);
-    if (!cln_type_has_members(type) || !value.data || cln_is_unset(value))
+    if (!cln_type_has_elements(type) || !value.data || cln_is_unset(value))
         return FALSE;
-    ClnMemberReader reader = cln_members_of(type, value);
-    for (ClnMember member; type->depth > 1 && cln_members_next(&reader, &member);) {
+    ClnElementReader reader = cln_elements_of(type, value);
+    for (ClnElement member; type->depth > 1 && cln_elements_next(&reader, &member);) {
         if (lacks_members(member.type, member.value))
             return TRUE;
     }
@@ -34,8 +34,8 @@ static gboolean check(ClnBytes value, const char *name, const ClnType *type, Cln
 static ClnBytes sorted(const ClnType *type, ClnBytes value, ClnArena *arena)
 {
     g_auto(ClnBuffer) in_order = {0};
-    cln_members_sort(type, value, &in_order);
-    return cln_arena_keep(arena, cln_buffer_bytes(&in_order));
+    cln_elements_sort(type, value, &in_order);
+    return cln_arena_copy(arena, cln_buffer_bytes(&in_order));
 }
 
 /* Markers */
@@ -73,7 +73,7 @@ gboolean cln_cql_bind(ClnCqlExecution *exec, const ClnCqlPlan *plan, const ClnBo
             bound[i] = values->values[i];
         if (!check(bound[i], marker->name, marker->type, &exec->arena, error))
             return FALSE;
-        if (bound[i].len && cln_type_has_members(marker->type))
+        if (bound[i].len && cln_type_has_elements(marker->type))
             bound[i] = sorted(marker->type, bound[i], &exec->arena);
     }
     return TRUE;
@@ -87,7 +87,7 @@ static gboolean evaluate_members(const ClnCqlExpr *expr, const ClnCqlScope *scop
     g_auto(ClnBuffer) whole = {0};
     gboolean is_collection = cln_type_is_collection(expr->type);
     if (is_collection)
-        cln_buffer_append_be(&whole, expr->count / expr->type->count, CLN_MEMBER_LENGTH_SIZE);
+        cln_buffer_append_be(&whole, expr->count / expr->type->count, CLN_ELEMENT_LENGTH_SIZE);
     for (guint i = 0; i < expr->count; i++) {
         ClnBytes member = CLN_ABSENT;
         if (expr->operands[i] &&
@@ -96,7 +96,7 @@ static gboolean evaluate_members(const ClnCqlExpr *expr, const ClnCqlScope *scop
         if (is_collection && !member.data)
             return cln_invalid(error, "%s is a collection, and cannot hold null",
                                CLN_QUOTE_TEXT(expr->name));
-        cln_members_append(&whole, member);
+        cln_elements_append(&whole, member);
     }
     *value = sorted(expr->type, cln_buffer_bytes(&whole), scope->arena);
     return TRUE;
@@ -117,7 +117,7 @@ static gboolean evaluate_call(const ClnCqlExpr *expr, const ClnCqlScope *scope, 
         return TRUE;
     g_auto(ClnBuffer) result = {0};
     function->apply(argument, scope->exec->service->store, &result);
-    *value = cln_arena_keep(scope->arena, cln_buffer_bytes(&result));
+    *value = cln_arena_copy(scope->arena, cln_buffer_bytes(&result));
     return TRUE;
 }
 
@@ -136,7 +136,7 @@ static gboolean evaluate_token(const ClnCqlExpr *expr, const ClnCqlScope *scope,
         return FALSE;
     g_auto(ClnBuffer) token = {0};
     cln_cql_token_of(scope->exec->schema->partitioner, key, &token);
-    *value = cln_arena_keep(scope->arena, cln_buffer_bytes(&token));
+    *value = cln_arena_copy(scope->arena, cln_buffer_bytes(&token));
     return TRUE;
 }
 
@@ -157,7 +157,7 @@ gboolean cln_cql_evaluate_general(const ClnCqlExpr *expr, const ClnCqlScope *sco
     case CLN_EXPR_FIELD:
         if (!cln_cql_evaluate(expr->operands[0], scope, value, error))
             return FALSE;
-        *value = cln_members_get(expr->operands[0]->type, *value, expr->ordinal);
+        *value = cln_elements_get(expr->operands[0]->type, *value, expr->ordinal);
         return TRUE;
     default:
         *value = expr->constant;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "model/composite.h"
-#include "model/members.h"
+#include "model/elements.h"
 #include "query/exec/predicate.h"
 #include "query/plan/token.h"
 
@@ -46,9 +46,9 @@ static void sort_values(ClnCqlBoundPredicate *bound)
 static void unpack_tuple(const ClnCqlPredicate *predicate, ClnBytes value, ClnBytes *out)
 {
     *out = value;
-    ClnMemberReader reader =
-        predicate->width ? cln_members_of(predicate->type, value) : (ClnMemberReader){0};
-    for (ClnMember member; predicate->width && cln_members_next(&reader, &member);)
+    ClnElementReader reader =
+        predicate->width ? cln_elements_of(predicate->type, value) : (ClnElementReader){0};
+    for (ClnElement member; predicate->width && cln_elements_next(&reader, &member);)
         *out++ = member.value;
 }
 
@@ -151,7 +151,7 @@ static gboolean name_at(const RangeBuilder *builder, guint depth, Bound bound, g
         builder->values[depth++] = *bound.values;
     gboolean is_after = is_high != (bound.count && bound.is_excluded);
     return cln_cql_join(CLN_EMPTY, builder->values, depth,
-                        is_after ? CLN_PART_AFTER : CLN_PART_BEFORE, builder->arena, name,
+                        is_after ? CLN_EOC_AFTER : CLN_EOC_BEFORE, builder->arena, name,
                         builder->error);
 }
 
@@ -163,11 +163,11 @@ static gboolean add_composite_range(const RangeBuilder *builder, guint depth, Bo
         !name_at(builder, depth, high, TRUE, &range.names.high))
         return FALSE;
     if (table->layout == CLN_LAYOUT_CELLS && depth == table->n_clustering) {
-        ((guint8 *)range.names.low.data)[range.names.low.len - 1] = CLN_PART_EXACT;
+        ((guint8 *)range.names.low.data)[range.names.low.len - 1] = CLN_EOC_EXACT;
         range.names.high = range.names.low;
     }
     if (table->layout == CLN_LAYOUT_TABLE && table->n_clustering && !range.names.low.len)
-        range.names.low = cln_cql_static_prefix(table, CLN_PART_AFTER, builder->arena);
+        range.names.low = cln_cql_static_prefix(table, CLN_EOC_AFTER, builder->arena);
     return append_range(builder, &range);
 }
 
@@ -302,7 +302,7 @@ gboolean cln_cql_slice_add(ClnSlice *slice, const ClnCqlWhere *where, const ClnC
 gboolean cln_cql_set_token_range(const ClnCqlWhere *where, const ClnCqlScope *scope, ClnScan *scan,
                                  GError **error)
 {
-    scan->stays_in_order = TRUE;
+    scan->never_wraps = TRUE;
     for (guint side = 0; side < 2; side++) {
         const ClnCqlPredicate *predicate = where->tokens[side];
         ClnRowBound *bound = side ? &scan->end : &scan->start;

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/error.h"
-#include "model/members.h"
+#include "model/elements.h"
 #include "model/scalar.h"
 #include "model/table.h"
 
@@ -45,8 +45,8 @@ static gboolean on_row(ClnSink *sink G_GNUC_UNUSED, ClnBytes key G_GNUC_UNUSED)
 static gboolean on_element(ClnSink *sink, const ClnColumn *cell)
 {
     Elements *elements = (Elements *)sink;
-    ClnColumn kept = {cln_arena_keep(&elements->arena, cell->name),
-                      cln_arena_keep(&elements->arena, cell->value), cell->timestamp};
+    ClnColumn kept = {cln_arena_copy(&elements->arena, cell->name),
+                      cln_arena_copy(&elements->arena, cell->value), cell->timestamp};
     g_array_append_val(elements->cells, kept);
     return TRUE;
 }
@@ -127,9 +127,9 @@ gboolean cln_cql_put_in_list(const ClnCqlRowWriter *writer, const ClnCqlAssignme
         naming = name_by_clock(writer, FALSE);
     else if (!name_beyond_end(writer, column, assignment->op == CLN_CQL_PREPEND, &naming))
         return FALSE;
-    ClnMemberReader reader = cln_members_of(column->type, list);
+    ClnElementReader reader = cln_elements_of(column->type, list);
     g_auto(ClnBuffer) uuid = {0};
-    for (ClnMember member; cln_members_next(&reader, &member); uuid.len = 0) {
+    for (ClnElement member; cln_elements_next(&reader, &member); uuid.len = 0) {
         cln_scalar_time_uuid(naming.tick, (naming.node + reader.count) ^ CLN_LOWEST_NODE, &uuid);
         if (!cln_cql_set_element(writer, column, cln_buffer_bytes(&uuid), member.value))
             return FALSE;
@@ -152,7 +152,7 @@ static gboolean set_at(const ClnCqlRowWriter *writer, const Elements *list, guin
                        ClnBytes value)
 {
     ClnColumn *old = element_at(list, index);
-    ClnColumn new = {cln_arena_keep(writer->scope->arena, old->name), value, writer->timestamp};
+    ClnColumn new = {cln_arena_copy(writer->scope->arena, old->name), value, writer->timestamp};
     if (value.data ? cln_column_precedence(&new, 0, old, 0) > 0 : new.timestamp >= old->timestamp)
         *old = new;
     return cln_cql_set_cell(writer, new.name, value);
@@ -195,11 +195,11 @@ static gboolean remove_by_value(const ClnCqlRowWriter *writer, const ClnType *ty
     g_auto(ClnArena) arena = {0};
     g_autoptr(GHashTable) unwanted = cln_bytes_table_new();
     g_auto(ClnBuffer) key = {0};
-    ClnMemberReader reader = cln_members_of(type, values);
-    for (ClnMember member; cln_members_next(&reader, &member); key.len = 0) {
+    ClnElementReader reader = cln_elements_of(type, values);
+    for (ClnElement member; cln_elements_next(&reader, &member); key.len = 0) {
         ClnBytes *kept = cln_arena_new(&arena, ClnBytes, 1);
         cln_type_append_key(member.type, member.value, &key);
-        *kept = cln_arena_keep(&arena, cln_buffer_bytes(&key));
+        *kept = cln_arena_copy(&arena, cln_buffer_bytes(&key));
         g_hash_table_add(unwanted, kept);
     }
     for (guint i = 0; i < list->cells->len; i++, key.len = 0) {
@@ -294,7 +294,7 @@ static gboolean finish_edit(const ListEdit *edit)
         drop_deleted(&list);
     }
     if (!writer->is_timestamp_given)
-        cln_write_make_win(write, first);
+        cln_write_supersede(write, first);
     return TRUE;
 }
 

@@ -1,7 +1,7 @@
 #include "query/exec/modification.h"
 
 #include "model/composite.h"
-#include "model/members.h"
+#include "model/elements.h"
 #include "query/exec/key-ranges.h"
 #include "query/exec/list.h"
 
@@ -9,13 +9,13 @@ static gboolean put_members(const ClnCqlRowWriter *writer, const ClnCqlColumn *c
                             ClnBytes whole)
 {
     ClnTypeKind kind = column->type->kind;
-    ClnMemberReader reader = cln_members_of(column->type, whole);
+    ClnElementReader reader = cln_elements_of(column->type, whole);
     guint8 field[2];
-    for (ClnMember member; cln_members_next(&reader, &member);) {
+    for (ClnElement member; cln_elements_next(&reader, &member);) {
         cln_put_be(field, reader.count - 1, sizeof field);
         ClnBytes element = kind == CLN_TYPE_USER ? cln_bytes(field, sizeof field) : member.value;
         if (kind == CLN_TYPE_MAP)
-            cln_members_next(&reader, &member);
+            cln_elements_next(&reader, &member);
         if (member.value.data &&
             !cln_cql_set_element(writer, column, element,
                                  kind == CLN_TYPE_SET ? CLN_EMPTY : member.value))
@@ -27,8 +27,8 @@ static gboolean put_members(const ClnCqlRowWriter *writer, const ClnCqlColumn *c
 static gboolean remove_members(const ClnCqlRowWriter *writer, const ClnCqlAssignment *assignment,
                                ClnBytes keys)
 {
-    ClnMemberReader reader = cln_members_of(assignment->value->type, keys);
-    for (ClnMember member; cln_members_next(&reader, &member);) {
+    ClnElementReader reader = cln_elements_of(assignment->value->type, keys);
+    for (ClnElement member; cln_elements_next(&reader, &member);) {
         if (!cln_cql_set_element(writer, assignment->part.column, member.value, CLN_ABSENT))
             return FALSE;
     }
@@ -79,7 +79,7 @@ static gboolean assign(const ClnCqlRowWriter *writer, const ClnCqlAssignment *as
         return TRUE;
     if (column->is_multi_cell)
         return assign_multi_cell(writer, assignment, value);
-    if (!cln_cql_cell_name(writer, column, CLN_ABSENT, CLN_PART_EXACT, &name))
+    if (!cln_cql_cell_name(writer, column, CLN_ABSENT, CLN_EOC_EXACT, &name))
         return FALSE;
     return column->type->is_counter && assignment->value
                ? add_to_counter(writer, assignment, name, value)
@@ -94,7 +94,7 @@ static gboolean write_row(const ClnCqlRowWriter *writer, const ClnCqlModificatio
     ClnBytes marker;
     gboolean has_marker = mod->ast->kind == CLN_CQL_INSERT && writer->row.data &&
                           (writer->table->layout == CLN_LAYOUT_TABLE || !mod->assignments.count);
-    if (has_marker && (!cln_cql_cell_name(writer, NULL, CLN_ABSENT, CLN_PART_EXACT, &marker) ||
+    if (has_marker && (!cln_cql_cell_name(writer, NULL, CLN_ABSENT, CLN_EOC_EXACT, &marker) ||
                        !cln_cql_set_cell(writer, marker, CLN_EMPTY)))
         return FALSE;
     for (guint i = 0; i < mod->assignments.count; i++) {
@@ -118,7 +118,7 @@ static gboolean select_row(ClnCqlRowWriter *writer, const ClnBytes *values, guin
     const ClnCqlTable *table = writer->table;
     ClnParent *parent = &writer->target.parent;
     if (table->has_composite_names || !count)
-        return cln_cql_join(CLN_EMPTY, values, count, CLN_PART_EXACT, writer->scope->arena,
+        return cln_cql_join(CLN_EMPTY, values, count, CLN_EOC_EXACT, writer->scope->arena,
                             &writer->row, writer->error);
     if (table->layout == CLN_LAYOUT_SUPER)
         parent->super = values[0];
@@ -144,7 +144,7 @@ static gboolean write_rows(ClnCqlRowWriter *writer, const ClnCqlModification *mo
         return cln_invalid(writer->error, "IN makes the write one of more than %d rows",
                            CLN_CQL_MAX_COMBINATIONS);
     if (writer->table->n_static)
-        writer->statics = cln_cql_static_prefix(writer->table, CLN_PART_EXACT, scope->arena);
+        writer->statics = cln_cql_static_prefix(writer->table, CLN_EOC_EXACT, scope->arena);
     for (gsize r = 0; r < rows.count; r++) {
         if (!mod->is_static && !select_row(writer, rows.values + r * rows.width, rows.width))
             return FALSE;

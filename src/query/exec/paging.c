@@ -22,13 +22,13 @@ gboolean cln_cql_read_paging_state(const ClnCqlPlan *plan, ClnBytes state, ClnCq
 {
     const ClnCqlSelect *select = plan->body;
     ClnUnpacker in = {state};
-    guint64 remaining = cln_unpack_number(&in);
+    guint64 remaining = cln_unpack_varint(&in);
     from->remaining = MIN(from->remaining, remaining);
     from->key = cln_unpack_string(&in);
     from->super = cln_unpack_string(&in);
     from->name = cln_unpack_string(&in);
-    from->offset = cln_unpack_number(&in);
-    guint64 columns = in.rest.len ? cln_unpack_number(&in) : 0;
+    from->offset = cln_unpack_varint(&in);
+    guint64 columns = in.rest.len ? cln_unpack_varint(&in) : 0;
     if (!from->super.len)
         from->super = CLN_ABSENT;
     gboolean is_whole = !in.overrun && !in.rest.len;
@@ -38,7 +38,7 @@ gboolean cln_cql_read_paging_state(const ClnCqlPlan *plan, ClnBytes state, ClnCq
                                   "the query again from the start");
     ClnParent parent = {select->table->family, from->super};
     gboolean is_valid =
-        is_whole && from->remaining && from->key.len <= CLN_LONGEST_NAME &&
+        is_whole && from->remaining && from->key.len <= CLN_MAX_NAME_LEN &&
         cln_check_parent(&parent, NULL) && (!from->name.len || !cln_parent_holds_supers(&parent)) &&
         cln_check_range(&parent, from->name, CLN_EMPTY, FALSE, &(ClnRange){0}, NULL);
     return is_valid || cln_native_fail(error, CLN_NATIVE_PROTOCOL_ERROR,
@@ -51,12 +51,12 @@ static void write_paging_state(const Paging *paging, guint64 remaining, const Cl
     gboolean ends_partition =
         select->is_distinct || last->is_static || !select->table->n_clustering;
     ClnBuffer *out = paging->next_state;
-    cln_pack_number(out, remaining);
+    cln_pack_varint(out, remaining);
     cln_pack_string(out, last->key);
     cln_pack_string(out, ends_partition ? CLN_EMPTY : last->super);
     cln_pack_string(out, ends_partition ? CLN_EMPTY : last->name);
-    cln_pack_number(out, paging->seen);
-    cln_pack_number(out, cln_cql_fingerprint(paging->plan->metadata.columns));
+    cln_pack_varint(out, paging->seen);
+    cln_pack_varint(out, cln_cql_fingerprint(paging->plan->metadata.columns));
 }
 
 static ClnCqlFlow paging_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error)

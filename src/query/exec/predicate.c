@@ -1,15 +1,16 @@
 #include "query/exec/predicate.h"
 
-#include "model/members.h"
+#include "model/elements.h"
 
 /* Binding */
 
 static void unpack_list(ClnCqlBoundPredicate *bound, ClnArena *arena)
 {
-    ClnMemberReader reader = cln_members_of(bound->predicate->operands[0]->type, bound->values[0]);
+    ClnElementReader reader =
+        cln_elements_of(bound->predicate->operands[0]->type, bound->values[0]);
     bound->count = (guint)reader.most;
     bound->values = cln_arena_new(arena, ClnBytes, bound->count);
-    for (ClnMember member; cln_members_next(&reader, &member);)
+    for (ClnElement member; cln_elements_next(&reader, &member);)
         bound->values[reader.count - 1] = member.value;
 }
 
@@ -17,9 +18,9 @@ static gboolean check_tuples(const ClnCqlBoundPredicate *bound, GError **error)
 {
     const ClnCqlPredicate *predicate = bound->predicate;
     for (guint i = 0; predicate->width && i < bound->count; i++) {
-        ClnMemberReader reader = cln_members_of(predicate->type, bound->values[i]);
+        ClnElementReader reader = cln_elements_of(predicate->type, bound->values[i]);
         guint given = 0;
-        for (ClnMember member; cln_members_next(&reader, &member);)
+        for (ClnElement member; cln_elements_next(&reader, &member);)
             given += member.value.data != NULL;
         if (given != predicate->width)
             return cln_invalid(error, "a tuple for %u columns needs as many values, and no null",
@@ -69,13 +70,13 @@ static gboolean order_holds(ClnCqlOperator op, int order)
  * matching element, or the value of the matching entry; or else absent. */
 static ClnBytes find_member(const ClnType *type, ClnBytes whole, guint side, ClnBytes wanted)
 {
-    ClnMemberReader reader = cln_members_of(type, whole);
-    for (ClnMember member; cln_members_next(&reader, &member);) {
+    ClnElementReader reader = cln_elements_of(type, whole);
+    for (ClnElement member; cln_elements_next(&reader, &member);) {
         if ((reader.count - 1) % type->count != side ||
             cln_type_compare(member.type, member.value, wanted))
             continue;
         if (side + 1 < type->count)
-            cln_members_next(&reader, &member);
+            cln_elements_next(&reader, &member);
         return member.value;
     }
     return CLN_ABSENT;
@@ -86,14 +87,14 @@ static ClnBytes part_of(const ClnCqlBoundPredicate *bound, ClnBytes whole)
     const ClnType *type = bound->predicate->column->type;
     if (type->kind == CLN_TYPE_MAP)
         return find_member(type, whole, 0, bound->element);
-    return cln_members_get(type, whole, cln_load_be(bound->element.data, bound->element.len));
+    return cln_elements_get(type, whole, cln_load_be(bound->element.data, bound->element.len));
 }
 
 static gboolean tuple_holds(const ClnCqlPredicate *predicate, const ClnCqlRow *row, ClnBytes tuple)
 {
-    ClnMemberReader reader = cln_members_of(predicate->type, tuple);
+    ClnElementReader reader = cln_elements_of(predicate->type, tuple);
     int order = 0;
-    for (ClnMember member; !order && cln_members_next(&reader, &member);) {
+    for (ClnElement member; !order && cln_elements_next(&reader, &member);) {
         ClnBytes value = row->values[predicate->column->ordinal + reader.count - 1];
         order = value.data ? cln_type_compare(member.type, value, member.value) : -1;
     }
@@ -109,7 +110,7 @@ static gboolean value_holds(const ClnCqlPredicate *predicate, ClnBytes value, Cl
                    .data != NULL;
     /* An empty multi-cell collection has no cells, and so equals null. */
     if (predicate->column->is_multi_cell && !predicate->element && cln_type_is_collection(whole)) {
-        ClnBytes none = cln_bytes("\0\0\0", CLN_MEMBER_LENGTH_SIZE);
+        ClnBytes none = cln_bytes("\0\0\0", CLN_ELEMENT_LENGTH_SIZE);
         value = value.len ? value : none;
         operand = operand.len ? operand : none;
     }

@@ -1,7 +1,7 @@
 #include "query/exec/row-reader.h"
 
 #include "model/composite.h"
-#include "model/members.h"
+#include "model/elements.h"
 
 static gboolean emit_row(ClnCqlRowReader *reader)
 {
@@ -28,9 +28,9 @@ static void split_name(ClnCqlRowReader *reader)
 /* A Thrift family's key may have been written before its type was declared, and lack components. */
 static void split_key(ClnCqlRowReader *reader)
 {
-    ClnPartReader parts = {reader->table->family->key_type, reader->row.key};
+    ClnComponentReader parts = {reader->table->family->key_type, reader->row.key};
     for (guint ordinal = 0; ordinal < reader->table->n_partition; ordinal++) {
-        ClnPart part;
+        ClnComponent part;
         reader->row.values[ordinal] = cln_composite_next(&parts, &part) ? part.value : CLN_ABSENT;
     }
 }
@@ -94,19 +94,19 @@ static void join_elements(ClnCqlRowReader *reader, const ClnType *type, ClnBuffe
 {
     guint fields = 0;
     if (type->kind != CLN_TYPE_USER)
-        cln_buffer_append_be(out, reader->element_offsets->len, CLN_MEMBER_LENGTH_SIZE);
+        cln_buffer_append_be(out, reader->element_offsets->len, CLN_ELEMENT_LENGTH_SIZE);
     for (guint i = 0; i < reader->element_offsets->len; i++) {
         ClnUnpacker in = element_at(reader, i);
         ClnBytes element = cln_native_take_bytes(&in), value = cln_native_take_bytes(&in);
         for (; type->kind == CLN_TYPE_USER && fields++ < cln_load_be(element.data, element.len);)
-            cln_members_append(out, CLN_ABSENT);
+            cln_elements_append(out, CLN_ABSENT);
         if (type->kind == CLN_TYPE_SET || type->kind == CLN_TYPE_MAP)
-            cln_members_append(out, element);
+            cln_elements_append(out, element);
         if (type->kind != CLN_TYPE_SET)
-            cln_members_append(out, value);
+            cln_elements_append(out, value);
     }
     for (; type->kind == CLN_TYPE_USER && fields < type->count; fields++)
-        cln_members_append(out, CLN_ABSENT);
+        cln_elements_append(out, CLN_ABSENT);
 }
 
 static void close_column(ClnCqlRowReader *reader)
@@ -129,15 +129,15 @@ static gboolean copy_cell(ClnCqlRowReader *reader, const ClnCqlColumn *column, C
     if (reader->collection && reader->collection != column)
         close_column(reader);
     ClnBuffer *out = column->is_multi_cell ? &reader->elements : buffer_of(reader, column);
-    if (!make_room(reader, out, element.len + cell->value.len + 2 * CLN_MEMBER_LENGTH_SIZE))
+    if (!make_room(reader, out, element.len + cell->value.len + 2 * CLN_ELEMENT_LENGTH_SIZE))
         return FALSE;
     if (column->is_multi_cell) {
         if (!reader->element_offsets)
             reader->element_offsets = g_array_new(FALSE, FALSE, sizeof(gsize));
         reader->collection = column;
         g_array_append_val(reader->element_offsets, out->len);
-        cln_members_append(out, element);
-        cln_members_append(out, cell->value);
+        cln_elements_append(out, element);
+        cln_elements_append(out, cell->value);
     } else {
         reader->offsets[column->ordinal] = out->len + 1;
         set_value(reader, column->ordinal, cell);

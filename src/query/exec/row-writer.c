@@ -27,8 +27,8 @@ gboolean cln_cql_column_range(const ClnCqlRowWriter *writer, const ClnCqlColumn 
                               ClnRange *range)
 {
     *range = (ClnRange){0};
-    return cln_cql_cell_name(writer, column, CLN_ABSENT, CLN_PART_BEFORE, &range->low) &&
-           cln_cql_cell_name(writer, column, CLN_ABSENT, CLN_PART_AFTER, &range->high);
+    return cln_cql_cell_name(writer, column, CLN_ABSENT, CLN_EOC_BEFORE, &range->low) &&
+           cln_cql_cell_name(writer, column, CLN_ABSENT, CLN_EOC_AFTER, &range->high);
 }
 
 gboolean cln_cql_check_write_size(const ClnCqlRowWriter *writer)
@@ -71,7 +71,7 @@ gboolean cln_cql_set_element(const ClnCqlRowWriter *writer, const ClnCqlColumn *
                              ClnBytes element, ClnBytes value)
 {
     ClnBytes name;
-    return cln_cql_cell_name(writer, column, element, CLN_PART_EXACT, &name) &&
+    return cln_cql_cell_name(writer, column, element, CLN_EOC_EXACT, &name) &&
            cln_cql_set_cell(writer, name, value);
 }
 

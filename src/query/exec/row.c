@@ -13,11 +13,11 @@ gboolean cln_cql_join(ClnBytes prefix, const ClnBytes *values, guint count, gint
     gsize size = prefix.len;
     for (guint i = 0; i < count; i++)
         size += values[i].len + PART_OVERHEAD;
-    if (size > CLN_LONGEST_NAME)
+    if (size > CLN_MAX_NAME_LEN)
         return cln_invalid(error,
                            "a partition key, or a row's clustering values with a column's name and "
                            "an element, come to %zu bytes, and the limit is %d",
-                           size, CLN_LONGEST_NAME);
+                           size, CLN_MAX_NAME_LEN);
     guint8 *whole = cln_arena_alloc(arena, size), *at = mempcpy(whole, prefix.data, prefix.len);
     for (guint i = 0; i < count; i++) {
         cln_put_be(at, values[i].len, 2);
@@ -43,5 +43,5 @@ ClnBytes cln_cql_static_prefix(const ClnCqlTable *table, gint8 end, ClnArena *ar
     g_auto(ClnBuffer) prefix = {0};
     cln_table_append_static(table->family, &prefix);
     prefix.data[prefix.len - 1] = (guint8)end;
-    return cln_arena_keep(arena, cln_buffer_bytes(&prefix));
+    return cln_arena_copy(arena, cln_buffer_bytes(&prefix));
 }

@@ -24,13 +24,13 @@ static void fetch_clear(Fetch *fetch)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fetch, fetch_clear)
 
 /* Where the slice continues: just past the last row of the previous page. */
-static ClnResumption resumption_of(const Fetch *fetch)
+static ClnResumePoint resumption_of(const Fetch *fetch)
 {
     const ClnCqlPosition *from = &fetch->pipeline.from;
-    ClnResumption at = {from->super, from->name, TRUE};
+    ClnResumePoint at = {from->super, from->name, TRUE};
     if (from->name.len && fetch->select->table->layout == CLN_LAYOUT_TABLE)
         cln_cql_join(from->name, NULL, 0,
-                     fetch->select->is_reversed ? CLN_PART_BEFORE : CLN_PART_AFTER,
+                     fetch->select->is_reversed ? CLN_EOC_BEFORE : CLN_EOC_AFTER,
                      fetch->scope->arena, &at.name, NULL);
     return at;
 }
@@ -94,7 +94,7 @@ static gboolean read_one(Fetch *fetch, ClnBytes key, GError **error)
     ClnScan scan = fetch->scan;
     ClnSink *sink = &fetch->reader.sink;
     if (!cln_bytes_equal(key, fetch->pipeline.from.key))
-        scan.slice.resumption = (ClnResumption){0};
+        scan.slice.resumption = (ClnResumePoint){0};
     if (scan.filters && !cln_cql_scan_contains(&scan, key))
         return TRUE;
     if (!fetch->select->indexed)

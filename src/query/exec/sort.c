@@ -1,6 +1,6 @@
 /* The sort stage, for ORDER BY over several partitions. It is a top-N sort: whenever it holds twice
  * the LIMIT, it sorts its rows and discards the worse half. */
-#include "model/members.h"
+#include "model/elements.h"
 #include "query/exec/stage.h"
 
 /* A row, as offsets into the two buffers of the stage. */
@@ -55,17 +55,17 @@ static ClnCqlFlow sort_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **e
     const ClnCqlExecution *exec = sort->exec;
     Entry entry = {.key_at = sort->keys.len, .values_at = sort->values.bytes.len};
     for (guint i = 0; i < select->n_outputs; i++)
-        entry.values_len += CLN_MEMBER_LENGTH_SIZE + row->values[i].len;
-    if (!cln_service_make_room(exec->service, exec->login->connection, &sort->values, 0,
-                               entry.values_len, exec->family, error))
+        entry.values_len += CLN_ELEMENT_LENGTH_SIZE + row->values[i].len;
+    if (!cln_service_reserve_reply(exec->service, exec->login->connection, &sort->values, 0,
+                                   entry.values_len, exec->family, error))
         return CLN_CQL_FAILED;
     for (guint i = 0; i < select->n_outputs; i++)
-        cln_members_append(&sort->values.bytes, row->values[i]);
+        cln_elements_append(&sort->values.bytes, row->values[i]);
 
     for (guint i = 0; i < select->n_sort_columns; i++) {
         const ClnCqlColumn *column = cln_cql_clustering(select->table, i);
         gsize start = sort->keys.len;
-        cln_type_append_closed(column->type, row->values[select->n_outputs + i], &sort->keys);
+        cln_type_append_prefix_free(column->type, row->values[select->n_outputs + i], &sort->keys);
         if (column->is_descending != select->is_reversed)
             cln_buffer_invert(&sort->keys, start);
     }

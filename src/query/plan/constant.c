@@ -79,7 +79,7 @@ static gboolean read_token(const ClnCqlTerm *constant, const ClnType *type, ClnS
 
 const char *cln_cql_read_constant(const ClnCqlTerm *constant, const ClnType *type, ClnBuffer *out)
 {
-    if (cln_type_has_members(type))
+    if (cln_type_has_elements(type))
         return "its members in brackets";
     ClnScalarId id = cln_native_scalar_of(type);
     gboolean is_allowed = (rules[id].tokens & 1U << constant->kind) != 0;

@@ -5,7 +5,7 @@
 
 #include "model/scalar.h"
 #include "model/type.h"
-#include "query/syntax/tree.h"
+#include "query/syntax/ast.h"
 
 /* Appends the value and returns NULL. If @constant is no value of @type, returns a static string
  * that says what to write instead. */

@@ -58,7 +58,7 @@ static const ClnCqlExpr *plan_constant(const Planner *planner, const ClnCqlTerm 
                       CLN_QUOTE_TEXT(receiver.name), name_of(planner, receiver.type),
                       term->kind == CLN_TERM_STRING ? "the string " : "", CLN_QUOTE(term->text),
                       advice);
-    expr->constant = cln_arena_keep(&planner->plan->arena, cln_buffer_bytes(&value));
+    expr->constant = cln_arena_copy(&planner->plan->arena, cln_buffer_bytes(&value));
     return expr;
 }
 
@@ -77,11 +77,11 @@ static const ClnCqlExpr *plan_marker(const Planner *planner, const ClnCqlTerm *t
 
 static gboolean has_brackets_of(const ClnCqlTerm *term, const ClnType *type)
 {
-    static const ClnCqlTermKind kinds[CLN_TYPE_ELEMENTS + 1] = {[CLN_TYPE_LIST] = CLN_TERM_LIST,
-                                                                [CLN_TYPE_SET] = CLN_TERM_SET,
-                                                                [CLN_TYPE_MAP] = CLN_TERM_MAP,
-                                                                [CLN_TYPE_TUPLE] = CLN_TERM_TUPLE,
-                                                                [CLN_TYPE_USER] = CLN_TERM_FIELDS};
+    static const ClnCqlTermKind kinds[CLN_TYPE_CELL_PATH + 1] = {[CLN_TYPE_LIST] = CLN_TERM_LIST,
+                                                                 [CLN_TYPE_SET] = CLN_TERM_SET,
+                                                                 [CLN_TYPE_MAP] = CLN_TERM_MAP,
+                                                                 [CLN_TYPE_TUPLE] = CLN_TERM_TUPLE,
+                                                                 [CLN_TYPE_USER] = CLN_TERM_FIELDS};
     return term->kind == kinds[type->kind] ||
            (term->kind == CLN_TERM_SET && !term->items.count && type->kind == CLN_TYPE_MAP) ||
            (term->kind == CLN_TERM_TUPLE && type->kind == CLN_TYPE_USER);

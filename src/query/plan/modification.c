@@ -22,7 +22,7 @@ static const char *check_operator(const ClnCqlPart *part, ClnCqlOperator op)
     if (op == CLN_CQL_ASSIGN && !part->element)
         return NULL;
     if (!column->is_multi_cell)
-        return cln_type_has_members(column->type)
+        return cln_type_has_elements(column->type)
                    ? "is frozen, so it can only be set whole"
                    : "is neither a counter nor a collection, so it can only be set";
     if (op == CLN_CQL_PREPEND && column->type->kind != CLN_TYPE_LIST)

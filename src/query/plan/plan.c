@@ -11,7 +11,7 @@ ClnCqlPlan *cln_cql_plan_new(ClnSchema *schema, const char *keyspace)
     ClnCqlPlan *plan = g_atomic_rc_box_new0(ClnCqlPlan);
     plan->schema = cln_schema_ref(schema);
     if (keyspace)
-        plan->keyspace = (const char *)cln_arena_keep(&plan->arena, cln_bytes_of(keyspace)).data;
+        plan->keyspace = (const char *)cln_arena_copy(&plan->arena, cln_bytes_of(keyspace)).data;
     return plan;
 }
 
@@ -60,9 +60,10 @@ gboolean cln_cql_permit(const ClnLogin *login, const ClnSchema *schema, ClnRight
         return TRUE;
     ClnBytes name = cln_bytes_of(keyspace);
     gboolean is_permitted =
-        right == CLN_MAY_SEE || (right == CLN_MAY_READ && cln_system_owns(schema, name))
-            ? cln_login_permit_keyspace(login, schema, name, error)
-            : cln_login_permit(login, right, name, table ? cln_bytes_of(table) : CLN_ABSENT, error);
+        right == CLN_MAY_SEE || (right == CLN_MAY_READ && cln_is_system_keyspace(schema, name))
+            ? cln_login_authorize_keyspace(login, schema, name, error)
+            : cln_login_authorize(login, right, name, table ? cln_bytes_of(table) : CLN_ABSENT,
+                                  error);
     return is_permitted || cln_cql_set_error_code(error, CLN_NATIVE_UNAUTHORIZED);
 }
 

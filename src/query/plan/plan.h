@@ -4,7 +4,7 @@
 #pragma once
 
 #include "protocol/native/response.h"
-#include "query/syntax/tree.h"
+#include "query/syntax/ast.h"
 #include "service/service.h"
 
 enum {
@@ -41,7 +41,7 @@ guint32 cln_cql_fingerprint(ClnColumnSpecs specs);
 /* Returns the keyspace that @ast names, or else the current one. Fails if there is neither. */
 const char *cln_cql_keyspace_of(const ClnCqlPlan *plan, const ClnCqlAst *ast, GError **error);
 
-/* Like cln_login_permit, but fails with CLN_NATIVE_UNAUTHORIZED. @table may be NULL. */
+/* Like cln_login_authorize, but fails with CLN_NATIVE_UNAUTHORIZED. @table may be NULL. */
 gboolean cln_cql_permit(const ClnLogin *login, const ClnSchema *schema, ClnRight right,
                         const char *keyspace, const char *table, GError **error);
 

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "model/scalar.h"
 #include "protocol/native/types.h"
-#include "query/syntax/tree.h"
+#include "query/syntax/ast.h"
 
 typedef struct {
     ClnCqlTable *table;
@@ -47,7 +47,7 @@ static void add_described(ClnCqlTable *table, const char *name, const ClnColumnD
 
 static const char *keep_text(const Builder *builder, ClnBytes text)
 {
-    return (const char *)cln_arena_keep(builder->arena, text).data;
+    return (const char *)cln_arena_copy(builder->arena, text).data;
 }
 
 /* Tables that were made by CREATE TABLE */

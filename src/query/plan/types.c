@@ -75,7 +75,7 @@ static const ClnType *find(const Resolver *resolver, const ClnCqlTerm *term, gbo
     }
     if (term->items.count == 1 && g_str_equal(term->name, "frozen")) {
         const ClnType *type = find(resolver, cln_cql_item(term, 0), TRUE, NULL);
-        return !type || cln_type_has_members(type)
+        return !type || cln_type_has_elements(type)
                    ? type
                    : SYNTAX_ERROR(resolver,
                                   "only collections, tuples and user types can be frozen");
@@ -105,7 +105,7 @@ void cln_cql_append_type(GString *out, const ClnType *type, gboolean is_multi_ce
 {
     type = cln_type_unreversed(type);
     ClnScalarId id = cln_native_scalar_of(type);
-    if (!cln_type_has_members(type)) {
+    if (!cln_type_has_elements(type)) {
         if (cln_native_type(id) == type)
             g_string_append(out, cln_native_type_name(id));
         else

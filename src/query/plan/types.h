@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/schema.h"
-#include "query/syntax/tree.h"
+#include "query/syntax/ast.h"
 
 /* Returns the type that @term names in @keyspace. Sets *@is_multi_cell to whether it is a
  * collection or a user type that is not frozen. If @is_multi_cell is NULL, such a type is an

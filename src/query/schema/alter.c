@@ -129,7 +129,7 @@ gboolean cln_cql_alter_table(ClnCqlDdl *ddl, GError **error)
     for (guint i = 0; is_altered && ast->kind == CLN_CQL_RENAME_COLUMNS && i < ast->clauses.count;
          i++)
         is_altered = rename_column(family, ast->clauses.items[i], error);
-    return is_altered && (!cln_family_is_table(family) || cln_table_settle(family, error)) &&
+    return is_altered && (!cln_family_is_table(family) || cln_table_derive_types(family, error)) &&
            cln_change_update_family(ddl->draft, family, error);
 }
 

@@ -187,7 +187,7 @@ ClnFamily *cln_cql_read_table(const ClnCqlAst *ast, const ClnKeyspace *keyspace,
             return NULL;
     }
     if (!set_key(table, ast, error) || !set_order(table, &ast->orderings, error) ||
-        !cln_table_settle(table, error) || !check_values(table, error))
+        !cln_table_derive_types(table, error) || !check_values(table, error))
         return NULL;
     g_autoptr(ClnFamily) family =
         ast->is_compact ? make_compact(table, error) : g_steal_pointer(&table);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/schema.h"
-#include "query/syntax/tree.h"
+#include "query/syntax/ast.h"
 
 enum {
     CLN_CQL_MAX_COLUMNS = 4096, /* in a table, and fields in a user type */
@@ -12,7 +12,7 @@ enum {
 ClnFamily *cln_cql_read_table(const ClnCqlAst *ast, const ClnKeyspace *keyspace,
                               const char *const *plugin_dirs, GError **error);
 
-/* Adds a regular or static column. For a table, call cln_table_settle afterwards. */
+/* Adds a regular or static column. For a table, call cln_table_derive_types afterwards. */
 gboolean cln_cql_add_column(ClnFamily *family, const ClnCqlClause *definition,
                             const ClnKeyspace *keyspace, const char *const *plugin_dirs,
                             GError **error);

@@ -86,21 +86,21 @@ typedef struct {
 /* One row for each kind of DDL statement. */
 static const Rule rules[CLN_CQL_KINDS] = {
     [CLN_CQL_TRUNCATE] = {truncate_table, CLN_MAY_WRITE},
-    [CLN_CQL_CREATE_KEYSPACE] = {define_keyspace, CLN_MAY_OWN, "CREATED", "KEYSPACE"},
-    [CLN_CQL_ALTER_KEYSPACE] = {define_keyspace, CLN_MAY_OWN, "UPDATED", "KEYSPACE"},
-    [CLN_CQL_DROP_KEYSPACE] = {drop, CLN_MAY_OWN, "DROPPED", "KEYSPACE"},
-    [CLN_CQL_CREATE_TABLE] = {create_table, CLN_MAY_SHAPE, "CREATED", "TABLE"},
-    [CLN_CQL_ADD_COLUMNS] = {cln_cql_alter_table, CLN_MAY_SHAPE, "UPDATED", "TABLE"},
-    [CLN_CQL_DROP_COLUMNS] = {cln_cql_alter_table, CLN_MAY_SHAPE, "UPDATED", "TABLE"},
-    [CLN_CQL_RENAME_COLUMNS] = {cln_cql_alter_table, CLN_MAY_SHAPE, "UPDATED", "TABLE"},
-    [CLN_CQL_SET_OPTIONS] = {cln_cql_alter_table, CLN_MAY_SHAPE, "UPDATED", "TABLE"},
-    [CLN_CQL_DROP_TABLE] = {drop, CLN_MAY_SHAPE, "DROPPED", "TABLE"},
-    [CLN_CQL_CREATE_INDEX] = {cln_cql_create_index, CLN_MAY_SHAPE, "UPDATED", "TABLE"},
-    [CLN_CQL_DROP_INDEX] = {cln_cql_drop_index, CLN_MAY_SHAPE, "UPDATED", "TABLE"},
-    [CLN_CQL_CREATE_TYPE] = {cln_cql_change_type, CLN_MAY_SHAPE, "CREATED", "TYPE"},
-    [CLN_CQL_ADD_FIELD] = {cln_cql_change_type, CLN_MAY_SHAPE, "UPDATED", "TYPE"},
-    [CLN_CQL_RENAME_FIELDS] = {cln_cql_change_type, CLN_MAY_SHAPE, "UPDATED", "TYPE"},
-    [CLN_CQL_DROP_TYPE] = {cln_cql_change_type, CLN_MAY_SHAPE, "DROPPED", "TYPE"},
+    [CLN_CQL_CREATE_KEYSPACE] = {define_keyspace, CLN_MAY_ALTER_KEYSPACE, "CREATED", "KEYSPACE"},
+    [CLN_CQL_ALTER_KEYSPACE] = {define_keyspace, CLN_MAY_ALTER_KEYSPACE, "UPDATED", "KEYSPACE"},
+    [CLN_CQL_DROP_KEYSPACE] = {drop, CLN_MAY_ALTER_KEYSPACE, "DROPPED", "KEYSPACE"},
+    [CLN_CQL_CREATE_TABLE] = {create_table, CLN_MAY_ALTER_FAMILIES, "CREATED", "TABLE"},
+    [CLN_CQL_ADD_COLUMNS] = {cln_cql_alter_table, CLN_MAY_ALTER_FAMILIES, "UPDATED", "TABLE"},
+    [CLN_CQL_DROP_COLUMNS] = {cln_cql_alter_table, CLN_MAY_ALTER_FAMILIES, "UPDATED", "TABLE"},
+    [CLN_CQL_RENAME_COLUMNS] = {cln_cql_alter_table, CLN_MAY_ALTER_FAMILIES, "UPDATED", "TABLE"},
+    [CLN_CQL_SET_OPTIONS] = {cln_cql_alter_table, CLN_MAY_ALTER_FAMILIES, "UPDATED", "TABLE"},
+    [CLN_CQL_DROP_TABLE] = {drop, CLN_MAY_ALTER_FAMILIES, "DROPPED", "TABLE"},
+    [CLN_CQL_CREATE_INDEX] = {cln_cql_create_index, CLN_MAY_ALTER_FAMILIES, "UPDATED", "TABLE"},
+    [CLN_CQL_DROP_INDEX] = {cln_cql_drop_index, CLN_MAY_ALTER_FAMILIES, "UPDATED", "TABLE"},
+    [CLN_CQL_CREATE_TYPE] = {cln_cql_change_type, CLN_MAY_ALTER_FAMILIES, "CREATED", "TYPE"},
+    [CLN_CQL_ADD_FIELD] = {cln_cql_change_type, CLN_MAY_ALTER_FAMILIES, "UPDATED", "TYPE"},
+    [CLN_CQL_RENAME_FIELDS] = {cln_cql_change_type, CLN_MAY_ALTER_FAMILIES, "UPDATED", "TYPE"},
+    [CLN_CQL_DROP_TYPE] = {cln_cql_change_type, CLN_MAY_ALTER_FAMILIES, "DROPPED", "TYPE"},
 };
 
 static gboolean change(ClnSchema *draft, gpointer data, GError **error)
@@ -110,11 +110,11 @@ static gboolean change(ClnSchema *draft, gpointer data, GError **error)
     const Rule *rule = &rules[ast->kind];
     ClnBytes name = cln_bytes_of(ddl->keyspace_name);
     ddl->draft = draft;
-    if (cln_system_owns(draft, name))
+    if (cln_is_system_keyspace(draft, name))
         return cln_native_fail(error, CLN_NATIVE_UNAUTHORIZED,
                                "keyspace %s is the server's own, and cannot be changed",
                                CLN_QUOTE(name));
-    if (rule->right != CLN_MAY_OWN && rule->apply != drop) {
+    if (rule->right != CLN_MAY_ALTER_KEYSPACE && rule->apply != drop) {
         ddl->keyspace = cln_schema_find(draft, name, ast->if_exists ? NULL : error);
         ddl->is_no_op = !ddl->keyspace && ast->if_exists;
         if (!ddl->keyspace)
@@ -141,7 +141,7 @@ gboolean cln_cql_execute_ddl(ClnCqlExecution *exec, const ClnCqlPlan *plan, GErr
                      .plugin_dirs = (const char *const *)exec->service->config->plugin_dirs,
                      .changed = ast->name};
     if (!cln_cql_permit_ddl(exec->login, plan, error) ||
-        (!cln_service_change(exec->service, change, &ddl, error) && !ddl.is_no_op))
+        (!cln_service_change_schema(exec->service, change, &ddl, error) && !ddl.is_no_op))
         return FALSE;
     if (!ddl.is_no_op && rule->change && exec->sink->schema_change)
         exec->sink->schema_change(exec->sink, &(ClnSchemaChange){rule->change, rule->target,

@@ -175,7 +175,8 @@ static gboolean describe(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError *
                                subject->has_statements, statement};
     for (guint i = 0; i < keyspaces->len; i++) {
         const ClnKeyspace *keyspace = keyspaces->pdata[i];
-        if (subject->scope != USERS || !cln_system_owns(plan->schema, cln_bytes_of(keyspace->name)))
+        if (subject->scope != USERS ||
+            !cln_is_system_keyspace(plan->schema, cln_bytes_of(keyspace->name)))
             add_keyspace(&description, keyspace);
     }
     exec->sink->end_rows(exec->sink, CLN_ABSENT);

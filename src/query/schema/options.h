@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/change.h"
-#include "query/syntax/tree.h"
+#include "query/syntax/ast.h"
 
 /* Each sets only what is in @options, a list of ClnCqlClause. The first may replace the replication
  * of @def, which the caller must free in any case. */

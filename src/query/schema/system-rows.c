@@ -3,7 +3,7 @@
 #include <jansson.h>
 #include <uuid.h>
 
-#include "model/members.h"
+#include "model/elements.h"
 #include "model/replication.h"
 #include "query/plan/constant.h"
 #include "query/plan/types.h"
@@ -21,7 +21,7 @@ static void set_bytes(ClnCqlSystemRows *rows, const char *name, ClnBytes value)
 {
     const ClnCqlColumn *column = cln_cql_column(rows->table, name, NULL);
     if (column)
-        rows->row.values[column->ordinal] = cln_arena_keep(&rows->arena, value);
+        rows->row.values[column->ordinal] = cln_arena_copy(&rows->arena, value);
 }
 
 static ClnCqlTermKind literal_kind_of(const ClnType *type)
@@ -58,9 +58,9 @@ static void set_members(ClnCqlSystemRows *rows, const char *name, const char *co
     if (!column || !cln_type_is_collection(column->type))
         return;
     g_auto(ClnBuffer) value = {0};
-    cln_buffer_append_be(&value, count / column->type->count, CLN_MEMBER_LENGTH_SIZE);
+    cln_buffer_append_be(&value, count / column->type->count, CLN_ELEMENT_LENGTH_SIZE);
     for (guint i = 0; i < count; i++)
-        cln_members_append(&value, cln_bytes_of(members[i]));
+        cln_elements_append(&value, cln_bytes_of(members[i]));
     set_bytes(rows, name, cln_buffer_bytes(&value));
 }
 

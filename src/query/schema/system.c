@@ -126,7 +126,8 @@ void cln_cql_system_init(void)
 const ClnKeyspace *cln_cql_find_keyspace(const ClnSchema *schema, const char *name, GError **error)
 {
     ClnBytes bytes = cln_bytes_of(name);
-    return cln_schema_find(cln_system_owns(schema, bytes) ? system_schema() : schema, bytes, error);
+    return cln_schema_find(cln_is_system_keyspace(schema, bytes) ? system_schema() : schema, bytes,
+                           error);
 }
 
 GPtrArray *cln_cql_visible_keyspaces(const ClnLogin *login, const ClnSchema *schema)

@@ -28,8 +28,8 @@ static gboolean add_field(const ClnCqlDdl *ddl, TypeDraft *draft, const ClnType 
     const char *problem = type->is_counter ? "a counter"
                           : is_multi_cell && type->kind == CLN_TYPE_USER
                               ? "a user type that is not frozen"
-                          : before && cln_type_holds(type, before) ? "of the type that it is in"
-                                                                   : NULL;
+                          : before && cln_type_contains(type, before) ? "of the type that it is in"
+                                                                      : NULL;
     if (problem)
         return cln_invalid(error, "the field %s cannot be %s", CLN_QUOTE_TEXT(name), problem);
     draft->parts[draft->like.count] = type;

@@ -9,7 +9,7 @@ static void check_name(ClnCqlParser *parser, gsize len)
 
 const char *cln_cql_fold_case(ClnCqlParser *parser, ClnBytes word)
 {
-    char *name = (char *)cln_arena_keep(parser->arena, word).data;
+    char *name = (char *)cln_arena_copy(parser->arena, word).data;
     for (gsize i = 0; i < word.len; i++)
         name[i] = g_ascii_tolower(name[i]);
     check_name(parser, word.len);

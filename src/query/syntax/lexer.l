@@ -12,7 +12,7 @@
 #define YY_USER_ACTION                                                                             \
     yyextra->token = (ClnCqlSpan){yyextra->token.end, yyextra->token.end + (gsize)yyleng};
 #define CONSTANT(kind, text) (yylval->term = cln_cql_constant(yyextra, CLN_TERM_##kind, (text)))
-#define KEPT cln_arena_keep(yyextra->arena, TEXT)
+#define KEPT cln_arena_copy(yyextra->arena, TEXT)
 #define FAIL(...) return cln_cql_syntax_error(yyextra, __VA_ARGS__), CLN_CQL_YYerror
 %}
 
@@ -29,7 +29,7 @@ HEX    [0-9a-f]
 '([^']|'')*'             { CONSTANT(STRING, cln_cql_unquote(yyextra, TEXT)); return STRING; }
 "$$"([^$]|"$"[^$])*"$$"  {
                              ClnBytes inside = cln_bytes(yytext + 2, (gsize)yyleng - 4);
-                             CONSTANT(STRING, cln_arena_keep(yyextra->arena, inside));
+                             CONSTANT(STRING, cln_arena_copy(yyextra->arena, inside));
                              return STRING;
                          }
 '|"$$"                   FAIL("this string is never closed");

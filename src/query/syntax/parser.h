@@ -2,7 +2,7 @@
  * outside the folder uses ast.h. */
 #pragma once
 
-#include "query/syntax/tree.h"
+#include "query/syntax/ast.h"
 
 /* Byte offsets into the statement's text. */
 typedef struct {

@@ -52,7 +52,7 @@ static void show_health(gpointer data)
 
 /* Requests */
 
-static ClnVerdict route(Session *session, char **words)
+static ClnServeResult route(Session *session, char **words)
 {
     if (g_strv_length(words) != 3 || !g_str_has_prefix(words[2], "HTTP/1.")) {
         reply(session, "400 Bad Request", "this port (MetricsPort) speaks HTTP/1\n");
@@ -75,7 +75,7 @@ static ClnVerdict route(Session *session, char **words)
 }
 
 /* Only the request line is read. The connection discards the rest of the input before it closes. */
-static ClnVerdict serve(gpointer data)
+static ClnServeResult serve(gpointer data)
 {
     Session *session = data;
     if (session->is_answered)
@@ -108,10 +108,10 @@ const ClnProtocol cln_monitor_protocol = {open_session, serve, refuse, g_free};
 void cln_monitor_init_limits(ClnLimits *limits)
 {
     *limits = (ClnLimits){
-        .most_connections = MAX_CONNECTIONS,
-        .connections_remedy = "try again",
+        .max_connections = MAX_CONNECTIONS,
+        .connections_advice = "try again",
         .spare_sockets = MAX_CONNECTIONS / 4,
-        .most_buffered = G_MAXSIZE / 2,
+        .max_buffered = G_MAXSIZE / 2,
         .idle_seconds = TIMEOUT_SECONDS,
         .stall_seconds = TIMEOUT_SECONDS,
     };

@@ -135,7 +135,7 @@ static void add_store_metric(const ClnMetric *metric, gpointer data)
 static void add_connections(GString *out, const ClnLimits *limits)
 {
     single(out, PREFIX "connections", (double)limits->connections, "Clients connected.");
-    single(out, PREFIX "connections_limit", limits->most_connections, "The most that may be.");
+    single(out, PREFIX "connections_limit", limits->max_connections, "The most that may be.");
     single(out, PREFIX "connections_accepted_total", (double)limits->accepted,
            "Connections accepted.");
     single(out, PREFIX "tls_failures_total", (double)limits->tls_failures,

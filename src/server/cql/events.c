@@ -53,7 +53,7 @@ static void compare(const Writer *writer, const ClnSchema *schema, const ClnSche
     for (guint i = 0; i < schema->keyspaces->len; i++) {
         const ClnKeyspace *keyspace = schema->keyspaces->pdata[i];
         const ClnKeyspace *counterpart = cln_schema_find(other, cln_bytes_of(keyspace->name), NULL);
-        if (!cln_login_permit_keyspace(login, schema, cln_bytes_of(keyspace->name), NULL))
+        if (!cln_login_authorize_keyspace(login, schema, cln_bytes_of(keyspace->name), NULL))
             continue;
         if (!counterpart || (is_newer && !same_settings(counterpart, keyspace)))
             write_event(writer, &(ClnSchemaChange){counterpart ? "UPDATED"

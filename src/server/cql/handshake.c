@@ -107,10 +107,10 @@ static void subscribe(ClnCqlHandshake *handshake, const ClnFrame *frame, ClnUnpa
     cln_frame_end(cln_cql_begin_response(frame, CLN_OP_READY, out), out);
 }
 
-ClnVerdict cln_cql_handshake_respond(ClnCqlHandshake *handshake, const ClnFrame *frame,
-                                     ClnUnpacker *in, ClnBuffer *out)
+ClnServeResult cln_cql_handshake_respond(ClnCqlHandshake *handshake, const ClnFrame *frame,
+                                         ClnUnpacker *in, ClnBuffer *out)
 {
-    gboolean is_due = cln_login_is_due(&handshake->login);
+    gboolean is_due = cln_login_is_required(&handshake->login);
     if (frame->opcode == CLN_OP_OPTIONS) {
         list_options(frame, out);
     } else if (!handshake->version && frame->opcode == CLN_OP_STARTUP) {

@@ -17,6 +17,6 @@ typedef struct {
 
 /* Appends the response to @frame, which is not a statement. CLN_SUSPENDED means that a password is
  * being checked: keep the input, and call cln_cql_finish_login when the connection resumes. */
-ClnVerdict cln_cql_handshake_respond(ClnCqlHandshake *handshake, const ClnFrame *frame,
-                                     ClnUnpacker *in, ClnBuffer *out);
+ClnServeResult cln_cql_handshake_respond(ClnCqlHandshake *handshake, const ClnFrame *frame,
+                                         ClnUnpacker *in, ClnBuffer *out);
 void cln_cql_finish_login(ClnCqlHandshake *handshake, const ClnFrame *frame, ClnBuffer *out);

@@ -1,7 +1,7 @@
 #include "server/cql/request.h"
 
 #include "base/error.h"
-#include "base/notice.h"
+#include "base/throttled-log.h"
 #include "query/statement.h"
 
 enum {
@@ -142,7 +142,7 @@ static void respond_with_error(ClnCqlRequest *request, const GError *error, ClnB
     ClnNativeErrorCode code = code_of(error);
     request->outcome = code == CLN_NATIVE_SERVER_ERROR ? CLN_CALL_FAILED : CLN_CALL_REFUSED;
     if (request->outcome == CLN_CALL_FAILED)
-        CLN_NOTICE("CQL %s failed: %s", request->method, error->message);
+        CLN_WARN_THROTTLED("CQL %s failed: %s", request->method, error->message);
     gsize start = cln_cql_begin_response(&request->frame, CLN_OP_ERROR, out);
     cln_response_write_error(code, error->message, out);
     if (code == CLN_NATIVE_UNPREPARED)
@@ -199,7 +199,7 @@ void cln_cql_request_run_blocking(ClnCqlRequest *request)
         g_autoptr(GError) error = NULL;
         cln_store_refresh_schema(request->commit.service->store, &request->schema);
         if (attempt(request, CLN_BLOCKING, out, &error) && request->commit.write.mutations) {
-            cln_commit_now(&request->commit);
+            cln_commit_blocking(&request->commit);
             acknowledge(request, &out->bytes, &error);
         }
         progress = progress_after(request, error, &out->bytes);
@@ -217,7 +217,7 @@ void cln_cql_request_observe(const ClnCqlRequest *request, gboolean was_on_worke
         .peer = cln_connection_peer_address(request->commit.connection),
         .was_on_worker = was_on_worker,
     };
-    cln_service_observe(request->commit.service, &record);
+    cln_service_record_call(request->commit.service, &record);
 }
 
 void cln_cql_request_clear(ClnCqlRequest *request)

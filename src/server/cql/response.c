@@ -22,8 +22,8 @@ void cln_cql_respond_error(const ClnFrame *frame, guint code, ClnBuffer *out, co
 static gboolean make_room(const ClnCqlNativeSink *native, gsize size, GError **error)
 {
     const ClnCqlExecution *exec = native->exec;
-    return cln_service_make_room(exec->service, exec->login->connection, native->out, native->start,
-                                 size, exec->family, error);
+    return cln_service_reserve_reply(exec->service, exec->login->connection, native->out,
+                                     native->start, size, exec->family, error);
 }
 
 static gboolean begin_rows(ClnCqlResultSink *sink, ClnColumnSpecs columns, GError **error)

@@ -1,7 +1,7 @@
 #include "server/cql/session.h"
 
 #include "base/error.h"
-#include "base/notice.h"
+#include "base/throttled-log.h"
 #include "server/cql/events.h"
 #include "server/cql/handshake.h"
 #include "server/cql/request.h"
@@ -148,10 +148,10 @@ static void start_request(Session *session, ClnBytes body)
 
 static gboolean is_ready(const Session *session)
 {
-    return session->handshake.version && !cln_login_is_due(&session->handshake.login);
+    return session->handshake.version && !cln_login_is_required(&session->handshake.login);
 }
 
-static ClnVerdict hang_up(Session *session, ClnNativeErrorCode code, const char *why)
+static ClnServeResult hang_up(Session *session, ClnNativeErrorCode code, const char *why)
 {
     cln_cql_respond_error(&session->frame, code, output(session), "%s", why);
     return CLN_HANG_UP;
@@ -169,7 +169,7 @@ static gboolean check_size(Session *session, gsize size)
         g_strdup_printf("the message is %zu bytes long, and the limit is %u MB; %s %s", size,
                         max_mb, is_ready(session) ? "split it, or raise" : "begin with STARTUP",
                         is_ready(session) ? cln_limit_names[CLN_LIMIT_MESSAGE] : "and any login");
-    cln_connection_note_limit(session->connection, CLN_LIMIT_MESSAGE, why);
+    cln_connection_report_limit(session->connection, CLN_LIMIT_MESSAGE, why);
     hang_up(session, CLN_NATIVE_INVALID, why);
     return FALSE;
 }
@@ -182,10 +182,11 @@ static gboolean check_version(Session *session)
     ClnFrame *frame = &session->frame;
     guint version = frame->version, agreed = session->handshake.version;
     if (!frame->is_response &&
-        (agreed ? version == agreed : version >= CLN_NATIVE_OLDEST && version <= CLN_NATIVE_NEWEST))
+        (agreed ? version == agreed
+                : version >= CLN_NATIVE_MIN_VERSION && version <= CLN_NATIVE_MAX_VERSION))
         return TRUE;
-    if (!version || version > (agreed ? CLN_NATIVE_NEWEST : 5) || frame->is_response)
-        frame->version = (guint8)(agreed ? agreed : CLN_NATIVE_NEWEST);
+    if (!version || version > (agreed ? CLN_NATIVE_MAX_VERSION : 5) || frame->is_response)
+        frame->version = (guint8)(agreed ? agreed : CLN_NATIVE_MAX_VERSION);
     cln_cql_respond_error(
         frame, CLN_NATIVE_PROTOCOL_ERROR, output(session),
         "Invalid or unsupported protocol version (%u); supported versions are (3/v3, 4/v4)%s",
@@ -195,19 +196,19 @@ static gboolean check_version(Session *session)
 
 static gboolean decompress(Session *session, ClnBytes *body)
 {
-    gsize size = cln_frame_expanded_size(*body);
+    gsize size = cln_frame_decompressed_size(*body);
     g_autoptr(GError) error = NULL;
     if (!check_size(session, size))
         return FALSE;
     if (!cln_tracked_buffer_reserve(&session->decompressed, size, limits(session))) {
         g_autofree char *why = cln_limits_explain(limits(session), CLN_LIMIT_BUFFERED);
-        cln_connection_note_limit(session->connection, CLN_LIMIT_BUFFERED, why);
+        cln_connection_report_limit(session->connection, CLN_LIMIT_BUFFERED, why);
         hang_up(session, CLN_NATIVE_OVERLOADED, why);
         return FALSE;
     }
-    if (!cln_frame_expand(*body, &session->decompressed.bytes, &error)) {
-        CLN_NOTICE("closing a connection from %s: %s",
-                   cln_connection_peer_address(session->connection), error->message);
+    if (!cln_frame_decompress(*body, &session->decompressed.bytes, &error)) {
+        CLN_WARN_THROTTLED("closing a connection from %s: %s",
+                           cln_connection_peer_address(session->connection), error->message);
         hang_up(session, CLN_NATIVE_PROTOCOL_ERROR, error->message);
         return FALSE;
     }
@@ -215,7 +216,7 @@ static gboolean decompress(Session *session, ClnBytes *body)
     return TRUE;
 }
 
-static ClnVerdict next_frame(Session *session, ClnVerdict verdict)
+static ClnServeResult next_frame(Session *session, ClnServeResult verdict)
 {
     session->is_logging_in = verdict == CLN_SUSPENDED;
     if (!session->is_logging_in) {
@@ -225,7 +226,7 @@ static ClnVerdict next_frame(Session *session, ClnVerdict verdict)
     return verdict;
 }
 
-static ClnVerdict dispatch(Session *session, ClnBytes body)
+static ClnServeResult dispatch(Session *session, ClnBytes body)
 {
     ClnOpcode opcode = session->frame.opcode;
     if (session->frame.flags & CLN_FRAME_COMPRESSED && body.len && !decompress(session, &body))
@@ -236,14 +237,14 @@ static ClnVerdict dispatch(Session *session, ClnBytes body)
         return next_frame(session, CLN_SERVED);
     }
     ClnUnpacker in = cln_frame_open(&session->frame, body);
-    ClnVerdict verdict =
+    ClnServeResult verdict =
         cln_cql_handshake_respond(&session->handshake, &session->frame, &in, output(session));
     if (session->handshake.wants_schema_events && !session->announced)
         session->announced = cln_schema_ref(session->schema);
     return next_frame(session, verdict);
 }
 
-static ClnVerdict read_frame(Session *session)
+static ClnServeResult read_frame(Session *session)
 {
     ClnBytes input = cln_connection_input(session->connection);
     gsize header_size = cln_frame_read_header(input, &session->frame);
@@ -270,7 +271,7 @@ static gboolean has_events(gpointer data)
     return session->announced && session->announced != session->schema;
 }
 
-static ClnVerdict serve(gpointer data)
+static ClnServeResult serve(gpointer data)
 {
     Session *session = data;
     if (session->completed.head) {

@@ -27,4 +27,4 @@ typedef struct {
     ClnHandler process_generated;
 } ClnApiBinding;
 
-extern const ClnApiBinding cln_classic_api, cln_v19_api;
+extern const ClnApiBinding cln_classic_binding, cln_v19_binding;

@@ -13,7 +13,7 @@ static const ClnThriftLevel *find_level(const ClnThriftApi *api, ClnValue value,
     return NULL;
 }
 
-gboolean cln_call_read_level(ClnValue value, ClnLevel *level, GError **error)
+gboolean cln_call_read_level(ClnValue value, ClnConsistencyLevel *level, GError **error)
 {
     const ClnThriftLevel *found = find_level(&cln_thrift_v19, value, error);
     if (found)
@@ -56,7 +56,7 @@ gboolean cln_call_read_args(ClnCall *call, GError **error)
 const ClnKeyspace *cln_call_find_keyspace(const ClnCall *call, ClnBytes name, GError **error)
 {
     if (call->login.authenticator &&
-        !cln_login_permit_keyspace(&call->login, call->schema, name, error))
+        !cln_login_authorize_keyspace(&call->login, call->schema, name, error))
         return NULL;
     return call->api->is_v19 ? cln_system_find(call->schema, name, error)
                              : cln_schema_find(call->schema, name, error);
@@ -77,7 +77,7 @@ const ClnFamily *cln_call_family_in(ClnCall *call, const ClnKeyspace *keyspace, 
                                     ClnBytes name, GError **error)
 {
     if (!keyspace ||
-        !cln_login_permit(&call->login, right, cln_bytes_of(keyspace->name), name, error))
+        !cln_login_authorize(&call->login, right, cln_bytes_of(keyspace->name), name, error))
         return NULL;
     const ClnFamily *family = cln_keyspace_find(keyspace, name, error);
     call->spans_families |= call->family && call->family != family;
@@ -92,7 +92,7 @@ const ClnFamily *cln_call_family(ClnCall *call, ClnBytes name, GError **error)
 
 gboolean cln_call_may_see(const ClnCall *call, const char *keyspace, GError **error)
 {
-    return cln_login_permit_keyspace(&call->login, call->schema, cln_bytes_of(keyspace), error);
+    return cln_login_authorize_keyspace(&call->login, call->schema, cln_bytes_of(keyspace), error);
 }
 
 void cln_call_throw(ClnCall *call, ClnException exception, const char *why)
@@ -110,7 +110,7 @@ void cln_call_throw(ClnCall *call, ClnException exception, const char *why)
 
 gboolean cln_call_make_room(ClnCall *call, gsize start, gsize size, GError **error)
 {
-    return cln_service_make_room(call->service, call->connection,
-                                 cln_connection_tracked_output(call->connection), start, size,
-                                 call->family, error);
+    return cln_service_reserve_reply(call->service, call->connection,
+                                     cln_connection_tracked_output(call->connection), start, size,
+                                     call->family, error);
 }

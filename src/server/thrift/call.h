@@ -38,7 +38,7 @@ struct ClnCall {
     ClnWaitMode mode;
     ClnBuffer *out;
     ClnCommit commit;
-    ClnLevel level, serial_level;
+    ClnConsistencyLevel level, serial_level;
 
     /* Once the store has begun to fetch rows, this and @schema are kept for the next attempt. */
     ClnPendingRead pending;
@@ -57,7 +57,7 @@ gboolean cln_call_read_args(ClnCall *call, GError **error);
 gboolean cln_call_set_level(ClnCall *call, ClnArg use, ClnValue value, GError **error);
 
 /* Translates a consistency level of the 19.x API, whatever it is used for. */
-gboolean cln_call_read_level(ClnValue value, ClnLevel *level, GError **error);
+gboolean cln_call_read_level(ClnValue value, ClnConsistencyLevel *level, GError **error);
 
 /* Handlers find every keyspace and family through these four, which check the login's rights. */
 const ClnKeyspace *cln_call_find_keyspace(const ClnCall *call, ClnBytes name, GError **error);

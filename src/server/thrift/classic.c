@@ -111,7 +111,7 @@ static gboolean describe_ring(ClassicCassandraIf *handler, GPtrArray **result, c
         ClassicTokenRange *range =
             g_object_new(CLASSIC_TYPE_TOKEN_RANGE, "start_token", cln_topology_start(topology, i),
                          "end_token", topology->tokens[i], NULL);
-        for (guint place = 0; place < topology->holders; place++)
+        for (guint place = 0; place < topology->n_endpoints; place++)
             g_ptr_array_add(range->endpoints, g_strdup(cln_topology_endpoint(topology, i, place)));
         g_ptr_array_add(*result, range);
     }
@@ -215,5 +215,5 @@ static const ClnMethodBinding methods[CLN_METHODS] = {
     [CLN_METHOD_DESCRIBE_KEYSPACE] = {CLN_RUN_NONBLOCKING},
 };
 
-const ClnApiBinding cln_classic_api = {&cln_thrift_classic, "ThriftPort", methods,
-                                       process_generated};
+const ClnApiBinding cln_classic_binding = {&cln_thrift_classic, "ThriftPort", methods,
+                                           process_generated};

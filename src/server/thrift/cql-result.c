@@ -1,7 +1,7 @@
 #include "server/thrift/cql-result.h"
 
 #include "base/error.h"
-#include "model/members.h"
+#include "model/elements.h"
 
 enum {
     ROWS = 1,
@@ -19,8 +19,8 @@ gboolean cln_rpc_read_cql_value(const ClnColumnSpec *marker, ClnArena *arena, Cl
     guint count = cln_native_take_short(&in);
     cln_native_int(&native, count);
     for (guint left = count * marker->type->count; left && !in.overrun; left--)
-        cln_members_append(&native, cln_native_take_string(&in));
-    *value = cln_arena_keep(arena, cln_buffer_bytes(&native));
+        cln_elements_append(&native, cln_native_take_string(&in));
+    *value = cln_arena_copy(arena, cln_buffer_bytes(&native));
     return (!in.overrun && !in.rest.len) ||
            cln_invalid(error,
                        "the value for %s failed validation: over Thrift, a collection's count and "
@@ -36,12 +36,12 @@ static gboolean write_value(const ClnColumnSpec *spec, ClnBytes value, ClnBuffer
         cln_wire_bytes(out, value);
         return TRUE;
     }
-    ClnMemberReader reader = cln_members_of(spec->type, value);
+    ClnElementReader reader = cln_elements_of(spec->type, value);
     guint64 largest = reader.most / spec->type->count;
     cln_wire_bytes(out, CLN_EMPTY);
     gsize start = out->len;
     cln_native_short(out, (guint)largest);
-    for (ClnMember member; cln_members_next(&reader, &member);
+    for (ClnElement member; cln_elements_next(&reader, &member);
          largest = MAX(largest, member.value.len))
         cln_native_string(out, member.value);
     cln_wire_set_count(out, start - 4, out->len - start);

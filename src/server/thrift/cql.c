@@ -110,7 +110,7 @@ static gboolean execute(Statement *statement, GError **error)
     ClnWrite *write = &call->commit.write;
     ClnCqlKind kind = statement->plan->ast->kind;
     if ((kind != CLN_CQL_SELECT && kind != CLN_CQL_USE && !cln_cql_require_blocking(exec, error)) ||
-        !cln_call_read_level(call->args[CLN_ARG_ANY_LEVEL], &exec->options.level, error))
+        !cln_call_read_level(call->args[CLN_ARG_CQL_LEVEL], &exec->options.level, error))
         return FALSE;
     gboolean is_done = statement->engine->execute(exec, statement->plan, error);
     /* The family belongs to the call's schema, and so outlasts the plan. */
@@ -118,7 +118,7 @@ static gboolean execute(Statement *statement, GError **error)
     if (!is_done)
         return FALSE;
     if (write->mutations)
-        cln_commit_now(&call->commit);
+        cln_commit_blocking(&call->commit);
     if (write->error) {
         g_propagate_error(error, g_steal_pointer(&write->error));
         return FALSE;

@@ -4,7 +4,7 @@
 #include <thrift/c_glib/thrift_application_exception.h>
 
 #include "base/error.h"
-#include "base/notice.h"
+#include "base/throttled-log.h"
 #include "protocol/thrift/message.h"
 
 /* A transport that reads from bytes and appends to a buffer. */
@@ -226,7 +226,7 @@ gboolean cln_generated_refuse(gpointer handler, GType type, gpointer slot, GErro
         *(gpointer *)slot = g_object_new(type, "why", cause->message, NULL);
     } else {
         cln_generated_call(handler)->outcome = CLN_CALL_FAILED;
-        CLN_NOTICE("%s", cause->message);
+        CLN_WARN_THROTTLED("%s", cause->message);
         g_set_error_literal(error, THRIFT_APPLICATION_EXCEPTION_ERROR,
                             THRIFT_APPLICATION_EXCEPTION_ERROR_INTERNAL_ERROR, cause->message);
     }

@@ -28,11 +28,11 @@ gboolean cln_rpc_login(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     ClnBytes keyspace = cln_value_bytes(call->args[CLN_ARG_KEYSPACE]);
     g_autoptr(GError) denial = NULL;
-    if (cln_login_is_due(&call->login)) {
+    if (cln_login_is_required(&call->login)) {
         cln_call_throw(call, CLN_EXCEPTION_AUTHENTICATION,
                        "the credentials hold no valid \"username\" and \"password\"");
     } else if (keyspace.data &&
-               !cln_login_permit_keyspace(&call->login, call->schema, keyspace, &denial)) {
+               !cln_login_authorize_keyspace(&call->login, call->schema, keyspace, &denial)) {
         cln_login_clear(&call->login);
         cln_call_throw(call, CLN_EXCEPTION_AUTHORIZATION, denial->message);
     }

@@ -179,7 +179,7 @@ static void take_column(Builder *builder, const ClnCqlAst *ast, const ClnBytes *
     if ((!is_multi_cell || builder->has_max_writetime) &&
         (assignment.left || (builder->probe->deletes_row && is_regular)))
         builder->probe->columns[builder->probe->count++] =
-            (ClnProbedColumn){(const char *)cln_arena_keep(arena, row[NAME]).data,
+            (ClnProbedColumn){(const char *)cln_arena_copy(arena, row[NAME]).data,
                               is_null(builder, assignment.right), is_multi_cell};
 }
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "protocol/native/rows.h"
-#include "query/syntax/tree.h"
+#include "query/syntax/ast.h"
 
 /* Lists the columns of a table. Its markers are the keyspace and the table. */
 #define CLN_PROBE_TABLE_QUERY                                                                      \

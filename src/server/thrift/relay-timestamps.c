@@ -40,19 +40,20 @@ void cln_timestamp_check_free(ClnTimestampCheck *check)
 
 /* Returns the exchange that holds the *@rows, or NULL. The query is routed to the same replicas as
  * the statement. */
-static ClnExchange *select_rows(const ClnTimestampCheck *check, const char *text,
-                                ClnBoundValues bound, ClnQueryOptions options, ClnRows *rows,
-                                GError **error)
+static ClnRequestGroup *select_rows(const ClnTimestampCheck *check, const char *text,
+                                    ClnBoundValues bound, ClnQueryOptions options, ClnRows *rows,
+                                    GError **error)
 {
     g_autoptr(ClnStatement) statement = cln_statement_new(cln_bytes_of(text), NULL);
-    g_autoptr(ClnExchange) exchange = cln_exchange_new(check->driver);
-    cln_exchange_add(exchange,
-                     &(ClnRequest){CLN_SEND_QUERY, &(ClnBoundStatement){statement, bound}, 1,
-                                   .options = options, .keyspace = check->request->keyspace,
-                                   .key = check->request->key, .is_idempotent = TRUE});
-    cln_exchange_run(exchange);
+    g_autoptr(ClnRequestGroup) exchange = cln_request_group_new(check->driver);
+    cln_request_group_add(exchange,
+                          &(ClnRequest){CLN_SEND_QUERY, &(ClnBoundStatement){statement, bound}, 1,
+                                        .options = options, .keyspace = check->request->keyspace,
+                                        .key = check->request->key, .is_idempotent = TRUE});
+    cln_request_group_run(exchange);
     ClnBytes result;
-    return cln_exchange_answer(exchange, 0, &result, error) && cln_rows_open(rows, result, error)
+    return cln_request_group_result(exchange, 0, &result, error) &&
+                   cln_rows_open(rows, result, error)
                ? g_steal_pointer(&exchange)
                : NULL;
 }
@@ -61,7 +62,7 @@ static gboolean run_probe(ClnTimestampCheck *check, const ClnProbe *probe, Probe
                           GError **error)
 {
     ClnRows rows;
-    g_autoptr(ClnExchange) exchange =
+    g_autoptr(ClnRequestGroup) exchange =
         select_rows(check, probe->text, probe->bound,
                     (ClnQueryOptions){CLN_LEVEL_SERIAL, .page_size = MAX_ROWS}, &rows, error);
     if (!exchange)
@@ -74,7 +75,7 @@ static gboolean run_probe(ClnTimestampCheck *check, const ClnProbe *probe, Probe
         found->newest[i] = NO_VALUE;
     for (ClnBytes *row = cln_arena_new(&check->arena, ClnBytes, rows.columns);
          cln_rows_next(&rows, row);) {
-        found->time = cln_arena_keep(&check->arena, row[0]);
+        found->time = cln_arena_copy(&check->arena, row[0]);
         for (guint i = 0; i < probe->count; i++) {
             ClnBytes value = row[1 + i];
             if (value.len == sizeof(gint64))
@@ -103,7 +104,7 @@ static gboolean add_member(ClnTimestampCheck *check, const ClnCqlAst *ast, const
 {
     Member member = {0};
     gboolean has_max_writetime =
-        strverscmp(cln_driver_facts(check->driver)->release_version, "5") >= 0;
+        strverscmp(cln_driver_cluster_info(check->driver)->release_version, "5") >= 0;
     if (!cln_probe_build(ast, keyspace, table, has_max_writetime, check->request->statements->bound,
                          &check->arena, &member.probe))
         return TRUE;
@@ -130,7 +131,7 @@ ClnTimestampCheck *cln_timestamp_check_begin(ClnDriver *driver, const ClnCqlPlan
         return g_steal_pointer(&check);
     ClnBytes names[] = {cln_bytes_of(keyspace), cln_bytes_of(first->name)};
     ClnRows table;
-    g_autoptr(ClnExchange) exchange =
+    g_autoptr(ClnRequestGroup) exchange =
         select_rows(check, CLN_PROBE_TABLE_QUERY, (ClnBoundValues){names, NULL, 2},
                     (ClnQueryOptions){CLN_LEVEL_ONE}, &table, error);
     if (!exchange)

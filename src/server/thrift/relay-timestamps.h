@@ -8,7 +8,7 @@
  * not checked either. */
 #pragma once
 
-#include "client/cql/exchange.h"
+#include "client/cql/request-group.h"
 #include "query/plan/plan.h"
 
 typedef struct ClnTimestampCheck ClnTimestampCheck;

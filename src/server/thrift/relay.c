@@ -1,7 +1,7 @@
 #include "server/thrift/relay.h"
 
 #include "base/error.h"
-#include "client/cql/exchange.h"
+#include "client/cql/request-group.h"
 #include "model/composite.h"
 #include "model/system.h"
 #include "protocol/native/frame.h"
@@ -67,7 +67,7 @@ static gboolean reads_old_schema(const ClnCqlPlan *plan)
     const char *system = cln_system_keyspace()->name;
     return ast->kind == CLN_CQL_SELECT && g_str_has_prefix(ast->name, "schema_") &&
            !g_strcmp0(cln_cql_keyspace_of(plan, ast, NULL), system) &&
-           cln_system_owns(plan->schema, cln_bytes_of(system));
+           cln_is_system_keyspace(plan->schema, cln_bytes_of(system));
 }
 
 /* For metrics and messages. It may be NULL, because the local schema lacks the tables that only CQL
@@ -121,13 +121,13 @@ ClnCqlPlan *cln_relay_plan(const ClnCqlExecution *exec, ClnBytes text, const cha
 }
 
 /* Returns the exchange that holds the *@result, or NULL. */
-static ClnExchange *send_request(const ClnCqlExecution *exec, const ClnRequest *request,
-                                 ClnBytes *result, GError **error)
+static ClnRequestGroup *send_request(const ClnCqlExecution *exec, const ClnRequest *request,
+                                     ClnBytes *result, GError **error)
 {
-    g_autoptr(ClnExchange) exchange = cln_exchange_new(exec->service->upstream);
-    cln_exchange_add(exchange, request);
-    cln_exchange_run(exchange);
-    return cln_exchange_answer(exchange, 0, result, error) ? g_steal_pointer(&exchange) : NULL;
+    g_autoptr(ClnRequestGroup) exchange = cln_request_group_new(exec->service->upstream);
+    cln_request_group_add(exchange, request);
+    cln_request_group_run(exchange);
+    return cln_request_group_result(exchange, 0, result, error) ? g_steal_pointer(&exchange) : NULL;
 }
 
 static gboolean prepare(const ClnCqlExecution *exec, ClnCqlPlan *plan, GError **error)
@@ -136,11 +136,11 @@ static gboolean prepare(const ClnCqlExecution *exec, ClnCqlPlan *plan, GError **
     ClnRequest request = {CLN_SEND_PREPARE, &(ClnBoundStatement){relayed->statement}, 1,
                           .is_idempotent = TRUE};
     ClnUnpacker in = {0};
-    g_autoptr(ClnExchange) exchange = send_request(exec, &request, &in.rest, error);
+    g_autoptr(ClnRequestGroup) exchange = send_request(exec, &request, &in.rest, error);
     if (!exchange)
         return FALSE;
     gboolean is_prepared = cln_native_take_int(&in) == CLN_RESULT_PREPARED;
-    plan->metadata = cln_response_take_prepared(&in, CLN_NATIVE_NEWEST, &plan->arena);
+    plan->metadata = cln_response_take_prepared(&in, CLN_NATIVE_MAX_VERSION, &plan->arena);
     plan->metadata.id = CLN_ABSENT;
     relayed->is_prepared = TRUE;
     return (is_prepared && !in.overrun && plan->metadata.markers.specs) ||
@@ -229,7 +229,7 @@ static void route(const ClnPreparedResult *metadata, ClnBoundValues bound, ClnBu
         if (metadata->n_key_markers == 1)
             cln_buffer_append(key, part);
         else if (!cln_composite_append(&(ClnType){.kind = CLN_TYPE_COMPOSITE},
-                                       &(ClnPart){.value = part}, key))
+                                       &(ClnComponent){.value = part}, key))
             return;
     }
     if (key->len) {
@@ -260,7 +260,7 @@ static gboolean read_pages(ClnCqlExecution *exec, ClnRequest *request, GError **
     for (gboolean has_more = TRUE; has_more;) {
         ClnBytes page, next;
         GError *cause = NULL;
-        g_autoptr(ClnExchange) exchange = send_request(exec, request, &page, &cause);
+        g_autoptr(ClnRequestGroup) exchange = send_request(exec, request, &page, &cause);
         if (cannot_page(cause) && request->options.page_size && !state.len) {
             g_error_free(cause);
             request->options.page_size = 0;
@@ -286,7 +286,8 @@ static gboolean write_conditionally(ClnCqlExecution *exec, const ClnCqlPlan *pla
     g_autoptr(ClnTimestampCheck) check =
         cln_timestamp_check_begin(exec->service->upstream, plan, request, error);
     ClnBytes result;
-    g_autoptr(ClnExchange) exchange = check ? send_request(exec, request, &result, error) : NULL;
+    g_autoptr(ClnRequestGroup) exchange =
+        check ? send_request(exec, request, &result, error) : NULL;
     Decoder decoder = {exec};
     if (!exchange || !cln_timestamp_check_end(check, result, error) ||
         !decode_page(&decoder, result, &(ClnBytes){0}, error))
@@ -325,7 +326,7 @@ static gboolean write_rows(ClnCqlExecution *exec, const ClnCqlPlan *plan, ClnReq
  * change that has not reached every node yet. */
 static gboolean await_schema(const ClnService *service, GError **error)
 {
-    if (!cln_driver_await_agreement(service->upstream, error))
+    if (!cln_driver_await_schema_agreement(service->upstream, error))
         return FALSE;
     /* The change has been made. If this fetch fails, the store finds it later by itself. */
     cln_store_fetch_schema(service->store, CLN_BLOCKING, NULL);
@@ -355,7 +356,7 @@ gboolean cln_relay_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError
                           1,
                           .options = {exec->options.level, .has_timestamp = TRUE,
                                       .timestamp = cln_store_timestamp(store)},
-                          .is_about_schema = relayed->statement_class == CHANGES_SCHEMA,
+                          .is_schema_request = relayed->statement_class == CHANGES_SCHEMA,
                           .is_idempotent = relayed->statement_class == READS};
     if (relayed->statement_class == READS)
         request.options.page_size = PAGE_ROWS;
@@ -370,5 +371,5 @@ gboolean cln_relay_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError
     if (relayed->statement_class == WRITES)
         return write_rows(exec, plan, &request, error);
     return read_pages(exec, &request, error) &&
-           (!request.is_about_schema || await_schema(exec->service, error));
+           (!request.is_schema_request || await_schema(exec->service, error));
 }

@@ -140,8 +140,8 @@ static GPtrArray *readable_families(const ClnCall *call)
     GPtrArray *families = cln_schema_families(call->schema);
     for (guint i = families->len; i--;) {
         const ClnFamily *family = families->pdata[i];
-        if (!cln_login_permit(&call->login, CLN_MAY_READ, cln_bytes_of(family->keyspace),
-                              cln_bytes_of(family->name), NULL))
+        if (!cln_login_authorize(&call->login, CLN_MAY_READ, cln_bytes_of(family->keyspace),
+                                 cln_bytes_of(family->name), NULL))
             g_ptr_array_remove_index(families, i);
     }
     return families;

@@ -1,7 +1,7 @@
 #include "server/thrift/session.h"
 
 #include "base/error.h"
-#include "base/notice.h"
+#include "base/throttled-log.h"
 #include "protocol/thrift/message.h"
 #include "protocol/thrift/structs.h"
 #include "server/thrift/handlers.h"
@@ -81,7 +81,7 @@ static void reply_error(Session *session, const GError *error)
                                  exception == CLN_EXCEPTION_TIMED_OUT ||
                                  cln_error_is(error, CLN_ERROR_SYSTEM);
     if (is_server_failure)
-        CLN_NOTICE("%s failed: %s", call->method->name, error->message);
+        CLN_WARN_THROTTLED("%s failed: %s", call->method->name, error->message);
     if (exception && cln_method_exception_id(call->method, exception)) {
         gsize start = begin_reply(session, CLN_MESSAGE_REPLY);
         cln_call_throw(call, exception, is_server_failure ? NULL : error->message);
@@ -196,7 +196,7 @@ static gboolean attempt_blocking(Session *session, GError **error)
         return run_handler(session, error) || retry_if_schema_changed(call, *error);
     if (!build_write(session, error))
         return retry_if_schema_changed(call, *error);
-    cln_commit_now(&call->commit);
+    cln_commit_blocking(&call->commit);
     return acknowledge_write(session, error);
 }
 
@@ -226,12 +226,12 @@ static void record_call(Session *session)
         .was_on_worker = session->state == WORKING,
         .waits_by_design = session->state == LOGGING_IN,
     };
-    cln_service_observe(call->service, &record);
+    cln_service_record_call(call->service, &record);
     g_clear_pointer(&session->trace, g_free);
     reset_call_stats(call);
 }
 
-static ClnVerdict finish_call(Session *session)
+static ClnServeResult finish_call(Session *session)
 {
     record_call(session);
     cln_pending_read_clear(&session->call.pending);
@@ -243,7 +243,7 @@ static ClnVerdict finish_call(Session *session)
     return CLN_SERVED;
 }
 
-static ClnVerdict offload(Session *session)
+static ClnServeResult offload(Session *session)
 {
     session->state = WORKING;
     cln_connection_offload(session->call.connection, run_blocking, session);
@@ -251,7 +251,7 @@ static ClnVerdict offload(Session *session)
 }
 
 /* Ends an attempt on the event loop. If @error is NULL, the reply has already been written. */
-static ClnVerdict end_attempt(Session *session, const GError *error)
+static ClnServeResult end_attempt(Session *session, const GError *error)
 {
     if (cln_error_is(error, CLN_ERROR_WOULD_BLOCK) || cln_error_is(error, CLN_ERROR_STALE))
         return offload(session);
@@ -260,7 +260,7 @@ static ClnVerdict end_attempt(Session *session, const GError *error)
     return finish_call(session);
 }
 
-static ClnVerdict start_login(Session *session)
+static ClnServeResult start_login(Session *session)
 {
     g_autoptr(GError) error = NULL;
     if (!cln_call_read_args(&session->call, &error) || !cln_rpc_begin_login(&session->call, &error))
@@ -274,7 +274,7 @@ static void resume(gpointer connection)
     cln_connection_resume(connection);
 }
 
-static ClnVerdict attempt_nonblocking(Session *session)
+static ClnServeResult attempt_nonblocking(Session *session)
 {
     ClnCall *call = &session->call;
     g_autoptr(GError) error = NULL;
@@ -295,7 +295,7 @@ static ClnVerdict attempt_nonblocking(Session *session)
     return may_be_stale ? offload(session) : end_attempt(session, error);
 }
 
-static ClnVerdict start_call(Session *session)
+static ClnServeResult start_call(Session *session)
 {
     ClnCall *call = &session->call;
     session->trace = g_steal_pointer(&call->next_trace);
@@ -314,7 +314,7 @@ static ClnVerdict start_call(Session *session)
     return attempt_nonblocking(session);
 }
 
-static ClnVerdict dispatch(Session *session)
+static ClnServeResult dispatch(Session *session)
 {
     const ClnMessage *message = &session->message;
     ClnCall *call = &session->call;
@@ -345,14 +345,14 @@ static ClnVerdict dispatch(Session *session)
 static gboolean check_size_before_login(const Session *session, GError **error)
 {
     return session->input.len <= (gsize)MAX_MB_BEFORE_LOGIN << 20 ||
-           !cln_login_is_due(&session->call.login) ||
+           !cln_login_is_required(&session->call.login) ||
            cln_invalid(
                error,
                "this connection has not logged in, and its message passes %d MB; call login first",
                MAX_MB_BEFORE_LOGIN);
 }
 
-static ClnVerdict serve(gpointer data)
+static ClnServeResult serve(gpointer data)
 {
     Session *session = data;
     ClnConnection *connection = session->call.connection;
@@ -377,10 +377,10 @@ static ClnVerdict serve(gpointer data)
     if (!error && check_size_before_login(session, &error))
         return CLN_NEEDS_INPUT;
     if (session->message.is_too_large)
-        cln_connection_note_limit(connection, CLN_LIMIT_MESSAGE, error->message);
+        cln_connection_report_limit(connection, CLN_LIMIT_MESSAGE, error->message);
     else
-        CLN_NOTICE("closing a connection from %s: %s", cln_connection_peer_address(connection),
-                   error->message);
+        CLN_WARN_THROTTLED("closing a connection from %s: %s",
+                           cln_connection_peer_address(connection), error->message);
     reply_application_exception(session, CLN_APPLICATION_PROTOCOL_ERROR, error->message);
     return CLN_HANG_UP;
 }

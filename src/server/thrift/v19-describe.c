@@ -88,7 +88,7 @@ static V19TokenRange *describe_range(const ClnTopology *topology, guint number,
     V19TokenRange *range =
         g_object_new(V19_TYPE_TOKEN_RANGE, "start_token", cln_topology_start(topology, number),
                      "end_token", topology->tokens[number], NULL);
-    for (guint place = 0; place < topology->holders; place++) {
+    for (guint place = 0; place < topology->n_endpoints; place++) {
         const char *address = cln_topology_endpoint(topology, number, place);
         g_ptr_array_add(range->endpoints, g_strdup(address));
         g_ptr_array_add(range->rpc_endpoints, g_strdup(address));

@@ -10,7 +10,7 @@ typedef struct {
 
 static gboolean permit(const ClnCall *call, ClnRight right, const char *keyspace, GError **error)
 {
-    return cln_login_permit(&call->login, right, cln_bytes_of(keyspace), CLN_ABSENT, error);
+    return cln_login_authorize(&call->login, right, cln_bytes_of(keyspace), CLN_ABSENT, error);
 }
 
 /* The changes. Those that take a gpointer are ClnChangeFuncs, and their data is a Request. */
@@ -18,7 +18,7 @@ static gboolean permit(const ClnCall *call, ClnRight right, const char *keyspace
 static gboolean change_family(ClnSchema *draft, const ClnCall *call, const V19CfDef *def,
                               gboolean is_new, GError **error)
 {
-    if (!permit(call, CLN_MAY_SHAPE, def->keyspace, error))
+    if (!permit(call, CLN_MAY_ALTER_FAMILIES, def->keyspace, error))
         return FALSE;
     g_autoptr(ClnFamily) family =
         cln_v19_read_family(def, (const char *const *)call->service->config->plugin_dirs, error);
@@ -42,7 +42,7 @@ static gboolean drop_family(ClnSchema *draft, gpointer data, GError **error)
 {
     const Request *request = data;
     const ClnKeyspace *keyspace = cln_call_keyspace(request->call, error);
-    return keyspace && permit(request->call, CLN_MAY_SHAPE, keyspace->name, error) &&
+    return keyspace && permit(request->call, CLN_MAY_ALTER_FAMILIES, keyspace->name, error) &&
            cln_change_drop_family(draft, keyspace->name, cln_bytes_of(request->argument), error);
 }
 
@@ -60,7 +60,7 @@ static gboolean change_keyspace(ClnSchema *draft, const Request *request, gboole
 {
     const V19KsDef *def = request->argument;
     ClnKeyspaceDef keyspace;
-    if (!permit(request->call, CLN_MAY_OWN, def->name, error) ||
+    if (!permit(request->call, CLN_MAY_ALTER_KEYSPACE, def->name, error) ||
         !cln_v19_read_keyspace(def, &keyspace, error))
         return FALSE;
     gboolean changed =
@@ -101,7 +101,7 @@ static gboolean update_keyspace(ClnSchema *draft, gpointer data, GError **error)
 static gboolean drop_keyspace(ClnSchema *draft, gpointer data, GError **error)
 {
     const Request *request = data;
-    return permit(request->call, CLN_MAY_OWN, request->argument, error) &&
+    return permit(request->call, CLN_MAY_ALTER_KEYSPACE, request->argument, error) &&
            cln_change_drop_keyspace(draft, request->argument, error);
 }
 
@@ -109,7 +109,7 @@ static gboolean drop_keyspace(ClnSchema *draft, gpointer data, GError **error)
 
 gboolean cln_v19_truncate(ClnCall *call, GError **error)
 {
-    return cln_service_change(call->service, truncate_family, &(Request){call}, error);
+    return cln_service_change_schema(call->service, truncate_family, &(Request){call}, error);
 }
 
 static gboolean apply_change(V19CassandraIf *handler, ClnChangeFunc change, gconstpointer argument,
@@ -117,7 +117,7 @@ static gboolean apply_change(V19CassandraIf *handler, ClnChangeFunc change, gcon
 {
     ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
-    if (!cln_service_change(call->service, change, &(Request){call, argument}, &cause))
+    if (!cln_service_change_schema(call->service, change, &(Request){call, argument}, &cause))
         return cln_v19_refuse(handler, ire, cause, error);
     cln_store_refresh_schema(call->service->store, &call->schema);
     *version = g_strdup(call->schema->version);

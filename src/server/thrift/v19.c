@@ -11,8 +11,8 @@
 static gboolean set_keyspace(ClnCall *call, GError **error)
 {
     ClnBytes name = cln_value_bytes(call->args[CLN_ARG_KEYSPACE]);
-    gboolean is_deferred = cln_login_is_due(&call->login) && name.len <= CLN_LONGEST_SCHEMA_NAME &&
-                           cln_bytes_are_printable(name);
+    gboolean is_deferred = cln_login_is_required(&call->login) &&
+                           name.len <= CLN_MAX_SCHEMA_NAME_SIZE && cln_bytes_are_printable(name);
     if (!is_deferred && !cln_call_find_keyspace(call, name, error))
         return FALSE;
     g_free(call->keyspace);
@@ -135,4 +135,4 @@ static const ClnMethodBinding methods[CLN_METHODS] = {
                                                .ignores_args = TRUE},
 };
 
-const ClnApiBinding cln_v19_api = {&cln_thrift_v19, "Thrift19Port", methods, process_generated};
+const ClnApiBinding cln_v19_binding = {&cln_thrift_v19, "Thrift19Port", methods, process_generated};

@@ -55,7 +55,7 @@ static ClnBytes name_of_update(const ClnCas *cas, guint number)
     return g_array_index(cas->write.mutations, ClnMutation, number).put.name;
 }
 
-static ClnExchange *run_request(const Attempt *attempt, ClnRequest request)
+static ClnRequestGroup *run_request(const Attempt *attempt, ClnRequest request)
 {
     request.keyspace = attempt->table->layout->keyspace;
     request.key = attempt->cas->target.key;
@@ -73,8 +73,8 @@ static gboolean collect_column(ClnSink *sink, const ClnColumn *column)
 {
     Attempt *attempt = (Attempt *)sink;
     CurrentColumn kept = {*column, .is_compared = !attempt->cas->expected->len};
-    kept.column.name = cln_arena_keep(&attempt->arena, column->name);
-    kept.column.value = cln_arena_keep(&attempt->arena, column->value);
+    kept.column.name = cln_arena_copy(&attempt->arena, column->name);
+    kept.column.value = cln_arena_copy(&attempt->arena, column->value);
     g_array_append_val(attempt->columns, kept);
     return TRUE;
 }
@@ -102,13 +102,13 @@ static gboolean read_guard(Attempt *attempt, GError **error)
     ClnNameRestriction restriction =
         cln_bind_range(&binding, attempt->cas->target.key, CLN_ALL_NAMES);
     ClnBoundStatement select = cln_binding_end(&binding, CLN_SELECT_GUARD, restriction, FALSE);
-    g_autoptr(ClnExchange) group =
+    g_autoptr(ClnRequestGroup) group =
         run_request(attempt, cln_cluster_select_request(&select, attempt->cas->serial_level, 0));
     ClnRows rows;
     if (!cln_cluster_open_rows(group, 0, 1, &rows, error))
         return FALSE;
     if (cln_rows_next(&rows, &attempt->guard))
-        attempt->guard = cln_arena_keep(&attempt->arena, attempt->guard);
+        attempt->guard = cln_arena_copy(&attempt->arena, attempt->guard);
     return TRUE;
 }
 
@@ -192,7 +192,7 @@ static gboolean await_clock(const Attempt *attempt, GError **error)
     g_autoptr(ClnStatement) statement = cln_statement_new(
         cln_bytes_of("SELECT " CLN_CLOCK_SELECTOR " FROM system.local WHERE key = 'local'"), NULL);
     /* The serial level sends this to the node that will coordinate the transaction. */
-    g_autoptr(ClnExchange) group = run_request(
+    g_autoptr(ClnRequestGroup) group = run_request(
         attempt, (ClnRequest){CLN_SEND_QUERY, &(ClnBoundStatement){statement}, 1,
                               .options = {CLN_LEVEL_LOCAL_ONE, attempt->cas->serial_level},
                               .is_idempotent = TRUE});
@@ -271,12 +271,12 @@ static ClnBoundStatement renew_guard(Attempt *attempt, ClnBytes guard)
     return cln_binding_end(&binding, CLN_RENEW_GUARD, restriction, FALSE);
 }
 
-static gboolean read_applied(const ClnExchange *group, ClnArena *arena, gboolean *applied,
+static gboolean read_applied(const ClnRequestGroup *group, ClnArena *arena, gboolean *applied,
                              GError **error)
 {
     ClnBytes result;
     ClnRows rows;
-    if (!cln_exchange_answer(group, 0, &result, error))
+    if (!cln_request_group_result(group, 0, &result, error))
         return FALSE;
     ClnBytes *row = cln_rows_open(&rows, result, NULL) && rows.columns
                         ? cln_arena_new(arena, ClnBytes, rows.columns)
@@ -310,7 +310,7 @@ static gboolean run_transaction(Attempt *attempt, gboolean *applied, GError **er
     for (guint i = 0; i < updates->len; i++)
         statements[count++] = cln_cluster_bind_mutation(
             attempt->table, &g_array_index(updates, ClnMutation, i), FALSE, &attempt->arena);
-    g_autoptr(ClnExchange) group =
+    g_autoptr(ClnRequestGroup) group =
         run_request(attempt, (ClnRequest){CLN_SEND_BATCH,
                                           statements,
                                           count,

@@ -90,7 +90,7 @@ ClnStore *cln_cluster_open(const ClnDriverOptions *options, const char *const *p
         close_store(&cluster->base, NULL);
         return NULL;
     }
-    const ClnClusterInfo *info = cln_driver_facts(cluster->driver);
+    const ClnClusterInfo *info = cln_driver_cluster_info(cluster->driver);
     cluster->base.info = (ClnStoreInfo){
         .location = g_strdup_printf("the cluster %s, version %s, through the data center %s",
                                     CLN_QUOTE_TEXT(info->cluster_name), info->release_version,

@@ -77,7 +77,7 @@ static GString *with_replication(const char *prefix, const ClnKeyspace *keyspace
 static gboolean has_unstated_replication(const Planner *planner, const ClnKeyspace *keyspace)
 {
     return planner->after->is_declaration && keyspace->declared &&
-           keyspace->replication_factor == CLN_FACTOR_UNSTATED;
+           keyspace->replication_factor == CLN_FACTOR_UNSPECIFIED;
 }
 
 static GString *alter_keyspace(const ClnKeyspace *keyspace)
@@ -245,7 +245,7 @@ static gboolean check_metadata(const ClnLayout *layout, const ClnFamily *old,
         return cln_family_refuse(family, error,
                                  "the cluster's table of that name is not served: %s",
                                  cln_properties_get(keyspace->unserved, family->name));
-    g_autofree char *change = cln_family_reshaped(old, family);
+    g_autofree char *change = cln_family_incompatibility(old, family);
     return !change || cln_family_refuse(family, error,
                                         "changing %s would misread the cluster's table; change it "
                                         "back, or drop that table",

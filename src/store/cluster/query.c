@@ -6,25 +6,26 @@ enum {
     DDL_TIMEOUT_MS = 120 * 1000, /* a drop or a truncation first takes a snapshot on each node */
 };
 
-ClnExchange *cln_cluster_query(ClnDriver *driver, const ClnRequest *request)
+ClnRequestGroup *cln_cluster_query(ClnDriver *driver, const ClnRequest *request)
 {
-    ClnExchange *group = cln_exchange_new(driver);
-    cln_exchange_add(group, request);
-    cln_exchange_run(group);
+    ClnRequestGroup *group = cln_request_group_new(driver);
+    cln_request_group_add(group, request);
+    cln_request_group_run(group);
     return group;
 }
 
-ClnExchange *cln_cluster_query_schema(ClnDriver *driver, const char *text, gboolean is_read_only)
+ClnRequestGroup *cln_cluster_query_schema(ClnDriver *driver, const char *text,
+                                          gboolean is_read_only)
 {
     g_autoptr(ClnStatement) statement = cln_statement_new(cln_bytes_of(text), NULL);
     return cln_cluster_query(driver,
                              &(ClnRequest){CLN_SEND_QUERY, &(ClnBoundStatement){statement}, 1,
-                                           .options.level = CLN_LEVEL_ONE, .is_about_schema = TRUE,
-                                           .is_idempotent = is_read_only,
+                                           .options.level = CLN_LEVEL_ONE,
+                                           .is_schema_request = TRUE, .is_idempotent = is_read_only,
                                            .timeout_ms = is_read_only ? 0 : DDL_TIMEOUT_MS});
 }
 
-ClnRequest cln_cluster_select_request(const ClnBoundStatement *select, ClnLevel level,
+ClnRequest cln_cluster_select_request(const ClnBoundStatement *select, ClnConsistencyLevel level,
                                       gint32 page_size)
 {
     return (ClnRequest){CLN_SEND_EXECUTE, select, 1,
@@ -32,11 +33,11 @@ ClnRequest cln_cluster_select_request(const ClnBoundStatement *select, ClnLevel 
                         .is_idempotent = TRUE};
 }
 
-gboolean cln_cluster_open_rows(const ClnExchange *group, guint number, guint columns, ClnRows *rows,
-                               GError **error)
+gboolean cln_cluster_open_rows(const ClnRequestGroup *group, guint number, guint columns,
+                               ClnRows *rows, GError **error)
 {
     ClnBytes result;
-    if (!cln_exchange_answer(group, number, &result, error))
+    if (!cln_request_group_result(group, number, &result, error))
         return FALSE;
     return (cln_rows_open(rows, result, NULL) && rows->columns == columns) ||
            cln_fail(error, CLN_ERROR_SYSTEM, "a node's answer does not hold the rows asked for");

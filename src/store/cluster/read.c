@@ -25,7 +25,8 @@ typedef struct {
     gsize n_keys;
     ClnArena arena;
 
-    ClnExchange *window; /* the first pages of the requests from @window_start on; may be NULL */
+    ClnRequestGroup
+        *window; /* the first pages of the requests from @window_start on; may be NULL */
     gsize window_start;
     gboolean is_sink_full;
 } Fetch;
@@ -49,7 +50,7 @@ static Fetch *fetch_new(ClnStore *store, const ClnRead *read, const ClnSink *sin
 static void fetch_free(gpointer data)
 {
     Fetch *fetch = data;
-    g_clear_pointer(&fetch->window, cln_exchange_free);
+    g_clear_pointer(&fetch->window, cln_request_group_free);
     cln_arena_clear(&fetch->arena);
     g_free(fetch);
 }
@@ -78,14 +79,14 @@ static ClnRequest request_for(const Fetch *fetch, gsize number, gint32 rows)
 
 static void fill_window(Fetch *fetch, gsize start)
 {
-    g_clear_pointer(&fetch->window, cln_exchange_free);
-    fetch->window = cln_exchange_new(fetch->driver);
+    g_clear_pointer(&fetch->window, cln_request_group_free);
+    fetch->window = cln_request_group_new(fetch->driver);
     fetch->window_start = start;
     gint32 rows = page_size(fetch, fetch->slice.count);
     gsize end = MIN(start + WINDOW_REQUESTS, fetch->n_keys * fetch->plan.count);
     for (gsize i = start, bytes = 0; i < end && bytes < WINDOW_BYTES; i++) {
         ClnRequest request = request_for(fetch, i, rows);
-        cln_exchange_add(fetch->window, &request);
+        cln_request_group_add(fetch->window, &request);
         for (guint value = 0; value < request.statements->bound.count; value++)
             bytes += request.statements->bound.values[value].len;
     }
@@ -98,7 +99,7 @@ static void fetch_start(Fetch *fetch, void (*done)(gpointer data), gpointer data
         return;
     }
     fill_window(fetch, 0);
-    cln_exchange_start(fetch->window, done, data);
+    cln_request_group_start(fetch->window, done, data);
 }
 
 /* Passing the rows to the sink */
@@ -120,11 +121,11 @@ static gboolean open_first_page(Reader *reader, gsize number, ClnRows *page, GEr
 {
     Fetch *fetch = reader->fetch;
     if (!fetch->window || number < fetch->window_start ||
-        number >= fetch->window_start + cln_exchange_count(fetch->window)) {
+        number >= fetch->window_start + cln_request_group_count(fetch->window)) {
         if (!check_may_block(reader, error))
             return FALSE;
         fill_window(fetch, number);
-        cln_exchange_run(fetch->window);
+        cln_request_group_run(fetch->window);
     }
     if (!cln_cluster_open_rows(fetch->window, (guint)(number - fetch->window_start),
                                cln_row_decoder_width(&reader->decoder), page, error))
@@ -149,7 +150,7 @@ static gboolean read_select(Reader *reader, gsize number, GError **error)
 {
     Fetch *fetch = reader->fetch;
     ClnRowDecoder *decoder = &reader->decoder;
-    g_autoptr(ClnExchange) next_page = NULL;
+    g_autoptr(ClnRequestGroup) next_page = NULL;
     ClnRows page;
     if (!open_first_page(reader, number, &page, error))
         return FALSE;
@@ -166,7 +167,7 @@ static gboolean read_select(Reader *reader, gsize number, GError **error)
         ClnRequest request =
             request_for(fetch, number, decoder->is_in_super ? MAX(rows, doubled) : rows);
         request.options.paging_state = page.paging_state;
-        g_autoptr(ClnExchange) previous_page = next_page;
+        g_autoptr(ClnRequestGroup) previous_page = next_page;
         next_page = cln_cluster_query(fetch->driver, &request);
         if (!cln_cluster_open_rows(next_page, 0, page.columns, &page, error))
             return FALSE;

@@ -192,7 +192,7 @@ static void bind_token(ClnBinding *binding, const ClnPartitioner *partitioner, C
     if (!token.len)
         return;
     cln_partitioner_append_value(partitioner, token, &value);
-    cln_bind(binding, cln_arena_keep(binding->arena, cln_buffer_bytes(&value)));
+    cln_bind(binding, cln_arena_copy(binding->arena, cln_buffer_bytes(&value)));
 }
 
 /* An empty token leaves that end of the range open. */
@@ -211,13 +211,13 @@ static gboolean scan_tokens(Scanner *scanner, ClnBytes start, ClnBytes end, GErr
                                                scan->start.key.len > 0, end.len > 0),
                                 binding.bound};
 
-    g_autoptr(ClnExchange) group = NULL;
+    g_autoptr(ClnRequestGroup) group = NULL;
     for (ClnRows page = {0}; scanner->left && (!group || page.paging_state.data);) {
         /* Filters drop rows, so with them a page may be larger than the rows still wanted. */
         gint32 size = scanner->filter ? scanner->page_size : MIN(scanner->page_size, scanner->left);
         ClnRequest request = cln_cluster_select_request(&select, scan->slice.level, size);
         request.options.paging_state = page.paging_state;
-        g_autoptr(ClnExchange) previous_page = group;
+        g_autoptr(ClnRequestGroup) previous_page = group;
         group = cln_cluster_query(cln_cluster_of(scanner->store)->driver, &request);
         if (!cln_cluster_open_rows(group, 0, 1, &page, error) ||
             !handle_page(scanner, &page, error))

@@ -2,7 +2,7 @@
 #include <stdatomic.h>
 
 #include "base/error.h"
-#include "base/notice.h"
+#include "base/throttled-log.h"
 #include "protocol/native/response.h"
 #include "store/cluster/cluster-private.h"
 #include "store/cluster/ddl.h"
@@ -26,8 +26,8 @@ static gboolean load_with(ClnCluster *cluster, const ClnSchema *previous, GError
     if (!snapshot)
         return FALSE;
     ClnSchema *schema =
-        cln_catalog_of_cluster(snapshot, cln_driver_facts(cluster->driver)->partitioner, previous,
-                               (const char *const *)cluster->plugin_dirs);
+        cln_catalog_of_cluster(snapshot, cln_driver_cluster_info(cluster->driver)->partitioner,
+                               previous, (const char *const *)cluster->plugin_dirs);
     g_mutex_lock(&cluster->base.schema_mutex);
     schema = atomic_exchange(&cluster->base.schema, schema);
     g_mutex_unlock(&cluster->base.schema_mutex);
@@ -71,7 +71,7 @@ static gpointer watch(gpointer data)
         if (cluster->schema_wakeup.is_cancelled)
             return NULL;
         /* The node that sent the event may not be the node that the schema is read from. */
-        cln_driver_await_agreement(cluster->driver, NULL);
+        cln_driver_await_schema_agreement(cluster->driver, NULL);
         pause_ms =
             cln_cluster_fetch_schema(&cluster->base, CLN_BLOCKING, NULL) ? POLL_MS : RETRY_MS;
     }
@@ -91,9 +91,9 @@ gboolean cln_cluster_watch_schema(ClnCluster *cluster, GError **error)
 static void await_probe(ClnCluster *cluster, const char *probe)
 {
     for (guint i = 0; i < MAX_PROBES; i++) {
-        g_autoptr(ClnExchange) group = cln_cluster_query_schema(cluster->driver, probe, TRUE);
+        g_autoptr(ClnRequestGroup) group = cln_cluster_query_schema(cluster->driver, probe, TRUE);
         g_autoptr(GError) error = NULL;
-        if (cln_exchange_answer(group, 0, &(ClnBytes){0}, &error) ||
+        if (cln_request_group_result(group, 0, &(ClnBytes){0}, &error) ||
             cln_error_is(error, CLN_ERROR_INVALID))
             return;
         g_usleep(PROBE_MS * G_TIME_SPAN_MILLISECOND);
@@ -102,9 +102,9 @@ static void await_probe(ClnCluster *cluster, const char *probe)
 
 static gboolean run_step(ClnCluster *cluster, const ClnDdl *step, GError **error)
 {
-    g_autoptr(ClnExchange) group = cln_cluster_query_schema(cluster->driver, step->text, FALSE);
+    g_autoptr(ClnRequestGroup) group = cln_cluster_query_schema(cluster->driver, step->text, FALSE);
     ClnUnpacker result = {0};
-    if (!cln_exchange_answer(group, 0, &result.rest, error))
+    if (!cln_request_group_result(group, 0, &result.rest, error))
         return FALSE;
     return !step->is_creation || cln_native_take_int(&result) == CLN_RESULT_SCHEMA_CHANGE ||
            cln_fail(error, CLN_ERROR_STALE, "another server is changing the schema");
@@ -113,15 +113,15 @@ static gboolean run_step(ClnCluster *cluster, const ClnDdl *step, GError **error
 static void await_agreement(ClnCluster *cluster)
 {
     g_autoptr(GError) error = NULL;
-    if (!cln_driver_await_agreement(cluster->driver, &error))
-        CLN_NOTICE("%s", error->message);
+    if (!cln_driver_await_schema_agreement(cluster->driver, &error))
+        CLN_WARN_THROTTLED("%s", error->message);
 }
 
 /* Schema agreement comes first, because a node that has just come back may not know a table yet,
  * and would create a second one with the same name. */
 static gboolean run_steps(ClnCluster *cluster, const GArray *steps, GError **error)
 {
-    if (!cln_driver_await_agreement(cluster->driver, error))
+    if (!cln_driver_await_schema_agreement(cluster->driver, error))
         return FALSE;
     for (guint i = 0; i < steps->len; i++) {
         if (!run_step(cluster, &g_array_index(steps, ClnDdl, i), error))

@@ -15,7 +15,7 @@ static ClnBytes sort_key(const ClnType *type, ClnBytes name, ClnBuffer *scratch,
         return CLN_ABSENT;
     scratch->len = 0;
     cln_type_append_key(type, name, scratch);
-    return cln_arena_keep(arena, cln_buffer_bytes(scratch));
+    return cln_arena_copy(arena, cln_buffer_bytes(scratch));
 }
 
 static int compare_lows(const void *a, const void *b)

@@ -32,7 +32,7 @@ const ClnLayout *cln_system_schema_layout(const ClnSystemSchema *snapshot, const
 
 static const char *text_of(const Loader *loader, ClnBytes value)
 {
-    return value.len ? (const char *)cln_arena_keep(&loader->snapshot->arena, value).data : "";
+    return value.len ? (const char *)cln_arena_copy(&loader->snapshot->arena, value).data : "";
 }
 
 static gboolean equals(ClnBytes value, const char *text)
@@ -234,7 +234,7 @@ static ClnSystemSchema *run_queries(ClnDriver *driver, gsize count, GError **err
     snapshot->keyspaces = g_tree_new_full(compare_names, NULL, NULL, keyspace_clear);
     Loader loader = {snapshot, with_columns};
     for (gsize i = 0; i < count; i++) {
-        g_autoptr(ClnExchange) group = cln_cluster_query_schema(driver, queries[i].query, TRUE);
+        g_autoptr(ClnRequestGroup) group = cln_cluster_query_schema(driver, queries[i].query, TRUE);
         ClnRows rows;
         if (!cln_cluster_open_rows(group, 0, queries[i].fields, &rows, error)) {
             g_prefix_error(error, "cannot read the cluster's schema: ");

@@ -125,7 +125,7 @@ static gboolean decode_column(json_t *object, const char *hex, ClnFamily *family
                               const char *const *plugin_dirs, GError **error)
 {
     g_auto(ClnBuffer) name = {0};
-    if (!cln_buffer_append_unhexed(&name, cln_bytes_of(hex)))
+    if (!cln_buffer_append_from_hex(&name, cln_bytes_of(hex)))
         return cln_invalid(error, "%s is not hex", CLN_QUOTE_TEXT(hex));
     ClnColumnDef *column = cln_family_add_column(family, cln_buffer_bytes(&name), NULL, error);
     for (const ClnSchemaField *field = cln_column_fields; column && field->name; field++) {

@@ -186,7 +186,7 @@ static ClnBytes clustering_at(const ClnBinding *binding, guint level, ClnBytes n
     const ClnFamily *family = binding->parent.family;
     g_auto(ClnBuffer) key = {0};
     cln_type_append_key(level ? family->subcomparator : family->comparator, name, &key);
-    return cln_arena_keep(binding->arena, cln_buffer_bytes(&key));
+    return cln_arena_copy(binding->arena, cln_buffer_bytes(&key));
 }
 
 ClnBinding cln_binding_start(ClnTable *table, ClnParent parent, ClnArena *arena)
@@ -257,7 +257,7 @@ ClnNameRestriction cln_bind_list(ClnBinding *binding, ClnBytes key, const ClnRan
     for (guint i = 0; i < count; i++)
         cln_native_bytes(&list, cln_binding_clustering(binding, names[i].low));
     bind_parent(binding, key);
-    cln_bind(binding, cln_arena_keep(binding->arena, cln_buffer_bytes(&list)));
+    cln_bind(binding, cln_arena_copy(binding->arena, cln_buffer_bytes(&list)));
     return CLN_RESTRICT_IN;
 }
 

@@ -3,7 +3,7 @@
  * one CQL row. Threads: any. Ownership: a schema owns its tables, and a table its statements. */
 #pragma once
 
-#include "client/cql/exchange.h"
+#include "client/cql/request-group.h"
 #include "model/names.h"
 #include "model/schema.h"
 #include "store/cluster/layout.h"

@@ -65,7 +65,7 @@ static gsize count_same_row(const ClnMutation *first, gsize count)
     return taken;
 }
 
-static gboolean add_batch(ClnExchange *group, const ClnWrite *write, const ClnMutation *first,
+static gboolean add_batch(ClnRequestGroup *group, const ClnWrite *write, const ClnMutation *first,
                           gsize count, GError **error)
 {
     const ClnFamily *family = first->target.parent.family;
@@ -87,14 +87,14 @@ static gboolean add_batch(ClnExchange *group, const ClnWrite *write, const ClnMu
     ClnBatchKind kind = is_counter   ? CLN_BATCH_COUNTER
                         : spans_rows ? CLN_BATCH_LOGGED
                                      : CLN_BATCH_UNLOGGED;
-    cln_exchange_add(group, &(ClnRequest){count > 1 ? CLN_SEND_BATCH : CLN_SEND_EXECUTE,
-                                          statements,
-                                          (guint)count,
-                                          kind,
-                                          {write->level},
-                                          family->keyspace,
-                                          first->target.key,
-                                          .is_idempotent = !is_counter});
+    cln_request_group_add(group, &(ClnRequest){count > 1 ? CLN_SEND_BATCH : CLN_SEND_EXECUTE,
+                                               statements,
+                                               (guint)count,
+                                               kind,
+                                               {write->level},
+                                               family->keyspace,
+                                               first->target.key,
+                                               .is_idempotent = !is_counter});
     return TRUE;
 }
 
@@ -110,11 +110,11 @@ static gboolean check_size(const GArray *mutations, GError **error)
     return TRUE;
 }
 
-static ClnExchange *encode_write(ClnStore *store, const ClnWrite *write, GError **error)
+static ClnRequestGroup *encode_write(ClnStore *store, const ClnWrite *write, GError **error)
 {
     if (!check_size(write->mutations, error))
         return NULL;
-    g_autoptr(ClnExchange) group = cln_exchange_new(cln_cluster_of(store)->driver);
+    g_autoptr(ClnRequestGroup) group = cln_request_group_new(cln_cluster_of(store)->driver);
     const GArray *mutations = write->mutations;
     for (gsize at = 0, count = 0; at < mutations->len; at += count) {
         const ClnMutation *first = &g_array_index(mutations, ClnMutation, at);
@@ -127,13 +127,13 @@ static ClnExchange *encode_write(ClnStore *store, const ClnWrite *write, GError 
 
 /* Makes one error of the requests' errors. It is CLN_ERROR_UNAVAILABLE only if all of them were,
  * because that tells the client that nothing was written, so it may even repeat a counter's add. */
-static gboolean combine_results(const ClnExchange *group, GError **error)
+static gboolean combine_results(const ClnRequestGroup *group, GError **error)
 {
     GError *worst = NULL;
-    guint count = cln_exchange_count(group), unavailable = 0;
+    guint count = cln_request_group_count(group), unavailable = 0;
     for (guint i = 0; i < count; i++) {
         g_autoptr(GError) cause = NULL;
-        if (cln_exchange_answer(group, i, &(ClnBytes){0}, &cause))
+        if (cln_request_group_result(group, i, &(ClnBytes){0}, &cause))
             continue;
         unavailable += cln_error_is(cause, CLN_ERROR_UNAVAILABLE);
         if (!worst || cln_error_is(worst, CLN_ERROR_UNAVAILABLE)) {
@@ -152,7 +152,7 @@ static gboolean combine_results(const ClnExchange *group, GError **error)
 }
 
 typedef struct {
-    ClnExchange *group;
+    ClnRequestGroup *group;
     ClnWrite *write;
     ClnWriteDoneFunc done;
     gpointer data;
@@ -162,7 +162,7 @@ static void on_write_done(gpointer data)
 {
     g_autofree PendingWrite *pending = data;
     combine_results(pending->group, &pending->write->error);
-    cln_exchange_free(pending->group);
+    cln_request_group_free(pending->group);
     pending->done(pending->write, pending->data);
 }
 
@@ -172,11 +172,11 @@ void cln_cluster_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes,
 {
     for (gsize i = 0; i < n_writes; i++) {
         ClnWrite *write = writes[i];
-        ClnExchange *group =
+        ClnRequestGroup *group =
             write->mutations->len ? encode_write(store, write, &write->error) : NULL;
         PendingWrite pending = {group, write, done, data};
         if (group)
-            cln_exchange_start(group, on_write_done, g_memdup2(&pending, sizeof pending));
+            cln_request_group_start(group, on_write_done, g_memdup2(&pending, sizeof pending));
         else
             done(write, data);
     }

@@ -6,7 +6,7 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/metrics.c \
 	src/store/embedded/private.h \
 	src/store/embedded/read.c \
-	src/store/embedded/rehearse.c src/store/embedded/rehearse.h \
+	src/store/embedded/dry-run.c src/store/embedded/dry-run.h \
 	src/store/embedded/retype.c src/store/embedded/retype.h \
 	src/store/embedded/scan.c \
 	src/store/embedded/scrub.c src/store/embedded/scrub.h \

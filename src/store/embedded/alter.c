@@ -78,7 +78,7 @@ static gboolean check_shape(Alteration *alteration, const ClnSchema *before, con
         return TRUE;
     g_autofree char *change =
         before->partitioner == after->partitioner
-            ? cln_family_reshaped(earlier, family)
+            ? cln_family_incompatibility(earlier, family)
             : g_strdup_printf("the partitioner from %s to %s", before->partitioner->name,
                               after->partitioner->name);
     if (change && has_live_column(alteration, earlier))
@@ -88,7 +88,7 @@ static gboolean check_shape(Alteration *alteration, const ClnSchema *before, con
             "or copy the data to a new %s",
             change, before->partitioner == after->partitioner ? "family" : "server");
     if (change)
-        cln_family_disown(family);
+        cln_family_clear_ids(family);
     return TRUE;
 }
 

@@ -132,7 +132,7 @@ static gboolean compare(gpointer data, GError **error)
     gint64 timestamp = cln_embedded_timestamp(&attempt->store->base);
     for (guint i = 0; i < updates->len; i++)
         g_array_index(updates, ClnMutation, i).put.timestamp = timestamp;
-    cln_write_make_win(&attempt->cas->write, 0);
+    cln_write_supersede(&attempt->cas->write, 0);
     return cln_txn_check(&txn, error);
 }
 

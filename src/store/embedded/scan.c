@@ -39,7 +39,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RangeScanner, scanner_clear)
 
 static void add_source(RangeScanner *scanner)
 {
-    ClnBytes prefix = cln_bytes_keep(scanner->txn.arena, cln_buffer_bytes(&scanner->key));
+    ClnBytes prefix = cln_bytes_copy(scanner->txn.arena, cln_buffer_bytes(&scanner->key));
     g_array_append_val(scanner->sources, prefix);
 }
 
@@ -152,7 +152,7 @@ static gboolean take_candidate(RangeScanner *scanner, gsize id_size, ClnInterval
                                             cln_bytes_after(cln_buffer_bytes(entry), id_size));
     cln_buffer_set(&scanner->scratch, cell.row);
     entry->len = id_size + (cell.is_static ? 0 : cell.row.len);
-    cln_ordered_skip_past(entry);
+    cln_prefix_successor(entry);
     if (cell.is_static)
         return cln_slicer_take(&scanner->slicer, allowed);
     ClnInterval row = {cln_buffer_bytes(&scanner->scratch),
@@ -233,8 +233,8 @@ static ClnBytes id_at(RangeScanner *scanner, const ClnRowBound *bound, gboolean 
     else
         cln_row_id_append_token(partitioner, cln_buffer_bytes(&bound->token), id);
     if (past)
-        cln_ordered_skip_past(id);
-    return cln_bytes_keep(scanner->txn.arena, cln_bytes_after(cln_buffer_bytes(id), 1));
+        cln_prefix_successor(id);
+    return cln_bytes_copy(scanner->txn.arena, cln_bytes_after(cln_buffer_bytes(id), 1));
 }
 
 static void scan_ring(RangeScanner *scanner)
@@ -242,7 +242,7 @@ static void scan_ring(RangeScanner *scanner)
     const ClnScan *scan = scanner->scan;
     ClnBytes from = id_at(scanner, &scan->start, !scan->start.key.data && !scan->start.is_flipped);
     ClnBytes to = id_at(scanner, &scan->end, !scan->end.is_flipped);
-    if (scan->stays_in_order) {
+    if (scan->never_wraps) {
         if (from.len || !scan->start.token.len)
             scan_interval(scanner, (ClnInterval){from, to.len ? to : CLN_ABSENT});
     } else if (cln_precedes(from, to)) {

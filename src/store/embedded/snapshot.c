@@ -16,7 +16,7 @@
 typedef struct {
     const char *to;
     GString *list; /* in the format of sha256sum */
-    ClnCopied *copied;
+    ClnSnapshotStats *copied;
 } SnapshotCopy;
 
 static gboolean copy_file(const SnapshotCopy *copy, const char *folder, const char *name,
@@ -99,7 +99,8 @@ static gboolean copy_stopped(const SnapshotCopy *copy, ClnFolder *folder, GError
            verify(copy, recovery.sequence, error);
 }
 
-gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out, GError **error)
+gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnSnapshotStats *out,
+                           GError **error)
 {
     if (!cln_files_is_empty(to))
         return cln_invalid(error, "%s is there already; name a new or an empty folder", to);
@@ -109,7 +110,7 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnCopied *out,
         !cln_folder_check_has_data(folder, error))
         return FALSE;
 
-    *out = (ClnCopied){.was_running = server != NULL};
+    *out = (ClnSnapshotStats){.was_running = server != NULL};
     g_autoptr(GString) list = g_string_new(NULL);
     g_autofree char *list_path = g_build_filename(to, LIST_FILE, NULL);
     const SnapshotCopy copy = {to, list, out};
@@ -187,7 +188,7 @@ static gboolean check_empty(const char *folder, GError **error)
 }
 
 gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char *log_dir,
-                              ClnCopied *out, GError **error)
+                              ClnSnapshotStats *out, GError **error)
 {
     g_autofree char *list_path = g_build_filename(from, LIST_FILE, NULL);
     g_autoptr(GPtrArray) names = cln_files_list(from, error);
@@ -203,13 +204,13 @@ gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char
     /* The files go to a staging folder, which then replaces the data folder in one rename. */
     g_autofree char *staging = g_strconcat(target->data, CLN_RESTORING, NULL);
     g_autoptr(GString) line = g_string_new(NULL);
-    *out = (ClnCopied){0};
+    *out = (ClnSnapshotStats){0};
     cln_files_remove_folder(staging);
     if (cln_files_make_folder(staging, error) &&
         copy_listed(&(SnapshotCopy){staging, line, out}, from, list_path, error) &&
         check_all_listed(from, staging, error) && check_readable(from, staging, error) &&
         cln_recovery_set_log_inside(staging, error) &&
-        cln_files_give_folder(staging, data_dir, error) &&
+        cln_files_chown_folder(staging, data_dir, error) &&
         (!rename(staging, target->data) || cln_files_fail(error, "replace", target->data)))
         return cln_files_sync_folder(data_dir, error);
     cln_files_remove_folder(staging);

@@ -52,7 +52,7 @@ static int compare_steps(const void *left, const void *right)
 
 static ClnBytes keep_scratch(WriteGroup *group)
 {
-    ClnBytes kept = cln_bytes_keep(group->txn.arena, cln_buffer_bytes(&group->scratch));
+    ClnBytes kept = cln_bytes_copy(group->txn.arena, cln_buffer_bytes(&group->scratch));
     group->scratch.len = 0;
     return kept;
 }
@@ -113,7 +113,7 @@ static gint64 *timestamp_of(const WriteStep *step)
 static void raise_puts(ClnRowEditor *editor, const WriteStep *first, const WriteStep *end)
 {
     for (const WriteStep *step = first; step < end && !editor->txn->error; step++) {
-        if (!step->mutation->must_win || step->mutation->kind != CLN_PUT)
+        if (!step->mutation->must_supersede || step->mutation->kind != CLN_PUT)
             continue;
         gint64 highest = cln_mutate_timestamp_to_beat(editor, step->paths.from);
         if (highest < G_MAXINT64)
@@ -132,7 +132,7 @@ static void ensure_winning(ClnRowEditor *editor, const WriteStep *first, const W
 {
     gint64 timestamp = G_MININT64; /* the highest among those steps */
     for (const WriteStep *step = first; step < end; step++) {
-        if (!step->mutation->must_win)
+        if (!step->mutation->must_supersede)
             continue;
         timestamp = MAX(timestamp, *timestamp_of(step));
         if (step->mutation->kind == CLN_DELETE)
@@ -143,7 +143,7 @@ static void ensure_winning(ClnRowEditor *editor, const WriteStep *first, const W
     for (const WriteStep *next = first; first < end; first = next) {
         for (; next < end && cln_bytes_equal(next->paths.from, first->paths.from); next++) {
             const ClnMutation *mutation = next->mutation;
-            if (mutation->must_win && mutation->kind == CLN_DELETE &&
+            if (mutation->must_supersede && mutation->kind == CLN_DELETE &&
                 *timestamp_of(next) == timestamp && cln_ends_before(deleted_to, next->paths.to))
                 deleted_to = next->paths.to;
         }
@@ -165,13 +165,13 @@ static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const WriteStep *
         return;
     }
     gint64 lowest = G_MAXINT64, highest = G_MININT64;
-    gboolean only_overwrites = TRUE, must_win = FALSE;
+    gboolean only_overwrites = TRUE, must_supersede = FALSE;
     gsize bytes = 0;
     for (const WriteStep *step = first; step < end; step++) {
         const ClnMutation *mutation = step->mutation;
         gboolean is_put = mutation->kind == CLN_PUT;
         lowest = MIN(lowest, *timestamp_of(step));
-        must_win |= mutation->must_win;
+        must_supersede |= mutation->must_supersede;
         only_overwrites = only_overwrites && is_put && !cln_index_covers(family, step->paths.from);
         bytes += is_put ? step->paths.from.len + sizeof lowest + mutation->put.value.len : 0;
     }
@@ -181,7 +181,7 @@ static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const WriteStep *
         cln_row_editor_open_to_overwrite(editor, first->row, bytes);
     else
         cln_row_editor_open(editor, first->row);
-    if (must_win && !are_newest)
+    if (must_supersede && !are_newest)
         ensure_winning(editor, first, end, scratch);
     for (const WriteStep *step = first; step < end; step++)
         highest = MAX(highest, *timestamp_of(step));

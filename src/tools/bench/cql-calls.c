@@ -17,7 +17,7 @@ static gboolean is_one_row(const ClnBenchCall *call)
 
 static void bind_value(ClnBoundValues *bound, ClnBytes value, ClnArena *arena)
 {
-    bound->values[bound->count++] = cln_arena_keep(arena, value);
+    bound->values[bound->count++] = cln_arena_copy(arena, value);
 }
 
 /* Binds the key and any super column, and leaves room for the rest of the key and @more values. */

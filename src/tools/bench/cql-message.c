@@ -9,7 +9,8 @@ enum {
 ClnBuffer *cln_bench_cql_begin(ClnBenchSession *session, ClnOpcode opcode, const char *name)
 {
     ((ClnBenchCql *)session)->request = name;
-    cln_frame_begin(&(ClnFrame){CLN_NATIVE_NEWEST, .opcode = opcode}, &session->connection.out);
+    cln_frame_begin(&(ClnFrame){CLN_NATIVE_MAX_VERSION, .opcode = opcode},
+                    &session->connection.out);
     return &session->connection.out;
 }
 
@@ -40,8 +41,8 @@ gboolean cln_bench_cql_reply(ClnBenchSession *session, ClnBenchReply *out, GErro
     ClnBytes input = cln_buffer_bytes(&session->connection.in);
     ClnFrame frame;
     gsize header_size = cln_frame_read_header(input, &frame);
-    if (input.len && (!frame.is_response || frame.version > CLN_NATIVE_NEWEST || !frame.version ||
-                      frame.length > MAX_REPLY_SIZE))
+    if (input.len && (!frame.is_response || frame.version > CLN_NATIVE_MAX_VERSION ||
+                      !frame.version || frame.length > MAX_REPLY_SIZE))
         return cln_bench_fail(error, CLN_BENCH_WRONG,
                               "the reply is not in CQL's native protocol: %s", CLN_QUOTE(input));
     ClnBytes body = cln_bytes_after(input, header_size);
@@ -52,7 +53,7 @@ gboolean cln_bench_cql_reply(ClnBenchSession *session, ClnBenchReply *out, GErro
     /* This comes before the check of the version: a server that lacks ours answers in its own. */
     if (frame.opcode == CLN_OP_ERROR)
         return refused(session, &out->body, error);
-    return (frame.version == CLN_NATIVE_NEWEST && !frame.stream && body.len == frame.length &&
+    return (frame.version == CLN_NATIVE_MAX_VERSION && !frame.stream && body.len == frame.length &&
             !(frame.flags & CLN_FRAME_COMPRESSED)) ||
            cln_bench_cql_wrong_reply(session, error);
 }

@@ -93,7 +93,7 @@ static gboolean prepare_statement(ClnBenchSession *session, const char *text,
         !cln_bench_cql_expect(session, &reply, CLN_RESULT_PREPARED, error))
         return FALSE;
     g_auto(ClnArena) arena = {0};
-    ClnBytes given = cln_response_take_prepared(&reply.body, CLN_NATIVE_NEWEST, &arena).id;
+    ClnBytes given = cln_response_take_prepared(&reply.body, CLN_NATIVE_MAX_VERSION, &arena).id;
     if (reply.body.overrun || !given.len || given.len > sizeof id->bytes)
         return cln_bench_cql_wrong_reply(session, error);
     memcpy(id->bytes, given.data, given.len);

@@ -4,7 +4,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "base/status.h"
+#include "base/status-line.h"
 #include "tools/bench/error.h"
 #include "tools/bench/histogram.h"
 #include "tools/bench/process.h"
@@ -158,7 +158,7 @@ static void check_progress(Run *run, const char *stage, guint64 now)
     double rate = (double)stats->latencies.count * CLN_BENCH_SECOND / (double)(now - run->start);
     double p99_ms = (double)cln_histogram_quantile(&stats->latencies, 990) / 1e6;
     g_autofree char *text = g_strdup_printf("%8.0f calls/s  p99 %.2f ms  %s", rate, p99_ms, stage);
-    cln_status_show(stats->group->name, share, text);
+    cln_status_line_show(stats->group->name, share, text);
 }
 
 static gboolean make_pass(Run *run, const char *stage, double seconds, GError **error)
@@ -187,7 +187,7 @@ static gboolean make_pass(Run *run, const char *stage, double seconds, GError **
         if (now - checked >= CHECK_PERIOD || run->n_finished == run->n_clients)
             check_progress(run, stage, checked = now);
     }
-    cln_status_clear();
+    cln_status_line_clear();
     if (!run->error)
         return TRUE;
     g_propagate_error(error, g_error_copy(run->error));

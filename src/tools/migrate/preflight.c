@@ -1,7 +1,7 @@
 #include "tools/migrate/preflight.h"
 
 #include "base/escape.h"
-#include "config/spelling.h"
+#include "config/typos.h"
 #include "tools/migrate/source/scan.h"
 
 /* Names */
@@ -10,11 +10,11 @@ static gboolean refuse_name(const char *flag, const char *kind, const char *name
                             const char *owner, GError **error)
 {
     const char *nearest = NULL;
-    guint min_distance = CLN_LIKELY_SLIP + 1;
+    guint min_distance = CLN_MAX_TYPO_DISTANCE + 1;
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, known);
     for (gpointer other; g_hash_table_iter_next(&iter, &other, NULL);) {
-        guint distance = cln_spelling_distance(name, other);
+        guint distance = cln_edit_distance(name, other);
         if (distance < min_distance) {
             min_distance = distance;
             nearest = other;

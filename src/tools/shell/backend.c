@@ -23,7 +23,7 @@ void cln_shell_page_free(ClnShellPage *page)
     g_free(page);
 }
 
-ClnShellBackend *cln_backend_new(const ClnThriftEndpoint *endpoint, ClnLevel level)
+ClnShellBackend *cln_backend_new(const ClnThriftEndpoint *endpoint, ClnConsistencyLevel level)
 {
     ClnShellBackend *backend = g_new(ClnShellBackend, 1);
     *backend = (ClnShellBackend){*endpoint, {&backend->endpoint}, level};
@@ -124,8 +124,8 @@ static ClnSlicePredicate to_predicate(const ClnShellSelection *selection, gint32
 
 static void add_column(const ClnColumn *column, GStringChunk *arena, GArray *items)
 {
-    ClnShellItem item = {cln_bytes_keep(arena, column->name),
-                         column->value.data ? cln_bytes_keep(arena, column->value) : CLN_EMPTY,
+    ClnShellItem item = {cln_bytes_copy(arena, column->name),
+                         column->value.data ? cln_bytes_copy(arena, column->value) : CLN_EMPTY,
                          column->timestamp, .ttl = column->ttl};
     g_array_append_val(items, item);
 }
@@ -133,7 +133,7 @@ static void add_column(const ClnColumn *column, GStringChunk *arena, GArray *ite
 /* Adds a row or a super column, and returns the array for its children. */
 static GArray *add_parent(ClnBytes name, GStringChunk *arena, GArray *items)
 {
-    ClnShellItem item = {cln_bytes_keep(arena, name), .children = cln_shell_items_new()};
+    ClnShellItem item = {cln_bytes_copy(arena, name), .children = cln_shell_items_new()};
     g_array_append_val(items, item);
     return item.children;
 }

@@ -30,11 +30,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnShellPage, cln_shell_page_free)
 typedef struct {
     ClnThriftEndpoint endpoint;
     ClnThriftClient client;
-    ClnLevel level; /* of every read and write */
+    ClnConsistencyLevel level; /* of every read and write */
 } ClnShellBackend;
 
 /* Does not connect yet. The host and the credentials of @endpoint must outlive the backend. */
-ClnShellBackend *cln_backend_new(const ClnThriftEndpoint *endpoint, ClnLevel level);
+ClnShellBackend *cln_backend_new(const ClnThriftEndpoint *endpoint, ClnConsistencyLevel level);
 void cln_backend_free(ClnShellBackend *backend);
 
 static inline gboolean cln_backend_is_classic(const ClnShellBackend *backend)

@@ -33,9 +33,9 @@ static const ClnType *type_of_part(const ClnType *composite, guint index, ClnByt
 static gboolean append_parts(const GArray *literals, const ClnType *composite, ClnLiteralRole role,
                              ClnBuffer *out, GError **error)
 {
-    static const gint8 ends[] = {[CLN_ROLE_EXACT] = CLN_PART_EXACT,
-                                 [CLN_ROLE_LOW] = CLN_PART_BEFORE,
-                                 [CLN_ROLE_HIGH] = CLN_PART_AFTER};
+    static const gint8 ends[] = {[CLN_ROLE_EXACT] = CLN_EOC_EXACT,
+                                 [CLN_ROLE_LOW] = CLN_EOC_BEFORE,
+                                 [CLN_ROLE_HIGH] = CLN_EOC_AFTER};
     g_auto(ClnBuffer) value = {0};
     for (guint i = 0; i < literals->len; i++) {
         ClnLiteral literal = g_array_index(literals, ClnLiteral, i);
@@ -45,8 +45,8 @@ static gboolean append_parts(const GArray *literals, const ClnType *composite, C
         value.len = 0;
         if (!type || !append(literal, type, own_role, &value, error))
             return FALSE;
-        if (!cln_composite_append(composite,
-                                  &(ClnPart){type, cln_buffer_bytes(&value), ends[own_role]}, out))
+        if (!cln_composite_append(
+                composite, &(ClnComponent){type, cln_buffer_bytes(&value), ends[own_role]}, out))
             return cln_shell_refuse(error, "a part of a composite is at most 65,535 bytes long");
     }
     return TRUE;
@@ -111,7 +111,7 @@ gboolean cln_literal_bytes(ClnLiteral literal, const ClnType *expected, ClnLiter
     g_auto(ClnBuffer) bytes = {0};
     if (!append(literal, expected, role, &bytes, error))
         return FALSE;
-    *out = cln_bytes_keep(arena, cln_buffer_bytes(&bytes));
+    *out = cln_bytes_copy(arena, cln_buffer_bytes(&bytes));
     return TRUE;
 }
 
@@ -131,7 +131,7 @@ static void print_label(FILE *out, const ClnType *composite, const ClnType *type
 static void print_parts(FILE *out, const ClnType *composite, const GArray *parts)
 {
     for (guint i = 0; i < parts->len; i++) {
-        const ClnPart *part = &g_array_index(parts, ClnPart, i);
+        const ClnComponent *part = &g_array_index(parts, ClnComponent, i);
         fputs(i ? ", " : "(", out);
         if (composite->kind == CLN_TYPE_DYNAMIC)
             print_label(out, composite, part->type);

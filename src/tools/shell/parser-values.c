@@ -102,7 +102,7 @@ static void accept_label(ClnShellTokens *tokens, ClnLiteral *part)
 static gboolean parse_nested(ClnShellTokens *tokens, guint depth, const char *what, ClnLiteral *out,
                              GError **error)
 {
-    if (depth > CLN_DEEPEST_TYPE || !cln_tokens_accept(tokens, '('))
+    if (depth > CLN_MAX_TYPE_DEPTH || !cln_tokens_accept(tokens, '('))
         return parse_single(tokens, what, out, error);
     GArray *parts = cln_parse_new_array(tokens, sizeof(ClnLiteral));
     out->parts = parts;

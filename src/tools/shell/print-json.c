@@ -74,7 +74,7 @@ static json_t *encode_parts(const ClnType *composite, const GArray *parts)
 {
     json_t *array = json_array();
     for (guint i = 0; i < parts->len; i++) {
-        const ClnPart *part = &g_array_index(parts, ClnPart, i);
+        const ClnComponent *part = &g_array_index(parts, ClnComponent, i);
         json_t *value = encode_value(part->type, part->value);
         if (composite->kind == CLN_TYPE_DYNAMIC)
             value = json_pack("{s:o, s:o}", "type", encode_name(part->type->name), "value", value);

@@ -1,20 +1,20 @@
 /* The printer for people. It prints each key, name and value as a literal that can be typed back.
  */
 #include "base/escape.h"
-#include "base/grid.h"
+#include "base/text-table.h"
 #include "tools/shell/printer.h"
 #include "tools/shell/tokens.h"
 
 static void print_server(const ClnShellServerInfo *server)
 {
-    g_autoptr(ClnGrid) grid = cln_grid_new();
+    g_autoptr(ClnTextTable) grid = cln_text_table_new();
     g_autofree char *name = cln_escape_plain(server->cluster_name);
     g_autofree char *version = cln_escape_plain(server->api_version);
     g_autofree char *partitioner = cln_escape_plain(server->partitioner);
-    cln_grid_add(grid, "Cluster name", name, NULL);
-    cln_grid_add(grid, "API version", version, NULL);
-    cln_grid_add(grid, "Partitioner", partitioner, NULL);
-    cln_grid_print(grid, stdout);
+    cln_text_table_add(grid, "Cluster name", name, NULL);
+    cln_text_table_add(grid, "API version", version, NULL);
+    cln_text_table_add(grid, "Partitioner", partitioner, NULL);
+    cln_text_table_print(grid, stdout);
 }
 
 static void print_keyspaces(const GPtrArray *names)
@@ -33,32 +33,33 @@ static char *escape_class(const char *class_name)
 /* The classic API tells so little about a family that all of them fit in one table. */
 static void print_family_table(const GPtrArray *families)
 {
-    g_autoptr(ClnGrid) grid = cln_grid_new();
-    cln_grid_add(grid, "Column family", "Type", "Comparator", "Subcomparator", NULL);
+    g_autoptr(ClnTextTable) grid = cln_text_table_new();
+    cln_text_table_add(grid, "Column family", "Type", "Comparator", "Subcomparator", NULL);
     for (guint i = 0; i < families->len; i++) {
         const ClnShellFamily *family = families->pdata[i];
         g_autofree char *name = cln_tokens_quote_name(family->name);
         g_autofree char *outer = escape_class(family->comparator);
         g_autofree char *inner = escape_class(family->subcomparator);
-        cln_grid_add(grid, name, inner ? "Super" : "Standard", outer, inner, NULL);
+        cln_text_table_add(grid, name, inner ? "Super" : "Standard", outer, inner, NULL);
     }
-    cln_grid_print(grid, stdout);
+    cln_text_table_print(grid, stdout);
 }
 
-static void add_type(ClnGrid *grid, const char *label, const char *class_name, const char *remark)
+static void add_type(ClnTextTable *grid, const char *label, const char *class_name,
+                     const char *remark)
 {
     g_autofree char *type = escape_class(class_name);
     g_autofree char *indented = g_strconcat("  ", label, NULL);
     g_autofree char *text = g_strconcat(type, remark, NULL);
     if (type)
-        cln_grid_add(grid, indented, text, NULL);
+        cln_text_table_add(grid, indented, text, NULL);
 }
 
 static void print_family(const ClnShellFamily *family)
 {
     g_autofree char *name = cln_tokens_quote_name(family->name);
     puts(name);
-    g_autoptr(ClnGrid) grid = cln_grid_new();
+    g_autoptr(ClnTextTable) grid = cln_text_table_new();
     add_type(grid, "Keys", family->key_validator, NULL);
     add_type(grid, family->subcomparator ? "Super columns" : "Names", family->comparator, NULL);
     add_type(grid, "Names", family->subcomparator, NULL);
@@ -76,8 +77,8 @@ static void print_family(const ClnShellFamily *family)
     }
     g_autofree char *ttl = g_strdup_printf("%d s", family->default_ttl);
     if (family->default_ttl)
-        cln_grid_add(grid, "  Default TTL", ttl, NULL);
-    cln_grid_print(grid, stdout);
+        cln_text_table_add(grid, "  Default TTL", ttl, NULL);
+    cln_text_table_print(grid, stdout);
 }
 
 static void print_families(const char *keyspace G_GNUC_UNUSED, const GPtrArray *families)

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "base/grid.h"
+#include "base/text-table.h"
 #include "tools/shell/error.h"
 #include "tools/shell/parser.h"
 #include "tools/shell/read.h"
@@ -112,10 +112,10 @@ static void help(const ClnShellVerbInfo *about)
             printf("\n%s", about->details);
         return;
     }
-    g_autoptr(ClnGrid) grid = cln_grid_new();
+    g_autoptr(ClnTextTable) grid = cln_text_table_new();
     for (const ClnShellVerbInfo *verb = cln_shell_verbs; verb->name; verb++)
-        cln_grid_add(grid, verb->name, verb->summary, verb->needs_v19 ? "19.x" : NULL, NULL);
-    cln_grid_print(grid, stdout);
+        cln_text_table_add(grid, verb->name, verb->summary, verb->needs_v19 ? "19.x" : NULL, NULL);
+    cln_text_table_print(grid, stdout);
     puts("\nA path is Family['key']['column'] or Family['key']['super column']['column'].\n"
          "Its last step may be a list, ['a', 'b'], or a range, ['a':'b'].\n"
          "\"help COMMAND\" gives examples.");

@@ -150,7 +150,7 @@ static gboolean take_quoted(ClnShellTokens *tokens, ClnBytes *out, GError **erro
                                        error);
         }
     }
-    *out = cln_bytes_keep(tokens->arena, cln_buffer_bytes(&text));
+    *out = cln_bytes_copy(tokens->arena, cln_buffer_bytes(&text));
     return TRUE;
 }
 

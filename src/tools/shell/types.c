@@ -195,14 +195,14 @@ const ClnType *cln_shell_type_composite(const ClnType *type)
 
 GArray *cln_shell_value_parts(const ClnType *type, ClnBytes value)
 {
-    ClnPartReader reader = {cln_shell_type_composite(type), value};
+    ClnComponentReader reader = {cln_shell_type_composite(type), value};
     if (!reader.type)
         return NULL;
-    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(ClnPart));
-    ClnPart part = {0};
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(ClnComponent));
+    ClnComponent part = {0};
     while (cln_composite_next(&reader, &part))
         g_array_append_val(parts, part);
-    if (reader.problem || !parts->len || part.end != CLN_PART_EXACT)
+    if (reader.problem || !parts->len || part.end != CLN_EOC_EXACT)
         return NULL;
     return g_steal_pointer(&parts);
 }
@@ -211,7 +211,7 @@ char *cln_shell_value_time(const ClnType *type, ClnBytes value)
 {
     g_autoptr(GArray) parts = cln_shell_value_parts(type, value);
     for (guint i = 0; parts && i < parts->len; i++) {
-        const ClnPart *part = &g_array_index(parts, ClnPart, i);
+        const ClnComponent *part = &g_array_index(parts, ClnComponent, i);
         char *time = cln_shell_value_time(part->type, part->value);
         if (time)
             return time;

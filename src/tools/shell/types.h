@@ -49,8 +49,8 @@ ClnTextKind cln_shell_format_value(const ClnType *type, ClnBytes value, GString 
 /* Returns @type, unreversed, if it is a composite or a dynamic composite, and otherwise NULL. */
 const ClnType *cln_shell_type_composite(const ClnType *type);
 
-/* Splits a composite into an array of ClnPart, which borrow from @value. Returns NULL for any other
- * type, and for a value that is empty, malformed or a slice bound. */
+/* Splits a composite into an array of ClnComponent, which borrow from @value. Returns NULL for any
+ * other type, and for a value that is empty, malformed or a slice bound. */
 GArray *cln_shell_value_parts(const ClnType *type, ClnBytes value);
 
 /* Returns the time in a time-based UUID, or in the first one of a composite, in ISO 8601. Returns

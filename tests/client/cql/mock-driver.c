@@ -29,7 +29,7 @@ Mock *mock_new(void)
 {
     Mock *mock = g_new0(Mock, 1);
     mock->driver.options = (ClnDriverOptions){
-        .user = "me", .password = "word", .timeout_ms = MOCK_TIMEOUT_MS, .most_answer_bytes = 100};
+        .user = "me", .password = "word", .timeout_ms = MOCK_TIMEOUT_MS, .max_response_bytes = 100};
     mock->driver.info = (ClnClusterInfo){"", "", "here", cln_partitioner_find("ByteOrdered", NULL)};
     cln_wakeup_init(&mock->driver.control_wakeup);
     g_assert_cmpint(uv_loop_init(&mock->uv), ==, 0);
@@ -67,7 +67,7 @@ static void count_done(gpointer data)
     ((Mock *)data)->done++;
 }
 
-void mock_start(Mock *mock, ClnExchange *group)
+void mock_start(Mock *mock, ClnRequestGroup *group)
 {
     group->done = count_done;
     group->data = mock;
@@ -75,7 +75,7 @@ void mock_start(Mock *mock, ClnExchange *group)
     cln_dispatcher_start(&mock->dispatcher, group);
 }
 
-void mock_expire(ClnExchange *group)
+void mock_expire(ClnRequestGroup *group)
 {
     if (group->pending)
         cln_dispatcher_expire(group, G_MAXUINT64);

@@ -29,6 +29,6 @@ const ClnRingMember *mock_add_node(ClnRing *ring, guint number, const char *data
 ClnClusterNode *mock_node(const Mock *mock, guint number);
 guint mock_number_of(const ClnClusterNode *node);
 
-void mock_start(Mock *mock, ClnExchange *group);
+void mock_start(Mock *mock, ClnRequestGroup *group);
 /* Times out the group's remaining requests. */
-void mock_expire(ClnExchange *group);
+void mock_expire(ClnRequestGroup *group);

@@ -7,20 +7,20 @@ enum {
     RETRIED = -1,
 };
 
-static ClnExchange *start(Mock *mock, ClnRequest request, guint count)
+static ClnRequestGroup *start(Mock *mock, ClnRequest request, guint count)
 {
     g_autoptr(ClnStatement) statement = cln_statement_new(cln_bytes_of("text"), NULL);
-    ClnExchange *group = cln_exchange_new(&mock->driver);
+    ClnRequestGroup *group = cln_request_group_new(&mock->driver);
     request.statements = &(ClnBoundStatement){statement};
     request.count = 1;
     while (count--)
-        cln_exchange_add(group, &request);
+        cln_request_group_add(group, &request);
     mock_start(mock, group);
     return group;
 }
 
 /* Makes the first request's connection encode all that it can, and returns that connection. */
-static ClnNodeConnection *write_out(const ClnExchange *group)
+static ClnNodeConnection *write_out(const ClnRequestGroup *group)
 {
     ClnNodeConnection *connection = cln_request_group_get(group, 0)->connection;
     g_auto(ClnBuffer) out = {0};
@@ -30,10 +30,10 @@ static ClnNodeConnection *write_out(const ClnExchange *group)
 }
 
 static void respond(ClnNodeConnection *connection, guint stream, ClnOpcode opcode, guint code,
-                    ClnLevel level)
+                    ClnConsistencyLevel level)
 {
     g_auto(ClnBuffer) frame = {0};
-    cln_frame_begin(&(ClnFrame){CLN_NATIVE_NEWEST, TRUE, 0, (gint16)stream, opcode}, &frame);
+    cln_frame_begin(&(ClnFrame){CLN_NATIVE_MAX_VERSION, TRUE, 0, (gint16)stream, opcode}, &frame);
     cln_native_int(&frame, code);
     cln_native_text(&frame, "words");
     cln_native_short(&frame, level);
@@ -41,7 +41,7 @@ static void respond(ClnNodeConnection *connection, guint stream, ClnOpcode opcod
     cln_node_connection_decode(connection, cln_buffer_bytes(&frame));
 }
 
-static int outcome_of(const ClnExchange *group)
+static int outcome_of(const ClnRequestGroup *group)
 {
     const ClnInFlight *request = cln_request_group_get(group, 0);
     return request->error ? request->error->code : RETRIED;
@@ -57,7 +57,7 @@ static void test_errors(void)
     static const struct {
         int kind;
         ClnNativeErrorCode code;
-        ClnLevel level;
+        ClnConsistencyLevel level;
         guint errors;
         int outcome;
     } cases[] = {
@@ -78,7 +78,7 @@ static void test_errors(void)
         g_autoptr(Mock) mock = mock_new();
         ClnRequest request = {CLN_SEND_QUERY, .is_idempotent = cases[i].kind == READ};
         request.options.serial_level = cases[i].kind == CAS ? CLN_LEVEL_SERIAL : CLN_LEVEL_ANY;
-        g_autoptr(ClnExchange) group = start(mock, request, 1);
+        g_autoptr(ClnRequestGroup) group = start(mock, request, 1);
         const ClnNodeConnection *last = NULL;
         for (guint left = cases[i].errors; left; left--) {
             g_assert_cmpint(outcome_of(group), ==, RETRIED);
@@ -98,7 +98,7 @@ static void test_lost(void)
         g_autoptr(Mock) mock = mock_new();
         ClnRequest request = {is_preparing ? CLN_SEND_EXECUTE : CLN_SEND_QUERY,
                               .is_idempotent = is_idempotent};
-        g_autoptr(ClnExchange) group = start(mock, request, 1);
+        g_autoptr(ClnRequestGroup) group = start(mock, request, 1);
         ClnNodeConnection *connection =
             is_written ? write_out(group) : cln_request_group_get(group, 0)->connection;
         cln_node_connection_fail(connection, CLN_ERROR_UNAVAILABLE, "x");
@@ -119,9 +119,9 @@ static void test_unresponsive_node(void)
 {
     g_autoptr(Mock) mock = mock_new();
     ClnRequest request = to_one_node;
-    g_autoptr(ClnExchange) counter = start(mock, request, 1);
+    g_autoptr(ClnRequestGroup) counter = start(mock, request, 1);
     request.is_idempotent = TRUE;
-    g_autoptr(ClnExchange) read = start(mock, request, 1);
+    g_autoptr(ClnRequestGroup) read = start(mock, request, 1);
     ClnNodeConnection *connection = write_out(counter);
     g_assert_cmpuint(connection->n_sent, ==, 2);
     for (guint tick = 0; tick < 2 * SECOND; tick++)
@@ -138,10 +138,10 @@ static void test_unresponsive_node(void)
 static void test_late_response(void)
 {
     g_autoptr(Mock) mock = mock_new();
-    g_autoptr(ClnExchange) late = start(mock, to_one_node, 1);
+    g_autoptr(ClnRequestGroup) late = start(mock, to_one_node, 1);
     ClnNodeConnection *connection = write_out(late);
     mock_expire(late);
-    g_autoptr(ClnExchange) many = start(mock, to_one_node, CLN_MAX_STREAMS);
+    g_autoptr(ClnRequestGroup) many = start(mock, to_one_node, CLN_MAX_STREAMS);
     write_out(many);
     g_assert_cmpuint(connection->queued.length, ==, 1);
     respond(connection, 1, CLN_OP_RESULT, CLN_RESULT_VOID, 0);
@@ -162,7 +162,7 @@ static void test_prepared_once(void)
     g_autoptr(Mock) mock = mock_new();
     ClnRequest request = to_one_node;
     request.kind = CLN_SEND_EXECUTE;
-    g_autoptr(ClnExchange) group = start(mock, request, 10);
+    g_autoptr(ClnRequestGroup) group = start(mock, request, 10);
     ClnNodeConnection *connection = write_out(group);
     g_assert_cmpuint(connection->n_sent, ==, 1);
     respond(connection, 1, CLN_OP_RESULT, CLN_RESULT_PREPARED, 0);

@@ -113,11 +113,11 @@ static void test_replicas(void)
 static guint routes(Mock *mock, ClnRequest request)
 {
     g_autoptr(ClnStatement) statement = cln_statement_new(CLN_EMPTY, NULL);
-    g_autoptr(ClnExchange) group = cln_exchange_new(&mock->driver);
+    g_autoptr(ClnRequestGroup) group = cln_request_group_new(&mock->driver);
     request.statements = &(ClnBoundStatement){statement};
     request.count = 1;
     request.key = cln_bytes("\x0f", 1);
-    cln_exchange_add(group, &request);
+    cln_request_group_add(group, &request);
     guint counts[MOCK_NODES + 1] = {0}, digits = 0;
     for (guint attempt = 0; attempt < 200; attempt++)
         counts[mock_number_of(
@@ -130,7 +130,7 @@ static guint routes(Mock *mock, ClnRequest request)
 static void test_routes(void)
 {
     g_autoptr(Mock) mock = mock_new();
-    ClnRequest keyed = {.keyspace = "two"}, schema = {.is_about_schema = TRUE};
+    ClnRequest keyed = {.keyspace = "two"}, schema = {.is_schema_request = TRUE};
     ClnRequest serial = {.keyspace = "two", .options = {.serial_level = CLN_LEVEL_SERIAL}};
     ClnRequest local = {.options = {CLN_LEVEL_LOCAL_QUORUM}};
     g_assert_cmpuint(routes(mock, keyed), ==, 23);
@@ -160,7 +160,7 @@ static void test_routes(void)
 static ClnBytes rows_of(ClnBuffer *out, guint columns, const ClnBytes *values, gsize size)
 {
     cln_native_int(out, CLN_RESULT_ROWS);
-    cln_response_write_metadata(&(ClnRowsMetadata){{NULL, columns}}, CLN_NATIVE_NEWEST, out);
+    cln_response_write_metadata(&(ClnRowsMetadata){{NULL, columns}}, CLN_NATIVE_MAX_VERSION, out);
     cln_native_int(out, (gint64)(size / sizeof *values / columns));
     for (gsize i = 0; i < size / sizeof *values; i++)
         cln_native_bytes(out, values[i]);

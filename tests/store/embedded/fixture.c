@@ -98,7 +98,7 @@ void fixture_drop_family(Fixture *fixture, const char *name)
 void fixture_truncate(Fixture *fixture, const char *name)
 {
     ClnFamily *family = cln_family_copy(family_in(fixture->schema, name));
-    cln_family_disown(family);
+    cln_family_clear_ids(family);
     fixture_put_family(fixture, family);
 }
 

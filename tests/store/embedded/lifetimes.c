@@ -22,7 +22,7 @@ static void open_with_family(Fixture *fixture, gint32 grace)
 static ClnBytes number(GStringChunk *arena, guint32 value)
 {
     value = GUINT32_TO_BE(value);
-    return cln_bytes_keep(arena, cln_bytes(&value, sizeof value));
+    return cln_bytes_copy(arena, cln_bytes(&value, sizeof value));
 }
 
 /* Puts @width columns in each of @rows rows or, for a @width of 0, deletes the rows. */

@@ -172,7 +172,7 @@ static void add_column(const Table *table, const Cell *cell, gint name, Result *
     ClnColumn column = {table->names.at[name], cell->value, cell->timestamp, cell->ttl};
     guint64 sum = GUINT64_TO_BE((guint64)cell->timestamp);
     if (table->is_counter)
-        column.value = cln_bytes_keep(out->arena, cln_bytes(&sum, sizeof sum));
+        column.value = cln_bytes_copy(out->arena, cln_bytes(&sum, sizeof sum));
     result_add(out, (Entry){ENTRY_COLUMN, column});
 }
 

@@ -119,7 +119,7 @@ static Pool fill(GStringChunk *arena, const Comparator *comparator, gint count,
     for (gint i = 0; i < count; i++) {
         name.len = 0;
         append_name(&name, comparator);
-        pool.at[i] = cln_bytes_keep(arena, cln_buffer_bytes(&name));
+        pool.at[i] = cln_bytes_copy(arena, cln_buffer_bytes(&name));
     }
     g_qsort_with_data(pool.at, count, sizeof *pool.at, compare, (gpointer)order);
     for (gint i = 1; i < count; i++) {

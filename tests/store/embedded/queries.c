@@ -218,7 +218,7 @@ static void set_bound(World *world, gint key, gboolean is_token, ClnBytes *as_ke
     g_auto(ClnBuffer) token = {0};
     g_auto(ClnBuffer) text = {0};
     world->fixture.schema->partitioner->format(token_of(world, key, &token), &text);
-    *as_token = cln_bytes_keep(world->arena, cln_buffer_bytes(&text));
+    *as_token = cln_bytes_copy(world->arena, cln_buffer_bytes(&text));
 }
 
 static void fill_scan(World *world, ClnScan *scan, const Search *search)

@@ -12,8 +12,8 @@ static gboolean keep(ClnSink *sink, Entry entry)
 {
     Result *result = (Result *)sink;
     g_assert_cmpuint(result->entries->len, <, result->room);
-    entry.column.name = cln_bytes_keep(result->arena, entry.column.name);
-    entry.column.value = cln_bytes_keep(result->arena, entry.column.value);
+    entry.column.name = cln_bytes_copy(result->arena, entry.column.name);
+    entry.column.value = cln_bytes_copy(result->arena, entry.column.value);
     result_add(result, entry);
     return result->entries->len < result->room;
 }

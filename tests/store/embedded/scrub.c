@@ -21,10 +21,10 @@ typedef struct {
 static GArray *load_records(ClnTxn *txn, ClnBytes prefix)
 {
     GArray *records = g_array_new(FALSE, FALSE, sizeof(ClnRecord));
-    prefix = cln_bytes_keep(txn->arena, prefix);
+    prefix = cln_bytes_copy(txn->arena, prefix);
     for (ClnRecord found = {prefix}; cln_txn_seek(txn, CLN_AFTER, found.key, prefix.len, &found);) {
-        found = (ClnRecord){cln_bytes_keep(txn->arena, found.key),
-                            cln_bytes_keep(txn->arena, found.value)};
+        found = (ClnRecord){cln_bytes_copy(txn->arena, found.key),
+                            cln_bytes_copy(txn->arena, found.value)};
         g_array_append_val(records, found);
     }
     return records;
@@ -59,7 +59,7 @@ static ClnRawCell raw_cell_of(Victim *victim, const ClnCell *cell)
 {
     victim->scratch.len = 0;
     cln_cell_encode(cell, &victim->scratch);
-    return cln_raw_cell_of(cln_bytes_keep(victim->txn.arena, cln_buffer_bytes(&victim->scratch)));
+    return cln_raw_cell_of(cln_bytes_copy(victim->txn.arena, cln_buffer_bytes(&victim->scratch)));
 }
 
 /* Makes two versions of @cell that together are worth what it is. */
@@ -129,7 +129,7 @@ static void narrow_bounds(Victim *victim)
 static void put_range_tombstone(Victim *victim, ClnInterval paths, gint64 timestamp)
 {
     g_auto(ClnBuffer) value = {0};
-    cln_pack_number(&value, (guint64)clock_now());
+    cln_pack_varint(&value, (guint64)clock_now());
     cln_buffer_append_be(&value, (guint64)timestamp, 8);
     cln_buffer_append(&value, paths.from);
     cln_key_of_row(&victim->scratch, CLN_CF_TOMBSTONES, &victim->row);
@@ -215,7 +215,7 @@ static void damage_row(World *world, const Case *test, GArray *missed)
     cln_embedded_begin(store, &victim.txn, CLN_BLOCKING);
     cln_row_id_append(store->base.schema->partitioner, world->keys.at[victim.key], &victim.scratch);
     victim.row = (ClnRow){family_in(store->base.schema, victim.table->name),
-                          cln_bytes_keep(victim.txn.arena, cln_buffer_bytes(&victim.scratch))};
+                          cln_bytes_copy(victim.txn.arena, cln_buffer_bytes(&victim.scratch))};
     g_auto(ClnBuffer) record = {0};
     g_assert_true(cln_txn_get(
         &victim.txn, cln_key_of_row(&victim.scratch, CLN_CF_HEADERS, &victim.row), &record));

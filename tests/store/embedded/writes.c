@@ -45,7 +45,7 @@ ClnBytes random_value(const World *world, const Table *table, gint name)
 /* These expire soon; during a long wait, and are still remembered after it; or never. */
 static gint32 random_ttl(void)
 {
-    const gint32 choices[] = {1, random_size(20), random_size(200), GRACE * 5 / 2, CLN_LONGEST_TTL};
+    const gint32 choices[] = {1, random_size(20), random_size(200), GRACE * 5 / 2, CLN_MAX_TTL};
     return one_in(4) ? PICK(choices) : 0;
 }
 

@@ -196,7 +196,8 @@ static void random_of(const ClnType *type, ClnBuffer *out)
         guint index = type->kind == CLN_TYPE_DYNAMIC ? random_below(type->count) : i;
         g_auto(ClnBuffer) value = {0};
         random_of(cln_shell_type_composite(type->parts[index]), &value);
-        cln_composite_append(type, &(ClnPart){type->parts[index], cln_buffer_bytes(&value)}, out);
+        cln_composite_append(type, &(ClnComponent){type->parts[index], cln_buffer_bytes(&value)},
+                             out);
     }
 }
 

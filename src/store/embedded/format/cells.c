@@ -86,15 +86,15 @@ void cln_cell_encode(const ClnCell *cell, ClnBuffer *out)
     gsize expiry_size =
         cell->ttl ? number_size((guint64)cell->ttl) + number_size((guint64)cell->expires) : 0;
     cln_pack_string(out, cell->path);
-    cln_pack_number(out, 1 + 8 + expiry_size + name_size(&cell->name) + name_size(&cell->super) +
+    cln_pack_varint(out, 1 + 8 + expiry_size + name_size(&cell->name) + name_size(&cell->super) +
                              cell->value.len);
     cln_buffer_append_byte(out, cell->name.form << NAME_SHIFT | cell->super.form << SUPER_SHIFT |
                                     (cell->ttl ? HAS_TTL : 0) |
                                     (cell->value_dropped ? VALUE_DROPPED : 0));
     cln_buffer_append_be(out, (guint64)cell->timestamp, 8);
     if (cell->ttl) {
-        cln_pack_number(out, (guint64)cell->ttl);
-        cln_pack_number(out, (guint64)cell->expires);
+        cln_pack_varint(out, (guint64)cell->ttl);
+        cln_pack_varint(out, (guint64)cell->expires);
     }
     if (cell->name.form == CLN_NAME_VERBATIM)
         cln_pack_string(out, cell->name.verbatim);
@@ -125,13 +125,13 @@ void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell)
 {
     gsize path_end = (gsize)(raw->path.data - raw->record.data) + raw->path.len;
     ClnUnpacker in = {cln_bytes_after(raw->record, path_end)};
-    cln_unpack_number(&in);
+    cln_unpack_varint(&in);
     ClnBytes fixed = cln_unpack_bytes(&in, 1 + 8);
     guint64 flags = fixed.len ? fixed.data[0] : 0;
     cell->path = raw->path;
     cell->timestamp = fixed.len ? (gint64)cln_load_be(fixed.data + 1, 8) : 0;
-    cell->ttl = flags & HAS_TTL ? (gint32)cln_unpack_number(&in) : 0;
-    cell->expires = flags & HAS_TTL ? (gint64)cln_unpack_number(&in) : CLN_NEVER;
+    cell->ttl = flags & HAS_TTL ? (gint32)cln_unpack_varint(&in) : 0;
+    cell->expires = flags & HAS_TTL ? (gint64)cln_unpack_varint(&in) : CLN_NEVER;
     cell->value_dropped = (flags & VALUE_DROPPED) != 0;
     cell->name = unpack_name(&in, flags >> NAME_SHIFT);
     cell->super = unpack_name(&in, flags >> SUPER_SHIFT);

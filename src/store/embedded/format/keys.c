@@ -90,7 +90,7 @@ void cln_row_id_append(const ClnPartitioner *partitioner, ClnBytes key, ClnBuffe
     gsize start = out->len;
     partitioner->token_of(key, out);
     if (!partitioner->token_size)
-        cln_ordered_close(out, start);
+        cln_ordered_encode(out, start);
     if (!partitioner->token_is_key)
         cln_ordered_append(out, key);
 }
@@ -128,7 +128,7 @@ static void append_super(const ClnFamily *family, ClnBytes name, ClnBuffer *out)
 {
     gsize start = out->len;
     cln_type_append_key(family->comparator, name, out);
-    cln_ordered_close(out, start);
+    cln_ordered_encode(out, start);
 }
 
 void cln_path_append(const ClnParent *parent, ClnBytes name, ClnBuffer *out)
@@ -149,7 +149,7 @@ static ClnBytes path_at(const ClnParent *parent, ClnBytes name, gboolean past, C
     if (past && name.len && !cln_parent_holds_supers(parent))
         cln_buffer_append_byte(path, 0);
     else if (past)
-        cln_ordered_skip_past(path);
+        cln_prefix_successor(path);
     return cln_buffer_bytes(path);
 }
 
@@ -159,9 +159,9 @@ ClnInterval cln_interval_of_names(const ClnParent *parent, ClnRange names, ClnBu
     ClnInterval interval = CLN_UNBOUNDED;
     gboolean past_high = !names.high.len || !names.skips_high;
     if (path_at(parent, names.low, names.low.len && names.skips_low, scratch).len)
-        interval.from = cln_bytes_keep(arena, cln_buffer_bytes(scratch));
+        interval.from = cln_bytes_copy(arena, cln_buffer_bytes(scratch));
     if (names.high.len || parent->super.data)
-        interval.to = cln_bytes_keep(arena, path_at(parent, names.high, past_high, scratch));
+        interval.to = cln_bytes_copy(arena, path_at(parent, names.high, past_high, scratch));
     return interval;
 }
 

@@ -13,7 +13,7 @@ enum {
 
 static void decode_deferred(ClnRowHeader *header, ClnUnpacker *in)
 {
-    guint64 count = cln_unpack_number(in);
+    guint64 count = cln_unpack_varint(in);
     in->overrun |= count > CLN_MAX_DEFERRED_DELETES;
     for (; header->n_deferred < count && !in->overrun; header->n_deferred++) {
         ClnDeferredDelete *deletion = &header->deferred[header->n_deferred];
@@ -42,11 +42,11 @@ gboolean cln_row_header_decode(ClnRowHeader *header, ClnBytes record)
     if (flags & HAS_DELETES) {
         header->has_deletes = TRUE;
         header->newest_delete = (gint64)cln_unpack_be(&in, 8);
-        header->deleted_at = (gint64)cln_unpack_number(&in);
+        header->deleted_at = (gint64)cln_unpack_varint(&in);
     }
     if (flags & HAS_PAGES) {
         header->page_group = cln_unpack_be(&in, 8);
-        header->pages_expire = (gint64)cln_unpack_number(&in);
+        header->pages_expire = (gint64)cln_unpack_varint(&in);
         header->first_page = cln_unpack_string(&in);
         header->last_page = cln_unpack_string(&in);
     }
@@ -66,16 +66,16 @@ void cln_row_header_encode_start(const ClnRowHeader *header, ClnBuffer *out)
                                     (header->n_deferred ? HAS_DEFERRED_DELETES : 0));
     if (header->has_deletes) {
         cln_buffer_append_be(out, (guint64)header->newest_delete, 8);
-        cln_pack_number(out, (guint64)header->deleted_at);
+        cln_pack_varint(out, (guint64)header->deleted_at);
     }
     if (header->page_group) {
         cln_buffer_append_be(out, header->page_group, 8);
-        cln_pack_number(out, (guint64)header->pages_expire);
+        cln_pack_varint(out, (guint64)header->pages_expire);
         cln_pack_string(out, header->first_page);
         cln_pack_string(out, header->last_page);
     }
     if (header->n_deferred)
-        cln_pack_number(out, header->n_deferred);
+        cln_pack_varint(out, header->n_deferred);
     for (guint i = 0; i < header->n_deferred; i++) {
         cln_buffer_append_be(out, (guint64)header->deferred[i].timestamp, 8);
         cln_pack_string(out, header->deferred[i].paths.from);

@@ -57,7 +57,7 @@ static void compact_suggested(ClnMaintenance *maintenance)
     if (!from.len)
         return;
     cln_buffer_set(&to, cln_buffer_bytes(&from));
-    cln_ordered_skip_past(&to);
+    cln_prefix_successor(&to);
     gint64 started = g_get_monotonic_time();
     cln_db_compact(maintenance->store->db, from.data[0],
                    (ClnInterval){cln_bytes_after(cln_buffer_bytes(&from), 1),

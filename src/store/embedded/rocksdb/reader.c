@@ -91,7 +91,7 @@ static Iterator *iterator_within(ClnDbReader *reader, ClnBytes prefix)
     iterator->key.len = 0;
     cln_buffer_set(&iterator->prefix, prefix);
     cln_buffer_set(&iterator->upper_bound, prefix);
-    cln_ordered_skip_past(&iterator->upper_bound);
+    cln_prefix_successor(&iterator->upper_bound);
     rocksdb_readoptions_set_iterate_lower_bound(iterator->options,
                                                 CLN_ROCKSDB_KEY(iterator->prefix));
     rocksdb_readoptions_set_iterate_upper_bound(iterator->options,

@@ -100,7 +100,7 @@ static ClnBytes page_key(ClnRowEditor *editor, ClnBytes last)
 /* Sets @bound, which is the header's first_page or last_page. */
 static void set_bound(ClnRowEditor *editor, ClnBytes *bound, ClnBytes path)
 {
-    *bound = cln_bytes_keep(editor->txn->arena, path);
+    *bound = cln_bytes_copy(editor->txn->arena, path);
     editor->header_changed = TRUE;
 }
 

@@ -18,7 +18,7 @@ static void append_value(ClnBuffer *key, const ClnFamily *family, const ClnType 
                          ClnBytes value)
 {
     if (cln_family_is_table(family))
-        cln_type_append_closed(type, value, key);
+        cln_type_append_prefix_free(type, value, key);
     else
         cln_type_append_key(type, value, key);
 }
@@ -32,7 +32,7 @@ static void close_value(ClnBuffer *key)
         g_checksum_get_digest(checksum, key->data + VALUE_AT, &(gsize){SHA256_SIZE});
         key->len = VALUE_AT + SHA256_SIZE;
     }
-    cln_ordered_close(key, VALUE_AT);
+    cln_ordered_encode(key, VALUE_AT);
 }
 
 void cln_index_key_start(ClnBuffer *key, const ClnFamily *family, const ClnFilter *filter)
@@ -62,8 +62,8 @@ static void append_key_part(IndexEntry *entry)
 {
     const ClnFamily *family = entry->row->family;
     ClnBytes row_key = cln_row_id_to_key(entry->txn->partitioner, entry->row->id, &entry->scratch);
-    ClnPartReader reader = {family->key_type, row_key};
-    ClnPart part = {.value = CLN_EMPTY};
+    ClnComponentReader reader = {family->key_type, row_key};
+    ClnComponent part = {.value = CLN_EMPTY};
     while (reader.count <= entry->column->position) {
         if (!cln_composite_next(&reader, &part))
             return;
@@ -137,7 +137,7 @@ static void update(IndexEntry *entry, const ClnCell *before, const ClnCell *afte
         return;
     entry->scratch.len = 0;
     if (after->ttl)
-        cln_pack_number(&entry->scratch, (guint64)after->expires);
+        cln_pack_varint(&entry->scratch, (guint64)after->expires);
     cln_txn_put(entry->txn, cln_buffer_bytes(&entry->key), cln_buffer_bytes(&entry->scratch));
 }
 
@@ -191,5 +191,5 @@ gboolean cln_index_has_types(const ClnFamily *family)
 
 gint64 cln_index_entry_expires(ClnBytes value)
 {
-    return value.len ? (gint64)cln_unpack_number(&(ClnUnpacker){value}) : CLN_NEVER;
+    return value.len ? (gint64)cln_unpack_varint(&(ClnUnpacker){value}) : CLN_NEVER;
 }

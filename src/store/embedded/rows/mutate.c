@@ -43,7 +43,7 @@ static void store_cell(ClnRowEditor *editor, const CellPlace *place, const ClnCe
     cln_cell_encode(cell, scratch);
     cln_row_editor_put(
         editor, place->cells,
-        cln_raw_cell_of(cln_bytes_keep(editor->txn->arena, cln_buffer_bytes(scratch))));
+        cln_raw_cell_of(cln_bytes_copy(editor->txn->arena, cln_buffer_bytes(scratch))));
 }
 
 /* Puts */
@@ -195,7 +195,7 @@ static void remove_cells(ClnRowEditor *editor, ClnDeferredDelete deletion, guint
     for (guint pages = 0;
          !editor->txn->error && cln_precedes(deletion.paths.from, deletion.paths.to); pages++) {
         if (pages >= max_pages && header->n_deferred < CLN_MAX_DEFERRED_DELETES) {
-            deletion.paths.from = cln_bytes_keep(editor->txn->arena, deletion.paths.from);
+            deletion.paths.from = cln_bytes_copy(editor->txn->arena, deletion.paths.from);
             header->deferred[header->n_deferred++] = deletion;
             return;
         }
@@ -246,7 +246,7 @@ void cln_mutate_delete_newer(ClnRowEditor *editor, ClnInterval paths, gint64 tim
                              ClnBuffer *scratch)
 {
     for (ClnCell cell; find_newer(editor, paths, timestamp, scratch, &cell);) {
-        paths.from = cln_bytes_keep(editor->txn->arena, cln_successor(scratch, cell.path));
+        paths.from = cln_bytes_copy(editor->txn->arena, cln_successor(scratch, cell.path));
         ClnInterval point = {cln_bytes(paths.from.data, paths.from.len - 1), paths.from};
         delete_paths(editor, point, cell.timestamp, scratch);
     }

@@ -37,7 +37,7 @@ static ClnInterval interval_of(ClnSlicer *slicer, ClnBytes super, ClnRange names
     return cln_interval_of_names(&parent, names, &slicer->name, slicer->cursor->txn->arena);
 }
 
-static void resume(ClnSlicer *slicer, const ClnResumption *at)
+static void resume(ClnSlicer *slicer, const ClnResumePoint *at)
 {
     ClnInterval interval = interval_of(
         slicer, at->super, (ClnRange){at->name, at->name, at->is_skipped, at->is_skipped});
@@ -120,7 +120,8 @@ static ClnBytes element_of(ClnSlicer *slicer, const ClnCell *cell, const ClnTabl
         return cln_table_split_name(comparator, cell->name.verbatim).element;
     const ClnType *type = cln_composite_type_at(comparator, comparator->count - 1, key->column);
     slicer->name.len = 0;
-    gboolean is_restored = type && cln_type_restore_closed(type, key->element, &slicer->name) > 0;
+    gboolean is_restored =
+        type && cln_type_restore_prefix_free(type, key->element, &slicer->name) > 0;
     return check_name(slicer, is_restored ? cln_buffer_bytes(&slicer->name) : CLN_ABSENT);
 }
 
@@ -198,7 +199,7 @@ static gboolean count_supers(ClnSlicer *slicer, ClnInterval interval, gint32 *le
         if (!cln_cursor_next(slicer->cursor, &cell))
             break;
         enter_super(slicer, &cell);
-        cln_ordered_skip_past(&slicer->super_path);
+        cln_prefix_successor(&slicer->super_path);
         interval.from = cln_buffer_bytes(&slicer->super_path);
     }
     return TRUE;

@@ -50,7 +50,7 @@ static ClnBytes key_of(RowTombstones *stored, guint8 kind, ClnBytes path)
 static Tombstone decode(ClnBytes value)
 {
     ClnUnpacker in = {value};
-    Tombstone tombstone = {(gint64)cln_unpack_number(&in)};
+    Tombstone tombstone = {(gint64)cln_unpack_varint(&in)};
     tombstone.timestamp = (gint64)cln_unpack_be(&in, 8);
     tombstone.paths.from = in.rest;
     return tombstone;
@@ -64,7 +64,7 @@ gint64 cln_tombstone_deleted_at(ClnBytes value)
 static void put(RowTombstones *stored, ClnBytes key, const Tombstone *tombstone, ClnBytes from)
 {
     stored->value.len = 0;
-    cln_pack_number(&stored->value, (guint64)tombstone->deleted_at);
+    cln_pack_varint(&stored->value, (guint64)tombstone->deleted_at);
     cln_buffer_append_be(&stored->value, (guint64)tombstone->timestamp, 8);
     cln_buffer_append(&stored->value, from);
     cln_txn_put(stored->txn, key, cln_buffer_bytes(&stored->value));
@@ -122,7 +122,7 @@ static void add_range(RowTombstones *stored, Tombstone tombstone)
     Tombstone old;
     for (ClnBytes at = remaining; cln_ends_before(at, to) && find_range(stored, at, &old) &&
                                   cln_precedes(old.paths.from, to);) {
-        at = cln_bytes_keep(stored->txn->arena, old.paths.to);
+        at = cln_bytes_copy(stored->txn->arena, old.paths.to);
         if (old.timestamp > tombstone.timestamp && covers(stored, &old, tombstone.timestamp)) {
             old.deleted_at = tombstone.deleted_at;
             put_range(stored, &tombstone, remaining, old.paths.from);
@@ -233,8 +233,8 @@ void cln_tombstones_rewrite_ranges(ClnTxn *txn, const ClnRow *row)
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(Tombstone));
     Tombstone tombstone = {.paths.to = CLN_EMPTY};
     while (tombstone.paths.to.data && find_range(&stored, tombstone.paths.to, &tombstone)) {
-        tombstone.paths = (ClnInterval){cln_bytes_keep(txn->arena, tombstone.paths.from),
-                                        cln_bytes_keep(txn->arena, tombstone.paths.to)};
+        tombstone.paths = (ClnInterval){cln_bytes_copy(txn->arena, tombstone.paths.from),
+                                        cln_bytes_copy(txn->arena, tombstone.paths.to)};
         g_array_append_val(ranges, tombstone);
         cln_txn_delete(txn, key_of(&stored, RANGE, tombstone.paths.to));
     }

@@ -133,8 +133,8 @@ gboolean cln_txn_next(ClnTxn *txn, ClnBuffer *position, gsize prefix_len, ClnRec
 static void change(ClnTxn *txn, ClnBytes key, ClnBytes value, ClnBytes operand)
 {
     if (spend(txn, COST_OF_CHANGE + value.len + operand.len))
-        cln_indexed_batch_add(&txn->batch, (ClnBatchEntry){key, cln_bytes_keep(txn->arena, value),
-                                                           cln_bytes_keep(txn->arena, operand)});
+        cln_indexed_batch_add(&txn->batch, (ClnBatchEntry){key, cln_bytes_copy(txn->arena, value),
+                                                           cln_bytes_copy(txn->arena, operand)});
 }
 
 void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value)

@@ -31,10 +31,10 @@ void cln_move_batch_add(ClnMoveBatch *batch, const ClnMoveColumn *column)
         batch->columns->len ? cln_move_batch_at(batch, batch->columns->len - 1) : NULL;
     gboolean has_same_parent = last && cln_move_column_same_parent(last, column);
     ClnMoveColumn kept = *column;
-    kept.key = has_same_parent ? last->key : cln_arena_keep(&batch->arena, column->key);
-    kept.super = has_same_parent ? last->super : cln_arena_keep(&batch->arena, column->super);
-    kept.name = cln_arena_keep(&batch->arena, column->name);
-    kept.value = cln_arena_keep(&batch->arena, column->value);
+    kept.key = has_same_parent ? last->key : cln_arena_copy(&batch->arena, column->key);
+    kept.super = has_same_parent ? last->super : cln_arena_copy(&batch->arena, column->super);
+    kept.name = cln_arena_copy(&batch->arena, column->name);
+    kept.value = cln_arena_copy(&batch->arena, column->value);
     g_array_append_val(batch->columns, kept);
     batch->size += cln_move_column_size(column);
 }

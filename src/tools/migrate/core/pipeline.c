@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/status.h"
+#include "base/status-line.h"
 
 enum {
     REDRAW_US = G_USEC_PER_SEC / 5,
@@ -39,7 +39,7 @@ static void progress_update(ProgressMeter *progress, guint64 columns, double fra
         progress->first_time = now;
         progress->first_fraction = fraction;
     }
-    gboolean is_redrawn = cln_status_is_shown();
+    gboolean is_redrawn = cln_status_line_is_shown();
     if (now - progress->shown < (is_redrawn ? REDRAW_US : LINE_US))
         return;
     progress->shown = now;
@@ -55,14 +55,14 @@ static void progress_update(ProgressMeter *progress, guint64 columns, double fra
                                left % 60);
     }
     if (is_redrawn)
-        cln_status_show(progress->title, fraction, text->str);
+        cln_status_line_show(progress->title, fraction, text->str);
     else
         fprintf(stderr, "%s: %s\n", progress->title, text->str);
 }
 
 static void progress_clear(ProgressMeter *progress)
 {
-    cln_status_clear();
+    cln_status_line_clear();
     g_clear_pointer(&progress->title, g_free);
 }
 

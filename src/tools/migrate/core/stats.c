@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 
-#include "base/status.h"
+#include "base/status-line.h"
 
 static void print(const ClnMoveStats *stats, const char *problem)
 {
-    cln_status_clear();
+    cln_status_line_clear();
     if (stats->is_comparison) {
         puts(problem);
         fflush(stdout);

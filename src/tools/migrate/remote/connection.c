@@ -3,7 +3,7 @@
 #include <netdb.h>
 
 #include "base/escape.h"
-#include "base/notice.h"
+#include "base/throttled-log.h"
 #include "client/cql/backoff.h"
 
 typedef struct addrinfo Addresses;
@@ -152,7 +152,7 @@ gboolean cln_remote_back_off(const ClnRemote *remote, guint *failures, GError **
     if (!cln_remote_is_transient(*error) || ++*failures > remote->retries)
         return FALSE;
     if (*failures == 1)
-        CLN_NOTICE("%s; trying again", (*error)->message);
+        CLN_WARN_THROTTLED("%s; trying again", (*error)->message);
     g_clear_error(error);
     g_usleep(cln_backoff_ms(*failures) * G_TIME_SPAN_MILLISECOND);
     return TRUE;

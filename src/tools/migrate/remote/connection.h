@@ -23,7 +23,7 @@ typedef struct {
     ClnThriftEndpoint endpoint;       /* whose host belongs to the remote */
     const ClnThriftApi *expected_api; /* NULL for either */
     gboolean has_fixed_framing;       /* otherwise the other framing is tried too */
-    ClnLevel level;
+    ClnConsistencyLevel level;
     guint retries;
     ClnCredentials credentials;
 

@@ -64,7 +64,7 @@ static gboolean take_entries(ColumnLookup *lookup, ClnValue *value, const ClnMov
             continue;
         *cln_move_batch_at(lookup->found, (guint)(wanted - lookup->wanted)) =
             (ClnMoveColumn){wanted->key,       wanted->super,
-                            wanted->name,      cln_arena_keep(&lookup->found->arena, column->value),
+                            wanted->name,      cln_arena_copy(&lookup->found->arena, column->value),
                             column->timestamp, column->expires_at,
                             column->expiry};
     }
@@ -110,7 +110,7 @@ static gboolean read_rows(ColumnLookup *lookup, guint *at, GError **error)
             cln_slices_may_be_short(connection->remote, family))
             continue;
         ClnBytes *key = cln_arena_new(&lookup->found->arena, ClnBytes, 1);
-        *key = cln_arena_keep(&lookup->found->arena, parent.key);
+        *key = cln_arena_copy(&lookup->found->arena, parent.key);
         g_hash_table_add(lookup->complete_rows, key);
     }
     return TRUE;

@@ -169,7 +169,7 @@ static gboolean send_all(ClnRemoteConnection *connection, ClnMoveBatch *batch, C
 static const char *find_unwritable_reason(const ClnRemote *target, const ClnMoveFamily *family,
                                           const ClnMoveColumn *column, gint64 now)
 {
-    if (column->expiry && column->expires_at - now > CLN_LONGEST_TTL)
+    if (column->expiry && column->expires_at - now > CLN_MAX_TTL)
         return "it expires in over 20 years, which no TTL can say";
     if (column->expiry && !target->is_v19)
         return "it has a TTL, which the classic API cannot write";

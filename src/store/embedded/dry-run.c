@@ -1,4 +1,4 @@
-#include "store/embedded/rehearse.h"
+#include "store/embedded/dry-run.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -38,8 +38,8 @@ static ClnEmbedded *open_read_only(const ClnFolder *folder, const ClnEmbeddedOpt
                                        recovery.sequence, options, error);
 }
 
-ClnSchema *cln_embedded_rehearse(const ClnEmbeddedOptions *options, ClnAlterFunc alter,
-                                 gpointer data, gboolean *out_is_in_use, GError **error)
+ClnSchema *cln_embedded_dry_run(const ClnEmbeddedOptions *options, ClnAlterFunc alter,
+                                gpointer data, gboolean *out_is_in_use, GError **error)
 {
     g_autoptr(ClnFolder) folder = cln_folder_new(options->data_dir, options->log_dir);
     *out_is_in_use = cln_files_is_locked(folder->data);

@@ -1,23 +1,23 @@
-#include "model/members.h"
+#include "model/elements.h"
 
-static gboolean fail(ClnMemberReader *reader, const char *problem)
+static gboolean fail(ClnElementReader *reader, const char *problem)
 {
     reader->problem = problem;
     return FALSE;
 }
 
-static gboolean take_length(ClnMemberReader *reader, gint32 *length)
+static gboolean take_length(ClnElementReader *reader, gint32 *length)
 {
-    if (reader->rest.len < CLN_MEMBER_LENGTH_SIZE)
+    if (reader->rest.len < CLN_ELEMENT_LENGTH_SIZE)
         return fail(reader, "it ends too early");
-    *length = (gint32)cln_load_be(reader->rest.data, CLN_MEMBER_LENGTH_SIZE);
-    reader->rest = cln_bytes_after(reader->rest, CLN_MEMBER_LENGTH_SIZE);
+    *length = (gint32)cln_load_be(reader->rest.data, CLN_ELEMENT_LENGTH_SIZE);
+    reader->rest = cln_bytes_after(reader->rest, CLN_ELEMENT_LENGTH_SIZE);
     return TRUE;
 }
 
-ClnMemberReader cln_members_of(const ClnType *type, ClnBytes value)
+ClnElementReader cln_elements_of(const ClnType *type, ClnBytes value)
 {
-    ClnMemberReader reader = {type, value};
+    ClnElementReader reader = {type, value};
     gint32 count = 0;
     if (!cln_type_is_collection(type))
         reader.most = type->count;
@@ -26,7 +26,7 @@ ClnMemberReader cln_members_of(const ClnType *type, ClnBytes value)
     return reader;
 }
 
-gboolean cln_members_next(ClnMemberReader *reader, ClnMember *element)
+gboolean cln_elements_next(ClnElementReader *reader, ClnElement *element)
 {
     gboolean is_collection = cln_type_is_collection(reader->type);
     gint32 length = 0;
@@ -46,10 +46,10 @@ gboolean cln_members_next(ClnMemberReader *reader, ClnMember *element)
     return TRUE;
 }
 
-ClnBytes cln_members_get(const ClnType *type, ClnBytes value, guint64 index)
+ClnBytes cln_elements_get(const ClnType *type, ClnBytes value, guint64 index)
 {
-    ClnMemberReader reader = cln_members_of(type, value);
-    for (ClnMember element; cln_members_next(&reader, &element);) {
+    ClnElementReader reader = cln_elements_of(type, value);
+    for (ClnElement element; cln_elements_next(&reader, &element);) {
         if (reader.count > index)
             return element.value;
     }

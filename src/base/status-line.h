@@ -5,10 +5,10 @@
 
 #include <glib.h>
 
-gboolean cln_status_is_shown(void);
+gboolean cln_status_line_is_shown(void);
 
 /* Draws @title, a progress bar and @text. @fraction is how full the bar is, from 0 to 1. If it is
  * negative, there is no bar. */
-void cln_status_show(const char *title, double fraction, const char *text);
+void cln_status_line_show(const char *title, double fraction, const char *text);
 
-void cln_status_clear(void);
+void cln_status_line_clear(void);

@@ -16,4 +16,4 @@ typedef enum {
     CLN_LEVEL_LOCAL_SERIAL,
     CLN_LEVEL_LOCAL_ONE,
     CLN_LEVELS,
-} ClnLevel;
+} ClnConsistencyLevel;

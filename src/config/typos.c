@@ -1,4 +1,4 @@
-#include "config/spelling.h"
+#include "config/typos.h"
 
 #include <string.h>
 
@@ -6,7 +6,7 @@ enum {
     MAX_COMPARED_LEN = 64,
 };
 
-guint cln_spelling_distance(const char *written, const char *known)
+guint cln_edit_distance(const char *written, const char *known)
 {
     /* Only one row of the dynamic-programming table is kept. */
     guint len = (guint)strnlen(written, MAX_COMPARED_LEN), row[MAX_COMPARED_LEN + 1];

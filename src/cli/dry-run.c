@@ -1,4 +1,4 @@
-#include "cli/rehearsal.h"
+#include "cli/dry-run.h"
 
 #include "cli/ports.h"
 #include "cli/startup.h"
@@ -39,7 +39,7 @@ static void collect_error(GString *errors, GError **error)
     g_clear_error(error);
 }
 
-char *cln_rehearse_start(ClnConfig *config)
+char *cln_dry_run_serve(ClnConfig *config)
 {
     g_autoptr(GString) errors = g_string_new(NULL);
     GError *error = NULL;

@@ -5,11 +5,12 @@
 #include <glib.h>
 
 enum {
-    CLN_LIKELY_SLIP = 3, /* a name within this many edits of another is probably a typo for it */
+    CLN_MAX_TYPO_DISTANCE =
+        3, /* a name within this many edits of another is probably a typo for it */
 };
 
 /* Returns the Levenshtein distance, ignoring case. Only the first 64 bytes of @written count. */
-guint cln_spelling_distance(const char *written, const char *known);
+guint cln_edit_distance(const char *written, const char *known);
 
 /* Returns @name in lower case, without hyphens, underscores and dots. The caller frees it. */
 char *cln_normalize_name(const char *name);

@@ -8,4 +8,4 @@
  * frees, or NULL if it would start. It may add to the configuration's warnings. A server that is
  * running from the same file or on the same data is treated as stopped. It contacts no cluster, and
  * changes no file. */
-char *cln_rehearse_start(ClnConfig *config);
+char *cln_dry_run_serve(ClnConfig *config);

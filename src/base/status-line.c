@@ -1,4 +1,4 @@
-#include "base/status.h"
+#include "base/status-line.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -8,17 +8,17 @@
 #define WRAP_OFF "\033[?7l"
 #define WRAP_ON "\033[?7h"
 
-gboolean cln_status_is_shown(void)
+gboolean cln_status_line_is_shown(void)
 {
     return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-void cln_status_show(const char *title, double fraction, const char *text)
+void cln_status_line_show(const char *title, double fraction, const char *text)
 {
     static const char full[] = "################";
     const int width = sizeof full - 1;
     char bar[sizeof full + 16] = "";
-    if (!cln_status_is_shown())
+    if (!cln_status_line_is_shown())
         return;
     fraction = MIN(fraction, 1);
     if (fraction >= 0)
@@ -27,8 +27,8 @@ void cln_status_show(const char *title, double fraction, const char *text)
     fprintf(stderr, ERASE WRAP_OFF "%-14s %s%s" WRAP_ON, title, bar, text);
 }
 
-void cln_status_clear(void)
+void cln_status_line_clear(void)
 {
-    if (cln_status_is_shown())
+    if (cln_status_line_is_shown())
         fputs(ERASE, stderr);
 }

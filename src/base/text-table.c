@@ -1,23 +1,23 @@
-#include "base/grid.h"
+#include "base/text-table.h"
 
 enum {
     GAP = 2,
 };
 
-struct ClnGrid {
+struct ClnTextTable {
     GPtrArray *rows; /* of GStrv */
     GArray *widths;  /* of int, for each column */
 };
 
-ClnGrid *cln_grid_new(void)
+ClnTextTable *cln_text_table_new(void)
 {
-    ClnGrid *table = g_new(ClnGrid, 1);
+    ClnTextTable *table = g_new(ClnTextTable, 1);
     table->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     table->widths = g_array_new(FALSE, TRUE, sizeof(int));
     return table;
 }
 
-void cln_grid_free(ClnGrid *table)
+void cln_text_table_free(ClnTextTable *table)
 {
     g_ptr_array_unref(table->rows);
     g_array_unref(table->widths);
@@ -35,7 +35,7 @@ static int display_width(const char *text)
     return width;
 }
 
-void cln_grid_add(ClnGrid *table, const char *cell, ...)
+void cln_text_table_add(ClnTextTable *table, const char *cell, ...)
 {
     g_autoptr(GStrvBuilder) row = g_strv_builder_new();
     va_list cells;
@@ -51,7 +51,7 @@ void cln_grid_add(ClnGrid *table, const char *cell, ...)
     g_ptr_array_add(table->rows, g_strv_builder_end(row));
 }
 
-void cln_grid_print(const ClnGrid *table, FILE *out)
+void cln_text_table_print(const ClnTextTable *table, FILE *out)
 {
     for (guint r = 0; r < table->rows->len; r++) {
         char **cells = table->rows->pdata[r];

@@ -1,10 +1,10 @@
-#include "base/notice.h"
+#include "base/throttled-log.h"
 
 enum {
     MAX_PER_SECOND = 10,
 };
 
-static gboolean may_log(ClnNotice *throttle, guint64 *suppressed)
+static gboolean may_log(ClnLogThrottle *throttle, guint64 *suppressed)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&throttle->mutex);
     gint64 now = g_get_monotonic_time();
@@ -18,7 +18,7 @@ static gboolean may_log(ClnNotice *throttle, guint64 *suppressed)
     return is_logged;
 }
 
-void cln_notice(ClnNotice *throttle, const char *format, ...)
+void cln_warn_throttled(ClnLogThrottle *throttle, const char *format, ...)
 {
     guint64 suppressed = 0;
     if (!may_log(throttle, &suppressed))

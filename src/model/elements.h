@@ -11,13 +11,13 @@
 #include "model/type.h"
 
 enum {
-    CLN_MEMBER_LENGTH_SIZE = 4, /* also the size of a collection's count */
+    CLN_ELEMENT_LENGTH_SIZE = 4, /* also the size of a collection's count */
 };
 
 typedef struct {
     const ClnType *type;
     ClnBytes value; /* absent for null */
-} ClnMember;
+} ClnElement;
 
 typedef struct {
     const ClnType *type;
@@ -25,25 +25,25 @@ typedef struct {
     guint64 count;       /* of the elements read so far */
     guint64 most;        /* the elements that a collection has, or that a tuple may have */
     const char *problem; /* a static string that says why the value is malformed, or NULL */
-} ClnMemberReader;
+} ClnElementReader;
 
 /* Returns an iterator over the elements of @value. An empty or absent @value has none. */
-ClnMemberReader cln_members_of(const ClnType *type, ClnBytes value);
+ClnElementReader cln_elements_of(const ClnType *type, ClnBytes value);
 
 /* Reads the next element, without validating its value. Returns FALSE at the end of the value, and
  * also if the value is malformed, in which case the reader's @problem is set. */
-gboolean cln_members_next(ClnMemberReader *reader, ClnMember *element);
+gboolean cln_elements_next(ClnElementReader *reader, ClnElement *element);
 
 /* Returns the element at @index of a valid value, or CLN_ABSENT if it is null or missing. */
-ClnBytes cln_members_get(const ClnType *type, ClnBytes value, guint64 index);
+ClnBytes cln_elements_get(const ClnType *type, ClnBytes value, guint64 index);
 
-static inline void cln_members_append(ClnBuffer *out, ClnBytes element)
+static inline void cln_elements_append(ClnBuffer *out, ClnBytes element)
 {
-    cln_buffer_append_be(out, element.data ? element.len : G_MAXUINT32, CLN_MEMBER_LENGTH_SIZE);
+    cln_buffer_append_be(out, element.data ? element.len : G_MAXUINT32, CLN_ELEMENT_LENGTH_SIZE);
     if (element.data)
         cln_buffer_append(out, element);
 }
 
 /* Appends the valid @value with every set and map in it sorted, at any depth. If a key occurs more
  * than once, the last occurrence is kept. */
-void cln_members_sort(const ClnType *type, ClnBytes value, ClnBuffer *out);
+void cln_elements_sort(const ClnType *type, ClnBytes value, ClnBuffer *out);

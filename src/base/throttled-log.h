@@ -11,17 +11,17 @@ typedef struct {
     gint64 window_start;
     guint64 count; /* of warnings in this one-second window */
     guint64 suppressed;
-} ClnNotice;
+} ClnLogThrottle;
 
 /* Logs a warning, unless @throttle has already logged ten in this second. The next one that is
  * logged says how many were suppressed. */
-void cln_notice(ClnNotice *throttle, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void cln_warn_throttled(ClnLogThrottle *throttle, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Like cln_notice, with a throttle of its own for each call site. */
-#define CLN_NOTICE(...)                                                                            \
+/* Like cln_warn_throttled, with a throttle of its own for each call site. */
+#define CLN_WARN_THROTTLED(...)                                                                    \
     G_STMT_START                                                                                   \
     {                                                                                              \
-        static ClnNotice throttle_;                                                                \
-        cln_notice(&throttle_, __VA_ARGS__);                                                       \
+        static ClnLogThrottle throttle_;                                                           \
+        cln_warn_throttled(&throttle_, __VA_ARGS__);                                               \
     }                                                                                              \
     G_STMT_END

@@ -1,4 +1,4 @@
-/* exchange.h: sends a group of requests to a cluster concurrently, and holds their results.
+/* request-group.h: sends a group of requests to a cluster concurrently, and holds their results.
  * Threads: a statement may be shared; a request group is used by one thread at a time. */
 #pragma once
 
@@ -40,30 +40,30 @@ typedef struct {
     ClnBytes key;
     /* All drivers send schema requests to the same node. The cluster then applies schema changes
      * one at a time, and each is read back from the node that made it. */
-    gboolean is_about_schema;
+    gboolean is_schema_request;
 
     /* Only an idempotent request is retried once a node may have run it. */
     gboolean is_idempotent;
     guint timeout_ms; /* 0 for the driver's default */
 } ClnRequest;
 
-typedef struct ClnExchange ClnExchange;
+typedef struct ClnRequestGroup ClnRequestGroup;
 
-ClnExchange *cln_exchange_new(ClnDriver *driver);
+ClnRequestGroup *cln_request_group_new(ClnDriver *driver);
 /* The group must not be in flight. */
-void cln_exchange_free(ClnExchange *group);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnExchange, cln_exchange_free)
+void cln_request_group_free(ClnRequestGroup *group);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnRequestGroup, cln_request_group_free)
 
 /* Copies @request into a group that has not started. Requests are numbered from 0. */
-void cln_exchange_add(ClnExchange *group, const ClnRequest *request);
-guint cln_exchange_count(const ClnExchange *group);
+void cln_request_group_add(ClnRequestGroup *group, const ClnRequest *request);
+guint cln_request_group_count(const ClnRequestGroup *group);
 
 /* Non-blocking. The group belongs to the driver until it calls @done, which it does once every
  * request has a result or an error. @done runs on an I/O thread, and must not block. */
-void cln_exchange_start(ClnExchange *group, void (*done)(gpointer data), gpointer data);
+void cln_request_group_start(ClnRequestGroup *group, void (*done)(gpointer data), gpointer data);
 
 /* Blocking. Starts the group and waits until it is done. */
-void cln_exchange_run(ClnExchange *group);
+void cln_request_group_run(ClnRequestGroup *group);
 
 /* Gives the body of the RESULT frame for request @number, which lasts as long as the group. If the
  * request failed, the error is:
@@ -71,5 +71,5 @@ void cln_exchange_run(ClnExchange *group);
  *   CLN_ERROR_TIMED_OUT    if a node may have run it
  *   CLN_ERROR_INVALID      if it was rejected; a node's message is passed on as it is
  *   CLN_ERROR_SYSTEM       otherwise */
-gboolean cln_exchange_answer(const ClnExchange *group, guint number, ClnBytes *result,
-                             GError **error);
+gboolean cln_request_group_result(const ClnRequestGroup *group, guint number, ClnBytes *result,
+                                  GError **error);

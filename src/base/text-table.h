@@ -1,0 +1,17 @@
+/* text-table.h: rows of text, printed in aligned columns.
+ * Threads: one at a time. */
+#pragma once
+
+#include <glib.h>
+#include <stdio.h>
+
+typedef struct ClnTextTable ClnTextTable;
+
+ClnTextTable *cln_text_table_new(void);
+void cln_text_table_free(ClnTextTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnTextTable, cln_text_table_free)
+
+/* Adds a row. It copies the cells, which must be printable UTF-8, up to the first NULL. */
+void cln_text_table_add(ClnTextTable *table, const char *cell, ...) G_GNUC_NULL_TERMINATED;
+
+void cln_text_table_print(const ClnTextTable *table, FILE *out);
