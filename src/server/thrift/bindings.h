@@ -1,5 +1,5 @@
 /* bindings.h: which code serves each method of an API. protocol/thrift/api.h describes the methods
- * themselves. classic.c and v19.c each have one table.
+ * themselves.
  * Threads: any. Everything here is constant. */
 #pragma once
 
@@ -12,19 +12,25 @@ typedef enum {
     CLN_RUN_LOGIN,       /* the handler runs once the password has been checked */
 } ClnRunKind;
 
+enum {
+    CLN_PUBLIC = 1,       /* may be called before a login */
+    CLN_IGNORES_ARGS = 2, /* so a missing argument is no error */
+    /* The method reports or changes the schema, so on a cluster the latest one is fetched first. */
+    CLN_FETCHES_SCHEMA = 4,
+};
+
 typedef struct {
     ClnRunKind kind;
-    ClnHandler handler;    /* NULL leaves the call to the generated processor */
-    gboolean is_public;    /* may be called before a login */
-    gboolean ignores_args; /* so a missing argument is no error */
+    ClnHandler handler;
+    guint flags;
 } ClnMethodBinding;
+
+/* @api must have the method @id. */
+const ClnMethodBinding *cln_method_binding(const ClnThriftApi *api, ClnMethodId id);
 
 typedef struct {
     const ClnThriftApi *api;
-    const char *setting;             /* the name of the setting for its port */
-    const ClnMethodBinding *methods; /* indexed by ClnMethodId */
-    /* Answers a call through the generated processor, which writes the reply's header too. */
-    ClnHandler process_generated;
+    const char *setting; /* the name of the setting for its port */
 } ClnApiBinding;
 
 extern const ClnApiBinding cln_classic_binding, cln_v19_binding;

@@ -132,8 +132,7 @@ gboolean cln_rpc_get_indexed_slices(ClnCall *call, GError **error)
            run_scan(call, &scan, CLN_ROWS_KEY_SLICES, G_MAXINT64, error);
 }
 
-/* Splits. These do not use the generated processor, because a token of OrderPreservingPartitioner
- * may be any bytes, and generated code would cut it at a NUL. */
+/* Splits. A token of OrderPreservingPartitioner may be any bytes, so none is read as text. */
 
 static GPtrArray *readable_families(const ClnCall *call)
 {

@@ -1,4 +1,6 @@
-/* The handler of the login method, for both APIs. */
+/* The handlers that set the state of a connection: its login, its keyspace and its options. */
+#include <uuid.h>
+
 #include "protocol/thrift/structs.h"
 #include "server/thrift/handlers.h"
 
@@ -36,5 +38,39 @@ gboolean cln_rpc_login(ClnCall *call, GError **error G_GNUC_UNUSED)
         cln_login_clear(&call->login);
         cln_call_throw(call, CLN_EXCEPTION_AUTHORIZATION, denial->message);
     }
+    return TRUE;
+}
+
+/* Some clients call set_keyspace before they log in. The name is then accepted unchecked, which is
+ * safe because each later call looks the keyspace up again. */
+gboolean cln_rpc_set_keyspace(ClnCall *call, GError **error)
+{
+    ClnBytes name = cln_value_bytes(call->args[CLN_ARG_KEYSPACE]);
+    gboolean is_deferred = cln_login_is_required(&call->login) &&
+                           name.len <= CLN_MAX_SCHEMA_NAME_SIZE && cln_bytes_are_printable(name);
+    if (!is_deferred && !cln_call_find_keyspace(call, name, error))
+        return FALSE;
+    g_free(call->keyspace);
+    call->keyspace = g_strndup((const char *)name.data, name.len);
+    return TRUE;
+}
+
+gboolean cln_rpc_trace_next_query(ClnCall *call, GError **error G_GNUC_UNUSED)
+{
+    uuid_t id;
+    uuid_generate_time(id);
+    char text[UUID_STR_LEN];
+    uuid_unparse_lower(id, text);
+    g_free(call->next_trace);
+    call->next_trace = g_strdup(text);
+    cln_wire_bytes_field(call->out, CLN_ID_RESULT, cln_bytes(id, sizeof id));
+    return TRUE;
+}
+
+/* Colonnade's own method, for `colonnade copy`. Afterwards, reads on this connection give the TTL
+ * that a column has left, and not the one that it was written with. */
+gboolean cln_rpc_use_remaining_ttls(ClnCall *call, GError **error G_GNUC_UNUSED)
+{
+    call->wants_remaining_ttls = TRUE;
     return TRUE;
 }
