@@ -3,18 +3,15 @@ libcolonnade_a_SOURCES += \
 	src/query/rights.c src/query/rights.h \
 	src/query/statement.c src/query/statement.h \
 	src/query/exec/batch.c src/query/exec/batch.h \
-	src/query/exec/conditional.c src/query/exec/conditional.h \
 	src/query/exec/evaluate.c src/query/exec/evaluate.h \
 	src/query/exec/execution.h \
 	src/query/exec/filter.c \
 	src/query/exec/key-ranges.c src/query/exec/key-ranges.h \
 	src/query/exec/list.c src/query/exec/list.h \
 	src/query/exec/modification.c src/query/exec/modification.h \
-	src/query/exec/paging.c src/query/exec/paging.h \
 	src/query/exec/pipeline.c src/query/exec/pipeline.h \
 	src/query/exec/predicate.c src/query/exec/predicate.h \
 	src/query/exec/project.c \
-	src/query/exec/result-sink.h \
 	src/query/exec/row.c src/query/exec/row.h \
 	src/query/exec/row-reader.c src/query/exec/row-reader.h \
 	src/query/exec/row-writer.c src/query/exec/row-writer.h \
@@ -23,14 +20,12 @@ libcolonnade_a_SOURCES += \
 	src/query/exec/stage.h \
 	src/query/plan/constant.c src/query/plan/constant.h \
 	src/query/plan/expr.c src/query/plan/expr.h \
-	src/query/plan/filtering.c src/query/plan/filtering.h \
 	src/query/plan/function.c src/query/plan/function.h \
 	src/query/plan/modification.c src/query/plan/modification.h \
 	src/query/plan/plan.c src/query/plan/plan.h \
 	src/query/plan/predicate.c src/query/plan/predicate.h \
 	src/query/plan/select.c src/query/plan/select.h \
 	src/query/plan/table.c src/query/plan/table.h \
-	src/query/plan/token.c src/query/plan/token.h \
 	src/query/plan/types.c src/query/plan/types.h \
 	src/query/plan/where.c src/query/plan/where.h \
 	src/query/schema/alter.c \
@@ -43,11 +38,10 @@ libcolonnade_a_SOURCES += \
 	src/query/schema/system.c src/query/schema/system.h \
 	src/query/schema/system-rows.c src/query/schema/system-rows.h \
 	src/query/schema/user-types.c \
-	src/query/syntax/ast.c \
+	src/query/syntax/ast.c src/query/syntax/ast.h \
 	src/query/syntax/errors.c \
 	src/query/syntax/keywords.c \
-	src/query/syntax/parser.c src/query/syntax/parser.h \
-	src/query/syntax/ast.h
+	src/query/syntax/parser.c src/query/syntax/parser.h
 
 # No generated file is distributed.
 query_generated = src/query/syntax/grammar.c src/query/syntax/grammar.h src/query/syntax/lexer.c

@@ -121,15 +121,15 @@ static void make_id(ClnBytes text, const char *keyspace, guint32 markers, guint8
     memcpy(id, digest, id_size(markers));
 }
 
-static gboolean add_entry(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan,
-                          gboolean is_item, guint8 *id, GError **error)
+gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan, guint8 *id,
+                         gsize id_len, GError **error)
 {
     gsize size = sizeof(Entry) + sizeof *plan + plan->arena.size + text.len;
     if (size > MAX_ENTRY_SIZE)
         return cln_invalid(error, "a prepared statement may take %d MB; bind its values to markers",
                            MAX_ENTRY_SIZE >> 20);
     set_fingerprints(plan);
-    guint32 markers = is_item ? plan->markers_fingerprint : 0;
+    guint32 markers = id_len == CLN_CQL_ITEM_ID_SIZE ? plan->markers_fingerprint : 0;
     const char *keyspace = cln_cql_names_all_keyspaces(plan->ast) ? NULL : plan->keyspace;
     make_id(text, keyspace, markers, id);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&prepared->mutex);
@@ -154,18 +154,6 @@ static gboolean add_entry(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *p
     }
     set_plan(prepared, entry, plan);
     return TRUE;
-}
-
-gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan,
-                         guint8 key[CLN_CQL_KEY_SIZE], GError **error)
-{
-    return add_entry(prepared, text, plan, FALSE, key, error);
-}
-
-gboolean cln_cql_prepare_item(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan,
-                              guint8 id[CLN_CQL_ITEM_ID_SIZE], GError **error)
-{
-    return add_entry(prepared, text, plan, TRUE, id, error);
 }
 
 ClnCqlPlan *cln_cql_find_prepared(ClnCqlPrepared *prepared, ClnBytes id,

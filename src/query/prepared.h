@@ -17,15 +17,12 @@ ClnCqlPrepared *cln_cql_prepared_new(void);
 void cln_cql_prepared_free(ClnCqlPrepared *prepared);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnCqlPrepared, cln_cql_prepared_free)
 
-/* Caches @plan, which was made from @text and is not shared yet, and fills in its @key. The key
- * stays the same when the schema changes, so the caller must check the plan's fingerprints. */
-gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan,
-                         guint8 key[CLN_CQL_KEY_SIZE], GError **error);
-
-/* The same for Thrift, whose item id has no room for a fingerprint. The id is valid only as long as
- * the markers keep the types that they have in @plan. */
-gboolean cln_cql_prepare_item(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan,
-                              guint8 id[CLN_CQL_ITEM_ID_SIZE], GError **error);
+/* Caches @plan, which was made from @text and is not shared yet, and fills in its @id.
+ * An id of CLN_CQL_KEY_SIZE is a key. It stays the same when the schema changes, so the caller must
+ * check the plan's fingerprints. Thrift's id, of CLN_CQL_ITEM_ID_SIZE, has no room for those, so it
+ * is valid only as long as the markers keep the types that they have in @plan. */
+gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan, guint8 *id,
+                         gsize id_len, GError **error);
 
 /* cln_cql_plan, or a function that works like it. */
 typedef ClnCqlPlan *(*ClnCqlPlanner)(const ClnCqlExecution *exec, ClnBytes text,

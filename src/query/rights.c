@@ -57,7 +57,7 @@ static gboolean permit_options(const ClnCqlAst *ast, GError **error)
     return TRUE;
 }
 
-static gboolean permit_statement(const ClnLogin *login, const ClnCqlPlan *plan, gboolean runs,
+gboolean cln_cql_permit_relaying(const ClnLogin *login, const ClnCqlPlan *plan, gboolean runs,
                                  GError **error)
 {
     const ClnCqlAst *ast = plan->ast;
@@ -75,14 +75,4 @@ static gboolean permit_statement(const ClnLogin *login, const ClnCqlPlan *plan, 
             return FALSE;
     }
     return TRUE;
-}
-
-gboolean cln_cql_permit_preparing(const ClnLogin *login, const ClnCqlPlan *plan, GError **error)
-{
-    return permit_statement(login, plan, FALSE, error);
-}
-
-gboolean cln_cql_permit_relaying(const ClnLogin *login, const ClnCqlPlan *plan, GError **error)
-{
-    return permit_statement(login, plan, TRUE, error);
 }

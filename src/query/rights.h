@@ -5,6 +5,7 @@
 
 #include "query/plan/plan.h"
 
-/* Both fail as cln_cql_permit does. They use only the AST, the schema and the keyspace of @plan. */
-gboolean cln_cql_permit_preparing(const ClnLogin *login, const ClnCqlPlan *plan, GError **error);
-gboolean cln_cql_permit_relaying(const ClnLogin *login, const ClnCqlPlan *plan, GError **error);
+/* Fails as cln_cql_permit does. It uses only the AST, the schema and the keyspace of @plan. Unless
+ * the statement @runs, it is only being prepared, which needs no right to its table's data. */
+gboolean cln_cql_permit_relaying(const ClnLogin *login, const ClnCqlPlan *plan, gboolean runs,
+                                 GError **error);

@@ -94,10 +94,9 @@ static gboolean plan_batch(ClnCqlPlan *plan, Modifications *mods, GError **error
     if (!ast->timestamp || !ast->members.count)
         return !ast->n_markers || ast->members.count ||
                cln_invalid(error, "an empty batch takes no marker");
-    mods->timestamp =
-        cln_cql_plan_term(plan, ((const ClnCqlModification *)mods->list.items[0])->table,
-                          ast->timestamp, "[timestamp]", cln_native_type(CLN_NATIVE_BIGINT), error);
-    return mods->timestamp != NULL;
+    const ClnCqlModification *first = mods->list.items[0];
+    return cln_cql_plan_number(plan, first->table, ast->timestamp, "[timestamp]", CLN_NATIVE_BIGINT,
+                               &mods->timestamp, error);
 }
 
 static gboolean plan_body(ClnCqlPlan *plan, GError **error)
@@ -193,7 +192,7 @@ static gboolean execute_modifications(ClnCqlExecution *exec, const ClnCqlPlan *p
     return cln_cql_execute_modifications(exec, &batch, error);
 }
 
-static gboolean dispatch(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
+gboolean cln_cql_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
     ClnCqlKind kind = plan->ast->kind;
     ClnCqlScope scope;
@@ -218,17 +217,6 @@ static gboolean dispatch(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError *
                : cln_cql_execute_select(plan, &scope, error);
 }
 
-static gboolean discard_write(ClnCqlExecution *exec)
-{
-    cln_write_clear(exec->write);
-    return FALSE;
-}
-
-gboolean cln_cql_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
-{
-    return dispatch(exec, plan, error) || discard_write(exec);
-}
-
 gboolean cln_cql_execute_batch(ClnCqlExecution *exec, const ClnBatchRequest *request,
                                ClnCqlPlan *const *plans, GError **error)
 {
@@ -243,7 +231,6 @@ gboolean cln_cql_execute_batch(ClnCqlExecution *exec, const ClnBatchRequest *req
                          error))
             return FALSE;
     }
-    return (check_levels(&exec->options, FALSE, error) &&
-            cln_cql_execute_modifications(exec, &batch, error)) ||
-           discard_write(exec);
+    return check_levels(&exec->options, FALSE, error) &&
+           cln_cql_execute_modifications(exec, &batch, error);
 }

@@ -2,19 +2,18 @@
 
 #include "base/error.h"
 #include "model/elements.h"
-#include "query/plan/token.h"
 #include "query/plan/types.h"
 
 /* The store accepts zero bytes as a value of any type. Written to a collection, a tuple or a user
  * type, they would erase it. This finds such a value at any depth of the otherwise valid @value. */
-static gboolean lacks_members(const ClnType *type, ClnBytes value)
+static gboolean lacks_elements(const ClnType *type, ClnBytes value)
 {
     type = cln_type_unreversed(type);
     if (!cln_type_has_elements(type) || !value.data || cln_is_unset(value))
         return FALSE;
     ClnElementReader reader = cln_elements_of(type, value);
-    for (ClnElement member; type->depth > 1 && cln_elements_next(&reader, &member);) {
-        if (lacks_members(member.type, member.value))
+    for (ClnElement element; type->depth > 1 && cln_elements_next(&reader, &element);) {
+        if (lacks_elements(element.type, element.value))
             return TRUE;
     }
     return !value.len;
@@ -24,7 +23,7 @@ static gboolean check(ClnBytes value, const char *name, const ClnType *type, Cln
                       GError **error)
 {
     const char *problem = cln_type_check(type, value);
-    if (!problem && lacks_members(type, value))
+    if (!problem && lacks_elements(type, value))
         problem = "a collection, a tuple or a user type cannot be zero bytes long";
     return !problem ||
            cln_invalid(error, "the value %s for %s failed validation as %s: %s", CLN_QUOTE(value),
@@ -81,22 +80,22 @@ gboolean cln_cql_bind(ClnCqlExecution *exec, const ClnCqlPlan *plan, const ClnBo
 
 /* Expressions */
 
-static gboolean evaluate_members(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
-                                 GError **error)
+static gboolean evaluate_elements(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
+                                  GError **error)
 {
     g_auto(ClnBuffer) whole = {0};
     gboolean is_collection = cln_type_is_collection(expr->type);
     if (is_collection)
         cln_buffer_append_be(&whole, expr->count / expr->type->count, CLN_ELEMENT_LENGTH_SIZE);
     for (guint i = 0; i < expr->count; i++) {
-        ClnBytes member = CLN_ABSENT;
+        ClnBytes element = CLN_ABSENT;
         if (expr->operands[i] &&
-            !cln_cql_evaluate_set(expr->operands[i], scope, TRUE, &member, error))
+            !cln_cql_evaluate_set(expr->operands[i], scope, TRUE, &element, error))
             return FALSE;
-        if (is_collection && !member.data)
+        if (is_collection && !element.data)
             return cln_invalid(error, "%s is a collection, and cannot hold null",
                                CLN_QUOTE_TEXT(expr->name));
-        cln_elements_append(&whole, member);
+        cln_elements_append(&whole, element);
     }
     *value = sorted(expr->type, cln_buffer_bytes(&whole), scope->arena);
     return TRUE;
@@ -134,9 +133,11 @@ static gboolean evaluate_token(const ClnCqlExpr *expr, const ClnCqlScope *scope,
     }
     if (!cln_cql_key_of(expr->table, parts, scope->arena, &key, error))
         return FALSE;
-    g_auto(ClnBuffer) token = {0};
-    cln_cql_token_of(scope->exec->schema->partitioner, key, &token);
-    *value = cln_arena_copy(scope->arena, cln_buffer_bytes(&token));
+    const ClnPartitioner *partitioner = scope->exec->schema->partitioner;
+    g_auto(ClnBuffer) token = {0}, result = {0};
+    partitioner->token_of(key, &token);
+    cln_partitioner_append_value(partitioner, cln_buffer_bytes(&token), &result);
+    *value = cln_arena_copy(scope->arena, cln_buffer_bytes(&result));
     return TRUE;
 }
 
@@ -144,8 +145,8 @@ gboolean cln_cql_evaluate_general(const ClnCqlExpr *expr, const ClnCqlScope *sco
                                   GError **error)
 {
     switch (expr->kind) {
-    case CLN_EXPR_MEMBERS:
-        return evaluate_members(expr, scope, value, error);
+    case CLN_EXPR_ELEMENTS:
+        return evaluate_elements(expr, scope, value, error);
     case CLN_EXPR_CALL:
         return evaluate_call(expr, scope, value, error);
     case CLN_EXPR_TOKEN:

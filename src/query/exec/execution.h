@@ -2,14 +2,38 @@
  *
  * An attempt that fails has changed nothing. After CLN_ERROR_WOULD_BLOCK, the front end repeats it
  * in blocking mode on a worker thread. After CLN_ERROR_STALE, it repeats it with the new schema.
- * Ownership: an execution owns its arena, and borrows all that the front end sets.
+ * Ownership: it borrows all that the front end sets. The front end clears its arena and its write.
  * Threads: one at a time. */
 #pragma once
 
 #include "base/error.h"
 #include "model/write.h"
-#include "query/exec/result-sink.h"
 #include "query/plan/plan.h"
+
+/* Where the result of a statement goes. Each front end supplies a sink that encodes
+ * the result in its own protocol.
+ *
+ * A statement reports one of these: rows (@begin_rows, any number of @row, and @end_rows); a new
+ * keyspace; a schema change; or nothing, which is a void result. If the statement fails, it may
+ * have reported a part of its result, which the front end discards. */
+typedef struct ClnCqlResultSink ClnCqlResultSink;
+struct ClnCqlResultSink {
+    /* These two fail if the reply would pass a size limit. @columns lasts until @end_rows. @values
+     * has one value for each column, absent for null, and lasts only for the call. */
+    gboolean (*begin_rows)(ClnCqlResultSink *sink, ClnColumnSpecs columns, GError **error);
+    gboolean (*row)(ClnCqlResultSink *sink, const ClnBytes *values, GError **error);
+    /* @paging_state is absent on the last page. */
+    void (*end_rows)(ClnCqlResultSink *sink, ClnBytes paging_state);
+
+    /* USE has succeeded. The front end must switch its connection to @keyspace. */
+    void (*use_keyspace)(ClnCqlResultSink *sink, const char *keyspace);
+    /* Optional. */
+    void (*schema_change)(ClnCqlResultSink *sink, const ClnSchemaChange *change);
+
+    /* The encoded size of the result so far, by which a page is ended early. A sink that is used
+     * with paging must update it after each row. */
+    gsize size;
+};
 
 typedef struct {
     /* The front end sets these. */
@@ -33,11 +57,6 @@ typedef struct {
     gsize write_size;      /* estimated, in bytes */
     ClnCqlList list_edits; /* deferred until their rows are locked; see list.h */
 } ClnCqlExecution;
-
-static inline void cln_cql_execution_clear(ClnCqlExecution *exec)
-{
-    cln_arena_clear(&exec->arena);
-}
 
 /* Call this before anything slow. Unless the attempt is a blocking one, it fails with
  * CLN_ERROR_WOULD_BLOCK. */

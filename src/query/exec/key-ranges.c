@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "model/composite.h"
 #include "model/elements.h"
+#include "model/scalar.h"
 #include "query/exec/predicate.h"
-#include "query/plan/token.h"
 
 static gboolean check_size(guint64 size, GError **error)
 {
@@ -41,15 +41,15 @@ static void sort_values(ClnCqlBoundPredicate *bound)
     bound->count = kept;
 }
 
-/* Stores at @out the value for each column of @predicate: @value itself, or the members of a
+/* Stores at @out the value for each column of @predicate: @value itself, or the elements of a
  * tuple. */
 static void unpack_tuple(const ClnCqlPredicate *predicate, ClnBytes value, ClnBytes *out)
 {
     *out = value;
     ClnElementReader reader =
         predicate->width ? cln_elements_of(predicate->type, value) : (ClnElementReader){0};
-    for (ClnElement member; predicate->width && cln_elements_next(&reader, &member);)
-        *out++ = member.value;
+    for (ClnElement element; predicate->width && cln_elements_next(&reader, &element);)
+        *out++ = element.value;
 }
 
 static gboolean expand(const ClnCqlPredicate *const *predicates, guint n_predicates, guint width,
@@ -90,13 +90,6 @@ static gboolean expand(const ClnCqlPredicate *const *predicates, guint n_predica
     return TRUE;
 }
 
-gboolean cln_cql_expand_partitions(const ClnCqlWhere *where, const ClnCqlScope *scope,
-                                   ClnCqlCombinations *combinations, GError **error)
-{
-    guint width = where->table->n_partition;
-    return expand(where->partition, width, width, scope, combinations, error);
-}
-
 gboolean cln_cql_expand_prefixes(const ClnCqlWhere *where, const ClnCqlScope *scope,
                                  ClnCqlCombinations *combinations, GError **error)
 {
@@ -104,16 +97,22 @@ gboolean cln_cql_expand_prefixes(const ClnCqlWhere *where, const ClnCqlScope *sc
                   where->depth, scope, combinations, error);
 }
 
-ClnBytes *cln_cql_keys_of(const ClnCqlTable *table, const ClnCqlCombinations *partitions,
-                          ClnArena *arena, GError **error)
+ClnBytes *cln_cql_find_keys(const ClnCqlWhere *where, const ClnCqlScope *scope, guint *count,
+                            GError **error)
 {
-    ClnBytes *keys = cln_arena_new(arena, ClnBytes, partitions->count);
-    for (gsize i = 0; i < partitions->count; i++) {
-        if (!cln_cql_key_of(table, partitions->values + i * partitions->width, arena, &keys[i],
+    const ClnCqlTable *table = where->table;
+    ClnCqlCombinations partitions;
+    if (!expand(where->partition, table->n_partition, table->n_partition, scope, &partitions,
+                error))
+        return NULL;
+    ClnBytes *keys = cln_arena_new(scope->arena, ClnBytes, partitions.count);
+    for (gsize i = 0; i < partitions.count; i++) {
+        if (!cln_cql_key_of(table, partitions.values + i * partitions.width, scope->arena, &keys[i],
                             error) ||
             !cln_check_key(table->family, keys[i], error))
             return NULL;
     }
+    *count = partitions.count;
     return keys;
 }
 
@@ -299,6 +298,18 @@ gboolean cln_cql_slice_add(ClnSlice *slice, const ClnCqlWhere *where, const ClnC
 
 /* Token ranges. The minimum token stands for the end of the ring as well as for its start. */
 
+/* Turns a @value of token() into the partitioner's own form. */
+static gboolean read_token(const ClnPartitioner *partitioner, ClnBytes value, ClnBuffer *out,
+                           GError **error)
+{
+    if (!partitioner->token_size) {
+        cln_buffer_append(out, value);
+        return TRUE;
+    }
+    g_autofree char *digits = cln_scalar_digits(value);
+    return cln_partitioner_parse(partitioner, cln_bytes_of(digits), out, error);
+}
+
 gboolean cln_cql_set_token_range(const ClnCqlWhere *where, const ClnCqlScope *scope, ClnScan *scan,
                                  GError **error)
 {
@@ -310,8 +321,7 @@ gboolean cln_cql_set_token_range(const ClnCqlWhere *where, const ClnCqlScope *sc
         if (!predicate)
             continue;
         if (!cln_cql_bind_predicate(predicate, scope, FALSE, &operand, error) ||
-            !cln_cql_read_token(scope->exec->schema->partitioner, *operand.values, &bound->token,
-                                error))
+            !read_token(scope->exec->schema->partitioner, *operand.values, &bound->token, error))
             return FALSE;
         bound->key = CLN_ABSENT;
         bound->is_flipped = side ? predicate->op == CLN_CQL_LT : predicate->op != CLN_CQL_GT;

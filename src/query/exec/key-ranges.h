@@ -18,16 +18,14 @@ typedef struct {
     guint count, width;
 } ClnCqlCombinations;
 
-/* The first is for the partition key, all of which @where must restrict. The second is for the
- * leading clustering columns. */
-gboolean cln_cql_expand_partitions(const ClnCqlWhere *where, const ClnCqlScope *scope,
-                                   ClnCqlCombinations *combinations, GError **error);
+/* Expands the restrictions on the leading clustering columns. */
 gboolean cln_cql_expand_prefixes(const ClnCqlWhere *where, const ClnCqlScope *scope,
                                  ClnCqlCombinations *combinations, GError **error);
 
-/* Returns the row key of each of the @partitions, or NULL if one is invalid. */
-ClnBytes *cln_cql_keys_of(const ClnCqlTable *table, const ClnCqlCombinations *partitions,
-                          ClnArena *arena, GError **error);
+/* Returns the *@count row keys that @where selects, or NULL. It must restrict the whole partition
+ * key. */
+ClnBytes *cln_cql_find_keys(const ClnCqlWhere *where, const ClnCqlScope *scope, guint *count,
+                            GError **error);
 
 /* Appends to @ranges, an array of ClnInnerRange, the cells of the rows that the clustering
  * restrictions select. No static cell is among them. */

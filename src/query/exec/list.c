@@ -129,9 +129,9 @@ gboolean cln_cql_put_in_list(const ClnCqlRowWriter *writer, const ClnCqlAssignme
         return FALSE;
     ClnElementReader reader = cln_elements_of(column->type, list);
     g_auto(ClnBuffer) uuid = {0};
-    for (ClnElement member; cln_elements_next(&reader, &member); uuid.len = 0) {
+    for (ClnElement element; cln_elements_next(&reader, &element); uuid.len = 0) {
         cln_scalar_time_uuid(naming.tick, (naming.node + reader.count) ^ CLN_LOWEST_NODE, &uuid);
-        if (!cln_cql_set_element(writer, column, cln_buffer_bytes(&uuid), member.value))
+        if (!cln_cql_set_element(writer, column, cln_buffer_bytes(&uuid), element.value))
             return FALSE;
     }
     return TRUE;
@@ -196,9 +196,9 @@ static gboolean remove_by_value(const ClnCqlRowWriter *writer, const ClnType *ty
     g_autoptr(GHashTable) unwanted = cln_bytes_table_new();
     g_auto(ClnBuffer) key = {0};
     ClnElementReader reader = cln_elements_of(type, values);
-    for (ClnElement member; cln_elements_next(&reader, &member); key.len = 0) {
+    for (ClnElement element; cln_elements_next(&reader, &element); key.len = 0) {
         ClnBytes *kept = cln_arena_new(&arena, ClnBytes, 1);
-        cln_type_append_key(member.type, member.value, &key);
+        cln_type_append_key(element.type, element.value, &key);
         *kept = cln_arena_copy(&arena, cln_buffer_bytes(&key));
         g_hash_table_add(unwanted, kept);
     }

@@ -5,31 +5,30 @@
 #include "query/exec/key-ranges.h"
 #include "query/exec/list.h"
 
-static gboolean put_members(const ClnCqlRowWriter *writer, const ClnCqlColumn *column,
-                            ClnBytes whole)
+static gboolean put_elements(const ClnCqlRowWriter *writer, const ClnCqlColumn *column,
+                             ClnBytes whole)
 {
     ClnTypeKind kind = column->type->kind;
     ClnElementReader reader = cln_elements_of(column->type, whole);
     guint8 field[2];
-    for (ClnElement member; cln_elements_next(&reader, &member);) {
+    for (ClnElement item; cln_elements_next(&reader, &item);) {
         cln_put_be(field, reader.count - 1, sizeof field);
-        ClnBytes element = kind == CLN_TYPE_USER ? cln_bytes(field, sizeof field) : member.value;
+        ClnBytes element = kind == CLN_TYPE_USER ? cln_bytes(field, sizeof field) : item.value;
         if (kind == CLN_TYPE_MAP)
-            cln_elements_next(&reader, &member);
-        if (member.value.data &&
-            !cln_cql_set_element(writer, column, element,
-                                 kind == CLN_TYPE_SET ? CLN_EMPTY : member.value))
+            cln_elements_next(&reader, &item);
+        if (item.value.data && !cln_cql_set_element(writer, column, element,
+                                                    kind == CLN_TYPE_SET ? CLN_EMPTY : item.value))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean remove_members(const ClnCqlRowWriter *writer, const ClnCqlAssignment *assignment,
-                               ClnBytes keys)
+static gboolean remove_elements(const ClnCqlRowWriter *writer, const ClnCqlAssignment *assignment,
+                                ClnBytes keys)
 {
     ClnElementReader reader = cln_elements_of(assignment->value->type, keys);
-    for (ClnElement member; cln_elements_next(&reader, &member);) {
-        if (!cln_cql_set_element(writer, assignment->part.column, member.value, CLN_ABSENT))
+    for (ClnElement item; cln_elements_next(&reader, &item);) {
+        if (!cln_cql_set_element(writer, assignment->part.column, item.value, CLN_ABSENT))
             return FALSE;
     }
     return TRUE;
@@ -46,7 +45,7 @@ static gboolean assign_multi_cell(const ClnCqlRowWriter *writer, const ClnCqlAss
         return cln_cql_evaluate_set(part->element, writer->scope, FALSE, &element, writer->error) &&
                cln_cql_set_element(writer, column, element, value);
     if (assignment->op == CLN_CQL_SUBTRACT)
-        return remove_members(writer, assignment, value);
+        return remove_elements(writer, assignment, value);
     /* When the column is replaced, the range tombstone is one microsecond older than the new cells,
      * so that it does not cover them. */
     ClnRange all;
@@ -56,7 +55,7 @@ static gboolean assign_multi_cell(const ClnCqlRowWriter *writer, const ClnCqlAss
                                writer->timestamp - (assignment->op == CLN_CQL_ASSIGN))))
         return FALSE;
     return column->type->kind == CLN_TYPE_LIST ? cln_cql_put_in_list(writer, assignment, value)
-                                               : put_members(writer, column, value);
+                                               : put_elements(writer, column, value);
 }
 
 static gboolean add_to_counter(const ClnCqlRowWriter *writer, const ClnCqlAssignment *assignment,
@@ -215,13 +214,12 @@ gboolean cln_cql_add_mutations(const ClnCqlBatchEntry *entry, ClnCqlTimestamp ti
     const ClnCqlModification *mod = entry->mod;
     const ClnCqlScope *scope = &entry->scope;
     ClnCqlRowWriter writer = {scope, mod->table, {{mod->table->family}}, .error = error};
-    ClnCqlCombinations partitions;
-    if (!read_using(&writer, mod, timestamp) ||
-        !cln_cql_expand_partitions(&mod->where, scope, &partitions, error))
+    if (!read_using(&writer, mod, timestamp))
         return FALSE;
-    const ClnBytes *keys = cln_cql_keys_of(mod->table, &partitions, scope->arena, error);
-    gboolean deletes_rows = mod->ast->kind == CLN_CQL_DELETE && !mod->assignments.count;
+    guint n_keys;
+    const ClnBytes *keys = cln_cql_find_keys(&mod->where, scope, &n_keys, error);
     return keys &&
-           (deletes_rows ? delete_rows : write_rows)(&writer, mod, keys, partitions.count) &&
+           (cln_cql_deletes_rows(mod->ast) ? delete_rows : write_rows)(&writer, mod, keys,
+                                                                       n_keys) &&
            cln_cql_check_write_size(&writer);
 }

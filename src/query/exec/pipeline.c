@@ -1,5 +1,96 @@
 #include "query/exec/pipeline.h"
 
+enum {
+    /* A page ends once it is this large, however many rows were asked for. It also ends at a
+     * quarter of the limit on a reply. */
+    MAX_PAGE_BYTES = 4 << 20,
+};
+
+/* The stage that skips the offset of the page, and then passes rows until the LIMIT is used up or
+ * the page is full. */
+typedef struct {
+    ClnCqlStage stage;
+    ClnCqlPipeline *pipeline;
+    guint64 max_rows;
+    gsize max_bytes;
+    guint64 seen; /* rows, including those that were skipped */
+} Paging;
+
+/* Decodes and validates a client's paging @state. The caller has set @from's remaining to the
+ * LIMIT, which the state can only lower. @from borrows from @state. */
+static gboolean read_paging_state(const ClnCqlPlan *plan, ClnBytes state, ClnCqlPosition *from,
+                                  GError **error)
+{
+    const ClnCqlSelect *select = plan->body;
+    ClnUnpacker in = {state};
+    guint64 remaining = cln_unpack_varint(&in);
+    from->remaining = MIN(from->remaining, remaining);
+    from->key = cln_unpack_string(&in);
+    from->super = cln_unpack_string(&in);
+    from->name = cln_unpack_string(&in);
+    from->offset = cln_unpack_varint(&in);
+    guint64 columns = in.rest.len ? cln_unpack_varint(&in) : 0;
+    if (!from->super.len)
+        from->super = CLN_ABSENT;
+    gboolean is_whole = !in.overrun && !in.rest.len;
+    /* Some drivers decode every page by the columns of the first. */
+    if (is_whole && columns && columns != cln_cql_fingerprint(plan->metadata.columns))
+        return cln_invalid(error, "the result's columns are not those of its earlier pages; run "
+                                  "the query again from the start");
+    ClnParent parent = {select->table->family, from->super};
+    gboolean is_valid =
+        is_whole && from->remaining && from->key.len <= CLN_MAX_NAME_LEN &&
+        cln_check_parent(&parent, NULL) && (!from->name.len || !cln_parent_holds_supers(&parent)) &&
+        cln_check_range(&parent, from->name, CLN_EMPTY, FALSE, &(ClnRange){0}, NULL);
+    return is_valid || cln_native_fail(error, CLN_NATIVE_PROTOCOL_ERROR,
+                                       "the paging state is not one that this query has given");
+}
+
+static void write_paging_state(const Paging *paging, guint64 remaining, const ClnCqlRow *last)
+{
+    const ClnCqlSelect *select = paging->pipeline->plan->body;
+    gboolean ends_partition =
+        select->is_distinct || last->is_static || !select->table->n_clustering;
+    ClnBuffer *out = &paging->pipeline->next_state;
+    cln_pack_varint(out, remaining);
+    cln_pack_string(out, last->key);
+    cln_pack_string(out, ends_partition ? CLN_EMPTY : last->super);
+    cln_pack_string(out, ends_partition ? CLN_EMPTY : last->name);
+    cln_pack_varint(out, paging->seen);
+    cln_pack_varint(out, cln_cql_fingerprint(paging->pipeline->plan->metadata.columns));
+}
+
+static ClnCqlFlow paging_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error)
+{
+    Paging *paging = (Paging *)stage;
+    const ClnCqlPosition *from = &paging->pipeline->from;
+    if (++paging->seen <= from->offset)
+        return CLN_CQL_CONTINUE;
+    ClnCqlFlow flow = cln_cql_push(stage->next, row, error);
+    if (flow != CLN_CQL_CONTINUE)
+        return flow;
+    guint64 count = paging->seen - from->offset;
+    if (count == from->remaining)
+        return CLN_CQL_STOP;
+    if (count < paging->max_rows && paging->pipeline->sink->size < paging->max_bytes)
+        return CLN_CQL_CONTINUE;
+    write_paging_state(paging, from->remaining - count, row);
+    return CLN_CQL_STOP;
+}
+
+static ClnCqlStage *paging_stage(ClnCqlPipeline *pipeline, ClnCqlExecution *exec)
+{
+    Paging *paging = cln_arena_new(&exec->arena, Paging, 1);
+    *paging = (Paging){{paging_push}, pipeline, G_MAXUINT64, G_MAXSIZE};
+    if (exec->options.page_size > 0) {
+        paging->max_rows = (guint64)exec->options.page_size;
+        paging->max_bytes = MIN(MAX_PAGE_BYTES, cln_service_reply_limit(exec->service) / 4);
+    }
+    return &paging->stage;
+}
+
+/* The chain of stages */
+
 static ClnCqlFlow output_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error)
 {
     ClnCqlResultSink *sink = ((ClnCqlPipeline *)stage)->sink;
@@ -41,9 +132,9 @@ static gboolean append_result_stages(ClnCqlPipeline *pipeline, const ClnCqlPlan 
     } else {
         ClnBytes state = exec->options.paging_state;
         pipeline->from.remaining = (guint64)limit;
-        if (state.data && !cln_cql_read_paging_state(plan, state, &pipeline->from, error))
+        if (state.data && !read_paging_state(plan, state, &pipeline->from, error))
             return FALSE;
-        append(pipeline, cln_cql_paging_stage(plan, &pipeline->from, &pipeline->next_state, exec));
+        append(pipeline, paging_stage(pipeline, exec));
         append(pipeline, cln_cql_project_stage(select, scope));
     }
     return TRUE;
@@ -54,7 +145,7 @@ gboolean cln_cql_pipeline_init(ClnCqlPipeline *pipeline, const ClnCqlPlan *plan,
 {
     const ClnCqlSelect *select = plan->body;
     const ClnCqlList *filters = seeks ? &select->where.filters : &select->where.all;
-    *pipeline = (ClnCqlPipeline){{output_push}, .sink = scope->exec->sink};
+    *pipeline = (ClnCqlPipeline){{output_push}, .plan = plan, .sink = scope->exec->sink};
     if (select->is_distinct)
         append(pipeline, cln_cql_partition_limit_stage(1, scope->exec));
     if (filters->count && !append(pipeline, cln_cql_filter_stage(filters, scope, error)))

@@ -8,7 +8,16 @@
  * The first three are left out where the query does not need them. */
 #pragma once
 
-#include "query/exec/paging.h"
+#include "query/exec/stage.h"
+
+/* Where a page starts: just after the last row of the page before. The client sends this back as
+ * the paging state, so the server keeps nothing between pages. */
+typedef struct {
+    guint64 remaining;    /* of the LIMIT */
+    ClnBytes key;         /* of that row; absent on the first page */
+    ClnBytes super, name; /* as in ClnCqlRow; no name means that the partition has no more rows */
+    guint64 offset;       /* rows to skip, for a source that cannot seek */
+} ClnCqlPosition;
 
 typedef struct {
     ClnCqlStage output; /* private: the last stage, which feeds the sink */
@@ -16,8 +25,9 @@ typedef struct {
     ClnCqlPosition from; /* where the source must start */
 
     /* Private. */
+    const ClnCqlPlan *plan;
     ClnCqlResultSink *sink;
-    ClnBuffer next_state;
+    ClnBuffer next_state; /* the paging state of the next page; empty if there is none */
 } ClnCqlPipeline;
 
 /* Builds the stages, and begins the result. A source that @seeks reads only the rows that WHERE

@@ -10,8 +10,8 @@ static void unpack_list(ClnCqlBoundPredicate *bound, ClnArena *arena)
         cln_elements_of(bound->predicate->operands[0]->type, bound->values[0]);
     bound->count = (guint)reader.most;
     bound->values = cln_arena_new(arena, ClnBytes, bound->count);
-    for (ClnElement member; cln_elements_next(&reader, &member);)
-        bound->values[reader.count - 1] = member.value;
+    for (ClnElement element; cln_elements_next(&reader, &element);)
+        bound->values[reader.count - 1] = element.value;
 }
 
 static gboolean check_tuples(const ClnCqlBoundPredicate *bound, GError **error)
@@ -20,8 +20,8 @@ static gboolean check_tuples(const ClnCqlBoundPredicate *bound, GError **error)
     for (guint i = 0; predicate->width && i < bound->count; i++) {
         ClnElementReader reader = cln_elements_of(predicate->type, bound->values[i]);
         guint given = 0;
-        for (ClnElement member; cln_elements_next(&reader, &member);)
-            given += member.value.data != NULL;
+        for (ClnElement element; cln_elements_next(&reader, &element);)
+            given += element.value.data != NULL;
         if (given != predicate->width)
             return cln_invalid(error, "a tuple for %u columns needs as many values, and no null",
                                predicate->width);
@@ -68,16 +68,16 @@ static gboolean order_holds(ClnCqlOperator op, int order)
 
 /* Searches a list or a set for @wanted, or a map's keys (@side 0) or values (@side 1). Returns the
  * matching element, or the value of the matching entry; or else absent. */
-static ClnBytes find_member(const ClnType *type, ClnBytes whole, guint side, ClnBytes wanted)
+static ClnBytes find_element(const ClnType *type, ClnBytes whole, guint side, ClnBytes wanted)
 {
     ClnElementReader reader = cln_elements_of(type, whole);
-    for (ClnElement member; cln_elements_next(&reader, &member);) {
+    for (ClnElement element; cln_elements_next(&reader, &element);) {
         if ((reader.count - 1) % type->count != side ||
-            cln_type_compare(member.type, member.value, wanted))
+            cln_type_compare(element.type, element.value, wanted))
             continue;
         if (side + 1 < type->count)
-            cln_elements_next(&reader, &member);
-        return member.value;
+            cln_elements_next(&reader, &element);
+        return element.value;
     }
     return CLN_ABSENT;
 }
@@ -86,7 +86,7 @@ static ClnBytes part_of(const ClnCqlBoundPredicate *bound, ClnBytes whole)
 {
     const ClnType *type = bound->predicate->column->type;
     if (type->kind == CLN_TYPE_MAP)
-        return find_member(type, whole, 0, bound->element);
+        return find_element(type, whole, 0, bound->element);
     return cln_elements_get(type, whole, cln_load_be(bound->element.data, bound->element.len));
 }
 
@@ -94,9 +94,9 @@ static gboolean tuple_holds(const ClnCqlPredicate *predicate, const ClnCqlRow *r
 {
     ClnElementReader reader = cln_elements_of(predicate->type, tuple);
     int order = 0;
-    for (ClnElement member; !order && cln_elements_next(&reader, &member);) {
+    for (ClnElement element; !order && cln_elements_next(&reader, &element);) {
         ClnBytes value = row->values[predicate->column->ordinal + reader.count - 1];
-        order = value.data ? cln_type_compare(member.type, value, member.value) : -1;
+        order = value.data ? cln_type_compare(element.type, value, element.value) : -1;
     }
     return order_holds(predicate->op, order);
 }
@@ -105,8 +105,8 @@ static gboolean value_holds(const ClnCqlPredicate *predicate, ClnBytes value, Cl
 {
     const ClnType *whole = predicate->column->type;
     if (predicate->op >= CLN_CQL_CONTAINS)
-        return find_member(whole, value, predicate->op == CLN_CQL_CONTAINS ? whole->count - 1 : 0,
-                           operand)
+        return find_element(whole, value, predicate->op == CLN_CQL_CONTAINS ? whole->count - 1 : 0,
+                            operand)
                    .data != NULL;
     /* An empty multi-cell collection has no cells, and so equals null. */
     if (predicate->column->is_multi_cell && !predicate->element && cln_type_is_collection(whole)) {

@@ -19,19 +19,20 @@ static void set_value(ClnCqlRowReader *reader, guint ordinal, const ClnColumn *c
 
 static void split_name(ClnCqlRowReader *reader)
 {
-    ClnBytes parts = reader->row.name;
+    ClnBytes components = reader->row.name;
     for (guint ordinal = reader->table->n_partition; ordinal < cln_cql_key_size(reader->table);
          ordinal++)
-        reader->row.values[ordinal] = cln_composite_take(&parts);
+        reader->row.values[ordinal] = cln_composite_take(&components);
 }
 
 /* A Thrift family's key may have been written before its type was declared, and lack components. */
 static void split_key(ClnCqlRowReader *reader)
 {
-    ClnComponentReader parts = {reader->table->family->key_type, reader->row.key};
+    ClnComponentReader components = {reader->table->family->key_type, reader->row.key};
     for (guint ordinal = 0; ordinal < reader->table->n_partition; ordinal++) {
-        ClnComponent part;
-        reader->row.values[ordinal] = cln_composite_next(&parts, &part) ? part.value : CLN_ABSENT;
+        ClnComponent component;
+        reader->row.values[ordinal] =
+            cln_composite_next(&components, &component) ? component.value : CLN_ABSENT;
     }
 }
 

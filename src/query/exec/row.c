@@ -4,7 +4,7 @@
 #include "model/table.h"
 
 enum {
-    PART_OVERHEAD = 3,
+    COMPONENT_OVERHEAD = 3, /* its length, and its end-of-component byte */
 };
 
 gboolean cln_cql_join(ClnBytes prefix, const ClnBytes *values, guint count, gint8 end,
@@ -12,7 +12,7 @@ gboolean cln_cql_join(ClnBytes prefix, const ClnBytes *values, guint count, gint
 {
     gsize size = prefix.len;
     for (guint i = 0; i < count; i++)
-        size += values[i].len + PART_OVERHEAD;
+        size += values[i].len + COMPONENT_OVERHEAD;
     if (size > CLN_MAX_NAME_LEN)
         return cln_invalid(error,
                            "a partition key, or a row's clustering values with a column's name and "
@@ -22,7 +22,7 @@ gboolean cln_cql_join(ClnBytes prefix, const ClnBytes *values, guint count, gint
     for (guint i = 0; i < count; i++) {
         cln_put_be(at, values[i].len, 2);
         memcpy(at + 2, values[i].data, values[i].len);
-        at += values[i].len + PART_OVERHEAD;
+        at += values[i].len + COMPONENT_OVERHEAD;
     }
     if (size)
         whole[size - 1] = (guint8)end;

@@ -9,7 +9,7 @@
 typedef struct {
     const ClnCqlSelect *select;
     const ClnCqlScope *scope;
-    ClnStore *store;
+    const ClnCqlExecution *exec;
     ClnCqlPipeline pipeline;
     ClnCqlRowReader reader;
     ClnScan scan; /* a plain read by keys uses only its slice */
@@ -61,12 +61,9 @@ static gboolean set_scan(Fetch *fetch, GError **error)
 {
     const ClnCqlPredicate *indexed = fetch->select->indexed;
     ClnScan *scan = &fetch->scan;
-    *scan = (ClnScan){fetch->scope->exec->schema,
-                      scan->slice,
-                      {CLN_EMPTY},
-                      {CLN_EMPTY},
-                      G_MAXINT32,
-                      g_array_new(FALSE, FALSE, sizeof(ClnFilter))};
+    *scan =
+        (ClnScan){fetch->exec->schema, scan->slice, {CLN_EMPTY},
+                  {CLN_EMPTY},         G_MAXINT32,  g_array_new(FALSE, FALSE, sizeof(ClnFilter))};
     ClnCqlBoundPredicate check;
     if (!cln_cql_set_token_range(&fetch->select->where, fetch->scope, scan, error) ||
         (indexed && !cln_cql_bind_predicate(indexed, fetch->scope, FALSE, &check, error)))
@@ -84,26 +81,29 @@ static gboolean scan_ring(Fetch *fetch, GError **error)
 {
     if (fetch->pipeline.from.key.len)
         fetch->scan.start.key = fetch->pipeline.from.key;
-    return cln_store_scan(fetch->store, &fetch->scan, &fetch->reader.sink, error);
+    return cln_store_scan(fetch->exec->service->store, &fetch->scan, &fetch->reader.sink, error);
 }
 
 /* Reads by partition key */
 
+static gboolean read_keys(Fetch *fetch, const ClnSlice *slice, const ClnBytes *keys, guint count,
+                          GError **error)
+{
+    ClnRead read = {fetch->exec->schema, slice, keys, count, fetch->exec->mode};
+    return cln_store_read(fetch->exec->service->store, &read, &fetch->reader.sink, error);
+}
+
 static gboolean read_one(Fetch *fetch, ClnBytes key, GError **error)
 {
     ClnScan scan = fetch->scan;
-    ClnSink *sink = &fetch->reader.sink;
     if (!cln_bytes_equal(key, fetch->pipeline.from.key))
         scan.slice.resumption = (ClnResumePoint){0};
     if (scan.filters && !cln_cql_scan_contains(&scan, key))
         return TRUE;
     if (!fetch->select->indexed)
-        return cln_store_read(
-            fetch->store,
-            &(ClnRead){fetch->scope->exec->schema, &scan.slice, &key, 1, fetch->scope->exec->mode},
-            sink, error);
+        return read_keys(fetch, &scan.slice, &key, 1, error);
     scan.start = scan.end = (ClnRowBound){key};
-    return cln_store_scan(fetch->store, &scan, sink, error);
+    return cln_store_scan(fetch->exec->service->store, &scan, &fetch->reader.sink, error);
 }
 
 /* All partitions go to the store in one read, unless each needs its own: for an index lookup, a
@@ -112,26 +112,19 @@ static gboolean read_partitions(Fetch *fetch, GError **error)
 {
     const ClnCqlSelect *select = fetch->select;
     ClnCqlRowReader *reader = &fetch->reader;
-    ClnCqlCombinations partitions;
-    if (!cln_cql_expand_partitions(&select->where, fetch->scope, &partitions, error))
-        return FALSE;
-    const ClnBytes *keys = cln_cql_keys_of(select->table, &partitions, fetch->scope->arena, error);
+    guint count;
+    const ClnBytes *keys = cln_cql_find_keys(&select->where, fetch->scope, &count, error);
     if (!keys)
         return FALSE;
     guint first = 0;
-    while (reader->resumed.data && first < partitions.count &&
-           !cln_bytes_equal(keys[first], reader->resumed))
+    while (reader->resumed.data && first < count && !cln_bytes_equal(keys[first], reader->resumed))
         first++;
     if (!fetch->scan.filters && !select->n_sort_columns)
-        return cln_store_read(fetch->store,
-                              &(ClnRead){fetch->scope->exec->schema, &fetch->scan.slice,
-                                         keys + first, partitions.count - first,
-                                         fetch->scope->exec->mode},
-                              &reader->sink, error);
-    if (!cln_cql_require_blocking(fetch->scope->exec, error))
+        return read_keys(fetch, &fetch->scan.slice, keys + first, count - first, error);
+    if (!cln_cql_require_blocking(fetch->exec, error))
         return FALSE;
     reader->reads_one_partition = TRUE;
-    for (guint i = first; i < partitions.count && reader->flow != CLN_CQL_STOP; i++) {
+    for (guint i = first; i < count && reader->flow != CLN_CQL_STOP; i++) {
         if (!read_one(fetch, keys[i], error) || !cln_cql_reader_finish(reader, error))
             return FALSE;
     }
@@ -142,7 +135,7 @@ gboolean cln_cql_execute_select(const ClnCqlPlan *plan, const ClnCqlScope *scope
 {
     const ClnCqlSelect *select = plan->body;
     const ClnCqlWhere *where = &select->where;
-    g_auto(Fetch) fetch = {select, scope, scope->exec->service->store};
+    g_auto(Fetch) fetch = {select, scope, scope->exec};
     gboolean scans = !where->partition || select->indexed || where->tokens[0] || where->tokens[1];
     if ((scans && !cln_cql_require_blocking(scope->exec, error)) ||
         !cln_cql_pipeline_init(&fetch.pipeline, plan, scope, TRUE, error))

@@ -47,10 +47,16 @@ static gboolean read_hex(ClnBytes text, const ClnType *type, ClnBuffer *out)
            !cln_type_check(type, cln_bytes_after(cln_buffer_bytes(out), start));
 }
 
-/* As in Java, an IPv4-mapped address such as ::ffff:192.0.2.1 is stored as the IPv4 address. */
-static gboolean read_address(ClnBytes text, const ClnType *type, ClnBuffer *out)
+gboolean cln_cql_parse_value(ClnBytes text, const ClnType *type, ClnBuffer *out)
 {
     static const guint8 mapped[12] = {[10] = 0xff, 0xff};
+    ClnScalarId id = cln_native_scalar_of(type);
+    /* As in Cassandra, '' is the empty value of these two types. */
+    if (!text.len && (id == CLN_NATIVE_TIMESTAMP || id == CLN_NATIVE_INET))
+        return TRUE;
+    if (id != CLN_NATIVE_INET)
+        return cln_text_parse(type, text, out);
+    /* As in Java, an IPv4-mapped address such as ::ffff:192.0.2.1 is stored as the IPv4 address. */
     g_auto(ClnBuffer) address = {0};
     if (!cln_text_parse(type, text, &address))
         return FALSE;
@@ -60,21 +66,15 @@ static gboolean read_address(ClnBytes text, const ClnType *type, ClnBuffer *out)
     return TRUE;
 }
 
-static gboolean read_token(const ClnCqlTerm *constant, const ClnType *type, ClnScalarId id,
-                           ClnBuffer *out)
+static gboolean read_token(const ClnCqlTerm *constant, const ClnType *type, ClnBuffer *out)
 {
     ClnBytes text = constant->text;
     if (constant->kind == CLN_TERM_HEX)
         return read_hex(text, type, out);
-    /* As in Cassandra, '' is the empty value of these two types. */
-    if (!text.len && (id == CLN_NATIVE_TIMESTAMP || id == CLN_NATIVE_INET))
-        return TRUE;
-    if (id == CLN_NATIVE_INET)
-        return read_address(text, type, out);
     /* Java has only one NaN, so its sign is dropped. */
     if (constant->kind == CLN_TERM_FLOAT && !g_ascii_strcasecmp((const char *)text.data, "-nan"))
         text = cln_bytes_after(text, 1);
-    return cln_text_parse(type, text, out);
+    return cln_cql_parse_value(text, type, out);
 }
 
 const char *cln_cql_read_constant(const ClnCqlTerm *constant, const ClnType *type, ClnBuffer *out)
@@ -83,5 +83,5 @@ const char *cln_cql_read_constant(const ClnCqlTerm *constant, const ClnType *typ
         return "its members in brackets";
     ClnScalarId id = cln_native_scalar_of(type);
     gboolean is_allowed = (rules[id].tokens & 1U << constant->kind) != 0;
-    return is_allowed && read_token(constant, type, id, out) ? NULL : rules[id].advice;
+    return is_allowed && read_token(constant, type, out) ? NULL : rules[id].advice;
 }

@@ -3,10 +3,12 @@
  * Threads: any. */
 #pragma once
 
-#include "model/scalar.h"
 #include "model/type.h"
 #include "query/syntax/ast.h"
 
 /* Appends the value and returns NULL. If @constant is no value of @type, returns a static string
  * that says what to write instead. */
 const char *cln_cql_read_constant(const ClnCqlTerm *constant, const ClnType *type, ClnBuffer *out);
+
+/* Appends the value that @text spells, whichever kind of constant it came from. */
+gboolean cln_cql_parse_value(ClnBytes text, const ClnType *type, ClnBuffer *out);

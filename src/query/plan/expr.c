@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "query/plan/constant.h"
-#include "query/plan/token.h"
 #include "query/plan/types.h"
 
 typedef struct {
@@ -95,7 +94,7 @@ static const ClnCqlExpr *plan_fields(const Planner *planner, const ClnCqlTerm *t
     if (planner->plan->arena.size > (gsize)CLN_CQL_MAX_PLAN_MB << 20)
         return REFUSE(planner, "the statement's values take more than %d MB; split it",
                       CLN_CQL_MAX_PLAN_MB);
-    ClnCqlExpr *expr = new_expr(planner->plan, CLN_EXPR_MEMBERS, receiver, type->count);
+    ClnCqlExpr *expr = new_expr(planner->plan, CLN_EXPR_ELEMENTS, receiver, type->count);
     for (guint i = 0; i < term->items.count; i += 2) {
         const char *field = cln_cql_item(term, i)->name;
         gint ordinal = cln_type_find_label(type, cln_bytes_of(field));
@@ -113,8 +112,8 @@ static const ClnCqlExpr *plan_fields(const Planner *planner, const ClnCqlTerm *t
     return expr;
 }
 
-static const ClnCqlExpr *plan_members(const Planner *planner, const ClnCqlTerm *term,
-                                      Receiver receiver)
+static const ClnCqlExpr *plan_elements(const Planner *planner, const ClnCqlTerm *term,
+                                       Receiver receiver)
 {
     const ClnType *type = receiver.type;
     if (!has_brackets_of(term, type))
@@ -127,17 +126,17 @@ static const ClnCqlExpr *plan_members(const Planner *planner, const ClnCqlTerm *
     if (term->kind == CLN_TERM_TUPLE && term->items.count > type->count)
         return REFUSE(planner, "%s has %u members, and this value %u",
                       CLN_QUOTE_TEXT(receiver.name), type->count, term->items.count);
-    ClnCqlExpr *expr = new_expr(planner->plan, CLN_EXPR_MEMBERS, receiver, term->items.count);
+    ClnCqlExpr *expr = new_expr(planner->plan, CLN_EXPR_ELEMENTS, receiver, term->items.count);
     for (guint i = 0; i < expr->count; i++) {
         const ClnCqlTerm *item = cln_cql_item(term, i);
-        Receiver member = {receiver.name, type->parts[i % type->count]};
+        Receiver element = {receiver.name, type->parts[i % type->count]};
         if (item->kind == CLN_TERM_MARKER && cln_type_is_collection(type))
             return REFUSE(planner,
                           "a marker cannot stand inside a collection; bind the whole of %s",
                           CLN_QUOTE_TEXT(receiver.name));
         if (item->kind == CLN_TERM_MARKER)
-            member.name = cln_arena_printf(&planner->plan->arena, "%s[%u]", receiver.name, i);
-        expr->operands[i] = plan_any(planner, item, member);
+            element.name = cln_arena_printf(&planner->plan->arena, "%s[%u]", receiver.name, i);
+        expr->operands[i] = plan_any(planner, item, element);
         if (!expr->operands[i])
             return NULL;
     }
@@ -315,7 +314,7 @@ static const ClnCqlExpr *plan_any(const Planner *planner, const ClnCqlTerm *term
     if (term->kind == CLN_TERM_MARKER)
         return plan_marker(planner, term, receiver);
     if (term->kind > CLN_TERM_MARKER)
-        return plan_members(planner, term, receiver);
+        return plan_elements(planner, term, receiver);
     if (planner->is_selector && term->text.data)
         receiver.name = (const char *)term->text.data;
     return plan_constant(planner, term, receiver);
@@ -326,6 +325,15 @@ const ClnCqlExpr *cln_cql_plan_term(ClnCqlPlan *plan, const ClnCqlTable *table,
                                     GError **error)
 {
     return plan_any(&(Planner){plan, table, FALSE, error}, term, (Receiver){name, type});
+}
+
+gboolean cln_cql_plan_number(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlTerm *term,
+                             const char *name, ClnScalarId type, const ClnCqlExpr **expr,
+                             GError **error)
+{
+    if (term)
+        *expr = cln_cql_plan_term(plan, table, term, name, cln_native_type(type), error);
+    return !term || *expr;
 }
 
 const ClnCqlExpr *cln_cql_plan_selector(ClnCqlPlan *plan, const ClnCqlTable *table,

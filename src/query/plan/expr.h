@@ -10,7 +10,7 @@
 typedef enum {
     CLN_EXPR_CONSTANT,
     CLN_EXPR_MARKER,
-    CLN_EXPR_MEMBERS, /* a literal collection, tuple or user type */
+    CLN_EXPR_ELEMENTS, /* a literal collection, tuple or user type */
     CLN_EXPR_CALL,
     CLN_EXPR_TOKEN,
     CLN_EXPR_COLUMN,
@@ -43,6 +43,11 @@ const ClnCqlExpr *cln_cql_plan_term(ClnCqlPlan *plan, const ClnCqlTable *table,
                                     GError **error);
 const ClnCqlExpr *cln_cql_plan_selector(ClnCqlPlan *plan, const ClnCqlTable *table,
                                         const ClnCqlTerm *term, GError **error);
+
+/* Plans the value of a LIMIT, a TTL or a TIMESTAMP. Does nothing if @term is NULL. */
+gboolean cln_cql_plan_number(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlTerm *term,
+                             const char *name, ClnScalarId type, const ClnCqlExpr **expr,
+                             GError **error);
 
 const ClnCqlExpr *cln_cql_select_column(ClnCqlPlan *plan, const ClnCqlColumn *column);
 

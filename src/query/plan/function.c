@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "model/scalar.h"
-#include "query/plan/constant.h"
 
 enum {
     TICKS_PER_MILLISECOND = 1000 * CLN_TICKS_PER_MICROSECOND,

@@ -198,11 +198,10 @@ static gboolean check_rows(const ClnCqlModification *mod, GError **error)
                cln_invalid(error,
                            "only static columns are changed, so leave the clustering columns "
                            "out of WHERE");
-    gboolean deletes_rows = mod->ast->kind == CLN_CQL_DELETE && !mod->assignments.count;
     gboolean takes_prefix = table->layout == CLN_LAYOUT_CELLS && mod->ast->kind != CLN_CQL_DELETE &&
                             where->depth && !where->bounds[0] && !where->bounds[1];
     return where->depth == table->n_clustering ||
-           ((deletes_rows || takes_prefix) && !cln_cql_is_conditional(mod)) ||
+           ((cln_cql_deletes_rows(mod->ast) || takes_prefix) && !cln_cql_has_if(mod->ast)) ||
            refuse_key(mod, "this write needs the whole primary key, and has no value for",
                       cln_cql_clustering(table, where->depth), error);
 }
@@ -213,25 +212,15 @@ static gboolean check_options(const ClnCqlModification *mod, GError **error)
 {
     const ClnCqlAst *ast = mod->ast;
     if (cln_family_is_counter(mod->table->family))
-        return !(ast->ttl || ast->timestamp || cln_cql_is_conditional(mod)) ||
+        return !(ast->ttl || ast->timestamp || cln_cql_has_if(mod->ast)) ||
                cln_invalid(error, "counters take no TTL, no TIMESTAMP and no IF");
-    if (!cln_cql_is_conditional(mod))
+    if (!cln_cql_has_if(mod->ast))
         return TRUE;
     for (guint i = 0; i < mod->where.all.count; i++) {
         if (((const ClnCqlPredicate *)mod->where.all.items[i])->op == CLN_CQL_IN)
             return cln_invalid(error, "a write with IF is for one row, so WHERE cannot use IN");
     }
     return !ast->timestamp || cln_invalid(error, "a write with IF gets the server's timestamp");
-}
-
-static gboolean plan_using(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlTerm *term,
-                           gboolean is_ttl, const ClnCqlExpr **expr, GError **error)
-{
-    if (term)
-        *expr =
-            cln_cql_plan_term(plan, table, term, is_ttl ? "[ttl]" : "[timestamp]",
-                              cln_native_type(is_ttl ? CLN_NATIVE_INT : CLN_NATIVE_BIGINT), error);
-    return !term || *expr;
 }
 
 static gboolean plan_clauses(ClnCqlPlan *plan, ClnCqlModification *mod, GError **error)
@@ -250,8 +239,10 @@ static gboolean plan_clauses(ClnCqlPlan *plan, ClnCqlModification *mod, GError *
     }
     return check_assigned_once(mod, error) &&
            cln_cql_plan_where(plan, mod->table, &relations, &mod->where, error) &&
-           plan_using(plan, mod->table, ast->ttl, TRUE, &mod->ttl, error) &&
-           plan_using(plan, mod->table, ast->timestamp, FALSE, &mod->timestamp, error);
+           cln_cql_plan_number(plan, mod->table, ast->ttl, "[ttl]", CLN_NATIVE_INT, &mod->ttl,
+                               error) &&
+           cln_cql_plan_number(plan, mod->table, ast->timestamp, "[timestamp]", CLN_NATIVE_BIGINT,
+                               &mod->timestamp, error);
 }
 
 const ClnCqlModification *cln_cql_plan_modification(ClnCqlPlan *plan, const ClnCqlAst *ast,

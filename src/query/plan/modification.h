@@ -23,10 +23,5 @@ typedef struct {
     gboolean is_static;                /* it touches only static columns, and no row */
 } ClnCqlModification;
 
-static inline gboolean cln_cql_is_conditional(const ClnCqlModification *mod)
-{
-    return cln_cql_has_if(mod->ast);
-}
-
 const ClnCqlModification *cln_cql_plan_modification(ClnCqlPlan *plan, const ClnCqlAst *ast,
                                                     const ClnCqlTable *table, GError **error);

@@ -77,7 +77,7 @@ static void add_table_columns(const Builder *builder)
 
 /* Thrift families and compact tables */
 
-static guint count_parts(const ClnType *type)
+static guint count_components(const ClnType *type)
 {
     return type->kind == CLN_TYPE_COMPOSITE ? type->count : 1;
 }
@@ -95,7 +95,7 @@ static const char *unused_name(const Builder *builder, const char *name)
 
 /* Returns the alias of a key column, or else its default name: "key", "key2" and so on for the
  * partition key, and "column1", "column2" for clustering columns. */
-static const char *name_part(const Builder *builder, ClnColumnKind kind, guint position)
+static const char *name_component(const Builder *builder, ClnColumnKind kind, guint position)
 {
     const ClnAliases *aliases = &builder->table->family->aliases;
     GStrv names = kind == CLN_COLUMN_PARTITION ? aliases->key : aliases->name;
@@ -109,19 +109,19 @@ static const char *name_part(const Builder *builder, ClnColumnKind kind, guint p
     return unused_name(builder, name);
 }
 
-static void add_part(const Builder *builder, const ClnType *type, ClnColumnKind kind)
+static void add_component(const Builder *builder, const ClnType *type, ClnColumnKind kind)
 {
     ClnCqlTable *table = builder->table;
     guint position = kind == CLN_COLUMN_PARTITION ? table->n_partition : table->n_clustering;
-    add(table, name_part(builder, kind, position), type, kind);
+    add(table, name_component(builder, kind, position), type, kind);
 }
 
 /* Adds a column for each component of @type. Returns whether it is a composite. */
-static gboolean add_parts(const Builder *builder, const ClnType *type, ClnColumnKind kind)
+static gboolean add_components(const Builder *builder, const ClnType *type, ClnColumnKind kind)
 {
     gboolean is_split = type->kind == CLN_TYPE_COMPOSITE;
-    for (guint i = 0; i < count_parts(type); i++)
-        add_part(builder, is_split ? type->parts[i] : type, kind);
+    for (guint i = 0; i < count_components(type); i++)
+        add_component(builder, is_split ? type->parts[i] : type, kind);
     return is_split;
 }
 
@@ -160,7 +160,7 @@ static void add_family_columns(const Builder *builder)
 {
     ClnCqlTable *table = builder->table;
     const ClnFamily *family = table->family;
-    table->has_composite_key = add_parts(builder, family->key_type, CLN_COLUMN_PARTITION);
+    table->has_composite_key = add_components(builder, family->key_type, CLN_COLUMN_PARTITION);
     if (table->layout == CLN_LAYOUT_NAMED) {
         for (guint i = 0; i < family->columns->len; i++) {
             const ClnColumnDef *def = family->columns->pdata[i];
@@ -169,10 +169,11 @@ static void add_family_columns(const Builder *builder)
         return;
     }
     if (table->layout == CLN_LAYOUT_SUPER) {
-        add_part(builder, family->comparator, CLN_COLUMN_CLUSTERING);
-        add_part(builder, family->subcomparator, CLN_COLUMN_CLUSTERING);
+        add_component(builder, family->comparator, CLN_COLUMN_CLUSTERING);
+        add_component(builder, family->subcomparator, CLN_COLUMN_CLUSTERING);
     } else {
-        table->has_composite_names = add_parts(builder, family->comparator, CLN_COLUMN_CLUSTERING);
+        table->has_composite_names =
+            add_components(builder, family->comparator, CLN_COLUMN_CLUSTERING);
     }
     add_value(builder);
 }
@@ -235,7 +236,7 @@ const ClnCqlTable *cln_cql_table_of(const ClnFamily *family, gboolean as_cells, 
     Builder builder = {cln_arena_new(arena, ClnCqlTable, 1), arena};
     guint max_count = family->columns->len;
     if (!cln_family_is_table(family))
-        max_count += count_parts(family->key_type) + count_parts(family->comparator) + 2;
+        max_count += count_components(family->key_type) + count_components(family->comparator) + 2;
     *builder.table = (ClnCqlTable){family, layout_of(family, as_cells),
                                    cln_arena_new(arena, ClnCqlColumn, max_count)};
     if (cln_family_is_table(family))

@@ -131,3 +131,12 @@ const char *cln_cql_type_name(const ClnType *type, gboolean is_multi_cell, ClnAr
     cln_cql_append_type(text, type, is_multi_cell);
     return cln_arena_printf(arena, "%s", text->str);
 }
+
+const ClnType *cln_cql_token_type(const ClnPartitioner *partitioner)
+{
+    if (partitioner->token_size)
+        return cln_native_type(partitioner->token_size == 8 ? CLN_NATIVE_BIGINT
+                                                            : CLN_NATIVE_VARINT);
+    gboolean is_text = g_str_equal(partitioner->name, "OrderPreservingPartitioner");
+    return cln_native_type(is_text ? CLN_NATIVE_TEXT : CLN_NATIVE_BLOB);
+}

@@ -15,3 +15,6 @@ void cln_cql_append_type(GString *out, const ClnType *type, gboolean is_multi_ce
 
 /* Returns the same text in @arena. Messages pass TRUE, which leaves out an outer "frozen". */
 const char *cln_cql_type_name(const ClnType *type, gboolean is_multi_cell, ClnArena *arena);
+
+/* Returns the type of token(). A partitioner with tokens of a fixed size has numeric ones. */
+const ClnType *cln_cql_token_type(const ClnPartitioner *partitioner);

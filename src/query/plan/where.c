@@ -1,7 +1,6 @@
 #include "query/plan/where.h"
 
 #include "base/error.h"
-#include "query/plan/token.h"
 #include "query/plan/types.h"
 
 /* Relations */

@@ -24,35 +24,18 @@ static void set_bytes(ClnCqlSystemRows *rows, const char *name, ClnBytes value)
         rows->row.values[column->ordinal] = cln_arena_copy(&rows->arena, value);
 }
 
-static ClnCqlTermKind literal_kind_of(const ClnType *type)
-{
-    switch (cln_native_scalar_of(type)) {
-    case CLN_NATIVE_BOOLEAN:
-        return CLN_TERM_BOOLEAN;
-    case CLN_NATIVE_INT:
-    case CLN_NATIVE_DOUBLE:
-        return CLN_TERM_INTEGER;
-    case CLN_NATIVE_UUID:
-        return CLN_TERM_UUID;
-    default:
-        return CLN_TERM_STRING;
-    }
-}
-
 /* @text is a CQL literal of the column's type, without quotes; or NULL for null. */
 static void set_text(ClnCqlSystemRows *rows, const char *name, const char *text)
 {
     const ClnCqlColumn *column = text ? cln_cql_column(rows->table, name, NULL) : NULL;
     g_auto(ClnBuffer) value = {0};
-    if (column &&
-        !cln_cql_read_constant(&(ClnCqlTerm){literal_kind_of(column->type), cln_bytes_of(text)},
-                               column->type, &value))
+    if (column && cln_cql_parse_value(cln_bytes_of(text), column->type, &value))
         set_bytes(rows, name, cln_buffer_bytes(&value));
 }
 
-/* For a collection of text. The @members of a map are its keys and values in turn. */
-static void set_members(ClnCqlSystemRows *rows, const char *name, const char *const *members,
-                        guint count)
+/* For a collection of text. The @elements of a map are its keys and values in turn. */
+static void set_elements(ClnCqlSystemRows *rows, const char *name, const char *const *elements,
+                         guint count)
 {
     const ClnCqlColumn *column = cln_cql_column(rows->table, name, NULL);
     if (!column || !cln_type_is_collection(column->type))
@@ -60,19 +43,20 @@ static void set_members(ClnCqlSystemRows *rows, const char *name, const char *co
     g_auto(ClnBuffer) value = {0};
     cln_buffer_append_be(&value, count / column->type->count, CLN_ELEMENT_LENGTH_SIZE);
     for (guint i = 0; i < count; i++)
-        cln_elements_append(&value, cln_bytes_of(members[i]));
+        cln_elements_append(&value, cln_bytes_of(elements[i]));
     set_bytes(rows, name, cln_buffer_bytes(&value));
 }
 
 static void set_map(ClnCqlSystemRows *rows, const char *name, GTree *map)
 {
-    const char **members = cln_arena_new(&rows->arena, const char *, 2 * (gsize)g_tree_nnodes(map));
+    const char **elements =
+        cln_arena_new(&rows->arena, const char *, 2 * (gsize)g_tree_nnodes(map));
     guint count = 0;
     for (GTreeNode *at = g_tree_node_first(map); at; at = g_tree_node_next(at)) {
-        members[count++] = g_tree_node_key(at);
-        members[count++] = g_tree_node_value(at);
+        elements[count++] = g_tree_node_key(at);
+        elements[count++] = g_tree_node_value(at);
     }
-    set_members(rows, name, members, count);
+    set_elements(rows, name, elements, count);
 }
 
 static void emit_row(ClnCqlSystemRows *rows)
@@ -135,7 +119,7 @@ void cln_cql_system_local(ClnCqlSystemRows *rows)
     for (gsize i = 0; i < G_N_ELEMENTS(values); i++)
         set_text(rows, values[i][0], values[i][1]);
     set_id(rows, "host_id", service->config->cluster_name, "");
-    set_members(rows, "tokens", &(const char *){token}, 1);
+    set_elements(rows, "tokens", &(const char *){token}, 1);
     emit_row(rows);
 }
 
@@ -165,8 +149,8 @@ void cln_cql_system_types(ClnCqlSystemRows *rows, const ClnKeyspace *keyspace)
             parts[i] = cln_cql_type_name(type->parts[i], FALSE, &rows->arena);
         set_text(rows, "keyspace_name", keyspace->name);
         set_text(rows, "type_name", type->user_name);
-        set_members(rows, "field_names", type->labels, type->count);
-        set_members(rows, "field_types", parts, type->count);
+        set_elements(rows, "field_names", type->labels, type->count);
+        set_elements(rows, "field_types", parts, type->count);
         emit_row(rows);
     }
 }
@@ -192,7 +176,7 @@ static void set_flags(ClnCqlSystemRows *rows, const ClnCqlTable *table)
         flags[count++] = "dense";
     if (table->layout == CLN_LAYOUT_SUPER)
         flags[count++] = "super";
-    set_members(rows, "flags", flags, count);
+    set_elements(rows, "flags", flags, count);
 }
 
 static void set_aliases(ClnCqlSystemRows *rows, const char *name, const ClnCqlColumn *columns,
@@ -342,7 +326,7 @@ void cln_cql_system_indexes(ClnCqlSystemRows *rows, const ClnCqlTable *table)
         set_names(rows, table->family);
         set_text(rows, "index_name", cln_cql_index_of(column));
         set_text(rows, "kind", index_kind(table));
-        set_members(rows, "options", (const char *[]){"target", target->str}, 2);
+        set_elements(rows, "options", (const char *[]){"target", target->str}, 2);
         emit_row(rows);
     }
 }

@@ -162,6 +162,11 @@ static inline gboolean cln_cql_has_if(const ClnCqlAst *ast)
     return ast->conditions.count || ast->if_exists || ast->if_not_exists;
 }
 
+static inline gboolean cln_cql_deletes_rows(const ClnCqlAst *ast)
+{
+    return ast->kind == CLN_CQL_DELETE && !ast->clauses.count;
+}
+
 /* The first appends an identifier, in double quotes if it needs them. The second appends a string
  * literal. */
 void cln_cql_append_name(GString *out, const char *name);

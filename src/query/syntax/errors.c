@@ -1,6 +1,4 @@
 /* Error messages for statements that do not parse, with hints for common mistakes. */
-#include "base/error.h"
-#include "protocol/native/response.h"
 #include "query/syntax/parser.h"
 
 /* Finds the line and the column of the current token, counting characters from 1. */
@@ -17,32 +15,17 @@ static void locate(const ClnCqlParser *parser, guint *line, guint *column)
     }
 }
 
-G_GNUC_PRINTF(4, 0)
-static void set_error(ClnCqlParser *parser, GQuark domain, gint code, const char *format,
-                      va_list arguments)
+void cln_cql_parse_error(ClnCqlParser *parser, GQuark domain, gint code, const char *format, ...)
 {
-    guint line, column;
     if (parser->error)
         return;
+    guint line, column;
     locate(parser, &line, &column);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    g_set_error(&parser->error, domain, code, "line %u, column %u: %s", line, column, cause);
-}
-
-void cln_cql_syntax_error(ClnCqlParser *parser, const char *format, ...)
-{
     va_list arguments;
     va_start(arguments, format);
-    set_error(parser, CLN_NATIVE_ERROR, CLN_NATIVE_SYNTAX_ERROR, format, arguments);
+    parser->error = g_error_new_valist(domain, code, format, arguments);
     va_end(arguments);
-}
-
-void cln_cql_invalid_request(ClnCqlParser *parser, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    set_error(parser, CLN_ERROR, CLN_ERROR_INVALID, format, arguments);
-    va_end(arguments);
+    g_prefix_error(&parser->error, "line %u, column %u: ", line, column);
 }
 
 /* A hint applies if parsing stopped at a token in @word, after one in @previous. Each is a list
@@ -125,7 +108,8 @@ static const char *find_unsupported(const ClnCqlParser *parser)
     return find_hint(parser, unsupported, G_N_ELEMENTS(unsupported));
 }
 
-void cln_cql_report_unexpected(ClnCqlParser *parser, const char *const *expected)
+void cln_cql_report_unexpected(ClnCqlParser *parser, const char *const *expected,
+                               gboolean is_reserved_word)
 {
     const char *message = find_unsupported(parser);
     if (message) {
@@ -141,10 +125,7 @@ void cln_cql_report_unexpected(ClnCqlParser *parser, const char *const *expected
                                                  : " or ",
                                expected[i]);
     message = find_hint(parser, sql_habits, G_N_ELEMENTS(sql_habits));
-    g_autofree char *lower =
-        g_ascii_strdown(word.len ? (const char *)word.data : "", (gssize)MIN(word.len, 32));
-    if (!message && g_strv_contains(expected, "a name") &&
-        cln_cql_is_reserved(cln_cql_token_of_word(lower)))
+    if (!message && is_reserved_word && g_strv_contains(expected, "a name"))
         message = "that word is reserved, and is a name only in double quotes";
     if (!message && word.len && *word.data == '"' && g_strv_contains(expected, "a value"))
         message = "text goes in single quotes";

@@ -15,6 +15,8 @@
 
 %code provides {
 int cln_cql_next_token(CLN_CQL_YYSTYPE *value, ClnCqlParser *parser);
+/* Returns the name that a %token declaration gives @token, such as "SELECT". */
+const char *cln_cql_token_name(int token);
 }
 
 %code {
@@ -73,7 +75,8 @@ static ClnCqlTerm *call(ClnCqlParser *parser, const char *keyspace, const char *
 %token <term> STRING "a string" INTEGER "a whole number" CONSTANT "a value"
 %token LTE "'<='" GTE "'>='" NEQ "'!='" PLUS_EQ "'+='" MINUS_EQ "'-='"
 
-/* Reserved words. keywords.c and the error report below rely on the order of these groups. */
+/* Reserved words. A keyword is spelled as its name here. keywords.c and the error report below rely
+ * on the order of these groups, and on K_AS coming first in the next. */
 %token RESERVED K_ADD "ADD" K_ALLOW "ALLOW" K_ALTER "ALTER" K_AND "AND" K_APPLY "APPLY" K_ASC "ASC"
     K_BATCH "BATCH" K_BEGIN "BEGIN" K_BY "BY" K_CREATE "CREATE" K_DELETE "DELETE" K_DESC "DESC"
     K_DESCRIBE "DESCRIBE" K_DROP "DROP" K_FROM "FROM" K_FULL "FULL" K_IF "IF" K_IN "IN"
@@ -87,7 +90,7 @@ static ClnCqlTerm *call(ClnCqlParser *parser, const char *keyspace, const char *
 %token <name> K_AS "AS" K_CLUSTERING "CLUSTERING" K_COMPACT "COMPACT" K_CONTAINS "CONTAINS"
     K_COUNTER "COUNTER" K_DISTINCT "DISTINCT" K_EXISTS "EXISTS" K_FILTERING "FILTERING"
     K_KEY "KEY" K_ONLY "ONLY" K_STATIC "STATIC" K_STORAGE "STORAGE" K_TIMESTAMP "TIMESTAMP"
-    K_TTL "TTL" K_TYPE "TYPE" K_VALUES "VALUES"
+    K_TTL "TTL" K_TYPE "TYPE" K_VALUES "VALUES" END_OF_KEYWORDS
 
 %type <name> name plain_name function_name subject
 %type <term> column columns term terms terms_or_none constant marker pairs fields whole_number
@@ -403,6 +406,11 @@ field_definition: column type  { CLAUSE(clauses, $1, CLN_CQL_DEFINE, $2); }
 
 %%
 
+const char *cln_cql_token_name(int token)
+{
+    return yysymbol_name(YYTRANSLATE(token));
+}
+
 /* Lists the expected tokens. Those that can be a name are reported once as "a name", and those that
  * can begin a term once as "a value". */
 static int yyreport_syntax_error(const yypcontext_t *context, ClnCqlParser *parser)
@@ -428,6 +436,8 @@ static int yyreport_syntax_error(const yypcontext_t *context, ClnCqlParser *pars
         if (!is_covered)
             expected[kept++] = word;
     }
-    cln_cql_report_unexpected(parser, expected);
+    yysymbol_kind_t found = yypcontext_token(context);
+    cln_cql_report_unexpected(parser, expected,
+                              found >= YYSYMBOL_RESERVED && found < YYSYMBOL_K_AS);
     return 0;
 }

@@ -49,7 +49,8 @@ true|false                           { CONSTANT(BOOLEAN, KEPT); return CONSTANT;
 
 [a-z][a-z0-9_]*          {
                              yylval->name = cln_cql_fold_case(yyextra, TEXT);
-                             return cln_cql_token_of_word(yylval->name);
+                             gpointer token = g_hash_table_lookup(yyextra->keywords, yylval->name);
+                             return token ? GPOINTER_TO_INT(token) : NAME;
                          }
 
 "<="                     return LTE;

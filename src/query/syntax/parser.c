@@ -19,7 +19,7 @@ gboolean cln_cql_check_text(ClnBytes text, GError **error)
 const ClnCqlAst *cln_cql_parse(ClnBytes text, ClnArena *arena, GError **error)
 {
     ClnCqlAst *ast = cln_arena_new(arena, ClnCqlAst, 1);
-    ClnCqlParser parser = {text, arena, .ast = ast, .statement = ast};
+    ClnCqlParser parser = {text, arena, cln_cql_keywords(), .ast = ast, .statement = ast};
     if (!cln_cql_check_text(text, error))
         return NULL;
     cln_cql_lexer_open(&parser);
@@ -36,7 +36,7 @@ const ClnCqlAst *cln_cql_parse(ClnBytes text, ClnArena *arena, GError **error)
 ClnBytes cln_cql_first_token(ClnBytes text)
 {
     g_auto(ClnArena) arena = {0};
-    ClnCqlParser parser = {text, &arena};
+    ClnCqlParser parser = {text, &arena, cln_cql_keywords()};
     cln_cql_lexer_open(&parser);
     cln_cql_next_token(&(CLN_CQL_YYSTYPE){0}, &parser);
     cln_cql_lexer_close(&parser);

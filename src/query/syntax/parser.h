@@ -2,6 +2,8 @@
  * outside the folder uses ast.h. */
 #pragma once
 
+#include "base/error.h"
+#include "protocol/native/response.h"
 #include "query/syntax/ast.h"
 
 /* Byte offsets into the statement's text. */
@@ -12,7 +14,8 @@ typedef struct {
 typedef struct {
     ClnBytes text;
     ClnArena *arena;
-    GError *error; /* the first error; parsing stops there */
+    GHashTable *keywords; /* see cln_cql_keywords */
+    GError *error;        /* the first error; parsing stops there */
     gpointer lexer;
     ClnCqlSpan token, previous; /* the last token read, and the one before it */
     guint n_tokens, n_markers;
@@ -20,16 +23,20 @@ typedef struct {
     ClnCqlAst *statement; /* the outermost one */
 } ClnCqlParser;
 
-/* keywords.c. Returns the grammar's token for a lower-case @word: a keyword's, or else NAME. */
-int cln_cql_token_of_word(const char *word);
-gboolean cln_cql_is_reserved(int token);
+/* keywords.c. Returns a constant table from each keyword, in lower case, to the grammar's token. */
+GHashTable *cln_cql_keywords(void);
 
 /* errors.c. Each reports an error at the current token, unless there has been one already. An
  * invalid request is well-formed CQL that is unsupported or passes a limit. */
-void cln_cql_syntax_error(ClnCqlParser *parser, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void cln_cql_invalid_request(ClnCqlParser *parser, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void cln_cql_parse_error(ClnCqlParser *parser, GQuark domain, gint code, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+#define cln_cql_syntax_error(parser, ...)                                                          \
+    cln_cql_parse_error((parser), CLN_NATIVE_ERROR, CLN_NATIVE_SYNTAX_ERROR, __VA_ARGS__)
+#define cln_cql_invalid_request(parser, ...)                                                       \
+    cln_cql_parse_error((parser), CLN_ERROR, CLN_ERROR_INVALID, __VA_ARGS__)
 /* @expected lists what could have come in place of the token, and ends with NULL. */
-void cln_cql_report_unexpected(ClnCqlParser *parser, const char *const *expected);
+void cln_cql_report_unexpected(ClnCqlParser *parser, const char *const *expected,
+                               gboolean is_reserved_word);
 
 /* ast.c. These allocate in the parser's arena, and set its error if a limit is passed. */
 ClnCqlTerm *cln_cql_constant(ClnCqlParser *parser, ClnCqlTermKind kind, ClnBytes text);

@@ -91,7 +91,7 @@ static gboolean refuse_outdated(ClnNativeErrorCode code, GError **error)
 gboolean cln_cql_ids_prepare(ClnCqlPreparedIds *ids, ClnCqlPrepared *prepared, ClnBytes text,
                              ClnCqlPlan *plan, guint8 id[CLN_CQL_ID_SIZE], GError **error)
 {
-    if (!cln_cql_prepare(prepared, text, plan, id, error))
+    if (!cln_cql_prepare(prepared, text, plan, id, CLN_CQL_KEY_SIZE, error))
         return FALSE;
     cln_put_be(id + MARKERS_AT, plan->markers_fingerprint, FINGERPRINT_SIZE);
     /* A driver that keeps its ids gets the metadata with each result, so its columns are free to

@@ -16,7 +16,7 @@ static void reset_attempt(ClnCqlRequest *request)
         cln_cql_plan_unref(request->plans.items[i]);
     request->plans = (ClnCqlList){0};
     cln_write_clear(&request->commit.write);
-    cln_cql_execution_clear(&request->exec);
+    cln_arena_clear(&request->exec.arena);
 }
 
 /* Returns the plan for a member's text or id. It lasts until the next attempt. */
@@ -122,6 +122,8 @@ static gboolean attempt(ClnCqlRequest *request, ClnWaitMode mode, ClnTrackedBuff
     } else {
         out->bytes.len = start;
     }
+    if (!is_done)
+        cln_write_clear(&request->commit.write);
     return is_done;
 }
 

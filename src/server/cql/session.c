@@ -216,14 +216,14 @@ static gboolean decompress(Session *session, ClnBytes *body)
     return TRUE;
 }
 
-static ClnServeResult next_frame(Session *session, ClnServeResult verdict)
+static ClnServeResult next_frame(Session *session, ClnServeResult result)
 {
-    session->is_logging_in = verdict == CLN_SUSPENDED;
+    session->is_logging_in = result == CLN_SUSPENDED;
     if (!session->is_logging_in) {
         cln_connection_consume(session->connection, session->frame_size);
         cln_tracked_buffer_clear(&session->decompressed, limits(session));
     }
-    return verdict;
+    return result;
 }
 
 static ClnServeResult dispatch(Session *session, ClnBytes body)
@@ -237,11 +237,11 @@ static ClnServeResult dispatch(Session *session, ClnBytes body)
         return next_frame(session, CLN_SERVED);
     }
     ClnUnpacker in = cln_frame_open(&session->frame, body);
-    ClnServeResult verdict =
+    ClnServeResult result =
         cln_cql_handshake_respond(&session->handshake, &session->frame, &in, output(session));
     if (session->handshake.wants_schema_events && !session->announced)
         session->announced = cln_schema_ref(session->schema);
-    return next_frame(session, verdict);
+    return next_frame(session, result);
 }
 
 static ClnServeResult read_frame(Session *session)

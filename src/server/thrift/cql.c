@@ -44,7 +44,7 @@ typedef struct {
 static void statement_clear(Statement *statement)
 {
     cln_write_clear(&statement->call->commit.write);
-    cln_cql_execution_clear(&statement->exec);
+    cln_arena_clear(&statement->exec.arena);
     cln_buffer_clear(&statement->inflated);
     g_clear_pointer(&statement->plan, cln_cql_plan_unref);
 }
@@ -268,7 +268,7 @@ gboolean cln_rpc_prepare_cql(ClnCall *call, GError **error)
     guint8 id[CLN_CQL_ITEM_ID_SIZE];
     statement_init(&statement, call);
     if (!plan_text(&statement, statement.engine->prepare, &text, error) ||
-        !cln_cql_prepare_item(call->prepared, text, statement.plan, id, error))
+        !cln_cql_prepare(call->prepared, text, statement.plan, id, sizeof id, error))
         return as_invalid_request(error);
     const ClnColumnSpecs *markers = &statement.plan->metadata.markers;
     if (!cln_call_make_room(call, call->out->len, cln_column_specs_size(*markers), error))

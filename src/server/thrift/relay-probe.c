@@ -191,7 +191,7 @@ gboolean cln_probe_build(const ClnCqlAst *ast, const char *keyspace, ClnRows tab
         return FALSE;
     *probe = (ClnProbe){.columns = cln_arena_new(arena, ClnProbedColumn, table.left),
                         .makes_row = ast->kind == CLN_CQL_INSERT,
-                        .deletes_row = ast->kind == CLN_CQL_DELETE && !ast->clauses.count};
+                        .deletes_row = cln_cql_deletes_rows(ast)};
     g_autofree ClnBytes *values = probe->bound.values = g_new(ClnBytes, bound.count + 1);
     g_autoptr(GString) where = g_string_new(NULL);
     Builder builder = {where, bound, probe, has_max_writetime};

@@ -152,7 +152,7 @@ ClnCqlPlan *cln_relay_prepare(const ClnCqlExecution *exec, ClnBytes text, const 
 {
     g_autoptr(ClnCqlPlan) plan = cln_relay_plan(exec, text, keyspace, error);
     if (plan && is_relayed(plan) &&
-        (!cln_cql_permit_preparing(exec->login, plan, error) || !prepare(exec, plan, error)))
+        (!cln_cql_permit_relaying(exec->login, plan, FALSE, error) || !prepare(exec, plan, error)))
         return NULL;
     return g_steal_pointer(&plan);
 }
@@ -341,7 +341,7 @@ gboolean cln_relay_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError
     const Relayed *relayed = plan->body;
     ClnStore *store = exec->service->store;
     ClnBoundStatement bound = {relayed->statement, exec->options.bound};
-    if (!cln_cql_permit_relaying(exec->login, plan, error))
+    if (!cln_cql_permit_relaying(exec->login, plan, TRUE, error))
         return FALSE;
     if (bound.bound.count != plan->metadata.markers.count)
         return cln_invalid(error, "the statement has %u markers, and %u values are bound",
