@@ -37,7 +37,7 @@ static void entry_free(gpointer data)
 ClnCqlPrepared *cln_cql_prepared_new(void)
 {
     ClnCqlPrepared *prepared = g_new0(ClnCqlPrepared, 1);
-    cln_cql_system_init();
+    cln_cql_system_schema();
     g_mutex_init(&prepared->mutex);
     prepared->entries = g_hash_table_new_full(NULL, NULL, NULL, entry_free);
     return prepared;

@@ -39,9 +39,10 @@ static const ClnFamily *find_family(ClnCqlPlan *plan, const ClnCqlAst *ast, GErr
 static gboolean plan_on(ClnCqlPlan *plan, const ClnCqlAst *ast, const ClnCqlTable *table,
                         Modifications *mods, GError **error)
 {
+    plan->table = table;
     if (!mods)
-        return cln_cql_plan_select(plan, table, error);
-    const ClnCqlModification *mod = cln_cql_plan_modification(plan, ast, table, error);
+        return cln_cql_plan_select(plan, error);
+    const ClnCqlModification *mod = cln_cql_plan_modification(plan, ast, error);
     if (mod)
         cln_cql_list_add(&mods->list, mod, &plan->arena);
     return mod != NULL;
@@ -94,8 +95,8 @@ static gboolean plan_batch(ClnCqlPlan *plan, Modifications *mods, GError **error
     if (!ast->timestamp || !ast->members.count)
         return !ast->n_markers || ast->members.count ||
                cln_invalid(error, "an empty batch takes no marker");
-    const ClnCqlModification *first = mods->list.items[0];
-    return cln_cql_plan_number(plan, first->table, ast->timestamp, "[timestamp]", CLN_NATIVE_BIGINT,
+    plan->table = ((const ClnCqlModification *)mods->list.items[0])->table;
+    return cln_cql_plan_number(plan, ast->timestamp, "[timestamp]", CLN_NATIVE_BIGINT,
                                &mods->timestamp, error);
 }
 

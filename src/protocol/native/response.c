@@ -104,9 +104,12 @@ void cln_response_write_error(ClnNativeErrorCode code, const char *message, ClnB
 
 /* Reading */
 
+/* Without an @arena, these three only skip what they would read. */
+
 static const char *take_text(ClnUnpacker *in, ClnArena *arena)
 {
-    return (const char *)cln_arena_copy(arena, cln_native_take_string(in)).data;
+    ClnBytes text = cln_native_take_string(in);
+    return arena ? (const char *)cln_arena_copy(arena, text).data : NULL;
 }
 
 static ClnColumnSpecs take_specs(ClnUnpacker *in, guint flags, guint count, ClnArena *arena)
@@ -114,58 +117,30 @@ static ClnColumnSpecs take_specs(ClnUnpacker *in, guint flags, guint count, ClnA
     if (flags & HAS_NO_SPECS)
         return (ClnColumnSpecs){NULL, count};
     count = cln_native_check_count(in, count, MIN_SPEC_SIZE);
-    ClnColumnSpec *specs = cln_arena_new(arena, ClnColumnSpec, count), spec = {0};
+    ClnColumnSpec *specs = arena ? cln_arena_new(arena, ClnColumnSpec, count) : NULL, spec = {0};
     for (guint i = 0; i < count || (!i && flags & HAS_ONE_TABLE); i++) {
         if (!i || !(flags & HAS_ONE_TABLE)) {
             spec.keyspace = take_text(in, arena);
             spec.table = take_text(in, arena);
         }
-        if (i < count) {
-            spec.name = take_text(in, arena);
+        if (i == count)
+            break;
+        spec.name = take_text(in, arena);
+        if (specs) {
             spec.type = cln_native_take_type(in);
             specs[i] = spec;
+        } else {
+            cln_native_skip_type(in);
         }
     }
     return (ClnColumnSpecs){specs, count};
 }
 
-static ClnRowsMetadata take_before_specs(ClnUnpacker *in, guint *flags)
-{
-    *flags = (guint)cln_native_take_int(in);
-    guint count = (guint)cln_native_take_int(in);
-    return (ClnRowsMetadata){{NULL, count},
-                             *flags & HAS_MORE_PAGES ? cln_native_take_bytes(in) : CLN_ABSENT};
-}
-
 ClnRowsMetadata cln_response_take_metadata(ClnUnpacker *in, ClnArena *arena)
 {
-    guint flags = 0;
-    ClnRowsMetadata metadata = take_before_specs(in, &flags);
-    metadata.columns = take_specs(in, flags, metadata.columns.count, arena);
-    return metadata;
-}
-
-static void skip_table(ClnUnpacker *in)
-{
-    cln_native_take_string(in);
-    cln_native_take_string(in);
-}
-
-ClnRowsMetadata cln_response_skip_metadata(ClnUnpacker *in)
-{
-    guint flags = 0;
-    ClnRowsMetadata metadata = take_before_specs(in, &flags);
-    if (flags & HAS_NO_SPECS)
-        return metadata;
-    if (flags & HAS_ONE_TABLE)
-        skip_table(in);
-    for (guint left = metadata.columns.count; left && !in->overrun; left--) {
-        if (!(flags & HAS_ONE_TABLE))
-            skip_table(in);
-        cln_native_take_string(in);
-        cln_native_skip_type(in);
-    }
-    return metadata;
+    guint flags = (guint)cln_native_take_int(in), count = (guint)cln_native_take_int(in);
+    ClnBytes paging_state = flags & HAS_MORE_PAGES ? cln_native_take_bytes(in) : CLN_ABSENT;
+    return (ClnRowsMetadata){take_specs(in, flags, count, arena), paging_state};
 }
 
 ClnPreparedResult cln_response_take_prepared(ClnUnpacker *in, guint version, ClnArena *arena)

@@ -9,7 +9,7 @@ gboolean cln_rows_open(ClnRows *rows, ClnBytes result, GError **error)
     *rows = (ClnRows){0};
     if (cln_native_take_int(&in) != CLN_RESULT_ROWS)
         return cln_fail(error, CLN_ERROR_MALFORMED, "a node's result is not one of rows");
-    ClnRowsMetadata metadata = cln_response_skip_metadata(&in);
+    ClnRowsMetadata metadata = cln_response_take_metadata(&in, NULL);
     guint columns = metadata.columns.count;
     guint32 count = (guint32)cln_native_take_int(&in);
     ClnUnpacker rest = in;

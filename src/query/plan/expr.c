@@ -6,7 +6,6 @@
 
 typedef struct {
     ClnCqlPlan *plan;
-    const ClnCqlTable *table;
     gboolean is_selector;
     GError **error;
 } Planner;
@@ -64,7 +63,7 @@ static const ClnCqlExpr *plan_constant(const Planner *planner, const ClnCqlTerm 
 static const ClnCqlExpr *plan_marker(const Planner *planner, const ClnCqlTerm *term,
                                      Receiver receiver)
 {
-    const ClnFamily *family = planner->table->family;
+    const ClnFamily *family = planner->plan->table->family;
     planner->plan->metadata.markers.specs[term->marker] = (ClnColumnSpec){
         family->keyspace, family->name, term->name ? term->name : receiver.name, receiver.type};
     ClnCqlExpr *expr = new_expr(planner->plan, CLN_EXPR_MARKER, receiver, 0);
@@ -166,7 +165,7 @@ static const ClnCqlExpr *name_call(const Planner *planner, ClnCqlExpr *expr, con
 
 static const ClnCqlExpr *plan_token(const Planner *planner, const ClnCqlTerm *term)
 {
-    const ClnCqlTable *table = planner->table;
+    const ClnCqlTable *table = planner->plan->table;
     if (term->items.count != table->n_partition)
         return REFUSE(
             planner,
@@ -188,7 +187,7 @@ static const ClnCqlExpr *plan_liveness(const Planner *planner, const ClnCqlTerm 
     if (term->items.count != 1 || cln_cql_item(term, 0)->kind != CLN_TERM_NAME)
         return REFUSE(planner, "%s() takes one column", term->name);
     const ClnCqlColumn *column =
-        cln_cql_column(planner->table, cln_cql_item(term, 0)->name, planner->error);
+        cln_cql_column(planner->plan->table, cln_cql_item(term, 0)->name, planner->error);
     if (!column)
         return NULL;
     if (cln_cql_is_key(column) || column->is_multi_cell || (column->type->is_counter && !is_ttl))
@@ -254,7 +253,7 @@ static const ClnCqlExpr *plan_cast(const Planner *planner, const ClnCqlTerm *ter
                                    Receiver receiver)
 {
     const ClnKeyspace *keyspace = cln_schema_find(
-        planner->plan->schema, cln_bytes_of(planner->table->family->keyspace), NULL);
+        planner->plan->schema, cln_bytes_of(planner->plan->table->family->keyspace), NULL);
     if (!receiver.name)
         receiver.name = "the selected value";
     receiver.type =
@@ -300,7 +299,7 @@ static const ClnCqlExpr *plan_typed(const Planner *planner, const ClnCqlTerm *te
         return plan_cast(planner, term, receiver);
     if (term->kind == CLN_TERM_FIELD)
         return plan_field(planner, term);
-    const ClnCqlColumn *column = cln_cql_column(planner->table, term->name, planner->error);
+    const ClnCqlColumn *column = cln_cql_column(planner->plan->table, term->name, planner->error);
     return column ? cln_cql_select_column(planner->plan, column) : NULL;
 }
 
@@ -320,26 +319,23 @@ static const ClnCqlExpr *plan_any(const Planner *planner, const ClnCqlTerm *term
     return plan_constant(planner, term, receiver);
 }
 
-const ClnCqlExpr *cln_cql_plan_term(ClnCqlPlan *plan, const ClnCqlTable *table,
-                                    const ClnCqlTerm *term, const char *name, const ClnType *type,
-                                    GError **error)
+const ClnCqlExpr *cln_cql_plan_term(ClnCqlPlan *plan, const ClnCqlTerm *term, const char *name,
+                                    const ClnType *type, GError **error)
 {
-    return plan_any(&(Planner){plan, table, FALSE, error}, term, (Receiver){name, type});
+    return plan_any(&(Planner){plan, FALSE, error}, term, (Receiver){name, type});
 }
 
-gboolean cln_cql_plan_number(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlTerm *term,
-                             const char *name, ClnScalarId type, const ClnCqlExpr **expr,
-                             GError **error)
+gboolean cln_cql_plan_number(ClnCqlPlan *plan, const ClnCqlTerm *term, const char *name,
+                             ClnScalarId type, const ClnCqlExpr **expr, GError **error)
 {
     if (term)
-        *expr = cln_cql_plan_term(plan, table, term, name, cln_native_type(type), error);
+        *expr = cln_cql_plan_term(plan, term, name, cln_native_type(type), error);
     return !term || *expr;
 }
 
-const ClnCqlExpr *cln_cql_plan_selector(ClnCqlPlan *plan, const ClnCqlTable *table,
-                                        const ClnCqlTerm *term, GError **error)
+const ClnCqlExpr *cln_cql_plan_selector(ClnCqlPlan *plan, const ClnCqlTerm *term, GError **error)
 {
-    return plan_any(&(Planner){plan, table, TRUE, error}, term, (Receiver){0});
+    return plan_any(&(Planner){plan, TRUE, error}, term, (Receiver){0});
 }
 
 void cln_cql_mark_columns(const ClnCqlExpr *expr, gboolean *used)

@@ -5,7 +5,6 @@
 
 #include "query/plan/function.h"
 #include "query/plan/plan.h"
-#include "query/plan/table.h"
 
 typedef enum {
     CLN_EXPR_CONSTANT,
@@ -38,16 +37,13 @@ struct ClnCqlExpr {
 /* Both return NULL if @term is invalid. The first plans a value of @type for a receiver called
  * @name, such as a column. The second plans an item of a SELECT list, which may refer to
  * columns. */
-const ClnCqlExpr *cln_cql_plan_term(ClnCqlPlan *plan, const ClnCqlTable *table,
-                                    const ClnCqlTerm *term, const char *name, const ClnType *type,
-                                    GError **error);
-const ClnCqlExpr *cln_cql_plan_selector(ClnCqlPlan *plan, const ClnCqlTable *table,
-                                        const ClnCqlTerm *term, GError **error);
+const ClnCqlExpr *cln_cql_plan_term(ClnCqlPlan *plan, const ClnCqlTerm *term, const char *name,
+                                    const ClnType *type, GError **error);
+const ClnCqlExpr *cln_cql_plan_selector(ClnCqlPlan *plan, const ClnCqlTerm *term, GError **error);
 
 /* Plans the value of a LIMIT, a TTL or a TIMESTAMP. Does nothing if @term is NULL. */
-gboolean cln_cql_plan_number(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlTerm *term,
-                             const char *name, ClnScalarId type, const ClnCqlExpr **expr,
-                             GError **error);
+gboolean cln_cql_plan_number(ClnCqlPlan *plan, const ClnCqlTerm *term, const char *name,
+                             ClnScalarId type, const ClnCqlExpr **expr, GError **error);
 
 const ClnCqlExpr *cln_cql_select_column(ClnCqlPlan *plan, const ClnCqlColumn *column);
 

@@ -1,7 +1,6 @@
 #include "query/plan/modification.h"
 
 #include "base/error.h"
-#include "query/plan/types.h"
 
 /* Assignments */
 
@@ -36,7 +35,7 @@ static gboolean add_assignment(ClnCqlPlan *plan, ClnCqlModification *mod,
     ClnCqlAssignment *assignment = cln_cql_new(plan, ClnCqlAssignment, 1);
     ClnCqlPart *part = &assignment->part;
     assignment->op = clause->op;
-    if (!cln_cql_plan_part(plan, mod->table, clause->left, part, error))
+    if (!cln_cql_plan_part(plan, clause->left, part, error))
         return FALSE;
     const char *problem = check_operator(part, clause->op);
     if (problem)
@@ -46,8 +45,7 @@ static gboolean add_assignment(ClnCqlPlan *plan, ClnCqlModification *mod,
         type = cln_type_make(&(ClnType){.kind = CLN_TYPE_SET, .parts = type->parts, .count = 1},
                              error);
     if (clause->right && type)
-        assignment->value =
-            cln_cql_plan_term(plan, mod->table, clause->right, part->name, type, error);
+        assignment->value = cln_cql_plan_term(plan, clause->right, part->name, type, error);
     cln_cql_list_add(&mod->assignments, assignment, &plan->arena);
     return !clause->right || assignment->value;
 }
@@ -134,7 +132,7 @@ static gboolean add_condition(ClnCqlPlan *plan, ClnCqlModification *mod, const C
                               GError **error)
 {
     ClnCqlPart part;
-    if (!cln_cql_plan_part(plan, mod->table, clause->left, &part, error))
+    if (!cln_cql_plan_part(plan, clause->left, &part, error))
         return FALSE;
     if (cln_cql_is_key(part.column))
         return cln_invalid(error,
@@ -143,8 +141,7 @@ static gboolean add_condition(ClnCqlPlan *plan, ClnCqlModification *mod, const C
     ClnCqlPredicate *predicate = cln_cql_new(plan, ClnCqlPredicate, 1);
     *predicate = (ClnCqlPredicate){part.column, .op = clause->op, .element = part.element};
     cln_cql_list_add(&mod->conditions, predicate, &plan->arena);
-    return cln_cql_plan_operands(plan, mod->table, predicate, clause->right, part.name, part.type,
-                                 error);
+    return cln_cql_plan_operands(plan, predicate, clause->right, part.name, part.type, error);
 }
 
 /* The primary key */
@@ -238,18 +235,17 @@ static gboolean plan_clauses(ClnCqlPlan *plan, ClnCqlModification *mod, GError *
             return FALSE;
     }
     return check_assigned_once(mod, error) &&
-           cln_cql_plan_where(plan, mod->table, &relations, &mod->where, error) &&
-           cln_cql_plan_number(plan, mod->table, ast->ttl, "[ttl]", CLN_NATIVE_INT, &mod->ttl,
-                               error) &&
-           cln_cql_plan_number(plan, mod->table, ast->timestamp, "[timestamp]", CLN_NATIVE_BIGINT,
+           cln_cql_plan_where(plan, &relations, &mod->where, error) &&
+           cln_cql_plan_number(plan, ast->ttl, "[ttl]", CLN_NATIVE_INT, &mod->ttl, error) &&
+           cln_cql_plan_number(plan, ast->timestamp, "[timestamp]", CLN_NATIVE_BIGINT,
                                &mod->timestamp, error);
 }
 
 const ClnCqlModification *cln_cql_plan_modification(ClnCqlPlan *plan, const ClnCqlAst *ast,
-                                                    const ClnCqlTable *table, GError **error)
+                                                    GError **error)
 {
     ClnCqlModification *mod = cln_cql_new(plan, ClnCqlModification, 1);
-    *mod = (ClnCqlModification){ast, table};
+    *mod = (ClnCqlModification){ast, plan->table};
     if (!plan_clauses(plan, mod, error))
         return NULL;
     classify_columns(mod);

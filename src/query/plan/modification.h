@@ -24,4 +24,4 @@ typedef struct {
 } ClnCqlModification;
 
 const ClnCqlModification *cln_cql_plan_modification(ClnCqlPlan *plan, const ClnCqlAst *ast,
-                                                    const ClnCqlTable *table, GError **error);
+                                                    GError **error);

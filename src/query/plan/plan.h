@@ -4,6 +4,7 @@
 #pragma once
 
 #include "protocol/native/response.h"
+#include "query/plan/table.h"
 #include "query/syntax/ast.h"
 #include "service/service.h"
 
@@ -15,9 +16,10 @@ typedef struct {
     ClnArena arena;
     ClnSchema *schema;
     const ClnCqlAst *ast;
-    const char *keyspace;    /* the connection's current one; may be NULL */
-    const ClnLogin *login;   /* set only during planning */
-    const ClnFamily *family; /* the last table that the statement names; may be NULL */
+    const char *keyspace;     /* the connection's current one; may be NULL */
+    const ClnLogin *login;    /* set only during planning */
+    const ClnCqlTable *table; /* during planning, the table in which columns are looked up */
+    const ClnFamily *family;  /* the last table that the statement names; may be NULL */
 
     ClnPreparedResult metadata; /* its markers and its result's columns; the id is not set */
     gconstpointer body;         /* depends on the kind of statement: a ClnCqlSelect, for example */

@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "query/plan/types.h"
 
-gboolean cln_cql_plan_operands(ClnCqlPlan *plan, const ClnCqlTable *table,
-                               ClnCqlPredicate *predicate, const ClnCqlTerm *right,
-                               const char *name, const ClnType *type, GError **error)
+gboolean cln_cql_plan_operands(ClnCqlPlan *plan, ClnCqlPredicate *predicate,
+                               const ClnCqlTerm *right, const char *name, const ClnType *type,
+                               GError **error)
 {
     gboolean is_literal_list = predicate->op == CLN_CQL_IN && right->kind != CLN_TERM_MARKER;
     if (is_literal_list && right->items.count == 1)
@@ -22,7 +22,7 @@ gboolean cln_cql_plan_operands(ClnCqlPlan *plan, const ClnCqlTable *table,
     }
     for (guint i = 0; type && i < predicate->count; i++) {
         const ClnCqlTerm *term = is_literal_list ? cln_cql_item(right, i) : right;
-        predicate->operands[i] = cln_cql_plan_term(plan, table, term, name, type, error);
+        predicate->operands[i] = cln_cql_plan_term(plan, term, name, type, error);
         if (!predicate->operands[i])
             return FALSE;
         /* In "(a, b) = (?, ?)", each marker is named after its column. */
@@ -56,11 +56,11 @@ static gboolean plan_field(ClnCqlPlan *plan, const char *field, ClnCqlPart *part
     return TRUE;
 }
 
-gboolean cln_cql_plan_part(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlTerm *term,
-                           ClnCqlPart *part, GError **error)
+gboolean cln_cql_plan_part(ClnCqlPlan *plan, const ClnCqlTerm *term, ClnCqlPart *part,
+                           GError **error)
 {
-    const ClnCqlColumn *column =
-        cln_cql_column(table, (term->items.count ? cln_cql_item(term, 0) : term)->name, error);
+    const ClnCqlColumn *column = cln_cql_column(
+        plan->table, (term->items.count ? cln_cql_item(term, 0) : term)->name, error);
     if (!column)
         return FALSE;
     const ClnType *type = column->type;
@@ -74,7 +74,7 @@ gboolean cln_cql_plan_part(ClnCqlPlan *plan, const ClnCqlTable *table, const Cln
     part->name = cln_cql_marker_name(plan, "value", column->name);
     part->type = type->parts[type->count - 1];
     part->element =
-        cln_cql_plan_term(plan, table, cln_cql_item(term, 1),
+        cln_cql_plan_term(plan, cln_cql_item(term, 1),
                           cln_cql_marker_name(plan, is_list ? "idx" : "key", column->name),
                           is_list ? cln_native_type(CLN_NATIVE_INT) : type->parts[0], error);
     return part->element != NULL;

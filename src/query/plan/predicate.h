@@ -33,9 +33,9 @@ static inline gboolean cln_cql_is_bound(ClnCqlOperator op)
 
 /* Plans the operands in @right for @predicate, whose column and operator are set. They are values
  * of @type, and a marker among them is called @name. */
-gboolean cln_cql_plan_operands(ClnCqlPlan *plan, const ClnCqlTable *table,
-                               ClnCqlPredicate *predicate, const ClnCqlTerm *right,
-                               const char *name, const ClnType *type, GError **error);
+gboolean cln_cql_plan_operands(ClnCqlPlan *plan, ClnCqlPredicate *predicate,
+                               const ClnCqlTerm *right, const char *name, const ClnType *type,
+                               GError **error);
 
 /* A column, or an element or a field of one: v, m[k] or u.x. */
 typedef struct {
@@ -45,6 +45,6 @@ typedef struct {
     const ClnType *type;       /* of its value */
 } ClnCqlPart;
 
-/* Resolves @term against @table, and fills in @part. */
-gboolean cln_cql_plan_part(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlTerm *term,
-                           ClnCqlPart *part, GError **error);
+/* Resolves @term against the table of @plan, and fills in @part. */
+gboolean cln_cql_plan_part(ClnCqlPlan *plan, const ClnCqlTerm *term, ClnCqlPart *part,
+                           GError **error);

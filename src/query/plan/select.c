@@ -3,8 +3,8 @@
 #include "base/error.h"
 
 /* Plans a @call such as COUNT(*) or COUNT(v), and describes its result in @spec. */
-static gboolean plan_aggregate(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlTerm *call,
-                               ClnCqlOutput *output, ClnColumnSpec *spec, GError **error)
+static gboolean plan_aggregate(ClnCqlPlan *plan, const ClnCqlTerm *call, ClnCqlOutput *output,
+                               ClnColumnSpec *spec, GError **error)
 {
     const ClnCqlAggregate *aggregate = output->aggregate;
     if (call->items.count != 1)
@@ -14,7 +14,7 @@ static gboolean plan_aggregate(ClnCqlPlan *plan, const ClnCqlTable *table, const
                        (argument->kind == CLN_TERM_NAME && g_str_equal(argument->name, "*"));
     spec->name = aggregate->name;
     if (!is_star) {
-        output->value = cln_cql_plan_selector(plan, table, argument, error);
+        output->value = cln_cql_plan_selector(plan, argument, error);
         if (!output->value)
             return FALSE;
         spec->name =
@@ -35,10 +35,10 @@ static gboolean plan_output(ClnCqlPlan *plan, ClnCqlSelect *select, guint ordina
         output->aggregate = cln_cql_find_aggregate(selector->left->name);
     if (output->aggregate) {
         select->has_aggregates = TRUE;
-        if (!plan_aggregate(plan, table, selector->left, output, &spec, error))
+        if (!plan_aggregate(plan, selector->left, output, &spec, error))
             return FALSE;
     } else {
-        output->value = selector ? cln_cql_plan_selector(plan, table, selector->left, error)
+        output->value = selector ? cln_cql_plan_selector(plan, selector->left, error)
                                  : cln_cql_select_column(plan, &table->columns[ordinal]);
         if (!output->value)
             return FALSE;
@@ -279,19 +279,18 @@ static void mark_needed_columns(ClnCqlSelect *select)
             select->wanted[i] && select->table->columns[i].kind == CLN_COLUMN_STATIC;
 }
 
-gboolean cln_cql_plan_select(ClnCqlPlan *plan, const ClnCqlTable *table, GError **error)
+gboolean cln_cql_plan_select(ClnCqlPlan *plan, GError **error)
 {
     const ClnCqlAst *ast = plan->ast;
     ClnCqlSelect *select = cln_cql_new(plan, ClnCqlSelect, 1);
-    *select = (ClnCqlSelect){table, .wanted = cln_cql_new(plan, gboolean, table->count),
+    *select = (ClnCqlSelect){plan->table, .wanted = cln_cql_new(plan, gboolean, plan->table->count),
                              .is_distinct = ast->is_distinct};
     plan->body = select;
     if (!plan_outputs(plan, select, error) ||
-        !cln_cql_plan_where(plan, table, &ast->where, &select->where, error))
+        !cln_cql_plan_where(plan, &ast->where, &select->where, error))
         return FALSE;
     select->indexed = cln_cql_find_indexed(&select->where);
-    if (!cln_cql_plan_number(plan, table, ast->limit, "[limit]", CLN_NATIVE_INT, &select->limit,
-                             error) ||
+    if (!cln_cql_plan_number(plan, ast->limit, "[limit]", CLN_NATIVE_INT, &select->limit, error) ||
         (ast->is_distinct && !check_distinct(select, error)) || !check_statics(select, error) ||
         (!ast->allows_filtering && !check_no_filtering(&select->where, error)) ||
         (ast->orderings.count && !plan_order(plan, select, error)))

@@ -25,4 +25,4 @@ typedef struct {
 } ClnCqlSelect;
 
 /* Sets the body of @plan to a ClnCqlSelect. */
-gboolean cln_cql_plan_select(ClnCqlPlan *plan, const ClnCqlTable *table, GError **error);
+gboolean cln_cql_plan_select(ClnCqlPlan *plan, GError **error);

@@ -5,12 +5,11 @@
 
 /* Relations */
 
-static gboolean plan_single(ClnCqlPlan *plan, const ClnCqlTable *table,
-                            const ClnCqlClause *relation, ClnCqlPredicate *predicate,
-                            GError **error)
+static gboolean plan_single(ClnCqlPlan *plan, const ClnCqlClause *relation,
+                            ClnCqlPredicate *predicate, GError **error)
 {
     ClnCqlPart part;
-    if (!cln_cql_plan_part(plan, table, relation->left, &part, error))
+    if (!cln_cql_plan_part(plan, relation->left, &part, error))
         return FALSE;
     const ClnCqlColumn *column = predicate->column = part.column;
     const ClnType *type = part.type;
@@ -36,7 +35,7 @@ static gboolean plan_single(ClnCqlPlan *plan, const ClnCqlTable *table,
         return cln_invalid(error, "IN is for columns of the primary key, and %s is none",
                            CLN_QUOTE_COLUMN(column));
     }
-    return cln_cql_plan_operands(plan, table, predicate, relation->right, name, type, error);
+    return cln_cql_plan_operands(plan, predicate, relation->right, name, type, error);
 }
 
 /* Whether @names are consecutive columns of @kind, starting at @first. */
@@ -58,14 +57,14 @@ static gboolean refuse_order(const ClnCqlTable *table, const char *rule, GError 
     return cln_invalid(error, "%s, in the order of %s", rule, key->str);
 }
 
-static gboolean plan_tuple(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlClause *relation,
+static gboolean plan_tuple(ClnCqlPlan *plan, const ClnCqlClause *relation,
                            ClnCqlPredicate *predicate, GError **error)
 {
-    predicate->column = cln_cql_column(table, cln_cql_item(relation->left, 0)->name, error);
+    predicate->column = cln_cql_column(plan->table, cln_cql_item(relation->left, 0)->name, error);
     if (!predicate->column)
         return FALSE;
-    if (!are_in_order(table, relation->left, predicate->column, CLN_COLUMN_CLUSTERING))
-        return refuse_order(table, "a tuple takes clustering columns that follow each other",
+    if (!are_in_order(plan->table, relation->left, predicate->column, CLN_COLUMN_CLUSTERING))
+        return refuse_order(plan->table, "a tuple takes clustering columns that follow each other",
                             error);
     predicate->width = relation->left->items.count;
     const ClnType **parts = cln_cql_new(plan, const ClnType *, predicate->width);
@@ -76,17 +75,17 @@ static gboolean plan_tuple(ClnCqlPlan *plan, const ClnCqlTable *table, const Cln
     }
     const ClnType *type = cln_type_make(
         &(ClnType){.kind = CLN_TYPE_TUPLE, .parts = parts, .count = predicate->width}, error);
-    return type && cln_cql_plan_operands(plan, table, predicate, relation->right,
+    return type && cln_cql_plan_operands(plan, predicate, relation->right,
                                          cln_cql_marker_name(plan, "", names->str), type, error);
 }
 
-static gboolean plan_token(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlClause *relation,
+static gboolean plan_token(ClnCqlPlan *plan, const ClnCqlClause *relation,
                            ClnCqlPredicate *predicate, GError **error)
 {
-    if (relation->left->items.count != table->n_partition ||
-        !are_in_order(table, relation->left, table->columns, CLN_COLUMN_PARTITION))
-        return refuse_order(table, "token() takes the whole partition key", error);
-    return cln_cql_plan_operands(plan, table, predicate, relation->right, "partition key token",
+    if (relation->left->items.count != plan->table->n_partition ||
+        !are_in_order(plan->table, relation->left, plan->table->columns, CLN_COLUMN_PARTITION))
+        return refuse_order(plan->table, "token() takes the whole partition key", error);
+    return cln_cql_plan_operands(plan, predicate, relation->right, "partition key token",
                                  cln_cql_token_type(plan->schema->partitioner), error);
 }
 
@@ -125,7 +124,7 @@ static gboolean add_relation(ClnCqlPlan *plan, ClnCqlWhere *where, const ClnCqlC
     ClnCqlTermKind kind = relation->left->kind;
     if (!(kind == CLN_TERM_CALL    ? plan_token
           : kind == CLN_TERM_TUPLE ? plan_tuple
-                                   : plan_single)(plan, table, relation, predicate, error))
+                                   : plan_single)(plan, relation, predicate, error))
         return FALSE;
     cln_cql_list_add(&where->all, predicate, &plan->arena);
     if (predicate->column)
@@ -177,11 +176,11 @@ static gboolean is_served_by_key(const ClnCqlWhere *where, const ClnCqlPredicate
                      predicate->column->position < where->depth;
 }
 
-gboolean cln_cql_plan_where(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlList *relations,
-                            ClnCqlWhere *where, GError **error)
+gboolean cln_cql_plan_where(ClnCqlPlan *plan, const ClnCqlList *relations, ClnCqlWhere *where,
+                            GError **error)
 {
-    *where = (ClnCqlWhere){table};
-    g_autofree Restriction *restrictions = g_new0(Restriction, table->count + 1);
+    *where = (ClnCqlWhere){plan->table};
+    g_autofree Restriction *restrictions = g_new0(Restriction, plan->table->count + 1);
     for (guint i = 0; i < relations->count; i++) {
         if (!add_relation(plan, where, relations->items[i], restrictions, error))
             /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow g_autofree */

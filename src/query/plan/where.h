@@ -23,8 +23,8 @@ typedef struct {
 } ClnCqlWhere;
 
 /* @relations are of ClnCqlClause. */
-gboolean cln_cql_plan_where(ClnCqlPlan *plan, const ClnCqlTable *table, const ClnCqlList *relations,
-                            ClnCqlWhere *where, GError **error);
+gboolean cln_cql_plan_where(ClnCqlPlan *plan, const ClnCqlList *relations, ClnCqlWhere *where,
+                            GError **error);
 
 /* If markers supply the whole partition key, records which ones in the plan's metadata. Drivers use
  * that for token-aware routing. */

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "model/table.h"
-#include "protocol/native/types.h"
 #include "query/plan/types.h"
 #include "query/schema/options.h"
 

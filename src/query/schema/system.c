@@ -106,7 +106,7 @@ static const ClnFamily *define(ClnSchema *schema, const SystemTable *def)
     return family;
 }
 
-static const ClnSchema *system_schema(void)
+const ClnSchema *cln_cql_system_schema(void)
 {
     static ClnSchema *own;
     if (g_once_init_enter(&own)) {
@@ -118,22 +118,17 @@ static const ClnSchema *system_schema(void)
     return own;
 }
 
-void cln_cql_system_init(void)
-{
-    system_schema();
-}
-
 const ClnKeyspace *cln_cql_find_keyspace(const ClnSchema *schema, const char *name, GError **error)
 {
     ClnBytes bytes = cln_bytes_of(name);
-    return cln_schema_find(cln_is_system_keyspace(schema, bytes) ? system_schema() : schema, bytes,
-                           error);
+    return cln_schema_find(cln_is_system_keyspace(schema, bytes) ? cln_cql_system_schema() : schema,
+                           bytes, error);
 }
 
 GPtrArray *cln_cql_visible_keyspaces(const ClnLogin *login, const ClnSchema *schema)
 {
     g_autoptr(GPtrArray) visible = g_ptr_array_new();
-    const GPtrArray *lists[] = {schema->keyspaces, system_schema()->keyspaces};
+    const GPtrArray *lists[] = {schema->keyspaces, cln_cql_system_schema()->keyspaces};
     for (gsize l = 0; l < G_N_ELEMENTS(lists); l++) {
         for (guint i = 0; i < lists[l]->len; i++) {
             ClnKeyspace *keyspace = lists[l]->pdata[i];

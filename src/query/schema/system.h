@@ -4,9 +4,9 @@
 
 #include "query/exec/evaluate.h"
 
-/* Builds the definitions of the tables. Call it at startup, while there is certain to be memory
- * for their types. */
-void cln_cql_system_init(void);
+/* Returns the definitions of the tables. The first call builds them, so make it at startup, while
+ * there is certain to be memory for their types. */
+const ClnSchema *cln_cql_system_schema(void);
 
 /* Finds a keyspace of @schema, or a system keyspace. */
 const ClnKeyspace *cln_cql_find_keyspace(const ClnSchema *schema, const char *name, GError **error);

@@ -154,18 +154,6 @@ static void respond_with_error(ClnCqlRequest *request, const GError *error, ClnB
     end_response(request, start, out);
 }
 
-static gboolean acknowledge(ClnCqlRequest *request, ClnBuffer *out, GError **error)
-{
-    if (request->commit.write.error) {
-        g_propagate_error(error, g_steal_pointer(&request->commit.write.error));
-        return FALSE;
-    }
-    gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, out);
-    cln_native_int(out, CLN_RESULT_VOID);
-    cln_frame_end(start, out);
-    return TRUE;
-}
-
 /* Appends an ERROR to @out, unless @error is NULL or only asks for another attempt. */
 static ClnCqlProgress progress_after(ClnCqlRequest *request, const GError *error, ClnBuffer *out)
 {
@@ -189,9 +177,12 @@ ClnCqlProgress cln_cql_request_try(ClnCqlRequest *request, ClnTrackedBuffer *out
 
 ClnCqlProgress cln_cql_request_finish_commit(ClnCqlRequest *request, ClnTrackedBuffer *out)
 {
-    g_autoptr(GError) error = NULL;
-    acknowledge(request, &out->bytes, &error);
-    return progress_after(request, error, &out->bytes);
+    if (request->commit.write.error)
+        return progress_after(request, request->commit.write.error, &out->bytes);
+    gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, &out->bytes);
+    cln_native_int(&out->bytes, CLN_RESULT_VOID);
+    cln_frame_end(start, &out->bytes);
+    return CLN_CQL_ANSWERED;
 }
 
 void cln_cql_request_run_blocking(ClnCqlRequest *request)
@@ -202,9 +193,10 @@ void cln_cql_request_run_blocking(ClnCqlRequest *request)
         cln_store_refresh_schema(request->commit.service->store, &request->schema);
         if (attempt(request, CLN_BLOCKING, out, &error) && request->commit.write.mutations) {
             cln_commit_blocking(&request->commit);
-            acknowledge(request, &out->bytes, &error);
+            progress = cln_cql_request_finish_commit(request, out);
+        } else {
+            progress = progress_after(request, error, &out->bytes);
         }
-        progress = progress_after(request, error, &out->bytes);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "server/cql/session.h"
 
-#include "base/error.h"
 #include "base/throttled-log.h"
 #include "server/cql/events.h"
 #include "server/cql/handshake.h"

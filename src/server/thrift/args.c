@@ -41,6 +41,10 @@ static gboolean read_slice_range(ClnValue value, ClnSlice *slice, GError **error
 
 gboolean cln_read_predicate(ClnValue value, ClnSlice *slice, gboolean *is_range, GError **error)
 {
+    if (!value) {
+        cln_slice_add_all(slice);
+        return TRUE;
+    }
     ClnStruct predicate;
     if (!cln_value_struct(&value, &cln_predicate_spec, &predicate, error))
         return FALSE;
@@ -99,8 +103,9 @@ char *cln_read_text(const ClnCall *call, ClnArg arg, GError **error)
 {
     if (!check_size(call, error))
         return NULL;
-    if (cln_v19_check_text(call->args[arg], error))
-        return cln_bytes_to_utf8(cln_value_bytes(call->args[arg]));
+    ClnBytes text = cln_value_bytes(call->args[arg]);
+    if (cln_v19_check_text(text, error))
+        return cln_bytes_to_utf8(text);
     g_prefix_error(error, "the arguments of %s cannot be read: ", call->method->name);
     return NULL;
 }

@@ -80,14 +80,10 @@ static gboolean read_by_predicate(ClnCall *call, ClnEntriesShape shape, GError *
 {
     ClnParent parent;
     g_auto(ClnSlice) slice = {0};
-    if (!cln_read_parent(call, call->args[CLN_ARG_PARENT], &parent, error) ||
-        !cln_slice_init(&slice, parent, error))
-        return FALSE;
-    if (!call->args[CLN_ARG_PREDICATE])
-        cln_slice_add_all(&slice);
-    else if (!cln_read_predicate(call->args[CLN_ARG_PREDICATE], &slice, NULL, error))
-        return FALSE;
-    return read_slice(call, &slice, shape, error);
+    return cln_read_parent(call, call->args[CLN_ARG_PARENT], &parent, error) &&
+           cln_slice_init(&slice, parent, error) &&
+           cln_read_predicate(call->args[CLN_ARG_PREDICATE], &slice, NULL, error) &&
+           read_slice(call, &slice, shape, error);
 }
 
 gboolean cln_rpc_get_slice(ClnCall *call, GError **error)

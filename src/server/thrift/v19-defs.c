@@ -11,9 +11,8 @@ enum {
 
 /* Decoding */
 
-gboolean cln_v19_check_text(ClnValue value, GError **error)
+gboolean cln_v19_check_text(ClnBytes text, GError **error)
 {
-    ClnBytes text = cln_value_bytes(value);
     return g_utf8_validate_len((const char *)text.data, text.len, NULL) ||
            cln_fail(error, CLN_ERROR_MALFORMED, "the string %s is not UTF-8 without NUL",
                     CLN_QUOTE(text));
@@ -25,12 +24,12 @@ static gboolean check_field(ClnValue value, const ClnDefField *field, GError **e
 {
     ClnItems items;
     if (field->type == CLN_T_STRING)
-        return field->is_binary || cln_v19_check_text(value, error);
+        return field->is_binary || cln_v19_check_text(cln_value_bytes(value), error);
     if (field->type == CLN_T_MAP) {
         if (!cln_value_map(value, CLN_T_STRING, field->name, &items, error))
             return FALSE;
-        for (guint left = 2 * items.left; left; left--, cln_items_take_bytes(&items)) {
-            if (!cln_v19_check_text(items.at, error))
+        for (guint left = 2 * items.left; left; left--) {
+            if (!cln_v19_check_text(cln_items_take_bytes(&items), error))
                 return FALSE;
         }
     } else if (field->type == CLN_T_LIST) {
@@ -175,11 +174,10 @@ static gboolean read_family(json_t *def, ClnFamily *family, const char *const *p
                                  CLN_QUOTE_TEXT(type));
     if (!read_fields(def, cln_family_fields, family, family, plugin_dirs, error))
         return FALSE;
-    if (json_array_size(json_object_get(def, "triggers")))
+    if (cln_json_count(def, "triggers"))
         return cln_family_refuse(family, error, "triggers are Java classes, which cannot run here");
-    json_t *columns = json_object_get(def, "column_metadata");
-    for (gsize i = 0; i < json_array_size(columns); i++) {
-        if (!read_column(json_array_get(columns, i), family, plugin_dirs, error))
+    for (guint i = 0; i < cln_json_count(def, "column_metadata"); i++) {
+        if (!read_column(cln_json_at(def, "column_metadata", i), family, plugin_dirs, error))
             return FALSE;
     }
     ClnBuffer options = {0};

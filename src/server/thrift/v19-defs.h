@@ -10,9 +10,9 @@
 #include "client/thrift/definitions.h"
 #include "model/change.h"
 
-/* Fails unless the string at @value is UTF-8 without a NUL. The schema holds C strings, and a name
+/* Fails unless @text is UTF-8 without a NUL. The schema holds C strings, and a name
  * that was cut at a NUL could name something else. */
-gboolean cln_v19_check_text(ClnValue value, GError **error);
+gboolean cln_v19_check_text(ClnBytes text, GError **error);
 
 /* Like cln_def_read, but fails at bad text, items of the wrong type, or a missing required field.
  */

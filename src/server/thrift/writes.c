@@ -85,12 +85,8 @@ static gboolean read_deletion(ClnCall *call, ClnValue value, ClnTarget target, G
     g_auto(ClnSlice) slice = {0};
     gboolean is_range = FALSE;
     target.parent.super = cln_value_bytes(deletion.field[CLN_ID_DELETION_SUPER]);
-    if (!cln_slice_init(&slice, target.parent, error))
-        return FALSE;
-    if (!deletion.field[CLN_ID_DELETION_PREDICATE])
-        cln_slice_add_all(&slice);
-    else if (!cln_read_predicate(deletion.field[CLN_ID_DELETION_PREDICATE], &slice, &is_range,
-                                 error))
+    if (!cln_slice_init(&slice, target.parent, error) ||
+        !cln_read_predicate(deletion.field[CLN_ID_DELETION_PREDICATE], &slice, &is_range, error))
         return FALSE;
     if (is_range && !call->api->is_v19)
         return cln_family_refuse(family, error,

@@ -255,3 +255,36 @@ def test_another_protocol_gets_one_reply_and_is_hung_up_on(server, data, framed,
     assert refusal.value.type == TApplicationException.PROTOCOL_ERROR
     assert client.at_end()
     assert_goes_on(server.connect())
+
+
+CF_DEF = [string_field(1, KEYSPACE.encode()), string_field(2, b"Odd")]
+
+
+def items(kind, *values):
+    return bytes([kind]) + i32(len(values)) + b"".join(values)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        CF_DEF[:1],
+        [*CF_DEF[:1], string_field(2, b"Odd\0er")],
+        [*CF_DEF, string_field(8, b"\xff")],
+        [*CF_DEF, field(TType.LIST, 13, items(TType.I32, i32(1)))],
+        [*CF_DEF, field(TType.LIST, 13, items(TType.STRUCT, record(string_field(1, b"c"))))],
+        [*CF_DEF, field(TType.MAP, 30, b"\x0b" + items(TType.I32, string(b"k") + i32(MB)))],
+        [
+            *CF_DEF,
+            field(TType.MAP, 30, b"\x0b" + items(TType.STRING, string(b"k") + string(b"\0"))),
+        ],
+        [*CF_DEF, string_field(8, b"x" * 2 * MB)],
+    ],
+    ids=["no name", "NUL", "not UTF-8", "items", "column", "map type", "map text", "too large"],
+)
+def test_malformed_definition(client19, fields):
+    method = "system_add_column_family"
+    body = record(field(TType.STRUCT, 1, record(*fields)))
+    with pytest.raises(TApplicationException, match=f"the arguments of {method}") as refusal:
+        exchange(client19, method, message(method, body, framed=True))
+    assert refusal.value.type == TApplicationException.PROTOCOL_ERROR
+    assert "Odd" not in client19.families()
