@@ -1,10 +1,9 @@
-#include "config/cluster.h"
-
+/* Reads <Cluster>, which makes the server keep its data in a Cassandra cluster instead of the
+ * embedded store. */
 #include "base/error.h"
 #include "client/cql/contact.h"
+#include "config/config-private.h"
 #include "config/file.h"
-#include "config/server.h"
-#include "config/setting-types.h"
 
 #define SEPARATORS ", \t\r\n"
 
@@ -58,15 +57,6 @@ static gboolean parse_servers(const ClnSettingValue *value, GError **error)
     return add_each(value->text, cln_check_advertisable, value->field, error);
 }
 
-static void check_skip_name_check(const ClnXmlNode *node, const void *field,
-                                  const ClnParseContext *context)
-{
-    if (*(const gboolean *)field)
-        cln_report_warning(context->report, node->line,
-                           "with TlsSkipNameCheck, any holder of a certificate from the TlsCAFile "
-                           "can pass for a node");
-}
-
 /* The tables */
 
 static const ClnSettingType contact_points = {parse_contact_points, CLN_FIELD_STRV};
@@ -74,7 +64,6 @@ static const ClnSettingType servers = {parse_servers, CLN_FIELD_STRV};
 
 #define FIELD(setting_type, member)                                                                \
     .type = &(setting_type), .offset = offsetof(ClnClusterConfig, member)
-#define PATH(member) FIELD(cln_path_setting, member), .check = cln_check_path_setting
 #define TIMEOUT FIELD(cln_number_setting, timeout_ms), .min = 1, .max = G_MAXINT32
 
 static const ClnSetting rows[] = {
@@ -87,14 +76,15 @@ static const ClnSetting rows[] = {
             "answer."},
     {"User", FIELD(cln_text_setting, user), .doc = "The role that the server logs in as."},
     {"Password", FIELD(cln_text_setting, password), .is_secret = TRUE, .doc = "Its password."},
-    {"PasswordFile", PATH(password_file), .doc = "Or else a file whose one line is the password."},
-    {"TlsCAFile", PATH(tls_ca_file),
+    {"PasswordFile", FIELD(cln_path_setting, password_file),
+     .doc = "Or else a file whose one line is the password."},
+    {"TlsCAFile", FIELD(cln_path_setting, tls_ca_file),
      .doc = "The certificates that sign those of the nodes. Turns on TLS to the cluster."},
-    {"TlsCertificateFile", PATH(tls_certificate_file),
+    {"TlsCertificateFile", FIELD(cln_path_setting, tls_certificate_file),
      .doc = "The server's own certificate, for nodes that ask for one."},
-    {"TlsKeyFile", PATH(tls_key_file), .doc = "Its key, if not in the same file."},
+    {"TlsKeyFile", FIELD(cln_path_setting, tls_key_file),
+     .doc = "Its key, if not in the same file."},
     {"TlsSkipNameCheck", FIELD(cln_boolean_setting, tls_skips_names), .default_value = "false",
-     .check = check_skip_name_check,
      .doc = "`true` takes a node's certificate whatever address it names."},
     {"TimeoutInMS", TIMEOUT, .default_value = "12000",
      .doc = "How long a request to the cluster may take, retries included. Where only "
@@ -115,8 +105,8 @@ static const ClnSettingTable legacy_settings = {"Storage", legacy_rows};
 /* Returns the line on which @element sets @name, or 0 if it does not. */
 static guint line_of(ClnXmlNode *element, const char *name)
 {
-    const ClnXmlNode *node = cln_settings_first(&cln_cluster_settings, name, element);
-    return node && *node->value ? node->line : 0;
+    const ClnXmlNode *node = cln_settings_stated(&cln_cluster_settings, name, element);
+    return node ? node->line : 0;
 }
 
 /* Reports @name if it is set without @other. */
@@ -165,22 +155,12 @@ static void check_tls(ClnXmlNode *element, const ClnClusterConfig *cluster, ClnR
 {
     require(element, "TlsCertificateFile", "TlsCAFile", report);
     require(element, "TlsKeyFile", "TlsCertificateFile", report);
-    if (cluster->tls_skips_names)
-        require(element, "TlsSkipNameCheck", "TlsCAFile", report);
-}
-
-/* Reading */
-
-static void read_element(ClnXmlNode *element, const ClnParseContext *context,
-                         ClnClusterConfig *cluster)
-{
-    g_autoptr(GError) error = NULL;
-    if (*element->value &&
-        !cln_cluster_add_contact_points(element->value, &cluster->contact_points, &error))
-        cln_report_error(context->report, element->line, "Cluster: %s", error->message);
-    cln_settings_read(&cln_cluster_settings, element, context, cluster);
-    read_credentials(element, cluster, context->report);
-    check_tls(element, cluster, context->report);
+    if (!cluster->tls_skips_names)
+        return;
+    require(element, "TlsSkipNameCheck", "TlsCAFile", report);
+    cln_report_warning(report, line_of(element, "TlsSkipNameCheck"),
+                       "with TlsSkipNameCheck, any holder of a certificate from the TlsCAFile can "
+                       "pass for a node");
 }
 
 ClnClusterConfig *cln_config_read_cluster(ClnXmlNode *storage, const ClnParseContext *context,
@@ -197,7 +177,13 @@ ClnClusterConfig *cln_config_read_cluster(ClnXmlNode *storage, const ClnParseCon
                          element->line);
 
     ClnClusterConfig *cluster = g_new0(ClnClusterConfig, 1);
-    read_element(element, context, cluster);
+    g_autoptr(GError) error = NULL;
+    if (*element->value &&
+        !cln_cluster_add_contact_points(element->value, &cluster->contact_points, &error))
+        cln_report_error(context->report, element->line, "Cluster: %s", error->message);
+    cln_settings_read(&cln_cluster_settings, element, context, cluster);
+    read_credentials(element, cluster, context->report);
+    check_tls(element, cluster, context->report);
     if (!line_of(element, "TimeoutInMS"))
         cln_settings_read(&legacy_settings, storage, context, cluster);
     if (flag) {

@@ -3,11 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "config/cluster.h"
-#include "config/keyspaces.h"
-#include "config/safeguards.h"
-#include "config/server.h"
-#include "config/unclaimed.h"
+#include "config/config-private.h"
 #include "config/users.h"
 
 void cln_config_free(ClnConfig *config)
@@ -42,6 +38,7 @@ static ClnXmlNode *read_storage(const char *path, ClnReport *report)
         return NULL;
     }
     ClnXmlNode *storage = cln_xml_new(NULL, "Storage", root->line);
+    root->parent = storage;
     g_ptr_array_add(storage->children, g_steal_pointer(&root));
     return storage;
 }

@@ -1,9 +1,9 @@
-#include "config/keyspaces.h"
-
+/* Reads the schema from the file: keyspaces, their replication, families and columns. */
 #include "base/error.h"
-#include "config/setting-types.h"
+#include "config/config-private.h"
 #include "model/change.h"
 #include "model/replication.h"
+#include "model/text-form.h"
 
 #define STRATEGY "ReplicaPlacementStrategy"
 
@@ -78,11 +78,6 @@ static gboolean parse_subcomparator(const ClnSettingValue *value, GError **error
     return parse_type(value, error);
 }
 
-static const ClnSettingType partitioner = {parse_partitioner};
-static const ClnSettingType comparator = {parse_type};
-static const ClnSettingType column_type = {parse_column_type};
-static const ClnSettingType subcomparator = {parse_subcomparator};
-
 static void warn_if_replicated(gint32 factor, guint line, const ClnParseContext *context)
 {
     if (factor > 1 && !context->has_cluster)
@@ -91,20 +86,28 @@ static void warn_if_replicated(gint32 factor, guint line, const ClnParseContext 
                            factor);
 }
 
-static void check_replication_factor(const ClnXmlNode *node, const void *field,
-                                     const ClnParseContext *context)
+static gboolean parse_replication_factor(const ClnSettingValue *value, GError **error)
 {
-    warn_if_replicated(*(const gint32 *)field, node->line, context);
+    if (!cln_number_setting.parse(value, error))
+        return FALSE;
+    if (value->node)
+        warn_if_replicated(*(const gint32 *)value->field, value->node->line, value->context);
+    return TRUE;
 }
+
+static const ClnSettingType partitioner = {parse_partitioner};
+static const ClnSettingType comparator = {parse_type};
+static const ClnSettingType column_type = {parse_column_type};
+static const ClnSettingType subcomparator = {parse_subcomparator};
+static const ClnSettingType replica_count = {parse_replication_factor};
 
 /* The tables. If a row has no default, its field inherits the enclosing element's value. */
 
 #define FIELD(setting_type, Struct, member)                                                        \
     .type = &(setting_type), .offset = offsetof(Struct, member)
 #define REPLICATION_FACTOR(Struct)                                                                 \
-    "ReplicationFactor", FIELD(cln_number_setting, Struct, replication_factor),                    \
-        .min = 1, .max = G_MAXINT32, .decides = CLN_DECIDES_DURABILITY,                            \
-        .check = check_replication_factor
+    "ReplicationFactor", FIELD(replica_count, Struct, replication_factor),                         \
+        .min = 1, .max = G_MAXINT32, .decides = CLN_DECIDES_DURABILITY
 #define GC_GRACE(Struct)                                                                           \
     "GCGraceSeconds", FIELD(cln_number_setting, Struct, gc_grace), .max = G_MAXINT32,              \
                                                                    .decides = CLN_DECIDES_EXPIRY
@@ -179,7 +182,7 @@ static const ClnSetting data_center_rows[] = {
     {NULL},
 };
 
-/* These are read only if there is a cluster, and otherwise left to unclaimed.h. Cassandra 0.5 had
+/* These are read only if there is a cluster, and otherwise left to unclaimed.c. Cassandra 0.5 had
  * both in <Storage>, and 0.6 has the first in <Keyspace>. */
 static const ClnSetting legacy_rows[] = {{STRATEGY}, {"RackAware"}, {NULL}};
 static const ClnSettingTable legacy_settings = {"Storage", legacy_rows};
@@ -226,8 +229,7 @@ static void read_data_centers(const GPtrArray *nodes, ClnXmlNode *element,
 
     guint line = ((ClnXmlNode *)nodes->pdata[0])->line;
     const ClnXmlNode *total =
-        cln_settings_first(&cln_keyspace_settings, "ReplicationFactor", element);
-    gboolean has_total = total && *total->value;
+        cln_settings_stated(&cln_keyspace_settings, "ReplicationFactor", element);
     gint32 sum = 0;
     g_autoptr(GError) error = NULL;
     if (!cln_replication_check(keyspace->name, keyspace->replication, &sum, &error))
@@ -235,11 +237,11 @@ static void read_data_centers(const GPtrArray *nodes, ClnXmlNode *element,
     else if (!sum)
         cln_report_error(context->report, line, "%sno DataCenter has a copy; give one at least 1",
                          context->subject);
-    else if (has_total && sum != keyspace->replication_factor)
+    else if (total && sum != keyspace->replication_factor)
         cln_report_error(context->report, total->line,
                          "%sReplicationFactor is %d, but its data centers add up to %d; remove it",
                          context->subject, keyspace->replication_factor, sum);
-    else if (!has_total)
+    else if (!total)
         warn_if_replicated(sum, line, context);
     keyspace->replication_factor = sum;
 }
@@ -247,9 +249,9 @@ static void read_data_centers(const GPtrArray *nodes, ClnXmlNode *element,
 /* Finds a replication strategy in the syntax of Cassandra 0.4 to 0.6. */
 static const ClnXmlNode *find_strategy(ClnXmlNode *parent)
 {
-    const ClnXmlNode *strategy = cln_settings_first(&legacy_settings, STRATEGY, parent);
+    const ClnXmlNode *strategy = cln_settings_stated(&legacy_settings, STRATEGY, parent);
     const ClnXmlNode *flag = cln_settings_first(&legacy_settings, "RackAware", parent);
-    if (strategy && *strategy->value)
+    if (strategy)
         return strategy;
     return flag && !g_ascii_strcasecmp(flag->value, "true") ? flag : NULL;
 }
@@ -260,17 +262,6 @@ static gboolean is_simple(const ClnXmlNode *strategy)
 {
     return g_regex_match_simple("^(\\Q" CLN_LOCATOR_PACKAGE "\\E)?(RackUnaware|Simple)(Strategy)?$",
                                 strategy->value, G_REGEX_CASELESS, 0);
-}
-
-/* Whether @parent sets a ReplicationFactor. An empty element does not count. */
-static gboolean states_factor(const ClnSettingTable *table, ClnXmlNode *parent)
-{
-    g_autoptr(GPtrArray) nodes = cln_settings_claim(table, "ReplicationFactor", parent);
-    for (guint i = 0; i < nodes->len; i++) {
-        if (*((const ClnXmlNode *)nodes->pdata[i])->value)
-            return TRUE;
-    }
-    return FALSE;
 }
 
 /* Reads the <DataCenter> children of @element into @keyspace, whose replication factor is already
@@ -284,8 +275,8 @@ static void read_replication(ClnXmlNode *storage, ClnXmlNode *element,
         read_data_centers(nodes, element, context, keyspace);
     if (!context->has_cluster)
         return;
-    if (!nodes->len && !states_factor(&cln_keyspace_settings, element) &&
-        !states_factor(&cln_schema_settings, storage))
+    if (!nodes->len && !cln_settings_stated(&cln_keyspace_settings, "ReplicationFactor", element) &&
+        !cln_settings_stated(&cln_schema_settings, "ReplicationFactor", storage))
         keyspace->replication_factor = CLN_FACTOR_UNSPECIFIED;
     const ClnXmlNode *inherited = find_strategy(storage), *own = find_strategy(element);
     const ClnXmlNode *strategy = own ? own : inherited;
@@ -309,34 +300,25 @@ static const ClnXmlNode *require_name(const ClnSettingTable *table, ClnXmlNode *
     return name;
 }
 
-/* Only a textual comparator takes a name as text. For example, any eight letters are a valid
- * LongType, but not the number that was meant. */
-static gboolean read_text_name(const char *text, const ClnType *comparator_type, ClnBuffer *name,
-                               GError **error)
-{
-    cln_buffer_append(name, cln_bytes_of(text));
-    return cln_type_may_be_text(comparator_type) ||
-           cln_invalid(error, "a name of %s is not text; in place of Name %s, give HexName",
-                       comparator_type->name, CLN_QUOTE_TEXT(text));
-}
-
-static gboolean read_hex_name(const char *text, ClnBuffer *name, GError **error)
-{
-    const char *digits = g_ascii_strncasecmp(text, "0x", 2) ? text : text + 2;
-    return (strlen(digits) % 2 == 0 && cln_buffer_append_from_hex(name, cln_bytes_of(digits))) ||
-           cln_invalid(error, "cannot use HexName %s; write two hex digits for each byte",
-                       CLN_QUOTE_TEXT(text));
-}
-
-static gboolean read_column_name(ClnXmlNode *node, const ClnFamily *family, ClnBuffer *name,
+static gboolean read_column_name(ClnXmlNode *node, const ClnType *type, ClnBuffer *name,
                                  GError **error)
 {
     const ClnXmlNode *text = cln_settings_first(&cln_column_settings, "Name", node);
     const ClnXmlNode *hex = cln_settings_first(&cln_column_settings, "HexName", node);
     if (!text == !hex)
         return cln_invalid(error, "a Column needs either Name=\"...\" or HexName=\"...\"");
-    return text ? read_text_name(text->value, cln_family_column_type(family), name, error)
-                : read_hex_name(hex->value, name, error);
+    if (hex) {
+        const char *digits = g_ascii_strncasecmp(hex->value, "0x", 2) ? hex->value : hex->value + 2;
+        return cln_text_parse_hex(cln_bytes_of(digits), name) ||
+               cln_invalid(error, "cannot use HexName %s; write two hex digits for each byte",
+                           CLN_QUOTE_TEXT(hex->value));
+    }
+    /* Only a textual comparator takes a name as text. For example, any eight letters are a valid
+     * LongType, but not the number that was meant. */
+    cln_buffer_append(name, cln_bytes_of(text->value));
+    return cln_type_may_be_text(type) ||
+           cln_invalid(error, "a name of %s is not text; in place of Name %s, give HexName",
+                       type->name, CLN_QUOTE_TEXT(text->value));
 }
 
 static void read_column(ClnXmlNode *node, const ClnParseContext *context, ClnFamily *family)
@@ -345,7 +327,7 @@ static void read_column(ClnXmlNode *node, const ClnParseContext *context, ClnFam
     cln_settings_read(&cln_column_settings, node, context, &wanted);
     g_auto(ClnBuffer) name = {0};
     g_autoptr(GError) error = NULL;
-    if (!read_column_name(node, family, &name, &error)) {
+    if (!read_column_name(node, cln_family_column_type(family), &name, &error)) {
         cln_report_error(context->report, node->line, "%s%s", context->subject, error->message);
         return;
     }
@@ -423,8 +405,8 @@ void cln_keyspaces_read(ClnXmlNode *storage, const ClnParseContext *context, Cln
     cln_settings_read(&cln_schema_settings, storage, context, &defaults);
     schema->partitioner = defaults.partitioner;
     config->gc_grace = defaults.gc_grace;
-    const ClnXmlNode *stated = cln_settings_first(&cln_schema_settings, "Partitioner", storage);
-    config->takes_any_partitioner = context->has_cluster && !(stated && *stated->value);
+    config->takes_any_partitioner =
+        context->has_cluster && !cln_settings_stated(&cln_schema_settings, "Partitioner", storage);
 
     g_autoptr(GPtrArray) keyspaces = cln_settings_claim(&cln_schema_settings, "Keyspace", storage);
     for (guint i = 0; i < keyspaces->len; i++)

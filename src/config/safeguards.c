@@ -1,7 +1,7 @@
-#include "config/safeguards.h"
-
-#include "base/bytes.h"
-#include "config/server.h"
+/* Makes mistakes in the file fail safe. Most unknown names only get a warning. But if a name looks
+ * like an attempt to ask for logins, TLS or a cluster, ignoring it would start an unprotected or a
+ * local server, so the file is not served. */
+#include "config/config-private.h"
 #include "config/typos.h"
 
 #define AUTHENTICATOR "Authenticator"
@@ -19,14 +19,9 @@ static gboolean is_class(const char *written, const char *stem)
     return !*written || !g_ascii_strcasecmp(written, AUTHENTICATOR);
 }
 
-static gboolean allows_all(const char *class_name)
-{
-    return is_class(class_name, "AllowAll");
-}
-
 static void check_authenticator(const ClnXmlNode *node, guint logins_line, ClnReport *report)
 {
-    gboolean is_open = !*node->value || allows_all(node->value);
+    gboolean is_open = !*node->value || is_class(node->value, "AllowAll");
     if (!is_open && !is_class(node->value, "Simple"))
         cln_report_unservable(
             report, node->line,
@@ -65,7 +60,8 @@ void cln_safeguards_read_authenticator(ClnXmlNode *storage, ClnReport *report, C
 static gboolean names_an_authenticator(const char *value)
 {
     gboolean is_path = strchr(value, '/') != NULL;
-    return !is_path && cln_contains_ignoring_case(value, AUTHENTICATOR) && !allows_all(value);
+    return !is_path && cln_contains_ignoring_case(value, AUTHENTICATOR) &&
+           !is_class(value, "AllowAll");
 }
 
 static gboolean may_ask_for_logins(const ClnXmlNode *node)
@@ -95,14 +91,14 @@ static gboolean may_ask_for_cluster(const ClnXmlNode *node)
 }
 
 /* Returns whether it reported @node. */
-static gboolean check_node(const ClnXmlNode *node, const ClnXmlNode *parent, ClnReport *report)
+static gboolean check_node(const ClnXmlNode *node, ClnReport *report)
 {
     if (!node->claimed && cln_xml_is(node, AUTHENTICATOR))
         cln_report_error(report, node->line,
                          "Authenticator %s would protect nothing here; make it an element directly "
                          "inside <Storage>",
                          CLN_QUOTE_TEXT(node->value));
-    else if (may_ask_for_tls(node) && cln_xml_is(parent, "Cluster"))
+    else if (may_ask_for_tls(node) && cln_xml_is(node->parent, "Cluster"))
         cln_report_unservable(
             report, node->line,
             "%s looks like a request for TLS to the cluster, but would protect nothing; "
@@ -132,14 +128,9 @@ static gboolean check_node(const ClnXmlNode *node, const ClnXmlNode *parent, Cln
     return TRUE;
 }
 
-static void check_tree(ClnXmlNode *node, const ClnXmlNode *parent, ClnReport *report)
+void cln_safeguards_check_unclaimed(ClnXmlNode *node, ClnReport *report)
 {
-    node->reported |= check_node(node, parent, report);
+    node->reported |= check_node(node, report);
     for (guint i = 0; i < node->children->len; i++)
-        check_tree(node->children->pdata[i], node, report);
-}
-
-void cln_safeguards_check_unclaimed(ClnXmlNode *storage, ClnReport *report)
-{
-    check_tree(storage, storage, report);
+        cln_safeguards_check_unclaimed(node->children->pdata[i], report);
 }

@@ -1,14 +1,8 @@
-#include "config/server.h"
-
+/* Reads the server's own settings, which are directly inside <Storage>. */
 #include "base/error.h"
-#include "config/setting-types.h"
+#include "config/config-private.h"
 
 /* Paths */
-
-static void add_directory(GStrv *list, const char *path, const char *relative_to)
-{
-    cln_strv_add(list, g_canonicalize_filename(path, relative_to));
-}
 
 static gboolean parse_path_list(const ClnSettingValue *value, GError **error)
 {
@@ -16,7 +10,10 @@ static gboolean parse_path_list(const ClnSettingValue *value, GError **error)
     if (*list && g_strv_length(*list) >= value->setting->max)
         return cln_invalid(error, "%s is one too many; list at most %u directories",
                            CLN_QUOTE_TEXT(value->text), value->setting->max);
-    add_directory(list, value->text, value->context->directory);
+    char *path = NULL;
+    cln_path_setting.parse(
+        &(ClnSettingValue){value->setting, value->text, value->context, &path, value->node}, error);
+    cln_strv_add(list, path);
     return TRUE;
 }
 
@@ -57,22 +54,18 @@ static gboolean parse_port(const ClnSettingValue *value, GError **error)
 static gboolean parse_sync(const ClnSettingValue *value, GError **error)
 {
     /* Early files of Cassandra 0.4 have "false" and "true". */
-    if (!g_ascii_strcasecmp(value->text, "periodic") || !g_ascii_strcasecmp(value->text, "false"))
-        *(ClnCommitLogSync *)value->field = CLN_COMMIT_LOG_PERIODIC;
-    else if (!g_ascii_strcasecmp(value->text, "batch") || !g_ascii_strcasecmp(value->text, "true"))
-        *(ClnCommitLogSync *)value->field = CLN_COMMIT_LOG_BATCH;
-    else
+    const char *text = value->text;
+    gboolean is_batch = !g_ascii_strcasecmp(text, "batch") || !g_ascii_strcasecmp(text, "true");
+    if (!is_batch && g_ascii_strcasecmp(text, "periodic") != 0 &&
+        g_ascii_strcasecmp(text, "false") != 0)
         return cln_invalid(error, "there is no mode %s; write periodic or batch",
-                           CLN_QUOTE_TEXT(value->text));
-    return TRUE;
-}
-
-static void check_sync(const ClnXmlNode *node, const void *field, const ClnParseContext *context)
-{
-    if (context->has_cluster && *(const ClnCommitLogSync *)field == CLN_COMMIT_LOG_BATCH)
-        cln_report_warning(context->report, node->line,
+                           CLN_QUOTE_TEXT(text));
+    *(ClnCommitLogSync *)value->field = is_batch ? CLN_COMMIT_LOG_BATCH : CLN_COMMIT_LOG_PERIODIC;
+    if (is_batch && value->node && value->context->has_cluster)
+        cln_report_warning(value->context->report, value->node->line,
                            "CommitLogSync does not reach the cluster; for writes that wait for "
                            "the disk, set commitlog_sync in each node's cassandra.yaml");
+    return TRUE;
 }
 
 /* Logins */
@@ -130,15 +123,10 @@ static gboolean parse_tls_version(const ClnSettingValue *value, GError **error)
         return cln_invalid(error, "there is no TLS version %s; write 1.0, 1.1, 1.2 or 1.3",
                            CLN_QUOTE_TEXT(value->text));
     *(guint *)value->field = (guint)g_ascii_digit_value(value->text[strlen(value->text) - 1]);
-    return TRUE;
-}
-
-static void check_tls_version(const ClnXmlNode *node, const void *field,
-                              const ClnParseContext *context)
-{
-    if (*(const guint *)field < 2)
-        cln_report_warning(context->report, node->line,
+    if (*(guint *)value->field < 2 && value->node)
+        cln_report_warning(value->context->report, value->node->line,
                            "TLS before 1.2 is weak; allow it only until the old clients are gone");
+    return TRUE;
 }
 
 /* The table */
@@ -166,13 +154,11 @@ static const ClnSetting rows[] = {
      .doc = "Keeps the data in [a cluster](#a-cluster), and none on this machine."},
     {"DataFileDirectory", FIELD(cln_path_setting, data_dir), .is_embedded_only = TRUE,
      .default_value = "data", .wrapper = "DataFileDirectories", .repeat = CLN_REPEAT_IGNORED,
-     .check = cln_check_path_setting, .decides = CLN_DECIDES_DURABILITY,
-     .doc = "Where the data is kept. Only the first is used."},
+     .decides = CLN_DECIDES_DURABILITY, .doc = "Where the data is kept. Only the first is used."},
     {"CommitLogDirectory", FIELD(cln_path_setting, log_dir), .is_embedded_only = TRUE,
-     .check = cln_check_path_setting, .decides = CLN_DECIDES_DURABILITY,
-     .doc = "Where writes are logged, if not with the data."},
+     .decides = CLN_DECIDES_DURABILITY, .doc = "Where writes are logged, if not with the data."},
     {"CommitLogSync", FIELD(sync_mode, commit_log_sync), .default_value = "periodic",
-     .is_embedded_only = TRUE, .check = check_sync, .decides = CLN_DECIDES_DURABILITY,
+     .is_embedded_only = TRUE, .decides = CLN_DECIDES_DURABILITY,
      .doc = "`periodic` (or `false`) survives a killed process; `batch` (or `true`) also survives "
             "power loss."},
     {"CommitLogSyncPeriodInMS", FIELD(cln_number_setting, sync_period_ms), .default_value = "10000",
@@ -210,33 +196,29 @@ static const ClnSetting rows[] = {
      .is_embedded_only = TRUE, .max = G_MAXINT32,
      .doc = "The server's memory, large requests and replies aside."},
     {"ComparatorDirectory", FIELD(path_list, plugin_dirs), .repeat = CLN_REPEAT_READ, .max = 64,
-     .check = cln_check_path_setting,
      .doc = "Where to look for comparator plug-ins first. May be repeated."},
     {"Authenticator", .repeat = CLN_REPEAT_READ, .decides = CLN_DECIDES_ACCESS,
      .doc = "`SimpleAuthenticator` asks for [logins](security.md). `AllowAllAuthenticator`, or "
             "none, does not."},
     {"PasswordFile", FIELD(cln_path_setting, password_file), .default_value = "passwd.properties",
-     .is_reloadable = TRUE, .check = cln_check_path_setting, .decides = CLN_DECIDES_ACCESS,
-     .doc = "The users and their passwords."},
+     .is_reloadable = TRUE, .decides = CLN_DECIDES_ACCESS, .doc = "The users and their passwords."},
     {"PasswordMode", FIELD(password_mode, password_mode), .is_reloadable = TRUE,
      .decides = CLN_DECIDES_ACCESS,
      .doc = "`plain` or `md5`: what that file holds, beside crypt(3) hashes."},
     {"AccessFile", FIELD(cln_path_setting, access_file), .default_value = "access.properties",
-     .is_reloadable = TRUE, .check = cln_check_path_setting, .decides = CLN_DECIDES_ACCESS,
-     .doc = "Who may use which keyspace."},
+     .is_reloadable = TRUE, .decides = CLN_DECIDES_ACCESS, .doc = "Who may use which keyspace."},
     {"TlsCertificateFile", FIELD(cln_path_setting, tls_certificate_file), .is_reloadable = TRUE,
-     .check = cln_check_path_setting, .decides = CLN_DECIDES_ACCESS,
+     .decides = CLN_DECIDES_ACCESS,
      .doc = "The server's certificate and its chain. Turns on [TLS](security.md#tls)."},
     {"TlsKeyFile", FIELD(cln_path_setting, tls_key_file), .is_reloadable = TRUE,
-     .check = cln_check_path_setting, .decides = CLN_DECIDES_ACCESS,
-     .doc = "The certificate's key, if not in the same file."},
+     .decides = CLN_DECIDES_ACCESS, .doc = "The certificate's key, if not in the same file."},
     {"TlsClientCAFile", FIELD(cln_path_setting, tls_client_ca_file), .is_reloadable = TRUE,
-     .check = cln_check_path_setting, .decides = CLN_DECIDES_ACCESS,
+     .decides = CLN_DECIDES_ACCESS,
      .doc = "If set, each client needs a certificate signed by one of those in here."},
     {"TlsPorts", FIELD(port_set, tls_ports), .decides = CLN_DECIDES_ACCESS,
      .doc = "The names of the ports that have TLS, if not all of them."},
     {"TlsMinimumVersion", FIELD(tls_version, tls_min_minor_version), .default_value = "1.2",
-     .is_reloadable = TRUE, .check = check_tls_version, .decides = CLN_DECIDES_ACCESS,
+     .is_reloadable = TRUE, .decides = CLN_DECIDES_ACCESS,
      .doc = "The oldest version that a client may use, from `1.0` to `1.3`."},
     {NULL},
 };
@@ -271,9 +253,9 @@ static void check_tls_has_certificate(ClnXmlNode *storage, const ClnConfig *conf
 {
     for (const ClnSetting *row = rows; row->name && !config->tls_certificate_file; row++) {
         const ClnXmlNode *node = g_str_has_prefix(row->name, "Tls")
-                                     ? cln_settings_first(&cln_server_settings, row->name, storage)
+                                     ? cln_settings_stated(&cln_server_settings, row->name, storage)
                                      : NULL;
-        if (node && *node->value)
+        if (node)
             cln_report_unservable(
                 report, node->line,
                 "%s protects nothing by itself; add TlsCertificateFile, or remove it", row->name);
@@ -310,11 +292,11 @@ static void check_data_is_first(ClnXmlNode *storage, const ClnConfig *config,
 
 static void add_default_plugin_dirs(ClnConfig *config, const char *file_directory)
 {
-    add_directory(&config->plugin_dirs, "comparators", file_directory);
+    cln_strv_add(&config->plugin_dirs, g_canonicalize_filename("comparators", file_directory));
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     if (program)
-        add_directory(&config->plugin_dirs, "../comparators", program);
-    add_directory(&config->plugin_dirs, CLN_COMPARATOR_DIR, NULL);
+        cln_strv_add(&config->plugin_dirs, g_canonicalize_filename("../comparators", program));
+    cln_strv_add(&config->plugin_dirs, g_canonicalize_filename(CLN_COMPARATOR_DIR, NULL));
 }
 
 void cln_server_settings_read(ClnXmlNode *storage, const ClnParseContext *context,

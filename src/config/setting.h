@@ -29,6 +29,7 @@ typedef struct {
     const char *text;
     const ClnParseContext *context;
     void *field;
+    const ClnXmlNode *node; /* where to report a warning; NULL for a default or a flag */
 } ClnSettingValue;
 
 /* The C type of a field, which cln_settings_clear and cln_settings_list_changes need to know. The
@@ -39,7 +40,7 @@ typedef enum {
     CLN_FIELD_STRV,   /* a GStrv that the struct owns */
 } ClnFieldType;
 
-/* How a setting is parsed and stored. setting-types.h has the common ones. */
+/* How a setting is parsed and stored. The common types are at the end of this file. */
 typedef struct {
     /* Parses the text into the field. An error should quote it, and say what to write instead. */
     gboolean (*parse)(const ClnSettingValue *value, GError **error);
@@ -69,9 +70,7 @@ struct ClnSetting {
     gsize offset;               /* of the field in the struct */
     const char *default_value;  /* as text; NULL leaves the field unchanged */
     guint min, max;             /* for numbers */
-    /* Optional. Called after a value has been parsed, to add any warnings about it. */
-    void (*check)(const ClnXmlNode *node, const void *field, const ClnParseContext *context);
-    const char *doc; /* its description in docs/configuration.md */
+    const char *doc;            /* its description in docs/configuration.md */
 };
 
 typedef struct {
@@ -90,6 +89,10 @@ GPtrArray *cln_settings_claim(const ClnSettingTable *table, const char *name, Cl
 const ClnXmlNode *cln_settings_first(const ClnSettingTable *table, const char *name,
                                      ClnXmlNode *parent);
 
+/* Like cln_settings_first, but skips empty elements, which ask for the default. */
+const ClnXmlNode *cln_settings_stated(const ClnSettingTable *table, const char *name,
+                                      ClnXmlNode *parent);
+
 /* Fills the struct @target from the children of @parent, in the order of the rows. An empty element
  * means the default, as it did in Cassandra. */
 void cln_settings_read(const ClnSettingTable *table, ClnXmlNode *parent,
@@ -102,3 +105,20 @@ void cln_settings_clear(const ClnSettingTable *table, void *target);
  * appends @prefix and the name to the comma-separated list @names. */
 void cln_settings_list_changes(const ClnSettingTable *table, const void *before, const void *after,
                                gboolean has_cluster, const char *prefix, GString *names);
+
+/* The types that more than one table uses, and helpers for those that a table defines itself. */
+
+extern const ClnSettingType cln_text_setting;   /* char * */
+extern const ClnSettingType cln_number_setting; /* guint, or gint32 if the row's @max fits in one */
+extern const ClnSettingType cln_path_setting;   /* char *, made absolute */
+extern const ClnSettingType cln_boolean_setting; /* gboolean */
+
+/* Appends @text to *@list, which may be NULL, and takes ownership of it. */
+void cln_strv_add(GStrv *list, char *text);
+
+/* Whether @text looks like a host name or is an IP address. Resolves nothing. */
+gboolean cln_is_host(const char *text);
+
+/* Fails unless @text is an address that clients can be told to connect to: a numeric IP address
+ * other than the wildcard. */
+gboolean cln_check_advertisable(const char *text, GError **error);

@@ -23,16 +23,6 @@ guint cln_edit_distance(const char *written, const char *known)
     return row[len];
 }
 
-char *cln_normalize_name(const char *name)
-{
-    GString *simple = g_string_new(NULL);
-    for (; *name; name++) {
-        if (!strchr("-_.", *name))
-            g_string_append_c(simple, g_ascii_tolower(*name));
-    }
-    return g_string_free(simple, FALSE);
-}
-
 gboolean cln_contains_ignoring_case(const char *text, const char *part)
 {
     for (gsize len = strlen(part); *text; text++) {

@@ -1,9 +1,5 @@
-#include "config/unclaimed.h"
-
-#include "base/bytes.h"
-#include "config/cluster.h"
-#include "config/keyspaces.h"
-#include "config/server.h"
+/* Reports the elements and attributes that no table of settings has claimed. */
+#include "config/config-private.h"
 #include "config/typos.h"
 
 const ClnSettingTable *const cln_setting_tables[] = {
@@ -40,28 +36,28 @@ static const char *const ignored_names[] = {
 };
 /* clang-format on */
 
-/* Real files have these, although Cassandra 0.6 never read them. Enforcing them would refuse writes
- * that have always been accepted. */
-static const struct {
-    const char *name;
-    const char *instead;
-} inert_names[] = {
-    {"DefaultValidationClass", "ValueType"},
-    {"KeyValidationClass", "KeyType"},
-};
+#define INERT "is ignored, as it was by Cassandra 0.6; to have writes checked, write "
+#define OBSOLETE "is from the format of Cassandra 0.3, which has no comparators; "
 
-/* Names from Cassandra 0.3, whose column orders no comparator reproduces. */
+/* Old names that have a diagnostic of their own. */
 static const struct {
     const char *name;
-    const char *remedy;
-} obsolete_names[] = {
-    {"Tables", "write Keyspaces and Keyspace for Tables and Table, and CompareWith for ColumnSort"},
-    {"Table", "write Keyspace"},
-    {"ColumnSort", "choose a comparator with CompareWith"},
+    ClnSeverity severity;
+    const char *message;
+} old_names[] = {
+    /* Real files have these, although Cassandra 0.6 never read them. Enforcing them would refuse
+     * writes that have always been accepted. */
+    {"DefaultValidationClass", CLN_SEVERITY_WARNING, INERT "ValueType"},
+    {"KeyValidationClass", CLN_SEVERITY_WARNING, INERT "KeyType"},
+    /* No comparator reproduces the column orders of Cassandra 0.3. */
+    {"Tables", CLN_SEVERITY_ERROR,
+     OBSOLETE "write Keyspaces and Keyspace for Tables and Table, and CompareWith for ColumnSort"},
+    {"Table", CLN_SEVERITY_ERROR, OBSOLETE "write Keyspace"},
+    {"ColumnSort", CLN_SEVERITY_ERROR, OBSOLETE "choose a comparator with CompareWith"},
 };
 
 /* Substrings of other names for a setting, as people guess them or as later versions of Cassandra
- * have them. They are matched against cln_normalize_name's result, with "^" and "$" for its ends.
+ * have them. They are matched against normalize_name's result, with "^" and "$" for its ends.
  * The first match wins. */
 static const struct {
     const char *part;
@@ -115,11 +111,6 @@ static const struct {
 
 /* Substrings, in the same form, of names that only look like a critical setting: RowCacheTTL. */
 static const char *const unrelated_parts[] = {"^version$", "^accesslog", "cache", "^hint"};
-
-typedef struct {
-    ClnReport *report;
-    GPtrArray *ignored; /* the entries of ignored_names that were found, without duplicates */
-} Walk;
 
 /* The nearest known name */
 
@@ -175,16 +166,27 @@ static Match find_nearest(const char *written, const ClnXmlNode *parent, guint l
     return best;
 }
 
-/* Returns the setting that @node was probably meant to be, or a match without a name. */
-static Match find_intended(const ClnXmlNode *node, const ClnXmlNode *parent)
+/* Returns @name in lower case, without hyphens, underscores and dots. The caller frees it. */
+static char *normalize_name(const char *name)
 {
-    g_autofree char *normalized = cln_normalize_name(node->name);
+    GString *simple = g_string_new(NULL);
+    for (; *name; name++) {
+        if (!strchr("-_.", *name))
+            g_string_append_c(simple, g_ascii_tolower(*name));
+    }
+    return g_string_free(simple, FALSE);
+}
+
+/* Returns the setting that @node was probably meant to be, or a match without a name. */
+static Match find_intended(const ClnXmlNode *node)
+{
+    g_autofree char *normalized = normalize_name(node->name);
     g_autofree char *anchored = g_strconcat("^", normalized, "$", NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(unrelated_parts); i++) {
         if (strstr(anchored, unrelated_parts[i]))
             return (Match){0};
     }
-    Match match = find_nearest(normalized, parent, CLN_MAX_TYPO_DISTANCE + 1);
+    Match match = find_nearest(normalized, node->parent, CLN_MAX_TYPO_DISTANCE + 1);
     /* A short name is three edits away from too many others, so a synonym takes priority over such
      * a match. It also takes priority over a setting that is not critical: "Comparator" is unlikely
      * to mean ComparatorDirectory. */
@@ -192,7 +194,7 @@ static Match find_intended(const ClnXmlNode *node, const ClnXmlNode *parent)
         return match;
     for (gsize i = 0; i < G_N_ELEMENTS(synonyms); i++) {
         if (strstr(anchored, synonyms[i].part))
-            return find_nearest(synonyms[i].setting, parent, 1);
+            return find_nearest(synonyms[i].setting, node->parent, 1);
     }
     return match;
 }
@@ -213,10 +215,9 @@ static const char *kind_of(const ClnXmlNode *node)
 
 /* Near misses of critical settings */
 
-static gboolean refuse_near_miss(const ClnXmlNode *node, const ClnXmlNode *parent,
-                                 ClnReport *report)
+static gboolean refuse_near_miss(const ClnXmlNode *node, ClnReport *report)
 {
-    Match match = find_intended(node, parent);
+    Match match = find_intended(node);
     /* Cassandra 0.7's <Authority>AllowAllAuthority</Authority> asks for nothing. */
     if (!match.row || !match.row->decides || cln_contains_ignoring_case(node->value, "AllowAll"))
         return FALSE;
@@ -234,9 +235,9 @@ static gboolean refuse_near_miss(const ClnXmlNode *node, const ClnXmlNode *paren
 }
 
 /* Catches <CommitLogSync value="batch"/>, which is an empty element and would mean the default. */
-static gboolean refuse_inside_setting(const ClnXmlNode *node, const ClnXmlNode *parent,
-                                      ClnReport *report)
+static gboolean refuse_inside_setting(const ClnXmlNode *node, ClnReport *report)
 {
+    const ClnXmlNode *parent = node->parent;
     if (!parent->decides || !parent->has_value)
         return FALSE;
     cln_report_error(report, node->line,
@@ -291,12 +292,12 @@ static void report_stray_text(const ClnXmlNode *node, ClnReport *report)
                    CLN_QUOTE_TEXT(node->value), node->name, is_critical ? "would be" : "is");
 }
 
-static void warn_of_unknown(const ClnXmlNode *node, const ClnXmlNode *parent, ClnReport *report)
+static void warn_of_unknown(const ClnXmlNode *node, ClnReport *report)
 {
     /* The search is expensive, and a full report would discard its result. */
     Match match = cln_report_is_full(report, CLN_SEVERITY_WARNING)
                       ? (Match){""}
-                      : find_nearest(node->name, parent, G_MAXUINT);
+                      : find_nearest(node->name, node->parent, G_MAXUINT);
     g_autofree char *place = match.row && !match.distance ? place_of(match) : NULL;
     if (place)
         cln_report_warning(report, node->line, "%s is ignored here; it belongs %s", match.name,
@@ -309,39 +310,25 @@ static void warn_of_unknown(const ClnXmlNode *node, const ClnXmlNode *parent, Cl
 
 /* The walk */
 
-static gboolean refuse_obsolete(const ClnXmlNode *node, ClnReport *report)
+static gboolean report_old_name(const ClnXmlNode *node, ClnReport *report)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(obsolete_names); i++) {
-        if (cln_xml_is(node, obsolete_names[i].name)) {
-            cln_report_error(report, node->line,
-                             "%s is from the format of Cassandra 0.3, which has no comparators; %s",
-                             obsolete_names[i].name, obsolete_names[i].remedy);
+    for (gsize i = 0; i < G_N_ELEMENTS(old_names); i++) {
+        if (cln_xml_is(node, old_names[i].name)) {
+            cln_report_add(report, old_names[i].severity, node->line, "%s %s", old_names[i].name,
+                           old_names[i].message);
             return TRUE;
         }
     }
     return FALSE;
 }
 
-static gboolean warn_of_inert(const ClnXmlNode *node, ClnReport *report)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(inert_names); i++) {
-        if (cln_xml_is(node, inert_names[i].name)) {
-            cln_report_warning(report, node->line,
-                               "%s is ignored, as it was by Cassandra 0.6; to have writes checked, "
-                               "write %s",
-                               inert_names[i].name, inert_names[i].instead);
-            return TRUE;
-        }
-    }
-    return FALSE;
-}
-
-static gboolean claim_ignored(ClnXmlNode *node, Walk *walk)
+/* @ignored collects the entries of ignored_names that were found, without duplicates. */
+static gboolean claim_ignored(ClnXmlNode *node, GPtrArray *ignored)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(ignored_names); i++) {
         if (cln_xml_is(node, ignored_names[i])) {
-            if (!g_ptr_array_find(walk->ignored, ignored_names[i], NULL))
-                g_ptr_array_add(walk->ignored, (gpointer)ignored_names[i]);
+            if (!g_ptr_array_find(ignored, ignored_names[i], NULL))
+                g_ptr_array_add(ignored, (gpointer)ignored_names[i]);
             node->claimed = node->has_value = TRUE;
             return TRUE;
         }
@@ -349,32 +336,32 @@ static gboolean claim_ignored(ClnXmlNode *node, Walk *walk)
     return FALSE;
 }
 
-static void report_unclaimed(const ClnXmlNode *node, const ClnXmlNode *parent, ClnReport *report)
+static void report_unclaimed(const ClnXmlNode *node, ClnReport *report)
 {
-    if (refuse_obsolete(node, report) || warn_of_inert(node, report) ||
-        refuse_inside_setting(node, parent, report) || refuse_near_miss(node, parent, report))
+    if (report_old_name(node, report) || refuse_inside_setting(node, report) ||
+        refuse_near_miss(node, report))
         return;
-    warn_of_unknown(node, parent, report);
+    warn_of_unknown(node, report);
     refuse_inside_unknown(node, node, report);
 }
 
-static void walk_element(const ClnXmlNode *parent, Walk *walk)
+static void walk_element(const ClnXmlNode *parent, ClnReport *report, GPtrArray *ignored)
 {
     if (!parent->has_value && *parent->value && !parent->reported)
-        report_stray_text(parent, walk->report);
+        report_stray_text(parent, report);
     for (guint i = 0; i < parent->children->len; i++) {
         ClnXmlNode *node = parent->children->pdata[i];
-        if (node->claimed || claim_ignored(node, walk))
-            walk_element(node, walk);
+        if (node->claimed || claim_ignored(node, ignored))
+            walk_element(node, report, ignored);
         else if (!node->reported)
-            report_unclaimed(node, parent, walk->report);
+            report_unclaimed(node, report);
     }
 }
 
 void cln_unclaimed_report(ClnXmlNode *storage, ClnReport *report)
 {
     g_autoptr(GPtrArray) ignored = g_ptr_array_new_null_terminated(0, NULL, TRUE);
-    walk_element(storage, &(Walk){report, ignored});
+    walk_element(storage, report, ignored);
     if (!ignored->len)
         return;
     g_autofree char *names = g_strjoinv(", ", (char **)ignored->pdata);

@@ -129,28 +129,17 @@ static void read_grant(const ClnProperty *entry, const Loader *loader)
 
 /* Names that match nothing */
 
-static gboolean differs_only_in_case(ClnBytes name, const char *known)
+static const char *case_hint(GHashTable *by_name, ClnBytes name)
 {
-    return strlen(known) == name.len &&
-           !g_ascii_strncasecmp(known, (const char *)name.data, name.len);
+    return cln_find_ignoring_case(by_name, name) ? "; letter case matters" : "";
 }
 
-static const char *hint_for_keyspace(const ClnSchema *schema, ClnBytes name)
+static const char *keyspace_hint(const ClnSchema *schema, ClnBytes name)
 {
-    for (guint i = 0; i < schema->keyspaces->len; i++) {
-        if (differs_only_in_case(name, ((ClnKeyspace *)schema->keyspaces->pdata[i])->name))
-            return "; letter case matters";
-    }
-    return memchr(name.data, '.', name.len) ? "; for a family, write Keyspace.Family.<rw>" : "";
-}
-
-static const char *hint_for_family(const ClnKeyspace *keyspace, ClnBytes name)
-{
-    for (guint i = 0; i < keyspace->families->len; i++) {
-        if (differs_only_in_case(name, ((ClnFamily *)keyspace->families->pdata[i])->name))
-            return "; letter case matters";
-    }
-    return "";
+    const char *hint = case_hint(schema->by_name, name);
+    if (!*hint && memchr(name.data, '.', name.len))
+        return "; for a family, write Keyspace.Family.<rw>";
+    return hint;
 }
 
 static void check_resource(const ClnProperty *entry, const ClnSchema *schema, ClnReport *report)
@@ -162,12 +151,12 @@ static void check_resource(const ClnProperty *entry, const ClnSchema *schema, Cl
     const ClnKeyspace *keyspace = cln_schema_find(schema, resource.keyspace, NULL);
     if (!keyspace)
         cln_report_warning(report, entry->line, "the line matches no keyspace: there is no %s%s",
-                           CLN_QUOTE(resource.keyspace),
-                           hint_for_keyspace(schema, resource.keyspace));
+                           CLN_QUOTE(resource.keyspace), keyspace_hint(schema, resource.keyspace));
     else if (resource.family.data && !cln_keyspace_find(keyspace, resource.family, NULL))
-        cln_report_warning(
-            report, entry->line, "the line matches no column family: keyspace \"%s\" has no %s%s",
-            keyspace->name, CLN_QUOTE(resource.family), hint_for_family(keyspace, resource.family));
+        cln_report_warning(report, entry->line,
+                           "the line matches no column family: keyspace \"%s\" has no %s%s",
+                           keyspace->name, CLN_QUOTE(resource.family),
+                           case_hint(keyspace->by_name, resource.family));
 }
 
 void cln_users_check_grants(ClnConfig *config, const ClnSchema *schema)

@@ -11,6 +11,7 @@
 ClnXmlNode *cln_xml_new(ClnXmlNode *parent, const char *name, guint line)
 {
     ClnXmlNode *node = g_new0(ClnXmlNode, 1);
+    node->parent = parent;
     node->name = g_strdup(name);
     node->value = g_strdup("");
     node->line = line;
@@ -83,15 +84,11 @@ char *cln_xml_print_public(const ClnXmlNode *root)
  * file can neither grow by entity expansion nor include another file. */
 
 typedef struct {
-    ClnXmlNode *node;
-    GString *text;
-} OpenElement;
-
-typedef struct {
     xmlParserCtxt *parser;
     ClnReport *report;
     ClnXmlNode *root;
-    GArray *open; /* of OpenElement, outermost first */
+    ClnXmlNode *current; /* the innermost open element */
+    GString *text;       /* that of each open element so far, from its @text_start on */
 } Builder;
 
 /* libxml2 passes each attribute as these five pointers. */
@@ -145,17 +142,6 @@ static guint next_attribute_line(TagCursor *tag)
 
 /* SAX events */
 
-static OpenElement *innermost(const Builder *builder)
-{
-    guint depth = builder->open->len;
-    return depth ? &g_array_index(builder->open, OpenElement, depth - 1) : NULL;
-}
-
-static void open_element_clear(gpointer element)
-{
-    g_string_free(((OpenElement *)element)->text, TRUE);
-}
-
 static void add_attribute(ClnXmlNode *element, const xmlChar **fields, guint line)
 {
     const char *prefix = (const char *)fields[ATTRIBUTE_PREFIX];
@@ -176,31 +162,29 @@ static void on_start(void *data, const xmlChar *name, const xmlChar *prefix G_GN
                      int defaulted_count G_GNUC_UNUSED, const xmlChar **attributes)
 {
     Builder *builder = data;
-    OpenElement *parent = innermost(builder);
     TagCursor tag = rewind_to_tag_start(builder->parser->input);
-    ClnXmlNode *node = cln_xml_new(parent ? parent->node : NULL, (const char *)name, tag.line);
-    if (!parent)
+    ClnXmlNode *node = cln_xml_new(builder->current, (const char *)name, tag.line);
+    if (!node->parent)
         builder->root = node;
     for (int i = 0; i < attribute_count; i++, attributes += ATTRIBUTE_FIELDS)
         add_attribute(node, attributes, next_attribute_line(&tag));
-    OpenElement element = {node, g_string_new(NULL)};
-    g_array_append_val(builder->open, element);
+    node->text_start = builder->text->len;
+    builder->current = node;
 }
 
 static void on_text(void *data, const xmlChar *text, int len)
 {
-    OpenElement *element = innermost(data);
-    if (element)
-        g_string_append_len(element->text, (const char *)text, len);
+    g_string_append_len(((Builder *)data)->text, (const char *)text, len);
 }
 
 static void on_end(void *data, const xmlChar *name G_GNUC_UNUSED,
                    const xmlChar *prefix G_GNUC_UNUSED, const xmlChar *uri G_GNUC_UNUSED)
 {
     Builder *builder = data;
-    OpenElement *element = innermost(builder);
-    set_value(element->node, element->text->str, element->text->len);
-    g_array_set_size(builder->open, builder->open->len - 1);
+    ClnXmlNode *node = builder->current;
+    set_value(node, builder->text->str + node->text_start, builder->text->len - node->text_start);
+    g_string_truncate(builder->text, node->text_start);
+    builder->current = node->parent;
 }
 
 static guint current_line(const Builder *builder)
@@ -264,8 +248,8 @@ typedef xmlError XmlError;
 /* libxml2's messages quote the input, so they must not be shown for an error inside a password. */
 static gboolean is_in_password(const Builder *builder)
 {
-    for (guint i = 0; i < builder->open->len; i++) {
-        if (cln_xml_is(g_array_index(builder->open, OpenElement, i).node, "Password"))
+    for (const ClnXmlNode *node = builder->current; node; node = node->parent) {
+        if (cln_xml_is(node, "Password"))
             return TRUE;
     }
     return FALSE;
@@ -290,13 +274,12 @@ static void on_error(void *data, XmlError *error)
 
 static ClnXmlNode *parse(ClnBytes bytes, ClnReport *report)
 {
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenElement));
-    g_array_set_clear_func(open, open_element_clear);
+    g_autoptr(GString) text = g_string_new(NULL);
     xmlInitParser();
     xmlParserCtxt *parser = xmlCreateMemoryParserCtxt((const char *)bytes.data, (int)bytes.len);
     if (!parser)
         g_error("libxml2 is out of memory");
-    Builder builder = {parser, report, NULL, open};
+    Builder builder = {parser, report, .text = text};
     /* NOENT only makes "&amp;" in an attribute arrive as "&": no other entity can exist. */
     xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_NOENT);
     parser->userData = &builder;

@@ -2,14 +2,15 @@
  * name and a value. xml.c is the only file that uses libxml2.
  *
  * The code that reads a node marks it as claimed. Afterwards, the unclaimed nodes are the names
- * that nobody recognized, which unclaimed.h reports.
+ * that nobody recognized, which unclaimed.c reports.
  * Ownership: a node owns its children.
  * Threads: one at a time. */
 #pragma once
 
 #include "config/report.h"
 
-typedef struct {
+typedef struct ClnXmlNode {
+    struct ClnXmlNode *parent; /* NULL for the root */
     char *name;
     char *value; /* an attribute's value, or an element's own text; trimmed */
     guint line;
@@ -20,6 +21,7 @@ typedef struct {
     gboolean reported;   /* a diagnostic about it has been made already */
     const char *decides; /* copied from the ClnSetting that claimed it */
     GPtrArray *children; /* the attributes, then the elements */
+    gsize text_start;    /* private to the parser */
 } ClnXmlNode;
 
 /* Adds a node with an empty value to @parent, which may be NULL. */

@@ -3,14 +3,12 @@ EXTRA_DIST += src/model/README.md
 libcolonnade_a_SOURCES += \
 	src/model/access.c src/model/access.h \
 	src/model/change.c src/model/change.h \
-	src/model/collation.c src/model/collation.h \
 	src/model/composite.c src/model/composite.h \
 	src/model/declare.c src/model/declare.h \
 	src/model/family.c src/model/family.h \
 	src/model/consistency.h \
 	src/model/elements.c src/model/elements.h \
 	src/model/elements-sort.c \
-	src/model/murmur3.c src/model/murmur3.h \
 	src/model/names.c src/model/names.h \
 	src/model/partitioner.c src/model/partitioner.h \
 	src/model/query.c src/model/query.h \

@@ -53,6 +53,23 @@ void cln_user_grant(ClnUser *user, ClnBytes keyspace, ClnBytes family, guint rig
     ensure_child(grant, family)->rights |= rights;
 }
 
+/* One user's rights at one node of the tree. */
+typedef struct {
+    const ClnGrant *grant; /* NULL if no grant names this keyspace or family */
+    guint rights;          /* including those inherited from above */
+} EffectiveRights;
+
+static EffectiveRights descend(EffectiveRights outer, ClnBytes name)
+{
+    const ClnGrant *inner = find_child(outer.grant, name);
+    return (EffectiveRights){inner, outer.rights | (inner ? inner->rights : 0)};
+}
+
+static EffectiveRights root_of(const ClnUser *user)
+{
+    return (EffectiveRights){user->grant, user->grant->rights};
+}
+
 static const char *verb_for(ClnRight right)
 {
     switch (right) {
@@ -69,23 +86,16 @@ static const char *verb_for(ClnRight right)
     }
 }
 
-static gboolean refuse(const ClnUser *user, ClnRight right, ClnBytes keyspace, ClnBytes family,
-                       GError **error)
+gboolean cln_user_check(const ClnUser *user, ClnRight right, ClnBytes keyspace, ClnBytes family,
+                        GError **error)
 {
+    EffectiveRights held = descend(root_of(user), keyspace);
+    if (held.rights & right || descend(held, family).rights & right)
+        return TRUE;
     return cln_invalid(error,
                        "user %s may not %s keyspace %s%s%s; the server's AccessFile says who may",
                        CLN_QUOTE_TEXT(user->name), verb_for(right), CLN_QUOTE(keyspace),
                        family.data ? ", column family " : "", family.data ? CLN_QUOTE(family) : "");
-}
-
-gboolean cln_user_check(const ClnUser *user, ClnRight right, ClnBytes keyspace, ClnBytes family,
-                        GError **error)
-{
-    const ClnGrant *outer = find_child(user->grant, keyspace);
-    guint rights = user->grant->rights | (outer ? outer->rights : 0);
-    const ClnGrant *inner = rights & right ? NULL : find_child(outer, family);
-    rights |= inner ? inner->rights : 0;
-    return rights & right || refuse(user, right, keyspace, family, error);
 }
 
 /* Users */
@@ -118,18 +128,6 @@ ClnUser *cln_access_find(const ClnAccess *access, ClnBytes name)
 gboolean cln_user_same_secret(const ClnUser *a, const ClnUser *b)
 {
     return a->secret_kind == b->secret_kind && g_str_equal(a->secret, b->secret);
-}
-
-/* One user's rights at one node of the tree. */
-typedef struct {
-    const ClnGrant *grant; /* NULL if no grant names this keyspace or family */
-    guint rights;          /* including those inherited from above */
-} EffectiveRights;
-
-static EffectiveRights descend(EffectiveRights outer, ClnBytes name)
-{
-    const ClnGrant *inner = find_child(outer.grant, name);
-    return (EffectiveRights){inner, outer.rights | (inner ? inner->rights : 0)};
 }
 
 /* Gives @out the rights that are in both @held and @limit, at this node and below. Returns whether
@@ -166,8 +164,7 @@ ClnAccess *cln_access_restrict(const ClnAccess *access, const ClnAccess *limit)
         }
         ClnUser *kept =
             cln_access_add_user(restricted, user->name, user->secret_kind, user->secret);
-        is_reduced |= intersect(kept->grant, (EffectiveRights){user->grant, user->grant->rights},
-                                (EffectiveRights){counterpart->grant, counterpart->grant->rights});
+        is_reduced |= intersect(kept->grant, root_of(user), root_of(counterpart));
     }
     return is_reduced ? g_steal_pointer(&restricted) : NULL;
 }

@@ -156,11 +156,12 @@ gboolean cln_change_type(ClnSchema *draft, const char *keyspace_name, const ClnT
 
 /* Families */
 
-/* Checks that the index names of @family are unique in @keyspace, where it replaces any family of
- * the same name. The loop visits @family last. */
-static gboolean check_index_names(const ClnKeyspace *keyspace, const ClnFamily *family,
-                                  GError **error)
+/* Checks @family, and that its index names are unique in @keyspace, where it replaces any family
+ * of the same name. The loop visits @family last. */
+static gboolean check_family(const ClnKeyspace *keyspace, const ClnFamily *family, GError **error)
 {
+    if (!cln_family_check(family, error))
+        return FALSE;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint f = 0; f <= keyspace->families->len; f++) {
         const ClnFamily *each = f < keyspace->families->len ? keyspace->families->pdata[f] : family;
@@ -174,11 +175,6 @@ static gboolean check_index_names(const ClnKeyspace *keyspace, const ClnFamily *
         }
     }
     return TRUE;
-}
-
-static gboolean check_family(const ClnKeyspace *keyspace, const ClnFamily *family, GError **error)
-{
-    return cln_family_check(family, error) && check_index_names(keyspace, family, error);
 }
 
 gboolean cln_change_add_family(ClnSchema *draft, const ClnFamily *family, GError **error)

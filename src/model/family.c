@@ -1,9 +1,20 @@
 #include "model/family.h"
 
 #include "base/error.h"
-#include "model/names.h"
 #include "model/schema-fields.h"
-#include "model/table.h"
+
+gboolean cln_family_check_name(const ClnFamily *family, const char *what, const ClnType *type,
+                               ClnBytes bytes, GError **error)
+{
+    if (!bytes.len)
+        return cln_family_refuse(family, error, "%s is empty", what);
+    if (bytes.len > CLN_MAX_NAME_LEN)
+        return cln_family_refuse(family, error, "%s is %zu bytes long, and the limit is %d", what,
+                                 bytes.len, CLN_MAX_NAME_LEN);
+    const char *problem = cln_type_check(type, bytes);
+    return !problem || cln_family_refuse(family, error, "%s %s failed validation as %s: %s", what,
+                                         CLN_QUOTE(bytes), type->name, problem);
+}
 
 /* Columns */
 
@@ -61,19 +72,12 @@ ClnColumnDef *cln_family_column(const ClnFamily *family, ClnBytes name)
     return cln_family_column_by_key(family, cln_buffer_bytes(&sort_key));
 }
 
-const ClnType *cln_family_value_type(const ClnFamily *family, ClnBytes name)
-{
-    if (cln_family_is_table(family))
-        return cln_table_value_type(family, name, &(const char *){0});
-    const ClnColumnDef *column = cln_family_column(family, name);
-    return column ? column->type : family->value_type;
-}
-
 ClnColumnDef *cln_family_add_column(ClnFamily *family, ClnBytes name, const ClnType *type,
                                     GError **error)
 {
     gboolean is_table = cln_family_is_table(family);
-    if (!is_table && !cln_check_column_name(family, name, error))
+    if (!is_table && !cln_family_check_name(family, "the column name",
+                                            cln_family_column_type(family), name, error))
         return NULL;
     if (family->columns->len == CLN_MAX_COLUMN_DEFS) {
         cln_family_set_error(family, error, "more than %d columns are described",

@@ -9,6 +9,7 @@
 enum {
     CLN_DEFAULT_GC_GRACE = 10 * 24 * 60 * 60,
     CLN_MAX_COLUMN_DEFS = 65535, /* in one family */
+    CLN_MAX_NAME_LEN = 65535,    /* in bytes, for column names and row keys */
     CLN_MAX_TTL = 20 * 365 * 24 * 60 * 60,
 };
 
@@ -114,8 +115,10 @@ void cln_family_index_column(const ClnFamily *family, ClnColumnDef *column, cons
 ClnColumnDef *cln_family_column(const ClnFamily *family, ClnBytes name);
 ClnColumnDef *cln_family_column_by_key(const ClnFamily *family, ClnBytes sort_key);
 
-/* Returns the type of the values of the column @name, which must be valid for the comparator. */
-const ClnType *cln_family_value_type(const ClnFamily *family, ClnBytes name);
+/* Checks that a row key or a column name is not empty, not too long, and valid for @type. @what
+ * names it in the error, as in "the row key". Requests use the checks in names.h. */
+gboolean cln_family_check_name(const ClnFamily *family, const char *what, const ClnType *type,
+                               ClnBytes bytes, GError **error);
 
 /* Refuses settings that are out of range or conflict, such as a default TTL for counters. */
 gboolean cln_family_check(const ClnFamily *family, GError **error);

@@ -3,20 +3,6 @@
 #include "model/composite.h"
 #include "model/table.h"
 
-/* Checks the length and the type of a key or a name. @what names it for errors: "the row key". */
-static gboolean check(const ClnFamily *family, const char *what, const ClnType *type,
-                      ClnBytes bytes, GError **error)
-{
-    if (!bytes.len)
-        return cln_family_refuse(family, error, "%s is empty", what);
-    if (bytes.len > CLN_MAX_NAME_LEN)
-        return cln_family_refuse(family, error, "%s is %zu bytes long, and the limit is %d", what,
-                                 bytes.len, CLN_MAX_NAME_LEN);
-    const char *problem = cln_type_check(type, bytes);
-    return !problem || cln_family_refuse(family, error, "%s %s failed validation as %s: %s", what,
-                                         CLN_QUOTE(bytes), type->name, problem);
-}
-
 static gboolean has_every_component(const ClnType *type, ClnBytes value)
 {
     ClnComponentReader reader = {type, value};
@@ -30,7 +16,7 @@ static gboolean has_every_component(const ClnType *type, ClnBytes value)
 gboolean cln_check_written_key(const ClnFamily *family, ClnBytes key, GError **error)
 {
     const ClnType *type = family->key_type;
-    if (!check(family, "the row key", type, key, error))
+    if (!cln_family_check_name(family, "the row key", type, key, error))
         return FALSE;
     return type->kind != CLN_TYPE_COMPOSITE || !cln_family_is_table(family) ||
            has_every_component(type, key) ||
@@ -43,14 +29,16 @@ gboolean cln_check_written_key(const ClnFamily *family, ClnBytes key, GError **e
 
 gboolean cln_check_key(const ClnFamily *family, ClnBytes key, GError **error)
 {
-    return cln_family_is_table(family) ? cln_check_written_key(family, key, error)
-                                       : check(family, "the row key", cln_type_bytes(), key, error);
+    return cln_family_is_table(family)
+               ? cln_check_written_key(family, key, error)
+               : cln_family_check_name(family, "the row key", cln_type_bytes(), key, error);
 }
 
 gboolean cln_check_column_name(const ClnFamily *family, ClnBytes name, GError **error)
 {
     const char *problem = NULL;
-    if (!check(family, "the column name", cln_family_column_type(family), name, error))
+    if (!cln_family_check_name(family, "the column name", cln_family_column_type(family), name,
+                               error))
         return FALSE;
     return !cln_family_is_table(family) || cln_table_value_type(family, name, &problem) ||
            cln_family_refuse(family, error, "the column name %s failed validation: %s",
@@ -59,7 +47,15 @@ gboolean cln_check_column_name(const ClnFamily *family, ClnBytes name, GError **
 
 static gboolean check_super_name(const ClnFamily *family, ClnBytes name, GError **error)
 {
-    return check(family, "the super column name", family->comparator, name, error);
+    return cln_family_check_name(family, "the super column name", family->comparator, name, error);
+}
+
+const ClnType *cln_family_value_type(const ClnFamily *family, ClnBytes name)
+{
+    if (cln_family_is_table(family))
+        return cln_table_value_type(family, name, &(const char *){0});
+    const ClnColumnDef *column = cln_family_column(family, name);
+    return column ? column->type : family->value_type;
 }
 
 gboolean cln_check_value(const ClnFamily *family, ClnBytes name, ClnBytes value, GError **error)
@@ -101,8 +97,8 @@ gboolean cln_check_range(const ClnParent *parent, ClnBytes start, ClnBytes finis
 {
     const ClnFamily *family = parent->family;
     const ClnType *type = cln_parent_comparator(parent);
-    if ((start.len && !check(family, "the range's start", type, start, error)) ||
-        (finish.len && !check(family, "the range's finish", type, finish, error)))
+    if ((start.len && !cln_family_check_name(family, "the range's start", type, start, error)) ||
+        (finish.len && !cln_family_check_name(family, "the range's finish", type, finish, error)))
         return FALSE;
     *range = reversed ? (ClnRange){finish, start} : (ClnRange){start, finish};
     if (start.len && finish.len && cln_type_compare(type, range->low, range->high) > 0)

@@ -6,10 +6,6 @@
 
 #include "model/family.h"
 
-enum {
-    CLN_MAX_NAME_LEN = 65535, /* in bytes, for column names and row keys */
-};
-
 /* The names from @low to @high, in comparator order. An empty bound means that the range is
  * unbounded at that end. */
 typedef struct {
@@ -43,6 +39,9 @@ static inline const ClnType *cln_parent_comparator(const ClnParent *parent)
 {
     return parent->super.data ? parent->family->subcomparator : parent->family->comparator;
 }
+
+/* Returns the type of the values of the column @name, which must be valid for the comparator. */
+const ClnType *cln_family_value_type(const ClnFamily *family, ClnBytes name);
 
 /* Checks a key that is read or deleted. Except in a CQL table, it does not have to be valid for the
  * family's key type: a row can be older than that type, and must still be readable and

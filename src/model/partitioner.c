@@ -1,8 +1,6 @@
 #include "model/partitioner.h"
 
 #include "base/error.h"
-#include "model/collation.h"
-#include "model/murmur3.h"
 #include "model/scalar.h"
 
 #define DHT_PACKAGE "org.apache.cassandra.dht."
@@ -71,13 +69,65 @@ static const char *parse_md5_token(ClnBytes text, ClnBuffer *out)
 
 enum {
     MURMUR3_SIZE = 8,
+    WORD = 8,
+    BLOCK = 2 * WORD,
 };
 
 #define SIGN_BIT ((guint64)1 << 63)
 
+static const guint64 C1 = 0x87c37b91114253d5, C2 = 0x4cf5ad432745937f;
+
+static guint64 rotate(guint64 word, int bits)
+{
+    return word << bits | word >> (64 - bits);
+}
+
+static guint64 scramble_low(guint64 word)
+{
+    return rotate(word * C1, 31) * C2;
+}
+
+static guint64 scramble_high(guint64 word)
+{
+    return rotate(word * C2, 33) * C1;
+}
+
+static guint64 avalanche(guint64 word)
+{
+    word = (word ^ word >> 33) * 0xff51afd7ed558ccd;
+    word = (word ^ word >> 33) * 0xc4ceb9fe1a85ec53;
+    return word ^ word >> 33;
+}
+
+static guint64 load_le(const guint8 *at)
+{
+    return GUINT64_SWAP_LE_BE(cln_load_be(at, WORD));
+}
+
+/* Returns the first half of MurmurHash3 x64 128 with seed 0, as Cassandra computes it. Cassandra
+ * sign-extends the bytes after the last whole block, so a library's MurmurHash3 would give
+ * different tokens. */
+static gint64 murmur3(ClnBytes key)
+{
+    guint64 low = 0, high = 0;
+    ClnBytes rest = key;
+    for (; rest.len >= BLOCK; rest = cln_bytes_after(rest, BLOCK)) {
+        low = (rotate(low ^ scramble_low(load_le(rest.data)), 27) + high) * 5 + 0x52dce729;
+        high = (rotate(high ^ scramble_high(load_le(rest.data + WORD)), 31) + low) * 5 + 0x38495ab5;
+    }
+    guint64 tail[2] = {0};
+    for (gsize i = 0; i < rest.len; i++)
+        tail[i / WORD] ^= (guint64)(gint64)(gint8)rest.data[i] << (i % WORD * 8);
+    low ^= scramble_low(tail[0]) ^ key.len;
+    high ^= scramble_high(tail[1]) ^ key.len;
+    low += high;
+    high += low;
+    return (gint64)(avalanche(low) + avalanche(high));
+}
+
 static void murmur3_token(ClnBytes key, ClnBuffer *out)
 {
-    gint64 hash = cln_murmur3(key);
+    gint64 hash = murmur3(key);
     cln_buffer_append_be(out, (guint64)(hash == G_MININT64 ? G_MAXINT64 : hash) ^ SIGN_BIT,
                          MURMUR3_SIZE);
 }
@@ -92,10 +142,9 @@ static void format_murmur3_token(ClnBytes token, ClnBuffer *out)
 
 static const char *parse_murmur3_token(ClnBytes text, ClnBuffer *out)
 {
-    g_autofree char *digits = g_strndup((const char *)text.data, text.len);
+    g_autofree char *digits = cln_scalar_string(text);
     gint64 value;
-    if (!text.len || strlen(digits) != text.len ||
-        !g_ascii_string_to_signed(digits, 10, G_MININT64, G_MAXINT64, &value, NULL))
+    if (!g_ascii_string_to_signed(digits, 10, G_MININT64, G_MAXINT64, &value, NULL))
         return "a decimal number from -2^63 to 2^63 - 1";
     if (value != G_MININT64)
         cln_buffer_append_be(out, (guint64)value ^ SIGN_BIT, MURMUR3_SIZE);
@@ -125,6 +174,90 @@ static const char *parse_hex(ClnBytes text, ClnBuffer *out)
     return cln_buffer_append_from_hex(out, text) ? NULL : "hex digits";
 }
 
+/* CollatingOrderPreservingPartitioner: the key's collation key. For ASCII, it is exactly the key of
+ * Java's en_US Collator. Other characters sort after "z", by their UTF-16 code units, and a byte
+ * that is not UTF-8 counts as U+FFFD. */
+
+enum {
+    LEVELS = 3,
+    BEYOND_ASCII = 0x8000, /* a primary weight above all those in the table */
+    REPLACEMENT = 0xfffd,
+};
+
+/* The primary, secondary and tertiary weight of each character, listed in collation order. A
+ * character that is not listed has no weight, and is ignored. */
+static const guint8 weights[128][LEVELS] = {
+    [' '] = {0, 1, 0},   ['\r'] = {0, 14, 0}, ['\t'] = {0, 15, 0}, ['\n'] = {0, 16, 0},
+    ['\f'] = {0, 17, 0}, ['\v'] = {0, 18, 0}, ['-'] = {0, 109, 1}, ['_'] = {1, 0, 0},
+    [','] = {3, 0, 0},   [';'] = {4, 0, 0},   [':'] = {5, 0, 0},   ['!'] = {6, 0, 0},
+    ['?'] = {8, 0, 0},   ['/'] = {10, 0, 0},  ['.'] = {11, 0, 0},  ['`'] = {13, 0, 0},
+    ['^'] = {14, 0, 0},  ['~'] = {16, 0, 0},  ['\''] = {19, 0, 0}, ['"'] = {20, 0, 0},
+    ['('] = {23, 0, 0},  [')'] = {24, 0, 0},  ['['] = {25, 0, 0},  [']'] = {26, 0, 0},
+    ['{'] = {27, 0, 0},  ['}'] = {28, 0, 0},  ['@'] = {33, 0, 0},  ['$'] = {39, 0, 0},
+    ['*'] = {52, 0, 0},  ['\\'] = {53, 0, 0}, ['&'] = {54, 0, 0},  ['#'] = {55, 0, 0},
+    ['%'] = {56, 0, 0},  ['+'] = {57, 0, 0},  ['<'] = {61, 0, 0},  ['='] = {62, 0, 0},
+    ['>'] = {63, 0, 0},  ['|'] = {65, 0, 0},  ['0'] = {69, 0, 0},  ['1'] = {70, 0, 0},
+    ['2'] = {71, 0, 0},  ['3'] = {72, 0, 0},  ['4'] = {73, 0, 0},  ['5'] = {74, 0, 0},
+    ['6'] = {75, 0, 0},  ['7'] = {76, 0, 0},  ['8'] = {77, 0, 0},  ['9'] = {78, 0, 0},
+    ['a'] = {82, 0, 0},  ['A'] = {82, 0, 1},  ['b'] = {83, 0, 0},  ['B'] = {83, 0, 1},
+    ['c'] = {84, 0, 0},  ['C'] = {84, 0, 1},  ['d'] = {85, 0, 0},  ['D'] = {85, 0, 1},
+    ['e'] = {87, 0, 0},  ['E'] = {87, 0, 1},  ['f'] = {88, 0, 0},  ['F'] = {88, 0, 1},
+    ['g'] = {89, 0, 0},  ['G'] = {89, 0, 1},  ['h'] = {90, 0, 0},  ['H'] = {90, 0, 1},
+    ['i'] = {91, 0, 0},  ['I'] = {91, 0, 1},  ['j'] = {92, 0, 0},  ['J'] = {92, 0, 1},
+    ['k'] = {93, 0, 0},  ['K'] = {93, 0, 1},  ['l'] = {94, 0, 0},  ['L'] = {94, 0, 1},
+    ['m'] = {95, 0, 0},  ['M'] = {95, 0, 1},  ['n'] = {96, 0, 0},  ['N'] = {96, 0, 1},
+    ['o'] = {97, 0, 0},  ['O'] = {97, 0, 1},  ['p'] = {98, 0, 0},  ['P'] = {98, 0, 1},
+    ['q'] = {99, 0, 0},  ['Q'] = {99, 0, 1},  ['r'] = {100, 0, 0}, ['R'] = {100, 0, 1},
+    ['s'] = {101, 0, 0}, ['S'] = {101, 0, 1}, ['t'] = {102, 0, 0}, ['T'] = {102, 0, 1},
+    ['u'] = {103, 0, 0}, ['U'] = {103, 0, 1}, ['v'] = {104, 0, 0}, ['V'] = {104, 0, 1},
+    ['w'] = {105, 0, 0}, ['W'] = {105, 0, 1}, ['x'] = {106, 0, 0}, ['X'] = {106, 0, 1},
+    ['y'] = {107, 0, 0}, ['Y'] = {107, 0, 1}, ['z'] = {108, 0, 0}, ['Z'] = {108, 0, 1},
+};
+
+static gunichar next_character(ClnBytes *text)
+{
+    const char *at = (const char *)text->data;
+    gunichar c =
+        *text->data < 0x80 ? *text->data : g_utf8_get_char_validated(at, (gssize)text->len);
+    gboolean valid = g_unichar_validate(c);
+    *text = cln_bytes_after(*text, valid ? (gsize)(g_utf8_next_char(at) - at) : 1);
+    return valid ? c : REPLACEMENT;
+}
+
+static void append_code_unit(gunichar unit, int level, ClnBuffer *out)
+{
+    if (level == 0) {
+        cln_buffer_append_be(out, BEYOND_ASCII, 2);
+        cln_buffer_append_be(out, MIN(unit + 1, G_MAXUINT16), 2);
+    } else {
+        cln_buffer_append_be(out, 1, 2);
+    }
+}
+
+static void append_character(gunichar c, int level, ClnBuffer *out)
+{
+    if (c > G_MAXUINT16) {
+        append_code_unit(0xd800 + ((c - 0x10000) >> 10), level, out);
+        append_code_unit(0xdc00 + (c & 0x3ff), level, out);
+    } else if (c >= G_N_ELEMENTS(weights)) {
+        append_code_unit(c, level, out);
+    } else {
+        const guint8 *weight = weights[c];
+        if (weight[0] || (level > 0 && (weight[1] || weight[2])))
+            cln_buffer_append_be(out, weight[level] + 1U, 2);
+    }
+}
+
+static void collation_key(ClnBytes text, ClnBuffer *out)
+{
+    for (int level = 0; level < LEVELS; level++) {
+        if (level > 0)
+            cln_buffer_append_be(out, 0, 2);
+        for (ClnBytes rest = text; rest.len;)
+            append_character(next_character(&rest), level, out);
+    }
+}
+
 #define NAMED(text) .name = (text), .class_name = DHT_PACKAGE text
 
 static const ClnPartitioner partitioners[] = {
@@ -136,8 +269,8 @@ static const ClnPartitioner partitioners[] = {
      .parse = parse_hex},
     {NAMED("OrderPreservingPartitioner"), .token_is_key = TRUE, .token_of = copy, .format = copy,
      .parse = parse_verbatim},
-    {NAMED("CollatingOrderPreservingPartitioner"), .token_of = cln_collation_key,
-     .format = format_hex, .parse = parse_hex},
+    {NAMED("CollatingOrderPreservingPartitioner"), .token_of = collation_key, .format = format_hex,
+     .parse = parse_hex},
 };
 
 const ClnPartitioner *cln_partitioner_default(void)

@@ -1,5 +1,7 @@
 #include "model/retype.h"
 
+#include "model/names.h"
+
 static gboolean may_refuse_more(const ClnType *before, const ClnType *after)
 {
     return !cln_type_equal(after, cln_type_bytes()) && !cln_type_extends(after, before);

@@ -15,18 +15,23 @@ static gpointer find_by_name(GHashTable *by_name, ClnBytes name)
     return g_hash_table_lookup(by_name, text);
 }
 
+const char *cln_find_ignoring_case(GHashTable *by_name, ClnBytes name)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, by_name);
+    for (gpointer known; g_hash_table_iter_next(&iter, &known, NULL);) {
+        if (strlen(known) == name.len &&
+            !g_ascii_strncasecmp(known, (const char *)name.data, name.len))
+            return known;
+    }
+    return NULL;
+}
+
 /* Returns a hint for an error message if a name differs from @name only in case, or else "". */
 static char *case_hint(GHashTable *by_name, ClnBytes name)
 {
-    GHashTableIter iter;
-    gpointer known;
-    g_hash_table_iter_init(&iter, by_name);
-    while (g_hash_table_iter_next(&iter, &known, NULL)) {
-        if (strlen(known) == name.len &&
-            !g_ascii_strncasecmp(known, (const char *)name.data, name.len))
-            return g_strdup_printf(" (letter case matters: there is \"%s\")", (char *)known);
-    }
-    return g_strdup("");
+    const char *known = cln_find_ignoring_case(by_name, name);
+    return known ? g_strdup_printf(" (letter case matters: there is \"%s\")", known) : g_strdup("");
 }
 
 static gboolean is_printable(const char *name)
@@ -53,11 +58,6 @@ static gboolean check_new_name(GHashTable *by_name, const char *kind, const char
 }
 
 /* Families */
-
-static GPtrArray *families_new(void)
-{
-    return g_ptr_array_new_with_free_func((GDestroyNotify)cln_family_free);
-}
 
 void cln_keyspace_put_family(ClnKeyspace *keyspace, ClnFamily *family)
 {
@@ -89,22 +89,20 @@ void cln_keyspace_remove_family(ClnKeyspace *keyspace, ClnFamily *family)
 ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError **error)
 {
     ClnFamily *family = find_by_name(keyspace->by_name, name);
-    if (!family && error) {
-        g_autofree char *text = g_strndup((const char *)name.data, name.len);
-        const char *why = text ? cln_properties_get(keyspace->unserved, text) : NULL;
-        if (why) {
-            g_set_error(
-                error, CLN_ERROR, CLN_ERROR_INVALID,
-                "keyspace \"%s\": the cluster's table %s is not served as a column family: %s",
-                keyspace->name, CLN_QUOTE(name), why);
-            return NULL;
-        }
-        g_autofree char *hint = case_hint(keyspace->by_name, name);
+    if (family || !error)
+        return family;
+    g_autofree char *text = g_strndup((const char *)name.data, name.len);
+    g_autofree char *hint = case_hint(keyspace->by_name, name);
+    const char *why = text ? cln_properties_get(keyspace->unserved, text) : NULL;
+    if (why)
+        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
+                    "keyspace \"%s\": the cluster's table %s is not served as a column family: %s",
+                    keyspace->name, CLN_QUOTE(name), why);
+    else
         g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
                     "keyspace \"%s\" has no column family %s%s", keyspace->name, CLN_QUOTE(name),
                     hint);
-    }
-    return family;
+    return NULL;
 }
 
 /* Keyspaces */
@@ -138,7 +136,7 @@ static ClnKeyspace *add_keyspace(ClnSchema *schema, const char *name)
     keyspace->replication_factor = 1;
     keyspace->durable_writes = TRUE;
     keyspace->types = g_ptr_array_new();
-    keyspace->families = families_new();
+    keyspace->families = g_ptr_array_new_with_free_func((GDestroyNotify)cln_family_free);
     keyspace->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_ptr_array_add(schema->keyspaces, keyspace);
     g_hash_table_insert(schema->by_name, keyspace->name, keyspace);
@@ -181,7 +179,7 @@ ClnSchema *cln_schema_new(void)
     ClnSchema *schema = g_atomic_rc_box_new0(ClnSchema);
     schema->partitioner = cln_partitioner_default();
     schema->keyspaces = g_ptr_array_new_with_free_func(keyspace_free);
-    schema->retired = families_new();
+    schema->retired = g_ptr_array_new_with_free_func((GDestroyNotify)cln_family_free);
     schema->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     return schema;
 }

@@ -20,7 +20,7 @@ typedef struct {
     GPtrArray *types;        /* of ClnType: its user types, each after the types that it contains */
     GPtrArray *families;     /* of ClnFamily, in the order they were added */
     GTree *unserved;     /* maps each cluster table that is not served to the reason; may be NULL */
-    GHashTable *by_name; /* private */
+    GHashTable *by_name; /* of @families */
 } ClnKeyspace;
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     GPtrArray *keyspaces; /* of ClnKeyspace, in the order they were added */
     GPtrArray *retired;   /* of ClnFamily: removed from storage-conf.xml, but their data is kept */
     char version[37];     /* a UUID that the store renews with each change */
-    GHashTable *by_name;  /* private */
+    GHashTable *by_name;  /* of @keyspaces */
 
     /* cln_schema_copy leaves these unset, as it does the version. */
     gboolean is_declaration; /* it is the result of cln_schema_declare */
@@ -59,6 +59,9 @@ void cln_keyspace_remove_family(ClnKeyspace *keyspace, ClnFamily *family);
 /* Both are case-sensitive. Only the builder of a schema may change what they return. */
 ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error);
 ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError **error);
+
+/* Returns a name in a schema's or a keyspace's @by_name that equals @name in any case, or NULL. */
+const char *cln_find_ignoring_case(GHashTable *by_name, ClnBytes name);
 
 /* Looks up the keyspace and then the family. Returns NULL if either is missing. */
 ClnFamily *cln_schema_find_family(const ClnSchema *schema, const char *keyspace, const char *name);

@@ -5,20 +5,20 @@
 ClnTableCell cln_table_split_name(const ClnType *comparator, ClnBytes name)
 {
     ClnComponentReader reader = {comparator, name};
-    ClnComponent part = {0};
-    while (reader.count < comparator->count - 2 && cln_composite_next(&reader, &part))
+    ClnComponent component = {0};
+    while (reader.count < comparator->count - 2 && cln_composite_next(&reader, &component))
         continue;
     ClnTableCell cell = {cln_composite_is_static(comparator, name),
                          cln_bytes(name.data, name.len - reader.rest.len)};
-    if (cln_composite_next(&reader, &part) && part.end == CLN_EOC_EXACT)
-        cell.column = part.value;
-    if (cln_composite_next(&reader, &part) && part.end == CLN_EOC_EXACT)
-        cell.element = part.value;
+    if (cln_composite_next(&reader, &component) && component.end == CLN_EOC_EXACT)
+        cell.column = component.value;
+    if (cln_composite_next(&reader, &component) && component.end == CLN_EOC_EXACT)
+        cell.element = component.value;
     return cell;
 }
 
-/* A part of a sort key is a prefix-free key and an end byte. */
-static ClnBytes skip_parts(const ClnType *comparator, ClnBytes key, guint count)
+/* A component of a sort key is a prefix-free key and an end byte. */
+static ClnBytes skip_components(const ClnType *comparator, ClnBytes key, guint count)
 {
     key = cln_bytes_after(key, 1);
     for (guint i = 0; i < count; i++)
@@ -42,13 +42,13 @@ gsize cln_table_restore_row(const ClnType *comparator, ClnBytes key, ClnBuffer *
 
 ClnBytes cln_table_clustering_key(const ClnType *comparator, ClnBytes key, guint position)
 {
-    key = skip_parts(comparator, key, position);
+    key = skip_components(comparator, key, position);
     return cln_bytes(key.data, cln_type_prefix_free_size(comparator->parts[position], key));
 }
 
 ClnTableCell cln_table_split_key(const ClnType *comparator, ClnBytes key)
 {
-    ClnBytes rest = skip_parts(comparator, key, comparator->count - 2);
+    ClnBytes rest = skip_components(comparator, key, comparator->count - 2);
     ClnTableCell cell = {!key.data[0], cln_bytes(key.data, key.len - rest.len)};
     cln_table_split_rest(key, &cell);
     return cell;
@@ -114,7 +114,7 @@ static GPtrArray *key_types(const ClnFamily *table, ClnColumnKind kind)
     return types;
 }
 
-static const ClnType *elements_type(const ClnFamily *table, GError **error)
+static const ClnType *cell_path_type(const ClnFamily *table, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) types = g_ptr_array_new();
@@ -139,11 +139,11 @@ gboolean cln_table_derive_types(ClnFamily *table, GError **error)
     const ClnType *key_type =
         key->len == 1 ? key->pdata[0]
                       : cln_type_composite((const ClnType *const *)key->pdata, key->len, error);
-    const ClnType *elements = key_type ? elements_type(table, error) : NULL;
-    if (!elements)
+    const ClnType *cell_path = key_type ? cell_path_type(table, error) : NULL;
+    if (!cell_path)
         return FALSE;
     g_ptr_array_add(parts, (gpointer)cln_type_builtin("UTF8Type"));
-    g_ptr_array_add(parts, (gpointer)elements);
+    g_ptr_array_add(parts, (gpointer)cell_path);
     const ClnType *comparator =
         cln_type_composite((const ClnType *const *)parts->pdata, parts->len, error);
     if (comparator) {

@@ -92,6 +92,11 @@ static void test_flag(void)
     g_assert_cmpuint(config->cluster->timeout_ms, ==, 7);
     g_assert_false(config->takes_any_partitioner);
 
+    /* An empty element does not hide a later one. */
+    g_autoptr(ClnConfig) repeated =
+        load_on(STORAGE("<Partitioner/><Partitioner>Random</Partitioner>"), "c", NULL);
+    g_assert_false(repeated->takes_any_partitioner);
+
     g_autoptr(GError) error = NULL;
     g_assert_null(load_on(STORAGE(""), "", &error));
     assert_holds(error->message, "--cluster: \"\" holds no address");
@@ -111,6 +116,9 @@ static void test_unservable(void)
                                       "</PasswordFile><!--hush-->")),
                       "must hold one line");
     assert_unservable(STORAGE(CLUSTER("<TlsKeyFile>k</TlsKeyFile>")), "add TlsCertificateFile");
+    assert_unservable(STORAGE(CLUSTER("<TlsKeyFile/><TlsKeyFile>k</TlsKeyFile>")),
+                      "add TlsCertificateFile");
+    assert_unservable(STORAGE("<TlsKeyFile/><TlsKeyFile>k</TlsKeyFile>"), "add TlsCertificateFile");
     assert_unservable(STORAGE(CLUSTER("<TlsSkipNameCheck>true</TlsSkipNameCheck>")),
                       "add TlsCAFile");
     assert_unservable(STORAGE(CLUSTER("<Ssl>true</Ssl>")), "TLS to the cluster");

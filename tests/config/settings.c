@@ -1,7 +1,7 @@
 /* The server's settings, their flags, and their documentation. */
 #include <glib/gstdio.h>
 
-#include "config/unclaimed.h"
+#include "config/config-private.h"
 #include "fixture.h"
 
 static void assert_in_scratch_dir(const char *path, const char *name)

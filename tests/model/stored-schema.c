@@ -214,6 +214,13 @@ static void test_metadata_with_control_characters(void)
     g_assert_cmpstr(cln_family_column(family, cln_bytes_of("a"))->index_name, ==, "\x1f\x1b");
 }
 
+static void test_metadata_with_unnamed_index(void)
+{
+    g_autoptr(ClnFamily) family = read_metadata(
+        "Colonnade format 1: {\"family\":{\"column 61\":\"LongType\",\"index 61\":\"\"}}", NULL);
+    g_assert_cmpstr(cln_family_column(family, cln_bytes_of("a"))->index_name, ==, "Users_a_idx");
+}
+
 static void test_damaged_metadata(void)
 {
     static const char *const damaged[] = {
@@ -247,5 +254,6 @@ int main(int argc, char **argv)
     g_test_add_func("/stored-schema/metadata/pinned", test_metadata);
     g_test_add_func("/stored-schema/metadata/controls", test_metadata_with_control_characters);
     g_test_add_func("/stored-schema/metadata/damaged", test_damaged_metadata);
+    g_test_add_func("/stored-schema/metadata/unnamed-index", test_metadata_with_unnamed_index);
     return g_test_run();
 }

@@ -500,8 +500,10 @@ static void handle_response(ClnNodeConnection *connection, const ClnFrame *frame
     release_stream(connection, (guint)frame->stream);
     if (frame->opcode == CLN_OP_RESULT && changes_keyspace(connection, *in))
         drain(connection);
-    if (request)
-        connection->set->handlers->response(request, connection->node, frame->opcode, in);
+    if (request && frame->opcode == CLN_OP_ERROR)
+        connection->set->handlers->error(request, connection->node, in);
+    else if (request)
+        connection->set->handlers->result(request, connection->node, in->rest);
 }
 
 static void handle_frame(ClnNodeConnection *connection, const ClnFrame *frame, ClnBytes body)
@@ -517,8 +519,7 @@ static void handle_frame(ClnNodeConnection *connection, const ClnFrame *frame, C
     } else if (frame->stream == INTERNAL_STREAM) {
         connection->awaits_heartbeat = FALSE;
     } else if (connection == set->control_connection) {
-        ClnEvent event = cln_event_decode(&in);
-        set->handlers->event(&event, set->data);
+        set->handlers->event(&in, set->data);
     }
 }
 

@@ -9,7 +9,6 @@
 #include <uv.h>
 
 #include "base/error.h"
-#include "client/cql/event.h"
 #include "client/cql/in-flight.h"
 
 enum {
@@ -22,15 +21,17 @@ enum {
 
 /* A request that is passed to one of these has already been removed from its connection. */
 typedef struct {
-    /* @in is at the body of the response to @request, or to the PREPARE that was sent for it. */
-    void (*response)(ClnInFlight *request, ClnClusterNode *node, ClnOpcode opcode, ClnUnpacker *in);
+    /* These two get the body of the response to @request, or to the PREPARE sent for it. */
+    void (*result)(ClnInFlight *request, ClnClusterNode *node, ClnBytes body);
+    void (*error)(ClnInFlight *request, ClnClusterNode *node, ClnUnpacker *in);
     /* The connection cannot complete @request, but another connection might. */
     void (*aborted)(ClnInFlight *request, gboolean may_have_run, const GError *reason);
     /* @request has failed, and a retry would not help. Takes ownership of @error. */
     void (*failed)(ClnInFlight *request, GError *error);
     /* The node has not responded for a second. The connection keeps its requests. */
     void (*unresponsive)(ClnNodeConnection *connection);
-    void (*event)(const ClnEvent *event, gpointer data);
+    /* @in is at the body of an event that was pushed to the control connection. */
+    void (*event)(ClnUnpacker *in, gpointer data);
 } ClnConnectionHandlers;
 
 /* All connections of one I/O thread. Its owner sets the first five members, and zeroes the rest. */

@@ -59,12 +59,86 @@ void cln_dispatcher_expire(ClnRequestGroup *group, guint64 elapsed_ms)
     release(group);
 }
 
-/* Sending and retrying */
+/* Routing: token-aware, and preferring the local data center */
 
-static ClnClusterNode *route(const ClnInFlight *request, gboolean needs_other)
+typedef struct {
+    const ClnConnectionSet *connections;
+    const ClnInFlight *request;
+    ClnClusterNode *last_resort;
+} Search;
+
+/* While a pool backs off after a failure, only a connection that it already has may be used. */
+static gboolean is_usable(const Search *search, const ClnClusterNode *node)
 {
-    return cln_route(&request->group->dispatcher->router, request, needs_other);
+    const ClnConnectionPool *pool = &node->pools[search->connections->thread_index];
+    if (node->state != CLN_NODE_UP)
+        return FALSE;
+    if (uv_now(search->connections->uv) >= pool->retry_at)
+        return TRUE;
+    const ClnNodeConnection *connection =
+        cln_connection_pool_get(pool, search->request->session_keyspace);
+    return connection && connection->state == CLN_CONNECTION_READY;
 }
+
+static ClnClusterNode *first_healthy(Search *search, ClnNodeList list, guint start)
+{
+    for (guint i = 0; i < list.count; i++) {
+        ClnClusterNode *node = list.nodes[(start + i) % list.count];
+        if (!is_usable(search, node))
+            continue;
+        if (node != search->request->last_node &&
+            !node->pools[search->connections->thread_index].n_unresponsive)
+            return node;
+        if (!search->last_resort)
+            search->last_resort = node;
+    }
+    return NULL;
+}
+
+static ClnClusterNode *lowest_host_id(const Search *search, const ClnRing *ring)
+{
+    for (guint i = 0; i < ring->all.count; i++) {
+        if (is_usable(search, ring->all.nodes[i]))
+            return ring->all.nodes[i];
+    }
+    return NULL;
+}
+
+static ClnNodeList replicas_of(const ClnInFlight *request, const ClnRing *ring)
+{
+    if (!request->routing_keyspace)
+        return (ClnNodeList){0};
+    ClnBytes token =
+        cln_bytes(request->group->bodies.data + request->end, request->token_end - request->end);
+    return cln_ring_replicas(ring, request->routing_keyspace, token);
+}
+
+/* Round robin could fall into step with a caller whose requests repeat a pattern. */
+static guint next_random(ClnDispatcher *dispatcher)
+{
+    dispatcher->random = dispatcher->random * 1664525U + 1013904223U;
+    return dispatcher->random >> 16;
+}
+
+ClnClusterNode *cln_route(const ClnInFlight *request, gboolean needs_other)
+{
+    ClnDispatcher *dispatcher = request->group->dispatcher;
+    const ClnRing *ring = dispatcher->ring;
+    Search search = {&dispatcher->connections, request};
+    if (request->is_schema_request)
+        return needs_other ? NULL : lowest_host_id(&search, ring);
+    guint start = next_random(dispatcher);
+    /* Paxos rounds for one row contend less if the same node coordinates all of them. */
+    ClnClusterNode *node =
+        first_healthy(&search, replicas_of(request, ring), request->is_serial ? 0 : start);
+    if (!node)
+        node = first_healthy(&search, ring->local, start);
+    if (!node && !search.last_resort && !request->is_local)
+        node = first_healthy(&search, ring->remote, start);
+    return node || needs_other ? node : search.last_resort;
+}
+
+/* Sending and retrying */
 
 static void send_to(ClnInFlight *request, ClnClusterNode *node)
 {
@@ -75,7 +149,7 @@ static void send_to(ClnInFlight *request, ClnClusterNode *node)
 
 static void start_request(ClnInFlight *request)
 {
-    ClnClusterNode *node = request->pinned_node ? request->pinned_node : route(request, FALSE);
+    ClnClusterNode *node = request->pinned_node ? request->pinned_node : cln_route(request, FALSE);
     if (node)
         send_to(request, node);
     else if (request->is_local && !request->is_schema_request)
@@ -114,7 +188,7 @@ static gboolean retry(ClnInFlight *request, gboolean needs_other)
 {
     if (request->pinned_node || request->retries >= MAX_RETRIES)
         return FALSE;
-    ClnClusterNode *node = route(request, needs_other);
+    ClnClusterNode *node = cln_route(request, needs_other);
     if (node)
         retry_on(request, node);
     return node != NULL;
@@ -181,15 +255,6 @@ static void on_error(ClnInFlight *request, ClnClusterNode *node, ClnUnpacker *in
     fail(request, error);
 }
 
-static void on_response(ClnInFlight *request, ClnClusterNode *node, ClnOpcode opcode,
-                        ClnUnpacker *in)
-{
-    if (opcode == CLN_OP_ERROR)
-        on_error(request, node, in);
-    else
-        on_result(request, node, in->rest);
-}
-
 static void on_aborted(ClnInFlight *request, gboolean may_have_run, const GError *reason)
 {
     request->may_have_run |= may_have_run;
@@ -207,7 +272,7 @@ static void on_unresponsive(ClnNodeConnection *connection)
     for (guint i = 0; i < requests->len; i++) {
         ClnInFlight *request = requests->pdata[i];
         gboolean is_safe = request->is_idempotent || request->queue || request->unprepared;
-        ClnClusterNode *other = is_safe && !request->pinned_node ? route(request, TRUE) : NULL;
+        ClnClusterNode *other = is_safe && !request->pinned_node ? cln_route(request, TRUE) : NULL;
         if (other) {
             request->may_have_run |= cln_node_connection_remove(request);
             retry_on(request, other);
@@ -215,27 +280,49 @@ static void on_unresponsive(ClnNodeConnection *connection)
     }
 }
 
+static gboolean equals(ClnBytes text, const char *word)
+{
+    return cln_bytes_equal(text, cln_bytes_of(word));
+}
+
 /* Status events can arrive late, so they do not set a node's state. An UP only ends the backoff,
  * and a DOWN only causes a heartbeat. */
-static void on_event(const ClnEvent *event, gpointer data)
+static void on_status_change(const ClnDispatcher *dispatcher, ClnBytes change, ClnUnpacker *in)
+{
+    ClnAddress address = {0};
+    if (!cln_decode_inet(cln_unpack_bytes(in, cln_unpack_be(in, 1)), &address))
+        return;
+    address.port = cln_native_take_int(in);
+    ClnClusterNode *node = dispatcher->ring ? cln_ring_find(dispatcher->ring, &address) : NULL;
+    ClnConnectionPool *pool = node ? &node->pools[dispatcher->connections.thread_index] : NULL;
+    if (pool && equals(change, "UP"))
+        pool->retry_at = pool->failures = 0;
+    if (pool && equals(change, "DOWN") && pool->without_keyspace)
+        cln_node_connection_send_heartbeat(pool->without_keyspace);
+    /* A node may come back at another address. */
+    if (equals(change, "UP"))
+        cln_wakeup_signal(&dispatcher->connections.driver->control_wakeup, CLN_TOPOLOGY_CHANGED);
+}
+
+static void on_event(ClnUnpacker *in, gpointer data)
 {
     const ClnDispatcher *dispatcher = data;
     ClnDriver *driver = dispatcher->connections.driver;
-    const ClnRing *ring = dispatcher->router.ring;
-    ClnClusterNode *node = ring ? cln_ring_find(ring, &event->address) : NULL;
-    ClnConnectionPool *pool = node ? &node->pools[dispatcher->connections.thread_index] : NULL;
-    if (pool && event->is_up)
-        pool->retry_at = pool->failures = 0;
-    if (pool && event->is_down && pool->without_keyspace)
-        cln_node_connection_send_heartbeat(pool->without_keyspace);
-    if (event->changes_topology)
+    ClnBytes kind = cln_native_take_string(in), change = cln_native_take_string(in);
+    if (equals(kind, "STATUS_CHANGE")) {
+        on_status_change(dispatcher, change, in);
+    } else if (equals(kind, "TOPOLOGY_CHANGE")) {
         cln_wakeup_signal(&driver->control_wakeup, CLN_TOPOLOGY_CHANGED);
-    if (event->changes_schema && driver->options.schema_changed)
-        driver->options.schema_changed(driver->options.data);
+    } else if (equals(kind, "SCHEMA_CHANGE")) {
+        if (equals(cln_native_take_string(in), "KEYSPACE")) /* its replication may be new */
+            cln_wakeup_signal(&driver->control_wakeup, CLN_TOPOLOGY_CHANGED);
+        if (driver->options.schema_changed)
+            driver->options.schema_changed(driver->options.data);
+    }
 }
 
-static const ClnConnectionHandlers handlers = {on_response, on_aborted, fail, on_unresponsive,
-                                               on_event};
+static const ClnConnectionHandlers handlers = {on_result, on_error,        on_aborted,
+                                               fail,      on_unresponsive, on_event};
 
 /* The dispatcher */
 
@@ -243,19 +330,19 @@ void cln_dispatcher_init(ClnDispatcher *dispatcher, ClnDriver *driver, uv_loop_t
                          guint thread_index)
 {
     dispatcher->connections = (ClnConnectionSet){driver, uv, thread_index, &handlers, dispatcher};
-    dispatcher->router = (ClnRouter){&dispatcher->connections, .random = g_random_int()};
+    dispatcher->random = g_random_int();
 }
 
 void cln_dispatcher_clear(ClnDispatcher *dispatcher)
 {
     cln_connection_set_clear(&dispatcher->connections);
-    g_clear_pointer(&dispatcher->router.ring, cln_ring_unref);
+    g_clear_pointer(&dispatcher->ring, cln_ring_unref);
 }
 
 static void connect_to_all_nodes(ClnDispatcher *dispatcher)
 {
     ClnConnectionSet *set = &dispatcher->connections;
-    const ClnRing *ring = dispatcher->router.ring;
+    const ClnRing *ring = dispatcher->ring;
     if (set->thread_index != CLN_PRIMARY_IO_THREAD || !ring)
         return;
     for (guint i = 0; i < ring->all.count; i++) {
@@ -266,8 +353,8 @@ static void connect_to_all_nodes(ClnDispatcher *dispatcher)
 
 void cln_dispatcher_set_ring(ClnDispatcher *dispatcher, ClnRing *ring)
 {
-    g_clear_pointer(&dispatcher->router.ring, cln_ring_unref);
-    dispatcher->router.ring = ring;
+    g_clear_pointer(&dispatcher->ring, cln_ring_unref);
+    dispatcher->ring = ring;
     connect_to_all_nodes(dispatcher);
 }
 

@@ -2,11 +2,13 @@
  * where that is safe, and times it out. Threads: only its I/O thread, except for the counters. */
 #pragma once
 
-#include "client/cql/routing.h"
+#include "client/cql/connection.h"
+#include "client/cql/ring.h"
 
 typedef struct ClnDispatcher {
     ClnConnectionSet connections;
-    ClnRouter router;
+    ClnRing *ring; /* NULL until the topology has been read */
+    guint32 random;
     GQueue groups; /* those in flight */
     _Atomic guint64 requests, retries, unavailable, timed_out;
 } ClnDispatcher;
@@ -22,6 +24,10 @@ void cln_dispatcher_set_ring(ClnDispatcher *dispatcher, ClnRing *ring);
 
 /* Call every CLN_TICK_MS. Handles timeouts, heartbeats and reconnection. */
 void cln_dispatcher_tick(ClnDispatcher *dispatcher);
+
+/* Returns the node to send @request to, or NULL if there is none. An unresponsive node, or the one
+ * that the request tried last, is a last resort, which @needs_other rules out. */
+ClnClusterNode *cln_route(const ClnInFlight *request, gboolean needs_other);
 
 /* Each of these may complete @group, whose callback may then free it. */
 void cln_dispatcher_start(ClnDispatcher *dispatcher, ClnRequestGroup *group);

@@ -7,7 +7,6 @@
 #include "client/cql/control.h"
 #include "client/cql/in-flight.h"
 #include "client/cql/io-thread.h"
-#include "protocol/native/rows.h"
 
 enum {
     CORES_PER_IO_THREAD = 4,
@@ -16,19 +15,6 @@ enum {
 };
 
 /* Opening and closing */
-
-static gboolean check_options(const ClnDriverOptions *options, GError **error)
-{
-    g_assert(options->timeout_ms && options->max_response_bytes);
-    if (!options->contact_points || !*options->contact_points)
-        return cln_invalid(error, "a cluster needs at least one contact point");
-    for (const char *const *text = options->contact_points; *text; text++) {
-        g_autofree char *host = cln_contact_parse(*text, &(int){0}, error);
-        if (!host)
-            return FALSE;
-    }
-    return TRUE;
-}
 
 static void keep_options(ClnDriver *driver, const ClnDriverOptions *options)
 {
@@ -46,24 +32,29 @@ static void keep_options(ClnDriver *driver, const ClnDriverOptions *options)
                                          .data = options->data};
 }
 
-/* Discovered nodes are known only by their IP addresses. But whoever holds a certificate for a
- * contact point's host name is already a trusted node, so that name is accepted from any node. */
-static GStrv list_host_names(const ClnDriverOptions *options)
+/* Checks the contact points, and adds those that are host names to @names. */
+static gboolean check_contact_points(const char *const *texts, GStrvBuilder *names, GError **error)
 {
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (const char *const *text = options->contact_points; *text; text++) {
-        g_autofree char *host = cln_contact_parse(*text, &(int){0}, NULL);
+    if (!texts || !*texts)
+        return cln_invalid(error, "a cluster needs at least one contact point");
+    for (; *texts; texts++) {
+        g_autofree char *host = cln_contact_parse(*texts, &(int){0}, error);
+        if (!host)
+            return FALSE;
         if (!g_hostname_is_ip_address(host))
             g_strv_builder_add(names, host);
     }
-    return g_strv_builder_end(names);
+    return TRUE;
 }
 
-static gboolean load_tls(ClnDriver *driver, const ClnDriverOptions *options, GError **error)
+/* Discovered nodes are known only by their IP addresses. But whoever holds a certificate for a
+ * contact point's host name is already a trusted node, so @names are accepted from any node. */
+static gboolean load_tls(ClnDriver *driver, const ClnDriverOptions *options, GStrvBuilder *names,
+                         GError **error)
 {
     if (!options->tls_ca_file)
         return TRUE;
-    g_auto(GStrv) host_names = list_host_names(options);
+    g_auto(GStrv) host_names = g_strv_builder_end(names);
     ClnTlsClientOptions files = {options->tls_ca_file, options->tls_certificate_file,
                                  options->tls_key_file, options->tls_skips_names,
                                  (const char *const *)host_names};
@@ -84,14 +75,16 @@ static gboolean start_io_threads(ClnDriver *driver, GError **error)
 
 ClnDriver *cln_driver_open(const ClnDriverOptions *options, GError **error)
 {
-    if (!check_options(options, error))
+    g_assert(options->timeout_ms && options->max_response_bytes);
+    g_autoptr(GStrvBuilder) host_names = g_strv_builder_new();
+    if (!check_contact_points(options->contact_points, host_names, error))
         return NULL;
     signal(SIGPIPE, SIG_IGN);
     ClnDriver *driver = g_new0(ClnDriver, 1);
     keep_options(driver, options);
     driver->io_threads = g_ptr_array_new_with_free_func((GDestroyNotify)cln_io_thread_stop);
     cln_wakeup_init(&driver->control_wakeup);
-    if (load_tls(driver, options, error) && start_io_threads(driver, error))
+    if (load_tls(driver, options, host_names, error) && start_io_threads(driver, error))
         driver->control = cln_control_start(driver, error);
     if (driver->control)
         return driver;
@@ -145,17 +138,6 @@ ClnDriverStats cln_driver_stats(ClnDriver *driver)
 
 /* Schema agreement */
 
-static gboolean read_version(const ClnRequestGroup *group, guint number, ClnBytes *version,
-                             GError **error)
-{
-    ClnBytes result;
-    ClnRows rows;
-    return cln_request_group_result(group, number, &result, error) &&
-           cln_rows_open(&rows, result, error) &&
-           ((rows.columns == 1 && cln_rows_next(&rows, version)) ||
-            cln_fail(error, CLN_ERROR_MALFORMED, "a node does not say which version it has"));
-}
-
 /* Asks each node for its own version, because the gossiped versions lag by seconds. */
 static gboolean check_agreement(ClnDriver *driver, GError **error)
 {
@@ -170,8 +152,11 @@ static gboolean check_agreement(ClnDriver *driver, GError **error)
     cln_request_group_run(group);
     ClnBytes first = CLN_ABSENT, version = CLN_ABSENT;
     for (guint i = 0; i < cln_request_group_count(group); i++) {
-        if (!read_version(group, i, i ? &version : &first, error))
+        ClnRows rows;
+        if (!cln_request_group_rows(group, i, 1, &rows, error))
             return FALSE;
+        if (!cln_rows_next(&rows, i ? &version : &first))
+            return cln_fail(error, CLN_ERROR_MALFORMED, "a node does not say which version it has");
         if (i && !cln_bytes_equal(version, first))
             return cln_fail(error, CLN_ERROR_TIMED_OUT, "nodes %s and %s differ",
                             cln_request_group_get(group, 0)->pinned_node->label,

@@ -1,11 +1,28 @@
-/* in-flight.h: a request group and its encoded requests, for use inside the driver.
- * Threads: from its start until it is done, a group belongs to one I/O thread. */
+/* in-flight.h: statements, request groups and their encoded requests, for use inside the driver.
+ * Threads: a statement is shared. A group belongs to one I/O thread from its start until it ends.
+ */
 #pragma once
 
 #include "client/cql/driver-private.h"
 #include "client/cql/node.h"
-#include "client/cql/statement.h"
+#include "client/cql/request-group.h"
 #include "protocol/native/frame.h"
+
+struct ClnStatement {
+    ClnBytes text;
+    char *session_keyspace;
+
+    /* Private. A prepared id is a digest of the text, so it is the same on every node. */
+    GMutex mutex;
+    ClnBuffer id;
+};
+
+/* Appends the prepared id as [short bytes], or returns FALSE if there is none yet. */
+gboolean cln_statement_write_id(ClnStatement *statement, ClnBuffer *out);
+gboolean cln_statement_has_id(ClnStatement *statement, ClnBytes id);
+
+/* Stores the id from the @result of a PREPARE, or returns FALSE if the result has none. */
+gboolean cln_statement_take_id(ClnStatement *statement, ClnBytes result);
 
 /* The place in a request's body for a prepared id, which may be unknown until the body is sent. */
 typedef struct {

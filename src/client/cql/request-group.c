@@ -1,12 +1,66 @@
 /* Builds a request group: encodes its requests on the caller's thread, and gives their results. */
 #include "base/error.h"
-#include "client/cql/event.h"
 #include "client/cql/in-flight.h"
+#include "protocol/native/response.h"
 
 enum {
     MAX_BODY_BYTES = 256 * 1024 * 1024, /* the protocol's limit */
     MAX_INTERNAL_RESPONSE_BYTES = 64 * 1024 * 1024,
 };
+
+/* Statements */
+
+ClnStatement *cln_statement_new(ClnBytes text, const char *session_keyspace)
+{
+    ClnStatement *statement = g_atomic_rc_box_alloc0(sizeof(ClnStatement) + text.len);
+    statement->text = cln_bytes(statement + 1, text.len);
+    if (text.len)
+        memcpy(statement + 1, text.data, text.len);
+    statement->session_keyspace = g_strdup(session_keyspace);
+    g_mutex_init(&statement->mutex);
+    return statement;
+}
+
+static void statement_clear(gpointer data)
+{
+    ClnStatement *statement = data;
+    g_free(statement->session_keyspace);
+    g_mutex_clear(&statement->mutex);
+    cln_buffer_clear(&statement->id);
+}
+
+void cln_statement_unref(ClnStatement *statement)
+{
+    g_atomic_rc_box_release_full(statement, statement_clear);
+}
+
+gboolean cln_statement_write_id(ClnStatement *statement, ClnBuffer *out)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&statement->mutex);
+    if (statement->id.len)
+        cln_native_string(out, cln_buffer_bytes(&statement->id));
+    return statement->id.len > 0;
+}
+
+gboolean cln_statement_has_id(ClnStatement *statement, ClnBytes id)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&statement->mutex);
+    return cln_bytes_equal(cln_buffer_bytes(&statement->id), id);
+}
+
+gboolean cln_statement_take_id(ClnStatement *statement, ClnBytes result)
+{
+    ClnUnpacker in = {result};
+    gboolean is_prepared = cln_native_take_int(&in) == CLN_RESULT_PREPARED;
+    ClnBytes id = cln_native_take_string(&in);
+    if (!is_prepared || !id.len)
+        return FALSE;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&statement->mutex);
+    cln_buffer_set(&statement->id, id);
+    return TRUE;
+}
+
+/* Groups */
 
 ClnRequestGroup *cln_request_group_new(ClnDriver *driver)
 {
@@ -70,7 +124,7 @@ static gboolean check_request(const ClnRequest *request, const char **session_ke
 static void add_id_placeholder(ClnInFlight *in_flight, ClnStatement *statement)
 {
     in_flight->ids[in_flight->n_ids++] =
-        (ClnIdPlaceholder){in_flight->group->bodies.len, cln_statement_ref(statement)};
+        (ClnIdPlaceholder){in_flight->group->bodies.len, g_atomic_rc_box_acquire(statement)};
 }
 
 static void write_body(ClnInFlight *in_flight, const ClnRequest *request)
@@ -163,8 +217,11 @@ void cln_request_group_add_query(ClnRequestGroup *group, ClnClusterNode *node, c
 
 void cln_request_group_add_register(ClnRequestGroup *group, ClnClusterNode *node)
 {
+    static const char *const events[] = {"TOPOLOGY_CHANGE", "STATUS_CHANGE", "SCHEMA_CHANGE"};
     ClnInFlight *in_flight = add_internal(group, CLN_OP_REGISTER, node);
-    cln_event_write_kinds(&group->bodies);
+    cln_native_short(&group->bodies, G_N_ELEMENTS(events));
+    for (gsize i = 0; i < G_N_ELEMENTS(events); i++)
+        cln_native_text(&group->bodies, events[i]);
     in_flight->end = group->bodies.len;
 }
 
@@ -205,4 +262,14 @@ gboolean cln_request_group_result(const ClnRequestGroup *group, guint number, Cl
     if (in_flight->error && error)
         g_propagate_error(error, g_error_copy(in_flight->error));
     return !in_flight->error;
+}
+
+gboolean cln_request_group_rows(const ClnRequestGroup *group, guint number, guint columns,
+                                ClnRows *rows, GError **error)
+{
+    ClnBytes result;
+    if (!cln_request_group_result(group, number, &result, error))
+        return FALSE;
+    return (cln_rows_open(rows, result, NULL) && rows->columns == columns) ||
+           cln_fail(error, CLN_ERROR_SYSTEM, "a node's answer does not hold the rows asked for");
 }

@@ -4,6 +4,7 @@
 
 #include "client/cql/driver.h"
 #include "protocol/native/request.h"
+#include "protocol/native/rows.h"
 
 /* A reference-counted CQL statement. The driver prepares it when it is first executed, and again on
  * any node that does not know it. */
@@ -12,7 +13,6 @@ typedef struct ClnStatement ClnStatement;
 /* Copies both arguments. The statement runs as after "USE @session_keyspace". If that is NULL, the
  * text must name its table's keyspace. */
 ClnStatement *cln_statement_new(ClnBytes text, const char *session_keyspace);
-ClnStatement *cln_statement_ref(ClnStatement *statement);
 void cln_statement_unref(ClnStatement *statement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnStatement, cln_statement_unref)
 
@@ -73,3 +73,7 @@ void cln_request_group_run(ClnRequestGroup *group);
  *   CLN_ERROR_SYSTEM       otherwise */
 gboolean cln_request_group_result(const ClnRequestGroup *group, guint number, ClnBytes *result,
                                   GError **error);
+
+/* Like cln_request_group_result, but opens the rows, which must have @columns values each. */
+gboolean cln_request_group_rows(const ClnRequestGroup *group, guint number, guint columns,
+                                ClnRows *rows, GError **error);

@@ -41,12 +41,6 @@ static gboolean open_rows(ClnRows *rows, ClnBytes result, guint min_columns, gui
                      "a system table has other columns than asked for"));
 }
 
-static char *text_of(ClnBytes value)
-{
-    return value.len ? g_utf8_make_valid((const char *)value.data, (gssize)value.len)
-                     : g_strdup("");
-}
-
 static gboolean describes_member(const ClnBytes *row)
 {
     return row[HOST_ID].len == CLN_HOST_ID_SIZE && row[DATA_CENTER].data;
@@ -62,7 +56,7 @@ static gboolean read_local(const ClnSystemTables *tables, ClnBytes *row, GError 
 
 static const char *keep_text(ClnArena *arena, ClnBytes value)
 {
-    g_autofree char *text = text_of(value);
+    g_autofree char *text = cln_bytes_to_utf8(value);
     return cln_keep_string(arena, text);
 }
 
@@ -84,7 +78,8 @@ gboolean cln_system_tables_read_info(const ClnSystemTables *tables, ClnArena *ar
 static void add_member(ClnRing *ring, const ClnPartitioner *partitioner, ClnClusterNode *node,
                        const ClnBytes *row)
 {
-    g_autofree char *data_center = text_of(row[DATA_CENTER]), *rack = text_of(row[RACK]);
+    g_autofree char *data_center = cln_bytes_to_utf8(row[DATA_CENTER]),
+                    *rack = cln_bytes_to_utf8(row[RACK]);
     const ClnRingMember *member =
         cln_ring_add_member(ring, &(ClnRingMember){node, row[HOST_ID], data_center, rack});
     g_auto(ClnBuffer) token = {0};
@@ -134,8 +129,8 @@ GTree *cln_decode_text_map(ClnBytes value)
     GTree *map = cln_properties_new();
     ClnUnpacker in = {value};
     for (gint32 left = cln_native_take_int(&in); left > 0 && !in.overrun; left--) {
-        g_autofree char *key = text_of(cln_native_take_bytes(&in));
-        g_autofree char *text = text_of(cln_native_take_bytes(&in));
+        g_autofree char *key = cln_bytes_to_utf8(cln_native_take_bytes(&in));
+        g_autofree char *text = cln_bytes_to_utf8(cln_native_take_bytes(&in));
         cln_properties_set(map, key, text);
     }
     return map;
@@ -150,7 +145,7 @@ static void add_keyspace(ClnRing *ring, const char *data_center, const ClnBytes 
     const char *text = g_tree_lookup(replication, is_by_data_center ? data_center : CLN_FACTOR_KEY);
     /* Transient replication is written as "3/1", which this reads as 3. */
     guint64 factor = text ? g_ascii_strtoull(text, NULL, 10) : 0;
-    g_autofree char *name = text_of(row[KEYSPACE_NAME]);
+    g_autofree char *name = cln_bytes_to_utf8(row[KEYSPACE_NAME]);
     if (factor)
         cln_ring_add_keyspace(ring, name, is_by_data_center, (guint)MIN(factor, G_MAXUINT));
 }

@@ -10,7 +10,6 @@ libcolonnade_a_SOURCES += \
 	src/store/cluster/row-decoder.c src/store/cluster/row-decoder.h \
 	src/store/cluster/scan.c \
 	src/store/cluster/schema.c \
-	src/store/cluster/slice-plan.c src/store/cluster/slice-plan.h \
 	src/store/cluster/system-schema.c src/store/cluster/system-schema.h \
 	src/store/cluster/table.c src/store/cluster/table.h \
 	src/store/cluster/table-metadata.c src/store/cluster/table-metadata.h \

@@ -99,13 +99,12 @@ static gboolean read_slice(Attempt *attempt, const ClnSlice *slice, GError **err
 static gboolean read_guard(Attempt *attempt, GError **error)
 {
     ClnBinding binding = start_binding(attempt);
-    ClnNameRestriction restriction =
-        cln_bind_range(&binding, attempt->cas->target.key, CLN_ALL_NAMES);
-    ClnBoundStatement select = cln_binding_end(&binding, CLN_SELECT_GUARD, restriction, FALSE);
+    cln_bind_range(&binding, attempt->cas->target.key, CLN_ALL_NAMES);
+    ClnBoundStatement select = cln_binding_end(&binding, CLN_SELECT_GUARD, FALSE);
     g_autoptr(ClnRequestGroup) group =
         run_request(attempt, cln_cluster_select_request(&select, attempt->cas->serial_level, 0));
     ClnRows rows;
-    if (!cln_cluster_open_rows(group, 0, 1, &rows, error))
+    if (!cln_request_group_rows(group, 0, 1, &rows, error))
         return FALSE;
     if (cln_rows_next(&rows, &attempt->guard))
         attempt->guard = cln_arena_copy(&attempt->arena, attempt->guard);
@@ -198,7 +197,7 @@ static gboolean await_clock(const Attempt *attempt, GError **error)
                               .is_idempotent = TRUE});
     ClnRows rows;
     ClnBytes time = CLN_ABSENT;
-    if (!cln_cluster_open_rows(group, 0, 1, &rows, error))
+    if (!cln_request_group_rows(group, 0, 1, &rows, error))
         return FALSE;
     cln_rows_next(&rows, &time);
     if (cln_clock_await(time, newest->name, newest->timestamp, error))
@@ -255,20 +254,18 @@ static ClnBoundStatement expect_column(Attempt *attempt, const ClnColumn *column
 {
     ClnBinding binding = start_binding(attempt);
     cln_bind(&binding, CLN_UNSET);
-    ClnNameRestriction restriction =
-        cln_bind_range(&binding, attempt->cas->target.key, (ClnRange){column->name, column->name});
+    cln_bind_range(&binding, attempt->cas->target.key, (ClnRange){column->name, column->name});
     cln_bind(&binding, column->value);
-    return cln_binding_end(&binding, CLN_EXPECT_CELL, restriction, FALSE);
+    return cln_binding_end(&binding, CLN_EXPECT_CELL, FALSE);
 }
 
 static ClnBoundStatement renew_guard(Attempt *attempt, ClnBytes guard)
 {
     ClnBinding binding = start_binding(attempt);
     cln_bind(&binding, guard);
-    ClnNameRestriction restriction =
-        cln_bind_range(&binding, attempt->cas->target.key, CLN_ALL_NAMES);
+    cln_bind_range(&binding, attempt->cas->target.key, CLN_ALL_NAMES);
     cln_bind(&binding, attempt->guard);
-    return cln_binding_end(&binding, CLN_RENEW_GUARD, restriction, FALSE);
+    return cln_binding_end(&binding, CLN_RENEW_GUARD, FALSE);
 }
 
 static gboolean read_applied(const ClnRequestGroup *group, ClnArena *arena, gboolean *applied,
@@ -334,7 +331,7 @@ gboolean cln_cluster_cas(ClnStore *store, ClnCas *cas, gboolean *applied, ClnSin
         if (!*applied || !cas->write.mutations->len)
             return TRUE;
         if (!cas->expected->len && !attempt.table->layout->has_guard)
-            return cln_cluster_add_guard(store, cas->write.schema, family, error) &&
+            return cln_cluster_add_guard(store, family, error) &&
                    cln_fail(error, CLN_ERROR_STALE, "the table has a guard now");
         if (!await_clock(&attempt, error) || !run_transaction(&attempt, applied, error))
             return FALSE;

@@ -13,7 +13,7 @@ static void catalog_free(gpointer data)
 {
     Catalog *catalog = data;
     g_ptr_array_unref(catalog->tables);
-    cln_system_schema_unref(catalog->snapshot);
+    cln_system_schema_free(catalog->snapshot);
     g_free(catalog);
 }
 
@@ -105,8 +105,7 @@ ClnSchema *cln_catalog_of_cluster(ClnSystemSchema *snapshot, const ClnPartitione
                                   const ClnSchema *previous, const char *const *plugin_dirs)
 {
     ClnSchema *schema = cln_schema_new();
-    Catalog catalog = {cln_system_schema_ref(snapshot),
-                       g_ptr_array_new_with_free_func((GDestroyNotify)cln_table_free)};
+    Catalog catalog = {snapshot, g_ptr_array_new_with_free_func((GDestroyNotify)cln_table_free)};
     schema->store_data = g_memdup2(&catalog, sizeof catalog);
     schema->free_store_data = catalog_free;
     schema->partitioner = partitioner;

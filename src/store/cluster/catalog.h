@@ -2,12 +2,13 @@
  * Threads: any. */
 #pragma once
 
+#include "model/schema.h"
 #include "store/cluster/system-schema.h"
 #include "store/cluster/table.h"
 
 /* Each table of a supported shape becomes a family, and the others are listed as unserved.
  * @previous is the schema that this server had before, which says what its storage-conf.xml
- * declares. It is NULL until that file has been applied. */
+ * declares. It is NULL until that file has been applied. The result takes over @snapshot. */
 ClnSchema *cln_catalog_of_cluster(ClnSystemSchema *snapshot, const ClnPartitioner *partitioner,
                                   const ClnSchema *previous, const char *const *plugin_dirs);
 

@@ -35,8 +35,7 @@ gboolean cln_cluster_fetch_schema(ClnStore *store, ClnWaitMode mode, GError **er
 gboolean cln_cluster_alter(ClnStore *store, ClnAlterFunc alter, gpointer data, GError **error);
 
 /* Blocking. Adds the guard column, which cas.c explains, to the table of @family. */
-gboolean cln_cluster_add_guard(ClnStore *store, const ClnSchema *schema, const ClnFamily *family,
-                               GError **error);
+gboolean cln_cluster_add_guard(ClnStore *store, const ClnFamily *family, GError **error);
 
 /* read.c */
 

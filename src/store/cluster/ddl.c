@@ -33,17 +33,11 @@ static ClnDdl *add_step(const Planner *planner, GString *text, gboolean is_creat
     return &g_array_index(planner->steps, ClnDdl, planner->steps->len - 1);
 }
 
-static GString *keyspace_statement(const char *prefix, const char *name)
+/* Starts a statement from a @pattern as for cln_layout_append. */
+static GString *statement(const ClnLayout *layout, const char *pattern)
 {
-    GString *text = g_string_new(prefix);
-    cln_append_quoted(text, name, '"');
-    return text;
-}
-
-static GString *table_statement(const char *prefix, const ClnLayout *layout)
-{
-    GString *text = g_string_new(prefix);
-    cln_layout_append_table(text, layout);
+    GString *text = g_string_new(NULL);
+    cln_layout_append(text, layout, 0, pattern);
     return text;
 }
 
@@ -60,7 +54,7 @@ static gboolean check_name(const char *kind, const char *name, GError **error)
 static GString *with_replication(const char *prefix, const ClnKeyspace *keyspace,
                                  GTree *replication)
 {
-    GString *text = keyspace_statement(prefix, keyspace->name);
+    GString *text = statement(&(ClnLayout){keyspace->name}, prefix);
     const char *separator = " WITH replication = {";
     for (GTreeNode *at = g_tree_node_first(replication); at; at = g_tree_node_next(at)) {
         g_string_append(text, separator);
@@ -83,7 +77,7 @@ static gboolean has_unstated_replication(const Planner *planner, const ClnKeyspa
 static GString *alter_keyspace(const ClnKeyspace *keyspace)
 {
     g_autoptr(GTree) replication = cln_replication_of(keyspace);
-    return with_replication("ALTER KEYSPACE ", keyspace, replication);
+    return with_replication("ALTER KEYSPACE $K", keyspace, replication);
 }
 
 /* New replicas are empty until a repair, and the data on removed ones is lost. So storage-conf.xml
@@ -134,7 +128,7 @@ static gboolean plan_keyspace(const Planner *planner, const ClnKeyspace *keyspac
         return cln_invalid(
             error, "%s; add <DataCenter Name=\"...\" ReplicationFactor=\"...\"/> to it for each",
             cause->message);
-    add_step(planner, with_replication("CREATE KEYSPACE IF NOT EXISTS ", keyspace, replication),
+    add_step(planner, with_replication("CREATE KEYSPACE IF NOT EXISTS $K", keyspace, replication),
              TRUE);
     return check_name("a keyspace in a cluster", keyspace->name, error);
 }
@@ -164,22 +158,13 @@ static void plan_index(const Planner *planner, const ClnLayout *layout, const Cl
     g_autofree char *name = g_strconcat(layout->name, INDEX_SUFFIX, NULL);
     if (!has_indexed_column(family) && !g_strcmp0(layout->index, name) &&
         cln_table_metadata_is_present(layout))
-        add_step(planner,
-                 table_statement("DROP INDEX IF EXISTS ", &(ClnLayout){layout->keyspace, name}),
-                 FALSE);
+        add_step(planner, statement(layout, "DROP INDEX IF EXISTS $K.$i"), FALSE);
     if (!has_indexed_column(family) || layout->index)
         return;
-    GString *text = g_string_new("CREATE INDEX IF NOT EXISTS ");
-    cln_append_quoted(text, name, '"');
-    g_string_append(text, " ON ");
-    cln_layout_append_table(text, layout);
-    g_string_append(text, " (");
-    cln_append_quoted(text, layout->value.name, '"');
-    g_string_append_c(text, ')');
-
-    GString *probe = table_statement("SELECT * FROM ", layout);
-    g_string_append(probe, " WHERE ");
-    cln_append_quoted(probe, layout->value.name, '"');
+    ClnLayout indexed = *layout;
+    indexed.index = name;
+    GString *text = statement(&indexed, "CREATE INDEX IF NOT EXISTS $i ON $K.$t ($v)");
+    GString *probe = statement(layout, "SELECT * FROM $K.$t WHERE $v");
     if (layout->value.type == cln_type_bytes())
         g_string_append(probe, " = 0x LIMIT 1");
     else
@@ -199,9 +184,8 @@ static gboolean plan_creation(const Planner *planner, const ClnFamily *family, G
         return cln_family_refuse(family, error,
                                  "a cluster's table of counters has no room for the names of a "
                                  "comparator that Cassandra lacks; use a built-in one");
-    GString *text = table_statement("CREATE TABLE IF NOT EXISTS ", &layout);
+    GString *text = statement(&layout, "CREATE TABLE IF NOT EXISTS $K.$t ");
     g_autofree char *comment = cln_table_metadata_write(family);
-    g_string_append_c(text, ' ');
     cln_layout_append_definition(text, &layout);
     g_string_append(text, " AND ");
     append_settings(text, family, comment);
@@ -229,8 +213,7 @@ static void plan_settings(const Planner *planner, const ClnLayout *layout, const
         return;
     g_autofree char *rewritten =
         planner->after->is_declaration ? NULL : cln_table_metadata_rewrite(layout, family);
-    GString *text = table_statement("ALTER TABLE ", layout);
-    g_string_append(text, " WITH ");
+    GString *text = statement(layout, "ALTER TABLE $K.$t WITH ");
     append_settings(text, family, rewritten ? rewritten : comment);
     add_step(planner, text, FALSE);
 }
@@ -269,7 +252,7 @@ static gboolean plan_family(const Planner *planner, const ClnKeyspace *keyspace,
         plan_index(planner, layout, family);
     /* An id of 0 asks for a new, empty family in place of the old one. */
     if (old && !family->id)
-        add_step(planner, table_statement("TRUNCATE ", layout), FALSE);
+        add_step(planner, statement(layout, "TRUNCATE $K.$t"), FALSE);
     return TRUE;
 }
 
@@ -278,16 +261,13 @@ static gboolean plan_family(const Planner *planner, const ClnKeyspace *keyspace,
 static void plan_drops(const Planner *planner, const ClnKeyspace *old)
 {
     if (!cln_schema_find(planner->after, cln_bytes_of(old->name), NULL)) {
-        add_step(planner, keyspace_statement("DROP KEYSPACE IF EXISTS ", old->name), FALSE);
+        add_step(planner, statement(&(ClnLayout){old->name}, "DROP KEYSPACE IF EXISTS $K"), FALSE);
         return;
     }
     for (guint i = 0; i < old->families->len; i++) {
-        const ClnFamily *family = old->families->pdata[i];
-        if (!cln_schema_find_family(planner->after, old->name, family->name))
-            add_step(
-                planner,
-                table_statement("DROP TABLE IF EXISTS ", &(ClnLayout){old->name, family->name}),
-                FALSE);
+        const ClnLayout table = {old->name, ((ClnFamily *)old->families->pdata[i])->name};
+        if (!cln_schema_find_family(planner->after, old->name, table.name))
+            add_step(planner, statement(&table, "DROP TABLE IF EXISTS $K.$t"), FALSE);
     }
 }
 
@@ -317,10 +297,4 @@ GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, const GPtr
     for (guint k = 0; !after->is_declaration && k < before->keyspaces->len; k++)
         plan_drops(&planner, before->keyspaces->pdata[k]);
     return g_steal_pointer(&steps);
-}
-
-char *cln_ddl_add_guard(const ClnLayout *layout)
-{
-    GString *text = table_statement("ALTER TABLE ", layout);
-    return g_string_free(g_string_append(text, " ADD " CLN_GUARD_COLUMN " timeuuid STATIC"), FALSE);
 }

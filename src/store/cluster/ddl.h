@@ -16,6 +16,3 @@ typedef struct {
  * from cln_catalog_of_cluster, and @data_centers from cln_driver_data_centers. */
 GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, const GPtrArray *data_centers,
                      GError **error);
-
-/* Returns the statement that adds the guard column to a table. The caller frees it. */
-char *cln_ddl_add_guard(const ClnLayout *layout);

@@ -27,10 +27,9 @@ static gboolean is_known_to_cassandra(const ClnType *type)
 
 const ClnType *cln_layout_read_type(const char *text)
 {
-    for (ClnScalarId id = 0; id < CLN_NATIVE_SCALARS; id++) {
-        if (!g_strcmp0(text, cln_native_type_name(id)))
-            return cln_native_type(id);
-    }
+    const ClnType *scalar = cln_native_type(cln_native_scalar_named(cln_bytes_of(text)));
+    if (scalar)
+        return scalar;
     gsize len = strlen(text);
     g_autofree char *class_name = len > 2 && *text == '\'' ? g_strndup(text + 1, len - 2) : NULL;
     const ClnType *type = class_name ? cln_type_find(class_name, NULL, NULL) : NULL;
@@ -39,11 +38,6 @@ const ClnType *cln_layout_read_type(const char *text)
 
 /* From a family to its table */
 
-static const ClnType *comparator_at(const ClnFamily *family, guint level)
-{
-    return level ? family->subcomparator : family->comparator;
-}
-
 static ClnLayoutColumn column_for_names(const char *name, const ClnType *comparator)
 {
     if (!is_known_to_cassandra(comparator))
@@ -51,8 +45,7 @@ static ClnLayoutColumn column_for_names(const char *name, const ClnType *compara
     ClnLayoutColumn column = {name, comparator};
     for (; column.type->kind == CLN_TYPE_REVERSED; column.type = column.type->base)
         column.is_descending = !column.is_descending;
-    /* Cassandra would store a DateType as a timestamp, which sorts dates before 1970 differently.
-     */
+    /* Cassandra would store a DateType as a timestamp and sort dates before 1970 differently. */
     if (column.type == cln_type_builtin("DateType"))
         column.type = cln_type_bytes();
     return column;
@@ -72,7 +65,8 @@ ClnLayout cln_layout_for(const ClnFamily *family)
                         .value = {"value", type_for_values(family->value_type)},
                         .depth = cln_family_is_super(family) ? 2 : 1};
     for (guint level = 0; level < layout.depth; level++)
-        layout.names[level] = column_for_names(names[level], comparator_at(family, level));
+        layout.names[level] =
+            column_for_names(names[level], level ? family->subcomparator : family->comparator);
     for (guint i = 0; i < family->columns->len; i++) {
         if (type_for_values(((ClnColumnDef *)family->columns->pdata[i])->type) != layout.value.type)
             layout.value.type = cln_type_bytes();
@@ -111,11 +105,32 @@ static void append_column(GString *out, const char *name, const ClnType *type)
     g_string_append(out, ", ");
 }
 
-void cln_layout_append_table(GString *out, const ClnLayout *layout)
+static const char *identifier(const ClnLayout *layout, guint level, char letter)
 {
-    cln_append_quoted(out, layout->keyspace, '"');
-    g_string_append_c(out, '.');
-    cln_append_quoted(out, layout->name, '"');
+    switch (letter) {
+    case 'K':
+        return layout->keyspace;
+    case 't':
+        return layout->name;
+    case 'i':
+        return layout->index;
+    case 'k':
+        return layout->key.name;
+    case 'v':
+        return layout->value.name;
+    default:
+        return layout->names[letter == 's' ? 0 : level].name;
+    }
+}
+
+void cln_layout_append(GString *out, const ClnLayout *layout, guint level, const char *pattern)
+{
+    for (const char *at = pattern; *at; at++) {
+        if (*at == '$')
+            cln_append_quoted(out, identifier(layout, level, *++at), '"');
+        else
+            g_string_append_c(out, *at);
+    }
 }
 
 void cln_layout_append_definition(GString *out, const ClnLayout *layout)
@@ -130,16 +145,12 @@ void cln_layout_append_definition(GString *out, const ClnLayout *layout)
             append_column(out, cln_name_columns[level], cln_type_bytes());
     }
     append_column(out, layout->value.name, layout->value.type);
-    g_string_append(out, "PRIMARY KEY (");
-    cln_append_quoted(out, layout->key.name, '"');
-    for (guint level = 0; level < layout->depth; level++) {
-        g_string_append(out, ", ");
-        cln_append_quoted(out, names[level].name, '"');
-    }
+    cln_layout_append(out, layout, 0, "PRIMARY KEY ($k");
+    for (guint level = 0; level < layout->depth; level++)
+        cln_layout_append(out, layout, level, ", $n");
     for (guint level = 0; level < layout->depth; level++) {
         g_string_append(out, level ? ", " : ")) WITH CLUSTERING ORDER BY (");
-        cln_append_quoted(out, names[level].name, '"');
-        g_string_append(out, names[level].is_descending ? " DESC" : " ASC");
+        cln_layout_append(out, layout, level, names[level].is_descending ? "$n DESC" : "$n ASC");
     }
     g_string_append_c(out, ')');
 }

@@ -2,7 +2,6 @@
  * Threads: any. Ownership: a layout borrows its strings, from a schema snapshot or a family. */
 #pragma once
 
-#include "base/arena.h"
 #include "model/family.h"
 
 /* The columns that Colonnade adds to (key, column1[, column2], value): the guard for
@@ -23,7 +22,8 @@ typedef struct {
     const char *keyspace, *name;
     const char *unsupported; /* why it cannot be a family, or NULL; if set, ignore the columns */
     ClnLayoutColumn key, names[2], value;
-    guint depth; /* how many of @names it has: 1, or 2 for a super family */
+    guint depth;          /* how many of @names it has: 1, or 2 for a super family */
+    gboolean has_columns; /* system_schema lists any for it */
     gboolean has_guard;
     const char *index; /* the name of the index on @value, or NULL */
     const char *comment;
@@ -42,8 +42,10 @@ gboolean cln_layout_check(const ClnLayout *layout, const ClnFamily *family, GErr
 /* Parses a type from system_schema.columns. Returns NULL for one that a family cannot use. */
 const ClnType *cln_layout_read_type(const char *text);
 
-/* Appends "keyspace"."table". */
-void cln_layout_append_table(GString *out, const ClnLayout *layout);
+/* Appends the CQL text @pattern, with quoted identifiers in place of these: $K the keyspace, $t the
+ * table, $i its index, $k its key column, $v its value column, $s its first clustering column, and
+ * $n its clustering column at @level. */
+void cln_layout_append(GString *out, const ClnLayout *layout, guint level, const char *pattern);
 
 /* Appends the columns, the primary key and the clustering order, as in CREATE TABLE. */
 void cln_layout_append_definition(GString *out, const ClnLayout *layout);

@@ -1,7 +1,5 @@
 #include "store/cluster/query.h"
 
-#include "base/error.h"
-
 enum {
     DDL_TIMEOUT_MS = 120 * 1000, /* a drop or a truncation first takes a snapshot on each node */
 };
@@ -31,14 +29,4 @@ ClnRequest cln_cluster_select_request(const ClnBoundStatement *select, ClnConsis
     return (ClnRequest){CLN_SEND_EXECUTE, select, 1,
                         .options = {level, .skips_metadata = TRUE, .page_size = page_size},
                         .is_idempotent = TRUE};
-}
-
-gboolean cln_cluster_open_rows(const ClnRequestGroup *group, guint number, guint columns,
-                               ClnRows *rows, GError **error)
-{
-    ClnBytes result;
-    if (!cln_request_group_result(group, number, &result, error))
-        return FALSE;
-    return (cln_rows_open(rows, result, NULL) && rows->columns == columns) ||
-           cln_fail(error, CLN_ERROR_SYSTEM, "a node's answer does not hold the rows asked for");
 }

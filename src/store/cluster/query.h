@@ -2,7 +2,6 @@
 #pragma once
 
 #include "client/cql/request-group.h"
-#include "protocol/native/rows.h"
 
 /* Blocking. Each runs one request, and returns the finished group, which the caller frees. */
 ClnRequestGroup *cln_cluster_query(ClnDriver *driver, const ClnRequest *request);
@@ -12,7 +11,3 @@ ClnRequestGroup *cln_cluster_query_schema(ClnDriver *driver, const char *text,
 /* Returns a request for a prepared SELECT. The caller may add a routing key and a paging state. */
 ClnRequest cln_cluster_select_request(const ClnBoundStatement *select, ClnConsistencyLevel level,
                                       gint32 page_size);
-
-/* Opens the result of request @number, whose rows must have @columns values each. */
-gboolean cln_cluster_open_rows(const ClnRequestGroup *group, guint number, guint columns,
-                               ClnRows *rows, GError **error);

@@ -219,7 +219,7 @@ static gboolean scan_tokens(Scanner *scanner, ClnBytes start, ClnBytes end, GErr
         request.options.paging_state = page.paging_state;
         g_autoptr(ClnRequestGroup) previous_page = group;
         group = cln_cluster_query(cln_cluster_of(scanner->store)->driver, &request);
-        if (!cln_cluster_open_rows(group, 0, 1, &page, error) ||
+        if (!cln_request_group_rows(group, 0, 1, &page, error) ||
             !handle_page(scanner, &page, error))
             return FALSE;
         scanner->page_size = MIN(2 * scanner->page_size, MAX_PAGE_SIZE);

@@ -22,7 +22,7 @@ enum {
 /* The caller holds @ddl_mutex. @previous is as for cln_catalog_of_cluster. */
 static gboolean load_with(ClnCluster *cluster, const ClnSchema *previous, GError **error)
 {
-    g_autoptr(ClnSystemSchema) snapshot = cln_system_schema_read(cluster->driver, error);
+    ClnSystemSchema *snapshot = cln_system_schema_read(cluster->driver, error);
     if (!snapshot)
         return FALSE;
     ClnSchema *schema =
@@ -167,15 +167,16 @@ gboolean cln_cluster_alter(ClnStore *store, ClnAlterFunc alter, gpointer data, G
     return cln_fail(error, CLN_ERROR_TIMED_OUT, "the cluster's schema keeps changing");
 }
 
-gboolean cln_cluster_add_guard(ClnStore *store, const ClnSchema *schema, const ClnFamily *family,
-                               GError **error)
+gboolean cln_cluster_add_guard(ClnStore *store, const ClnFamily *family, GError **error)
 {
     ClnCluster *cluster = cln_cluster_of(store);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cluster->ddl_mutex);
-    g_autofree char *text = cln_ddl_add_guard(cln_catalog_table(schema, family)->layout);
+    g_autoptr(GString) text = g_string_new(NULL);
+    cln_layout_append(text, &(ClnLayout){family->keyspace, family->name}, 0,
+                      "ALTER TABLE $K.$t ADD " CLN_GUARD_COLUMN " timeuuid STATIC");
     g_autoptr(GError) cause = NULL;
     /* This also fails if another server has just added the column, so check the schema after. */
-    if (run_step(cluster, &(ClnDdl){text}, &cause))
+    if (run_step(cluster, &(ClnDdl){text->str}, &cause))
         await_agreement(cluster);
     if (!load(cluster, error))
         return FALSE;
@@ -188,6 +189,6 @@ gboolean cln_cluster_add_guard(ClnStore *store, const ClnSchema *schema, const C
         return FALSE;
     }
     return cln_family_refuse(family, error,
-                             "a cas that expects an empty row needs %s, which failed: %s", text,
-                             cause ? cause->message : "the table is gone");
+                             "a cas that expects an empty row needs %s, which failed: %s",
+                             text->str, cause ? cause->message : "the table is gone");
 }

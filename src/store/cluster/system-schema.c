@@ -2,19 +2,12 @@
 
 #include <uuid.h>
 
-#include "base/error.h"
-#include "base/quoting.h"
 #include "client/cql/topology.h"
 #include "store/cluster/query.h"
 
 enum {
     MAX_FIELDS = 7,
 };
-
-typedef struct {
-    ClnSystemSchema *snapshot;
-    GHashTable *with_columns; /* the layouts for which a column has been read */
-} Loader;
 
 gboolean cln_system_schema_is_reserved(const char *keyspace)
 {
@@ -30,9 +23,9 @@ const ClnLayout *cln_system_schema_layout(const ClnSystemSchema *snapshot, const
 
 /* Values */
 
-static const char *text_of(const Loader *loader, ClnBytes value)
+static const char *text_of(ClnSystemSchema *snapshot, ClnBytes value)
 {
-    return value.len ? (const char *)cln_arena_copy(&loader->snapshot->arena, value).data : "";
+    return value.len ? (const char *)cln_arena_copy(&snapshot->arena, value).data : "";
 }
 
 static gboolean equals(ClnBytes value, const char *text)
@@ -45,13 +38,10 @@ static gint32 int_of(ClnBytes value)
     return cln_native_take_int(&(ClnUnpacker){value});
 }
 
-static ClnLayout *layout_of(const Loader *loader, const ClnBytes *row)
+static ClnLayout *layout_of(ClnSystemSchema *snapshot, const ClnBytes *row)
 {
-    g_autofree char *keyspace = g_strndup((const char *)row[0].data, row[0].len);
-    g_autofree char *name = g_strndup((const char *)row[1].data, row[1].len);
-    return keyspace && name
-               ? (ClnLayout *)cln_system_schema_layout(loader->snapshot, keyspace, name)
-               : NULL;
+    return (ClnLayout *)cln_system_schema_layout(snapshot, text_of(snapshot, row[0]),
+                                                 text_of(snapshot, row[1]));
 }
 
 /* Rows */
@@ -61,15 +51,15 @@ static gint compare_names(gconstpointer a, gconstpointer b, gpointer unused G_GN
     return strcmp(a, b);
 }
 
-static void load_keyspace(Loader *loader, const ClnBytes *row)
+static void load_keyspace(ClnSystemSchema *snapshot, const ClnBytes *row)
 {
-    const char *name = text_of(loader, row[0]);
+    const char *name = text_of(snapshot, row[0]);
     if (cln_system_schema_is_reserved(name))
         return;
-    ClnKeyspaceMetadata *keyspace = cln_arena_new(&loader->snapshot->arena, ClnKeyspaceMetadata, 1);
+    ClnKeyspaceMetadata *keyspace = cln_arena_new(&snapshot->arena, ClnKeyspaceMetadata, 1);
     *keyspace = (ClnKeyspaceMetadata){name, cln_decode_text_map(row[1]), row[2].len && *row[2].data,
                                       g_tree_new_with_data(compare_names, NULL)};
-    g_tree_insert(loader->snapshot->keyspaces, (gpointer)name, keyspace);
+    g_tree_insert(snapshot->keyspaces, (gpointer)name, keyspace);
 }
 
 static gboolean set_has(ClnBytes value, const char *text)
@@ -95,17 +85,16 @@ static const char *check_flags(ClnBytes flags)
     return is_dense || is_compound ? NULL : "it is a compact table with no clustering column";
 }
 
-static void load_table(Loader *loader, const ClnBytes *row)
+static void load_table(ClnSystemSchema *snapshot, const ClnBytes *row)
 {
-    ClnKeyspaceMetadata *keyspace =
-        g_tree_lookup(loader->snapshot->keyspaces, text_of(loader, row[0]));
+    ClnKeyspaceMetadata *keyspace = g_tree_lookup(snapshot->keyspaces, text_of(snapshot, row[0]));
     if (!keyspace)
         return;
-    ClnLayout *layout = cln_arena_new(&loader->snapshot->arena, ClnLayout, 1);
+    ClnLayout *layout = cln_arena_new(&snapshot->arena, ClnLayout, 1);
     *layout = (ClnLayout){keyspace->name,
-                          text_of(loader, row[1]),
+                          text_of(snapshot, row[1]),
                           check_flags(row[5]),
-                          .comment = text_of(loader, row[2]),
+                          .comment = text_of(snapshot, row[2]),
                           .gc_grace = int_of(row[3]),
                           .default_ttl = int_of(row[4])};
     g_tree_insert(keyspace->layouts, (gpointer)layout->name, layout);
@@ -137,17 +126,17 @@ static gboolean assign_column(ClnLayout *layout, ClnLayoutColumn column, ClnByte
     return was_free;
 }
 
-static void load_column(Loader *loader, const ClnBytes *row)
+static void load_column(ClnSystemSchema *snapshot, const ClnBytes *row)
 {
-    ClnLayout *layout = layout_of(loader, row);
+    ClnLayout *layout = layout_of(snapshot, row);
     if (!layout)
         return;
-    g_hash_table_add(loader->with_columns, layout);
+    layout->has_columns = TRUE;
     if (layout->unsupported)
         return;
-    ClnArena *arena = &loader->snapshot->arena;
-    ClnLayoutColumn column = {text_of(loader, row[2]),
-                              cln_layout_read_type(text_of(loader, row[3])),
+    ClnArena *arena = &snapshot->arena;
+    ClnLayoutColumn column = {text_of(snapshot, row[2]),
+                              cln_layout_read_type(text_of(snapshot, row[3])),
                               equals(row[6], "desc")};
     if (!column.type)
         layout->unsupported = cln_arena_printf(arena, "its column %s is of the type %s",
@@ -157,33 +146,32 @@ static void load_column(Loader *loader, const ClnBytes *row)
             cln_arena_printf(arena, "it has a further column, %s", CLN_QUOTE(row[2]));
 }
 
-static void load_index(Loader *loader, const ClnBytes *row)
+static void load_index(ClnSystemSchema *snapshot, const ClnBytes *row)
 {
-    ClnLayout *layout = layout_of(loader, row);
+    ClnLayout *layout = layout_of(snapshot, row);
     if (!layout || !layout->value.name)
         return;
     g_autoptr(GTree) options = cln_decode_text_map(row[3]);
     g_autoptr(GString) quoted = g_string_new(NULL);
-    cln_append_quoted(quoted, layout->value.name, '"');
+    cln_layout_append(quoted, layout, 0, "$v");
     const char *target = cln_properties_get(options, "target");
     if (!g_strcmp0(target, layout->value.name) || !g_strcmp0(target, quoted->str))
-        layout->index = text_of(loader, row[2]);
+        layout->index = text_of(snapshot, row[2]);
 }
 
-static void load_version(Loader *loader, const ClnBytes *row)
+static void load_version(ClnSystemSchema *snapshot, const ClnBytes *row)
 {
-    char text[UUID_STR_LEN] = "";
+    char *text = cln_arena_alloc(&snapshot->arena, UUID_STR_LEN);
     if (row[0].len == sizeof(uuid_t))
         uuid_unparse_lower(row[0].data, text);
-    g_free(loader->snapshot->version);
-    loader->snapshot->version = g_strdup(text);
+    snapshot->version = text;
 }
 
 /* The version is read first, so that the rest is at least as new as that version. */
 static const struct {
     const char *query;
     guint fields;
-    void (*load)(Loader *loader, const ClnBytes *row);
+    void (*load)(ClnSystemSchema *snapshot, const ClnBytes *row);
 } queries[] = {
     {"SELECT schema_version FROM system.local WHERE key = 'local'", 1, load_version},
     {"SELECT keyspace_name, replication, durable_writes FROM system_schema.keyspaces", 3,
@@ -202,7 +190,7 @@ static const struct {
 
 /* Checks each table once all its columns are known. A table that is being created or dropped may
  * have none, and is left out. */
-static void finish_keyspace(const Loader *loader, ClnKeyspaceMetadata *keyspace)
+static void finish_keyspace(ClnKeyspaceMetadata *keyspace)
 {
     g_autoptr(GTree) all = keyspace->layouts;
     keyspace->layouts = g_tree_new_with_data(compare_names, NULL);
@@ -214,7 +202,7 @@ static void finish_keyspace(const Loader *loader, ClnKeyspaceMetadata *keyspace)
             layout->unsupported = "it has no column for values";
         if (!layout->unsupported && layout->depth == 1 && layout->names[1].holds_sort_keys)
             layout->unsupported = "it has a further column, \"name2\"";
-        if (g_hash_table_contains(loader->with_columns, layout))
+        if (layout->has_columns)
             g_tree_insert(keyspace->layouts, (gpointer)layout->name, layout);
     }
 }
@@ -228,30 +216,28 @@ static void keyspace_clear(gpointer data)
 
 static ClnSystemSchema *run_queries(ClnDriver *driver, gsize count, GError **error)
 {
-    g_autoptr(ClnSystemSchema) snapshot = g_atomic_rc_box_new0(ClnSystemSchema);
-    g_autoptr(GHashTable) with_columns = g_hash_table_new(NULL, NULL);
-    snapshot->version = g_strdup("");
+    g_autoptr(ClnSystemSchema) snapshot = g_new0(ClnSystemSchema, 1);
+    snapshot->version = "";
     snapshot->keyspaces = g_tree_new_full(compare_names, NULL, NULL, keyspace_clear);
-    Loader loader = {snapshot, with_columns};
     for (gsize i = 0; i < count; i++) {
         g_autoptr(ClnRequestGroup) group = cln_cluster_query_schema(driver, queries[i].query, TRUE);
         ClnRows rows;
-        if (!cln_cluster_open_rows(group, 0, queries[i].fields, &rows, error)) {
+        if (!cln_request_group_rows(group, 0, queries[i].fields, &rows, error)) {
             g_prefix_error(error, "cannot read the cluster's schema: ");
             return NULL;
         }
         for (ClnBytes row[MAX_FIELDS]; cln_rows_next(&rows, row);)
-            queries[i].load(&loader, row);
+            queries[i].load(snapshot, row);
     }
     for (GTreeNode *at = g_tree_node_first(snapshot->keyspaces); at; at = g_tree_node_next(at))
-        finish_keyspace(&loader, g_tree_node_value(at));
+        finish_keyspace(g_tree_node_value(at));
     return g_steal_pointer(&snapshot);
 }
 
 char *cln_system_schema_read_version(ClnDriver *driver, GError **error)
 {
     g_autoptr(ClnSystemSchema) snapshot = run_queries(driver, 1, error);
-    return snapshot ? g_steal_pointer(&snapshot->version) : NULL;
+    return snapshot ? g_strdup(snapshot->version) : NULL;
 }
 
 ClnSystemSchema *cln_system_schema_read(ClnDriver *driver, GError **error)
@@ -259,20 +245,9 @@ ClnSystemSchema *cln_system_schema_read(ClnDriver *driver, GError **error)
     return run_queries(driver, G_N_ELEMENTS(queries), error);
 }
 
-ClnSystemSchema *cln_system_schema_ref(ClnSystemSchema *snapshot)
+void cln_system_schema_free(ClnSystemSchema *snapshot)
 {
-    return g_atomic_rc_box_acquire(snapshot);
-}
-
-static void snapshot_clear(gpointer data)
-{
-    ClnSystemSchema *snapshot = data;
     g_tree_unref(snapshot->keyspaces);
     cln_arena_clear(&snapshot->arena);
-    g_free(snapshot->version);
-}
-
-void cln_system_schema_unref(ClnSystemSchema *snapshot)
-{
-    g_atomic_rc_box_release_full(snapshot, snapshot_clear);
+    g_free(snapshot);
 }

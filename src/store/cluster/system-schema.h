@@ -1,7 +1,8 @@
 /* system-schema.h: a snapshot of the cluster's system_schema tables, with a layout for each table.
- * Threads: any. A snapshot is immutable and reference-counted, and owns its layouts. */
+ * Threads: any. A snapshot is immutable, and owns its layouts. */
 #pragma once
 
+#include "base/arena.h"
 #include "client/cql/driver.h"
 #include "store/cluster/layout.h"
 
@@ -13,7 +14,7 @@ typedef struct {
 } ClnKeyspaceMetadata;
 
 typedef struct {
-    char *version;
+    const char *version;
     GTree *keyspaces; /* by name, without the system keyspaces */
     ClnArena arena;
 } ClnSystemSchema;
@@ -22,9 +23,8 @@ typedef struct {
 char *cln_system_schema_read_version(ClnDriver *driver, GError **error);
 ClnSystemSchema *cln_system_schema_read(ClnDriver *driver, GError **error);
 
-ClnSystemSchema *cln_system_schema_ref(ClnSystemSchema *snapshot);
-void cln_system_schema_unref(ClnSystemSchema *snapshot);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnSystemSchema, cln_system_schema_unref)
+void cln_system_schema_free(ClnSystemSchema *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnSystemSchema, cln_system_schema_free)
 
 /* Returns NULL if there is no such table. */
 const ClnLayout *cln_system_schema_layout(const ClnSystemSchema *snapshot, const char *keyspace,

@@ -1,6 +1,7 @@
 #include "store/cluster/table-metadata.h"
 
 #include "base/error.h"
+#include "base/json.h"
 #include "model/schema-fields.h"
 #include "model/schema-json.h"
 
@@ -117,7 +118,7 @@ static json_t *parse(const char *line, GError **error)
 static gboolean get_field(json_t *object, const char *member, const ClnSchemaField *field,
                           gpointer owner, const char *const *plugin_dirs, GError **error)
 {
-    const char *text = json_string_value(json_object_get(object, member));
+    const char *text = cln_json_get_string(object, member);
     return !text || cln_schema_field_parse(field, owner, text, plugin_dirs, error);
 }
 
@@ -135,6 +136,8 @@ static gboolean decode_column(json_t *object, const char *hex, ClnFamily *family
         if (!get_field(object, member, field, column, plugin_dirs, error))
             return FALSE;
     }
+    if (column && column->index_name && !*column->index_name)
+        cln_family_index_column(family, column, NULL);
     return column != NULL;
 }
 

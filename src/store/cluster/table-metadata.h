@@ -1,6 +1,6 @@
 /* table-metadata.h: the parts of a family's definition that its CQL table cannot express, such as a
  * plug-in comparator. They are stored as JSON on the last line of the table's comment, so the
- * cluster creates, replicates and drops them with the table. README.md has the format.
+ * cluster creates, replicates and drops them with the table. tables.md has the format.
  * Threads: any. Ownership: the caller frees each result. */
 #pragma once
 

@@ -2,8 +2,6 @@
 
 #include <stdatomic.h>
 
-#include "base/quoting.h"
-
 /* The guard's TTL. It outlasts any cas, but does not keep a deleted row in scans for long. */
 #define GUARD_SECONDS "600"
 
@@ -42,23 +40,9 @@ typedef struct {
     guint level; /* which clustering column the statement restricts: 1 inside a super column */
 } Builder;
 
-/* Appends @pattern, in which $t is the table, $k its key column, $v its value column, $s its first
- * clustering column, and $n the clustering column at the builder's level. */
 static void append(const Builder *builder, const char *pattern)
 {
-    const ClnLayout *layout = builder->layout;
-    for (const char *at = pattern; *at; at++) {
-        if (*at != '$')
-            g_string_append_c(builder->out, *at);
-        else if (*++at == 't')
-            cln_layout_append_table(builder->out, layout);
-        else if (*at == 'k' || *at == 'v')
-            cln_append_quoted(builder->out, *at == 'k' ? layout->key.name : layout->value.name,
-                              '"');
-        else
-            cln_append_quoted(builder->out, layout->names[*at == 's' ? 0 : builder->level].name,
-                              '"');
-    }
+    cln_layout_append(builder->out, builder->layout, builder->level, pattern);
 }
 
 static void append_select(const Builder *builder, gboolean with_values)
@@ -68,42 +52,36 @@ static void append_select(const Builder *builder, gboolean with_values)
     for (guint level = builder->level; level < layout->depth; level++) {
         gboolean has_name_column = layout->names[level].holds_sort_keys;
         if (!has_name_column || level + 1 < layout->depth)
-            append(&(Builder){builder->out, layout, level}, "$n, ");
+            cln_layout_append(builder->out, layout, level, "$n, ");
         if (has_name_column)
             g_string_append_printf(builder->out, "%s, ", cln_name_columns[level]);
     }
-    append(builder, with_values ? "WRITETIME($v), $v, TTL($v) FROM $t" : "WRITETIME($v) FROM $t");
-}
-
-static void append_update(const Builder *builder, const char *pattern)
-{
-    append(builder, pattern);
-    for (guint level = 0; level < builder->layout->depth; level++) {
-        if (builder->layout->names[level].holds_sort_keys)
-            g_string_append_printf(builder->out, ", %s = ?", cln_name_columns[level]);
-    }
+    append(builder,
+           with_values ? "WRITETIME($v), $v, TTL($v) FROM $K.$t" : "WRITETIME($v) FROM $K.$t");
 }
 
 static void append_operation(const Builder *builder, ClnTableOperation operation)
 {
+    static const char *const patterns[CLN_TABLE_OPERATIONS] = {
+        [CLN_PUT_CELL] = "UPDATE $K.$t USING TTL ? AND TIMESTAMP ? SET $v = ?",
+        [CLN_PUT_CELL_NOW] = "UPDATE $K.$t USING TTL ? SET $v = ?",
+        [CLN_ADD_TO_CELL] = "UPDATE $K.$t SET $v = $v + ?",
+        [CLN_DELETE_CELLS] = "DELETE FROM $K.$t",
+        [CLN_EXPECT_CELL] = "UPDATE $K.$t SET $v = ?",
+        [CLN_SELECT_GUARD] = "SELECT DISTINCT " CLN_GUARD_COLUMN " FROM $K.$t",
+        [CLN_RENEW_GUARD] = "UPDATE $K.$t USING TTL " GUARD_SECONDS " SET " CLN_GUARD_COLUMN " = ?",
+    };
     if (operation == CLN_SELECT_CELLS || operation == CLN_SELECT_NAMES)
         append_select(builder, operation == CLN_SELECT_CELLS);
-    else if (operation == CLN_PUT_CELL)
-        append_update(builder, "UPDATE $t USING TTL ? AND TIMESTAMP ? SET $v = ?");
-    else if (operation == CLN_PUT_CELL_NOW)
-        append_update(builder, "UPDATE $t USING TTL ? SET $v = ?");
-    else if (operation == CLN_ADD_TO_CELL)
-        append(builder, "UPDATE $t SET $v = $v + ?");
-    else if (operation == CLN_DELETE_CELLS)
-        append(builder, builder->layout->value.type->is_counter
-                            ? "DELETE FROM $t"
-                            : "DELETE FROM $t USING TIMESTAMP ?");
-    else if (operation == CLN_EXPECT_CELL)
-        append(builder, "UPDATE $t SET $v = ?");
-    else if (operation == CLN_SELECT_GUARD)
-        append(builder, "SELECT DISTINCT " CLN_GUARD_COLUMN " FROM $t");
     else
-        append(builder, "UPDATE $t USING TTL " GUARD_SECONDS " SET " CLN_GUARD_COLUMN " = ?");
+        append(builder, patterns[operation]);
+    if (operation == CLN_DELETE_CELLS && !builder->layout->value.type->is_counter)
+        append(builder, " USING TIMESTAMP ?");
+    gboolean is_put = operation == CLN_PUT_CELL || operation == CLN_PUT_CELL_NOW;
+    for (guint level = 0; is_put && level < builder->layout->depth; level++) {
+        if (builder->layout->names[level].holds_sort_keys)
+            g_string_append_printf(builder->out, ", %s = ?", cln_name_columns[level]);
+    }
 }
 
 /* CQL's comparisons ignore the clustering order, so they are flipped for a descending column. */
@@ -131,17 +109,24 @@ static ClnStatement *cache_statement(ClnStatement *_Atomic *slot, const GString 
     return first;
 }
 
-static ClnStatement *row_statement(ClnTable *table, ClnTableOperation operation,
-                                   ClnNameRestriction restriction, guint level, gboolean reversed)
+static guint level_of(const ClnBinding *binding)
 {
+    return binding->parent.super.data ? 1 : 0;
+}
+
+static ClnStatement *row_statement(const ClnBinding *binding, ClnTableOperation operation,
+                                   gboolean reversed)
+{
+    ClnTable *table = binding->table;
     ClnStatement *_Atomic *slot =
-        &table->row_statements[operation][restriction][level][reversed ? 1 : 0];
+        &table
+             ->row_statements[operation][binding->restriction][level_of(binding)][reversed ? 1 : 0];
     if (G_LIKELY(*slot))
         return *slot;
     g_autoptr(GString) out = g_string_new(NULL);
-    Builder builder = {out, table->layout, level};
+    Builder builder = {out, table->layout, level_of(binding)};
     append_operation(&builder, operation);
-    append_where(&builder, restriction);
+    append_where(&builder, binding->restriction);
     if (reversed)
         append(&builder,
                table->layout->names[0].is_descending ? " ORDER BY $s ASC" : " ORDER BY $s DESC");
@@ -166,7 +151,8 @@ ClnStatement *cln_table_scan(ClnTable *table, ClnScanKind kind, gboolean has_sta
                            kind == CLN_SCAN_BY_VALUE ? "$v = ?" : NULL};
     g_autoptr(GString) out = g_string_new(NULL);
     Builder builder = {out, table->layout};
-    append(&builder, kind == CLN_SCAN_ALL ? "SELECT DISTINCT $k FROM $t" : "SELECT $k FROM $t");
+    append(&builder,
+           kind == CLN_SCAN_ALL ? "SELECT DISTINCT $k FROM $K.$t" : "SELECT $k FROM $K.$t");
     for (gsize i = 0, n_terms = 0; i < G_N_ELEMENTS(terms); i++) {
         if (terms[i]) {
             append(&builder, n_terms++ ? " AND " : " WHERE ");
@@ -204,11 +190,6 @@ void cln_binding_restart(ClnBinding *binding)
         (ClnBoundValues){cln_arena_new(binding->arena, ClnBytes, CLN_MAX_BOUND_VALUES)};
 }
 
-static guint level_of(const ClnBinding *binding)
-{
-    return binding->parent.super.data ? 1 : 0;
-}
-
 void cln_bind_number(ClnBinding *binding, gint64 number, gsize width)
 {
     guint8 *bytes = cln_arena_alloc(binding->arena, width);
@@ -237,20 +218,23 @@ static void bind_parent(ClnBinding *binding, ClnBytes key)
         cln_bind(binding, binding->super);
 }
 
-ClnNameRestriction cln_bind_range(ClnBinding *binding, ClnBytes key, ClnRange names)
+void cln_bind_range(ClnBinding *binding, ClnBytes key, ClnRange names)
 {
     bind_parent(binding, key);
-    if (names.low.len)
+    binding->restriction = CLN_RESTRICT_NONE;
+    if (names.low.len) {
         cln_bind(binding, cln_binding_clustering(binding, names.low));
-    if (cln_range_is_one_name(names))
-        return CLN_RESTRICT_EQUAL;
-    if (names.high.len)
+        binding->restriction = CLN_RESTRICT_FROM;
+    }
+    if (cln_range_is_one_name(names)) {
+        binding->restriction = CLN_RESTRICT_EQUAL;
+    } else if (names.high.len) {
         cln_bind(binding, cln_binding_clustering(binding, names.high));
-    return (names.low.len ? CLN_RESTRICT_FROM : 0) | (names.high.len ? CLN_RESTRICT_TO : 0);
+        binding->restriction |= CLN_RESTRICT_TO;
+    }
 }
 
-ClnNameRestriction cln_bind_list(ClnBinding *binding, ClnBytes key, const ClnRange *names,
-                                 guint count)
+void cln_bind_list(ClnBinding *binding, ClnBytes key, const ClnRange *names, guint count)
 {
     g_auto(ClnBuffer) list = {0};
     cln_native_int(&list, count);
@@ -258,13 +242,11 @@ ClnNameRestriction cln_bind_list(ClnBinding *binding, ClnBytes key, const ClnRan
         cln_native_bytes(&list, cln_binding_clustering(binding, names[i].low));
     bind_parent(binding, key);
     cln_bind(binding, cln_arena_copy(binding->arena, cln_buffer_bytes(&list)));
-    return CLN_RESTRICT_IN;
+    binding->restriction = CLN_RESTRICT_IN;
 }
 
 ClnBoundStatement cln_binding_end(const ClnBinding *binding, ClnTableOperation operation,
-                                  ClnNameRestriction restriction, gboolean reversed)
+                                  gboolean reversed)
 {
-    return (ClnBoundStatement){
-        row_statement(binding->table, operation, restriction, level_of(binding), reversed),
-        binding->bound};
+    return (ClnBoundStatement){row_statement(binding, operation, reversed), binding->bound};
 }

@@ -3,9 +3,9 @@
  * one CQL row. Threads: any. Ownership: a schema owns its tables, and a table its statements. */
 #pragma once
 
+#include "base/arena.h"
 #include "client/cql/request-group.h"
 #include "model/names.h"
-#include "model/schema.h"
 #include "store/cluster/layout.h"
 
 /* How a WHERE clause restricts the column name. The first four are combinations of two bits. */
@@ -65,6 +65,7 @@ typedef struct {
     ClnBytes super;  /* as its clustering column holds it */
     ClnArena *arena; /* for the values that are made here */
     ClnBoundValues bound;
+    ClnNameRestriction restriction; /* of the WHERE clause, once that is bound */
 } ClnBinding;
 
 ClnBinding cln_binding_start(ClnTable *table, ClnParent parent, ClnArena *arena);
@@ -85,14 +86,13 @@ void cln_bind_original_names(ClnBinding *binding, ClnBytes name);
 /* Returns what the clustering column holds for @name: the name itself, or its sort key. */
 ClnBytes cln_binding_clustering(const ClnBinding *binding, ClnBytes name);
 
-/* Each binds a WHERE clause (key, [super column,] names), and returns its restriction. */
-ClnNameRestriction cln_bind_range(ClnBinding *binding, ClnBytes key, ClnRange names);
-ClnNameRestriction cln_bind_list(ClnBinding *binding, ClnBytes key, const ClnRange *names,
-                                 guint count);
+/* Each binds a WHERE clause (key, [super column,] names). */
+void cln_bind_range(ClnBinding *binding, ClnBytes key, ClnRange names);
+void cln_bind_list(ClnBinding *binding, ClnBytes key, const ClnRange *names, guint count);
 
 /* Returns the statement with the values that were bound. */
 ClnBoundStatement cln_binding_end(const ClnBinding *binding, ClnTableOperation operation,
-                                  ClnNameRestriction restriction, gboolean reversed);
+                                  gboolean reversed);
 
 /* Returns a statement that selects keys in token order. */
 ClnStatement *cln_table_scan(ClnTable *table, ClnScanKind kind, gboolean has_start,

@@ -28,8 +28,8 @@ ClnBoundStatement cln_cluster_bind_mutation(ClnTable *table, const ClnMutation *
     } else if (!cln_family_is_counter(binding.parent.family)) {
         cln_bind_number(&binding, mutation->delete.timestamp, 8);
     }
-    ClnNameRestriction restriction = cln_bind_range(&binding, mutation->target.key, names);
-    return cln_binding_end(&binding, operation, restriction, FALSE);
+    cln_bind_range(&binding, mutation->target.key, names);
+    return cln_binding_end(&binding, operation, FALSE);
 }
 
 gboolean cln_cluster_check_key_bytes(const ClnFamily *family, gsize bytes, GError **error)

@@ -17,7 +17,7 @@ const ClnRingMember *mock_add_node(ClnRing *ring, guint number, const char *data
 
 ClnClusterNode *mock_node(const Mock *mock, guint number)
 {
-    return mock->dispatcher.router.ring->all.nodes[MOCK_NODES - number];
+    return mock->dispatcher.ring->all.nodes[MOCK_NODES - number];
 }
 
 guint mock_number_of(const ClnClusterNode *node)
@@ -34,7 +34,7 @@ Mock *mock_new(void)
     cln_wakeup_init(&mock->driver.control_wakeup);
     g_assert_cmpint(uv_loop_init(&mock->uv), ==, 0);
     cln_dispatcher_init(&mock->dispatcher, &mock->driver, &mock->uv, CLN_PRIMARY_IO_THREAD);
-    ClnRing *ring = mock->dispatcher.router.ring = cln_ring_new("here");
+    ClnRing *ring = mock->dispatcher.ring = cln_ring_new("here");
     for (guint number = 1; number <= MOCK_NODES; number++)
         mock_add_node(ring, number, number < MOCK_NODES ? "here" : "there", "rack");
     cln_ring_sort(ring);

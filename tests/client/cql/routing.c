@@ -118,10 +118,10 @@ static guint routes(Mock *mock, ClnRequest request)
     request.count = 1;
     request.key = cln_bytes("\x0f", 1);
     cln_request_group_add(group, &request);
+    group->dispatcher = &mock->dispatcher;
     guint counts[MOCK_NODES + 1] = {0}, digits = 0;
     for (guint attempt = 0; attempt < 200; attempt++)
-        counts[mock_number_of(
-            cln_route(&mock->dispatcher.router, cln_request_group_get(group, 0), FALSE))]++;
+        counts[mock_number_of(cln_route(cln_request_group_get(group, 0), FALSE))]++;
     for (guint number = 1; number <= MOCK_NODES; number++)
         digits = counts[number] ? digits * 10 + number : digits;
     return digits;
