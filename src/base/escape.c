@@ -1,7 +1,5 @@
 #include "base/escape.h"
 
-#include <stdlib.h>
-
 enum {
     NOT_UTF8 = 0x110000, /* added to an invalid byte, to tell it from a character */
     ZERO_WIDTH_NON_JOINER = 0x200c,
@@ -53,29 +51,8 @@ static gboolean is_safe_to_print(gunichar c)
     }
 }
 
-static void escape_for_shell(FILE *out, gunichar c)
-{
-    if (c < 0x80 || c >= NOT_UTF8)
-        fprintf(out, "\\x%02x", c % NOT_UTF8);
-    else
-        fprintf(out, "\\u{%x}", c);
-}
-
-/* json-glib is of no use here: it stops at U+0000, and passes the controls above U+007F. */
-static void escape_for_json(FILE *out, gunichar c)
-{
-    if (c >= NOT_UTF8)
-        fputs("\\ufffd", out);
-    else if (c > 0xffff)
-        fprintf(out, "\\u%04x\\u%04x", 0xd800 + ((c - 0x10000) >> 10), 0xdc00 + (c & 0x3ff));
-    else
-        fprintf(out, "\\u%04x", c);
-}
-
-/* Prints @bytes. Each character in @reserved gets a backslash before it, and @escape_char prints
- * those that are not safe. */
-static void escape(FILE *out, ClnBytes bytes, const char *reserved,
-                   void (*escape_char)(FILE *, gunichar))
+/* Prints @bytes, with an escape sequence for each character that is in @reserved or is not safe. */
+static void escape(FILE *out, ClnBytes bytes, const char *reserved)
 {
     const guint8 *unwritten = bytes.data;
     while (bytes.len) {
@@ -88,8 +65,10 @@ static void escape(FILE *out, ClnBytes bytes, const char *reserved,
         unwritten = bytes.data;
         if (is_reserved || escape_letter(c))
             fprintf(out, "\\%c", is_reserved ? *at : escape_letter(c));
+        else if (c < 0x80 || c >= NOT_UTF8)
+            fprintf(out, "\\x%02x", c % NOT_UTF8);
         else
-            escape_char(out, c);
+            fprintf(out, "\\u{%x}", c);
     }
     if (unwritten != bytes.data)
         fwrite(unwritten, 1, (gsize)(bytes.data - unwritten), out);
@@ -98,15 +77,8 @@ static void escape(FILE *out, ClnBytes bytes, const char *reserved,
 void cln_escape_quoted(FILE *out, ClnBytes bytes)
 {
     fputc('\'', out);
-    escape(out, bytes, "'\\", escape_for_shell);
+    escape(out, bytes, "'\\");
     fputc('\'', out);
-}
-
-void cln_escape_json(FILE *out, ClnBytes bytes)
-{
-    fputc('"', out);
-    escape(out, bytes, "\"\\", escape_for_json);
-    fputc('"', out);
 }
 
 void cln_escape_hex(FILE *out, ClnBytes bytes)
@@ -120,7 +92,7 @@ void cln_escape_hex(FILE *out, ClnBytes bytes)
 char *cln_escape_plain(const char *text)
 {
     ClnCapture capture;
-    escape(cln_capture_begin(&capture), cln_bytes_of(text), "", escape_for_shell);
+    escape(cln_capture_begin(&capture), cln_bytes_of(text), "");
     return cln_capture_end(&capture);
 }
 

@@ -13,9 +13,6 @@ gboolean cln_is_text(ClnBytes bytes);
 /* Prints a single-quoted literal, which the shell's parser reads back as the same bytes. */
 void cln_escape_quoted(FILE *out, ClnBytes bytes);
 
-/* Prints a JSON string. A byte that is not UTF-8 becomes U+FFFD. */
-void cln_escape_json(FILE *out, ClnBytes bytes);
-
 void cln_escape_hex(FILE *out, ClnBytes bytes);
 
 /* Returns @text without quotes and with its control characters escaped, so that it stays on one

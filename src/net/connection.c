@@ -126,7 +126,7 @@ static void reject_for_limit(ClnConnection *connection, ClnLimit limit)
 void cln_connection_report_limit(const ClnConnection *connection, ClnLimit limit, const char *why)
 {
     static ClnLogThrottle notices[CLN_LIMITS];
-    connection->port->limits->passed[limit]++;
+    connection->port->limits->exceeded[limit]++;
     cln_warn_throttled(&notices[limit], "client %s: %s", connection->peer.ip, why);
 }
 

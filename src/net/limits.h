@@ -30,7 +30,7 @@ typedef struct {
     atomic_size_t connections; /* those of them that are admitted */
     atomic_size_t buffered;    /* bytes in tracked buffers */
     _Atomic guint64 accepted, tls_failures;
-    _Atomic guint64 passed[CLN_LIMITS]; /* how often each limit was exceeded */
+    _Atomic guint64 exceeded[CLN_LIMITS]; /* how often each limit was exceeded */
 } ClnLimits;
 
 /* Adds @amount to *@used, or returns FALSE if that would exceed @max. */

@@ -26,8 +26,9 @@ static guint hash_kind(gconstpointer data)
            (g_str_hash(kind->keyspace) * 31 + g_str_hash(kind->family));
 }
 
-static int compare_kinds(const ClnCallKind *a, const ClnCallKind *b)
+static int compare_kinds(gconstpointer left, gconstpointer right)
 {
+    const ClnCallKind *a = left, *b = right;
     const char *const pairs[][2] = {{a->api, b->api},
                                     {a->method, b->method},
                                     {a->keyspace, b->keyspace},
@@ -43,17 +44,11 @@ static gboolean kinds_equal(gconstpointer a, gconstpointer b)
     return !compare_kinds(a, b);
 }
 
-static void stats_free(gpointer data)
+void cln_call_stats_free(ClnCallStats *stats)
 {
-    ClnCallStats *stats = data;
     g_free((char *)stats->kind.keyspace);
     g_free((char *)stats->kind.family);
     g_free(stats);
-}
-
-static GHashTable *stats_table_new(GDestroyNotify free_stats)
-{
-    return g_hash_table_new_full(hash_kind, kinds_equal, free_stats, NULL);
 }
 
 static ClnCallStats *stats_for(GHashTable *all_stats, const ClnCallKind *kind)
@@ -99,7 +94,9 @@ static Shard *own_shard(ClnCallMetrics *metrics)
     if (shard && shard->metrics == metrics)
         return shard;
     shard = g_new(Shard, 1);
-    *shard = (Shard){metrics, .all_stats = stats_table_new(stats_free)};
+    shard->metrics = metrics;
+    shard->all_stats =
+        g_hash_table_new_full(hash_kind, kinds_equal, (GDestroyNotify)cln_call_stats_free, NULL);
     g_mutex_init(&shard->mutex);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
     g_ptr_array_add(metrics->shards, shard);
@@ -150,22 +147,11 @@ static void add_shard(GHashTable *sums, Shard *shard, const ClnSchema *schema)
     }
 }
 
-static int compare_stats(gconstpointer a, gconstpointer b)
+GList *cln_call_metrics_read(ClnCallMetrics *metrics, const ClnSchema *schema)
 {
-    return compare_kinds(&(*(ClnCallStats *const *)a)->kind, &(*(ClnCallStats *const *)b)->kind);
-}
-
-GPtrArray *cln_call_metrics_read(ClnCallMetrics *metrics, const ClnSchema *schema)
-{
-    g_autoptr(GHashTable) sums = stats_table_new(NULL);
+    g_autoptr(GHashTable) sums = g_hash_table_new(hash_kind, kinds_equal);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
     for (guint i = 0; i < metrics->shards->len; i++)
         add_shard(sums, metrics->shards->pdata[i], schema);
-    GPtrArray *all_stats = g_ptr_array_new_with_free_func(stats_free);
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, sums);
-    for (gpointer stats; g_hash_table_iter_next(&iter, &stats, NULL);)
-        g_ptr_array_add(all_stats, stats);
-    g_ptr_array_sort(all_stats, compare_stats);
-    return all_stats;
+    return g_list_sort(g_hash_table_get_keys(sums), compare_kinds);
 }

@@ -33,6 +33,9 @@ typedef struct {
     guint64 microseconds;
 } ClnCallStats;
 
+void cln_call_stats_free(ClnCallStats *stats);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnCallStats, cln_call_stats_free)
+
 typedef struct ClnCallMetrics ClnCallMetrics;
 
 /* The metrics must outlive every thread that records into them. */
@@ -42,6 +45,6 @@ void cln_call_metrics_free(ClnCallMetrics *metrics);
 void cln_call_metrics_record(ClnCallMetrics *metrics, const ClnCallKind *kind,
                              ClnCallOutcome outcome, gint64 microseconds);
 
-/* Sums the shards. Returns a ClnCallStats for each ClnCallKind, sorted, in an array that the caller
+/* Sums the shards. Returns a ClnCallStats for each ClnCallKind, sorted, in a list that the caller
  * frees. The statistics of families that are no longer in @schema are discarded. */
-GPtrArray *cln_call_metrics_read(ClnCallMetrics *metrics, const ClnSchema *schema);
+GList *cln_call_metrics_read(ClnCallMetrics *metrics, const ClnSchema *schema);

@@ -1,9 +1,11 @@
 #include "service/login.h"
 
+#include <crypt.h>
+#include <openssl/crypto.h>
+
 #include "base/error.h"
 #include "base/throttled-log.h"
 #include "model/system.h"
-#include "service/password.h"
 
 enum {
     FIRST_DELAY_MS = 100,
@@ -43,10 +45,8 @@ static guint count_failures(const ClnLogin *login, guint more)
 {
     ClnAuthenticator *authenticator = login->authenticator;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&authenticator->mutex);
-    FailureCount *slot =
-        &authenticator
-             ->failures_by_address[g_str_hash(cln_connection_peer_address(login->connection)) %
-                                   FAILURE_SLOTS];
+    guint hash = g_str_hash(cln_connection_peer_address(login->connection));
+    FailureCount *slot = &authenticator->failures_by_address[hash % FAILURE_SLOTS];
     gint64 now = g_get_monotonic_time();
     guint before = now - slot->last < FAILURE_EXPIRY_US ? slot->failures : 0;
     if (more)
@@ -54,7 +54,40 @@ static guint count_failures(const ClnLogin *login, guint more)
     return before;
 }
 
-/* Checking */
+/* Checking a password */
+
+/* Compares digests, which have a fixed length, so that timing does not leak the secret's length. */
+static gboolean constant_time_equal(ClnBytes offered, const char *secret)
+{
+    g_autofree char *a = g_compute_checksum_for_data(G_CHECKSUM_SHA256, offered.data, offered.len);
+    g_autofree char *b = g_compute_checksum_for_string(G_CHECKSUM_SHA256, secret, -1);
+    return !CRYPTO_memcmp(a, b, strlen(b));
+}
+
+static gboolean matches_crypt(const char *secret, ClnBytes password)
+{
+    if (password.len >= CRYPT_MAX_PASSPHRASE_SIZE || memchr(password.data, 0, password.len))
+        return FALSE;
+    g_autofree struct crypt_data *scratch = g_new0(struct crypt_data, 1);
+    memcpy(scratch->input, password.data, password.len);
+    const char *hash = crypt_rn(scratch->input, secret, scratch, sizeof *scratch);
+    gboolean matches = hash && constant_time_equal(cln_bytes_of(hash), secret);
+    OPENSSL_cleanse(scratch, sizeof *scratch);
+    return matches;
+}
+
+/* The time taken does not depend on how much of @password is right. */
+static gboolean password_matches(const ClnUser *user, ClnBytes password)
+{
+    if (user->secret_kind == CLN_SECRET_LOCKED)
+        return FALSE;
+    if (user->secret_kind == CLN_SECRET_CRYPT)
+        return matches_crypt(user->secret, password);
+    if (user->secret_kind == CLN_SECRET_PLAIN)
+        return constant_time_equal(password, user->secret);
+    g_autofree char *md5 = g_compute_checksum_for_data(G_CHECKSUM_MD5, password.data, password.len);
+    return constant_time_equal(cln_bytes_of(md5), user->secret);
+}
 
 /* Returns the user whose secret is checked in place of an unknown or locked user's, so that the
  * time taken does not reveal which users exist. */
@@ -89,7 +122,7 @@ static void check_attempt(gpointer data, gpointer authenticator)
     const ClnUser *user = cln_access_find(access, attempt->name);
     gboolean has_password = user && user->secret_kind != CLN_SECRET_LOCKED;
     const ClnUser *checked = has_password ? user : find_decoy(access);
-    if (!checked || !cln_password_matches(checked, attempt->password) || !has_password) {
+    if (!checked || !password_matches(checked, attempt->password) || !has_password) {
         reject_attempt(attempt, user);
         return;
     }

@@ -23,9 +23,7 @@ ClnAccess *cln_authenticator_access(ClnAuthenticator *authenticator);
 void cln_authenticator_replace(ClnAuthenticator *authenticator, ClnAccess *access);
 
 typedef struct {
-    ClnAuthenticator
-        /* NULL if logins are off, in which case everything is allowed. */
-        *authenticator;
+    ClnAuthenticator *authenticator; /* NULL if logins are off, which allows everything */
     ClnConnection *connection;
     const ClnUser *user; /* NULL until the connection has logged in */
     ClnAccess *access;   /* private: keeps @user alive */

@@ -7,7 +7,6 @@
 #include "model/declare.h"
 #include "service/topology.h"
 #include "store/cluster/cluster.h"
-#include "store/embedded/dry-run.h"
 
 /* A ClnAlterFunc that merges the schema in storage-conf.xml into the stored one. */
 static ClnSchema *declare(const ClnSchema *current, gpointer data, GError **error)

@@ -35,3 +35,6 @@ struct ClnStore {
 
 void cln_store_init(ClnStore *store, const ClnStoreMethods *methods);
 void cln_store_clear(ClnStore *store);
+
+/* A ClnWriteDoneFunc that counts down the ClnLatch @latch. */
+void cln_write_count_down(ClnWrite *write, gpointer latch);

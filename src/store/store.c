@@ -69,7 +69,7 @@ void cln_store_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes, C
     store->methods->write(store, writes, n_writes, mode, done, data);
 }
 
-static void count_down(ClnWrite *write G_GNUC_UNUSED, gpointer latch)
+void cln_write_count_down(ClnWrite *write G_GNUC_UNUSED, gpointer latch)
 {
     cln_latch_count_down(latch);
 }
@@ -79,7 +79,7 @@ void cln_store_write_and_wait(ClnStore *store, ClnWrite *const *writes, gsize n_
 {
     ClnLatch latch;
     cln_latch_init(&latch, n_writes);
-    cln_store_write(store, writes, n_writes, mode, count_down, &latch);
+    cln_store_write(store, writes, n_writes, mode, cln_write_count_down, &latch);
     cln_latch_wait(&latch);
 }
 

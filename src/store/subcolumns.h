@@ -11,49 +11,50 @@ typedef struct {
     ClnBuffer contents; /* their names and values */
 } ClnSubcolumns;
 
-static inline void cln_subcolumns_clear(ClnSubcolumns *gathering)
+static inline void cln_subcolumns_clear(ClnSubcolumns *subcolumns)
 {
-    cln_buffer_clear(&gathering->columns);
-    cln_buffer_clear(&gathering->contents);
+    cln_buffer_clear(&subcolumns->columns);
+    cln_buffer_clear(&subcolumns->contents);
 }
 
-static inline void cln_subcolumns_restart(ClnSubcolumns *gathering)
+static inline void cln_subcolumns_restart(ClnSubcolumns *subcolumns)
 {
-    gathering->columns.len = gathering->contents.len = 0;
+    subcolumns->columns.len = subcolumns->contents.len = 0;
 }
 
-static inline gboolean cln_subcolumns_is_empty(const ClnSubcolumns *gathering)
+static inline gboolean cln_subcolumns_is_empty(const ClnSubcolumns *subcolumns)
 {
-    return !gathering->columns.len;
+    return !subcolumns->columns.len;
 }
 
 /* A lower bound on the size of the reply: the names, the values and a timestamp for each column. */
-static inline gsize cln_subcolumns_size(const ClnSubcolumns *gathering)
+static inline gsize cln_subcolumns_size(const ClnSubcolumns *subcolumns)
 {
-    return gathering->contents.len + gathering->columns.len / sizeof(ClnColumn) * sizeof(gint64);
+    return subcolumns->contents.len + subcolumns->columns.len / sizeof(ClnColumn) * sizeof(gint64);
 }
 
 /* Returns FALSE if there is no memory to add @column. */
-static inline gboolean cln_subcolumns_try_reserve(ClnSubcolumns *gathering, const ClnColumn *column)
+static inline gboolean cln_subcolumns_try_reserve(ClnSubcolumns *subcolumns,
+                                                  const ClnColumn *column)
 {
-    return cln_buffer_try_reserve(&gathering->contents, column->name.len + column->value.len) &&
-           cln_buffer_try_reserve(&gathering->columns, sizeof *column);
+    return cln_buffer_try_reserve(&subcolumns->contents, column->name.len + column->value.len) &&
+           cln_buffer_try_reserve(&subcolumns->columns, sizeof *column);
 }
 
-static inline void cln_subcolumns_add(ClnSubcolumns *gathering, const ClnColumn *column)
+static inline void cln_subcolumns_add(ClnSubcolumns *subcolumns, const ClnColumn *column)
 {
-    cln_buffer_append(&gathering->contents, column->name);
-    cln_buffer_append(&gathering->contents, column->value);
-    cln_buffer_append(&gathering->columns, cln_bytes(column, sizeof *column));
+    cln_buffer_append(&subcolumns->contents, column->name);
+    cln_buffer_append(&subcolumns->contents, column->value);
+    cln_buffer_append(&subcolumns->columns, cln_bytes(column, sizeof *column));
 }
 
 /* Passes the columns to @sink as the super column @name. Returns whether the sink wants more. */
-static inline gboolean cln_subcolumns_emit(ClnSubcolumns *gathering, ClnBytes name,
+static inline gboolean cln_subcolumns_emit(ClnSubcolumns *subcolumns, ClnBytes name,
                                            gboolean came_reversed, ClnSink *sink)
 {
-    ClnColumn *columns = (ClnColumn *)(void *)gathering->columns.data;
-    guint count = (guint)(gathering->columns.len / sizeof *columns);
-    const guint8 *contents = cln_buffer_bytes(&gathering->contents).data;
+    ClnColumn *columns = (ClnColumn *)(void *)subcolumns->columns.data;
+    guint count = (guint)(subcolumns->columns.len / sizeof *columns);
+    const guint8 *contents = cln_buffer_bytes(&subcolumns->contents).data;
     for (guint i = 0; i < count; i++) {
         columns[i].name.data = contents;
         columns[i].value.data = contents + columns[i].name.len;

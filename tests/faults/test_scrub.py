@@ -152,6 +152,8 @@ def test_columns_without_a_row_are_saved(stopped):
     text = (stopped.data_dir / "colonnade/lost-and-found.jsonl").read_text()
     saved = [json.loads(line) for line in text.splitlines()]
     assert {(each["family"], each["timestamp"]) for each in saved} == {("Standard", 1)}
+    assert list(saved[0]) == ["keyspace", "family", "group", "name", "value", "timestamp"]
+    assert {int(each["group"], 16) for each in saved} == {int.from_bytes(key[4:11] + b"\xff")}
     columns = [(bytes.fromhex(each["name"]), bytes.fromhex(each["value"])) for each in saved]
     assert columns == list(WIDE.items())[: len(columns)]
     assert key.endswith(columns[-1][0])

@@ -1,4 +1,4 @@
-EXTRA_DIST += src/server/README.md
+EXTRA_DIST += src/server/README.md src/server/admin/README.md
 
 libcolonnade_a_SOURCES += \
 	src/server/admin/control.c src/server/admin/control.h \

@@ -44,23 +44,18 @@ static void single(GString *out, const char *name, double value, const char *hel
 
 /* Calls */
 
-static char *labels_of(const ClnCallStats *stats, const char *name, const char *value)
+/* Unless @name is NULL, the sample has that label too, with @value. */
+static void sample_stats(GString *out, const char *metric, const ClnCallStats *stats,
+                         const char *name, const char *value, double amount)
 {
-    GString *labels = g_string_new(NULL);
+    g_autoptr(GString) labels = g_string_new(NULL);
     add_label(labels, "api", stats->kind.api);
     add_label(labels, "method", stats->kind.method);
     add_label(labels, "keyspace", stats->kind.keyspace);
     add_label(labels, "family", stats->kind.family);
     if (name)
         add_label(labels, name, value);
-    return g_string_free(labels, FALSE);
-}
-
-static void sample_stats(GString *out, const char *metric, const ClnCallStats *stats,
-                         const char *name, const char *value, double amount)
-{
-    g_autofree char *labels = labels_of(stats, name, value);
-    sample(out, metric, labels, amount);
+    sample(out, metric, labels->str, amount);
 }
 
 static double calls_of(const ClnCallStats *stats)
@@ -85,17 +80,16 @@ static void add_latencies(GString *out, const ClnCallStats *stats)
     sample_stats(out, PREFIX "call_seconds_count", stats, NULL, NULL, calls_of(stats));
 }
 
-static void add_calls(GString *out, const GPtrArray *all_stats)
+static void add_calls(GString *out, const GList *all_stats)
 {
     describe(out, PREFIX "calls_total", "counter", "Calls answered, errors included.");
-    for (guint i = 0; i < all_stats->len; i++)
-        sample_stats(out, PREFIX "calls_total", all_stats->pdata[i], NULL, NULL,
-                     calls_of(all_stats->pdata[i]));
+    for (const GList *each = all_stats; each; each = each->next)
+        sample_stats(out, PREFIX "calls_total", each->data, NULL, NULL, calls_of(each->data));
 
     describe(out, PREFIX "call_errors_total", "counter",
              "Calls refused for the client's fault, or failed for the server's.");
-    for (guint i = 0; i < all_stats->len; i++) {
-        const ClnCallStats *stats = all_stats->pdata[i];
+    for (const GList *each = all_stats; each; each = each->next) {
+        const ClnCallStats *stats = each->data;
         sample_stats(out, PREFIX "call_errors_total", stats, "fault", "client",
                      (double)stats->outcomes[CLN_CALL_REFUSED]);
         sample_stats(out, PREFIX "call_errors_total", stats, "fault", "server",
@@ -104,8 +98,8 @@ static void add_calls(GString *out, const GPtrArray *all_stats)
 
     describe(out, PREFIX "call_seconds", "histogram",
              "Time from a whole request to a whole reply, without the network.");
-    for (guint i = 0; i < all_stats->len; i++)
-        add_latencies(out, all_stats->pdata[i]);
+    for (const GList *each = all_stats; each; each = each->next)
+        add_latencies(out, each->data);
 }
 
 /* The store */
@@ -146,7 +140,7 @@ static void add_connections(GString *out, const ClnLimits *limits)
     for (ClnLimit limit = 0; limit < CLN_LIMITS; limit++) {
         g_autoptr(GString) labels = g_string_new(NULL);
         add_label(labels, "setting", cln_limit_names[limit]);
-        sample(out, PREFIX "limit_refusals_total", labels->str, (double)limits->passed[limit]);
+        sample(out, PREFIX "limit_refusals_total", labels->str, (double)limits->exceeded[limit]);
     }
 }
 
@@ -172,7 +166,7 @@ char *cln_metrics_render(ClnService *service)
 {
     g_autoptr(ClnSchema) schema = NULL;
     cln_store_refresh_schema(service->store, &schema);
-    g_autoptr(GPtrArray) all_stats = cln_call_metrics_read(service->metrics, schema);
+    g_autolist(ClnCallStats) all_stats = cln_call_metrics_read(service->metrics, schema);
     GString *out = g_string_new(NULL);
     add_calls(out, all_stats);
     add_connections(out, &service->limits);

@@ -3,10 +3,9 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/alter.c \
 	src/store/embedded/catalog.c src/store/embedded/catalog.h \
 	src/store/embedded/embedded.h \
-	src/store/embedded/metrics.c \
 	src/store/embedded/private.h \
 	src/store/embedded/read.c \
-	src/store/embedded/dry-run.c src/store/embedded/dry-run.h \
+	src/store/embedded/dry-run.c \
 	src/store/embedded/retype.c src/store/embedded/retype.h \
 	src/store/embedded/scan.c \
 	src/store/embedded/scrub.c src/store/embedded/scrub.h \
@@ -27,11 +26,9 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/maintenance/compaction-filter.c src/store/embedded/maintenance/compaction-filter.h \
 	src/store/embedded/maintenance/syncer.c src/store/embedded/maintenance/syncer.h \
 	src/store/embedded/maintenance/tasks.c src/store/embedded/maintenance/tasks.h \
-	src/store/embedded/maintenance/thread.c src/store/embedded/maintenance/thread.h \
 	src/store/embedded/rocksdb/bugs.c \
 	src/store/embedded/rocksdb/callbacks.c \
 	src/store/embedded/rocksdb/db.c src/store/embedded/rocksdb/db.h \
-	src/store/embedded/rocksdb/disk-monitor.c src/store/embedded/rocksdb/disk-monitor.h \
 	src/store/embedded/rocksdb/indexed-batch.c src/store/embedded/rocksdb/indexed-batch.h \
 	src/store/embedded/rocksdb/open.c \
 	src/store/embedded/rocksdb/options.c \

@@ -10,7 +10,6 @@
 #include "base/files.h"
 
 #define SOCKET_NAME "admin-socket"
-#define CHECKPOINT_NAME "snapshot-files"
 
 #define BEGIN_CHECKPOINT "begin checkpoint"
 #define END_CHECKPOINT "end checkpoint"
@@ -148,7 +147,7 @@ ClnAdminServer *cln_admin_start(ClnEmbedded *store, GError **error)
     const char *folder = cln_db_folder(store->db)->data;
     ClnAdminServer *server = g_new(ClnAdminServer, 1);
     *server = (ClnAdminServer){store, g_build_filename(folder, SOCKET_NAME, NULL),
-                               g_build_filename(folder, CHECKPOINT_NAME, NULL),
+                               g_build_filename(folder, CLN_CHECKPOINT_FOLDER, NULL),
                                .stopping = g_cancellable_new()};
     /* Removes what a killed server may have left. RocksDB builds a checkpoint under ".tmp". */
     g_autofree char *unfinished = g_strconcat(server->checkpoint_path, ".tmp", NULL);
@@ -180,37 +179,22 @@ void cln_admin_stop(ClnAdminServer *server)
 
 /* The client */
 
-struct ClnAdminClient {
-    AdminChannel channel;
-    char *checkpoint_path;
-};
-
-gboolean cln_admin_connect(const char *folder, ClnAdminClient **out, GError **error)
+gboolean cln_admin_connect(const char *folder, GSocket **out, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    GSocket *socket = open_socket(folder, FALSE, &cause);
-    if (!socket)
-        return cause->code == G_IO_ERROR_NOT_FOUND ||
-               cause->code == G_IO_ERROR_CONNECTION_REFUSED ||
-               cln_fail(error, CLN_ERROR_SYSTEM, "cannot use %s: %s", folder, cause->message);
-    *out = g_new(ClnAdminClient, 1);
-    **out = (ClnAdminClient){{socket}, g_build_filename(folder, CHECKPOINT_NAME, NULL)};
-    return TRUE;
-}
-
-void cln_admin_disconnect(ClnAdminClient *client)
-{
-    g_object_unref(client->channel.socket);
-    g_free(client->checkpoint_path);
-    g_free(client);
+    *out = open_socket(folder, FALSE, &cause);
+    return *out || cause->code == G_IO_ERROR_NOT_FOUND ||
+           cause->code == G_IO_ERROR_CONNECTION_REFUSED ||
+           cln_fail(error, CLN_ERROR_SYSTEM, "cannot use %s: %s", folder, cause->message);
 }
 
 /* Sends @request and reads its reply. @scrub, which may be NULL, gets the events in the reply. */
-static gboolean call_server(const ClnAdminClient *client, const char *request,
-                            const ClnScrubRequest *scrub, GError **error)
+static gboolean call_server(GSocket *server, const char *request, const ClnScrubRequest *scrub,
+                            GError **error)
 {
-    for (gboolean continues = send_line(&client->channel, "", request); continues;) {
-        g_autofree char *line = receive_line(&client->channel);
+    const AdminChannel channel = {server};
+    for (gboolean continues = send_line(&channel, "", request); continues;) {
+        g_autofree char *line = receive_line(&channel);
         if (!line)
             break;
         if (g_str_has_prefix(line, SUCCESS))
@@ -226,17 +210,17 @@ static gboolean call_server(const ClnAdminClient *client, const char *request,
                     scrub ? "scrub" : "copy");
 }
 
-const char *cln_admin_begin_checkpoint(ClnAdminClient *client, GError **error)
+gboolean cln_admin_begin_checkpoint(GSocket *server, GError **error)
 {
-    return call_server(client, BEGIN_CHECKPOINT, NULL, error) ? client->checkpoint_path : NULL;
+    return call_server(server, BEGIN_CHECKPOINT, NULL, error);
 }
 
-gboolean cln_admin_end_checkpoint(ClnAdminClient *client, GError **error)
+gboolean cln_admin_end_checkpoint(GSocket *server, GError **error)
 {
-    return call_server(client, END_CHECKPOINT, NULL, error);
+    return call_server(server, END_CHECKPOINT, NULL, error);
 }
 
-gboolean cln_admin_scrub(ClnAdminClient *client, const ClnScrubRequest *request, GError **error)
+gboolean cln_admin_scrub(GSocket *server, const ClnScrubRequest *request, GError **error)
 {
-    return call_server(client, request->repairs ? SCRUB : SCRUB_DRY_RUN, request, error);
+    return call_server(server, request->repairs ? SCRUB : SCRUB_DRY_RUN, request, error);
 }

@@ -12,20 +12,16 @@ typedef struct ClnAdminServer ClnAdminServer;
 ClnAdminServer *cln_admin_start(ClnEmbedded *store, GError **error);
 void cln_admin_stop(ClnAdminServer *server);
 
-/* A connection, for one request. */
-typedef struct ClnAdminClient ClnAdminClient;
+/* Connects to the store in @folder, for one request. If no store is running there, it succeeds and
+ * sets *@out to NULL. */
+gboolean cln_admin_connect(const char *folder, GSocket **out, GError **error);
 
-/* Connects to the store in @folder. If no store is running there, succeeds without setting
- * *@out. */
-gboolean cln_admin_connect(const char *folder, ClnAdminClient **out, GError **error);
-void cln_admin_disconnect(ClnAdminClient *client);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnAdminClient, cln_admin_disconnect)
-
-/* Has the store hard-link its files, as of one moment, into a folder. Returns the folder's path,
- * which @client owns. The store removes the links when the client is done or disconnects. */
-const char *cln_admin_begin_checkpoint(ClnAdminClient *client, GError **error);
+/* Has the store hard-link its files, as of one moment, into CLN_CHECKPOINT_FOLDER inside its own.
+ * The store removes the links when the client is done or disconnects. */
+#define CLN_CHECKPOINT_FOLDER "snapshot-files"
+gboolean cln_admin_begin_checkpoint(GSocket *server, GError **error);
 
 /* Fails unless the store has kept the checkpoint's files in place until now. */
-gboolean cln_admin_end_checkpoint(ClnAdminClient *client, GError **error);
+gboolean cln_admin_end_checkpoint(GSocket *server, GError **error);
 
-gboolean cln_admin_scrub(ClnAdminClient *client, const ClnScrubRequest *request, GError **error);
+gboolean cln_admin_scrub(GSocket *server, const ClnScrubRequest *request, GError **error);

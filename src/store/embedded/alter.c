@@ -1,8 +1,7 @@
 /* Schema changes. The new catalog is committed in one batch with the maintenance tasks that it
  * causes: index builds, purges of dropped columns, and the removal of dropped families. */
-#include "base/error.h"
 #include "store/embedded/catalog.h"
-#include "store/embedded/maintenance/thread.h"
+#include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
 #include "store/embedded/retype.h"
 #include "store/embedded/rows/cursor.h"
@@ -27,25 +26,22 @@ static void alteration_clear(Alteration *alteration)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Alteration, alteration_clear)
 
-static void list_indexes(Alteration *alteration, const ClnSchema *schema)
+static Alteration alteration_of(const ClnEmbedded *store)
 {
+    const ClnSchema *schema = store->base.schema;
+    Alteration alteration = {.dropped_families = cln_embedded_families_by_id(schema),
+                             .dropped_indexes = g_hash_table_new(NULL, NULL),
+                             .next_id = store->next_id};
     g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
     for (guint f = 0; f < families->len; f++) {
         const ClnFamily *family = families->pdata[f];
         for (guint c = 0; c < family->columns->len; c++) {
             const ClnColumnDef *column = family->columns->pdata[c];
             if (column->index_id)
-                g_hash_table_add(alteration->dropped_indexes, GUINT_TO_POINTER(column->index_id));
+                g_hash_table_add(alteration.dropped_indexes, GUINT_TO_POINTER(column->index_id));
         }
     }
-}
-
-static void alteration_init(Alteration *alteration, const ClnEmbedded *store)
-{
-    *alteration = (Alteration){.dropped_families = cln_embedded_families_by_id(store->base.schema),
-                               .dropped_indexes = g_hash_table_new(NULL, NULL),
-                               .next_id = store->next_id};
-    list_indexes(alteration, store->base.schema);
+    return alteration;
 }
 
 static const ClnFamily *previous_definition(const Alteration *alteration, const ClnFamily *family)
@@ -55,8 +51,7 @@ static const ClnFamily *previous_definition(const Alteration *alteration, const 
 
 static gboolean has_live_column(Alteration *alteration, const ClnFamily *family)
 {
-    g_auto(ClnCursor) cursor = {0};
-    cln_cursor_init(&cursor, &alteration->txn, family);
+    g_auto(ClnCursor) cursor = {&alteration->txn, family};
     ClnBuffer *key = &alteration->key;
     gsize prefix_len = cln_key_start(key, CLN_CF_HEADERS, family->id).len;
     for (ClnRecord found; cln_txn_next(&alteration->txn, key, prefix_len, &found);) {
@@ -94,8 +89,7 @@ static gboolean check_shape(Alteration *alteration, const ClnSchema *before, con
 
 static gboolean check_stored_types(ClnEmbedded *store, const ClnRetyping *retyping, GError **error)
 {
-    g_auto(ClnTxn) txn = {0};
-    cln_embedded_begin(store, &txn, CLN_BLOCKING);
+    g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
     cln_db_reader_take_snapshot(&txn.reader);
     return cln_retyping_check_rows(retyping, &txn, error);
 }
@@ -132,9 +126,8 @@ static gboolean await_purges(Alteration *alteration, ClnEmbedded *store, const C
         const ClnFamily *earlier = previous_definition(alteration, families->pdata[i]);
         if (!earlier || !has_dropped_column(families->pdata[i], earlier))
             continue;
-        g_auto(ClnTxn) txn = {0};
-        cln_embedded_begin(store, &txn, CLN_BLOCKING);
-        ClnBytes purges = cln_key_of_purges(&alteration->key, earlier);
+        g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
+        ClnBytes purges = cln_key_of_task(&alteration->key, CLN_META_PURGE, earlier->id);
         gboolean is_pending = cln_txn_seek(&txn, CLN_AFTER, purges, purges.len, &(ClnRecord){0});
         if (!cln_txn_check(&txn, error) ||
             (is_pending && !cln_maintenance_finish_tasks(store->maintenance, error)))
@@ -149,7 +142,7 @@ static void assign_ids(Alteration *alteration, ClnFamily *family)
     gboolean is_new = !family->id;
     const ClnFamily *earlier = previous_definition(alteration, family);
     if (earlier && has_dropped_column(earlier, family)) {
-        cln_key_of_purges(&alteration->key, family);
+        cln_key_of_task(&alteration->key, CLN_META_PURGE, family->id);
         cln_buffer_append_be(&alteration->key, alteration->next_id++, CLN_ID_SIZE);
         cln_txn_put(&alteration->txn, cln_buffer_bytes(&alteration->key), CLN_EMPTY);
     }
@@ -161,8 +154,10 @@ static void assign_ids(Alteration *alteration, ClnFamily *family)
         if (column->index_name && !column->index_id) {
             column->index_id = alteration->next_id++;
             if (!is_new)
-                cln_txn_put(&alteration->txn,
-                            cln_key_of_index_build(&alteration->key, column->index_id), CLN_EMPTY);
+                cln_txn_put(
+                    &alteration->txn,
+                    cln_key_of_task(&alteration->key, CLN_META_INDEX_BUILD, column->index_id),
+                    CLN_EMPTY);
         }
         g_hash_table_remove(alteration->dropped_indexes, GUINT_TO_POINTER(column->index_id));
     }
@@ -179,8 +174,7 @@ static void drop(Alteration *alteration, GHashTable *ids, ClnCf cf)
         ClnBytes start = cln_key_start(key, cf, id);
         if (!cln_txn_seek(&alteration->txn, CLN_AFTER, start, start.len, &(ClnRecord){0}))
             continue;
-        cln_key_of_meta(key, CLN_META_RECLAIM);
-        cln_buffer_append_be(key, id, CLN_ID_SIZE);
+        cln_key_of_task(key, CLN_META_RECLAIM, id);
         cln_buffer_append_byte(key, cf);
         cln_txn_put(&alteration->txn, cln_buffer_bytes(key), CLN_EMPTY);
     }
@@ -218,15 +212,13 @@ ClnSchema *cln_embedded_try_alter(ClnEmbedded *store, ClnAlterFunc alter, gpoint
     g_autoptr(ClnSchema) schema = alter(store->base.schema, data, error);
     if (!schema)
         return NULL;
-    g_auto(Alteration) alteration;
-    alteration_init(&alteration, store);
-    cln_embedded_begin(store, &alteration.txn, CLN_BLOCKING);
+    g_auto(Alteration) alteration = alteration_of(store);
+    alteration.txn = cln_embedded_begin(store, CLN_BLOCKING);
     g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->base.schema, schema);
-    return (!retyping || check_stored_types(store, retyping, error)) &&
-                   prepare(&alteration, store->base.schema, schema, error) &&
-                   cln_txn_check(&alteration.txn, error)
-               ? g_steal_pointer(&schema)
-               : NULL;
+    if ((retyping && !check_stored_types(store, retyping, error)) ||
+        !prepare(&alteration, store->base.schema, schema, error))
+        return NULL;
+    return cln_txn_check(&alteration.txn, error) ? g_steal_pointer(&schema) : NULL;
 }
 
 gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, GError **error)
@@ -237,14 +229,13 @@ gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, G
     if (!schema)
         return FALSE;
 
-    g_auto(Alteration) alteration;
-    alteration_init(&alteration, store);
+    g_auto(Alteration) alteration = alteration_of(store);
     if (!await_purges(&alteration, store, schema, error))
         return FALSE;
     g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->base.schema, schema);
     gboolean are_rows_valid = !retyping || begin_retyping(store, retyping, error);
     cln_lock_set_add_all(&alteration.locks);
-    cln_embedded_begin(store, &alteration.txn, CLN_BLOCKING);
+    alteration.txn = cln_embedded_begin(store, CLN_BLOCKING);
     cln_embedded_lock(store, &alteration.txn, &alteration.locks);
     store->retyping = NULL;
     if (!are_rows_valid || (retyping && !cln_retyping_check_writes(retyping, error)) ||

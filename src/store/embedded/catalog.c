@@ -1,5 +1,6 @@
 #include "store/embedded/catalog.h"
 
+#include "base/json.h"
 #include "model/schema-fields.h"
 #include "model/schema-json.h"
 
@@ -90,14 +91,10 @@ char *cln_catalog_encode(const ClnSchema *schema, guint32 next_id)
 
 /* Decoding. RocksDB's checksums protect the catalog, so its structure is not validated. */
 
-static const char *get_text(json_t *object, const char *member)
-{
-    return json_string_value(json_object_get(object, member));
-}
-
 static const ClnType *decode_type(json_t *object, const char *const *plugin_dirs)
 {
-    const char *name = get_text(object, "name"), *class_name = get_text(object, "class");
+    const char *name = cln_json_get_string(object, "name"),
+               *class_name = cln_json_get_string(object, "class");
     const ClnType *type = cln_type_find(class_name, plugin_dirs, NULL);
     return type && g_str_equal(type->name, name) ? type : cln_type_missing(name, class_name);
 }
@@ -153,7 +150,7 @@ static void decode_fields(json_t *object, const ClnSchemaField *fields, gpointer
 static void decode_column(json_t *object, const char *const *plugin_dirs, ClnFamily *family)
 {
     gsize size = 0;
-    g_autofree guint8 *name = g_base64_decode(get_text(object, "name"), &size);
+    g_autofree guint8 *name = g_base64_decode(cln_json_get_string(object, "name"), &size);
     ClnColumnDef *column = cln_family_add_column(family, cln_bytes(name, size), NULL, NULL);
     g_return_if_fail(column);
     decode_fields(object, cln_column_fields, column, plugin_dirs);
@@ -161,7 +158,8 @@ static void decode_column(json_t *object, const char *const *plugin_dirs, ClnFam
 
 static ClnFamily *decode_family(json_t *object, const char *const *plugin_dirs)
 {
-    ClnFamily *family = cln_family_new(get_text(object, "keyspace"), get_text(object, "name"));
+    ClnFamily *family = cln_family_new(cln_json_get_string(object, "keyspace"),
+                                       cln_json_get_string(object, "name"));
     decode_fields(object, cln_family_fields, family, plugin_dirs);
     gsize i;
     json_t *column, *declared = json_object_get(object, "declared");
@@ -175,7 +173,8 @@ static ClnFamily *decode_family(json_t *object, const char *const *plugin_dirs)
 static gboolean decode_keyspace(json_t *object, const char *const *plugin_dirs, ClnSchema *schema,
                                 GError **error)
 {
-    ClnKeyspace *keyspace = cln_schema_add_keyspace(schema, get_text(object, "name"), error);
+    ClnKeyspace *keyspace =
+        cln_schema_add_keyspace(schema, cln_json_get_string(object, "name"), error);
     if (!keyspace)
         return FALSE;
     decode_fields(object, cln_keyspace_fields, keyspace, plugin_dirs);
@@ -196,8 +195,8 @@ ClnSchema *cln_catalog_decode(ClnBytes text, const char *const *plugin_dirs, gui
         return NULL;
     g_autoptr(ClnSchema) schema = cln_schema_new();
     *next_id = (guint32)json_integer_value(json_object_get(root, "next_id"));
-    g_strlcpy(schema->version, get_text(root, "version"), sizeof schema->version);
-    schema->partitioner = cln_partitioner_find(get_text(root, "partitioner"), error);
+    g_strlcpy(schema->version, cln_json_get_string(root, "version"), sizeof schema->version);
+    schema->partitioner = cln_partitioner_find(cln_json_get_string(root, "partitioner"), error);
     if (!schema->partitioner)
         return NULL;
     gsize i;

@@ -1,11 +1,9 @@
-#include "store/embedded/dry-run.h"
-
+/* A dry run of opening the store and changing its schema, for `colonnade check`. */
 #include <errno.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/files.h"
-#include "store/embedded/log/sync.h"
 #include "store/embedded/private.h"
 
 enum {
@@ -33,9 +31,7 @@ static ClnEmbedded *open_read_only(const ClnFolder *folder, const ClnEmbeddedOpt
     if (!cln_recovery_info_read(&recovery, folder, error) ||
         (!cln_files_is_empty(folder->log) && !cln_recovery_check_log(&recovery, folder, error)))
         return NULL;
-    return cln_embedded_open_read_only(folder->data,
-                                       recovery.unclosed_log ? recovery.unclosed_log : folder->data,
-                                       recovery.sequence, options, error);
+    return cln_embedded_open_read_only(folder->data, &recovery, options, error);
 }
 
 ClnSchema *cln_embedded_dry_run(const ClnEmbeddedOptions *options, ClnAlterFunc alter,

@@ -28,6 +28,12 @@ typedef struct {
 
 ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error);
 
+/* Returns the schema that cln_embedded_open and then cln_store_alter would leave, which the caller
+ * unrefs, or fails as they would. It changes no file, so a server may be using the data.
+ * *@out_is_in_use says whether one is, and is set even if the call fails. */
+ClnSchema *cln_embedded_dry_run(const ClnEmbeddedOptions *options, ClnAlterFunc alter,
+                                gpointer data, gboolean *out_is_in_use, GError **error);
+
 typedef enum {
     CLN_MAINTENANCE_FLUSH,        /* writes the memtables to files */
     CLN_MAINTENANCE_FINISH_TASKS, /* finishes deferred deletes, index builds and drops */

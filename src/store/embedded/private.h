@@ -16,19 +16,15 @@ gboolean cln_embedded_read_modify_write(ClnStore *base, ClnWrite *write, const C
                                         gsize n_rows, ClnModifyFunc modify, gpointer data,
                                         GError **error);
 gint64 cln_embedded_timestamp(ClnStore *base);
-void cln_embedded_report_metrics(ClnStore *base, ClnMetricFunc report, gpointer data);
 
 /* These open a store without starting its threads, for a scrub or a dry run. The second takes its
- * first three arguments as cln_db_open_read_only does, and uses only the clock and the plug-ins of
+ * first two arguments as cln_db_open_read_only does, and uses only the clock and the plug-ins of
  * @options. cln_store_close frees the result. */
 ClnEmbedded *cln_embedded_open_offline(const ClnEmbeddedOptions *options, GError **error);
-ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guint64 sequence,
+ClnEmbedded *cln_embedded_open_read_only(const char *path, const ClnRecoveryInfo *recovery,
                                          const ClnEmbeddedOptions *options, GError **error);
 
 /* Returns the schema that cln_embedded_alter would store, or fails as it would. It stores nothing.
  * For a read-only store, which no other thread uses. */
 ClnSchema *cln_embedded_try_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer data,
                                   GError **error);
-
-/* Adds @count to the metric ignored_writes_total of @family. */
-void cln_embedded_count_ignored(ClnEmbedded *store, const ClnFamily *family, guint count);

@@ -3,26 +3,6 @@
 #include "store/embedded/private.h"
 #include "store/embedded/rows/slicer.h"
 
-typedef struct {
-    ClnCursor cursor;
-    ClnSlicer slicer;
-    ClnBuffer id;
-} SliceReader;
-
-static void reader_init(SliceReader *reader, ClnTxn *txn, const ClnSlice *slice, ClnSink *sink)
-{
-    cln_cursor_init(&reader->cursor, txn, slice->parent.family);
-    cln_slicer_init(&reader->slicer, &reader->cursor, slice, sink);
-}
-
-static void reader_clear(SliceReader *reader)
-{
-    cln_slicer_clear(&reader->slicer);
-    cln_cursor_clear(&reader->cursor);
-    cln_buffer_clear(&reader->id);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SliceReader, reader_clear)
-
 /* The records of a dropped or truncated family stay until compaction removes them, and it removes
  * some before others. So a read under an older schema must treat that family as empty. */
 static gboolean is_dropped(ClnEmbedded *store, const ClnSchema *schema, const ClnFamily *family)
@@ -38,15 +18,15 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
 {
     ClnEmbedded *store = cln_embedded_of(base);
     const ClnSchema *schema = read->schema;
-    g_auto(ClnTxn) txn = {0};
-    g_auto(SliceReader) reader = {0};
-    cln_embedded_begin(store, &txn, read->mode);
-    reader_init(&reader, &txn, read->slice, sink);
+    g_auto(ClnTxn) txn = cln_embedded_begin(store, read->mode);
+    g_auto(ClnBuffer) id = {0};
+    g_auto(ClnSlicer) slicer;
+    cln_slicer_init(&slicer, &txn, read->slice, sink);
     const ClnFamily *family = read->slice->parent.family;
     guint64 version = cln_locks_version(store->locks);
     gboolean has_snapshot = FALSE, is_gone = FALSE;
     for (gsize i = 0; i < read->n_keys; i++) {
-        ClnRow row = {family, cln_row_id_of_key(schema->partitioner, read->keys[i], &reader.id)};
+        ClnRow row = {family, cln_row_id_of_key(schema->partitioner, read->keys[i], &id)};
         txn.reader.version_check =
             cln_locks_version_check(store->locks, cln_lock_of(&row), version);
         if (!i) {
@@ -62,10 +42,10 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
             is_gone = is_dropped(store, schema, family);
         }
         if (is_gone)
-            cln_cursor_open_record(&reader.cursor, CLN_ABSENT);
+            cln_cursor_open_record(&slicer.cursor, CLN_ABSENT);
         else
-            cln_cursor_open(&reader.cursor, row.id);
-        if (!cln_slicer_run(&reader.slicer, read->keys[i], !i))
+            cln_cursor_open(&slicer.cursor, row.id);
+        if (!cln_slicer_run(&slicer, read->keys[i], !i))
             break;
     }
     if (!has_snapshot && !is_gone && is_dropped(store, schema, family))
@@ -85,9 +65,8 @@ typedef struct {
 static gboolean is_as_expected(ClnTxn *txn, const ClnCas *cas)
 {
     const ClnParent *parent = &cas->target.parent;
-    g_auto(ClnCursor) cursor = {0};
+    g_auto(ClnCursor) cursor = {txn, parent->family};
     g_auto(ClnBuffer) scratch = {0};
-    cln_cursor_init(&cursor, txn, parent->family);
     cln_cursor_open(&cursor,
                     cln_row_id_of_key(cas->write.schema->partitioner, cas->target.key, &scratch));
     ClnCell cell;
@@ -109,11 +88,12 @@ static void report_current(ClnTxn *txn, const ClnCas *cas, ClnSink *sink)
 {
     g_auto(ClnSlice) slice = {0};
     cln_cas_init_slice(cas, &slice);
-    g_auto(SliceReader) reader = {0};
-    reader_init(&reader, txn, &slice, sink);
-    cln_cursor_open(&reader.cursor,
-                    cln_row_id_of_key(cas->write.schema->partitioner, cas->target.key, &reader.id));
-    cln_slicer_run(&reader.slicer, cas->target.key, FALSE);
+    g_auto(ClnBuffer) id = {0};
+    g_auto(ClnSlicer) slicer;
+    cln_slicer_init(&slicer, txn, &slice, sink);
+    cln_cursor_open(&slicer.cursor,
+                    cln_row_id_of_key(cas->write.schema->partitioner, cas->target.key, &id));
+    cln_slicer_run(&slicer, cas->target.key, FALSE);
 }
 
 /* Runs while the row is locked, so no write can come between the comparison and the update. */
@@ -121,8 +101,7 @@ static gboolean compare(gpointer data, GError **error)
 {
     CasAttempt *attempt = data;
     GArray *updates = attempt->cas->write.mutations;
-    g_auto(ClnTxn) txn = {0};
-    cln_embedded_begin(attempt->store, &txn, CLN_BLOCKING);
+    g_auto(ClnTxn) txn = cln_embedded_begin(attempt->store, CLN_BLOCKING);
     txn.reader.version_check = cln_version_check_under_lock();
     attempt->applied = is_as_expected(&txn, attempt->cas);
     if (!attempt->applied) {

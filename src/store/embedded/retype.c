@@ -67,10 +67,9 @@ static gboolean check_family_types(ClnTxn *txn, const ClnPartitioner *partitione
                                    GError **error)
 {
     gboolean reads_values = cln_retype_affects_values(earlier, family);
-    g_auto(ClnCursor) cursor = {0};
+    g_auto(ClnCursor) cursor = {txn, earlier};
     g_auto(ClnBuffer) place = {0};
     g_auto(ClnBuffer) key = {0};
-    cln_cursor_init(&cursor, txn, earlier);
     gsize prefix_len = cln_key_start(&place, CLN_CF_HEADERS, earlier->id).len;
     for (ClnRecord found; cln_txn_next(txn, &place, prefix_len, &found);) {
         cln_row_id_to_key(partitioner, cln_bytes_after(found.key, prefix_len), &key);

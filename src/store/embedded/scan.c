@@ -1,7 +1,7 @@
 /* Range scans: rows in token order, found by iterating over row headers or over index entries. */
 #include "base/ordered.h"
 #include "model/table.h"
-#include "store/embedded/maintenance/thread.h"
+#include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
 #include "store/embedded/rows/index.h"
 #include "store/embedded/rows/slicer.h"
@@ -13,8 +13,8 @@ enum {
 typedef struct {
     ClnEmbedded *store;
     const ClnScan *scan;
+    const ClnFamily *family;
     ClnTxn txn;
-    ClnCursor cursor;
     ClnSlicer slicer;
     /* Of ClnBytes: the key prefix of the family's row headers, or one for each index. */
     GArray *sources;
@@ -26,7 +26,6 @@ typedef struct {
 static void scanner_clear(RangeScanner *scanner)
 {
     cln_slicer_clear(&scanner->slicer);
-    cln_cursor_clear(&scanner->cursor);
     g_clear_pointer(&scanner->sources, g_array_unref);
     cln_buffer_clear(&scanner->id);
     cln_buffer_clear(&scanner->key);
@@ -48,7 +47,8 @@ static gboolean is_usable(RangeScanner *scanner, const ClnFilter *filter)
 {
     if (!cln_filter_is_indexed(filter))
         return FALSE;
-    ClnBytes still_building = cln_key_of_index_build(&scanner->key, filter->column->index_id);
+    ClnBytes still_building =
+        cln_key_of_task(&scanner->key, CLN_META_INDEX_BUILD, filter->column->index_id);
     return !cln_txn_get(&scanner->txn, still_building, &scanner->scratch);
 }
 
@@ -59,12 +59,12 @@ static void choose_sources(RangeScanner *scanner)
     for (guint i = 0; i < filters->len; i++) {
         const ClnFilter *filter = &g_array_index(filters, ClnFilter, i);
         if (is_usable(scanner, filter)) {
-            cln_index_key_start(&scanner->key, scanner->cursor.family, filter);
+            cln_index_key_start(&scanner->key, scanner->family, filter);
             add_source(scanner);
         }
     }
     if (!scanner->sources->len) {
-        cln_key_start(&scanner->key, CLN_CF_HEADERS, scanner->cursor.family->id);
+        cln_key_start(&scanner->key, CLN_CF_HEADERS, scanner->family->id);
         add_source(scanner);
     }
 }
@@ -110,14 +110,14 @@ static gboolean passes(RangeScanner *scanner, const ClnFilter *filter)
     ClnCell cell;
     scanner->scratch.len = 0;
     cln_path_append(&scanner->scan->slice.parent, filter->name, &scanner->scratch);
-    return cln_cursor_find(&scanner->cursor, cln_buffer_bytes(&scanner->scratch), &cell) &&
+    return cln_cursor_find(&scanner->slicer.cursor, cln_buffer_bytes(&scanner->scratch), &cell) &&
            cln_filter_accepts(filter, cell.value);
 }
 
 static gboolean is_wanted(RangeScanner *scanner)
 {
     const ClnScan *scan = scanner->scan;
-    ClnCursor *cursor = &scanner->cursor;
+    ClnCursor *cursor = &scanner->slicer.cursor;
     if (cln_cursor_row_is_purgeable(cursor))
         return FALSE;
     for (guint i = 0; i < scan->filters->len && !cln_family_is_table(cursor->family); i++) {
@@ -148,7 +148,7 @@ static void deliver(RangeScanner *scanner, ClnBytes id)
 static gboolean take_candidate(RangeScanner *scanner, gsize id_size, ClnInterval allowed)
 {
     ClnBuffer *entry = &scanner->id;
-    ClnTableCell cell = cln_table_split_key(scanner->cursor.family->comparator,
+    ClnTableCell cell = cln_table_split_key(scanner->family->comparator,
                                             cln_bytes_after(cln_buffer_bytes(entry), id_size));
     cln_buffer_set(&scanner->scratch, cell.row);
     entry->len = id_size + (cell.is_static ? 0 : cell.row.len);
@@ -181,7 +181,7 @@ static void look_up_in_table(RangeScanner *scanner, ClnBytes prefix, ClnBytes en
         }
         if (!cln_bytes_equal(id, cln_buffer_bytes(&open))) {
             cln_buffer_set(&open, id);
-            cln_cursor_open(&scanner->cursor, id);
+            cln_cursor_open(&scanner->slicer.cursor, id);
             ClnBytes key = key_of(scanner, id);
             allowed =
                 cln_bytes_equal(key, scan->start.key) ? scanner->slicer.resumed : CLN_UNBOUNDED;
@@ -198,7 +198,7 @@ static void scan_interval(RangeScanner *scanner, ClnInterval ids)
     ClnRecord found;
     cln_buffer_set(&scanner->id, ids.from);
     ClnBytes source = g_array_index(scanner->sources, ClnBytes, 0);
-    if (source.data[0] == CLN_CF_INDEX && cln_family_is_table(scanner->cursor.family)) {
+    if (source.data[0] == CLN_CF_INDEX && cln_family_is_table(scanner->family)) {
         look_up_in_table(scanner, source, ids.to);
         return;
     }
@@ -206,9 +206,9 @@ static void scan_interval(RangeScanner *scanner, ClnInterval ids)
          scanner->left && next_candidate(scanner, how, ids.to, &found); how = CLN_AFTER) {
         ClnBytes id = cln_buffer_bytes(&scanner->id);
         if (found.key.data[0] == CLN_CF_HEADERS)
-            cln_cursor_open_record(&scanner->cursor, found.value);
+            cln_cursor_open_record(&scanner->slicer.cursor, found.value);
         else if (scanner->txn.now < cln_index_entry_expires(found.value))
-            cln_cursor_open(&scanner->cursor, id);
+            cln_cursor_open(&scanner->slicer.cursor, id);
         else
             continue;
         if (is_wanted(scanner))
@@ -264,12 +264,11 @@ static gboolean take_snapshot(ClnEmbedded *store, RangeScanner *scanner, GError 
 gboolean cln_embedded_scan(ClnStore *base, const ClnScan *scan, ClnSink *sink, GError **error)
 {
     ClnEmbedded *store = cln_embedded_of(base);
-    g_auto(RangeScanner) scanner = {store, scan, .left = scan->count};
-    cln_embedded_begin(store, &scanner.txn, CLN_BLOCKING);
+    g_auto(RangeScanner) scanner = {store, scan, scan->slice.parent.family, .left = scan->count};
+    scanner.txn = cln_embedded_begin(store, CLN_BLOCKING);
     if (!take_snapshot(store, &scanner, error))
         return FALSE;
-    cln_cursor_init(&scanner.cursor, &scanner.txn, scan->slice.parent.family);
-    cln_slicer_init(&scanner.slicer, &scanner.cursor, &scan->slice, sink);
+    cln_slicer_init(&scanner.slicer, &scanner.txn, &scan->slice, sink);
     choose_sources(&scanner);
     scan_ring(&scanner);
     return cln_txn_check(&scanner.txn, error);

@@ -1,7 +1,6 @@
 /* `colonnade scrub`: asks a running server through its socket, or else opens the store itself. */
 #include "store/embedded/scrub.h"
 #include "store/embedded/admin-socket.h"
-#include "store/embedded/log/sync.h"
 #include "store/embedded/private.h"
 
 /* Locks @folder to keep a server out, and changes nothing in it. */
@@ -11,16 +10,14 @@ static ClnEmbedded *open_read_only(ClnFolder *folder, const ClnEmbeddedOptions *
     g_auto(ClnRecoveryInfo) recovery = {0};
     if (!cln_folder_lock_data(folder, error) || !cln_recovery_info_read(&recovery, folder, error))
         return NULL;
-    return cln_embedded_open_read_only(folder->data,
-                                       recovery.unclosed_log ? recovery.unclosed_log : folder->data,
-                                       recovery.sequence, options, error);
+    return cln_embedded_open_read_only(folder->data, &recovery, options, error);
 }
 
 gboolean cln_scrub_directory(const ClnEmbeddedOptions *options, const ClnScrubRequest *request,
                              GError **error)
 {
     g_autoptr(ClnFolder) folder = cln_folder_new(options->data_dir, options->log_dir);
-    g_autoptr(ClnAdminClient) server = NULL;
+    g_autoptr(GSocket) server = NULL;
     if (!cln_admin_connect(folder->data, &server, error))
         return FALSE;
     if (server)

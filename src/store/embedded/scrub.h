@@ -1,6 +1,6 @@
 /* scrub.h: reads a whole embedded store, checks its records against one another, and repairs
- * inconsistencies. This is for a process other than the server, which may be running. Threads:
- * any. */
+ * inconsistencies. This is for a process other than the server, which may be running.
+ * Threads: any. */
 #pragma once
 
 #include "store/embedded/embedded.h"

@@ -7,8 +7,6 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "store/embedded/admin-socket.h"
-#include "store/embedded/format/row-header.h"
-#include "store/embedded/log/sync.h"
 #include "store/embedded/private.h"
 
 #define LIST_FILE "SHA256SUMS"
@@ -58,8 +56,8 @@ static gboolean stop_at_finding(gpointer data, ClnScrubEvent event, const char *
 static gboolean verify(const SnapshotCopy *copy, guint64 sequence, GError **error)
 {
     g_autofree char *finding = NULL;
-    ClnEmbedded *store =
-        cln_embedded_open_read_only(copy->to, copy->to, sequence, &(ClnEmbeddedOptions){0}, error);
+    ClnEmbedded *store = cln_embedded_open_read_only(
+        copy->to, &(ClnRecoveryInfo){.sequence = sequence}, &(ClnEmbeddedOptions){0}, error);
     if (store) {
         cln_embedded_scrub(store, &(ClnScrubRequest){FALSE, stop_at_finding, &finding}, NULL, NULL);
         cln_store_close(&store->base, NULL);
@@ -74,11 +72,12 @@ static gboolean verify(const SnapshotCopy *copy, guint64 sequence, GError **erro
     return FALSE;
 }
 
-static gboolean copy_running(const SnapshotCopy *copy, ClnAdminClient *server, GError **error)
+static gboolean copy_running(const SnapshotCopy *copy, const ClnFolder *folder, GSocket *server,
+                             GError **error)
 {
-    const char *checkpoint = cln_admin_begin_checkpoint(server, error);
-    if (!checkpoint)
+    if (!cln_admin_begin_checkpoint(server, error))
         return FALSE;
+    g_autofree char *checkpoint = g_build_filename(folder->data, CLN_CHECKPOINT_FOLDER, NULL);
     g_autoptr(GError) failure = NULL;
     if (copy_files(copy, checkpoint, cln_folder_is_data_file, &failure))
         copy_files(copy, checkpoint, cln_folder_is_log_file, &failure);
@@ -105,7 +104,7 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnSnapshotStat
     if (!cln_files_is_empty(to))
         return cln_invalid(error, "%s is there already; name a new or an empty folder", to);
     g_autoptr(ClnFolder) folder = cln_folder_new(data_dir, NULL);
-    g_autoptr(ClnAdminClient) server = NULL;
+    g_autoptr(GSocket) server = NULL;
     if (!cln_admin_connect(folder->data, &server, error) ||
         !cln_folder_check_has_data(folder, error))
         return FALSE;
@@ -118,7 +117,8 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnSnapshotStat
     if (!cln_files_make_folder(to, error) ||
         !copy_file(&copy, folder->data, CLN_FORMAT_FILE, error))
         return FALSE;
-    if ((server ? copy_running(&copy, server, error) : copy_stopped(&copy, folder, error)) &&
+    if ((server ? copy_running(&copy, folder, server, error)
+                : copy_stopped(&copy, folder, error)) &&
         cln_files_sync_folder(to, error) && cln_files_write(list_path, list->str, error))
         return TRUE;
     cln_files_remove_folder(to);
@@ -171,7 +171,7 @@ static gboolean check_all_listed(const char *from, const char *to, GError **erro
  * file without noticing. */
 static gboolean check_readable(const char *from, const char *copy, GError **error)
 {
-    ClnDb *db = cln_db_open_read_only(copy, copy, 0, cln_row_header_merge, error);
+    ClnDb *db = cln_db_open_read_only(copy, &(ClnRecoveryInfo){0}, error);
     gboolean is_readable = db && cln_db_verify(db, NULL, NULL, error);
     if (db)
         cln_db_close(db, NULL);

@@ -1,11 +1,10 @@
-/* Opens and closes the embedded store, and defines its method table. */
+/* Opens and closes the embedded store, reports its metrics, and defines its method table. */
 #include "base/error.h"
 #include "store/embedded/admin-socket.h"
 #include "store/embedded/catalog.h"
-#include "store/embedded/format/row-header.h"
 #include "store/embedded/maintenance/compaction-filter.h"
 #include "store/embedded/maintenance/syncer.h"
-#include "store/embedded/maintenance/thread.h"
+#include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
 
 enum {
@@ -29,10 +28,9 @@ static ClnEmbedded *store_new(gint64 (*clock)(void))
 
 static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, GError **error)
 {
-    g_auto(ClnTxn) txn = {0};
+    g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
     g_auto(ClnBuffer) key = {0};
     g_auto(ClnBuffer) value = {0};
-    cln_embedded_begin(store, &txn, CLN_BLOCKING);
     store->next_id = 1;
     if (cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_CATALOG), &value))
         store->base.schema =
@@ -47,9 +45,8 @@ static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, 
  * whenever that version was the last to open it, including after a downgrade. */
 static gboolean begin_epoch(ClnEmbedded *store, GError **error)
 {
-    g_auto(ClnTxn) txn = {0};
+    g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
     g_auto(ClnBuffer) key = {0};
-    cln_embedded_begin(store, &txn, CLN_BLOCKING);
     store->timestamp_bounds = cln_timestamp_bounds_load(&txn);
     gint64 last = cln_txn_get_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), 0);
     store->epoch = last + 1;
@@ -69,18 +66,18 @@ ClnEmbedded *cln_embedded_open_offline(const ClnEmbeddedOptions *options, GError
     ClnEmbedded *store = store_new(options->clock);
     ClnCompactionFilter compaction_filter = cln_compaction_filter_for(store);
     store->db = cln_db_open(cln_folder_new(options->data_dir, options->log_dir), options->memory_mb,
-                            &options->tuning, &compaction_filter, cln_row_header_merge, error);
+                            &options->tuning, &compaction_filter, error);
     if (store->db && load_schema(store, options->plugin_dirs, error) && begin_epoch(store, error))
         return store;
     cln_store_close(&store->base, NULL);
     return NULL;
 }
 
-ClnEmbedded *cln_embedded_open_read_only(const char *path, const char *log, guint64 sequence,
+ClnEmbedded *cln_embedded_open_read_only(const char *path, const ClnRecoveryInfo *recovery,
                                          const ClnEmbeddedOptions *options, GError **error)
 {
     ClnEmbedded *store = store_new(options->clock);
-    store->db = cln_db_open_read_only(path, log, sequence, cln_row_header_merge, error);
+    store->db = cln_db_open_read_only(path, recovery, error);
     if (store->db && load_schema(store, options->plugin_dirs, error))
         return store;
     cln_store_close(&store->base, NULL);
@@ -175,6 +172,28 @@ static gboolean check_health(ClnStore *base, GError **error)
     return cln_db_check_health(cln_embedded_of(base)->db, error);
 }
 
+static gsize ignored_writes(ClnEmbedded *store, const ClnFamily *family)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->ignored_mutex);
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(store->ignored, GUINT_TO_POINTER(family->id)));
+}
+
+static void report_metrics(ClnStore *base, ClnMetricFunc report, gpointer data)
+{
+    ClnEmbedded *store = cln_embedded_of(base);
+    g_autoptr(ClnSchema) schema = NULL;
+    cln_store_refresh_schema(base, &schema);
+    g_autoptr(GPtrArray) families = cln_schema_families(schema);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamily *family = families->pdata[i];
+        report(&(ClnMetric){"ignored_writes_total", (double)ignored_writes(store, family),
+                            "Columns dropped on arrival, since a later timestamp was there first.",
+                            family},
+               data);
+    }
+    cln_db_report_metrics(store->db, report, data);
+}
+
 static const ClnStoreMethods methods = {
     .close = close_store,
     .fetch_schema = fetch_schema,
@@ -185,5 +204,5 @@ static const ClnStoreMethods methods = {
     .cas = cln_embedded_cas,
     .read_modify_write = cln_embedded_read_modify_write,
     .timestamp = cln_embedded_timestamp,
-    .admin = {.check_health = check_health, .report_metrics = cln_embedded_report_metrics},
+    .admin = {.check_health = check_health, .report_metrics = report_metrics},
 };

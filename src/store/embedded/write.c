@@ -2,7 +2,7 @@
  * commits them all as one RocksDB batch. */
 #include "base/error.h"
 #include "store/embedded/maintenance/syncer.h"
-#include "store/embedded/maintenance/thread.h"
+#include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
 #include "store/embedded/retype.h"
 #include "store/embedded/rows/index.h"
@@ -190,10 +190,18 @@ static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const WriteStep *
                                    highest);
 }
 
+/* Adds @count to the metric ignored_writes_total of @family. */
+static void count_ignored(ClnEmbedded *store, const ClnFamily *family, guint count)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->ignored_mutex);
+    gpointer id = GUINT_TO_POINTER(family->id);
+    gsize total = GPOINTER_TO_SIZE(g_hash_table_lookup(store->ignored, id)) + count;
+    g_hash_table_insert(store->ignored, id, GSIZE_TO_POINTER(total));
+}
+
 static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes)
 {
-    g_auto(ClnRowEditor) editor = {0};
-    cln_row_editor_init(&editor, &group->txn, &store->next_page_group);
+    g_auto(ClnRowEditor) editor = {&group->txn, &store->next_page_group};
     const WriteStep *steps = (const WriteStep *)(void *)group->steps->data;
     for (guint first = 0, end = 0, count = group->steps->len; first < count; first = end) {
         guint number = steps[first].write;
@@ -211,7 +219,7 @@ static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes
         cln_row_editor_close(&editor);
         group->has_deferred_deletes |= editor.header.n_deferred > 0;
         if (editor.n_ignored && !group->txn.error)
-            cln_embedded_count_ignored(store, editor.row.family, editor.n_ignored);
+            count_ignored(store, editor.row.family, editor.n_ignored);
         if (end == count || steps[end].write != number)
             cln_txn_savepoint(&group->txn, &writes[number]->error);
     }
@@ -226,17 +234,9 @@ static void group_clear(WriteGroup *group)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WriteGroup, group_clear)
 
-static void fail_all(ClnWrite *const *writes, gsize count, const GError *error)
-{
-    for (gsize i = 0; i < count; i++) {
-        if (!writes[i]->error)
-            writes[i]->error = g_error_copy(error);
-    }
-}
-
 static void group_init(WriteGroup *group, ClnEmbedded *store, gsize n_writes, ClnWaitMode mode)
 {
-    cln_embedded_begin(store, &group->txn, mode);
+    group->txn = cln_embedded_begin(store, mode);
     group->steps = g_array_sized_new(FALSE, FALSE, sizeof(WriteStep), 8 * (guint)n_writes);
 }
 
@@ -275,9 +275,13 @@ static void commit_group(ClnEmbedded *store, ClnWrite *const *writes, gsize coun
 {
     g_auto(WriteGroup) group = {0};
     g_autoptr(GError) error = NULL;
-    if (!plan_and_lock(&group, store, writes, count, mode, &error) ||
-        !apply_and_commit(&group, store, writes, &error))
-        fail_all(writes, count, error);
+    if (plan_and_lock(&group, store, writes, count, mode, &error) &&
+        apply_and_commit(&group, store, writes, &error))
+        return;
+    for (gsize i = 0; i < count; i++) {
+        if (!writes[i]->error)
+            writes[i]->error = g_error_copy(error);
+    }
 }
 
 void cln_embedded_write(ClnStore *base, ClnWrite *const *writes, gsize n_writes, ClnWaitMode mode,
@@ -299,10 +303,11 @@ static void add_lock(WriteGroup *group, const ClnSchema *schema, const ClnTarget
     cln_lock_set_add(&group->locks, cln_lock_of(&(ClnRow){target->parent.family, id}));
 }
 
-static gboolean modify_under_locks(ClnEmbedded *store, ClnWrite *write, const ClnTarget *rows,
-                                   gsize n_rows, ClnModifyFunc modify, gpointer data,
-                                   GError **error)
+gboolean cln_embedded_read_modify_write(ClnStore *base, ClnWrite *write, const ClnTarget *rows,
+                                        gsize n_rows, ClnModifyFunc modify, gpointer data,
+                                        GError **error)
 {
+    ClnEmbedded *store = cln_embedded_of(base);
     g_auto(WriteGroup) group = {0};
     group_init(&group, store, 1, CLN_BLOCKING);
     for (gsize i = 0; i < n_rows; i++)
@@ -312,26 +317,19 @@ static gboolean modify_under_locks(ClnEmbedded *store, ClnWrite *write, const Cl
     cln_embedded_lock(store, &group.txn, &group.locks);
     if (!cln_embedded_check_schema(store, write->schema, error) || !modify(data, error))
         return FALSE;
-    if (!write->mutations->len)
-        return TRUE;
-    plan(&group, write, 0);
-    if (!apply_and_commit(&group, store, &write, error))
-        return FALSE;
-    if (!write->error)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&write->error));
-    return FALSE;
-}
-
-gboolean cln_embedded_read_modify_write(ClnStore *base, ClnWrite *write, const ClnTarget *rows,
-                                        gsize n_rows, ClnModifyFunc modify, gpointer data,
-                                        GError **error)
-{
-    ClnEmbedded *store = cln_embedded_of(base);
+    if (write->mutations->len) {
+        plan(&group, write, 0);
+        if (!apply_and_commit(&group, store, &write, error))
+            return FALSE;
+        if (write->error) {
+            g_propagate_error(error, g_steal_pointer(&write->error));
+            return FALSE;
+        }
+    }
+    group_clear(&group); /* unlocks the rows */
     /* This waits for a sync even if it wrote nothing: the answer "not applied" must not depend on
      * another client's write that a loss of power could still undo. */
-    return modify_under_locks(store, write, rows, n_rows, modify, data, error) &&
-           (!store->waits_for_sync || cln_syncer_wait(store->syncer, error));
+    return !store->waits_for_sync || cln_syncer_wait(store->syncer, error);
 }
 
 gint64 cln_embedded_timestamp(ClnStore *base)

@@ -212,7 +212,7 @@ static void damage_row(World *world, const Case *test, GArray *missed)
         &(ClnEmbeddedOptions){world->fixture.dir, .clock = read_clock}, NULL);
     cln_store_refresh_schema(&store->base, &world->fixture.schema);
     Victim victim = {world, world->tables, random_int(world->keys.count)};
-    cln_embedded_begin(store, &victim.txn, CLN_BLOCKING);
+    victim.txn = cln_embedded_begin(store, CLN_BLOCKING);
     cln_row_id_append(store->base.schema->partitioner, world->keys.at[victim.key], &victim.scratch);
     victim.row = (ClnRow){family_in(store->base.schema, victim.table->name),
                           cln_bytes_copy(victim.txn.arena, cln_buffer_bytes(&victim.scratch))};

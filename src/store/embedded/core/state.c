@@ -4,13 +4,8 @@
 
 const ClnFamily *cln_embedded_find_family(const ClnSchema *schema, guint32 id)
 {
-    g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
-    for (guint i = 0; i < families->len; i++) {
-        const ClnFamily *family = families->pdata[i];
-        if (family->id == id)
-            return family;
-    }
-    return NULL;
+    g_autoptr(GHashTable) families = cln_embedded_families_by_id(schema);
+    return g_hash_table_lookup(families, GUINT_TO_POINTER(id));
 }
 
 gboolean cln_embedded_check_schema(ClnEmbedded *store, const ClnSchema *schema, GError **error)
@@ -37,13 +32,4 @@ GHashTable *cln_embedded_families_by_id(const ClnSchema *schema)
         g_hash_table_insert(by_id, GUINT_TO_POINTER(family->id), family);
     }
     return by_id;
-}
-
-gboolean cln_embedded_set_scrubbed(ClnEmbedded *store, GError **error)
-{
-    g_auto(ClnTxn) txn = {0};
-    g_auto(ClnBuffer) key = {0};
-    cln_embedded_begin(store, &txn, CLN_BLOCKING);
-    cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_SCRUBBED), store->epoch);
-    return cln_txn_commit(&txn, error) && cln_db_sync(store->db, error);
 }

@@ -39,12 +39,9 @@ static inline ClnEmbedded *cln_embedded_of(ClnStore *base)
     return (ClnEmbedded *)base;
 }
 
-/* Records durably that the data needs no scrub when it is next opened. */
-gboolean cln_embedded_set_scrubbed(ClnEmbedded *store, GError **error);
-
-static inline void cln_embedded_begin(ClnEmbedded *store, ClnTxn *txn, ClnWaitMode mode)
+static inline ClnTxn cln_embedded_begin(ClnEmbedded *store, ClnWaitMode mode)
 {
-    cln_txn_begin(txn, store->db, store->clock() / G_USEC_PER_SEC, mode);
+    return cln_txn_begin(store->db, store->clock() / G_USEC_PER_SEC, mode);
 }
 
 /* Takes @locks in the wait mode of @txn, which may then change their rows. */

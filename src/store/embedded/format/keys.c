@@ -28,25 +28,17 @@ ClnBytes cln_key_of_meta(ClnBuffer *key, ClnMeta kind)
     return cln_buffer_bytes(key);
 }
 
+ClnBytes cln_key_of_task(ClnBuffer *key, ClnMeta kind, guint32 id)
+{
+    cln_key_of_meta(key, kind);
+    cln_buffer_append_be(key, id, CLN_ID_SIZE);
+    return cln_buffer_bytes(key);
+}
+
 ClnBytes cln_key_of_deferred_delete(ClnBuffer *key, const ClnRow *row)
 {
-    cln_key_of_meta(key, CLN_META_DEFERRED_DELETE);
-    cln_buffer_append_be(key, row->family->id, CLN_ID_SIZE);
+    cln_key_of_task(key, CLN_META_DEFERRED_DELETE, row->family->id);
     cln_buffer_append(key, row->id);
-    return cln_buffer_bytes(key);
-}
-
-ClnBytes cln_key_of_index_build(ClnBuffer *key, guint32 index_id)
-{
-    cln_key_of_meta(key, CLN_META_INDEX_BUILD);
-    cln_buffer_append_be(key, index_id, CLN_ID_SIZE);
-    return cln_buffer_bytes(key);
-}
-
-ClnBytes cln_key_of_purges(ClnBuffer *key, const ClnFamily *family)
-{
-    cln_key_of_meta(key, CLN_META_PURGE);
-    cln_buffer_append_be(key, family->id, CLN_ID_SIZE);
     return cln_buffer_bytes(key);
 }
 

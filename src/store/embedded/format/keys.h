@@ -80,9 +80,8 @@ typedef struct {
 ClnBytes cln_key_start(ClnBuffer *key, ClnCf cf, guint32 id);
 ClnBytes cln_key_of_row(ClnBuffer *key, ClnCf cf, const ClnRow *row);
 ClnBytes cln_key_of_meta(ClnBuffer *key, ClnMeta kind);
+ClnBytes cln_key_of_task(ClnBuffer *key, ClnMeta kind, guint32 id);
 ClnBytes cln_key_of_deferred_delete(ClnBuffer *key, const ClnRow *row);
-ClnBytes cln_key_of_index_build(ClnBuffer *key, guint32 index_id);
-ClnBytes cln_key_of_purges(ClnBuffer *key, const ClnFamily *family);
 ClnBytes cln_key_of_timestamp_bound(ClnBuffer *key, guint8 which);
 ClnBytes cln_key_of_page(ClnBuffer *key, const ClnFamily *family, guint64 page_group,
                          ClnBytes last);

@@ -47,7 +47,9 @@ void cln_row_header_encode_start(const ClnRowHeader *header, ClnBuffer *out);
 /* Appends a merge operand that puts @cells. */
 void cln_merge_operand_encode(const ClnCellArray *cells, ClnBuffer *out);
 
-/* The merge operator; see ClnMergeFunc. */
+/* The merge operator. Applies @operands, oldest first, to the row header @record, and puts the
+ * result in @out. If @record is absent, the result also serves as one operand that combines them
+ * all. Returns FALSE for malformed input. */
 gboolean cln_row_header_merge(ClnBytes record, const ClnBytes *operands, gsize n_operands,
                               ClnBuffer *out);
 

@@ -1,6 +1,7 @@
 #include "store/embedded/maintenance/syncer.h"
 
 #include "base/latch.h"
+#include "store/methods.h"
 
 enum {
     RETRY_US = G_USEC_PER_SEC,
@@ -95,17 +96,12 @@ void cln_syncer_request(ClnSyncer *syncer, ClnWrite *write, ClnWriteDoneFunc don
         g_cond_signal(&syncer->wanted);
 }
 
-static void count_down(ClnWrite *write G_GNUC_UNUSED, gpointer latch)
-{
-    cln_latch_count_down(latch);
-}
-
 gboolean cln_syncer_wait(ClnSyncer *syncer, GError **error)
 {
     ClnWrite nothing = {0};
     ClnLatch latch;
     cln_latch_init(&latch, 1);
-    cln_syncer_request(syncer, &nothing, count_down, &latch);
+    cln_syncer_request(syncer, &nothing, cln_write_count_down, &latch);
     cln_latch_wait(&latch);
     if (nothing.error)
         g_propagate_error(error, nothing.error);

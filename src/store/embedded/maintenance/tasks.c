@@ -1,5 +1,6 @@
 #include "store/embedded/maintenance/tasks.h"
 
+#include "base/ordered.h"
 #include "store/embedded/rows/cursor.h"
 #include "store/embedded/rows/index.h"
 #include "store/embedded/rows/mutate.h"
@@ -9,7 +10,24 @@ enum {
     ROWS_AT_ONCE = 128,
     CELLS_AT_ONCE = 4096,
     PAGES_AT_ONCE = 64,
+    RETRY_AFTER_SECONDS = 5,
+    /* The pause after a suggested compaction, as a multiple of its duration. */
+    PAUSE_PER_COMPACTION = 10,
 };
+
+struct ClnMaintenance {
+    ClnEmbedded *store;
+    GThread *thread;
+    GMutex working; /* held for each pass over the tasks */
+    GMutex mutex;
+    GCond changed;
+    gboolean woken;
+    ClnBuffer compact_prefix; /* the suggested compaction; empty if none is pending */
+    gint64 compact_after;     /* the end of that pause, in monotonic time */
+    gint stopping;
+};
+
+/* Tasks */
 
 typedef struct {
     ClnEmbedded *store;
@@ -20,8 +38,7 @@ typedef struct {
     ClnSchema *schema;
     ClnLockSet locks;
     ClnTxn txn;
-    const ClnColumnDef *column; /* the column whose index is being built */
-    guint work;                 /* how many cells or pages this step has done */
+    guint work; /* how many cells or pages this step has done */
 } MaintenanceTask;
 
 static void task_clear(MaintenanceTask *task)
@@ -32,20 +49,13 @@ static void task_clear(MaintenanceTask *task)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MaintenanceTask, task_clear)
 
-/* Returns the family that has @id, or that has an index with @id. In that case, sets @column
- * too. */
-static const ClnFamily *find_owner(const GPtrArray *families, guint32 id,
-                                   const ClnColumnDef **column)
+/* Returns the family that has @id, or that has an index with @id. */
+static const ClnFamily *find_owner(const GPtrArray *families, guint32 id)
 {
-    for (guint f = 0; f < families->len; f++) {
-        const ClnFamily *family = families->pdata[f];
-        if (family->id == id)
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamily *family = families->pdata[i];
+        if (family->id == id || cln_index_find(family->columns, id))
             return family;
-        for (guint c = 0; c < family->columns->len; c++) {
-            *column = family->columns->pdata[c];
-            if ((*column)->index_id == id)
-                return family;
-        }
     }
     return NULL;
 }
@@ -63,9 +73,8 @@ static void continue_delete(MaintenanceTask *task, const ClnFamily *family)
     cln_lock_set_add(&task->locks, cln_lock_of(&row));
     if (!lock_rows(task))
         return;
-    g_auto(ClnRowEditor) editor = {0};
+    g_auto(ClnRowEditor) editor = {&task->txn, &task->store->next_page_group};
     g_auto(ClnBuffer) scratch = {0};
-    cln_row_editor_init(&editor, &task->txn, &task->store->next_page_group);
     cln_row_editor_open(&editor, row);
     cln_mutate_continue_delete(&editor, &scratch);
     cln_row_editor_close(&editor);
@@ -116,12 +125,12 @@ static void walk(MaintenanceTask *task, const ClnFamily *family, RowVisitor visi
  * each row once. */
 static gboolean index_row(MaintenanceTask *task, const ClnRow *row, ClnBuffer *from)
 {
-    g_auto(ClnCursor) cursor = {0};
+    g_auto(ClnCursor) cursor = {&task->txn, row->family};
     ClnCell cell;
-    cln_cursor_init(&cursor, &task->txn, row->family);
     cln_cursor_open(&cursor, row->id);
     if (!cln_family_is_table(row->family)) {
-        if (cln_cursor_find(&cursor, cln_buffer_bytes(&task->column->sort_key), &cell))
+        const ClnColumnDef *column = cln_index_find(row->family->columns, task->id);
+        if (cln_cursor_find(&cursor, cln_buffer_bytes(&column->sort_key), &cell))
             cln_index_update(&task->txn, row, NULL, &cell);
         return TRUE;
     }
@@ -138,8 +147,7 @@ static gboolean index_row(MaintenanceTask *task, const ClnRow *row, ClnBuffer *f
 
 static gboolean purge_row(MaintenanceTask *task, const ClnRow *row, ClnBuffer *from)
 {
-    g_auto(ClnRowEditor) editor = {0};
-    cln_row_editor_init(&editor, &task->txn, &task->store->next_page_group);
+    g_auto(ClnRowEditor) editor = {&task->txn, &task->store->next_page_group};
     cln_row_editor_open(&editor, *row);
     gboolean is_done;
     while (!(is_done = cln_mutate_purge_dropped(&editor, from)) && ++task->work < PAGES_AT_ONCE)
@@ -165,14 +173,14 @@ static void reclaim(MaintenanceTask *task)
 static gboolean take_step(MaintenanceTask *task, ClnMeta kind)
 {
     g_autoptr(GPtrArray) served = cln_schema_families(task->schema);
-    const ClnFamily *family = find_owner(served, task->id, &task->column);
+    const ClnFamily *family = find_owner(served, task->id);
     if (kind == CLN_META_RECLAIM)
         reclaim(task);
     else if (family && kind == CLN_META_DEFERRED_DELETE)
         continue_delete(task, family);
     else if (family && cln_index_has_types(family))
         walk(task, family, kind == CLN_META_PURGE ? purge_row : index_row);
-    else if (family || find_owner(task->schema->retired, task->id, &task->column))
+    else if (family || find_owner(task->schema->retired, task->id))
         return FALSE;
     else
         cln_txn_delete(&task->txn, task->record.key);
@@ -187,12 +195,14 @@ static ClnSchema *committed_schema(ClnEmbedded *store)
     return cln_schema_ref(store->base.schema);
 }
 
-static gboolean step_tasks_of_kind(ClnEmbedded *store, ClnMeta kind, const gint *stopping,
-                                   gboolean *progressed, GError **error)
+/* Takes one step of each task of @kind. Sets *@progressed if any of them could take one. */
+static gboolean step_tasks(ClnMaintenance *maintenance, ClnMeta kind, gboolean *progressed,
+                           GError **error)
 {
-    g_auto(ClnTxn) list = {0};
+    ClnEmbedded *store = maintenance->store;
+    const gint *stopping = &maintenance->stopping;
+    g_auto(ClnTxn) list = cln_embedded_begin(store, CLN_BLOCKING);
     g_auto(ClnBuffer) key = {0};
-    cln_embedded_begin(store, &list, CLN_BLOCKING);
     cln_key_of_meta(&key, kind);
     for (ClnRecord found;
          !g_atomic_int_get(stopping) && cln_txn_next(&list, &key, META_SIZE, &found);) {
@@ -203,7 +213,7 @@ static gboolean step_tasks_of_kind(ClnEmbedded *store, ClnMeta kind, const gint 
             (guint32)cln_load_be(found.key.data + META_SIZE, CLN_ID_SIZE),
             cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE),
             committed_schema(store)};
-        cln_embedded_begin(store, &task.txn, CLN_BLOCKING);
+        task.txn = cln_embedded_begin(store, CLN_BLOCKING);
         *progressed |= take_step(&task, kind);
         if (!cln_txn_commit(&task.txn, error))
             return FALSE;
@@ -211,13 +221,109 @@ static gboolean step_tasks_of_kind(ClnEmbedded *store, ClnMeta kind, const gint 
     return cln_txn_check(&list, error);
 }
 
-gboolean cln_maintenance_tasks_step(ClnEmbedded *store, const gint *stopping, gboolean *progressed,
-                                    GError **error)
+gboolean cln_maintenance_finish_tasks(ClnMaintenance *maintenance, GError **error)
 {
-    *progressed = FALSE;
-    return step_tasks_of_kind(store, CLN_META_DEFERRED_DELETE, stopping, progressed, error) &&
-           step_tasks_of_kind(store, CLN_META_INDEX_BUILD, stopping, progressed, error) &&
-           step_tasks_of_kind(store, CLN_META_PURGE, stopping, progressed, error) &&
-           (*progressed ||
-            step_tasks_of_kind(store, CLN_META_RECLAIM, stopping, progressed, error));
+    for (gboolean progressed = TRUE; progressed && !g_atomic_int_get(&maintenance->stopping);) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->working);
+        progressed = FALSE;
+        if (!step_tasks(maintenance, CLN_META_DEFERRED_DELETE, &progressed, error) ||
+            !step_tasks(maintenance, CLN_META_INDEX_BUILD, &progressed, error) ||
+            !step_tasks(maintenance, CLN_META_PURGE, &progressed, error) ||
+            (!progressed && !step_tasks(maintenance, CLN_META_RECLAIM, &progressed, error)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* The thread */
+
+/* Waits to be woken or, after a failure, for the time to retry. Returns FALSE to end the thread. */
+static gboolean wait_for_work(ClnMaintenance *maintenance, gboolean has_failed)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->mutex);
+    gint64 retry_at = g_get_monotonic_time() + RETRY_AFTER_SECONDS * G_TIME_SPAN_SECOND;
+    while ((has_failed || !maintenance->woken) && !g_atomic_int_get(&maintenance->stopping)) {
+        if (!has_failed)
+            g_cond_wait(&maintenance->changed, &maintenance->mutex);
+        else if (!g_cond_wait_until(&maintenance->changed, &maintenance->mutex, retry_at))
+            break;
+    }
+    maintenance->woken = FALSE;
+    return !g_atomic_int_get(&maintenance->stopping);
+}
+
+static void compact_suggested(ClnMaintenance *maintenance)
+{
+    g_auto(ClnBuffer) from = {0};
+    g_auto(ClnBuffer) to = {0};
+    g_mutex_lock(&maintenance->mutex);
+    cln_buffer_set(&from, cln_buffer_bytes(&maintenance->compact_prefix));
+    g_mutex_unlock(&maintenance->mutex);
+    if (!from.len)
+        return;
+    cln_buffer_set(&to, cln_buffer_bytes(&from));
+    cln_prefix_successor(&to);
+    gint64 started = g_get_monotonic_time();
+    cln_db_compact(maintenance->store->db, from.data[0],
+                   (ClnInterval){cln_bytes_after(cln_buffer_bytes(&from), 1),
+                                 cln_bytes_after(cln_buffer_bytes(&to), 1)});
+    gint64 now = g_get_monotonic_time();
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->mutex);
+    maintenance->compact_prefix.len = 0;
+    maintenance->compact_after = now + PAUSE_PER_COMPACTION * (now - started);
+}
+
+static gpointer run(gpointer data)
+{
+    ClnMaintenance *maintenance = data;
+    gboolean has_failed = FALSE;
+    do {
+        g_autoptr(GError) error = NULL;
+        if (!cln_maintenance_finish_tasks(maintenance, &error) && !has_failed)
+            g_warning("background work is held up, and will be tried again: %s", error->message);
+        has_failed = error != NULL;
+        compact_suggested(maintenance);
+    } while (wait_for_work(maintenance, has_failed));
+    return NULL;
+}
+
+ClnMaintenance *cln_maintenance_start(ClnEmbedded *store)
+{
+    ClnMaintenance *maintenance = g_new0(ClnMaintenance, 1);
+    maintenance->store = store;
+    g_mutex_init(&maintenance->working);
+    g_mutex_init(&maintenance->mutex);
+    g_cond_init(&maintenance->changed);
+    maintenance->thread = g_thread_new("maintenance", run, maintenance);
+    return maintenance;
+}
+
+void cln_maintenance_wake(ClnMaintenance *maintenance)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->mutex);
+    maintenance->woken = TRUE;
+    g_cond_signal(&maintenance->changed);
+}
+
+void cln_maintenance_suggest_compaction(ClnMaintenance *maintenance, ClnBytes prefix)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->mutex);
+    if (maintenance->compact_prefix.len || g_get_monotonic_time() < maintenance->compact_after)
+        return;
+    cln_buffer_set(&maintenance->compact_prefix, prefix);
+    maintenance->woken = TRUE;
+    g_cond_signal(&maintenance->changed);
+}
+
+void cln_maintenance_stop(ClnMaintenance *maintenance)
+{
+    g_atomic_int_set(&maintenance->stopping, TRUE);
+    cln_maintenance_wake(maintenance);
+    cln_db_interrupt(maintenance->store->db);
+    g_thread_join(maintenance->thread);
+    g_mutex_clear(&maintenance->working);
+    g_mutex_clear(&maintenance->mutex);
+    g_cond_clear(&maintenance->changed);
+    cln_buffer_clear(&maintenance->compact_prefix);
+    g_free(maintenance);
 }

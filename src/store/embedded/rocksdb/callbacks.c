@@ -1,4 +1,5 @@
 /* Adapts the store's compaction filter and merge operator to RocksDB's C callbacks. */
+#include "store/embedded/format/row-header.h"
 #include "store/embedded/rocksdb/private.h"
 
 /* The compaction filter */
@@ -49,17 +50,17 @@ filter_new(void *pattern, rocksdb_compactionfiltercontext_t *context G_GNUC_UNUS
 
 /* The merge operator */
 
-static char *full_merge(void *data, const char *key G_GNUC_UNUSED, size_t key_len G_GNUC_UNUSED,
-                        const char *value, size_t value_len, const char *const *operands,
-                        const size_t *operand_lens, int count, unsigned char *success,
-                        size_t *merged_len)
+static char *full_merge(void *data G_GNUC_UNUSED, const char *key G_GNUC_UNUSED,
+                        size_t key_len G_GNUC_UNUSED, const char *value, size_t value_len,
+                        const char *const *operands, const size_t *operand_lens, int count,
+                        unsigned char *success, size_t *merged_len)
 {
-    const ClnDb *db = data;
     g_autofree ClnBytes *decoded = g_new(ClnBytes, count);
     for (int i = 0; i < count; i++)
         decoded[i] = cln_bytes(operands[i], operand_lens[i]);
     ClnBuffer merged = {0};
-    *success = db->merge(cln_bytes(value, value_len), decoded, (gsize)count, &merged) != FALSE;
+    *success =
+        cln_row_header_merge(cln_bytes(value, value_len), decoded, (gsize)count, &merged) != FALSE;
     *merged_len = merged.len;
     return (char *)merged.data;
 }
@@ -89,6 +90,6 @@ void cln_db_install_callbacks(rocksdb_options_t *options, const ClnDb *db, ClnCf
                                                         filter_new, callback_name));
     if (cf == CLN_CF_HEADERS)
         rocksdb_options_set_merge_operator(
-            options, rocksdb_mergeoperator_create((void *)db, free_nothing, full_merge,
-                                                  partial_merge, free_merged, callback_name));
+            options, rocksdb_mergeoperator_create(NULL, free_nothing, full_merge, partial_merge,
+                                                  free_merged, callback_name));
 }

@@ -68,11 +68,6 @@ gboolean cln_db_delete_range(ClnDb *db, ClnCf cf, ClnInterval keys, GError **err
     return written;
 }
 
-gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes operand, ClnBuffer *out)
-{
-    return db->merge(record, &operand, 1, out);
-}
-
 /* Statistics and maintenance */
 
 static guint64 free_bytes_in(const char *path)
@@ -81,23 +76,45 @@ static guint64 free_bytes_in(const char *path)
     return statvfs(path, &disk) ? 0 : (guint64)disk.f_bavail * disk.f_frsize;
 }
 
-ClnDbStats cln_db_stats(ClnDb *db)
+static guint64 sum_of_cfs(const ClnDb *db, const char *property)
 {
-    ClnDbStats stats = {
-        .disk_free_bytes = MIN(free_bytes_in(db->folder->data), free_bytes_in(db->folder->log)),
-        .compactions_running = cln_db_property(db, 0, "rocksdb.num-running-compactions") +
-                               cln_db_property(db, 0, "rocksdb.num-running-flushes"),
-        .is_throttled = cln_db_property(db, 0, "rocksdb.actual-delayed-write-rate") ||
-                        cln_db_property(db, 0, "rocksdb.is-write-stopped"),
-        .cache = cln_cache_stats(db->cache),
+    guint64 sum = 0;
+    for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++)
+        sum += cln_db_property(db, cf, property);
+    return sum;
+}
+
+guint64 cln_db_disk_bytes(const ClnDb *db)
+{
+    return sum_of_cfs(db, "rocksdb.total-sst-files-size");
+}
+
+void cln_db_report_metrics(ClnDb *db, ClnMetricFunc report, gpointer data)
+{
+    guint64 free_bytes = MIN(free_bytes_in(db->folder->data), free_bytes_in(db->folder->log));
+    guint64 running = cln_db_property(db, 0, "rocksdb.num-running-compactions") +
+                      cln_db_property(db, 0, "rocksdb.num-running-flushes");
+    gboolean is_throttled = cln_db_property(db, 0, "rocksdb.actual-delayed-write-rate") ||
+                            cln_db_property(db, 0, "rocksdb.is-write-stopped");
+    ClnCacheStats cache = cln_cache_stats(db->cache);
+    const ClnMetric metrics[] = {
+        {"disk_bytes", (double)cln_db_disk_bytes(db), "Size of the data files."},
+        {"disk_free_bytes", (double)free_bytes,
+         "Room left for the data or the log, whichever has less."},
+        {"unflushed_bytes", (double)sum_of_cfs(db, "rocksdb.cur-size-all-mem-tables"),
+         "Memory in writes that are in no data file yet."},
+        {"compactions_running", (double)running, "Compactions and flushes under way."},
+        {"compaction_backlog_bytes",
+         (double)sum_of_cfs(db, "rocksdb.estimate-pending-compaction-bytes"),
+         "Estimated size of what waits for compaction."},
+        {"writes_throttled", is_throttled, "1 while writes wait for compaction."},
+        {"cache_bytes", (double)cache.bytes, "Memory in cached rows and pages."},
+        {"cache_capacity_bytes", (double)cache.capacity, "The most memory the cache takes."},
+        {"cache_hits_total", (double)cache.hits, "Lookups that the cache answered."},
+        {"cache_misses_total", (double)cache.misses, "Lookups that the cache did not answer."},
     };
-    for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++) {
-        stats.disk_bytes += cln_db_property(db, cf, "rocksdb.total-sst-files-size");
-        stats.unflushed_bytes += cln_db_property(db, cf, "rocksdb.cur-size-all-mem-tables");
-        stats.compaction_backlog +=
-            cln_db_property(db, cf, "rocksdb.estimate-pending-compaction-bytes");
-    }
-    return stats;
+    for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++)
+        report(&metrics[i], data);
 }
 
 static gboolean verify_cf(ClnDb *db, ClnCf cf, ClnVerifyProgressFunc progress, gpointer data,

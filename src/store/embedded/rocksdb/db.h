@@ -3,8 +3,9 @@
  * Ownership: cln_db_close frees a database. Threads: any. */
 #pragma once
 
+#include "store/admin.h"
 #include "store/embedded/cache/cache.h"
-#include "store/embedded/log/folder.h"
+#include "store/embedded/log/sync.h"
 #include "store/embedded/rocksdb/tuning.h"
 
 /* A compaction filter. @begin makes the state for one compaction, which one thread then passes to
@@ -23,24 +24,16 @@ typedef struct {
     gpointer data;
 } ClnCompactionFilter;
 
-/* A merge operator. Applies @operands, oldest first, to the row header @record, and puts the result
- * in the empty buffer @out. If @record is absent, the result also serves as one operand that
- * combines them all. Returns FALSE for malformed input. */
-typedef gboolean (*ClnMergeFunc)(ClnBytes record, const ClnBytes *operands, gsize n_operands,
-                                 ClnBuffer *out);
-
 typedef struct ClnDb ClnDb;
 
 /* Takes over @folder, locks it, and recovers the log. A new folder gets an empty database. */
 ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning,
-                   const ClnCompactionFilter *compaction_filter, ClnMergeFunc merge,
-                   GError **error);
+                   const ClnCompactionFilter *compaction_filter, GError **error);
 
-/* Opens the database in the folder @path, with its log in @log, and changes no file. Fails unless
- * recovery reaches the sequence number @sequence. If a server is writing there, the opening may
- * fail. */
-ClnDb *cln_db_open_read_only(const char *path, const char *log, guint64 sequence,
-                             ClnMergeFunc merge, GError **error);
+/* Opens the database in the folder @path, and changes no file. Its log is the unclosed one of
+ * @recovery, or else in @path. Fails unless replaying it reaches the sequence number of @recovery.
+ * If a server is writing there, the opening may fail. */
+ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, GError **error);
 
 /* Reads every record, which verifies the checksums. @progress, which may be NULL, is given the size
  * of each record, and stops the verification by failing. */
@@ -53,23 +46,17 @@ gboolean cln_db_check_version(const char *version, GError **error);
 /* Works around bugs of the versions that are accepted. Call it every few seconds. */
 void cln_db_avoid_bugs(ClnDb *db);
 
-gboolean cln_db_merge(const ClnDb *db, ClnBytes record, ClnBytes operand, ClnBuffer *out);
-
 /* Cancels manual compactions. Only cln_db_close may follow. */
 void cln_db_interrupt(ClnDb *db);
 gboolean cln_db_close(ClnDb *db, GError **error);
 
 const ClnFolder *cln_db_folder(const ClnDb *db);
 
-/* ../metrics.c says what each of these means. */
-typedef struct {
-    guint64 disk_bytes, disk_free_bytes, unflushed_bytes;
-    guint64 compaction_backlog, compactions_running;
-    gboolean is_throttled;
-    ClnCacheStats cache;
-} ClnDbStats;
+/* The size of the data files. */
+guint64 cln_db_disk_bytes(const ClnDb *db);
 
-ClnDbStats cln_db_stats(ClnDb *db);
+/* As in store/admin.h. docs/operations.md lists the metrics. */
+void cln_db_report_metrics(ClnDb *db, ClnMetricFunc report, gpointer data);
 gboolean cln_db_check_health(ClnDb *db, GError **error);
 
 /* Syncs the commit log. After a failure, writes are refused until a later call succeeds. */

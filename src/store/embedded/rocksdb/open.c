@@ -15,16 +15,15 @@ typedef enum {
     READ_ONLY, /* changes no file */
 } OpenMode;
 
-static gboolean open_rocks(ClnDb *db, const char *log, ClnMemoryBudget budget, OpenMode mode,
-                           GError **error)
+static gboolean open_rocks(ClnDb *db, const char *log, OpenMode mode, GError **error)
 {
-    rocksdb_options_t *common = cln_db_options(budget, log), *options[CLN_CF_COUNT];
+    rocksdb_options_t *common = cln_db_options(db->budget, log), *options[CLN_CF_COUNT];
     /* Only a new store may be created. If a file was lost, starting anew would delete the rest. */
     rocksdb_options_set_create_if_missing(common, db->folder->is_new);
     rocksdb_options_set_create_missing_column_families(common, db->folder->is_new);
-    rocksdb_cache_t *cache = rocksdb_cache_create_lru(budget.block_cache);
+    rocksdb_cache_t *cache = rocksdb_cache_create_lru(db->budget.block_cache);
     for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++) {
-        options[cf] = cln_db_cf_options(cf, budget, common, cache);
+        options[cf] = cln_db_cf_options(cf, db->budget, common, cache);
         cln_db_install_callbacks(options[cf], db, cf);
     }
 
@@ -70,12 +69,11 @@ static gboolean refuse_log(const ClnFolder *folder, const char *log, GError **er
 
 /* RocksDB deletes a log once it has replayed what it can. So a read-only opening checks first that
  * the replay reaches the last synced write. */
-static gboolean check_unclosed_log(ClnDb *db, const ClnRecoveryInfo *recovery,
-                                   ClnMemoryBudget budget, GError **error)
+static gboolean check_unclosed_log(ClnDb *db, const ClnRecoveryInfo *recovery, GError **error)
 {
     if (!recovery->unclosed_log || !recovery->sequence)
         return TRUE;
-    if (!open_rocks(db, recovery->unclosed_log, budget, READ_ONLY, error))
+    if (!open_rocks(db, recovery->unclosed_log, READ_ONLY, error))
         return FALSE;
     guint64 reached = rocksdb_get_latest_sequence_number(db->rocks);
     close_rocks(db);
@@ -83,13 +81,12 @@ static gboolean check_unclosed_log(ClnDb *db, const ClnRecoveryInfo *recovery,
 }
 
 /* If the log's folder has been changed since the crash, flushes the old log into data files. */
-static gboolean replay_moved_log(ClnDb *db, const ClnRecoveryInfo *recovery, ClnMemoryBudget budget,
-                                 GError **error)
+static gboolean replay_moved_log(ClnDb *db, const ClnRecoveryInfo *recovery, GError **error)
 {
     g_autofree char *log = g_canonicalize_filename(db->folder->log, NULL);
     if (!recovery->unclosed_log || g_str_equal(recovery->unclosed_log, log))
         return TRUE;
-    if (!open_rocks(db, recovery->unclosed_log, budget, READ_WRITE, error))
+    if (!open_rocks(db, recovery->unclosed_log, READ_WRITE, error))
         return FALSE;
     gboolean flushed = cln_db_flush(db, error);
     close_rocks(db);
@@ -98,17 +95,15 @@ static gboolean replay_moved_log(ClnDb *db, const ClnRecoveryInfo *recovery, Cln
 
 /* Opening and closing */
 
-static gboolean open_folder(ClnDb *db, ClnMemoryBudget budget, GError **error)
+static gboolean open_folder(ClnDb *db, GError **error)
 {
     ClnFolder *folder = db->folder;
     g_auto(ClnRecoveryInfo) recovery = {0};
     if (!cln_folder_lock_data(folder, error) || !cln_folder_check_restored(folder, error) ||
         !cln_recovery_info_read(&recovery, folder, error) || !cln_folder_lock_log(folder, error) ||
-        !check_unclosed_log(db, &recovery, budget, error) ||
-        !replay_moved_log(db, &recovery, budget, error) ||
+        !check_unclosed_log(db, &recovery, error) || !replay_moved_log(db, &recovery, error) ||
         !cln_recovery_check_log(&recovery, folder, error) ||
-        !open_rocks(db, folder->log, budget, READ_WRITE, error) ||
-        !cln_db_check_library(db, error) ||
+        !open_rocks(db, folder->log, READ_WRITE, error) || !cln_db_check_library(db, error) ||
         (folder->is_new && !cln_folder_write_format(folder, error)))
         return FALSE;
     db->log_sync = cln_log_sync_begin(folder, error);
@@ -130,12 +125,12 @@ static void db_free(ClnDb *db)
     g_free(db);
 }
 
-static ClnDb *db_new(ClnFolder *folder, ClnMemoryBudget budget, ClnMergeFunc merge)
+static ClnDb *db_new(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning)
 {
     ClnDb *db = g_new0(ClnDb, 1);
     db->folder = folder;
-    db->cache = cln_cache_new(budget.record_cache);
-    db->merge = merge;
+    db->budget = cln_memory_budget_of(memory_mb, tuning);
+    db->cache = cln_cache_new(db->budget.record_cache);
     db->blocking_write = rocksdb_writeoptions_create();
     db->nonblocking_write = rocksdb_writeoptions_create();
     rocksdb_writeoptions_set_no_slowdown(db->nonblocking_write, TRUE);
@@ -145,25 +140,23 @@ static ClnDb *db_new(ClnFolder *folder, ClnMemoryBudget budget, ClnMergeFunc mer
 }
 
 ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning,
-                   const ClnCompactionFilter *compaction_filter, ClnMergeFunc merge, GError **error)
+                   const ClnCompactionFilter *compaction_filter, GError **error)
 {
-    ClnMemoryBudget budget = cln_memory_budget_of(memory_mb, tuning);
-    ClnDb *db = db_new(folder, budget, merge);
+    ClnDb *db = db_new(folder, memory_mb, tuning);
     db->compaction_filter = *compaction_filter;
     db->always_cache_only = tuning->always_cache_only;
-    if (open_folder(db, budget, error))
+    if (open_folder(db, error))
         return db;
     db_free(db);
     return NULL;
 }
 
-ClnDb *cln_db_open_read_only(const char *path, const char *log, guint64 sequence,
-                             ClnMergeFunc merge, GError **error)
+ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, GError **error)
 {
-    ClnMemoryBudget budget = cln_memory_budget_of(READ_ONLY_MB, &(ClnEmbeddedTuning){0});
-    ClnDb *db = db_new(cln_folder_new_at(path, log), budget, merge);
-    if (open_rocks(db, log, budget, READ_ONLY, error) &&
-        (rocksdb_get_latest_sequence_number(db->rocks) >= sequence ||
+    const char *log = recovery->unclosed_log ? recovery->unclosed_log : path;
+    ClnDb *db = db_new(cln_folder_new_at(path, log), READ_ONLY_MB, &(ClnEmbeddedTuning){0});
+    if (open_rocks(db, log, READ_ONLY, error) &&
+        (rocksdb_get_latest_sequence_number(db->rocks) >= recovery->sequence ||
          cln_fail(error, CLN_ERROR_SYSTEM, "the commit log lacks writes that were synced")))
         return db;
     db_free(db);

@@ -3,12 +3,24 @@
 
 #include <rocksdb/c.h>
 
-#include "store/embedded/log/sync.h"
 #include "store/embedded/rocksdb/db.h"
-#include "store/embedded/rocksdb/disk-monitor.h"
 
 /* Expands to the pointer and the length of @key without its CF byte, as RocksDB takes them. */
 #define CLN_ROCKSDB_KEY(key) (const char *)(key).data + 1, (key).len - 1
+
+/* How MemoryInMB is divided. All sizes are in bytes. */
+typedef struct {
+    gsize record_cache;
+    gsize block_cache;
+    gsize write_buffer;          /* the size of one memtable */
+    const char *rocksdb_options; /* see ClnEmbeddedTuning; may be NULL */
+} ClnMemoryBudget;
+
+/* How long lookups have lately waited for the disk; see reader.c. Times are monotonic. */
+typedef struct {
+    _Atomic gint64 busy_until;
+    _Atomic gint64 window_start, waited; /* the wait since that start, in microseconds */
+} ClnDiskMonitor;
 
 struct ClnDb {
     rocksdb_t *rocks;
@@ -16,7 +28,7 @@ struct ClnDb {
     rocksdb_writeoptions_t *blocking_write, *nonblocking_write;
     ClnFolder *folder;
     ClnCompactionFilter compaction_filter;
-    ClnMergeFunc merge;
+    ClnMemoryBudget budget;
     ClnCache *cache;
     ClnDiskMonitor disk;
     gboolean always_cache_only; /* see ClnEmbeddedTuning */
@@ -59,14 +71,6 @@ void cln_db_fill_memtable(ClnDb *db);
 void cln_db_after_write(ClnDb *db, rocksdb_writebatch_t *batch);
 
 /* options.c */
-
-/* How MemoryInMB is divided. All sizes are in bytes. */
-typedef struct {
-    gsize record_cache;
-    gsize block_cache;
-    gsize write_buffer;          /* the size of one memtable */
-    const char *rocksdb_options; /* see ClnEmbeddedTuning; may be NULL */
-} ClnMemoryBudget;
 
 ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning);
 

@@ -1,11 +1,19 @@
 #include "store/embedded/rocksdb/reader.h"
 
+#include <sys/resource.h>
+
 #include "base/error.h"
 #include "base/ordered.h"
 #include "store/embedded/rocksdb/private.h"
 
 enum {
     MEMORY_ONLY = 1, /* RocksDB's kBlockCacheTier */
+
+    SLOW_LOOKUP_US = 100,
+    /* A few short waits cost less than handing every read to a worker. */
+    MAX_WAIT_PER_WINDOW_US = 5000,
+    WINDOW_US = G_USEC_PER_SEC / 10,
+    STAYS_BUSY_US = G_USEC_PER_SEC,
 };
 
 typedef struct ClnDbIterator {
@@ -43,6 +51,40 @@ void cln_db_reader_take_snapshot(ClnDbReader *reader)
     reader->snapshot = rocksdb_create_snapshot(reader->db->rocks);
 }
 
+/* Waits for the disk. While the files are in the kernel's page cache, reading them on an event loop
+ * is cheaper than a hand-off to a worker thread. Once they are not, the event loops must stop. */
+
+static void record_wait(ClnDiskMonitor *disk, gint64 started, gint64 now)
+{
+    if (started - disk->window_start > WINDOW_US) {
+        disk->window_start = started;
+        disk->waited = 0;
+    }
+    disk->waited += now - started;
+    if (disk->waited > MAX_WAIT_PER_WINDOW_US)
+        disk->busy_until = now + STAYS_BUSY_US;
+}
+
+/* Call this right after a lookup, on its thread. A lookup is also slow if its thread was preempted,
+ * so it counts only if the thread read blocks. */
+static void record_lookup(ClnDiskMonitor *disk, gint64 started)
+{
+    static _Thread_local long blocks_read;
+    gint64 now = g_get_monotonic_time();
+    struct rusage usage;
+    if (now - started < SLOW_LOOKUP_US || getrusage(RUSAGE_THREAD, &usage))
+        return;
+    if (usage.ru_inblock > blocks_read)
+        record_wait(disk, started, now);
+    blocks_read = usage.ru_inblock;
+}
+
+/* Whether, within the last second, lookups have waited for more than 5 ms in 100. */
+static gboolean is_disk_busy(const ClnDiskMonitor *disk)
+{
+    return disk->busy_until && g_get_monotonic_time() < disk->busy_until;
+}
+
 /* RocksDB */
 
 static rocksdb_readoptions_t *new_options(ClnDbReader *reader)
@@ -50,7 +92,7 @@ static rocksdb_readoptions_t *new_options(ClnDbReader *reader)
     const ClnDb *db = reader->db;
     rocksdb_readoptions_t *options = cln_db_read_options();
     rocksdb_readoptions_set_snapshot(options, reader->snapshot);
-    if (reader->mode == CLN_NONBLOCKING && (db->always_cache_only || cln_disk_is_busy(&db->disk))) {
+    if (reader->mode == CLN_NONBLOCKING && (db->always_cache_only || is_disk_busy(&db->disk))) {
         rocksdb_readoptions_set_read_tier(options, MEMORY_ONLY);
         reader->is_cache_only = TRUE;
     }
@@ -66,7 +108,7 @@ static gboolean get_stored(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, 
     rocksdb_pinnableslice_t *found =
         rocksdb_get_pinned_cf(reader->db->rocks, reader->read, reader->db->cfs[key.data[0]],
                               CLN_ROCKSDB_KEY(key), &status);
-    cln_disk_record_lookup(&reader->db->disk, started);
+    record_lookup(&reader->db->disk, started);
     if (!cln_db_check(status, "read", error) || !found)
         return FALSE;
     gsize len = 0;
@@ -135,7 +177,7 @@ static gboolean seek_stored(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsiz
     gint64 started = g_get_monotonic_time();
     Iterator *iterator = iterator_within(reader, cln_bytes(key.data, prefix_len));
     move(iterator, how, key);
-    cln_disk_record_lookup(&reader->db->disk, started);
+    record_lookup(&reader->db->disk, started);
     char *status = NULL;
     *found = (ClnRecord){0};
     if (iterator->key.len) {
@@ -172,7 +214,7 @@ static gboolean check_unchanged(const ClnDbReader *reader, GError **error)
 gboolean cln_db_reader_should_read(const ClnDbReader *reader, ClnBytes key)
 {
     ClnDb *db = reader->db;
-    return !(cln_cache_is_full(db->cache) || cln_disk_is_busy(&db->disk)) ||
+    return !(cln_cache_is_full(db->cache) || is_disk_busy(&db->disk)) ||
            cln_cache_has(db->cache, key);
 }
 

@@ -2,11 +2,6 @@
 
 #include "model/table.h"
 
-void cln_cursor_init(ClnCursor *cursor, ClnTxn *txn, const ClnFamily *family)
-{
-    *cursor = (ClnCursor){txn, family};
-}
-
 void cln_cursor_clear(ClnCursor *cursor)
 {
     cln_cells_clear(&cursor->header.cells);

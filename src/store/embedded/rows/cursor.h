@@ -6,6 +6,7 @@
 
 #include "store/embedded/rows/page-seek.h"
 
+/* Start it as {txn, family}. One cursor can open many rows in turn. */
 typedef struct {
     ClnTxn *txn;
     const ClnFamily *family;
@@ -24,7 +25,6 @@ typedef struct {
     guint unmerged_from, unmerged_to; /* the unmerged cells that are still to come */
 } ClnCursor;
 
-void cln_cursor_init(ClnCursor *cursor, ClnTxn *txn, const ClnFamily *family);
 void cln_cursor_clear(ClnCursor *cursor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCursor, cln_cursor_clear)
 

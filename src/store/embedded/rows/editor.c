@@ -18,11 +18,6 @@ enum {
     OPERAND_BYTES_PER_REWRITE = 8192,
 };
 
-void cln_row_editor_init(ClnRowEditor *editor, ClnTxn *txn, atomic_uint_fast64_t *next_page_group)
-{
-    *editor = (ClnRowEditor){txn, .next_page_group = next_page_group};
-}
-
 void cln_row_editor_clear(ClnRowEditor *editor)
 {
     cln_cells_clear(&editor->header.cells);

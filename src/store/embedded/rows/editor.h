@@ -8,15 +8,16 @@
 
 #include "store/embedded/rows/page-seek.h"
 
+/* Start it as {txn, next_page_group}. One editor can open many rows in turn. */
 typedef struct {
     ClnTxn *txn;
+    atomic_uint_fast64_t *next_page_group; /* supplies ids that were never used */
     ClnRow row;
     ClnRowHeader header;
     gboolean header_changed; /* in a way that a merge operand cannot express */
     guint n_ignored; /* for a metric: puts that lost, and cells that were newer than a delete */
 
     /* Private. */
-    atomic_uint_fast64_t *next_page_group;
     ClnBuffer record, key, value;
     gboolean is_blind, existed, had_deferred, deleted_a_page;
     ClnCellArray operand; /* the cells that were put in the header */
@@ -28,8 +29,6 @@ typedef struct {
     } page;
 } ClnRowEditor;
 
-/* One editor can open many rows in turn. @next_page_group supplies ids that were never used. */
-void cln_row_editor_init(ClnRowEditor *editor, ClnTxn *txn, atomic_uint_fast64_t *next_page_group);
 void cln_row_editor_clear(ClnRowEditor *editor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnRowEditor, cln_row_editor_clear)
 

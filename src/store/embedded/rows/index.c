@@ -58,17 +58,17 @@ static void entry_clear(IndexEntry *entry)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IndexEntry, entry_clear)
 
-static void append_key_part(IndexEntry *entry)
+static void append_key_component(IndexEntry *entry)
 {
     const ClnFamily *family = entry->row->family;
     ClnBytes row_key = cln_row_id_to_key(entry->txn->partitioner, entry->row->id, &entry->scratch);
     ClnComponentReader reader = {family->key_type, row_key};
-    ClnComponent part = {.value = CLN_EMPTY};
+    ClnComponent component = {.value = CLN_EMPTY};
     while (reader.count <= entry->column->position) {
-        if (!cln_composite_next(&reader, &part))
+        if (!cln_composite_next(&reader, &component))
             return;
     }
-    append_value(&entry->key, family, part.type, part.value);
+    append_value(&entry->key, family, component.type, component.value);
 }
 
 /* Builds the key of the entry for @cell. Returns FALSE if there is none, as for an expired cell,
@@ -85,7 +85,7 @@ static gboolean set_key(IndexEntry *entry, const ClnCell *cell)
     if (column->is_multi_cell)
         type = type->parts[type->count - 1];
     if (column->kind == CLN_COLUMN_PARTITION)
-        append_key_part(entry);
+        append_key_component(entry);
     else if (column->kind == CLN_COLUMN_CLUSTERING)
         cln_buffer_append(
             key, cln_table_clustering_key(family->comparator, cell->path, column->position));
@@ -151,16 +151,17 @@ void cln_index_update(ClnTxn *txn, const ClnRow *row, const ClnCell *before, con
     }
 }
 
-void cln_index_visit(ClnTxn *txn, const ClnRow *row, const ClnCell *cell, ClnIndexVisit visit,
-                     gpointer data)
+gboolean cln_index_next_key(ClnTxn *txn, const ClnRow *row, const ClnCell *cell, guint *position,
+                            ClnBuffer *key)
 {
-    guint next_column = 0;
-    for (const ClnColumnDef *column;
-         (column = next_index(row->family, cell->path, &next_column));) {
+    for (const ClnColumnDef *column; (column = next_index(row->family, cell->path, position));) {
         g_auto(IndexEntry) entry = {txn, row, column};
-        if (set_key(&entry, cell))
-            visit(data, cln_buffer_bytes(&entry.key));
+        if (set_key(&entry, cell)) {
+            cln_buffer_set(key, cln_buffer_bytes(&entry.key));
+            return TRUE;
+        }
     }
+    return FALSE;
 }
 
 ClnBytes cln_index_entry_split(const ClnPartitioner *partitioner, ClnBytes key, ClnBytes *row_id)
@@ -171,13 +172,14 @@ ClnBytes cln_index_entry_split(const ClnPartitioner *partitioner, ClnBytes key, 
     return cln_bytes_after(rest, row_id->len);
 }
 
-gboolean cln_index_is_defined(const ClnFamily *family, guint32 id)
+const ClnColumnDef *cln_index_find(const GPtrArray *columns, guint32 id)
 {
-    for (guint i = 0; i < family->columns->len; i++) {
-        if (((const ClnColumnDef *)family->columns->pdata[i])->index_id == id)
-            return TRUE;
+    for (guint i = 0; i < columns->len; i++) {
+        const ClnColumnDef *column = columns->pdata[i];
+        if (column->index_id == id)
+            return column;
     }
-    return FALSE;
+    return NULL;
 }
 
 gboolean cln_index_has_types(const ClnFamily *family)

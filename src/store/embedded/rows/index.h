@@ -14,16 +14,15 @@ void cln_index_key_start(ClnBuffer *key, const ClnFamily *family, const ClnFilte
 /* Updates the indexes for a cell that changes from @before to @after. Either may be NULL. */
 void cln_index_update(ClnTxn *txn, const ClnRow *row, const ClnCell *before, const ClnCell *after);
 
-/* Calls @visit with the key of each entry that @cell should have. */
-typedef void (*ClnIndexVisit)(gpointer data, ClnBytes key);
-void cln_index_visit(ClnTxn *txn, const ClnRow *row, const ClnCell *cell, ClnIndexVisit visit,
-                     gpointer data);
+/* Sets @key to that of the next entry which @cell should have. *@position starts at 0. */
+gboolean cln_index_next_key(ClnTxn *txn, const ClnRow *row, const ClnCell *cell, guint *position,
+                            ClnBuffer *key);
 
 /* Sets @row_id from an entry's @key, and returns the rest, which in a table is the cell's path. */
 ClnBytes cln_index_entry_split(const ClnPartitioner *partitioner, ClnBytes key, ClnBytes *row_id);
 
-/* Whether @family has the index @id. */
-gboolean cln_index_is_defined(const ClnFamily *family, guint32 id);
+/* Returns the one of @columns whose index has @id, or NULL. */
+const ClnColumnDef *cln_index_find(const GPtrArray *columns, guint32 id);
 
 /* Whether the plug-ins that the family's entries depend on are loaded. */
 gboolean cln_index_has_types(const ClnFamily *family);

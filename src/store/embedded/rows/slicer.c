@@ -34,7 +34,7 @@ static ClnInterval interval_of(ClnSlicer *slicer, ClnBytes super, ClnRange names
     ClnParent parent = slicer->slice->parent;
     if (super.data)
         parent.super = super;
-    return cln_interval_of_names(&parent, names, &slicer->name, slicer->cursor->txn->arena);
+    return cln_interval_of_names(&parent, names, &slicer->name, slicer->cursor.txn->arena);
 }
 
 static void resume(ClnSlicer *slicer, const ClnResumePoint *at)
@@ -47,11 +47,13 @@ static void resume(ClnSlicer *slicer, const ClnResumePoint *at)
         slicer->resumed.from = interval.from;
 }
 
-void cln_slicer_init(ClnSlicer *slicer, ClnCursor *cursor, const ClnSlice *slice, ClnSink *sink)
+void cln_slicer_init(ClnSlicer *slicer, ClnTxn *txn, const ClnSlice *slice, ClnSink *sink)
 {
     guint outer = slice->ranges->len;
     guint count = outer + (slice->inner_ranges ? slice->inner_ranges->len : 0);
-    *slicer = (ClnSlicer){cursor, slice, sink, CLN_UNBOUNDED, g_new(ClnInterval, count), count};
+    *slicer = (ClnSlicer){{txn, slice->parent.family}, slice, sink, CLN_UNBOUNDED};
+    slicer->intervals = g_new(ClnInterval, count);
+    slicer->n_intervals = count;
     for (guint i = 0; i < outer; i++)
         slicer->intervals[i] =
             interval_of(slicer, CLN_ABSENT, g_array_index(slice->ranges, ClnRange, i));
@@ -67,6 +69,7 @@ void cln_slicer_init(ClnSlicer *slicer, ClnCursor *cursor, const ClnSlice *slice
 
 void cln_slicer_clear(ClnSlicer *slicer)
 {
+    cln_cursor_clear(&slicer->cursor);
     g_free(slicer->intervals);
     cln_buffer_clear(&slicer->name);
     cln_buffer_clear(&slicer->table_row);
@@ -79,7 +82,7 @@ void cln_slicer_clear(ClnSlicer *slicer)
 static ClnBytes check_name(const ClnSlicer *slicer, ClnBytes name)
 {
     if (G_UNLIKELY(!name.data))
-        cln_txn_report_damage(slicer->cursor->txn, slicer->cursor->family,
+        cln_txn_report_damage(slicer->cursor.txn, slicer->cursor.family,
                               "name, which its comparator no longer restores,");
     return name;
 }
@@ -87,18 +90,18 @@ static ClnBytes check_name(const ClnSlicer *slicer, ClnBytes name)
 static inline ClnColumn named(const ClnSlicer *slicer, const ClnCell *cell, ClnBytes name)
 {
     return (ClnColumn){name, cell->value, cell->timestamp, cell->ttl,
-                       cell->ttl ? (gint32)(cell->expires - slicer->cursor->txn->now) : 0};
+                       cell->ttl ? (gint32)(cell->expires - slicer->cursor.txn->now) : 0};
 }
 
 static ClnColumn column_of(ClnSlicer *slicer, const ClnCell *cell, gsize super_size)
 {
-    ClnBytes name = cln_cell_name(cell, slicer->cursor->family, super_size, &slicer->name);
+    ClnBytes name = cln_cell_name(cell, slicer->cursor.family, super_size, &slicer->name);
     return named(slicer, cell, check_name(slicer, name));
 }
 
 static gboolean enter_table_row(ClnSlicer *slicer, const ClnCell *cell)
 {
-    const ClnType *comparator = slicer->cursor->family->comparator;
+    const ClnType *comparator = slicer->cursor.family->comparator;
     gboolean is_static = !cell->path.data[0];
     ClnBytes row = cell->path, prefix = CLN_ABSENT;
     if (is_static || cell->name.form == CLN_NAME_VERBATIM) {
@@ -115,7 +118,7 @@ static gboolean enter_table_row(ClnSlicer *slicer, const ClnCell *cell)
 
 static ClnBytes element_of(ClnSlicer *slicer, const ClnCell *cell, const ClnTableCell *key)
 {
-    const ClnType *comparator = slicer->cursor->family->comparator;
+    const ClnType *comparator = slicer->cursor.family->comparator;
     if (cell->name.form == CLN_NAME_VERBATIM)
         return cln_table_split_name(comparator, cell->name.verbatim).element;
     const ClnType *type = cln_composite_type_at(comparator, comparator->count - 1, key->column);
@@ -130,9 +133,9 @@ static ClnBytes element_of(ClnSlicer *slicer, const ClnCell *cell, const ClnTabl
 
 static gboolean take_columns(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
-    gsize super_size = cln_path_super_size(slicer->cursor->family, interval.from);
-    cln_cursor_seek(slicer->cursor, interval, slicer->slice->reversed);
-    for (ClnCell cell; *left && cln_cursor_next(slicer->cursor, &cell); --*left) {
+    gsize super_size = cln_path_super_size(slicer->cursor.family, interval.from);
+    cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
+    for (ClnCell cell; *left && cln_cursor_next(&slicer->cursor, &cell); --*left) {
         ClnColumn column = column_of(slicer, &cell, super_size);
         if (!slicer->sink->column(slicer->sink, &column))
             return FALSE;
@@ -142,8 +145,8 @@ static gboolean take_columns(ClnSlicer *slicer, ClnInterval interval, gint32 *le
 
 static gboolean take_table_cells(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
-    cln_cursor_seek(slicer->cursor, interval, slicer->slice->reversed);
-    for (ClnCell cell; *left && cln_cursor_next(slicer->cursor, &cell); --*left) {
+    cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
+    for (ClnCell cell; *left && cln_cursor_next(&slicer->cursor, &cell); --*left) {
         if ((!slicer->table_row.len ||
              !cln_bytes_has_prefix(cell.path, cln_buffer_bytes(&slicer->table_row))) &&
             !enter_table_row(slicer, &cell))
@@ -162,8 +165,8 @@ static gboolean take_table_cells(ClnSlicer *slicer, ClnInterval interval, gint32
 
 static gboolean count_columns(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
-    cln_cursor_seek(slicer->cursor, interval, FALSE);
-    for (ClnCell cell; *left && cln_cursor_next(slicer->cursor, &cell);)
+    cln_cursor_seek(&slicer->cursor, interval, FALSE);
+    for (ClnCell cell; *left && cln_cursor_next(&slicer->cursor, &cell);)
         --*left;
     return TRUE;
 }
@@ -178,10 +181,10 @@ static void enter_super(ClnSlicer *slicer, const ClnCell *cell)
 static gboolean take_flat(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
     ClnSink *sink = slicer->sink;
-    cln_cursor_seek(slicer->cursor, interval, slicer->slice->reversed);
-    for (ClnCell cell; *left && cln_cursor_next(slicer->cursor, &cell); --*left) {
+    cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
+    for (ClnCell cell; *left && cln_cursor_next(&slicer->cursor, &cell); --*left) {
         enter_super(slicer, &cell);
-        ClnBytes name = cln_cell_super_name(&cell, slicer->cursor->family,
+        ClnBytes name = cln_cell_super_name(&cell, slicer->cursor.family,
                                             cln_buffer_bytes(&slicer->super_key), &slicer->name);
         if (!sink->super(sink, check_name(slicer, name), 0))
             return FALSE;
@@ -195,8 +198,8 @@ static gboolean take_flat(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 static gboolean count_supers(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
     for (ClnCell cell; *left && cln_precedes(interval.from, interval.to); --*left) {
-        cln_cursor_seek(slicer->cursor, interval, FALSE);
-        if (!cln_cursor_next(slicer->cursor, &cell))
+        cln_cursor_seek(&slicer->cursor, interval, FALSE);
+        if (!cln_cursor_next(&slicer->cursor, &cell))
             break;
         enter_super(slicer, &cell);
         cln_prefix_successor(&slicer->super_path);
@@ -214,7 +217,7 @@ static void update_super_name(ClnSlicer *slicer, const ClnCell *cell, gint64 *ne
         return;
     if (is_first || cell->super.form != slicer->super_form ||
         cell->super.form == CLN_NAME_VERBATIM) {
-        ClnBytes name = check_name(slicer, cln_cell_super_name(cell, slicer->cursor->family,
+        ClnBytes name = check_name(slicer, cln_cell_super_name(cell, slicer->cursor.family,
                                                                cln_buffer_bytes(&slicer->super_key),
                                                                &slicer->name));
         if (is_first || cell->timestamp > *newest ||
@@ -230,9 +233,9 @@ static gboolean add_subcolumn(ClnSlicer *slicer, const ClnCell *cell)
 {
     ClnColumn column = column_of(slicer, cell, slicer->super_path.len);
     if (!cln_subcolumns_try_reserve(&slicer->subcolumns, &column)) {
-        ClnTxn *txn = slicer->cursor->txn;
+        ClnTxn *txn = slicer->cursor.txn;
         if (!txn->error)
-            cln_family_set_error(slicer->cursor->family, &txn->error,
+            cln_family_set_error(slicer->cursor.family, &txn->error,
                                  "there is no memory for a whole super column; slice its columns");
         return FALSE;
     }
@@ -246,8 +249,8 @@ static gboolean add_subcolumn(ClnSlicer *slicer, const ClnCell *cell)
 static gboolean take_supers(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
     ClnCell cell;
-    cln_cursor_seek(slicer->cursor, interval, slicer->slice->reversed);
-    for (gboolean more = cln_cursor_next(slicer->cursor, &cell); more && *left; --*left) {
+    cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
+    for (gboolean more = cln_cursor_next(&slicer->cursor, &cell); more && *left; --*left) {
         gint64 newest = 0;
         enter_super(slicer, &cell);
         cln_subcolumns_restart(&slicer->subcolumns);
@@ -255,7 +258,7 @@ static gboolean take_supers(ClnSlicer *slicer, ClnInterval interval, gint32 *lef
             update_super_name(slicer, &cell, &newest);
             if (!add_subcolumn(slicer, &cell))
                 return FALSE;
-            more = cln_cursor_next(slicer->cursor, &cell);
+            more = cln_cursor_next(&slicer->cursor, &cell);
         } while (more && cln_bytes_has_prefix(cell.path, cln_buffer_bytes(&slicer->super_path)));
         if (!cln_subcolumns_emit(&slicer->subcolumns, cln_buffer_bytes(&slicer->super_name),
                                  slicer->slice->reversed, slicer->sink))
@@ -289,7 +292,7 @@ gboolean cln_slicer_take(ClnSlicer *slicer, ClnInterval window)
         if (cln_precedes(interval.from, interval.to))
             wanted = take(slicer, interval, &slicer->left);
     }
-    return wanted && !slicer->cursor->txn->error;
+    return wanted && !slicer->cursor.txn->error;
 }
 
 gboolean cln_slicer_run(ClnSlicer *slicer, ClnBytes key, gboolean is_first)

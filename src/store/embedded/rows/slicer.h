@@ -1,13 +1,13 @@
 /* slicer.h: evaluates a slice on a row, and passes the columns that it selects to a sink. One
  * slicer can be run on many rows.
- * Ownership: it borrows its cursor, slice and sink. Threads: the cursor's. */
+ * Ownership: it borrows its transaction, slice and sink. Threads: the transaction's. */
 #pragma once
 
 #include "store/embedded/rows/cursor.h"
 #include "store/subcolumns.h"
 
 typedef struct {
-    ClnCursor *cursor;
+    ClnCursor cursor; /* the caller opens each row in it */
     const ClnSlice *slice;
     ClnSink *sink;
     ClnInterval resumed; /* the paths that a resumed slice has left in its first row */
@@ -23,7 +23,7 @@ typedef struct {
     ClnSubcolumns subcolumns;
 } ClnSlicer;
 
-void cln_slicer_init(ClnSlicer *slicer, ClnCursor *cursor, const ClnSlice *slice, ClnSink *sink);
+void cln_slicer_init(ClnSlicer *slicer, ClnTxn *txn, const ClnSlice *slice, ClnSink *sink);
 void cln_slicer_clear(ClnSlicer *slicer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnSlicer, cln_slicer_clear)
 

@@ -53,9 +53,8 @@ static void store_bound(ClnTimestampBounds *bounds, ClnTxn *for_txn, guint8 whic
     gint64 bound = 0;
     if (__builtin_add_overflow(timestamp, MAX(timestamp >> HEADROOM_SHIFT, MIN_HEADROOM), &bound))
         bound = G_MAXINT64;
-    g_auto(ClnTxn) txn = {0};
+    g_auto(ClnTxn) txn = cln_txn_begin(for_txn->reader.db, for_txn->now, for_txn->reader.mode);
     g_auto(ClnBuffer) key = {0};
-    cln_txn_begin(&txn, for_txn->reader.db, for_txn->now, for_txn->reader.mode);
     cln_txn_put_int64(&txn, cln_key_of_timestamp_bound(&key, which), bound);
     if (cln_txn_commit(&txn, &for_txn->error))
         bounds->stored[which] = bound;

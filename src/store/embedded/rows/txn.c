@@ -1,6 +1,7 @@
 #include "store/embedded/rows/txn.h"
 
 #include "base/error.h"
+#include "store/embedded/format/row-header.h"
 
 /* The work that a non-blocking transaction may do between savepoints: about a millisecond. Work is
  * counted in bytes, and each lookup or change has a fixed cost too. */
@@ -10,9 +11,9 @@ enum {
     COST_OF_CHANGE = 512,
 };
 
-void cln_txn_begin(ClnTxn *txn, ClnDb *db, gint64 now, ClnWaitMode mode)
+ClnTxn cln_txn_begin(ClnDb *db, gint64 now, ClnWaitMode mode)
 {
-    *txn = (ClnTxn){
+    return (ClnTxn){
         .now = now,
         .arena = g_string_chunk_new(1024),
         .reader = {db, mode},
@@ -71,7 +72,7 @@ static gboolean spend(ClnTxn *txn, gsize cost)
 static gboolean apply_operand(ClnTxn *txn, ClnBytes record, ClnBytes operand, ClnBuffer *out)
 {
     g_auto(ClnBuffer) merged = {0};
-    if (!txn->error && !cln_db_merge(txn->reader.db, record, operand, &merged))
+    if (!txn->error && !cln_row_header_merge(record, &operand, 1, &merged))
         g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_SYSTEM,
                             "a stored row cannot be read");
     cln_buffer_set(out, cln_buffer_bytes(&merged));

@@ -20,7 +20,7 @@ typedef struct {
     ClnIndexedBatch batch;
 } ClnTxn;
 
-void cln_txn_begin(ClnTxn *txn, ClnDb *db, gint64 now, ClnWaitMode mode);
+ClnTxn cln_txn_begin(ClnDb *db, gint64 now, ClnWaitMode mode);
 /* Discards what was not committed, and frees the transaction's memory. */
 void cln_txn_end(ClnTxn *txn);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnTxn, cln_txn_end)

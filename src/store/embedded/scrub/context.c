@@ -1,5 +1,4 @@
-/* What all checks of a scrub share: reporting progress and findings, and locking a row to
- * repair. */
+/* What all checks of a scrub share: reporting, and locking a row to repair it. */
 #include "base/error.h"
 #include "store/embedded/scrub/private.h"
 
@@ -63,6 +62,8 @@ gboolean cln_scrub_advance(ClnScrub *scrub, gsize bytes, GError **error)
 static void emit_for_row(ClnScrub *scrub, ClnScrubEvent event, ClnBytes row_id, const char *problem,
                          const char *outcome)
 {
+    if (event == CLN_SCRUB_FINDING)
+        scrub->findings++;
     GString *line = g_string_new(NULL);
     if (scrub->family)
         g_string_printf(line, "%s.%s%s", scrub->family->keyspace, scrub->family->name,
@@ -76,13 +77,6 @@ static void emit_for_row(ClnScrub *scrub, ClnScrubEvent event, ClnBytes row_id, 
     emit(scrub, event, g_string_free(line, FALSE));
 }
 
-static void report_finding(ClnScrub *scrub, ClnBytes row_id, const char *problem,
-                           const char *outcome)
-{
-    scrub->findings++;
-    emit_for_row(scrub, CLN_SCRUB_FINDING, row_id, problem, outcome);
-}
-
 void cln_scrub_warn(ClnScrub *scrub, ClnBytes row_id, const char *warning)
 {
     scrub->warnings++;
@@ -91,7 +85,8 @@ void cln_scrub_warn(ClnScrub *scrub, ClnBytes row_id, const char *warning)
 
 void cln_scrub_report(ClnScrub *scrub, ClnBytes row_id, const char *problem)
 {
-    report_finding(scrub, row_id, problem, scrub->request->repairs ? "; repaired" : "");
+    emit_for_row(scrub, CLN_SCRUB_FINDING, row_id, problem,
+                 scrub->request->repairs ? "; repaired" : "");
 }
 
 gboolean cln_scrub_check(ClnScrub *scrub, ClnBytes row_id, GError *error)
@@ -100,7 +95,7 @@ gboolean cln_scrub_check(ClnScrub *scrub, ClnBytes row_id, GError *error)
         return TRUE;
     if (!scrub->is_stopped) {
         scrub->unrepairable++;
-        report_finding(scrub, row_id, error->message, "");
+        emit_for_row(scrub, CLN_SCRUB_FINDING, row_id, error->message, "");
     }
     g_error_free(error);
     return FALSE;
@@ -136,7 +131,7 @@ gboolean cln_scrub_conclude(ClnScrub *scrub, GError **error)
 gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row_id)
 {
     ClnEmbedded *store = scrub->store;
-    cln_embedded_begin(store, &repair->txn, CLN_BLOCKING);
+    repair->txn = cln_embedded_begin(store, CLN_BLOCKING);
     cln_lock_set_add(&repair->locks, cln_lock_of(&(ClnRow){scrub->family, row_id}));
     cln_embedded_lock(store, &repair->txn, &repair->locks);
     repair->row = (ClnRow){cln_embedded_find_family(store->base.schema, scrub->family->id), row_id};

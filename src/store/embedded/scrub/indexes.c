@@ -21,14 +21,10 @@ typedef struct {
     ClnBuffer example; /* the id of a row that an index lacks */
 } IndexCheck;
 
-static gboolean is_checked(const IndexCheck *check, ClnBytes entry)
+static gboolean is_checked(const IndexCheck *check, const ClnBuffer *entry)
 {
-    guint32 id = (guint32)cln_load_be(entry.data + 1, CLN_ID_SIZE);
-    for (guint i = 0; i < check->columns->len; i++) {
-        if (((const ClnColumnDef *)check->columns->pdata[i])->index_id == id)
-            return TRUE;
-    }
-    return FALSE;
+    return cln_index_find(check->columns, (guint32)cln_load_be(entry->data + 1, CLN_ID_SIZE)) !=
+           NULL;
 }
 
 static guint64 hash_of(ClnBytes entry, gint64 expires)
@@ -38,49 +34,38 @@ static guint64 hash_of(ClnBytes entry, gint64 expires)
 
 /* From rows to entries */
 
-typedef struct {
-    IndexCheck *check;
-    ClnTxn *txn;
-    gint64 expires; /* the expiry of the cell */
-    guint missing;
-} EntryVisit;
-
-static void add_hash(gpointer data, ClnBytes entry)
+static void add_hashes(IndexCheck *check, const ClnRow *row, const ClnCell *cell)
 {
-    EntryVisit *context = data;
-    if (is_checked(context->check, entry))
-        context->check->difference += hash_of(entry, context->expires);
+    g_auto(ClnBuffer) entry = {0};
+    for (guint at = 0; cln_index_next_key(check->snapshot, row, cell, &at, &entry);) {
+        if (is_checked(check, &entry))
+            check->difference += hash_of(cln_buffer_bytes(&entry), cell->expires);
+    }
 }
 
-static void count_if_missing(gpointer data, ClnBytes entry)
+static guint count_missing(IndexCheck *check, ClnTxn *txn, const ClnRow *row, const ClnCell *cell)
 {
-    EntryVisit *context = data;
+    g_auto(ClnBuffer) entry = {0};
     g_auto(ClnBuffer) value = {0};
-    context->missing += is_checked(context->check, entry) &&
-                        (!cln_txn_get(context->txn, entry, &value) ||
-                         cln_index_entry_expires(cln_buffer_bytes(&value)) != context->expires);
-}
-
-/* Calls @visit for each entry of @cell. Returns how many are missing, if @visit counts that. */
-static guint visit_entries(IndexCheck *check, ClnTxn *txn, const ClnRow *row, const ClnCell *cell,
-                           ClnIndexVisit visit)
-{
-    EntryVisit context = {check, txn, cell->expires};
-    cln_index_visit(txn, row, cell, visit, &context);
-    return context.missing;
+    guint missing = 0;
+    for (guint at = 0; cln_index_next_key(txn, row, cell, &at, &entry);) {
+        missing += is_checked(check, &entry) &&
+                   (!cln_txn_get(txn, cln_buffer_bytes(&entry), &value) ||
+                    cln_index_entry_expires(cln_buffer_bytes(&value)) != cell->expires);
+    }
+    return missing;
 }
 
 static void repair_missing(IndexCheck *check, ClnBytes row_id, ClnBytes path)
 {
     g_auto(ClnRepair) repair = {0};
-    g_auto(ClnCursor) cursor = {0};
     if (!cln_repair_begin(&repair, check->scrub, row_id))
         return;
-    cln_cursor_init(&cursor, &repair.txn, repair.row.family);
+    g_auto(ClnCursor) cursor = {&repair.txn, repair.row.family};
     cln_cursor_open(&cursor, row_id);
     ClnCell cell;
     guint missing = cln_cursor_find(&cursor, path, &cell)
-                        ? visit_entries(check, &repair.txn, &repair.row, &cell, count_if_missing)
+                        ? count_missing(check, &repair.txn, &repair.row, &cell)
                         : 0;
     if (missing)
         cln_index_update(&repair.txn, &repair.row, NULL, &cell);
@@ -92,9 +77,9 @@ static void repair_missing(IndexCheck *check, ClnBytes row_id, ClnBytes path)
 
 static void check_cell(IndexCheck *check, const ClnRow *row, const ClnCell *cell)
 {
-    if (visit_entries(check, check->snapshot, row, cell,
-                      check->looks_up ? count_if_missing : add_hash) &&
-        !check->snapshot->error)
+    if (!check->looks_up)
+        add_hashes(check, row, cell);
+    else if (count_missing(check, check->snapshot, row, cell) && !check->snapshot->error)
         repair_missing(check, row->id, cell->path);
 }
 
@@ -118,9 +103,8 @@ static void check_row(IndexCheck *check, ClnCursor *cursor, const ClnRow *row)
 static void check_rows(IndexCheck *check)
 {
     const ClnFamily *family = check->scrub->family;
-    g_auto(ClnCursor) cursor = {0};
+    g_auto(ClnCursor) cursor = {check->snapshot, family};
     g_auto(ClnBuffer) key = {0};
-    cln_cursor_init(&cursor, check->snapshot, family);
     gsize prefix_len = cln_key_start(&key, CLN_CF_HEADERS, family->id).len;
     for (ClnRecord found;
          cln_txn_next(check->snapshot, &key, prefix_len, &found) &&
@@ -132,31 +116,22 @@ static void check_rows(IndexCheck *check)
 
 /* From entries to rows */
 
-typedef struct {
-    ClnBytes entry;
-    gboolean is_listed;
-} EntrySearch;
-
-static void match_entry(gpointer data, ClnBytes entry)
-{
-    EntrySearch *search = data;
-    search->is_listed |= cln_bytes_equal(entry, search->entry);
-}
-
 /* An entry is not stale if a deferred delete or a dropped column may hide its cell. It will be
  * removed with that cell. */
 static gboolean is_stale(ClnTxn *txn, const ClnRow *row, ClnBytes path, ClnBytes entry)
 {
-    g_auto(ClnCursor) cursor = {0};
-    cln_cursor_init(&cursor, txn, row->family);
+    g_auto(ClnCursor) cursor = {txn, row->family};
     cln_cursor_open(&cursor, row->id);
     ClnCell cell;
-    EntrySearch search = {entry};
     if (!cln_cursor_find(&cursor, path, &cell))
         return !cursor.header.n_deferred &&
                !(row->family->dropped && cln_table_is_dropped(row->family, path));
-    cln_index_visit(txn, row, &cell, match_entry, &search);
-    return !search.is_listed;
+    g_auto(ClnBuffer) expected = {0};
+    for (guint at = 0; cln_index_next_key(txn, row, &cell, &at, &expected);) {
+        if (cln_bytes_equal(entry, cln_buffer_bytes(&expected)))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static void check_entry(IndexCheck *check, const ClnColumnDef *column, ClnBytes entry)
@@ -170,7 +145,7 @@ static void check_entry(IndexCheck *check, const ClnColumnDef *column, ClnBytes 
     if (!is_stale(check->snapshot, &row, path, entry) || check->snapshot->error ||
         !cln_repair_begin(&repair, check->scrub, row.id))
         return;
-    gboolean is_still_stale = cln_index_is_defined(repair.row.family, column->index_id) &&
+    gboolean is_still_stale = cln_index_find(repair.row.family->columns, column->index_id) &&
                               cln_txn_get(&repair.txn, entry, &value) &&
                               repair.txn.now < cln_index_entry_expires(cln_buffer_bytes(&value)) &&
                               is_stale(&repair.txn, &repair.row, path, entry);
@@ -205,7 +180,8 @@ static GPtrArray *find_built(const ClnScrub *scrub, ClnTxn *snapshot)
     for (guint i = 0; i < scrub->family->columns->len; i++) {
         ClnColumnDef *column = scrub->family->columns->pdata[i];
         if (column->index_id &&
-            !cln_txn_get(snapshot, cln_key_of_index_build(&key, column->index_id), &value))
+            !cln_txn_get(snapshot, cln_key_of_task(&key, CLN_META_INDEX_BUILD, column->index_id),
+                         &value))
             g_ptr_array_add(columns, column);
     }
     return columns;

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/escape.h"
 #include "base/files.h"
+#include "base/json.h"
 #include "base/ordered.h"
 #include "store/embedded/scrub/private.h"
 
@@ -72,38 +72,37 @@ static void orphan_clear(Orphan *orphan)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Orphan, orphan_clear)
 
-static void write_hex(FILE *file, const char *member, ClnBytes bytes)
+static void set_hex(json_t *object, const char *member, ClnBytes bytes)
 {
-    fprintf(file, ",\"%s\":\"", member);
-    cln_escape_hex(file, bytes);
-    fputc('"', file);
+    g_auto(ClnBuffer) hex = {0};
+    cln_buffer_append_hex(&hex, bytes);
+    json_object_set_new(object, member, cln_json_from_bytes(cln_buffer_bytes(&hex)));
 }
 
 /* Without its plug-in, a name can only be given as its sort key. */
 static void save_cell(Orphan *orphan, const ClnCell *cell)
 {
     const ClnFamily *family = orphan->scrub->family;
-    FILE *file = orphan->file;
-    fputs("{\"keyspace\":", file);
-    cln_escape_json(file, cln_bytes_of(family->keyspace));
-    fputs(",\"family\":", file);
-    cln_escape_json(file, cln_bytes_of(family->name));
-    fprintf(file, ",\"group\":\"%" G_GINT64_MODIFIER "x\"", orphan->group);
+    g_autofree char *group = g_strdup_printf("%" G_GINT64_MODIFIER "x", orphan->group);
+    json_auto_t *line = json_pack("{s:s, s:s, s:s}", "keyspace", family->keyspace, "family",
+                                  family->name, "group", group);
     orphan->super_key.len = 0;
     gsize super_size =
         cln_family_is_super(family) ? cln_ordered_read(cell->path, &orphan->super_key) : 0;
     if (super_size) {
         ClnBytes key = cln_buffer_bytes(&orphan->super_key);
         ClnBytes name = cln_cell_super_name(cell, family, key, &orphan->name);
-        write_hex(file, name.data ? "super" : "super_sort_key", name.data ? name : key);
+        set_hex(line, name.data ? "super" : "super_sort_key", name.data ? name : key);
     }
     ClnBytes name = cln_cell_name(cell, family, super_size, &orphan->name);
-    write_hex(file, name.data ? "name" : "sort_key",
-              name.data ? name : cln_bytes_after(cell->path, super_size));
-    write_hex(file, "value", cell->value);
+    set_hex(line, name.data ? "name" : "sort_key",
+            name.data ? name : cln_bytes_after(cell->path, super_size));
+    set_hex(line, "value", cell->value);
     if (cell->ttl)
-        fprintf(file, ",\"expires\":%" G_GINT64_FORMAT, cell->expires);
-    fprintf(file, ",\"timestamp\":%" G_GINT64_FORMAT "}\n", cell->timestamp);
+        json_object_set_new(line, "expires", json_integer(cell->expires));
+    json_object_set_new(line, "timestamp", json_integer(cell->timestamp));
+    cln_json_print(orphan->file, line);
+    fputc('\n', orphan->file);
 }
 
 static gboolean open_file(Orphan *orphan, GError **error)
@@ -113,7 +112,7 @@ static gboolean open_file(Orphan *orphan, GError **error)
     const char *folder = cln_db_folder(orphan->scrub->store->db)->data;
     orphan->path = g_build_filename(folder, CLN_LOST_AND_FOUND, NULL);
     orphan->file = fopen(orphan->path, "ae");
-    cln_embedded_begin(orphan->scrub->store, &orphan->removal, CLN_BLOCKING);
+    orphan->removal = cln_embedded_begin(orphan->scrub->store, CLN_BLOCKING);
     return (orphan->file || cln_files_fail(error, "write", orphan->path)) &&
            cln_files_sync_folder(folder, error);
 }
@@ -129,7 +128,7 @@ static void remove_saved(Orphan *orphan)
     else
         cln_txn_commit(&orphan->removal, error);
     cln_txn_end(&orphan->removal);
-    cln_embedded_begin(orphan->scrub->store, &orphan->removal, CLN_BLOCKING);
+    orphan->removal = cln_embedded_begin(orphan->scrub->store, CLN_BLOCKING);
 }
 
 static void check_page(Orphan *orphan, ClnRecord record)

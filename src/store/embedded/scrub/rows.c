@@ -235,8 +235,7 @@ static void store_repairs(RowCheck *check, atomic_uint_fast64_t *next_page_group
     cln_txn_put(check->txn, cln_key_of_row(&check->key, CLN_CF_HEADERS, &check->row),
                 cln_row_header_encode(&check->header, &check->value));
 
-    g_auto(ClnRowEditor) editor = {0};
-    cln_row_editor_init(&editor, check->txn, next_page_group);
+    g_auto(ClnRowEditor) editor = {check->txn, next_page_group};
     cln_row_editor_open(&editor, check->row);
     editor.header_changed = TRUE;
     for (guint i = 0; check->misplaced && i < check->misplaced->len; i++)

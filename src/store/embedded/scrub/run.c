@@ -1,5 +1,4 @@
 /* The order of a scrub: all checksums, and then each family's rows, orphaned pages and indexes. */
-#include "base/error.h"
 #include "store/embedded/scrub/private.h"
 
 /* A family */
@@ -8,7 +7,7 @@
 static gboolean take_snapshot(const ClnScrub *scrub, ClnTxn *snapshot)
 {
     g_autoptr(ClnSchema) current = NULL;
-    cln_embedded_begin(scrub->store, snapshot, CLN_BLOCKING);
+    *snapshot = cln_embedded_begin(scrub->store, CLN_BLOCKING);
     snapshot->partitioner = scrub->partitioner;
     cln_db_reader_take_snapshot(&snapshot->reader);
     cln_store_refresh_schema(&scrub->store->base, &current);
@@ -61,6 +60,15 @@ static gboolean count_verified(gpointer data, gsize bytes, GError **error)
     return cln_scrub_advance(data, bytes, error);
 }
 
+/* Records durably that the data needs no scrub when it is next opened. */
+static gboolean set_scrubbed(ClnEmbedded *store, GError **error)
+{
+    g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
+    g_auto(ClnBuffer) key = {0};
+    cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_SCRUBBED), store->epoch);
+    return cln_txn_commit(&txn, error) && cln_db_sync(store->db, error);
+}
+
 gboolean cln_embedded_scrub(ClnEmbedded *store, const ClnScrubRequest *request,
                             GCancellable *cancellable, GError **error)
 {
@@ -70,7 +78,7 @@ gboolean cln_embedded_scrub(ClnEmbedded *store, const ClnScrubRequest *request,
                       .reported_at = g_get_monotonic_time()};
 
     GError *damage = NULL;
-    g_autofree char *size = g_format_size(cln_db_stats(store->db).disk_bytes);
+    g_autofree char *size = g_format_size(cln_db_disk_bytes(store->db));
     cln_scrub_begin_stage(&scrub, "verifying the checksums of %s in compressed files", size);
     cln_db_verify(store->db, count_verified, &scrub, &damage);
     cln_scrub_check(&scrub, CLN_ABSENT, damage);
@@ -87,7 +95,7 @@ gboolean cln_embedded_scrub(ClnEmbedded *store, const ClnScrubRequest *request,
 
     GError *failure = NULL;
     if (request->repairs && !scrub.is_stopped && !scrub.unrepairable)
-        cln_embedded_set_scrubbed(store, &failure);
+        set_scrubbed(store, &failure);
     cln_scrub_check(&scrub, CLN_ABSENT, failure);
     return cln_scrub_conclude(&scrub, error);
 }
