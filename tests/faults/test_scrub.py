@@ -1,6 +1,7 @@
 """colonnade scrub, and the same checks in a first start, a snapshot and a restore.
 
-tests/store/embedded/scrub.c holds each kind of repair to the model. These tests are about the commands.
+tests/store/embedded/scrub.c holds each kind of repair to the model.
+These tests are about the commands.
 """
 
 import contextlib
