@@ -1,8 +1,6 @@
 /* colonnade bench: measures a temporary Colonnade, or a server that is running. */
 #include "tools/bench/bench.h"
 
-#include <stdio.h>
-
 #include "cli/commands.h"
 #include "tools/bench/error.h"
 
@@ -15,43 +13,14 @@ enum {
     EXIT_SIGNALLED = 128, /* plus the signal's number, as in a shell */
 };
 
-typedef enum {
-    PORT,
-    PID,
-    SECONDS,
-    WARM_UP,
-    SCALE,
-    CLIENTS,
-    TIMEOUT,
-    NUMBERS,
-} Number;
-
-static const struct {
-    const char *flag;
-    char letter;
-    gboolean is_whole;
-    double min, max, fallback;
-    const char *help;
-} numbers[NUMBERS] = {
-    [PORT] = {"port", 'p', TRUE, 1, G_MAXUINT16, 0,
-              "Measure the server on this port (with --host: 9160, or 9042 for CQL)"},
-    [PID] = {"pid", 0, TRUE, 1, G_MAXINT32, 0, "Its process, for its CPU and memory"},
-    [SECONDS] = {"seconds", 's', FALSE, 0.01, 86400, 10,
-                 "Measure each workload for this long (default 10)"},
-    [WARM_UP] = {"warm-up", 0, FALSE, 0, 86400, 0,
-                 "Run each for this many seconds first (default 0)"},
-    [SCALE] = {"scale", 'x', FALSE, 0.0001, 1000, 1,
-               "Multiply the size of the data by this (default 1)"},
-    [CLIENTS] = {"clients", 'c', TRUE, 1, 1000, 0,
-                 "Connections (default: the workload's own number)"},
-    [TIMEOUT] = {"timeout", 0, FALSE, 0.01, 86400, 30, "Seconds to wait for a reply (default 30)"},
+static const ClnBenchProtocol *const protocols[] = {
+    [CLN_CLI_CLASSIC] = &cln_bench_classic,
+    [CLN_CLI_V19] = &cln_bench_v19,
+    [CLN_CLI_CQL] = &cln_bench_cql,
 };
 
-static const ClnBenchProtocol *const protocols[] = {&cln_bench_classic, &cln_bench_v19,
-                                                    &cln_bench_cql};
-
 typedef struct {
-    char *host, *api, *numbers[NUMBERS];
+    char *host;
     ClnCredentials credentials;
     ClnBenchOptions options;
 } Flags;
@@ -59,68 +28,22 @@ typedef struct {
 static void flags_clear(Flags *flags)
 {
     g_free(flags->host);
-    g_free(flags->api);
     cln_credentials_clear(&flags->credentials);
-    for (gsize i = 0; i < NUMBERS; i++)
-        g_free(flags->numbers[i]);
-    g_clear_pointer(&flags->options.workloads, g_ptr_array_unref);
+    g_ptr_array_unref(flags->options.workloads);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
-#define usage_error(format, ...) (fprintf(stderr, "colonnade: " format "\n", __VA_ARGS__), FALSE)
-
-static gboolean parse_number(Number which, char *text, double *out)
+/* Like cln_cli_parse_number, for a number that may have a fraction. */
+static gboolean parse_real(const char *flag, char *text, double min, double max, double *out)
 {
-    *out = numbers[which].fallback;
     if (!text)
         return TRUE;
     char *end;
     *out = g_ascii_strtod(g_strstrip(text), &end);
-    if (*text && !*end && *out >= numbers[which].min && *out <= numbers[which].max &&
-        (!numbers[which].is_whole || *out == (int)*out))
+    if (*text && !*end && *out >= min && *out <= max)
         return TRUE;
-    return usage_error("--%s: cannot use %s; write a %snumber from %.10g to %.10g",
-                       numbers[which].flag, CLN_QUOTE_TEXT(text),
-                       numbers[which].is_whole ? "whole " : "", numbers[which].min,
-                       numbers[which].max);
-}
-
-static gboolean parse_numbers(Flags *flags)
-{
-    double values[NUMBERS];
-    for (Number which = 0; which < NUMBERS; which++) {
-        if (!parse_number(which, flags->numbers[which], &values[which]))
-            return FALSE;
-    }
-    ClnBenchOptions *options = &flags->options;
-    const char *host = flags->host || !flags->numbers[PORT] ? flags->host : DEFAULT_HOST;
-    int port = flags->numbers[PORT] ? (int)values[PORT] : options->target.protocol->default_port;
-    options->target.endpoint = (ClnBenchEndpoint){host, port, values[TIMEOUT], &flags->credentials};
-    options->target.pid = (GPid)values[PID];
-    options->seconds = values[SECONDS];
-    options->warm_up = values[WARM_UP];
-    options->scale = values[SCALE];
-    options->clients = (guint)values[CLIENTS];
-    return host || !options->target.pid ||
-           usage_error("%s", "--pid is for a running server; give its --port too");
-}
-
-static gboolean is_named(const ClnBenchProtocol *protocol, const char *name)
-{
-    return !g_ascii_strcasecmp(name, protocol->name) || !g_strcmp0(name, protocol->alias);
-}
-
-static gboolean parse_api(Flags *flags)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(protocols); i++) {
-        if (!flags->api || is_named(protocols[i], flags->api)) {
-            flags->options.target.protocol = protocols[i];
-            return protocols[i] != &cln_bench_cql || !flags->options.target.is_unframed ||
-                   usage_error("%s", "--unframed is for Thrift; CQL always has frames");
-        }
-    }
-    return usage_error("--api: cannot use %s; write classic, 19.x or cql",
-                       CLN_QUOTE_TEXT(flags->api));
+    return cln_cli_refuse("%s: cannot use %s; write a number from %.10g to %.10g", flag,
+                          CLN_QUOTE_TEXT(text), min, max);
 }
 
 static gboolean parse_workloads(char **names, GPtrArray *chosen)
@@ -130,8 +53,8 @@ static gboolean parse_workloads(char **names, GPtrArray *chosen)
             continue;
         const ClnBenchWorkload *workload = cln_bench_find_workload(*names);
         if (!workload)
-            return usage_error("there is no workload %s; see \"%s --help\"", CLN_QUOTE_TEXT(*names),
-                               g_get_prgname());
+            return cln_cli_refuse("there is no workload %s; see \"%s --help\"",
+                                  CLN_QUOTE_TEXT(*names), g_get_prgname());
         if (!g_ptr_array_find(chosen, workload, NULL))
             g_ptr_array_add(chosen, (gpointer)workload);
     }
@@ -142,14 +65,25 @@ static gboolean parse_workloads(char **names, GPtrArray *chosen)
     return TRUE;
 }
 
-static gboolean load_credentials(Flags *flags)
+/* Fills in the defaults of a running server, checks that the flags agree, and loads the login. */
+static gboolean complete_target(Flags *flags)
 {
+    ClnBenchTarget *target = &flags->options.target;
+    ClnBenchEndpoint *endpoint = &target->endpoint;
+    endpoint->host = !flags->host && endpoint->port ? DEFAULT_HOST : flags->host;
+    if (!endpoint->port)
+        endpoint->port = target->protocol->default_port;
+    endpoint->credentials = &flags->credentials;
+    if (target->protocol == &cln_bench_cql && target->is_unframed)
+        return cln_cli_refuse("--unframed is for Thrift; CQL always has frames");
+    if (!endpoint->host && target->pid)
+        return cln_cli_refuse("--pid is for a running server; give its --port too");
     g_autoptr(GError) error = NULL;
     if (!cln_credentials_load(&flags->credentials, &error))
-        return usage_error("%s", error->message);
-    return flags->options.target.endpoint.host ||
-           !(flags->credentials.user || flags->credentials.tls) ||
-           usage_error("%s", "--user and --tls are for a running server; give its --port too");
+        return cln_cli_refuse("%s", error->message);
+    if (!endpoint->host && (flags->credentials.user || flags->credentials.tls))
+        return cln_cli_refuse("--user and --tls are for a running server; give its --port too");
+    return TRUE;
 }
 
 static char *summarize(void)
@@ -168,10 +102,10 @@ static char *summarize(void)
 static gboolean parse_flags(Flags *flags, int argc, char **argv)
 {
     ClnBenchOptions *options = &flags->options;
-    /* With G_OPTION_ARG_FILENAME, GLib passes values on unconverted, whatever the locale. */
-    const gsize others = 4 + CLN_CREDENTIALS_FLAG_COUNT;
-    GOptionEntry entries[4 + CLN_CREDENTIALS_FLAG_COUNT + NUMBERS + 1] = {
-        {"api", 0, 0, G_OPTION_ARG_FILENAME, &flags->api,
+    g_autofree char *api_text = NULL, *port_text = NULL, *pid_text = NULL, *clients_text = NULL;
+    g_autofree char *seconds = NULL, *warm_up = NULL, *scale = NULL, *timeout = NULL;
+    const GOptionEntry entries[] = {
+        {"api", 0, 0, G_OPTION_ARG_FILENAME, &api_text,
          "Thrift's classic (the default) or 19.x, or cql", "NAME"},
         {"unframed", 0, 0, G_OPTION_ARG_NONE, &options->target.is_unframed,
          "Send no frames, as Cassandra 0.6 expects by default"},
@@ -179,21 +113,47 @@ static gboolean parse_flags(Flags *flags, int argc, char **argv)
         {"host", 0, 0, G_OPTION_ARG_FILENAME, &flags->host,
          "Measure the server here (with --port: " DEFAULT_HOST ")", "HOST"},
         CLN_CREDENTIALS_FLAGS(&flags->credentials),
+        {"port", 'p', 0, G_OPTION_ARG_FILENAME, &port_text,
+         "Measure the server on this port (with --host: 9160, or 9042 for CQL)", "N"},
+        {"pid", 0, 0, G_OPTION_ARG_FILENAME, &pid_text, "Its process, for its CPU and memory", "N"},
+        {"seconds", 's', 0, G_OPTION_ARG_FILENAME, &seconds,
+         "Measure each workload for this long (default 10)", "N"},
+        {"warm-up", 0, 0, G_OPTION_ARG_FILENAME, &warm_up,
+         "Run each for this many seconds first (default 0)", "N"},
+        {"scale", 'x', 0, G_OPTION_ARG_FILENAME, &scale,
+         "Multiply the size of the data by this (default 1)", "N"},
+        {"clients", 'c', 0, G_OPTION_ARG_FILENAME, &clients_text,
+         "Connections (default: the workload's own number)", "N"},
+        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
+         "Seconds to wait for a reply (default 30)", "N"},
+        {NULL},
     };
-    for (gsize i = 0; i < NUMBERS; i++)
-        entries[others + i] =
-            (GOptionEntry){numbers[i].flag,    numbers[i].letter, 0,  G_OPTION_ARG_FILENAME,
-                           &flags->numbers[i], numbers[i].help,   "N"};
     g_autofree char *summary = summarize();
-    options->workloads = g_ptr_array_new();
-    return cln_cli_parse(&argc, &argv, entries, "[WORKLOAD...]", MAX_OPERANDS, summary) &&
-           parse_api(flags) && parse_numbers(flags) &&
-           parse_workloads(argv + 1, options->workloads) && load_credentials(flags);
+    ClnCliApi api = CLN_CLI_CLASSIC;
+    guint64 port = 0, pid = 0, clients = 0;
+    if (!cln_cli_parse(&argc, &argv, entries, "[WORKLOAD...]", MAX_OPERANDS, summary) ||
+        !cln_cli_parse_api("--api", api_text, TRUE, &api) ||
+        !cln_cli_parse_number("--port", port_text, 1, G_MAXUINT16, &port) ||
+        !cln_cli_parse_number("--pid", pid_text, 1, G_MAXINT32, &pid) ||
+        !cln_cli_parse_number("--clients", clients_text, 1, 1000, &clients) ||
+        !parse_real("--seconds", seconds, 0.01, 86400, &options->seconds) ||
+        !parse_real("--warm-up", warm_up, 0, 86400, &options->warm_up) ||
+        !parse_real("--scale", scale, 0.0001, 1000, &options->scale) ||
+        !parse_real("--timeout", timeout, 0.01, 86400, &options->target.endpoint.timeout))
+        return FALSE;
+    options->target.protocol = protocols[api];
+    options->target.endpoint.port = (int)port;
+    options->target.pid = (GPid)pid;
+    options->clients = (guint)clients;
+    return parse_workloads(argv + 1, options->workloads) && complete_target(flags);
 }
 
 int cln_bench_main(int argc, char **argv)
 {
-    g_auto(Flags) flags = {0};
+    g_auto(Flags) flags = {.options = {.target.endpoint.timeout = 30,
+                                       .workloads = g_ptr_array_new(),
+                                       .scale = 1,
+                                       .seconds = 10}};
     if (!parse_flags(&flags, argc, argv))
         return CLN_EXIT_USAGE;
     g_autoptr(GError) error = NULL;

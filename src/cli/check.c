@@ -6,11 +6,13 @@
 
 #include "base/text-table.h"
 #include "cli/commands.h"
-#include "cli/dry-run.h"
+#include "cli/ports.h"
 #include "cli/startup.h"
+#include "config/users.h"
 #include "model/replication.h"
 #include "model/schema-fields.h"
 #include "model/schema-json.h"
+#include "server/admin/control.h"
 
 /* Returns the column's name as text or else, with *@is_hex set, as hex. The caller frees it. */
 static char *format_column_name(const ClnFamily *family, const ClnColumnDef *column,
@@ -109,22 +111,22 @@ static void print_details(const ClnConfig *config)
 static void print_text(const ClnConfig *config)
 {
     const ClnSchema *schema = config->schema;
-    g_autoptr(ClnTextTable) grid = cln_text_table_new();
-    cln_text_table_add(grid, "Keyspace", "Column family", "Type", "Comparator", "Subcomparator",
+    g_autoptr(ClnTextTable) table = cln_text_table_new();
+    cln_text_table_add(table, "Keyspace", "Column family", "Type", "Comparator", "Subcomparator",
                        NULL);
     for (guint k = 0; k < schema->keyspaces->len; k++) {
         const ClnKeyspace *keyspace = schema->keyspaces->pdata[k];
         if (!keyspace->families->len)
-            cln_text_table_add(grid, keyspace->name, "(none)", NULL);
+            cln_text_table_add(table, keyspace->name, "(none)", NULL);
         for (guint f = 0; f < keyspace->families->len; f++) {
             const ClnFamily *family = keyspace->families->pdata[f];
-            cln_text_table_add(grid, keyspace->name, family->name, cln_family_type_name(family),
+            cln_text_table_add(table, keyspace->name, family->name, cln_family_type_name(family),
                                family->comparator->name,
                                family->subcomparator ? family->subcomparator->name : NULL, NULL);
         }
     }
     if (schema->keyspaces->len)
-        cln_text_table_print(grid, stdout);
+        cln_text_table_print(table, stdout);
     else
         puts("No keyspaces.");
     print_details(config);
@@ -229,6 +231,53 @@ static void print_json(const ClnConfig *config, gboolean is_servable)
     putchar('\n');
 }
 
+/* A dry run of `serve`, which contacts no cluster and changes no file */
+
+/* Accepts the ports of the running servers that the new one would replace. If there is such a
+ * server, but it does not report its ports, any port may be its. */
+static gboolean check_ports(const ClnConfig *config, gboolean is_data_in_use, GError **error)
+{
+    g_autoptr(GPtrArray) servers = cln_control_find_by_file(config->path);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    gboolean are_unknown = is_data_in_use && !servers->len;
+    for (guint i = 0; i < servers->len; i++) {
+        g_autofree char *answer = cln_control_request(servers->pdata[i], CLN_CONTROL_PORTS, NULL);
+        g_auto(GStrv) lines = g_strsplit(answer ? answer : "", "\n", -1);
+        are_unknown |= !answer;
+        for (char **line = lines; *line; line++)
+            g_hash_table_add(numbers, GINT_TO_POINTER((int)g_ascii_strtoll(*line, NULL, 10)));
+    }
+    return cln_ports_check(config, numbers, are_unknown, error);
+}
+
+static void collect_error(GString *errors, GError **error)
+{
+    if (*error)
+        g_string_append_printf(errors, "%s\n", (*error)->message);
+    g_clear_error(error);
+}
+
+/* Returns a line for each reason why `serve` would refuse @config, in a string that the caller
+ * frees, or NULL if it would start. It may add to the configuration's warnings. A server that is
+ * running from the same file or on the same data is treated as stopped. */
+static char *dry_run(ClnConfig *config)
+{
+    g_autoptr(GString) errors = g_string_new(NULL);
+    GError *error = NULL;
+    g_autoptr(ClnTls) tls = NULL;
+    cln_startup_load_security(config, &tls, &error);
+    collect_error(errors, &error);
+
+    gboolean is_data_in_use = FALSE;
+    g_autoptr(ClnSchema) schema = cln_service_dry_run(config, &is_data_in_use, &error);
+    collect_error(errors, &error);
+
+    check_ports(config, is_data_in_use, &error);
+    collect_error(errors, &error);
+    cln_users_check_grants(config, schema ? schema : config->schema);
+    return errors->len ? g_strdup(errors->str) : NULL;
+}
+
 /* The command */
 
 int cln_check_main(int argc, char **argv)
@@ -253,7 +302,7 @@ int cln_check_main(int argc, char **argv)
         fprintf(stderr, "%s\n", error->message);
         return CLN_EXIT_FAILED;
     }
-    g_autofree char *refusals = cln_dry_run_serve(config);
+    g_autofree char *refusals = dry_run(config);
     for (guint i = 0; i < config->warnings->len; i++)
         fprintf(stderr, "warning: %s\n", (const char *)config->warnings->pdata[i]);
     if (as_json)

@@ -5,6 +5,8 @@
 
 #include <glib.h>
 
+#include "model/consistency.h"
+
 enum {
     CLN_EXIT_OK = 0,
     CLN_EXIT_FAILED = 1,
@@ -24,16 +26,30 @@ int cln_shell_main(int argc, char **argv);
 int cln_snapshot_main(int argc, char **argv);
 int cln_verify_main(int argc, char **argv);
 
+/* Prints a usage error, and returns FALSE. The parsers below fail in this way. */
+gboolean cln_cli_refuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 /* Parses the flags in @entries, and removes them from the arguments. That leaves the command's name
- * and at most @max_operands operands. @operands and @summary are shown by --help. On a usage error,
- * it prints a message and returns FALSE. */
+ * and at most @max_operands operands. @operands and @summary are shown by --help. For text, use
+ * G_OPTION_ARG_FILENAME, which passes the bytes unchanged whatever the locale. */
 gboolean cln_cli_parse(int *argc, char ***argv, const GOptionEntry *entries, const char *operands,
                        int max_operands, const char *summary);
 
-/* Parses @text, the value of @flag, as a number from @min to @max. If @text is NULL, it leaves
- * *@out unchanged. On a usage error, it prints a message and returns FALSE. */
+typedef enum {
+    CLN_CLI_CLASSIC,
+    CLN_CLI_V19,
+    CLN_CLI_CQL,
+} ClnCliApi;
+
+/* These parse @text, the value of @flag. If @text is NULL, they leave *@out unchanged, except that
+ * a level defaults to quorum. For a word, *@out is its index among the first @count of @words. */
 gboolean cln_cli_parse_number(const char *flag, const char *text, guint min, guint max,
                               guint64 *out);
+gboolean cln_cli_parse_word(const char *flag, const char *text, const char *const *words,
+                            guint count, guint *out);
+gboolean cln_cli_parse_api(const char *flag, const char *text, gboolean allows_cql, ClnCliApi *out);
+gboolean cln_cli_parse_level(const char *flag, const char *text, gboolean allows_one,
+                             ClnConsistencyLevel *out);
 
 /* Prints @error to standard error and returns CLN_EXIT_FAILED. */
 int cln_cli_fail(const GError *error);

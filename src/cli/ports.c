@@ -47,7 +47,7 @@ static gboolean check_numbers(const ClnPorts *ports, const ClnConfig *config, GE
                        config->cluster ? " or Thrift19Port" : ", Thrift19Port or CqlPort");
 }
 
-gboolean cln_ports_check(const ClnConfig *config, ClnPortTest may_be_taken, gpointer data,
+gboolean cln_ports_check(const ClnConfig *config, GHashTable *held, gboolean may_all_be_held,
                          GError **error)
 {
     ClnPorts ports;
@@ -56,9 +56,10 @@ gboolean cln_ports_check(const ClnConfig *config, ClnPortTest may_be_taken, gpoi
         return FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(ports.each); i++) {
         const ClnNamedPort *port = &ports.each[i];
+        gboolean may_be_held =
+            may_all_be_held || (held && g_hash_table_contains(held, GINT_TO_POINTER(port->number)));
         if (port->number != CLN_PORT_OFF &&
-            !cln_server_probe(config->listen_address, port->number,
-                              may_be_taken && may_be_taken(port->number, data), error)) {
+            !cln_server_probe(config->listen_address, port->number, may_be_held, error)) {
             g_prefix_error(error, "%s: ", port->setting);
             return FALSE;
         }

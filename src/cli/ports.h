@@ -21,12 +21,9 @@ typedef struct {
     ClnNamedPort each[4];
 } ClnPorts;
 
-/* Returns whether the port @number is held by the server that a new one would replace. */
-typedef gboolean (*ClnPortTest)(int number, gpointer data);
-
-/* Fails if cln_ports_open would, but does not listen. A port that is in use is accepted if
- * @may_be_taken, which may be NULL, returns TRUE for it. */
-gboolean cln_ports_check(const ClnConfig *config, ClnPortTest may_be_taken, gpointer data,
+/* Fails if cln_ports_open would, but does not listen. A port that is in use is accepted if its
+ * number is in the set @held, which may be NULL, or if @may_all_be_held. */
+gboolean cln_ports_check(const ClnConfig *config, GHashTable *held, gboolean may_all_be_held,
                          GError **error);
 
 /* Borrows @service and @prepared. */

@@ -2,8 +2,8 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/error.h"
+#include "base/escape.h"
 #include "cli/commands.h"
-#include "cli/log.h"
 #include "cli/ports.h"
 #include "cli/startup.h"
 #include "config/users.h"
@@ -57,6 +57,21 @@ static gboolean parse_flags(Serve *serve, int argc, char **argv)
                          "Runs the server. Flags override the file.\n"
                          "SIGHUP reloads the schema, the users and the certificates.\n"
                          "SIGTERM and SIGINT stop the server.");
+}
+
+/* Each message from g_message or g_warning, on any thread, becomes exactly one line on standard
+ * error. Control characters are escaped, including line breaks, so that text from a client can
+ * neither forge a line nor control a terminal. */
+static void write_log_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level,
+                           const char *message, gpointer data G_GNUC_UNUSED)
+{
+    if (level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO))
+        return;
+    const char *label = level & G_LOG_LEVEL_WARNING ? "warning: " : "error: ";
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *time = g_date_time_format(now, "%FT%TZ");
+    g_autofree char *line = cln_escape_plain(message);
+    fprintf(stderr, "%s %s%s\n", time, level & G_LOG_LEVEL_MESSAGE ? "" : label, line);
 }
 
 /* Logs each warning, and appends it to @answer unless that is NULL. */
@@ -221,7 +236,7 @@ static gboolean run(Serve *serve, GError **error)
      * table. They are opened last, so that until then a client is refused instead of left
      * waiting. */
     g_autoptr(ClnServer) server = cln_server_new(error);
-    if (!server || !cln_ports_check(serve->config, NULL, NULL, error))
+    if (!server || !cln_ports_check(serve->config, NULL, FALSE, error))
         return FALSE;
     if (open_service(serve, server, error)) {
         cln_ports_init(&serve->ports, serve->config, &serve->service, prepared);
@@ -241,7 +256,7 @@ int cln_serve_main(int argc, char **argv)
     g_mutex_init(&serve.reloading);
     if (!parse_flags(&serve, argc, argv))
         return CLN_EXIT_USAGE;
-    cln_log_start();
+    g_log_set_default_handler(write_log_line, NULL);
     g_autoptr(GError) error = NULL;
     serve.config = cln_startup_load(&serve.startup, &error);
     return serve.config && cln_startup_load_security(serve.config, &serve.tls, &error) &&

@@ -93,6 +93,20 @@ const ClnDefField *cln_def_find_field(const ClnDefField *fields, const char *nam
     return NULL;
 }
 
+char *cln_def_type(const json_t *def, const char *member)
+{
+    const char *text = cln_json_get_string(def, member);
+    GString *type = g_string_new(text && *text ? text : "BytesType");
+    g_string_replace(type, "org.apache.cassandra.db.marshal.", "", 0);
+    return g_string_free(type, FALSE);
+}
+
+gboolean cln_def_is_super(const json_t *cf_def)
+{
+    const char *type = cln_json_get_string(cf_def, "column_type");
+    return type && !g_ascii_strcasecmp(type, "Super");
+}
+
 static gboolean is_in_scope(const ClnDefField *field, ClnDefScope scope)
 {
     return scope == CLN_DEF_ALL || !field->is_local;
@@ -114,10 +128,11 @@ static json_t *read_map(ClnValue value)
     return map;
 }
 
-static json_t *read_list(ClnValue value, const ClnDefField *fields, ClnDefScope scope)
+json_t *cln_def_read_list(ClnValue value, const ClnDefField *fields, ClnDefScope scope,
+                          GError **error)
 {
     ClnItems items;
-    if (!cln_value_list(value, CLN_T_STRUCT, "", &items, NULL))
+    if (!cln_value_list(value, CLN_T_STRUCT, "a list of definitions", &items, error))
         return NULL;
     json_t *list = json_array();
     while (items.left--)
@@ -138,7 +153,7 @@ static json_t *read_field(ClnValue value, const ClnDefField *field, ClnDefScope 
     case CLN_T_MAP:
         return read_map(value);
     case CLN_T_LIST:
-        return read_list(value, field->items, scope);
+        return cln_def_read_list(value, field->items, scope, NULL);
     default:
         if (field->is_binary)
             return cln_json_from_bytes(cln_value_bytes(value));

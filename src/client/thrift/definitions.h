@@ -34,6 +34,10 @@ const ClnDefField *cln_def_find_field(const ClnDefField *fields, const char *nam
  * and so even a required member may be missing. */
 json_t *cln_def_read(ClnValue *value, const ClnDefField *fields, ClnDefScope scope);
 
+/* Decodes a list of such structs into an array. */
+json_t *cln_def_read_list(ClnValue value, const ClnDefField *fields, ClnDefScope scope,
+                          GError **error);
+
 /* Appends @def as a struct. Fails if a member is unknown, has the wrong type, or is required and
  * missing. */
 gboolean cln_def_write(json_t *def, const ClnDefField *fields, ClnDefScope scope, ClnBuffer *out,
@@ -46,3 +50,9 @@ json_t *cln_def_read_classic(ClnValue result, const char *name, GError **error);
 /* Adds the names in the result of @api's describe_keyspaces to @names, which then owns them. */
 gboolean cln_def_read_keyspace_names(const ClnThriftApi *api, ClnValue result, GPtrArray *names,
                                      GError **error);
+
+/* Returns the type that @member of @def names, without Cassandra's Java package. The default is
+ * BytesType. The caller frees the result. */
+char *cln_def_type(const json_t *def, const char *member);
+
+gboolean cln_def_is_super(const json_t *cf_def);

@@ -8,26 +8,17 @@ G_DEFINE_QUARK(cln_thrift_error, cln_thrift_error)
 
 /* Exceptions */
 
-static const char *default_reason(ClnThriftErrorCode code)
-{
-    switch (code) {
-    case CLN_THRIFT_INVALID_REQUEST:
-        return "the request is invalid";
-    case CLN_THRIFT_NOT_FOUND:
-        return "not found";
-    case CLN_THRIFT_UNAVAILABLE:
-        return "unavailable";
-    case CLN_THRIFT_TIMED_OUT:
-        return "timed out";
-    case CLN_THRIFT_SCHEMA_DISAGREEMENT:
-        return "the nodes disagree on the schema";
-    case CLN_THRIFT_AUTHENTICATION:
-    case CLN_THRIFT_AUTHORIZATION:
-        return "refused";
-    default:
-        return "internal error";
-    }
-}
+static const char *const default_reasons[] = {
+    [CLN_THRIFT_INVALID_REQUEST] = "the request is invalid",
+    [CLN_THRIFT_NOT_FOUND] = "not found",
+    [CLN_THRIFT_UNAVAILABLE] = "unavailable",
+    [CLN_THRIFT_TIMED_OUT] = "timed out",
+    [CLN_THRIFT_SCHEMA_DISAGREEMENT] = "the nodes disagree on the schema",
+    [CLN_THRIFT_AUTHENTICATION] = "refused",
+    [CLN_THRIFT_AUTHORIZATION] = "refused",
+    [CLN_THRIFT_UNKNOWN_METHOD] = "internal error",
+    [CLN_THRIFT_APPLICATION] = "internal error",
+};
 
 /* @why is the exception's reason, and may be missing. Returns FALSE.
  *
@@ -35,7 +26,7 @@ static const char *default_reason(ClnThriftErrorCode code)
  * "too large", but Colonnade's reason always names the setting that holds the limit. */
 static gboolean set_exception(ClnThriftErrorCode code, ClnValue why, GError **error)
 {
-    ClnBytes bytes = why ? cln_value_bytes(why) : cln_bytes_of(default_reason(code));
+    ClnBytes bytes = why ? cln_value_bytes(why) : cln_bytes_of(default_reasons[code]);
     g_autofree char *reason = g_strndup((const char *)bytes.data, bytes.len);
     if (strstr(reason, cln_limit_names[CLN_LIMIT_REPLY]))
         code = CLN_THRIFT_RESULT_TOO_LARGE;

@@ -1,20 +1,17 @@
 #include "tools/bench/bench.h"
 
 #include "tools/bench/error.h"
-#include "tools/bench/null-server.h"
-#include "tools/bench/phase.h"
 #include "tools/bench/process.h"
 #include "tools/bench/report.h"
-#include "tools/bench/temp-server.h"
 
 typedef struct {
     const ClnBenchOptions *options;
-    ClnBenchLoop *loop;
+    ClnBenchLoop loop;
     ClnBenchTarget floor, target;
     ClnBenchTempServer temp_server;
     ClnBenchSetup setup;
     ClnBenchPlan plan;
-    ClnBenchReport *report;
+    ClnBenchReport report;
     GHashTable *filled; /* the set of fills that have already run */
 } Bench;
 
@@ -22,11 +19,11 @@ static gboolean prepare(Bench *bench, GError **error)
 {
     ClnBenchTarget *target = &bench->target;
     if (!target->endpoint.host &&
-        !cln_bench_temp_server_start(&bench->temp_server, bench->loop, target, error))
+        !cln_bench_temp_server_start(&bench->temp_server, &bench->loop, target, error))
         return FALSE;
     if (target->pid && !cln_bench_process_cpu(target->pid, &(guint64){0}, error))
         return FALSE;
-    g_autoptr(ClnBenchSession) session = cln_bench_session_open(bench->loop, target, error);
+    g_autoptr(ClnBenchSession) session = cln_bench_session_open(&bench->loop, target, error);
     return session && target->protocol->prepare(session, &bench->setup, error);
 }
 
@@ -35,17 +32,13 @@ static gboolean prepare(Bench *bench, GError **error)
 static gboolean measure(Bench *bench, const ClnBenchTarget *target, const ClnBenchGroup *groups,
                         guint count, GError **error)
 {
-    const ClnBenchPhase phase = {bench->loop,
-                                 target,
-                                 &bench->plan,
-                                 groups,
-                                 count,
-                                 bench->options->warm_up,
-                                 bench->options->seconds};
+    const ClnBenchPhase phase = {
+        &bench->loop,           target, &bench->plan, groups, count, bench->options->warm_up,
+        bench->options->seconds};
     ClnBenchResult results[CLN_BENCH_MAX_GROUPS];
     gboolean is_done = cln_bench_phase_run(&phase, results, error);
     for (guint i = 0; is_done && i < count; i++)
-        is_done = cln_bench_report_add(bench->report, &results[i], error);
+        is_done = cln_bench_report_add(&bench->report, &results[i], error);
     return is_done;
 }
 
@@ -76,7 +69,8 @@ static gboolean measure_all(Bench *bench, GError **error)
 {
     const GPtrArray *workloads = bench->options->workloads;
     bench->plan = cln_bench_plan(bench->options->scale);
-    bench->report = cln_bench_report_new(bench->options, &bench->target, &bench->setup);
+    bench->report = (ClnBenchReport){bench->options, &bench->target, &bench->setup};
+    cln_bench_report_begin(&bench->report);
     gboolean is_done = measure_floor(bench, error);
     for (guint i = 0; is_done && i < workloads->len; i++)
         is_done = measure_workload(bench, *(const ClnBenchWorkload *)workloads->pdata[i], error);
@@ -87,7 +81,8 @@ static gboolean measure_all(Bench *bench, GError **error)
 
 static gboolean drop_keyspace(Bench *bench, GError **error)
 {
-    g_autoptr(ClnBenchSession) session = cln_bench_session_open(bench->loop, &bench->target, error);
+    g_autoptr(ClnBenchSession) session =
+        cln_bench_session_open(&bench->loop, &bench->target, error);
     if (session && bench->target.protocol->drop_keyspace(session, error))
         return TRUE;
     g_prefix_error(error, "could not drop the keyspace " CLN_BENCH_KEYSPACE ": ");
@@ -111,7 +106,8 @@ static void combine_errors(GError **failure, GError **next)
 static void clean_up(Bench *bench, GError **failure)
 {
     GError *next = NULL;
-    if (bench->report && !cln_bench_report_finish(bench->report, *failure, *failure ? NULL : &next))
+    if (bench->report.results &&
+        !cln_bench_report_finish(&bench->report, *failure, *failure ? NULL : &next))
         combine_errors(failure, &next);
     if (bench->temp_server.folder && (cln_bench_error_is(*failure, CLN_BENCH_NO_ANSWER) ||
                                       cln_bench_error_is(*failure, CLN_BENCH_REFUSED)))
@@ -129,14 +125,13 @@ gboolean cln_bench_run(const ClnBenchOptions *options, int *signal, GError **err
     GError *failure = NULL;
     *signal = 0;
     /* The fork comes first, so that the child has no handler or socket of the parent's. */
-    if (cln_bench_null_server_start(&bench.floor, &failure))
-        bench.loop = cln_bench_loop_new(&failure);
-    if (bench.loop) {
+    if (cln_bench_null_server_start(&bench.floor, &failure) &&
+        cln_bench_loop_open(&bench.loop, &failure)) {
         if (prepare(&bench, &failure))
             measure_all(&bench, &failure);
         clean_up(&bench, &failure);
-        *signal = cln_bench_loop_signal(bench.loop);
-        cln_bench_loop_free(bench.loop);
+        *signal = bench.loop.signal;
+        cln_bench_loop_close(&bench.loop);
     }
     cln_bench_process_end(&bench.floor.pid);
     if (failure)

@@ -11,9 +11,7 @@ enum {
 static gboolean no_answer(const ClnBenchConnection *connection, const char *what, int status,
                           GError **error)
 {
-    g_autofree char *address =
-        cln_address_format(connection->endpoint->host, connection->endpoint->port);
-    return cln_bench_fail(error, CLN_BENCH_NO_ANSWER, "%s %s: %s", what, address,
+    return cln_bench_fail(error, CLN_BENCH_NO_ANSWER, "%s %s: %s", what, connection->address,
                           status == UV_EOF ? "the server closed it" : uv_strerror(status));
 }
 
@@ -34,9 +32,7 @@ static void on_alloc(uv_handle_t *socket, size_t wanted G_GNUC_UNUSED, uv_buf_t 
 static gboolean tls_failed(const ClnBenchConnection *connection, const GError *cause,
                            GError **error)
 {
-    g_autofree char *address =
-        cln_address_format(connection->endpoint->host, connection->endpoint->port);
-    return cln_bench_fail(error, CLN_BENCH_FAILED, "%s: %s", address, cause->message);
+    return cln_bench_fail(error, CLN_BENCH_FAILED, "%s: %s", connection->address, cause->message);
 }
 
 /* libuv has put @count encrypted bytes just past the end of the input. This appends their
@@ -151,7 +147,7 @@ static gboolean try_address(ClnBenchConnection *connection, const struct sockadd
 {
     g_clear_pointer(&connection->socket, cln_bench_handle_free);
     connection->socket = g_new(uv_tcp_t, 1);
-    uv_tcp_init(cln_bench_loop_uv(connection->loop), connection->socket);
+    uv_tcp_init(&connection->loop->uv, connection->socket);
     connection->socket->data = connection;
     uv_tcp_nodelay(connection->socket, TRUE);
 
@@ -191,9 +187,10 @@ gboolean cln_bench_connection_open(ClnBenchConnection *connection, ClnBenchLoop 
                                    const ClnBenchEndpoint *endpoint, GError **error)
 {
     *connection = (ClnBenchConnection){.loop = loop, .endpoint = endpoint};
+    connection->address = cln_address_format(endpoint->host, endpoint->port);
     g_autofree char *port = g_strdup_printf("%d", endpoint->port);
     uv_getaddrinfo_t lookup;
-    int status = uv_getaddrinfo(cln_bench_loop_uv(loop), &lookup, NULL, endpoint->host, port,
+    int status = uv_getaddrinfo(&loop->uv, &lookup, NULL, endpoint->host, port,
                                 &(struct addrinfo){.ai_socktype = SOCK_STREAM});
     if (status)
         return no_answer(connection, "could not find", status, error);
@@ -219,6 +216,7 @@ void cln_bench_connection_close(ClnBenchConnection *connection)
 {
     g_clear_pointer(&connection->socket, cln_bench_handle_free);
     g_clear_pointer(&connection->tls_stream, cln_tls_stream_free);
+    g_clear_pointer(&connection->address, g_free);
     g_clear_error(&connection->error);
     cln_buffer_clear(&connection->in);
     cln_buffer_clear(&connection->out);

@@ -28,6 +28,7 @@ typedef struct {
     /* Private. */
     ClnBenchLoop *loop;
     const ClnBenchEndpoint *endpoint;
+    char *address; /* HOST:PORT, for messages */
     uv_tcp_t *socket;
     ClnTlsStream *tls_stream; /* may be NULL */
     gboolean is_encrypted;    /* the TLS handshake is complete */

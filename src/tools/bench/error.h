@@ -3,8 +3,7 @@
 
 #include <glib.h>
 
-#define CLN_BENCH_ERROR (cln_bench_error_quark())
-GQuark cln_bench_error_quark(void);
+#define CLN_BENCH_ERROR (g_quark_from_static_string("cln_bench_error"))
 
 typedef enum {
     CLN_BENCH_FAILED,      /* a local failure, or a server that cannot be measured */
@@ -20,5 +19,5 @@ typedef enum {
 
 static inline gboolean cln_bench_error_is(const GError *error, ClnBenchErrorCode code)
 {
-    return g_error_matches(error, CLN_BENCH_ERROR, (gint)code);
+    return error && g_error_matches(error, CLN_BENCH_ERROR, (gint)code);
 }

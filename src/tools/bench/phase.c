@@ -220,7 +220,7 @@ static gboolean add_clients(Run *run, GError **error)
     for (guint i = 0; i < phase->n_groups; i++) {
         GroupStats *stats = &run->group_stats[i];
         stats->group = &phase->groups[i];
-        stats->length = stats->group->length ? stats->group->length(phase->plan) : 0;
+        stats->length = stats->group->is_fill ? phase->plan->fill_calls[stats->group->family] : 0;
         for (guint number = 0; number < stats->group->clients; number++) {
             if (!add_client(run, stats, number, error))
                 return FALSE;
@@ -236,7 +236,7 @@ static gboolean add_timer(Run *run, GError **error)
         return cln_bench_fail(error, CLN_BENCH_FAILED, "could not make a timer: %s",
                               g_strerror(errno));
     run->timer = g_new(uv_poll_t, 1);
-    uv_poll_init(cln_bench_loop_uv(run->phase->loop), run->timer, run->timer_fd);
+    uv_poll_init(&run->phase->loop->uv, run->timer, run->timer_fd);
     run->timer->data = run;
     uv_poll_start(run->timer, UV_READABLE, on_timer);
     return TRUE;
@@ -274,7 +274,7 @@ static gboolean measure(Run *run, ClnBenchResult *results, GError **error)
 {
     const ClnBenchPhase *phase = run->phase;
     Cpu before, after;
-    gboolean warms_up = phase->warm_up > 0 && !phase->groups[0].length;
+    gboolean warms_up = phase->warm_up > 0 && !phase->groups[0].is_fill;
     if (!add_timer(run, error) || !add_clients(run, error) ||
         (warms_up && !make_pass(run, "warming up", phase->warm_up, error)) ||
         !read_cpu(phase->target, &before, error) || !make_pass(run, "", phase->seconds, error) ||

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "tools/bench/protocol.h"
-#include "tools/bench/result.h"
 #include "tools/bench/workload.h"
 
 typedef struct {
@@ -14,6 +13,18 @@ typedef struct {
     guint n_groups;
     double warm_up, seconds; /* neither applies to a fill */
 } ClnBenchPhase;
+
+/* What was measured for one group of clients. Times are in nanoseconds. */
+typedef struct {
+    const char *name;
+    guint clients;
+    guint64 calls, elapsed;
+    guint64 p50, p99, p999, max;
+
+    /* Each is 0 where it is unknown. CPU is unknown too if several groups ran at once. */
+    double server_cpu, client_cpu; /* for each call */
+    guint64 server_memory;         /* the peak of the resident bytes that were sampled */
+} ClnBenchResult;
 
 /* Fills in one result for each group. */
 gboolean cln_bench_phase_run(const ClnBenchPhase *phase, ClnBenchResult *results, GError **error);

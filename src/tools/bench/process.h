@@ -1,8 +1,8 @@
-/* process.h: reads the CPU time and memory of a process on this machine, and manages the
- * benchmark's child processes. */
+/* process.h: the server processes on this machine. It reads their CPU time and memory, and runs the
+ * two that the benchmark starts as its children. */
 #pragma once
 
-#include <glib.h>
+#include "tools/bench/protocol.h"
 
 /* Reads the user and kernel CPU time of all its threads, in nanoseconds. */
 gboolean cln_bench_process_cpu(GPid pid, guint64 *out, GError **error);
@@ -10,10 +10,31 @@ gboolean cln_bench_process_cpu(GPid pid, guint64 *out, GError **error);
 /* Resident bytes, or 0 where that cannot be read. */
 guint64 cln_bench_process_memory(GPid pid);
 
-/* Called in a child, right after the fork. The child then dies with its parent. It does not get the
- * terminal's Ctrl-C, because the parent still needs it to clean up. @unused is there for g_spawn.
- */
-void cln_bench_process_detach(gpointer unused);
-
 /* Kills the child, if *@pid is not 0, waits for its end and sets *@pid to 0. */
 void cln_bench_process_end(GPid *pid);
+
+/* Starts the null server, which acknowledges every request as a write, without parsing it. A call
+ * costs it only one read and one write on a socket. That cost is the "floor": no real server on
+ * this machine can use much less CPU for a call.
+ *
+ * It forks, so the process must have no other thread. Fills in all of @target but its timeout. The
+ * caller ends the process with cln_bench_process_end. */
+gboolean cln_bench_null_server_start(ClnBenchTarget *target, GError **error);
+
+/* A `colonnade serve` with default settings, a free port on loopback and a temporary data folder.
+ * All zeros is one that has not been started. */
+typedef struct {
+    char *folder;
+    GPid pid;
+} ClnBenchTempServer;
+
+/* Serves @target's protocol, and fills in its host, port and pid. The caller removes the server
+ * even if this fails. */
+gboolean cln_bench_temp_server_start(ClnBenchTempServer *server, ClnBenchLoop *loop,
+                                     ClnBenchTarget *target, GError **error);
+
+/* Appends the last lines of the server's log to @error's message. */
+void cln_bench_temp_server_explain(const ClnBenchTempServer *server, GError *error);
+
+/* Kills the server and deletes its folder. */
+gboolean cln_bench_temp_server_remove(ClnBenchTempServer *server, GError **error);

@@ -31,7 +31,6 @@ void cln_bench_setup_set_version(ClnBenchSetup *setup, ClnBytes version);
 
 struct ClnBenchProtocol {
     const char *name;      /* for --api */
-    const char *alias;     /* another spelling of that; may be NULL */
     const char *title;     /* for the report, before the version */
     const char *port_flag; /* of colonnade serve */
     int default_port;

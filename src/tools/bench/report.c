@@ -7,13 +7,6 @@
 #include "net/address.h"
 #include "tools/bench/error.h"
 
-struct ClnBenchReport {
-    const ClnBenchOptions *options;
-    const ClnBenchTarget *target;
-    const ClnBenchSetup *setup;
-    GArray *results;
-};
-
 static const ClnBenchResult *result_at(const ClnBenchReport *report, guint i)
 {
     return &g_array_index(report->results, ClnBenchResult, i);
@@ -137,15 +130,11 @@ static void print_json(const ClnBenchReport *report, const GError *failure)
 
 /* The report */
 
-ClnBenchReport *cln_bench_report_new(const ClnBenchOptions *options, const ClnBenchTarget *target,
-                                     const ClnBenchSetup *setup)
+void cln_bench_report_begin(ClnBenchReport *report)
 {
-    ClnBenchReport *report = g_new(ClnBenchReport, 1);
-    *report =
-        (ClnBenchReport){options, target, setup, g_array_new(FALSE, FALSE, sizeof(ClnBenchResult))};
-    if (!options->as_json)
+    report->results = g_array_new(FALSE, FALSE, sizeof(ClnBenchResult));
+    if (!report->options->as_json)
         print_heading(report);
-    return report;
 }
 
 gboolean cln_bench_report_add(ClnBenchReport *report, const ClnBenchResult *result, GError **error)
@@ -163,6 +152,5 @@ gboolean cln_bench_report_finish(ClnBenchReport *report, const GError *failure, 
     else if (!failure)
         print_legend(report);
     g_array_unref(report->results);
-    g_free(report);
     return flush(error);
 }

@@ -3,16 +3,19 @@
 #pragma once
 
 #include "tools/bench/bench.h"
-#include "tools/bench/result.h"
+#include "tools/bench/phase.h"
 
-typedef struct ClnBenchReport ClnBenchReport;
+typedef struct {
+    const ClnBenchOptions *options; /* these three are borrowed */
+    const ClnBenchTarget *target;
+    const ClnBenchSetup *setup;
+    GArray *results; /* NULL until the report has begun */
+} ClnBenchReport;
 
-/* Borrows all three. */
-ClnBenchReport *cln_bench_report_new(const ClnBenchOptions *options, const ClnBenchTarget *target,
-                                     const ClnBenchSetup *setup);
+void cln_bench_report_begin(ClnBenchReport *report);
 
 /* The first result must be the floor's. Fails if standard output cannot be written. */
 gboolean cln_bench_report_add(ClnBenchReport *report, const ClnBenchResult *result, GError **error);
 
-/* Frees the report. @failure, if any, is what cut the benchmark short. */
+/* Frees the results. @failure, if any, is what cut the benchmark short. */
 gboolean cln_bench_report_finish(ClnBenchReport *report, const GError *failure, GError **error);

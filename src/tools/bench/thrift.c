@@ -366,7 +366,6 @@ static gboolean drop_keyspace(ClnBenchSession *session, GError **error)
 
 const ClnBenchProtocol cln_bench_v19 = {
     .name = "19.x",
-    .alias = "19",
     .title = "Thrift API",
     .port_flag = "--thrift19-port",
     .default_port = DEFAULT_PORT,

@@ -31,7 +31,7 @@ ClnBenchPlan cln_bench_plan(double scale)
 {
     const guint64 uuid_time_of_1970 = G_GUINT64_CONSTANT(122192928000000000);
     gint64 now = g_get_real_time();
-    return (ClnBenchPlan){
+    ClnBenchPlan plan = {
         .rows = scaled(1000000, scale, 1),
         .timeline = scaled(10000, scale, BATCH),
         .posts = scaled(2000, scale, 1),
@@ -42,6 +42,13 @@ ClnBenchPlan cln_bench_plan(double scale)
         .last_timestamp = now,
         .last_appended = uuid_time_of_1970 + (guint64)now * 10,
     };
+    plan.fill_calls[CLN_BENCH_ROWS] = plan.rows;
+    plan.fill_calls[CLN_BENCH_SENSORS] = plan.day / BATCH;
+    plan.fill_calls[CLN_BENCH_TIMELINES] = TIMELINES * plan.timeline / BATCH;
+    plan.fill_calls[CLN_BENCH_QUEUE] = plan.queue / BATCH;
+    plan.fill_calls[CLN_BENCH_COMMENTS] = plan.posts * COMMENTS;
+    plan.fill_calls[CLN_BENCH_FAT] = plan.fat / BATCH;
+    return plan;
 }
 
 static guint64 draw_below(ClnBenchPlan *plan, guint64 limit)
@@ -84,11 +91,6 @@ static ClnBenchCall from_first_name(ClnBenchCall call)
 /* The parameters of a group's next(). Most groups need only some of them. */
 #define NEXT ClnBenchPlan *plan, guint64 n G_GNUC_UNUSED, guint client G_GNUC_UNUSED
 
-static guint64 count_rows(const ClnBenchPlan *plan)
-{
-    return plan->rows;
-}
-
 static ClnBenchCall fill_row(NEXT)
 {
     return put(plan, CLN_BENCH_ROWS, n, 0, ROW_WIDTH);
@@ -111,11 +113,6 @@ static ClnBenchCall append(NEXT)
     return put(plan, CLN_BENCH_SENSORS, n % SENSORS, ++plan->last_appended, 1);
 }
 
-static guint64 count_timelines(const ClnBenchPlan *plan)
-{
-    return TIMELINES * plan->timeline / BATCH;
-}
-
 static ClnBenchCall fill_timeline(NEXT)
 {
     return put(plan, CLN_BENCH_TIMELINES, n % TIMELINES, n / TIMELINES * BATCH + 1, BATCH);
@@ -129,11 +126,6 @@ static ClnBenchCall read_timeline(NEXT)
         from_first_name(slice(plan, CLN_BENCH_TIMELINES, row, newest, TIMELINE_PAGE));
     call.is_reversed = TRUE;
     return call;
-}
-
-static guint64 count_comments(const ClnBenchPlan *plan)
-{
-    return plan->posts * COMMENTS;
 }
 
 static ClnBenchCall fill_comment(NEXT)
@@ -153,11 +145,6 @@ static ClnBenchCall read_comments(NEXT)
     return call;
 }
 
-static guint64 count_fat(const ClnBenchPlan *plan)
-{
-    return plan->fat / BATCH;
-}
-
 static ClnBenchCall fill_fat(NEXT)
 {
     return in_super_column(1, put(plan, CLN_BENCH_FAT, 0, n * BATCH + 1, BATCH));
@@ -167,11 +154,6 @@ static ClnBenchCall read_subcolumn(NEXT)
 {
     return in_super_column(
         1, from_first_name(slice(plan, CLN_BENCH_FAT, 0, 1 + draw_below(plan, plan->fat), 1)));
-}
-
-static guint64 count_queue(const ClnBenchPlan *plan)
-{
-    return plan->queue / BATCH;
 }
 
 static ClnBenchCall fill_queue(NEXT)
@@ -184,7 +166,7 @@ static ClnBenchCall drain_queue(NEXT)
 {
     ClnBenchCall call = fill_queue(plan, n, client);
     call.verb = CLN_BENCH_DELETE;
-    call.columns.count -= n + 1 == count_queue(plan);
+    call.columns.count -= n + 1 == plan->fill_calls[CLN_BENCH_QUEUE];
     return call;
 }
 
@@ -200,11 +182,6 @@ static ClnBenchCall mix(NEXT)
         write_row, write_row, append,   read_timeline, read_comments,
     };
     return tenths[draw_below(plan, G_N_ELEMENTS(tenths))](plan, n, client);
-}
-
-static guint64 count_day(const ClnBenchPlan *plan)
-{
-    return plan->day / BATCH;
 }
 
 static ClnBenchCall fill_day(NEXT)
@@ -225,13 +202,15 @@ static ClnBenchCall take_reading(NEXT)
 
 /* The tables */
 
-static const ClnBenchGroup rows = {"fill-rows", CLIENTS, fill_row, count_rows};
-static const ClnBenchGroup timelines = {"fill-timelines", CLIENTS, fill_timeline, count_timelines};
-static const ClnBenchGroup comments = {"fill-comments", CLIENTS, fill_comment, count_comments};
-static const ClnBenchGroup fat = {"fill-fat", CLIENTS, fill_fat, count_fat};
-static const ClnBenchGroup queue = {"fill-queue", CLIENTS, fill_queue, count_queue};
-static const ClnBenchGroup drained = {"drain-queue", CLIENTS, drain_queue, count_queue};
-static const ClnBenchGroup day = {"fill-day", CLIENTS, fill_day, count_day};
+static const ClnBenchGroup rows = {"fill-rows", CLIENTS, fill_row, TRUE, CLN_BENCH_ROWS};
+static const ClnBenchGroup timelines = {"fill-timelines", CLIENTS, fill_timeline, TRUE,
+                                        CLN_BENCH_TIMELINES};
+static const ClnBenchGroup comments = {"fill-comments", CLIENTS, fill_comment, TRUE,
+                                       CLN_BENCH_COMMENTS};
+static const ClnBenchGroup fat = {"fill-fat", CLIENTS, fill_fat, TRUE, CLN_BENCH_FAT};
+static const ClnBenchGroup queue = {"fill-queue", CLIENTS, fill_queue, TRUE, CLN_BENCH_QUEUE};
+static const ClnBenchGroup drained = {"drain-queue", CLIENTS, drain_queue, TRUE, CLN_BENCH_QUEUE};
+static const ClnBenchGroup day = {"fill-day", CLIENTS, fill_day, TRUE, CLN_BENCH_SENSORS};
 
 const ClnBenchWorkload cln_bench_workloads[] = {
     {"5 columns of 34 bytes into one of 1,000,000 rows", {{"write", CLIENTS, write_row}}, {&rows}},

@@ -5,8 +5,9 @@
 
 /* The sizes of the data at the chosen scale, and the state that carries over between calls. */
 typedef struct {
-    guint64 rows, posts;               /* numbers of rows */
-    guint64 timeline, fat, queue, day; /* numbers of columns in one row or super column */
+    guint64 rows, posts;                    /* numbers of rows */
+    guint64 timeline, fat, queue, day;      /* numbers of columns in one row or super column */
+    guint64 fill_calls[CLN_BENCH_FAMILIES]; /* how many calls fill each family */
     gint64 first_timestamp, last_timestamp;
     guint64 last_appended; /* the number of the newest TimeUUID column */
     guint64 draws; /* numbers drawn from the random sequence, which is the same in every run */
@@ -20,9 +21,10 @@ typedef struct {
     guint clients;
     /* Returns the group's call number @n, from 0, which its client number @client will make. */
     ClnBenchCall (*next)(ClnBenchPlan *plan, guint64 n, guint client);
-    /* A "fill" is a group that writes the data for a workload. It makes this many calls. In other
-     * groups, which run for a fixed time, this is NULL. */
-    guint64 (*length)(const ClnBenchPlan *plan);
+    /* A "fill" is a group that writes the data for a workload. It makes the plan's fill_calls for
+     * its @family. Other groups run for a fixed time. */
+    gboolean is_fill;
+    ClnBenchFamilyId family;
     /* Calls a second from each client. With 0, a client sends its next call as soon as it has the
      * reply to the last. */
     guint rate;

@@ -12,10 +12,8 @@ libcolonnade_a_SOURCES += \
 	src/tools/migrate/files/counter-file.c src/tools/migrate/files/counter-file.h \
 	src/tools/migrate/files/records.c src/tools/migrate/files/records.h \
 	src/tools/migrate/files/state.c src/tools/migrate/files/state.h \
-	src/tools/migrate/remote/batch.c src/tools/migrate/remote/batch.h \
 	src/tools/migrate/remote/connection.c src/tools/migrate/remote/connection.h \
 	src/tools/migrate/remote/discovery.c src/tools/migrate/remote/discovery.h \
-	src/tools/migrate/remote/identify.c src/tools/migrate/remote/identify.h \
 	src/tools/migrate/remote/lookup.c src/tools/migrate/remote/lookup.h \
 	src/tools/migrate/remote/query.c src/tools/migrate/remote/query.h \
 	src/tools/migrate/remote/slices.c src/tools/migrate/remote/slices.h \

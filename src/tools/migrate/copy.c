@@ -1,9 +1,7 @@
 /* The copy command: from a server to a server. Worker threads write the batches, and the main
  * thread saves the position in the state file. */
 #include "tools/migrate/files/state.h"
-#include "tools/migrate/move.h"
 #include "tools/migrate/preflight.h"
-#include "tools/migrate/remote/identify.h"
 #include "tools/migrate/remote/topology.h"
 #include "tools/migrate/source/expiry.h"
 #include "tools/migrate/source/scan.h"
@@ -102,7 +100,7 @@ static gboolean write_all(ClnMove *move, ClnMoveSchema *source, const ClnMoveSch
            cln_counter_file_sync(counter_file, error) && cln_copy_state_remove(state, error);
 }
 
-gboolean cln_move_copy(ClnMove *move, const char *state_path, gboolean restarts, GError **error)
+gboolean cln_move_copy(ClnMove *move, GError **error)
 {
     ClnRemote *from = &move->from, *to = &move->to;
     if (!cln_identify(from, error) || !cln_identify(to, error))
@@ -110,16 +108,14 @@ gboolean cln_move_copy(ClnMove *move, const char *state_path, gboolean restarts,
     g_autoptr(ClnMoveSchema) source = cln_discover_schema(from, &move->filter, &move->stats, error);
     g_autoptr(ClnMoveSchema) existing =
         source ? cln_discover_target_schema(to, source, error) : NULL;
-    g_auto(ClnCopyState) state = {state_path};
+    g_auto(ClnCopyState) state = {move->state_path};
     if (!existing || !cln_topology_check_distinct(from, source, to, existing, error) ||
         !cln_preflight_names(&move->filter, source, from->name, NULL, error) ||
         !cln_preflight_access(from, &move->filter, source, error) ||
-        !cln_preflight_target(to, source, existing, &move->overrides, &move->stats, error) ||
+        !cln_preflight_target(move, source, existing, error) ||
         !cln_copy_state_bind(&state, from, to, source, error) ||
-        !(restarts || cln_copy_state_load(&state, source, error)))
+        !(move->restarts || cln_copy_state_load(&state, source, error)))
         return FALSE;
-    cln_preflight_print_server(from);
-    cln_preflight_print_server(to);
-    cln_preflight_print_families(source, existing);
+    cln_preflight_print(move, source, existing);
     return move->is_dry_run || write_all(move, source, existing, &state, error);
 }

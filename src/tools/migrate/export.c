@@ -10,10 +10,9 @@
 #include "base/escape.h"
 #include "base/files.h"
 #include "tools/migrate/files/records.h"
-#include "tools/migrate/move.h"
 #include "tools/migrate/preflight.h"
 #include "tools/migrate/remote/discovery.h"
-#include "tools/migrate/remote/identify.h"
+#include "tools/migrate/remote/topology.h"
 #include "tools/migrate/source/expiry.h"
 #include "tools/migrate/source/scan.h"
 
@@ -97,8 +96,9 @@ static gboolean replace(ClnMove *move, const ClnMoveSchema *schema, const char *
     return FALSE;
 }
 
-gboolean cln_move_export(ClnMove *move, const char *path, GError **error)
+gboolean cln_move_export(ClnMove *move, GError **error)
 {
+    const char *path = move->path;
     ClnRemote *from = &move->from;
     g_autoptr(ClnMoveSchema) schema =
         cln_identify(from, error) ? cln_discover_schema(from, &move->filter, &move->stats, error)
@@ -107,8 +107,7 @@ gboolean cln_move_export(ClnMove *move, const char *path, GError **error)
     if (!schema || !cln_preflight_names(&move->filter, schema, from->name, NULL, error) ||
         !cln_preflight_access(from, &move->filter, schema, error))
         return FALSE;
-    cln_preflight_print_server(from);
-    cln_preflight_print_families(schema, NULL);
+    cln_preflight_print(move, schema, NULL);
     if (!path)
         return write_all((Export){move, schema, stdout, "the standard output"}, error);
     g_autofree char *linked =

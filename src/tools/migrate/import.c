@@ -7,9 +7,8 @@
 
 #include "base/files.h"
 #include "tools/migrate/files/records.h"
-#include "tools/migrate/move.h"
 #include "tools/migrate/preflight.h"
-#include "tools/migrate/remote/identify.h"
+#include "tools/migrate/remote/topology.h"
 #include "tools/migrate/target/create.h"
 #include "tools/migrate/target/writer.h"
 
@@ -124,11 +123,9 @@ static gboolean prepare(ClnMove *move, const ImportInput *input, ClnMoveSchema *
         !cln_identify(to, error))
         return FALSE;
     g_autoptr(ClnMoveSchema) existing = cln_discover_target_schema(to, source, error);
-    if (!existing ||
-        !cln_preflight_target(to, source, existing, &move->overrides, &move->stats, error))
+    if (!existing || !cln_preflight_target(move, source, existing, error))
         return FALSE;
-    cln_preflight_print_server(to);
-    cln_preflight_print_families(source, existing);
+    cln_preflight_print(move, source, existing);
     if (!move->is_dry_run)
         *target = cln_move_create_schema(to, source, existing, &move->stats, error);
     return move->is_dry_run || *target;
@@ -140,10 +137,9 @@ static gboolean import_all(ClnMove *move, ImportInput *input, GError **error)
     g_autoptr(ClnMoveSchema) target = NULL;
     ClnMoveWriter writer = {&move->to, NULL, move->overrides.overwrite_counters};
     gboolean is_prepared = FALSE;
-    g_autoptr(ClnMovePipeline) pipeline =
-        cln_pipeline_new(&move->limits, (ClnMoveSink){write_batch, .data = &writer}, &move->stats);
+    const ClnMoveSink sink = {write_batch, .data = &writer, .expects_duplicates = TRUE};
+    g_autoptr(ClnMovePipeline) pipeline = cln_pipeline_new(&move->limits, sink, &move->stats);
     g_autoptr(GError) bad_line = NULL;
-    cln_pipeline_expect_duplicates(pipeline);
     cln_pipeline_begin(pipeline, input->name, NULL);
     for (ClnBytes line; next_line(input, &line, &bad_line) && line.data;) {
         g_autoptr(ClnMoveBatch) row = NULL;
@@ -177,8 +173,9 @@ static gboolean import_all(ClnMove *move, ImportInput *input, GError **error)
     return TRUE;
 }
 
-gboolean cln_move_import(ClnMove *move, const char *path, GError **error)
+gboolean cln_move_import(ClnMove *move, GError **error)
 {
+    const char *path = move->path;
     ImportInput input = {path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO,
                          path ? path : "the standard input"};
     struct stat status;

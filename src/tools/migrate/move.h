@@ -7,10 +7,18 @@
 #pragma once
 
 #include "tools/migrate/core/pipeline.h"
-#include "tools/migrate/preflight.h"
+#include "tools/migrate/remote/connection.h"
+
+/* The checks that the user has overridden, each with the flag of the same name. */
+typedef struct {
+    gboolean change_partitioner, change_comparator, change_types, one_copy, overwrite_counters;
+} ClnMoveOverrides;
 
 typedef struct {
-    ClnRemote from, to;
+    ClnRemote from, to;     /* one that the command does not use has no name */
+    const char *path;       /* for export and import; NULL for the standard output or input */
+    const char *state_path; /* for copy */
+    gboolean restarts;
     ClnMoveFilter filter;
     ClnMoveOverrides overrides;
     gboolean is_dry_run; /* stops before the first write */
@@ -18,12 +26,10 @@ typedef struct {
     ClnMoveStats stats;
 } ClnMove;
 
-/* Resumes from the state file @state_path, unless @restarts is set, and removes that file at the
- * end. The counter file (files/counter-file.h) stays beside it. */
-gboolean cln_move_copy(ClnMove *move, const char *state_path, gboolean restarts, GError **error);
+/* Resumes from the state file, unless @restarts is set, and removes that file at the end. The
+ * counter file (files/counter-file.h) stays beside it. */
+gboolean cln_move_copy(ClnMove *move, GError **error);
 
 gboolean cln_move_verify(ClnMove *move, GError **error);
-
-/* If @path is NULL, these use the standard output and the standard input. */
-gboolean cln_move_export(ClnMove *move, const char *path, GError **error);
-gboolean cln_move_import(ClnMove *move, const char *path, GError **error);
+gboolean cln_move_export(ClnMove *move, GError **error);
+gboolean cln_move_import(ClnMove *move, GError **error);

@@ -236,22 +236,23 @@ static const char *find_skip_reason(const ClnRemote *target, const ClnMoveFamily
     return counterpart ? cln_move_family_find_mismatch(family, counterpart) : NULL;
 }
 
-gboolean cln_preflight_target(ClnRemote *target, ClnMoveSchema *source, ClnMoveSchema *existing,
-                              const ClnMoveOverrides *overrides, ClnMoveStats *stats,
+gboolean cln_preflight_target(ClnMove *move, ClnMoveSchema *source, ClnMoveSchema *existing,
                               GError **error)
 {
+    ClnRemote *target = &move->to;
+    const ClnMoveOverrides *overrides = &move->overrides;
     g_autoptr(GString) refusals = g_string_new(NULL);
     if (!overrides->change_partitioner && source->keyspaces->len)
         check_partitioner(target, source, refusals);
     for (guint i = 0; !overrides->one_copy && i < source->keyspaces->len; i++)
         check_replication(target, source, source->keyspaces->pdata[i], existing, refusals);
     for (guint i = 0; i < source->families->len; i++) {
-        ClnMoveFamily *family = source->families->pdata[i],
-                      *counterpart =
-                          cln_move_schema_family(existing, family->keyspace, family->name);
+        ClnMoveFamily *family = source->families->pdata[i];
+        ClnMoveFamily *counterpart =
+            cln_move_schema_family(existing, family->keyspace, family->name);
         family->skip_reason = find_skip_reason(target, family, counterpart);
         if (family->skip_reason)
-            cln_move_stats_report(stats, "%s: %s", family->full_name, family->skip_reason);
+            cln_move_stats_report(&move->stats, "%s: %s", family->full_name, family->skip_reason);
         if (family->skip_reason || !counterpart)
             continue;
         if (!cln_move_probe(target, counterpart, &counterpart->has_rows, error))
@@ -277,12 +278,11 @@ static const char *describe_kind(const ClnRemote *remote)
     return remote->is_v19 ? "Cassandra with the 19.x API" : "Cassandra with the classic API";
 }
 
-void cln_preflight_print_server(const ClnRemote *remote)
+static void print_server(const char *label, const ClnRemote *remote)
 {
     g_autofree char *partitioner = cln_escape_plain(
         remote->partitioner_name ? remote->partitioner_name : "an unknown partitioner");
-    fprintf(stderr, "%s: %s, %s, %s\n", g_str_equal(remote->side, "from") ? "Source" : "Target",
-            remote->name, describe_kind(remote), partitioner);
+    fprintf(stderr, "%s: %s, %s, %s\n", label, remote->name, describe_kind(remote), partitioner);
 }
 
 static void print_replication(guint factor, gboolean is_embedded)
@@ -325,8 +325,13 @@ static const char *describe_counterpart(const ClnMoveFamily *family, const ClnMo
                                  : ": empty on the target";
 }
 
-void cln_preflight_print_families(const ClnMoveSchema *source, const ClnMoveSchema *existing)
+void cln_preflight_print(const ClnMove *move, const ClnMoveSchema *source,
+                         const ClnMoveSchema *existing)
 {
+    if (move->from.name)
+        print_server("Source", &move->from);
+    if (move->to.name)
+        print_server("Target", &move->to);
     for (guint k = 0; k < source->keyspaces->len; k++) {
         print_keyspace(source->keyspaces->pdata[k], source, existing);
         for (guint i = 0; i < source->families->len; i++) {

@@ -2,16 +2,9 @@
  * prints. Each refusal says how to resolve it. Threads: only the main thread. */
 #pragma once
 
-#include "tools/migrate/core/schema.h"
-#include "tools/migrate/core/stats.h"
-#include "tools/migrate/remote/connection.h"
+#include "tools/migrate/move.h"
 
-/* The checks that the user has overridden, each with the flag of the same name. */
-typedef struct {
-    gboolean change_partitioner, change_comparator, change_types, one_copy, overwrite_counters;
-} ClnMoveOverrides;
-
-/* Refuses a name in @filter that matches nothing in @source. @owner is the server or file that
+/* Refuses a name in the filter that matches nothing in @source. @owner is the server or file that
  * @source came from, for the message. An excluded family may instead be in @target, which may be
  * NULL. */
 gboolean cln_preflight_names(const ClnMoveFilter *filter, const ClnMoveSchema *source,
@@ -22,18 +15,14 @@ gboolean cln_preflight_names(const ClnMoveFilter *filter, const ClnMoveSchema *s
 gboolean cln_preflight_access(ClnRemote *remote, const ClnMoveFilter *filter,
                               const ClnMoveSchema *schema, GError **error);
 
-/* Refuses a @target that would sort the rows or columns of @source differently, read them as other
+/* Refuses a target that would sort the rows or columns of @source differently, read them as other
  * types, or keep only one replica. @existing is the target's schema so far; this sets has_rows in
- * its families. A family that the target cannot take gets a skip_reason, and is a problem in
- * @stats. */
-gboolean cln_preflight_target(ClnRemote *target, ClnMoveSchema *source, ClnMoveSchema *existing,
-                              const ClnMoveOverrides *overrides, ClnMoveStats *stats,
+ * its families. A family that the target cannot take gets a skip_reason, and is a problem. */
+gboolean cln_preflight_target(ClnMove *move, ClnMoveSchema *source, ClnMoveSchema *existing,
                               GError **error);
 
-/* Prints to standard error what kind of server @remote is, and whether it is source or target. */
-void cln_preflight_print_server(const ClnRemote *remote);
-
-/* Prints the chosen keyspaces and families of @source. For a command that writes, @existing is the
- * target's schema so far, and the state of each family there is printed too. Otherwise it is
- * NULL. */
-void cln_preflight_print_families(const ClnMoveSchema *source, const ClnMoveSchema *existing);
+/* Prints to standard error what the servers are, and the chosen keyspaces and families of @source.
+ * For a command that writes, @existing is the target's schema so far, and the state of each family
+ * there is printed too. Otherwise it is NULL. */
+void cln_preflight_print(const ClnMove *move, const ClnMoveSchema *source,
+                         const ClnMoveSchema *existing);

@@ -1,10 +1,7 @@
 /* The verify command. It makes two passes: each reads one server in its own order, and looks the
  * columns up on the other. */
-#include "tools/migrate/core/batch.h"
-#include "tools/migrate/move.h"
 #include "tools/migrate/preflight.h"
 #include "tools/migrate/remote/discovery.h"
-#include "tools/migrate/remote/identify.h"
 #include "tools/migrate/remote/lookup.h"
 #include "tools/migrate/remote/topology.h"
 #include "tools/migrate/source/expiry.h"
@@ -81,9 +78,7 @@ gboolean cln_move_verify(ClnMove *move, GError **error)
         !cln_preflight_access(from, filter, source, error) ||
         !cln_preflight_access(to, filter, target, error))
         return FALSE;
-    cln_preflight_print_server(from);
-    cln_preflight_print_server(to);
-    cln_preflight_print_families(source, NULL);
+    cln_preflight_print(move, source, NULL);
     if (!run_pass(move, (VerifyPass){from, to, TRUE}, source, target, error))
         return FALSE;
     ClnMoveStats first = *stats;

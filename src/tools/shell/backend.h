@@ -1,83 +1,37 @@
-/* backend.h: the shell's reads and writes, as calls of client/thrift in either API. schema.h has
- * the calls that read and change the schema.
+/* backend.h: the shell's calls to the server, through client/thrift, in either API.
  *
- * A read or a write is one request, and errors are in CLN_SHELL_ERROR. A call connects first if
- * there is no connection or the server has closed it. No request is ever retried.
+ * Errors are in CLN_SHELL_ERROR. A call connects first if there is no connection or the server has
+ * closed it. No request is ever retried.
  *
- * Threads: one. Ownership: a backend borrows the arguments of a call only until it returns. */
+ * Threads: one. Ownership: the arguments of a call are borrowed only until it returns. */
 #pragma once
 
-#include "client/thrift/client.h"
-#include "tools/shell/command.h"
+#include "tools/shell/state.h"
 
-typedef struct {
-    char *cluster_name, *api_version, *partitioner;
-} ClnShellServerInfo;
-
-void cln_server_info_clear(ClnShellServerInfo *info);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnShellServerInfo, cln_server_info_clear)
-
-/* The result of one read request. */
-typedef struct {
-    GArray *items;       /* of ClnShellItem */
-    GStringChunk *arena; /* holds their bytes */
-} ClnShellPage;
-
-ClnShellPage *cln_shell_page_new(void);
-void cln_shell_page_free(ClnShellPage *page);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnShellPage, cln_shell_page_free)
-
-typedef struct {
-    ClnThriftEndpoint endpoint;
-    ClnThriftClient client;
-    ClnConsistencyLevel level; /* of every read and write */
-} ClnShellBackend;
-
-/* Does not connect yet. The host and the credentials of @endpoint must outlive the backend. */
-ClnShellBackend *cln_backend_new(const ClnThriftEndpoint *endpoint, ClnConsistencyLevel level);
-void cln_backend_free(ClnShellBackend *backend);
-
-static inline gboolean cln_backend_is_classic(const ClnShellBackend *backend)
-{
-    return !backend->endpoint.api->is_v19;
-}
+/* Returns a request for @parent, at the shell's consistency level. */
+ClnThriftRequest cln_backend_request(const ClnShell *shell, ClnMethodId method,
+                                     const ClnShellParent *parent);
 
 /* Makes any call. @result may be NULL. *@result lasts until the next call. */
-gboolean cln_backend_call(ClnShellBackend *backend, const ClnThriftRequest *request,
-                          ClnValue *result, GError **error);
+gboolean cln_backend_call(ClnShell *shell, const ClnThriftRequest *request, ClnValue *result,
+                          GError **error);
 
 /* Moves an error that one of the client's decoders has set into CLN_SHELL_ERROR. Returns FALSE. */
 gboolean cln_backend_bad_result(GError **error);
 
-gboolean cln_backend_describe_server(ClnShellBackend *backend, ClnShellServerInfo *out,
-                                     GError **error);
+/* Returns a new object with the strings "cluster_name", "api_version" and "partitioner". */
+json_t *cln_backend_describe_server(ClnShell *shell, GError **error);
 
-/* Reads a slice in comparator order: up to @count items of a range, or all of a name list. */
-gboolean cln_backend_slice(ClnShellBackend *backend, const ClnShellParent *parent,
-                           const ClnShellSelection *names, gint32 count, ClnShellPage *out,
-                           GError **error);
+/* The result of one read request. Start it as zeros, and clear it even if the read fails. */
+typedef struct {
+    GArray *items;  /* of ClnShellItem */
+    ClnArena arena; /* holds their bytes */
+} ClnShellPage;
 
-/* Reads such a slice from each of up to @max_rows rows, and ignores the key of @parent. Each item
- * of
- * @out is a row, which may have no children. */
-gboolean cln_backend_scan(ClnShellBackend *backend, const ClnShellParent *parent,
-                          const ClnShellRowFilter *rows, gint32 max_rows,
-                          const ClnShellSelection *names, gint32 count, ClnShellPage *out,
+void cln_shell_page_clear(ClnShellPage *page);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnShellPage, cln_shell_page_clear)
+
+/* Makes a get_slice, or a get_range_slices. In the second case each item of @out is a row, which
+ * may have no children. */
+gboolean cln_backend_read(ClnShell *shell, const ClnThriftRequest *request, ClnShellPage *out,
                           GError **error);
-
-gboolean cln_backend_count(ClnShellBackend *backend, const ClnShellParent *parent, gint64 *out,
-                           GError **error);
-
-/* Writes @items, an array of ClnShellItem, in one request. */
-gboolean cln_backend_write(ClnShellBackend *backend, const ClnShellParent *parent,
-                           const GArray *items, GError **error);
-
-/* Deletes @names from @parent, or all of @parent if @names is NULL. */
-gboolean cln_backend_remove(ClnShellBackend *backend, const ClnShellParent *parent,
-                            const ClnShellSelection *names, gint64 timestamp, GError **error);
-
-/* These two must not be called on the classic API. The first adds to a counter. */
-gboolean cln_backend_add(ClnShellBackend *backend, const ClnShellParent *parent, ClnBytes name,
-                         gint64 amount, GError **error);
-gboolean cln_backend_truncate(ClnShellBackend *backend, const ClnShellFamily *family,
-                              GError **error);

@@ -4,21 +4,17 @@
 
 #include "tools/shell/backend.h"
 
-typedef struct ClnShellCatalog ClnShellCatalog;
-
-/* Borrows @backend. */
-ClnShellCatalog *cln_shell_catalog_new(ClnShellBackend *backend);
-void cln_shell_catalog_free(ClnShellCatalog *catalog);
-
 /* Empties the cache, so that the next call asks the server again. */
-void cln_shell_catalog_forget(ClnShellCatalog *catalog);
+void cln_shell_catalog_forget(ClnShell *shell);
 
 /* Returns an array of names. */
-const GPtrArray *cln_shell_catalog_keyspaces(ClnShellCatalog *catalog, GError **error);
+const GPtrArray *cln_shell_catalog_keyspaces(ClnShell *shell, GError **error);
 
 /* Returns an array of ClnShellFamily. */
-const GPtrArray *cln_shell_catalog_families(ClnShellCatalog *catalog, const char *keyspace,
-                                            GError **error);
+const GPtrArray *cln_shell_catalog_families(ClnShell *shell, const char *keyspace, GError **error);
 
-const ClnShellFamily *cln_shell_catalog_family(ClnShellCatalog *catalog, const char *keyspace,
+const ClnShellFamily *cln_shell_catalog_family(ClnShell *shell, const char *keyspace,
                                                const char *name, GError **error);
+
+/* Bypasses the cache, and returns the KsDef of @keyspace as a new reference. */
+json_t *cln_shell_fetch_keyspace(ClnShell *shell, const char *keyspace, GError **error);

@@ -122,6 +122,13 @@ const ClnShellVerbInfo cln_shell_verbs[] = {
     {NULL},
 };
 
+GArray *cln_shell_array_new(GPtrArray *owner, guint element_size)
+{
+    GArray *array = g_array_new(FALSE, TRUE, element_size);
+    g_ptr_array_add(owner, array);
+    return array;
+}
+
 void cln_shell_command_free(ClnShellCommand *command)
 {
     g_ptr_array_unref(command->arrays);

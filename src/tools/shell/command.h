@@ -145,13 +145,16 @@ typedef struct {
     const ClnType *as;
 
     GStringChunk *arena; /* holds all the text, and the bytes made from it */
-    GPtrArray *arrays;   /* owns every GArray above */
+    GPtrArray *arrays;   /* owns every GArray above, and those of its target */
 } ClnShellCommand;
 
 static inline gboolean cln_shell_command_has(const ClnShellCommand *command, ClnShellClause clause)
 {
     return (command->clauses >> clause & 1) != 0;
 }
+
+/* Returns an array that is freed along with @owner, which is a command's @arrays. */
+GArray *cln_shell_array_new(GPtrArray *owner, guint element_size);
 
 void cln_shell_command_free(ClnShellCommand *command);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnShellCommand, cln_shell_command_free)

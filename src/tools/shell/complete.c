@@ -1,5 +1,6 @@
 #include "tools/shell/complete.h"
 
+#include "tools/shell/catalog.h"
 #include "tools/shell/parser.h"
 #include "tools/shell/tokens.h"
 
@@ -28,7 +29,7 @@ static void offer_verbs(Completion *completion)
 
 static void offer_keyspaces(Completion *completion, const char *ending)
 {
-    const GPtrArray *names = cln_shell_catalog_keyspaces(completion->shell->catalog, NULL);
+    const GPtrArray *names = cln_shell_catalog_keyspaces(completion->shell, NULL);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *name = cln_tokens_quote_name(names->pdata[i]);
         offer(completion, name, ending);
@@ -37,8 +38,7 @@ static void offer_keyspaces(Completion *completion, const char *ending)
 
 static void offer_families(Completion *completion, const char *keyspace, const char *ending)
 {
-    const GPtrArray *families =
-        cln_shell_catalog_families(completion->shell->catalog, keyspace, NULL);
+    const GPtrArray *families = cln_shell_catalog_families(completion->shell, keyspace, NULL);
     for (guint i = 0; families && i < families->len; i++) {
         g_autofree char *name = cln_tokens_quote_name(((ClnShellFamily *)families->pdata[i])->name);
         offer(completion, name, ending);

@@ -3,67 +3,49 @@
 #include "model/table.h"
 #include "tools/shell/tokens.h"
 
-static void column_clear(gpointer data)
+static const char *class_of(const json_t *def, const char *member, ClnArena *arena)
 {
-    ClnShellColumnDef *column = data;
-    cln_buffer_clear(&column->name);
-    g_free(column->validator);
-    g_free(column->index);
+    g_autofree char *name = cln_def_type(def, member);
+    return cln_arena_printf(arena, "%s", name);
 }
 
-static char *short_name(const char *class_name)
+static ClnShellColumnDef read_column_def(const json_t *def, ClnArena *arena)
 {
-    return cln_shell_short_class_name(class_name ? class_name : "BytesType");
+    ClnShellColumnDef column = {CLN_EMPTY, class_of(def, "validation_class", arena)};
+    cln_json_to_bytes(json_object_get(def, "name"), "", arena, &column.name, NULL);
+    column.name = cln_arena_copy(arena, column.name);
+    column.values = cln_shell_type_of_class(column.validator);
+    const char *index = cln_json_get_string(def, "index_name");
+    if (json_object_get(def, "index_type"))
+        column.index = cln_arena_printf(arena, "%s", index ? index : "");
+    return column;
 }
 
-ClnShellFamily *cln_shell_family_new(const char *keyspace, const char *name, const char *comparator,
-                                     const char *subcomparator)
+ClnShellFamily *cln_shell_family_new(const char *keyspace, const json_t *def,
+                                     const ClnThriftApi *api, ClnArena *arena)
 {
-    ClnShellFamily family = {
-        .keyspace = g_strdup(keyspace),
-        .name = g_strdup(name),
-        .comparator = short_name(comparator),
-        .subcomparator = subcomparator ? short_name(subcomparator) : NULL,
-        .keys = cln_shell_type_of_class(NULL),
-        .names = cln_shell_type_of_class(comparator),
-        .subnames = cln_shell_type_of_class(subcomparator),
-        .values = cln_shell_type_of_class(NULL),
-        .columns = g_array_new(FALSE, FALSE, sizeof(ClnShellColumnDef)),
-    };
-    g_array_set_clear_func(family.columns, column_clear);
-    return g_memdup2(&family, sizeof family);
-}
+    ClnShellFamily *family = cln_arena_new(arena, ClnShellFamily, 1);
+    family->keyspace = cln_arena_printf(arena, "%s", keyspace);
+    family->name = cln_arena_printf(arena, "%s", cln_json_get_string(def, "name"));
+    family->comparator = class_of(def, "comparator_type", arena);
+    if (cln_def_is_super(def))
+        family->subcomparator = class_of(def, "subcomparator_type", arena);
+    if (api->is_v19) {
+        family->key_validator = class_of(def, "key_validation_class", arena);
+        family->validator = class_of(def, "default_validation_class", arena);
+    }
+    family->keys = cln_shell_type_of_class(family->key_validator);
+    family->names = cln_shell_type_of_class(family->comparator);
+    family->subnames = cln_shell_type_of_class(family->subcomparator);
+    family->values = cln_shell_type_of_class(family->validator);
+    family->is_counter = !g_strcmp0(family->validator, "CounterColumnType");
+    family->default_ttl = (gint32)json_integer_value(json_object_get(def, "default_time_to_live"));
 
-void cln_shell_family_set_validators(ClnShellFamily *family, const char *of_keys,
-                                     const char *of_values)
-{
-    family->key_validator = short_name(of_keys);
-    family->validator = short_name(of_values);
-    family->keys = cln_shell_type_of_class(of_keys);
-    family->values = cln_shell_type_of_class(of_values);
-    family->is_counter = g_str_equal(family->validator, "CounterColumnType");
-}
-
-void cln_shell_family_add_column(ClnShellFamily *family, ClnBytes name, const char *validator,
-                                 const char *index)
-{
-    ClnShellColumnDef column = {
-        {0}, short_name(validator), g_strdup(index), cln_shell_type_of_class(validator)};
-    cln_buffer_set(&column.name, name);
-    g_array_append_val(family->columns, column);
-}
-
-void cln_shell_family_free(gpointer family)
-{
-    ClnShellFamily *info = family;
-    g_free(info->keyspace);
-    g_free(info->name);
-    g_free(info->comparator);
-    g_free(info->subcomparator);
-    g_free(info->key_validator);
-    g_free(info->validator);
-    g_array_unref(info->columns);
-    g_free(info);
+    family->n_columns = cln_json_count(def, "column_metadata");
+    family->columns = cln_arena_new(arena, ClnShellColumnDef, family->n_columns);
+    for (guint i = 0; i < family->n_columns; i++)
+        family->columns[i] = read_column_def(cln_json_at(def, "column_metadata", i), arena);
+    return family;
 }
 
 const ClnType *cln_shell_family_name_type(const ClnShellFamily *family)
@@ -86,9 +68,9 @@ const ClnType *cln_shell_family_value_type(const ClnShellFamily *family, ClnByte
     ClnTableCell cell = {.column = name};
     if (names->is_table && !cln_type_check(names, name))
         cell = cln_table_split_name(names, name);
-    for (guint i = 0; i < family->columns->len; i++) {
-        const ClnShellColumnDef *column = &g_array_index(family->columns, ClnShellColumnDef, i);
-        if (cln_bytes_equal(cln_buffer_bytes(&column->name), cell.column))
+    for (guint i = 0; i < family->n_columns; i++) {
+        const ClnShellColumnDef *column = &family->columns[i];
+        if (cln_bytes_equal(column->name, cell.column))
             return cell.element.data ? element_values(column, cell.element) : column->values;
     }
     return family->values;

@@ -1,39 +1,34 @@
 /* data.h: families, rows and columns as the shell sees them, whichever API the server speaks.
- * Threads: one. Ownership: a ClnShellFamily owns its contents; the other types borrow their bytes.
- */
+ * Threads: one. Ownership: the types here borrow their bytes. */
 #pragma once
 
+#include "client/thrift/definitions.h"
 #include "client/thrift/request.h"
 #include "tools/shell/literal.h"
 
 /* One entry of a family's column_metadata. */
 typedef struct {
-    ClnBuffer name;
-    char *validator; /* a class name */
-    char *index;     /* the index's name, or NULL if there is none */
+    ClnBytes name;
+    const char *validator; /* a class name */
+    const char *index;     /* the index's name, or NULL if there is none */
     const ClnType *values;
 } ClnShellColumnDef;
 
 /* A column family's definition. Class names lack Cassandra's Java package. */
 typedef struct {
-    char *keyspace, *name;
-    char *comparator, *subcomparator; /* the second is NULL in a standard family */
-    char *key_validator, *validator;  /* NULL over the classic API, which hides them */
+    const char *keyspace, *name;
+    const char *comparator, *subcomparator; /* the second is NULL in a standard family */
+    const char *key_validator, *validator;  /* NULL over the classic API, which hides them */
     const ClnType *keys, *names, *subnames, *values;
-    GArray *columns; /* of ClnShellColumnDef */
+    ClnShellColumnDef *columns;
+    guint n_columns;
     gint32 default_ttl;
     gboolean is_counter;
 } ClnShellFamily;
 
-/* These copy their arguments. A NULL class name means BytesType, which is also the type of keys
- * and values until the validators are set. */
-ClnShellFamily *cln_shell_family_new(const char *keyspace, const char *name, const char *comparator,
-                                     const char *subcomparator);
-void cln_shell_family_set_validators(ClnShellFamily *family, const char *of_keys,
-                                     const char *of_values);
-void cln_shell_family_add_column(ClnShellFamily *family, ClnBytes name, const char *validator,
-                                 const char *index);
-void cln_shell_family_free(gpointer family);
+/* Builds a family in @arena from the CfDef @def, which must have a name. */
+ClnShellFamily *cln_shell_family_new(const char *keyspace, const json_t *def,
+                                     const ClnThriftApi *api, ClnArena *arena);
 
 /* The type of column names, which in a super family is the subcomparator, and the type of the
  * values of the column @name. */
@@ -54,19 +49,6 @@ const ClnType *cln_shell_parent_name_type(const ClnShellParent *parent);
 
 /* Prints a path as it would be typed, such as Users[7][born]. @name may be absent. */
 void cln_shell_parent_print(FILE *out, const ClnShellParent *parent, ClnBytes name);
-
-/* A list or a range: of the names in a parent, or of a family's row keys. */
-typedef struct {
-    GArray *names;      /* of ClnBytes; NULL for a range */
-    ClnBytes low, high; /* both included; an empty one is open */
-    gboolean reversed;  /* a range is read from its high end */
-} ClnShellSelection;
-
-/* Which rows a scan returns. */
-typedef struct {
-    ClnShellSelection keys; /* always a range */
-    GArray *conditions;     /* of ClnIndexExpression, all of which hold; may be NULL */
-} ClnShellRowFilter;
 
 /* A column; or, if it has children, a super column or a row. The name of a row is its key. */
 typedef struct {

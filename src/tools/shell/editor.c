@@ -4,6 +4,7 @@
 #include <histedit.h>
 
 #include "base/escape.h"
+#include "tools/shell/catalog.h"
 #include "tools/shell/complete.h"
 #include "tools/shell/error.h"
 
@@ -89,7 +90,7 @@ static unsigned char on_tab(EditLine *line, int key G_GNUC_UNUSED)
         return el_insertstr(line, "\t") ? CC_ERROR : CC_REFRESH;
 
     gsize typed;
-    cln_shell_catalog_forget(editor->shell->catalog);
+    cln_shell_catalog_forget(editor->shell);
     g_autoptr(GPtrArray) choices = cln_shell_complete(editor->shell, statement, &typed);
     if (!choices->len)
         return CC_REFRESH_BEEP;
@@ -176,7 +177,7 @@ static gboolean run_next_line(Editor *editor)
     }
     add_to_history(editor, text);
     /* The schema may have changed while the shell waited for this line. */
-    cln_shell_catalog_forget(shell->catalog);
+    cln_shell_catalog_forget(shell);
     g_autoptr(GError) error = NULL;
     if (!cln_shell_feed(shell, &editor->script, cln_bytes_of(text), &error)) {
         cln_shell_report(error);

@@ -10,8 +10,8 @@
 static gboolean append(ClnLiteral literal, const ClnType *expected, ClnLiteralRole role,
                        ClnBuffer *out, GError **error);
 
-static const ClnType *type_of_part(const ClnType *composite, guint index, ClnBytes previous,
-                                   const char *label, GError **error)
+static const ClnType *type_of_component(const ClnType *composite, guint index, ClnBytes previous,
+                                        const char *label, GError **error)
 {
     const ClnType *type = NULL;
     const char *problem;
@@ -30,8 +30,8 @@ static const ClnType *type_of_part(const ClnType *composite, guint index, ClnByt
 }
 
 /* As the end of a range, a composite covers every name that begins with its parts. */
-static gboolean append_parts(const GArray *literals, const ClnType *composite, ClnLiteralRole role,
-                             ClnBuffer *out, GError **error)
+static gboolean append_components(const GArray *literals, const ClnType *composite,
+                                  ClnLiteralRole role, ClnBuffer *out, GError **error)
 {
     static const gint8 ends[] = {[CLN_ROLE_EXACT] = CLN_EOC_EXACT,
                                  [CLN_ROLE_LOW] = CLN_EOC_BEFORE,
@@ -41,7 +41,7 @@ static gboolean append_parts(const GArray *literals, const ClnType *composite, C
         ClnLiteral literal = g_array_index(literals, ClnLiteral, i);
         ClnLiteralRole own_role = i + 1 == literals->len ? role : CLN_ROLE_EXACT;
         const ClnType *type =
-            type_of_part(composite, i, cln_buffer_bytes(&value), literal.label, error);
+            type_of_component(composite, i, cln_buffer_bytes(&value), literal.label, error);
         value.len = 0;
         if (!type || !append(literal, type, own_role, &value, error))
             return FALSE;
@@ -89,7 +89,7 @@ static gboolean append(ClnLiteral literal, const ClnType *expected, ClnLiteralRo
         return cln_shell_refuse(
             error, "parentheses hold the parts of a composite, and this is a %s", type->name);
     if (literal.parts)
-        return append_parts(literal.parts, composite, role, out, error);
+        return append_components(literal.parts, composite, role, out, error);
     if (!literal.text.data) {
         if (literal.type)
             cln_shell_type_generator(type)->generate(out);
@@ -98,7 +98,7 @@ static gboolean append(ClnLiteral literal, const ClnType *expected, ClnLiteralRo
     if (composite && literal.text.len) {
         g_autoptr(GStringChunk) labels = g_string_chunk_new(64);
         g_autoptr(GArray) parts = split_at_colons(literal.text, composite, labels);
-        return append_parts(parts, composite, role, out, error);
+        return append_components(parts, composite, role, out, error);
     }
     const char *advice = cln_shell_parse_value(type, literal.text, role, out);
     return !advice || cln_shell_refuse(error, "%s is not a valid %s; write %s",
@@ -128,23 +128,23 @@ static void print_label(FILE *out, const ClnType *composite, const ClnType *type
     fprintf(out, "%s: ", label);
 }
 
-static void print_parts(FILE *out, const ClnType *composite, const GArray *parts)
+static void print_components(FILE *out, const ClnType *composite, const GArray *parts)
 {
     for (guint i = 0; i < parts->len; i++) {
-        const ClnComponent *part = &g_array_index(parts, ClnComponent, i);
+        const ClnComponent *component = &g_array_index(parts, ClnComponent, i);
         fputs(i ? ", " : "(", out);
         if (composite->kind == CLN_TYPE_DYNAMIC)
-            print_label(out, composite, part->type);
-        cln_literal_print(out, part->type, part->value);
+            print_label(out, composite, component->type);
+        cln_literal_print(out, component->type, component->value);
     }
     fputc(')', out);
 }
 
 void cln_literal_print(FILE *out, const ClnType *type, ClnBytes value)
 {
-    g_autoptr(GArray) parts = cln_shell_value_parts(type, value);
+    g_autoptr(GArray) parts = cln_shell_value_components(type, value);
     if (parts) {
-        print_parts(out, cln_type_unreversed(type), parts);
+        print_components(out, cln_type_unreversed(type), parts);
         return;
     }
     g_autoptr(GString) text = g_string_new(NULL);

@@ -1,29 +1,202 @@
-/* A recursive descent parser for this grammar, which parser-values.c continues:
+/* A recursive descent parser for this grammar. A @what names the expected thing for an error
+ * message, as in "a row key".
  *
  * statement  = verb [operand] {["with" | "and"] clause}
  * path       = [name "."] name {"[" selector "]"}
  * selector   = literal {"," literal} | [literal] ":" [literal]
  * object     = ("keyspace" name | "column family" [name "."] name) ["with" attributes]
  *            | "index" [name] "on" (path | name "." name)
- * conditions = literal relation literal {"and" literal relation literal} */
+ * conditions = literal relation literal {"and" literal relation literal}
+ * literal    = quoted | word | "0x" hex | type "(" [quoted | word] ")" | "(" part {"," part} ")"
+ * part       = [name ":"] literal
+ * value      = literal | "{" literal ":" value {"," literal ":" value} [","] "}"
+ * attributes = name "=" setting {"and" name "=" setting}
+ * setting    = quoted | word ["(" ... ")"] | "{" {name ":" setting ","} "}" | "[" {setting ","} "]"
+ */
 #include "tools/shell/parser.h"
 
 #include "tools/shell/error.h"
-#include "tools/shell/parser-values.h"
+#include "tools/shell/tokens.h"
+
+enum {
+    MAX_ATTRIBUTE_DEPTH = 3, /* column_metadata, a column, its index_options */
+};
+
+/* Appends a zeroed element, and returns it. */
+static gpointer append_element(GArray *array)
+{
+    g_array_set_size(array, array->len + 1);
+    return array->data + (gsize)(array->len - 1) * g_array_get_element_size(array);
+}
+
+/* Parses a word or quoted text that holds no NUL. */
+static gboolean parse_string(ClnShellTokens *tokens, const char *punctuation, const char *what,
+                             const char **out, GError **error)
+{
+    ClnBytes text;
+    if (!cln_tokens_text(tokens, punctuation, what, &text, error))
+        return FALSE;
+    *out = (const char *)text.data;
+    return strlen(*out) == text.len ||
+           cln_shell_fail(error, CLN_SHELL_SYNTAX, "%s cannot hold \\x00", CLN_QUOTE(text));
+}
+
+static gboolean parse_name(ClnShellTokens *tokens, const char *what, const char **out,
+                           GError **error)
+{
+    return parse_string(tokens, CLN_NAME_PUNCTUATION, what, out, error);
+}
+
+/* Like parse_name(), but also accepts a number, or a type such as CompositeType(A, B). */
+static gboolean parse_setting(ClnShellTokens *tokens, const char *what, const char **out,
+                              GError **error)
+{
+    cln_tokens_peek(tokens);
+    const char *start = tokens->at;
+    if (!parse_string(tokens, CLN_LITERAL_PUNCTUATION, what, out, error))
+        return FALSE;
+    if (cln_tokens_peek(tokens) != '(')
+        return TRUE;
+    for (gssize open = 0; open || cln_tokens_peek(tokens) == '('; tokens->at++) {
+        if (tokens->at == tokens->end)
+            return cln_tokens_expected(tokens, "\")\"", error);
+        open += (*tokens->at == '(') - (*tokens->at == ')');
+    }
+    *out = g_strchomp(g_string_chunk_insert_len(tokens->arena, start, tokens->at - start));
+    return TRUE;
+}
+
+/* Literals */
+
+static gboolean parse_call(ClnShellTokens *tokens, const char *function, ClnLiteral *out,
+                           GError **error)
+{
+    out->type = cln_shell_type_find(function, error);
+    if (!out->type)
+        return FALSE;
+    if (cln_shell_type_generator(out->type) && cln_tokens_accept(tokens, ')'))
+        return TRUE;
+    return cln_tokens_text(tokens, CLN_LITERAL_PUNCTUATION, "a value", &out->text, error) &&
+           cln_tokens_expect(tokens, ')', "\")\"", error);
+}
+
+static gboolean parse_single(ClnShellTokens *tokens, const char *what, ClnLiteral *out,
+                             GError **error)
+{
+    const char *word = cln_tokens_word(tokens, CLN_LITERAL_PUNCTUATION);
+    if (!word)
+        return cln_tokens_text(tokens, CLN_LITERAL_PUNCTUATION, what, &out->text, error);
+    if (cln_tokens_accept(tokens, '('))
+        return parse_call(tokens, word, out, error);
+    gboolean is_hex = !g_ascii_strncasecmp(word, "0x", 2);
+    out->text = cln_bytes_of(is_hex ? word + 2 : word);
+    out->type = is_hex ? &cln_shell_hex_type : NULL;
+    return TRUE;
+}
+
+static void accept_label(ClnShellTokens *tokens, ClnLiteral *part)
+{
+    ClnShellTokens ahead = *tokens;
+    const char *label;
+    if (parse_name(&ahead, "", &label, NULL) && cln_tokens_accept(&ahead, ':')) {
+        part->label = label;
+        *tokens = ahead;
+    }
+}
+
+static gboolean parse_nested(ClnShellTokens *tokens, guint depth, const char *what, ClnLiteral *out,
+                             GError **error)
+{
+    if (depth > CLN_MAX_TYPE_DEPTH || !cln_tokens_accept(tokens, '('))
+        return parse_single(tokens, what, out, error);
+    GArray *parts = cln_shell_array_new(tokens->arrays, sizeof(ClnLiteral));
+    out->parts = parts;
+    do {
+        ClnLiteral *part = append_element(parts);
+        accept_label(tokens, part);
+        if (!parse_nested(tokens, depth + 1, "a part", part, error))
+            return FALSE;
+    } while (cln_tokens_accept(tokens, ',') && cln_tokens_peek(tokens) != ')');
+    return cln_tokens_expect(tokens, ')', "\",\" or \")\"", error);
+}
+
+static gboolean parse_literal(ClnShellTokens *tokens, const char *what, ClnLiteral *out,
+                              GError **error)
+{
+    return parse_nested(tokens, 0, what, out, error);
+}
+
+/* Values */
+
+static gboolean parse_value(ClnShellTokens *tokens, guint depth, ClnShellEntry *out, GError **error)
+{
+    if (depth >= CLN_MAX_PATH_DEPTH || !cln_tokens_accept(tokens, '{'))
+        return parse_literal(tokens, "a value", &out->value, error);
+    out->members = cln_shell_array_new(tokens->arrays, sizeof(ClnShellEntry));
+    do {
+        ClnShellEntry *member = append_element(out->members);
+        if (!parse_literal(tokens, "a name", &member->name, error) ||
+            !cln_tokens_expect(tokens, ':', "\":\"", error) ||
+            !parse_value(tokens, depth + 1, member, error))
+            return FALSE;
+    } while (cln_tokens_accept(tokens, ',') && cln_tokens_peek(tokens) != '}');
+    return cln_tokens_expect(tokens, '}', "\",\" or \"}\"", error);
+}
+
+/* Attributes */
+
+static gboolean parse_attribute(ClnShellTokens *tokens, guint depth, ClnShellAttribute *out,
+                                GError **error)
+{
+    if (cln_attribute_is_column_name(out))
+        return parse_literal(tokens, "a name", &out->literal, error);
+    char opening = cln_tokens_peek(tokens);
+    if (depth >= MAX_ATTRIBUTE_DEPTH || (opening != '[' && opening != '{'))
+        return parse_setting(tokens, "a value", &out->text, error);
+    cln_tokens_accept(tokens, opening);
+    out->is_list = opening == '[';
+    out->members = cln_shell_array_new(tokens->arrays, sizeof(ClnShellAttribute));
+    char closing = out->is_list ? ']' : '}';
+    do {
+        if (cln_tokens_peek(tokens) == closing)
+            break;
+        ClnShellAttribute *member = append_element(out->members);
+        if (!out->is_list &&
+            (!parse_string(tokens, CLN_LITERAL_PUNCTUATION, "a name", &member->name, error) ||
+             !cln_tokens_expect(tokens, ':', "\":\"", error)))
+            return FALSE;
+        if (!parse_attribute(tokens, depth + 1, member, error))
+            return FALSE;
+    } while (cln_tokens_accept(tokens, ','));
+    return cln_tokens_expect(tokens, closing, out->is_list ? "\",\" or \"]\"" : "\",\" or \"}\"",
+                             error);
+}
+
+static gboolean parse_attributes(ClnShellTokens *tokens, GArray *out, GError **error)
+{
+    do {
+        ClnShellAttribute *attribute = append_element(out);
+        if (!parse_name(tokens, "an attribute", &attribute->name, error) ||
+            !cln_tokens_expect(tokens, '=', "\"=\"", error) ||
+            !parse_attribute(tokens, 0, attribute, error))
+            return FALSE;
+    } while (cln_tokens_accept_one_of(tokens, (const char *const[]){"and", "with", NULL}) >= 0);
+    return TRUE;
+}
 
 /* Paths */
 
 static gboolean parse_selector(ClnShellTokens *tokens, const char *what, ClnShellSelector *out,
                                GError **error)
 {
-    if (cln_tokens_peek(tokens) != ':' && !cln_parse_literal(tokens, what, &out->low, error))
+    if (cln_tokens_peek(tokens) != ':' && !parse_literal(tokens, what, &out->low, error))
         return FALSE;
     if (cln_tokens_accept(tokens, ':'))
-        return cln_tokens_peek(tokens) == ']' || cln_parse_literal(tokens, what, &out->high, error);
-    out->names = cln_parse_new_array(tokens, sizeof(ClnLiteral));
+        return cln_tokens_peek(tokens) == ']' || parse_literal(tokens, what, &out->high, error);
+    out->names = cln_shell_array_new(tokens->arrays, sizeof(ClnLiteral));
     g_array_append_val(out->names, out->low);
     while (cln_tokens_accept(tokens, ',')) {
-        if (!cln_parse_literal(tokens, what, cln_parse_append(out->names), error))
+        if (!parse_literal(tokens, what, append_element(out->names), error))
             return FALSE;
     }
     return TRUE;
@@ -31,12 +204,12 @@ static gboolean parse_selector(ClnShellTokens *tokens, const char *what, ClnShel
 
 static gboolean parse_family(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
-    if (!cln_parse_name(tokens, "a column family", &command->family, error))
+    if (!parse_name(tokens, "a column family", &command->family, error))
         return FALSE;
     if (!cln_tokens_accept(tokens, '.'))
         return TRUE;
     command->keyspace = command->family;
-    return cln_parse_name(tokens, "a column family", &command->family, error);
+    return parse_name(tokens, "a column family", &command->family, error);
 }
 
 static gboolean parse_path(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
@@ -85,7 +258,7 @@ static gboolean parse_described(ClnShellTokens *tokens, ClnShellCommand *command
     if (cln_tokens_accept_phrase(&ahead, "keyspace") && cln_tokens_peek(&ahead) &&
         cln_tokens_peek(&ahead) != '.') {
         *tokens = ahead;
-        return cln_parse_name(tokens, "a keyspace", &command->keyspace, error);
+        return parse_name(tokens, "a keyspace", &command->keyspace, error);
     }
     return !cln_tokens_peek(tokens) || parse_family(tokens, command, error);
 }
@@ -94,7 +267,7 @@ static gboolean parse_index(ClnShellTokens *tokens, ClnShellCommand *command, GE
 {
     if (!cln_tokens_accept_phrase(tokens, "on")) {
         if (command->verb == CLN_SHELL_VERB_CREATE &&
-            !cln_parse_name(tokens, "an index", &command->index, error))
+            !parse_name(tokens, "an index", &command->index, error))
             return FALSE;
         if (!cln_tokens_accept_phrase(tokens, "on"))
             return cln_tokens_expected(tokens, "\"on\"", error);
@@ -102,7 +275,7 @@ static gboolean parse_index(ClnShellTokens *tokens, ClnShellCommand *command, GE
     if (!parse_family(tokens, command, error))
         return FALSE;
     if (cln_tokens_accept(tokens, '['))
-        return cln_parse_literal(tokens, "a name", &command->indexed, error) &&
+        return parse_literal(tokens, "a name", &command->indexed, error) &&
                cln_tokens_expect(tokens, ']', "\"]\"", error);
     if (!command->keyspace)
         return cln_tokens_expected(tokens, "a column, in brackets", error);
@@ -119,15 +292,15 @@ static gboolean parse_object(ClnShellTokens *tokens, ClnShellCommand *command, G
     if (object < 0 || (object == CLN_OBJECT_INDEX && command->verb == CLN_SHELL_VERB_UPDATE))
         return cln_tokens_expected(&before, "the kind of thing", error);
     command->object = (ClnShellObject)object;
-    command->attributes = cln_parse_new_array(tokens, sizeof(ClnShellAttribute));
+    command->attributes = cln_shell_array_new(tokens->arrays, sizeof(ClnShellAttribute));
     if (object == CLN_OBJECT_INDEX)
         return parse_index(tokens, command, error);
     if (!(object == CLN_OBJECT_FAMILY
               ? parse_family(tokens, command, error)
-              : cln_parse_name(tokens, "a keyspace", &command->keyspace, error)))
+              : parse_name(tokens, "a keyspace", &command->keyspace, error)))
         return FALSE;
     if (command->verb != CLN_SHELL_VERB_DROP && cln_tokens_accept_phrase(tokens, "with"))
-        return cln_parse_attributes(tokens, command->attributes, error);
+        return parse_attributes(tokens, command->attributes, error);
     return command->verb != CLN_SHELL_VERB_UPDATE || cln_tokens_expected(tokens, "\"with\"", error);
 }
 
@@ -135,7 +308,7 @@ static gboolean parse_operand(ClnShellTokens *tokens, ClnShellCommand *command, 
 {
     switch (cln_shell_verbs[command->verb].operand) {
     case CLN_OPERAND_KEYSPACE:
-        return cln_parse_name(tokens, "a keyspace", &command->keyspace, error);
+        return parse_name(tokens, "a keyspace", &command->keyspace, error);
     case CLN_OPERAND_TOPIC:
         return parse_topic(tokens, command, error);
     case CLN_OPERAND_SCHEMA:
@@ -147,7 +320,7 @@ static gboolean parse_operand(ClnShellTokens *tokens, ClnShellCommand *command, 
     case CLN_OPERAND_ASSIGNMENT:
         return parse_path(tokens, command, error) &&
                cln_tokens_expect(tokens, '=', "\"=\"", error) &&
-               cln_parse_value(tokens, &command->assigned, error);
+               parse_value(tokens, 1, &command->assigned, error);
     case CLN_OPERAND_FAMILY:
         return parse_family(tokens, command, error);
     case CLN_OPERAND_OBJECT:
@@ -170,7 +343,7 @@ static gboolean parse_number(ClnShellTokens *tokens, gint64 min, gint64 *out, GE
 static gboolean parse_type(ClnShellTokens *tokens, const ClnType **out, GError **error)
 {
     const char *word;
-    if (!cln_parse_setting(tokens, "a type", &word, error))
+    if (!parse_setting(tokens, "a type", &word, error))
         return FALSE;
     *out = cln_shell_type_find(word, error);
     return *out != NULL;
@@ -191,12 +364,12 @@ static gboolean parse_relation(ClnShellTokens *tokens, ClnOperator *out, GError 
 
 static gboolean parse_conditions(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
 {
-    command->where = cln_parse_new_array(tokens, sizeof(ClnShellComparison));
+    command->where = cln_shell_array_new(tokens->arrays, sizeof(ClnShellComparison));
     do {
-        ClnShellComparison *each = cln_parse_append(command->where);
-        if (!cln_parse_literal(tokens, "a column's name", &each->name, error) ||
+        ClnShellComparison *each = append_element(command->where);
+        if (!parse_literal(tokens, "a column's name", &each->name, error) ||
             !parse_relation(tokens, &each->relation, error) ||
-            !cln_parse_literal(tokens, "a value", &each->value, error))
+            !parse_literal(tokens, "a value", &each->value, error))
             return FALSE;
     } while (cln_tokens_accept_phrase(tokens, "and"));
     return TRUE;

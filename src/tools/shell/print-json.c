@@ -2,7 +2,6 @@
  *
  * Jansson encodes each result. A read can be larger than memory, so there it encodes one column at
  * a time, and this file writes the brackets and commas between the columns. */
-#include <jansson.h>
 
 #include "model/composite.h"
 #include "tools/shell/printer.h"
@@ -52,7 +51,7 @@ static void open_columns(json_t *object)
     fputs(",\"columns\":[", stdout);
 }
 
-/* Jansson refuses invalid UTF-8, which a server may send in a name. It becomes U+FFFD. */
+/* Jansson refuses invalid UTF-8, which a statement may have in a name. It becomes U+FFFD. */
 static json_t *encode_name(const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
@@ -70,14 +69,15 @@ static void set_name(json_t *object, const char *member, const char *name)
 
 static json_t *encode_value(const ClnType *type, ClnBytes value);
 
-static json_t *encode_parts(const ClnType *composite, const GArray *parts)
+static json_t *encode_components(const ClnType *composite, const GArray *parts)
 {
     json_t *array = json_array();
     for (guint i = 0; i < parts->len; i++) {
-        const ClnComponent *part = &g_array_index(parts, ClnComponent, i);
-        json_t *value = encode_value(part->type, part->value);
+        const ClnComponent *component = &g_array_index(parts, ClnComponent, i);
+        json_t *value = encode_value(component->type, component->value);
         if (composite->kind == CLN_TYPE_DYNAMIC)
-            value = json_pack("{s:o, s:o}", "type", encode_name(part->type->name), "value", value);
+            value =
+                json_pack("{s:o, s:o}", "type", encode_name(component->type->name), "value", value);
         json_array_append_new(array, value);
     }
     return array;
@@ -92,9 +92,9 @@ static json_t *encode_hex(ClnBytes value)
 
 static json_t *encode_value(const ClnType *type, ClnBytes value)
 {
-    g_autoptr(GArray) parts = cln_shell_value_parts(type, value);
+    g_autoptr(GArray) parts = cln_shell_value_components(type, value);
     if (parts)
-        return encode_parts(cln_type_unreversed(type), parts);
+        return encode_components(cln_type_unreversed(type), parts);
     g_autoptr(GString) text = g_string_new(NULL);
     switch (cln_shell_format_value(type, value, text)) {
     case CLN_TEXT_NONE:
@@ -136,13 +136,9 @@ static void set_timestamp(json_t *object, const ClnShellFamily *family, gint64 t
 
 /* The server and its schema */
 
-static void print_server(const ClnShellServerInfo *server)
+static void print_server(json_t *server)
 {
-    json_t *result = json_object();
-    set_name(result, "cluster_name", server->cluster_name);
-    set_name(result, "api_version", server->api_version);
-    set_name(result, "partitioner", server->partitioner);
-    print_line(result);
+    print_line(json_incref(server));
 }
 
 static void print_keyspaces(const GPtrArray *names)
@@ -164,10 +160,10 @@ static json_t *encode_family(const ClnShellFamily *family)
     set_name(object, "validator", family->validator);
     json_object_set_new(object, "default_ttl", json_integer(family->default_ttl));
     json_t *columns = json_array();
-    for (guint i = 0; i < family->columns->len; i++) {
-        const ClnShellColumnDef *def = &g_array_index(family->columns, ClnShellColumnDef, i);
+    for (guint i = 0; i < family->n_columns; i++) {
+        const ClnShellColumnDef *def = &family->columns[i];
         json_t *column = json_object();
-        set_value(column, "name", cln_shell_family_name_type(family), cln_buffer_bytes(&def->name));
+        set_value(column, "name", cln_shell_family_name_type(family), def->name);
         set_name(column, "validator", def->validator);
         set_name(column, "index", def->index);
         json_array_append_new(columns, column);
@@ -181,8 +177,7 @@ static void print_families(const char *keyspace, const GPtrArray *families)
     json_t *by_name = json_object();
     for (guint i = 0; i < families->len; i++) {
         const ClnShellFamily *family = families->pdata[i];
-        g_autofree char *name = g_utf8_make_valid(family->name, -1);
-        json_object_set_new(by_name, name, encode_family(family));
+        json_object_set_new(by_name, family->name, encode_family(family));
     }
     print_line(json_pack("{s:o, s:o}", "keyspace", encode_name(keyspace), "families", by_name));
 }

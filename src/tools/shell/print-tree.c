@@ -5,16 +5,17 @@
 #include "tools/shell/printer.h"
 #include "tools/shell/tokens.h"
 
-static void print_server(const ClnShellServerInfo *server)
+static void print_server(json_t *server)
 {
-    g_autoptr(ClnTextTable) grid = cln_text_table_new();
-    g_autofree char *name = cln_escape_plain(server->cluster_name);
-    g_autofree char *version = cln_escape_plain(server->api_version);
-    g_autofree char *partitioner = cln_escape_plain(server->partitioner);
-    cln_text_table_add(grid, "Cluster name", name, NULL);
-    cln_text_table_add(grid, "API version", version, NULL);
-    cln_text_table_add(grid, "Partitioner", partitioner, NULL);
-    cln_text_table_print(grid, stdout);
+    static const char *const rows[][2] = {{"Cluster name", "cluster_name"},
+                                          {"API version", "api_version"},
+                                          {"Partitioner", "partitioner"}};
+    g_autoptr(ClnTextTable) table = cln_text_table_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autofree char *text = cln_escape_plain(cln_json_get_string(server, rows[i][1]));
+        cln_text_table_add(table, rows[i][0], text, NULL);
+    }
+    cln_text_table_print(table, stdout);
 }
 
 static void print_keyspaces(const GPtrArray *names)
@@ -33,52 +34,52 @@ static char *escape_class(const char *class_name)
 /* The classic API tells so little about a family that all of them fit in one table. */
 static void print_family_table(const GPtrArray *families)
 {
-    g_autoptr(ClnTextTable) grid = cln_text_table_new();
-    cln_text_table_add(grid, "Column family", "Type", "Comparator", "Subcomparator", NULL);
+    g_autoptr(ClnTextTable) table = cln_text_table_new();
+    cln_text_table_add(table, "Column family", "Type", "Comparator", "Subcomparator", NULL);
     for (guint i = 0; i < families->len; i++) {
         const ClnShellFamily *family = families->pdata[i];
         g_autofree char *name = cln_tokens_quote_name(family->name);
         g_autofree char *outer = escape_class(family->comparator);
         g_autofree char *inner = escape_class(family->subcomparator);
-        cln_text_table_add(grid, name, inner ? "Super" : "Standard", outer, inner, NULL);
+        cln_text_table_add(table, name, inner ? "Super" : "Standard", outer, inner, NULL);
     }
-    cln_text_table_print(grid, stdout);
+    cln_text_table_print(table, stdout);
 }
 
-static void add_type(ClnTextTable *grid, const char *label, const char *class_name,
+static void add_type(ClnTextTable *table, const char *label, const char *class_name,
                      const char *remark)
 {
     g_autofree char *type = escape_class(class_name);
     g_autofree char *indented = g_strconcat("  ", label, NULL);
     g_autofree char *text = g_strconcat(type, remark, NULL);
     if (type)
-        cln_text_table_add(grid, indented, text, NULL);
+        cln_text_table_add(table, indented, text, NULL);
 }
 
 static void print_family(const ClnShellFamily *family)
 {
     g_autofree char *name = cln_tokens_quote_name(family->name);
     puts(name);
-    g_autoptr(ClnTextTable) grid = cln_text_table_new();
-    add_type(grid, "Keys", family->key_validator, NULL);
-    add_type(grid, family->subcomparator ? "Super columns" : "Names", family->comparator, NULL);
-    add_type(grid, "Names", family->subcomparator, NULL);
-    add_type(grid, "Values", family->validator, NULL);
-    for (guint i = 0; i < family->columns->len; i++) {
-        const ClnShellColumnDef *column = &g_array_index(family->columns, ClnShellColumnDef, i);
+    g_autoptr(ClnTextTable) table = cln_text_table_new();
+    add_type(table, "Keys", family->key_validator, NULL);
+    add_type(table, family->subcomparator ? "Super columns" : "Names", family->comparator, NULL);
+    add_type(table, "Names", family->subcomparator, NULL);
+    add_type(table, "Values", family->validator, NULL);
+    for (guint i = 0; i < family->n_columns; i++) {
+        const ClnShellColumnDef *column = &family->columns[i];
         ClnCapture capture;
         FILE *out = cln_capture_begin(&capture);
         fputs("Values of ", out);
-        cln_literal_print(out, cln_shell_family_name_type(family), cln_buffer_bytes(&column->name));
+        cln_literal_print(out, cln_shell_family_name_type(family), column->name);
         g_autofree char *label = cln_capture_end(&capture);
         g_autofree char *index = column->index ? cln_tokens_quote_name(column->index) : NULL;
         g_autofree char *remark = index ? g_strconcat(", with the index ", index, NULL) : NULL;
-        add_type(grid, label, column->validator, remark);
+        add_type(table, label, column->validator, remark);
     }
     g_autofree char *ttl = g_strdup_printf("%d s", family->default_ttl);
     if (family->default_ttl)
-        cln_text_table_add(grid, "  Default TTL", ttl, NULL);
-    cln_text_table_print(grid, stdout);
+        cln_text_table_add(table, "  Default TTL", ttl, NULL);
+    cln_text_table_print(table, stdout);
 }
 
 static void print_families(const char *keyspace G_GNUC_UNUSED, const GPtrArray *families)
@@ -195,11 +196,6 @@ static void end_list(gint64 rows)
     print_total(rows, "row");
 }
 
-/* This printer never leaves a line unfinished, so there is nothing to do. */
-static void abandon(void)
-{
-}
-
 const ClnShellPrinter cln_shell_tree_printer = {
     .server = print_server,
     .keyspaces = print_keyspaces,
@@ -212,5 +208,4 @@ const ClnShellPrinter cln_shell_tree_printer = {
     .item = print_item,
     .end_row = end_row,
     .end_list = end_list,
-    .abandon = abandon,
 };

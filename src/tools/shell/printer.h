@@ -3,11 +3,10 @@
  * Threads: one. Ownership: a printer has no state, and keeps none of its arguments. */
 #pragma once
 
-#include "tools/shell/backend.h"
 #include "tools/shell/command.h"
 
 typedef struct {
-    void (*server)(const ClnShellServerInfo *server);
+    void (*server)(json_t *server); /* from cln_backend_describe_server() */
     void (*keyspaces)(const GPtrArray *names);
     void (*families)(const char *keyspace, const GPtrArray *families);
     void (*count)(gint64 count);
@@ -26,7 +25,7 @@ typedef struct {
                  gint64 index, gboolean is_last);
     void (*end_row)(const ClnShellParent *parent, gint64 index, gint64 items);
     void (*end_list)(gint64 rows);
-    /* Called instead of the remaining calls if a read fails after it has begun to print. */
+    /* Optional. Called instead of the remaining calls if a read fails after it has printed. */
     void (*abandon)(void);
 } ClnShellPrinter;
 

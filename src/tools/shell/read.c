@@ -1,12 +1,13 @@
-/* Thrift ranges include their start. So the last item of a full page is held back, and read again
+/* The statements get, list and count.
+ *
+ * Thrift ranges include their start. So the last item of a full page is held back, and read again
  * as the first item of the next page. This also tells the printer which item is the very last. */
-#include "tools/shell/read.h"
 
 #include <errno.h>
 
 #include "base/escape.h"
 #include "tools/shell/error.h"
-#include "tools/shell/target.h"
+#include "tools/shell/statements.h"
 
 enum {
     MIN_PAGE_SIZE = 2, /* one item to print and one to hold back */
@@ -53,7 +54,7 @@ static gboolean propagate(GError **problem, GError **error)
 /* Whether another page is needed after @items, for which @count items were requested. */
 static gboolean has_more(const ReadState *state, const GArray *items, gint32 count)
 {
-    return !state->target->names.names && items->len >= (guint)count &&
+    return !state->target->slice.has_names && items->len >= (guint)count &&
            state->names + count < state->max_names;
 }
 
@@ -61,7 +62,7 @@ static gboolean print_items(ReadState *state, const ClnShellParent *parent, cons
                             gboolean hold_back, GError **error)
 {
     /* For a list of names the server ignores direction and limit, so both are applied here. */
-    gboolean backwards = state->target->names.names && state->target->names.reversed;
+    gboolean backwards = state->target->slice.has_names && state->target->slice.is_reversed;
     guint count = (guint)MIN(items->len - (guint)hold_back, state->max_names - state->names);
     for (guint i = 0; i < count; i++, state->names++) {
         if (!check_can_continue(state, error))
@@ -85,24 +86,25 @@ static ClnBytes keep_last_name(const ClnShellPage *page, ClnBuffer *kept)
 
 static gboolean read_row(ReadState *state, const ClnShellParent *parent, GError **error)
 {
-    ClnShellBackend *backend = state->shell->backend;
-    ClnShellSelection rest = state->target->names;
+    ClnThriftRequest request = cln_backend_request(state->shell, CLN_METHOD_GET_SLICE, parent);
+    ClnSlicePredicate *rest = &request.predicate;
+    *rest = state->target->slice;
     g_auto(ClnBuffer) start = {0};
-    for (gint32 count = NAMES_PER_PAGE;;) {
-        g_autoptr(ClnShellPage) page = cln_shell_page_new();
+    for (rest->count = NAMES_PER_PAGE;;) {
+        g_auto(ClnShellPage) page = {0};
         g_autoptr(GError) problem = NULL;
-        count = (gint32)MIN(count, state->max_names - state->names);
-        if (!cln_backend_slice(backend, parent, &rest, count, page, &problem)) {
-            if (!rest.names && shrink_page(problem, &count))
+        rest->count = (gint32)MIN(rest->count, state->max_names - state->names);
+        if (!cln_backend_read(state->shell, &request, &page, &problem)) {
+            if (!rest->has_names && shrink_page(problem, &rest->count))
                 continue;
             return propagate(&problem, error);
         }
-        gboolean more = has_more(state, page->items, count);
-        if (!print_items(state, parent, page->items, more, error))
+        gboolean more = has_more(state, page.items, rest->count);
+        if (!print_items(state, parent, page.items, more, error))
             return FALSE;
         if (!more)
             return TRUE;
-        *(rest.reversed ? &rest.high : &rest.low) = keep_last_name(page, &start);
+        rest->start = keep_last_name(&page, &start);
     }
 }
 
@@ -123,53 +125,54 @@ static gboolean print_row(ReadState *state, const ClnShellItem *row, gint32 coun
     return check_can_continue(state, error);
 }
 
+static ClnThriftRequest request_rows(const ReadState *state)
+{
+    const ClnShellTarget *target = state->target;
+    ClnThriftRequest request =
+        cln_backend_request(state->shell, CLN_METHOD_GET_RANGE_SLICES, &target->parent);
+    request.predicate = target->slice;
+    request.predicate.count = (gint32)MIN(NAMES_PER_SCANNED_ROW, state->max_names);
+    request.start = target->first_key;
+    request.end = target->last_key;
+    request.row_count = ROWS_PER_PAGE;
+    if (target->conditions) {
+        request.filters = (const ClnIndexExpression *)target->conditions->data;
+        request.n_filters = target->conditions->len;
+    }
+    return request;
+}
+
 static gboolean read_rows(ReadState *state, gint64 limit, GError **error)
 {
-    ClnShellBackend *backend = state->shell->backend;
-    const ClnShellTarget *target = state->target;
-    ClnShellRowFilter rest = target->rows;
+    ClnThriftRequest request = request_rows(state);
     g_auto(ClnBuffer) start = {0};
-    gint32 count = (gint32)MIN(NAMES_PER_SCANNED_ROW, state->max_names);
-    for (gint32 rows = ROWS_PER_PAGE; state->row < limit;) {
-        g_autoptr(ClnShellPage) page = cln_shell_page_new();
+    while (state->row < limit) {
+        g_auto(ClnShellPage) page = {0};
         g_autoptr(GError) problem = NULL;
-        if (!cln_backend_scan(backend, &target->parent, &rest, rows, &target->names, count, page,
-                              &problem)) {
-            if (shrink_page(problem, &count) || shrink_page(problem, &rows))
+        if (!cln_backend_read(state->shell, &request, &page, &problem)) {
+            if (shrink_page(problem, &request.predicate.count) ||
+                shrink_page(problem, &request.row_count))
                 continue;
             return propagate(&problem, error);
         }
-        gboolean more = page->items->len >= (guint)rows;
-        for (guint i = 0; i + (guint)more < page->items->len && state->row < limit; i++) {
-            if (!print_row(state, &g_array_index(page->items, ClnShellItem, i), count, error))
+        gboolean more = page.items->len >= (guint)request.row_count;
+        for (guint i = 0; i + (guint)more < page.items->len && state->row < limit; i++) {
+            const ClnShellItem *row = &g_array_index(page.items, ClnShellItem, i);
+            if (!print_row(state, row, request.predicate.count, error))
                 return FALSE;
         }
         if (!more)
             break;
-        rest.keys.low = keep_last_name(page, &start);
+        request.start = keep_last_name(&page, &start);
     }
     return TRUE;
 }
 
 /* The commands */
 
-static ReadState new_read(ClnShell *shell, const ClnShellCommand *command,
-                          const ClnShellTarget *target)
-{
-    gboolean is_get = command->verb == CLN_SHELL_VERB_GET && !command->where;
-    return (ReadState){
-        .shell = shell,
-        .target = target,
-        .printer = shell->printer,
-        .as = command->as,
-        .max_names = is_get ? command->limit : command->columns,
-        .row = is_get ? CLN_ONLY_ROW : 0,
-    };
-}
-
 static gboolean abandon(const ReadState *state)
 {
-    if (state->names || state->row > 0)
+    if (state->printer->abandon && (state->names || state->row > 0))
         state->printer->abandon();
     return FALSE;
 }
@@ -179,7 +182,7 @@ static gboolean abandon(const ReadState *state)
 static gboolean check_may_be_empty(const ClnShellTarget *target, GError **error)
 {
     ClnBytes name = cln_shell_target_only_name(target);
-    if (target->has_names ? !name.data : !target->parent.super_column.data)
+    if (target->has_slice ? !name.data : !target->parent.super_column.data)
         return TRUE;
     ClnCapture capture;
     cln_shell_parent_print(cln_capture_begin(&capture), &target->parent, name);
@@ -189,57 +192,51 @@ static gboolean check_may_be_empty(const ClnShellTarget *target, GError **error)
 }
 
 gboolean cln_shell_get(ClnShell *shell, const ClnShellCommand *command,
-                       const ClnShellFamily *family, GError **error)
+                       const ClnShellTarget *target, GError **error)
 {
-    g_auto(ClnShellTarget) target = {0};
-    if (!cln_shell_target_resolve_row(command, family, &target, error))
-        return FALSE;
-    ReadState state = new_read(shell, command, &target);
-    if (!read_row(&state, &target.parent, error))
+    ReadState state = {shell, target, shell->printer, command->as, command->limit, CLN_ONLY_ROW};
+    if (!read_row(&state, &target->parent, error))
         return abandon(&state);
     if (!state.names) {
-        if (!check_may_be_empty(&target, error))
+        if (!check_may_be_empty(target, error))
             return FALSE;
-        shell->printer->begin_row(&target.parent, CLN_ONLY_ROW);
+        shell->printer->begin_row(&target->parent, CLN_ONLY_ROW);
     }
-    shell->printer->end_row(&target.parent, CLN_ONLY_ROW, state.names);
+    shell->printer->end_row(&target->parent, CLN_ONLY_ROW, state.names);
     return TRUE;
 }
 
 gboolean cln_shell_list(ClnShell *shell, const ClnShellCommand *command,
-                        const ClnShellFamily *family, GError **error)
+                        const ClnShellTarget *target, GError **error)
 {
-    g_auto(ClnShellTarget) target = {0};
-    if (!cln_shell_target_resolve(command, family, &target, error))
-        return FALSE;
-    ReadState state = new_read(shell, command, &target);
+    ReadState state = {shell, target, shell->printer, command->as, command->columns};
     if (!read_rows(&state, command->limit, error))
         return abandon(&state);
     shell->printer->end_list(state.row);
     return TRUE;
 }
 
-static gboolean count_target(ClnShell *shell, const ClnShellTarget *target, gint64 *out,
-                             GError **error)
+static gboolean count_on_server(ClnShell *shell, const ClnShellParent *parent, GError **error)
 {
-    gboolean is_row = target->parent.key.data && !target->rows.conditions;
-    if (is_row && !target->has_names)
-        return cln_backend_count(shell->backend, &target->parent, out, error);
+    ClnThriftRequest request = cln_backend_request(shell, CLN_METHOD_GET_COUNT, parent);
+    request.predicate.count = G_MAXINT32;
+    ClnValue result;
+    if (!cln_backend_call(shell, &request, &result, error))
+        return FALSE;
+    shell->printer->count(cln_value_i32(result, 0));
+    return TRUE;
+}
+
+gboolean cln_shell_count(ClnShell *shell, const ClnShellCommand *command G_GNUC_UNUSED,
+                         const ClnShellTarget *target, GError **error)
+{
+    gboolean is_row = target->parent.key.data && !target->conditions;
+    if (is_row && !target->has_slice)
+        return count_on_server(shell, &target->parent, error);
     ReadState state = {shell, target, .max_names = is_row ? CLN_NO_LIMIT : 1};
     gboolean ok =
         is_row ? read_row(&state, &target->parent, error) : read_rows(&state, CLN_NO_LIMIT, error);
-    *out = is_row ? state.names : state.row;
+    if (ok)
+        shell->printer->count(is_row ? state.names : state.row);
     return ok;
-}
-
-gboolean cln_shell_count(ClnShell *shell, const ClnShellCommand *command,
-                         const ClnShellFamily *family, GError **error)
-{
-    g_auto(ClnShellTarget) target = {0};
-    gint64 count;
-    if (!cln_shell_target_resolve(command, family, &target, error) ||
-        !count_target(shell, &target, &count, error))
-        return FALSE;
-    shell->printer->count(count);
-    return TRUE;
 }

@@ -3,18 +3,17 @@
 #include <errno.h>
 
 #include "base/text-table.h"
+#include "tools/shell/catalog.h"
 #include "tools/shell/error.h"
 #include "tools/shell/parser.h"
-#include "tools/shell/read.h"
-#include "tools/shell/schema.h"
-#include "tools/shell/write.h"
+#include "tools/shell/statements.h"
 
 /* Keyspaces and families */
 
 static gboolean use(ClnShell *shell, const char *keyspace, GError **error)
 {
-    cln_shell_catalog_forget(shell->catalog);
-    if (!cln_shell_catalog_families(shell->catalog, keyspace, error))
+    cln_shell_catalog_forget(shell);
+    if (!cln_shell_catalog_families(shell, keyspace, error))
         return FALSE;
     g_free(shell->keyspace);
     shell->keyspace = g_strdup(keyspace);
@@ -36,21 +35,19 @@ static const ClnShellFamily *family_of(ClnShell *shell, const ClnShellCommand *c
                                        GError **error)
 {
     const char *keyspace = keyspace_of(shell, command, error);
-    return keyspace ? cln_shell_catalog_family(shell->catalog, keyspace, command->family, error)
-                    : NULL;
+    return keyspace ? cln_shell_catalog_family(shell, keyspace, command->family, error) : NULL;
 }
 
 static gboolean show(ClnShell *shell, ClnShellTopic topic, GError **error)
 {
     if (topic == CLN_TOPIC_SERVER) {
-        g_auto(ClnShellServerInfo) server = {0};
-        if (!cln_backend_describe_server(shell->backend, &server, error))
-            return FALSE;
-        shell->printer->server(&server);
-        return TRUE;
+        json_auto_t *server = cln_backend_describe_server(shell, error);
+        if (server)
+            shell->printer->server(server);
+        return server != NULL;
     }
-    cln_shell_catalog_forget(shell->catalog);
-    const GPtrArray *names = cln_shell_catalog_keyspaces(shell->catalog, error);
+    cln_shell_catalog_forget(shell);
+    const GPtrArray *names = cln_shell_catalog_keyspaces(shell, error);
     if (names)
         shell->printer->keyspaces(names);
     return names != NULL;
@@ -58,7 +55,7 @@ static gboolean show(ClnShell *shell, ClnShellTopic topic, GError **error)
 
 static gboolean describe_keyspace(ClnShell *shell, const char *keyspace, GError **error)
 {
-    const GPtrArray *families = cln_shell_catalog_families(shell->catalog, keyspace, error);
+    const GPtrArray *families = cln_shell_catalog_families(shell, keyspace, error);
     if (families)
         shell->printer->families(keyspace, families);
     return families != NULL;
@@ -68,14 +65,13 @@ static gboolean describe_keyspace(ClnShell *shell, const char *keyspace, GError 
 static gboolean names_a_keyspace(ClnShell *shell, const ClnShellCommand *command)
 {
     return !command->keyspace &&
-           (!shell->keyspace ||
-            (!family_of(shell, command, NULL) &&
-             cln_shell_catalog_families(shell->catalog, command->family, NULL)));
+           (!shell->keyspace || (!family_of(shell, command, NULL) &&
+                                 cln_shell_catalog_families(shell, command->family, NULL)));
 }
 
 static gboolean describe(ClnShell *shell, const ClnShellCommand *command, GError **error)
 {
-    cln_shell_catalog_forget(shell->catalog);
+    cln_shell_catalog_forget(shell);
     if (!command->family) {
         const char *keyspace = keyspace_of(shell, command, error);
         return keyspace && describe_keyspace(shell, keyspace, error);
@@ -94,8 +90,8 @@ static gboolean describe(ClnShell *shell, const ClnShellCommand *command, GError
 static gboolean alter(ClnShell *shell, const ClnShellCommand *command, GError **error)
 {
     const char *keyspace = keyspace_of(shell, command, error);
-    cln_shell_catalog_forget(shell->catalog);
-    if (!keyspace || !cln_backend_alter(shell->backend, keyspace, command, error))
+    cln_shell_catalog_forget(shell);
+    if (!keyspace || !cln_shell_alter(shell, keyspace, command, error))
         return FALSE;
     shell->printer->altered(command, keyspace);
     if (command->verb == CLN_SHELL_VERB_DROP && !command->family &&
@@ -112,10 +108,10 @@ static void help(const ClnShellVerbInfo *about)
             printf("\n%s", about->details);
         return;
     }
-    g_autoptr(ClnTextTable) grid = cln_text_table_new();
+    g_autoptr(ClnTextTable) table = cln_text_table_new();
     for (const ClnShellVerbInfo *verb = cln_shell_verbs; verb->name; verb++)
-        cln_text_table_add(grid, verb->name, verb->summary, verb->needs_v19 ? "19.x" : NULL, NULL);
-    cln_text_table_print(grid, stdout);
+        cln_text_table_add(table, verb->name, verb->summary, verb->needs_v19 ? "19.x" : NULL, NULL);
+    cln_text_table_print(table, stdout);
     puts("\nA path is Family['key']['column'] or Family['key']['super column']['column'].\n"
          "Its last step may be a list, ['a', 'b'], or a range, ['a':'b'].\n"
          "\"help COMMAND\" gives examples.");
@@ -123,13 +119,28 @@ static void help(const ClnShellVerbInfo *about)
 
 /* Statements */
 
-static gboolean on_family(ClnShell *shell, const ClnShellCommand *command,
-                          gboolean (*action)(ClnShell *, const ClnShellCommand *,
-                                             const ClnShellFamily *, GError **),
-                          GError **error)
+static gboolean truncate_family(ClnShell *shell, const ClnShellCommand *command, GError **error)
 {
     const ClnShellFamily *family = family_of(shell, command, error);
-    return family && action(shell, command, family, error);
+    if (!family)
+        return FALSE;
+    const ClnThriftRequest request = {CLN_METHOD_TRUNCATE, family->keyspace, family->name};
+    if (!cln_backend_call(shell, &request, NULL, error))
+        return FALSE;
+    shell->printer->altered(command, family->keyspace);
+    return TRUE;
+}
+
+static gboolean on_path(ClnShell *shell, const ClnShellCommand *command, ClnShellAction *action,
+                        GError **error)
+{
+    const ClnShellFamily *family = family_of(shell, command, error);
+    gboolean needs_row = action != cln_shell_list && action != cln_shell_count;
+    ClnShellTarget target;
+    if (!family || (needs_row && !cln_shell_check_one_row(command, error)))
+        return FALSE;
+    return cln_shell_target_resolve(command, family, &target, error) &&
+           action(shell, command, &target, error);
 }
 
 static gboolean check_classic_supports(const ClnShellCommand *command, GError **error)
@@ -144,7 +155,7 @@ static gboolean check_classic_supports(const ClnShellCommand *command, GError **
 
 static gboolean execute(ClnShell *shell, const ClnShellCommand *command, GError **error)
 {
-    if (cln_backend_is_classic(shell->backend) && !check_classic_supports(command, error))
+    if (!shell->endpoint.api->is_v19 && !check_classic_supports(command, error))
         return FALSE;
     switch (command->verb) {
     case CLN_SHELL_VERB_USE:
@@ -154,20 +165,20 @@ static gboolean execute(ClnShell *shell, const ClnShellCommand *command, GError 
     case CLN_SHELL_VERB_DESCRIBE:
         return describe(shell, command, error);
     case CLN_SHELL_VERB_GET:
-        return on_family(shell, command, command->where ? cln_shell_list : cln_shell_get, error);
+        return on_path(shell, command, command->where ? cln_shell_list : cln_shell_get, error);
     case CLN_SHELL_VERB_LIST:
-        return on_family(shell, command, cln_shell_list, error);
+        return on_path(shell, command, cln_shell_list, error);
     case CLN_SHELL_VERB_COUNT:
-        return on_family(shell, command, cln_shell_count, error);
+        return on_path(shell, command, cln_shell_count, error);
     case CLN_SHELL_VERB_SET:
-        return on_family(shell, command, cln_shell_set, error);
+        return on_path(shell, command, cln_shell_set, error);
     case CLN_SHELL_VERB_DEL:
-        return on_family(shell, command, cln_shell_del, error);
+        return on_path(shell, command, cln_shell_del, error);
     case CLN_SHELL_VERB_INCR:
     case CLN_SHELL_VERB_DECR:
-        return on_family(shell, command, cln_shell_add, error);
+        return on_path(shell, command, cln_shell_add, error);
     case CLN_SHELL_VERB_TRUNCATE:
-        return on_family(shell, command, cln_shell_truncate, error);
+        return truncate_family(shell, command, error);
     case CLN_SHELL_VERB_CREATE:
     case CLN_SHELL_VERB_UPDATE:
     case CLN_SHELL_VERB_DROP:
@@ -217,35 +228,30 @@ gboolean cln_shell_finish(ClnShell *shell, ClnScript *script, GError **error)
 
 static gboolean check_server_api(ClnShell *shell, GError **error)
 {
-    if (!cln_backend_describe_server(shell->backend, &shell->server, error))
-        return FALSE;
-    if (cln_thrift_api_of_version(shell->server.api_version) == shell->backend->endpoint.api)
-        return TRUE;
-    gboolean is_classic = cln_backend_is_classic(shell->backend);
-    return cln_shell_fail(error, CLN_SHELL_CONNECTION,
+    const ClnThriftApi *ours = shell->endpoint.api;
+    const ClnThriftApi *theirs =
+        cln_thrift_api_of_version(cln_json_get_string(shell->server, "api_version"));
+    return theirs == ours ||
+           cln_shell_fail(error, CLN_SHELL_CONNECTION,
                           "that port does not serve the %s API; give the server's %s, or --api %s",
-                          is_classic ? "classic" : "19.x",
-                          is_classic ? "ThriftPort" : "Thrift19Port",
-                          is_classic ? "19.x" : "classic");
+                          ours->name, ours->is_v19 ? "Thrift19Port" : "ThriftPort", theirs->name);
 }
 
-ClnShell *cln_shell_open(ClnShellBackend *backend, const ClnShellPrinter *printer,
-                         const char *keyspace, GError **error)
+gboolean cln_shell_open(ClnShell *shell, const char *keyspace, GError **error)
 {
-    g_autoptr(ClnShell) shell = g_new0(ClnShell, 1);
-    shell->backend = backend;
-    shell->catalog = cln_shell_catalog_new(backend);
-    shell->printer = printer;
-    if (!check_server_api(shell, error) || (keyspace && !use(shell, keyspace, error)))
-        return NULL;
-    return g_steal_pointer(&shell);
+    shell->client.endpoint = &shell->endpoint;
+    shell->families =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    shell->server = cln_backend_describe_server(shell, error);
+    return shell->server && check_server_api(shell, error) &&
+           (!keyspace || use(shell, keyspace, error));
 }
 
-void cln_shell_free(ClnShell *shell)
+void cln_shell_clear(ClnShell *shell)
 {
-    cln_shell_catalog_free(shell->catalog);
-    cln_backend_free(shell->backend);
-    cln_server_info_clear(&shell->server);
+    cln_shell_catalog_forget(shell);
+    g_hash_table_unref(shell->families);
+    cln_thrift_client_clear(&shell->client);
+    json_decref(shell->server);
     g_free(shell->keyspace);
-    g_free(shell);
 }

@@ -5,11 +5,11 @@
 #include "tools/shell/script.h"
 #include "tools/shell/state.h"
 
-/* Connects, and takes ownership of @backend even if that fails. @keyspace may be NULL. */
-ClnShell *cln_shell_open(ClnShellBackend *backend, const ClnShellPrinter *printer,
-                         const char *keyspace, GError **error);
-void cln_shell_free(ClnShell *shell);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnShell, cln_shell_free)
+/* Connects. @keyspace may be NULL. The shell must not move after this, and must be cleared even if
+ * this fails. */
+gboolean cln_shell_open(ClnShell *shell, const char *keyspace, GError **error);
+void cln_shell_clear(ClnShell *shell);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnShell, cln_shell_clear)
 
 /* Adds @input to @script and runs each statement that it completes. Stops at a failure or an exit.
  */

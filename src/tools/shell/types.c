@@ -83,13 +83,6 @@ const ClnType *cln_shell_type_of_class(const char *class_name)
     return type ? type : cln_type_bytes();
 }
 
-char *cln_shell_short_class_name(const char *class_name)
-{
-    GString *name = g_string_new(class_name);
-    g_string_replace(name, "org.apache.cassandra.db.marshal.", "", 0);
-    return g_string_free(name, FALSE);
-}
-
 /* From text */
 
 /* Accepts all of ISO 8601, such as 2009-W36-2, as well as the forms that CQL has. */
@@ -193,26 +186,26 @@ const ClnType *cln_shell_type_composite(const ClnType *type)
     return type->kind == CLN_TYPE_COMPOSITE || type->kind == CLN_TYPE_DYNAMIC ? type : NULL;
 }
 
-GArray *cln_shell_value_parts(const ClnType *type, ClnBytes value)
+GArray *cln_shell_value_components(const ClnType *type, ClnBytes value)
 {
     ClnComponentReader reader = {cln_shell_type_composite(type), value};
     if (!reader.type)
         return NULL;
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(ClnComponent));
-    ClnComponent part = {0};
-    while (cln_composite_next(&reader, &part))
-        g_array_append_val(parts, part);
-    if (reader.problem || !parts->len || part.end != CLN_EOC_EXACT)
+    ClnComponent component = {0};
+    while (cln_composite_next(&reader, &component))
+        g_array_append_val(parts, component);
+    if (reader.problem || !parts->len || component.end != CLN_EOC_EXACT)
         return NULL;
     return g_steal_pointer(&parts);
 }
 
 char *cln_shell_value_time(const ClnType *type, ClnBytes value)
 {
-    g_autoptr(GArray) parts = cln_shell_value_parts(type, value);
+    g_autoptr(GArray) parts = cln_shell_value_components(type, value);
     for (guint i = 0; parts && i < parts->len; i++) {
-        const ClnComponent *part = &g_array_index(parts, ClnComponent, i);
-        char *time = cln_shell_value_time(part->type, part->value);
+        const ClnComponent *component = &g_array_index(parts, ClnComponent, i);
+        char *time = cln_shell_value_time(component->type, component->value);
         if (time)
             return time;
     }

@@ -35,9 +35,6 @@ const ClnType *cln_shell_type_find(const char *name, GError **error);
 /* Finds a type by the class name that a server gives. A plug-in's name, or NULL, gives bytes. */
 const ClnType *cln_shell_type_of_class(const char *class_name);
 
-/* Returns @class_name without Cassandra's Java package. The caller frees it. */
-char *cln_shell_short_class_name(const char *class_name);
-
 /* Appends the value that @text spells and returns NULL, or returns a static string that says what
  * to write instead. The text of a collection, a tuple, a user type or a whole composite is hex. */
 const char *cln_shell_parse_value(const ClnType *type, ClnBytes text, ClnLiteralRole role,
@@ -51,7 +48,7 @@ const ClnType *cln_shell_type_composite(const ClnType *type);
 
 /* Splits a composite into an array of ClnComponent, which borrow from @value. Returns NULL for any
  * other type, and for a value that is empty, malformed or a slice bound. */
-GArray *cln_shell_value_parts(const ClnType *type, ClnBytes value);
+GArray *cln_shell_value_components(const ClnType *type, ClnBytes value);
 
 /* Returns the time in a time-based UUID, or in the first one of a composite, in ISO 8601. Returns
  * NULL if @value has none. The caller frees it. */

@@ -253,7 +253,7 @@ static gboolean try_statement(ClnBytes text, const ClnShellFamily *family)
     g_autoptr(GError) error = NULL;
     g_autoptr(ClnShellCommand) command =
         cln_shell_command_parse(cln_bytes(exact, text.len), &error);
-    g_auto(ClnShellTarget) target = {0};
+    ClnShellTarget target = {0};
     gboolean ok = command && cln_shell_target_resolve(command, family, &target, &error);
     g_assert_true(ok == (error == NULL));
     g_assert_true(ok || g_utf8_validate(error->message, -1, NULL));
@@ -262,7 +262,11 @@ static gboolean try_statement(ClnBytes text, const ClnShellFamily *family)
 
 static void test_fuzz(void)
 {
-    ClnShellFamily *family = cln_shell_family_new("K", "F", "TimeUUIDType", "UTF8Type");
+    json_auto_t *def =
+        json_pack("{s:s, s:s, s:s, s:s}", "name", "F", "column_type", "Super", "comparator_type",
+                  "TimeUUIDType", "subcomparator_type", "UTF8Type");
+    g_auto(ClnArena) arena = {0};
+    const ClnShellFamily *family = cln_shell_family_new("K", def, &cln_thrift_classic, &arena);
     guint outcomes[2] = {0};
     for (int round = 0; round < FUZZ_ROUNDS; round++) {
         g_autoptr(GString) text = g_string_new((const char *)random_seed().data);
@@ -280,7 +284,6 @@ static void test_fuzz(void)
         }
     }
     g_assert_cmpuint(MIN(outcomes[FALSE], outcomes[TRUE]), >, FUZZ_ROUNDS / 10);
-    cln_shell_family_free(family);
 }
 
 int main(int argc, char **argv)

@@ -60,12 +60,6 @@ static void progress_update(ProgressMeter *progress, guint64 columns, double fra
         fprintf(stderr, "%s: %s\n", progress->title, text->str);
 }
 
-static void progress_clear(ProgressMeter *progress)
-{
-    cln_status_line_clear();
-    g_clear_pointer(&progress->title, g_free);
-}
-
 /* The pipeline and its worker threads */
 
 struct ClnMovePipeline {
@@ -73,7 +67,6 @@ struct ClnMovePipeline {
     ClnMoveSink sink;
     ClnMoveStats *stats;
     ProgressMeter progress;
-    gboolean expects_duplicates;
     double fraction;
     gint64 due; /* when the rate limit allows the next batch */
 
@@ -128,7 +121,8 @@ void cln_pipeline_free(ClnMovePipeline *pipeline)
     g_queue_clear_full(&pipeline->in_flight, (GDestroyNotify)cln_move_batch_free);
     g_clear_pointer(&pipeline->filling, cln_move_batch_free);
     cln_buffer_clear(&pipeline->last_key);
-    progress_clear(&pipeline->progress);
+    cln_status_line_clear();
+    g_free(pipeline->progress.title);
     g_mutex_clear(&pipeline->mutex);
     g_cond_clear(&pipeline->batch_done);
     g_free(pipeline);
@@ -203,7 +197,8 @@ static gboolean submit_batch(ClnMovePipeline *pipeline, GError **error)
         return TRUE;
     if (pipeline->limits.rate)
         throttle(pipeline, pipeline->filling->columns->len);
-    gboolean runs_alone = pipeline->expects_duplicates && pipeline->filling->family->is_counter;
+    gboolean runs_alone =
+        pipeline->sink.expects_duplicates && pipeline->filling->family->is_counter;
     if (!finish_down_to(pipeline, runs_alone ? 0 : 2 * pipeline->limits.jobs - 1, error))
         return FALSE;
     pipeline->filling->fraction = pipeline->fraction;
@@ -252,9 +247,4 @@ gboolean cln_pipeline_begin(ClnMovePipeline *pipeline, const char *title, GError
 void cln_pipeline_set_fraction(ClnMovePipeline *pipeline, double fraction)
 {
     pipeline->fraction = fraction;
-}
-
-void cln_pipeline_expect_duplicates(ClnMovePipeline *pipeline)
-{
-    pipeline->expects_duplicates = TRUE;
 }

@@ -22,6 +22,8 @@ typedef struct {
     /* Optional. Called on the pushing thread, once all earlier batches are finished. */
     gboolean (*finish)(gpointer data, ClnMoveBatch *batch, GError **error);
     gpointer data;
+    /* The source may give a counter twice, so batches of counters are processed one at a time. */
+    gboolean expects_duplicates;
 } ClnMoveSink;
 
 typedef struct ClnMovePipeline ClnMovePipeline;
@@ -39,10 +41,6 @@ gboolean cln_pipeline_begin(ClnMovePipeline *pipeline, const char *title, GError
 
 /* Sets the fraction of that family or file that has been read: 0 to 1, or negative if unknown. */
 void cln_pipeline_set_fraction(ClnMovePipeline *pipeline, double fraction);
-
-/* Declares that the source may give the same counter twice. Batches of counters are then processed
- * one at a time. */
-void cln_pipeline_expect_duplicates(ClnMovePipeline *pipeline);
 
 /* Copies @column into the current batch, and may block. An error may come from any earlier batch.
  * After an error, the pipeline may only be freed. */

@@ -70,14 +70,6 @@ void cln_def_set_replication_factor(json_t *keyspace_def, guint factor)
     json_object_set_new(keyspace_def, "replication_factor", json_integer(factor));
 }
 
-char *cln_def_type(json_t *def, const char *member)
-{
-    const char *text = cln_json_get_string(def, member);
-    GString *type = g_string_new(text && *text ? text : "BytesType");
-    g_string_replace(type, "org.apache.cassandra.db.marshal.", "", 0);
-    return g_string_free(type, FALSE);
-}
-
 static ClnMoveFamily *family_new(json_t *keyspace_def, json_t *def)
 {
     ClnMoveFamily *family = g_new(ClnMoveFamily, 1);
@@ -86,9 +78,8 @@ static ClnMoveFamily *family_new(json_t *keyspace_def, json_t *def)
     g_autofree char *full_name = g_strconcat(family->keyspace, ".", family->name, NULL);
     g_autofree char *values = cln_def_type(def, "default_validation_class");
     g_autofree char *names = cln_def_type(def, "comparator_type");
-    const char *column_type = cln_json_get_string(def, "column_type");
     family->full_name = cln_escape_plain(full_name);
-    family->is_super = column_type && !g_ascii_strcasecmp(column_type, "Super");
+    family->is_super = cln_def_is_super(def);
     family->is_counter = g_str_equal(values, "CounterColumnType");
     family->is_table = strstr(names, "ColumnToCollectionType") != NULL;
     cln_json_to_integer(json_object_get(def, "default_time_to_live"), &family->default_ttl);

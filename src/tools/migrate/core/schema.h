@@ -84,7 +84,3 @@ guint cln_def_replication_factor(json_t *keyspace_def);
 
 /* Sets the strategy of @keyspace_def to SimpleStrategy, with that replication factor. */
 void cln_def_set_replication_factor(json_t *keyspace_def, guint factor);
-
-/* Returns the type that @member of @def names, without Cassandra's Java package. The default is
- * BytesType. The caller frees the result. */
-char *cln_def_type(json_t *def, const char *member);

@@ -179,11 +179,11 @@ char *cln_remote_get_text(ClnRemoteConnection *connection, ClnMethodId method, c
     return cln_bytes_to_utf8(cln_value_bytes(result));
 }
 
-gboolean cln_remote_get_keyspaces(ClnRemoteConnection *connection, ClnItems *keyspaces,
-                                  GError **error)
+json_t *cln_remote_get_keyspaces(ClnRemoteConnection *connection, GError **error)
 {
     const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_KEYSPACES};
     ClnValue result = NULL;
-    return cln_remote_call(connection, request, CLN_THRIFT_MAX_REPLY_MB, &result, error) &&
-           cln_value_list(result, CLN_T_STRUCT, "keyspaces", keyspaces, error);
+    if (!cln_remote_call(connection, request, CLN_THRIFT_MAX_REPLY_MB, &result, error))
+        return NULL;
+    return cln_def_read_list(result, cln_ks_def_fields, CLN_DEF_PORTABLE, error);
 }

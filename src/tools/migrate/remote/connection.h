@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "client/thrift/client.h"
+#include "client/thrift/definitions.h"
 #include "model/partitioner.h"
 
 enum {
@@ -42,7 +43,6 @@ typedef struct {
 } ClnRemote;
 
 void cln_remote_clear(ClnRemote *remote);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnRemote, cln_remote_clear)
 
 /* Whether both have the same port, and hosts that resolve to a common address. */
 gboolean cln_remote_is_same(const ClnRemote *a, const ClnRemote *b);
@@ -51,7 +51,7 @@ typedef struct {
     ClnRemote *remote;
     ClnThriftClient client;    /* results point into its reply, until the next call */
     GHashTable *statement_ids; /* for query.c */
-    ClnMutationMap mutations;  /* for batch.c */
+    ClnMutationMap mutations;  /* for target/writer.c */
 
     /* Why the last call failed. */
     gboolean is_too_large; /* the call or its reply passed a limit */
@@ -80,9 +80,8 @@ gboolean cln_remote_back_off(const ClnRemote *remote, guint *failures, GError **
 gboolean cln_remote_call(ClnRemoteConnection *connection, ClnThriftRequest request, guint limit_mb,
                          ClnValue *result, GError **error);
 
-/* Gets the 19.x API's KsDef of each keyspace. They last until the connection's next call. */
-gboolean cln_remote_get_keyspaces(ClnRemoteConnection *connection, ClnItems *keyspaces,
-                                  GError **error);
+/* Returns a new array with the 19.x API's KsDef of each keyspace. */
+json_t *cln_remote_get_keyspaces(ClnRemoteConnection *connection, GError **error);
 
 /* Calls a method that returns a string, which the caller frees. @property is the argument of
  * get_string_property, and is otherwise NULL. */

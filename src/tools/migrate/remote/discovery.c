@@ -122,9 +122,10 @@ static gboolean needs_statement(const ClnMoveFamily *table)
 
 static gboolean read_statements(const CqlDiscovery *discovery, GError **error)
 {
-    g_autoptr(GString) text = g_string_new("DESCRIBE KEYSPACE ");
-    cln_query_append_name(text, cln_bytes_of(discovery->keyspace));
-    g_autoptr(GArray) rows = cln_remote_query(discovery->connection, text->str, NULL, 0, 4, error);
+    g_auto(ClnArena) arena = {0};
+    const char *text = cln_arena_printf(&arena, "DESCRIBE KEYSPACE %s",
+                                        cln_query_name(&arena, discovery->keyspace));
+    g_autoptr(GArray) rows = cln_remote_query(discovery->connection, text, NULL, 0, 4, error);
     const ClnMoveFamily *table = NULL;
     for (guint i = 0; rows && i < rows->len; i += 4) {
         g_autofree char *kind = text_at(rows, i + 1), *name = text_at(rows, i + 2),
@@ -262,16 +263,14 @@ static void drop_inner_columns(json_t *keyspace)
 static gboolean read_v19(ClnRemoteConnection *connection, ClnMoveSchema *schema,
                          const ClnMoveFilter *filter, GError **error)
 {
-    ClnItems items;
-    if (!cln_remote_get_keyspaces(connection, &items, error))
-        return FALSE;
-    while (items.left--) {
-        json_auto_t *def = cln_def_read(&items.at, cln_ks_def_fields, CLN_DEF_PORTABLE);
+    json_auto_t *keyspaces = cln_remote_get_keyspaces(connection, error);
+    for (gsize i = 0; i < json_array_size(keyspaces); i++) {
+        json_t *def = json_array_get(keyspaces, i);
         drop_inner_columns(def);
         if (!cln_move_schema_add(schema, def, filter, error))
             return FALSE;
     }
-    return TRUE;
+    return keyspaces != NULL;
 }
 
 ClnMoveSchema *cln_discover_schema(ClnRemote *remote, const ClnMoveFilter *filter,

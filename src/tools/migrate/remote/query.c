@@ -1,5 +1,7 @@
 #include "tools/migrate/remote/query.h"
 
+#include "base/quoting.h"
+
 /* The cached result of preparing a statement. A refusal is cached too, so that it is not
  * repeated. */
 typedef struct {
@@ -70,26 +72,30 @@ GArray *cln_remote_query(ClnRemoteConnection *connection, const char *text, cons
                : NULL;
 }
 
-void cln_query_append_name(GString *out, ClnBytes name)
+const char *cln_query_name(ClnArena *arena, const char *name)
 {
-    g_string_append_c(out, '"');
-    for (gsize i = 0; i < name.len; i++) {
-        if (name.data[i] == '"')
-            g_string_append_c(out, '"');
-        g_string_append_c(out, (char)name.data[i]);
-    }
-    g_string_append_c(out, '"');
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    cln_append_quoted(quoted, name, '"');
+    return cln_arena_printf(arena, "%s", quoted->str);
 }
 
-void cln_query_append_table(GString *out, const char *keyspace, const char *name)
+const char *cln_query_table(ClnArena *arena, const ClnMoveFamily *family)
 {
-    cln_query_append_name(out, cln_bytes_of(keyspace));
-    g_string_append_c(out, '.');
-    cln_query_append_name(out, cln_bytes_of(name));
+    return cln_arena_printf(arena, "%s.%s", cln_query_name(arena, family->keyspace),
+                            cln_query_name(arena, family->name));
 }
 
-char *cln_query_default_name(gboolean is_key, guint position)
+const char *cln_query_default_name(ClnArena *arena, gboolean is_key, guint position)
 {
-    return is_key && !position ? g_strdup("key")
-                               : g_strdup_printf("%s%u", is_key ? "key" : "column", position + 1);
+    if (is_key && !position)
+        return "key";
+    return cln_arena_printf(arena, "%s%u", is_key ? "key" : "column", position + 1);
+}
+
+const char *cln_query_key_name(ClnArena *arena, const ClnMoveFamily *family, gboolean is_key,
+                               guint position)
+{
+    const char *member = is_key ? "cql_key" : "cql_clustering";
+    const char *name = json_string_value(cln_json_at(family->def, member, position));
+    return cln_query_name(arena, name ? name : cln_query_default_name(arena, is_key, position));
 }

@@ -2,6 +2,7 @@
  * Threads: any, each with a connection of its own. */
 #pragma once
 
+#include "tools/migrate/core/schema.h"
 #include "tools/migrate/remote/connection.h"
 
 /* Runs @text, which has a bind marker for each of the @count @values, and whose rows have @width
@@ -17,10 +18,15 @@ gboolean cln_remote_prepare(ClnRemoteConnection *connection, const char *text, g
                             GError **error);
 gboolean cln_remote_execute(ClnRemoteConnection *connection, gint32 id, GError **error);
 
-/* Append a quoted identifier, and a quoted KEYSPACE.TABLE. */
-void cln_query_append_name(GString *out, ClnBytes name);
-void cln_query_append_table(GString *out, const char *keyspace, const char *name);
+/* Names for a statement, in @arena. These two are a quoted identifier and a quoted KEYSPACE.TABLE.
+ */
+const char *cln_query_name(ClnArena *arena, const char *name);
+const char *cln_query_table(ClnArena *arena, const ClnMoveFamily *family);
 
-/* Returns the name that CQL gives a family's key or clustering column until it is renamed: "key",
- * "key2" and so on, or "column1", "column2" and so on. The caller frees it. */
-char *cln_query_default_name(gboolean is_key, guint position);
+/* The name that CQL gives a family's key or clustering column until it is renamed: "key", "key2"
+ * and so on, or "column1", "column2" and so on. */
+const char *cln_query_default_name(ClnArena *arena, gboolean is_key, guint position);
+
+/* The quoted name that such a column of @family has now. */
+const char *cln_query_key_name(ClnArena *arena, const ClnMoveFamily *family, gboolean is_key,
+                               guint position);

@@ -1,12 +1,15 @@
-/* topology.h: the nodes behind a server, and whether two servers lead to the same store.
+/* topology.h: what a server is, which nodes are behind it, and whether two servers lead to the same
+ * store.
  * Threads: only the main thread. */
 #pragma once
 
 #include "tools/migrate/core/schema.h"
 #include "tools/migrate/remote/connection.h"
 
-/* Sets is_embedded and host_ids in the connection's remote, which must speak the 19.x API. */
-gboolean cln_topology_read(ClnRemoteConnection *connection, GError **error);
+/* Finds the server's API and framing, whether it is Colonnade or Cassandra, its store and its
+ * partitioner. Call it before any other call, and before @remote is shared. Refuses Colonnade's
+ * classic port, which hides TTLs, counters and much of the schema. */
+gboolean cln_identify(ClnRemote *remote, GError **error);
 
 /* Sets *@count to the lowest number of replicas that any token range of @keyspace has, or to 0 if
  * the server lists no ranges. */

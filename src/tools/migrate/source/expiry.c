@@ -111,32 +111,25 @@ static gboolean differ_only_in_last_part(const CqlAddress *a, const CqlAddress *
     return a->count == b->count && cln_bytes_equal(a->column, b->column);
 }
 
-static void append_part(GString *text, const ClnMoveFamily *family, const CqlAddress *address,
-                        guint part)
+static const char *part_name(ClnArena *arena, const ClnMoveFamily *family,
+                             const CqlAddress *address, guint part)
 {
     gboolean is_key = part < address->n_key;
-    const char *member = is_key ? "cql_key" : "cql_clustering";
-    guint index = is_key ? part : part - address->n_key;
-    g_autofree char *default_name = cln_query_default_name(is_key, index);
-    cln_query_append_name(
-        text, cln_bytes_of(index < cln_json_count(family->def, member)
-                               ? json_string_value(cln_json_at(family->def, member, index))
-                               : default_name));
+    return cln_query_key_name(arena, family, is_key, is_key ? part : part - address->n_key);
 }
 
 static char *write_query(const ClnMoveFamily *family, const CqlAddress *address, guint markers)
 {
-    GString *text = g_string_new("SELECT ");
-    append_part(text, family, address, address->count - 1);
-    g_string_append(text, ", TTL(");
-    cln_query_append_name(text, address->column);
-    g_string_append(text, "), WRITETIME(");
-    cln_query_append_name(text, address->column);
-    g_string_append(text, ") FROM ");
-    cln_query_append_table(text, family->keyspace, family->name);
+    g_auto(ClnArena) arena = {0};
+    const char *column =
+        cln_query_name(&arena, (const char *)cln_arena_copy(&arena, address->column).data);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "SELECT %s, TTL(%s), WRITETIME(%s) FROM %s",
+                    part_name(&arena, family, address, address->count - 1), column, column,
+                    cln_query_table(&arena, family));
     for (guint i = 0; i < address->count; i++) {
         g_string_append(text, i ? " AND " : " WHERE ");
-        append_part(text, family, address, i);
+        g_string_append(text, part_name(&arena, family, address, i));
         g_string_append(text, i + 1 < address->count || markers == 1 ? " = ?" : " IN (?");
     }
     for (guint i = 1; i < markers; i++)

@@ -14,33 +14,39 @@ enum {
     MAX_ENTRIES_PER_SLICE = 16384,
 };
 
-/* The progress estimate: what fraction of a family lies before a key */
-
 typedef struct {
     ClnRemoteConnection *connection;
     const ClnMoveFamily *family;
+    ClnMovePipeline *pipeline;
+    guint rows, per_row, per_slice; /* the current page sizes */
+    ClnEntries entries;
+    ClnBuffer key; /* of the last row that was read */
 
-    /* Only for an order-preserving partitioner. */
-    guint pages;
+    /* For the progress estimate under an order-preserving partitioner. */
+    guint pages, splits_passed;
     GPtrArray *splits; /* of GBytes: tokens that are about ROWS_PER_SPLIT rows apart */
-    guint passed;
-} ProgressEstimate;
+} FamilyScan;
 
-static void estimate_clear(ProgressEstimate *estimate)
+static void scan_clear(FamilyScan *scan)
 {
-    g_clear_pointer(&estimate->splits, g_ptr_array_unref);
+    g_clear_pointer(&scan->splits, g_ptr_array_unref);
+    cln_entries_clear(&scan->entries);
+    cln_buffer_clear(&scan->key);
 }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FamilyScan, scan_clear)
+
+/* The progress estimate: what fraction of a family lies before a key */
 
 /* Asks the server for split points. The list stays empty if it cannot give any. */
-static void read_splits(ProgressEstimate *estimate)
+static void read_splits(FamilyScan *scan)
 {
-    const ClnRemote *remote = estimate->connection->remote;
-    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_SPLITS, estimate->family->keyspace,
-                                      estimate->family->name, .row_count = ROWS_PER_SPLIT};
+    const ClnRemote *remote = scan->connection->remote;
+    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_SPLITS, scan->family->keyspace,
+                                      scan->family->name, .row_count = ROWS_PER_SPLIT};
     ClnValue result;
     ClnItems texts;
-    estimate->splits = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    if (!cln_remote_try(estimate->connection, request, CLN_REMOTE_REPLY_MB, &result, NULL) ||
+    scan->splits = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    if (!cln_remote_try(scan->connection, request, CLN_REMOTE_REPLY_MB, &result, NULL) ||
         !cln_value_list(result, CLN_T_STRING, "", &texts, NULL))
         return;
     while (texts.left--) {
@@ -48,16 +54,16 @@ static void read_splits(ProgressEstimate *estimate)
         if (cln_partitioner_parse(remote->partitioner, cln_items_take_bytes(&texts), &token,
                                   NULL) &&
             token.len)
-            g_ptr_array_add(estimate->splits, g_bytes_new(token.data, token.len));
+            g_ptr_array_add(scan->splits, g_bytes_new(token.data, token.len));
     }
 }
 
 /* Returns the fraction of the family that lies before @key, or a negative number if that is not
  * known. Keys must come in the partitioner's order. Hashed tokens are spread evenly, so the token
  * itself gives the answer. For an order-preserving partitioner, the server is asked for splits. */
-static double estimate_progress(ProgressEstimate *estimate, ClnBytes key)
+static double estimate_progress(FamilyScan *scan, ClnBytes key)
 {
-    const ClnPartitioner *partitioner = estimate->connection->remote->partitioner;
+    const ClnPartitioner *partitioner = scan->connection->remote->partitioner;
     g_auto(ClnBuffer) token = {0};
     if (!partitioner)
         return -1;
@@ -65,36 +71,16 @@ static double estimate_progress(ProgressEstimate *estimate, ClnBytes key)
     if (partitioner->token_size) /* an MD5 token has no sign bit, so it spans half the range */
         return (double)cln_load_be(token.data, 4) /
                (partitioner == cln_partitioner_default() ? 0x1p31 : 0x1p32);
-    if (++estimate->pages == PAGES_BEFORE_SPLITS)
-        read_splits(estimate);
-    if (!estimate->splits || !estimate->splits->len)
+    if (++scan->pages == PAGES_BEFORE_SPLITS)
+        read_splits(scan);
+    if (!scan->splits || !scan->splits->len)
         return -1;
     g_autoptr(GBytes) here = g_bytes_new_static(token.data, token.len);
-    while (estimate->passed < estimate->splits->len &&
-           g_bytes_compare(estimate->splits->pdata[estimate->passed], here) < 0)
-        estimate->passed++;
-    return (double)estimate->passed / (estimate->splits->len + 1);
+    while (scan->splits_passed < scan->splits->len &&
+           g_bytes_compare(scan->splits->pdata[scan->splits_passed], here) < 0)
+        scan->splits_passed++;
+    return (double)scan->splits_passed / (scan->splits->len + 1);
 }
-
-/* The scan */
-
-typedef struct {
-    ClnRemoteConnection *connection;
-    const ClnMoveFamily *family;
-    ClnMovePipeline *pipeline;
-    ProgressEstimate estimate;
-    guint rows, per_row, per_slice; /* the current page sizes */
-    ClnEntries entries;
-    ClnBuffer key; /* of the last row that was read */
-} FamilyScan;
-
-static void scan_clear(FamilyScan *scan)
-{
-    estimate_clear(&scan->estimate);
-    cln_entries_clear(&scan->entries);
-    cln_buffer_clear(&scan->key);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FamilyScan, scan_clear)
 
 /* The size of a page */
 
@@ -197,23 +183,16 @@ static gboolean find_super(FamilyScan *scan, ClnBytes key, ClnBuffer *name, gboo
                            GError **error)
 {
     const ClnMoveFamily *family = scan->family;
-    ClnBytes column =
-        cln_bytes_of(json_string_value(cln_json_at(family->def, "cql_clustering", 0)));
+    g_auto(ClnArena) arena = {0};
+    const char *column = cln_query_key_name(&arena, family, FALSE, 0);
     g_autofree char *type = cln_def_type(family->def, "comparator_type");
-    g_autoptr(GString) text = g_string_new("SELECT ");
-    cln_query_append_name(text, column);
-    g_string_append(text, " FROM ");
-    cln_query_append_table(text, family->keyspace, family->name);
-    g_string_append(text, " WHERE ");
-    cln_query_append_name(text,
-                          cln_bytes_of(json_string_value(cln_json_at(family->def, "cql_key", 0))));
-    g_string_append(text, " = ?");
-    if (name->len) {
-        g_string_append(text, " AND ");
-        cln_query_append_name(text, column);
-        g_string_append_printf(text, " %s%s ?", g_str_has_prefix(type, "ReversedType") ? "<" : ">",
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "SELECT %s FROM %s WHERE %s = ?", column, cln_query_table(&arena, family),
+                    cln_query_key_name(&arena, family, TRUE, 0));
+    if (name->len)
+        g_string_append_printf(text, " AND %s %s%s ?", column,
+                               g_str_has_prefix(type, "ReversedType") ? "<" : ">",
                                is_seen ? "" : "=");
-    }
     g_string_append(text, " LIMIT 1");
     const ClnBytes values[] = {key, cln_buffer_bytes(name)};
     g_autoptr(GArray) rows =
@@ -332,7 +311,7 @@ static gboolean scan_page(FamilyScan *scan, gboolean *has_ended, GError **error)
     if (*has_ended)
         return TRUE;
     cln_buffer_set(&scan->key, last);
-    cln_pipeline_set_fraction(scan->pipeline, estimate_progress(&scan->estimate, last));
+    cln_pipeline_set_fraction(scan->pipeline, estimate_progress(scan, last));
     if (wide > count / 4 && reply.len < 2 * (gsize)TARGET_REPLY_SIZE)
         scan->per_row = CLAMP(2 * scan->per_row, 1, MAX_ENTRIES_PER_ROW);
     resize_page(&scan->rows, reply.len, MAX_ROWS);
@@ -366,10 +345,8 @@ gboolean cln_move_scan(ClnRemote *remote, const ClnMoveSchema *schema, guint ind
 {
     const ClnMoveFamily *family = schema->families->pdata[index];
     g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(remote);
-    g_auto(FamilyScan) scan = {connection,         family,
-                               pipeline,           {connection, family},
-                               INITIAL_PAGE_COUNT, INITIAL_PAGE_COUNT,
-                               INITIAL_PAGE_COUNT};
+    g_auto(FamilyScan) scan = {
+        connection, family, pipeline, INITIAL_PAGE_COUNT, INITIAL_PAGE_COUNT, INITIAL_PAGE_COUNT};
     g_autofree char *title =
         g_strdup_printf("%s (%u of %u)", family->full_name, index + 1, schema->families->len);
     if (start)

@@ -107,24 +107,23 @@ static void rename_column(ClnRemoteConnection *connection, const ClnMoveFamily *
          !name[strlen(default_name) + strspn(name + strlen(default_name), "_")]))
         return;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(GString) text = g_string_new("ALTER TABLE ");
-    cln_query_append_table(text, family->keyspace, family->name);
-    g_string_append_printf(text, " RENAME %s TO ", default_name);
-    cln_query_append_name(text, cln_bytes_of(name));
-    if (!run(connection, text->str, &cause))
+    g_auto(ClnArena) arena = {0};
+    const char *text =
+        cln_arena_printf(&arena, "ALTER TABLE %s RENAME %s TO %s", cln_query_table(&arena, family),
+                         default_name, cln_query_name(&arena, name));
+    if (!run(connection, text, &cause))
         g_warning("%s: CQL will call the column %s \"%s\": %s", family->full_name,
                   CLN_QUOTE_TEXT(name), default_name, cause->message);
 }
 
 static void rename_columns(ClnRemoteConnection *connection, const ClnMoveFamily *family)
 {
+    g_auto(ClnArena) arena = {0};
     for (gboolean is_key = FALSE; is_key <= TRUE; is_key++) {
         const char *member = is_key ? "cql_key" : "cql_clustering";
-        for (guint i = 0; i < cln_json_count(family->def, member); i++) {
-            g_autofree char *default_name = cln_query_default_name(is_key, i);
-            rename_column(connection, family, default_name,
+        for (guint i = 0; i < cln_json_count(family->def, member); i++)
+            rename_column(connection, family, cln_query_default_name(&arena, is_key, i),
                           json_string_value(cln_json_at(family->def, member, i)));
-        }
     }
     rename_column(connection, family, "value", cln_json_get_string(family->def, "cql_value"));
 }

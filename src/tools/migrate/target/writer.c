@@ -1,9 +1,6 @@
 #include "tools/migrate/target/writer.h"
 
-#include "base/escape.h"
 #include "model/family.h"
-#include "protocol/thrift/wire.h"
-#include "tools/migrate/remote/batch.h"
 #include "tools/migrate/remote/lookup.h"
 
 enum {
@@ -13,27 +10,19 @@ enum {
 /* The counter guard decides which counters may be set to the source's value. One may be set if the
  * target lacks it, or has only what this command or an earlier copy has added. */
 
-typedef struct {
-    ClnMoveBatch *batch;
-    ClnCounterFile *counter_file; /* NULL if nothing is known of earlier runs */
-    gboolean overwrites;
-    guint timeouts; /* adds that have failed so far, each of which may still be applied */
-
-    /* Of CounterAttempts, one for each column of the batch. */
-    GArray *attempts;
-} CounterGuard;
-
 /* The adds that have been sent for one counter. */
 typedef struct {
     guint count;
     guint64 amount; /* of the first add; a later one repeats it or undoes it */
 } CounterAttempts;
 
-static void counter_guard_clear(CounterGuard *guard)
-{
-    g_clear_pointer(&guard->attempts, g_array_unref);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CounterGuard, counter_guard_clear)
+typedef struct {
+    ClnMoveBatch *batch;
+    ClnCounterFile *counter_file; /* NULL if nothing is known of earlier runs */
+    gboolean overwrites;
+    CounterAttempts *attempts; /* one for each counter of the batch */
+    guint timeouts; /* adds that have failed so far, each of which may still be applied */
+} CounterGuard;
 
 static gint64 sum_of(const ClnMoveColumn *counter)
 {
@@ -81,13 +70,10 @@ static gboolean counter_guard_check(CounterGuard *guard, guint first, const ClnM
                                     GError **error)
 {
     ClnMoveBatch *batch = guard->batch;
-    if (!guard->attempts)
-        guard->attempts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CounterAttempts)),
-                                           batch->columns->len);
     for (guint i = 0; i < existing->columns->len; i++) {
         ClnMoveColumn *ours = cln_move_batch_at(batch, first + i);
         const ClnMoveColumn *theirs = cln_move_batch_at(existing, i);
-        CounterAttempts *attempts = &g_array_index(guard->attempts, CounterAttempts, first + i);
+        CounterAttempts *attempts = &guard->attempts[first + i];
         guint64 excess = (guint64)sum_of(theirs) - (guint64)sum_of(ours);
         if (ours->is_left_out || (theirs->name.data && !excess))
             continue;
@@ -125,6 +111,65 @@ static gboolean counter_guard_commit(CounterGuard *guard, GError **error)
 
 /* Writing a batch */
 
+/* Sets the TTL of @out, or makes its value the amount to add to the counter @existing. @amount is
+ * memory for that value. Returns FALSE if there is nothing to write. */
+static gboolean prepare_column(const ClnMoveColumn *column, const ClnMoveColumn *existing,
+                               gint64 now, guint8 amount[8], ClnColumn *out)
+{
+    *out = (ClnColumn){column->name, column->value, column->timestamp};
+    if (existing) {
+        guint64 difference = (guint64)sum_of(column) - (guint64)sum_of(existing);
+        cln_put_be(amount, difference, 8);
+        out->value = cln_bytes(amount, 8);
+        return difference || !existing->name.data;
+    }
+    if (column->expiry && column->expires_at > now)
+        out->ttl = (gint32)(column->expires_at - now);
+    return out->ttl || !column->expiry;
+}
+
+/* Writes the *@count @columns, without retries. It skips those that are left out or have expired.
+ * A call can name each row only once, so if a key comes up again after another, this stops there
+ * and lowers *@count.
+ *
+ * For counters, @existing is what cln_lookup found on the server, and the difference from that is
+ * added. Otherwise it is NULL. */
+static gboolean send_columns(ClnRemoteConnection *connection, const ClnMoveFamily *family,
+                             const ClnMoveColumn *columns, guint *count,
+                             const ClnMoveBatch *existing, GError **error)
+{
+    ClnMutationMap *map = &connection->mutations;
+    map->has_counters = family->is_counter;
+    g_autoptr(GHashTable) keys = cln_bytes_table_new();
+    const ClnMoveColumn *last = NULL;
+    gint64 now = cln_now_in_seconds();
+    for (guint i = 0; i < *count; i++) {
+        const ClnMoveColumn *column = &columns[i];
+        guint8 amount[8];
+        ClnColumn write;
+        if (column->is_left_out ||
+            !prepare_column(column, existing ? cln_move_batch_at(existing, i) : NULL, now, amount,
+                            &write))
+            continue;
+        gboolean is_new_row = !last || !cln_bytes_equal(last->key, column->key);
+        if (is_new_row && !g_hash_table_add(keys, (gpointer)&column->key)) {
+            *count = i;
+            break;
+        }
+        if (is_new_row)
+            cln_mutation_map_begin_row(map, column->key, family->name);
+        if (column->super.data && (is_new_row || !cln_move_column_same_parent(last, column)))
+            cln_mutation_map_begin_super(map, column->super);
+        cln_mutation_map_add_column(map, &write);
+        last = column;
+    }
+    if (!last)
+        return TRUE;
+    const ClnThriftRequest request = {CLN_METHOD_BATCH_MUTATE, family->keyspace,
+                                      .encoded = cln_mutation_map_finish(map)};
+    return cln_remote_try(connection, request, CLN_REMOTE_REPLY_MB, NULL, error);
+}
+
 /* Writes the batch in as few calls as possible. A call that fails is split in half, again and
  * again, until the column that causes the failure is isolated. */
 static gboolean send_all(ClnRemoteConnection *connection, ClnMoveBatch *batch, CounterGuard *guard,
@@ -142,7 +187,7 @@ static gboolean send_all(ClnRemoteConnection *connection, ClnMoveBatch *batch, C
         if (counterpart->is_counter &&
             !(existing && counter_guard_check(guard, at, existing, error)))
             return FALSE;
-        if (cln_batch_send(connection, counterpart, first, &count, existing, &cause)) {
+        if (send_columns(connection, counterpart, first, &count, existing, &cause)) {
             at += count;
             limit = MAX(limit, 2 * count);
             failures = 0;
@@ -226,7 +271,8 @@ static gboolean read_back(ClnRemoteConnection *connection, ClnMoveBatch *batch, 
 gboolean cln_move_write(const ClnMoveWriter *writer, ClnMoveBatch *batch, GError **error)
 {
     g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(writer->target);
-    g_auto(CounterGuard) guard = {batch, writer->counter_file, writer->overwrites_counters};
+    g_autofree CounterAttempts *attempts = g_new0(CounterAttempts, batch->columns->len);
+    CounterGuard guard = {batch, writer->counter_file, writer->overwrites_counters, attempts};
     leave_out_unwritable(writer->target, batch);
     /* An add that timed out may be applied late. So after a timeout, wait and go over the batch
      * again, which subtracts any excess. */
