@@ -23,15 +23,15 @@ typedef struct {
     char *host;
     ClnCredentials credentials;
     ClnBenchOptions options;
-} Flags;
+} BenchFlags;
 
-static void flags_clear(Flags *flags)
+static void flags_clear(BenchFlags *flags)
 {
     g_free(flags->host);
     cln_credentials_clear(&flags->credentials);
     g_ptr_array_unref(flags->options.workloads);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BenchFlags, flags_clear)
 
 /* Like cln_cli_parse_number, for a number that may have a fraction. */
 static gboolean parse_real(const char *flag, char *text, double min, double max, double *out)
@@ -66,7 +66,7 @@ static gboolean parse_workloads(char **names, GPtrArray *chosen)
 }
 
 /* Fills in the defaults of a running server, checks that the flags agree, and loads the login. */
-static gboolean complete_target(Flags *flags)
+static gboolean complete_target(BenchFlags *flags)
 {
     ClnBenchTarget *target = &flags->options.target;
     ClnBenchEndpoint *endpoint = &target->endpoint;
@@ -99,7 +99,7 @@ static char *summarize(void)
     return g_string_free(text, FALSE);
 }
 
-static gboolean parse_flags(Flags *flags, int argc, char **argv)
+static gboolean parse_flags(BenchFlags *flags, int argc, char **argv)
 {
     ClnBenchOptions *options = &flags->options;
     g_autofree char *api_text = NULL, *port_text = NULL, *pid_text = NULL, *clients_text = NULL;
@@ -150,10 +150,10 @@ static gboolean parse_flags(Flags *flags, int argc, char **argv)
 
 int cln_bench_main(int argc, char **argv)
 {
-    g_auto(Flags) flags = {.options = {.target.endpoint.timeout = 30,
-                                       .workloads = g_ptr_array_new(),
-                                       .scale = 1,
-                                       .seconds = 10}};
+    g_auto(BenchFlags) flags = {.options = {.target.endpoint.timeout = 30,
+                                            .workloads = g_ptr_array_new(),
+                                            .scale = 1,
+                                            .seconds = 10}};
     if (!parse_flags(&flags, argc, argv))
         return CLN_EXIT_USAGE;
     g_autoptr(GError) error = NULL;

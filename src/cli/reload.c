@@ -33,7 +33,7 @@ int cln_reload_main(int argc, char **argv)
         !cln_cli_parse_number("--pid", pid_text, 1, G_MAXINT32, &pid))
         return CLN_EXIT_USAGE;
     if (path && pid) {
-        fputs("colonnade: give --config or --pid, not both\n", stderr);
+        cln_cli_refuse("give --config or --pid, not both");
         return CLN_EXIT_USAGE;
     }
 

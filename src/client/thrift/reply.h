@@ -38,11 +38,6 @@ typedef enum {
 #define cln_thrift_fail(error, code, ...)                                                          \
     (g_set_error((error), CLN_THRIFT_ERROR, (code), __VA_ARGS__), FALSE)
 
-static inline gboolean cln_thrift_error_is(const GError *error, ClnThriftErrorCode code)
-{
-    return g_error_matches(error, CLN_THRIFT_ERROR, (gint)code);
-}
-
 static inline gboolean cln_thrift_error_is_exception(const GError *error)
 {
     return error && error->domain == CLN_THRIFT_ERROR && error->code <= CLN_THRIFT_APPLICATION;

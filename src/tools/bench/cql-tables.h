@@ -1,6 +1,7 @@
-/* cql-tables.h: the benchmark's tables and statements in CQL. */
+/* cql-tables.h: the benchmark's tables and statements in CQL, and the values that a call binds. */
 #pragma once
 
+#include "protocol/native/request.h"
 #include "tools/bench/data.h"
 
 typedef enum {
@@ -21,3 +22,14 @@ typedef struct {
 } ClnBenchTable;
 
 extern const ClnBenchTable cln_bench_tables[CLN_BENCH_FAMILIES];
+
+/* Whether the call's columns together make one CQL row. Otherwise each of them is a CQL row. */
+static inline gboolean cln_bench_is_one_row(const ClnBenchCall *call)
+{
+    return cln_bench_families[call->family].columns == CLN_BENCH_LABELS;
+}
+
+/* The values for @call's statement, in @arena. A write's are for the one CQL row of @columns. */
+ClnBoundValues cln_bench_bind_write(const ClnBenchCall *call, ClnBenchRange columns,
+                                    ClnArena *arena);
+ClnBoundValues cln_bench_bind_read(const ClnBenchCall *call, ClnArena *arena);

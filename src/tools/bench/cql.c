@@ -1,6 +1,5 @@
 /* CQL's native protocol as a protocol of the benchmark. A session has one request in flight. */
 #include "protocol/native/frame.h"
-#include "protocol/native/request.h"
 #include "protocol/native/response.h"
 #include "tools/bench/cql-tables.h"
 #include "tools/bench/error.h"
@@ -15,7 +14,6 @@
 enum {
     MAX_REPLY_SIZE = 16 << 20,
     PAGE_SIZE_OF_DRIVERS = 5000,
-    MAX_KEY_PARTS = 3,
 };
 
 typedef struct {
@@ -114,61 +112,6 @@ static gboolean expect_result(ClnBenchSession *session, ClnResultKind kind, GErr
 
 /* The workloads' calls as prepared statements, with the options that a driver sends by default */
 
-/* Whether the call's columns together make one CQL row. Otherwise each of them is a CQL row. */
-static gboolean is_one_row(const ClnBenchCall *call)
-{
-    return cln_bench_families[call->family].columns == CLN_BENCH_LABELS;
-}
-
-static void bind_value(ClnBoundValues *bound, ClnBytes value, ClnArena *arena)
-{
-    bound->values[bound->count++] = cln_arena_copy(arena, value);
-}
-
-/* Binds the key and any super column, and leaves room for the rest of the key and @more values. */
-static ClnBoundValues bind_parent(const ClnBenchCall *call, guint more, ClnArena *arena)
-{
-    ClnBenchNameType supers = cln_bench_families[call->family].supers;
-    ClnBoundValues bound = {cln_arena_new(arena, ClnBytes, MAX_KEY_PARTS + more)};
-    ClnBenchScratch scratch;
-    bind_value(&bound, cln_bench_key(call->row, &scratch), arena);
-    if (supers && call->verb != CLN_BENCH_SLICE_SUPERS)
-        bind_value(&bound, cln_bench_name(supers, call->supers.first, &scratch), arena);
-    return bound;
-}
-
-/* Binds the values of the one CQL row that holds @columns. */
-static ClnBoundValues bind_write(const ClnBenchCall *call, ClnBenchRange columns, ClnArena *arena)
-{
-    ClnBoundValues bound = bind_parent(call, columns.count, arena);
-    ClnBenchScratch scratch;
-    if (!is_one_row(call))
-        bind_value(
-            &bound,
-            cln_bench_name(cln_bench_families[call->family].columns, columns.first, &scratch),
-            arena);
-    for (guint i = 0; call->verb == CLN_BENCH_PUT && i < columns.count; i++)
-        bind_value(
-            &bound,
-            cln_bench_value(call, call->supers.first, columns.first + i, call->timestamp, &scratch),
-            arena);
-    return bound;
-}
-
-static ClnBoundValues bind_read(const ClnBenchCall *call, ClnArena *arena)
-{
-    const ClnBenchFamily *family = &cln_bench_families[call->family];
-    ClnBoundValues bound = bind_parent(call, 1, arena);
-    ClnBenchScratch scratch;
-    if (call->has_start)
-        bind_value(&bound, cln_bench_name(family->columns, call->columns.first, &scratch), arena);
-    if (family->supers || !is_one_row(call)) {
-        cln_put_be(scratch.bytes, call->limit, sizeof(gint32));
-        bind_value(&bound, cln_bytes(scratch.bytes, sizeof(gint32)), arena);
-    }
-    return bound;
-}
-
 static ClnBytes id_for(ClnBenchSession *session, const ClnBenchCall *call)
 {
     ClnBenchStatement statement = cln_bench_is_read(call)       ? CLN_BENCH_SELECT_ROWS
@@ -187,7 +130,7 @@ static void put_batch(ClnBenchSession *session, const ClnBenchCall *call, ClnAre
     for (guint i = 0; i < count; i++) {
         batch.members[i].id = id_for(session, call);
         batch.members[i].bound =
-            bind_write(call, (ClnBenchRange){call->columns.first + i, 1}, arena);
+            cln_bench_bind_write(call, (ClnBenchRange){call->columns.first + i, 1}, arena);
     }
     const ClnQueryOptions options = {CLN_LEVEL_ONE, .has_timestamp = TRUE,
                                      .timestamp = call->timestamp};
@@ -199,7 +142,8 @@ static void put_execute(ClnBenchSession *session, const ClnBenchCall *call, ClnA
     gboolean is_read = cln_bench_is_read(call);
     const ClnQueryOptions options = {
         CLN_LEVEL_ONE,
-        .bound = is_read ? bind_read(call, arena) : bind_write(call, call->columns, arena),
+        .bound = is_read ? cln_bench_bind_read(call, arena)
+                         : cln_bench_bind_write(call, call->columns, arena),
         .skips_metadata = is_read,
         .page_size = PAGE_SIZE_OF_DRIVERS,
         .has_timestamp = TRUE,
@@ -213,7 +157,7 @@ static void put_execute(ClnBenchSession *session, const ClnBenchCall *call, ClnA
 static gboolean send_call(ClnBenchSession *session, const ClnBenchCall *call, GError **error)
 {
     g_auto(ClnArena) arena = {0};
-    if (cln_bench_is_read(call) || is_one_row(call) || call->columns.count == 1)
+    if (cln_bench_is_read(call) || cln_bench_is_one_row(call) || call->columns.count == 1)
         put_execute(session, call, &arena);
     else
         put_batch(session, call, &arena);
@@ -227,7 +171,7 @@ static gboolean check_column(ClnUnpacker *in, const ClnBenchCall *call, guint su
 {
     ClnBenchScratch scratch;
     ClnColumn column;
-    column.name = is_one_row(call)
+    column.name = cln_bench_is_one_row(call)
                       ? cln_bench_name(CLN_BENCH_LABELS, call->columns.first + index, &scratch)
                       : cln_native_take_bytes(in);
     column.value = cln_native_take_bytes(in);
@@ -248,8 +192,10 @@ static gboolean check_shape(ClnUnpacker *in, const ClnBenchCall *call, GError **
 
     /* Each value comes with its timestamp, and after its row's name if that has one. */
     gboolean has_supers = call->verb == CLN_BENCH_SLICE_SUPERS;
-    guint width = is_one_row(call) ? has_supers + 2 * call->columns.count : 3;
-    guint length = has_supers ? call->supers.count : is_one_row(call) ? 1 : call->columns.count;
+    guint width = cln_bench_is_one_row(call) ? has_supers + 2 * call->columns.count : 3;
+    guint length = has_supers                   ? call->supers.count
+                   : cln_bench_is_one_row(call) ? 1
+                                                : call->columns.count;
     return cln_bench_check_count(metadata.columns.count, width, "selected columns", error) &&
            cln_bench_check_count(rows, length, "rows", error);
 }

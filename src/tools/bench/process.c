@@ -13,7 +13,6 @@
 #include "protocol/thrift/message.h"
 #include "tools/bench/error.h"
 
-#define CONFIG_FILE "storage-conf.xml"
 #define LOG_FILE "server.log"
 
 enum {
@@ -116,19 +115,15 @@ gboolean cln_bench_null_server_start(ClnBenchTarget *target, GError **error)
 
 /* The temporary Colonnade */
 
-static gboolean write_config(const ClnBenchTempServer *server, GError **error)
-{
-    g_autofree char *path = g_build_filename(server->folder, CONFIG_FILE, NULL);
-    g_autofree char *xml = cln_bench_schema_xml();
-    return g_file_set_contents(path, xml, -1, error);
-}
-
 static gboolean spawn(ClnBenchTempServer *server, const ClnBenchProtocol *protocol, GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     if (!program)
         return FALSE;
-    g_autofree char *config = g_build_filename(server->folder, CONFIG_FILE, NULL);
+    g_autofree char *config = g_build_filename(server->folder, "storage-conf.xml", NULL);
+    g_autofree char *xml = cln_bench_schema_xml();
+    if (!g_file_set_contents(config, xml, -1, error))
+        return FALSE;
     g_autofree char *path = g_build_filename(server->folder, LOG_FILE, NULL);
     int log = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (log < 0)
@@ -171,8 +166,7 @@ gboolean cln_bench_temp_server_start(ClnBenchTempServer *server, ClnBenchLoop *l
                                      ClnBenchTarget *target, GError **error)
 {
     server->folder = g_dir_make_tmp("colonnade-bench-XXXXXX", error);
-    if (!server->folder || !write_config(server, error) ||
-        !spawn(server, target->protocol, error)) {
+    if (!server->folder || !spawn(server, target->protocol, error)) {
         g_prefix_error(error, "could not start a temporary server: ");
         return FALSE;
     }

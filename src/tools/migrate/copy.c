@@ -108,13 +108,12 @@ gboolean cln_move_copy(ClnMove *move, GError **error)
     g_autoptr(ClnMoveSchema) source = cln_discover_schema(from, &move->filter, &move->stats, error);
     g_autoptr(ClnMoveSchema) existing =
         source ? cln_discover_target_schema(to, source, error) : NULL;
-    g_auto(ClnCopyState) state = {move->state_path};
+    g_auto(ClnCopyState) state = {move->state_path, move->restarts};
     if (!existing || !cln_topology_check_distinct(from, source, to, existing, error) ||
         !cln_preflight_names(&move->filter, source, from->name, NULL, error) ||
         !cln_preflight_access(from, &move->filter, source, error) ||
         !cln_preflight_target(move, source, existing, error) ||
-        !cln_copy_state_bind(&state, from, to, source, error) ||
-        !(move->restarts || cln_copy_state_load(&state, source, error)))
+        !cln_copy_state_load(&state, from, to, source, error))
         return FALSE;
     cln_preflight_print(move, source, existing);
     return move->is_dry_run || write_all(move, source, existing, &state, error);

@@ -2,7 +2,6 @@ libcolonnade_a_SOURCES += \
 	src/tools/shell/backend.c src/tools/shell/backend.h \
 	src/tools/shell/catalog.c src/tools/shell/catalog.h \
 	src/tools/shell/command.c src/tools/shell/command.h \
-	src/tools/shell/complete.c src/tools/shell/complete.h \
 	src/tools/shell/data.c src/tools/shell/data.h \
 	src/tools/shell/editor.c src/tools/shell/editor.h \
 	src/tools/shell/error.c src/tools/shell/error.h \

@@ -24,7 +24,8 @@ gboolean cln_backend_call(ClnShell *shell, const ClnThriftRequest *request, ClnV
     case CLN_THRIFT_RESULT_TOO_LARGE:
         return cln_shell_fail(error, CLN_SHELL_TOO_LARGE, "%s", cause->message);
     case CLN_THRIFT_NOT_FOUND: /* of the shell's calls, only describe_keyspace declares it */
-        return cln_shell_no_keyspace(request->keyspace, error);
+        return cln_shell_refuse(error, "there is no keyspace %s",
+                                CLN_QUOTE_TEXT(request->keyspace));
     case CLN_THRIFT_AUTHENTICATION:
     case CLN_THRIFT_AUTHORIZATION:
         return cln_shell_refuse(error, "could not log in: %s", cause->message);

@@ -5,8 +5,9 @@
 
 #include "base/escape.h"
 #include "tools/shell/catalog.h"
-#include "tools/shell/complete.h"
 #include "tools/shell/error.h"
+#include "tools/shell/parser.h"
+#include "tools/shell/tokens.h"
 
 enum {
     HISTORY_LINES = 2000,
@@ -48,7 +49,186 @@ static char *prompt(EditLine *line)
     return editor->prompt;
 }
 
-/* Completion */
+/* What could come next in a statement. This may ask the server for the schema. */
+
+typedef struct {
+    ClnShell *shell;
+    ClnBytes typed;     /* the text that a choice would replace */
+    GPtrArray *choices; /* each ends with the space or bracket that would follow it */
+} Completion;
+
+static void offer(Completion *completion, const char *word, const char *ending)
+{
+    g_autofree char *choice = g_strconcat(word, ending, NULL);
+    const char *typed = (const char *)completion->typed.data;
+    gsize len = completion->typed.len;
+    /* A name that needs quotes also matches when it is typed without the opening quote. */
+    gboolean skips_quote = *choice == '\'' && len && *typed != '\'';
+    if (!g_ascii_strncasecmp(choice + skips_quote, typed, len))
+        g_ptr_array_add(completion->choices, g_steal_pointer(&choice));
+}
+
+static void offer_verbs(Completion *completion)
+{
+    for (const ClnShellVerbInfo *verb = cln_shell_verbs; verb->name; verb++)
+        offer(completion, verb->name, " ");
+}
+
+static void offer_keyspaces(Completion *completion, const char *ending)
+{
+    const GPtrArray *names = cln_shell_catalog_keyspaces(completion->shell, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *name = cln_tokens_quote_name(names->pdata[i]);
+        offer(completion, name, ending);
+    }
+}
+
+static void offer_families(Completion *completion, const char *keyspace, const char *ending)
+{
+    const GPtrArray *families = cln_shell_catalog_families(completion->shell, keyspace, NULL);
+    for (guint i = 0; families && i < families->len; i++) {
+        g_autofree char *name = cln_tokens_quote_name(((ClnShellFamily *)families->pdata[i])->name);
+        offer(completion, name, ending);
+    }
+}
+
+/* Makes the rest of the statement the text to replace. */
+static void replace_rest(Completion *completion, ClnShellTokens *tokens)
+{
+    cln_tokens_peek(tokens);
+    completion->typed = cln_bytes(tokens->at, (gsize)(tokens->end - tokens->at));
+}
+
+static void complete_family(Completion *completion, const char *ending, const char *after_keyspace,
+                            ClnShellTokens tokens)
+{
+    ClnBytes keyspace;
+    if (cln_tokens_text(&tokens, CLN_NAME_PUNCTUATION, "", &keyspace, NULL) &&
+        cln_tokens_accept(&tokens, '.')) {
+        replace_rest(completion, &tokens);
+        offer_families(completion, (const char *)keyspace.data, ending);
+        return;
+    }
+    if (completion->shell->keyspace)
+        offer_families(completion, completion->shell->keyspace, ending);
+    if (!completion->choices->len)
+        offer_keyspaces(completion, after_keyspace);
+}
+
+static gboolean parses(const char *start, gsize len, const char *ending)
+{
+    g_autofree char *text = g_strdup_printf("%.*s%s", (int)len, start, ending);
+    g_autoptr(ClnShellCommand) command = cln_shell_command_parse(cln_bytes_of(text), NULL);
+    return command != NULL;
+}
+
+/* Offers clauses and types. A clause is offered if the statement parses with a sample of it. */
+static void complete_clause(Completion *completion, ClnBytes statement)
+{
+    const char *start = (const char *)statement.data;
+    gsize len = statement.len;
+    while (len && g_ascii_isalnum(start[len - 1]))
+        len--;
+    if (!len || start[len - 1] != ' ')
+        return;
+    completion->typed = cln_bytes_after(statement, len);
+    gboolean is_whole = parses(start, len, "");
+    for (const char *const *clause = cln_shell_clauses; is_whole && *clause; clause++) {
+        ClnShellClause index = (ClnShellClause)(clause - cln_shell_clauses);
+        const char *argument = index == CLN_CLAUSE_REVERSED ? ""
+                               : index == CLN_CLAUSE_AS     ? "hex"
+                               : index == CLN_CLAUSE_WHERE  ? "a = 1"
+                                                            : "1";
+        g_autofree char *sample = g_strconcat(*clause, " ", argument, NULL);
+        if (parses(start, len, sample))
+            offer(completion, *clause, " ");
+    }
+    gboolean wants_type = len > 4 && !g_ascii_strncasecmp(start + len - 4, " as ", 4);
+    for (const ClnShellFunction *type = cln_shell_functions; wants_type && type->name; type++)
+        offer(completion, type->name, " ");
+}
+
+/* Whether "[" is added after the family. It is not if the family alone completes the statement. */
+static gboolean needs_key(const ClnShellVerbInfo *verb)
+{
+    return verb->operand != CLN_OPERAND_FAMILY && verb != &cln_shell_verbs[CLN_SHELL_VERB_LIST] &&
+           verb != &cln_shell_verbs[CLN_SHELL_VERB_COUNT];
+}
+
+static void complete_object(Completion *completion, const ClnShellVerbInfo *verb,
+                            ClnShellTokens tokens)
+{
+    for (ClnShellObject object = 0; cln_shell_objects[object]; object++) {
+        if (object != CLN_OBJECT_INDEX)
+            offer(completion, cln_shell_objects[object], " ");
+        else if (verb != &cln_shell_verbs[CLN_SHELL_VERB_UPDATE])
+            offer(completion, "index on", " ");
+    }
+    if (completion->choices->len)
+        return;
+    int object = cln_tokens_accept_one_of(&tokens, cln_shell_objects);
+    gboolean is_index = object == CLN_OBJECT_INDEX && cln_tokens_accept_phrase(&tokens, "on");
+    if (!is_index && verb == &cln_shell_verbs[CLN_SHELL_VERB_CREATE])
+        return;
+    replace_rest(completion, &tokens);
+    if (object == CLN_OBJECT_KEYSPACE)
+        offer_keyspaces(completion, "");
+    else if (object == CLN_OBJECT_FAMILY || is_index)
+        complete_family(completion, is_index ? "[" : "", ".", tokens);
+}
+
+static void complete_operand(Completion *completion, const ClnShellVerbInfo *verb,
+                             ClnShellTokens tokens)
+{
+    replace_rest(completion, &tokens);
+    switch (verb->operand) {
+    case CLN_OPERAND_KEYSPACE:
+        offer_keyspaces(completion, "");
+        break;
+    case CLN_OPERAND_TOPIC:
+        for (const char *const *topic = cln_shell_topics; *topic; topic++)
+            offer(completion, *topic, "");
+        break;
+    case CLN_OPERAND_VERB:
+        offer_verbs(completion);
+        break;
+    case CLN_OPERAND_SCHEMA:
+        complete_family(completion, "", "", tokens);
+        break;
+    case CLN_OPERAND_FAMILY:
+    case CLN_OPERAND_PATH:
+    case CLN_OPERAND_ASSIGNMENT:
+        complete_family(completion, needs_key(verb) ? "[" : "", ".", tokens);
+        break;
+    case CLN_OPERAND_OBJECT:
+        complete_object(completion, verb, tokens);
+        break;
+    case CLN_OPERAND_NONE:
+        break;
+    }
+}
+
+/* Finds the choices for the end of @statement, which is the text typed so far. */
+static void complete(Completion *completion, ClnBytes statement)
+{
+    const char *start = (const char *)statement.data;
+    if (!g_utf8_validate_len(start, statement.len, NULL))
+        return;
+    g_autoptr(GStringChunk) arena = g_string_chunk_new(256);
+    ClnShellTokens tokens = {start, start + statement.len, arena};
+    const char *word = cln_tokens_word(&tokens, CLN_NAME_PUNCTUATION);
+    if (tokens.at == tokens.end) {
+        offer_verbs(completion);
+        return;
+    }
+    const ClnShellVerbInfo *verb = word ? cln_shell_verb_find(word) : NULL;
+    if (verb)
+        complete_operand(completion, verb, tokens);
+    if (verb && !completion->choices->len)
+        complete_clause(completion, statement);
+}
+
+/* The Tab key */
 
 /* Returns the length in bytes of the common prefix of @choices, cut to whole characters. */
 static gsize shared_length(const GPtrArray *choices)
@@ -89,9 +269,11 @@ static unsigned char on_tab(EditLine *line, int key G_GNUC_UNUSED)
         (script.quote && memchr(statement.data, '[', statement.len)))
         return el_insertstr(line, "\t") ? CC_ERROR : CC_REFRESH;
 
-    gsize typed;
     cln_shell_catalog_forget(editor->shell);
-    g_autoptr(GPtrArray) choices = cln_shell_complete(editor->shell, statement, &typed);
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
+    Completion completion = {editor->shell, statement, choices};
+    complete(&completion, statement);
+    gsize typed = completion.typed.len;
     if (!choices->len)
         return CC_REFRESH_BEEP;
     g_autofree char *shared = g_strndup(choices->pdata[0], shared_length(choices));

@@ -6,11 +6,6 @@
 
 G_DEFINE_QUARK(cln_shell_error, cln_shell_error)
 
-gboolean cln_shell_no_keyspace(const char *keyspace, GError **error)
-{
-    return cln_shell_refuse(error, "there is no keyspace %s", CLN_QUOTE_TEXT(keyspace));
-}
-
 gboolean cln_shell_no_family(const char *keyspace, const char *family, GError **error)
 {
     return cln_shell_refuse(error, "keyspace %s has no column family %s", CLN_QUOTE_TEXT(keyspace),

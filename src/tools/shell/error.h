@@ -23,7 +23,6 @@ typedef enum {
 #define cln_shell_refuse(error, ...) cln_shell_fail((error), CLN_SHELL_REFUSED, __VA_ARGS__)
 
 /* Each sets @error and returns FALSE. */
-gboolean cln_shell_no_keyspace(const char *keyspace, GError **error);
 gboolean cln_shell_no_family(const char *keyspace, const char *family, GError **error);
 gboolean cln_shell_needs_v19(const char *what, GError **error);
 

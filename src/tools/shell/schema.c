@@ -230,22 +230,6 @@ static gboolean add_data_centers(ClnShell *shell, const char *query, GPtrArray *
     return names || cln_backend_bad_result(error);
 }
 
-static GTree *choose_replication(ClnShell *shell, const char *keyspace, GError **error)
-{
-    g_autoptr(GPtrArray) data_centers = g_ptr_array_new_with_free_func(g_free);
-    if (!add_data_centers(shell, "SELECT data_center FROM system.local", data_centers, error) ||
-        !add_data_centers(shell, "SELECT data_center FROM system.peers", data_centers, error)) {
-        g_prefix_error(error, "cannot count the nodes, so " REPLICATION_ADVICE ": ");
-        return NULL;
-    }
-    g_autoptr(GError) cause = NULL;
-    GTree *replication = cln_replication_choose(keyspace, data_centers, &cause);
-    if (cause)
-        g_set_error(error, CLN_SHELL_ERROR, CLN_SHELL_REFUSED, "%s; " REPLICATION_ADVICE,
-                    cause->message);
-    return replication;
-}
-
 static void set_strategy_option(json_t *def, const char *name, const char *value)
 {
     if (!json_object_get(def, "strategy_options"))
@@ -256,9 +240,17 @@ static void set_strategy_option(json_t *def, const char *name, const char *value
 static gboolean set_default_replication(ClnShell *shell, const char *keyspace, json_t *def,
                                         GError **error)
 {
-    g_autoptr(GTree) chosen = choose_replication(shell, keyspace, error);
-    if (!chosen)
+    g_autoptr(GPtrArray) data_centers = g_ptr_array_new_with_free_func(g_free);
+    if (!add_data_centers(shell, "SELECT data_center FROM system.local", data_centers, error) ||
+        !add_data_centers(shell, "SELECT data_center FROM system.peers", data_centers, error)) {
+        g_prefix_error(error, "cannot count the nodes, so " REPLICATION_ADVICE ": ");
         return FALSE;
+    }
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GTree) chosen = cln_replication_choose(keyspace, data_centers, &cause);
+    if (!chosen)
+        return cln_shell_refuse(error, "%s; " REPLICATION_ADVICE, cause->message);
+
     const char *strategy = cln_properties_get(chosen, CLN_STRATEGY_KEY);
     if (!json_object_get(def, "strategy_class"))
         set_text(def, "strategy_class", strategy);

@@ -211,3 +211,14 @@ def test_the_wrong_port_is_named(server):
         status, _, errors = Shell(server, api=api).run("--port", str(port), "-e", "show server")
         assert status == 4
         assert f"--api {hint}" in errors
+
+
+@pytest.mark.parametrize(
+    ("flag", "value", "choices"),
+    [("--api", "cql", "classic or 19.x"), ("--consistency", "two", "local_quorum, all or one")],
+)
+def test_a_wrong_word_lists_the_choices(shell, flag, value, choices):
+    status, _, errors = shell.run(flag, value, "-e", "show server")
+    assert status == 2
+    assert f'{flag}: cannot use "{value}"' in errors
+    assert errors.endswith(f"{choices}\n")

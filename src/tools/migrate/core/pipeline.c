@@ -17,19 +17,10 @@ enum {
 typedef struct {
     char *title;
     gint64 began, shown;
-    guint64 columns_before;
-    gint64 first_time; /* when a fraction was first known; after a resume, it starts above 0 */
+    guint64 columns_before; /* that were done when it began, in earlier families */
+    gint64 first_time;      /* when a fraction was first known; after a resume, it starts above 0 */
     double first_fraction;
 } ProgressMeter;
-
-/* @columns counts all columns that are done, including those of earlier families. */
-static void progress_begin(ProgressMeter *progress, const char *title, guint64 columns)
-{
-    gint64 now = g_get_monotonic_time();
-    g_free(progress->title);
-    *progress =
-        (ProgressMeter){g_strdup(title), now, progress->shown ? progress->shown : now, columns};
-}
 
 /* @fraction is negative if it is not known. */
 static void progress_update(ProgressMeter *progress, guint64 columns, double fraction)
@@ -240,7 +231,10 @@ gboolean cln_pipeline_begin(ClnMovePipeline *pipeline, const char *title, GError
     if (!cln_pipeline_drain(pipeline, error))
         return FALSE;
     pipeline->fraction = -1;
-    progress_begin(&pipeline->progress, title, pipeline->stats->columns);
+    gint64 now = g_get_monotonic_time();
+    gint64 shown = pipeline->progress.shown ? pipeline->progress.shown : now;
+    g_free(pipeline->progress.title);
+    pipeline->progress = (ProgressMeter){g_strdup(title), now, shown, pipeline->stats->columns};
     return TRUE;
 }
 

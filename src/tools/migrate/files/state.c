@@ -150,18 +150,6 @@ static char *hash_families(const ClnMoveSchema *schema, gboolean needs_counterpa
     return g_strndup(g_checksum_get_string(sum), HASH_DIGITS);
 }
 
-gboolean cln_copy_state_bind(ClnCopyState *state, const ClnRemote *from, const ClnRemote *to,
-                             const ClnMoveSchema *schema, GError **error)
-{
-    g_autofree char *families = hash_families(schema, FALSE);
-    state->copy = g_strdup_printf("%s to %s, families %s", from->name, to->name, families);
-    struct stat status;
-    return stat(state->path, &status) || S_ISREG(status.st_mode) ||
-           cln_invalid(error,
-                       "%s is not a regular file, and would be replaced; give another --state",
-                       state->path);
-}
-
 gboolean cln_copy_state_validate(ClnCopyState *state, ClnRemote *target,
                                  const ClnMoveSchema *schema, GError **error)
 {
@@ -198,8 +186,19 @@ static gboolean read_state(ClnCopyState *state, ClnBytes text, const ClnMoveSche
                              &state->position.entry, NULL);
 }
 
-gboolean cln_copy_state_load(ClnCopyState *state, const ClnMoveSchema *schema, GError **error)
+gboolean cln_copy_state_load(ClnCopyState *state, const ClnRemote *from, const ClnRemote *to,
+                             const ClnMoveSchema *schema, GError **error)
 {
+    g_autofree char *families = hash_families(schema, FALSE);
+    state->copy = g_strdup_printf("%s to %s, families %s", from->name, to->name, families);
+    struct stat status;
+    if (!stat(state->path, &status) && !S_ISREG(status.st_mode))
+        return cln_invalid(error,
+                           "%s is not a regular file, and would be replaced; give another --state",
+                           state->path);
+    if (state->restarts)
+        return TRUE;
+
     g_autoptr(GError) cause = NULL;
     g_autofree char *text = NULL;
     gsize len;

@@ -4,7 +4,7 @@
  * It holds the position up to which all columns have been written, and a few samples of those
  * columns. If the target still has every sample, it is taken not to have been truncated, restored
  * or set back by a power loss since.
- * Ownership: initialize a state as {path}, which it borrows. Threads: only the main thread. */
+ * Ownership: initialize a state as {path, restarts}. It borrows the path. Threads: the main one. */
 #pragma once
 
 #include "tools/migrate/core/batch.h"
@@ -12,8 +12,9 @@
 
 typedef struct {
     const char *path;
-    char *copy;      /* identifies the copy: both servers, and a hash of the families */
-    json_t *samples; /* set by cln_copy_state_validate */
+    gboolean restarts; /* the file is replaced, and not read */
+    char *copy;        /* identifies the copy: both servers, and a hash of the families */
+    json_t *samples;   /* set by cln_copy_state_validate */
 
     /* Where to resume, as the file says. @family is NULL if the copy starts from the first row. */
     const ClnMoveFamily *family;
@@ -29,13 +30,10 @@ typedef struct {
 void cln_copy_state_clear(ClnCopyState *state);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCopyState, cln_copy_state_clear)
 
-/* Identifies the copy by its two servers and the families in @schema. Refuses a path that is a
- * device, a pipe or a folder. */
-gboolean cln_copy_state_bind(ClnCopyState *state, const ClnRemote *from, const ClnRemote *to,
+/* Loads the file, if there is one. Refuses a path that is a device, a pipe or a folder, and the
+ * file of a copy between other servers, or of other families than those in @schema. */
+gboolean cln_copy_state_load(ClnCopyState *state, const ClnRemote *from, const ClnRemote *to,
                              const ClnMoveSchema *schema, GError **error);
-
-/* Loads the file, if there is one. Refuses the file of another copy. */
-gboolean cln_copy_state_load(ClnCopyState *state, const ClnMoveSchema *schema, GError **error);
 
 /* Decides whether it is safe to resume. Call it once the families have their counterparts. It is
  * not safe if @target has lost a sample, or if it now takes other families than in the earlier run.

@@ -26,13 +26,13 @@ typedef struct {
     gboolean has_fixed_framing;       /* otherwise the other framing is tried too */
     ClnConsistencyLevel level;
     guint retries;
+    gboolean ignores_timestamps; /* --whole-ttl: they are no sign of a column's age */
     ClnCredentials credentials;
 
     /* From cln_identify. */
     gboolean is_v19; /* always so for a Colonnade, whose classic port is refused */
     gboolean is_colonnade;
     gboolean is_embedded;              /* a Colonnade that is not in front of a cluster */
-    gboolean ignores_timestamps;       /* they are not taken as a sign of a column's age */
     char *partitioner_name;            /* without its package; NULL if it is not known */
     const ClnPartitioner *partitioner; /* also NULL if Colonnade has none of that name */
     GStrv host_ids;                    /* of a cluster's nodes; NULL if CQL does not tell them */

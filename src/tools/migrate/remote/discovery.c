@@ -3,6 +3,17 @@
 #include "tools/migrate/remote/query.h"
 #include "tools/migrate/remote/topology.h"
 
+typedef struct {
+    ClnRemoteConnection *connection;
+    ClnMoveSchema *schema;
+    const ClnMoveFilter *filter;
+    ClnMoveStats *stats; /* may be NULL */
+
+    /* The keyspace that is being read through CQL. */
+    json_t *def;
+    const char *keyspace;
+} Discovery;
+
 /* The part of a 19.x server's schema that only CQL shows */
 
 /* In each list, the first query is for Cassandra 3 and Colonnade, and the second is for Cassandra
@@ -21,22 +32,13 @@ static const char *const column_queries[] = {
     NULL,
 };
 
-typedef struct {
-    ClnRemoteConnection *connection;
-    ClnMoveSchema *schema;
-    json_t *def;
-    const char *keyspace;
-    const ClnMoveFilter *filter;
-    ClnMoveStats *stats; /* may be NULL */
-} CqlDiscovery;
-
 static char *text_at(const GArray *values, guint index)
 {
     return cln_bytes_to_utf8(g_array_index(values, ClnBytes, index));
 }
 
 /* Returns the rows of the first of @queries that the server accepts. */
-static GArray *query_first_supported(const CqlDiscovery *discovery, const char *const *queries,
+static GArray *query_first_supported(const Discovery *discovery, const char *const *queries,
                                      guint width, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -51,7 +53,7 @@ static GArray *query_first_supported(const CqlDiscovery *discovery, const char *
 }
 
 /* Reports a table as left out if Thrift did not list it. Each table is reported once. */
-static void note_table(const CqlDiscovery *discovery, const char *name)
+static void note_table(const Discovery *discovery, const char *name)
 {
     g_autofree char *full_name = g_strconcat(discovery->keyspace, ".", name, NULL);
     if (g_hash_table_add(discovery->schema->known_families, g_strdup(full_name)) &&
@@ -73,7 +75,7 @@ static void set_name_at(json_t *def, const char *member, guint position, const c
     json_string_set(cln_json_at(def, member, position), name);
 }
 
-static void read_names(const CqlDiscovery *discovery, const GArray *columns)
+static void read_names(const Discovery *discovery, const GArray *columns)
 {
     g_autoptr(GHashTable) with_value_column = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < columns->len; i += 4) {
@@ -102,7 +104,7 @@ static void read_names(const CqlDiscovery *discovery, const GArray *columns)
 /* The statements that create Colonnade's types and tables */
 
 /* Cassandra's DESCRIBE quotes a table's name where CQL needs that. No such name holds a quote. */
-static void unquote(const CqlDiscovery *discovery, char *name)
+static void unquote(const Discovery *discovery, char *name)
 {
     gsize len = strlen(name);
     if (discovery->connection->remote->is_embedded || len < 2 || *name != '"')
@@ -120,7 +122,7 @@ static gboolean needs_statement(const ClnMoveFamily *table)
                                !cln_json_count(table->def, "column_metadata"));
 }
 
-static gboolean read_statements(const CqlDiscovery *discovery, GError **error)
+static gboolean read_statements(const Discovery *discovery, GError **error)
 {
     g_auto(ClnArena) arena = {0};
     const char *text = cln_arena_printf(&arena, "DESCRIBE KEYSPACE %s",
@@ -147,7 +149,7 @@ static gboolean read_statements(const CqlDiscovery *discovery, GError **error)
     return rows != NULL;
 }
 
-static gboolean read_keyspace(const CqlDiscovery *discovery, GError **error)
+static gboolean read_keyspace(const Discovery *discovery, GError **error)
 {
     g_autoptr(GArray) tables = query_first_supported(discovery, table_queries, 1, error);
     if (!tables)
@@ -163,38 +165,37 @@ static gboolean read_keyspace(const CqlDiscovery *discovery, GError **error)
     return !discovery->connection->remote->is_colonnade || read_statements(discovery, error);
 }
 
-/* Adds the members that begin with "cql_" to the definitions in @schema. */
-static gboolean read_cql_schema(ClnRemoteConnection *connection, ClnMoveSchema *schema,
-                                const ClnMoveFilter *filter, ClnMoveStats *stats, GError **error)
+/* Adds the members that begin with "cql_" to the definitions in the schema. */
+static gboolean read_cql_schema(Discovery *discovery, GError **error)
 {
-    for (guint i = 0; i < schema->keyspaces->len; i++) {
-        json_t *def = schema->keyspaces->pdata[i];
-        CqlDiscovery discovery = {connection, schema, def, cln_json_get_string(def, "name"),
-                                  filter,     stats};
+    for (guint i = 0; i < discovery->schema->keyspaces->len; i++) {
+        discovery->def = discovery->schema->keyspaces->pdata[i];
+        discovery->keyspace = cln_json_get_string(discovery->def, "name");
         g_autoptr(GError) cause = NULL;
-        if (read_keyspace(&discovery, &cause))
+        if (read_keyspace(discovery, &cause))
             continue;
-        if (connection->is_unknown_method)
+        if (discovery->connection->is_unknown_method)
             return TRUE; /* a release without CQL3 hides nothing */
         if (!cln_error_is(cause, CLN_ERROR_INVALID))
             return cln_remote_propagate(&cause, error);
-        if (stats)
+        if (discovery->stats)
             cln_move_stats_report(
-                stats, "any CQL tables and types of keyspace %s, which cannot be listed: %s",
-                CLN_QUOTE_TEXT(discovery.keyspace), cause->message);
+                discovery->stats,
+                "any CQL tables and types of keyspace %s, which cannot be listed: %s",
+                CLN_QUOTE_TEXT(discovery->keyspace), cause->message);
     }
     return TRUE;
 }
 
 /* The classic API */
 
-static gboolean read_classic_keyspace(ClnRemoteConnection *connection, const char *name,
-                                      ClnMoveSchema *schema, const ClnMoveFilter *filter,
+static gboolean read_classic_keyspace(Discovery *discovery, const char *name,
+
                                       GError **error)
 {
     const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_KEYSPACE, name};
     ClnValue result;
-    if (!cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, &result, error))
+    if (!cln_remote_call(discovery->connection, request, CLN_REMOTE_REPLY_MB, &result, error))
         return FALSE;
     json_auto_t *def = cln_def_read_classic(result, name, error);
     if (!def)
@@ -203,27 +204,26 @@ static gboolean read_classic_keyspace(ClnRemoteConnection *connection, const cha
      * keyspace has no ring. */
     guint factor = 0;
     if (!g_str_equal(name, "system") &&
-        !cln_topology_count_replicas(connection, name, &factor, error))
+        !cln_topology_count_replicas(discovery->connection, name, &factor, error))
         return FALSE;
     if (factor)
         cln_def_set_replication_factor(def, factor);
-    return cln_move_schema_add(schema, def, filter, error);
+    return cln_move_schema_add(discovery->schema, def, discovery->filter, error);
 }
 
-static gboolean read_classic(ClnRemoteConnection *connection, ClnMoveSchema *schema,
-                             const ClnMoveFilter *filter, GError **error)
+static gboolean read_classic(Discovery *discovery, GError **error)
 {
     const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_KEYSPACES};
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     ClnValue result;
-    if (!cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, &result, error) ||
+    if (!cln_remote_call(discovery->connection, request, CLN_REMOTE_REPLY_MB, &result, error) ||
         !cln_def_read_keyspace_names(&cln_thrift_classic, result, names, error))
         return FALSE;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        g_hash_table_add(schema->known_keyspaces, g_strdup(name));
-        if (cln_move_filter_has_keyspace(filter, name) &&
-            !read_classic_keyspace(connection, name, schema, filter, error)) {
+        g_hash_table_add(discovery->schema->known_keyspaces, g_strdup(name));
+        if (cln_move_filter_has_keyspace(discovery->filter, name) &&
+            !read_classic_keyspace(discovery, name, error)) {
             g_prefix_error(error, "cannot read keyspace %s; --keyspace chooses others: ",
                            CLN_QUOTE_TEXT(name));
             return FALSE;
@@ -260,17 +260,16 @@ static void drop_inner_columns(json_t *keyspace)
     }
 }
 
-static gboolean read_v19(ClnRemoteConnection *connection, ClnMoveSchema *schema,
-                         const ClnMoveFilter *filter, GError **error)
+static gboolean read_v19(Discovery *discovery, GError **error)
 {
-    json_auto_t *keyspaces = cln_remote_get_keyspaces(connection, error);
+    json_auto_t *keyspaces = cln_remote_get_keyspaces(discovery->connection, error);
     for (gsize i = 0; i < json_array_size(keyspaces); i++) {
         json_t *def = json_array_get(keyspaces, i);
         drop_inner_columns(def);
-        if (!cln_move_schema_add(schema, def, filter, error))
+        if (!cln_move_schema_add(discovery->schema, def, discovery->filter, error))
             return FALSE;
     }
-    return keyspaces != NULL;
+    return keyspaces && read_cql_schema(discovery, error);
 }
 
 ClnMoveSchema *cln_discover_schema(ClnRemote *remote, const ClnMoveFilter *filter,
@@ -280,10 +279,9 @@ ClnMoveSchema *cln_discover_schema(ClnRemote *remote, const ClnMoveFilter *filte
     g_autoptr(ClnMoveSchema) schema = cln_move_schema_new();
     schema->partitioner = g_strdup(remote->partitioner_name);
     schema->is_embedded = remote->is_embedded;
-    gboolean is_read = remote->is_v19
-                           ? read_v19(connection, schema, filter, error) &&
-                                 read_cql_schema(connection, schema, filter, stats, error)
-                           : read_classic(connection, schema, filter, error);
+    Discovery discovery = {connection, schema, filter, stats};
+    gboolean is_read =
+        remote->is_v19 ? read_v19(&discovery, error) : read_classic(&discovery, error);
     return is_read ? g_steal_pointer(&schema) : NULL;
 }
 

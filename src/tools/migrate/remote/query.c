@@ -29,17 +29,12 @@ gboolean cln_remote_prepare(ClnRemoteConnection *connection, const char *text, g
     return is_prepared || cln_remote_propagate(&cause, error);
 }
 
-static gboolean execute(ClnRemoteConnection *connection, gint32 id, const ClnBytes *values,
-                        guint count, ClnValue *result, GError **error)
+gboolean cln_remote_execute(ClnRemoteConnection *connection, gint32 id, const ClnBytes *values,
+                            guint count, ClnValue *result, GError **error)
 {
     const ClnThriftRequest request = {CLN_METHOD_EXECUTE_PREPARED_CQL3_QUERY, .statement_id = id,
                                       .items = values, .n_items = count};
     return cln_remote_call(connection, request, CLN_THRIFT_MAX_REPLY_MB, result, error);
-}
-
-gboolean cln_remote_execute(ClnRemoteConnection *connection, gint32 id, GError **error)
-{
-    return execute(connection, id, NULL, 0, NULL, error);
 }
 
 static gboolean run(ClnRemoteConnection *connection, const char *text, const ClnBytes *values,
@@ -54,13 +49,13 @@ static gboolean run(ClnRemoteConnection *connection, const char *text, const Cln
     gint32 id;
     if (known && known->is_refused)
         return cln_invalid(error, "%s refused the statement", connection->remote->name);
-    if (known && execute(connection, known->id, values, count, result, &cause))
+    if (known && cln_remote_execute(connection, known->id, values, count, result, &cause))
         return TRUE;
     if (known && !cln_error_is(cause, CLN_ERROR_INVALID))
         return cln_remote_propagate(&cause, error);
     /* The statement is new, or the server has dropped it from its cache. */
     return cln_remote_prepare(connection, text, &id, error) &&
-           execute(connection, id, values, count, result, error);
+           cln_remote_execute(connection, id, values, count, result, error);
 }
 
 GArray *cln_remote_query(ClnRemoteConnection *connection, const char *text, const ClnBytes *values,

@@ -12,11 +12,11 @@
 GArray *cln_remote_query(ClnRemoteConnection *connection, const char *text, const ClnBytes *values,
                          guint count, guint width, GError **error);
 
-/* Prepare and execute as separate steps, for a statement that has no bind markers and whose result
- * does not matter. */
+/* Prepare and execute as separate steps. @result may be NULL. */
 gboolean cln_remote_prepare(ClnRemoteConnection *connection, const char *text, gint32 *id,
                             GError **error);
-gboolean cln_remote_execute(ClnRemoteConnection *connection, gint32 id, GError **error);
+gboolean cln_remote_execute(ClnRemoteConnection *connection, gint32 id, const ClnBytes *values,
+                            guint count, ClnValue *result, GError **error);
 
 /* Names for a statement, in @arena. These two are a quoted identifier and a quoted KEYSPACE.TABLE.
  */

@@ -249,7 +249,7 @@ static gboolean compare_processes(ClnRemoteConnection *a, ClnRemoteConnection *b
     gint32 id;
     if (!cln_remote_prepare(a, text, &id, error))
         return FALSE;
-    *is_same = cln_remote_execute(b, id, &cause);
+    *is_same = cln_remote_execute(b, id, NULL, 0, NULL, &cause);
     return *is_same || cln_error_is(cause, CLN_ERROR_INVALID) ||
            cln_remote_propagate(&cause, error);
 }
