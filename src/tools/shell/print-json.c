@@ -3,6 +3,7 @@
  * Jansson encodes each result. A read can be larger than memory, so there it encodes one column at
  * a time, and this file writes the brackets and commas between the columns. */
 
+#include "base/escape.h"
 #include "model/composite.h"
 #include "tools/shell/printer.h"
 
@@ -13,28 +14,22 @@
 #define DIGITS_START "{\"" DIGITS_KEY "\":\""
 #define DIGITS_END "\"}"
 
-/* Prints and frees @json. No character that a terminal obeys or hides may get through: Jansson
- * escapes all but DEL when told to write ASCII. */
-static void dump(json_t *json, size_t flags)
+/* Prints and frees @json, but leaves out the last @left_open closing brackets. */
+static void dump(json_t *json, gsize left_open)
 {
-    char *text = json_dumps(json, flags | JSON_COMPACT | JSON_ENSURE_ASCII);
-    if (!text)
-        g_error("out of memory");
-    for (const char *at = text; *at;) {
-        if (*at == '{' && !strncmp(at, DIGITS_START, strlen(DIGITS_START))) {
-            at += strlen(DIGITS_START);
-            gsize len = strcspn(at, "\"");
-            fwrite(at, 1, len, stdout);
-            at += len + strlen(DIGITS_END);
-        } else if (*at == '\x7f') {
-            fputs("\\u007F", stdout);
-            at++;
-        } else {
-            putchar_unlocked(*at++);
-        }
-    }
-    free(text);
+    ClnCapture capture;
+    cln_json_print(cln_capture_begin(&capture), json);
     json_decref(json);
+    g_autofree char *text = cln_capture_end(&capture);
+    text[capture.len - left_open] = '\0';
+    const char *rest = text;
+    for (const char *wrapper; (wrapper = strstr(rest, DIGITS_START));) {
+        const char *digits = wrapper + strlen(DIGITS_START), *end = strchr(digits, '"');
+        fwrite(rest, 1, (gsize)(wrapper - rest), stdout);
+        fwrite(digits, 1, (gsize)(end - digits), stdout);
+        rest = end + strlen(DIGITS_END);
+    }
+    fputs(rest, stdout);
 }
 
 static void print_line(json_t *result)
@@ -46,9 +41,8 @@ static void print_line(json_t *result)
 /* Prints @object with a last member "columns", and leaves that array open. */
 static void open_columns(json_t *object)
 {
-    putchar('{');
-    dump(object, JSON_EMBED);
-    fputs(",\"columns\":[", stdout);
+    json_object_set_new(object, "columns", json_array());
+    dump(object, strlen("]}"));
 }
 
 /* Jansson refuses invalid UTF-8, which a statement may have in a name. It becomes U+FFFD. */

@@ -183,6 +183,11 @@ def test_pages_shrink_to_the_servers_limit(new_server):
     assert output.count("[") > output.count("]"), "a part must not pass for the whole"
 
 
+def test_json_keeps_other_languages_readable(shell):
+    shell.text("set Text[k][c] = 'é雪'")
+    assert '"value":"é雪"' in shell.text("get Text[k] as utf8", "--json")
+
+
 def test_stored_bytes_cannot_command_the_terminal(shell, client):
     names = ["\x1b]0;title\x07", "\x9b2J", "a\rb\x08\x1f\x7f", "\u202eright", "\0", "\U000e0001"]
     for name in names:
