@@ -20,8 +20,8 @@ typedef struct {
     const char *name; /* of a type, a table or an index; NULL for all */
     gboolean has_statements;
     GString *statement;
+    GError **error; /* set by the first row that fails */
     guint count;
-    GError *error;
 } Description;
 
 static gboolean begin(ClnCqlExecution *exec, const char *const *names, guint count, GError **error)
@@ -45,8 +45,8 @@ static void add_row(Description *description, const char *keyspace, const char *
     ClnCqlResultSink *sink = description->exec->sink;
     const ClnBytes values[] = {cln_bytes_of(keyspace), cln_bytes_of(type), cln_bytes_of(name),
                                cln_bytes_of(description->statement->str)};
-    if (!description->error)
-        sink->row(sink, values, &description->error);
+    if (!*description->error)
+        sink->row(sink, values, description->error);
     description->count++;
     g_string_truncate(description->statement, 0);
 }
@@ -160,6 +160,7 @@ static gboolean describe_cluster(ClnCqlExecution *exec, GError **error)
     return TRUE;
 }
 
+/* @error must not be NULL. */
 static gboolean describe(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
     static const char *const names[] = {"keyspace_name", "type", "name", "create_statement"};
@@ -171,8 +172,9 @@ static gboolean describe(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError *
     if (!keyspaces || !begin(exec, names, subject->has_statements ? 4 : 3, error))
         return FALSE;
     g_autoptr(GString) statement = g_string_new(NULL);
-    Description description = {exec, ast.is_only ? KEYSPACES : subject->kinds, ast.name,
-                               subject->has_statements, statement};
+    Description description = {exec,      ast.is_only ? KEYSPACES : subject->kinds,
+                               ast.name,  subject->has_statements,
+                               statement, error};
     for (guint i = 0; i < keyspaces->len; i++) {
         const ClnKeyspace *keyspace = keyspaces->pdata[i];
         if (subject->scope != USERS ||
@@ -180,10 +182,8 @@ static gboolean describe(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError *
             add_keyspace(&description, keyspace);
     }
     exec->sink->end_rows(exec->sink, CLN_ABSENT);
-    if (description.error) {
-        g_propagate_error(error, description.error);
+    if (*error)
         return FALSE;
-    }
     return description.count || !ast.name ||
            cln_invalid(error, "there is no %s %s", subject->word, CLN_QUOTE_TEXT(ast.name));
 }

@@ -1,11 +1,10 @@
 libcolonnade_a_SOURCES += \
 	src/server/thrift/args.c src/server/thrift/args.h \
-	src/server/thrift/bindings.c src/server/thrift/bindings.h \
+	src/server/thrift/bindings.h \
 	src/server/thrift/call.c src/server/thrift/call.h \
 	src/server/thrift/connection.c \
 	src/server/thrift/cql.c \
 	src/server/thrift/describe.c \
-	src/server/thrift/handlers.h \
 	src/server/thrift/reads.c \
 	src/server/thrift/relay.c src/server/thrift/relay.h \
 	src/server/thrift/relay-probe.c src/server/thrift/relay-probe.h \

@@ -1,6 +1,5 @@
-/* bindings.h: which code serves each method of an API. protocol/thrift/api.h describes the methods
- * themselves.
- * Threads: any. Everything here is constant. */
+/* bindings.h: which code serves each method. protocol/thrift/api.h describes the methods
+ * themselves. Threads: any. Everything here is constant. */
 #pragma once
 
 #include "server/thrift/call.h"
@@ -25,8 +24,14 @@ typedef struct {
     guint flags;
 } ClnMethodBinding;
 
-/* @api must have the method @id. */
-const ClnMethodBinding *cln_method_binding(const ClnThriftApi *api, ClnMethodId id);
+/* Each file of handlers ends with one of these tables, by ClnMethodId. They serve both APIs, except
+ * that for the classic API the last one overrides the others. */
+extern const ClnMethodBinding cln_write_methods[], cln_read_methods[], cln_scan_methods[],
+    cln_cql_methods[], cln_connection_methods[], cln_describe_methods[], cln_schema_methods[],
+    cln_classic_describe_methods[];
+
+/* If the server requires logins, this submits the credentials before the handler of login runs. */
+gboolean cln_rpc_begin_login(ClnCall *call, GError **error);
 
 typedef struct {
     const ClnThriftApi *api;

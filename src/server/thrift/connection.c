@@ -2,7 +2,7 @@
 #include <uuid.h>
 
 #include "protocol/thrift/structs.h"
-#include "server/thrift/handlers.h"
+#include "server/thrift/bindings.h"
 
 gboolean cln_rpc_begin_login(ClnCall *call, GError **error)
 {
@@ -26,7 +26,7 @@ gboolean cln_rpc_begin_login(ClnCall *call, GError **error)
     return TRUE;
 }
 
-gboolean cln_rpc_login(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean finish_login(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     ClnBytes keyspace = cln_value_bytes(call->args[CLN_ARG_KEYSPACE]);
     g_autoptr(GError) denial = NULL;
@@ -43,7 +43,7 @@ gboolean cln_rpc_login(ClnCall *call, GError **error G_GNUC_UNUSED)
 
 /* Some clients call set_keyspace before they log in. The name is then accepted unchecked, which is
  * safe because each later call looks the keyspace up again. */
-gboolean cln_rpc_set_keyspace(ClnCall *call, GError **error)
+static gboolean set_keyspace(ClnCall *call, GError **error)
 {
     ClnBytes name = cln_value_bytes(call->args[CLN_ARG_KEYSPACE]);
     gboolean is_deferred = cln_login_is_required(&call->login) &&
@@ -55,7 +55,7 @@ gboolean cln_rpc_set_keyspace(ClnCall *call, GError **error)
     return TRUE;
 }
 
-gboolean cln_rpc_trace_next_query(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean trace_next_query(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     uuid_t id;
     uuid_generate_time(id);
@@ -69,8 +69,15 @@ gboolean cln_rpc_trace_next_query(ClnCall *call, GError **error G_GNUC_UNUSED)
 
 /* Colonnade's own method, for `colonnade copy`. Afterwards, reads on this connection give the TTL
  * that a column has left, and not the one that it was written with. */
-gboolean cln_rpc_use_remaining_ttls(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean use_remaining_ttls(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     call->wants_remaining_ttls = TRUE;
     return TRUE;
 }
+
+const ClnMethodBinding cln_connection_methods[CLN_METHODS] = {
+    [CLN_METHOD_LOGIN] = {CLN_RUN_LOGIN, finish_login},
+    [CLN_METHOD_SET_KEYSPACE] = {CLN_RUN_NONBLOCKING, set_keyspace, CLN_PUBLIC},
+    [CLN_METHOD_TRACE_NEXT_QUERY] = {CLN_RUN_BLOCKING, trace_next_query},
+    [CLN_METHOD_USE_REMAINING_TTLS] = {CLN_RUN_NONBLOCKING, use_remaining_ttls},
+};

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "model/elements.h"
 #include "query/statement.h"
-#include "server/thrift/handlers.h"
+#include "server/thrift/bindings.h"
 #include "server/thrift/relay.h"
 
 enum {
@@ -243,7 +243,7 @@ static gboolean execute(Statement *statement, GError **error)
     return TRUE;
 }
 
-gboolean cln_rpc_execute_cql(ClnCall *call, GError **error)
+static gboolean execute_cql(ClnCall *call, GError **error)
 {
     g_auto(Statement) statement = {0};
     statement_init(&statement, call);
@@ -261,7 +261,7 @@ static void write_marker_list(ClnBuffer *out, guint16 id, const ClnColumnSpecs *
         cln_wire_text(out, of_types ? spec->type->class_name : spec->name);
 }
 
-gboolean cln_rpc_prepare_cql(ClnCall *call, GError **error)
+static gboolean prepare_cql(ClnCall *call, GError **error)
 {
     g_auto(Statement) statement = {0};
     ClnBytes text;
@@ -321,7 +321,7 @@ static gboolean bind_values(Statement *statement, GError **error)
     return TRUE;
 }
 
-gboolean cln_rpc_execute_prepared_cql(ClnCall *call, GError **error)
+static gboolean execute_prepared_cql(ClnCall *call, GError **error)
 {
     g_auto(Statement) statement = {0};
     statement_init(&statement, call);
@@ -332,7 +332,7 @@ gboolean cln_rpc_execute_prepared_cql(ClnCall *call, GError **error)
 
 /* CQL2 */
 
-gboolean cln_rpc_set_cql_version(ClnCall *call, GError **error)
+static gboolean set_cql_version(ClnCall *call, GError **error)
 {
     ClnBytes version = cln_value_bytes(call->args[CLN_ARG_VERSION]);
     return cln_bytes_has_prefix(version, cln_bytes_of("3")) ||
@@ -340,9 +340,19 @@ gboolean cln_rpc_set_cql_version(ClnCall *call, GError **error)
                        CLN_QUOTE(version));
 }
 
-gboolean cln_rpc_refuse_cql2(ClnCall *call, GError **error)
+static gboolean refuse_cql2(ClnCall *call, GError **error)
 {
     return cln_invalid(
         error, "%s is for CQL2, which is not supported; use the methods with cql3 in their names",
         call->method->name);
 }
+
+const ClnMethodBinding cln_cql_methods[CLN_METHODS] = {
+    [CLN_METHOD_EXECUTE_CQL3_QUERY] = {CLN_RUN_NONBLOCKING, execute_cql},
+    [CLN_METHOD_PREPARE_CQL3_QUERY] = {CLN_RUN_NONBLOCKING, prepare_cql},
+    [CLN_METHOD_EXECUTE_PREPARED_CQL3_QUERY] = {CLN_RUN_NONBLOCKING, execute_prepared_cql},
+    [CLN_METHOD_SET_CQL_VERSION] = {CLN_RUN_NONBLOCKING, set_cql_version},
+    [CLN_METHOD_EXECUTE_CQL_QUERY] = {CLN_RUN_NONBLOCKING, refuse_cql2, CLN_IGNORES_ARGS},
+    [CLN_METHOD_PREPARE_CQL_QUERY] = {CLN_RUN_NONBLOCKING, refuse_cql2, CLN_IGNORES_ARGS},
+    [CLN_METHOD_EXECUTE_PREPARED_CQL_QUERY] = {CLN_RUN_NONBLOCKING, refuse_cql2, CLN_IGNORES_ARGS},
+};

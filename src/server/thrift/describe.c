@@ -4,7 +4,7 @@
 
 #include "model/system.h"
 #include "server/thrift/args.h"
-#include "server/thrift/handlers.h"
+#include "server/thrift/bindings.h"
 #include "server/thrift/v19-defs.h"
 #include "service/topology.h"
 
@@ -22,23 +22,23 @@ static void write_entry(ClnBuffer *out, const char *key, const char *value)
 
 /* The server */
 
-gboolean cln_rpc_describe_cluster_name(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean describe_cluster_name(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     return reply_text(call, call->service->config->cluster_name);
 }
 
-gboolean cln_rpc_describe_version(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean describe_version(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     return reply_text(call, call->api->is_v19 ? CLN_THRIFT19_VERSION : CLASSIC_VERSION);
 }
 
-gboolean cln_rpc_describe_partitioner(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean describe_partitioner(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     return reply_text(call, call->schema->partitioner->class_name);
 }
 
 /* SimpleSnitch puts every node in one data center and one rack, as describe_ring does here. */
-gboolean cln_rpc_describe_snitch(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean describe_snitch(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     return reply_text(call, "org.apache.cassandra.locator.SimpleSnitch");
 }
@@ -70,7 +70,7 @@ static void write_endpoints(ClnBuffer *out, guint16 id, const ClnTopology *topol
     }
 }
 
-gboolean cln_rpc_describe_ring(ClnCall *call, GError **error)
+static gboolean describe_ring(ClnCall *call, GError **error)
 {
     g_autofree char *keyspace = cln_read_text(call, CLN_ARG_KEYSPACE, error);
     if (!keyspace || !cln_call_keyspace(call, error))
@@ -92,7 +92,7 @@ gboolean cln_rpc_describe_ring(ClnCall *call, GError **error)
     return TRUE;
 }
 
-gboolean cln_rpc_describe_token_map(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean describe_token_map(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(ClnTopology) topology = topology_of(call);
     cln_wire_field(call->out, CLN_T_MAP, CLN_ID_RESULT);
@@ -104,7 +104,7 @@ gboolean cln_rpc_describe_token_map(ClnCall *call, GError **error G_GNUC_UNUSED)
 
 /* The schema, in the 19.x API */
 
-gboolean cln_rpc_describe_schema_versions(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean describe_schema_versions(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(ClnTopology) topology = topology_of(call);
     cln_wire_field(call->out, CLN_T_MAP, CLN_ID_RESULT);
@@ -116,7 +116,7 @@ gboolean cln_rpc_describe_schema_versions(ClnCall *call, GError **error G_GNUC_U
     return TRUE;
 }
 
-gboolean cln_rpc_describe_keyspaces(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean describe_keyspaces(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GPtrArray) visible = g_ptr_array_new();
     for (guint i = 0; i < call->schema->keyspaces->len; i++) {
@@ -135,7 +135,7 @@ gboolean cln_rpc_describe_keyspaces(ClnCall *call, GError **error G_GNUC_UNUSED)
 }
 
 /* Colonnade's own method, for `colonnade copy`. */
-gboolean cln_rpc_count_hidden_keyspaces(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean count_hidden_keyspaces(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     const GPtrArray *keyspaces = call->schema->keyspaces;
     guint count = 0;
@@ -177,15 +177,15 @@ static gboolean may_see_config_file(const ClnCall *call, GError **error)
     return cln_login_check(&call->login, error);
 }
 
-gboolean cln_rpc_get_string_property(ClnCall *call, GError **error)
+static gboolean get_string_property(ClnCall *call, GError **error)
 {
     g_autofree char *property = cln_read_text(call, CLN_ARG_PROPERTY, error), *text = NULL;
     if (!property)
         return FALSE;
     if (g_str_equal(property, "cluster name"))
-        return cln_rpc_describe_cluster_name(call, error);
+        return describe_cluster_name(call, error);
     if (g_str_equal(property, "version"))
-        return cln_rpc_describe_version(call, error);
+        return describe_version(call, error);
     if (g_str_equal(property, "config file")) {
         call->is_denied = !may_see_config_file(call, error);
         if (call->is_denied)
@@ -210,7 +210,7 @@ static gboolean reply_keyspace_names(const ClnCall *call, guint count)
     return TRUE;
 }
 
-gboolean cln_rpc_get_string_list_property(ClnCall *call, GError **error)
+static gboolean get_string_list_property(ClnCall *call, GError **error)
 {
     g_autofree char *property = cln_read_text(call, CLN_ARG_PROPERTY, error);
     if (!property)
@@ -219,7 +219,7 @@ gboolean cln_rpc_get_string_list_property(ClnCall *call, GError **error)
         call, g_str_equal(property, "keyspaces") ? call->schema->keyspaces->len : 0);
 }
 
-gboolean cln_rpc_describe_keyspace_names(ClnCall *call, GError **error G_GNUC_UNUSED)
+static gboolean describe_keyspace_names(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
     return reply_keyspace_names(call, call->schema->keyspaces->len);
 }
@@ -239,7 +239,7 @@ static void write_family_properties(ClnBuffer *out, const ClnFamily *family)
 }
 
 /* The 19.x API returns a KsDef, and the classic one a map from each family to its properties. */
-gboolean cln_rpc_describe_keyspace(ClnCall *call, GError **error)
+static gboolean describe_keyspace(ClnCall *call, GError **error)
 {
     g_autofree char *name = cln_read_text(call, CLN_ARG_KEYSPACE, error);
     call->is_denied = name && !cln_call_may_see(call, name, error);
@@ -263,3 +263,30 @@ gboolean cln_rpc_describe_keyspace(ClnCall *call, GError **error)
     }
     return TRUE;
 }
+
+/* The public ones are those that clients call while they connect. */
+const ClnMethodBinding cln_describe_methods[CLN_METHODS] = {
+    [CLN_METHOD_COUNT_HIDDEN_KEYSPACES] = {CLN_RUN_NONBLOCKING, count_hidden_keyspaces},
+    [CLN_METHOD_GET_STRING_PROPERTY] = {CLN_RUN_NONBLOCKING, get_string_property, CLN_PUBLIC},
+    [CLN_METHOD_GET_STRING_LIST_PROPERTY] = {CLN_RUN_NONBLOCKING, get_string_list_property,
+                                             CLN_PUBLIC},
+    [CLN_METHOD_DESCRIBE_CLUSTER_NAME] = {CLN_RUN_NONBLOCKING, describe_cluster_name, CLN_PUBLIC},
+    [CLN_METHOD_DESCRIBE_VERSION] = {CLN_RUN_NONBLOCKING, describe_version, CLN_PUBLIC},
+    [CLN_METHOD_DESCRIBE_TOKEN_MAP] = {CLN_RUN_NONBLOCKING, describe_token_map, CLN_PUBLIC},
+    [CLN_METHOD_DESCRIBE_PARTITIONER] = {CLN_RUN_NONBLOCKING, describe_partitioner, CLN_PUBLIC},
+    [CLN_METHOD_DESCRIBE_SNITCH] = {CLN_RUN_NONBLOCKING, describe_snitch, CLN_PUBLIC},
+    [CLN_METHOD_DESCRIBE_RING] = {CLN_RUN_NONBLOCKING, describe_ring, CLN_FETCHES_SCHEMA},
+    [CLN_METHOD_DESCRIBE_LOCAL_RING] = {CLN_RUN_NONBLOCKING, describe_ring, CLN_FETCHES_SCHEMA},
+    [CLN_METHOD_DESCRIBE_SCHEMA_VERSIONS] = {CLN_RUN_NONBLOCKING, describe_schema_versions,
+                                             CLN_FETCHES_SCHEMA},
+    [CLN_METHOD_DESCRIBE_KEYSPACES] = {CLN_RUN_BLOCKING, describe_keyspaces, CLN_FETCHES_SCHEMA},
+    /* This one checks the login itself. */
+    [CLN_METHOD_DESCRIBE_KEYSPACE] = {CLN_RUN_BLOCKING, describe_keyspace,
+                                      CLN_PUBLIC | CLN_FETCHES_SCHEMA},
+};
+
+const ClnMethodBinding cln_classic_describe_methods[CLN_METHODS] = {
+    /* Classic clients list the keyspaces before they log in. */
+    [CLN_METHOD_DESCRIBE_KEYSPACES] = {CLN_RUN_NONBLOCKING, describe_keyspace_names, CLN_PUBLIC},
+    [CLN_METHOD_DESCRIBE_KEYSPACE] = {CLN_RUN_NONBLOCKING, describe_keyspace, CLN_FETCHES_SCHEMA},
+};

@@ -1,7 +1,7 @@
 /* The 19.x methods that change the schema. */
 #include "base/error.h"
 #include "server/thrift/args.h"
-#include "server/thrift/handlers.h"
+#include "server/thrift/bindings.h"
 #include "server/thrift/v19-defs.h"
 
 /* A call of one of the system_* methods. Its argument is one of the last two. */
@@ -80,7 +80,8 @@ static gboolean change(ClnSchema *draft, gpointer data, GError **error)
            cln_change_drop_keyspace(draft, request->name, error);
 }
 
-gboolean cln_rpc_change_schema(ClnCall *call, GError **error)
+/* Serves all the system_* methods. */
+static gboolean change_schema(ClnCall *call, GError **error)
 {
     ClnArg arg = call->method->args[0];
     g_autofree char *name = NULL;
@@ -106,7 +107,18 @@ static gboolean truncate_family(ClnSchema *draft, gpointer data, GError **error)
     return family && cln_change_truncate(draft, family->keyspace, name, error);
 }
 
-gboolean cln_rpc_truncate(ClnCall *call, GError **error)
+static gboolean truncate_rows(ClnCall *call, GError **error)
 {
     return cln_service_change_schema(call->service, truncate_family, call, error);
 }
+
+const ClnMethodBinding cln_schema_methods[CLN_METHODS] = {
+    [CLN_METHOD_TRUNCATE] = {CLN_RUN_BLOCKING, truncate_rows},
+    [CLN_METHOD_SYSTEM_ADD_KEYSPACE] = {CLN_RUN_BLOCKING, change_schema, CLN_FETCHES_SCHEMA},
+    [CLN_METHOD_SYSTEM_UPDATE_KEYSPACE] = {CLN_RUN_BLOCKING, change_schema, CLN_FETCHES_SCHEMA},
+    [CLN_METHOD_SYSTEM_DROP_KEYSPACE] = {CLN_RUN_BLOCKING, change_schema, CLN_FETCHES_SCHEMA},
+    [CLN_METHOD_SYSTEM_ADD_COLUMN_FAMILY] = {CLN_RUN_BLOCKING, change_schema, CLN_FETCHES_SCHEMA},
+    [CLN_METHOD_SYSTEM_UPDATE_COLUMN_FAMILY] = {CLN_RUN_BLOCKING, change_schema,
+                                                CLN_FETCHES_SCHEMA},
+    [CLN_METHOD_SYSTEM_DROP_COLUMN_FAMILY] = {CLN_RUN_BLOCKING, change_schema, CLN_FETCHES_SCHEMA},
+};

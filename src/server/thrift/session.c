@@ -4,7 +4,6 @@
 #include "base/throttled-log.h"
 #include "protocol/thrift/message.h"
 #include "protocol/thrift/structs.h"
-#include "server/thrift/handlers.h"
 
 enum {
     MAX_NONBLOCKING_MESSAGE = 256 * 1024, /* a larger call goes straight to a worker thread */
@@ -303,6 +302,20 @@ static ClnServeResult start_call(Session *session)
     return attempt_nonblocking(session);
 }
 
+/* Every method that @api has is in one of the tables. */
+static const ClnMethodBinding *find_binding(const ClnThriftApi *api, ClnMethodId id)
+{
+    static const ClnMethodBinding *const tables[] = {
+        cln_write_methods,      cln_read_methods,     cln_scan_methods,  cln_cql_methods,
+        cln_connection_methods, cln_describe_methods, cln_schema_methods};
+    if (!api->is_v19 && cln_classic_describe_methods[id].handler)
+        return &cln_classic_describe_methods[id];
+    gsize i = 0;
+    while (!tables[i][id].handler)
+        i++;
+    return &tables[i][id];
+}
+
 static ClnServeResult dispatch(Session *session)
 {
     const ClnMessage *message = &session->message;
@@ -322,7 +335,7 @@ static ClnServeResult dispatch(Session *session)
             CLN_QUOTE(name), call->api->name, session->api_binding->setting);
         reply_application_exception(session, CLN_APPLICATION_UNKNOWN_METHOD, text);
     } else {
-        session->binding = cln_method_binding(call->api, id);
+        session->binding = find_binding(call->api, id);
         call->right = session->binding->kind == CLN_RUN_WRITE ? CLN_MAY_WRITE : CLN_MAY_READ;
         return start_call(session);
     }
@@ -421,4 +434,6 @@ static void close_session(gpointer data)
     g_free(session);
 }
 
+const ClnApiBinding cln_classic_binding = {&cln_thrift_classic, "ThriftPort"};
+const ClnApiBinding cln_v19_binding = {&cln_thrift_v19, "Thrift19Port"};
 const ClnProtocol cln_thrift_protocol = {open_session, serve, refuse, close_session};
