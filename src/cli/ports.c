@@ -23,9 +23,9 @@ void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *servic
                  {"MetricsPort",
                   "metrics",
                   config->metrics_port,
-                  {&cln_monitor_protocol, service, &ports->monitor_limits}}},
+                  {&cln_admin_http_protocol, service, &ports->monitor_limits}}},
     };
-    cln_monitor_init_limits(&ports->monitor_limits);
+    cln_admin_http_init_limits(&ports->monitor_limits);
 }
 
 static gboolean check_numbers(const ClnPorts *ports, const ClnConfig *config, GError **error)
@@ -33,7 +33,8 @@ static gboolean check_numbers(const ClnPorts *ports, const ClnConfig *config, GE
     gboolean serves_data = FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(ports->each); i++) {
         const ClnNamedPort *port = &ports->each[i];
-        serves_data |= port->number != CLN_PORT_OFF && port->net.protocol != &cln_monitor_protocol;
+        serves_data |=
+            port->number != CLN_PORT_OFF && port->net.protocol != &cln_admin_http_protocol;
         /* Loading has checked the file's ports, but a flag may have set one to a duplicate. */
         for (const ClnNamedPort *other = ports->each; port->number > 0 && other < port; other++) {
             if (other->number == port->number)
@@ -94,7 +95,7 @@ void cln_ports_announce(const ClnPorts *ports, const ClnConfig *config)
             continue;
         g_autofree char *address = cln_address_format(port->address->ip, port->address->port);
         g_message("%s on %s%s", port->what, address, port->net.tls ? ", with TLS" : "");
-        is_exposed |= port->net.protocol != &cln_monitor_protocol &&
+        is_exposed |= port->net.protocol != &cln_admin_http_protocol &&
                       !cln_address_is_loopback(port->address) &&
                       !(port->net.tls && config->tls_client_ca_file);
     }

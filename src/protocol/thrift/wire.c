@@ -68,5 +68,6 @@ gboolean cln_value_map(ClnValue value, ClnWireType type, const char *name, ClnIt
 void cln_wire_text_field(ClnBuffer *out, guint16 id, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    cln_wire_bytes_field(out, id, cln_bytes_of(valid));
+    cln_wire_field(out, CLN_T_STRING, id);
+    cln_wire_bytes(out, cln_bytes_of(valid));
 }

@@ -136,11 +136,6 @@ static inline void cln_wire_bytes(ClnBuffer *out, ClnBytes bytes)
     cln_buffer_append(out, bytes);
 }
 
-static inline void cln_wire_text(ClnBuffer *out, const char *text)
-{
-    cln_wire_bytes(out, cln_bytes_of(text));
-}
-
 static inline void cln_wire_bytes_field(ClnBuffer *out, guint16 id, ClnBytes bytes)
 {
     cln_wire_field(out, CLN_T_STRING, id);
@@ -169,12 +164,6 @@ static inline gsize cln_wire_map(ClnBuffer *out, ClnWireType value_type)
 {
     cln_buffer_append_byte(out, CLN_T_STRING);
     return cln_wire_list(out, value_type, 0);
-}
-
-static inline void cln_wire_map_of(ClnBuffer *out, ClnWireType value_type, guint32 count)
-{
-    cln_buffer_append_byte(out, CLN_T_STRING);
-    cln_wire_list(out, value_type, count);
 }
 
 static inline void cln_wire_set_count(ClnBuffer *out, gsize at, gsize count)

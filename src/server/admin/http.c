@@ -103,9 +103,9 @@ static gpointer open_session(ClnConnection *connection, gpointer service)
     return g_memdup2(&(Session){connection, service, TRUE}, sizeof(Session));
 }
 
-const ClnProtocol cln_monitor_protocol = {open_session, serve, refuse, g_free};
+const ClnProtocol cln_admin_http_protocol = {open_session, serve, refuse, g_free};
 
-void cln_monitor_init_limits(ClnLimits *limits)
+void cln_admin_http_init_limits(ClnLimits *limits)
 {
     *limits = (ClnLimits){
         .max_connections = MAX_CONNECTIONS,

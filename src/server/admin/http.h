@@ -9,8 +9,8 @@
 #include "net/connection.h"
 
 /* The listener's data is the ClnService. */
-extern const ClnProtocol cln_monitor_protocol;
+extern const ClnProtocol cln_admin_http_protocol;
 
 /* Initializes the limits of the metrics port. They are separate from those of the data ports, so
  * that too many clients on one side do not lock out the other. */
-void cln_monitor_init_limits(ClnLimits *limits);
+void cln_admin_http_init_limits(ClnLimits *limits);

@@ -1,8 +1,6 @@
 #include "server/thrift/args.h"
 
-#include "base/error.h"
 #include "protocol/thrift/structs.h"
-#include "server/thrift/v19-defs.h"
 
 static gboolean read_parent_or_path(ClnCall *call, ClnValue value, const ClnStructSpec *spec,
                                     ClnParent *parent, ClnBytes *column, GError **error)
@@ -83,42 +81,4 @@ gboolean cln_read_column(const ClnCall *call, ClnValue *value, const ClnFamily *
         return cln_family_refuse(family, error, "column %s has no %s", CLN_QUOTE(column->name),
                                  column->value.data ? "timestamp" : "value");
     return !ttl || cln_check_ttl(family, column->ttl, error);
-}
-
-/* The arguments of schema and describe calls */
-
-enum {
-    /* A decoded definition takes many times its size on the wire. */
-    MAX_ARGUMENTS_MB = 2,
-};
-
-static gboolean check_size(const ClnCall *call, GError **error)
-{
-    return call->body.len <= (gsize)MAX_ARGUMENTS_MB << 20 ||
-           cln_fail(error, CLN_ERROR_MALFORMED, "the arguments of %s pass the limit of %d MB",
-                    call->method->name, MAX_ARGUMENTS_MB);
-}
-
-char *cln_read_text(const ClnCall *call, ClnArg arg, GError **error)
-{
-    if (!check_size(call, error))
-        return NULL;
-    ClnBytes text = cln_value_bytes(call->args[arg]);
-    if (cln_v19_check_text(text, error))
-        return cln_bytes_to_utf8(text);
-    g_prefix_error(error, "the arguments of %s cannot be read: ", call->method->name);
-    return NULL;
-}
-
-json_t *cln_read_def(const ClnCall *call, ClnArg arg, GError **error)
-{
-    if (!check_size(call, error))
-        return NULL;
-    g_autoptr(GError) cause = NULL;
-    json_t *def = cln_v19_read_def(
-        call->args[arg], arg == CLN_ARG_KS_DEF ? cln_ks_def_fields : cln_cf_def_fields, &cause);
-    if (!def)
-        g_set_error(error, CLN_ERROR, CLN_ERROR_MALFORMED, "the arguments of %s cannot be read: %s",
-                    call->method->name, cause->message);
-    return def;
 }

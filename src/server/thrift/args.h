@@ -2,8 +2,6 @@
  * Ownership: the bytes that come out point into the message. Threads: as for the call. */
 #pragma once
 
-#include <jansson.h>
-
 #include "server/thrift/call.h"
 
 /* These read a ColumnParent and a ColumnPath, and look up the family. The caller still has to check
@@ -19,8 +17,3 @@ gboolean cln_read_predicate(ClnValue value, ClnSlice *slice, gboolean *is_range,
 /* Reads a Column, which must have a value, and moves *@value past it. */
 gboolean cln_read_column(const ClnCall *call, ClnValue *value, const ClnFamily *family,
                          gboolean needs_timestamp, ClnColumn *column, GError **error);
-
-/* For schema and describe calls, whose arguments may take 2 MB. These return a copy of @arg, as a C
- * string or as a KsDef or a CfDef (see v19-defs.h), which the caller frees. */
-char *cln_read_text(const ClnCall *call, ClnArg arg, GError **error);
-json_t *cln_read_def(const ClnCall *call, ClnArg arg, GError **error);

@@ -30,7 +30,8 @@ struct ClnCall {
 
     /* These are set for each attempt at a call. */
     const ClnMethod *method;
-    ClnRight right;          /* what cln_call_family requires: CLN_MAY_READ or CLN_MAY_WRITE */
+    ClnRight right; /* what cln_call_family requires: CLN_MAY_READ or CLN_MAY_WRITE */
+    guint32 sequence;
     ClnBytes body;           /* the struct of arguments */
     ClnValue args[CLN_ARGS]; /* NULL where the method lacks one, or the client left it out */
     ClnSchema *schema;
@@ -38,9 +39,6 @@ struct ClnCall {
     ClnBuffer *out;
     ClnCommit commit;
     ClnConsistencyLevel level, serial_level;
-    /* A describe method was refused for lack of rights. If it declares no exception for that, its
-     * TApplicationException has the type UNKNOWN. */
-    gboolean is_denied;
 
     /* Once the store has begun to fetch rows, this and @schema are kept for the next attempt. */
     ClnPendingRead pending;
@@ -55,8 +53,11 @@ struct ClnCall {
 gboolean cln_call_read_args(ClnCall *call, GError **error);
 
 /* Checks that @value is a consistency level that suits @use, such as CLN_ARG_READ_LEVEL, and makes
- * it the call's. A missing @value leaves the default. Any level suits CLN_ARG_CQL_LEVEL. */
+ * it the call's. A missing @value leaves the default. */
 gboolean cln_call_set_level(ClnCall *call, ClnArg use, ClnValue value, GError **error);
+
+/* Translates a consistency level of the 19.x API, whatever it is used for. */
+gboolean cln_call_read_level(ClnValue value, ClnConsistencyLevel *level, GError **error);
 
 /* Handlers find every keyspace and family through these four, which check the login's rights. */
 const ClnKeyspace *cln_call_find_keyspace(const ClnCall *call, ClnBytes name, GError **error);

@@ -4,6 +4,7 @@
 #include "base/throttled-log.h"
 #include "protocol/thrift/message.h"
 #include "protocol/thrift/structs.h"
+#include "server/thrift/handlers.h"
 
 enum {
     MAX_NONBLOCKING_MESSAGE = 256 * 1024, /* a larger call goes straight to a worker thread */
@@ -85,12 +86,11 @@ static void reply_error(Session *session, const GError *error)
         gsize start = begin_reply(session, CLN_MESSAGE_REPLY);
         cln_call_throw(call, exception, is_server_failure ? NULL : error->message);
         end_reply(session, start);
-    } else if (is_server_failure) {
-        reply_application_exception(session, CLN_APPLICATION_INTERNAL_ERROR, error->message);
     } else {
-        reply_application_exception(
-            session, call->is_denied ? CLN_APPLICATION_UNKNOWN : CLN_APPLICATION_PROTOCOL_ERROR,
-            error->message);
+        reply_application_exception(session,
+                                    is_server_failure ? CLN_APPLICATION_INTERNAL_ERROR
+                                                      : CLN_APPLICATION_PROTOCOL_ERROR,
+                                    error->message);
     }
 }
 
@@ -100,8 +100,15 @@ static gboolean run_handler(Session *session, GError **error)
 {
     ClnCall *call = &session->call;
     gsize start = begin_reply(session, CLN_MESSAGE_REPLY);
-    if ((session->binding->flags & CLN_IGNORES_ARGS || cln_call_read_args(call, error)) &&
-        session->binding->handler(call, error)) {
+    if (!session->binding->handler) {
+        /* Generated code writes a header of its own, so only the frame size is kept. */
+        call->out->len = start + (session->message.is_framed ? 4 : 0);
+        if (session->api_binding->process_generated(call, error)) {
+            cln_message_end(call->out, session->message.is_framed, start);
+            return TRUE;
+        }
+    } else if ((session->binding->ignores_args || cln_call_read_args(call, error)) &&
+               session->binding->handler(call, error)) {
         end_reply(session, start);
         return TRUE;
     }
@@ -135,7 +142,7 @@ static gboolean acknowledge_write(Session *session, GError **error)
 static void reset_call_stats(ClnCall *call)
 {
     call->family = NULL;
-    call->spans_families = call->is_denied = FALSE;
+    call->spans_families = FALSE;
     call->outcome = CLN_CALL_SERVED;
 }
 
@@ -172,16 +179,21 @@ static gboolean has_latest_schema(const ClnCall *call)
     return cln_store_fetch_schema(call->service->store, CLN_NONBLOCKING, NULL);
 }
 
+/* Generated code reports no GError that retry_if_schema_changed could look at, so the schema is
+ * fetched before such a method runs. */
+static gboolean needs_latest_schema(const ClnMethodBinding *binding)
+{
+    return !binding->handler && (binding->kind == CLN_RUN_BLOCKING || !binding->is_public);
+}
+
 static gboolean attempt_blocking(Session *session, GError **error)
 {
     ClnCall *call = &session->call;
-    gboolean fetches_schema = (session->binding->flags & CLN_FETCHES_SCHEMA) != 0;
-    if (fetches_schema)
+    if (needs_latest_schema(session->binding))
         cln_store_fetch_schema(call->service->store, CLN_BLOCKING, NULL);
     begin_attempt(call, CLN_BLOCKING);
     if (session->binding->kind != CLN_RUN_WRITE)
-        return run_handler(session, error) ||
-               (!fetches_schema && retry_if_schema_changed(call, *error));
+        return run_handler(session, error) || retry_if_schema_changed(call, *error);
     if (!build_write(session, error))
         return retry_if_schema_changed(call, *error);
     cln_commit_blocking(&call->commit);
@@ -292,28 +304,14 @@ static ClnServeResult start_call(Session *session)
         cln_login_refresh(&call->login);
         if (session->binding->kind == CLN_RUN_LOGIN)
             return start_login(session);
-        if (!(session->binding->flags & CLN_PUBLIC) && !cln_login_check(&call->login, &error))
+        if (!session->binding->is_public && !cln_login_check(&call->login, &error))
             return end_attempt(session, error);
     }
     if (session->binding->kind == CLN_RUN_BLOCKING ||
         session->message.size > MAX_NONBLOCKING_MESSAGE ||
-        (session->binding->flags & CLN_FETCHES_SCHEMA && !has_latest_schema(call)))
+        (needs_latest_schema(session->binding) && !has_latest_schema(call)))
         return offload(session);
     return attempt_nonblocking(session);
-}
-
-/* Every method that @api has is in one of the tables. */
-static const ClnMethodBinding *find_binding(const ClnThriftApi *api, ClnMethodId id)
-{
-    static const ClnMethodBinding *const tables[] = {
-        cln_write_methods,      cln_read_methods,     cln_scan_methods,  cln_cql_methods,
-        cln_connection_methods, cln_describe_methods, cln_schema_methods};
-    if (!api->is_v19 && cln_classic_describe_methods[id].handler)
-        return &cln_classic_describe_methods[id];
-    gsize i = 0;
-    while (!tables[i][id].handler)
-        i++;
-    return &tables[i][id];
 }
 
 static ClnServeResult dispatch(Session *session)
@@ -324,6 +322,7 @@ static ClnServeResult dispatch(Session *session)
     session->started = g_get_monotonic_time();
     ClnMethodId id = cln_thrift_find_method(call->api, name);
     call->method = id < CLN_METHODS ? &call->api->methods[id] : NULL;
+    call->sequence = message->sequence;
     call->body =
         cln_bytes(session->input.data + message->body_at, message->size - message->body_at);
     if (message->type != CLN_MESSAGE_CALL && message->type != CLN_MESSAGE_ONEWAY) {
@@ -335,7 +334,7 @@ static ClnServeResult dispatch(Session *session)
             CLN_QUOTE(name), call->api->name, session->api_binding->setting);
         reply_application_exception(session, CLN_APPLICATION_UNKNOWN_METHOD, text);
     } else {
-        session->binding = find_binding(call->api, id);
+        session->binding = &session->api_binding->methods[id];
         call->right = session->binding->kind == CLN_RUN_WRITE ? CLN_MAY_WRITE : CLN_MAY_READ;
         return start_call(session);
     }
@@ -434,6 +433,4 @@ static void close_session(gpointer data)
     g_free(session);
 }
 
-const ClnApiBinding cln_classic_binding = {&cln_thrift_classic, "ThriftPort"};
-const ClnApiBinding cln_v19_binding = {&cln_thrift_v19, "Thrift19Port"};
 const ClnProtocol cln_thrift_protocol = {open_session, serve, refuse, close_session};

@@ -37,7 +37,7 @@ UNKNOWN = [
     field(TType.LIST, 32767, bytes([TType.LIST]) + i32(1) + bytes([TType.STRING]) + i32(0)),
 ]
 
-# One call that carries a row, and one that describes the schema.
+# One call that the server decodes itself and one that it gives to the generated processor.
 ARGUMENTS = {"insert": INSERT, "describe_keyspace": INSERT[:1]}
 
 

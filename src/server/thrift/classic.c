@@ -1,0 +1,219 @@
+/* The classic API: its table of bindings, and the methods that describe the server. */
+#include <classic_cassandra.h>
+#include <jansson.h>
+
+#include "server/thrift/bindings.h"
+#include "server/thrift/generated.h"
+#include "server/thrift/handlers.h"
+#include "service/topology.h"
+
+static char *token_map(const ClnCall *call)
+{
+    g_autoptr(ClnTopology) topology =
+        cln_node_topology(call->service, call->connection, call->schema);
+    json_auto_t *map = json_object();
+    for (guint i = 0; i < topology->count; i++)
+        json_object_set_new(map, topology->tokens[i], json_string(topology->addresses[i]));
+    return json_dumps(map, JSON_COMPACT);
+}
+
+static char *v19_port(const ClnCall *call)
+{
+    int port = call->service->config->thrift19_port;
+    if (port == CLN_PORT_ANY)
+        return g_strdup("?");
+    return port == CLN_PORT_OFF ? g_strdup("off") : g_strdup_printf("%d", port);
+}
+
+/* storage-conf.xml describes every keyspace that it declares, so the login must be allowed to see
+ * them all. */
+static gboolean may_see_config_file(const ClnCall *call, GError **error)
+{
+    const GPtrArray *keyspaces = call->schema->keyspaces;
+    for (guint i = 0; i < keyspaces->len; i++) {
+        const ClnKeyspace *keyspace = keyspaces->pdata[i];
+        if (keyspace->declared && !cln_call_may_see(call, keyspace->name, error))
+            return FALSE;
+    }
+    return cln_login_check(&call->login, error);
+}
+
+static gboolean get_string_property(ClassicCassandraIf *handler, char **result,
+                                    const char *property, GError **error)
+{
+    ClnCall *call = cln_generated_call(handler);
+    GError *cause = NULL;
+    if (g_str_equal(property, "config file") && !may_see_config_file(call, &cause))
+        return cln_generated_refuse_undeclared(handler, cause, error);
+    if (g_str_equal(property, "cluster name"))
+        *result = g_strdup(call->service->config->cluster_name);
+    else if (g_str_equal(property, "config file"))
+        *result = cln_service_config_text(call->service);
+    else if (g_str_equal(property, "token map"))
+        *result = token_map(call);
+    else if (g_str_equal(property, "19.x port"))
+        *result = v19_port(call);
+    else
+        *result = g_strdup(g_str_equal(property, "version") ? CLASSIC_VERSION : "?");
+    return TRUE;
+}
+
+static gboolean get_string_list_property(ClassicCassandraIf *handler, GPtrArray **result,
+                                         const char *property, GError **error G_GNUC_UNUSED)
+{
+    const GPtrArray *keyspaces = cln_generated_call(handler)->schema->keyspaces;
+    for (guint i = 0; g_str_equal(property, "keyspaces") && i < keyspaces->len; i++)
+        g_ptr_array_add(*result, g_strdup(((ClnKeyspace *)keyspaces->pdata[i])->name));
+    return TRUE;
+}
+
+static gboolean describe_keyspaces(ClassicCassandraIf *handler, GHashTable **result,
+                                   GError **error G_GNUC_UNUSED)
+{
+    const GPtrArray *keyspaces = cln_generated_call(handler)->schema->keyspaces;
+    for (guint i = 0; i < keyspaces->len; i++)
+        g_hash_table_add(*result, g_strdup(((ClnKeyspace *)keyspaces->pdata[i])->name));
+    return TRUE;
+}
+
+static gboolean describe_cluster_name(ClassicCassandraIf *handler, char **result,
+                                      GError **error G_GNUC_UNUSED)
+{
+    *result = g_strdup(cln_generated_call(handler)->service->config->cluster_name);
+    return TRUE;
+}
+
+static gboolean describe_version(ClassicCassandraIf *handler G_GNUC_UNUSED, char **result,
+                                 GError **error G_GNUC_UNUSED)
+{
+    *result = g_strdup(CLASSIC_VERSION);
+    return TRUE;
+}
+
+static gboolean describe_partitioner(ClassicCassandraIf *handler, char **result,
+                                     GError **error G_GNUC_UNUSED)
+{
+    *result = g_strdup(cln_generated_call(handler)->schema->partitioner->class_name);
+    return TRUE;
+}
+
+static gboolean describe_ring(ClassicCassandraIf *handler, GPtrArray **result, const char *keyspace,
+                              ClassicInvalidRequestException **ire, GError **error)
+{
+    const ClnCall *call = cln_generated_call(handler);
+    GError *cause = NULL;
+    if (!cln_call_find_keyspace(call, cln_bytes_of(keyspace), &cause))
+        return cln_generated_refuse(handler, CLASSIC_TYPE_INVALID_REQUEST_EXCEPTION, ire, cause,
+                                    error);
+    g_autoptr(ClnTopology) topology =
+        cln_node_topology(call->service, call->connection, call->schema);
+    for (guint i = 0; i < topology->count; i++) {
+        ClassicTokenRange *range =
+            g_object_new(CLASSIC_TYPE_TOKEN_RANGE, "start_token", cln_topology_start(topology, i),
+                         "end_token", topology->tokens[i], NULL);
+        for (guint place = 0; place < topology->n_endpoints; place++)
+            g_ptr_array_add(range->endpoints, g_strdup(cln_topology_endpoint(topology, i, place)));
+        g_ptr_array_add(*result, range);
+    }
+    return TRUE;
+}
+
+static GHashTable *describe_family(const ClnFamily *family)
+{
+    GHashTable *properties = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_hash_table_insert(properties, "Type", g_strdup(cln_family_type_name(family)));
+    g_hash_table_insert(properties, "CompareWith", g_strdup(family->comparator->class_name));
+    if (cln_family_is_super(family))
+        g_hash_table_insert(properties, "CompareSubcolumnsWith",
+                            g_strdup(family->subcomparator->class_name));
+    g_hash_table_insert(
+        properties, "Desc",
+        g_strdup_printf("%s.%s\n%s%sColumn Family Type: %s\nColumns Sorted By: %s\n",
+                        family->keyspace, family->name, family->comment ? family->comment : "",
+                        family->comment ? "\n" : "", cln_family_type_name(family),
+                        family->comparator->class_name));
+    return properties;
+}
+
+static gboolean describe_keyspace(ClassicCassandraIf *handler, GHashTable **result,
+                                  const char *name, ClassicNotFoundException **nfe, GError **error)
+{
+    const ClnCall *call = cln_generated_call(handler);
+    GError *cause = NULL;
+    if (!cln_call_may_see(call, name, &cause))
+        return cln_generated_refuse_undeclared(handler, cause, error);
+    const ClnKeyspace *keyspace = cln_call_find_keyspace(call, cln_bytes_of(name), NULL);
+    if (!keyspace)
+        *nfe = g_object_new(CLASSIC_TYPE_NOT_FOUND_EXCEPTION, NULL);
+    for (guint i = 0; keyspace && i < keyspace->families->len; i++) {
+        const ClnFamily *family = keyspace->families->pdata[i];
+        g_hash_table_insert(*result, g_strdup(family->name), describe_family(family));
+    }
+    return keyspace != NULL;
+}
+
+/* The handler object for the generated processor. It implements only the methods that have no
+ * handler in the table below, because the processor is given no others. */
+
+typedef ClassicCassandraHandler ClnClassicHandler;
+typedef ClassicCassandraHandlerClass ClnClassicHandlerClass;
+
+static GType cln_classic_handler_get_type(void);
+G_DEFINE_TYPE(ClnClassicHandler, cln_classic_handler, CLASSIC_TYPE_CASSANDRA_HANDLER)
+
+static void cln_classic_handler_class_init(ClnClassicHandlerClass *class)
+{
+    class->get_string_property = get_string_property;
+    class->get_string_list_property = get_string_list_property;
+    class->describe_keyspaces = describe_keyspaces;
+    class->describe_cluster_name = describe_cluster_name;
+    class->describe_version = describe_version;
+    class->describe_ring = describe_ring;
+    class->describe_partitioner = describe_partitioner;
+    class->describe_keyspace = describe_keyspace;
+}
+
+static void cln_classic_handler_init(ClnClassicHandler *handler G_GNUC_UNUSED)
+{
+}
+
+static gboolean process_generated(ClnCall *call, GError **error)
+{
+    return cln_generated_process(call, CLASSIC_TYPE_CASSANDRA_PROCESSOR,
+                                 cln_classic_handler_get_type(), error);
+}
+
+static const ClnMethodBinding methods[CLN_METHODS] = {
+    [CLN_METHOD_BATCH_MUTATE] = {CLN_RUN_WRITE, cln_rpc_batch_mutate},
+    [CLN_METHOD_BATCH_INSERT] = {CLN_RUN_WRITE, cln_rpc_batch_insert},
+    [CLN_METHOD_INSERT] = {CLN_RUN_WRITE, cln_rpc_insert_value},
+    [CLN_METHOD_REMOVE] = {CLN_RUN_WRITE, cln_rpc_remove},
+
+    [CLN_METHOD_GET_SLICE] = {CLN_RUN_NONBLOCKING, cln_rpc_get_slice},
+    [CLN_METHOD_GET] = {CLN_RUN_NONBLOCKING, cln_rpc_get},
+    [CLN_METHOD_GET_COUNT] = {CLN_RUN_NONBLOCKING, cln_rpc_get_count},
+    [CLN_METHOD_MULTIGET_SLICE] = {CLN_RUN_NONBLOCKING, cln_rpc_get_slice},
+    [CLN_METHOD_MULTIGET] = {CLN_RUN_NONBLOCKING, cln_rpc_get},
+
+    [CLN_METHOD_GET_RANGE_SLICES] = {CLN_RUN_BLOCKING, cln_rpc_get_range_slices},
+    [CLN_METHOD_GET_RANGE_SLICE] = {CLN_RUN_BLOCKING, cln_rpc_get_range_slices},
+    [CLN_METHOD_GET_KEY_RANGE] = {CLN_RUN_BLOCKING, cln_rpc_get_key_range},
+    [CLN_METHOD_DESCRIBE_SPLITS] = {CLN_RUN_BLOCKING, cln_rpc_describe_splits},
+
+    [CLN_METHOD_LOGIN] = {CLN_RUN_LOGIN, cln_rpc_login},
+
+    /* Clients call these while they connect, before they log in. That includes listing keyspaces.
+     */
+    [CLN_METHOD_GET_STRING_PROPERTY] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+    [CLN_METHOD_GET_STRING_LIST_PROPERTY] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+    [CLN_METHOD_DESCRIBE_KEYSPACES] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+    [CLN_METHOD_DESCRIBE_CLUSTER_NAME] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+    [CLN_METHOD_DESCRIBE_VERSION] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+    [CLN_METHOD_DESCRIBE_PARTITIONER] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
+
+    [CLN_METHOD_DESCRIBE_RING] = {CLN_RUN_NONBLOCKING},
+    [CLN_METHOD_DESCRIBE_KEYSPACE] = {CLN_RUN_NONBLOCKING},
+};
+
+const ClnApiBinding cln_classic_binding = {&cln_thrift_classic, "ThriftPort", methods,
+                                           process_generated};
