@@ -179,7 +179,7 @@ static void send_page(Site *site, Http *http, const Visitor *visitor, const Requ
     record_set(view, "token", visitor->token);
     record_take(view, "content", template_render(file, view));
 
-    gint64 calls = json_array_size(store_calls(site->store));
+    gint64 calls = (gint64)json_array_size(store_calls(site->store));
     record_put(view, "calls", json_incref(store_calls(site->store)));
     record_set_number(view, "call_count", calls);
     record_set_boolean(view, "one_call", calls == 1);

@@ -23,6 +23,7 @@ typedef enum {
     CLN_SCHEMA_MAP,  /* GTree *, as in base/properties.h; copies share it, so it is immutable */
 } ClnSchemaFieldKind;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the tables read best in this order */
 typedef struct {
     const char *name; /* in the embedded store's catalog, which holds every field */
     ClnSchemaFieldKind kind;

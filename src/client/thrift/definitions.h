@@ -40,7 +40,7 @@ json_t *cln_def_read_list(ClnValue value, const ClnDefField *fields, ClnDefScope
 
 /* Appends @def as a struct. Fails if a member is unknown, has the wrong type, or is required and
  * missing. */
-gboolean cln_def_write(json_t *def, const ClnDefField *fields, ClnDefScope scope, ClnBuffer *out,
+gboolean cln_def_write(json_t *object, const ClnDefField *fields, ClnDefScope scope, ClnBuffer *out,
                        GError **error);
 
 /* Turns the result of the classic describe_keyspace for @name into a KsDef. That API tells only

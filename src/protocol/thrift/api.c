@@ -239,9 +239,9 @@ const ClnThriftApi *cln_thrift_api_of_version(const char *version)
 
 guint16 cln_method_exception_id(const ClnMethod *method, ClnException exception)
 {
-    for (guint16 id = 1; id <= CLN_MAX_EXCEPTIONS; id++) {
+    for (guint id = 1; id <= CLN_MAX_EXCEPTIONS; id++) {
         if (method->exceptions[id - 1] == exception)
-            return id;
+            return (guint16)id;
     }
     return 0;
 }

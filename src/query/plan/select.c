@@ -33,7 +33,7 @@ static gboolean plan_output(ClnCqlPlan *plan, ClnCqlSelect *select, guint ordina
     ClnColumnSpec spec = {table->family->keyspace, table->family->name};
     if (selector && selector->left->kind == CLN_TERM_CALL)
         output->aggregate = cln_cql_find_aggregate(selector->left->name);
-    if (output->aggregate) {
+    if (selector && output->aggregate) {
         select->has_aggregates = TRUE;
         if (!plan_aggregate(plan, selector->left, output, &spec, error))
             return FALSE;

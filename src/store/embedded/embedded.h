@@ -40,5 +40,6 @@ typedef enum {
     CLN_MAINTENANCE_COMPACT,      /* rewrites all files, and drops what has expired */
 } ClnMaintenanceKind;
 
-/* Blocking. Does now what the embedded @store would do in the background. It changes no result. */
-gboolean cln_embedded_maintain(ClnStore *store, ClnMaintenanceKind what, GError **error);
+/* Blocking. Does now what the embedded store @base would do in the background. It changes no
+ * result. */
+gboolean cln_embedded_maintain(ClnStore *base, ClnMaintenanceKind what, GError **error);

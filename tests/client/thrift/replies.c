@@ -79,7 +79,7 @@ static void check_unusable(ClnBytes input, ClnThriftErrorCode expected)
     g_assert_false(cln_thrift_error_is_exception(error));
 }
 
-#define BYTES(literal) cln_bytes(literal, sizeof literal - 1)
+#define BYTES(literal) cln_bytes(literal, sizeof(literal) - 1)
 
 static void test_unusable_replies(void)
 {

@@ -151,7 +151,12 @@ void cln_txn_delete(ClnTxn *txn, ClnBytes key)
 gint64 cln_txn_get_int64(ClnTxn *txn, ClnBytes key, gint64 fallback)
 {
     g_auto(ClnBuffer) value = {0};
-    return cln_txn_get(txn, key, &value) ? (gint64)cln_load_be(value.data, 8) : fallback;
+    if (!cln_txn_get(txn, key, &value))
+        return fallback;
+    if (value.len == sizeof(gint64))
+        return (gint64)cln_load_be(value.data, value.len);
+    g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_SYSTEM, "a stored number cannot be read");
+    return fallback;
 }
 
 void cln_txn_put_int64(ClnTxn *txn, ClnBytes key, gint64 number)

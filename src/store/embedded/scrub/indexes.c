@@ -29,6 +29,7 @@ static gboolean is_checked(const IndexCheck *check, const ClnBuffer *entry)
 
 static guint64 hash_of(ClnBytes entry, gint64 expires)
 {
+    g_assert(entry.data);
     return XXH64(entry.data, entry.len, (guint64)expires);
 }
 

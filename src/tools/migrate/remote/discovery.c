@@ -291,5 +291,6 @@ ClnMoveSchema *cln_discover_target_schema(ClnRemote *target, const ClnMoveSchema
     g_autofree char **names = g_new0(char *, source->keyspaces->len + 1);
     for (guint i = 0; i < source->keyspaces->len; i++)
         names[i] = (char *)cln_json_get_string(source->keyspaces->pdata[i], "name");
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow g_autofree */
     return cln_discover_schema(target, &(ClnMoveFilter){names}, NULL, error);
 }
