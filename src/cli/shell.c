@@ -86,6 +86,8 @@ static gboolean parse_flags(int argc, char **argv, ShellFlags *flags)
 static int fail(const GError *error)
 {
     cln_shell_report(error);
+    if (error->domain != CLN_SHELL_ERROR)
+        return EXIT_NO_ANSWER;
     switch (error->code) {
     case CLN_SHELL_SYNTAX:
         return CLN_EXIT_USAGE;

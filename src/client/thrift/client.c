@@ -6,7 +6,8 @@
 
 enum {
     READ_SIZE = 256 * 1024,
-    SETUP_REPLY_MB = 16, /* the limit for the replies to calls that the client makes by itself */
+    USUAL_REPLY_MB = 16,
+    MAX_REPLY_MB = 2047,
 };
 
 static void disconnect(ClnThriftClient *client)
@@ -64,10 +65,11 @@ static gboolean send_request(ClnThriftClient *client, const ClnThriftRequest *re
            cln_thrift_fail(error, CLN_THRIFT_CONNECTION_LOST, "%s", cause->message);
 }
 
-static gboolean exchange(ClnThriftClient *client, const ClnThriftRequest *request, guint limit_mb,
-                         ClnValue *result, GError **error)
+static gboolean exchange(ClnThriftClient *client, const ClnThriftRequest *request, ClnValue *result,
+                         GError **error)
 {
     const ClnMethod *method = &client->endpoint->api->methods[request->method];
+    guint limit_mb = request->allows_large_reply ? MAX_REPLY_MB : USUAL_REPLY_MB;
     ClnMessage scan = {0};
     GError *failure = NULL;
     ClnValue value = NULL;
@@ -96,7 +98,7 @@ static gboolean call_for_setup(ClnThriftClient *client, ClnMethodId method, cons
     const ClnCredentials *credentials = client->endpoint->credentials;
     const ClnThriftRequest request = {method, keyspace, .user = credentials->user,
                                       .password = credentials->password};
-    return exchange(client, &request, SETUP_REPLY_MB, NULL, error);
+    return exchange(client, &request, NULL, error);
 }
 
 /* Calls @method, which is the classic login or 19.x's set_keyspace, unless the connection is in
@@ -143,13 +145,13 @@ static gboolean prepare_v19(ClnThriftClient *client, const ClnThriftRequest *req
 }
 
 gboolean cln_thrift_client_call(ClnThriftClient *client, const ClnThriftRequest *request,
-                                guint limit_mb, ClnValue *result, GError **error)
+                                ClnValue *result, GError **error)
 {
     client->last_method = request->method;
     return ensure_connected(client, error) &&
            (client->endpoint->api->is_v19 ? prepare_v19(client, request, error)
                                           : prepare_classic(client, request->keyspace, error)) &&
-           exchange(client, request, limit_mb, result, error);
+           exchange(client, request, result, error);
 }
 
 char *cln_thrift_client_detect(ClnThriftClient *client, gboolean may_change_framing, GError **error)
@@ -159,8 +161,8 @@ char *cln_thrift_client_detect(ClnThriftClient *client, gboolean may_change_fram
     ClnValue result;
     /* The call is the same in both APIs. As a classic one, it is sent without a login. */
     endpoint->api = &cln_thrift_classic;
-    if (cln_thrift_client_call(client, &(ClnThriftRequest){CLN_METHOD_DESCRIBE_VERSION},
-                               SETUP_REPLY_MB, &result, &failure)) {
+    if (cln_thrift_client_call(client, &(ClnThriftRequest){CLN_METHOD_DESCRIBE_VERSION}, &result,
+                               &failure)) {
         char *version = cln_bytes_to_utf8(cln_value_bytes(result));
         endpoint->api = cln_thrift_api_of_version(version);
         return version;

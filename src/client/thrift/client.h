@@ -13,10 +13,6 @@
 #include "client/thrift/reply.h"
 #include "client/thrift/request.h"
 
-enum {
-    CLN_THRIFT_MAX_REPLY_MB = 2047, /* the most that a frame can hold */
-};
-
 typedef struct {
     const char *host;
     guint16 port;
@@ -44,9 +40,9 @@ typedef struct {
 
 void cln_thrift_client_clear(ClnThriftClient *client);
 
-/* Makes one call, and waits for a reply of at most @limit_mb. @result may be NULL. */
+/* Makes one call, and waits for its reply. @result may be NULL. */
 gboolean cln_thrift_client_call(ClnThriftClient *client, const ClnThriftRequest *request,
-                                guint limit_mb, ClnValue *result, GError **error);
+                                ClnValue *result, GError **error);
 
 /* Asks the server for its version, which the caller frees, and sets the endpoint's API from that.
  * If the server does not understand the call and @may_change_framing, this tries the other framing,

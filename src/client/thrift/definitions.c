@@ -1,6 +1,7 @@
 #include "client/thrift/definitions.h"
 
 #include "base/error.h"
+#include "model/replication.h"
 
 const ClnDefField cln_column_def_fields[] = {
     {1, CLN_T_STRING, "name", .is_required = TRUE, .is_binary = TRUE},
@@ -105,6 +106,15 @@ gboolean cln_def_is_super(const json_t *cf_def)
 {
     const char *type = cln_json_get_string(cf_def, "column_type");
     return type && !g_ascii_strcasecmp(type, "Super");
+}
+
+void cln_def_set_replication_factor(json_t *keyspace_def, guint factor)
+{
+    g_autofree char *text = g_strdup_printf("%u", factor);
+    json_object_set_new(keyspace_def, "strategy_class",
+                        json_string(CLN_LOCATOR_PACKAGE "SimpleStrategy"));
+    json_object_set_new(keyspace_def, "strategy_options", json_pack("{s:s}", CLN_FACTOR_KEY, text));
+    json_object_set_new(keyspace_def, "replication_factor", json_integer(factor));
 }
 
 static gboolean is_in_scope(const ClnDefField *field, ClnDefScope scope)

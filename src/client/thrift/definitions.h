@@ -56,3 +56,7 @@ gboolean cln_def_read_keyspace_names(const ClnThriftApi *api, ClnValue result, G
 char *cln_def_type(const json_t *def, const char *member);
 
 gboolean cln_def_is_super(const json_t *cf_def);
+
+/* Sets the strategy of @keyspace_def to SimpleStrategy, with that replication factor. Cassandra 0.7
+ * looks for it in a field, and later releases in an option, so this sets both. */
+void cln_def_set_replication_factor(json_t *keyspace_def, guint factor);

@@ -56,6 +56,10 @@ typedef struct {
     const char *text;         /* a CQL statement, or the name of a property */
     gint32 statement_id;
     const char *user, *password;
+
+    /* client.h refuses a reply over 16 MB, so that its caller can ask for less. Set this if that is
+     * not possible. The limit is then the 2 GB that a frame can hold. */
+    gboolean allows_large_reply;
 } ClnThriftRequest;
 
 /* Appends @request as a whole message. @api must have the method, and the method may take only

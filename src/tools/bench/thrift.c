@@ -318,10 +318,7 @@ static json_t *family_def(const ClnBenchFamily *family)
 static gboolean add_keyspace(ClnBenchSession *session, GError **error)
 {
     json_auto_t *def = json_pack("{s:s, s:[]}", "name", CLN_BENCH_KEYSPACE, "cf_defs");
-    json_object_set_new(def, "strategy_class",
-                        json_string("org.apache.cassandra.locator.SimpleStrategy"));
-    json_object_set_new(def, "strategy_options", json_pack("{s:s}", "replication_factor", "1"));
-    json_object_set_new(def, "replication_factor", json_integer(1)); /* for Cassandra 0.7 */
+    cln_def_set_replication_factor(def, 1);
     for (gsize i = 0; i < CLN_BENCH_FAMILIES; i++)
         json_array_append_new(json_object_get(def, "cf_defs"), family_def(&cln_bench_families[i]));
     g_auto(ClnBuffer) encoded = {0};

@@ -74,7 +74,7 @@ static gboolean count_hidden_keyspaces(ClnRemoteConnection *connection, gint32 *
     g_autoptr(GError) cause = NULL;
     ClnValue result;
     ClnThriftRequest request = {CLN_METHOD_COUNT_HIDDEN_KEYSPACES};
-    if (cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, &result, &cause)) {
+    if (cln_remote_call(connection, request, &result, &cause)) {
         *count = cln_value_i32(result, 0);
         return TRUE;
     }
@@ -83,7 +83,7 @@ static gboolean count_hidden_keyspaces(ClnRemoteConnection *connection, gint32 *
     g_clear_error(&cause);
     g_autofree char *nonce = g_uuid_string_random();
     request = (ClnThriftRequest){CLN_METHOD_DESCRIBE_KEYSPACE, nonce};
-    cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, NULL, &cause);
+    cln_remote_call(connection, request, NULL, &cause);
     *count = connection->is_not_found ? 0 : -1;
     return !cause || cln_error_is(cause, CLN_ERROR_INVALID) || cln_remote_propagate(&cause, error);
 }
@@ -236,7 +236,7 @@ static const char *find_skip_reason(const ClnRemote *target, const ClnMoveFamily
     return counterpart ? cln_move_family_find_mismatch(family, counterpart) : NULL;
 }
 
-gboolean cln_preflight_target(ClnMove *move, ClnMoveSchema *source, ClnMoveSchema *existing,
+gboolean cln_preflight_target(ClnMove *move, ClnMoveSchema *source, const ClnMoveSchema *existing,
                               GError **error)
 {
     ClnRemote *target = &move->to;
@@ -250,12 +250,13 @@ gboolean cln_preflight_target(ClnMove *move, ClnMoveSchema *source, ClnMoveSchem
         ClnMoveFamily *family = source->families->pdata[i];
         ClnMoveFamily *counterpart =
             cln_move_schema_family(existing, family->keyspace, family->name);
+        family->is_missing = !counterpart;
         family->skip_reason = find_skip_reason(target, family, counterpart);
         if (family->skip_reason)
             cln_move_stats_report(&move->stats, "%s: %s", family->full_name, family->skip_reason);
         if (family->skip_reason || !counterpart)
             continue;
-        if (!cln_move_probe(target, counterpart, &counterpart->has_rows, error))
+        if (!cln_move_probe(target, counterpart, &family->has_rows, error))
             return FALSE;
         if (!overrides->change_comparator)
             check_comparators(family, counterpart, refusals);
@@ -311,18 +312,14 @@ static void print_keyspace(json_t *def, const ClnMoveSchema *source, const ClnMo
     fputc('\n', stderr);
 }
 
-static const char *describe_counterpart(const ClnMoveFamily *family, const ClnMoveSchema *existing)
+static const char *describe_counterpart(const ClnMoveFamily *family)
 {
-    if (!existing)
-        return "";
     if (family->skip_reason)
         return ": left out";
-    const ClnMoveFamily *counterpart =
-        cln_move_schema_family(existing, family->keyspace, family->name);
-    if (!counterpart)
+    if (family->is_missing)
         return ": new on the target";
-    return counterpart->has_rows ? ": has rows on the target, none of which is deleted"
-                                 : ": empty on the target";
+    return family->has_rows ? ": has rows on the target, none of which is deleted"
+                            : ": empty on the target";
 }
 
 void cln_preflight_print(const ClnMove *move, const ClnMoveSchema *source,
@@ -338,7 +335,7 @@ void cln_preflight_print(const ClnMove *move, const ClnMoveSchema *source,
             const ClnMoveFamily *family = source->families->pdata[i];
             if (family->keyspace_def == source->keyspaces->pdata[k])
                 fprintf(stderr, "  %s%s\n", family->full_name,
-                        describe_counterpart(family, existing));
+                        existing ? describe_counterpart(family) : "");
         }
     }
     if (!source->families->len)

@@ -16,9 +16,9 @@ gboolean cln_preflight_access(ClnRemote *remote, const ClnMoveFilter *filter,
                               const ClnMoveSchema *schema, GError **error);
 
 /* Refuses a target that would sort the rows or columns of @source differently, read them as other
- * types, or keep only one replica. @existing is the target's schema so far; this sets has_rows in
- * its families. A family that the target cannot take gets a skip_reason, and is a problem. */
-gboolean cln_preflight_target(ClnMove *move, ClnMoveSchema *source, ClnMoveSchema *existing,
+ * types, or keep only one replica. @existing is the target's schema so far. A family that the
+ * target cannot take gets a skip_reason, and is a problem. */
+gboolean cln_preflight_target(ClnMove *move, ClnMoveSchema *source, const ClnMoveSchema *existing,
                               GError **error);
 
 /* Prints to standard error what the servers are, and the chosen keyspaces and families of @source.

@@ -11,11 +11,12 @@ ClnThriftRequest cln_backend_request(const ClnShell *shell, ClnMethodId method,
                               parent->key, parent->super_column, .level = shell->level};
 }
 
-gboolean cln_backend_call(ClnShell *shell, const ClnThriftRequest *request, ClnValue *result,
+gboolean cln_backend_call(ClnShell *shell, ClnThriftRequest request, ClnValue *result,
                           GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    if (cln_thrift_client_call(&shell->client, request, CLN_THRIFT_MAX_REPLY_MB, result, &cause))
+    request.allows_large_reply = TRUE;
+    if (cln_thrift_client_call(&shell->client, &request, result, &cause))
         return TRUE;
     g_autofree char *server = cln_address_format(shell->endpoint.host, shell->endpoint.port);
     switch (cause->code) {
@@ -24,8 +25,7 @@ gboolean cln_backend_call(ClnShell *shell, const ClnThriftRequest *request, ClnV
     case CLN_THRIFT_RESULT_TOO_LARGE:
         return cln_shell_fail(error, CLN_SHELL_TOO_LARGE, "%s", cause->message);
     case CLN_THRIFT_NOT_FOUND: /* of the shell's calls, only describe_keyspace declares it */
-        return cln_shell_refuse(error, "there is no keyspace %s",
-                                CLN_QUOTE_TEXT(request->keyspace));
+        return cln_shell_refuse(error, "there is no keyspace %s", CLN_QUOTE_TEXT(request.keyspace));
     case CLN_THRIFT_AUTHENTICATION:
     case CLN_THRIFT_AUTHORIZATION:
         return cln_shell_refuse(error, "could not log in: %s", cause->message);
@@ -47,15 +47,6 @@ gboolean cln_backend_call(ClnShell *shell, const ClnThriftRequest *request, ClnV
     }
 }
 
-gboolean cln_backend_bad_result(GError **error)
-{
-    if (error) {
-        (*error)->domain = CLN_SHELL_ERROR;
-        (*error)->code = CLN_SHELL_CONNECTION;
-    }
-    return FALSE;
-}
-
 json_t *cln_backend_describe_server(ClnShell *shell, GError **error)
 {
     static const struct {
@@ -69,7 +60,7 @@ json_t *cln_backend_describe_server(ClnShell *shell, GError **error)
     json_auto_t *server = json_object();
     for (gsize i = 0; i < G_N_ELEMENTS(calls); i++) {
         ClnValue result;
-        if (!cln_backend_call(shell, &(ClnThriftRequest){calls[i].method}, &result, error))
+        if (!cln_backend_call(shell, (ClnThriftRequest){calls[i].method}, &result, error))
             return NULL;
         g_autofree char *text = cln_bytes_to_utf8(cln_value_bytes(result));
         json_object_set_new(server, calls[i].member, json_string(text));
@@ -77,25 +68,24 @@ json_t *cln_backend_describe_server(ClnShell *shell, GError **error)
     return json_incref(server);
 }
 
-/* Reads. The results are copied, because the next call overwrites the reply. */
+/* Reads */
 
-static void add_column(const ClnColumn *column, ClnArena *arena, GArray *items)
+static void add_column(const ClnColumn *column, GArray *items)
 {
-    ClnShellItem item = {cln_arena_copy(arena, column->name),
-                         column->value.data ? cln_arena_copy(arena, column->value) : CLN_EMPTY,
+    ClnShellItem item = {column->name, column->value.data ? column->value : CLN_EMPTY,
                          column->timestamp, .ttl = column->ttl};
     g_array_append_val(items, item);
 }
 
 /* Adds a row or a super column, and returns the array for its children. */
-static GArray *add_parent(ClnBytes name, ClnArena *arena, GArray *items)
+static GArray *add_parent(ClnBytes name, GArray *items)
 {
-    ClnShellItem item = {cln_arena_copy(arena, name), .children = cln_shell_items_new()};
+    ClnShellItem item = {name, .children = cln_shell_items_new()};
     g_array_append_val(items, item);
     return item.children;
 }
 
-static gboolean read_slice(ClnValue slice, ClnArena *arena, GArray *items, GError **error)
+static gboolean read_slice(ClnValue slice, GArray *items, GError **error)
 {
     ClnItems entries;
     if (!cln_value_list(slice, CLN_T_STRUCT, "a slice", &entries, error))
@@ -104,20 +94,20 @@ static gboolean read_slice(ClnValue slice, ClnArena *arena, GArray *items, GErro
         if (!cln_thrift_read_entry(&entries.at, &entry, error))
             return FALSE;
         if (!entry.is_super) {
-            add_column(&entry.column, arena, items);
+            add_column(&entry.column, items);
             continue;
         }
-        GArray *children = add_parent(entry.column.name, arena, items);
+        GArray *children = add_parent(entry.column.name, items);
         for (ClnColumn column; entry.subcolumns.left--;) {
             if (!cln_thrift_read_column(&entry.subcolumns.at, entry.is_counter, &column, error))
                 return FALSE;
-            add_column(&column, arena, children);
+            add_column(&column, children);
         }
     }
     return TRUE;
 }
 
-static gboolean read_rows(ClnValue list, ClnShellPage *out, GError **error)
+static gboolean read_rows(ClnValue list, GArray *items, GError **error)
 {
     ClnItems rows;
     if (!cln_value_list(list, CLN_T_STRUCT, "rows", &rows, error))
@@ -126,7 +116,7 @@ static gboolean read_rows(ClnValue list, ClnShellPage *out, GError **error)
         ClnBytes key;
         ClnValue slice;
         if (!cln_thrift_read_key_slice(&rows.at, &key, &slice, error) ||
-            !read_slice(slice, &out->arena, add_parent(key, &out->arena, out->items), error))
+            !read_slice(slice, add_parent(key, items), error))
             return FALSE;
     }
     return TRUE;
@@ -136,17 +126,17 @@ gboolean cln_backend_read(ClnShell *shell, const ClnThriftRequest *request, ClnS
                           GError **error)
 {
     ClnValue result;
-    if (!cln_backend_call(shell, request, &result, error))
+    if (!cln_backend_call(shell, *request, &result, error))
         return FALSE;
-    out->items = cln_shell_items_new();
-    gboolean is_read = request->method == CLN_METHOD_GET_SLICE
-                           ? read_slice(result, &out->arena, out->items, error)
-                           : read_rows(result, out, error);
-    return is_read || cln_backend_bad_result(error);
+    /* Take the reply from the client, since its next call would overwrite it. */
+    *out = (ClnShellPage){cln_shell_items_new(), shell->client.reply};
+    shell->client.reply = (ClnBuffer){0};
+    return request->method == CLN_METHOD_GET_SLICE ? read_slice(result, out->items, error)
+                                                   : read_rows(result, out->items, error);
 }
 
 void cln_shell_page_clear(ClnShellPage *page)
 {
     g_clear_pointer(&page->items, g_array_unref);
-    cln_arena_clear(&page->arena);
+    cln_buffer_clear(&page->reply);
 }

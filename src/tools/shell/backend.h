@@ -1,7 +1,7 @@
 /* backend.h: the shell's calls to the server, through client/thrift, in either API.
  *
- * Errors are in CLN_SHELL_ERROR. A call connects first if there is no connection or the server has
- * closed it. No request is ever retried.
+ * A call connects first if there is no connection or the server has closed it. No request is ever
+ * retried. Errors are as error.h describes.
  *
  * Threads: one. Ownership: the arguments of a call are borrowed only until it returns. */
 #pragma once
@@ -13,19 +13,16 @@ ClnThriftRequest cln_backend_request(const ClnShell *shell, ClnMethodId method,
                                      const ClnShellParent *parent);
 
 /* Makes any call. @result may be NULL. *@result lasts until the next call. */
-gboolean cln_backend_call(ClnShell *shell, const ClnThriftRequest *request, ClnValue *result,
+gboolean cln_backend_call(ClnShell *shell, ClnThriftRequest request, ClnValue *result,
                           GError **error);
-
-/* Moves an error that one of the client's decoders has set into CLN_SHELL_ERROR. Returns FALSE. */
-gboolean cln_backend_bad_result(GError **error);
 
 /* Returns a new object with the strings "cluster_name", "api_version" and "partitioner". */
 json_t *cln_backend_describe_server(ClnShell *shell, GError **error);
 
 /* The result of one read request. Start it as zeros, and clear it even if the read fails. */
 typedef struct {
-    GArray *items;  /* of ClnShellItem */
-    ClnArena arena; /* holds their bytes */
+    GArray *items;   /* of ClnShellItem */
+    ClnBuffer reply; /* holds their bytes */
 } ClnShellPage;
 
 void cln_shell_page_clear(ClnShellPage *page);

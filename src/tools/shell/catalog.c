@@ -25,13 +25,10 @@ const GPtrArray *cln_shell_catalog_keyspaces(ClnShell *shell, GError **error)
         return shell->keyspaces;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     ClnValue result;
-    if (!cln_backend_call(shell, &(ClnThriftRequest){CLN_METHOD_DESCRIBE_KEYSPACES}, &result,
-                          error))
+    if (!cln_backend_call(shell, (ClnThriftRequest){CLN_METHOD_DESCRIBE_KEYSPACES}, &result, error))
         return NULL;
-    if (!cln_def_read_keyspace_names(shell->endpoint.api, result, names, error)) {
-        cln_backend_bad_result(error);
+    if (!cln_def_read_keyspace_names(shell->endpoint.api, result, names, error))
         return NULL;
-    }
     g_ptr_array_sort(names, compare_strings);
     shell->keyspaces = g_steal_pointer(&names);
     return shell->keyspaces;
@@ -41,14 +38,11 @@ json_t *cln_shell_fetch_keyspace(ClnShell *shell, const char *keyspace, GError *
 {
     const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_KEYSPACE, keyspace};
     ClnValue result;
-    if (!cln_backend_call(shell, &request, &result, error))
+    if (!cln_backend_call(shell, request, &result, error))
         return NULL;
-    json_t *def = !shell->endpoint.api->is_v19
-                      ? cln_def_read_classic(result, keyspace, error)
-                      : cln_def_read(&result, cln_ks_def_fields, CLN_DEF_ALL);
-    if (!def)
-        cln_backend_bad_result(error);
-    return def;
+    if (!shell->endpoint.api->is_v19)
+        return cln_def_read_classic(result, keyspace, error);
+    return cln_def_read(&result, cln_ks_def_fields, CLN_DEF_ALL);
 }
 
 static gboolean fetch_families(ClnShell *shell, const char *keyspace, GPtrArray *out,

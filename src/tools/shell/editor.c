@@ -103,7 +103,7 @@ static void complete_family(Completion *completion, const char *ending, const ch
                             ClnShellTokens tokens)
 {
     ClnBytes keyspace;
-    if (cln_tokens_text(&tokens, CLN_NAME_PUNCTUATION, "", &keyspace, NULL) &&
+    if (cln_tokens_text(&tokens, CLN_NAME_PUNCTUATION, "", &keyspace) &&
         cln_tokens_accept(&tokens, '.')) {
         replace_rest(completion, &tokens);
         offer_families(completion, (const char *)keyspace.data, ending);

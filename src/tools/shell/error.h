@@ -1,4 +1,5 @@
 /* error.h: the errors of the shell. src/cli/shell.c turns their codes into exit statuses.
+ * A result that cannot be decoded keeps the decoder's CLN_ERROR, and counts as no answer.
  * Threads: any. */
 #pragma once
 

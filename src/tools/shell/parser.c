@@ -31,35 +31,33 @@ static gpointer append_element(GArray *array)
 
 /* Parses a word or quoted text that holds no NUL. */
 static gboolean parse_string(ClnShellTokens *tokens, const char *punctuation, const char *what,
-                             const char **out, GError **error)
+                             const char **out)
 {
     ClnBytes text;
-    if (!cln_tokens_text(tokens, punctuation, what, &text, error))
+    if (!cln_tokens_text(tokens, punctuation, what, &text))
         return FALSE;
     *out = (const char *)text.data;
     return strlen(*out) == text.len ||
-           cln_shell_fail(error, CLN_SHELL_SYNTAX, "%s cannot hold \\x00", CLN_QUOTE(text));
+           cln_shell_fail(tokens->error, CLN_SHELL_SYNTAX, "%s cannot hold \\x00", CLN_QUOTE(text));
 }
 
-static gboolean parse_name(ClnShellTokens *tokens, const char *what, const char **out,
-                           GError **error)
+static gboolean parse_name(ClnShellTokens *tokens, const char *what, const char **out)
 {
-    return parse_string(tokens, CLN_NAME_PUNCTUATION, what, out, error);
+    return parse_string(tokens, CLN_NAME_PUNCTUATION, what, out);
 }
 
 /* Like parse_name(), but also accepts a number, or a type such as CompositeType(A, B). */
-static gboolean parse_setting(ClnShellTokens *tokens, const char *what, const char **out,
-                              GError **error)
+static gboolean parse_setting(ClnShellTokens *tokens, const char *what, const char **out)
 {
     cln_tokens_peek(tokens);
     const char *start = tokens->at;
-    if (!parse_string(tokens, CLN_LITERAL_PUNCTUATION, what, out, error))
+    if (!parse_string(tokens, CLN_LITERAL_PUNCTUATION, what, out))
         return FALSE;
     if (cln_tokens_peek(tokens) != '(')
         return TRUE;
     for (gssize open = 0; open || cln_tokens_peek(tokens) == '('; tokens->at++) {
         if (tokens->at == tokens->end)
-            return cln_tokens_expected(tokens, "\")\"", error);
+            return cln_tokens_expected(tokens, "\")\"");
         open += (*tokens->at == '(') - (*tokens->at == ')');
     }
     *out = g_strchomp(g_string_chunk_insert_len(tokens->arena, start, tokens->at - start));
@@ -68,26 +66,24 @@ static gboolean parse_setting(ClnShellTokens *tokens, const char *what, const ch
 
 /* Literals */
 
-static gboolean parse_call(ClnShellTokens *tokens, const char *function, ClnLiteral *out,
-                           GError **error)
+static gboolean parse_call(ClnShellTokens *tokens, const char *function, ClnLiteral *out)
 {
-    out->type = cln_shell_type_find(function, error);
+    out->type = cln_shell_type_find(function, tokens->error);
     if (!out->type)
         return FALSE;
     if (cln_shell_type_generator(out->type) && cln_tokens_accept(tokens, ')'))
         return TRUE;
-    return cln_tokens_text(tokens, CLN_LITERAL_PUNCTUATION, "a value", &out->text, error) &&
-           cln_tokens_expect(tokens, ')', "\")\"", error);
+    return cln_tokens_text(tokens, CLN_LITERAL_PUNCTUATION, "a value", &out->text) &&
+           cln_tokens_expect(tokens, ')', "\")\"");
 }
 
-static gboolean parse_single(ClnShellTokens *tokens, const char *what, ClnLiteral *out,
-                             GError **error)
+static gboolean parse_single(ClnShellTokens *tokens, const char *what, ClnLiteral *out)
 {
     const char *word = cln_tokens_word(tokens, CLN_LITERAL_PUNCTUATION);
     if (!word)
-        return cln_tokens_text(tokens, CLN_LITERAL_PUNCTUATION, what, &out->text, error);
+        return cln_tokens_text(tokens, CLN_LITERAL_PUNCTUATION, what, &out->text);
     if (cln_tokens_accept(tokens, '('))
-        return parse_call(tokens, word, out, error);
+        return parse_call(tokens, word, out);
     gboolean is_hex = !g_ascii_strncasecmp(word, "0x", 2);
     out->text = cln_bytes_of(is_hex ? word + 2 : word);
     out->type = is_hex ? &cln_shell_hex_type : NULL;
@@ -96,63 +92,59 @@ static gboolean parse_single(ClnShellTokens *tokens, const char *what, ClnLitera
 
 static void accept_label(ClnShellTokens *tokens, ClnLiteral *part)
 {
-    ClnShellTokens ahead = *tokens;
+    ClnShellTokens ahead = {tokens->at, tokens->end, tokens->arena}; /* which reports no error */
     const char *label;
-    if (parse_name(&ahead, "", &label, NULL) && cln_tokens_accept(&ahead, ':')) {
+    if (parse_name(&ahead, "", &label) && cln_tokens_accept(&ahead, ':')) {
         part->label = label;
-        *tokens = ahead;
+        tokens->at = ahead.at;
     }
 }
 
-static gboolean parse_nested(ClnShellTokens *tokens, guint depth, const char *what, ClnLiteral *out,
-                             GError **error)
+static gboolean parse_nested(ClnShellTokens *tokens, guint depth, const char *what, ClnLiteral *out)
 {
     if (depth > CLN_MAX_TYPE_DEPTH || !cln_tokens_accept(tokens, '('))
-        return parse_single(tokens, what, out, error);
+        return parse_single(tokens, what, out);
     GArray *parts = cln_shell_array_new(tokens->arrays, sizeof(ClnLiteral));
     out->parts = parts;
     do {
         ClnLiteral *part = append_element(parts);
         accept_label(tokens, part);
-        if (!parse_nested(tokens, depth + 1, "a part", part, error))
+        if (!parse_nested(tokens, depth + 1, "a part", part))
             return FALSE;
     } while (cln_tokens_accept(tokens, ',') && cln_tokens_peek(tokens) != ')');
-    return cln_tokens_expect(tokens, ')', "\",\" or \")\"", error);
+    return cln_tokens_expect(tokens, ')', "\",\" or \")\"");
 }
 
-static gboolean parse_literal(ClnShellTokens *tokens, const char *what, ClnLiteral *out,
-                              GError **error)
+static gboolean parse_literal(ClnShellTokens *tokens, const char *what, ClnLiteral *out)
 {
-    return parse_nested(tokens, 0, what, out, error);
+    return parse_nested(tokens, 0, what, out);
 }
 
 /* Values */
 
-static gboolean parse_value(ClnShellTokens *tokens, guint depth, ClnShellEntry *out, GError **error)
+static gboolean parse_value(ClnShellTokens *tokens, guint depth, ClnShellEntry *out)
 {
     if (depth >= CLN_MAX_PATH_DEPTH || !cln_tokens_accept(tokens, '{'))
-        return parse_literal(tokens, "a value", &out->value, error);
+        return parse_literal(tokens, "a value", &out->value);
     out->members = cln_shell_array_new(tokens->arrays, sizeof(ClnShellEntry));
     do {
         ClnShellEntry *member = append_element(out->members);
-        if (!parse_literal(tokens, "a name", &member->name, error) ||
-            !cln_tokens_expect(tokens, ':', "\":\"", error) ||
-            !parse_value(tokens, depth + 1, member, error))
+        if (!parse_literal(tokens, "a name", &member->name) ||
+            !cln_tokens_expect(tokens, ':', "\":\"") || !parse_value(tokens, depth + 1, member))
             return FALSE;
     } while (cln_tokens_accept(tokens, ',') && cln_tokens_peek(tokens) != '}');
-    return cln_tokens_expect(tokens, '}', "\",\" or \"}\"", error);
+    return cln_tokens_expect(tokens, '}', "\",\" or \"}\"");
 }
 
 /* Attributes */
 
-static gboolean parse_attribute(ClnShellTokens *tokens, guint depth, ClnShellAttribute *out,
-                                GError **error)
+static gboolean parse_attribute(ClnShellTokens *tokens, guint depth, ClnShellAttribute *out)
 {
     if (cln_attribute_is_column_name(out))
-        return parse_literal(tokens, "a name", &out->literal, error);
+        return parse_literal(tokens, "a name", &out->literal);
     char opening = cln_tokens_peek(tokens);
     if (depth >= MAX_ATTRIBUTE_DEPTH || (opening != '[' && opening != '{'))
-        return parse_setting(tokens, "a value", &out->text, error);
+        return parse_setting(tokens, "a value", &out->text);
     cln_tokens_accept(tokens, opening);
     out->is_list = opening == '[';
     out->members = cln_shell_array_new(tokens->arrays, sizeof(ClnShellAttribute));
@@ -162,23 +154,21 @@ static gboolean parse_attribute(ClnShellTokens *tokens, guint depth, ClnShellAtt
             break;
         ClnShellAttribute *member = append_element(out->members);
         if (!out->is_list &&
-            (!parse_string(tokens, CLN_LITERAL_PUNCTUATION, "a name", &member->name, error) ||
-             !cln_tokens_expect(tokens, ':', "\":\"", error)))
+            (!parse_string(tokens, CLN_LITERAL_PUNCTUATION, "a name", &member->name) ||
+             !cln_tokens_expect(tokens, ':', "\":\"")))
             return FALSE;
-        if (!parse_attribute(tokens, depth + 1, member, error))
+        if (!parse_attribute(tokens, depth + 1, member))
             return FALSE;
     } while (cln_tokens_accept(tokens, ','));
-    return cln_tokens_expect(tokens, closing, out->is_list ? "\",\" or \"]\"" : "\",\" or \"}\"",
-                             error);
+    return cln_tokens_expect(tokens, closing, out->is_list ? "\",\" or \"]\"" : "\",\" or \"}\"");
 }
 
-static gboolean parse_attributes(ClnShellTokens *tokens, GArray *out, GError **error)
+static gboolean parse_attributes(ClnShellTokens *tokens, GArray *out)
 {
     do {
         ClnShellAttribute *attribute = append_element(out);
-        if (!parse_name(tokens, "an attribute", &attribute->name, error) ||
-            !cln_tokens_expect(tokens, '=', "\"=\"", error) ||
-            !parse_attribute(tokens, 0, attribute, error))
+        if (!parse_name(tokens, "an attribute", &attribute->name) ||
+            !cln_tokens_expect(tokens, '=', "\"=\"") || !parse_attribute(tokens, 0, attribute))
             return FALSE;
     } while (cln_tokens_accept_one_of(tokens, (const char *const[]){"and", "with", NULL}) >= 0);
     return TRUE;
@@ -186,43 +176,42 @@ static gboolean parse_attributes(ClnShellTokens *tokens, GArray *out, GError **e
 
 /* Paths */
 
-static gboolean parse_selector(ClnShellTokens *tokens, const char *what, ClnShellSelector *out,
-                               GError **error)
+static gboolean parse_selector(ClnShellTokens *tokens, const char *what, ClnShellSelector *out)
 {
-    if (cln_tokens_peek(tokens) != ':' && !parse_literal(tokens, what, &out->low, error))
+    if (cln_tokens_peek(tokens) != ':' && !parse_literal(tokens, what, &out->low))
         return FALSE;
     if (cln_tokens_accept(tokens, ':'))
-        return cln_tokens_peek(tokens) == ']' || parse_literal(tokens, what, &out->high, error);
+        return cln_tokens_peek(tokens) == ']' || parse_literal(tokens, what, &out->high);
     out->names = cln_shell_array_new(tokens->arrays, sizeof(ClnLiteral));
     g_array_append_val(out->names, out->low);
     while (cln_tokens_accept(tokens, ',')) {
-        if (!parse_literal(tokens, what, append_element(out->names), error))
+        if (!parse_literal(tokens, what, append_element(out->names)))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean parse_family(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
+static gboolean parse_family(ClnShellTokens *tokens, ClnShellCommand *command)
 {
-    if (!parse_name(tokens, "a column family", &command->family, error))
+    if (!parse_name(tokens, "a column family", &command->family))
         return FALSE;
     if (!cln_tokens_accept(tokens, '.'))
         return TRUE;
     command->keyspace = command->family;
-    return parse_name(tokens, "a column family", &command->family, error);
+    return parse_name(tokens, "a column family", &command->family);
 }
 
-static gboolean parse_path(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
+static gboolean parse_path(ClnShellTokens *tokens, ClnShellCommand *command)
 {
-    if (!parse_family(tokens, command, error))
+    if (!parse_family(tokens, command))
         return FALSE;
     while (cln_tokens_accept(tokens, '[')) {
         if (command->depth == CLN_MAX_PATH_DEPTH)
-            return cln_shell_fail(error, CLN_SHELL_SYNTAX,
+            return cln_shell_fail(tokens->error, CLN_SHELL_SYNTAX,
                                   "no path is longer than Family[key][super column][column]");
         const char *what = command->depth ? "a name" : "a row key";
-        if (!parse_selector(tokens, what, &command->path[command->depth++], error) ||
-            !cln_tokens_expect(tokens, ']', "\"]\"", error))
+        if (!parse_selector(tokens, what, &command->path[command->depth++]) ||
+            !cln_tokens_expect(tokens, ']', "\"]\""))
             return FALSE;
     }
     return TRUE;
@@ -230,126 +219,124 @@ static gboolean parse_path(ClnShellTokens *tokens, ClnShellCommand *command, GEr
 
 /* Statements */
 
-static gboolean parse_verb(ClnShellTokens *tokens, const ClnShellVerbInfo **out, GError **error)
+static gboolean parse_verb(ClnShellTokens *tokens, const ClnShellVerbInfo **out)
 {
     const char *word = cln_tokens_word(tokens, CLN_NAME_PUNCTUATION);
     *out = word                             ? cln_shell_verb_find(word)
            : cln_tokens_accept(tokens, '?') ? cln_shell_verb_find("help")
                                             : NULL;
     if (!*out && word)
-        return cln_shell_fail(error, CLN_SHELL_SYNTAX,
+        return cln_shell_fail(tokens->error, CLN_SHELL_SYNTAX,
                               "there is no command %s; \"help\" lists them", CLN_QUOTE_TEXT(word));
     if (!*out)
-        cln_tokens_expected(tokens, "a command", error);
+        cln_tokens_expected(tokens, "a command");
     return *out != NULL;
 }
 
-static gboolean parse_topic(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
+static gboolean parse_topic(ClnShellTokens *tokens, ClnShellCommand *command)
 {
     int topic = cln_tokens_accept_one_of(tokens, cln_shell_topics);
     command->topic = (ClnShellTopic)topic;
-    return topic >= 0 || cln_tokens_expected(tokens, "something to show", error);
+    return topic >= 0 || cln_tokens_expected(tokens, "something to show");
 }
 
-static gboolean parse_described(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
+static gboolean parse_described(ClnShellTokens *tokens, ClnShellCommand *command)
 {
     /* Accept cassandra-cli's "describe keyspace NAME" too. */
     ClnShellTokens ahead = *tokens;
     if (cln_tokens_accept_phrase(&ahead, "keyspace") && cln_tokens_peek(&ahead) &&
         cln_tokens_peek(&ahead) != '.') {
         *tokens = ahead;
-        return parse_name(tokens, "a keyspace", &command->keyspace, error);
+        return parse_name(tokens, "a keyspace", &command->keyspace);
     }
-    return !cln_tokens_peek(tokens) || parse_family(tokens, command, error);
+    return !cln_tokens_peek(tokens) || parse_family(tokens, command);
 }
 
-static gboolean parse_index(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
+static gboolean parse_index(ClnShellTokens *tokens, ClnShellCommand *command)
 {
     if (!cln_tokens_accept_phrase(tokens, "on")) {
         if (command->verb == CLN_SHELL_VERB_CREATE &&
-            !parse_name(tokens, "an index", &command->index, error))
+            !parse_name(tokens, "an index", &command->index))
             return FALSE;
         if (!cln_tokens_accept_phrase(tokens, "on"))
-            return cln_tokens_expected(tokens, "\"on\"", error);
+            return cln_tokens_expected(tokens, "\"on\"");
     }
-    if (!parse_family(tokens, command, error))
+    if (!parse_family(tokens, command))
         return FALSE;
     if (cln_tokens_accept(tokens, '['))
-        return parse_literal(tokens, "a name", &command->indexed, error) &&
-               cln_tokens_expect(tokens, ']', "\"]\"", error);
+        return parse_literal(tokens, "a name", &command->indexed) &&
+               cln_tokens_expect(tokens, ']', "\"]\"");
     if (!command->keyspace)
-        return cln_tokens_expected(tokens, "a column, in brackets", error);
+        return cln_tokens_expected(tokens, "a column, in brackets");
     /* This is cassandra-cli's Family.column, which was parsed as Keyspace.Family. */
     command->indexed.text = cln_bytes_of(command->family);
     command->family = g_steal_pointer(&command->keyspace);
     return TRUE;
 }
 
-static gboolean parse_object(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
+static gboolean parse_object(ClnShellTokens *tokens, ClnShellCommand *command)
 {
     ClnShellTokens before = *tokens;
     int object = cln_tokens_accept_one_of(tokens, cln_shell_objects);
     if (object < 0 || (object == CLN_OBJECT_INDEX && command->verb == CLN_SHELL_VERB_UPDATE))
-        return cln_tokens_expected(&before, "the kind of thing", error);
+        return cln_tokens_expected(&before, "the kind of thing");
     command->object = (ClnShellObject)object;
     command->attributes = cln_shell_array_new(tokens->arrays, sizeof(ClnShellAttribute));
     if (object == CLN_OBJECT_INDEX)
-        return parse_index(tokens, command, error);
-    if (!(object == CLN_OBJECT_FAMILY
-              ? parse_family(tokens, command, error)
-              : parse_name(tokens, "a keyspace", &command->keyspace, error)))
+        return parse_index(tokens, command);
+    if (!(object == CLN_OBJECT_FAMILY ? parse_family(tokens, command)
+                                      : parse_name(tokens, "a keyspace", &command->keyspace)))
         return FALSE;
     if (command->verb != CLN_SHELL_VERB_DROP && cln_tokens_accept_phrase(tokens, "with"))
-        return parse_attributes(tokens, command->attributes, error);
-    return command->verb != CLN_SHELL_VERB_UPDATE || cln_tokens_expected(tokens, "\"with\"", error);
+        return parse_attributes(tokens, command->attributes);
+    return command->verb != CLN_SHELL_VERB_UPDATE || cln_tokens_expected(tokens, "\"with\"");
 }
 
-static gboolean parse_operand(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
+static gboolean parse_operand(ClnShellTokens *tokens, ClnShellCommand *command)
 {
     switch (cln_shell_verbs[command->verb].operand) {
     case CLN_OPERAND_KEYSPACE:
-        return parse_name(tokens, "a keyspace", &command->keyspace, error);
+        return parse_name(tokens, "a keyspace", &command->keyspace);
     case CLN_OPERAND_TOPIC:
-        return parse_topic(tokens, command, error);
+        return parse_topic(tokens, command);
     case CLN_OPERAND_SCHEMA:
-        return parse_described(tokens, command, error);
+        return parse_described(tokens, command);
     case CLN_OPERAND_VERB:
-        return !cln_tokens_peek(tokens) || parse_verb(tokens, &command->about, error);
+        return !cln_tokens_peek(tokens) || parse_verb(tokens, &command->about);
     case CLN_OPERAND_PATH:
-        return parse_path(tokens, command, error);
+        return parse_path(tokens, command);
     case CLN_OPERAND_ASSIGNMENT:
-        return parse_path(tokens, command, error) &&
-               cln_tokens_expect(tokens, '=', "\"=\"", error) &&
-               parse_value(tokens, 1, &command->assigned, error);
+        return parse_path(tokens, command) && cln_tokens_expect(tokens, '=', "\"=\"") &&
+               parse_value(tokens, 1, &command->assigned);
     case CLN_OPERAND_FAMILY:
-        return parse_family(tokens, command, error);
+        return parse_family(tokens, command);
     case CLN_OPERAND_OBJECT:
-        return parse_object(tokens, command, error);
+        return parse_object(tokens, command);
     case CLN_OPERAND_NONE:
         break;
     }
     return TRUE;
 }
 
-static gboolean parse_number(ClnShellTokens *tokens, gint64 min, gint64 *out, GError **error)
+static gboolean parse_number(ClnShellTokens *tokens, gint64 min, gint64 *out)
 {
     cln_tokens_accept(tokens, '=');
     ClnShellTokens before = *tokens;
     const char *word = cln_tokens_word(tokens, CLN_LITERAL_PUNCTUATION);
     return (word && g_ascii_string_to_signed(word, 10, min, G_MAXINT64, out, NULL)) ||
-           cln_tokens_expected(&before, min > 0 ? "a number above 0" : "a whole number", error);
+           cln_tokens_expected(&before, min > 0 ? "a number above 0" : "a whole number");
 }
 
-static gboolean parse_type(ClnShellTokens *tokens, const ClnType **out, GError **error)
+static gboolean parse_type(ClnShellTokens *tokens, const ClnType **out)
 {
     const char *word;
-    if (!parse_setting(tokens, "a type", &word, error))
+    if (!parse_setting(tokens, "a type", &word))
         return FALSE;
-    *out = cln_shell_type_find(word, error);
+    *out = cln_shell_type_find(word, tokens->error);
     return *out != NULL;
 }
 
-static gboolean parse_relation(ClnShellTokens *tokens, ClnOperator *out, GError **error)
+static gboolean parse_relation(ClnShellTokens *tokens, ClnOperator *out)
 {
     if (cln_tokens_accept(tokens, '<'))
         *out = cln_tokens_accept(tokens, '=') ? CLN_LTE : CLN_LT;
@@ -358,51 +345,52 @@ static gboolean parse_relation(ClnShellTokens *tokens, ClnOperator *out, GError 
     else if (cln_tokens_accept(tokens, '='))
         *out = CLN_EQ;
     else
-        return cln_tokens_expected(tokens, "=, <, <=, > or >=", error);
+        return cln_tokens_expected(tokens, "=, <, <=, > or >=");
     return TRUE;
 }
 
-static gboolean parse_conditions(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
+static gboolean parse_conditions(ClnShellTokens *tokens, ClnShellCommand *command)
 {
     command->where = cln_shell_array_new(tokens->arrays, sizeof(ClnShellComparison));
     do {
         ClnShellComparison *each = append_element(command->where);
-        if (!parse_literal(tokens, "a column's name", &each->name, error) ||
-            !parse_relation(tokens, &each->relation, error) ||
-            !parse_literal(tokens, "a value", &each->value, error))
+        if (!parse_literal(tokens, "a column's name", &each->name) ||
+            !parse_relation(tokens, &each->relation) ||
+            !parse_literal(tokens, "a value", &each->value))
             return FALSE;
     } while (cln_tokens_accept_phrase(tokens, "and"));
     return TRUE;
 }
 
-static gboolean parse_clause(ClnShellTokens *tokens, ClnShellCommand *command, GError **error)
+static gboolean parse_clause(ClnShellTokens *tokens, ClnShellCommand *command)
 {
     ClnShellTokens before = *tokens;
     cln_tokens_accept_one_of(tokens, (const char *const[]){"with", "and", NULL});
     int clause = cln_tokens_accept_one_of(tokens, cln_shell_clauses);
     if (clause < 0 || !(cln_shell_verbs[command->verb].clauses >> clause & 1))
-        return cln_tokens_expected(&before, "the end of the statement", error);
+        return cln_tokens_expected(&before, "the end of the statement");
     if (cln_shell_command_has(command, (ClnShellClause)clause))
-        return cln_shell_fail(error, CLN_SHELL_SYNTAX, "\"%s\" is given twice",
+        return cln_shell_fail(tokens->error, CLN_SHELL_SYNTAX, "\"%s\" is given twice",
                               cln_shell_clauses[clause]);
     command->clauses |= 1U << clause;
     switch ((ClnShellClause)clause) {
     case CLN_CLAUSE_LIMIT:
-        return parse_number(tokens, 1, &command->limit, error);
+        return parse_number(tokens, 1, &command->limit);
     case CLN_CLAUSE_COLUMNS:
-        return parse_number(tokens, 1, &command->columns, error);
+        return parse_number(tokens, 1, &command->columns);
     case CLN_CLAUSE_TIMESTAMP:
-        return parse_number(tokens, G_MININT64, &command->timestamp, error);
+        return parse_number(tokens, G_MININT64, &command->timestamp);
     case CLN_CLAUSE_TTL:
-        return parse_number(tokens, 1, &command->ttl, error) &&
+        return parse_number(tokens, 1, &command->ttl) &&
                (command->ttl <= G_MAXINT32 ||
-                cln_shell_fail(error, CLN_SHELL_SYNTAX, "the TTL is too long; it is in seconds"));
+                cln_shell_fail(tokens->error, CLN_SHELL_SYNTAX,
+                               "the TTL is too long; it is in seconds"));
     case CLN_CLAUSE_BY:
-        return parse_number(tokens, -G_MAXINT64, &command->by, error);
+        return parse_number(tokens, -G_MAXINT64, &command->by);
     case CLN_CLAUSE_WHERE:
-        return parse_conditions(tokens, command, error);
+        return parse_conditions(tokens, command);
     case CLN_CLAUSE_AS:
-        return parse_type(tokens, &command->as, error);
+        return parse_type(tokens, &command->as);
     case CLN_CLAUSE_REVERSED:
         break;
     }
@@ -412,20 +400,21 @@ static gboolean parse_clause(ClnShellTokens *tokens, ClnShellCommand *command, G
 static gboolean parse_statement(ClnBytes text, ClnShellCommand *command, GError **error)
 {
     const char *start = (const char *)text.data;
-    ClnShellTokens tokens = {start, start + text.len, command->arena, command->arrays};
+    ClnShellTokens tokens = {start, start + text.len, command->arena, command->arrays, error};
     const ClnShellVerbInfo *verb;
     if (!g_utf8_validate_len(start, text.len, NULL))
         return cln_shell_fail(error, CLN_SHELL_SYNTAX,
                               "the statement is not UTF-8 text; save the script as UTF-8, and "
                               "write other bytes as \\xNN");
-    if (!parse_verb(&tokens, &verb, error))
+    if (!parse_verb(&tokens, &verb))
         return FALSE;
     command->verb = (ClnShellVerb)(verb - cln_shell_verbs);
 
     g_autoptr(GError) problem = NULL;
-    gboolean ok = parse_operand(&tokens, command, &problem);
+    tokens.error = &problem;
+    gboolean ok = parse_operand(&tokens, command);
     while (ok && cln_tokens_peek(&tokens))
-        ok = parse_clause(&tokens, command, &problem);
+        ok = parse_clause(&tokens, command);
     return ok ||
            cln_shell_fail(error, CLN_SHELL_SYNTAX, "%s (usage: %s)", problem->message, verb->usage);
 }

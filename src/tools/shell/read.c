@@ -34,19 +34,31 @@ static gboolean check_can_continue(const ReadState *state, GError **error)
            cln_shell_refuse(error, "could not print the result: %s", g_strerror(errno));
 }
 
-/* If the reply was too large and *@count can be halved, halves it and returns TRUE. */
-static gboolean shrink_page(const GError *problem, gint32 *count)
+/* Returns FALSE if *@count cannot be made smaller. */
+static gboolean halve(gint32 *count)
 {
-    if (!g_error_matches(problem, CLN_SHELL_ERROR, CLN_SHELL_TOO_LARGE) || *count <= MIN_PAGE_SIZE)
+    if (*count <= MIN_PAGE_SIZE)
         return FALSE;
     *count = MAX(*count / 2, MIN_PAGE_SIZE);
     return TRUE;
 }
 
-static gboolean propagate(GError **problem, GError **error)
+/* While the reply would be too large, changes @request to ask for fewer names, then fewer rows. */
+static gboolean read_page(ClnShell *shell, ClnThriftRequest *request, ClnShellPage *out,
+                          GError **error)
 {
-    g_propagate_error(error, g_steal_pointer(problem));
-    return FALSE;
+    ClnSlicePredicate *slice = &request->predicate;
+    GError *problem = NULL;
+    while (!cln_backend_read(shell, request, out, &problem)) {
+        gboolean is_too_large = g_error_matches(problem, CLN_SHELL_ERROR, CLN_SHELL_TOO_LARGE);
+        if (!is_too_large ||
+            !((!slice->has_names && halve(&slice->count)) || halve(&request->row_count))) {
+            g_propagate_error(error, problem);
+            return FALSE;
+        }
+        g_clear_error(&problem);
+    }
+    return TRUE;
 }
 
 /* One row */
@@ -92,13 +104,9 @@ static gboolean read_row(ReadState *state, const ClnShellParent *parent, GError 
     g_auto(ClnBuffer) start = {0};
     for (rest->count = NAMES_PER_PAGE;;) {
         g_auto(ClnShellPage) page = {0};
-        g_autoptr(GError) problem = NULL;
         rest->count = (gint32)MIN(rest->count, state->max_names - state->names);
-        if (!cln_backend_read(state->shell, &request, &page, &problem)) {
-            if (!rest->has_names && shrink_page(problem, &rest->count))
-                continue;
-            return propagate(&problem, error);
-        }
+        if (!read_page(state->shell, &request, &page, error))
+            return FALSE;
         gboolean more = has_more(state, page.items, rest->count);
         if (!print_items(state, parent, page.items, more, error))
             return FALSE;
@@ -148,13 +156,8 @@ static gboolean read_rows(ReadState *state, gint64 limit, GError **error)
     g_auto(ClnBuffer) start = {0};
     while (state->row < limit) {
         g_auto(ClnShellPage) page = {0};
-        g_autoptr(GError) problem = NULL;
-        if (!cln_backend_read(state->shell, &request, &page, &problem)) {
-            if (shrink_page(problem, &request.predicate.count) ||
-                shrink_page(problem, &request.row_count))
-                continue;
-            return propagate(&problem, error);
-        }
+        if (!read_page(state->shell, &request, &page, error))
+            return FALSE;
         gboolean more = page.items->len >= (guint)request.row_count;
         for (guint i = 0; i + (guint)more < page.items->len && state->row < limit; i++) {
             const ClnShellItem *row = &g_array_index(page.items, ClnShellItem, i);
@@ -221,7 +224,7 @@ static gboolean count_on_server(ClnShell *shell, const ClnShellParent *parent, G
     ClnThriftRequest request = cln_backend_request(shell, CLN_METHOD_GET_COUNT, parent);
     request.predicate.count = G_MAXINT32;
     ClnValue result;
-    if (!cln_backend_call(shell, &request, &result, error))
+    if (!cln_backend_call(shell, request, &result, error))
         return FALSE;
     shell->printer->count(cln_value_i32(result, 0));
     return TRUE;

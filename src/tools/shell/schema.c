@@ -219,7 +219,7 @@ static gboolean add_data_centers(ClnShell *shell, const char *query, GPtrArray *
     const ClnThriftRequest request = {CLN_METHOD_EXECUTE_CQL3_QUERY, .text = query,
                                       .level = CLN_LEVEL_ONE};
     ClnValue result;
-    if (!cln_backend_call(shell, &request, &result, error))
+    if (!cln_backend_call(shell, request, &result, error))
         return FALSE;
     g_autoptr(GArray) names = cln_thrift_read_cql_rows(result, 1, error);
     for (guint i = 0; names && i < names->len; i++) {
@@ -227,7 +227,7 @@ static gboolean add_data_centers(ClnShell *shell, const char *query, GPtrArray *
         if (name.len)
             g_ptr_array_add(out, cln_bytes_to_utf8(name));
     }
-    return names || cln_backend_bad_result(error);
+    return names != NULL;
 }
 
 static void set_strategy_option(json_t *def, const char *name, const char *value)
@@ -305,9 +305,9 @@ static gboolean send_definition(ClnShell *shell, ClnThriftRequest request, json_
     g_auto(ClnBuffer) encoded = {0};
     /* This fails only if the definition that the server gave lacks a required field. */
     if (!cln_def_write(def, fields, CLN_DEF_ALL, &encoded, error))
-        return cln_backend_bad_result(error);
+        return FALSE;
     request.encoded = cln_buffer_bytes(&encoded);
-    return cln_backend_call(shell, &request, NULL, error);
+    return cln_backend_call(shell, request, NULL, error);
 }
 
 static gboolean alter_keyspace(ClnShell *shell, const char *keyspace,
@@ -392,5 +392,5 @@ gboolean cln_shell_alter(ClnShell *shell, const char *keyspace, const ClnShellCo
     const ClnThriftRequest request = {command->family ? CLN_METHOD_SYSTEM_DROP_COLUMN_FAMILY
                                                       : CLN_METHOD_SYSTEM_DROP_KEYSPACE,
                                       keyspace, command->family};
-    return cln_backend_call(shell, &request, NULL, error);
+    return cln_backend_call(shell, request, NULL, error);
 }

@@ -125,7 +125,7 @@ static gboolean truncate_family(ClnShell *shell, const ClnShellCommand *command,
     if (!family)
         return FALSE;
     const ClnThriftRequest request = {CLN_METHOD_TRUNCATE, family->keyspace, family->name};
-    if (!cln_backend_call(shell, &request, NULL, error))
+    if (!cln_backend_call(shell, request, NULL, error))
         return FALSE;
     shell->printer->altered(command, family->keyspace);
     return TRUE;

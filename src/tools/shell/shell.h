@@ -1,5 +1,5 @@
 /* shell.h: runs statements against a server, and prints their results.
- * Threads: one. Errors are in CLN_SHELL_ERROR. */
+ * Threads: one. Errors are as error.h describes. */
 #pragma once
 
 #include "tools/shell/script.h"

@@ -37,9 +37,9 @@ const char *cln_tokens_word(ClnShellTokens *tokens, const char *punctuation)
                               : NULL;
 }
 
-gboolean cln_tokens_expect(ClnShellTokens *tokens, char mark, const char *what, GError **error)
+gboolean cln_tokens_expect(ClnShellTokens *tokens, char mark, const char *what)
 {
-    return cln_tokens_accept(tokens, mark) || cln_tokens_expected(tokens, what, error);
+    return cln_tokens_accept(tokens, mark) || cln_tokens_expected(tokens, what);
 }
 
 gboolean cln_tokens_accept_phrase(ClnShellTokens *tokens, const char *phrase)
@@ -77,14 +77,15 @@ char *cln_tokens_quote_name(const char *name)
     return cln_capture_end(&capture);
 }
 
-gboolean cln_tokens_expected(ClnShellTokens *tokens, const char *what, GError **error)
+gboolean cln_tokens_expected(ClnShellTokens *tokens, const char *what)
 {
     if (!cln_tokens_peek(tokens))
-        return cln_shell_fail(error, CLN_SHELL_SYNTAX, "expected %s, but the statement ends", what);
+        return cln_shell_fail(tokens->error, CLN_SHELL_SYNTAX,
+                              "expected %s, but the statement ends", what);
     const char *at = tokens->at, *line_end = memchr(at, '\n', (gsize)(tokens->end - at));
     gboolean is_curly = g_utf8_strchr("‘’“”„", -1, g_utf8_get_char(at)) != NULL;
     return cln_shell_fail(
-        error, CLN_SHELL_SYNTAX, "expected %s at %s%s", what,
+        tokens->error, CLN_SHELL_SYNTAX, "expected %s at %s%s", what,
         CLN_QUOTE(cln_bytes(at, (gsize)((line_end ? line_end : tokens->end) - at))),
         is_curly ? " (quotes must be plain ones, not curly)" : "");
 }
@@ -132,7 +133,7 @@ static gboolean take_escape(ClnShellTokens *tokens, ClnBuffer *out)
     return TRUE;
 }
 
-static gboolean take_quoted(ClnShellTokens *tokens, ClnBytes *out, GError **error)
+static gboolean take_quoted(ClnShellTokens *tokens, ClnBytes *out)
 {
     const char quote = *tokens->at++;
     g_auto(ClnBuffer) text = {0};
@@ -140,14 +141,13 @@ static gboolean take_quoted(ClnShellTokens *tokens, ClnBytes *out, GError **erro
     while (!take_byte(tokens, quote) || (tokens->at < tokens->end && *tokens->at == quote)) {
         const char *at = tokens->at;
         if (at == tokens->end)
-            return cln_shell_fail(error, CLN_SHELL_SYNTAX,
+            return cln_shell_fail(tokens->error, CLN_SHELL_SYNTAX,
                                   "a quote is not closed; inside quotes, write one as \\%c", quote);
         if (*tokens->at++ != '\\') {
             cln_buffer_append_byte(&text, (guint8)*at);
         } else if (!take_escape(tokens, &text)) {
             tokens->at = at;
-            return cln_tokens_expected(tokens, "\\\\, \\', \\\", \\n, \\r, \\t, \\xNN or \\u{N}",
-                                       error);
+            return cln_tokens_expected(tokens, "\\\\, \\', \\\", \\n, \\r, \\t, \\xNN or \\u{N}");
         }
     }
     *out = cln_bytes_copy(tokens->arena, cln_buffer_bytes(&text));
@@ -155,7 +155,7 @@ static gboolean take_quoted(ClnShellTokens *tokens, ClnBytes *out, GError **erro
 }
 
 gboolean cln_tokens_text(ClnShellTokens *tokens, const char *punctuation, const char *what,
-                         ClnBytes *out, GError **error)
+                         ClnBytes *out)
 {
     const char *word = cln_tokens_word(tokens, punctuation);
     if (word) {
@@ -163,6 +163,6 @@ gboolean cln_tokens_text(ClnShellTokens *tokens, const char *punctuation, const 
         return TRUE;
     }
     char next = cln_tokens_peek(tokens);
-    return next == '\'' || next == '"' ? take_quoted(tokens, out, error)
-                                       : cln_tokens_expected(tokens, what, error);
+    return next == '\'' || next == '"' ? take_quoted(tokens, out)
+                                       : cln_tokens_expected(tokens, what);
 }

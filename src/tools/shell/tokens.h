@@ -9,6 +9,7 @@ typedef struct {
     const char *at, *end; /* valid UTF-8 */
     GStringChunk *arena;
     GPtrArray *arrays; /* owns the arrays that the parser makes */
+    GError **error;    /* where a failure is reported; may be NULL */
 } ClnShellTokens;
 
 /* The punctuation that may stand in a word without quotes. */
@@ -22,7 +23,7 @@ char cln_tokens_peek(ClnShellTokens *tokens);
 gboolean cln_tokens_accept(ClnShellTokens *tokens, char mark);
 
 /* Consumes @mark, or fails with an error that says @what was expected. */
-gboolean cln_tokens_expect(ClnShellTokens *tokens, char mark, const char *what, GError **error);
+gboolean cln_tokens_expect(ClnShellTokens *tokens, char mark, const char *what);
 
 /* Consumes the words of @phrase if they are next, in any letter case and with any spacing. */
 gboolean cln_tokens_accept_phrase(ClnShellTokens *tokens, const char *phrase);
@@ -36,10 +37,10 @@ const char *cln_tokens_word(ClnShellTokens *tokens, const char *punctuation);
 
 /* Consumes a word or quoted text, or fails with an error that says @what was expected. */
 gboolean cln_tokens_text(ClnShellTokens *tokens, const char *punctuation, const char *what,
-                         ClnBytes *out, GError **error);
+                         ClnBytes *out);
 
-/* Sets @error to say that @what should have come next, and returns FALSE. */
-gboolean cln_tokens_expected(ClnShellTokens *tokens, const char *what, GError **error);
+/* Sets the error to say that @what should have come next, and returns FALSE. */
+gboolean cln_tokens_expected(ClnShellTokens *tokens, const char *what);
 
 /* Returns a keyspace's or family's name, in quotes if it needs them. The caller frees it. */
 char *cln_tokens_quote_name(const char *name);

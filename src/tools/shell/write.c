@@ -181,7 +181,7 @@ static gboolean mutate(ClnShell *shell, const ClnShellParent *parent, ClnMutatio
 {
     ClnThriftRequest request = cln_backend_request(shell, CLN_METHOD_BATCH_MUTATE, parent);
     request.encoded = cln_mutation_map_finish(map);
-    return cln_backend_call(shell, &request, NULL, error);
+    return cln_backend_call(shell, request, NULL, error);
 }
 
 gboolean cln_shell_set(ClnShell *shell, const ClnShellCommand *command,
@@ -263,7 +263,7 @@ gboolean cln_shell_add(ClnShell *shell, const ClnShellCommand *command,
     cln_put_be(value, (guint64)amount, sizeof value);
     ClnThriftRequest request = cln_backend_request(shell, CLN_METHOD_ADD, parent);
     request.counter = &(ClnColumn){name, cln_bytes(value, sizeof value)};
-    if (!cln_backend_call(shell, &request, NULL, error))
+    if (!cln_backend_call(shell, request, NULL, error))
         return FALSE;
     shell->printer->added(parent, name, amount);
     return TRUE;

@@ -61,15 +61,6 @@ guint cln_def_replication_factor(json_t *keyspace_def)
     return (guint)CLAMP(factor, 0, G_MAXINT32);
 }
 
-void cln_def_set_replication_factor(json_t *keyspace_def, guint factor)
-{
-    g_autofree char *text = g_strdup_printf("%u", factor);
-    json_object_set_new(keyspace_def, "strategy_class",
-                        json_string(CLN_LOCATOR_PACKAGE "SimpleStrategy"));
-    json_object_set_new(keyspace_def, "strategy_options", json_pack("{s:s}", CLN_FACTOR_KEY, text));
-    json_object_set_new(keyspace_def, "replication_factor", json_integer(factor));
-}
-
 static ClnMoveFamily *family_new(json_t *keyspace_def, json_t *def)
 {
     ClnMoveFamily *family = g_new(ClnMoveFamily, 1);

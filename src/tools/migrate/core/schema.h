@@ -37,9 +37,10 @@ struct ClnMoveFamily {
     gboolean is_table; /* a CQL table without compact storage */
     gint64 default_ttl;
 
-    /* Set by cln_preflight_target. */
-    gboolean has_rows;       /* on a target */
-    const char *skip_reason; /* on a source: why the target cannot take it, or NULL */
+    /* Set in the source's families by cln_preflight_target. */
+    gboolean is_missing;     /* the target lacked it when the command began */
+    gboolean has_rows;       /* on the target */
+    const char *skip_reason; /* why the target cannot take it, or NULL */
 
     /* The family of the same name on the other side, or NULL if that side cannot take the rows. */
     const ClnMoveFamily *counterpart;
@@ -81,6 +82,3 @@ ClnMoveFamily *cln_move_schema_family_of(const ClnMoveSchema *schema, const json
 /* Returns the replication factor in @keyspace_def, summed over all data centers, or 0 if the
  * definition has none. */
 guint cln_def_replication_factor(json_t *keyspace_def);
-
-/* Sets the strategy of @keyspace_def to SimpleStrategy, with that replication factor. */
-void cln_def_set_replication_factor(json_t *keyspace_def, guint factor);

@@ -32,13 +32,6 @@ static json_t *sample_new(const ClnMoveFamily *family, const ClnMoveColumn *colu
     return sample;
 }
 
-static json_t *ensure_array(json_t *samples, const char *member)
-{
-    if (!json_is_array(json_object_get(samples, member)))
-        json_object_set_new(samples, member, json_array());
-    return json_object_get(samples, member);
-}
-
 void cln_copy_state_add_samples(const ClnCopyState *state, const ClnMoveBatch *batch)
 {
     const ClnMoveFamily *family = batch->family;
@@ -48,8 +41,8 @@ void cln_copy_state_add_samples(const ClnCopyState *state, const ClnMoveBatch *b
         if (!column->is_left_out && (!best || expiry_of(column) >= expiry_of(best)))
             best = column;
     }
-    json_t *recent = ensure_array(state->samples, RECENT),
-           *longest = ensure_array(state->samples, LONGEST_LIVED);
+    json_t *recent = json_object_get(state->samples, RECENT),
+           *longest = json_object_get(state->samples, LONGEST_LIVED);
     if (!best)
         return;
     json_array_append_new(recent, sample_new(family, best));
@@ -154,21 +147,20 @@ gboolean cln_copy_state_validate(ClnCopyState *state, ClnRemote *target,
                                  const ClnMoveSchema *schema, GError **error)
 {
     state->writable_families = hash_families(schema, TRUE);
-    json_t *earlier = state->family ? json_object_get(state->loaded, "samples") : NULL;
-    state->samples = json_is_object(earlier) ? json_incref(earlier) : json_object();
+    json_t *earlier = json_object_get(state->loaded, "samples");
     g_autofree char *restart_reason = NULL;
     if (state->family &&
         g_strcmp0(cln_json_get_string(state->loaded, "placed"), state->writable_families) != 0)
         restart_reason = g_strdup("the target now takes other families");
-    else if (state->family &&
-             !check_samples(state->samples, target, schema, &restart_reason, error))
+    else if (state->family && !check_samples(earlier, target, schema, &restart_reason, error))
         return FALSE;
     if (restart_reason) {
         fprintf(stderr, "Starting from the first row, in spite of %s: %s.\n", state->path,
                 restart_reason);
         state->family = NULL;
-        json_object_clear(state->samples);
     }
+    state->samples =
+        state->family ? json_incref(earlier) : json_pack("{s:[], s:[]}", RECENT, LONGEST_LIVED);
     return state->family || cln_copy_state_remove(state, error);
 }
 

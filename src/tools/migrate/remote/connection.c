@@ -137,13 +137,13 @@ char *cln_remote_detect_api(ClnRemoteConnection *connection, GError **error)
     return NULL;
 }
 
-gboolean cln_remote_try(ClnRemoteConnection *connection, ClnThriftRequest request, guint limit_mb,
-                        ClnValue *result, GError **error)
+gboolean cln_remote_try(ClnRemoteConnection *connection, ClnThriftRequest request, ClnValue *result,
+                        GError **error)
 {
     g_autoptr(GError) cause = NULL;
     request.level = connection->remote->level;
     connection->is_too_large = connection->is_unknown_method = connection->is_not_found = FALSE;
-    return cln_thrift_client_call(&connection->client, &request, limit_mb, result, &cause) ||
+    return cln_thrift_client_call(&connection->client, &request, result, &cause) ||
            translate_error(connection, request.method, cause, error);
 }
 
@@ -158,11 +158,11 @@ gboolean cln_remote_back_off(const ClnRemote *remote, guint *failures, GError **
     return TRUE;
 }
 
-gboolean cln_remote_call(ClnRemoteConnection *connection, ClnThriftRequest request, guint limit_mb,
+gboolean cln_remote_call(ClnRemoteConnection *connection, ClnThriftRequest request,
                          ClnValue *result, GError **error)
 {
     GError *cause = NULL;
-    for (guint failures = 0; !cln_remote_try(connection, request, limit_mb, result, &cause);) {
+    for (guint failures = 0; !cln_remote_try(connection, request, result, &cause);) {
         if (!cln_remote_back_off(connection->remote, &failures, &cause))
             return cln_remote_propagate(&cause, error);
     }
@@ -174,16 +174,16 @@ char *cln_remote_get_text(ClnRemoteConnection *connection, ClnMethodId method, c
 {
     const ClnThriftRequest request = {method, .text = property};
     ClnValue result = NULL;
-    if (!cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, &result, error))
+    if (!cln_remote_call(connection, request, &result, error))
         return NULL;
     return cln_bytes_to_utf8(cln_value_bytes(result));
 }
 
 json_t *cln_remote_get_keyspaces(ClnRemoteConnection *connection, GError **error)
 {
-    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_KEYSPACES};
+    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_KEYSPACES, .allows_large_reply = TRUE};
     ClnValue result = NULL;
-    if (!cln_remote_call(connection, request, CLN_THRIFT_MAX_REPLY_MB, &result, error))
+    if (!cln_remote_call(connection, request, &result, error))
         return NULL;
     return cln_def_read_list(result, cln_ks_def_fields, CLN_DEF_PORTABLE, error);
 }

@@ -12,12 +12,6 @@
 #include "client/thrift/definitions.h"
 #include "model/partitioner.h"
 
-enum {
-    /* The limit for a reply that can be made smaller by asking for less. For one that cannot, pass
-     * CLN_THRIFT_MAX_REPLY_MB. */
-    CLN_REMOTE_REPLY_MB = 16,
-};
-
 typedef struct {
     const char *side;                 /* "from" or "to", as its flags begin */
     char *name;                       /* HOST:PORT */
@@ -69,15 +63,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnRemoteConnection, cln_remote_return)
 char *cln_remote_detect_api(ClnRemoteConnection *connection, GError **error);
 
 /* Makes the call once, at the remote's consistency level. @result may be NULL. */
-gboolean cln_remote_try(ClnRemoteConnection *connection, ClnThriftRequest request, guint limit_mb,
-                        ClnValue *result, GError **error);
+gboolean cln_remote_try(ClnRemoteConnection *connection, ClnThriftRequest request, ClnValue *result,
+                        GError **error);
 
 /* If *@error is transient and *@failures has not reached the limit of retries, this counts the
  * failure, sleeps, clears the error and returns TRUE. */
 gboolean cln_remote_back_off(const ClnRemote *remote, guint *failures, GError **error);
 
 /* Repeats cln_remote_try for as long as cln_remote_back_off allows. */
-gboolean cln_remote_call(ClnRemoteConnection *connection, ClnThriftRequest request, guint limit_mb,
+gboolean cln_remote_call(ClnRemoteConnection *connection, ClnThriftRequest request,
                          ClnValue *result, GError **error);
 
 /* Returns a new array with the 19.x API's KsDef of each keyspace. */

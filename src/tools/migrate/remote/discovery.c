@@ -189,13 +189,11 @@ static gboolean read_cql_schema(Discovery *discovery, GError **error)
 
 /* The classic API */
 
-static gboolean read_classic_keyspace(Discovery *discovery, const char *name,
-
-                                      GError **error)
+static gboolean read_classic_keyspace(Discovery *discovery, const char *name, GError **error)
 {
     const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_KEYSPACE, name};
     ClnValue result;
-    if (!cln_remote_call(discovery->connection, request, CLN_REMOTE_REPLY_MB, &result, error))
+    if (!cln_remote_call(discovery->connection, request, &result, error))
         return FALSE;
     json_auto_t *def = cln_def_read_classic(result, name, error);
     if (!def)
@@ -216,7 +214,7 @@ static gboolean read_classic(Discovery *discovery, GError **error)
     const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_KEYSPACES};
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     ClnValue result;
-    if (!cln_remote_call(discovery->connection, request, CLN_REMOTE_REPLY_MB, &result, error) ||
+    if (!cln_remote_call(discovery->connection, request, &result, error) ||
         !cln_def_read_keyspace_names(&cln_thrift_classic, result, names, error))
         return FALSE;
     for (guint i = 0; i < names->len; i++) {

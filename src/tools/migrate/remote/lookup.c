@@ -98,7 +98,7 @@ static gboolean read_rows(ColumnLookup *lookup, guint *at, GError **error)
                                       .n_items = n_keys};
     ClnValue result;
     ClnItems rows;
-    if (!cln_remote_try(connection, request, CLN_REMOTE_REPLY_MB, &result, NULL))
+    if (!cln_remote_try(connection, request, &result, NULL))
         return TRUE; /* the later passes make smaller calls, which succeed or report the cause */
     if (!cln_value_map(result, CLN_T_LIST, "rows", &rows, error))
         return FALSE;
@@ -146,8 +146,7 @@ static gboolean read_supers(ColumnLookup *lookup, guint *at, GError **error)
     if (count < 2)
         return TRUE;
     ClnValue result;
-    return !cln_remote_try(connection, request_names(lookup, &row, names, count),
-                           CLN_REMOTE_REPLY_MB, &result, NULL) ||
+    return !cln_remote_try(connection, request_names(lookup, &row, names, count), &result, NULL) ||
            take_entries(lookup, &result, &row, NULL, error);
 }
 
@@ -161,9 +160,9 @@ static gboolean read_names(ColumnLookup *lookup, ClnMoveColumn *first, guint cou
     ClnBytes names[MAX_NAMES] = {0};
     for (guint i = 0; i < count; i++)
         names[i] = first[i].name;
-    guint limit_mb = count == 1 ? CLN_THRIFT_MAX_REPLY_MB : CLN_REMOTE_REPLY_MB;
-    if (cln_remote_call(connection, request_names(lookup, first, names, count), limit_mb, &result,
-                        &cause)) {
+    ClnThriftRequest request = request_names(lookup, first, names, count);
+    request.allows_large_reply = count == 1;
+    if (cln_remote_call(connection, request, &result, &cause)) {
         if (!take_entries(lookup, &result, first, count == 1 ? first : NULL, error))
             return FALSE;
         if (!lookup->has_unmatched_counter)

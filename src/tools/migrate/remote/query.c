@@ -19,9 +19,8 @@ gboolean cln_remote_prepare(ClnRemoteConnection *connection, const char *text, g
     ClnValue result;
     ClnStruct found = {0};
     const ClnThriftRequest request = {CLN_METHOD_PREPARE_CQL3_QUERY, .text = text};
-    gboolean is_prepared =
-        cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, &result, &cause) &&
-        cln_value_struct(&result, &prepared_spec, &found, &cause);
+    gboolean is_prepared = cln_remote_call(connection, request, &result, &cause) &&
+                           cln_value_struct(&result, &prepared_spec, &found, &cause);
     PreparedId prepared = {!is_prepared, *id = cln_value_i32(found.field[1], 0)};
     if (is_prepared || cln_error_is(cause, CLN_ERROR_INVALID))
         g_hash_table_insert(connection->statement_ids, g_strdup(text),
@@ -33,17 +32,18 @@ gboolean cln_remote_execute(ClnRemoteConnection *connection, gint32 id, const Cl
                             guint count, ClnValue *result, GError **error)
 {
     const ClnThriftRequest request = {CLN_METHOD_EXECUTE_PREPARED_CQL3_QUERY, .statement_id = id,
-                                      .items = values, .n_items = count};
-    return cln_remote_call(connection, request, CLN_THRIFT_MAX_REPLY_MB, result, error);
+                                      .items = values, .n_items = count,
+                                      .allows_large_reply = TRUE};
+    return cln_remote_call(connection, request, result, error);
 }
 
 static gboolean run(ClnRemoteConnection *connection, const char *text, const ClnBytes *values,
                     guint count, ClnValue *result, GError **error)
 {
+    const ClnThriftRequest request = {CLN_METHOD_EXECUTE_CQL3_QUERY, .text = text,
+                                      .allows_large_reply = TRUE};
     if (!count)
-        return cln_remote_call(connection,
-                               (ClnThriftRequest){CLN_METHOD_EXECUTE_CQL3_QUERY, .text = text},
-                               CLN_THRIFT_MAX_REPLY_MB, result, error);
+        return cln_remote_call(connection, request, result, error);
     const PreparedId *known = g_hash_table_lookup(connection->statement_ids, text);
     g_autoptr(GError) cause = NULL;
     gint32 id;

@@ -99,8 +99,7 @@ static gboolean refuse_classic_colonnade(ClnRemoteConnection *connection, GError
 {
     g_autoptr(GError) cause = NULL;
     const ClnThriftRequest request = {CLN_METHOD_GET_KEY_RANGE, "", ""};
-    if (cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, NULL, &cause) ||
-        connection->is_unknown_method)
+    if (cln_remote_call(connection, request, NULL, &cause) || connection->is_unknown_method)
         return TRUE;
     if (!cln_error_is(cause, CLN_ERROR_INVALID))
         return cln_remote_propagate(&cause, error);
@@ -131,7 +130,7 @@ static gboolean try_remaining_ttls(ClnRemoteConnection *connection, GError **err
     g_autoptr(GError) cause = NULL;
     const ClnThriftRequest request = {CLN_METHOD_USE_REMAINING_TTLS};
     connection->remote->endpoint.wants_remaining_ttls =
-        cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, NULL, &cause);
+        cln_remote_call(connection, request, NULL, &cause);
     return !cause || connection->is_unknown_method || cln_remote_propagate(&cause, error);
 }
 
@@ -191,8 +190,9 @@ static gboolean read_ring(ClnRemoteConnection *connection, const char *keyspace,
 {
     ClnValue result;
     ClnItems ranges, endpoints;
-    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_RING, keyspace};
-    if (!cln_remote_call(connection, request, CLN_THRIFT_MAX_REPLY_MB, &result, error) ||
+    const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_RING, keyspace,
+                                      .allows_large_reply = TRUE};
+    if (!cln_remote_call(connection, request, &result, error) ||
         !cln_value_list(result, CLN_T_STRUCT, "a ring", &ranges, error))
         return FALSE;
     *ring = (RingSummary){ranges.left ? G_MAXUINT : 0};

@@ -46,7 +46,7 @@ static void read_splits(FamilyScan *scan)
     ClnValue result;
     ClnItems texts;
     scan->splits = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    if (!cln_remote_try(scan->connection, request, CLN_REMOTE_REPLY_MB, &result, NULL) ||
+    if (!cln_remote_try(scan->connection, request, &result, NULL) ||
         !cln_value_list(result, CLN_T_STRING, "", &texts, NULL))
         return;
     while (texts.left--) {
@@ -144,11 +144,10 @@ static gboolean read_slice(FamilyScan *scan, const ClnMoveColumn *parent, ClnByt
     ClnValue result;
     for (guint failures = 0;;) {
         const ClnSlicePredicate range = {.start = start, .count = (gint32)scan->per_slice};
-        gboolean is_smallest =
+        ClnThriftRequest request = cln_slice_request(scan->family, parent, range);
+        request.allows_large_reply =
             scan->per_slice == MIN_PAGE_COUNT && (parent->super.data || !can_list_supers(scan));
-        if (cln_remote_try(connection, cln_slice_request(scan->family, parent, range),
-                           is_smallest ? CLN_THRIFT_MAX_REPLY_MB : CLN_REMOTE_REPLY_MB, &result,
-                           &cause))
+        if (cln_remote_try(connection, request, &result, &cause))
             break;
         if (needs_smaller_page(scan, cause) && shrink(&scan->per_slice, MIN_PAGE_COUNT) &&
             connection->is_too_large)
@@ -171,8 +170,9 @@ static gboolean read_rest_of_row(FamilyScan *scan, const ClnMoveColumn *parent, 
     GError *cause = NULL;
     ClnValue result;
     const ClnSlicePredicate rest = {.start = start, .count = G_MAXINT32};
-    return cln_remote_call(scan->connection, cln_slice_request(scan->family, parent, rest),
-                           CLN_THRIFT_MAX_REPLY_MB, &result, &cause)
+    ClnThriftRequest request = cln_slice_request(scan->family, parent, rest);
+    request.allows_large_reply = TRUE;
+    return cln_remote_call(scan->connection, request, &result, &cause)
                ? cln_entries_read(&scan->entries, &result, parent, error)
                : fail_at(scan, parent, &cause, error);
 }
@@ -257,12 +257,10 @@ static gboolean read_rows(FamilyScan *scan, ClnValue *result, GError **error)
     guint min_per_row = min_entries_per_row(connection->remote);
     GError *cause = NULL;
     for (guint failures = 0;;) {
-        const ClnThriftRequest request =
+        ClnThriftRequest request =
             request_rows(scan->family, cln_buffer_bytes(&scan->key), scan->rows, scan->per_row);
-        gboolean is_smallest = scan->rows == MIN_PAGE_COUNT && scan->per_row == min_per_row;
-        if (cln_remote_try(connection, request,
-                           is_smallest ? CLN_THRIFT_MAX_REPLY_MB : CLN_REMOTE_REPLY_MB, result,
-                           &cause))
+        request.allows_large_reply = scan->rows == MIN_PAGE_COUNT && scan->per_row == min_per_row;
+        if (cln_remote_try(connection, request, result, &cause))
             return TRUE;
         if (needs_smaller_page(scan, cause) &&
             (shrink(&scan->rows, MIN_PAGE_COUNT) || shrink(&scan->per_row, min_per_row)) &&
@@ -365,7 +363,7 @@ gboolean cln_move_probe(ClnRemote *remote, const ClnMoveFamily *family, gboolean
     ClnItems rows = {.left = 1};
     const ClnThriftRequest request =
         request_rows(family, CLN_EMPTY, 1, min_entries_per_row(remote));
-    if (cln_remote_try(connection, request, CLN_REMOTE_REPLY_MB, &result, &cause))
+    if (cln_remote_try(connection, request, &result, &cause))
         cln_value_list(result, CLN_T_STRUCT, "rows", &rows, &cause);
     *has_rows = rows.left > 0;
     if (!cause || connection->is_too_large || cln_remote_is_transient(cause))

@@ -9,7 +9,7 @@ static gboolean count_versions(ClnRemoteConnection *connection, guint *count, GE
 {
     const ClnThriftRequest request = {CLN_METHOD_DESCRIBE_SCHEMA_VERSIONS};
     ClnValue result;
-    return cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, &result, error) &&
+    return cln_remote_call(connection, request, &result, error) &&
            cln_thrift_count_schema_versions(result, count, error);
 }
 
@@ -22,7 +22,7 @@ static gboolean add_definition(ClnRemoteConnection *connection, ClnThriftRequest
     if (!cln_def_write(def, fields, CLN_DEF_PORTABLE, &encoded, error))
         return FALSE;
     request.encoded = cln_buffer_bytes(&encoded);
-    if (!cln_remote_call(connection, request, CLN_REMOTE_REPLY_MB, NULL, error))
+    if (!cln_remote_call(connection, request, NULL, error))
         return FALSE;
 
     GError *cause = NULL;
@@ -129,14 +129,14 @@ static void rename_columns(ClnRemoteConnection *connection, const ClnMoveFamily 
 }
 
 static gboolean create_family(ClnRemoteConnection *connection, const ClnMoveFamily *family,
-                              gboolean is_missing, GError **error)
+                              GError **error)
 {
     const char *statement = cln_json_get_string(family->def, "cql_table");
     gboolean uses_cql = family->is_table || (statement && connection->remote->is_embedded);
-    if (is_missing && !(uses_cql ? create(connection, "CREATE TABLE", statement, error)
-                                 : add_family(connection, family, error)))
+    if (family->is_missing && !(uses_cql ? create(connection, "CREATE TABLE", statement, error)
+                                         : add_family(connection, family, error)))
         return FALSE;
-    if (is_missing && !uses_cql)
+    if (family->is_missing && !uses_cql)
         rename_columns(connection, family);
     return create_each(connection, "CREATE INDEX", family->def, "cql_indexes", error);
 }
@@ -193,44 +193,44 @@ static void print_family(FILE *out, const ClnMoveFamily *family)
     fputs(columns ? "  </ColumnFamily>\n" : "", out);
 }
 
-/* Prints each of @families inside its <Keyspace>. They must be sorted by keyspace. */
-static void print_xml(const GPtrArray *families, FILE *out)
+/* Prints each family that the target lacks inside its <Keyspace>, and returns their number. */
+static guint print_missing(FILE *out, const ClnMoveSchema *source)
 {
-    const ClnMoveFamily *const *all = (const ClnMoveFamily *const *)families->pdata;
-    for (guint i = 0; i < families->len; i++) {
-        if (!i || all[i]->keyspace_def != all[i - 1]->keyspace_def) {
-            fputs("<Keyspace", out);
-            print_attribute(out, "Name", all[i]->keyspace);
+    const json_t *open_keyspace = NULL;
+    guint count = 0;
+    for (guint i = 0; i < source->families->len; i++) {
+        const ClnMoveFamily *family = source->families->pdata[i];
+        if (!family->is_missing || family->skip_reason)
+            continue;
+        if (family->keyspace_def != open_keyspace) {
+            fputs(open_keyspace ? "</Keyspace>\n<Keyspace" : "<Keyspace", out);
+            print_attribute(out, "Name", family->keyspace);
             fputs(">\n", out);
+            open_keyspace = family->keyspace_def;
         }
-        print_family(out, all[i]);
-        if (i + 1 == families->len || all[i]->keyspace_def != all[i + 1]->keyspace_def)
-            fputs("</Keyspace>\n", out);
+        print_family(out, family);
+        count++;
     }
+    fputs(open_keyspace ? "</Keyspace>\n" : "", out);
+    return count;
 }
 
 /* The whole schema */
 
-static gboolean require_families(const ClnRemote *target, const GPtrArray *wanted,
-                                 const ClnMoveSchema *existing, GError **error)
+static gboolean require_families(const ClnRemote *target, const ClnMoveSchema *source,
+                                 GError **error)
 {
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    for (guint i = 0; i < wanted->len; i++) {
-        ClnMoveFamily *family = wanted->pdata[i];
-        if (!cln_move_schema_family(existing, family->keyspace, family->name))
-            g_ptr_array_add(missing, family);
-    }
-    print_xml(missing, stdout);
+    guint missing = print_missing(stdout, source);
     fflush(stdout);
-    return !missing->len ||
+    return !missing ||
            cln_invalid(error,
                        "%s lacks %u of the families, and the classic API cannot make them; add the "
                        "XML above to its storage-conf.xml",
-                       target->name, missing->len);
+                       target->name, missing);
 }
 
-/* Creates what the target lacks. A family that it refuses is removed from @wanted. */
-static gboolean create_missing(ClnRemote *target, const ClnMoveSchema *source, GPtrArray *wanted,
+/* Creates what the target lacks. A family that it refuses gets a skip_reason. */
+static gboolean create_missing(ClnRemote *target, ClnMoveSchema *source,
                                const ClnMoveSchema *existing, ClnMoveStats *stats, GError **error)
 {
     g_autoptr(ClnRemoteConnection) connection = cln_remote_borrow(target);
@@ -238,17 +238,15 @@ static gboolean create_missing(ClnRemote *target, const ClnMoveSchema *source, G
         if (!create_keyspace(connection, source->keyspaces->pdata[i], existing, error))
             return FALSE;
     }
-    for (guint i = 0; i < wanted->len; i++) {
-        const ClnMoveFamily *family = wanted->pdata[i];
+    for (guint i = 0; i < source->families->len; i++) {
+        ClnMoveFamily *family = source->families->pdata[i];
         g_autoptr(GError) cause = NULL;
-        if (create_family(connection, family,
-                          !cln_move_schema_family(existing, family->keyspace, family->name),
-                          &cause))
+        if (family->skip_reason || create_family(connection, family, &cause))
             continue;
         if (!cln_error_is(cause, CLN_ERROR_INVALID))
             return cln_remote_propagate(&cause, error);
         cln_move_stats_report(stats, "%s: %s", family->full_name, cause->message);
-        g_ptr_array_remove_index(wanted, i--);
+        family->skip_reason = "the target refused its definition";
     }
     return TRUE;
 }
@@ -257,19 +255,15 @@ ClnMoveSchema *cln_move_create_schema(ClnRemote *target, ClnMoveSchema *source,
                                       const ClnMoveSchema *before, ClnMoveStats *stats,
                                       GError **error)
 {
-    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
-    for (guint i = 0; i < source->families->len; i++) {
-        ClnMoveFamily *family = source->families->pdata[i];
-        if (!family->skip_reason)
-            g_ptr_array_add(wanted, family);
-    }
-    if (!(target->is_v19 ? create_missing(target, source, wanted, before, stats, error)
-                         : require_families(target, wanted, before, error)))
+    if (!(target->is_v19 ? create_missing(target, source, before, stats, error)
+                         : require_families(target, source, error)))
         return NULL;
 
     ClnMoveSchema *after = cln_discover_target_schema(target, source, error);
-    for (guint i = 0; after && i < wanted->len; i++) {
-        ClnMoveFamily *family = wanted->pdata[i];
+    for (guint i = 0; after && i < source->families->len; i++) {
+        ClnMoveFamily *family = source->families->pdata[i];
+        if (family->skip_reason)
+            continue;
         const ClnMoveFamily *counterpart =
             cln_move_schema_family(after, family->keyspace, family->name);
         const char *mismatch = counterpart

@@ -167,7 +167,7 @@ static gboolean send_columns(ClnRemoteConnection *connection, const ClnMoveFamil
         return TRUE;
     const ClnThriftRequest request = {CLN_METHOD_BATCH_MUTATE, family->keyspace,
                                       .encoded = cln_mutation_map_finish(map)};
-    return cln_remote_try(connection, request, CLN_REMOTE_REPLY_MB, NULL, error);
+    return cln_remote_try(connection, request, NULL, error);
 }
 
 /* Writes the batch in as few calls as possible. A call that fails is split in half, again and
