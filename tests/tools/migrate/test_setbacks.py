@@ -123,6 +123,22 @@ def test_a_column_that_goes_before_its_age_is_asked_stays_gone(source, target):
     assert set(target.connect19().rows("Standard")) == {b"renewed", b"stays"}
 
 
+def test_a_plain_column_among_counters_is_not_taken_for_one(source, target):
+    class Mixed(Relay):
+        def get_range_slices(self, *arguments):
+            rows = self.db.get_range_slices(*arguments)
+            for row in rows:
+                row.columns = [v19.ttypes.ColumnOrSuperColumn(v19.ttypes.Column(b"n", b"abc", 1))]
+            return rows
+
+    put_rows(source.connect19(), "Counts", {b"k": {b"n": 1}})
+    with Mixed(source.connect19()).serving() as address:
+        for command in ["export"], ["copy", *side("to", target)]:
+            done = run(*command, "--from", address, "--from-api", "19.x", status=1)
+            assert 'Counts["k"]["n"] is in a family of counters, but is not one' in done.stderr
+    assert not target.connect19().rows("Counts")
+
+
 def test_an_old_timestamp_does_not_shorten_a_ttl(source, target):
     written = int(time.time())
     for key, unit in (b"micro", 10**6), (b"milli", 10**3):

@@ -53,7 +53,7 @@ static gboolean take_entries(ColumnLookup *lookup, ClnValue *value, const ClnMov
 {
     gboolean is_counter = lookup->found->family->is_counter;
     lookup->has_unmatched_counter = FALSE;
-    if (!cln_entries_read(&lookup->entries, value, parent, error))
+    if (!cln_entries_read(&lookup->entries, value, lookup->found->family, parent, error))
         return FALSE;
     for (guint i = 0; i < lookup->entries.data->len; i++) {
         const ClnMoveColumn *column = &g_array_index(lookup->entries.data, ClnMoveColumn, i);

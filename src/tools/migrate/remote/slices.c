@@ -17,8 +17,24 @@ static void add_column(ClnEntries *entries, ClnBytes key, ClnBytes super, const 
     g_array_append_val(entries->data, column);
 }
 
-gboolean cln_entries_read(ClnEntries *entries, ClnValue *value, const ClnMoveColumn *parent,
-                          GError **error)
+/* All later steps read a counter's value as 8 bytes. */
+static gboolean check_counters(const ClnEntries *entries, const ClnMoveFamily *family,
+                               GError **error)
+{
+    for (guint i = 0; i < entries->data->len; i++) {
+        const ClnMoveColumn *column = &g_array_index(entries->data, ClnMoveColumn, i);
+        if (column->value.len == sizeof(gint64))
+            continue;
+        g_autofree char *path = cln_move_column_describe(family, column);
+        return cln_fail(
+            error, CLN_ERROR_MALFORMED,
+            "%s is in a family of counters, but is not one; name the family with --exclude", path);
+    }
+    return TRUE;
+}
+
+gboolean cln_entries_read(ClnEntries *entries, ClnValue *value, const ClnMoveFamily *family,
+                          const ClnMoveColumn *parent, GError **error)
 {
     ClnItems items;
     if (!cln_value_list(*value, CLN_T_STRUCT, "a slice", &items, error))
@@ -39,5 +55,5 @@ gboolean cln_entries_read(ClnEntries *entries, ClnValue *value, const ClnMoveCol
         }
     }
     *value = items.at;
-    return TRUE;
+    return !family->is_counter || check_counters(entries, family, error);
 }

@@ -31,7 +31,7 @@ typedef struct {
 void cln_entries_clear(ClnEntries *entries);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnEntries, cln_entries_clear)
 
-/* Replaces @entries by the list at *@value, which is a slice of @parent, and moves *@value past it.
- */
-gboolean cln_entries_read(ClnEntries *entries, ClnValue *value, const ClnMoveColumn *parent,
-                          GError **error);
+/* Replaces @entries by the list at *@value, which is a slice of @parent in @family, and moves
+ * *@value past it. Fails if a family of counters holds a value that is not one. */
+gboolean cln_entries_read(ClnEntries *entries, ClnValue *value, const ClnMoveFamily *family,
+                          const ClnMoveColumn *parent, GError **error);

@@ -155,7 +155,7 @@ static gboolean read_slice(FamilyScan *scan, const ClnMoveColumn *parent, ClnByt
         else if (!cln_remote_back_off(connection->remote, &failures, &cause))
             return fail_at(scan, parent, &cause, error);
     }
-    if (!cln_entries_read(&scan->entries, &result, parent, error))
+    if (!cln_entries_read(&scan->entries, &result, scan->family, parent, error))
         return FALSE;
     if (scan->entries.count == scan->per_slice)
         resize_page(&scan->per_slice, connection->client.reply.len, MAX_ENTRIES_PER_SLICE);
@@ -173,7 +173,7 @@ static gboolean read_rest_of_row(FamilyScan *scan, const ClnMoveColumn *parent, 
     ClnThriftRequest request = cln_slice_request(scan->family, parent, rest);
     request.allows_large_reply = TRUE;
     return cln_remote_call(scan->connection, request, &result, &cause)
-               ? cln_entries_read(&scan->entries, &result, parent, error)
+               ? cln_entries_read(&scan->entries, &result, scan->family, parent, error)
                : fail_at(scan, parent, &cause, error);
 }
 
@@ -295,7 +295,7 @@ static gboolean scan_page(FamilyScan *scan, gboolean *has_ended, GError **error)
         if (cln_bytes_equal(parent.key, cln_buffer_bytes(&scan->key)))
             continue;
         last = parent.key;
-        if (!cln_entries_read(&scan->entries, &slice, &parent, error) ||
+        if (!cln_entries_read(&scan->entries, &slice, scan->family, &parent, error) ||
             !push_entries(scan, FALSE, CLN_ABSENT, error))
             return FALSE;
         if (scan->entries.count >= scan->per_row)
