@@ -2,7 +2,7 @@ libcolonnade_a_SOURCES += \
 	src/query/prepared.c src/query/prepared.h \
 	src/query/rights.c src/query/rights.h \
 	src/query/statement.c src/query/statement.h \
-	src/query/exec/batch.c src/query/exec/batch.h \
+	src/query/exec/conditional.c src/query/exec/conditional.h \
 	src/query/exec/evaluate.c src/query/exec/evaluate.h \
 	src/query/exec/execution.h \
 	src/query/exec/filter.c \

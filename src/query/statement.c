@@ -1,6 +1,7 @@
 #include "query/statement.h"
 
-#include "query/exec/batch.h"
+#include "query/exec/conditional.h"
+#include "query/exec/list.h"
 #include "query/exec/select.h"
 #include "query/plan/select.h"
 #include "query/schema/ddl.h"
@@ -181,6 +182,56 @@ static gboolean use(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **erro
     return TRUE;
 }
 
+static gboolean check_entry(ClnCqlExecution *exec, const ClnCqlBatch *batch,
+                            const ClnCqlModification *mod, GError **error)
+{
+    const ClnFamily *family = mod->table->family, *first = batch->entries->mod->table->family;
+    if (!cln_cql_permit(exec->login, exec->schema, CLN_MAY_WRITE, family->keyspace, family->name,
+                        error) ||
+        (cln_cql_has_if(mod->ast) && !cln_cql_permit(exec->login, exec->schema, CLN_MAY_READ,
+                                                     family->keyspace, family->name, error)))
+        return FALSE;
+    exec->family = mod == batch->entries->mod || exec->family == family ? family : NULL;
+    if (!batch->is_batch)
+        return TRUE;
+    gboolean is_counter = cln_family_is_counter(family);
+    if (is_counter != cln_family_is_counter(first) ||
+        batch->kind == (is_counter ? CLN_BATCH_LOGGED : CLN_BATCH_COUNTER))
+        return cln_invalid(error, "counters go in a COUNTER BATCH, and nothing else does");
+    if (batch->timestamp && (is_counter || mod->timestamp || cln_cql_has_if(mod->ast)))
+        return cln_invalid(error, "a batch with a TIMESTAMP cannot have counters, an IF or another "
+                                  "TIMESTAMP");
+    return TRUE;
+}
+
+/* Checks the user's rights, and builds the execution's write for the front end to commit. A batch
+ * that has to read first, for an IF or to edit a list, is committed here under its row locks. */
+static gboolean run_batch(ClnCqlExecution *exec, const ClnCqlBatch *batch, GError **error)
+{
+    gboolean is_conditional = FALSE;
+    for (guint i = 0; i < batch->count; i++) {
+        if (!check_entry(exec, batch, batch->entries[i].mod, error))
+            return FALSE;
+        is_conditional |= cln_cql_has_if(batch->entries[i].mod->ast);
+    }
+    if (!batch->count)
+        return TRUE;
+    cln_write_init(exec->write, exec->schema);
+    if (is_conditional)
+        return cln_cql_require_blocking(exec, error) &&
+               cln_cql_execute_conditional(exec, batch, error);
+    ClnCqlTimestamp timestamp = {exec->options.has_timestamp
+                                     ? exec->options.timestamp
+                                     : cln_store_timestamp(exec->service->store)};
+    if (!cln_cql_read_timestamp(batch->timestamp, &batch->entries->scope, &timestamp, error))
+        return FALSE;
+    for (guint i = 0; i < batch->count; i++) {
+        if (!cln_cql_add_mutations(&batch->entries[i], timestamp, error))
+            return FALSE;
+    }
+    return !exec->list_edits.count || cln_cql_commit_list_edits(exec, error);
+}
+
 static gboolean execute_modifications(ClnCqlExecution *exec, const ClnCqlPlan *plan,
                                       const ClnCqlScope *scope, GError **error)
 {
@@ -190,7 +241,7 @@ static gboolean execute_modifications(ClnCqlExecution *exec, const ClnCqlPlan *p
                          mods->timestamp};
     for (guint i = 0; i < batch.count; i++)
         batch.entries[i] = (ClnCqlBatchEntry){mods->list.items[i], *scope};
-    return cln_cql_execute_modifications(exec, &batch, error);
+    return run_batch(exec, &batch, error);
 }
 
 gboolean cln_cql_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
@@ -232,6 +283,5 @@ gboolean cln_cql_execute_batch(ClnCqlExecution *exec, const ClnBatchRequest *req
                          error))
             return FALSE;
     }
-    return check_levels(&exec->options, FALSE, error) &&
-           cln_cql_execute_modifications(exec, &batch, error);
+    return check_levels(&exec->options, FALSE, error) && run_batch(exec, &batch, error);
 }

@@ -10,6 +10,16 @@ typedef struct {
     ClnCqlScope scope;
 } ClnCqlBatchEntry;
 
+/* Modifications that are applied together. A single INSERT, UPDATE or DELETE is a batch of one.
+ * Every batch is atomic, whatever its kind. */
+typedef struct {
+    ClnCqlBatchEntry *entries;
+    guint count;
+    gboolean is_batch; /* FALSE for a single statement */
+    ClnBatchKind kind;
+    const ClnCqlExpr *timestamp; /* may be NULL */
+} ClnCqlBatch;
+
 typedef struct {
     gint64 value;
     gboolean is_given; /* by USING TIMESTAMP, and not by the client's or the server's clock */

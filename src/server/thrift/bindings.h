@@ -1,7 +1,8 @@
-/* bindings.h: which code serves each method of an API. protocol/thrift/api.h describes the methods
- * themselves. classic.c and v19.c each have one table.
- * Threads: any. Everything here is constant. */
+/* bindings.h: which code serves each method. protocol/thrift/api.h describes the methods
+ * themselves. Threads: any. Everything here is constant. */
 #pragma once
+
+#include <glib-object.h>
 
 #include "server/thrift/call.h"
 
@@ -19,12 +20,19 @@ typedef struct {
     gboolean ignores_args; /* so a missing argument is no error */
 } ClnMethodBinding;
 
+/* Each file of handlers ends with one of these tables, by ClnMethodId. They serve both APIs. */
+extern const ClnMethodBinding cln_write_methods[], cln_read_methods[], cln_scan_methods[],
+    cln_cql_methods[], cln_connection_methods[];
+
+/* If the server requires logins, this submits the credentials before the handler of login runs. */
+gboolean cln_call_submit_login(ClnCall *call, GError **error);
+
+/* classic.c and v19.c each define one of these, and the methods of its generated processor. */
 typedef struct {
     const ClnThriftApi *api;
-    const char *setting;             /* the name of the setting for its port */
-    const ClnMethodBinding *methods; /* indexed by ClnMethodId */
-    /* Answers a call through the generated processor, which writes the reply's header too. */
-    ClnHandler process_generated;
+    const char *setting;               /* the name of the setting for its port */
+    const ClnMethodBinding *generated; /* by ClnMethodId, for the methods that have no handler */
+    GType (*processor_type)(void), (*handler_type)(void);
 } ClnApiBinding;
 
 extern const ClnApiBinding cln_classic_binding, cln_v19_binding;

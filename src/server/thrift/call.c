@@ -4,36 +4,22 @@
 #include "model/system.h"
 #include "protocol/thrift/structs.h"
 
-static const ClnThriftLevel *find_level(const ClnThriftApi *api, ClnValue value, GError **error)
-{
-    gint32 number = cln_value_i32(value, 0);
-    if (number >= 0 && (guint)number < api->n_levels && api->levels[number].name)
-        return &api->levels[number];
-    g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "there is no consistency level %d", number);
-    return NULL;
-}
-
-gboolean cln_call_read_level(ClnValue value, ClnConsistencyLevel *level, GError **error)
-{
-    const ClnThriftLevel *found = find_level(&cln_thrift_v19, value, error);
-    if (found)
-        *level = found->level;
-    return found != NULL;
-}
-
 gboolean cln_call_set_level(ClnCall *call, ClnArg use, ClnValue value, GError **error)
 {
     if (!value)
         return TRUE;
-    const ClnThriftLevel *found = find_level(call->api, value, error);
-    if (!found)
-        return FALSE;
+    gint32 number = cln_value_i32(value, 0);
+    if (number < 0 || (guint)number >= call->api->n_levels || !call->api->levels[number].name)
+        return cln_invalid(error, "there is no consistency level %d", number);
+    const ClnThriftLevel *found = &call->api->levels[number];
     if (use == CLN_ARG_SERIAL_LEVEL) {
         call->serial_level = found->level;
         return found->uses & CLN_LEVEL_FOR_SERIAL ||
                cln_invalid(error, "the serial consistency level is %s; use SERIAL", found->name);
     }
     call->level = found->level;
+    if (use == CLN_ARG_CQL_LEVEL)
+        return TRUE;
     gboolean reads = use == CLN_ARG_READ_LEVEL;
     return found->uses & (reads ? CLN_LEVEL_FOR_READS : CLN_LEVEL_FOR_WRITES) ||
            cln_invalid(error, "consistency level %s is not for %s; use ONE or QUORUM", found->name,

@@ -29,6 +29,7 @@ struct ClnCall {
     gboolean wants_remaining_ttls;
 
     /* These are set for each attempt at a call. */
+    ClnMethodId method_id;
     const ClnMethod *method;
     ClnRight right; /* what cln_call_family requires: CLN_MAY_READ or CLN_MAY_WRITE */
     guint32 sequence;
@@ -53,11 +54,8 @@ struct ClnCall {
 gboolean cln_call_read_args(ClnCall *call, GError **error);
 
 /* Checks that @value is a consistency level that suits @use, such as CLN_ARG_READ_LEVEL, and makes
- * it the call's. A missing @value leaves the default. */
+ * it the call's. Any level suits CLN_ARG_CQL_LEVEL. A missing @value leaves the default. */
 gboolean cln_call_set_level(ClnCall *call, ClnArg use, ClnValue value, GError **error);
-
-/* Translates a consistency level of the 19.x API, whatever it is used for. */
-gboolean cln_call_read_level(ClnValue value, ClnConsistencyLevel *level, GError **error);
 
 /* Handlers find every keyspace and family through these four, which check the login's rights. */
 const ClnKeyspace *cln_call_find_keyspace(const ClnCall *call, ClnBytes name, GError **error);

@@ -1,10 +1,9 @@
-/* The classic API: its table of bindings, and the methods that describe the server. */
+/* The classic methods that the generated processor serves: those that describe the server. */
 #include <classic_cassandra.h>
 #include <jansson.h>
 
 #include "server/thrift/bindings.h"
 #include "server/thrift/generated.h"
-#include "server/thrift/handlers.h"
 #include "service/topology.h"
 
 static char *token_map(const ClnCall *call)
@@ -76,24 +75,10 @@ static gboolean describe_keyspaces(ClassicCassandraIf *handler, GHashTable **res
     return TRUE;
 }
 
-static gboolean describe_cluster_name(ClassicCassandraIf *handler, char **result,
-                                      GError **error G_GNUC_UNUSED)
+static gboolean describe_text(ClassicCassandraIf *handler, char **result,
+                              GError **error G_GNUC_UNUSED)
 {
-    *result = g_strdup(cln_generated_call(handler)->service->config->cluster_name);
-    return TRUE;
-}
-
-static gboolean describe_version(ClassicCassandraIf *handler G_GNUC_UNUSED, char **result,
-                                 GError **error G_GNUC_UNUSED)
-{
-    *result = g_strdup(CLASSIC_VERSION);
-    return TRUE;
-}
-
-static gboolean describe_partitioner(ClassicCassandraIf *handler, char **result,
-                                     GError **error G_GNUC_UNUSED)
-{
-    *result = g_strdup(cln_generated_call(handler)->schema->partitioner->class_name);
+    *result = g_strdup(cln_generated_text(handler, CLASSIC_VERSION));
     return TRUE;
 }
 
@@ -152,8 +137,8 @@ static gboolean describe_keyspace(ClassicCassandraIf *handler, GHashTable **resu
     return keyspace != NULL;
 }
 
-/* The handler object for the generated processor. It implements only the methods that have no
- * handler in the table below, because the processor is given no others. */
+/* The handler object for the generated processor. It implements only the methods in the table
+ * below, because the processor is given no others. */
 
 typedef ClassicCassandraHandler ClnClassicHandler;
 typedef ClassicCassandraHandlerClass ClnClassicHandlerClass;
@@ -166,10 +151,9 @@ static void cln_classic_handler_class_init(ClnClassicHandlerClass *class)
     class->get_string_property = get_string_property;
     class->get_string_list_property = get_string_list_property;
     class->describe_keyspaces = describe_keyspaces;
-    class->describe_cluster_name = describe_cluster_name;
-    class->describe_version = describe_version;
+    class->describe_cluster_name = class->describe_version = describe_text;
+    class->describe_partitioner = describe_text;
     class->describe_ring = describe_ring;
-    class->describe_partitioner = describe_partitioner;
     class->describe_keyspace = describe_keyspace;
 }
 
@@ -177,33 +161,8 @@ static void cln_classic_handler_init(ClnClassicHandler *handler G_GNUC_UNUSED)
 {
 }
 
-static gboolean process_generated(ClnCall *call, GError **error)
-{
-    return cln_generated_process(call, CLASSIC_TYPE_CASSANDRA_PROCESSOR,
-                                 cln_classic_handler_get_type(), error);
-}
-
 static const ClnMethodBinding methods[CLN_METHODS] = {
-    [CLN_METHOD_BATCH_MUTATE] = {CLN_RUN_WRITE, cln_rpc_batch_mutate},
-    [CLN_METHOD_BATCH_INSERT] = {CLN_RUN_WRITE, cln_rpc_batch_insert},
-    [CLN_METHOD_INSERT] = {CLN_RUN_WRITE, cln_rpc_insert_value},
-    [CLN_METHOD_REMOVE] = {CLN_RUN_WRITE, cln_rpc_remove},
-
-    [CLN_METHOD_GET_SLICE] = {CLN_RUN_NONBLOCKING, cln_rpc_get_slice},
-    [CLN_METHOD_GET] = {CLN_RUN_NONBLOCKING, cln_rpc_get},
-    [CLN_METHOD_GET_COUNT] = {CLN_RUN_NONBLOCKING, cln_rpc_get_count},
-    [CLN_METHOD_MULTIGET_SLICE] = {CLN_RUN_NONBLOCKING, cln_rpc_get_slice},
-    [CLN_METHOD_MULTIGET] = {CLN_RUN_NONBLOCKING, cln_rpc_get},
-
-    [CLN_METHOD_GET_RANGE_SLICES] = {CLN_RUN_BLOCKING, cln_rpc_get_range_slices},
-    [CLN_METHOD_GET_RANGE_SLICE] = {CLN_RUN_BLOCKING, cln_rpc_get_range_slices},
-    [CLN_METHOD_GET_KEY_RANGE] = {CLN_RUN_BLOCKING, cln_rpc_get_key_range},
-    [CLN_METHOD_DESCRIBE_SPLITS] = {CLN_RUN_BLOCKING, cln_rpc_describe_splits},
-
-    [CLN_METHOD_LOGIN] = {CLN_RUN_LOGIN, cln_rpc_login},
-
-    /* Clients call these while they connect, before they log in. That includes listing keyspaces.
-     */
+    /* Clients call these, and even list keyspaces, before they log in. */
     [CLN_METHOD_GET_STRING_PROPERTY] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
     [CLN_METHOD_GET_STRING_LIST_PROPERTY] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
     [CLN_METHOD_DESCRIBE_KEYSPACES] = {CLN_RUN_NONBLOCKING, .is_public = TRUE},
@@ -216,4 +175,5 @@ static const ClnMethodBinding methods[CLN_METHODS] = {
 };
 
 const ClnApiBinding cln_classic_binding = {&cln_thrift_classic, "ThriftPort", methods,
-                                           process_generated};
+                                           classic_cassandra_processor_get_type,
+                                           cln_classic_handler_get_type};

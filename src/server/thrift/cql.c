@@ -1,16 +1,22 @@
 /* The CQL3 methods of the 19.x API. The statements are executed by src/query, or are relayed to the
- * cluster if the data is in one. Either way, cql-result.c encodes the result. */
+ * cluster if the data is in one. Either way, the result sink here encodes the CqlResult.
+ *
+ * Values are encoded as in the native protocol, with one exception: the count and the lengths in a
+ * collection have 2 bytes and not 4, as in Cassandra 2.1. */
 #include <zlib.h>
 
 #include "base/error.h"
+#include "model/elements.h"
 #include "query/statement.h"
-#include "server/thrift/cql-result.h"
-#include "server/thrift/handlers.h"
+#include "server/thrift/bindings.h"
 #include "server/thrift/relay.h"
 
 enum {
-    GZIP = 1,
+    GZIP = 1, /* the IDL's Compression */
     NONE = 2,
+    ROWS = 1, /* the IDL's CqlResultType */
+    VOID = 2,
+    MAX_FIELD_OVERHEAD = 32,
 };
 
 /* What executes statements. */
@@ -24,13 +30,125 @@ static const Engine local_engine = {cln_cql_plan, cln_cql_plan, cln_cql_execute}
 static const Engine relay_engine = {cln_relay_plan, cln_relay_prepare, cln_relay_execute};
 
 typedef struct {
+    ClnCqlResultSink sink;
     ClnCall *call;
     const Engine *engine;
     ClnCqlExecution exec;
-    ClnCqlThriftSink result;
     ClnCqlPlan *plan;
     ClnBuffer inflated; /* the text, if it came compressed */
+
+    /* The result so far. */
+    gsize start, count_at; /* offsets in the call's output */
+    ClnColumnSpecs columns;
+    guint n_rows;
 } Statement;
+
+/* The result sink */
+
+static gboolean write_value(const ClnColumnSpec *spec, ClnBytes value, ClnBuffer *out,
+                            GError **error)
+{
+    cln_wire_field(out, CLN_T_STRING, 2);
+    if (!cln_type_is_collection(spec->type) || !value.len) {
+        cln_wire_bytes(out, value);
+        return TRUE;
+    }
+    ClnElementReader reader = cln_elements_of(spec->type, value);
+    guint64 largest = reader.most / spec->type->count;
+    cln_wire_bytes(out, CLN_EMPTY);
+    gsize start = out->len;
+    cln_native_short(out, (guint)largest);
+    for (ClnElement element; cln_elements_next(&reader, &element);
+         largest = MAX(largest, element.value.len))
+        cln_native_string(out, element.value);
+    cln_wire_set_count(out, start - 4, out->len - start);
+    return largest <= G_MAXUINT16 ||
+           cln_invalid(error,
+                       "over Thrift, a collection has at most 65,535 elements of as many bytes, "
+                       "and %s has more; use the native protocol",
+                       CLN_QUOTE_TEXT(spec->name));
+}
+
+static void begin_result(ClnBuffer *out, guint kind)
+{
+    cln_wire_field(out, CLN_T_STRUCT, 0);
+    cln_wire_number_field(out, 1, CLN_T_I32, kind);
+}
+
+static gboolean begin_rows(ClnCqlResultSink *sink, ClnColumnSpecs columns,
+                           GError **error G_GNUC_UNUSED)
+{
+    Statement *statement = (Statement *)sink;
+    ClnBuffer *out = statement->call->out;
+    statement->call->family = statement->exec.family; /* named in an error about the reply's size */
+    statement->columns = columns;
+    begin_result(out, ROWS);
+    cln_wire_field(out, CLN_T_LIST, 2);
+    statement->count_at = cln_wire_list(out, CLN_T_STRUCT, 0);
+    return TRUE;
+}
+
+/* A CqlRow is an empty key, and a Column with a name and a value for each column. */
+static gboolean write_row(ClnCqlResultSink *sink, const ClnBytes *values, GError **error)
+{
+    Statement *statement = (Statement *)sink;
+    ClnBuffer *out = statement->call->out;
+    cln_wire_bytes_field(out, 1, CLN_EMPTY);
+    cln_wire_field(out, CLN_T_LIST, 2);
+    cln_wire_list(out, CLN_T_STRUCT, statement->columns.count);
+    for (guint i = 0; i < statement->columns.count; i++) {
+        const ClnColumnSpec *spec = &statement->columns.specs[i];
+        ClnBytes name = cln_bytes_of(spec->name);
+        if (!cln_call_make_room(statement->call, statement->start,
+                                name.len + values[i].len + MAX_FIELD_OVERHEAD, error))
+            return FALSE;
+        cln_wire_bytes_field(out, 1, name);
+        if (values[i].data && !write_value(spec, values[i], out, error))
+            return FALSE;
+        cln_wire_stop(out);
+    }
+    cln_wire_stop(out);
+    statement->n_rows++;
+    return TRUE;
+}
+
+/* A CqlMetadata maps each column to the type of its name, and then to the type of its value. */
+static void write_metadata(const ClnColumnSpecs *columns, ClnBuffer *out)
+{
+    cln_wire_field(out, CLN_T_STRUCT, 4);
+    for (guint16 id = 1; id <= 2; id++) {
+        cln_wire_field(out, CLN_T_MAP, id);
+        gsize count_at = cln_wire_map(out, CLN_T_STRING);
+        cln_wire_set_count(out, count_at, columns->count);
+        for (const ClnColumnSpec *spec = columns->specs; spec < columns->specs + columns->count;
+             spec++) {
+            cln_wire_bytes(out, cln_bytes_of(spec->name));
+            cln_wire_bytes(out, cln_bytes_of(id == 1 ? "UTF8Type" : spec->type->class_name));
+        }
+    }
+    cln_wire_text_field(out, 3, "UTF8Type");
+    cln_wire_text_field(out, 4, "UTF8Type");
+    cln_wire_stop(out);
+}
+
+/* Thrift has no paging, so there is never a paging state. */
+static void end_rows(ClnCqlResultSink *sink, ClnBytes paging_state G_GNUC_UNUSED)
+{
+    Statement *statement = (Statement *)sink;
+    ClnBuffer *out = statement->call->out;
+    cln_wire_set_count(out, statement->count_at, statement->n_rows);
+    write_metadata(&statement->columns, out);
+    cln_wire_stop(out);
+}
+
+static void use_keyspace(ClnCqlResultSink *sink, const char *keyspace)
+{
+    ClnCall *call = ((Statement *)sink)->call;
+    g_free(call->keyspace);
+    call->keyspace = g_strdup(keyspace);
+}
+
+/* The statement */
 
 static void statement_clear(Statement *statement)
 {
@@ -43,12 +161,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Statement, statement_clear)
 
 static void statement_init(Statement *statement, ClnCall *call)
 {
-    statement->call = call;
+    *statement =
+        (Statement){{begin_rows, write_row, end_rows, use_keyspace}, call, .start = call->out->len};
     statement->engine = call->service->upstream ? &relay_engine : &local_engine;
-    statement->exec =
-        (ClnCqlExecution){call->service,           &call->login,       call->schema, call->mode,
-                          &statement->result.sink, &call->commit.write};
-    cln_cql_thrift_sink_init(&statement->result, call, &statement->exec);
+    statement->exec = (ClnCqlExecution){call->service, &call->login,     call->schema,
+                                        call->mode,    &statement->sink, &call->commit.write};
 }
 
 /* Thrift has one exception, InvalidRequestException, for all of the native protocol's client
@@ -110,8 +227,9 @@ static gboolean execute(Statement *statement, GError **error)
     ClnWrite *write = &call->commit.write;
     ClnCqlKind kind = statement->plan->ast->kind;
     if ((kind != CLN_CQL_SELECT && kind != CLN_CQL_USE && !cln_cql_require_blocking(exec, error)) ||
-        !cln_call_read_level(call->args[CLN_ARG_CQL_LEVEL], &exec->options.level, error))
+        !cln_call_set_level(call, CLN_ARG_CQL_LEVEL, call->args[CLN_ARG_CQL_LEVEL], error))
         return FALSE;
+    exec->options.level = call->level;
     gboolean is_done = statement->engine->execute(exec, statement->plan, error);
     /* The family belongs to the call's schema, and so outlasts the plan. */
     call->family = exec->family;
@@ -123,11 +241,14 @@ static gboolean execute(Statement *statement, GError **error)
         g_propagate_error(error, g_steal_pointer(&write->error));
         return FALSE;
     }
-    cln_cql_thrift_sink_finish(&statement->result);
+    if (call->out->len == statement->start) {
+        begin_result(call->out, VOID);
+        cln_wire_stop(call->out);
+    }
     return TRUE;
 }
 
-gboolean cln_rpc_execute_cql(ClnCall *call, GError **error)
+static gboolean execute_cql(ClnCall *call, GError **error)
 {
     g_auto(Statement) statement = {0};
     statement_init(&statement, call);
@@ -145,7 +266,7 @@ static void write_marker_list(ClnBuffer *out, guint16 id, const ClnColumnSpecs *
         cln_wire_bytes(out, cln_bytes_of(of_types ? spec->type->class_name : spec->name));
 }
 
-gboolean cln_rpc_prepare_cql(ClnCall *call, GError **error)
+static gboolean prepare_cql(ClnCall *call, GError **error)
 {
     g_auto(Statement) statement = {0};
     ClnBytes text;
@@ -167,6 +288,26 @@ gboolean cln_rpc_prepare_cql(ClnCall *call, GError **error)
     return TRUE;
 }
 
+/* Converts the *@value that a client has bound to @marker to the native protocol's encoding. */
+static gboolean read_value(const ClnColumnSpec *marker, ClnArena *arena, ClnBytes *value,
+                           GError **error)
+{
+    if (!cln_type_is_collection(marker->type) || !value->len)
+        return TRUE;
+    g_auto(ClnBuffer) native = {0};
+    ClnUnpacker in = {*value};
+    guint count = cln_native_take_short(&in);
+    cln_native_int(&native, count);
+    for (guint left = count * marker->type->count; left && !in.overrun; left--)
+        cln_elements_append(&native, cln_native_take_string(&in));
+    *value = cln_arena_copy(arena, cln_buffer_bytes(&native));
+    return (!in.overrun && !in.rest.len) ||
+           cln_invalid(error,
+                       "the value for %s failed validation: over Thrift, a collection's count and "
+                       "lengths have 2 bytes",
+                       CLN_QUOTE_TEXT(marker->name));
+}
+
 static gboolean bind_values(Statement *statement, GError **error)
 {
     const ClnColumnSpecs *markers = &statement->plan->metadata.markers;
@@ -179,13 +320,13 @@ static gboolean bind_values(Statement *statement, GError **error)
     *bound = (ClnBoundValues){cln_arena_new(arena, ClnBytes, markers->count), NULL, items.left};
     for (guint i = 0; i < markers->count && bound->count == markers->count; i++) {
         bound->values[i] = cln_items_take_bytes(&items);
-        if (!cln_rpc_read_cql_value(&markers->specs[i], arena, &bound->values[i], error))
+        if (!read_value(&markers->specs[i], arena, &bound->values[i], error))
             return FALSE;
     }
     return TRUE;
 }
 
-gboolean cln_rpc_execute_prepared_cql(ClnCall *call, GError **error)
+static gboolean execute_prepared_cql(ClnCall *call, GError **error)
 {
     g_auto(Statement) statement = {0};
     statement_init(&statement, call);
@@ -196,7 +337,7 @@ gboolean cln_rpc_execute_prepared_cql(ClnCall *call, GError **error)
 
 /* CQL2 */
 
-gboolean cln_rpc_set_cql_version(ClnCall *call, GError **error)
+static gboolean set_cql_version(ClnCall *call, GError **error)
 {
     ClnBytes version = cln_value_bytes(call->args[CLN_ARG_VERSION]);
     return cln_bytes_has_prefix(version, cln_bytes_of("3")) ||
@@ -204,9 +345,20 @@ gboolean cln_rpc_set_cql_version(ClnCall *call, GError **error)
                        CLN_QUOTE(version));
 }
 
-gboolean cln_rpc_refuse_cql2(ClnCall *call, GError **error)
+static gboolean refuse_cql2(ClnCall *call, GError **error)
 {
     return cln_invalid(
         error, "%s is for CQL2, which is not supported; use the methods with cql3 in their names",
         call->method->name);
 }
+
+const ClnMethodBinding cln_cql_methods[CLN_METHODS] = {
+    [CLN_METHOD_EXECUTE_CQL3_QUERY] = {CLN_RUN_NONBLOCKING, execute_cql},
+    [CLN_METHOD_PREPARE_CQL3_QUERY] = {CLN_RUN_NONBLOCKING, prepare_cql},
+    [CLN_METHOD_EXECUTE_PREPARED_CQL3_QUERY] = {CLN_RUN_NONBLOCKING, execute_prepared_cql},
+    [CLN_METHOD_SET_CQL_VERSION] = {CLN_RUN_NONBLOCKING, set_cql_version},
+    [CLN_METHOD_EXECUTE_CQL_QUERY] = {CLN_RUN_NONBLOCKING, refuse_cql2, .ignores_args = TRUE},
+    [CLN_METHOD_PREPARE_CQL_QUERY] = {CLN_RUN_NONBLOCKING, refuse_cql2, .ignores_args = TRUE},
+    [CLN_METHOD_EXECUTE_PREPARED_CQL_QUERY] = {CLN_RUN_NONBLOCKING, refuse_cql2,
+                                               .ignores_args = TRUE},
+};

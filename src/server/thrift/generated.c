@@ -163,26 +163,16 @@ static void cln_guarded_protocol_init(ClnGuardedProtocol *protocol G_GNUC_UNUSED
 {
 }
 
-typedef struct {
-    ClnBufferTransport *transport;
-    ThriftProtocol *protocol;
-} Channel;
-
-static Channel channel_open(ClnBytes in, ClnBuffer *out)
+/* Returns a ThriftProtocol, which holds the only reference to its transport. */
+static gpointer open_protocol(ClnBytes in, ClnBuffer *out)
 {
     ClnBufferTransport *transport = g_object_new(cln_buffer_transport_get_type(), NULL);
     transport->in = in;
     transport->out = out;
-    return (Channel){transport,
-                     g_object_new(cln_guarded_protocol_get_type(), "transport", transport, NULL)};
+    gpointer protocol = g_object_new(cln_guarded_protocol_get_type(), "transport", transport, NULL);
+    g_object_unref(transport);
+    return protocol;
 }
-
-static void channel_close(Channel *channel)
-{
-    g_object_unref(channel->protocol);
-    g_object_unref(channel->transport);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Channel, channel_close)
 
 /* Calls */
 
@@ -203,11 +193,12 @@ gboolean cln_generated_process(ClnCall *call, GType processor_type, GType handle
     g_autoptr(GObject) handler = g_object_new(handler_type, NULL);
     g_object_set_data(handler, CALL_KEY, call);
     g_autoptr(GObject) processor = g_object_new(processor_type, "handler", handler, NULL);
-    g_auto(Channel) channel = channel_open(call->body, call->out);
+    g_autoptr(GObject) protocol = open_protocol(call->body, call->out);
     g_autoptr(GError) cause = NULL;
     if (THRIFT_DISPATCH_PROCESSOR_GET_CLASS(processor)->dispatch_call(
-            THRIFT_DISPATCH_PROCESSOR(processor), channel.protocol, channel.protocol,
-            g_strdup(call->method->name), (gint32)call->sequence, &cause))
+            THRIFT_DISPATCH_PROCESSOR(processor), THRIFT_PROTOCOL(protocol),
+            THRIFT_PROTOCOL(protocol), g_strdup(call->method->name), (gint32)call->sequence,
+            &cause))
         return TRUE;
     return cln_fail(error, CLN_ERROR_MALFORMED, "the arguments of %s cannot be read: %s",
                     call->method->name, cause ? cause->message : "a field is of no known type");
@@ -216,6 +207,21 @@ gboolean cln_generated_process(ClnCall *call, GType processor_type, GType handle
 ClnCall *cln_generated_call(gpointer handler)
 {
     return g_object_get_data(handler, CALL_KEY);
+}
+
+const char *cln_generated_text(gpointer handler, const char *version)
+{
+    const ClnCall *call = cln_generated_call(handler);
+    switch (call->method_id) {
+    case CLN_METHOD_DESCRIBE_CLUSTER_NAME:
+        return call->service->config->cluster_name;
+    case CLN_METHOD_DESCRIBE_PARTITIONER:
+        return call->schema->partitioner->class_name;
+    case CLN_METHOD_DESCRIBE_SNITCH: /* one data center and one rack, as describe_ring reports */
+        return "org.apache.cassandra.locator.SimpleSnitch";
+    default:
+        return version;
+    }
 }
 
 gboolean cln_generated_refuse(gpointer handler, GType type, gpointer slot, GError *cause,
@@ -243,24 +249,17 @@ gboolean cln_generated_refuse_undeclared(gpointer handler, GError *cause, GError
     return FALSE;
 }
 
-void cln_generated_set_text(char **member, const char *text)
-{
-    char *copy = g_strdup(text);
-    g_free(*member);
-    *member = copy;
-}
-
 GBytes *cln_generated_save(gpointer object)
 {
     ClnBuffer out = {0};
-    g_auto(Channel) channel = channel_open(CLN_EMPTY, &out);
-    thrift_struct_write(object, channel.protocol, NULL);
+    g_autoptr(GObject) protocol = open_protocol(CLN_EMPTY, &out);
+    thrift_struct_write(object, THRIFT_PROTOCOL(protocol), NULL);
     return g_bytes_new_take(out.data, out.len);
 }
 
 gboolean cln_generated_load(gpointer object, GBytes *bytes, GError **error)
 {
-    g_auto(Channel) channel =
-        channel_open(cln_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)), NULL);
-    return thrift_struct_read(object, channel.protocol, error) >= 0;
+    g_autoptr(GObject) protocol =
+        open_protocol(cln_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)), NULL);
+    return thrift_struct_read(object, THRIFT_PROTOCOL(protocol), error) >= 0;
 }

@@ -8,11 +8,16 @@
 
 #include "server/thrift/call.h"
 
-/* Answers @call with a new @processor, which calls the methods of a new @handler. */
+/* Answers @call with a new @processor, which calls the methods of a new @handler. Generated code
+ * writes the header of the reply too. */
 gboolean cln_generated_process(ClnCall *call, GType processor, GType handler, GError **error);
 
 /* The call that @handler is answering. */
 ClnCall *cln_generated_call(gpointer handler);
+
+/* The answer to describe_cluster_name, describe_partitioner, describe_snitch or describe_version,
+ * whichever @handler is serving. @version is that of its API. */
+const char *cln_generated_text(gpointer handler, const char *version);
 
 /* Sets *@slot to a new exception of @type, with @cause's message as its "why", frees @cause and
  * returns FALSE. If @cause is not CLN_ERROR_INVALID, this sets @error instead, and the client gets
@@ -22,9 +27,6 @@ gboolean cln_generated_refuse(gpointer handler, GType type, gpointer slot, GErro
 
 /* Refuses a call whose method declares no InvalidRequestException, with a TApplicationException. */
 gboolean cln_generated_refuse_undeclared(gpointer handler, GError *cause, GError **error);
-
-/* Replaces a string member of a generated struct. */
-void cln_generated_set_text(char **member, const char *text);
 
 /* These serialize a generated struct in the binary protocol, and read it back. */
 GBytes *cln_generated_save(gpointer object);

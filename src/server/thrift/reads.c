@@ -1,7 +1,7 @@
 /* The handlers that read rows by key. */
 #include "base/error.h"
 #include "server/thrift/args.h"
-#include "server/thrift/handlers.h"
+#include "server/thrift/bindings.h"
 #include "server/thrift/result.h"
 
 static gboolean read_keys(ClnCall *call, ClnSlice *slice, const ClnBytes *keys, gsize count,
@@ -57,7 +57,7 @@ static gboolean read_slice(ClnCall *call, ClnSlice *slice, ClnEntriesShape shape
                : read_row(call, slice, cln_value_bytes(call->args[CLN_ARG_KEY]), shape, error);
 }
 
-gboolean cln_rpc_get(ClnCall *call, GError **error)
+static gboolean get(ClnCall *call, GError **error)
 {
     ClnParent parent;
     ClnBytes name;
@@ -86,12 +86,12 @@ static gboolean read_by_predicate(ClnCall *call, ClnEntriesShape shape, GError *
            read_slice(call, &slice, shape, error);
 }
 
-gboolean cln_rpc_get_slice(ClnCall *call, GError **error)
+static gboolean get_slice(ClnCall *call, GError **error)
 {
     return read_by_predicate(call, CLN_ENTRIES_LIST, error);
 }
 
-gboolean cln_rpc_get_count(ClnCall *call, GError **error)
+static gboolean get_count(ClnCall *call, GError **error)
 {
     return read_by_predicate(call, CLN_ENTRIES_COUNT, error);
 }
@@ -115,7 +115,7 @@ enum {
     DEFAULT_MULTI_SLICE_COUNT = 1000,
 };
 
-gboolean cln_rpc_get_multi_slice(ClnCall *call, GError **error)
+static gboolean get_multi_slice(ClnCall *call, GError **error)
 {
     ClnStruct request;
     if (!cln_value_struct(&call->args[CLN_ARG_REQUEST], &multi_slice_spec, &request, error))
@@ -140,3 +140,14 @@ gboolean cln_rpc_get_multi_slice(ClnCall *call, GError **error)
     }
     return read_row(call, &slice, cln_value_bytes(request.field[1]), CLN_ENTRIES_LIST, error);
 }
+
+/* The multiget methods take a list of keys, and return a map from key to result. */
+const ClnMethodBinding cln_read_methods[CLN_METHODS] = {
+    [CLN_METHOD_GET_SLICE] = {CLN_RUN_NONBLOCKING, get_slice},
+    [CLN_METHOD_GET] = {CLN_RUN_NONBLOCKING, get},
+    [CLN_METHOD_GET_COUNT] = {CLN_RUN_NONBLOCKING, get_count},
+    [CLN_METHOD_GET_MULTI_SLICE] = {CLN_RUN_NONBLOCKING, get_multi_slice},
+    [CLN_METHOD_MULTIGET_SLICE] = {CLN_RUN_NONBLOCKING, get_slice},
+    [CLN_METHOD_MULTIGET] = {CLN_RUN_NONBLOCKING, get},
+    [CLN_METHOD_MULTIGET_COUNT] = {CLN_RUN_NONBLOCKING, get_count},
+};

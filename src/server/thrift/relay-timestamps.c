@@ -38,23 +38,22 @@ void cln_timestamp_check_free(ClnTimestampCheck *check)
     g_free(check);
 }
 
-/* Returns the exchange that holds the *@rows, or NULL. The query is routed to the same replicas as
- * the statement. */
+/* Returns the request group that holds the *@rows, or NULL. The query is routed to the same
+ * replicas as the statement. */
 static ClnRequestGroup *select_rows(const ClnTimestampCheck *check, const char *text,
                                     ClnBoundValues bound, ClnQueryOptions options, ClnRows *rows,
                                     GError **error)
 {
     g_autoptr(ClnStatement) statement = cln_statement_new(cln_bytes_of(text), NULL);
-    g_autoptr(ClnRequestGroup) exchange = cln_request_group_new(check->driver);
-    cln_request_group_add(exchange,
+    g_autoptr(ClnRequestGroup) group = cln_request_group_new(check->driver);
+    cln_request_group_add(group,
                           &(ClnRequest){CLN_SEND_QUERY, &(ClnBoundStatement){statement, bound}, 1,
                                         .options = options, .keyspace = check->request->keyspace,
                                         .key = check->request->key, .is_idempotent = TRUE});
-    cln_request_group_run(exchange);
+    cln_request_group_run(group);
     ClnBytes result;
-    return cln_request_group_result(exchange, 0, &result, error) &&
-                   cln_rows_open(rows, result, error)
-               ? g_steal_pointer(&exchange)
+    return cln_request_group_result(group, 0, &result, error) && cln_rows_open(rows, result, error)
+               ? g_steal_pointer(&group)
                : NULL;
 }
 
@@ -62,10 +61,10 @@ static gboolean run_probe(ClnTimestampCheck *check, const ClnProbe *probe, Probe
                           GError **error)
 {
     ClnRows rows;
-    g_autoptr(ClnRequestGroup) exchange =
+    g_autoptr(ClnRequestGroup) group =
         select_rows(check, probe->text, probe->bound,
                     (ClnQueryOptions){CLN_LEVEL_SERIAL, .page_size = MAX_ROWS}, &rows, error);
-    if (!exchange)
+    if (!group)
         return FALSE;
     if (rows.columns != 1 + probe->count)
         return cln_fail(error, CLN_ERROR_SYSTEM,
@@ -131,10 +130,10 @@ ClnTimestampCheck *cln_timestamp_check_begin(ClnDriver *driver, const ClnCqlPlan
         return g_steal_pointer(&check);
     ClnBytes names[] = {cln_bytes_of(keyspace), cln_bytes_of(first->name)};
     ClnRows table;
-    g_autoptr(ClnRequestGroup) exchange =
+    g_autoptr(ClnRequestGroup) group =
         select_rows(check, CLN_PROBE_TABLE_QUERY, (ClnBoundValues){names, NULL, 2},
                     (ClnQueryOptions){CLN_LEVEL_ONE}, &table, error);
-    if (!exchange)
+    if (!group)
         return NULL; /* NOLINT(clang-analyzer-unix.Malloc): it does not follow g_autoptr */
     for (guint i = 0; i < (is_batch ? plan->ast->members.count : 1); i++) {
         const ClnCqlAst *ast = is_batch ? plan->ast->members.items[i] : first;

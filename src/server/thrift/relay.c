@@ -120,14 +120,14 @@ ClnCqlPlan *cln_relay_plan(const ClnCqlExecution *exec, ClnBytes text, const cha
     return g_steal_pointer(&plan);
 }
 
-/* Returns the exchange that holds the *@result, or NULL. */
+/* Returns the request group that holds the *@result, or NULL. */
 static ClnRequestGroup *send_request(const ClnCqlExecution *exec, const ClnRequest *request,
                                      ClnBytes *result, GError **error)
 {
-    g_autoptr(ClnRequestGroup) exchange = cln_request_group_new(exec->service->upstream);
-    cln_request_group_add(exchange, request);
-    cln_request_group_run(exchange);
-    return cln_request_group_result(exchange, 0, result, error) ? g_steal_pointer(&exchange) : NULL;
+    g_autoptr(ClnRequestGroup) group = cln_request_group_new(exec->service->upstream);
+    cln_request_group_add(group, request);
+    cln_request_group_run(group);
+    return cln_request_group_result(group, 0, result, error) ? g_steal_pointer(&group) : NULL;
 }
 
 static gboolean prepare(const ClnCqlExecution *exec, ClnCqlPlan *plan, GError **error)
@@ -136,8 +136,8 @@ static gboolean prepare(const ClnCqlExecution *exec, ClnCqlPlan *plan, GError **
     ClnRequest request = {CLN_SEND_PREPARE, &(ClnBoundStatement){relayed->statement}, 1,
                           .is_idempotent = TRUE};
     ClnUnpacker in = {0};
-    g_autoptr(ClnRequestGroup) exchange = send_request(exec, &request, &in.rest, error);
-    if (!exchange)
+    g_autoptr(ClnRequestGroup) group = send_request(exec, &request, &in.rest, error);
+    if (!group)
         return FALSE;
     gboolean is_prepared = cln_native_take_int(&in) == CLN_RESULT_PREPARED;
     plan->metadata = cln_response_take_prepared(&in, CLN_NATIVE_MAX_VERSION, &plan->arena);
@@ -260,13 +260,13 @@ static gboolean read_pages(ClnCqlExecution *exec, ClnRequest *request, GError **
     for (gboolean has_more = TRUE; has_more;) {
         ClnBytes page, next;
         GError *cause = NULL;
-        g_autoptr(ClnRequestGroup) exchange = send_request(exec, request, &page, &cause);
+        g_autoptr(ClnRequestGroup) group = send_request(exec, request, &page, &cause);
         if (cannot_page(cause) && request->options.page_size && !state.len) {
             g_error_free(cause);
             request->options.page_size = 0;
             continue;
         }
-        if (!exchange) {
+        if (!group) {
             g_propagate_error(error, cause);
             return FALSE;
         }
@@ -286,10 +286,9 @@ static gboolean write_conditionally(ClnCqlExecution *exec, const ClnCqlPlan *pla
     g_autoptr(ClnTimestampCheck) check =
         cln_timestamp_check_begin(exec->service->upstream, plan, request, error);
     ClnBytes result;
-    g_autoptr(ClnRequestGroup) exchange =
-        check ? send_request(exec, request, &result, error) : NULL;
+    g_autoptr(ClnRequestGroup) group = check ? send_request(exec, request, &result, error) : NULL;
     Decoder decoder = {exec};
-    if (!exchange || !cln_timestamp_check_end(check, result, error) ||
+    if (!group || !cln_timestamp_check_end(check, result, error) ||
         !decode_page(&decoder, result, &(ClnBytes){0}, error))
         return FALSE;
     decoder_finish(&decoder);

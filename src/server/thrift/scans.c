@@ -1,7 +1,7 @@
 /* The handlers that scan a range of rows, in token order. */
 #include "protocol/thrift/structs.h"
 #include "server/thrift/args.h"
-#include "server/thrift/handlers.h"
+#include "server/thrift/bindings.h"
 #include "server/thrift/result.h"
 #include "service/splits.h"
 
@@ -85,14 +85,14 @@ static gboolean run_scan(ClnCall *call, ClnScan *scan, ClnRowsShape shape, gint6
            cln_result_end(&result, error);
 }
 
-gboolean cln_rpc_get_range_slices(ClnCall *call, GError **error)
+static gboolean get_range_slices(ClnCall *call, GError **error)
 {
     g_auto(ClnScan) scan = {0};
     return init_scan(call, &scan, error) && read_range(call, &scan, error) &&
            run_scan(call, &scan, CLN_ROWS_KEY_SLICES, G_MAXINT64, error);
 }
 
-gboolean cln_rpc_get_key_range(ClnCall *call, GError **error)
+static gboolean get_key_range(ClnCall *call, GError **error)
 {
     g_auto(ClnScan) scan = {0};
     if (!init_scan(call, &scan, error) || !read_range(call, &scan, error))
@@ -102,7 +102,7 @@ gboolean cln_rpc_get_key_range(ClnCall *call, GError **error)
 }
 
 /* In this method, the KeyRange's count limits the columns of all rows together, not the rows. */
-gboolean cln_rpc_get_paged_slice(ClnCall *call, GError **error)
+static gboolean get_paged_slice(ClnCall *call, GError **error)
 {
     g_auto(ClnScan) scan = {0};
     if (!init_scan(call, &scan, error) || !read_range(call, &scan, error))
@@ -118,7 +118,7 @@ gboolean cln_rpc_get_paged_slice(ClnCall *call, GError **error)
     return run_scan(call, &scan, CLN_ROWS_KEY_SLICES, columns, error);
 }
 
-gboolean cln_rpc_get_indexed_slices(ClnCall *call, GError **error)
+static gboolean get_indexed_slices(ClnCall *call, GError **error)
 {
     g_auto(ClnScan) scan = {0};
     ClnStruct clause;
@@ -166,7 +166,7 @@ static GArray *find_splits(ClnCall *call, GError **error)
     return cln_splits_find(call->service, call->connection, call->schema, families, &range, error);
 }
 
-gboolean cln_rpc_describe_splits(ClnCall *call, GError **error)
+static gboolean describe_splits(ClnCall *call, GError **error)
 {
     g_autoptr(GArray) splits = find_splits(call, error);
     if (!splits)
@@ -179,7 +179,7 @@ gboolean cln_rpc_describe_splits(ClnCall *call, GError **error)
     return TRUE;
 }
 
-gboolean cln_rpc_describe_splits_ex(ClnCall *call, GError **error)
+static gboolean describe_splits_ex(ClnCall *call, GError **error)
 {
     g_autoptr(GArray) splits = find_splits(call, error);
     if (!splits)
@@ -198,3 +198,13 @@ gboolean cln_rpc_describe_splits_ex(ClnCall *call, GError **error)
     }
     return TRUE;
 }
+
+const ClnMethodBinding cln_scan_methods[CLN_METHODS] = {
+    [CLN_METHOD_GET_RANGE_SLICES] = {CLN_RUN_BLOCKING, get_range_slices},
+    [CLN_METHOD_GET_RANGE_SLICE] = {CLN_RUN_BLOCKING, get_range_slices},
+    [CLN_METHOD_GET_KEY_RANGE] = {CLN_RUN_BLOCKING, get_key_range},
+    [CLN_METHOD_GET_PAGED_SLICE] = {CLN_RUN_BLOCKING, get_paged_slice},
+    [CLN_METHOD_GET_INDEXED_SLICES] = {CLN_RUN_BLOCKING, get_indexed_slices},
+    [CLN_METHOD_DESCRIBE_SPLITS] = {CLN_RUN_BLOCKING, describe_splits},
+    [CLN_METHOD_DESCRIBE_SPLITS_EX] = {CLN_RUN_BLOCKING, describe_splits_ex},
+};

@@ -4,7 +4,7 @@
 #include "base/throttled-log.h"
 #include "protocol/thrift/message.h"
 #include "protocol/thrift/structs.h"
-#include "server/thrift/handlers.h"
+#include "server/thrift/generated.h"
 
 enum {
     MAX_NONBLOCKING_MESSAGE = 256 * 1024, /* a larger call goes straight to a worker thread */
@@ -103,7 +103,8 @@ static gboolean run_handler(Session *session, GError **error)
     if (!session->binding->handler) {
         /* Generated code writes a header of its own, so only the frame size is kept. */
         call->out->len = start + (session->message.is_framed ? 4 : 0);
-        if (session->api_binding->process_generated(call, error)) {
+        const ClnApiBinding *api = session->api_binding;
+        if (cln_generated_process(call, api->processor_type(), api->handler_type(), error)) {
             cln_message_end(call->out, session->message.is_framed, start);
             return TRUE;
         }
@@ -263,7 +264,8 @@ static ClnServeResult end_attempt(Session *session, const GError *error)
 static ClnServeResult start_login(Session *session)
 {
     g_autoptr(GError) error = NULL;
-    if (!cln_call_read_args(&session->call, &error) || !cln_rpc_begin_login(&session->call, &error))
+    if (!cln_call_read_args(&session->call, &error) ||
+        !cln_call_submit_login(&session->call, &error))
         return end_attempt(session, error);
     session->state = LOGGING_IN;
     return CLN_SUSPENDED;
@@ -314,13 +316,25 @@ static ClnServeResult start_call(Session *session)
     return attempt_nonblocking(session);
 }
 
+static const ClnMethodBinding *find_binding(const ClnApiBinding *api, ClnMethodId id)
+{
+    static const ClnMethodBinding *const tables[] = {cln_write_methods, cln_read_methods,
+                                                     cln_scan_methods, cln_cql_methods,
+                                                     cln_connection_methods};
+    for (gsize i = 0; i < G_N_ELEMENTS(tables); i++) {
+        if (tables[i][id].handler)
+            return &tables[i][id];
+    }
+    return &api->generated[id];
+}
+
 static ClnServeResult dispatch(Session *session)
 {
     const ClnMessage *message = &session->message;
     ClnCall *call = &session->call;
     ClnBytes name = cln_message_name(message, session->input);
     session->started = g_get_monotonic_time();
-    ClnMethodId id = cln_thrift_find_method(call->api, name);
+    ClnMethodId id = call->method_id = cln_thrift_find_method(call->api, name);
     call->method = id < CLN_METHODS ? &call->api->methods[id] : NULL;
     call->sequence = message->sequence;
     call->body =
@@ -334,7 +348,7 @@ static ClnServeResult dispatch(Session *session)
             CLN_QUOTE(name), call->api->name, session->api_binding->setting);
         reply_application_exception(session, CLN_APPLICATION_UNKNOWN_METHOD, text);
     } else {
-        session->binding = &session->api_binding->methods[id];
+        session->binding = find_binding(session->api_binding, id);
         call->right = session->binding->kind == CLN_RUN_WRITE ? CLN_MAY_WRITE : CLN_MAY_READ;
         return start_call(session);
     }

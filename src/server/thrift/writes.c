@@ -1,8 +1,9 @@
 /* The handlers that write and delete. They only add mutations to the call's write, and the session
- * then commits it. The exception is cas, which calls the store itself. */
+ * then commits it. The exceptions are cas and truncate, which call the store themselves. */
+#include "model/change.h"
 #include "protocol/thrift/structs.h"
 #include "server/thrift/args.h"
-#include "server/thrift/handlers.h"
+#include "server/thrift/bindings.h"
 #include "server/thrift/result.h"
 
 /* Adds the struct at *@value to the call's write, and moves *@value past it. */
@@ -131,14 +132,14 @@ static gboolean read_families(ClnCall *call, ClnValue *map, const ClnKeyspace *k
     return TRUE;
 }
 
-gboolean cln_rpc_batch_insert(ClnCall *call, GError **error)
+static gboolean batch_insert(ClnCall *call, GError **error)
 {
     const ClnKeyspace *keyspace = cln_call_keyspace(call, error);
     return keyspace && read_families(call, &call->args[CLN_ARG_FAMILY_MAP], keyspace,
                                      cln_value_bytes(call->args[CLN_ARG_KEY]), read_entry, error);
 }
 
-gboolean cln_rpc_batch_mutate(ClnCall *call, GError **error)
+static gboolean batch_mutate(ClnCall *call, GError **error)
 {
     const ClnKeyspace *keyspace = cln_call_keyspace(call, error);
     ClnItems rows;
@@ -153,10 +154,10 @@ gboolean cln_rpc_batch_mutate(ClnCall *call, GError **error)
     return TRUE;
 }
 
-gboolean cln_rpc_atomic_batch_mutate(ClnCall *call, GError **error)
+static gboolean atomic_batch_mutate(ClnCall *call, GError **error)
 {
     call->commit.write.is_atomic = TRUE;
-    return cln_rpc_batch_mutate(call, error);
+    return batch_mutate(call, error);
 }
 
 /* Methods that make one change */
@@ -171,26 +172,22 @@ static gboolean read_target(ClnCall *call, ClnTarget *target, ClnBytes *column, 
            cln_check_target(target, error);
 }
 
-gboolean cln_rpc_insert_value(ClnCall *call, GError **error)
+/* 19.x takes a ColumnParent and a Column. The classic API takes a path, a value and a timestamp. */
+static gboolean insert(ClnCall *call, GError **error)
 {
     ClnTarget target;
     ClnColumn column = {.value = cln_value_bytes(call->args[CLN_ARG_VALUE]),
                         .timestamp = cln_value_i64(call->args[CLN_ARG_TIMESTAMP])};
     if (!read_target(call, &target, &column.name, error))
         return FALSE;
+    if (call->api->is_v19)
+        return read_column(call, &call->args[CLN_ARG_COLUMN], &target, error);
     return column.name.data
                ? cln_write_put(&call->commit.write, &target, &column, error)
                : cln_family_refuse(target.parent.family, error, "the path needs a column");
 }
 
-gboolean cln_rpc_insert_column(ClnCall *call, GError **error)
-{
-    ClnTarget target;
-    return read_target(call, &target, NULL, error) &&
-           read_column(call, &call->args[CLN_ARG_COLUMN], &target, error);
-}
-
-gboolean cln_rpc_add(ClnCall *call, GError **error)
+static gboolean add(ClnCall *call, GError **error)
 {
     ClnTarget target;
     return read_target(call, &target, NULL, error) &&
@@ -199,7 +196,7 @@ gboolean cln_rpc_add(ClnCall *call, GError **error)
 
 /* Also serves remove_counter, which has no timestamp. On the 19.x API, remove itself accepts a
  * counter family too, because clients use it to delete rows of counters. */
-gboolean cln_rpc_remove(ClnCall *call, GError **error)
+static gboolean remove_path(ClnCall *call, GError **error)
 {
     ClnTarget target;
     ClnBytes column = CLN_ABSENT;
@@ -241,7 +238,7 @@ static gboolean read_cas(ClnCall *call, ClnCas *cas, GError **error)
     return TRUE;
 }
 
-gboolean cln_rpc_cas(ClnCall *call, GError **error)
+static gboolean compare_and_set(ClnCall *call, GError **error)
 {
     g_auto(ClnCas) cas = {0};
     if (!read_cas(call, &cas, error))
@@ -268,3 +265,31 @@ gboolean cln_rpc_cas(ClnCall *call, GError **error)
     cln_wire_stop(out);
     return TRUE;
 }
+
+/* Truncation, which is a change of the schema */
+
+static gboolean truncate_in_draft(ClnSchema *draft, gpointer data, GError **error)
+{
+    ClnCall *call = data;
+    ClnBytes name = cln_value_bytes(call->args[CLN_ARG_FAMILY]);
+    const ClnFamily *family =
+        cln_call_family_in(call, cln_call_keyspace(call, error), CLN_MAY_WRITE, name, error);
+    return family && cln_change_truncate(draft, family->keyspace, name, error);
+}
+
+static gboolean truncate_family(ClnCall *call, GError **error)
+{
+    return cln_service_change_schema(call->service, truncate_in_draft, call, error);
+}
+
+const ClnMethodBinding cln_write_methods[CLN_METHODS] = {
+    [CLN_METHOD_BATCH_MUTATE] = {CLN_RUN_WRITE, batch_mutate},
+    [CLN_METHOD_ATOMIC_BATCH_MUTATE] = {CLN_RUN_WRITE, atomic_batch_mutate},
+    [CLN_METHOD_BATCH_INSERT] = {CLN_RUN_WRITE, batch_insert},
+    [CLN_METHOD_INSERT] = {CLN_RUN_WRITE, insert},
+    [CLN_METHOD_ADD] = {CLN_RUN_WRITE, add},
+    [CLN_METHOD_REMOVE] = {CLN_RUN_WRITE, remove_path},
+    [CLN_METHOD_REMOVE_COUNTER] = {CLN_RUN_WRITE, remove_path},
+    [CLN_METHOD_CAS] = {CLN_RUN_BLOCKING, compare_and_set},
+    [CLN_METHOD_TRUNCATE] = {CLN_RUN_BLOCKING, truncate_family},
+};

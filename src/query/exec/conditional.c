@@ -1,12 +1,10 @@
-#include "query/exec/batch.h"
+#include "query/exec/conditional.h"
 
 #include "query/exec/key-ranges.h"
 #include "query/exec/list.h"
 #include "query/exec/predicate.h"
 #include "query/exec/row-reader.h"
 
-/* A write with IF, which Cassandra calls a lightweight transaction. Its partition is locked and
- * read, and is written only if every condition holds. */
 typedef struct {
     const ClnCqlBatchEntry *entries;
     guint count;
@@ -197,7 +195,7 @@ static gboolean report_not_applied(const Transaction *txn, GError **error)
            (report.values || report_applied_only(txn, FALSE, error));
 }
 
-/* Committing a conditional write */
+/* Committing */
 
 static gboolean add_all_mutations(Transaction *txn, GError **error)
 {
@@ -251,9 +249,8 @@ static gboolean find_target(Transaction *txn, GError **error)
     return TRUE;
 }
 
-/* Blocking. Commits the write, and reports a result whose first column is [applied]. If that is
- * false, the rest show the rows' current values. */
-static gboolean execute_conditional(ClnCqlExecution *exec, const ClnCqlBatch *batch, GError **error)
+gboolean cln_cql_execute_conditional(ClnCqlExecution *exec, const ClnCqlBatch *batch,
+                                     GError **error)
 {
     Transaction txn = {batch->entries, batch->count, batch->is_batch, exec,
                        batch->entries->mod->table};
@@ -264,54 +261,4 @@ static gboolean execute_conditional(ClnCqlExecution *exec, const ClnCqlBatch *ba
     if (is_done)
         exec->sink->end_rows(exec->sink, CLN_ABSENT);
     return is_done;
-}
-
-/* Any batch */
-
-static gboolean check_entry(ClnCqlExecution *exec, const ClnCqlBatch *batch,
-                            const ClnCqlModification *mod, GError **error)
-{
-    const ClnFamily *family = mod->table->family, *first = batch->entries->mod->table->family;
-    if (!cln_cql_permit(exec->login, exec->schema, CLN_MAY_WRITE, family->keyspace, family->name,
-                        error) ||
-        (cln_cql_has_if(mod->ast) && !cln_cql_permit(exec->login, exec->schema, CLN_MAY_READ,
-                                                     family->keyspace, family->name, error)))
-        return FALSE;
-    exec->family = mod == batch->entries->mod || exec->family == family ? family : NULL;
-    if (!batch->is_batch)
-        return TRUE;
-    gboolean is_counter = cln_family_is_counter(family);
-    if (is_counter != cln_family_is_counter(first) ||
-        batch->kind == (is_counter ? CLN_BATCH_LOGGED : CLN_BATCH_COUNTER))
-        return cln_invalid(error, "counters go in a COUNTER BATCH, and nothing else does");
-    if (batch->timestamp && (is_counter || mod->timestamp || cln_cql_has_if(mod->ast)))
-        return cln_invalid(error, "a batch with a TIMESTAMP cannot have counters, an IF or another "
-                                  "TIMESTAMP");
-    return TRUE;
-}
-
-gboolean cln_cql_execute_modifications(ClnCqlExecution *exec, const ClnCqlBatch *batch,
-                                       GError **error)
-{
-    gboolean is_conditional = FALSE;
-    for (guint i = 0; i < batch->count; i++) {
-        if (!check_entry(exec, batch, batch->entries[i].mod, error))
-            return FALSE;
-        is_conditional |= cln_cql_has_if(batch->entries[i].mod->ast);
-    }
-    if (!batch->count)
-        return TRUE;
-    cln_write_init(exec->write, exec->schema);
-    if (is_conditional)
-        return cln_cql_require_blocking(exec, error) && execute_conditional(exec, batch, error);
-    ClnCqlTimestamp timestamp = {exec->options.has_timestamp
-                                     ? exec->options.timestamp
-                                     : cln_store_timestamp(exec->service->store)};
-    if (!cln_cql_read_timestamp(batch->timestamp, &batch->entries->scope, &timestamp, error))
-        return FALSE;
-    for (guint i = 0; i < batch->count; i++) {
-        if (!cln_cql_add_mutations(&batch->entries[i], timestamp, error))
-            return FALSE;
-    }
-    return !exec->list_edits.count || cln_cql_commit_list_edits(exec, error);
 }
