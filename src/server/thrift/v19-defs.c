@@ -1,6 +1,5 @@
 #include "server/thrift/v19-defs.h"
 
-#include "base/error.h"
 #include "model/replication.h"
 #include "model/schema-fields.h"
 #include "server/thrift/generated.h"
