@@ -69,12 +69,11 @@ gboolean cln_retype_affects_keys(const ClnFamily *before, const ClnFamily *after
     return !cln_family_is_table(after) && may_refuse_more(before->key_type, after->key_type);
 }
 
-/* Whether the type of any of @columns may refuse more in @after than in @before. */
-static gboolean affects_columns(const GPtrArray *columns, const ClnFamily *before,
-                                const ClnFamily *after)
+/* Whether the type of any column that has metadata in @before may refuse more in @after. */
+static gboolean affects_columns(const ClnFamily *before, const ClnFamily *after)
 {
-    for (guint i = 0; i < columns->len; i++) {
-        ClnBytes name = cln_buffer_bytes(&((ClnColumnDef *)columns->pdata[i])->name);
+    for (guint i = 0; i < before->columns->len; i++) {
+        ClnBytes name = cln_buffer_bytes(&((ClnColumnDef *)before->columns->pdata[i])->name);
         if (may_refuse_more(cln_family_value_type(before, name),
                             cln_family_value_type(after, name)))
             return TRUE;
@@ -85,8 +84,7 @@ static gboolean affects_columns(const GPtrArray *columns, const ClnFamily *befor
 gboolean cln_retype_affects_values(const ClnFamily *before, const ClnFamily *after)
 {
     return !cln_family_is_table(after) && (may_refuse_more(before->value_type, after->value_type) ||
-                                           affects_columns(before->columns, before, after) ||
-                                           affects_columns(after->columns, before, after));
+                                           affects_columns(before, after));
 }
 
 gboolean cln_retype_check_key(const ClnFamily *before, const ClnFamily *after, ClnBytes key,

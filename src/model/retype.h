@@ -5,7 +5,8 @@
 
 #include "model/family.h"
 
-/* Whether @after may refuse a key, or a value, that @before accepted. If so, check every row. */
+/* Whether @after may refuse a key, or a value, that @before accepted. If so, check every row. A
+ * column that gets metadata for the first time does not count. */
 gboolean cln_retype_affects_keys(const ClnFamily *before, const ClnFamily *after);
 gboolean cln_retype_affects_values(const ClnFamily *before, const ClnFamily *after);
 

@@ -80,17 +80,6 @@ def test_the_type_of_one_column(server, client19):
     assert 'column "b" cannot change' in by_call(server, strict)
 
 
-def test_the_first_type_of_one_column(server, client19):
-    def described(name):
-        return {"column_metadata": [ttypes.ColumnDef(name, "LongType")]}
-
-    assert by_call(server, {}) is None
-    client19.put("Made", b"k", b"a", LONG)
-    client19.put("Made", b"k", b"b", b"text")
-    assert 'column "b" cannot change' in by_call(server, described(b"b"))
-    assert by_call(server, described(b"a")) is None
-
-
 def test_a_value_keeps_its_meaning(server, client19):
     assert by_file(server, 'ValueType="LongType"') is None
     client19.put("F", b"k", b"c", LONG)

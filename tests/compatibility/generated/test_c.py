@@ -1,4 +1,4 @@
-"""The C client against the real server. tests/compatibility/generated/client.c has the ways a server can fail it."""
+"""The C client against the real server. client.c has the ways a server can fail it."""
 
 import pytest
 from address_book import OUTPUT, SHIPPED, run
