@@ -4,7 +4,8 @@
 
 char *cln_scalar_string(ClnBytes text)
 {
-    return g_strndup((const char *)text.data, memchr(text.data, 0, text.len) ? 0 : text.len);
+    gboolean is_string = text.len && !memchr(text.data, 0, text.len);
+    return is_string ? g_strndup((const char *)text.data, text.len) : g_strdup("");
 }
 
 gboolean cln_scalar_integer(ClnBytes text, gsize width, ClnBuffer *out)

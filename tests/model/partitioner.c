@@ -90,6 +90,7 @@ static void test_murmur3(void)
     assert_not_a_token("Murmur3", "1x");
     assert_not_a_token("Murmur3", "");
     g_auto(ClnBuffer) text = {0};
+    g_assert_false(cln_partitioner_parse(find("Murmur3"), CLN_ABSENT, &text, NULL));
     find("Murmur3")->format(CLN_EMPTY, &text);
     assert_bytes(cln_buffer_bytes(&text), BYTES("-9223372036854775808"));
 }
