@@ -50,12 +50,10 @@ GTree *cln_bytes_tree_new(GDestroyNotify free_key)
 static gsize printable_length(ClnBytes bytes, gsize limit)
 {
     gsize len = 0;
-    while (len < MIN(bytes.len, limit)) {
-        const char *at = (const char *)bytes.data + len;
-        gunichar c = g_utf8_get_char_validated(at, (gssize)(bytes.len - len));
-        if (!g_unichar_validate(c) || !g_unichar_isprint(c))
+    for (ClnBytes rest = bytes; len < MIN(bytes.len, limit); len = bytes.len - rest.len) {
+        gunichar c = cln_take_character(&rest);
+        if (c >= CLN_NOT_UTF8 || !g_unichar_isprint(c))
             break;
-        len += (gsize)(g_utf8_next_char(at) - at);
     }
     return len;
 }
@@ -81,4 +79,12 @@ const char *cln_bytes_quote(ClnBytes bytes, ClnQuoted *out)
     if (shown < bytes.len)
         g_snprintf(out->text + used, sizeof out->text - used, "... (%zu bytes)", bytes.len);
     return out->text;
+}
+
+void cln_strv_add(GStrv *list, char *text)
+{
+    guint len = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, len + 2);
+    (*list)[len] = text;
+    (*list)[len + 1] = NULL;
 }

@@ -107,3 +107,22 @@ static inline void cln_put_be(guint8 *at, guint64 value, gsize width)
     value = GUINT64_TO_BE(value);
     memcpy(at, (guint8 *)&value + (8 - width), width);
 }
+
+enum {
+    CLN_NOT_UTF8 = 0x110000, /* added to an invalid byte, to tell it from a character */
+};
+
+/* Takes one character, or one stray byte, off the front of @bytes. */
+static inline gunichar cln_take_character(ClnBytes *bytes)
+{
+    const char *at = (const char *)bytes->data;
+    gunichar c = bytes->data[0];
+    if (c >= 0x80)
+        c = g_utf8_get_char_validated(at, (gssize)bytes->len);
+    gboolean is_valid = g_unichar_validate(c);
+    *bytes = cln_bytes_after(*bytes, is_valid ? (gsize)(g_utf8_next_char(at) - at) : 1);
+    return is_valid ? c : (gunichar)CLN_NOT_UTF8 + (guint8)*at;
+}
+
+/* Appends @text to *@list, which may be NULL, and takes ownership of it. */
+void cln_strv_add(GStrv *list, char *text);

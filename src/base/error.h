@@ -20,6 +20,8 @@ typedef enum {
 /* Each sets @error and evaluates to FALSE, for `return cln_fail(...)`. */
 #define cln_fail(error, code, ...) (g_set_error((error), CLN_ERROR, (code), __VA_ARGS__), FALSE)
 #define cln_invalid(error, ...) cln_fail((error), CLN_ERROR_INVALID, __VA_ARGS__)
+/* Like cln_invalid, but evaluates to NULL, for a function that returns a pointer. */
+#define cln_invalid_null(error, ...) ((void)cln_invalid((error), __VA_ARGS__), NULL)
 
 static inline gboolean cln_error_is(const GError *error, ClnErrorCode code)
 {

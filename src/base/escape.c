@@ -1,22 +1,9 @@
 #include "base/escape.h"
 
 enum {
-    NOT_UTF8 = 0x110000, /* added to an invalid byte, to tell it from a character */
     ZERO_WIDTH_NON_JOINER = 0x200c,
     ZERO_WIDTH_JOINER = 0x200d,
 };
-
-/* Takes one character, or one stray byte, off the front of @bytes. */
-static gunichar take(ClnBytes *bytes)
-{
-    const char *at = (const char *)bytes->data;
-    gunichar c = bytes->data[0];
-    if (c >= 0x80)
-        c = g_utf8_get_char_validated(at, (gssize)bytes->len);
-    gboolean is_valid = g_unichar_validate(c);
-    *bytes = cln_bytes_after(*bytes, is_valid ? (gsize)(g_utf8_next_char(at) - at) : 1);
-    return is_valid ? c : (gunichar)NOT_UTF8 + (guint8)*at;
-}
 
 static char escape_letter(gunichar c)
 {
@@ -26,8 +13,8 @@ static char escape_letter(gunichar c)
 gboolean cln_is_text(ClnBytes bytes)
 {
     while (bytes.len) {
-        gunichar c = take(&bytes);
-        if (c >= NOT_UTF8 || (g_unichar_iscntrl(c) && !escape_letter(c)))
+        gunichar c = cln_take_character(&bytes);
+        if (c >= CLN_NOT_UTF8 || (g_unichar_iscntrl(c) && !escape_letter(c)))
             return FALSE;
     }
     return TRUE;
@@ -37,7 +24,7 @@ gboolean cln_is_text(ClnBytes bytes)
  * escaped. The two joiners are kept, because Persian and emoji need them. */
 static gboolean is_safe_to_print(gunichar c)
 {
-    if (c >= NOT_UTF8)
+    if (c >= CLN_NOT_UTF8)
         return FALSE;
     switch (g_unichar_type(c)) {
     case G_UNICODE_CONTROL:
@@ -57,7 +44,7 @@ static void escape(FILE *out, ClnBytes bytes, const char *reserved)
     const guint8 *unwritten = bytes.data;
     while (bytes.len) {
         const guint8 *at = bytes.data;
-        gunichar c = take(&bytes);
+        gunichar c = cln_take_character(&bytes);
         gboolean is_reserved = c && strchr(reserved, *at);
         if (!is_reserved && is_safe_to_print(c))
             continue;
@@ -65,8 +52,8 @@ static void escape(FILE *out, ClnBytes bytes, const char *reserved)
         unwritten = bytes.data;
         if (is_reserved || escape_letter(c))
             fprintf(out, "\\%c", is_reserved ? *at : escape_letter(c));
-        else if (c < 0x80 || c >= NOT_UTF8)
-            fprintf(out, "\\x%02x", c % NOT_UTF8);
+        else if (c < 0x80 || c >= CLN_NOT_UTF8)
+            fprintf(out, "\\x%02x", c % CLN_NOT_UTF8);
         else
             fprintf(out, "\\u{%x}", c);
     }

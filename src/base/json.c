@@ -87,25 +87,22 @@ static const char *explain(const json_error_t *cause)
     }
 }
 
-static gboolean load(ClnBytes text, json_t **out, GError **error)
+json_t *cln_json_parse(ClnBytes text, GError **error)
 {
     json_error_t cause;
     /* This also refuses a NUL byte, which Jansson overlooks after a number. */
     if (!g_utf8_validate_len((const char *)text.data, text.len, NULL))
-        return cln_invalid(error, "it is not UTF-8");
+        return cln_invalid_null(error, "it is not UTF-8");
     if (has_too_many_values(text))
-        return cln_invalid(error, "it has over %d values", MAX_VALUES);
-    *out = json_loadb((const char *)text.data, text.len, JSON_REJECT_DUPLICATES, &cause);
-    if (*out)
-        return json_is_object(*out) || cln_invalid(error, "it is not one JSON object");
+        return cln_invalid_null(error, "it has over %d values", MAX_VALUES);
+    json_auto_t *json =
+        json_loadb((const char *)text.data, text.len, JSON_REJECT_DUPLICATES, &cause);
+    if (json_is_object(json))
+        return json_incref(json);
+    if (json)
+        return cln_invalid_null(error, "it is not one JSON object");
     g_autofree char *detail = cln_escape_plain(cause.text); /* which quotes the input */
-    return cln_invalid(error, "%s (%s)", explain(&cause), detail);
-}
-
-json_t *cln_json_parse(ClnBytes text, GError **error)
-{
-    json_auto_t *json = NULL;
-    return load(text, &json, error) ? json_incref(json) : NULL;
+    return cln_invalid_null(error, "%s (%s)", explain(&cause), detail);
 }
 
 static gboolean is_visible(gunichar c)

@@ -59,37 +59,32 @@ static gboolean parse_servers(const ClnSettingValue *value, GError **error)
 
 /* The tables */
 
-static const ClnSettingType contact_points = {parse_contact_points, CLN_FIELD_STRV};
-static const ClnSettingType servers = {parse_servers, CLN_FIELD_STRV};
-
-#define FIELD(setting_type, member)                                                                \
-    .type = &(setting_type), .offset = offsetof(ClnClusterConfig, member)
-#define TIMEOUT FIELD(cln_number_setting, timeout_ms), .min = 1, .max = G_MAXINT32
+#define FIELD(parser, member) CLN_FIELD(parser, ClnClusterConfig, member)
+#define TIMEOUT FIELD(cln_parse_number, timeout_ms), .min = 1, .max = G_MAXINT32
 
 static const ClnSetting rows[] = {
-    {"ContactPoint", FIELD(contact_points, contact_points), .wrapper = "ContactPoints",
+    {"ContactPoint", FIELD(parse_contact_points, contact_points), .wrapper = "ContactPoints",
      .repeat = CLN_REPEAT_READ,
      .doc = "`HOST` or `HOST:PORT` of a node, through which the others are found. The port is "
             "9042 if not given. May be repeated, or a list."},
-    {"LocalDataCenter", FIELD(cln_text_setting, data_center),
+    {"LocalDataCenter", FIELD(cln_parse_text, data_center),
      .doc = "The data center whose nodes are asked, if not that of the first contact point to "
             "answer."},
-    {"User", FIELD(cln_text_setting, user), .doc = "The role that the server logs in as."},
-    {"Password", FIELD(cln_text_setting, password), .is_secret = TRUE, .doc = "Its password."},
-    {"PasswordFile", FIELD(cln_path_setting, password_file),
+    {"User", FIELD(cln_parse_text, user), .doc = "The role that the server logs in as."},
+    {"Password", FIELD(cln_parse_text, password), .is_secret = TRUE, .doc = "Its password."},
+    {"PasswordFile", FIELD(cln_parse_path, password_file),
      .doc = "Or else a file whose one line is the password."},
-    {"TlsCAFile", FIELD(cln_path_setting, tls_ca_file),
+    {"TlsCAFile", FIELD(cln_parse_path, tls_ca_file),
      .doc = "The certificates that sign those of the nodes. Turns on TLS to the cluster."},
-    {"TlsCertificateFile", FIELD(cln_path_setting, tls_certificate_file),
+    {"TlsCertificateFile", FIELD(cln_parse_path, tls_certificate_file),
      .doc = "The server's own certificate, for nodes that ask for one."},
-    {"TlsKeyFile", FIELD(cln_path_setting, tls_key_file),
-     .doc = "Its key, if not in the same file."},
-    {"TlsSkipNameCheck", FIELD(cln_boolean_setting, tls_skips_names), .default_value = "false",
+    {"TlsKeyFile", FIELD(cln_parse_path, tls_key_file), .doc = "Its key, if not in the same file."},
+    {"TlsSkipNameCheck", FIELD(cln_parse_boolean, tls_skips_names), .default_value = "false",
      .doc = "`true` takes a node's certificate whatever address it names."},
     {"TimeoutInMS", TIMEOUT, .default_value = "12000",
      .doc = "How long a request to the cluster may take, retries included. Where only "
             "`Storage`'s old `RpcTimeoutInMillis` is set, that is used."},
-    {"Server", FIELD(servers, servers), .wrapper = "Servers", .repeat = CLN_REPEAT_READ,
+    {"Server", FIELD(parse_servers, servers), .wrapper = "Servers", .repeat = CLN_REPEAT_READ,
      .doc = "The IP address of a Colonnade server, for clients that discover hosts. List all of "
             "them, or none. May be repeated, or a list."},
     {NULL},

@@ -105,13 +105,13 @@ gboolean cln_config_override(ClnConfig *config, const char *element, const char 
                              GError **error)
 {
     const ClnSetting *row = cln_settings_find(&cln_server_settings, element);
-    if (!row || !row->type)
+    if (!row || !row->parse)
         return cln_invalid(error, "%s cannot be set by a flag", CLN_QUOTE_TEXT(element));
     /* An empty value is more likely an unset shell variable than a request for the default. */
     if (!*value)
         return cln_invalid(error, "the value is empty; give one, or leave the flag out");
     void *field = G_STRUCT_MEMBER_P(config, row->offset);
-    if (!row->type->parse(&(ClnSettingValue){row, value, &(ClnParseContext){0}, field}, error))
+    if (!row->parse(&(ClnSettingValue){row, value, &(ClnParseContext){0}, field}, error))
         return FALSE;
     /* --data-dir holds everything, including the commit log. */
     if (row->offset == offsetof(ClnConfig, data_dir))

@@ -21,7 +21,7 @@ typedef struct {
     gboolean indexed;
 } Column;
 
-/* Setting types */
+/* Parsers */
 
 static gboolean parse_partitioner(const ClnSettingValue *value, GError **error)
 {
@@ -35,12 +35,10 @@ static const ClnType *load_plugin_file(const char *file, const ClnParseContext *
     g_autofree char *path = g_canonicalize_filename(file, context->directory);
     for (const char *const *next = context->plugin_dirs; !g_file_test(path, G_FILE_TEST_IS_REGULAR);
          next++) {
-        if (!*next) {
-            g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                        "there is no plug-in file %s; give its path from %s, or put it in %s",
-                        CLN_QUOTE_TEXT(file), context->directory, *context->plugin_dirs);
-            return NULL;
-        }
+        if (!*next)
+            return cln_invalid_null(
+                error, "there is no plug-in file %s; give its path from %s, or put it in %s",
+                CLN_QUOTE_TEXT(file), context->directory, *context->plugin_dirs);
         g_free(path);
         path = g_canonicalize_filename(file, *next);
     }
@@ -88,35 +86,27 @@ static void warn_if_replicated(gint32 factor, guint line, const ClnParseContext 
 
 static gboolean parse_replication_factor(const ClnSettingValue *value, GError **error)
 {
-    if (!cln_number_setting.parse(value, error))
+    if (!cln_parse_number(value, error))
         return FALSE;
     if (value->node)
         warn_if_replicated(*(const gint32 *)value->field, value->node->line, value->context);
     return TRUE;
 }
 
-static const ClnSettingType partitioner = {parse_partitioner};
-static const ClnSettingType comparator = {parse_type};
-static const ClnSettingType column_type = {parse_column_type};
-static const ClnSettingType subcomparator = {parse_subcomparator};
-static const ClnSettingType replica_count = {parse_replication_factor};
-
 /* The tables. If a row has no default, its field inherits the enclosing element's value. */
 
-#define FIELD(setting_type, Struct, member)                                                        \
-    .type = &(setting_type), .offset = offsetof(Struct, member)
 #define REPLICATION_FACTOR(Struct)                                                                 \
-    "ReplicationFactor", FIELD(replica_count, Struct, replication_factor),                         \
+    "ReplicationFactor", CLN_FIELD(parse_replication_factor, Struct, replication_factor),          \
         .min = 1, .max = G_MAXINT32, .decides = CLN_DECIDES_DURABILITY
 #define GC_GRACE(Struct)                                                                           \
-    "GCGraceSeconds", FIELD(cln_number_setting, Struct, gc_grace), .max = G_MAXINT32,              \
-                                                                   .decides = CLN_DECIDES_EXPIRY
+    "GCGraceSeconds", CLN_FIELD(cln_parse_number, Struct, gc_grace), .max = G_MAXINT32,            \
+                                                                     .decides = CLN_DECIDES_EXPIRY
 
 static const ClnSetting schema_rows[] = {
     {"Keyspace", .is_container = TRUE, .wrapper = "Keyspaces", .repeat = CLN_REPEAT_READ,
      .doc = "One for each keyspace."},
-    {"Partitioner", FIELD(partitioner, Defaults, partitioner), .default_value = "RandomPartitioner",
-     .decides = CLN_DECIDES_ORDER,
+    {"Partitioner", CLN_FIELD(parse_partitioner, Defaults, partitioner),
+     .default_value = "RandomPartitioner", .decides = CLN_DECIDES_ORDER,
      .doc = "The order of rows. With a cluster, the default is the cluster's."},
     {GC_GRACE(Defaults), .default_value = "864000",
      .doc = "For how long a tombstone suppresses older writes that arrive late."},
@@ -140,27 +130,27 @@ static const ClnSetting keyspace_rows[] = {
 
 static const ClnSetting family_rows[] = {
     {"Name", .is_attribute = TRUE, .doc = "Required. Letter case matters."},
-    {"ColumnType", FIELD(column_type, ClnFamily, subcomparator), .is_attribute = TRUE,
+    {"ColumnType", CLN_FIELD(parse_column_type, ClnFamily, subcomparator), .is_attribute = TRUE,
      .default_value = "Standard", .decides = CLN_DECIDES_ORDER, .doc = "`Standard` or `Super`."},
-    {"CompareWith", FIELD(comparator, ClnFamily, comparator), .is_attribute = TRUE,
+    {"CompareWith", CLN_FIELD(parse_type, ClnFamily, comparator), .is_attribute = TRUE,
      .default_value = "BytesType", .decides = CLN_DECIDES_ORDER,
      .doc = "The order of columns, or of super columns in a super family."},
-    {"CompareSubcolumnsWith", FIELD(subcomparator, ClnFamily, subcomparator), .is_attribute = TRUE,
-     .decides = CLN_DECIDES_ORDER,
+    {"CompareSubcolumnsWith", CLN_FIELD(parse_subcomparator, ClnFamily, subcomparator),
+     .is_attribute = TRUE, .decides = CLN_DECIDES_ORDER,
      .doc = "The order of the columns inside a super column, if not `BytesType`."},
-    {"KeyType", FIELD(comparator, ClnFamily, key_type), .is_attribute = TRUE,
+    {"KeyType", CLN_FIELD(parse_type, ClnFamily, key_type), .is_attribute = TRUE,
      .decides = CLN_DECIDES_ORDER, .default_value = "BytesType",
      .doc = "What a row key must be. It does not change the order of rows."},
-    {"ValueType", FIELD(comparator, ClnFamily, value_type), .is_attribute = TRUE,
+    {"ValueType", CLN_FIELD(parse_type, ClnFamily, value_type), .is_attribute = TRUE,
      .decides = CLN_DECIDES_ORDER, .default_value = "BytesType",
      .doc = "What a value must be. `CounterColumnType` makes a family of counters."},
     {"Column", .is_container = TRUE, .repeat = CLN_REPEAT_READ,
      .doc = "One for each column that has its own type or an index."},
-    {"DefaultTTLSeconds", FIELD(cln_number_setting, ClnFamily, default_ttl), .is_attribute = TRUE,
+    {"DefaultTTLSeconds", CLN_FIELD(cln_parse_number, ClnFamily, default_ttl), .is_attribute = TRUE,
      .default_value = "0", .max = CLN_MAX_TTL, .decides = CLN_DECIDES_EXPIRY,
      .doc = "When a column written without a TTL expires; 0 for never."},
     {GC_GRACE(ClnFamily), .is_attribute = TRUE, .doc = "Overrides the one in `Storage`."},
-    {"Comment", FIELD(cln_text_setting, ClnFamily, comment), .is_attribute = TRUE,
+    {"Comment", CLN_FIELD(cln_parse_text, ClnFamily, comment), .is_attribute = TRUE,
      .doc = "Any text. Clients can read it."},
     {NULL},
 };
@@ -168,16 +158,16 @@ static const ClnSetting family_rows[] = {
 static const ClnSetting column_rows[] = {
     {"Name", .is_attribute = TRUE, .doc = "The column's name, where names are text or bytes."},
     {"HexName", .is_attribute = TRUE, .doc = "Or else the name's bytes, in hex."},
-    {"ValueType", FIELD(comparator, Column, type), .is_attribute = TRUE,
+    {"ValueType", CLN_FIELD(parse_type, Column, type), .is_attribute = TRUE,
      .decides = CLN_DECIDES_ORDER, .doc = "Overrides the family's."},
-    {"Indexed", FIELD(cln_boolean_setting, Column, indexed), .is_attribute = TRUE,
+    {"Indexed", CLN_FIELD(cln_parse_boolean, Column, indexed), .is_attribute = TRUE,
      .default_value = "false", .doc = "`true` lets clients find rows by this column's value."},
     {NULL},
 };
 
 static const ClnSetting data_center_rows[] = {
     {"Name", .is_attribute = TRUE, .doc = "Required. As the cluster spells it."},
-    {"ReplicationFactor", .type = &cln_number_setting, .is_attribute = TRUE, .max = G_MAXINT32,
+    {"ReplicationFactor", .parse = cln_parse_number, .is_attribute = TRUE, .max = G_MAXINT32,
      .doc = "Required. The number of replicas there."},
     {NULL},
 };
@@ -203,16 +193,14 @@ static void read_data_center(ClnXmlNode *node, const ClnParseContext *context, G
     g_autofree char *factor_text = g_strdup_printf("%u", factor);
     if (!name || !*name->value ||
         !cln_settings_first(&cln_data_center_settings, "ReplicationFactor", node))
-        cln_report_error(context->report, node->line,
-                         "%sa DataCenter needs Name=\"...\" and ReplicationFactor=\"...\"",
-                         context->subject);
+        cln_setting_error(context, node->line,
+                          "a DataCenter needs Name=\"...\" and ReplicationFactor=\"...\"");
     else if (g_str_equal(name->value, CLN_STRATEGY_KEY) || g_str_equal(name->value, CLN_FACTOR_KEY))
-        cln_report_error(context->report, name->line, "%s%s cannot name a data center",
-                         context->subject, CLN_QUOTE_TEXT(name->value));
+        cln_setting_error(context, name->line, "%s cannot name a data center",
+                          CLN_QUOTE_TEXT(name->value));
     else if (g_tree_lookup(replication, name->value))
-        cln_report_error(context->report, name->line,
-                         "%sDataCenter %s is there twice; remove one of them", context->subject,
-                         CLN_QUOTE_TEXT(name->value));
+        cln_setting_error(context, name->line, "DataCenter %s is there twice; remove one of them",
+                          CLN_QUOTE_TEXT(name->value));
     else
         cln_properties_set(replication, name->value, factor_text);
 }
@@ -235,12 +223,11 @@ static void read_data_centers(const GPtrArray *nodes, ClnXmlNode *element,
     if (!cln_replication_check(keyspace->name, keyspace->replication, &sum, &error))
         cln_report_error(context->report, line, "%s", error->message);
     else if (!sum)
-        cln_report_error(context->report, line, "%sno DataCenter has a copy; give one at least 1",
-                         context->subject);
+        cln_setting_error(context, line, "no DataCenter has a copy; give one at least 1");
     else if (total && sum != keyspace->replication_factor)
-        cln_report_error(context->report, total->line,
-                         "%sReplicationFactor is %d, but its data centers add up to %d; remove it",
-                         context->subject, keyspace->replication_factor, sum);
+        cln_setting_error(context, total->line,
+                          "ReplicationFactor is %d, but its data centers add up to %d; remove it",
+                          keyspace->replication_factor, sum);
     else if (!total)
         warn_if_replicated(sum, line, context);
     keyspace->replication_factor = sum;
@@ -281,11 +268,11 @@ static void read_replication(ClnXmlNode *storage, ClnXmlNode *element,
     const ClnXmlNode *inherited = find_strategy(storage), *own = find_strategy(element);
     const ClnXmlNode *strategy = own ? own : inherited;
     if (strategy && !nodes->len && !is_simple(strategy))
-        cln_report_error(context->report, strategy->line,
-                         "%sa cluster cannot place replicas as %s %s did; add <DataCenter "
-                         "Name=\"...\" ReplicationFactor=\"...\"/> to the keyspace for each data "
-                         "center",
-                         context->subject, strategy->name, CLN_QUOTE_TEXT(strategy->value));
+        cln_setting_error(context, strategy->line,
+                          "a cluster cannot place replicas as %s %s did; add <DataCenter "
+                          "Name=\"...\" ReplicationFactor=\"...\"/> to the keyspace for each data "
+                          "center",
+                          strategy->name, CLN_QUOTE_TEXT(strategy->value));
 }
 
 /* Keyspaces, families and columns */
@@ -328,7 +315,7 @@ static void read_column(ClnXmlNode *node, const ClnParseContext *context, ClnFam
     g_auto(ClnBuffer) name = {0};
     g_autoptr(GError) error = NULL;
     if (!read_column_name(node, cln_family_column_type(family), &name, &error)) {
-        cln_report_error(context->report, node->line, "%s%s", context->subject, error->message);
+        cln_setting_error(context, node->line, "%s", error->message);
         return;
     }
     ClnColumnDef *column =

@@ -11,7 +11,7 @@ static gboolean parse_path_list(const ClnSettingValue *value, GError **error)
         return cln_invalid(error, "%s is one too many; list at most %u directories",
                            CLN_QUOTE_TEXT(value->text), value->setting->max);
     char *path = NULL;
-    cln_path_setting.parse(
+    cln_parse_path(
         &(ClnSettingValue){value->setting, value->text, value->context, &path, value->node}, error);
     cln_strv_add(list, path);
     return TRUE;
@@ -26,12 +26,12 @@ static gboolean parse_host(const ClnSettingValue *value, GError **error)
                            "%s is not an address; write a host name or an IP address, such as "
                            "127.0.0.1 or ::1, without a port",
                            CLN_QUOTE_TEXT(value->text));
-    return cln_text_setting.parse(value, error);
+    return cln_parse_text(value, error);
 }
 
 static gboolean parse_reachable_ip(const ClnSettingValue *value, GError **error)
 {
-    return cln_check_advertisable(value->text, error) && cln_text_setting.parse(value, error);
+    return cln_check_advertisable(value->text, error) && cln_parse_text(value, error);
 }
 
 static gboolean parse_port(const ClnSettingValue *value, GError **error)
@@ -82,17 +82,15 @@ static gboolean parse_password_mode(const ClnSettingValue *value, GError **error
 
 /* TLS */
 
-static const ClnSettingType port;
-
 /* A set of ports is a bit mask, with a bit for each port in the table. Returns the bit of the
  * setting @name, or 0 if that is not a port. */
 static guint port_bit(const char *name)
 {
     guint bit = 1;
     for (const ClnSetting *row = cln_server_settings.rows; row->name; row++) {
-        if (row->type == &port && !g_ascii_strcasecmp(row->name, name))
+        if (row->parse == parse_port && !g_ascii_strcasecmp(row->name, name))
             return bit;
-        bit <<= row->type == &port;
+        bit <<= row->parse == parse_port;
     }
     return 0;
 }
@@ -131,93 +129,85 @@ static gboolean parse_tls_version(const ClnSettingValue *value, GError **error)
 
 /* The table */
 
-static const ClnSettingType path_list = {parse_path_list, CLN_FIELD_STRV};
-static const ClnSettingType host = {parse_host, CLN_FIELD_STRING};
-static const ClnSettingType reachable_ip = {parse_reachable_ip, CLN_FIELD_STRING};
-static const ClnSettingType port = {parse_port};
-static const ClnSettingType sync_mode = {parse_sync};
-static const ClnSettingType password_mode = {parse_password_mode};
-static const ClnSettingType port_set = {parse_port_set};
-static const ClnSettingType tls_version = {parse_tls_version};
 G_STATIC_ASSERT(sizeof(ClnCommitLogSync) == sizeof(guint));
 
 enum {
     MAX_MESSAGE_MB = 2047, /* a frame's length is a signed 32-bit number */
 };
 
-#define FIELD(setting_type, member) .type = &(setting_type), .offset = offsetof(ClnConfig, member)
+#define FIELD(parser, member) CLN_FIELD(parser, ClnConfig, member)
 
 static const ClnSetting rows[] = {
-    {"ClusterName", FIELD(cln_text_setting, cluster_name), .default_value = "Colonnade",
+    {"ClusterName", FIELD(cln_parse_text, cluster_name), .default_value = "Colonnade",
      .doc = "The name that clients are told."},
     {"Cluster", .is_secret = TRUE, .repeat = CLN_REPEAT_READ,
      .doc = "Keeps the data in [a cluster](#a-cluster), and none on this machine."},
-    {"DataFileDirectory", FIELD(cln_path_setting, data_dir), .is_embedded_only = TRUE,
+    {"DataFileDirectory", FIELD(cln_parse_path, data_dir), .is_embedded_only = TRUE,
      .default_value = "data", .wrapper = "DataFileDirectories", .repeat = CLN_REPEAT_IGNORED,
      .decides = CLN_DECIDES_DURABILITY, .doc = "Where the data is kept. Only the first is used."},
-    {"CommitLogDirectory", FIELD(cln_path_setting, log_dir), .is_embedded_only = TRUE,
+    {"CommitLogDirectory", FIELD(cln_parse_path, log_dir), .is_embedded_only = TRUE,
      .decides = CLN_DECIDES_DURABILITY, .doc = "Where writes are logged, if not with the data."},
-    {"CommitLogSync", FIELD(sync_mode, commit_log_sync), .default_value = "periodic",
+    {"CommitLogSync", FIELD(parse_sync, commit_log_sync), .default_value = "periodic",
      .is_embedded_only = TRUE, .decides = CLN_DECIDES_DURABILITY,
      .doc = "`periodic` (or `false`) survives a killed process; `batch` (or `true`) also survives "
             "power loss."},
-    {"CommitLogSyncPeriodInMS", FIELD(cln_number_setting, sync_period_ms), .default_value = "10000",
+    {"CommitLogSyncPeriodInMS", FIELD(cln_parse_number, sync_period_ms), .default_value = "10000",
      .is_embedded_only = TRUE, .min = 1, .max = G_MAXINT32, .decides = CLN_DECIDES_DURABILITY,
      .doc = "How often `periodic` syncs the log, and so how much a power loss can take."},
-    {"ThriftAddress", FIELD(host, listen_address), .default_value = "127.0.0.1",
+    {"ThriftAddress", FIELD(parse_host, listen_address), .default_value = "127.0.0.1",
      .decides = CLN_DECIDES_ACCESS,
      .doc = "The host name or IP address on which every port listens."},
-    {"AdvertisedAddress", FIELD(reachable_ip, advertised_address),
+    {"AdvertisedAddress", FIELD(parse_reachable_ip, advertised_address),
      .doc = "The IP address that clients are told, if not the one that each of them reached."},
-    {"ThriftPort", FIELD(port, thrift_port), .default_value = "9160",
+    {"ThriftPort", FIELD(parse_port, thrift_port), .default_value = "9160",
      .doc = "The port of the classic Thrift API."},
-    {"Thrift19Port", FIELD(port, thrift19_port), .default_value = "off",
+    {"Thrift19Port", FIELD(parse_port, thrift19_port), .default_value = "off",
      .doc = "The port for the 19.x Thrift API."},
-    {"CqlPort", FIELD(port, cql_port), .default_value = "off", .is_embedded_only = TRUE,
+    {"CqlPort", FIELD(parse_port, cql_port), .default_value = "off", .is_embedded_only = TRUE,
      .doc = "The port for [CQL](cql.md)'s native protocol."},
-    {"MetricsPort", FIELD(port, metrics_port), .default_value = "off",
+    {"MetricsPort", FIELD(parse_port, metrics_port), .default_value = "off",
      .doc = "The port for [`/metrics` and `/healthz`](operations.md#metrics)."},
-    {"SlowCallInMS", FIELD(cln_number_setting, slow_call_ms), .default_value = "1000",
+    {"SlowCallInMS", FIELD(cln_parse_number, slow_call_ms), .default_value = "1000",
      .max = G_MAXINT32, .doc = "Calls that take this long are logged; 0 logs none."},
-    {"MaxMessageSizeInMB", FIELD(cln_number_setting, max_message_mb), .default_value = "64",
-     .min = 1, .max = MAX_MESSAGE_MB, .doc = "The largest request."},
-    {"MaxReplySizeInMB", FIELD(cln_number_setting, max_reply_mb), .default_value = "256", .min = 1,
+    {"MaxMessageSizeInMB", FIELD(cln_parse_number, max_message_mb), .default_value = "64", .min = 1,
+     .max = MAX_MESSAGE_MB, .doc = "The largest request."},
+    {"MaxReplySizeInMB", FIELD(cln_parse_number, max_reply_mb), .default_value = "256", .min = 1,
      .max = MAX_MESSAGE_MB, .doc = "The largest reply."},
-    {"MaxBufferedInMB", FIELD(cln_number_setting, max_buffered_mb), .default_value = "1024",
-     .min = 1, .max = G_MAXINT32, .doc = "Memory for all large requests and replies together."},
-    {"MaxConnections", FIELD(cln_number_setting, max_connections), .default_value = "16384",
-     .min = 1, .max = G_MAXINT32, .doc = "The most clients at once."},
-    {"IdleTimeoutInSeconds", FIELD(cln_number_setting, idle_seconds), .default_value = "0",
+    {"MaxBufferedInMB", FIELD(cln_parse_number, max_buffered_mb), .default_value = "1024", .min = 1,
+     .max = G_MAXINT32, .doc = "Memory for all large requests and replies together."},
+    {"MaxConnections", FIELD(cln_parse_number, max_connections), .default_value = "16384", .min = 1,
+     .max = G_MAXINT32, .doc = "The most clients at once."},
+    {"IdleTimeoutInSeconds", FIELD(cln_parse_number, idle_seconds), .default_value = "0",
      .max = G_MAXINT32, .doc = "For how long a connection may make no call; 0 for ever."},
-    {"StallTimeoutInSeconds", FIELD(cln_number_setting, stall_seconds), .default_value = "60",
+    {"StallTimeoutInSeconds", FIELD(cln_parse_number, stall_seconds), .default_value = "60",
      .max = G_MAXINT32,
      .doc = "For how long a client may stop in the middle of a request or a reply; 0 for ever."},
-    {"MemoryInMB", FIELD(cln_number_setting, memory_mb), .default_value = "512", .min = 64,
+    {"MemoryInMB", FIELD(cln_parse_number, memory_mb), .default_value = "512", .min = 64,
      .is_embedded_only = TRUE, .max = G_MAXINT32,
      .doc = "The server's memory, large requests and replies aside."},
-    {"ComparatorDirectory", FIELD(path_list, plugin_dirs), .repeat = CLN_REPEAT_READ, .max = 64,
-     .doc = "Where to look for comparator plug-ins first. May be repeated."},
+    {"ComparatorDirectory", FIELD(parse_path_list, plugin_dirs), .repeat = CLN_REPEAT_READ,
+     .max = 64, .doc = "Where to look for comparator plug-ins first. May be repeated."},
     {"Authenticator", .repeat = CLN_REPEAT_READ, .decides = CLN_DECIDES_ACCESS,
      .doc = "`SimpleAuthenticator` asks for [logins](security.md). `AllowAllAuthenticator`, or "
             "none, does not."},
-    {"PasswordFile", FIELD(cln_path_setting, password_file), .default_value = "passwd.properties",
+    {"PasswordFile", FIELD(cln_parse_path, password_file), .default_value = "passwd.properties",
      .is_reloadable = TRUE, .decides = CLN_DECIDES_ACCESS, .doc = "The users and their passwords."},
-    {"PasswordMode", FIELD(password_mode, password_mode), .is_reloadable = TRUE,
+    {"PasswordMode", FIELD(parse_password_mode, password_mode), .is_reloadable = TRUE,
      .decides = CLN_DECIDES_ACCESS,
      .doc = "`plain` or `md5`: what that file holds, beside crypt(3) hashes."},
-    {"AccessFile", FIELD(cln_path_setting, access_file), .default_value = "access.properties",
+    {"AccessFile", FIELD(cln_parse_path, access_file), .default_value = "access.properties",
      .is_reloadable = TRUE, .decides = CLN_DECIDES_ACCESS, .doc = "Who may use which keyspace."},
-    {"TlsCertificateFile", FIELD(cln_path_setting, tls_certificate_file), .is_reloadable = TRUE,
+    {"TlsCertificateFile", FIELD(cln_parse_path, tls_certificate_file), .is_reloadable = TRUE,
      .decides = CLN_DECIDES_ACCESS,
      .doc = "The server's certificate and its chain. Turns on [TLS](security.md#tls)."},
-    {"TlsKeyFile", FIELD(cln_path_setting, tls_key_file), .is_reloadable = TRUE,
+    {"TlsKeyFile", FIELD(cln_parse_path, tls_key_file), .is_reloadable = TRUE,
      .decides = CLN_DECIDES_ACCESS, .doc = "The certificate's key, if not in the same file."},
-    {"TlsClientCAFile", FIELD(cln_path_setting, tls_client_ca_file), .is_reloadable = TRUE,
+    {"TlsClientCAFile", FIELD(cln_parse_path, tls_client_ca_file), .is_reloadable = TRUE,
      .decides = CLN_DECIDES_ACCESS,
      .doc = "If set, each client needs a certificate signed by one of those in here."},
-    {"TlsPorts", FIELD(port_set, tls_ports), .decides = CLN_DECIDES_ACCESS,
+    {"TlsPorts", FIELD(parse_port_set, tls_ports), .decides = CLN_DECIDES_ACCESS,
      .doc = "The names of the ports that have TLS, if not all of them."},
-    {"TlsMinimumVersion", FIELD(tls_version, tls_min_minor_version), .default_value = "1.2",
+    {"TlsMinimumVersion", FIELD(parse_tls_version, tls_min_minor_version), .default_value = "1.2",
      .is_reloadable = TRUE, .decides = CLN_DECIDES_ACCESS,
      .doc = "The oldest version that a client may use, from `1.0` to `1.3`."},
     {NULL},
@@ -229,7 +219,8 @@ const ClnSettingTable cln_server_settings = {"Storage", rows};
 
 static int port_of(const ClnConfig *config, const ClnSetting *row)
 {
-    return row->type == &port ? G_STRUCT_MEMBER(const int, config, row->offset) : CLN_PORT_OFF;
+    return row->parse == parse_port ? G_STRUCT_MEMBER(const int, config, row->offset)
+                                    : CLN_PORT_OFF;
 }
 
 static void check_ports_differ(ClnXmlNode *storage, const ClnConfig *config, ClnReport *report)

@@ -71,9 +71,8 @@ static void read_value(const ClnSetting *row, const ClnXmlNode *node,
 {
     g_autoptr(GError) error = NULL;
     const ClnSettingValue value = {row, node->value, context, field, node};
-    if (row->type && !row->type->parse(&value, &error))
-        cln_report_error(context->report, node->line, "%s%s: %s", context->subject, row->name,
-                         error->message);
+    if (row->parse && !row->parse(&value, &error))
+        cln_setting_error(context, node->line, "%s: %s", row->name, error->message);
 }
 
 static void report_repeat(const ClnSetting *row, const ClnXmlNode *first, const ClnXmlNode *again,
@@ -82,17 +81,16 @@ static void report_repeat(const ClnSetting *row, const ClnXmlNode *first, const 
     if (g_str_equal(first->value, again->value))
         return;
     if (row->is_secret)
-        cln_report_error(context->report, again->line, "%s%s is on line %u too; remove one of them",
-                         context->subject, row->name, first->line);
+        cln_setting_error(context, again->line, "%s is on line %u too; remove one of them",
+                          row->name, first->line);
     else if (row->repeat == CLN_REPEAT_IGNORED)
         cln_report_warning(context->report, again->line,
                            "%s%s %s is ignored: only the first is used", context->subject,
                            row->name, CLN_QUOTE_TEXT(again->value));
     else
-        cln_report_error(context->report, again->line,
-                         "%s%s is %s here and %s on line %u; remove one of them", context->subject,
-                         row->name, CLN_QUOTE_TEXT(again->value), CLN_QUOTE_TEXT(first->value),
-                         first->line);
+        cln_setting_error(context, again->line,
+                          "%s is %s here and %s on line %u; remove one of them", row->name,
+                          CLN_QUOTE_TEXT(again->value), CLN_QUOTE_TEXT(first->value), first->line);
 }
 
 static void read_row(const ClnSetting *row, const GPtrArray *nodes, const ClnParseContext *context,
@@ -100,11 +98,11 @@ static void read_row(const ClnSetting *row, const GPtrArray *nodes, const ClnPar
 {
     const ClnXmlNode *first = NULL;
     const ClnSettingValue default_value = {row, row->default_value, context, field};
-    if (default_value.text && !row->type->parse(&default_value, NULL))
+    if (default_value.text && !row->parse(&default_value, NULL))
         g_assert_not_reached();
     for (guint i = 0; i < nodes->len; i++) {
         const ClnXmlNode *node = nodes->pdata[i];
-        if (row->type && !node->is_attribute && !*node->value)
+        if (row->parse && !node->is_attribute && !*node->value)
             continue;
         if (first && row->repeat != CLN_REPEAT_READ) {
             report_repeat(row, first, node, context);
@@ -129,9 +127,9 @@ void cln_settings_read(const ClnSettingTable *table, ClnXmlNode *parent,
 void cln_settings_clear(const ClnSettingTable *table, void *target)
 {
     for (const ClnSetting *row = table->rows; row->name; row++) {
-        if (row->type && row->type->field_type == CLN_FIELD_STRING)
+        if (row->field_type == CLN_FIELD_STRING)
             g_free(G_STRUCT_MEMBER(char *, target, row->offset));
-        else if (row->type && row->type->field_type == CLN_FIELD_STRV)
+        else if (row->field_type == CLN_FIELD_STRV)
             g_strfreev(G_STRUCT_MEMBER(GStrv, target, row->offset));
     }
 }
@@ -151,16 +149,16 @@ void cln_settings_list_changes(const ClnSettingTable *table, const void *before,
                                gboolean has_cluster, const char *prefix, GString *names)
 {
     for (const ClnSetting *row = table->rows; row->name; row++) {
-        if (row->type && !row->is_reloadable && !(has_cluster && row->is_embedded_only) &&
-            !fields_equal(row->type->field_type, G_STRUCT_MEMBER_P(before, row->offset),
+        if (row->parse && !row->is_reloadable && !(has_cluster && row->is_embedded_only) &&
+            !fields_equal(row->field_type, G_STRUCT_MEMBER_P(before, row->offset),
                           G_STRUCT_MEMBER_P(after, row->offset)))
             g_string_append_printf(names, "%s%s%s", names->len ? ", " : "", prefix, row->name);
     }
 }
 
-/* The common types */
+/* The common parsers */
 
-static gboolean parse_text(const ClnSettingValue *value, GError **error G_GNUC_UNUSED)
+gboolean cln_parse_text(const ClnSettingValue *value, GError **error G_GNUC_UNUSED)
 {
     char **text = value->field;
     g_free(*text);
@@ -168,9 +166,7 @@ static gboolean parse_text(const ClnSettingValue *value, GError **error G_GNUC_U
     return TRUE;
 }
 
-const ClnSettingType cln_text_setting = {parse_text, CLN_FIELD_STRING};
-
-static gboolean parse_number(const ClnSettingValue *value, GError **error)
+gboolean cln_parse_number(const ClnSettingValue *value, GError **error)
 {
     guint64 number;
     if (!g_ascii_string_to_unsigned(value->text, 10, value->setting->min, value->setting->max,
@@ -181,9 +177,7 @@ static gboolean parse_number(const ClnSettingValue *value, GError **error)
     return TRUE;
 }
 
-const ClnSettingType cln_number_setting = {parse_number};
-
-static gboolean parse_path(const ClnSettingValue *value, GError **error G_GNUC_UNUSED)
+gboolean cln_parse_path(const ClnSettingValue *value, GError **error G_GNUC_UNUSED)
 {
     if (value->node && (*value->text == '~' || strpbrk(value->text, "$%")))
         cln_report_warning(value->context->report, value->node->line,
@@ -195,23 +189,11 @@ static gboolean parse_path(const ClnSettingValue *value, GError **error G_GNUC_U
     return TRUE;
 }
 
-const ClnSettingType cln_path_setting = {parse_path, CLN_FIELD_STRING};
-
-static gboolean parse_boolean(const ClnSettingValue *value, GError **error)
+gboolean cln_parse_boolean(const ClnSettingValue *value, GError **error)
 {
     return (*(gboolean *)value->field = !g_ascii_strcasecmp(value->text, "true")) ||
            !g_ascii_strcasecmp(value->text, "false") ||
            cln_invalid(error, "cannot use %s; write true or false", CLN_QUOTE_TEXT(value->text));
-}
-
-const ClnSettingType cln_boolean_setting = {parse_boolean};
-
-void cln_strv_add(GStrv *list, char *text)
-{
-    guint len = *list ? g_strv_length(*list) : 0;
-    *list = g_renew(char *, *list, len + 2);
-    (*list)[len] = text;
-    (*list)[len + 1] = NULL;
 }
 
 /* Addresses */

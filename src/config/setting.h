@@ -23,6 +23,10 @@ typedef struct {
     gboolean has_cluster;
 } ClnParseContext;
 
+/* Reports an error that starts with the subject of @context. @format is a string literal. */
+#define cln_setting_error(context, line, format, ...)                                              \
+    cln_report_error((context)->report, (line), "%s" format, (context)->subject, ##__VA_ARGS__)
+
 /* The text of one setting, and the field that it is to be parsed into. */
 typedef struct {
     const ClnSetting *setting;
@@ -39,13 +43,6 @@ typedef enum {
     CLN_FIELD_STRING, /* a char * that the struct owns */
     CLN_FIELD_STRV,   /* a GStrv that the struct owns */
 } ClnFieldType;
-
-/* How a setting is parsed and stored. The common types are at the end of this file. */
-typedef struct {
-    /* Parses the text into the field. An error should quote it, and say what to write instead. */
-    gboolean (*parse)(const ClnSettingValue *value, GError **error);
-    ClnFieldType field_type;
-} ClnSettingType;
 
 /* What happens if the file has a setting more than once. */
 typedef enum {
@@ -66,12 +63,23 @@ struct ClnSetting {
      * in. A misspelt or misplaced use of it is then an error, and not only a warning. */
     const char *decides;
     const char *wrapper; /* an optional element around it, as <Keyspaces> is for <Keyspace> */
-    const ClnSettingType *type; /* NULL if the table's owner reads the nodes itself */
-    gsize offset;               /* of the field in the struct */
-    const char *default_value;  /* as text; NULL leaves the field unchanged */
-    guint min, max;             /* for numbers */
-    const char *doc;            /* its description in docs/configuration.md */
+    /* Parses the text into the field. An error should quote it, and say what to write instead.
+     * NULL if the table's owner reads the nodes itself. */
+    gboolean (*parse)(const ClnSettingValue *value, GError **error);
+    ClnFieldType field_type;
+    gsize offset;              /* of the field in the struct */
+    const char *default_value; /* as text; NULL leaves the field unchanged */
+    guint min, max;            /* for numbers */
+    const char *doc;           /* its description in docs/configuration.md */
 };
+
+#define CLN_FIELD_TYPE(field)                                                                      \
+    _Generic((field), char * : CLN_FIELD_STRING, GStrv : CLN_FIELD_STRV, default : CLN_FIELD_INT)
+
+/* The members of a row that say that @parser reads the setting into @member of @Struct. */
+#define CLN_FIELD(parser, Struct, member)                                                          \
+    .parse = (parser), .offset = offsetof(Struct, member),                                         \
+    .field_type = CLN_FIELD_TYPE(((Struct *)NULL)->member)
 
 typedef struct {
     const char *element;    /* the element that these settings are in */
@@ -106,15 +114,13 @@ void cln_settings_clear(const ClnSettingTable *table, void *target);
 void cln_settings_list_changes(const ClnSettingTable *table, const void *before, const void *after,
                                gboolean has_cluster, const char *prefix, GString *names);
 
-/* The types that more than one table uses, and helpers for those that a table defines itself. */
+/* The parsers that more than one table uses, and helpers for those that a table defines itself. */
 
-extern const ClnSettingType cln_text_setting;   /* char * */
-extern const ClnSettingType cln_number_setting; /* guint, or gint32 if the row's @max fits in one */
-extern const ClnSettingType cln_path_setting;   /* char *, made absolute */
-extern const ClnSettingType cln_boolean_setting; /* gboolean */
-
-/* Appends @text to *@list, which may be NULL, and takes ownership of it. */
-void cln_strv_add(GStrv *list, char *text);
+gboolean cln_parse_text(const ClnSettingValue *value, GError **error); /* char * */
+gboolean cln_parse_path(const ClnSettingValue *value, GError **error); /* char *, made absolute */
+gboolean cln_parse_boolean(const ClnSettingValue *value, GError **error); /* gboolean */
+/* The field is a guint, or a gint32 if the row's @max fits in one. */
+gboolean cln_parse_number(const ClnSettingValue *value, GError **error);
 
 /* Whether @text looks like a host name or is an IP address. Resolves nothing. */
 gboolean cln_is_host(const char *text);

@@ -103,13 +103,9 @@ ClnColumnDef *cln_family_add_column(ClnFamily *family, ClnBytes name, const ClnT
 
 void cln_family_drop_column(ClnFamily *family, ClnColumnDef *column)
 {
-    guint count = family->dropped ? g_strv_length(family->dropped) : 0;
     g_autofree char *name = g_strndup((const char *)column->name.data, column->name.len);
-    if (!count || !g_strv_contains((const char *const *)family->dropped, name)) {
-        family->dropped = g_renew(char *, family->dropped, count + 2);
-        family->dropped[count] = g_steal_pointer(&name);
-        family->dropped[count + 1] = NULL;
-    }
+    if (!family->dropped || !g_strv_contains((const char *const *)family->dropped, name))
+        cln_strv_add(&family->dropped, g_steal_pointer(&name));
     g_ptr_array_remove(family->columns, column);
 }
 

@@ -214,16 +214,6 @@ static const guint8 weights[128][LEVELS] = {
     ['y'] = {107, 0, 0}, ['Y'] = {107, 0, 1}, ['z'] = {108, 0, 0}, ['Z'] = {108, 0, 1},
 };
 
-static gunichar next_character(ClnBytes *text)
-{
-    const char *at = (const char *)text->data;
-    gunichar c =
-        *text->data < 0x80 ? *text->data : g_utf8_get_char_validated(at, (gssize)text->len);
-    gboolean valid = g_unichar_validate(c);
-    *text = cln_bytes_after(*text, valid ? (gsize)(g_utf8_next_char(at) - at) : 1);
-    return valid ? c : REPLACEMENT;
-}
-
 static void append_code_unit(gunichar unit, int level, ClnBuffer *out)
 {
     if (level == 0) {
@@ -253,8 +243,10 @@ static void collation_key(ClnBytes text, ClnBuffer *out)
     for (int level = 0; level < LEVELS; level++) {
         if (level > 0)
             cln_buffer_append_be(out, 0, 2);
-        for (ClnBytes rest = text; rest.len;)
-            append_character(next_character(&rest), level, out);
+        for (ClnBytes rest = text; rest.len;) {
+            gunichar c = cln_take_character(&rest);
+            append_character(c < CLN_NOT_UTF8 ? c : REPLACEMENT, level, out);
+        }
     }
 }
 
@@ -291,9 +283,8 @@ const ClnPartitioner *cln_partitioner_find(const char *text, GError **error)
             return &partitioners[i];
         g_string_append_printf(known, "%s%s", i ? ", " : "", each);
     }
-    g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "there is no partitioner %s; use one of %s",
-                CLN_QUOTE_TEXT(text), known->str);
-    return NULL;
+    return cln_invalid_null(error, "there is no partitioner %s; use one of %s",
+                            CLN_QUOTE_TEXT(text), known->str);
 }
 
 gboolean cln_partitioner_parse(const ClnPartitioner *partitioner, ClnBytes text, ClnBuffer *out,
@@ -316,14 +307,4 @@ void cln_partitioner_append_value(const ClnPartitioner *partitioner, ClnBytes to
         cln_scalar_integer(cln_buffer_bytes(&digits), MURMUR3_SIZE, out);
     else
         cln_scalar_varint(cln_buffer_bytes(&digits), out);
-}
-
-int cln_partitioner_compare(const ClnPartitioner *partitioner, ClnBytes a, ClnBytes b)
-{
-    g_auto(ClnBuffer) token_a = {0};
-    g_auto(ClnBuffer) token_b = {0};
-    partitioner->token_of(a, &token_a);
-    partitioner->token_of(b, &token_b);
-    int order = cln_bytes_compare(cln_buffer_bytes(&token_a), cln_buffer_bytes(&token_b));
-    return order ? order : cln_bytes_compare(a, b);
 }

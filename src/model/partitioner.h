@@ -34,6 +34,3 @@ gboolean cln_partitioner_parse(const ClnPartitioner *partitioner, ClnBytes text,
  * for RandomPartitioner, and the token's own bytes for the others. */
 void cln_partitioner_append_value(const ClnPartitioner *partitioner, ClnBytes token,
                                   ClnBuffer *out);
-
-/* Compares two row keys by token, and then by key. */
-int cln_partitioner_compare(const ClnPartitioner *partitioner, ClnBytes a, ClnBytes b);

@@ -82,14 +82,13 @@ GTree *cln_replication_of(const ClnKeyspace *keyspace)
 GTree *cln_replication_choose(const char *keyspace, const GPtrArray *data_centers, GError **error)
 {
     for (guint i = 1; i < data_centers->len; i++) {
-        if (!g_str_equal(data_centers->pdata[0], data_centers->pdata[i])) {
-            g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                        "keyspace %s must say how many copies each data center keeps, since the "
-                        "cluster has nodes in %s and in %s",
-                        CLN_QUOTE_TEXT(keyspace), CLN_QUOTE_TEXT(data_centers->pdata[0]),
-                        CLN_QUOTE_TEXT(data_centers->pdata[i]));
-            return NULL;
-        }
+        if (!g_str_equal(data_centers->pdata[0], data_centers->pdata[i]))
+            return cln_invalid_null(
+                error,
+                "keyspace %s must say how many copies each data center keeps, since the "
+                "cluster has nodes in %s and in %s",
+                CLN_QUOTE_TEXT(keyspace), CLN_QUOTE_TEXT(data_centers->pdata[0]),
+                CLN_QUOTE_TEXT(data_centers->pdata[i]));
     }
     /* Unlike SimpleStrategy, NetworkTopologyStrategy puts the replicas in different racks. */
     gboolean is_multi_node = data_centers->len > 1;

@@ -95,14 +95,11 @@ ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError 
     g_autofree char *hint = case_hint(keyspace->by_name, name);
     const char *why = text ? cln_properties_get(keyspace->unserved, text) : NULL;
     if (why)
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                    "keyspace \"%s\": the cluster's table %s is not served as a column family: %s",
-                    keyspace->name, CLN_QUOTE(name), why);
-    else
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                    "keyspace \"%s\" has no column family %s%s", keyspace->name, CLN_QUOTE(name),
-                    hint);
-    return NULL;
+        return cln_invalid_null(
+            error, "keyspace \"%s\": the cluster's table %s is not served as a column family: %s",
+            keyspace->name, CLN_QUOTE(name), why);
+    return cln_invalid_null(error, "keyspace \"%s\" has no column family %s%s", keyspace->name,
+                            CLN_QUOTE(name), hint);
 }
 
 /* Keyspaces */
@@ -158,12 +155,10 @@ void cln_schema_remove_keyspace(ClnSchema *schema, ClnKeyspace *keyspace)
 ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error)
 {
     ClnKeyspace *keyspace = find_by_name(schema->by_name, name);
-    if (!keyspace && error) {
-        g_autofree char *hint = case_hint(schema->by_name, name);
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "there is no keyspace %s%s",
-                    CLN_QUOTE(name), hint);
-    }
-    return keyspace;
+    if (keyspace || !error)
+        return keyspace;
+    g_autofree char *hint = case_hint(schema->by_name, name);
+    return cln_invalid_null(error, "there is no keyspace %s%s", CLN_QUOTE(name), hint);
 }
 
 ClnFamily *cln_schema_find_family(const ClnSchema *schema, const char *keyspace, const char *name)

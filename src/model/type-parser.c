@@ -214,9 +214,8 @@ static const ClnType *read_parameterized(Parser *parser, ClnTypeKind kind, guint
         return cln_type_make(&like, parser->error);
     if (like.count == 1)
         return reverse(parser, like.parts[0]);
-    g_set_error(parser->error, CLN_ERROR, CLN_ERROR_INVALID,
-                "ReversedType takes one type, as in ReversedType(LongType)");
-    return NULL;
+    return cln_invalid_null(parser->error,
+                            "ReversedType takes one type, as in ReversedType(LongType)");
 }
 
 /* Reads the option after a type's "(". As in Cassandra, "()" has no effect, and "(reversed)" means
@@ -251,12 +250,10 @@ static const ClnType *read_type(Parser *parser, guint depth)
 
 static const ClnType *read_whole(Parser *parser)
 {
-    if (strlen(parser->text) > CLN_MAX_TYPE_NAME_LEN) {
-        g_set_error(parser->error, CLN_ERROR, CLN_ERROR_INVALID,
-                    "the type %s is %zu bytes long, and the limit is %d",
-                    CLN_QUOTE_TEXT(parser->text), strlen(parser->text), CLN_MAX_TYPE_NAME_LEN);
-        return NULL;
-    }
+    if (strlen(parser->text) > CLN_MAX_TYPE_NAME_LEN)
+        return cln_invalid_null(parser->error, "the type %s is %zu bytes long, and the limit is %d",
+                                CLN_QUOTE_TEXT(parser->text), strlen(parser->text),
+                                CLN_MAX_TYPE_NAME_LEN);
     const ClnType *type = read_type(parser, 0);
     parser->at += strspn(parser->at, SPACES);
     if (type && type->kind == CLN_TYPE_CELL_PATH) {

@@ -50,13 +50,12 @@ static const ClnType *intern(ClnType wanted, gboolean limited, GError **error)
 
     gsize parts_size = wanted.count * sizeof(gpointer);
     gsize size = sizeof wanted + strlen(wanted.name) + strlen(wanted.class_name) + parts_size;
-    if (limited && used + size > MAX_TYPE_MEMORY) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                    "the types named since the server started fill the %d MB set aside for them; "
-                    "a restart frees those that are not in use",
-                    MAX_TYPE_MEMORY >> 20);
-        return NULL;
-    }
+    if (limited && used + size > MAX_TYPE_MEMORY)
+        return cln_invalid_null(
+            error,
+            "the types named since the server started fill the %d MB set aside for them; "
+            "a restart frees those that are not in use",
+            MAX_TYPE_MEMORY >> 20);
     used += size;
     type = g_memdup2(&wanted, sizeof wanted);
     type->name = g_strdup(wanted.name);
@@ -187,12 +186,10 @@ static const ClnType *make(ClnType type, GError **error)
         min_len += strlen(inner[i]->class_name);
     g_autofree char *class_name =
         min_len < CLN_MAX_TYPE_NAME_LEN ? format_name(&type, inner, count, TRUE) : NULL;
-    if (!class_name || strlen(class_name) > CLN_MAX_TYPE_NAME_LEN) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                    "the full class name of this %s passes the limit of %d bytes",
-                    cln_type_kind_names[type.kind], CLN_MAX_TYPE_NAME_LEN);
-        return NULL;
-    }
+    if (!class_name || strlen(class_name) > CLN_MAX_TYPE_NAME_LEN)
+        return cln_invalid_null(error,
+                                "the full class name of this %s passes the limit of %d bytes",
+                                cln_type_kind_names[type.kind], CLN_MAX_TYPE_NAME_LEN);
     g_autofree char *name = format_name(&type, inner, count, FALSE);
     type.name = name;
     type.class_name = class_name;
@@ -209,12 +206,9 @@ const ClnType *cln_type_reversed(const ClnType *base, GError **error)
 
 const ClnType *cln_type_composite(const ClnType *const *parts, guint count, GError **error)
 {
-    if (!count) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                    "CompositeType needs the types of its components, as in "
-                    "CompositeType(UTF8Type,LongType)");
-        return NULL;
-    }
+    if (!count)
+        return cln_invalid_null(error, "CompositeType needs the types of its components, as in "
+                                       "CompositeType(UTF8Type,LongType)");
     return make((ClnType){.kind = CLN_TYPE_COMPOSITE, .parts = parts, .count = count}, error);
 }
 
@@ -229,11 +223,9 @@ const ClnType *cln_type_make(const ClnType *like, GError **error)
                     .count = like->count};
     guint wanted = type.kind == CLN_TYPE_MAP ? 2 : 1;
     if (cln_type_is_collection(&type) ? type.count != wanted
-                                      : cln_type_has_elements(&type) && !type.count) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID, "%s cannot be made of %u types",
-                    cln_type_kind_names[type.kind], type.count);
-        return NULL;
-    }
+                                      : cln_type_has_elements(&type) && !type.count)
+        return cln_invalid_null(error, "%s cannot be made of %u types",
+                                cln_type_kind_names[type.kind], type.count);
     if (type.kind == CLN_TYPE_SET || type.kind == CLN_TYPE_MAP)
         type.element = type.parts[0];
     else if (type.kind == CLN_TYPE_LIST || type.kind == CLN_TYPE_USER)

@@ -110,11 +110,8 @@ GArray *cln_splits_find(ClnService *service, const ClnConnection *connection,
         .samples = g_array_new(FALSE, FALSE, sizeof(Sample)),
         .reply_bytes_left = (gssize)cln_service_reply_limit(service),
     };
-    if (range->count <= 0) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                    "keys_per_split is %d; it must be positive", range->count);
-        return NULL;
-    }
+    if (range->count <= 0)
+        return cln_invalid_null(error, "keys_per_split is %d; it must be positive", range->count);
     if (!cln_partitioner_parse(schema->partitioner, range->start_token, &sampler.start, error) ||
         !cln_partitioner_parse(schema->partitioner, range->end_token, &sampler.end, error))
         return NULL;

@@ -135,9 +135,9 @@ static void assert_ascending(const char *name, const char *const *keys)
 {
     for (; keys[1]; keys++) {
         ClnBytes low = cln_bytes_of(keys[0]), high = cln_bytes_of(keys[1]);
-        g_assert_cmpint(cln_partitioner_compare(find(name), low, high), <, 0);
-        g_assert_cmpint(cln_partitioner_compare(find(name), high, low), >, 0);
-        g_assert_cmpint(cln_partitioner_compare(find(name), low, low), ==, 0);
+        g_assert_cmpint(compare_row_keys(find(name), low, high), <, 0);
+        g_assert_cmpint(compare_row_keys(find(name), high, low), >, 0);
+        g_assert_cmpint(compare_row_keys(find(name), low, low), ==, 0);
     }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "model/partitioner.h"
 
 #define BYTES(literal) ((ClnBytes){(const guint8 *)(literal), sizeof(literal) - 1})
 
@@ -47,4 +48,15 @@ static inline void append_edgy_bytes(ClnBuffer *out, gsize count)
 {
     while (count--)
         cln_buffer_append_byte(out, random_edgy_byte());
+}
+
+/* Compares two row keys by token, and then by key. */
+static inline int compare_row_keys(const ClnPartitioner *partitioner, ClnBytes a, ClnBytes b)
+{
+    g_auto(ClnBuffer) token_a = {0};
+    g_auto(ClnBuffer) token_b = {0};
+    partitioner->token_of(a, &token_a);
+    partitioner->token_of(b, &token_b);
+    int order = cln_bytes_compare(cln_buffer_bytes(&token_a), cln_buffer_bytes(&token_b));
+    return order ? order : cln_bytes_compare(a, b);
 }

@@ -32,12 +32,10 @@ ClnTable *cln_catalog_table(const ClnSchema *schema, const ClnFamily *family)
 static ClnFamily *family_of_table(const ClnLayout *layout, const ClnFamily *declared,
                                   const char *const *plugin_dirs, GError **error)
 {
-    if (layout->unsupported) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                    "%s, so it is not (key, column1[, column2], value); read it with CQL",
-                    layout->unsupported);
-        return NULL;
-    }
+    if (layout->unsupported)
+        return cln_invalid_null(
+            error, "%s, so it is not (key, column1[, column2], value); read it with CQL",
+            layout->unsupported);
     ClnFamily *family = NULL;
     if (cln_table_metadata_is_present(layout)) {
         family = cln_table_metadata_read(layout, plugin_dirs, error);

@@ -277,13 +277,11 @@ GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, const GPtr
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(ClnDdl));
     g_array_set_clear_func(steps, ddl_clear);
     Planner planner = {before, after, cln_catalog_system_schema(before), data_centers, steps};
-    if (after->partitioner != before->partitioner) {
-        g_set_error(error, CLN_ERROR, CLN_ERROR_INVALID,
-                    "the Partitioner is %s, but the cluster orders its rows by %s; name that one, "
-                    "or none",
-                    after->partitioner->name, before->partitioner->name);
-        return NULL;
-    }
+    if (after->partitioner != before->partitioner)
+        return cln_invalid_null(
+            error,
+            "the Partitioner is %s, but the cluster orders its rows by %s; name that one, or none",
+            after->partitioner->name, before->partitioner->name);
     for (guint k = 0; k < after->keyspaces->len; k++) {
         const ClnKeyspace *keyspace = after->keyspaces->pdata[k];
         if (!plan_keyspace(&planner, keyspace, error))

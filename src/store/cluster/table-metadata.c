@@ -99,18 +99,13 @@ static gboolean is_object_of_strings(json_t *object)
 
 static json_t *parse(const char *line, GError **error)
 {
-    if (!g_str_has_prefix(line, CURRENT_PREFIX)) {
-        g_set_error_literal(error, CLN_ERROR, CLN_ERROR_INVALID, "it is of a later format");
-        return NULL;
-    }
+    if (!g_str_has_prefix(line, CURRENT_PREFIX))
+        return cln_invalid_null(error, "it is of a later format");
     json_auto_t *root = cln_schema_json_parse(cln_bytes_of(line + strlen(CURRENT_PREFIX)), error);
     json_t *declared = json_object_get(root, "declared");
     if (root && (!is_object_of_strings(json_object_get(root, "family")) ||
-                 (declared && !is_object_of_strings(declared)))) {
-        g_set_error_literal(error, CLN_ERROR, CLN_ERROR_INVALID,
-                            "it needs a family, in which every member is a string");
-        return NULL;
-    }
+                 (declared && !is_object_of_strings(declared))))
+        return cln_invalid_null(error, "it needs a family, in which every member is a string");
     return json_incref(root);
 }
 

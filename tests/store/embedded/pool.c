@@ -108,7 +108,7 @@ static int compare_names(const void *a, const void *b, void *type)
 
 static int compare_keys(const void *a, const void *b, void *partitioner)
 {
-    return cln_partitioner_compare(partitioner, *(const ClnBytes *)a, *(const ClnBytes *)b);
+    return compare_row_keys(partitioner, *(const ClnBytes *)a, *(const ClnBytes *)b);
 }
 
 static Pool fill(GStringChunk *arena, const Comparator *comparator, gint count,

@@ -91,10 +91,12 @@ ClnBytes cln_row_header_encode(const ClnRowHeader *header, ClnBuffer *out)
     return cln_buffer_bytes(out);
 }
 
-void cln_merge_operand_encode(const ClnCellArray *cells, ClnBuffer *out)
+ClnBytes cln_merge_operand_encode(const ClnCellArray *cells, ClnBuffer *out)
 {
+    out->len = 0;
     cln_buffer_append_byte(out, 0);
     cln_cells_store(cells, 0, cells->count, out);
+    return cln_buffer_bytes(out);
 }
 
 gboolean cln_row_header_merge(ClnBytes record, const ClnBytes *operands, gsize n_operands,

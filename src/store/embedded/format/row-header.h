@@ -44,8 +44,8 @@ ClnBytes cln_row_header_encode(const ClnRowHeader *header, ClnBuffer *out);
 /* Appends all of the record but its cells, which the caller appends next. */
 void cln_row_header_encode_start(const ClnRowHeader *header, ClnBuffer *out);
 
-/* Appends a merge operand that puts @cells. */
-void cln_merge_operand_encode(const ClnCellArray *cells, ClnBuffer *out);
+/* Sets @out to a merge operand that puts @cells, and returns its bytes. */
+ClnBytes cln_merge_operand_encode(const ClnCellArray *cells, ClnBuffer *out);
 
 /* The merge operator. Applies @operands, oldest first, to the row header @record, and puts the
  * result in @out. If @record is absent, the result also serves as one operand that combines them

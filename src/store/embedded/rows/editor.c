@@ -232,13 +232,6 @@ static void shrink_bounds(ClnRowEditor *editor)
         set_bound(editor, &header->last_page, cln_buffer_bytes(&editor->page.last));
 }
 
-static ClnBytes encode_operand(ClnRowEditor *editor)
-{
-    editor->operand_record.len = 0;
-    cln_merge_operand_encode(&editor->operand, &editor->operand_record);
-    return cln_buffer_bytes(&editor->operand_record);
-}
-
 /* Whether to write an operand for a header that was read: only if a few cells were put in it.
  * Counters never qualify. Their timestamps make sense only beside the header's count of deletes,
  * and compaction may drop that header from under an operand. */
@@ -252,7 +245,8 @@ static void put_header(ClnRowEditor *editor, ClnBytes key)
 {
     ClnBytes value = cln_row_header_encode(&editor->header, &editor->value);
     if (prefers_operand(editor))
-        cln_txn_merge(editor->txn, key, encode_operand(editor), value);
+        cln_txn_merge(editor->txn, key,
+                      cln_merge_operand_encode(&editor->operand, &editor->operand_record), value);
     else
         cln_txn_put(editor->txn, key, value);
 }
@@ -273,7 +267,8 @@ void cln_row_editor_close(ClnRowEditor *editor)
                     header->n_deferred ? CLN_EMPTY : CLN_ABSENT);
     ClnBytes key = cln_key_of_row(&editor->key, CLN_CF_HEADERS, &editor->row);
     if (editor->is_blind)
-        cln_txn_merge(txn, key, encode_operand(editor), CLN_ABSENT);
+        cln_txn_merge(txn, key, cln_merge_operand_encode(&editor->operand, &editor->operand_record),
+                      CLN_ABSENT);
     else if (!cln_row_header_is_purgeable(header, editor->row.family, txn->now))
         put_header(editor, key);
     else if (editor->existed)
