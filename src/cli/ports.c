@@ -9,7 +9,7 @@ void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *servic
     int cql_port = config->cluster ? CLN_PORT_OFF : config->cql_port;
     *ports = (ClnPorts){
         .classic = {&cln_classic_binding, service},
-        .modern = {&cln_v19_binding, service, prepared},
+        .v19 = {&cln_v19_binding, service, prepared},
         .cql = {service, prepared},
         .each = {{cln_classic_binding.setting,
                   "classic Thrift API",
@@ -18,7 +18,7 @@ void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *servic
                  {cln_v19_binding.setting,
                   "19.x Thrift API",
                   config->thrift19_port,
-                  {&cln_thrift_protocol, &ports->modern, &service->limits}},
+                  {&cln_thrift_protocol, &ports->v19, &service->limits}},
                  {"CqlPort", "CQL", cql_port, {&cln_cql_protocol, &ports->cql, &service->limits}},
                  {"MetricsPort",
                   "metrics",

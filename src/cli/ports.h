@@ -15,7 +15,7 @@ typedef struct {
 
 /* It contains pointers into itself, so it must not move after cln_ports_init. */
 typedef struct {
-    ClnThriftPort classic, modern;
+    ClnThriftPort classic, v19;
     ClnCqlPort cql;
     ClnLimits monitor_limits;
     ClnNamedPort each[4];

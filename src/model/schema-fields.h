@@ -1,9 +1,8 @@
 /* schema-fields.h: the fields of a column definition, a family and a keyspace, as tables.
  *
  * Code that copies, frees, compares, merges or serializes one of these structs loops over its
- * table. To give a family a new attribute, add a member to ClnFamily and a row to
- * cln_family_fields. The tables leave out the names that identify a struct, and the structs that
- * are nested in it.
+ * table. README.md has the steps for a new attribute of a family. The tables leave out the names
+ * that identify a struct, and the structs that are nested in it.
  *
  * Threads: the tables are constant. In each function, @owner, @to, @from, @a and @b point to the
  * kind of struct that the field belongs to. */

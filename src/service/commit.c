@@ -2,9 +2,8 @@
 
 #include "base/error.h"
 
-/* cln_check_target checks a key only as much as a delete needs. A put or a counter increment also
- * needs a key that is valid for the family's key type. A table's keys were fully checked
- * already. */
+/* A delete may name a key that is invalid for the family's key type, so cln_check_target allows
+ * one. A put or an increment may not. A CQL table's keys were checked already. */
 static gboolean check_written_keys(const ClnWrite *write, GError **error)
 {
     const ClnTarget *checked = NULL;
@@ -41,6 +40,7 @@ static void commit_on_worker(gpointer commit)
 
 static void offload(ClnCommit *commit)
 {
+    commit->used_worker = TRUE;
     if (commit->async)
         cln_async_request_offload(commit->async, commit_on_worker, commit);
     else

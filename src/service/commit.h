@@ -12,6 +12,7 @@ typedef struct {
     ClnConnection *connection;
     ClnWrite write;
     ClnAsyncRequest *async; /* may be NULL */
+    gboolean used_worker;   /* set if a submitted write had to be repeated on a worker thread */
 } ClnCommit;
 
 /* Call this on the connection's event loop. If @async is NULL, the session must suspend, and it is

@@ -145,7 +145,7 @@ static gboolean open_store(ClnService *service, ClnOpenProgress progress, GError
         ClnDriverOptions options = driver_options(config);
         service->store =
             cln_cluster_open(&options, (const char *const *)config->plugin_dirs, error);
-        service->upstream = service->store ? cln_cluster_driver(service->store) : NULL;
+        service->driver = service->store ? cln_cluster_driver(service->store) : NULL;
     } else {
         ClnEmbeddedOptions options = embedded_options(config);
         options.progress = progress;
@@ -184,8 +184,8 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
     service->authenticator = config->access ? cln_authenticator_new(config->access) : NULL;
     service->metrics = config->metrics_port != CLN_PORT_OFF ? cln_call_metrics_new() : NULL;
     if (config->cluster && config->cluster->servers)
-        service->topology = cln_topology_new(
-            config->cluster->servers, cln_driver_cluster_info(service->upstream)->partitioner);
+        service->topology = cln_topology_new(config->cluster->servers,
+                                             cln_driver_cluster_info(service->driver)->partitioner);
     if (cln_service_reload(service, config, error))
         return TRUE;
     cln_service_close(service, NULL);

@@ -16,8 +16,8 @@ typedef struct {
     /* The configuration at startup. A reload does not update its schema, users or text. */
     const ClnConfig *config;
     ClnStore *store;
-    struct ClnDriver *upstream;      /* the cluster that CQL is relayed to; NULL if CQL runs here */
-    ClnLimits limits;                /* of the ports that serve data */
+    struct ClnDriver *driver; /* to the cluster that CQL is relayed to; NULL if CQL runs here */
+    ClnLimits limits;         /* of the ports that serve data */
     ClnAuthenticator *authenticator; /* NULL where there are no logins */
     ClnCallMetrics *metrics;         /* NULL where there is no MetricsPort */
     ClnTopology *topology;           /* NULL unless the file lists the servers */

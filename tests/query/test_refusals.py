@@ -156,3 +156,8 @@ def test_short_literals_of_a_wide_type_are_limited(db):
     db(f"CREATE TYPE wide ({', '.join(f'f{number} int' for number in range(1000))})")
     db("CREATE TABLE lists (k int PRIMARY KEY, l list<frozen<wide>>)")
     assert "128 MB" in db.refusal(f"UPDATE lists SET l = [{'{f0: 1},' * 20000} {{}}] WHERE k = 1")
+
+
+def test_aggregates_other_than_count_are_refused_by_name(db):
+    names = "min", "max", "sum", "avg"
+    check(db, {f"SELECT {name}(year) FROM users": f"{name}() is not supported" for name in names})

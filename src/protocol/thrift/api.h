@@ -2,7 +2,7 @@
  *
  * The classic API is that of Cassandra 0.6, and 19.x is that of 0.7 to 3.11. They number the
  * arguments of one method differently, so the tables give each argument's meaning. Code that takes
- * or passes arguments by meaning works with both. A test holds the tables to the IDL files.
+ * or passes arguments by meaning works with both. A test checks the tables against the IDL.
  *
  * Threads: any. Everything here is constant. */
 #pragma once

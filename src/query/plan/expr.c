@@ -246,6 +246,7 @@ static const ClnCqlExpr *plan_call(const Planner *planner, const ClnCqlTerm *ter
             planner, argument, argument_of(planner, term, 0, cln_native_type(function.argument)));
     }
     expr->function = function;
+    expr->type = cln_native_type(function.result); /* of the overload that was chosen */
     return name_call(planner, expr, term->name);
 }
 

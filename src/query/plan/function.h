@@ -36,7 +36,7 @@ typedef struct {
     const ClnType *(*result_type)(const ClnType *argument);
     /* Optional. Called for each argument that is not null, before it is counted. */
     void (*add)(ClnCqlAccumulator *state, const ClnType *type, ClnBytes argument);
-    /* Returns the result, which may point into @state. */
+    /* Returns the result, which may point into @state, or CLN_ABSENT for null. */
     ClnBytes (*finish)(ClnCqlAccumulator *state);
 } ClnCqlAggregate;
 

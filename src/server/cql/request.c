@@ -200,7 +200,7 @@ void cln_cql_request_run_blocking(ClnCqlRequest *request)
     }
 }
 
-void cln_cql_request_observe(const ClnCqlRequest *request, gboolean was_on_worker)
+void cln_cql_request_record(const ClnCqlRequest *request, gboolean was_on_worker)
 {
     const ClnFamily *family = request->exec.family;
     const ClnCallRecord record = {

@@ -47,4 +47,4 @@ ClnCqlProgress cln_cql_request_finish_commit(ClnCqlRequest *request, ClnTrackedB
 void cln_cql_request_run_blocking(ClnCqlRequest *request);
 
 /* Counts the answered request, and logs it if it was slow. */
-void cln_cql_request_observe(const ClnCqlRequest *request, gboolean was_on_worker);
+void cln_cql_request_record(const ClnCqlRequest *request, gboolean was_on_worker);

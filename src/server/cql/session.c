@@ -90,7 +90,7 @@ static void advance(InFlight *in_flight, ClnCqlProgress progress)
             g_clear_pointer(&session->keyspace, g_ref_string_release);
             session->keyspace = g_ref_string_new(request->result.new_keyspace);
         }
-        cln_cql_request_observe(request, in_flight->is_on_worker);
+        cln_cql_request_record(request, in_flight->is_on_worker);
         in_flight_free(in_flight);
     }
 }

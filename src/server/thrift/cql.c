@@ -163,7 +163,7 @@ static void statement_init(Statement *statement, ClnCall *call)
 {
     *statement =
         (Statement){{begin_rows, write_row, end_rows, use_keyspace}, call, .start = call->out->len};
-    statement->engine = call->service->upstream ? &relay_engine : &local_engine;
+    statement->engine = call->service->driver ? &relay_engine : &local_engine;
     statement->exec = (ClnCqlExecution){call->service, &call->login,     call->schema,
                                         call->mode,    &statement->sink, &call->commit.write};
 }

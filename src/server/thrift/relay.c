@@ -124,7 +124,7 @@ ClnCqlPlan *cln_relay_plan(const ClnCqlExecution *exec, ClnBytes text, const cha
 static ClnRequestGroup *send_request(const ClnCqlExecution *exec, const ClnRequest *request,
                                      ClnBytes *result, GError **error)
 {
-    g_autoptr(ClnRequestGroup) group = cln_request_group_new(exec->service->upstream);
+    g_autoptr(ClnRequestGroup) group = cln_request_group_new(exec->service->driver);
     cln_request_group_add(group, request);
     cln_request_group_run(group);
     return cln_request_group_result(group, 0, result, error) ? g_steal_pointer(&group) : NULL;
@@ -284,7 +284,7 @@ static gboolean write_conditionally(ClnCqlExecution *exec, const ClnCqlPlan *pla
                                     const ClnRequest *request, GError **error)
 {
     g_autoptr(ClnTimestampCheck) check =
-        cln_timestamp_check_begin(exec->service->upstream, plan, request, error);
+        cln_timestamp_check_begin(exec->service->driver, plan, request, error);
     ClnBytes result;
     g_autoptr(ClnRequestGroup) group = check ? send_request(exec, request, &result, error) : NULL;
     Decoder decoder = {exec};
@@ -325,7 +325,7 @@ static gboolean write_rows(ClnCqlExecution *exec, const ClnCqlPlan *plan, ClnReq
  * change that has not reached every node yet. */
 static gboolean await_schema(const ClnService *service, GError **error)
 {
-    if (!cln_driver_await_schema_agreement(service->upstream, error))
+    if (!cln_driver_await_schema_agreement(service->driver, error))
         return FALSE;
     /* The change has been made. If this fetch fails, the store finds it later by itself. */
     cln_store_fetch_schema(service->store, CLN_BLOCKING, NULL);

@@ -144,6 +144,7 @@ static void reset_call_stats(ClnCall *call)
 {
     call->family = NULL;
     call->spans_families = FALSE;
+    call->commit.used_worker = FALSE;
     call->outcome = CLN_CALL_SERVED;
 }
 
@@ -224,7 +225,7 @@ static void record_call(Session *session)
         .microseconds = g_get_monotonic_time() - session->started,
         .peer = cln_connection_peer_address(call->connection),
         .trace = session->trace,
-        .was_on_worker = session->state == WORKING,
+        .was_on_worker = session->state == WORKING || call->commit.used_worker,
         .waits_by_design = session->state == LOGGING_IN,
     };
     cln_service_record_call(call->service, &record);

@@ -78,3 +78,15 @@ def test_traced_call_is_logged_under_its_id(server, client19):
     client19.describe_version()
     assert server.process.wait_for(rf"trace {trace}: (\w+)")[1] == "get_slice"
     assert sum(str(trace) in line for line in server.process.log()) == 1
+
+
+@pytest.mark.parametrize(("columns", "thread"), [(1, "its event loop"), (5000, "a worker")])
+def test_trace_of_a_write_names_its_thread(server, client19, columns, thread):
+    """The store leaves a write of many columns to a worker, although its message is small."""
+    mutations = [
+        ttypes.Mutation(ttypes.ColumnOrSuperColumn(ttypes.Column(b"%d" % number, b"", 1)))
+        for number in range(columns)
+    ]
+    trace = uuid.UUID(bytes=client19.trace_next_query())
+    client19.batch_mutate({b"k": {"Standard": mutations}}, ttypes.ConsistencyLevel.ONE)
+    assert server.process.wait_for(rf"trace {trace}: .* on (.*)")[1] == thread
