@@ -223,6 +223,7 @@ static ClnSystemSchema *run_queries(ClnDriver *driver, gsize count, GError **err
         g_autoptr(ClnRequestGroup) group = cln_cluster_query_schema(driver, queries[i].query, TRUE);
         ClnRows rows;
         if (!cln_request_group_rows(group, 0, queries[i].fields, &rows, error)) {
+            /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow g_autoptr */
             g_prefix_error(error, "cannot read the cluster's schema: ");
             return NULL;
         }

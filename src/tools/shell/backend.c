@@ -25,6 +25,7 @@ gboolean cln_backend_call(ClnShell *shell, ClnThriftRequest request, ClnValue *r
     case CLN_THRIFT_RESULT_TOO_LARGE:
         return cln_shell_fail(error, CLN_SHELL_TOO_LARGE, "%s", cause->message);
     case CLN_THRIFT_NOT_FOUND: /* of the shell's calls, only describe_keyspace declares it */
+        g_assert(request.keyspace);
         return cln_shell_refuse(error, "there is no keyspace %s", CLN_QUOTE_TEXT(request.keyspace));
     case CLN_THRIFT_AUTHENTICATION:
     case CLN_THRIFT_AUTHORIZATION:

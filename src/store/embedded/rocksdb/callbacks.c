@@ -59,6 +59,7 @@ static char *full_merge(void *data G_GNUC_UNUSED, const char *key G_GNUC_UNUSED,
     for (int i = 0; i < count; i++)
         decoded[i] = cln_bytes(operands[i], operand_lens[i]);
     ClnBuffer merged = {0};
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow g_autofree */
     *success =
         cln_row_header_merge(cln_bytes(value, value_len), decoded, (gsize)count, &merged) != FALSE;
     *merged_len = merged.len;

@@ -285,5 +285,6 @@ gboolean cln_move_write(const ClnMoveWriter *writer, ClnMoveBatch *batch, GError
         g_usleep(LATE_ADD_WAIT_US);
     }
     return (!batch->family->is_counter || counter_guard_commit(&guard, error)) &&
+           /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow g_autofree */
            read_back(connection, batch, error);
 }
