@@ -3,7 +3,8 @@
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_DRIVER = $(TAP_DRIVER)
 
-TEST_EXTENSIONS = .py
+TEST_EXTENSIONS = .py .sh
+SH_LOG_DRIVER = $(TAP_DRIVER)
 PY_LOG_DRIVER = $(TAP_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) -B $(top_srcdir)/tests/tap.py
 

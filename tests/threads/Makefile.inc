@@ -8,9 +8,9 @@ tests_client_cql_live_SOURCES += $(THREAD_ORDER)
 tests_store_embedded_store_SOURCES += $(THREAD_ORDER)
 endif
 
-EXTRA_DIST += tests/threads/store
+EXTRA_DIST += tests/threads/store.sh
 THREAD_TESTS = \
-	tests/threads/store \
+	tests/threads/store.sh \
 	tests/server/test_connections.py tests/server/test_durability.py tests/server/test_editing.py \
 	tests/server/test_limits.py tests/server/test_logins.py tests/server/test_tls.py \
 	tests/server/admin/test_monitoring.py tests/server/admin/test_snapshots.py \
