@@ -131,7 +131,7 @@ gboolean cln_user_same_secret(const ClnUser *a, const ClnUser *b)
 }
 
 /* Gives @out the rights that are in both @held and @limit, at this node and below. Returns whether
- * @held loses any by that. */
+ * @limit removed any. */
 static gboolean intersect(ClnGrant *out, EffectiveRights held, EffectiveRights limit)
 {
     out->rights = held.rights & limit.rights;

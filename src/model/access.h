@@ -1,7 +1,6 @@
 /* access.h: the users of a server, and the rights of each.
  * Ownership: a ClnAccess is reference-counted, and owns its users.
- * Threads: one thread builds it. Once it is shared it never changes, and a reload makes a new
- * one. */
+ * Threads: one thread builds it. Once shared it is immutable, and a reload makes a new one. */
 #pragma once
 
 #include "base/bytes.h"
@@ -57,8 +56,7 @@ ClnUser *cln_access_find(const ClnAccess *access, ClnBytes name);
 gboolean cln_user_same_secret(const ClnUser *a, const ClnUser *b);
 
 /* Returns the intersection of @access and @limit: the users that are in both with the same secret,
- * each with the rights that both give. Returns NULL if that would take nothing away from
- * @access. */
+ * each with the rights that both give. Returns NULL if that equals @access. */
 ClnAccess *cln_access_restrict(const ClnAccess *access, const ClnAccess *limit);
 
 /* Grants @rights on a family. If @family is absent, the grant covers the whole keyspace, and if

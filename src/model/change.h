@@ -10,7 +10,6 @@
  * the message. storage-conf.xml allows more characters, so that old files still load. */
 gboolean cln_change_check_name(const char *kind, const char *name, GError **error);
 
-/* A keyspace's settings. */
 typedef struct {
     const char *name;
     gint32 replication_factor;

@@ -11,8 +11,8 @@
 
 #include "model/type.h"
 
-/* The EOC byte. Only the last component can have an inexact one, which is how a slice's bound
- * stands before or after all the names that have a given prefix. */
+/* The EOC byte. Only the last component may have a nonzero one. A slice's bound uses it to sort
+ * before or after all names with a given prefix. */
 enum {
     CLN_EOC_BEFORE = -1, /* sorts before every name with these components as its prefix */
     CLN_EOC_EXACT = 0,
@@ -100,7 +100,6 @@ static inline const ClnType *cln_composite_type_at(const ClnType *type, guint po
 }
 
 /* Each resolves a component's header in the dynamic composite @type, and returns NULL if it is not
- * valid. @name may be the type of one of the aliases, a built-in type, or the reverse of a
- * built-in. */
+ * valid. @name may be the type of one of the aliases, a built-in type, or a reversed built-in. */
 const ClnType *cln_composite_type_of_alias(const ClnType *type, char alias);
 const ClnType *cln_composite_type_of_name(const ClnType *type, ClnBytes name);

@@ -42,7 +42,7 @@ static void keep_added_columns(ClnFamily *family, const ClnFamily *stored)
         ClnColumnDef *column = matching_column(family, old);
         if (!column && (!declared || added_index))
             column = cln_family_add_column(family, cln_buffer_bytes(&old->name), old->type, NULL);
-        /* The file does not name indexes, so one that it declares keeps the name that it has. */
+        /* The file does not name indexes, so a declared index keeps its stored name. */
         if (column && (added_index || (old->index_name && column->index_name)))
             cln_family_index_column(family, column, old->index_name);
     }

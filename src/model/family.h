@@ -62,7 +62,7 @@ struct ClnFamily {
     gint32 gc_grace;           /* seconds for which a tombstone is kept */
     gint32 default_ttl;        /* seconds, or 0 */
     GBytes *options;           /* a client's CfDef, stored only to be returned; may be NULL */
-    GTree *properties;         /* CQL options, for the same purpose; immutable; may be NULL */
+    GTree *properties;         /* CQL options, stored likewise; immutable; may be NULL */
     ClnAliases aliases;
     GStrv dropped;       /* a CQL table's dropped columns, whose cells may remain; may be NULL */
     ClnFamily *declared; /* as storage-conf.xml last defined it; NULL if a client created it */
@@ -127,7 +127,7 @@ gboolean cln_family_check(const ClnFamily *family, GError **error);
  * the incompatible change, such as "its comparator from A to B", which the caller frees. */
 char *cln_family_incompatibility(const ClnFamily *before, const ClnFamily *after);
 
-/* Whether CQL would describe two definitions of one family alike. */
+/* Whether two definitions of one family look the same in CQL. */
 gboolean cln_family_equal(const ClnFamily *a, const ClnFamily *b);
 
 /* Makes @family the successor of its @earlier definition. It takes over the id, and so the data,
@@ -135,7 +135,7 @@ gboolean cln_family_equal(const ClnFamily *a, const ClnFamily *b);
  * it has its own, because Thrift and storage-conf.xml cannot set those. */
 void cln_family_inherit(ClnFamily *family, const ClnFamily *earlier);
 
-/* Clears the ids of the family and its indexes, so that the store starts them again empty. */
+/* Clears the ids of the family and its indexes, so that the store recreates them empty. */
 void cln_family_clear_ids(ClnFamily *family);
 
 /* Sets CLN_ERROR_INVALID, with a message that names the keyspace and the family. Yields FALSE. */

@@ -44,8 +44,7 @@ static inline const ClnType *cln_parent_comparator(const ClnParent *parent)
 const ClnType *cln_family_value_type(const ClnFamily *family, ClnBytes name);
 
 /* Checks a key that is read or deleted. Except in a CQL table, it does not have to be valid for the
- * family's key type: a row can be older than that type, and must still be readable and
- * deletable. */
+ * family's key type: a row can be older than that type, and must stay readable and deletable. */
 gboolean cln_check_key(const ClnFamily *family, ClnBytes key, GError **error);
 
 /* Checks a key that is written to, which must be valid for the family's key type. */

@@ -63,8 +63,7 @@ typedef enum {
  * and "stored value @op @value" is true.
  *
  * In a CQL table, @op is always CLN_EQ, and the filter is a lookup in the index of @column. It only
- * narrows the result to the CQL rows that may have the value, so the caller must still test
- * them. */
+ * narrows the result to the CQL rows that may have the value, so the caller must test each. */
 typedef struct {
     ClnBytes name;
     ClnOperator op;
@@ -102,8 +101,7 @@ gboolean cln_scan_init(ClnScan *scan, const ClnSchema *schema, ClnParent parent,
 void cln_scan_clear(ClnScan *scan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnScan, cln_scan_clear)
 
-/* Thrift's KeyRange, as a client sent it. Tokens are text, and fields that were not set are
- * absent. */
+/* Thrift's KeyRange, as a client sent it. Tokens are text, and unset fields are absent. */
 typedef struct {
     ClnBytes start_key, end_key, start_token, end_token;
     gint32 count;

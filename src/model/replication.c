@@ -66,8 +66,7 @@ gboolean cln_replication_check(const char *keyspace, GTree *replication, gint32 
     return TRUE;
 }
 
-/* The factor overrides the map, because storage-conf.xml may have changed it since the map was set.
- */
+/* The keyspace's factor overrides the map's, because storage-conf.xml may have changed it. */
 GTree *cln_replication_of(const ClnKeyspace *keyspace)
 {
     GTree *replication = cln_properties_copy(keyspace->replication);

@@ -16,7 +16,7 @@ gboolean cln_replication_is_by_data_center(const char *strategy);
 gboolean cln_replication_check(const char *keyspace, GTree *replication, gint32 *factor,
                                GError **error);
 
-/* Returns the effective map of @keyspace, also if only a factor was set. The caller frees it. */
+/* Returns the effective map of @keyspace, even if only a factor was set. The caller frees it. */
 GTree *cln_replication_of(const ClnKeyspace *keyspace);
 
 enum {

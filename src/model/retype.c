@@ -69,7 +69,7 @@ gboolean cln_retype_affects_keys(const ClnFamily *before, const ClnFamily *after
     return !cln_family_is_table(after) && may_refuse_more(before->key_type, after->key_type);
 }
 
-/* Whether the type of any column that has metadata in @before may refuse more in @after. */
+/* Whether any column with metadata in @before may have a stricter type in @after. */
 static gboolean affects_columns(const ClnFamily *before, const ClnFamily *after)
 {
     for (guint i = 0; i < before->columns->len; i++) {

@@ -23,7 +23,7 @@ static inline gint64 cln_floor_divide(gint64 number, gint64 divisor)
     return number / divisor - (number % divisor < 0);
 }
 
-/* CQL's date is an unsigned 32-bit count of days, in which this is 1 January 1970. */
+/* CQL's date is an unsigned 32-bit count of days. This is its value for 1 January 1970. */
 #define CLN_CQL_EPOCH_DAY (G_GINT64_CONSTANT(1) << 31)
 #define CLN_MILLISECONDS_PER_DAY (G_TIME_SPAN_DAY / G_TIME_SPAN_MILLISECOND)
 

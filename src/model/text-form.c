@@ -150,8 +150,8 @@ static ClnTextKind format_real(ClnBytes value, GString *out)
         return scan_real(word, value.len, NULL) == bits ? append_text(out, word, CLN_TEXT_WORD)
                                                         : CLN_TEXT_NONE;
     }
-    /* Find the fewest digits that give the same bits back. %g drops trailing zeros by itself, and
-     * with a lower precision to start from it would write 100 as 1e+02. */
+    /* Find the fewest digits that give the same bits back. %g drops trailing zeros itself, and
+     * starting at a lower precision would write 100 as 1e+02. */
     for (int precision = is_float ? FLT_DIG : DBL_DIG;; precision++) {
         g_autofree char *digits = g_strdup_printf("%.*g", precision, number);
         if (scan_real(digits, value.len, NULL) == bits)

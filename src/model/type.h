@@ -150,7 +150,7 @@ void cln_type_append_prefix_free(const ClnType *type, ClnBytes value, ClnBuffer 
 gsize cln_type_prefix_free_size(const ClnType *type, ClnBytes key);
 
 /* The inverse of cln_type_append_key: appends a value whose sort key is @key. Returns FALSE if
- * @type has no inverse, as a plug-in may not. */
+ * @type has no inverse, which is optional for a plug-in. */
 gboolean cln_type_restore(const ClnType *type, ClnBytes key, ClnBuffer *out);
 
 /* Like cln_type_restore, for the prefix-free key that @key starts with. Returns the size of that

@@ -1,6 +1,6 @@
-/* write.h: ClnWrite, a batch of mutations. The embedded store applies it atomically, and a cluster
- * applies each of its rows atomically. A mutation is validated as it is added, so a store can trust
- * it.
+/* write.h: ClnWrite, a batch of mutations. The embedded store applies it atomically. A cluster does
+ * so for each run of adjacent mutations of one row. A mutation is validated as it is added, so a
+ * store can trust it.
  * Ownership: a write borrows its schema, and every key, name and value.
  * Threads: one at a time. */
 #pragma once
@@ -65,7 +65,7 @@ gboolean cln_check_target(const ClnTarget *target, GError **error);
 /* Checks a TTL that a client gave explicitly, which must be from 1 to CLN_MAX_TTL. */
 gboolean cln_check_ttl(const ClnFamily *family, gint32 ttl, GError **error);
 
-/* Fails unless @family is a counter family if @wanted, and an ordinary one if not. */
+/* With @wanted, fails unless @family holds counters. Without it, fails if it does. */
 gboolean cln_check_counters(const ClnFamily *family, gboolean wanted, GError **error);
 
 /* Each adds one mutation. @target must have passed cln_check_target, and @names cln_check_range. A

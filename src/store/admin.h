@@ -7,7 +7,7 @@
 /* What does not change while the store is open. The store owns the strings. */
 typedef struct {
     char *location;         /* for the log, after "with its data in": a folder, or a cluster */
-    char *data_center;      /* NULL if the data is in none */
+    char *data_center;      /* NULL for the embedded store */
     gboolean is_replicated; /* whether it keeps as many copies as a keyspace asks for */
 } ClnStoreInfo;
 

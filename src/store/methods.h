@@ -28,7 +28,7 @@ typedef struct {
 struct ClnStore {
     const ClnStoreMethods *methods;
     ClnStoreInfo info;
-    /* The store replaces its schema under the mutex. Others only compare the pointer without it. */
+    /* The store replaces its schema under the mutex. Comparing the pointer needs no lock. */
     ClnSchema *_Atomic schema;
     GMutex schema_mutex;
 };

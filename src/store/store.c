@@ -1,4 +1,4 @@
-/* Dispatches each call to a store's method, and has the little that all stores share. */
+/* Dispatches each call to a store's method, and has the code that all stores share. */
 #include "base/latch.h"
 #include "store/methods.h"
 

@@ -25,7 +25,8 @@ gboolean cln_store_close(ClnStore *store, GError **error);
 /* The schema */
 
 /* Makes *@schema, which is NULL or a reference that the caller owns, a reference to the latest
- * schema that this store has seen. It never blocks. */
+ * schema that this store has seen. If *@schema is not that one, it waits for the schema's mutex,
+ * which the embedded store holds while it commits a schema change. */
 void cln_store_refresh_schema(ClnStore *store, ClnSchema **schema);
 
 /* Makes sure that this store has seen every schema change, including those that other servers have
@@ -36,9 +37,9 @@ gboolean cln_store_fetch_schema(ClnStore *store, ClnWaitMode mode, GError **erro
  * server changes the schema first. */
 typedef ClnSchema *(*ClnAlterFunc)(const ClnSchema *current, gpointer data, GError **error);
 
-/* Blocking. Changes the schema, durably and one change at a time. A family or an index whose id is
- * 0 is new; one whose id is gone loses its data. A change that would misread existing rows is
- * refused. */
+/* Blocking. Changes the schema, durably and one change at a time. A family or an index with id 0 is
+ * new. The data of an id that is no longer in the schema is dropped. A change that would misread
+ * existing rows is refused. */
 gboolean cln_store_alter(ClnStore *store, ClnAlterFunc alter, gpointer data, GError **error);
 
 /* Reads */
@@ -50,12 +51,12 @@ gboolean cln_store_alter(ClnStore *store, ClnAlterFunc alter, gpointer data, GEr
 typedef struct {
     void (*ready)(gpointer data); /* runs on any thread, and must not block */
     gpointer data;
-    /* The store's. @fetched is NULL until a fetch has started. */
+    /* Private to the store. @fetched is NULL until a fetch has started. */
     gpointer fetched;
     GDestroyNotify free_fetched;
 } ClnPendingRead;
 
-/* Not between CLN_ERROR_PENDING and the call of @ready. */
+/* Do not call this after CLN_ERROR_PENDING until @ready has been called. */
 void cln_pending_read_clear(ClnPendingRead *pending);
 
 /* The same slice of several rows. */

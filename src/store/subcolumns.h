@@ -7,7 +7,7 @@
 #include "model/query.h"
 
 typedef struct {
-    ClnBuffer columns;  /* of ClnColumn, whose pointers are set only by emitting */
+    ClnBuffer columns;  /* of ClnColumn; cln_subcolumns_emit sets their pointers */
     ClnBuffer contents; /* their names and values */
 } ClnSubcolumns;
 

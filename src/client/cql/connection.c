@@ -10,7 +10,7 @@ enum {
     INTERNAL_STREAM = 0, /* for the handshake and for heartbeats */
     TARGET_WRITE_SIZE = 256 * 1024,
     MAX_RETAINED_OUTPUT = 1024 * 1024,
-    /* The allowance for all that is not a result: warnings, an error, an event or a handshake. */
+    /* The bytes allowed besides a result: for warnings, an error, an event or the handshake. */
     MAX_FRAME_OVERHEAD = 1024 * 1024,
 };
 
@@ -23,8 +23,8 @@ enum {
     BUSY_HEARTBEAT_INTERVAL = SECOND / 2,
     IDLE_HEARTBEAT_INTERVAL = 5 * SECOND,
 
-    /* If a heartbeat or a handshake step gets no response, routing avoids the node after the first
-     * of these, and the connection fails after one of the others. */
+    /* If a heartbeat or a handshake step gets no response, routing avoids the node after
+     * UNRESPONSIVE_AFTER. The connection fails after the timeout for its state. */
     UNRESPONSIVE_AFTER = SECOND,
     CONNECT_TIMEOUT = 5 * SECOND,
     HEARTBEAT_TIMEOUT = 10 * SECOND,
@@ -37,8 +37,8 @@ enum {
 #define fail_unavailable(connection, ...)                                                          \
     cln_node_connection_fail((connection), CLN_ERROR_UNAVAILABLE, __VA_ARGS__)
 
-/* Marks an orphaned stream: its request has left, for example after a timeout. The response may
- * still come, so the stream id cannot be reused yet. */
+/* Marks an orphaned stream: its request was removed, as after a timeout. The response may still
+ * come, so the stream id cannot be reused yet. */
 static ClnInFlight orphan;
 
 static void schedule_flush(ClnNodeConnection *connection)
@@ -91,7 +91,7 @@ void cln_node_connection_add(ClnNodeConnection *connection, ClnInFlight *request
     schedule_flush(connection);
 }
 
-/* Queues the requests that waited for @statement. If its PREPARE failed, one sends another. */
+/* Queues the requests that waited for @statement. If its PREPARE failed, the first resends it. */
 static void end_prepare(ClnNodeConnection *connection, ClnStatement *statement, gboolean succeeded)
 {
     g_ptr_array_remove_fast(connection->preparing, statement);

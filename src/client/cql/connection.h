@@ -84,7 +84,7 @@ struct ClnNodeConnection {
     GPtrArray *preparing;    /* those statements */
     GPtrArray *streams;      /* by stream id: the request, the orphan marker or NULL */
     GArray *free_streams;
-    guint n_sent, n_orphaned; /* streams that hold a request, and the orphan marker */
+    guint n_sent, n_orphaned; /* streams with a request, and orphaned streams */
 
     /* Ticks since the last request was added, since the last read, and since the heartbeat or the
      * handshake step that still has no response. */
@@ -111,7 +111,7 @@ GPtrArray *cln_node_connection_requests(const ClnNodeConnection *connection, gbo
 void cln_node_connection_tick(ClnNodeConnection *connection);
 void cln_node_connection_send_heartbeat(ClnNodeConnection *connection);
 
-/* The socket's callbacks drive the protocol through the next four. Tests call them directly. */
+/* The socket's callbacks call the next four functions. Tests call them without a socket. */
 
 void cln_node_connection_start_handshake(ClnNodeConnection *connection);
 /* Appends the frames of queued requests, until the streams run out or @out is large. */

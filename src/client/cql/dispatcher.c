@@ -4,7 +4,7 @@
 
 enum {
     MAX_RETRIES = 5,
-    /* For each statement. A node with a small cache may evict a statement before it is executed. */
+    /* Per statement. A node with a small cache may evict a statement before it is executed. */
     MAX_REPREPARES = 4,
 };
 
@@ -358,7 +358,7 @@ void cln_dispatcher_set_ring(ClnDispatcher *dispatcher, ClnRing *ring)
     connect_to_all_nodes(dispatcher);
 }
 
-/* Each call in these loops may unlink the element that it is given, but no other of that list. */
+/* A call in these loops may unlink its own element, but no other element of that list. */
 void cln_dispatcher_tick(ClnDispatcher *dispatcher)
 {
     const ClnConnectionSet *set = &dispatcher->connections;

@@ -1,5 +1,5 @@
-/* dispatcher.h: sees requests through to their results. It routes each to a connection, retries it
- * where that is safe, and times it out. Threads: only its I/O thread, except for the counters. */
+/* dispatcher.h: routes each request to a connection, retries it where that is safe, and times it
+ * out. Threads: only its I/O thread, except for the counters. */
 #pragma once
 
 #include "client/cql/connection.h"

@@ -15,7 +15,7 @@ typedef struct {
     const char *tls_certificate_file, *tls_key_file; /* the driver's own; each may be NULL */
     gboolean tls_skips_names; /* accepts a node's certificate whichever host it names */
     guint timeout_ms;         /* the default for a request, including its retries; not 0 */
-    gsize max_response_bytes; /* of one request group; beyond it, requests are CLN_ERROR_INVALID */
+    gsize max_response_bytes; /* per request group; a request past it gets CLN_ERROR_INVALID */
 
     /* Called when the cluster's schema has changed, or when the driver may have missed a change. It
      * runs on one of the driver's threads, and must not block. */

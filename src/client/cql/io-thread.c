@@ -102,7 +102,7 @@ static void on_tick(uv_timer_t *timer)
     cln_dispatcher_tick(&io->dispatcher);
 }
 
-/* Flushing just before the loop sleeps makes one write of all that an iteration has for a node. */
+/* Flushing just before the loop sleeps sends an iteration's requests to a node in one write. */
 static void on_before_poll(uv_prepare_t *prepare)
 {
     ClnIoThread *io = prepare->loop->data;

@@ -14,5 +14,4 @@ void cln_io_thread_stop(ClnIoThread *io);
 /* Request groups that start after this call are routed by @ring. */
 void cln_io_thread_set_ring(ClnIoThread *io, ClnRing *ring);
 
-/* Adds the thread's counters to @stats. */
 void cln_io_thread_add_stats(const ClnIoThread *io, ClnDriverStats *stats);

@@ -7,7 +7,7 @@ enum {
     NAMES_BLOCK = 256,
 };
 
-/* The owner has the range from the previous token, exclusive, to this one, inclusive. */
+/* @owner owns the range (previous token, @token]. */
 typedef struct {
     ClnBytes token;
     const ClnRingMember *owner;
@@ -141,7 +141,7 @@ ClnClusterNode *cln_ring_find(const ClnRing *ring, const ClnAddress *address)
 /* Replicas */
 
 /* Both strategies walk the ring from the token @first, and take each node once. With
- * NetworkTopologyStrategy, racks repeat only as often as the factor exceeds the number of racks. */
+ * NetworkTopologyStrategy, only (factor - number of racks) replicas may repeat a rack. */
 static void find_replicas(const ClnRing *ring, const Placement *placement, guint first)
 {
     const GArray *tokens = placement->tokens;
@@ -189,7 +189,7 @@ static const Placement *placement_of(ClnRing *ring, gboolean is_by_data_center, 
 void cln_ring_add_keyspace(ClnRing *ring, const char *name, gboolean is_by_data_center,
                            guint factor)
 {
-    /* Capping the factor is safe: its replicas are a subset of those of any higher factor. */
+    /* Capping is safe: the replicas for a lower factor are a subset of those for a higher one. */
     const Placement *placement = placement_of(ring, is_by_data_center, MIN(factor, MAX_REPLICAS));
     g_hash_table_insert(ring->keyspaces, g_string_chunk_insert(ring->names, name),
                         (gpointer)placement);

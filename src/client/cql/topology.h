@@ -15,7 +15,7 @@
 
 /* One node's results for the queries above. */
 typedef struct {
-    ClnClusterNode *source;           /* stays in the ring under the address that reached it */
+    ClnClusterNode *source;           /* that node; it keeps the address we connected to */
     ClnBytes local, peers, keyspaces; /* @peers may be from either table of peers */
 
     /* Returns a new reference to the node at @address, which it creates if necessary. */

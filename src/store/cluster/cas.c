@@ -19,7 +19,7 @@
 #include "store/cluster/query.h"
 
 enum {
-    /* A cas starts again if another changed the row between its read and its transaction. */
+    /* A cas starts again if the row changed between its read and its transaction. */
     MAX_ATTEMPTS = 32,
 };
 
@@ -209,7 +209,7 @@ static gboolean await_clock(const Attempt *attempt, GError **error)
 }
 
 /* Reads back the columns that an applied transaction has added to the row of @before. A guard other
- * than @guard means that another cas has found the row empty since, and the columns may be its. */
+ * than @guard means that a later cas found the row empty, and may have written them itself. */
 static gboolean check_added(const Attempt *before, ClnBytes guard, GError **error)
 {
     const ClnCas *cas = before->cas;

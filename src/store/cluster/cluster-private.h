@@ -58,8 +58,8 @@ void cln_cluster_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes,
 ClnBoundStatement cln_cluster_bind_mutation(ClnTable *table, const ClnMutation *mutation,
                                             gboolean with_timestamp, ClnArena *arena);
 
-/* Each statement repeats its row key and its super column's name. Fails if those come to too many
- * @bytes in one call. */
+/* Each statement repeats its row key and its super column's name. Fails if @bytes, their total for
+ * one call, is over 64 MB. */
 gboolean cln_cluster_check_key_bytes(const ClnFamily *family, gsize bytes, GError **error);
 
 /* Fails if the protocol cannot carry a batch of @count statements. */

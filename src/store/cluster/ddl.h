@@ -6,8 +6,8 @@
 
 typedef struct {
     char *text;
-    /* A CREATE ... IF NOT EXISTS. If it has no effect, another server was first, and the remaining
-     * steps must be planned again. */
+    /* A CREATE ... IF NOT EXISTS. If it has no effect, another server won the race, and the
+     * remaining steps must be planned again. */
     gboolean is_creation;
     char *probe; /* a query that succeeds once the new index is built; may be NULL */
 } ClnDdl;

@@ -23,7 +23,7 @@ typedef struct {
     const char *unsupported; /* why it cannot be a family, or NULL; if set, ignore the columns */
     ClnLayoutColumn key, names[2], value;
     guint depth;          /* how many of @names it has: 1, or 2 for a super family */
-    gboolean has_columns; /* system_schema lists any for it */
+    gboolean has_columns; /* in system_schema.columns */
     gboolean has_guard;
     const char *index; /* the name of the index on @value, or NULL */
     const char *comment;

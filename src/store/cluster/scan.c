@@ -1,11 +1,11 @@
 /* Scans rows in token order. One query lists a page of keys, and read.c then reads those rows
- * concurrently, so that a wide row costs no more than the slice that is wanted of it. */
+ * concurrently, so that only the wanted slice of a wide row is fetched. */
 #include "store/cluster/catalog.h"
 #include "store/cluster/cluster-private.h"
 #include "store/cluster/query.h"
 
 enum {
-    INITIAL_PAGE_SIZE = 16, /* for a scan without a row count, which its sink stops */
+    INITIAL_PAGE_SIZE = 16, /* for a scan that runs until its sink stops it */
     MAX_PAGE_SIZE = 1024,
 };
 
@@ -56,8 +56,8 @@ static gboolean match_count(ClnSink *sink, gint32 entries)
 }
 
 /* The keys from the cluster are only candidates. This reads those rows, and keeps the keys that
- * pass all filters. A row without columns is listed too, if it has a guard or the row marker of a
- * CQL INSERT, so a scan for live rows must also check each. */
+ * pass all filters. The cluster also lists a row that has only a guard or a CQL INSERT's row
+ * marker, so a scan for live rows must read each row too. */
 static gboolean filter_keys(const Scanner *scanner, GArray *keys, GError **error)
 {
     const ClnScan *scan = scanner->scan;

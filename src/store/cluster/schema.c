@@ -12,7 +12,7 @@ enum {
     SCHEMA_CHANGED = 1, /* the only reason to wake the watcher */
     RETRY_MS = 1000,
     POLL_MS = 60 * 1000, /* in case an event was missed */
-    MAX_PLANS = 1000,    /* for one change; it is planned again whenever another server was first */
+    MAX_PLANS = 1000,    /* for one change, which is replanned after each lost race */
     PROBE_MS = 100,
     MAX_PROBES = 100,
 };

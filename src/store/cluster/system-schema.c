@@ -73,8 +73,8 @@ static gboolean set_has(ClnBytes value, const char *text)
 }
 
 /* Returns why a table with these flags is unsupported, or NULL. An ordinary table is only
- * "compound". A COMPACT STORAGE table lists the same columns as a family's table, but they mean the
- * same only if it was a standard family with a simple comparator, which is only "dense". */
+ * "compound". A COMPACT STORAGE table has the same columns as a family's table, but they mean the
+ * same only if it is just "dense": a standard family with a simple comparator. */
 static const char *check_flags(ClnBytes flags)
 {
     gboolean is_dense = set_has(flags, "dense"), is_compound = set_has(flags, "compound");
@@ -100,7 +100,7 @@ static void load_table(ClnSystemSchema *snapshot, const ClnBytes *row)
     g_tree_insert(keyspace->layouts, (gpointer)layout->name, layout);
 }
 
-/* Gives @column its role in @layout. Returns FALSE if a family's table has no such role free. */
+/* Gives @column its role in @layout. Returns FALSE if that role is taken or unsupported. */
 static gboolean assign_column(ClnLayout *layout, ClnLayoutColumn column, ClnBytes kind,
                               guint position)
 {

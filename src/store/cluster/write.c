@@ -1,4 +1,5 @@
-/* Writes mutations as CQL: one batch for each row or, for an atomic write, one batch for all. */
+/* Writes mutations as CQL. Adjacent mutations of one row share a batch. An atomic write is sent as
+ * a single batch. */
 #include "base/error.h"
 #include "store/cluster/catalog.h"
 #include "store/cluster/cluster-private.h"

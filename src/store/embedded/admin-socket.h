@@ -1,7 +1,8 @@
 /* admin-socket.h: the Unix socket through which `colonnade snapshot` and `colonnade scrub` ask a
  * running store for a checkpoint or a scrub. The socket is in the store's folder, so a client needs
  * access to that folder. The store never takes a path from a client.
- * Threads: the server has its own, and serves one client at a time. A client is for one thread. */
+ * Threads: the server runs on its own thread, and serves one client at a time. A client is used by
+ * one thread. */
 #pragma once
 
 #include "store/embedded/scrub/run.h"
@@ -16,7 +17,7 @@ void cln_admin_stop(ClnAdminServer *server);
  * sets *@out to NULL. */
 gboolean cln_admin_connect(const char *folder, GSocket **out, GError **error);
 
-/* Has the store hard-link its files, as of one moment, into CLN_CHECKPOINT_FOLDER inside its own.
+/* Has the store hard-link its files, as of one moment, into its subfolder CLN_CHECKPOINT_FOLDER.
  * The store removes the links when the client is done or disconnects. */
 #define CLN_CHECKPOINT_FOLDER "snapshot-files"
 gboolean cln_admin_begin_checkpoint(GSocket *server, GError **error);

@@ -106,7 +106,7 @@ static gboolean begin_retyping(ClnEmbedded *store, ClnRetyping *retyping, GError
     return check_stored_types(store, retyping, error);
 }
 
-/* Whether @holder has a column that @other has dropped. */
+/* Whether @holder has a column that @other has dropped and not added again. */
 static gboolean has_dropped_column(const ClnFamily *holder, const ClnFamily *other)
 {
     for (GStrv name = other->dropped; name && *name; name++) {

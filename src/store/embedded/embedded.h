@@ -1,14 +1,14 @@
 /* embedded.h: opens the store that keeps its rows on this machine, in RocksDB.
  *
- * Beyond what store.h promises, every read sees a snapshot, in which each write is whole or absent.
- * And cln_store_timestamp only grows, so that of two updates in one microsecond the later wins.
+ * Beyond what store.h promises, every read sees a snapshot, and every write is atomic. Also,
+ * cln_store_timestamp strictly increases, so the later of two updates in one microsecond wins.
  * Ownership: cln_store_close frees the store. Threads: any. */
 #pragma once
 
 #include "store/embedded/rocksdb/tuning.h"
 #include "store/store.h"
 
-/* A callback for an opening that takes long, made every few seconds. FALSE cancels the opening. */
+/* Called every few seconds while the store is slow to open. Returning FALSE cancels the open. */
 typedef struct {
     gboolean (*call)(gpointer data); /* may be NULL */
     gpointer data;
@@ -40,6 +40,5 @@ typedef enum {
     CLN_MAINTENANCE_COMPACT,      /* rewrites all files, and drops what has expired */
 } ClnMaintenanceKind;
 
-/* Blocking. Does now what the embedded store @base would do in the background. It changes no
- * result. */
+/* Blocking. Runs the embedded store's background work now. It changes no read's result. */
 gboolean cln_embedded_maintain(ClnStore *base, ClnMaintenanceKind what, GError **error);

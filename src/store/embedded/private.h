@@ -1,4 +1,4 @@
-/* private.h: what the files at the top of this folder call in one another. */
+/* private.h: the functions that the files directly in this folder share. */
 #pragma once
 
 #include "store/embedded/core/state.h"

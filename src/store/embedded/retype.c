@@ -18,7 +18,7 @@ ClnRetyping *cln_retyping_new(const ClnSchema *before, const ClnSchema *after)
     for (guint i = 0; i < families->len; i++) {
         ClnFamily *family = families->pdata[i],
                   *earlier = g_hash_table_lookup(by_id, GUINT_TO_POINTER(family->id));
-        /* A reshaped family needs no check here: alter.c refuses it if it has any rows. */
+        /* alter.c refuses an incompatible change if the family has a live column. */
         g_autofree char *reshaped = earlier ? cln_family_incompatibility(earlier, family) : NULL;
         if (earlier && !reshaped &&
             (cln_retype_affects_keys(earlier, family) ||

@@ -1,6 +1,6 @@
 /* retype.h: validates a family's rows before the type of its keys or values changes. Writes go on
  * while the rows are scanned, so they are validated too. If a row or a write does not fit the new
- * types, it is the schema change that fails. Threads: the one that alters, except where noted. */
+ * types, it is the schema change that fails. Threads: the schema change's, except where noted. */
 #pragma once
 
 #include "store/embedded/rows/txn.h"

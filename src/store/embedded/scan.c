@@ -225,7 +225,7 @@ static ClnBytes id_at(RangeScanner *scanner, const ClnRowBound *bound, gboolean 
     ClnBuffer *id = &scanner->scratch;
     if (!bound->key.len && !bound->token.len)
         return CLN_EMPTY;
-    /* The extra first byte takes the carry when the token is all ones. The result is then empty. */
+    /* A leading 00 absorbs the carry if the token is all FF bytes. The result is then empty. */
     id->len = 0;
     cln_buffer_append_byte(id, 0);
     if (bound->key.len)

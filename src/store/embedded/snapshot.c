@@ -51,8 +51,8 @@ static gboolean stop_at_finding(gpointer data, ClnScrubEvent event, const char *
     return !*finding;
 }
 
-/* Scrubs the copy, because checksums that were taken of damaged files would make them look sound.
- * It loads no plug-in, since root may be taking the snapshot. */
+/* Scrubs the copy, because the checksum list would also match a file that was already damaged. It
+ * loads no plug-in, since root may be taking the snapshot. */
 static gboolean verify(const SnapshotCopy *copy, guint64 sequence, GError **error)
 {
     g_autofree char *finding = NULL;

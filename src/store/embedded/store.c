@@ -40,9 +40,8 @@ static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, 
     return store->base.schema != NULL;
 }
 
-/* Each opening of the store begins an epoch. Version 0.1.0 could misplace cells, and it advances
- * the epoch without advancing CLN_META_SCRUBBED. So the two differ, and the data needs a scrub,
- * whenever that version was the last to open it, including after a downgrade. */
+/* Each opening of the store begins an epoch. Version 0.1.0, which could misplace cells, advances
+ * the epoch but not CLN_META_SCRUBBED. So if the two differ, the data needs a scrub. */
 static gboolean begin_epoch(ClnEmbedded *store, GError **error)
 {
     g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);

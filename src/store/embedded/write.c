@@ -126,7 +126,7 @@ static void raise_puts(ClnRowEditor *editor, const WriteStep *first, const Write
     }
 }
 
-/* Makes sure that those of a row's steps that must win do so, against all that is stored. */
+/* Makes a row's steps with @must_supersede win against everything that is stored. */
 static void ensure_winning(ClnRowEditor *editor, const WriteStep *first, const WriteStep *end,
                            ClnBuffer *scratch)
 {
@@ -155,7 +155,7 @@ static void ensure_winning(ClnRowEditor *editor, const WriteStep *first, const W
 /* Applying */
 
 /* Opens the row that the steps from @first up to @end change, for a blind write if possible. Then
- * fixes their timestamps, and raises the row's timestamp bound. */
+ * applies ensure_winning if needed, and raises the row's timestamp bound. */
 static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const WriteStep *first,
                      const WriteStep *end, ClnBuffer *scratch)
 {
@@ -190,7 +190,6 @@ static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const WriteStep *
                                    highest);
 }
 
-/* Adds @count to the metric ignored_writes_total of @family. */
 static void count_ignored(ClnEmbedded *store, const ClnFamily *family, guint count)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->ignored_mutex);

@@ -1,5 +1,5 @@
 /* The cache's memory and eviction, and its lookup of row headers. Eviction is CLOCK (second
- * chance): the oldest entry goes, unless it was read since it was queued. Then it is requeued. */
+ * chance): the oldest entry is evicted, or requeued if it was read since it was queued. */
 #include "store/embedded/cache/private.h"
 
 enum {
@@ -203,8 +203,8 @@ static void evict_or_requeue(ClnCache *cache, ClnCacheShard *shard)
     shard->oldest = entry ? entry->queued_at : cache->tick;
 }
 
-/* One wide row may deserve most of the cache, so the shards share one capacity. Each turn compares
- * the current shard with another, and evicts from the one whose oldest entry is older. */
+/* One wide row may need most of the cache, so the shards share one capacity. Each pass compares the
+ * current shard with another, and evicts from the one whose oldest entry is older. */
 void cln_shard_unlock_and_evict(ClnCache *cache, ClnCacheShard *shard)
 {
     g_mutex_unlock(&shard->mutex);

@@ -52,8 +52,8 @@ typedef struct {
 void cln_lock_set_add(ClnLockSet *set, guint lock);
 void cln_lock_set_add_all(ClnLockSet *set);
 
-/* Takes all locks of @set. A non-blocking call gives up after 5 ms at a lock, and then returns
- * FALSE and holds none. */
+/* Takes all locks of @set. A non-blocking call that waits 5 ms for one of them releases the others
+ * and returns FALSE. */
 gboolean cln_lock_set_take(ClnLockSet *set, ClnLocks *locks, ClnWaitMode mode);
 
 /* Does nothing to a set that is not held. */

@@ -8,7 +8,7 @@
 #include "store/embedded/cache/slabs.h"
 
 enum {
-    /* The start of a page's gap may be this many bytes longer than the page's key. */
+    /* The key at which a page's gap starts may be this much longer than the page's own key. */
     CLN_GAP_SLACK = 64,
 };
 

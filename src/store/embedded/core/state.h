@@ -19,13 +19,12 @@ typedef struct {
     gint64 (*clock)(void);
     gboolean waits_for_sync;
     gint64 epoch;          /* how many times the store has been opened */
-    gboolean needed_scrub; /* as found when it was opened */
+    gboolean needed_scrub; /* when it was opened; see scrub/README.md */
     atomic_uint_fast64_t next_page_group;
     _Atomic gint64 last_timestamp; /* the last that cln_store_timestamp returned */
 
     /* The schema is replaced under @altering, all row locks and the schema's mutex, which are taken
-     * in that order. So a thread that holds any one of them may use the schema without a
-     * reference. */
+     * in that order. A thread that holds any of them needs no reference to the schema. */
     GMutex altering;
     guint32 next_id;              /* under @altering */
     struct ClnRetyping *retyping; /* while a change of types is checked; set under all row locks */

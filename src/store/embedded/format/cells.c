@@ -67,8 +67,7 @@ ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family, ClnBy
     return load_name(family->comparator, &cell->super, key, scratch);
 }
 
-/* Encoded cells. Each is its path, then one string with the flags, the timestamp, the optional
- * fields and the value. */
+/* Encoded cells; ../FORMAT.md has the layout. */
 
 static gsize number_size(guint64 number)
 {

@@ -1,8 +1,8 @@
 /* sync.h: syncs the commit log (RocksDB's WAL) and the manifest, and records in the file SYNCED how
  * far both are durable.
  *
- * RocksDB takes damage in its log or its manifest for the torn end that a crash leaves, and opens
- * without the rest. SYNCED lets recovery tell the two apart. The files are synced here, and not by
+ * RocksDB mistakes corruption in its log or manifest for the torn write of a crash, and silently
+ * drops the rest. SYNCED lets recovery tell the two apart. The files are synced here, and not by
  * RocksDB's SyncWAL, because that aborts on a full disk in builds with assertions.
  * Threads: one at a time. */
 #pragma once
@@ -36,11 +36,10 @@ typedef struct ClnLogSync ClnLogSync;
 ClnLogSync *cln_log_sync_begin(const ClnFolder *folder, GError **error);
 void cln_log_sync_free(ClnLogSync *log_sync);
 
-/* Syncs all that has been written, which includes the write @sequence. A failure also sets
- * errno. */
+/* Syncs everything written so far, which includes @sequence. A failure also sets errno. */
 gboolean cln_log_sync_run(ClnLogSync *log_sync, guint64 sequence, GError **error);
 
-/* Writes to SYNCED how far the last successful sync came. */
+/* Writes the position of the last successful sync to SYNCED. */
 void cln_log_sync_save_position(ClnLogSync *log_sync);
 
 /* Deletes the log and records a clean shutdown. RocksDB must have flushed everything and closed. */

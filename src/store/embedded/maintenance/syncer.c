@@ -23,7 +23,7 @@ struct ClnSyncer {
     gboolean stopping;
 };
 
-/* Waits for a request or for @deadline. Returns the waiters, if any, or NULL to end the thread. */
+/* Waits for a request or for @deadline. Returns the waiters (maybe none), or NULL to stop. */
 static GArray *await_next_sync(ClnSyncer *syncer, gint64 deadline)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&syncer->mutex);

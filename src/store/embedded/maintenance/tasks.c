@@ -6,7 +6,7 @@
 #include "store/embedded/rows/mutate.h"
 
 enum {
-    META_SIZE = 2, /* the bytes for the CF and the kind of task */
+    META_SIZE = 2, /* a task's key starts with its CF and its kind */
     ROWS_AT_ONCE = 128,
     CELLS_AT_ONCE = 4096,
     PAGES_AT_ONCE = 64,

@@ -16,7 +16,8 @@ void cln_maintenance_stop(ClnMaintenance *maintenance);
 void cln_maintenance_wake(ClnMaintenance *maintenance);
 
 /* Asks for the keys that begin with @prefix to be compacted. The request is not stored. It is
- * ignored if another is pending, or if such compactions have lately had their share of the time. */
+ * ignored if another is pending, or during the pause that follows each, which is ten times as long
+ * as that compaction took. */
 void cln_maintenance_suggest_compaction(ClnMaintenance *maintenance, ClnBytes prefix);
 
 /* Blocking. Runs the tasks on the caller's thread, until none is left that can proceed. */

@@ -24,7 +24,7 @@ gboolean cln_db_check_version(const char *version, GError **error)
     return TRUE;
 }
 
-/* The C API does not tell the version, but RocksDB writes it in a new options file as it opens. */
+/* The C API has no call for the version, but RocksDB writes it to an options file as it opens. */
 gboolean cln_db_check_library(const ClnDb *db, GError **error)
 {
     g_autoptr(GPtrArray) names = cln_files_list(db->folder->data, error);

@@ -30,9 +30,9 @@ typedef struct ClnDb ClnDb;
 ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning,
                    const ClnCompactionFilter *compaction_filter, GError **error);
 
-/* Opens the database in the folder @path, and changes no file. Its log is the unclosed one of
- * @recovery, or else in @path. Fails unless replaying it reaches the sequence number of @recovery.
- * If a server is writing there, the opening may fail. */
+/* Opens the database in the folder @path, and changes no file. It replays the log in
+ * @recovery->unclosed_log, or else in @path, and fails unless that reaches @recovery->sequence. If
+ * a server is writing there, the opening may fail. */
 ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, GError **error);
 
 /* Reads every record, which verifies the checksums. @progress, which may be NULL, is given the size
@@ -71,5 +71,5 @@ gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error);
  * keys again. */
 gboolean cln_db_delete_range(ClnDb *db, ClnCf cf, ClnInterval keys, GError **error);
 
-/* Compacts the files that hold @keys. Here and above, keys come without their CF byte. */
+/* Compacts the files that hold @keys. Here and in cln_db_delete_range, @keys have no CF byte. */
 void cln_db_compact(ClnDb *db, ClnCf cf, ClnInterval keys);

@@ -18,7 +18,7 @@ typedef enum {
 static gboolean open_rocks(ClnDb *db, const char *log, OpenMode mode, GError **error)
 {
     rocksdb_options_t *common = cln_db_options(db->budget, log), *options[CLN_CF_COUNT];
-    /* Only a new store may be created. If a file was lost, starting anew would delete the rest. */
+    /* Only a new store may be created. Recreating one that lost a file would delete the rest. */
     rocksdb_options_set_create_if_missing(common, db->folder->is_new);
     rocksdb_options_set_create_missing_column_families(common, db->folder->is_new);
     rocksdb_cache_t *cache = rocksdb_cache_create_lru(db->budget.block_cache);

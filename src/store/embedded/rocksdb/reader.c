@@ -51,8 +51,8 @@ void cln_db_reader_take_snapshot(ClnDbReader *reader)
     reader->snapshot = rocksdb_create_snapshot(reader->db->rocks);
 }
 
-/* Waits for the disk. While the files are in the kernel's page cache, reading them on an event loop
- * is cheaper than a hand-off to a worker thread. Once they are not, the event loops must stop. */
+/* Measuring disk waits. While the files are in the kernel's page cache, reading them on an event
+ * loop is cheaper than a hand-off to a worker thread. Once they are not, workers must read them. */
 
 static void record_wait(ClnDiskMonitor *disk, gint64 started, gint64 now)
 {
@@ -79,7 +79,7 @@ static void record_lookup(ClnDiskMonitor *disk, gint64 started)
     blocks_read = usage.ru_inblock;
 }
 
-/* Whether, within the last second, lookups have waited for more than 5 ms in 100. */
+/* Whether, in the last second, lookups waited for the disk for over 5 ms of a 100 ms window. */
 static gboolean is_disk_busy(const ClnDiskMonitor *disk)
 {
     return disk->busy_until && g_get_monotonic_time() < disk->busy_until;

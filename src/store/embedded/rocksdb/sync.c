@@ -44,9 +44,9 @@ static void record_failure(ClnDb *db, const GError *failure, int cause)
     db->has_sync_failed = TRUE;
 }
 
-/* Recovers from a failed sync by flushing all memtables, which makes the log unnecessary. If
- * RocksDB has a background error too, it must recover from that first. It does so only while no
- * flush runs, and even a refused flush runs for a second, so none is started until then. */
+/* Recovers from a failed sync by flushing all memtables, which makes the log unnecessary. But
+ * RocksDB must first clear any background error, which it does only while no flush runs. Even a
+ * refused flush runs for a second, so none is started until the error is gone. */
 static gboolean recover(ClnDb *db)
 {
     if (g_get_monotonic_time() < db->retry_at)

@@ -233,8 +233,8 @@ static void shrink_bounds(ClnRowEditor *editor)
 }
 
 /* Whether to write an operand for a header that was read: only if a few cells were put in it.
- * Counters never qualify. Their timestamps make sense only beside the header's count of deletes,
- * and compaction may drop that header from under an operand. */
+ * Counters never qualify. Their timestamps are relative to the header's count of deletes, and
+ * compaction may drop that header while an operand remains. */
 static gboolean prefers_operand(const ClnRowEditor *editor)
 {
     return !editor->header_changed && editor->operand.count * 2 < editor->header.cells.count &&

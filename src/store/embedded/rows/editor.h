@@ -34,17 +34,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnRowEditor, cln_row_editor_clear)
 
 void cln_row_editor_open(ClnRowEditor *editor, ClnRow row);
 
-/* Opens a row for puts, of about @bytes in all, that are newer than all it holds and that affect no
- * index. If reading the row would be costly, the write is blind: the row appears empty, and the
- * puts become a merge operand. */
+/* Opens a row for about @bytes of puts, which must be newer than everything in it, and unindexed.
+ * If reading the row would be costly, the write is blind: the row appears empty, and the puts
+ * become a merge operand. */
 void cln_row_editor_open_to_overwrite(ClnRowEditor *editor, ClnRow row, gsize bytes);
 
 /* Returns the page, or the header's cells, where @path belongs. The result lasts until the next
  * call. Sets *@last to the page's upper bound, which is absent for the header. */
 ClnCellArray *cln_row_editor_locate(ClnRowEditor *editor, ClnBytes path, ClnBytes *last);
 
-/* Each changes @cells, which must be the last result of locating. @raw is borrowed until the row is
- * closed. */
+/* Each changes @cells, which must be the last result of cln_row_editor_locate. @raw is borrowed
+ * until the row is closed. */
 void cln_row_editor_put(ClnRowEditor *editor, ClnCellArray *cells, ClnRawCell raw);
 void cln_row_editor_remove(ClnRowEditor *editor, ClnCellArray *cells, guint from, guint to);
 

@@ -54,7 +54,7 @@ static ClnColumn column_of(const ClnFamily *family, const ClnCell *cell, ClnBuff
                        cell->value, cell->timestamp, cell->ttl};
 }
 
-/* Orders two live cells at one path. A tie goes to the greater spelling of the super column. */
+/* Reconciles two live cells at one path. The bytes of their super column names break a tie. */
 static int compare_live(const ClnFamily *family, const ClnCell *a, const ClnCell *b)
 {
     g_auto(ClnBuffer) a_name = {0};
@@ -118,8 +118,7 @@ gint64 cln_mutate_timestamp_to_beat(ClnRowEditor *editor, ClnBytes path)
     return has_existing(editor, &place) ? MAX(highest, place.cell.timestamp) : highest;
 }
 
-/* Counters. A counter's timestamp is the number of deletes that its row has had, so each delete
- * covers exactly the adds that came before it. */
+/* Counters. Their timestamp is the row's count of deletes, so a delete covers only earlier adds. */
 
 static gint64 counter_timestamp(const ClnRowHeader *header)
 {

@@ -13,8 +13,8 @@ void cln_mutate_row(ClnRowEditor *editor, const ClnMutation *mutation, ClnInterv
  * there, even if it has expired, and of the tombstones. Returns G_MININT64 if there is neither. */
 gint64 cln_mutate_timestamp_to_beat(ClnRowEditor *editor, ClnBytes path);
 
-/* Deletes each live cell in @paths that is newer than @timestamp, at that cell's own timestamp. One
- * range tombstone at the highest of them would also suppress later writes to other cells. */
+/* Deletes each live cell in @paths that is newer than @timestamp, at that cell's own timestamp. A
+ * single range tombstone at the highest timestamp would suppress later writes to other cells. */
 void cln_mutate_delete_newer(ClnRowEditor *editor, ClnInterval paths, gint64 timestamp,
                              ClnBuffer *scratch);
 

@@ -10,7 +10,7 @@ typedef struct {
     ClnCursor cursor; /* the caller opens each row in it */
     const ClnSlice *slice;
     ClnSink *sink;
-    ClnInterval resumed; /* the paths that a resumed slice has left in its first row */
+    ClnInterval resumed; /* the paths still to read in a resumed slice's first row */
 
     /* Private. */
     ClnInterval *intervals; /* sorted and disjoint */
@@ -30,7 +30,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnSlicer, cln_slicer_clear)
 /* Slices the cursor's row, whose key is @key. Returns whether the sink wants another row. */
 gboolean cln_slicer_run(ClnSlicer *slicer, ClnBytes key, gboolean is_first);
 
-/* The same in steps, for a sink that does not count. Each take passes on only what lies in @window,
- * and the windows must come in order. */
+/* The same in steps, for a sink that does not count. cln_slicer_take passes on only what lies in
+ * @window, and the windows must come in order. */
 gboolean cln_slicer_begin(ClnSlicer *slicer, ClnBytes key);
 gboolean cln_slicer_take(ClnSlicer *slicer, ClnInterval window);

@@ -16,7 +16,7 @@ struct ClnTimestampBounds {
     gint64 by_lock[CLN_LOCKS];
     gint64 at_opening[STORED_BOUNDS];
     _Atomic gint64 stored[STORED_BOUNDS];
-    GMutex raising; /* keeps a lower bound from being stored after a higher one */
+    GMutex raising; /* held to store a bound, so that it never goes down */
 };
 
 ClnTimestampBounds *cln_timestamp_bounds_load(ClnTxn *txn)
@@ -47,7 +47,7 @@ gboolean cln_timestamp_bounds_are_below(const ClnTimestampBounds *bounds, const 
            bounds->at_opening[family->id % STORED_BOUNDS] < timestamp;
 }
 
-/* Commits a transaction of its own, which so comes before @for_txn in the log. */
+/* Commits its own transaction, so that the bound comes before @for_txn in the log. */
 static void store_bound(ClnTimestampBounds *bounds, ClnTxn *for_txn, guint8 which, gint64 timestamp)
 {
     gint64 bound = 0;

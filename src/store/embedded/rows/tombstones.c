@@ -16,7 +16,6 @@ typedef struct {
     ClnInterval paths; /* not set in a decoded point tombstone */
 } Tombstone;
 
-/* Access to the tombstones of one row. */
 typedef struct {
     ClnTxn *txn;
     const ClnFamily *family;

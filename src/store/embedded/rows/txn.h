@@ -1,5 +1,5 @@
 /* txn.h: a transaction, which reads records, sees its own changes, and commits them atomically. It
- * takes no lock itself: the caller holds the lock of each row that it changes throughout.
+ * takes no lock itself: the caller keeps each changed row locked until after the commit.
  *
  * Errors are sticky. The first is kept in @error. From then on every lookup finds nothing and every
  * change is ignored, so callers can run to their end and check once.

@@ -178,8 +178,7 @@ static void check_group(ClnScrub *scrub, ClnTxn *snapshot, guint64 group)
 void cln_scrub_orphans(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *page_groups)
 {
     /* The compaction filter ignores snapshots, and may have removed the headers of rows that
-     * expired after this snapshot was taken. With the current time, their cells count as expired
-     * too. */
+     * expired after this snapshot was taken. At the current time, their cells are expired too. */
     snapshot->now = scrub->store->clock() / G_USEC_PER_SEC;
     g_auto(ClnBuffer) key = {0};
     guint64 group = 0;

@@ -20,7 +20,7 @@ typedef struct {
 
     guint64 rows, cells;
     guint64 findings;     /* lines that name something wrong */
-    guint64 unrepairable; /* how many of the findings */
+    guint64 unrepairable; /* the findings that could not be repaired */
     guint64 warnings;     /* lines that name something which may be wrong */
     guint64 lost_cells;
 } ClnScrub;

@@ -85,8 +85,7 @@ static void take_misplaced(RowCheck *check, const ClnRawCell *raw)
     g_array_append_val(check->misplaced, kept);
 }
 
-/* A delete may have missed a cell that its tombstone covers. But the cell is legitimate if it was
- * written after the grace period, and that period was later raised. So it is reported and kept. */
+/* A delete may have missed a covered cell, but it can be legitimate (README.md), so it is kept. */
 static void count_if_covered(RowCheck *check, const ClnRawCell *raw)
 {
     if (is_covered(check, raw) && !check->covered++)

@@ -1,7 +1,5 @@
-/* run.h: scrubs a store that is open. README.md lists the checks and the repairs.
- *
- * Each family is read from a snapshot, without locks. Whatever looks wrong there is checked again
- * under its row's lock, and only then reported and repaired. So clients may go on writing.
+/* run.h: scrubs a store that is open. Clients may go on writing. README.md says how it works, and
+ * lists the checks and the repairs.
  * Threads: any. */
 #pragma once
 
