@@ -17,10 +17,11 @@ ClnCqlPrepared *cln_cql_prepared_new(void);
 void cln_cql_prepared_free(ClnCqlPrepared *prepared);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnCqlPrepared, cln_cql_prepared_free)
 
-/* Caches @plan, which was made from @text and is not shared yet, and fills in its @id.
- * An id of CLN_CQL_KEY_SIZE is a key. It stays the same when the schema changes, so the caller must
- * check the plan's fingerprints. Thrift's id, of CLN_CQL_ITEM_ID_SIZE, has no room for those, so it
- * is valid only as long as the markers keep the types that they have in @plan. */
+/* Caches @plan, which was made from @text and is not shared yet, and fills in its @id. @id_len
+ * chooses the kind of id. A "key" (CLN_CQL_KEY_SIZE) is for the native protocol. It stays the same
+ * when the schema changes, so the caller must check the plan's fingerprints. Thrift's "item id"
+ * (CLN_CQL_ITEM_ID_SIZE) has no room for fingerprints, so it is valid only while the markers keep
+ * the types that they have in @plan. */
 gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *plan, guint8 *id,
                          gsize id_len, GError **error);
 

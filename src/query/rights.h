@@ -5,7 +5,8 @@
 
 #include "query/plan/plan.h"
 
-/* Fails as cln_cql_permit does. It uses only the AST, the schema and the keyspace of @plan. Unless
- * the statement @runs, it is only being prepared, which needs no right to its table's data. */
+/* Fails as cln_cql_permit does. It uses only the AST, the schema and the keyspace of @plan. @runs
+ * is FALSE for a statement that is only being prepared, which needs no right to read or write its
+ * table. */
 gboolean cln_cql_permit_relaying(const ClnLogin *login, const ClnCqlPlan *plan, gboolean runs,
                                  GError **error);

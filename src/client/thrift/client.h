@@ -1,8 +1,8 @@
 /* client.h: a blocking connection to a Thrift server of either API, Colonnade or Cassandra.
  *
- * A call connects if there is no connection or the server has closed it, logs in, and chooses the
- * request's keyspace, as far as those are needed. It never repeats the request: retries are the
- * caller's choice. Errors are in CLN_THRIFT_ERROR.
+ * As needed, a call first connects (also if the server has closed the connection), logs in, and
+ * selects the request's keyspace. It never repeats the request: retries are the caller's choice.
+ * Errors are in CLN_THRIFT_ERROR.
  *
  * Ownership: a client borrows its endpoint.
  * Threads: one at a time for each client. Clients on several threads may share an endpoint. */
@@ -34,7 +34,7 @@ typedef struct {
     /* Private. */
     ThriftTransport *transport; /* NULL while there is no connection */
     ClnBuffer call;
-    char *keyspace; /* that the connection is in, or NULL */
+    char *keyspace; /* the connection's current one, or NULL */
     gboolean is_logged_in, has_remaining_ttls;
 } ClnThriftClient;
 

@@ -49,7 +49,7 @@ const ClnDefField cln_cf_def_fields[] = {
     {44, CLN_T_STRING, "cells_per_row_to_cache"},
     {45, CLN_T_I32, "min_index_interval"},
     {46, CLN_T_I32, "max_index_interval"},
-    /* The server chooses the id. Cassandra gave up the other settings by 1.1. */
+    /* The server chooses the id. Cassandra removed the other settings by 1.1. */
     {16, CLN_T_I32, "id", .is_local = TRUE},
     {9, CLN_T_DOUBLE, "row_cache_size", .is_local = TRUE},
     {11, CLN_T_DOUBLE, "key_cache_size", .is_local = TRUE},

@@ -15,8 +15,8 @@ struct ClnDefField {
     const char *name;
     const ClnDefField *items; /* the fields of a list's structs; any other list holds strings */
     gboolean is_required;
-    gboolean is_binary; /* in JSON as base/json.h spells bytes */
-    gboolean is_local;  /* means nothing to another server, so it is not moved there */
+    gboolean is_binary; /* encoded in JSON as base/json.h encodes bytes */
+    gboolean is_local;  /* specific to one server, so migration leaves it out */
 };
 
 /* Each ends with a field that has no name. */

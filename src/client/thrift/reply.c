@@ -22,8 +22,8 @@ static const char *const default_reasons[] = {
 
 /* @why is the exception's reason, and may be missing. Returns FALSE.
  *
- * This is the only place where a client looks at the words of an error. The wire has no code for
- * "too large", but Colonnade's reason always names the setting that holds the limit. */
+ * Only here does the Thrift client look at the text of an error. The wire has no code for "too
+ * large", but Colonnade's reason always names the setting that holds the limit. */
 static gboolean set_exception(ClnThriftErrorCode code, ClnValue why, GError **error)
 {
     ClnBytes bytes = why ? cln_value_bytes(why) : cln_bytes_of(default_reasons[code]);
@@ -52,8 +52,7 @@ static gboolean read_declared_exception(const ClnMethod *method, guint id, ClnVa
     cln_value_struct(&value, &cln_exception_spec, &found, NULL);
     ClnValue why = found.field[CLN_ID_EXCEPTION_WHY];
     ClnException exception = id <= CLN_MAX_EXCEPTIONS ? method->exceptions[id - 1] : 0;
-    /* Another release of Cassandra may declare more. One that gives a reason is about the request.
-     */
+    /* Other Cassandra releases may declare more. One with a reason counts as an invalid request. */
     if (!exception)
         exception = why ? CLN_EXCEPTION_INVALID_REQUEST : CLN_EXCEPTION_UNAVAILABLE;
     return set_exception((ClnThriftErrorCode)exception, why, error);

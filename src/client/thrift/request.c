@@ -185,7 +185,7 @@ static void store_count(ClnMutationMap *map, struct ClnItemCount count)
     cln_wire_set_count(&map->bytes, count.at, count.value);
 }
 
-/* Starts a Mutation, the ColumnOrSuperColumn in that, and the column or super column in that. */
+/* Opens three nested structs: Mutation, ColumnOrSuperColumn, and the column or super column. */
 static guint8 *put_entry_start(ClnMutationMap *map, guint8 *at, gboolean is_super)
 {
     map->mutations.value++;

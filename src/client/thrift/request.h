@@ -1,8 +1,8 @@
 /* request.h: encodes a call for either Thrift API from the same description. No sockets.
  *
- * The caller fills in the arguments by meaning, and the API's table (protocol/thrift/api.h) decides
- * which of them are sent, and under which ids. For example, get_count has a predicate only in 19.x,
- * and takes the keyspace only in the classic API.
+ * The caller sets fields such as @key and @predicate, and the API's table (protocol/thrift/api.h)
+ * decides which of them are sent, and under which ids. For example, get_count has a predicate only
+ * in 19.x, and takes the keyspace only in the classic API.
  *
  * Ownership: a request borrows everything that it points to. Threads: any. */
 #pragma once

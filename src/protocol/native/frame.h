@@ -56,8 +56,8 @@ void cln_frame_end(gsize start, ClnBuffer *out);
 /* Compresses the finished frame at @start with LZ4, if that makes it smaller. */
 void cln_frame_compress(gsize start, ClnBuffer *out);
 
-/* Returns the uncompressed size that a compressed @body claims. The caller checks that against its
- * limits, and then decompresses the body. */
+/* Returns the uncompressed size that a compressed @body claims, capped at the most that LZ4 could
+ * give. The caller checks that against its limits, and then decompresses the body. */
 gsize cln_frame_decompressed_size(ClnBytes body);
 gboolean cln_frame_decompress(ClnBytes body, ClnBuffer *out, GError **error);
 

@@ -1,5 +1,4 @@
-/* request.h: the bodies of QUERY, EXECUTE and BATCH messages. What is read borrows from the
- * body. */
+/* request.h: the bodies of QUERY, EXECUTE and BATCH. What is decoded borrows from the body. */
 #pragma once
 
 #include "base/arena.h"

@@ -7,7 +7,7 @@ enum {
 
     BEFORE_PAGING_STATE = 8, /* the flags and the count */
     MIN_SPEC_SIZE = 4,
-    MAX_MESSAGE_CHARS = 8192, /* in characters */
+    MAX_MESSAGE_CHARS = 8192,
 };
 
 G_DEFINE_QUARK(cln_native_error, cln_native_error)

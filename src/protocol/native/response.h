@@ -91,8 +91,8 @@ void cln_response_add_paging_state(ClnBuffer *out, gsize start, ClnBytes paging_
 /* Replaces whatever in @message is not UTF-8. */
 void cln_response_write_error(ClnNativeErrorCode code, const char *message, ClnBuffer *out);
 
-/* These allocate strings and arrays in @arena. The caller must check @in for an overrun. If the
- * @arena of the first is NULL, it skips the column specs, and returns only their count. */
+/* These allocate strings and arrays in @arena. The caller must check @in for an overrun. With a
+ * NULL @arena, cln_response_take_metadata skips the column specs, and returns only their count. */
 ClnRowsMetadata cln_response_take_metadata(ClnUnpacker *in, ClnArena *arena);
 ClnPreparedResult cln_response_take_prepared(ClnUnpacker *in, guint version, ClnArena *arena);
 

@@ -37,8 +37,7 @@ const char *cln_native_type_name(ClnScalarId id);
 /* Returns the id for a CQL type name such as "int", or CLN_NATIVE_CUSTOM if there is none. */
 ClnScalarId cln_native_scalar_named(ClnBytes name);
 
-/* Returns the id of @type, ignoring any reversal, or CLN_NATIVE_CUSTOM if it is not one of these
- * scalars. */
+/* Returns the id of @type, ignoring any reversal, or CLN_NATIVE_CUSTOM if it has no scalar id. */
 ClnScalarId cln_native_scalar_of(const ClnType *type);
 
 /* Writes @type as an [option]. A type that the protocol does not know is written as blob. */

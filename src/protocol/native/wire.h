@@ -6,8 +6,7 @@
 
 #include "base/packed.h"
 
-/* CLN_UNSET is a bound value that leaves its column unchanged. It differs from null and from every
- * other value by its address. */
+/* CLN_UNSET is a bound value that leaves its column unchanged. It is recognized by its address. */
 extern const guint8 cln_native_unset[1];
 #define CLN_UNSET cln_bytes(cln_native_unset, 0)
 
@@ -48,8 +47,7 @@ static inline ClnBytes cln_native_take_bytes(ClnUnpacker *in)
 static inline ClnBytes cln_native_take_value(ClnUnpacker *in, guint version)
 {
     gint32 len = cln_native_take_int(in);
-    /* From version 4 on, a length below -2 is invalid. As a size it is so large that it
-     * overruns. */
+    /* From version 4 on, a length below -2 is invalid. Cast to a size, it causes an overrun. */
     if (len >= 0 || (len < -2 && version >= 4))
         return cln_unpack_bytes(in, (gsize)len);
     return len == -2 && version >= 4 ? CLN_UNSET : CLN_ABSENT;

@@ -160,7 +160,7 @@ typedef struct {
 /* Returns the id of @exception in @method's reply, or 0 if the method does not declare it. */
 guint16 cln_method_exception_id(const ClnMethod *method, ClnException exception);
 
-/* Finds @method's arguments in the scanned struct at @body, and files them in @args by meaning. */
+/* Finds @method's arguments in the scanned struct at @body, and stores each in @args[ClnArg]. */
 gboolean cln_method_read_args(const ClnMethod *method, ClnValue body, ClnValue args[CLN_ARGS],
                               GError **error);
 

@@ -45,7 +45,7 @@ typedef struct {
     } stack[CLN_MAX_NESTING];
 } ClnMessage;
 
-/* Makes @message ready for the next one. */
+/* Call this before scanning the next message. */
 static inline void cln_message_reset(ClnMessage *message)
 {
     memset(message, 0, offsetof(ClnMessage, stack));

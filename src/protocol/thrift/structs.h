@@ -134,8 +134,8 @@ enum {
     CLN_ID_AUTHENTICATION_CREDENTIALS = 1,
 };
 
-/* Exceptions. This is Thrift's own TApplicationException. Those of the IDL's exceptions that give a
- * reason have it in the same field as its message. */
+/* Exceptions. This spec is Thrift's own TApplicationException. It reads the IDL's exceptions too,
+ * because their "why" has the same field id as its "message". */
 extern const ClnStructSpec cln_exception_spec;
 enum {
     CLN_ID_EXCEPTION_WHY = 1,

@@ -97,8 +97,8 @@ typedef struct {
     guint32 left;
 } ClnItems;
 
-/* Opens a list or a set, and fails if its items are not of @type. The error calls it @name. An
- * absent list is empty. */
+/* Opens a list or a set. An absent one is empty. Fails if its items are not of @type, with an error
+ * that calls it @name. */
 gboolean cln_value_list(ClnValue value, ClnWireType type, const char *name, ClnItems *out,
                         GError **error);
 /* The same for a map from strings to @type. It must not be absent. */

@@ -88,7 +88,7 @@ static gboolean check_conditions(const Transaction *txn, const ClnCqlBatchEntry 
 
 /* The result */
 
-/* Begins a result that has the column [applied], and then those @shown. */
+/* Begins a result whose columns are [applied] and then @shown. */
 static gboolean begin_result(const Transaction *txn, const ClnCqlList *shown, GError **error)
 {
     const ClnFamily *family = txn->table->family;

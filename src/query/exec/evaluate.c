@@ -5,7 +5,7 @@
 #include "query/plan/types.h"
 
 /* The store accepts zero bytes as a value of any type. Written to a collection, a tuple or a user
- * type, they would erase it. This finds such a value at any depth of the otherwise valid @value. */
+ * type, they would erase it. Returns whether the otherwise valid @value has one at any depth. */
 static gboolean lacks_elements(const ClnType *type, ClnBytes value)
 {
     type = cln_type_unreversed(type);

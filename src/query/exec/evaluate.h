@@ -5,7 +5,7 @@
 #include "query/exec/row.h"
 #include "query/plan/expr.h"
 
-/* All that an expression can refer to. */
+/* The context in which an expression is evaluated. */
 typedef struct {
     ClnCqlExecution *exec;
     const ClnBytes *bound; /* the value of each marker */

@@ -30,8 +30,8 @@ struct ClnCqlResultSink {
     /* Optional. */
     void (*schema_change)(ClnCqlResultSink *sink, const ClnSchemaChange *change);
 
-    /* The encoded size of the result so far, by which a page is ended early. A sink that is used
-     * with paging must update it after each row. */
+    /* The encoded size of the result so far. A page ends early if this grows too large. A sink that
+     * is used with paging must update it after each row. */
     gsize size;
 };
 
@@ -42,8 +42,8 @@ typedef struct {
     ClnSchema *schema;
     ClnWaitMode mode;
     ClnCqlResultSink *sink;
-    /* Starts as all zeros. If its mutations are not NULL after a successful execution, the front
-     * end must commit it, and the result is void. */
+    /* Starts as all zeros. If a successful execution leaves write->mutations set, the front end
+     * must commit the write, and the result is void. */
     ClnWrite *write;
     ClnQueryOptions options;
 

@@ -15,8 +15,7 @@ static gboolean check_size(guint64 size, GError **error)
 
 /* Expanding IN lists */
 
-/* Partition keys that are equal by their type, such as 1.0 and 1.00, are still different
- * partitions. */
+/* Keys that their type finds equal, such as 1.0 and 1.00, are still different partitions. */
 static gint compare_values(gconstpointer a, gconstpointer b, gpointer data)
 {
     const ClnCqlPredicate *predicate = data;
@@ -41,8 +40,7 @@ static void sort_values(ClnCqlBoundPredicate *bound)
     bound->count = kept;
 }
 
-/* Stores at @out the value for each column of @predicate: @value itself, or the elements of a
- * tuple. */
+/* Stores in @out one value for each column of @predicate: @value, or the elements of that tuple. */
 static void unpack_tuple(const ClnCqlPredicate *predicate, ClnBytes value, ClnBytes *out)
 {
     *out = value;
@@ -170,8 +168,8 @@ static gboolean add_composite_range(const RangeBuilder *builder, guint depth, Bo
     return append_range(builder, &range);
 }
 
-/* For a family without composite names. A clustering value is a whole cell name or super column
- * name there, and so no stored one is empty. */
+/* For a family without composite names. There, a clustering value is a whole cell name or super
+ * column name, so it cannot be empty in storage. */
 static gboolean add_plain_range(const RangeBuilder *builder, guint depth, Bound low, Bound high)
 {
     const ClnCqlTable *table = builder->table;

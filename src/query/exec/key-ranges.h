@@ -22,8 +22,7 @@ typedef struct {
 gboolean cln_cql_expand_prefixes(const ClnCqlWhere *where, const ClnCqlScope *scope,
                                  ClnCqlCombinations *combinations, GError **error);
 
-/* Returns the *@count row keys that @where selects, or NULL. It must restrict the whole partition
- * key. */
+/* Returns the *@count row keys of @where, which must restrict the whole partition key; or NULL. */
 ClnBytes *cln_cql_find_keys(const ClnCqlWhere *where, const ClnCqlScope *scope, guint *count,
                             GError **error);
 
@@ -32,7 +31,7 @@ ClnBytes *cln_cql_find_keys(const ClnCqlWhere *where, const ClnCqlScope *scope, 
 gboolean cln_cql_find_ranges(const ClnCqlWhere *where, const ClnCqlScope *scope, GArray *ranges,
                              GError **error);
 
-/* Starts a slice of @table that selects nothing, which the caller clears. */
+/* Initializes @slice to select nothing of @table. The caller clears it. */
 void cln_cql_slice_init(ClnSlice *slice, const ClnCqlTable *table);
 
 /* Adds the cells that @where selects to @slice. */
@@ -43,5 +42,5 @@ gboolean cln_cql_slice_add(ClnSlice *slice, const ClnCqlWhere *where, const ClnC
 gboolean cln_cql_set_token_range(const ClnCqlWhere *where, const ClnCqlScope *scope, ClnScan *scan,
                                  GError **error);
 
-/* Whether the token of @key is within that range. */
+/* Whether the token of @key is within the token range of @scan. */
 gboolean cln_cql_scan_contains(const ClnScan *scan, ClnBytes key);

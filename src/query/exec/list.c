@@ -88,10 +88,10 @@ static ElementNaming name_by_clock(const ClnCqlRowWriter *writer, gboolean prepe
                            CLN_TICKS_PER_MICROSECOND};
 }
 
-/* The clock alone cannot be trusted to name an end of the list: it may have stepped back since the
- * server last ran, or the list may come from another server. If it is not beyond the stored end,
- * the tick next to that end is used. A serial number keeps writes that use the same tick distinct
- * and in order. */
+/* Chooses TimeUUIDs that sort after the list's last element, or before its first for a prepend. The
+ * clock alone is not enough: it may have stepped back since the server last ran, or the list may
+ * come from another server. In that case the tick next to the stored end is used. A serial number
+ * keeps writes that use the same tick distinct and in order. */
 static gboolean name_beyond_end(const ClnCqlRowWriter *writer, const ClnCqlColumn *column,
                                 gboolean prepends, ElementNaming *naming)
 {
@@ -140,7 +140,7 @@ gboolean cln_cql_put_in_list(const ClnCqlRowWriter *writer, const ClnCqlAssignme
 /* Edits that read the list. Each adds its mutations to the write, and applies them to the copy in
  * @list too, for the next assignment to see. */
 
-/* All that one statement does to one list in one row. */
+/* One statement's assignments to one list in one row. */
 typedef struct {
     ClnCqlRowWriter writer;
     const ClnCqlModification *mod;

@@ -13,8 +13,8 @@
 gboolean cln_cql_put_in_list(const ClnCqlRowWriter *writer, const ClnCqlAssignment *assignment,
                              ClnBytes list);
 
-/* Defers all that @mod does to the list @column in the writer's row. @values has one for each of
- * its assignments, and must last as long as the execution. */
+/* Defers the assignments of @mod to the list @column in the writer's row. @values has one value for
+ * each assignment of @mod, and must last as long as the execution. */
 gboolean cln_cql_defer_list_edit(const ClnCqlRowWriter *writer, const ClnCqlModification *mod,
                                  const ClnBytes *values, const ClnCqlColumn *column);
 

@@ -85,8 +85,7 @@ static gboolean assign(const ClnCqlRowWriter *writer, const ClnCqlAssignment *as
                : cln_cql_set_cell(writer, name, value);
 }
 
-/* An INSERT also writes the row marker, an empty cell that keeps the row alive without any
- * values. */
+/* An INSERT also writes the row marker, an empty cell that keeps a row without values alive. */
 static gboolean write_row(const ClnCqlRowWriter *writer, const ClnCqlModification *mod,
                           const ClnBytes *values, gboolean with_statics)
 {

@@ -97,7 +97,7 @@ static ClnCqlFlow output_push(ClnCqlStage *stage, const ClnCqlRow *row, GError *
     return sink->row(sink, row->values, error) ? CLN_CQL_CONTINUE : CLN_CQL_FAILED;
 }
 
-/* Returns FALSE if @stage is NULL, which means that it could not be made. */
+/* Returns FALSE if @stage is NULL, because building it failed. */
 static gboolean append(ClnCqlPipeline *pipeline, ClnCqlStage *stage)
 {
     ClnCqlStage **end = &pipeline->first;
@@ -125,7 +125,7 @@ static gboolean append_result_stages(ClnCqlPipeline *pipeline, const ClnCqlPlan 
         if (exec->options.page_size > 0 && limit > exec->options.page_size)
             return cln_invalid(error, "ORDER BY over several partitions cannot be paged; give a "
                                       "LIMIT that fits in a page, or turn paging off");
-        /* Each partition is read in the order asked for, so only its first rows can win. */
+        /* Each partition is read in the order asked for, so only its first LIMIT rows matter. */
         append(pipeline, cln_cql_partition_limit_stage((guint64)limit, exec));
         append(pipeline, cln_cql_project_stage(select, scope));
         append(pipeline, cln_cql_sort_stage(select, (guint64)limit, exec));

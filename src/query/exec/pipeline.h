@@ -30,9 +30,9 @@ typedef struct {
     ClnBuffer next_state; /* the paging state of the next page; empty if there is none */
 } ClnCqlPipeline;
 
-/* Builds the stages, and begins the result. A source that @seeks reads only the rows that WHERE
- * selects by their keys, and starts at @from. Any other pushes all its rows, and the stages drop
- * those that are not wanted. Clear the pipeline even if this fails. */
+/* Builds the stages, and begins the result. If @seeks, the source applies the key restrictions of
+ * WHERE itself, and starts at @from. Otherwise it pushes all its rows, and the stages drop those
+ * that are not wanted. Clear the pipeline even if this fails. */
 gboolean cln_cql_pipeline_init(ClnCqlPipeline *pipeline, const ClnCqlPlan *plan,
                                const ClnCqlScope *scope, gboolean seeks, GError **error);
 

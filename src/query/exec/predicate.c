@@ -124,8 +124,7 @@ gboolean cln_cql_predicate_holds(const ClnCqlBoundPredicate *bound, const ClnCql
 {
     const ClnCqlPredicate *predicate = bound->predicate;
     ClnBytes value = row ? row->values[predicate->column->ordinal] : CLN_ABSENT;
-    /* A Thrift family's value may have been written before its type was declared, and not be
-     * valid. */
+    /* A Thrift family may hold invalid values, written before their type was declared. */
     if (cln_type_check(predicate->column->type, value))
         return FALSE;
     if (predicate->element)

@@ -12,8 +12,8 @@ typedef struct {
     guint count;
 } ClnCqlBoundPredicate;
 
-/* A null operand is an error unless @with_null is set, as it is for IF. Even then, it is one for
- * <, <=, > and >=, and as the whole list of an IN. */
+/* A null operand is an error unless @with_null is set, as it is for IF. Null is always an error
+ * with <, <=, > and >=, and as the value of "IN ?". */
 gboolean cln_cql_bind_predicate(const ClnCqlPredicate *predicate, const ClnCqlScope *scope,
                                 gboolean with_null, ClnCqlBoundPredicate *bound, GError **error);
 

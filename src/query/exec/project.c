@@ -31,7 +31,7 @@ static void project_clear(ClnCqlStage *stage)
     cln_arena_clear(&((Project *)stage)->scratch);
 }
 
-/* What was computed from earlier rows is freed now and then, and not for every row. */
+/* Values computed from earlier rows are freed in bulk, once they pass MAX_SCRATCH_SIZE. */
 static inline void begin_row(Project *project, const ClnCqlRow *row)
 {
     if (project->scratch.size > MAX_SCRATCH_SIZE)

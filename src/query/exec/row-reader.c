@@ -64,8 +64,7 @@ static gboolean on_dense_cell(ClnSink *sink, const ClnColumn *cell)
     return emit_row(reader);
 }
 
-/* Copying values. The store lends each cell only for one call, so it is copied until its row is
- * complete. */
+/* Copying values. A cell is valid only during its callback, so it is copied until its row ends. */
 
 static ClnBuffer *buffer_of(ClnCqlRowReader *reader, const ClnCqlColumn *column)
 {

@@ -16,7 +16,7 @@ typedef struct {
     ClnBytes resumed;              /* the key of the partition in which the last page ended */
     gboolean is_resumed_exhausted; /* that partition has no more rows */
 
-    ClnCqlFlow flow; /* the stage's last answer */
+    ClnCqlFlow flow; /* what the stage last returned */
 
     /* Private. */
     ClnCqlExecution *exec;
@@ -42,5 +42,5 @@ void cln_cql_reader_clear(ClnCqlRowReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCqlRowReader, cln_cql_reader_clear)
 
 /* Call this after each read. It pushes the last row, and reports any failure of the reader or of a
- * stage, which the store took for a normal end. The reader can then serve another read. */
+ * stage, which the store sees only as a request to stop. The reader can then serve another read. */
 gboolean cln_cql_reader_finish(ClnCqlRowReader *reader, GError **error);

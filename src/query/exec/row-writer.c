@@ -56,8 +56,7 @@ gboolean cln_cql_set_cell(const ClnCqlRowWriter *writer, ClnBytes name, ClnBytes
     const ClnCqlTable *table = writer->table;
     if (!value.data)
         return cln_cql_delete_cells(writer, (ClnRange){name, name}, writer->timestamp);
-    /* A column in a family's column metadata may have a stricter type than the CQL column "value"
-     * has. */
+    /* The column metadata may give this cell a stricter type than the CQL column "value" has. */
     if (!count_mutation(writer, name.len + value.len) ||
         (table->layout >= CLN_LAYOUT_CELLS && table->family->columns->len &&
          !cln_check_value(table->family, name, value, writer->error)))

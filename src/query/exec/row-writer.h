@@ -18,7 +18,7 @@ typedef struct {
 } ClnCqlRowWriter;
 
 /* Makes the name of the cell of @column, or of the row marker if @column is NULL. Unless @element
- * is absent, it names that element of a multi-cell column. @end is the last end-of-component
+ * is absent, it names that element of a multi-cell column. @end is its last end-of-component
  * byte. */
 gboolean cln_cql_cell_name(const ClnCqlRowWriter *writer, const ClnCqlColumn *column,
                            ClnBytes element, gint8 end, ClnBytes *name);

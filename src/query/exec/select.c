@@ -23,7 +23,7 @@ static void fetch_clear(Fetch *fetch)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fetch, fetch_clear)
 
-/* Where the slice continues: just past the last row of the previous page. */
+/* Where the slice resumes: just past the last row of the previous page. */
 static ClnResumePoint resumption_of(const Fetch *fetch)
 {
     const ClnCqlPosition *from = &fetch->pipeline.from;

@@ -44,7 +44,7 @@ ClnCqlStage *cln_cql_validate_stage(const ClnCqlSelect *select, ClnCqlExecution 
 
 /* Evaluates the outputs of @select for each row. */
 ClnCqlStage *cln_cql_project_stage(const ClnCqlSelect *select, const ClnCqlScope *scope);
-/* Reduces all rows to one. An output that is no aggregate has its value in the first row. */
+/* Reduces all rows to one. An output that is not an aggregate is taken from the first row. */
 ClnCqlStage *cln_cql_aggregate_stage(const ClnCqlSelect *select, const ClnCqlScope *scope);
 
 /* sort.c: orders projected rows by the sort columns of @select, and passes the first @limit. */

@@ -6,7 +6,7 @@
 #include "model/type.h"
 #include "query/syntax/ast.h"
 
-/* Appends the value and returns NULL. If @constant is no value of @type, returns a static string
+/* Appends the value and returns NULL. If @constant is not valid for @type, returns a static string
  * that says what to write instead. */
 const char *cln_cql_read_constant(const ClnCqlTerm *constant, const ClnType *type, ClnBuffer *out);
 

@@ -34,9 +34,9 @@ struct ClnCqlExpr {
     guint count;
 };
 
-/* Both return NULL if @term is invalid. The first plans a value of @type for a receiver called
- * @name, such as a column. The second plans an item of a SELECT list, which may refer to
- * columns. */
+/* Both return NULL if @term is invalid. The first plans a value of @type for the receiver @name,
+ * which is what the value is assigned to or compared with, such as a column. The second plans an
+ * item of a SELECT list, which may refer to columns. */
 const ClnCqlExpr *cln_cql_plan_term(ClnCqlPlan *plan, const ClnCqlTerm *term, const char *name,
                                     const ClnType *type, GError **error);
 const ClnCqlExpr *cln_cql_plan_selector(ClnCqlPlan *plan, const ClnCqlTerm *term, GError **error);

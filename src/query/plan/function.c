@@ -11,8 +11,7 @@ enum {
 
 /* UUIDs */
 
-/* The store's timestamps are unique within this process, and a random node id tells processes
- * apart. */
+/* The store's timestamps are unique in this process, and a random node id tells processes apart. */
 static void now(ClnBytes none G_GNUC_UNUSED, ClnStore *store, ClnBuffer *out)
 {
     static uuid_t random;
@@ -47,8 +46,7 @@ static void max_time_uuid(ClnBytes timestamp, ClnStore *store G_GNUC_UNUSED, Cln
     cln_scalar_time_uuid(first_tick(timestamp) + TICKS_PER_MILLISECOND - 1, CLN_HIGHEST_NODE, out);
 }
 
-/* Time conversions. The size of the argument tells whether it is a timeuuid, a timestamp or a
- * date. */
+/* Time conversions. The argument's size tells whether it is a timeuuid, a timestamp or a date. */
 
 static gint64 milliseconds_of(ClnBytes time)
 {

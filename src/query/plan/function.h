@@ -10,8 +10,8 @@ typedef struct {
     const char *name;     /* in lower case */
     ClnScalarId argument; /* CLN_NATIVE_CUSTOM if it takes none */
     ClnScalarId result;
-    /* Appends the result to @out. It is not called for an argument that is null, empty or invalid,
-     * whose result is null. NULL stands for a conversion that returns the same bytes. */
+    /* Appends the result to @out. A null, empty or invalid argument gives null without a call.
+     * @apply is NULL for a conversion that returns the same bytes, such as intAsBlob. */
     void (*apply)(ClnBytes argument, ClnStore *store, ClnBuffer *out);
 } ClnCqlFunction;
 
@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     const char *name;  /* in lower case */
     const char *usage; /* the error message for wrong arguments */
-    /* Returns NULL if it does not take the type @argument, which is NULL for *. */
+    /* Returns NULL if the aggregate does not accept the type @argument. That is NULL for *. */
     const ClnType *(*result_type)(const ClnType *argument);
     /* Optional. Called for each argument that is not null, before it is counted. */
     void (*add)(ClnCqlAccumulator *state, const ClnType *type, ClnBytes argument);

@@ -97,8 +97,7 @@ static void find_read_lists(ClnCqlPlan *plan, ClnCqlModification *mod)
     }
 }
 
-/* Plans an INSERT as an UPDATE: the values of key columns become its WHERE, and the others its
- * SET. */
+/* Plans an INSERT as an UPDATE: key columns go into its WHERE, and the others into its SET. */
 static gboolean plan_insert(ClnCqlPlan *plan, ClnCqlModification *mod, ClnCqlList *relations,
                             GError **error)
 {

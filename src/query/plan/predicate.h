@@ -7,7 +7,7 @@
 
 typedef struct {
     const ClnCqlColumn *column; /* of a tuple, the first column; NULL for token() */
-    guint width;                /* the number of columns in a tuple; 0 if it is no tuple */
+    guint width;                /* the number of columns in a tuple; 0 for a single column */
     ClnCqlOperator op;
     const ClnType *type;         /* of the operands */
     const ClnCqlExpr *element;   /* the k of m[k], as in ClnCqlPart; may be NULL */

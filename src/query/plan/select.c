@@ -179,8 +179,8 @@ static void add_once(GPtrArray *key, gboolean *is_in_key, const ClnCqlColumn *co
     is_in_key[column->ordinal] = TRUE;
 }
 
-/* Adds to @key the columns that have an equality or, if not @equalities, the column of the first
- * range. Returns whether a predicate is left that no key can serve. */
+/* With @equalities, adds to @key the columns that have = or IN. Otherwise adds the first column
+ * that has a range. Returns whether a predicate is left that no key can serve. */
 static gboolean add_restricted(const ClnCqlWhere *where, gboolean equalities, GPtrArray *key,
                                gboolean *is_in_key)
 {

@@ -83,7 +83,7 @@ static guint count_components(const ClnType *type)
 }
 
 /* Appends underscores to a generated name, such as "value", until no column in the family's column
- * metadata has it. This applies to both views of the family. */
+ * metadata has it. The name is then the same with or without @as_cells. */
 static const char *unused_name(const Builder *builder, const char *name)
 {
     const ClnFamily *family = builder->table->family;
@@ -125,8 +125,7 @@ static gboolean add_components(const Builder *builder, const ClnType *type, ClnC
     return is_split;
 }
 
-/* Returns the CQL name of a cell: its text if it is printable, the digits of a number, or else
- * hex. */
+/* Returns a cell's CQL name: its text if printable, the digits of a number, or else hex. */
 static const char *name_of_cell(const Builder *builder, ClnBytes name)
 {
     const ClnType *type = builder->table->family->comparator;

@@ -13,7 +13,7 @@ const ClnType *cln_cql_find_type(const ClnCqlTerm *term, const ClnKeyspace *keys
 
 void cln_cql_append_type(GString *out, const ClnType *type, gboolean is_multi_cell);
 
-/* Returns the same text in @arena. Messages pass TRUE, which leaves out an outer "frozen". */
+/* Returns that text in @arena. Error messages set @is_multi_cell, to omit an outer "frozen". */
 const char *cln_cql_type_name(const ClnType *type, gboolean is_multi_cell, ClnArena *arena);
 
 /* Returns the type of token(). A partitioner with tokens of a fixed size has numeric ones. */

@@ -4,9 +4,9 @@
 
 #include "query/plan/predicate.h"
 
-/* Each predicate is in @all, and in one of the five fields after it. For example, with
- * PRIMARY KEY (k, a, b), "k = 1 AND a = 2 AND b > 3 AND v = 4" has k in @partition, a in @prefix, b
- * in @bounds[0] and v in @filters. */
+/* Each predicate is in @all, and in one of @partition, @tokens, @prefix, @bounds and @filters. For
+ * example, with PRIMARY KEY (k, a, b), "k = 1 AND a = 2 AND b > 3 AND v = 4" has k in @partition, a
+ * in @prefix, b in @bounds[0] and v in @filters. */
 typedef struct {
     const ClnCqlTable *table;
     ClnCqlList all; /* of ClnCqlPredicate */

@@ -21,8 +21,8 @@ typedef struct {
     gboolean is_no_op;
 } ClnCqlDdl;
 
-/* For an object that @exists but should not, or the reverse. If an IF clause says that this
- * @is_expected, the statement is a no-op. Otherwise it is an error. Returns FALSE either way. */
+/* Call this if an object exists but should not (@exists), or the reverse. If IF [NOT] EXISTS allows
+ * that (@is_expected), the statement is a no-op, and otherwise an error. Returns FALSE. */
 static inline gboolean cln_cql_no_op_or_fail(ClnCqlDdl *ddl, gboolean is_expected, const char *kind,
                                              const char *name, gboolean exists, GError **error)
 {

@@ -44,7 +44,7 @@ static gboolean define_keyspace(ClnCqlDdl *ddl, GError **error)
     return is_changed;
 }
 
-/* Without IF EXISTS, the drop goes to the model even if the schema has no such keyspace or table,
+/* Without IF EXISTS, the drop is carried out even if the schema has no such keyspace or table,
  * because data may still be stored under its name. */
 static gboolean drop(ClnCqlDdl *ddl, GError **error)
 {

@@ -3,8 +3,7 @@
 
 #include "query/exec/execution.h"
 
-/* Checks that @login may execute @plan. Fails as cln_cql_permit does, or if there is no
- * keyspace. */
+/* Checks that @login may execute @plan. Fails as cln_cql_permit does, or for lack of a keyspace. */
 gboolean cln_cql_permit_ddl(const ClnLogin *login, const ClnCqlPlan *plan, GError **error);
 
 /* Blocking. */

@@ -25,8 +25,7 @@ typedef struct {
     gsize offset;              /* of the option's gint32 field in ClnFamily, or 0 if it has none */
 } Option;
 
-/* Options without a field in ClnFamily are stored in its properties, a map's entries as
- * "name.key". */
+/* Options without a field in ClnFamily go in its properties, and a map's entries as "name.key". */
 static const Option table_options[] = {
     {"additional_write_policy", TEXT, "99p"},
     {"allow_auto_snapshot", FLAG, "true"},
@@ -223,7 +222,7 @@ gboolean cln_cql_read_table_options(const ClnCqlList *options, ClnFamily *family
 
 /* Reporting */
 
-/* Returns NULL for an option that is only stored, and has not been set. */
+/* Returns NULL for an option that is kept in the family's properties, and has not been set. */
 static const char *stored_value(const ClnFamily *family, const Option *option, ClnArena *arena)
 {
     if (option->offset)

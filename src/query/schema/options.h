@@ -5,14 +5,13 @@
 #include "model/change.h"
 #include "query/syntax/ast.h"
 
-/* Each sets only what is in @options, a list of ClnCqlClause. The first may replace the replication
- * of @def, which the caller must free in any case. */
+/* Each sets only what is in @options, a list of ClnCqlClause. The first may replace
+ * def->replication, which the caller must free either way, and even after a failure. */
 gboolean cln_cql_read_keyspace_options(const ClnCqlList *options, ClnKeyspaceDef *def,
                                        GError **error);
 gboolean cln_cql_read_table_options(const ClnCqlList *options, ClnFamily *family, GError **error);
 
-/* Returns the value of the table option @name as the text of a literal, or NULL if there is no such
- * option. */
+/* Returns the table option @name as the text of a literal, or NULL if there is no such option. */
 const char *cln_cql_table_option(const ClnFamily *family, const char *name, ClnArena *arena);
 
 /* The same for an option that is a map. The caller frees it. */

@@ -10,7 +10,7 @@ typedef struct {
     ClnCqlStage *stage;
     GError **error;
     ClnCqlRow row;
-    ClnCqlFlow flow; /* the stage's last answer */
+    ClnCqlFlow flow; /* what the stage last returned */
     ClnArena arena;  /* for the values of @row */
     ClnBuffer key;   /* the partition key of the previous row */
 } ClnCqlSystemRows;

@@ -147,8 +147,7 @@ typedef struct {
  * is not supported. */
 const ClnCqlAst *cln_cql_parse(ClnBytes text, ClnArena *arena, GError **error);
 
-/* Fails with CLN_ERROR_INVALID if @text is too long or is not UTF-8. cln_cql_parse does this
- * itself. */
+/* Fails with CLN_ERROR_INVALID if @text is too long or is not UTF-8. cln_cql_parse calls this. */
 gboolean cln_cql_check_text(ClnBytes text, GError **error);
 
 /* Returns the first token after any comments, as a part of @text. The rest need not parse. */

@@ -28,9 +28,9 @@ void cln_cql_parse_error(ClnCqlParser *parser, GQuark domain, gint code, const c
     g_prefix_error(&parser->error, "line %u, column %u: ", line, column);
 }
 
-/* A hint applies if parsing stopped at a token in @word, after one in @previous. Each is a list
- * that is separated by spaces, or NULL for any token. "^" is the start of the statement. The first
- * hint that applies is used. */
+/* A hint applies if parsing stopped at a token in @word, after one in @previous. Each is a
+ * space-separated list, or NULL for any token. "^" is the start of the statement. The first hint
+ * that applies is used. */
 typedef struct {
     const char *previous, *word;
     const char *message;

@@ -5,7 +5,7 @@
 
 GHashTable *cln_cql_keywords(void)
 {
-    /* Words that only Cassandra uses are reserved, so that a schema from here also loads there. */
+    /* These are reserved only because Cassandra reserves them, so that a schema loads there too. */
     static char *const reserved[] = {"authorize", "grant", "modify", "norecursive",
                                      "of",        "or",    "revoke"};
     static GHashTable *keywords;
@@ -30,8 +30,7 @@ static gboolean is_reserved(const char *word)
 
 void cln_cql_append_name(GString *out, const char *name)
 {
-    /* The lexer reads the first four as values, and later versions of Cassandra reserve the
-     * rest. */
+    /* The lexer reads the first four as values, and later Cassandra releases reserve the rest. */
     static const char *const others[] = {"true",    "false",   "nan",   "infinity",     "entries",
                                          "execute", "is",      "view",  "materialized", "default",
                                          "unset",   "replace", "mbean", "mbeans",       NULL};

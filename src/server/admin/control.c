@@ -19,8 +19,7 @@ enum {
     FAILURE = '-',
 };
 
-/* Only the directory is resolved. The file may be a symbolic link that is replaced before a
- * reload. */
+/* Resolves only the directory, since the file may be a symlink that is replaced before a reload. */
 static char *digest_of(const char *config_path)
 {
     g_autofree char *directory = g_path_get_dirname(config_path);

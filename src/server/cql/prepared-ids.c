@@ -13,8 +13,7 @@ G_STATIC_ASSERT(COLUMNS_AT + FINGERPRINT_SIZE == CLN_CQL_ID_SIZE);
 enum {
     MAX_UNPREPARED = 4096,
     /* A driver that has been given the new id this many times, and still sends the old one, would
-     * loop for ever. One time proves nothing, because the old id may have been in flight
-     * already. */
+     * loop for ever. Once is not enough: the old id may already have been in flight. */
     MAX_NEW_IDS = 2,
 };
 
@@ -94,8 +93,7 @@ gboolean cln_cql_ids_prepare(ClnCqlPreparedIds *ids, ClnCqlPrepared *prepared, C
     if (!cln_cql_prepare(prepared, text, plan, id, CLN_CQL_KEY_SIZE, error))
         return FALSE;
     cln_put_be(id + MARKERS_AT, plan->markers_fingerprint, FINGERPRINT_SIZE);
-    /* A driver that keeps its ids gets the metadata with each result, so its columns are free to
-     * change. */
+    /* A driver that keeps its ids gets metadata with each result, so the columns may change. */
     cln_put_be(id + COLUMNS_AT, ids->keeps_ids ? 0 : plan->columns_fingerprint, FINGERPRINT_SIZE);
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ids->mutex);

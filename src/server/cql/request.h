@@ -46,5 +46,5 @@ ClnCqlProgress cln_cql_request_finish_commit(ClnCqlRequest *request, ClnTrackedB
 /* For a worker thread. Leaves the response in the request's @response. */
 void cln_cql_request_run_blocking(ClnCqlRequest *request);
 
-/* Counts the answered request, and logs it if it was slow. */
+/* Counts the answered request in the metrics, and logs it if it was slow. */
 void cln_cql_request_record(const ClnCqlRequest *request, gboolean was_on_worker);

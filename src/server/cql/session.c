@@ -6,8 +6,7 @@
 #include "server/cql/request.h"
 
 enum {
-    /* With this many requests in flight, or on worker threads, the next frame waits for one to
-     * finish. */
+    /* With this many requests in flight, or on worker threads, the next frame has to wait. */
     MAX_IN_FLIGHT = 128,
     MAX_ON_WORKERS = 4,
     MAX_HANDSHAKE_MB = 1,
@@ -18,7 +17,7 @@ typedef struct {
     ClnConnection *connection;
     ClnCqlHandshake handshake;
     ClnSchema *schema;
-    ClnSchema *announced; /* as of the last events; NULL if the client has not registered */
+    ClnSchema *announced; /* the schema that events last reported; NULL before REGISTER */
     char *keyspace;       /* a GRefString; may be NULL */
 
     ClnFrame frame;                /* the header of the current frame */
@@ -156,8 +155,7 @@ static ClnServeResult hang_up(Session *session, ClnNativeErrorCode code, const c
     return CLN_HANG_UP;
 }
 
-/* Until the handshake is complete, a client gets no more of the server's memory than a login
- * needs. */
+/* Until the handshake is complete, a client may use only as much memory as a login needs. */
 static gboolean check_size(Session *session, gsize size)
 {
     guint max_mb =
@@ -173,9 +171,9 @@ static gboolean check_size(Session *session, gsize size)
     return FALSE;
 }
 
-/* Drivers look for the words of this error, and then try an older version. A client of version 5 is
- * answered in version 5, whose first frames have the old layout, because gocql 2 gives up on any
- * other. */
+/* Drivers match the text of this error, and then try an older version. A version 5 client is
+ * answered in version 5, because gocql 2 gives up on any other. That works because version 5 keeps
+ * the old frame layout until the handshake is done. */
 static gboolean check_version(Session *session)
 {
     ClnFrame *frame = &session->frame;

@@ -1,6 +1,6 @@
 /* session.h: serves the native protocol on one connection. It reads frames, and passes each to the
- * handshake or to a request. Writes and slow statements run beside later requests, so responses can
- * come in any order.
+ * handshake or to a request. Writes and slow statements run concurrently with later requests, so
+ * responses can come in any order.
  * Threads: a session runs on its connection's event loop. */
 #pragma once
 

@@ -17,7 +17,7 @@ typedef struct {
     ClnRunKind kind;
     ClnHandler handler;    /* NULL leaves the call to the generated processor */
     gboolean is_public;    /* may be called before a login */
-    gboolean ignores_args; /* so a missing argument is no error */
+    gboolean ignores_args; /* so a missing argument is not an error */
 } ClnMethodBinding;
 
 /* Each file of handlers ends with one of these tables, by ClnMethodId. They serve both APIs. */

@@ -61,7 +61,7 @@ static gboolean trace_next_query(ClnCall *call, GError **error G_GNUC_UNUSED)
     uuid_generate_time(id);
     char text[UUID_STR_LEN];
     uuid_unparse_lower(id, text);
-    call->next_trace = g_strdup(text); /* the session took any earlier one for this call */
+    call->next_trace = g_strdup(text); /* the session has taken over any earlier id */
     cln_wire_bytes_field(call->out, CLN_ID_RESULT, cln_bytes(id, sizeof id));
     return TRUE;
 }

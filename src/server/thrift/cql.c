@@ -19,7 +19,7 @@ enum {
     MAX_FIELD_OVERHEAD = 32,
 };
 
-/* What executes statements. */
+/* The methods that plan and execute a statement: locally, or by relaying it to the cluster. */
 typedef struct {
     ClnCqlPlanner plan;    /* for a statement that is executed once */
     ClnCqlPlanner prepare; /* for a prepared one, whose plan must describe its markers */

@@ -110,8 +110,8 @@ static gint32 read_string(ThriftProtocol *protocol, char **text, GError **error)
 }
 
 /* Checks the start of a struct, or of a container of *@count items. @size is what the library
- * returned for it, and is passed on. @error has to be tested as well, because for an empty list of
- * an unknown type the library sets it and yet succeeds. */
+ * returned for it, and is passed on. @error is tested too, because for an empty list of an unknown
+ * type the library sets it but returns success. */
 static gint32 descend(ThriftProtocol *protocol, gint32 size, const guint32 *count, GError **error)
 {
     if (size < 0 || (error && *error) ||

@@ -141,7 +141,7 @@ static gboolean get_multi_slice(ClnCall *call, GError **error)
     return read_row(call, &slice, cln_value_bytes(request.field[1]), CLN_ENTRIES_LIST, error);
 }
 
-/* The multiget methods take a list of keys, and return a map from key to result. */
+/* The multiget methods share the handlers of the single-key ones; see read_slice. */
 const ClnMethodBinding cln_read_methods[CLN_METHODS] = {
     [CLN_METHOD_GET_SLICE] = {CLN_RUN_NONBLOCKING, get_slice},
     [CLN_METHOD_GET] = {CLN_RUN_NONBLOCKING, get},

@@ -199,8 +199,7 @@ gboolean cln_probe_build(const ClnCqlAst *ast, const char *keyspace, ClnRows tab
         take_column(&builder, ast, row, arena);
     for (guint i = 0; i < ast->where.count; i++)
         append_relation(&builder, ast->where.items[i]);
-    /* The members of a batch share its bound values. A probe keeps only those of its own
-     * markers. */
+    /* The statements of a batch share its bound values. A probe keeps only those that it uses. */
     probe->bound.values = cln_arena_new(arena, ClnBytes, probe->bound.count);
     for (guint i = 0; i < probe->bound.count; i++)
         probe->bound.values[i] = values[i];

@@ -11,7 +11,7 @@ enum {
     MAX_ROWS = 100,
 };
 
-#define NO_VALUE G_MININT64 /* which Cassandra does not take as a timestamp */
+#define NO_VALUE G_MININT64 /* Cassandra refuses this as a timestamp */
 
 /* The result of a probe. */
 typedef struct {

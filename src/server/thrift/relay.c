@@ -14,8 +14,7 @@ enum {
     MIN_SCHEMA_TIMEOUT_MS = 60 * 1000, /* a node's own timeout for TRUNCATE */
 };
 
-/* The first word of a statement gives its class, even if our parser does not understand the
- * rest. */
+/* A statement is classified by its first word, even if the rest does not parse here. */
 typedef enum {
     READS,
     CHANGES_SCHEMA,
@@ -96,9 +95,8 @@ static const ClnCqlAst *parse(ClnCqlPlan *plan, ClnBytes text, const ClnLogin *l
 ClnCqlPlan *cln_relay_plan(const ClnCqlExecution *exec, ClnBytes text, const char *keyspace,
                            GError **error)
 {
-    /* All clients share the connections to the cluster. So the text is checked here, since a node
-     * closes the connection over a bad one, and USE is not relayed, since it would change the
-     * keyspace for all. */
+    /* All clients share the connections to the cluster. A node closes the connection on invalid
+     * text, so that is checked here. USE is not relayed, since it would affect every client. */
     if (!cln_cql_require_blocking(exec, error) || !cln_cql_check_text(text, error))
         return NULL;
     StatementClass statement_class = classify(text);
@@ -295,7 +293,7 @@ static gboolean write_conditionally(ClnCqlExecution *exec, const ClnCqlPlan *pla
     return TRUE;
 }
 
-/* Whether a node may write some of its rows, and then find too few replicas for the next. */
+/* Whether the statement may write some of its rows, and then find too few replicas for the next. */
 static gboolean may_stop_midway(const ClnCqlAst *ast)
 {
     gboolean may = ast->kind == CLN_CQL_KINDS ||

@@ -27,8 +27,8 @@ typedef struct {
     State state;
     ClnBytes input; /* starts with the current message */
     ClnMessage message;
-    gboolean has_replied; /* to any message yet */
-    gboolean was_framed;  /* the previous message was */
+    gboolean has_replied; /* at least once on this connection */
+    gboolean was_framed;  /* whether the previous message was framed */
     char *trace;          /* the current call's trace id, or NULL */
     gint64 started;
 } Session;
@@ -71,8 +71,8 @@ static ClnException exception_for(const GError *error)
 }
 
 /* Replies with the IDL's exception for @error if the method declares it, and otherwise with a
- * TApplicationException. A failure of the server's own is logged too, since UnavailableException
- * and TimedOutException have no field for the cause. */
+ * TApplicationException. A server-side failure is logged too, since UnavailableException and
+ * TimedOutException have no field for the cause. */
 static void reply_error(Session *session, const GError *error)
 {
     ClnCall *call = &session->call;
@@ -356,7 +356,7 @@ static ClnServeResult dispatch(Session *session)
     return finish_call(session);
 }
 
-/* A client that has not logged in gets no more of the server's memory than a login needs. */
+/* A client that has not logged in may use only as much memory as a login needs. */
 static gboolean check_size_before_login(const Session *session, GError **error)
 {
     return session->input.len <= (gsize)MAX_MB_BEFORE_LOGIN << 20 ||

@@ -18,7 +18,7 @@ static gboolean read_fields(gconstpointer def, const ClnSchemaField *fields, gpo
                             const ClnFamily *family, const char *const *plugin_dirs, GError **error)
 {
     for (const ClnSchemaField *field = fields; field->name; field++) {
-        /* A type that is NULL is the subcomparator of a standard family, which ignores one. */
+        /* Only a standard family's subcomparator is a NULL type. Any value for it is ignored. */
         if (!field->thrift_name ||
             (field->kind == CLN_SCHEMA_TYPE && !CLN_SCHEMA_VALUE(const ClnType *, owner, field)))
             continue;

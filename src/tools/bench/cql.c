@@ -190,7 +190,7 @@ static gboolean check_shape(ClnUnpacker *in, const ClnBenchCall *call, GError **
     if (metadata.paging_state.data)
         return cln_bench_fail(error, CLN_BENCH_WRONG, "it takes more than one page");
 
-    /* Each value comes with its timestamp, and after its row's name if that has one. */
+    /* A CQL row has its clustering column, if any, and then each value with its timestamp. */
     gboolean has_supers = call->verb == CLN_BENCH_SLICE_SUPERS;
     guint width = cln_bench_is_one_row(call) ? has_supers + 2 * call->columns.count : 3;
     guint length = has_supers                   ? call->supers.count

@@ -82,7 +82,7 @@ ClnBytes cln_bench_name(ClnBenchNameType names, guint64 number, ClnBenchScratch 
 ClnBytes cln_bench_value(const ClnBenchCall *call, guint64 super, guint64 column, gint64 timestamp,
                          ClnBenchScratch *scratch);
 
-/* A hash of @value that has no collisions. */
+/* SplitMix64's finalizer: a hash of @value that has no collisions. */
 static inline guint64 cln_bench_mix(guint64 value)
 {
     value = (value ^ value >> 30) * G_GUINT64_CONSTANT(0xbf58476d1ce4e5b9);

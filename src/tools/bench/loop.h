@@ -1,5 +1,5 @@
-/* loop.h: the benchmark's event loop. Every wait runs this loop, so that a signal becomes an
- * ordinary error, and the servers and files that were set up are removed as that error returns. */
+/* loop.h: the benchmark's event loop. Every wait runs this loop, so a signal becomes an ordinary
+ * error, and the usual error path removes the temporary servers and files. */
 #pragma once
 
 #include <glib.h>

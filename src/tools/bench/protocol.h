@@ -15,7 +15,7 @@ typedef struct {
     GPid pid; /* 0 unless it is known to be a process on this machine */
 } ClnBenchTarget;
 
-/* Each protocol's own session struct starts with this. The rest of that starts as zeros. */
+/* The first member of each protocol's own session struct, whose other members start as zeros. */
 typedef struct {
     const ClnBenchTarget *target;
     ClnBenchConnection connection;
@@ -36,8 +36,8 @@ struct ClnBenchProtocol {
     int default_port;
     gsize session_size;
 
-    /* These wait for their replies. @prepare checks the server and creates the schema, once in a
-     * run. */
+    /* These wait for their replies. @prepare runs once: it checks the server and adds the
+     * schema. */
     gboolean (*prepare)(ClnBenchSession *session, ClnBenchSetup *setup, GError **error);
     gboolean (*drop_keyspace)(ClnBenchSession *session, GError **error);
     gboolean (*handshake)(ClnBenchSession *session, GError **error); /* for each client */

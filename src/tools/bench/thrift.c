@@ -47,8 +47,7 @@ static gboolean read_reply(ClnBenchSession *session, GError **error)
         return TRUE;
     if (!cause)
         return FALSE;
-    /* No reply here is that large. It is another protocol's, whose start looks like a frame size.
-     */
+    /* No real reply is that large. The start of another protocol's was read as a frame size. */
     if (cause->code == CLN_THRIFT_OVER_LIMIT)
         return cln_bench_fail(error, CLN_BENCH_WRONG,
                               "the reply is not in Thrift's binary protocol: %s", CLN_QUOTE(input));

@@ -8,7 +8,7 @@ enum {
     ROW_WIDTH = 5,
     TIMELINES = 100,
     TIMELINE_PAGE = 100,
-    COMMENTS = 50, /* to a post */
+    COMMENTS = 50, /* per post */
     COMMENT_FIELDS = 4,
     COMMENT_PAGE = 20,
     SENSORS = 10,

@@ -25,7 +25,7 @@ typedef struct {
      * its @family. Other groups run for a fixed time. */
     gboolean is_fill;
     ClnBenchFamilyId family;
-    /* Calls a second from each client. With 0, a client sends its next call as soon as it has the
+    /* Calls per second from each client. With 0, a client sends its next call as soon as it has the
      * reply to the last. */
     guint rate;
 } ClnBenchGroup;

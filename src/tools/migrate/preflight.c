@@ -191,8 +191,7 @@ static void check_types(const ClnMoveFamily *family, const ClnMoveFamily *counte
 }
 
 /* Refuses a move that would leave a single replica. A replication factor of 1 is the default
- * everywhere, so it may be an oversight. Any other factor on the target is taken to be
- * deliberate. */
+ * everywhere, so it may be an oversight. Any other factor on the target counts as deliberate. */
 static void check_replication(const ClnRemote *target, const ClnMoveSchema *source, json_t *def,
                               const ClnMoveSchema *existing, GString *refusals)
 {

@@ -30,12 +30,12 @@ typedef struct {
 ClnShellFamily *cln_shell_family_new(const char *keyspace, const json_t *def,
                                      const ClnThriftApi *api, ClnArena *arena);
 
-/* The type of column names, which in a super family is the subcomparator, and the type of the
- * values of the column @name. */
+/* The first returns the type of column names, which in a super family is the subcomparator. The
+ * second returns the type of the values of the column @name. */
 const ClnType *cln_shell_family_name_type(const ClnShellFamily *family);
 const ClnType *cln_shell_family_value_type(const ClnShellFamily *family, ClnBytes name);
 
-/* What holds columns, like Thrift's ColumnParent with a key: a row, or one super column of it. */
+/* A row, or one super column of it: Thrift's ColumnParent together with a key. */
 typedef struct {
     const ClnShellFamily *family;
     ClnBytes key;

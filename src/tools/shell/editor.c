@@ -148,7 +148,7 @@ static void complete_clause(Completion *completion, ClnBytes statement)
         offer(completion, type->name, " ");
 }
 
-/* Whether "[" is added after the family. It is not if the family alone completes the statement. */
+/* Whether completion adds "[" after the family, because the verb needs a row key. */
 static gboolean needs_key(const ClnShellVerbInfo *verb)
 {
     return verb->operand != CLN_OPERAND_FAMILY && verb != &cln_shell_verbs[CLN_SHELL_VERB_LIST] &&

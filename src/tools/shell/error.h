@@ -9,7 +9,7 @@
 GQuark cln_shell_error_quark(void);
 
 typedef enum {
-    CLN_SHELL_REFUSED,     /* by the shell or the server; nothing was written */
+    CLN_SHELL_REFUSED,     /* by either side, and nothing was written; or printing failed */
     CLN_SHELL_NO_EFFECT,   /* a write lost to a column with a higher timestamp */
     CLN_SHELL_SYNTAX,      /* the text is not a statement */
     CLN_SHELL_NOT_FOUND,   /* the one column or super column that get named is missing */

@@ -42,7 +42,7 @@ static gboolean resolve_keys(const ClnShellCommand *command, ClnShellTarget *out
 {
     const ClnShellSelector *selector = &command->path[0];
     const ClnType *type = out->parent.family->keys;
-    /* Rows are in token order, so a bound is an exact key and cannot cover a period of time. */
+    /* Rows are in token order, so a bound is an exact key: a date cannot stand for a whole day. */
     if (!selector->names)
         return cln_literal_bytes(selector->low, type, CLN_ROLE_EXACT, command->arena,
                                  &out->first_key, error) &&

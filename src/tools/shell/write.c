@@ -9,8 +9,8 @@ enum {
 #define ADVICE "; add \"timestamp N\" with a higher one"
 
 /* Reading back. A server acknowledges a write even if it loses to a higher timestamp, such as one
- * from a client whose clock is fast. So the shell reads back what it wrote with its own timestamp.
- * The check fails if a column has a timestamp in the future, but not if it has merely been
+ * from a client whose clock is fast. So if the shell chose the timestamp, it reads back what it
+ * wrote. The check fails if a column has a timestamp in the future, but not if it has merely been
  * overwritten since. */
 
 /* Returns FALSE, after a warning, if the read fails. That does not fail the statement. */
@@ -28,8 +28,8 @@ static gboolean read_back(ClnShell *shell, const ClnShellParent *parent, ClnSlic
     return FALSE;
 }
 
-/* Fails if a column's timestamp is in the future. The statement's own @timestamp does not count as
- * that, although it is ahead of the clock if the clock has been set back. */
+/* Fails if a column's timestamp is in the future. One up to the statement's own @timestamp is
+ * accepted, because that is ahead of the clock if the clock has been set back. */
 static gboolean check_none_ahead(const GArray *found, gint64 timestamp, GError **error)
 {
     gint64 now = MAX(g_get_real_time(), timestamp);

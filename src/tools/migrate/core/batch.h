@@ -21,7 +21,7 @@ typedef struct {
     gint64 timestamp;
     gint64 expires_at; /* in seconds since 1970, by this machine's clock; 0 if it never expires */
     ClnMoveExpiry expiry;
-    gint32 ttl; /* as a server gave it */
+    gint32 ttl; /* as the server reported it */
     gboolean is_left_out;
 } ClnMoveColumn;
 
@@ -34,7 +34,7 @@ typedef struct {
     const ClnMoveFamily *family;
     GArray *columns; /* of ClnMoveColumn */
     gsize size;      /* the approximate size of a call that writes the columns */
-    double fraction; /* of the source that had been read by its end; negative if unknown */
+    double fraction; /* of the source read when the batch was cut; negative if unknown */
 
     /* The results of the work on the batch. */
     GPtrArray *problems; /* messages about columns that were left out or that differ */

@@ -17,7 +17,7 @@ enum {
 typedef struct {
     char *title;
     gint64 began, shown;
-    guint64 columns_before; /* that were done when it began, in earlier families */
+    guint64 columns_before; /* columns done in earlier families */
     gint64 first_time;      /* when a fraction was first known; after a resume, it starts above 0 */
     double first_fraction;
 } ProgressMeter;

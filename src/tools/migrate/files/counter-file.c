@@ -59,8 +59,7 @@ static void unmap(ClnCounterFile *file)
     file->count = 0;
 }
 
-/* Allocates the disk space before mapping it, since a write to a mapping cannot report a full
- * disk. */
+/* Allocates the disk space first, since a write to a mapping cannot report a full disk. */
 static gboolean map(ClnCounterFile *file, gsize count, GError **error)
 {
     errno = posix_fallocate(file->fd, 0, (off_t)(count * sizeof(CounterSlot)));
@@ -154,8 +153,8 @@ static CounterSlot load(const ClnCounterFile *file, const guint8 *key)
     return slot && slot->state != FREE ? *slot : (CounterSlot){FREE};
 }
 
-/* The stores are ordered so that a kill between them leaves the old entry, the new entry, or one
- * that accepts a value from each. */
+/* The writes to the slot are ordered, so a kill between them leaves the old entry, the new entry,
+ * or the new @before with the old @after. */
 static gboolean store(ClnCounterFile *file, const guint8 *key, CounterSlotState state,
                       guint64 before, guint64 after, GError **error)
 {

@@ -1,5 +1,5 @@
-/* counter-file.h: records the value that copies between two servers have given each counter. A
- * counter has no timestamp. When the two sides differ, only this record tells whether it is the
+/* counter-file.h: records the value to which `colonnade copy` last set each counter on the target.
+ * A counter has no timestamp. When the two sides differ, only this record tells whether it is the
  * source or the target that has changed.
  *
  * It is a hash table in a memory-mapped file, which may be larger than memory and outlasts the

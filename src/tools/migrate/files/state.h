@@ -2,8 +2,8 @@
  * replaced whole.
  *
  * It holds the position up to which all columns have been written, and a few samples of those
- * columns. If the target still has every sample, it is taken not to have been truncated, restored
- * or set back by a power loss since.
+ * columns. If the target still has every sample, the copy assumes that it has not since been
+ * truncated or restored, and has not lost writes in a power failure.
  * Ownership: initialize a state as {path, restarts}. It borrows the path. Threads: the main one. */
 #pragma once
 
@@ -36,8 +36,8 @@ gboolean cln_copy_state_load(ClnCopyState *state, const ClnRemote *from, const C
                              const ClnMoveSchema *schema, GError **error);
 
 /* Decides whether it is safe to resume. Call it once the families have their counterparts. It is
- * not safe if @target has lost a sample, or if it now takes other families than in the earlier run.
- * This then prints the reason, and discards the loaded position and the file. */
+ * not safe if @target has lost a sample, or if the set of families that it can take has changed. In
+ * that case this prints the reason, and discards the loaded position and the file. */
 gboolean cln_copy_state_validate(ClnCopyState *state, ClnRemote *target,
                                  const ClnMoveSchema *schema, GError **error);
 

@@ -13,18 +13,18 @@
 #include "model/partitioner.h"
 
 typedef struct {
-    const char *side;                 /* "from" or "to", as its flags begin */
+    const char *side;                 /* "from" or "to": the prefix of its flags */
     char *name;                       /* HOST:PORT */
-    ClnThriftEndpoint endpoint;       /* whose host belongs to the remote */
+    ClnThriftEndpoint endpoint;       /* the remote owns its host string */
     const ClnThriftApi *expected_api; /* NULL for either */
     gboolean has_fixed_framing;       /* otherwise the other framing is tried too */
     ClnConsistencyLevel level;
     guint retries;
-    gboolean ignores_timestamps; /* --whole-ttl: they are no sign of a column's age */
+    gboolean ignores_timestamps; /* --whole-ttl: never infer an expiry from a timestamp */
     ClnCredentials credentials;
 
     /* From cln_identify. */
-    gboolean is_v19; /* always so for a Colonnade, whose classic port is refused */
+    gboolean is_v19; /* always TRUE for Colonnade, whose classic port is refused */
     gboolean is_colonnade;
     gboolean is_embedded;              /* a Colonnade that is not in front of a cluster */
     char *partitioner_name;            /* without its package; NULL if it is not known */

@@ -16,8 +16,7 @@ typedef struct {
 
 /* The part of a 19.x server's schema that only CQL shows */
 
-/* In each list, the first query is for Cassandra 3 and Colonnade, and the second is for Cassandra
- * 1.2 to 2.2. */
+/* In each list, the first query is for Cassandra 3 and Colonnade, the second for 1.2 to 2.2. */
 static const char *const table_queries[] = {
     "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?",
     "SELECT columnfamily_name FROM system.schema_columnfamilies WHERE keyspace_name = ?",

@@ -1,5 +1,6 @@
-/* A lookup has three passes, to save calls. The first reads narrow rows whole, many to a call. The
- * second does that for narrow super columns. The third asks for the remaining columns by name. */
+/* A lookup has three passes, to save calls. The first reads narrow rows (up to MAX_NARROW_COLUMNS
+ * wanted columns) whole, many to a call. The second does that for narrow super columns. The third
+ * asks for the remaining columns by name. */
 #include "tools/migrate/remote/lookup.h"
 
 #include "tools/migrate/remote/slices.h"

@@ -2,8 +2,7 @@
 
 #include "base/quoting.h"
 
-/* The cached result of preparing a statement. A refusal is cached too, so that it is not
- * repeated. */
+/* The cached result of preparing a statement. A refusal is cached too, to avoid asking again. */
 typedef struct {
     gboolean is_refused;
     gint32 id;

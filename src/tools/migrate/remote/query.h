@@ -1,4 +1,4 @@
-/* query.h: runs CQL3 through the 19.x API, for what the API's other methods do not tell.
+/* query.h: runs CQL3 through the 19.x API, to learn what its other methods do not report.
  * Threads: any, each with a connection of its own. */
 #pragma once
 

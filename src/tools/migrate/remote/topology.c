@@ -17,8 +17,7 @@ static gboolean add_host_ids(ClnRemoteConnection *connection, const char *query,
             continue;
         uuid_unparse_lower(id.data, text);
         g_strv_builder_add(ids, text);
-        /* The embedded store derives its id from its ClusterName with MD5. A node's id is
-         * random. */
+        /* The embedded store's id is an MD5 UUID of its ClusterName. A node's id is random. */
         connection->remote->is_embedded |=
             connection->remote->is_colonnade && uuid_type(id.data) == UUID_TYPE_DCE_MD5;
     }
@@ -93,8 +92,9 @@ static char *describe_v19_port(ClnRemoteConnection *connection)
     return g_strdup("give its 19.x port (Thrift19Port, usually 9161), which it logs as it starts");
 }
 
-/* No Cassandra has both get_key_range and describe_version, so a server that knows the method is a
- * Colonnade. It shows that by refusing the empty keyspace name. */
+/* No Cassandra has both get_key_range and describe_version, so a classic server that has
+ * get_key_range is Colonnade. It refuses the empty keyspace name, where Cassandra reports an
+ * unknown method. */
 static gboolean refuse_classic_colonnade(ClnRemoteConnection *connection, GError **error)
 {
     g_autoptr(GError) cause = NULL;

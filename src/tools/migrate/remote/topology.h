@@ -1,5 +1,4 @@
-/* topology.h: what a server is, which nodes are behind it, and whether two servers lead to the same
- * store.
+/* topology.h: identifies a server and its nodes, and detects two servers that share one store.
  * Threads: only the main thread. */
 #pragma once
 

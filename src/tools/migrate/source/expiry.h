@@ -1,8 +1,9 @@
 /* expiry.h: finds out when columns expire.
  *
  * Thrift gives a column's TTL as it was written, and not the time that remains. Colonnade gives the
- * remaining time on request, and so does CQL's TTL(). The timestamp is no guide, since a client may
- * write with any. If neither way works, the column keeps its whole TTL, counted from now.
+ * remaining time on request, and so does CQL's TTL(). A timestamp alone does not give a column's
+ * age, since clients choose their own. If neither way works, the column keeps its whole TTL,
+ * counted from now.
  * Threads: any. */
 #pragma once
 

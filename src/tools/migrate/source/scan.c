@@ -68,7 +68,7 @@ static double estimate_progress(FamilyScan *scan, ClnBytes key)
     if (!partitioner)
         return -1;
     partitioner->token_of(key, &token);
-    if (partitioner->token_size) /* an MD5 token has no sign bit, so it spans half the range */
+    if (partitioner->token_size) /* an MD5 token is never negative, so it spans half the range */
         return (double)cln_load_be(token.data, 4) /
                (partitioner == cln_partitioner_default() ? 0x1p31 : 0x1p32);
     if (++scan->pages == PAGES_BEFORE_SPLITS)
@@ -162,8 +162,8 @@ static gboolean read_slice(FamilyScan *scan, const ClnMoveColumn *parent, ClnByt
     return TRUE;
 }
 
-/* Reads the rest of the row from @start on, in one reply. The Cassandra releases that need this
- * hold each row in memory to compact it, so the row is known to fit. */
+/* Reads the rest of the row from @start on, in one reply. The releases that need this (see
+ * cln_slices_may_be_short) hold each row in memory to compact it, so the row is known to fit. */
 static gboolean read_rest_of_row(FamilyScan *scan, const ClnMoveColumn *parent, ClnBytes start,
                                  GError **error)
 {

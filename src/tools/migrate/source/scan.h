@@ -15,6 +15,6 @@ gboolean cln_move_scan(ClnRemote *remote, const ClnMoveSchema *schema, guint ind
                        const ClnMovePosition *start, ClnMovePipeline *pipeline, GError **error);
 
 /* Checks that @family can be read, by asking for its first row. Sets *@has_rows to FALSE only if
- * the server answers that there is no row, not even a deleted one that it still lists. */
+ * the server returns no row. A deleted row that it still lists counts as a row. */
 gboolean cln_move_probe(ClnRemote *remote, const ClnMoveFamily *family, gboolean *has_rows,
                         GError **error);

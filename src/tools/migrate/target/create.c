@@ -170,8 +170,7 @@ static void print_column(FILE *out, json_t *def)
     fputs(json_object_get(def, "index_type") ? " Indexed=\"true\"/>\n" : "/>\n", out);
 }
 
-/* The default TTL is omitted, because the classic API would apply it to columns that never
- * expire. */
+/* Omits the default TTL, because the classic API would apply it to columns that never expire. */
 static void print_family(FILE *out, const ClnMoveFamily *family)
 {
     guint columns = cln_json_count(family->def, "column_metadata");

@@ -41,7 +41,7 @@ static gboolean is_explained_by_retries(const CounterGuard *guard, const Counter
     return attempts->count && excess == -attempts->amount;
 }
 
-/* Whether the target's counter is as an earlier copy left it, or has never been there. */
+/* Whether the target's counter is as an earlier copy left it, or has never been written. */
 static gboolean is_unchanged(const ClnCounterEntry *entry, const ClnMoveColumn *theirs)
 {
     if (!theirs->name.data)
@@ -170,8 +170,8 @@ static gboolean send_columns(ClnRemoteConnection *connection, const ClnMoveFamil
     return cln_remote_try(connection, request, NULL, error);
 }
 
-/* Writes the batch in as few calls as possible. A call that fails is split in half, again and
- * again, until the column that causes the failure is isolated. */
+/* Writes the batch in as few calls as possible. A call that fails is bisected until the column that
+ * causes the failure is isolated. */
 static gboolean send_all(ClnRemoteConnection *connection, ClnMoveBatch *batch, CounterGuard *guard,
                          GError **error)
 {
