@@ -28,7 +28,8 @@ typedef struct {
 struct ClnStore {
     const ClnStoreMethods *methods;
     ClnStoreInfo info;
-    /* The store replaces its schema under the mutex. Comparing the pointer needs no lock. */
+    /* Comparing the pointer needs no lock. Never block under the mutex: event loops take it, and so
+     * does a compaction, which a stalled write may be waiting for. */
     ClnSchema *_Atomic schema;
     GMutex schema_mutex;
 };
@@ -38,3 +39,6 @@ void cln_store_clear(ClnStore *store);
 
 /* A ClnWriteDoneFunc that counts down the ClnLatch @latch. */
 void cln_write_count_down(ClnWrite *write, gpointer latch);
+
+/* Makes @schema, which it takes over, the current one. */
+void cln_store_publish_schema(ClnStore *store, ClnSchema *schema);

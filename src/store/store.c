@@ -1,4 +1,6 @@
 /* Dispatches each call to a store's method, and has the code that all stores share. */
+#include <stdatomic.h>
+
 #include "base/latch.h"
 #include "store/methods.h"
 
@@ -31,6 +33,14 @@ void cln_store_refresh_schema(ClnStore *store, ClnSchema **schema)
     g_clear_pointer(schema, cln_schema_unref);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->schema_mutex);
     *schema = cln_schema_ref(store->schema);
+}
+
+void cln_store_publish_schema(ClnStore *store, ClnSchema *schema)
+{
+    g_mutex_lock(&store->schema_mutex);
+    schema = atomic_exchange(&store->schema, schema);
+    g_mutex_unlock(&store->schema_mutex);
+    g_clear_pointer(&schema, cln_schema_unref);
 }
 
 gboolean cln_store_fetch_schema(ClnStore *store, ClnWaitMode mode, GError **error)

@@ -25,8 +25,7 @@ gboolean cln_store_close(ClnStore *store, GError **error);
 /* The schema */
 
 /* Makes *@schema, which is NULL or a reference that the caller owns, a reference to the latest
- * schema that this store has seen. If *@schema is not that one, it waits for the schema's mutex,
- * which the embedded store holds while it commits a schema change. */
+ * schema that this store has seen. It never blocks. */
 void cln_store_refresh_schema(ClnStore *store, ClnSchema **schema);
 
 /* Makes sure that this store has seen every schema change, including those that other servers have

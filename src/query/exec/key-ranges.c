@@ -136,7 +136,7 @@ static gboolean append_range(const RangeBuilder *builder, const ClnInnerRange *r
 {
     *builder->size += range->super.len + range->names.low.len + range->names.high.len;
     g_array_append_vals(builder->ranges, range, 1);
-    return check_size(*builder->size / 2, builder->error);
+    return check_size(*builder->size / 2, builder->error); /* each range has two ends */
 }
 
 /* Makes the cell name at the low or the high end of a range: the first @depth values of the prefix,

@@ -1,5 +1,4 @@
 /* Keeps the store's schema in step with the cluster's, and runs schema changes. */
-#include <stdatomic.h>
 
 #include "base/error.h"
 #include "base/throttled-log.h"
@@ -28,10 +27,7 @@ static gboolean load_with(ClnCluster *cluster, const ClnSchema *previous, GError
     ClnSchema *schema =
         cln_catalog_of_cluster(snapshot, cln_driver_cluster_info(cluster->driver)->partitioner,
                                previous, (const char *const *)cluster->plugin_dirs);
-    g_mutex_lock(&cluster->base.schema_mutex);
-    schema = atomic_exchange(&cluster->base.schema, schema);
-    g_mutex_unlock(&cluster->base.schema_mutex);
-    g_clear_pointer(&schema, cln_schema_unref);
+    cln_store_publish_schema(&cluster->base, schema);
     return TRUE;
 }
 

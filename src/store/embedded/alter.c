@@ -251,11 +251,11 @@ gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, G
         cln_txn_put(&alteration.txn, cln_key_of_meta(&alteration.key, CLN_META_CATALOG),
                     cln_bytes_of(catalog));
 
-    g_mutex_lock(&store->base.schema_mutex);
+    g_mutex_lock(&store->committing_schema);
     gboolean committed = cln_txn_commit(&alteration.txn, error);
     if (committed)
-        cln_schema_unref(atomic_exchange(&store->base.schema, g_steal_pointer(&schema)));
-    g_mutex_unlock(&store->base.schema_mutex);
+        cln_store_publish_schema(base, g_steal_pointer(&schema));
+    g_mutex_unlock(&store->committing_schema);
     store->next_id = alteration.next_id;
 
     /* Writers need not wait for the sync below: their writes come later in the same log. */

@@ -256,7 +256,7 @@ static void scan_ring(RangeScanner *scanner)
 /* The snapshot must match the schema, or a dropped index would look like an empty one. */
 static gboolean take_snapshot(ClnEmbedded *store, RangeScanner *scanner, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->base.schema_mutex);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->committing_schema);
     cln_db_reader_take_snapshot(&scanner->txn.reader);
     return cln_embedded_check_schema(store, scanner->scan->schema, error);
 }

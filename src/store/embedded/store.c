@@ -21,6 +21,7 @@ static ClnEmbedded *store_new(gint64 (*clock)(void))
     store->clock = clock ? clock : g_get_real_time;
     store->locks = cln_locks_new();
     g_mutex_init(&store->altering);
+    g_mutex_init(&store->committing_schema);
     g_mutex_init(&store->ignored_mutex);
     store->ignored = g_hash_table_new(NULL, NULL);
     return store;
@@ -142,6 +143,7 @@ static gboolean close_store(ClnStore *base, GError **error)
     g_hash_table_unref(store->ignored);
     g_mutex_clear(&store->ignored_mutex);
     g_mutex_clear(&store->altering);
+    g_mutex_clear(&store->committing_schema);
     cln_store_clear(base);
     g_free(store);
     return closed;

@@ -156,6 +156,31 @@ static void test_cas(void)
         g_assert_cmpint(wins[i], ==, 1);
 }
 
+/* A schema change that meets a write stall waits for a compaction, which needs the schema to start.
+ * Here every flush stalls writes, and this hangs if the two can wait for each other. */
+static void test_alter_during_stalls(void)
+{
+    static const guint8 value[128 * 1024];
+    g_auto(Fixture) fixture = {0};
+    fixture_open(&fixture, "Random", MIN_MEMORY_MB);
+    fixture.tuning.rocksdb_options =
+        "write_buffer_size=65536;level0_file_num_compaction_trigger=1;"
+        "level0_slowdown_writes_trigger=1;level0_stop_writes_trigger=1";
+    fixture_restart(&fixture);
+    fixture_put_family(&fixture, family_new(COUNTS));
+    for (guint round = 0; round < 100 * effort(); round++) {
+        g_auto(ClnWrite) write = {0};
+        cln_write_init(&write, fixture.schema);
+        const ClnTarget row = {{family_in(fixture.schema, COUNTS)}, BYTES("row")};
+        cln_write_put(&write, &row, &(ClnColumn){COUNT, cln_bytes(value, sizeof value), round},
+                      NULL);
+        g_assert_true(store_write(fixture.store, &write, CLN_BLOCKING));
+        for (guint change = 0; change < 10; change++)
+            fixture_put_family(&fixture, family_new("Bystander"));
+    }
+    fixture_check_sound(&fixture);
+}
+
 void add_concurrent_tests(void)
 {
     static const Contest one_row = {1, 2000, {{"Standard", 0, 30}, {"Super", 6, 6}}};
@@ -172,4 +197,5 @@ void add_concurrent_tests(void)
     g_test_add_data_func("/store/concurrent/evicted-pages", &evicted, test_convergence);
     g_test_add_data_func("/store/concurrent/counters", &counters, test_convergence);
     g_test_add_func("/store/concurrent/cas", test_cas);
+    g_test_add_func("/store/concurrent/alter-during-stalls", test_alter_during_stalls);
 }

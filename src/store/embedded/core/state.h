@@ -23,9 +23,10 @@ typedef struct {
     atomic_uint_fast64_t next_page_group;
     _Atomic gint64 last_timestamp; /* the last that cln_store_timestamp returned */
 
-    /* The schema is replaced under @altering, all row locks and the schema's mutex, which are taken
+    /* The schema is replaced under @altering, all row locks and @committing_schema, which are taken
      * in that order. A thread that holds any of them needs no reference to the schema. */
     GMutex altering;
+    GMutex committing_schema;     /* held from the catalog's write until the schema is published */
     guint32 next_id;              /* under @altering */
     struct ClnRetyping *retyping; /* while a change of types is checked; set under all row locks */
 

@@ -187,11 +187,11 @@ static gboolean take_step(MaintenanceTask *task, ClnMeta kind)
     return TRUE;
 }
 
-/* A task is committed just before its schema is published, both under the schema's mutex. Taking
- * that mutex ensures that the schema is at least as new as the task. */
+/* A task is committed just before its schema is published, both under this mutex. Taking
+ * it ensures that the schema is at least as new as the task. */
 static ClnSchema *committed_schema(ClnEmbedded *store)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->base.schema_mutex);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->committing_schema);
     return cln_schema_ref(store->base.schema);
 }
 
