@@ -6,10 +6,10 @@ enum {
 
 gboolean cln_buffer_try_grow(ClnBuffer *buffer, gsize extra)
 {
-    gsize room = MAX(MAX(buffer->len + extra + 1, buffer->room * 2), MIN_CAPACITY);
-    guint8 *data = buffer->data ? g_try_realloc(buffer->data, room) : g_try_malloc(room);
+    gsize capacity = MAX(MAX(buffer->len + extra + 1, buffer->capacity * 2), MIN_CAPACITY);
+    guint8 *data = buffer->data ? g_try_realloc(buffer->data, capacity) : g_try_malloc(capacity);
     if (data)
-        *buffer = (ClnBuffer){data, buffer->len, room};
+        *buffer = (ClnBuffer){data, buffer->len, capacity};
     return data != NULL;
 }
 

@@ -11,7 +11,7 @@
 typedef struct {
     guint8 *data;
     gsize len;
-    gsize room; /* the capacity: how many bytes are allocated */
+    gsize capacity; /* how many bytes are allocated */
 } ClnBuffer;
 
 /* The slow paths of cln_buffer_try_reserve and cln_buffer_reserve. */
@@ -26,7 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnBuffer, cln_buffer_clear)
  * aborts the process if memory runs out. */
 static inline guint8 *cln_buffer_reserve(ClnBuffer *buffer, gsize extra)
 {
-    if (G_UNLIKELY(buffer->room - buffer->len <= extra))
+    if (G_UNLIKELY(buffer->capacity - buffer->len <= extra))
         cln_buffer_grow(buffer, extra);
     return buffer->data + buffer->len;
 }
@@ -35,7 +35,7 @@ static inline guint8 *cln_buffer_reserve(ClnBuffer *buffer, gsize extra)
  * controls. */
 static inline gboolean cln_buffer_try_reserve(ClnBuffer *buffer, gsize extra)
 {
-    return G_LIKELY(buffer->room - buffer->len > extra) || cln_buffer_try_grow(buffer, extra);
+    return G_LIKELY(buffer->capacity - buffer->len > extra) || cln_buffer_try_grow(buffer, extra);
 }
 
 /* Lengthens the buffer by @extra bytes, and returns them for the caller to fill. */

@@ -20,9 +20,9 @@ ClnElementReader cln_elements_of(const ClnType *type, ClnBytes value)
     ClnElementReader reader = {type, value};
     gint32 count = 0;
     if (!cln_type_is_collection(type))
-        reader.most = type->count;
+        reader.max_count = type->count;
     else if (value.len && take_length(&reader, &count))
-        reader.most = (guint64)(guint32)count * type->count;
+        reader.max_count = (guint64)(guint32)count * type->count;
     return reader;
 }
 
@@ -30,9 +30,10 @@ gboolean cln_elements_next(ClnElementReader *reader, ClnElement *element)
 {
     gboolean is_collection = cln_type_is_collection(reader->type);
     gint32 length = 0;
-    if (reader->problem || (!reader->rest.len && (!is_collection || reader->count == reader->most)))
+    if (reader->problem ||
+        (!reader->rest.len && (!is_collection || reader->count == reader->max_count)))
         return FALSE;
-    if (reader->count == reader->most)
+    if (reader->count == reader->max_count)
         return fail(reader, "it goes on after its last element");
     if (!take_length(reader, &length))
         return FALSE;

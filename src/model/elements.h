@@ -23,7 +23,7 @@ typedef struct {
     const ClnType *type;
     ClnBytes rest;
     guint64 count;       /* of the elements read so far */
-    guint64 most;        /* a collection's element count, or a tuple's maximum */
+    guint64 max_count;   /* a collection's element count, or a tuple's maximum */
     const char *problem; /* a static string that says why the value is malformed, or NULL */
 } ClnElementReader;
 

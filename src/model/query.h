@@ -80,7 +80,7 @@ gboolean cln_filter_accepts(const ClnFilter *filter, ClnBytes value);
 typedef struct {
     ClnBytes key;
     ClnBuffer token;
-    gboolean is_flipped; /* makes a start token inclusive, or an end token exclusive */
+    gboolean inverts_inclusion; /* makes a start token inclusive, or an end token exclusive */
 } ClnRowBound;
 
 /* The same slice of up to @count rows, in token order. If both bounds are tokens, and the end is

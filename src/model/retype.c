@@ -2,7 +2,7 @@
 
 #include "model/names.h"
 
-static gboolean may_refuse_more(const ClnType *before, const ClnType *after)
+static gboolean may_be_stricter(const ClnType *before, const ClnType *after)
 {
     return !cln_type_equal(after, cln_type_bytes()) && !cln_type_extends(after, before);
 }
@@ -55,7 +55,7 @@ static gboolean changes_meaning(const ClnType *before, const ClnType *after)
 /* Returns why @after refuses @bytes, or NULL if it accepts them or if @before refused them too. */
 static const char *find_problem(const ClnType *before, const ClnType *after, ClnBytes bytes)
 {
-    if (!may_refuse_more(before, after))
+    if (!may_be_stricter(before, after))
         return NULL;
     const char *problem = cln_type_check(after, bytes);
     if (!problem && bytes.len && changes_meaning(before, after))
@@ -66,7 +66,7 @@ static const char *find_problem(const ClnType *before, const ClnType *after, Cln
 /* A CQL table needs no check, because its types can only be extended; see cln_type_extends. */
 gboolean cln_retype_affects_keys(const ClnFamily *before, const ClnFamily *after)
 {
-    return !cln_family_is_table(after) && may_refuse_more(before->key_type, after->key_type);
+    return !cln_family_is_table(after) && may_be_stricter(before->key_type, after->key_type);
 }
 
 /* Whether any column with metadata in @before may have a stricter type in @after. */
@@ -74,7 +74,7 @@ static gboolean affects_columns(const ClnFamily *before, const ClnFamily *after)
 {
     for (guint i = 0; i < before->columns->len; i++) {
         ClnBytes name = cln_buffer_bytes(&((ClnColumnDef *)before->columns->pdata[i])->name);
-        if (may_refuse_more(cln_family_value_type(before, name),
+        if (may_be_stricter(cln_family_value_type(before, name),
                             cln_family_value_type(after, name)))
             return TRUE;
     }
@@ -83,7 +83,7 @@ static gboolean affects_columns(const ClnFamily *before, const ClnFamily *after)
 
 gboolean cln_retype_affects_values(const ClnFamily *before, const ClnFamily *after)
 {
-    return !cln_family_is_table(after) && (may_refuse_more(before->value_type, after->value_type) ||
+    return !cln_family_is_table(after) && (may_be_stricter(before->value_type, after->value_type) ||
                                            affects_columns(before, after));
 }
 

@@ -66,7 +66,7 @@ static void append_transformed(Transform transform, ClnBytes in, ClnBuffer *out)
         return;
     for (gsize needed = in.len;;) {
         guint8 *at = cln_buffer_reserve(out, needed);
-        gsize room = out->room - out->len;
+        gsize room = out->capacity - out->len;
         needed = transform(in.data, in.len, at, room);
         if (needed <= room) {
             out->len += needed;

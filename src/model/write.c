@@ -83,18 +83,18 @@ gboolean cln_write_put(ClnWrite *write, const ClnTarget *target, const ClnColumn
     ClnColumn put = *column;
     if (!put.ttl)
         put.ttl = family->default_ttl;
-    cln_write_put_checked(write, target, &put);
+    cln_write_put_unchecked(write, target, &put);
     return TRUE;
 }
 
-void cln_write_put_checked(ClnWrite *write, const ClnTarget *target, const ClnColumn *column)
+void cln_write_put_unchecked(ClnWrite *write, const ClnTarget *target, const ClnColumn *column)
 {
     ClnMutation mutation = {CLN_PUT, *target, .put = *column};
     g_array_append_val(write->mutations, mutation);
 }
 
-gboolean cln_write_add(ClnWrite *write, const ClnTarget *target, ClnBytes name, gint64 amount,
-                       GError **error)
+gboolean cln_write_increment(ClnWrite *write, const ClnTarget *target, ClnBytes name, gint64 amount,
+                             GError **error)
 {
     const ClnFamily *family = target->parent.family;
     if (!cln_check_counters(family, TRUE, error) ||

@@ -69,17 +69,17 @@ gboolean cln_check_ttl(const ClnFamily *family, gint32 ttl, GError **error);
 gboolean cln_check_counters(const ClnFamily *family, gboolean wanted, GError **error);
 
 /* Each adds one mutation. @target must have passed cln_check_target, and @names cln_check_range. A
- * column without a TTL gets the family's default. cln_write_add increments a counter. */
+ * column without a TTL gets the family's default. cln_write_increment increments a counter. */
 gboolean cln_write_put(ClnWrite *write, const ClnTarget *target, const ClnColumn *column,
                        GError **error);
-gboolean cln_write_add(ClnWrite *write, const ClnTarget *target, ClnBytes name, gint64 amount,
-                       GError **error);
+gboolean cln_write_increment(ClnWrite *write, const ClnTarget *target, ClnBytes name, gint64 amount,
+                             GError **error);
 gboolean cln_write_delete_name(ClnWrite *write, const ClnTarget *target, ClnBytes name,
                                gint64 timestamp, GError **error);
 void cln_write_delete(ClnWrite *write, const ClnTarget *target, ClnRange names, gint64 timestamp);
 
 /* Like cln_write_put, but validates nothing, and does not apply the default TTL. */
-void cln_write_put_checked(ClnWrite *write, const ClnTarget *target, const ClnColumn *column);
+void cln_write_put_unchecked(ClnWrite *write, const ClnTarget *target, const ClnColumn *column);
 
 /* Makes the mutations from index @first on supersede what their rows hold now, whatever the
  * timestamps say. This is for mutations that were computed by reading the row, such as those of

@@ -269,7 +269,7 @@ static void on_alloc(uv_handle_t *handle, size_t suggested G_GNUC_UNUSED, uv_buf
     else if ((connection->needs_input || !target->data) && !reserve_input(connection))
         return;
     /* One byte stays free, because cln_buffer_reserve grows a full buffer even for 0 bytes. */
-    *buffer = (uv_buf_t){(char *)target->data + target->len, target->room - target->len - 1};
+    *buffer = (uv_buf_t){(char *)target->data + target->len, target->capacity - target->len - 1};
 }
 
 /* A client that connects to a TLS port without TLS gets an error in its own protocol. */

@@ -306,7 +306,7 @@ gboolean cln_tls_decrypt(ClnTlsChannel *channel, ClnBuffer *out, GError **error)
 {
     size_t count = 0;
     ERR_clear_error();
-    int result = SSL_read_ex(channel->ssl, out->data + out->len, out->room - out->len, &count);
+    int result = SSL_read_ex(channel->ssl, out->data + out->len, out->capacity - out->len, &count);
     out->len += count;
     int status = SSL_get_error(channel->ssl, result);
     if (status == SSL_ERROR_NONE || status == SSL_ERROR_WANT_READ)

@@ -22,7 +22,7 @@ static gboolean resize(ClnTrackedBuffer *buffer, gsize room, ClnLimits *limits)
 gboolean cln_tracked_buffer_reserve(ClnTrackedBuffer *buffer, gsize extra, ClnLimits *limits)
 {
     gsize needed = buffer->bytes.len + extra + 1;
-    if (needed <= buffer->bytes.room)
+    if (needed <= buffer->bytes.capacity)
         return TRUE;
     if (needed <= CLN_BUFFER_FREE_SIZE)
         return resize(buffer,
@@ -36,7 +36,7 @@ gboolean cln_tracked_buffer_reserve(ClnTrackedBuffer *buffer, gsize extra, ClnLi
 
 void cln_tracked_buffer_recount(ClnTrackedBuffer *buffer, ClnLimits *limits)
 {
-    gsize more = uncounted(buffer, buffer->bytes.room);
+    gsize more = uncounted(buffer, buffer->bytes.capacity);
     buffer->counted += more;
     if (more)
         limits->buffered += more;

@@ -9,7 +9,7 @@ enum {
 
 typedef struct {
     GList link; /* in @lru */
-    guint8 id[CLN_CQL_KEY_SIZE];
+    guint8 id[CLN_CQL_HASH_SIZE];
     guint32 markers; /* the markers' fingerprint if @id is an item id; 0 if it is a key */
     GBytes *text;
     char *keyspace;
@@ -57,7 +57,7 @@ static gpointer short_id(const guint8 *id)
 
 static gsize id_size(guint32 markers)
 {
-    return markers ? CLN_CQL_ITEM_ID_SIZE : CLN_CQL_KEY_SIZE;
+    return markers ? CLN_CQL_ITEM_ID_SIZE : CLN_CQL_HASH_SIZE;
 }
 
 /* Marks the entry as the most recently used. The caller holds the mutex. */

@@ -6,7 +6,7 @@
 #include "query/exec/execution.h"
 
 enum {
-    CLN_CQL_KEY_SIZE = 8,
+    CLN_CQL_HASH_SIZE = 8,
     CLN_CQL_ITEM_ID_SIZE = 4,
     CLN_CQL_PREPARED_MB = 16,
 };
@@ -18,7 +18,7 @@ void cln_cql_prepared_free(ClnCqlPrepared *prepared);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnCqlPrepared, cln_cql_prepared_free)
 
 /* Caches @plan, which was made from @text and is not shared yet, and fills in its @id. @id_len
- * chooses the kind of id. A "key" (CLN_CQL_KEY_SIZE) is for the native protocol. It stays the same
+ * chooses the kind of id. A "key" (CLN_CQL_HASH_SIZE) is for the native protocol. It stays the same
  * when the schema changes, so the caller must check the plan's fingerprints. Thrift's "item id"
  * (CLN_CQL_ITEM_ID_SIZE) has no room for fingerprints, so it is valid only while the markers keep
  * the types that they have in @plan. */

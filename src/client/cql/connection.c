@@ -730,7 +730,7 @@ static void flush(ClnNodeConnection *connection)
     if (connection->state == CLN_CONNECTION_READY)
         cln_node_connection_encode(connection, out);
     send_frames(connection, cln_buffer_bytes(out));
-    if (out->room > MAX_RETAINED_OUTPUT)
+    if (out->capacity > MAX_RETAINED_OUTPUT)
         cln_buffer_clear(out);
 }
 

@@ -155,7 +155,7 @@ static void show_condition_columns(const Transaction *txn, ClnColumnKind kind, g
 static ClnCqlList choose_shown(const Transaction *txn)
 {
     const ClnCqlTable *table = txn->table;
-    guint leading = txn->is_batch ? cln_cql_key_size(table) : 0;
+    guint leading = txn->is_batch ? cln_cql_n_key_columns(table) : 0;
     for (guint e = 0; e < txn->count; e++) {
         const ClnCqlAst *ast = txn->entries[e].mod->ast;
         leading = ast->if_exists || ast->if_not_exists ? table->count : leading;

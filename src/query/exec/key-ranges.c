@@ -147,9 +147,9 @@ static gboolean name_at(const RangeBuilder *builder, guint depth, Bound bound, g
     if (bound.count)
         builder->values[depth++] = *bound.values;
     gboolean is_after = is_high != (bound.count && bound.is_excluded);
-    return cln_cql_join(CLN_EMPTY, builder->values, depth,
-                        is_after ? CLN_EOC_AFTER : CLN_EOC_BEFORE, builder->arena, name,
-                        builder->error);
+    return cln_cql_join_components(CLN_EMPTY, builder->values, depth,
+                                   is_after ? CLN_EOC_AFTER : CLN_EOC_BEFORE, builder->arena, name,
+                                   builder->error);
 }
 
 static gboolean add_composite_range(const RangeBuilder *builder, guint depth, Bound low, Bound high)
@@ -190,9 +190,9 @@ static gboolean add_plain_range(const RangeBuilder *builder, guint depth, Bound 
 static gboolean add_range(const RangeBuilder *builder, guint depth, Bound lower, Bound upper)
 {
     const ClnCqlTable *table = builder->table;
-    gboolean is_flipped =
+    gboolean inverts_inclusion =
         depth < table->n_clustering && cln_cql_clustering(table, depth)->is_descending;
-    Bound low = is_flipped ? upper : lower, high = is_flipped ? lower : upper;
+    Bound low = inverts_inclusion ? upper : lower, high = inverts_inclusion ? lower : upper;
     return (table->has_composite_names ? add_composite_range : add_plain_range)(builder, depth, low,
                                                                                 high);
 }
@@ -322,7 +322,7 @@ gboolean cln_cql_set_token_range(const ClnCqlWhere *where, const ClnCqlScope *sc
             !read_token(scope->exec->schema->partitioner, *operand.values, &bound->token, error))
             return FALSE;
         bound->key = CLN_ABSENT;
-        bound->is_flipped = side ? predicate->op == CLN_CQL_LT : predicate->op != CLN_CQL_GT;
+        bound->inverts_inclusion = side ? predicate->op == CLN_CQL_LT : predicate->op != CLN_CQL_GT;
         if (predicate->op == CLN_CQL_EQ && !bound->token.len)
             scan->count = 0;
     }
@@ -336,6 +336,6 @@ gboolean cln_cql_scan_contains(const ClnScan *scan, ClnBytes key)
     int after_start =
         cln_bytes_compare(cln_buffer_bytes(&token), cln_buffer_bytes(&scan->start.token));
     int after_end = cln_bytes_compare(cln_buffer_bytes(&token), cln_buffer_bytes(&scan->end.token));
-    return scan->count && (after_start > 0 || (!after_start && scan->start.is_flipped)) &&
-           (!scan->end.token.len || after_end < 0 || (!after_end && !scan->end.is_flipped));
+    return scan->count && (after_start > 0 || (!after_start && scan->start.inverts_inclusion)) &&
+           (!scan->end.token.len || after_end < 0 || (!after_end && !scan->end.inverts_inclusion));
 }

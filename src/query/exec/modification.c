@@ -101,8 +101,8 @@ static gboolean write_row(const ClnCqlRowWriter *writer, const ClnCqlModificatio
             !assign(writer, assignment, values[i]))
             return FALSE;
     }
-    for (guint i = 0; i < mod->read_lists.count; i++) {
-        const ClnCqlColumn *column = mod->read_lists.items[i];
+    for (guint i = 0; i < mod->lists_to_read.count; i++) {
+        const ClnCqlColumn *column = mod->lists_to_read.items[i];
         if ((with_statics || column->kind != CLN_COLUMN_STATIC) &&
             !cln_cql_defer_list_edit(writer, mod, values, column))
             return FALSE;
@@ -116,8 +116,8 @@ static gboolean select_row(ClnCqlRowWriter *writer, const ClnBytes *values, guin
     const ClnCqlTable *table = writer->table;
     ClnParent *parent = &writer->target.parent;
     if (table->has_composite_names || !count)
-        return cln_cql_join(CLN_EMPTY, values, count, CLN_EOC_EXACT, writer->scope->arena,
-                            &writer->row, writer->error);
+        return cln_cql_join_components(CLN_EMPTY, values, count, CLN_EOC_EXACT,
+                                       writer->scope->arena, &writer->row, writer->error);
     if (table->layout == CLN_LAYOUT_SUPER)
         parent->super = values[0];
     writer->row = values[count - 1];

@@ -8,7 +8,7 @@ static void unpack_list(ClnCqlBoundPredicate *bound, ClnArena *arena)
 {
     ClnElementReader reader =
         cln_elements_of(bound->predicate->operands[0]->type, bound->values[0]);
-    bound->count = (guint)reader.most;
+    bound->count = (guint)reader.max_count;
     bound->values = cln_arena_new(arena, ClnBytes, bound->count);
     for (ClnElement element; cln_elements_next(&reader, &element);)
         bound->values[reader.count - 1] = element.value;
@@ -46,7 +46,7 @@ gboolean cln_cql_bind_predicate(const ClnCqlPredicate *predicate, const ClnCqlSc
     *bound = (ClnCqlBoundPredicate){
         predicate, .values = cln_arena_new(scope->arena, ClnBytes, predicate->count),
         predicate->count};
-    with_null = with_null && !cln_cql_is_bound(predicate->op) && !predicate->is_list;
+    with_null = with_null && !cln_cql_is_range_op(predicate->op) && !predicate->is_list;
     for (guint i = 0; i < predicate->count; i++) {
         if (!cln_cql_evaluate_set(predicate->operands[i], scope, with_null, &bound->values[i],
                                   error))
@@ -63,7 +63,8 @@ static gboolean order_holds(ClnCqlOperator op, int order)
 {
     if (!order)
         return cln_cql_is_equality(op) || op == CLN_CQL_LTE || op == CLN_CQL_GTE;
-    return op == CLN_CQL_NE || (cln_cql_is_bound(op) && (order > 0) == cln_cql_is_lower_bound(op));
+    return op == CLN_CQL_NE ||
+           (cln_cql_is_range_op(op) && (order > 0) == cln_cql_is_lower_bound(op));
 }
 
 /* Searches a list or a set for @wanted, or a map's keys (@side 0) or values (@side 1). Returns the
@@ -115,7 +116,7 @@ static gboolean value_holds(const ClnCqlPredicate *predicate, ClnBytes value, Cl
         operand = operand.len ? operand : none;
     }
     if (!value.data || !operand.data)
-        return !cln_cql_is_bound(predicate->op) &&
+        return !cln_cql_is_range_op(predicate->op) &&
                order_holds(predicate->op, value.data || operand.data);
     return order_holds(predicate->op, cln_type_compare(predicate->type, value, operand));
 }

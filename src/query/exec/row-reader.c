@@ -20,7 +20,7 @@ static void set_value(ClnCqlRowReader *reader, guint ordinal, const ClnColumn *c
 static void split_name(ClnCqlRowReader *reader)
 {
     ClnBytes components = reader->row.name;
-    for (guint ordinal = reader->table->n_partition; ordinal < cln_cql_key_size(reader->table);
+    for (guint ordinal = reader->table->n_partition; ordinal < cln_cql_n_key_columns(reader->table);
          ordinal++)
         reader->row.values[ordinal] = cln_composite_take(&components);
 }
@@ -51,7 +51,7 @@ static gboolean on_dense_cell(ClnSink *sink, const ClnColumn *cell)
 {
     ClnCqlRowReader *reader = (ClnCqlRowReader *)sink;
     const ClnCqlTable *table = reader->table;
-    guint key_size = cln_cql_key_size(table);
+    guint key_size = cln_cql_n_key_columns(table);
     if (reader->skips)
         return TRUE;
     reader->row.name = cell->name;
@@ -157,7 +157,7 @@ static gboolean close_row(ClnCqlRowReader *reader)
     reader->row.is_static = !reader->is_open;
     reader->row.name = reader->is_open ? cln_buffer_bytes(&reader->name) : CLN_EMPTY;
     split_name(reader);
-    for (guint ordinal = cln_cql_key_size(table); ordinal < table->count; ordinal++) {
+    for (guint ordinal = cln_cql_n_key_columns(table); ordinal < table->count; ordinal++) {
         const ClnCqlColumn *column = &table->columns[ordinal];
         ClnBytes *value = &reader->row.values[ordinal];
         gsize offset = reader->offsets[ordinal];
@@ -189,7 +189,7 @@ static gboolean on_table_row(ClnSink *sink, ClnBytes prefix)
 static const ClnCqlColumn *find_column(ClnCqlRowReader *reader, ClnBytes name)
 {
     const ClnCqlTable *table = reader->table;
-    guint first = cln_cql_key_size(table) + table->n_static, ordinal = reader->last_ordinal;
+    guint first = cln_cql_n_key_columns(table) + table->n_static, ordinal = reader->last_ordinal;
     if (reader->is_reversed)
         ordinal = ordinal > first ? ordinal - 1 : table->count - 1;
     else

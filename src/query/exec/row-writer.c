@@ -18,9 +18,9 @@ gboolean cln_cql_cell_name(const ClnCqlRowWriter *writer, const ClnCqlColumn *co
         return TRUE;
     }
     const ClnBytes parts[] = {column ? column->cell : CLN_EMPTY, element};
-    return cln_cql_join(column && column->kind == CLN_COLUMN_STATIC ? writer->statics : writer->row,
-                        parts, element.data ? 2 : 1, end, writer->scope->arena, name,
-                        writer->error);
+    return cln_cql_join_components(
+        column && column->kind == CLN_COLUMN_STATIC ? writer->statics : writer->row, parts,
+        element.data ? 2 : 1, end, writer->scope->arena, name, writer->error);
 }
 
 gboolean cln_cql_column_range(const ClnCqlRowWriter *writer, const ClnCqlColumn *column,
@@ -61,8 +61,8 @@ gboolean cln_cql_set_cell(const ClnCqlRowWriter *writer, ClnBytes name, ClnBytes
         (table->layout >= CLN_LAYOUT_CELLS && table->family->columns->len &&
          !cln_check_value(table->family, name, value, writer->error)))
         return FALSE;
-    cln_write_put_checked(writer->scope->exec->write, &writer->target,
-                          &(ClnColumn){name, value, writer->timestamp, writer->ttl});
+    cln_write_put_unchecked(writer->scope->exec->write, &writer->target,
+                            &(ClnColumn){name, value, writer->timestamp, writer->ttl});
     return TRUE;
 }
 
@@ -77,7 +77,8 @@ gboolean cln_cql_set_element(const ClnCqlRowWriter *writer, const ClnCqlColumn *
 gboolean cln_cql_add_to_cell(const ClnCqlRowWriter *writer, ClnBytes name, gint64 amount)
 {
     return count_mutation(writer, name.len) &&
-           cln_write_add(writer->scope->exec->write, &writer->target, name, amount, writer->error);
+           cln_write_increment(writer->scope->exec->write, &writer->target, name, amount,
+                               writer->error);
 }
 
 gboolean cln_cql_delete_cells(const ClnCqlRowWriter *writer, ClnRange names, gint64 timestamp)

@@ -7,8 +7,8 @@ enum {
     COMPONENT_OVERHEAD = 3, /* its length, and its end-of-component byte */
 };
 
-gboolean cln_cql_join(ClnBytes prefix, const ClnBytes *values, guint count, gint8 end,
-                      ClnArena *arena, ClnBytes *joined, GError **error)
+gboolean cln_cql_join_components(ClnBytes prefix, const ClnBytes *values, guint count, gint8 end,
+                                 ClnArena *arena, ClnBytes *joined, GError **error)
 {
     gsize size = prefix.len;
     for (guint i = 0; i < count; i++)
@@ -35,7 +35,7 @@ gboolean cln_cql_key_of(const ClnCqlTable *table, const ClnBytes *values, ClnAre
 {
     *key = *values;
     return !table->has_composite_key ||
-           cln_cql_join(CLN_EMPTY, values, table->n_partition, 0, arena, key, error);
+           cln_cql_join_components(CLN_EMPTY, values, table->n_partition, 0, arena, key, error);
 }
 
 ClnBytes cln_cql_static_prefix(const ClnCqlTable *table, gint8 end, ClnArena *arena)

@@ -24,8 +24,8 @@ typedef struct {
 
 /* Encodes @count @values as the components of a composite, after @prefix. The last component gets
  * the end-of-component byte @end. Fails if the result is too long for a key or a name. */
-gboolean cln_cql_join(ClnBytes prefix, const ClnBytes *values, guint count, gint8 end,
-                      ClnArena *arena, ClnBytes *joined, GError **error);
+gboolean cln_cql_join_components(ClnBytes prefix, const ClnBytes *values, guint count, gint8 end,
+                                 ClnArena *arena, ClnBytes *joined, GError **error);
 
 /* Makes a row key from @values, which has one for each column of the partition key. */
 gboolean cln_cql_key_of(const ClnCqlTable *table, const ClnBytes *values, ClnArena *arena,

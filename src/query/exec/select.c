@@ -29,9 +29,9 @@ static ClnResumePoint resumption_of(const Fetch *fetch)
     const ClnCqlPosition *from = &fetch->pipeline.from;
     ClnResumePoint at = {from->super, from->name, TRUE};
     if (from->name.len && fetch->select->table->layout == CLN_LAYOUT_TABLE)
-        cln_cql_join(from->name, NULL, 0,
-                     fetch->select->is_reversed ? CLN_EOC_BEFORE : CLN_EOC_AFTER,
-                     fetch->scope->arena, &at.name, NULL);
+        cln_cql_join_components(from->name, NULL, 0,
+                                fetch->select->is_reversed ? CLN_EOC_BEFORE : CLN_EOC_AFTER,
+                                fetch->scope->arena, &at.name, NULL);
     return at;
 }
 

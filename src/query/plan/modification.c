@@ -88,7 +88,7 @@ static void find_read_lists(ClnCqlPlan *plan, ClnCqlModification *mod)
         if (!is_read)
             is_read = cln_cql_new(plan, gboolean, mod->table->count);
         if (!is_read[column->ordinal])
-            cln_cql_list_add(&mod->read_lists, column, &plan->arena);
+            cln_cql_list_add(&mod->lists_to_read, column, &plan->arena);
         is_read[column->ordinal] = TRUE;
     }
     for (guint i = 0; is_read && i < mod->assignments.count; i++) {
@@ -120,7 +120,7 @@ static gboolean plan_insert(ClnCqlPlan *plan, ClnCqlModification *mod, ClnCqlLis
     }
     const ClnCqlTable *table = mod->table;
     return mod->assignments.count || table->layout == CLN_LAYOUT_TABLE ||
-           table->count == cln_cql_key_size(table) ||
+           table->count == cln_cql_n_key_columns(table) ||
            cln_invalid(error, "a row of a compact table exists only through a value; give %s one",
                        CLN_QUOTE_COLUMN(&table->columns[table->count - 1]));
 }

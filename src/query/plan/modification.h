@@ -8,16 +8,16 @@ typedef struct {
     ClnCqlPart part;
     ClnCqlOperator op;
     const ClnCqlExpr *value; /* NULL in a DELETE */
-    gboolean is_deferred;    /* its column is one of the modification's @read_lists */
+    gboolean is_deferred;    /* its column is one of the modification's @lists_to_read */
 } ClnCqlAssignment;
 
 typedef struct {
     const ClnCqlAst *ast;
     const ClnCqlTable *table;
     ClnCqlWhere where;
-    ClnCqlList assignments; /* of ClnCqlAssignment; empty if whole rows are deleted */
-    ClnCqlList conditions;  /* of ClnCqlPredicate */
-    ClnCqlList read_lists;  /* of ClnCqlColumn: lists that are edited by index or by value */
+    ClnCqlList assignments;   /* of ClnCqlAssignment; empty if whole rows are deleted */
+    ClnCqlList conditions;    /* of ClnCqlPredicate */
+    ClnCqlList lists_to_read; /* of ClnCqlColumn: lists that are edited by index or by value */
     const ClnCqlExpr *ttl, *timestamp; /* may be NULL */
     gboolean has_statics;              /* an assignment or a condition is on a static column */
     gboolean is_static;                /* it touches only static columns, and no row */

@@ -26,7 +26,7 @@ static inline gboolean cln_cql_is_lower_bound(ClnCqlOperator op)
     return op == CLN_CQL_GT || op == CLN_CQL_GTE;
 }
 
-static inline gboolean cln_cql_is_bound(ClnCqlOperator op)
+static inline gboolean cln_cql_is_range_op(ClnCqlOperator op)
 {
     return op >= CLN_CQL_LT && op <= CLN_CQL_GTE;
 }

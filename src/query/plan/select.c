@@ -165,7 +165,7 @@ static void append_reason(const ClnCqlWhere *where, const ClnCqlPredicate *filte
     } else if (filter && (where->partition || indexed || !cln_cql_is_key(filter->column))) {
         g_string_append_printf(out, "neither the primary key nor %s index finds rows by %s%s",
                                indexed ? "the one usable" : "an",
-                               cln_cql_is_bound(filter->op) ? "a range of " : "", name);
+                               cln_cql_is_range_op(filter->op) ? "a range of " : "", name);
     } else {
         g_string_append_printf(out, "the partition key's column %s has no = or IN",
                                CLN_QUOTE_COLUMN(cln_cql_first_unrestricted(where)));
@@ -191,7 +191,7 @@ static gboolean add_restricted(const ClnCqlWhere *where, gboolean equalities, GP
         if (!predicate->column ||
             (cln_cql_is_equality(predicate->op) && !predicate->element) != equalities)
             continue;
-        if (!equalities && !ranged && cln_cql_is_bound(predicate->op))
+        if (!equalities && !ranged && cln_cql_is_range_op(predicate->op))
             ranged = predicate->column;
         needs_filter |= !equalities && predicate->column != ranged;
         for (guint k = 0;
@@ -220,7 +220,7 @@ static void propose_key(const ClnCqlWhere *where, GString *out)
         g_string_append(out, " An index on the collection would serve it.");
         return;
     }
-    for (guint i = 0; i < cln_cql_key_size(table); i++)
+    for (guint i = 0; i < cln_cql_n_key_columns(table); i++)
         add_once(key, is_in_key, &table->columns[i]);
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow g_autofree */
     g_string_append(out, " A table with ");

@@ -263,9 +263,9 @@ void cln_cql_append_primary_key(GString *out, const ClnCqlColumn *const *columns
 
 void cln_cql_append_table_key(GString *out, const ClnCqlTable *table)
 {
-    g_autofree const ClnCqlColumn **key = g_new(const ClnCqlColumn *, cln_cql_key_size(table));
-    for (guint i = 0; i < cln_cql_key_size(table); i++)
+    g_autofree const ClnCqlColumn **key = g_new(const ClnCqlColumn *, cln_cql_n_key_columns(table));
+    for (guint i = 0; i < cln_cql_n_key_columns(table); i++)
         key[i] = &table->columns[i];
-    cln_cql_append_primary_key(out, key, cln_cql_key_size(table), table->n_partition);
+    cln_cql_append_primary_key(out, key, cln_cql_n_key_columns(table), table->n_partition);
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow g_autofree */
 }

@@ -49,7 +49,7 @@ static inline const ClnCqlColumn *cln_cql_clustering(const ClnCqlTable *table, g
     return &table->columns[table->n_partition + position];
 }
 
-static inline guint cln_cql_key_size(const ClnCqlTable *table)
+static inline guint cln_cql_n_key_columns(const ClnCqlTable *table)
 {
     return table->n_partition + table->n_clustering;
 }

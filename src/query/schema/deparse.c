@@ -73,7 +73,7 @@ void cln_cql_append_create_table(GString *out, const ClnCqlTable *table)
     g_string_append(out, "CREATE TABLE ");
     append_qualified(out, table->family->keyspace, table->family->name);
     g_string_append(out, " (");
-    gboolean has_simple_key = cln_cql_key_size(table) == 1;
+    gboolean has_simple_key = cln_cql_n_key_columns(table) == 1;
     for (guint i = 0; i < table->count; i++) {
         const ClnCqlColumn *column = &table->columns[i];
         g_string_append(out, i ? "," : "");

@@ -201,7 +201,7 @@ static void set_family(ClnCqlSystemRows *rows, const ClnCqlTable *table)
     set_text(rows, "is_dense", bool_text(is_dense));
     set_aliases(rows, "key_aliases", table->columns, table->n_partition);
     set_aliases(rows, "column_aliases", cln_cql_clustering(table, 0), table->n_clustering);
-    if (is_dense && table->count > cln_cql_key_size(table))
+    if (is_dense && table->count > cln_cql_n_key_columns(table))
         set_text(rows, "value_alias", table->columns[table->count - 1].name);
 }
 

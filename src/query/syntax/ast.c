@@ -29,9 +29,9 @@ ClnBytes cln_cql_unquote(ClnCqlParser *parser, ClnBytes quoted)
 
 void cln_cql_list_add(ClnCqlList *list, gconstpointer item, ClnArena *arena)
 {
-    if (list->count == list->room) {
-        list->room = MAX(2 * list->room, 4);
-        gpointer *items = cln_arena_new(arena, gpointer, list->room);
+    if (list->count == list->capacity) {
+        list->capacity = MAX(2 * list->capacity, 4);
+        gpointer *items = cln_arena_new(arena, gpointer, list->capacity);
         if (list->count)
             memcpy(items, list->items, list->count * sizeof(gpointer));
         list->items = items;

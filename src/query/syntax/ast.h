@@ -18,7 +18,7 @@ enum {
 /* A growable array of pointers in an arena. All zeros is an empty list. */
 typedef struct {
     gpointer *items;
-    guint count, room;
+    guint count, capacity;
 } ClnCqlList;
 
 void cln_cql_list_add(ClnCqlList *list, gconstpointer item, ClnArena *arena);

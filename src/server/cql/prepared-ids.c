@@ -5,7 +5,7 @@
 /* An id is the statement's key, and fingerprints of its markers and of its result's columns. */
 enum {
     FINGERPRINT_SIZE = 4,
-    MARKERS_AT = CLN_CQL_KEY_SIZE,
+    MARKERS_AT = CLN_CQL_HASH_SIZE,
     COLUMNS_AT = MARKERS_AT + FINGERPRINT_SIZE,
 };
 G_STATIC_ASSERT(COLUMNS_AT + FINGERPRINT_SIZE == CLN_CQL_ID_SIZE);
@@ -55,7 +55,7 @@ void cln_cql_ids_set_driver(ClnCqlPreparedIds *ids, ClnBytes name)
 
 static Unprepared *find_unprepared(const ClnCqlPreparedIds *ids, const guint8 *id)
 {
-    guint64 key = cln_load_be(id, CLN_CQL_KEY_SIZE);
+    guint64 key = cln_load_be(id, CLN_CQL_HASH_SIZE);
     return ids->unprepared ? g_hash_table_lookup(ids->unprepared, &key) : NULL;
 }
 
@@ -73,7 +73,7 @@ static Unprepared *record_unprepared(ClnCqlPreparedIds *ids, const guint8 *id)
     Unprepared *unprepared = g_new0(Unprepared, 1);
     memcpy(unprepared->id, id, sizeof unprepared->id);
     unprepared->n_waiting = 1;
-    unprepared->key = cln_load_be(id, CLN_CQL_KEY_SIZE);
+    unprepared->key = cln_load_be(id, CLN_CQL_HASH_SIZE);
     g_hash_table_replace(ids->unprepared, &unprepared->key, unprepared);
     return unprepared;
 }
@@ -90,7 +90,7 @@ static gboolean refuse_outdated(ClnNativeErrorCode code, GError **error)
 gboolean cln_cql_ids_prepare(ClnCqlPreparedIds *ids, ClnCqlPrepared *prepared, ClnBytes text,
                              ClnCqlPlan *plan, guint8 id[CLN_CQL_ID_SIZE], GError **error)
 {
-    if (!cln_cql_prepare(prepared, text, plan, id, CLN_CQL_KEY_SIZE, error))
+    if (!cln_cql_prepare(prepared, text, plan, id, CLN_CQL_HASH_SIZE, error))
         return FALSE;
     cln_put_be(id + MARKERS_AT, plan->markers_fingerprint, FINGERPRINT_SIZE);
     /* A driver that keeps its ids gets metadata with each result, so the columns may change. */
@@ -133,7 +133,7 @@ ClnCqlPlan *cln_cql_ids_find(ClnCqlPreparedIds *ids, ClnCqlPrepared *prepared, C
     gboolean is_id = id.len == CLN_CQL_ID_SIZE;
     GError *cause = NULL;
     g_autoptr(ClnCqlPlan) plan =
-        cln_cql_find_prepared(prepared, is_id ? cln_bytes(id.data, CLN_CQL_KEY_SIZE) : CLN_EMPTY,
+        cln_cql_find_prepared(prepared, is_id ? cln_bytes(id.data, CLN_CQL_HASH_SIZE) : CLN_EMPTY,
                               exec, cln_cql_plan, &cause);
     if (!plan) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ids->mutex);

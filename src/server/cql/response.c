@@ -51,7 +51,7 @@ static gboolean write_row(ClnCqlResultSink *sink, const ClnBytes *values, GError
     gsize size = 0;
     for (const ClnBytes *value = values; value < end; value++)
         size += 4 + value->len;
-    if (G_UNLIKELY(out->len + size >= MIN(out->room, native->max_end)) &&
+    if (G_UNLIKELY(out->len + size >= MIN(out->capacity, native->max_end)) &&
         !make_room(native, size, error))
         return FALSE;
     guint8 *at = out->data + out->len;

@@ -54,7 +54,7 @@ static gboolean write_value(const ClnColumnSpec *spec, ClnBytes value, ClnBuffer
         return TRUE;
     }
     ClnElementReader reader = cln_elements_of(spec->type, value);
-    guint64 largest = reader.most / spec->type->count;
+    guint64 largest = reader.max_count / spec->type->count;
     cln_wire_bytes(out, CLN_EMPTY);
     gsize start = out->len;
     cln_native_short(out, (guint)largest);

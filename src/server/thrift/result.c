@@ -14,7 +14,7 @@ static gboolean make_room(ClnResult *result, gsize bytes)
     if (result->exceeded == CLN_LIMITS &&
         !cln_connection_reserve(result->call->connection, bytes + SLACK))
         result->exceeded = CLN_LIMIT_BUFFERED;
-    result->room_end = result->exceeded == CLN_LIMITS ? MIN(result->end, out->room - SLACK) : 0;
+    result->room_end = result->exceeded == CLN_LIMITS ? MIN(result->end, out->capacity - SLACK) : 0;
     return result->exceeded == CLN_LIMITS;
 }
 

@@ -35,9 +35,9 @@ static gboolean read_counter(ClnCall *call, ClnValue *value, const ClnTarget *ta
 {
     ClnStruct counter;
     return cln_value_struct(value, &cln_counter_column_spec, &counter, error) &&
-           cln_write_add(&call->commit.write, target,
-                         cln_value_bytes(counter.field[CLN_ID_COLUMN_NAME]),
-                         cln_value_i64(counter.field[CLN_ID_COLUMN_VALUE]), error);
+           cln_write_increment(&call->commit.write, target,
+                               cln_value_bytes(counter.field[CLN_ID_COLUMN_NAME]),
+                               cln_value_i64(counter.field[CLN_ID_COLUMN_VALUE]), error);
 }
 
 static gboolean read_super(ClnCall *call, ClnValue value, Reader read, ClnTarget target,

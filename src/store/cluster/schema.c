@@ -1,5 +1,4 @@
 /* Keeps the store's schema in step with the cluster's, and runs schema changes. */
-
 #include "base/error.h"
 #include "base/throttled-log.h"
 #include "protocol/native/response.h"

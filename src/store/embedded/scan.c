@@ -240,8 +240,9 @@ static ClnBytes id_at(RangeScanner *scanner, const ClnRowBound *bound, gboolean 
 static void scan_ring(RangeScanner *scanner)
 {
     const ClnScan *scan = scanner->scan;
-    ClnBytes from = id_at(scanner, &scan->start, !scan->start.key.data && !scan->start.is_flipped);
-    ClnBytes to = id_at(scanner, &scan->end, !scan->end.is_flipped);
+    ClnBytes from =
+        id_at(scanner, &scan->start, !scan->start.key.data && !scan->start.inverts_inclusion);
+    ClnBytes to = id_at(scanner, &scan->end, !scan->end.inverts_inclusion);
     if (scan->never_wraps) {
         if (from.len || !scan->start.token.len)
             scan_interval(scanner, (ClnInterval){from, to.len ? to : CLN_ABSENT});

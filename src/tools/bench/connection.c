@@ -26,7 +26,7 @@ static void on_alloc(uv_handle_t *socket, size_t wanted G_GNUC_UNUSED, uv_buf_t 
 {
     ClnBuffer *in = &((ClnBenchConnection *)socket->data)->in;
     room->base = (char *)cln_buffer_reserve(in, READ_SIZE);
-    room->len = in->room - in->len;
+    room->len = in->capacity - in->len;
 }
 
 static gboolean tls_failed(const ClnBenchConnection *connection, const GError *cause,

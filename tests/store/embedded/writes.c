@@ -134,7 +134,7 @@ static void add_change(ClnWrite *write, const Change *change)
                       &(ClnColumn){names.low, change->value, change->timestamp, change->ttl},
                       &error);
     else if (change->kind == CLN_ADD)
-        cln_write_add(write, &target, names.low, change->timestamp, &error);
+        cln_write_increment(write, &target, names.low, change->timestamp, &error);
     else
         cln_write_delete(write, &target, names, change->timestamp);
     g_assert_no_error(error);

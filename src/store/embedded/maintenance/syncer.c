@@ -59,7 +59,7 @@ static gpointer run(gpointer data)
             waiter->done(waiter->write, waiter->data);
         }
         if (!error)
-            cln_db_avoid_bugs(syncer->db);
+            cln_db_apply_workarounds(syncer->db);
     }
 }
 

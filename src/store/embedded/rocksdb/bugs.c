@@ -54,7 +54,7 @@ gboolean cln_db_check_library(const ClnDb *db, GError **error)
  * the default column family's memtable is kept from being empty, by deleting a key that never
  * exists. */
 
-void cln_db_fill_memtable(ClnDb *db)
+void cln_db_keep_memtable_nonempty(ClnDb *db)
 {
     if (cln_db_property(db, CLN_CF_META, "rocksdb.num-entries-active-mem-table"))
         return;
@@ -72,7 +72,7 @@ void cln_db_after_write(ClnDb *db, rocksdb_writebatch_t *batch)
     if (written < BYTES_PER_CHECK)
         return;
     written = 0;
-    cln_db_fill_memtable(db);
+    cln_db_keep_memtable_nonempty(db);
 }
 
 /* Before 8.7, two compactions that end together can leave the next one unscheduled, and writes then
@@ -89,8 +89,8 @@ static void restart_compaction(ClnDb *db)
     }
 }
 
-void cln_db_avoid_bugs(ClnDb *db)
+void cln_db_apply_workarounds(ClnDb *db)
 {
-    cln_db_fill_memtable(db);
+    cln_db_keep_memtable_nonempty(db);
     restart_compaction(db);
 }

@@ -154,7 +154,7 @@ gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error)
     if (checkpoint) {
         rocksdb_checkpoint_create(checkpoint, path, 0, &status);
         rocksdb_checkpoint_object_destroy(checkpoint);
-        cln_db_fill_memtable(db);
+        cln_db_keep_memtable_nonempty(db);
     }
     return cln_db_check(status, "make a snapshot", error);
 }

@@ -44,7 +44,7 @@ gboolean cln_db_verify(ClnDb *db, ClnVerifyProgressFunc progress, gpointer data,
 gboolean cln_db_check_version(const char *version, GError **error);
 
 /* Works around bugs of the versions that are accepted. Call it every few seconds. */
-void cln_db_avoid_bugs(ClnDb *db);
+void cln_db_apply_workarounds(ClnDb *db);
 
 /* Cancels manual compactions. Only cln_db_close may follow. */
 void cln_db_interrupt(ClnDb *db);

@@ -67,7 +67,7 @@ gboolean cln_db_check_library(const ClnDb *db, GError **error);
 
 /* These keep one memtable from being empty. Call the first after a flush of all memtables, and the
  * second after writing @batch. */
-void cln_db_fill_memtable(ClnDb *db);
+void cln_db_keep_memtable_nonempty(ClnDb *db);
 void cln_db_after_write(ClnDb *db, rocksdb_writebatch_t *batch);
 
 /* options.c */
