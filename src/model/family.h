@@ -3,6 +3,8 @@
  * Threads: a family is immutable once its schema is shared; see schema.h. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/properties.h"
 #include "model/type.h"
 
@@ -67,6 +69,10 @@ struct ClnFamily {
     GStrv dropped;       /* a CQL table's dropped columns, whose cells may remain; may be NULL */
     ClnFamily *declared; /* as storage-conf.xml last defined it; NULL if a client created it */
     guint32 id;          /* the key prefix of the family's data; 0 until the store assigns it */
+
+    /* Private to the store, and the only member that changes once the family is shared. It is set
+     * while a schema change replaces this definition, and stays set if that succeeds. */
+    atomic_bool is_fenced;
 };
 
 /* Returns a standard family whose names, keys and values are all of BytesType. */

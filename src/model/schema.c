@@ -167,6 +167,26 @@ ClnFamily *cln_schema_find_family(const ClnSchema *schema, const char *keyspace,
     return found ? cln_keyspace_find(found, cln_bytes_of(name), NULL) : NULL;
 }
 
+const ClnFamily *cln_schema_find_by_id(const ClnSchema *schema, guint32 id)
+{
+    g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
+    for (guint f = 0; id && f < families->len; f++) {
+        const ClnFamily *family = families->pdata[f];
+        if (family->id == id)
+            return family;
+        for (guint c = 0; c < family->columns->len; c++) {
+            if (((const ClnColumnDef *)family->columns->pdata[c])->index_id == id)
+                return family;
+        }
+    }
+    return NULL;
+}
+
+gboolean cln_schema_serves(const ClnSchema *schema, const ClnFamily *family)
+{
+    return cln_schema_find_family(schema, family->keyspace, family->name) == family;
+}
+
 /* Schemas */
 
 ClnSchema *cln_schema_new(void)

@@ -66,6 +66,12 @@ const char *cln_find_ignoring_case(GHashTable *by_name, ClnBytes name);
 /* Looks up the keyspace and then the family. Returns NULL if either is missing. */
 ClnFamily *cln_schema_find_family(const ClnSchema *schema, const char *keyspace, const char *name);
 
+/* Returns the family, served or retired, that has @id or an index with @id; or NULL. */
+const ClnFamily *cln_schema_find_by_id(const ClnSchema *schema, guint32 id);
+
+/* Whether @schema serves this very definition. It does not serve a retired family. */
+gboolean cln_schema_serves(const ClnSchema *schema, const ClnFamily *family);
+
 /* Returns the user type @name, or NULL. */
 const ClnType *cln_keyspace_find_type(const ClnKeyspace *keyspace, const char *name);
 

@@ -69,11 +69,11 @@ typedef struct {
 } ClnRead;
 
 /* Hands @sink the rows in the order of their keys in @read. Reading a CQL table fails with
- * CLN_ERROR_STALE if the read's schema is not the current one. */
+ * CLN_ERROR_STALE if that table has changed since the read's schema. */
 gboolean cln_store_read(ClnStore *store, const ClnRead *read, ClnSink *sink, GError **error);
 
-/* Blocking. Hands @sink rows in token order. May fail with CLN_ERROR_STALE if the scan's schema is
- * not the current one. */
+/* Blocking. Hands @sink rows in token order. May fail with CLN_ERROR_STALE if the family has
+ * changed since the scan's schema. */
 gboolean cln_store_scan(ClnStore *store, const ClnScan *scan, ClnSink *sink, GError **error);
 
 /* Writes */
@@ -83,7 +83,7 @@ typedef void (*ClnWriteDoneFunc)(ClnWrite *write, gpointer data);
 
 /* Commits independent writes as a group, and calls @done once for each: either before returning,
  * or later on another thread. CLN_ERROR_WOULD_BLOCK is always reported before returning. A write
- * whose schema is not the current one may fail with CLN_ERROR_STALE. */
+ * may fail with CLN_ERROR_STALE if one of its families has changed since its schema. */
 void cln_store_write(ClnStore *store, ClnWrite *const *writes, gsize n_writes, ClnWaitMode mode,
                      ClnWriteDoneFunc done, gpointer data);
 

@@ -17,6 +17,7 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/cache/pages.c \
 	src/store/embedded/cache/private.h \
 	src/store/embedded/cache/slabs.c src/store/embedded/cache/slabs.h \
+	src/store/embedded/core/fence.c src/store/embedded/core/fence.h \
 	src/store/embedded/core/state.c src/store/embedded/core/state.h \
 	src/store/embedded/format/cells.c src/store/embedded/format/cells.h \
 	src/store/embedded/format/keys.c src/store/embedded/format/keys.h \

@@ -1,6 +1,7 @@
 /* Schema changes. The new catalog is committed in one batch with the maintenance tasks that it
  * causes: index builds, purges of dropped columns, and the removal of dropped families. */
 #include "store/embedded/catalog.h"
+#include "store/embedded/core/fence.h"
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
 #include "store/embedded/retype.h"
@@ -8,7 +9,6 @@
 
 typedef struct {
     ClnTxn txn;
-    ClnLockSet locks;
     /* Both begin with all ids of the old schema. Each id that the new schema still uses is
      * removed, which leaves the dropped ones. */
     GHashTable *dropped_families, *dropped_indexes;
@@ -18,7 +18,6 @@ typedef struct {
 
 static void alteration_clear(Alteration *alteration)
 {
-    cln_lock_set_release(&alteration->locks);
     cln_txn_end(&alteration->txn);
     g_hash_table_unref(alteration->dropped_families);
     g_hash_table_unref(alteration->dropped_indexes);
@@ -29,12 +28,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Alteration, alteration_clear)
 static Alteration alteration_of(const ClnEmbedded *store)
 {
     const ClnSchema *schema = store->base.schema;
-    Alteration alteration = {.dropped_families = cln_embedded_families_by_id(schema),
+    Alteration alteration = {.dropped_families = g_hash_table_new(NULL, NULL),
                              .dropped_indexes = g_hash_table_new(NULL, NULL),
                              .next_id = store->next_id};
     g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
     for (guint f = 0; f < families->len; f++) {
         const ClnFamily *family = families->pdata[f];
+        g_hash_table_insert(alteration.dropped_families, GUINT_TO_POINTER(family->id),
+                            families->pdata[f]);
         for (guint c = 0; c < family->columns->len; c++) {
             const ClnColumnDef *column = family->columns->pdata[c];
             if (column->index_id)
@@ -98,11 +99,8 @@ static gboolean check_stored_types(ClnEmbedded *store, const ClnRetyping *retypi
  * Instead, @retyping is published first, and writers check their own mutations against it. */
 static gboolean begin_retyping(ClnEmbedded *store, ClnRetyping *retyping, GError **error)
 {
-    g_auto(ClnLockSet) locks = {0};
-    cln_lock_set_add_all(&locks);
-    cln_lock_set_take(&locks, store->locks, CLN_BLOCKING);
     store->retyping = retyping;
-    cln_lock_set_release(&locks);
+    cln_locks_drain(store->locks);
     return check_stored_types(store, retyping, error);
 }
 
@@ -234,13 +232,15 @@ gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, G
         return FALSE;
     g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->base.schema, schema);
     gboolean are_rows_valid = !retyping || begin_retyping(store, retyping, error);
-    cln_lock_set_add_all(&alteration.locks);
-    alteration.txn = cln_embedded_begin(store, CLN_BLOCKING);
-    cln_embedded_lock(store, &alteration.txn, &alteration.locks);
+    g_autoptr(GPtrArray) replaced = cln_schema_stored_families(store->base.schema);
+    cln_fence_raise(store, replaced);
     store->retyping = NULL;
+    if (retyping)
+        cln_locks_drain(store->locks);
+    alteration.txn = cln_embedded_begin(store, CLN_BLOCKING);
     if (!are_rows_valid || (retyping && !cln_retyping_check_writes(retyping, error)) ||
         !prepare(&alteration, store->base.schema, schema, error))
-        return FALSE;
+        return cln_fence_commit(store, replaced, NULL, NULL, NULL);
     set_version(schema, store->base.schema);
     g_autofree char *catalog = cln_catalog_encode(schema, alteration.next_id);
     g_autofree char *stored = cln_catalog_encode(store->base.schema, store->next_id);
@@ -251,15 +251,10 @@ gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, G
         cln_txn_put(&alteration.txn, cln_key_of_meta(&alteration.key, CLN_META_CATALOG),
                     cln_bytes_of(catalog));
 
-    g_mutex_lock(&store->committing_schema);
-    gboolean committed = cln_txn_commit(&alteration.txn, error);
-    if (committed)
-        cln_store_publish_schema(base, g_steal_pointer(&schema));
-    g_mutex_unlock(&store->committing_schema);
+    gboolean committed = cln_fence_commit(store, replaced, &alteration.txn, schema, error);
     store->next_id = alteration.next_id;
 
     /* Writers need not wait for the sync below: their writes come later in the same log. */
-    cln_lock_set_release(&alteration.locks);
     cln_maintenance_wake(store->maintenance);
     return committed && (!writes || cln_db_sync(store->db, error));
 }

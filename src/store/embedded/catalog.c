@@ -209,3 +209,21 @@ ClnSchema *cln_catalog_decode(ClnBytes text, const char *const *plugin_dirs, gui
         g_ptr_array_add(schema->retired, decode_family(item, plugin_dirs));
     return g_steal_pointer(&schema);
 }
+
+ClnSchema *cln_catalog_load(ClnTxn *txn, const char *const *plugin_dirs, guint32 *next_id,
+                            GError **error)
+{
+    g_auto(ClnBuffer) key = {0};
+    g_auto(ClnBuffer) value = {0};
+    *next_id = 1;
+    if (cln_txn_get(txn, cln_key_of_meta(&key, CLN_META_CATALOG), &value))
+        return cln_catalog_decode(cln_buffer_bytes(&value), plugin_dirs, next_id, error);
+    return cln_txn_check(txn, error) ? cln_schema_new() : NULL;
+}
+
+void cln_catalog_store_all(ClnTxn *txn, const ClnSchema *schema, guint32 next_id)
+{
+    g_auto(ClnBuffer) key = {0};
+    g_autofree char *text = cln_catalog_encode(schema, next_id);
+    cln_txn_put(txn, cln_key_of_meta(&key, CLN_META_CATALOG), cln_bytes_of(text));
+}

@@ -5,7 +5,14 @@
  * missing leaves its field at the default. Threads: any. */
 #pragma once
 
-#include "model/schema.h"
+#include "store/embedded/rows/txn.h"
+
+/* Returns the stored schema, which is empty in a new store. */
+ClnSchema *cln_catalog_load(ClnTxn *txn, const char *const *plugin_dirs, guint32 *next_id,
+                            GError **error);
+
+/* Writes all of @schema, into a store that has no catalog yet. */
+void cln_catalog_store_all(ClnTxn *txn, const ClnSchema *schema, guint32 next_id);
 
 /* Returns text that the caller frees. Equal schemas give equal text. @next_id is the lowest id that
  * the store has never assigned. */

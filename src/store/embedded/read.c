@@ -1,18 +1,8 @@
 /* Reads of rows by key, and compare-and-set. */
 #include "base/error.h"
+#include "store/embedded/core/fence.h"
 #include "store/embedded/private.h"
 #include "store/embedded/rows/slicer.h"
-
-/* The records of a dropped or truncated family stay until compaction removes them, and it removes
- * some before others. So a read under an older schema must treat that family as empty. */
-static gboolean is_dropped(ClnEmbedded *store, const ClnSchema *schema, const ClnFamily *family)
-{
-    if (cln_embedded_check_schema(store, schema, NULL))
-        return FALSE;
-    g_autoptr(ClnSchema) current = NULL;
-    cln_store_refresh_schema(&store->base, &current);
-    return !cln_embedded_find_family(current, family->id);
-}
 
 gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, GError **error)
 {
@@ -37,9 +27,11 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
             if (has_snapshot)
                 cln_db_reader_take_snapshot(&txn.reader);
             /* A CQL table may have cells of new columns, which an old schema cannot read. */
-            if (cln_family_is_table(family) && !cln_embedded_check_schema(store, schema, error))
+            if (cln_family_is_table(family) && !cln_fence_check_current(store, family, error))
                 return FALSE;
-            is_gone = is_dropped(store, schema, family);
+            /* The records of a dropped or truncated family stay until compaction removes them, and
+             * it removes some before others. So the read must treat that family as empty. */
+            is_gone = cln_fence_is_dropped(store, family);
         }
         if (is_gone)
             cln_cursor_open_record(&slicer.cursor, CLN_ABSENT);
@@ -48,8 +40,8 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
         if (!cln_slicer_run(&slicer, read->keys[i], !i))
             break;
     }
-    if (!has_snapshot && !is_gone && is_dropped(store, schema, family))
-        return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the family was dropped during the read");
+    if (!has_snapshot && !is_gone && !cln_fence_check_current(store, family, NULL))
+        return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the family was changed during the read");
     return cln_txn_check(&txn, error);
 }
 

@@ -18,5 +18,5 @@ gboolean cln_retyping_check_rows(const ClnRetyping *retyping, ClnTxn *txn, GErro
 /* Validates a mutation that is being applied under the old schema. Any thread may call this. */
 void cln_retyping_observe(ClnRetyping *retyping, const ClnMutation *mutation);
 
-/* Fails if an observed mutation did not fit. The caller holds all row locks. */
+/* Fails if an observed mutation did not fit. The caller has fenced the families. */
 gboolean cln_retyping_check_writes(const ClnRetyping *retyping, GError **error);

@@ -1,6 +1,7 @@
 /* Range scans: rows in token order, found by iterating over row headers or over index entries. */
 #include "base/ordered.h"
 #include "model/table.h"
+#include "store/embedded/core/fence.h"
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
 #include "store/embedded/rows/index.h"
@@ -254,20 +255,14 @@ static void scan_ring(RangeScanner *scanner)
     }
 }
 
-/* The snapshot must match the schema, or a dropped index would look like an empty one. */
-static gboolean take_snapshot(ClnEmbedded *store, RangeScanner *scanner, GError **error)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->committing_schema);
-    cln_db_reader_take_snapshot(&scanner->txn.reader);
-    return cln_embedded_check_schema(store, scanner->scan->schema, error);
-}
-
 gboolean cln_embedded_scan(ClnStore *base, const ClnScan *scan, ClnSink *sink, GError **error)
 {
     ClnEmbedded *store = cln_embedded_of(base);
     g_auto(RangeScanner) scanner = {store, scan, scan->slice.parent.family, .left = scan->count};
     scanner.txn = cln_embedded_begin(store, CLN_BLOCKING);
-    if (!take_snapshot(store, &scanner, error))
+    /* The snapshot must match the family, or a dropped index would look like an empty one. */
+    cln_db_reader_take_snapshot(&scanner.txn.reader);
+    if (!cln_fence_check_current(store, scanner.family, error))
         return FALSE;
     cln_slicer_init(&scanner.slicer, &scanner.txn, &scan->slice, sink);
     choose_sources(&scanner);

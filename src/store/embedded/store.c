@@ -22,6 +22,7 @@ static ClnEmbedded *store_new(gint64 (*clock)(void))
     store->locks = cln_locks_new();
     g_mutex_init(&store->altering);
     g_mutex_init(&store->committing_schema);
+    g_cond_init(&store->schema_change_ended);
     g_mutex_init(&store->ignored_mutex);
     store->ignored = g_hash_table_new(NULL, NULL);
     return store;
@@ -30,14 +31,7 @@ static ClnEmbedded *store_new(gint64 (*clock)(void))
 static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, GError **error)
 {
     g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
-    g_auto(ClnBuffer) key = {0};
-    g_auto(ClnBuffer) value = {0};
-    store->next_id = 1;
-    if (cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_CATALOG), &value))
-        store->base.schema =
-            cln_catalog_decode(cln_buffer_bytes(&value), plugin_dirs, &store->next_id, error);
-    else if (cln_txn_check(&txn, error))
-        store->base.schema = cln_schema_new();
+    store->base.schema = cln_catalog_load(&txn, plugin_dirs, &store->next_id, error);
     return store->base.schema != NULL;
 }
 
@@ -144,6 +138,7 @@ static gboolean close_store(ClnStore *base, GError **error)
     g_mutex_clear(&store->ignored_mutex);
     g_mutex_clear(&store->altering);
     g_mutex_clear(&store->committing_schema);
+    g_cond_clear(&store->schema_change_ended);
     cln_store_clear(base);
     g_free(store);
     return closed;

@@ -1,6 +1,7 @@
 /* Group commit: locks the rows of several writes, applies each write in row and path order, and
  * commits them all as one RocksDB batch. */
 #include "base/error.h"
+#include "store/embedded/core/fence.h"
 #include "store/embedded/maintenance/syncer.h"
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
@@ -202,6 +203,7 @@ static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes
 {
     g_auto(ClnRowEditor) editor = {&group->txn, &store->next_page_group};
     const WriteStep *steps = (const WriteStep *)(void *)group->steps->data;
+    ClnRetyping *retyping = store->retyping;
     for (guint first = 0, end = 0, count = group->steps->len; first < count; first = end) {
         guint number = steps[first].write;
         while (end < count && steps[end].write == number &&
@@ -209,10 +211,11 @@ static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes
             end++;
         if (writes[number]->error)
             continue;
+        group->txn.partitioner = writes[number]->schema->partitioner;
         open_row(store, &editor, &steps[first], &steps[end], &group->scratch);
         for (guint i = first; i < end && !group->txn.error; i++) {
-            if (store->retyping)
-                cln_retyping_observe(store->retyping, steps[i].mutation);
+            if (retyping)
+                cln_retyping_observe(retyping, steps[i].mutation);
             cln_mutate_row(&editor, steps[i].mutation, steps[i].paths, &group->scratch);
         }
         cln_row_editor_close(&editor);
@@ -239,6 +242,17 @@ static void group_init(WriteGroup *group, ClnEmbedded *store, gsize n_writes, Cl
     group->steps = g_array_sized_new(FALSE, FALSE, sizeof(WriteStep), 8 * (guint)n_writes);
 }
 
+/* Returns a family of @write that a schema change has fenced, or NULL. */
+static const ClnFamily *find_fenced(const ClnWrite *write)
+{
+    for (guint i = 0; i < write->mutations->len; i++) {
+        const ClnTarget *target = &g_array_index(write->mutations, ClnMutation, i).target;
+        if (target->parent.family->is_fenced)
+            return target->parent.family;
+    }
+    return NULL;
+}
+
 static gboolean plan_and_lock(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes,
                               gsize count, ClnWaitMode mode, GError **error)
 {
@@ -253,8 +267,9 @@ static gboolean plan_and_lock(WriteGroup *group, ClnEmbedded *store, ClnWrite *c
     if (!cln_embedded_lock(store, &group->txn, &group->locks))
         return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "a row is locked");
     for (guint i = 0; i < count; i++) {
-        if (!writes[i]->error)
-            cln_embedded_check_schema(store, writes[i]->schema, &writes[i]->error);
+        if (!writes[i]->error && find_fenced(writes[i]))
+            g_set_error_literal(&writes[i]->error, CLN_ERROR, CLN_ERROR_STALE,
+                                "the schema has changed");
     }
     return TRUE;
 }
@@ -289,6 +304,13 @@ void cln_embedded_write(ClnStore *base, ClnWrite *const *writes, gsize n_writes,
     ClnEmbedded *store = cln_embedded_of(base);
     commit_group(store, writes, n_writes, mode);
     for (gsize i = 0; i < n_writes; i++) {
+        /* A fenced write waits only now, when the group holds no row lock. */
+        const ClnFamily *fenced =
+            cln_error_is(writes[i]->error, CLN_ERROR_STALE) ? find_fenced(writes[i]) : NULL;
+        if (fenced) {
+            g_clear_error(&writes[i]->error);
+            cln_fence_refuse(store, fenced, mode, &writes[i]->error);
+        }
         if (store->waits_for_sync && !writes[i]->error)
             cln_syncer_request(store->syncer, writes[i], done, data);
         else
@@ -314,7 +336,14 @@ gboolean cln_embedded_read_modify_write(ClnStore *base, ClnWrite *write, const C
     for (guint i = 0; i < write->mutations->len; i++)
         add_lock(&group, write->schema, &g_array_index(write->mutations, ClnMutation, i).target);
     cln_embedded_lock(store, &group.txn, &group.locks);
-    if (!cln_embedded_check_schema(store, write->schema, error) || !modify(data, error))
+    const ClnFamily *fenced = find_fenced(write);
+    for (gsize i = 0; i < n_rows && !fenced; i++)
+        fenced = rows[i].parent.family->is_fenced ? rows[i].parent.family : NULL;
+    if (fenced) {
+        cln_lock_set_release(&group.locks);
+        return cln_fence_refuse(store, fenced, CLN_BLOCKING, error);
+    }
+    if (!modify(data, error))
         return FALSE;
     if (write->mutations->len) {
         plan(&group, write, 0);

@@ -14,6 +14,7 @@ struct ClnLocks {
     atomic_uint waiters;
     GMutex mutex;
     GCond released;
+    _Atomic guint64 draining[CLN_LOCK_WORDS]; /* the locks that cln_locks_drain waits for */
 };
 
 ClnLocks *cln_locks_new(void)
@@ -59,12 +60,6 @@ void cln_lock_set_add(ClnLockSet *set, guint lock)
     set->used[word / 64] |= (guint64)1 << word % 64;
 }
 
-void cln_lock_set_add_all(ClnLockSet *set)
-{
-    memset(set->used, 0xff, sizeof set->used);
-    memset(set->words, 0xff, sizeof set->words);
-}
-
 /* Returns the first word, from @word on, in which @set has locks; or CLN_LOCK_WORDS. */
 static guint next_word(const ClnLockSet *set, guint word)
 {
@@ -104,12 +99,29 @@ static gboolean await_word(ClnLocks *locks, guint word, guint64 wanted, ClnWaitM
 
 static void release_before(const ClnLockSet *set, ClnLocks *locks, guint end)
 {
-    for (guint word = next_word(set, 0); word < end; word = next_word(set, word + 1))
+    for (guint word = next_word(set, 0); word < end; word = next_word(set, word + 1)) {
+        /* A busy lock may be taken again before a drain sees it free, so the drain is told. */
+        if (locks->draining[word])
+            atomic_fetch_and(&locks->draining[word], ~set->words[word]);
         atomic_fetch_and(&locks->words[word], ~set->words[word]);
+    }
     if (locks->waiters) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&locks->mutex);
         g_cond_broadcast(&locks->released);
     }
+}
+
+void cln_locks_drain(ClnLocks *locks)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&locks->mutex);
+    locks->waiters++;
+    for (guint word = 0; word < CLN_LOCK_WORDS; word++)
+        locks->draining[word] = atomic_load(&locks->words[word]);
+    for (guint word = 0; word < CLN_LOCK_WORDS; word++) {
+        while (locks->draining[word] &= atomic_load(&locks->words[word]))
+            g_cond_wait(&locks->released, &locks->mutex);
+    }
+    locks->waiters--;
 }
 
 static void set_versions(const ClnLockSet *set, guint64 new_version)

@@ -23,6 +23,10 @@ enum {
 
 guint cln_lock_of(const ClnRow *row);
 
+/* Waits until each lock that is held now has been released once. It takes none, so it delays no
+ * writer. Only one thread at a time may call this. */
+void cln_locks_drain(ClnLocks *locks);
+
 typedef struct {
     const _Atomic guint64 *version; /* of the lock's last release; G_MAXUINT64 while it is held */
     guint64 since;
@@ -50,7 +54,6 @@ typedef struct {
 } ClnLockSet;
 
 void cln_lock_set_add(ClnLockSet *set, guint lock);
-void cln_lock_set_add_all(ClnLockSet *set);
 
 /* Takes all locks of @set. A non-blocking call that waits 5 ms for one of them releases the others
  * and returns FALSE. */

@@ -23,12 +23,14 @@ typedef struct {
     atomic_uint_fast64_t next_page_group;
     _Atomic gint64 last_timestamp; /* the last that cln_store_timestamp returned */
 
-    /* The schema is replaced under @altering, all row locks and @committing_schema, which are taken
-     * in that order. A thread that holds any of them needs no reference to the schema. */
+    /* The schema is replaced under @altering and @committing_schema, which are taken in that order.
+     * A thread that holds either needs no reference to the schema. See fence.h for writers. */
     GMutex altering;
-    GMutex committing_schema;     /* held from the catalog's write until the schema is published */
-    guint32 next_id;              /* under @altering */
-    struct ClnRetyping *retyping; /* while a change of types is checked; set under all row locks */
+    GMutex committing_schema;  /* held from the catalog's write until the schema is published */
+    GCond schema_change_ended; /* with @committing_schema */
+    guint32 next_id;           /* under @altering */
+    /* Set while a change of types is checked. Only the holder of a row lock may use it. */
+    struct ClnRetyping *_Atomic retyping;
 
     GMutex ignored_mutex;
     GHashTable *ignored; /* the metric ignored_writes_total, by family id */
@@ -44,14 +46,9 @@ static inline ClnTxn cln_embedded_begin(ClnEmbedded *store, ClnWaitMode mode)
     return cln_txn_begin(store->db, store->clock() / G_USEC_PER_SEC, mode);
 }
 
-/* Takes @locks in the wait mode of @txn, which may then change their rows. */
+/* Takes @locks in the wait mode of @txn, which may then change their rows unless their family is
+ * fenced; see fence.h. */
 gboolean cln_embedded_lock(ClnEmbedded *store, ClnTxn *txn, ClnLockSet *locks);
 
-/* Returns the family of @schema, served or retired, that has @id; or NULL. */
+/* Returns the family of @schema, served or retired, that has @id or an index with @id; or NULL. */
 const ClnFamily *cln_embedded_find_family(const ClnSchema *schema, guint32 id);
-
-/* Returns a new table of the same families, whose keys are their ids. It borrows @schema. */
-GHashTable *cln_embedded_families_by_id(const ClnSchema *schema);
-
-/* Fails with CLN_ERROR_STALE unless @schema is the current one. */
-gboolean cln_embedded_check_schema(ClnEmbedded *store, const ClnSchema *schema, GError **error);

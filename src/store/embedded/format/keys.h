@@ -20,6 +20,8 @@ typedef enum {
 /* The second byte of a key in CLN_CF_META. The last four are maintenance tasks. */
 typedef enum {
     CLN_META_CATALOG = 'c',
+    CLN_META_KEYSPACE = 'k', /* + its name */
+    CLN_META_FAMILY = 'f',   /* + family id */
     CLN_META_EPOCH = 'e',
     CLN_META_SCRUBBED = 'v',        /* the last epoch whose data needs no scrub */
     CLN_META_TIMESTAMP_BOUND = 't', /* + the last byte of a family id */

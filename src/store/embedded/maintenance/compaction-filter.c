@@ -5,8 +5,7 @@
 
 typedef struct {
     gint64 now;
-    ClnSchema *schema;    /* NULL while the store opens */
-    GHashTable *families; /* by id */
+    ClnSchema *schema; /* NULL while the store opens */
     ClnRowHeader header;
 } FilterState;
 
@@ -16,8 +15,6 @@ static gpointer begin(gpointer data)
     FilterState *filter = g_new0(FilterState, 1);
     filter->now = store->clock() / G_USEC_PER_SEC;
     cln_store_refresh_schema(&store->base, &filter->schema);
-    filter->families =
-        filter->schema ? cln_embedded_families_by_id(filter->schema) : g_hash_table_new(NULL, NULL);
     return filter;
 }
 
@@ -25,7 +22,6 @@ static void end(gpointer state)
 {
     FilterState *filter = state;
     g_clear_pointer(&filter->schema, cln_schema_unref);
-    g_hash_table_unref(filter->families);
     cln_cells_clear(&filter->header.cells);
     g_free(filter);
 }
@@ -96,7 +92,7 @@ static ClnFilterDecision decide(gpointer state, ClnCf cf, ClnBytes key, ClnBytes
 
     /* An unknown family is newer than this compaction, or was dropped and is deleted by range. */
     guint32 id = (guint32)cln_load_be(key.data, CLN_ID_SIZE);
-    const ClnFamily *family = g_hash_table_lookup(filter->families, GUINT_TO_POINTER(id));
+    const ClnFamily *family = filter->schema ? cln_embedded_find_family(filter->schema, id) : NULL;
     if (!family)
         return CLN_RECORD_KEEP;
     if (cf == CLN_CF_TOMBSTONES)

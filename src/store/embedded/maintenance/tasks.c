@@ -1,6 +1,7 @@
 #include "store/embedded/maintenance/tasks.h"
 
 #include "base/ordered.h"
+#include "store/embedded/core/fence.h"
 #include "store/embedded/rows/cursor.h"
 #include "store/embedded/rows/index.h"
 #include "store/embedded/rows/mutate.h"
@@ -49,29 +50,17 @@ static void task_clear(MaintenanceTask *task)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MaintenanceTask, task_clear)
 
-/* Returns the family that has @id, or that has an index with @id. */
-static const ClnFamily *find_owner(const GPtrArray *families, guint32 id)
+/* Returns FALSE if @family has changed meanwhile, so that the step must be planned again. */
+static gboolean lock_rows(MaintenanceTask *task, const ClnFamily *family)
 {
-    for (guint i = 0; i < families->len; i++) {
-        const ClnFamily *family = families->pdata[i];
-        if (family->id == id || cln_index_find(family->columns, id))
-            return family;
-    }
-    return NULL;
-}
-
-/* Returns FALSE if the schema has changed meanwhile, so that the step must be planned again. */
-static gboolean lock_rows(MaintenanceTask *task)
-{
-    cln_embedded_lock(task->store, &task->txn, &task->locks);
-    return cln_embedded_check_schema(task->store, task->schema, NULL);
+    return cln_fence_lock_rows(task->store, task->schema, family, &task->txn, &task->locks);
 }
 
 static void continue_delete(MaintenanceTask *task, const ClnFamily *family)
 {
     ClnRow row = {family, task->rest};
     cln_lock_set_add(&task->locks, cln_lock_of(&row));
-    if (!lock_rows(task))
+    if (!lock_rows(task, family))
         return;
     g_auto(ClnRowEditor) editor = {&task->txn, &task->store->next_page_group};
     g_auto(ClnBuffer) scratch = {0};
@@ -105,7 +94,7 @@ static void walk(MaintenanceTask *task, const ClnFamily *family, RowVisitor visi
         rows[count++] = last;
         cln_lock_set_add(&task->locks, cln_lock_of(&last));
     }
-    if (!lock_rows(task))
+    if (!lock_rows(task, family))
         return;
 
     g_auto(ClnBuffer) from = {0};
@@ -172,15 +161,15 @@ static void reclaim(MaintenanceTask *task)
 /* Returns FALSE if the task has to wait, because its family is retired or lacks a plug-in. */
 static gboolean take_step(MaintenanceTask *task, ClnMeta kind)
 {
-    g_autoptr(GPtrArray) served = cln_schema_families(task->schema);
-    const ClnFamily *family = find_owner(served, task->id);
+    const ClnFamily *family = cln_embedded_find_family(task->schema, task->id);
+    gboolean is_served = family && cln_schema_serves(task->schema, family);
     if (kind == CLN_META_RECLAIM)
         reclaim(task);
-    else if (family && kind == CLN_META_DEFERRED_DELETE)
+    else if (is_served && kind == CLN_META_DEFERRED_DELETE)
         continue_delete(task, family);
-    else if (family && cln_index_has_types(family))
+    else if (is_served && cln_index_has_types(family))
         walk(task, family, kind == CLN_META_PURGE ? purge_row : index_row);
-    else if (family || find_owner(task->schema->retired, task->id))
+    else if (family)
         return FALSE;
     else
         cln_txn_delete(&task->txn, task->record.key);

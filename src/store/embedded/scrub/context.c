@@ -1,5 +1,6 @@
 /* What all checks of a scrub share: reporting, and locking a row to repair it. */
 #include "base/error.h"
+#include "store/embedded/core/fence.h"
 #include "store/embedded/scrub/private.h"
 
 enum {
@@ -133,8 +134,11 @@ gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row
     ClnEmbedded *store = scrub->store;
     repair->txn = cln_embedded_begin(store, CLN_BLOCKING);
     cln_lock_set_add(&repair->locks, cln_lock_of(&(ClnRow){scrub->family, row_id}));
-    cln_embedded_lock(store, &repair->txn, &repair->locks);
-    repair->row = (ClnRow){cln_embedded_find_family(store->base.schema, scrub->family->id), row_id};
+    do {
+        cln_store_refresh_schema(&store->base, &repair->schema);
+        repair->row = (ClnRow){cln_embedded_find_family(repair->schema, scrub->family->id), row_id};
+    } while (repair->row.family && !cln_fence_lock_rows(store, repair->schema, repair->row.family,
+                                                        &repair->txn, &repair->locks));
     return repair->row.family != NULL;
 }
 
@@ -151,4 +155,5 @@ void cln_repair_clear(ClnRepair *repair)
 {
     cln_lock_set_release(&repair->locks);
     cln_txn_end(&repair->txn);
+    g_clear_pointer(&repair->schema, cln_schema_unref);
 }

@@ -51,7 +51,8 @@ gboolean cln_scrub_conclude(ClnScrub *scrub, GError **error);
 typedef struct {
     ClnLockSet locks;
     ClnTxn txn;
-    ClnRow row; /* in the current schema */
+    ClnSchema *schema;
+    ClnRow row; /* with the current definition of its family, which @schema holds */
 } ClnRepair;
 
 /* Returns FALSE if the current family has been dropped. */
