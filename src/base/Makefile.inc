@@ -15,4 +15,5 @@ libcolonnade_a_SOURCES += \
 	src/base/packed.h \
 	src/base/properties.c src/base/properties.h \
 	src/base/quoting.h \
+	src/base/trie.c src/base/trie.h \
 	src/base/status-line.c src/base/status-line.h

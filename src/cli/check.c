@@ -72,8 +72,9 @@ static void print_cluster(const ClnConfig *config)
     printf("  Requests go %s TLS, and may take %u ms.\n", cluster->tls_ca_file ? "with" : "without",
            cluster->timeout_ms);
     print_list("  Clients are told of", cluster->servers);
-    for (guint i = 0; i < config->schema->keyspaces->len; i++)
-        print_replication(config->schema->keyspaces->pdata[i]);
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(config->schema);
+    for (guint i = 0; i < keyspaces->len; i++)
+        print_replication(keyspaces->pdata[i]);
 }
 
 static void describe_family(const ClnFamily *family, gint32 default_gc_grace, GString *out)
@@ -110,30 +111,32 @@ static void print_details(const ClnConfig *config)
 
 static void print_text(const ClnConfig *config)
 {
-    const ClnSchema *schema = config->schema;
     g_autoptr(ClnTextTable) table = cln_text_table_new();
     cln_text_table_add(table, "Keyspace", "Column family", "Type", "Comparator", "Subcomparator",
                        NULL);
-    for (guint k = 0; k < schema->keyspaces->len; k++) {
-        const ClnKeyspace *keyspace = schema->keyspaces->pdata[k];
-        if (!keyspace->families->len)
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(config->schema);
+    for (guint k = 0; k < keyspaces->len; k++) {
+        const ClnKeyspace *keyspace = keyspaces->pdata[k];
+        g_autoptr(GPtrArray) families = cln_keyspace_families(keyspace);
+        if (!families->len)
             cln_text_table_add(table, keyspace->name, "(none)", NULL);
-        for (guint f = 0; f < keyspace->families->len; f++) {
-            const ClnFamily *family = keyspace->families->pdata[f];
+        for (guint f = 0; f < families->len; f++) {
+            const ClnFamily *family = families->pdata[f];
             cln_text_table_add(table, keyspace->name, family->name, cln_family_type_name(family),
                                family->comparator->name,
                                family->subcomparator ? family->subcomparator->name : NULL, NULL);
         }
     }
-    if (schema->keyspaces->len)
+    if (keyspaces->len)
         cln_text_table_print(table, stdout);
     else
         puts("No keyspaces.");
     print_details(config);
     if (config->cluster)
         print_cluster(config);
-    printf("\nRows are ordered by %s.\n",
-           config->takes_any_partitioner ? "the cluster's partitioner" : schema->partitioner->name);
+    printf("\nRows are ordered by %s.\n", config->takes_any_partitioner
+                                              ? "the cluster's partitioner"
+                                              : config->schema->partitioner->name);
 }
 
 /* JSON */
@@ -177,11 +180,13 @@ static json_t *family_json(const ClnFamily *family, gint32 default_gc_grace)
 static json_t *keyspaces_json(const ClnSchema *schema, gint32 default_gc_grace)
 {
     json_t *keyspaces = json_object();
-    for (guint k = 0; k < schema->keyspaces->len; k++) {
-        const ClnKeyspace *keyspace = schema->keyspaces->pdata[k];
+    g_autoptr(GPtrArray) all = cln_schema_keyspaces(schema);
+    for (guint k = 0; k < all->len; k++) {
+        const ClnKeyspace *keyspace = all->pdata[k];
         json_t *families = json_object();
-        for (guint f = 0; f < keyspace->families->len; f++) {
-            const ClnFamily *family = keyspace->families->pdata[f];
+        g_autoptr(GPtrArray) served = cln_keyspace_families(keyspace);
+        for (guint f = 0; f < served->len; f++) {
+            const ClnFamily *family = served->pdata[f];
             json_object_set_new(families, family->name, family_json(family, default_gc_grace));
         }
         json_object_set_new(keyspaces, keyspace->name, families);
@@ -192,8 +197,9 @@ static json_t *keyspaces_json(const ClnSchema *schema, gint32 default_gc_grace)
 static json_t *replication_json(const ClnSchema *schema)
 {
     json_t *keyspaces = json_object();
-    for (guint i = 0; i < schema->keyspaces->len; i++) {
-        const ClnKeyspace *keyspace = schema->keyspaces->pdata[i];
+    g_autoptr(GPtrArray) all = cln_schema_keyspaces(schema);
+    for (guint i = 0; i < all->len; i++) {
+        const ClnKeyspace *keyspace = all->pdata[i];
         g_autoptr(GTree) replication = replication_of(keyspace);
         gboolean is_known = keyspace->replication_factor != CLN_FACTOR_UNSPECIFIED;
         json_object_set_new(keyspaces, keyspace->name,

@@ -336,17 +336,17 @@ static void check_name(const char *what, const ClnXmlNode *name, const ClnParseC
 }
 
 static void read_family(ClnXmlNode *node, const Defaults *defaults, ClnParseContext context,
-                        ClnKeyspace *keyspace)
+                        ClnSchema *schema, const ClnKeyspace *keyspace)
 {
     const ClnXmlNode *name = require_name(&cln_family_settings, node, context.report);
     if (!name)
         return;
     g_autoptr(GError) error = NULL;
-    ClnFamily *family = cln_keyspace_add_family(keyspace, name->value, &error);
-    if (!family) {
+    if (!cln_keyspace_check_new_name(keyspace, name->value, &error)) {
         cln_report_error(context.report, name->line, "%s%s", context.subject, error->message);
         return;
     }
+    ClnFamily *family = cln_family_new(keyspace->name, name->value);
     check_name("a column family in a cluster", name, &context);
     g_autofree char *subject = g_strdup_printf("column family \"%s\": ", family->name);
     context.subject = subject;
@@ -358,6 +358,7 @@ static void read_family(ClnXmlNode *node, const Defaults *defaults, ClnParseCont
         read_column(columns->pdata[i], &context, family);
     if (!cln_family_check(family, &error))
         cln_report_error(context.report, node->line, "%s", error->message);
+    cln_schema_put_family(schema, family);
 }
 
 static void read_keyspace(ClnXmlNode *node, const Defaults *defaults, ClnParseContext context,
@@ -382,7 +383,7 @@ static void read_keyspace(ClnXmlNode *node, const Defaults *defaults, ClnParseCo
     g_autoptr(GPtrArray) families =
         cln_settings_claim(&cln_keyspace_settings, "ColumnFamily", node);
     for (guint i = 0; i < families->len; i++)
-        read_family(families->pdata[i], defaults, context, keyspace);
+        read_family(families->pdata[i], defaults, context, schema, keyspace);
 }
 
 void cln_keyspaces_read(ClnXmlNode *storage, const ClnParseContext *context, ClnConfig *config)

@@ -129,14 +129,14 @@ static void read_grant(const ClnProperty *entry, const Loader *loader)
 
 /* Names that match nothing */
 
-static const char *case_hint(GHashTable *by_name, ClnBytes name)
+static const char *case_hint(const ClnTrie *by_name, ClnBytes name)
 {
-    return cln_find_ignoring_case(by_name, name) ? "; letter case matters" : "";
+    return cln_trie_find_ignoring_case(by_name, name) ? "; letter case matters" : "";
 }
 
 static const char *keyspace_hint(const ClnSchema *schema, ClnBytes name)
 {
-    const char *hint = case_hint(schema->by_name, name);
+    const char *hint = case_hint(schema->keyspaces, name);
     if (!*hint && memchr(name.data, '.', name.len))
         return "; for a family, write Keyspace.Family.<rw>";
     return hint;
@@ -156,7 +156,7 @@ static void check_resource(const ClnProperty *entry, const ClnSchema *schema, Cl
         cln_report_warning(report, entry->line,
                            "the line matches no column family: keyspace \"%s\" has no %s%s",
                            keyspace->name, CLN_QUOTE(resource.family),
-                           case_hint(keyspace->by_name, resource.family));
+                           case_hint(keyspace->families, resource.family));
 }
 
 void cln_users_check_grants(ClnConfig *config, const ClnSchema *schema)

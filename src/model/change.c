@@ -19,24 +19,19 @@ static gboolean check_not_system(const ClnSchema *draft, const char *name, GErro
            cln_invalid(error, "keyspace \"%s\" is the server's own, and cannot be changed", name);
 }
 
-static ClnKeyspace *find_keyspace(const ClnSchema *draft, const char *name, GError **error)
+static const ClnKeyspace *find_keyspace(const ClnSchema *draft, const char *name, GError **error)
 {
     return check_not_system(draft, name, error) ? cln_schema_find(draft, cln_bytes_of(name), error)
                                                 : NULL;
 }
 
-/* Drops the retired family @name of @keyspace, or all of them if @name is absent. Returns whether
- * there was any. */
-static gboolean drop_retired(ClnSchema *draft, const char *keyspace, ClnBytes name)
+/* Returns whether @keyspace had any retired family. */
+static gboolean drop_retired(ClnSchema *draft, const char *keyspace)
 {
-    guint before = draft->retired->len;
-    for (guint i = before; i--;) {
-        const ClnFamily *family = draft->retired->pdata[i];
-        if (g_str_equal(family->keyspace, keyspace) &&
-            (!name.data || cln_bytes_equal(name, cln_bytes_of(family->name))))
-            g_ptr_array_remove_index(draft->retired, i);
-    }
-    return draft->retired->len < before;
+    g_autoptr(GPtrArray) families = cln_schema_retired_families(draft, keyspace);
+    for (guint i = 0; i < families->len; i++)
+        cln_schema_remove_family(draft, families->pdata[i]);
+    return families->len > 0;
 }
 
 /* Keyspaces */
@@ -65,7 +60,7 @@ gboolean cln_change_add_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GE
 
 gboolean cln_change_update_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GError **error)
 {
-    ClnKeyspace *keyspace = find_keyspace(draft, def->name, error);
+    const ClnKeyspace *keyspace = find_keyspace(draft, def->name, error);
     if (!keyspace)
         return FALSE;
     if (keyspace->declared && keyspace->replication_factor != def->replication_factor)
@@ -73,21 +68,21 @@ gboolean cln_change_update_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def,
                            "storage-conf.xml defines keyspace \"%s\", with a replication factor of "
                            "%d; change it there, or on a cluster with ALTER KEYSPACE",
                            keyspace->name, keyspace->replication_factor);
-    set_keyspace(keyspace, def);
+    set_keyspace(cln_schema_edit_keyspace(draft, def->name), def);
     return TRUE;
 }
 
 gboolean cln_change_drop_keyspace(ClnSchema *draft, const char *name, GError **error)
 {
-    if (!cln_schema_find(draft, cln_bytes_of(name), NULL) && drop_retired(draft, name, CLN_ABSENT))
+    if (!cln_schema_find(draft, cln_bytes_of(name), NULL) && drop_retired(draft, name))
         return TRUE;
-    ClnKeyspace *keyspace = find_keyspace(draft, name, error);
+    const ClnKeyspace *keyspace = find_keyspace(draft, name, error);
     if (!keyspace)
         return FALSE;
     if (keyspace->declared)
         return cln_invalid(error, "storage-conf.xml defines keyspace \"%s\"; remove it there",
                            keyspace->name);
-    drop_retired(draft, name, CLN_ABSENT);
+    drop_retired(draft, name);
     cln_schema_remove_keyspace(draft, keyspace);
     return TRUE;
 }
@@ -125,6 +120,19 @@ static gboolean replace_in_family(ClnFamily *family, const ClnType *before, cons
     return done;
 }
 
+static gboolean replace_in_families(ClnSchema *draft, const ClnKeyspace *keyspace,
+                                    const ClnType *before, const ClnType *after, GError **error)
+{
+    g_autoptr(GPtrArray) users = cln_keyspace_families_with_type(keyspace, before->user_name);
+    for (guint i = 0; i < users->len; i++) {
+        g_autoptr(ClnFamily) family = cln_family_copy(users->pdata[i]);
+        if (!replace_in_family(family, before, after, error))
+            return FALSE;
+        cln_schema_put_family(draft, g_steal_pointer(&family));
+    }
+    return TRUE;
+}
+
 static gint compare_depths(gconstpointer a, gconstpointer b)
 {
     return (gint)(*(const ClnType *const *)a)->depth - (gint)(*(const ClnType *const *)b)->depth;
@@ -133,9 +141,10 @@ static gint compare_depths(gconstpointer a, gconstpointer b)
 gboolean cln_change_type(ClnSchema *draft, const char *keyspace_name, const ClnType *before,
                          const ClnType *after, GError **error)
 {
-    ClnKeyspace *keyspace = find_keyspace(draft, keyspace_name, error);
-    if (!keyspace || !cln_change_check_name("the keyspace of a user type", keyspace_name, error))
+    if (!find_keyspace(draft, keyspace_name, error) ||
+        !cln_change_check_name("the keyspace of a user type", keyspace_name, error))
         return FALSE;
+    ClnKeyspace *keyspace = cln_schema_edit_keyspace(draft, keyspace_name);
     if (!before)
         g_ptr_array_add(keyspace->types, (gpointer)after);
     if (!after)
@@ -146,57 +155,59 @@ gboolean cln_change_type(ClnSchema *draft, const char *keyspace_name, const ClnT
             return FALSE;
         keyspace->types->pdata[i] = (gpointer)type;
     }
-    for (guint i = 0; before && i < keyspace->families->len; i++) {
-        if (!replace_in_family(keyspace->families->pdata[i], before, after, error))
-            return FALSE;
-    }
     g_ptr_array_sort(keyspace->types, compare_depths);
-    return TRUE;
+    return !before || replace_in_families(draft, keyspace, before, after, error);
 }
 
 /* Families */
 
+static gboolean has_index_elsewhere(const ClnKeyspace *keyspace, const ClnFamily *family,
+                                    const char *index_name)
+{
+    g_autoptr(GPtrArray) owners = cln_keyspace_families_with_index(keyspace, index_name);
+    for (guint i = 0; i < owners->len; i++) {
+        if (!g_str_equal(((const ClnFamily *)owners->pdata[i])->name, family->name))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* Checks @family, and that its index names are unique in @keyspace, where it replaces any family
- * of the same name. The loop visits @family last. */
+ * of the same name. */
 static gboolean check_family(const ClnKeyspace *keyspace, const ClnFamily *family, GError **error)
 {
     if (!cln_family_check(family, error))
         return FALSE;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint f = 0; f <= keyspace->families->len; f++) {
-        const ClnFamily *each = f < keyspace->families->len ? keyspace->families->pdata[f] : family;
-        if (each != family && g_str_equal(each->name, family->name))
-            continue;
-        for (guint c = 0; c < each->columns->len; c++) {
-            char *name = ((ClnColumnDef *)each->columns->pdata[c])->index_name;
-            if (name && !g_hash_table_add(names, name) && each == family)
-                return cln_family_refuse(family, error, "an index named %s already exists",
-                                         CLN_QUOTE_TEXT(name));
-        }
+    for (guint i = 0; i < family->columns->len; i++) {
+        char *name = ((ClnColumnDef *)family->columns->pdata[i])->index_name;
+        if (name && (!g_hash_table_add(names, name) || has_index_elsewhere(keyspace, family, name)))
+            return cln_family_refuse(family, error, "an index named %s already exists",
+                                     CLN_QUOTE_TEXT(name));
     }
     return TRUE;
 }
 
 gboolean cln_change_add_family(ClnSchema *draft, const ClnFamily *family, GError **error)
 {
-    ClnKeyspace *keyspace = find_keyspace(draft, family->keyspace, error);
+    const ClnKeyspace *keyspace = find_keyspace(draft, family->keyspace, error);
     if (!keyspace || !cln_change_check_name("a column family", family->name, error))
         return FALSE;
     if (cln_keyspace_find(keyspace, cln_bytes_of(family->name), NULL))
         return cln_family_refuse(family, error, "it already exists");
     if (!check_family(keyspace, family, error) ||
-        !cln_keyspace_add_family(keyspace, family->name, error))
+        !cln_keyspace_check_new_name(keyspace, family->name, error))
         return FALSE;
     ClnFamily *added = cln_family_copy(family);
     cln_schema_reclaim_retired(draft, added);
-    cln_keyspace_put_family(keyspace, added);
+    cln_schema_put_family(draft, added);
     return TRUE;
 }
 
 gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *wanted, GError **error)
 {
-    ClnKeyspace *keyspace = find_keyspace(draft, wanted->keyspace, error);
-    ClnFamily *old =
+    const ClnKeyspace *keyspace = find_keyspace(draft, wanted->keyspace, error);
+    const ClnFamily *old =
         keyspace ? cln_keyspace_find(keyspace, cln_bytes_of(wanted->name), error) : NULL;
     if (!old)
         return FALSE;
@@ -214,34 +225,40 @@ gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *wanted, GEr
         return FALSE;
     ClnFamily *updated = cln_family_copy(wanted);
     cln_family_inherit(updated, old);
-    g_clear_pointer(&updated->declared, cln_family_free);
-    updated->declared = g_steal_pointer(&old->declared);
-    cln_keyspace_put_family(keyspace, updated);
+    g_clear_pointer(&updated->declared, cln_family_unref);
+    updated->declared = old->declared ? cln_family_ref(old->declared) : NULL;
+    cln_schema_put_family(draft, updated);
     return TRUE;
 }
 
 gboolean cln_change_drop_family(ClnSchema *draft, const char *keyspace_name, ClnBytes name,
                                 GError **error)
 {
-    if (drop_retired(draft, keyspace_name, name))
+    const ClnFamily *retired = cln_schema_find_retired(draft, keyspace_name, name);
+    if (retired) {
+        cln_schema_remove_family(draft, retired);
         return TRUE;
-    ClnKeyspace *keyspace = find_keyspace(draft, keyspace_name, error);
-    ClnFamily *family = keyspace ? cln_keyspace_find(keyspace, name, error) : NULL;
+    }
+    const ClnKeyspace *keyspace = find_keyspace(draft, keyspace_name, error);
+    const ClnFamily *family = keyspace ? cln_keyspace_find(keyspace, name, error) : NULL;
     if (!family)
         return FALSE;
     if (family->declared)
         return cln_family_refuse(family, error,
                                  "storage-conf.xml defines it; remove it there, or truncate it");
-    cln_keyspace_remove_family(keyspace, family);
+    cln_schema_remove_family(draft, family);
     return TRUE;
 }
 
 gboolean cln_change_truncate(ClnSchema *draft, const char *keyspace_name, ClnBytes name,
                              GError **error)
 {
-    ClnKeyspace *keyspace = find_keyspace(draft, keyspace_name, error);
-    ClnFamily *family = keyspace ? cln_keyspace_find(keyspace, name, error) : NULL;
-    if (family)
-        cln_family_clear_ids(family);
-    return family != NULL;
+    const ClnKeyspace *keyspace = find_keyspace(draft, keyspace_name, error);
+    const ClnFamily *family = keyspace ? cln_keyspace_find(keyspace, name, error) : NULL;
+    if (!family)
+        return FALSE;
+    ClnFamily *emptied = cln_family_copy(family);
+    cln_family_clear_ids(emptied);
+    cln_schema_put_family(draft, emptied);
+    return TRUE;
 }

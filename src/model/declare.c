@@ -5,19 +5,15 @@
 
 #define MISSING_PLUGIN "the plug-in for %s is missing; put it in the ComparatorDirectory"
 
-static gboolean same_name(gconstpointer a, gconstpointer b)
-{
-    const ClnFamily *x = a, *y = b;
-    return g_str_equal(x->keyspace, y->keyspace) && g_str_equal(x->name, y->name);
-}
-
 /* Removes the retired family with the name of @family from @schema, and returns it or NULL. */
 static ClnFamily *take_retired(ClnSchema *schema, const ClnFamily *family)
 {
-    guint index = 0;
-    return g_ptr_array_find_with_equal_func(schema->retired, family, same_name, &index)
-               ? g_ptr_array_steal_index(schema->retired, index)
-               : NULL;
+    const ClnFamily *found =
+        cln_schema_find_retired(schema, family->keyspace, cln_bytes_of(family->name));
+    ClnFamily *taken = found ? cln_family_ref(found) : NULL;
+    if (taken)
+        cln_schema_remove_family(schema, taken);
+    return taken;
 }
 
 void cln_schema_reclaim_retired(ClnSchema *schema, ClnFamily *family)
@@ -60,7 +56,7 @@ static void keep_overrides(ClnFamily *family, const ClnFamily *stored)
 static ClnFamily *declare_family(const ClnFamily *stored, const ClnFamily *declared)
 {
     ClnFamily *family = cln_family_copy(declared);
-    family->declared = cln_family_copy(declared);
+    family->declared = cln_family_ref(declared);
     if (!stored)
         return family;
     g_autofree char *incompatibility = cln_family_incompatibility(stored, family);
@@ -75,39 +71,47 @@ static ClnFamily *declare_family(const ClnFamily *stored, const ClnFamily *decla
 
 static void declare_keyspace(ClnSchema *schema, const ClnKeyspace *declared)
 {
-    ClnKeyspace *keyspace = cln_schema_find(schema, cln_bytes_of(declared->name), NULL);
-    if (!keyspace)
-        keyspace = cln_schema_add_keyspace(schema, declared->name, NULL);
+    ClnKeyspace *keyspace = cln_schema_find(schema, cln_bytes_of(declared->name), NULL)
+                                ? cln_schema_edit_keyspace(schema, declared->name)
+                                : cln_schema_add_keyspace(schema, declared->name, NULL);
     keyspace->declared = TRUE;
     keyspace->replication_factor = declared->replication_factor;
     if (declared->replication) {
         g_clear_pointer(&keyspace->replication, g_tree_unref);
         keyspace->replication = g_tree_ref(declared->replication);
     }
-    for (guint i = 0; i < declared->families->len; i++) {
-        const ClnFamily *family = declared->families->pdata[i];
+    g_autoptr(GPtrArray) families = cln_keyspace_families(declared);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamily *family = families->pdata[i];
         const ClnFamily *served = cln_keyspace_find(keyspace, cln_bytes_of(family->name), NULL);
         g_autoptr(ClnFamily) retired = served ? NULL : take_retired(schema, family);
-        cln_keyspace_put_family(keyspace, declare_family(served ? served : retired, family));
+        g_autoptr(ClnFamily) merged = declare_family(served ? served : retired, family);
+        /* A family that stays as it is stays shared, so that a reload does not disturb its users.
+         */
+        if (!cln_family_is_identical(merged, served))
+            cln_schema_put_family(schema, g_steal_pointer(&merged));
     }
 }
 
-/* Retires the families of @keyspace that the file no longer declares. */
-static void retire(ClnSchema *schema, ClnKeyspace *keyspace, const ClnSchema *file)
+/* Retires the families of the @stored keyspace that the file no longer declares. */
+static void retire(ClnSchema *schema, const ClnKeyspace *stored, const ClnSchema *file)
 {
-    const ClnKeyspace *declared = cln_schema_find(file, cln_bytes_of(keyspace->name), NULL);
-    for (guint i = keyspace->families->len; i--;) {
-        ClnFamily *family = keyspace->families->pdata[i];
+    const ClnKeyspace *declared = cln_schema_find(file, cln_bytes_of(stored->name), NULL);
+    g_autoptr(GPtrArray) families = cln_keyspace_families(stored);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamily *family = families->pdata[i];
         if (family->declared &&
             !(declared && cln_keyspace_find(declared, cln_bytes_of(family->name), NULL))) {
-            g_ptr_array_add(schema->retired, cln_family_copy(family));
-            cln_keyspace_remove_family(keyspace, family);
+            cln_schema_remove_family(schema, family);
+            cln_schema_put_retired(schema, cln_family_copy(family));
         }
     }
-    if (!declared && keyspace->declared && !keyspace->families->len && !keyspace->types->len)
+    if (declared || !stored->declared)
+        return;
+    ClnKeyspace *keyspace = cln_schema_edit_keyspace(schema, stored->name);
+    keyspace->declared = FALSE;
+    if (!keyspace->families && !keyspace->types->len)
         cln_schema_remove_keyspace(schema, keyspace);
-    else if (!declared)
-        keyspace->declared = FALSE;
 }
 
 static gboolean check_type_found(const ClnFamily *family, const ClnType *type, GError **error)
@@ -146,15 +150,16 @@ ClnSchema *cln_schema_declare(const ClnSchema *stored, const ClnSchema *file, GE
     g_autoptr(ClnSchema) schema = cln_schema_copy(stored);
     schema->partitioner = file->partitioner;
     schema->is_declaration = TRUE;
-    for (guint i = schema->keyspaces->len; i--;)
-        retire(schema, schema->keyspaces->pdata[i], file);
-    for (guint i = 0; i < file->keyspaces->len; i++)
-        declare_keyspace(schema, file->keyspaces->pdata[i]);
-
-    for (guint i = 0; i < schema->keyspaces->len; i++) {
-        if (!check_user_types(schema->keyspaces->pdata[i], error))
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(stored);
+    for (guint i = 0; i < keyspaces->len; i++) {
+        if (!check_user_types(keyspaces->pdata[i], error))
             return NULL;
+        retire(schema, keyspaces->pdata[i], file);
     }
+    g_autoptr(GPtrArray) declared = cln_schema_keyspaces(file);
+    for (guint i = 0; i < declared->len; i++)
+        declare_keyspace(schema, declared->pdata[i]);
+
     g_autoptr(GPtrArray) families = cln_schema_families(schema);
     for (guint i = 0; i < families->len; i++) {
         if (!check_family(families->pdata[i], error))

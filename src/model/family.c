@@ -129,7 +129,7 @@ void cln_family_index_column(const ClnFamily *family, ClnColumnDef *column, cons
 
 ClnFamily *cln_family_new(const char *keyspace, const char *name)
 {
-    ClnFamily *family = g_new0(ClnFamily, 1);
+    ClnFamily *family = g_atomic_rc_box_new0(ClnFamily);
     family->keyspace = g_strdup(keyspace);
     family->name = g_strdup(name);
     family->comparator = family->key_type = family->value_type = cln_type_bytes();
@@ -143,18 +143,28 @@ ClnFamily *cln_family_copy(const ClnFamily *family)
     ClnFamily *copy = cln_family_new(family->keyspace, family->name);
     cln_schema_fields_copy(cln_family_fields, copy, family);
     g_ptr_array_extend(copy->columns, family->columns, column_copy, NULL);
-    copy->declared = family->declared ? cln_family_copy(family->declared) : NULL;
+    copy->declared = family->declared ? cln_family_ref(family->declared) : NULL;
     return copy;
 }
 
-void cln_family_free(ClnFamily *family)
+ClnFamily *cln_family_ref(const ClnFamily *family)
 {
-    g_clear_pointer(&family->declared, cln_family_free);
+    return g_atomic_rc_box_acquire((ClnFamily *)family);
+}
+
+static void family_clear(gpointer data)
+{
+    ClnFamily *family = data;
+    g_clear_pointer(&family->declared, cln_family_unref);
     cln_schema_fields_free(cln_family_fields, family);
     g_ptr_array_unref(family->columns);
     g_free(family->keyspace);
     g_free(family->name);
-    g_free(family);
+}
+
+void cln_family_unref(ClnFamily *family)
+{
+    g_atomic_rc_box_release_full(family, family_clear);
 }
 
 const char *cln_family_type_name(const ClnFamily *family)
@@ -231,19 +241,28 @@ char *cln_family_incompatibility(const ClnFamily *before, const ClnFamily *after
     return NULL;
 }
 
-static gboolean columns_equal(const ClnColumnDef *a, const ClnColumnDef *b)
+typedef gboolean (*FieldsEqualFunc)(const ClnSchemaField *fields, gconstpointer a, gconstpointer b);
+
+static gboolean are_equal(const ClnFamily *a, const ClnFamily *b, FieldsEqualFunc fields_equal)
 {
-    return cln_bytes_equal(cln_buffer_bytes(&a->name), cln_buffer_bytes(&b->name)) &&
-           cln_schema_fields_equal(cln_column_fields, a, b);
+    gboolean equal = fields_equal(cln_family_fields, a, b) && a->columns->len == b->columns->len;
+    for (guint i = 0; equal && i < a->columns->len; i++) {
+        const ClnColumnDef *x = a->columns->pdata[i], *y = b->columns->pdata[i];
+        equal = cln_bytes_equal(cln_buffer_bytes(&x->name), cln_buffer_bytes(&y->name)) &&
+                fields_equal(cln_column_fields, x, y);
+    }
+    return equal;
 }
 
 gboolean cln_family_equal(const ClnFamily *a, const ClnFamily *b)
 {
-    gboolean equal =
-        cln_schema_fields_equal(cln_family_fields, a, b) && a->columns->len == b->columns->len;
-    for (guint i = 0; equal && i < a->columns->len; i++)
-        equal = columns_equal(a->columns->pdata[i], b->columns->pdata[i]);
-    return equal;
+    return are_equal(a, b, cln_schema_fields_equal);
+}
+
+gboolean cln_family_is_identical(const ClnFamily *a, const ClnFamily *b)
+{
+    return a == b || (a && b && are_equal(a, b, cln_schema_fields_identical) &&
+                      cln_family_is_identical(a->declared, b->declared));
 }
 
 void cln_family_inherit(ClnFamily *family, const ClnFamily *earlier)

@@ -1,6 +1,6 @@
 /* family.h: the definition of one column family.
- * Ownership: a family owns its strings, its columns and its declared definition. Types are static.
- * Threads: a family is immutable once its schema is shared; see schema.h. */
+ * Ownership: a family is reference-counted. It owns its strings and its columns. Types are static.
+ * Threads: a family is immutable once it is in a schema; see schema.h. */
 #pragma once
 
 #include <stdatomic.h>
@@ -70,6 +70,8 @@ struct ClnFamily {
     ClnFamily *declared; /* as storage-conf.xml last defined it; NULL if a client created it */
     guint32 id;          /* the key prefix of the family's data; 0 until the store assigns it */
 
+    /* cln_family_copy leaves the rest unset. */
+    guint32 position; /* orders the families of a keyspace; set by cln_schema_put_family */
     /* Private to the store, and the only member that changes once the family is shared. It is set
      * while a schema change replaces this definition, and stays set if that succeeds. */
     atomic_bool is_fenced;
@@ -77,9 +79,11 @@ struct ClnFamily {
 
 /* Returns a standard family whose names, keys and values are all of BytesType. */
 ClnFamily *cln_family_new(const char *keyspace, const char *name);
+/* Returns a copy for the caller to change. */
 ClnFamily *cln_family_copy(const ClnFamily *family);
-void cln_family_free(ClnFamily *family);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnFamily, cln_family_free)
+ClnFamily *cln_family_ref(const ClnFamily *family);
+void cln_family_unref(ClnFamily *family);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnFamily, cln_family_unref)
 
 static inline gboolean cln_family_is_super(const ClnFamily *family)
 {
@@ -135,6 +139,9 @@ char *cln_family_incompatibility(const ClnFamily *before, const ClnFamily *after
 
 /* Whether two definitions of one family look the same in CQL. */
 gboolean cln_family_equal(const ClnFamily *a, const ClnFamily *b);
+
+/* Whether they are also the same in all that CQL does not show, such as their ids. */
+gboolean cln_family_is_identical(const ClnFamily *a, const ClnFamily *b);
 
 /* Makes @family the successor of its @earlier definition. It takes over the id, and so the data,
  * of the family and of each unchanged index. It also takes the CQL options and the aliases, unless

@@ -117,6 +117,15 @@ gboolean cln_schema_fields_equal(const ClnSchemaField *fields, gconstpointer a, 
     return TRUE;
 }
 
+gboolean cln_schema_fields_identical(const ClnSchemaField *fields, gconstpointer a, gconstpointer b)
+{
+    for (const ClnSchemaField *field = fields; field->name; field++) {
+        if (!cln_schema_field_equal(field, a, b))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 void cln_schema_fields_free(const ClnSchemaField *fields, gpointer owner)
 {
     for (const ClnSchemaField *field = fields; field->name; field++)

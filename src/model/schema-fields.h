@@ -56,9 +56,11 @@ static inline gboolean cln_schema_field_is_pointer(const ClnSchemaField *field)
 void cln_schema_field_copy(const ClnSchemaField *field, gpointer to, gconstpointer from);
 gboolean cln_schema_field_equal(const ClnSchemaField *field, gconstpointer a, gconstpointer b);
 
-/* These three apply to all the fields of a table. */
+/* These apply to a whole table. Only cln_schema_fields_equal skips the hidden fields. */
 void cln_schema_fields_copy(const ClnSchemaField *fields, gpointer to, gconstpointer from);
 gboolean cln_schema_fields_equal(const ClnSchemaField *fields, gconstpointer a, gconstpointer b);
+gboolean cln_schema_fields_identical(const ClnSchemaField *fields, gconstpointer a,
+                                     gconstpointer b);
 void cln_schema_fields_free(const ClnSchemaField *fields, gpointer owner);
 
 /* The text form of a field that is not a list or a map: a number in decimal, a type as its class

@@ -10,7 +10,7 @@ const ClnKeyspace *cln_system_keyspace(void)
         cln_schema_add_keyspace(schema, NAME, NULL);
         g_once_init_leave(&holder, schema);
     }
-    return holder->keyspaces->pdata[0];
+    return cln_schema_find(holder, cln_bytes_of(NAME), NULL);
 }
 
 gboolean cln_is_system_keyspace(const ClnSchema *schema, ClnBytes name)

@@ -13,7 +13,8 @@ typedef struct {
     guint32 markers; /* the markers' fingerprint if @id is an item id; 0 if it is a key */
     GBytes *text;
     char *keyspace;
-    ClnCqlPlan *plan; /* NULL after a schema change, until it is next used */
+    ClnCqlPlan *plan;  /* may be NULL after a schema change, until it is next used */
+    guint64 valid_for; /* the serial of the last schema for which @plan was found valid */
     gsize size;
 } Entry;
 
@@ -22,7 +23,7 @@ struct ClnCqlPrepared {
     GHashTable *entries; /* by the first four bytes of their ids */
     GQueue lru;
     gsize size;
-    const ClnSchema *schema; /* of all cached plans; only compared, never read */
+    guint64 held_schema; /* the serial of the one schema that cached plans may hold */
 };
 
 static void entry_free(gpointer data)
@@ -80,8 +81,10 @@ static void evict(ClnCqlPrepared *prepared, Entry *entry)
     g_hash_table_remove(prepared->entries, short_id(entry->id));
 }
 
-static void set_fingerprints(ClnCqlPlan *plan)
+/* Makes the last changes to a plan, before other threads can see it. */
+static void finish_plan(ClnCqlPlan *plan)
 {
+    cln_cql_plan_detach(plan);
     plan->markers_fingerprint = cln_cql_fingerprint(plan->metadata.markers);
     plan->columns_fingerprint = cln_cql_fingerprint(plan->metadata.columns);
 }
@@ -91,13 +94,18 @@ static ClnBytes bytes_in(GBytes *text)
     return cln_bytes(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
 }
 
-/* A plan keeps its schema alive, so the plans for any other schema are dropped. */
+/* A plan that is not detached keeps its schema alive, so those for any other schema are dropped. */
 static void set_plan(ClnCqlPrepared *prepared, Entry *entry, ClnCqlPlan *plan)
 {
-    for (GList *link = prepared->lru.head; link && prepared->schema != plan->schema;
-         link = link->next)
-        g_clear_pointer(&((Entry *)link->data)->plan, cln_cql_plan_unref);
-    prepared->schema = plan->schema;
+    if (plan->schema && plan->schema->serial != prepared->held_schema) {
+        prepared->held_schema = plan->schema->serial;
+        for (GList *link = prepared->lru.head; link; link = link->next) {
+            Entry *other = link->data;
+            if (other->plan && other->plan->schema)
+                g_clear_pointer(&other->plan, cln_cql_plan_unref);
+        }
+    }
+    entry->valid_for = 0;
     g_clear_pointer(&entry->plan, cln_cql_plan_unref);
     entry->plan = cln_cql_plan_ref(plan);
 }
@@ -128,7 +136,7 @@ gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *pl
     if (size > MAX_ENTRY_SIZE)
         return cln_invalid(error, "a prepared statement may take %d MB; bind its values to markers",
                            MAX_ENTRY_SIZE >> 20);
-    set_fingerprints(plan);
+    finish_plan(plan);
     guint32 markers = id_len == CLN_CQL_ITEM_ID_SIZE ? plan->markers_fingerprint : 0;
     const char *keyspace = cln_cql_names_all_keyspaces(plan->ast) ? NULL : plan->keyspace;
     make_id(text, keyspace, markers, id);
@@ -142,9 +150,11 @@ gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *pl
             error, "another prepared statement has the id of this one; add a space to its text");
     if (!is_cached) {
         entry = g_new(Entry, 1);
-        *entry = (Entry){
-            {entry}, .markers = markers, g_bytes_new(text.data, text.len), g_strdup(keyspace), NULL,
-            size};
+        *entry = (Entry){{entry},
+                         .markers = markers,
+                         g_bytes_new(text.data, text.len),
+                         g_strdup(keyspace),
+                         .size = size};
         memcpy(entry->id, id, id_size(markers));
         while (prepared->size + size > MAX_CACHE_SIZE)
             evict(prepared, prepared->lru.head->data);
@@ -168,8 +178,11 @@ ClnCqlPlan *cln_cql_find_prepared(ClnCqlPrepared *prepared, ClnBytes id,
                     CLN_QUOTE(id));
         return NULL;
     }
-    if (entry->plan && entry->plan->schema == exec->schema)
+    if (entry->plan && (entry->valid_for == exec->schema->serial ||
+                        cln_cql_plan_is_valid(entry->plan, exec->schema))) {
+        entry->valid_for = exec->schema->serial;
         return cln_cql_plan_ref(entry->plan);
+    }
 
     g_autoptr(GBytes) text = g_bytes_ref(entry->text);
     g_autofree char *keyspace = g_strdup(entry->keyspace);
@@ -177,7 +190,7 @@ ClnCqlPlan *cln_cql_find_prepared(ClnCqlPrepared *prepared, ClnBytes id,
     g_mutex_unlock(&prepared->mutex);
     g_autoptr(ClnCqlPlan) plan = planner(exec, bytes_in(text), keyspace, error);
     if (plan)
-        set_fingerprints(plan);
+        finish_plan(plan);
     g_mutex_lock(&prepared->mutex);
     if (plan && markers && markers != plan->markers_fingerprint) {
         g_set_error_literal(error, CLN_NATIVE_ERROR, CLN_NATIVE_UNPREPARED,

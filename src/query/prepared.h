@@ -29,8 +29,8 @@ gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *pl
 typedef ClnCqlPlan *(*ClnCqlPlanner)(const ClnCqlExecution *exec, ClnBytes text,
                                      const char *keyspace, GError **error);
 
-/* Returns a reference to the plan for a key or an item id. If the cached plan is not for the schema
- * of @exec, @planner makes a new one. Fails with CLN_NATIVE_UNPREPARED if the id is unknown. */
+/* Returns a reference to the plan for a key or an item id. If a schema change has outdated the
+ * cached plan, @planner makes a new one. Fails with CLN_NATIVE_UNPREPARED if the id is unknown. */
 ClnCqlPlan *cln_cql_find_prepared(ClnCqlPrepared *prepared, ClnBytes id,
                                   const ClnCqlExecution *exec, ClnCqlPlanner planner,
                                   GError **error);

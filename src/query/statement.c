@@ -55,8 +55,10 @@ static const ClnCqlTable *table_of(ClnCqlPlan *plan, GHashTable *tables, const C
     /* A family has two views, so its address plus one is the key of the second. */
     gpointer key = (char *)family + as_cells;
     const ClnCqlTable *table = tables ? g_hash_table_lookup(tables, key) : NULL;
-    if (!table)
+    if (!table) {
         table = cln_cql_table_of(family, as_cells, &plan->arena);
+        cln_cql_list_add(&plan->families, family, &plan->arena);
+    }
     if (tables)
         g_hash_table_insert(tables, key, (gpointer)table);
     return table;
@@ -167,7 +169,7 @@ static gboolean check_levels(const ClnQueryOptions *options, gboolean reads, GEr
 static gboolean bind_values(ClnCqlExecution *exec, const ClnCqlPlan *plan,
                             const ClnBoundValues *values, ClnCqlScope *scope, GError **error)
 {
-    return (!plan->family || cln_cql_permit(exec->login, plan->schema, CLN_MAY_SEE,
+    return (!plan->family || cln_cql_permit(exec->login, exec->schema, CLN_MAY_SEE,
                                             plan->family->keyspace, NULL, error)) &&
            cln_cql_bind(exec, plan, values, scope, error);
 }
@@ -175,8 +177,8 @@ static gboolean bind_values(ClnCqlExecution *exec, const ClnCqlPlan *plan,
 static gboolean use(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
     const char *name = plan->ast->keyspace;
-    if (!cln_cql_permit(exec->login, plan->schema, CLN_MAY_SEE, name, NULL, error) ||
-        !cln_cql_find_keyspace(plan->schema, name, error))
+    if (!cln_cql_permit(exec->login, exec->schema, CLN_MAY_SEE, name, NULL, error) ||
+        !cln_cql_find_keyspace(exec->schema, name, error))
         return FALSE;
     exec->sink->use_keyspace(exec->sink, name);
     return TRUE;
@@ -261,7 +263,7 @@ gboolean cln_cql_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError *
     if (kind != CLN_CQL_SELECT)
         return execute_modifications(exec, plan, &scope, error);
     exec->family = plan->family;
-    if (!cln_cql_permit(exec->login, plan->schema, CLN_MAY_READ, plan->family->keyspace,
+    if (!cln_cql_permit(exec->login, exec->schema, CLN_MAY_READ, plan->family->keyspace,
                         plan->family->name, error))
         return FALSE;
     return cln_cql_is_system_table(plan->family)

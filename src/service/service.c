@@ -33,8 +33,9 @@ static void warn_of_retired(ClnService *service, const char *path)
 {
     g_autoptr(ClnSchema) schema = NULL;
     cln_store_refresh_schema(service->store, &schema);
-    for (guint i = 0; i < schema->retired->len; i++) {
-        const ClnFamily *family = schema->retired->pdata[i];
+    g_autoptr(GPtrArray) retired = cln_schema_retired_families(schema, NULL);
+    for (guint i = 0; i < retired->len; i++) {
+        const ClnFamily *family = retired->pdata[i];
         g_warning("keyspace \"%s\", column family \"%s\" is no longer in %s; its data is kept, and "
                   "is served again if it is put back",
                   family->keyspace, family->name, path);
@@ -80,8 +81,9 @@ typedef struct {
 
 static void warn_if_replicated(const ClnSchema *before, const ClnSchema *after)
 {
-    for (guint i = 0; i < after->keyspaces->len; i++) {
-        const ClnKeyspace *keyspace = after->keyspaces->pdata[i];
+    g_autoptr(GPtrArray) keyspaces = cln_schema_changed_keyspaces(after, before);
+    for (guint i = 0; i < keyspaces->len; i++) {
+        const ClnKeyspace *keyspace = keyspaces->pdata[i];
         const ClnKeyspace *old = cln_schema_find(before, cln_bytes_of(keyspace->name), NULL);
         if (keyspace->replication_factor > 1 && (!old || old->replication_factor <= 1))
             g_warning("keyspace \"%s\" asks for %d copies, but one copy is kept", keyspace->name,

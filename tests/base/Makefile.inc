@@ -1,1 +1,1 @@
-C_TESTS += tests/base/base
+C_TESTS += tests/base/base tests/base/trie

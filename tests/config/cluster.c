@@ -161,11 +161,17 @@ static void test_changes(void)
     assert_warns(STORAGE(CLUSTER("") "<CommitLogSync>batch</CommitLogSync>"), "cassandra.yaml");
 }
 
+static const ClnKeyspace *first_keyspace(const ClnConfig *config)
+{
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(config->schema);
+    return keyspaces->pdata[0];
+}
+
 static void test_data_centers(void)
 {
     g_autoptr(ClnConfig) config = load(
         STORAGE(CLUSTER("") KEYSPACE(STRATEGY("RackAwareStrategy") CENTER("a", 3) CENTER("b", 2))));
-    const ClnKeyspace *keyspace = config->schema->keyspaces->pdata[0];
+    const ClnKeyspace *keyspace = first_keyspace(config);
     g_assert_cmpuint(config->warnings->len, ==, 0);
     g_assert_cmpint(keyspace->replication_factor, ==, 5);
     g_assert_cmpstr(g_tree_lookup(keyspace->replication, CLN_STRATEGY_KEY), ==,
@@ -186,7 +192,7 @@ static void test_old_strategies(void)
 {
     g_autoptr(ClnConfig) config = load(STORAGE(CLUSTER("") STRATEGY("RackAwareStrategy") KEYSPACE(
         STRATEGY(CLN_LOCATOR_PACKAGE "RackUnawareStrategy"))));
-    g_assert_null(((ClnKeyspace *)config->schema->keyspaces->pdata[0])->replication);
+    g_assert_null(first_keyspace(config)->replication);
     assert_refused(STORAGE(CLUSTER("") STRATEGY("RackAwareStrategy") KEYSPACE("")),
                    "add <DataCenter");
     assert_refused(STORAGE(CLUSTER("") KEYSPACE(STRATEGY("DatacenterShardStrategy"))),

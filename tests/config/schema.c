@@ -38,7 +38,7 @@ static void test_whole_files(void)
         g_assert_cmpuint(config->warnings->len, ==, 0);
     }
     g_autoptr(ClnConfig) empty = load("<Keyspaces/>");
-    g_assert_cmpuint(empty->schema->keyspaces->len, ==, 0);
+    g_assert_null(empty->schema->keyspaces);
 }
 
 static void test_case_and_space(void)

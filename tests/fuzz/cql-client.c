@@ -240,8 +240,9 @@ static void make_tables(const ClnSchema *old)
 {
     g_auto(ClnArena) arena = {0};
     int socket = greet(CLN_NATIVE_MAX_VERSION);
-    for (guint i = 0; i < old->keyspaces->len; i++) {
-        const char *name = ((const ClnKeyspace *)old->keyspaces->pdata[i])->name;
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(old);
+    for (guint i = 0; i < keyspaces->len; i++) {
+        const char *name = ((const ClnKeyspace *)keyspaces->pdata[i])->name;
         if (!g_str_equal(name, "Library"))
             run(socket, CLN_NATIVE_MAX_VERSION,
                 cln_arena_printf(&arena, "DROP KEYSPACE \"%s\"", name));

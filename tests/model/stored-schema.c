@@ -4,7 +4,7 @@
 #include "model/schema-fields.h"
 #include "model/schema-json.h"
 #include "store/cluster/table-metadata.h"
-#include "store/embedded/catalog.h"
+#include "store/embedded/catalog-json.h"
 
 #define MARSHAL "org.apache.cassandra.db.marshal."
 #define NEXT_ID 4000000000u
@@ -83,9 +83,9 @@ static ClnSchema *new_schema(void)
     keyspace->replication = map_of("class", "SimpleStrategy");
     keyspace->durable_writes = FALSE;
     g_ptr_array_add(keyspace->types, (gpointer)type("UserType(K,70,78:Int32Type)"));
-    cln_keyspace_put_family(keyspace, new_full_family());
+    cln_schema_put_family(schema, new_full_family());
     cln_schema_add_keyspace(schema, "Empty", NULL);
-    g_ptr_array_add(schema->retired, new_super_family());
+    cln_schema_put_retired(schema, new_super_family());
     return schema;
 }
 
@@ -100,12 +100,52 @@ static char *released_catalog(void)
     return text;
 }
 
-/* The order of the members is not part of the format. */
+/* Parses and frees the @text of a record. It must have @member with @value, which is removed. */
+static json_t *parse_without(char *text, const char *member, json_t *value)
+{
+    json_t *object = json_loads(text, 0, NULL);
+    g_assert_true(json_equal(json_object_get(object, member), value));
+    json_object_del(object, member);
+    json_decref(value);
+    g_free(text);
+    return object;
+}
+
+static json_t *nest_families(const ClnSchema *schema, GPtrArray *families, gboolean are_retired)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < families->len; i++) {
+        char *text = cln_catalog_encode_family(schema, families->pdata[i]);
+        json_array_append_new(array, are_retired
+                                         ? parse_without(text, "retired", json_true())
+                                         : parse_without(text, "position", json_integer(i + 1)));
+    }
+    g_ptr_array_unref(families);
+    return array;
+}
+
+/* The released catalog is the root, with all other records nested in it. The order of the members
+ * is not part of the format. */
 static void assert_encodes_as_released(const ClnSchema *schema)
 {
-    g_autofree char *text = cln_catalog_encode(schema, NEXT_ID), *released = released_catalog();
-    json_auto_t *written = json_loads(text, 0, NULL);
+    g_autofree char *root = cln_catalog_encode_root(schema, NEXT_ID),
+                    *released = released_catalog();
+    json_auto_t *written = json_loads(root, 0, NULL);
+    json_t *nested = json_array();
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(schema);
+    for (guint i = 0; i < keyspaces->len; i++) {
+        const ClnKeyspace *keyspace = keyspaces->pdata[i];
+        json_t *object =
+            parse_without(cln_catalog_encode_keyspace(keyspace), "position", json_integer(i + 1));
+        json_object_set_new(object, "families",
+                            nest_families(schema, cln_keyspace_families(keyspace), FALSE));
+        json_array_append_new(nested, object);
+    }
+    json_object_set_new(written, "keyspaces", nested);
+    json_object_set_new(written, "retired",
+                        nest_families(schema, cln_schema_retired_families(schema, NULL), TRUE));
     json_auto_t *expected = cln_schema_json_parse(cln_bytes_of(released), NULL);
+    g_autofree char *text = json_dumps(written, JSON_COMPACT);
     if (!json_equal(written, expected))
         g_test_fail_printf("the catalog is %s", text);
 }
@@ -121,7 +161,8 @@ static void test_catalog_is_read(void)
     g_autofree char *released = released_catalog();
     g_assert_nonnull(strchr(released, 0x1f));
     guint32 next_id = 0;
-    g_autoptr(ClnSchema) schema = cln_catalog_decode(cln_bytes_of(released), NULL, &next_id, NULL);
+    g_autoptr(ClnSchema) schema =
+        cln_catalog_decode_root(cln_bytes_of(released), NULL, &next_id, NULL);
     g_assert_cmpuint(next_id, ==, NEXT_ID);
     g_assert_cmpstr(
         cln_properties_get(cln_schema_find_family(schema, "K", "Users")->properties, ODD_TEXT), ==,
@@ -133,6 +174,7 @@ static void test_copy_has_every_field(void)
 {
     g_autoptr(ClnSchema) schema = new_schema(), copy = cln_schema_copy(schema);
     g_strlcpy(copy->version, schema->version, sizeof copy->version);
+    cln_schema_put_family(copy, cln_family_copy(cln_schema_find_family(schema, "K", "Users")));
     assert_encodes_as_released(copy);
 }
 
@@ -145,7 +187,8 @@ static void test_every_field_is_used(void)
         const ClnSchemaField *fields;
         gconstpointer used, unused;
     } structs[] = {
-        {cln_keyspace_fields, schema->keyspaces->pdata[0], schema->keyspaces->pdata[1]},
+        {cln_keyspace_fields, cln_schema_find(schema, cln_bytes_of("K"), NULL),
+         cln_schema_find(schema, cln_bytes_of("Empty"), NULL)},
         {cln_family_fields, family, &(ClnFamily){0}},
         {cln_column_fields, cln_family_column(family, cln_bytes_of("age")),
          &(ClnColumnDef){.type = NULL}},
@@ -194,7 +237,7 @@ static void assert_metadata(const ClnFamily *family, const char *comment)
     g_assert_cmpstr(again, ==, comment);
 
     /* A client's change keeps the declared definition that the table has. */
-    g_clear_pointer(&read->declared, cln_family_free);
+    g_clear_pointer(&read->declared, cln_family_unref);
     g_autofree char *rewritten = cln_table_metadata_rewrite(&(ClnLayout){.comment = comment}, read);
     g_assert_cmpstr(rewritten, ==, comment);
 }

@@ -97,6 +97,25 @@ def test_system_tables_are_paged_and_cannot_be_changed(db):
         assert "server's own" in db.refusal(text)
 
 
+def test_system_tables_are_looked_up_by_name(db):
+    for name in "cab":
+        db(f"CREATE TABLE {name} (k int PRIMARY KEY, v int)")
+    query = "SELECT keyspace_name, table_name, column_name FROM system_schema.columns"
+    everything = db(query)
+    for keyspaces, tables in [
+        (["app"], ["b"]),
+        (["app"], ["c", "none", "a", "c", ""]),
+        (["system", "none", "app", "system"], ["local", "a"]),
+        (["App"], ["a"]),
+    ]:
+        lists = [", ".join(f"'{name}'" for name in names) for names in (keyspaces, tables)]
+        where = f"WHERE keyspace_name IN ({lists[0]}) AND table_name IN ({lists[1]})"
+        expected = [row for row in everything if row[0] in keyspaces and row[1] in tables]
+        assert db(f"{query} {where}", fetch=3) == expected
+    later = db(f"{query} WHERE keyspace_name = 'app' AND table_name > 'b'")
+    assert later == [("app", "c", "k"), ("app", "c", "v")]
+
+
 def test_system_tables_are_sorted_before_the_limit(db):
     db('CREATE TABLE "A" (k int PRIMARY KEY)')
     assert db("""SELECT keyspace_name, table_name FROM system_schema.tables

@@ -255,6 +255,7 @@ static const ClnCqlExpr *plan_cast(const Planner *planner, const ClnCqlTerm *ter
 {
     const ClnKeyspace *keyspace = cln_schema_find(
         planner->plan->schema, cln_bytes_of(planner->plan->table->family->keyspace), NULL);
+    planner->plan->uses_types |= keyspace && keyspace->types->len;
     if (!receiver.name)
         receiver.name = "the selected value";
     receiver.type =

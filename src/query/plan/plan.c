@@ -25,13 +25,39 @@ static void plan_clear(gpointer data)
     ClnCqlPlan *plan = data;
     if (plan->clear_body)
         plan->clear_body((gpointer)plan->body);
-    cln_schema_unref(plan->schema);
+    for (guint i = 0; !plan->schema && i < plan->families.count; i++)
+        cln_family_unref(plan->families.items[i]);
+    g_clear_pointer(&plan->schema, cln_schema_unref);
     cln_arena_clear(&plan->arena);
 }
 
 void cln_cql_plan_unref(ClnCqlPlan *plan)
 {
     g_atomic_rc_box_release_full(plan, plan_clear);
+}
+
+static gboolean serves_families(const ClnSchema *schema, const ClnCqlPlan *plan)
+{
+    for (guint i = 0; i < plan->families.count; i++) {
+        if (!cln_schema_serves(schema, plan->families.items[i]))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+void cln_cql_plan_detach(ClnCqlPlan *plan)
+{
+    /* A system table is not in the schema. */
+    if (!plan->families.count || plan->uses_types || !serves_families(plan->schema, plan))
+        return;
+    for (guint i = 0; i < plan->families.count; i++)
+        cln_family_ref(plan->families.items[i]);
+    g_clear_pointer(&plan->schema, cln_schema_unref);
+}
+
+gboolean cln_cql_plan_is_valid(const ClnCqlPlan *plan, const ClnSchema *schema)
+{
+    return plan->schema ? plan->schema == schema : serves_families(schema, plan);
 }
 
 guint32 cln_cql_fingerprint(ClnColumnSpecs specs)

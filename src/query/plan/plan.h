@@ -1,5 +1,5 @@
 /* plan.h: a statement that has been checked against one schema, and is ready to be executed.
- * Ownership: a plan is reference-counted. It holds its schema and everything that it points to.
+ * Ownership: a plan is reference-counted. It holds everything that it points to.
  * Threads: one thread builds it. Once it is shared, it never changes. */
 #pragma once
 
@@ -14,12 +14,14 @@ enum {
 
 typedef struct {
     ClnArena arena;
-    ClnSchema *schema;
+    ClnSchema *schema; /* NULL after cln_cql_plan_detach */
     const ClnCqlAst *ast;
     const char *keyspace;     /* the connection's current one; may be NULL */
     const ClnLogin *login;    /* set only during planning */
     const ClnCqlTable *table; /* during planning, the table in which columns are looked up */
     const ClnFamily *family;  /* the last table that the statement names; may be NULL */
+    ClnCqlList families;      /* of ClnFamily: those whose rows it reads or writes */
+    gboolean uses_types;      /* it may name a user type, and so depends on more than @families */
 
     ClnPreparedResult metadata; /* its markers and its result's columns; the id is not set */
     gconstpointer body;         /* depends on the kind of statement: a ClnCqlSelect, for example */
@@ -33,6 +35,13 @@ ClnCqlPlan *cln_cql_plan_new(ClnSchema *schema, const char *keyspace);
 ClnCqlPlan *cln_cql_plan_ref(ClnCqlPlan *plan);
 void cln_cql_plan_unref(ClnCqlPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnCqlPlan, cln_cql_plan_unref)
+
+/* If a plan that is not shared yet depends only on its families, makes it hold those in place of
+ * its schema. It then stays valid when other families change, and does not keep them in memory. */
+void cln_cql_plan_detach(ClnCqlPlan *plan);
+
+/* Whether @plan may be executed under @schema. */
+gboolean cln_cql_plan_is_valid(const ClnCqlPlan *plan, const ClnSchema *schema);
 
 #define cln_cql_new(plan, Type, count) cln_arena_new(&(plan)->arena, Type, count)
 

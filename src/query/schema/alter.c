@@ -159,8 +159,9 @@ static const char *check_index_kind(const ClnCqlTable *table, const ClnCqlColumn
 
 static const ClnFamily *find_index(const ClnKeyspace *keyspace, const char *name, guint *ordinal)
 {
-    for (guint f = 0; f < keyspace->families->len; f++) {
-        const ClnFamily *family = keyspace->families->pdata[f];
+    g_autoptr(GPtrArray) families = cln_keyspace_families_with_index(keyspace, name);
+    for (guint f = 0; f < families->len; f++) {
+        const ClnFamily *family = families->pdata[f];
         for (*ordinal = 0; *ordinal < family->columns->len; ++*ordinal) {
             if (!g_strcmp0(((const ClnColumnDef *)family->columns->pdata[*ordinal])->index_name,
                            name))

@@ -69,6 +69,21 @@ static void add_table(Description *description, const ClnFamily *family)
     }
 }
 
+/* Returns the families that have something to describe, sorted by name. */
+static GPtrArray *find_tables(const Description *description, const ClnKeyspace *keyspace)
+{
+    const char *name = description->name;
+    if (!(description->kinds & (TABLES | INDEXES)))
+        return g_ptr_array_new();
+    if (!name)
+        return cln_trie_values(keyspace->families, CLN_EMPTY);
+    g_autoptr(GPtrArray) tables = cln_keyspace_families_with_index(keyspace, name);
+    const ClnFamily *named = cln_keyspace_find(keyspace, cln_bytes_of(name), NULL);
+    if (named && !g_ptr_array_find(tables, named, NULL))
+        g_ptr_array_add(tables, (gpointer)named);
+    return cln_cql_sorted(tables, offsetof(ClnFamily, name));
+}
+
 static void add_keyspace(Description *description, const ClnKeyspace *keyspace)
 {
     if (description->kinds & KEYSPACES) {
@@ -82,8 +97,8 @@ static void add_keyspace(Description *description, const ClnKeyspace *keyspace)
             add_row(description, keyspace->name, "type", type->user_name);
         }
     }
-    g_autoptr(GPtrArray) tables = cln_cql_sorted(keyspace->families, offsetof(ClnFamily, name));
-    for (guint i = 0; i < tables->len && description->kinds & (TABLES | INDEXES); i++)
+    g_autoptr(GPtrArray) tables = find_tables(description, keyspace);
+    for (guint i = 0; i < tables->len; i++)
         add_table(description, tables->pdata[i]);
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/system.h"
 #include "query/exec/pipeline.h"
+#include "query/exec/predicate.h"
 #include "query/schema/create.h"
 #include "query/schema/deparse.h"
 #include "query/schema/system-rows.h"
@@ -98,11 +99,11 @@ static const ClnFamily *define(ClnSchema *schema, const SystemTable *def)
     g_auto(ClnArena) arena = {0};
     const char *text = cln_arena_printf(&arena, "CREATE TABLE %s", def->definition);
     const ClnCqlAst *ast = cln_cql_parse(cln_bytes_of(text), &arena, NULL);
-    ClnKeyspace *keyspace = cln_schema_find(schema, cln_bytes_of(ast->keyspace), NULL);
+    const ClnKeyspace *keyspace = cln_schema_find(schema, cln_bytes_of(ast->keyspace), NULL);
     if (!keyspace)
         keyspace = cln_schema_add_keyspace(schema, ast->keyspace, NULL);
     ClnFamily *family = cln_cql_read_table(ast, keyspace, NULL, NULL);
-    cln_keyspace_put_family(keyspace, family);
+    cln_schema_put_family(schema, family);
     return family;
 }
 
@@ -125,19 +126,38 @@ const ClnKeyspace *cln_cql_find_keyspace(const ClnSchema *schema, const char *na
                            bytes, error);
 }
 
-GPtrArray *cln_cql_visible_keyspaces(const ClnLogin *login, const ClnSchema *schema)
+/* Returns the values of @by_name that @names selects, or all if that is NULL. They are sorted. */
+static GPtrArray *select_by_name(const ClnTrie *by_name, const ClnCqlBoundPredicate *names)
+{
+    g_autoptr(ClnTrie) selected = NULL;
+    for (guint i = 0; names && i < names->count; i++) {
+        gpointer value = cln_trie_get(by_name, names->values[i]);
+        if (value)
+            cln_trie_set(&selected, names->values[i], value, NULL);
+    }
+    return cln_trie_values(names ? selected : by_name, CLN_EMPTY);
+}
+
+static GPtrArray *select_keyspaces(const ClnLogin *login, const ClnSchema *schema,
+                                   const ClnCqlBoundPredicate *names)
 {
     g_autoptr(GPtrArray) visible = g_ptr_array_new();
-    const GPtrArray *lists[] = {schema->keyspaces, cln_cql_system_schema()->keyspaces};
-    for (gsize l = 0; l < G_N_ELEMENTS(lists); l++) {
-        for (guint i = 0; i < lists[l]->len; i++) {
-            ClnKeyspace *keyspace = lists[l]->pdata[i];
+    const ClnSchema *const sources[] = {schema, cln_cql_system_schema()};
+    for (gsize s = 0; s < G_N_ELEMENTS(sources); s++) {
+        g_autoptr(GPtrArray) keyspaces = select_by_name(sources[s]->keyspaces, names);
+        for (guint i = 0; i < keyspaces->len; i++) {
+            const ClnKeyspace *keyspace = keyspaces->pdata[i];
             if (cln_cql_find_keyspace(schema, keyspace->name, NULL) == keyspace &&
                 cln_cql_permit(login, schema, CLN_MAY_SEE, keyspace->name, NULL, NULL))
-                g_ptr_array_add(visible, keyspace);
+                g_ptr_array_add(visible, keyspaces->pdata[i]);
         }
     }
     return cln_cql_sorted(visible, offsetof(ClnKeyspace, name));
+}
+
+GPtrArray *cln_cql_visible_keyspaces(const ClnLogin *login, const ClnSchema *schema)
+{
+    return select_keyspaces(login, schema, NULL);
 }
 
 gboolean cln_cql_is_system_table(const ClnFamily *family)
@@ -145,29 +165,51 @@ gboolean cln_cql_is_system_table(const ClnFamily *family)
     return !family->id;
 }
 
-static void list_tables(ClnCqlSystemRows *rows, const SystemTable *def, const ClnKeyspace *keyspace)
+/* Returns the = or IN of the query on the key column @ordinal, or NULL. After each schema change,
+ * every driver asks for the one keyspace or table, and that must not cost a row for all others. */
+static const ClnCqlBoundPredicate *find_names(const ClnCqlSelect *select, const ClnCqlScope *scope,
+                                              guint ordinal)
 {
-    g_autoptr(GPtrArray) tables = cln_cql_sorted(keyspace->families, offsetof(ClnFamily, name));
+    for (guint i = 0; i < select->where.all.count; i++) {
+        const ClnCqlPredicate *predicate = select->where.all.items[i];
+        if (!predicate->column || predicate->column->ordinal != ordinal || predicate->width ||
+            !cln_cql_is_equality(predicate->op))
+            continue;
+        ClnCqlBoundPredicate *names = cln_arena_new(scope->arena, ClnCqlBoundPredicate, 1);
+        return cln_cql_bind_predicate(predicate, scope, FALSE, names, NULL) ? names : NULL;
+    }
+    return NULL;
+}
+
+static void list_tables(ClnCqlSystemRows *rows, const SystemTable *def, const ClnKeyspace *keyspace,
+                        const ClnCqlBoundPredicate *names)
+{
+    g_autoptr(GPtrArray) tables = select_by_name(keyspace->families, names);
     for (guint i = 0; i < tables->len && !cln_cql_system_rows_are_done(rows); i++) {
         g_auto(ClnArena) arena = {0};
         def->list_table(rows, cln_cql_table_of(tables->pdata[i], FALSE, &arena));
     }
 }
 
-static void list_rows(ClnCqlSystemRows *rows)
+static void list_rows(ClnCqlSystemRows *rows, const ClnCqlSelect *select, const ClnCqlScope *scope)
 {
     const SystemTable *def = system_tables;
     while (families[def - system_tables] != rows->table->family)
         def++;
     if (def->list)
         def->list(rows);
+    if (!def->list_keyspace && !def->list_table)
+        return;
+    /* The primary key of such a table is the keyspace's name, and then the table's if it has one.
+     */
     g_autoptr(GPtrArray) keyspaces =
-        cln_cql_visible_keyspaces(rows->exec->login, rows->exec->schema);
+        select_keyspaces(rows->exec->login, rows->exec->schema, find_names(select, scope, 0));
+    const ClnCqlBoundPredicate *tables = def->list_table ? find_names(select, scope, 1) : NULL;
     for (guint i = 0; i < keyspaces->len && !cln_cql_system_rows_are_done(rows); i++) {
         if (def->list_keyspace)
             def->list_keyspace(rows, keyspaces->pdata[i]);
-        else if (def->list_table)
-            list_tables(rows, def, keyspaces->pdata[i]);
+        else
+            list_tables(rows, def, keyspaces->pdata[i], tables);
     }
 }
 
@@ -184,7 +226,7 @@ gboolean cln_cql_execute_system_select(const ClnCqlPlan *plan, const ClnCqlScope
     ClnCqlRow row = {cln_arena_new(scope->arena, ClnBytes, select->table->count),
                      cln_arena_new(scope->arena, ClnCqlLiveness, select->table->count)};
     ClnCqlSystemRows rows = {scope->exec, select->table, pipeline.first, error, row};
-    list_rows(&rows);
+    list_rows(&rows, select, scope);
     cln_buffer_clear(&rows.key);
     return rows.flow != CLN_CQL_FAILED && cln_cql_pipeline_finish(&pipeline, error);
 }

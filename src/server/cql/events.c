@@ -25,13 +25,16 @@ static void compare_contents(const Writer *writer, const ClnKeyspace *keyspace,
     const char *absent = is_newer ? "CREATED" : "DROPPED";
     for (guint i = 0; i < keyspace->types->len; i++) {
         const ClnType *type = keyspace->types->pdata[i];
+        if (other && i < other->types->len && other->types->pdata[i] == type)
+            continue;
         const ClnType *counterpart = other ? cln_keyspace_find_type(other, type->user_name) : NULL;
         if (!counterpart || (is_newer && counterpart != type))
             write_event(writer, &(ClnSchemaChange){counterpart ? "UPDATED" : absent, "TYPE",
                                                    keyspace->name, type->user_name});
     }
-    for (guint i = 0; i < keyspace->families->len; i++) {
-        const ClnFamily *family = keyspace->families->pdata[i];
+    g_autoptr(GPtrArray) families = cln_keyspace_changed_families(keyspace, other);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamily *family = families->pdata[i];
         const ClnFamily *counterpart =
             other ? cln_keyspace_find(other, cln_bytes_of(family->name), NULL) : NULL;
         if (!counterpart || (is_newer && !cln_family_equal(counterpart, family)))
@@ -50,8 +53,9 @@ static gboolean same_settings(const ClnKeyspace *a, const ClnKeyspace *b)
 static void compare(const Writer *writer, const ClnSchema *schema, const ClnSchema *other,
                     const ClnLogin *login, gboolean is_newer)
 {
-    for (guint i = 0; i < schema->keyspaces->len; i++) {
-        const ClnKeyspace *keyspace = schema->keyspaces->pdata[i];
+    g_autoptr(GPtrArray) keyspaces = cln_schema_changed_keyspaces(schema, other);
+    for (guint i = 0; i < keyspaces->len; i++) {
+        const ClnKeyspace *keyspace = keyspaces->pdata[i];
         const ClnKeyspace *counterpart = cln_schema_find(other, cln_bytes_of(keyspace->name), NULL);
         if (!cln_login_authorize_keyspace(login, schema, cln_bytes_of(keyspace->name), NULL))
             continue;

@@ -28,7 +28,7 @@ static char *v19_port(const ClnCall *call)
  * them all. */
 static gboolean may_see_config_file(const ClnCall *call, GError **error)
 {
-    const GPtrArray *keyspaces = call->schema->keyspaces;
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(call->schema);
     for (guint i = 0; i < keyspaces->len; i++) {
         const ClnKeyspace *keyspace = keyspaces->pdata[i];
         if (keyspace->declared && !cln_call_may_see(call, keyspace->name, error))
@@ -60,7 +60,7 @@ static gboolean get_string_property(ClassicCassandraIf *handler, char **result,
 static gboolean get_string_list_property(ClassicCassandraIf *handler, GPtrArray **result,
                                          const char *property, GError **error G_GNUC_UNUSED)
 {
-    const GPtrArray *keyspaces = cln_generated_call(handler)->schema->keyspaces;
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(cln_generated_call(handler)->schema);
     for (guint i = 0; g_str_equal(property, "keyspaces") && i < keyspaces->len; i++)
         g_ptr_array_add(*result, g_strdup(((ClnKeyspace *)keyspaces->pdata[i])->name));
     return TRUE;
@@ -69,7 +69,7 @@ static gboolean get_string_list_property(ClassicCassandraIf *handler, GPtrArray 
 static gboolean describe_keyspaces(ClassicCassandraIf *handler, GHashTable **result,
                                    GError **error G_GNUC_UNUSED)
 {
-    const GPtrArray *keyspaces = cln_generated_call(handler)->schema->keyspaces;
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(cln_generated_call(handler)->schema);
     for (guint i = 0; i < keyspaces->len; i++)
         g_hash_table_add(*result, g_strdup(((ClnKeyspace *)keyspaces->pdata[i])->name));
     return TRUE;
@@ -128,13 +128,16 @@ static gboolean describe_keyspace(ClassicCassandraIf *handler, GHashTable **resu
     if (!cln_call_may_see(call, name, &cause))
         return cln_generated_refuse_undeclared(handler, cause, error);
     const ClnKeyspace *keyspace = cln_call_find_keyspace(call, cln_bytes_of(name), NULL);
-    if (!keyspace)
+    if (!keyspace) {
         *nfe = g_object_new(CLASSIC_TYPE_NOT_FOUND_EXCEPTION, NULL);
-    for (guint i = 0; keyspace && i < keyspace->families->len; i++) {
-        const ClnFamily *family = keyspace->families->pdata[i];
+        return FALSE;
+    }
+    g_autoptr(GPtrArray) families = cln_keyspace_families(keyspace);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnFamily *family = families->pdata[i];
         g_hash_table_insert(*result, g_strdup(family->name), describe_family(family));
     }
-    return keyspace != NULL;
+    return TRUE;
 }
 
 /* The handler object for the generated processor. It implements only the methods in the table

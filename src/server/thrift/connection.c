@@ -77,7 +77,7 @@ static gboolean use_remaining_ttls(ClnCall *call, GError **error G_GNUC_UNUSED)
 
 static gboolean count_hidden_keyspaces(ClnCall *call, GError **error G_GNUC_UNUSED)
 {
-    const GPtrArray *keyspaces = call->schema->keyspaces;
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(call->schema);
     guint count = 0;
     for (guint i = 0; i < keyspaces->len; i++)
         count += !cln_call_may_see(call, ((const ClnKeyspace *)keyspaces->pdata[i])->name, NULL);

@@ -174,7 +174,8 @@ V19KsDef *cln_v19_describe_keyspace(const ClnKeyspace *keyspace)
                             g_strdup(g_tree_node_value(at)));
     def->__isset_strategy_options = TRUE;
     describe_fields(def, cln_keyspace_fields, keyspace);
-    for (guint i = 0; i < keyspace->families->len; i++)
-        g_ptr_array_add(def->cf_defs, describe_family(keyspace->families->pdata[i]));
+    g_autoptr(GPtrArray) families = cln_keyspace_families(keyspace);
+    for (guint i = 0; i < families->len; i++)
+        g_ptr_array_add(def->cf_defs, describe_family(families->pdata[i]));
     return def;
 }

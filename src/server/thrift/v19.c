@@ -27,8 +27,9 @@ static gboolean describe_keyspaces(V19CassandraIf *handler, GPtrArray **result,
 {
     const ClnCall *call = cln_generated_call(handler);
     const ClnSchema *schema = call->schema;
-    for (guint i = 0; i < schema->keyspaces->len; i++) {
-        const ClnKeyspace *keyspace = schema->keyspaces->pdata[i];
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(schema);
+    for (guint i = 0; i < keyspaces->len; i++) {
+        const ClnKeyspace *keyspace = keyspaces->pdata[i];
         if (cln_call_may_see(call, keyspace->name, NULL))
             g_ptr_array_add(*result, cln_v19_describe_keyspace(keyspace));
     }

@@ -47,7 +47,7 @@ static ClnFamily *family_of_table(const ClnLayout *layout, const ClnFamily *decl
                             "it holds a plug-in's sort keys; declare it in storage-conf.xml");
     }
     if (family && !cln_layout_check(layout, family, error))
-        g_clear_pointer(&family, cln_family_free);
+        g_clear_pointer(&family, cln_family_unref);
     return family;
 }
 
@@ -69,13 +69,13 @@ static void add_family(ClnSchema *schema, ClnKeyspace *keyspace, const ClnLayout
     family->gc_grace = layout->gc_grace;
     family->default_ttl = layout->default_ttl;
     if (previous) {
-        g_clear_pointer(&family->declared, cln_family_free);
+        g_clear_pointer(&family->declared, cln_family_unref);
         family->declared = declared ? cln_family_copy(declared) : NULL;
     }
     GPtrArray *tables = ((Catalog *)schema->store_data)->tables;
     g_ptr_array_add(tables, cln_table_new(layout));
     family->id = tables->len;
-    cln_keyspace_put_family(keyspace, family);
+    cln_schema_put_family(schema, family);
 }
 
 static void add_keyspace(ClnSchema *schema, const ClnKeyspaceMetadata *metadata,

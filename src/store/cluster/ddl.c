@@ -264,8 +264,9 @@ static void plan_drops(const Planner *planner, const ClnKeyspace *old)
         add_step(planner, statement(&(ClnLayout){old->name}, "DROP KEYSPACE IF EXISTS $K"), FALSE);
         return;
     }
-    for (guint i = 0; i < old->families->len; i++) {
-        const ClnLayout table = {old->name, ((ClnFamily *)old->families->pdata[i])->name};
+    g_autoptr(GPtrArray) families = cln_keyspace_families(old);
+    for (guint i = 0; i < families->len; i++) {
+        const ClnLayout table = {old->name, ((ClnFamily *)families->pdata[i])->name};
         if (!cln_schema_find_family(planner->after, old->name, table.name))
             add_step(planner, statement(&table, "DROP TABLE IF EXISTS $K.$t"), FALSE);
     }
@@ -282,17 +283,20 @@ GArray *cln_ddl_plan(const ClnSchema *before, const ClnSchema *after, const GPtr
             error,
             "the Partitioner is %s, but the cluster orders its rows by %s; name that one, or none",
             after->partitioner->name, before->partitioner->name);
-    for (guint k = 0; k < after->keyspaces->len; k++) {
-        const ClnKeyspace *keyspace = after->keyspaces->pdata[k];
+    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(after);
+    for (guint k = 0; k < keyspaces->len; k++) {
+        const ClnKeyspace *keyspace = keyspaces->pdata[k];
         if (!plan_keyspace(&planner, keyspace, error))
             return NULL;
-        for (guint f = 0; f < keyspace->families->len; f++) {
-            if (!plan_family(&planner, keyspace, keyspace->families->pdata[f], error))
+        g_autoptr(GPtrArray) families = cln_keyspace_families(keyspace);
+        for (guint f = 0; f < families->len; f++) {
+            if (!plan_family(&planner, keyspace, families->pdata[f], error))
                 return NULL;
         }
     }
     /* A keyspace or a family that is removed from storage-conf.xml stays in the cluster. */
-    for (guint k = 0; !after->is_declaration && k < before->keyspaces->len; k++)
-        plan_drops(&planner, before->keyspaces->pdata[k]);
+    g_autoptr(GPtrArray) old = cln_schema_changed_keyspaces(before, after);
+    for (guint k = 0; !after->is_declaration && k < old->len; k++)
+        plan_drops(&planner, old->pdata[k]);
     return g_steal_pointer(&steps);
 }

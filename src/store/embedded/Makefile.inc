@@ -1,6 +1,7 @@
 libcolonnade_a_SOURCES += \
 	src/store/embedded/admin-socket.c src/store/embedded/admin-socket.h \
 	src/store/embedded/alter.c \
+	src/store/embedded/catalog-json.c src/store/embedded/catalog-json.h \
 	src/store/embedded/catalog.c src/store/embedded/catalog.h \
 	src/store/embedded/embedded.h \
 	src/store/embedded/private.h \

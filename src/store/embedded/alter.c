@@ -1,5 +1,6 @@
 /* Schema changes. The new catalog is committed in one batch with the maintenance tasks that it
- * causes: index builds, purges of dropped columns, and the removal of dropped families. */
+ * causes: index builds, purges of dropped columns, and the removal of dropped families. Every
+ * step looks only at the families that the change replaces. */
 #include "store/embedded/catalog.h"
 #include "store/embedded/core/fence.h"
 #include "store/embedded/maintenance/tasks.h"
@@ -8,10 +9,11 @@
 #include "store/embedded/rows/cursor.h"
 
 typedef struct {
+    ClnEmbedded *store;
+    const ClnSchema *before;
+    ClnSchema *after;
+    GPtrArray *replaced; /* the families of @before that are changed or dropped */
     ClnTxn txn;
-    /* Both begin with all ids of the old schema. Each id that the new schema still uses is
-     * removed, which leaves the dropped ones. */
-    GHashTable *dropped_families, *dropped_indexes;
     guint32 next_id;
     ClnBuffer key;
 } Alteration;
@@ -19,35 +21,42 @@ typedef struct {
 static void alteration_clear(Alteration *alteration)
 {
     cln_txn_end(&alteration->txn);
-    g_hash_table_unref(alteration->dropped_families);
-    g_hash_table_unref(alteration->dropped_indexes);
+    g_clear_pointer(&alteration->replaced, g_ptr_array_unref);
+    g_clear_pointer(&alteration->after, cln_schema_unref);
     cln_buffer_clear(&alteration->key);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Alteration, alteration_clear)
 
-static Alteration alteration_of(const ClnEmbedded *store)
+/* Puts @successor, which it takes over, in the place of @family in the new schema. */
+static void replace_family(Alteration *alteration, const ClnFamily *family, ClnFamily *successor)
 {
-    const ClnSchema *schema = store->base.schema;
-    Alteration alteration = {.dropped_families = g_hash_table_new(NULL, NULL),
-                             .dropped_indexes = g_hash_table_new(NULL, NULL),
-                             .next_id = store->next_id};
-    g_autoptr(GPtrArray) families = cln_schema_stored_families(schema);
-    for (guint f = 0; f < families->len; f++) {
-        const ClnFamily *family = families->pdata[f];
-        g_hash_table_insert(alteration.dropped_families, GUINT_TO_POINTER(family->id),
-                            families->pdata[f]);
-        for (guint c = 0; c < family->columns->len; c++) {
-            const ClnColumnDef *column = family->columns->pdata[c];
-            if (column->index_id)
-                g_hash_table_add(alteration.dropped_indexes, GUINT_TO_POINTER(column->index_id));
-        }
+    if (cln_schema_serves(alteration->after, family))
+        cln_schema_put_family(alteration->after, successor);
+    else
+        cln_schema_put_retired(alteration->after, successor);
+}
+
+static gboolean alteration_init(Alteration *alteration, ClnEmbedded *store, ClnAlterFunc alter,
+                                gpointer data, GError **error)
+{
+    const ClnSchema *before = store->base.schema;
+    ClnSchema *after = alter(before, data, error);
+    *alteration = (Alteration){store, before, after, .next_id = store->next_id};
+    if (!after)
+        return FALSE;
+    /* The partitioner decides where each row is, so a new one changes every family. */
+    if (after->partitioner != before->partitioner) {
+        g_autoptr(GPtrArray) all = cln_schema_stored_families(after);
+        for (guint i = 0; i < all->len; i++)
+            replace_family(alteration, all->pdata[i], cln_family_copy(all->pdata[i]));
     }
-    return alteration;
+    alteration->replaced = cln_schema_changed_families(before, after);
+    return TRUE;
 }
 
 static const ClnFamily *previous_definition(const Alteration *alteration, const ClnFamily *family)
 {
-    return g_hash_table_lookup(alteration->dropped_families, GUINT_TO_POINTER(family->id));
+    return cln_schema_find_by_id(alteration->before, family->id);
 }
 
 static gboolean has_live_column(Alteration *alteration, const ClnFamily *family)
@@ -66,9 +75,9 @@ static gboolean has_live_column(Alteration *alteration, const ClnFamily *family)
 
 /* Refuses a change, such as a new comparator, that would misread the rows of @family. If there is
  * no live column to misread, the family gets a new id instead, and so starts empty. */
-static gboolean check_shape(Alteration *alteration, const ClnSchema *before, const ClnSchema *after,
-                            ClnFamily *family, GError **error)
+static gboolean check_shape(Alteration *alteration, ClnFamily *family, GError **error)
 {
+    const ClnSchema *before = alteration->before, *after = alteration->after;
     const ClnFamily *earlier = previous_definition(alteration, family);
     if (!earlier)
         return TRUE;
@@ -95,15 +104,6 @@ static gboolean check_stored_types(ClnEmbedded *store, const ClnRetyping *retypi
     return cln_retyping_check_rows(retyping, &txn, error);
 }
 
-/* Checks the stored rows against their new types. That takes long, so it holds no row lock.
- * Instead, @retyping is published first, and writers check their own mutations against it. */
-static gboolean begin_retyping(ClnEmbedded *store, ClnRetyping *retyping, GError **error)
-{
-    store->retyping = retyping;
-    cln_locks_drain(store->locks);
-    return check_stored_types(store, retyping, error);
-}
-
 /* Whether @holder has a column that @other has dropped and not added again. */
 static gboolean has_dropped_column(const ClnFamily *holder, const ClnFamily *other)
 {
@@ -116,13 +116,13 @@ static gboolean has_dropped_column(const ClnFamily *holder, const ClnFamily *oth
 }
 
 /* If a dropped column is added again, waits until its old cells have been purged. */
-static gboolean await_purges(Alteration *alteration, ClnEmbedded *store, const ClnSchema *after,
-                             GError **error)
+static gboolean await_purges(Alteration *alteration, GError **error)
 {
-    g_autoptr(GPtrArray) families = cln_schema_families(after);
-    for (guint i = 0; i < families->len; i++) {
-        const ClnFamily *earlier = previous_definition(alteration, families->pdata[i]);
-        if (!earlier || !has_dropped_column(families->pdata[i], earlier))
+    ClnEmbedded *store = alteration->store;
+    for (guint i = 0; i < alteration->replaced->len; i++) {
+        const ClnFamily *earlier = alteration->replaced->pdata[i];
+        const ClnFamily *family = cln_schema_find_by_id(alteration->after, earlier->id);
+        if (!family || !has_dropped_column(family, earlier))
             continue;
         g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
         ClnBytes purges = cln_key_of_task(&alteration->key, CLN_META_PURGE, earlier->id);
@@ -146,7 +146,6 @@ static void assign_ids(Alteration *alteration, ClnFamily *family)
     }
     if (is_new)
         family->id = alteration->next_id++;
-    g_hash_table_remove(alteration->dropped_families, GUINT_TO_POINTER(family->id));
     for (guint i = 0; i < family->columns->len; i++) {
         ClnColumnDef *column = family->columns->pdata[i];
         if (column->index_name && !column->index_id) {
@@ -157,104 +156,116 @@ static void assign_ids(Alteration *alteration, ClnFamily *family)
                     cln_key_of_task(&alteration->key, CLN_META_INDEX_BUILD, column->index_id),
                     CLN_EMPTY);
         }
-        g_hash_table_remove(alteration->dropped_indexes, GUINT_TO_POINTER(column->index_id));
     }
 }
 
-/* Queues a task to delete and compact the records in @cf of each of @ids that has any. */
-static void drop(Alteration *alteration, GHashTable *ids, ClnCf cf)
+/* Queues a task to delete and compact the records in @cf of @id, if it has any and is dropped. */
+static void reclaim(Alteration *alteration, guint32 id, ClnCf cf)
 {
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, ids);
-    for (gpointer each; g_hash_table_iter_next(&iter, &each, NULL);) {
-        guint32 id = GPOINTER_TO_UINT(each);
-        ClnBuffer *key = &alteration->key;
-        ClnBytes start = cln_key_start(key, cf, id);
-        if (!cln_txn_seek(&alteration->txn, CLN_AFTER, start, start.len, &(ClnRecord){0}))
-            continue;
-        cln_key_of_task(key, CLN_META_RECLAIM, id);
-        cln_buffer_append_byte(key, cf);
-        cln_txn_put(&alteration->txn, cln_buffer_bytes(key), CLN_EMPTY);
-    }
+    ClnBuffer *key = &alteration->key;
+    ClnBytes start = cln_key_start(key, cf, id);
+    if (!id || cln_schema_find_by_id(alteration->after, id) ||
+        !cln_txn_seek(&alteration->txn, CLN_AFTER, start, start.len, &(ClnRecord){0}))
+        return;
+    cln_key_of_task(key, CLN_META_RECLAIM, id);
+    cln_buffer_append_byte(key, cf);
+    cln_txn_put(&alteration->txn, cln_buffer_bytes(key), CLN_EMPTY);
 }
 
-static gboolean prepare(Alteration *alteration, const ClnSchema *before, ClnSchema *after,
-                        GError **error)
+/* Checks the new definitions, gives them their ids, and queues the tasks that they cause. */
+static gboolean prepare(Alteration *alteration, GError **error)
 {
-    g_autoptr(GPtrArray) families = cln_schema_stored_families(after);
-    for (guint i = 0; i < families->len; i++) {
-        if (!check_shape(alteration, before, after, families->pdata[i], error))
+    alteration->txn = cln_embedded_begin(alteration->store, CLN_BLOCKING);
+    g_autoptr(GPtrArray) changed =
+        cln_schema_changed_families(alteration->after, alteration->before);
+    for (guint i = 0; i < changed->len; i++) {
+        g_autoptr(ClnFamily) family = cln_family_copy(changed->pdata[i]);
+        if (!check_shape(alteration, family, error))
             return FALSE;
-        assign_ids(alteration, families->pdata[i]);
+        assign_ids(alteration, family);
+        replace_family(alteration, changed->pdata[i], g_steal_pointer(&family));
     }
-    drop(alteration, alteration->dropped_families, CLN_CF_HEADERS);
-    drop(alteration, alteration->dropped_families, CLN_CF_PAGES);
-    drop(alteration, alteration->dropped_families, CLN_CF_TOMBSTONES);
-    drop(alteration, alteration->dropped_indexes, CLN_CF_INDEX);
-    return TRUE;
-}
-
-/* Gives @after a new version, unless it is the same schema. */
-static void set_version(ClnSchema *after, const ClnSchema *before)
-{
-    memcpy(after->version, before->version, sizeof after->version);
-    g_autofree char *was = cln_catalog_encode(before, 0), *is = cln_catalog_encode(after, 0);
-    g_autofree char *version = g_uuid_string_random();
-    if (!*after->version || !g_str_equal(was, is))
-        g_strlcpy(after->version, version, sizeof after->version);
+    for (guint i = 0; i < alteration->replaced->len; i++) {
+        const ClnFamily *family = alteration->replaced->pdata[i];
+        reclaim(alteration, family->id, CLN_CF_HEADERS);
+        reclaim(alteration, family->id, CLN_CF_PAGES);
+        reclaim(alteration, family->id, CLN_CF_TOMBSTONES);
+        for (guint c = 0; c < family->columns->len; c++)
+            reclaim(alteration, ((ClnColumnDef *)family->columns->pdata[c])->index_id,
+                    CLN_CF_INDEX);
+    }
+    return cln_txn_check(&alteration->txn, error);
 }
 
 ClnSchema *cln_embedded_try_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer data,
                                   GError **error)
 {
-    g_autoptr(ClnSchema) schema = alter(store->base.schema, data, error);
-    if (!schema)
+    g_auto(Alteration) alteration = {0};
+    if (!alteration_init(&alteration, store, alter, data, error))
         return NULL;
-    g_auto(Alteration) alteration = alteration_of(store);
-    alteration.txn = cln_embedded_begin(store, CLN_BLOCKING);
-    g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->base.schema, schema);
-    if ((retyping && !check_stored_types(store, retyping, error)) ||
-        !prepare(&alteration, store->base.schema, schema, error))
+    g_autoptr(ClnRetyping) retyping = cln_retyping_new(alteration.before, alteration.after);
+    if ((retyping && !check_stored_types(store, retyping, error)) || !prepare(&alteration, error))
         return NULL;
-    return cln_txn_check(&alteration.txn, error) ? g_steal_pointer(&schema) : NULL;
+    return g_steal_pointer(&alteration.after);
+}
+
+/* Fences the replaced families, even if it fails because a row does not fit its new types. Checking
+ * the stored rows takes long, so it comes first, while writers check their own mutations. */
+static gboolean check_types_and_fence(Alteration *alteration, GError **error)
+{
+    ClnEmbedded *store = alteration->store;
+    g_autoptr(ClnRetyping) retyping = cln_retyping_new(alteration->before, alteration->after);
+    if (!retyping) {
+        cln_fence_raise(store, alteration->replaced);
+        return TRUE;
+    }
+    store->retyping = retyping;
+    cln_locks_drain(store->locks);
+    gboolean are_rows_valid = check_stored_types(store, retyping, error);
+    cln_fence_raise(store, alteration->replaced);
+    /* Writers of other families may still be using it. */
+    store->retyping = NULL;
+    cln_locks_drain(store->locks);
+    return are_rows_valid && cln_retyping_check_writes(retyping, error);
+}
+
+/* Gives the new schema a new version, unless it is the same schema, and adds it to the transaction.
+ * Returns whether that wrote anything. */
+static gboolean store_catalog(Alteration *alteration)
+{
+    const ClnSchema *before = alteration->before;
+    ClnSchema *after = alteration->after;
+    gboolean differs = cln_catalog_store_changes(&alteration->txn, before, after) ||
+                       after->partitioner != before->partitioner || !*before->version;
+    g_autofree char *version = differs ? g_uuid_string_random() : g_strdup(before->version);
+    g_strlcpy(after->version, version, sizeof after->version);
+    /* An unchanged declaration writes nothing, so that the server can start even if the store
+     * refuses writes, as it does after it has met a damaged file. */
+    if (!differs && after->is_declaration)
+        return FALSE;
+    cln_catalog_store_root(&alteration->txn, after, alteration->next_id);
+    return TRUE;
 }
 
 gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, GError **error)
 {
     ClnEmbedded *store = cln_embedded_of(base);
     g_autoptr(GMutexLocker) one_at_a_time = g_mutex_locker_new(&store->altering);
-    g_autoptr(ClnSchema) schema = alter(store->base.schema, data, error);
-    if (!schema)
+    /* This reference keeps the freeing of a large schema out of the time when writers wait. */
+    g_autoptr(ClnSchema) before G_GNUC_UNUSED = cln_schema_ref(base->schema);
+    g_auto(Alteration) alteration = {0};
+    if (!alteration_init(&alteration, store, alter, data, error) ||
+        !await_purges(&alteration, error))
         return FALSE;
 
-    g_auto(Alteration) alteration = alteration_of(store);
-    if (!await_purges(&alteration, store, schema, error))
-        return FALSE;
-    g_autoptr(ClnRetyping) retyping = cln_retyping_new(store->base.schema, schema);
-    gboolean are_rows_valid = !retyping || begin_retyping(store, retyping, error);
-    g_autoptr(GPtrArray) replaced = cln_schema_stored_families(store->base.schema);
-    cln_fence_raise(store, replaced);
-    store->retyping = NULL;
-    if (retyping)
-        cln_locks_drain(store->locks);
-    alteration.txn = cln_embedded_begin(store, CLN_BLOCKING);
-    if (!are_rows_valid || (retyping && !cln_retyping_check_writes(retyping, error)) ||
-        !prepare(&alteration, store->base.schema, schema, error))
-        return cln_fence_commit(store, replaced, NULL, NULL, NULL);
-    set_version(schema, store->base.schema);
-    g_autofree char *catalog = cln_catalog_encode(schema, alteration.next_id);
-    g_autofree char *stored = cln_catalog_encode(store->base.schema, store->next_id);
-    /* An unchanged declaration writes nothing, so that the server can start even if the store
-     * refuses writes, as it does after it has met a damaged file. */
-    gboolean writes = !schema->is_declaration || !g_str_equal(catalog, stored);
-    if (writes)
-        cln_txn_put(&alteration.txn, cln_key_of_meta(&alteration.key, CLN_META_CATALOG),
-                    cln_bytes_of(catalog));
-
-    gboolean committed = cln_fence_commit(store, replaced, &alteration.txn, schema, error);
+    if (!check_types_and_fence(&alteration, error) || !prepare(&alteration, error))
+        return cln_fence_commit(store, alteration.replaced, NULL, NULL, NULL);
+    gboolean writes = store_catalog(&alteration);
     store->next_id = alteration.next_id;
+    if (!cln_fence_commit(store, alteration.replaced, &alteration.txn, alteration.after, error))
+        return FALSE;
 
     /* Writers need not wait for the sync below: their writes come later in the same log. */
     cln_maintenance_wake(store->maintenance);
-    return committed && (!writes || cln_db_sync(store->db, error));
+    return !writes || cln_db_sync(store->db, error);
 }

@@ -1,229 +1,139 @@
 #include "store/embedded/catalog.h"
 
-#include "base/json.h"
-#include "model/schema-fields.h"
-#include "model/schema-json.h"
+#include "store/embedded/catalog-json.h"
 
-/* Encoding */
+/* Loading */
 
-static json_t *encode_type(gconstpointer item)
+typedef gboolean (*CatalogDecoder)(ClnBytes text, const char *const *plugin_dirs, ClnSchema *draft,
+                                   GError **error);
+
+static gboolean load_each(ClnTxn *txn, ClnMeta kind, CatalogDecoder decode,
+                          const char *const *plugin_dirs, ClnSchema *draft, GError **error)
 {
-    const ClnType *type = item;
-    return type ? json_pack("{s:s, s:s}", "name", type->name, "class", type->class_name) : NULL;
-}
-
-/* Returns NULL for a field that is not set. */
-static json_t *encode_field(const ClnSchemaField *field, gconstpointer owner)
-{
-    switch (field->kind) {
-    case CLN_SCHEMA_INT:
-        return json_integer(CLN_SCHEMA_VALUE(gint32, owner, field));
-    case CLN_SCHEMA_UINT:
-        return json_integer(CLN_SCHEMA_VALUE(guint32, owner, field));
-    case CLN_SCHEMA_BOOLEAN:
-        return json_boolean(CLN_SCHEMA_VALUE(gboolean, owner, field));
-    case CLN_SCHEMA_TYPE:
-        return encode_type(CLN_SCHEMA_VALUE(const ClnType *, owner, field));
-    case CLN_SCHEMA_LIST:
-        return cln_schema_json_list(CLN_SCHEMA_VALUE(GStrv, owner, field));
-    case CLN_SCHEMA_MAP:
-        return cln_schema_json_map(CLN_SCHEMA_VALUE(GTree *, owner, field));
-    default:
-        break;
+    g_auto(ClnBuffer) key = {0};
+    gsize prefix_len = cln_key_of_meta(&key, kind).len;
+    for (ClnRecord found; cln_txn_next(txn, &key, prefix_len, &found);) {
+        if (!decode(found.value, plugin_dirs, draft, error))
+            return FALSE;
     }
-    g_autofree char *text = cln_schema_field_format(field, owner);
-    return json_string(text);
+    return cln_txn_check(txn, error);
 }
 
-static json_t *encode_object(const char *name, const ClnSchemaField *fields, gconstpointer owner)
-{
-    json_t *object = json_pack("{s:s}", "name", name);
-    for (const ClnSchemaField *field = fields; field->name; field++)
-        json_object_set_new(object, field->name, encode_field(field, owner));
-    return object;
-}
-
-static json_t *encode_each(const GPtrArray *items, json_t *(*encode)(gconstpointer item))
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < items->len; i++)
-        json_array_append_new(array, encode(items->pdata[i]));
-    return array;
-}
-
-static json_t *encode_column(gconstpointer item)
-{
-    const ClnColumnDef *column = item;
-    g_autofree char *name = g_base64_encode(column->name.data, column->name.len);
-    return encode_object(name, cln_column_fields, column);
-}
-
-static json_t *encode_family(gconstpointer item)
-{
-    const ClnFamily *family = item;
-    json_t *object = encode_object(family->name, cln_family_fields, family);
-    json_object_set_new(object, "keyspace", json_string(family->keyspace));
-    json_object_set_new(object, "columns", encode_each(family->columns, encode_column));
-    if (family->declared)
-        json_object_set_new(object, "declared", encode_family(family->declared));
-    return object;
-}
-
-static json_t *encode_keyspace(gconstpointer item)
-{
-    const ClnKeyspace *keyspace = item;
-    json_t *object = encode_object(keyspace->name, cln_keyspace_fields, keyspace);
-    json_object_set_new(object, "types", encode_each(keyspace->types, encode_type));
-    json_object_set_new(object, "families", encode_each(keyspace->families, encode_family));
-    return object;
-}
-
-char *cln_catalog_encode(const ClnSchema *schema, guint32 next_id)
-{
-    json_auto_t *root = json_object();
-    json_object_set_new(root, "next_id", json_integer(next_id));
-    json_object_set_new(root, "version", json_string(schema->version));
-    json_object_set_new(root, "partitioner", json_string(schema->partitioner->name));
-    json_object_set_new(root, "keyspaces", encode_each(schema->keyspaces, encode_keyspace));
-    json_object_set_new(root, "retired", encode_each(schema->retired, encode_family));
-    return json_dumps(root, JSON_COMPACT);
-}
-
-/* Decoding. RocksDB's checksums protect the catalog, so its structure is not validated. */
-
-static const ClnType *decode_type(json_t *object, const char *const *plugin_dirs)
-{
-    const char *name = cln_json_get_string(object, "name"),
-               *class_name = cln_json_get_string(object, "class");
-    const ClnType *type = cln_type_find(class_name, plugin_dirs, NULL);
-    return type && g_str_equal(type->name, name) ? type : cln_type_missing(name, class_name);
-}
-
-static GStrv decode_list(json_t *array)
-{
-    GStrv list = g_new0(char *, json_array_size(array) + 1);
-    for (gsize i = 0; i < json_array_size(array); i++)
-        list[i] = g_strdup(json_string_value(json_array_get(array, i)));
-    return list;
-}
-
-static GTree *decode_map(json_t *object)
-{
-    GTree *properties = cln_properties_new();
-    const char *key;
-    json_t *value;
-    json_object_foreach (object, key, value)
-        cln_properties_set(properties, key, json_string_value(value));
-    return properties;
-}
-
-static void decode_fields(json_t *object, const ClnSchemaField *fields, gpointer owner,
-                          const char *const *plugin_dirs)
-{
-    for (const ClnSchemaField *field = fields; field->name; field++) {
-        json_t *value = json_object_get(object, field->name);
-        if (!value)
-            continue;
-        switch (field->kind) {
-        case CLN_SCHEMA_INT:
-        case CLN_SCHEMA_UINT:
-            CLN_SCHEMA_VALUE(guint32, owner, field) = (guint32)json_integer_value(value);
-            break;
-        case CLN_SCHEMA_BOOLEAN:
-            CLN_SCHEMA_VALUE(gboolean, owner, field) = json_is_true(value);
-            break;
-        case CLN_SCHEMA_TYPE:
-            CLN_SCHEMA_VALUE(const ClnType *, owner, field) = decode_type(value, plugin_dirs);
-            break;
-        case CLN_SCHEMA_LIST:
-            CLN_SCHEMA_VALUE(GStrv, owner, field) = decode_list(value);
-            break;
-        case CLN_SCHEMA_MAP:
-            CLN_SCHEMA_VALUE(GTree *, owner, field) = decode_map(value);
-            break;
-        default:
-            cln_schema_field_parse(field, owner, json_string_value(value), NULL, NULL);
-        }
-    }
-}
-
-static void decode_column(json_t *object, const char *const *plugin_dirs, ClnFamily *family)
-{
-    gsize size = 0;
-    g_autofree guint8 *name = g_base64_decode(cln_json_get_string(object, "name"), &size);
-    ClnColumnDef *column = cln_family_add_column(family, cln_bytes(name, size), NULL, NULL);
-    g_return_if_fail(column);
-    decode_fields(object, cln_column_fields, column, plugin_dirs);
-}
-
-static ClnFamily *decode_family(json_t *object, const char *const *plugin_dirs)
-{
-    ClnFamily *family = cln_family_new(cln_json_get_string(object, "keyspace"),
-                                       cln_json_get_string(object, "name"));
-    decode_fields(object, cln_family_fields, family, plugin_dirs);
-    gsize i;
-    json_t *column, *declared = json_object_get(object, "declared");
-    json_array_foreach (json_object_get(object, "columns"), i, column)
-        decode_column(column, plugin_dirs, family);
-    if (declared)
-        family->declared = decode_family(declared, plugin_dirs);
-    return family;
-}
-
-static gboolean decode_keyspace(json_t *object, const char *const *plugin_dirs, ClnSchema *schema,
-                                GError **error)
-{
-    ClnKeyspace *keyspace =
-        cln_schema_add_keyspace(schema, cln_json_get_string(object, "name"), error);
-    if (!keyspace)
-        return FALSE;
-    decode_fields(object, cln_keyspace_fields, keyspace, plugin_dirs);
-    gsize i;
-    json_t *item;
-    json_array_foreach (json_object_get(object, "types"), i, item)
-        g_ptr_array_add(keyspace->types, (gpointer)decode_type(item, plugin_dirs));
-    json_array_foreach (json_object_get(object, "families"), i, item)
-        cln_keyspace_put_family(keyspace, decode_family(item, plugin_dirs));
-    return TRUE;
-}
-
-ClnSchema *cln_catalog_decode(ClnBytes text, const char *const *plugin_dirs, guint32 *next_id,
-                              GError **error)
-{
-    json_auto_t *root = cln_schema_json_parse(text, error);
-    if (!root)
-        return NULL;
-    g_autoptr(ClnSchema) schema = cln_schema_new();
-    *next_id = (guint32)json_integer_value(json_object_get(root, "next_id"));
-    g_strlcpy(schema->version, cln_json_get_string(root, "version"), sizeof schema->version);
-    schema->partitioner = cln_partitioner_find(cln_json_get_string(root, "partitioner"), error);
-    if (!schema->partitioner)
-        return NULL;
-    gsize i;
-    json_t *item;
-    json_array_foreach (json_object_get(root, "keyspaces"), i, item) {
-        if (!decode_keyspace(item, plugin_dirs, schema, error))
-            return NULL;
-    }
-    json_array_foreach (json_object_get(root, "retired"), i, item)
-        g_ptr_array_add(schema->retired, decode_family(item, plugin_dirs));
-    return g_steal_pointer(&schema);
-}
-
-ClnSchema *cln_catalog_load(ClnTxn *txn, const char *const *plugin_dirs, guint32 *next_id,
+static ClnSchema *load_root(ClnTxn *txn, const char *const *plugin_dirs, guint32 *next_id,
                             GError **error)
 {
     g_auto(ClnBuffer) key = {0};
     g_auto(ClnBuffer) value = {0};
     *next_id = 1;
-    if (cln_txn_get(txn, cln_key_of_meta(&key, CLN_META_CATALOG), &value))
-        return cln_catalog_decode(cln_buffer_bytes(&value), plugin_dirs, next_id, error);
-    return cln_txn_check(txn, error) ? cln_schema_new() : NULL;
+    if (!cln_txn_get(txn, cln_key_of_meta(&key, CLN_META_CATALOG), &value))
+        return cln_schema_new();
+    return cln_catalog_decode_root(cln_buffer_bytes(&value), plugin_dirs, next_id, error);
+}
+
+ClnSchema *cln_catalog_load(ClnTxn *txn, const char *const *plugin_dirs, guint32 *next_id,
+                            GError **error)
+{
+    g_autoptr(ClnSchema) schema = load_root(txn, plugin_dirs, next_id, error);
+    if (!schema ||
+        !load_each(txn, CLN_META_KEYSPACE, cln_catalog_decode_keyspace, plugin_dirs, schema,
+                   error) ||
+        !load_each(txn, CLN_META_FAMILY, cln_catalog_decode_family, plugin_dirs, schema, error))
+        return NULL;
+    return g_steal_pointer(&schema);
+}
+
+/* Storing */
+
+/* Changes a record from the text @was to @is, where NULL means no record, and frees both. Returns
+ * whether they differ. */
+static gboolean update(ClnTxn *txn, ClnBytes key, char *was, char *is)
+{
+    gboolean differs = g_strcmp0(was, is) != 0;
+    if (differs)
+        cln_txn_put(txn, key, is ? cln_bytes_of(is) : CLN_ABSENT);
+    g_free(was);
+    g_free(is);
+    return differs;
+}
+
+static char *keyspace_text(const ClnSchema *schema, ClnBytes name)
+{
+    const ClnKeyspace *keyspace = cln_schema_find(schema, name, NULL);
+    return keyspace ? cln_catalog_encode_keyspace(keyspace) : NULL;
+}
+
+static char *family_text(const ClnSchema *schema, guint32 id)
+{
+    const ClnFamily *family = cln_schema_find_by_id(schema, id);
+    return family ? cln_catalog_encode_family(schema, family) : NULL;
+}
+
+static gboolean store_keyspaces(ClnTxn *txn, const ClnSchema *before, const ClnSchema *after)
+{
+    g_autoptr(GPtrArray) keyspaces = cln_schema_changed_keyspaces(after, before);
+    g_autoptr(GPtrArray) old = cln_schema_changed_keyspaces(before, after);
+    for (guint i = 0; i < old->len; i++) {
+        if (!cln_schema_find(after, cln_bytes_of(((ClnKeyspace *)old->pdata[i])->name), NULL))
+            g_ptr_array_add(keyspaces, old->pdata[i]);
+    }
+    g_auto(ClnBuffer) key = {0};
+    gboolean differs = FALSE;
+    for (guint i = 0; i < keyspaces->len; i++) {
+        ClnBytes name = cln_bytes_of(((ClnKeyspace *)keyspaces->pdata[i])->name);
+        cln_key_of_meta(&key, CLN_META_KEYSPACE);
+        cln_buffer_append(&key, name);
+        differs |= update(txn, cln_buffer_bytes(&key), keyspace_text(before, name),
+                          keyspace_text(after, name));
+    }
+    return differs;
+}
+
+static gboolean store_families(ClnTxn *txn, const ClnSchema *before, const ClnSchema *after)
+{
+    g_autoptr(GPtrArray) families = cln_schema_changed_families(after, before);
+    g_autoptr(GPtrArray) old = cln_schema_changed_families(before, after);
+    for (guint i = 0; i < old->len; i++) {
+        if (!cln_schema_find_by_id(after, ((ClnFamily *)old->pdata[i])->id))
+            g_ptr_array_add(families, old->pdata[i]);
+    }
+    g_auto(ClnBuffer) key = {0};
+    gboolean differs = FALSE;
+    for (guint i = 0; i < families->len; i++) {
+        guint32 id = ((ClnFamily *)families->pdata[i])->id;
+        cln_key_of_meta(&key, CLN_META_FAMILY);
+        cln_buffer_append_be(&key, id, CLN_ID_SIZE);
+        differs |=
+            update(txn, cln_buffer_bytes(&key), family_text(before, id), family_text(after, id));
+    }
+    return differs;
+}
+
+gboolean cln_catalog_store_changes(ClnTxn *txn, const ClnSchema *before, const ClnSchema *after)
+{
+    gboolean keyspaces_differ = store_keyspaces(txn, before, after);
+    return store_families(txn, before, after) || keyspaces_differ;
+}
+
+static void put_root(ClnTxn *txn, const ClnSchema *schema, guint32 next_id)
+{
+    g_auto(ClnBuffer) key = {0};
+    g_autofree char *text = cln_catalog_encode_root(schema, next_id);
+    cln_txn_put(txn, cln_key_of_meta(&key, CLN_META_CATALOG), cln_bytes_of(text));
 }
 
 void cln_catalog_store_all(ClnTxn *txn, const ClnSchema *schema, guint32 next_id)
 {
-    g_auto(ClnBuffer) key = {0};
-    g_autofree char *text = cln_catalog_encode(schema, next_id);
-    cln_txn_put(txn, cln_key_of_meta(&key, CLN_META_CATALOG), cln_bytes_of(text));
+    g_autoptr(ClnSchema) empty = cln_schema_new();
+    cln_catalog_store_changes(txn, empty, schema);
+    put_root(txn, schema, next_id);
+}
+
+void cln_catalog_store_root(ClnTxn *txn, const ClnSchema *schema, guint32 next_id)
+{
+    /* Whatever is nested in the old root needs a record of its own from now on. */
+    g_autoptr(ClnSchema) nested = load_root(txn, NULL, &(guint32){0}, &txn->error);
+    if (nested && (nested->keyspaces || nested->retired))
+        cln_catalog_store_all(txn, schema, next_id);
+    else
+        put_root(txn, schema, next_id);
 }

@@ -1,8 +1,8 @@
 /* catalog.h: the catalog, which is the schema as the embedded store keeps it with its data.
  *
- * It is one JSON document. Keyspaces, families and columns are objects, whose members are the
- * fields in model/schema-fields.c. A field that is not set is left out, and a member that is
- * missing leaves its field at the default. Threads: any. */
+ * It has a root record, and a record for each keyspace and each family, so a schema change writes
+ * only what it changes. @next_id is the lowest id that the store has never assigned.
+ * Threads: that of the transaction. */
 #pragma once
 
 #include "store/embedded/rows/txn.h"
@@ -14,10 +14,9 @@ ClnSchema *cln_catalog_load(ClnTxn *txn, const char *const *plugin_dirs, guint32
 /* Writes all of @schema, into a store that has no catalog yet. */
 void cln_catalog_store_all(ClnTxn *txn, const ClnSchema *schema, guint32 next_id);
 
-/* Returns text that the caller frees. Equal schemas give equal text. @next_id is the lowest id that
- * the store has never assigned. */
-char *cln_catalog_encode(const ClnSchema *schema, guint32 next_id);
-
-/* A type whose plug-in is not in @plugin_dirs is decoded as a placeholder; see cln_type_missing. */
-ClnSchema *cln_catalog_decode(ClnBytes text, const char *const *plugin_dirs, guint32 *next_id,
-                              GError **error);
+/* Writes and deletes the records of the keyspaces and families that differ between the stored
+ * schema
+ * @before and @after. Returns whether there were any, in which case the root must be written too.
+ */
+gboolean cln_catalog_store_changes(ClnTxn *txn, const ClnSchema *before, const ClnSchema *after);
+void cln_catalog_store_root(ClnTxn *txn, const ClnSchema *schema, guint32 next_id);

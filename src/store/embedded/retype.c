@@ -13,13 +13,13 @@ struct ClnRetyping {
 ClnRetyping *cln_retyping_new(const ClnSchema *before, const ClnSchema *after)
 {
     g_autoptr(GHashTable) affected = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) families = cln_schema_families(after);
+    g_autoptr(GPtrArray) families = cln_schema_changed_families(after, before);
     for (guint i = 0; i < families->len; i++) {
         ClnFamily *family = families->pdata[i];
         const ClnFamily *earlier = cln_schema_find_by_id(before, family->id);
         /* alter.c refuses an incompatible change if the family has a live column. */
         g_autofree char *reshaped = earlier ? cln_family_incompatibility(earlier, family) : NULL;
-        if (earlier && !reshaped &&
+        if (earlier && !reshaped && cln_schema_serves(after, family) &&
             (cln_retype_affects_keys(earlier, family) ||
              cln_retype_affects_values(earlier, family)))
             g_hash_table_insert(affected, (gpointer)earlier, family);
