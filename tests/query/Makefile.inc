@@ -7,6 +7,6 @@ PYTHON_TESTS += \
 	tests/query/test_thrift.py \
 	tests/query/test_timestamps.py \
 	tests/query/test_writes.py
-SLOW_TESTS += tests/query/test_large.py
+SLOW_TESTS += tests/query/test_growth.py tests/query/test_large.py
 LONGER_TESTS += tests/query/test_queries.py
-EXTRA_DIST += tests/query/test_large.py
+EXTRA_DIST += tests/query/test_growth.py tests/query/test_large.py

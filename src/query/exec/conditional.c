@@ -12,76 +12,183 @@ typedef struct {
     ClnCqlExecution *exec;
     const ClnCqlTable *table;
     ClnTarget target; /* the one partition */
+    ClnSlice slice;   /* the rows that the conditions refer to */
 } Transaction;
 
+/* Reads into @reader, which the caller clears. */
 static gboolean read_slice(const Transaction *txn, const ClnSlice *slice, const gboolean *wanted,
-                           ClnCqlStage *stage, GError **error)
+                           ClnCqlStage *stage, ClnCqlRowReader *reader, GError **error)
 {
-    g_auto(ClnCqlRowReader) reader = {0};
-    cln_cql_reader_init(&reader, txn->exec, txn->table, stage);
-    reader.emits_static_rows = TRUE;
-    reader.wanted = wanted;
+    cln_cql_reader_init(reader, txn->exec, txn->table, stage);
+    reader->emits_static_rows = TRUE;
+    reader->wanted = wanted;
     ClnRead read = {txn->exec->schema, slice, &txn->target.key, 1, CLN_BLOCKING};
-    return cln_store_read(txn->exec->service->store, &read, &reader.sink, error) &&
-           cln_cql_reader_finish(&reader, error);
+    return cln_store_read(txn->exec->service->store, &read, &reader->sink, error) &&
+           cln_cql_reader_finish(reader, error);
 }
 
-/* Reads the rows that the conditions of @entries refer to. */
-static gboolean read_rows(const Transaction *txn, const ClnCqlBatchEntry *entries, guint count,
-                          ClnCqlStage *stage, GError **error)
-{
-    g_auto(ClnSlice) slice = {0};
-    cln_cql_slice_init(&slice, txn->table);
-    for (const ClnCqlBatchEntry *entry = entries; entry < entries + count; entry++) {
-        if (!cln_cql_has_if(entry->mod->ast))
-            continue;
-        slice.with_statics |= entry->mod->has_statics;
-        if (!entry->mod->is_static &&
-            !cln_cql_slice_add(&slice, &entry->mod->where, &entry->scope, error))
-            return FALSE;
-    }
-    return read_slice(txn, &slice, NULL, stage, error);
-}
+/* Checking the conditions. They are gathered by row, so that one read serves a whole batch. */
 
-/* Checking the conditions */
-
-/* A stage that tests the first row that it gets against the conditions of @mod. */
+/* What the statements require of one row, or of the partition's static columns. */
 typedef struct {
-    ClnCqlStage stage;
-    const ClnCqlModification *mod;
-    ClnCqlBoundPredicate *conditions;
-    gboolean has_row, holds;
-} Check;
+    GArray *predicates; /* of ClnCqlBoundPredicate */
+    gboolean must_exist, must_not_exist;
+} Conditions;
+
+static Conditions *conditions_new(void)
+{
+    Conditions *conditions = g_new0(Conditions, 1);
+    conditions->predicates = g_array_new(FALSE, FALSE, sizeof(ClnCqlBoundPredicate));
+    return conditions;
+}
+
+static void conditions_free(gpointer conditions)
+{
+    g_array_unref(((Conditions *)conditions)->predicates);
+    g_free(conditions);
+}
 
 /* @row is NULL if there is none. */
+static gboolean conditions_hold(Conditions *conditions, const ClnCqlRow *row, gboolean exists)
+{
+    ClnCqlBoundPredicate *predicates = (gpointer)conditions->predicates->data;
+    cln_cql_group_predicates(predicates, conditions->predicates->len);
+    return !(exists ? conditions->must_not_exist : conditions->must_exist) &&
+           cln_cql_predicates_hold(predicates, conditions->predicates->len, row);
+}
+
+/* A stage that tests each row against its conditions, which it then discards. */
+typedef struct {
+    ClnCqlStage stage;
+    Transaction *txn;
+    Conditions *of_statics; /* may be NULL */
+    GHashTable *of_rows;    /* of Conditions, by clustering_key */
+    gboolean *wanted;       /* by ordinal: the columns that are tested */
+    ClnBuffer key;
+    ClnCqlRowReader reader;
+    gboolean holds; /* so far */
+} Check;
+
+static void check_clear(Check *check)
+{
+    g_clear_pointer(&check->of_statics, conditions_free);
+    GHashTableIter rows;
+    g_hash_table_iter_init(&rows, check->of_rows);
+    for (gpointer conditions; g_hash_table_iter_next(&rows, NULL, &conditions);)
+        conditions_free(conditions);
+    g_hash_table_unref(check->of_rows);
+    cln_buffer_clear(&check->key);
+    cln_cql_reader_clear(&check->reader);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
+
+/* Returns bytes that are the same for all clustering @values that name one row. They last until the
+ * next call. */
+static ClnBytes clustering_key(Check *check, const ClnBytes *values)
+{
+    const ClnCqlTable *table = check->txn->table;
+    check->key.len = 0;
+    for (guint i = 0; i < table->n_clustering; i++)
+        cln_type_append_prefix_free(cln_cql_clustering(table, i)->type, values[i], &check->key);
+    return cln_buffer_bytes(&check->key);
+}
+
+static Conditions *conditions_of_statics(Check *check)
+{
+    check->txn->slice.with_statics = TRUE;
+    if (!check->of_statics)
+        check->of_statics = conditions_new();
+    return check->of_statics;
+}
+
+static Conditions *conditions_of_row(Check *check, const ClnCqlBatchEntry *entry, GError **error)
+{
+    const ClnCqlWhere *where = &entry->mod->where;
+    ClnCqlCombinations row;
+    if (!cln_cql_expand_prefixes(where, &entry->scope, &row, error))
+        return NULL;
+    ClnBytes key = clustering_key(check, row.values);
+    Conditions *conditions = g_hash_table_lookup(check->of_rows, &key);
+    if (conditions)
+        return conditions;
+    if (!cln_cql_slice_add(&check->txn->slice, where, &entry->scope, error))
+        return NULL;
+    ClnBytes *kept = cln_arena_new(entry->scope.arena, ClnBytes, 1);
+    *kept = cln_arena_copy(entry->scope.arena, key);
+    conditions = conditions_new();
+    g_hash_table_insert(check->of_rows, kept, conditions);
+    return conditions;
+}
+
+static gboolean add_conditions(Check *check, const ClnCqlBatchEntry *entry, GError **error)
+{
+    const ClnCqlModification *mod = entry->mod;
+    Conditions *of_statics = mod->has_statics ? conditions_of_statics(check) : NULL;
+    Conditions *of_row = mod->is_static ? of_statics : conditions_of_row(check, entry, error);
+    if (!of_row)
+        return FALSE;
+    of_row->must_exist |= mod->ast->if_exists;
+    of_row->must_not_exist |= mod->ast->if_not_exists;
+    for (guint i = 0; i < mod->conditions.count; i++) {
+        ClnCqlBoundPredicate bound;
+        if (!cln_cql_bind_predicate(mod->conditions.items[i], &entry->scope, TRUE, &bound, error))
+            return FALSE;
+        const ClnCqlColumn *column = bound.predicate->column;
+        Conditions *conditions =
+            column->kind == CLN_COLUMN_STATIC ? conditions_of_statics(check) : of_row;
+        g_array_append_val(conditions->predicates, bound);
+        check->wanted[column->ordinal] = TRUE;
+    }
+    return TRUE;
+}
+
+static void check_statics(Check *check, const ClnCqlRow *row)
+{
+    if (check->of_statics)
+        check->holds &= conditions_hold(check->of_statics, row, row && check->reader.has_statics);
+    g_clear_pointer(&check->of_statics, conditions_free);
+}
+
 static ClnCqlFlow check_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error G_GNUC_UNUSED)
 {
     Check *check = (Check *)stage;
-    const ClnCqlModification *mod = check->mod;
-    gboolean exists = row && row->is_static == mod->is_static;
-    check->has_row = TRUE;
-    check->holds = exists ? !mod->ast->if_not_exists : !mod->ast->if_exists;
-    for (guint i = 0; i < mod->conditions.count; i++)
-        check->holds = check->holds && cln_cql_predicate_holds(&check->conditions[i], row);
-    return CLN_CQL_STOP;
+    check_statics(check, row);
+    if (!row->is_static) {
+        ClnBytes key = clustering_key(check, row->values + check->txn->table->n_partition);
+        gpointer conditions;
+        if (g_hash_table_steal_extended(check->of_rows, &key, NULL, &conditions)) {
+            check->holds &= conditions_hold(conditions, row, TRUE);
+            conditions_free(conditions);
+        }
+    }
+    return check->holds ? CLN_CQL_CONTINUE : CLN_CQL_STOP;
 }
 
-static gboolean check_conditions(const Transaction *txn, const ClnCqlBatchEntry *entry,
-                                 gboolean *holds, GError **error)
+/* Tests the conditions whose rows the read did not find. */
+static void check_missing_rows(Check *check)
 {
-    const ClnCqlList *conditions = &entry->mod->conditions;
-    Check check = {{check_push},
-                   entry->mod,
-                   cln_arena_new(entry->scope.arena, ClnCqlBoundPredicate, conditions->count)};
-    for (guint i = 0; i < conditions->count; i++) {
-        if (!cln_cql_bind_predicate(conditions->items[i], &entry->scope, TRUE, &check.conditions[i],
-                                    error))
+    check_statics(check, NULL);
+    GHashTableIter rows;
+    g_hash_table_iter_init(&rows, check->of_rows);
+    for (gpointer conditions; check->holds && g_hash_table_iter_next(&rows, NULL, &conditions);)
+        check->holds = conditions_hold(conditions, NULL, FALSE);
+}
+
+/* Also sets the slice of @txn. */
+static gboolean check_conditions(Transaction *txn, gboolean *holds, GError **error)
+{
+    g_auto(Check) check = {{check_push},
+                           txn,
+                           .of_rows = cln_bytes_table_new(),
+                           .wanted = cln_arena_new(&txn->exec->arena, gboolean, txn->table->count),
+                           .holds = TRUE};
+    for (const ClnCqlBatchEntry *entry = txn->entries; entry < txn->entries + txn->count; entry++) {
+        if (cln_cql_has_if(entry->mod->ast) && !add_conditions(&check, entry, error))
             return FALSE;
     }
-    if (!read_rows(txn, entry, 1, &check.stage, error))
+    if (!read_slice(txn, &txn->slice, check.wanted, &check.stage, &check.reader, error))
         return FALSE;
-    if (!check.has_row)
-        check_push(&check.stage, NULL, NULL);
+    check_missing_rows(&check);
     *holds = check.holds;
     return TRUE;
 }
@@ -152,7 +259,7 @@ static void show_condition_columns(const Transaction *txn, ClnColumnKind kind, g
 
 /* IF EXISTS and IF NOT EXISTS show every column. Other conditions show the columns that they test,
  * after the primary key in the case of a batch. */
-static ClnCqlList choose_shown(const Transaction *txn)
+static ClnCqlList choose_shown(const Transaction *txn, gboolean *is_shown)
 {
     const ClnCqlTable *table = txn->table;
     guint leading = txn->is_batch ? cln_cql_n_key_columns(table) : 0;
@@ -161,7 +268,6 @@ static ClnCqlList choose_shown(const Transaction *txn)
         leading = ast->if_exists || ast->if_not_exists ? table->count : leading;
     }
     ClnCqlList shown = {0};
-    gboolean *is_shown = cln_arena_new(&txn->exec->arena, gboolean, table->count);
     for (guint i = 0; i < leading; i++) {
         cln_cql_list_add(&shown, &table->columns[i], &txn->exec->arena);
         is_shown[i] = TRUE;
@@ -184,13 +290,16 @@ static gboolean report_any_row(const Transaction *txn, Report *report, GError **
     cln_slice_add_all(&slice);
     slice.count = 1;
     const gboolean *no_columns = cln_arena_new(&txn->exec->arena, gboolean, txn->table->count);
-    return read_slice(txn, &slice, no_columns, &report->stage, error);
+    g_auto(ClnCqlRowReader) reader = {0};
+    return read_slice(txn, &slice, no_columns, &report->stage, &reader, error);
 }
 
 static gboolean report_not_applied(const Transaction *txn, GError **error)
 {
-    Report report = {{report_push}, txn, choose_shown(txn)};
-    return read_rows(txn, txn->entries, txn->count, &report.stage, error) &&
+    gboolean *is_shown = cln_arena_new(&txn->exec->arena, gboolean, txn->table->count);
+    Report report = {{report_push}, txn, choose_shown(txn, is_shown)};
+    g_auto(ClnCqlRowReader) reader = {0};
+    return read_slice(txn, &txn->slice, is_shown, &report.stage, &reader, error) &&
            (report.values || report_any_row(txn, &report, error)) &&
            (report.values || report_applied_only(txn, FALSE, error));
 }
@@ -218,16 +327,11 @@ static gboolean add_all_mutations(Transaction *txn, GError **error)
 static gboolean modify_locked(gpointer data, GError **error)
 {
     Transaction *txn = data;
-    for (const ClnCqlBatchEntry *entry = txn->entries; entry < txn->entries + txn->count; entry++) {
-        if (!cln_cql_has_if(entry->mod->ast))
-            continue;
-        gboolean holds;
-        if (!check_conditions(txn, entry, &holds, error))
-            return FALSE;
-        if (!holds)
-            return report_not_applied(txn, error);
-    }
-    return add_all_mutations(txn, error) && report_applied_only(txn, TRUE, error);
+    gboolean holds;
+    if (!check_conditions(txn, &holds, error))
+        return FALSE;
+    return holds ? add_all_mutations(txn, error) && report_applied_only(txn, TRUE, error)
+                 : report_not_applied(txn, error);
 }
 
 static gboolean find_target(Transaction *txn, GError **error)
@@ -254,9 +358,11 @@ gboolean cln_cql_execute_conditional(ClnCqlExecution *exec, const ClnCqlBatch *b
 {
     Transaction txn = {batch->entries, batch->count, batch->is_batch, exec,
                        batch->entries->mod->table};
+    cln_cql_slice_init(&txn.slice, txn.table);
     gboolean is_done = find_target(&txn, error) &&
                        cln_store_read_modify_write(exec->service->store, exec->write, &txn.target,
                                                    1, modify_locked, &txn, error);
+    cln_slice_clear(&txn.slice);
     cln_write_clear(exec->write);
     if (is_done)
         exec->sink->end_rows(exec->sink, CLN_ABSENT);

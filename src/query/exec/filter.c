@@ -3,19 +3,33 @@
 #include "query/exec/stage.h"
 
 typedef struct {
-    ClnCqlStage stage;
     ClnCqlBoundPredicate *predicates;
     guint count;
+} Conjunction;
+
+typedef struct {
+    ClnCqlStage stage;
+    /* Predicates on the partition key and on static columns are tested once for each partition. */
+    Conjunction of_partition, of_row;
+    guint64 partition; /* the last one that was tested */
+    gboolean partition_matches;
 } Filter;
+
+static gboolean holds(const Conjunction *conjunction, const ClnCqlRow *row)
+{
+    return cln_cql_predicates_hold(conjunction->predicates, conjunction->count, row);
+}
 
 static ClnCqlFlow filter_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error)
 {
-    const Filter *filter = (Filter *)stage;
-    for (guint i = 0; i < filter->count; i++) {
-        if (!cln_cql_predicate_holds(&filter->predicates[i], row))
-            return CLN_CQL_CONTINUE;
+    Filter *filter = (Filter *)stage;
+    if (row->partition != filter->partition) {
+        filter->partition = row->partition;
+        filter->partition_matches = holds(&filter->of_partition, row);
     }
-    return cln_cql_push(stage->next, row, error);
+    if (!filter->partition_matches)
+        return CLN_CQL_SKIP_PARTITION;
+    return holds(&filter->of_row, row) ? cln_cql_push(stage->next, row, error) : CLN_CQL_CONTINUE;
 }
 
 ClnCqlStage *cln_cql_filter_stage(const ClnCqlList *predicates, const ClnCqlScope *scope,
@@ -23,14 +37,25 @@ ClnCqlStage *cln_cql_filter_stage(const ClnCqlList *predicates, const ClnCqlScop
 {
     Filter *filter = cln_arena_new(scope->arena, Filter, 1);
     *filter = (Filter){{filter_push},
-                       cln_arena_new(scope->arena, ClnCqlBoundPredicate, predicates->count)};
+                       {cln_arena_new(scope->arena, ClnCqlBoundPredicate, predicates->count)},
+                       {cln_arena_new(scope->arena, ClnCqlBoundPredicate, predicates->count)},
+                       G_MAXUINT64};
     for (guint i = 0; i < predicates->count; i++) {
         const ClnCqlPredicate *predicate = predicates->items[i];
-        if (predicate->column &&
-            !cln_cql_bind_predicate(predicate, scope, FALSE, &filter->predicates[filter->count++],
-                                    error))
+        if (!predicate->column)
+            continue;
+        ClnColumnKind kind = predicate->column->kind;
+        Conjunction *conjunction = kind == CLN_COLUMN_PARTITION || kind == CLN_COLUMN_STATIC
+                                       ? &filter->of_partition
+                                       : &filter->of_row;
+        ClnCqlBoundPredicate *bound = &conjunction->predicates[conjunction->count++];
+        if (!cln_cql_bind_predicate(predicate, scope, FALSE, bound, error))
             return NULL;
+        if (predicate->op == CLN_CQL_IN)
+            cln_cql_sort_operands(bound);
     }
+    cln_cql_group_predicates(filter->of_partition.predicates, filter->of_partition.count);
+    cln_cql_group_predicates(filter->of_row.predicates, filter->of_row.count);
     return &filter->stage;
 }
 
@@ -61,20 +86,20 @@ ClnCqlStage *cln_cql_partition_limit_stage(guint64 limit, ClnCqlExecution *exec)
 
 typedef struct {
     ClnCqlStage stage;
-    const ClnCqlSelect *select;
+    const ClnFamily *family;
+    ClnCqlList columns; /* of ClnCqlColumn: those that are selected or filtered on */
 } Validate;
 
 /* A Thrift family can hold values that were written before their type was declared. A driver drops
  * its connection if it cannot decode a value, so the query fails here with a clear message. */
 static ClnCqlFlow validate_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error)
 {
-    const ClnCqlSelect *select = ((Validate *)stage)->select;
-    for (guint i = 0; i < select->table->count; i++) {
-        const ClnCqlColumn *column = &select->table->columns[i];
-        const char *problem =
-            select->wanted[i] ? cln_type_check(column->type, row->values[i]) : NULL;
+    const Validate *validate = (Validate *)stage;
+    for (guint i = 0; i < validate->columns.count; i++) {
+        const ClnCqlColumn *column = validate->columns.items[i];
+        const char *problem = cln_type_check(column->type, row->values[column->ordinal]);
         if (problem) {
-            cln_family_set_error(select->table->family, error,
+            cln_family_set_error(validate->family, error,
                                  "in the row %s, %s is older than its type and does not fit it: %s",
                                  CLN_QUOTE(row->key), CLN_QUOTE_COLUMN(column), problem);
             return CLN_CQL_FAILED;
@@ -86,6 +111,10 @@ static ClnCqlFlow validate_push(ClnCqlStage *stage, const ClnCqlRow *row, GError
 ClnCqlStage *cln_cql_validate_stage(const ClnCqlSelect *select, ClnCqlExecution *exec)
 {
     Validate *validate = cln_arena_new(&exec->arena, Validate, 1);
-    *validate = (Validate){{validate_push}, select};
+    *validate = (Validate){{validate_push}, select->table->family};
+    for (guint i = 0; i < select->table->count; i++) {
+        if (select->wanted[i])
+            cln_cql_list_add(&validate->columns, &select->table->columns[i], &exec->arena);
+    }
     return &validate->stage;
 }

@@ -15,31 +15,6 @@ static gboolean check_size(guint64 size, GError **error)
 
 /* Expanding IN lists */
 
-/* Keys that their type finds equal, such as 1.0 and 1.00, are still different partitions. */
-static gint compare_values(gconstpointer a, gconstpointer b, gpointer data)
-{
-    const ClnCqlPredicate *predicate = data;
-    ClnBytes first = *(const ClnBytes *)a, second = *(const ClnBytes *)b;
-    int order = cln_type_compare(predicate->type, first, second);
-    return order || predicate->column->kind != CLN_COLUMN_PARTITION
-               ? order
-               : cln_bytes_compare(first, second);
-}
-
-/* Also removes duplicates. */
-static void sort_values(ClnCqlBoundPredicate *bound)
-{
-    gpointer predicate = (gpointer)bound->predicate;
-    g_qsort_with_data(bound->values, (gint)bound->count, sizeof(ClnBytes), compare_values,
-                      predicate);
-    guint kept = 1;
-    for (guint i = 1; i < bound->count; i++) {
-        if (compare_values(&bound->values[kept - 1], &bound->values[i], predicate))
-            bound->values[kept++] = bound->values[i];
-    }
-    bound->count = kept;
-}
-
 /* Stores in @out one value for each column of @predicate: @value, or the elements of that tuple. */
 static void unpack_tuple(const ClnCqlPredicate *predicate, ClnBytes value, ClnBytes *out)
 {
@@ -64,7 +39,7 @@ static gboolean expand(const ClnCqlPredicate *const *predicates, guint n_predica
                                CLN_CQL_MAX_COMBINATIONS);
         if (bound[i].count > 1) {
             count /= bound[i].count;
-            sort_values(&bound[i]);
+            cln_cql_sort_operands(&bound[i]);
             count *= bound[i].count;
         }
     }

@@ -23,10 +23,26 @@ typedef struct {
     ClnSink sink;
     GArray *cells; /* of ClnColumn */
     ClnArena arena;
+    gboolean is_read_only; /* an edit adds its mutations, and leaves @cells as they are */
+    guint first_gap;       /* no element before this one is deleted, which makes its value absent */
+
+    /* NULL until a removal by value needs them. They chain the elements that are equal: from the
+     * sort key of a value to its first element, and from each to the next, as an index plus 1. */
+    GHashTable *first_equal;
+    guint *next_equal;
+    ClnArena keys;
 } Elements;
+
+/* Call this when an element moves, or gets a new value. */
+static void forget_equals(Elements *elements)
+{
+    g_clear_pointer(&elements->first_equal, g_hash_table_unref);
+    cln_arena_clear(&elements->keys);
+}
 
 static void elements_clear(Elements *elements)
 {
+    forget_equals(elements);
     g_clear_pointer(&elements->cells, g_array_unref);
     cln_arena_clear(&elements->arena);
 }
@@ -56,8 +72,10 @@ static gboolean read_elements(const ClnCqlRowWriter *writer, const ClnCqlColumn 
                               gboolean reversed, gint32 count, Elements *elements)
 {
     const ClnCqlScope *scope = writer->scope;
-    *elements =
-        (Elements){{on_row, NULL, on_element}, g_array_new(FALSE, FALSE, sizeof(ClnColumn))};
+    *elements = (Elements){{on_row, NULL, on_element},
+                           g_array_new(FALSE, FALSE, sizeof(ClnColumn)),
+                           .is_read_only = TRUE,
+                           .first_gap = G_MAXUINT};
     g_auto(ClnSlice) slice = {0};
     ClnRange range;
     if (!cln_cql_column_range(writer, column, &range))
@@ -137,8 +155,8 @@ gboolean cln_cql_put_in_list(const ClnCqlRowWriter *writer, const ClnCqlAssignme
     return TRUE;
 }
 
-/* Edits that read the list. Each adds its mutations to the write, and applies them to the copy in
- * @list too, for the next assignment to see. */
+/* Edits that read the list. Each adds its mutations to the write. If a statement has several, each
+ * changes the statement's own copy of the list too, for the next one to see. */
 
 /* One statement's assignments to one list in one row. */
 typedef struct {
@@ -146,27 +164,43 @@ typedef struct {
     const ClnCqlModification *mod;
     const ClnBytes *values; /* one for each assignment of @mod */
     const ClnCqlColumn *column;
+    gint32 needed; /* see count_needed */
 } ListEdit;
 
-static gboolean set_at(const ClnCqlRowWriter *writer, const Elements *list, guint index,
-                       ClnBytes value)
+static void overwrite(Elements *list, guint index, const ClnColumn *new)
 {
     ClnColumn *old = element_at(list, index);
-    ClnColumn new = {cln_arena_copy(writer->scope->arena, old->name), value, writer->timestamp};
-    if (value.data ? cln_column_precedence(&new, 0, old, 0) > 0 : new.timestamp >= old->timestamp)
-        *old = new;
-    return cln_cql_set_cell(writer, new.name, value);
+    if (new->value.data ? cln_column_precedence(new, 0, old, 0) <= 0
+                        : new->timestamp < old->timestamp)
+        return;
+    *old = *new;
+    if (new->value.data)
+        forget_equals(list);
+    else
+        list->first_gap = MIN(list->first_gap, index);
+}
+
+static gboolean set_at(const ClnCqlRowWriter *writer, Elements *list, guint index, ClnBytes value)
+{
+    ClnBytes name = cln_arena_copy(writer->scope->arena, element_at(list, index)->name);
+    if (!list->is_read_only)
+        overwrite(list, index, &(ClnColumn){name, value, writer->timestamp});
+    return cln_cql_set_cell(writer, name, value);
 }
 
 /* Closes the gaps that deleted elements have left. */
 static void drop_deleted(Elements *list)
 {
-    guint kept = 0;
-    for (guint i = 0; i < list->cells->len; i++) {
+    guint kept = list->first_gap;
+    if (kept >= list->cells->len)
+        return;
+    for (guint i = kept; i < list->cells->len; i++) {
         if (element_at(list, i)->value.data)
             *element_at(list, kept++) = *element_at(list, i);
     }
     g_array_set_size(list->cells, kept);
+    list->first_gap = G_MAXUINT;
+    forget_equals(list);
 }
 
 static gboolean edit_by_index(const ClnCqlRowWriter *writer, const ClnCqlAssignment *assignment,
@@ -182,6 +216,7 @@ static gboolean edit_by_index(const ClnCqlRowWriter *writer, const ClnCqlAssignm
     if (index < 0)
         return cln_invalid(writer->error, "the index into %s is negative",
                            CLN_QUOTE_COLUMN(column));
+    drop_deleted(list);
     if (index >= list->cells->len)
         return cln_invalid(writer->error,
                            "the list %s has %u elements, so none at %" G_GINT64_FORMAT,
@@ -189,24 +224,37 @@ static gboolean edit_by_index(const ClnCqlRowWriter *writer, const ClnCqlAssignm
     return set_at(writer, list, (guint)index, value);
 }
 
+static void chain_equals(Elements *list, const ClnType *element_type)
+{
+    list->first_equal = cln_bytes_table_new();
+    list->next_equal = cln_arena_new(&list->keys, guint, list->cells->len);
+    for (guint i = list->cells->len; i--;) {
+        if (!element_at(list, i)->value.data)
+            continue;
+        ClnBytes *key = cln_cql_sort_key(element_type, element_at(list, i)->value, &list->keys);
+        list->next_equal[i] = GPOINTER_TO_UINT(g_hash_table_lookup(list->first_equal, key));
+        g_hash_table_insert(list->first_equal, key, GUINT_TO_POINTER(i + 1));
+    }
+}
+
 static gboolean remove_by_value(const ClnCqlRowWriter *writer, const ClnType *type, ClnBytes values,
                                 Elements *list)
 {
+    if (!list->first_equal)
+        chain_equals(list, type->parts[0]);
     g_auto(ClnArena) arena = {0};
-    g_autoptr(GHashTable) unwanted = cln_bytes_table_new();
-    g_auto(ClnBuffer) key = {0};
+    g_autoptr(GHashTable) removed = cln_bytes_table_new();
     ClnElementReader reader = cln_elements_of(type, values);
-    for (ClnElement element; cln_elements_next(&reader, &element); key.len = 0) {
-        ClnBytes *kept = cln_arena_new(&arena, ClnBytes, 1);
-        cln_type_append_key(element.type, element.value, &key);
-        *kept = cln_arena_copy(&arena, cln_buffer_bytes(&key));
-        g_hash_table_add(unwanted, kept);
-    }
-    for (guint i = 0; i < list->cells->len; i++, key.len = 0) {
-        cln_type_append_key(type->parts[0], element_at(list, i)->value, &key);
-        ClnBytes sought = cln_buffer_bytes(&key);
-        if (g_hash_table_contains(unwanted, &sought) && !set_at(writer, list, i, CLN_ABSENT))
-            return FALSE;
+    for (ClnElement element; cln_elements_next(&reader, &element);) {
+        ClnBytes *key = cln_cql_sort_key(element.type, element.value, &arena);
+        if (!g_hash_table_add(removed, key))
+            continue;
+        for (guint next = GPOINTER_TO_UINT(g_hash_table_lookup(list->first_equal, key)); next;
+             next = list->next_equal[next - 1]) {
+            if (element_at(list, next - 1)->value.data &&
+                !set_at(writer, list, next - 1, CLN_ABSENT))
+                return FALSE;
+        }
     }
     return TRUE;
 }
@@ -214,10 +262,9 @@ static gboolean remove_by_value(const ClnCqlRowWriter *writer, const ClnType *ty
 static gboolean remove_all(const ClnCqlRowWriter *writer, const ClnCqlColumn *column,
                            Elements *list)
 {
-    for (guint i = 0; i < list->cells->len; i++) {
-        if (element_at(list, i)->timestamp <= writer->timestamp)
-            element_at(list, i)->value = CLN_ABSENT;
-    }
+    for (guint i = 0; i < list->cells->len; i++)
+        overwrite(list, i, &(ClnColumn){.timestamp = writer->timestamp});
+    drop_deleted(list);
     ClnRange all;
     return cln_cql_column_range(writer, column, &all) &&
            cln_cql_delete_cells(writer, all, writer->timestamp);
@@ -235,6 +282,8 @@ static gboolean extend(const ClnCqlRowWriter *writer, const ClnCqlAssignment *as
         const ClnColumn *put = &g_array_index(mutations, ClnMutation, i).put;
         g_array_append_vals(added, &(ClnColumn){put->name, put->value, put->timestamp}, 1);
     }
+    drop_deleted(list);
+    forget_equals(list);
     g_array_insert_vals(list->cells, assignment->op == CLN_CQL_PREPEND ? 0 : list->cells->len,
                         added->data, added->len);
     return TRUE;
@@ -272,30 +321,79 @@ static gboolean count_needed(const ListEdit *edit, gint32 *count)
     return TRUE;
 }
 
-static gboolean finish_edit(const ListEdit *edit)
+static guint count_assignments(const ListEdit *edit)
+{
+    const ClnCqlList *assignments = &edit->mod->assignments;
+    guint count = 0;
+    for (guint i = 0; i < assignments->count; i++)
+        count += ((const ClnCqlAssignment *)assignments->items[i])->part.column == edit->column;
+    return count;
+}
+
+/* @copy gets the first @count elements of @stored, whose names and values it borrows. */
+static void copy_elements(const ListEdit *edit, const Elements *stored, guint count, Elements *copy)
+{
+    *copy =
+        (Elements){.cells = g_array_new(FALSE, FALSE, sizeof(ClnColumn)), .first_gap = G_MAXUINT};
+    g_array_append_vals(copy->cells, stored->cells->data, MIN(count, stored->cells->len));
+    /* Without USING TIMESTAMP, the edits must win against everything that is stored. */
+    for (guint i = 0; !edit->writer.is_timestamp_given && i < copy->cells->len; i++)
+        element_at(copy, i)->timestamp = G_MININT64;
+}
+
+static gboolean finish_edit(const ListEdit *edit, Elements *stored)
 {
     const ClnCqlRowWriter *writer = &edit->writer;
     const ClnCqlList *assignments = &edit->mod->assignments;
     ClnWrite *write = writer->scope->exec->write;
     guint first = write->mutations->len;
-    g_auto(Elements) list = {0};
-    gint32 count;
-    if (!count_needed(edit, &count) || !read_elements(writer, edit->column, FALSE, count, &list))
-        return FALSE;
-    /* Without USING TIMESTAMP, the edits must win against everything that is stored. */
-    for (guint i = 0; !writer->is_timestamp_given && i < list.cells->len; i++)
-        element_at(&list, i)->timestamp = G_MININT64;
+    g_auto(Elements) copy = {0};
+    if (count_assignments(edit) > 1)
+        copy_elements(edit, stored, (guint)edit->needed, &copy);
     for (guint i = 0; i < assignments->count; i++) {
         const ClnCqlAssignment *assignment = assignments->items[i];
-        if (assignment->part.column != edit->column || cln_is_unset(edit->values[i]))
-            continue;
-        if (!apply(writer, assignment, edit->values[i], &list))
+        if (assignment->part.column == edit->column && !cln_is_unset(edit->values[i]) &&
+            !apply(writer, assignment, edit->values[i], copy.cells ? &copy : stored))
             return FALSE;
-        drop_deleted(&list);
     }
     if (!writer->is_timestamp_given)
         cln_write_supersede(write, first);
     return TRUE;
+}
+
+/* Finishes @count @edits of one list, which is read once for all of them. */
+static gboolean finish_edits(ListEdit *const *edits, guint count, GError **error)
+{
+    gint32 needed = 0;
+    for (guint i = 0; i < count; i++) {
+        edits[i]->writer.error = error;
+        if (!count_needed(edits[i], &edits[i]->needed))
+            return FALSE;
+        needed = MAX(needed, edits[i]->needed);
+    }
+    g_auto(Elements) stored = {0};
+    if (!read_elements(&edits[0]->writer, edits[0]->column, FALSE, needed, &stored))
+        return FALSE;
+    for (guint i = 0; i < count; i++) {
+        if (!finish_edit(edits[i], &stored))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Orders pointers to edits, so that those of one list are adjacent. */
+static gint compare_lists(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
+{
+    const ListEdit *first = *(ListEdit *const *)a, *second = *(ListEdit *const *)b;
+    guint32 id = first->writer.table->family->id, other_id = second->writer.table->family->id;
+    if (id != other_id)
+        return id < other_id ? -1 : 1;
+    int order = cln_bytes_compare(first->writer.target.key, second->writer.target.key);
+    if (!order)
+        order = cln_bytes_compare(first->column->cell, second->column->cell);
+    return order || first->column->kind == CLN_COLUMN_STATIC
+               ? order
+               : cln_bytes_compare(first->writer.row, second->writer.row);
 }
 
 gboolean cln_cql_defer_list_edit(const ClnCqlRowWriter *writer, const ClnCqlModification *mod,
@@ -310,10 +408,15 @@ gboolean cln_cql_defer_list_edit(const ClnCqlRowWriter *writer, const ClnCqlModi
 
 gboolean cln_cql_finish_list_edits(ClnCqlExecution *exec, GError **error)
 {
-    for (guint i = 0; i < exec->list_edits.count; i++) {
-        ListEdit edit = *(const ListEdit *)exec->list_edits.items[i];
-        edit.writer.error = error;
-        if (!finish_edit(&edit))
+    ListEdit **edits = (ListEdit **)exec->list_edits.items;
+    guint count = exec->list_edits.count;
+    /* The sort is stable, so the edits of one list stay in the order of their statements. */
+    if (count > 1)
+        g_qsort_with_data(edits, (gint)count, sizeof(gpointer), compare_lists, NULL);
+    for (guint first = 0, end = 0; first < count; first = end) {
+        while (end < count && !compare_lists(&edits[first], &edits[end], NULL))
+            end++;
+        if (!finish_edits(edits + first, end - first, error))
             return FALSE;
     }
     return TRUE;

@@ -10,6 +10,7 @@ typedef struct {
     ClnBytes element; /* the value of the predicate's @element */
     ClnBytes *values; /* one operand, or any number for IN */
     guint count;
+    gboolean is_sorted;
 } ClnCqlBoundPredicate;
 
 /* A null operand is an error unless @with_null is set, as it is for IF. Null is always an error
@@ -17,5 +18,13 @@ typedef struct {
 gboolean cln_cql_bind_predicate(const ClnCqlPredicate *predicate, const ClnCqlScope *scope,
                                 gboolean with_null, ClnCqlBoundPredicate *bound, GError **error);
 
-/* @row is NULL for a row that does not exist. The predicate must not be one on token(). */
-gboolean cln_cql_predicate_holds(const ClnCqlBoundPredicate *bound, const ClnCqlRow *row);
+/* Sorts the operands of an IN, none of which is null, and removes duplicates. A row is then tested
+ * by binary search. */
+void cln_cql_sort_operands(ClnCqlBoundPredicate *bound);
+
+/* Brings the predicates on each column together, so that they can share the work on its value. */
+void cln_cql_group_predicates(ClnCqlBoundPredicate *predicates, guint count);
+
+/* Whether all @predicates hold. None is on token(). @row is NULL for a row that does not exist. */
+gboolean cln_cql_predicates_hold(const ClnCqlBoundPredicate *predicates, guint count,
+                                 const ClnCqlRow *row);

@@ -6,8 +6,10 @@
 static gboolean emit_row(ClnCqlRowReader *reader)
 {
     reader->flow = cln_cql_push(reader->stage, &reader->row, &reader->error);
-    if (reader->flow == CLN_CQL_SKIP_PARTITION && !reader->reads_one_partition)
+    if (reader->flow == CLN_CQL_SKIP_PARTITION && !reader->reads_one_partition) {
         reader->flow = CLN_CQL_CONTINUE;
+        reader->skips = TRUE;
+    }
     return reader->flow == CLN_CQL_CONTINUE;
 }
 
@@ -71,6 +73,34 @@ static ClnBuffer *buffer_of(ClnCqlRowReader *reader, const ClnCqlColumn *column)
     return column->kind == CLN_COLUMN_STATIC ? &reader->statics : &reader->regulars;
 }
 
+/* Notes that the value of @column starts at the end of its buffer. */
+static void begin_value(ClnCqlRowReader *reader, const ClnCqlColumn *column)
+{
+    if (!reader->offsets[column->ordinal])
+        reader->filled[reader->n_filled++] = column->ordinal;
+    reader->offsets[column->ordinal] = buffer_of(reader, column)->len + 1;
+}
+
+/* Makes the values null again. Only those that were set are visited, since a row may have few of
+ * its table's columns. */
+static void forget_values(ClnCqlRowReader *reader, gboolean keeps_statics)
+{
+    guint kept = 0;
+    for (guint i = 0; i < reader->n_filled; i++) {
+        guint ordinal = reader->filled[i];
+        if (keeps_statics && reader->table->columns[ordinal].kind == CLN_COLUMN_STATIC) {
+            reader->filled[kept++] = ordinal;
+        } else {
+            reader->offsets[ordinal] = 0;
+            reader->row.values[ordinal] = CLN_ABSENT;
+        }
+    }
+    reader->n_filled = kept;
+    reader->regulars.len = 0;
+    if (!keeps_statics)
+        reader->statics.len = 0;
+}
+
 static gboolean make_room(ClnCqlRowReader *reader, ClnBuffer *buffer, gsize size)
 {
     ClnCqlExecution *exec = reader->exec;
@@ -114,8 +144,8 @@ static void close_column(ClnCqlRowReader *reader)
     const ClnCqlColumn *column = g_steal_pointer(&reader->collection);
     ClnBuffer *out = buffer_of(reader, column);
     gsize start = out->len;
+    begin_value(reader, column);
     join_elements(reader, column->type, out);
-    reader->offsets[column->ordinal] = start + 1;
     reader->row.values[column->ordinal].len = out->len - start;
     reader->elements.len = 0;
     g_array_set_size(reader->element_offsets, 0);
@@ -139,7 +169,7 @@ static gboolean copy_cell(ClnCqlRowReader *reader, const ClnCqlColumn *column, C
         cln_elements_append(out, element);
         cln_elements_append(out, cell->value);
     } else {
-        reader->offsets[column->ordinal] = out->len + 1;
+        begin_value(reader, column);
         set_value(reader, column->ordinal, cell);
         cln_buffer_append(out, cell->value);
     }
@@ -157,28 +187,25 @@ static gboolean close_row(ClnCqlRowReader *reader)
     reader->row.is_static = !reader->is_open;
     reader->row.name = reader->is_open ? cln_buffer_bytes(&reader->name) : CLN_EMPTY;
     split_name(reader);
-    for (guint ordinal = cln_cql_n_key_columns(table); ordinal < table->count; ordinal++) {
-        const ClnCqlColumn *column = &table->columns[ordinal];
-        ClnBytes *value = &reader->row.values[ordinal];
-        gsize offset = reader->offsets[ordinal];
-        *value = offset ? cln_bytes(buffer_of(reader, column)->data + offset - 1, value->len)
-                        : CLN_ABSENT;
-        if (column->kind != CLN_COLUMN_STATIC)
-            reader->offsets[ordinal] = 0;
+    for (guint i = 0; i < reader->n_filled; i++) {
+        guint ordinal = reader->filled[i];
+        reader->row.values[ordinal].data =
+            buffer_of(reader, &table->columns[ordinal])->data + reader->offsets[ordinal] - 1;
     }
     reader->is_open = FALSE;
     reader->has_rows = TRUE;
-    reader->regulars.len = 0;
-    return emit_row(reader);
+    gboolean goes_on = emit_row(reader);
+    forget_values(reader, TRUE);
+    return goes_on;
 }
 
 static gboolean on_table_row(ClnSink *sink, ClnBytes prefix)
 {
     ClnCqlRowReader *reader = (ClnCqlRowReader *)sink;
-    if (reader->skips)
-        return TRUE;
     if (reader->is_open && !close_row(reader))
         return FALSE;
+    if (reader->skips)
+        return TRUE;
     cln_buffer_set(&reader->name, prefix);
     reader->has_statics |= !prefix.data;
     reader->is_open = prefix.data != NULL;
@@ -232,8 +259,7 @@ static gboolean close_partition(ClnCqlRowReader *reader)
         close_row(reader);
     if (reader->collection)
         close_column(reader);
-    memset(reader->offsets, 0, reader->table->count * sizeof(gsize));
-    reader->statics.len = 0;
+    forget_values(reader, FALSE);
     reader->has_statics = FALSE;
     return reader->flow == CLN_CQL_CONTINUE;
 }
@@ -266,7 +292,8 @@ void cln_cql_reader_init(ClnCqlRowReader *reader, ClnCqlExecution *exec, const C
                           .max_row_size = cln_service_reply_limit(exec->service),
                           .row.values = cln_arena_new(&exec->arena, ClnBytes, table->count),
                           .row.liveness = cln_arena_new(&exec->arena, ClnCqlLiveness, table->count),
-                          .offsets = cln_arena_new(&exec->arena, gsize, table->count)};
+                          .offsets = cln_arena_new(&exec->arena, gsize, table->count),
+                          .filled = cln_arena_new(&exec->arena, guint, table->count)};
     if (table->layout == CLN_LAYOUT_NAMED)
         reader->sink.column = on_named_cell;
     if (table->layout == CLN_LAYOUT_TABLE) {

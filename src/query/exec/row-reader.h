@@ -16,7 +16,8 @@ typedef struct {
     ClnBytes resumed;              /* the key of the partition in which the last page ended */
     gboolean is_resumed_exhausted; /* that partition has no more rows */
 
-    ClnCqlFlow flow; /* what the stage last returned */
+    ClnCqlFlow flow;      /* what the stage last returned */
+    gboolean has_statics; /* the current partition has a static cell, wanted or not */
 
     /* Private. */
     ClnCqlExecution *exec;
@@ -26,14 +27,15 @@ typedef struct {
     GError *error;
     ClnCqlRow row;
     ClnBuffer key, name;
-    ClnBuffer statics, regulars;           /* copies of the row's values */
-    gsize *offsets;                        /* of each value in its buffer, plus 1; 0 for null */
-    gboolean is_open;                      /* a row has begun, and has not been pushed */
-    gboolean has_rows, has_statics, skips; /* of the current partition */
-    guint last_ordinal;                    /* of the column of the previous cell */
-    const ClnCqlColumn *collection;        /* the multi-cell column that is being read */
-    ClnBuffer elements;                    /* its cells so far: element, value, element, ... */
-    GArray *element_offsets;               /* of each cell in @elements */
+    ClnBuffer statics, regulars;    /* copies of the row's values */
+    gsize *offsets;                 /* of each value in its buffer, plus 1; 0 for null */
+    guint *filled, n_filled;        /* the ordinals of the values that have an offset */
+    gboolean is_open;               /* a row has begun, and has not been pushed */
+    gboolean has_rows, skips;       /* of the current partition */
+    guint last_ordinal;             /* of the column of the previous cell */
+    const ClnCqlColumn *collection; /* the multi-cell column that is being read */
+    ClnBuffer elements;             /* its cells so far: element, value, element, ... */
+    GArray *element_offsets;        /* of each cell in @elements */
 } ClnCqlRowReader;
 
 void cln_cql_reader_init(ClnCqlRowReader *reader, ClnCqlExecution *exec, const ClnCqlTable *table,

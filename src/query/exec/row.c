@@ -45,3 +45,12 @@ ClnBytes cln_cql_static_prefix(const ClnCqlTable *table, gint8 end, ClnArena *ar
     prefix.data[prefix.len - 1] = (guint8)end;
     return cln_arena_copy(arena, cln_buffer_bytes(&prefix));
 }
+
+ClnBytes *cln_cql_sort_key(const ClnType *type, ClnBytes value, ClnArena *arena)
+{
+    g_auto(ClnBuffer) key = {0};
+    cln_type_append_key(type, value, &key);
+    ClnBytes *kept = cln_arena_new(arena, ClnBytes, 1);
+    *kept = cln_arena_copy(arena, cln_buffer_bytes(&key));
+    return kept;
+}

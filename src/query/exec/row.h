@@ -33,3 +33,6 @@ gboolean cln_cql_key_of(const ClnCqlTable *table, const ClnBytes *values, ClnAre
 
 /* Returns the prefix of the names of a table's static cells, with @end as its last byte. */
 ClnBytes cln_cql_static_prefix(const ClnCqlTable *table, gint8 end, ClnArena *arena);
+
+/* Returns the sort key of @value, for a hash table in which equal values are one. */
+ClnBytes *cln_cql_sort_key(const ClnType *type, ClnBytes value, ClnArena *arena);

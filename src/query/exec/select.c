@@ -57,24 +57,30 @@ static gboolean set_slice(Fetch *fetch, GError **error)
 
 /* Scans */
 
+static gboolean add_index_lookup(Fetch *fetch, const ClnCqlPredicate *predicate, GError **error)
+{
+    ClnCqlBoundPredicate bound;
+    if (!cln_cql_bind_predicate(predicate, fetch->scope, FALSE, &bound, error))
+        return FALSE;
+    const ClnColumnDef *def = predicate->column->def;
+    ClnFilter filter = {predicate->column->cell, CLN_EQ, *bound.values,
+                        def->is_multi_cell ? predicate->type : def->type, def};
+    g_array_append_val(fetch->scan.filters, filter);
+    return TRUE;
+}
+
 static gboolean set_scan(Fetch *fetch, GError **error)
 {
-    const ClnCqlPredicate *indexed = fetch->select->indexed;
+    const ClnCqlWhere *where = &fetch->select->where;
     ClnScan *scan = &fetch->scan;
     *scan =
         (ClnScan){fetch->exec->schema, scan->slice, {CLN_EMPTY},
                   {CLN_EMPTY},         G_MAXINT32,  g_array_new(FALSE, FALSE, sizeof(ClnFilter))};
-    ClnCqlBoundPredicate check;
-    if (!cln_cql_set_token_range(&fetch->select->where, fetch->scope, scan, error) ||
-        (indexed && !cln_cql_bind_predicate(indexed, fetch->scope, FALSE, &check, error)))
-        return FALSE;
-    if (indexed) {
-        const ClnColumnDef *def = indexed->column->def;
-        ClnFilter filter = {indexed->column->cell, CLN_EQ, *check.values,
-                            def->is_multi_cell ? indexed->type : def->type, def};
-        g_array_append_val(scan->filters, filter);
+    for (guint i = 0; fetch->select->uses_index && i < where->indexed.count; i++) {
+        if (!add_index_lookup(fetch, where->indexed.items[i], error))
+            return FALSE;
     }
-    return TRUE;
+    return cln_cql_set_token_range(where, fetch->scope, scan, error);
 }
 
 static gboolean scan_ring(Fetch *fetch, GError **error)
@@ -100,7 +106,7 @@ static gboolean read_one(Fetch *fetch, ClnBytes key, GError **error)
         scan.slice.resumption = (ClnResumePoint){0};
     if (scan.filters && !cln_cql_scan_contains(&scan, key))
         return TRUE;
-    if (!fetch->select->indexed)
+    if (!fetch->select->uses_index)
         return read_keys(fetch, &scan.slice, &key, 1, error);
     scan.start = scan.end = (ClnRowBound){key};
     return cln_store_scan(fetch->exec->service->store, &scan, &fetch->reader.sink, error);
@@ -119,6 +125,7 @@ static gboolean read_partitions(Fetch *fetch, GError **error)
     guint first = 0;
     while (reader->resumed.data && first < count && !cln_bytes_equal(keys[first], reader->resumed))
         first++;
+    reader->reads_one_partition = count - first == 1;
     if (!fetch->scan.filters && !select->n_sort_columns)
         return read_keys(fetch, &fetch->scan.slice, keys + first, count - first, error);
     if (!cln_cql_require_blocking(fetch->exec, error))
@@ -136,7 +143,8 @@ gboolean cln_cql_execute_select(const ClnCqlPlan *plan, const ClnCqlScope *scope
     const ClnCqlSelect *select = plan->body;
     const ClnCqlWhere *where = &select->where;
     g_auto(Fetch) fetch = {select, scope, scope->exec};
-    gboolean scans = !where->partition || select->indexed || where->tokens[0] || where->tokens[1];
+    gboolean scans =
+        !where->partition || select->uses_index || where->tokens[0] || where->tokens[1];
     if ((scans && !cln_cql_require_blocking(scope->exec, error)) ||
         !cln_cql_pipeline_init(&fetch.pipeline, plan, scope, TRUE, error))
         return FALSE;

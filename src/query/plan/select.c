@@ -120,8 +120,8 @@ static gboolean plan_order(ClnCqlPlan *plan, ClnCqlSelect *select, GError **erro
 {
     const ClnCqlList *orderings = &plan->ast->orderings;
     const ClnCqlWhere *where = &select->where;
-    if (!where->partition || select->indexed)
-        return cln_invalid(error, select->indexed
+    if (!where->partition || where->indexed.count)
+        return cln_invalid(error, where->indexed.count
                                       ? "ORDER BY cannot be used with an index"
                                       : "ORDER BY orders the rows of a partition, so the partition "
                                         "key needs = or IN");
@@ -289,7 +289,10 @@ gboolean cln_cql_plan_select(ClnCqlPlan *plan, GError **error)
     if (!plan_outputs(plan, select, error) ||
         !cln_cql_plan_where(plan, &ast->where, &select->where, error))
         return FALSE;
-    select->indexed = cln_cql_find_indexed(&select->where);
+    /* A whole primary key finds its row faster than an index can. */
+    const ClnCqlWhere *where = &select->where;
+    select->uses_index =
+        where->indexed.count && !(where->partition && where->depth == plan->table->n_clustering);
     if (!cln_cql_plan_number(plan, ast->limit, "[limit]", CLN_NATIVE_INT, &select->limit, error) ||
         (ast->is_distinct && !check_distinct(select, error)) || !check_statics(select, error) ||
         (!ast->allows_filtering && !check_no_filtering(&select->where, error)) ||

@@ -12,9 +12,9 @@ typedef struct {
 typedef struct {
     const ClnCqlTable *table;
     ClnCqlWhere where;
-    const ClnCqlPredicate *indexed; /* looked up in a secondary index; may be NULL */
-    gboolean *wanted;               /* by ordinal: whether a column is selected or filtered on */
-    const ClnCqlExpr *limit;        /* may be NULL */
+    gboolean uses_index;     /* it looks up the @indexed predicates of @where */
+    gboolean *wanted;        /* by ordinal: whether a column is selected or filtered on */
+    const ClnCqlExpr *limit; /* may be NULL */
     gboolean has_aggregates, is_distinct, with_statics, is_reversed;
 
     /* With ORDER BY and an IN on the partition key, the rows of several partitions have to be

@@ -176,6 +176,16 @@ static gboolean is_served_by_key(const ClnCqlWhere *where, const ClnCqlPredicate
                      predicate->column->position < where->depth;
 }
 
+static gboolean is_indexed(const ClnCqlPredicate *predicate)
+{
+    const ClnColumnDef *def = predicate->column ? predicate->column->def : NULL;
+    if (!def || !def->index_name || predicate->width)
+        return FALSE;
+    if (!def->is_multi_cell)
+        return predicate->op == CLN_CQL_EQ;
+    return predicate->op == (def->indexes_keys ? CLN_CQL_CONTAINS_KEY : CLN_CQL_CONTAINS);
+}
+
 gboolean cln_cql_plan_where(ClnCqlPlan *plan, const ClnCqlList *relations, ClnCqlWhere *where,
                             GError **error)
 {
@@ -188,8 +198,12 @@ gboolean cln_cql_plan_where(ClnCqlPlan *plan, const ClnCqlList *relations, ClnCq
     }
     classify(plan, where, restrictions);
     for (guint i = 0; i < where->all.count; i++) {
-        if (!is_served_by_key(where, where->all.items[i]))
-            cln_cql_list_add(&where->filters, where->all.items[i], &plan->arena);
+        const ClnCqlPredicate *predicate = where->all.items[i];
+        gboolean is_filter = !is_served_by_key(where, predicate);
+        if (is_filter)
+            cln_cql_list_add(&where->filters, predicate, &plan->arena);
+        if ((is_filter || !where->partition) && is_indexed(predicate))
+            cln_cql_list_add(&where->indexed, predicate, &plan->arena);
     }
     return TRUE;
 }
@@ -219,26 +233,4 @@ const ClnCqlColumn *cln_cql_first_unrestricted(const ClnCqlWhere *where)
         if (!has_equality)
             return column;
     }
-}
-
-/* Indexes */
-
-static gboolean is_indexed(const ClnCqlPredicate *predicate)
-{
-    const ClnColumnDef *def = predicate->column ? predicate->column->def : NULL;
-    if (!def || !def->index_name || predicate->width)
-        return FALSE;
-    if (!def->is_multi_cell)
-        return predicate->op == CLN_CQL_EQ;
-    return predicate->op == (def->indexes_keys ? CLN_CQL_CONTAINS_KEY : CLN_CQL_CONTAINS);
-}
-
-const ClnCqlPredicate *cln_cql_find_indexed(const ClnCqlWhere *where)
-{
-    const ClnCqlList *predicates = where->partition ? &where->filters : &where->all;
-    for (guint i = 0; i < predicates->count; i++) {
-        if (is_indexed(predicates->items[i]))
-            return predicates->items[i];
-    }
-    return NULL;
 }

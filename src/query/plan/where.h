@@ -18,6 +18,7 @@ typedef struct {
     /* The lower and the upper bound on the next clustering columns. */
     const ClnCqlPredicate *bounds[2];
     ClnCqlList filters;
+    ClnCqlList indexed; /* those of the above that a secondary index can serve */
 
     gboolean restricts[CLN_COLUMN_CLUSTERING + 1]; /* whether a column of each kind is restricted */
 } ClnCqlWhere;
@@ -31,7 +32,10 @@ gboolean cln_cql_plan_where(ClnCqlPlan *plan, const ClnCqlList *relations, ClnCq
 void cln_cql_set_key_markers(ClnCqlPlan *plan, const ClnCqlWhere *where);
 
 /* Returns the first predicate that a secondary index can serve, or NULL. */
-const ClnCqlPredicate *cln_cql_find_indexed(const ClnCqlWhere *where);
+static inline const ClnCqlPredicate *cln_cql_find_indexed(const ClnCqlWhere *where)
+{
+    return where->indexed.count ? where->indexed.items[0] : NULL;
+}
 
 /* Returns the first column of the partition key that has no = or IN. There must be one. */
 const ClnCqlColumn *cln_cql_first_unrestricted(const ClnCqlWhere *where);
