@@ -10,6 +10,7 @@ typedef enum {
     CLN_ERROR_INVALID,     /* a request or a file is wrong; nothing was changed */
     CLN_ERROR_MALFORMED,   /* bytes that do not follow their protocol */
     CLN_ERROR_SYSTEM,      /* a disk, a socket or a library failed */
+    CLN_ERROR_DAMAGED,     /* stored data is missing, or is not what was written */
     CLN_ERROR_UNAVAILABLE, /* too few of a cluster's nodes are up; nothing was changed */
     CLN_ERROR_TIMED_OUT,   /* a cluster did not answer in full; a write may have been applied */
     CLN_ERROR_WOULD_BLOCK, /* not a failure: repeat the call on a thread that may block */

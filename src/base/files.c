@@ -8,12 +8,14 @@
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/error.h"
 
 enum {
     CHUNK_SIZE = 1024 * 1024,
+    DATA_SHARE = 8, /* one descriptor in this many is for data files */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
@@ -48,6 +50,18 @@ GPtrArray *cln_files_list(const char *folder, GError **error)
     }
     g_ptr_array_sort(names, compare_names);
     return names;
+}
+
+guint64 cln_files_size(const char *folder)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(folder, NULL);
+    guint64 size = 0;
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        struct stat file;
+        size += stat(path, &file) ? 0 : (guint64)file.st_size;
+    }
+    return size;
 }
 
 gboolean cln_files_is_empty(const char *folder)
@@ -170,4 +184,15 @@ void cln_files_raise_limit(void)
     struct rlimit files;
     if (!getrlimit(RLIMIT_NOFILE, &files))
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+guint cln_files_reserved_for_data(void)
+{
+    return (guint)(sysconf(_SC_OPEN_MAX) / DATA_SHARE);
+}
+
+guint64 cln_files_free_bytes(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) ? 0 : (guint64)disk.f_bavail * disk.f_frsize;
 }

@@ -9,12 +9,21 @@
 /* Sets @error to "cannot VERB PATH: " and the text of errno. Preserves errno, and returns FALSE. */
 gboolean cln_files_fail(GError **error, const char *verb, const char *path);
 
-/* Raises the limit on open files to the hard limit, since RocksDB keeps all of its files open. */
+/* Raises the limit on open files to the hard limit. */
 void cln_files_raise_limit(void);
+
+/* How many descriptors of that limit are set aside for data files, and so kept from clients. */
+guint cln_files_reserved_for_data(void);
+
+/* The room that is left on the file system of @path, or 0 if that is unknown. */
+guint64 cln_files_free_bytes(const char *path);
 
 /* Returns the names of the regular files in @folder, in an array that the caller frees. Numbers in
  * names sort by value, so "9.log" comes before "10.log". */
 GPtrArray *cln_files_list(const char *folder, GError **error);
+
+/* The total size of those files, or 0 if they cannot be listed. */
+guint64 cln_files_size(const char *folder);
 
 /* Whether @folder is missing or has no entries. */
 gboolean cln_files_is_empty(const char *folder);

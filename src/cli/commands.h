@@ -15,6 +15,7 @@ enum {
 
 int cln_bench_main(int argc, char **argv);
 int cln_check_main(int argc, char **argv);
+int cln_compact_main(int argc, char **argv);
 int cln_copy_main(int argc, char **argv);
 int cln_export_main(int argc, char **argv);
 int cln_import_main(int argc, char **argv);

@@ -1,4 +1,4 @@
-/* colonnade snapshot, restore and scrub: the commands that work on the embedded store's files. */
+/* The commands that work on the embedded store's files: snapshot, restore, scrub and compact. */
 #include <grp.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -8,13 +8,15 @@
 #include "base/files.h"
 #include "cli/commands.h"
 #include "config/config.h"
+#include "store/embedded/compact.h"
 #include "store/embedded/scrub.h"
 #include "store/embedded/snapshot.h"
 
 #define SNAPSHOTS_ON_A_CLUSTER "take and restore its snapshots"
 
 enum {
-    SCRUB_MEMORY_MB = 256,
+    OFFLINE_MEMORY_MB = 256, /* for a store that a command opens itself */
+    OFFLINE_SYNC_MS = 10000,
 };
 
 /* Where a server that was given the same flags keeps its files. */
@@ -118,7 +120,7 @@ int cln_restore_main(int argc, char **argv)
     return report(&copied, "the snapshot", from, dir.data_dir);
 }
 
-/* Scrubbing */
+/* Scrubbing and compacting */
 
 /* When run as root, switches to the user that owns the data. Opening the store creates files, and
  * the server must be able to use them later. */
@@ -130,6 +132,15 @@ static gboolean become_owner(const char *data_dir, GError **error)
         return TRUE;
     return (!setgroups(0, NULL) && !setgid(folder.st_gid) && !setuid(folder.st_uid)) ||
            cln_files_fail(error, "become the owner of", path);
+}
+
+static ClnEmbeddedOptions offline_options(const DataDir *dir)
+{
+    return (ClnEmbeddedOptions){.data_dir = dir->data_dir,
+                                .log_dir = dir->log_dir,
+                                .plugin_dirs = (const char *const *)dir->plugin_dirs,
+                                .memory_mb = OFFLINE_MEMORY_MB,
+                                .sync_period_ms = OFFLINE_SYNC_MS};
 }
 
 static gboolean print_event(gpointer data G_GNUC_UNUSED, ClnScrubEvent event, const char *line)
@@ -157,9 +168,27 @@ int cln_scrub_main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!find_files(&dir, "scrub it", &error) || !become_owner(dir.data_dir, &error))
         return cln_cli_fail(error);
-    const ClnEmbeddedOptions options = {dir.data_dir, dir.log_dir,
-                                        (const char *const *)dir.plugin_dirs, SCRUB_MEMORY_MB};
+    const ClnEmbeddedOptions options = offline_options(&dir);
     if (!cln_scrub_directory(&options, &(ClnScrubRequest){!is_dry_run, print_event}, &error))
         return cln_cli_fail(error);
+    return CLN_EXIT_OK;
+}
+
+int cln_compact_main(int argc, char **argv)
+{
+    g_auto(DataDir) dir = {0};
+    if (!parse_flags(argc, argv, &dir, (GOptionEntry){0}, NULL,
+                     "Rewrites all data files without what has been deleted or has expired.\n"
+                     "The server may be running, and goes on taking writes."))
+        return CLN_EXIT_USAGE;
+    g_autoptr(GError) error = NULL;
+    if (!find_files(&dir, "compact it", &error) || !become_owner(dir.data_dir, &error))
+        return cln_cli_fail(error);
+    const ClnEmbeddedOptions options = offline_options(&dir);
+    ClnCompactStats sizes;
+    if (!cln_compact_directory(&options, &sizes, &error))
+        return cln_cli_fail(error);
+    g_autofree char *before = g_format_size(sizes.before), *after = g_format_size(sizes.after);
+    printf("compacted %s from %s to %s\n", dir.data_dir, before, after);
     return CLN_EXIT_OK;
 }

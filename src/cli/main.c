@@ -25,6 +25,7 @@ static const struct {
     {"snapshot", cln_snapshot_main, "Copy all data as of one moment, while the server runs"},
     {"restore", cln_restore_main, "Put a snapshot into an empty data directory"},
     {"scrub", cln_scrub_main, "Check all stored data, and repair what can be repaired"},
+    {"compact", cln_compact_main, "Give back the disk space of deleted and expired data now"},
     {"copy", cln_copy_main, "Copy the schema and the rows of one server to another"},
     {"verify", cln_verify_main, "Compare the rows of two servers"},
     {"export", cln_export_main, "Write a server's schema and rows as JSON Lines"},

@@ -144,6 +144,9 @@ struct ClnSink {
      * called for row markers. */
     gboolean (*table_row)(ClnSink *sink, ClnBytes prefix);
     gboolean (*table_cell)(ClnSink *sink, const ClnColumn *cell, ClnBytes element);
+    /* Optional, with those two. The store may ask this before it reads a large value. If the sink
+     * has no use for the values of @column, it may get the cell with an empty value. */
+    gboolean (*needs_value)(ClnSink *sink, ClnBytes column);
 };
 
 /* Compare-and-set: a write that is applied only if a row of a standard family has the expected

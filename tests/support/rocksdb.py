@@ -7,7 +7,7 @@ import subprocess
 
 from support.server import PROGRAM
 
-SPACES = "default", "heads", "pages", "marks", "index"
+SPACES = "default", "heads", "pages", "marks", "index", "values"
 POINTER = ctypes.c_void_p
 
 

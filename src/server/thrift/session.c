@@ -77,9 +77,9 @@ static void reply_error(Session *session, const GError *error)
 {
     ClnCall *call = &session->call;
     ClnException exception = exception_for(error);
-    gboolean is_server_failure = exception == CLN_EXCEPTION_UNAVAILABLE ||
-                                 exception == CLN_EXCEPTION_TIMED_OUT ||
-                                 cln_error_is(error, CLN_ERROR_SYSTEM);
+    gboolean is_server_failure =
+        exception == CLN_EXCEPTION_UNAVAILABLE || exception == CLN_EXCEPTION_TIMED_OUT ||
+        cln_error_is(error, CLN_ERROR_SYSTEM) || cln_error_is(error, CLN_ERROR_DAMAGED);
     if (is_server_failure)
         CLN_WARN_THROTTLED("%s failed: %s", call->method->name, error->message);
     if (exception && cln_method_exception_id(call->method, exception)) {

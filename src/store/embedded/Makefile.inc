@@ -3,10 +3,11 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/alter.c \
 	src/store/embedded/catalog-json.c src/store/embedded/catalog-json.h \
 	src/store/embedded/catalog.c src/store/embedded/catalog.h \
+	src/store/embedded/compact.c src/store/embedded/compact.h \
+	src/store/embedded/dry-run.c \
 	src/store/embedded/embedded.h \
 	src/store/embedded/private.h \
 	src/store/embedded/read.c \
-	src/store/embedded/dry-run.c \
 	src/store/embedded/retype.c src/store/embedded/retype.h \
 	src/store/embedded/scan.c \
 	src/store/embedded/scrub.c src/store/embedded/scrub.h \
@@ -26,10 +27,14 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/log/folder.c src/store/embedded/log/folder.h \
 	src/store/embedded/log/sync.c src/store/embedded/log/sync.h \
 	src/store/embedded/maintenance/compaction-filter.c src/store/embedded/maintenance/compaction-filter.h \
+	src/store/embedded/maintenance/expiry.c src/store/embedded/maintenance/expiry.h \
+	src/store/embedded/maintenance/reclaimer.c src/store/embedded/maintenance/reclaimer.h \
+	src/store/embedded/maintenance/segments.c src/store/embedded/maintenance/segments.h \
 	src/store/embedded/maintenance/syncer.c src/store/embedded/maintenance/syncer.h \
 	src/store/embedded/maintenance/tasks.c src/store/embedded/maintenance/tasks.h \
 	src/store/embedded/rocksdb/bugs.c \
 	src/store/embedded/rocksdb/callbacks.c \
+	src/store/embedded/rocksdb/compaction.c src/store/embedded/rocksdb/compaction.h \
 	src/store/embedded/rocksdb/db.c src/store/embedded/rocksdb/db.h \
 	src/store/embedded/rocksdb/indexed-batch.c src/store/embedded/rocksdb/indexed-batch.h \
 	src/store/embedded/rocksdb/open.c \
@@ -38,9 +43,14 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/rocksdb/reader.c src/store/embedded/rocksdb/reader.h \
 	src/store/embedded/rocksdb/sync.c \
 	src/store/embedded/rocksdb/tuning.h \
+	src/store/embedded/rocksdb/write.c \
 	src/store/embedded/rows/cursor.c src/store/embedded/rows/cursor.h \
+	src/store/embedded/rows/delete.c src/store/embedded/rows/delete.h \
 	src/store/embedded/rows/editor.c src/store/embedded/rows/editor.h \
+	src/store/embedded/rows/expired-runs.c src/store/embedded/rows/expired-runs.h \
+	src/store/embedded/rows/garbage.c src/store/embedded/rows/garbage.h \
 	src/store/embedded/rows/index.c src/store/embedded/rows/index.h \
+	src/store/embedded/rows/large-values.c src/store/embedded/rows/large-values.h \
 	src/store/embedded/rows/mutate.c src/store/embedded/rows/mutate.h \
 	src/store/embedded/rows/page-seek.c src/store/embedded/rows/page-seek.h \
 	src/store/embedded/rows/slicer.c src/store/embedded/rows/slicer.h \
@@ -53,10 +63,16 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/scrub/private.h \
 	src/store/embedded/scrub/request.h \
 	src/store/embedded/scrub/rows.c \
-	src/store/embedded/scrub/run.c src/store/embedded/scrub/run.h
+	src/store/embedded/scrub/run.c src/store/embedded/scrub/run.h \
+	src/store/embedded/scrub/serials.c \
+	src/store/embedded/upgrade/convert.c \
+	src/store/embedded/upgrade/copy.c \
+	src/store/embedded/upgrade/private.h \
+	src/store/embedded/upgrade/upgrade.c src/store/embedded/upgrade/upgrade.h
 EXTRA_DIST += \
 	src/store/embedded/FORMAT.md \
 	src/store/embedded/INTERNALS.md \
 	src/store/embedded/README.md \
 	src/store/embedded/rocksdb/BUGS.md \
-	src/store/embedded/scrub/README.md
+	src/store/embedded/scrub/README.md \
+	src/store/embedded/upgrade/README.md

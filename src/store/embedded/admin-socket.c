@@ -8,11 +8,13 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "store/embedded/maintenance/reclaimer.h"
 
 #define SOCKET_NAME "admin-socket"
 
 #define BEGIN_CHECKPOINT "begin checkpoint"
 #define END_CHECKPOINT "end checkpoint"
+#define COMPACT "compact"
 #define SCRUB "scrub"
 #define SCRUB_DRY_RUN "scrub without repairs"
 
@@ -124,6 +126,10 @@ static void serve(const ClnAdminServer *server, AdminChannel *channel)
         cln_embedded_scrub(server->store, &(ClnScrubRequest){repairs, send_event, channel},
                            server->stopping, &error);
         send_outcome(channel, error);
+    } else if (!g_strcmp0(request, COMPACT)) {
+        if (cln_reclaimer_compact_all(server->store->reclaimer, &error))
+            g_message("all data was compacted");
+        send_outcome(channel, error);
     } else {
         send_line(channel, FAILURE, "the server is of another version; restart it");
     }
@@ -188,9 +194,10 @@ gboolean cln_admin_connect(const char *folder, GSocket **out, GError **error)
            cln_fail(error, CLN_ERROR_SYSTEM, "cannot use %s: %s", folder, cause->message);
 }
 
-/* Sends @request and reads its reply. @scrub, which may be NULL, gets the events in the reply. */
-static gboolean call_server(GSocket *server, const char *request, const ClnScrubRequest *scrub,
-                            GError **error)
+/* Sends @request and reads its reply. @work names it in an error. @scrub, which may be NULL, gets
+ * the events in the reply. */
+static gboolean call_server(GSocket *server, const char *request, const char *work,
+                            const ClnScrubRequest *scrub, GError **error)
 {
     const AdminChannel channel = {server};
     for (gboolean continues = send_line(&channel, "", request); continues;) {
@@ -206,21 +213,25 @@ static gboolean call_server(GSocket *server, const char *request, const ClnScrub
                 continues = scrub->report(scrub->data, event, line + 1);
         }
     }
-    return cln_fail(error, CLN_ERROR_SYSTEM, "the server stopped before the %s was done",
-                    scrub ? "scrub" : "copy");
+    return cln_fail(error, CLN_ERROR_SYSTEM, "the server stopped before the %s was done", work);
 }
 
 gboolean cln_admin_begin_checkpoint(GSocket *server, GError **error)
 {
-    return call_server(server, BEGIN_CHECKPOINT, NULL, error);
+    return call_server(server, BEGIN_CHECKPOINT, "copy", NULL, error);
 }
 
 gboolean cln_admin_end_checkpoint(GSocket *server, GError **error)
 {
-    return call_server(server, END_CHECKPOINT, NULL, error);
+    return call_server(server, END_CHECKPOINT, "copy", NULL, error);
 }
 
 gboolean cln_admin_scrub(GSocket *server, const ClnScrubRequest *request, GError **error)
 {
-    return call_server(server, request->repairs ? SCRUB : SCRUB_DRY_RUN, request, error);
+    return call_server(server, request->repairs ? SCRUB : SCRUB_DRY_RUN, "scrub", request, error);
+}
+
+gboolean cln_admin_compact(GSocket *server, GError **error)
+{
+    return call_server(server, COMPACT, "compaction", NULL, error);
 }

@@ -1,6 +1,6 @@
-/* admin-socket.h: the Unix socket through which `colonnade snapshot` and `colonnade scrub` ask a
- * running store for a checkpoint or a scrub. The socket is in the store's folder, so a client needs
- * access to that folder. The store never takes a path from a client.
+/* admin-socket.h: the Unix socket through which the commands `snapshot`, `scrub` and `compact` ask
+ * a running store for their work. The socket is in the store's folder, so a client needs access to
+ * that folder. The store never takes a path from a client.
  * Threads: the server runs on its own thread, and serves one client at a time. A client is used by
  * one thread. */
 #pragma once
@@ -26,3 +26,4 @@ gboolean cln_admin_begin_checkpoint(GSocket *server, GError **error);
 gboolean cln_admin_end_checkpoint(GSocket *server, GError **error);
 
 gboolean cln_admin_scrub(GSocket *server, const ClnScrubRequest *request, GError **error);
+gboolean cln_admin_compact(GSocket *server, GError **error);

@@ -34,6 +34,17 @@ static ClnEmbedded *open_read_only(const ClnFolder *folder, const ClnEmbeddedOpt
     return cln_embedded_open_read_only(folder->data, &recovery, options, error);
 }
 
+static ClnSchema *try_alter(const ClnFolder *folder, const ClnEmbeddedOptions *options,
+                            ClnAlterFunc alter, gpointer data, GError **error)
+{
+    ClnEmbedded *store = open_read_only(folder, options, error);
+    if (!store)
+        return NULL;
+    ClnSchema *schema = cln_embedded_try_alter(store, alter, data, error);
+    cln_store_close(&store->base, NULL);
+    return schema;
+}
+
 ClnSchema *cln_embedded_dry_run(const ClnEmbeddedOptions *options, ClnAlterFunc alter,
                                 gpointer data, gboolean *out_is_in_use, GError **error)
 {
@@ -46,12 +57,14 @@ ClnSchema *cln_embedded_dry_run(const ClnEmbeddedOptions *options, ClnAlterFunc 
         return alter(empty, data, error);
     }
 
-    ClnEmbedded *store = NULL;
-    for (guint left = *out_is_in_use ? OPEN_ATTEMPTS : 1; !store && left--;)
-        store = open_read_only(folder, options, left ? NULL : error);
-    if (!store)
-        return NULL;
-    ClnSchema *schema = cln_embedded_try_alter(store, alter, data, error);
-    cln_store_close(&store->base, NULL);
-    return schema;
+    for (guint left = *out_is_in_use ? OPEN_ATTEMPTS : 1;;) {
+        g_autoptr(GError) failure = NULL;
+        ClnSchema *schema = try_alter(folder, options, alter, data, &failure);
+        if (schema)
+            return schema;
+        if (!--left || cln_error_is(failure, CLN_ERROR_INVALID)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
+    }
 }

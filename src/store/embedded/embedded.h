@@ -26,6 +26,7 @@ typedef struct {
     ClnOpenProgress progress;
 } ClnEmbeddedOptions;
 
+/* Data of an earlier format is upgraded first. */
 ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error);
 
 /* Returns the schema that cln_embedded_open and then cln_store_alter would leave, which the caller
@@ -36,8 +37,9 @@ ClnSchema *cln_embedded_dry_run(const ClnEmbeddedOptions *options, ClnAlterFunc 
 
 typedef enum {
     CLN_MAINTENANCE_FLUSH,        /* writes the memtables to files */
-    CLN_MAINTENANCE_FINISH_TASKS, /* finishes deferred deletes, index builds and drops */
-    CLN_MAINTENANCE_COMPACT,      /* rewrites all files, and drops what has expired */
+    CLN_MAINTENANCE_FINISH_TASKS, /* finishes deferred deletes, index builds and purges */
+    CLN_MAINTENANCE_RECLAIM,      /* compacts the files that have enough garbage */
+    CLN_MAINTENANCE_COMPACT,      /* finishes the tasks, and then compacts all files */
 } ClnMaintenanceKind;
 
 /* Blocking. Runs the embedded store's background work now. It changes no read's result. */

@@ -1,6 +1,7 @@
 /* Reads of rows by key, and compare-and-set. */
 #include "base/error.h"
 #include "store/embedded/core/fence.h"
+#include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
 #include "store/embedded/rows/slicer.h"
 
@@ -40,6 +41,7 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
         if (!cln_slicer_run(&slicer, read->keys[i], !i))
             break;
     }
+    cln_maintenance_report_runs(store->maintenance, &txn);
     if (!has_snapshot && !is_gone && !cln_fence_check_current(store, family, NULL))
         return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the family was changed during the read");
     return cln_txn_check(&txn, error);
@@ -72,6 +74,7 @@ static gboolean is_as_expected(ClnTxn *txn, const ClnCas *cas)
     }
     if (cas->expected->len)
         return TRUE;
+    cursor.skips_values = TRUE;
     cln_cursor_seek(&cursor, CLN_UNBOUNDED, FALSE);
     return !cln_cursor_next(&cursor, &cell);
 }
@@ -103,6 +106,7 @@ static gboolean compare(gpointer data, GError **error)
     gint64 timestamp = cln_embedded_timestamp(&attempt->store->base);
     for (guint i = 0; i < updates->len; i++)
         g_array_index(updates, ClnMutation, i).put.timestamp = timestamp;
+    cln_maintenance_report_runs(attempt->store->maintenance, &txn);
     cln_write_supersede(&attempt->cas->write, 0);
     return cln_txn_check(&txn, error);
 }

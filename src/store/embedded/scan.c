@@ -4,11 +4,13 @@
 #include "store/embedded/core/fence.h"
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
+#include "store/embedded/rocksdb/compaction.h"
 #include "store/embedded/rows/index.h"
 #include "store/embedded/rows/slicer.h"
 
 enum {
-    MAX_DELETES_SKIPPED = 1000, /* by one seek, before it suggests compacting the index */
+    /* A scan takes this many times as long for a dead record as RocksDB does for a deleted one. */
+    SKIPS_PER_EXPIRED_RECORD = 4,
 };
 
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
     ClnBuffer id; /* the id of the current row */
     ClnBuffer key, scratch;
     gint32 left;
+    guint64 expired; /* how many expired index entries and rows it has stepped over */
 } RangeScanner;
 
 static void scanner_clear(RangeScanner *scanner)
@@ -70,19 +73,29 @@ static void choose_sources(RangeScanner *scanner)
     }
 }
 
-/* Seeks to the current row in one source. RocksDB has to step over deleted index entries until it
- * has compacted them, so meeting many of those triggers a compaction. */
+/* Seeks to the current row in one source. */
 static gboolean seek_source(RangeScanner *scanner, ClnBytes prefix, ClnSeek how, ClnRecord *found)
 {
     cln_buffer_set(&scanner->key, prefix);
     cln_buffer_append(&scanner->key, cln_buffer_bytes(&scanner->id));
-    gboolean is_index = prefix.data[0] == CLN_CF_INDEX;
-    guint64 before = is_index ? cln_db_deletes_skipped() : 0;
-    gboolean is_found =
-        cln_txn_seek(&scanner->txn, how, cln_buffer_bytes(&scanner->key), prefix.len, found);
-    if (is_index && cln_db_deletes_skipped() - before > MAX_DELETES_SKIPPED)
-        cln_maintenance_suggest_compaction(scanner->store->maintenance, prefix);
-    return is_found;
+    return cln_txn_seek(&scanner->txn, how, cln_buffer_bytes(&scanner->key), prefix.len, found);
+}
+
+static gboolean has_expired(RangeScanner *scanner, ClnRecord entry)
+{
+    gboolean is_expired = cln_index_entry_expires(entry.value) <= scanner->txn.now;
+    scanner->expired += is_expired;
+    return is_expired;
+}
+
+/* Reports what has expired in the first source, so that a compaction spares later scans from it. */
+static void note_expired(RangeScanner *scanner)
+{
+    ClnBytes prefix = g_array_index(scanner->sources, ClnBytes, 0);
+    cln_buffer_set(&scanner->key, prefix);
+    cln_prefix_successor(&scanner->key);
+    cln_db_note_skips(scanner->store->db, (ClnInterval){prefix, cln_buffer_bytes(&scanner->key)},
+                      scanner->expired * SKIPS_PER_EXPIRED_RECORD);
 }
 
 /* Advances @id to the next row before @end that all sources have. This is a leapfrog join: each
@@ -112,6 +125,7 @@ static gboolean passes(RangeScanner *scanner, const ClnFilter *filter)
     scanner->scratch.len = 0;
     cln_path_append(&scanner->scan->slice.parent, filter->name, &scanner->scratch);
     return cln_cursor_find(&scanner->slicer.cursor, cln_buffer_bytes(&scanner->scratch), &cell) &&
+           cln_cursor_load_value(&scanner->slicer.cursor, &cell) &&
            cln_filter_accepts(filter, cell.value);
 }
 
@@ -119,8 +133,10 @@ static gboolean is_wanted(RangeScanner *scanner)
 {
     const ClnScan *scan = scanner->scan;
     ClnCursor *cursor = &scanner->slicer.cursor;
-    if (cln_cursor_row_is_purgeable(cursor))
+    if (cln_cursor_row_is_purgeable(cursor)) {
+        scanner->expired++;
         return FALSE;
+    }
     for (guint i = 0; i < scan->filters->len && !cln_family_is_table(cursor->family); i++) {
         if (!passes(scanner, &g_array_index(scan->filters, ClnFilter, i)))
             return FALSE;
@@ -176,7 +192,7 @@ static void look_up_in_table(RangeScanner *scanner, ClnBytes prefix, ClnBytes en
         if (!cln_precedes(id, end))
             return;
         cln_buffer_set(&scanner->id, entry);
-        if (cln_index_entry_expires(found.value) <= scanner->txn.now) {
+        if (has_expired(scanner, found)) {
             cln_buffer_append_byte(&scanner->id, 0);
             continue;
         }
@@ -207,8 +223,8 @@ static void scan_interval(RangeScanner *scanner, ClnInterval ids)
          scanner->left && next_candidate(scanner, how, ids.to, &found); how = CLN_AFTER) {
         ClnBytes id = cln_buffer_bytes(&scanner->id);
         if (found.key.data[0] == CLN_CF_HEADERS)
-            cln_cursor_open_record(&scanner->slicer.cursor, found.value);
-        else if (scanner->txn.now < cln_index_entry_expires(found.value))
+            cln_cursor_open_found(&scanner->slicer.cursor, found);
+        else if (!has_expired(scanner, found))
             cln_cursor_open(&scanner->slicer.cursor, id);
         else
             continue;
@@ -267,5 +283,7 @@ gboolean cln_embedded_scan(ClnStore *base, const ClnScan *scan, ClnSink *sink, G
     cln_slicer_init(&scanner.slicer, &scanner.txn, &scan->slice, sink);
     choose_sources(&scanner);
     scan_ring(&scanner);
+    note_expired(&scanner);
+    cln_maintenance_report_runs(store->maintenance, &scanner.txn);
     return cln_txn_check(&scanner.txn, error);
 }

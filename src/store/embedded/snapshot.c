@@ -10,6 +10,7 @@
 #include "store/embedded/private.h"
 
 #define LIST_FILE "SHA256SUMS"
+#define DAMAGED_COPY "the data is damaged, so its copy was not kept: "
 
 typedef struct {
     const char *to;
@@ -56,19 +57,25 @@ static gboolean stop_at_finding(gpointer data, ClnScrubEvent event, const char *
 static gboolean verify(const SnapshotCopy *copy, guint64 sequence, GError **error)
 {
     g_autofree char *finding = NULL;
+    g_autoptr(GError) failure = NULL;
     ClnEmbedded *store = cln_embedded_open_read_only(
-        copy->to, &(ClnRecoveryInfo){.sequence = sequence}, &(ClnEmbeddedOptions){0}, error);
+        copy->to, &(ClnRecoveryInfo){.sequence = sequence}, &(ClnEmbeddedOptions){0}, &failure);
     if (store) {
-        cln_embedded_scrub(store, &(ClnScrubRequest){FALSE, stop_at_finding, &finding}, NULL, NULL);
+        cln_embedded_scrub(store, &(ClnScrubRequest){FALSE, stop_at_finding, &finding}, NULL,
+                           &failure);
         cln_store_close(&store->base, NULL);
     }
     if (finding)
-        g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM,
-                    "%s; \"colonnade scrub\" names all that is wrong, and repairs what it can",
-                    finding);
-    if (store && !finding)
+        return cln_fail(error, CLN_ERROR_DAMAGED,
+                        DAMAGED_COPY "%s; \"colonnade scrub\" names all that is wrong, and repairs "
+                                     "what it can",
+                        finding);
+    if (!failure)
         return TRUE;
-    g_prefix_error(error, "the data is damaged, so its copy was not kept: ");
+    const char *outcome = cln_error_is(failure, CLN_ERROR_DAMAGED)
+                              ? DAMAGED_COPY
+                              : "the copy could not be checked, so it was not kept: ";
+    g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s", outcome);
     return FALSE;
 }
 
@@ -176,7 +183,9 @@ static gboolean check_readable(const char *from, const char *copy, GError **erro
     if (db)
         cln_db_close(db, NULL);
     if (!is_readable)
-        g_prefix_error(error, "%s holds damaged data: ", from);
+        g_prefix_error(error, "%s %s: ", from,
+                       error && cln_error_is(*error, CLN_ERROR_DAMAGED) ? "holds damaged data"
+                                                                        : "could not be checked");
     return is_readable;
 }
 

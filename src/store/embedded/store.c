@@ -3,14 +3,11 @@
 #include "store/embedded/admin-socket.h"
 #include "store/embedded/catalog.h"
 #include "store/embedded/maintenance/compaction-filter.h"
+#include "store/embedded/maintenance/reclaimer.h"
 #include "store/embedded/maintenance/syncer.h"
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
-
-enum {
-    /* A page group's id is the epoch in which it was made, followed by a counter of this width. */
-    PAGE_GROUPS_PER_EPOCH_BITS = 40,
-};
+#include "store/embedded/upgrade/upgrade.h"
 
 static const ClnStoreMethods methods;
 
@@ -35,21 +32,16 @@ static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, 
     return store->base.schema != NULL;
 }
 
-/* Each opening of the store begins an epoch. Version 0.1.0, which could misplace cells, advances
- * the epoch but not CLN_META_SCRUBBED. So if the two differ, the data needs a scrub. */
+/* Each opening of the store begins an epoch, whose serials no earlier one has used. */
 static gboolean begin_epoch(ClnEmbedded *store, GError **error)
 {
     g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
     g_auto(ClnBuffer) key = {0};
+    cln_large_value_families_load(&store->large_value_families, &txn);
     store->timestamp_bounds = cln_timestamp_bounds_load(&txn);
-    gint64 last = cln_txn_get_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), 0);
-    store->epoch = last + 1;
-    store->next_page_group = (guint64)store->epoch << PAGE_GROUPS_PER_EPOCH_BITS;
-    store->needed_scrub =
-        cln_txn_get_int64(&txn, cln_key_of_meta(&key, CLN_META_SCRUBBED), 0) != last;
-    cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), store->epoch);
-    if (!store->needed_scrub)
-        cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_SCRUBBED), store->epoch);
+    gint64 epoch = cln_txn_get_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), 0) + 1;
+    store->next_serial = (guint64)epoch << CLN_SERIAL_COUNTER_BITS;
+    cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), epoch);
     return cln_txn_commit(&txn, error);
 }
 
@@ -57,6 +49,8 @@ static gboolean begin_epoch(ClnEmbedded *store, GError **error)
 
 ClnEmbedded *cln_embedded_open_offline(const ClnEmbeddedOptions *options, GError **error)
 {
+    if (!cln_upgrade_if_needed(options, error))
+        return NULL;
     ClnEmbedded *store = store_new(options->clock);
     ClnCompactionFilter compaction_filter = cln_compaction_filter_for(store);
     store->db = cln_db_open(cln_folder_new(options->data_dir, options->log_dir), options->memory_mb,
@@ -91,6 +85,14 @@ static gboolean report_first_scrub(gpointer data, ClnScrubEvent event, const cha
     return !scrub->is_stopped;
 }
 
+static gboolean needs_scrub(ClnEmbedded *store)
+{
+    g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
+    g_auto(ClnBuffer) key = {0};
+    g_auto(ClnBuffer) value = {0};
+    return cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_NEEDS_SCRUB), &value);
+}
+
 /* Fails only if @progress cancels it. Data that cannot be fully repaired is still served, since
  * reads of the bad parts give errors. */
 static gboolean scrub_once(ClnEmbedded *store, ClnOpenProgress progress, GError **error)
@@ -112,15 +114,16 @@ ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error)
     store->base.info.location = g_strdup(options->data_dir);
     store->waits_for_sync = options->waits_for_sync;
     store->syncer = cln_syncer_start(store->db, options->sync_period_ms);
-    if (store->needed_scrub && !scrub_once(store, options->progress, error)) {
+    if (needs_scrub(store) && !scrub_once(store, options->progress, error)) {
         cln_store_close(&store->base, NULL);
         return NULL;
     }
     store->maintenance = cln_maintenance_start(store);
+    store->reclaimer = cln_reclaimer_start(store);
     g_autoptr(GError) admin_error = NULL;
     store->admin = cln_admin_start(store, &admin_error);
     if (admin_error)
-        g_warning("%s; a snapshot or a scrub will need the server to be stopped",
+        g_warning("%s; a snapshot, a scrub or a compaction will need the server to be stopped",
                   admin_error->message);
     return &store->base;
 }
@@ -128,7 +131,10 @@ ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error)
 static gboolean close_store(ClnStore *base, GError **error)
 {
     ClnEmbedded *store = cln_embedded_of(base);
+    if (store->reclaimer)
+        cln_db_interrupt(store->db);
     g_clear_pointer(&store->admin, cln_admin_stop);
+    g_clear_pointer(&store->reclaimer, cln_reclaimer_stop);
     g_clear_pointer(&store->syncer, cln_syncer_stop);
     g_clear_pointer(&store->maintenance, cln_maintenance_stop);
     gboolean closed = !store->db || cln_db_close(store->db, error);
@@ -147,13 +153,12 @@ static gboolean close_store(ClnStore *base, GError **error)
 gboolean cln_embedded_maintain(ClnStore *base, ClnMaintenanceKind what, GError **error)
 {
     ClnEmbedded *store = cln_embedded_of(base);
+    if (what == CLN_MAINTENANCE_FLUSH)
+        return cln_db_flush(store->db, error);
     if (what == CLN_MAINTENANCE_FINISH_TASKS)
         return cln_maintenance_finish_tasks(store->maintenance, error);
-    if (!cln_db_flush(store->db, error))
-        return FALSE;
-    for (ClnCf cf = 0; what == CLN_MAINTENANCE_COMPACT && cf < CLN_CF_COUNT; cf++)
-        cln_db_compact(store->db, cf, (ClnInterval){CLN_ABSENT, CLN_ABSENT});
-    return TRUE;
+    return (what == CLN_MAINTENANCE_RECLAIM ? cln_reclaimer_run_once
+                                            : cln_reclaimer_compact_all)(store->reclaimer, error);
 }
 
 /* Only this process changes the schema, so the store has always seen the latest. */

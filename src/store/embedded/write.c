@@ -6,6 +6,7 @@
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
 #include "store/embedded/retype.h"
+#include "store/embedded/rows/delete.h"
 #include "store/embedded/rows/index.h"
 #include "store/embedded/rows/mutate.h"
 
@@ -137,7 +138,7 @@ static void ensure_winning(ClnRowEditor *editor, const WriteStep *first, const W
             continue;
         timestamp = MAX(timestamp, *timestamp_of(step));
         if (step->mutation->kind == CLN_DELETE)
-            cln_mutate_delete_newer(editor, step->paths, *timestamp_of(step), scratch);
+            cln_delete_newer(editor, step->paths, *timestamp_of(step), scratch);
     }
     /* A put that the same write deletes is not raised, so that the delete still wins. */
     ClnBytes deleted_to = CLN_EMPTY;
@@ -175,10 +176,13 @@ static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const WriteStep *
         must_supersede |= mutation->must_supersede;
         only_overwrites = only_overwrites && is_put && !cln_index_covers(family, step->paths.from);
         bytes += is_put ? step->paths.from.len + sizeof lowest + mutation->put.value.len : 0;
+        if (is_put && cln_value_is_large(mutation->put.value))
+            cln_large_value_families_add(&store->large_value_families, family->id);
     }
     gboolean are_newest =
         cln_timestamp_bounds_are_below(store->timestamp_bounds, family, first->lock, lowest);
-    if (only_overwrites && are_newest)
+    if (only_overwrites && are_newest &&
+        !cln_large_value_families_have(&store->large_value_families, family->id))
         cln_row_editor_open_to_overwrite(editor, first->row, bytes);
     else
         cln_row_editor_open(editor, first->row);
@@ -199,9 +203,50 @@ static void count_ignored(ClnEmbedded *store, const ClnFamily *family, guint cou
     g_hash_table_insert(store->ignored, id, GSIZE_TO_POINTER(total));
 }
 
+/* Whether @step is a delete that @other, which may be NULL, makes unnecessary. */
+static gboolean is_included(const WriteStep *step, const WriteStep *other)
+{
+    return other && other->mutation->kind == CLN_DELETE && step->phase == other->phase &&
+           *timestamp_of(step) <= *timestamp_of(other) &&
+           cln_interval_includes(other->paths, step->paths);
+}
+
+typedef enum {
+    PUTS = 1, /* and adds */
+    DELETES = 2,
+} StepKinds;
+
+/* A batch that trims a row many times has deletes that include one another. It skips those, since
+ * each would step over all the pages that the others have emptied. */
+static void apply_steps(ClnRowEditor *editor, const WriteStep *first, const WriteStep *end,
+                        StepKinds kinds, ClnBuffer *scratch)
+{
+    const WriteStep *last_delete = NULL;
+    for (const WriteStep *step = first; step < end && !editor->txn->error; step++) {
+        gboolean is_delete = step->mutation->kind == CLN_DELETE;
+        if (!(kinds & (is_delete ? DELETES : PUTS)) ||
+            (is_delete && (is_included(step, last_delete) ||
+                           is_included(step, step + 1 < end ? step + 1 : NULL))))
+            continue;
+        last_delete = is_delete ? step : last_delete;
+        cln_mutate_row(editor, step->mutation, step->paths, scratch);
+    }
+}
+
+/* Without a grace period a delete leaves no tombstone, so it has to follow the puts it covers. */
+static void apply_to_row(ClnRowEditor *editor, const WriteStep *first, const WriteStep *end,
+                         ClnBuffer *scratch)
+{
+    const ClnFamily *family = first->row.family;
+    gboolean deletes_last = !family->gc_grace && !cln_family_is_counter(family);
+    apply_steps(editor, first, end, deletes_last ? PUTS : PUTS | DELETES, scratch);
+    if (deletes_last)
+        apply_steps(editor, first, end, DELETES, scratch);
+}
+
 static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes)
 {
-    g_auto(ClnRowEditor) editor = {&group->txn, &store->next_page_group};
+    g_auto(ClnRowEditor) editor = {&group->txn, &store->next_serial};
     const WriteStep *steps = (const WriteStep *)(void *)group->steps->data;
     ClnRetyping *retyping = store->retyping;
     for (guint first = 0, end = 0, count = group->steps->len; first < count; first = end) {
@@ -213,11 +258,9 @@ static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes
             continue;
         group->txn.partitioner = writes[number]->schema->partitioner;
         open_row(store, &editor, &steps[first], &steps[end], &group->scratch);
-        for (guint i = first; i < end && !group->txn.error; i++) {
-            if (retyping)
-                cln_retyping_observe(retyping, steps[i].mutation);
-            cln_mutate_row(&editor, steps[i].mutation, steps[i].paths, &group->scratch);
-        }
+        for (guint i = first; retyping && i < end; i++)
+            cln_retyping_observe(retyping, steps[i].mutation);
+        apply_to_row(&editor, &steps[first], &steps[end], &group->scratch);
         cln_row_editor_close(&editor);
         group->has_deferred_deletes |= editor.header.n_deferred > 0;
         if (editor.n_ignored && !group->txn.error)

@@ -55,10 +55,16 @@ gboolean attempts_end(Attempts *attempts)
     return has_failed;
 }
 
+gboolean attempts_explain(const Attempts *attempts, const GError *error)
+{
+    return cln_error_is(error, CLN_ERROR_SYSTEM) ||
+           (attempts->flips_bits && cln_error_is(error, CLN_ERROR_DAMAGED));
+}
+
 gboolean attempts_succeeded(Attempts *attempts, const GError *error)
 {
     if (attempts_end(attempts) && error)
-        g_assert_error(error, CLN_ERROR, CLN_ERROR_SYSTEM);
+        g_assert_true(attempts_explain(attempts, error));
     else
         g_assert_no_error(error);
     return !error;

@@ -44,3 +44,6 @@ gboolean attempts_succeeded(Attempts *attempts, const GError *error);
 
 /* How many reads have been made to fail so far. */
 guint disk_count_faults(void);
+
+/* Whether the attempt's fault can cause @error. A read that fails is never reported as damage. */
+gboolean attempts_explain(const Attempts *attempts, const GError *error);

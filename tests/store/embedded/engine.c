@@ -3,6 +3,7 @@
 enum {
     FILES = 64,
     MIN_WRITE_BUFFER = 64 * 1024, /* that RocksDB allows */
+    MIN_OPEN_FILES = 20,          /* the same */
 };
 
 /* From @least to @least << @doublings, with each power of two as likely. */
@@ -26,13 +27,14 @@ ClnEmbeddedTuning random_tuning(gsize data_bytes)
     g_autofree char *options = g_strdup_printf(
         "write_buffer_size=%zu;target_file_size_base=%zu;max_bytes_for_level_base=%zu;"
         "max_bytes_for_level_multiplier=%d;level0_file_num_compaction_trigger=%d;"
-        "level_compaction_dynamic_level_bytes=%s;block_based_table_factory="
+        "blob_file_size=%zu;level_compaction_dynamic_level_bytes=%s;block_based_table_factory="
         "{block_size=%zu;metadata_block_size=%zu;block_cache={capacity=%zu;num_shard_bits=0}}",
-        write_buffer, file, first_level, level_ratio, flushes,
+        write_buffer, file, first_level, level_ratio, flushes, 4 * file,
         are_levels_dynamic ? "true" : "false", block, index_block, block_cache);
 
     ClnEmbeddedTuning tuning = {.rocksdb_options = g_intern_string(options)};
     tuning.cache_bytes = g_rand_int_range(rand, 0, 4) ? draw_size(rand, file, 6) : 1;
     tuning.always_cache_only = g_rand_int_range(rand, 0, 4) > 0;
+    tuning.open_files = g_rand_boolean(rand) ? MIN_OPEN_FILES : 0;
     return tuning;
 }

@@ -245,8 +245,8 @@ void fixture_check_sound(const Fixture *fixture)
 
 const char *disruption_name(Disruption disruption)
 {
-    static const char *const names[DISRUPTIONS] = {"flush", "finish-tasks", "compaction", "restart",
-                                                   "crash"};
+    static const char *const names[DISRUPTIONS] = {"flush",      "finish-tasks", "reclaim",
+                                                   "compaction", "restart",      "crash"};
     return names[disruption];
 }
 

@@ -56,6 +56,7 @@ void fixture_check_sound(const Fixture *fixture);
 typedef enum {
     DISRUPT_FLUSH = CLN_MAINTENANCE_FLUSH,
     DISRUPT_FINISH_TASKS = CLN_MAINTENANCE_FINISH_TASKS,
+    DISRUPT_RECLAIM = CLN_MAINTENANCE_RECLAIM,
     DISRUPT_COMPACT = CLN_MAINTENANCE_COMPACT,
     DISRUPT_RESTART,
     DISRUPT_CRASH, /* a restart from the files as they are before the store is closed */

@@ -41,6 +41,8 @@ static const Scenario scenarios[] = {
      600,
      {{"Plain", 0, 50, PLAIN}, {"Super", 8, 8}},
      3000},
+    /* Most values are stored apart, and are replaced, deleted and indexed. */
+    {"/store/medium/blobs", "Random", 4, 300, {{"Standard", 0, 20}, {"Super", 4, 4}}, 20000},
     {"/store/medium/huge-values",
      "Random",
      2,
@@ -89,7 +91,7 @@ static void test_history(const void *data)
     }
 }
 
-/* Queues and logs */
+/* Logs, queues and other series */
 
 /* The @count names from @at on, counted from the row's last name where @backwards. */
 static NameRange stretch(const Table *table, gint at, gint count, gboolean backwards)
@@ -110,51 +112,118 @@ static void append_each(World *world, GArray *changes, ClnMutationKind kind, Nam
     }
 }
 
-/* Columns are added at one end of a row and, if @consumes, taken from the other. */
-static void run_queue(World *world, gboolean backwards, gboolean consumes)
-{
-    Table *table = world->tables;
-    g_autoptr(GArray) changes = changes_new();
-    gint64 timestamp = 0;
-    for (gint head = 0, tail = 0; tail < table->names.count;) {
-        gint count = random_size(MIN(table->names.count - tail, 12));
-        append_each(world, changes, CLN_PUT, stretch(table, tail, count, backwards), ++timestamp);
-        tail += count;
-        world_commit(world, changes);
+typedef enum {
+    LOG,      /* columns are only added, at one end of a row */
+    QUEUE,    /* and are taken from the other */
+    TRIMMED,  /* all but the newest are deleted again and again */
+    EXPIRING, /* they have a TTL */
+} SeriesKind;
 
-        if (consumes && one_in(3)) {
-            count = random_size(one_in(50) ? tail - head : MIN(tail - head, 40));
-            Change taken = {CLN_DELETE,
-                            table,
-                            0,
-                            NONE,
-                            stretch(table, head, count, backwards),
-                            .timestamp = ++timestamp};
-            if (one_in(2))
-                g_array_append_val(changes, taken);
-            else
-                append_each(world, changes, CLN_DELETE, taken.names, timestamp);
-            head += count;
-            world_commit(world, changes);
-        }
+typedef struct {
+    World *world;
+    SeriesKind kind;
+    gboolean backwards;
+    gint head, tail; /* the first name that is not taken, and the first that is not written */
+    GArray *changes;
+} Series;
+
+static void append_to_series(Series *series)
+{
+    World *world = series->world;
+    gint count = random_size(MIN(world->tables->names.count - series->tail, 12));
+    append_each(world, series->changes, CLN_PUT,
+                stretch(world->tables, series->tail, count, series->backwards),
+                random_timestamp(world));
+    series->tail += count;
+    for (guint i = 0; series->kind == EXPIRING && i < series->changes->len; i++)
+        g_array_index(series->changes, Change, i).ttl = one_in(1000) ? 0 : 5;
+}
+
+static void delete_from_series(Series *series, NameRange names)
+{
+    Change change = {CLN_DELETE, series->world->tables, 0, NONE, names};
+    change.timestamp = random_timestamp(series->world);
+    g_array_append_val(series->changes, change);
+}
+
+static void take_from_queue(Series *series)
+{
+    World *world = series->world;
+    gint waiting = series->tail - series->head;
+    gint count = random_size(one_in(50) ? waiting : MIN(waiting, 40));
+    NameRange names = stretch(world->tables, series->head, count, series->backwards);
+    if (one_in(2))
+        delete_from_series(series, names);
+    else
+        append_each(world, series->changes, CLN_DELETE, names, random_timestamp(world));
+    series->head += count;
+}
+
+/* As in a table with collections, each step also leaves a small range tombstone. Now and then the
+ * trimming pauses, until the next one has more of those than it replaces at once. */
+static void trim(Series *series)
+{
+    const Table *table = series->world->tables;
+    if (series->tail < 3)
+        return;
+    delete_from_series(series, stretch(table, series->tail - 3, 2, series->backwards));
+    if (series->tail / 600 % 2)
+        return;
+    NameRange older = stretch(table, 0, MAX(series->tail - 30, 1), series->backwards);
+    *(series->backwards ? &older.high : &older.low) = NONE;
+    delete_from_series(series, older);
+}
+
+/* A write to a name that has been deleted, or has expired, or neither. */
+static void write_behind(Series *series)
+{
+    World *world = series->world;
+    append_each(world, series->changes, CLN_PUT,
+                stretch(world->tables, random_int(series->tail), 1, series->backwards),
+                random_timestamp(world));
+}
+
+static void run_series(Series *series)
+{
+    World *world = series->world;
+    Table *table = world->tables;
+    while (series->tail < table->names.count) {
+        append_to_series(series);
+        if (series->kind == QUEUE && one_in(3))
+            take_from_queue(series);
+        if (series->kind == TRIMMED)
+            trim(series);
+        if (one_in(series->kind == EXPIRING ? 60 : 10))
+            write_behind(series);
+        if (one_in(4))
+            continue;
+        world_commit(world, series->changes);
         check_selection(world, &(Selection){table, NONE, {EVERYTHING}, 1, one_in(2), 5}, 0);
         if (one_in(20))
             check_random_read(world);
-        if (one_in(100))
+        if (one_in(series->kind == EXPIRING ? 10 : 100))
             world_wait(world);
-        if (one_in(200))
+        if (one_in(40))
+            fixture_maintain(&world->fixture, CLN_MAINTENANCE_FINISH_TASKS);
+        if (one_in(150))
             world_disrupt(world);
     }
+    world_commit(world, series->changes);
 }
 
-static void test_queue(const void *consumes)
+static void test_series(const void *kind)
 {
-    static const Shape shapes[] = {{"Queue", 0, 4000, PLAIN}, {0}};
+    static const Shape shapes[] = {{"Series", 0, 4000, PLAIN}, {0}};
     for (guint round = 2 * effort(); round > 0; round--) {
         g_auto(World) world = {0};
+        g_autoptr(GArray) changes = changes_new();
         world_open(&world, "Random", random_memory(), 1, shapes);
+        world.timing.late = 30;
+        world.timing.has_extremes = FALSE;
+        if (GPOINTER_TO_INT(kind) == EXPIRING)
+            world.value_size = 600;
         maybe_stress(&world, round);
-        run_queue(&world, round % 2 != 0, GPOINTER_TO_INT(consumes));
+        run_series(&(Series){&world, GPOINTER_TO_INT(kind), round % 2 != 0, .changes = changes});
         check_to_the_end(&world);
     }
 }
@@ -238,8 +307,10 @@ void add_history_tests(void)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(scenarios); i++)
         g_test_add_data_func(scenarios[i].path, &scenarios[i], test_history);
-    g_test_add_data_func("/store/wide/log", GINT_TO_POINTER(FALSE), test_queue);
-    g_test_add_data_func("/store/wide/queue", GINT_TO_POINTER(TRUE), test_queue);
+    g_test_add_data_func("/store/wide/log", GINT_TO_POINTER(LOG), test_series);
+    g_test_add_data_func("/store/wide/queue", GINT_TO_POINTER(QUEUE), test_series);
+    g_test_add_data_func("/store/wide/trimmed", GINT_TO_POINTER(TRIMMED), test_series);
+    g_test_add_data_func("/store/wide/expiring", GINT_TO_POINTER(EXPIRING), test_series);
     g_test_add_func("/store/wide/large-deletes", test_large_deletes);
     g_test_add_func("/store/beyond-memory", test_beyond_memory);
 }

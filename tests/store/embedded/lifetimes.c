@@ -136,11 +136,11 @@ static void test_space(const void *data)
     else if (test->ending == BY_DROP)
         fixture_drop_family(&fixture, FAMILY);
     clock_advance(TTL + GRACE + 1);
-    /* The files of a family that is gone must not wait for a compaction of everything. */
-    if (test->ending == BY_TRUNCATE || test->ending == BY_DROP)
-        fixture_maintain(&fixture, CLN_MAINTENANCE_FINISH_TASKS);
-    else
-        finish_and_compact(&fixture);
+    /* This is what the store does by itself, and not a compaction of everything. */
+    fixture_maintain(&fixture, CLN_MAINTENANCE_FINISH_TASKS);
+    fixture_maintain(&fixture, CLN_MAINTENANCE_RECLAIM);
+    clock_advance(60);
+    fixture_maintain(&fixture, CLN_MAINTENANCE_RECLAIM);
     fixture_maintain(&fixture, CLN_MAINTENANCE_FLUSH);
     g_assert_cmpint(files_size(fixture.dir) - empty, <, DATA_BYTES / 16);
 }

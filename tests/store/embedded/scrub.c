@@ -132,7 +132,7 @@ static void put_range_tombstone(Victim *victim, ClnInterval paths, gint64 timest
     cln_pack_varint(&value, (guint64)clock_now());
     cln_buffer_append_be(&value, (guint64)timestamp, 8);
     cln_buffer_append(&value, paths.from);
-    cln_key_of_row(&victim->scratch, CLN_CF_TOMBSTONES, &victim->row);
+    cln_key_of_tombstones(&victim->scratch, &victim->row);
     cln_buffer_append_byte(&victim->scratch, 2);
     cln_buffer_append(&victim->scratch, paths.to);
     cln_txn_put(&victim->txn, cln_buffer_bytes(&victim->scratch), cln_buffer_bytes(&value));

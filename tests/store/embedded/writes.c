@@ -204,7 +204,7 @@ void world_write(World *world)
     /* One that failed or would have waited has changed nothing, and may be given up. */
     for (gsize i = 0; i < count; i++) {
         if (writes[i].error) {
-            if (!has_read_failed || !cln_error_is(writes[i].error, CLN_ERROR_SYSTEM)) {
+            if (!has_read_failed || !attempts_explain(&attempt, writes[i].error)) {
                 g_assert_error(writes[i].error, CLN_ERROR, CLN_ERROR_WOULD_BLOCK);
                 g_assert_cmpint(mode, ==, CLN_NONBLOCKING);
             }

@@ -1,4 +1,4 @@
-/* The cache's memory and eviction, and its lookup of row headers. Eviction is CLOCK (second
+/* The cache's memory and eviction, and its lookups by key. Eviction is CLOCK (second
  * chance): the oldest entry is evicted, or requeued if it was read since it was queued. */
 #include "store/embedded/cache/private.h"
 
@@ -7,7 +7,7 @@ enum {
     SHARDS = 1 << SHARD_BITS,
     MAX_RECORD_BYTES = 60 * 1024,
     /* The bytes that an entry costs in the hash table, or in the tree. */
-    HEADER_OVERHEAD = 24,
+    BY_KEY_OVERHEAD = 24,
     PAGE_OVERHEAD = 48,
     TICK_MASK = G_MAXINT32,
 };
@@ -26,7 +26,7 @@ ClnCache *cln_cache_new(gsize capacity)
     cache->capacity = capacity;
     for (ClnCacheShard *shard = cache->shards; shard < cache->shards + SHARDS; shard++) {
         g_mutex_init(&shard->mutex);
-        shard->headers = cln_bytes_table_new();
+        shard->by_key = cln_bytes_table_new();
         shard->pages = cln_bytes_tree_new(NULL);
         TAILQ_INIT(&shard->queue);
     }
@@ -36,7 +36,7 @@ ClnCache *cln_cache_new(gsize capacity)
 void cln_cache_free(ClnCache *cache)
 {
     for (ClnCacheShard *shard = cache->shards; shard < cache->shards + SHARDS; shard++) {
-        g_hash_table_unref(shard->headers);
+        g_hash_table_unref(shard->by_key);
         g_tree_unref(shard->pages);
         cln_slabs_clear(&shard->slabs);
         g_mutex_clear(&shard->mutex);
@@ -79,7 +79,7 @@ static gsize slot_size_for(ClnBytes key, gsize value_len)
 static gsize cost_of(const ClnCacheEntry *entry)
 {
     return slot_size_for(entry->key, entry->value_len) +
-           (is_page(entry->key) ? PAGE_OVERHEAD : HEADER_OVERHEAD);
+           (is_page(entry->key) ? PAGE_OVERHEAD : BY_KEY_OVERHEAD);
 }
 
 static void enqueue(ClnCache *cache, ClnCacheShard *shard, ClnCacheEntry *entry)
@@ -97,7 +97,7 @@ static void index_entry(ClnCacheShard *shard, ClnCacheEntry *entry)
     if (is_page(entry->key))
         g_tree_replace(shard->pages, entry, entry);
     else
-        g_hash_table_add(shard->headers, entry);
+        g_hash_table_add(shard->by_key, entry);
 }
 
 /* Moves the top entry of the same size class into the freed slot; see slabs.h. */
@@ -121,7 +121,7 @@ void cln_shard_remove(ClnCache *cache, ClnCacheShard *shard, ClnCacheEntry *entr
         g_tree_remove(shard->pages, entry);
         shard->removals++;
     } else {
-        g_hash_table_remove(shard->headers, entry);
+        g_hash_table_remove(shard->by_key, entry);
     }
     TAILQ_REMOVE(&shard->queue, entry, queue);
     cache->used -= cost_of(entry);
@@ -219,12 +219,12 @@ void cln_shard_unlock_and_evict(ClnCache *cache, ClnCacheShard *shard)
     }
 }
 
-/* Row headers */
+/* Row headers and large values */
 
 gboolean cln_cache_has(ClnCache *cache, ClnBytes key)
 {
     ClnCacheShard *shard = cln_shard_lock(cache, key);
-    gboolean found = g_hash_table_contains(shard->headers, &key);
+    gboolean found = g_hash_table_contains(shard->by_key, &key);
     g_mutex_unlock(&shard->mutex);
     return found;
 }
@@ -232,7 +232,7 @@ gboolean cln_cache_has(ClnCache *cache, ClnBytes key)
 gboolean cln_cache_get(ClnCache *cache, ClnBytes key, ClnBuffer *value)
 {
     ClnCacheShard *shard = cln_shard_lock(cache, key);
-    gboolean found = cln_shard_read(shard, g_hash_table_lookup(shard->headers, &key), value);
+    gboolean found = cln_shard_read(shard, g_hash_table_lookup(shard->by_key, &key), value);
     g_mutex_unlock(&shard->mutex);
     return found;
 }
@@ -241,6 +241,6 @@ void cln_cache_insert(ClnCache *cache, ClnRecord record, const ClnVersionCheck *
 {
     ClnCacheShard *shard = cln_shard_lock(cache, record.key);
     if (!version_check || cln_version_is_unchanged(version_check))
-        cln_shard_store(cache, shard, g_hash_table_lookup(shard->headers, &record.key), record);
+        cln_shard_store(cache, shard, g_hash_table_lookup(shard->by_key, &record.key), record);
     cln_shard_unlock_and_evict(cache, shard);
 }

@@ -1,4 +1,5 @@
-/* cache.h: a write-through cache of row headers and pages, within a fixed amount of memory.
+/* cache.h: a write-through cache of row headers, pages and large values, within a fixed amount of
+ * memory.
  *
  * Every commit updates the cache while it holds its rows' locks, so an entry equals the stored
  * record whenever its row is not locked. A reader may insert what it found only if its version
@@ -26,7 +27,8 @@ ClnCacheStats cln_cache_stats(ClnCache *cache);
 /* Applies a committed change. A record whose value is absent is removed from the cache. */
 void cln_cache_update(ClnCache *cache, ClnRecord record);
 
-/* Row headers are looked up by key. @version_check may be NULL if the caller holds the lock. */
+/* Row headers and large values are looked up by key. @version_check may be NULL if the caller holds
+ * the lock, or for a large value, which never changes. */
 gboolean cln_cache_has(ClnCache *cache, ClnBytes key);
 gboolean cln_cache_get(ClnCache *cache, ClnBytes key, ClnBuffer *value);
 void cln_cache_insert(ClnCache *cache, ClnRecord record, const ClnVersionCheck *version_check);

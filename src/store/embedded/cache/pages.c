@@ -138,8 +138,10 @@ static void update_page(ClnCache *cache, ClnRecord record)
 
 void cln_cache_update(ClnCache *cache, ClnRecord record)
 {
-    if (record.key.data[0] == CLN_CF_PAGES)
+    ClnCf cf = record.key.data[0];
+    /* A large value enters the cache only once it is read. */
+    if (cf == CLN_CF_PAGES)
         update_page(cache, record);
-    else if (record.key.data[0] == CLN_CF_HEADERS)
+    else if (cf == CLN_CF_HEADERS || (cf == CLN_CF_VALUES && !record.value.data))
         cln_cache_insert(cache, record, NULL);
 }

@@ -24,7 +24,7 @@ typedef struct ClnCacheEntry {
 
 typedef struct {
     _Alignas(64) GMutex mutex;
-    GHashTable *headers;
+    GHashTable *by_key; /* row headers and large values */
     GTree *pages;
     guint64 removals;                  /* counts removed pages, which invalidate cursors */
     TAILQ_HEAD(, ClnCacheEntry) queue; /* the oldest first */

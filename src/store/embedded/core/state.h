@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 
+#include "store/embedded/rows/large-values.h"
 #include "store/embedded/rows/timestamp-bounds.h"
 #include "store/methods.h"
 
@@ -13,15 +14,15 @@ typedef struct {
     ClnDb *db;
     ClnLocks *locks;
     ClnTimestampBounds *timestamp_bounds;
+    ClnLargeValueFamilies large_value_families;
     struct ClnSyncer *syncer;
     struct ClnMaintenance *maintenance;
+    struct ClnReclaimer *reclaimer;
     struct ClnAdminServer *admin; /* may be NULL */
     gint64 (*clock)(void);
     gboolean waits_for_sync;
-    gint64 epoch;          /* how many times the store has been opened */
-    gboolean needed_scrub; /* when it was opened; see scrub/README.md */
-    atomic_uint_fast64_t next_page_group;
-    _Atomic gint64 last_timestamp; /* the last that cln_store_timestamp returned */
+    atomic_uint_fast64_t next_serial; /* for page groups and large values */
+    _Atomic gint64 last_timestamp;    /* the last that cln_store_timestamp returned */
 
     /* The schema is replaced under @altering and @committing_schema, which are taken in that order.
      * A thread that holds either needs no reference to the schema. See fence.h for writers. */

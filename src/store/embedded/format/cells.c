@@ -10,6 +10,7 @@ enum {
     FORM_MASK = 3,
     HAS_TTL = 1 << 4,
     VALUE_DROPPED = 1 << 5,
+    VALUE_IS_LARGE = 1 << 6,
 };
 
 /* Names */
@@ -84,12 +85,14 @@ void cln_cell_encode(const ClnCell *cell, ClnBuffer *out)
 {
     gsize expiry_size =
         cell->ttl ? number_size((guint64)cell->ttl) + number_size((guint64)cell->expires) : 0;
+    gsize value_size = cell->large.id ? 8 + number_size(cell->large.size) : cell->value.len;
     cln_pack_string(out, cell->path);
     cln_pack_varint(out, 1 + 8 + expiry_size + name_size(&cell->name) + name_size(&cell->super) +
-                             cell->value.len);
+                             value_size);
     cln_buffer_append_byte(out, cell->name.form << NAME_SHIFT | cell->super.form << SUPER_SHIFT |
                                     (cell->ttl ? HAS_TTL : 0) |
-                                    (cell->value_dropped ? VALUE_DROPPED : 0));
+                                    (cell->value_dropped ? VALUE_DROPPED : 0) |
+                                    (cell->large.id ? VALUE_IS_LARGE : 0));
     cln_buffer_append_be(out, (guint64)cell->timestamp, 8);
     if (cell->ttl) {
         cln_pack_varint(out, (guint64)cell->ttl);
@@ -99,7 +102,12 @@ void cln_cell_encode(const ClnCell *cell, ClnBuffer *out)
         cln_pack_string(out, cell->name.verbatim);
     if (cell->super.form == CLN_NAME_VERBATIM)
         cln_pack_string(out, cell->super.verbatim);
-    cln_buffer_append(out, cell->value);
+    if (cell->large.id) {
+        cln_buffer_append_be(out, cell->large.id, 8);
+        cln_pack_varint(out, cell->large.size);
+    } else {
+        cln_buffer_append(out, cell->value);
+    }
 }
 
 static inline ClnRawCell unpack_raw(ClnUnpacker *in)
@@ -120,11 +128,24 @@ static inline ClnStoredName unpack_name(ClnUnpacker *in, guint64 flags)
     return (ClnStoredName){form, form == CLN_NAME_VERBATIM ? cln_unpack_string(in) : CLN_ABSENT};
 }
 
-void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell)
+/* Returns a reader at the cell's flags. */
+static inline ClnUnpacker unpack_after_path(const ClnRawCell *raw)
 {
     gsize path_end = (gsize)(raw->path.data - raw->record.data) + raw->path.len;
     ClnUnpacker in = {cln_bytes_after(raw->record, path_end)};
     cln_unpack_varint(&in);
+    return in;
+}
+
+gboolean cln_raw_cell_has_ttl(const ClnRawCell *raw)
+{
+    ClnUnpacker in = unpack_after_path(raw);
+    return (cln_unpack_be(&in, 1) & HAS_TTL) != 0;
+}
+
+void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell)
+{
+    ClnUnpacker in = unpack_after_path(raw);
     ClnBytes fixed = cln_unpack_bytes(&in, 1 + 8);
     guint64 flags = fixed.len ? fixed.data[0] : 0;
     cell->path = raw->path;
@@ -135,6 +156,19 @@ void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell)
     cell->name = unpack_name(&in, flags >> NAME_SHIFT);
     cell->super = unpack_name(&in, flags >> SUPER_SHIFT);
     cell->value = in.rest;
+    cell->large = (ClnValueRef){0};
+    if (G_UNLIKELY(flags & VALUE_IS_LARGE)) {
+        cell->value = CLN_ABSENT;
+        cell->large.id = cln_unpack_be(&in, 8);
+        cell->large.size = cln_unpack_varint(&in);
+    }
+}
+
+gboolean cln_raw_cell_is_live(const ClnRawCell *raw, gint64 now)
+{
+    ClnCell cell;
+    cln_cell_decode(raw, &cell);
+    return cln_cell_is_live(&cell, now);
 }
 
 /* Arrays of cells */

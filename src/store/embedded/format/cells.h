@@ -21,9 +21,16 @@ typedef struct {
     ClnBytes verbatim;
 } ClnStoredName;
 
+/* Refers to a large value, which is stored apart from its cell; see rows/large-values.h. */
+typedef struct {
+    guint64 id; /* 0 if the value is in the cell */
+    gsize size;
+} ClnValueRef;
+
 typedef struct {
     ClnBytes path;
-    ClnBytes value;
+    ClnBytes value; /* a large value is absent until it is loaded */
+    ClnValueRef large;
     gint64 timestamp;
     gint64 expires; /* Unix seconds */
     gint32 ttl;
@@ -67,6 +74,8 @@ typedef struct {
 void cln_cell_encode(const ClnCell *cell, ClnBuffer *out);
 ClnRawCell cln_raw_cell_of(ClnBytes record);
 void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell);
+gboolean cln_raw_cell_has_ttl(const ClnRawCell *raw);
+gboolean cln_raw_cell_is_live(const ClnRawCell *raw, gint64 now);
 
 /* Cells in path order: those of a page, or of a row header. All zeros is an empty array. */
 typedef struct {

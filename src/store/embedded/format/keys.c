@@ -1,10 +1,23 @@
 #include "store/embedded/format/keys.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "base/ordered.h"
+#include "base/packed.h"
 
 enum {
     PAGE_GROUP_SIZE = 8,
+    /* Each of a row's tombstones repeats its id, so the rest of a longer one is hashed. */
+    MAX_TOMBSTONE_ID_SIZE = 96,
 };
+
+ClnBytes cln_key_of_cf(ClnBuffer *key, ClnCf cf)
+{
+    key->len = 0;
+    cln_buffer_append_byte(key, cf);
+    return cln_buffer_bytes(key);
+}
 
 ClnBytes cln_key_start(ClnBuffer *key, ClnCf cf, guint32 id)
 {
@@ -20,10 +33,21 @@ ClnBytes cln_key_of_row(ClnBuffer *key, ClnCf cf, const ClnRow *row)
     return cln_buffer_bytes(key);
 }
 
+ClnBytes cln_key_of_tombstones(ClnBuffer *key, const ClnRow *row)
+{
+    cln_key_start(key, CLN_CF_TOMBSTONES, row->family->id);
+    cln_buffer_append(key, cln_bytes(row->id.data, MIN(row->id.len, MAX_TOMBSTONE_ID_SIZE)));
+    if (row->id.len > MAX_TOMBSTONE_ID_SIZE) {
+        XXH128_hash_t hash = XXH3_128bits(row->id.data, row->id.len);
+        cln_buffer_append_be(key, hash.high64, 8);
+        cln_buffer_append_be(key, hash.low64, 8);
+    }
+    return cln_buffer_bytes(key);
+}
+
 ClnBytes cln_key_of_meta(ClnBuffer *key, ClnMeta kind)
 {
-    key->len = 0;
-    cln_buffer_append_byte(key, CLN_CF_META);
+    cln_key_of_cf(key, CLN_CF_META);
     cln_buffer_append_byte(key, kind);
     return cln_buffer_bytes(key);
 }
@@ -65,6 +89,25 @@ guint64 cln_page_key_group(ClnBytes key)
 ClnBytes cln_page_key_path(ClnBytes key)
 {
     return cln_bytes_after(key, 1 + CLN_ID_SIZE + PAGE_GROUP_SIZE);
+}
+
+ClnBytes cln_key_of_value(ClnBuffer *key, ClnValueKey value)
+{
+    cln_key_start(key, CLN_CF_VALUES, value.family_id);
+    cln_buffer_append_be(key, (guint64)value.expires, 8);
+    cln_buffer_append_be(key, value.id, 8);
+    cln_buffer_append_be(key, value.chunk, 2);
+    return cln_buffer_bytes(key);
+}
+
+ClnValueKey cln_value_key_decode(ClnBytes key)
+{
+    ClnUnpacker in = {cln_bytes_after(key, 1)};
+    ClnValueKey value = {(guint32)cln_unpack_be(&in, CLN_ID_SIZE)};
+    value.expires = (gint64)cln_unpack_be(&in, 8);
+    value.id = cln_unpack_be(&in, 8);
+    value.chunk = (guint)cln_unpack_be(&in, 2);
+    return value;
 }
 
 /* Rows */

@@ -9,11 +9,12 @@
 #include "model/partitioner.h"
 
 typedef enum {
-    CLN_CF_META, /* these numbers are stored, in the keys of CLN_META_RECLAIM */
+    CLN_CF_META, /* these numbers are stored, in the records of CLN_META_GARBAGE */
     CLN_CF_HEADERS,
     CLN_CF_PAGES,
     CLN_CF_TOMBSTONES,
     CLN_CF_INDEX,
+    CLN_CF_VALUES,
     CLN_CF_COUNT,
 } ClnCf;
 
@@ -23,7 +24,10 @@ typedef enum {
     CLN_META_KEYSPACE = 'k', /* + its name */
     CLN_META_FAMILY = 'f',   /* + family id */
     CLN_META_EPOCH = 'e',
-    CLN_META_SCRUBBED = 'v',        /* the last epoch whose data needs no scrub */
+    CLN_META_NEEDS_SCRUB = 'u',
+    CLN_META_UPGRADE = 'm',         /* how far the upgrade to this format came */
+    CLN_META_EXPIRED_RUN = 'x',     /* + page group + a path in the run */
+    CLN_META_GARBAGE = 'g',         /* + when it falls due + a random number */
     CLN_META_TIMESTAMP_BOUND = 't', /* + the last byte of a family id */
     CLN_META_INDEX_BUILD = 'b',     /* + index id */
     CLN_META_PURGE = 'p',           /* + family id + a serial: a dropped column */
@@ -33,6 +37,9 @@ typedef enum {
 
 enum {
     CLN_ID_SIZE = 4,
+    /* Page groups and large values get serial numbers, which are never reused. A serial is the
+     * epoch in which it was taken, followed by a counter of this width. */
+    CLN_SERIAL_COUNTER_BITS = 40,
 };
 
 typedef struct {
@@ -63,6 +70,11 @@ static inline gboolean cln_interval_contains(ClnInterval interval, ClnBytes byte
     return cln_bytes_compare(interval.from, bytes) <= 0 && cln_precedes(bytes, interval.to);
 }
 
+static inline gboolean cln_interval_includes(ClnInterval outer, ClnInterval inner)
+{
+    return cln_bytes_compare(outer.from, inner.from) <= 0 && !cln_ends_before(outer.to, inner.to);
+}
+
 /* Sets @out to the least key or path after @bytes, and returns that. */
 static inline ClnBytes cln_successor(ClnBuffer *out, ClnBytes bytes)
 {
@@ -79,14 +91,33 @@ typedef struct {
 } ClnRow;
 
 /* Each replaces the contents of @key, and returns them. The caller may append more. */
+ClnBytes cln_key_of_cf(ClnBuffer *key, ClnCf cf);
 ClnBytes cln_key_start(ClnBuffer *key, ClnCf cf, guint32 id);
 ClnBytes cln_key_of_row(ClnBuffer *key, ClnCf cf, const ClnRow *row);
+ClnBytes cln_key_of_tombstones(ClnBuffer *key, const ClnRow *row);
 ClnBytes cln_key_of_meta(ClnBuffer *key, ClnMeta kind);
 ClnBytes cln_key_of_task(ClnBuffer *key, ClnMeta kind, guint32 id);
 ClnBytes cln_key_of_deferred_delete(ClnBuffer *key, const ClnRow *row);
 ClnBytes cln_key_of_timestamp_bound(ClnBuffer *key, guint8 which);
 ClnBytes cln_key_of_page(ClnBuffer *key, const ClnFamily *family, guint64 page_group,
                          ClnBytes last);
+
+/* The keys of a family's large values sort by expiry, so the expired ones are one interval. */
+typedef struct {
+    guint32 family_id;
+    gint64 expires;
+    guint64 id;
+    guint chunk;
+} ClnValueKey;
+
+ClnBytes cln_key_of_value(ClnBuffer *key, ClnValueKey value);
+ClnValueKey cln_value_key_decode(ClnBytes key);
+
+/* The family or index id in a key of any CF but CLN_CF_META. */
+static inline guint32 cln_key_id(ClnBytes key)
+{
+    return (guint32)cln_load_be(key.data + 1, CLN_ID_SIZE);
+}
 
 /* The two parts of a page's key after the family id: its page group, and its upper bound. */
 guint64 cln_page_key_group(ClnBytes key);

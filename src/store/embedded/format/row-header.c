@@ -8,7 +8,8 @@ enum {
     HAS_RANGE_TOMBSTONES = 1 << 1,
     HAS_PAGES = 1 << 2,
     HAS_DEFERRED_DELETES = 1 << 3,
-    KNOWN_FLAGS = (1 << 4) - 1,
+    HAS_EXPIRED_RUNS = 1 << 4,
+    KNOWN_FLAGS = (1 << 5) - 1,
 };
 
 static void decode_deferred(ClnRowHeader *header, ClnUnpacker *in)
@@ -39,6 +40,7 @@ gboolean cln_row_header_decode(ClnRowHeader *header, ClnBytes record)
     ClnUnpacker in = {record};
     guint64 flags = cln_unpack_be(&in, 1);
     header->has_range_tombstones = (flags & HAS_RANGE_TOMBSTONES) != 0;
+    header->has_expired_runs = (flags & HAS_EXPIRED_RUNS) != 0;
     if (flags & HAS_DELETES) {
         header->has_deletes = TRUE;
         header->newest_delete = (gint64)cln_unpack_be(&in, 8);
@@ -63,7 +65,8 @@ void cln_row_header_encode_start(const ClnRowHeader *header, ClnBuffer *out)
     cln_buffer_append_byte(out, (header->has_deletes ? HAS_DELETES : 0) |
                                     (header->has_range_tombstones ? HAS_RANGE_TOMBSTONES : 0) |
                                     (header->page_group ? HAS_PAGES : 0) |
-                                    (header->n_deferred ? HAS_DEFERRED_DELETES : 0));
+                                    (header->n_deferred ? HAS_DEFERRED_DELETES : 0) |
+                                    (header->has_expired_runs ? HAS_EXPIRED_RUNS : 0));
     if (header->has_deletes) {
         cln_buffer_append_be(out, (guint64)header->newest_delete, 8);
         cln_pack_varint(out, (guint64)header->deleted_at);

@@ -11,7 +11,8 @@ enum {
     CLN_MAX_DEFERRED_DELETES = 16,
 };
 
-/* A large delete whose cells the maintenance thread is still removing. It hides them meanwhile. */
+/* The part of a large delete that the maintenance thread has yet to apply. Meanwhile it hides the
+ * cells that it covers, and suppresses writes as its tombstone will. */
 typedef struct {
     ClnInterval paths;
     gint64 timestamp;
@@ -23,10 +24,11 @@ typedef struct {
     gint64 newest_delete;          /* the highest timestamp of any delete */
     gint64 deleted_at;             /* when the last delete arrived, in Unix seconds */
 
-    guint64 page_group;  /* the id in the keys of the row's pages; 0 if it has none */
-    ClnBytes first_page; /* a path: no page's key is before it */
-    ClnBytes last_page;  /* paths up to this one belong in pages, and later ones inline */
-    gint64 pages_expire; /* no cell in a page expires later than this */
+    guint64 page_group;        /* the id in the keys of the row's pages; 0 if it has none */
+    ClnBytes first_page;       /* a path: no page's key is before it */
+    ClnBytes last_page;        /* paths up to this one belong in pages, and later ones inline */
+    gint64 pages_expire;       /* no cell in a page expires later than this */
+    gboolean has_expired_runs; /* see rows/expired-runs.h */
 
     guint n_deferred;
     ClnDeferredDelete deferred[CLN_MAX_DEFERRED_DELETES];

@@ -8,8 +8,6 @@
 #include "base/error.h"
 #include "base/files.h"
 
-#define FORMAT_VERSION 1
-
 ClnFolder *cln_folder_new_at(const char *data, const char *log)
 {
     ClnFolder folder = {g_strdup(data), g_strdup(log), .locks = {-1, -1}};
@@ -55,9 +53,14 @@ gboolean cln_folder_has_data(const ClnFolder *folder)
     return g_file_test(format, G_FILE_TEST_EXISTS);
 }
 
+gboolean cln_folder_lock_only(ClnFolder *folder, GError **error)
+{
+    return lock(folder->data, &folder->locks[0], error);
+}
+
 gboolean cln_folder_lock_data(ClnFolder *folder, GError **error)
 {
-    if (!lock(folder->data, &folder->locks[0], error))
+    if (!cln_folder_lock_only(folder, error))
         return FALSE;
     folder->is_new = !cln_folder_has_data(folder);
     return folder->is_new || cln_folder_check_format(folder->data, error);
@@ -76,20 +79,38 @@ gboolean cln_folder_check_has_data(const ClnFolder *folder, GError **error)
                        data_dir);
 }
 
-gboolean cln_folder_check_format(const char *path, GError **error)
+guint cln_folder_read_format(const char *path, GError **error)
 {
     g_autofree char *file = g_build_filename(path, CLN_FORMAT_FILE, NULL), *text = NULL;
     guint64 version = 0;
     if (!g_file_get_contents(file, &text, NULL, error))
-        return FALSE;
+        return 0;
     if (!g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, G_MAXUINT32, &version, NULL))
-        return cln_fail(error, CLN_ERROR_SYSTEM, "%s is damaged: it holds no format's number",
+        return cln_fail(error, CLN_ERROR_DAMAGED, "%s is damaged: it holds no format's number",
                         file);
-    return version <= FORMAT_VERSION ||
-           cln_fail(error, CLN_ERROR_SYSTEM,
-                    "%s is in format %u, and this version reads up to format %d; use the newer "
-                    "version that wrote it",
-                    path, (guint)version, FORMAT_VERSION);
+    if (version > CLN_FORMAT_VERSION)
+        return cln_fail(error, CLN_ERROR_SYSTEM,
+                        "%s is in format %u, and this version reads up to format %d; use the newer "
+                        "version that wrote it",
+                        path, (guint)version, CLN_FORMAT_VERSION);
+    return (guint)version;
+}
+
+gboolean cln_folder_has_subfolder(const char *path, const char *name)
+{
+    g_autofree char *subfolder = g_build_filename(path, name, NULL);
+    return g_file_test(subfolder, G_FILE_TEST_IS_DIR);
+}
+
+gboolean cln_folder_check_format(const char *path, GError **error)
+{
+    guint version = cln_folder_read_format(path, error);
+    if (version == CLN_FORMAT_VERSION && (cln_folder_has_subfolder(path, CLN_UPGRADE_FOLDER) ||
+                                          cln_folder_has_subfolder(path, CLN_UPGRADED_FOLDER)))
+        return cln_fail(error, CLN_ERROR_SYSTEM,
+                        "the upgrade of %s did not finish; start the server, which finishes it",
+                        path);
+    return version > 0;
 }
 
 gboolean cln_folder_check_restored(const ClnFolder *folder, GError **error)
@@ -104,7 +125,7 @@ gboolean cln_folder_check_restored(const ClnFolder *folder, GError **error)
 gboolean cln_folder_write_format(const ClnFolder *folder, GError **error)
 {
     g_autofree char *file = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
-    return cln_files_write(file, G_STRINGIFY(FORMAT_VERSION) "\n", error);
+    return cln_files_write(file, G_STRINGIFY(CLN_FORMAT_VERSION) "\n", error);
 }
 
 gboolean cln_folder_is_log_file(const char *name)
@@ -115,6 +136,6 @@ gboolean cln_folder_is_log_file(const char *name)
 
 gboolean cln_folder_is_data_file(const char *name)
 {
-    return g_str_has_suffix(name, ".sst") || g_str_has_prefix(name, "MANIFEST-") ||
-           g_str_equal(name, "CURRENT");
+    return g_str_has_suffix(name, ".sst") || g_str_has_suffix(name, ".blob") ||
+           g_str_has_prefix(name, "MANIFEST-") || g_str_equal(name, "CURRENT");
 }

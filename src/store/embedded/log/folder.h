@@ -7,6 +7,13 @@
 
 #define CLN_FORMAT_FILE "FORMAT"
 
+#define CLN_FORMAT_VERSION 2
+
+/* The subfolders of the data folder in which an upgrade builds its copy, and from which it moves
+ * that into place; see upgrade/README.md. */
+#define CLN_UPGRADE_FOLDER "upgrade"
+#define CLN_UPGRADED_FOLDER "upgraded"
+
 /* Appended to the data folder's path, this names the staging folder of a restore. */
 #define CLN_RESTORING "-restoring"
 
@@ -26,8 +33,10 @@ ClnFolder *cln_folder_new_at(const char *data, const char *log);
 void cln_folder_free(ClnFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnFolder, cln_folder_free)
 
-/* Each creates one of the folders if it is missing, and locks it until @folder is freed. The first
- * also refuses a format that this version cannot read. */
+/* Creates the data folder if it is missing, and locks it until @folder is freed. */
+gboolean cln_folder_lock_only(ClnFolder *folder, GError **error);
+
+/* The same for each of the folders. The first also calls cln_folder_check_format. */
 gboolean cln_folder_lock_data(ClnFolder *folder, GError **error);
 gboolean cln_folder_lock_log(ClnFolder *folder, GError **error);
 
@@ -35,12 +44,17 @@ gboolean cln_folder_lock_log(ClnFolder *folder, GError **error);
 gboolean cln_folder_has_data(const ClnFolder *folder);
 gboolean cln_folder_check_has_data(const ClnFolder *folder, GError **error);
 
+/* Each reads the file FORMAT in @path, and refuses a newer format. The first returns the version,
+ * or 0 for an error. The second also refuses a folder whose files an upgrade is replacing. */
+guint cln_folder_read_format(const char *path, GError **error);
 gboolean cln_folder_check_format(const char *path, GError **error);
+
+gboolean cln_folder_has_subfolder(const char *path, const char *name);
 
 /* Refuses a new folder that a restore did not finish filling. */
 gboolean cln_folder_check_restored(const ClnFolder *folder, GError **error);
 
-/* Marks a new folder as complete, so it is the last step of creating one. */
+/* Writes CLN_FORMAT_VERSION. That marks a new folder as complete, so it is the last step. */
 gboolean cln_folder_write_format(const ClnFolder *folder, GError **error);
 
 /* Whether @name is one of RocksDB's log files, or one of the other files that it needs to open. */

@@ -69,7 +69,7 @@ static gboolean check_manifest(const char *data, SyncPosition position, GError *
     XXH64_reset(&hash, 0);
     return hash_more(path, &(guint64){0}, position.manifest_size, &hash, error) &&
            (XXH64_digest(&hash) == position.manifest_hash ||
-            cln_fail(error, CLN_ERROR_SYSTEM,
+            cln_fail(error, CLN_ERROR_DAMAGED,
                      "%s is damaged: it does not hold the %" G_GUINT64_FORMAT
                      " bytes that were synced; restore a snapshot",
                      path, position.manifest_size));
@@ -83,7 +83,7 @@ gboolean cln_recovery_info_read(ClnRecoveryInfo *recovery, const ClnFolder *fold
     if (!g_file_get_contents(synced_file, &text, NULL, error))
         return FALSE;
     if (!g_regex_match_simple(LINE_PATTERN, text, G_REGEX_RAW, 0))
-        return cln_fail(error, CLN_ERROR_SYSTEM,
+        return cln_fail(error, CLN_ERROR_DAMAGED,
                         "%s is damaged; delete it, if the commit log is still in %s", synced_file,
                         folder->log);
     const SyncPosition position = {g_ascii_strtoull(text, NULL, 10),

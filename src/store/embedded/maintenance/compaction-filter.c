@@ -1,5 +1,6 @@
 #include "store/embedded/maintenance/compaction-filter.h"
 
+#include "store/embedded/rows/expired-runs.h"
 #include "store/embedded/rows/index.h"
 #include "store/embedded/rows/tombstones.h"
 
@@ -29,9 +30,7 @@ static void end(gpointer state)
 static gboolean has_expired_cells(const ClnCellArray *cells, gint64 now)
 {
     for (guint i = 0; i < cells->count; i++) {
-        ClnCell cell;
-        cln_cell_decode(&cells->raw[i], &cell);
-        if (!cln_cell_is_live(&cell, now))
+        if (!cln_raw_cell_is_live(&cells->raw[i], now))
             return TRUE;
     }
     return FALSE;
@@ -49,6 +48,7 @@ static void store_surviving_cells(const ClnCellArray *cells, guint n_unmerged,
         if (!cln_cell_is_live(&cell, now)) {
             cell.value_dropped = TRUE;
             cell.value = CLN_EMPTY;
+            cell.large = (ClnValueRef){0}; /* the reclaimer deletes that by its expiry */
         }
         if (i < n_unmerged || !cln_is_past_grace(cell.expires, family, now))
             cln_cell_encode(&cell, out);
@@ -86,7 +86,10 @@ static ClnFilterDecision decide(gpointer state, ClnCf cf, ClnBytes key, ClnBytes
 {
     FilterState *filter = state;
     if (cf == CLN_CF_META)
-        return CLN_RECORD_KEEP;
+        return key.len && key.data[0] == CLN_META_EXPIRED_RUN &&
+                       cln_expired_run_ends_at(value) <= filter->now
+                   ? CLN_RECORD_REMOVE
+                   : CLN_RECORD_KEEP;
     if (cf == CLN_CF_INDEX)
         return filter->now < cln_index_entry_expires(value) ? CLN_RECORD_KEEP : CLN_RECORD_REMOVE;
 

@@ -1,10 +1,10 @@
 #include "store/embedded/maintenance/tasks.h"
 
-#include "base/ordered.h"
 #include "store/embedded/core/fence.h"
+#include "store/embedded/maintenance/expiry.h"
 #include "store/embedded/rows/cursor.h"
+#include "store/embedded/rows/delete.h"
 #include "store/embedded/rows/index.h"
-#include "store/embedded/rows/mutate.h"
 
 enum {
     META_SIZE = 2, /* a task's key starts with its CF and its kind */
@@ -12,8 +12,7 @@ enum {
     CELLS_AT_ONCE = 4096,
     PAGES_AT_ONCE = 64,
     RETRY_AFTER_SECONDS = 5,
-    /* The pause after a suggested compaction, as a multiple of its duration. */
-    PAUSE_PER_COMPACTION = 10,
+    MAX_REPORTED_RUNS = 4096, /* that wait at once; a later read reports any others again */
 };
 
 struct ClnMaintenance {
@@ -23,16 +22,20 @@ struct ClnMaintenance {
     GMutex mutex;
     GCond changed;
     gboolean woken;
-    ClnBuffer compact_prefix; /* the suggested compaction; empty if none is pending */
-    gint64 compact_after;     /* the end of that pause, in monotonic time */
+    GHashTable *reported_runs; /* a set of GBytes, under @mutex */
     gint stopping;
 };
+
+static gboolean is_stopping(const ClnMaintenance *maintenance)
+{
+    return g_atomic_int_get(&maintenance->stopping) ||
+           cln_db_is_interrupted(maintenance->store->db);
+}
 
 /* Tasks */
 
 typedef struct {
     ClnEmbedded *store;
-    const gint *stopping;
     ClnRecord record;
     guint32 id;    /* the family or index id in the record's key */
     ClnBytes rest; /* the key after that id */
@@ -62,10 +65,10 @@ static void continue_delete(MaintenanceTask *task, const ClnFamily *family)
     cln_lock_set_add(&task->locks, cln_lock_of(&row));
     if (!lock_rows(task, family))
         return;
-    g_auto(ClnRowEditor) editor = {&task->txn, &task->store->next_page_group};
+    g_auto(ClnRowEditor) editor = {&task->txn, &task->store->next_serial};
     g_auto(ClnBuffer) scratch = {0};
     cln_row_editor_open(&editor, row);
-    cln_mutate_continue_delete(&editor, &scratch);
+    cln_delete_continue(&editor, &scratch);
     cln_row_editor_close(&editor);
     if (!editor.header.n_deferred)
         cln_txn_delete(&task->txn, task->record.key);
@@ -114,7 +117,7 @@ static void walk(MaintenanceTask *task, const ClnFamily *family, RowVisitor visi
  * each row once. */
 static gboolean index_row(MaintenanceTask *task, const ClnRow *row, ClnBuffer *from)
 {
-    g_auto(ClnCursor) cursor = {&task->txn, row->family};
+    g_auto(ClnCursor) cursor = {&task->txn, row->family, .skips_values = TRUE};
     ClnCell cell;
     cln_cursor_open(&cursor, row->id);
     if (!cln_family_is_table(row->family)) {
@@ -136,26 +139,13 @@ static gboolean index_row(MaintenanceTask *task, const ClnRow *row, ClnBuffer *f
 
 static gboolean purge_row(MaintenanceTask *task, const ClnRow *row, ClnBuffer *from)
 {
-    g_auto(ClnRowEditor) editor = {&task->txn, &task->store->next_page_group};
+    g_auto(ClnRowEditor) editor = {&task->txn, &task->store->next_serial};
     cln_row_editor_open(&editor, *row);
     gboolean is_done;
-    while (!(is_done = cln_mutate_purge_dropped(&editor, from)) && ++task->work < PAGES_AT_ONCE)
+    while (!(is_done = cln_delete_dropped_columns(&editor, from)) && ++task->work < PAGES_AT_ONCE)
         continue;
     cln_row_editor_close(&editor);
     return is_done;
-}
-
-/* Frees the space of a dropped family or index. Its id has left the current schema by now. So a
- * read that still has the id also has an older snapshot, whose records compaction keeps. */
-static void reclaim(MaintenanceTask *task)
-{
-    guint32 from = GUINT32_TO_BE(task->id), to = GUINT32_TO_BE(task->id + 1);
-    ClnInterval keys = {cln_bytes(&from, sizeof from), cln_bytes(&to, sizeof to)};
-    if (!cln_db_delete_range(task->store->db, task->rest.data[0], keys, &task->txn.error))
-        return;
-    cln_db_compact(task->store->db, task->rest.data[0], keys);
-    if (!g_atomic_int_get(task->stopping))
-        cln_txn_delete(&task->txn, task->record.key);
 }
 
 /* Returns FALSE if the task has to wait, because its family is retired or lacks a plug-in. */
@@ -163,9 +153,7 @@ static gboolean take_step(MaintenanceTask *task, ClnMeta kind)
 {
     const ClnFamily *family = cln_embedded_find_family(task->schema, task->id);
     gboolean is_served = family && cln_schema_serves(task->schema, family);
-    if (kind == CLN_META_RECLAIM)
-        reclaim(task);
-    else if (is_served && kind == CLN_META_DEFERRED_DELETE)
+    if (is_served && kind == CLN_META_DEFERRED_DELETE)
         continue_delete(task, family);
     else if (is_served && cln_index_has_types(family))
         walk(task, family, kind == CLN_META_PURGE ? purge_row : index_row);
@@ -177,8 +165,8 @@ static gboolean take_step(MaintenanceTask *task, ClnMeta kind)
 }
 
 /* A task is committed just before its schema is published, both under this mutex. Taking
- * it ensures that the schema is at least as new as the task. */
-static ClnSchema *committed_schema(ClnEmbedded *store)
+ * it waits for that. */
+ClnSchema *cln_maintenance_schema(ClnEmbedded *store)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->committing_schema);
     return cln_schema_ref(store->base.schema);
@@ -189,19 +177,14 @@ static gboolean step_tasks(ClnMaintenance *maintenance, ClnMeta kind, gboolean *
                            GError **error)
 {
     ClnEmbedded *store = maintenance->store;
-    const gint *stopping = &maintenance->stopping;
     g_auto(ClnTxn) list = cln_embedded_begin(store, CLN_BLOCKING);
     g_auto(ClnBuffer) key = {0};
     cln_key_of_meta(&key, kind);
     for (ClnRecord found;
-         !g_atomic_int_get(stopping) && cln_txn_next(&list, &key, META_SIZE, &found);) {
+         !is_stopping(maintenance) && cln_txn_next(&list, &key, META_SIZE, &found);) {
         g_auto(MaintenanceTask) task = {
-            store,
-            stopping,
-            found,
-            (guint32)cln_load_be(found.key.data + META_SIZE, CLN_ID_SIZE),
-            cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE),
-            committed_schema(store)};
+            store, found, (guint32)cln_load_be(found.key.data + META_SIZE, CLN_ID_SIZE),
+            cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE), cln_maintenance_schema(store)};
         task.txn = cln_embedded_begin(store, CLN_BLOCKING);
         *progressed |= take_step(&task, kind);
         if (!cln_txn_commit(&task.txn, error))
@@ -210,15 +193,61 @@ static gboolean step_tasks(ClnMaintenance *maintenance, ClnMeta kind, gboolean *
     return cln_txn_check(&list, error);
 }
 
+/* Runs of expired pages */
+
+static gboolean extend_run(MaintenanceTask *task)
+{
+    const ClnFamily *family = cln_embedded_find_family(task->schema, task->id);
+    if (!family)
+        return TRUE;
+    gsize id_size = cln_row_id_size(task->schema->partitioner, task->rest);
+    ClnRow row = {family, cln_bytes(task->rest.data, id_size)};
+    cln_lock_set_add(&task->locks, cln_lock_of(&row));
+    if (!lock_rows(task, family))
+        return FALSE;
+    g_auto(ClnRowEditor) editor = {&task->txn, &task->store->next_serial};
+    cln_row_editor_open(&editor, row);
+    gboolean is_done = cln_expiry_extend_run(&editor, cln_bytes_after(task->rest, id_size));
+    cln_row_editor_close(&editor);
+    return is_done;
+}
+
+/* A failure only drops the report, which the next read repeats. */
+static gboolean step_run(ClnEmbedded *store, GBytes *report)
+{
+    ClnBytes bytes = cln_bytes(g_bytes_get_data(report, NULL), g_bytes_get_size(report));
+    g_auto(MaintenanceTask) task = {store, .id = (guint32)cln_load_be(bytes.data, CLN_ID_SIZE),
+                                    .rest = cln_bytes_after(bytes, CLN_ID_SIZE),
+                                    .schema = cln_maintenance_schema(store)};
+    task.txn = cln_embedded_begin(store, CLN_BLOCKING);
+    gboolean is_done = extend_run(&task);
+    return !cln_txn_commit(&task.txn, NULL) || is_done;
+}
+
+/* Takes one step for each reported run, and returns whether there was any. Only the holder of
+ * @working removes reports, so they can be used outside the mutex. */
+static gboolean step_runs(ClnMaintenance *maintenance)
+{
+    g_mutex_lock(&maintenance->mutex);
+    g_autoptr(GList) reports = g_hash_table_get_keys(maintenance->reported_runs);
+    g_mutex_unlock(&maintenance->mutex);
+    for (GList *each = reports; each && !is_stopping(maintenance); each = each->next) {
+        if (!step_run(maintenance->store, each->data))
+            continue;
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->mutex);
+        g_hash_table_remove(maintenance->reported_runs, each->data);
+    }
+    return reports != NULL;
+}
+
 gboolean cln_maintenance_finish_tasks(ClnMaintenance *maintenance, GError **error)
 {
-    for (gboolean progressed = TRUE; progressed && !g_atomic_int_get(&maintenance->stopping);) {
+    for (gboolean progressed = TRUE; progressed && !is_stopping(maintenance);) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->working);
-        progressed = FALSE;
+        progressed = step_runs(maintenance);
         if (!step_tasks(maintenance, CLN_META_DEFERRED_DELETE, &progressed, error) ||
             !step_tasks(maintenance, CLN_META_INDEX_BUILD, &progressed, error) ||
-            !step_tasks(maintenance, CLN_META_PURGE, &progressed, error) ||
-            (!progressed && !step_tasks(maintenance, CLN_META_RECLAIM, &progressed, error)))
+            !step_tasks(maintenance, CLN_META_PURGE, &progressed, error))
             return FALSE;
     }
     return TRUE;
@@ -241,27 +270,6 @@ static gboolean wait_for_work(ClnMaintenance *maintenance, gboolean has_failed)
     return !g_atomic_int_get(&maintenance->stopping);
 }
 
-static void compact_suggested(ClnMaintenance *maintenance)
-{
-    g_auto(ClnBuffer) from = {0};
-    g_auto(ClnBuffer) to = {0};
-    g_mutex_lock(&maintenance->mutex);
-    cln_buffer_set(&from, cln_buffer_bytes(&maintenance->compact_prefix));
-    g_mutex_unlock(&maintenance->mutex);
-    if (!from.len)
-        return;
-    cln_buffer_set(&to, cln_buffer_bytes(&from));
-    cln_prefix_successor(&to);
-    gint64 started = g_get_monotonic_time();
-    cln_db_compact(maintenance->store->db, from.data[0],
-                   (ClnInterval){cln_bytes_after(cln_buffer_bytes(&from), 1),
-                                 cln_bytes_after(cln_buffer_bytes(&to), 1)});
-    gint64 now = g_get_monotonic_time();
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->mutex);
-    maintenance->compact_prefix.len = 0;
-    maintenance->compact_after = now + PAUSE_PER_COMPACTION * (now - started);
-}
-
 static gpointer run(gpointer data)
 {
     ClnMaintenance *maintenance = data;
@@ -269,9 +277,8 @@ static gpointer run(gpointer data)
     do {
         g_autoptr(GError) error = NULL;
         if (!cln_maintenance_finish_tasks(maintenance, &error) && !has_failed)
-            g_warning("background work is held up, and will be tried again: %s", error->message);
+            g_warning(CLN_MAINTENANCE_HELD_UP "%s", error->message);
         has_failed = error != NULL;
-        compact_suggested(maintenance);
     } while (wait_for_work(maintenance, has_failed));
     return NULL;
 }
@@ -283,6 +290,8 @@ ClnMaintenance *cln_maintenance_start(ClnEmbedded *store)
     g_mutex_init(&maintenance->working);
     g_mutex_init(&maintenance->mutex);
     g_cond_init(&maintenance->changed);
+    maintenance->reported_runs =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     maintenance->thread = g_thread_new("maintenance", run, maintenance);
     return maintenance;
 }
@@ -294,25 +303,30 @@ void cln_maintenance_wake(ClnMaintenance *maintenance)
     g_cond_signal(&maintenance->changed);
 }
 
-void cln_maintenance_suggest_compaction(ClnMaintenance *maintenance, ClnBytes prefix)
+void cln_maintenance_report_runs(ClnMaintenance *maintenance, const ClnTxn *txn)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->mutex);
-    if (maintenance->compact_prefix.len || g_get_monotonic_time() < maintenance->compact_after)
+    if (G_LIKELY(!txn->expired_runs))
         return;
-    cln_buffer_set(&maintenance->compact_prefix, prefix);
-    maintenance->woken = TRUE;
-    g_cond_signal(&maintenance->changed);
+    GHashTable *waiting = maintenance->reported_runs;
+    g_mutex_lock(&maintenance->mutex);
+    for (guint i = 0; i < txn->expired_runs->len; i++) {
+        GBytes *report = txn->expired_runs->pdata[i];
+        if (g_hash_table_size(waiting) < MAX_REPORTED_RUNS &&
+            !g_hash_table_contains(waiting, report))
+            g_hash_table_add(waiting, g_bytes_ref(report));
+    }
+    g_mutex_unlock(&maintenance->mutex);
+    cln_maintenance_wake(maintenance);
 }
 
 void cln_maintenance_stop(ClnMaintenance *maintenance)
 {
     g_atomic_int_set(&maintenance->stopping, TRUE);
     cln_maintenance_wake(maintenance);
-    cln_db_interrupt(maintenance->store->db);
     g_thread_join(maintenance->thread);
     g_mutex_clear(&maintenance->working);
     g_mutex_clear(&maintenance->mutex);
     g_cond_clear(&maintenance->changed);
-    cln_buffer_clear(&maintenance->compact_prefix);
+    g_hash_table_unref(maintenance->reported_runs);
     g_free(maintenance);
 }

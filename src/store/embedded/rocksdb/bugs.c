@@ -3,11 +3,6 @@
 #include "base/files.h"
 #include "store/embedded/rocksdb/private.h"
 
-enum {
-    /* How many bytes a thread writes between two checks of the default CF's memtable. */
-    BYTES_PER_CHECK = 64 * 1024,
-};
-
 /* Versions */
 
 gboolean cln_db_check_version(const char *version, GError **error)
@@ -61,18 +56,6 @@ void cln_db_keep_memtable_nonempty(ClnDb *db)
     char *status = NULL;
     rocksdb_delete_cf(db->rocks, db->nonblocking_write, db->cfs[CLN_CF_META], "", 0, &status);
     rocksdb_free(status);
-}
-
-void cln_db_after_write(ClnDb *db, rocksdb_writebatch_t *batch)
-{
-    static _Thread_local gsize written;
-    gsize size = 0;
-    rocksdb_writebatch_data(batch, &size);
-    written += size;
-    if (written < BYTES_PER_CHECK)
-        return;
-    written = 0;
-    cln_db_keep_memtable_nonempty(db);
 }
 
 /* Before 8.7, two compactions that end together can leave the next one unscheduled, and writes then

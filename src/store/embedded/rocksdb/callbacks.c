@@ -86,9 +86,11 @@ static void free_nothing(void *data G_GNUC_UNUSED)
 void cln_db_install_callbacks(rocksdb_options_t *options, const ClnDb *db, ClnCf cf)
 {
     FilterAdapter pattern = {&db->compaction_filter, cf};
-    rocksdb_options_set_compaction_filter_factory(
-        options, rocksdb_compactionfilterfactory_create(g_memdup2(&pattern, sizeof pattern), g_free,
-                                                        filter_new, callback_name));
+    /* RocksDB would read every large value from its blob file, to show it to a filter. */
+    if (db->compaction_filter.decide && cf != CLN_CF_VALUES)
+        rocksdb_options_set_compaction_filter_factory(
+            options, rocksdb_compactionfilterfactory_create(g_memdup2(&pattern, sizeof pattern),
+                                                            g_free, filter_new, callback_name));
     if (cf == CLN_CF_HEADERS)
         rocksdb_options_set_merge_operator(
             options, rocksdb_mergeoperator_create(NULL, free_nothing, full_merge, partial_merge,

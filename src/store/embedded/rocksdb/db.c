@@ -1,11 +1,19 @@
-#include <sys/statvfs.h>
-
 #include "base/error.h"
+#include "base/files.h"
 #include "store/embedded/rocksdb/private.h"
 
-static gboolean is_busy(const char *status)
+const char *const cln_cf_names[CLN_CF_COUNT] = {"default", "heads", "pages",
+                                                "marks",   "index", "values"};
+
+/* The C API gives a status only as text. While RocksDB opens, it calls any failure to read a file
+ * a corruption, and quotes the real cause after that. */
+static ClnErrorCode classify(const char *status)
 {
-    return g_str_has_prefix(status, "Result incomplete");
+    if (g_str_has_prefix(status, "Result incomplete"))
+        return CLN_ERROR_WOULD_BLOCK;
+    gboolean is_damage = strstr(status, "IO error") ? strstr(status, "No such file") != NULL
+                                                    : g_str_has_prefix(status, "Corruption");
+    return is_damage ? CLN_ERROR_DAMAGED : CLN_ERROR_SYSTEM;
 }
 
 gboolean cln_db_check(char *status, const char *doing, GError **error)
@@ -15,8 +23,7 @@ gboolean cln_db_check(char *status, const char *doing, GError **error)
     /* RocksDB reports a missing table file under its LevelDB name, which it tries last. */
     g_autoptr(GString) text = g_string_new(status);
     g_string_replace(text, ".ldb:", ".sst:", 1);
-    g_set_error(error, CLN_ERROR, is_busy(status) ? CLN_ERROR_WOULD_BLOCK : CLN_ERROR_SYSTEM,
-                "could not %s: %s", doing, text->str);
+    g_set_error(error, CLN_ERROR, classify(status), "could not %s: %s", doing, text->str);
     rocksdb_free(status);
     return FALSE;
 }
@@ -35,7 +42,7 @@ rocksdb_readoptions_t *cln_db_read_options(void)
     return options;
 }
 
-/* Writing */
+/* Health */
 
 gboolean cln_db_check_synced(ClnDb *db, GError **error)
 {
@@ -45,53 +52,53 @@ gboolean cln_db_check_synced(ClnDb *db, GError **error)
     return cln_fail(error, CLN_ERROR_SYSTEM, "%s", db->sync_failure);
 }
 
-gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnWaitMode mode, GError **error)
+/* RocksDB answers even an empty write with the background error that has stopped it. */
+gboolean cln_db_check_background(ClnDb *db, GError **error)
 {
-    if (!cln_db_check_synced(db, error))
-        return FALSE;
     char *status = NULL;
-    rocksdb_write(db->rocks, mode == CLN_NONBLOCKING ? db->nonblocking_write : db->blocking_write,
-                  batch, &status);
-    if (!cln_db_check(status, "write", error))
-        return FALSE;
-    cln_db_after_write(db, batch);
-    return TRUE;
+    g_autoptr(GError) failure = NULL;
+    rocksdb_writebatch_t *nothing = rocksdb_writebatch_create();
+    rocksdb_writeoptions_t *options = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_set_no_slowdown(options, TRUE);
+    rocksdb_writeoptions_disable_WAL(options, TRUE);
+    rocksdb_write(db->rocks, options, nothing, &status);
+    rocksdb_writeoptions_destroy(options);
+    rocksdb_writebatch_destroy(nothing);
+    return cln_db_check(status, "write", &failure) ||
+           cln_error_is(failure, CLN_ERROR_WOULD_BLOCK) ||
+           cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message);
 }
 
-gboolean cln_db_delete_range(ClnDb *db, ClnCf cf, ClnInterval keys, GError **error)
+gboolean cln_db_check_health(ClnDb *db, GError **error)
 {
-    rocksdb_writebatch_t *batch = rocksdb_writebatch_create();
-    rocksdb_writebatch_delete_range_cf(batch, db->cfs[cf], (const char *)keys.from.data,
-                                       keys.from.len, (const char *)keys.to.data, keys.to.len);
-    gboolean written = cln_db_write(db, batch, CLN_BLOCKING, error);
-    rocksdb_writebatch_destroy(batch);
-    return written;
+    return cln_db_check_synced(db, error) && cln_db_check_background(db, error);
 }
 
-/* Statistics and maintenance */
+/* Statistics */
 
-static guint64 free_bytes_in(const char *path)
-{
-    struct statvfs disk;
-    return statvfs(path, &disk) ? 0 : (guint64)disk.f_bavail * disk.f_frsize;
-}
-
-static guint64 sum_of_cfs(const ClnDb *db, const char *property)
+guint64 cln_db_total_property(const ClnDb *db, const char *name)
 {
     guint64 sum = 0;
-    for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++)
-        sum += cln_db_property(db, cf, property);
+    for (ClnCf cf = 0; cf < db->n_cfs; cf++)
+        sum += cln_db_property(db, cf, name);
     return sum;
+}
+
+guint64 cln_db_sequence(const ClnDb *db)
+{
+    return rocksdb_get_latest_sequence_number(db->rocks);
 }
 
 guint64 cln_db_disk_bytes(const ClnDb *db)
 {
-    return sum_of_cfs(db, "rocksdb.total-sst-files-size");
+    return cln_db_total_property(db, "rocksdb.total-sst-files-size") +
+           cln_db_total_property(db, "rocksdb.total-blob-file-size");
 }
 
 void cln_db_report_metrics(ClnDb *db, ClnMetricFunc report, gpointer data)
 {
-    guint64 free_bytes = MIN(free_bytes_in(db->folder->data), free_bytes_in(db->folder->log));
+    guint64 free_bytes =
+        MIN(cln_files_free_bytes(db->folder->data), cln_files_free_bytes(db->folder->log));
     guint64 running = cln_db_property(db, 0, "rocksdb.num-running-compactions") +
                       cln_db_property(db, 0, "rocksdb.num-running-flushes");
     gboolean is_throttled = cln_db_property(db, 0, "rocksdb.actual-delayed-write-rate") ||
@@ -101,11 +108,11 @@ void cln_db_report_metrics(ClnDb *db, ClnMetricFunc report, gpointer data)
         {"disk_bytes", (double)cln_db_disk_bytes(db), "Size of the data files."},
         {"disk_free_bytes", (double)free_bytes,
          "Room left for the data or the log, whichever has less."},
-        {"unflushed_bytes", (double)sum_of_cfs(db, "rocksdb.cur-size-all-mem-tables"),
+        {"unflushed_bytes", (double)cln_db_total_property(db, "rocksdb.cur-size-all-mem-tables"),
          "Memory in writes that are in no data file yet."},
         {"compactions_running", (double)running, "Compactions and flushes under way."},
         {"compaction_backlog_bytes",
-         (double)sum_of_cfs(db, "rocksdb.estimate-pending-compaction-bytes"),
+         (double)cln_db_total_property(db, "rocksdb.estimate-pending-compaction-bytes"),
          "Estimated size of what waits for compaction."},
         {"writes_throttled", is_throttled, "1 while writes wait for compaction."},
         {"cache_bytes", (double)cache.bytes, "Memory in cached rows and pages."},
@@ -116,6 +123,8 @@ void cln_db_report_metrics(ClnDb *db, ClnMetricFunc report, gpointer data)
     for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++)
         report(&metrics[i], data);
 }
+
+/* Verification and checkpoints */
 
 static gboolean verify_cf(ClnDb *db, ClnCf cf, ClnVerifyProgressFunc progress, gpointer data,
                           GError **error)
@@ -140,7 +149,7 @@ static gboolean verify_cf(ClnDb *db, ClnCf cf, ClnVerifyProgressFunc progress, g
 
 gboolean cln_db_verify(ClnDb *db, ClnVerifyProgressFunc progress, gpointer data, GError **error)
 {
-    for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++) {
+    for (ClnCf cf = 0; cf < db->n_cfs; cf++) {
         if (!verify_cf(db, cf, progress, data, error))
             return FALSE;
     }
@@ -157,23 +166,4 @@ gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error)
         cln_db_keep_memtable_nonempty(db);
     }
     return cln_db_check(status, "make a snapshot", error);
-}
-
-gboolean cln_db_flush(ClnDb *db, GError **error)
-{
-    char *status = NULL;
-    rocksdb_flushoptions_t *options = rocksdb_flushoptions_create();
-    for (ClnCf cf = 0; cf < CLN_CF_COUNT && !status; cf++)
-        rocksdb_flush_cf(db->rocks, options, db->cfs[cf], &status);
-    rocksdb_flushoptions_destroy(options);
-    return cln_db_check(status, "write the data files", error);
-}
-
-void cln_db_compact(ClnDb *db, ClnCf cf, ClnInterval keys)
-{
-    rocksdb_compactoptions_t *options = rocksdb_compactoptions_create();
-    rocksdb_compactoptions_set_exclusive_manual_compaction(options, FALSE);
-    rocksdb_compact_range_cf_opt(db->rocks, db->cfs[cf], options, (const char *)keys.from.data,
-                                 keys.from.len, (const char *)keys.to.data, keys.to.len);
-    rocksdb_compactoptions_destroy(options);
 }

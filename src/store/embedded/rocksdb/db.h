@@ -1,5 +1,5 @@
 /* db.h: the RocksDB database and its cache. Records are read through reader.h and written through
- * indexed-batch.h. Only the files of this folder call RocksDB.
+ * indexed-batch.h, and compaction.h frees their space. Only the files of this folder call RocksDB.
  * Ownership: cln_db_close frees a database. Threads: any. */
 #pragma once
 
@@ -26,7 +26,8 @@ typedef struct {
 
 typedef struct ClnDb ClnDb;
 
-/* Takes over @folder, locks it, and recovers the log. A new folder gets an empty database. */
+/* Takes over @folder, locks it, and recovers the log. A new folder gets an empty database.
+ * @compaction_filter may be NULL. */
 ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning,
                    const ClnCompactionFilter *compaction_filter, GError **error);
 
@@ -46,11 +47,16 @@ gboolean cln_db_check_version(const char *version, GError **error);
 /* Works around bugs of the versions that are accepted. Call it every few seconds. */
 void cln_db_apply_workarounds(ClnDb *db);
 
-/* Cancels manual compactions. Only cln_db_close may follow. */
+/* Makes manual compactions fail, now and from now on, so that the database can be closed soon. */
 void cln_db_interrupt(ClnDb *db);
+gboolean cln_db_is_interrupted(const ClnDb *db);
+
 gboolean cln_db_close(ClnDb *db, GError **error);
 
 const ClnFolder *cln_db_folder(const ClnDb *db);
+
+/* RocksDB's sequence number, which grows with each write. */
+guint64 cln_db_sequence(const ClnDb *db);
 
 /* The size of the data files. */
 guint64 cln_db_disk_bytes(const ClnDb *db);
@@ -63,13 +69,15 @@ gboolean cln_db_check_health(ClnDb *db, GError **error);
 gboolean cln_db_sync(ClnDb *db, GError **error);
 gboolean cln_db_flush(ClnDb *db, GError **error);
 
+/* About how much has been written to the log since the last cln_db_flush. */
+guint64 cln_db_logged_bytes(const ClnDb *db);
+
+/* The size at which a memtable is flushed. */
+gsize cln_db_write_buffer_size(const ClnDb *db);
+
 /* Creates the folder @path, with files that hold all writes up to now. Most are hard links. */
 gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error);
 
-/* Deletes @keys with one of RocksDB's own range tombstones. Our reads ignore those (see BUGS.md),
- * and would see some of the records until compaction has removed all. So nothing may read these
- * keys again. */
-gboolean cln_db_delete_range(ClnDb *db, ClnCf cf, ClnInterval keys, GError **error);
-
-/* Compacts the files that hold @keys. Here and in cln_db_delete_range, @keys have no CF byte. */
-void cln_db_compact(ClnDb *db, ClnCf cf, ClnInterval keys);
+/* Deletes @keys, which must have an end, with one of RocksDB's own range tombstones. Our reads
+ * ignore those (see BUGS.md), and see some of the records until compaction has removed all. */
+gboolean cln_db_delete_range(ClnDb *db, ClnInterval keys, GError **error);

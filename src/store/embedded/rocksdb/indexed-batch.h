@@ -1,5 +1,5 @@
 /* indexed-batch.h: a write batch that can be searched before it is committed, like RocksDB's
- * WriteBatchWithIndex. It has one entry for each key, in key order. All zeros is an empty batch.
+ * WriteBatchWithIndex. It has one entry for each key. All zeros is an empty batch.
  * Ownership: it copies keys, and borrows values and operands until it is cleared. Threads: one. */
 #pragma once
 
@@ -12,13 +12,15 @@ typedef struct {
 } ClnBatchEntry;
 
 typedef struct {
-    GTree *tree;
+    GTree *puts;    /* and merge operands */
+    GTree *deletes; /* are kept apart, so that seeks need not step over them */
     ClnBuffer undo;
 } ClnIndexedBatch;
 
 void cln_indexed_batch_clear(ClnIndexedBatch *indexed);
 
-/* Each returns NULL if it finds nothing. A seek considers only keys that begin with @prefix. */
+/* Each returns NULL if it finds nothing. A seek finds no deletes, and considers only keys
+ * that begin with @prefix. */
 const ClnBatchEntry *cln_indexed_batch_find(const ClnIndexedBatch *indexed, ClnBytes key);
 const ClnBatchEntry *cln_indexed_batch_seek(const ClnIndexedBatch *indexed, ClnSeek how,
                                             ClnBytes key, ClnBytes prefix);

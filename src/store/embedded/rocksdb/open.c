@@ -3,9 +3,6 @@
 #include "base/files.h"
 #include "store/embedded/rocksdb/private.h"
 
-/* The stored names of the CFs, in the order of ClnCf. They are part of the format. */
-static const char *const cf_names[CLN_CF_COUNT] = {"default", "heads", "pages", "marks", "index"};
-
 enum {
     READ_ONLY_MB = 256,
 };
@@ -14,6 +11,18 @@ typedef enum {
     READ_WRITE,
     READ_ONLY, /* changes no file */
 } OpenMode;
+
+/* Each format has the CFs of the one before, and may add more at the end. */
+static guint count_stored_cfs(const rocksdb_options_t *options, const char *path)
+{
+    char *status = NULL;
+    gsize count = 0;
+    char **names = rocksdb_list_column_families(options, path, &count, &status);
+    rocksdb_list_column_families_destroy(names, count);
+    /* The opening will meet the same error, and report it. */
+    return cln_db_check(status, "read", NULL) ? (guint)CLAMP(count, CLN_CF_VALUES, CLN_CF_COUNT)
+                                              : CLN_CF_COUNT;
+}
 
 static gboolean open_rocks(ClnDb *db, const char *log, OpenMode mode, GError **error)
 {
@@ -30,11 +39,13 @@ static gboolean open_rocks(ClnDb *db, const char *log, OpenMode mode, GError **e
     char *status = NULL;
     const char *path = db->folder->data;
     const rocksdb_options_t *const *each = (const rocksdb_options_t *const *)options;
-    db->rocks = mode == READ_WRITE
-                    ? rocksdb_open_column_families(common, path, CLN_CF_COUNT, cf_names, each,
-                                                   db->cfs, &status)
-                    : rocksdb_open_for_read_only_column_families(
-                          common, path, CLN_CF_COUNT, cf_names, each, db->cfs, FALSE, &status);
+    db->n_cfs = mode == READ_WRITE ? CLN_CF_COUNT : count_stored_cfs(common, path);
+    db->rocks =
+        mode == READ_WRITE
+            ? rocksdb_open_column_families(common, path, CLN_CF_COUNT, cln_cf_names, each, db->cfs,
+                                           &status)
+            : rocksdb_open_for_read_only_column_families(common, path, (int)db->n_cfs, cln_cf_names,
+                                                         each, db->cfs, FALSE, &status);
     for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++)
         rocksdb_options_destroy(options[cf]);
     rocksdb_cache_destroy(cache);
@@ -45,7 +56,7 @@ static gboolean open_rocks(ClnDb *db, const char *log, OpenMode mode, GError **e
 
 static void close_rocks(ClnDb *db)
 {
-    for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++)
+    for (ClnCf cf = 0; cf < db->n_cfs; cf++)
         rocksdb_column_family_handle_destroy(db->cfs[cf]);
     g_clear_pointer(&db->rocks, rocksdb_close);
 }
@@ -60,7 +71,7 @@ static gboolean refuse_log(const ClnFolder *folder, const char *log, GError **er
         if (cln_folder_is_log_file(names->pdata[i]))
             g_string_append_printf(files, "%s%s", files->len ? ", " : "", (char *)names->pdata[i]);
     }
-    return names && cln_fail(error, CLN_ERROR_SYSTEM,
+    return names && cln_fail(error, CLN_ERROR_DAMAGED,
                              "the commit log in %s (%s) is damaged: it lacks writes that were "
                              "synced; restore a snapshot, or delete %s/" CLN_SYNCED_FILE
                              " to start with the writes before the damage",
@@ -75,7 +86,7 @@ static gboolean check_unclosed_log(ClnDb *db, const ClnRecoveryInfo *recovery, G
         return TRUE;
     if (!open_rocks(db, recovery->unclosed_log, READ_ONLY, error))
         return FALSE;
-    guint64 reached = rocksdb_get_latest_sequence_number(db->rocks);
+    guint64 reached = cln_db_sequence(db);
     close_rocks(db);
     return reached >= recovery->sequence || refuse_log(db->folder, recovery->unclosed_log, error);
 }
@@ -118,6 +129,10 @@ static void db_free(ClnDb *db)
     cln_folder_free(db->folder);
     g_mutex_clear(&db->syncing);
     g_mutex_clear(&db->failure_mutex);
+    g_mutex_clear(&db->making_room);
+    g_mutex_clear(&db->skips.mutex);
+    cln_buffer_clear(&db->skips.from);
+    cln_buffer_clear(&db->skips.to);
     g_free(db->sync_failure);
     cln_cache_free(db->cache);
     rocksdb_writeoptions_destroy(db->blocking_write);
@@ -136,6 +151,8 @@ static ClnDb *db_new(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning
     rocksdb_writeoptions_set_no_slowdown(db->nonblocking_write, TRUE);
     g_mutex_init(&db->syncing);
     g_mutex_init(&db->failure_mutex);
+    g_mutex_init(&db->making_room);
+    g_mutex_init(&db->skips.mutex);
     return db;
 }
 
@@ -143,7 +160,8 @@ ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *
                    const ClnCompactionFilter *compaction_filter, GError **error)
 {
     ClnDb *db = db_new(folder, memory_mb, tuning);
-    db->compaction_filter = *compaction_filter;
+    if (compaction_filter)
+        db->compaction_filter = *compaction_filter;
     db->always_cache_only = tuning->always_cache_only;
     if (open_folder(db, error))
         return db;
@@ -156,8 +174,10 @@ ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, 
     const char *log = recovery->unclosed_log ? recovery->unclosed_log : path;
     ClnDb *db = db_new(cln_folder_new_at(path, log), READ_ONLY_MB, &(ClnEmbeddedTuning){0});
     if (open_rocks(db, log, READ_ONLY, error) &&
-        (rocksdb_get_latest_sequence_number(db->rocks) >= recovery->sequence ||
-         cln_fail(error, CLN_ERROR_SYSTEM, "the commit log lacks writes that were synced")))
+        (cln_db_sequence(db) >= recovery->sequence ||
+         (recovery->unclosed_log ? refuse_log(db->folder, log, error)
+                                 : cln_fail(error, CLN_ERROR_DAMAGED,
+                                            "the commit log lacks writes that were synced"))))
         return db;
     db_free(db);
     return NULL;
@@ -165,7 +185,13 @@ ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, 
 
 void cln_db_interrupt(ClnDb *db)
 {
+    db->is_interrupted = TRUE;
     rocksdb_disable_manual_compaction(db->rocks);
+}
+
+gboolean cln_db_is_interrupted(const ClnDb *db)
+{
+    return db->is_interrupted;
 }
 
 gboolean cln_db_close(ClnDb *db, GError **error)

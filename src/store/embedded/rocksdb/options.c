@@ -1,4 +1,5 @@
 /* RocksDB's options, and the division of the memory setting. None of this is part of the format. */
+#include "base/files.h"
 #include "store/embedded/rocksdb/private.h"
 
 #define MB ((gsize)1 << 20)
@@ -14,6 +15,10 @@ enum {
     REWRITE_AFTER_DAYS = 7,
     /* The more flushes a compaction waits for, the less often the next level is rewritten. */
     FLUSHES_PER_COMPACTION = 8,
+    /* An open file takes a few KB, so their number is limited by memory as well. */
+    OPEN_FILES_PER_MB = 4,
+    MIN_OPEN_FILES = 512,
+    FILES_PER_CACHE_SHARD = 16,
 };
 
 /* Frees @base, and returns a copy with the settings in @text, which never come from a user. */
@@ -30,9 +35,16 @@ static rocksdb_options_t *amend(rocksdb_options_t *base, const char *text)
 ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning)
 {
     gsize percent = (MAX(memory_mb, PROCESS_MB + MIN_STORE_MB) - PROCESS_MB) * MB / 100;
-    /* Up to three write buffers are in use: while one is flushed, two CFs may be filling. */
-    return (ClnMemoryBudget){tuning->cache_bytes ? tuning->cache_bytes : 65 * percent, 11 * percent,
-                             7 * percent, tuning->rocksdb_options};
+    guint open_files =
+        MIN(cln_files_reserved_for_data(), MAX(memory_mb * OPEN_FILES_PER_MB, MIN_OPEN_FILES));
+    return (ClnMemoryBudget){
+        .record_cache = tuning->cache_bytes ? tuning->cache_bytes : 65 * percent,
+        .block_cache = 11 * percent,
+        .write_buffer = 7 * percent,
+        .memtables = 21 * percent, /* while one is flushed, two CFs may be filling */
+        .open_files = tuning->open_files ? tuning->open_files : open_files,
+        .rocksdb_options = tuning->rocksdb_options,
+    };
 }
 
 rocksdb_options_t *cln_db_options(ClnMemoryBudget budget, const char *log_dir)
@@ -49,10 +61,14 @@ rocksdb_options_t *cln_db_options(ClnMemoryBudget budget, const char *log_dir)
     rocksdb_options_set_stats_persist_period_sec(options, 0);
     /* Before RocksDB 8.7, a failed flush can lose or misorder the output of a concurrent one. */
     rocksdb_options_set_max_background_flushes(options, 1);
+    /* With one thread, a long manual compaction would make writes stall. */
     rocksdb_options_set_max_background_compactions(options,
-                                                   MAX(1, (int)g_get_num_processors() - 1));
-    /* Before 9.1, a cache-only read of a file that is not open finds an empty value. */
-    rocksdb_options_set_max_open_files(options, -1);
+                                                   MAX(2, (int)g_get_num_processors() - 1));
+    rocksdb_options_set_max_open_files(options, (int)budget.open_files);
+    /* Each shard rounds its capacity up, so a small cache needs few shards to keep its limit. */
+    rocksdb_options_set_table_cache_numshardbits(
+        options, (int)MIN(g_bit_storage(budget.open_files / FILES_PER_CACHE_SHARD) - 1, 6));
+    rocksdb_options_set_max_manifest_file_size(options, 64 * MB);
     rocksdb_options_set_max_file_opening_threads(options, 2);
     rocksdb_options_set_avoid_unnecessary_blocking_io(options, TRUE);
     rocksdb_options_set_bytes_per_sync(options, MB);
@@ -60,11 +76,29 @@ rocksdb_options_t *cln_db_options(ClnMemoryBudget budget, const char *log_dir)
     rocksdb_options_set_write_buffer_size(options, budget.write_buffer);
     rocksdb_options_set_db_write_buffer_size(options, 2 * budget.write_buffer);
     rocksdb_options_set_max_write_buffer_number(options, 3);
-    rocksdb_options_set_max_total_wal_size(options, 16 * budget.write_buffer);
+    rocksdb_options_set_max_total_wal_size(options, 4 * budget.write_buffer);
     rocksdb_options_set_level0_file_num_compaction_trigger(options, FLUSHES_PER_COMPACTION);
     rocksdb_options_set_level_compaction_dynamic_level_bytes(options, TRUE);
     rocksdb_options_set_compression(options, rocksdb_lz4_compression);
     return options;
+}
+
+/* Most of these records are soon deleted, and the maintenance threads keep seeking past them. */
+static void tune_for_metadata(rocksdb_options_t *options, ClnMemoryBudget budget)
+{
+    rocksdb_options_set_write_buffer_size(options, MIN(budget.write_buffer, 4 * MB));
+    rocksdb_options_set_level0_file_num_compaction_trigger(options, 2);
+}
+
+/* The values go to blob files, which compaction does not rewrite; see cln_db_collect_blobs. */
+static void tune_for_large_values(rocksdb_options_t *options)
+{
+    rocksdb_options_set_enable_blob_files(options, TRUE);
+    rocksdb_options_set_min_blob_size(options, 0);
+    rocksdb_options_set_blob_file_size(options, 64 * MB);
+    rocksdb_options_set_blob_compression_type(options, rocksdb_lz4_compression);
+    rocksdb_options_set_enable_blob_gc(options, TRUE);
+    rocksdb_options_set_blob_gc_age_cutoff(options, 0);
 }
 
 rocksdb_options_t *cln_db_cf_options(ClnCf cf, ClnMemoryBudget budget, rocksdb_options_t *of_db,
@@ -87,6 +121,10 @@ rocksdb_options_t *cln_db_cf_options(ClnCf cf, ClnMemoryBudget budget, rocksdb_o
         rocksdb_options_set_memtable_whole_key_filtering(options, TRUE);
         rocksdb_options_set_memtable_prefix_bloom_size_ratio(options, 0.01);
     }
+    if (cf == CLN_CF_META)
+        tune_for_metadata(options, budget);
+    if (cf == CLN_CF_VALUES)
+        tune_for_large_values(options);
     rocksdb_options_set_block_based_table_factory(options, table);
     rocksdb_block_based_options_destroy(table);
     return budget.rocksdb_options ? amend(options, budget.rocksdb_options) : options;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/ordered.h"
+#include "store/embedded/rocksdb/compaction.h"
 #include "store/embedded/rocksdb/private.h"
 
 enum {
@@ -14,13 +15,18 @@ enum {
     MAX_WAIT_PER_WINDOW_US = 5000,
     WINDOW_US = G_USEC_PER_SEC / 10,
     STAYS_BUSY_US = G_USEC_PER_SEC,
+
+    /* An iterator keeps flushed memtables in memory, so a long read replaces it now and then. */
+    SEEKS_PER_ITERATOR = 4096,
 };
 
 typedef struct ClnDbIterator {
     rocksdb_iterator_t *rocks;
     rocksdb_readoptions_t *options;
+    rocksdb_perfcontext_t *counters; /* RocksDB's, for this thread */
+    guint seeks;
     ClnBuffer prefix;      /* with the CF byte */
-    ClnBuffer upper_bound; /* the least key after those with the prefix */
+    ClnBuffer upper_bound; /* the least key after those with the prefix; empty for a whole CF */
     ClnBuffer key;         /* the current key, with the CF byte; empty if there is none */
 } Iterator;
 
@@ -28,6 +34,7 @@ static void iterator_free(Iterator *iterator)
 {
     g_clear_pointer(&iterator->rocks, rocksdb_iter_destroy);
     rocksdb_readoptions_destroy(iterator->options);
+    rocksdb_perfcontext_destroy(iterator->counters);
     cln_buffer_clear(&iterator->prefix);
     cln_buffer_clear(&iterator->upper_bound);
     cln_buffer_clear(&iterator->key);
@@ -101,6 +108,8 @@ static rocksdb_readoptions_t *new_options(ClnDbReader *reader)
 
 static gboolean get_stored(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, GError **error)
 {
+    if (key.data[0] >= reader->db->n_cfs)
+        return FALSE;
     if (!reader->read)
         reader->read = new_options(reader);
     char *status = NULL;
@@ -115,7 +124,9 @@ static gboolean get_stored(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, 
     const char *data = rocksdb_pinnableslice_value(found, &len);
     cln_buffer_set(value, cln_bytes(data, len));
     rocksdb_pinnableslice_destroy(found);
-    return TRUE;
+    /* Before RocksDB 9.1, a cache-only lookup in a file that is not open finds an empty value. */
+    return len || !reader->is_cache_only ||
+           cln_fail(error, CLN_ERROR_WOULD_BLOCK, "a file may have to be opened");
 }
 
 /* Returns the CF's iterator, bounded to @prefix. Without bounds, RocksDB would step through all its
@@ -126,18 +137,25 @@ static Iterator *iterator_within(ClnDbReader *reader, ClnBytes prefix)
     if (!iterator) {
         iterator = reader->iterators[prefix.data[0]] = g_new0(Iterator, 1);
         iterator->options = new_options(reader);
-    } else if (cln_bytes_equal(prefix, cln_buffer_bytes(&iterator->prefix))) {
+        iterator->counters = rocksdb_perfcontext_create();
+    } else if (++iterator->seeks % SEEKS_PER_ITERATOR &&
+               cln_bytes_equal(prefix, cln_buffer_bytes(&iterator->prefix))) {
         return iterator;
     }
     g_clear_pointer(&iterator->rocks, rocksdb_iter_destroy);
     iterator->key.len = 0;
     cln_buffer_set(&iterator->prefix, prefix);
-    cln_buffer_set(&iterator->upper_bound, prefix);
-    cln_prefix_successor(&iterator->upper_bound);
     rocksdb_readoptions_set_iterate_lower_bound(iterator->options,
                                                 CLN_ROCKSDB_KEY(iterator->prefix));
-    rocksdb_readoptions_set_iterate_upper_bound(iterator->options,
-                                                CLN_ROCKSDB_KEY(iterator->upper_bound));
+    if (prefix.len > 1) {
+        cln_buffer_set(&iterator->upper_bound, prefix);
+        cln_prefix_successor(&iterator->upper_bound);
+        rocksdb_readoptions_set_iterate_upper_bound(iterator->options,
+                                                    CLN_ROCKSDB_KEY(iterator->upper_bound));
+    } else {
+        iterator->upper_bound.len = 0;
+        rocksdb_readoptions_set_iterate_upper_bound(iterator->options, NULL, 0);
+    }
     iterator->rocks = rocksdb_create_iterator_cf(reader->db->rocks, iterator->options,
                                                  reader->db->cfs[prefix.data[0]]);
     return iterator;
@@ -170,16 +188,35 @@ static void move(Iterator *iterator, ClnSeek how, ClnBytes key)
     }
 }
 
+static guint64 deletes_skipped(const Iterator *iterator)
+{
+    return rocksdb_perfcontext_metric(iterator->counters, rocksdb_internal_delete_skipped_count);
+}
+
+/* The keys that a move from @key has passed. */
+static ClnInterval keys_passed(const Iterator *iterator, ClnSeek how, ClnBytes key)
+{
+    const ClnBuffer *bound = how == CLN_BEFORE ? &iterator->prefix : &iterator->upper_bound;
+    ClnBytes reached = cln_buffer_bytes(iterator->key.len ? &iterator->key : bound);
+    return how == CLN_BEFORE ? (ClnInterval){reached, key}
+                             : (ClnInterval){key, reached.len ? reached : CLN_ABSENT};
+}
+
 /* Returns FALSE only for an error. If there is no such record, the key of @found is absent. */
 static gboolean seek_stored(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsize prefix_len,
                             ClnRecord *found, GError **error)
 {
+    *found = (ClnRecord){0};
+    if (key.data[0] >= reader->db->n_cfs)
+        return TRUE;
     gint64 started = g_get_monotonic_time();
     Iterator *iterator = iterator_within(reader, cln_bytes(key.data, prefix_len));
+    guint64 skipped = deletes_skipped(iterator);
     move(iterator, how, key);
     record_lookup(&reader->db->disk, started);
+    cln_db_note_skips(reader->db, keys_passed(iterator, how, key),
+                      deletes_skipped(iterator) - skipped);
     char *status = NULL;
-    *found = (ClnRecord){0};
     if (iterator->key.len) {
         found->key = cln_buffer_bytes(&iterator->key);
         found->value.data = (const guint8 *)rocksdb_iter_value(iterator->rocks, &found->value.len);
@@ -189,25 +226,13 @@ static gboolean seek_stored(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsiz
     return cln_db_check(status, "read", error);
 }
 
-guint64 cln_db_deletes_skipped(void)
-{
-    rocksdb_perfcontext_t *counts = rocksdb_perfcontext_create();
-    guint64 skipped = rocksdb_perfcontext_metric(counts, rocksdb_internal_delete_skipped_count);
-    rocksdb_perfcontext_destroy(counts);
-    return skipped;
-}
-
 /* Lookups that try the cache first. The version is checked after each lookup, because a writer
  * could begin between an earlier check and the lookup. */
 
-static gboolean may_use_cache(const ClnDbReader *reader, ClnBytes key, ClnCf cf)
-{
-    return key.data[0] == cf && reader->version_check.version;
-}
-
 static gboolean check_unchanged(const ClnDbReader *reader, GError **error)
 {
-    return reader->snapshot || cln_version_is_unchanged(&reader->version_check) ||
+    return reader->snapshot || !reader->version_check.version ||
+           cln_version_is_unchanged(&reader->version_check) ||
            cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the row is being changed");
 }
 
@@ -218,28 +243,39 @@ gboolean cln_db_reader_should_read(const ClnDbReader *reader, ClnBytes key)
            cln_cache_has(db->cache, key);
 }
 
-gboolean cln_db_reader_get(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, GError **error)
+static gboolean get_cached(ClnDbReader *reader, ClnBytes key, const ClnVersionCheck *version_check,
+                           ClnBuffer *value, GError **error)
 {
-    if (may_use_cache(reader, key, CLN_CF_PAGES))
-        return get_stored(reader, key, value, error) && check_unchanged(reader, error);
-    if (!may_use_cache(reader, key, CLN_CF_HEADERS))
-        return get_stored(reader, key, value, error);
     if (cln_cache_get(reader->db->cache, key, value) &&
-        cln_version_is_unchanged(&reader->version_check))
+        (!version_check || cln_version_is_unchanged(version_check)))
         return TRUE;
     if (!get_stored(reader, key, value, error))
         return FALSE;
     if (!reader->skips_cache_fill)
         cln_cache_insert(reader->db->cache, (ClnRecord){key, cln_buffer_bytes(value)},
-                         &reader->version_check);
+                         version_check);
     return TRUE;
+}
+
+gboolean cln_db_reader_get(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, GError **error)
+{
+    ClnCf cf = key.data[0];
+    if (!reader->version_check.version)
+        return get_stored(reader, key, value, error);
+    if (cf == CLN_CF_HEADERS)
+        return get_cached(reader, key, &reader->version_check, value, error);
+    if (cf == CLN_CF_VALUES && get_cached(reader, key, NULL, value, error))
+        return TRUE;
+    gboolean found = cf != CLN_CF_VALUES && get_stored(reader, key, value, error);
+    return !*error && check_unchanged(reader, error) && found;
 }
 
 gboolean cln_db_reader_seek(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsize prefix_len,
                             ClnRecord *found, GError **error)
 {
-    if (!may_use_cache(reader, key, CLN_CF_PAGES))
-        return seek_stored(reader, how, key, prefix_len, found, error) && found->key.data;
+    if (key.data[0] != CLN_CF_PAGES || !reader->version_check.version)
+        return seek_stored(reader, how, key, prefix_len, found, error) &&
+               check_unchanged(reader, error) && found->key.data;
 
     ClnCacheSeek seek = {key, how == CLN_BEFORE};
     if (how == CLN_AFTER)

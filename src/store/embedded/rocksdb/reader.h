@@ -16,7 +16,7 @@ typedef struct {
     ClnWaitMode mode;
     /* For the row being read. The cache is used while this check passes. Once it fails, a reader
      * with a snapshot goes on without the cache, and any other fails with CLN_ERROR_WOULD_BLOCK if
-     * it needs a page. */
+     * it needs more of the row than its header. */
     ClnVersionCheck version_check;
     gboolean skips_cache_fill; /* set once it has read so much that the rest is not worth caching */
 
@@ -38,10 +38,8 @@ void cln_db_reader_take_snapshot(ClnDbReader *reader);
  * it and the disk is not busy. */
 gboolean cln_db_reader_should_read(const ClnDbReader *reader, ClnBytes key);
 
-/* How many of RocksDB's own tombstones this thread's seeks have stepped over so far. */
-guint64 cln_db_deletes_skipped(void);
-
-/* Each returns FALSE both for "not found" and for an error. See cln_txn_seek for the arguments. */
+/* Each returns FALSE both for "not found" and for an error, so @error must not be NULL. See
+ * cln_txn_seek for the arguments. */
 gboolean cln_db_reader_get(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, GError **error);
 gboolean cln_db_reader_seek(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsize prefix_len,
                             ClnRecord *found, GError **error);

@@ -2,35 +2,12 @@
  * pages that it could not write, so a later successful sync proves nothing about the log. */
 #include <errno.h>
 
-#include "base/error.h"
 #include "base/files.h"
 #include "store/embedded/rocksdb/private.h"
 
 enum {
     RETRY_AFTER_US = G_USEC_PER_SEC / 2,
 };
-
-/* RocksDB answers even an empty write with the background error that has stopped it. */
-static gboolean check_background_error(ClnDb *db, GError **error)
-{
-    char *status = NULL;
-    g_autoptr(GError) failure = NULL;
-    rocksdb_writebatch_t *nothing = rocksdb_writebatch_create();
-    rocksdb_writeoptions_t *options = rocksdb_writeoptions_create();
-    rocksdb_writeoptions_set_no_slowdown(options, TRUE);
-    rocksdb_writeoptions_disable_WAL(options, TRUE);
-    rocksdb_write(db->rocks, options, nothing, &status);
-    rocksdb_writeoptions_destroy(options);
-    rocksdb_writebatch_destroy(nothing);
-    return cln_db_check(status, "write", &failure) ||
-           cln_error_is(failure, CLN_ERROR_WOULD_BLOCK) ||
-           cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message);
-}
-
-gboolean cln_db_check_health(ClnDb *db, GError **error)
-{
-    return cln_db_check_synced(db, error) && check_background_error(db, error);
-}
 
 static void record_failure(ClnDb *db, const GError *failure, int cause)
 {
@@ -52,7 +29,7 @@ static gboolean recover(ClnDb *db)
     if (g_get_monotonic_time() < db->retry_at)
         return FALSE;
     db->retry_at = g_get_monotonic_time() + RETRY_AFTER_US;
-    return check_background_error(db, NULL) && cln_files_sync_folder(db->folder->log, NULL) &&
+    return cln_db_check_background(db, NULL) && cln_files_sync_folder(db->folder->log, NULL) &&
            cln_db_flush(db, NULL);
 }
 
@@ -62,7 +39,7 @@ gboolean cln_db_sync(ClnDb *db, GError **error)
     if (db->has_sync_failed && !recover(db))
         return cln_db_check_synced(db, error);
     g_autoptr(GError) failure = NULL;
-    if (cln_log_sync_run(db->log_sync, rocksdb_get_latest_sequence_number(db->rocks), &failure))
+    if (cln_log_sync_run(db->log_sync, cln_db_sequence(db), &failure))
         db->has_sync_failed = FALSE;
     else
         record_failure(db, failure, errno);

@@ -1,6 +1,11 @@
 #include "store/embedded/rows/cursor.h"
 
 #include "model/table.h"
+#include "store/embedded/rows/large-values.h"
+
+enum {
+    MIN_PAGES_IN_RUN = 8, /* fewer dead pages are not worth recording */
+};
 
 void cln_cursor_clear(ClnCursor *cursor)
 {
@@ -8,9 +13,13 @@ void cln_cursor_clear(ClnCursor *cursor)
     cln_cells_clear(&cursor->page);
     cln_cells_clear(&cursor->unmerged);
     cln_buffer_clear(&cursor->record);
+    cln_buffer_clear(&cursor->header_key);
     cln_buffer_clear(&cursor->key);
     cln_buffer_clear(&cursor->page_last);
     cln_buffer_clear(&cursor->next_first);
+    cln_buffer_clear(&cursor->value);
+    cln_buffer_clear(&cursor->dead.from);
+    cln_expired_run_clear(&cursor->dead.run);
 }
 
 void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record)
@@ -20,13 +29,23 @@ void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record)
     if (!cln_row_header_decode(&cursor->header, record))
         cln_txn_report_damage(cursor->txn, cursor->family, "row");
     cln_row_header_take_unmerged(&cursor->header, &cursor->unmerged);
+    cursor->row_id = CLN_ABSENT;
+    cursor->has_live_pages = cursor->txn->now < cursor->header.pages_expire;
+}
+
+void cln_cursor_open_found(ClnCursor *cursor, ClnRecord found)
+{
+    cln_cursor_open_record(cursor, found.value);
+    cursor->row_id = cln_bytes_after(found.key, 1 + CLN_ID_SIZE);
 }
 
 void cln_cursor_open(ClnCursor *cursor, ClnBytes row_id)
 {
-    ClnBytes key = cln_key_of_row(&cursor->key, CLN_CF_HEADERS, &(ClnRow){cursor->family, row_id});
+    ClnBytes key =
+        cln_key_of_row(&cursor->header_key, CLN_CF_HEADERS, &(ClnRow){cursor->family, row_id});
     gboolean found = cln_txn_get(cursor->txn, key, &cursor->record);
-    cln_cursor_open_record(cursor, found ? cln_buffer_bytes(&cursor->record) : CLN_ABSENT);
+    cln_cursor_open_found(cursor,
+                          (ClnRecord){key, found ? cln_buffer_bytes(&cursor->record) : CLN_ABSENT});
 }
 
 gboolean cln_cursor_row_is_purgeable(const ClnCursor *cursor)
@@ -37,6 +56,13 @@ gboolean cln_cursor_row_is_purgeable(const ClnCursor *cursor)
            (!unmerged->count ||
             cln_is_past_grace(cln_cells_latest_expiry(unmerged, 0, unmerged->count), cursor->family,
                               now));
+}
+
+/* Pages */
+
+static gboolean is_in_live_pages(const ClnCursor *cursor, ClnBytes path)
+{
+    return cursor->has_live_pages && !cln_row_header_is_inline(&cursor->header, path);
 }
 
 static gboolean load_page(ClnCursor *cursor, ClnSeek how, ClnBytes path)
@@ -50,7 +76,7 @@ static gboolean load_page(ClnCursor *cursor, ClnSeek how, ClnBytes path)
 static const ClnCellArray *locate(ClnCursor *cursor, ClnBytes path)
 {
     const ClnCellArray *page = &cursor->page;
-    if (cln_row_header_is_inline(&cursor->header, path))
+    if (!is_in_live_pages(cursor, path))
         return &cursor->header.cells;
     gboolean loaded = page->count && !cln_precedes(path, page->raw[0].path) &&
                       !cln_precedes(cln_buffer_bytes(&cursor->page_last), path);
@@ -79,7 +105,7 @@ static const ClnCellArray *following_page(ClnCursor *cursor)
 static const ClnCellArray *preceding_page(ClnCursor *cursor)
 {
     const ClnCellArray *current = cursor->current;
-    if (cln_row_header_is_inline(&cursor->header, cursor->interval.from) ||
+    if (!is_in_live_pages(cursor, cursor->interval.from) ||
         (current->count && !cln_precedes(cursor->interval.from, current->raw[0].path)))
         return NULL;
     gboolean is_in_pages = current == &cursor->page;
@@ -95,9 +121,51 @@ static const ClnCellArray *preceding_page(ClnCursor *cursor)
     return &cursor->page;
 }
 
+/* Dead pages */
+
+/* Call this before leaving a page. If that lies in a recorded run, it moves to the far end of the
+ * run and returns TRUE. A lookup costs as much as several pages, so it makes one only after 2, 4,
+ * 8 and so on dead pages. */
+static gboolean jump_over_run(ClnCursor *cursor)
+{
+    if (cursor->current != &cursor->page || !cursor->page.count)
+        return FALSE;
+    guint since_jump = ++cursor->dead.pages_since_jump;
+    /* The first page that is left may have had live cells. */
+    if (++cursor->dead.pages < 2)
+        return FALSE;
+    ClnBytes first = cursor->page.raw[0].path;
+    if (cursor->reversed || cursor->dead.pages == 2)
+        cln_buffer_set(&cursor->dead.from, first);
+    ClnExpiredRun *run = &cursor->dead.run;
+    if (since_jump < 2 || (since_jump & (since_jump - 1)) ||
+        !cln_expired_run_find(cursor->txn, &cursor->header, first, run) ||
+        cln_precedes(first, run->paths.from))
+        return FALSE;
+
+    ClnBytes end = cursor->reversed ? run->paths.from : run->paths.to;
+    cursor->dead.pages_since_jump = 0;
+    cursor->current = locate(cursor, end);
+    /* A run says nothing about the cells in the header. */
+    cursor->at = cursor->current == &cursor->page ? cln_cells_lower_bound(&cursor->page, end) : 0;
+    return TRUE;
+}
+
+static void end_dead_pages(ClnCursor *cursor)
+{
+    if (cursor->dead.pages >= MIN_PAGES_IN_RUN && cursor->row_id.data)
+        cln_expired_runs_report(cursor->txn, &(ClnRow){cursor->family, cursor->row_id},
+                                cln_buffer_bytes(&cursor->dead.from));
+    cursor->dead.pages = cursor->dead.pages_since_jump = 0;
+}
+
+/* Cells */
+
 static const ClnRawCell *step_forward(ClnCursor *cursor)
 {
     while (cursor->current && cursor->at == cursor->current->count) {
+        if (jump_over_run(cursor))
+            continue;
         cursor->current = following_page(cursor);
         cursor->at = 0;
     }
@@ -108,6 +176,8 @@ static const ClnRawCell *step_forward(ClnCursor *cursor)
 static const ClnRawCell *step_backward(ClnCursor *cursor)
 {
     while (cursor->current && !cursor->at) {
+        if (jump_over_run(cursor))
+            continue;
         cursor->current = preceding_page(cursor);
         cursor->at = cursor->current ? cursor->current->count : 0;
     }
@@ -134,13 +204,26 @@ static const ClnRawCell *merge_unmerged(ClnCursor *cursor, const ClnRawCell *raw
     return unmerged;
 }
 
-static gboolean decode_live(const ClnCursor *cursor, const ClnRawCell *raw, ClnCell *cell)
+/* A missing value with a TTL was removed as expired: after the transaction began, or before the
+ * clock was set back. */
+gboolean cln_cursor_load_value(ClnCursor *cursor, ClnCell *cell)
+{
+    if (cln_large_value_load(cursor->txn, cursor->family, cell, &cursor->value))
+        return TRUE;
+    if (!cell->ttl)
+        cln_txn_report_inconsistency(cursor->txn, cursor->family, "a large value is missing");
+    return FALSE;
+}
+
+static gboolean decode_live(ClnCursor *cursor, const ClnRawCell *raw, ClnCell *cell)
 {
     cln_cell_decode(raw, cell);
     return cln_cell_is_live(cell, cursor->txn->now) &&
            !cln_row_header_hides(&cursor->header, cell) &&
            (G_LIKELY(!cursor->family->dropped) ||
-            !cln_table_is_dropped(cursor->family, cell->path));
+            !cln_table_is_dropped(cursor->family, cell->path)) &&
+           (G_LIKELY(!cell->large.id) || cursor->skips_values ||
+            cln_cursor_load_value(cursor, cell));
 }
 
 gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell)
@@ -151,10 +234,11 @@ gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell)
             cursor->current = NULL;
         if (G_UNLIKELY(cursor->unmerged_from < cursor->unmerged_to))
             raw = merge_unmerged(cursor, raw);
-        if (!raw)
-            return FALSE;
-        if (decode_live(cursor, raw, cell))
-            return TRUE;
+        if (raw && !decode_live(cursor, raw, cell))
+            continue;
+        if (G_UNLIKELY(cursor->dead.pages))
+            end_dead_pages(cursor);
+        return raw != NULL;
     }
 }
 

@@ -4,6 +4,7 @@
  * Ownership: it borrows its transaction, which also gets its errors. Threads: the transaction's. */
 #pragma once
 
+#include "store/embedded/rows/expired-runs.h"
 #include "store/embedded/rows/page-seek.h"
 
 /* Start it as {txn, family}. One cursor can open many rows in turn. */
@@ -11,9 +12,12 @@ typedef struct {
     ClnTxn *txn;
     const ClnFamily *family;
     ClnRowHeader header;
+    gboolean skips_values; /* leaves large values absent, for cln_cursor_load_value */
 
     /* Private. */
-    ClnBuffer record, key;
+    ClnBuffer header_key, record, key, value;
+    ClnBytes row_id; /* may be absent */
+    gboolean has_live_pages;
     ClnCellArray page;
     ClnBuffer page_last;
     ClnBuffer next_first;        /* when going backward, the first path of the page after @page */
@@ -23,6 +27,12 @@ typedef struct {
     gboolean reversed;
     ClnCellArray unmerged;
     guint unmerged_from, unmerged_to; /* the unmerged cells that are still to come */
+    struct {
+        guint pages;            /* how many it has left since it last found a live cell */
+        guint pages_since_jump; /* the same, since it last jumped over a run */
+        ClnBuffer from;         /* the lowest path in those that had only dead cells */
+        ClnExpiredRun run;
+    } dead;
 } ClnCursor;
 
 void cln_cursor_clear(ClnCursor *cursor);
@@ -31,6 +41,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCursor, cln_cursor_clear)
 /* Each opens a row: by its id, or from its stored header @record, which is borrowed. */
 void cln_cursor_open(ClnCursor *cursor, ClnBytes row_id);
 void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record);
+
+/* The same from a seek's result, which is borrowed. */
+void cln_cursor_open_found(ClnCursor *cursor, ClnRecord found);
 
 /* As cln_row_header_is_purgeable, for the open row. */
 gboolean cln_cursor_row_is_purgeable(const ClnCursor *cursor);
@@ -43,3 +56,7 @@ gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell);
 
 /* Finds the live cell at @path. */
 gboolean cln_cursor_find(ClnCursor *cursor, ClnBytes path, ClnCell *cell);
+
+/* Loads the value of a @cell that the cursor has just returned, if that is absent. Returns FALSE if
+ * the cell has to be skipped after all. */
+gboolean cln_cursor_load_value(ClnCursor *cursor, ClnCell *cell);

@@ -1,12 +1,16 @@
 #include "store/embedded/rows/editor.h"
 
+#include "store/embedded/rows/expired-runs.h"
+#include "store/embedded/rows/garbage.h"
+#include "store/embedded/rows/large-values.h"
+
 /* Small pages suit writes, which rewrite a whole page, and large ones suit slices. A page may
  * exceed TARGET_PAGE_BYTES to hold FEW_CELLS, so that a row of a few large columns is still one
  * record. These sizes are not part of the format. */
 enum {
     TARGET_PAGE_BYTES = 2048,
     FEW_CELLS = 16,
-    MAX_PAGE_BYTES = 32 * 1024,
+    MAX_PAGE_BYTES = 16 * 1024,
     /* A page with more cells is split at once, without waiting for the end of a large write. */
     MAX_OPEN_CELLS = 1024,
 };
@@ -53,6 +57,20 @@ static void start(ClnRowEditor *editor, ClnRow row, ClnBytes record, gboolean is
     editor->had_deferred = editor->header.n_deferred > 0;
     editor->header_changed = editor->deleted_a_page = FALSE;
     editor->operand.count = editor->n_ignored = 0;
+    editor->sampled_in_header = 0;
+}
+
+static void move_to_page(ClnRowEditor *editor, ClnRawCell unmerged)
+{
+    ClnCellArray *page = cln_row_editor_locate(editor, unmerged.path, &(ClnBytes){0});
+    const ClnRawCell *overridden = cln_cells_get(page, unmerged.path);
+    if (overridden) {
+        ClnCell cell;
+        cln_cell_decode(overridden, &cell);
+        cln_row_editor_discard(editor, page, &cell, 0);
+    }
+    cln_row_editor_put(editor, page, unmerged);
+    editor->header_changed = TRUE;
 }
 
 void cln_row_editor_open(ClnRowEditor *editor, ClnRow row)
@@ -63,12 +81,8 @@ void cln_row_editor_open(ClnRowEditor *editor, ClnRow row)
     /* Moves the unmerged cells of earlier blind writes to their pages. */
     g_auto(ClnCellArray) unmerged = {0};
     cln_row_header_take_unmerged(&editor->header, &unmerged);
-    for (guint i = 0; i < unmerged.count; i++) {
-        cln_row_editor_put(editor,
-                           cln_row_editor_locate(editor, unmerged.raw[i].path, &(ClnBytes){0}),
-                           unmerged.raw[i]);
-        editor->header_changed = TRUE;
-    }
+    for (guint i = 0; i < unmerged.count; i++)
+        move_to_page(editor, unmerged.raw[i]);
 }
 
 void cln_row_editor_open_to_overwrite(ClnRowEditor *editor, ClnRow row, gsize bytes)
@@ -92,6 +106,14 @@ static ClnBytes page_key(ClnRowEditor *editor, ClnBytes last)
     return cln_key_of_page(&editor->key, editor->row.family, editor->header.page_group, last);
 }
 
+/* The key of the record that holds @cells: the header, or the open page. */
+static ClnBytes key_of(ClnRowEditor *editor, const ClnCellArray *cells)
+{
+    return cells == &editor->header.cells
+               ? cln_key_of_row(&editor->key, CLN_CF_HEADERS, &editor->row)
+               : page_key(editor, cln_buffer_bytes(&editor->page.last));
+}
+
 /* Sets @bound, which is the header's first_page or last_page. */
 static void set_bound(ClnRowEditor *editor, ClnBytes *bound, ClnBytes path)
 {
@@ -105,7 +127,7 @@ static void put_page(ClnRowEditor *editor, const ClnCellArray *cells, guint from
     ClnRowHeader *header = &editor->header;
     gboolean is_first = !header->page_group;
     if (is_first) {
-        header->page_group = atomic_fetch_add(editor->next_page_group, 1);
+        header->page_group = atomic_fetch_add(editor->next_serial, 1);
         header->pages_expire = 0;
     }
     if (is_first || cln_precedes(last, header->first_page))
@@ -118,9 +140,13 @@ static void put_page(ClnRowEditor *editor, const ClnCellArray *cells, guint from
         header->pages_expire = expires;
         editor->header_changed = TRUE;
     }
+    cln_expired_runs_cut(editor->txn, editor->row.family, header, cells, from, to);
+    ClnBytes key = page_key(editor, last);
+    for (guint i = from; cells == &header->cells && i < to; i++)
+        cln_garbage_sample_cell(editor->txn, key, editor->row.family, &cells->raw[i], 0);
     editor->value.len = 0;
     cln_cells_store(cells, from, to, &editor->value);
-    cln_txn_put(editor->txn, page_key(editor, last), cln_buffer_bytes(&editor->value));
+    cln_txn_put(editor->txn, key, cln_buffer_bytes(&editor->value));
 }
 
 /* Stores cells from the front of @cells as new pages, until the rest is small enough or only
@@ -201,8 +227,34 @@ ClnCellArray *cln_row_editor_locate(ClnRowEditor *editor, ClnBytes path, ClnByte
     return &editor->page.cells;
 }
 
+/* Changing cells */
+
+/* The cells of a wide row only pass through its header, and are sampled when they move to a page.
+ * So no more are sampled in a header than it can hold. */
+static void sample_expiry(ClnRowEditor *editor, const ClnCellArray *cells, const ClnRawCell *raw)
+{
+    gsize key_bytes = 0;
+    if (cells == &editor->header.cells) {
+        if (editor->header.page_group || editor->sampled_in_header > MAX_PAGE_BYTES)
+            return;
+        key_bytes = editor->sampled_in_header ? 0 : editor->row.id.len;
+        editor->sampled_in_header += raw->record.len;
+    }
+    cln_garbage_sample_cell(editor->txn, key_of(editor, cells), editor->row.family, raw, key_bytes);
+}
+
+void cln_row_editor_discard(ClnRowEditor *editor, const ClnCellArray *cells, const ClnCell *cell,
+                            gsize freed)
+{
+    cln_large_value_delete(editor->txn, editor->row.family, cell);
+    if (freed)
+        cln_garbage_sample(editor->txn, key_of(editor, cells), editor->txn->now, freed);
+}
+
 void cln_row_editor_put(ClnRowEditor *editor, ClnCellArray *cells, ClnRawCell raw)
 {
+    if (cln_raw_cell_has_ttl(&raw))
+        sample_expiry(editor, cells, &raw);
     cln_cells_set(cells, raw);
     if (cells != &editor->header.cells)
         editor->page.changed = TRUE;
@@ -225,6 +277,7 @@ static void shrink_bounds(ClnRowEditor *editor)
     editor->header_changed = TRUE;
     if (!seek_page(editor, CLN_AT_OR_AFTER, header->first_page)) {
         header->page_group = 0;
+        header->has_expired_runs = FALSE;
         return;
     }
     set_bound(editor, &header->first_page, cln_buffer_bytes(&editor->page.last));
@@ -249,6 +302,13 @@ static void put_header(ClnRowEditor *editor, ClnBytes key)
                       cln_merge_operand_encode(&editor->operand, &editor->operand_record), value);
     else
         cln_txn_put(editor->txn, key, value);
+    cln_garbage_sample_header(editor->txn, key, editor->row.family, &editor->header);
+}
+
+static void delete_header(ClnRowEditor *editor, ClnBytes key)
+{
+    cln_txn_delete(editor->txn, key);
+    cln_garbage_sample(editor->txn, key, editor->txn->now, key.len);
 }
 
 void cln_row_editor_close(ClnRowEditor *editor)
@@ -272,5 +332,5 @@ void cln_row_editor_close(ClnRowEditor *editor)
     else if (!cln_row_header_is_purgeable(header, editor->row.family, txn->now))
         put_header(editor, key);
     else if (editor->existed)
-        cln_txn_delete(txn, key);
+        delete_header(editor, key);
 }

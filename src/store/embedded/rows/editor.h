@@ -8,10 +8,10 @@
 
 #include "store/embedded/rows/page-seek.h"
 
-/* Start it as {txn, next_page_group}. One editor can open many rows in turn. */
+/* Start it as {txn, next_serial}. One editor can open many rows in turn. */
 typedef struct {
     ClnTxn *txn;
-    atomic_uint_fast64_t *next_page_group; /* supplies ids that were never used */
+    atomic_uint_fast64_t *next_serial; /* supplies the ids of page groups and large values */
     ClnRow row;
     ClnRowHeader header;
     gboolean header_changed; /* in a way that a merge operand cannot express */
@@ -20,7 +20,8 @@ typedef struct {
     /* Private. */
     ClnBuffer record, key, value;
     gboolean is_blind, existed, had_deferred, deleted_a_page;
-    ClnCellArray operand; /* the cells that were put in the header */
+    gsize sampled_in_header; /* bytes of cells that were sampled as garbage there */
+    ClnCellArray operand;    /* the cells that were put in the header */
     ClnBuffer operand_record;
     struct {
         gboolean is_open, changed;
@@ -47,6 +48,11 @@ ClnCellArray *cln_row_editor_locate(ClnRowEditor *editor, ClnBytes path, ClnByte
  * until the row is closed. */
 void cln_row_editor_put(ClnRowEditor *editor, ClnCellArray *cells, ClnRawCell raw);
 void cln_row_editor_remove(ClnRowEditor *editor, ClnCellArray *cells, guint from, guint to);
+
+/* Call this for each @cell that is replaced in @cells, or removed from them. It deletes the cell's
+ * large value, and counts the @freed bytes as garbage. */
+void cln_row_editor_discard(ClnRowEditor *editor, const ClnCellArray *cells, const ClnCell *cell,
+                            gsize freed);
 
 /* Adds the changed pages and header to the transaction. */
 void cln_row_editor_close(ClnRowEditor *editor);

@@ -4,6 +4,8 @@
 #include "base/packed.h"
 #include "model/composite.h"
 #include "model/table.h"
+#include "store/embedded/rows/garbage.h"
+#include "store/embedded/rows/large-values.h"
 
 enum {
     VALUE_AT = 1 + CLN_ID_SIZE,
@@ -71,6 +73,16 @@ static void append_key_component(IndexEntry *entry)
     append_value(&entry->key, family, component.type, component.value);
 }
 
+static gboolean append_cell_value(IndexEntry *entry, const ClnType *type, ClnCell cell)
+{
+    const ClnFamily *family = entry->row->family;
+    if (!cln_large_value_load(entry->txn, family, &cell, &entry->scratch) ||
+        cln_type_check(type, cell.value))
+        return FALSE;
+    append_value(&entry->key, family, type, cell.value);
+    return TRUE;
+}
+
 /* Builds the key of the entry for @cell. Returns FALSE if there is none, as for an expired cell,
  * whose entry has expired with it. */
 static gboolean set_key(IndexEntry *entry, const ClnCell *cell)
@@ -91,10 +103,8 @@ static gboolean set_key(IndexEntry *entry, const ClnCell *cell)
             key, cln_table_clustering_key(family->comparator, cell->path, column->position));
     else if (column->indexes_keys || (column->is_multi_cell && column->type->kind == CLN_TYPE_SET))
         cln_buffer_append(key, cln_table_split_key(family->comparator, cell->path).element);
-    else if (cln_type_check(type, cell->value))
+    else if (!append_cell_value(entry, type, *cell))
         return FALSE;
-    else
-        append_value(key, family, type, cell->value);
     close_value(key);
     cln_buffer_append(key, entry->row->id);
     if (cln_family_is_table(family))
@@ -131,14 +141,19 @@ gboolean cln_index_covers(const ClnFamily *family, ClnBytes path)
 
 static void update(IndexEntry *entry, const ClnCell *before, const ClnCell *after)
 {
-    if (set_key(entry, before))
-        cln_txn_delete(entry->txn, cln_buffer_bytes(&entry->key));
+    ClnTxn *txn = entry->txn;
+    if (set_key(entry, before)) {
+        cln_txn_delete(txn, cln_buffer_bytes(&entry->key));
+        cln_garbage_sample(txn, cln_buffer_bytes(&entry->key), txn->now, entry->key.len);
+    }
     if (!set_key(entry, after))
         return;
     entry->scratch.len = 0;
-    if (after->ttl)
+    if (after->ttl) {
         cln_pack_varint(&entry->scratch, (guint64)after->expires);
-    cln_txn_put(entry->txn, cln_buffer_bytes(&entry->key), cln_buffer_bytes(&entry->scratch));
+        cln_garbage_sample(txn, cln_buffer_bytes(&entry->key), after->expires, entry->key.len);
+    }
+    cln_txn_put(txn, cln_buffer_bytes(&entry->key), cln_buffer_bytes(&entry->scratch));
 }
 
 void cln_index_update(ClnTxn *txn, const ClnRow *row, const ClnCell *before, const ClnCell *after)

@@ -52,6 +52,7 @@ void cln_slicer_init(ClnSlicer *slicer, ClnTxn *txn, const ClnSlice *slice, ClnS
     guint outer = slice->ranges->len;
     guint count = outer + (slice->inner_ranges ? slice->inner_ranges->len : 0);
     *slicer = (ClnSlicer){{txn, slice->parent.family}, slice, sink, CLN_UNBOUNDED};
+    slicer->cursor.skips_values = sink->count || sink->table_cell;
     slicer->intervals = g_new(ClnInterval, count);
     slicer->n_intervals = count;
     for (guint i = 0; i < outer; i++)
@@ -128,6 +129,17 @@ static ClnBytes element_of(ClnSlicer *slicer, const ClnCell *cell, const ClnTabl
     return check_name(slicer, is_restored ? cln_buffer_bytes(&slicer->name) : CLN_ABSENT);
 }
 
+/* Loads a table cell's large value, unless the sink has no use for it. */
+static gboolean load_if_needed(ClnSlicer *slicer, ClnCell *cell)
+{
+    ClnSink *sink = slicer->sink;
+    ClnBytes column = cln_table_split_key(slicer->cursor.family->comparator, cell->path).column;
+    if (!sink->needs_value || sink->needs_value(sink, column))
+        return cln_cursor_load_value(&slicer->cursor, cell);
+    cell->value = CLN_EMPTY;
+    return TRUE;
+}
+
 /* Each take_ and count_ function below passes the sink up to *@left entries of @interval, or only
  * counts them. It decrements *@left for each, and returns whether the sink wants more. */
 
@@ -147,6 +159,8 @@ static gboolean take_table_cells(ClnSlicer *slicer, ClnInterval interval, gint32
 {
     cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
     for (ClnCell cell; *left && cln_cursor_next(&slicer->cursor, &cell); --*left) {
+        if (G_UNLIKELY(!cell.value.data) && !load_if_needed(slicer, &cell))
+            continue;
         if ((!slicer->table_row.len ||
              !cln_bytes_has_prefix(cell.path, cln_buffer_bytes(&slicer->table_row))) &&
             !enter_table_row(slicer, &cell))

@@ -1,6 +1,7 @@
 #include "store/embedded/rows/tombstones.h"
 
 #include "base/packed.h"
+#include "store/embedded/rows/garbage.h"
 
 /* The byte after the row id in a tombstone's key. The range tombstones of a row never overlap, and
  * each is keyed by its end, so one seek finds the one that covers a path. */
@@ -10,23 +11,33 @@ enum {
     OPEN_RANGE = 3, /* has no end */
 };
 
+/* A range that replaces others has their deleted keys inside it, and RocksDB steps over each of
+ * those in a seek. A row that is trimmed after every insert would get slower and slower. So such a
+ * range also gets a forwarding record, just after its start, which holds the range's end. That is
+ * only a hint: it counts if the range at that end still has the same start. */
+enum {
+    FORWARDING = 0, /* the first byte of its value */
+};
+
 typedef struct {
     gint64 deleted_at;
     gint64 timestamp;
     ClnInterval paths; /* not set in a decoded point tombstone */
+    gboolean is_forwarded;
 } Tombstone;
 
 typedef struct {
     ClnTxn *txn;
     const ClnFamily *family;
     ClnBuffer key, value;
-    gsize prefix_len; /* the length of the prefix that all their keys share */
+    ClnBuffer found_end, found_value; /* of the range that was last found */
+    gsize prefix_len;                 /* the length of the prefix that all their keys share */
 } RowTombstones;
 
 static RowTombstones tombstones_of(ClnTxn *txn, const ClnRow *row)
 {
     RowTombstones stored = {txn, row->family};
-    stored.prefix_len = cln_key_of_row(&stored.key, CLN_CF_TOMBSTONES, row).len;
+    stored.prefix_len = cln_key_of_tombstones(&stored.key, row).len;
     return stored;
 }
 
@@ -34,6 +45,8 @@ static void tombstones_clear(RowTombstones *stored)
 {
     cln_buffer_clear(&stored->key);
     cln_buffer_clear(&stored->value);
+    cln_buffer_clear(&stored->found_end);
+    cln_buffer_clear(&stored->found_value);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RowTombstones, tombstones_clear)
 
@@ -46,9 +59,22 @@ static ClnBytes key_of(RowTombstones *stored, guint8 kind, ClnBytes path)
     return cln_buffer_bytes(&stored->key);
 }
 
+static ClnBytes key_of_forwarding(RowTombstones *stored, ClnBytes start)
+{
+    key_of(stored, RANGE, start);
+    cln_buffer_append_byte(&stored->key, 0);
+    return cln_buffer_bytes(&stored->key);
+}
+
+static gboolean is_forwarding(ClnBytes value)
+{
+    return value.len && value.data[0] == FORWARDING;
+}
+
+/* A forwarding record has the end of its range in place of the start. */
 static Tombstone decode(ClnBytes value)
 {
-    ClnUnpacker in = {value};
+    ClnUnpacker in = {cln_bytes_after(value, is_forwarding(value) ? 1 : 0)};
     Tombstone tombstone = {(gint64)cln_unpack_varint(&in)};
     tombstone.timestamp = (gint64)cln_unpack_be(&in, 8);
     tombstone.paths.from = in.rest;
@@ -60,20 +86,44 @@ gint64 cln_tombstone_deleted_at(ClnBytes value)
     return decode(value).deleted_at;
 }
 
+/* Appends to the value that the caller has begun. */
+static void put_value(RowTombstones *stored, ClnBytes key, const Tombstone *tombstone,
+                      ClnBytes path)
+{
+    cln_pack_varint(&stored->value, (guint64)tombstone->deleted_at);
+    cln_buffer_append_be(&stored->value, (guint64)tombstone->timestamp, 8);
+    cln_buffer_append(&stored->value, path);
+    cln_txn_put(stored->txn, key, cln_buffer_bytes(&stored->value));
+    cln_garbage_sample(stored->txn, key, tombstone->deleted_at + stored->family->gc_grace,
+                       key.len + stored->value.len);
+}
+
 static void put(RowTombstones *stored, ClnBytes key, const Tombstone *tombstone, ClnBytes from)
 {
     stored->value.len = 0;
-    cln_pack_varint(&stored->value, (guint64)tombstone->deleted_at);
-    cln_buffer_append_be(&stored->value, (guint64)tombstone->timestamp, 8);
-    cln_buffer_append(&stored->value, from);
-    cln_txn_put(stored->txn, key, cln_buffer_bytes(&stored->value));
+    put_value(stored, key, tombstone, from);
 }
 
-/* Stores @tombstone for the paths from @from to @to, if there are any. */
+/* Stores @tombstone for the paths from @from to @to, if there are any. The range of a single path
+ * has the same key as its forwarding record, and overwrites that. */
 static void put_range(RowTombstones *stored, const Tombstone *tombstone, ClnBytes from, ClnBytes to)
 {
-    if (cln_ends_before(from, to))
-        put(stored, key_of(stored, RANGE, to), tombstone, from);
+    if (!cln_ends_before(from, to))
+        return;
+    if (tombstone->is_forwarded) {
+        cln_buffer_set(&stored->value, cln_bytes(&(guint8){FORWARDING}, 1));
+        put_value(stored, key_of_forwarding(stored, from), tombstone, to);
+    }
+    put(stored, key_of(stored, RANGE, to), tombstone, from);
+}
+
+static void delete_range(RowTombstones *stored, const Tombstone *tombstone)
+{
+    if (tombstone->is_forwarded)
+        cln_txn_delete(stored->txn, key_of_forwarding(stored, tombstone->paths.from));
+    ClnBytes key = key_of(stored, RANGE, tombstone->paths.to);
+    cln_txn_delete(stored->txn, key);
+    cln_garbage_sample(stored->txn, key, stored->txn->now, key.len + tombstone->paths.from.len);
 }
 
 static gboolean find_point(RowTombstones *stored, ClnBytes path, Tombstone *tombstone)
@@ -84,17 +134,37 @@ static gboolean find_point(RowTombstones *stored, ClnBytes path, Tombstone *tomb
     return TRUE;
 }
 
-/* Finds the first range tombstone that ends after @path. It lasts until the next seek. */
+/* Loads the range that the forwarding record @found points to, unless that has changed since. */
+static gboolean follow(RowTombstones *stored, ClnRecord found, Tombstone *tombstone)
+{
+    /* No range ends at the empty path, so that stands for "no end". */
+    cln_buffer_set(&stored->found_end, decode(found.value).paths.from);
+    ClnBytes end = stored->found_end.len ? cln_buffer_bytes(&stored->found_end) : CLN_ABSENT;
+    if (!cln_txn_get(stored->txn, key_of(stored, RANGE, end), &stored->found_value) ||
+        is_forwarding(cln_buffer_bytes(&stored->found_value)))
+        return FALSE;
+    *tombstone = decode(cln_buffer_bytes(&stored->found_value));
+    tombstone->paths.to = end;
+    tombstone->is_forwarded = TRUE;
+    return cln_bytes_equal(found.key, key_of_forwarding(stored, tombstone->paths.from));
+}
+
+/* Finds the first range tombstone that ends after @path. It lasts until the next such call. */
 static gboolean find_range(RowTombstones *stored, ClnBytes path, Tombstone *tombstone)
 {
-    ClnRecord found;
-    if (!cln_txn_seek(stored->txn, CLN_AFTER, key_of(stored, RANGE, path), stored->prefix_len,
-                      &found))
-        return FALSE;
-    *tombstone = decode(found.value);
-    if (found.key.data[stored->prefix_len] == RANGE)
-        tombstone->paths.to = cln_bytes_after(found.key, stored->prefix_len + 1);
-    return TRUE;
+    key_of(stored, RANGE, path);
+    for (ClnRecord found; cln_txn_next(stored->txn, &stored->key, stored->prefix_len, &found);) {
+        if (!is_forwarding(found.value)) {
+            *tombstone = decode(found.value);
+            if (found.key.data[stored->prefix_len] == RANGE)
+                tombstone->paths.to = cln_bytes_after(found.key, stored->prefix_len + 1);
+            return TRUE;
+        }
+        if (follow(stored, found, tombstone))
+            return TRUE;
+        cln_buffer_set(&stored->key, found.key);
+    }
+    return FALSE;
 }
 
 static gboolean covers(const RowTombstones *stored, const Tombstone *tombstone, gint64 timestamp)
@@ -106,58 +176,79 @@ static gboolean covers(const RowTombstones *stored, const Tombstone *tombstone, 
 static void add_point(RowTombstones *stored, const ClnRowHeader *header, Tombstone tombstone)
 {
     Tombstone old;
-    if (header->has_deletes && tombstone.timestamp < header->newest_delete &&
+    if (tombstone.timestamp < header->newest_delete &&
         find_point(stored, tombstone.paths.from, &old) && covers(stored, &old, tombstone.timestamp))
         tombstone.timestamp = old.timestamp;
     put(stored, key_of(stored, POINT, tombstone.paths.from), &tombstone, CLN_EMPTY);
 }
 
+/* Whether @old does all that @tombstone would. */
+static gboolean includes(const Tombstone *old, const Tombstone *tombstone)
+{
+    return old->timestamp >= tombstone->timestamp && old->deleted_at >= tombstone->deleted_at &&
+           cln_interval_includes(old->paths, tombstone->paths);
+}
+
 /* Splits the existing ranges around the new one. Where they overlap, the higher timestamp stays,
  * with the grace period of the later delete. Range tombstones can outlast their row header, so this
  * looks for them even if the header says that there are none. */
-static void add_range(RowTombstones *stored, Tombstone tombstone)
+static ClnBytes add_range(RowTombstones *stored, Tombstone tombstone, guint max_ranges)
 {
     ClnBytes remaining = tombstone.paths.from, to = tombstone.paths.to;
     Tombstone old;
     for (ClnBytes at = remaining; cln_ends_before(at, to) && find_range(stored, at, &old) &&
                                   cln_precedes(old.paths.from, to);) {
-        at = cln_bytes_copy(stored->txn->arena, old.paths.to);
+        if (includes(&old, &tombstone))
+            return to;
+        if (!max_ranges--) {
+            to = at;
+            break;
+        }
+        /* A seek from inside a range does not see its forwarding record. */
+        old.is_forwarded |= cln_precedes(old.paths.from, at);
+        at = cln_txn_copy(stored->txn, old.paths.to);
         if (old.timestamp > tombstone.timestamp && covers(stored, &old, tombstone.timestamp)) {
-            old.deleted_at = tombstone.deleted_at;
+            old.deleted_at = MAX(old.deleted_at, tombstone.deleted_at);
             put_range(stored, &tombstone, remaining, old.paths.from);
             put_range(stored, &old, old.paths.from, old.paths.to);
             remaining = at;
         } else {
-            cln_txn_delete(stored->txn, key_of(stored, RANGE, old.paths.to));
+            delete_range(stored, &old);
             put_range(stored, &old, old.paths.from, tombstone.paths.from);
             put_range(stored, &old, to, old.paths.to);
+            tombstone.is_forwarded |= old.is_forwarded || cln_ends_before(old.paths.to, to);
         }
     }
     put_range(stored, &tombstone, remaining, to);
+    return to;
 }
 
-void cln_tombstones_add(ClnTxn *txn, const ClnRow *row, ClnRowHeader *header, ClnInterval paths,
-                        gint64 timestamp)
+void cln_tombstones_summarize(ClnRowHeader *header, gint64 timestamp, gint64 now)
 {
-    /* Counters need no tombstones: an add is always newer than the deletes before it. */
-    if (!cln_family_is_counter(row->family) && row->family->gc_grace) {
-        g_auto(RowTombstones) stored = tombstones_of(txn, row);
-        gboolean is_point = cln_interval_is_point(paths);
-        Tombstone tombstone = {txn->now, timestamp, paths};
-        if (is_point)
-            add_point(&stored, header, tombstone);
-        else
-            add_range(&stored, tombstone);
-        header->has_range_tombstones |= !is_point;
-    }
     header->newest_delete = header->has_deletes ? MAX(header->newest_delete, timestamp) : timestamp;
-    header->deleted_at = MAX(header->deleted_at, txn->now);
+    header->deleted_at = MAX(header->deleted_at, now);
     header->has_deletes = TRUE;
 }
 
 static gboolean has_tombstones(const ClnTxn *txn, const ClnRow *row, const ClnRowHeader *header)
 {
     return header->has_deletes && !cln_is_past_grace(header->deleted_at, row->family, txn->now);
+}
+
+ClnBytes cln_tombstones_add(ClnTxn *txn, const ClnRow *row, ClnRowHeader *header, ClnInterval paths,
+                            gint64 timestamp, guint max_ranges)
+{
+    /* Counters need no tombstones: an add is always newer than the deletes before it. */
+    if (cln_family_is_counter(row->family) || !has_tombstones(txn, row, header))
+        return paths.to;
+    g_auto(RowTombstones) stored = tombstones_of(txn, row);
+    Tombstone tombstone = {header->deleted_at, timestamp, paths};
+    if (cln_interval_is_point(paths)) {
+        add_point(&stored, header, tombstone);
+        return paths.to;
+    }
+    header->has_range_tombstones = TRUE;
+    return add_range(&stored, tombstone, max_ranges);
 }
 
 gboolean cln_tombstones_suppress(ClnTxn *txn, const ClnRow *row, const ClnRowHeader *header,
@@ -235,9 +326,9 @@ void cln_tombstones_rewrite_ranges(ClnTxn *txn, const ClnRow *row)
         tombstone.paths = (ClnInterval){cln_bytes_copy(txn->arena, tombstone.paths.from),
                                         cln_bytes_copy(txn->arena, tombstone.paths.to)};
         g_array_append_val(ranges, tombstone);
-        cln_txn_delete(txn, key_of(&stored, RANGE, tombstone.paths.to));
+        delete_range(&stored, &tombstone);
     }
     g_array_sort(ranges, compare_ages);
     for (guint i = 0; i < ranges->len; i++)
-        add_range(&stored, g_array_index(ranges, Tombstone, i));
+        add_range(&stored, g_array_index(ranges, Tombstone, i), G_MAXUINT);
 }

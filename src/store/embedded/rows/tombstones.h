@@ -7,9 +7,13 @@
 #include "store/embedded/format/row-header.h"
 #include "store/embedded/rows/txn.h"
 
-/* Records a delete of @paths in @row, and updates the summary of deletes in @header. */
-void cln_tombstones_add(ClnTxn *txn, const ClnRow *row, ClnRowHeader *header, ClnInterval paths,
-                        gint64 timestamp);
+/* Updates the summary of deletes in @header for a delete that arrives now. */
+void cln_tombstones_summarize(ClnRowHeader *header, gint64 timestamp, gint64 now);
+
+/* Stores a tombstone for a delete of @paths that is in that summary. It replaces at most
+ * @max_ranges older range tombstones. Returns the end of the paths that it has covered. */
+ClnBytes cln_tombstones_add(ClnTxn *txn, const ClnRow *row, ClnRowHeader *header, ClnInterval paths,
+                            gint64 timestamp, guint max_ranges);
 
 /* Whether a tombstone suppresses a write to @path at @timestamp. */
 gboolean cln_tombstones_suppress(ClnTxn *txn, const ClnRow *row, const ClnRowHeader *header,

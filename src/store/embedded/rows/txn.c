@@ -11,6 +11,11 @@ enum {
     COST_OF_CHANGE = 512,
 };
 
+enum {
+    /* What a change takes beside its bytes: in the batch's tree and undo log, and in a memtable. */
+    MEMORY_PER_CHANGE = 256,
+};
+
 ClnTxn cln_txn_begin(ClnDb *db, gint64 now, ClnWaitMode mode)
 {
     return (ClnTxn){
@@ -28,6 +33,7 @@ void cln_txn_end(ClnTxn *txn)
     cln_db_reader_clear(&txn->reader);
     cln_indexed_batch_clear(&txn->batch);
     g_clear_pointer(&txn->arena, g_string_chunk_free);
+    g_clear_pointer(&txn->expired_runs, g_ptr_array_unref);
     g_clear_error(&txn->error);
 }
 
@@ -44,7 +50,7 @@ gboolean cln_txn_check(ClnTxn *txn, GError **error)
 void cln_txn_report_damage(ClnTxn *txn, const ClnFamily *family, const char *what)
 {
     if (!txn->error)
-        g_set_error(&txn->error, CLN_ERROR, CLN_ERROR_SYSTEM,
+        g_set_error(&txn->error, CLN_ERROR, CLN_ERROR_DAMAGED,
                     "keyspace \"%s\", column family \"%s\": a stored %s cannot be read",
                     family->keyspace, family->name, what);
 }
@@ -52,7 +58,7 @@ void cln_txn_report_damage(ClnTxn *txn, const ClnFamily *family, const char *wha
 void cln_txn_report_inconsistency(ClnTxn *txn, const ClnFamily *family, const char *what)
 {
     if (!txn->error)
-        g_set_error(&txn->error, CLN_ERROR, CLN_ERROR_SYSTEM,
+        g_set_error(&txn->error, CLN_ERROR, CLN_ERROR_DAMAGED,
                     "keyspace \"%s\", column family \"%s\": %s; run \"colonnade scrub\"",
                     family->keyspace, family->name, what);
 }
@@ -67,13 +73,43 @@ static gboolean spend(ClnTxn *txn, gsize cost)
     return !txn->error;
 }
 
+/* Memory */
+
+/* Counts @bytes more, and returns whether the transaction may go on. */
+static gboolean hold(ClnTxn *txn, gsize bytes)
+{
+    txn->memory += bytes;
+    return !txn->error;
+}
+
+ClnBytes cln_txn_copy(ClnTxn *txn, ClnBytes bytes)
+{
+    hold(txn, bytes.len);
+    return cln_bytes_copy(txn->arena, bytes);
+}
+
+/* Readers reuse their buffer, so only the largest value counts. */
+gboolean cln_txn_reserve_value(ClnTxn *txn, ClnBuffer *buffer, gsize size)
+{
+    if (txn->reader.mode == CLN_NONBLOCKING && (gssize)size > txn->work_budget)
+        return spend(txn, size);
+    if (size > txn->largest_value && hold(txn, size - txn->largest_value))
+        txn->largest_value = size;
+    if (size >= buffer->capacity)
+        cln_buffer_clear(buffer); /* growing it would double it */
+    buffer->len = 0;
+    return !txn->error && (cln_buffer_try_reserve(buffer, size) ||
+                           cln_fail(&txn->error, CLN_ERROR_SYSTEM,
+                                    "there is no memory for a value of %zu bytes", size));
+}
+
 /* Lookups */
 
 static gboolean apply_operand(ClnTxn *txn, ClnBytes record, ClnBytes operand, ClnBuffer *out)
 {
     g_auto(ClnBuffer) merged = {0};
     if (!txn->error && !cln_row_header_merge(record, &operand, 1, &merged))
-        g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_SYSTEM,
+        g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_DAMAGED,
                             "a stored row cannot be read");
     cln_buffer_set(out, cln_buffer_bytes(&merged));
     return !txn->error;
@@ -102,20 +138,22 @@ gboolean cln_txn_should_read(const ClnTxn *txn, ClnBytes key)
 
 gboolean cln_txn_seek(ClnTxn *txn, ClnSeek how, ClnBytes key, gsize prefix_len, ClnRecord *found)
 {
-    ClnBytes prefix = cln_bytes(key.data, prefix_len);
+    const ClnBatchEntry *put =
+        cln_indexed_batch_seek(&txn->batch, how, key, cln_bytes(key.data, prefix_len));
     while (spend(txn, COST_OF_LOOKUP)) {
         gboolean stored =
             cln_db_reader_seek(&txn->reader, how, key, prefix_len, found, &txn->error);
-        const ClnBatchEntry *change = cln_indexed_batch_seek(&txn->batch, how, key, prefix);
-        int order = change && stored ? cln_bytes_compare(found->key, change->key) : 0;
-        if (!change || (how == CLN_BEFORE ? order > 0 : order < 0))
-            return stored && spend(txn, found->value.len);
-        g_assert(!change->operand.data);
-        if (change->value.data) {
-            *found = (ClnRecord){change->key, change->value};
+        int order = put && stored ? cln_bytes_compare(put->key, found->key) : 0;
+        if (put && (how == CLN_BEFORE ? order >= 0 : order <= 0)) {
+            g_assert(!put->operand.data);
+            *found = (ClnRecord){put->key, put->value};
             return spend(txn, found->value.len);
         }
-        key = change->key;
+        const ClnBatchEntry *deleted =
+            stored ? cln_indexed_batch_find(&txn->batch, found->key) : NULL;
+        if (!deleted)
+            return stored && spend(txn, found->value.len);
+        key = deleted->key;
         how = how == CLN_BEFORE ? CLN_BEFORE : CLN_AFTER;
     }
     return FALSE;
@@ -131,11 +169,24 @@ gboolean cln_txn_next(ClnTxn *txn, ClnBuffer *position, gsize prefix_len, ClnRec
 
 /* Changes */
 
+/* At the commit, what is written is copied to RocksDB's write batch and then to a memtable. */
+static gboolean charge_change(ClnTxn *txn, ClnBytes key, gsize written, gsize copied)
+{
+    return spend(txn, COST_OF_CHANGE + MAX(written, copied)) &&
+           hold(txn, MEMORY_PER_CHANGE + 3 * key.len + 2 * written + copied);
+}
+
 static void change(ClnTxn *txn, ClnBytes key, ClnBytes value, ClnBytes operand)
 {
-    if (spend(txn, COST_OF_CHANGE + value.len + operand.len))
+    if (charge_change(txn, key, operand.data ? operand.len : value.len, value.len + operand.len))
         cln_indexed_batch_add(&txn->batch, (ClnBatchEntry){key, cln_bytes_copy(txn->arena, value),
                                                            cln_bytes_copy(txn->arena, operand)});
+}
+
+void cln_txn_put_borrowed(ClnTxn *txn, ClnBytes key, ClnBytes value)
+{
+    if (charge_change(txn, key, value.len, 0))
+        cln_indexed_batch_add(&txn->batch, (ClnBatchEntry){key, value});
 }
 
 void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value)
@@ -155,7 +206,8 @@ gint64 cln_txn_get_int64(ClnTxn *txn, ClnBytes key, gint64 fallback)
         return fallback;
     if (value.len == sizeof(gint64))
         return (gint64)cln_load_be(value.data, value.len);
-    g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_SYSTEM, "a stored number cannot be read");
+    g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_DAMAGED,
+                        "a stored number cannot be read");
     return fallback;
 }
 
@@ -190,4 +242,13 @@ gboolean cln_txn_commit(ClnTxn *txn, GError **error)
 {
     return cln_txn_check(txn, error) &&
            cln_indexed_batch_commit(&txn->batch, txn->reader.db, txn->reader.mode, error);
+}
+
+gboolean cln_txn_commit_and_continue(ClnTxn *txn, GError **error)
+{
+    gboolean committed = cln_txn_commit(txn, error);
+    ClnTxn next = cln_txn_begin(txn->reader.db, txn->now, txn->reader.mode);
+    cln_txn_end(txn);
+    *txn = next;
+    return committed;
 }

@@ -14,8 +14,11 @@ typedef struct {
     GStringChunk *arena; /* lasts as long as the transaction */
     ClnDbReader reader;
     const ClnPartitioner *partitioner; /* set once rows are locked */
+    gsize memory;                      /* about how many bytes it holds, or will need to commit */
+    GPtrArray *expired_runs; /* that its reads have found, see expired-runs.h; may be NULL */
 
     /* Private. */
+    gsize largest_value;
     gssize work_budget;
     ClnIndexedBatch batch;
 } ClnTxn;
@@ -34,15 +37,21 @@ void cln_txn_report_damage(ClnTxn *txn, const ClnFamily *family, const char *wha
 /* The same for records that can be read, but that contradict one another. */
 void cln_txn_report_inconsistency(ClnTxn *txn, const ClnFamily *family, const char *what);
 
+/* Returns a copy of @bytes in the transaction's arena, and counts it in @memory. */
+ClnBytes cln_txn_copy(ClnTxn *txn, ClnBytes bytes);
+
+/* Makes room for a large value in @buffer, which it empties. Fails the transaction if it cannot. */
+gboolean cln_txn_reserve_value(ClnTxn *txn, ClnBuffer *buffer, gsize size);
+
 gboolean cln_txn_get(ClnTxn *txn, ClnBytes key, ClnBuffer *value);
 
 /* Whether to read the row header @key before writing it. If not, the write is blind: it only
  * appends a merge operand. */
 gboolean cln_txn_should_read(const ClnTxn *txn, ClnBytes key);
 
-/* Finds the record nearest to @key, among those that share its first @prefix_len bytes. The result
- * lasts until the next seek in the same CF, so it must be copied to serve as that seek's @key.
- * Seeking on from the last result is cheap. */
+/* Finds the record nearest to @key, among those that share its first @prefix_len bytes, of which
+ * the CF is one. The result lasts until the next seek in the same CF, so it must be copied to serve
+ * as that seek's @key. Seeking on from the last result is cheap. */
 gboolean cln_txn_seek(ClnTxn *txn, ClnSeek how, ClnBytes key, gsize prefix_len, ClnRecord *found);
 
 /* For loops over a prefix: seeks the record after @position, and moves @position to its key. */
@@ -51,6 +60,9 @@ gboolean cln_txn_next(ClnTxn *txn, ClnBuffer *position, gsize prefix_len, ClnRec
 /* Both copy their arguments. Putting an absent value is a delete. */
 void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value);
 void cln_txn_delete(ClnTxn *txn, ClnBytes key);
+
+/* Like cln_txn_put, but borrows @value until the transaction ends. */
+void cln_txn_put_borrowed(ClnTxn *txn, ClnBytes key, ClnBytes value);
 
 /* For records whose value is one 64-bit integer. The first returns @fallback if there is none. */
 gint64 cln_txn_get_int64(ClnTxn *txn, ClnBytes key, gint64 fallback);
@@ -67,3 +79,6 @@ gboolean cln_txn_savepoint(ClnTxn *txn, GError **error);
 
 /* Only cln_txn_end may follow. */
 gboolean cln_txn_commit(ClnTxn *txn, GError **error);
+
+/* Commits, and begins again in @txn. It is for long work that takes no row locks. */
+gboolean cln_txn_commit_and_continue(ClnTxn *txn, GError **error);

@@ -94,6 +94,11 @@ gboolean cln_scrub_check(ClnScrub *scrub, ClnBytes row_id, GError *error)
 {
     if (!error)
         return TRUE;
+    if (!scrub->is_stopped && !cln_error_is(error, CLN_ERROR_DAMAGED)) {
+        scrub->is_stopped = TRUE;
+        scrub->failure = error;
+        return FALSE;
+    }
     if (!scrub->is_stopped) {
         scrub->unrepairable++;
         emit_for_row(scrub, CLN_SCRUB_FINDING, row_id, error->message, "");
@@ -104,6 +109,10 @@ gboolean cln_scrub_check(ClnScrub *scrub, ClnBytes row_id, GError *error)
 
 gboolean cln_scrub_conclude(ClnScrub *scrub, GError **error)
 {
+    if (scrub->failure) {
+        g_propagate_prefixed_error(error, scrub->failure, "the scrub could not finish: ");
+        return FALSE;
+    }
     if (scrub->is_stopped)
         return cln_fail(error, CLN_ERROR_SYSTEM, "the scrub was stopped before its end");
     gboolean repairs = scrub->request->repairs;
@@ -115,7 +124,7 @@ gboolean cln_scrub_conclude(ClnScrub *scrub, GError **error)
     cln_scrub_note(scrub, "rows checked: %" G_GUINT64_FORMAT ", columns: %" G_GUINT64_FORMAT "; %s",
                    scrub->rows, scrub->cells, found);
     if (scrub->unrepairable)
-        return cln_fail(error, CLN_ERROR_SYSTEM,
+        return cln_fail(error, CLN_ERROR_DAMAGED,
                         "some of the data could not be read or repaired; if a file is damaged, "
                         "restore a snapshot, or copy out the rows that can be read");
     if (scrub->findings && !repairs)

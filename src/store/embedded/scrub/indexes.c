@@ -23,8 +23,7 @@ typedef struct {
 
 static gboolean is_checked(const IndexCheck *check, const ClnBuffer *entry)
 {
-    return cln_index_find(check->columns, (guint32)cln_load_be(entry->data + 1, CLN_ID_SIZE)) !=
-           NULL;
+    return cln_index_find(check->columns, cln_key_id(cln_buffer_bytes(entry))) != NULL;
 }
 
 static guint64 hash_of(ClnBytes entry, gint64 expires)
@@ -104,7 +103,7 @@ static void check_row(IndexCheck *check, ClnCursor *cursor, const ClnRow *row)
 static void check_rows(IndexCheck *check)
 {
     const ClnFamily *family = check->scrub->family;
-    g_auto(ClnCursor) cursor = {check->snapshot, family};
+    g_auto(ClnCursor) cursor = {check->snapshot, family, .skips_values = TRUE};
     g_auto(ClnBuffer) key = {0};
     gsize prefix_len = cln_key_start(&key, CLN_CF_HEADERS, family->id).len;
     for (ClnRecord found;

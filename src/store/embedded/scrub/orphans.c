@@ -1,63 +1,31 @@
-/* Finds orphaned pages, which no row header refers to. Those of an expired row are normal, and
- * compaction removes them. But live cells in them are lost, because a page does not name its row. A
- * repair moves those to a file, from which the operator may be able to write them again. */
+/* Finds orphans: pages that no row header refers to, and large values that no cell refers to.
+ * Expired ones are normal, and compaction removes them. But live ones are lost, because neither
+ * names its row. A repair moves those to a file, from which the operator may be able to write them
+ * again. */
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/json.h"
 #include "base/ordered.h"
+#include "store/embedded/rows/garbage.h"
 #include "store/embedded/scrub/private.h"
 
 enum {
-    GROUPS_PER_BLOCK = 1024,
     PAGES_PER_COMMIT = 1024,
 };
 
-/* A set of page groups. Their ids are mostly consecutive, so it is a sparse bitmap. */
-
-typedef struct {
-    guint64 number; /* first, because it is the key in the hash table */
-    guint8 bits[GROUPS_PER_BLOCK / 8];
-} BitmapBlock;
-
-GHashTable *cln_page_group_set_new(void)
-{
-    return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-}
-
-static gboolean set_has(GHashTable *set, guint64 group)
-{
-    const BitmapBlock *block = g_hash_table_lookup(set, &(guint64){group / GROUPS_PER_BLOCK});
-    return block && (block->bits[group % GROUPS_PER_BLOCK / 8] >> group % 8 & 1);
-}
-
-gboolean cln_page_group_set_add(GHashTable *set, guint64 group)
-{
-    if (set_has(set, group))
-        return FALSE;
-    BitmapBlock *block = g_hash_table_lookup(set, &(guint64){group / GROUPS_PER_BLOCK});
-    if (!block) {
-        block = g_new0(BitmapBlock, 1);
-        block->number = group / GROUPS_PER_BLOCK;
-        g_hash_table_add(set, block);
-    }
-    block->bits[group % GROUPS_PER_BLOCK / 8] |= 1 << group % 8;
-    return TRUE;
-}
-
-/* The pages of one orphaned group */
-
+/* The pages of one orphaned group, or one orphaned value. */
 typedef struct {
     ClnScrub *scrub;
     ClnTxn *snapshot;
-    guint64 group;
+    guint64 serial;
     guint64 live_cells;
     char *path;
     FILE *file; /* opened for the first cell to save */
     ClnTxn removal;
     ClnCellArray page;
-    ClnBuffer key, name, super_key;
+    ClnBuffer key, name, super_key, value;
 } Orphan;
 
 static void orphan_clear(Orphan *orphan)
@@ -69,8 +37,11 @@ static void orphan_clear(Orphan *orphan)
     cln_buffer_clear(&orphan->key);
     cln_buffer_clear(&orphan->name);
     cln_buffer_clear(&orphan->super_key);
+    cln_buffer_clear(&orphan->value);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Orphan, orphan_clear)
+
+/* The file */
 
 static void set_hex(json_t *object, const char *member, ClnBytes bytes)
 {
@@ -79,13 +50,25 @@ static void set_hex(json_t *object, const char *member, ClnBytes bytes)
     json_object_set_new(object, member, cln_json_from_bytes(cln_buffer_bytes(&hex)));
 }
 
-/* Without its plug-in, a name can only be given as its sort key. */
-static void save_cell(Orphan *orphan, const ClnCell *cell)
+static json_t *begin_line(const Orphan *orphan)
 {
     const ClnFamily *family = orphan->scrub->family;
-    g_autofree char *group = g_strdup_printf("%" G_GINT64_MODIFIER "x", orphan->group);
-    json_auto_t *line = json_pack("{s:s, s:s, s:s}", "keyspace", family->keyspace, "family",
-                                  family->name, "group", group);
+    g_autofree char *group = g_strdup_printf("%" G_GINT64_MODIFIER "x", orphan->serial);
+    return json_pack("{s:s, s:s, s:s}", "keyspace", family->keyspace, "family", family->name,
+                     "group", group);
+}
+
+static void write_line(const Orphan *orphan, const json_t *line)
+{
+    cln_json_print(orphan->file, line);
+    fputc('\n', orphan->file);
+}
+
+/* Without its plug-in, a name can only be given as its sort key. */
+static void save_cell(Orphan *orphan, ClnCell *cell)
+{
+    const ClnFamily *family = orphan->scrub->family;
+    json_auto_t *line = begin_line(orphan);
     orphan->super_key.len = 0;
     gsize super_size =
         cln_family_is_super(family) ? cln_ordered_read(cell->path, &orphan->super_key) : 0;
@@ -97,12 +80,13 @@ static void save_cell(Orphan *orphan, const ClnCell *cell)
     ClnBytes name = cln_cell_name(cell, family, super_size, &orphan->name);
     set_hex(line, name.data ? "name" : "sort_key",
             name.data ? name : cln_bytes_after(cell->path, super_size));
-    set_hex(line, "value", cell->value);
+    if (cln_large_value_load(orphan->snapshot, family, cell, &orphan->value))
+        set_hex(line, "value", cell->value);
+    cln_large_value_delete(&orphan->removal, family, cell);
     if (cell->ttl)
         json_object_set_new(line, "expires", json_integer(cell->expires));
     json_object_set_new(line, "timestamp", json_integer(cell->timestamp));
-    cln_json_print(orphan->file, line);
-    fputc('\n', orphan->file);
+    write_line(orphan, line);
 }
 
 static gboolean open_file(Orphan *orphan, GError **error)
@@ -117,7 +101,7 @@ static gboolean open_file(Orphan *orphan, GError **error)
            cln_files_sync_folder(folder, error);
 }
 
-/* Deletes the saved pages, but only once their cells are durable in the file. */
+/* Deletes the saved records, but only once they are durable in the file. */
 static void remove_saved(Orphan *orphan)
 {
     GError **error = &orphan->snapshot->error;
@@ -131,6 +115,19 @@ static void remove_saved(Orphan *orphan)
     orphan->removal = cln_embedded_begin(orphan->scrub->store, CLN_BLOCKING);
 }
 
+static void report(Orphan *orphan, const char *what)
+{
+    if (!orphan->live_cells || orphan->snapshot->error)
+        return;
+    g_autofree char *problem =
+        g_strdup_printf("%s (%" G_GUINT64_FORMAT ")%s", what, orphan->live_cells,
+                        orphan->file ? ", which are now in " CLN_LOST_AND_FOUND : "");
+    orphan->scrub->lost_cells += orphan->live_cells;
+    cln_scrub_report(orphan->scrub, CLN_ABSENT, problem);
+}
+
+/* Pages */
+
 static void check_page(Orphan *orphan, ClnRecord record)
 {
     ClnTxn *snapshot = orphan->snapshot;
@@ -143,6 +140,8 @@ static void check_page(Orphan *orphan, ClnRecord record)
         if (!cln_cell_is_live(&cell, snapshot->now))
             continue;
         orphan->live_cells++;
+        if (cell.large.id)
+            cln_serial_set_add(orphan->scrub->serials, cell.large.id);
         is_saved = orphan->scrub->request->repairs && open_file(orphan, &snapshot->error);
         if (is_saved)
             save_cell(orphan, &cell);
@@ -166,20 +165,11 @@ static void check_group(ClnScrub *scrub, ClnTxn *snapshot, guint64 group)
             remove_saved(&orphan);
     }
     remove_saved(&orphan);
-    if (!orphan.live_cells || snapshot->error)
-        return;
-    g_autofree char *problem = g_strdup_printf(
-        "columns that belong to no row (%" G_GUINT64_FORMAT ")%s", orphan.live_cells,
-        orphan.file ? ", which are now in " CLN_LOST_AND_FOUND : "");
-    scrub->lost_cells += orphan.live_cells;
-    cln_scrub_report(scrub, CLN_ABSENT, problem);
+    report(&orphan, "columns that belong to no row");
 }
 
-void cln_scrub_orphans(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *page_groups)
+static void check_groups(ClnScrub *scrub, ClnTxn *snapshot)
 {
-    /* The compaction filter ignores snapshots, and may have removed the headers of rows that
-     * expired after this snapshot was taken. At the current time, their cells are expired too. */
-    snapshot->now = scrub->store->clock() / G_USEC_PER_SEC;
     g_auto(ClnBuffer) key = {0};
     guint64 group = 0;
     for (ClnRecord found; cln_txn_seek(snapshot, CLN_AT_OR_AFTER,
@@ -187,7 +177,41 @@ void cln_scrub_orphans(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *page_group
                                        1 + CLN_ID_SIZE, &found) &&
                           cln_scrub_advance(scrub, 0, &snapshot->error);) {
         group = cln_page_key_group(found.key);
-        if (!set_has(page_groups, group))
+        if (!cln_serial_set_has(scrub->serials, group))
             check_group(scrub, snapshot, group);
     }
+}
+
+/* Large values. Each chunk of one gets a line of its own, in order. */
+
+static void check_values(ClnScrub *scrub, ClnTxn *snapshot)
+{
+    g_auto(Orphan) orphan = {scrub, snapshot};
+    cln_key_of_value(&orphan.key, (ClnValueKey){scrub->family->id, snapshot->now + 1});
+    for (ClnRecord found; cln_txn_next(snapshot, &orphan.key, 1 + CLN_ID_SIZE, &found) &&
+                          cln_scrub_advance(scrub, found.value.len, &snapshot->error);) {
+        ClnValueKey value = cln_value_key_decode(found.key);
+        if (cln_serial_set_has(scrub->serials, value.id))
+            continue;
+        orphan.live_cells += value.id != orphan.serial;
+        orphan.serial = value.id;
+        if (!scrub->request->repairs || !open_file(&orphan, &snapshot->error))
+            continue;
+        json_auto_t *line = begin_line(&orphan);
+        set_hex(line, "value", found.value);
+        write_line(&orphan, line);
+        cln_txn_delete(&orphan.removal, found.key);
+        cln_garbage_sample(&orphan.removal, found.key, snapshot->now, found.value.len);
+    }
+    remove_saved(&orphan);
+    report(&orphan, "large values that belong to no column");
+}
+
+void cln_scrub_orphans(ClnScrub *scrub, ClnTxn *snapshot)
+{
+    /* The compaction filter ignores snapshots, and may have removed the headers of rows that
+     * expired after this snapshot was taken. At the current time, their cells are expired too. */
+    snapshot->now = scrub->store->clock() / G_USEC_PER_SEC;
+    check_groups(scrub, snapshot);
+    check_values(scrub, snapshot);
 }

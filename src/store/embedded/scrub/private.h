@@ -11,9 +11,11 @@ typedef struct {
     const ClnScrubRequest *request;
     GCancellable *cancellable;
     gboolean is_stopped;
+    GError *failure; /* of the system, which stopped the scrub and says nothing about the data */
 
     const ClnPartitioner *partitioner;
     const ClnFamily *family; /* the current family, which is being checked */
+    GHashTable *serials;     /* the page groups and large values that its rows refer to */
     char *stage;             /* what is being read, for the progress lines */
     gint64 reported_at;      /* in monotonic time */
     guint64 bytes;           /* read in this stage */
@@ -36,7 +38,8 @@ gboolean cln_scrub_advance(ClnScrub *scrub, gsize bytes, GError **error);
  * in the row @row_id unless that is absent. */
 void cln_scrub_report(ClnScrub *scrub, ClnBytes row_id, const char *problem);
 
-/* Returns TRUE if @error is NULL. Otherwise reports it as unrepairable, and frees it. */
+/* Returns TRUE if @error is NULL. Otherwise takes it over. Damage is reported as unrepairable, and
+ * any other error stops the scrub. */
 gboolean cln_scrub_check(ClnScrub *scrub, ClnBytes row_id, GError *error);
 
 /* Reports something that only the user can judge. It does not fail the scrub. */
@@ -62,16 +65,18 @@ gboolean cln_repair_finish(ClnRepair *repair, ClnScrub *scrub);
 void cln_repair_clear(ClnRepair *repair);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnRepair, cln_repair_clear)
 
+/* serials.c. Adding returns FALSE if @serial was in @set already. */
+GHashTable *cln_serial_set_new(void);
+gboolean cln_serial_set_add(GHashTable *set, guint64 serial);
+gboolean cln_serial_set_has(GHashTable *set, guint64 serial);
+
 /* The checks of the current family. Each reads through @snapshot, and leaves any error there. */
 
 /* rows.c: checks the row whose header is @record. Returns its page group, or 0. */
 guint64 cln_scrub_row(ClnScrub *scrub, ClnTxn *snapshot, ClnRecord record);
 
-/* orphans.c: a set for the page groups that rows refer to, and the check of all other pages. */
-GHashTable *cln_page_group_set_new(void);
-/* Returns FALSE where @page_group was in @set already. */
-gboolean cln_page_group_set_add(GHashTable *set, guint64 page_group);
-void cln_scrub_orphans(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *page_groups);
+/* orphans.c: checks the pages and large values that are not in @serials. */
+void cln_scrub_orphans(ClnScrub *scrub, ClnTxn *snapshot);
 
 /* indexes.c */
 void cln_scrub_indexes(ClnScrub *scrub, ClnTxn *snapshot);

@@ -2,6 +2,7 @@
  * tombstones. The same code runs twice: on the snapshot to find problems, and under the row's lock
  * to confirm and repair them. It reads the pages directly, because ClnCursor and ClnRowEditor
  * refuse an inconsistent row. */
+#include "store/embedded/rows/expired-runs.h"
 #include "store/embedded/rows/mutate.h"
 #include "store/embedded/rows/tombstones.h"
 #include "store/embedded/scrub/private.h"
@@ -12,6 +13,7 @@ typedef enum {
     PAGE_OUTLIVES_HEADER,
     OVERLAPPING_TOMBSTONE,
     UNLISTED_DEFERRED_DELETE,
+    LIVE_PAGE_IN_RUN,
     PROBLEMS,
 } RowProblem;
 
@@ -21,6 +23,7 @@ static const char *const descriptions[PROBLEMS] = {
     [PAGE_OUTLIVES_HEADER] = "pages that expire after the row header",
     [OVERLAPPING_TOMBSTONE] = "range tombstones that overlap",
     [UNLISTED_DEFERRED_DELETE] = "deferred deletes that would never finish",
+    [LIVE_PAGE_IN_RUN] = "pages that reads skip as expired, but that have live columns",
 };
 
 typedef struct {
@@ -77,8 +80,14 @@ static gboolean is_covered(RowCheck *check, const ClnRawCell *raw)
 static void take_misplaced(RowCheck *check, const ClnRawCell *raw)
 {
     check->counts[MISPLACED_CELL]++;
-    if (!check->repairs || is_covered(check, raw))
+    if (!check->repairs)
         return;
+    if (is_covered(check, raw)) {
+        ClnCell cell;
+        cln_cell_decode(raw, &cell);
+        cln_large_value_delete(check->txn, check->row.family, &cell);
+        return;
+    }
     if (!check->misplaced)
         check->misplaced = g_array_new(FALSE, FALSE, sizeof(ClnRawCell));
     ClnRawCell kept = cln_raw_cell_of(cln_bytes_copy(check->txn->arena, raw->record));
@@ -90,6 +99,20 @@ static void count_if_covered(RowCheck *check, const ClnRawCell *raw)
 {
     if (is_covered(check, raw) && !check->covered++)
         cln_buffer_set(&check->example, raw->record);
+}
+
+/* Nothing can repair a missing value, so only the check on the snapshot looks for one. A value with
+ * a TTL may have been removed as expired. */
+static void check_value(RowCheck *check, const ClnRawCell *raw)
+{
+    ClnCell cell;
+    cln_cell_decode(raw, &cell);
+    if (!cell.large.id || !check->scrub)
+        return;
+    cln_serial_set_add(check->scrub->serials, cell.large.id);
+    if (!cell.ttl && !cln_large_value_is_whole(check->txn, check->row.family, &cell))
+        cln_txn_report_damage(check->txn, check->row.family, "large value");
+    cln_scrub_advance(check->scrub, cell.large.size, &check->txn->error);
 }
 
 /* Whether any tombstone overlaps @cells. If none does, that saves a lookup for each cell. */
@@ -114,6 +137,7 @@ static gboolean extract_misplaced(RowCheck *check, ClnCellArray *cells, ClnBytes
     guint count = cells->count, kept = 0;
     for (guint i = 0; i < count; i++) {
         ClnRawCell raw = cells->raw[i];
+        check_value(check, &raw);
         if ((low.data && !cln_precedes(low, raw.path)) ||
             (high.data && cln_precedes(high, raw.path))) {
             take_misplaced(check, &raw);
@@ -161,6 +185,8 @@ static void check_page(RowCheck *check, ClnRecord record, gboolean is_first)
         cln_txn_put(check->txn, cln_buffer_bytes(&check->key),
                     cells->count ? cln_buffer_bytes(&check->value) : CLN_ABSENT);
     }
+    check->counts[LIVE_PAGE_IN_RUN] += cln_expired_runs_cut(check->txn, check->row.family, header,
+                                                            cells, 0, cells->count) != FALSE;
     cln_buffer_set(&check->previous, last);
 }
 
@@ -229,12 +255,12 @@ static void check_row(RowCheck *check, ClnBytes record)
 }
 
 /* With the misplaced cells removed, the row is consistent, so an editor can put them back. */
-static void store_repairs(RowCheck *check, atomic_uint_fast64_t *next_page_group)
+static void store_repairs(RowCheck *check, atomic_uint_fast64_t *next_serial)
 {
     cln_txn_put(check->txn, cln_key_of_row(&check->key, CLN_CF_HEADERS, &check->row),
                 cln_row_header_encode(&check->header, &check->value));
 
-    g_auto(ClnRowEditor) editor = {check->txn, next_page_group};
+    g_auto(ClnRowEditor) editor = {check->txn, next_serial};
     cln_row_editor_open(&editor, check->row);
     editor.header_changed = TRUE;
     for (guint i = 0; check->misplaced && i < check->misplaced->len; i++)
@@ -265,7 +291,7 @@ static void repair_row(ClnScrub *scrub, ClnBytes row_id)
     if (cln_txn_get(check.txn, cln_key_of_row(&check.key, CLN_CF_HEADERS, &check.row), &record))
         check_row(&check, cln_buffer_bytes(&record));
     if (check.repairs && has_problems(&check))
-        store_repairs(&check, &scrub->store->next_page_group);
+        store_repairs(&check, &scrub->store->next_serial);
     if (cln_repair_finish(&repair, scrub) && has_problems(&check)) {
         g_autofree char *problems = describe(&check);
         cln_scrub_report(scrub, row_id, problems);

@@ -14,35 +14,35 @@ static gboolean take_snapshot(const ClnScrub *scrub, ClnTxn *snapshot)
     return cln_embedded_find_family(current, scrub->family->id) != NULL;
 }
 
-/* Collects the rows' @page_groups. Returns whether that set is complete, which it is not if a row
- * header could not be read. */
-static gboolean scrub_rows(ClnScrub *scrub, ClnTxn *snapshot, GHashTable *page_groups)
+/* Returns whether the scrub knows all page groups and values of the rows, which it does not if a
+ * record could not be read. */
+static gboolean scrub_rows(ClnScrub *scrub, ClnTxn *snapshot)
 {
-    gboolean knows_all_groups = TRUE;
+    gboolean knows_all_serials = TRUE;
     g_auto(ClnBuffer) key = {0};
     gsize prefix_len = cln_key_start(&key, CLN_CF_HEADERS, scrub->family->id).len;
     for (ClnRecord found; cln_txn_next(snapshot, &key, prefix_len, &found) &&
                           cln_scrub_advance(scrub, found.value.len, &snapshot->error);) {
         guint64 page_group = cln_scrub_row(scrub, snapshot, found);
-        if (page_group && !cln_page_group_set_add(page_groups, page_group))
+        if (page_group && !cln_serial_set_add(scrub->serials, page_group))
             cln_txn_report_damage(snapshot, scrub->family, "row, whose pages another row has too,");
         if (!cln_scrub_check(scrub, cln_bytes_after(found.key, prefix_len),
                              g_steal_pointer(&snapshot->error)))
-            knows_all_groups = knows_all_groups && page_group;
+            knows_all_serials = FALSE;
     }
     return cln_scrub_check(scrub, CLN_ABSENT, g_steal_pointer(&snapshot->error)) &&
-           knows_all_groups;
+           knows_all_serials;
 }
 
 static void scrub_family(ClnScrub *scrub)
 {
     g_auto(ClnTxn) snapshot = {0};
-    g_autoptr(GHashTable) page_groups = cln_page_group_set_new();
+    g_hash_table_remove_all(scrub->serials);
     guint64 unrepairable = scrub->unrepairable;
     if (!take_snapshot(scrub, &snapshot))
         return;
-    if (scrub_rows(scrub, &snapshot, page_groups))
-        cln_scrub_orphans(scrub, &snapshot, page_groups);
+    if (scrub_rows(scrub, &snapshot))
+        cln_scrub_orphans(scrub, &snapshot);
     cln_scrub_check(scrub, CLN_ABSENT, g_steal_pointer(&snapshot.error));
 
     /* Indexes are compared with the rows as they are after their repairs. */
@@ -65,7 +65,7 @@ static gboolean set_scrubbed(ClnEmbedded *store, GError **error)
 {
     g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
     g_auto(ClnBuffer) key = {0};
-    cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_SCRUBBED), store->epoch);
+    cln_txn_delete(&txn, cln_key_of_meta(&key, CLN_META_NEEDS_SCRUB));
     return cln_txn_commit(&txn, error) && cln_db_sync(store->db, error);
 }
 
@@ -74,7 +74,12 @@ gboolean cln_embedded_scrub(ClnEmbedded *store, const ClnScrubRequest *request,
 {
     g_autoptr(ClnSchema) schema = NULL;
     cln_store_refresh_schema(&store->base, &schema);
-    ClnScrub scrub = {store, request, cancellable, .partitioner = schema->partitioner,
+    g_autoptr(GHashTable) serials = cln_serial_set_new();
+    ClnScrub scrub = {store,
+                      request,
+                      cancellable,
+                      .partitioner = schema->partitioner,
+                      .serials = serials,
                       .reported_at = g_get_monotonic_time()};
 
     GError *damage = NULL;

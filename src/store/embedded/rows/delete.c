@@ -1,0 +1,161 @@
+#include "store/embedded/rows/delete.h"
+
+#include "model/table.h"
+#include "store/embedded/rows/index.h"
+#include "store/embedded/rows/tombstones.h"
+
+/* How much of a delete is done in one go. */
+typedef struct {
+    guint pages;
+    guint ranges; /* older range tombstones, such as those of a table's collections */
+    gsize memory; /* which the deletes of index entries and large values can take */
+} DeleteLimit;
+
+static const DeleteLimit at_once = {16, 64, 1 << 20};
+static const DeleteLimit per_deferred_step = {64, 4096, 2 << 20};
+static const DeleteLimit unlimited = {G_MAXUINT, G_MAXUINT, G_MAXSIZE};
+
+/* @cell is the one at @index, which the caller removes. */
+static void discard(ClnRowEditor *editor, const ClnCellArray *cells, guint index,
+                    const ClnCell *cell)
+{
+    cln_index_update(editor->txn, &editor->row, cell, NULL);
+    cln_row_editor_discard(editor, cells, cell, cells->raw[index].record.len);
+}
+
+static void remove_from_page(ClnRowEditor *editor, ClnCellArray *cells,
+                             const ClnDeferredDelete *deletion)
+{
+    guint kept = cln_cells_lower_bound(cells, deletion->paths.from),
+          end = cln_cells_lower_bound(cells, deletion->paths.to);
+    for (guint i = kept; i < end; i++) {
+        ClnCell cell;
+        cln_cell_decode(&cells->raw[i], &cell);
+        if (cell.timestamp > deletion->timestamp) {
+            cells->raw[kept++] = cells->raw[i];
+            editor->n_ignored++;
+        } else {
+            discard(editor, cells, i, &cell);
+        }
+    }
+    if (kept < end)
+        cln_row_editor_remove(editor, cells, kept, end);
+}
+
+/* Removes cells that @deletion covers, up to @limit. Returns the end of the paths that it did. */
+static ClnBytes remove_cells(ClnRowEditor *editor, ClnDeferredDelete deletion, DeleteLimit limit,
+                             ClnBuffer *scratch)
+{
+    ClnTxn *txn = editor->txn;
+    gsize memory_before = txn->memory;
+    for (guint pages = 0; !txn->error && cln_precedes(deletion.paths.from, deletion.paths.to);
+         pages++) {
+        if (pages >= limit.pages || txn->memory - memory_before > limit.memory)
+            return cln_txn_copy(txn, deletion.paths.from);
+        ClnBytes last;
+        remove_from_page(editor, cln_row_editor_locate(editor, deletion.paths.from, &last),
+                         &deletion);
+        if (!last.data)
+            break;
+        deletion.paths.from = cln_successor(scratch, last);
+    }
+    return deletion.paths.to;
+}
+
+/* Applies @deletion from its start, up to @limit. It defers the rest, if the header has room. */
+static void apply(ClnRowEditor *editor, ClnDeferredDelete deletion, DeleteLimit limit,
+                  ClnBuffer *scratch)
+{
+    ClnRowHeader *header = &editor->header;
+    if (header->n_deferred == CLN_MAX_DEFERRED_DELETES)
+        limit = unlimited;
+    ClnInterval done = {deletion.paths.from, remove_cells(editor, deletion, limit, scratch)};
+    deletion.paths.from = cln_tombstones_add(editor->txn, &editor->row, header, done,
+                                             deletion.timestamp, limit.ranges);
+    if (cln_ends_before(deletion.paths.from, deletion.paths.to))
+        header->deferred[header->n_deferred++] = deletion;
+    editor->header_changed = TRUE;
+}
+
+/* Forgets the deferred deletes whose work @deletion includes. */
+static void supersede_deferred(ClnRowHeader *header, const ClnDeferredDelete *deletion)
+{
+    guint kept = 0;
+    for (guint i = 0; i < header->n_deferred; i++) {
+        const ClnDeferredDelete *older = &header->deferred[i];
+        if (older->timestamp > deletion->timestamp ||
+            !cln_interval_includes(deletion->paths, older->paths))
+            header->deferred[kept++] = *older;
+    }
+    header->n_deferred = kept;
+}
+
+void cln_delete_paths(ClnRowEditor *editor, ClnInterval paths, gint64 timestamp, ClnBuffer *scratch)
+{
+    if (!cln_precedes(paths.from, paths.to))
+        return;
+    ClnDeferredDelete deletion = {paths, timestamp};
+    cln_tombstones_summarize(&editor->header, timestamp, editor->txn->now);
+    supersede_deferred(&editor->header, &deletion);
+    apply(editor, deletion, at_once, scratch);
+}
+
+void cln_delete_continue(ClnRowEditor *editor, ClnBuffer *scratch)
+{
+    ClnRowHeader *header = &editor->header;
+    if (!header->n_deferred)
+        return;
+    ClnDeferredDelete oldest = header->deferred[0];
+    memmove(header->deferred, header->deferred + 1, --header->n_deferred * sizeof oldest);
+    apply(editor, oldest, per_deferred_step, scratch);
+}
+
+/* Finds the first live cell in @paths that is newer than @timestamp. *@cell lasts until the row
+ * changes. */
+static gboolean find_newer(ClnRowEditor *editor, ClnInterval paths, gint64 timestamp,
+                           ClnBuffer *scratch, ClnCell *cell)
+{
+    while (!editor->txn->error && cln_precedes(paths.from, paths.to)) {
+        ClnBytes last;
+        const ClnCellArray *cells = cln_row_editor_locate(editor, paths.from, &last);
+        guint end = cln_cells_lower_bound(cells, paths.to);
+        for (guint i = cln_cells_lower_bound(cells, paths.from); i < end; i++) {
+            cln_cell_decode(&cells->raw[i], cell);
+            if (cell->timestamp > timestamp && cln_cell_is_live(cell, editor->txn->now) &&
+                !cln_row_header_hides(&editor->header, cell))
+                return TRUE;
+        }
+        if (!last.data)
+            break;
+        paths.from = cln_successor(scratch, last);
+    }
+    return FALSE;
+}
+
+void cln_delete_newer(ClnRowEditor *editor, ClnInterval paths, gint64 timestamp, ClnBuffer *scratch)
+{
+    for (ClnCell cell; find_newer(editor, paths, timestamp, scratch, &cell);) {
+        paths.from = cln_bytes_copy(editor->txn->arena, cln_successor(scratch, cell.path));
+        ClnInterval point = {cln_bytes(paths.from.data, paths.from.len - 1), paths.from};
+        cln_delete_paths(editor, point, cell.timestamp, scratch);
+    }
+}
+
+gboolean cln_delete_dropped_columns(ClnRowEditor *editor, ClnBuffer *from)
+{
+    ClnBytes last;
+    ClnCellArray *cells = cln_row_editor_locate(editor, cln_buffer_bytes(from), &last);
+    guint kept = 0;
+    for (guint i = 0; i < cells->count; i++) {
+        ClnCell cell;
+        cln_cell_decode(&cells->raw[i], &cell);
+        if (cln_table_is_dropped(editor->row.family, cell.path))
+            discard(editor, cells, i, &cell);
+        else
+            cells->raw[kept++] = cells->raw[i];
+    }
+    cln_successor(from, last);
+    if (kept < cells->count)
+        cln_row_editor_remove(editor, cells, kept, cells->count);
+    return !last.data;
+}
