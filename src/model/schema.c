@@ -33,9 +33,9 @@ static char *case_hint(const ClnTrie *by_name, ClnBytes name)
     return known ? g_strdup_printf(" (letter case matters: there is \"%s\")", known) : g_strdup("");
 }
 
-ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error)
+const ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error)
 {
-    ClnKeyspace *keyspace = cln_trie_get(schema->keyspaces, name);
+    const ClnKeyspace *keyspace = cln_trie_get(schema->keyspaces, name);
     if (keyspace || !error)
         return keyspace;
     g_autofree char *hint = case_hint(schema->keyspaces, name);
@@ -294,7 +294,6 @@ static ClnKeyspace *keyspace_new(const ClnSchema *draft, const char *name)
     keyspace->durable_writes = TRUE;
     keyspace->types = g_ptr_array_new();
     keyspace->editor = draft->serial;
-    keyspace->draft = (gpointer)draft;
     return keyspace;
 }
 
@@ -391,16 +390,6 @@ void cln_schema_remove_family(ClnSchema *draft, const ClnFamily *family)
     }
 }
 
-void cln_keyspace_put_family(ClnKeyspace *keyspace, ClnFamily *family)
-{
-    cln_schema_put_family(keyspace->draft, family);
-}
-
-void cln_keyspace_remove_family(ClnKeyspace *keyspace, const ClnFamily *family)
-{
-    cln_schema_remove_family(keyspace->draft, family);
-}
-
 /* Schemas */
 
 ClnSchema *cln_schema_new(void)
@@ -420,12 +409,6 @@ ClnSchema *cln_schema_copy(const ClnSchema *schema)
     copy->retired = cln_trie_ref(schema->retired);
     copy->by_id = cln_trie_ref(schema->by_id);
     copy->last_position = schema->last_position;
-    g_autoptr(GPtrArray) keyspaces = cln_schema_keyspaces(schema);
-    for (guint i = 0; i < keyspaces->len; i++)
-        cln_schema_edit_keyspace(copy, ((ClnKeyspace *)keyspaces->pdata[i])->name);
-    g_autoptr(GPtrArray) families = cln_schema_families(schema);
-    for (guint i = 0; i < families->len; i++)
-        cln_schema_put_family(copy, cln_family_copy(families->pdata[i]));
     return copy;
 }
 

@@ -30,7 +30,6 @@ typedef struct {
     /* Private. */
     ClnTrie *dependents;   /* the families again, by the names of their indexes and user types */
     guint32 last_position; /* of a family */
-    gpointer draft;        /* that schema */
     guint64 editor;        /* the serial of the one schema that may change it in place */
 } ClnKeyspace;
 
@@ -61,7 +60,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnSchema, cln_schema_unref)
 
 /* Lookups. Names are case-sensitive. */
 
-ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error);
+const ClnKeyspace *cln_schema_find(const ClnSchema *schema, ClnBytes name, GError **error);
 const ClnFamily *cln_keyspace_find(const ClnKeyspace *keyspace, ClnBytes name, GError **error);
 
 /* Each returns NULL if there is no such family. */
@@ -127,7 +126,3 @@ void cln_schema_put_retired(ClnSchema *draft, ClnFamily *family);
 
 /* @family is one of the draft's, served or retired. This may free it. */
 void cln_schema_remove_family(ClnSchema *draft, const ClnFamily *family);
-
-/* The same, for the draft that has @keyspace. */
-void cln_keyspace_put_family(ClnKeyspace *keyspace, ClnFamily *family);
-void cln_keyspace_remove_family(ClnKeyspace *keyspace, const ClnFamily *family);

@@ -6,11 +6,12 @@ THREAD_ORDER = tests/threads/glib.c tests/threads/libc.c tests/threads/libraries
 colonnade_SOURCES += $(THREAD_ORDER)
 tests_client_cql_live_SOURCES += $(THREAD_ORDER)
 tests_store_embedded_store_SOURCES += $(THREAD_ORDER)
+tests_store_embedded_schema_changes_SOURCES += $(THREAD_ORDER)
 endif
 
 EXTRA_DIST += tests/threads/store.sh
 THREAD_TESTS = \
-	tests/threads/store.sh \
+	tests/threads/store.sh tests/store/embedded/schema-changes \
 	tests/server/test_connections.py tests/server/test_durability.py tests/server/test_editing.py \
 	tests/server/test_limits.py tests/server/test_logins.py tests/server/test_tls.py \
 	tests/server/admin/test_monitoring.py tests/server/admin/test_snapshots.py \
@@ -30,7 +31,7 @@ THREAD_CLUSTER_FLAGS = $(addprefix --deselect=tests/store/cluster/, \
 	test_store_twins.py::test_scans_in_the_order_of_keys test_store_twins.py::test_writes_and_reads)
 
 THREAD_BINARIES = tests/store/embedded/store tests/client/cql/live tests/client/cql/retries \
-	tests/client/cql/routing
+	tests/client/cql/routing tests/store/embedded/schema-changes
 
 # The cluster's tests come first, because they take longest.
 check-threads:

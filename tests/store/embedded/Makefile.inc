@@ -32,6 +32,10 @@ check-soak: tests/store/embedded/store$(EXEEXT)
 	SOAK_MB=$(SOAK_MB) SOAK_MINUTES=$(SOAK_MINUTES) tests/store/embedded/store -p /store/soak
 .PHONY: check-soak
 
+C_TESTS += tests/store/embedded/schema-changes
+tests_store_embedded_schema_changes_SOURCES = tests/store/embedded/schema-changes.c \
+	tests/store/embedded/files.c tests/store/embedded/files.h
+
 # The tests that depend most on RocksDB, for trying another version of it.
 STORE_TESTS = tests/store/embedded/store tests/server/admin/test_snapshots.py \
 	$(filter tests/faults/% tests/formats/%,$(PYTHON_TESTS))

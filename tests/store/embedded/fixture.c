@@ -42,14 +42,9 @@ ClnFamily *family_new(const char *name)
     return cln_family_new(KEYSPACE, name);
 }
 
-static ClnKeyspace *keyspace_in(const ClnSchema *schema)
-{
-    return cln_schema_find(schema, cln_bytes_of(KEYSPACE), NULL);
-}
-
 const ClnFamily *family_in(const ClnSchema *schema, const char *name)
 {
-    return cln_keyspace_find(keyspace_in(schema), cln_bytes_of(name), NULL);
+    return cln_schema_find_family(schema, KEYSPACE, name);
 }
 
 static void alter(Fixture *fixture, ClnAlterFunc change, const void *data)
@@ -73,15 +68,15 @@ static ClnSchema *with_family(const ClnSchema *current, gpointer family, GError 
     if (!cln_family_check(family, error))
         return NULL;
     ClnSchema *schema = cln_schema_copy(current);
-    cln_keyspace_put_family(keyspace_in(schema), family);
+    cln_schema_put_family(schema, family);
     return schema;
 }
 
-static ClnSchema *without_family(const ClnSchema *current, gpointer name, GError **error)
+static ClnSchema *without_family(const ClnSchema *current, gpointer name,
+                                 GError **error G_GNUC_UNUSED)
 {
     ClnSchema *schema = cln_schema_copy(current);
-    ClnKeyspace *keyspace = keyspace_in(schema);
-    cln_keyspace_remove_family(keyspace, cln_keyspace_find(keyspace, cln_bytes_of(name), error));
+    cln_schema_remove_family(schema, family_in(schema, name));
     return schema;
 }
 

@@ -142,19 +142,25 @@ static void alter_table(World *world, Table *table)
     }
 }
 
-/* A write that was built before the change is refused, and the model does not get it. */
+/* A write that was built before the change is refused if it has a row of the changed family, and
+ * then the model does not get it. Any other still takes effect. */
 void world_alter(World *world)
 {
     g_autoptr(ClnSchema) before = cln_schema_ref(world->fixture.schema);
     g_autoptr(GArray) changes = changes_new();
-    g_auto(ClnWrite) stale = {0};
+    g_auto(ClnWrite) earlier = {0};
     random_changes(world, changes);
-    build_write(&stale, before, changes);
+    build_write(&earlier, before, changes);
     Table *table = random_table(world);
     while (world->shapes[table - world->tables].kind == BULK)
         table = random_table(world);
     alter_table(world, table);
-    g_assert_false(store_write(world->fixture.store, &stale, random_wait_mode()));
+    gboolean is_stale = FALSE;
+    for (guint i = 0; i < changes->len; i++)
+        is_stale |= g_array_index(changes, Change, i).table == table;
+    g_assert_cmpint(store_write(world->fixture.store, &earlier, random_wait_mode()), ==, !is_stale);
+    if (!is_stale)
+        model_apply_all(changes);
 }
 
 void world_disrupt(World *world)
