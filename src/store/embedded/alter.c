@@ -159,17 +159,12 @@ static void assign_ids(Alteration *alteration, ClnFamily *family)
     }
 }
 
-/* Queues a task to delete and compact the records in @cf of @id, if it has any and is dropped. */
-static void reclaim(Alteration *alteration, guint32 id, ClnCf cf)
+/* If the new schema no longer has @id, queues the task that frees the space of its records. */
+static void reclaim(Alteration *alteration, guint32 id)
 {
-    ClnBuffer *key = &alteration->key;
-    ClnBytes start = cln_key_start(key, cf, id);
-    if (!id || cln_schema_find_by_id(alteration->after, id) ||
-        !cln_txn_seek(&alteration->txn, CLN_AFTER, start, start.len, &(ClnRecord){0}))
-        return;
-    cln_key_of_task(key, CLN_META_RECLAIM, id);
-    cln_buffer_append_byte(key, cf);
-    cln_txn_put(&alteration->txn, cln_buffer_bytes(key), CLN_EMPTY);
+    if (id && !cln_schema_find_by_id(alteration->after, id))
+        cln_txn_put(&alteration->txn, cln_key_of_task(&alteration->key, CLN_META_RECLAIM, id),
+                    CLN_EMPTY);
 }
 
 /* Checks the new definitions, gives them their ids, and queues the tasks that they cause. */
@@ -187,12 +182,9 @@ static gboolean prepare(Alteration *alteration, GError **error)
     }
     for (guint i = 0; i < alteration->replaced->len; i++) {
         const ClnFamily *family = alteration->replaced->pdata[i];
-        reclaim(alteration, family->id, CLN_CF_HEADERS);
-        reclaim(alteration, family->id, CLN_CF_PAGES);
-        reclaim(alteration, family->id, CLN_CF_TOMBSTONES);
+        reclaim(alteration, family->id);
         for (guint c = 0; c < family->columns->len; c++)
-            reclaim(alteration, ((ClnColumnDef *)family->columns->pdata[c])->index_id,
-                    CLN_CF_INDEX);
+            reclaim(alteration, ((ClnColumnDef *)family->columns->pdata[c])->index_id);
     }
     return cln_txn_check(&alteration->txn, error);
 }
