@@ -128,7 +128,7 @@ static gboolean await_purges(Alteration *alteration, GError **error)
         ClnBytes purges = cln_key_of_task(&alteration->key, CLN_META_PURGE, earlier->id);
         gboolean is_pending = cln_txn_seek(&txn, CLN_AFTER, purges, purges.len, &(ClnRecord){0});
         if (!cln_txn_check(&txn, error) ||
-            (is_pending && !cln_maintenance_finish_tasks(store->maintenance, error)))
+            (is_pending && !cln_maintenance_finish_purges(store->maintenance, earlier->id, error)))
             return FALSE;
     }
     return TRUE;

@@ -114,7 +114,7 @@ gboolean cln_catalog_store_changes(ClnTxn *txn, const ClnSchema *before, const C
     return store_families(txn, before, after) || keyspaces_differ;
 }
 
-static void put_root(ClnTxn *txn, const ClnSchema *schema, guint32 next_id)
+void cln_catalog_store_root(ClnTxn *txn, const ClnSchema *schema, guint32 next_id)
 {
     g_auto(ClnBuffer) key = {0};
     g_autofree char *text = cln_catalog_encode_root(schema, next_id);
@@ -125,15 +125,5 @@ void cln_catalog_store_all(ClnTxn *txn, const ClnSchema *schema, guint32 next_id
 {
     g_autoptr(ClnSchema) empty = cln_schema_new();
     cln_catalog_store_changes(txn, empty, schema);
-    put_root(txn, schema, next_id);
-}
-
-void cln_catalog_store_root(ClnTxn *txn, const ClnSchema *schema, guint32 next_id)
-{
-    /* Whatever is nested in the old root needs a record of its own from now on. */
-    g_autoptr(ClnSchema) nested = load_root(txn, NULL, &(guint32){0}, &txn->error);
-    if (nested && (nested->keyspaces || nested->retired))
-        cln_catalog_store_all(txn, schema, next_id);
-    else
-        put_root(txn, schema, next_id);
+    cln_catalog_store_root(txn, schema, next_id);
 }

@@ -31,7 +31,7 @@ typedef enum {
     CLN_META_TIMESTAMP_BOUND = 't', /* + the last byte of a family id */
     CLN_META_INDEX_BUILD = 'b',     /* + index id */
     CLN_META_PURGE = 'p',           /* + family id + a serial: a dropped column */
-    CLN_META_RECLAIM = 'r',         /* + id + CF: a dropped family or index */
+    CLN_META_RECLAIM = 'r',         /* + id: a dropped family or index */
     CLN_META_DEFERRED_DELETE = 's', /* + family id + row id */
 } ClnMeta;
 

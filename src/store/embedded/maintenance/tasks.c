@@ -172,16 +172,17 @@ ClnSchema *cln_maintenance_schema(ClnEmbedded *store)
     return cln_schema_ref(store->base.schema);
 }
 
-/* Takes one step of each task of @kind. Sets *@progressed if any of them could take one. */
-static gboolean step_tasks(ClnMaintenance *maintenance, ClnMeta kind, gboolean *progressed,
-                           GError **error)
+/* Takes one step of each task of @kind, or unless @id is 0, of those for @id. Sets *@progressed if
+ * any of them could take one. */
+static gboolean step_tasks(ClnMaintenance *maintenance, ClnMeta kind, guint32 id,
+                           gboolean *progressed, GError **error)
 {
     ClnEmbedded *store = maintenance->store;
     g_auto(ClnTxn) list = cln_embedded_begin(store, CLN_BLOCKING);
     g_auto(ClnBuffer) key = {0};
-    cln_key_of_meta(&key, kind);
+    gsize prefix_len = (id ? cln_key_of_task(&key, kind, id) : cln_key_of_meta(&key, kind)).len;
     for (ClnRecord found;
-         !is_stopping(maintenance) && cln_txn_next(&list, &key, META_SIZE, &found);) {
+         !is_stopping(maintenance) && cln_txn_next(&list, &key, prefix_len, &found);) {
         g_auto(MaintenanceTask) task = {
             store, found, (guint32)cln_load_be(found.key.data + META_SIZE, CLN_ID_SIZE),
             cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE), cln_maintenance_schema(store)};
@@ -245,9 +246,21 @@ gboolean cln_maintenance_finish_tasks(ClnMaintenance *maintenance, GError **erro
     for (gboolean progressed = TRUE; progressed && !is_stopping(maintenance);) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->working);
         progressed = step_runs(maintenance);
-        if (!step_tasks(maintenance, CLN_META_DEFERRED_DELETE, &progressed, error) ||
-            !step_tasks(maintenance, CLN_META_INDEX_BUILD, &progressed, error) ||
-            !step_tasks(maintenance, CLN_META_PURGE, &progressed, error))
+        if (!step_tasks(maintenance, CLN_META_DEFERRED_DELETE, 0, &progressed, error) ||
+            !step_tasks(maintenance, CLN_META_INDEX_BUILD, 0, &progressed, error) ||
+            !step_tasks(maintenance, CLN_META_PURGE, 0, &progressed, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean cln_maintenance_finish_purges(ClnMaintenance *maintenance, guint32 family_id,
+                                       GError **error)
+{
+    for (gboolean progressed = TRUE; progressed;) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&maintenance->working);
+        progressed = FALSE;
+        if (!step_tasks(maintenance, CLN_META_PURGE, family_id, &progressed, error))
             return FALSE;
     }
     return TRUE;

@@ -26,3 +26,7 @@ ClnSchema *cln_maintenance_schema(ClnEmbedded *store);
 
 /* Blocking. Runs the tasks on the caller's thread, until none is left that can proceed. */
 gboolean cln_maintenance_finish_tasks(ClnMaintenance *maintenance, GError **error);
+
+/* The same, for only the purges of one family's dropped columns. */
+gboolean cln_maintenance_finish_purges(ClnMaintenance *maintenance, guint32 family_id,
+                                       GError **error);
