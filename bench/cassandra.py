@@ -43,6 +43,7 @@ JVM_OPTIONS = [
 class Node:
     port: int
     daemon: launcher.Daemon
+    folder: Path
 
     @property
     def pid(self) -> int:
@@ -80,7 +81,7 @@ def running(java: str) -> Iterator[Node]:
         daemon = launcher.Daemon([java, *JVM_OPTIONS], jars, Path(folder), config, {})
         try:
             launcher.wait_until(lambda: launcher.is_listening(LOOPBACK, port), [daemon])
-            yield Node(port, daemon)
+            yield Node(port, daemon, Path(folder))
         finally:
             daemon.stop()
 
@@ -92,7 +93,8 @@ def main() -> None:
     launcher.exit_on_signals()
     with running(arguments.java) as node:
         print(f"Cassandra {RELEASE.version} is ready. To measure it:")
-        print(f"colonnade bench --api 19.x --port {node.port} --pid {node.pid}", flush=True)
+        flags = f"--port {node.port} --pid {node.pid} --data-dir {node.folder}"
+        print(f"colonnade bench --api 19.x {flags}", flush=True)
         launcher.watch([node.daemon])
 
 

@@ -26,6 +26,8 @@ CASSANDRA = f"Cassandra {cassandra.RELEASE.version}"
 # Java compiles what it has run for a while, so it first makes an unmeasured pass on little data.
 REHEARSAL = ["--scale", "0.02"]
 
+BEYOND_CLASSIC = {"series", "trim"}
+
 
 def bench(program: Path, title: str, flags: list[str]) -> dict[str, Any]:
     print(title, file=sys.stderr)
@@ -48,9 +50,11 @@ def timing_flags(arguments: argparse.Namespace) -> list[str]:
 def measure(arguments: argparse.Namespace) -> Iterator[tuple[str, dict[str, Any]]]:
     program, flags = arguments.colonnade, [*timing_flags(arguments), *arguments.workloads]
     for title, api in [("Colonnade, classic", "classic"), ("Colonnade, 19.x", "19.x")]:
-        yield title, bench(program, title, ["--api", api, *flags])
+        if api != "classic" or BEYOND_CLASSIC.isdisjoint(map(str.lower, arguments.workloads)):
+            yield title, bench(program, title, ["--api", api, *flags])
     with cassandra.running(arguments.java) as node:
         target = ["--api", "19.x", "--port", str(node.port), "--pid", str(node.pid)]
+        target += ["--data-dir", str(node.folder)]
         bench(program, f"{CASSANDRA}, warming up", [*target, *flags, *REHEARSAL])
         results = bench(program, CASSANDRA, [*target, *flags])
     yield CASSANDRA, results
@@ -84,7 +88,7 @@ def add_options(parser: argparse.ArgumentParser, workloads: str) -> None:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_options(parser, "all")
+    add_options(parser, "those that `colonnade bench` runs")
     parser.add_argument("--output", type=Path, default=BUILD / "comparison", metavar="FOLDER")
     cassandra.add_java_option(parser)
     return parser.parse_args()

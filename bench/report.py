@@ -71,6 +71,15 @@ def notes(runs: Runs) -> list[str]:
     ]
 
 
+def disk_tables(runs: Runs) -> list[str]:
+    """One table of the workloads whose writes are known, or none."""
+    disk = {
+        "Bytes written for each byte of payload": across(runs, "write_amplification"),
+        "Most disk held, in MB": across(runs, "peak_disk_mb"),
+    }
+    return [table(disk)] if next(iter(disk.values())) else []
+
+
 def markdown(runs: Runs, method: list[str]) -> str:
     cost = {
         "Calls a second": across(runs, "calls_per_second"),
@@ -83,7 +92,7 @@ def markdown(runs: Runs, method: list[str]) -> str:
     }
     legend = f"Each cell gives {' / '.join(f'**{server}**' for server in runs)}."
     remarks = "".join(f"- {line}\n" for line in [*notes(runs), *method])
-    return "\n\n".join([legend, table(cost), table(limits), remarks])
+    return "\n\n".join([legend, table(cost), table(limits), *disk_tables(runs), remarks])
 
 
 def svg(runs: Runs) -> str:

@@ -1,6 +1,8 @@
 /* colonnade bench: measures a temporary Colonnade, or a server that is running. */
 #include "tools/bench/bench.h"
 
+#include <unistd.h>
+
 #include "cli/commands.h"
 #include "tools/bench/error.h"
 
@@ -20,7 +22,7 @@ static const ClnBenchProtocol *const protocols[] = {
 };
 
 typedef struct {
-    char *host;
+    char *host, *data_dir;
     ClnCredentials credentials;
     ClnBenchOptions options;
 } BenchFlags;
@@ -28,6 +30,7 @@ typedef struct {
 static void flags_clear(BenchFlags *flags)
 {
     g_free(flags->host);
+    g_free(flags->data_dir);
     cln_credentials_clear(&flags->credentials);
     g_ptr_array_unref(flags->options.workloads);
 }
@@ -46,7 +49,7 @@ static gboolean parse_real(const char *flag, char *text, double min, double max,
                           CLN_QUOTE_TEXT(text), min, max);
 }
 
-static gboolean parse_workloads(char **names, GPtrArray *chosen)
+static gboolean parse_workloads(char **names, ClnCliApi api, GPtrArray *chosen)
 {
     for (; *names; names++) {
         if (g_str_equal(*names, "--"))
@@ -55,12 +58,18 @@ static gboolean parse_workloads(char **names, GPtrArray *chosen)
         if (!workload)
             return cln_cli_refuse("there is no workload %s; see \"%s --help\"",
                                   CLN_QUOTE_TEXT(*names), g_get_prgname());
+        if (workload->beyond_classic && api == CLN_CLI_CLASSIC)
+            return cln_cli_refuse("%s needs %s, which the classic API lacks; use --api 19.x or cql",
+                                  workload->groups[0].name, workload->beyond_classic);
         if (!g_ptr_array_find(chosen, workload, NULL))
             g_ptr_array_add(chosen, (gpointer)workload);
     }
     if (!chosen->len) {
-        for (const ClnBenchWorkload *workload = cln_bench_workloads; workload->summary; workload++)
-            g_ptr_array_add(chosen, (gpointer)workload);
+        for (const ClnBenchWorkload *workload = cln_bench_workloads; workload->summary;
+             workload++) {
+            if (!workload->families)
+                g_ptr_array_add(chosen, (gpointer)workload);
+        }
     }
     return TRUE;
 }
@@ -78,6 +87,14 @@ static gboolean complete_target(BenchFlags *flags)
         return cln_cli_refuse("--unframed is for Thrift; CQL always has frames");
     if (!endpoint->host && target->pid)
         return cln_cli_refuse("--pid is for a running server; give its --port too");
+    target->data_dir = flags->data_dir;
+    if (!endpoint->host && target->data_dir)
+        return cln_cli_refuse("--data-dir is for a running server; give its --port too, or set "
+                              "TMPDIR to place a temporary one");
+    if (target->data_dir && (!g_file_test(target->data_dir, G_FILE_TEST_IS_DIR) ||
+                             access(target->data_dir, R_OK | X_OK)))
+        return cln_cli_refuse("--data-dir: %s is no folder that can be read",
+                              CLN_QUOTE_TEXT(target->data_dir));
     g_autoptr(GError) error = NULL;
     if (!cln_credentials_load(&flags->credentials, &error))
         return cln_cli_refuse("%s", error->message);
@@ -91,9 +108,12 @@ static char *summarize(void)
     GString *text = g_string_new(
         "Measures a temporary Colonnade or, with --host or --port, a running Colonnade or\n"
         "Cassandra, in the keyspace " CLN_BENCH_KEYSPACE ". Every reply is checked.\n\n"
-        "Workloads (all by default), with what one call does:\n");
-    for (const ClnBenchWorkload *workload = cln_bench_workloads; workload->summary; workload++)
+        "Workloads, with what one call does:\n");
+    for (const ClnBenchWorkload *workload = cln_bench_workloads; workload->summary; workload++) {
+        if (workload->families && !workload[-1].families)
+            g_string_append(text, "All of those run by default, and these only when named:\n");
         g_string_append_printf(text, "  %-10s %s\n", workload->groups[0].name, workload->summary);
+    }
     g_string_append(
         text, "\nThe status is 1 after a failure or refusal, 3 after a wrong reply, 4 after none.");
     return g_string_free(text, FALSE);
@@ -115,7 +135,10 @@ static gboolean parse_flags(BenchFlags *flags, int argc, char **argv)
         CLN_CREDENTIALS_FLAGS(&flags->credentials),
         {"port", 'p', 0, G_OPTION_ARG_FILENAME, &port_text,
          "Measure the server on this port (with --host: 9160, or 9042 for CQL)", "N"},
-        {"pid", 0, 0, G_OPTION_ARG_FILENAME, &pid_text, "Its process, for its CPU and memory", "N"},
+        {"pid", 0, 0, G_OPTION_ARG_FILENAME, &pid_text,
+         "Its process, for its CPU, memory and bytes written", "N"},
+        {"data-dir", 0, 0, G_OPTION_ARG_FILENAME, &flags->data_dir,
+         "Its folder, for the disk that it holds", "DIR"},
         {"seconds", 's', 0, G_OPTION_ARG_FILENAME, &seconds,
          "Measure each workload for this long (default 10)", "N"},
         {"warm-up", 0, 0, G_OPTION_ARG_FILENAME, &warm_up,
@@ -135,7 +158,7 @@ static gboolean parse_flags(BenchFlags *flags, int argc, char **argv)
         !cln_cli_parse_api("--api", api_text, TRUE, &api) ||
         !cln_cli_parse_number("--port", port_text, 1, G_MAXUINT16, &port) ||
         !cln_cli_parse_number("--pid", pid_text, 1, G_MAXINT32, &pid) ||
-        !cln_cli_parse_number("--clients", clients_text, 1, 1000, &clients) ||
+        !cln_cli_parse_number("--clients", clients_text, 1, CLN_BENCH_MAX_CLIENTS, &clients) ||
         !parse_real("--seconds", seconds, 0.01, 86400, &options->seconds) ||
         !parse_real("--warm-up", warm_up, 0, 86400, &options->warm_up) ||
         !parse_real("--scale", scale, 0.0001, 1000, &options->scale) ||
@@ -145,7 +168,7 @@ static gboolean parse_flags(BenchFlags *flags, int argc, char **argv)
     options->target.endpoint.port = (int)port;
     options->target.pid = (GPid)pid;
     options->clients = (guint)clients;
-    return parse_workloads(argv + 1, options->workloads) && complete_target(flags);
+    return parse_workloads(argv + 1, api, options->workloads) && complete_target(flags);
 }
 
 int cln_bench_main(int argc, char **argv)

@@ -8,9 +8,15 @@ import socketserver
 import subprocess
 import threading
 
+from thrift.Thrift import TMessageType
+from thrift.transport.TTransport import TMemoryBuffer
+
 from support import PATIENCE, raw
+from support.client import Protocol
 from support.process import FAULT
 from support.server import PROGRAM
+
+from classic.cassandra import Cassandra  # isort: skip (support puts it on the path)
 
 TINY = ["--scale", "0.0002", "--seconds", "0.05", "--timeout", str(PATIENCE)]
 
@@ -96,3 +102,24 @@ def relay(port, spoil, read=read_frame, wrap=raw.string):
             yield listener.server_address[1]
         finally:
             listener.shutdown()
+
+
+def in_slices(change, with_empty=False):
+    """Applies `change` to the list of each slice that has found something, or of every one."""
+
+    def spoil(call, reply):
+        if b"get_slice" not in call:
+            return None
+        source, result, spoiled = (
+            Protocol(TMemoryBuffer(reply)),
+            Cassandra.get_slice_result(),
+            TMemoryBuffer(),
+        )
+        source.readMessageBegin()
+        result.read(source)
+        if result.success or (with_empty and result.success == []):
+            change(result.success)
+        result.write(Protocol(spoiled))
+        return raw.message("get_slice", spoiled.getvalue(), framed=True, kind=TMessageType.REPLY)
+
+    return spoil

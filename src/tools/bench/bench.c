@@ -18,6 +18,10 @@ typedef struct {
 static gboolean prepare(Bench *bench, GError **error)
 {
     ClnBenchTarget *target = &bench->target;
+    const GPtrArray *workloads = bench->options->workloads;
+    target->families = CLN_BENCH_BASIC_FAMILIES;
+    for (guint i = 0; i < workloads->len; i++)
+        target->families |= ((const ClnBenchWorkload *)workloads->pdata[i])->families;
     if (!target->endpoint.host &&
         !cln_bench_temp_server_start(&bench->temp_server, &bench->loop, target, error))
         return FALSE;

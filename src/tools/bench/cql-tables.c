@@ -4,6 +4,7 @@
 
 #define FOUR_VALUES "c0, WRITETIME(c0), c1, WRITETIME(c1), c2, WRITETIME(c2), c3, WRITETIME(c3)"
 #define ONE_VALUE "value, WRITETIME(value)"
+#define USING_TTL "USING TTL " G_STRINGIFY(CLN_BENCH_TTL)
 
 enum {
     MAX_KEY_PARTS = 3,
@@ -54,6 +55,28 @@ const ClnBenchTable cln_bench_tables[CLN_BENCH_FAMILIES] = {
             {"INSERT INTO cql_fat (key, at, place, value) VALUES (?, ?, ?, ?)", NULL,
              "SELECT place, " ONE_VALUE " FROM cql_fat WHERE key = ? AND at = ? AND place >= ? "
              "LIMIT ?"},
+        },
+    [CLN_BENCH_BLOBS] =
+        {
+            "cql_blobs",
+            "key text, place bigint, value blob, PRIMARY KEY (key, place)",
+            {"INSERT INTO cql_blobs (key, place, value) VALUES (?, ?, ?)", NULL,
+             "SELECT place, " ONE_VALUE " FROM cql_blobs WHERE key = ? AND place >= ? LIMIT ?"},
+        },
+    [CLN_BENCH_SERIES] =
+        {
+            "cql_series",
+            "key text, place bigint, value blob, PRIMARY KEY (key, place)",
+            {"INSERT INTO cql_series (key, place, value) VALUES (?, ?, ?) " USING_TTL, NULL,
+             "SELECT place, " ONE_VALUE " FROM cql_series WHERE key = ? AND place >= ? LIMIT ?"},
+        },
+    [CLN_BENCH_TRIMMED] =
+        {
+            "cql_trimmed",
+            "key text, place bigint, value blob, PRIMARY KEY (key, place)",
+            {"INSERT INTO cql_trimmed (key, place, value) VALUES (?, ?, ?)",
+             "DELETE FROM cql_trimmed WHERE key = ? AND place < ?",
+             "SELECT place, " ONE_VALUE " FROM cql_trimmed WHERE key = ? LIMIT ?"},
         },
 };
 

@@ -6,7 +6,7 @@
 
 typedef enum {
     CLN_BENCH_INSERT_ROW,
-    CLN_BENCH_DELETE_ROW,
+    CLN_BENCH_DELETE_ROW, /* or the rows before it, in a family that is trimmed */
     CLN_BENCH_SELECT_ROWS,
     CLN_BENCH_STATEMENTS,
 } ClnBenchStatement;

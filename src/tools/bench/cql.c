@@ -225,7 +225,7 @@ static gboolean receive(ClnBenchSession *session, const ClnBenchCall *call, GErr
     g_autoptr(GError) wrong = NULL;
     ClnBenchScratch scratch;
     return expect_result(session, CLN_RESULT_ROWS, error) &&
-           (check_rows(&cql(session)->body, call, &wrong) ||
+           (cln_bench_may_have_expired(call) || check_rows(&cql(session)->body, call, &wrong) ||
             cln_bench_fail(error, CLN_BENCH_WRONG, "a wrong result for key %s in %s: %s",
                            CLN_QUOTE(cln_bench_key(call->row, &scratch)),
                            cln_bench_tables[call->family].name, wrong->message));
@@ -321,7 +321,9 @@ static gboolean handshake(ClnBenchSession *session, GError **error)
 {
     if (!start_up(session, error) || !use_keyspace(session, error))
         return FALSE;
-    for (gsize family = 0; family < CLN_BENCH_FAMILIES; family++) {
+    for (ClnBenchFamilyId family = 0; family < CLN_BENCH_FAMILIES; family++) {
+        if (!cln_bench_has_family(session->target->families, family))
+            continue;
         for (gsize i = 0; i < CLN_BENCH_STATEMENTS; i++) {
             const char *text = cln_bench_tables[family].statements[i];
             if (text && !prepare_statement(session, text, &cql(session)->ids[family][i], error))
@@ -379,10 +381,12 @@ static gboolean create_keyspace(ClnBenchSession *session, GError **error)
                  error);
 }
 
-static gboolean create_table(ClnBenchSession *session, const ClnBenchTable *table, GError **error)
+static gboolean create_table(ClnBenchSession *session, ClnBenchFamilyId family, GError **error)
 {
-    g_autofree char *text = g_strdup_printf("CREATE TABLE IF NOT EXISTS " KEYSPACE ".%s (%s)",
-                                            table->name, table->definition);
+    const ClnBenchTable *table = &cln_bench_tables[family];
+    const char *options = cln_bench_families[family].expires ? " WITH gc_grace_seconds = 0" : "";
+    g_autofree char *text = g_strdup_printf("CREATE TABLE IF NOT EXISTS " KEYSPACE ".%s (%s)%s",
+                                            table->name, table->definition, options);
     if (query(session, text, error))
         return TRUE;
     g_prefix_error(error, "could not create the table %s: ", table->name);
@@ -394,8 +398,8 @@ static gboolean prepare(ClnBenchSession *session, ClnBenchSetup *setup, GError *
     if (!check_version(session, setup, error) || !start_up(session, error) ||
         !cln_bench_ensure_keyspace(session, use_keyspace, create_keyspace, setup, error))
         return FALSE;
-    for (gsize i = 0; i < CLN_BENCH_FAMILIES; i++) {
-        if (!create_table(session, &cln_bench_tables[i], error))
+    for (ClnBenchFamilyId i = 0; i < CLN_BENCH_FAMILIES; i++) {
+        if (cln_bench_has_family(session->target->families, i) && !create_table(session, i, error))
             return FALSE;
     }
     return await_schema_agreement(session, error);

@@ -5,6 +5,8 @@
 enum {
     KEY_DIGITS = 9,
     VALUE_SIZE = 34,
+    EVENT_SIZE = 1000,
+    BLOB_SIZE = 1 << 20,
 };
 
 const ClnBenchFamily cln_bench_families[CLN_BENCH_FAMILIES] = {
@@ -14,6 +16,9 @@ const ClnBenchFamily cln_bench_families[CLN_BENCH_FAMILIES] = {
     [CLN_BENCH_QUEUE] = {"Queue", CLN_BENCH_LONGS},
     [CLN_BENCH_COMMENTS] = {"Comments", CLN_BENCH_LABELS, CLN_BENCH_TIME_UUIDS},
     [CLN_BENCH_FAT] = {"Fat", CLN_BENCH_LONGS, CLN_BENCH_TIME_UUIDS},
+    [CLN_BENCH_BLOBS] = {"Blobs", CLN_BENCH_LONGS},
+    [CLN_BENCH_SERIES] = {"Series", CLN_BENCH_LONGS, .expires = TRUE},
+    [CLN_BENCH_TRIMMED] = {"Trimmed", CLN_BENCH_LONGS},
 };
 
 const char *cln_bench_comparator(ClnBenchNameType names)
@@ -26,12 +31,16 @@ const char *cln_bench_comparator(ClnBenchNameType names)
     return comparators[names];
 }
 
-char *cln_bench_schema_xml(void)
+char *cln_bench_schema_xml(ClnBenchFamilySet families)
 {
     GString *xml = g_string_new("<Keyspace Name=\"" CLN_BENCH_KEYSPACE "\">\n");
-    for (gsize i = 0; i < CLN_BENCH_FAMILIES; i++) {
+    for (ClnBenchFamilyId i = 0; i < CLN_BENCH_FAMILIES; i++) {
+        if (!cln_bench_has_family(families, i))
+            continue;
         const ClnBenchFamily *family = &cln_bench_families[i];
         g_string_append_printf(xml, "  <ColumnFamily Name=\"%s\" ", family->name);
+        if (family->expires)
+            g_string_append(xml, "GCGraceSeconds=\"0\" ");
         if (family->supers)
             g_string_append_printf(xml, "ColumnType=\"Super\" CompareWith=\"%s\" ",
                                    cln_bench_comparator(family->supers));
@@ -79,19 +88,51 @@ ClnBytes cln_bench_name(ClnBenchNameType names, guint64 number, ClnBenchScratch 
     return cln_bytes(at, 16);
 }
 
-/* A value is random letters from a to p, so compression can halve it but do no better. */
+static gsize value_size(ClnBenchFamilyId family, guint64 column)
+{
+    if (family == CLN_BENCH_BLOBS && column == CLN_BENCH_BLOB)
+        return BLOB_SIZE;
+    return family == CLN_BENCH_SERIES ? EVENT_SIZE : VALUE_SIZE;
+}
+
+/* Random bytes, which do not compress, so that the disk can be compared with the payload. @size is
+ * a multiple of 8. */
+static ClnBytes large_value(guint64 seed, gsize size)
+{
+    static ClnBuffer value; /* there is one thread */
+    value.len = 0;
+    guint8 *bytes = cln_buffer_extend(&value, size);
+    for (gsize at = 0; at < size; at += 8)
+        cln_put_be(bytes + at, cln_bench_mix(seed + at), 8);
+    return cln_buffer_bytes(&value);
+}
+
+/* A small value is random letters from a to p, so compression can halve it but do no better. */
 ClnBytes cln_bench_value(const ClnBenchCall *call, guint64 super, guint64 column, gint64 timestamp,
                          ClnBenchScratch *scratch)
 {
     const guint64 each_byte = G_GUINT64_CONSTANT(0x0101010101010101);
     guint64 seed = cln_bench_mix(call->row * CLN_BENCH_FAMILIES + call->family + (super << 40));
     seed = cln_bench_mix(seed + column) + (guint64)timestamp;
+    gsize size = value_size(call->family, column);
+    if (size > VALUE_SIZE)
+        return large_value(cln_bench_mix(seed), size);
     for (gsize at = 0; at < VALUE_SIZE; at += 16) {
         seed = cln_bench_mix(seed);
         cln_put_be(scratch->bytes + at, (seed & each_byte * 15) + each_byte * 'a', 8);
         cln_put_be(scratch->bytes + at + 8, (seed >> 4 & each_byte * 15) + each_byte * 'a', 8);
     }
     return cln_bytes(scratch->bytes, VALUE_SIZE);
+}
+
+/* The columns of one call all have the same size. */
+gsize cln_bench_payload(const ClnBenchCall *call)
+{
+    if (call->verb != CLN_BENCH_PUT)
+        return 0;
+    ClnBenchScratch scratch;
+    ClnBytes name = cln_bench_name(cln_bench_families[call->family].columns, 0, &scratch);
+    return call->columns.count * (name.len + value_size(call->family, call->columns.first));
 }
 
 /* Checks */

@@ -10,6 +10,7 @@
 #include "tools/bench/process.h"
 
 #define CHECK_PERIOD (CLN_BENCH_SECOND / 5)
+#define DISK_PERIOD CLN_BENCH_SECOND /* longer, since no reply is read while files are listed */
 #define NEVER G_MAXUINT64
 
 typedef struct Run Run;
@@ -19,13 +20,14 @@ typedef struct {
     guint64 sent;   /* calls so far */
     guint64 length; /* the calls that a fill makes, or 0 */
     guint64 ended;  /* the time of the last reply */
+    guint64 payload;
     ClnHistogram latencies;
 } GroupStats;
 
 typedef struct {
     Run *run;
     GroupStats *stats;
-    guint number; /* within its group */
+    ClnBenchHistory history;
     ClnBenchSession *session;
     ClnBenchCall call;
     gboolean is_waiting; /* for the reply to @call */
@@ -41,6 +43,7 @@ struct Run {
     Client *clients;
     guint n_clients, n_finished;
     guint64 start, deadline, memory;
+    guint64 disk, peak_disk, disk_sampled_at;
     int timer_fd; /* for pacing, since libuv's timers are only good to a millisecond */
     uv_poll_t *timer;
     GError *error; /* the first error, which ends the run */
@@ -69,7 +72,8 @@ static void send_call(Client *client)
 {
     Run *run = client->run;
     GroupStats *stats = client->stats;
-    client->call = stats->group->next(run->phase->plan, stats->sent++, client->number);
+    client->call = stats->group->next(run->phase->plan, stats->sent++, &client->history);
+    client->history.calls++;
     client->is_waiting = TRUE;
     client->sent = stats->group->rate ? uv_hrtime() : client->due;
     run->phase->target->protocol->send(client->session, &client->call, &run->error);
@@ -132,6 +136,7 @@ static void on_input(gpointer data)
     } else if (run->phase->target->protocol->receive(client->session, &client->call, &run->error)) {
         client->is_waiting = FALSE;
         client->stats->ended = now;
+        client->stats->payload += cln_bench_payload(&client->call);
         cln_histogram_add(&client->stats->latencies, now - client->due);
         schedule_next_call(client, client->due + period_of(client->stats->group));
     }
@@ -139,7 +144,16 @@ static void on_input(gpointer data)
 
 /* A pass: every client starts, and goes on until the time is up or the fill is done */
 
-/* Looks for calls that have timed out, samples the memory, and updates the status line. */
+static void sample_disk(Run *run, guint64 now)
+{
+    const char *folder = run->phase->target->data_dir;
+    run->disk = folder ? cln_bench_disk_usage(folder) : 0;
+    run->peak_disk = MAX(run->peak_disk, run->disk);
+    run->disk_sampled_at = now;
+}
+
+/* Looks for calls that have timed out, samples the memory and the disk, and updates the status
+ * line. */
 static void check_progress(Run *run, const char *stage, guint64 now)
 {
     for (const Client *client = run->clients; client < run->clients + run->n_clients && !run->error;
@@ -150,6 +164,8 @@ static void check_progress(Run *run, const char *stage, guint64 now)
     guint64 memory =
         run->phase->target->pid ? cln_bench_process_memory(run->phase->target->pid) : 0;
     run->memory = MAX(run->memory, memory);
+    if (now - run->disk_sampled_at >= DISK_PERIOD || run->n_finished == run->n_clients)
+        sample_disk(run, now);
 
     const GroupStats *stats = &run->group_stats[0];
     double share = stats->length
@@ -163,17 +179,20 @@ static void check_progress(Run *run, const char *stage, guint64 now)
 
 static gboolean make_pass(Run *run, const char *stage, double seconds, GError **error)
 {
-    for (guint i = 0; i < run->phase->n_groups; i++)
+    for (guint i = 0; i < run->phase->n_groups; i++) {
         memset(&run->group_stats[i].latencies, 0, sizeof(ClnHistogram));
+        run->group_stats[i].payload = 0;
+    }
     run->n_finished = 0;
-    run->memory = 0;
-    run->start = uv_hrtime();
+    run->memory = run->peak_disk = 0;
+    run->start = run->disk_sampled_at = uv_hrtime();
     run->deadline = run->start + (guint64)(seconds * CLN_BENCH_SECOND);
     for (guint i = 0; i < run->n_clients && !run->error; i++) {
         Client *client = &run->clients[i];
         /* Paced clients take turns, evenly spaced. */
         const ClnBenchGroup *group = client->stats->group;
-        schedule_next_call(client, run->start + period_of(group) * client->number / group->clients);
+        schedule_next_call(client,
+                           run->start + period_of(group) * client->history.number / group->clients);
     }
 
     for (guint64 checked = run->start; !run->error && run->n_finished < run->n_clients;) {
@@ -200,7 +219,10 @@ static gboolean add_client(Run *run, GroupStats *stats, guint number, GError **e
 {
     const ClnBenchTarget *target = run->phase->target;
     Client *client = &run->clients[run->n_clients++];
-    *client = (Client){run, stats, number, cln_bench_session_open(run->phase->loop, target, error),
+    *client = (Client){run,
+                       stats,
+                       {number},
+                       cln_bench_session_open(run->phase->loop, target, error),
                        .due = NEVER};
     if (!client->session || !target->protocol->handshake(client->session, error))
         return FALSE;
@@ -242,15 +264,16 @@ static gboolean add_timer(Run *run, GError **error)
     return TRUE;
 }
 
+/* Totals since the processes started. */
 typedef struct {
-    guint64 server, client;
-} Cpu;
+    guint64 server_cpu, client_cpu, written;
+} Usage;
 
-static gboolean read_cpu(const ClnBenchTarget *target, Cpu *out, GError **error)
+static gboolean read_usage(const ClnBenchTarget *target, Usage *out, GError **error)
 {
-    *out = (Cpu){0};
-    return cln_bench_process_cpu(getpid(), &out->client, error) &&
-           (!target->pid || cln_bench_process_cpu(target->pid, &out->server, error));
+    *out = (Usage){.written = target->pid ? cln_bench_process_written(target->pid) : 0};
+    return cln_bench_process_cpu(getpid(), &out->client_cpu, error) &&
+           (!target->pid || cln_bench_process_cpu(target->pid, &out->server_cpu, error));
 }
 
 static ClnBenchResult summarize_group(const Run *run, const GroupStats *stats)
@@ -266,27 +289,33 @@ static ClnBenchResult summarize_group(const Run *run, const GroupStats *stats)
         .p99 = cln_histogram_quantile(latencies, 990),
         .p999 = cln_histogram_quantile(latencies, 999),
         .max = latencies->max,
+        .payload = stats->payload,
         .server_memory = run->memory,
+        .disk = run->disk,
+        .peak_disk = run->peak_disk,
     };
 }
 
 static gboolean measure(Run *run, ClnBenchResult *results, GError **error)
 {
     const ClnBenchPhase *phase = run->phase;
-    Cpu before, after;
+    Usage before, after;
     gboolean warms_up = phase->warm_up > 0 && !phase->groups[0].is_fill;
     if (!add_timer(run, error) || !add_clients(run, error) ||
         (warms_up && !make_pass(run, "warming up", phase->warm_up, error)) ||
-        !read_cpu(phase->target, &before, error) || !make_pass(run, "", phase->seconds, error) ||
-        !read_cpu(phase->target, &after, error)) {
+        !read_usage(phase->target, &before, error) || !make_pass(run, "", phase->seconds, error) ||
+        !read_usage(phase->target, &after, error)) {
         g_prefix_error(error, "%s: ", phase->groups[0].name);
         return FALSE;
     }
     for (guint i = 0; i < phase->n_groups; i++)
         results[i] = summarize_group(run, &run->group_stats[i]);
     if (phase->n_groups == 1 && results->calls) {
-        results->server_cpu = (double)(after.server - before.server) / (double)results->calls;
-        results->client_cpu = (double)(after.client - before.client) / (double)results->calls;
+        results->server_cpu =
+            (double)(after.server_cpu - before.server_cpu) / (double)results->calls;
+        results->client_cpu =
+            (double)(after.client_cpu - before.client_cpu) / (double)results->calls;
+        results->written = after.written - MIN(before.written, after.written);
     }
     return TRUE;
 }

@@ -1,5 +1,5 @@
 /* phase.h: one measurement. It runs groups of clients against a server, checks every reply, and
- * records latencies, CPU and memory. */
+ * records latencies, CPU, memory and disk. */
 #pragma once
 
 #include "tools/bench/protocol.h"
@@ -20,10 +20,14 @@ typedef struct {
     guint clients;
     guint64 calls, elapsed;
     guint64 p50, p99, p999, max;
+    guint64 payload; /* the bytes of the names and the values that were put */
 
-    /* Each is 0 where it is unknown. CPU is unknown too if several groups ran at once. */
+    /* Each is 0 where it is unknown. CPU and @written are unknown too if several groups ran at
+     * once. */
     double server_cpu, client_cpu; /* for each call */
     guint64 server_memory;         /* the peak of the resident bytes that were sampled */
+    guint64 written;               /* the bytes that the server wrote to storage */
+    guint64 disk, peak_disk;       /* the bytes that its files held at the end, and at most */
 } ClnBenchResult;
 
 /* Fills in one result for each group. */

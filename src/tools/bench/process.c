@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <ftw.h>
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
@@ -18,6 +19,7 @@
 enum {
     LINES_SHOWN = 5,
     OPEN_FOLDERS = 8,
+    STAT_BLOCK_SIZE = 512,
 };
 
 /* Any process */
@@ -38,6 +40,29 @@ guint64 cln_bench_process_memory(GPid pid)
     g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid), *pages = NULL;
     const char *second = g_file_get_contents(path, &pages, NULL, NULL) ? strchr(pages, ' ') : NULL;
     return second ? g_ascii_strtoull(second, NULL, 10) * (guint64)sysconf(_SC_PAGESIZE) : 0;
+}
+
+guint64 cln_bench_process_written(GPid pid)
+{
+    static const char label[] = "\nwrite_bytes:";
+    g_autofree char *path = g_strdup_printf("/proc/%d/io", pid), *text = NULL;
+    const char *line = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, label) : NULL;
+    return line ? g_ascii_strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
+guint64 cln_bench_disk_usage(const char *folder)
+{
+    FTS *tree = fts_open((char *[]){(char *)folder, NULL},
+                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    if (!tree)
+        return 0;
+    guint64 blocks = 0;
+    for (const FTSENT *entry; (entry = fts_read(tree));) {
+        if (entry->fts_info == FTS_F || entry->fts_info == FTS_D)
+            blocks += (guint64)entry->fts_statp->st_blocks;
+    }
+    fts_close(tree);
+    return blocks * STAT_BLOCK_SIZE;
 }
 
 /* Called in a child, right after the fork. The child then dies with its parent. It does not get the
@@ -115,20 +140,20 @@ gboolean cln_bench_null_server_start(ClnBenchTarget *target, GError **error)
 
 /* The temporary Colonnade */
 
-static gboolean spawn(ClnBenchTempServer *server, const ClnBenchProtocol *protocol, GError **error)
+static gboolean spawn(ClnBenchTempServer *server, const ClnBenchTarget *target, GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     if (!program)
         return FALSE;
     g_autofree char *config = g_build_filename(server->folder, "storage-conf.xml", NULL);
-    g_autofree char *xml = cln_bench_schema_xml();
+    g_autofree char *xml = cln_bench_schema_xml(target->families);
     if (!g_file_set_contents(config, xml, -1, error))
         return FALSE;
     g_autofree char *path = g_build_filename(server->folder, LOG_FILE, NULL);
     int log = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (log < 0)
         return cln_bench_fail(error, CLN_BENCH_FAILED, "%s: %s", path, g_strerror(errno));
-    /* The last flag for a port wins, so this turns on only the port of @protocol. */
+    /* The last flag for a port wins, so this turns on only the port of the protocol. */
     const char *argv[] = {program,
                           "serve",
                           "--config",
@@ -136,7 +161,7 @@ static gboolean spawn(ClnBenchTempServer *server, const ClnBenchProtocol *protoc
                           "--thrift-port=off",
                           "--thrift19-port=off",
                           "--cql-port=off",
-                          protocol->port_flag,
+                          target->protocol->port_flag,
                           "0",
                           NULL};
     gboolean has_started =
@@ -166,7 +191,7 @@ gboolean cln_bench_temp_server_start(ClnBenchTempServer *server, ClnBenchLoop *l
                                      ClnBenchTarget *target, GError **error)
 {
     server->folder = g_dir_make_tmp("colonnade-bench-XXXXXX", error);
-    if (!server->folder || !spawn(server, target->protocol, error)) {
+    if (!server->folder || !spawn(server, target, error)) {
         g_prefix_error(error, "could not start a temporary server: ");
         return FALSE;
     }
@@ -180,6 +205,7 @@ gboolean cln_bench_temp_server_start(ClnBenchTempServer *server, ClnBenchLoop *l
     }
     target->endpoint.host = "127.0.0.1";
     target->pid = server->pid;
+    target->data_dir = server->folder;
     return TRUE;
 }
 

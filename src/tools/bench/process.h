@@ -1,5 +1,5 @@
-/* process.h: the server processes on this machine. It reads their CPU time and memory, and runs the
- * two that the benchmark starts as its children. */
+/* process.h: the server processes on this machine. It reads their use of CPU, memory and disk, and
+ * runs the two that the benchmark starts as its children. */
 #pragma once
 
 #include "tools/bench/protocol.h"
@@ -9,6 +9,13 @@ gboolean cln_bench_process_cpu(GPid pid, guint64 *out, GError **error);
 
 /* Resident bytes, or 0 where that cannot be read. */
 guint64 cln_bench_process_memory(GPid pid);
+
+/* The bytes that it has caused to be written to storage since it started, or 0 where that cannot be
+ * read. Sockets do not count, and neither does a file system that is in memory. */
+guint64 cln_bench_process_written(GPid pid);
+
+/* The disk space of everything in @folder, as du counts it. Files may come and go meanwhile. */
+guint64 cln_bench_disk_usage(const char *folder);
 
 /* Kills the child, if *@pid is not 0, waits for its end and sets *@pid to 0. */
 void cln_bench_process_end(GPid *pid);
@@ -28,8 +35,8 @@ typedef struct {
     GPid pid;
 } ClnBenchTempServer;
 
-/* Serves @target's protocol, and fills in its host, port and pid. The caller removes the server
- * even if this fails. */
+/* Serves @target's protocol, and fills in its host, port, pid and folder. The caller removes the
+ * server even if this fails. */
 gboolean cln_bench_temp_server_start(ClnBenchTempServer *server, ClnBenchLoop *loop,
                                      ClnBenchTarget *target, GError **error);
 

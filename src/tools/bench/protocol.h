@@ -12,7 +12,9 @@ typedef struct {
     ClnBenchEndpoint endpoint;
     const ClnBenchProtocol *protocol;
     gboolean is_unframed;
-    GPid pid; /* 0 unless it is known to be a process on this machine */
+    GPid pid;                   /* 0 unless it is known to be a process on this machine */
+    const char *data_dir;       /* where its files are; may be NULL */
+    ClnBenchFamilySet families; /* those that this run needs */
 } ClnBenchTarget;
 
 /* The first member of each protocol's own session struct, whose other members start as zeros. */

@@ -23,9 +23,14 @@ static double cpu_in_floors(const ClnBenchReport *report, const ClnBenchResult *
     return floor_cpu > 0 ? result->server_cpu / floor_cpu : 0;
 }
 
-static double megabytes_of(const ClnBenchResult *result)
+static double megabytes(guint64 bytes)
 {
-    return (double)result->server_memory / (1 << 20);
+    return (double)bytes / (1 << 20);
+}
+
+static double ratio(guint64 amount, guint64 unit)
+{
+    return unit ? (double)amount / (double)unit : 0;
 }
 
 static gboolean flush(GError **error)
@@ -35,7 +40,7 @@ static gboolean flush(GError **error)
                           g_strerror(errno));
 }
 
-/* The table */
+/* The tables */
 
 static void print_heading(const ClnBenchReport *report)
 {
@@ -69,17 +74,46 @@ static void print_row(const ClnBenchReport *report, const ClnBenchResult *result
         print_figure((double)latencies[i] / 1e6, 8, 3);
     print_figure(result->server_cpu / 1e3, 8, 1);
     print_figure(cpu_in_floors(report, result), 6, 1);
-    print_figure(megabytes_of(result), 6, 0);
+    print_figure(megabytes(result->server_memory), 6, 0);
     putchar('\n');
 }
 
-static void print_legend(const ClnBenchReport *report)
+/* Prints the lines that put columns, if anything is known of their use of the disk. */
+static void print_disk_table(const ClnBenchReport *report)
+{
+    gboolean has_begun = FALSE;
+    for (guint i = 0; i < report->results->len; i++) {
+        const ClnBenchResult *result = result_at(report, i);
+        if (!result->payload || (!result->written && !result->disk))
+            continue;
+        if (!has_begun)
+            printf("\n%-14s %12s %12s %10s %8s %8s\n", "", "payload B", "written B", "x payload",
+                   "disk MB", "peak MB");
+        has_begun = TRUE;
+        printf("%-14s", result->name);
+        print_figure(ratio(result->payload, result->calls), 12, 0);
+        print_figure(ratio(result->written, result->calls), 12, 0);
+        print_figure(ratio(result->written, result->payload), 10, 2);
+        print_figure(megabytes(result->disk), 8, 1);
+        print_figure(megabytes(result->peak_disk), 8, 1);
+        putchar('\n');
+    }
+    if (has_begun)
+        puts("\nThe payload is the names and values that a call puts, and written is what the "
+             "server\n"
+             "wrote to storage for it, in bytes. Disk is what all its files then held.");
+}
+
+static void print_ending(const ClnBenchReport *report)
 {
     puts("\nCPU is the server's for each call, in microseconds and as a multiple of the floor's "
          "(F).\n"
          "The floor is a server that only reads and writes its socket. MB is resident memory.");
     if (!report->target->pid)
-        puts("For the CPU and memory of a server on this machine, give its --pid.");
+        puts("For the CPU, memory and writes of a server on this machine, give its --pid.");
+    if (!report->target->data_dir)
+        puts("For the disk that it holds, give its --data-dir.");
+    print_disk_table(report);
 }
 
 /* JSON */
@@ -103,8 +137,13 @@ static json_t *result_json(const ClnBenchReport *report, const ClnBenchResult *r
     set_figure(object, "max_us", (double)result->max / 1e3);
     set_figure(object, "server_cpu_us", result->server_cpu / 1e3);
     set_figure(object, "server_cpu_floors", cpu_in_floors(report, result));
-    set_figure(object, "server_memory_mb", megabytes_of(result));
+    set_figure(object, "server_memory_mb", megabytes(result->server_memory));
     set_figure(object, "client_cpu_us", result->client_cpu / 1e3);
+    json_object_set_new(object, "payload_bytes", json_integer((json_int_t)result->payload));
+    set_figure(object, "written_bytes_per_call", ratio(result->written, result->calls));
+    set_figure(object, "write_amplification", ratio(result->written, result->payload));
+    set_figure(object, "disk_mb", megabytes(result->disk));
+    set_figure(object, "peak_disk_mb", megabytes(result->peak_disk));
     return object;
 }
 
@@ -150,7 +189,7 @@ gboolean cln_bench_report_finish(ClnBenchReport *report, const GError *failure, 
     if (report->options->as_json)
         print_json(report, failure);
     else if (!failure)
-        print_legend(report);
+        print_ending(report);
     g_array_unref(report->results);
     return flush(error);
 }

@@ -84,6 +84,16 @@ static void add_deletion(ClnMutationMap *map, const ClnBenchCall *call)
     cln_mutation_map_add_deletion(map, CLN_ABSENT, &predicate, call->timestamp);
 }
 
+static void add_trim(ClnMutationMap *map, const ClnBenchCall *call)
+{
+    ClnBenchScratch last;
+    const ClnSlicePredicate predicate = {
+        .finish = cln_bench_name(cln_bench_families[call->family].columns, call->columns.first - 1,
+                                 &last),
+        .count = G_MAXINT32};
+    cln_mutation_map_add_deletion(map, CLN_ABSENT, &predicate, call->timestamp);
+}
+
 static void add_columns(ClnMutationMap *map, const ClnBenchCall *call)
 {
     const ClnBenchFamily *family = &cln_bench_families[call->family];
@@ -95,7 +105,7 @@ static void add_columns(ClnMutationMap *map, const ClnBenchCall *call)
         guint64 number = call->columns.first + i;
         const ClnColumn column = {cln_bench_name(family->columns, number, &name),
                                   cln_bench_value(call, super, number, call->timestamp, &value),
-                                  call->timestamp};
+                                  call->timestamp, family->expires ? CLN_BENCH_TTL : 0};
         cln_mutation_map_add_column(map, &column);
     }
 }
@@ -108,6 +118,8 @@ static gboolean send_write(ClnBenchSession *session, const ClnBenchCall *call, G
                                cln_bench_families[call->family].name);
     if (call->verb == CLN_BENCH_DELETE)
         add_deletion(&map, call);
+    else if (call->verb == CLN_BENCH_TRIM)
+        add_trim(&map, call);
     else
         add_columns(&map, call);
     const ClnThriftRequest request = {CLN_METHOD_BATCH_MUTATE, CLN_BENCH_KEYSPACE,
@@ -208,7 +220,7 @@ static gboolean receive(ClnBenchSession *session, const ClnBenchCall *call, GErr
         return FALSE;
     g_autoptr(GError) wrong = NULL;
     ClnBenchScratch key;
-    return !cln_bench_is_read(call) ||
+    return !cln_bench_is_read(call) || cln_bench_may_have_expired(call) ||
            check_slice(call, ((ThriftSession *)session)->result, &wrong) ||
            cln_bench_fail(error, CLN_BENCH_WRONG, "a wrong slice of row %s in %s: %s",
                           CLN_QUOTE(cln_bench_key(call->row, &key)),
@@ -248,13 +260,20 @@ static gboolean log_in(ClnBenchSession *session, GError **error)
     return call_and_wait(session, &request, error);
 }
 
-/* The classic API, which cannot create the keyspace. A read of each family shows that it exists. */
+/* The server refuses this read if it lacks the family. */
+static gboolean probe_family(ClnBenchSession *session, ClnBenchFamilyId family, GError **error)
+{
+    const ClnBenchCall probe = {CLN_BENCH_SLICE, family, G_MAXUINT64, .supers = {1}, .limit = 1};
+    return send_read(session, &probe, error) && cln_bench_session_await(session, read_reply, error);
+}
 
-static gboolean explain_refusal(const GError *failure, GError **error)
+/* The classic API, which cannot create the keyspace */
+
+static gboolean explain_refusal(const ClnBenchTarget *target, const GError *failure, GError **error)
 {
     if (!cln_bench_error_is(failure, CLN_BENCH_REFUSED))
         return cln_bench_fail(error, failure->code, "%s", failure->message);
-    g_autofree char *xml = cln_bench_schema_xml();
+    g_autofree char *xml = cln_bench_schema_xml(target->families);
     return cln_bench_fail(
         error, CLN_BENCH_FAILED,
         "%s\nThe benchmark needs a keyspace of its own. Put this inside <Keyspaces> in the "
@@ -268,11 +287,9 @@ static gboolean prepare_classic(ClnBenchSession *session, ClnBenchSetup *setup, 
         return FALSE;
     g_autoptr(GError) failure = NULL;
     for (ClnBenchFamilyId family = 0; family < CLN_BENCH_FAMILIES; family++) {
-        const ClnBenchCall probe = {CLN_BENCH_SLICE, family, G_MAXUINT64, .supers = {1},
-                                    .limit = 1};
-        if (!send_read(session, &probe, &failure) ||
-            !cln_bench_session_await(session, read_reply, &failure))
-            return explain_refusal(failure, error);
+        if (cln_bench_has_family(session->target->families, family) &&
+            !probe_family(session, family, &failure))
+            return explain_refusal(session->target, failure, error);
     }
     return TRUE;
 }
@@ -311,21 +328,30 @@ static json_t *family_def(const ClnBenchFamily *family)
     json_object_set_new(def, "comparator_type", json_string(supers ? supers : columns));
     if (supers)
         json_object_set_new(def, "subcomparator_type", json_string(columns));
+    if (family->expires)
+        json_object_set_new(def, "gc_grace_seconds", json_integer(0));
     return def;
+}
+
+static gboolean send_definition(ClnBenchSession *session, ClnMethodId method, json_t *def,
+                                const ClnDefField *fields, GError **error)
+{
+    g_auto(ClnBuffer) encoded = {0};
+    return cln_def_write(def, fields, CLN_DEF_ALL, &encoded, error) &&
+           call_and_wait(session,
+                         &(ClnThriftRequest){method, .encoded = cln_buffer_bytes(&encoded)}, error);
 }
 
 static gboolean add_keyspace(ClnBenchSession *session, GError **error)
 {
     json_auto_t *def = json_pack("{s:s, s:[]}", "name", CLN_BENCH_KEYSPACE, "cf_defs");
     cln_def_set_replication_factor(def, 1);
-    for (gsize i = 0; i < CLN_BENCH_FAMILIES; i++)
-        json_array_append_new(json_object_get(def, "cf_defs"), family_def(&cln_bench_families[i]));
-    g_auto(ClnBuffer) encoded = {0};
-    if (!cln_def_write(def, cln_ks_def_fields, CLN_DEF_ALL, &encoded, error))
-        return FALSE;
-    const ClnThriftRequest request = {CLN_METHOD_SYSTEM_ADD_KEYSPACE,
-                                      .encoded = cln_buffer_bytes(&encoded)};
-    return call_and_wait(session, &request, error);
+    for (ClnBenchFamilyId i = 0; i < CLN_BENCH_FAMILIES; i++) {
+        if (cln_bench_has_family(session->target->families, i))
+            json_array_append_new(json_object_get(def, "cf_defs"),
+                                  family_def(&cln_bench_families[i]));
+    }
+    return send_definition(session, CLN_METHOD_SYSTEM_ADD_KEYSPACE, def, cln_ks_def_fields, error);
 }
 
 /* In a cluster, the other nodes learn of a new keyspace a little later. */
@@ -347,11 +373,32 @@ static gboolean await_schema_agreement(ClnBenchSession *session, GError **error)
     return FALSE;
 }
 
+/* A keyspace that was already there may lack the families of the workloads that were named. */
+static gboolean add_missing_families(ClnBenchSession *session, GError **error)
+{
+    for (ClnBenchFamilyId i = 0; i < CLN_BENCH_FAMILIES; i++) {
+        g_autoptr(GError) failure = NULL;
+        if (!cln_bench_has_family(session->target->families & ~CLN_BENCH_BASIC_FAMILIES, i) ||
+            probe_family(session, i, &failure))
+            continue;
+        if (!cln_bench_error_is(failure, CLN_BENCH_REFUSED))
+            return cln_bench_fail(error, failure->code, "%s", failure->message);
+        json_auto_t *def = family_def(&cln_bench_families[i]);
+        if (!send_definition(session, CLN_METHOD_SYSTEM_ADD_COLUMN_FAMILY, def, cln_cf_def_fields,
+                             error) ||
+            !await_schema_agreement(session, error)) {
+            g_prefix_error(error, "could not create the family %s: ", cln_bench_families[i].name);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
 static gboolean prepare_v19(ClnBenchSession *session, ClnBenchSetup *setup, GError **error)
 {
     return check_version(session, setup, error) && log_in(session, error) &&
            cln_bench_ensure_keyspace(session, set_keyspace, add_keyspace, setup, error) &&
-           (!setup->owns_keyspace || await_schema_agreement(session, error));
+           (setup->owns_keyspace ? await_schema_agreement : add_missing_families)(session, error);
 }
 
 static gboolean drop_keyspace(ClnBenchSession *session, GError **error)

@@ -14,6 +14,10 @@ enum {
     SENSORS = 10,
     READINGS_A_SECOND = 100,
     DAY_PAGE = 1000,
+    EVENTS = 10,         /* in each write to the series */
+    BUCKET_WRITES = 100, /* that fill one of its rows */
+    WINDOW_PAGE = 10,
+    WRITES_BETWEEN_CHECKS = 100,
 
     /* Rows of the family Sensors. The first ones are for "append". */
     TODAY = SENSORS,
@@ -38,6 +42,8 @@ ClnBenchPlan cln_bench_plan(double scale)
         .fat = scaled(50000, scale, BATCH),
         .queue = scaled(50000, scale, BATCH),
         .day = scaled(24 * 60 * 60 * READINGS_A_SECOND, scale, DAY_PAGE),
+        .blobs = scaled(200, scale, 1),
+        .window = scaled(1000, scale, 1),
         .first_timestamp = now,
         .last_timestamp = now,
         .last_appended = uuid_time_of_1970 + (guint64)now * 10,
@@ -48,6 +54,7 @@ ClnBenchPlan cln_bench_plan(double scale)
     plan.fill_calls[CLN_BENCH_QUEUE] = plan.queue / BATCH;
     plan.fill_calls[CLN_BENCH_COMMENTS] = plan.posts * COMMENTS;
     plan.fill_calls[CLN_BENCH_FAT] = plan.fat / BATCH;
+    plan.fill_calls[CLN_BENCH_BLOBS] = plan.blobs;
     return plan;
 }
 
@@ -89,7 +96,7 @@ static ClnBenchCall from_first_name(ClnBenchCall call)
 }
 
 /* The parameters of a group's next(). Most groups need only some of them. */
-#define NEXT ClnBenchPlan *plan, guint64 n G_GNUC_UNUSED, guint client G_GNUC_UNUSED
+#define NEXT ClnBenchPlan *plan, guint64 n G_GNUC_UNUSED, ClnBenchHistory *client G_GNUC_UNUSED
 
 static ClnBenchCall fill_row(NEXT)
 {
@@ -177,7 +184,7 @@ static ClnBenchCall read_queue(NEXT)
 
 static ClnBenchCall mix(NEXT)
 {
-    static ClnBenchCall (*const tenths[])(ClnBenchPlan *, guint64, guint) = {
+    static ClnBenchCall (*const tenths[])(ClnBenchPlan *, guint64, ClnBenchHistory *) = {
         read_row,  read_row,  read_row, read_row,      write_row,
         write_row, write_row, append,   read_timeline, read_comments,
     };
@@ -197,7 +204,97 @@ static ClnBenchCall read_day(NEXT)
 
 static ClnBenchCall take_reading(NEXT)
 {
-    return put(plan, CLN_BENCH_SENSORS, TODAY + client, ++plan->last_appended, 1);
+    return put(plan, CLN_BENCH_SENSORS, TODAY + client->number, ++plan->last_appended, 1);
+}
+
+static ClnBenchCall fill_blob(NEXT)
+{
+    return put(plan, CLN_BENCH_BLOBS, n, CLN_BENCH_BLOB, 1);
+}
+
+static ClnBenchCall write_blob(NEXT)
+{
+    return fill_blob(plan, draw_below(plan, plan->blobs), client);
+}
+
+static ClnBenchCall write_tag(NEXT)
+{
+    return put(plan, CLN_BENCH_BLOBS, draw_below(plan, plan->blobs), ++plan->last_appended, 1);
+}
+
+static ClnBenchCall read_blob(NEXT)
+{
+    return from_first_name(
+        slice(plan, CLN_BENCH_BLOBS, draw_below(plan, plan->blobs), CLN_BENCH_BLOB, 1));
+}
+
+/* In "series" and "trim", each client has rows to itself, and now and then reads one to check it.
+ * Columns are numbered from the run's first timestamp, to follow those of any earlier run. */
+
+/* Checks come after an even number of writes, and the first one early. */
+static gboolean is_time_to_check(const ClnBenchHistory *client)
+{
+    return client->calls % (WRITES_BETWEEN_CHECKS + 1) == 2;
+}
+
+static guint64 bucket_row(const ClnBenchHistory *client, guint64 bucket)
+{
+    return bucket * CLN_BENCH_MAX_CLIENTS + client->number;
+}
+
+/* The slice of the events of the client's write number @write. */
+static ClnBenchCall read_events(const ClnBenchPlan *plan, const ClnBenchHistory *client,
+                                guint64 write)
+{
+    return from_first_name(slice(plan, CLN_BENCH_SERIES, bucket_row(client, write / BUCKET_WRITES),
+                                 (guint64)plan->first_timestamp + write * EVENTS, EVENTS));
+}
+
+/* Reads a bucket that must have expired or, if none is due, the events that were just written.
+ * Servers count a TTL in whole seconds, so each of the two allows for one second. */
+static ClnBenchCall check_series(const ClnBenchPlan *plan, ClnBenchHistory *client)
+{
+    gint64 now = g_get_monotonic_time();
+    if (client->expired_at && now >= client->expired_at) {
+        ClnBenchCall call = read_events(plan, client, client->old_bucket * BUCKET_WRITES);
+        call.columns.count = 0;
+        client->expired_at = 0;
+        return call;
+    }
+    if (!client->expired_at && client->writes >= BUCKET_WRITES) {
+        client->old_bucket = client->writes / BUCKET_WRITES - 1;
+        client->expired_at = now + (CLN_BENCH_TTL + 1) * G_TIME_SPAN_SECOND;
+    }
+    ClnBenchCall call = read_events(plan, client, client->writes - 1);
+    call.expires = client->written_at + (CLN_BENCH_TTL - 1) * G_TIME_SPAN_SECOND;
+    return call;
+}
+
+static ClnBenchCall extend_series(NEXT)
+{
+    if (is_time_to_check(client))
+        return check_series(plan, client);
+    ClnBenchCall events = read_events(plan, client, client->writes++);
+    client->written_at = g_get_monotonic_time();
+    return put(plan, CLN_BENCH_SERIES, events.row, events.columns.first, EVENTS);
+}
+
+/* Appends a column and trims the row to its window, in turn. A check reads the start of the row. */
+static ClnBenchCall append_and_trim(NEXT)
+{
+    guint64 appended = (client->writes + 1) / 2, kept = MIN(appended, plan->window);
+    guint64 end = (guint64)plan->first_timestamp + appended;
+    if (is_time_to_check(client)) {
+        ClnBenchCall call = slice(plan, CLN_BENCH_TRIMMED, client->number, end - kept,
+                                  (guint)MIN(kept, WINDOW_PAGE));
+        call.limit = WINDOW_PAGE;
+        return call;
+    }
+    if (client->writes++ % 2 == 0)
+        return put(plan, CLN_BENCH_TRIMMED, client->number, end, 1);
+    ClnBenchCall call = put(plan, CLN_BENCH_TRIMMED, client->number, end - kept, 1);
+    call.verb = CLN_BENCH_TRIM;
+    return call;
 }
 
 /* The tables */
@@ -211,6 +308,7 @@ static const ClnBenchGroup fat = {"fill-fat", CLIENTS, fill_fat, TRUE, CLN_BENCH
 static const ClnBenchGroup queue = {"fill-queue", CLIENTS, fill_queue, TRUE, CLN_BENCH_QUEUE};
 static const ClnBenchGroup drained = {"drain-queue", CLIENTS, drain_queue, TRUE, CLN_BENCH_QUEUE};
 static const ClnBenchGroup day = {"fill-day", CLIENTS, fill_day, TRUE, CLN_BENCH_SENSORS};
+static const ClnBenchGroup blobs = {"fill-blobs", FEW_CLIENTS, fill_blob, TRUE, CLN_BENCH_BLOBS};
 
 const ClnBenchWorkload cln_bench_workloads[] = {
     {"5 columns of 34 bytes into one of 1,000,000 rows", {{"write", CLIENTS, write_row}}, {&rows}},
@@ -234,6 +332,26 @@ const ClnBenchWorkload cln_bench_workloads[] = {
     {"10 sensors at 100 readings a second, while whole days are read",
      {{"feed", SENSORS, take_reading, .rate = READINGS_A_SECOND}, {"feed-days", 1, read_day}},
      {&day}},
+    {"a value of 1 MB into one of 200 rows",
+     {{"blob-write", FEW_CLIENTS, write_blob}},
+     {&blobs},
+     1U << CLN_BENCH_BLOBS},
+    {"a new column of 34 bytes beside one of those values",
+     {{"blob-tag", FEW_CLIENTS, write_tag}},
+     {&blobs},
+     1U << CLN_BENCH_BLOBS},
+    {"one of those values",
+     {{"blob-read", FEW_CLIENTS, read_blob}},
+     {&blobs},
+     1U << CLN_BENCH_BLOBS},
+    {"10 columns of 1,000 bytes that expire in 2 seconds",
+     {{"series", FEW_CLIENTS, extend_series}},
+     .families = 1U << CLN_BENCH_SERIES,
+     .beyond_classic = "TTLs"},
+    {"in turn, an append and a delete of all but the last 1,000",
+     {{"trim", FEW_CLIENTS, append_and_trim}},
+     .families = 1U << CLN_BENCH_TRIMMED,
+     .beyond_classic = "range deletes"},
     {NULL},
 };
 

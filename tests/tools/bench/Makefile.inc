@@ -4,4 +4,5 @@ C_TESTS += tests/tools/bench/histogram
 
 PYTHON_TESTS += tests/tools/bench/test_comparison.py tests/tools/bench/test_cql.py \
 	tests/tools/bench/test_faults.py tests/tools/bench/test_runs.py
-EXTRA_DIST += tests/tools/bench/conftest.py tests/support/bench.py
+SLOW_TESTS += tests/tools/bench/test_disk.py
+EXTRA_DIST += tests/tools/bench/test_disk.py tests/tools/bench/conftest.py tests/support/bench.py

@@ -20,13 +20,15 @@ def report(monkeypatch):
     return importlib.import_module("report")
 
 
-def line(rate, cpu, longest=2000, memory=50):
+def line(rate, cpu, longest=2000, memory=50, amplification=None):
     return {
         "calls_per_second": rate,
         "server_cpu_us": cpu,
         "p99_us": 500,
         "max_us": longest,
         "server_memory_mb": memory,
+        "write_amplification": amplification,
+        "peak_disk_mb": 2 * memory,
     }
 
 
@@ -56,6 +58,15 @@ def test_the_tables_share_one_floor_and_miss_no_stall(report):
     ]
     assert lines[-2].endswith(": 150 / 87.7 ms.")
     assert lines[-1].endswith(": 700 / 4,320 MB.")
+
+
+def test_workloads_that_write_get_a_table_of_the_disk(report):
+    runs = {
+        title: run | {"series": line(1, 1, memory=memory, amplification=memory / 8)}
+        for (title, run), memory in zip(RUNS.items(), [10, 40], strict=True)
+    }
+    assert "payload" not in report.markdown(RUNS, [])
+    assert "|\n| `series` | 1.25 / 5.00 | 20.0 / 80.0 |\n\n" in report.markdown(runs, [])
 
 
 def test_bars_are_in_proportion_and_names_stay_text(report):

@@ -91,7 +91,7 @@ def test_it_sends_what_the_manual_lists_and_drops_its_keyspace(bench, server):
             texts.add(call[13 : 13 + int.from_bytes(call[9:13], "big")].decode())
 
     with cql_relay(server, note) as port:
-        status, output, _ = bench.run(*at(port), "--clients", "1", "append")
+        status, output, _ = bench.run(*at(port), "--clients", "1", "blob-tag", "series", "trim")
     assert (status, f"127.0.0.1:{port}, CQL 3." in output) == (0, True)
     manual = " ".join((SOURCE / "docs/bench.md").read_text().split())
     assert {
@@ -110,6 +110,7 @@ def test_a_wrong_result_is_caught(bench, ready_server):
         ("comments", last_row(8, lambda _: bytes(8)), "column 4 is from before this run"),
         ("subcolumn", last_row(0, flip_a_bit), "the name of column 1 is"),
         ("subcolumn", lambda _: "more", "it takes more than one page"),
+        ("blob-read", last_row(1, flip_a_bit), "the value of column 1 is"),
         ("feed", last_row(1, flip_a_bit), "the value of column 1000 is"),
     ]:
         with cql_relay(ready_server, in_rows(change)) as port:

@@ -7,34 +7,10 @@ import time
 
 import pytest
 from thrift.Thrift import TMessageType, TType
-from thrift.transport.TTransport import TMemoryBuffer
 
 from support import raw
-from support.bench import relay
-from support.client import Protocol, ttypes
-
-from classic.cassandra import Cassandra  # isort: skip (support puts it on the path)
-
-
-def in_slices(change):
-    """Applies `change` to the list of each slice that has found something."""
-
-    def spoil(call, reply):
-        if b"get_slice" not in call:
-            return None
-        source, result, spoiled = (
-            Protocol(TMemoryBuffer(reply)),
-            Cassandra.get_slice_result(),
-            TMemoryBuffer(),
-        )
-        source.readMessageBegin()
-        result.read(source)
-        if result.success:
-            change(result.success)
-        result.write(Protocol(spoiled))
-        return raw.message("get_slice", spoiled.getvalue(), framed=True, kind=TMessageType.REPLY)
-
-    return spoil
+from support.bench import in_slices, relay
+from support.client import ttypes
 
 
 def last_column(items):

@@ -210,6 +210,10 @@ def test_a_pid_must_exist(bench, ready_server):
         (["--clients", "1.5"], "whole number from 1 to 1000"),
         (["--port", "0"], "--port"),
         (["--pid", "1"], "give its --port"),
+        (["--data-dir", "/"], "--data-dir is for a running server"),
+        (["--port", "1", "--data-dir", "/dev/null"], '"/dev/null" is no folder'),
+        (["series"], "series needs TTLs, which the classic API lacks; use --api 19.x or cql"),
+        (["blob-read", "trim"], "trim needs range deletes"),
     ],
 )
 def test_a_wrong_command_line_is_named(bench, flags, named):
