@@ -35,17 +35,16 @@ typedef struct {
     gboolean must_exist, must_not_exist;
 } Conditions;
 
-static Conditions *conditions_new(void)
+static Conditions *conditions_new(const Transaction *txn)
 {
-    Conditions *conditions = g_new0(Conditions, 1);
+    Conditions *conditions = cln_arena_new(&txn->exec->arena, Conditions, 1);
     conditions->predicates = g_array_new(FALSE, FALSE, sizeof(ClnCqlBoundPredicate));
     return conditions;
 }
 
-static void conditions_free(gpointer conditions)
+static void conditions_clear(gpointer conditions)
 {
     g_array_unref(((Conditions *)conditions)->predicates);
-    g_free(conditions);
 }
 
 /* @row is NULL if there is none. */
@@ -71,11 +70,11 @@ typedef struct {
 
 static void check_clear(Check *check)
 {
-    g_clear_pointer(&check->of_statics, conditions_free);
+    g_clear_pointer(&check->of_statics, conditions_clear);
     GHashTableIter rows;
     g_hash_table_iter_init(&rows, check->of_rows);
     for (gpointer conditions; g_hash_table_iter_next(&rows, NULL, &conditions);)
-        conditions_free(conditions);
+        conditions_clear(conditions);
     g_hash_table_unref(check->of_rows);
     cln_buffer_clear(&check->key);
     cln_cql_reader_clear(&check->reader);
@@ -97,7 +96,7 @@ static Conditions *conditions_of_statics(Check *check)
 {
     check->txn->slice.with_statics = TRUE;
     if (!check->of_statics)
-        check->of_statics = conditions_new();
+        check->of_statics = conditions_new(check->txn);
     return check->of_statics;
 }
 
@@ -115,7 +114,7 @@ static Conditions *conditions_of_row(Check *check, const ClnCqlBatchEntry *entry
         return NULL;
     ClnBytes *kept = cln_arena_new(entry->scope.arena, ClnBytes, 1);
     *kept = cln_arena_copy(entry->scope.arena, key);
-    conditions = conditions_new();
+    conditions = conditions_new(check->txn);
     g_hash_table_insert(check->of_rows, kept, conditions);
     return conditions;
 }
@@ -146,7 +145,7 @@ static void check_statics(Check *check, const ClnCqlRow *row)
 {
     if (check->of_statics)
         check->holds &= conditions_hold(check->of_statics, row, row && check->reader.has_statics);
-    g_clear_pointer(&check->of_statics, conditions_free);
+    g_clear_pointer(&check->of_statics, conditions_clear);
 }
 
 static ClnCqlFlow check_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error G_GNUC_UNUSED)
@@ -158,7 +157,7 @@ static ClnCqlFlow check_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **
         gpointer conditions;
         if (g_hash_table_steal_extended(check->of_rows, &key, NULL, &conditions)) {
             check->holds &= conditions_hold(conditions, row, TRUE);
-            conditions_free(conditions);
+            conditions_clear(conditions);
         }
     }
     return check->holds ? CLN_CQL_CONTINUE : CLN_CQL_STOP;
