@@ -164,6 +164,7 @@ static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const WriteStep *
     const ClnFamily *family = first->row.family;
     if (cln_family_is_counter(family)) {
         cln_row_editor_open(editor, first->row);
+        editor->newest = G_MININT64; /* a delete of counters covers every earlier add */
         return;
     }
     gint64 lowest = G_MAXINT64, highest = G_MININT64;
@@ -179,13 +180,14 @@ static void open_row(ClnEmbedded *store, ClnRowEditor *editor, const WriteStep *
         if (is_put && cln_value_is_large(mutation->put.value))
             cln_large_value_families_add(&store->large_value_families, family->id);
     }
-    gboolean are_newest =
-        cln_timestamp_bounds_are_below(store->timestamp_bounds, family, first->lock, lowest);
+    gint64 bound = cln_timestamp_bound(store->timestamp_bounds, family, first->lock);
+    gboolean are_newest = bound < lowest;
     if (only_overwrites && are_newest &&
         !cln_large_value_families_have(&store->large_value_families, family->id))
         cln_row_editor_open_to_overwrite(editor, first->row, bytes);
     else
         cln_row_editor_open(editor, first->row);
+    editor->newest = bound;
     if (must_supersede && !are_newest)
         ensure_winning(editor, first, end, scratch);
     for (const WriteStep *step = first; step < end; step++)

@@ -9,10 +9,11 @@ enum {
     HAS_PAGES = 1 << 2,
     HAS_DEFERRED_DELETES = 1 << 3,
     HAS_EXPIRED_RUNS = 1 << 4,
-    KNOWN_FLAGS = (1 << 5) - 1,
+    HAS_HIDING_ALL = 1 << 5, /* a bit for each deferred delete */
+    KNOWN_FLAGS = (1 << 6) - 1,
 };
 
-static void decode_deferred(ClnRowHeader *header, ClnUnpacker *in)
+static void decode_deferred(ClnRowHeader *header, guint64 flags, ClnUnpacker *in)
 {
     guint64 count = cln_unpack_varint(in);
     in->overrun |= count > CLN_MAX_DEFERRED_DELETES;
@@ -24,6 +25,9 @@ static void decode_deferred(ClnRowHeader *header, ClnUnpacker *in)
         ClnBytes to = cln_unpack_string(in);
         deletion->paths.to = to.len ? to : CLN_ABSENT;
     }
+    guint64 hiding_all = flags & HAS_HIDING_ALL ? cln_unpack_varint(in) : 0;
+    for (guint i = 0; i < header->n_deferred; i++)
+        header->deferred[i].hides_all = (hiding_all >> i & 1) != 0;
 }
 
 static void make_empty(ClnRowHeader *header)
@@ -53,7 +57,7 @@ gboolean cln_row_header_decode(ClnRowHeader *header, ClnBytes record)
         header->last_page = cln_unpack_string(&in);
     }
     if (flags & HAS_DEFERRED_DELETES)
-        decode_deferred(header, &in);
+        decode_deferred(header, flags, &in);
     if (flags <= KNOWN_FLAGS && !in.overrun && cln_cells_load(&header->cells, in.rest))
         return TRUE;
     make_empty(header);
@@ -62,11 +66,15 @@ gboolean cln_row_header_decode(ClnRowHeader *header, ClnBytes record)
 
 void cln_row_header_encode_start(const ClnRowHeader *header, ClnBuffer *out)
 {
+    guint64 hiding_all = 0;
+    for (guint i = 0; i < header->n_deferred; i++)
+        hiding_all |= (guint64)(header->deferred[i].hides_all != FALSE) << i;
     cln_buffer_append_byte(out, (header->has_deletes ? HAS_DELETES : 0) |
                                     (header->has_range_tombstones ? HAS_RANGE_TOMBSTONES : 0) |
                                     (header->page_group ? HAS_PAGES : 0) |
                                     (header->n_deferred ? HAS_DEFERRED_DELETES : 0) |
-                                    (header->has_expired_runs ? HAS_EXPIRED_RUNS : 0));
+                                    (header->has_expired_runs ? HAS_EXPIRED_RUNS : 0) |
+                                    (hiding_all ? HAS_HIDING_ALL : 0));
     if (header->has_deletes) {
         cln_buffer_append_be(out, (guint64)header->newest_delete, 8);
         cln_pack_varint(out, (guint64)header->deleted_at);
@@ -84,6 +92,8 @@ void cln_row_header_encode_start(const ClnRowHeader *header, ClnBuffer *out)
         cln_pack_string(out, header->deferred[i].paths.from);
         cln_pack_string(out, header->deferred[i].paths.to);
     }
+    if (hiding_all)
+        cln_pack_varint(out, hiding_all);
 }
 
 ClnBytes cln_row_header_encode(const ClnRowHeader *header, ClnBuffer *out)

@@ -16,6 +16,7 @@ enum {
 typedef struct {
     ClnInterval paths;
     gint64 timestamp;
+    gboolean hides_all; /* no page has a newer cell in @paths, so reads can jump over them */
 } ClnDeferredDelete;
 
 typedef struct {

@@ -47,6 +47,18 @@ ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *t
     };
 }
 
+/* The first level is rewritten by each compaction of level 0, so with small memtables it has to be
+ * small too. If that makes its files tiny, they double in size from level to level. */
+static void size_levels(rocksdb_options_t *options, gsize write_buffer)
+{
+    gsize first_level = MIN(FLUSHES_PER_COMPACTION * write_buffer, 256 * MB);
+    rocksdb_options_set_level0_file_num_compaction_trigger(options, FLUSHES_PER_COMPACTION);
+    rocksdb_options_set_level_compaction_dynamic_level_bytes(options, TRUE);
+    rocksdb_options_set_max_bytes_for_level_base(options, first_level);
+    rocksdb_options_set_target_file_size_base(options, first_level / 4);
+    rocksdb_options_set_target_file_size_multiplier(options, first_level < 32 * MB ? 2 : 1);
+}
+
 rocksdb_options_t *cln_db_options(ClnMemoryBudget budget, const char *log_dir)
 {
     /* The C API has no setter for this. */
@@ -77,8 +89,7 @@ rocksdb_options_t *cln_db_options(ClnMemoryBudget budget, const char *log_dir)
     rocksdb_options_set_db_write_buffer_size(options, 2 * budget.write_buffer);
     rocksdb_options_set_max_write_buffer_number(options, 3);
     rocksdb_options_set_max_total_wal_size(options, 4 * budget.write_buffer);
-    rocksdb_options_set_level0_file_num_compaction_trigger(options, FLUSHES_PER_COMPACTION);
-    rocksdb_options_set_level_compaction_dynamic_level_bytes(options, TRUE);
+    size_levels(options, budget.write_buffer);
     rocksdb_options_set_compression(options, rocksdb_lz4_compression);
     return options;
 }

@@ -94,7 +94,7 @@ void cln_delete_paths(ClnRowEditor *editor, ClnInterval paths, gint64 timestamp,
 {
     if (!cln_precedes(paths.from, paths.to))
         return;
-    ClnDeferredDelete deletion = {paths, timestamp};
+    ClnDeferredDelete deletion = {paths, timestamp, timestamp >= editor->newest};
     cln_tombstones_summarize(&editor->header, timestamp, editor->txn->now);
     supersede_deferred(&editor->header, &deletion);
     apply(editor, deletion, at_once, scratch);

@@ -58,6 +58,7 @@ static void start(ClnRowEditor *editor, ClnRow row, ClnBytes record, gboolean is
     editor->header_changed = editor->deleted_a_page = FALSE;
     editor->operand.count = editor->n_ignored = 0;
     editor->sampled_in_header = 0;
+    editor->newest = G_MAXINT64;
 }
 
 static void move_to_page(ClnRowEditor *editor, ClnRawCell unmerged)
@@ -121,6 +122,23 @@ static void set_bound(ClnRowEditor *editor, ClnBytes *bound, ClnBytes path)
     editor->header_changed = TRUE;
 }
 
+/* A deferred delete no longer hides everything once a page gets a newer cell in its paths. */
+static void update_hides_all(ClnRowEditor *editor, const ClnCellArray *cells, guint from, guint to)
+{
+    for (guint d = 0; d < editor->header.n_deferred; d++) {
+        ClnDeferredDelete *deletion = &editor->header.deferred[d];
+        for (guint i = from; i < to && deletion->hides_all; i++) {
+            ClnCell cell;
+            cln_cell_decode(&cells->raw[i], &cell);
+            if (cell.timestamp > deletion->timestamp &&
+                cln_interval_contains(deletion->paths, cell.path)) {
+                deletion->hides_all = FALSE;
+                editor->header_changed = TRUE;
+            }
+        }
+    }
+}
+
 static void put_page(ClnRowEditor *editor, const ClnCellArray *cells, guint from, guint to,
                      ClnBytes last)
 {
@@ -140,6 +158,7 @@ static void put_page(ClnRowEditor *editor, const ClnCellArray *cells, guint from
         header->pages_expire = expires;
         editor->header_changed = TRUE;
     }
+    update_hides_all(editor, cells, from, to);
     cln_expired_runs_cut(editor->txn, editor->row.family, header, cells, from, to);
     ClnBytes key = page_key(editor, last);
     for (guint i = from; cells == &header->cells && i < to; i++)

@@ -15,6 +15,7 @@ typedef struct {
     ClnRow row;
     ClnRowHeader header;
     gboolean header_changed; /* in a way that a merge operand cannot express */
+    gint64 newest;           /* no cell has a higher timestamp; opening sets it to G_MAXINT64 */
     guint n_ignored; /* for a metric: puts that lost, and cells that were newer than a delete */
 
     /* Private. */

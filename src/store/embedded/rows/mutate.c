@@ -45,6 +45,7 @@ static void store_cell(ClnRowEditor *editor, const CellPlace *place, ClnCell *ce
     cln_index_update(txn, &editor->row, place->has_cell ? &place->cell : NULL, cell);
     if (cln_value_is_large(cell->value))
         cln_large_value_store(txn, editor->row.family, cell, (*editor->next_serial)++);
+    editor->newest = MAX(editor->newest, cell->timestamp);
     scratch->len = 0;
     cln_cell_encode(cell, scratch);
     replace(editor, place, cln_raw_cell_of(cln_txn_copy(txn, cln_buffer_bytes(scratch))),

@@ -40,11 +40,9 @@ void cln_timestamp_bounds_free(ClnTimestampBounds *bounds)
     g_free(bounds);
 }
 
-gboolean cln_timestamp_bounds_are_below(const ClnTimestampBounds *bounds, const ClnFamily *family,
-                                        guint lock, gint64 timestamp)
+gint64 cln_timestamp_bound(const ClnTimestampBounds *bounds, const ClnFamily *family, guint lock)
 {
-    return bounds->by_lock[lock] < timestamp &&
-           bounds->at_opening[family->id % STORED_BOUNDS] < timestamp;
+    return MAX(bounds->by_lock[lock], bounds->at_opening[family->id % STORED_BOUNDS]);
 }
 
 /* Commits its own transaction, so that the bound comes before @for_txn in the log. */

@@ -13,9 +13,8 @@ typedef struct ClnTimestampBounds ClnTimestampBounds;
 ClnTimestampBounds *cln_timestamp_bounds_load(ClnTxn *txn);
 void cln_timestamp_bounds_free(ClnTimestampBounds *bounds);
 
-/* Whether everything in the rows of @family that share @lock is older than @timestamp. */
-gboolean cln_timestamp_bounds_are_below(const ClnTimestampBounds *bounds, const ClnFamily *family,
-                                        guint lock, gint64 timestamp);
+/* Nothing in the rows of @family that share @lock has a higher timestamp than this. */
+gint64 cln_timestamp_bound(const ClnTimestampBounds *bounds, const ClnFamily *family, guint lock);
 
 /* Call this before @txn commits a cell or a delete with @timestamp. It may fail @txn. */
 void cln_timestamp_bounds_raise(ClnTimestampBounds *bounds, ClnTxn *txn, const ClnFamily *family,
