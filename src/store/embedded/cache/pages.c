@@ -119,20 +119,42 @@ void cln_cache_record_seek(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, 
     cln_shard_unlock_and_evict(cache, shard);
 }
 
-/* A new page is not inserted: most are split off rows that are growing, and are not read soon. */
+/* The next page inherits the gap of a deleted one. Otherwise a seek to where a queue once began
+ * would go to RocksDB, and step over every page that was deleted there. */
+static void delete_page(ClnCache *cache, ClnCacheShard *shard, ClnBytes key, ClnCacheEntry *next)
+{
+    ClnCacheEntry *entry = g_tree_lookup(shard->pages, &key);
+    if (!entry)
+        return;
+    if (next && cln_interval_is_point((ClnInterval){key, gap_of(next)}))
+        set_gap(next, gap_of(entry), FALSE);
+    cln_shard_remove(cache, shard, entry);
+}
+
+/* A new page is inserted only if it divides a gap, whose first part it then takes. Most others are
+ * split off rows that are growing, and are not read soon. */
+static void put_page(ClnCache *cache, ClnCacheShard *shard, ClnRecord record, ClnCacheEntry *next)
+{
+    ClnCacheEntry *entry = g_tree_lookup(shard->pages, &record.key);
+    gboolean divides_gap = gap_covers(next, record.key);
+    if (!entry && !divides_gap)
+        return;
+    g_auto(ClnBuffer) gap = {0};
+    cln_buffer_set(&gap, gap_of(entry ? entry : next));
+    if (divides_gap)
+        set_gap(next, record.key, TRUE);
+    if ((entry = cln_shard_store(cache, shard, entry, record)))
+        set_gap(entry, cln_buffer_bytes(&gap), FALSE);
+}
+
 static void update_page(ClnCache *cache, ClnRecord record)
 {
     ClnCacheShard *shard = cln_shard_lock(cache, record.key);
     ClnCacheEntry *next = entry_at(g_tree_upper_bound(shard->pages, &record.key));
-    if (record.value.data && gap_covers(next, record.key))
-        set_gap(next, record.key, TRUE);
-    ClnCacheEntry *entry = g_tree_lookup(shard->pages, &record.key);
-    if (entry) {
-        g_auto(ClnBuffer) gap = {0};
-        cln_buffer_set(&gap, gap_of(entry));
-        if ((entry = cln_shard_store(cache, shard, entry, record)))
-            set_gap(entry, cln_buffer_bytes(&gap), FALSE);
-    }
+    if (record.value.data)
+        put_page(cache, shard, record, next);
+    else
+        delete_page(cache, shard, record.key, next);
     cln_shard_unlock_and_evict(cache, shard);
 }
 
