@@ -125,6 +125,18 @@ void cln_family_index_column(const ClnFamily *family, ClnColumnDef *column, cons
     column->index_name = g_string_free(text, FALSE);
 }
 
+void cln_family_list_indexes(ClnFamily *family)
+{
+    family->has_index = FALSE;
+    g_ptr_array_set_size(family->indexed_key_columns, 0);
+    for (guint i = 0; i < family->columns->len; i++) {
+        ClnColumnDef *column = family->columns->pdata[i];
+        family->has_index |= column->index_id != 0;
+        if (column->index_id && cln_column_is_key(column))
+            g_ptr_array_add(family->indexed_key_columns, column);
+    }
+}
+
 /* Families */
 
 ClnFamily *cln_family_new(const char *keyspace, const char *name)
@@ -134,6 +146,7 @@ ClnFamily *cln_family_new(const char *keyspace, const char *name)
     family->name = g_strdup(name);
     family->comparator = family->key_type = family->value_type = cln_type_bytes();
     family->columns = g_ptr_array_new_with_free_func(column_free);
+    family->indexed_key_columns = g_ptr_array_new();
     family->gc_grace = CLN_DEFAULT_GC_GRACE;
     return family;
 }
@@ -157,6 +170,7 @@ static void family_clear(gpointer data)
     ClnFamily *family = data;
     g_clear_pointer(&family->declared, cln_family_unref);
     cln_schema_fields_free(cln_family_fields, family);
+    g_ptr_array_unref(family->indexed_key_columns);
     g_ptr_array_unref(family->columns);
     g_free(family->keyspace);
     g_free(family->name);

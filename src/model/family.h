@@ -72,6 +72,9 @@ struct ClnFamily {
 
     /* cln_family_copy leaves the rest unset. */
     guint32 position; /* orders the families of a keyspace; set by cln_schema_put_family */
+    /* Set by cln_family_list_indexes, so that a write need not look through all the columns. */
+    gboolean has_index;
+    GPtrArray *indexed_key_columns; /* of ClnColumnDef, borrowed from @columns */
     /* Private to the store, and the only member that changes once the family is shared. It is set
      * while a schema change replaces this definition, and stays set if that succeeds. */
     atomic_bool is_fenced;
@@ -120,6 +123,9 @@ void cln_family_drop_column(ClnFamily *family, ClnColumnDef *column);
 
 /* Gives @column an index. If @name is NULL or empty, the name is like "Users_age_idx". */
 void cln_family_index_column(const ClnFamily *family, ClnColumnDef *column, const char *name);
+
+/* Notes which columns have an index with an id. A schema calls this as it takes the family. */
+void cln_family_list_indexes(ClnFamily *family);
 
 /* Each returns NULL if the family has no metadata for that column. */
 ClnColumnDef *cln_family_column(const ClnFamily *family, ClnBytes name);

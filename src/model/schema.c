@@ -361,6 +361,7 @@ void cln_schema_put_family(ClnSchema *draft, ClnFamily *family)
         family->position = keyspace->last_position + 1;
     }
     keyspace->last_position = MAX(keyspace->last_position, family->position);
+    cln_family_list_indexes(family);
     visit_entries(draft, keyspace, family, add_entry);
     cln_trie_set(&keyspace->families, name, family, (GDestroyNotify)cln_family_unref);
 }
@@ -372,6 +373,7 @@ void cln_schema_put_retired(ClnSchema *draft, ClnFamily *family)
     const ClnFamily *old = cln_trie_get(draft->retired, key);
     if (old)
         visit_ids(draft, old, remove_entry);
+    cln_family_list_indexes(family);
     visit_ids(draft, family, add_entry);
     cln_trie_set(&draft->retired, key, family, (GDestroyNotify)cln_family_unref);
 }

@@ -112,26 +112,24 @@ static gboolean set_key(IndexEntry *entry, const ClnCell *cell)
     return TRUE;
 }
 
-/* Returns the next column, from *@next_column on, whose index covers the cell at @path; or NULL. */
-static const ClnColumnDef *next_index(const ClnFamily *family, ClnBytes path, guint *next_column)
+/* Returns the next column whose index covers the cell at @path, or NULL. *@position starts at 0,
+ * and passes the indexed columns of the primary key and then the cell's own column. */
+static const ClnColumnDef *next_index(const ClnFamily *family, ClnBytes path, guint *position)
 {
-    if (!cln_family_is_table(family)) {
-        const ClnColumnDef *column = family->columns->len && !(*next_column)++
-                                         ? cln_family_column_by_key(family, path)
-                                         : NULL;
-        return column && column->index_id ? column : NULL;
-    }
-    while (*next_column < family->columns->len) {
-        const ClnColumnDef *column = family->columns->pdata[(*next_column)++];
-        if (!column->index_id)
-            continue;
-        ClnTableCell cell = cln_table_split_key(family->comparator, path);
-        if (cln_column_is_key(column)
-                ? column->kind == CLN_COLUMN_PARTITION || !cell.is_static
-                : cln_bytes_equal(cell.column, cln_buffer_bytes(&column->name)))
+    if (!family->has_index)
+        return NULL;
+    const GPtrArray *keys = family->indexed_key_columns;
+    while (*position < keys->len) {
+        const ClnColumnDef *column = keys->pdata[(*position)++];
+        if (column->kind == CLN_COLUMN_PARTITION || !cln_precedes(path, CLN_TABLE_ROWS_KEY))
             return column;
     }
-    return NULL;
+    if ((*position)++ > keys->len)
+        return NULL;
+    const ClnColumnDef *column = cln_family_column_by_key(
+        family,
+        cln_family_is_table(family) ? cln_table_split_key(family->comparator, path).column : path);
+    return column && column->index_id && !cln_column_is_key(column) ? column : NULL;
 }
 
 gboolean cln_index_covers(const ClnFamily *family, ClnBytes path)
@@ -158,9 +156,9 @@ static void update(IndexEntry *entry, const ClnCell *before, const ClnCell *afte
 
 void cln_index_update(ClnTxn *txn, const ClnRow *row, const ClnCell *before, const ClnCell *after)
 {
-    guint next_column = 0;
+    guint position = 0;
     for (const ClnColumnDef *column;
-         (column = next_index(row->family, before ? before->path : after->path, &next_column));) {
+         (column = next_index(row->family, before ? before->path : after->path, &position));) {
         g_auto(IndexEntry) entry = {txn, row, column};
         update(&entry, before, after);
     }
