@@ -63,7 +63,8 @@ typedef enum {
  * and "stored value @op @value" is true.
  *
  * In a CQL table, @op is always CLN_EQ, and the filter is a lookup in the index of @column. It only
- * narrows the result to the CQL rows that may have the value, so the caller must test each. */
+ * narrows the result to the CQL rows that may have the value, so the caller must test each. The
+ * scan's slice cannot be reversed. */
 typedef struct {
     ClnBytes name;
     ClnOperator op;
@@ -144,9 +145,13 @@ struct ClnSink {
      * called for row markers. */
     gboolean (*table_row)(ClnSink *sink, ClnBytes prefix);
     gboolean (*table_cell)(ClnSink *sink, const ClnColumn *cell, ClnBytes element);
-    /* Optional, with those two. The store may ask this before it reads a large value. If the sink
-     * has no use for the values of @column, it may get the cell with an empty value. */
+    /* Optional, with those two. If the sink has no use for the values of @column, the store may
+     * give it a large one as empty, and leave out all but the first of a collection's elements. */
     gboolean (*needs_value)(ClnSink *sink, ClnBytes column);
+
+    /* A hint, which a store may ignore. A callback sets it if the sink will discard the rest of the
+     * current row, and @row resets it. */
+    gboolean skips_row;
 };
 
 /* Compare-and-set: a write that is applied only if a row of a standard family has the expected

@@ -5,6 +5,7 @@ PYTHON_TESTS += \
 	tests/query/test_queries.py \
 	tests/query/test_refusals.py \
 	tests/query/test_schema.py \
+	tests/query/test_skipping.py \
 	tests/query/test_thrift.py \
 	tests/query/test_timestamps.py \
 	tests/query/test_writes.py

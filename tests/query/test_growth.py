@@ -1,8 +1,12 @@
 """Statements whose cost must grow with their size or with their data, and not with the product.
 
-The store's lookups count what a statement reads. Where only CPU is at stake, a test checks the
-answer at a size that takes the path for large inputs, and at which the product would be very slow.
+The store's lookups count what a statement reads. A scan bypasses the cache, so there the bytes
+read from files count. Where only CPU is at stake, a test checks the answer at a size that takes
+the path for large inputs, and at which the product would be very slow.
 """
+
+import re
+from pathlib import Path
 
 import pytest
 
@@ -59,6 +63,18 @@ def counting_lookups(server, run):
 
     before = lookups()
     return run(), lookups() - before
+
+
+def read_cold(server, text, *values):
+    """Returns the rows of a query on a server that has just started, and the bytes that it read."""
+
+    def bytes_read():
+        counters = Path(f"/proc/{server.process.child.pid}/io").read_text()
+        return int(re.search(r"rchar: (\d+)", counters)[1])
+
+    db = native.connect(server.restart(), "app")
+    before = bytes_read()
+    return db(text, *values), bytes_read() - before
 
 
 @pytest.mark.parametrize(
@@ -215,3 +231,76 @@ def test_the_rarest_indexed_value_decides_the_cost_in_a_family(db):
     select = 'SELECT key FROM "Library"."People" WHERE kind = ? AND number = ? ALLOW FILTERING'
     for n in range(0, size, 10):
         assert db(select, n % 3, n) == ([(n,)] if n % 3 == 1 else [])
+
+
+def test_a_write_to_a_broad_table_finds_its_indexes(db):
+    names = [f"c{n}" for n in range(4000)]
+    db(f"CREATE TABLE broad (k int, c int, {' int, '.join(names)} int, PRIMARY KEY (k, c))")
+    for column in "c", "c777":
+        db(f"CREATE INDEX ON broad ({column})")
+    db(f"UPDATE broad SET {' = 1, '.join(names)} = 1 WHERE k = 0 AND c = 2")
+    for where in "c = 2", "c777 = 1":
+        assert db(f"SELECT k, c9 FROM broad WHERE {where}") == [(0, 1)]
+
+
+def test_many_names_in_many_small_partitions(db):
+    size = 20000
+    run_batch(db, "INSERT INTO t (k, c) VALUES (?, ?)", [[n, n] for n in range(size)])
+    evens = listed(range(0, 2 * size, 2))
+    assert db("SELECT count(*) FROM t WHERE c IN ? ALLOW FILTERING", evens) == [(size // 2,)]
+
+
+def test_a_collection_that_is_not_selected_is_not_read(server, db):
+    db("ALTER TABLE t ADD shared list<int> static")
+    many = range(20000)
+    entries = mapped({n: n for n in many})
+    db(f"UPDATE t SET m = ?, shared = ?, s = 1, v = 2 {ROW}", entries, listed(many))
+    _, whole = counting_lookups(server, lambda: cell(db, "m"))
+    for text, expected in [
+        (f"SELECT s, v FROM t {ROW}", (1, 2)),
+        ("SELECT s, v FROM t WHERE k = 0 ORDER BY c DESC", (1, 2)),
+        ("SELECT count(*) FROM t WHERE k = 0", (1,)),
+        (f"UPDATE t SET v = 2 {ROW} IF v = 2 AND s = 1", (True,)),
+    ]:
+        rows, lookups = counting_lookups(server, lambda text=text: db(text))
+        assert rows == [expected]
+        assert lookups < whole / 10, text
+
+
+def test_a_large_value_that_is_not_selected_is_not_read(server, db, rng):
+    db("ALTER TABLE t ADD large blob")
+    db(f"UPDATE t SET v = 1, large = ? {ROW}", rng.randbytes(2 * MB))
+    rows, size = read_cold(server, f"SELECT v FROM t {ROW}")
+    assert rows == [(1,)]
+    assert size < MB / 2
+
+
+@pytest.mark.parametrize("options", ["", "WITH COMPACT STORAGE"])
+def test_a_partition_that_a_filter_rejects_is_not_read(server, db, rng, options):
+    db(f"CREATE TABLE wide (k int, c int, v blob, PRIMARY KEY (k, c)) {options}")
+    rows = [[k, c, rng.randbytes(500)] for k in range(2) for c in range(4000)]
+    run_batch(db, "INSERT INTO wide (k, c, v) VALUES (?, ?, ?)", [*rows, [2, 7, b""]])
+    found, size = read_cold(server, "SELECT k, c FROM wide WHERE k > 1 ALLOW FILTERING")
+    assert found == [(2, 7)]
+    assert size < MB / 2
+
+
+def test_the_narrowest_restriction_decides_the_cost_in_a_table(server, db, rng):
+    """The long clustering values make 4 MB of entries in each index."""
+    db("""CREATE TABLE wide (k int, c int, pad blob, s int static, common int, rare int,
+          PRIMARY KEY (k, c, pad))""")
+    for column in "s", "common", "rare":
+        db(f"CREATE INDEX ON wide ({column})")
+    insert = "INSERT INTO wide (k, c, pad, s, common, rare) VALUES (0, ?, ?, 1, 1, ?)"
+    run_batch(db, insert, [[c, rng.randbytes(500), c] for c in range(8000)])
+    for where, expected in [
+        ("common = 1 AND k = 0 AND c < 2", [0, 1]),
+        ("common = 1 AND c > 7997", [7998, 7999]),
+        ("common = 1 AND k = 0 AND c IN (5, 4000, 9000)", [5, 4000]),
+        ("common = 1 AND rare = 4000", [4000]),
+        ("s = 1 AND rare = 4000", [4000]),
+        ("common = 1 AND s = 2", []),
+    ]:
+        rows, size = read_cold(server, f"SELECT c FROM wide WHERE {where} ALLOW FILTERING")
+        assert rows == [(c,) for c in expected]
+        assert size < MB, where

@@ -66,7 +66,7 @@ class World:
         rng, relations, tests = self.rng, [], []
         depth = rng.randint(0, len(self.names))
         for place, name in enumerate(self.names[:depth]):
-            wanted = self.pick(rng.choice([1, 1, 3]))
+            wanted = self.pick(rng.choice([1, 1, 3, 8]))
             relations.append(f"{name} IN {listed(wanted)}")
             tests.append(lambda row, place=place, wanted=wanted: row[place] in wanted)
         for signs in ([">", ">="], ["<", "<="]):

@@ -8,7 +8,7 @@ static gboolean emit_row(ClnCqlRowReader *reader)
     reader->flow = cln_cql_push(reader->stage, &reader->row, &reader->error);
     if (reader->flow == CLN_CQL_SKIP_PARTITION && !reader->reads_one_partition) {
         reader->flow = CLN_CQL_CONTINUE;
-        reader->skips = TRUE;
+        reader->sink.skips_row = TRUE;
     }
     return reader->flow == CLN_CQL_CONTINUE;
 }
@@ -54,7 +54,7 @@ static gboolean on_dense_cell(ClnSink *sink, const ClnColumn *cell)
     ClnCqlRowReader *reader = (ClnCqlRowReader *)sink;
     const ClnCqlTable *table = reader->table;
     guint key_size = cln_cql_n_key_columns(table);
-    if (reader->skips)
+    if (reader->sink.skips_row)
         return TRUE;
     reader->row.name = cell->name;
     if (table->has_composite_names)
@@ -151,10 +151,15 @@ static void close_column(ClnCqlRowReader *reader)
     g_array_set_size(reader->element_offsets, 0);
 }
 
+static gboolean is_wanted(const ClnCqlRowReader *reader, const ClnCqlColumn *column)
+{
+    return column && (!reader->wanted || reader->wanted[column->ordinal]);
+}
+
 static gboolean copy_cell(ClnCqlRowReader *reader, const ClnCqlColumn *column, ClnBytes element,
                           const ClnColumn *cell)
 {
-    if (!column || (reader->wanted && !reader->wanted[column->ordinal]))
+    if (!is_wanted(reader, column))
         return TRUE;
     if (reader->collection && reader->collection != column)
         close_column(reader);
@@ -204,7 +209,7 @@ static gboolean on_table_row(ClnSink *sink, ClnBytes prefix)
     ClnCqlRowReader *reader = (ClnCqlRowReader *)sink;
     if (reader->is_open && !close_row(reader))
         return FALSE;
-    if (reader->skips)
+    if (reader->sink.skips_row)
         return TRUE;
     cln_buffer_set(&reader->name, prefix);
     reader->has_statics |= !prefix.data;
@@ -232,13 +237,20 @@ static const ClnCqlColumn *find_column(ClnCqlRowReader *reader, ClnBytes name)
 static gboolean on_table_cell(ClnSink *sink, const ClnColumn *cell, ClnBytes element)
 {
     ClnCqlRowReader *reader = (ClnCqlRowReader *)sink;
-    return reader->skips || copy_cell(reader, find_column(reader, cell->name), element, cell);
+    return reader->sink.skips_row ||
+           copy_cell(reader, find_column(reader, cell->name), element, cell);
+}
+
+static gboolean needs_value(ClnSink *sink, ClnBytes name)
+{
+    ClnCqlRowReader *reader = (ClnCqlRowReader *)sink;
+    return is_wanted(reader, cln_cql_column_of_cell(reader->table, name));
 }
 
 static gboolean on_named_cell(ClnSink *sink, const ClnColumn *cell)
 {
     ClnCqlRowReader *reader = (ClnCqlRowReader *)sink;
-    if (reader->skips)
+    if (reader->sink.skips_row)
         return TRUE;
     const ClnCqlColumn *column = find_column(reader, cell->name);
     if (!column) {
@@ -273,7 +285,7 @@ static gboolean on_partition(ClnSink *sink, ClnBytes key)
     reader->flow = CLN_CQL_CONTINUE;
     reader->row.partition++;
     reader->has_rows = reader->resumed.data && cln_bytes_equal(key, reader->resumed);
-    reader->skips = reader->has_rows && reader->is_resumed_exhausted;
+    reader->sink.skips_row = reader->has_rows && reader->is_resumed_exhausted;
     cln_buffer_set(&reader->key, key);
     reader->row.key = reader->row.values[0] = cln_buffer_bytes(&reader->key);
     if (table->has_composite_key)
@@ -299,6 +311,7 @@ void cln_cql_reader_init(ClnCqlRowReader *reader, ClnCqlExecution *exec, const C
     if (table->layout == CLN_LAYOUT_TABLE) {
         reader->sink.table_row = on_table_row;
         reader->sink.table_cell = on_table_cell;
+        reader->sink.needs_value = needs_value;
     }
 }
 

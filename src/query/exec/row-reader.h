@@ -31,7 +31,7 @@ typedef struct {
     gsize *offsets;                 /* of each value in its buffer, plus 1; 0 for null */
     guint *filled, n_filled;        /* the ordinals of the values that have an offset */
     gboolean is_open;               /* a row has begun, and has not been pushed */
-    gboolean has_rows, skips;       /* of the current partition */
+    gboolean has_rows;              /* the current partition has had a row */
     guint last_ordinal;             /* of the column of the previous cell */
     const ClnCqlColumn *collection; /* the multi-cell column that is being read */
     ClnBuffer elements;             /* its cells so far: element, value, element, ... */

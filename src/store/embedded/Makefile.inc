@@ -54,6 +54,7 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/rows/mutate.c src/store/embedded/rows/mutate.h \
 	src/store/embedded/rows/page-seek.c src/store/embedded/rows/page-seek.h \
 	src/store/embedded/rows/slicer.c src/store/embedded/rows/slicer.h \
+	src/store/embedded/rows/table-lookup.c src/store/embedded/rows/table-lookup.h \
 	src/store/embedded/rows/timestamp-bounds.c src/store/embedded/rows/timestamp-bounds.h \
 	src/store/embedded/rows/tombstones.c src/store/embedded/rows/tombstones.h \
 	src/store/embedded/rows/txn.c src/store/embedded/rows/txn.h \

@@ -1,12 +1,11 @@
 /* Range scans: rows in token order, found by iterating over row headers or over index entries. */
 #include "base/ordered.h"
-#include "model/table.h"
 #include "store/embedded/core/fence.h"
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
 #include "store/embedded/rocksdb/compaction.h"
 #include "store/embedded/rows/index.h"
-#include "store/embedded/rows/slicer.h"
+#include "store/embedded/rows/table-lookup.h"
 
 enum {
     /* A scan takes this many times as long for a dead record as RocksDB does for a deleted one. */
@@ -19,12 +18,10 @@ typedef struct {
     const ClnFamily *family;
     ClnTxn txn;
     ClnSlicer slicer;
-    /* Of ClnBytes: the key prefix of the family's row headers, or one for each index. */
-    GArray *sources;
-    ClnBuffer id; /* the id of the current row */
+    GArray *sources; /* of ClnScanSource: the family's row headers, or each usable index */
+    ClnBuffer id;    /* the id of the current row */
     ClnBuffer key, scratch;
     gint32 left;
-    guint64 expired; /* how many expired index entries and rows it has stepped over */
 } RangeScanner;
 
 static void scanner_clear(RangeScanner *scanner)
@@ -40,10 +37,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RangeScanner, scanner_clear)
 
 /* Sources of rows */
 
-static void add_source(RangeScanner *scanner)
+static ClnScanSource *source_at(const RangeScanner *scanner, guint index)
 {
-    ClnBytes prefix = cln_bytes_copy(scanner->txn.arena, cln_buffer_bytes(&scanner->key));
-    g_array_append_val(scanner->sources, prefix);
+    return &g_array_index(scanner->sources, ClnScanSource, index);
+}
+
+static void add_source(RangeScanner *scanner, const ClnColumnDef *column)
+{
+    ClnScanSource source = {cln_bytes_copy(scanner->txn.arena, cln_buffer_bytes(&scanner->key)),
+                            column};
+    g_array_append_val(scanner->sources, source);
 }
 
 /* An index that is still being built is not used, so results are complete even during the build. */
@@ -59,17 +62,17 @@ static gboolean is_usable(RangeScanner *scanner, const ClnFilter *filter)
 static void choose_sources(RangeScanner *scanner)
 {
     const GArray *filters = scanner->scan->filters;
-    scanner->sources = g_array_new(FALSE, FALSE, sizeof(ClnBytes));
+    scanner->sources = g_array_new(FALSE, FALSE, sizeof(ClnScanSource));
     for (guint i = 0; i < filters->len; i++) {
         const ClnFilter *filter = &g_array_index(filters, ClnFilter, i);
         if (is_usable(scanner, filter)) {
             cln_index_key_start(&scanner->key, scanner->family, filter);
-            add_source(scanner);
+            add_source(scanner, filter->column);
         }
     }
     if (!scanner->sources->len) {
         cln_key_start(&scanner->key, CLN_CF_HEADERS, scanner->family->id);
-        add_source(scanner);
+        add_source(scanner, NULL);
     }
 }
 
@@ -84,18 +87,21 @@ static gboolean seek_source(RangeScanner *scanner, ClnBytes prefix, ClnSeek how,
 static gboolean has_expired(RangeScanner *scanner, ClnRecord entry)
 {
     gboolean is_expired = cln_index_entry_expires(entry.value) <= scanner->txn.now;
-    scanner->expired += is_expired;
+    source_at(scanner, 0)->expired += is_expired;
     return is_expired;
 }
 
-/* Reports what has expired in the first source, so that a compaction spares later scans from it. */
+/* Reports what has expired in each source, so that a compaction spares later scans from it. */
 static void note_expired(RangeScanner *scanner)
 {
-    ClnBytes prefix = g_array_index(scanner->sources, ClnBytes, 0);
-    cln_buffer_set(&scanner->key, prefix);
-    cln_prefix_successor(&scanner->key);
-    cln_db_note_skips(scanner->store->db, (ClnInterval){prefix, cln_buffer_bytes(&scanner->key)},
-                      scanner->expired * SKIPS_PER_EXPIRED_RECORD);
+    for (guint i = 0; i < scanner->sources->len; i++) {
+        const ClnScanSource *source = source_at(scanner, i);
+        cln_buffer_set(&scanner->key, source->prefix);
+        cln_prefix_successor(&scanner->key);
+        cln_db_note_skips(scanner->store->db,
+                          (ClnInterval){source->prefix, cln_buffer_bytes(&scanner->key)},
+                          source->expired * SKIPS_PER_EXPIRED_RECORD);
+    }
 }
 
 /* Advances @id to the next row before @end that all sources have. This is a leapfrog join: each
@@ -104,7 +110,7 @@ static gboolean next_candidate(RangeScanner *scanner, ClnSeek how, ClnBytes end,
 {
     const GArray *sources = scanner->sources;
     for (guint agreed = 0, turn = 0;; turn++, how = CLN_AT_OR_AFTER) {
-        ClnBytes prefix = g_array_index(sources, ClnBytes, turn % sources->len);
+        ClnBytes prefix = source_at(scanner, turn % sources->len)->prefix;
         if (!seek_source(scanner, prefix, how, found))
             return FALSE;
         ClnBytes id = cln_bytes_after(found->key, prefix.len);
@@ -134,7 +140,7 @@ static gboolean is_wanted(RangeScanner *scanner)
     const ClnScan *scan = scanner->scan;
     ClnCursor *cursor = &scanner->slicer.cursor;
     if (cln_cursor_row_is_purgeable(cursor)) {
-        scanner->expired++;
+        source_at(scanner, 0)->expired++;
         return FALSE;
     }
     for (guint i = 0; i < scan->filters->len && !cln_family_is_table(cursor->family); i++) {
@@ -160,65 +166,16 @@ static void deliver(RangeScanner *scanner, ClnBytes id)
     scanner->left = cln_slicer_run(&scanner->slicer, key, is_start) ? scanner->left - 1 : 0;
 }
 
-/* An entry of a table's index names one CQL row or, for a static cell, the whole partition. @id
- * holds the entry's row id and path. This slices what the entry names, and advances @id past it. */
-static gboolean take_candidate(RangeScanner *scanner, gsize id_size, ClnInterval allowed)
-{
-    ClnBuffer *entry = &scanner->id;
-    ClnTableCell cell = cln_table_split_key(scanner->family->comparator,
-                                            cln_bytes_after(cln_buffer_bytes(entry), id_size));
-    cln_buffer_set(&scanner->scratch, cell.row);
-    entry->len = id_size + (cell.is_static ? 0 : cell.row.len);
-    cln_prefix_successor(entry);
-    if (cell.is_static)
-        return cln_slicer_take(&scanner->slicer, allowed);
-    ClnInterval row = {cln_buffer_bytes(&scanner->scratch),
-                       cln_bytes_after(cln_buffer_bytes(entry), id_size)};
-    if (cln_precedes(allowed.from, row.to))
-        return cln_slicer_take(&scanner->slicer, cln_interval_intersect(row, allowed));
-    entry->len = id_size;
-    cln_buffer_append(entry, allowed.from);
-    return TRUE;
-}
-
-static void look_up_in_table(RangeScanner *scanner, ClnBytes prefix, ClnBytes end)
-{
-    const ClnScan *scan = scanner->scan;
-    g_auto(ClnBuffer) open = {0};
-    ClnInterval allowed = CLN_UNBOUNDED;
-    for (ClnRecord found; scanner->left && seek_source(scanner, prefix, CLN_AT_OR_AFTER, &found);) {
-        ClnBytes entry = cln_bytes_after(found.key, prefix.len);
-        ClnBytes id = cln_bytes(entry.data, cln_row_id_size(scan->schema->partitioner, entry));
-        if (!cln_precedes(id, end))
-            return;
-        cln_buffer_set(&scanner->id, entry);
-        if (has_expired(scanner, found)) {
-            cln_buffer_append_byte(&scanner->id, 0);
-            continue;
-        }
-        if (!cln_bytes_equal(id, cln_buffer_bytes(&open))) {
-            cln_buffer_set(&open, id);
-            cln_cursor_open(&scanner->slicer.cursor, id);
-            ClnBytes key = key_of(scanner, id);
-            allowed =
-                cln_bytes_equal(key, scan->start.key) ? scanner->slicer.resumed : CLN_UNBOUNDED;
-            if (!cln_slicer_begin(&scanner->slicer, key))
-                return;
-        }
-        if (!take_candidate(scanner, id.len, allowed))
-            return;
-    }
-}
-
 static void scan_interval(RangeScanner *scanner, ClnInterval ids)
 {
-    ClnRecord found;
-    cln_buffer_set(&scanner->id, ids.from);
-    ClnBytes source = g_array_index(scanner->sources, ClnBytes, 0);
-    if (source.data[0] == CLN_CF_INDEX && cln_family_is_table(scanner->family)) {
-        look_up_in_table(scanner, source, ids.to);
+    if (source_at(scanner, 0)->column && cln_family_is_table(scanner->family)) {
+        if (scanner->left &&
+            !cln_table_lookup(scanner->scan, scanner->sources, ids, &scanner->slicer))
+            scanner->left = 0;
         return;
     }
+    ClnRecord found;
+    cln_buffer_set(&scanner->id, ids.from);
     for (ClnSeek how = CLN_AT_OR_AFTER;
          scanner->left && next_candidate(scanner, how, ids.to, &found); how = CLN_AFTER) {
         ClnBytes id = cln_buffer_bytes(&scanner->id);

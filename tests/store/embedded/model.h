@@ -55,7 +55,7 @@ typedef struct {
 typedef struct {
     Table *table;
     gint super; /* as in a change */
-    NameRange ranges[8];
+    NameRange ranges[40];
     gint n_ranges;
     gboolean reversed;
     gint32 count;

@@ -36,7 +36,8 @@ static Selection random_selection(Table *table)
     const Pool *pool = table_pool(table, selection.super);
     gboolean by_name = one_in(3);
     if (by_name || one_in(3))
-        selection.n_ranges = random_int(G_N_ELEMENTS(selection.ranges) + 1);
+        selection.n_ranges =
+            random_int((by_name && one_in(2) ? G_N_ELEMENTS(selection.ranges) : 8) + 1);
     else if (one_in(3))
         return selection;
     for (gint i = 0; i < selection.n_ranges; i++) {
@@ -69,7 +70,7 @@ static void fill_slice(ClnSlice *slice, const Selection *selection)
     }
 }
 
-/* Unless @plain, some sinks only count, and some end the read early. */
+/* Unless @plain, some sinks only count, some skip the ends of rows, and some end the read early. */
 static void init_results(Result *actual, Result *expected, gboolean plain)
 {
     gboolean counting = !plain && one_in(6);
@@ -77,6 +78,8 @@ static void init_results(Result *actual, Result *expected, gboolean plain)
     result_init(expected, counting);
     if (!plain && one_in(10))
         actual->room = expected->room = (guint)random_size(100);
+    if (!plain && !counting && one_in(6))
+        actual->room_in_row = expected->room_in_row = (guint)random_size(20) - 1;
 }
 
 /* Reads */

@@ -4,7 +4,9 @@
 
 void result_add(Result *result, Entry entry)
 {
-    if (result->entries->len < result->room)
+    result->in_row = entry.kind == ENTRY_ROW ? 0 : result->in_row + 1;
+    result->sink.skips_row = result->in_row >= result->room_in_row;
+    if (result->entries->len < result->room && result->in_row <= result->room_in_row)
         g_array_append_val(result->entries, entry);
 }
 
@@ -46,6 +48,7 @@ void result_init(Result *result, gboolean counting)
                         .count = counting ? take_count : NULL},
                        g_array_new(FALSE, FALSE, sizeof(Entry)),
                        g_string_chunk_new(4096),
+                       G_MAXUINT,
                        G_MAXUINT};
 }
 

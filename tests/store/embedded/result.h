@@ -20,7 +20,9 @@ typedef struct {
     ClnSink sink;
     GArray *entries; /* of Entry */
     GStringChunk *arena;
-    guint room; /* the sink ends the read once it has this many entries */
+    guint room;        /* the sink ends the read once it has this many entries */
+    guint room_in_row; /* it skips the rest of a row once it has this many entries of it */
+    guint in_row;
 } Result;
 
 /* With @counting, asks for the number of each row's entries. */

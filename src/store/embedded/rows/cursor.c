@@ -222,7 +222,7 @@ static gboolean decode_live(ClnCursor *cursor, const ClnRawCell *raw, ClnCell *c
            !cln_row_header_hides(&cursor->header, cell) &&
            (G_LIKELY(!cursor->family->dropped) ||
             !cln_table_is_dropped(cursor->family, cell->path)) &&
-           (G_LIKELY(!cell->large.id) || cursor->skips_values ||
+           (G_LIKELY(!cell->large.id) || cursor->skips_values || cursor->is_peeking ||
             cln_cursor_load_value(cursor, cell));
 }
 
@@ -234,12 +234,22 @@ gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell)
             cursor->current = NULL;
         if (G_UNLIKELY(cursor->unmerged_from < cursor->unmerged_to))
             raw = merge_unmerged(cursor, raw);
-        if (raw && !decode_live(cursor, raw, cell))
+        if (raw && !decode_live(cursor, raw, cell) && !cursor->is_peeking)
             continue;
         if (G_UNLIKELY(cursor->dead.pages))
             end_dead_pages(cursor);
         return raw != NULL;
     }
+}
+
+ClnBytes cln_cursor_peek(ClnCursor *cursor, ClnInterval interval, gboolean reversed)
+{
+    ClnCell cell;
+    cln_cursor_seek(cursor, interval, reversed);
+    cursor->is_peeking = TRUE;
+    gboolean found = cln_cursor_next(cursor, &cell);
+    cursor->is_peeking = FALSE;
+    return found ? cell.path : CLN_ABSENT;
 }
 
 gboolean cln_cursor_find(ClnCursor *cursor, ClnBytes path, ClnCell *cell)

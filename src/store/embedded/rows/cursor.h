@@ -25,6 +25,7 @@ typedef struct {
     guint at;                    /* the index of the next cell; one more when going backward */
     ClnInterval interval;
     gboolean reversed;
+    gboolean is_peeking; /* stops at dead cells too, and loads no value */
     ClnCellArray unmerged;
     guint unmerged_from, unmerged_to; /* the unmerged cells that are still to come */
     struct {
@@ -53,6 +54,10 @@ void cln_cursor_seek(ClnCursor *cursor, ClnInterval interval, gboolean reversed)
 
 /* *@cell lasts until the cursor next moves. */
 gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell);
+
+/* Seeks, and returns the path of the first stored cell, or an absent one if @interval has none. The
+ * cell may be dead, so this reads at most two pages. The path lasts until the cursor next moves. */
+ClnBytes cln_cursor_peek(ClnCursor *cursor, ClnInterval interval, gboolean reversed);
 
 /* Finds the live cell at @path. */
 gboolean cln_cursor_find(ClnCursor *cursor, ClnBytes path, ClnCell *cell);

@@ -7,7 +7,16 @@
 enum {
     /* While a super column is collected, the sink is asked this often whether it still fits. */
     SIZE_CHECK_BYTES = 1 << 20,
+    /* Skipping costs a seek, so it starts only after this many intervals in which a row has no
+     * cells, or this many elements of a collection. */
+    EMPTY_INTERVALS_BEFORE_SKIP = 4,
+    ELEMENTS_BEFORE_SKIP = 8,
 };
+
+/* The slicer's intervals from index @low up to, but without, @high. */
+typedef struct {
+    guint low, high;
+} IntervalSpan;
 
 static int compare_starts(const void *a, const void *b)
 {
@@ -17,15 +26,45 @@ static int compare_starts(const void *a, const void *b)
 static void merge_intervals(ClnSlicer *slicer)
 {
     qsort(slicer->intervals, slicer->n_intervals, sizeof *slicer->intervals, compare_starts);
-    ClnInterval *last = slicer->intervals;
-    for (const ClnInterval *interval = last + 1; interval < slicer->intervals + slicer->n_intervals;
-         interval++) {
-        if (!cln_precedes(interval->from, last->to))
-            *++last = *interval;
-        else if (cln_ends_before(last->to, interval->to))
-            last->to = interval->to;
+    ClnInterval *last = NULL;
+    guint count = 0;
+    for (guint i = 0; i < slicer->n_intervals; i++) {
+        ClnInterval interval = slicer->intervals[i];
+        if (!cln_precedes(interval.from, interval.to))
+            continue;
+        if (!last || !cln_precedes(interval.from, last->to)) {
+            last = &slicer->intervals[count++];
+            *last = interval;
+        } else if (cln_ends_before(last->to, interval.to)) {
+            last->to = interval.to;
+        }
     }
-    slicer->n_intervals = (guint)(last - slicer->intervals) + 1;
+    slicer->n_intervals = count;
+}
+
+/* Returns the index of the first interval of @span that ends after @path, or the span's end. */
+static guint first_ending_after(const ClnSlicer *slicer, IntervalSpan span, ClnBytes path)
+{
+    while (span.low < span.high) {
+        guint middle = span.low + (span.high - span.low) / 2;
+        if (cln_precedes(path, slicer->intervals[middle].to))
+            span.high = middle;
+        else
+            span.low = middle + 1;
+    }
+    return span.low;
+}
+
+/* Returns the intervals that meet @window, and perhaps one more. */
+static inline IntervalSpan intervals_in(const ClnSlicer *slicer, ClnInterval window)
+{
+    IntervalSpan span = {0, slicer->n_intervals};
+    if (span.high > 1 && window.from.len)
+        span.low = first_ending_after(slicer, span, window.from);
+    if (span.high - span.low > 1 && window.to.data)
+        span.high =
+            first_ending_after(slicer, (IntervalSpan){span.low, span.high - 1}, window.to) + 1;
+    return span;
 }
 
 /* The paths of @names in the super column @super or, if that is absent, in the slice's parent. */
@@ -74,6 +113,7 @@ void cln_slicer_clear(ClnSlicer *slicer)
     g_free(slicer->intervals);
     cln_buffer_clear(&slicer->name);
     cln_buffer_clear(&slicer->table_row);
+    cln_buffer_clear(&slicer->column_edge);
     cln_buffer_clear(&slicer->super_name);
     cln_buffer_clear(&slicer->super_path);
     cln_buffer_clear(&slicer->super_key);
@@ -94,7 +134,7 @@ static inline ClnColumn named(const ClnSlicer *slicer, const ClnCell *cell, ClnB
                        cell->ttl ? (gint32)(cell->expires - slicer->cursor.txn->now) : 0};
 }
 
-static ClnColumn column_of(ClnSlicer *slicer, const ClnCell *cell, gsize super_size)
+static inline ClnColumn column_of(ClnSlicer *slicer, const ClnCell *cell, gsize super_size)
 {
     ClnBytes name = cln_cell_name(cell, slicer->cursor.family, super_size, &slicer->name);
     return named(slicer, cell, check_name(slicer, name));
@@ -129,15 +169,34 @@ static ClnBytes element_of(ClnSlicer *slicer, const ClnCell *cell, const ClnTabl
     return check_name(slicer, is_restored ? cln_buffer_bytes(&slicer->name) : CLN_ABSENT);
 }
 
+static gboolean needs_value(ClnSink *sink, ClnBytes column)
+{
+    return !sink->needs_value || sink->needs_value(sink, column);
+}
+
 /* Loads a table cell's large value, unless the sink has no use for it. */
 static gboolean load_if_needed(ClnSlicer *slicer, ClnCell *cell)
 {
-    ClnSink *sink = slicer->sink;
     ClnBytes column = cln_table_split_key(slicer->cursor.family->comparator, cell->path).column;
-    if (!sink->needs_value || sink->needs_value(sink, column))
+    if (needs_value(slicer->sink, column))
         return cln_cursor_load_value(&slicer->cursor, cell);
     cell->value = CLN_EMPTY;
     return TRUE;
+}
+
+/* Seeks to what is left of @interval beyond the collection that has the @element of @path. */
+static void skip_collection(ClnSlicer *slicer, ClnInterval interval, ClnBytes path,
+                            ClnBytes element)
+{
+    ClnBuffer *edge = &slicer->column_edge;
+    cln_buffer_set(edge, cln_bytes(path.data, (gsize)(element.data - path.data)));
+    if (slicer->slice->reversed) {
+        interval.to = cln_buffer_bytes(edge);
+    } else {
+        cln_prefix_successor(edge);
+        interval.from = cln_buffer_bytes(edge);
+    }
+    cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
 }
 
 /* Each take_ and count_ function below passes the sink up to *@left entries of @interval, or only
@@ -145,11 +204,13 @@ static gboolean load_if_needed(ClnSlicer *slicer, ClnCell *cell)
 
 static gboolean take_columns(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
+    ClnSink *sink = slicer->sink;
     gsize super_size = cln_path_super_size(slicer->cursor.family, interval.from);
     cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
-    for (ClnCell cell; *left && cln_cursor_next(&slicer->cursor, &cell); --*left) {
+    for (ClnCell cell; *left && !sink->skips_row && cln_cursor_next(&slicer->cursor, &cell);
+         --*left) {
         ClnColumn column = column_of(slicer, &cell, super_size);
-        if (!slicer->sink->column(slicer->sink, &column))
+        if (!sink->column(sink, &column))
             return FALSE;
     }
     return TRUE;
@@ -157,22 +218,31 @@ static gboolean take_columns(ClnSlicer *slicer, ClnInterval interval, gint32 *le
 
 static gboolean take_table_cells(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
+    ClnSink *sink = slicer->sink;
+    guint elements = 0;
     cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
     for (ClnCell cell; *left && cln_cursor_next(&slicer->cursor, &cell); --*left) {
         if (G_UNLIKELY(!cell.value.data) && !load_if_needed(slicer, &cell))
             continue;
-        if ((!slicer->table_row.len ||
-             !cln_bytes_has_prefix(cell.path, cln_buffer_bytes(&slicer->table_row))) &&
-            !enter_table_row(slicer, &cell))
-            return FALSE;
+        if (!slicer->table_row.len ||
+            !cln_bytes_has_prefix(cell.path, cln_buffer_bytes(&slicer->table_row))) {
+            if (!enter_table_row(slicer, &cell))
+                return FALSE;
+            if (sink->skips_row)
+                break;
+            elements = 0;
+        }
         ClnTableCell key = {.row = cln_buffer_bytes(&slicer->table_row)};
         cln_table_split_rest(cell.path, &key);
         if (!key.column.len)
             continue;
         ClnColumn column = named(slicer, &cell, key.column);
         ClnBytes element = key.element.data ? element_of(slicer, &cell, &key) : CLN_ABSENT;
-        if (!slicer->sink->table_cell(slicer->sink, &column, element))
+        if (!sink->table_cell(sink, &column, element))
             return FALSE;
+        if (key.element.data && !(++elements % ELEMENTS_BEFORE_SKIP) &&
+            !needs_value(sink, key.column))
+            skip_collection(slicer, interval, cell.path, key.element);
     }
     return TRUE;
 }
@@ -196,7 +266,8 @@ static gboolean take_flat(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
     ClnSink *sink = slicer->sink;
     cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
-    for (ClnCell cell; *left && cln_cursor_next(&slicer->cursor, &cell); --*left) {
+    for (ClnCell cell; *left && !sink->skips_row && cln_cursor_next(&slicer->cursor, &cell);
+         --*left) {
         enter_super(slicer, &cell);
         ClnBytes name = cln_cell_super_name(&cell, slicer->cursor.family,
                                             cln_buffer_bytes(&slicer->super_key), &slicer->name);
@@ -291,6 +362,19 @@ gboolean cln_slicer_begin(ClnSlicer *slicer, ClnBytes key)
                              &(gint32){G_MAXINT32}));
 }
 
+/* Removes from the start of @span, in the slice's order, the intervals before the row's next cell.
+ */
+static IntervalSpan skip_empty_intervals(ClnSlicer *slicer, IntervalSpan span)
+{
+    ClnInterval rest = {slicer->intervals[span.low].from, slicer->intervals[span.high - 1].to};
+    ClnBytes path = cln_cursor_peek(&slicer->cursor, rest, slicer->slice->reversed);
+    if (!path.data)
+        return (IntervalSpan){0};
+    guint next = first_ending_after(slicer, span, path);
+    return slicer->slice->reversed ? (IntervalSpan){span.low, next + 1}
+                                   : (IntervalSpan){next, span.high};
+}
+
 gboolean cln_slicer_take(ClnSlicer *slicer, ClnInterval window)
 {
     const ClnSlice *slice = slicer->slice;
@@ -300,13 +384,30 @@ gboolean cln_slicer_take(ClnSlicer *slicer, ClnInterval window)
         take = take_table_cells;
     if (cln_parent_holds_supers(&slice->parent))
         take = slice->is_flat ? take_flat : counts ? count_supers : take_supers;
-    for (guint i = 0; wanted && slicer->left && i < slicer->n_intervals; i++) {
+    IntervalSpan span = intervals_in(slicer, window);
+    for (guint empty = 0; wanted && span.low < span.high && !cln_slicer_is_row_done(slicer);) {
+        if (empty == EMPTY_INTERVALS_BEFORE_SKIP) {
+            span = skip_empty_intervals(slicer, span);
+            empty = 0;
+            continue;
+        }
         ClnInterval interval = cln_interval_intersect(
-            slicer->intervals[slice->reversed ? slicer->n_intervals - 1 - i : i], window);
+            slicer->intervals[slice->reversed ? --span.high : span.low++], window);
+        gint32 left = slicer->left;
         if (cln_precedes(interval.from, interval.to))
             wanted = take(slicer, interval, &slicer->left);
+        empty = slicer->left == left ? empty + 1 : 0;
     }
     return wanted && !slicer->cursor.txn->error;
+}
+
+ClnBytes cln_slicer_first_path(const ClnSlicer *slicer, ClnInterval window)
+{
+    IntervalSpan span = intervals_in(slicer, window);
+    if (span.low >= span.high)
+        return CLN_ABSENT;
+    ClnInterval first = cln_interval_intersect(slicer->intervals[span.low], window);
+    return cln_precedes(first.from, first.to) ? first.from : CLN_ABSENT;
 }
 
 gboolean cln_slicer_run(ClnSlicer *slicer, ClnBytes key, gboolean is_first)
