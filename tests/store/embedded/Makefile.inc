@@ -4,6 +4,7 @@ C_TESTS += tests/store/embedded/store
 LONGER_TESTS += tests/store/embedded/store
 tests_store_embedded_store_SOURCES = \
 	tests/store/embedded/concurrent.c \
+	tests/store/embedded/costs.c \
 	tests/store/embedded/disk.c tests/store/embedded/disk.h \
 	tests/store/embedded/engine.c tests/store/embedded/engine.h \
 	tests/store/embedded/faults.c \
@@ -16,6 +17,7 @@ tests_store_embedded_store_SOURCES = \
 	tests/store/embedded/main.c \
 	tests/store/embedded/model.c tests/store/embedded/model.h \
 	tests/store/embedded/pool.c tests/store/embedded/pool.h \
+	tests/store/embedded/numbered.c tests/store/embedded/numbered.h \
 	tests/store/embedded/queries.c \
 	tests/store/embedded/result.c tests/store/embedded/result.h \
 	tests/store/embedded/scrub.c \

@@ -34,6 +34,12 @@ gint64 files_size(const char *top)
     return total;
 }
 
+guint files_count(const char *top)
+{
+    g_autoptr(GPtrArray) paths = list_tree(top);
+    return paths->len;
+}
+
 void files_remove(const char *top)
 {
     g_autoptr(GPtrArray) paths = list_tree(top);
@@ -53,10 +59,11 @@ void files_drop_page_cache(const char *top)
     }
 }
 
-/* RocksDB uses a table only once it is whole, and never changes it then. So a link is a copy. */
+/* RocksDB uses a table or a blob file only once it is whole, and never changes it then. So a link
+ * is a copy. */
 static gboolean is_table(const char *path)
 {
-    return g_str_has_suffix(path, ".sst");
+    return g_str_has_suffix(path, ".sst") || g_str_has_suffix(path, ".blob");
 }
 
 static char *names_and_sizes(const char *top)

@@ -4,6 +4,7 @@
 #include <glib.h>
 
 gint64 files_size(const char *top);
+guint files_count(const char *top);
 void files_remove(const char *top);
 
 /* Drops the files from the system's page cache, so that the next reads wait for the disk. */

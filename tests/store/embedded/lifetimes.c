@@ -1,68 +1,14 @@
 /* What ends: deletes after their grace period, and the disk space of data that is gone. */
 #include "files.h"
+#include "numbered.h"
 #include "world.h"
-
-#define FAMILY "Data"
 
 enum {
     TTL = 100,
     DATA_BYTES = 4 << 20,
-    VALUE_SIZE = 256,
+    SMALL_VALUE = 256,
+    LARGE_VALUE = 16 * 1024,
 };
-
-static void open_with_family(Fixture *fixture, gint32 grace)
-{
-    fixture_open(fixture, "Random", MIN_MEMORY_MB);
-    ClnFamily *family = family_new(FAMILY);
-    family->gc_grace = grace;
-    cln_family_add_column(family, BYTES("\0\0\0\0"), cln_type_bytes(), NULL);
-    fixture_put_family(fixture, family);
-}
-
-static ClnBytes number(GStringChunk *arena, guint32 value)
-{
-    value = GUINT32_TO_BE(value);
-    return cln_bytes_copy(arena, cln_bytes(&value, sizeof value));
-}
-
-/* Puts @width columns in each of @rows rows or, for a @width of 0, deletes the rows. */
-static void write_rows(Fixture *fixture, guint rows, guint width, gint64 timestamp, gint32 ttl)
-{
-    g_autoptr(GStringChunk) arena = g_string_chunk_new(4096);
-    g_auto(ClnWrite) write = {0};
-    cln_write_init(&write, fixture->schema);
-    for (guint row = 0; row < rows; row++) {
-        ClnTarget target = {{family_in(fixture->schema, FAMILY)}, number(arena, row)};
-        if (!width)
-            cln_write_delete(&write, &target, CLN_ALL_NAMES, timestamp);
-        for (guint i = 0; i < width; i++) {
-            ClnColumn column = {number(arena, i), random_noise(VALUE_SIZE), timestamp, ttl};
-            g_assert_true(cln_write_put(&write, &target, &column, NULL));
-        }
-    }
-    g_assert_true(store_write(fixture->store, &write, CLN_BLOCKING));
-}
-
-/* How many entries of @kind a scan of everything finds. */
-static guint count_all(const Fixture *fixture, EntryKind kind)
-{
-    g_auto(ClnScan) scan = {0};
-    g_auto(Result) result = {0};
-    result_init(&result, FALSE);
-    cln_scan_init(&scan, fixture->schema, (ClnParent){family_in(fixture->schema, FAMILY)}, NULL);
-    cln_slice_add_all(&scan.slice);
-    g_assert_true(cln_store_scan(fixture->store, &scan, &result.sink, NULL));
-    guint count = 0;
-    for (guint i = 0; i < result.entries->len; i++)
-        count += result_at(&result, i)->kind == kind;
-    return count;
-}
-
-static void finish_and_compact(Fixture *fixture)
-{
-    fixture_maintain(fixture, CLN_MAINTENANCE_FINISH_TASKS);
-    fixture_maintain(fixture, CLN_MAINTENANCE_COMPACT);
-}
 
 typedef enum {
     BY_DELETE,
@@ -75,82 +21,215 @@ typedef struct {
     const char *name;
     Ending ending;
     guint width;
+    gsize value_size;
 } Case;
+
+static void compact(const Fixture *fixture)
+{
+    fixture_maintain(fixture, CLN_MAINTENANCE_COMPACT);
+}
+
+/* What a quiet store does by itself within two minutes. */
+static void leave_alone(const Fixture *fixture)
+{
+    fixture_maintain(fixture, CLN_MAINTENANCE_FINISH_TASKS);
+    for (guint pass = 0; pass < 2; pass++) {
+        fixture_maintain(fixture, CLN_MAINTENANCE_RECLAIM);
+        clock_advance(60);
+    }
+    fixture_maintain(fixture, CLN_MAINTENANCE_FLUSH);
+}
+
+/* Grace periods */
 
 static void test_grace(const void *data)
 {
     const Case *test = data;
+    const Block all = {0, 3, 0, test->width};
     g_auto(Fixture) fixture = {0};
-    open_with_family(&fixture, GRACE);
-    write_rows(&fixture, 3, test->width, 10, test->ending == BY_EXPIRY ? TTL : 0);
+    numbered_open(&fixture, GRACE);
+    put_block(&fixture, all, test->value_size, 10, test->ending == BY_EXPIRY ? TTL : 0);
     clock_advance(TTL - 1);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, 3 * test->width);
     clock_advance(1);
     if (test->ending == BY_DELETE)
-        write_rows(&fixture, 3, 0, 10, 0);
+        delete_block(&fixture, (Block){0, 3, 0, ALL_COLUMNS}, 10);
 
     clock_advance(GRACE - 2);
-    finish_and_compact(&fixture);
+    compact(&fixture);
     fixture_restart(&fixture);
-    write_rows(&fixture, 3, test->width, 9, 0);
+    put_block(&fixture, all, test->value_size, 9, 0);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, 0);
     g_assert_cmpuint(count_all(&fixture, ENTRY_ROW), ==, 3);
 
     clock_advance(4);
-    finish_and_compact(&fixture);
+    compact(&fixture);
     g_assert_cmpuint(count_all(&fixture, ENTRY_ROW), ==, 0);
-    write_rows(&fixture, 3, test->width, 9, 0);
+    put_block(&fixture, all, test->value_size, 9, 0);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, 3 * test->width);
 }
 
 static void test_no_grace(void)
 {
+    const Block columns = {0, 3, 0, 2}, rows = {0, 3, 0, ALL_COLUMNS};
     g_auto(Fixture) fixture = {0};
-    open_with_family(&fixture, 0);
-    write_rows(&fixture, 3, 2, 10, 0);
-    write_rows(&fixture, 3, 0, 9, 0);
+    numbered_open(&fixture, 0);
+    put_block(&fixture, columns, SMALL_VALUE, 10, 0);
+    delete_block(&fixture, rows, 9);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, 6);
-    write_rows(&fixture, 3, 0, 10, 0);
+    delete_block(&fixture, rows, 10);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, 0);
     clock_advance(1);
-    write_rows(&fixture, 3, 2, 9, 0);
+    put_block(&fixture, columns, SMALL_VALUE, 9, 0);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, 6);
 }
+
+static void test_no_grace_in_one_write(void)
+{
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, 0);
+    Batch batch = {&fixture};
+    batch_put(&batch, (Block){0, 1, 0, 5}, SMALL_VALUE, 10, 0);
+    batch_put(&batch, (Block){0, 1, 5, 6}, SMALL_VALUE, 11, 0);
+    batch_delete(&batch, (Block){0, 1, 0, ALL_COLUMNS}, 10);
+    batch_commit(&batch);
+    g_assert_cmpint(first_column(&fixture, 0, FALSE), ==, 5);
+}
+
+/* Disk space */
 
 static void test_space(const void *data)
 {
     const Case *test = data;
-    guint rows = DATA_BYTES / VALUE_SIZE / test->width;
+    guint rows = (guint)(DATA_BYTES / test->value_size / test->width);
     g_auto(Fixture) fixture = {0};
-    open_with_family(&fixture, GRACE);
-    fixture_toggle_index(&fixture, FAMILY, BYTES("\0\0\0\0"));
+    numbered_open(&fixture, GRACE);
+    fixture_toggle_index(&fixture, NUMBERED, BYTES("\0\0\0\0"));
     gint64 empty = files_size(fixture.dir);
-    write_rows(&fixture, rows, test->width, 10, test->ending == BY_EXPIRY ? TTL : 0);
-    finish_and_compact(&fixture);
+    put_block(&fixture, (Block){0, rows, 0, test->width}, test->value_size, 10,
+              test->ending == BY_EXPIRY ? TTL : 0);
+    compact(&fixture);
     g_assert_cmpint(files_size(fixture.dir) - empty, >, DATA_BYTES * 3 / 4);
 
     if (test->ending == BY_DELETE)
-        write_rows(&fixture, rows, 0, 10, 0);
+        delete_block(&fixture, (Block){0, rows, 0, ALL_COLUMNS}, 10);
     else if (test->ending == BY_TRUNCATE)
-        fixture_truncate(&fixture, FAMILY);
+        fixture_truncate(&fixture, NUMBERED);
     else if (test->ending == BY_DROP)
-        fixture_drop_family(&fixture, FAMILY);
-    clock_advance(TTL + GRACE + 1);
-    /* This is what the store does by itself, and not a compaction of everything. */
-    fixture_maintain(&fixture, CLN_MAINTENANCE_FINISH_TASKS);
-    fixture_maintain(&fixture, CLN_MAINTENANCE_RECLAIM);
-    clock_advance(60);
-    fixture_maintain(&fixture, CLN_MAINTENANCE_RECLAIM);
+        fixture_drop_family(&fixture, NUMBERED);
+    /* What is to be reclaimed is stored, and so survives a crash. */
+    fixture_disrupt(&fixture, DISRUPT_CRASH);
+    clock_advance(TTL);
+    leave_alone(&fixture);
+    g_assert_cmpint(files_size(fixture.dir) - empty, <, DATA_BYTES / 4);
+
+    clock_advance(GRACE);
+    compact(&fixture);
+    g_assert_cmpint(files_size(fixture.dir) - empty, <, DATA_BYTES / 64);
+}
+
+static void test_tombstones_end(void)
+{
+    const guint rows = 40000;
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, GRACE);
+    gint64 empty = files_size(fixture.dir);
+    delete_block(&fixture, (Block){0, rows, 0, ALL_COLUMNS}, 10);
+    compact(&fixture);
+    gint64 full = files_size(fixture.dir) - empty;
+    g_assert_cmpint(full, >, rows * 32);
+    clock_advance(GRACE);
+    leave_alone(&fixture);
+    g_assert_cmpint(files_size(fixture.dir) - empty, <, full / 4);
+}
+
+/* Every blob file keeps a few live values. */
+static void test_sparse_blob_files(void)
+{
+    const guint rows = 4 * DATA_BYTES / LARGE_VALUE / 8;
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, GRACE);
+    for (guint row = 0; row < rows; row++)
+        put_block(&fixture, (Block){row, row + 1, 0, 8}, LARGE_VALUE, 10, 0);
+    compact(&fixture);
+    put_block(&fixture, (Block){0, rows, 1, 8}, 1, 11, 0);
+    leave_alone(&fixture);
+    g_assert_cmpint(files_size(fixture.dir), <, DATA_BYTES);
+    g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, rows * 8);
+}
+
+/* A row for each second. Reclaiming must keep up, and copy little of what is still live. */
+static void test_series(const void *value_size)
+{
+    const gint64 bytes_per_second = 512 * 1024, live_seconds = 32, seconds = 3 * live_seconds;
+    const guint width = (guint)(bytes_per_second / GPOINTER_TO_UINT(value_size));
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, 0);
+    gint64 written_by_reclaiming = 0;
+    for (guint row = 0; row < seconds; row++) {
+        put_block(&fixture, (Block){row, row + 1, 0, width}, GPOINTER_TO_UINT(value_size), 10,
+                  (gint32)live_seconds);
+        fixture_maintain(&fixture, CLN_MAINTENANCE_FLUSH);
+        clock_advance(1);
+        gint64 before = bytes_written();
+        fixture_maintain(&fixture, CLN_MAINTENANCE_RECLAIM);
+        written_by_reclaiming += bytes_written() - before;
+        g_assert_cmpint(files_size(fixture.dir), <, 2 * live_seconds * bytes_per_second);
+    }
+    g_assert_cmpint(written_by_reclaiming, <, seconds * bytes_per_second / 4);
+    g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, (live_seconds - 1) * width);
+}
+
+static void test_by_itself(void)
+{
+    const Block all = {0, DATA_BYTES / LARGE_VALUE, 0, ALL_COLUMNS};
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, GRACE);
+    put_block(&fixture, (Block){0, all.end_row, 0, 1}, LARGE_VALUE, 10, 0);
     fixture_maintain(&fixture, CLN_MAINTENANCE_FLUSH);
-    g_assert_cmpint(files_size(fixture.dir) - empty, <, DATA_BYTES / 16);
+    g_assert_cmpint(files_size(fixture.dir), >, DATA_BYTES);
+    delete_block(&fixture, all, 10);
+    fixture_restart(&fixture);
+    gint64 deadline = g_get_monotonic_time() + 2 * G_TIME_SPAN_MINUTE;
+    while (files_size(fixture.dir) > DATA_BYTES / 4) {
+        g_assert_cmpint(g_get_monotonic_time(), <, deadline);
+        g_usleep(G_USEC_PER_SEC / 20);
+    }
+}
+
+static void test_small_files_merge(void)
+{
+    const guint rows = 2500;
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, GRACE);
+    fixture.tuning.rocksdb_options = "target_file_size_base=1;block_based_table_factory="
+                                     "{block_size=256}";
+    fixture_restart(&fixture);
+    /* This pass puts the next search for small files off, until the restart. */
+    fixture_maintain(&fixture, CLN_MAINTENANCE_RECLAIM);
+    put_block(&fixture, (Block){0, 2 * rows, 0, 1}, SMALL_VALUE, 10, 0);
+    compact(&fixture);
+    g_assert_cmpuint(files_count(fixture.dir), >=, rows);
+    fixture.tuning.rocksdb_options = NULL;
+    fixture_restart(&fixture);
+    fixture_maintain(&fixture, CLN_MAINTENANCE_RECLAIM);
+    fixture_restart(&fixture);
+    g_assert_cmpuint(files_count(fixture.dir), <, 50);
+    g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, 2 * rows);
 }
 
 void add_lifetime_tests(void)
 {
     static const Case cases[] = {
-        {"deleted-small", BY_DELETE, 2},     {"deleted-wide", BY_DELETE, 2048},
-        {"expired-small", BY_EXPIRY, 2},     {"expired-wide", BY_EXPIRY, 2048},
-        {"truncated-small", BY_TRUNCATE, 2}, {"dropped-wide", BY_DROP, 2048},
+        {"deleted-small", BY_DELETE, 2, SMALL_VALUE},
+        {"deleted-wide", BY_DELETE, 2048, SMALL_VALUE},
+        {"deleted-large", BY_DELETE, 8, LARGE_VALUE},
+        {"expired-small", BY_EXPIRY, 2, SMALL_VALUE},
+        {"expired-wide", BY_EXPIRY, 2048, SMALL_VALUE},
+        {"expired-large", BY_EXPIRY, 8, LARGE_VALUE},
+        {"truncated-small", BY_TRUNCATE, 2, SMALL_VALUE},
+        {"truncated-large", BY_TRUNCATE, 8, LARGE_VALUE},
+        {"dropped-wide", BY_DROP, 2048, SMALL_VALUE},
     };
     for (const Case *test = cases; test < cases + G_N_ELEMENTS(cases); test++) {
         g_autofree char *grace = g_strconcat("/store/grace/", test->name, NULL);
@@ -160,4 +239,11 @@ void add_lifetime_tests(void)
         g_test_add_data_func(space, test, test_space);
     }
     g_test_add_func("/store/grace/none", test_no_grace);
+    g_test_add_func("/store/grace/none-in-one-write", test_no_grace_in_one_write);
+    g_test_add_func("/store/space/tombstones", test_tombstones_end);
+    g_test_add_func("/store/space/sparse-blob-files", test_sparse_blob_files);
+    g_test_add_data_func("/store/space/series-small", GUINT_TO_POINTER(1024), test_series);
+    g_test_add_data_func("/store/space/series-large", GUINT_TO_POINTER(LARGE_VALUE), test_series);
+    g_test_add_func("/store/space/by-itself", test_by_itself);
+    g_test_add_func("/store/space/small-files", test_small_files_merge);
 }
