@@ -123,10 +123,29 @@ static const ClnCellArray *preceding_page(ClnCursor *cursor)
 
 /* Dead pages */
 
-/* Call this before leaving a page. If that lies in a recorded run, it moves to the far end of the
- * run and returns TRUE. A lookup costs as much as several pages, so it makes one only after 2, 4,
- * 8 and so on dead pages. */
-static gboolean jump_over_run(ClnCursor *cursor)
+/* Moves to the far end of @paths, in which the pages have only dead cells. */
+static void jump(ClnCursor *cursor, ClnInterval paths)
+{
+    ClnBytes end = cursor->reversed ? paths.from : paths.to;
+    cursor->dead.pages_since_jump = 0;
+    cursor->current = locate(cursor, end);
+    /* The header's cells are not known to be dead. */
+    cursor->at = cursor->current == &cursor->page ? cln_cells_lower_bound(&cursor->page, end) : 0;
+}
+
+static const ClnInterval *find_hidden(const ClnRowHeader *header, ClnBytes path)
+{
+    for (guint i = 0; i < header->n_deferred; i++) {
+        if (header->deferred[i].hides_all && cln_interval_contains(header->deferred[i].paths, path))
+            return &header->deferred[i].paths;
+    }
+    return NULL;
+}
+
+/* Call this before leaving a page. If that lies in a recorded run, or under a deferred delete that
+ * hides all, it jumps to the far end of that and returns TRUE. A lookup of a run costs as much as
+ * several pages, so it looks only after 2, 4, 8 and so on dead pages. */
+static gboolean jump_over_dead(ClnCursor *cursor)
 {
     if (cursor->current != &cursor->page || !cursor->page.count)
         return FALSE;
@@ -137,18 +156,16 @@ static gboolean jump_over_run(ClnCursor *cursor)
     ClnBytes first = cursor->page.raw[0].path;
     if (cursor->reversed || cursor->dead.pages == 2)
         cln_buffer_set(&cursor->dead.from, first);
-    ClnExpiredRun *run = &cursor->dead.run;
-    if (since_jump < 2 || (since_jump & (since_jump - 1)) ||
-        !cln_expired_run_find(cursor->txn, &cursor->header, first, run) ||
-        cln_precedes(first, run->paths.from))
+    if (since_jump < 2 || (since_jump & (since_jump - 1)))
         return FALSE;
-
-    ClnBytes end = cursor->reversed ? run->paths.from : run->paths.to;
-    cursor->dead.pages_since_jump = 0;
-    cursor->current = locate(cursor, end);
-    /* A run says nothing about the cells in the header. */
-    cursor->at = cursor->current == &cursor->page ? cln_cells_lower_bound(&cursor->page, end) : 0;
-    return TRUE;
+    ClnExpiredRun *run = &cursor->dead.run;
+    const ClnInterval *dead = find_hidden(&cursor->header, first);
+    if (!dead && cln_expired_run_find(cursor->txn, &cursor->header, first, run) &&
+        cln_interval_contains(run->paths, first))
+        dead = &run->paths;
+    if (dead)
+        jump(cursor, *dead);
+    return dead != NULL;
 }
 
 static void end_dead_pages(ClnCursor *cursor)
@@ -164,7 +181,7 @@ static void end_dead_pages(ClnCursor *cursor)
 static const ClnRawCell *step_forward(ClnCursor *cursor)
 {
     while (cursor->current && cursor->at == cursor->current->count) {
-        if (jump_over_run(cursor))
+        if (jump_over_dead(cursor))
             continue;
         cursor->current = following_page(cursor);
         cursor->at = 0;
@@ -176,7 +193,7 @@ static const ClnRawCell *step_forward(ClnCursor *cursor)
 static const ClnRawCell *step_backward(ClnCursor *cursor)
 {
     while (cursor->current && !cursor->at) {
-        if (jump_over_run(cursor))
+        if (jump_over_dead(cursor))
             continue;
         cursor->current = preceding_page(cursor);
         cursor->at = cursor->current ? cursor->current->count : 0;
