@@ -112,6 +112,13 @@ static void append_each(World *world, GArray *changes, ClnMutationKind kind, Nam
     }
 }
 
+static void append_delete(World *world, GArray *changes, NameRange names)
+{
+    Change change = {CLN_DELETE, world->tables, 0, NONE, names};
+    change.timestamp = random_timestamp(world);
+    g_array_append_val(changes, change);
+}
+
 typedef enum {
     LOG,      /* columns are only added, at one end of a row */
     QUEUE,    /* and are taken from the other */
@@ -139,13 +146,6 @@ static void append_to_series(Series *series)
         g_array_index(series->changes, Change, i).ttl = one_in(1000) ? 0 : 5;
 }
 
-static void delete_from_series(Series *series, NameRange names)
-{
-    Change change = {CLN_DELETE, series->world->tables, 0, NONE, names};
-    change.timestamp = random_timestamp(series->world);
-    g_array_append_val(series->changes, change);
-}
-
 static void take_from_queue(Series *series)
 {
     World *world = series->world;
@@ -153,7 +153,7 @@ static void take_from_queue(Series *series)
     gint count = random_size(one_in(50) ? waiting : MIN(waiting, 40));
     NameRange names = stretch(world->tables, series->head, count, series->backwards);
     if (one_in(2))
-        delete_from_series(series, names);
+        append_delete(series->world, series->changes, names);
     else
         append_each(world, series->changes, CLN_DELETE, names, random_timestamp(world));
     series->head += count;
@@ -166,12 +166,13 @@ static void trim(Series *series)
     const Table *table = series->world->tables;
     if (series->tail < 3)
         return;
-    delete_from_series(series, stretch(table, series->tail - 3, 2, series->backwards));
+    append_delete(series->world, series->changes,
+                  stretch(table, series->tail - 3, 2, series->backwards));
     if (series->tail / 600 % 2)
         return;
     NameRange older = stretch(table, 0, MAX(series->tail - 30, 1), series->backwards);
     *(series->backwards ? &older.high : &older.low) = NONE;
-    delete_from_series(series, older);
+    append_delete(series->world, series->changes, older);
 }
 
 /* A write to a name that has been deleted, or has expired, or neither. */
@@ -228,10 +229,24 @@ static void test_series(const void *kind)
     }
 }
 
+/* They overlap at random, or else they divide the row between them. */
+static void append_large_deletes(World *world, GArray *changes)
+{
+    const gint count = world->tables->names.count, parts = 18, part = count / parts;
+    gboolean overlap = one_in(2);
+    for (gint left = overlap ? random_size(40) : parts; left > 0; left--) {
+        gint low = overlap ? random_int(count / 2) : (left - 1) * part;
+        append_delete(world, changes,
+                      (NameRange){low, low + (overlap ? random_int(count / 2) : part - 2)});
+        if (overlap)
+            random_changes(world, changes);
+    }
+}
+
 /* More large deletes at once than the store can leave for later, with writes between them. */
 static void test_large_deletes(void)
 {
-    static const Shape shapes[] = {{"Standard", 0, 5000}, {0}};
+    static const Shape shapes[] = {{"Standard", 0, 7000}, {0}};
     g_auto(World) world = {0};
     g_autoptr(GArray) changes = changes_new();
     world_open(&world, "Random", random_memory(), 1, shapes);
@@ -239,19 +254,17 @@ static void test_large_deletes(void)
     maybe_stress(&world, 0);
     Table *table = world.tables;
     for (guint round = 0; round < 6 * effort(); round++) {
+        gboolean has_small_ranges = one_in(2);
         for (gint name = 0; name < table->names.count; name++) {
+            if (has_small_ranges && name % 3 == 1)
+                append_delete(&world, changes, (NameRange){name - 1, name});
             Change change = random_put(&world, table, 0, NONE, name);
             g_array_append_val(changes, change);
         }
         world_commit(&world, changes);
-        for (gint left = random_size(40); left > 0; left--) {
-            gint count = table->names.count, low = random_int(count / 2);
-            Change change = {CLN_DELETE, table, 0, NONE, {low, low + random_int(count / 2)}};
-            change.timestamp = random_timestamp(&world);
-            g_array_append_val(changes, change);
-            random_changes(&world, changes);
-        }
+        append_large_deletes(&world, changes);
         world_commit(&world, changes);
+        check_random_read(&world);
         if (one_in(3))
             fixture_disrupt(&world.fixture, one_in(2) ? DISRUPT_RESTART : DISRUPT_CRASH);
         world_write(&world);

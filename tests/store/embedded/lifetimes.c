@@ -1,6 +1,8 @@
 /* What ends: deletes after their grace period, and the disk space of data that is gone. */
 #include "files.h"
 #include "numbered.h"
+#include "store/embedded/core/state.h"
+#include "store/embedded/rocksdb/compaction.h"
 #include "world.h"
 
 enum {
@@ -180,6 +182,19 @@ static void test_series(const void *value_size)
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, (live_seconds - 1) * width);
 }
 
+/* @meanwhile may be NULL. */
+static void await_size_below(const Fixture *fixture, gint64 size,
+                             void (*meanwhile)(const Fixture *))
+{
+    gint64 deadline = g_get_monotonic_time() + 2 * G_TIME_SPAN_MINUTE;
+    while (files_size(fixture->dir) >= size) {
+        g_assert_cmpint(g_get_monotonic_time(), <, deadline);
+        g_usleep(G_USEC_PER_SEC / 10);
+        if (meanwhile)
+            meanwhile(fixture);
+    }
+}
+
 static void test_by_itself(void)
 {
     const Block all = {0, DATA_BYTES / LARGE_VALUE, 0, ALL_COLUMNS};
@@ -190,11 +205,28 @@ static void test_by_itself(void)
     g_assert_cmpint(files_size(fixture.dir), >, DATA_BYTES);
     delete_block(&fixture, all, 10);
     fixture_restart(&fixture);
-    gint64 deadline = g_get_monotonic_time() + 2 * G_TIME_SPAN_MINUTE;
-    while (files_size(fixture.dir) > DATA_BYTES / 4) {
-        g_assert_cmpint(g_get_monotonic_time(), <, deadline);
-        g_usleep(G_USEC_PER_SEC / 20);
-    }
+    await_size_below(&fixture, DATA_BYTES / 4, NULL);
+}
+
+static void check_file_ages(const Fixture *fixture)
+{
+    g_assert_true(cln_db_check_file_ages(cln_embedded_of(fixture->store)->db, NULL));
+}
+
+/* The garbage records still have the old grace period, so only the files' age brings this about. */
+static void test_shortened_grace(void)
+{
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, GRACE);
+    fixture.tuning.rocksdb_options = "periodic_compaction_seconds=1";
+    fixture_restart(&fixture);
+    delete_block(&fixture, (Block){0, 20000, 0, ALL_COLUMNS}, 10);
+    compact(&fixture);
+    gint64 full = files_size(fixture.dir);
+    ClnFamily *family = cln_family_copy(family_in(fixture.schema, NUMBERED));
+    family->gc_grace = 0;
+    fixture_put_family(&fixture, family);
+    await_size_below(&fixture, full / 3, check_file_ages);
 }
 
 static void test_small_files_merge(void)
@@ -245,5 +277,6 @@ void add_lifetime_tests(void)
     g_test_add_data_func("/store/space/series-small", GUINT_TO_POINTER(1024), test_series);
     g_test_add_data_func("/store/space/series-large", GUINT_TO_POINTER(LARGE_VALUE), test_series);
     g_test_add_func("/store/space/by-itself", test_by_itself);
+    g_test_add_func("/store/space/shortened-grace", test_shortened_grace);
     g_test_add_func("/store/space/small-files", test_small_files_merge);
 }
