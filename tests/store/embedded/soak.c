@@ -4,7 +4,7 @@
 #include "world.h"
 
 enum {
-    ROW_BYTES = 2 << 20,
+    ROW_BYTES = 3 << 20, /* a third of its values are then large, and stored apart */
     COLUMNS = 1000,
     STEPS_PER_ROUND = 400,
     ROUNDS_PER_CHECK = 40,
@@ -77,8 +77,8 @@ static void run_round(World *world)
     if (one_in(4))
         world_alter(world);
     /* Rewriting every file takes minutes at this size, so only the end does that. */
-    static const Disruption disruptions[] = {DISRUPT_FLUSH, DISRUPT_FINISH_TASKS, DISRUPT_RESTART,
-                                             DISRUPT_CRASH};
+    static const Disruption disruptions[] = {DISRUPT_FLUSH, DISRUPT_FINISH_TASKS, DISRUPT_RECLAIM,
+                                             DISRUPT_RESTART, DISRUPT_CRASH};
     fixture_disrupt(&world->fixture, PICK(disruptions));
 }
 
