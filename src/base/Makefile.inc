@@ -1,7 +1,8 @@
-EXTRA_DIST += src/base/README.md
+EXTRA_DIST += src/base/README.md src/base/budget.md
 
 libcolonnade_a_SOURCES += \
 	src/base/arena.c src/base/arena.h \
+	src/base/budget.c src/base/budget.h \
 	src/base/buffer.c src/base/buffer.h \
 	src/base/bytes.c src/base/bytes.h \
 	src/base/error.c src/base/error.h \

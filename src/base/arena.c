@@ -18,7 +18,8 @@ void cln_arena_clear(ClnArena *arena)
         arena->blocks = block->previous;
         g_free(block);
     }
-    *arena = (ClnArena){0};
+    cln_reservation_uncount(arena->memory, arena->size);
+    *arena = (ClnArena){.memory = arena->memory};
 }
 
 static guint8 *allocate(ClnArena *arena, gsize size)
@@ -30,7 +31,8 @@ static guint8 *allocate(ClnArena *arena, gsize size)
         gsize block_size = MAX(preferred, sizeof(struct ClnArenaBlock) + size);
         struct ClnArenaBlock *block = g_malloc(block_size);
         block->previous = arena->blocks;
-        *arena = (ClnArena){arena->size + block_size, block, (guint8 *)block->bytes,
+        cln_reservation_count(arena->memory, block_size);
+        *arena = (ClnArena){arena->size + block_size, arena->memory, block, (guint8 *)block->bytes,
                             block_size - sizeof *block};
     }
     arena->left -= size;

@@ -3,10 +3,13 @@
  * Threads: one at a time. */
 #pragma once
 
-#include "base/bytes.h"
+#include "base/budget.h"
 
 typedef struct {
     gsize size; /* the total size of its blocks, in bytes */
+    /* May be NULL. The blocks are counted here. Allocating cannot fail, so the user must check the
+     * reservation as it goes, and before an allocation that may be large. */
+    ClnReservation *memory;
 
     /* Private. */
     struct ClnArenaBlock *blocks;
@@ -17,6 +20,13 @@ typedef struct {
 /* Frees everything that was allocated, and leaves the arena empty. */
 void cln_arena_clear(ClnArena *arena);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnArena, cln_arena_clear)
+
+/* Makes @memory the reservation of an arena that has none. */
+static inline void cln_arena_count_in(ClnArena *arena, ClnReservation *memory)
+{
+    arena->memory = memory;
+    cln_reservation_count(memory, arena->size);
+}
 
 /* Returns zeroed memory, aligned for any pointer or 64-bit number. */
 gpointer cln_arena_alloc(ClnArena *arena, gsize size);

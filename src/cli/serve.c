@@ -9,10 +9,6 @@
 #include "config/users.h"
 #include "server/admin/control.h"
 
-/* The number of worker threads with a cluster. It is high because a call that waits for the cluster
- * occupies a worker, but uses no CPU. */
-#define CLUSTER_WORKERS "256"
-
 #define START_EXTENSION_US "600000000"
 
 enum {
@@ -206,9 +202,13 @@ static gboolean listen_and_serve(Serve *serve, ClnServer *server, GError **error
     ClnConfig *config = serve->config;
     if (!cln_ports_open(&serve->ports, server, config, serve->tls, error))
         return FALSE;
-    if (cln_server_fit_limits(server, &serve->service.limits))
-        g_message("taking at most %u connections, because of the limit on open files",
-                  serve->service.limits.max_connections);
+    if (config->memory_note)
+        g_message("%s", config->memory_note);
+    ClnLimits *limits = &serve->service.limits;
+    const char *obstacle = cln_server_fit_limits(server, limits, serve->tls != NULL);
+    if (obstacle)
+        g_message("taking at most %u connections, because of %s", limits->max_connections,
+                  obstacle);
     log_warnings(serve, config, NULL);
     g_autoptr(GError) control_error = NULL;
     ClnControlServer *control =
@@ -230,8 +230,9 @@ static gboolean listen_and_serve(Serve *serve, ClnServer *server, GError **error
 static gboolean run(Serve *serve, GError **error)
 {
     g_autoptr(ClnCqlPrepared) prepared = cln_cql_prepared_new();
-    if (serve->config->cluster)
-        g_setenv("UV_THREADPOOL_SIZE", CLUSTER_WORKERS, FALSE);
+    g_autofree char *workers = g_strdup_printf("%u", cln_startup_workers(serve->config));
+    /* The environment is the only way to size libuv's pool. */
+    g_setenv("UV_THREADPOOL_SIZE", workers, FALSE);
     /* The ports are checked first, so that a server which cannot bind them creates no folder or
      * table. They are opened last, so that until then a client is refused instead of left
      * waiting. */

@@ -1,9 +1,15 @@
 #include "cli/startup.h"
 
 #include "base/error.h"
+#include "config/memory-cap.h"
 
 enum {
     CLUSTER_FLAG = CLN_STARTUP_FLAGS - 1,
+    /* There are more worker threads than cores, because they mostly wait for the disk or a lock. A
+     * call that waits for a cluster occupies one too, but uses no CPU. */
+    MIN_WORKERS = 8,
+    CLUSTER_WORKERS = 256,
+    OTHER_THREADS = 8, /* beside the workers, and an event loop and a compaction for each core */
 };
 
 /* Each flag overrides one element of the file, except the last, --cluster. */
@@ -36,6 +42,11 @@ void cln_startup_describe_flags(ClnStartup *startup, GOptionEntry *entries)
                                     .arg_description = flags[i].value_name};
 }
 
+guint cln_startup_workers(const ClnConfig *config)
+{
+    return config->cluster ? CLUSTER_WORKERS : MAX(MIN_WORKERS, 2 * g_get_num_processors());
+}
+
 ClnConfig *cln_startup_load(const ClnStartup *startup, GError **error)
 {
     g_autoptr(ClnConfig) config =
@@ -48,6 +59,10 @@ ClnConfig *cln_startup_load(const ClnStartup *startup, GError **error)
             return NULL;
         }
     }
+    if (!config)
+        return NULL;
+    guint n_threads = cln_startup_workers(config) + 2 * g_get_num_processors() + OTHER_THREADS;
+    cln_config_fit_memory(config, cln_memory_cap_find(n_threads));
     return g_steal_pointer(&config);
 }
 

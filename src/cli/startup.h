@@ -30,3 +30,6 @@ ClnConfig *cln_startup_load(const ClnStartup *startup, GError **error);
  * which stays NULL if TLS is off, and checks the TLS files of the cluster. It adds a warning to
  * @config if the certificate has expired. */
 gboolean cln_startup_load_security(ClnConfig *config, ClnTls **out_tls, GError **error);
+
+/* How many worker threads a server with @config has. */
+guint cln_startup_workers(const ClnConfig *config);

@@ -7,6 +7,7 @@ libcolonnade_a_SOURCES += \
 	src/config/file.c src/config/file.h \
 	src/config/java-properties.c src/config/java-properties.h \
 	src/config/keyspaces.c \
+	src/config/memory-cap.c src/config/memory-cap.h \
 	src/config/report.c src/config/report.h \
 	src/config/safeguards.c \
 	src/config/secret.c src/config/secret.h \

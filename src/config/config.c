@@ -21,6 +21,7 @@ void cln_config_free(ClnConfig *config)
     g_free(config->path);
     g_free(config->text);
     g_free(config->unservable);
+    g_free(config->memory_note);
     g_free(config);
 }
 

@@ -27,6 +27,7 @@ typedef enum {
 } ClnPasswordMode;
 
 enum {
+    CLN_MIN_MEMORY_MB = 64,
     CLN_MAX_CLUSTER_ADDRESSES = 1024, /* of contact points, and of servers */
 };
 
@@ -75,7 +76,9 @@ typedef struct {
     guint max_connections;
     guint idle_seconds, stall_seconds; /* 0 for no limit */
     guint slow_call_ms;                /* 0 turns off the log of slow calls */
-    guint memory_mb;                   /* for the whole process, except large messages */
+    guint memory_mb;                   /* for the store and the process, without clients */
+    gboolean is_memory_stated, is_max_buffered_stated; /* in the file, and not by default */
+    char *memory_note; /* for the log, if cln_config_fit_memory has lowered either; or NULL */
 
     guint authenticator_line; /* the line of the file that turns on logins, or 0 */
     char *password_file;

@@ -174,7 +174,8 @@ static const ClnSetting rows[] = {
     {"MaxReplySizeInMB", FIELD(cln_parse_number, max_reply_mb), .default_value = "256", .min = 1,
      .max = MAX_MESSAGE_MB, .doc = "The largest reply."},
     {"MaxBufferedInMB", FIELD(cln_parse_number, max_buffered_mb), .default_value = "1024", .min = 1,
-     .max = G_MAXINT32, .doc = "Memory for all large requests and replies together."},
+     .max = G_MAXINT32,
+     .doc = "The [memory](operations.md#memory) for all connections, requests and replies."},
     {"MaxConnections", FIELD(cln_parse_number, max_connections), .default_value = "16384", .min = 1,
      .max = G_MAXINT32, .doc = "The most clients at once."},
     {"IdleTimeoutInSeconds", FIELD(cln_parse_number, idle_seconds), .default_value = "0",
@@ -182,9 +183,9 @@ static const ClnSetting rows[] = {
     {"StallTimeoutInSeconds", FIELD(cln_parse_number, stall_seconds), .default_value = "60",
      .max = G_MAXINT32,
      .doc = "For how long a client may stop in the middle of a request or a reply; 0 for ever."},
-    {"MemoryInMB", FIELD(cln_parse_number, memory_mb), .default_value = "512", .min = 64,
-     .is_embedded_only = TRUE, .max = G_MAXINT32,
-     .doc = "The server's memory, large requests and replies aside."},
+    {"MemoryInMB", FIELD(cln_parse_number, memory_mb), .default_value = "512",
+     .min = CLN_MIN_MEMORY_MB, .is_embedded_only = TRUE, .max = G_MAXINT32,
+     .doc = "The memory for the store and the process itself."},
     {"ComparatorDirectory", FIELD(parse_path_list, plugin_dirs), .repeat = CLN_REPEAT_READ,
      .max = 64, .doc = "Where to look for comparator plug-ins first. May be repeated."},
     {"Authenticator", .repeat = CLN_REPEAT_READ, .decides = CLN_DECIDES_ACCESS,
@@ -294,6 +295,10 @@ void cln_server_settings_read(ClnXmlNode *storage, const ClnParseContext *contex
                               ClnConfig *config)
 {
     cln_settings_read(&cln_server_settings, storage, context, config);
+    config->is_memory_stated =
+        cln_settings_stated(&cln_server_settings, "MemoryInMB", storage) != NULL;
+    config->is_max_buffered_stated =
+        cln_settings_stated(&cln_server_settings, "MaxBufferedInMB", storage) != NULL;
     check_ports_differ(storage, config, context->report);
     check_tls_has_certificate(storage, config, context->report);
     check_data_is_first(storage, config, context);

@@ -194,6 +194,7 @@ void cln_cas_init_slice(const ClnCas *cas, ClnSlice *slice)
 {
     cln_slice_init(slice, cas->target.parent, NULL);
     slice->level = cas->serial_level;
+    slice->memory = cas->write.memory;
     for (guint i = 0; i < cas->expected->len; i++)
         cln_slice_add_name(slice, g_array_index(cas->expected, ClnColumn, i).name, NULL);
     if (!cas->expected->len) {

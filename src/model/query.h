@@ -37,6 +37,8 @@ typedef struct {
      * then limits subcolumns, and not super columns. */
     gboolean is_flat;
     GArray *inner_ranges; /* of ClnInnerRange, for a flat slice; may be NULL */
+
+    ClnReservation *memory; /* where a store counts what it needs for the read; may be NULL */
 } ClnSlice;
 
 /* Initializes a slice that has no ranges, and so selects nothing, and that has no limit on its

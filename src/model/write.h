@@ -5,6 +5,7 @@
  * Threads: one at a time. */
 #pragma once
 
+#include "base/budget.h"
 #include "model/consistency.h"
 #include "model/names.h"
 #include "model/schema.h"
@@ -51,7 +52,8 @@ typedef struct {
     GArray *mutations;       /* of ClnMutation, in the order given */
     GError *error;           /* set by the store if the write fails */
     ClnConsistencyLevel level;
-    gboolean is_atomic; /* makes a cluster apply all the rows or none */
+    gboolean is_atomic;     /* makes a cluster apply all the rows or none */
+    ClnReservation *memory; /* where a store counts what it needs for the write; may be NULL */
 } ClnWrite;
 
 void cln_write_init(ClnWrite *write, const ClnSchema *schema);

@@ -4,6 +4,5 @@ libcolonnade_a_SOURCES += \
 	src/net/limits.c src/net/limits.h \
 	src/net/loop.c src/net/loop.h \
 	src/net/server.c src/net/server.h \
-	src/net/tls.c src/net/tls.h \
-	src/net/tracked-buffer.c src/net/tracked-buffer.h
+	src/net/tls.c src/net/tls.h
 EXTRA_DIST += src/net/README.md

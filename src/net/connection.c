@@ -9,14 +9,30 @@
 #include "net/address.h"
 
 enum {
-    /* A client that pipelines yields to the others after this many requests or bytes of output. The
-     * byte limit leaves room for one more small reply in the part of the buffer that is free. */
+    /* A client that pipelines yields to the others after this many requests or bytes of output. */
     REQUESTS_PER_TURN = 32,
-    BYTES_PER_TURN = CLN_BUFFER_FREE_SIZE / 2,
+    BYTES_PER_TURN = 32 * 1024,
 
-    MIN_READ_SIZE = 4 * 1024,
+    /* While memory is plentiful, the input has one of the two larger sizes, to take several
+     * requests in one read. The smallest is a part of CLN_CONNECTION_SIZE, so it is always there.
+     */
+    MIN_INPUT_SIZE = 1024,
+    READ_AHEAD_SIZE = 16 * 1024,
+    MAX_READ_AHEAD_SIZE = 64 * 1024,
+    INITIAL_OUTPUT_SIZE = 16 * 1024,
+    MAX_COPIED_REPLY = 4 * 1024,
+
+    /* The smaller size of each pair is a part of CLN_TLS_CONNECTION_SIZE. */
+    MIN_TLS_READ_SIZE = 8 * 1024,
     TLS_READ_SIZE = 32 * 1024,
+    MIN_TLS_WRITE_SIZE = 4 * 1024,
     TLS_WRITE_SIZE = 64 * 1024, /* a large reply is encrypted in chunks, as the socket takes them */
+    TLS_HANDSHAKE_SIZE =
+        192 * 1024, /* what OpenSSL holds for the largest message that it accepts */
+
+    /* Other requests do not wait for the memory of a client that moves less than this. */
+    MIN_PROGRESS_BYTES = 64 * 1024,
+    MIN_PROGRESS_TICKS = 3,
 
     KEEPALIVE_SECONDS = 120,
     /* How long a closing connection waits for a client that keeps sending, or does not read. */
@@ -61,14 +77,27 @@ struct ClnConnection {
     guint64 deadline; /* the end of the grace period, or 0 */
     guint idle_ticks; /* seconds without progress */
     gsize unsent_at_last_tick;
+    guint slow_ticks; /* seconds in which it has moved only @slow_bytes */
+    gsize slow_bytes;
 
     /* An idle connection has no memory allocated for any of these buffers. */
     ClnTlsChannel *tls;
-    ClnTrackedBuffer input;
+    ClnBuffer input;
     gsize consumed;
-    ClnTrackedBuffer output;
-    ClnTrackedBuffer sending;
+    gsize expected; /* the size of the message that is arriving, or 0 */
+    gboolean is_expected_exactly;
+    ClnBuffer output;
+    GQueue queued; /* of ClnBuffer: replies that are sent after @sending */
+    ClnBuffer sending;
     gsize sent; /* how much of @sending has been passed to libuv */
+
+    /* Memory passes from the input to its request, and from there to the replies. */
+    ClnReservation input_memory, request_memory, reply_memory;
+    ClnAsyncRequest input_wait;
+    gboolean input_waits, request_waits;
+    gsize output_size; /* the capacity of @output as last counted; a worker may be growing it */
+    gsize queued_size;
+
     uv_write_t write;
     uv_shutdown_t shutdown;
 
@@ -80,6 +109,7 @@ struct ClnConnection {
 static void serve_and_flush(ClnConnection *connection);
 static void start_reading(ClnConnection *connection);
 static void write_chunk(ClnConnection *connection);
+static void close_now(ClnConnection *connection);
 
 static uv_stream_t *stream_of(ClnConnection *connection)
 {
@@ -113,6 +143,7 @@ static void reject(ClnConnection *connection, const char *why)
     if (connection->rejection)
         return;
     connection->rejection = g_strdup(why);
+    connection->expected = 0;
     start_grace_period(connection);
 }
 
@@ -130,57 +161,233 @@ void cln_connection_report_limit(const ClnConnection *connection, ClnLimit limit
     cln_warn_throttled(&notices[limit], "client %s: %s", connection->peer.ip, why);
 }
 
-/* The buffers */
+/* Clients that hold memory and make no progress */
+
+static void note_progress(ClnConnection *connection)
+{
+    connection->slow_ticks = 0;
+    connection->slow_bytes = 0;
+}
+
+static void mark_stalled_memory(ClnConnection *connection)
+{
+    gboolean is_stalled = connection->slow_ticks >= MIN_PROGRESS_TICKS;
+    cln_reservation_set_stalled(&connection->reply_memory, is_stalled);
+    if (!connection->input_waits)
+        cln_reservation_set_stalled(&connection->input_memory, is_stalled);
+    if (!connection->is_paused)
+        cln_reservation_set_stalled(&connection->request_memory, is_stalled);
+}
+
+/* The input */
 
 ClnBytes cln_connection_input(const ClnConnection *connection)
 {
-    return cln_bytes_after(cln_buffer_bytes(&connection->input.bytes), connection->consumed);
+    return cln_bytes_after(cln_buffer_bytes(&connection->input), connection->consumed);
+}
+
+void cln_connection_expect(ClnConnection *connection, gsize size, gboolean is_exact)
+{
+    connection->expected = size;
+    connection->is_expected_exactly = is_exact;
+}
+
+static gboolean is_in_handshake(const ClnConnection *connection)
+{
+    return connection->tls && connection->state < LINGERING &&
+           !cln_tls_is_handshake_done(connection->tls);
+}
+
+/* The memory to reserve for an input buffer of @capacity. */
+static gsize input_cost(const ClnConnection *connection, gsize capacity)
+{
+    return (capacity > MIN_INPUT_SIZE ? capacity : 0) +
+           (is_in_handshake(connection) ? TLS_HANDSHAKE_SIZE : 0);
 }
 
 static void drop_input(ClnConnection *connection)
 {
-    cln_tracked_buffer_clear(&connection->input, connection->port->limits);
-    connection->consumed = 0;
+    ClnReservation *memory = &connection->input_memory;
+    cln_buffer_clear(&connection->input);
+    connection->consumed = connection->expected = 0;
+    if (!connection->input_waits)
+        cln_reservation_resize(memory, MIN(memory->size, input_cost(connection, 0)), CLN_FOR_INPUT);
 }
 
-void cln_connection_consume(ClnConnection *connection, gsize len)
+static gboolean resize_input(ClnConnection *connection, gsize capacity, ClnMemoryPurpose purpose)
 {
-    connection->consumed += len;
-    if (connection->consumed == connection->input.bytes.len)
-        drop_input(connection);
+    ClnReservation *memory = &connection->input_memory;
+    note_progress(connection);
+    return cln_reservation_resize(memory, input_cost(connection, capacity), purpose) &&
+           cln_reservation_reallocate(memory, &connection->input, capacity);
 }
 
-/* Moves the input, so the session must have no pointer into it. */
+static void on_input_wait_over(ClnAsyncRequest *wait)
+{
+    ClnConnection *connection = wait->connection;
+    connection->input_waits = FALSE;
+    note_progress(connection);
+    if (connection->state == LINGERING) {
+        drop_input(connection);
+        start_reading(connection);
+    } else if (connection->input_memory.is_refused) {
+        gboolean can_be_told = !connection->rejection && !is_in_handshake(connection);
+        reject_for_limit(connection, CLN_LIMIT_BUFFERED);
+        if (!can_be_told)
+            close_now(connection);
+    }
+}
+
+/* Makes room for the message that is arriving. Without the memory for that it returns FALSE, and
+ * the rest of the message stays in the socket, which holds the client back. It moves the input, so
+ * the session must have no pointer into that. */
 static gboolean reserve_input(ClnConnection *connection)
 {
-    ClnBuffer *input = &connection->input.bytes;
+    ClnBuffer *input = &connection->input;
+    if (connection->input_waits)
+        return FALSE;
     if (input->data && connection->consumed) {
         input->len -= connection->consumed;
         memmove(input->data, input->data + connection->consumed, input->len);
         connection->consumed = 0;
     }
-    if (cln_tracked_buffer_reserve(&connection->input, MIN_READ_SIZE, connection->port->limits))
+    gsize needed = MAX(connection->expected, input->len + 1), old = input->capacity;
+    if (needed <= old && old <= MAX(2 * needed, MAX_READ_AHEAD_SIZE))
         return TRUE;
-    reject_for_limit(connection, CLN_LIMIT_BUFFERED);
+    gsize ample = needed <= READ_AHEAD_SIZE ? READ_AHEAD_SIZE : MAX_READ_AHEAD_SIZE;
+    if (needed <= ample && resize_input(connection, ample, CLN_FOR_READ_AHEAD))
+        return TRUE;
+    if (needed > MAX(old, MIN_INPUT_SIZE) && !connection->is_expected_exactly)
+        needed = MAX(needed + MIN_INPUT_SIZE, old + MAX(old / 4, MIN(old, READ_AHEAD_SIZE)));
+    if (resize_input(connection, MAX(needed, MIN_INPUT_SIZE), CLN_FOR_INPUT))
+        return TRUE;
+
+    connection->input_memory.message = input_cost(connection, old);
+    connection->input_waits = TRUE;
+    connection->input_wait = (ClnAsyncRequest){connection, on_input_wait_over};
+    cln_async_request_begin(&connection->input_wait);
+    cln_async_request_await_memory(&connection->input_wait, &connection->input_memory);
     return FALSE;
 }
 
-ClnBuffer *cln_connection_output(ClnConnection *connection)
+/* The request at the start of the input */
+
+ClnReservation *cln_connection_begin_request(ClnConnection *connection)
 {
-    if (!connection->output.bytes.data)
-        cln_buffer_reserve(&connection->output.bytes, CLN_BUFFER_INITIAL_SIZE - 1);
-    return &connection->output.bytes;
+    ClnReservation *memory = &connection->request_memory;
+    memory->message += connection->input_memory.size;
+    cln_reservation_hand_over(&connection->input_memory, memory, connection->input_memory.size);
+    cln_reservation_restart(memory);
+    return memory;
 }
 
-ClnTrackedBuffer *cln_connection_tracked_output(ClnConnection *connection)
+void cln_connection_end_request(ClnConnection *connection, gsize len)
 {
-    cln_connection_output(connection);
+    ClnReservation *memory = &connection->request_memory;
+    connection->consumed += len;
+    connection->expected = 0;
+    if (connection->consumed >= connection->input.len)
+        drop_input(connection);
+    else
+        cln_reservation_move(memory, &connection->input_memory,
+                             MIN(memory->size, input_cost(connection, connection->input.capacity)));
+    cln_reservation_release(memory);
+    note_progress(connection);
+}
+
+gboolean cln_connection_can_take_input(const ClnConnection *connection, gsize len)
+{
+    return !connection->consumed && connection->input.capacity == len && len > MIN_INPUT_SIZE;
+}
+
+void cln_connection_take_input(ClnConnection *connection, ClnBuffer *out)
+{
+    *out = connection->input;
+    connection->input = (ClnBuffer){0};
+}
+
+/* The output */
+
+ClnBuffer *cln_connection_output(ClnConnection *connection)
+{
+    if (!connection->output.data)
+        cln_buffer_reserve(&connection->output, INITIAL_OUTPUT_SIZE - 1);
     return &connection->output;
 }
 
-gboolean cln_connection_reserve(ClnConnection *connection, gsize extra)
+static gsize size_of_replies(const ClnConnection *connection)
 {
-    return cln_tracked_buffer_reserve(&connection->output, extra, connection->port->limits);
+    return connection->output_size + connection->queued_size + connection->sending.capacity;
+}
+
+static void take_over_replies(ClnConnection *connection, ClnReservation *memory)
+{
+    gsize size = size_of_replies(connection), held = MIN(connection->reply_memory.size, size);
+    cln_reservation_move(memory, &connection->reply_memory,
+                         MIN(size - held, memory->size - memory->message));
+    if (!connection->is_writing)
+        note_progress(connection);
+}
+
+void cln_connection_keep_output(ClnConnection *connection, ClnReservation *memory)
+{
+    ClnBuffer *output = &connection->output;
+    if (G_LIKELY(output->capacity <= INITIAL_OUTPUT_SIZE))
+        return;
+    /* An attempt that has failed leaves behind the room for what it had written. */
+    if (output->capacity > 2 * MAX(output->len, MAX_READ_AHEAD_SIZE))
+        cln_reservation_reallocate(NULL, output, MAX(output->len + 1, INITIAL_OUTPUT_SIZE));
+    connection->output_size = output->capacity;
+    take_over_replies(connection, memory);
+}
+
+void cln_connection_send(ClnConnection *connection, ClnBuffer *reply, ClnReservation *memory)
+{
+    if (cln_connection_is_lost(connection)) {
+        cln_buffer_clear(reply);
+        return;
+    }
+    if (reply->len <= MAX_COPIED_REPLY) {
+        cln_buffer_append(cln_connection_output(connection), cln_buffer_bytes(reply));
+        cln_buffer_clear(reply);
+        return;
+    }
+    g_queue_push_tail(&connection->queued, g_memdup2(reply, sizeof *reply));
+    connection->queued_size += reply->capacity;
+    *reply = (ClnBuffer){0};
+    take_over_replies(connection, memory);
+}
+
+/* Small replies are built without a reservation, since the socket nearly always takes them at once.
+ * So they are counted only when it has not. Returns FALSE if there is no memory for them. */
+static gboolean count_replies(ClnConnection *connection, gsize extra)
+{
+    return cln_reservation_resize(&connection->reply_memory, size_of_replies(connection) + extra,
+                                  CLN_FOR_OUTPUT);
+}
+
+static void hold_replies_or_close(ClnConnection *connection)
+{
+    if (connection->reply_memory.size >= size_of_replies(connection) ||
+        count_replies(connection, 0))
+        return;
+    reject_for_limit(connection, CLN_LIMIT_BUFFERED);
+    close_now(connection);
+}
+
+/* Replaces @sending with the next queued reply. Returns FALSE if there is none. */
+static gboolean take_queued(ClnConnection *connection)
+{
+    g_autofree ClnBuffer *next = g_queue_pop_head(&connection->queued);
+    cln_buffer_clear(&connection->sending);
+    connection->sent = 0;
+    if (next) {
+        connection->sending = *next;
+        connection->queued_size -= next->capacity;
+    }
+    if (connection->reply_memory.size > size_of_replies(connection))
+        count_replies(connection, 0);
+    return next != NULL;
 }
 
 /* Closing */
@@ -191,10 +398,15 @@ static void on_closed(uv_handle_t *handle)
     ClnLimits *limits = connection->port->limits;
     connection->port->protocol->close(connection->session);
     cln_loop_remove_member(connection->loop, &connection->member);
-    cln_tracked_buffer_clear(&connection->input, limits);
-    cln_tracked_buffer_clear(&connection->output, limits);
-    cln_tracked_buffer_clear(&connection->sending, limits);
+    cln_buffer_clear(&connection->input);
+    cln_buffer_clear(&connection->output);
+    while (take_queued(connection))
+        continue;
     g_clear_pointer(&connection->tls, cln_tls_channel_free);
+    cln_reservation_release(&connection->input_memory);
+    cln_reservation_release(&connection->request_memory);
+    cln_reservation_release(&connection->reply_memory);
+    cln_budget_remove_overhead(limits->budget, limits->socket_size);
     g_free(connection->rejection);
     g_free(connection);
     limits->sockets--;
@@ -207,6 +419,8 @@ static void close_now(ClnConnection *connection)
     if (uv_is_closing((uv_handle_t *)&connection->tcp))
         return;
     stop_reading(connection);
+    while (!connection->is_writing && take_queued(connection))
+        continue;
     if (connection->is_paused || connection->n_async_requests)
         return;
     /* The slot is freed before the client can see the close, so that it can reconnect at once. */
@@ -255,7 +469,7 @@ static void shut_down(ClnConnection *connection)
 static ClnBuffer *read_target(ClnConnection *connection)
 {
     return connection->tls && connection->state != LINGERING ? cln_tls_incoming(connection->tls)
-                                                             : &connection->input.bytes;
+                                                             : &connection->input;
 }
 
 /* If this offers no room, libuv calls on_read with UV_ENOBUFS, which pauses reading. */
@@ -264,12 +478,16 @@ static void on_alloc(uv_handle_t *handle, size_t suggested G_GNUC_UNUSED, uv_buf
     ClnConnection *connection = handle->data;
     ClnBuffer *target = read_target(connection);
     *buffer = (uv_buf_t){0};
-    if (target != &connection->input.bytes)
-        cln_buffer_reserve(target, target->data ? 0 : TLS_READ_SIZE);
-    else if ((connection->needs_input || !target->data) && !reserve_input(connection))
-        return;
-    /* One byte stays free, because cln_buffer_reserve grows a full buffer even for 0 bytes. */
-    *buffer = (uv_buf_t){(char *)target->data + target->len, target->capacity - target->len - 1};
+    if (target == &connection->input) {
+        if ((connection->needs_input || !target->data) && !reserve_input(connection))
+            return;
+    } else if (!target->data) {
+        /* What the input has room for is decrypted at once, and so does not stay here. */
+        gboolean has_room = connection->needs_input &&
+                            connection->input.capacity - connection->input.len >= TLS_READ_SIZE;
+        cln_buffer_reserve(target, (has_room ? TLS_READ_SIZE : MIN_TLS_READ_SIZE) - 1);
+    }
+    *buffer = (uv_buf_t){(char *)target->data + target->len, target->capacity - target->len};
 }
 
 /* A client that connects to a TLS port without TLS gets an error in its own protocol. */
@@ -303,10 +521,11 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer G
         close_now(connection);
     } else if (count && connection->state != LINGERING) {
         read_target(connection)->len += (gsize)count;
+        connection->slow_bytes += (gsize)count;
         if (!connection->has_received)
             on_first_bytes(connection);
         serve_and_flush(connection);
-    } else if (!connection->input.bytes.len) {
+    } else if (!connection->input.len) {
         drop_input(connection);
     }
 }
@@ -322,12 +541,11 @@ static void start_reading(ClnConnection *connection)
 /* For a session that needs input. CLN_SERVED means that serve should be called again. */
 static ClnServeResult decrypt_input(ClnConnection *connection)
 {
-    if (!cln_tls_can_read(connection->tls))
+    if (!cln_tls_can_read(connection->tls) || !reserve_input(connection))
         return CLN_NEEDS_INPUT;
     g_autoptr(GError) error = NULL;
-    if (!reserve_input(connection) ||
-        cln_tls_decrypt(connection->tls, &connection->input.bytes, &error)) {
-        if (!connection->input.bytes.len)
+    if (cln_tls_decrypt(connection->tls, &connection->input, &error)) {
+        if (!connection->input.len)
             drop_input(connection);
         return CLN_SERVED;
     }
@@ -344,12 +562,9 @@ static void finish_chunk(ClnConnection *connection)
 {
     if (connection->tls)
         cln_tls_sent(connection->tls);
-    if (connection->sent < connection->sending.bytes.len) {
+    if (connection->sent < connection->sending.len || take_queued(connection))
         write_chunk(connection);
-        return;
-    }
-    cln_tracked_buffer_clear(&connection->sending, connection->port->limits);
-    if (connection->state == LINGERING)
+    else if (connection->state == LINGERING)
         shut_down(connection);
 }
 
@@ -358,6 +573,8 @@ static void on_written(uv_write_t *write, int status)
     ClnConnection *connection = write->handle->data;
     connection->is_writing = FALSE;
     connection->idle_ticks = 0;
+    note_progress(connection);
+    mark_stalled_memory(connection);
     if (status || connection->state == CLOSING) {
         close_now(connection);
         return;
@@ -366,16 +583,26 @@ static void on_written(uv_write_t *write, int status)
     serve_and_flush(connection);
 }
 
-/* Without TLS, all of @sending is one chunk. */
+/* Without TLS, all of @sending is one chunk. With it, the chunk's encrypted copy needs memory, in a
+ * buffer that grows by doubling. */
+static gsize chunk_size(ClnConnection *connection, gsize left)
+{
+    if (!connection->tls || left <= MIN_TLS_WRITE_SIZE)
+        return left;
+    gsize size = MIN(left, TLS_WRITE_SIZE);
+    return count_replies(connection, 2 * size) ? size : MIN_TLS_WRITE_SIZE;
+}
+
 static void write_chunk(ClnConnection *connection)
 {
-    ClnBytes chunk =
-        cln_bytes_after(cln_buffer_bytes(&connection->sending.bytes), connection->sent);
-    gboolean is_last = !connection->tls || chunk.len <= TLS_WRITE_SIZE;
-    chunk.len = is_last ? chunk.len : TLS_WRITE_SIZE;
+    ClnBytes chunk = cln_bytes_after(cln_buffer_bytes(&connection->sending), connection->sent);
+    chunk.len = chunk_size(connection, chunk.len);
     connection->sent += chunk.len;
+    gboolean is_last = connection->sent == connection->sending.len;
     if (connection->tls)
-        chunk = cln_tls_encrypt(connection->tls, chunk, is_last && connection->state == LINGERING);
+        chunk =
+            cln_tls_encrypt(connection->tls, chunk,
+                            is_last && connection->state == LINGERING && !connection->queued.head);
 
     /* Earlier chunks go through the loop, so that other connections get a turn between them. */
     uv_buf_t bytes = {(char *)chunk.data, chunk.len};
@@ -383,22 +610,23 @@ static void write_chunk(ClnConnection *connection)
     if (status == UV_EAGAIN)
         status = 0;
     if (status >= 0 && (gsize)status < bytes.len) {
-        cln_tracked_buffer_recount(&connection->sending, connection->port->limits);
         bytes = (uv_buf_t){bytes.base + status, bytes.len - (gsize)status};
         status = uv_write(&connection->write, stream_of(connection), &bytes, 1, on_written);
         connection->is_writing = !status;
     }
     if (status < 0 || !chunk.data)
         close_now(connection);
-    else if (!connection->is_writing)
+    else if (connection->is_writing)
+        hold_replies_or_close(connection);
+    else
         finish_chunk(connection);
 }
 
 static void flush(ClnConnection *connection)
 {
     connection->sending = connection->output;
-    connection->output = (ClnTrackedBuffer){0};
-    connection->sent = 0;
+    connection->output = (ClnBuffer){0};
+    connection->sent = connection->output_size = 0;
     write_chunk(connection);
 }
 
@@ -407,7 +635,7 @@ static void flush(ClnConnection *connection)
 static void unpause(gpointer data)
 {
     ClnConnection *connection = data;
-    connection->is_paused = FALSE;
+    connection->is_paused = connection->request_waits = FALSE;
     if (connection->state == CLOSING)
         close_now(connection);
     else
@@ -417,6 +645,17 @@ static void unpause(gpointer data)
 void cln_connection_resume(ClnConnection *connection)
 {
     cln_loop_defer(connection->loop, unpause, connection);
+}
+
+static void resume(gpointer connection)
+{
+    cln_connection_resume(connection);
+}
+
+void cln_connection_await_memory(ClnConnection *connection)
+{
+    connection->request_waits = TRUE;
+    cln_reservation_wait(&connection->request_memory, resume, connection);
 }
 
 static void on_delay_over(uv_timer_t *timer)
@@ -493,6 +732,8 @@ static void finish_async_request(gpointer data)
     ClnConnection *connection = request->connection;
     connection->n_async_requests--;
     request->done(request);
+    if (connection->request_waits)
+        serve_and_flush(connection);
     if (connection->is_paused)
         return;
     connection->is_paused = TRUE;
@@ -507,6 +748,17 @@ void cln_async_request_end(ClnAsyncRequest *request)
 void cln_async_request_offload(ClnAsyncRequest *request, ClnTaskFunc work, gpointer data)
 {
     start_job(request->connection, job_new(work, data, finish_async_request, request));
+}
+
+static void end_later(gpointer data)
+{
+    ClnAsyncRequest *request = data;
+    cln_loop_defer(request->connection->loop, finish_async_request, request);
+}
+
+void cln_async_request_await_memory(ClnAsyncRequest *request, ClnReservation *memory)
+{
+    cln_reservation_wait(memory, end_later, request);
 }
 
 /* Serving */
@@ -525,12 +777,13 @@ static ClnServeResult serve_one(ClnConnection *connection)
 /* Returns CLN_SERVED if the turn is used up, and the connection must yield. */
 static ClnServeResult take_turn(ClnConnection *connection)
 {
-    ClnServeResult result = CLN_SERVED;
+    ClnServeResult result;
     connection->is_serving = TRUE;
-    for (guint n = 0; result == CLN_SERVED && n < REQUESTS_PER_TURN &&
-                      connection->output.bytes.len < BYTES_PER_TURN;
-         n++)
+    guint n = 0;
+    do {
         result = serve_one(connection);
+    } while (result == CLN_SERVED && ++n < REQUESTS_PER_TURN &&
+             connection->output.len < BYTES_PER_TURN);
     connection->is_serving = FALSE;
     connection->needs_input = result == CLN_NEEDS_INPUT;
     connection->is_paused = result == CLN_SUSPENDED || result == CLN_SERVED;
@@ -538,11 +791,28 @@ static ClnServeResult take_turn(ClnConnection *connection)
     return result;
 }
 
+/* The replies to asynchronous requests come even while the session cannot be served. They must not
+ * wait for the memory of another request, which may be waiting for theirs. */
+static void attend_to_output(ClnConnection *connection)
+{
+    if (connection->state >= LINGERING || (connection->is_paused && !connection->request_waits))
+        return;
+    if (connection->is_writing) {
+        if (!connection->is_paused)
+            cln_connection_keep_output(connection, &connection->request_memory);
+        connection->output_size = connection->output.capacity;
+        hold_replies_or_close(connection);
+    } else {
+        flush(connection);
+    }
+}
+
 /* Every event that may let the session make progress ends up here. */
 static void serve_and_flush(ClnConnection *connection)
 {
     if (connection->is_paused || connection->is_writing || connection->state >= LINGERING) {
         connection->needs_input = FALSE;
+        attend_to_output(connection);
         return;
     }
     ClnServeResult result = take_turn(connection);
@@ -553,13 +823,13 @@ static void serve_and_flush(ClnConnection *connection)
         flush(connection);
     /* Acknowledge a partial request at once. A client that writes in parts without TCP_NODELAY, as
      * the Python CQL driver does, holds back the rest until the ACK, which would take 40 ms. */
-    if (result == CLN_NEEDS_INPUT && connection->input.bytes.len && connection->state != CLOSING)
+    if (result == CLN_NEEDS_INPUT && connection->input.len && connection->state != CLOSING)
         setsockopt(connection->fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
     if (connection->next_job)
         start_job(connection, g_steal_pointer(&connection->next_job));
     else if (result == CLN_SERVED)
         cln_connection_resume(connection);
-    else if (result == CLN_NEEDS_INPUT && connection->state == OPEN)
+    else if (result == CLN_NEEDS_INPUT && connection->state == OPEN && !connection->input_waits)
         start_reading(connection);
 }
 
@@ -567,7 +837,7 @@ static void serve_and_flush(ClnConnection *connection)
 
 static gboolean is_mid_message(const ClnConnection *connection)
 {
-    return connection->is_writing || connection->input.bytes.len ||
+    return connection->is_writing || connection->input.len ||
            (connection->tls && cln_tls_has_partial_input(connection->tls));
 }
 
@@ -590,12 +860,23 @@ static ClnLimit find_exceeded_limit(ClnConnection *connection)
     return has_waited(connection, limits->idle_seconds) ? CLN_LIMIT_IDLE : CLN_LIMITS;
 }
 
-static void check_timeouts(ClnConnection *connection)
+/* Returns whether the client has taken any of the output since the last tick. */
+static gboolean measure_progress(ClnConnection *connection)
 {
     gsize unsent = uv_stream_get_write_queue_size(stream_of(connection));
-    connection->idle_ticks =
-        unsent == connection->unsent_at_last_tick ? connection->idle_ticks + 1 : 0;
+    gsize before = connection->unsent_at_last_tick;
     connection->unsent_at_last_tick = unsent;
+    connection->slow_bytes += before - MIN(before, unsent);
+    connection->slow_ticks++;
+    if (connection->slow_bytes >= MIN_PROGRESS_BYTES)
+        note_progress(connection);
+    mark_stalled_memory(connection);
+    return unsent != before;
+}
+
+static void check_timeouts(ClnConnection *connection, gboolean has_written)
+{
+    connection->idle_ticks = has_written ? 0 : connection->idle_ticks + 1;
     ClnLimit limit = find_exceeded_limit(connection);
     if (limit == CLN_LIMITS)
         return;
@@ -610,6 +891,7 @@ static void on_tick(gpointer data)
 {
     ClnConnection *connection = data;
     const ClnProtocol *protocol = connection->port->protocol;
+    gboolean has_written = measure_progress(connection);
     if (connection->state == CLOSING)
         return;
     if (connection->is_paused || (connection->n_async_requests && !connection->is_writing)) {
@@ -623,7 +905,7 @@ static void on_tick(gpointer data)
                protocol->has_events(connection->session)) {
         serve_and_flush(connection);
     } else {
-        check_timeouts(connection);
+        check_timeouts(connection, has_written);
     }
 }
 
@@ -660,12 +942,14 @@ void cln_connection_accept(ClnLoop *loop, int fd, const ClnPort *port, gboolean 
     ClnConnection *connection = g_new(ClnConnection, 1);
     *connection = (ClnConnection){
         .fd = fd, .loop = loop, .port = port, .is_admitted = is_admitted, .needs_input = TRUE};
+    connection->input_memory = connection->request_memory = connection->reply_memory =
+        (ClnReservation){cln_budget_shard(port->limits->budget, cln_loop_number(loop))};
     cln_loop_execute(loop, open_on_loop, connection);
 }
 
-ClnLimits *cln_connection_limits(const ClnConnection *connection)
+gboolean cln_connection_is_lost(const ClnConnection *connection)
 {
-    return connection->port->limits;
+    return connection->state >= LINGERING;
 }
 
 const char *cln_connection_local_address(const ClnConnection *connection)

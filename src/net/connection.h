@@ -5,11 +5,18 @@
  * Ownership: a connection frees itself after it has closed its session. */
 #pragma once
 
+#include "net/limits.h"
 #include "net/loop.h"
 #include "net/tls.h"
-#include "net/tracked-buffer.h"
 
 typedef struct ClnConnection ClnConnection;
+
+/* The most that a connection and its session hold beside their reservations. With TLS, that
+ * includes a record which has arrived in part. */
+enum {
+    CLN_CONNECTION_SIZE = 4 * 1024,
+    CLN_TLS_CONNECTION_SIZE = 48 * 1024,
+};
 
 typedef enum {
     CLN_NEEDS_INPUT, /* the next request has not arrived in full */
@@ -42,24 +49,45 @@ typedef struct {
 } ClnPort;
 
 /* Any thread. Serves the accepted socket @fd on @loop. The caller has already counted it in the
- * port's limits: in @sockets and, if it @is_admitted, in @connections. */
+ * port's limits: in @sockets, in the budget's overhead and, if it @is_admitted, in @connections. */
 void cln_connection_accept(ClnLoop *loop, int fd, const ClnPort *port, gboolean is_admitted);
 
 /* The received bytes that are not yet consumed. They do not move while the session is suspended. */
 ClnBytes cln_connection_input(const ClnConnection *connection);
-void cln_connection_consume(ClnConnection *connection, gsize len);
+
+/* Call this before returning CLN_NEEDS_INPUT, if the size of the message is known: exactly, or as a
+ * lower bound. The connection reads on once it has the memory for that much. */
+void cln_connection_expect(ClnConnection *connection, gsize size, gboolean is_exact);
+
+/* Returns the reservation for the request at the start of the input. It takes over the memory of
+ * the input, as its message. Calling this again changes nothing. */
+ClnReservation *cln_connection_begin_request(ClnConnection *connection);
+
+/* Consumes @len bytes of input, and releases that reservation. */
+void cln_connection_end_request(ClnConnection *connection, gsize len);
+
+/* Whether the input is a buffer of just one message of @len bytes. If so, the second function can
+ * save a copy: it moves the buffer to @out, and its memory stays with the request. */
+gboolean cln_connection_can_take_input(const ClnConnection *connection, gsize len);
+void cln_connection_take_input(ClnConnection *connection, ClnBuffer *out);
+
+/* Waits as cln_reservation_wait does for that reservation, and then resumes the session, which is
+ * about to be suspended. */
+void cln_connection_await_memory(ClnConnection *connection);
 
 /* The buffer for replies. It may be sent and emptied whenever serve returns, so an offset into it
  * is not valid after that. Work passed to cln_connection_offload may also write to it. */
 ClnBuffer *cln_connection_output(ClnConnection *connection);
 
-/* Makes room in the output for @extra more bytes, unless that would exceed CLN_LIMIT_BUFFERED. Call
- * this before writing a reply that may be large. */
-gboolean cln_connection_reserve(ClnConnection *connection, gsize extra);
+/* A reply that may be large grows the output through its request's @memory. Call this once the
+ * attempt is over, whatever its outcome, so that the connection takes that part of @memory over. */
+void cln_connection_keep_output(ClnConnection *connection, ClnReservation *memory);
 
-/* The output as a tracked buffer, and the limits that all of a session's buffers count against. */
-ClnTrackedBuffer *cln_connection_tracked_output(ClnConnection *connection);
-ClnLimits *cln_connection_limits(const ClnConnection *connection);
+/* The same for a reply that was built apart, and that may be sent in any order. Empties @reply. */
+void cln_connection_send(ClnConnection *connection, ClnBuffer *reply, ClnReservation *memory);
+
+/* Whether the client can get no more replies, so that work for it may be dropped. */
+gboolean cln_connection_is_lost(const ClnConnection *connection);
 
 /* Any thread. Counts and logs that the client has exceeded @limit. */
 void cln_connection_report_limit(const ClnConnection *connection, ClnLimit limit, const char *why);
@@ -93,3 +121,5 @@ void cln_async_request_begin(ClnAsyncRequest *request);
 void cln_async_request_end(ClnAsyncRequest *request);
 /* Runs @work on a worker thread, and then ends @request, which must have begun. */
 void cln_async_request_offload(ClnAsyncRequest *request, ClnTaskFunc work, gpointer data);
+/* Waits as cln_reservation_wait does, and then ends @request, which must have begun. */
+void cln_async_request_await_memory(ClnAsyncRequest *request, ClnReservation *memory);

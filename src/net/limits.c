@@ -21,9 +21,11 @@ char *cln_limits_explain(const ClnLimits *limits, ClnLimit limit)
     const char *name = cln_limit_names[limit];
     switch (limit) {
     case CLN_LIMIT_BUFFERED:
-        return g_strdup_printf("there is no memory for this call among the %zu MB for all large "
-                               "requests and replies; try again, move less at a time, or raise %s",
-                               limits->max_buffered >> 20, name);
+        return g_strdup_printf(
+            "there is no memory for this call among the %u MB for all requests: "
+            "it needs too much, or stalled clients hold the rest; move less at a "
+            "time, try again, or raise %s",
+            limits->budget_mb, name);
     case CLN_LIMIT_CONNECTIONS:
         return g_strdup_printf("the server is at its limit of %u connections; close some, or %s",
                                limits->max_connections, limits->connections_advice);

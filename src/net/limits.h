@@ -3,8 +3,9 @@
  * Threads: any, once the settings are filled in. */
 #pragma once
 
-#include <glib.h>
 #include <stdatomic.h>
+
+#include "base/budget.h"
 
 typedef enum {
     CLN_LIMIT_MESSAGE,
@@ -23,12 +24,13 @@ typedef struct {
     guint max_connections;
     const char *connections_advice; /* ends the error for that limit: "raise MaxConnections" */
     guint spare_sockets;            /* for clients beyond that limit, so that they get the error */
-    gsize max_buffered;
+    ClnBudget *budget;              /* borrowed; NULL for no limit on memory */
+    guint budget_mb;
+    gsize socket_size;                 /* the overhead in the budget of each open socket */
     guint idle_seconds, stall_seconds; /* 0 for no limit */
 
     atomic_size_t sockets;     /* all that are open */
     atomic_size_t connections; /* those of them that are admitted */
-    atomic_size_t buffered;    /* bytes in tracked buffers */
     _Atomic guint64 accepted, tls_failures;
     _Atomic guint64 exceeded[CLN_LIMITS]; /* how often each limit was exceeded */
 } ClnLimits;

@@ -1,5 +1,6 @@
 #include "net/loop.h"
 
+#include <stdatomic.h>
 #include <uv.h>
 
 #include "base/buffer.h"
@@ -23,6 +24,7 @@ typedef struct {
 struct ClnLoop {
     uv_loop_t uv;
     GThread *thread;
+    guint number;
     GQueue members;
     gboolean is_draining;
     uv_timer_t tick;
@@ -178,7 +180,9 @@ static gpointer run(gpointer data)
 
 ClnLoop *cln_loop_start(GError **error)
 {
+    static atomic_uint n_started;
     g_autofree ClnLoop *loop = g_new0(ClnLoop, 1);
+    loop->number = n_started++;
     if (!cln_uv_init(&loop->uv, loop, error))
         return NULL;
     g_mutex_init(&loop->mutex);
@@ -206,6 +210,11 @@ void cln_loop_join(ClnLoop *loop)
 uv_loop_t *cln_loop_uv(ClnLoop *loop)
 {
     return &loop->uv;
+}
+
+guint cln_loop_number(const ClnLoop *loop)
+{
+    return loop->number;
 }
 
 /* Any libuv loop */

@@ -14,6 +14,9 @@ void cln_loop_join(ClnLoop *loop);
 
 struct uv_loop_s *cln_loop_uv(ClnLoop *loop);
 
+/* Any thread. Loops are numbered in the order in which they were started. */
+guint cln_loop_number(const ClnLoop *loop);
+
 typedef void (*ClnTaskFunc)(gpointer data);
 
 /* Any thread. Runs @task on the loop's thread: at once, if that is the calling thread. */

@@ -11,7 +11,6 @@
 
 enum {
     PAUSE_MS = 100, /* before accepting again, after running out of sockets or memory */
-    MIN_WORKERS = 8,
     /* File descriptors that clients may not use: some for each loop, some for everything else, and
      * an eighth of all for the store, which keeps its files open. */
     FILES_PER_LOOP = 4,
@@ -19,6 +18,7 @@ enum {
     STORE_SHARE = 8,
     SPARE_SHARE = 32, /* one descriptor in this many is a spare socket */
     MAX_SPARE_SOCKETS = 256,
+    SOCKETS_PERCENT = 80, /* of the budget, at most */
 };
 
 static const int signal_numbers[] = {SIGTERM, SIGINT, SIGHUP};
@@ -68,13 +68,17 @@ static void hand_to_loop(ClnServer *server, const ClnPort *port, int fd)
 static void accept_all(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_GNUC_UNUSED)
 {
     Listener *listener = poll->data;
-    while (!cln_limits_out_of_sockets(listener->port->limits)) {
-        int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        if (fd < 0 && (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED))
+    const ClnLimits *limits = listener->port->limits;
+    while (!cln_limits_out_of_sockets(limits) &&
+           cln_budget_add_overhead(limits->budget, limits->socket_size, 100)) {
+        int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC), cause = errno;
+        if (fd < 0)
+            cln_budget_remove_overhead(limits->budget, limits->socket_size);
+        if (fd < 0 && (cause == EAGAIN || cause == EINTR || cause == ECONNABORTED))
             return;
         if (fd < 0 && !listener->is_failing)
             g_warning("cannot accept connections on port %d for now: %s", listener->address.port,
-                      g_strerror(errno));
+                      g_strerror(cause));
         listener->is_failing = fd < 0;
         if (fd < 0)
             break;
@@ -84,18 +88,35 @@ static void accept_all(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_G
     uv_timer_start(&listener->pause, end_pause, PAUSE_MS, 0);
 }
 
-gboolean cln_server_fit_limits(const ClnServer *server, ClnLimits *limits)
+static gboolean lower_connection_limit(ClnLimits *limits, gint64 sockets, const char *advice)
 {
-    gint64 files = sysconf(_SC_OPEN_MAX);
-    limits->spare_sockets = (guint)CLAMP(files / SPARE_SHARE, 1, MAX_SPARE_SOCKETS);
-    gint64 room = files - files / STORE_SHARE - FILES_PER_LOOP * server->loops->len - OTHER_FILES -
-                  limits->spare_sockets;
+    gint64 room = sockets - limits->spare_sockets;
     if (room >= limits->max_connections)
         return FALSE;
     limits->max_connections = (guint)MAX(room, 1);
-    limits->connections_advice =
-        "let the server open more files (ulimit -Hn), which is what keeps it below MaxConnections";
+    limits->connections_advice = advice;
     return TRUE;
+}
+
+const char *cln_server_fit_limits(const ClnServer *server, ClnLimits *limits, gboolean has_tls)
+{
+    limits->socket_size = has_tls ? CLN_TLS_CONNECTION_SIZE : CLN_CONNECTION_SIZE;
+    gint64 files = sysconf(_SC_OPEN_MAX);
+    gint64 by_files =
+        files - files / STORE_SHARE - FILES_PER_LOOP * server->loops->len - OTHER_FILES;
+    gint64 by_memory =
+        (gint64)(cln_budget_max_overhead(limits->budget, SOCKETS_PERCENT) / limits->socket_size);
+    limits->spare_sockets = (guint)CLAMP(MIN(files, by_memory) / SPARE_SHARE, 1, MAX_SPARE_SOCKETS);
+    const char *cause = NULL;
+    if (lower_connection_limit(limits, by_files,
+                               "let the server open more files (ulimit -Hn), which is what keeps "
+                               "it below MaxConnections"))
+        cause = "the limit on open files";
+    if (lower_connection_limit(
+            limits, by_memory,
+            "raise MaxBufferedInMB, which is what keeps it below MaxConnections"))
+        cause = cln_limit_names[CLN_LIMIT_BUFFERED];
+    return cause;
 }
 
 /* Listening */
@@ -198,10 +219,6 @@ static void prepare_process(void)
 {
     signal(SIGPIPE, SIG_IGN);
     cln_files_raise_limit();
-    /* There are more worker threads than cores, because they mostly wait for the disk or a lock.
-     * The environment is the only way to size libuv's pool. */
-    g_autofree char *workers = g_strdup_printf("%u", MAX(MIN_WORKERS, 2 * g_get_num_processors()));
-    g_setenv("UV_THREADPOOL_SIZE", workers, FALSE);
 }
 
 ClnServer *cln_server_new(GError **error)

@@ -15,9 +15,10 @@ ClnServer *cln_server_new(GError **error);
 void cln_server_free(ClnServer *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnServer, cln_server_free)
 
-/* Sets the spare sockets in @limits, and lowers its connection limit to fit the process's file
- * descriptors, with some left for the store. Returns whether it had to lower the limit. */
-gboolean cln_server_fit_limits(const ClnServer *server, ClnLimits *limits);
+/* Sets the spare sockets and the size of a socket in @limits. It lowers the connection limit to fit
+ * the process's file descriptors, with some left for the store, and to fit the budget. If it has
+ * had to, it returns what is in the way, and otherwise NULL. */
+const char *cln_server_fit_limits(const ClnServer *server, ClnLimits *limits, gboolean has_tls);
 
 /* Checks that cln_server_listen would succeed, without letting a client connect. If @may_be_taken,
  * an address that is already in use is not an error. */

@@ -70,7 +70,7 @@ static gboolean plan_data(ClnCqlPlan *plan, const ClnCqlAst *ast, Modifications 
                           GError **error)
 {
     const ClnFamily *family = find_family(plan, ast, error);
-    if (!family)
+    if (!family || !cln_reservation_ensure(plan->arena.memory, 0, error))
         return FALSE;
     GHashTable *tables = mods ? mods->tables : NULL;
     const ClnCqlTable *table = table_of(plan, tables, family, FALSE);
@@ -123,6 +123,7 @@ ClnCqlPlan *cln_cql_plan(const ClnCqlExecution *exec, ClnBytes text, const char 
     if (text.len > MAX_NONBLOCKING_TEXT && !cln_cql_require_blocking(exec, error))
         return NULL;
     g_autoptr(ClnCqlPlan) plan = cln_cql_plan_new(exec->schema, keyspace);
+    cln_arena_count_in(&plan->arena, exec->memory);
     plan->ast = cln_cql_parse(text, &plan->arena, error);
     if (!plan->ast)
         return NULL;
@@ -130,10 +131,12 @@ ClnCqlPlan *cln_cql_plan(const ClnCqlExecution *exec, ClnBytes text, const char 
     plan->metadata.markers = (ClnColumnSpecs){cln_cql_new(plan, ClnColumnSpec, count), count};
     plan->login = exec->login;
     GError *cause = NULL;
-    if (!plan_body(plan, &cause)) {
+    if (!plan_body(plan, &cause) || !cln_reservation_ensure(exec->memory, 0, &cause)) {
         g_propagate_error(error, cause);
         return NULL;
     }
+    /* The plan stays counted for this attempt, but may outlive it as a prepared one. */
+    plan->arena.memory = NULL;
     plan->login = NULL;
     return g_steal_pointer(&plan);
 }
@@ -219,6 +222,7 @@ static gboolean run_batch(ClnCqlExecution *exec, const ClnCqlBatch *batch, GErro
     if (!batch->count)
         return TRUE;
     cln_write_init(exec->write, exec->schema);
+    exec->write->memory = exec->memory;
     if (is_conditional)
         return cln_cql_require_blocking(exec, error) &&
                cln_cql_execute_conditional(exec, batch, error);

@@ -41,6 +41,8 @@ static void commit_on_worker(gpointer commit)
 static void offload(ClnCommit *commit)
 {
     commit->used_worker = TRUE;
+    if (commit->n_on_workers)
+        ++*commit->n_on_workers;
     if (commit->async)
         cln_async_request_offload(commit->async, commit_on_worker, commit);
     else
@@ -50,7 +52,8 @@ static void offload(ClnCommit *commit)
 static void on_done(ClnWrite *write, gpointer unused G_GNUC_UNUSED)
 {
     ClnCommit *commit = G_STRUCT_MEMBER_P(write, -G_STRUCT_OFFSET(ClnCommit, write));
-    if (cln_error_is(write->error, CLN_ERROR_WOULD_BLOCK)) {
+    if (cln_error_is(write->error, CLN_ERROR_WOULD_BLOCK) &&
+        !cln_reservation_is_short(write->memory, write->error)) {
         g_clear_error(&write->error);
         offload(commit);
     } else if (commit->async) {

@@ -13,6 +13,7 @@ typedef struct {
     ClnWrite write;
     ClnAsyncRequest *async; /* may be NULL */
     gboolean used_worker;   /* set if a submitted write had to be repeated on a worker thread */
+    guint *n_on_workers;    /* may be NULL; it is incremented at the same time */
 } ClnCommit;
 
 /* Call this on the connection's event loop. If @async is NULL, the session must suspend, and it is

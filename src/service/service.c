@@ -178,7 +178,8 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
     service->limits = (ClnLimits){
         .max_connections = config->max_connections,
         .connections_advice = "raise MaxConnections",
-        .max_buffered = (gsize)config->max_buffered_mb << 20,
+        .budget = cln_budget_new((gsize)config->max_buffered_mb << 20, g_get_num_processors()),
+        .budget_mb = config->max_buffered_mb,
         .idle_seconds = config->idle_seconds,
         .stall_seconds = config->stall_seconds,
     };
@@ -197,6 +198,7 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
 gboolean cln_service_close(ClnService *service, GError **error)
 {
     g_mutex_clear(&service->mutex);
+    g_clear_pointer(&service->limits.budget, cln_budget_free);
     g_clear_pointer(&service->authenticator, cln_authenticator_free);
     g_clear_pointer(&service->metrics, cln_call_metrics_free);
     g_clear_pointer(&service->topology, cln_topology_unref);
@@ -231,8 +233,8 @@ char *cln_service_config_text(ClnService *service)
     return g_strdup(service->config_text);
 }
 
-gboolean cln_service_refuse_reply(const ClnService *service, const ClnConnection *connection,
-                                  ClnLimit limit, const ClnFamily *family, GError **error)
+gboolean cln_service_refuse(const ClnService *service, const ClnConnection *connection,
+                            ClnLimit limit, const ClnFamily *family, GError **error)
 {
     g_autofree char *why =
         limit == CLN_LIMIT_REPLY
@@ -251,13 +253,10 @@ gboolean cln_service_refuse_reply(const ClnService *service, const ClnConnection
 }
 
 gboolean cln_service_reserve_reply(const ClnService *service, const ClnConnection *connection,
-                                   ClnTrackedBuffer *out, gsize start, gsize size,
+                                   ClnReservation *memory, ClnBuffer *out, gsize start, gsize size,
                                    const ClnFamily *family, GError **error)
 {
-    gboolean is_too_large = out->bytes.len - start + size > cln_service_reply_limit(service);
-    return (!is_too_large &&
-            cln_tracked_buffer_reserve(out, size, cln_connection_limits(connection))) ||
-           cln_service_refuse_reply(service, connection,
-                                    is_too_large ? CLN_LIMIT_REPLY : CLN_LIMIT_BUFFERED, family,
-                                    error);
+    if (out->len - start + size > cln_service_reply_limit(service))
+        return cln_service_refuse(service, connection, CLN_LIMIT_REPLY, family, error);
+    return cln_reservation_reserve(memory, out, size, error);
 }

@@ -78,14 +78,15 @@ static inline gsize cln_service_reply_limit(const ClnService *service)
     return (gsize)service->config->max_reply_mb << 20;
 }
 
-/* Refuses a reply that would exceed @limit, which is CLN_LIMIT_REPLY or CLN_LIMIT_BUFFERED: it sets
+/* Refuses a request that would exceed @limit, which is CLN_LIMIT_REPLY or CLN_LIMIT_BUFFERED: it
+ * sets
  * @error, logs and counts the refusal, and returns FALSE. @family is named in the error, and may be
  * NULL. */
-gboolean cln_service_refuse_reply(const ClnService *service, const ClnConnection *connection,
-                                  ClnLimit limit, const ClnFamily *family, GError **error);
+gboolean cln_service_refuse(const ClnService *service, const ClnConnection *connection,
+                            ClnLimit limit, const ClnFamily *family, GError **error);
 
-/* Reserves @size more bytes in @out, for the reply that begins at offset @start. If that would
- * exceed either limit, it fails as cln_service_refuse_reply does. */
+/* Reserves @size more bytes in @out, for the reply that begins at offset @start. It fails as
+ * cln_service_refuse does if the reply would be too large, or as cln_reservation_reserve does. */
 gboolean cln_service_reserve_reply(const ClnService *service, const ClnConnection *connection,
-                                   ClnTrackedBuffer *out, gsize start, gsize size,
+                                   ClnReservation *memory, ClnBuffer *out, gsize start, gsize size,
                                    const ClnFamily *family, GError **error);

@@ -8,6 +8,7 @@ enum {
      * so that the merged samples give even splits. */
     OVERSAMPLING = 8,
     SIZE_IN_REPLY = 64, /* the bytes that a sample may take in the reply, besides its token */
+    SPLIT_SIZE = 384,   /* the memory for a sample and for the ClnSplit that it may become */
 };
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     GArray *samples; /* of Sample: the last of every @stride rows */
     ClnArena arena;
     gssize reply_bytes_left;
+    GError *error;
 } Sampler;
 
 static void sampler_clear(Sampler *sampler)
@@ -32,6 +34,7 @@ static void sampler_clear(Sampler *sampler)
     cln_buffer_clear(&sampler->token);
     g_array_unref(sampler->samples);
     cln_arena_clear(&sampler->arena);
+    g_clear_error(&sampler->error);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sampler, sampler_clear)
 
@@ -45,8 +48,10 @@ static gboolean take_row(ClnSink *sink, ClnBytes key)
     ClnBytes token = cln_arena_copy(&sampler->arena, cln_buffer_bytes(&sampler->token));
     Sample sample = {cln_bytes_compare(token, cln_buffer_bytes(&sampler->start)) <= 0, token};
     g_array_append_val(sampler->samples, sample);
-    sampler->reply_bytes_left -= (gssize)(2 * token.len + SIZE_IN_REPLY);
-    return sampler->reply_bytes_left > 0;
+    gsize size = 2 * token.len + SIZE_IN_REPLY;
+    sampler->reply_bytes_left -= (gssize)size;
+    return sampler->reply_bytes_left > 0 &&
+           cln_reservation_grow(sampler->arena.memory, SPLIT_SIZE + 3 * size, &sampler->error);
 }
 
 static gboolean sample_family(ClnService *service, const ClnSchema *schema, const ClnFamily *family,
@@ -57,7 +62,12 @@ static gboolean sample_family(ClnService *service, const ClnSchema *schema, cons
         !cln_scan_set_range(&scan, range, error))
         return FALSE;
     scan.count = G_MAXINT32;
-    return cln_store_scan(service->store, &scan, &sampler->sink, error);
+    if (!cln_store_scan(service->store, &scan, &sampler->sink, error))
+        return FALSE;
+    if (!sampler->error)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&sampler->error));
+    return FALSE;
 }
 
 static int compare_samples(gconstpointer left, gconstpointer right)
@@ -99,7 +109,7 @@ static GArray *make_splits(Sampler *sampler, const ClnKeyRange *range)
 }
 
 GArray *cln_splits_find(ClnService *service, const ClnConnection *connection,
-                        const ClnSchema *schema, const GPtrArray *families,
+                        ClnReservation *memory, const ClnSchema *schema, const GPtrArray *families,
                         const ClnKeyRange *range, GError **error)
 {
     gint64 shares = families->len > 1 ? OVERSAMPLING * families->len : 1;
@@ -108,6 +118,7 @@ GArray *cln_splits_find(ClnService *service, const ClnConnection *connection,
         .partitioner = schema->partitioner,
         .stride = MAX(1, range->count / shares),
         .samples = g_array_new(FALSE, FALSE, sizeof(Sample)),
+        .arena.memory = memory,
         .reply_bytes_left = (gssize)cln_service_reply_limit(service),
     };
     if (range->count <= 0)
@@ -118,8 +129,7 @@ GArray *cln_splits_find(ClnService *service, const ClnConnection *connection,
     for (guint i = 0; i < families->len; i++) {
         if (!sample_family(service, schema, families->pdata[i], range, &sampler, error) ||
             (sampler.reply_bytes_left <= 0 &&
-             !cln_service_refuse_reply(service, connection, CLN_LIMIT_REPLY, families->pdata[i],
-                                       error)))
+             !cln_service_refuse(service, connection, CLN_LIMIT_REPLY, families->pdata[i], error)))
             return NULL;
     }
     return make_splits(&sampler, range);

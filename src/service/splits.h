@@ -14,5 +14,5 @@ typedef struct {
  * its @count is the number of rows wanted in each split. Returns at least one ClnSplit, in an array
  * that the caller frees. */
 GArray *cln_splits_find(ClnService *service, const ClnConnection *connection,
-                        const ClnSchema *schema, const GPtrArray *families,
+                        ClnReservation *memory, const ClnSchema *schema, const GPtrArray *families,
                         const ClnKeyRange *range, GError **error);

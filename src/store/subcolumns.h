@@ -7,14 +7,15 @@
 #include "model/query.h"
 
 typedef struct {
-    ClnBuffer columns;  /* of ClnColumn; cln_subcolumns_emit sets their pointers */
-    ClnBuffer contents; /* their names and values */
+    ClnBuffer columns;      /* of ClnColumn; cln_subcolumns_emit sets their pointers */
+    ClnBuffer contents;     /* their names and values */
+    ClnReservation *memory; /* where both are counted; may be NULL */
 } ClnSubcolumns;
 
 static inline void cln_subcolumns_clear(ClnSubcolumns *subcolumns)
 {
-    cln_buffer_clear(&subcolumns->columns);
-    cln_buffer_clear(&subcolumns->contents);
+    cln_reservation_clear_buffer(subcolumns->memory, &subcolumns->columns);
+    cln_reservation_clear_buffer(subcolumns->memory, &subcolumns->contents);
 }
 
 static inline void cln_subcolumns_restart(ClnSubcolumns *subcolumns)
@@ -33,19 +34,19 @@ static inline gsize cln_subcolumns_size(const ClnSubcolumns *subcolumns)
     return subcolumns->contents.len + subcolumns->columns.len / sizeof(ClnColumn) * sizeof(gint64);
 }
 
-/* Returns FALSE if there is no memory to add @column. */
-static inline gboolean cln_subcolumns_try_reserve(ClnSubcolumns *subcolumns,
-                                                  const ClnColumn *column)
+/* Fails as cln_reservation_reserve does. */
+static inline gboolean cln_subcolumns_add(ClnSubcolumns *subcolumns, const ClnColumn *column,
+                                          GError **error)
 {
-    return cln_buffer_try_reserve(&subcolumns->contents, column->name.len + column->value.len) &&
-           cln_buffer_try_reserve(&subcolumns->columns, sizeof *column);
-}
-
-static inline void cln_subcolumns_add(ClnSubcolumns *subcolumns, const ClnColumn *column)
-{
+    ClnReservation *memory = subcolumns->memory;
+    if (!cln_reservation_reserve(memory, &subcolumns->contents,
+                                 column->name.len + column->value.len, error) ||
+        !cln_reservation_reserve(memory, &subcolumns->columns, sizeof *column, error))
+        return FALSE;
     cln_buffer_append(&subcolumns->contents, column->name);
     cln_buffer_append(&subcolumns->contents, column->value);
     cln_buffer_append(&subcolumns->columns, cln_bytes(column, sizeof *column));
+    return TRUE;
 }
 
 /* Passes the columns to @sink as the super column @name. Returns whether the sink wants more. */

@@ -5,6 +5,7 @@ tests_config_config_SOURCES = \
 	tests/config/columns.c \
 	tests/config/file.c \
 	tests/config/fixture.c tests/config/fixture.h \
+	tests/config/memory-cap.c \
 	tests/config/names.c \
 	tests/config/schema.c \
 	tests/config/settings.c \

@@ -59,6 +59,7 @@ int main(int argc, char **argv)
     add_file_tests();
     add_settings_tests();
     add_schema_tests();
+    add_memory_cap_tests();
     add_name_tests();
     add_check_tests();
     add_cluster_tests();

@@ -30,6 +30,7 @@ void add_check_tests(void);
 void add_cluster_tests(void);
 void add_column_tests(void);
 void add_file_tests(void);
+void add_memory_cap_tests(void);
 void add_name_tests(void);
 void add_schema_tests(void);
 void add_settings_tests(void);

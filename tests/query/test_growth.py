@@ -275,6 +275,21 @@ def test_a_large_value_that_is_not_selected_is_not_read(server, db, rng):
     assert size < MB / 2
 
 
+def test_a_large_value_is_read_only_for_its_bytes(server, db, rng):
+    large = rng.randbytes(2 * MB)
+    db("ALTER TABLE t ADD large blob")
+    db(f"UPDATE t USING TIMESTAMP 7 AND TTL 1000 SET v = 1, large = ? {ROW}", large)
+    rows, size = read_cold(server, f"SELECT writetime(large), ttl(large) FROM t {ROW}")
+    assert [(written, ttl > 0) for written, ttl in rows] == [(7, True)]
+    assert size < MB / 2
+    db = native.connect(server, "app")
+    assert db(f"SELECT writetime(large), large FROM t {ROW}") == [(7, large)]
+    for value, found in (large, [(7,)]), (b"", []):
+        text = f"SELECT writetime(large) FROM t {ROW} AND large = ? ALLOW FILTERING"
+        assert db(text, value) == found
+    assert db(f"UPDATE t SET v = 2 {ROW} IF large = ?", b"") == [(False, large)]
+
+
 @pytest.mark.parametrize("options", ["", "WITH COMPACT STORAGE"])
 def test_a_partition_that_a_filter_rejects_is_not_read(server, db, rng, options):
     db(f"CREATE TABLE wide (k int, c int, v blob, PRIMARY KEY (k, c)) {options}")

@@ -13,6 +13,7 @@ PYTHON_TESTS += \
 	tests/server/test_waiting.py
 
 LONGER_TESTS += tests/server/test_durability.py
-SLOW_TESTS += tests/server/test_memory_cap.py
-EXTRA_DIST += tests/server/test_memory_cap.py tests/support/unit.py \
+SLOW_TESTS += tests/server/test_memory_cap.py tests/server/test_memory_promise.py
+EXTRA_DIST += tests/server/test_memory_cap.py tests/server/test_memory_promise.py \
+	tests/support/unit.py \
 	tests/server/stranded-rows.tar.xz

@@ -12,8 +12,9 @@ from thrift.Thrift import TApplicationException
 from thrift.transport.TTransport import TTransportException
 
 from support import PATIENCE
-from support.client import KEYSPACE, ONE, between, encode, parent, path
+from support.client import KEYSPACE, ONE, between, encode, parent, path, write
 from support.limits import MB, SANITIZED, cap, fill, memory
+from support.monitor import metric
 from support.server import storage_conf
 
 PLACE = path("Standard", b"c")
@@ -61,9 +62,9 @@ def test_message(serve, dialect):
 @pytest.mark.parametrize("setting", ["MaxReplySizeInMB", "MaxBufferedInMB"])
 @pytest.mark.parametrize("family", ["Standard", "Super"])
 def test_reply(serve, setting, family):
-    server = serve(**{setting: 4})
-    client = server.connect()
-    fill(client, family, 6, size=4096)
+    server = serve()
+    fill(server.connect(), family, 6, size=4096)
+    client = server.restart(storage_conf(**{setting: 4})).connect()
     for read in (
         lambda: client.row(family, "huge"),
         lambda: client.multiget_slice(KEYSPACE, ["a", "huge"], parent(family), between(), ONE),
@@ -77,47 +78,84 @@ def test_reply(serve, setting, family):
     assert client.get_count(KEYSPACE, "huge", place, ONE) == 6 * 256
 
 
+def await_waiting(server):
+    deadline = time.monotonic() + PATIENCE
+    while not metric(server, "memory_waiting"):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
 def test_replies_share_the_buffers(serve):
-    server = serve(MaxBufferedInMB=40)
+    server = serve(MaxBufferedInMB=40, MetricsPort=0)
     client = server.connect()
     fill(client, "Standard", 24)
     for leave in "reading", "closing", "resetting":
-        assert len(eventually(lambda: client.row("Standard", "huge"))) == 24
-        client.describe_version()
         holder = ask_and_stall(server)
-        with pytest.raises(InvalidRequestException, match="MaxBufferedInMB"):
-            client.row("Standard", "huge")
+        client.send_get_slice(KEYSPACE, "huge", parent("Standard"), between(), ONE)
+        await_waiting(server)
         if leave == "reading":
             assert len(holder.recv_get_slice()) == 24
         elif leave == "resetting":
             holder.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         holder.close()
+        assert len(client.recv_get_slice()) == 24
+    assert "MaxBufferedInMB" not in server.warnings()
+
+    holder = ask_and_stall(server)
+    with pytest.raises(InvalidRequestException, match="MaxBufferedInMB"):
+        client.row("Standard", "huge")
+    assert len(holder.recv_get_slice()) == 24
     assert len(eventually(lambda: client.row("Standard", "huge"))) == 24
 
 
 def test_requests_share_the_buffers_and_small_calls_go_on(serve, dialect):
-    server = serve(MaxBufferedInMB=2)
+    server = serve(MaxBufferedInMB=2, MetricsPort=0)
     call = encode("insert", KEYSPACE, "k", PLACE, bytes(150_000), 1, ONE, **dialect)
     crowd = [server.connect(**dialect) for _ in range(60)]
     for client in crowd:
         client.socket.sendall(call[:-1])
-    server.process.wait_for("MaxBufferedInMB")
+    await_waiting(server)
 
     small = server.connect(**dialect)
     small.put("Standard", "small", b"c", bytes(30_000))
     small.socket.sendall(encode("get", KEYSPACE, "small", PLACE, ONE, **dialect) * 100)
     assert all(len(small.recv_get().column.value) == 30_000 for _ in range(100))
+    assert metric(server, "memory_waiting")
 
-    refusals = []
     for client in crowd:
         client.socket.sendall(call[-1:])
-        try:
-            client.recv_insert()
-        except TApplicationException as refusal:
-            refusals.append(refusal.message)
-    assert 0 < len(refusals) < len(crowd)
-    assert all("MaxBufferedInMB" in refusal for refusal in refusals)
-    eventually(lambda: server.connect().put("Standard", "k", b"c", bytes(MB + MB // 2), 2))
+    for client in crowd:
+        client.recv_insert()
+    small.put("Standard", "k", b"c", bytes(MB // 2), 2)
+    with pytest.raises(InvalidRequestException, match="MaxBufferedInMB"):
+        small.put("Standard", "k", b"c", bytes(MB + MB // 2), 3)
+    assert small.row("Standard", "k") == {b"c": bytes(MB // 2)}
+    with pytest.raises(TApplicationException, match="MaxBufferedInMB"):
+        small.put("Standard", "k", b"c", bytes(3 * MB), 4)
+
+
+def test_connections_take_from_the_buffers(serve):
+    server = serve(MaxBufferedInMB=1)
+    most = int(server.process.wait_for(r"at most (\d+) connections, because of MaxBufferedInMB")[1])
+    assert 1000 < most < 1500
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer maps terabytes")
+def test_settings_follow_a_cap(serve):
+    server = serve(["prlimit", "--stack=1048576", f"--data={1000 * MB}"])
+    found = server.process.wait_for(
+        r"MemoryInMB is (\d+) and MaxBufferedInMB is (\d+), to fit ulimit -d of 1000 MB"
+    )
+    assert int(found[1]) + int(found[2]) <= 250
+    # The store repeats the name of a super column for each of its columns.
+    wide = write(b"s" * 60_000, {b"%d" % number: b"" for number in range(10_000)})
+    with pytest.raises(InvalidRequestException, match=f"{found[2]} MB.*MaxBufferedInMB"):
+        server.connect().batch_mutate(KEYSPACE, {"k": {"Super": [wide]}}, ONE)
+    assert "may be killed" not in server.warnings()
+    server.stop()
+    server.configure(storage_conf(MemoryInMB=2000))
+    server.start(wrapper=["prlimit", f"--data={1000 * MB}"])
+    assert re.search("MemoryInMB is 2000.*ulimit -d of 1000 MB.*may be killed", server.warnings())
 
 
 # Connections

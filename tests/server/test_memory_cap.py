@@ -40,9 +40,7 @@ def test_rows_of_one_size_give_way_to_rows_of_another(new_server):
 def test_whole_huge_row_under_a_memory_cap(new_server, family):
     server = new_server(storage_conf(MemoryInMB=64, MaxBufferedInMB=32)).start()
     fill(server.connect(), family, 400)
-    server.stop()
-    # The cap counts addresses, and jemalloc would keep those of memory that it has given back.
-    server.start(wrapper=["env", "MALLOC_CONF=retain:false"])
+    server.restart()
     crowd = [server.connect() for _ in range(24)]
     crowd[0].get_key_range(KEYSPACE, "Longs", "", "", 1, ONE)  # starts the workers
     cap(server, resource.RLIMIT_DATA, memory(server, "VmData") + 300 * MB)

@@ -545,11 +545,14 @@ static gboolean skip_if_too_large(ClnNodeConnection *connection, const ClnFrame 
     if (frame->length <= MAX_FRAME_OVERHEAD)
         return FALSE;
     ClnInFlight *request = request_on(connection, (guint)frame->stream);
-    if (request && frame->length - MAX_FRAME_OVERHEAD <= request->group->response_bytes_left)
+    /* A large frame is gathered in a buffer, from which its result is then copied. */
+    GError *error = NULL;
+    if (request && cln_request_group_admit(request->group, frame->length - MAX_FRAME_OVERHEAD,
+                                           frame->length + MAX_FRAME_OVERHEAD, &error))
         return FALSE;
     release_stream(connection, (guint)frame->stream);
     if (request)
-        connection->set->handlers->failed(request, cln_request_group_size_error(request->group));
+        connection->set->handlers->failed(request, error);
     connection->bytes_to_skip = CLN_FRAME_HEADER_SIZE + (gsize)frame->length;
     return TRUE;
 }

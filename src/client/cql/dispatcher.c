@@ -225,13 +225,14 @@ static gboolean retry_as_decided(ClnInFlight *request, ClnClusterNode *node,
 static void on_result(ClnInFlight *request, ClnClusterNode *node, ClnBytes result)
 {
     ClnRequestGroup *group = request->group;
+    GError *error = NULL;
     ClnStatement *prepared = g_steal_pointer(&request->unprepared);
     if (prepared && !cln_statement_take_id(prepared, result)) {
         fail_with(request, CLN_ERROR_SYSTEM, "node %s gave a statement no id", node->label);
     } else if (prepared && request->opcode != CLN_OP_PREPARE) {
         send_to(request, node);
-    } else if (result.len > group->response_bytes_left) {
-        fail(request, cln_request_group_size_error(group));
+    } else if (!cln_request_group_admit(group, result.len, 0, &error)) {
+        fail(request, error);
     } else {
         group->response_bytes_left -= result.len;
         request->result = cln_arena_copy(&group->arena, result);

@@ -85,8 +85,9 @@ static inline ClnInFlight *cln_request_group_get(const ClnRequestGroup *group, g
     return (ClnInFlight *)(gpointer)group->requests.data + number;
 }
 
-/* Returns the error for a response that does not fit in @response_bytes_left. */
-GError *cln_request_group_size_error(const ClnRequestGroup *group);
+/* Fails unless a response of @size fits in @response_bytes_left and, with @scratch bytes more, in
+ * the group's reservation. */
+gboolean cln_request_group_admit(ClnRequestGroup *group, gsize size, gsize scratch, GError **error);
 
 /* The driver's internal requests. Each goes to its @node, even if that seems to be down. */
 ClnRequestGroup *cln_request_group_new_internal(ClnDriver *driver);

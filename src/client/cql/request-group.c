@@ -90,6 +90,11 @@ guint cln_request_group_count(const ClnRequestGroup *group)
     return (guint)(group->requests.len / sizeof(ClnInFlight));
 }
 
+void cln_request_group_count_responses(ClnRequestGroup *group, ClnReservation *memory)
+{
+    cln_arena_count_in(&group->arena, memory);
+}
+
 /* Adding requests */
 
 static ClnInFlight *add_in_flight(ClnRequestGroup *group, ClnOpcode opcode, guint timeout_ms)
@@ -244,13 +249,16 @@ gboolean cln_in_flight_encode(ClnInFlight *request, ClnBuffer *out)
     return TRUE;
 }
 
-GError *cln_request_group_size_error(const ClnRequestGroup *group)
+gboolean cln_request_group_admit(ClnRequestGroup *group, gsize size, gsize scratch, GError **error)
 {
-    return g_error_new(CLN_ERROR, CLN_ERROR_INVALID,
-                       "the cluster's answers to one call have more than %zu bytes; ask for less "
-                       "at a time",
-                       group->is_internal ? MAX_INTERNAL_RESPONSE_BYTES
-                                          : group->driver->options.max_response_bytes);
+    if (size > group->response_bytes_left)
+        return cln_invalid(
+            error,
+            "the cluster's answers to one call have more than %zu bytes; ask for less "
+            "at a time",
+            group->is_internal ? MAX_INTERNAL_RESPONSE_BYTES
+                               : group->driver->options.max_response_bytes);
+    return cln_reservation_ensure(group->arena.memory, size + scratch, error);
 }
 
 gboolean cln_request_group_result(const ClnRequestGroup *group, guint number, ClnBytes *result,

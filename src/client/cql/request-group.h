@@ -54,6 +54,17 @@ ClnRequestGroup *cln_request_group_new(ClnDriver *driver);
 void cln_request_group_free(ClnRequestGroup *group);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnRequestGroup, cln_request_group_free)
 
+enum {
+    /* A request's bytes are held this many times: by its group, in the frame that is encoded from
+     * them, and as the part of that which the socket has not taken. */
+    CLN_REQUEST_COPIES = 3,
+};
+
+/* Counts the responses in @memory until the group is freed. A request whose response does not fit
+ * fails with CLN_ERROR_WOULD_BLOCK, so this is only for requests that may be repeated. While the
+ * group is in flight, the reservation belongs to the driver. */
+void cln_request_group_count_responses(ClnRequestGroup *group, ClnReservation *memory);
+
 /* Copies @request into a group that has not started. Requests are numbered from 0. */
 void cln_request_group_add(ClnRequestGroup *group, const ClnRequest *request);
 guint cln_request_group_count(const ClnRequestGroup *group);

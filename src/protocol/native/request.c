@@ -82,6 +82,8 @@ gboolean cln_request_read_batch(ClnUnpacker *in, guint version, ClnArena *arena,
         else
             member->text = cln_native_take_long_string(in);
         member->bound = take_values(in, version, FALSE, arena);
+        if (!cln_reservation_ensure(arena->memory, 0, error))
+            return FALSE;
     }
     return read_options(in, version, FOR_BATCHES, arena, options, error);
 }

@@ -39,7 +39,8 @@ typedef struct {
     guint count;
 } ClnBatchRequest;
 
-/* These allocate their arrays in @arena, and fail with CLN_ERROR_MALFORMED. */
+/* These allocate their arrays in @arena, and fail with CLN_ERROR_MALFORMED, or for lack of
+ * room in the arena's reservation. */
 gboolean cln_request_read_options(ClnUnpacker *in, guint version, ClnArena *arena,
                                   ClnQueryOptions *options, GError **error);
 gboolean cln_request_read_batch(ClnUnpacker *in, guint version, ClnArena *arena,

@@ -56,6 +56,12 @@ static inline void cln_message_reset(ClnMessage *message)
  * to find the next message, so the connection has to be closed. */
 gboolean cln_message_scan(ClnMessage *message, ClnBytes input, guint limit_mb, GError **error);
 
+/* The least size of a message whose scan needs more input. With a frame, it is the exact size. */
+static inline gsize cln_message_min_size(const ClnMessage *message)
+{
+    return message->is_framed ? message->limit : message->size;
+}
+
 static inline ClnBytes cln_message_name(const ClnMessage *message, ClnBytes input)
 {
     return cln_bytes(input.data + message->name_at, message->name_len);

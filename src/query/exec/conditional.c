@@ -35,6 +35,10 @@ typedef struct {
     gboolean must_exist, must_not_exist;
 } Conditions;
 
+enum {
+    CONDITIONS_SIZE = 128, /* outside the arena: the array, and the place in a hash table */
+};
+
 static Conditions *conditions_new(const Transaction *txn)
 {
     Conditions *conditions = cln_arena_new(&txn->exec->arena, Conditions, 1);
@@ -110,7 +114,8 @@ static Conditions *conditions_of_row(Check *check, const ClnCqlBatchEntry *entry
     Conditions *conditions = g_hash_table_lookup(check->of_rows, &key);
     if (conditions)
         return conditions;
-    if (!cln_cql_slice_add(&check->txn->slice, where, &entry->scope, error))
+    if (!cln_reservation_grow(entry->scope.exec->memory, CONDITIONS_SIZE, error) ||
+        !cln_cql_slice_add(&check->txn->slice, where, &entry->scope, error))
         return NULL;
     ClnBytes *kept = cln_arena_new(entry->scope.arena, ClnBytes, 1);
     *kept = cln_arena_copy(entry->scope.arena, key);
@@ -135,6 +140,9 @@ static gboolean add_conditions(Check *check, const ClnCqlBatchEntry *entry, GErr
         const ClnCqlColumn *column = bound.predicate->column;
         Conditions *conditions =
             column->kind == CLN_COLUMN_STATIC ? conditions_of_statics(check) : of_row;
+        if (!cln_reservation_grow_array(entry->scope.exec->memory, conditions->predicates, 1,
+                                        error))
+            return FALSE;
         g_array_append_val(conditions->predicates, bound);
         check->wanted[column->ordinal] = TRUE;
     }
@@ -285,7 +293,7 @@ static gboolean report_any_row(const Transaction *txn, Report *report, GError **
             return TRUE;
     }
     g_auto(ClnSlice) slice = {0};
-    cln_cql_slice_init(&slice, txn->table);
+    cln_cql_slice_init(&slice, txn->table, txn->exec->memory);
     cln_slice_add_all(&slice);
     slice.count = 1;
     const gboolean *no_columns = cln_arena_new(&txn->exec->arena, gboolean, txn->table->count);
@@ -357,7 +365,7 @@ gboolean cln_cql_execute_conditional(ClnCqlExecution *exec, const ClnCqlBatch *b
 {
     Transaction txn = {batch->entries, batch->count, batch->is_batch, exec,
                        batch->entries->mod->table};
-    cln_cql_slice_init(&txn.slice, txn.table);
+    cln_cql_slice_init(&txn.slice, txn.table, exec->memory);
     gboolean is_done = find_target(&txn, error) &&
                        cln_store_read_modify_write(exec->service->store, exec->write, &txn.target,
                                                    1, modify_locked, &txn, error);

@@ -4,6 +4,10 @@
 #include "model/elements.h"
 #include "query/plan/types.h"
 
+enum {
+    SORT_ENTRY_SIZE = 56, /* what cln_elements_sort needs for an entry, beside its bytes */
+};
+
 /* The store accepts zero bytes as a value of any type. Written to a collection, a tuple or a user
  * type, they would erase it. Returns whether the otherwise valid @value has one at any depth. */
 static gboolean lacks_elements(const ClnType *type, ClnBytes value)
@@ -30,11 +34,31 @@ static gboolean check(ClnBytes value, const char *name, const ClnType *type, Cln
                        CLN_QUOTE_TEXT(name), cln_cql_type_name(type, TRUE, arena), problem);
 }
 
-static ClnBytes sorted(const ClnType *type, ClnBytes value, ClnArena *arena)
+/* The entries of all sets and maps in @value, at any depth. */
+static gsize count_entries(const ClnType *type, ClnBytes value)
 {
+    type = cln_type_unreversed(type);
+    if (!cln_type_has_elements(type) || !value.len)
+        return 0;
+    ClnElementReader reader = cln_elements_of(type, value);
+    gboolean is_sorted = type->kind == CLN_TYPE_SET || type->kind == CLN_TYPE_MAP;
+    gsize count = is_sorted ? reader.max_count / type->count : 0;
+    for (ClnElement element; type->depth > 1 && cln_elements_next(&reader, &element);)
+        count += count_entries(element.type, element.value);
+    return count;
+}
+
+/* Sorting stages each entry with its sort key. Without any, a value is only copied. */
+static gboolean sort(const ClnType *type, ClnBytes *value, ClnArena *arena, GError **error)
+{
+    gsize entries = count_entries(type, *value);
+    gsize scratch = (entries ? 6 : 2) * value->len + entries * SORT_ENTRY_SIZE;
+    if (!cln_reservation_ensure(arena->memory, scratch, error))
+        return FALSE;
     g_auto(ClnBuffer) in_order = {0};
-    cln_elements_sort(type, value, &in_order);
-    return cln_arena_copy(arena, cln_buffer_bytes(&in_order));
+    cln_elements_sort(type, *value, &in_order);
+    *value = cln_arena_copy(arena, cln_buffer_bytes(&in_order));
+    return TRUE;
 }
 
 /* Markers */
@@ -72,21 +96,24 @@ gboolean cln_cql_bind(ClnCqlExecution *exec, const ClnCqlPlan *plan, const ClnBo
             bound[i] = values->values[i];
         if (!check(bound[i], marker->name, marker->type, &exec->arena, error))
             return FALSE;
-        if (bound[i].len && cln_type_has_elements(marker->type))
-            bound[i] = sorted(marker->type, bound[i], &exec->arena);
+        if (bound[i].len && cln_type_has_elements(marker->type) &&
+            !sort(marker->type, &bound[i], &exec->arena, error))
+            return FALSE;
     }
-    return TRUE;
+    return cln_reservation_ensure(exec->memory, 0, error);
 }
 
 /* Expressions */
 
-static gboolean evaluate_elements(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
-                                  GError **error)
+static gboolean join_operands(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBuffer *whole,
+                              GError **error)
 {
-    g_auto(ClnBuffer) whole = {0};
+    ClnReservation *memory = scope->arena->memory;
     gboolean is_collection = cln_type_is_collection(expr->type);
+    if (!cln_reservation_reserve(memory, whole, CLN_ELEMENT_LENGTH_SIZE, error))
+        return FALSE;
     if (is_collection)
-        cln_buffer_append_be(&whole, expr->count / expr->type->count, CLN_ELEMENT_LENGTH_SIZE);
+        cln_buffer_append_be(whole, expr->count / expr->type->count, CLN_ELEMENT_LENGTH_SIZE);
     for (guint i = 0; i < expr->count; i++) {
         ClnBytes element = CLN_ABSENT;
         if (expr->operands[i] &&
@@ -95,10 +122,22 @@ static gboolean evaluate_elements(const ClnCqlExpr *expr, const ClnCqlScope *sco
         if (is_collection && !element.data)
             return cln_invalid(error, "%s is a collection, and cannot hold null",
                                CLN_QUOTE_TEXT(expr->name));
-        cln_elements_append(&whole, element);
+        if (!cln_reservation_reserve(memory, whole, CLN_ELEMENT_LENGTH_SIZE + element.len, error))
+            return FALSE;
+        cln_elements_append(whole, element);
     }
-    *value = sorted(expr->type, cln_buffer_bytes(&whole), scope->arena);
     return TRUE;
+}
+
+static gboolean evaluate_elements(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
+                                  GError **error)
+{
+    ClnBuffer whole = {0};
+    gboolean is_done = join_operands(expr, scope, &whole, error);
+    *value = cln_buffer_bytes(&whole);
+    is_done = is_done && sort(expr->type, value, scope->arena, error);
+    cln_reservation_clear_buffer(scope->arena->memory, &whole);
+    return is_done;
 }
 
 static gboolean evaluate_call(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
@@ -144,6 +183,8 @@ static gboolean evaluate_token(const ClnCqlExpr *expr, const ClnCqlScope *scope,
 gboolean cln_cql_evaluate_general(const ClnCqlExpr *expr, const ClnCqlScope *scope, ClnBytes *value,
                                   GError **error)
 {
+    if (!cln_reservation_ensure(scope->arena->memory, 0, error))
+        return FALSE;
     switch (expr->kind) {
     case CLN_EXPR_ELEMENTS:
         return evaluate_elements(expr, scope, value, error);

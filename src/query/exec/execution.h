@@ -1,9 +1,9 @@
 /* execution.h: the context of one attempt to plan and execute a statement.
  *
  * An attempt that fails has changed nothing. After CLN_ERROR_WOULD_BLOCK, the front end repeats it
- * in blocking mode on a worker thread. After CLN_ERROR_STALE, it repeats it with the new schema.
- * Ownership: it borrows all that the front end sets. The front end clears its arena and its write.
- * Threads: one at a time. */
+ * in blocking mode on a worker thread, after a wait if memory was short. After CLN_ERROR_STALE, it
+ * repeats it with the new schema. Ownership: it borrows all that the front end sets. The front end
+ * clears its arena and its write. Threads: one at a time. */
 #pragma once
 
 #include "base/error.h"
@@ -45,6 +45,7 @@ typedef struct {
     /* Starts as all zeros. If a successful execution leaves write->mutations set, the front end
      * must commit the write, and the result is void. */
     ClnWrite *write;
+    ClnReservation *memory; /* may be NULL; the front end also makes it the arena's */
     ClnQueryOptions options;
 
     /* The front end reads these afterwards. */

@@ -48,7 +48,8 @@ static gboolean expand(const ClnCqlPredicate *const *predicates, guint n_predica
         for (guint k = 0; k < bound[i].count; k++)
             size += bound[i].values[k].len * (count / bound[i].count);
     }
-    if (!check_size(size, error))
+    if (!check_size(size, error) ||
+        !cln_reservation_ensure(scope->arena->memory, count * width * sizeof(ClnBytes), error))
         return FALSE;
     *combinations = (ClnCqlCombinations){cln_arena_new(scope->arena, ClnBytes, count * width),
                                          (guint)count, width};
@@ -82,7 +83,8 @@ ClnBytes *cln_cql_find_keys(const ClnCqlWhere *where, const ClnCqlScope *scope, 
     for (gsize i = 0; i < partitions.count; i++) {
         if (!cln_cql_key_of(table, partitions.values + i * partitions.width, scope->arena, &keys[i],
                             error) ||
-            !cln_check_key(table->family, keys[i], error))
+            !cln_check_key(table->family, keys[i], error) ||
+            !cln_reservation_ensure(scope->arena->memory, 0, error))
             return NULL;
     }
     *count = partitions.count;
@@ -110,8 +112,12 @@ typedef struct {
 static gboolean append_range(const RangeBuilder *builder, const ClnInnerRange *range)
 {
     *builder->size += range->super.len + range->names.low.len + range->names.high.len;
+    /* Each range has two ends. */
+    if (!check_size(*builder->size / 2, builder->error) ||
+        !cln_reservation_grow_array(builder->arena->memory, builder->ranges, 1, builder->error))
+        return FALSE;
     g_array_append_vals(builder->ranges, range, 1);
-    return check_size(*builder->size / 2, builder->error); /* each range has two ends */
+    return TRUE;
 }
 
 /* Makes the cell name at the low or the high end of a range: the first @depth values of the prefix,
@@ -249,10 +255,11 @@ gboolean cln_cql_find_ranges(const ClnCqlWhere *where, const ClnCqlScope *scope,
 
 /* Slices */
 
-void cln_cql_slice_init(ClnSlice *slice, const ClnCqlTable *table)
+void cln_cql_slice_init(ClnSlice *slice, const ClnCqlTable *table, ClnReservation *memory)
 {
     cln_slice_init(slice, (ClnParent){table->family}, NULL);
     slice->is_flat = TRUE;
+    slice->memory = memory;
     slice->inner_ranges = g_array_sized_new(FALSE, FALSE, sizeof(ClnInnerRange), 1);
 }
 

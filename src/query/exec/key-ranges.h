@@ -32,7 +32,7 @@ gboolean cln_cql_find_ranges(const ClnCqlWhere *where, const ClnCqlScope *scope,
                              GError **error);
 
 /* Initializes @slice to select nothing of @table. The caller clears it. */
-void cln_cql_slice_init(ClnSlice *slice, const ClnCqlTable *table);
+void cln_cql_slice_init(ClnSlice *slice, const ClnCqlTable *table, ClnReservation *memory);
 
 /* Adds the cells that @where selects to @slice. */
 gboolean cln_cql_slice_add(ClnSlice *slice, const ClnCqlWhere *where, const ClnCqlScope *scope,

@@ -31,6 +31,7 @@ typedef struct {
     GHashTable *first_equal;
     guint *next_equal;
     ClnArena keys;
+    GError *error;
 } Elements;
 
 /* Call this when an element moves, or gets a new value. */
@@ -43,7 +44,10 @@ static void forget_equals(Elements *elements)
 static void elements_clear(Elements *elements)
 {
     forget_equals(elements);
+    if (elements->cells)
+        cln_reservation_uncount(elements->arena.memory, elements->cells->len * sizeof(ClnColumn));
     g_clear_pointer(&elements->cells, g_array_unref);
+    g_clear_error(&elements->error);
     cln_arena_clear(&elements->arena);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Elements, elements_clear)
@@ -61,6 +65,10 @@ static gboolean on_row(ClnSink *sink G_GNUC_UNUSED, ClnBytes key G_GNUC_UNUSED)
 static gboolean on_element(ClnSink *sink, const ClnColumn *cell)
 {
     Elements *elements = (Elements *)sink;
+    ClnReservation *memory = elements->arena.memory;
+    if (!cln_reservation_grow_array(memory, elements->cells, 1, &elements->error) ||
+        !cln_reservation_ensure(memory, cell->value.len, &elements->error))
+        return FALSE;
     ClnColumn kept = {cln_arena_copy(&elements->arena, cell->name),
                       cln_arena_copy(&elements->arena, cell->value), cell->timestamp};
     g_array_append_val(elements->cells, kept);
@@ -72,10 +80,10 @@ static gboolean read_elements(const ClnCqlRowWriter *writer, const ClnCqlColumn 
                               gboolean reversed, gint32 count, Elements *elements)
 {
     const ClnCqlScope *scope = writer->scope;
-    *elements = (Elements){{on_row, NULL, on_element},
-                           g_array_new(FALSE, FALSE, sizeof(ClnColumn)),
-                           .is_read_only = TRUE,
-                           .first_gap = G_MAXUINT};
+    *elements =
+        (Elements){{on_row, NULL, on_element},      g_array_new(FALSE, FALSE, sizeof(ClnColumn)),
+                   {.memory = scope->exec->memory}, .is_read_only = TRUE,
+                   .first_gap = G_MAXUINT,          .keys.memory = scope->exec->memory};
     g_auto(ClnSlice) slice = {0};
     ClnRange range;
     if (!cln_cql_column_range(writer, column, &range))
@@ -84,10 +92,14 @@ static gboolean read_elements(const ClnCqlRowWriter *writer, const ClnCqlColumn 
     g_array_append_val(slice.ranges, range);
     slice.reversed = reversed;
     slice.count = count;
-    return cln_store_read(
-        scope->exec->service->store,
-        &(ClnRead){scope->exec->schema, &slice, &writer->target.key, 1, scope->exec->mode},
-        &elements->sink, writer->error);
+    slice.memory = scope->exec->memory;
+    ClnRead read = {scope->exec->schema, &slice, &writer->target.key, 1, scope->exec->mode};
+    if (!cln_store_read(scope->exec->service->store, &read, &elements->sink, writer->error))
+        return FALSE;
+    if (!elements->error)
+        return TRUE;
+    g_propagate_error(writer->error, g_steal_pointer(&elements->error));
+    return FALSE;
 }
 
 /* Adding elements */
@@ -240,9 +252,14 @@ static void chain_equals(Elements *list, const ClnType *element_type)
 static gboolean remove_by_value(const ClnCqlRowWriter *writer, const ClnType *type, ClnBytes values,
                                 Elements *list)
 {
+    /* Each element of either list gets a sort key, and a place in a hash table. */
+    gsize count = list->cells->len + cln_elements_of(type, values).max_count;
+    gsize size = count * (CLN_SIZE_IN_HASH_TABLE + 2 * sizeof(ClnBytes)) + list->arena.size;
+    if (!cln_reservation_ensure(list->arena.memory, size + 2 * values.len, writer->error))
+        return FALSE;
     if (!list->first_equal)
         chain_equals(list, type->parts[0]);
-    g_auto(ClnArena) arena = {0};
+    g_auto(ClnArena) arena = {.memory = list->arena.memory};
     g_autoptr(GHashTable) removed = cln_bytes_table_new();
     ClnElementReader reader = cln_elements_of(type, values);
     for (ClnElement element; cln_elements_next(&reader, &element);) {
@@ -275,7 +292,9 @@ static gboolean extend(const ClnCqlRowWriter *writer, const ClnCqlAssignment *as
 {
     const GArray *mutations = writer->scope->exec->write->mutations;
     guint first = mutations->len;
-    if (!cln_cql_put_in_list(writer, assignment, values))
+    if (!cln_cql_put_in_list(writer, assignment, values) ||
+        !cln_reservation_grow_array(list->arena.memory, list->cells, mutations->len - first,
+                                    writer->error))
         return FALSE;
     g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(ClnColumn));
     for (guint i = first; i < mutations->len; i++) {
@@ -331,14 +350,22 @@ static guint count_assignments(const ListEdit *edit)
 }
 
 /* @copy gets the first @count elements of @stored, whose names and values it borrows. */
-static void copy_elements(const ListEdit *edit, const Elements *stored, guint count, Elements *copy)
+static gboolean copy_elements(const ListEdit *edit, const Elements *stored, guint count,
+                              Elements *copy)
 {
-    *copy =
-        (Elements){.cells = g_array_new(FALSE, FALSE, sizeof(ClnColumn)), .first_gap = G_MAXUINT};
+    ClnReservation *memory = stored->arena.memory;
+    *copy = (Elements){.cells = g_array_new(FALSE, FALSE, sizeof(ClnColumn)),
+                       .arena.memory = memory,
+                       .first_gap = G_MAXUINT,
+                       .keys.memory = memory};
+    if (!cln_reservation_grow_array(memory, copy->cells, MIN(count, stored->cells->len),
+                                    edit->writer.error))
+        return FALSE;
     g_array_append_vals(copy->cells, stored->cells->data, MIN(count, stored->cells->len));
     /* Without USING TIMESTAMP, the edits must win against everything that is stored. */
     for (guint i = 0; !edit->writer.is_timestamp_given && i < copy->cells->len; i++)
         element_at(copy, i)->timestamp = G_MININT64;
+    return TRUE;
 }
 
 static gboolean finish_edit(const ListEdit *edit, Elements *stored)
@@ -348,8 +375,8 @@ static gboolean finish_edit(const ListEdit *edit, Elements *stored)
     ClnWrite *write = writer->scope->exec->write;
     guint first = write->mutations->len;
     g_auto(Elements) copy = {0};
-    if (count_assignments(edit) > 1)
-        copy_elements(edit, stored, (guint)edit->needed, &copy);
+    if (count_assignments(edit) > 1 && !copy_elements(edit, stored, (guint)edit->needed, &copy))
+        return FALSE;
     for (guint i = 0; i < assignments->count; i++) {
         const ClnCqlAssignment *assignment = assignments->items[i];
         if (assignment->part.column == edit->column && !cln_is_unset(edit->values[i]) &&

@@ -4,14 +4,17 @@
 
 /* Binding */
 
-static void unpack_list(ClnCqlBoundPredicate *bound, ClnArena *arena)
+static gboolean unpack_list(ClnCqlBoundPredicate *bound, ClnArena *arena, GError **error)
 {
     ClnElementReader reader =
         cln_elements_of(bound->predicate->operands[0]->type, bound->values[0]);
     bound->count = (guint)reader.max_count;
+    if (!cln_reservation_ensure(arena->memory, bound->count * sizeof(ClnBytes), error))
+        return FALSE;
     bound->values = cln_arena_new(arena, ClnBytes, bound->count);
     for (ClnElement element; cln_elements_next(&reader, &element);)
         bound->values[reader.count - 1] = element.value;
+    return TRUE;
 }
 
 static gboolean check_tuples(const ClnCqlBoundPredicate *bound, GError **error)
@@ -52,9 +55,8 @@ gboolean cln_cql_bind_predicate(const ClnCqlPredicate *predicate, const ClnCqlSc
                                   error))
             return FALSE;
     }
-    if (predicate->is_list)
-        unpack_list(bound, scope->arena);
-    return check_tuples(bound, error) && (!predicate->element || bind_element(bound, scope, error));
+    return (!predicate->is_list || unpack_list(bound, scope->arena, error)) &&
+           check_tuples(bound, error) && (!predicate->element || bind_element(bound, scope, error));
 }
 
 /* Keys that their type finds equal, such as 1.0 and 1.00, are still different partitions. */

@@ -22,6 +22,7 @@ static void project_init(Project *project, ClnCqlStage stage, const ClnCqlSelect
         (Project){stage,
                   select,
                   {scope->exec, scope->bound, &project->scratch},
+                  {.memory = scope->exec->memory},
                   .out = {cln_arena_new(scope->arena, ClnBytes, count)},
                   .numbers = cln_arena_alloc(scope->arena, count * sizeof *project->numbers)};
 }
@@ -89,6 +90,9 @@ static ClnCqlFlow aggregate_push(ClnCqlStage *stage, const ClnCqlRow *row, GErro
             return CLN_CQL_FAILED;
         if (!value.data)
             continue;
+        if (!output->aggregate && !cln_reservation_reserve(group->project.scratch.memory,
+                                                           &state->value, value.len, error))
+            return CLN_CQL_FAILED;
         if (!output->aggregate)
             cln_buffer_set(&state->value, value);
         else if (output->aggregate->add)

@@ -101,22 +101,35 @@ static void forget_values(ClnCqlRowReader *reader, gboolean keeps_statics)
         reader->statics.len = 0;
 }
 
+static gboolean reserve(ClnCqlRowReader *reader, ClnBuffer *buffer, gsize size)
+{
+    if (G_LIKELY(cln_reservation_reserve(reader->exec->memory, buffer, size, &reader->error)))
+        return TRUE;
+    reader->flow = CLN_CQL_FAILED;
+    return FALSE;
+}
+
 static gboolean make_room(ClnCqlRowReader *reader, ClnBuffer *buffer, gsize size)
 {
     ClnCqlExecution *exec = reader->exec;
     gsize held = reader->statics.len + reader->regulars.len + reader->elements.len;
-    if (G_LIKELY(held + size <= reader->max_row_size && cln_buffer_try_reserve(buffer, size)))
-        return TRUE;
+    if (G_LIKELY(held + size <= reader->max_row_size))
+        return reserve(reader, buffer, size);
     reader->flow = CLN_CQL_FAILED;
-    return cln_service_refuse_reply(exec->service, exec->login->connection, CLN_LIMIT_REPLY,
-                                    reader->table->family, &reader->error);
+    return cln_service_refuse(exec->service, exec->login->connection, CLN_LIMIT_REPLY,
+                              reader->table->family, &reader->error);
+}
+
+static guint count_elements(const ClnCqlRowReader *reader)
+{
+    return (guint)(reader->element_offsets.len / sizeof(gsize));
 }
 
 static ClnUnpacker element_at(const ClnCqlRowReader *reader, guint position)
 {
-    guint index = reader->is_reversed ? reader->element_offsets->len - 1 - position : position;
-    return (ClnUnpacker){cln_bytes_after(cln_buffer_bytes(&reader->elements),
-                                         g_array_index(reader->element_offsets, gsize, index))};
+    guint index = reader->is_reversed ? count_elements(reader) - 1 - position : position;
+    const gsize *offsets = (const void *)reader->element_offsets.data;
+    return (ClnUnpacker){cln_bytes_after(cln_buffer_bytes(&reader->elements), offsets[index])};
 }
 
 /* Appends the value of a multi-cell column, which is built from its cells. */
@@ -124,8 +137,8 @@ static void join_elements(ClnCqlRowReader *reader, const ClnType *type, ClnBuffe
 {
     guint fields = 0;
     if (type->kind != CLN_TYPE_USER)
-        cln_buffer_append_be(out, reader->element_offsets->len, CLN_ELEMENT_LENGTH_SIZE);
-    for (guint i = 0; i < reader->element_offsets->len; i++) {
+        cln_buffer_append_be(out, count_elements(reader), CLN_ELEMENT_LENGTH_SIZE);
+    for (guint i = 0; i < count_elements(reader); i++) {
         ClnUnpacker in = element_at(reader, i);
         ClnBytes element = cln_native_take_bytes(&in), value = cln_native_take_bytes(&in);
         for (; type->kind == CLN_TYPE_USER && fields++ < cln_load_be(element.data, element.len);)
@@ -148,7 +161,7 @@ static void close_column(ClnCqlRowReader *reader)
     join_elements(reader, column->type, out);
     reader->row.values[column->ordinal].len = out->len - start;
     reader->elements.len = 0;
-    g_array_set_size(reader->element_offsets, 0);
+    reader->element_offsets.len = 0;
 }
 
 static gboolean is_wanted(const ClnCqlRowReader *reader, const ClnCqlColumn *column)
@@ -167,12 +180,16 @@ static gboolean copy_cell(ClnCqlRowReader *reader, const ClnCqlColumn *column, C
     if (!make_room(reader, out, element.len + cell->value.len + 2 * CLN_ELEMENT_LENGTH_SIZE))
         return FALSE;
     if (column->is_multi_cell) {
-        if (!reader->element_offsets)
-            reader->element_offsets = g_array_new(FALSE, FALSE, sizeof(gsize));
-        reader->collection = column;
-        g_array_append_val(reader->element_offsets, out->len);
+        gsize offset = out->len;
         cln_elements_append(out, element);
         cln_elements_append(out, cell->value);
+        /* The room for the joined value is made now, so that closing the column cannot fail. */
+        gsize joined = out->len + (column->type->count + 1) * CLN_ELEMENT_LENGTH_SIZE;
+        if (!reserve(reader, &reader->element_offsets, sizeof offset) ||
+            !reserve(reader, buffer_of(reader, column), joined))
+            return FALSE;
+        reader->collection = column;
+        cln_buffer_append(&reader->element_offsets, cln_bytes(&offset, sizeof offset));
     } else {
         begin_value(reader, column);
         set_value(reader, column->ordinal, cell);
@@ -244,7 +261,9 @@ static gboolean on_table_cell(ClnSink *sink, const ClnColumn *cell, ClnBytes ele
 static gboolean needs_value(ClnSink *sink, ClnBytes name)
 {
     ClnCqlRowReader *reader = (ClnCqlRowReader *)sink;
-    return is_wanted(reader, cln_cql_column_of_cell(reader->table, name));
+    const ClnCqlColumn *column = cln_cql_column_of_cell(reader->table, name);
+    return is_wanted(reader, column) &&
+           (!reader->needs_value || reader->needs_value[column->ordinal]);
 }
 
 static gboolean on_named_cell(ClnSink *sink, const ClnColumn *cell)
@@ -317,12 +336,13 @@ void cln_cql_reader_init(ClnCqlRowReader *reader, ClnCqlExecution *exec, const C
 
 void cln_cql_reader_clear(ClnCqlRowReader *reader)
 {
+    ClnReservation *memory = reader->exec ? reader->exec->memory : NULL;
     cln_buffer_clear(&reader->key);
-    cln_buffer_clear(&reader->statics);
-    cln_buffer_clear(&reader->regulars);
     cln_buffer_clear(&reader->name);
-    cln_buffer_clear(&reader->elements);
-    g_clear_pointer(&reader->element_offsets, g_array_unref);
+    cln_reservation_clear_buffer(memory, &reader->statics);
+    cln_reservation_clear_buffer(memory, &reader->regulars);
+    cln_reservation_clear_buffer(memory, &reader->elements);
+    cln_reservation_clear_buffer(memory, &reader->element_offsets);
     g_clear_error(&reader->error);
 }
 

@@ -10,6 +10,9 @@ typedef struct {
 
     /* The caller may set these before the read. */
     const gboolean *wanted; /* by ordinal; other columns read as null. NULL wants all */
+    /* By ordinal, or NULL for all that are wanted. A large value of another column reads as empty.
+     */
+    const gboolean *needs_value;
     gboolean is_reversed;
     gboolean emits_static_rows;    /* see ClnCqlRow's @is_static */
     gboolean reads_one_partition;  /* so that CLN_CQL_SKIP_PARTITION can end the read */
@@ -35,7 +38,7 @@ typedef struct {
     guint last_ordinal;             /* of the column of the previous cell */
     const ClnCqlColumn *collection; /* the multi-cell column that is being read */
     ClnBuffer elements;             /* its cells so far: element, value, element, ... */
-    GArray *element_offsets;        /* of each cell in @elements */
+    ClnBuffer element_offsets;      /* a gsize for each cell in @elements */
 } ClnCqlRowReader;
 
 void cln_cql_reader_init(ClnCqlRowReader *reader, ClnCqlExecution *exec, const ClnCqlTable *table,

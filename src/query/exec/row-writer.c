@@ -38,17 +38,21 @@ gboolean cln_cql_check_write_size(const ClnCqlRowWriter *writer)
     gsize size = MAX(exec->write_size, exec->arena.size);
     if (size > MAX_NONBLOCKING_WRITE && !cln_cql_require_blocking(exec, writer->error))
         return FALSE;
-    return size <= (gsize)max_mb << 20 ||
-           cln_invalid(writer->error,
-                       "the write would pass %u MB, which is %d times MaxMessageSizeInMB; split it",
-                       max_mb, MAX_AMPLIFICATION);
+    if (size > (gsize)max_mb << 20)
+        return cln_invalid(
+            writer->error,
+            "the write would pass %u MB, which is %d times MaxMessageSizeInMB; split it", max_mb,
+            MAX_AMPLIFICATION);
+    return cln_reservation_ensure(exec->memory, 0, writer->error);
 }
 
 static gboolean count_mutation(const ClnCqlRowWriter *writer, gsize size)
 {
-    writer->scope->exec->write_size +=
+    ClnCqlExecution *exec = writer->scope->exec;
+    exec->write_size +=
         sizeof(ClnMutation) + writer->target.key.len + writer->target.parent.super.len + size;
-    return cln_cql_check_write_size(writer);
+    return cln_cql_check_write_size(writer) &&
+           cln_reservation_grow_array(exec->memory, exec->write->mutations, 1, writer->error);
 }
 
 gboolean cln_cql_set_cell(const ClnCqlRowWriter *writer, ClnBytes name, ClnBytes value)
@@ -83,6 +87,8 @@ gboolean cln_cql_add_to_cell(const ClnCqlRowWriter *writer, ClnBytes name, gint6
 
 gboolean cln_cql_delete_cells(const ClnCqlRowWriter *writer, ClnRange names, gint64 timestamp)
 {
+    if (!count_mutation(writer, names.low.len + names.high.len))
+        return FALSE;
     cln_write_delete(writer->scope->exec->write, &writer->target, names, timestamp);
-    return count_mutation(writer, names.low.len + names.high.len);
+    return TRUE;
 }

@@ -41,13 +41,14 @@ static gboolean set_slice(Fetch *fetch, GError **error)
     const ClnCqlWhere *where = &select->where;
     ClnCqlRowReader *reader = &fetch->reader;
     ClnSlice *slice = &fetch->scan.slice;
-    cln_cql_slice_init(slice, select->table);
+    cln_cql_slice_init(slice, select->table, fetch->exec->memory);
     slice->reversed = reader->is_reversed = select->is_reversed;
     slice->with_statics = select->with_statics;
     slice->resumption = resumption_of(fetch);
     if (select->is_distinct)
         slice->count = 1;
     reader->wanted = select->wanted;
+    reader->needs_value = select->needs_value;
     reader->emits_static_rows =
         !where->restricts[CLN_COLUMN_CLUSTERING] && !where->restricts[CLN_COLUMN_REGULAR];
     reader->resumed = fetch->pipeline.from.key;

@@ -13,9 +13,10 @@ typedef struct {
     const ClnCqlSelect *select;
     guint64 limit;
     ClnCqlExecution *exec;
-    GArray *entries;         /* of Entry */
-    ClnBuffer keys;          /* sort keys, which compare as bytes */
-    ClnTrackedBuffer values; /* these count against the limits on replies */
+    GArray *entries;  /* of Entry */
+    ClnBuffer keys;   /* sort keys, which compare as bytes */
+    ClnBuffer values; /* these count against the limit on a reply */
+    ClnBuffer key;    /* the sort key of the current row */
 } Sort;
 
 static gint compare_entries(gconstpointer a, gconstpointer b, gpointer keys)
@@ -35,7 +36,7 @@ static void sort_and_truncate(Sort *sort)
 /* Reclaims the space of the rows that were discarded. */
 static void compact(Sort *sort)
 {
-    ClnBuffer *values = &sort->values.bytes;
+    ClnBuffer *values = &sort->values;
     g_autofree guint8 *old_keys = g_memdup2(sort->keys.data, sort->keys.len);
     g_autofree guint8 *old_values = g_memdup2(values->data, values->len);
     sort->keys.len = values->len = 0;
@@ -53,25 +54,33 @@ static ClnCqlFlow sort_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **e
     Sort *sort = (Sort *)stage;
     const ClnCqlSelect *select = sort->select;
     const ClnCqlExecution *exec = sort->exec;
-    Entry entry = {.key_at = sort->keys.len, .values_at = sort->values.bytes.len};
+    Entry entry = {.key_at = sort->keys.len, .values_at = sort->values.len};
     for (guint i = 0; i < select->n_outputs; i++)
         entry.values_len += CLN_ELEMENT_LENGTH_SIZE + row->values[i].len;
-    if (!cln_service_reserve_reply(exec->service, exec->login->connection, &sort->values, 0,
-                                   entry.values_len, exec->family, error))
+    if (!cln_service_reserve_reply(exec->service, exec->login->connection, exec->memory,
+                                   &sort->values, 0, entry.values_len, exec->family, error) ||
+        !cln_reservation_grow_array(exec->memory, sort->entries, 1, error))
         return CLN_CQL_FAILED;
     for (guint i = 0; i < select->n_outputs; i++)
-        cln_elements_append(&sort->values.bytes, row->values[i]);
+        cln_elements_append(&sort->values, row->values[i]);
 
+    sort->key.len = 0;
     for (guint i = 0; i < select->n_sort_columns; i++) {
         const ClnCqlColumn *column = cln_cql_clustering(select->table, i);
-        gsize start = sort->keys.len;
-        cln_type_append_prefix_free(column->type, row->values[select->n_outputs + i], &sort->keys);
+        gsize start = sort->key.len;
+        cln_type_append_prefix_free(column->type, row->values[select->n_outputs + i], &sort->key);
         if (column->is_descending != select->is_reversed)
-            cln_buffer_invert(&sort->keys, start);
+            cln_buffer_invert(&sort->key, start);
     }
-    entry.key_len = sort->keys.len - entry.key_at;
+    entry.key_len = sort->key.len;
+    if (!cln_reservation_reserve(exec->memory, &sort->keys, entry.key_len, error))
+        return CLN_CQL_FAILED;
+    cln_buffer_append(&sort->keys, cln_buffer_bytes(&sort->key));
     g_array_append_val(sort->entries, entry);
     if (sort->entries->len / 2 >= sort->limit) {
+        if (!cln_reservation_ensure(exec->memory, sort->keys.len + sort->values.len, error))
+            return CLN_CQL_FAILED;
+        cln_reservation_uncount(exec->memory, (sort->entries->len - sort->limit) * sizeof(Entry));
         sort_and_truncate(sort);
         compact(sort);
     }
@@ -82,10 +91,7 @@ static gboolean sort_finish(ClnCqlStage *stage, GError **error)
 {
     Sort *sort = (Sort *)stage;
     sort_and_truncate(sort);
-    /* The reply will count these rows against MaxBufferedInMB, so stop counting them here. */
-    g_autofree guint8 *values = g_steal_pointer(&sort->values.bytes.data);
-    cln_tracked_buffer_clear(&sort->values, cln_connection_limits(sort->exec->login->connection));
-
+    const guint8 *values = sort->values.data;
     ClnCqlRow row = {cln_arena_new(&sort->exec->arena, ClnBytes, sort->select->n_outputs)};
     ClnCqlFlow flow = CLN_CQL_CONTINUE;
     for (guint i = 0; i < sort->entries->len && flow == CLN_CQL_CONTINUE; i++) {
@@ -103,7 +109,8 @@ static void sort_clear(ClnCqlStage *stage)
     Sort *sort = (Sort *)stage;
     g_array_unref(sort->entries);
     cln_buffer_clear(&sort->keys);
-    cln_tracked_buffer_clear(&sort->values, cln_connection_limits(sort->exec->login->connection));
+    cln_buffer_clear(&sort->values);
+    cln_buffer_clear(&sort->key);
 }
 
 ClnCqlStage *cln_cql_sort_stage(const ClnCqlSelect *select, guint64 limit, ClnCqlExecution *exec)

@@ -307,6 +307,9 @@ static const ClnCqlExpr *plan_typed(const Planner *planner, const ClnCqlTerm *te
 
 static const ClnCqlExpr *plan_any(const Planner *planner, const ClnCqlTerm *term, Receiver receiver)
 {
+    /* A constant is decoded into a buffer, and then copied. */
+    if (!cln_reservation_ensure(planner->plan->arena.memory, 2 * term->text.len, planner->error))
+        return NULL;
     if (has_own_type(term))
         return check_assignable(planner, plan_typed(planner, term, receiver), receiver);
     if (!receiver.type)
@@ -340,10 +343,12 @@ const ClnCqlExpr *cln_cql_plan_selector(ClnCqlPlan *plan, const ClnCqlTerm *term
     return plan_any(&(Planner){plan, TRUE, error}, term, (Receiver){0});
 }
 
-void cln_cql_mark_columns(const ClnCqlExpr *expr, gboolean *used)
+void cln_cql_mark_columns(const ClnCqlExpr *expr, gboolean *used, gboolean *needs_value)
 {
     if (expr->kind >= CLN_EXPR_COLUMN && expr->kind <= CLN_EXPR_TTL)
         used[expr->column->ordinal] = TRUE;
+    if (expr->kind == CLN_EXPR_COLUMN)
+        needs_value[expr->column->ordinal] = TRUE;
     for (guint i = 0; i < expr->count; i++)
-        cln_cql_mark_columns(expr->operands[i], used);
+        cln_cql_mark_columns(expr->operands[i], used, needs_value);
 }

@@ -47,8 +47,9 @@ gboolean cln_cql_plan_number(ClnCqlPlan *plan, const ClnCqlTerm *term, const cha
 
 const ClnCqlExpr *cln_cql_select_column(ClnCqlPlan *plan, const ClnCqlColumn *column);
 
-/* Sets @used[ordinal] for each column that @expr reads. */
-void cln_cql_mark_columns(const ClnCqlExpr *expr, gboolean *used);
+/* Sets @used[ordinal] for each column that @expr reads, and @needs_value[ordinal] too unless it
+ * takes only the WRITETIME or the TTL. */
+void cln_cql_mark_columns(const ClnCqlExpr *expr, gboolean *used, gboolean *needs_value);
 
 /* Returns "@what(@name)". For example, the marker of "m[?]" is called "key(m)". */
 const char *cln_cql_marker_name(ClnCqlPlan *plan, const char *what, const char *name);

@@ -48,7 +48,7 @@ static gboolean plan_output(ClnCqlPlan *plan, ClnCqlSelect *select, guint ordina
     if (selector && selector->right)
         spec.name = selector->right->name;
     if (output->value)
-        cln_cql_mark_columns(output->value, select->wanted);
+        cln_cql_mark_columns(output->value, select->wanted, select->needs_value);
     plan->metadata.columns.specs[ordinal] = spec;
     return TRUE;
 }
@@ -269,8 +269,10 @@ static gboolean check_no_filtering(const ClnCqlWhere *where, GError **error)
 static void mark_needed_columns(ClnCqlSelect *select)
 {
     const ClnCqlWhere *where = &select->where;
-    for (guint i = 0; i < where->filters.count; i++)
-        select->wanted[((const ClnCqlPredicate *)where->filters.items[i])->column->ordinal] = TRUE;
+    for (guint i = 0; i < where->filters.count; i++) {
+        guint ordinal = ((const ClnCqlPredicate *)where->filters.items[i])->column->ordinal;
+        select->wanted[ordinal] = select->needs_value[ordinal] = TRUE;
+    }
     /* Static cells are read even if they are not selected, because a partition that has only static
      * cells still yields a row. */
     select->with_statics = select->table->n_static && !where->restricts[CLN_COLUMN_CLUSTERING];
@@ -284,6 +286,7 @@ gboolean cln_cql_plan_select(ClnCqlPlan *plan, GError **error)
     const ClnCqlAst *ast = plan->ast;
     ClnCqlSelect *select = cln_cql_new(plan, ClnCqlSelect, 1);
     *select = (ClnCqlSelect){plan->table, .wanted = cln_cql_new(plan, gboolean, plan->table->count),
+                             .needs_value = cln_cql_new(plan, gboolean, plan->table->count),
                              .is_distinct = ast->is_distinct};
     plan->body = select;
     if (!plan_outputs(plan, select, error) ||

@@ -14,6 +14,7 @@ typedef struct {
     ClnCqlWhere where;
     gboolean uses_index;     /* it looks up the @indexed predicates of @where */
     gboolean *wanted;        /* by ordinal: whether a column is selected or filtered on */
+    gboolean *needs_value;   /* the same, but without those that have only WRITETIME or TTL */
     const ClnCqlExpr *limit; /* may be NULL */
     gboolean has_aggregates, is_distinct, with_statics, is_reversed;
 

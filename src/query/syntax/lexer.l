@@ -79,6 +79,8 @@ int cln_cql_next_token(CLN_CQL_YYSTYPE *value, ClnCqlParser *parser)
         cln_cql_invalid_request(parser,
                                 "a statement has at most %d words, values and signs; bind long "
                                 "lists to markers, or split the batch", CLN_CQL_MAX_TOKENS);
+    if (!parser->error)
+        cln_reservation_ensure(parser->arena->memory, 0, &parser->error);
     return parser->error ? CLN_CQL_YYerror : token;
 }
 

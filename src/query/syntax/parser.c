@@ -20,11 +20,16 @@ const ClnCqlAst *cln_cql_parse(ClnBytes text, ClnArena *arena, GError **error)
 {
     ClnCqlAst *ast = cln_arena_new(arena, ClnCqlAst, 1);
     ClnCqlParser parser = {text, arena, cln_cql_keywords(), .ast = ast, .statement = ast};
-    if (!cln_cql_check_text(text, error))
+    /* The lexer copies the text, and the tree its words. Planning copies a constant twice more, but
+     * by then the lexer's copy is gone. */
+    if (!cln_cql_check_text(text, error) ||
+        !cln_reservation_ensure(arena->memory, 3 * text.len, error))
         return NULL;
+    cln_reservation_count(arena->memory, text.len);
     cln_cql_lexer_open(&parser);
     cln_cql_yyparse(&parser);
     cln_cql_lexer_close(&parser);
+    cln_reservation_uncount(arena->memory, text.len);
     if (parser.error) {
         g_propagate_error(error, parser.error);
         return NULL;

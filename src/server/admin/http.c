@@ -111,7 +111,6 @@ void cln_admin_http_init_limits(ClnLimits *limits)
         .max_connections = MAX_CONNECTIONS,
         .connections_advice = "try again",
         .spare_sockets = MAX_CONNECTIONS / 4,
-        .max_buffered = G_MAXSIZE / 2,
         .idle_seconds = TIMEOUT_SECONDS,
         .stall_seconds = TIMEOUT_SECONDS,
     };

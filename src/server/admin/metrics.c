@@ -134,8 +134,12 @@ static void add_connections(GString *out, const ClnLimits *limits)
            "Connections accepted.");
     single(out, PREFIX "tls_failures_total", (double)limits->tls_failures,
            "Connections lost to a failure of TLS.");
-    single(out, PREFIX "buffered_bytes", (double)limits->buffered,
-           "Memory in large requests and replies.");
+    ClnBudgetUsage usage = cln_budget_usage(limits->budget);
+    single(out, PREFIX "buffered_bytes", (double)usage.reserved,
+           "Memory reserved for requests and replies.");
+    single(out, PREFIX "memory_waiting", usage.waiting, "Requests that are waiting for memory.");
+    single(out, PREFIX "memory_waits_total", (double)usage.waits,
+           "Times that a request has had to wait for memory.");
     describe(out, PREFIX "limit_refusals_total", "counter", "Times that a client passed a limit.");
     for (ClnLimit limit = 0; limit < CLN_LIMITS; limit++) {
         g_autoptr(GString) labels = g_string_new(NULL);

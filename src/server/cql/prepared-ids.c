@@ -11,7 +11,12 @@ enum {
 G_STATIC_ASSERT(COLUMNS_AT + FINGERPRINT_SIZE == CLN_CQL_ID_SIZE);
 
 enum {
+    /* A connection remembers this many ids at most, and only a few if those of all connections take
+     * too much of the budget. */
     MAX_UNPREPARED = 4096,
+    MIN_UNPREPARED = 4,
+    UNPREPARED_SIZE = 96, /* with its place in the table */
+    UNPREPARED_PERCENT = 10,
     /* A driver that has been given the new id this many times, and still sends the old one, would
      * loop for ever. Once is not enough: the old id may already have been in flight. */
     MAX_NEW_IDS = 2,
@@ -21,13 +26,20 @@ enum {
 typedef struct {
     guint64 key;
     guint8 id[CLN_CQL_ID_SIZE];
-    guint n_waiting; /* requests that got that answer, minus the PREPAREs that were refused */
-    guint n_new_ids; /* how often it has since been prepared, and got a different id */
+    guint n_waiting;   /* requests that got that answer, minus the PREPAREs that were refused */
+    guint n_new_ids;   /* how often it has since been prepared, and got a different id */
+    ClnBudget *budget; /* where it is counted; may be NULL */
 } Unprepared;
 
-void cln_cql_ids_init(ClnCqlPreparedIds *ids)
+static void unprepared_free(gpointer data)
 {
-    *ids = (ClnCqlPreparedIds){0};
+    cln_budget_remove_overhead(((Unprepared *)data)->budget, UNPREPARED_SIZE);
+    g_free(data);
+}
+
+void cln_cql_ids_init(ClnCqlPreparedIds *ids, ClnBudget *budget)
+{
+    *ids = (ClnCqlPreparedIds){.budget = budget};
     g_mutex_init(&ids->mutex);
 }
 
@@ -67,10 +79,14 @@ static Unprepared *record_unprepared(ClnCqlPreparedIds *ids, const guint8 *id)
         return known;
     }
     if (!ids->unprepared)
-        ids->unprepared = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
-    if (g_hash_table_size(ids->unprepared) == MAX_UNPREPARED)
+        ids->unprepared = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, unprepared_free);
+    guint count = g_hash_table_size(ids->unprepared);
+    gboolean is_counted = count >= MIN_UNPREPARED && count < MAX_UNPREPARED &&
+                          cln_budget_add_overhead(ids->budget, UNPREPARED_SIZE, UNPREPARED_PERCENT);
+    if (count >= MIN_UNPREPARED && !is_counted)
         g_hash_table_remove_all(ids->unprepared);
     Unprepared *unprepared = g_new0(Unprepared, 1);
+    unprepared->budget = is_counted ? ids->budget : NULL;
     memcpy(unprepared->id, id, sizeof unprepared->id);
     unprepared->n_waiting = 1;
     unprepared->key = cln_load_be(id, CLN_CQL_HASH_SIZE);

@@ -24,11 +24,13 @@ typedef struct {
     gboolean encodes_again;
 
     /* Private. */
+    ClnBudget *budget;
     GMutex mutex;
     GHashTable *unprepared; /* the ids that got UNPREPARED, by their keys */
 } ClnCqlPreparedIds;
 
-void cln_cql_ids_init(ClnCqlPreparedIds *ids);
+/* What it remembers of a driver is overhead in @budget, which may be NULL. */
+void cln_cql_ids_init(ClnCqlPreparedIds *ids, ClnBudget *budget);
 void cln_cql_ids_clear(ClnCqlPreparedIds *ids);
 
 /* @name is the DRIVER_NAME of STARTUP. */

@@ -93,34 +93,36 @@ static gboolean prepare(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
     return cln_cql_native_sink_prepared(&request->result, &result, error);
 }
 
-static void end_response(const ClnCqlRequest *request, gsize start, ClnBuffer *out)
+/* Compression works on a copy, and is left out if there is no memory for that. */
+static void end_response(ClnCqlRequest *request, gsize start, ClnBuffer *out)
 {
     cln_frame_end(start, out);
-    if (request->compresses)
+    if (request->compresses && cln_reservation_ensure(&request->memory, out->len - start, NULL))
         cln_frame_compress(start, out);
 }
 
 /* On success, it has either appended the response to @out or left a write to commit. On failure, it
  * has done neither. */
-static gboolean attempt(ClnCqlRequest *request, ClnWaitMode mode, ClnTrackedBuffer *out,
-                        GError **error)
+static gboolean attempt(ClnCqlRequest *request, ClnWaitMode mode, ClnBuffer *out, GError **error)
 {
     reset_attempt(request);
-    request->exec =
-        (ClnCqlExecution){request->commit.service, &request->login,       request->schema, mode,
-                          &request->result.sink,   &request->commit.write};
-    ClnUnpacker in = cln_frame_open(&request->frame, cln_buffer_bytes(&request->body.bytes));
+    cln_reservation_restart(&request->memory);
+    request->exec = (ClnCqlExecution){request->commit.service, &request->login,
+                                      request->schema,         mode,
+                                      &request->result.sink,   &request->commit.write,
+                                      &request->memory,        .arena.memory = &request->memory};
+    ClnUnpacker in = cln_frame_open(&request->frame, request->body);
     ClnOpcode opcode = request->frame.opcode;
-    gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, &out->bytes);
+    gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, out);
     cln_cql_native_sink_init(&request->result, &request->exec, request->frame.version, out);
     gboolean is_done = (opcode == CLN_OP_BATCH     ? run_batch
                         : opcode == CLN_OP_PREPARE ? prepare
                                                    : run_statement)(request, &in, error);
     if (is_done && !request->commit.write.mutations) {
         cln_cql_native_sink_finish(&request->result);
-        end_response(request, start, &out->bytes);
+        end_response(request, start, out);
     } else {
-        out->bytes.len = start;
+        out->len = start;
     }
     if (!is_done)
         cln_write_clear(&request->commit.write);
@@ -157,6 +159,10 @@ static void respond_with_error(ClnCqlRequest *request, const GError *error, ClnB
 /* Appends an ERROR to @out, unless @error is NULL or only asks for another attempt. */
 static ClnCqlProgress progress_after(ClnCqlRequest *request, const GError *error, ClnBuffer *out)
 {
+    if (cln_reservation_is_short(&request->memory, error)) {
+        reset_attempt(request);
+        return CLN_CQL_NEEDS_MEMORY;
+    }
     if (cln_error_is(error, CLN_ERROR_WOULD_BLOCK) || cln_error_is(error, CLN_ERROR_STALE))
         return CLN_CQL_NEEDS_WORKER;
     if (error)
@@ -164,40 +170,53 @@ static ClnCqlProgress progress_after(ClnCqlRequest *request, const GError *error
     return CLN_CQL_ANSWERED;
 }
 
-ClnCqlProgress cln_cql_request_try(ClnCqlRequest *request, ClnTrackedBuffer *out)
+ClnCqlProgress cln_cql_request_try(ClnCqlRequest *request, ClnBuffer *out)
 {
     g_autoptr(GError) error = NULL;
     request->method = "unknown";
-    if (request->body.bytes.len > MAX_NONBLOCKING_BODY)
+    if (request->body.len > MAX_NONBLOCKING_BODY)
         return CLN_CQL_NEEDS_WORKER;
     if (attempt(request, CLN_NONBLOCKING, out, &error) && request->commit.write.mutations)
         return CLN_CQL_NEEDS_COMMIT;
-    return progress_after(request, error, &out->bytes);
+    return progress_after(request, error, out);
 }
 
-ClnCqlProgress cln_cql_request_finish_commit(ClnCqlRequest *request, ClnTrackedBuffer *out)
+ClnCqlProgress cln_cql_request_finish_commit(ClnCqlRequest *request, ClnBuffer *out)
 {
     if (request->commit.write.error)
-        return progress_after(request, request->commit.write.error, &out->bytes);
-    gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, &out->bytes);
-    cln_native_int(&out->bytes, CLN_RESULT_VOID);
-    cln_frame_end(start, &out->bytes);
+        return progress_after(request, request->commit.write.error, out);
+    gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, out);
+    cln_native_int(out, CLN_RESULT_VOID);
+    cln_frame_end(start, out);
     return CLN_CQL_ANSWERED;
 }
 
-void cln_cql_request_run_blocking(ClnCqlRequest *request)
+ClnCqlProgress cln_cql_request_finish_wait(ClnCqlRequest *request, ClnBuffer *out)
 {
-    ClnTrackedBuffer *out = &request->response;
-    for (ClnCqlProgress progress = CLN_CQL_NEEDS_WORKER; progress == CLN_CQL_NEEDS_WORKER;) {
+    g_autoptr(GError) error = NULL;
+    if (!request->memory.is_refused)
+        return CLN_CQL_NEEDS_WORKER;
+    cln_service_refuse(request->commit.service, request->commit.connection, CLN_LIMIT_BUFFERED,
+                       request->exec.family, &error);
+    return progress_after(request, error, out);
+}
+
+ClnCqlProgress cln_cql_request_run_blocking(ClnCqlRequest *request)
+{
+    ClnBuffer *out = &request->response;
+    ClnCqlProgress progress = CLN_CQL_NEEDS_WORKER;
+    while (progress == CLN_CQL_NEEDS_WORKER) {
+        cln_buffer_clear(out);
         g_autoptr(GError) error = NULL;
         cln_store_refresh_schema(request->commit.service->store, &request->schema);
         if (attempt(request, CLN_BLOCKING, out, &error) && request->commit.write.mutations) {
             cln_commit_blocking(&request->commit);
             progress = cln_cql_request_finish_commit(request, out);
         } else {
-            progress = progress_after(request, error, &out->bytes);
+            progress = progress_after(request, error, out);
         }
     }
+    return progress;
 }
 
 void cln_cql_request_record(const ClnCqlRequest *request, gboolean was_on_worker)
@@ -216,10 +235,10 @@ void cln_cql_request_record(const ClnCqlRequest *request, gboolean was_on_worker
 
 void cln_cql_request_clear(ClnCqlRequest *request)
 {
-    ClnLimits *limits = cln_connection_limits(request->commit.connection);
     reset_attempt(request);
-    cln_tracked_buffer_clear(&request->body, limits);
-    cln_tracked_buffer_clear(&request->response, limits);
+    cln_buffer_clear(&request->message);
+    cln_buffer_clear(&request->response);
+    cln_reservation_release(&request->memory);
     cln_login_clear(&request->login);
     g_clear_pointer(&request->schema, cln_schema_unref);
     g_clear_pointer(&request->keyspace, g_ref_string_release);

@@ -8,7 +8,7 @@
 #include "service/commit.h"
 
 typedef struct {
-    /* The session sets these. The request owns its login, schema, keyspace and body. */
+    /* The session sets these. The request owns its login, schema, keyspace, message and memory. */
     ClnCommit commit;
     ClnCqlPrepared *prepared;
     ClnCqlPreparedIds *ids; /* borrowed */
@@ -16,11 +16,13 @@ typedef struct {
     ClnSchema *schema;
     char *keyspace; /* the current one, as a GRefString; may be NULL */
     ClnFrame frame;
-    ClnTrackedBuffer body;
     gboolean compresses;
     gint64 started;
+    ClnBuffer message;
+    ClnBytes body; /* in @message */
+    ClnReservation memory;
 
-    ClnTrackedBuffer response; /* used only on a worker thread */
+    ClnBuffer response; /* used only on a worker thread */
     const char *method;
     ClnCallOutcome outcome;
     ClnCqlExecution exec;
@@ -37,14 +39,16 @@ typedef enum {
     CLN_CQL_ANSWERED,
     CLN_CQL_NEEDS_COMMIT, /* submit its commit, then call cln_cql_request_finish_commit */
     CLN_CQL_NEEDS_WORKER, /* call cln_cql_request_run_blocking on a worker thread */
+    CLN_CQL_NEEDS_MEMORY, /* wait for its memory, then call cln_cql_request_finish_wait */
 } ClnCqlProgress;
 
 /* For the event loop. Each appends the response to @out if it returns CLN_CQL_ANSWERED. */
-ClnCqlProgress cln_cql_request_try(ClnCqlRequest *request, ClnTrackedBuffer *out);
-ClnCqlProgress cln_cql_request_finish_commit(ClnCqlRequest *request, ClnTrackedBuffer *out);
+ClnCqlProgress cln_cql_request_try(ClnCqlRequest *request, ClnBuffer *out);
+ClnCqlProgress cln_cql_request_finish_commit(ClnCqlRequest *request, ClnBuffer *out);
+ClnCqlProgress cln_cql_request_finish_wait(ClnCqlRequest *request, ClnBuffer *out);
 
-/* For a worker thread. Leaves the response in the request's @response. */
-void cln_cql_request_run_blocking(ClnCqlRequest *request);
+/* For a worker thread. It leaves the response in the request's @response, or needs memory. */
+ClnCqlProgress cln_cql_request_run_blocking(ClnCqlRequest *request);
 
 /* Counts the answered request in the metrics, and logs it if it was slow. */
 void cln_cql_request_record(const ClnCqlRequest *request, gboolean was_on_worker);

@@ -22,14 +22,14 @@ void cln_cql_respond_error(const ClnFrame *frame, guint code, ClnBuffer *out, co
 static gboolean make_room(const ClnCqlNativeSink *native, gsize size, GError **error)
 {
     const ClnCqlExecution *exec = native->exec;
-    return cln_service_reserve_reply(exec->service, exec->login->connection, native->out,
-                                     native->start, size, exec->family, error);
+    return cln_service_reserve_reply(exec->service, exec->login->connection, exec->memory,
+                                     native->out, native->start, size, exec->family, error);
 }
 
 static gboolean begin_rows(ClnCqlResultSink *sink, ClnColumnSpecs columns, GError **error)
 {
     ClnCqlNativeSink *native = (ClnCqlNativeSink *)sink;
-    ClnBuffer *out = &native->out->bytes;
+    ClnBuffer *out = native->out;
     if (native->skips_metadata)
         columns.specs = NULL;
     if (!make_room(native, cln_column_specs_size(columns), error))
@@ -46,7 +46,7 @@ static gboolean begin_rows(ClnCqlResultSink *sink, ClnColumnSpecs columns, GErro
 static gboolean write_row(ClnCqlResultSink *sink, const ClnBytes *values, GError **error)
 {
     ClnCqlNativeSink *native = (ClnCqlNativeSink *)sink;
-    ClnBuffer *out = &native->out->bytes;
+    ClnBuffer *out = native->out;
     const ClnBytes *end = values + native->n_columns;
     gsize size = 0;
     for (const ClnBytes *value = values; value < end; value++)
@@ -69,36 +69,40 @@ static gboolean write_row(ClnCqlResultSink *sink, const ClnBytes *values, GError
 static void end_rows(ClnCqlResultSink *sink, ClnBytes paging_state)
 {
     ClnCqlNativeSink *native = (ClnCqlNativeSink *)sink;
-    cln_put_be(native->out->bytes.data + native->count_at, native->n_rows, 4);
-    if (paging_state.data)
-        cln_response_add_paging_state(&native->out->bytes, native->metadata_at, paging_state);
+    cln_put_be(native->out->data + native->count_at, native->n_rows, 4);
+    if (!paging_state.data)
+        return;
+    /* Appending would double a full buffer, and it is too late to fail. The state is short. */
+    gsize size = native->out->len + paging_state.len + 2 * sizeof(gint32);
+    if (size > native->out->capacity)
+        cln_reservation_reallocate(native->exec->memory, native->out, size);
+    cln_response_add_paging_state(native->out, native->metadata_at, paging_state);
 }
 
 static void use_keyspace(ClnCqlResultSink *sink, const char *keyspace)
 {
     ClnCqlNativeSink *native = (ClnCqlNativeSink *)sink;
     native->new_keyspace = keyspace;
-    cln_native_int(&native->out->bytes, CLN_RESULT_KEYSPACE);
-    cln_native_text(&native->out->bytes, keyspace);
+    cln_native_int(native->out, CLN_RESULT_KEYSPACE);
+    cln_native_text(native->out, keyspace);
 }
 
 static void schema_change(ClnCqlResultSink *sink, const ClnSchemaChange *change)
 {
-    ClnBuffer *out = &((ClnCqlNativeSink *)sink)->out->bytes;
+    ClnBuffer *out = ((ClnCqlNativeSink *)sink)->out;
     cln_native_int(out, CLN_RESULT_SCHEMA_CHANGE);
     cln_response_write_change(change, out);
 }
 
 void cln_cql_native_sink_init(ClnCqlNativeSink *native, const ClnCqlExecution *exec, guint version,
-                              ClnTrackedBuffer *out)
+                              ClnBuffer *out)
 {
-    *native =
-        (ClnCqlNativeSink){{begin_rows, write_row, end_rows, use_keyspace, schema_change},
-                           .exec = exec,
-                           .version = version,
-                           .out = out,
-                           .start = out->bytes.len,
-                           .max_end = out->bytes.len + cln_service_reply_limit(exec->service)};
+    *native = (ClnCqlNativeSink){{begin_rows, write_row, end_rows, use_keyspace, schema_change},
+                                 .exec = exec,
+                                 .version = version,
+                                 .out = out,
+                                 .start = out->len,
+                                 .max_end = out->len + cln_service_reply_limit(exec->service)};
 }
 
 gboolean cln_cql_native_sink_prepared(ClnCqlNativeSink *native, const ClnPreparedResult *prepared,
@@ -108,13 +112,13 @@ gboolean cln_cql_native_sink_prepared(ClnCqlNativeSink *native, const ClnPrepare
         cln_column_specs_size(prepared->markers) + cln_column_specs_size(prepared->columns);
     if (!make_room(native, size, error))
         return FALSE;
-    cln_native_int(&native->out->bytes, CLN_RESULT_PREPARED);
-    cln_response_write_prepared(prepared, native->version, &native->out->bytes);
+    cln_native_int(native->out, CLN_RESULT_PREPARED);
+    cln_response_write_prepared(prepared, native->version, native->out);
     return TRUE;
 }
 
 void cln_cql_native_sink_finish(ClnCqlNativeSink *native)
 {
-    if (native->out->bytes.len == native->start)
-        cln_native_int(&native->out->bytes, CLN_RESULT_VOID);
+    if (native->out->len == native->start)
+        cln_native_int(native->out, CLN_RESULT_VOID);
 }

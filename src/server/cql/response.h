@@ -19,7 +19,7 @@ typedef struct {
     /* Private. */
     const ClnCqlExecution *exec;
     guint version;
-    ClnTrackedBuffer *out;
+    ClnBuffer *out;
     gsize start, max_end; /* offsets in @out: of the result, and of the limit on a reply */
     gsize metadata_at, count_at;
     guint n_columns, n_rows;
@@ -27,7 +27,7 @@ typedef struct {
 
 /* The result is appended to @out. The sink borrows @exec and @out, and needs no clearing. */
 void cln_cql_native_sink_init(ClnCqlNativeSink *native, const ClnCqlExecution *exec, guint version,
-                              ClnTrackedBuffer *out);
+                              ClnBuffer *out);
 
 /* Writes the result of a PREPARE. */
 gboolean cln_cql_native_sink_prepared(ClnCqlNativeSink *native, const ClnPreparedResult *prepared,

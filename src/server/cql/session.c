@@ -20,19 +20,20 @@ typedef struct {
     ClnSchema *announced; /* the schema that events last reported; NULL before REGISTER */
     char *keyspace;       /* a GRefString; may be NULL */
 
-    ClnFrame frame;                /* the header of the current frame */
-    gsize frame_size;              /* with its header */
-    ClnTrackedBuffer decompressed; /* its body, if that was compressed */
+    ClnFrame frame;         /* the header of the current frame */
+    gsize frame_size;       /* with its header */
+    ClnBuffer decompressed; /* its body, if that was compressed */
+    gboolean is_admitted;   /* it was within the limits on requests in flight when it began */
     gboolean is_logging_in, is_full;
-    guint n_in_flight, n_on_workers;
-    GQueue completed; /* of InFlight: those whose commit or worker has finished */
+    guint n_in_flight, n_on_workers; /* the latter includes those that wait for memory */
 } Session;
 
 typedef struct {
     ClnAsyncRequest async;
     Session *session;
-    GList link;
-    gboolean is_on_worker;
+    ClnCqlProgress awaited; /* the step that is under way */
+    ClnCqlProgress outcome; /* of a worker's attempt */
+    gboolean was_on_worker;
     ClnCqlRequest request;
 } InFlight;
 
@@ -41,105 +42,131 @@ static ClnBuffer *output(const Session *session)
     return cln_connection_output(session->connection);
 }
 
-static ClnLimits *limits(const Session *session)
-{
-    return cln_connection_limits(session->connection);
-}
-
 /* Requests in flight */
 
 static void in_flight_free(InFlight *in_flight)
 {
     in_flight->session->n_in_flight--;
-    in_flight->session->n_on_workers -= in_flight->is_on_worker ? 1 : 0;
     cln_cql_request_clear(&in_flight->request);
     g_free(in_flight);
+}
+
+static void run_blocking(gpointer data)
+{
+    InFlight *in_flight = data;
+    in_flight->outcome = cln_cql_request_run_blocking(&in_flight->request);
+}
+
+static void finish(InFlight *in_flight)
+{
+    Session *session = in_flight->session;
+    ClnCqlRequest *request = &in_flight->request;
+    if (request->result.new_keyspace) {
+        g_clear_pointer(&session->keyspace, g_ref_string_release);
+        session->keyspace = g_ref_string_new(request->result.new_keyspace);
+    }
+    cln_cql_request_record(request, in_flight->was_on_worker);
+    in_flight_free(in_flight);
+}
+
+/* Takes the next step that @progress calls for. A request that has been answered is freed. */
+static void advance(InFlight *in_flight, ClnCqlProgress progress)
+{
+    ClnCqlRequest *request = &in_flight->request;
+    if (progress == CLN_CQL_ANSWERED) {
+        finish(in_flight);
+        return;
+    }
+    if (cln_connection_is_lost(in_flight->session->connection)) {
+        in_flight_free(in_flight);
+        return;
+    }
+    in_flight->awaited = progress;
+    cln_async_request_begin(&in_flight->async);
+    if (progress == CLN_CQL_NEEDS_COMMIT) {
+        cln_commit_submit(&request->commit);
+        return;
+    }
+    in_flight->session->n_on_workers++;
+    if (progress == CLN_CQL_NEEDS_MEMORY)
+        cln_async_request_await_memory(&in_flight->async, &request->memory);
+    else
+        cln_async_request_offload(&in_flight->async, run_blocking, in_flight);
 }
 
 static void on_async_done(ClnAsyncRequest *async)
 {
     InFlight *in_flight = (InFlight *)async;
     Session *session = in_flight->session;
-    g_queue_push_tail_link(&session->completed, &in_flight->link);
+    ClnCqlRequest *request = &in_flight->request;
+    if (in_flight->awaited == CLN_CQL_NEEDS_COMMIT) {
+        session->n_on_workers -= request->commit.used_worker ? 1 : 0;
+        advance(in_flight, cln_cql_request_finish_commit(request, output(session)));
+    } else if (in_flight->awaited == CLN_CQL_NEEDS_MEMORY) {
+        session->n_on_workers--;
+        advance(in_flight, cln_cql_request_finish_wait(request, output(session)));
+    } else {
+        session->n_on_workers--;
+        in_flight->was_on_worker = TRUE;
+        cln_connection_send(session->connection, &request->response, &request->memory);
+        advance(in_flight, in_flight->outcome);
+    }
     if (session->is_full)
         cln_connection_resume(session->connection);
     session->is_full = FALSE;
 }
 
-static void run_blocking(gpointer request)
+/* Whether a request can have the input buffer itself, and not a copy of its frame. */
+static gboolean takes_input(const Session *session)
 {
-    cln_cql_request_run_blocking(request);
+    return !(session->frame.flags & CLN_FRAME_COMPRESSED) &&
+           cln_connection_can_take_input(session->connection, session->frame_size);
 }
 
-/* Takes the next step that @progress calls for. A request that has been answered is freed. */
-static void advance(InFlight *in_flight, ClnCqlProgress progress)
+/* Gives @request its @body, and the part of the frame's @memory that does not stay with the input.
+ */
+static void hand_over(Session *session, ClnBytes body, ClnReservation *memory,
+                      ClnCqlRequest *request)
 {
-    Session *session = in_flight->session;
-    ClnCqlRequest *request = &in_flight->request;
-    if (progress != CLN_CQL_ANSWERED)
-        cln_async_request_begin(&in_flight->async);
-    if (progress == CLN_CQL_NEEDS_COMMIT) {
-        cln_commit_submit(&request->commit);
-    } else if (progress == CLN_CQL_NEEDS_WORKER) {
-        in_flight->is_on_worker = TRUE;
-        session->n_on_workers++;
-        cln_async_request_offload(&in_flight->async, run_blocking, request);
+    gsize staying = memory->message;
+    if (takes_input(session)) {
+        cln_connection_take_input(session->connection, &request->message);
+        staying = 0;
+    } else if (session->decompressed.data) {
+        request->message = session->decompressed;
+        session->decompressed = (ClnBuffer){0};
     } else {
-        if (request->result.new_keyspace) {
-            g_clear_pointer(&session->keyspace, g_ref_string_release);
-            session->keyspace = g_ref_string_new(request->result.new_keyspace);
-        }
-        cln_cql_request_record(request, in_flight->is_on_worker);
-        in_flight_free(in_flight);
+        cln_buffer_append(&request->message, body);
+        body = cln_buffer_bytes(&request->message);
     }
+    request->body = body;
+    request->memory = (ClnReservation){memory->shard, .message = memory->used - staying};
+    cln_reservation_hand_over(memory, &request->memory, memory->size - staying);
 }
 
-static void deliver(InFlight *in_flight)
-{
-    ClnTrackedBuffer *out = cln_connection_tracked_output(in_flight->session->connection);
-    ClnTrackedBuffer *response = &in_flight->request.response;
-    if (!in_flight->is_on_worker) {
-        advance(in_flight, cln_cql_request_finish_commit(&in_flight->request, out));
-        return;
-    }
-    /* To avoid copying a large response, the buffers are swapped, and the smaller is appended to
-     * the larger. Responses may be sent in any order. */
-    if (response->bytes.len > out->bytes.len) {
-        ClnTrackedBuffer earlier = *out;
-        *out = *response;
-        *response = earlier;
-    }
-    cln_buffer_append(&out->bytes, cln_buffer_bytes(&response->bytes));
-    advance(in_flight, CLN_CQL_ANSWERED);
-}
-
-/* The request takes over the decompressed body if there is one, and otherwise copies @body. */
-static void start_request(Session *session, ClnBytes body)
+static void start_request(Session *session, ClnBytes body, ClnReservation *memory)
 {
     InFlight *in_flight = g_new(InFlight, 1);
-    *in_flight = (InFlight){
-        {session->connection, on_async_done},
-        session,
-        {in_flight},
-        .request = {{session->port->service, session->connection, .async = &in_flight->async},
-                    session->port->prepared,
-                    &session->handshake.ids,
-                    cln_login_copy(&session->handshake.login),
-                    cln_schema_ref(session->schema),
-                    session->keyspace ? g_ref_string_acquire(session->keyspace) : NULL,
-                    session->frame,
-                    session->decompressed,
-                    session->handshake.compresses,
-                    g_get_monotonic_time()}};
+    *in_flight =
+        (InFlight){{session->connection, on_async_done},
+                   session,
+                   .request = {{session->port->service, session->connection,
+                                .async = &in_flight->async, .n_on_workers = &session->n_on_workers},
+                               session->port->prepared,
+                               &session->handshake.ids,
+                               cln_login_copy(&session->handshake.login),
+                               cln_schema_ref(session->schema),
+                               session->keyspace ? g_ref_string_acquire(session->keyspace) : NULL,
+                               session->frame,
+                               session->handshake.compresses,
+                               g_get_monotonic_time()}};
     session->n_in_flight++;
-    ClnTrackedBuffer *own = &in_flight->request.body;
-    if (!own->bytes.data) {
-        cln_buffer_append(&own->bytes, body);
-        cln_tracked_buffer_recount(own, limits(session));
-    }
-    session->decompressed = (ClnTrackedBuffer){0};
-    advance(in_flight, cln_cql_request_try(&in_flight->request,
-                                           cln_connection_tracked_output(session->connection)));
+    ClnCqlRequest *request = &in_flight->request;
+    hand_over(session, body, memory, request);
+    ClnCqlProgress progress = cln_cql_request_try(request, output(session));
+    if (progress != CLN_CQL_NEEDS_COMMIT)
+        cln_connection_keep_output(session->connection, &request->memory);
+    advance(in_flight, progress);
 }
 
 /* Frames */
@@ -193,23 +220,14 @@ static gboolean check_version(Session *session)
 
 static gboolean decompress(Session *session, ClnBytes *body)
 {
-    gsize size = cln_frame_decompressed_size(*body);
     g_autoptr(GError) error = NULL;
-    if (!check_size(session, size))
-        return FALSE;
-    if (!cln_tracked_buffer_reserve(&session->decompressed, size, limits(session))) {
-        g_autofree char *why = cln_limits_explain(limits(session), CLN_LIMIT_BUFFERED);
-        cln_connection_report_limit(session->connection, CLN_LIMIT_BUFFERED, why);
-        hang_up(session, CLN_NATIVE_OVERLOADED, why);
-        return FALSE;
-    }
-    if (!cln_frame_decompress(*body, &session->decompressed.bytes, &error)) {
+    if (!cln_frame_decompress(*body, &session->decompressed, &error)) {
         CLN_WARN_THROTTLED("closing a connection from %s: %s",
                            cln_connection_peer_address(session->connection), error->message);
         hang_up(session, CLN_NATIVE_PROTOCOL_ERROR, error->message);
         return FALSE;
     }
-    *body = cln_buffer_bytes(&session->decompressed.bytes);
+    *body = cln_buffer_bytes(&session->decompressed);
     return TRUE;
 }
 
@@ -217,20 +235,44 @@ static ClnServeResult next_frame(Session *session, ClnServeResult result)
 {
     session->is_logging_in = result == CLN_SUSPENDED;
     if (!session->is_logging_in) {
-        cln_connection_consume(session->connection, session->frame_size);
-        cln_tracked_buffer_clear(&session->decompressed, limits(session));
+        cln_buffer_clear(&session->decompressed);
+        cln_connection_end_request(session->connection, session->frame_size);
+        session->is_admitted = FALSE;
     }
     return result;
 }
 
+static ClnServeResult refuse_for_memory(Session *session)
+{
+    g_autoptr(GError) error = NULL;
+    cln_service_refuse(session->port->service, session->connection, CLN_LIMIT_BUFFERED, NULL,
+                       &error);
+    cln_cql_respond_error(&session->frame, CLN_NATIVE_OVERLOADED, output(session), "%s",
+                          error->message);
+    return next_frame(session, CLN_SERVED);
+}
+
+/* After a wait for memory, the same frame comes here again. */
 static ClnServeResult dispatch(Session *session, ClnBytes body)
 {
     ClnOpcode opcode = session->frame.opcode;
-    if (session->frame.flags & CLN_FRAME_COMPRESSED && body.len && !decompress(session, &body))
+    gboolean is_compressed = session->frame.flags & CLN_FRAME_COMPRESSED && body.len;
+    gsize size = is_compressed ? cln_frame_decompressed_size(body) : body.len;
+    if (is_compressed && !check_size(session, size))
+        return CLN_HANG_UP;
+    ClnReservation *memory = cln_connection_begin_request(session->connection);
+    if (memory->is_refused)
+        return refuse_for_memory(session);
+    if (!cln_reservation_grow(memory, sizeof(InFlight) + (takes_input(session) ? 0 : size), NULL) ||
+        (is_compressed && !cln_reservation_reallocate(memory, &session->decompressed, size + 1))) {
+        cln_connection_await_memory(session->connection);
+        return CLN_SUSPENDED;
+    }
+    if (is_compressed && !decompress(session, &body))
         return CLN_HANG_UP;
     if (is_ready(session) && (opcode == CLN_OP_QUERY || opcode == CLN_OP_PREPARE ||
                               opcode == CLN_OP_EXECUTE || opcode == CLN_OP_BATCH)) {
-        start_request(session, body);
+        start_request(session, body, memory);
         return next_frame(session, CLN_SERVED);
     }
     ClnUnpacker in = cln_frame_open(&session->frame, body);
@@ -250,12 +292,16 @@ static ClnServeResult read_frame(Session *session)
     if (!check_version(session) || !check_size(session, session->frame.length))
         return CLN_HANG_UP;
     session->frame_size = header_size + session->frame.length;
-    if (input.len < session->frame_size)
-        return CLN_NEEDS_INPUT;
-    session->is_full =
-        session->n_in_flight >= MAX_IN_FLIGHT || session->n_on_workers >= MAX_ON_WORKERS;
+    /* This is checked before the frame gets memory, which those in flight may be waiting for. */
+    session->is_full = !session->is_admitted && (session->n_in_flight >= MAX_IN_FLIGHT ||
+                                                 session->n_on_workers >= MAX_ON_WORKERS);
     if (session->is_full)
         return CLN_SUSPENDED;
+    session->is_admitted = TRUE;
+    if (input.len < session->frame_size) {
+        cln_connection_expect(session->connection, session->frame_size, TRUE);
+        return CLN_NEEDS_INPUT;
+    }
     return dispatch(session, cln_bytes(input.data + header_size, session->frame.length));
 }
 
@@ -271,10 +317,6 @@ static gboolean has_events(gpointer data)
 static ClnServeResult serve(gpointer data)
 {
     Session *session = data;
-    if (session->completed.head) {
-        deliver(g_queue_pop_head_link(&session->completed)->data);
-        return CLN_SERVED;
-    }
     if (session->is_logging_in) {
         cln_cql_finish_login(&session->handshake, &session->frame, output(session));
         return next_frame(session, CLN_SERVED);
@@ -306,16 +348,14 @@ static gpointer open_session(ClnConnection *connection, gpointer data)
     const ClnCqlPort *port = data;
     Session *session = g_new(Session, 1);
     *session = (Session){port, connection, {{port->service->authenticator, connection}}};
-    cln_cql_ids_init(&session->handshake.ids);
+    cln_cql_ids_init(&session->handshake.ids, port->service->limits.budget);
     return session;
 }
 
 static void close_session(gpointer data)
 {
     Session *session = data;
-    while (session->completed.head)
-        in_flight_free(g_queue_pop_head_link(&session->completed)->data);
-    cln_tracked_buffer_clear(&session->decompressed, limits(session));
+    cln_buffer_clear(&session->decompressed);
     cln_login_clear(&session->handshake.login);
     cln_cql_ids_clear(&session->handshake.ids);
     g_clear_pointer(&session->schema, cln_schema_unref);

@@ -37,7 +37,8 @@ static gboolean read_slice_range(ClnValue value, ClnSlice *slice, GError **error
                                cln_value_bytes(range.field[CLN_ID_RANGE_FINISH]), error);
 }
 
-gboolean cln_read_predicate(ClnValue value, ClnSlice *slice, gboolean *is_range, GError **error)
+gboolean cln_read_predicate(const ClnCall *call, ClnValue value, ClnSlice *slice,
+                            gboolean *is_range, GError **error)
 {
     if (!value) {
         cln_slice_add_all(slice);
@@ -57,7 +58,8 @@ gboolean cln_read_predicate(ClnValue value, ClnSlice *slice, gboolean *is_range,
         return read_slice_range(range, slice, error);
 
     ClnItems names;
-    if (!cln_value_list(list, CLN_T_STRING, "column_names", &names, error))
+    if (!cln_value_list(list, CLN_T_STRING, "column_names", &names, error) ||
+        !cln_reservation_grow_array(call->memory, slice->ranges, names.left, error))
         return FALSE;
     while (names.left--) {
         if (!cln_slice_add_name(slice, cln_items_take_bytes(&names), error))

@@ -12,7 +12,8 @@ gboolean cln_read_path(ClnCall *call, ClnValue value, ClnParent *parent, ClnByte
 
 /* Reads a SlicePredicate into @slice, which must select nothing yet. A missing one selects every
  * column. @is_range may be NULL. */
-gboolean cln_read_predicate(ClnValue value, ClnSlice *slice, gboolean *is_range, GError **error);
+gboolean cln_read_predicate(const ClnCall *call, ClnValue value, ClnSlice *slice,
+                            gboolean *is_range, GError **error);
 
 /* Reads a Column, which must have a value, and moves *@value past it. */
 gboolean cln_read_column(const ClnCall *call, ClnValue *value, const ClnFamily *family,

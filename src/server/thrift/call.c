@@ -96,7 +96,6 @@ void cln_call_throw(ClnCall *call, ClnException exception, const char *why)
 
 gboolean cln_call_make_room(ClnCall *call, gsize start, gsize size, GError **error)
 {
-    return cln_service_reserve_reply(call->service, call->connection,
-                                     cln_connection_tracked_output(call->connection), start, size,
-                                     call->family, error);
+    return cln_service_reserve_reply(call->service, call->connection, call->memory, call->out,
+                                     start, size, call->family, error);
 }

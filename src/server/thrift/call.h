@@ -38,6 +38,7 @@ struct ClnCall {
     ClnSchema *schema;
     ClnWaitMode mode;
     ClnBuffer *out;
+    ClnReservation *memory; /* count here whatever grows with the arguments or the data */
     ClnCommit commit;
     ClnConsistencyLevel level, serial_level;
 
@@ -75,5 +76,5 @@ gboolean cln_call_may_see(const ClnCall *call, const char *keyspace, GError **er
 void cln_call_throw(ClnCall *call, ClnException exception, const char *why);
 
 /* Makes room for @size more bytes of the result that begins at the offset @start. Fails if the
- * reply, or all buffers together, would pass their limit. */
+ * reply would pass its limit, or has to wait for memory. */
 gboolean cln_call_make_room(ClnCall *call, gsize start, gsize size, GError **error);

@@ -17,6 +17,7 @@ enum {
     ROWS = 1, /* the IDL's CqlResultType */
     VOID = 2,
     MAX_FIELD_OVERHEAD = 32,
+    MAX_ZLIB_RATIO = 1032, /* nothing inflates by more than this factor */
 };
 
 /* The methods that plan and execute a statement: locally, or by relaying it to the cluster. */
@@ -40,6 +41,7 @@ typedef struct {
     /* The result so far. */
     gsize start, count_at; /* offsets in the call's output */
     ClnColumnSpecs columns;
+    gsize metadata_size; /* at most; it follows the rows, and room is kept for it */
     guint n_rows;
 } Statement;
 
@@ -75,13 +77,18 @@ static void begin_result(ClnBuffer *out, guint kind)
     cln_wire_number_field(out, 1, CLN_T_I32, kind);
 }
 
-static gboolean begin_rows(ClnCqlResultSink *sink, ClnColumnSpecs columns,
-                           GError **error G_GNUC_UNUSED)
+static gboolean begin_rows(ClnCqlResultSink *sink, ClnColumnSpecs columns, GError **error)
 {
     Statement *statement = (Statement *)sink;
     ClnBuffer *out = statement->call->out;
     statement->call->family = statement->exec.family; /* named in an error about the reply's size */
     statement->columns = columns;
+    statement->metadata_size = 0;
+    for (guint i = 0; i < columns.count; i++)
+        statement->metadata_size += 2 * strlen(columns.specs[i].name) +
+                                    strlen(columns.specs[i].type->class_name) + MAX_FIELD_OVERHEAD;
+    if (!cln_call_make_room(statement->call, statement->start, statement->metadata_size, error))
+        return FALSE;
     begin_result(out, ROWS);
     cln_wire_field(out, CLN_T_LIST, 2);
     statement->count_at = cln_wire_list(out, CLN_T_STRUCT, 0);
@@ -99,8 +106,9 @@ static gboolean write_row(ClnCqlResultSink *sink, const ClnBytes *values, GError
     for (guint i = 0; i < statement->columns.count; i++) {
         const ClnColumnSpec *spec = &statement->columns.specs[i];
         ClnBytes name = cln_bytes_of(spec->name);
-        if (!cln_call_make_room(statement->call, statement->start,
-                                name.len + values[i].len + MAX_FIELD_OVERHEAD, error))
+        if (!cln_call_make_room(
+                statement->call, statement->start,
+                name.len + values[i].len + MAX_FIELD_OVERHEAD + statement->metadata_size, error))
             return FALSE;
         cln_wire_bytes_field(out, 1, name);
         if (values[i].data && !write_value(spec, values[i], out, error))
@@ -164,8 +172,9 @@ static void statement_init(Statement *statement, ClnCall *call)
     *statement =
         (Statement){{begin_rows, write_row, end_rows, use_keyspace}, call, .start = call->out->len};
     statement->engine = call->service->driver ? &relay_engine : &local_engine;
-    statement->exec = (ClnCqlExecution){call->service, &call->login,     call->schema,
-                                        call->mode,    &statement->sink, &call->commit.write};
+    statement->exec = (ClnCqlExecution){
+        call->service,    &call->login,        call->schema, call->mode,
+        &statement->sink, &call->commit.write, call->memory, .arena.memory = call->memory};
 }
 
 /* Thrift has one exception, InvalidRequestException, for all of the native protocol's client
@@ -188,11 +197,13 @@ static gboolean read_text(Statement *statement, ClnBytes *text, GError **error)
     *text = cln_value_bytes(args[CLN_ARG_QUERY]);
     if (compression != GZIP)
         return compression == NONE || cln_invalid(error, "there is no compression %d", compression);
-    if (!cln_cql_require_blocking(&statement->exec, error))
+    uLongf size = MIN(CLN_CQL_MAX_TEXT_SIZE, MAX_ZLIB_RATIO * text->len);
+    if (!cln_cql_require_blocking(&statement->exec, error) ||
+        !cln_reservation_reserve(statement->call->memory, &statement->inflated, size, error))
         return FALSE;
-    uLongf size = CLN_CQL_MAX_TEXT_SIZE;
-    int status =
-        uncompress(cln_buffer_reserve(&statement->inflated, size), &size, text->data, text->len);
+    int status = uncompress(statement->inflated.data, &size, text->data, text->len);
+    /* The pages beyond the text were never touched. */
+    cln_reservation_uncount(statement->call->memory, statement->inflated.capacity - size);
     *text = cln_bytes(statement->inflated.data, size);
     return status == Z_OK ||
            cln_invalid(error, "the query is not in zlib's format, or inflates to more than %d MB",
@@ -294,6 +305,9 @@ static gboolean read_value(const ClnColumnSpec *marker, ClnArena *arena, ClnByte
 {
     if (!cln_type_is_collection(marker->type) || !value->len)
         return TRUE;
+    /* Empty elements double in size, in a buffer that grows by doubling. */
+    if (!cln_reservation_ensure(arena->memory, 4 * value->len, error))
+        return FALSE;
     g_auto(ClnBuffer) native = {0};
     ClnUnpacker in = {*value};
     guint count = cln_native_take_short(&in);

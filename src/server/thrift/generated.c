@@ -179,7 +179,7 @@ static gpointer open_protocol(ClnBytes in, ClnBuffer *out)
 #define CALL_KEY "colonnade-call"
 
 enum {
-    /* Generated structs take up to a hundred times their size on the wire. */
+    EXPANSION = 100, /* generated structs take up to this many times their size on the wire */
     MAX_ARGUMENTS_MB = 2,
 };
 
@@ -189,6 +189,8 @@ gboolean cln_generated_process(ClnCall *call, GType processor_type, GType handle
     if (call->body.len > (gsize)MAX_ARGUMENTS_MB << 20)
         return cln_fail(error, CLN_ERROR_MALFORMED, "the arguments of %s pass the limit of %d MB",
                         call->method->name, MAX_ARGUMENTS_MB);
+    if (!cln_reservation_grow(call->memory, EXPANSION * call->body.len, error))
+        return FALSE;
     memset(call->args, 0, sizeof call->args);
     g_autoptr(GObject) handler = g_object_new(handler_type, NULL);
     g_object_set_data(handler, CALL_KEY, call);

@@ -8,6 +8,7 @@ static gboolean read_keys(ClnCall *call, ClnSlice *slice, const ClnBytes *keys, 
                           ClnSink *sink, GError **error)
 {
     slice->level = call->level;
+    slice->memory = call->memory;
     const ClnRead read = {call->schema, slice, keys, count, call->mode, &call->pending};
     return cln_store_read(call->service->store, &read, sink, error);
 }
@@ -20,7 +21,7 @@ static gboolean read_row(ClnCall *call, ClnSlice *slice, ClnBytes key, ClnEntrie
     gsize start = call->out->len;
     ClnResult result;
     cln_result_begin(&result, call, CLN_ID_RESULT, slice->parent.family, CLN_ROWS_ONE, shape);
-    if (!read_keys(call, slice, &key, 1, &result.sink, error) || !cln_result_end(&result, error))
+    if (!cln_result_end(&result, read_keys(call, slice, &key, 1, &result.sink, error), error))
         return FALSE;
     if (shape == CLN_ENTRIES_ONE && !result.entries) {
         call->out->len = start;
@@ -32,7 +33,9 @@ static gboolean read_row(ClnCall *call, ClnSlice *slice, ClnBytes key, ClnEntrie
 static gboolean read_rows(ClnCall *call, ClnSlice *slice, ClnEntriesShape shape, GError **error)
 {
     ClnItems items;
-    if (!cln_value_list(call->args[CLN_ARG_KEYS], CLN_T_STRING, "keys", &items, error))
+    if (!cln_value_list(call->args[CLN_ARG_KEYS], CLN_T_STRING, "keys", &items, error) ||
+        !cln_reservation_grow(call->memory,
+                              items.left * (sizeof(ClnBytes) + CLN_SIZE_IN_HASH_TABLE), error))
         return FALSE;
     g_autofree ClnBytes *keys = g_new(ClnBytes, items.left);
     g_autoptr(GHashTable) seen = cln_bytes_table_new();
@@ -46,8 +49,7 @@ static gboolean read_rows(ClnCall *call, ClnSlice *slice, ClnEntriesShape shape,
     }
     ClnResult result;
     cln_result_begin(&result, call, CLN_ID_RESULT, slice->parent.family, CLN_ROWS_MAP, shape);
-    return read_keys(call, slice, keys, count, &result.sink, error) &&
-           cln_result_end(&result, error);
+    return cln_result_end(&result, read_keys(call, slice, keys, count, &result.sink, error), error);
 }
 
 static gboolean read_slice(ClnCall *call, ClnSlice *slice, ClnEntriesShape shape, GError **error)
@@ -82,7 +84,7 @@ static gboolean read_by_predicate(ClnCall *call, ClnEntriesShape shape, GError *
     g_auto(ClnSlice) slice = {0};
     return cln_read_parent(call, call->args[CLN_ARG_PARENT], &parent, error) &&
            cln_slice_init(&slice, parent, error) &&
-           cln_read_predicate(call->args[CLN_ARG_PREDICATE], &slice, NULL, error) &&
+           cln_read_predicate(call, call->args[CLN_ARG_PREDICATE], &slice, NULL, error) &&
            read_slice(call, &slice, shape, error);
 }
 
@@ -130,7 +132,8 @@ static gboolean get_multi_slice(ClnCall *call, GError **error)
         !cln_slice_init(&slice, parent, error) ||
         !cln_slice_set_order(&slice, cln_value_bool(request.field[4]),
                              cln_value_i32(request.field[5], DEFAULT_MULTI_SLICE_COUNT), error) ||
-        !cln_value_list(request.field[3], CLN_T_STRUCT, "column_slices", &ranges, error))
+        !cln_value_list(request.field[3], CLN_T_STRUCT, "column_slices", &ranges, error) ||
+        !cln_reservation_grow_array(call->memory, slice.ranges, ranges.left, error))
         return FALSE;
     for (ClnStruct range; ranges.left--;) {
         if (!cln_value_struct(&ranges.at, &column_slice_spec, &range, error) ||

@@ -10,6 +10,7 @@
 #include "server/thrift/relay-timestamps.h"
 
 enum {
+    ROOM_FOR_RESULT = 64 * 1024, /* reserved before a statement is sent */
     PAGE_ROWS = 5000,
     MIN_SCHEMA_TIMEOUT_MS = 60 * 1000, /* a node's own timeout for TRUNCATE */
 };
@@ -80,15 +81,19 @@ static const ClnFamily *find_family(const ClnCqlPlan *plan)
     return keyspace ? cln_keyspace_find(keyspace, cln_bytes_of(ast->name), NULL) : NULL;
 }
 
-static const ClnCqlAst *parse(ClnCqlPlan *plan, ClnBytes text, const ClnLogin *login,
+static const ClnCqlAst *parse(ClnCqlPlan *plan, ClnBytes text, const ClnCqlExecution *exec,
                               GError **error)
 {
     static const ClnCqlAst unparsed = {CLN_CQL_KINDS};
-    const ClnCqlAst *ast = cln_cql_parse(text, &plan->arena, login->authenticator ? error : NULL);
-    if (ast || !login->authenticator)
+    g_autoptr(GError) cause = NULL;
+    cln_arena_count_in(&plan->arena, exec->memory);
+    const ClnCqlAst *ast = cln_cql_parse(text, &plan->arena, &cause);
+    plan->arena.memory = NULL;
+    if (ast || (!exec->login->authenticator && !cln_error_is(cause, CLN_ERROR_WOULD_BLOCK)))
         return ast ? ast : &unparsed;
-    g_prefix_error(error, "with logins, only what Colonnade itself can read is passed to the "
-                          "cluster: ");
+    g_propagate_prefixed_error(error, g_steal_pointer(&cause),
+                               "with logins, only what Colonnade itself can read is passed to the "
+                               "cluster: ");
     return NULL;
 }
 
@@ -99,11 +104,13 @@ ClnCqlPlan *cln_relay_plan(const ClnCqlExecution *exec, ClnBytes text, const cha
      * text, so that is checked here. USE is not relayed, since it would affect every client. */
     if (!cln_cql_require_blocking(exec, error) || !cln_cql_check_text(text, error))
         return NULL;
+    if (!cln_reservation_grow(exec->memory, CLN_REQUEST_COPIES * text.len, error))
+        return NULL;
     StatementClass statement_class = classify(text);
     if (statement_class == USES)
         return cln_cql_plan(exec, text, keyspace, error);
     g_autoptr(ClnCqlPlan) plan = cln_cql_plan_new(exec->schema, keyspace);
-    plan->ast = parse(plan, text, exec->login, error);
+    plan->ast = parse(plan, text, exec, error);
     if (!plan->ast)
         return NULL;
     if (reads_old_schema(plan))
@@ -123,6 +130,8 @@ static ClnRequestGroup *send_request(const ClnCqlExecution *exec, const ClnReque
                                      ClnBytes *result, GError **error)
 {
     g_autoptr(ClnRequestGroup) group = cln_request_group_new(exec->service->driver);
+    if (request->is_idempotent)
+        cln_request_group_count_responses(group, exec->memory);
     cln_request_group_add(group, request);
     cln_request_group_run(group);
     return cln_request_group_result(group, 0, result, error) ? g_steal_pointer(&group) : NULL;
@@ -330,6 +339,23 @@ static gboolean await_schema(const ClnService *service, GError **error)
     return TRUE;
 }
 
+/* A statement that may have changed something must not be repeated, even if there is no memory for
+ * its result. The client is then told that its outcome is unknown. */
+static gboolean send_once(ClnCqlExecution *exec, const ClnCqlPlan *plan, ClnRequest *request,
+                          GError **error)
+{
+    GError *cause = NULL;
+    if (((const Relayed *)plan->body)->statement_class == WRITES
+            ? write_rows(exec, plan, request, &cause)
+            : read_pages(exec, request, &cause) &&
+                  (!request->is_schema_request || await_schema(exec->service, &cause)))
+        return TRUE;
+    if (cln_error_is(cause, CLN_ERROR_WOULD_BLOCK))
+        cause->code = CLN_ERROR_TIMED_OUT;
+    g_propagate_error(error, cause);
+    return FALSE;
+}
+
 gboolean cln_relay_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
     if (!cln_cql_require_blocking(exec, error))
@@ -365,8 +391,13 @@ gboolean cln_relay_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError
         request.timeout_ms = MAX(exec->service->config->cluster->timeout_ms, MIN_SCHEMA_TIMEOUT_MS);
     g_auto(ClnBuffer) key = {0};
     route(&plan->metadata, bound.bound, &key, &request);
-    if (relayed->statement_class == WRITES)
-        return write_rows(exec, plan, &request, error);
-    return read_pages(exec, &request, error) &&
-           (!request.is_schema_request || await_schema(exec->service, error));
+    gsize size = ROOM_FOR_RESULT;
+    for (guint i = 0; i < bound.bound.count; i++)
+        size += CLN_REQUEST_COPIES * bound.bound.values[i].len;
+    if (!cln_reservation_ensure(exec->memory, size, error))
+        return FALSE;
+    cln_reservation_count(exec->memory, size - ROOM_FOR_RESULT);
+    if (relayed->statement_class == READS)
+        return read_pages(exec, &request, error);
+    return send_once(exec, plan, &request, error);
 }

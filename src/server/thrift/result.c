@@ -8,14 +8,13 @@ enum {
 
 static gboolean make_room(ClnResult *result, gsize bytes)
 {
-    const ClnBuffer *out = result->call->out;
-    if (result->exceeded == CLN_LIMITS && out->len + bytes > result->end)
-        result->exceeded = CLN_LIMIT_REPLY;
-    if (result->exceeded == CLN_LIMITS &&
-        !cln_connection_reserve(result->call->connection, bytes + SLACK))
-        result->exceeded = CLN_LIMIT_BUFFERED;
-    result->room_end = result->exceeded == CLN_LIMITS ? MIN(result->end, out->capacity - SLACK) : 0;
-    return result->exceeded == CLN_LIMITS;
+    ClnCall *call = result->call;
+    gboolean has_room =
+        !result->error && cln_call_make_room(call, result->start, bytes, &result->error) &&
+        cln_reservation_reserve(call->memory, call->out, bytes + SLACK, &result->error);
+    gsize limit = result->start + cln_service_reply_limit(call->service);
+    result->room_end = has_room ? MIN(limit, call->out->capacity - SLACK) : 0;
+    return has_room;
 }
 
 static gboolean fits(ClnSink *sink, gsize bytes)
@@ -148,8 +147,7 @@ void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFam
         .as_counters = call->api->is_v19 && cln_family_is_counter(family),
         .with_ttl = call->api->is_v19,
         .with_remaining_ttl = call->wants_remaining_ttls,
-        .exceeded = CLN_LIMITS,
-        .end = out->len + cln_service_reply_limit(call->service),
+        .start = out->len,
     };
     if (rows == CLN_ROWS_ONE) {
         cln_wire_field(out, entries_type(result), id);
@@ -163,11 +161,16 @@ void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFam
     }
 }
 
-gboolean cln_result_end(ClnResult *result, GError **error)
+gboolean cln_result_end(ClnResult *result, gboolean has_succeeded, GError **error)
 {
-    if (result->exceeded != CLN_LIMITS)
-        return cln_service_refuse_reply(result->call->service, result->call->connection,
-                                        result->exceeded, result->family, error);
+    if (!has_succeeded) {
+        g_clear_error(&result->error);
+        return FALSE;
+    }
+    if (result->error) {
+        g_propagate_error(error, result->error);
+        return FALSE;
+    }
     end_row(result);
     if (result->rows_shape != CLN_ROWS_ONE)
         cln_wire_set_count(result->call->out, result->rows_at, result->rows);

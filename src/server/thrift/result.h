@@ -1,6 +1,6 @@
 /* result.h: a ClnSink that encodes rows straight into a call's reply, as the store finds them.
  * An "entry" is a ColumnOrSuperColumn: one column, or one super column with its subcolumns.
- * Ownership: it lives on the handler's stack, and holds no memory. Threads: as for the call. */
+ * Ownership: it lives on the handler's stack. Threads: as for the call. */
 #pragma once
 
 #include "server/thrift/call.h"
@@ -33,8 +33,8 @@ typedef struct {
     ClnRowsShape rows_shape;
     ClnEntriesShape entries_shape;
     gboolean as_counters, with_ttl, with_remaining_ttl;
-    ClnLimit exceeded;   /* CLN_LIMITS while the reply is within all limits */
-    gsize end;           /* the offset in the output that the reply may not pass */
+    GError *error;       /* why the sink has stopped the read, if it has failed */
+    gsize start;         /* the offset of the result in the output */
     gsize room_end;      /* the offset up to which room is already reserved */
     gsize rows, rows_at; /* a count, and the offset at which it is filled in */
     gsize row_entries, row_entries_at;
@@ -45,5 +45,6 @@ typedef struct {
 void cln_result_begin(ClnResult *result, ClnCall *call, guint16 id, const ClnFamily *family,
                       ClnRowsShape rows, ClnEntriesShape entries);
 
-/* Completes the result, or fails if the sink stopped the read at a size limit. */
-gboolean cln_result_end(ClnResult *result, GError **error);
+/* Call this after the read, which @has_succeeded or has set @error. It completes the result, or
+ * fails if the read did, or if the sink had to stop it for lack of room. */
+gboolean cln_result_end(ClnResult *result, gboolean has_succeeded, GError **error);

@@ -16,10 +16,11 @@ static const ClnStructSpec clause_spec = {
      {"count", CLN_T_I32, TRUE}},
 };
 
-static gboolean read_filters(ClnValue value, ClnScan *scan, GError **error)
+static gboolean read_filters(const ClnCall *call, ClnValue value, ClnScan *scan, GError **error)
 {
     ClnItems items;
-    if (!cln_value_list(value, CLN_T_STRUCT, "a list of expressions", &items, error))
+    if (!cln_value_list(value, CLN_T_STRUCT, "a list of expressions", &items, error) ||
+        !cln_reservation_grow_array(call->memory, scan->filters, items.left, error))
         return FALSE;
     for (ClnStruct expression; items.left--;) {
         if (!cln_value_struct(&items.at, &cln_index_expression_spec, &expression, error))
@@ -56,7 +57,7 @@ static gboolean read_range(const ClnCall *call, ClnScan *scan, GError **error)
                          cln_value_bytes(found.field[CLN_ID_KEYS_END_TOKEN]),
                          cln_value_i32(found.field[CLN_ID_KEYS_COUNT], 0)};
     return cln_scan_set_range(scan, &range, error) &&
-           read_filters(call->api->is_v19 ? found.field[CLN_ID_KEYS_ROW_FILTER] : NULL, scan,
+           read_filters(call, call->api->is_v19 ? found.field[CLN_ID_KEYS_ROW_FILTER] : NULL, scan,
                         error);
 }
 
@@ -68,7 +69,7 @@ static gboolean init_scan(ClnCall *call, ClnScan *scan, GError **error)
     if (call->args[CLN_ARG_PARENT])
         return cln_read_parent(call, call->args[CLN_ARG_PARENT], &parent, error) &&
                cln_scan_init(scan, call->schema, parent, error) &&
-               cln_read_predicate(call->args[CLN_ARG_PREDICATE], &scan->slice, NULL, error);
+               cln_read_predicate(call, call->args[CLN_ARG_PREDICATE], &scan->slice, NULL, error);
     parent.family = cln_call_family(call, cln_value_bytes(call->args[CLN_ARG_FAMILY]), error);
     return parent.family && cln_scan_init(scan, call->schema, parent, error);
 }
@@ -81,8 +82,9 @@ static gboolean run_scan(ClnCall *call, ClnScan *scan, ClnRowsShape shape, gint6
                      shape == CLN_ROWS_KEYS ? CLN_ENTRIES_NONE : CLN_ENTRIES_LIST);
     result.max_entries = max_entries;
     scan->slice.level = call->level;
-    return cln_store_scan(call->service->store, scan, &result.sink, error) &&
-           cln_result_end(&result, error);
+    scan->slice.memory = call->memory;
+    return cln_result_end(&result, cln_store_scan(call->service->store, scan, &result.sink, error),
+                          error);
 }
 
 static gboolean get_range_slices(ClnCall *call, GError **error)
@@ -128,7 +130,8 @@ static gboolean get_indexed_slices(ClnCall *call, GError **error)
     ClnKeyRange range = {cln_value_bytes(clause.field[2]), CLN_EMPTY,
                          .count = cln_value_i32(clause.field[3], 0)};
     return cln_scan_set_range(&scan, &range, error) &&
-           read_filters(clause.field[1], &scan, error) && cln_scan_check_indexed(&scan, error) &&
+           read_filters(call, clause.field[1], &scan, error) &&
+           cln_scan_check_indexed(&scan, error) &&
            run_scan(call, &scan, CLN_ROWS_KEY_SLICES, G_MAXINT64, error);
 }
 
@@ -163,7 +166,8 @@ static GArray *find_splits(ClnCall *call, GError **error)
     ClnKeyRange range = {.start_token = cln_value_bytes(call->args[CLN_ARG_START_TOKEN]),
                          .end_token = cln_value_bytes(call->args[CLN_ARG_END_TOKEN]),
                          .count = cln_value_i32(call->args[CLN_ARG_KEYS_PER_SPLIT], 0)};
-    return cln_splits_find(call->service, call->connection, call->schema, families, &range, error);
+    return cln_splits_find(call->service, call->connection, call->memory, call->schema, families,
+                           &range, error);
 }
 
 static gboolean describe_splits(ClnCall *call, GError **error)

@@ -17,6 +17,7 @@ typedef enum {
     FETCHING,   /* the store, which is fetching the rows of a non-blocking read */
     COMMITTING, /* the group commit that holds the call's write */
     WORKING,    /* a worker thread, which writes the reply itself */
+    WAITING,    /* memory, for another attempt */
     LOGGING_IN, /* the check of a password */
 } State;
 
@@ -31,6 +32,7 @@ typedef struct {
     gboolean was_framed;  /* whether the previous message was framed */
     char *trace;          /* the current call's trace id, or NULL */
     gint64 started;
+    gboolean is_short; /* the worker's attempt has failed for lack of memory */
 } Session;
 
 /* Replies. Each is framed if the call was. */
@@ -121,6 +123,7 @@ static gboolean build_write(Session *session, GError **error)
 {
     ClnCall *call = &session->call;
     cln_write_init(&call->commit.write, call->schema);
+    call->commit.write.memory = call->memory;
     if (cln_call_read_args(call, error) && session->binding->handler(call, error)) {
         call->commit.write.level = call->level;
         return TRUE;
@@ -152,8 +155,11 @@ static void begin_attempt(ClnCall *call, ClnWaitMode mode)
 {
     reset_call_stats(call);
     call->mode = mode;
-    if (!call->pending.fetched)
-        cln_store_refresh_schema(call->service->store, &call->schema);
+    /* The rows that have been fetched stay counted. */
+    if (call->pending.fetched)
+        return;
+    cln_reservation_restart(call->memory);
+    cln_store_refresh_schema(call->service->store, &call->schema);
 }
 
 /* On a cluster, a client may create a family through another server and use it here at once, before
@@ -205,11 +211,13 @@ static gboolean attempt_blocking(Session *session, GError **error)
 /* Runs on a worker thread. */
 static void run_blocking(gpointer data)
 {
+    Session *session = data;
     g_autoptr(GError) error = NULL;
-    while (!attempt_blocking(data, &error) && cln_error_is(error, CLN_ERROR_STALE))
+    while (!attempt_blocking(session, &error) && cln_error_is(error, CLN_ERROR_STALE))
         g_clear_error(&error);
-    if (error)
-        reply_error(data, error);
+    session->is_short = cln_reservation_is_short(session->call.memory, error);
+    if (error && !session->is_short)
+        reply_error(session, error);
 }
 
 /* On the event loop */
@@ -237,7 +245,8 @@ static ClnServeResult finish_call(Session *session)
 {
     record_call(session);
     cln_pending_read_clear(&session->call.pending);
-    cln_connection_consume(session->call.connection, session->message.size);
+    cln_connection_keep_output(session->call.connection, session->call.memory);
+    cln_connection_end_request(session->call.connection, session->message.size);
     session->has_replied = TRUE;
     session->was_framed = session->message.is_framed;
     cln_message_reset(&session->message);
@@ -248,13 +257,37 @@ static ClnServeResult finish_call(Session *session)
 static ClnServeResult offload(Session *session)
 {
     session->state = WORKING;
+    cln_connection_keep_output(session->call.connection, session->call.memory);
     cln_connection_offload(session->call.connection, run_blocking, session);
     return CLN_SUSPENDED;
+}
+
+static ClnServeResult await_memory(Session *session)
+{
+    ClnCall *call = &session->call;
+    session->state = WAITING;
+    cln_pending_read_clear(&call->pending);
+    cln_connection_keep_output(call->connection, call->memory);
+    cln_connection_await_memory(call->connection);
+    return CLN_SUSPENDED;
+}
+
+static ClnServeResult end_wait(Session *session)
+{
+    ClnCall *call = &session->call;
+    if (!call->memory->is_refused)
+        return offload(session);
+    g_autoptr(GError) error = NULL;
+    cln_service_refuse(call->service, call->connection, CLN_LIMIT_BUFFERED, call->family, &error);
+    reply_error(session, error);
+    return finish_call(session);
 }
 
 /* Ends an attempt on the event loop. If @error is NULL, the reply has already been written. */
 static ClnServeResult end_attempt(Session *session, const GError *error)
 {
+    if (cln_reservation_is_short(session->call.memory, error))
+        return await_memory(session);
     if (cln_error_is(error, CLN_ERROR_WOULD_BLOCK) || cln_error_is(error, CLN_ERROR_STALE))
         return offload(session);
     if (error)
@@ -335,6 +368,7 @@ static ClnServeResult dispatch(Session *session)
     ClnCall *call = &session->call;
     ClnBytes name = cln_message_name(message, session->input);
     session->started = g_get_monotonic_time();
+    call->memory = cln_connection_begin_request(call->connection);
     ClnMethodId id = call->method_id = cln_thrift_find_method(call->api, name);
     call->method = id < CLN_METHODS ? &call->api->methods[id] : NULL;
     call->sequence = message->sequence;
@@ -367,13 +401,25 @@ static gboolean check_size_before_login(const Session *session, GError **error)
                MAX_MB_BEFORE_LOGIN);
 }
 
+static ClnServeResult await_input(const Session *session)
+{
+    const ClnMessage *message = &session->message;
+    gsize size = cln_message_min_size(message), most = ((gsize)MAX_MB_BEFORE_LOGIN << 20) + 1;
+    gboolean is_cut = size > most && cln_login_is_required(&session->call.login);
+    cln_connection_expect(session->call.connection, is_cut ? most : size,
+                          message->is_framed && message->body_at);
+    return CLN_NEEDS_INPUT;
+}
+
 static ClnServeResult serve(gpointer data)
 {
     Session *session = data;
     ClnConnection *connection = session->call.connection;
     g_autoptr(GError) error = NULL;
     if (session->state == WORKING)
-        return finish_call(session);
+        return session->is_short ? await_memory(session) : finish_call(session);
+    if (session->state == WAITING)
+        return end_wait(session);
     if (session->state == FETCHING)
         return attempt_nonblocking(session);
     if (session->state == COMMITTING) {
@@ -390,7 +436,7 @@ static ClnServeResult serve(gpointer data)
                          session->call.service->config->max_message_mb, &error))
         return dispatch(session);
     if (!error && check_size_before_login(session, &error))
-        return CLN_NEEDS_INPUT;
+        return await_input(session);
     if (session->message.is_too_large)
         cln_connection_report_limit(connection, CLN_LIMIT_MESSAGE, error->message);
     else

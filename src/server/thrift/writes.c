@@ -13,7 +13,8 @@ static gboolean read_each(ClnCall *call, ClnValue *list, Reader read, const ClnT
                           GError **error)
 {
     ClnItems items;
-    if (!cln_value_list(*list, CLN_T_STRUCT, "a list of columns or mutations", &items, error))
+    if (!cln_value_list(*list, CLN_T_STRUCT, "a list of columns or mutations", &items, error) ||
+        !cln_reservation_grow_array(call->memory, call->commit.write.mutations, items.left, error))
         return FALSE;
     while (items.left--) {
         if (!read(call, &items.at, target, error))
@@ -87,11 +88,17 @@ static gboolean read_deletion(ClnCall *call, ClnValue value, ClnTarget target, G
     gboolean is_range = FALSE;
     target.parent.super = cln_value_bytes(deletion.field[CLN_ID_DELETION_SUPER]);
     if (!cln_slice_init(&slice, target.parent, error) ||
-        !cln_read_predicate(deletion.field[CLN_ID_DELETION_PREDICATE], &slice, &is_range, error))
+        !cln_read_predicate(call, deletion.field[CLN_ID_DELETION_PREDICATE], &slice, &is_range,
+                            error))
         return FALSE;
     if (is_range && !call->api->is_v19)
         return cln_family_refuse(family, error,
                                  "the classic API cannot delete a slice_range; list column_names");
+    /* One mutation was counted with the list that holds this deletion. */
+    if (slice.ranges->len > 1 &&
+        !cln_reservation_grow_array(call->memory, call->commit.write.mutations,
+                                    slice.ranges->len - 1, error))
+        return FALSE;
     for (guint i = 0; i < slice.ranges->len; i++)
         cln_write_delete(&call->commit.write, &target, g_array_index(slice.ranges, ClnRange, i),
                          cln_value_i64(deletion.field[CLN_ID_DELETION_TIMESTAMP]));
@@ -223,8 +230,14 @@ static gboolean read_cas(ClnCall *call, ClnCas *cas, GError **error)
     if (!family ||
         !cln_cas_init(cas, call->schema, family, cln_value_bytes(call->args[CLN_ARG_KEY]), error) ||
         !cln_value_list(call->args[CLN_ARG_EXPECTED], CLN_T_STRUCT, "expected", &expected, error) ||
-        !cln_value_list(call->args[CLN_ARG_UPDATES], CLN_T_STRUCT, "updates", &updates, error))
+        !cln_value_list(call->args[CLN_ARG_UPDATES], CLN_T_STRUCT, "updates", &updates, error) ||
+        !cln_reservation_grow_array(call->memory, cas->expected, expected.left, error) ||
+        !cln_reservation_grow_array(call->memory, cas->write.mutations, updates.left, error) ||
+        /* The store reads these columns through a slice. */
+        !cln_reservation_grow(call->memory,
+                              ((gsize)expected.left + updates.left) * sizeof(ClnRange), error))
         return FALSE;
+    cas->write.memory = call->memory;
     for (ClnColumn column; expected.left--;) {
         if (!cln_read_column(call, &expected.at, family, FALSE, &column, error) ||
             !cln_cas_expect(cas, &column, error))
@@ -255,8 +268,8 @@ static gboolean compare_and_set(ClnCall *call, GError **error)
     gboolean applied = FALSE;
     cln_result_begin(&current, call, 2, cas.target.parent.family, CLN_ROWS_ONE,
                      CLN_ENTRIES_COLUMNS);
-    if (!cln_store_cas(call->service->store, &cas, &applied, &current.sink, error) ||
-        !cln_result_end(&current, error))
+    gboolean is_done = cln_store_cas(call->service->store, &cas, &applied, &current.sink, error);
+    if (!cln_result_end(&current, is_done, error))
         return FALSE;
     if (applied) {
         out->len = success_at;

@@ -85,6 +85,7 @@ static Attempt attempt_start(ClnStore *store, const ClnCas *cas)
                      store,
                      cas,
                      cln_catalog_table(cas->write.schema, cas->target.parent.family),
+                     {.memory = cas->write.memory},
                      .columns = g_array_new(FALSE, FALSE, sizeof(CurrentColumn))};
 }
 
@@ -317,10 +318,25 @@ static gboolean run_transaction(Attempt *attempt, gboolean *applied, GError **er
            (!*applied || check_added(attempt, guard, error));
 }
 
+/* The memory for the transaction, and for reading its columns back. That is counted beforehand,
+ * since a cas that has been applied cannot wait and run again. */
+static gsize size_of_transaction(const ClnCas *cas)
+{
+    gsize size = 0;
+    for (guint i = 0; i < cas->expected->len; i++)
+        size += cln_cluster_mutation_size(&(ClnMutation){
+            CLN_PUT, cas->target, .put = g_array_index(cas->expected, ClnColumn, i)});
+    for (guint i = 0; i < cas->write.mutations->len; i++)
+        size += cln_cluster_mutation_size(&g_array_index(cas->write.mutations, ClnMutation, i));
+    return size;
+}
+
 gboolean cln_cluster_cas(ClnStore *store, ClnCas *cas, gboolean *applied, ClnSink *sink,
                          GError **error)
 {
     const ClnFamily *family = cas->target.parent.family;
+    if (!cln_reservation_grow(cas->write.memory, size_of_transaction(cas), error))
+        return FALSE;
     for (guint attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
         g_auto(Attempt) attempt = attempt_start(store, cas);
         if (!read_current(&attempt, error))

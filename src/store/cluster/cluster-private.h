@@ -69,3 +69,10 @@ gboolean cln_cluster_check_batch_size(const ClnFamily *family, gsize count, GErr
 
 gboolean cln_cluster_cas(ClnStore *store, ClnCas *cas, gboolean *applied, ClnSink *sink,
                          GError **error);
+
+enum {
+    CLN_CLUSTER_STATEMENT_SIZE = 512, /* the memory of one in flight, without its values */
+};
+
+/* The most memory that sending @mutation takes. */
+gsize cln_cluster_mutation_size(const ClnMutation *mutation);

@@ -4,12 +4,19 @@ enum {
     DDL_TIMEOUT_MS = 120 * 1000, /* a drop or a truncation first takes a snapshot on each node */
 };
 
-ClnRequestGroup *cln_cluster_query(ClnDriver *driver, const ClnRequest *request)
+ClnRequestGroup *cln_cluster_fetch(ClnDriver *driver, const ClnRequest *request,
+                                   ClnReservation *memory)
 {
     ClnRequestGroup *group = cln_request_group_new(driver);
+    cln_request_group_count_responses(group, memory);
     cln_request_group_add(group, request);
     cln_request_group_run(group);
     return group;
+}
+
+ClnRequestGroup *cln_cluster_query(ClnDriver *driver, const ClnRequest *request)
+{
+    return cln_cluster_fetch(driver, request, NULL);
 }
 
 ClnRequestGroup *cln_cluster_query_schema(ClnDriver *driver, const char *text,

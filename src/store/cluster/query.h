@@ -5,6 +5,9 @@
 
 /* Blocking. Each runs one request, and returns the finished group, which the caller frees. */
 ClnRequestGroup *cln_cluster_query(ClnDriver *driver, const ClnRequest *request);
+/* The same for a read, whose page is counted in @memory; see cln_request_group_count_responses. */
+ClnRequestGroup *cln_cluster_fetch(ClnDriver *driver, const ClnRequest *request,
+                                   ClnReservation *memory);
 ClnRequestGroup *cln_cluster_query_schema(ClnDriver *driver, const char *text,
                                           gboolean is_read_only);
 

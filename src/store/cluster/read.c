@@ -25,6 +25,7 @@ typedef struct {
     ClnBytes *keys;
     gsize n_keys;
     ClnArena arena;
+    gsize counted; /* in the slice's reservation, beside the pages */
 
     /* The first pages of the requests from @window_start on, or NULL. */
     ClnRequestGroup *window;
@@ -116,13 +117,29 @@ static void plan_selects(Fetch *fetch, const ClnSlice *slice, ClnTableOperation 
         fetch->selects = end;
 }
 
-static Fetch *fetch_new(ClnStore *store, const ClnRead *read, const ClnSink *sink)
+/* The most that planning the read and sending one window of it takes. */
+static gsize size_of_requests(const ClnRead *read)
 {
     const ClnSlice *slice = read->slice;
+    gsize n_requests = MIN(read->n_keys * slice->ranges->len, WINDOW_REQUESTS);
+    gsize size = read->n_keys * sizeof(ClnBytes) + n_requests * CLN_CLUSTER_STATEMENT_SIZE;
+    for (guint i = 0; i < slice->ranges->len; i++) {
+        const ClnRange *range = &g_array_index(slice->ranges, ClnRange, i);
+        size += 2 * sizeof(KeyedRange) + CLN_REQUEST_COPIES * (range->low.len + range->high.len);
+    }
+    return size;
+}
+
+static Fetch *fetch_new(ClnStore *store, const ClnRead *read, const ClnSink *sink, GError **error)
+{
+    const ClnSlice *slice = read->slice;
+    gsize size = size_of_requests(read);
+    if (!cln_reservation_grow(slice->memory, size, error))
+        return NULL;
     Fetch *fetch = g_new(Fetch, 1);
     *fetch = (Fetch){cln_cluster_of(store)->driver,
                      cln_catalog_table(read->schema, slice->parent.family), *slice,
-                     .n_keys = read->n_keys};
+                     .n_keys = read->n_keys, .counted = size};
     fetch->slice.ranges = NULL;
     plan_selects(fetch, slice, sink->count ? CLN_SELECT_NAMES : CLN_SELECT_CELLS);
     fetch->keys = cln_arena_new(&fetch->arena, ClnBytes, read->n_keys);
@@ -136,6 +153,7 @@ static void fetch_free(gpointer data)
     Fetch *fetch = data;
     g_clear_pointer(&fetch->window, cln_request_group_free);
     cln_arena_clear(&fetch->arena);
+    cln_reservation_uncount(fetch->slice.memory, fetch->counted);
     g_free(fetch);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fetch, fetch_free)
@@ -165,6 +183,7 @@ static void fill_window(Fetch *fetch, gsize start)
 {
     g_clear_pointer(&fetch->window, cln_request_group_free);
     fetch->window = cln_request_group_new(fetch->driver);
+    cln_request_group_count_responses(fetch->window, fetch->slice.memory);
     fetch->window_start = start;
     gint32 rows = page_size(fetch, fetch->slice.count);
     gsize end = MIN(start + WINDOW_REQUESTS, fetch->n_keys * fetch->n_selects);
@@ -233,6 +252,10 @@ static gboolean read_select(Reader *reader, gsize number, GError **error)
         fetch->is_sink_full = !cln_row_decoder_add_page(decoder, &page);
         if (decoder->has_met_null_clustering)
             return refuse_null_clustering(fetch, number, error);
+        if (decoder->error) {
+            g_propagate_error(error, g_steal_pointer(&decoder->error));
+            return FALSE;
+        }
         if (fetch->is_sink_full || !decoder->left || !page.paging_state.data)
             return TRUE;
         if (!check_may_block(reader, error))
@@ -242,7 +265,7 @@ static gboolean read_select(Reader *reader, gsize number, GError **error)
             request_for(fetch, number, decoder->is_in_super ? MAX(rows, doubled) : rows);
         request.options.paging_state = page.paging_state;
         g_autoptr(ClnRequestGroup) previous_page = next_page;
-        next_page = cln_cluster_query(fetch->driver, &request);
+        next_page = cln_cluster_fetch(fetch->driver, &request, fetch->slice.memory);
         if (!cln_request_group_rows(next_page, 0, page.columns, &page, error))
             return FALSE;
     }
@@ -274,7 +297,9 @@ static gboolean read_rows(Fetch *fetch, ClnWaitMode mode, ClnSink *sink, GError 
 gboolean cln_cluster_read_until_full(ClnStore *store, const ClnRead *read, ClnSink *sink,
                                      gboolean *out_is_sink_full, GError **error)
 {
-    g_autoptr(Fetch) fetch = fetch_new(store, read, sink);
+    g_autoptr(Fetch) fetch = fetch_new(store, read, sink, error);
+    if (!fetch)
+        return FALSE;
     gboolean ok = read_rows(fetch, read->mode, sink, error);
     *out_is_sink_full = fetch->is_sink_full;
     return ok;
@@ -287,7 +312,9 @@ gboolean cln_cluster_read(ClnStore *store, const ClnRead *read, ClnSink *sink, G
         return read_rows(pending->fetched, read->mode, sink, error);
     if (!pending || read->mode == CLN_BLOCKING)
         return cln_cluster_read_until_full(store, read, sink, &(gboolean){0}, error);
-    Fetch *fetch = pending->fetched = fetch_new(store, read, sink);
+    Fetch *fetch = pending->fetched = fetch_new(store, read, sink, error);
+    if (!fetch)
+        return FALSE;
     pending->free_fetched = fetch_free;
     if (fetch->n_keys && fetch->n_selects) {
         fill_window(fetch, 0);

@@ -15,6 +15,7 @@ void cln_row_decoder_clear(ClnRowDecoder *decoder)
             &decoder->table->super_width,
             (gint32)MIN((decoder->cells + decoder->supers - 1) / decoder->supers, MAX_SUPER_WIDTH),
             memory_order_relaxed);
+    g_clear_error(&decoder->error);
     cln_buffer_clear(&decoder->super_key);
     cln_buffer_clear(&decoder->super_name);
     cln_subcolumns_clear(&decoder->subcolumns);
@@ -78,8 +79,8 @@ static gboolean add_subcolumn(ClnRowDecoder *decoder, ClnBytes key, ClnBytes sup
         cln_buffer_set(&decoder->super_name, super_name);
         decoder->newest_timestamp = column->timestamp;
     }
-    cln_subcolumns_add(&decoder->subcolumns, column);
-    return TRUE;
+    decoder->subcolumns.memory = decoder->slice->memory;
+    return cln_subcolumns_add(&decoder->subcolumns, column, &decoder->error);
 }
 
 /* Rows */

@@ -15,6 +15,7 @@ typedef struct {
     gint32 left; /* how many more columns or super columns the current row may have */
     /* The decoder has stopped at a value that has no column name, and the read must fail. */
     gboolean has_met_null_clustering;
+    GError *error; /* set if it has stopped for lack of memory */
 
     /* Private. */
     gsize supers, cells;  /* decoded so far */

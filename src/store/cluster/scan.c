@@ -67,6 +67,7 @@ static gboolean filter_keys(const Scanner *scanner, GArray *keys, GError **error
     g_auto(ClnSlice) slice = {0};
     cln_slice_init(&slice, scan->slice.parent, NULL);
     slice.level = scan->slice.level;
+    slice.memory = scan->slice.memory;
     for (guint i = 0; i < filters->len; i++)
         cln_slice_add_name(&slice, g_array_index(filters, ClnFilter, i).name, NULL);
     if (!filters->len) {
@@ -115,6 +116,7 @@ static gboolean read_resumed_row(Scanner *scanner, GError **error)
     g_auto(ClnSlice) rest = {0};
     cln_slice_init(&rest, scan->slice.parent, NULL);
     rest.level = scan->slice.level;
+    rest.memory = scan->slice.memory;
     rest.count = scan->slice.count;
     return cln_slice_add_range(&rest, scan->slice.resumption.name, CLN_EMPTY, error) &&
            read_rows(scanner, &rest, &scan->start.key, 1, error);
@@ -218,7 +220,8 @@ static gboolean scan_tokens(Scanner *scanner, ClnBytes start, ClnBytes end, GErr
         ClnRequest request = cln_cluster_select_request(&select, scan->slice.level, size);
         request.options.paging_state = page.paging_state;
         g_autoptr(ClnRequestGroup) previous_page = group;
-        group = cln_cluster_query(cln_cluster_of(scanner->store)->driver, &request);
+        group =
+            cln_cluster_fetch(cln_cluster_of(scanner->store)->driver, &request, scan->slice.memory);
         if (!cln_request_group_rows(group, 0, 1, &page, error) ||
             !handle_page(scanner, &page, error))
             return FALSE;

@@ -33,6 +33,18 @@ ClnBoundStatement cln_cluster_bind_mutation(ClnTable *table, const ClnMutation *
     return cln_binding_end(&binding, operation, FALSE);
 }
 
+gsize cln_cluster_mutation_size(const ClnMutation *mutation)
+{
+    /* A name may be sent both as it is and as a sort key. */
+    gsize names = mutation->kind == CLN_PUT ? mutation->put.name.len
+                  : mutation->kind == CLN_ADD
+                      ? mutation->add.name.len
+                      : mutation->delete.names.low.len + mutation->delete.names.high.len;
+    gsize bytes = mutation->target.key.len + 2 * (mutation->target.parent.super.len + names) +
+                  (mutation->kind == CLN_PUT ? mutation->put.value.len : 0);
+    return CLN_CLUSTER_STATEMENT_SIZE + CLN_REQUEST_COPIES * bytes;
+}
+
 gboolean cln_cluster_check_key_bytes(const ClnFamily *family, gsize bytes, GError **error)
 {
     return bytes <= (gsize)MAX_KEY_MB << 20 ||
@@ -99,21 +111,24 @@ static gboolean add_batch(ClnRequestGroup *group, const ClnWrite *write, const C
     return TRUE;
 }
 
-static gboolean check_size(const GArray *mutations, GError **error)
+/* Also makes sure of the memory, since a write cannot be repeated once a part of it is sent. */
+static gboolean check_size(const ClnWrite *write, GError **error)
 {
-    gsize bytes = 0;
-    for (guint i = 0; i < mutations->len; i++) {
-        const ClnTarget *target = &g_array_index(mutations, ClnMutation, i).target;
-        bytes += target->key.len + target->parent.super.len;
-        if (!cln_cluster_check_key_bytes(target->parent.family, bytes, error))
+    gsize key_bytes = 0, size = 0;
+    for (guint i = 0; i < write->mutations->len; i++) {
+        const ClnMutation *mutation = &g_array_index(write->mutations, ClnMutation, i);
+        const ClnTarget *target = &mutation->target;
+        key_bytes += target->key.len + target->parent.super.len;
+        if (!cln_cluster_check_key_bytes(target->parent.family, key_bytes, error))
             return FALSE;
+        size += cln_cluster_mutation_size(mutation);
     }
-    return TRUE;
+    return cln_reservation_grow(write->memory, size, error);
 }
 
 static ClnRequestGroup *encode_write(ClnStore *store, const ClnWrite *write, GError **error)
 {
-    if (!check_size(write->mutations, error))
+    if (!check_size(write, error))
         return NULL;
     g_autoptr(ClnRequestGroup) group = cln_request_group_new(cln_cluster_of(store)->driver);
     const GArray *mutations = write->mutations;

@@ -97,6 +97,7 @@ static gboolean compare(gpointer data, GError **error)
     CasAttempt *attempt = data;
     GArray *updates = attempt->cas->write.mutations;
     g_auto(ClnTxn) txn = cln_embedded_begin(attempt->store, CLN_BLOCKING);
+    txn.reservation = attempt->cas->write.memory;
     txn.reader.version_check = cln_version_check_under_lock();
     attempt->applied = is_as_expected(&txn, attempt->cas);
     if (!attempt->applied) {

@@ -44,8 +44,7 @@ static ClnScanSource *source_at(const RangeScanner *scanner, guint index)
 
 static void add_source(RangeScanner *scanner, const ClnColumnDef *column)
 {
-    ClnScanSource source = {cln_bytes_copy(scanner->txn.arena, cln_buffer_bytes(&scanner->key)),
-                            column};
+    ClnScanSource source = {cln_txn_copy(&scanner->txn, cln_buffer_bytes(&scanner->key)), column};
     g_array_append_val(scanner->sources, source);
 }
 

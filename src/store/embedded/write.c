@@ -54,7 +54,7 @@ static int compare_steps(const void *left, const void *right)
 
 static ClnBytes keep_scratch(WriteGroup *group)
 {
-    ClnBytes kept = cln_bytes_copy(group->txn.arena, cln_buffer_bytes(&group->scratch));
+    ClnBytes kept = cln_txn_copy(&group->txn, cln_buffer_bytes(&group->scratch));
     group->scratch.len = 0;
     return kept;
 }
@@ -62,22 +62,28 @@ static ClnBytes keep_scratch(WriteGroup *group)
 static ClnInterval paths_of(WriteGroup *group, const ClnMutation *mutation)
 {
     const ClnParent *parent = &mutation->target.parent;
-    if (mutation->kind == CLN_DELETE)
-        return cln_interval_of_names(parent, mutation->delete.names, &group->scratch,
-                                     group->txn.arena);
+    if (mutation->kind == CLN_DELETE) {
+        ClnInterval paths = cln_interval_of_names(parent, mutation->delete.names, &group->scratch,
+                                                  group->txn.arena);
+        cln_txn_hold(&group->txn, paths.from.len + paths.to.len);
+        return paths;
+    }
     group->scratch.len = 0;
     cln_path_append(parent, mutation->kind == CLN_PUT ? mutation->put.name : mutation->add.name,
                     &group->scratch);
     return (ClnInterval){keep_scratch(group)};
 }
 
-/* Appends the steps of @write, which is the group's write @number, and adds their locks. */
-static void plan(WriteGroup *group, const ClnWrite *write, guint number)
+/* Appends the steps of @write, which is the group's write @number, and adds their locks. If it
+ * lacks the memory, it fails the write instead. */
+static void plan(WriteGroup *group, ClnWrite *write, guint number)
 {
     guint start = group->steps->len, count = write->mutations->len, phase = 0;
     gboolean sorted = TRUE;
-    g_array_set_size(group->steps, start + count);
-    for (guint i = 0; i < count; i++) {
+    group->txn.reservation = write->memory;
+    if (cln_txn_hold(&group->txn, count * sizeof(WriteStep)))
+        g_array_set_size(group->steps, start + count);
+    for (guint i = 0; i < count && !group->txn.error; i++) {
         ClnMutation *mutation = &g_array_index(write->mutations, ClnMutation, i);
         WriteStep *step = &g_array_index(group->steps, WriteStep, start + i);
         *step = (WriteStep){mutation, {mutation->target.parent.family}, .write = number};
@@ -97,7 +103,13 @@ static void plan(WriteGroup *group, const ClnWrite *write, guint number)
         phase += 2 * is_barrier;
         sorted = sorted && (!i || compare_steps(step - 1, step) < 0);
     }
-    if (!sorted)
+    /* Sorting takes two pointers for each step. */
+    if (!sorted && !group->txn.error)
+        cln_reservation_ensure(write->memory, 2 * sizeof(gpointer) * count, &group->txn.error);
+    group->txn.reservation = NULL;
+    if (!cln_txn_check(&group->txn, &write->error))
+        g_array_set_size(group->steps, start);
+    else if (!sorted)
         qsort(&g_array_index(group->steps, WriteStep, start), count, sizeof(WriteStep),
               compare_steps);
 }
@@ -258,6 +270,7 @@ static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes
             end++;
         if (writes[number]->error)
             continue;
+        group->txn.reservation = writes[number]->memory;
         group->txn.partitioner = writes[number]->schema->partitioner;
         open_row(store, &editor, &steps[first], &steps[end], &group->scratch);
         for (guint i = first; retyping && i < end; i++)
@@ -270,6 +283,8 @@ static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes
         if (end == count || steps[end].write != number)
             cln_txn_savepoint(&group->txn, &writes[number]->error);
     }
+    /* Each write's share stays counted for as long as its request lasts. */
+    group->txn.reservation = NULL;
 }
 
 static void group_clear(WriteGroup *group)

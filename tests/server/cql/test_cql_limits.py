@@ -83,18 +83,19 @@ def test_requests_share_the_buffers_and_small_ones_go_on(serve):
     crowd = [native.connect(server) for _ in range(40)]
     for wire in crowd:
         wire.socket.sendall(sent[:-1])
-    server.process.wait_for("MaxBufferedInMB")
+    eventually(lambda: metric(server, "memory_waiting"))
     small = native.connect(server)
     small(INSERT, "small", "c", bytes(20_000))
     assert small(SELECT, "small") == [(bytes(20_000),)]
 
-    responses = []
     for wire in crowd:
         wire.socket.sendall(sent[-1:])
-        responses.append(wire.receive())
-        wire.close()
-    assert {(it.stream, it.code) for it in responses} == {(3, None), (3, OVERLOADED)}
-    assert all("MaxBufferedInMB" in it.message for it in responses if it.code)
+    assert {(it.stream, it.code) for it in (wire.receive() for wire in crowd)} == {(3, None)}
+
+    response = small.ask(query(INSERT, "k", "c", bytes(3 * MB)))
+    assert response.code == OVERLOADED
+    assert "MaxBufferedInMB" in response.message
+    small.close()
 
     wire = native.connect(server, COMPRESSION="lz4")
     opcode, body = query(INSERT, "k", "c", bytes(8 * MB))

@@ -73,7 +73,10 @@ static ClnInterval interval_of(ClnSlicer *slicer, ClnBytes super, ClnRange names
     ClnParent parent = slicer->slice->parent;
     if (super.data)
         parent.super = super;
-    return cln_interval_of_names(&parent, names, &slicer->name, slicer->cursor.txn->arena);
+    ClnTxn *txn = slicer->cursor.txn;
+    ClnInterval interval = cln_interval_of_names(&parent, names, &slicer->name, txn->arena);
+    cln_txn_hold(txn, interval.from.len + interval.to.len);
+    return interval;
 }
 
 static void resume(ClnSlicer *slicer, const ClnResumePoint *at)
@@ -92,16 +95,20 @@ void cln_slicer_init(ClnSlicer *slicer, ClnTxn *txn, const ClnSlice *slice, ClnS
     guint count = outer + (slice->inner_ranges ? slice->inner_ranges->len : 0);
     *slicer = (ClnSlicer){{txn, slice->parent.family}, slice, sink, CLN_UNBOUNDED};
     slicer->cursor.skips_values = sink->count || sink->table_cell;
+    txn->reservation = slicer->subcolumns.memory = slice->memory;
+    /* Sorting the intervals takes a copy of them. */
+    if (!cln_txn_hold(txn, 2 * count * sizeof(ClnInterval)))
+        return;
     slicer->intervals = g_new(ClnInterval, count);
-    slicer->n_intervals = count;
-    for (guint i = 0; i < outer; i++)
+    for (guint i = 0; i < outer && !txn->error; i++)
         slicer->intervals[i] =
             interval_of(slicer, CLN_ABSENT, g_array_index(slice->ranges, ClnRange, i));
-    for (guint i = outer; i < count; i++) {
+    for (guint i = outer; i < count && !txn->error; i++) {
         const ClnInnerRange *inner = &g_array_index(slice->inner_ranges, ClnInnerRange, i - outer);
         slicer->intervals[i] = interval_of(slicer, inner->super, inner->names);
     }
-    if (count > 1)
+    slicer->n_intervals = txn->error ? 0 : count;
+    if (slicer->n_intervals > 1)
         merge_intervals(slicer);
     if (slice->resumption.name.len)
         resume(slicer, &slice->resumption);
@@ -317,15 +324,10 @@ static void update_super_name(ClnSlicer *slicer, const ClnCell *cell, gint64 *ne
 static gboolean add_subcolumn(ClnSlicer *slicer, const ClnCell *cell)
 {
     ClnColumn column = column_of(slicer, cell, slicer->super_path.len);
-    if (!cln_subcolumns_try_reserve(&slicer->subcolumns, &column)) {
-        ClnTxn *txn = slicer->cursor.txn;
-        if (!txn->error)
-            cln_family_set_error(slicer->cursor.family, &txn->error,
-                                 "there is no memory for a whole super column; slice its columns");
-        return FALSE;
-    }
+    ClnTxn *txn = slicer->cursor.txn;
     gsize before = cln_subcolumns_size(&slicer->subcolumns);
-    cln_subcolumns_add(&slicer->subcolumns, &column);
+    if (txn->error || !cln_subcolumns_add(&slicer->subcolumns, &column, &txn->error))
+        return FALSE;
     gsize size = cln_subcolumns_size(&slicer->subcolumns);
     return before / SIZE_CHECK_BYTES == size / SIZE_CHECK_BYTES || !slicer->sink->fits ||
            slicer->sink->fits(slicer->sink, size);

@@ -24,6 +24,7 @@ typedef struct {
     ClnSubcolumns subcolumns;
 } ClnSlicer;
 
+/* From here on, the transaction counts its memory in the slice's reservation. */
 void cln_slicer_init(ClnSlicer *slicer, ClnTxn *txn, const ClnSlice *slice, ClnSink *sink);
 void cln_slicer_clear(ClnSlicer *slicer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnSlicer, cln_slicer_clear)

@@ -30,6 +30,7 @@ void cln_txn_end(ClnTxn *txn)
 {
     if (!txn->arena)
         return;
+    cln_reservation_uncount(txn->reservation, txn->memory);
     cln_db_reader_clear(&txn->reader);
     cln_indexed_batch_clear(&txn->batch);
     g_clear_pointer(&txn->arena, g_string_chunk_free);
@@ -75,16 +76,16 @@ static gboolean spend(ClnTxn *txn, gsize cost)
 
 /* Memory */
 
-/* Counts @bytes more, and returns whether the transaction may go on. */
-static gboolean hold(ClnTxn *txn, gsize bytes)
+gboolean cln_txn_hold(ClnTxn *txn, gsize bytes)
 {
     txn->memory += bytes;
-    return !txn->error;
+    cln_reservation_count(txn->reservation, bytes);
+    return !txn->error && cln_reservation_ensure(txn->reservation, 0, &txn->error);
 }
 
 ClnBytes cln_txn_copy(ClnTxn *txn, ClnBytes bytes)
 {
-    hold(txn, bytes.len);
+    cln_txn_hold(txn, bytes.len);
     return cln_bytes_copy(txn->arena, bytes);
 }
 
@@ -93,7 +94,7 @@ gboolean cln_txn_reserve_value(ClnTxn *txn, ClnBuffer *buffer, gsize size)
 {
     if (txn->reader.mode == CLN_NONBLOCKING && (gssize)size > txn->work_budget)
         return spend(txn, size);
-    if (size > txn->largest_value && hold(txn, size - txn->largest_value))
+    if (size > txn->largest_value && cln_txn_hold(txn, size - txn->largest_value))
         txn->largest_value = size;
     if (size >= buffer->capacity)
         cln_buffer_clear(buffer); /* growing it would double it */
@@ -173,7 +174,7 @@ gboolean cln_txn_next(ClnTxn *txn, ClnBuffer *position, gsize prefix_len, ClnRec
 static gboolean charge_change(ClnTxn *txn, ClnBytes key, gsize written, gsize copied)
 {
     return spend(txn, COST_OF_CHANGE + MAX(written, copied)) &&
-           hold(txn, MEMORY_PER_CHANGE + 3 * key.len + 2 * written + copied);
+           cln_txn_hold(txn, MEMORY_PER_CHANGE + 3 * key.len + 2 * written + copied);
 }
 
 static void change(ClnTxn *txn, ClnBytes key, ClnBytes value, ClnBytes operand)

@@ -15,6 +15,9 @@ typedef struct {
     ClnDbReader reader;
     const ClnPartitioner *partitioner; /* set once rows are locked */
     gsize memory;                      /* about how many bytes it holds, or will need to commit */
+    /* Where @memory is counted too, until the transaction ends; may be NULL. If it has no room, the
+     * transaction fails with CLN_ERROR_WOULD_BLOCK, even in blocking mode. */
+    ClnReservation *reservation;
     GPtrArray *expired_runs; /* that its reads have found, see expired-runs.h; may be NULL */
 
     /* Private. */
@@ -36,6 +39,9 @@ void cln_txn_report_damage(ClnTxn *txn, const ClnFamily *family, const char *wha
 
 /* The same for records that can be read, but that contradict one another. */
 void cln_txn_report_inconsistency(ClnTxn *txn, const ClnFamily *family, const char *what);
+
+/* Counts @bytes more in @memory, and returns whether the transaction may go on. */
+gboolean cln_txn_hold(ClnTxn *txn, gsize bytes);
 
 /* Returns a copy of @bytes in the transaction's arena, and counts it in @memory. */
 ClnBytes cln_txn_copy(ClnTxn *txn, ClnBytes bytes);
