@@ -64,6 +64,7 @@ int main(int argc, char **argv)
     add_scrub_tests();
     add_lifetime_tests();
     add_cost_tests();
+    add_jump_tests();
     add_late_tests();
     add_concurrent_tests();
     add_ledger_tests();

@@ -62,6 +62,7 @@ void add_scrub_tests(void);
 void add_soak_test(void);
 void add_lifetime_tests(void);
 void add_cost_tests(void);
+void add_jump_tests(void);
 void add_late_tests(void);
 void add_concurrent_tests(void);
 void add_ledger_tests(void);

@@ -163,9 +163,12 @@ static gboolean jump_over_dead(ClnCursor *cursor)
     if (!dead && cln_expired_run_find(cursor->txn, &cursor->header, first, run) &&
         cln_interval_contains(run->paths, first))
         dead = &run->paths;
-    if (dead)
-        jump(cursor, *dead);
-    return dead != NULL;
+    /* A jump back into this page would meet cells again that unmerged cells have overridden. */
+    if (!dead ||
+        (!cursor->reversed && !cln_precedes(cln_buffer_bytes(&cursor->page_last), dead->to)))
+        return FALSE;
+    jump(cursor, *dead);
+    return TRUE;
 }
 
 static void end_dead_pages(ClnCursor *cursor)

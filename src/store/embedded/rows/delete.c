@@ -62,19 +62,20 @@ static ClnBytes remove_cells(ClnRowEditor *editor, ClnDeferredDelete deletion, D
     return deletion.paths.to;
 }
 
-/* Applies @deletion from its start, up to @limit. It defers the rest, if the header has room. */
-static void apply(ClnRowEditor *editor, ClnDeferredDelete deletion, DeleteLimit limit,
+/* Applies @deletion from its start, up to @limit, and moves its start past what is done. */
+static void apply(ClnRowEditor *editor, ClnDeferredDelete *deletion, DeleteLimit limit,
                   ClnBuffer *scratch)
 {
-    ClnRowHeader *header = &editor->header;
-    if (header->n_deferred == CLN_MAX_DEFERRED_DELETES)
-        limit = unlimited;
-    ClnInterval done = {deletion.paths.from, remove_cells(editor, deletion, limit, scratch)};
-    deletion.paths.from = cln_tombstones_add(editor->txn, &editor->row, header, done,
-                                             deletion.timestamp, limit.ranges);
+    ClnInterval done = {deletion->paths.from, remove_cells(editor, *deletion, limit, scratch)};
+    deletion->paths.from = cln_tombstones_add(editor->txn, &editor->row, &editor->header, done,
+                                              deletion->timestamp, limit.ranges);
+    editor->header_changed = TRUE;
+}
+
+static void defer_rest(ClnRowHeader *header, ClnDeferredDelete deletion)
+{
     if (cln_ends_before(deletion.paths.from, deletion.paths.to))
         header->deferred[header->n_deferred++] = deletion;
-    editor->header_changed = TRUE;
 }
 
 /* Forgets the deferred deletes whose work @deletion includes. */
@@ -97,7 +98,9 @@ void cln_delete_paths(ClnRowEditor *editor, ClnInterval paths, gint64 timestamp,
     ClnDeferredDelete deletion = {paths, timestamp, timestamp >= editor->newest};
     cln_tombstones_summarize(&editor->header, timestamp, editor->txn->now);
     supersede_deferred(&editor->header, &deletion);
-    apply(editor, deletion, at_once, scratch);
+    gboolean can_defer = editor->header.n_deferred < CLN_MAX_DEFERRED_DELETES;
+    apply(editor, &deletion, can_defer ? at_once : unlimited, scratch);
+    defer_rest(&editor->header, deletion);
 }
 
 void cln_delete_continue(ClnRowEditor *editor, ClnBuffer *scratch)
@@ -105,9 +108,11 @@ void cln_delete_continue(ClnRowEditor *editor, ClnBuffer *scratch)
     ClnRowHeader *header = &editor->header;
     if (!header->n_deferred)
         return;
+    /* It stays in the header meanwhile, since storing a page may have to clear its hides_all. */
+    apply(editor, &header->deferred[0], per_deferred_step, scratch);
     ClnDeferredDelete oldest = header->deferred[0];
     memmove(header->deferred, header->deferred + 1, --header->n_deferred * sizeof oldest);
-    apply(editor, oldest, per_deferred_step, scratch);
+    defer_rest(header, oldest);
 }
 
 /* Finds the first live cell in @paths that is newer than @timestamp. *@cell lasts until the row
