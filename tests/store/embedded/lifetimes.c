@@ -208,6 +208,22 @@ static void test_by_itself(void)
     await_size_below(&fixture, DATA_BYTES / 4, NULL);
 }
 
+/* The last write to each row is a merge operand, which no compaction has applied yet. */
+static void test_expired_operands(const void *compacts)
+{
+    const guint width = 4, rows = DATA_BYTES / SMALL_VALUE / width;
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, 0);
+    gint64 empty = files_size(fixture.dir);
+    put_block(&fixture, (Block){0, rows, 0, width}, SMALL_VALUE, 10, TTL);
+    compact(&fixture);
+    for (guint row = 0; row < rows; row++)
+        put_block(&fixture, (Block){row, row + 1, 0, 1}, 1, 11, TTL);
+    clock_advance(TTL + 60);
+    (compacts ? compact : leave_alone)(&fixture);
+    await_size_below(&fixture, empty + DATA_BYTES / 16, NULL);
+}
+
 static void check_file_ages(const Fixture *fixture)
 {
     g_assert_true(cln_db_check_file_ages(cln_embedded_of(fixture->store)->db, NULL));
@@ -273,6 +289,9 @@ void add_lifetime_tests(void)
     g_test_add_func("/store/grace/none", test_no_grace);
     g_test_add_func("/store/grace/none-in-one-write", test_no_grace_in_one_write);
     g_test_add_func("/store/space/tombstones", test_tombstones_end);
+    g_test_add_data_func("/store/space/operands", GINT_TO_POINTER(FALSE), test_expired_operands);
+    g_test_add_data_func("/store/space/operands-at-once", GINT_TO_POINTER(TRUE),
+                         test_expired_operands);
     g_test_add_func("/store/space/sparse-blob-files", test_sparse_blob_files);
     g_test_add_data_func("/store/space/series-small", GUINT_TO_POINTER(1024), test_series);
     g_test_add_data_func("/store/space/series-large", GUINT_TO_POINTER(LARGE_VALUE), test_series);
