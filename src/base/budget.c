@@ -8,19 +8,20 @@
 #define MB ((gsize)1 << 20)
 
 enum {
-    /* These two are not taken from the limit, but from what MemoryInMB sets aside for the process.
-     * So even the lowest limit leaves small calls and a thousand connections alone. */
-    BASE_FOR_SHARDS = 4 * MB,
+    /* The first thousand connections are a part of what MemoryInMB sets aside for the process. */
     BASE_FOR_OVERHEAD = 4 * MB,
-    /* The shards also get an eighth of what the limit has beyond this. */
+    /* The shards, and the freed pages that the allocator keeps, each get this much of a limit of
+     * SMALL_LIMIT, and a share of what is beyond. A tiny limit gives up nothing for them. */
+    BASE_FOR_SHARDS = 4 * MB,
+    BASE_FOR_FREED = 4 * MB,
     SMALL_LIMIT = 64 * MB,
+    TINY_LIMIT = 16 * MB,
 
     /* The sizes up to which a reservation is served by its shard. */
     MAX_TINY = 16 * KB,
     MAX_SMALL_INPUT = 64 * KB,
     MAX_SMALL = 256 * KB,
 
-    PURGES_PER_LIMIT = 16,
     MIN_STEP = 4 * KB,
     MOVE_STEP = MB,
     CACHE_LINE = 64,
@@ -33,10 +34,11 @@ struct ClnBudgetShard {
 };
 
 struct ClnBudget {
-    gsize limit; /* without the shards */
+    gsize limit; /* without the shards and @max_freed */
     gsize configured_limit;
     ClnBudgetShard *shards;
     guint n_shards;
+    gsize max_freed;
     atomic_size_t freed; /* since the last purge */
 
     GMutex mutex;
@@ -50,15 +52,22 @@ struct ClnBudget {
     guint64 waits;
 };
 
+static gsize excess(gsize amount, gsize limit)
+{
+    return amount - MIN(amount, limit);
+}
+
 ClnBudget *cln_budget_new(gsize limit, guint n_shards)
 {
-    gsize for_shards = (limit - MIN(limit, SMALL_LIMIT)) / 8;
+    gsize for_shards = BASE_FOR_SHARDS + excess(limit, SMALL_LIMIT) / 10;
+    gsize max_freed = BASE_FOR_FREED + excess(limit, SMALL_LIMIT) / 32;
     ClnBudget *budget = g_new(ClnBudget, 1);
-    *budget = (ClnBudget){limit - for_shards, limit,
-                          g_aligned_alloc(n_shards, sizeof(ClnBudgetShard), CACHE_LINE), n_shards};
+    *budget = (ClnBudget){limit - MIN(for_shards + max_freed, excess(limit, TINY_LIMIT) / 5), limit,
+                          g_aligned_alloc(n_shards, sizeof(ClnBudgetShard), CACHE_LINE), n_shards,
+                          max_freed};
     g_mutex_init(&budget->mutex);
     for (guint i = 0; i < n_shards; i++)
-        budget->shards[i] = (ClnBudgetShard){0, (BASE_FOR_SHARDS + for_shards) / n_shards, budget};
+        budget->shards[i] = (ClnBudgetShard){0, for_shards / n_shards, budget};
     return budget;
 }
 
@@ -86,11 +95,6 @@ ClnBudgetUsage cln_budget_usage(ClnBudget *budget)
 }
 
 /* The totals. All of this runs under the mutex. */
-
-static gsize excess(gsize amount, gsize limit)
-{
-    return amount - MIN(amount, limit);
-}
 
 static gsize capacity_of(const ClnBudget *budget)
 {
@@ -347,13 +351,12 @@ static gboolean is_global(const ClnReservation *reservation)
 extern int mallctl(const char *name, void *old, size_t *old_size, void *new, size_t new_size)
     __attribute__((weak));
 
-/* The allocator keeps freed pages for a second, and cannot always reuse them. So once they amount
- * to a part of the limit, they are returned to the system. Arena 4096 stands for all arenas. */
+/* The allocator keeps freed pages for a second, and cannot always reuse them. So once they fill
+ * their part of the limit, they are returned to the system. Arena 4096 stands for all arenas. */
 static void note_freed(const ClnReservation *reservation, gsize bytes)
 {
     ClnBudget *budget = reservation->shard->budget;
-    if (!mallctl ||
-        atomic_fetch_add(&budget->freed, bytes) + bytes < budget->limit / PURGES_PER_LIMIT)
+    if (!mallctl || atomic_fetch_add(&budget->freed, bytes) + bytes < budget->max_freed)
         return;
     budget->freed = 0;
     mallctl("arena.4096.purge", NULL, NULL, NULL, 0);

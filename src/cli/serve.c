@@ -240,6 +240,7 @@ static gboolean run(Serve *serve, GError **error)
     if (!server || !cln_ports_check(serve->config, NULL, FALSE, error))
         return FALSE;
     if (open_service(serve, server, error)) {
+        cln_cql_prepared_fit(prepared, &serve->service.limits);
         cln_ports_init(&serve->ports, serve->config, &serve->service, prepared);
         gboolean has_served = listen_and_serve(serve, server, error);
         g_clear_pointer(&server, cln_server_free);

@@ -3,8 +3,10 @@
 #include "query/schema/system.h"
 
 enum {
-    MAX_CACHE_SIZE = CLN_CQL_PREPARED_MB << 20,
+    MAX_CACHE_SIZE = 16 << 20,
     MAX_ENTRY_SIZE = MAX_CACHE_SIZE / 4,
+    BUDGET_SHARE =
+        16, /* a budget that is too small for the whole cache gives it one part in this */
 };
 
 typedef struct {
@@ -22,7 +24,7 @@ struct ClnCqlPrepared {
     GMutex mutex;
     GHashTable *entries; /* by the first four bytes of their ids */
     GQueue lru;
-    gsize size;
+    gsize size, capacity;
     guint64 held_schema; /* the serial of the one schema that cached plans may hold */
 };
 
@@ -40,8 +42,17 @@ ClnCqlPrepared *cln_cql_prepared_new(void)
     ClnCqlPrepared *prepared = g_new0(ClnCqlPrepared, 1);
     cln_cql_system_schema();
     g_mutex_init(&prepared->mutex);
+    prepared->capacity = MAX_CACHE_SIZE;
     prepared->entries = g_hash_table_new_full(NULL, NULL, NULL, entry_free);
     return prepared;
+}
+
+/* Room for the largest statement is a part of what MemoryInMB sets aside for the process. */
+void cln_cql_prepared_fit(ClnCqlPrepared *prepared, const ClnLimits *limits)
+{
+    gsize share = ((gsize)limits->budget_mb << 20) / BUDGET_SHARE;
+    prepared->capacity = CLAMP(share, MAX_ENTRY_SIZE, MAX_CACHE_SIZE);
+    cln_budget_add_overhead(limits->budget, prepared->capacity - MAX_ENTRY_SIZE, 100);
 }
 
 void cln_cql_prepared_free(ClnCqlPrepared *prepared)
@@ -156,7 +167,7 @@ gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *pl
                          g_strdup(keyspace),
                          .size = size};
         memcpy(entry->id, id, id_size(markers));
-        while (prepared->size + size > MAX_CACHE_SIZE)
+        while (prepared->size + size > prepared->capacity)
             evict(prepared, prepared->lru.head->data);
         prepared->size += size;
         g_hash_table_insert(prepared->entries, short_id(id), entry);

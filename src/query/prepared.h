@@ -8,7 +8,6 @@
 enum {
     CLN_CQL_HASH_SIZE = 8,
     CLN_CQL_ITEM_ID_SIZE = 4,
-    CLN_CQL_PREPARED_MB = 16,
 };
 
 typedef struct ClnCqlPrepared ClnCqlPrepared;
@@ -16,6 +15,9 @@ typedef struct ClnCqlPrepared ClnCqlPrepared;
 ClnCqlPrepared *cln_cql_prepared_new(void);
 void cln_cql_prepared_free(ClnCqlPrepared *prepared);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnCqlPrepared, cln_cql_prepared_free)
+
+/* Sizes an empty cache to the memory in @limits, and counts it there for good. */
+void cln_cql_prepared_fit(ClnCqlPrepared *prepared, const ClnLimits *limits);
 
 /* Caches @plan, which was made from @text and is not shared yet, and fills in its @id. @id_len
  * chooses the kind of id. A "key" (CLN_CQL_HASH_SIZE) is for the native protocol. It stays the same

@@ -5,6 +5,7 @@
 
 #define KB ((gsize)1 << 10)
 #define MB ((gsize)1 << 20)
+#define CAPACITY (56 * MB) /* what a limit of 64 MB leaves for large reservations */
 
 typedef struct {
     ClnReservation memory;
@@ -76,7 +77,7 @@ static void test_nobody_waits_for_a_stalled_client(void)
     Request stalled = request_new(), too_large = request_new(), smaller = request_new();
     g_assert_true(cln_reservation_resize(&stalled.memory, 40 * MB, CLN_FOR_INPUT));
     fail_and_wait(&too_large, 30 * MB);
-    fail_and_wait(&smaller, 20 * MB);
+    fail_and_wait(&smaller, 15 * MB);
     cln_reservation_set_stalled(&stalled.memory, TRUE);
     g_assert_true(too_large.wakes && too_large.memory.is_refused);
     g_assert_true(smaller.wakes && !smaller.memory.is_refused);
@@ -90,8 +91,8 @@ static void test_overhead(void)
     Request request = request_new();
     g_assert_false(cln_budget_add_overhead(budget, 40 * MB, 50));
     g_assert_true(cln_budget_add_overhead(budget, 34 * MB, 50));
-    g_assert_false(cln_reservation_grow(&request.memory, 35 * MB, NULL));
-    g_assert_true(cln_reservation_grow(&request.memory, 34 * MB, NULL));
+    g_assert_false(cln_reservation_grow(&request.memory, CAPACITY - 29 * MB, NULL));
+    g_assert_true(cln_reservation_grow(&request.memory, CAPACITY - 30 * MB, NULL));
     g_assert_false(cln_budget_add_overhead(budget, KB, 100));
     cln_budget_remove_overhead(budget, 34 * MB);
     cln_reservation_release(&request.memory);
@@ -103,11 +104,11 @@ static void test_buffer_grows_to_the_limit(void)
     Request request = request_new();
     g_auto(ClnBuffer) buffer = {0};
     gsize step = 100 * KB + 1;
-    while (cln_reservation_reserve(&request.memory, &buffer, step, NULL) && buffer.len < 62 * MB) {
+    while (cln_reservation_reserve(&request.memory, &buffer, step, NULL) && buffer.len < CAPACITY) {
         int byte = (int)(buffer.len / step % 255) + 1;
         memset(cln_buffer_extend(&buffer, step), byte, step);
     }
-    g_assert_cmpuint(buffer.len, >=, 61 * MB);
+    g_assert_cmpuint(buffer.len, >=, CAPACITY - 2 * MB);
     g_assert_cmpuint(buffer.capacity, ==, request.memory.used);
     for (gsize at = 0; at + step <= buffer.len; at += step) {
         g_assert_cmpuint(buffer.data[at], ==, buffer.data[at + step - 1]);
@@ -146,7 +147,7 @@ static gpointer run_requests(gpointer seed)
                 wait_for(&memory);
                 cln_reservation_restart(&memory);
             }
-            g_assert_cmpuint(cln_budget_usage(budget).reserved, <=, 68 * MB);
+            g_assert_cmpuint(cln_budget_usage(budget).reserved, <=, 64 * MB);
             g_thread_yield();
         }
         cln_reservation_move(&memory, &reply, size);

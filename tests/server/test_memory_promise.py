@@ -138,7 +138,11 @@ def test_thrift_requests_that_expand(serve):
 
 
 def test_a_small_write_that_rewrites_many_pages(serve):
-    client = serve().connect()
+    """By then, the store's cache and that of prepared statements are both full."""
+    server = serve()
+    client, db = server.connect(), create_table(server)
+    for number in range(2000):
+        db.prepare(f"SELECT v FROM t WHERE k = {number} -- {'x' * 9000}")
     columns = [write(b"%d" % number, bytes(1000)) for number in range(14)]
     keys = [str(number) for number in range(8000)]
     for start in range(0, len(keys), 200):

@@ -11,7 +11,7 @@ from v19.cassandra import ttypes
 
 from support import v19
 from support.client import KEYSPACE
-from support.limits import SANITIZED, memory
+from support.limits import MB, SANITIZED, memory
 from support.server import FAMILIES, storage_conf
 from support.shell import Shell
 from support.v19 import COUNTER, MARSHAL, ONE, Invalid, between, family_def, parent, write
@@ -480,3 +480,25 @@ def test_cas_that_a_tombstone_hides_is_no_success(front, keyspace):
 
     db.remove(b"past", v19.path("Standard"), from_now(-1), ONE)
     assert cas(db, b"past", {}, {b"owner": b"mine"}).success
+
+
+# Memory
+
+
+def test_pages_and_requests_count_in_the_budget(front, keyspace, rng):
+    server, value = front(MaxBufferedInMB=64).start(), rng.randbytes(2 * MB)
+    keys = [b"%d" % number for number in range(40)]
+
+    def write_and_read(key):
+        db = server.connect19(keyspace)
+        db.put("Standard", key, b"c", value)
+        return db.row("Standard", key) == {b"c": value}
+
+    def read_too_much(_):
+        with pytest.raises(Invalid, match="MaxBufferedInMB"):
+            server.connect19(keyspace).multiget_slice(keys, parent("Standard"), between(), ONE)
+
+    with ThreadPoolExecutor(len(keys)) as pool:
+        assert all(pool.map(write_and_read, keys))
+        list(pool.map(read_too_much, range(4)))
+    assert SANITIZED or memory(server, "VmHWM") < (64 + 64) * MB
