@@ -35,21 +35,35 @@ static int compare_names(gconstpointer left, gconstpointer right)
     return strverscmp(*(char *const *)left, *(char *const *)right);
 }
 
+/* Returns NULL at the end, where errno is 0, and for an error. */
+static const char *next_file(DIR *dir)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(dir);
+        struct stat file;
+        if (!entry)
+            return NULL;
+        gboolean exists = !fstatat(dirfd(dir), entry->d_name, &file, 0);
+        if (!exists && errno != ENOENT)
+            return NULL;
+        if (exists && S_ISREG(file.st_mode))
+            return entry->d_name;
+    }
+}
+
 GPtrArray *cln_files_list(const char *folder, GError **error)
 {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(DIR) dir = opendir(folder);
-    if (!dir) {
+    for (const char *name; dir && (name = next_file(dir));)
+        g_ptr_array_add(names, g_strdup(name));
+    if (!dir || errno) {
         cln_files_fail(error, "read", folder);
         return NULL;
     }
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (const struct dirent *entry; (entry = readdir(dir));) {
-        g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            g_ptr_array_add(names, g_strdup(entry->d_name));
-    }
     g_ptr_array_sort(names, compare_names);
-    return names;
+    return g_steal_pointer(&names);
 }
 
 guint64 cln_files_size(const char *folder)
@@ -153,30 +167,40 @@ gboolean cln_files_write(const char *path, const char *text, GError **error)
            cln_fail(error, CLN_ERROR_SYSTEM, "%s", cause->message);
 }
 
-static gboolean copy(const char *from, const char *to, GChecksum *sum, guint64 *bytes,
-                     GError **error)
+typedef struct {
+    FILE *stream;
+    const char *path;
+} OpenFile;
+
+static gboolean copy(OpenFile in, OpenFile out, GChecksum *sum, guint64 *bytes, GError **error)
 {
-    g_autoptr(FILE) in = fopen(from, "re");
-    if (!in)
-        return cln_files_fail(error, "read", from);
-    g_autoptr(FILE) out = fopen(to, "wxe");
-    if (!out || fchmod(fileno(out), 0600))
-        return cln_files_fail(error, "write", to);
+    if (fchmod(fileno(out.stream), 0600))
+        return cln_files_fail(error, "write", out.path);
     g_autofree guint8 *chunk = g_malloc(CHUNK_SIZE);
-    for (gsize len; (len = fread(chunk, 1, CHUNK_SIZE, in)); *bytes += len) {
+    for (gsize len; (len = fread(chunk, 1, CHUNK_SIZE, in.stream)); *bytes += len) {
         g_checksum_update(sum, chunk, (gssize)len);
-        if (fwrite(chunk, 1, len, out) != len)
-            return cln_files_fail(error, "write", to);
+        if (fwrite(chunk, 1, len, out.stream) != len)
+            return cln_files_fail(error, "write", out.path);
     }
-    if (ferror(in))
-        return cln_files_fail(error, "read", from);
-    return !(fflush(out) || fsync(fileno(out))) || cln_files_fail(error, "write", to);
+    if (ferror(in.stream))
+        return cln_files_fail(error, "read", in.path);
+    return !(fflush(out.stream) || fsync(fileno(out.stream))) ||
+           cln_files_fail(error, "write", out.path);
 }
 
 char *cln_files_copy(const char *from, const char *to, guint64 *bytes, GError **error)
 {
+    g_autoptr(FILE) in = fopen(from, "re");
+    g_autoptr(FILE) out = in ? fopen(to, "wxe") : NULL;
+    if (!out) {
+        cln_files_fail(error, in ? "write" : "read", in ? to : from);
+        return NULL;
+    }
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    return copy(from, to, sum, bytes, error) ? g_strdup(g_checksum_get_string(sum)) : NULL;
+    if (copy((OpenFile){in, from}, (OpenFile){out, to}, sum, bytes, error))
+        return g_strdup(g_checksum_get_string(sum));
+    unlink(to);
+    return NULL;
 }
 
 void cln_files_raise_limit(void)

@@ -50,5 +50,5 @@ gboolean cln_files_sync_folder(const char *folder, GError **error);
 gboolean cln_files_write(const char *path, const char *text, GError **error);
 
 /* Copies @from to @to, which must not exist, and syncs the copy. Adds its size to *@bytes. Returns
- * its SHA-256 in hex, which the caller frees. */
+ * its SHA-256 in hex, which the caller frees. A failure leaves no partial copy. */
 char *cln_files_copy(const char *from, const char *to, guint64 *bytes, GError **error);

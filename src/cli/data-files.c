@@ -174,6 +174,13 @@ int cln_scrub_main(int argc, char **argv)
     return CLN_EXIT_OK;
 }
 
+static void print_compaction(guint64 new_bytes, guint64 all_bytes)
+{
+    g_autofree char *new = g_format_size(new_bytes),
+                    *old = g_format_size(all_bytes - MIN(new_bytes, all_bytes));
+    fprintf(stderr, "compacting: %s in new files, and %s still in old ones\n", new, old);
+}
+
 int cln_compact_main(int argc, char **argv)
 {
     g_auto(DataDir) dir = {0};
@@ -186,7 +193,7 @@ int cln_compact_main(int argc, char **argv)
         return cln_cli_fail(error);
     const ClnEmbeddedOptions options = offline_options(&dir);
     ClnCompactStats sizes;
-    if (!cln_compact_directory(&options, &sizes, &error))
+    if (!cln_compact_directory(&options, print_compaction, &sizes, &error))
         return cln_cli_fail(error);
     g_autofree char *before = g_format_size(sizes.before), *after = g_format_size(sizes.after);
     printf("compacted %s from %s to %s\n", dir.data_dir, before, after);

@@ -12,10 +12,9 @@
 enum {
     PAUSE_MS = 100, /* before accepting again, after running out of sockets or memory */
     /* File descriptors that clients may not use: some for each loop, some for everything else, and
-     * an eighth of all for the store, which keeps its files open. */
+     * those that are reserved for data files. */
     FILES_PER_LOOP = 4,
     OTHER_FILES = 72,
-    STORE_SHARE = 8,
     SPARE_SHARE = 32, /* one descriptor in this many is a spare socket */
     MAX_SPARE_SOCKETS = 256,
     SOCKETS_PERCENT = 80, /* of the budget, at most */
@@ -103,7 +102,7 @@ const char *cln_server_fit_limits(const ClnServer *server, ClnLimits *limits, gb
     limits->socket_size = has_tls ? CLN_TLS_CONNECTION_SIZE : CLN_CONNECTION_SIZE;
     gint64 files = sysconf(_SC_OPEN_MAX);
     gint64 by_files =
-        files - files / STORE_SHARE - FILES_PER_LOOP * server->loops->len - OTHER_FILES;
+        files - cln_files_reserved_for_data() - FILES_PER_LOOP * server->loops->len - OTHER_FILES;
     gint64 by_memory =
         (gint64)(cln_budget_max_overhead(limits->budget, SOCKETS_PERCENT) / limits->socket_size);
     limits->spare_sockets = (guint)CLAMP(MIN(files, by_memory) / SPARE_SHARE, 1, MAX_SPARE_SOCKETS);

@@ -32,6 +32,7 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/maintenance/segments.c src/store/embedded/maintenance/segments.h \
 	src/store/embedded/maintenance/syncer.c src/store/embedded/maintenance/syncer.h \
 	src/store/embedded/maintenance/tasks.c src/store/embedded/maintenance/tasks.h \
+	src/store/embedded/rocksdb/blob-files.c \
 	src/store/embedded/rocksdb/bugs.c \
 	src/store/embedded/rocksdb/callbacks.c \
 	src/store/embedded/rocksdb/compaction.c src/store/embedded/rocksdb/compaction.h \

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "store/embedded/maintenance/reclaimer.h"
+#include "store/embedded/maintenance/tasks.h"
 
 #define SOCKET_NAME "admin-socket"
 
@@ -115,6 +116,42 @@ static gboolean send_event(gpointer channel, ClnScrubEvent event, const char *li
     return send_line(channel, event_tags[event], line);
 }
 
+typedef struct {
+    ClnDb *db;
+    GSocket *client;
+    GCancellable *done;
+} HangupWatch;
+
+/* A client sends nothing after its request, so its socket becomes readable only when it has gone.
+ * Returns whether the database was interrupted for that. */
+static gpointer interrupt_on_hangup(gpointer data)
+{
+    const HangupWatch *watch = data;
+    gboolean has_gone = g_socket_condition_wait(watch->client, G_IO_IN, watch->done, NULL);
+    if (has_gone) {
+        g_message("stopping the compaction, since its command has ended");
+        cln_db_interrupt(watch->db);
+    }
+    return GINT_TO_POINTER(has_gone);
+}
+
+static void serve_compaction(ClnEmbedded *store, const AdminChannel *channel)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GCancellable) done = g_cancellable_new();
+    HangupWatch watch = {store->db, channel->socket, done};
+    GThread *watcher = g_thread_new("admin-watch", interrupt_on_hangup, &watch);
+    g_message("compacting all data");
+    gboolean is_compacted = cln_reclaimer_compact_all(store->reclaimer, &error);
+    g_cancellable_cancel(done);
+    if (g_thread_join(watcher)) {
+        cln_db_end_interruption(store->db);
+        cln_maintenance_wake(store->maintenance); /* its tasks were interrupted as well */
+    }
+    g_message("%s", is_compacted ? "all data was compacted" : error->message);
+    send_outcome(channel, error);
+}
+
 static void serve(const ClnAdminServer *server, AdminChannel *channel)
 {
     g_autofree char *request = receive_line(channel);
@@ -127,9 +164,7 @@ static void serve(const ClnAdminServer *server, AdminChannel *channel)
                            server->stopping, &error);
         send_outcome(channel, error);
     } else if (!g_strcmp0(request, COMPACT)) {
-        if (cln_reclaimer_compact_all(server->store->reclaimer, &error))
-            g_message("all data was compacted");
-        send_outcome(channel, error);
+        serve_compaction(server->store, channel);
     } else {
         send_line(channel, FAILURE, "the server is of another version; restart it");
     }

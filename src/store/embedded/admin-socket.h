@@ -25,5 +25,6 @@ gboolean cln_admin_begin_checkpoint(GSocket *server, GError **error);
 /* Fails unless the store has kept the checkpoint's files in place until now. */
 gboolean cln_admin_end_checkpoint(GSocket *server, GError **error);
 
+/* The store stops either of these if the client disconnects. */
 gboolean cln_admin_scrub(GSocket *server, const ClnScrubRequest *request, GError **error);
 gboolean cln_admin_compact(GSocket *server, GError **error);

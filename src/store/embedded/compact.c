@@ -1,7 +1,62 @@
 #include "store/embedded/compact.h"
 
+#include <sys/stat.h>
+
 #include "base/files.h"
 #include "store/embedded/admin-socket.h"
+
+#define REPORT_EVERY_US (5 * G_TIME_SPAN_SECOND)
+
+/* Progress. RocksDB reports none, so a thread watches the new files grow. */
+
+typedef struct {
+    const char *folder;
+    ClnCompactProgressFunc report;
+    GHashTable *old_names;
+    GAsyncQueue *stop; /* gets one item, to end the thread */
+    GThread *thread;
+} FolderWatch;
+
+static guint64 size_of_new_files(const FolderWatch *watch)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(watch->folder, NULL);
+    guint64 size = 0;
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(watch->folder, names->pdata[i], NULL);
+        struct stat file;
+        if (!g_hash_table_contains(watch->old_names, names->pdata[i]) && !stat(path, &file))
+            size += (guint64)file.st_size;
+    }
+    return size;
+}
+
+static gpointer run_watch(gpointer data)
+{
+    const FolderWatch *watch = data;
+    while (!g_async_queue_timeout_pop(watch->stop, REPORT_EVERY_US))
+        watch->report(size_of_new_files(watch), cln_files_size(watch->folder));
+    return NULL;
+}
+
+static void watch_start(FolderWatch *watch)
+{
+    g_autoptr(GPtrArray) names = cln_files_list(watch->folder, NULL);
+    watch->old_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; names && i < names->len; i++)
+        g_hash_table_add(watch->old_names, g_strdup(names->pdata[i]));
+    watch->stop = g_async_queue_new();
+    watch->thread = g_thread_new("progress", run_watch, watch);
+}
+
+static void watch_stop(FolderWatch *watch)
+{
+    g_async_queue_push(watch->stop, watch);
+    g_thread_join(watch->thread);
+    g_async_queue_unref(watch->stop);
+    g_hash_table_unref(watch->old_names);
+}
+
+/* Compacting */
 
 static guint64 size_on_disk(const ClnFolder *folder)
 {
@@ -17,17 +72,20 @@ static gboolean compact_stopped(const ClnEmbeddedOptions *options, GError **erro
     return cln_store_close(store, compacted ? error : NULL) && compacted;
 }
 
-gboolean cln_compact_directory(const ClnEmbeddedOptions *options, ClnCompactStats *out,
-                               GError **error)
+gboolean cln_compact_directory(const ClnEmbeddedOptions *options, ClnCompactProgressFunc progress,
+                               ClnCompactStats *out, GError **error)
 {
     g_autoptr(ClnFolder) folder = cln_folder_new(options->data_dir, options->log_dir);
     g_autoptr(GSocket) server = NULL;
     if (!cln_admin_connect(folder->data, &server, error) ||
-        !cln_folder_check_has_data(folder, error))
+        !cln_folder_check_has_data(folder, error) || !cln_folder_check_upgraded(folder, error))
         return FALSE;
     out->before = size_on_disk(folder);
-    if (!(server ? cln_admin_compact(server, error) : compact_stopped(options, error)))
-        return FALSE;
+    FolderWatch watch = {folder->data, progress};
+    watch_start(&watch);
+    gboolean compacted =
+        server ? cln_admin_compact(server, error) : compact_stopped(options, error);
+    watch_stop(&watch);
     out->after = size_on_disk(folder);
-    return TRUE;
+    return compacted;
 }

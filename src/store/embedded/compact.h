@@ -10,7 +10,11 @@ typedef struct {
     guint64 before, after;
 } ClnCompactStats;
 
+/* Called every few seconds, on a thread of its own, with the sizes of the files that have been
+ * written so far, and of all files. */
+typedef void (*ClnCompactProgressFunc)(guint64 new_bytes, guint64 all_bytes);
+
 /* Blocking. Compacts the store in the directories of @options, or has the server that runs there do
  * so. */
-gboolean cln_compact_directory(const ClnEmbeddedOptions *options, ClnCompactStats *out,
-                               GError **error);
+gboolean cln_compact_directory(const ClnEmbeddedOptions *options, ClnCompactProgressFunc progress,
+                               ClnCompactStats *out, GError **error);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "store/embedded/private.h"
+#include "store/embedded/upgrade/upgrade.h"
 
 enum {
     /* A running server can delete a file between the moments when it is listed and opened. */
@@ -19,7 +20,7 @@ static gboolean check_folders(ClnFolder *folder, gboolean is_in_use, GError **er
     return cln_files_check_folder(folder->data, error) &&
            (!access(lock, W_OK) || errno == ENOENT || cln_files_fail(error, "write", lock)) &&
            (folder->is_new || cln_folder_check_format(folder->data, error)) &&
-           cln_folder_check_restored(folder, error) && cln_files_check_folder(folder->log, error) &&
+           cln_folder_check_if_new(folder, error) && cln_files_check_folder(folder->log, error) &&
            (is_in_use || !cln_files_is_locked(folder->log) ||
             cln_fail(error, CLN_ERROR_SYSTEM, "%s is in use by another server", folder->log));
 }
@@ -40,7 +41,9 @@ static ClnSchema *try_alter(const ClnFolder *folder, const ClnEmbeddedOptions *o
     ClnEmbedded *store = open_read_only(folder, options, error);
     if (!store)
         return NULL;
-    ClnSchema *schema = cln_embedded_try_alter(store, alter, data, error);
+    ClnSchema *schema = cln_upgrade_check_room(store->db, error)
+                            ? cln_embedded_try_alter(store, alter, data, error)
+                            : NULL;
     cln_store_close(&store->base, NULL);
     return schema;
 }

@@ -22,7 +22,8 @@ gboolean cln_scrub_directory(const ClnEmbeddedOptions *options, const ClnScrubRe
         return FALSE;
     if (server)
         return cln_admin_scrub(server, request, error);
-    if (!cln_folder_check_has_data(folder, error))
+    if (!cln_folder_check_has_data(folder, error) ||
+        (request->repairs && !cln_folder_check_upgraded(folder, error)))
         return FALSE;
 
     ClnEmbedded *store = request->repairs ? cln_embedded_open_offline(options, error)

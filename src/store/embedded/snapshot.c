@@ -94,11 +94,10 @@ static gboolean copy_running(const SnapshotCopy *copy, const ClnFolder *folder, 
            verify(copy, 0, error);
 }
 
-static gboolean copy_stopped(const SnapshotCopy *copy, ClnFolder *folder, GError **error)
+static gboolean copy_stopped(const SnapshotCopy *copy, const ClnFolder *folder, GError **error)
 {
     g_auto(ClnRecoveryInfo) recovery = {0};
-    return cln_folder_lock_data(folder, error) &&
-           cln_recovery_info_read(&recovery, folder, error) &&
+    return cln_recovery_info_read(&recovery, folder, error) &&
            copy_files(copy, folder->data, cln_folder_is_data_file, error) &&
            (!recovery.unclosed_log ||
             copy_files(copy, recovery.unclosed_log, cln_folder_is_log_file, error)) &&
@@ -112,8 +111,10 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnSnapshotStat
         return cln_invalid(error, "%s is there already; name a new or an empty folder", to);
     g_autoptr(ClnFolder) folder = cln_folder_new(data_dir, NULL);
     g_autoptr(GSocket) server = NULL;
+    /* The lock comes before FORMAT is copied, or an upgrade could change the format in between. */
     if (!cln_admin_connect(folder->data, &server, error) ||
-        !cln_folder_check_has_data(folder, error))
+        !cln_folder_check_has_data(folder, error) ||
+        (!server && !cln_folder_lock_data(folder, error)))
         return FALSE;
 
     *out = (ClnSnapshotStats){.was_running = server != NULL};
@@ -145,14 +146,14 @@ static gboolean copy_listed(const SnapshotCopy *copy, const char *from, const ch
         if (!**line)
             continue;
         if (!g_regex_match_simple("^[0-9a-f]{64}  \\w[\\w.-]*$", *line, G_REGEX_RAW, 0))
-            return cln_fail(error, CLN_ERROR_SYSTEM, "%s is damaged, at %s", list_path,
+            return cln_fail(error, CLN_ERROR_DAMAGED, "%s is damaged, at %s", list_path,
                             CLN_QUOTE_TEXT(*line));
         const char *name = strrchr(*line, ' ') + 1;
         g_string_truncate(copy->list, 0);
         if (!copy_file(copy, from, name, error))
             return FALSE;
         if (!g_str_has_prefix(copy->list->str, *line))
-            return cln_fail(error, CLN_ERROR_SYSTEM,
+            return cln_fail(error, CLN_ERROR_DAMAGED,
                             "%s/%s is damaged: its checksum is not the one in " LIST_FILE, from,
                             name);
     }
@@ -168,7 +169,7 @@ static gboolean check_all_listed(const char *from, const char *to, GError **erro
         g_autofree char *copy = g_build_filename(to, name, NULL);
         if ((cln_folder_is_data_file(name) || cln_folder_is_log_file(name)) &&
             !g_file_test(copy, G_FILE_TEST_EXISTS))
-            return cln_fail(error, CLN_ERROR_SYSTEM, "%s/" LIST_FILE " is damaged: it lacks %s",
+            return cln_fail(error, CLN_ERROR_DAMAGED, "%s/" LIST_FILE " is damaged: it lacks %s",
                             from, name);
     }
     return names != NULL;
@@ -211,7 +212,8 @@ gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char
         return FALSE;
 
     /* The files go to a staging folder, which then replaces the data folder in one rename. */
-    g_autofree char *staging = g_strconcat(target->data, CLN_RESTORING, NULL);
+    g_autofree char *staging = cln_folder_staging_path(target);
+    g_autofree char *folder = cln_folder_real_path(target), *parent = g_path_get_dirname(folder);
     g_autoptr(GString) line = g_string_new(NULL);
     *out = (ClnSnapshotStats){0};
     cln_files_remove_folder(staging);
@@ -220,8 +222,8 @@ gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char
         check_all_listed(from, staging, error) && check_readable(from, staging, error) &&
         cln_recovery_set_log_inside(staging, error) &&
         cln_files_chown_folder(staging, data_dir, error) &&
-        (!rename(staging, target->data) || cln_files_fail(error, "replace", target->data)))
-        return cln_files_sync_folder(data_dir, error);
+        (!rename(staging, folder) || cln_files_fail(error, "replace", folder)))
+        return cln_files_sync_folder(parent, error);
     cln_files_remove_folder(staging);
     return FALSE;
 }

@@ -42,6 +42,8 @@ static gboolean begin_epoch(ClnEmbedded *store, GError **error)
     gint64 epoch = cln_txn_get_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), 0) + 1;
     store->next_serial = (guint64)epoch << CLN_SERIAL_COUNTER_BITS;
     cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), epoch);
+    /* A store that has been used must never pass for the fresh copy of an upgrade. */
+    cln_txn_delete(&txn, cln_key_of_meta(&key, CLN_META_UPGRADE));
     return cln_txn_commit(&txn, error);
 }
 
@@ -49,8 +51,6 @@ static gboolean begin_epoch(ClnEmbedded *store, GError **error)
 
 ClnEmbedded *cln_embedded_open_offline(const ClnEmbeddedOptions *options, GError **error)
 {
-    if (!cln_upgrade_if_needed(options, error))
-        return NULL;
     ClnEmbedded *store = store_new(options->clock);
     ClnCompactionFilter compaction_filter = cln_compaction_filter_for(store);
     store->db = cln_db_open(cln_folder_new(options->data_dir, options->log_dir), options->memory_mb,
@@ -108,7 +108,8 @@ static gboolean scrub_once(ClnEmbedded *store, ClnOpenProgress progress, GError 
 
 ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error)
 {
-    ClnEmbedded *store = cln_embedded_open_offline(options, error);
+    ClnEmbedded *store =
+        cln_upgrade_if_needed(options, error) ? cln_embedded_open_offline(options, error) : NULL;
     if (!store)
         return NULL;
     store->base.info.location = g_strdup(options->data_dir);

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -47,10 +49,16 @@ static gboolean lock(const char *path, int *fd, GError **error)
     return cln_files_fail(error, "lock", path);
 }
 
+/* An entry that cannot be examined may be there, and whoever uses it reports the cause. */
+gboolean cln_folder_has_entry(const char *path, const char *name)
+{
+    g_autofree char *entry = g_build_filename(path, name, NULL);
+    return !access(entry, F_OK) || (errno != ENOENT && errno != ENOTDIR);
+}
+
 gboolean cln_folder_has_data(const ClnFolder *folder)
 {
-    g_autofree char *format = g_build_filename(folder->data, CLN_FORMAT_FILE, NULL);
-    return g_file_test(format, G_FILE_TEST_EXISTS);
+    return cln_folder_has_entry(folder->data, CLN_FORMAT_FILE);
 }
 
 gboolean cln_folder_lock_only(ClnFolder *folder, GError **error)
@@ -96,27 +104,60 @@ guint cln_folder_read_format(const char *path, GError **error)
     return (guint)version;
 }
 
-gboolean cln_folder_has_subfolder(const char *path, const char *name)
+static gboolean has_upgrade_folder(const char *path)
 {
-    g_autofree char *subfolder = g_build_filename(path, name, NULL);
-    return g_file_test(subfolder, G_FILE_TEST_IS_DIR);
+    return cln_folder_has_entry(path, CLN_UPGRADE_FOLDER) ||
+           cln_folder_has_entry(path, CLN_UPGRADED_FOLDER);
 }
 
 gboolean cln_folder_check_format(const char *path, GError **error)
 {
     guint version = cln_folder_read_format(path, error);
-    if (version == CLN_FORMAT_VERSION && (cln_folder_has_subfolder(path, CLN_UPGRADE_FOLDER) ||
-                                          cln_folder_has_subfolder(path, CLN_UPGRADED_FOLDER)))
+    if (version == CLN_FORMAT_VERSION && has_upgrade_folder(path))
         return cln_fail(error, CLN_ERROR_SYSTEM,
                         "the upgrade of %s did not finish; start the server, which finishes it",
                         path);
     return version > 0;
 }
 
-gboolean cln_folder_check_restored(const ClnFolder *folder, GError **error)
+gboolean cln_folder_check_upgraded(const ClnFolder *folder, GError **error)
 {
-    g_autofree char *staging = g_strconcat(folder->data, CLN_RESTORING, NULL);
-    return !folder->is_new || !g_file_test(staging, G_FILE_TEST_EXISTS) ||
+    guint version = cln_folder_read_format(folder->data, error);
+    if (version && version < CLN_FORMAT_VERSION)
+        return cln_invalid(error,
+                           "%s is in format %u, which this version does not change; start the "
+                           "server, which upgrades it",
+                           folder->data, version);
+    return version && cln_folder_check_format(folder->data, error);
+}
+
+char *cln_folder_real_path(const ClnFolder *folder)
+{
+    char target[PATH_MAX];
+    return g_strdup(g_file_test(folder->data, G_FILE_TEST_IS_SYMLINK) &&
+                            realpath(folder->data, target)
+                        ? target
+                        : folder->data);
+}
+
+char *cln_folder_staging_path(const ClnFolder *folder)
+{
+    g_autofree char *path = cln_folder_real_path(folder);
+    return g_strconcat(path, "-restoring", NULL);
+}
+
+gboolean cln_folder_check_if_new(const ClnFolder *folder, GError **error)
+{
+    if (!folder->is_new)
+        return TRUE;
+    /* Each of these is made only after FORMAT. Guessing the format could skip an upgrade. */
+    if (cln_folder_has_entry(folder->data, CLN_SYNCED_FILE) || has_upgrade_folder(folder->data))
+        return cln_fail(error, CLN_ERROR_DAMAGED,
+                        "%s/" CLN_FORMAT_FILE " is missing; restore a snapshot, or write the "
+                        "number of the data's format to that file (this version's is %d)",
+                        folder->data, CLN_FORMAT_VERSION);
+    g_autofree char *staging = cln_folder_staging_path(folder);
+    return !g_file_test(staging, G_FILE_TEST_EXISTS) ||
            cln_fail(error, CLN_ERROR_SYSTEM,
                     "a restore did not finish; run it again, or delete %s to start without data",
                     staging);

@@ -6,6 +6,7 @@
 #include <glib.h>
 
 #define CLN_FORMAT_FILE "FORMAT"
+#define CLN_SYNCED_FILE "SYNCED" /* see sync.h */
 
 #define CLN_FORMAT_VERSION 2
 
@@ -13,9 +14,6 @@
  * that into place; see upgrade/README.md. */
 #define CLN_UPGRADE_FOLDER "upgrade"
 #define CLN_UPGRADED_FOLDER "upgraded"
-
-/* Appended to the data folder's path, this names the staging folder of a restore. */
-#define CLN_RESTORING "-restoring"
 
 typedef struct {
     char *data;
@@ -49,10 +47,19 @@ gboolean cln_folder_check_has_data(const ClnFolder *folder, GError **error);
 guint cln_folder_read_format(const char *path, GError **error);
 gboolean cln_folder_check_format(const char *path, GError **error);
 
-gboolean cln_folder_has_subfolder(const char *path, const char *name);
+/* Also refuses an earlier format. An upgrade cannot be undone, so only the server makes one. */
+gboolean cln_folder_check_upgraded(const ClnFolder *folder, GError **error);
 
-/* Refuses a new folder that a restore did not finish filling. */
-gboolean cln_folder_check_restored(const ClnFolder *folder, GError **error);
+/* Whether the folder @path has a file or a subfolder called @name. */
+gboolean cln_folder_has_entry(const char *path, const char *name);
+
+/* Returns the data folder's path, or its target if it is a symbolic link. The second returns the
+ * path beside that, in which a restore gathers its files. The caller frees each. */
+char *cln_folder_real_path(const ClnFolder *folder);
+char *cln_folder_staging_path(const ClnFolder *folder);
+
+/* Refuses a folder that only seems new: it has lost its FORMAT, or a restore did not finish. */
+gboolean cln_folder_check_if_new(const ClnFolder *folder, GError **error);
 
 /* Writes CLN_FORMAT_VERSION. That marks a new folder as complete, so it is the last step. */
 gboolean cln_folder_write_format(const ClnFolder *folder, GError **error);

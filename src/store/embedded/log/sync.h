@@ -9,8 +9,6 @@
 
 #include "store/embedded/log/folder.h"
 
-#define CLN_SYNCED_FILE "SYNCED"
-
 /* What SYNCED says about the last time that the store was open. It starts as all zeros. */
 typedef struct {
     gboolean has_synced_file;

@@ -101,12 +101,14 @@ static gboolean compact_segments(ClnReclaimer *reclaimer, GError **error)
     return TRUE;
 }
 
-/* Collects one step of blob files, if 1 / @share of them is garbage. Sets *@files to how many. */
-static gboolean collect_blobs(ClnDb *db, guint share, guint64 *files, GError **error)
+/* Collects one step of blob files, if they have enough garbage. Sets *@files to how many. */
+static gboolean collect_blobs(ClnDb *db, gboolean compacts_all, guint64 *files, GError **error)
 {
     ClnBlobStats blobs = cln_db_blob_stats(db);
     guint64 garbage = blobs.garbage_bytes + blobs.files * GARBAGE_PER_BLOB_FILE;
-    gboolean is_worth_it = garbage >= MIN_BLOB_GARBAGE && garbage * share >= blobs.bytes;
+    gboolean is_worth_it = compacts_all
+                               ? garbage * FULL_BLOB_SHARE > blobs.bytes
+                               : garbage >= MIN_BLOB_GARBAGE && garbage * BLOB_SHARE >= blobs.bytes;
     *files = is_worth_it ? MAX(blobs.files / BLOB_FILES_SHARE, MIN_BLOB_FILES_PER_STEP) : 0;
     return !is_worth_it || cln_db_collect_blobs(db, *files, error);
 }
@@ -153,9 +155,8 @@ gboolean cln_reclaimer_run_once(ClnReclaimer *reclaimer, GError **error)
     ClnDb *db = reclaimer->store->db;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reclaimer->working);
     return finish_drops(reclaimer->store, error) && compact_segments(reclaimer, error) &&
-           collect_blobs(db, BLOB_SHARE, &(guint64){0}, error) &&
-           cln_db_compact_skipped(db, error) && merge_small_files(reclaimer, error) &&
-           flush_if_idle(reclaimer, error) &&
+           collect_blobs(db, FALSE, &(guint64){0}, error) && cln_db_compact_skipped(db, error) &&
+           merge_small_files(reclaimer, error) && flush_if_idle(reclaimer, error) &&
            (!is_time(&reclaimer->next_age_check, AGE_CHECK_US) ||
             cln_db_check_file_ages(db, error));
 }
@@ -171,7 +172,7 @@ gboolean cln_reclaimer_compact_all(ClnReclaimer *reclaimer, GError **error)
     /* It collects each of today's files at most once, since clients may keep adding garbage. */
     guint64 step = 1;
     for (guint64 left = cln_db_blob_stats(db).files; left && step; left -= MIN(step, left)) {
-        if (!collect_blobs(db, FULL_BLOB_SHARE, &step, error))
+        if (!collect_blobs(db, TRUE, &step, error))
             return FALSE;
     }
     return cln_db_flush(db, error);

@@ -74,7 +74,8 @@ gboolean cln_db_compact(ClnDb *db, ClnInterval keys, GError **error)
     rocksdb_compactoptions_destroy(options);
     /* The C API drops the status. A failure also stops writes, so it shows there. */
     return cln_db_check_health(db, error) &&
-           (!db->is_interrupted || cln_fail(error, CLN_ERROR_SYSTEM, "the server is stopping"));
+           (!cln_db_is_interrupted(db) ||
+            cln_fail(error, CLN_ERROR_SYSTEM, "the compaction was stopped"));
 }
 
 /* Compactions of @cf copy the live values out of this @fraction of its oldest blob files. */

@@ -23,6 +23,9 @@ gboolean cln_db_check(char *status, const char *doing, GError **error)
     /* RocksDB reports a missing table file under its LevelDB name, which it tries last. */
     g_autoptr(GString) text = g_string_new(status);
     g_string_replace(text, ".ldb:", ".sst:", 1);
+    if (g_regex_match_simple("^Corruption: [^/]*blob[^/]*$", status, G_REGEX_CASELESS | G_REGEX_RAW,
+                             0))
+        g_string_append(text, " (a .blob file is damaged, and \"colonnade scrub\" names it)");
     g_set_error(error, CLN_ERROR, classify(status), "could not %s: %s", doing, text->str);
     rocksdb_free(status);
     return FALSE;
@@ -31,6 +34,11 @@ gboolean cln_db_check(char *status, const char *doing, GError **error)
 const ClnFolder *cln_db_folder(const ClnDb *db)
 {
     return db->folder;
+}
+
+gboolean cln_db_has_cf(const ClnDb *db, ClnCf cf)
+{
+    return cf < db->n_cfs;
 }
 
 /* Before RocksDB 8.7, an iterator that honours range tombstones can lose an error as it steps into
@@ -150,8 +158,13 @@ static gboolean verify_cf(ClnDb *db, ClnCf cf, ClnVerifyProgressFunc progress, g
 gboolean cln_db_verify(ClnDb *db, ClnVerifyProgressFunc progress, gpointer data, GError **error)
 {
     for (ClnCf cf = 0; cf < db->n_cfs; cf++) {
-        if (!verify_cf(db, cf, progress, data, error))
-            return FALSE;
+        g_autoptr(GError) failure = NULL;
+        if (verify_cf(db, cf, progress, data, &failure))
+            continue;
+        if (cf != CLN_CF_VALUES || !cln_error_is(failure, CLN_ERROR_DAMAGED) ||
+            cln_db_verify_blob_files(db, progress, data, error))
+            g_propagate_error(error, g_steal_pointer(&failure));
+        return FALSE;
     }
     return TRUE;
 }

@@ -47,13 +47,18 @@ gboolean cln_db_check_version(const char *version, GError **error);
 /* Works around bugs of the versions that are accepted. Call it every few seconds. */
 void cln_db_apply_workarounds(ClnDb *db);
 
-/* Makes manual compactions fail, now and from now on, so that the database can be closed soon. */
+/* Makes manual compactions fail, also the one that is running, until each interruption has been
+ * ended. One that precedes the closing of the database need not be. */
 void cln_db_interrupt(ClnDb *db);
+void cln_db_end_interruption(ClnDb *db);
 gboolean cln_db_is_interrupted(const ClnDb *db);
 
 gboolean cln_db_close(ClnDb *db, GError **error);
 
 const ClnFolder *cln_db_folder(const ClnDb *db);
+
+/* Only a read-only database of an earlier format can lack a CF. */
+gboolean cln_db_has_cf(const ClnDb *db, ClnCf cf);
 
 /* RocksDB's sequence number, which grows with each write. */
 guint64 cln_db_sequence(const ClnDb *db);

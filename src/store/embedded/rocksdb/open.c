@@ -110,7 +110,7 @@ static gboolean open_folder(ClnDb *db, GError **error)
 {
     ClnFolder *folder = db->folder;
     g_auto(ClnRecoveryInfo) recovery = {0};
-    if (!cln_folder_lock_data(folder, error) || !cln_folder_check_restored(folder, error) ||
+    if (!cln_folder_lock_data(folder, error) || !cln_folder_check_if_new(folder, error) ||
         !cln_recovery_info_read(&recovery, folder, error) || !cln_folder_lock_log(folder, error) ||
         !check_unclosed_log(db, &recovery, error) || !replay_moved_log(db, &recovery, error) ||
         !cln_recovery_check_log(&recovery, folder, error) ||
@@ -185,13 +185,19 @@ ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, 
 
 void cln_db_interrupt(ClnDb *db)
 {
-    db->is_interrupted = TRUE;
+    db->interruptions++;
     rocksdb_disable_manual_compaction(db->rocks);
+}
+
+void cln_db_end_interruption(ClnDb *db)
+{
+    rocksdb_enable_manual_compaction(db->rocks);
+    db->interruptions--;
 }
 
 gboolean cln_db_is_interrupted(const ClnDb *db)
 {
-    return db->is_interrupted;
+    return db->interruptions > 0;
 }
 
 gboolean cln_db_close(ClnDb *db, GError **error)

@@ -46,7 +46,7 @@ struct ClnDb {
     ClnDiskMonitor disk;
     ClnSkipMonitor skips;
     gboolean always_cache_only; /* see ClnEmbeddedTuning */
-    atomic_int is_interrupted;
+    atomic_int interruptions;
 
     atomic_int are_memtables_full;
     GMutex making_room;           /* held to flush because of that */
@@ -85,6 +85,10 @@ rocksdb_readoptions_t *cln_db_read_options(void);
 /* Returns TRUE if RocksDB's @status is NULL. Otherwise frees it, and sets "could not @doing". The
  * error is CLN_ERROR_DAMAGED only if a file is missing or its contents are wrong. */
 gboolean cln_db_check(char *status, const char *doing, GError **error);
+
+/* blob-files.c: reads all blob files, and fails with the names of those that are damaged. */
+gboolean cln_db_verify_blob_files(ClnDb *db, ClnVerifyProgressFunc progress, gpointer data,
+                                  GError **error);
 
 /* bugs.c */
 

@@ -2,6 +2,7 @@
  * tombstones. The same code runs twice: on the snapshot to find problems, and under the row's lock
  * to confirm and repair them. It reads the pages directly, because ClnCursor and ClnRowEditor
  * refuse an inconsistent row. */
+#include "base/error.h"
 #include "store/embedded/rows/expired-runs.h"
 #include "store/embedded/rows/mutate.h"
 #include "store/embedded/rows/tombstones.h"
@@ -101,8 +102,29 @@ static void count_if_covered(RowCheck *check, const ClnRawCell *raw)
         cln_buffer_set(&check->example, raw->record);
 }
 
-/* Nothing can repair a missing value, so only the check on the snapshot looks for one. A value with
- * a TTL may have been removed as expired. */
+/* The result lasts until the next use of @check->value. */
+static ClnBytes name_of(RowCheck *check, ClnCell *cell)
+{
+    const ClnFamily *family = check->row.family;
+    ClnBytes name =
+        cln_cell_name(cell, family, cln_path_super_size(family, cell->path), &check->value);
+    return name.data ? name : cell->path;
+}
+
+/* A value with a TTL may have been removed as expired, before the clock was set back. */
+static void report_missing_value(RowCheck *check, ClnCell *cell)
+{
+    g_autofree char *problem = g_strdup_printf(
+        "the large value of the column %s is missing; write the column again, or delete it",
+        CLN_QUOTE(name_of(check, cell)));
+    if (!cell->ttl)
+        cln_scrub_check(check->scrub, check->row.id,
+                        g_error_new_literal(CLN_ERROR, CLN_ERROR_DAMAGED, problem));
+    else if (cln_cell_is_live(cell, check->scrub->store->clock() / G_USEC_PER_SEC))
+        cln_scrub_warn(check->scrub, check->row.id, problem);
+}
+
+/* Nothing can repair a missing value, so only the check on the snapshot looks for one. */
 static void check_value(RowCheck *check, const ClnRawCell *raw)
 {
     ClnCell cell;
@@ -110,8 +132,9 @@ static void check_value(RowCheck *check, const ClnRawCell *raw)
     if (!cell.large.id || !check->scrub)
         return;
     cln_serial_set_add(check->scrub->serials, cell.large.id);
-    if (!cell.ttl && !cln_large_value_is_whole(check->txn, check->row.family, &cell))
-        cln_txn_report_damage(check->txn, check->row.family, "large value");
+    if (cln_cell_is_live(&cell, check->txn->now) &&
+        !cln_large_value_is_whole(check->txn, check->row.family, &cell) && !check->txn->error)
+        report_missing_value(check, &cell);
     cln_scrub_advance(check->scrub, cell.large.size, &check->txn->error);
 }
 
@@ -300,17 +323,14 @@ static void repair_row(ClnScrub *scrub, ClnBytes row_id)
 
 static void report_covered(RowCheck *check)
 {
-    const ClnFamily *family = check->row.family;
     ClnRawCell raw = cln_raw_cell_of(cln_buffer_bytes(&check->example));
     ClnCell cell;
     cln_cell_decode(&raw, &cell);
-    ClnBytes name =
-        cln_cell_name(&cell, family, cln_path_super_size(family, cell.path), &check->value);
     g_autofree char *warning =
         g_strdup_printf("columns that are older than a delete of them (%" G_GUINT64_FORMAT
                         "), such as %s; they are kept, so delete them again unless they were "
                         "written back on purpose",
-                        check->covered, CLN_QUOTE(name.data ? name : cell.path));
+                        check->covered, CLN_QUOTE(name_of(check, &cell)));
     cln_scrub_warn(check->scrub, check->row.id, warning);
 }
 
