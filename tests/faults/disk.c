@@ -2,12 +2,21 @@
  *
  * It appends to $DISK_CONTROL/journal what each sync has made durable, from which
  * support/disk.py works out what a loss of power would leave. While $DISK_CONTROL/full exists the
- * disk has no room, and while $DISK_CONTROL/sync-fails does, a sync fails with the errno in it. */
+ * disk has no room, and while $DISK_CONTROL/sync-fails does, a sync fails with the errno in it.
+ * While $DISK_CONTROL/stalled exists, writes to table files wait.
+ *
+ * $DISK_FAULT may be "CALLS N ERRNO PATTERN", such as "write,sync 3 28 *.log". Then the Nth of
+ * those calls on a path that matches fails with that errno, or for 0 the process dies before it. */
+#undef _FORTIFY_SOURCE /* it defines some of the same functions */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,10 +29,26 @@
 
 enum {
     BLOCK_SIZE = 4096,
+    STALL_US = 5000,
 };
 
 static const char *root, *control;
 static int control_fd = -1, journal_fd = -1;
+
+static struct {
+    char calls[128], pattern[128];
+    atomic_long countdown;
+    int cause;
+} fault;
+
+static void parse_fault(const char *text)
+{
+    char count[16], cause[16];
+    if (sscanf(text, "%127s %15s %15s %127s", fault.calls, count, cause, fault.pattern) != 4)
+        abort();
+    fault.cause = (int)strtol(cause, NULL, 10);
+    fault.countdown = strtol(count, NULL, 10);
+}
 
 __attribute__((constructor)) static void start(void)
 {
@@ -33,6 +58,9 @@ __attribute__((constructor)) static void start(void)
         abort();
     control_fd = open(control, O_RDONLY | O_CLOEXEC);
     journal_fd = openat(control_fd, "journal", O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    const char *text = getenv("DISK_FAULT");
+    if (text)
+        parse_fault(text);
 }
 
 static bool is_ours(const char *path)
@@ -49,7 +77,36 @@ static bool find_path(int fd, char found[PATH_MAX])
     return is_ours(found);
 }
 
-/* A full disk */
+static void note(const char *text)
+{
+    if (NEXT(write)(journal_fd, text, strlen(text)) < 0)
+        abort();
+}
+
+/* The fault at the Nth call */
+
+/* Returns whether this call is to fail, and then sets errno. */
+static bool strikes(const char *call, const char *path)
+{
+    if (fault.countdown <= 0 || !is_ours(path) || !strstr(fault.calls, call) ||
+        fnmatch(fault.pattern, path, 0) || --fault.countdown)
+        return false;
+    char text[2 * PATH_MAX];
+    snprintf(text, sizeof text, "struck\t%s\t%s\n", path, call);
+    note(text);
+    if (!fault.cause)
+        raise(SIGKILL);
+    errno = fault.cause;
+    return true;
+}
+
+static bool strikes_file(const char *call, int fd)
+{
+    char path[PATH_MAX];
+    return fault.countdown > 0 && find_path(fd, path) && strikes(call, path);
+}
+
+/* A disk that is full, or stalled */
 
 static bool is_full(void)
 {
@@ -67,6 +124,14 @@ static size_t room_for(int fd, size_t len)
     return len < room ? len : room;
 }
 
+static void wait_while_stalled(int fd)
+{
+    char path[PATH_MAX];
+    while (!faccessat(control_fd, "stalled", F_OK, 0) && find_path(fd, path) &&
+           !fnmatch("*.sst", path, 0))
+        usleep(STALL_US);
+}
+
 static int fail_with(int cause)
 {
     errno = cause;
@@ -77,6 +142,9 @@ static int fail_with(int cause)
 
 ssize_t write(int fd, const void *data, size_t len)
 {
+    if (strikes_file("write", fd))
+        return -1;
+    wait_while_stalled(fd);
     size_t room = room_for(fd, len);
     return len && !room ? fail_with(ENOSPC) : NEXT(write)(fd, data, room);
 }
@@ -114,7 +182,7 @@ static char *describe(int fd, const char *path)
     size_t len = 0;
     struct stat file;
     FILE *out = open_memstream(&text, &len);
-    DIR *folder = opendir(path);
+    DIR *folder = NEXT(opendir)(path);
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
         fprintf(out, "named\t%s/%s\t\n", path, entry->d_name);
     if (folder)
@@ -125,18 +193,12 @@ static char *describe(int fd, const char *path)
     return text;
 }
 
-static void note(const char *text)
-{
-    if (NEXT(write)(journal_fd, text, strlen(text)) < 0)
-        abort();
-}
-
 int fsync(int fd)
 {
     char path[PATH_MAX];
     if (!find_path(fd, path))
         return NEXT(fsync)(fd);
-    int cause = sync_failure();
+    int cause = strikes("sync", path) ? errno : sync_failure();
     if (cause)
         return fail_with(cause);
     char *text = describe(fd, path);
@@ -155,11 +217,60 @@ int fdatasync(int fd)
 /* Noted first, since a kill may come in between. The reader looks whether it happened. */
 int rename(const char *from, const char *to)
 {
+    if (strikes("rename", from))
+        return -1;
     char text[2 * PATH_MAX];
     snprintf(text, sizeof text, "renamed\t%s\t%s\n", from, to);
     if (is_ours(from))
         note(text);
     return NEXT(rename)(from, to);
+}
+
+/* Calls that only the fault at the Nth call changes */
+
+int open(const char *path, int flags, ...)
+{
+    va_list arguments;
+    va_start(arguments, flags);
+    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    return strikes("open", path) ? -1 : NEXT(open)(path, flags, mode);
+}
+int open64(const char *path, int flags, ...) __attribute__((alias("open")));
+
+FILE *fopen(const char *path, const char *mode)
+{
+    return strikes("open", path) ? NULL : NEXT(fopen)(path, mode);
+}
+
+DIR *opendir(const char *path)
+{
+    return strikes("open", path) ? NULL : NEXT(opendir)(path);
+}
+
+ssize_t read(int fd, void *data, size_t len)
+{
+    return strikes_file("read", fd) ? -1 : NEXT(read)(fd, data, len);
+}
+
+ssize_t pread(int fd, void *data, size_t len, off_t at)
+{
+    return strikes_file("read", fd) ? -1 : NEXT(pread)(fd, data, len, at);
+}
+
+ssize_t pread64(int fd, void *data, size_t len, off64_t at)
+{
+    return strikes_file("read", fd) ? -1 : NEXT(pread64)(fd, data, len, at);
+}
+
+int unlink(const char *path)
+{
+    return strikes("remove", path) ? -1 : NEXT(unlink)(path);
+}
+
+int rmdir(const char *path)
+{
+    return strikes("remove", path) ? -1 : NEXT(rmdir)(path);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

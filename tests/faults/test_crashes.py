@@ -3,6 +3,7 @@
 import pytest
 
 from support import EFFORT
+from support.command import run
 from support.disk import Disk, eventually
 from support.history import History, config
 
@@ -18,13 +19,19 @@ def run_and_kill(server, history, rng):
     assert not history.failures
 
 
+def assert_no_value_is_missing_or_left_over(server):
+    """A history has large values, which are stored apart from their columns."""
+    assert "nothing is wrong" in run("scrub", "--dry-run", "--data-dir", server.data_dir)
+
+
 def test_sigkill_loses_nothing_acknowledged(new_server, rng):
     server = new_server(config()).start()
     history = History(rng, changes_schema=True)
     for _ in range(8 if EFFORT == 1 else max(200, 2 * EFFORT**2)):
         run_and_kill(server, history, rng)
         assert not history.verify(server.start())
-    assert list(server.data_dir.rglob("*.sst"))
+    assert {".sst", ".blob"} <= {path.suffix for path in server.data_dir.rglob("*")}
+    assert_no_value_is_missing_or_left_over(server)
     assert history.architect.acknowledged > 10
 
 
@@ -49,6 +56,7 @@ def test_power_loss_in_batch_mode_loses_nothing_acknowledged(new_server, rng):
         run_and_kill(disk.server, history, rng)
         disk.cut_power(rng)
         assert not history.verify(disk.start())
+    assert_no_value_is_missing_or_left_over(disk.server)
 
 
 @pytest.mark.parametrize("period", [20, HOUR])
@@ -61,6 +69,7 @@ def test_power_loss_in_periodic_mode_loses_only_the_last_writes(new_server, rng,
         run_and_kill(disk.server, history, rng)
         disk.cut_power(rng if number else None)
         lost += history.verify(disk.start())
+    assert_no_value_is_missing_or_left_over(disk.server)
     assert lost or period != HOUR, "the simulation drops nothing"
 
 

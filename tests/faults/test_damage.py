@@ -7,6 +7,8 @@ import pytest
 from thrift.Thrift import TApplicationException
 
 from support import EFFORT
+from support.command import run
+from support.disk import flip
 from support.server import storage_conf
 
 ROWS = 300
@@ -22,12 +24,6 @@ def fill(server, rng):
 
 def files(server, pattern):
     return sorted((server.data_dir / "colonnade").rglob(pattern), key=lambda it: it.stat().st_size)
-
-
-def flip(path, at):
-    data = bytearray(path.read_bytes())
-    data[at] ^= 0x10
-    path.write_bytes(data)
 
 
 def complaints(server, rows):
@@ -160,3 +156,32 @@ def test_damage_in_the_synced_log(new_server, rng, how):
 def test_damage_costs_only_the_rows_near_it(server, stopped):
     flip(files(server, "*.sst")[-1], 100)
     assert 0 < len(complaints(server, stopped)) < ROWS // 10
+
+
+def test_damaged_blob_file(server, rng, tmp_path):
+    """RocksDB's error for a wrong checksum does not name a blob file, so a scrub has to."""
+    rows = {b"small": {b"c": b"v"}}
+    for batch in range(2):
+        client = server.connect19()
+        for key in (b"%d-%d" % (batch, number) for number in range(3)):
+            rows[key] = {b"c": rng.randbytes(5000)}
+            client.put("Standard", key, b"c", rows[key][b"c"])
+        client.put("Standard", b"small", b"c", b"v")
+        server.stop() if batch else server.restart()
+    path, sound = files(server, "*.blob")
+    size, data = path.stat().st_size, ("--data-dir", server.data_dir)
+    harms = [
+        path.unlink,
+        lambda: os.truncate(path, size // 2),
+        lambda: flip(path, 35),  # in the first record's header
+        *[lambda: flip(path, rng.randrange(30, size - 32))] * EFFORT,
+    ]
+    for turn in damaged_copies(server, len(harms)):
+        harms[turn]()
+        said = run("scrub", "--dry-run", *data, status=1)
+        assert path.name in said
+        assert sound.name not in said
+        assert path.name in run("snapshot", *data, tmp_path / "copy", status=1)
+        said = complaints(server, rows)
+        assert 0 < len(said) <= 4
+        assert all(path.name in line or '"colonnade scrub" names it' in line for line in said)

@@ -7,7 +7,7 @@ from thrift.Thrift import TApplicationException
 
 from support import EFFORT, monitor, v19
 from support.command import run
-from support.disk import Disk, eventually
+from support.disk import Disk, eventually, fault
 from support.history import History, config
 
 
@@ -15,10 +15,10 @@ def is_healthy(server):
     return monitor.get(server, "/healthz")[0] == 200
 
 
-def run_into(fault, disk, history, rng):
+def run_into(spoil, disk, history, rng):
     with history.running(disk.server):
         history.wait_for(rng.randint(1, 300))
-        fault()
+        spoil()
         eventually(lambda: len(history.failures) == len(history.writers))
 
 
@@ -43,6 +43,20 @@ def test_full_disk(new_server, rng, mode):
         assert not history.failures
         server.kill()
         assert not history.verify(disk.start())
+    assert "nothing is wrong" in run("scrub", "--dry-run", "--data-dir", server.data_dir)
+
+
+def test_disk_that_fills_in_a_blob_file(new_server, rng):
+    disk = Disk(new_server(config()))
+    server, history = disk.server, History(rng)
+    server.start(env=disk.attach(fault(["write"], 2, errno.ENOSPC, "*.blob")))
+    with history.running(server):
+        eventually(disk.struck)
+    assert all("No space left on device" in failure for failure in history.failures)
+    assert not history.verify(server)
+    server.kill()
+    assert not history.verify(disk.start())
+    assert "nothing is wrong" in run("scrub", "--dry-run", "--data-dir", server.data_dir)
 
 
 def test_full_disk_refuses_schema_changes_whole(new_server, rng):

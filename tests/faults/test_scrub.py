@@ -4,19 +4,19 @@ tests/store/embedded/scrub.c holds each kind of repair to the model.
 These tests are about the commands.
 """
 
-import contextlib
 import hashlib
 import json
 import os
-import socket
 import subprocess
 
 import pytest
 from thrift.Thrift import TApplicationException
 
-from support import PATIENCE, rocksdb, v19
+from support import rocksdb, v19
 from support.command import run
+from support.disk import eventually
 from support.server import storage_conf
+from support.systemd import busy_systemd
 
 WIDE = {b"c%03d" % number: b"%03d" % number * 30 for number in range(200)}
 REPAIRED = WIDE | {b"c000": b"newer"}
@@ -51,8 +51,9 @@ def misplaced(stopped):
 
 
 def pose_as_first_release(server):
+    """Leaves the record that the upgrade of that release's data leaves."""
     with rocksdb.records(server) as records:
-        records.delete("default", b"v")
+        records.put("default", b"u", b"")
 
 
 def flip_bit_in_pages(folder):
@@ -100,21 +101,11 @@ def test_data_of_the_first_release_is_scrubbed_once(misplaced):
 
 def test_first_scrub_asks_systemd_for_time_and_can_be_stopped(misplaced):
     pose_as_first_release(misplaced)
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-        systemd.bind("")
-        systemd.settimeout(PATIENCE)
-        address = systemd.getsockname()
-        # With a full queue, the server waits at its first message.
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as filler:
-            with contextlib.suppress(BlockingIOError):
-                while True:
-                    filler.sendto(b"", socket.MSG_DONTWAIT, address)
-            misplaced.launch(env=os.environ | {"NOTIFY_SOCKET": "@" + address[1:].decode()})
-            misplaced.process.wait_for("repaired")
-            misplaced.process.child.terminate()
-            while not (message := systemd.recv(100)):
-                pass
-    assert message.startswith(b"EXTEND_TIMEOUT_USEC=")
+    with busy_systemd() as (environment, receive):
+        misplaced.launch(env=environment)
+        misplaced.process.wait_for("repaired")
+        misplaced.process.child.terminate()
+        assert receive().startswith(b"EXTEND_TIMEOUT_USEC=")
     misplaced.process.expect_exit(0)
     assert "ready" not in "".join(misplaced.process.log())
     assert "nothing is wrong" in "".join(misplaced.start().process.log())
@@ -159,6 +150,70 @@ def test_columns_without_a_row_are_saved(stopped):
     assert columns == list(WIDE.items())[: len(columns)]
     assert key.endswith(columns[-1][0])
     assert "nothing is wrong" in scrub(stopped)
+
+
+def test_large_values_without_a_row_or_a_column_are_saved(server, rng):
+    values = {b"c%03d" % number: rng.randbytes(5000) for number in range(300)}
+    mutations = [v19.write(name, value) for name, value in values.items()]
+    server.connect19().batch_mutate({b"wide": {"Standard": mutations}}, v19.ONE)
+    server.stop()
+    with rocksdb.records(server) as records:
+        key, page = records.read("pages")[0]
+        records.delete("pages", key)
+        records.put("pages", key[:11] + b"\xff" + key[12:], page)
+        key, _ = records.read("values")[0]
+        records.put("values", key[:-5] + b"\xff" + key[-4:], b"stray")
+    said = scrub(server, status=1)
+    assert "large values that belong to no column (1)" in said
+    text = (server.data_dir / "colonnade/lost-and-found.jsonl").read_text()
+    *columns, stray = map(json.loads, text.splitlines())
+    assert bytes.fromhex(stray["value"]) == b"stray"
+    saved = {bytes.fromhex(each["name"]): bytes.fromhex(each["value"]) for each in columns}
+    assert saved
+    assert saved | server.start().connect19().row("Standard", b"wide") == values
+    assert "nothing is wrong" in scrub(server)
+
+
+@pytest.mark.parametrize("ttl", [None, 9999])
+def test_missing_large_value_is_named_until_it_is_written_again(server, ttl):
+    server.connect19().put("Standard", b"k", b"c", bytes(300_000), ttl=ttl)
+    server.stop()
+    with rocksdb.records(server) as records:
+        records.delete("values", records.read("values")[-1][0])
+    client = server.start().connect19()
+    if not ttl:  # With one, a read takes it to have expired.
+        with pytest.raises(TApplicationException, match="a large value is missing"):
+            client.row("Standard", b"k")
+    said = scrub(server, status=0 if ttl else 1)
+    assert 'Library.Standard, row "k": the large value of the column "c" is missing' in said
+    client.put("Standard", b"k", b"c", b"again", 2)
+    assert "nothing is wrong" in scrub(server)
+
+
+def test_live_page_in_a_run_of_expired_ones(server):
+    client = server.connect19()
+    columns = [v19.ttypes.Column(b"c%04d" % number, bytes(300), 1, 1) for number in range(900)]
+    entries = [v19.ttypes.ColumnOrSuperColumn(column) for column in columns]
+    client.batch_mutate({b"k": {"Standard": list(map(v19.ttypes.Mutation, entries))}}, v19.ONE)
+    client.put("Standard", b"k", b"a", b"live")
+    eventually(lambda: len(client.row("Standard", b"k")) == 1)
+    run("compact", "--data-dir", server.data_dir)  # That finishes the recording of the run.
+    server.stop()
+    with rocksdb.records(server) as records:
+        ((key, value),) = (each for each in records.read("default") if each[0][:1] == b"x")
+    server.start().connect19().put("Standard", b"k", b"c0450", b"live", 2)
+    server.stop()
+    with rocksdb.records(server) as records:
+        for other, _ in records.read("default"):
+            if other[:1] == b"x":
+                records.delete("default", other)
+        records.put("default", key, value)
+
+    assert "reads skip as expired, but that have live columns (1); repaired" in scrub(server)
+    assert server.start().connect19().row("Standard", b"k") == dict.fromkeys(
+        [b"a", b"c0450"], b"live"
+    )
+    assert "nothing is wrong" in scrub(server)
 
 
 def test_a_row_written_back_after_its_grace_period_is_kept(server, db, tmp_path):

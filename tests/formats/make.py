@@ -1,10 +1,12 @@
 """Usage: make.py FORMAT. Adds those of this build's samples of the data format that are missing.
 
 Each is the folder of a server that was killed in the middle of background work, and all that it
-served just before. A sample that has been released is never made again.
+served just before. A sample that has been released is never made again. With G_TEST_BUILDDIR, it
+uses another build, such as that of a release.
 """
 
 import json
+import shutil
 import struct
 import sys
 import tarfile
@@ -16,8 +18,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import make_cql
+import make_large
 
 from support import native, v19
+from support.command import run
 from support.dump import dump, dump_tables
 from support.server import Server, storage_conf
 
@@ -125,14 +129,17 @@ def put_schema(client):
     client.system_drop_column_family("Dropped")
 
 
-def put_unmerged_cells(client):
-    """With the cache full, a write to an uncached row is blind."""
+def fill_cache(server, client):
+    """Then a write to an uncached row may be blind, and leave an unmerged cell."""
     client.system_add_column_family(v19.family_def("Filler"))
-    for number in range(2000):
-        client.put("Filler", b"%d" % number, b"c", bytes(8000))
+    for number in range(4000):
+        client.put("Filler", b"%d" % number, b"c", bytes(4000))
     client.system_drop_column_family("Filler")
-    for number in range(4):
-        client.put("Standard", b"wide", b"%05d" % number, b"stray", 1000 + number)
+    # A snapshot flushes the memtables, so that the log does not keep all that.
+    run("snapshot", "--data-dir", server.folder / "data", server.folder / "discarded")
+    shutil.rmtree(server.folder / "discarded")
+    if "compact" in run("--help"):  # Format 1 has compacted a dropped family by itself.
+        run("compact", "--data-dir", server.folder / "data")
 
 
 def start_deferred_delete(client):
@@ -165,7 +172,9 @@ def make(folder, partitioner, start_work):
     put_schema(client)
 
     client = server.restart(config(partitioner)).connect19()
-    put_unmerged_cells(client)
+    fill_cache(server, client)
+    for number in range(4):
+        client.put("Standard", b"wide", b"%05d" % number, b"stray", make_large.LATE + number)
     put_shapes(client, b"new")
     kill_at_work(server, lambda: start_work(client), dump)
 
@@ -182,20 +191,41 @@ def make_tables(folder, partitioner, statement):
     kill_at_work(server, lambda: wire(statement), dump_tables)
 
 
+def make_with_large_values(folder, partitioner, kind):
+    settings = {"DataFileDirectory": "data", "CommitLogDirectory": "data/apart"}
+    server = Server(folder, make_large.config(partitioner, settings if kind == "log apart" else {}))
+    if kind == "log apart":
+        server.data_dir = None
+    make_large.put_old_rows(server.start().connect19())
+    client = server.restart().connect19()
+    fill_cache(server, client)
+    make_large.put_new_rows(client)
+
+    if kind != "snapshot":
+        kill_at_work(server, lambda: client.system_drop_column_family("Dropped"), dump)
+        return
+    client.system_drop_column_family("Dropped")
+    run("snapshot", "--data-dir", server.data_dir, folder / "snapshot")
+    (folder / "served.json").write_text(json.dumps(dump(server)))
+    server.stop()
+    shutil.rmtree(server.data_dir)
+
+
 def kill_at_work(server, start_work, read_all):
-    """The log is cut after the write that starts the work, as a kill might have left it."""
-    time.sleep(2)
-    store = server.data_dir / "colonnade"
-    log, note = max(store.glob("log/*.log")), (store / "SYNCED").read_bytes()
-    before = log.stat().st_size
-    start_work()
-    (server.folder / "served.json").write_text(json.dumps(read_all(server)))
-    server.kill()
-    written = log.read_bytes()
-    assert log == max(store.glob("log/*.log"))
-    assert end_of_record(written, before) < len(written)
-    log.write_bytes(written[: end_of_record(written, before)])
-    (store / "SYNCED").write_bytes(note)
+    """Leaves the files as a kill would have, right after the write that starts the work."""
+    time.sleep(3)
+    data, before = server.folder / "data", server.folder / "before"
+    shutil.copytree(data, before, ignore=shutil.ignore_patterns("*-socket"))
+    log = max(data.rglob("*.log"))
+    size = (before / log.relative_to(data)).stat().st_size
+    with log.open("rb") as file:  # The work may delete it.
+        start_work()
+        (server.folder / "served.json").write_text(json.dumps(read_all(server)))
+        server.kill()
+        written = file.read()
+    shutil.rmtree(data)
+    before.rename(data)
+    log.write_bytes(written[: end_of_record(written, size)])
 
 
 def anonymous(member):
@@ -209,6 +239,9 @@ def main(version):
         "index": (make, "Murmur3", start_index),
         "cql-purge": (make_tables, "Random", make_cql.WORK["purge"]),
         "cql-index": (make_tables, "Murmur3", make_cql.WORK["index"]),
+        "large-killed": (make_with_large_values, "Murmur3", "killed"),
+        "large-log-apart": (make_with_large_values, "Random", "log apart"),
+        "large-snapshot": (make_with_large_values, "OrderPreserving", "snapshot"),
     }
     for name, (fill, *sample) in samples.items():
         path = Path(__file__).with_name(f"{version}-{name}.tar.xz")

@@ -29,13 +29,14 @@ VALUES = {
     "frozen<set<text>>": ["{'b', 'a'}", "{'b'}"],
     "frozen<map<int, frozen<list<text>>>>": ["{-1: ['a']}", "{1: [], 2: ['']}"],
     "tuple<int, text>": ["(null, 'a')", "(1, null)", "(1, '')"],
-    "frozen<place>": ["{x: -1}", "{x: 1, tags: {'a'}}"],
+    "frozen<corner>": ["{x: -1}", "{x: 1, tags: {'a'}}"],
 }
 
 SCHEMA = """
 CREATE KEYSPACE far WITH replication = {'class': 'NetworkTopologyStrategy', 'datacenter1': 3} \
     AND durable_writes = false
 CREATE TYPE place (x int, tags set<text>)
+CREATE TYPE corner (x int, tags set<text>)
 CREATE TABLE shapes (k text, j int, a int, b text, s text static, z set<int> static, v text, \
     l list<text>, e set<text>, m map<text, int>, n map<int, text>, f frozen<list<int>>, p place, \
     gone text, gones set<int>, PRIMARY KEY ((k, j), a, b)) WITH CLUSTERING ORDER BY (a DESC, b ASC)

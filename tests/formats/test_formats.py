@@ -6,9 +6,14 @@ from pathlib import Path
 import pytest
 
 from support import v19
+from support.command import run
 from support.dump import dump, server_on_each
 
-SAMPLES = sorted(path for path in Path(__file__).parent.glob("*.tar.xz") if "cql" not in path.name)
+SAMPLES = sorted(
+    path
+    for path in Path(__file__).parent.glob("*.tar.xz")
+    if path.name.split("-")[1] not in ("cql", "large")
+)
 old = server_on_each(SAMPLES)
 
 
@@ -84,6 +89,5 @@ def test_newer_format_is_refused_untouched(server):
     assert {path: path.stat().st_mtime_ns for path in server.data_dir.rglob("*")} == before
 
 
-def test_first_start_scrubs_and_finds_nothing(old):
-    assert "nothing is wrong" in "".join(old.process.log())
-    assert "scrub" not in "".join(old.restart().process.log())
+def test_scrub_finds_nothing(old):
+    assert "nothing is wrong" in run("scrub", "--data-dir", old.data_dir)

@@ -15,50 +15,84 @@ def eventually(condition):
     return result
 
 
+def flip(path, at):
+    data = bytearray(path.read_bytes())
+    data[at] ^= 0x10
+    path.write_bytes(data)
+
+
+def fault(calls, nth=1, cause=0, pattern="*"):
+    """The `nth` of these calls on a matching path fails with `cause`, or without one is fatal.
+
+    The calls are "open", "read", "write", "sync", "rename" and "remove".
+    """
+    return {"DISK_FAULT": f"{','.join(calls)} {nth} {cause} {pattern}"}
+
+
 class Disk:
     def __init__(self, server):
         self.server = server
+        self.root = server.folder / "data"
         self.control = server.folder / "disk"
         self.control.mkdir()
         self.at_start = {}
 
     def files(self):
-        return sorted(path for path in self.server.data_dir.rglob("*") if path.is_file())
+        return sorted(path for path in self.root.rglob("*") if path.is_file())
 
-    def start(self):
-        """Starts the server. What its files hold by now counts as durable."""
+    def attach(self, a_fault=None):
+        """Returns the environment of a process on this disk. Its files count as durable."""
         (self.control / "journal").write_bytes(b"")
         self.at_start = {path: path.stat().st_size for path in self.files()}
         environment = {
             "LD_PRELOAD": str(BUILD / "tests/faults/.libs/disk.so"),
             "ASAN_OPTIONS": "verify_asan_link_order=0",
-            "DISK_ROOT": str(self.server.data_dir),
+            "DISK_ROOT": str(self.root),
             "DISK_CONTROL": str(self.control),
         }
-        return self.server.start("--metrics-port", "0", env=os.environ | environment)
+        return os.environ | environment | (a_fault or {})
+
+    def start(self):
+        return self.server.start("--metrics-port", "0", env=self.attach())
+
+    def journal(self):
+        lines = (self.control / "journal").read_text().split("\n")[:-1]
+        return [line.split("\t") for line in lines]
+
+    def struck(self):
+        """Returns the call that the fault has hit and its path, or None."""
+        return next(((call, path) for it, path, call in self.journal() if it == "struck"), None)
 
     def fill(self):
         (self.control / "full").touch()
+
+    def stall(self):
+        (self.control / "stalled").touch()
 
     def fail_syncs(self, cause):
         (self.control / "next").write_text(str(cause))
         (self.control / "next").rename(self.control / "sync-fails")
 
     def mend(self):
-        for name in "full", "sync-fails":
+        for name in "full", "stalled", "sync-fails":
             (self.control / name).unlink(missing_ok=True)
 
     def durable(self):
         """Returns how much of each file is synced, and the files whose names are."""
         sizes, named = dict(self.at_start), set(self.at_start)
-        for line in (self.control / "journal").read_text().split("\n")[:-1]:
-            event, path, more = line.split("\t")
+        for event, path, more in self.journal():
             if event == "named":
                 named.add(Path(path))
             elif event == "synced":
                 sizes[Path(path)] = max(int(more), sizes.get(Path(path), 0))
-            elif not Path(path).exists():
+            elif event == "renamed" and not Path(path).exists():
+                # A rename is atomic, so what had a durable name has the old one or the new one.
                 sizes[Path(more)] = sizes.pop(Path(path), 0)
+                for old in [it for it in named if it.is_relative_to(path)]:
+                    new = more / old.relative_to(path)
+                    named.remove(old)
+                    named.add(new)
+                    sizes[new] = sizes.pop(old, sizes.get(new, 0))
         return sizes, named
 
     def has_synced_the_log(self):

@@ -1,10 +1,13 @@
 """All that a server holds, as plain data that JSON can keep, and servers on stored samples."""
 
+import json
+import shutil
 import tarfile
 
 import pytest
 
 from support import native, v19
+from support.command import run
 
 # Columns are named, so that these tables may gain some.
 DEFINITIONS = {
@@ -23,11 +26,25 @@ def server_on_each(samples):
     @pytest.fixture(params=samples, ids=lambda path: path.name.partition(".")[0])
     def started(new_server, request):
         server = new_server()
-        with tarfile.open(request.param) as archive:
-            archive.extractall(server.folder)
+        unpack(request.param, server)
         return server.start()
 
     return started
+
+
+def unpack(sample, server):
+    """Gives a stopped server the sample's files, and returns what it is to serve."""
+    shutil.rmtree(server.folder / "data", ignore_errors=True)
+    with tarfile.open(sample) as archive:
+        archive.extractall(server.folder)
+    if (server.folder / "snapshot").exists():
+        run("restore", "--data-dir", server.data_dir, server.folder / "snapshot")
+    if (log := server.folder / "data/apart/colonnade-log").exists():
+        # SYNCED has the path at which the sample was made.
+        synced = server.folder / "data/colonnade/SYNCED"
+        synced.write_text(synced.read_text().splitlines(keepends=True)[0] + str(log))
+        server.data_dir = None
+    return json.loads((server.folder / "served.json").read_text())
 
 
 def plain(value):

@@ -57,6 +57,19 @@ def test_copy_under_load_is_of_one_moment(new_server, rng, tmp_path):
     assert not history.verify(server)
 
 
+@pytest.mark.parametrize("ending", ["running", "stop"])
+def test_large_values_are_copied(server, new_server, rng, tmp_path, ending):
+    value = rng.randbytes(300_000)
+    server.connect19().put("Standard", b"k", b"c", value)
+    if ending == "stop":
+        server.stop()
+    take(server, tmp_path / "copy")
+    assert ".blob" in (tmp_path / "copy/SHA256SUMS").read_text()
+    other = new_server()
+    restore(other, tmp_path / "copy")
+    assert other.start().connect19().row("Standard", b"k") == {b"c": value}
+
+
 def test_snapshot_is_a_private_copy_that_sha256sum_can_check(server, snapshot):
     subprocess.run(["sha256sum", "--quiet", "-c", "SHA256SUMS"], cwd=snapshot, check=True)
     for path in snapshot, *snapshot.iterdir():

@@ -10,6 +10,7 @@ typedef struct {
     World *world;
     Table *table;
     gint key;
+    ClnEmbedded *store;
     ClnTxn txn;
     ClnRow row;
     ClnRowHeader header;
@@ -62,6 +63,15 @@ static ClnRawCell raw_cell_of(Victim *victim, const ClnCell *cell)
     return cln_raw_cell_of(cln_bytes_copy(victim->txn.arena, cln_buffer_bytes(&victim->scratch)));
 }
 
+/* The format lets a value of any size be stored apart from its cell. */
+static void maybe_store_apart(Victim *victim, ClnCell *cell)
+{
+    if (!cell->value.len || cell->large.id || one_in(2))
+        return;
+    cell->value = cln_bytes_copy(victim->txn.arena, cell->value);
+    cln_large_value_store(&victim->txn, victim->row.family, cell, victim->store->next_serial++);
+}
+
 /* Makes two versions of @cell that together are worth what it is. */
 static void split_cell(Victim *victim, const ClnCell *cell, ClnRawCell *newer, ClnRawCell *older)
 {
@@ -73,7 +83,10 @@ static void split_cell(Victim *victim, const ClnCell *cell, ClnRawCell *newer, C
         old.value = cln_bytes(rest, sizeof rest);
     } else {
         old.value = BYTES("older");
+        old.large = (ClnValueRef){0};
         old.timestamp--;
+        maybe_store_apart(victim, &new);
+        maybe_store_apart(victim, &old);
     }
     *newer = raw_cell_of(victim, &new);
     *older = raw_cell_of(victim, &old);
@@ -211,7 +224,7 @@ static void damage_row(World *world, const Case *test, GArray *missed)
     ClnEmbedded *store = cln_embedded_open_offline(
         &(ClnEmbeddedOptions){world->fixture.dir, .clock = read_clock}, NULL);
     cln_store_refresh_schema(&store->base, &world->fixture.schema);
-    Victim victim = {world, world->tables, random_int(world->keys.count)};
+    Victim victim = {world, world->tables, random_int(world->keys.count), store};
     victim.txn = cln_embedded_begin(store, CLN_BLOCKING);
     cln_row_id_append(store->base.schema->partitioner, world->keys.at[victim.key], &victim.scratch);
     victim.row = (ClnRow){family_in(store->base.schema, victim.table->name),
