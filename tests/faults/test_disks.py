@@ -134,3 +134,18 @@ def test_disk_that_fills_while_all_is_flushed(new_server, tmp_path):
     client.put("Standard", b"k", b"after", b"v")
     server.kill()
     assert disk.start().connect19().row("Standard", b"k") == {b"before": b"v", b"after": b"v"}
+
+
+def test_compaction_that_finds_no_room_says_so(new_server):
+    """RocksDB goes on taking writes after that, so the server stays healthy."""
+    server = new_server(config())
+    disk = Disk(server)
+    server.start().connect19().put("Standard", b"k", b"c", b"v")
+    run("compact", "--data-dir", server.data_dir)
+    server.stop()
+
+    server.start(env=disk.attach(fault(["write"], cause=errno.ENOSPC, pattern="*.sst")))
+    assert "is the disk nearly full?" in run("compact", "--data-dir", server.data_dir, status=1)
+    assert disk.struck()
+    assert server.connect19().row("Standard", b"k") == {b"c": b"v"}
+    run("compact", "--data-dir", server.data_dir)

@@ -61,10 +61,16 @@ GArray *cln_db_last_level(ClnDb *db, ClnCf cf, GStringChunk *arena)
 
 /* Compacting */
 
+static guint64 count_failures(const ClnDb *db)
+{
+    return cln_db_property(db, 0, "rocksdb.background-errors");
+}
+
 gboolean cln_db_compact(ClnDb *db, ClnInterval keys, GError **error)
 {
     if (!cln_db_check_health(db, error))
         return FALSE;
+    guint64 failures = count_failures(db);
     ClnBytes to = keys.to.data ? cln_bytes_after(keys.to, 1) : CLN_ABSENT;
     rocksdb_compactoptions_t *options = rocksdb_compactoptions_create();
     rocksdb_compactoptions_set_exclusive_manual_compaction(options, FALSE);
@@ -72,10 +78,14 @@ gboolean cln_db_compact(ClnDb *db, ClnInterval keys, GError **error)
     rocksdb_compact_range_cf_opt(db->rocks, db->cfs[keys.from.data[0]], options,
                                  CLN_ROCKSDB_KEY(keys.from), (const char *)to.data, to.len);
     rocksdb_compactoptions_destroy(options);
-    /* The C API drops the status. A failure also stops writes, so it shows there. */
-    return cln_db_check_health(db, error) &&
-           (!cln_db_is_interrupted(db) ||
-            cln_fail(error, CLN_ERROR_SYSTEM, "the compaction was stopped"));
+    /* The C API drops the status. Most failures also stop writes, but a lack of room does not. */
+    if (!cln_db_check_health(db, error))
+        return FALSE;
+    if (cln_db_is_interrupted(db))
+        return cln_fail(error, CLN_ERROR_SYSTEM, "the compaction was stopped");
+    return count_failures(db) == failures ||
+           cln_fail(error, CLN_ERROR_SYSTEM, "a compaction failed in %s; is the disk nearly full?",
+                    db->folder->data);
 }
 
 /* Compactions of @cf copy the live values out of this @fraction of its oldest blob files. */
