@@ -30,9 +30,11 @@ enum {
     TLS_HANDSHAKE_SIZE =
         192 * 1024, /* what OpenSSL holds for the largest message that it accepts */
 
-    /* Other requests do not wait for the memory of a client that moves less than this. */
+    /* Other requests do not wait for the memory of a client that moves less than this, or so little
+     * that it would keep the memory for more than a minute. */
     MIN_PROGRESS_BYTES = 64 * 1024,
     MIN_PROGRESS_TICKS = 3,
+    MIN_PROGRESS_SHARE = 60 / MIN_PROGRESS_TICKS,
 
     KEEPALIVE_SECONDS = 120,
     /* How long a closing connection waits for a client that keeps sending, or does not read. */
@@ -573,7 +575,8 @@ static void on_written(uv_write_t *write, int status)
     ClnConnection *connection = write->handle->data;
     connection->is_writing = FALSE;
     connection->idle_ticks = 0;
-    note_progress(connection);
+    if (connection->sent == connection->sending.len)
+        note_progress(connection);
     mark_stalled_memory(connection);
     if (status || connection->state == CLOSING) {
         close_now(connection);
@@ -598,6 +601,7 @@ static void write_chunk(ClnConnection *connection)
     ClnBytes chunk = cln_bytes_after(cln_buffer_bytes(&connection->sending), connection->sent);
     chunk.len = chunk_size(connection, chunk.len);
     connection->sent += chunk.len;
+    connection->slow_bytes += connection->tls ? chunk.len : 0;
     gboolean is_last = connection->sent == connection->sending.len;
     if (connection->tls)
         chunk =
@@ -868,7 +872,8 @@ static gboolean measure_progress(ClnConnection *connection)
     connection->unsent_at_last_tick = unsent;
     connection->slow_bytes += before - MIN(before, unsent);
     connection->slow_ticks++;
-    if (connection->slow_bytes >= MIN_PROGRESS_BYTES)
+    gsize held = connection->input.capacity + connection->sending.len;
+    if (connection->slow_bytes >= MAX(MIN_PROGRESS_BYTES, held / MIN_PROGRESS_SHARE))
         note_progress(connection);
     mark_stalled_memory(connection);
     return unsent != before;

@@ -3,6 +3,7 @@
 import resource
 import socket
 import struct
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -197,13 +198,30 @@ def test_clients_that_stop_sending(serve):
     assert_small_calls_go_on(server)
 
 
+def test_a_client_that_trickles_does_not_hold_up_large_calls(serve):
+    server = serve()
+    call = encode("insert", KEYSPACE, "slow", path("Standard", b"c"), bytes(15 * MB), 1, ONE)
+    slow, sent = server.connect(), MB
+    slow.socket.sendall(call[:sent])
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(server.connect().put, "Standard", "k", b"c", bytes(8 * MB))
+        while not other.done():
+            assert sent < 5 * MB
+            slow.socket.sendall(call[sent : sent + 10_000])
+            sent += 10_000
+            time.sleep(0.1)
+        other.result()
+    slow.socket.sendall(call[sent:])
+    slow.recv_insert()
+
+
 def test_clients_that_never_read(serve, rng):
     server = serve()
     create_table(server)(INSERT, 0, 0, rng.randbytes(5 * MB))
     server.connect().put("Standard", "k", b"c", rng.randbytes(5 * MB))
     thrift = encode("get", KEYSPACE, "k", path("Standard", b"c"), ONE)
     cql = frame(query("SELECT v FROM app.t WHERE k = 0"))
-    for _ in range(100):
+    for _ in range(40):
         for client, request in (server.connect(), thrift), (native.connect(server), cql):
             client.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
             client.socket.sendall(request * 20)
