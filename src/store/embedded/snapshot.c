@@ -179,7 +179,7 @@ static gboolean check_all_listed(const char *from, const char *to, GError **erro
  * file without noticing. */
 static gboolean check_readable(const char *from, const char *copy, GError **error)
 {
-    ClnDb *db = cln_db_open_read_only(copy, &(ClnRecoveryInfo){0}, error);
+    ClnDb *db = cln_db_open_read_only(copy, &(ClnRecoveryInfo){0}, 0, error);
     gboolean is_readable = db && cln_db_verify(db, NULL, NULL, error);
     if (db)
         cln_db_close(db, NULL);

@@ -9,6 +9,10 @@
 #include "store/embedded/private.h"
 #include "store/embedded/upgrade/upgrade.h"
 
+enum {
+    READ_ONLY_MB = 256,
+};
+
 static const ClnStoreMethods methods;
 
 static ClnEmbedded *store_new(gint64 (*clock)(void))
@@ -65,7 +69,7 @@ ClnEmbedded *cln_embedded_open_read_only(const char *path, const ClnRecoveryInfo
                                          const ClnEmbeddedOptions *options, GError **error)
 {
     ClnEmbedded *store = store_new(options->clock);
-    store->db = cln_db_open_read_only(path, recovery, error);
+    store->db = cln_db_open_read_only(path, recovery, READ_ONLY_MB, error);
     if (store->db && load_schema(store, options->plugin_dirs, error))
         return store;
     cln_store_close(&store->base, NULL);

@@ -33,8 +33,10 @@ ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *
 
 /* Opens the database in the folder @path, and changes no file. It replays the log in
  * @recovery->unclosed_log, or else in @path, and fails unless that reaches @recovery->sequence. If
- * a server is writing there, the opening may fail. */
-ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, GError **error);
+ * a server is writing there, the opening may fail. @memory_mb sizes the caches, and 0 gives the
+ * smallest, which are enough for reading each record once. */
+ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, guint memory_mb,
+                             GError **error);
 
 /* Reads every record, which verifies the checksums. @progress, which may be NULL, is given the size
  * of each record, and stops the verification by failing. */

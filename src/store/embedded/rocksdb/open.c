@@ -3,10 +3,6 @@
 #include "base/files.h"
 #include "store/embedded/rocksdb/private.h"
 
-enum {
-    READ_ONLY_MB = 256,
-};
-
 typedef enum {
     READ_WRITE,
     READ_ONLY, /* changes no file */
@@ -169,10 +165,11 @@ ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *
     return NULL;
 }
 
-ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, GError **error)
+ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, guint memory_mb,
+                             GError **error)
 {
     const char *log = recovery->unclosed_log ? recovery->unclosed_log : path;
-    ClnDb *db = db_new(cln_folder_new_at(path, log), READ_ONLY_MB, &(ClnEmbeddedTuning){0});
+    ClnDb *db = db_new(cln_folder_new_at(path, log), memory_mb, &(ClnEmbeddedTuning){0});
     if (open_rocks(db, log, READ_ONLY, error) &&
         (cln_db_sequence(db) >= recovery->sequence ||
          (recovery->unclosed_log ? refuse_log(db->folder, log, error)

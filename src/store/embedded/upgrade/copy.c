@@ -293,7 +293,7 @@ gboolean cln_upgrade_check_copy(const char *path, ClnOpenProgress progress, GErr
     if (!cln_folder_has_entry(path, "CURRENT"))
         return cln_fail(error, CLN_ERROR_DAMAGED, "it holds no database");
     /* No log is replayed, since closing the copy has put everything in its data files. */
-    ClnDb *db = cln_db_open_read_only(path, &(ClnRecoveryInfo){0}, error);
+    ClnDb *db = cln_db_open_read_only(path, &(ClnRecoveryInfo){0}, 0, error);
     if (!db)
         return FALSE;
     g_auto(UpgradeMark) mark = {0};

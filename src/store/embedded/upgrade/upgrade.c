@@ -33,7 +33,7 @@ static ClnDb *open_old(ClnFolder *folder, GError **error)
         return NULL;
     if (!recovery.has_synced_file)
         recovery.unclosed_log = g_strdup(folder->log);
-    return cln_db_open_read_only(folder->data, &recovery, error);
+    return cln_db_open_read_only(folder->data, &recovery, 0, error);
 }
 
 /* Returns FALSE. */
