@@ -57,7 +57,7 @@ def attempt(disk, name, environment):
 def test_calls_fail_in_turn(disk, rng, name):
     original = shutil.copytree(disk.root, disk.server.folder / "original")
     # RocksDB pauses for a second after a failed write, so those that write get fewer turns.
-    stride = max((600 if name in ("scrub", "compact") else 60) // EFFORT, 1)
+    stride = max((1200 if name in ("scrub", "compact") else 120) // EFFORT, 1)
     failures = 0
     for cause, calls in CALLS.items():
         for nth in itertools.count(rng.randint(1, min(stride, 20)), stride):

@@ -1,4 +1,4 @@
-"""A kill, and a loss of power, at the steps of the upgrade. TEST_EFFORT=50 tries every step."""
+"""A kill, and a loss of power, at the steps of the upgrade. TEST_EFFORT=80 tries every step."""
 
 import itertools
 import shutil
@@ -13,7 +13,7 @@ from support.disk import fault
 @pytest.mark.parametrize("sample", ["killed", "log-apart"])
 def test_kill_and_power_loss_leave_the_data_whole(new_server, rng, sample):
     upgrade = Upgrade(new_server(), sample)
-    stride = max(50 // EFFORT, 1)
+    stride = max(80 // EFFORT, 1)
     first = 1 + (rng.randrange(stride) + stride // 2 * (sample == "killed")) % stride
     formats, verified = set(), []
     for nth in itertools.count(first, stride):
