@@ -2,12 +2,13 @@
 
 import itertools
 import shutil
+import signal
 
 import pytest
 from upgrading import Upgrade
 
 from support import EFFORT
-from support.disk import fault
+from support.disk import eventually, fault
 
 
 @pytest.mark.parametrize("sample", ["killed", "log-apart"])
@@ -18,7 +19,13 @@ def test_kill_and_power_loss_leave_the_data_whole(new_server, rng, sample):
     formats, verified = set(), []
     for nth in itertools.count(first, stride):
         upgrade.reset()
-        upgrade.die_at(fault(["write", "sync", "rename", "remove"], nth))
+        step = fault(["write", "sync", "rename", "remove"], nth)
+        upgrade.server.launch(env=upgrade.disk.attach(step))
+        # The last step that is tried may come after the end of the upgrade, or never.
+        eventually(lambda: upgrade.disk.struck() or upgrade.is_done())
+        upgrade.server.process.child.kill()
+        upgrade.server.process.expect_exit(-signal.SIGKILL)
+        (upgrade.store / "admin-socket").unlink(missing_ok=True)
         is_last = upgrade.is_done()
         formats.add(upgrade.format())
         shutil.copytree(upgrade.disk.root, upgrade.server.folder / "killed")
