@@ -65,7 +65,7 @@ static gboolean has_live_column(Alteration *alteration, const ClnFamily *family)
     ClnBuffer *key = &alteration->key;
     gsize prefix_len = cln_key_start(key, CLN_CF_HEADERS, family->id).len;
     for (ClnRecord found; cln_txn_next(&alteration->txn, key, prefix_len, &found);) {
-        cln_cursor_open_record(&cursor, found.value);
+        cln_cursor_open_found(&cursor, found);
         cln_cursor_seek(&cursor, CLN_UNBOUNDED, FALSE);
         if (cln_cursor_next(&cursor, &(ClnCell){0}))
             return TRUE;

@@ -35,7 +35,7 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
             is_gone = cln_fence_is_dropped(store, family);
         }
         if (is_gone)
-            cln_cursor_open_record(&slicer.cursor, CLN_ABSENT);
+            cln_cursor_open_empty(&slicer.cursor);
         else
             cln_cursor_open(&slicer.cursor, row.id);
         if (!cln_slicer_run(&slicer, read->keys[i], !i))

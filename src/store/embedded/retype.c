@@ -72,7 +72,7 @@ static gboolean check_family_types(ClnTxn *txn, const ClnPartitioner *partitione
     gsize prefix_len = cln_key_start(&place, CLN_CF_HEADERS, earlier->id).len;
     for (ClnRecord found; cln_txn_next(txn, &place, prefix_len, &found);) {
         cln_row_id_to_key(partitioner, cln_bytes_after(found.key, prefix_len), &key);
-        cln_cursor_open_record(&cursor, found.value);
+        cln_cursor_open_found(&cursor, found);
         if (!check_row_types(&cursor, cln_buffer_bytes(&key), family, reads_values, error))
             return FALSE;
     }

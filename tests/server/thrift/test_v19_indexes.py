@@ -111,10 +111,11 @@ def test_indexes_are_intersected_and_tidied(new_server):
         found = client.rows("People", start_key=b"", end_key=b"", row_filter=expressions)
         assert sorted(found) == [b"4997", b"4998", b"4999"]
 
-    # A lookup that meets many dead entries has them compacted, which writes the first data file.
+    # Lookups that keep meeting many dead entries have them compacted, which writes the first data file.
     row = {"People": [write(b"state", b"new", 2)]}
     client.batch_mutate({b"%d" % number: row for number in range(5000)}, ONE)
     assert metric(server, "disk_bytes") == 0
-    assert client.find("People", b"state", b"old") == []
+    for _ in range(150):
+        assert client.find("People", b"state", b"old") == []
     eventually(lambda: metric(server, "disk_bytes") > 0)
     assert len(client.find("People", b"group", b"old")) == 1003

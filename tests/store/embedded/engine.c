@@ -35,6 +35,6 @@ ClnEmbeddedTuning random_tuning(gsize data_bytes)
     ClnEmbeddedTuning tuning = {.rocksdb_options = g_intern_string(options)};
     tuning.cache_bytes = g_rand_int_range(rand, 0, 4) ? draw_size(rand, file, 6) : 1;
     tuning.always_cache_only = g_rand_int_range(rand, 0, 4) > 0;
-    tuning.open_files = g_rand_boolean(rand) ? MIN_OPEN_FILES : 0;
+    tuning.open_files = g_rand_boolean(rand) ? MAX(MIN_OPEN_FILES, (guint)(data_bytes >> 19)) : 0;
     return tuning;
 }

@@ -3,6 +3,7 @@
 #include "numbered.h"
 #include "store/embedded/core/state.h"
 #include "store/embedded/rocksdb/compaction.h"
+#include "store/embedded/rows/garbage.h"
 #include "world.h"
 
 enum {
@@ -143,6 +144,42 @@ static void test_tombstones_end(void)
     clock_advance(GRACE);
     leave_alone(&fixture);
     g_assert_cmpint(files_size(fixture.dir) - empty, <, full / 4);
+}
+
+/* Each row has a page that expires early, and a header that expires later. */
+static void test_mixed_ttls(void)
+{
+    const guint rows = 150, width = 29;
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, 0);
+    put_block(&fixture, (Block){0, rows, 0, 16}, 1000, 10, TTL);
+    put_block(&fixture, (Block){0, rows, 16, width}, 1000, 10, 10 * TTL);
+    compact(&fixture);
+    for (gint32 wait = TTL; wait <= 10 * TTL; wait *= 10) {
+        clock_advance(wait);
+        leave_alone(&fixture);
+    }
+    g_assert_cmpint(files_size(fixture.dir), <, rows * width * 1000 / 8);
+}
+
+/* A key that is written again and again must not leave a garbage record for each time. */
+static void test_refreshed_ttls(void)
+{
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, GRACE);
+    for (gint64 round = 1; round <= 300; round++) {
+        put_block(&fixture, (Block){0, 1, 0, 20}, 4000, round, TTL);
+        put_block(&fixture, (Block){1, 2, 0, 1}, 4 * LARGE_VALUE, round, TTL);
+    }
+    g_auto(ClnTxn) txn = cln_embedded_begin(cln_embedded_of(fixture.store), CLN_BLOCKING);
+    g_auto(ClnBuffer) key = {0};
+    gsize prefix_len = cln_key_of_meta(&key, CLN_META_GARBAGE).len;
+    cln_garbage_key_start(&key, clock_now() + 1);
+    guint records = 0;
+    while (cln_txn_next(&txn, &key, prefix_len, &(ClnRecord){0}))
+        records++;
+    g_assert_cmpuint(records, >, 0);
+    g_assert_cmpuint(records, <, 20);
 }
 
 /* Every blob file keeps a few live values. */
@@ -292,6 +329,8 @@ void add_lifetime_tests(void)
     g_test_add_data_func("/store/space/operands", GINT_TO_POINTER(FALSE), test_expired_operands);
     g_test_add_data_func("/store/space/operands-at-once", GINT_TO_POINTER(TRUE),
                          test_expired_operands);
+    g_test_add_func("/store/space/mixed-ttls", test_mixed_ttls);
+    g_test_add_func("/store/space/refreshed-ttls", test_refreshed_ttls);
     g_test_add_func("/store/space/sparse-blob-files", test_sparse_blob_files);
     g_test_add_data_func("/store/space/series-small", GUINT_TO_POINTER(1024), test_series);
     g_test_add_data_func("/store/space/series-large", GUINT_TO_POINTER(LARGE_VALUE), test_series);

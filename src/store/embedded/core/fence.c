@@ -39,7 +39,7 @@ static gconstpointer current_definition(ClnEmbedded *store, const ClnFamily *fam
         return family;
     g_autoptr(ClnSchema) current = NULL;
     cln_store_refresh_schema(&store->base, &current);
-    return cln_embedded_find_family(current, family->id);
+    return cln_schema_find_by_id(current, family->id);
 }
 
 static gboolean fail_as_stale(GError **error)

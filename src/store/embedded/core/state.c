@@ -7,8 +7,3 @@ gboolean cln_embedded_lock(ClnEmbedded *store, ClnTxn *txn, ClnLockSet *locks)
     txn->reader.version_check = cln_version_check_under_lock();
     return TRUE;
 }
-
-const ClnFamily *cln_embedded_find_family(const ClnSchema *schema, guint32 id)
-{
-    return cln_schema_find_by_id(schema, id);
-}

@@ -50,6 +50,3 @@ static inline ClnTxn cln_embedded_begin(ClnEmbedded *store, ClnWaitMode mode)
 /* Takes @locks in the wait mode of @txn, which may then change their rows unless their family is
  * fenced; see fence.h. */
 gboolean cln_embedded_lock(ClnEmbedded *store, ClnTxn *txn, ClnLockSet *locks);
-
-/* Returns the family of @schema, served or retired, that has @id or an index with @id; or NULL. */
-const ClnFamily *cln_embedded_find_family(const ClnSchema *schema, guint32 id);

@@ -27,7 +27,7 @@ typedef enum {
     CLN_META_NEEDS_SCRUB = 'u',
     CLN_META_UPGRADE = 'm',         /* how far the upgrade to this format came */
     CLN_META_EXPIRED_RUN = 'x',     /* + page group + a path in the run */
-    CLN_META_GARBAGE = 'g',         /* + when it falls due + a random number */
+    CLN_META_GARBAGE = 'g',         /* + when it falls due + any number */
     CLN_META_TIMESTAMP_BOUND = 't', /* + the last byte of a family id */
     CLN_META_INDEX_BUILD = 'b',     /* + index id */
     CLN_META_PURGE = 'p',           /* + family id + a serial: a dropped column */

@@ -95,7 +95,7 @@ static ClnFilterDecision decide(gpointer state, ClnCf cf, ClnBytes key, ClnBytes
 
     /* An unknown family is newer than this compaction, or was dropped and is deleted by range. */
     guint32 id = (guint32)cln_load_be(key.data, CLN_ID_SIZE);
-    const ClnFamily *family = filter->schema ? cln_embedded_find_family(filter->schema, id) : NULL;
+    const ClnFamily *family = filter->schema ? cln_schema_find_by_id(filter->schema, id) : NULL;
     if (!family)
         return CLN_RECORD_KEEP;
     if (cf == CLN_CF_TOMBSTONES)

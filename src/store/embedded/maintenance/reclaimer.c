@@ -67,7 +67,7 @@ static gboolean finish_drops(ClnEmbedded *store, GError **error)
     for (ClnRecord found; cln_txn_next(&list, &key, prefix_len, &found);) {
         guint32 id = (guint32)cln_load_be(found.key.data + prefix_len, CLN_ID_SIZE);
         g_autoptr(ClnSchema) schema = cln_maintenance_schema(store);
-        if (cln_embedded_find_family(schema, id))
+        if (cln_schema_find_by_id(schema, id))
             continue;
         g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
         for (ClnCf cf = CLN_CF_HEADERS; cf < CLN_CF_COUNT; cf++)

@@ -162,7 +162,7 @@ static gboolean compact(CompactionPlan *plan, const Segment *first, const Segmen
     ClnInterval keys = {first->start, is_one_segment(plan, cf) ? CLN_ABSENT : last};
     /* RocksDB does not show the compaction filter a row header that it has just merged with its
      * operands, so it takes a second compaction to drop the expired cells of those. */
-    gboolean repeats = cf == CLN_CF_HEADERS && first->bytes;
+    gboolean repeats = cf == CLN_CF_HEADERS;
     return (cf != CLN_CF_VALUES || cln_large_values_delete_expired(db, plan->txn.now, error)) &&
            cln_db_compact(db, keys, error) && (!repeats || cln_db_compact(db, keys, error)) &&
            cln_txn_commit_and_continue(&plan->txn, error);

@@ -151,7 +151,7 @@ static gboolean purge_row(MaintenanceTask *task, const ClnRow *row, ClnBuffer *f
 /* Returns FALSE if the task has to wait, because its family is retired or lacks a plug-in. */
 static gboolean take_step(MaintenanceTask *task, ClnMeta kind)
 {
-    const ClnFamily *family = cln_embedded_find_family(task->schema, task->id);
+    const ClnFamily *family = cln_schema_find_by_id(task->schema, task->id);
     gboolean is_served = family && cln_schema_serves(task->schema, family);
     if (is_served && kind == CLN_META_DEFERRED_DELETE)
         continue_delete(task, family);
@@ -198,7 +198,7 @@ static gboolean step_tasks(ClnMaintenance *maintenance, ClnMeta kind, guint32 id
 
 static gboolean extend_run(MaintenanceTask *task)
 {
-    const ClnFamily *family = cln_embedded_find_family(task->schema, task->id);
+    const ClnFamily *family = cln_schema_find_by_id(task->schema, task->id);
     if (!family)
         return TRUE;
     gsize id_size = cln_row_id_size(task->schema->partitioner, task->rest);

@@ -22,20 +22,24 @@ void cln_cursor_clear(ClnCursor *cursor)
     cln_expired_run_clear(&cursor->dead.run);
 }
 
-void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record)
+static void open_header(ClnCursor *cursor, ClnBytes record)
 {
     cursor->page.count = 0;
     cursor->current = NULL;
     if (!cln_row_header_decode(&cursor->header, record))
         cln_txn_report_damage(cursor->txn, cursor->family, "row");
     cln_row_header_take_unmerged(&cursor->header, &cursor->unmerged);
-    cursor->row_id = CLN_ABSENT;
     cursor->has_live_pages = cursor->txn->now < cursor->header.pages_expire;
+}
+
+void cln_cursor_open_empty(ClnCursor *cursor)
+{
+    open_header(cursor, CLN_ABSENT);
 }
 
 void cln_cursor_open_found(ClnCursor *cursor, ClnRecord found)
 {
-    cln_cursor_open_record(cursor, found.value);
+    open_header(cursor, found.value);
     cursor->row_id = cln_bytes_after(found.key, 1 + CLN_ID_SIZE);
 }
 
@@ -173,7 +177,7 @@ static gboolean jump_over_dead(ClnCursor *cursor)
 
 static void end_dead_pages(ClnCursor *cursor)
 {
-    if (cursor->dead.pages >= MIN_PAGES_IN_RUN && cursor->row_id.data)
+    if (cursor->dead.pages >= MIN_PAGES_IN_RUN)
         cln_expired_runs_report(cursor->txn, &(ClnRow){cursor->family, cursor->row_id},
                                 cln_buffer_bytes(&cursor->dead.from));
     cursor->dead.pages = cursor->dead.pages_since_jump = 0;

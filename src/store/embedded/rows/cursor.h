@@ -16,7 +16,7 @@ typedef struct {
 
     /* Private. */
     ClnBuffer header_key, record, key, value;
-    ClnBytes row_id; /* may be absent */
+    ClnBytes row_id;
     gboolean has_live_pages;
     ClnCellArray page;
     ClnBuffer page_last;
@@ -39,12 +39,11 @@ typedef struct {
 void cln_cursor_clear(ClnCursor *cursor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCursor, cln_cursor_clear)
 
-/* Each opens a row: by its id, or from its stored header @record, which is borrowed. */
+/* Each opens a row: by its id, from its stored header, which is borrowed, or as one with nothing.
+ */
 void cln_cursor_open(ClnCursor *cursor, ClnBytes row_id);
-void cln_cursor_open_record(ClnCursor *cursor, ClnBytes record);
-
-/* The same from a seek's result, which is borrowed. */
 void cln_cursor_open_found(ClnCursor *cursor, ClnRecord found);
+void cln_cursor_open_empty(ClnCursor *cursor);
 
 /* As cln_row_header_is_purgeable, for the open row. */
 gboolean cln_cursor_row_is_purgeable(const ClnCursor *cursor);

@@ -35,6 +35,36 @@ void cln_row_editor_clear(ClnRowEditor *editor)
     cln_buffer_clear(&editor->page.last);
 }
 
+/* Keys and garbage */
+
+static ClnBytes page_key(ClnRowEditor *editor, ClnBytes last)
+{
+    return cln_key_of_page(&editor->key, editor->row.family, editor->header.page_group, last);
+}
+
+/* The key of the record that holds @cells: the header, or the open page. */
+static ClnBytes key_of(ClnRowEditor *editor, const ClnCellArray *cells)
+{
+    return cells == &editor->header.cells
+               ? cln_key_of_row(&editor->key, CLN_CF_HEADERS, &editor->row)
+               : page_key(editor, cln_buffer_bytes(&editor->page.last));
+}
+
+/* Call this for a cell that enters the record @key, or leaves it. */
+static void track_expiry(ClnRowEditor *editor, ClnGarbageChange change, ClnBytes key,
+                         const ClnRawCell *raw)
+{
+    ClnCell cell;
+    cln_cell_decode(raw, &cell);
+    cln_garbage_track_cell(editor->txn, change, key, editor->row.family, &cell);
+}
+
+static void leave_header(ClnRowEditor *editor, const ClnRawCell *raw)
+{
+    if (cln_raw_cell_has_ttl(raw))
+        track_expiry(editor, CLN_GARBAGE_FORGET, key_of(editor, &editor->header.cells), raw);
+}
+
 /* Opening */
 
 /* A blind write cannot count the row's operands. Instead, one write in 32, picked at random,
@@ -57,7 +87,6 @@ static void start(ClnRowEditor *editor, ClnRow row, ClnBytes record, gboolean is
     editor->had_deferred = editor->header.n_deferred > 0;
     editor->header_changed = editor->deleted_a_page = FALSE;
     editor->operand.count = editor->n_ignored = 0;
-    editor->sampled_in_header = 0;
     editor->newest = G_MAXINT64;
 }
 
@@ -70,6 +99,7 @@ static void move_to_page(ClnRowEditor *editor, ClnRawCell unmerged)
         cln_cell_decode(overridden, &cell);
         cln_row_editor_discard(editor, page, &cell, 0);
     }
+    leave_header(editor, &unmerged);
     cln_row_editor_put(editor, page, unmerged);
     editor->header_changed = TRUE;
 }
@@ -100,19 +130,6 @@ void cln_row_editor_open_to_overwrite(ClnRowEditor *editor, ClnRow row, gsize by
 static gboolean too_large(gsize bytes, gsize cells)
 {
     return bytes > MAX_PAGE_BYTES || (bytes > TARGET_PAGE_BYTES && cells > FEW_CELLS);
-}
-
-static ClnBytes page_key(ClnRowEditor *editor, ClnBytes last)
-{
-    return cln_key_of_page(&editor->key, editor->row.family, editor->header.page_group, last);
-}
-
-/* The key of the record that holds @cells: the header, or the open page. */
-static ClnBytes key_of(ClnRowEditor *editor, const ClnCellArray *cells)
-{
-    return cells == &editor->header.cells
-               ? cln_key_of_row(&editor->key, CLN_CF_HEADERS, &editor->row)
-               : page_key(editor, cln_buffer_bytes(&editor->page.last));
 }
 
 /* Sets @bound, which is the header's first_page or last_page. */
@@ -160,12 +177,15 @@ static void put_page(ClnRowEditor *editor, const ClnCellArray *cells, guint from
     }
     update_hides_all(editor, cells, from, to);
     cln_expired_runs_cut(editor->txn, editor->row.family, header, cells, from, to);
-    ClnBytes key = page_key(editor, last);
-    for (guint i = from; cells == &header->cells && i < to; i++)
-        cln_garbage_sample_cell(editor->txn, key, editor->row.family, &cells->raw[i], 0);
+    for (guint i = from; cells == &header->cells && i < to; i++) {
+        if (!cln_raw_cell_has_ttl(&cells->raw[i]))
+            continue;
+        leave_header(editor, &cells->raw[i]);
+        track_expiry(editor, CLN_GARBAGE_EXPECT, page_key(editor, last), &cells->raw[i]);
+    }
     editor->value.len = 0;
     cln_cells_store(cells, from, to, &editor->value);
-    cln_txn_put(editor->txn, key, cln_buffer_bytes(&editor->value));
+    cln_txn_put(editor->txn, page_key(editor, last), cln_buffer_bytes(&editor->value));
 }
 
 /* Stores cells from the front of @cells as new pages, until the rest is small enough or only
@@ -248,24 +268,13 @@ ClnCellArray *cln_row_editor_locate(ClnRowEditor *editor, ClnBytes path, ClnByte
 
 /* Changing cells */
 
-/* The cells of a wide row only pass through its header, and are sampled when they move to a page.
- * So no more are sampled in a header than it can hold. */
-static void sample_expiry(ClnRowEditor *editor, const ClnCellArray *cells, const ClnRawCell *raw)
-{
-    gsize key_bytes = 0;
-    if (cells == &editor->header.cells) {
-        if (editor->header.page_group || editor->sampled_in_header > MAX_PAGE_BYTES)
-            return;
-        key_bytes = editor->sampled_in_header ? 0 : editor->row.id.len;
-        editor->sampled_in_header += raw->record.len;
-    }
-    cln_garbage_sample_cell(editor->txn, key_of(editor, cells), editor->row.family, raw, key_bytes);
-}
-
 void cln_row_editor_discard(ClnRowEditor *editor, const ClnCellArray *cells, const ClnCell *cell,
                             gsize freed)
 {
     cln_large_value_delete(editor->txn, editor->row.family, cell);
+    if (cell->ttl)
+        cln_garbage_track_cell(editor->txn, CLN_GARBAGE_FORGET, key_of(editor, cells),
+                               editor->row.family, cell);
     if (freed)
         cln_garbage_sample(editor->txn, key_of(editor, cells), editor->txn->now, freed);
 }
@@ -273,7 +282,7 @@ void cln_row_editor_discard(ClnRowEditor *editor, const ClnCellArray *cells, con
 void cln_row_editor_put(ClnRowEditor *editor, ClnCellArray *cells, ClnRawCell raw)
 {
     if (cln_raw_cell_has_ttl(&raw))
-        sample_expiry(editor, cells, &raw);
+        track_expiry(editor, CLN_GARBAGE_EXPECT, key_of(editor, cells), &raw);
     cln_cells_set(cells, raw);
     if (cells != &editor->header.cells)
         editor->page.changed = TRUE;
@@ -345,6 +354,11 @@ void cln_row_editor_close(ClnRowEditor *editor)
         cln_txn_put(txn, cln_key_of_deferred_delete(&editor->key, &editor->row),
                     header->n_deferred ? CLN_EMPTY : CLN_ABSENT);
     ClnBytes key = cln_key_of_row(&editor->key, CLN_CF_HEADERS, &editor->row);
+    /* A small row's key can take more than its cells, and goes when they do. */
+    if (!editor->existed && header->cells.count && cln_raw_cell_has_ttl(header->cells.raw))
+        cln_garbage_sample(
+            txn, key, cln_cells_latest_expiry(&header->cells, 0, 1) + editor->row.family->gc_grace,
+            key.len);
     if (editor->is_blind)
         cln_txn_merge(txn, key, cln_merge_operand_encode(&editor->operand, &editor->operand_record),
                       CLN_ABSENT);

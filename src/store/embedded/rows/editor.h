@@ -21,8 +21,7 @@ typedef struct {
     /* Private. */
     ClnBuffer record, key, value;
     gboolean is_blind, existed, had_deferred, deleted_a_page;
-    gsize sampled_in_header; /* bytes of cells that were sampled as garbage there */
-    ClnCellArray operand;    /* the cells that were put in the header */
+    ClnCellArray operand; /* the cells that were put in the header */
     ClnBuffer operand_record;
     struct {
         gboolean is_open, changed;

@@ -1,11 +1,15 @@
 #include "store/embedded/rows/garbage.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "base/packed.h"
 
 enum {
     BYTES_PER_SAMPLE = 64 * 1024,
     /* Keys only choose the files to compact, so the start of a long one is enough. */
     MAX_KEY_BYTES = 96,
+    CELL_OVERHEAD = 16, /* about what a cell takes beside its path and its value */
 };
 
 /* GLib's generator takes a lock, which every write with a TTL would share. */
@@ -37,13 +41,18 @@ void cln_garbage_put_at(ClnTxn *txn, ClnBytes key, const ClnGarbage *garbage)
     cln_txn_put(txn, key, cln_buffer_bytes(&value));
 }
 
+static ClnBytes key_of(ClnBuffer *key, gint64 due, guint64 number)
+{
+    cln_garbage_key_start(key, due);
+    cln_buffer_append_be(key, number, 8);
+    return cln_buffer_bytes(key);
+}
+
 void cln_garbage_put(ClnTxn *txn, const ClnGarbage *garbage)
 {
     g_auto(ClnBuffer) key = {0};
-    cln_garbage_key_start(&key, garbage->due);
-    cln_buffer_append_be(&key, next_random(), 4);
-    cln_buffer_append_be(&key, next_random(), 4);
-    cln_garbage_put_at(txn, cln_buffer_bytes(&key), garbage);
+    guint64 number = (guint64)next_random() << 32 | next_random();
+    cln_garbage_put_at(txn, key_of(&key, garbage->due, number), garbage);
 }
 
 gboolean cln_garbage_decode(ClnRecord record, ClnGarbage *garbage)
@@ -63,16 +72,41 @@ void cln_garbage_sample(ClnTxn *txn, ClnBytes key, gint64 due, gsize bytes)
         cln_garbage_put(txn, &(ClnGarbage){due, MAX(bytes, BYTES_PER_SAMPLE), key, key});
 }
 
-void cln_garbage_sample_cell(ClnTxn *txn, ClnBytes key, const ClnFamily *family,
-                             const ClnRawCell *raw, gsize more)
+/* A record that has fallen due is not taken back, since the reclaimer may have added others to it.
+ */
+static void track(ClnTxn *txn, ClnGarbageChange change, guint64 hash, ClnGarbage garbage)
 {
-    if (!cln_raw_cell_has_ttl(raw))
+    if (hash % BYTES_PER_SAMPLE >= garbage.bytes)
         return;
-    ClnCell cell;
-    cln_cell_decode(raw, &cell);
-    cln_garbage_sample(txn, key, cell.expires, cell.value.len);
-    cln_garbage_sample(txn, key, cell.expires + family->gc_grace,
-                       raw->record.len - cell.value.len + more);
+    g_auto(ClnBuffer) key = {0};
+    garbage.bytes = MAX(garbage.bytes, BYTES_PER_SAMPLE);
+    if (change == CLN_GARBAGE_EXPECT)
+        cln_garbage_put_at(txn, key_of(&key, garbage.due, hash), &garbage);
+    else if (garbage.due > txn->now)
+        cln_txn_delete(txn, key_of(&key, garbage.due, hash));
+}
+
+static guint64 hash_of(ClnBytes bytes, guint64 seed)
+{
+    return XXH3_64bits_withSeed(bytes.data, bytes.len, seed);
+}
+
+void cln_garbage_track(ClnTxn *txn, ClnGarbageChange change, ClnBytes key, gint64 due, gsize bytes)
+{
+    track(txn, change, hash_of(key, (guint64)due), (ClnGarbage){due, bytes, key, key});
+}
+
+void cln_garbage_track_cell(ClnTxn *txn, ClnGarbageChange change, ClnBytes key,
+                            const ClnFamily *family, const ClnCell *cell)
+{
+    /* A cell keeps its hash when its page is split. */
+    gsize row_len = key.len - (key.data[0] == CLN_CF_PAGES ? cln_page_key_path(key).len : 0);
+    ClnBytes row = cln_bytes(key.data, MIN(row_len, MAX_KEY_BYTES));
+    guint64 hash = hash_of(cell->path, hash_of(row, (guint64)cell->timestamp));
+    track(txn, change, hash,
+          (ClnGarbage){cell->expires, cell->large.id ? 0 : cell->value.len, key, key});
+    track(txn, change, GUINT64_SWAP_LE_BE(hash),
+          (ClnGarbage){cell->expires + family->gc_grace, cell->path.len + CELL_OVERHEAD, key, key});
 }
 
 void cln_garbage_sample_header(ClnTxn *txn, ClnBytes key, const ClnFamily *family,

@@ -3,7 +3,7 @@
  * revisit an old time bucket. ../maintenance/reclaimer.h compacts by these estimates instead.
  *
  * A write that deletes something, or stores something that will expire, adds a record to its own
- * transaction. To keep that cheap the records are a random sample, of one for each 64 KB. No result
+ * transaction. To keep that cheap the records are a sample, of one for each 64 KB. No result
  * depends on them.
  * Threads: the transaction's. */
 #pragma once
@@ -20,12 +20,21 @@ typedef struct {
 /* Says that @bytes of the record @key are garbage from the time @due on. */
 void cln_garbage_sample(ClnTxn *txn, ClnBytes key, gint64 due, gsize bytes);
 
-/* The same for a cell in that record, if it has a TTL. Its value is garbage when it expires, and
- * the rest after the grace period. So are @more bytes, which the cell keeps in use. */
-void cln_garbage_sample_cell(ClnTxn *txn, ClnBytes key, const ClnFamily *family,
-                             const ClnRawCell *raw, gsize more);
+typedef enum {
+    CLN_GARBAGE_EXPECT,
+    CLN_GARBAGE_FORGET, /* what was expected has been removed or replaced before its time */
+} ClnGarbageChange;
 
-/* The same for the header of a row that has been deleted, which stays for the grace period. */
+/* The same for a record that will expire. Whether it is sampled depends on a hash of the arguments,
+ * so that a second call can take the sample back. */
+void cln_garbage_track(ClnTxn *txn, ClnGarbageChange change, ClnBytes key, gint64 due, gsize bytes);
+
+/* The same for a cell with a TTL, in the row header or the page @key. Its value is garbage when it
+ * expires, and the rest after the grace period. */
+void cln_garbage_track_cell(ClnTxn *txn, ClnGarbageChange change, ClnBytes key,
+                            const ClnFamily *family, const ClnCell *cell);
+
+/* Samples the header of a row that has been deleted, which stays for the grace period. */
 void cln_garbage_sample_header(ClnTxn *txn, ClnBytes key, const ClnFamily *family,
                                const ClnRowHeader *header);
 

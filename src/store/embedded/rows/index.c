@@ -143,13 +143,17 @@ static void update(IndexEntry *entry, const ClnCell *before, const ClnCell *afte
     if (set_key(entry, before)) {
         cln_txn_delete(txn, cln_buffer_bytes(&entry->key));
         cln_garbage_sample(txn, cln_buffer_bytes(&entry->key), txn->now, entry->key.len);
+        if (before->ttl)
+            cln_garbage_track(txn, CLN_GARBAGE_FORGET, cln_buffer_bytes(&entry->key),
+                              before->expires, entry->key.len);
     }
     if (!set_key(entry, after))
         return;
     entry->scratch.len = 0;
     if (after->ttl) {
         cln_pack_varint(&entry->scratch, (guint64)after->expires);
-        cln_garbage_sample(txn, cln_buffer_bytes(&entry->key), after->expires, entry->key.len);
+        cln_garbage_track(txn, CLN_GARBAGE_EXPECT, cln_buffer_bytes(&entry->key), after->expires,
+                          entry->key.len);
     }
     cln_txn_put(txn, cln_buffer_bytes(&entry->key), cln_buffer_bytes(&entry->scratch));
 }

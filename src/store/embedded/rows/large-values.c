@@ -28,7 +28,8 @@ void cln_large_value_store(ClnTxn *txn, const ClnFamily *family, ClnCell *cell, 
                              cln_bytes(rest.data, MIN(rest.len, CHUNK_BYTES)));
     }
     if (cell->ttl)
-        cln_garbage_sample(txn, cln_buffer_bytes(&key), cell->expires, cell->large.size);
+        cln_garbage_track(txn, CLN_GARBAGE_EXPECT, cln_buffer_bytes(&key), cell->expires,
+                          cell->large.size);
 }
 
 gboolean cln_large_value_load(ClnTxn *txn, const ClnFamily *family, ClnCell *cell,
@@ -70,6 +71,9 @@ void cln_large_value_delete(ClnTxn *txn, const ClnFamily *family, const ClnCell 
     g_auto(ClnBuffer) key = {0};
     for (guint chunk = 0; chunk < count_chunks(cell); chunk++)
         cln_txn_delete(txn, key_of_chunk(&key, family, cell, chunk));
+    if (cell->ttl)
+        cln_garbage_track(txn, CLN_GARBAGE_FORGET, cln_buffer_bytes(&key), cell->expires,
+                          cell->large.size);
     cln_garbage_sample(txn, cln_buffer_bytes(&key), txn->now, cell->large.size);
 }
 

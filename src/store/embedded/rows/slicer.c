@@ -94,7 +94,8 @@ void cln_slicer_init(ClnSlicer *slicer, ClnTxn *txn, const ClnSlice *slice, ClnS
     guint outer = slice->ranges->len;
     guint count = outer + (slice->inner_ranges ? slice->inner_ranges->len : 0);
     *slicer = (ClnSlicer){{txn, slice->parent.family}, slice, sink, CLN_UNBOUNDED};
-    slicer->cursor.skips_values = sink->count || sink->table_cell;
+    slicer->cursor.skips_values = sink->count || sink->table_cell ||
+                                  (cln_parent_holds_supers(&slice->parent) && !slice->is_flat);
     txn->reservation = slicer->subcolumns.memory = slice->memory;
     /* Sorting the intervals takes a copy of them. */
     if (!cln_txn_hold(txn, 2 * count * sizeof(ClnInterval)))
@@ -333,20 +334,26 @@ static gboolean add_subcolumn(ClnSlicer *slicer, const ClnCell *cell)
            slicer->sink->fits(slicer->sink, size);
 }
 
+/* It finds the end of a super column by reading one more cell, whose value it must not load. */
 static gboolean take_supers(ClnSlicer *slicer, ClnInterval interval, gint32 *left)
 {
     ClnCell cell;
     cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
-    for (gboolean more = cln_cursor_next(&slicer->cursor, &cell); more && *left; --*left) {
+    for (gboolean more = cln_cursor_next(&slicer->cursor, &cell); more && *left;) {
         gint64 newest = 0;
         enter_super(slicer, &cell);
         cln_subcolumns_restart(&slicer->subcolumns);
         do {
-            update_super_name(slicer, &cell, &newest);
-            if (!add_subcolumn(slicer, &cell))
-                return FALSE;
+            if (G_LIKELY(cell.value.data) || cln_cursor_load_value(&slicer->cursor, &cell)) {
+                update_super_name(slicer, &cell, &newest);
+                if (!add_subcolumn(slicer, &cell))
+                    return FALSE;
+            }
             more = cln_cursor_next(&slicer->cursor, &cell);
         } while (more && cln_bytes_has_prefix(cell.path, cln_buffer_bytes(&slicer->super_path)));
+        if (cln_subcolumns_is_empty(&slicer->subcolumns))
+            continue;
+        --*left;
         if (!cln_subcolumns_emit(&slicer->subcolumns, cln_buffer_bytes(&slicer->super_name),
                                  slicer->slice->reversed, slicer->sink))
             return FALSE;

@@ -145,7 +145,7 @@ gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row
     cln_lock_set_add(&repair->locks, cln_lock_of(&(ClnRow){scrub->family, row_id}));
     do {
         cln_store_refresh_schema(&store->base, &repair->schema);
-        repair->row = (ClnRow){cln_embedded_find_family(repair->schema, scrub->family->id), row_id};
+        repair->row = (ClnRow){cln_schema_find_by_id(repair->schema, scrub->family->id), row_id};
     } while (repair->row.family && !cln_fence_lock_rows(store, repair->schema, repair->row.family,
                                                         &repair->txn, &repair->locks));
     return repair->row.family != NULL;

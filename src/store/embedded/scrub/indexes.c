@@ -109,7 +109,7 @@ static void check_rows(IndexCheck *check)
     for (ClnRecord found;
          cln_txn_next(check->snapshot, &key, prefix_len, &found) &&
          cln_scrub_advance(check->scrub, found.value.len, &check->snapshot->error);) {
-        cln_cursor_open_record(&cursor, found.value);
+        cln_cursor_open_found(&cursor, found);
         check_row(check, &cursor, &(ClnRow){family, cln_bytes_after(found.key, prefix_len)});
     }
 }

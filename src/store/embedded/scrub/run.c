@@ -11,7 +11,7 @@ static gboolean take_snapshot(const ClnScrub *scrub, ClnTxn *snapshot)
     snapshot->partitioner = scrub->partitioner;
     cln_db_reader_take_snapshot(&snapshot->reader);
     cln_store_refresh_schema(&scrub->store->base, &current);
-    return cln_embedded_find_family(current, scrub->family->id) != NULL;
+    return cln_schema_find_by_id(current, scrub->family->id) != NULL;
 }
 
 /* Returns whether the scrub knows all page groups and values of the rows, which it does not if a

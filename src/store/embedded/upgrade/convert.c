@@ -17,7 +17,6 @@ static void append_cell(ClnConverter *converter, const ClnFamily *family, ClnByt
                         const ClnRawCell *raw)
 {
     ClnBuffer *out = &converter->converted;
-    gsize start = out->len;
     ClnCell cell;
     cln_cell_decode(raw, &cell);
     if (cln_value_is_large(cell.value)) {
@@ -25,8 +24,8 @@ static void append_cell(ClnConverter *converter, const ClnFamily *family, ClnByt
         converter->borrows_record = TRUE;
     }
     cln_cell_encode(&cell, out);
-    ClnRawCell converted = cln_raw_cell_of(cln_bytes_after(cln_buffer_bytes(out), start));
-    cln_garbage_sample_cell(&converter->txn, key, family, &converted, 0);
+    if (cell.ttl)
+        cln_garbage_track_cell(&converter->txn, CLN_GARBAGE_EXPECT, key, family, &cell);
 }
 
 /* Returns the new value of a row header or a page. */
