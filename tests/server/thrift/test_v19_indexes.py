@@ -111,7 +111,7 @@ def test_indexes_are_intersected_and_tidied(new_server):
         found = client.rows("People", start_key=b"", end_key=b"", row_filter=expressions)
         assert sorted(found) == [b"4997", b"4998", b"4999"]
 
-    # Lookups that keep meeting many dead entries have them compacted, which writes the first data file.
+    # Lookups that keep meeting dead entries have them compacted, which writes the first data file.
     row = {"People": [write(b"state", b"new", 2)]}
     client.batch_mutate({b"%d" % number: row for number in range(5000)}, ONE)
     assert metric(server, "disk_bytes") == 0
