@@ -182,6 +182,23 @@ def test_cql_statements_that_expand(serve):
     assert db("SELECT c FROM t WHERE k = 2") == []
 
 
+def test_many_searches_of_a_large_collection(serve):
+    """They share a hash table, which is many times the size of the collection."""
+    server = serve()
+    db = native.connect(server).create_keyspace("app")
+    db("CREATE TABLE t (k int PRIMARY KEY, l frozen<list<int>>, v int)")
+    for key, count in (0, 100_000), (1, 800_000):
+        elements = struct.pack(">i", count) + struct.pack(">ii", 4, 7) * count
+        db("INSERT INTO t (k, l) VALUES (?, ?)", key, elements)
+    select = f"SELECT k FROM t WHERE k = ? {'AND l CONTAINS 7 ' * 6} ALLOW FILTERING"
+    update = "UPDATE t SET v = 1 WHERE k = ? IF " + " AND ".join(f"l[{n}] = 7" for n in range(6))
+    assert db(select, 0) == [(0,)]
+    assert db(update, 0) == [(True,)]
+    for statement in select, update:
+        assert "MaxBufferedInMB" in db.ask(query(statement, 1)).message
+    assert db("SELECT v FROM t WHERE k = 1") == [(None,)]
+
+
 # Clients that stall
 
 

@@ -51,15 +51,6 @@ static void conditions_clear(gpointer conditions)
     g_array_unref(((Conditions *)conditions)->predicates);
 }
 
-/* @row is NULL if there is none. */
-static gboolean conditions_hold(Conditions *conditions, const ClnCqlRow *row, gboolean exists)
-{
-    ClnCqlBoundPredicate *predicates = (gpointer)conditions->predicates->data;
-    cln_cql_group_predicates(predicates, conditions->predicates->len);
-    return !(exists ? conditions->must_not_exist : conditions->must_exist) &&
-           cln_cql_predicates_hold(predicates, conditions->predicates->len, row);
-}
-
 /* A stage that tests each row against its conditions, which it then discards. */
 typedef struct {
     ClnCqlStage stage;
@@ -149,36 +140,56 @@ static gboolean add_conditions(Check *check, const ClnCqlBatchEntry *entry, GErr
     return TRUE;
 }
 
-static void check_statics(Check *check, const ClnCqlRow *row)
+/* Clears the check's @holds if @conditions do not hold. @row is NULL if there is none. */
+static gboolean check_row(Check *check, Conditions *conditions, const ClnCqlRow *row,
+                          gboolean exists, GError **error)
 {
-    if (check->of_statics)
-        check->holds &= conditions_hold(check->of_statics, row, row && check->reader.has_statics);
-    g_clear_pointer(&check->of_statics, conditions_clear);
+    if (exists ? conditions->must_not_exist : conditions->must_exist)
+        check->holds = FALSE;
+    if (!check->holds)
+        return TRUE;
+    ClnCqlBoundPredicate *predicates = (gpointer)conditions->predicates->data;
+    cln_cql_group_predicates(predicates, conditions->predicates->len);
+    return cln_cql_test_predicates(predicates, conditions->predicates->len, row,
+                                   check->txn->exec->memory, &check->holds, error);
 }
 
-static ClnCqlFlow check_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error G_GNUC_UNUSED)
+static gboolean check_statics(Check *check, const ClnCqlRow *row, GError **error)
+{
+    gboolean is_done = !check->of_statics || check_row(check, check->of_statics, row,
+                                                       row && check->reader.has_statics, error);
+    g_clear_pointer(&check->of_statics, conditions_clear);
+    return is_done;
+}
+
+static ClnCqlFlow check_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error)
 {
     Check *check = (Check *)stage;
-    check_statics(check, row);
+    if (!check_statics(check, row, error))
+        return CLN_CQL_FAILED;
     if (!row->is_static) {
         ClnBytes key = clustering_key(check, row->values + check->txn->table->n_partition);
         gpointer conditions;
         if (g_hash_table_steal_extended(check->of_rows, &key, NULL, &conditions)) {
-            check->holds &= conditions_hold(conditions, row, TRUE);
+            gboolean is_done = check_row(check, conditions, row, TRUE, error);
             conditions_clear(conditions);
+            if (!is_done)
+                return CLN_CQL_FAILED;
         }
     }
     return check->holds ? CLN_CQL_CONTINUE : CLN_CQL_STOP;
 }
 
 /* Tests the conditions whose rows the read did not find. */
-static void check_missing_rows(Check *check)
+static gboolean check_missing_rows(Check *check, GError **error)
 {
-    check_statics(check, NULL);
     GHashTableIter rows;
     g_hash_table_iter_init(&rows, check->of_rows);
-    for (gpointer conditions; check->holds && g_hash_table_iter_next(&rows, NULL, &conditions);)
-        check->holds = conditions_hold(conditions, NULL, FALSE);
+    for (gpointer conditions; check->holds && g_hash_table_iter_next(&rows, NULL, &conditions);) {
+        if (!check_row(check, conditions, NULL, FALSE, error))
+            return FALSE;
+    }
+    return check_statics(check, NULL, error);
 }
 
 /* Also sets the slice of @txn. */
@@ -193,9 +204,9 @@ static gboolean check_conditions(Transaction *txn, gboolean *holds, GError **err
         if (cln_cql_has_if(entry->mod->ast) && !add_conditions(&check, entry, error))
             return FALSE;
     }
-    if (!read_slice(txn, &txn->slice, check.wanted, &check.stage, &check.reader, error))
+    if (!read_slice(txn, &txn->slice, check.wanted, &check.stage, &check.reader, error) ||
+        !check_missing_rows(&check, error))
         return FALSE;
-    check_missing_rows(&check);
     *holds = check.holds;
     return TRUE;
 }

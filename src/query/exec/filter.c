@@ -13,11 +13,14 @@ typedef struct {
     Conjunction of_partition, of_row;
     guint64 partition; /* the last one that was tested */
     gboolean partition_matches;
+    ClnReservation *memory;
 } Filter;
 
-static gboolean holds(const Conjunction *conjunction, const ClnCqlRow *row)
+static gboolean test_row(const Filter *filter, const Conjunction *conjunction, const ClnCqlRow *row,
+                         gboolean *matches, GError **error)
 {
-    return cln_cql_predicates_hold(conjunction->predicates, conjunction->count, row);
+    return cln_cql_test_predicates(conjunction->predicates, conjunction->count, row, filter->memory,
+                                   matches, error);
 }
 
 static ClnCqlFlow filter_push(ClnCqlStage *stage, const ClnCqlRow *row, GError **error)
@@ -25,11 +28,15 @@ static ClnCqlFlow filter_push(ClnCqlStage *stage, const ClnCqlRow *row, GError *
     Filter *filter = (Filter *)stage;
     if (row->partition != filter->partition) {
         filter->partition = row->partition;
-        filter->partition_matches = holds(&filter->of_partition, row);
+        if (!test_row(filter, &filter->of_partition, row, &filter->partition_matches, error))
+            return CLN_CQL_FAILED;
     }
     if (!filter->partition_matches)
         return CLN_CQL_SKIP_PARTITION;
-    return holds(&filter->of_row, row) ? cln_cql_push(stage->next, row, error) : CLN_CQL_CONTINUE;
+    gboolean matches;
+    if (!test_row(filter, &filter->of_row, row, &matches, error))
+        return CLN_CQL_FAILED;
+    return matches ? cln_cql_push(stage->next, row, error) : CLN_CQL_CONTINUE;
 }
 
 ClnCqlStage *cln_cql_filter_stage(const ClnCqlList *predicates, const ClnCqlScope *scope,
@@ -39,7 +46,8 @@ ClnCqlStage *cln_cql_filter_stage(const ClnCqlList *predicates, const ClnCqlScop
     *filter = (Filter){{filter_push},
                        {cln_arena_new(scope->arena, ClnCqlBoundPredicate, predicates->count)},
                        {cln_arena_new(scope->arena, ClnCqlBoundPredicate, predicates->count)},
-                       G_MAXUINT64};
+                       G_MAXUINT64,
+                       .memory = scope->exec->memory};
     for (guint i = 0; i < predicates->count; i++) {
         const ClnCqlPredicate *predicate = predicates->items[i];
         if (!predicate->column)

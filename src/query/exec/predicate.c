@@ -9,7 +9,8 @@ static gboolean unpack_list(ClnCqlBoundPredicate *bound, ClnArena *arena, GError
     ClnElementReader reader =
         cln_elements_of(bound->predicate->operands[0]->type, bound->values[0]);
     bound->count = (guint)reader.max_count;
-    if (!cln_reservation_ensure(arena->memory, bound->count * sizeof(ClnBytes), error))
+    /* Sorting the operands takes a copy of them. */
+    if (!cln_reservation_ensure(arena->memory, 2 * bound->count * sizeof(ClnBytes), error))
         return FALSE;
     bound->values = cln_arena_new(arena, ClnBytes, bound->count);
     for (ClnElement element; cln_elements_next(&reader, &element);)
@@ -183,6 +184,18 @@ static ClnBytes find_element(ColumnValue *whole, guint side, ClnBytes wanted)
     return found ? *found : CLN_ABSENT;
 }
 
+/* Makes sure of room for the array and the hash tables, if @predicate is the first to need them. */
+static gboolean prepare_search(const ColumnValue *whole, const ClnCqlPredicate *predicate,
+                               ClnReservation *memory, GError **error)
+{
+    if (whole->searches != MAX_LINEAR_SEARCHES ||
+        (predicate->op < CLN_CQL_CONTAINS && !predicate->element))
+        return TRUE;
+    gsize count = cln_elements_of(whole->type, whole->value).max_count;
+    gsize size = count * (CLN_SIZE_IN_HASH_TABLE + 2 * sizeof(ClnBytes)) + 2 * whole->value.len;
+    return cln_reservation_ensure(memory, size, error);
+}
+
 /* Evaluating */
 
 static gboolean order_holds(ClnCqlOperator op, int order)
@@ -260,19 +273,24 @@ static gboolean predicate_holds(const ClnCqlBoundPredicate *bound, const ClnCqlR
     return FALSE;
 }
 
-gboolean cln_cql_predicates_hold(const ClnCqlBoundPredicate *predicates, guint count,
-                                 const ClnCqlRow *row)
+gboolean cln_cql_test_predicates(const ClnCqlBoundPredicate *predicates, guint count,
+                                 const ClnCqlRow *row, ClnReservation *memory, gboolean *holds,
+                                 GError **error)
 {
+    *holds = FALSE;
     for (guint i = 0; i < count;) {
         const ClnCqlColumn *column = predicates[i].predicate->column;
         g_auto(ColumnValue) whole = {column->type, row ? row->values[column->ordinal] : CLN_ABSENT};
         /* A Thrift family may hold invalid values, written before their type was declared. */
         if (cln_type_check(whole.type, whole.value))
-            return FALSE;
+            return TRUE;
         for (; i < count && predicates[i].predicate->column->ordinal == column->ordinal; i++) {
-            if (!predicate_holds(&predicates[i], row, &whole))
+            if (!prepare_search(&whole, predicates[i].predicate, memory, error))
                 return FALSE;
+            if (!predicate_holds(&predicates[i], row, &whole))
+                return TRUE;
         }
     }
+    *holds = TRUE;
     return TRUE;
 }

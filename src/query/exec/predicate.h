@@ -25,6 +25,8 @@ void cln_cql_sort_operands(ClnCqlBoundPredicate *bound);
 /* Brings the predicates on each column together, so that they can share the work on its value. */
 void cln_cql_group_predicates(ClnCqlBoundPredicate *predicates, guint count);
 
-/* Whether all @predicates hold. None is on token(). @row is NULL for a row that does not exist. */
-gboolean cln_cql_predicates_hold(const ClnCqlBoundPredicate *predicates, guint count,
-                                 const ClnCqlRow *row);
+/* Sets *@holds to whether all @predicates hold. None is on token(). @row is NULL for a row that
+ * does not exist. It fails only for lack of room in @memory. */
+gboolean cln_cql_test_predicates(const ClnCqlBoundPredicate *predicates, guint count,
+                                 const ClnCqlRow *row, ClnReservation *memory, gboolean *holds,
+                                 GError **error);
