@@ -226,9 +226,10 @@ static gboolean run_batch(ClnCqlExecution *exec, const ClnCqlBatch *batch, GErro
     if (is_conditional)
         return cln_cql_require_blocking(exec, error) &&
                cln_cql_execute_conditional(exec, batch, error);
-    ClnCqlTimestamp timestamp = {exec->options.has_timestamp
-                                     ? exec->options.timestamp
-                                     : cln_store_timestamp(exec->service->store)};
+    if (!exec->options.has_timestamp && !exec->server_timestamp)
+        exec->server_timestamp = cln_store_timestamp(exec->service->store);
+    ClnCqlTimestamp timestamp = {exec->options.has_timestamp ? exec->options.timestamp
+                                                             : exec->server_timestamp};
     if (!cln_cql_read_timestamp(batch->timestamp, &batch->entries->scope, &timestamp, error))
         return FALSE;
     for (guint i = 0; i < batch->count; i++) {

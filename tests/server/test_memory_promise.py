@@ -78,6 +78,23 @@ def test_pipelined_bulk_load(serve, rng):
     assert db("SELECT count(*) FROM t") == [(12_800,)]
 
 
+@pytest.mark.parametrize("size", [100_000, 300_000], ids=["waits", "goes to a worker"])
+def test_a_delayed_write_loses_to_the_delete_behind_it(serve, size):
+    server = serve(MaxBufferedInMB=8, MaxMessageSizeInMB=1)
+    db = create_table(server)
+
+    def write_and_delete(number):
+        wire, requests = native.connect(server, "app"), []
+        for row in range(20):
+            requests.append(query(INSERT, number, row, bytes(size)))
+            requests.append(query("DELETE FROM t WHERE k = ? AND c = ?", number, row))
+        wire.send(*requests)
+        return {response.kind for response in wire.receive_all(40)}
+
+    assert in_parallel(16, write_and_delete) == [{native.VOID}] * 16
+    assert db("SELECT count(*) FROM t") == [(0,)]
+
+
 def test_values_near_the_limit_of_a_message(serve, rng):
     server, value = serve(), rng.randbytes(15 * MB)
     create_table(server)

@@ -2,8 +2,10 @@
  *
  * An attempt that fails has changed nothing. After CLN_ERROR_WOULD_BLOCK, the front end repeats it
  * in blocking mode on a worker thread, after a wait if memory was short. After CLN_ERROR_STALE, it
- * repeats it with the new schema. Ownership: it borrows all that the front end sets. The front end
- * clears its arena and its write. Threads: one at a time. */
+ * repeats it with the new schema.
+ *
+ * Ownership: it borrows all that the front end sets. The front end clears its arena and its write.
+ * Threads: one at a time. */
 #pragma once
 
 #include "base/error.h"
@@ -47,6 +49,8 @@ typedef struct {
     ClnWrite *write;
     ClnReservation *memory; /* may be NULL; the front end also makes it the arena's */
     ClnQueryOptions options;
+    /* For a write that brings no timestamp. If it is 0, the execution sets it from the clock. */
+    gint64 server_timestamp;
 
     /* The front end reads these afterwards. */
     const ClnFamily *family; /* the table that was used; NULL if there were none or several */

@@ -107,10 +107,12 @@ static gboolean attempt(ClnCqlRequest *request, ClnWaitMode mode, ClnBuffer *out
 {
     reset_attempt(request);
     cln_reservation_restart(&request->memory);
+    gint64 timestamp = request->exec.server_timestamp;
     request->exec = (ClnCqlExecution){request->commit.service, &request->login,
                                       request->schema,         mode,
                                       &request->result.sink,   &request->commit.write,
                                       &request->memory,        .arena.memory = &request->memory};
+    request->exec.server_timestamp = timestamp;
     ClnUnpacker in = cln_frame_open(&request->frame, request->body);
     ClnOpcode opcode = request->frame.opcode;
     gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, out);
@@ -170,15 +172,26 @@ static ClnCqlProgress progress_after(ClnCqlRequest *request, const GError *error
     return CLN_CQL_ANSWERED;
 }
 
-ClnCqlProgress cln_cql_request_try(ClnCqlRequest *request, ClnBuffer *out)
+static ClnCqlProgress try_nonblocking(ClnCqlRequest *request, ClnBuffer *out)
 {
     g_autoptr(GError) error = NULL;
-    request->method = "unknown";
     if (request->body.len > MAX_NONBLOCKING_BODY)
         return CLN_CQL_NEEDS_WORKER;
     if (attempt(request, CLN_NONBLOCKING, out, &error) && request->commit.write.mutations)
         return CLN_CQL_NEEDS_COMMIT;
     return progress_after(request, error, out);
+}
+
+ClnCqlProgress cln_cql_request_try(ClnCqlRequest *request, ClnBuffer *out)
+{
+    request->method = "unknown";
+    ClnCqlProgress progress = try_nonblocking(request, out);
+    /* Later requests may overtake this one. So it gets its timestamp now, and keeps that for all
+     * its attempts, or it would win against their writes. */
+    if ((progress == CLN_CQL_NEEDS_WORKER || progress == CLN_CQL_NEEDS_MEMORY) &&
+        !request->exec.server_timestamp)
+        request->exec.server_timestamp = cln_store_timestamp(request->commit.service->store);
+    return progress;
 }
 
 ClnCqlProgress cln_cql_request_finish_commit(ClnCqlRequest *request, ClnBuffer *out)
