@@ -100,13 +100,12 @@ static inline gboolean cln_reservation_is_short(const ClnReservation *reservatio
 void cln_reservation_wait(ClnReservation *reservation, void (*wake)(gpointer data), gpointer data);
 
 /* Says whether the memory is held for a client that makes no progress. Nobody waits for such
- * memory: a request that cannot do without it is refused. Any change of size clears the mark. */
+ * memory: a request that cannot do without it is refused. A change of size may clear the mark. */
 void cln_reservation_set_stalled(ClnReservation *reservation, gboolean is_stalled);
 
 /* For code that works for a request. @reservation may be NULL, for no limit. A failure is
  * CLN_ERROR_WOULD_BLOCK, even in a blocking call, and must reach the front end with nothing
- * changed.
- */
+ * changed. */
 
 enum {
     CLN_SIZE_IN_HASH_TABLE = 48, /* the most that a key takes in a GHashTable, while that grows */

@@ -79,9 +79,8 @@ static inline gsize cln_service_reply_limit(const ClnService *service)
 }
 
 /* Refuses a request that would exceed @limit, which is CLN_LIMIT_REPLY or CLN_LIMIT_BUFFERED: it
- * sets
- * @error, logs and counts the refusal, and returns FALSE. @family is named in the error, and may be
- * NULL. */
+ * sets @error, logs and counts the refusal, and returns FALSE. @family is named in the error, and
+ * may be NULL. */
 gboolean cln_service_refuse(const ClnService *service, const ClnConnection *connection,
                             ClnLimit limit, const ClnFamily *family, GError **error);
 

@@ -18,7 +18,7 @@ typedef struct {
     /* The lower and the upper bound on the next clustering columns. */
     const ClnCqlPredicate *bounds[2];
     ClnCqlList filters;
-    ClnCqlList indexed; /* those of the above that a secondary index can serve */
+    ClnCqlList indexed; /* the predicates that a secondary index can serve */
 
     gboolean restricts[CLN_COLUMN_CLUSTERING + 1]; /* whether a column of each kind is restricted */
 } ClnCqlWhere;
