@@ -44,8 +44,9 @@ struct ClnBudget {
     GMutex mutex;
     gsize overhead;
     gsize used;
-    gsize shared; /* the part of @used that is in the shared pool */
-    gsize idle;   /* the part of @used whose reservations wait or are stalled */
+    gsize shared;  /* the part of @used that is in the shared pool */
+    gsize idle;    /* the part of @used whose reservations wait or are stalled */
+    gsize stalled; /* the part of @idle that is stalled, which is never in the shared pool */
     /* The one reservation that may grow beyond the shared pool. It is NULL only if none waits. */
     ClnReservation *priority;
     GQueue inputs, work; /* the others that wait, oldest first */
@@ -118,6 +119,8 @@ static void take_out(ClnBudget *budget, ClnReservation *reservation)
     budget->shared -= reservation->shared;
     if (reservation->is_waiting || reservation->is_stalled)
         budget->idle -= global_size(reservation);
+    if (reservation->is_stalled)
+        budget->stalled -= global_size(reservation);
     reservation->is_stalled = FALSE;
 }
 
@@ -129,6 +132,8 @@ static void put_back(ClnBudget *budget, ClnReservation *reservation)
     budget->shared += reservation->shared;
     if (reservation->is_waiting || reservation->is_stalled)
         budget->idle += global_size(reservation);
+    if (reservation->is_stalled)
+        budget->stalled += global_size(reservation);
 }
 
 static void set_priority(ClnBudget *budget, ClnReservation *reservation, gboolean has_priority)
@@ -155,7 +160,7 @@ static gsize wanted_size(const ClnReservation *reservation)
 static gboolean fits_in_shared(const ClnBudget *budget, gsize more, ClnMemoryPurpose purpose)
 {
     const ClnReservation *first = budget->priority;
-    gsize promised = first && first->is_waiting ? wanted_size(first) : 0;
+    gsize promised = first && first->is_waiting ? wanted_size(first) + budget->stalled : 0;
     return more <= free_bytes(budget) && budget->shared + more <= shared_limit(budget, purpose) &&
            budget->shared + more + promised <= capacity_of(budget);
 }

@@ -86,6 +86,22 @@ static void test_nobody_waits_for_a_stalled_client(void)
     cln_reservation_release(&smaller.memory);
 }
 
+/* A stream of medium requests must not keep taking what a stalled client has left. */
+static void test_large_one_gets_what_a_stalled_client_leaves(void)
+{
+    Request stalled = request_new(), running = request_new();
+    Request large = request_new(), later = request_new();
+    g_assert_true(cln_reservation_resize(&stalled.memory, 30 * MB, CLN_FOR_INPUT));
+    cln_reservation_set_stalled(&stalled.memory, TRUE);
+    g_assert_true(cln_reservation_grow(&running.memory, 7 * MB, NULL));
+    fail_and_wait(&large, 20 * MB);
+    g_assert_false(cln_reservation_grow(&later.memory, 6 * MB, NULL));
+    cln_reservation_release(&running.memory);
+    g_assert_true(large.wakes && !large.memory.is_refused);
+    cln_reservation_release(&large.memory);
+    cln_reservation_release(&stalled.memory);
+}
+
 static void test_overhead(void)
 {
     Request request = request_new();
@@ -175,6 +191,7 @@ int main(int argc, char **argv)
         {"/budget/large-ones-take-turns", test_large_ones_take_turns},
         {"/budget/what-never-fits-is-refused", test_what_never_fits_is_refused},
         {"/budget/nobody-waits-for-a-stalled-client", test_nobody_waits_for_a_stalled_client},
+        {"/budget/large-one-gets-what-is-left", test_large_one_gets_what_a_stalled_client_leaves},
         {"/budget/overhead", test_overhead},
         {"/budget/buffer-grows-to-the-limit", test_buffer_grows_to_the_limit},
         {"/budget/all-finish-within-the-limit", test_all_finish_within_the_limit},

@@ -30,7 +30,7 @@ static guint64 limit_in(const char *const *files)
 }
 
 #define LIMIT_IN(mounts, cgroups, ...)                                                             \
-    limit_in((const char *const[]){"proc/self/mountinfo", mounts, "proc/self/cgroup", cgroups,     \
+    limit_in((const char *const[]){"proc/self/mountinfo", (mounts), "proc/self/cgroup", cgroups,   \
                                    __VA_ARGS__, NULL})
 
 static void test_cgroups(void)

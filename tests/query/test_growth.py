@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support import native
+from support.command import run
 from support.limits import MB, SANITIZED, memory
 from support.monitor import metric
 from support.server import storage_conf
@@ -308,6 +309,7 @@ def test_the_narrowest_restriction_decides_the_cost_in_a_table(server, db, rng):
         db(f"CREATE INDEX ON wide ({column})")
     insert = "INSERT INTO wide (k, c, pad, s, common, rare) VALUES (0, ?, ?, 1, 1, ?)"
     run_batch(db, insert, [[c, rng.randbytes(500), c] for c in range(8000)])
+    run("compact", "--data-dir", server.data_dir)  # That leaves no background work to be counted.
     for where, expected in [
         ("common = 1 AND k = 0 AND c < 2", [0, 1]),
         ("common = 1 AND c > 7997", [7998, 7999]),

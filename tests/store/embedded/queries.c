@@ -37,7 +37,7 @@ static Selection random_selection(Table *table)
     gboolean by_name = one_in(3);
     if (by_name || one_in(3))
         selection.n_ranges =
-            random_int((by_name && one_in(2) ? G_N_ELEMENTS(selection.ranges) : 8) + 1);
+            random_int((by_name && one_in(2) ? (gint)G_N_ELEMENTS(selection.ranges) : 8) + 1);
     else if (one_in(3))
         return selection;
     for (gint i = 0; i < selection.n_ranges; i++) {

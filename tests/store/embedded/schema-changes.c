@@ -472,8 +472,9 @@ static void test_changed_family(void)
         guint expected[VALUES + 1] = {0};
         for (guint i = 0; i < WRITERS * KEYS_PER_WRITER; i++)
             expected[writers[i % WRITERS].values[i / WRITERS]]++;
-        for (guint8 value = 1; value <= VALUES; value++)
-            g_assert_cmpuint(count_rows(site.store, site.schema, "F0", value), ==, expected[value]);
+        for (guint value = 1; value <= VALUES; value++)
+            g_assert_cmpuint(count_rows(site.store, site.schema, "F0", (guint8)value), ==,
+                             expected[value]);
     }
     g_autoptr(GError) error = NULL;
     cln_scrub_directory(&(ClnEmbeddedOptions){site.dir}, &(ClnScrubRequest){FALSE, refuse_findings},

@@ -111,6 +111,12 @@ static void release_before(const ClnLockSet *set, ClnLocks *locks, guint end)
     }
 }
 
+static gboolean is_still_draining(ClnLocks *locks, guint word)
+{
+    guint64 held = atomic_load(&locks->words[word]);
+    return (atomic_fetch_and(&locks->draining[word], held) & held) != 0;
+}
+
 void cln_locks_drain(ClnLocks *locks)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&locks->mutex);
@@ -118,7 +124,7 @@ void cln_locks_drain(ClnLocks *locks)
     for (guint word = 0; word < CLN_LOCK_WORDS; word++)
         locks->draining[word] = atomic_load(&locks->words[word]);
     for (guint word = 0; word < CLN_LOCK_WORDS; word++) {
-        while (locks->draining[word] &= atomic_load(&locks->words[word]))
+        while (is_still_draining(locks, word))
             g_cond_wait(&locks->released, &locks->mutex);
     }
     locks->waiters--;

@@ -91,7 +91,7 @@ static gboolean set_key(IndexEntry *entry, const ClnCell *cell)
     const ClnColumnDef *column = entry->column;
     const ClnType *type = column->type;
     ClnBuffer *key = &entry->key;
-    if (!cell || !cln_cell_is_live(cell, entry->txn->now))
+    if (!cln_cell_is_live(cell, entry->txn->now))
         return FALSE;
     cln_key_start(key, CLN_CF_INDEX, column->index_id);
     if (column->is_multi_cell)
@@ -140,14 +140,14 @@ gboolean cln_index_covers(const ClnFamily *family, ClnBytes path)
 static void update(IndexEntry *entry, const ClnCell *before, const ClnCell *after)
 {
     ClnTxn *txn = entry->txn;
-    if (set_key(entry, before)) {
+    if (before && set_key(entry, before)) {
         cln_txn_delete(txn, cln_buffer_bytes(&entry->key));
         cln_garbage_sample(txn, cln_buffer_bytes(&entry->key), txn->now, entry->key.len);
         if (before->ttl)
             cln_garbage_track(txn, CLN_GARBAGE_FORGET, cln_buffer_bytes(&entry->key),
                               before->expires, entry->key.len);
     }
-    if (!set_key(entry, after))
+    if (!after || !set_key(entry, after))
         return;
     entry->scratch.len = 0;
     if (after->ttl) {
