@@ -3,32 +3,20 @@
 #include <netinet/tcp.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-#include <uv.h>
 
 #include "base/throttled-log.h"
-#include "net/address.h"
+#include "net/connection-private.h"
 
 enum {
     /* A client that pipelines yields to the others after this many requests or bytes of output. */
     REQUESTS_PER_TURN = 32,
     BYTES_PER_TURN = 32 * 1024,
 
-    /* While memory is plentiful, the input has one of the two larger sizes, to take several
-     * requests in one read. The smallest is a part of CLN_CONNECTION_SIZE, so it is always there.
-     */
-    MIN_INPUT_SIZE = 1024,
-    READ_AHEAD_SIZE = 16 * 1024,
-    MAX_READ_AHEAD_SIZE = 64 * 1024,
-    INITIAL_OUTPUT_SIZE = 16 * 1024,
-    MAX_COPIED_REPLY = 4 * 1024,
-
     /* The smaller size of each pair is a part of CLN_TLS_CONNECTION_SIZE. */
     MIN_TLS_READ_SIZE = 8 * 1024,
     TLS_READ_SIZE = 32 * 1024,
     MIN_TLS_WRITE_SIZE = 4 * 1024,
     TLS_WRITE_SIZE = 64 * 1024, /* a large reply is encrypted in chunks, as the socket takes them */
-    TLS_HANDSHAKE_SIZE =
-        192 * 1024, /* what OpenSSL holds for the largest message that it accepts */
 
     /* Other requests do not wait for the memory of a client that moves less than this, or so little
      * that it would keep the memory for more than a minute. */
@@ -39,73 +27,6 @@ enum {
     KEEPALIVE_SECONDS = 120,
     /* How long a closing connection waits for a client that keeps sending, or does not read. */
     GRACE_MS = 5000,
-};
-
-typedef enum {
-    OPEN,
-    DRAINING, /* reads no more, and answers the requests that it has already read */
-    /* Has no more to say, and discards input until the client closes. Closing a socket that has
-     * unread input resets it, and the client could then lose its last replies. */
-    LINGERING,
-    CLOSING, /* closes as soon as no request of its session is in progress */
-} State;
-
-/* Work that runs on a worker thread, followed by @done on the loop. */
-typedef struct {
-    uv_work_t request;
-    ClnTaskFunc work, done;
-    gpointer work_data, done_data;
-} Job;
-
-struct ClnConnection {
-    uv_tcp_t tcp;
-    int fd;
-    ClnLoop *loop;
-    ClnLoopMember member;
-    const ClnPort *port;
-    gpointer session;
-    ClnAddress local, peer;
-
-    State state;
-    gboolean has_received; /* any bytes at all */
-    gboolean is_admitted;  /* counts against MaxConnections */
-    gboolean is_reading;
-    gboolean is_writing;  /* libuv has a write in progress */
-    gboolean is_paused;   /* is suspended or has yielded, and unpause will be called */
-    gboolean is_serving;  /* inside the protocol's serve */
-    gboolean needs_input; /* so the session has no pointer into the input, which may move */
-
-    char *rejection;  /* if set, no more is served, and the client gets this error */
-    guint64 deadline; /* the end of the grace period, or 0 */
-    guint idle_ticks; /* seconds without progress */
-    gsize unsent_at_last_tick;
-    guint slow_ticks; /* seconds in which it has moved only @slow_bytes */
-    gsize slow_bytes;
-
-    /* An idle connection has no memory allocated for any of these buffers. */
-    ClnTlsChannel *tls;
-    ClnBuffer input;
-    gsize consumed;
-    gsize expected; /* the size of the message that is arriving, or 0 */
-    gboolean is_expected_exactly;
-    ClnBuffer output;
-    GQueue queued; /* of ClnBuffer: replies that are sent after @sending */
-    ClnBuffer sending;
-    gsize sent; /* how much of @sending has been passed to libuv */
-
-    /* Memory passes from the input to its request, and from there to the replies. */
-    ClnReservation input_memory, request_memory, reply_memory;
-    ClnAsyncRequest input_wait;
-    gboolean input_waits, request_waits;
-    gsize output_size; /* the capacity of @output as last counted; a worker may be growing it */
-    gsize queued_size;
-
-    uv_write_t write;
-    uv_shutdown_t shutdown;
-
-    guint n_async_requests;
-    Job *next_job; /* offloaded from inside serve, and not yet started */
-    guint resume_delay_ms;
 };
 
 static void serve_and_flush(ClnConnection *connection);
@@ -165,12 +86,6 @@ void cln_connection_report_limit(const ClnConnection *connection, ClnLimit limit
 
 /* Clients that hold memory and make no progress */
 
-static void note_progress(ClnConnection *connection)
-{
-    connection->slow_ticks = 0;
-    connection->slow_bytes = 0;
-}
-
 static void mark_stalled_memory(ClnConnection *connection)
 {
     gboolean is_stalled = connection->slow_ticks >= MIN_PROGRESS_TICKS;
@@ -181,90 +96,33 @@ static void mark_stalled_memory(ClnConnection *connection)
         cln_reservation_set_stalled(&connection->request_memory, is_stalled);
 }
 
-/* The input */
-
-ClnBytes cln_connection_input(const ClnConnection *connection)
-{
-    return cln_bytes_after(cln_buffer_bytes(&connection->input), connection->consumed);
-}
-
-void cln_connection_expect(ClnConnection *connection, gsize size, gboolean is_exact)
-{
-    connection->expected = size;
-    connection->is_expected_exactly = is_exact;
-}
-
-static gboolean is_in_handshake(const ClnConnection *connection)
-{
-    return connection->tls && connection->state < LINGERING &&
-           !cln_tls_is_handshake_done(connection->tls);
-}
-
-/* The memory to reserve for an input buffer of @capacity. */
-static gsize input_cost(const ClnConnection *connection, gsize capacity)
-{
-    return (capacity > MIN_INPUT_SIZE ? capacity : 0) +
-           (is_in_handshake(connection) ? TLS_HANDSHAKE_SIZE : 0);
-}
-
-static void drop_input(ClnConnection *connection)
-{
-    ClnReservation *memory = &connection->input_memory;
-    cln_buffer_clear(&connection->input);
-    connection->consumed = connection->expected = 0;
-    if (!connection->input_waits)
-        cln_reservation_resize(memory, MIN(memory->size, input_cost(connection, 0)), CLN_FOR_INPUT);
-}
-
-static gboolean resize_input(ClnConnection *connection, gsize capacity, ClnMemoryPurpose purpose)
-{
-    ClnReservation *memory = &connection->input_memory;
-    note_progress(connection);
-    return cln_reservation_resize(memory, input_cost(connection, capacity), purpose) &&
-           cln_reservation_reallocate(memory, &connection->input, capacity);
-}
+/* Waiting for memory */
 
 static void on_input_wait_over(ClnAsyncRequest *wait)
 {
     ClnConnection *connection = wait->connection;
     connection->input_waits = FALSE;
-    note_progress(connection);
+    cln_connection_note_progress(connection);
     if (connection->state == LINGERING) {
-        drop_input(connection);
+        cln_input_drop(connection);
         start_reading(connection);
     } else if (connection->input_memory.is_refused) {
-        gboolean can_be_told = !connection->rejection && !is_in_handshake(connection);
+        gboolean can_be_told =
+            !connection->rejection && !cln_connection_is_in_handshake(connection);
         reject_for_limit(connection, CLN_LIMIT_BUFFERED);
         if (!can_be_told)
             close_now(connection);
     }
 }
 
-/* Makes room for the message that is arriving. Without the memory for that it returns FALSE, and
- * the rest of the message stays in the socket, which holds the client back. It moves the input, so
- * the session must have no pointer into that. */
+/* Makes room for the message that is arriving, or else waits for the memory and returns FALSE. The
+ * rest of the message then stays in the socket, which holds the client back. */
 static gboolean reserve_input(ClnConnection *connection)
 {
-    ClnBuffer *input = &connection->input;
     if (connection->input_waits)
         return FALSE;
-    if (input->data && connection->consumed) {
-        input->len -= connection->consumed;
-        memmove(input->data, input->data + connection->consumed, input->len);
-        connection->consumed = 0;
-    }
-    gsize needed = MAX(connection->expected, input->len + 1), old = input->capacity;
-    if (needed <= old && old <= MAX(2 * needed, MAX_READ_AHEAD_SIZE))
+    if (cln_input_make_room(connection))
         return TRUE;
-    gsize ample = needed <= READ_AHEAD_SIZE ? READ_AHEAD_SIZE : MAX_READ_AHEAD_SIZE;
-    if (needed <= ample && resize_input(connection, ample, CLN_FOR_READ_AHEAD))
-        return TRUE;
-    if (needed > MAX(old, MIN_INPUT_SIZE) && !connection->is_expected_exactly)
-        needed = MAX(needed + MIN_INPUT_SIZE, old + MAX(old / 4, MIN(old, READ_AHEAD_SIZE)));
-    if (resize_input(connection, MAX(needed, MIN_INPUT_SIZE), CLN_FOR_INPUT))
-        return TRUE;
-
-    connection->input_memory.message = input_cost(connection, old);
     connection->input_waits = TRUE;
     connection->input_wait = (ClnAsyncRequest){connection, on_input_wait_over};
     cln_async_request_begin(&connection->input_wait);
@@ -272,124 +130,13 @@ static gboolean reserve_input(ClnConnection *connection)
     return FALSE;
 }
 
-/* The request at the start of the input */
-
-ClnReservation *cln_connection_begin_request(ClnConnection *connection)
-{
-    ClnReservation *memory = &connection->request_memory;
-    memory->message += connection->input_memory.size;
-    cln_reservation_hand_over(&connection->input_memory, memory, connection->input_memory.size);
-    cln_reservation_restart(memory);
-    return memory;
-}
-
-void cln_connection_end_request(ClnConnection *connection, gsize len)
-{
-    ClnReservation *memory = &connection->request_memory;
-    connection->consumed += len;
-    connection->expected = 0;
-    if (connection->consumed >= connection->input.len)
-        drop_input(connection);
-    else
-        cln_reservation_move(memory, &connection->input_memory,
-                             MIN(memory->size, input_cost(connection, connection->input.capacity)));
-    cln_reservation_release(memory);
-    note_progress(connection);
-}
-
-gboolean cln_connection_can_take_input(const ClnConnection *connection, gsize len)
-{
-    return !connection->consumed && connection->input.capacity == len && len > MIN_INPUT_SIZE;
-}
-
-void cln_connection_take_input(ClnConnection *connection, ClnBuffer *out)
-{
-    *out = connection->input;
-    connection->input = (ClnBuffer){0};
-}
-
-/* The output */
-
-ClnBuffer *cln_connection_output(ClnConnection *connection)
-{
-    if (!connection->output.data)
-        cln_buffer_reserve(&connection->output, INITIAL_OUTPUT_SIZE - 1);
-    return &connection->output;
-}
-
-static gsize size_of_replies(const ClnConnection *connection)
-{
-    return connection->output_size + connection->queued_size + connection->sending.capacity;
-}
-
-static void take_over_replies(ClnConnection *connection, ClnReservation *memory)
-{
-    gsize size = size_of_replies(connection), held = MIN(connection->reply_memory.size, size);
-    cln_reservation_move(memory, &connection->reply_memory,
-                         MIN(size - held, memory->size - memory->message));
-    if (!connection->is_writing)
-        note_progress(connection);
-}
-
-void cln_connection_keep_output(ClnConnection *connection, ClnReservation *memory)
-{
-    ClnBuffer *output = &connection->output;
-    if (G_LIKELY(output->capacity <= INITIAL_OUTPUT_SIZE))
-        return;
-    /* An attempt that has failed leaves behind the room for what it had written. */
-    if (output->capacity > 2 * MAX(output->len, MAX_READ_AHEAD_SIZE))
-        cln_reservation_reallocate(NULL, output, MAX(output->len + 1, INITIAL_OUTPUT_SIZE));
-    connection->output_size = output->capacity;
-    take_over_replies(connection, memory);
-}
-
-void cln_connection_send(ClnConnection *connection, ClnBuffer *reply, ClnReservation *memory)
-{
-    if (cln_connection_is_lost(connection)) {
-        cln_buffer_clear(reply);
-        return;
-    }
-    if (reply->len <= MAX_COPIED_REPLY) {
-        cln_buffer_append(cln_connection_output(connection), cln_buffer_bytes(reply));
-        cln_buffer_clear(reply);
-        return;
-    }
-    g_queue_push_tail(&connection->queued, g_memdup2(reply, sizeof *reply));
-    connection->queued_size += reply->capacity;
-    *reply = (ClnBuffer){0};
-    take_over_replies(connection, memory);
-}
-
-/* Small replies are built without a reservation, since the socket nearly always takes them at once.
- * So they are counted only when it has not. Returns FALSE if there is no memory for them. */
-static gboolean count_replies(ClnConnection *connection, gsize extra)
-{
-    return cln_reservation_resize(&connection->reply_memory, size_of_replies(connection) + extra,
-                                  CLN_FOR_OUTPUT);
-}
-
 static void hold_replies_or_close(ClnConnection *connection)
 {
-    if (connection->reply_memory.size >= size_of_replies(connection) ||
-        count_replies(connection, 0))
+    if (connection->reply_memory.size >= cln_output_size(connection) ||
+        cln_output_count(connection, 0))
         return;
     reject_for_limit(connection, CLN_LIMIT_BUFFERED);
     close_now(connection);
-}
-
-/* Replaces @sending with the next queued reply. Returns FALSE if there is none. */
-static gboolean take_queued(ClnConnection *connection)
-{
-    g_autofree ClnBuffer *next = g_queue_pop_head(&connection->queued);
-    cln_buffer_clear(&connection->sending);
-    connection->sent = 0;
-    if (next) {
-        connection->sending = *next;
-        connection->queued_size -= next->capacity;
-    }
-    if (connection->reply_memory.size > size_of_replies(connection))
-        count_replies(connection, 0);
-    return next != NULL;
 }
 
 /* Closing */
@@ -402,7 +149,7 @@ static void on_closed(uv_handle_t *handle)
     cln_loop_remove_member(connection->loop, &connection->member);
     cln_buffer_clear(&connection->input);
     cln_buffer_clear(&connection->output);
-    while (take_queued(connection))
+    while (cln_output_take_queued(connection))
         continue;
     g_clear_pointer(&connection->tls, cln_tls_channel_free);
     cln_reservation_release(&connection->input_memory);
@@ -421,7 +168,7 @@ static void close_now(ClnConnection *connection)
     if (uv_is_closing((uv_handle_t *)&connection->tcp))
         return;
     stop_reading(connection);
-    while (!connection->is_writing && take_queued(connection))
+    while (!connection->is_writing && cln_output_take_queued(connection))
         continue;
     if (connection->is_paused || connection->n_async_requests)
         return;
@@ -446,7 +193,7 @@ static void start_lingering(ClnConnection *connection)
 {
     gboolean more_may_come = connection->state == OPEN;
     connection->state = LINGERING;
-    drop_input(connection);
+    cln_input_drop(connection);
     if (connection->deadline || more_may_come)
         start_grace_period(connection);
     if (more_may_come)
@@ -501,7 +248,7 @@ static void on_first_bytes(ClnConnection *connection)
     if (port->tls && *first.data == CLN_TLS_FIRST_BYTE) {
         connection->tls = cln_tls_accept(port->tls);
         cln_buffer_append(cln_tls_incoming(connection->tls), first);
-        drop_input(connection);
+        cln_input_drop(connection);
     } else if (port->tls) {
         port->limits->tls_failures++;
         reject(connection, "this port needs TLS, and the client has connected without");
@@ -528,7 +275,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer G
             on_first_bytes(connection);
         serve_and_flush(connection);
     } else if (!connection->input.len) {
-        drop_input(connection);
+        cln_input_drop(connection);
     }
 }
 
@@ -548,7 +295,7 @@ static ClnServeResult decrypt_input(ClnConnection *connection)
     g_autoptr(GError) error = NULL;
     if (cln_tls_decrypt(connection->tls, &connection->input, &error)) {
         if (!connection->input.len)
-            drop_input(connection);
+            cln_input_drop(connection);
         return CLN_SERVED;
     }
     if (error) {
@@ -564,7 +311,7 @@ static void finish_chunk(ClnConnection *connection)
 {
     if (connection->tls)
         cln_tls_sent(connection->tls);
-    if (connection->sent < connection->sending.len || take_queued(connection))
+    if (connection->sent < connection->sending.len || cln_output_take_queued(connection))
         write_chunk(connection);
     else if (connection->state == LINGERING)
         shut_down(connection);
@@ -576,7 +323,7 @@ static void on_written(uv_write_t *write, int status)
     connection->is_writing = FALSE;
     connection->idle_ticks = 0;
     if (connection->sent == connection->sending.len)
-        note_progress(connection);
+        cln_connection_note_progress(connection);
     mark_stalled_memory(connection);
     if (status || connection->state == CLOSING) {
         close_now(connection);
@@ -593,7 +340,7 @@ static gsize chunk_size(ClnConnection *connection, gsize left)
     if (!connection->tls || left <= MIN_TLS_WRITE_SIZE)
         return left;
     gsize size = MIN(left, TLS_WRITE_SIZE);
-    return count_replies(connection, 2 * size) ? size : MIN_TLS_WRITE_SIZE;
+    return cln_output_count(connection, 2 * size) ? size : MIN_TLS_WRITE_SIZE;
 }
 
 static void write_chunk(ClnConnection *connection)
@@ -690,33 +437,33 @@ void cln_connection_join_group(ClnConnection *connection, ClnGroupFunc run, gpoi
 
 /* Worker threads and asynchronous requests */
 
-static Job *job_new(ClnTaskFunc work, gpointer work_data, ClnTaskFunc done, gpointer done_data)
+static ClnJob *job_new(ClnTaskFunc work, gpointer work_data, ClnTaskFunc done, gpointer done_data)
 {
-    Job *job = g_new(Job, 1);
-    *job = (Job){.work = work, .work_data = work_data, .done = done, .done_data = done_data};
+    ClnJob *job = g_new(ClnJob, 1);
+    *job = (ClnJob){.work = work, .work_data = work_data, .done = done, .done_data = done_data};
     return job;
 }
 
 static void run_job(uv_work_t *request)
 {
-    const Job *job = (Job *)request;
+    const ClnJob *job = (ClnJob *)request;
     job->work(job->work_data);
 }
 
 static void on_job_done(uv_work_t *request, int status G_GNUC_UNUSED)
 {
-    g_autofree Job *job = (Job *)request;
+    g_autofree ClnJob *job = (ClnJob *)request;
     job->done(job->done_data);
 }
 
-static void start_job(const ClnConnection *connection, Job *job)
+static void start_job(const ClnConnection *connection, ClnJob *job)
 {
     uv_queue_work(connection->tcp.loop, &job->request, run_job, on_job_done);
 }
 
 void cln_connection_offload(ClnConnection *connection, ClnTaskFunc work, gpointer data)
 {
-    Job *job = job_new(work, data, unpause, connection);
+    ClnJob *job = job_new(work, data, unpause, connection);
     /* The work may write to the output, so it must wait until this turn's output is flushed. */
     if (connection->is_serving)
         connection->next_job = job;
@@ -874,7 +621,7 @@ static gboolean measure_progress(ClnConnection *connection)
     connection->slow_ticks++;
     gsize held = connection->input.capacity + connection->sending.len;
     if (connection->slow_bytes >= MAX(MIN_PROGRESS_BYTES, held / MIN_PROGRESS_SHARE))
-        note_progress(connection);
+        cln_connection_note_progress(connection);
     mark_stalled_memory(connection);
     return unsent != before;
 }
