@@ -23,7 +23,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
@@ -227,17 +226,17 @@ int rename(const char *from, const char *to)
     return NEXT(rename)(from, to);
 }
 
-/* Calls that only the fault at the Nth call changes */
+/* Calls that only the fault at the Nth call changes. ThreadSanitizer would take them for calls by
+ * our code, and it cannot see the locks under which libraries share a descriptor. */
+#ifndef __SANITIZE_THREAD__
 
-/* This and pread() ask the kernel itself. ThreadSanitizer would take the next function for a call
- * by our code, and it cannot see the locks under which RocksDB's threads share a descriptor. */
 int open(const char *path, int flags, ...)
 {
     va_list arguments;
     va_start(arguments, flags);
     mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
-    return strikes("open", path) ? -1 : (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+    return strikes("open", path) ? -1 : NEXT(open)(path, flags, mode);
 }
 int open64(const char *path, int flags, ...) __attribute__((alias("open")));
 
@@ -258,12 +257,12 @@ ssize_t read(int fd, void *data, size_t len)
 
 ssize_t pread(int fd, void *data, size_t len, off_t at)
 {
-    return strikes_file("read", fd) ? -1 : syscall(SYS_pread64, fd, data, len, at);
+    return strikes_file("read", fd) ? -1 : NEXT(pread)(fd, data, len, at);
 }
 
 ssize_t pread64(int fd, void *data, size_t len, off64_t at)
 {
-    return pread(fd, data, len, at);
+    return strikes_file("read", fd) ? -1 : NEXT(pread64)(fd, data, len, at);
 }
 
 int unlink(const char *path)
@@ -275,5 +274,7 @@ int rmdir(const char *path)
 {
     return strikes("remove", path) ? -1 : NEXT(rmdir)(path);
 }
+
+#endif
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -162,6 +162,22 @@ static void test_mixed_ttls(void)
     g_assert_cmpint(files_size(fixture.dir), <, rows * width * 1000 / 8);
 }
 
+/* A compaction first rewrites the file that the later write is in. It must go on past that one. */
+static void test_files_after_a_rewritten_one(void)
+{
+    const guint width = DATA_BYTES / SMALL_VALUE;
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, GRACE);
+    fixture.tuning.rocksdb_options = "target_file_size_base=600000;target_file_size_multiplier=1";
+    fixture_restart(&fixture);
+    put_block(&fixture, (Block){0, 1, 0, width}, SMALL_VALUE, 10, TTL);
+    compact(&fixture);
+    put_block(&fixture, (Block){0, 1, width / 4, width / 4 + 1}, SMALL_VALUE, 11, 0);
+    clock_advance(TTL);
+    compact(&fixture);
+    g_assert_cmpint(files_size(fixture.dir), <, DATA_BYTES / 4);
+}
+
 /* A key that is written again and again must not leave a garbage record for each time. */
 static void test_refreshed_ttls(void)
 {
@@ -330,6 +346,7 @@ void add_lifetime_tests(void)
     g_test_add_data_func("/store/space/operands-at-once", GINT_TO_POINTER(TRUE),
                          test_expired_operands);
     g_test_add_func("/store/space/mixed-ttls", test_mixed_ttls);
+    g_test_add_func("/store/space/files-after-a-rewritten-one", test_files_after_a_rewritten_one);
     g_test_add_func("/store/space/refreshed-ttls", test_refreshed_ttls);
     g_test_add_func("/store/space/sparse-blob-files", test_sparse_blob_files);
     g_test_add_data_func("/store/space/series-small", GUINT_TO_POINTER(1024), test_series);

@@ -4,7 +4,8 @@
 #include "store/embedded/rocksdb/private.h"
 
 enum {
-    FORCE_OPTIMIZED = 3, /* RocksDB's kForceOptimized: also rewrite the last level, but only once */
+    /* RocksDB's kForce, which also rewrites the last level. kForceOptimized can stop early. */
+    FORCE = 2,
     MIN_SKIPS = 256,
     /* Compacting this many bytes takes about as long as stepping over one dead record. */
     BYTES_PER_SKIP = 64,
@@ -74,7 +75,7 @@ gboolean cln_db_compact(ClnDb *db, ClnInterval keys, GError **error)
     ClnBytes to = keys.to.data ? cln_bytes_after(keys.to, 1) : CLN_ABSENT;
     rocksdb_compactoptions_t *options = rocksdb_compactoptions_create();
     rocksdb_compactoptions_set_exclusive_manual_compaction(options, FALSE);
-    rocksdb_compactoptions_set_bottommost_level_compaction(options, FORCE_OPTIMIZED);
+    rocksdb_compactoptions_set_bottommost_level_compaction(options, FORCE);
     rocksdb_compact_range_cf_opt(db->rocks, db->cfs[keys.from.data[0]], options,
                                  CLN_ROCKSDB_KEY(keys.from), (const char *)to.data, to.len);
     rocksdb_compactoptions_destroy(options);
