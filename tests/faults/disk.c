@@ -182,7 +182,9 @@ static char *describe(int fd, const char *path)
     size_t len = 0;
     struct stat file;
     FILE *out = open_memstream(&text, &len);
-    DIR *folder = NEXT(opendir)(path);
+    /* After opendir(), ThreadSanitizer would remember an earlier descriptor of the same number. */
+    int folder_fd = NEXT(open)(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *folder = folder_fd < 0 ? NULL : fdopendir(folder_fd);
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
         fprintf(out, "named\t%s/%s\t\n", path, entry->d_name);
     if (folder)
