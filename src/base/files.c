@@ -66,16 +66,22 @@ GPtrArray *cln_files_list(const char *folder, GError **error)
     return g_steal_pointer(&names);
 }
 
-guint64 cln_files_size(const char *folder)
+guint64 cln_files_size_except(const char *folder, GHashTable *left_out)
 {
     g_autoptr(GPtrArray) names = cln_files_list(folder, NULL);
     guint64 size = 0;
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         struct stat file;
-        size += stat(path, &file) ? 0 : (guint64)file.st_size;
+        if (!(left_out && g_hash_table_contains(left_out, names->pdata[i])) && !stat(path, &file))
+            size += (guint64)file.st_size;
     }
     return size;
+}
+
+guint64 cln_files_size(const char *folder)
+{
+    return cln_files_size_except(folder, NULL);
 }
 
 gboolean cln_files_is_empty(const char *folder)

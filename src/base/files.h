@@ -25,6 +25,9 @@ GPtrArray *cln_files_list(const char *folder, GError **error);
 /* The total size of those files, or 0 if they cannot be listed. */
 guint64 cln_files_size(const char *folder);
 
+/* The same without the files whose names are in the set @left_out, which may be NULL. */
+guint64 cln_files_size_except(const char *folder, GHashTable *left_out);
+
 /* Whether @folder is missing or has no entries. */
 gboolean cln_files_is_empty(const char *folder);
 

@@ -1,7 +1,5 @@
 #include "store/embedded/compact.h"
 
-#include <sys/stat.h>
-
 #include "base/files.h"
 #include "store/embedded/admin-socket.h"
 
@@ -17,24 +15,12 @@ typedef struct {
     GThread *thread;
 } FolderWatch;
 
-static guint64 size_of_new_files(const FolderWatch *watch)
-{
-    g_autoptr(GPtrArray) names = cln_files_list(watch->folder, NULL);
-    guint64 size = 0;
-    for (guint i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(watch->folder, names->pdata[i], NULL);
-        struct stat file;
-        if (!g_hash_table_contains(watch->old_names, names->pdata[i]) && !stat(path, &file))
-            size += (guint64)file.st_size;
-    }
-    return size;
-}
-
 static gpointer run_watch(gpointer data)
 {
     const FolderWatch *watch = data;
     while (!g_async_queue_timeout_pop(watch->stop, REPORT_EVERY_US))
-        watch->report(size_of_new_files(watch), cln_files_size(watch->folder));
+        watch->report(cln_files_size_except(watch->folder, watch->old_names),
+                      cln_files_size(watch->folder));
     return NULL;
 }
 

@@ -72,8 +72,7 @@ void cln_garbage_sample(ClnTxn *txn, ClnBytes key, gint64 due, gsize bytes)
         cln_garbage_put(txn, &(ClnGarbage){due, MAX(bytes, BYTES_PER_SAMPLE), key, key});
 }
 
-/* A record that has fallen due is not taken back, since the reclaimer may have added others to it.
- */
+/* A record that has fallen due stays, since the reclaimer may have added others to it. */
 static void track(ClnTxn *txn, ClnGarbageChange change, guint64 hash, ClnGarbage garbage)
 {
     if (hash % BYTES_PER_SAMPLE >= garbage.bytes)
