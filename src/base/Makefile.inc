@@ -16,5 +16,6 @@ libcolonnade_a_SOURCES += \
 	src/base/packed.h \
 	src/base/properties.c src/base/properties.h \
 	src/base/quoting.h \
+	src/base/random.c src/base/random.h \
 	src/base/trie.c src/base/trie.h \
 	src/base/status-line.c src/base/status-line.h

@@ -178,6 +178,42 @@ static void test_files_after_a_rewritten_one(void)
     g_assert_cmpint(files_size(fixture.dir), <, DATA_BYTES / 4);
 }
 
+/* Returns the bytes in the garbage records that have not fallen due yet. */
+static guint64 future_garbage(const Fixture *fixture, guint *records)
+{
+    g_auto(ClnTxn) txn = cln_embedded_begin(cln_embedded_of(fixture->store), CLN_BLOCKING);
+    g_auto(ClnBuffer) key = {0};
+    gsize prefix_len = cln_key_of_meta(&key, CLN_META_GARBAGE).len;
+    cln_garbage_key_start(&key, clock_now() + 1);
+    guint64 bytes = 0;
+    *records = 0;
+    for (ClnRecord found; cln_txn_next(&txn, &key, prefix_len, &found); ++*records) {
+        ClnGarbage garbage;
+        g_assert_true(cln_garbage_decode(found, &garbage));
+        bytes += garbage.bytes;
+    }
+    return bytes;
+}
+
+/* However few samples there are, their sum is less than two of them off. */
+static void test_estimate(void)
+{
+    const gint64 sample = 64 * 1024, record = 100, records_per_round = 5000;
+    g_auto(Fixture) fixture = {0};
+    numbered_open(&fixture, GRACE);
+    g_auto(ClnBuffer) key = {0};
+    cln_key_start(&key, CLN_CF_INDEX, 1);
+    for (gint64 round = 1, before = 0; round <= 50; round++) {
+        g_auto(ClnTxn) txn = cln_embedded_begin(cln_embedded_of(fixture.store), CLN_BLOCKING);
+        for (gint64 i = 0; i < records_per_round; i++)
+            cln_garbage_sample(&txn, cln_buffer_bytes(&key), clock_now() + TTL, (gsize)record);
+        g_assert_true(cln_txn_commit(&txn, NULL));
+        gint64 after = (gint64)future_garbage(&fixture, &(guint){0});
+        g_assert_cmpint(ABS(after - before - records_per_round * record), <, 2 * sample);
+        before = after;
+    }
+}
+
 /* A key that is written again and again must not leave a garbage record for each time. */
 static void test_refreshed_ttls(void)
 {
@@ -187,13 +223,8 @@ static void test_refreshed_ttls(void)
         put_block(&fixture, (Block){0, 1, 0, 20}, 4000, round, TTL);
         put_block(&fixture, (Block){1, 2, 0, 1}, 4 * LARGE_VALUE, round, TTL);
     }
-    g_auto(ClnTxn) txn = cln_embedded_begin(cln_embedded_of(fixture.store), CLN_BLOCKING);
-    g_auto(ClnBuffer) key = {0};
-    gsize prefix_len = cln_key_of_meta(&key, CLN_META_GARBAGE).len;
-    cln_garbage_key_start(&key, clock_now() + 1);
     guint records = 0;
-    while (cln_txn_next(&txn, &key, prefix_len, &(ClnRecord){0}))
-        records++;
+    future_garbage(&fixture, &records);
     g_assert_cmpuint(records, >, 0);
     g_assert_cmpuint(records, <, 20);
 }
@@ -347,6 +378,7 @@ void add_lifetime_tests(void)
                          test_expired_operands);
     g_test_add_func("/store/space/mixed-ttls", test_mixed_ttls);
     g_test_add_func("/store/space/files-after-a-rewritten-one", test_files_after_a_rewritten_one);
+    g_test_add_func("/store/space/estimate", test_estimate);
     g_test_add_func("/store/space/refreshed-ttls", test_refreshed_ttls);
     g_test_add_func("/store/space/sparse-blob-files", test_sparse_blob_files);
     g_test_add_data_func("/store/space/series-small", GUINT_TO_POINTER(1024), test_series);

@@ -1,5 +1,6 @@
 #include "store/embedded/rows/editor.h"
 
+#include "base/random.h"
 #include "store/embedded/rows/expired-runs.h"
 #include "store/embedded/rows/garbage.h"
 #include "store/embedded/rows/large-values.h"
@@ -71,9 +72,7 @@ static void leave_header(ClnRowEditor *editor, const ClnRawCell *raw)
  * rewrites the row header whole. A write of many @bytes is picked more often. */
 static gboolean may_write_operand(gsize bytes)
 {
-    static _Thread_local guint32 random_state;
-    random_state = random_state * 1664525 + 1013904223;
-    return (random_state >> 16) % OPERAND_BYTES_PER_REWRITE >=
+    return cln_random() % OPERAND_BYTES_PER_REWRITE >=
            MAX(bytes, OPERAND_BYTES_PER_REWRITE / OPERANDS_PER_REWRITE);
 }
 

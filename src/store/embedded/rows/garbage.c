@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "base/packed.h"
+#include "base/random.h"
 
 enum {
     BYTES_PER_SAMPLE = 64 * 1024,
@@ -12,15 +13,10 @@ enum {
     CELL_OVERHEAD = 16, /* about what a cell takes beside its path and its value */
 };
 
-/* GLib's generator takes a lock, which every write with a TTL would share. */
-static guint32 next_random(void)
-{
-    static _Thread_local guint64 state;
-    if (G_UNLIKELY(!state))
-        state = (guint64)g_random_int() << 32 | g_random_int();
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    return (guint32)(state >> 32);
-}
+/* These count bytes of garbage. The next @pick is 0 until the first has been made. */
+typedef struct {
+    guint64 seen, pick, stratum_end;
+} Sampler;
 
 ClnBytes cln_garbage_key_start(ClnBuffer *key, gint64 due)
 {
@@ -51,7 +47,7 @@ static ClnBytes key_of(ClnBuffer *key, gint64 due, guint64 number)
 void cln_garbage_put(ClnTxn *txn, const ClnGarbage *garbage)
 {
     g_auto(ClnBuffer) key = {0};
-    guint64 number = (guint64)next_random() << 32 | next_random();
+    guint64 number = (guint64)cln_random() << 32 | cln_random();
     cln_garbage_put_at(txn, key_of(&key, garbage->due, number), garbage);
 }
 
@@ -66,10 +62,27 @@ gboolean cln_garbage_decode(ClnRecord record, ClnGarbage *garbage)
            garbage->first_key.data[0] < CLN_CF_COUNT;
 }
 
+/* Stratified sampling: of every BYTES_PER_SAMPLE bytes of garbage that this thread makes in @cf,
+ * one is picked at random. Returns how many of the next @bytes are. Independent picks would often
+ * miss half of a small delete. */
+static guint64 count_picks(ClnCf cf, gsize bytes)
+{
+    static _Thread_local Sampler samplers[CLN_CF_COUNT];
+    Sampler *sampler = &samplers[cf];
+    guint64 picks = 0;
+    for (sampler->seen += bytes; sampler->pick <= sampler->seen;) {
+        picks += sampler->pick > 0;
+        sampler->stratum_end += BYTES_PER_SAMPLE;
+        sampler->pick = sampler->stratum_end - cln_random() % BYTES_PER_SAMPLE;
+    }
+    return picks;
+}
+
 void cln_garbage_sample(ClnTxn *txn, ClnBytes key, gint64 due, gsize bytes)
 {
-    if (next_random() % BYTES_PER_SAMPLE < bytes)
-        cln_garbage_put(txn, &(ClnGarbage){due, MAX(bytes, BYTES_PER_SAMPLE), key, key});
+    guint64 picks = count_picks(key.data[0], bytes);
+    if (picks)
+        cln_garbage_put(txn, &(ClnGarbage){due, picks * BYTES_PER_SAMPLE, key, key});
 }
 
 /* A record that has fallen due stays, since the reclaimer may have added others to it. */
