@@ -101,6 +101,20 @@ static void test_no_grace_in_one_write(void)
 
 /* Disk space */
 
+/* RocksDB unlinks the files that a compaction has replaced a moment after it ends. The store's
+ * clock stands still during the wait, so nothing more falls due. @meanwhile may be NULL. */
+static void await_size_below(const Fixture *fixture, gint64 size,
+                             void (*meanwhile)(const Fixture *))
+{
+    gint64 deadline = g_get_monotonic_time() + 2 * G_TIME_SPAN_MINUTE;
+    while (files_size(fixture->dir) >= size) {
+        g_assert_cmpint(g_get_monotonic_time(), <, deadline);
+        g_usleep(G_USEC_PER_SEC / 10);
+        if (meanwhile)
+            meanwhile(fixture);
+    }
+}
+
 static void test_space(const void *data)
 {
     const Case *test = data;
@@ -124,11 +138,11 @@ static void test_space(const void *data)
     fixture_disrupt(&fixture, DISRUPT_CRASH);
     clock_advance(TTL);
     leave_alone(&fixture);
-    g_assert_cmpint(files_size(fixture.dir) - empty, <, DATA_BYTES / 4);
+    await_size_below(&fixture, empty + DATA_BYTES / 4, NULL);
 
     clock_advance(GRACE);
     compact(&fixture);
-    g_assert_cmpint(files_size(fixture.dir) - empty, <, DATA_BYTES / 64);
+    await_size_below(&fixture, empty + DATA_BYTES / 64, NULL);
 }
 
 static void test_tombstones_end(void)
@@ -143,7 +157,7 @@ static void test_tombstones_end(void)
     g_assert_cmpint(full, >, rows * 32);
     clock_advance(GRACE);
     leave_alone(&fixture);
-    g_assert_cmpint(files_size(fixture.dir) - empty, <, full / 4);
+    await_size_below(&fixture, empty + full / 4, NULL);
 }
 
 /* Each row has a page that expires early, and a header that expires later. */
@@ -159,7 +173,7 @@ static void test_mixed_ttls(void)
         clock_advance(wait);
         leave_alone(&fixture);
     }
-    g_assert_cmpint(files_size(fixture.dir), <, rows * width * 1000 / 8);
+    await_size_below(&fixture, rows * width * 1000 / 8, NULL);
 }
 
 /* A compaction first rewrites the file that the later write is in. It must go on past that one. */
@@ -175,7 +189,7 @@ static void test_files_after_a_rewritten_one(void)
     put_block(&fixture, (Block){0, 1, width / 4, width / 4 + 1}, SMALL_VALUE, 11, 0);
     clock_advance(TTL);
     compact(&fixture);
-    g_assert_cmpint(files_size(fixture.dir), <, DATA_BYTES / 4);
+    await_size_below(&fixture, DATA_BYTES / 4, NULL);
 }
 
 /* Returns the bytes in the garbage records that have not fallen due yet. */
@@ -240,7 +254,7 @@ static void test_sparse_blob_files(void)
     compact(&fixture);
     put_block(&fixture, (Block){0, rows, 1, 8}, 1, 11, 0);
     leave_alone(&fixture);
-    g_assert_cmpint(files_size(fixture.dir), <, DATA_BYTES);
+    await_size_below(&fixture, DATA_BYTES, NULL);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, rows * 8);
 }
 
@@ -260,23 +274,10 @@ static void test_series(const void *value_size)
         gint64 before = bytes_written();
         fixture_maintain(&fixture, CLN_MAINTENANCE_RECLAIM);
         written_by_reclaiming += bytes_written() - before;
-        g_assert_cmpint(files_size(fixture.dir), <, 2 * live_seconds * bytes_per_second);
+        await_size_below(&fixture, 2 * live_seconds * bytes_per_second, NULL);
     }
     g_assert_cmpint(written_by_reclaiming, <, seconds * bytes_per_second / 4);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, (live_seconds - 1) * width);
-}
-
-/* @meanwhile may be NULL. */
-static void await_size_below(const Fixture *fixture, gint64 size,
-                             void (*meanwhile)(const Fixture *))
-{
-    gint64 deadline = g_get_monotonic_time() + 2 * G_TIME_SPAN_MINUTE;
-    while (files_size(fixture->dir) >= size) {
-        g_assert_cmpint(g_get_monotonic_time(), <, deadline);
-        g_usleep(G_USEC_PER_SEC / 10);
-        if (meanwhile)
-            meanwhile(fixture);
-    }
 }
 
 static void test_by_itself(void)
