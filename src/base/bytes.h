@@ -108,6 +108,14 @@ static inline void cln_put_be(guint8 *at, guint64 value, gsize width)
     memcpy(at, (guint8 *)&value + (8 - width), width);
 }
 
+/* The same as cln_load_be for a little-endian integer, as some formats of other programs have. */
+static inline guint64 cln_load_le(const guint8 *at, gsize width)
+{
+    guint64 value = 0;
+    memcpy(&value, at, width);
+    return GUINT64_FROM_LE(value);
+}
+
 enum {
     CLN_NOT_UTF8 = 0x110000, /* added to an invalid byte, to tell it from a character */
 };

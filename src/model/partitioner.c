@@ -99,11 +99,6 @@ static guint64 avalanche(guint64 word)
     return word ^ word >> 33;
 }
 
-static guint64 load_le(const guint8 *at)
-{
-    return GUINT64_SWAP_LE_BE(cln_load_be(at, WORD));
-}
-
 /* Returns the first half of MurmurHash3 x64 128 with seed 0, as Cassandra computes it. Cassandra
  * sign-extends the bytes after the last whole block, so a library's MurmurHash3 would give
  * different tokens. */
@@ -112,8 +107,10 @@ static gint64 murmur3(ClnBytes key)
     guint64 low = 0, high = 0;
     ClnBytes rest = key;
     for (; rest.len >= BLOCK; rest = cln_bytes_after(rest, BLOCK)) {
-        low = (rotate(low ^ scramble_low(load_le(rest.data)), 27) + high) * 5 + 0x52dce729;
-        high = (rotate(high ^ scramble_high(load_le(rest.data + WORD)), 31) + low) * 5 + 0x38495ab5;
+        low =
+            (rotate(low ^ scramble_low(cln_load_le(rest.data, WORD)), 27) + high) * 5 + 0x52dce729;
+        high = (rotate(high ^ scramble_high(cln_load_le(rest.data + WORD, WORD)), 31) + low) * 5 +
+               0x38495ab5;
     }
     guint64 tail[2] = {0};
     for (gsize i = 0; i < rest.len; i++)

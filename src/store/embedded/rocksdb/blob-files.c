@@ -31,14 +31,6 @@ typedef struct {
     GError *failure; /* of the system, or of @progress */
 } BlobCheck;
 
-static guint64 load_le(const guint8 *bytes, gsize size)
-{
-    guint64 number = 0;
-    while (size--)
-        number = number << 8 | bytes[size];
-    return number;
-}
-
 /* The checksum is CRC-32C, which RocksDB stores rotated and offset. */
 
 static void fill_crc_table(guint32 *table)
@@ -62,7 +54,7 @@ static guint32 checksum_of_first(const BlobCheck *check, gsize size)
 /* Whether the first @size bytes are followed by their checksum. */
 static gboolean has_checksum_after(const BlobCheck *check, gsize size)
 {
-    return checksum_of_first(check, size) == load_le(check->bytes.data + size, CHECKSUM_SIZE);
+    return checksum_of_first(check, size) == cln_load_le(check->bytes.data + size, CHECKSUM_SIZE);
 }
 
 /* A file */
@@ -80,8 +72,8 @@ static gboolean is_record_sound(BlobCheck *check)
     if (!read_next(check, RECORD_HEADER_SIZE) || !has_checksum_after(check, RECORD_FIELDS_SIZE))
         return FALSE;
     const guint8 *header = check->bytes.data;
-    guint64 size = load_le(header, 8) + load_le(header + 8, 8);
-    guint64 checksum = load_le(header + RECORD_FIELDS_SIZE + CHECKSUM_SIZE, CHECKSUM_SIZE);
+    guint64 size = cln_load_le(header, 8) + cln_load_le(header + 8, 8);
+    guint64 checksum = cln_load_le(header + RECORD_FIELDS_SIZE + CHECKSUM_SIZE, CHECKSUM_SIZE);
     return read_next(check, size) && checksum_of_first(check, size) == checksum &&
            (!check->progress || check->progress(check->data, size, &check->failure));
 }
