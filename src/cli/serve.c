@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/ports.h"
 #include "cli/startup.h"
+#include "config/cores.h"
 #include "config/users.h"
 #include "server/admin/control.h"
 
@@ -236,7 +237,7 @@ static gboolean run(Serve *serve, GError **error)
     /* The ports are checked first, so that a server which cannot bind them creates no folder or
      * table. They are opened last, so that until then a client is refused instead of left
      * waiting. */
-    g_autoptr(ClnServer) server = cln_server_new(error);
+    g_autoptr(ClnServer) server = cln_server_new(cln_config_event_loops(serve->config), error);
     if (!server || !cln_ports_check(serve->config, NULL, FALSE, error))
         return FALSE;
     if (open_service(serve, server, error)) {

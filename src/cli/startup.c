@@ -1,6 +1,7 @@
 #include "cli/startup.h"
 
 #include "base/error.h"
+#include "config/cores.h"
 #include "config/memory-cap.h"
 
 enum {
@@ -9,7 +10,7 @@ enum {
      * call that waits for a cluster occupies one too, but uses no CPU. */
     MIN_WORKERS = 8,
     CLUSTER_WORKERS = 256,
-    OTHER_THREADS = 8, /* beside the workers, and an event loop and a compaction for each core */
+    OTHER_THREADS = 8, /* beside the workers, the event loops, and a compaction for each core */
 };
 
 /* Each flag overrides one element of the file, except the last, --cluster. */
@@ -44,7 +45,7 @@ void cln_startup_describe_flags(ClnStartup *startup, GOptionEntry *entries)
 
 guint cln_startup_workers(const ClnConfig *config)
 {
-    return config->cluster ? CLUSTER_WORKERS : MAX(MIN_WORKERS, 2 * g_get_num_processors());
+    return config->cluster ? CLUSTER_WORKERS : MAX(MIN_WORKERS, 2 * cln_usable_cores());
 }
 
 ClnConfig *cln_startup_load(const ClnStartup *startup, GError **error)
@@ -61,7 +62,8 @@ ClnConfig *cln_startup_load(const ClnStartup *startup, GError **error)
     }
     if (!config)
         return NULL;
-    guint n_threads = cln_startup_workers(config) + 2 * g_get_num_processors() + OTHER_THREADS;
+    guint n_threads = cln_startup_workers(config) + cln_config_event_loops(config) +
+                      g_get_num_processors() + OTHER_THREADS;
     cln_config_fit_memory(config, cln_memory_cap_find(n_threads));
     return g_steal_pointer(&config);
 }

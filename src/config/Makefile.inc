@@ -1,9 +1,11 @@
 EXTRA_DIST += src/config/README.md
 
 libcolonnade_a_SOURCES += \
+	src/config/cgroup.c src/config/cgroup.h \
 	src/config/cluster.c \
 	src/config/config.c src/config/config.h \
 	src/config/config-private.h \
+	src/config/cores.c src/config/cores.h \
 	src/config/file.c src/config/file.h \
 	src/config/java-properties.c src/config/java-properties.h \
 	src/config/keyspaces.c \

@@ -74,6 +74,7 @@ typedef struct {
     guint max_reply_mb;
     guint max_buffered_mb;
     guint max_connections;
+    guint event_loops;                 /* 0 for the default; see cln_config_event_loops */
     guint idle_seconds, stall_seconds; /* 0 for no limit */
     guint slow_call_ms;                /* 0 turns off the log of slow calls */
     guint memory_mb;                   /* for the store and the process, without clients */

@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include "config/cgroup.h"
+
 enum {
     MIN_BUFFERED_MB = 16,
     DEFAULT_STACK_MB = 8,
@@ -15,19 +17,12 @@ static ClnMemoryCap tighter(ClnMemoryCap a, ClnMemoryCap b)
 
 /* Cgroups */
 
-/* Returns no lines if the file cannot be read. */
-static GStrv read_lines(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL), *text = NULL;
-    return g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
-}
-
 /* Reads the number that follows @prefix on a line of the file. Without a limit, version 2 has "max"
  * there, and version 1 a number near 2^63. An eighth is left for what the kernel charges to the
  * cgroup: socket buffers, and file pages that are not yet written. */
 static ClnMemoryCap read_limit(const char *folder, const char *name, const char *prefix)
 {
-    g_auto(GStrv) lines = read_lines(folder, name);
+    g_auto(GStrv) lines = cln_cgroup_read_lines(folder, name);
     guint64 bytes;
     for (char **line = lines; *line; line++) {
         if (g_str_has_prefix(*line, prefix) &&
@@ -47,57 +42,12 @@ static ClnMemoryCap read_limits(const char *folder)
                 read_limit(folder, "memory.stat", "hierarchical_memory_limit ")));
 }
 
-static gboolean lists_memory(const char *list)
-{
-    g_auto(GStrv) items = g_strsplit(list, ",", -1);
-    return g_strv_contains((const char *const *)items, "memory");
-}
-
-/* A line of /proc/self/cgroup is "4:memory:/a/b" in version 1, and "0::/a/b" in version 2. */
-static char *find_own_cgroup(const char *root, gboolean is_version_2)
-{
-    g_auto(GStrv) lines = read_lines(root, "proc/self/cgroup");
-    for (char **line = lines; *line; line++) {
-        g_auto(GStrv) fields = g_strsplit(*line, ":", 3);
-        if (g_strv_length(fields) == 3 && (is_version_2 ? !*fields[1] : lists_memory(fields[1])))
-            return g_strdup(fields[2]);
-    }
-    return NULL;
-}
-
-/* A line of mountinfo is "36 32 0:33 SUBTREE MOUNT-POINT ... - TYPE SOURCE OPTIONS". */
-static ClnMemoryCap read_mount(const char *root, const char *line)
-{
-    const char *dash = strstr(line, " - ");
-    g_auto(GStrv) fields = g_strsplit(line, " ", -1),
-                  kind = g_strsplit(dash ? dash + 3 : "", " ", -1);
-    if (g_strv_length(fields) < 5 || g_strv_length(kind) < 3)
-        return (ClnMemoryCap){0};
-    gboolean is_version_2 = g_str_equal(kind[0], "cgroup2");
-    g_autofree char *own = is_version_2 || (g_str_equal(kind[0], "cgroup") && lists_memory(kind[2]))
-                               ? find_own_cgroup(root, is_version_2)
-                               : NULL;
-    g_autofree char *subtree = g_strcompress(fields[3]), *mount_point = g_strcompress(fields[4]);
-    if (!own || !g_str_has_prefix(own, subtree))
-        return (ClnMemoryCap){0};
-
-    g_autoptr(GString) folder = g_string_new(root);
-    g_string_append(folder, mount_point);
-    ClnMemoryCap cap = read_limits(folder->str);
-    g_auto(GStrv) names = g_strsplit(own + strlen(subtree), "/", -1);
-    for (char **name = names; *name; name++) {
-        g_string_append_printf(folder, "/%s", *name);
-        cap = tighter(cap, read_limits(folder->str));
-    }
-    return cap;
-}
-
 ClnMemoryCap cln_memory_cap_of_cgroup(const char *root)
 {
-    g_auto(GStrv) mounts = read_lines(root, "proc/self/mountinfo");
+    g_auto(GStrv) folders = cln_cgroup_folders(root, "memory");
     ClnMemoryCap cap = {0};
-    for (char **mount = mounts; *mount; mount++)
-        cap = tighter(cap, read_mount(root, *mount));
+    for (char **folder = folders; *folder; folder++)
+        cap = tighter(cap, read_limits(*folder));
     return cap;
 }
 

@@ -11,8 +11,8 @@ typedef struct {
     guint64 usable_mb; /* what that leaves for the two settings together */
 } ClnMemoryCap;
 
-/* The lowest memory limit of this process's cgroup and of those above it, in version 1 or 2. /proc
- * and the cgroups' files are looked for under the folder @root. */
+/* The lowest memory limit of this process's cgroup and of those above it. @root is as for
+ * cln_cgroup_folders. */
 ClnMemoryCap cln_memory_cap_of_cgroup(const char *root);
 
 /* The tightest of that, ulimit -d and ulimit -v, for a process of @n_threads. */

@@ -133,6 +133,7 @@ G_STATIC_ASSERT(sizeof(ClnCommitLogSync) == sizeof(guint));
 
 enum {
     MAX_MESSAGE_MB = 2047, /* a frame's length is a signed 32-bit number */
+    MAX_EVENT_LOOPS = 1024,
 };
 
 #define FIELD(parser, member) CLN_FIELD(parser, ClnConfig, member)
@@ -186,6 +187,9 @@ static const ClnSetting rows[] = {
     {"MemoryInMB", FIELD(cln_parse_number, memory_mb), .default_value = "512",
      .min = CLN_MIN_MEMORY_MB, .is_embedded_only = TRUE, .max = G_MAXINT32,
      .doc = "The memory for the store and the process itself."},
+    {"EventLoops", FIELD(cln_parse_number, event_loops), .min = 1, .max = MAX_EVENT_LOOPS,
+     .doc =
+         "The [threads that serve clients](operations.md#cores), if not one fewer than the cores."},
     {"ComparatorDirectory", FIELD(parse_path_list, plugin_dirs), .repeat = CLN_REPEAT_READ,
      .max = 64, .doc = "Where to look for comparator plug-ins first. May be repeated."},
     {"Authenticator", .repeat = CLN_REPEAT_READ, .decides = CLN_DECIDES_ACCESS,

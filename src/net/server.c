@@ -220,7 +220,7 @@ static void prepare_process(void)
     cln_files_raise_limit();
 }
 
-ClnServer *cln_server_new(GError **error)
+ClnServer *cln_server_new(guint n_loops, GError **error)
 {
     prepare_process();
     g_autofree ClnServer *unstarted = g_new0(ClnServer, 1);
@@ -234,7 +234,7 @@ ClnServer *cln_server_new(GError **error)
         uv_signal_init(&server->uv, &server->signals[i]);
         uv_signal_start(&server->signals[i], on_signal, signal_numbers[i]);
     }
-    while (server->loops->len < g_get_num_processors()) {
+    while (server->loops->len < n_loops) {
         ClnLoop *loop = cln_loop_start(error);
         if (!loop)
             return NULL;

@@ -1,4 +1,4 @@
-/* server.h: the listening sockets, and one event loop for each core to serve their connections.
+/* server.h: the listening sockets, and the event loops that serve their connections.
  * Threads: one, which accepts connections and handles the process's signals. */
 #pragma once
 
@@ -9,7 +9,7 @@ typedef struct ClnServer ClnServer;
 
 /* Starts the event loops, and takes over SIGTERM, SIGINT and SIGHUP. A signal is acted on only
  * inside cln_server_run, cln_server_wait or cln_server_is_stopping. */
-ClnServer *cln_server_new(GError **error);
+ClnServer *cln_server_new(guint n_loops, GError **error);
 
 /* Stops accepting, answers the requests already received, and closes every connection. */
 void cln_server_free(ClnServer *server);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/throttled-log.h"
+#include "config/cores.h"
 #include "model/system.h"
 
 enum {
@@ -149,7 +150,7 @@ ClnAuthenticator *cln_authenticator_new(ClnAccess *access)
     authenticator->access = cln_access_ref(access);
     /* Hashing is slow by design, so a flood of logins must not get all the cores. */
     authenticator->pool = g_thread_pool_new(check_attempt, authenticator,
-                                            (int)MAX(g_get_num_processors() / 4, 1), TRUE, NULL);
+                                            (int)MAX(cln_usable_cores() / 4, 1), TRUE, NULL);
     g_thread_pool_set_sort_function(authenticator->pool, compare_attempts, NULL);
     return authenticator;
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/throttled-log.h"
+#include "config/cores.h"
 #include "config/users.h"
 #include "model/declare.h"
 #include "service/topology.h"
@@ -178,7 +179,8 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
     service->limits = (ClnLimits){
         .max_connections = config->max_connections,
         .connections_advice = "raise MaxConnections",
-        .budget = cln_budget_new((gsize)config->max_buffered_mb << 20, g_get_num_processors()),
+        .budget =
+            cln_budget_new((gsize)config->max_buffered_mb << 20, cln_config_event_loops(config)),
         .budget_mb = config->max_buffered_mb,
         .idle_seconds = config->idle_seconds,
         .stall_seconds = config->stall_seconds,

@@ -1,17 +1,24 @@
-/* Finding a cgroup's limit, in a tree of files like the kernel's, and fitting the settings to it.
- */
+/* Finding a cgroup's limits, in a tree of files like the kernel's, and fitting the settings to
+ * them. */
 #include "config/memory-cap.h"
 
 #include <glib/gstdio.h>
 
+#include "config/cores.h"
 #include "fixture.h"
 
 #define V1_MOUNT(subtree) "36 32 0:33 " subtree " /cg/memory rw - cgroup cgroup rw,memory\n"
+#define V1_CPU_MOUNT "35 32 0:32 / /cg/cpu rw - cgroup cgroup rw,cpu,cpuacct\n"
 #define V2_MOUNT "30 24 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw,nsdelegate\n"
 #define NO_V1_LIMIT "9223372036854771712\n"
 
+typedef struct {
+    guint64 mb;
+    guint cores;
+} Limits;
+
 /* @files has a path and then its text, and ends with NULL. */
-static guint64 limit_in(const char *const *files)
+static Limits limits_in(const char *const *files)
 {
     g_autofree char *root = g_build_filename(scratch_dir, "root", NULL);
     for (const char *const *file = files; *file; file += 2) {
@@ -20,18 +27,20 @@ static guint64 limit_in(const char *const *files)
         g_assert_no_errno(g_mkdir_with_parents(folder, 0700));
         g_assert_true(g_file_set_contents_full(path, file[1], -1, 0, 0600, NULL));
     }
-    ClnMemoryCap cap = cln_memory_cap_of_cgroup(root);
+    Limits limits = {cln_memory_cap_of_cgroup(root).mb, cln_cores_of_cgroup(root)};
     for (const char *const *file = files; *file; file += 2) {
         g_autofree char *path = g_build_filename(root, file[0], NULL);
         while (g_str_has_prefix(path, root) && !g_remove(path))
             *strrchr(path, '/') = '\0';
     }
-    return cap.mb;
+    return limits;
 }
 
-#define LIMIT_IN(mounts, cgroups, ...)                                                             \
-    limit_in((const char *const[]){"proc/self/mountinfo", (mounts), "proc/self/cgroup", cgroups,   \
-                                   __VA_ARGS__, NULL})
+#define LIMITS_IN(mounts, cgroups, ...)                                                            \
+    limits_in((const char *const[]){"proc/self/mountinfo", (mounts), "proc/self/cgroup", cgroups,  \
+                                    __VA_ARGS__, NULL})
+#define LIMIT_IN(...) LIMITS_IN(__VA_ARGS__).mb
+#define CORES_IN(...) LIMITS_IN(__VA_ARGS__).cores
 
 static void test_cgroups(void)
 {
@@ -51,7 +60,21 @@ static void test_cgroups(void)
                               "cg/memory/memory.stat",
                               "rss 1\nhierarchical_memory_limit 134217728\n"),
                      ==, 128);
-    g_assert_cmpuint(limit_in((const char *const[]){NULL}), ==, 0);
+    g_assert_cmpuint(limits_in((const char *const[]){NULL}).mb, ==, 0);
+}
+
+static void test_cpu_quotas(void)
+{
+    g_assert_cmpuint(CORES_IN(V2_MOUNT, "0::/a\n", "cg/a/cpu.max", "max 100000\n"), ==, G_MAXUINT);
+    g_assert_cmpuint(CORES_IN(V2_MOUNT, "0::/\n", "cg/cpu.max", "5000 100000\n"), ==, 1);
+    g_assert_cmpuint(CORES_IN(V2_MOUNT, "0::/a/b\n", "cg/a/b/cpu.max", "800000 100000\n",
+                              "cg/a/cpu.max", "250000 100000\n"),
+                     ==, 3);
+    g_assert_cmpuint(CORES_IN(V1_CPU_MOUNT, "4:cpuset:/b\n3:cpu,cpuacct:/a\n",
+                              "cg/cpu/cpu.cfs_quota_us", "-1\n", "cg/cpu/cpu.cfs_period_us",
+                              "100000\n", "cg/cpu/a/cpu.cfs_quota_us", "200000\n",
+                              "cg/cpu/a/cpu.cfs_period_us", "50000\n"),
+                     ==, 4);
 }
 
 static void test_fitting(void)
@@ -85,5 +108,6 @@ static void test_fitting(void)
 void add_memory_cap_tests(void)
 {
     g_test_add_func("/config/memory-cap/cgroups", test_cgroups);
+    g_test_add_func("/config/cores/quotas", test_cpu_quotas);
     g_test_add_func("/config/memory-cap/fitting", test_fitting);
 }

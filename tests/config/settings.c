@@ -37,7 +37,7 @@ static void test_every_setting(void)
         "<Thrift19Port>65535</Thrift19Port><CqlPort>0</CqlPort><MetricsPort>0</MetricsPort>"
         "<MaxMessageSizeInMB>2047</MaxMessageSizeInMB><MaxReplySizeInMB>1</MaxReplySizeInMB>"
         "<MemoryInMB>64</MemoryInMB><ComparatorDirectory>one</ComparatorDirectory>"
-        "<ComparatorDirectory>two</ComparatorDirectory>"));
+        "<ComparatorDirectory>two</ComparatorDirectory><EventLoops>7</EventLoops>"));
     g_assert_cmpstr(config->cluster_name, ==, "Two Words");
     assert_in_scratch_dir(config->data_dir, "b");
     g_assert_cmpstr(config->log_dir, ==, "/srv/log");
@@ -52,6 +52,7 @@ static void test_every_setting(void)
     g_assert_cmpuint(config->max_message_mb, ==, 2047);
     g_assert_cmpuint(config->max_reply_mb, ==, 1);
     g_assert_cmpuint(config->memory_mb, ==, 64);
+    g_assert_cmpuint(config->event_loops, ==, 7);
     g_assert_cmpuint(g_strv_length(config->plugin_dirs), ==, 5);
     assert_in_scratch_dir(config->plugin_dirs[0], "one");
     assert_in_scratch_dir(config->plugin_dirs[1], "two");
@@ -78,6 +79,7 @@ static void test_bad_values(void)
         {"CommitLogSyncPeriodInMS", "10,000", "whole number"},
         {"MaxMessageSizeInMB", "2048", "from 1 to 2047"},
         {"MaxReplySizeInMB", "99999999999999999999", "from 1 to 2047"},
+        {"EventLoops", "0", "from 1 to 1024"},
         {"MemoryInMB", "63", "from 64 to"},
         {"ThriftAddress", "localhost:9160", "without a port"},
         {"ThriftAddress", "127.0.1", "not an address"},

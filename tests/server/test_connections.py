@@ -5,19 +5,20 @@ import resource
 import socket
 import struct
 import time
+from pathlib import Path
 
 import pytest
 
 from support import PATIENCE
 from support.client import KEYSPACE, ONE, between, encode, parent, path
 from support.limits import MB, memory
-from support.server import storage_conf
+from support.server import LOOPS, storage_conf
 
 PLACE = path("Standard", b"c")
 
 
 def assert_every_loop_answers(server):
-    for number in range(8 * os.cpu_count()):
+    for number in range(8 * LOOPS):
         client = server.connect()
         client.put("Standard", "probe", b"c", b"%d" % number, time.time_ns())
         assert client.row("Standard", "probe") == {b"c": b"%d" % number}
@@ -35,6 +36,20 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+def count_loops(server):
+    threads = Path(f"/proc/{server.process.child.pid}/task")
+    return sum(name.read_text() == "loop\n" for name in threads.glob("*/comm"))
+
+
+@pytest.mark.parametrize(("setting", "loops"), [(5, 5), ("", 1)])
+def test_number_of_event_loops(new_server, setting, loops):
+    cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+    server = new_server(storage_conf(EventLoops=setting)).start(wrapper=["taskset", "-c", cores])
+    # A loop that has answered has also named its thread.
+    assert_every_loop_answers(server)
+    assert count_loops(server) == loops
+
+
 def test_a_thousand_connections(new_server):
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
@@ -50,7 +65,7 @@ def test_a_thousand_connections(new_server):
 
 
 def test_running_out_of_descriptors_passes(new_server):
-    limit = 128 + 8 * os.cpu_count()
+    limit = 128 + 8 * LOOPS
     server = new_server().start(wrapper=["prlimit", f"--nofile={limit}"])
     first = server.connect()
     first.put("Standard", "k", b"c", b"v")

@@ -9,6 +9,7 @@ from support.client import KEYSPACE, Client
 from support.process import FAULT, Process
 
 PROGRAM = BUILD / "colonnade"
+LOOPS = 3
 
 FAMILIES = {
     "Standard": 'CompareWith="BytesType"',
@@ -53,6 +54,9 @@ class Server:
         self.configure(config)
 
     def configure(self, config):
+        """Writes the file. It gets several loops on any machine, unless it has EventLoops."""
+        if "<EventLoops" not in config:
+            config = config.replace("</Storage>", f"<EventLoops>{LOOPS}</EventLoops></Storage>")
         self.config_path.write_text(config)
 
     def launch(self, *flags, port=0, port19=0, cql_port=0, wrapper=(), **popen_options):
