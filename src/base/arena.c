@@ -1,7 +1,6 @@
 #include "base/arena.h"
 
 enum {
-    ALIGNMENT = 8,
     MIN_BLOCK_SIZE = 2048,
     MAX_BLOCK_SIZE = 256 * 1024,
 };
@@ -22,34 +21,23 @@ void cln_arena_clear(ClnArena *arena)
     *arena = (ClnArena){.memory = arena->memory};
 }
 
-static guint8 *allocate(ClnArena *arena, gsize size)
+/* The arena doubles, up to MAX_BLOCK_SIZE at a time, or grows by what @size needs. */
+void cln_arena_grow(ClnArena *arena, gsize size)
 {
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (G_UNLIKELY(size >= arena->left)) {
-        /* The arena doubles, up to MAX_BLOCK_SIZE at a time, or grows by what @size needs. */
-        gsize preferred = CLAMP(arena->size, MIN_BLOCK_SIZE, MAX_BLOCK_SIZE);
-        gsize block_size = MAX(preferred, sizeof(struct ClnArenaBlock) + size);
-        struct ClnArenaBlock *block = g_malloc(block_size);
-        block->previous = arena->blocks;
-        cln_reservation_count(arena->memory, block_size);
-        *arena = (ClnArena){arena->size + block_size, arena->memory, block, (guint8 *)block->bytes,
-                            block_size - sizeof *block};
-    }
-    arena->left -= size;
-    arena->free += size;
-    return arena->free - size;
-}
-
-gpointer cln_arena_alloc(ClnArena *arena, gsize size)
-{
-    return memset(allocate(arena, size), 0, size);
+    gsize preferred = CLAMP(arena->size, MIN_BLOCK_SIZE, MAX_BLOCK_SIZE);
+    gsize block_size = MAX(preferred, sizeof(struct ClnArenaBlock) + size);
+    struct ClnArenaBlock *block = g_malloc(block_size);
+    block->previous = arena->blocks;
+    cln_reservation_count(arena->memory, block_size);
+    *arena = (ClnArena){arena->size + block_size, arena->memory, block, (guint8 *)block->bytes,
+                        block_size - sizeof *block};
 }
 
 ClnBytes cln_arena_copy(ClnArena *arena, ClnBytes bytes)
 {
     if (!bytes.data)
         return bytes;
-    guint8 *copy = memcpy(allocate(arena, bytes.len + 1), bytes.data, bytes.len);
+    guint8 *copy = memcpy(cln_arena_take(arena, bytes.len + 1), bytes.data, bytes.len);
     copy[bytes.len] = '\0';
     return cln_bytes(copy, bytes.len);
 }

@@ -28,8 +28,27 @@ static inline void cln_arena_count_in(ClnArena *arena, ClnReservation *memory)
     cln_reservation_count(memory, arena->size);
 }
 
-/* Returns zeroed memory, aligned for any pointer or 64-bit number. */
-gpointer cln_arena_alloc(ClnArena *arena, gsize size);
+/* The slow path of cln_arena_take. */
+void cln_arena_grow(ClnArena *arena, gsize size);
+
+/* Returns memory for the caller to fill, aligned for any pointer or 64-bit number. */
+static inline gpointer cln_arena_take(ClnArena *arena, gsize size)
+{
+    size = (size + sizeof(guint64) - 1) / sizeof(guint64) * sizeof(guint64);
+    if (G_UNLIKELY(size >= arena->left))
+        cln_arena_grow(arena, size);
+    arena->left -= size;
+    arena->free += size;
+    return arena->free - size;
+}
+#define cln_arena_take_array(arena, Type, count)                                                   \
+    ((Type *)cln_arena_take((arena), sizeof(Type) * (count)))
+
+/* The same, but the memory is zeroed. */
+static inline gpointer cln_arena_alloc(ClnArena *arena, gsize size)
+{
+    return memset(cln_arena_take(arena, size), 0, size);
+}
 #define cln_arena_new(arena, Type, count) ((Type *)cln_arena_alloc((arena), sizeof(Type) * (count)))
 
 /* Returns a copy of @bytes in the arena, followed by a NUL. The copy of CLN_ABSENT is

@@ -60,9 +60,27 @@ GHashTable *cln_bytes_table_new(void);
 /* Returns an empty tree with such keys, in cln_bytes_compare's order. @free_key may be NULL. */
 GTree *cln_bytes_tree_new(GDestroyNotify free_key);
 
+/* Returns how many bytes at the start of @bytes are ASCII. It tests eight at a time. */
+static inline gsize cln_ascii_prefix_size(ClnBytes bytes)
+{
+    gsize size = 0;
+    for (guint64 word; size + sizeof word <= bytes.len; size += sizeof word) {
+        memcpy(&word, bytes.data + size, sizeof word);
+        if (word & G_GUINT64_CONSTANT(0x8080808080808080))
+            break;
+    }
+    while (size < bytes.len && bytes.data[size] < 0x80)
+        size++;
+    return size;
+}
+
 /* Whether @bytes is UTF-8. Unlike GLib, it accepts U+0000. */
 static inline gboolean cln_is_utf8(ClnBytes bytes)
 {
+    gsize ascii = cln_ascii_prefix_size(bytes);
+    if (ascii == bytes.len)
+        return TRUE;
+    bytes = cln_bytes_after(bytes, ascii);
     const char *stop;
     while (bytes.len && !g_utf8_validate_len((const char *)bytes.data, bytes.len, &stop)) {
         if (*stop != '\0')
