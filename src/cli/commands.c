@@ -53,11 +53,11 @@ gboolean cln_cli_parse_word(const char *flag, const char *text, const char *cons
            cln_cli_refuse("%s: cannot use %s; write %s", flag, CLN_QUOTE_TEXT(text), choices->str);
 }
 
-gboolean cln_cli_parse_api(const char *flag, const char *text, gboolean allows_cql, ClnCliApi *out)
+gboolean cln_cli_parse_api(const char *flag, const char *text, ClnCliApi last, ClnCliApi *out)
 {
-    static const char *const names[] = {"classic", "19.x", "cql"};
+    static const char *const names[] = {"classic", "19.x", "cql", "valkey"};
     const char *name = g_strcmp0(text, "19") ? text : "19.x";
-    return cln_cli_parse_word(flag, name, names, allows_cql ? 3 : 2, out);
+    return cln_cli_parse_word(flag, name, names, last + 1, out);
 }
 
 gboolean cln_cli_parse_level(const char *flag, const char *text, gboolean allows_one,

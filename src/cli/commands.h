@@ -40,15 +40,17 @@ typedef enum {
     CLN_CLI_CLASSIC,
     CLN_CLI_V19,
     CLN_CLI_CQL,
+    CLN_CLI_VALKEY,
 } ClnCliApi;
 
 /* These parse @text, the value of @flag. If @text is NULL, they leave *@out unchanged, except that
- * a level defaults to quorum. For a word, *@out is its index among the first @count of @words. */
+ * a level defaults to quorum. For a word, *@out is its index among the first @count of @words. An
+ * API is one of those up to @last. */
 gboolean cln_cli_parse_number(const char *flag, const char *text, guint min, guint max,
                               guint64 *out);
 gboolean cln_cli_parse_word(const char *flag, const char *text, const char *const *words,
                             guint count, guint *out);
-gboolean cln_cli_parse_api(const char *flag, const char *text, gboolean allows_cql, ClnCliApi *out);
+gboolean cln_cli_parse_api(const char *flag, const char *text, ClnCliApi last, ClnCliApi *out);
 gboolean cln_cli_parse_level(const char *flag, const char *text, gboolean allows_one,
                              ClnConsistencyLevel *out);
 

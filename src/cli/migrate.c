@@ -99,7 +99,8 @@ static gboolean read_side(const SideFlags *flags, ClnArena *names, ClnRemote *re
     remote->name = cln_address_format(remote->endpoint.host, port);
 
     ClnCliApi api = CLN_CLI_CLASSIC;
-    if (!cln_cli_parse_api(cln_arena_printf(names, "--%s-api", side), flags->api, FALSE, &api))
+    if (!cln_cli_parse_api(cln_arena_printf(names, "--%s-api", side), flags->api, CLN_CLI_V19,
+                           &api))
         return FALSE;
     guint is_framed = api == CLN_CLI_V19;
     /* The target is never read at level ONE, since one replica's counters may be stale. */

@@ -66,7 +66,7 @@ static gboolean parse_flags(int argc, char **argv, ShellFlags *flags)
                        "(refused), 2 (syntax),\n3 (not found) or 4 (no answer).") ||
         !cln_cli_parse_number("--port", port_text, 1, G_MAXUINT16, &port) ||
         !cln_cli_parse_number("--timeout", timeout_text, 0, G_MAXINT32 / 1000, &timeout) ||
-        !cln_cli_parse_api("--api", api_text, FALSE, &api) ||
+        !cln_cli_parse_api("--api", api_text, CLN_CLI_V19, &api) ||
         !cln_cli_parse_level("--consistency", level_text, TRUE, &flags->level))
         return FALSE;
     guint16 default_port = api == CLN_CLI_V19 ? 9161 : 9160;

@@ -12,6 +12,8 @@ libcolonnade_a_SOURCES += \
 	src/tools/bench/protocol.c src/tools/bench/protocol.h \
 	src/tools/bench/report.c src/tools/bench/report.h \
 	src/tools/bench/thrift.c \
+	src/tools/bench/valkey.c \
+	src/tools/bench/warm-up.c src/tools/bench/warm-up.h \
 	src/tools/bench/workload.c src/tools/bench/workload.h
 
 EXTRA_DIST += src/tools/README.md src/tools/bench/README.md

@@ -4,6 +4,9 @@
 #include "tools/bench/process.h"
 #include "tools/bench/report.h"
 
+/* The most that the floor between two runs takes. */
+#define SHORT_FLOOR_SECONDS 0.5
+
 typedef struct {
     const ClnBenchOptions *options;
     ClnBenchLoop loop;
@@ -11,6 +14,8 @@ typedef struct {
     ClnBenchTempServer temp_server;
     ClnBenchSetup setup;
     ClnBenchPlan plan;
+    ClnBenchPlan floor_plan; /* the same for every value size, so that F is too */
+    ClnBenchGroup floor_group;
     ClnBenchReport report;
     GHashTable *filled; /* the set of fills that have already run */
 } Bench;
@@ -33,32 +38,63 @@ static gboolean prepare(Bench *bench, GError **error)
 
 /* Measuring */
 
-static gboolean measure(Bench *bench, const ClnBenchTarget *target, const ClnBenchGroup *groups,
-                        guint count, GError **error)
+static gboolean run_and_report(Bench *bench, const ClnBenchPhase *phase, GError **error)
 {
-    const ClnBenchPhase phase = {
-        &bench->loop,           target, &bench->plan, groups, count, bench->options->warm_up,
-        bench->options->seconds};
-    ClnBenchResult results[CLN_BENCH_MAX_GROUPS];
-    gboolean is_done = cln_bench_phase_run(&phase, results, error);
-    for (guint i = 0; is_done && i < count; i++)
-        is_done = cln_bench_report_add(&bench->report, &results[i], error);
+    g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(ClnBenchResult));
+    gboolean is_done = cln_bench_phase_run(phase, results, error);
+    for (guint i = 0; is_done && i < results->len; i++)
+        is_done =
+            cln_bench_report_add(&bench->report, &g_array_index(results, ClnBenchResult, i), error);
     return is_done;
+}
+
+static ClnBenchPhase floor_phase(Bench *bench, double warm_up, double seconds)
+{
+    return (ClnBenchPhase){&bench->loop,
+                           &bench->floor,
+                           &bench->floor_plan,
+                           &bench->floor_group,
+                           1,
+                           .timing = {.warm_up = warm_up, .seconds = seconds, .runs = 1}};
 }
 
 static gboolean measure_floor(Bench *bench, GError **error)
 {
-    ClnBenchGroup group = cln_bench_find_workload("write")->groups[0];
-    group.name = "floor";
+    const ClnBenchTiming *timing = &bench->options->timing;
     bench->floor.endpoint.timeout = bench->target.endpoint.timeout;
-    return measure(bench, &bench->floor, &group, 1, error);
+    bench->floor_plan = cln_bench_plan(bench->options->scale, CLN_BENCH_VALUE_SIZE);
+    bench->floor_group = cln_bench_find_workload("write")->groups[0];
+    bench->floor_group.name = "floor";
+    const ClnBenchPhase phase = floor_phase(bench, timing->warm_up, timing->seconds);
+    return run_and_report(bench, &phase, error);
+}
+
+static gboolean measure(Bench *bench, const ClnBenchGroup *groups, guint count, GError **error)
+{
+    const ClnBenchOptions *options = bench->options;
+    const ClnBenchPhase floor =
+        floor_phase(bench, 0, MIN(options->timing.seconds, SHORT_FLOOR_SECONDS));
+    const ClnBenchPhase phase = {&bench->loop,
+                                 &bench->target,
+                                 &bench->plan,
+                                 groups,
+                                 count,
+                                 options->timing,
+                                 .floor = options->lists_runs ? &floor : NULL};
+    return run_and_report(bench, &phase, error);
+}
+
+static gboolean measure_fill(Bench *bench, ClnBenchGroup fill, GError **error)
+{
+    if (cln_bench_has_family(bench->target.protocol->append_only, fill.family))
+        fill.clients = 1;
+    return measure(bench, &fill, 1, error);
 }
 
 static gboolean measure_workload(Bench *bench, ClnBenchWorkload workload, GError **error)
 {
     for (const ClnBenchGroup *const *fill = workload.fills; *fill; fill++) {
-        if (g_hash_table_add(bench->filled, (gpointer)*fill) &&
-            !measure(bench, &bench->target, *fill, 1, error))
+        if (g_hash_table_add(bench->filled, (gpointer)*fill) && !measure_fill(bench, **fill, error))
             return FALSE;
     }
     guint count = 0;
@@ -66,13 +102,13 @@ static gboolean measure_workload(Bench *bench, ClnBenchWorkload workload, GError
         if (bench->options->clients && !workload.groups[count].rate)
             workload.groups[count].clients = bench->options->clients;
     }
-    return measure(bench, &bench->target, workload.groups, count, error);
+    return measure(bench, workload.groups, count, error);
 }
 
 static gboolean measure_all(Bench *bench, GError **error)
 {
     const GPtrArray *workloads = bench->options->workloads;
-    bench->plan = cln_bench_plan(bench->options->scale);
+    bench->plan = cln_bench_plan(bench->options->scale, bench->options->value_size);
     bench->report = (ClnBenchReport){bench->options, &bench->target, &bench->setup};
     cln_bench_report_begin(&bench->report);
     gboolean is_done = measure_floor(bench, error);

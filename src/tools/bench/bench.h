@@ -2,13 +2,16 @@
  * Threads: everything in this folder runs on one thread. */
 #pragma once
 
-#include "tools/bench/protocol.h"
-#include "tools/bench/workload.h"
+#include "tools/bench/phase.h"
 
 typedef struct {
     ClnBenchTarget target; /* without a host, a temporary server is started */
     GPtrArray *workloads;  /* of ClnBenchWorkload, none twice */
-    double scale, warm_up, seconds;
+    double scale;
+    guint value_size; /* in the family Rows */
+    ClnBenchTiming timing;
+    /* Whether --runs was given. Each run then has a floor of its own, and JSON lists the runs. */
+    gboolean lists_runs;
     guint clients; /* 0 for each workload's own number */
     gboolean as_json;
 } ClnBenchOptions;

@@ -4,7 +4,6 @@
 
 enum {
     KEY_DIGITS = 9,
-    VALUE_SIZE = 34,
     EVENT_SIZE = 1000,
     BLOB_SIZE = 1 << 20,
 };
@@ -88,23 +87,23 @@ ClnBytes cln_bench_name(ClnBenchNameType names, guint64 number, ClnBenchScratch 
     return cln_bytes(at, 16);
 }
 
-static gsize value_size(ClnBenchFamilyId family, guint64 column)
+static gsize value_size(const ClnBenchCall *call, guint64 column)
 {
-    if (family == CLN_BENCH_BLOBS && column == CLN_BENCH_BLOB)
+    if (call->family == CLN_BENCH_ROWS)
+        return call->value_size;
+    if (call->family == CLN_BENCH_BLOBS && column == CLN_BENCH_BLOB)
         return BLOB_SIZE;
-    return family == CLN_BENCH_SERIES ? EVENT_SIZE : VALUE_SIZE;
+    return call->family == CLN_BENCH_SERIES ? EVENT_SIZE : CLN_BENCH_VALUE_SIZE;
 }
 
-/* Random bytes, which do not compress, so that the disk can be compared with the payload. @size is
- * a multiple of 8. */
+/* Random bytes, which do not compress, so that the disk can be compared with the payload. */
 static ClnBytes large_value(guint64 seed, gsize size)
 {
     static ClnBuffer value; /* there is one thread */
-    value.len = 0;
-    guint8 *bytes = cln_buffer_extend(&value, size);
+    guint8 *bytes = cln_buffer_reserve(&value, size + 8);
     for (gsize at = 0; at < size; at += 8)
         cln_put_be(bytes + at, cln_bench_mix(seed + at), 8);
-    return cln_buffer_bytes(&value);
+    return cln_bytes(bytes, size);
 }
 
 /* A small value is random letters from a to p, so compression can halve it but do no better. */
@@ -114,15 +113,15 @@ ClnBytes cln_bench_value(const ClnBenchCall *call, guint64 super, guint64 column
     const guint64 each_byte = G_GUINT64_CONSTANT(0x0101010101010101);
     guint64 seed = cln_bench_mix(call->row * CLN_BENCH_FAMILIES + call->family + (super << 40));
     seed = cln_bench_mix(seed + column) + (guint64)timestamp;
-    gsize size = value_size(call->family, column);
-    if (size > VALUE_SIZE)
+    gsize size = value_size(call, column);
+    if (size > CLN_BENCH_VALUE_SIZE)
         return large_value(cln_bench_mix(seed), size);
-    for (gsize at = 0; at < VALUE_SIZE; at += 16) {
+    for (gsize at = 0; at < size; at += 16) {
         seed = cln_bench_mix(seed);
         cln_put_be(scratch->bytes + at, (seed & each_byte * 15) + each_byte * 'a', 8);
         cln_put_be(scratch->bytes + at + 8, (seed >> 4 & each_byte * 15) + each_byte * 'a', 8);
     }
-    return cln_bytes(scratch->bytes, VALUE_SIZE);
+    return cln_bytes(scratch->bytes, size);
 }
 
 /* The columns of one call all have the same size. */
@@ -132,7 +131,7 @@ gsize cln_bench_payload(const ClnBenchCall *call)
         return 0;
     ClnBenchScratch scratch;
     ClnBytes name = cln_bench_name(cln_bench_families[call->family].columns, 0, &scratch);
-    return call->columns.count * (name.len + value_size(call->family, call->columns.first));
+    return call->columns.count * (name.len + value_size(call, call->columns.first));
 }
 
 /* Checks */

@@ -13,6 +13,9 @@
 /* The TTL of the family Series, in seconds. A macro, because a CQL statement has it as text. */
 #define CLN_BENCH_TTL 2
 
+/* The bytes in a value, except in Blobs and Series. Those of Rows can be made larger. */
+#define CLN_BENCH_VALUE_SIZE 34
+
 typedef enum {
     CLN_BENCH_NO_NAMES,
     CLN_BENCH_LABELS, /* "C0", "C1" and so on */
@@ -82,6 +85,7 @@ typedef struct {
     guint64 row;
     ClnBenchRange supers, columns;
     gint64 timestamp; /* of a write; for a slice, the oldest that it may return */
+    guint value_size; /* in Rows */
 
     guint limit;
     gboolean is_reversed;

@@ -8,6 +8,7 @@
 #include "tools/bench/error.h"
 #include "tools/bench/histogram.h"
 #include "tools/bench/process.h"
+#include "tools/bench/warm-up.h"
 
 #define CHECK_PERIOD (CLN_BENCH_SECOND / 5)
 #define DISK_PERIOD CLN_BENCH_SECOND /* longer, since no reply is read while files are listed */
@@ -43,6 +44,8 @@ struct Run {
     Client *clients;
     guint n_clients, n_finished;
     guint64 start, deadline, memory;
+    guint64 warm_up; /* how long it took */
+    gboolean is_steady;
     guint64 disk, peak_disk, disk_sampled_at;
     int timer_fd; /* for pacing, since libuv's timers are only good to a millisecond */
     uv_poll_t *timer;
@@ -213,7 +216,7 @@ static gboolean make_pass(Run *run, const char *stage, double seconds, GError **
     return FALSE;
 }
 
-/* A phase: connecting, the warm-up pass and the measured pass */
+/* A phase: connecting, the warm-up and the measured runs */
 
 static gboolean add_client(Run *run, GroupStats *stats, guint number, GError **error)
 {
@@ -224,7 +227,8 @@ static gboolean add_client(Run *run, GroupStats *stats, guint number, GError **e
                        {number},
                        cln_bench_session_open(run->phase->loop, target, error),
                        .due = NEVER};
-    if (!client->session || !target->protocol->handshake(client->session, error))
+    if (!client->session ||
+        (target->protocol->handshake && !target->protocol->handshake(client->session, error)))
         return FALSE;
     client->session->connection.on_input = on_input;
     client->session->connection.data = client;
@@ -273,7 +277,8 @@ static gboolean read_usage(const ClnBenchTarget *target, Usage *out, GError **er
 {
     *out = (Usage){.written = target->pid ? cln_bench_process_written(target->pid) : 0};
     return cln_bench_process_cpu(getpid(), &out->client_cpu, error) &&
-           (!target->pid || cln_bench_process_cpu(target->pid, &out->server_cpu, error));
+           (!target->pid ||
+            cln_bench_process_cpu_with_children(target->pid, &out->server_cpu, error));
 }
 
 static ClnBenchResult summarize_group(const Run *run, const GroupStats *stats)
@@ -290,37 +295,100 @@ static ClnBenchResult summarize_group(const Run *run, const GroupStats *stats)
         .p999 = cln_histogram_quantile(latencies, 999),
         .max = latencies->max,
         .payload = stats->payload,
+        .warm_up = run->warm_up,
+        .is_steady = run->is_steady,
         .server_memory = run->memory,
         .disk = run->disk,
         .peak_disk = run->peak_disk,
     };
 }
 
-static gboolean measure(Run *run, ClnBenchResult *results, GError **error)
+/* Sets the figures that a result has only if its group ran alone. */
+static void charge_server(const Run *run, const Usage *before, const Usage *after,
+                          ClnBenchResult *result)
+{
+    if (run->phase->n_groups > 1 || !result->calls)
+        return;
+    /* The CPU of a child that has ended is rounded down, so the total can fall a little. */
+    guint64 cpu = after->server_cpu - MIN(before->server_cpu, after->server_cpu);
+    result->server_cpu = (double)cpu / (double)result->calls;
+    result->written = after->written - MIN(before->written, after->written);
+}
+
+static gboolean warm_up(Run *run, GError **error)
 {
     const ClnBenchPhase *phase = run->phase;
-    Usage before, after;
-    gboolean warms_up = phase->warm_up > 0 && !phase->groups[0].is_fill;
-    if (!add_timer(run, error) || !add_clients(run, error) ||
-        (warms_up && !make_pass(run, "warming up", phase->warm_up, error)) ||
-        !read_usage(phase->target, &before, error) || !make_pass(run, "", phase->seconds, error) ||
-        !read_usage(phase->target, &after, error)) {
-        g_prefix_error(error, "%s: ", phase->groups[0].name);
+    guint64 start = uv_hrtime(), limit = (guint64)(phase->timing.max_warm_up * CLN_BENCH_SECOND);
+    ClnBenchWarmUp passes = {0};
+    do {
+        Usage before, after;
+        if (!read_usage(phase->target, &before, error) ||
+            !make_pass(run, "warming up", phase->timing.warm_up, error) ||
+            !read_usage(phase->target, &after, error))
+            return FALSE;
+        /* Where there are two groups, the first is paced, so its rate says nothing. */
+        ClnBenchResult result = summarize_group(run, &run->group_stats[phase->n_groups - 1]);
+        charge_server(run, &before, &after, &result);
+        run->is_steady =
+            cln_bench_warm_up_add(&passes, cln_bench_result_rate(&result), result.server_cpu);
+        run->warm_up = uv_hrtime() - start;
+    } while (!run->is_steady && run->warm_up < limit);
+    return TRUE;
+}
+
+/* The phase's own clients stay connected, and idle. */
+static gboolean measure_floor(const ClnBenchPhase *phase, double *out_cpu, GError **error)
+{
+    if (!phase->floor)
+        return TRUE;
+    g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(ClnBenchResult));
+    if (!cln_bench_phase_run(phase->floor, results, error))
         return FALSE;
-    }
-    for (guint i = 0; i < phase->n_groups; i++)
-        results[i] = summarize_group(run, &run->group_stats[i]);
-    if (phase->n_groups == 1 && results->calls) {
-        results->server_cpu =
-            (double)(after.server_cpu - before.server_cpu) / (double)results->calls;
-        results->client_cpu =
-            (double)(after.client_cpu - before.client_cpu) / (double)results->calls;
-        results->written = after.written - MIN(before.written, after.written);
+    *out_cpu = g_array_index(results, ClnBenchResult, 0).server_cpu;
+    return TRUE;
+}
+
+/* *@floor_cpu is that of the floor before the run, and is set to that of the one after it. */
+static gboolean measure_run(Run *run, double *floor_cpu, GArray *results, GError **error)
+{
+    const ClnBenchPhase *phase = run->phase;
+    double floor_before = *floor_cpu;
+    Usage before, after, after_floor;
+    if (!read_usage(phase->target, &before, error) ||
+        !make_pass(run, "", phase->timing.seconds, error) ||
+        !read_usage(phase->target, &after, error) || !measure_floor(phase, floor_cpu, error) ||
+        !read_usage(phase->target, &after_floor, error))
+        return FALSE;
+    for (guint i = 0; i < phase->n_groups; i++) {
+        ClnBenchResult result = summarize_group(run, &run->group_stats[i]);
+        /* A server catches up on its background work while the floor runs, and that must not be
+         * free. But a fill can be so short that earlier workloads' work would outweigh its own. */
+        charge_server(run, &before, phase->groups[0].is_fill ? &after : &after_floor, &result);
+        if (phase->n_groups == 1 && result.calls)
+            result.client_cpu =
+                (double)(after.client_cpu - before.client_cpu) / (double)result.calls;
+        result.floor_cpu = (floor_before + *floor_cpu) / 2;
+        g_array_append_val(results, result);
     }
     return TRUE;
 }
 
-gboolean cln_bench_phase_run(const ClnBenchPhase *phase, ClnBenchResult *results, GError **error)
+static gboolean measure(Run *run, GArray *results, GError **error)
+{
+    const ClnBenchPhase *phase = run->phase;
+    gboolean is_fill = phase->groups[0].is_fill;
+    double floor_cpu = 0;
+    gboolean is_done = add_timer(run, error) && add_clients(run, error) &&
+                       (is_fill || phase->timing.warm_up <= 0 || warm_up(run, error)) &&
+                       measure_floor(phase, &floor_cpu, error);
+    for (guint i = 0; is_done && i < (is_fill ? 1 : phase->timing.runs); i++)
+        is_done = measure_run(run, &floor_cpu, results, error);
+    if (!is_done)
+        g_prefix_error(error, "%s: ", phase->groups[0].name);
+    return is_done;
+}
+
+gboolean cln_bench_phase_run(const ClnBenchPhase *phase, GArray *results, GError **error)
 {
     Run run = {phase};
     gboolean is_done = measure(&run, results, error);

@@ -35,6 +35,50 @@ gboolean cln_bench_process_cpu(GPid pid, guint64 *out, GError **error)
     return TRUE;
 }
 
+static guint64 ended_children_cpu(GPid pid)
+{
+    /* The places of cutime and cstime, counted from the parenthesis that ends the name. */
+    enum {
+        USER_TICKS = 14,
+        KERNEL_TICKS = 15
+    };
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid), *text = NULL;
+    const char *rest = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
+    g_auto(GStrv) fields = g_strsplit(rest ? rest : "", " ", -1);
+    if (g_strv_length(fields) <= KERNEL_TICKS)
+        return 0;
+    guint64 ticks = g_ascii_strtoull(fields[USER_TICKS], NULL, 10) +
+                    g_ascii_strtoull(fields[KERNEL_TICKS], NULL, 10);
+    return ticks * (CLN_BENCH_SECOND / (guint64)sysconf(_SC_CLK_TCK));
+}
+
+/* Sees the children of the main thread, which is the one that forks in Valkey. */
+static guint64 running_children_cpu(GPid pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/children", pid, pid), *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return 0;
+    guint64 total = 0, used;
+    GPid child;
+    for (char *at = text; (child = (GPid)g_ascii_strtoull(at, &at, 10));)
+        total += cln_bench_process_cpu(child, &used, NULL) ? used : 0;
+    return total;
+}
+
+gboolean cln_bench_process_cpu_with_children(GPid pid, guint64 *out, GError **error)
+{
+    /* A child that ends between the two readings would be missed, so they are then repeated. */
+    guint64 ended, running;
+    do {
+        ended = ended_children_cpu(pid);
+        running = running_children_cpu(pid);
+    } while (ended != ended_children_cpu(pid));
+    if (!cln_bench_process_cpu(pid, out, error))
+        return FALSE;
+    *out += ended + running;
+    return TRUE;
+}
+
 guint64 cln_bench_process_memory(GPid pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid), *pages = NULL;

@@ -7,6 +7,9 @@
 /* Reads the user and kernel CPU time of all its threads, in nanoseconds. */
 gboolean cln_bench_process_cpu(GPid pid, guint64 *out, GError **error);
 
+/* The same with its child processes, both those that run and those that have ended. */
+gboolean cln_bench_process_cpu_with_children(GPid pid, guint64 *out, GError **error);
+
 /* Resident bytes, or 0 where that cannot be read. */
 guint64 cln_bench_process_memory(GPid pid);
 

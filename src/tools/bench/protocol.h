@@ -34,12 +34,15 @@ void cln_bench_setup_set_version(ClnBenchSetup *setup, ClnBytes version);
 struct ClnBenchProtocol {
     const char *name;      /* for --api */
     const char *title;     /* for the report, before the version */
-    const char *port_flag; /* of colonnade serve */
+    const char *port_flag; /* of colonnade serve; NULL if that does not speak the protocol */
     int default_port;
     gsize session_size;
+    const char *const *workloads; /* the names of those that it can run; NULL for no limit */
+    /* The families whose columns must be written in order. One client fills each. */
+    ClnBenchFamilySet append_only;
 
     /* These wait for their replies. @prepare runs once: it checks the server and adds the
-     * schema. */
+     * schema. The other two are NULL where there is nothing to do. */
     gboolean (*prepare)(ClnBenchSession *session, ClnBenchSetup *setup, GError **error);
     gboolean (*drop_keyspace)(ClnBenchSession *session, GError **error);
     gboolean (*handshake)(ClnBenchSession *session, GError **error); /* for each client */
@@ -50,7 +53,7 @@ struct ClnBenchProtocol {
     gboolean (*receive)(ClnBenchSession *session, const ClnBenchCall *call, GError **error);
 };
 
-extern const ClnBenchProtocol cln_bench_classic, cln_bench_v19, cln_bench_cql;
+extern const ClnBenchProtocol cln_bench_classic, cln_bench_v19, cln_bench_cql, cln_bench_valkey;
 
 /* Borrows @target. */
 ClnBenchSession *cln_bench_session_open(ClnBenchLoop *loop, const ClnBenchTarget *target,

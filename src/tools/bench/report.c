@@ -12,15 +12,22 @@ static const ClnBenchResult *result_at(const ClnBenchReport *report, guint i)
     return &g_array_index(report->results, ClnBenchResult, i);
 }
 
-static double rate_of(const ClnBenchResult *result)
+static double floor_cpu_of(const ClnBenchReport *report, const ClnBenchResult *result)
 {
-    return (double)result->calls * CLN_BENCH_SECOND / (double)result->elapsed;
+    return result->floor_cpu > 0 ? result->floor_cpu : result_at(report, 0)->server_cpu;
 }
 
 static double cpu_in_floors(const ClnBenchReport *report, const ClnBenchResult *result)
 {
-    double floor_cpu = result_at(report, 0)->server_cpu;
+    double floor_cpu = floor_cpu_of(report, result);
     return floor_cpu > 0 ? result->server_cpu / floor_cpu : 0;
+}
+
+/* Whether its warm-up went on until the figures were steady or the time was up. */
+static gboolean awaited_steadiness(const ClnBenchReport *report, const ClnBenchResult *result)
+{
+    return report->options->timing.max_warm_up > 0 && result->warm_up &&
+           result != result_at(report, 0);
 }
 
 static double megabytes(guint64 bytes)
@@ -50,7 +57,7 @@ static void print_heading(const ClnBenchReport *report)
            report->options->target.endpoint.host ? address
                                                  : "A temporary Colonnade " PACKAGE_VERSION,
            report->target->protocol->title, report->setup->version, report->options->scale,
-           report->options->seconds);
+           report->options->timing.seconds);
     printf("%-14s %8s %8s %8s %8s %8s %8s %6s %6s\n", "", "calls/s", "p50 ms", "p99 ms", "p99.9 ms",
            "max ms", "CPU us", "F", "MB");
 }
@@ -69,13 +76,13 @@ static void print_row(const ClnBenchReport *report, const ClnBenchResult *result
 {
     const guint64 latencies[] = {result->p50, result->p99, result->p999, result->max};
     printf("%-14s", result->name);
-    print_figure(rate_of(result), 8, 1);
+    print_figure(cln_bench_result_rate(result), 8, 1);
     for (gsize i = 0; i < G_N_ELEMENTS(latencies); i++)
         print_figure((double)latencies[i] / 1e6, 8, 3);
     print_figure(result->server_cpu / 1e3, 8, 1);
     print_figure(cpu_in_floors(report, result), 6, 1);
     print_figure(megabytes(result->server_memory), 6, 0);
-    putchar('\n');
+    puts(awaited_steadiness(report, result) && !result->is_steady ? "  not steady" : "");
 }
 
 /* Prints the lines that put columns, if anything is known of their use of the disk. */
@@ -130,13 +137,14 @@ static json_t *result_json(const ClnBenchReport *report, const ClnBenchResult *r
     json_object_set_new(object, "clients", json_integer(result->clients));
     json_object_set_new(object, "calls", json_integer((json_int_t)result->calls));
     set_figure(object, "seconds", (double)result->elapsed / CLN_BENCH_SECOND);
-    set_figure(object, "calls_per_second", rate_of(result));
+    set_figure(object, "calls_per_second", cln_bench_result_rate(result));
     set_figure(object, "p50_us", (double)result->p50 / 1e3);
     set_figure(object, "p99_us", (double)result->p99 / 1e3);
     set_figure(object, "p999_us", (double)result->p999 / 1e3);
     set_figure(object, "max_us", (double)result->max / 1e3);
     set_figure(object, "server_cpu_us", result->server_cpu / 1e3);
     set_figure(object, "server_cpu_floors", cpu_in_floors(report, result));
+    set_figure(object, "floor_cpu_us", floor_cpu_of(report, result) / 1e3);
     set_figure(object, "server_memory_mb", megabytes(result->server_memory));
     set_figure(object, "client_cpu_us", result->client_cpu / 1e3);
     json_object_set_new(object, "payload_bytes", json_integer((json_int_t)result->payload));
@@ -144,7 +152,22 @@ static json_t *result_json(const ClnBenchReport *report, const ClnBenchResult *r
     set_figure(object, "write_amplification", ratio(result->written, result->payload));
     set_figure(object, "disk_mb", megabytes(result->disk));
     set_figure(object, "peak_disk_mb", megabytes(result->peak_disk));
+    set_figure(object, "warm_up_seconds", (double)result->warm_up / CLN_BENCH_SECOND);
+    json_object_set_new(object, "steady",
+                        awaited_steadiness(report, result) ? json_boolean(result->is_steady)
+                                                           : json_null());
     return object;
+}
+
+static void add_result(const ClnBenchReport *report, const ClnBenchResult *result, json_t *results)
+{
+    if (!report->options->lists_runs) {
+        json_object_set_new(results, result->name, result_json(report, result));
+        return;
+    }
+    if (!json_object_get(results, result->name))
+        json_object_set_new(results, result->name, json_array());
+    json_array_append_new(json_object_get(results, result->name), result_json(report, result));
 }
 
 static void print_json(const ClnBenchReport *report, const GError *failure)
@@ -156,8 +179,7 @@ static void print_json(const ClnBenchReport *report, const GError *failure)
     json_object_set_new(object, "scale", json_real(report->options->scale));
     json_t *results = json_object();
     for (guint i = 0; i < report->results->len; i++)
-        json_object_set_new(results, result_at(report, i)->name,
-                            result_json(report, result_at(report, i)));
+        add_result(report, result_at(report, i), results);
     json_object_set_new(object, "results", results);
     if (failure) {
         g_autofree char *message = g_utf8_make_valid(failure->message, -1);
@@ -180,7 +202,7 @@ gboolean cln_bench_report_add(ClnBenchReport *report, const ClnBenchResult *resu
 {
     g_array_append_vals(report->results, result, 1);
     if (!report->options->as_json)
-        print_row(report, result);
+        print_row(report, result_at(report, report->results->len - 1));
     return flush(error);
 }
 

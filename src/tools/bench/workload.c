@@ -31,7 +31,7 @@ static guint64 scaled(guint64 size, double scale, guint unit)
     return MAX(units, 2) * unit;
 }
 
-ClnBenchPlan cln_bench_plan(double scale)
+ClnBenchPlan cln_bench_plan(double scale, guint value_size)
 {
     const guint64 uuid_time_of_1970 = G_GUINT64_CONSTANT(122192928000000000);
     gint64 now = g_get_real_time();
@@ -44,6 +44,7 @@ ClnBenchPlan cln_bench_plan(double scale)
         .day = scaled(24 * 60 * 60 * READINGS_A_SECOND, scale, DAY_PAGE),
         .blobs = scaled(200, scale, 1),
         .window = scaled(1000, scale, 1),
+        .value_size = value_size,
         .first_timestamp = now,
         .last_timestamp = now,
         .last_appended = uuid_time_of_1970 + (guint64)now * 10,
@@ -71,16 +72,24 @@ static ClnBenchCall put(ClnBenchPlan *plan, ClnBenchFamilyId family, guint64 row
 {
     gint64 now = g_get_real_time();
     plan->last_timestamp = MAX(now, plan->last_timestamp + 1);
-    return (ClnBenchCall){CLN_BENCH_PUT, family, row, .columns = {first, count},
-                          .timestamp = plan->last_timestamp};
+    return (ClnBenchCall){CLN_BENCH_PUT,
+                          family,
+                          row,
+                          .columns = {first, count},
+                          .timestamp = plan->last_timestamp,
+                          .value_size = plan->value_size};
 }
 
 static ClnBenchCall slice(const ClnBenchPlan *plan, ClnBenchFamilyId family, guint64 row,
                           guint64 first, guint count)
 {
-    return (ClnBenchCall){
-        CLN_BENCH_SLICE, family, row, .columns = {first, count}, .timestamp = plan->first_timestamp,
-        .limit = count};
+    return (ClnBenchCall){CLN_BENCH_SLICE,
+                          family,
+                          row,
+                          .columns = {first, count},
+                          .timestamp = plan->first_timestamp,
+                          .value_size = plan->value_size,
+                          .limit = count};
 }
 
 static ClnBenchCall in_super_column(guint64 super, ClnBenchCall call)

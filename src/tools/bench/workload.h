@@ -8,12 +8,13 @@ typedef struct {
     guint64 rows, posts, blobs;                /* numbers of rows */
     guint64 timeline, fat, queue, day, window; /* numbers of columns in one row or super column */
     guint64 fill_calls[CLN_BENCH_FAMILIES];    /* how many calls fill each family */
+    guint value_size;                          /* in Rows */
     gint64 first_timestamp, last_timestamp;
     guint64 last_appended; /* the number of the newest column of a sensor or a blob */
     guint64 draws; /* numbers drawn from the random sequence, which is the same in every run */
 } ClnBenchPlan;
 
-ClnBenchPlan cln_bench_plan(double scale);
+ClnBenchPlan cln_bench_plan(double scale, guint value_size);
 
 /* What one client of a group has done. Its calls follow each other, so a client that has rows to
  * itself knows exactly what they hold. */

@@ -85,6 +85,31 @@ def test_every_call_counted_was_made(bench, ready_server):
     assert (results["feed"]["calls"], lengths[10:]) == (50, [5] * 10)
 
 
+def test_runs_share_their_data_and_each_has_a_floor(bench, ready_server):
+    target = ["--port", ready_server.port, "--pid", ready_server.process.child.pid]
+    results = bench.results(*target, "--seconds", "0.01", "--runs", "3", "append", "read")
+    counts = {name: len(runs) for name, runs in results.items()}
+    assert counts == {"floor": 1, "append": 3, "fill-rows": 1, "read": 3}
+    appended = sum(len(stored(ready_server, "Sensors", row)) for row in range(10))
+    assert appended == sum(run["calls"] for run in results["append"])
+    assert len({run["floor_cpu_us"] for run in results["read"]}) > 1
+    for run in results["read"]:
+        assert run["server_cpu_floors"] == pytest.approx(run["server_cpu_us"] / run["floor_cpu_us"])
+
+
+def test_a_warm_up_that_ends_at_its_bound_is_marked(bench):
+    """One pass reaches the bound, and it takes three to be steady."""
+    output = bench.run("--warm-up", "0.02", "--max-warm-up", "0.01", "read")[1]
+    assert re.findall(r"^(\S+) .* not steady$", output, re.MULTILINE) == ["read"]
+
+
+def test_rows_can_have_larger_values(bench, ready_server):
+    results = bench.results("--port", ready_server.port, "--value-size", "1001", "read")
+    assert [len(item.column.value) for item in stored(ready_server, "Rows", 7)] == [1001] * 5
+    assert results["fill-rows"]["payload_bytes"] == 200 * 5 * (2 + 1001)
+    assert results["floor"]["payload_bytes"] == results["floor"]["calls"] * 5 * (2 + 34)
+
+
 def test_a_keyspace_can_be_used_again_at_any_scale(bench, ready_server):
     for scale in ["0.006", "0.0002", "0.008"]:
         assert "queue" in bench.results("--port", ready_server.port, "--scale", scale, "queue")
@@ -202,11 +227,16 @@ def test_a_pid_must_exist(bench, ready_server):
     ("flags", "named"),
     [
         (["reed"], 'no workload "reed"'),
-        (["--api", "cql2"], "write classic, 19.x or cql"),
+        (["--api", "cql2"], "write classic, 19.x, cql or valkey"),
         (["--api", "cql", "--unframed"], "--unframed is for Thrift"),
         (["--scale", "nan"], "--scale"),
         (["--seconds", "10s"], '"10s"'),
         (["--warm-up", ""], "--warm-up"),
+        (["--max-warm-up", "1"], "give its length with --warm-up"),
+        (["--runs", "0"], "--runs"),
+        (["--value-size", "33"], "--value-size"),
+        (["--api", "valkey"], "--api valkey is for a running server"),
+        (["--api", "valkey", "queue"], "cannot run queue; it runs write, read, append, timeline"),
         (["--clients", "1.5"], "whole number from 1 to 1000"),
         (["--port", "0"], "--port"),
         (["--pid", "1"], "give its --port"),
