@@ -7,24 +7,26 @@ It needs Maven, which fetches Cassandra the first time, and Java 8.
 import argparse
 import contextlib
 import sys
-import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
+import memory
+import process
 from examples.cluster import launcher
 from examples.cluster.launcher import LOOPBACK
 
-# The last line of releases that speaks Thrift.
-RELEASE = launcher.Release("3.11.19", "1.8", ("cassandra-all", "cassandra-thrift"))
+# 2.1 is the fastest on Thrift for most workloads, and 3.11 the last that speaks it.
+RELEASES = {
+    series: launcher.Release(version, "1.8", ("cassandra-all", "cassandra-thrift"))
+    for series, version in [("2.1", "2.1.22"), ("3.11", "3.11.19")]
+}
+
+HEAP_MB, YOUNG_MB = 4096, 800
 
 # The collector and tuning that Cassandra ships with, but without its assertions.
 JVM_OPTIONS = [
-    "-Xms4G",
-    "-Xmx4G",
-    "-Xmn800M",
     "-Xss256k",
     "-XX:+AlwaysPreTouch",
     "-XX:-UseBiasedLocking",
@@ -37,17 +39,6 @@ JVM_OPTIONS = [
     "-XX:CMSInitiatingOccupancyFraction=75",
     "-XX:+UseCMSInitiatingOccupancyOnly",
 ]
-
-
-@dataclass(frozen=True)
-class Node:
-    port: int
-    daemon: launcher.Daemon
-    folder: Path
-
-    @property
-    def pid(self) -> int:
-        return self.daemon.process.pid
 
 
 def add_java_option(parser: argparse.ArgumentParser) -> None:
@@ -71,17 +62,25 @@ def settings(thrift_port: int, storage_port: int) -> dict[str, object]:
     }
 
 
+def heap_options(limit: memory.Limit | None) -> list[str]:
+    """Like Cassandra's own script, it gives the young generation at most a quarter."""
+    heap = limit.own_megabytes if limit else HEAP_MB
+    return [f"-Xms{heap}M", f"-Xmx{heap}M", f"-Xmn{min(YOUNG_MB, heap // 4)}M"]
+
+
 @contextlib.contextmanager
-def running(java: str) -> Iterator[Node]:
-    RELEASE.check_java(java)
-    jars = RELEASE.fetch()
+def running(
+    release: launcher.Release, java: str, limit: memory.Limit | None = None
+) -> Iterator[tuple[process.Server, launcher.Daemon]]:
+    release.check_java(java)
+    jars = release.fetch()
     port, storage_port = launcher.two_free_ports()
-    with tempfile.TemporaryDirectory(prefix="colonnade-cassandra-") as folder:
-        config = settings(port, storage_port)
-        daemon = launcher.Daemon([java, *JVM_OPTIONS], jars, Path(folder), config, {})
+    with process.temporary_folder() as folder, memory.confined(limit) as prefix:
+        command = [*prefix, java, *heap_options(limit), *JVM_OPTIONS]
+        daemon = launcher.Daemon(command, jars, folder, settings(port, storage_port), {})
         try:
             launcher.wait_until(lambda: launcher.is_listening(LOOPBACK, port), [daemon])
-            yield Node(port, daemon, Path(folder))
+            yield process.Server(port, daemon.process.pid, folder), daemon
         finally:
             daemon.stop()
 
@@ -89,13 +88,14 @@ def running(java: str) -> Iterator[Node]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_java_option(parser)
+    parser.add_argument("--release", choices=RELEASES, default="3.11", help="default: 3.11")
     arguments = parser.parse_args()
     launcher.exit_on_signals()
-    with running(arguments.java) as node:
-        print(f"Cassandra {RELEASE.version} is ready. To measure it:")
-        flags = f"--port {node.port} --pid {node.pid} --data-dir {node.folder}"
-        print(f"colonnade bench --api 19.x {flags}", flush=True)
-        launcher.watch([node.daemon])
+    release = RELEASES[arguments.release]
+    with running(release, arguments.java) as (server, daemon):
+        print(f"Cassandra {release.version} is ready. To measure it:")
+        print(f"colonnade bench --api 19.x {' '.join(server.flags())}", flush=True)
+        launcher.watch([daemon])
 
 
 if __name__ == "__main__":

@@ -1,17 +1,28 @@
 """Draws groups of horizontal bars as SVG, in panels side by side."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
 
-COLORS = ["#0b5cad", "#5ba3e6", "#b0762a"]
-MARGIN, NAMES, PANEL, LONGEST_BAR = 16, 90, 320, 240
-HEAD, BAR, GAP = 72, 13, 13
+# By the first word of a row's name, so that a program's versions and APIs share a color.
+COLORS = {"Colonnade": "#0b5cad", "Cassandra": "#b0762a"}
+OTHER_COLOR = "#6b7280"
+MARGIN, GROUPS, NAMES, PANEL, LONGEST_BAR = 16, 90, 120, 310, 240
+HEAD, BAR, GAP = 40, 14, 12
+BOLD, SMALL = ' font-weight="bold"', ' font-size="11"'
 
 
 @dataclass(frozen=True)
-class Panel:
-    title: str
-    groups: dict[str, list[float]]  # a figure for each series
+class Row:
+    name: str
+    figures: list[float]  # one for each panel
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    rows: list[Row]
 
 
 def figure(number: float) -> str:
@@ -24,33 +35,38 @@ def text(x: float, y: float, words: str, style: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}"{style}>{escape(words)}</text>'
 
 
-def bar(x: float, y: float, width: float, series: int) -> str:
-    size = f'width="{max(width, 1):.1f}" height="{BAR - 2}"'
-    return f'<rect x="{x:.0f}" y="{y:.0f}" {size} fill="{COLORS[series]}"/>'
+def left_of(panel: int) -> int:
+    return MARGIN + GROUPS + NAMES + panel * PANEL
 
 
-def draw(title: str, series: list[str], panels: list[Panel]) -> str:
+def draw_group(group: Group, top: int) -> Iterator[str]:
     """Each group has a scale of its own, since they differ by orders of magnitude."""
-    names = list(panels[0].groups)
-    pitch = len(series) * BAR + GAP
-    width, height = 2 * MARGIN + NAMES + len(panels) * PANEL, HEAD + len(names) * pitch + MARGIN
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}"'
-        ' font-family="sans-serif" font-size="13" fill="#222" role="img">',
-        f"<title>{escape(title)}</title>",
+    yield text(MARGIN, top + 11, group.name)
+    for index, row in enumerate(group.rows):
+        y, color = top + index * BAR, COLORS.get(re.split("[ ,]", row.name)[0], OTHER_COLOR)
+        yield text(MARGIN + GROUPS, y + 10, row.name, SMALL)
+        for panel, number in enumerate(row.figures):
+            x = left_of(panel)
+            length = LONGEST_BAR * number / max(other.figures[panel] for other in group.rows)
+            size = f'width="{max(length, 1):.1f}" height="{BAR - 2}"'
+            yield f'<rect x="{x}" y="{y}" {size} fill="{color}"/>'
+            yield text(x + length + 5, y + 10, figure(number), SMALL)
+
+
+def draw(panels: list[str], sections: dict[str, list[Group]]) -> str:
+    parts, y = [], 0
+    for title, groups in sections.items():
+        parts.append(text(MARGIN, y + HEAD - 12, title, BOLD))
+        parts += [text(left_of(i), y + HEAD - 12, panel, BOLD) for i, panel in enumerate(panels)]
+        y += HEAD
+        for group in groups:
+            parts += draw_group(group, y)
+            y += len(group.rows) * BAR + GAP
+    width = left_of(len(panels))
+    opening = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {y}" width="{width}"'
+        ' font-family="sans-serif" font-size="12" fill="#222" role="img">',
+        f"<title>{escape('; '.join(panels))}</title>",
         '<rect width="100%" height="100%" fill="#fff"/>',
     ]
-    for index, name in enumerate(series):
-        x = MARGIN + NAMES + index * 200
-        parts += [bar(x, MARGIN, BAR - 2, index), text(x + 18, MARGIN + 10, name)]
-    for row, name in enumerate(names):
-        parts.append(text(MARGIN, HEAD + row * pitch + len(series) * BAR / 2 + 3, name))
-    for column, panel in enumerate(panels):
-        x = MARGIN + NAMES + column * PANEL
-        parts.append(text(x, HEAD - 14, panel.title, ' font-weight="bold"'))
-        for row, figures in enumerate(panel.groups.values()):
-            for index, number in enumerate(figures):
-                y, length = HEAD + row * pitch + index * BAR, LONGEST_BAR * number / max(figures)
-                parts.append(bar(x, y, length, index))
-                parts.append(text(x + length + 5, y + 10, figure(number), ' font-size="11"'))
-    return "\n".join([*parts, "</svg>\n"])
+    return "\n".join([*opening, *parts, "</svg>\n"])

@@ -1,126 +1,127 @@
 #!/usr/bin/env python3
-"""Measures Colonnade on both APIs and then Cassandra, one at a time, with `colonnade bench`.
+"""Measures Colonnade, Cassandra and Valkey, one at a time, with `colonnade bench`.
 
-Writes performance.md, performance.svg and performance.json into a folder.
+Adds the figures to performance.json in a folder, and writes performance.md and performance.svg
+from all that it holds.
 """
 
 import argparse
-import json
-import os
-import re
-import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 import cassandra
+import measure
+import memory
 import report
 from examples.cluster import launcher
+from saved import BEYOND_MEMORY, USUAL, Saved
+from servers import ON_DISK, SERVERS
 
-BUILD = Path(__file__).resolve().parents[1] / "build"
-CASSANDRA = f"Cassandra {cassandra.RELEASE.version}"
-
-# Java compiles what it has run for a while, so it first makes an unmeasured pass on little data.
-REHEARSAL = ["--scale", "0.02"]
-
-BEYOND_CLASSIC = {"series", "trim"}
-
-
-def bench(program: Path, title: str, flags: list[str]) -> dict[str, Any]:
-    print(title, file=sys.stderr)
-    command = [str(program.absolute()), "bench", "--json", *flags]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        try:
-            output, _ = process.communicate()
-        finally:
-            process.terminate()  # which, unlike a kill, lets it clean up
-    if process.returncode:
-        sys.exit(process.returncode)
-    return dict(json.loads(output)["results"])
-
-
-def timing_flags(arguments: argparse.Namespace) -> list[str]:
-    flags = ["--scale", arguments.scale, "--seconds", arguments.seconds]
-    return [*flags, "--warm-up", arguments.warm_up]
-
-
-def measure(arguments: argparse.Namespace) -> Iterator[tuple[str, dict[str, Any]]]:
-    program, flags = arguments.colonnade, [*timing_flags(arguments), *arguments.workloads]
-    for title, api in [("Colonnade, classic", "classic"), ("Colonnade, 19.x", "19.x")]:
-        if api != "classic" or BEYOND_CLASSIC.isdisjoint(map(str.lower, arguments.workloads)):
-            yield title, bench(program, title, ["--api", api, *flags])
-    with cassandra.running(arguments.java) as node:
-        target = ["--api", "19.x", "--port", str(node.port), "--pid", str(node.pid)]
-        target += ["--data-dir", str(node.folder)]
-        bench(program, f"{CASSANDRA}, warming up", [*target, *flags, *REHEARSAL])
-        results = bench(program, CASSANDRA, [*target, *flags])
-    yield CASSANDRA, results
-
-
-def hardware() -> str:
-    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    cores = f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}"
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
-    return f"{cores}, shared with the client; {memory:.0f} GB of memory."
-
-
-def method(arguments: argparse.Namespace) -> list[str]:
-    return [
-        f"Scale {arguments.scale}; each workload measured for {arguments.seconds} s after"
-        f" {arguments.warm_up} s of warm-up.",
-        hardware(),
-    ]
-
-
-def add_program_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--colonnade", type=Path, default=BUILD / "colonnade", metavar="PROGRAM")
-
-
-def add_options(parser: argparse.ArgumentParser, workloads: str) -> None:
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"default: {workloads}")
-    add_program_option(parser)
-    for flag, default in [("--scale", "1"), ("--seconds", "6"), ("--warm-up", "2")]:
-        parser.add_argument(flag, default=default, metavar="N", help=f"default: {default}")
+# With --memory. Values of the usual 34 bytes would take Cassandra an hour to load.
+TIMES_THE_MEMORY, VALUE_SIZE = 10, 1000
+COLUMNS, ROWS_AT_SCALE_1 = 5, 10**6  # in `colonnade bench`
+ROW_WORKLOADS = ["read", "write"]
+MIN_MEMORY = 192  # which leaves the least MemoryInMB
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_options(parser, "those that `colonnade bench` runs")
-    parser.add_argument("--output", type=Path, default=BUILD / "comparison", metavar="FOLDER")
+    measure.add_options(parser, "those that `colonnade bench` runs")
+    parser.add_argument("--servers", metavar="A,B", help=f"default: {','.join(SERVERS)}")
+    parser.add_argument(
+        "--memory", type=int, metavar="MB", help="give each this much, and ten times as much data"
+    )
+    parser.add_argument(
+        "--cgroup", type=Path, metavar="FOLDER", help="to make cgroups in (default: the script's)"
+    )
+    output = measure.BUILD / "comparison"
+    parser.add_argument("--output", type=Path, default=output, metavar="FOLDER")
     cassandra.add_java_option(parser)
-    return parser.parse_args()
+    parser.add_argument("--valkey", default="valkey-server", help="its server (default: on PATH)")
+    arguments = parser.parse_args()
+
+    possible = list(SERVERS) if arguments.memory is None else ON_DISK
+    arguments.servers = arguments.servers.split(",") if arguments.servers else possible
+    arguments.workloads = [name.lower() for name in arguments.workloads]
+    if unknown := [name for name in arguments.servers if name not in possible]:
+        parser.error(f"--servers: cannot measure {unknown[0]!r}; choose from {','.join(possible)}")
+    if arguments.memory is not None:
+        if arguments.memory < MIN_MEMORY:
+            parser.error(f"--memory: give at least {MIN_MEMORY}")
+        if set(arguments.workloads) - set(ROW_WORKLOADS):
+            parser.error(f"--memory is for the workloads {' and '.join(ROW_WORKLOADS)}")
+        arguments.workloads = arguments.workloads or ROW_WORKLOADS
+    elif arguments.cgroup:
+        parser.error("--cgroup is for --memory")
+    return arguments
 
 
-def check_program(program: Path) -> None:
-    if not os.access(program, os.X_OK) or program.is_dir():
-        sys.exit(f"there is no program {program}; build it, or give --colonnade")
+def begin_usual(saved: Saved, arguments: argparse.Namespace) -> list[str]:
+    """Returns the flags that set the size of the data."""
+    saved.begin(USUAL, "Side by side", measure.method(arguments))
+    return ["--scale", str(arguments.scale)]
+
+
+def begin_beyond_memory(
+    saved: Saved, arguments: argparse.Namespace, limit: memory.Limit
+) -> list[str]:
+    times = TIMES_THE_MEMORY * arguments.scale
+    rows = round(times * (limit.megabytes << 20) / (COLUMNS * VALUE_SIZE))
+    data = (
+        f"The data is {times * limit.megabytes:,.0f} MB that does not compress: {rows:,} rows of"
+        f" {COLUMNS} values of {VALUE_SIZE:,} bytes."
+    )
+    method = [data, memory.describe(limit), *measure.method(arguments)]
+    saved.begin(BEYOND_MEMORY, f"Data {times:g} times the memory", method)
+    saved.add("valkey", "Valkey", {}, "it keeps all data in memory, so it cannot hold this much")
+    return ["--scale", str(rows / ROWS_AT_SCALE_1), "--value-size", str(VALUE_SIZE)]
 
 
 def main() -> None:
     arguments = parse_arguments()
     launcher.exit_on_signals()
     # What can fail at once does so before minutes are spent.
-    check_program(arguments.colonnade)
-    cassandra.RELEASE.check_java(arguments.java)
-    cassandra.RELEASE.fetch()
+    measure.check_program(arguments.colonnade)
+    chosen = {
+        name: SERVERS[name].check(arguments)
+        for name in arguments.servers
+        if not arguments.workloads or any(map(SERVERS[name].can_run, arguments.workloads))
+    }
+    if not chosen:
+        sys.exit("none of those servers can run those workloads")
     try:
         arguments.output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         sys.exit(f"could not make the folder {arguments.output}: {error.strerror}")
+    saved = Saved(arguments.output / "performance.json")
+    limit = memory.find_limit(arguments.memory, arguments.cgroup) if arguments.memory else None
+    flags = begin_beyond_memory(saved, arguments, limit) if limit else begin_usual(saved, arguments)
+    flags += measure.timing_flags(arguments)
+    for name in chosen:
+        SERVERS[name].fetch()
 
-    runs: report.Runs = {}
-    for title, results in measure(arguments):
-        runs[title] = results
-        # Saved at once, so that a later server's failure loses nothing.
-        (arguments.output / "performance.json").write_text(json.dumps(runs, indent=2) + "\n")
-    markdown = report.markdown(runs, method(arguments))
-    (arguments.output / "performance.md").write_text(markdown, encoding="utf-8")
-    (arguments.output / "performance.svg").write_text(report.svg(runs), encoding="utf-8")
+    failed = []
+    for name, title in chosen.items():
+        server = SERVERS[name]
+        workloads = filter(server.can_run, arguments.workloads)
+        with server.running(arguments, limit) as target:
+            all_flags = ["--api", server.api, *target, *flags, *workloads]
+            results, failure = measure.bench(arguments.colonnade, title, all_flags)
+        failed += [title] if failure else []
+        note = failure and f"its run was cut short: {failure.splitlines()[0]}"
+        saved.add(name, title, results, note)
+        # Written at once, so that a later server's failure loses nothing.
+        saved.write(list(SERVERS))
+        markdown = report.markdown(saved.comparisons)
+        (arguments.output / "performance.md").write_text(markdown, encoding="utf-8")
+        svg = report.svg(saved.comparisons)
+        (arguments.output / "performance.svg").write_text(svg, encoding="utf-8")
     print(markdown)
-    print(f"The table, the chart and every figure are in {arguments.output}", file=sys.stderr)
+    print(f"The tables, the chart and every figure are in {arguments.output}", file=sys.stderr)
+    if failed:
+        sys.exit(f"not everything was measured for {' and '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 import colonnade
-import compare
+import measure
 from chart import figure
 from examples.cluster import launcher
 
@@ -82,7 +82,7 @@ def side(name: str, port: int) -> list[str]:
     return [f"--{name}", f"{launcher.LOOPBACK}:{port}"]
 
 
-def measure(program: Path, layout: Layout, columns: int) -> list[str]:
+def time_commands(program: Path, layout: Layout, columns: int) -> list[str]:
     with contextlib.ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="colonnade-bench-")))
         with (folder / "in.jsonl").open("w") as file:
@@ -100,17 +100,17 @@ def measure(program: Path, layout: Layout, columns: int) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    compare.add_program_option(parser)
+    measure.add_program_option(parser)
     parser.add_argument("--columns", type=int, default=10**6, metavar="N", help="default: 1000000")
     arguments = parser.parse_args()
     launcher.exit_on_signals()
-    compare.check_program(arguments.colonnade)
+    measure.check_program(arguments.colonnade)
     print(f"| {arguments.columns:,} columns in | {' | '.join(f'`{it}`' for it in COMMANDS)} |")
     print("|---|" + "--:|" * len(COMMANDS))
     for layout in LAYOUTS:
-        cells = measure(arguments.colonnade, layout, arguments.columns)
+        cells = time_commands(arguments.colonnade, layout, arguments.columns)
         print(f"| {layout.title} | {' | '.join(cells)} |", flush=True)
-    print(f"\n{compare.hardware()}")
+    print(f"\n{measure.hardware()}")
 
 
 if __name__ == "__main__":

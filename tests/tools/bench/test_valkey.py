@@ -1,0 +1,60 @@
+"""`colonnade bench --api valkey`, against a real Valkey or Redis."""
+
+import importlib
+import shutil
+import socket
+
+import pytest
+
+from support import SOURCE
+from support.bench import relay
+
+PROGRAM = shutil.which("valkey-server") or shutil.which("redis-server")
+
+pytestmark = pytest.mark.skipif(not PROGRAM, reason="needs valkey-server or redis-server")
+
+
+@pytest.fixture
+def valkey(monkeypatch):
+    monkeypatch.syspath_prepend(SOURCE)
+    monkeypatch.syspath_prepend(SOURCE / "bench")
+    with importlib.import_module("valkey").running(PROGRAM) as server:
+        yield server
+
+
+def number(server, command):
+    with socket.create_connection(("127.0.0.1", server.port)) as connection:
+        connection.sendall(f"{command}\r\n".encode())
+        return int(connection.makefile("rb").readline()[1:])
+
+
+def test_the_data_has_the_same_shapes_and_needs_an_empty_server(bench, valkey):
+    results = bench.results("--api", "valkey", *valkey.flags())
+    assert list(results) == [
+        *["floor", "fill-rows", "write", "read"],
+        *["append", "fill-timelines", "timeline"],
+    ]
+    assert number(valkey, "DBSIZE") == 200 + 10 + 100
+    assert number(valkey, "HLEN Rkey000000199") == 5
+    assert number(valkey, "HSTRLEN Rkey000000199 C4") == 34
+    assert number(valkey, "XLEN Tkey000000099") == 200
+    appended = sum(number(valkey, f"XLEN Skey{row:09}") for row in range(10))
+    assert appended == results["append"]["calls"]
+    assert "needs an empty Valkey" in bench.failure(1, "--api", "valkey", *valkey.flags())
+
+
+@pytest.mark.parametrize(
+    ("command", "change", "status", "named"),
+    [
+        (b"HGETALL", lambda reply: reply[:-3] + b"z\r\n", 3, "read: a wrong reply"),
+        (b"HGETALL", lambda reply: b"*0\r\n", 3, "read: a wrong reply"),
+        (b"HSET", lambda reply: reply * 2, 3, "fill-rows: a wrong reply"),
+        (b"HSET", lambda reply: b"-OOM no room\r\n", 1, 'refused a command: "OOM no room"'),
+    ],
+)
+def test_a_spoiled_reply_is_noticed(bench, valkey, command, change, status, named):
+    def spoil(call, reply):
+        return change(reply) if command in call else None
+
+    with relay(valkey.port, spoil, lambda stream: stream.read1(), bytes) as port:
+        assert named in bench.failure(status, "--api", "valkey", "--port", port, "read")
