@@ -6,7 +6,10 @@ enum {
     MAX_CACHE_SIZE = 16 << 20,
     MAX_ENTRY_SIZE = MAX_CACHE_SIZE / 4,
     BUDGET_SHARE =
-        16, /* a budget that is too small for the whole cache gives it one part in this */
+        16,         /* a budget that is too small for the whole cache gives it one part in this */
+    N_SHARDS = 128, /* further event loops share them */
+    MAX_SHARD_ENTRIES = 512,
+    CACHE_LINE = 64,
 };
 
 typedef struct {
@@ -20,13 +23,98 @@ typedef struct {
     gsize size;
 } Entry;
 
+typedef struct {
+    guint8 id[CLN_CQL_HASH_SIZE];
+    gsize id_len;
+    ClnCqlPlan *alias;
+} ShardEntry;
+
+/* The plans that one event loop has used since the cache last changed. Another thread takes its
+ * mutex only to empty it. Changing it needs the cache's mutex too, which is taken first. */
+typedef struct {
+    _Alignas(CACHE_LINE) GMutex mutex;
+    GHashTable *entries; /* of ShardEntry, keyed like the cache's; NULL if there are none */
+    guint64 valid_for;   /* the serial of the schema for which they are valid */
+} Shard;
+
 struct ClnCqlPrepared {
+    Shard shards[N_SHARDS];
     GMutex mutex;
     GHashTable *entries; /* by the first four bytes of their ids */
     GQueue lru;
     gsize size, capacity;
     guint64 held_schema; /* the serial of the one schema that cached plans may hold */
 };
+
+static gpointer short_id(const guint8 *id)
+{
+    return GUINT_TO_POINTER((guint)cln_load_be(id, CLN_CQL_ITEM_ID_SIZE));
+}
+
+/* The event loops' shards */
+
+/* Returns NULL on a worker thread. */
+static Shard *own_shard(ClnCqlPrepared *prepared, const ClnCqlExecution *exec)
+{
+    static atomic_uint n_loops;
+    static _Thread_local guint number;
+    if (exec->mode == CLN_BLOCKING)
+        return NULL;
+    if (!number)
+        number = ++n_loops;
+    return &prepared->shards[number % N_SHARDS];
+}
+
+static ClnCqlPlan *find_in_shard(Shard *shard, ClnBytes id, const ClnSchema *schema)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shard->mutex);
+    if (!shard->entries || shard->valid_for != schema->serial || id.len < CLN_CQL_ITEM_ID_SIZE)
+        return NULL;
+    const ShardEntry *entry = g_hash_table_lookup(shard->entries, short_id(id.data));
+    return entry && cln_bytes_equal(cln_bytes(entry->id, entry->id_len), id)
+               ? cln_cql_plan_ref(entry->alias)
+               : NULL;
+}
+
+static void shard_entry_free(gpointer data)
+{
+    cln_cql_plan_unref(((ShardEntry *)data)->alias);
+    g_free(data);
+}
+
+static void empty_shard(Shard *shard)
+{
+    if (!shard->entries)
+        return;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shard->mutex);
+    g_clear_pointer(&shard->entries, g_hash_table_unref);
+}
+
+static void empty_shards(ClnCqlPrepared *prepared)
+{
+    for (guint i = 0; i < N_SHARDS; i++)
+        empty_shard(&prepared->shards[i]);
+}
+
+/* Returns a reference to the alias of @plan that it has added. */
+static ClnCqlPlan *add_to_shard(Shard *shard, ClnBytes id, ClnCqlPlan *plan,
+                                const ClnSchema *schema)
+{
+    if (shard->entries && (shard->valid_for != schema->serial ||
+                           g_hash_table_size(shard->entries) == MAX_SHARD_ENTRIES))
+        empty_shard(shard);
+    ShardEntry *entry = g_new(ShardEntry, 1);
+    *entry = (ShardEntry){.id_len = id.len, cln_cql_plan_alias(plan)};
+    memcpy(entry->id, id.data, id.len);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shard->mutex);
+    if (!shard->entries)
+        shard->entries = g_hash_table_new_full(NULL, NULL, NULL, shard_entry_free);
+    shard->valid_for = schema->serial;
+    g_hash_table_insert(shard->entries, short_id(id.data), entry);
+    return cln_cql_plan_ref(entry->alias);
+}
+
+/* The cache */
 
 static void entry_free(gpointer data)
 {
@@ -39,8 +127,10 @@ static void entry_free(gpointer data)
 
 ClnCqlPrepared *cln_cql_prepared_new(void)
 {
-    ClnCqlPrepared *prepared = g_new0(ClnCqlPrepared, 1);
+    ClnCqlPrepared *prepared = g_aligned_alloc0(1, sizeof *prepared, CACHE_LINE);
     cln_cql_system_schema();
+    for (guint i = 0; i < N_SHARDS; i++)
+        g_mutex_init(&prepared->shards[i].mutex);
     g_mutex_init(&prepared->mutex);
     prepared->capacity = MAX_CACHE_SIZE;
     prepared->entries = g_hash_table_new_full(NULL, NULL, NULL, entry_free);
@@ -57,14 +147,12 @@ void cln_cql_prepared_fit(ClnCqlPrepared *prepared, const ClnLimits *limits)
 
 void cln_cql_prepared_free(ClnCqlPrepared *prepared)
 {
+    empty_shards(prepared);
+    for (guint i = 0; i < N_SHARDS; i++)
+        g_mutex_clear(&prepared->shards[i].mutex);
     g_hash_table_unref(prepared->entries);
     g_mutex_clear(&prepared->mutex);
-    g_free(prepared);
-}
-
-static gpointer short_id(const guint8 *id)
-{
-    return GUINT_TO_POINTER((guint)cln_load_be(id, CLN_CQL_ITEM_ID_SIZE));
+    g_aligned_free(prepared);
 }
 
 static gsize id_size(guint32 markers)
@@ -105,9 +193,12 @@ static ClnBytes bytes_in(GBytes *text)
     return cln_bytes(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
 }
 
-/* A plan that is not detached keeps its schema alive, so those for any other schema are dropped. */
+/* A plan that is not detached keeps its schema alive, so those for any other schema are dropped.
+ * The shards are emptied, so that they hold no plan that the cache has given up. That also brings
+ * each statement that is in use back to the end of @lru, between any two additions. */
 static void set_plan(ClnCqlPrepared *prepared, Entry *entry, ClnCqlPlan *plan)
 {
+    empty_shards(prepared);
     if (plan->schema && plan->schema->serial != prepared->held_schema) {
         prepared->held_schema = plan->schema->serial;
         for (GList *link = prepared->lru.head; link; link = link->next) {
@@ -147,6 +238,7 @@ gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *pl
     if (size > MAX_ENTRY_SIZE)
         return cln_invalid(error, "a prepared statement may take %d MB; bind its values to markers",
                            MAX_ENTRY_SIZE >> 20);
+    guint64 schema = plan->schema->serial;
     finish_plan(plan);
     guint32 markers = id_len == CLN_CQL_ITEM_ID_SIZE ? plan->markers_fingerprint : 0;
     const char *keyspace = cln_cql_names_all_keyspaces(plan->ast) ? NULL : plan->keyspace;
@@ -173,7 +265,10 @@ gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *pl
         g_hash_table_insert(prepared->entries, short_id(id), entry);
         g_queue_push_tail_link(&prepared->lru, &entry->link);
     }
-    set_plan(prepared, entry, plan);
+    /* Drivers prepare a statement again on each new connection, and that gives the same plan. One
+     * with an item id may be relayed, and so also depend on what the cluster has answered. */
+    if (!entry->plan || entry->valid_for != schema || markers)
+        set_plan(prepared, entry, plan);
     return TRUE;
 }
 
@@ -181,6 +276,11 @@ ClnCqlPlan *cln_cql_find_prepared(ClnCqlPrepared *prepared, ClnBytes id,
                                   const ClnCqlExecution *exec, ClnCqlPlanner planner,
                                   GError **error)
 {
+    Shard *shard = own_shard(prepared, exec);
+    ClnCqlPlan *alias = shard ? find_in_shard(shard, id, exec->schema) : NULL;
+    if (alias)
+        return alias;
+
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&prepared->mutex);
     Entry *entry = find(prepared, id);
     if (!entry) {
@@ -192,7 +292,8 @@ ClnCqlPlan *cln_cql_find_prepared(ClnCqlPrepared *prepared, ClnBytes id,
     if (entry->plan && (entry->valid_for == exec->schema->serial ||
                         cln_cql_plan_is_valid(entry->plan, exec->schema))) {
         entry->valid_for = exec->schema->serial;
-        return cln_cql_plan_ref(entry->plan);
+        return shard ? add_to_shard(shard, id, entry->plan, exec->schema)
+                     : cln_cql_plan_ref(entry->plan);
     }
 
     g_autoptr(GBytes) text = g_bytes_ref(entry->text);

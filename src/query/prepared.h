@@ -1,6 +1,7 @@
 /* prepared.h: the cache of prepared statements, which all connections of a server share. When it is
  * full, it evicts the least recently used, and a client that still needs one prepares it again.
- * Threads: any. */
+ * Threads: any. A non-blocking execution finds a statement that its thread has used before in a
+ * shard of that thread's own, and so writes to no memory that other event loops use. */
 #pragma once
 
 #include "query/exec/execution.h"

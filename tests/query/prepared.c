@@ -1,4 +1,5 @@
-/* Which schema changes make the cache plan a prepared statement again. */
+/* Which schema changes make the cache plan a prepared statement again, and what event loops share.
+ */
 #include "query/prepared.h"
 
 #include "model/change.h"
@@ -36,11 +37,11 @@ static gboolean survives(ClnCqlPrepared *prepared, const guint8 *id, const ClnCq
     return n_planned == before;
 }
 
-static void check_case(const char *text, gboolean depends_on_types)
+static void check_case(ClnWaitMode mode, const char *text, gboolean depends_on_types)
 {
     g_autoptr(ClnCqlPrepared) prepared = cln_cql_prepared_new();
     g_autoptr(GError) error = NULL;
-    ClnCqlExecution exec = {.login = &(ClnLogin){0}, cln_schema_new(), CLN_BLOCKING};
+    ClnCqlExecution exec = {.login = &(ClnLogin){0}, cln_schema_new(), mode};
     const ClnType *point = cln_type_find("UserType(k,70,78:Int32Type)", NULL, NULL);
     cln_schema_add_keyspace(exec.schema, "k", NULL);
     cln_change_type(exec.schema, "k", NULL, point, NULL);
@@ -63,17 +64,65 @@ static void check_case(const char *text, gboolean depends_on_types)
     cln_schema_unref(exec.schema);
 }
 
-static void test_replanning(void)
+static void test_replanning(gconstpointer data)
 {
-    check_case("SELECT * FROM a WHERE key = ?", FALSE);
-    check_case("BEGIN BATCH DELETE FROM a WHERE key = ?; DELETE FROM b WHERE key = ?; APPLY BATCH",
+    ClnWaitMode mode = GPOINTER_TO_UINT(data);
+    check_case(mode, "SELECT * FROM a WHERE key = ?", FALSE);
+    check_case(mode,
+               "BEGIN BATCH DELETE FROM a WHERE key = ?; DELETE FROM b WHERE key = ?; APPLY BATCH",
                FALSE);
-    check_case("SELECT * FROM a WHERE key = (blob) ?", TRUE);
+    check_case(mode, "SELECT * FROM a WHERE key = (blob) ?", TRUE);
+}
+
+typedef struct {
+    ClnCqlPrepared *prepared;
+    ClnCqlExecution exec;
+    guint8 id[CLN_CQL_HASH_SIZE];
+} Lookup;
+
+static void prepare(Lookup *lookup, const char *text)
+{
+    g_autoptr(ClnCqlPlan) plan = cln_cql_plan(&lookup->exec, cln_bytes_of(text), "k", NULL);
+    g_assert_true(cln_cql_prepare(lookup->prepared, cln_bytes_of(text), plan, lookup->id,
+                                  sizeof lookup->id, NULL));
+}
+
+static gpointer look_up(gpointer data)
+{
+    const Lookup *lookup = data;
+    return cln_cql_find_prepared(lookup->prepared, cln_bytes(lookup->id, sizeof lookup->id),
+                                 &lookup->exec, cln_cql_plan, NULL);
+}
+
+static void test_loops_share_no_count(void)
+{
+    g_autoptr(ClnCqlPrepared) prepared = cln_cql_prepared_new();
+    g_autoptr(ClnSchema) schema = cln_schema_new();
+    Lookup lookup = {prepared, {.login = &(ClnLogin){0}, schema, CLN_NONBLOCKING}};
+    cln_schema_add_keyspace(schema, "k", NULL);
+    add_family(schema, "a");
+    prepare(&lookup, "SELECT * FROM a");
+    g_autoptr(ClnCqlPlan) own = look_up(&lookup);
+    g_autoptr(ClnCqlPlan) others = g_thread_join(g_thread_new("loop", look_up, &lookup));
+    g_assert_true(own != others && own->body == others->body);
+
+    /* A new connection that prepares the same text leaves the loop's plan in place. */
+    prepare(&lookup, "SELECT * FROM a");
+    g_autoptr(ClnCqlPlan) again = look_up(&lookup);
+    g_assert_true(again == own);
+
+    /* Only the first bytes of an id are the key of a table. */
+    lookup.id[CLN_CQL_HASH_SIZE - 1] ^= 1;
+    g_assert_null(look_up(&lookup));
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/prepared/replanning", test_replanning);
+    g_test_add_data_func("/prepared/replanning-on-a-worker", GUINT_TO_POINTER(CLN_BLOCKING),
+                         test_replanning);
+    g_test_add_data_func("/prepared/replanning-on-a-loop", GUINT_TO_POINTER(CLN_NONBLOCKING),
+                         test_replanning);
+    g_test_add_func("/prepared/loops-share-no-count", test_loops_share_no_count);
     return g_test_run();
 }

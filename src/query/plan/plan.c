@@ -20,9 +20,20 @@ ClnCqlPlan *cln_cql_plan_ref(ClnCqlPlan *plan)
     return g_atomic_rc_box_acquire(plan);
 }
 
+ClnCqlPlan *cln_cql_plan_alias(ClnCqlPlan *plan)
+{
+    ClnCqlPlan *alias = g_atomic_rc_box_dup(sizeof *plan, plan);
+    alias->original = cln_cql_plan_ref(plan);
+    return alias;
+}
+
 static void plan_clear(gpointer data)
 {
     ClnCqlPlan *plan = data;
+    if (plan->original) {
+        cln_cql_plan_unref(plan->original);
+        return;
+    }
     if (plan->clear_body)
         plan->clear_body((gpointer)plan->body);
     for (guint i = 0; !plan->schema && i < plan->families.count; i++)

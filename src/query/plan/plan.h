@@ -12,7 +12,8 @@ enum {
     CLN_CQL_MAX_PLAN_MB = 128, /* for all the plans of one request */
 };
 
-typedef struct {
+typedef struct ClnCqlPlan ClnCqlPlan;
+struct ClnCqlPlan {
     ClnArena arena;
     ClnSchema *schema; /* NULL after cln_cql_plan_detach */
     const ClnCqlAst *ast;
@@ -28,13 +29,18 @@ typedef struct {
     GDestroyNotify clear_body;  /* set if @body holds something outside the arena */
 
     guint32 markers_fingerprint, columns_fingerprint; /* set once it is prepared */
-} ClnCqlPlan;
+    ClnCqlPlan *original; /* of an alias, which borrows all the rest from it; otherwise NULL */
+};
 
 /* Returns an empty plan. */
 ClnCqlPlan *cln_cql_plan_new(ClnSchema *schema, const char *keyspace);
 ClnCqlPlan *cln_cql_plan_ref(ClnCqlPlan *plan);
 void cln_cql_plan_unref(ClnCqlPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnCqlPlan, cln_cql_plan_unref)
+
+/* Returns a plan that works like the shared @plan, but has a reference count of its own. A thread
+ * that refers to its own alias writes to no cache line that other threads use. */
+ClnCqlPlan *cln_cql_plan_alias(ClnCqlPlan *plan);
 
 /* If a plan that is not shared yet depends only on its families, makes it hold those in place of
  * its schema. It then stays valid when other families change, and does not keep them in memory. */
