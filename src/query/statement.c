@@ -169,12 +169,10 @@ static gboolean check_levels(const ClnQueryOptions *options, gboolean reads, GEr
 
 /* Another user may have prepared the plan. Rights are checked first, because an error about its
  * markers would reveal their names and types. */
-static gboolean bind_values(ClnCqlExecution *exec, const ClnCqlPlan *plan,
-                            const ClnBoundValues *values, ClnCqlScope *scope, GError **error)
+static gboolean may_see(const ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
-    return (!plan->family || cln_cql_permit(exec->login, exec->schema, CLN_MAY_SEE,
-                                            plan->family->keyspace, NULL, error)) &&
-           cln_cql_bind(exec, plan, values, scope, error);
+    return !plan->family || cln_cql_permit(exec->login, exec->schema, CLN_MAY_SEE,
+                                           plan->family->keyspace, NULL, error);
 }
 
 static gboolean use(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
@@ -188,15 +186,17 @@ static gboolean use(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **erro
 }
 
 static gboolean check_entry(ClnCqlExecution *exec, const ClnCqlBatch *batch,
-                            const ClnCqlModification *mod, GError **error)
+                            const ClnCqlBatchEntry *entry, GError **error)
 {
+    const ClnCqlModification *mod = entry->mod;
     const ClnFamily *family = mod->table->family, *first = batch->entries->mod->table->family;
-    if (!cln_cql_permit(exec->login, exec->schema, CLN_MAY_WRITE, family->keyspace, family->name,
-                        error) ||
+    gboolean is_checked = entry > batch->entries && entry[-1].mod->table->family == family;
+    if ((!is_checked && !cln_cql_permit(exec->login, exec->schema, CLN_MAY_WRITE, family->keyspace,
+                                        family->name, error)) ||
         (cln_cql_has_if(mod->ast) && !cln_cql_permit(exec->login, exec->schema, CLN_MAY_READ,
                                                      family->keyspace, family->name, error)))
         return FALSE;
-    exec->family = mod == batch->entries->mod || exec->family == family ? family : NULL;
+    exec->family = entry == batch->entries || exec->family == family ? family : NULL;
     if (!batch->is_batch)
         return TRUE;
     gboolean is_counter = cln_family_is_counter(family);
@@ -213,14 +213,17 @@ static gboolean check_entry(ClnCqlExecution *exec, const ClnCqlBatch *batch,
  * that has to read first, for an IF or to edit a list, is committed here under its row locks. */
 static gboolean run_batch(ClnCqlExecution *exec, const ClnCqlBatch *batch, GError **error)
 {
-    gboolean is_conditional = FALSE;
-    for (guint i = 0; i < batch->count; i++) {
-        if (!check_entry(exec, batch, batch->entries[i].mod, error))
-            return FALSE;
-        is_conditional |= cln_cql_has_if(batch->entries[i].mod->ast);
-    }
     if (!batch->count)
         return TRUE;
+    gboolean is_conditional = FALSE;
+    for (guint i = 0; i < batch->count; i++) {
+        const ClnCqlModification *mod = batch->entries[i].mod;
+        if (i && mod == batch->entries[i - 1].mod)
+            continue;
+        if (!check_entry(exec, batch, &batch->entries[i], error))
+            return FALSE;
+        is_conditional |= cln_cql_has_if(mod->ast);
+    }
     cln_write_init(exec->write, exec->schema);
     exec->write->memory = exec->memory;
     if (is_conditional)
@@ -230,20 +233,16 @@ static gboolean run_batch(ClnCqlExecution *exec, const ClnCqlBatch *batch, GErro
         exec->server_timestamp = cln_store_timestamp(exec->service->store);
     ClnCqlTimestamp timestamp = {exec->options.has_timestamp ? exec->options.timestamp
                                                              : exec->server_timestamp};
-    if (!cln_cql_read_timestamp(batch->timestamp, &batch->entries->scope, &timestamp, error))
-        return FALSE;
-    for (guint i = 0; i < batch->count; i++) {
-        if (!cln_cql_add_mutations(&batch->entries[i], timestamp, error))
-            return FALSE;
-    }
-    return !exec->list_edits.count || cln_cql_commit_list_edits(exec, error);
+    return cln_cql_read_timestamp(batch->timestamp, &batch->entries->scope, &timestamp, error) &&
+           cln_cql_add_mutations(batch->entries, batch->count, timestamp, error) &&
+           (!exec->list_edits.count || cln_cql_commit_list_edits(exec, error));
 }
 
 static gboolean execute_modifications(ClnCqlExecution *exec, const ClnCqlPlan *plan,
                                       const ClnCqlScope *scope, GError **error)
 {
     const Modifications *mods = plan->body;
-    ClnCqlBatch batch = {cln_arena_new(&exec->arena, ClnCqlBatchEntry, mods->list.count),
+    ClnCqlBatch batch = {cln_arena_take_array(&exec->arena, ClnCqlBatchEntry, mods->list.count),
                          mods->list.count, plan->ast->kind == CLN_CQL_BATCH, plan->ast->batch_kind,
                          mods->timestamp};
     for (guint i = 0; i < batch.count; i++)
@@ -255,7 +254,8 @@ gboolean cln_cql_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError *
 {
     ClnCqlKind kind = plan->ast->kind;
     ClnCqlScope scope;
-    if (!bind_values(exec, plan, &exec->options.bound, &scope, error))
+    if (!may_see(exec, plan, error) ||
+        !cln_cql_bind(exec, plan, &exec->options.bound, &scope, error))
         return FALSE;
     if (kind == CLN_CQL_USE)
         return use(exec, plan, error);
@@ -277,17 +277,18 @@ gboolean cln_cql_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError *
 }
 
 gboolean cln_cql_execute_batch(ClnCqlExecution *exec, const ClnBatchRequest *request,
-                               ClnCqlPlan *const *plans, GError **error)
+                               const ClnCqlPlan *const *plans, GError **error)
 {
-    ClnCqlBatch batch = {cln_arena_new(&exec->arena, ClnCqlBatchEntry, request->count),
+    ClnCqlBatch batch = {cln_arena_take_array(&exec->arena, ClnCqlBatchEntry, request->count),
                          request->count, TRUE, request->kind};
     for (guint i = 0; i < batch.count; i++) {
-        ClnCqlKind kind = plans[i]->ast->kind;
-        if (kind < CLN_CQL_INSERT || kind > CLN_CQL_DELETE)
+        const ClnCqlPlan *plan = plans[i];
+        if (plan->ast->kind < CLN_CQL_INSERT || plan->ast->kind > CLN_CQL_DELETE)
             return cln_invalid(error, "a batch takes only INSERT, UPDATE and DELETE");
-        batch.entries[i].mod = ((const Modifications *)plans[i]->body)->list.items[0];
-        if (!bind_values(exec, plans[i], &request->members[i].bound, &batch.entries[i].scope,
-                         error))
+        batch.entries[i].mod = ((const Modifications *)plan->body)->list.items[0];
+        gboolean is_checked = i && plan->family == plans[i - 1]->family;
+        if ((!is_checked && !may_see(exec, plan, error)) ||
+            !cln_cql_bind(exec, plan, &request->members[i].bound, &batch.entries[i].scope, error))
             return FALSE;
     }
     return check_levels(&exec->options, FALSE, error) && run_batch(exec, &batch, error);

@@ -18,4 +18,4 @@ gboolean cln_cql_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError *
 
 /* The same for a BATCH message of the native protocol, with a plan for each of its members. */
 gboolean cln_cql_execute_batch(ClnCqlExecution *exec, const ClnBatchRequest *request,
-                               ClnCqlPlan *const *plans, GError **error);
+                               const ClnCqlPlan *const *plans, GError **error);

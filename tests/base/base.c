@@ -126,6 +126,20 @@ static void test_quoting_is_safe_in_a_log(void)
     }
 }
 
+static void test_utf8_at_every_offset(void)
+{
+    guint8 text[24];
+    for (gsize at = 0; at + 1 < sizeof text; at++) {
+        memset(text, 'a', sizeof text);
+        text[at] = 0xc3;
+        g_assert_false(cln_is_utf8(cln_bytes(text, sizeof text)));
+        g_assert_true(cln_is_utf8(cln_bytes(text, at)));
+        text[at + 1] = 0xa9;
+        g_assert_true(cln_is_utf8(cln_bytes(text, sizeof text)));
+        g_assert_false(cln_is_utf8(cln_bytes(text, at + 1)));
+    }
+}
+
 static void test_big_endian(void)
 {
     g_auto(ClnBuffer) out = {0};
@@ -160,6 +174,7 @@ int main(int argc, char **argv)
     g_test_add_func("/ordered/prefix-successor", test_successor_bounds_a_prefix);
     g_test_add_func("/bytes/quoting", test_quoting);
     g_test_add_func("/bytes/quoting-is-safe-in-a-log", test_quoting_is_safe_in_a_log);
+    g_test_add_func("/bytes/utf8-at-every-offset", test_utf8_at_every_offset);
     g_test_add_func("/bytes/big-endian", test_big_endian);
     g_test_add_func("/bytes/keys-may-hold-nul", test_keys_may_hold_nul);
     return g_test_run();

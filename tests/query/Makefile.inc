@@ -1,4 +1,4 @@
-C_TESTS += tests/query/prepared
+C_TESTS += tests/query/mutations tests/query/prepared
 PYTHON_TESTS += \
 	tests/query/test_collections.py \
 	tests/query/test_families.py \

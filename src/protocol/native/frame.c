@@ -7,6 +7,7 @@
 enum {
     RESPONSE = 0x80,
     FLAGS_AT = 1,
+    STREAM_AT = 2,
     LENGTH_SIZE = 4,
     TRACING_ID_SIZE = 16,
     MIN_COMPRESSED_SIZE = 256,
@@ -38,11 +39,12 @@ gsize cln_frame_read_header(ClnBytes input, ClnFrame *frame)
 gsize cln_frame_begin(const ClnFrame *frame, ClnBuffer *out)
 {
     gsize start = out->len;
-    cln_buffer_append_byte(out, frame->version | (frame->is_response ? RESPONSE : 0));
-    cln_buffer_append_byte(out, frame->flags);
-    cln_buffer_append_be(out, (guint16)frame->stream, stream_size(frame->version));
-    cln_buffer_append_byte(out, frame->opcode);
-    cln_buffer_extend(out, LENGTH_SIZE);
+    gsize opcode_at = STREAM_AT + stream_size(frame->version);
+    guint8 *header = cln_buffer_extend(out, opcode_at + 1 + LENGTH_SIZE);
+    header[0] = frame->version | (frame->is_response ? RESPONSE : 0);
+    header[FLAGS_AT] = frame->flags;
+    cln_put_be(header + STREAM_AT, (guint16)frame->stream, stream_size(frame->version));
+    header[opcode_at] = frame->opcode;
     return start;
 }
 

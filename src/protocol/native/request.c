@@ -17,17 +17,19 @@ enum {
 
 #define malformed(error, ...) cln_fail((error), CLN_ERROR_MALFORMED, __VA_ARGS__)
 
-static ClnBoundValues take_values(ClnUnpacker *in, guint version, gboolean has_names,
-                                  ClnArena *arena)
+static inline ClnBoundValues take_values(ClnUnpacker *in, guint version, gboolean has_names,
+                                         ClnArena *arena)
 {
     guint count = cln_native_check_count(in, cln_native_take_short(in), MIN_ITEM_SIZE);
-    ClnBoundValues bound = {cln_arena_new(arena, ClnBytes, count),
-                            has_names ? cln_arena_new(arena, ClnBytes, count) : NULL, count};
+    ClnBoundValues bound = {cln_arena_take_array(arena, ClnBytes, count),
+                            has_names ? cln_arena_take_array(arena, ClnBytes, count) : NULL, count};
+    ClnUnpacker rest = *in; /* a copy can stay in registers while the values are stored */
     for (guint i = 0; i < count; i++) {
         if (has_names)
-            bound.names[i] = cln_native_take_string(in);
-        bound.values[i] = cln_native_take_value(in, version);
+            bound.names[i] = cln_native_take_string(&rest);
+        bound.values[i] = cln_native_take_value(&rest, version);
     }
+    *in = rest;
     return bound;
 }
 
@@ -72,15 +74,13 @@ gboolean cln_request_read_batch(ClnUnpacker *in, guint version, ClnArena *arena,
           count = cln_native_check_count(in, cln_native_take_short(in), MIN_ITEM_SIZE);
     if (kind > CLN_BATCH_COUNTER)
         return malformed(error, "there is no kind of batch %u", kind);
-    *batch = (ClnBatchRequest){kind, cln_arena_new(arena, ClnBatchMember, count), count};
+    *batch = (ClnBatchRequest){kind, cln_arena_take_array(arena, ClnBatchMember, count), count};
     for (ClnBatchMember *member = batch->members; count--; member++) {
         guint is_prepared = (guint)cln_unpack_be(in, 1);
         if (is_prepared > 1)
             return malformed(error, "a batch has no kind of statement %u", is_prepared);
-        if (is_prepared)
-            member->id = cln_native_take_string(in);
-        else
-            member->text = cln_native_take_long_string(in);
+        member->id = is_prepared ? cln_native_take_string(in) : CLN_ABSENT;
+        member->text = is_prepared ? CLN_ABSENT : cln_native_take_long_string(in);
         member->bound = take_values(in, version, FALSE, arena);
         if (!cln_reservation_ensure(arena->memory, 0, error))
             return FALSE;

@@ -327,11 +327,8 @@ static gboolean report_not_applied(const Transaction *txn, GError **error)
 static gboolean add_all_mutations(Transaction *txn, GError **error)
 {
     ClnCqlTimestamp timestamp = {cln_store_timestamp(txn->exec->service->store)};
-    for (guint i = 0; i < txn->count; i++) {
-        if (!cln_cql_add_mutations(&txn->entries[i], timestamp, error))
-            return FALSE;
-    }
-    if (!cln_cql_finish_list_edits(txn->exec, error))
+    if (!cln_cql_add_mutations(txn->entries, txn->count, timestamp, error) ||
+        !cln_cql_finish_list_edits(txn->exec, error))
         return FALSE;
     /* A key from a function such as uuid() is different each time that it is evaluated, so use the
      * one that was locked and checked. */

@@ -86,14 +86,17 @@ gboolean cln_cql_bind(ClnCqlExecution *exec, const ClnCqlPlan *plan, const ClnBo
     if (!values->names && values->count != markers->count)
         return cln_invalid(error, "the statement has %u markers, and %u values are bound",
                            markers->count, values->count);
-    ClnBytes *bound = cln_arena_new(&exec->arena, ClnBytes, markers->count);
+    ClnBytes *bound =
+        values->names ? cln_arena_new(&exec->arena, ClnBytes, markers->count) : values->values;
     *scope = (ClnCqlScope){exec, bound, &exec->arena};
     if (values->names && !bind_by_name(markers, values, bound, error))
         return FALSE;
     for (guint i = 0; i < markers->count; i++) {
         const ClnColumnSpec *marker = &markers->specs[i];
-        if (!values->names)
-            bound[i] = values->values[i];
+        /* A valid value of a simple type needs nothing more. */
+        if (G_LIKELY(marker->type->kind == CLN_TYPE_SIMPLE &&
+                     !cln_type_check(marker->type, bound[i])))
+            continue;
         if (!check(bound[i], marker->name, marker->type, &exec->arena, error))
             return FALSE;
         if (bound[i].len && cln_type_has_elements(marker->type) &&
@@ -194,7 +197,7 @@ gboolean cln_cql_evaluate_general(const ClnCqlExpr *expr, const ClnCqlScope *sco
         return evaluate_token(expr, scope, value, error);
     case CLN_EXPR_WRITETIME:
     case CLN_EXPR_TTL:
-        *value = cln_cql_liveness_of(expr, scope->row, cln_arena_new(scope->arena, guint8, 8));
+        *value = cln_cql_liveness_of(expr, scope->row);
         return TRUE;
     case CLN_EXPR_FIELD:
         if (!cln_cql_evaluate(expr->operands[0], scope, value, error))
@@ -207,14 +210,10 @@ gboolean cln_cql_evaluate_general(const ClnCqlExpr *expr, const ClnCqlScope *sco
     }
 }
 
-gboolean cln_cql_evaluate_set(const ClnCqlExpr *expr, const ClnCqlScope *scope,
-                              gboolean may_be_null, ClnBytes *value, GError **error)
+gboolean cln_cql_refuse_missing(const ClnCqlExpr *expr, ClnBytes value, GError **error)
 {
-    if (!cln_cql_evaluate(expr, scope, value, error))
-        return FALSE;
-    return (!cln_is_unset(*value) && (value->data || may_be_null)) ||
-           cln_invalid(error, "%s cannot be %s here", CLN_QUOTE_TEXT(expr->name),
-                       value->data ? "unset" : "null");
+    return cln_invalid(error, "%s cannot be %s here", CLN_QUOTE_TEXT(expr->name),
+                       value.data ? "unset" : "null");
 }
 
 gboolean cln_cql_evaluate_number(const ClnCqlExpr *expr, const ClnCqlScope *scope, gint64 *number,

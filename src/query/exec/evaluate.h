@@ -13,7 +13,8 @@ typedef struct {
     const ClnCqlRow *row;  /* the current row; only selectors need one */
 } ClnCqlScope;
 
-/* Validates @values against the markers of @plan, and sets up @scope with them. */
+/* Validates @values against the markers of @plan, and sets up @scope with them. The scope
+ * borrows their array, in which a value with sets or maps is replaced by a sorted one. */
 gboolean cln_cql_bind(ClnCqlExecution *exec, const ClnCqlPlan *plan, const ClnBoundValues *values,
                       ClnCqlScope *scope, GError **error);
 
@@ -34,21 +35,26 @@ static inline gboolean cln_cql_evaluate(const ClnCqlExpr *expr, const ClnCqlScop
     return TRUE;
 }
 
-/* Evaluates a WRITETIME or TTL expression into @room, without allocating. */
-static inline ClnBytes cln_cql_liveness_of(const ClnCqlExpr *expr, const ClnCqlRow *row,
-                                           guint8 room[8])
+/* Evaluates a WRITETIME or TTL expression. The result borrows from @row. */
+static inline ClnBytes cln_cql_liveness_of(const ClnCqlExpr *expr, const ClnCqlRow *row)
 {
     const ClnCqlLiveness *cell = &row->liveness[expr->column->ordinal];
-    gboolean is_ttl = expr->kind == CLN_EXPR_TTL;
-    if (!row->values[expr->column->ordinal].data || (is_ttl && !cell->ttl_left))
+    if (!row->values[expr->column->ordinal].data)
         return CLN_ABSENT;
-    cln_put_be(room, (guint64)(is_ttl ? cell->ttl_left : cell->timestamp), 8);
-    return is_ttl ? cln_bytes(room + 4, 4) : cln_bytes(room, 8);
+    return expr->kind == CLN_EXPR_TTL ? cln_cql_ttl_of(cell) : cln_cql_writetime_of(cell);
 }
 
+/* The slow path of cln_cql_evaluate_set. */
+gboolean cln_cql_refuse_missing(const ClnCqlExpr *expr, ClnBytes value, GError **error);
+
 /* Like cln_cql_evaluate, but fails if the value is unset, or if it is null and not @may_be_null. */
-gboolean cln_cql_evaluate_set(const ClnCqlExpr *expr, const ClnCqlScope *scope,
-                              gboolean may_be_null, ClnBytes *value, GError **error);
+static inline gboolean cln_cql_evaluate_set(const ClnCqlExpr *expr, const ClnCqlScope *scope,
+                                            gboolean may_be_null, ClnBytes *value, GError **error)
+{
+    return cln_cql_evaluate(expr, scope, value, error) &&
+           (G_LIKELY(!cln_is_unset(*value) && (value->data || may_be_null)) ||
+            cln_cql_refuse_missing(expr, *value, error));
+}
 
 /* Evaluates an int or a bigint. Leaves *@number as it is if @expr is NULL or its value is unset. */
 gboolean cln_cql_evaluate_number(const ClnCqlExpr *expr, const ClnCqlScope *scope, gint64 *number,

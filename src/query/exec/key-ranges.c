@@ -64,11 +64,43 @@ static gboolean expand(const ClnCqlPredicate *const *predicates, guint n_predica
     return TRUE;
 }
 
+/* Does the work of expand for @width columns that have one operand each. */
+static inline gboolean evaluate_each(const ClnCqlExpr *const *operands, guint width,
+                                     const ClnCqlScope *scope, ClnCqlCombinations *combinations,
+                                     GError **error)
+{
+    ClnBytes *values = cln_arena_take_array(scope->arena, ClnBytes, width);
+    *combinations = (ClnCqlCombinations){values, 1, width};
+    for (guint i = 0; i < width; i++) {
+        if (!cln_cql_evaluate_set(operands[i], scope, FALSE, &values[i], error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean cln_cql_expand_prefixes(const ClnCqlWhere *where, const ClnCqlScope *scope,
                                  ClnCqlCombinations *combinations, GError **error)
 {
+    if (where->one_prefix)
+        return evaluate_each(where->one_prefix, where->depth, scope, combinations, error);
     return expand((const ClnCqlPredicate *const *)where->prefix.items, where->prefix.count,
                   where->depth, scope, combinations, error);
+}
+
+gboolean cln_cql_has_same_key(const ClnCqlWhere *where, const ClnCqlScope *scope,
+                              const ClnCqlWhere *other, const ClnCqlScope *other_scope)
+{
+    if (where->table->family != other->table->family || !where->one_key || !other->one_key)
+        return FALSE;
+    for (guint i = 0; i < where->table->n_partition; i++) {
+        const ClnCqlExpr *a = where->one_key[i], *b = other->one_key[i];
+        /* Null, unset and empty all have no bytes, but are not the same. */
+        if (a->kind != CLN_EXPR_MARKER || b->kind != CLN_EXPR_MARKER ||
+            !scope->bound[a->ordinal].len ||
+            !cln_bytes_equal(scope->bound[a->ordinal], other_scope->bound[b->ordinal]))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 ClnBytes *cln_cql_find_keys(const ClnCqlWhere *where, const ClnCqlScope *scope, guint *count,
@@ -76,10 +108,11 @@ ClnBytes *cln_cql_find_keys(const ClnCqlWhere *where, const ClnCqlScope *scope, 
 {
     const ClnCqlTable *table = where->table;
     ClnCqlCombinations partitions;
-    if (!expand(where->partition, table->n_partition, table->n_partition, scope, &partitions,
-                error))
+    guint width = table->n_partition;
+    if (where->one_key ? !evaluate_each(where->one_key, width, scope, &partitions, error)
+                       : !expand(where->partition, width, width, scope, &partitions, error))
         return NULL;
-    ClnBytes *keys = cln_arena_new(scope->arena, ClnBytes, partitions.count);
+    ClnBytes *keys = cln_arena_take_array(scope->arena, ClnBytes, partitions.count);
     for (gsize i = 0; i < partitions.count; i++) {
         if (!cln_cql_key_of(table, partitions.values + i * partitions.width, scope->arena, &keys[i],
                             error) ||
@@ -242,7 +275,7 @@ gboolean cln_cql_find_ranges(const ClnCqlWhere *where, const ClnCqlScope *scope,
         return FALSE;
     RangeBuilder builder = {
         table,         scope->arena,
-        ranges,        cln_arena_new(scope->arena, ClnBytes, table->n_clustering),
+        ranges,        cln_arena_take_array(scope->arena, ClnBytes, table->n_clustering),
         &(guint64){0}, error};
     for (gsize i = 0; i < prefixes.count; i++) {
         memcpy(builder.values, prefixes.values + i * prefixes.width,

@@ -26,6 +26,10 @@ gboolean cln_cql_expand_prefixes(const ClnCqlWhere *where, const ClnCqlScope *sc
 ClnBytes *cln_cql_find_keys(const ClnCqlWhere *where, const ClnCqlScope *scope, guint *count,
                             GError **error);
 
+/* Whether two statements have the same bytes bound to their one partition key. */
+gboolean cln_cql_has_same_key(const ClnCqlWhere *where, const ClnCqlScope *scope,
+                              const ClnCqlWhere *other, const ClnCqlScope *other_scope);
+
 /* Appends to @ranges, an array of ClnInnerRange, the cells of the rows that the clustering
  * restrictions select. No static cell is among them. */
 gboolean cln_cql_find_ranges(const ClnCqlWhere *where, const ClnCqlScope *scope, GArray *ranges,

@@ -85,22 +85,32 @@ static gboolean assign(const ClnCqlRowWriter *writer, const ClnCqlAssignment *as
                : cln_cql_set_cell(writer, name, value);
 }
 
-/* An INSERT also writes the row marker, an empty cell that keeps a row without values alive. */
+/* Makes the assignments from @first up to @end of the stored order. */
+static inline gboolean assign_each(const ClnCqlRowWriter *writer, const ClnCqlModification *mod,
+                                   const ClnBytes *values, guint first, guint end)
+{
+    for (const guint *i = mod->stored_order + first; i < mod->stored_order + end; i++) {
+        if (!assign(writer, mod->assignments.items[*i], values[*i]))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* An INSERT also writes the row marker, an empty cell that keeps a row without values alive. It is
+ * stored after the static cells, and before the row's others. */
 static gboolean write_row(const ClnCqlRowWriter *writer, const ClnCqlModification *mod,
                           const ClnBytes *values, gboolean with_statics)
 {
     ClnBytes marker;
     gboolean has_marker = mod->ast->kind == CLN_CQL_INSERT && writer->row.data &&
                           (writer->table->layout == CLN_LAYOUT_TABLE || !mod->assignments.count);
+    if (with_statics && !assign_each(writer, mod, values, 0, mod->n_static_assignments))
+        return FALSE;
     if (has_marker && (!cln_cql_cell_name(writer, NULL, CLN_ABSENT, CLN_EOC_EXACT, &marker) ||
                        !cln_cql_set_cell(writer, marker, CLN_EMPTY)))
         return FALSE;
-    for (guint i = 0; i < mod->assignments.count; i++) {
-        const ClnCqlAssignment *assignment = mod->assignments.items[i];
-        if ((with_statics || assignment->part.column->kind != CLN_COLUMN_STATIC) &&
-            !assign(writer, assignment, values[i]))
-            return FALSE;
-    }
+    if (!assign_each(writer, mod, values, mod->n_static_assignments, mod->assignments.count))
+        return FALSE;
     for (guint i = 0; i < mod->lists_to_read.count; i++) {
         const ClnCqlColumn *column = mod->lists_to_read.items[i];
         if ((with_statics || column->kind != CLN_COLUMN_STATIC) &&
@@ -141,7 +151,7 @@ static gboolean write_rows(ClnCqlRowWriter *writer, const ClnCqlModification *mo
     if ((guint64)n_keys * rows.count > CLN_CQL_MAX_COMBINATIONS)
         return cln_invalid(writer->error, "IN makes the write one of more than %d rows",
                            CLN_CQL_MAX_COMBINATIONS);
-    if (writer->table->n_static)
+    if (mod->n_static_assignments)
         writer->statics = cln_cql_static_prefix(writer->table, CLN_EOC_EXACT, scope->arena);
     for (gsize r = 0; r < rows.count; r++) {
         if (!mod->is_static && !select_row(writer, rows.values + r * rows.width, rows.width))
@@ -155,10 +165,27 @@ static gboolean write_rows(ClnCqlRowWriter *writer, const ClnCqlModification *mo
     return TRUE;
 }
 
-static gboolean delete_rows(ClnCqlRowWriter *writer, const ClnCqlModification *mod,
-                            const ClnBytes *keys, guint n_keys)
+static gboolean write_plain_row(ClnCqlRowWriter *writer, const ClnCqlModification *mod,
+                                const ClnBytes *key)
 {
-    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(ClnInnerRange));
+    ClnCqlCombinations row;
+    if (!cln_cql_expand_prefixes(&mod->where, writer->scope, &row, writer->error) ||
+        !select_row(writer, row.values, row.width))
+        return FALSE;
+    writer->target.key = *key;
+    /* Long names have to be checked one by one. */
+    return cln_cql_plain_names_size(writer, mod) <= CLN_MAX_NAME_LEN
+               ? cln_cql_write_plain_row(writer, mod)
+               : write_rows(writer, mod, key, 1);
+}
+
+/* *@scratch starts as NULL, and is an array that the deletes of a batch reuse. */
+static gboolean delete_rows(ClnCqlRowWriter *writer, const ClnCqlModification *mod,
+                            const ClnBytes *keys, guint n_keys, GArray **scratch)
+{
+    if (!*scratch)
+        *scratch = g_array_new(FALSE, FALSE, sizeof(ClnInnerRange));
+    GArray *ranges = g_array_set_size(*scratch, 0);
     if (!mod->where.restricts[CLN_COLUMN_CLUSTERING])
         g_array_append_vals(ranges, &(ClnInnerRange){.names = CLN_ALL_NAMES}, 1);
     else if (!cln_cql_find_ranges(&mod->where, writer->scope, ranges, writer->error))
@@ -177,10 +204,12 @@ static gboolean delete_rows(ClnCqlRowWriter *writer, const ClnCqlModification *m
 gboolean cln_cql_read_timestamp(const ClnCqlExpr *expr, const ClnCqlScope *scope,
                                 ClnCqlTimestamp *timestamp, GError **error)
 {
-    ClnBytes given = CLN_UNSET;
-    if (expr && !cln_cql_evaluate(expr, scope, &given, error))
+    ClnBytes given;
+    if (!expr)
+        return TRUE;
+    if (!cln_cql_evaluate(expr, scope, &given, error))
         return FALSE;
-    timestamp->is_given |= expr && !cln_is_unset(given);
+    timestamp->is_given |= !cln_is_unset(given);
     return cln_cql_evaluate_number(expr, scope, &timestamp->value, error);
 }
 
@@ -195,7 +224,7 @@ static gboolean read_using(ClnCqlRowWriter *writer, const ClnCqlModification *mo
         return FALSE;
     if (!given.data)
         ttl = 0;
-    else if (!cln_cql_evaluate_number(mod->ttl, writer->scope, &ttl, writer->error))
+    else if (mod->ttl && !cln_cql_evaluate_number(mod->ttl, writer->scope, &ttl, writer->error))
         return FALSE;
     writer->ttl = (gint32)ttl;
     if ((ttl && !cln_check_ttl(writer->table->family, writer->ttl, writer->error)) ||
@@ -207,18 +236,33 @@ static gboolean read_using(ClnCqlRowWriter *writer, const ClnCqlModification *mo
            cln_invalid(writer->error, "a timestamp must be above -2^63");
 }
 
-gboolean cln_cql_add_mutations(const ClnCqlBatchEntry *entry, ClnCqlTimestamp timestamp,
-                               GError **error)
+gboolean cln_cql_add_mutations(const ClnCqlBatchEntry *entries, guint count,
+                               ClnCqlTimestamp timestamp, GError **error)
 {
-    const ClnCqlModification *mod = entry->mod;
-    const ClnCqlScope *scope = &entry->scope;
-    ClnCqlRowWriter writer = {scope, mod->table, {{mod->table->family}}, .error = error};
-    if (!read_using(&writer, mod, timestamp))
+    g_autoptr(GArray) ranges = NULL;
+    const ClnBytes *keys = NULL;
+    guint n_keys = 0;
+    gsize expected = (gsize)count * (entries->mod->assignments.count + 1);
+    if (count > 1 && !cln_cql_expect_mutations(entries->scope.exec, expected, error))
         return FALSE;
-    guint n_keys;
-    const ClnBytes *keys = cln_cql_find_keys(&mod->where, scope, &n_keys, error);
-    return keys &&
-           (cln_cql_deletes_rows(mod->ast) ? delete_rows : write_rows)(&writer, mod, keys,
-                                                                       n_keys) &&
-           cln_cql_check_write_size(&writer);
+    for (const ClnCqlBatchEntry *entry = entries; entry < entries + count; entry++) {
+        const ClnCqlModification *mod = entry->mod;
+        const ClnCqlScope *scope = &entry->scope;
+        ClnCqlRowWriter writer = {scope, mod->table, {{mod->table->family}}, .error = error};
+        if (!read_using(&writer, mod, timestamp))
+            return FALSE;
+        /* A batch is usually for one partition, whose key is then encoded and checked once. */
+        if (!keys ||
+            !cln_cql_has_same_key(&mod->where, scope, &entry[-1].mod->where, &entry[-1].scope))
+            keys = cln_cql_find_keys(&mod->where, scope, &n_keys, error);
+        if (!keys)
+            return FALSE;
+        gboolean is_added = mod->is_plain ? write_plain_row(&writer, mod, keys)
+                            : cln_cql_deletes_rows(mod->ast)
+                                ? delete_rows(&writer, mod, keys, n_keys, &ranges)
+                                : write_rows(&writer, mod, keys, n_keys);
+        if (!is_added || !cln_cql_check_write_size(&writer))
+            return FALSE;
+    }
+    return TRUE;
 }

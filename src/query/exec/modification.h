@@ -29,7 +29,7 @@ typedef struct {
 gboolean cln_cql_read_timestamp(const ClnCqlExpr *expr, const ClnCqlScope *scope,
                                 ClnCqlTimestamp *timestamp, GError **error);
 
-/* Adds the mutations of @entry to the execution's write, at @timestamp unless it has its own. Edits
- * that have to read a list are deferred; see list.h. */
-gboolean cln_cql_add_mutations(const ClnCqlBatchEntry *entry, ClnCqlTimestamp timestamp,
-                               GError **error);
+/* Adds the mutations of @count @entries to the execution's write, at @timestamp unless they have
+ * their own. Edits that have to read a list are deferred; see list.h. */
+gboolean cln_cql_add_mutations(const ClnCqlBatchEntry *entries, guint count,
+                               ClnCqlTimestamp timestamp, GError **error);

@@ -46,7 +46,9 @@ static gboolean read_paging_state(const ClnCqlPlan *plan, ClnBytes state, ClnCql
                                        "the paging state is not one that this query has given");
 }
 
-static void write_paging_state(const Paging *paging, guint64 remaining, const ClnCqlRow *last)
+/* Kept out of line, since it runs once for a page, and its caller for each row. */
+G_NO_INLINE static void write_paging_state(const Paging *paging, guint64 remaining,
+                                           const ClnCqlRow *last)
 {
     const ClnCqlSelect *select = paging->pipeline->plan->body;
     gboolean ends_partition =
@@ -109,7 +111,8 @@ static gboolean append(ClnCqlPipeline *pipeline, ClnCqlStage *stage)
 
 /* Appends the stages that turn the rows that have passed the filter into the result. */
 static gboolean append_result_stages(ClnCqlPipeline *pipeline, const ClnCqlPlan *plan,
-                                     const ClnCqlScope *scope, GError **error)
+                                     const ClnCqlScope *scope, gboolean is_projected,
+                                     GError **error)
 {
     const ClnCqlSelect *select = plan->body;
     ClnCqlExecution *exec = scope->exec;
@@ -135,7 +138,8 @@ static gboolean append_result_stages(ClnCqlPipeline *pipeline, const ClnCqlPlan 
         if (state.data && !read_paging_state(plan, state, &pipeline->from, error))
             return FALSE;
         append(pipeline, paging_stage(pipeline, exec));
-        append(pipeline, cln_cql_project_stage(select, scope));
+        if (!is_projected)
+            append(pipeline, cln_cql_project_stage(select, scope));
     }
     return TRUE;
 }
@@ -152,7 +156,7 @@ gboolean cln_cql_pipeline_init(ClnCqlPipeline *pipeline, const ClnCqlPlan *plan,
         return FALSE;
     if (select->table->layout != CLN_LAYOUT_TABLE)
         append(pipeline, cln_cql_validate_stage(select, scope->exec));
-    if (!append_result_stages(pipeline, plan, scope, error))
+    if (!append_result_stages(pipeline, plan, scope, seeks && select->outputs_of_columns, error))
         return FALSE;
     append(pipeline, &pipeline->output);
     if (seeks)

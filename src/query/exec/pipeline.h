@@ -31,8 +31,9 @@ typedef struct {
 } ClnCqlPipeline;
 
 /* Builds the stages, and begins the result. If @seeks, the source applies the key restrictions of
- * WHERE itself, and starts at @from. Otherwise it pushes all its rows, and the stages drop those
- * that are not wanted. Clear the pipeline even if this fails. */
+ * WHERE itself, starts at @from, and projects its rows if the plan has @outputs_of_columns.
+ * Otherwise it pushes all its rows, and the stages drop those that are not wanted. Clear the
+ * pipeline even if this fails. */
 gboolean cln_cql_pipeline_init(ClnCqlPipeline *pipeline, const ClnCqlPlan *plan,
                                const ClnCqlScope *scope, gboolean seeks, GError **error);
 

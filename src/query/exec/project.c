@@ -11,20 +11,17 @@ typedef struct {
     ClnCqlScope scope;
     ClnArena scratch; /* the arena of @scope, for values that are computed from a row */
     ClnCqlRow out;
-    guint8 (*numbers)[8]; /* room for each output that is a WRITETIME or a TTL */
 } Project;
 
 static void project_init(Project *project, ClnCqlStage stage, const ClnCqlSelect *select,
                          const ClnCqlScope *scope)
 {
     guint count = select->n_outputs + select->n_sort_columns;
-    *project =
-        (Project){stage,
-                  select,
-                  {scope->exec, scope->bound, &project->scratch},
-                  {.memory = scope->exec->memory},
-                  .out = {cln_arena_new(scope->arena, ClnBytes, count)},
-                  .numbers = cln_arena_alloc(scope->arena, count * sizeof *project->numbers)};
+    *project = (Project){stage,
+                         select,
+                         {scope->exec, scope->bound, &project->scratch},
+                         {.memory = scope->exec->memory},
+                         .out = {cln_arena_new(scope->arena, ClnBytes, count)}};
 }
 
 static void project_clear(ClnCqlStage *stage)
@@ -53,7 +50,7 @@ static ClnCqlFlow project_push(ClnCqlStage *stage, const ClnCqlRow *row, GError 
         if (G_LIKELY(expr->kind == CLN_EXPR_COLUMN))
             values[i] = row->values[expr->column->ordinal];
         else if (expr->kind == CLN_EXPR_WRITETIME || expr->kind == CLN_EXPR_TTL)
-            values[i] = cln_cql_liveness_of(expr, row, project->numbers[i]);
+            values[i] = cln_cql_liveness_of(expr, row);
         else if (!cln_cql_evaluate(expr, &project->scope, &values[i], error))
             return CLN_CQL_FAILED;
     }

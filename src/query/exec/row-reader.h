@@ -5,6 +5,12 @@
 #include "model/query.h"
 #include "query/exec/stage.h"
 
+/* Copies of the static or of the regular values of a row. It is private to the reader. */
+typedef struct {
+    ClnBuffer bytes;
+    guint *ordinals, count; /* of the values that are in @bytes */
+} ClnCqlValueCopies;
+
 typedef struct {
     ClnSink sink;
 
@@ -30,19 +36,27 @@ typedef struct {
     GError *error;
     ClnCqlRow row;
     ClnBuffer key, name;
-    ClnBuffer statics, regulars;    /* copies of the row's values */
-    gsize *offsets;                 /* of each value in its buffer, plus 1; 0 for null */
-    guint *filled, n_filled;        /* the ordinals of the values that have an offset */
+    ClnCqlValueCopies statics, regulars;
+    gsize *offsets;                 /* of each value that has been copied, by ordinal */
     gboolean is_open;               /* a row has begun, and has not been pushed */
     gboolean has_rows;              /* the current partition has had a row */
-    guint last_ordinal;             /* of the column of the previous cell */
+    const ClnCqlColumn *previous;   /* the column of the last cell that had one */
     const ClnCqlColumn *collection; /* the multi-cell column that is being read */
     ClnBuffer elements;             /* its cells so far: element, value, element, ... */
     ClnBuffer element_offsets;      /* a gsize for each cell in @elements */
+
+    const ClnCqlColumnOutputs *outputs_of_columns; /* NULL unless it projects */
+    ClnCqlRow projected;
+    guint n_outputs;
 } ClnCqlRowReader;
 
 void cln_cql_reader_init(ClnCqlRowReader *reader, ClnCqlExecution *exec, const ClnCqlTable *table,
                          ClnCqlStage *stage);
+
+/* Makes a new reader push the outputs of @select, which has @outputs_of_columns, in place of the
+ * table's columns. Each cell then goes straight to its outputs. */
+void cln_cql_reader_project(ClnCqlRowReader *reader, const ClnCqlSelect *select);
+
 void cln_cql_reader_clear(ClnCqlRowReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnCqlRowReader, cln_cql_reader_clear)
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "query/exec/evaluate.h"
+#include "query/plan/modification.h"
 
 typedef struct {
     const ClnCqlScope *scope;
@@ -32,9 +33,24 @@ gboolean cln_cql_column_range(const ClnCqlRowWriter *writer, const ClnCqlColumn 
  * CLN_ERROR_WOULD_BLOCK. */
 gboolean cln_cql_check_write_size(const ClnCqlRowWriter *writer);
 
+/* Makes room for about @count mutations, so that the write is not copied as it grows. */
+gboolean cln_cql_expect_mutations(ClnCqlExecution *exec, gsize count, GError **error);
+
 /* An absent @value writes a tombstone. */
 gboolean cln_cql_set_cell(const ClnCqlRowWriter *writer, ClnBytes name, ClnBytes value);
 gboolean cln_cql_set_element(const ClnCqlRowWriter *writer, const ClnCqlColumn *column,
                              ClnBytes element, ClnBytes value);
 gboolean cln_cql_add_to_cell(const ClnCqlRowWriter *writer, ClnBytes name, gint64 amount);
 gboolean cln_cql_delete_cells(const ClnCqlRowWriter *writer, ClnRange names, gint64 timestamp);
+
+/* The total length of the names of the cells that the plain @mod can write to the writer's row. */
+static inline gsize cln_cql_plain_names_size(const ClnCqlRowWriter *writer,
+                                             const ClnCqlModification *mod)
+{
+    return (mod->assignments.count + 1) * (writer->row.len + CLN_CQL_COMPONENT_OVERHEAD) +
+           mod->names_size;
+}
+
+/* Adds all the cells of the plain @mod, and makes room for them only once. Their names may come to
+ * CLN_MAX_NAME_LEN, so none is too long. Call cln_cql_check_write_size afterwards. */
+gboolean cln_cql_write_plain_row(const ClnCqlRowWriter *writer, const ClnCqlModification *mod);

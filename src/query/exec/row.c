@@ -3,27 +3,22 @@
 #include "base/error.h"
 #include "model/table.h"
 
-enum {
-    COMPONENT_OVERHEAD = 3, /* its length, and its end-of-component byte */
-};
-
 gboolean cln_cql_join_components(ClnBytes prefix, const ClnBytes *values, guint count, gint8 end,
                                  ClnArena *arena, ClnBytes *joined, GError **error)
 {
     gsize size = prefix.len;
     for (guint i = 0; i < count; i++)
-        size += values[i].len + COMPONENT_OVERHEAD;
+        size += values[i].len + CLN_CQL_COMPONENT_OVERHEAD;
     if (size > CLN_MAX_NAME_LEN)
         return cln_invalid(error,
                            "a partition key, or a row's clustering values with a column's name and "
                            "an element, come to %zu bytes, and the limit is %d",
                            size, CLN_MAX_NAME_LEN);
-    guint8 *whole = cln_arena_alloc(arena, size), *at = mempcpy(whole, prefix.data, prefix.len);
-    for (guint i = 0; i < count; i++) {
-        cln_put_be(at, values[i].len, 2);
-        memcpy(at + 2, values[i].data, values[i].len);
-        at += values[i].len + COMPONENT_OVERHEAD;
-    }
+    guint8 *whole = cln_arena_take(arena, size), *at = whole;
+    if (prefix.len)
+        at = mempcpy(at, prefix.data, prefix.len);
+    for (guint i = 0; i < count; i++)
+        at = cln_cql_put_component(at, values[i]);
     if (size)
         whole[size - 1] = (guint8)end;
     *joined = cln_bytes(whole, size);

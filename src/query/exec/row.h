@@ -1,16 +1,27 @@
 /* row.h: a CQL row in memory, and the encoding of CQL keys as row keys and cell names. */
 #pragma once
 
+#include "model/composite.h"
 #include "query/plan/table.h"
 
-/* What WRITETIME and TTL report of a cell. */
+/* What WRITETIME and TTL report of a cell. Both are big-endian, so their bytes are CQL values. */
 typedef struct {
     gint64 timestamp;
     gint32 ttl_left; /* 0 if it does not expire */
 } ClnCqlLiveness;
 
+static inline ClnBytes cln_cql_writetime_of(const ClnCqlLiveness *cell)
+{
+    return cln_bytes(&cell->timestamp, sizeof cell->timestamp);
+}
+
+static inline ClnBytes cln_cql_ttl_of(const ClnCqlLiveness *cell)
+{
+    return cell->ttl_left ? cln_bytes(&cell->ttl_left, sizeof cell->ttl_left) : CLN_ABSENT;
+}
+
 /* A row borrows everything. As it is read, it has a value for each column of its table, by ordinal.
- * After projection, it has one for each output of the SELECT, and no other field is set. */
+ * After projection, it has one for each output of the SELECT, and no @liveness. */
 typedef struct {
     ClnBytes *values;         /* absent for null */
     ClnCqlLiveness *liveness; /* of each value */
@@ -21,6 +32,19 @@ typedef struct {
     ClnBytes key, super, name;
     gboolean is_static; /* it stands in for a partition that has static values and no rows */
 } ClnCqlRow;
+
+enum {
+    CLN_CQL_COMPONENT_OVERHEAD = 3, /* its length, and its end-of-component byte */
+};
+
+/* Writes @value at @at, as a component of a composite. Returns where that ends. */
+static inline guint8 *cln_cql_put_component(guint8 *at, ClnBytes value)
+{
+    cln_put_be(at, value.len, 2);
+    at = value.len ? mempcpy(at + 2, value.data, value.len) : at + 2;
+    *at = CLN_EOC_EXACT;
+    return at + 1;
+}
 
 /* Encodes @count @values as the components of a composite, after @prefix. The last component gets
  * the end-of-component byte @end. Fails if the result is too long for a key or a name. */

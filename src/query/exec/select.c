@@ -150,6 +150,8 @@ gboolean cln_cql_execute_select(const ClnCqlPlan *plan, const ClnCqlScope *scope
         !cln_cql_pipeline_init(&fetch.pipeline, plan, scope, TRUE, error))
         return FALSE;
     cln_cql_reader_init(&fetch.reader, scope->exec, select->table, fetch.pipeline.first);
+    if (select->outputs_of_columns)
+        cln_cql_reader_project(&fetch.reader, select);
     return set_slice(&fetch, error) && (!scans || set_scan(&fetch, error)) &&
            (where->partition ? read_partitions : scan_ring)(&fetch, error) &&
            cln_cql_reader_finish(&fetch.reader, error) &&

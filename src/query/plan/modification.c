@@ -97,6 +97,28 @@ static void find_read_lists(ClnCqlPlan *plan, ClnCqlModification *mod)
     }
 }
 
+static gint compare_columns(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const ClnCqlList *assignments = data;
+    const ClnCqlAssignment *first = assignments->items[*(const guint *)a],
+                           *second = assignments->items[*(const guint *)b];
+    return (gint)first->part.column->ordinal - (gint)second->part.column->ordinal;
+}
+
+/* The store has to sort cells that come in any other order. A table's static and regular columns
+ * are numbered in stored order, and this sort is stable, so a column's edits keep theirs. */
+static void find_stored_order(ClnCqlPlan *plan, ClnCqlModification *mod)
+{
+    mod->stored_order = cln_cql_new(plan, guint, mod->assignments.count);
+    for (guint i = 0; i < mod->assignments.count; i++) {
+        const ClnCqlAssignment *assignment = mod->assignments.items[i];
+        mod->stored_order[i] = i;
+        mod->n_static_assignments += assignment->part.column->kind == CLN_COLUMN_STATIC;
+    }
+    g_qsort_with_data(mod->stored_order, (gint)mod->assignments.count, sizeof(guint),
+                      compare_columns, &mod->assignments);
+}
+
 /* Plans an INSERT as an UPDATE: key columns go into its WHERE, and the others into its SET. */
 static gboolean plan_insert(ClnCqlPlan *plan, ClnCqlModification *mod, ClnCqlList *relations,
                             GError **error)
@@ -141,6 +163,28 @@ static gboolean add_condition(ClnCqlPlan *plan, ClnCqlModification *mod, const C
     *predicate = (ClnCqlPredicate){part.column, .op = clause->op, .element = part.element};
     cln_cql_list_add(&mod->conditions, predicate, &plan->arena);
     return cln_cql_plan_operands(plan, predicate, clause->right, part.name, part.type, error);
+}
+
+/* Plain statements */
+
+static gboolean is_plain_assignment(const ClnCqlAssignment *assignment)
+{
+    const ClnCqlColumn *column = assignment->part.column;
+    const ClnCqlExpr *value = assignment->value;
+    return column->kind == CLN_COLUMN_REGULAR && !column->is_multi_cell &&
+           !column->type->is_counter &&
+           (!value || value->kind == CLN_EXPR_MARKER || value->kind == CLN_EXPR_CONSTANT);
+}
+
+static void find_if_plain(ClnCqlModification *mod)
+{
+    mod->is_plain = mod->table->layout == CLN_LAYOUT_TABLE && mod->where.one_key &&
+                    mod->where.one_prefix && !cln_cql_deletes_rows(mod->ast);
+    for (guint i = 0; i < mod->assignments.count; i++) {
+        const ClnCqlAssignment *assignment = mod->assignments.items[i];
+        mod->is_plain &= is_plain_assignment(assignment);
+        mod->names_size += assignment->part.column->cell.len;
+    }
 }
 
 /* The primary key */
@@ -249,6 +293,8 @@ const ClnCqlModification *cln_cql_plan_modification(ClnCqlPlan *plan, const ClnC
         return NULL;
     classify_columns(mod);
     find_read_lists(plan, mod);
+    find_stored_order(plan, mod);
+    find_if_plain(mod);
     if (!check_filters(mod, error) || !check_rows(mod, error) || !check_options(mod, error))
         return NULL;
     cln_cql_set_key_markers(plan, &mod->where);

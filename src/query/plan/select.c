@@ -281,6 +281,36 @@ static void mark_needed_columns(ClnCqlSelect *select)
             select->wanted[i] && select->table->columns[i].kind == CLN_COLUMN_STATIC;
 }
 
+/* Returns where the number of the output @expr belongs, or NULL if it is more than a part of a
+ * cell. */
+static guint *find_output_number(ClnCqlColumnOutputs *of_columns, const ClnCqlExpr *expr)
+{
+    if ((expr->kind != CLN_EXPR_COLUMN && expr->kind != CLN_EXPR_WRITETIME &&
+         expr->kind != CLN_EXPR_TTL) ||
+        expr->column->is_multi_cell)
+        return NULL;
+    ClnCqlColumnOutputs *outputs = &of_columns[expr->column->ordinal];
+    return expr->kind == CLN_EXPR_COLUMN ? &outputs->value
+           : expr->kind == CLN_EXPR_TTL  ? &outputs->ttl
+                                         : &outputs->writetime;
+}
+
+static void push_down_projection(ClnCqlPlan *plan, ClnCqlSelect *select)
+{
+    if (select->table->layout != CLN_LAYOUT_TABLE || select->where.filters.count ||
+        select->uses_index || select->has_aggregates || select->n_sort_columns ||
+        select->is_distinct || select->with_statics)
+        return;
+    ClnCqlColumnOutputs *of_columns = cln_cql_new(plan, ClnCqlColumnOutputs, select->table->count);
+    for (guint i = 0; i < select->n_outputs; i++) {
+        guint *number = find_output_number(of_columns, select->outputs[i].value);
+        if (!number || *number)
+            return;
+        *number = i + 1;
+    }
+    select->outputs_of_columns = of_columns;
+}
+
 gboolean cln_cql_plan_select(ClnCqlPlan *plan, GError **error)
 {
     const ClnCqlAst *ast = plan->ast;
@@ -302,6 +332,7 @@ gboolean cln_cql_plan_select(ClnCqlPlan *plan, GError **error)
         (ast->orderings.count && !plan_order(plan, select, error)))
         return FALSE;
     mark_needed_columns(select);
+    push_down_projection(plan, select);
     cln_cql_set_key_markers(plan, &select->where);
     return TRUE;
 }

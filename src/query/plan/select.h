@@ -9,6 +9,11 @@ typedef struct {
     const ClnCqlAggregate *aggregate; /* NULL for a plain selector */
 } ClnCqlOutput;
 
+/* The outputs that one column of the table supplies. They are numbered from 1, and 0 is none. */
+typedef struct {
+    guint value, writetime, ttl;
+} ClnCqlColumnOutputs;
+
 typedef struct {
     const ClnCqlTable *table;
     ClnCqlWhere where;
@@ -23,6 +28,10 @@ typedef struct {
      * in @outputs, and the client does not get them. */
     ClnCqlOutput *outputs;
     guint n_outputs, n_sort_columns;
+
+    /* By ordinal, or NULL. It is set if each output is a part of the primary key or of one regular
+     * cell, and no stage needs the table's columns. The reader then does the projection. */
+    const ClnCqlColumnOutputs *outputs_of_columns;
 } ClnCqlSelect;
 
 /* Sets the body of @plan to a ClnCqlSelect. */

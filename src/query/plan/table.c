@@ -230,6 +230,17 @@ const ClnCqlColumn *cln_cql_column_of_cell(const ClnCqlTable *table, ClnBytes ce
                     : NULL;
 }
 
+/* The regular columns form a ring, and every other column leads to where a row starts in it. */
+static void link_columns(ClnCqlTable *table)
+{
+    guint last = table->count - 1,
+          first = MIN(cln_cql_n_key_columns(table) + table->n_static, last);
+    for (guint i = 0; i < table->count; i++) {
+        table->columns[i].successors[0] = &table->columns[i >= first && i < last ? i + 1 : first];
+        table->columns[i].successors[1] = &table->columns[i > first ? i - 1 : last];
+    }
+}
+
 const ClnCqlTable *cln_cql_table_of(const ClnFamily *family, gboolean as_cells, ClnArena *arena)
 {
     Builder builder = {cln_arena_new(arena, ClnCqlTable, 1), arena};
@@ -242,6 +253,7 @@ const ClnCqlTable *cln_cql_table_of(const ClnFamily *family, gboolean as_cells, 
         add_table_columns(&builder);
     else
         add_family_columns(&builder);
+    link_columns(builder.table);
     builder.table->by_name = sort_columns(&builder, compare_names);
     builder.table->by_cell = sort_columns(&builder, compare_cells);
     return builder.table;

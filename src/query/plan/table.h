@@ -12,7 +12,8 @@ typedef enum {
     CLN_LAYOUT_SUPER, /* a row is one cell of a super column */
 } ClnCqlLayout;
 
-typedef struct {
+typedef struct ClnCqlColumn ClnCqlColumn;
+struct ClnCqlColumn {
     const char *name;
     const ClnType *type; /* never reversed; see @is_descending */
     ClnColumnKind kind;
@@ -22,7 +23,10 @@ typedef struct {
     gboolean is_multi_cell;
     const ClnColumnDef *def; /* NULL for a generated column such as "column1" */
     ClnBytes cell;           /* its name in storage, in CLN_LAYOUT_TABLE and CLN_LAYOUT_NAMED */
-} ClnCqlColumn;
+    /* The column whose cell usually comes after this one's, in a forward and in a reversed read.
+     * After a row's last column, that is the next row's first. */
+    const ClnCqlColumn *successors[2];
+};
 
 typedef struct {
     const ClnFamily *family;

@@ -142,6 +142,19 @@ static gboolean add_relation(ClnCqlPlan *plan, ClnCqlWhere *where, const ClnCqlC
     return TRUE;
 }
 
+/* Returns NULL if any of @predicates is an IN, or is on a tuple. */
+static const ClnCqlExpr **single_operands(ClnCqlPlan *plan,
+                                          const ClnCqlPredicate *const *predicates, guint count)
+{
+    const ClnCqlExpr **operands = cln_cql_new(plan, const ClnCqlExpr *, count);
+    for (guint i = 0; i < count; i++) {
+        if (predicates[i]->op != CLN_CQL_EQ || predicates[i]->width)
+            return NULL;
+        operands[i] = predicates[i]->operands[0];
+    }
+    return operands;
+}
+
 static void classify(ClnCqlPlan *plan, ClnCqlWhere *where, const Restriction *restrictions)
 {
     const ClnCqlTable *table = where->table;
@@ -162,6 +175,10 @@ static void classify(ClnCqlPlan *plan, ClnCqlWhere *where, const Restriction *re
         where->tokens[side] = token->equality ? token->equality : token->bounds[side];
         where->bounds[side] = where->depth < table->n_clustering ? next->bounds[side] : NULL;
     }
+    if (where->partition)
+        where->one_key = single_operands(plan, where->partition, table->n_partition);
+    where->one_prefix = single_operands(plan, (const ClnCqlPredicate *const *)where->prefix.items,
+                                        where->prefix.count);
 }
 
 static gboolean is_served_by_key(const ClnCqlWhere *where, const ClnCqlPredicate *predicate)

@@ -20,6 +20,10 @@ typedef struct {
     ClnCqlList filters;
     ClnCqlList indexed; /* the predicates that a secondary index can serve */
 
+    /* Where each of their columns has = to itself, the operands of @partition and of @prefix. That
+     * is one key, or one prefix, which needs no expanding. Otherwise they are NULL. */
+    const ClnCqlExpr **one_key, **one_prefix;
+
     gboolean restricts[CLN_COLUMN_CLUSTERING + 1]; /* whether a column of each kind is restricted */
 } ClnCqlWhere;
 

@@ -6,6 +6,7 @@
 
 enum {
     MAX_NONBLOCKING_BODY = 256 * 1024,
+    RECENT_IDS = 8, /* a batch remembers the plans of this many */
 };
 
 /* Attempts */
@@ -26,7 +27,7 @@ static ClnCqlPlan *find_plan(ClnCqlRequest *request, const ClnBatchMember *membe
     request->id = member->id;
     ClnCqlPlan *plan =
         member->id.data ? cln_cql_ids_find(request->ids, request->prepared, member->id, exec, error)
-                        : cln_cql_plan(exec, member->text, request->keyspace, error);
+                        : cln_cql_plan(exec, member->text, request->state->keyspace, error);
     if (plan)
         cln_cql_list_add(&request->plans, plan, &exec->arena);
     return plan;
@@ -53,20 +54,43 @@ static gboolean run_statement(ClnCqlRequest *request, ClnUnpacker *in, GError **
     return cln_cql_execute(exec, plan, error);
 }
 
+/* The ids that a batch has looked up most recently. It usually repeats a few. */
+typedef struct {
+    ClnBytes ids[RECENT_IDS];
+    const ClnCqlPlan *plans[RECENT_IDS];
+    guint n_lookups;
+} RecentIds;
+
+static const ClnCqlPlan *find_plan_in_batch(ClnCqlRequest *request, RecentIds *recent,
+                                            const ClnBatchMember *member, GError **error)
+{
+    if (!member->id.data)
+        return find_plan(request, member, error);
+    for (guint i = 0; i < MIN(recent->n_lookups, RECENT_IDS); i++) {
+        if (cln_bytes_equal(recent->ids[i], member->id))
+            return recent->plans[i];
+    }
+    guint oldest = recent->n_lookups++ % RECENT_IDS;
+    recent->ids[oldest] = member->id;
+    return recent->plans[oldest] = find_plan(request, member, error);
+}
+
 static gboolean run_batch(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
 {
     ClnCqlExecution *exec = &request->exec;
     ClnBatchRequest batch;
+    RecentIds recent = {0};
     gsize planned = 0;
     request->method = "batch";
     if (!cln_request_read_batch(in, request->frame.version, &exec->arena, &batch, &exec->options,
                                 error))
         return FALSE;
+    const ClnCqlPlan **plans = cln_arena_take_array(&exec->arena, const ClnCqlPlan *, batch.count);
     for (guint i = 0; i < batch.count; i++) {
-        const ClnCqlPlan *plan = find_plan(request, &batch.members[i], error);
-        if (!plan)
+        plans[i] = find_plan_in_batch(request, &recent, &batch.members[i], error);
+        if (!plans[i])
             return FALSE;
-        planned += batch.members[i].text.data ? plan->arena.size : 0;
+        planned += batch.members[i].text.data ? plans[i]->arena.size : 0;
         if (planned > MAX_NONBLOCKING_BODY && !cln_cql_require_blocking(exec, error))
             return FALSE;
         if (planned > (gsize)CLN_CQL_MAX_PLAN_MB << 20)
@@ -74,7 +98,7 @@ static gboolean run_batch(ClnCqlRequest *request, ClnUnpacker *in, GError **erro
                 error, "the batch's statements take more than %d MB; prepare them, or split it",
                 CLN_CQL_MAX_PLAN_MB);
     }
-    return cln_cql_execute_batch(exec, &batch, (ClnCqlPlan *const *)request->plans.items, error);
+    return cln_cql_execute_batch(exec, &batch, plans, error);
 }
 
 static gboolean prepare(ClnCqlRequest *request, ClnUnpacker *in, GError **error)
@@ -108,10 +132,15 @@ static gboolean attempt(ClnCqlRequest *request, ClnWaitMode mode, ClnBuffer *out
     reset_attempt(request);
     cln_reservation_restart(&request->memory);
     gint64 timestamp = request->exec.server_timestamp;
-    request->exec = (ClnCqlExecution){request->commit.service, &request->login,
-                                      request->schema,         mode,
-                                      &request->result.sink,   &request->commit.write,
-                                      &request->memory,        .arena.memory = &request->memory};
+    ClnSchema *schema = request->latest_schema ? request->latest_schema : request->state->schema;
+    request->exec = (ClnCqlExecution){request->commit.service,
+                                      &request->state->login,
+                                      schema,
+                                      mode,
+                                      &request->result.sink,
+                                      &request->commit.write,
+                                      &request->memory,
+                                      .arena.memory = &request->memory};
     request->exec.server_timestamp = timestamp;
     ClnUnpacker in = cln_frame_open(&request->frame, request->body);
     ClnOpcode opcode = request->frame.opcode;
@@ -221,7 +250,7 @@ ClnCqlProgress cln_cql_request_run_blocking(ClnCqlRequest *request)
     while (progress == CLN_CQL_NEEDS_WORKER) {
         cln_buffer_clear(out);
         g_autoptr(GError) error = NULL;
-        cln_store_refresh_schema(request->commit.service->store, &request->schema);
+        cln_store_refresh_schema(request->commit.service->store, &request->latest_schema);
         if (attempt(request, CLN_BLOCKING, out, &error) && request->commit.write.mutations) {
             cln_commit_blocking(&request->commit);
             progress = cln_cql_request_finish_commit(request, out);
@@ -252,7 +281,5 @@ void cln_cql_request_clear(ClnCqlRequest *request)
     cln_buffer_clear(&request->message);
     cln_buffer_clear(&request->response);
     cln_reservation_release(&request->memory);
-    cln_login_clear(&request->login);
-    g_clear_pointer(&request->schema, cln_schema_unref);
-    g_clear_pointer(&request->keyspace, g_ref_string_release);
+    g_clear_pointer(&request->latest_schema, cln_schema_unref);
 }

@@ -1,5 +1,5 @@
-/* request.h: one QUERY, PREPARE, EXECUTE or BATCH, from its frame to its response. A request has
- * its own copy of the session's state, so the session can serve other requests meanwhile.
+/* request.h: one QUERY, PREPARE, EXECUTE or BATCH, from its frame to its response. A request sees
+ * the session's state as it was on arrival, so the session can serve other requests meanwhile.
  * Threads: one at a time, either the event loop or a worker thread. */
 #pragma once
 
@@ -7,14 +7,20 @@
 #include "server/cql/response.h"
 #include "service/commit.h"
 
+/* A copy of a session's state, which never changes. The session's requests share it, so that none
+ * of them has to count a reference to the schema or the users, which all event loops share. */
 typedef struct {
-    /* The session sets these. The request owns its login, schema, keyspace, message and memory. */
-    ClnCommit commit;
-    ClnCqlPrepared *prepared;
-    ClnCqlPreparedIds *ids; /* borrowed */
     ClnLogin login;
     ClnSchema *schema;
-    char *keyspace; /* the current one, as a GRefString; may be NULL */
+    char *keyspace; /* the current one; may be NULL */
+} ClnCqlSessionState;
+
+typedef struct {
+    /* The session sets these. The request owns its message and its memory. */
+    ClnCommit commit;
+    ClnCqlPrepared *prepared;
+    ClnCqlPreparedIds *ids;          /* borrowed */
+    const ClnCqlSessionState *state; /* borrowed */
     ClnFrame frame;
     gboolean compresses;
     gint64 started;
@@ -31,6 +37,7 @@ typedef struct {
     /* Private. */
     ClnBytes id; /* the last prepared id that was looked up, for UNPREPARED */
     ClnCqlList plans;
+    ClnSchema *latest_schema; /* replaces that of @state on a worker thread; NULL until then */
 } ClnCqlRequest;
 
 void cln_cql_request_clear(ClnCqlRequest *request);

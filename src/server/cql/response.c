@@ -43,6 +43,17 @@ static gboolean begin_rows(ClnCqlResultSink *sink, ClnColumnSpecs columns, GErro
     return TRUE;
 }
 
+/* Writes a [bytes], and returns where it ends. */
+static inline guint8 *put_value(guint8 *at, ClnBytes value)
+{
+    cln_put_be(at, value.data ? value.len : G_MAXUINT32, 4);
+    at += 4;
+    /* This is the size of most numbers and times, and a constant size needs no call. */
+    if (value.len == sizeof(gint64))
+        return mempcpy(at, value.data, sizeof(gint64));
+    return value.len ? mempcpy(at, value.data, value.len) : at;
+}
+
 static gboolean write_row(ClnCqlResultSink *sink, const ClnBytes *values, GError **error)
 {
     ClnCqlNativeSink *native = (ClnCqlNativeSink *)sink;
@@ -55,14 +66,11 @@ static gboolean write_row(ClnCqlResultSink *sink, const ClnBytes *values, GError
         !make_room(native, size, error))
         return FALSE;
     guint8 *at = out->data + out->len;
-    for (; values < end; values++) {
-        ClnBytes value = *values;
-        cln_put_be(at, value.data ? value.len : G_MAXUINT32, 4);
-        at = value.data ? mempcpy(at + 4, value.data, value.len) : at + 4;
-    }
     out->len += size;
     native->n_rows++;
     sink->size = out->len - native->start;
+    for (; values < end; values++)
+        at = put_value(at, *values);
     return TRUE;
 }
 

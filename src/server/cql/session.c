@@ -17,8 +17,9 @@ typedef struct {
     ClnConnection *connection;
     ClnCqlHandshake handshake;
     ClnSchema *schema;
-    ClnSchema *announced; /* the schema that events last reported; NULL before REGISTER */
-    char *keyspace;       /* a GRefString; may be NULL */
+    ClnSchema *announced;      /* the schema that events last reported; NULL before REGISTER */
+    char *keyspace;            /* may be NULL */
+    ClnCqlSessionState *state; /* a GRcBox for the next request; NULL if it has to be made */
 
     ClnFrame frame;         /* the header of the current frame */
     gsize frame_size;       /* with its header */
@@ -42,12 +43,49 @@ static ClnBuffer *output(const Session *session)
     return cln_connection_output(session->connection);
 }
 
+/* The state that requests see. Only the event loop counts the references to it. */
+
+static void state_clear(gpointer data)
+{
+    ClnCqlSessionState *state = data;
+    cln_login_clear(&state->login);
+    cln_schema_unref(state->schema);
+    g_free(state->keyspace);
+}
+
+static void state_unref(const ClnCqlSessionState *state)
+{
+    g_rc_box_release_full((gpointer)state, state_clear);
+}
+
+static void forget_outdated_state(Session *session)
+{
+    const ClnCqlSessionState *state = session->state;
+    if (state &&
+        (state->schema != session->schema || state->login.user != session->handshake.login.user ||
+         state->login.access != session->handshake.login.access))
+        g_clear_pointer(&session->state, state_unref);
+}
+
+static const ClnCqlSessionState *ref_current_state(Session *session)
+{
+    forget_outdated_state(session);
+    if (!session->state) {
+        session->state = g_rc_box_new(ClnCqlSessionState);
+        *session->state =
+            (ClnCqlSessionState){cln_login_copy(&session->handshake.login),
+                                 cln_schema_ref(session->schema), g_strdup(session->keyspace)};
+    }
+    return g_rc_box_acquire(session->state);
+}
+
 /* Requests in flight */
 
 static void in_flight_free(InFlight *in_flight)
 {
     in_flight->session->n_in_flight--;
     cln_cql_request_clear(&in_flight->request);
+    state_unref(in_flight->request.state);
     g_free(in_flight);
 }
 
@@ -62,8 +100,9 @@ static void finish(InFlight *in_flight)
     Session *session = in_flight->session;
     ClnCqlRequest *request = &in_flight->request;
     if (request->result.new_keyspace) {
-        g_clear_pointer(&session->keyspace, g_ref_string_release);
-        session->keyspace = g_ref_string_new(request->result.new_keyspace);
+        g_free(session->keyspace);
+        session->keyspace = g_strdup(request->result.new_keyspace);
+        g_clear_pointer(&session->state, state_unref);
     }
     cln_cql_request_record(request, in_flight->was_on_worker);
     in_flight_free(in_flight);
@@ -154,9 +193,7 @@ static void start_request(Session *session, ClnBytes body, ClnReservation *memor
                                 .async = &in_flight->async, .n_on_workers = &session->n_on_workers},
                                session->port->prepared,
                                &session->handshake.ids,
-                               cln_login_copy(&session->handshake.login),
-                               cln_schema_ref(session->schema),
-                               session->keyspace ? g_ref_string_acquire(session->keyspace) : NULL,
+                               ref_current_state(session),
                                session->frame,
                                session->handshake.compresses,
                                g_get_monotonic_time()}};
@@ -311,6 +348,8 @@ static gboolean has_events(gpointer data)
 {
     Session *session = data;
     cln_store_refresh_schema(session->port->service->store, &session->schema);
+    /* An idle session must not keep an old schema in memory. */
+    forget_outdated_state(session);
     return session->announced && session->announced != session->schema;
 }
 
@@ -360,7 +399,8 @@ static void close_session(gpointer data)
     cln_cql_ids_clear(&session->handshake.ids);
     g_clear_pointer(&session->schema, cln_schema_unref);
     g_clear_pointer(&session->announced, cln_schema_unref);
-    g_clear_pointer(&session->keyspace, g_ref_string_release);
+    g_clear_pointer(&session->state, state_unref);
+    g_free(session->keyspace);
     g_free(session);
 }
 

@@ -76,6 +76,67 @@ def test_batches(wire, key):
 # Results
 
 
+def test_a_batch_keeps_its_statements_and_keys_apart(shared, key):
+    wire = native.connect(shared, "app")
+    wire(f"CREATE TABLE b{key} (p text, q text, c int, v int, PRIMARY KEY ((p, q), c))")
+    text = f"INSERT INTO b{key} (p, q, c, v) VALUES (?, ?, ?, %d)"
+    statements = [wire.prepare(text % v) for v in range(11)]
+    keys = [("a", "b"), ("a", "b"), ("a", "c"), ("a", ""), ("a", ""), ("c", "")]
+    rows = [(*keys[c % 6], c, v) for c, v in enumerate([0, 0, 1, 0, *range(11), *range(11), 9])]
+    wire.insist(batch(*[[statements[v], *row] for *row, v in rows]))
+    assert sorted(wire(f"SELECT * FROM b{key}")) == sorted(rows)
+    for missing in None, native.UNSET:
+        members = [statements[0], "a", "", 0], [statements[0], "a", missing, 0]
+        assert wire.ask(batch(*members)).code == INVALID
+
+
+def test_the_length_of_each_name_is_checked(shared, key):
+    wire = native.connect(shared, "app")
+    wire(f"CREATE TABLE n{key} (k int, c text, v int, longer int, PRIMARY KEY (k, c))")
+    insert = wire.prepare(f"INSERT INTO n{key} (k, c, v, longer) VALUES (0, ?, 1, ?)")
+    longest = "c" * (65535 - 7)
+    wire(insert, longest, native.UNSET)
+    assert "65540 bytes" in wire.ask(query(insert, longest, 2)).message
+    assert wire(f"SELECT * FROM n{key}") == [(0, longest, None, 1)]
+
+
+def test_outputs_are_the_same_whoever_projects_them(shared, key, rng):
+    """The reader does so, unless a query has an output twice."""
+    wire = native.connect(shared, "app")
+    columns = "p int, q text, c int, d text, u text, v text, w text, l list<int>"
+    wire(f"CREATE TABLE o{key} ({columns}, PRIMARY KEY ((p, q), c, d))")
+    text = f"INSERT INTO o{key} (p, q, c, d, u, v, w, l) VALUES (?, 'q', ?, ?, ?, ?, ?, [1, 2])"
+    insert = wire.prepare(text + " USING TTL ?")
+    for c in range(30):
+        values = [
+            rng.choice([None, "", "8 bytes!", "x" * rng.randrange(600 * c + 1)]) for _ in "uvw"
+        ]
+        wire(insert, c % 3, c, "d" * (c % 4), *values, rng.choice([0, 10**6]))
+
+    def pages(outputs, rest, size):
+        text = f"SELECT {', '.join(outputs)} FROM o{key} {rest}"
+        found = [wire.insist(query(text, page=size))]
+        while found[-1].state:
+            found.append(wire.insist(query(text, page=size, state=found[-1].state)))
+        # A TTL may tick between two queries.
+        return [
+            [
+                bool(it) if name.startswith("ttl") else it
+                for name, it in zip(outputs, row, strict=True)
+            ]
+            for page in found
+            for row in page.cells
+        ]
+
+    choices = [*"pqcduvw", *(f"{what}({it})" for what in ("writetime", "ttl") for it in "uvw")]
+    one = "WHERE p = 1 AND q = 'q'"
+    for rest in ["", one, one + " ORDER BY c DESC LIMIT 7", "WHERE p IN (0, 2) AND q = 'q'"] * 10:
+        outputs, size = rng.sample(choices, rng.randint(1, len(choices))), rng.choice([4, 100])
+        expected = [row[1:] for row in pages([outputs[0], *outputs], rest, size)]
+        assert len(expected) >= 7
+        assert pages(outputs, rest, size) == expected
+
+
 def test_prepared_metadata(wire, key):
     wire(f"CREATE TABLE p{key} (a int, b text, c int, PRIMARY KEY ((a, b)))")
     prepared = wire.prepare(f"SELECT c AS n FROM p{key} WHERE b = :second AND a = ? LIMIT ?")
