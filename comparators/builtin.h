@@ -11,5 +11,5 @@ typedef struct {
     int has_synonyms; /* whether different names can have one sort key, as 1.5 and 1.50 do */
 } ClnBuiltin;
 
-/* The last entry has a NULL name. */
+/* The first entry is BytesType, and the last has a NULL name. */
 extern const ClnBuiltin cln_builtins[];

@@ -74,11 +74,8 @@ static const ClnType *intern(ClnType wanted, gboolean limited, GError **error)
 
 /* Simple types */
 
-const ClnType *cln_type_builtin(const char *name)
+static const ClnType *intern_builtin(const ClnBuiltin *builtin)
 {
-    const ClnBuiltin *builtin = cln_comparator_builtin(name);
-    if (!builtin)
-        return NULL;
     const ClnComparator *comparator = &builtin->comparator;
     g_autofree char *class_name = g_strconcat(CLN_MARSHAL_PACKAGE, comparator->name, NULL);
     ClnType type = {comparator->name,
@@ -92,9 +89,28 @@ const ClnType *cln_type_builtin(const char *name)
     return intern(type, FALSE, NULL);
 }
 
+/* Calls look up built-in types, so they are all interned at once, and then found without a lock. */
+static const ClnType *type_of_builtin(const ClnBuiltin *builtin)
+{
+    static GPtrArray *types;
+    if (g_once_init_enter(&types)) {
+        GPtrArray *all = g_ptr_array_new();
+        for (const ClnBuiltin *each = cln_builtins; each->comparator.name; each++)
+            g_ptr_array_add(all, (gpointer)intern_builtin(each));
+        g_once_init_leave(&types, all);
+    }
+    return types->pdata[builtin - cln_builtins];
+}
+
+const ClnType *cln_type_builtin(const char *name)
+{
+    const ClnBuiltin *builtin = cln_comparator_builtin(name);
+    return builtin ? type_of_builtin(builtin) : NULL;
+}
+
 const ClnType *cln_type_bytes(void)
 {
-    return cln_type_builtin("BytesType");
+    return type_of_builtin(&cln_builtins[0]);
 }
 
 const ClnType *cln_type_plugin(const ClnComparator *comparator, const char *class_name,
