@@ -1,5 +1,9 @@
 #include "model/partitioner.h"
 
+/* The functions that replace MD5_Init allocate, and count references that all threads share. */
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/md5.h>
+
 #include "base/error.h"
 #include "model/scalar.h"
 
@@ -28,11 +32,11 @@ static void append_uint128(ClnBuffer *out, UInt128 value)
 
 static void md5_token(ClnBytes key, ClnBuffer *out)
 {
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    MD5_CTX state;
     guint8 digest[MD5_SIZE];
-    gsize size = sizeof digest;
-    g_checksum_update(checksum, key.data, (gssize)key.len);
-    g_checksum_get_digest(checksum, digest, &size);
+    MD5_Init(&state);
+    MD5_Update(&state, key.data, key.len);
+    MD5_Final(digest, &state);
     UInt128 value = load_uint128(digest);
     append_uint128(out, value >= MAX_MD5_TOKEN ? -value : value);
 }
