@@ -20,12 +20,6 @@ void cln_buffer_grow(ClnBuffer *buffer, gsize extra)
                 buffer->len + extra);
 }
 
-void cln_buffer_clear(ClnBuffer *buffer)
-{
-    g_free(buffer->data);
-    *buffer = (ClnBuffer){0};
-}
-
 void cln_buffer_append_hex(ClnBuffer *buffer, ClnBytes bytes)
 {
     for (gsize i = 0; i < bytes.len; i++) {

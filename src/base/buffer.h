@@ -18,8 +18,14 @@ typedef struct {
 gboolean cln_buffer_try_grow(ClnBuffer *buffer, gsize extra);
 void cln_buffer_grow(ClnBuffer *buffer, gsize extra);
 
-/* Frees the bytes and leaves an empty buffer. */
-void cln_buffer_clear(ClnBuffer *buffer);
+/* Frees the bytes and leaves an empty buffer. Most scratch buffers are never used, and jemalloc
+ * takes longer to free NULL than to free memory. */
+static inline void cln_buffer_clear(ClnBuffer *buffer)
+{
+    if (buffer->data)
+        g_free(buffer->data);
+    *buffer = (ClnBuffer){0};
+}
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnBuffer, cln_buffer_clear)
 
 /* Makes room for @extra more bytes, and returns where they go. It does not change the length. It

@@ -1,17 +1,50 @@
 #include "model/write.h"
 
+#include <malloc.h>
+
 #include "model/composite.h"
 #include "model/elements.h"
 
+enum {
+    FEW_MUTATIONS = 8,
+    MAX_SPARE_SIZE = 2 * sizeof(ClnMutation) * FEW_MUTATIONS, /* GArray rounds sizes up */
+    MAX_SPARE_ARRAYS = 128,
+};
+
+/* The writes of a group commit are all freed at once, which overflows the allocator's cache for the
+ * thread and takes its shared locks. So each thread keeps some small arrays of mutations. */
+static GPtrArray *spare_arrays(void)
+{
+    static GPrivate key = G_PRIVATE_INIT((GDestroyNotify)g_ptr_array_unref);
+    GPtrArray *arrays = g_private_get(&key);
+    if (!arrays) {
+        arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+        g_private_set(&key, arrays);
+    }
+    return arrays;
+}
+
 void cln_write_init(ClnWrite *write, const ClnSchema *schema)
 {
-    *write = (ClnWrite){schema, g_array_sized_new(FALSE, FALSE, sizeof(ClnMutation), 8),
-                        .level = CLN_LEVEL_ONE};
+    GPtrArray *spares = spare_arrays();
+    GArray *mutations = spares->len
+                            ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
+                            : g_array_sized_new(FALSE, FALSE, sizeof(ClnMutation), FEW_MUTATIONS);
+    *write = (ClnWrite){schema, mutations, .level = CLN_LEVEL_ONE};
+}
+
+static void release_array(GArray *mutations)
+{
+    GPtrArray *spares = spare_arrays();
+    if (spares->len < MAX_SPARE_ARRAYS && malloc_usable_size(mutations->data) <= MAX_SPARE_SIZE)
+        g_ptr_array_add(spares, g_array_set_size(mutations, 0));
+    else
+        g_array_unref(mutations);
 }
 
 void cln_write_clear(ClnWrite *write)
 {
-    g_clear_pointer(&write->mutations, g_array_unref);
+    g_clear_pointer(&write->mutations, release_array);
     g_clear_error(&write->error);
     write->schema = NULL;
 }

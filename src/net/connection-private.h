@@ -9,8 +9,8 @@
 #include "net/connection.h"
 
 enum {
-    /* While memory is plentiful, the input has one of the two larger sizes, to take several
-     * requests in one read. The smallest is a part of CLN_CONNECTION_SIZE, so it is always there.
+    /* The smallest input is a part of CLN_CONNECTION_SIZE, so it needs no reservation. While memory
+     * is plentiful, a client that sends more at once gets a larger one, to take that in one read.
      */
     MIN_INPUT_SIZE = 1024,
     READ_AHEAD_SIZE = 16 * 1024,
@@ -58,11 +58,12 @@ struct ClnConnection {
     guint slow_ticks; /* seconds in which it has moved only @slow_bytes */
     gsize slow_bytes;
 
-    /* An idle connection has no memory allocated for any of these buffers. */
+    /* Of these buffers, an idle connection holds at most an input of MIN_INPUT_SIZE. */
     ClnTlsChannel *tls;
     ClnBuffer input;
     gsize consumed;
-    gsize expected; /* the size of the message that is arriving, or 0 */
+    gsize recent_input; /* the most that @input has held lately */
+    gsize expected;     /* the size of the message that is arriving, or 0 */
     gboolean is_expected_exactly;
     ClnBuffer output;
     GQueue queued; /* of ClnBuffer: replies that are sent after @sending */
@@ -102,7 +103,7 @@ static inline gboolean cln_connection_is_in_handshake(const ClnConnection *conne
  * It moves the input, so the session must have no pointer into that. */
 gboolean cln_input_make_room(ClnConnection *connection);
 
-/* Frees the input, and gives its memory back. */
+/* Empties the input, and gives its memory back. */
 void cln_input_drop(ClnConnection *connection);
 
 /* output.c */

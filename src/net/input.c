@@ -4,6 +4,7 @@
 enum {
     /* What OpenSSL holds for the largest message that it accepts. */
     TLS_HANDSHAKE_SIZE = 192 * 1024,
+    RECENT_REQUESTS = 32, /* about how long a large request is remembered */
 };
 
 ClnBytes cln_connection_input(const ClnConnection *connection)
@@ -24,10 +25,25 @@ static gsize input_cost(const ClnConnection *connection, gsize capacity)
            (cln_connection_is_in_handshake(connection) ? TLS_HANDSHAKE_SIZE : 0);
 }
 
+/* The size for an empty input: enough for what the client has lately sent at once. */
+static gsize first_read_size(const ClnConnection *connection)
+{
+    if (connection->state == LINGERING || connection->recent_input >= READ_AHEAD_SIZE)
+        return READ_AHEAD_SIZE;
+    return MAX((gsize)1 << g_bit_storage(connection->recent_input), MIN_INPUT_SIZE);
+}
+
+/* A client that sends small requests keeps its buffer, so that it allocates nothing. A handshake
+ * does not, because its memory is reserved together with a new buffer. */
 void cln_input_drop(ClnConnection *connection)
 {
     ClnReservation *memory = &connection->input_memory;
-    cln_buffer_clear(&connection->input);
+    ClnBuffer *input = &connection->input;
+    connection->recent_input -= connection->recent_input / RECENT_REQUESTS;
+    connection->recent_input = CLAMP(input->len, connection->recent_input, MAX_READ_AHEAD_SIZE);
+    input->len = 0;
+    if (input_cost(connection, input->capacity) || first_read_size(connection) > MIN_INPUT_SIZE)
+        cln_buffer_clear(input);
     connection->consumed = connection->expected = 0;
     if (!connection->input_waits)
         cln_reservation_resize(memory, MIN(memory->size, input_cost(connection, 0)), CLN_FOR_INPUT);
@@ -44,15 +60,18 @@ static gboolean resize_input(ClnConnection *connection, gsize capacity, ClnMemor
 gboolean cln_input_make_room(ClnConnection *connection)
 {
     ClnBuffer *input = &connection->input;
+    gboolean was_too_small = input->len == input->capacity && input->capacity < READ_AHEAD_SIZE;
+    gsize ample = input->len ? READ_AHEAD_SIZE : first_read_size(connection);
     if (input->data && connection->consumed) {
         input->len -= connection->consumed;
         memmove(input->data, input->data + connection->consumed, input->len);
         connection->consumed = 0;
     }
     gsize needed = MAX(connection->expected, input->len + 1), old = input->capacity;
-    if (needed <= old && old <= MAX(2 * needed, MAX_READ_AHEAD_SIZE))
+    if (needed <= old && old <= MAX(2 * needed, MAX_READ_AHEAD_SIZE) && !was_too_small)
         return TRUE;
-    gsize ample = needed <= READ_AHEAD_SIZE ? READ_AHEAD_SIZE : MAX_READ_AHEAD_SIZE;
+    if (needed > ample)
+        ample = MAX_READ_AHEAD_SIZE;
     if (needed <= ample && resize_input(connection, ample, CLN_FOR_READ_AHEAD))
         return TRUE;
     if (needed > MAX(old, MIN_INPUT_SIZE) && !connection->is_expected_exactly)

@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 #include <uv.h>
 
-#include "base/buffer.h"
 #include "base/error.h"
 
 enum {
@@ -28,6 +27,7 @@ struct ClnLoop {
     GQueue members;
     gboolean is_draining;
     uv_timer_t tick;
+    ClnBuffer spare;
 
     /* The work for the end of this iteration. */
     uv_check_t iteration_end;
@@ -129,6 +129,24 @@ static void on_iteration_end(uv_check_t *check)
         task->run(task->data);
 }
 
+/* The spare buffer */
+
+void cln_loop_keep_buffer(ClnLoop *loop, ClnBuffer *buffer)
+{
+    cln_buffer_clear(&loop->spare);
+    loop->spare = (ClnBuffer){buffer->data, 0, buffer->capacity};
+    *buffer = (ClnBuffer){0};
+}
+
+ClnBuffer cln_loop_take_buffer(ClnLoop *loop)
+{
+    if (current_loop != loop)
+        return (ClnBuffer){0};
+    ClnBuffer spare = loop->spare;
+    loop->spare = (ClnBuffer){0};
+    return spare;
+}
+
 /* Members */
 
 static void end_if_drained(ClnLoop *loop)
@@ -200,6 +218,7 @@ void cln_loop_join(ClnLoop *loop)
 {
     g_thread_join(loop->thread);
     uv_loop_close(&loop->uv);
+    cln_buffer_clear(&loop->spare);
     double_buffer_clear(&loop->deferred);
     double_buffer_clear(&loop->group);
     double_buffer_clear(&loop->inbox);

@@ -2,7 +2,7 @@
  * Threads: only the loop's own, unless a function says otherwise. */
 #pragma once
 
-#include <glib.h>
+#include "base/buffer.h"
 
 typedef struct ClnLoop ClnLoop;
 
@@ -28,6 +28,12 @@ void cln_loop_defer(ClnLoop *loop, ClnTaskFunc task, gpointer data);
  * how writes form a group commit. All callers must pass the same function. */
 typedef void (*ClnGroupFunc)(gpointer *items, guint count);
 void cln_loop_add_to_group(ClnLoop *loop, ClnGroupFunc run, gpointer item);
+
+/* A loop has one spare buffer, since the socket nearly always takes a reply before the next one is
+ * built. The first function moves @buffer there. The second returns it empty; it may be called on
+ * any thread, but returns a buffer without memory on all others. */
+void cln_loop_keep_buffer(ClnLoop *loop, ClnBuffer *buffer);
+ClnBuffer cln_loop_take_buffer(ClnLoop *loop);
 
 /* Something that the loop keeps running for, such as a connection. Both functions get @link's data,
  * and must not remove a member before they return. */

@@ -8,8 +8,10 @@ enum {
 
 ClnBuffer *cln_connection_output(ClnConnection *connection)
 {
-    if (!connection->output.data)
+    if (!connection->output.data) {
+        connection->output = cln_loop_take_buffer(connection->loop);
         cln_buffer_reserve(&connection->output, INITIAL_OUTPUT_SIZE - 1);
+    }
     return &connection->output;
 }
 
@@ -64,14 +66,19 @@ gboolean cln_output_count(ClnConnection *connection, gsize extra)
 
 gboolean cln_output_take_queued(ClnConnection *connection)
 {
-    g_autofree ClnBuffer *next = g_queue_pop_head(&connection->queued);
-    cln_buffer_clear(&connection->sending);
+    ClnBuffer *next = g_queue_pop_head(&connection->queued);
+    gboolean has_next = next != NULL;
+    if (connection->sending.capacity == INITIAL_OUTPUT_SIZE)
+        cln_loop_keep_buffer(connection->loop, &connection->sending);
+    else
+        cln_buffer_clear(&connection->sending);
     connection->sent = 0;
-    if (next) {
+    if (has_next) {
         connection->sending = *next;
         connection->queued_size -= next->capacity;
+        g_free(next);
     }
     if (connection->reply_memory.size > cln_output_size(connection))
         cln_output_count(connection, 0);
-    return next != NULL;
+    return has_next;
 }
