@@ -78,25 +78,26 @@ typedef enum {
     BAD_TYPE,
 } StepResult;
 
+/* A copy of the message's state, which the compiler can keep in registers. */
 typedef struct {
-    ClnMessage *message;
-    ClnBytes input;
-    gsize at;
+    ClnBytes input; /* as much as has arrived, up to @limit */
+    gsize at, limit;
+    struct ClnNesting *stack, *top; /* @top is one past the innermost struct or container */
 } Scanner;
 
 /* Checks that the next @count bytes are within the limit, and have arrived. */
 static inline StepResult need(const Scanner *scanner, gsize count)
 {
-    if (scanner->at + count > scanner->message->limit)
-        return TOO_LONG;
-    return scanner->at + count > scanner->input.len ? NEEDS_BYTES : STEP_OK;
+    if (G_LIKELY(scanner->at + count <= scanner->input.len))
+        return STEP_OK;
+    return scanner->at + count > scanner->limit ? TOO_LONG : NEEDS_BYTES;
 }
 
-static inline StepResult push(ClnMessage *message, struct ClnNesting nesting)
+static inline StepResult push(Scanner *scanner, struct ClnNesting nesting)
 {
-    if (message->depth == CLN_MAX_NESTING)
+    if (scanner->top == scanner->stack + CLN_MAX_NESTING)
         return TOO_DEEP;
-    message->stack[message->depth++] = nesting;
+    *scanner->top++ = nesting;
     return STEP_OK;
 }
 
@@ -126,7 +127,7 @@ static StepResult enter_container(Scanner *scanner, guint n_types)
         return STEP_OK;
     if (need(scanner, count * (min_size(first) + (n_types - 1) * min_size(last))) == TOO_LONG)
         return TOO_LONG;
-    return push(scanner->message, (struct ClnNesting){{first, last}, (guint32)(count * n_types)});
+    return push(scanner, (struct ClnNesting){{first, last}, (guint32)(count * n_types)});
 }
 
 /* Steps into a struct or a container, or over any other value. The bytes that it steps over need
@@ -144,9 +145,9 @@ static inline StepResult enter_value(Scanner *scanner, guint8 type)
     }
     scanner->at += size;
     if (size)
-        return scanner->at > scanner->message->limit ? TOO_LONG : STEP_OK;
+        return scanner->at > scanner->limit ? TOO_LONG : STEP_OK;
     if (type == CLN_T_STRUCT)
-        return push(scanner->message, (struct ClnNesting){0});
+        return push(scanner, (struct ClnNesting){0});
     if (type == CLN_T_MAP || type == CLN_T_SET || type == CLN_T_LIST)
         return enter_container(scanner, type == CLN_T_MAP ? 2 : 1);
     return BAD_TYPE;
@@ -156,34 +157,38 @@ static inline StepResult enter_value(Scanner *scanner, guint8 type)
  * lacked bytes can be repeated. */
 static inline StepResult step(Scanner *scanner)
 {
-    ClnMessage *message = scanner->message;
-    struct ClnNesting *nesting = &message->stack[message->depth - 1];
-    if (nesting->types[0] != CLN_T_STOP) {
-        if (!nesting->left) {
-            message->depth--;
-            return STEP_OK;
-        }
-        StepResult result = enter_value(scanner, nesting->types[nesting->left % 2]);
-        nesting->left -= result == STEP_OK;
-        return result;
+    struct ClnNesting *nesting = scanner->top - 1;
+    gboolean is_struct = nesting->types[0] == CLN_T_STOP;
+    guint8 type = CLN_T_STOP;
+    if (is_struct) {
+        StepResult result = need(scanner, 1);
+        if (result != STEP_OK)
+            return result;
+        type = scanner->input.data[scanner->at];
+        scanner->at += type == CLN_T_STOP ? 1 : 3;
+    } else if (nesting->left) {
+        type = nesting->types[nesting->left % 2];
     }
-    StepResult result = need(scanner, 1);
-    if (result != STEP_OK)
-        return result;
-    guint8 type = scanner->input.data[scanner->at];
-    scanner->at += type == CLN_T_STOP ? 1 : 3;
-    message->depth -= type == CLN_T_STOP;
-    return type == CLN_T_STOP ? STEP_OK : enter_value(scanner, type);
+    if (type == CLN_T_STOP) {
+        scanner->top--;
+        return STEP_OK;
+    }
+    StepResult result = enter_value(scanner, type);
+    if (!is_struct && result == STEP_OK)
+        nesting->left--;
+    return result;
 }
 
 gboolean cln_message_scan(ClnMessage *message, ClnBytes input, guint limit_mb, GError **error)
 {
     if (!message->body_at && !scan_header(message, input, limit_mb, error))
         return FALSE;
-    Scanner scanner = {message, input, message->size};
+    Scanner scanner = {cln_bytes(input.data, MIN(input.len, message->limit)), message->size,
+                       message->limit, message->stack, message->stack + message->depth};
     StepResult result = STEP_OK;
-    while (message->depth && (result = step(&scanner)) == STEP_OK)
+    while (scanner.top > scanner.stack && (result = step(&scanner)) == STEP_OK)
         message->size = scanner.at;
+    message->depth = (guint)(scanner.top - scanner.stack);
 
     switch (result) {
     case STEP_OK:

@@ -40,6 +40,7 @@ gboolean cln_value_struct(ClnValue *value, const ClnStructSpec *spec, ClnStruct 
             out->field[id] = at + 3;
     }
     *value = at + 1;
+#pragma GCC unroll 8
     for (guint id = 1; id < CLN_FIELD_IDS; id++) {
         if (spec->fields[id].is_required && !out->field[id])
             return cln_fail(error, CLN_ERROR_MALFORMED,

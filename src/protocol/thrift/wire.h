@@ -62,6 +62,15 @@ static inline gboolean cln_value_bool(ClnValue value)
     return value && *value;
 }
 
+/* If the struct at *@value starts with the struct field @id, moves *@value to that. */
+static inline gboolean cln_value_enter(ClnValue *value, guint16 id)
+{
+    if (**value != CLN_T_STRUCT || cln_load_be(*value + 1, 2) != id)
+        return FALSE;
+    *value += 3;
+    return TRUE;
+}
+
 /* Returns the address just past @value. */
 ClnValue cln_value_skip(ClnValue value, guint8 type);
 
@@ -182,7 +191,7 @@ static inline guint8 *cln_put_number(guint8 *at, guint64 number, gsize width)
 
 static inline guint8 *cln_put_field(guint8 *at, ClnWireType type, guint16 id)
 {
-    return cln_put_number(at, CLN_FIELD_HEADER(type, id), 3);
+    return cln_put_number(cln_put_number(at, type, 1), id, 2);
 }
 
 static inline guint8 *cln_put_stop(guint8 *at)

@@ -105,9 +105,27 @@ static gboolean read_deletion(ClnCall *call, ClnValue value, ClnTarget target, G
     return TRUE;
 }
 
+/* Most mutations hold one valid column and nothing else. This reads such a one in one pass, where
+ * finding the fields of each struct around the column would take another. */
+static gboolean take_sole_column(const ClnCall *call, ClnValue *value, const ClnFamily *family,
+                                 ClnColumn *column)
+{
+    ClnValue at = *value;
+    if (!cln_value_enter(&at, CLN_ID_MUTATION_ENTRY) ||
+        !cln_value_enter(&at, CLN_ID_ENTRY_COLUMN) ||
+        !cln_read_column(call, &at, family, TRUE, column, NULL) || at[0] != CLN_T_STOP ||
+        at[1] != CLN_T_STOP)
+        return FALSE;
+    *value = at + 2;
+    return TRUE;
+}
+
 static gboolean read_mutation(ClnCall *call, ClnValue *value, const ClnTarget *target,
                               GError **error)
 {
+    ClnColumn column;
+    if (take_sole_column(call, value, target->parent.family, &column))
+        return cln_write_put(&call->commit.write, target, &column, error);
     ClnStruct mutation;
     if (!cln_value_struct(value, &cln_mutation_spec, &mutation, error))
         return FALSE;

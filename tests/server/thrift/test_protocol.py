@@ -123,6 +123,42 @@ def test_fields_in_any_order_among_unknown_ones(client, dialect, rng):
     assert "Standard" in exchange(client, "describe_keyspace", call)
 
 
+def test_fields_around_the_column_of_a_mutation(client, dialect):
+    def mutate(name, in_entry=(), in_mutation=()):
+        column = record(string_field(1, name), string_field(2, b"v"), field(TType.I64, 3, bytes(8)))
+        entry = record(field(TType.STRUCT, 1, column), *in_entry)
+        mutation = record(field(TType.STRUCT, 1, entry), *in_mutation)
+        families = bytes([TType.STRING, TType.LIST]) + i32(1) + string(b"Standard")
+        rows = bytes([TType.STRING, TType.MAP]) + i32(1) + string(b"k") + families
+        rows += bytes([TType.STRUCT]) + i32(2) + mutation * 2
+        call = message("batch_mutate", record(INSERT[0], field(TType.MAP, 2, rows)), **dialect)
+        exchange(client, "batch_mutate", call)
+
+    mutate(b"a")
+    mutate(b"b", in_entry=UNKNOWN)
+    mutate(b"c", in_mutation=UNKNOWN)
+    with pytest.raises(InvalidRequestException, match="exactly one"):
+        mutate(b"d", in_entry=[field(TType.STRUCT, 2, record())])
+    with pytest.raises(InvalidRequestException, match="either"):
+        mutate(b"e", in_mutation=[field(TType.STRUCT, 2, record())])
+    assert client.row("Standard", "k") == dict.fromkeys([b"a", b"b", b"c"], b"v")
+
+
+def test_messages_around_each_size_of_the_input_buffer(server, dialect):
+    def insert(value):
+        return encode("insert", KEYSPACE, "k", path("Standard", b"c"), value, 1, ONE, **dialect)
+
+    for size in (edge + more for edge in (1024, 2048, 16384) for more in (-1, 0, 1)):
+        client = server.connect(**dialect)
+        assert client.row("Standard", "none") == {}
+        value = b"v" * (size - len(insert(b"")))
+        for calls in (1, 1, 3):
+            client.socket.sendall(insert(value) * calls)
+            for _ in range(calls):
+                client.recv_insert()
+            assert client.row("Standard", "k") == {b"c": value}
+
+
 def test_argument_with_a_default_is_not_required(client, dialect):
     """As in Cassandra's generated code, even where the IDL says `required`."""
     mistyped = field(TType.BOOL, 6, b"\1")
