@@ -287,8 +287,7 @@ gsize cln_type_restore_prefix_free(const ClnType *type, ClnBytes key, ClnBuffer 
     /* A fast path for fixed-size types. A read calls this for each CQL row, usually on a number, a
      * time or a UUID. */
     if (type->key_size && key.len > type->key_size && key.data[0] == MORE) {
-        guint8 *value = cln_buffer_extend(out, type->key_size);
-        type->comparator->restore(key.data + 1, type->key_size, value, type->key_size);
+        cln_type_restore(type, cln_bytes(key.data + 1, type->key_size), out);
         return 1 + type->key_size;
     }
     KeyReader reader = {key};
@@ -341,7 +340,7 @@ static gboolean restore(const ClnType *type, ClnBytes key, ClnBuffer *out)
            restore_sized(type->base, &(KeyReader){key, 0xff}, out);
 }
 
-gboolean cln_type_restore(const ClnType *type, ClnBytes key, ClnBuffer *out)
+gboolean cln_type_restore_any(const ClnType *type, ClnBytes key, ClnBuffer *out)
 {
     gsize start = out->len;
     gboolean restored = restore(type, key, out);

@@ -149,9 +149,18 @@ void cln_type_append_prefix_free(const ClnType *type, ClnBytes value, ClnBuffer 
 /* Returns the size of the prefix-free key that @key starts with. */
 gsize cln_type_prefix_free_size(const ClnType *type, ClnBytes key);
 
+/* The slow path of cln_type_restore. */
+gboolean cln_type_restore_any(const ClnType *type, ClnBytes key, ClnBuffer *out);
+
 /* The inverse of cln_type_append_key: appends a value whose sort key is @key. Returns FALSE if
  * @type has no inverse, which is optional for a plug-in. */
-gboolean cln_type_restore(const ClnType *type, ClnBytes key, ClnBuffer *out);
+static inline gboolean cln_type_restore(const ClnType *type, ClnBytes key, ClnBuffer *out)
+{
+    if (!type->key_size || key.len != type->key_size)
+        return cln_type_restore_any(type, key, out);
+    type->comparator->restore(key.data, key.len, cln_buffer_extend(out, key.len), key.len);
+    return TRUE;
+}
 
 /* Like cln_type_restore, for the prefix-free key that @key starts with. Returns the size of that
  * key, or 0 on failure. */

@@ -3,7 +3,8 @@
 #include "protocol/thrift/structs.h"
 
 enum {
-    SLACK = 256, /* spare room for the bytes that end a row and a reply, which are not checked */
+    SLACK = 256, /* spare room for the bytes around a super column, a row and a reply, which are not
+                    checked */
 };
 
 static gboolean make_room(ClnResult *result, gsize bytes)
@@ -17,7 +18,7 @@ static gboolean make_room(ClnResult *result, gsize bytes)
     return has_room;
 }
 
-static gboolean fits(ClnSink *sink, gsize bytes)
+static inline gboolean fits(ClnSink *sink, gsize bytes)
 {
     ClnResult *result = (ClnResult *)sink;
     return G_LIKELY(result->call->out->len + bytes <= result->room_end) || make_room(result, bytes);
@@ -51,41 +52,44 @@ static inline gint32 ttl_to_send(const ClnResult *result, const ClnColumn *colum
     return result->with_remaining_ttl ? MAX(column->ttl_left, 1) : column->ttl;
 }
 
+static inline guint8 *put_column(const ClnResult *result, guint8 *at, const ClnColumn *column)
+{
+    return cln_put_column(at, column, result->as_counters, ttl_to_send(result, column));
+}
+
 /* This is the innermost loop of every read. */
 static gboolean on_column(ClnSink *sink, const ClnColumn *column)
 {
     ClnResult *result = (ClnResult *)sink;
-    ClnBuffer *out = result->call->out;
-    gsize size = cln_column_max_size(column);
-    if (!fits(sink, size))
+    if (!fits(sink, cln_column_max_size(column)))
         return FALSE;
-    gboolean is_entry = !result->columns_left;
-    gboolean is_wrapped = is_entry && result->entries_shape != CLN_ENTRIES_COLUMNS;
-    guint8 *at = cln_buffer_reserve(out, size);
-    if (is_wrapped)
+    ClnBuffer *out = result->call->out;
+    guint8 *at = out->data + out->len;
+    if (result->columns_left || result->entries_shape == CLN_ENTRIES_COLUMNS) {
+        at = put_column(result, at, column);
+    } else {
         at = cln_put_field(at, CLN_T_STRUCT, cln_entry_field_id(FALSE, result->as_counters));
-    at = cln_put_column(at, column, result->as_counters, ttl_to_send(result, column));
-    if (is_wrapped) {
-        at = cln_put_stop(at);
-    } else if (!is_entry && !--result->columns_left) {
-        /* The last subcolumn ends both its SuperColumn and the entry around that. */
-        at = cln_put_stop(cln_put_stop(at));
-        is_entry = TRUE;
+        at = cln_put_stop(put_column(result, at, column));
     }
+    /* The last subcolumn ends both its SuperColumn and the entry around that. */
+    if (result->columns_left && !--result->columns_left)
+        at = cln_put_stop(cln_put_stop(at));
     out->len = (gsize)(at - out->data);
-    return !is_entry || count_entry(result);
+    return result->columns_left || count_entry(result);
 }
 
 static gboolean on_super_column(ClnSink *sink, ClnBytes name, guint columns)
 {
     ClnResult *result = (ClnResult *)sink;
-    ClnBuffer *out = result->call->out;
     if (!fits(sink, name.len))
         return FALSE;
-    cln_wire_field(out, CLN_T_STRUCT, cln_entry_field_id(TRUE, result->as_counters));
-    cln_wire_bytes_field(out, CLN_ID_SUPER_NAME, name);
-    cln_wire_field(out, CLN_T_LIST, CLN_ID_SUPER_COLUMNS);
-    cln_wire_list(out, CLN_T_STRUCT, columns);
+    ClnBuffer *out = result->call->out;
+    guint8 *at = out->data + out->len;
+    at = cln_put_field(at, CLN_T_STRUCT, cln_entry_field_id(TRUE, result->as_counters));
+    at = cln_put_bytes_field(at, CLN_ID_SUPER_NAME, name.data ? name : CLN_EMPTY);
+    at = cln_put_field(at, CLN_T_LIST, CLN_ID_SUPER_COLUMNS);
+    at = cln_put_number(cln_put_number(at, CLN_T_STRUCT, 1), columns, 4);
+    out->len = (gsize)(at - out->data);
     result->columns_left = columns;
     return TRUE;
 }

@@ -1,16 +1,12 @@
 #include "store/embedded/format/cells.h"
 
 #include "base/ordered.h"
-#include "base/packed.h"
 
-/* The flags of an encoded cell. The two name forms take two bits each. */
+/* An array starts with room for a page of small cells, so that loading seldom moves it. */
 enum {
-    NAME_SHIFT = 0,
-    SUPER_SHIFT = 2,
-    FORM_MASK = 3,
-    HAS_TTL = 1 << 4,
-    VALUE_DROPPED = 1 << 5,
-    VALUE_IS_LARGE = 1 << 6,
+    SMALL_CELL_SIZE = 32,
+    MIN_CAPACITY = 32,
+    MAX_FIRST_CAPACITY = 128,
 };
 
 /* Names */
@@ -25,15 +21,6 @@ static ClnStoredName store_name(const ClnType *type, ClnBytes name, ClnBytes key
         (cln_type_restore(type, key, scratch) && cln_bytes_equal(name, cln_buffer_bytes(scratch))))
         return (ClnStoredName){CLN_NAME_RESTORED};
     return (ClnStoredName){CLN_NAME_VERBATIM, name};
-}
-
-static inline ClnBytes load_name(const ClnType *type, const ClnStoredName *name, ClnBytes key,
-                                 ClnBuffer *scratch)
-{
-    if (name->form != CLN_NAME_RESTORED)
-        return name->form == CLN_NAME_IS_KEY ? key : name->verbatim;
-    scratch->len = 0;
-    return cln_type_restore(type, key, scratch) ? cln_buffer_bytes(scratch) : CLN_ABSENT;
 }
 
 void cln_cell_set_names(ClnCell *cell, const ClnParent *parent, ClnBytes column, ClnBuffer *scratch)
@@ -53,19 +40,6 @@ void cln_cell_set_names(ClnCell *cell, const ClnParent *parent, ClnBytes column,
 gsize cln_path_super_size(const ClnFamily *family, ClnBytes path)
 {
     return cln_family_is_super(family) ? cln_ordered_read(path, NULL) : 0;
-}
-
-ClnBytes cln_cell_name(const ClnCell *cell, const ClnFamily *family, gsize super_size,
-                       ClnBuffer *scratch)
-{
-    return load_name(cln_family_column_type(family), &cell->name,
-                     cln_bytes_after(cell->path, super_size), scratch);
-}
-
-ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family, ClnBytes key,
-                             ClnBuffer *scratch)
-{
-    return load_name(family->comparator, &cell->super, key, scratch);
 }
 
 /* Encoded cells; ../FORMAT.md has the layout. */
@@ -89,10 +63,11 @@ void cln_cell_encode(const ClnCell *cell, ClnBuffer *out)
     cln_pack_string(out, cell->path);
     cln_pack_varint(out, 1 + 8 + expiry_size + name_size(&cell->name) + name_size(&cell->super) +
                              value_size);
-    cln_buffer_append_byte(out, cell->name.form << NAME_SHIFT | cell->super.form << SUPER_SHIFT |
-                                    (cell->ttl ? HAS_TTL : 0) |
-                                    (cell->value_dropped ? VALUE_DROPPED : 0) |
-                                    (cell->large.id ? VALUE_IS_LARGE : 0));
+    cln_buffer_append_byte(out, cell->name.form << CLN_CELL_NAME_SHIFT |
+                                    cell->super.form << CLN_CELL_SUPER_SHIFT |
+                                    (cell->ttl ? CLN_CELL_HAS_TTL : 0) |
+                                    (cell->value_dropped ? CLN_CELL_VALUE_DROPPED : 0) |
+                                    (cell->large.id ? CLN_CELL_VALUE_IS_LARGE : 0));
     cln_buffer_append_be(out, (guint64)cell->timestamp, 8);
     if (cell->ttl) {
         cln_pack_varint(out, (guint64)cell->ttl);
@@ -122,42 +97,24 @@ ClnRawCell cln_raw_cell_of(ClnBytes record)
     return unpack_raw(&(ClnUnpacker){record});
 }
 
-static inline ClnStoredName unpack_name(ClnUnpacker *in, guint64 flags)
-{
-    ClnNameForm form = flags & FORM_MASK;
-    return (ClnStoredName){form, form == CLN_NAME_VERBATIM ? cln_unpack_string(in) : CLN_ABSENT};
-}
-
-/* Returns a reader at the cell's flags. */
-static inline ClnUnpacker unpack_after_path(const ClnRawCell *raw)
-{
-    gsize path_end = (gsize)(raw->path.data - raw->record.data) + raw->path.len;
-    ClnUnpacker in = {cln_bytes_after(raw->record, path_end)};
-    cln_unpack_varint(&in);
-    return in;
-}
-
 gboolean cln_raw_cell_has_ttl(const ClnRawCell *raw)
 {
-    ClnUnpacker in = unpack_after_path(raw);
-    return (cln_unpack_be(&in, 1) & HAS_TTL) != 0;
+    ClnCell cell;
+    return (cln_cell_decode_common(raw, &cell) & CLN_CELL_HAS_TTL) != 0;
 }
 
 void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell)
 {
-    ClnUnpacker in = unpack_after_path(raw);
-    ClnBytes fixed = cln_unpack_bytes(&in, 1 + 8);
-    guint64 flags = fixed.len ? fixed.data[0] : 0;
-    cell->path = raw->path;
-    cell->timestamp = fixed.len ? (gint64)cln_load_be(fixed.data + 1, 8) : 0;
-    cell->ttl = flags & HAS_TTL ? (gint32)cln_unpack_varint(&in) : 0;
-    cell->expires = flags & HAS_TTL ? (gint64)cln_unpack_varint(&in) : CLN_NEVER;
-    cell->value_dropped = (flags & VALUE_DROPPED) != 0;
-    cell->name = unpack_name(&in, flags >> NAME_SHIFT);
-    cell->super = unpack_name(&in, flags >> SUPER_SHIFT);
+    guint flags = cln_cell_decode_common(raw, cell);
+    if (G_LIKELY(!(flags & ~CLN_CELL_COMMON_FLAGS)))
+        return;
+    ClnUnpacker in = {cell->value};
+    if (cell->name.form == CLN_NAME_VERBATIM)
+        cell->name.verbatim = cln_unpack_string(&in);
+    if (cell->super.form == CLN_NAME_VERBATIM)
+        cell->super.verbatim = cln_unpack_string(&in);
     cell->value = in.rest;
-    cell->large = (ClnValueRef){0};
-    if (G_UNLIKELY(flags & VALUE_IS_LARGE)) {
+    if (flags & CLN_CELL_VALUE_IS_LARGE) {
         cell->value = CLN_ABSENT;
         cell->large.id = cln_unpack_be(&in, 8);
         cell->large.size = cln_unpack_varint(&in);
@@ -175,27 +132,27 @@ gboolean cln_raw_cell_is_live(const ClnRawCell *raw, gint64 now)
 
 void cln_cells_clear(ClnCellArray *cells)
 {
-    g_free(cells->raw);
+    if (cells->raw)
+        g_free(cells->raw);
     *cells = (ClnCellArray){0};
 }
 
-static inline void grow_if_full(ClnCellArray *cells)
+static void grow(ClnCellArray *cells, guint wanted)
 {
-    if (G_UNLIKELY(cells->count == cells->capacity)) {
-        cells->capacity = MAX(32, 2 * cells->capacity);
-        cells->raw = g_renew(ClnRawCell, cells->raw, cells->capacity);
-    }
+    cells->capacity = MAX(MAX(MIN_CAPACITY, wanted), 2 * cells->capacity);
+    cells->raw = g_renew(ClnRawCell, cells->raw, cells->capacity);
 }
 
 gboolean cln_cells_load(ClnCellArray *cells, ClnBytes records)
 {
     ClnUnpacker in = {records};
-    for (cells->count = 0; in.rest.len; cells->count++) {
-        grow_if_full(cells);
-        cells->raw[cells->count] = unpack_raw(&in);
+    guint count = 0;
+    for (; in.rest.len; count++) {
+        if (G_UNLIKELY(count == cells->capacity))
+            grow(cells, (guint)MIN(records.len / SMALL_CELL_SIZE, MAX_FIRST_CAPACITY));
+        cells->raw[count] = unpack_raw(&in);
     }
-    if (in.overrun)
-        cells->count = 0;
+    cells->count = in.overrun ? 0 : count;
     return !in.overrun;
 }
 
@@ -234,7 +191,8 @@ void cln_cells_set(ClnCellArray *cells, ClnRawCell raw)
     gboolean is_last = !cells->count || cln_precedes(cells->raw[cells->count - 1].path, raw.path);
     guint at = is_last ? cells->count : cln_cells_lower_bound(cells, raw.path);
     if (is_last || !cln_bytes_equal(cells->raw[at].path, raw.path)) {
-        grow_if_full(cells);
+        if (cells->count == cells->capacity)
+            grow(cells, 0);
         memmove(cells->raw + at + 1, cells->raw + at, (cells->count++ - at) * sizeof raw);
     }
     cells->raw[at] = raw;

@@ -3,6 +3,7 @@
  * Ownership: cells and arrays borrow the bytes that they were read from. Threads: one. */
 #pragma once
 
+#include "base/packed.h"
 #include "model/write.h"
 #include "store/embedded/format/keys.h"
 
@@ -57,12 +58,30 @@ void cln_cell_set_names(ClnCell *cell, const ClnParent *parent, ClnBytes column,
 /* The length of the super column's part at the start of @path; 0 in a standard family. */
 gsize cln_path_super_size(const ClnFamily *family, ClnBytes path);
 
-/* Each returns a name, possibly in @scratch. It is absent if a plug-in no longer restores it. */
-ClnBytes cln_cell_name(const ClnCell *cell, const ClnFamily *family, gsize super_size,
-                       ClnBuffer *scratch);
+/* Returns a name of @type whose sort key is @key, possibly in @scratch. It is absent if a plug-in
+ * no longer restores it. The next two do the same. */
+static inline ClnBytes cln_stored_name_load(const ClnStoredName *name, const ClnType *type,
+                                            ClnBytes key, ClnBuffer *scratch)
+{
+    if (name->form != CLN_NAME_RESTORED)
+        return name->form == CLN_NAME_IS_KEY ? key : name->verbatim;
+    scratch->len = 0;
+    return cln_type_restore(type, key, scratch) ? cln_buffer_bytes(scratch) : CLN_ABSENT;
+}
+
+static inline ClnBytes cln_cell_name(const ClnCell *cell, const ClnFamily *family, gsize super_size,
+                                     ClnBuffer *scratch)
+{
+    return cln_stored_name_load(&cell->name, cln_family_column_type(family),
+                                cln_bytes_after(cell->path, super_size), scratch);
+}
+
 /* @key is the super column's sort key, as read from the start of the cell's path. */
-ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family, ClnBytes key,
-                             ClnBuffer *scratch);
+static inline ClnBytes cln_cell_super_name(const ClnCell *cell, const ClnFamily *family,
+                                           ClnBytes key, ClnBuffer *scratch)
+{
+    return cln_stored_name_load(&cell->super, family->comparator, key, scratch);
+}
 
 /* An encoded cell, of which only the path has been parsed. */
 typedef struct {
@@ -76,6 +95,39 @@ ClnRawCell cln_raw_cell_of(ClnBytes record);
 void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell);
 gboolean cln_raw_cell_has_ttl(const ClnRawCell *raw);
 gboolean cln_raw_cell_is_live(const ClnRawCell *raw, gint64 now);
+
+/* The flags of an encoded cell. The two name forms take two bits each. */
+enum {
+    CLN_CELL_NAME_SHIFT = 0,
+    CLN_CELL_SUPER_SHIFT = 2,
+    CLN_CELL_FORM_MASK = 3,
+    CLN_CELL_HAS_TTL = 1 << 4,
+    CLN_CELL_VALUE_DROPPED = 1 << 5,
+    CLN_CELL_VALUE_IS_LARGE = 1 << 6,
+    CLN_CELL_COMMON_FLAGS = CLN_NAME_RESTORED << CLN_CELL_NAME_SHIFT |
+                            CLN_NAME_RESTORED << CLN_CELL_SUPER_SHIFT | CLN_CELL_HAS_TTL,
+};
+
+/* The first step of cln_cell_decode, for inner loops. It returns the cell's flags. If there are any
+ * beyond CLN_CELL_COMMON_FLAGS, @cell is incomplete, and its value is the rest of the record. */
+G_ALWAYS_INLINE static inline guint cln_cell_decode_common(const ClnRawCell *raw, ClnCell *cell)
+{
+    gsize path_end = (gsize)(raw->path.data - raw->record.data) + raw->path.len;
+    ClnUnpacker in = {cln_bytes_after(raw->record, path_end)};
+    cln_unpack_varint(&in);
+    ClnBytes fixed = cln_unpack_bytes(&in, 1 + 8);
+    guint flags = fixed.len ? fixed.data[0] : 0;
+    cell->path = raw->path;
+    cell->timestamp = fixed.len ? (gint64)cln_load_be(fixed.data + 1, 8) : 0;
+    cell->ttl = flags & CLN_CELL_HAS_TTL ? (gint32)cln_unpack_varint(&in) : 0;
+    cell->expires = flags & CLN_CELL_HAS_TTL ? (gint64)cln_unpack_varint(&in) : CLN_NEVER;
+    cell->value_dropped = (flags & CLN_CELL_VALUE_DROPPED) != 0;
+    cell->name = (ClnStoredName){flags >> CLN_CELL_NAME_SHIFT & CLN_CELL_FORM_MASK};
+    cell->super = (ClnStoredName){flags >> CLN_CELL_SUPER_SHIFT & CLN_CELL_FORM_MASK};
+    cell->value = in.rest;
+    cell->large = (ClnValueRef){0};
+    return flags;
+}
 
 /* Cells in path order: those of a page, or of a row header. All zeros is an empty array. */
 typedef struct {

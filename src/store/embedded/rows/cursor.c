@@ -96,6 +96,8 @@ void cln_cursor_seek(ClnCursor *cursor, ClnInterval interval, gboolean reversed)
     cursor->at = cln_cells_lower_bound(cursor->current, start);
     cursor->unmerged_from = cln_cells_lower_bound(&cursor->unmerged, interval.from);
     cursor->unmerged_to = cln_cells_lower_bound(&cursor->unmerged, interval.to);
+    cursor->is_plain = cursor->unmerged_from >= cursor->unmerged_to && !cursor->header.n_deferred &&
+                       !cursor->family->dropped;
 }
 
 static const ClnCellArray *following_page(ClnCursor *cursor)
@@ -194,7 +196,7 @@ static const ClnRawCell *step_forward(ClnCursor *cursor)
         cursor->at = 0;
     }
     const ClnRawCell *raw = cursor->current ? &cursor->current->raw[cursor->at++] : NULL;
-    return raw && cln_precedes(raw->path, cursor->interval.to) ? raw : NULL;
+    return raw && cln_cursor_is_within(cursor, raw->path) ? raw : NULL;
 }
 
 static const ClnRawCell *step_backward(ClnCursor *cursor)
@@ -206,7 +208,7 @@ static const ClnRawCell *step_backward(ClnCursor *cursor)
         cursor->at = cursor->current ? cursor->current->count : 0;
     }
     const ClnRawCell *raw = cursor->current ? &cursor->current->raw[--cursor->at] : NULL;
-    return raw && !cln_precedes(raw->path, cursor->interval.from) ? raw : NULL;
+    return raw && cln_cursor_is_within(cursor, raw->path) ? raw : NULL;
 }
 
 /* Returns whichever comes first: the next unmerged cell, or @raw, which the cursor has just stepped
@@ -239,7 +241,7 @@ gboolean cln_cursor_load_value(ClnCursor *cursor, ClnCell *cell)
     return FALSE;
 }
 
-static gboolean decode_live(ClnCursor *cursor, const ClnRawCell *raw, ClnCell *cell)
+static inline gboolean decode_live(ClnCursor *cursor, const ClnRawCell *raw, ClnCell *cell)
 {
     cln_cell_decode(raw, cell);
     return cln_cell_is_live(cell, cursor->txn->now) &&
@@ -250,7 +252,7 @@ static gboolean decode_live(ClnCursor *cursor, const ClnRawCell *raw, ClnCell *c
             cln_cursor_load_value(cursor, cell));
 }
 
-gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell)
+gboolean cln_cursor_advance(ClnCursor *cursor, ClnCell *cell)
 {
     for (;;) {
         const ClnRawCell *raw = cursor->reversed ? step_backward(cursor) : step_forward(cursor);
@@ -271,7 +273,7 @@ ClnBytes cln_cursor_peek(ClnCursor *cursor, ClnInterval interval, gboolean rever
     ClnCell cell;
     cln_cursor_seek(cursor, interval, reversed);
     cursor->is_peeking = TRUE;
-    gboolean found = cln_cursor_next(cursor, &cell);
+    gboolean found = cln_cursor_advance(cursor, &cell);
     cursor->is_peeking = FALSE;
     return found ? cell.path : CLN_ABSENT;
 }

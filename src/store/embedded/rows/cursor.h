@@ -25,6 +25,7 @@ typedef struct {
     guint at;                    /* the index of the next cell; one more when going backward */
     ClnInterval interval;
     gboolean reversed;
+    gboolean is_plain;   /* @interval has no unmerged cell, deferred delete or dropped column */
     gboolean is_peeking; /* stops at dead cells too, and loads no value */
     ClnCellArray unmerged;
     guint unmerged_from, unmerged_to; /* the unmerged cells that are still to come */
@@ -51,8 +52,37 @@ gboolean cln_cursor_row_is_purgeable(const ClnCursor *cursor);
 /* Starts at the low end of @interval or, if @reversed, at its high end. Borrows its bytes. */
 void cln_cursor_seek(ClnCursor *cursor, ClnInterval interval, gboolean reversed);
 
-/* *@cell lasts until the cursor next moves. */
-gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell);
+/* The slow path of cln_cursor_next. */
+gboolean cln_cursor_advance(ClnCursor *cursor, ClnCell *cell);
+
+/* Whether @path, which the cursor has stepped to, is before the end that it moves toward. */
+static inline gboolean cln_cursor_is_within(const ClnCursor *cursor, ClnBytes path)
+{
+    ClnInterval interval = cursor->interval;
+    return cursor->reversed ? !interval.from.len || !cln_precedes(path, interval.from)
+                            : cln_precedes(path, interval.to);
+}
+
+/* *@cell lasts until the cursor next moves. The usual case is inline: the adjacent cell is live,
+ * and nothing in the row can override or hide it. The slow path gets a cell of its own, so that the
+ * compiler can keep the caller's in registers. */
+G_ALWAYS_INLINE static inline gboolean cln_cursor_next(ClnCursor *cursor, ClnCell *cell)
+{
+    const ClnCellArray *cells = cursor->current;
+    guint index = cursor->reversed ? cursor->at - 1 : cursor->at;
+    if (G_LIKELY(cursor->is_plain && cells && index < cells->count &&
+                 cln_cursor_is_within(cursor, cells->raw[index].path) &&
+                 !(cln_cell_decode_common(&cells->raw[index], cell) & ~CLN_CELL_COMMON_FLAGS) &&
+                 cln_cell_is_live(cell, cursor->txn->now))) {
+        cursor->at = cursor->reversed ? index : index + 1;
+        return TRUE;
+    }
+    ClnCell found;
+    if (!cln_cursor_advance(cursor, &found))
+        return FALSE;
+    *cell = found;
+    return TRUE;
+}
 
 /* Seeks, and returns the path of the first stored cell, or an absent one if @interval has none. The
  * cell may be dead, so this reads at most two pages. The path lasts until the cursor next moves. */

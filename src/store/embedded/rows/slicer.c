@@ -322,16 +322,18 @@ static void update_super_name(ClnSlicer *slicer, const ClnCell *cell, gint64 *ne
     *newest = cell->timestamp;
 }
 
-static gboolean add_subcolumn(ClnSlicer *slicer, const ClnCell *cell)
+/* *@next_check is the size at which the sink is next asked whether the super column fits. */
+static gboolean add_subcolumn(ClnSlicer *slicer, const ClnCell *cell, gsize *next_check)
 {
     ClnColumn column = column_of(slicer, cell, slicer->super_path.len);
     ClnTxn *txn = slicer->cursor.txn;
-    gsize before = cln_subcolumns_size(&slicer->subcolumns);
     if (txn->error || !cln_subcolumns_add(&slicer->subcolumns, &column, &txn->error))
         return FALSE;
     gsize size = cln_subcolumns_size(&slicer->subcolumns);
-    return before / SIZE_CHECK_BYTES == size / SIZE_CHECK_BYTES || !slicer->sink->fits ||
-           slicer->sink->fits(slicer->sink, size);
+    if (G_LIKELY(size < *next_check))
+        return TRUE;
+    *next_check = size + SIZE_CHECK_BYTES;
+    return !slicer->sink->fits || slicer->sink->fits(slicer->sink, size);
 }
 
 /* It finds the end of a super column by reading one more cell, whose value it must not load. */
@@ -341,12 +343,13 @@ static gboolean take_supers(ClnSlicer *slicer, ClnInterval interval, gint32 *lef
     cln_cursor_seek(&slicer->cursor, interval, slicer->slice->reversed);
     for (gboolean more = cln_cursor_next(&slicer->cursor, &cell); more && *left;) {
         gint64 newest = 0;
+        gsize next_check = SIZE_CHECK_BYTES;
         enter_super(slicer, &cell);
         cln_subcolumns_restart(&slicer->subcolumns);
         do {
             if (G_LIKELY(cell.value.data) || cln_cursor_load_value(&slicer->cursor, &cell)) {
                 update_super_name(slicer, &cell, &newest);
-                if (!add_subcolumn(slicer, &cell))
+                if (!add_subcolumn(slicer, &cell, &next_check))
                     return FALSE;
             }
             more = cln_cursor_next(&slicer->cursor, &cell);
