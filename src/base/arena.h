@@ -28,6 +28,14 @@ static inline void cln_arena_count_in(ClnArena *arena, ClnReservation *memory)
     cln_reservation_count(memory, arena->size);
 }
 
+/* Makes an empty arena use up @size bytes at @room, which are aligned and which it does not own,
+ * before it allocates a block. */
+static inline void cln_arena_start_in(ClnArena *arena, gpointer room, gsize size)
+{
+    arena->free = room;
+    arena->left = size;
+}
+
 /* The slow path of cln_arena_take. */
 void cln_arena_grow(ClnArena *arena, gsize size);
 

@@ -142,6 +142,7 @@ static gboolean attempt(ClnCqlRequest *request, ClnWaitMode mode, ClnBuffer *out
                                       &request->memory,
                                       .arena.memory = &request->memory};
     request->exec.server_timestamp = timestamp;
+    cln_arena_start_in(&request->exec.arena, request->room, CLN_CQL_REQUEST_ROOM);
     ClnUnpacker in = cln_frame_open(&request->frame, request->body);
     ClnOpcode opcode = request->frame.opcode;
     gsize start = cln_cql_begin_response(&request->frame, CLN_OP_RESULT, out);

@@ -7,6 +7,10 @@
 #include "server/cql/response.h"
 #include "service/commit.h"
 
+enum {
+    CLN_CQL_REQUEST_ROOM = 1536, /* enough for a statement on a table of about 15 columns */
+};
+
 /* A copy of a session's state, which never changes. The session's requests share it, so that none
  * of them has to count a reference to the schema or the users, which all event loops share. */
 typedef struct {
@@ -25,8 +29,9 @@ typedef struct {
     gboolean compresses;
     gint64 started;
     ClnBuffer message;
-    ClnBytes body; /* in @message */
+    ClnBytes body; /* in @message, or borrowed */
     ClnReservation memory;
+    guint64 *room; /* borrowed: CLN_CQL_REQUEST_ROOM bytes, in which each attempt's arena starts */
 
     ClnBuffer response; /* used only on a worker thread */
     const char *method;

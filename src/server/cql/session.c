@@ -10,6 +10,8 @@ enum {
     MAX_IN_FLIGHT = 128,
     MAX_ON_WORKERS = 4,
     MAX_HANDSHAKE_MB = 1,
+    MAX_SMALL_BODY = 512,
+    MAX_SPARE_REQUESTS = 64,
 };
 
 typedef struct {
@@ -37,6 +39,13 @@ typedef struct {
     gboolean was_on_worker;
     ClnCqlRequest request;
 } InFlight;
+
+/* A request with all the memory that a small one needs. */
+typedef struct {
+    InFlight in_flight;
+    guint64 room[CLN_CQL_REQUEST_ROOM / sizeof(guint64)];
+    guint8 body[MAX_SMALL_BODY];
+} RequestBlock;
 
 static ClnBuffer *output(const Session *session)
 {
@@ -81,12 +90,36 @@ static const ClnCqlSessionState *ref_current_state(Session *session)
 
 /* Requests in flight */
 
+/* The requests of a group commit all end at once, which would overflow the allocator's cache for
+ * the thread and take its shared locks. So each event loop keeps some blocks for reuse. */
+static GPtrArray *spare_blocks(void)
+{
+    static GPrivate key = G_PRIVATE_INIT((GDestroyNotify)g_ptr_array_unref);
+    GPtrArray *blocks = g_private_get(&key);
+    if (!blocks) {
+        blocks = g_ptr_array_new_with_free_func(g_free);
+        g_private_set(&key, blocks);
+    }
+    return blocks;
+}
+
+static RequestBlock *block_new(void)
+{
+    GPtrArray *spares = spare_blocks();
+    return spares->len ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
+                       : g_new(RequestBlock, 1);
+}
+
 static void in_flight_free(InFlight *in_flight)
 {
     in_flight->session->n_in_flight--;
     cln_cql_request_clear(&in_flight->request);
     state_unref(in_flight->request.state);
-    g_free(in_flight);
+    GPtrArray *spares = spare_blocks();
+    if (spares->len < MAX_SPARE_REQUESTS)
+        g_ptr_array_add(spares, in_flight);
+    else
+        g_free(in_flight);
 }
 
 static void run_blocking(gpointer data)
@@ -162,11 +195,12 @@ static gboolean takes_input(const Session *session)
            cln_connection_can_take_input(session->connection, session->frame_size);
 }
 
-/* Gives @request its @body, and the part of the frame's @memory that does not stay with the input.
+/* Gives the request in @block its @body, and the part of the frame's @memory that does not stay
+ * with the input.
  */
-static void hand_over(Session *session, ClnBytes body, ClnReservation *memory,
-                      ClnCqlRequest *request)
+static void hand_over(Session *session, ClnBytes body, ClnReservation *memory, RequestBlock *block)
 {
+    ClnCqlRequest *request = &block->in_flight.request;
     gsize staying = memory->message;
     if (takes_input(session)) {
         cln_connection_take_input(session->connection, &request->message);
@@ -174,6 +208,8 @@ static void hand_over(Session *session, ClnBytes body, ClnReservation *memory,
     } else if (session->decompressed.data) {
         request->message = session->decompressed;
         session->decompressed = (ClnBuffer){0};
+    } else if (body.len <= sizeof block->body) {
+        body.data = memcpy(block->body, body.data, body.len);
     } else {
         cln_buffer_append(&request->message, body);
         body = cln_buffer_bytes(&request->message);
@@ -185,7 +221,8 @@ static void hand_over(Session *session, ClnBytes body, ClnReservation *memory,
 
 static void start_request(Session *session, ClnBytes body, ClnReservation *memory)
 {
-    InFlight *in_flight = g_new(InFlight, 1);
+    RequestBlock *block = block_new();
+    InFlight *in_flight = &block->in_flight;
     *in_flight =
         (InFlight){{session->connection, on_async_done},
                    session,
@@ -196,10 +233,11 @@ static void start_request(Session *session, ClnBytes body, ClnReservation *memor
                                ref_current_state(session),
                                session->frame,
                                session->handshake.compresses,
-                               g_get_monotonic_time()}};
+                               g_get_monotonic_time(),
+                               .room = block->room}};
     session->n_in_flight++;
     ClnCqlRequest *request = &in_flight->request;
-    hand_over(session, body, memory, request);
+    hand_over(session, body, memory, block);
     ClnCqlProgress progress = cln_cql_request_try(request, output(session));
     if (progress != CLN_CQL_NEEDS_COMMIT)
         cln_connection_keep_output(session->connection, &request->memory);
@@ -300,7 +338,8 @@ static ClnServeResult dispatch(Session *session, ClnBytes body)
     ClnReservation *memory = cln_connection_begin_request(session->connection);
     if (memory->is_refused)
         return refuse_for_memory(session);
-    if (!cln_reservation_grow(memory, sizeof(InFlight) + (takes_input(session) ? 0 : size), NULL) ||
+    if (!cln_reservation_grow(memory, sizeof(RequestBlock) + (takes_input(session) ? 0 : size),
+                              NULL) ||
         (is_compressed && !cln_reservation_reallocate(memory, &session->decompressed, size + 1))) {
         cln_connection_await_memory(session->connection);
         return CLN_SUSPENDED;
