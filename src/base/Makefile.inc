@@ -16,6 +16,8 @@ libcolonnade_a_SOURCES += \
 	src/base/packed.h \
 	src/base/properties.c src/base/properties.h \
 	src/base/quoting.h \
+	src/base/radix-tree.c src/base/radix-tree.h \
 	src/base/random.c src/base/random.h \
+	src/base/rcu.c src/base/rcu.h \
 	src/base/trie.c src/base/trie.h \
 	src/base/status-line.c src/base/status-line.h

@@ -30,6 +30,7 @@
 enum {
     BLOCK_SIZE = 4096,
     STALL_US = 5000,
+    AT_END = -1,
 };
 
 static const char *root, *control;
@@ -114,13 +115,14 @@ static bool is_full(void)
 }
 
 /* A file can still fill its last block, so a record may be cut short. */
-static size_t room_for(int fd, size_t len)
+static size_t room_for(int fd, off_t at, size_t len)
 {
     char path[PATH_MAX];
     struct stat file;
     if (!is_full() || !find_path(fd, path) || fstat(fd, &file))
         return len;
-    size_t room = (size_t)(-file.st_size & (BLOCK_SIZE - 1));
+    off_t end = file.st_size + (-file.st_size & (BLOCK_SIZE - 1));
+    size_t room = (size_t)(end - (at == AT_END || at > file.st_size ? file.st_size : at));
     return len < room ? len : room;
 }
 
@@ -145,8 +147,16 @@ ssize_t write(int fd, const void *data, size_t len)
     if (strikes_file("write", fd))
         return -1;
     wait_while_stalled(fd);
-    size_t room = room_for(fd, len);
+    size_t room = room_for(fd, AT_END, len);
     return len && !room ? fail_with(ENOSPC) : NEXT(write)(fd, data, room);
+}
+
+ssize_t pwrite(int fd, const void *data, size_t len, off_t at)
+{
+    if (strikes_file("write", fd))
+        return -1;
+    size_t room = room_for(fd, at, len);
+    return len && !room ? fail_with(ENOSPC) : NEXT(pwrite)(fd, data, room, at);
 }
 
 int statvfs(const char *path, struct statvfs *out)

@@ -24,25 +24,34 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/format/cells.c src/store/embedded/format/cells.h \
 	src/store/embedded/format/keys.c src/store/embedded/format/keys.h \
 	src/store/embedded/format/row-header.c src/store/embedded/format/row-header.h \
+	src/store/embedded/log/file.c src/store/embedded/log/file.h \
 	src/store/embedded/log/folder.c src/store/embedded/log/folder.h \
-	src/store/embedded/log/sync.c src/store/embedded/log/sync.h \
+	src/store/embedded/log/log.c src/store/embedded/log/log.h \
+	src/store/embedded/log/record.c src/store/embedded/log/record.h \
+	src/store/embedded/log/replay.c src/store/embedded/log/replay.h \
+	src/store/embedded/log/synced.c src/store/embedded/log/synced.h \
 	src/store/embedded/maintenance/compaction-filter.c src/store/embedded/maintenance/compaction-filter.h \
 	src/store/embedded/maintenance/expiry.c src/store/embedded/maintenance/expiry.h \
 	src/store/embedded/maintenance/reclaimer.c src/store/embedded/maintenance/reclaimer.h \
 	src/store/embedded/maintenance/segments.c src/store/embedded/maintenance/segments.h \
 	src/store/embedded/maintenance/syncer.c src/store/embedded/maintenance/syncer.h \
 	src/store/embedded/maintenance/tasks.c src/store/embedded/maintenance/tasks.h \
+	src/store/embedded/memtable/memtable.c src/store/embedded/memtable/memtable.h \
 	src/store/embedded/rocksdb/blob-files.c \
 	src/store/embedded/rocksdb/bugs.c \
 	src/store/embedded/rocksdb/callbacks.c \
 	src/store/embedded/rocksdb/compaction.c src/store/embedded/rocksdb/compaction.h \
+	src/store/embedded/rocksdb/copy.c \
 	src/store/embedded/rocksdb/db.c src/store/embedded/rocksdb/db.h \
+	src/store/embedded/rocksdb/disk-monitor.c src/store/embedded/rocksdb/disk-monitor.h \
+	src/store/embedded/rocksdb/flush.c \
 	src/store/embedded/rocksdb/indexed-batch.c src/store/embedded/rocksdb/indexed-batch.h \
+	src/store/embedded/rocksdb/lookup.c \
 	src/store/embedded/rocksdb/open.c \
 	src/store/embedded/rocksdb/options.c \
 	src/store/embedded/rocksdb/private.h \
 	src/store/embedded/rocksdb/reader.c src/store/embedded/rocksdb/reader.h \
-	src/store/embedded/rocksdb/sync.c \
+	src/store/embedded/rocksdb/snapshots.c \
 	src/store/embedded/rocksdb/tuning.h \
 	src/store/embedded/rocksdb/write.c \
 	src/store/embedded/rows/cursor.c src/store/embedded/rows/cursor.h \

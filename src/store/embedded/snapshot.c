@@ -86,8 +86,7 @@ static gboolean copy_running(const SnapshotCopy *copy, const ClnFolder *folder, 
         return FALSE;
     g_autofree char *checkpoint = g_build_filename(folder->data, CLN_CHECKPOINT_FOLDER, NULL);
     g_autoptr(GError) failure = NULL;
-    if (copy_files(copy, checkpoint, cln_folder_is_data_file, &failure))
-        copy_files(copy, checkpoint, cln_folder_is_log_file, &failure);
+    copy_files(copy, checkpoint, cln_folder_is_data_file, &failure);
     /* If the server has stopped, that explains a missing file, so it is reported first. */
     return cln_admin_end_checkpoint(server, error) &&
            (!failure || cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message)) &&

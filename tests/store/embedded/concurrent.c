@@ -163,6 +163,7 @@ static void test_alter_during_stalls(void)
     static const guint8 value[128 * 1024];
     g_auto(Fixture) fixture = {0};
     fixture_open(&fixture, "Random", MIN_MEMORY_MB);
+    fixture.tuning.memtable_bytes = sizeof value;
     fixture.tuning.rocksdb_options =
         "write_buffer_size=65536;level0_file_num_compaction_trigger=1;"
         "level0_slowdown_writes_trigger=1;level0_stop_writes_trigger=1";

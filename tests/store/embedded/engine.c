@@ -33,6 +33,8 @@ ClnEmbeddedTuning random_tuning(gsize data_bytes)
         are_levels_dynamic ? "true" : "false", block, index_block, block_cache);
 
     ClnEmbeddedTuning tuning = {.rocksdb_options = g_intern_string(options)};
+    /* With the larger sizes, RocksDB flushes by itself while a memtable is copied to it. */
+    tuning.memtable_bytes = draw_size(rand, write_buffer / 2, 2);
     tuning.cache_bytes = g_rand_int_range(rand, 0, 4) ? draw_size(rand, file, 6) : 1;
     tuning.always_cache_only = g_rand_int_range(rand, 0, 4) > 0;
     tuning.open_files = g_rand_boolean(rand) ? MAX(MIN_OPEN_FILES, (guint)(data_bytes >> 19)) : 0;

@@ -24,6 +24,7 @@ typedef enum {
     CLN_META_KEYSPACE = 'k', /* + its name */
     CLN_META_FAMILY = 'f',   /* + family id */
     CLN_META_EPOCH = 'e',
+    CLN_META_FLUSHED = 'l', /* the last commit that is in the data files */
     CLN_META_NEEDS_SCRUB = 'u',
     CLN_META_UPGRADE = 'm',         /* how far the upgrade to this format came */
     CLN_META_EXPIRED_RUN = 'x',     /* + page group + a path in the run */

@@ -1,5 +1,6 @@
 #include "store/embedded/format/row-header.h"
 
+#include "base/error.h"
 #include "base/packed.h"
 
 /* The flags in the first byte, which say what comes before the cells. */
@@ -127,6 +128,12 @@ gboolean cln_row_header_merge(ClnBytes record, const ClnBytes *operands, gsize n
     cln_cells_clear(&header.cells);
     cln_cells_clear(&operand.cells);
     return is_valid;
+}
+
+gboolean cln_row_header_apply(ClnBytes record, ClnBytes operand, ClnBuffer *out, GError **error)
+{
+    return cln_row_header_merge(record, &operand, 1, out) ||
+           cln_fail(error, CLN_ERROR_DAMAGED, "a stored row cannot be read");
 }
 
 guint cln_row_header_count_unmerged(const ClnRowHeader *header)

@@ -56,6 +56,9 @@ ClnBytes cln_merge_operand_encode(const ClnCellArray *cells, ClnBuffer *out);
 gboolean cln_row_header_merge(ClnBytes record, const ClnBytes *operands, gsize n_operands,
                               ClnBuffer *out);
 
+/* The same for one operand, with an error for malformed input. @out must not hold the inputs. */
+gboolean cln_row_header_apply(ClnBytes record, ClnBytes operand, ClnBuffer *out, GError **error);
+
 /* A blind write does not know the row's pages, so its merge operand can add cells to the header
  * whose paths belong in pages. These "unmerged cells" sort first in the header, and override any
  * cells with the same paths in the pages. The next write that reads the row moves them there. */

@@ -10,6 +10,9 @@
 #include "base/error.h"
 #include "base/files.h"
 
+/* In a snapshot the log lies beside the data, and RocksDB must not take it for its own. */
+#define LOG_PREFIX "commits-"
+
 ClnFolder *cln_folder_new_at(const char *data, const char *log)
 {
     ClnFolder folder = {g_strdup(data), g_strdup(log), .locks = {-1, -1}};
@@ -169,10 +172,26 @@ gboolean cln_folder_write_format(const ClnFolder *folder, GError **error)
     return cln_files_write(file, G_STRINGIFY(CLN_FORMAT_VERSION) "\n", error);
 }
 
-gboolean cln_folder_is_log_file(const char *name)
+char *cln_folder_log_file_path(const char *log, guint64 number)
+{
+    return g_strdup_printf("%s/" LOG_PREFIX "%06" G_GUINT64_FORMAT ".log", log, number);
+}
+
+/* The number in a name such as "000012.log", or 0. */
+static guint64 number_of_log(const char *name)
 {
     gsize digits = strspn(name, G_CSET_DIGITS);
-    return digits && g_str_equal(name + digits, ".log");
+    return g_str_equal(name + digits, ".log") ? g_ascii_strtoull(name, NULL, 10) : 0;
+}
+
+guint64 cln_folder_log_file_number(const char *name)
+{
+    return g_str_has_prefix(name, LOG_PREFIX) ? number_of_log(name + strlen(LOG_PREFIX)) : 0;
+}
+
+gboolean cln_folder_is_log_file(const char *name)
+{
+    return cln_folder_log_file_number(name) || number_of_log(name);
 }
 
 gboolean cln_folder_is_data_file(const char *name)

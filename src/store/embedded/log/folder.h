@@ -6,7 +6,7 @@
 #include <glib.h>
 
 #define CLN_FORMAT_FILE "FORMAT"
-#define CLN_SYNCED_FILE "SYNCED" /* see sync.h */
+#define CLN_SYNCED_FILE "SYNCED" /* see synced.h */
 
 #define CLN_FORMAT_VERSION 2
 
@@ -64,6 +64,14 @@ gboolean cln_folder_check_if_new(const ClnFolder *folder, GError **error);
 /* Writes CLN_FORMAT_VERSION. That marks a new folder as complete, so it is the last step. */
 gboolean cln_folder_write_format(const ClnFolder *folder, GError **error);
 
-/* Whether @name is one of RocksDB's log files, or one of the other files that it needs to open. */
+/* Returns the path of the commit log's file @number, which the caller frees. */
+char *cln_folder_log_file_path(const char *log, guint64 number);
+
+/* The number of the commit log's file @name, or 0 if that is not one. */
+guint64 cln_folder_log_file_number(const char *name);
+
+/* Whether @name is a file of the commit log, in any format. That of format 1 is RocksDB's WAL. */
 gboolean cln_folder_is_log_file(const char *name);
+
+/* Whether @name is one of the files that RocksDB needs to open. */
 gboolean cln_folder_is_data_file(const char *name);

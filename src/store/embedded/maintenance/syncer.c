@@ -3,10 +3,6 @@
 #include "base/latch.h"
 #include "store/methods.h"
 
-enum {
-    RETRY_US = G_USEC_PER_SEC,
-};
-
 typedef struct {
     ClnWrite *write;
     ClnWriteDoneFunc done;
@@ -40,19 +36,13 @@ static GArray *await_next_sync(ClnSyncer *syncer, gint64 deadline)
 static gpointer run(gpointer data)
 {
     ClnSyncer *syncer = data;
-    gboolean was_failing = FALSE;
     for (gint64 started = g_get_monotonic_time();;) {
-        gint64 period = was_failing ? MIN(syncer->period_us, RETRY_US) : syncer->period_us;
-        g_autoptr(GArray) waiters = await_next_sync(syncer, started + period);
+        g_autoptr(GArray) waiters = await_next_sync(syncer, started + syncer->period_us);
         if (!waiters)
             return NULL;
         started = g_get_monotonic_time();
         g_autoptr(GError) error = NULL;
-        if (!cln_db_sync(syncer->db, &error) && !was_failing)
-            g_warning("%s", error->message);
-        else if (!error && was_failing)
-            g_message("writes are taken again");
-        was_failing = error != NULL;
+        cln_db_sync(syncer->db, &error);
         for (guint i = 0; i < waiters->len; i++) {
             const SyncWaiter *waiter = &g_array_index(waiters, SyncWaiter, i);
             waiter->write->error = error ? g_error_copy(error) : NULL;

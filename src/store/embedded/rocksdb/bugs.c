@@ -42,25 +42,11 @@ gboolean cln_db_check_library(const ClnDb *db, GError **error)
     return version && cln_db_check_version(version, error);
 }
 
-/* A full disk.
- *
- * When a write to the log has failed, RocksDB recovers by flushing the memtables, which starts a
- * new log. Before 9.6 it skips that if they are all empty, and the next write fails or aborts. So
- * the default column family's memtable is kept from being empty, by deleting a key that never
- * exists. */
-
-void cln_db_keep_memtable_nonempty(ClnDb *db)
-{
-    if (cln_db_property(db, CLN_CF_META, "rocksdb.num-entries-active-mem-table"))
-        return;
-    char *status = NULL;
-    rocksdb_delete_cf(db->rocks, db->nonblocking_write, db->cfs[CLN_CF_META], "", 0, &status);
-    rocksdb_free(status);
-}
+/* Stalls */
 
 /* Before 8.7, two compactions that end together can leave the next one unscheduled, and writes then
  * wait for it forever. Suggesting a range that holds no key makes RocksDB plan again. */
-static void restart_compaction(ClnDb *db)
+void cln_db_apply_workarounds(ClnDb *db)
 {
     if (!cln_db_property(db, 0, "rocksdb.is-write-stopped") ||
         cln_db_property(db, 0, "rocksdb.num-running-compactions"))
@@ -70,10 +56,4 @@ static void restart_compaction(ClnDb *db)
         rocksdb_suggest_compact_range_cf(db->rocks, db->cfs[cf], "", 0, "", 0, &status);
         rocksdb_free(status);
     }
-}
-
-void cln_db_apply_workarounds(ClnDb *db)
-{
-    cln_db_keep_memtable_nonempty(db);
-    restart_compaction(db);
 }

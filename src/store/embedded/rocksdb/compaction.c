@@ -67,9 +67,21 @@ static guint64 count_failures(const ClnDb *db)
     return cln_db_property(db, 0, "rocksdb.background-errors");
 }
 
+/* Flushes, unless RocksDB already has every change to @keys and every range delete. */
+static gboolean flush_for(ClnDb *db, ClnInterval keys, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->flusher.running);
+    const ClnMemtable *active = db->view->active;
+    const ClnVersion *first = cln_radix_tree_seek(&active->keys, CLN_AT_OR_AFTER, keys.from);
+    gboolean overlaps =
+        first && first->key.data[0] == keys.from.data[0] && !cln_ends_before(keys.to, first->key);
+    return !(overlaps || active->ranges || db->flusher.flushing_bytes) ||
+           cln_db_flush_locked(db, error);
+}
+
 gboolean cln_db_compact(ClnDb *db, ClnInterval keys, GError **error)
 {
-    if (!cln_db_check_health(db, error))
+    if (!cln_db_check_health(db, error) || !flush_for(db, keys, error))
         return FALSE;
     guint64 failures = count_failures(db);
     ClnBytes to = keys.to.data ? cln_bytes_after(keys.to, 1) : CLN_ABSENT;

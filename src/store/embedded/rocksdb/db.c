@@ -52,14 +52,6 @@ rocksdb_readoptions_t *cln_db_read_options(void)
 
 /* Health */
 
-gboolean cln_db_check_synced(ClnDb *db, GError **error)
-{
-    if (G_LIKELY(!db->has_sync_failed))
-        return TRUE;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->failure_mutex);
-    return cln_fail(error, CLN_ERROR_SYSTEM, "%s", db->sync_failure);
-}
-
 /* RocksDB answers even an empty write with the background error that has stopped it. */
 gboolean cln_db_check_background(ClnDb *db, GError **error)
 {
@@ -79,7 +71,8 @@ gboolean cln_db_check_background(ClnDb *db, GError **error)
 
 gboolean cln_db_check_health(ClnDb *db, GError **error)
 {
-    return cln_db_check_synced(db, error) && cln_db_check_background(db, error);
+    return cln_log_check(db->log, error) && cln_db_check_background(db, error) &&
+           cln_flusher_check(db, error);
 }
 
 /* Statistics */
@@ -94,7 +87,17 @@ guint64 cln_db_total_property(const ClnDb *db, const char *name)
 
 guint64 cln_db_sequence(const ClnDb *db)
 {
-    return rocksdb_get_latest_sequence_number(db->rocks);
+    return db->sequence;
+}
+
+guint64 cln_db_logged_bytes(const ClnDb *db)
+{
+    return db->active_bytes;
+}
+
+gsize cln_db_write_buffer_size(const ClnDb *db)
+{
+    return db->budget.write_buffer;
 }
 
 guint64 cln_db_disk_bytes(const ClnDb *db)
@@ -109,20 +112,19 @@ void cln_db_report_metrics(ClnDb *db, ClnMetricFunc report, gpointer data)
         MIN(cln_files_free_bytes(db->folder->data), cln_files_free_bytes(db->folder->log));
     guint64 running = cln_db_property(db, 0, "rocksdb.num-running-compactions") +
                       cln_db_property(db, 0, "rocksdb.num-running-flushes");
-    gboolean is_throttled = cln_db_property(db, 0, "rocksdb.actual-delayed-write-rate") ||
-                            cln_db_property(db, 0, "rocksdb.is-write-stopped");
+    gsize unflushed = db->active_bytes + db->flusher.flushing_bytes;
     ClnCacheStats cache = cln_cache_stats(db->cache);
     const ClnMetric metrics[] = {
         {"disk_bytes", (double)cln_db_disk_bytes(db), "Size of the data files."},
         {"disk_free_bytes", (double)free_bytes,
          "Room left for the data or the log, whichever has less."},
-        {"unflushed_bytes", (double)cln_db_total_property(db, "rocksdb.cur-size-all-mem-tables"),
-         "Memory in writes that are in no data file yet."},
+        {"unflushed_bytes", (double)unflushed, "Memory in writes that are in no data file yet."},
         {"compactions_running", (double)running, "Compactions and flushes under way."},
         {"compaction_backlog_bytes",
          (double)cln_db_total_property(db, "rocksdb.estimate-pending-compaction-bytes"),
          "Estimated size of what waits for compaction."},
-        {"writes_throttled", is_throttled, "1 while writes wait for compaction."},
+        {"writes_throttled", cln_flusher_is_behind(db),
+         "1 while writes wait for a flush or for compaction."},
         {"cache_bytes", (double)cache.bytes, "Memory in cached rows and pages."},
         {"cache_capacity_bytes", (double)cache.capacity, "The most memory the cache takes."},
         {"cache_hits_total", (double)cache.hits, "Lookups that the cache answered."},
@@ -169,14 +171,17 @@ gboolean cln_db_verify(ClnDb *db, ClnVerifyProgressFunc progress, gpointer data,
     return TRUE;
 }
 
+/* RocksDB's files are consistent only between two flushes. */
 gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error)
 {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->flusher.running);
+    if (!cln_db_flush_locked(db, error))
+        return FALSE;
     char *status = NULL;
     rocksdb_checkpoint_t *checkpoint = rocksdb_checkpoint_object_create(db->rocks, &status);
     if (checkpoint) {
         rocksdb_checkpoint_create(checkpoint, path, 0, &status);
         rocksdb_checkpoint_object_destroy(checkpoint);
-        cln_db_keep_memtable_nonempty(db);
     }
     return cln_db_check(status, "make a snapshot", error);
 }

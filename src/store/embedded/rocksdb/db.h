@@ -1,11 +1,13 @@
-/* db.h: the RocksDB database and its cache. Records are read through reader.h and written through
- * indexed-batch.h, and compaction.h frees their space. Only the files of this folder call RocksDB.
+/* db.h: the database of records: the commit log, the memtables, RocksDB and the cache. Records are
+ * read through reader.h and written through indexed-batch.h, and compaction.h frees their space.
+ * Only the files of this folder call RocksDB.
  * Ownership: cln_db_close frees a database. Threads: any. */
 #pragma once
 
+#include "base/radix-tree.h"
 #include "store/admin.h"
 #include "store/embedded/cache/cache.h"
-#include "store/embedded/log/sync.h"
+#include "store/embedded/log/synced.h"
 #include "store/embedded/rocksdb/tuning.h"
 
 /* A compaction filter. @begin makes the state for one compaction, which one thread then passes to
@@ -62,7 +64,7 @@ const ClnFolder *cln_db_folder(const ClnDb *db);
 /* Only a read-only database of an earlier format can lack a CF. */
 gboolean cln_db_has_cf(const ClnDb *db, ClnCf cf);
 
-/* RocksDB's sequence number, which grows with each write. */
+/* The sequence number of the last commit. */
 guint64 cln_db_sequence(const ClnDb *db);
 
 /* The size of the data files. */
@@ -72,11 +74,13 @@ guint64 cln_db_disk_bytes(const ClnDb *db);
 void cln_db_report_metrics(ClnDb *db, ClnMetricFunc report, gpointer data);
 gboolean cln_db_check_health(ClnDb *db, GError **error);
 
-/* Syncs the commit log. After a failure, writes are refused until a later call succeeds. */
+/* Syncs the commit log. After a failure, commits are refused until the log has been repaired. */
 gboolean cln_db_sync(ClnDb *db, GError **error);
+
+/* Writes all commits so far to the data files, and empties the log. */
 gboolean cln_db_flush(ClnDb *db, GError **error);
 
-/* About how much has been written to the log since the last cln_db_flush. */
+/* The size of the active memtable, which is a little more than that of its log file. */
 guint64 cln_db_logged_bytes(const ClnDb *db);
 
 /* The size at which a memtable is flushed. */
@@ -85,6 +89,6 @@ gsize cln_db_write_buffer_size(const ClnDb *db);
 /* Creates the folder @path, with files that hold all writes up to now. Most are hard links. */
 gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error);
 
-/* Deletes @keys, which must have an end, with one of RocksDB's own range tombstones. Our reads
- * ignore those (see BUGS.md), and see some of the records until compaction has removed all. */
+/* Deletes @keys, which must have an end, by range. Reads ignore that (see BUGS.md), and see some
+ * of the records until compaction has removed all. */
 gboolean cln_db_delete_range(ClnDb *db, ClnInterval keys, GError **error);

@@ -2,135 +2,105 @@
 
 #include "store/embedded/rocksdb/private.h"
 
-typedef struct {
-    ClnBatchEntry *entry;
-    ClnBatchEntry before; /* its key is absent if the entry is new */
-} UndoEntry;
+typedef struct ClnAddedEntry {
+    ClnBatchEntry entry;
+    ClnBatchEntry *replaced; /* may be NULL */
+    const struct ClnAddedEntry *previous;
+} AddedEntry;
 
 void cln_indexed_batch_clear(ClnIndexedBatch *indexed)
 {
-    g_clear_pointer(&indexed->puts, g_tree_unref);
-    g_clear_pointer(&indexed->deletes, g_tree_unref);
-    cln_buffer_clear(&indexed->undo);
+    cln_arena_clear(&indexed->arena);
+    *indexed = (ClnIndexedBatch){0};
 }
 
 /* Lookups */
 
 static ClnBatchEntry *find(const ClnIndexedBatch *indexed, ClnBytes key)
 {
-    ClnBatchEntry *entry = indexed->puts ? g_tree_lookup(indexed->puts, &key) : NULL;
-    return entry || !indexed->deletes ? entry : g_tree_lookup(indexed->deletes, &key);
+    ClnBatchEntry *entry = cln_radix_tree_get(&indexed->puts, key);
+    return entry ? entry : cln_radix_tree_get(&indexed->deletes, key);
 }
 
 const ClnBatchEntry *cln_indexed_batch_find(const ClnIndexedBatch *indexed, ClnBytes key)
 {
-    return find(indexed, key);
+    return indexed->count ? find(indexed, key) : NULL;
 }
 
 const ClnBatchEntry *cln_indexed_batch_seek(const ClnIndexedBatch *indexed, ClnSeek how,
                                             ClnBytes key, ClnBytes prefix)
 {
-    if (!indexed->puts)
-        return NULL;
-    GTreeNode *node =
-        (how == CLN_AFTER ? g_tree_upper_bound : g_tree_lower_bound)(indexed->puts, &key);
-    if (how == CLN_BEFORE)
-        node = node ? g_tree_node_previous(node) : g_tree_node_last(indexed->puts);
-    const ClnBatchEntry *entry = node ? g_tree_node_value(node) : NULL;
+    const ClnBatchEntry *entry = cln_radix_tree_seek(&indexed->puts, how, key);
     return entry && cln_bytes_has_prefix(entry->key, prefix) ? entry : NULL;
 }
 
 /* Changes */
 
-static GTree *tree_for(ClnIndexedBatch *indexed, const ClnBatchEntry *entry)
+static ClnRadixTree *tree_for(ClnIndexedBatch *indexed, const ClnBatchEntry *entry)
 {
-    GTree **tree = entry->value.data || entry->operand.data ? &indexed->puts : &indexed->deletes;
-    if (!*tree)
-        *tree = cln_bytes_tree_new(g_free);
-    return *tree;
+    return entry->value.data || entry->operand.data ? &indexed->puts : &indexed->deletes;
 }
 
-static void replace(ClnIndexedBatch *indexed, ClnBatchEntry *entry, ClnBatchEntry with)
+/* The entries have the same key. Either may be NULL. */
+static void replace(ClnIndexedBatch *indexed, const ClnBatchEntry *old, ClnBatchEntry *with)
 {
-    GTree *from = tree_for(indexed, entry), *to = tree_for(indexed, &with);
-    *entry = (ClnBatchEntry){entry->key, with.value, with.operand};
-    if (from != to) {
-        g_tree_steal(from, entry);
-        g_tree_insert(to, entry, entry);
-    }
+    if (old && (!with || tree_for(indexed, old) != tree_for(indexed, with)))
+        cln_radix_tree_remove(tree_for(indexed, old), old->key);
+    if (with)
+        cln_radix_tree_put(tree_for(indexed, with), with, NULL);
+    indexed->count = indexed->count + !old - !with;
 }
 
 void cln_indexed_batch_add(ClnIndexedBatch *indexed, ClnBatchEntry entry)
 {
-    UndoEntry undo = {find(indexed, entry.key)};
-    if (undo.entry) {
-        undo.before = *undo.entry;
-        replace(indexed, undo.entry, entry);
-    } else {
-        undo.entry = g_malloc(sizeof entry + entry.key.len);
-        entry.key.data = memcpy(undo.entry + 1, entry.key.data, entry.key.len);
-        *undo.entry = entry;
-        g_tree_insert(tree_for(indexed, &entry), undo.entry, undo.entry);
-    }
-    cln_buffer_append(&indexed->undo, cln_bytes(&undo, sizeof undo));
+    indexed->puts.arena = indexed->deletes.arena = &indexed->arena;
+    ClnBatchEntry *old = find(indexed, entry.key);
+    entry.key = old ? old->key : cln_arena_copy(&indexed->arena, entry.key);
+    AddedEntry *added = cln_arena_new(&indexed->arena, AddedEntry, 1);
+    *added = (AddedEntry){entry, old, indexed->added};
+    indexed->added = added;
+    replace(indexed, old, &added->entry);
 }
 
 void cln_indexed_batch_savepoint(ClnIndexedBatch *indexed, gboolean keep)
 {
-    const UndoEntry *undos = (const UndoEntry *)(void *)indexed->undo.data;
-    for (gsize i = keep ? 0 : indexed->undo.len / sizeof *undos; i--;) {
-        if (undos[i].before.key.data)
-            replace(indexed, undos[i].entry, undos[i].before);
-        else
-            g_tree_remove(tree_for(indexed, undos[i].entry), undos[i].entry);
-    }
-    indexed->undo.len = 0;
+    for (const AddedEntry *added = indexed->added; added && !keep; added = added->previous)
+        replace(indexed, &added->entry, added->replaced);
+    indexed->added = NULL;
 }
 
 /* Committing */
 
-static GTreeNode *first(GTree *tree)
+static const ClnBatchEntry **list_entries(const ClnRadixTree *tree, const ClnBatchEntry **out)
 {
-    return tree ? g_tree_node_first(tree) : NULL;
+    for (const ClnBatchEntry *entry = cln_radix_tree_seek(tree, CLN_AFTER, CLN_EMPTY); entry;
+         entry = cln_radix_tree_seek(tree, CLN_AFTER, entry->key))
+        *out++ = entry;
+    return out;
 }
 
-static void append_entries(GTree *tree, const ClnDb *db, rocksdb_writebatch_t *batch)
+static ClnChange change_of(const ClnBatchEntry *entry)
 {
-    for (GTreeNode *node = first(tree); node; node = g_tree_node_next(node)) {
-        const ClnBatchEntry *entry = g_tree_node_value(node);
-        rocksdb_column_family_handle_t *cf = db->cfs[entry->key.data[0]];
-        if (entry->operand.data)
-            rocksdb_writebatch_merge_cf(batch, cf, CLN_ROCKSDB_KEY(entry->key),
-                                        (const char *)entry->operand.data, entry->operand.len);
-        else if (entry->value.data)
-            rocksdb_writebatch_put_cf(batch, cf, CLN_ROCKSDB_KEY(entry->key),
-                                      (const char *)entry->value.data, entry->value.len);
-        else
-            rocksdb_writebatch_delete_cf(batch, cf, CLN_ROCKSDB_KEY(entry->key));
-    }
+    if (entry->operand.data)
+        return (ClnChange){entry->key, CLN_CHANGE_MERGE, entry->operand};
+    return (ClnChange){entry->key, entry->value.data ? CLN_CHANGE_PUT : CLN_CHANGE_DELETE,
+                       entry->value};
 }
 
-static void update_cache(GTree *tree, ClnCache *cache)
-{
-    for (GTreeNode *node = first(tree); node; node = g_tree_node_next(node)) {
-        const ClnBatchEntry *entry = g_tree_node_value(node);
-        cln_cache_update(cache, (ClnRecord){entry->key, entry->value});
-    }
-}
-
-gboolean cln_indexed_batch_commit(const ClnIndexedBatch *indexed, ClnDb *db, ClnWaitMode mode,
+gboolean cln_indexed_batch_commit(ClnIndexedBatch *indexed, ClnDb *db, ClnWaitMode mode,
                                   GError **error)
 {
-    if (!first(indexed->puts) && !first(indexed->deletes))
+    gsize count = indexed->count;
+    if (!count)
         return TRUE;
-    rocksdb_writebatch_t *batch = rocksdb_writebatch_create();
-    append_entries(indexed->deletes, db, batch);
-    append_entries(indexed->puts, db, batch);
-    gboolean written = cln_db_write(db, batch, mode, error);
-    rocksdb_writebatch_destroy(batch);
-    if (written) {
-        update_cache(indexed->deletes, db->cache);
-        update_cache(indexed->puts, db->cache);
-    }
-    return written;
+    const ClnBatchEntry **entries = cln_arena_new(&indexed->arena, const ClnBatchEntry *, count);
+    ClnChange *changes = cln_arena_new(&indexed->arena, ClnChange, count);
+    list_entries(&indexed->puts, list_entries(&indexed->deletes, entries));
+    for (gsize i = 0; i < count; i++)
+        changes[i] = change_of(entries[i]);
+    if (!cln_db_commit(db, (ClnChanges){changes, count}, mode, error))
+        return FALSE;
+    for (gsize i = 0; i < count; i++)
+        cln_cache_update(db->cache, (ClnRecord){entries[i]->key, entries[i]->value});
+    return TRUE;
 }

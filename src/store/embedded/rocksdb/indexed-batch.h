@@ -1,6 +1,7 @@
 /* indexed-batch.h: a write batch that can be searched before it is committed, like RocksDB's
- * WriteBatchWithIndex. It has one entry for each key. All zeros is an empty batch.
- * Ownership: it copies keys, and borrows values and operands until it is cleared. Threads: one. */
+ * WriteBatchWithIndex. It has one entry for each key. All zeros is an empty batch, which must not
+ * be moved once it has an entry. Ownership: it copies keys, and borrows values and operands until
+ * it is cleared. Threads: one. */
 #pragma once
 
 #include "store/embedded/rocksdb/reader.h"
@@ -12,9 +13,11 @@ typedef struct {
 } ClnBatchEntry;
 
 typedef struct {
-    GTree *puts;    /* and merge operands */
-    GTree *deletes; /* are kept apart, so that seeks need not step over them */
-    ClnBuffer undo;
+    ClnArena arena;
+    ClnRadixTree puts;    /* and merge operands */
+    ClnRadixTree deletes; /* are kept apart, so that seeks need not step over them */
+    gsize count;
+    const struct ClnAddedEntry *added; /* since the last savepoint, the newest first */
 } ClnIndexedBatch;
 
 void cln_indexed_batch_clear(ClnIndexedBatch *indexed);
@@ -31,6 +34,6 @@ void cln_indexed_batch_add(ClnIndexedBatch *indexed, ClnBatchEntry entry);
 /* Keeps or rolls back what was added since the last savepoint, and sets a new one. */
 void cln_indexed_batch_savepoint(ClnIndexedBatch *indexed, gboolean keep);
 
-/* Writes the batch atomically to RocksDB, and then applies it to the cache. */
-gboolean cln_indexed_batch_commit(const ClnIndexedBatch *indexed, ClnDb *db, ClnWaitMode mode,
+/* Commits the batch atomically, and then applies it to the cache. */
+gboolean cln_indexed_batch_commit(ClnIndexedBatch *indexed, ClnDb *db, ClnWaitMode mode,
                                   GError **error);

@@ -1,12 +1,7 @@
-/* Opening RocksDB, recovering its log, and closing it. */
+/* Opening RocksDB, replaying the commit log, and closing both. */
 #include "base/error.h"
-#include "base/files.h"
+#include "store/embedded/log/replay.h"
 #include "store/embedded/rocksdb/private.h"
-
-typedef enum {
-    READ_WRITE,
-    READ_ONLY, /* changes no file */
-} OpenMode;
 
 /* Each format has the CFs of the one before, and may add more at the end. */
 static guint count_stored_cfs(const rocksdb_options_t *options, const char *path)
@@ -20,9 +15,12 @@ static guint count_stored_cfs(const rocksdb_options_t *options, const char *path
                                               : CLN_CF_COUNT;
 }
 
-static gboolean open_rocks(ClnDb *db, const char *log, OpenMode mode, GError **error)
+static gboolean open_rocks(ClnDb *db, gboolean is_read_only, GError **error)
 {
-    rocksdb_options_t *common = cln_db_options(db->budget, log), *options[CLN_CF_COUNT];
+    rocksdb_options_t *common = cln_db_options(db->budget), *options[CLN_CF_COUNT];
+    /* The commit log of format 1 is RocksDB's own, and RocksDB replays it. */
+    if (is_read_only)
+        rocksdb_options_set_wal_dir(common, db->folder->log);
     /* Only a new store may be created. Recreating one that lost a file would delete the rest. */
     rocksdb_options_set_create_if_missing(common, db->folder->is_new);
     rocksdb_options_set_create_missing_column_families(common, db->folder->is_new);
@@ -35,13 +33,12 @@ static gboolean open_rocks(ClnDb *db, const char *log, OpenMode mode, GError **e
     char *status = NULL;
     const char *path = db->folder->data;
     const rocksdb_options_t *const *each = (const rocksdb_options_t *const *)options;
-    db->n_cfs = mode == READ_WRITE ? CLN_CF_COUNT : count_stored_cfs(common, path);
-    db->rocks =
-        mode == READ_WRITE
-            ? rocksdb_open_column_families(common, path, CLN_CF_COUNT, cln_cf_names, each, db->cfs,
-                                           &status)
-            : rocksdb_open_for_read_only_column_families(common, path, (int)db->n_cfs, cln_cf_names,
-                                                         each, db->cfs, FALSE, &status);
+    db->n_cfs = is_read_only ? count_stored_cfs(common, path) : CLN_CF_COUNT;
+    db->rocks = is_read_only
+                    ? rocksdb_open_for_read_only_column_families(
+                          common, path, (int)db->n_cfs, cln_cf_names, each, db->cfs, FALSE, &status)
+                    : rocksdb_open_column_families(common, path, CLN_CF_COUNT, cln_cf_names, each,
+                                                   db->cfs, &status);
     for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++)
         rocksdb_options_destroy(options[cf]);
     rocksdb_cache_destroy(cache);
@@ -59,45 +56,40 @@ static void close_rocks(ClnDb *db)
 
 /* Recovery after a crash */
 
-static gboolean refuse_log(const ClnFolder *folder, const char *log, GError **error)
+static gboolean read_flushed_sequence(ClnDb *db, GError **error)
 {
-    g_autoptr(GPtrArray) names = cln_files_list(log, error);
-    g_autoptr(GString) files = g_string_new(NULL);
-    for (guint i = 0; names && i < names->len; i++) {
-        if (cln_folder_is_log_file(names->pdata[i]))
-            g_string_append_printf(files, "%s%s", files->len ? ", " : "", (char *)names->pdata[i]);
+    if (!cln_db_has_cf(db, CLN_CF_VALUES)) {
+        db->sequence = rocksdb_get_latest_sequence_number(db->rocks); /* in format 1 */
+        return TRUE;
     }
-    return names && cln_fail(error, CLN_ERROR_DAMAGED,
-                             "the commit log in %s (%s) is damaged: it lacks writes that were "
-                             "synced; restore a snapshot, or delete %s/" CLN_SYNCED_FILE
-                             " to start with the writes before the damage",
-                             log, files->len ? files->str : "no file", folder->data);
+    ClnDbReader reader = {db, CLN_BLOCKING};
+    g_auto(ClnBuffer) key = {0};
+    g_auto(ClnBuffer) value = {0};
+    g_autoptr(GError) failure = NULL;
+    if (cln_db_reader_get(&reader, cln_key_of_meta(&key, CLN_META_FLUSHED), &value, &failure))
+        db->sequence = db->flusher.copied = cln_load_be(value.data, MIN(value.len, 8));
+    cln_db_reader_clear(&reader);
+    if (failure)
+        g_propagate_error(error, g_error_copy(failure));
+    return !failure;
 }
 
-/* RocksDB deletes a log once it has replayed what it can. So a read-only opening checks first that
- * the replay reaches the last synced write. */
-static gboolean check_unclosed_log(ClnDb *db, const ClnRecoveryInfo *recovery, GError **error)
+/* If @flushes, it also writes the commits to the data files. */
+static gboolean replay(ClnDb *db, const char *log, const ClnRecoveryInfo *recovery,
+                       gboolean flushes, GError **error)
 {
-    if (!recovery->unclosed_log || !recovery->sequence)
-        return TRUE;
-    if (!open_rocks(db, recovery->unclosed_log, READ_ONLY, error))
+    if (!read_flushed_sequence(db, error))
         return FALSE;
-    guint64 reached = cln_db_sequence(db);
-    close_rocks(db);
-    return reached >= recovery->sequence || refuse_log(db->folder, recovery->unclosed_log, error);
-}
-
-/* If the log's folder has been changed since the crash, flushes the old log into data files. */
-static gboolean replay_moved_log(ClnDb *db, const ClnRecoveryInfo *recovery, GError **error)
-{
-    g_autofree char *log = g_canonicalize_filename(db->folder->log, NULL);
-    if (!recovery->unclosed_log || g_str_equal(recovery->unclosed_log, log))
-        return TRUE;
-    if (!open_rocks(db, recovery->unclosed_log, READ_WRITE, error))
-        return FALSE;
-    gboolean flushed = cln_db_flush(db, error);
-    close_rocks(db);
-    return flushed;
+    g_auto(ClnLogReplay) commits = {db->folder->data, log, recovery, db->sequence, flushes};
+    for (ClnBytes record; cln_log_replay_next(&commits, &db->active->arena, &record, error);) {
+        if (record.data)
+            cln_db_add_to_memtable(db, record);
+        if (flushes && (!record.data || cln_db_is_memtable_full(db)) && !cln_db_flush(db, error))
+            return FALSE;
+        if (!record.data)
+            return TRUE;
+    }
+    return FALSE;
 }
 
 /* Opening and closing */
@@ -108,46 +100,57 @@ static gboolean open_folder(ClnDb *db, GError **error)
     g_auto(ClnRecoveryInfo) recovery = {0};
     if (!cln_folder_lock_data(folder, error) || !cln_folder_check_if_new(folder, error) ||
         !cln_recovery_info_read(&recovery, folder, error) || !cln_folder_lock_log(folder, error) ||
-        !check_unclosed_log(db, &recovery, error) || !replay_moved_log(db, &recovery, error) ||
-        !cln_recovery_check_log(&recovery, folder, error) ||
-        !open_rocks(db, folder->log, READ_WRITE, error) || !cln_db_check_library(db, error) ||
+        !cln_recovery_check_log(&recovery, folder, error) || !open_rocks(db, FALSE, error) ||
+        !cln_db_check_library(db, error) ||
         (folder->is_new && !cln_folder_write_format(folder, error)))
         return FALSE;
-    db->log_sync = cln_log_sync_begin(folder, error);
-    return db->log_sync != NULL;
+    /* The log's folder may have been changed since a crash. */
+    const char *old_log = recovery.unclosed_log ? recovery.unclosed_log : folder->log;
+    if (!replay(db, old_log, &recovery, TRUE, error) ||
+        !cln_log_files_delete(old_log, G_MAXUINT64, error) ||
+        !(db->log = cln_log_open(folder, db->sequence, error)))
+        return FALSE;
+    cln_flusher_start(db);
+    return TRUE;
 }
 
 static void db_free(ClnDb *db)
 {
     if (db->rocks)
         close_rocks(db);
-    g_clear_pointer(&db->log_sync, cln_log_sync_free);
     cln_folder_free(db->folder);
-    g_mutex_clear(&db->syncing);
-    g_mutex_clear(&db->failure_mutex);
-    g_mutex_clear(&db->making_room);
+    cln_memtable_free(db->active);
+    g_clear_pointer(&db->view->frozen, cln_memtable_free);
+    g_free(db->view);
+    g_mutex_clear(&db->flusher.running);
+    g_mutex_clear(&db->flusher.mutex);
+    g_cond_clear(&db->flusher.wanted);
+    g_cond_clear(&db->flusher.progressed);
+    g_free(db->flusher.failure);
+    g_mutex_clear(&db->snapshots.mutex);
     g_mutex_clear(&db->skips.mutex);
     cln_buffer_clear(&db->skips.from);
     cln_buffer_clear(&db->skips.to);
-    g_free(db->sync_failure);
     cln_cache_free(db->cache);
-    rocksdb_writeoptions_destroy(db->blocking_write);
-    rocksdb_writeoptions_destroy(db->nonblocking_write);
-    g_free(db);
+    rocksdb_writeoptions_destroy(db->unlogged);
+    g_aligned_free(db);
 }
 
 static ClnDb *db_new(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning)
 {
-    ClnDb *db = g_new0(ClnDb, 1);
+    ClnDb *db = g_aligned_alloc0(1, sizeof *db, _Alignof(ClnDb));
     db->folder = folder;
     db->budget = cln_memory_budget_of(memory_mb, tuning);
     db->cache = cln_cache_new(db->budget.record_cache);
-    db->blocking_write = rocksdb_writeoptions_create();
-    db->nonblocking_write = rocksdb_writeoptions_create();
-    rocksdb_writeoptions_set_no_slowdown(db->nonblocking_write, TRUE);
-    g_mutex_init(&db->syncing);
-    g_mutex_init(&db->failure_mutex);
-    g_mutex_init(&db->making_room);
+    db->active = cln_memtable_new();
+    db->view = g_memdup2(&(ClnMemtableView){db->active}, sizeof(ClnMemtableView));
+    db->unlogged = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_disable_WAL(db->unlogged, TRUE);
+    g_mutex_init(&db->flusher.running);
+    g_mutex_init(&db->flusher.mutex);
+    g_cond_init(&db->flusher.wanted);
+    g_cond_init(&db->flusher.progressed);
+    g_mutex_init(&db->snapshots.mutex);
     g_mutex_init(&db->skips.mutex);
     return db;
 }
@@ -170,11 +173,7 @@ ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, 
 {
     const char *log = recovery->unclosed_log ? recovery->unclosed_log : path;
     ClnDb *db = db_new(cln_folder_new_at(path, log), memory_mb, &(ClnEmbeddedTuning){0});
-    if (open_rocks(db, log, READ_ONLY, error) &&
-        (cln_db_sequence(db) >= recovery->sequence ||
-         (recovery->unclosed_log ? refuse_log(db->folder, log, error)
-                                 : cln_fail(error, CLN_ERROR_DAMAGED,
-                                            "the commit log lacks writes that were synced"))))
+    if (open_rocks(db, TRUE, error) && replay(db, log, recovery, FALSE, error))
         return db;
     db_free(db);
     return NULL;
@@ -199,14 +198,14 @@ gboolean cln_db_is_interrupted(const ClnDb *db)
 
 gboolean cln_db_close(ClnDb *db, GError **error)
 {
-    if (!db->log_sync) {
+    if (!db->log) {
         db_free(db); /* It was opened read-only. */
         return TRUE;
     }
+    cln_flusher_stop(db);
     gboolean flushed = cln_db_sync(db, error) && cln_db_flush(db, error) && cln_db_sync(db, error);
     close_rocks(db);
-    if (flushed)
-        cln_log_sync_end(db->log_sync);
+    cln_log_close(db->log, flushed);
     db_free(db);
     return flushed;
 }

@@ -40,8 +40,8 @@ ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *t
     return (ClnMemoryBudget){
         .record_cache = tuning->cache_bytes ? tuning->cache_bytes : 65 * percent,
         .block_cache = 11 * percent,
-        .write_buffer = 7 * percent,
-        .memtables = 21 * percent, /* while one is flushed, two CFs may be filling */
+        .write_buffer = tuning->memtable_bytes ? tuning->memtable_bytes : 8 * percent,
+        .memtables = 21 * percent, /* the next one fills while one is copied to RocksDB's */
         .open_files = tuning->open_files ? tuning->open_files : open_files,
         .rocksdb_options = tuning->rocksdb_options,
     };
@@ -59,14 +59,13 @@ static void size_levels(rocksdb_options_t *options, gsize write_buffer)
     rocksdb_options_set_target_file_size_multiplier(options, first_level < 32 * MB ? 2 : 1);
 }
 
-rocksdb_options_t *cln_db_options(ClnMemoryBudget budget, const char *log_dir)
+rocksdb_options_t *cln_db_options(ClnMemoryBudget budget)
 {
     /* The C API has no setter for this. */
     g_autofree char *text =
         g_strdup_printf("periodic_compaction_seconds=%d", REWRITE_AFTER_DAYS * 24 * 60 * 60);
     rocksdb_options_t *options = amend(rocksdb_options_create(), text);
 
-    rocksdb_options_set_wal_dir(options, log_dir);
     rocksdb_options_set_info_log_level(options, LOG_FATAL_ONLY);
     rocksdb_options_set_keep_log_file_num(options, 2);
     rocksdb_options_set_stats_dump_period_sec(options, 0);
@@ -85,19 +84,16 @@ rocksdb_options_t *cln_db_options(ClnMemoryBudget budget, const char *log_dir)
     rocksdb_options_set_avoid_unnecessary_blocking_io(options, TRUE);
     rocksdb_options_set_bytes_per_sync(options, MB);
 
-    rocksdb_options_set_write_buffer_size(options, budget.write_buffer);
-    rocksdb_options_set_db_write_buffer_size(options, 2 * budget.write_buffer);
-    rocksdb_options_set_max_write_buffer_number(options, 3);
-    rocksdb_options_set_max_total_wal_size(options, 4 * budget.write_buffer);
+    /* RocksDB's memtables are flushed as soon as ours has been copied to them, and not before. */
+    rocksdb_options_set_write_buffer_size(options, budget.memtables);
     size_levels(options, budget.write_buffer);
     rocksdb_options_set_compression(options, rocksdb_lz4_compression);
     return options;
 }
 
 /* Most of these records are soon deleted, and the maintenance threads keep seeking past them. */
-static void tune_for_metadata(rocksdb_options_t *options, ClnMemoryBudget budget)
+static void tune_for_metadata(rocksdb_options_t *options)
 {
-    rocksdb_options_set_write_buffer_size(options, MIN(budget.write_buffer, 4 * MB));
     rocksdb_options_set_level0_file_num_compaction_trigger(options, 2);
 }
 
@@ -129,11 +125,9 @@ rocksdb_options_t *cln_db_cf_options(ClnCf cf, ClnMemoryBudget budget, rocksdb_o
         rocksdb_block_based_options_set_filter_policy(table,
                                                       rocksdb_filterpolicy_create_bloom_full(10));
         rocksdb_block_based_options_set_partition_filters(table, TRUE);
-        rocksdb_options_set_memtable_whole_key_filtering(options, TRUE);
-        rocksdb_options_set_memtable_prefix_bloom_size_ratio(options, 0.01);
     }
     if (cf == CLN_CF_META)
-        tune_for_metadata(options, budget);
+        tune_for_metadata(options);
     if (cf == CLN_CF_VALUES)
         tune_for_large_values(options);
     rocksdb_options_set_block_based_table_factory(options, table);

@@ -3,7 +3,11 @@
 
 #include <rocksdb/c.h>
 
-#include "store/embedded/rocksdb/db.h"
+#include "base/rcu.h"
+#include "store/embedded/log/log.h"
+#include "store/embedded/memtable/memtable.h"
+#include "store/embedded/rocksdb/disk-monitor.h"
+#include "store/embedded/rocksdb/reader.h"
 
 /* Expands to the pointer and the length of @key without its CF byte, as RocksDB takes them. */
 #define CLN_ROCKSDB_KEY(key) (const char *)(key).data + 1, (key).len - 1
@@ -15,17 +19,11 @@ extern const char *const cln_cf_names[CLN_CF_COUNT];
 typedef struct {
     gsize record_cache;
     gsize block_cache;
-    gsize write_buffer; /* the size of one memtable */
-    gsize memtables;    /* of all of them together */
+    gsize write_buffer; /* the size at which the memtable is flushed */
+    gsize memtables;    /* the most for all of them together, with RocksDB's */
     guint open_files;
     const char *rocksdb_options; /* see ClnEmbeddedTuning; may be NULL */
 } ClnMemoryBudget;
-
-/* How long lookups have lately waited for the disk; see reader.c. Times are monotonic. */
-typedef struct {
-    _Atomic gint64 busy_until;
-    _Atomic gint64 window_start, waited; /* the wait since that start, in microseconds */
-} ClnDiskMonitor;
 
 /* The dead records that reads have stepped over, and the keys in which one read met the most. */
 typedef struct {
@@ -34,38 +32,105 @@ typedef struct {
     ClnBuffer from, to;
 } ClnSkipMonitor;
 
+typedef struct ClnDbSnapshot {
+    GList link;
+    guint64 sequence;
+    const rocksdb_snapshot_t *_Atomic rocks; /* NULL until it is pinned; see snapshots.c */
+} ClnDbSnapshot;
+
+typedef struct {
+    GMutex running; /* held for each flush, and guards @copied */
+    guint64 copied; /* the last commit that RocksDB has, at least in memory */
+
+    GThread *thread;
+    GMutex mutex; /* is needed to change the rest */
+    GCond wanted, progressed;
+    gboolean is_stopping;
+    atomic_size_t flushing_bytes; /* the memory of a flush that has begun; 0 if there is none */
+    char *_Atomic failure;        /* why commits are refused, or NULL */
+} ClnFlusher;
+
 struct ClnDb {
     rocksdb_t *rocks;
     rocksdb_column_family_handle_t *cfs[CLN_CF_COUNT];
     guint n_cfs; /* fewer than all only in a read-only database of an earlier format */
-    rocksdb_writeoptions_t *blocking_write, *nonblocking_write;
+    rocksdb_writeoptions_t *unlogged; /* the commit log takes the place of RocksDB's */
     ClnFolder *folder;
+    ClnLog *log; /* NULL if the database is read-only, and while the log is replayed */
     ClnCompactionFilter compaction_filter;
     ClnMemoryBudget budget;
     ClnCache *cache;
     ClnDiskMonitor disk;
-    ClnSkipMonitor skips;
     gboolean always_cache_only; /* see ClnEmbeddedTuning */
     atomic_int interruptions;
+    ClnMemtableView *_Atomic view; /* for a read section of @rcu, or a flush */
+    ClnRcu rcu;
 
-    atomic_int are_memtables_full;
-    GMutex making_room;           /* held to flush because of that */
-    _Atomic guint64 logged_bytes; /* since the last flush of all memtables, roughly */
+    /* These change with each commit, under the log's lock. Lookups do not read this cache line. */
+    _Alignas(64) ClnMemtable *active;
+    atomic_size_t active_bytes;
+    _Atomic guint64 sequence; /* of the last commit that is in the memtable whole */
+    ClnFlusher flusher;
 
-    GMutex syncing; /* guards @log_sync and @retry_at */
-    ClnLogSync *log_sync;
-    gint64 retry_at; /* when to try to recover from a failed sync, in monotonic time */
-    atomic_int has_sync_failed;
-    GMutex failure_mutex;
-    char *sync_failure; /* the message, under @failure_mutex */
+    struct {
+        GMutex mutex;
+        GQueue unpinned; /* of ClnDbSnapshot, the oldest first */
+    } snapshots;
+    ClnSkipMonitor skips;
 };
 
-/* write.c: writes @batch, and keeps the memtables within their budget. */
-gboolean cln_db_write(ClnDb *db, rocksdb_writebatch_t *batch, ClnWaitMode mode, GError **error);
+static inline gboolean cln_db_is_memtable_full(const ClnDb *db)
+{
+    return db->active_bytes >= db->budget.write_buffer;
+}
 
-/* These fail while writes are refused: because of a failed sync, or of an error in RocksDB's
- * background work. */
-gboolean cln_db_check_synced(ClnDb *db, GError **error);
+/* write.c */
+
+/* Appends @changes to the log as one commit, and makes them visible. The cache is the caller's. */
+gboolean cln_db_commit(ClnDb *db, ClnChanges changes, ClnWaitMode mode, GError **error);
+
+/* The second half of that, for a log record in the active memtable's arena. */
+void cln_db_add_to_memtable(ClnDb *db, ClnBytes record);
+
+/* flush.c */
+
+/* As cln_db_flush, for a caller that holds @db->flusher.running. */
+gboolean cln_db_flush_locked(ClnDb *db, GError **error);
+
+/* The thread that flushes the memtable when it is full. */
+void cln_flusher_start(ClnDb *db);
+void cln_flusher_wake(ClnDb *db);
+void cln_flusher_stop(ClnDb *db);
+
+/* Waits while the memtables are over their budget. Fails while cln_flusher_check does, which is
+ * until a flush that has failed succeeds. */
+gboolean cln_flusher_await_room(ClnDb *db, ClnWaitMode mode, GError **error);
+gboolean cln_flusher_is_behind(const ClnDb *db);
+gboolean cln_flusher_check(ClnDb *db, GError **error);
+
+/* copy.c: writes the effect of @commits, which are in @memtable, to RocksDB's memtables. */
+gboolean cln_db_copy_commits(ClnDb *db, const ClnMemtable *memtable, ClnCommits commits,
+                             GError **error);
+
+/* snapshots.c */
+
+ClnDbSnapshot *cln_db_snapshot_new(ClnDb *db);
+void cln_db_snapshot_free(ClnDb *db, ClnDbSnapshot *snapshot);
+
+/* RocksDB must have exactly the commits up to @copied. Pins the snapshots that were taken there,
+ * and returns the sequence number of the next one, or G_MAXUINT64. */
+guint64 cln_db_pin_snapshots(ClnDb *db, guint64 copied);
+
+/* lookup.c: as the functions of reader.h, but without the cache or the version check. A seek
+ * returns FALSE only for an error. If there is no such record, the key of @found is absent. */
+gboolean cln_db_lookup_get(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, GError **error);
+gboolean cln_db_lookup_seek(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsize prefix_len,
+                            ClnRecord *found, GError **error);
+void cln_db_iterator_free(struct ClnDbIterator *iterator);
+
+/* db.c */
+
+/* Fails while RocksDB refuses writes, because of an error in its background work. */
 gboolean cln_db_check_background(ClnDb *db, GError **error);
 
 /* Returns one of RocksDB's integer properties, or 0. */
@@ -95,15 +160,12 @@ gboolean cln_db_verify_blob_files(ClnDb *db, ClnVerifyProgressFunc progress, gpo
 /* Refuses the library that has just opened @db, if its version is unsafe. */
 gboolean cln_db_check_library(const ClnDb *db, GError **error);
 
-/* Keeps one memtable from being empty. Call it after a flush, and now and then while writing. */
-void cln_db_keep_memtable_nonempty(ClnDb *db);
-
 /* options.c */
 
 ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning);
 
 /* The options of the database, and those of one CF. The caller destroys each result. */
-rocksdb_options_t *cln_db_options(ClnMemoryBudget budget, const char *log_dir);
+rocksdb_options_t *cln_db_options(ClnMemoryBudget budget);
 rocksdb_options_t *cln_db_cf_options(ClnCf cf, ClnMemoryBudget budget, rocksdb_options_t *of_db,
                                      rocksdb_cache_t *block_cache);
 

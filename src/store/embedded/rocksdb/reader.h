@@ -1,27 +1,21 @@
 /* reader.h: gets and seeks of committed records, from the cache if possible and otherwise from
- * RocksDB. With only @db and @mode set, a reader sees the latest records and bypasses the cache.
- * Ownership: it owns its snapshot and its iterators until it is cleared. Threads: one. */
+ * the memtables and RocksDB. With only @db and @mode set, a reader bypasses the cache and sees
+ * recent records, but not necessarily all of a commit that is under way. Ownership: it owns its
+ * snapshot and its iterators until it is cleared. Threads: one. */
 #pragma once
 
 #include "store/embedded/rocksdb/db.h"
-
-typedef enum {
-    CLN_AT_OR_AFTER,
-    CLN_AFTER,
-    CLN_BEFORE,
-} ClnSeek;
 
 typedef struct {
     ClnDb *db;
     ClnWaitMode mode;
     /* For the row being read. The cache is used while this check passes. Once it fails, a reader
-     * with a snapshot goes on without the cache, and any other fails with CLN_ERROR_WOULD_BLOCK if
-     * it needs more of the row than its header. */
+     * with a snapshot goes on without the cache, and any other fails with CLN_ERROR_WOULD_BLOCK. */
     ClnVersionCheck version_check;
     gboolean skips_cache_fill; /* set once it has read so much that the rest is not worth caching */
 
     /* Private. */
-    const struct rocksdb_snapshot_t *snapshot;
+    struct ClnDbSnapshot *snapshot;
     struct rocksdb_readoptions_t *read;
     struct ClnDbIterator *iterators[CLN_CF_COUNT];
     gboolean is_cache_only; /* some of its lookups were not allowed to read files */

@@ -12,7 +12,7 @@ enum {
 };
 
 enum {
-    /* What a change takes beside its bytes: in the batch's tree and undo log, and in a memtable. */
+    /* What a change takes beside its bytes: in the batch's tree, and in a memtable's. */
     MEMORY_PER_CHANGE = 256,
 };
 
@@ -109,9 +109,8 @@ gboolean cln_txn_reserve_value(ClnTxn *txn, ClnBuffer *buffer, gsize size)
 static gboolean apply_operand(ClnTxn *txn, ClnBytes record, ClnBytes operand, ClnBuffer *out)
 {
     g_auto(ClnBuffer) merged = {0};
-    if (!txn->error && !cln_row_header_merge(record, &operand, 1, &merged))
-        g_set_error_literal(&txn->error, CLN_ERROR, CLN_ERROR_DAMAGED,
-                            "a stored row cannot be read");
+    if (!txn->error)
+        cln_row_header_apply(record, operand, &merged, &txn->error);
     cln_buffer_set(out, cln_buffer_bytes(&merged));
     return !txn->error;
 }
@@ -144,8 +143,7 @@ gboolean cln_txn_seek(ClnTxn *txn, ClnSeek how, ClnBytes key, gsize prefix_len, 
     while (spend(txn, COST_OF_LOOKUP)) {
         gboolean stored =
             cln_db_reader_seek(&txn->reader, how, key, prefix_len, found, &txn->error);
-        int order = put && stored ? cln_bytes_compare(put->key, found->key) : 0;
-        if (put && (how == CLN_BEFORE ? order >= 0 : order <= 0)) {
+        if (put && (!stored || cln_seek_compare(how, put->key, found->key) <= 0)) {
             g_assert(!put->operand.data);
             *found = (ClnRecord){put->key, put->value};
             return spend(txn, found->value.len);
@@ -155,7 +153,7 @@ gboolean cln_txn_seek(ClnTxn *txn, ClnSeek how, ClnBytes key, gsize prefix_len, 
         if (!deleted)
             return stored && spend(txn, found->value.len);
         key = deleted->key;
-        how = how == CLN_BEFORE ? CLN_BEFORE : CLN_AFTER;
+        how = cln_seek_onward(how);
     }
     return FALSE;
 }
@@ -170,7 +168,7 @@ gboolean cln_txn_next(ClnTxn *txn, ClnBuffer *position, gsize prefix_len, ClnRec
 
 /* Changes */
 
-/* At the commit, what is written is copied to RocksDB's write batch and then to a memtable. */
+/* At the commit, what is written is copied to the memtable, and by the flush to RocksDB's. */
 static gboolean charge_change(ClnTxn *txn, ClnBytes key, gsize written, gsize copied)
 {
     return spend(txn, COST_OF_CHANGE + MAX(written, copied)) &&

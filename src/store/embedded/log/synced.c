@@ -1,4 +1,4 @@
-#include "store/embedded/log/sync.h"
+#include "store/embedded/log/synced.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -111,7 +111,7 @@ gboolean cln_recovery_check_log(const ClnRecoveryInfo *recovery, const ClnFolder
                                 GError **error)
 {
     g_autofree char *log = g_canonicalize_filename(folder->log, NULL);
-    if (!recovery->has_synced_file || !g_strcmp0(recovery->unclosed_log, log))
+    if (recovery->has_synced_file ? !g_strcmp0(recovery->unclosed_log, log) : !folder->is_new)
         return TRUE;
     g_autoptr(GPtrArray) names = cln_files_list(log, error);
     for (guint i = 0; names && i < names->len; i++) {
@@ -126,6 +126,27 @@ gboolean cln_recovery_check_log(const ClnRecoveryInfo *recovery, const ClnFolder
     return names != NULL;
 }
 
+gboolean cln_recovery_check_reached(const ClnRecoveryInfo *recovery, const char *data,
+                                    guint64 sequence, GError **error)
+{
+    const char *log = recovery->unclosed_log;
+    if (sequence >= recovery->sequence)
+        return TRUE;
+    if (!log)
+        return cln_fail(error, CLN_ERROR_DAMAGED, "%s lacks writes that were synced", data);
+    g_autoptr(GPtrArray) names = cln_files_list(log, error);
+    g_autoptr(GString) files = g_string_new(NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        if (cln_folder_is_log_file(names->pdata[i]))
+            g_string_append_printf(files, "%s%s", files->len ? ", " : "", (char *)names->pdata[i]);
+    }
+    return names && cln_fail(error, CLN_ERROR_DAMAGED,
+                             "the commit log in %s (%s) is damaged: it lacks writes that were "
+                             "synced; restore a snapshot, or delete %s/" CLN_SYNCED_FILE
+                             " to start with the writes before the damage",
+                             log, files->len ? files->str : "no file", data);
+}
+
 static gboolean write_synced_file(const char *data, const char *log, GError **error)
 {
     g_autofree char *path = synced_file_path(data),
@@ -138,60 +159,50 @@ gboolean cln_recovery_set_log_inside(const char *path, GError **error)
     return write_synced_file(path, ".", error);
 }
 
-/* Syncing */
+/* While the store is open */
 
-struct ClnLogSync {
+struct ClnSyncedFile {
     const ClnFolder *folder;
-    int synced_file;
+    int fd;
     SyncPosition position, saved;
     XXH64_state_t manifest_hash;
-    GHashTable *sizes; /* the synced size of each log file, by name */
 };
 
-static GHashTable *sizes_new(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
 /* Starts tracking the manifest that RocksDB is writing now, from its first byte. */
-static gboolean find_manifest(ClnLogSync *log_sync, GError **error)
+static gboolean find_manifest(ClnSyncedFile *file, GError **error)
 {
-    g_autofree char *current = g_build_filename(log_sync->folder->data, "CURRENT", NULL),
-                    *name = NULL;
+    g_autofree char *current = g_build_filename(file->folder->data, "CURRENT", NULL), *name = NULL;
     if (!g_file_get_contents(current, &name, NULL, error))
         return FALSE;
-    log_sync->position.manifest_number =
+    file->position.manifest_number =
         g_ascii_strtoull(name + strcspn(name, G_CSET_DIGITS), NULL, 10);
-    log_sync->position.manifest_size = 0;
-    XXH64_reset(&log_sync->manifest_hash, 0);
+    file->position.manifest_size = 0;
+    XXH64_reset(&file->manifest_hash, 0);
     return TRUE;
 }
 
-ClnLogSync *cln_log_sync_begin(const ClnFolder *folder, GError **error)
+ClnSyncedFile *cln_synced_file_open(const ClnFolder *folder, GError **error)
 {
-    g_autofree char *synced_file = synced_file_path(folder->data);
+    g_autofree char *path = synced_file_path(folder->data);
     /* A log inside the data folder gets a relative path, since that folder may be moved. */
     g_autofree char *parent = g_path_get_dirname(folder->log);
     g_autofree char *log = g_str_equal(parent, folder->data)
                                ? g_path_get_basename(folder->log)
                                : g_canonicalize_filename(folder->log, NULL);
-    ClnLogSync log_sync = {folder};
-    if (!find_manifest(&log_sync, error) || !write_synced_file(folder->data, log, error))
+    ClnSyncedFile file = {folder};
+    if (!find_manifest(&file, error) || !write_synced_file(folder->data, log, error))
         return NULL;
-    log_sync.synced_file = open(synced_file, O_WRONLY | O_CLOEXEC);
-    if (log_sync.synced_file < 0) {
-        cln_files_fail(error, "write", synced_file);
-        return NULL;
-    }
-    log_sync.sizes = sizes_new();
-    return g_memdup2(&log_sync, sizeof log_sync);
+    file.fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (file.fd >= 0)
+        return g_memdup2(&file, sizeof file);
+    cln_files_fail(error, "write", path);
+    return NULL;
 }
 
-void cln_log_sync_free(ClnLogSync *log_sync)
+void cln_synced_file_close(ClnSyncedFile *file)
 {
-    close(log_sync->synced_file);
-    g_hash_table_unref(log_sync->sizes);
-    g_free(log_sync);
+    close(file->fd);
+    g_free(file);
 }
 
 /* Syncs a file that only grows, unless it still has *@size. A deleted one is no longer needed. */
@@ -212,90 +223,44 @@ static gboolean sync_if_grown(const char *path, guint64 *size, GError **error)
     return is_synced;
 }
 
-static gboolean sync_new_names(const ClnLogSync *log_sync, const GPtrArray *names, GError **error)
+static gboolean sync_manifest(ClnSyncedFile *file, GError **error)
 {
-    for (guint i = 0; i < names->len; i++) {
-        if (!g_hash_table_contains(log_sync->sizes, names->pdata[i]))
-            return cln_files_sync_folder(log_sync->folder->log, error);
-    }
-    return TRUE;
-}
-
-/* Syncs the folder's entries, and then the files from the oldest on, so that a loss of power in
- * between leaves no hole in the log. */
-static gboolean sync_log(ClnLogSync *log_sync, GError **error)
-{
-    g_autoptr(GPtrArray) names = cln_files_list(log_sync->folder->log, error);
-    if (!names || !sync_new_names(log_sync, names, error))
-        return FALSE;
-    g_autoptr(GHashTable) sizes = sizes_new();
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
-        g_autofree char *path = g_build_filename(log_sync->folder->log, name, NULL);
-        guint64 size = GPOINTER_TO_SIZE(g_hash_table_lookup(log_sync->sizes, name));
-        if (!sync_if_grown(path, &size, error))
-            return FALSE;
-        g_hash_table_insert(sizes, g_strdup(name), GSIZE_TO_POINTER(size));
-    }
-    g_hash_table_unref(log_sync->sizes);
-    log_sync->sizes = g_steal_pointer(&sizes);
-    return TRUE;
-}
-
-static gboolean sync_manifest(ClnLogSync *log_sync, GError **error)
-{
-    SyncPosition *position = &log_sync->position;
-    g_autofree char *path = manifest_path(log_sync->folder->data, position->manifest_number);
+    SyncPosition *position = &file->position;
+    g_autofree char *path = manifest_path(file->folder->data, position->manifest_number);
     /* RocksDB replaces a manifest that has grown large, and truncates one after a failed write. */
-    struct stat file;
-    if (stat(path, &file) || (guint64)file.st_size < position->manifest_size) {
-        if (!find_manifest(log_sync, error))
+    struct stat manifest;
+    if (stat(path, &manifest) || (guint64)manifest.st_size < position->manifest_size) {
+        if (!find_manifest(file, error))
             return FALSE;
         g_free(path);
-        path = manifest_path(log_sync->folder->data, position->manifest_number);
+        path = manifest_path(file->folder->data, position->manifest_number);
     }
     guint64 size = position->manifest_size;
     gboolean is_synced =
         sync_if_grown(path, &size, error) &&
         (size <= position->manifest_size ||
-         hash_more(path, &position->manifest_size, size, &log_sync->manifest_hash, error));
-    position->manifest_hash = XXH64_digest(&log_sync->manifest_hash);
+         hash_more(path, &position->manifest_size, size, &file->manifest_hash, error));
+    position->manifest_hash = XXH64_digest(&file->manifest_hash);
     return is_synced;
 }
 
-gboolean cln_log_sync_run(ClnLogSync *log_sync, guint64 sequence, GError **error)
+gboolean cln_synced_file_advance(ClnSyncedFile *file, guint64 sequence, GError **error)
 {
-    if (!sync_log(log_sync, error) || !sync_manifest(log_sync, error))
+    if (!sync_manifest(file, error))
         return FALSE;
-    log_sync->position.sequence = sequence;
+    file->position.sequence = sequence;
+    if (!memcmp(&file->saved, &file->position, sizeof(SyncPosition)))
+        return TRUE;
+    file->saved = file->position;
+    /* An older position is still true, so this write needs no sync, and may fail. */
+    g_autofree char *position = format_synced_file(file->position, "");
+    if (pwrite(file->fd, position, LINE_SIZE, 0) < 0)
+        g_debug("could not save the sync position: %s", g_strerror(errno));
     return TRUE;
 }
 
-void cln_log_sync_save_position(ClnLogSync *log_sync)
+void cln_synced_file_record_shutdown(ClnSyncedFile *file)
 {
-    if (!memcmp(&log_sync->saved, &log_sync->position, sizeof(SyncPosition)))
-        return;
-    log_sync->saved = log_sync->position;
-    /* An older position is still true, so this write needs no sync, and may fail. */
-    g_autofree char *position = format_synced_file(log_sync->position, "");
-    if (pwrite(log_sync->synced_file, position, LINE_SIZE, 0) < 0)
-        g_debug("could not save the sync position: %s", g_strerror(errno));
-}
-
-/* RocksDB keeps an obsolete log file if a flush was under way when the last flush began. */
-static gboolean remove_log(const char *log)
-{
-    g_autoptr(GPtrArray) names = cln_files_list(log, NULL);
-    for (guint i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(log, names->pdata[i], NULL);
-        if (cln_folder_is_log_file(names->pdata[i]) && unlink(path))
-            return FALSE;
-    }
-    return names && cln_files_sync_folder(log, NULL);
-}
-
-void cln_log_sync_end(ClnLogSync *log_sync)
-{
-    if (!remove_log(log_sync->folder->log) || ftruncate(log_sync->synced_file, LINE_SIZE))
+    if (ftruncate(file->fd, LINE_SIZE))
         g_debug("could not record the clean shutdown: %s", g_strerror(errno));
 }
