@@ -68,16 +68,19 @@ static gpointer outer_item(gpointer node, gboolean is_last)
     return node;
 }
 
+/* Returns the child for @key or, if there is none, any other. */
+static gpointer toward(const RadixBranch *branch, ClnBytes key)
+{
+    gpointer child = branch->children[digit_at(key, branch->position)];
+    return child ? child : outer_child(branch, G_MAXUINT32, FALSE);
+}
+
 /* Returns an item that has the longest prefix in common with @key, or NULL if there are none. */
 static gpointer most_similar(const ClnRadixTree *tree, ClnBytes key)
 {
     gpointer node = tree->root;
-    for (const RadixBranch *branch; (branch = branch_of(node));) {
-        gpointer child = branch->children[digit_at(key, branch->position)];
-        if (!child)
-            return outer_item(node, FALSE);
-        node = child;
-    }
+    for (const RadixBranch *branch; (branch = branch_of(node));)
+        node = toward(branch, key);
     return node;
 }
 
@@ -112,6 +115,27 @@ gpointer cln_radix_tree_seek(const ClnRadixTree *tree, ClnSeek how, ClnBytes key
         (digit_at(key_of(similar), position) < digit_at(key, position)) == is_backward)
         nearest = node;
     return outer_item(nearest, is_backward);
+}
+
+void cln_radix_tree_prefetch(const ClnRadixTree *tree, const ClnBytes *keys, guint count)
+{
+    g_assert(count <= CLN_RADIX_MAX_PREFETCHES);
+    gpointer nodes[CLN_RADIX_MAX_PREFETCHES];
+    for (guint i = 0; i < count; i++)
+        nodes[i] = tree->root;
+    for (guint left = tree->root ? count : 0; left;) {
+        for (guint i = 0; i < count; i++) {
+            const RadixBranch *branch = branch_of(nodes[i]);
+            if (branch) {
+                nodes[i] = toward(branch, keys[i]);
+                for (gsize at = 0; at < (branch_of(nodes[i]) ? sizeof *branch + 64 : 1); at += 64)
+                    __builtin_prefetch((guint8 *)nodes[i] + at);
+            } else if (nodes[i]) {
+                __builtin_prefetch(key_of(g_steal_pointer(&nodes[i])).data);
+                left--;
+            }
+        }
+    }
 }
 
 GPtrArray *cln_radix_tree_items(const ClnRadixTree *tree)

@@ -56,6 +56,14 @@ gpointer cln_radix_tree_seek(const ClnRadixTree *tree, ClnSeek how, ClnBytes key
 /* Returns all items in key order, in an array that the caller frees. It reads no item. */
 GPtrArray *cln_radix_tree_items(const ClnRadixTree *tree);
 
+enum {
+    CLN_RADIX_MAX_PREFETCHES = 32,
+};
+
+/* Brings what lookups of @keys will read into the CPU's cache. It descends for all of them in step,
+ * so that their waits for memory overlap. */
+void cln_radix_tree_prefetch(const ClnRadixTree *tree, const ClnBytes *keys, guint count);
+
 /* Adds @item, in place of any with the same key. Sets *@replaced to that one or to NULL, before
  * readers can see @item. @replaced may be NULL. */
 void cln_radix_tree_put(ClnRadixTree *tree, gpointer item, gpointer *replaced);

@@ -15,6 +15,7 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/store.c \
 	src/store/embedded/write.c \
 	src/store/embedded/cache/cache.c src/store/embedded/cache/cache.h \
+	src/store/embedded/cache/hash-index.c src/store/embedded/cache/hash-index.h \
 	src/store/embedded/cache/locks.c src/store/embedded/cache/locks.h \
 	src/store/embedded/cache/pages.c \
 	src/store/embedded/cache/private.h \
@@ -47,6 +48,7 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/rocksdb/flush.c \
 	src/store/embedded/rocksdb/indexed-batch.c src/store/embedded/rocksdb/indexed-batch.h \
 	src/store/embedded/rocksdb/lookup.c \
+	src/store/embedded/rocksdb/memory.c \
 	src/store/embedded/rocksdb/open.c \
 	src/store/embedded/rocksdb/options.c \
 	src/store/embedded/rocksdb/private.h \

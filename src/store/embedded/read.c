@@ -14,12 +14,16 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
     g_auto(ClnSlicer) slicer;
     cln_slicer_init(&slicer, &txn, read->slice, sink);
     const ClnFamily *family = read->slice->parent.family;
-    guint64 version = cln_locks_version(store->locks);
+    /* A read of one row needs no version but that row's, and so avoids a line that all writes use.
+     */
+    guint64 version = read->n_keys > 1 ? cln_locks_version(store->locks) : 0;
     gboolean has_snapshot = FALSE, is_gone = FALSE;
     for (gsize i = 0; i < read->n_keys; i++) {
         ClnRow row = {family, cln_row_id_of_key(schema->partitioner, read->keys[i], &id)};
-        txn.reader.version_check =
-            cln_locks_version_check(store->locks, cln_lock_of(&row), version);
+        guint lock = cln_lock_of(&row);
+        txn.reader.version_check = read->n_keys > 1
+                                       ? cln_locks_version_check(store->locks, lock, version)
+                                       : cln_locks_version_check_from_now(store->locks, lock);
         if (!i) {
             /* A non-blocking read of one row needs no snapshot: if the row changes meanwhile, it
              * fails with CLN_ERROR_WOULD_BLOCK and is repeated. */

@@ -207,7 +207,7 @@ static ClnBytes id_at(RangeScanner *scanner, const ClnRowBound *bound, gboolean 
         cln_row_id_append_token(partitioner, cln_buffer_bytes(&bound->token), id);
     if (past)
         cln_prefix_successor(id);
-    return cln_bytes_copy(scanner->txn.arena, cln_bytes_after(cln_buffer_bytes(id), 1));
+    return cln_arena_copy(&scanner->txn.arena, cln_bytes_after(cln_buffer_bytes(id), 1));
 }
 
 static void scan_ring(RangeScanner *scanner)

@@ -1,5 +1,5 @@
 /* Group commit: locks the rows of several writes, applies each write in row and path order, and
- * commits them all as one RocksDB batch. */
+ * commits them all as one record of the commit log. */
 #include "base/error.h"
 #include "store/embedded/core/fence.h"
 #include "store/embedded/maintenance/syncer.h"
@@ -12,6 +12,7 @@
 
 enum {
     MAX_NONBLOCKING_MUTATIONS = 4096,
+    MAX_PREFETCHED_ROWS = 64,
 };
 
 /* One step of a write: a mutation, with the row and the paths that it changes. */
@@ -64,7 +65,7 @@ static ClnInterval paths_of(WriteGroup *group, const ClnMutation *mutation)
     const ClnParent *parent = &mutation->target.parent;
     if (mutation->kind == CLN_DELETE) {
         ClnInterval paths = cln_interval_of_names(parent, mutation->delete.names, &group->scratch,
-                                                  group->txn.arena);
+                                                  &group->txn.arena);
         cln_txn_hold(&group->txn, paths.from.len + paths.to.len);
         return paths;
     }
@@ -258,6 +259,21 @@ static void apply_to_row(ClnRowEditor *editor, const WriteStep *first, const Wri
         apply_steps(editor, first, end, DELETES, scratch);
 }
 
+/* Most of the time for a small write would otherwise go to waiting for its row's cache entry. */
+static void prefetch_rows(WriteGroup *group)
+{
+    const WriteStep *steps = (const WriteStep *)(void *)group->steps->data;
+    guint32 hashes[MAX_PREFETCHED_ROWS];
+    gsize count = 0;
+    for (guint i = 0; i < group->steps->len && count < G_N_ELEMENTS(hashes); i++) {
+        if (!i || steps[i].row.id.data != steps[i - 1].row.id.data)
+            hashes[count++] =
+                cln_bytes_hash(cln_key_of_row(&group->scratch, CLN_CF_HEADERS, &steps[i].row));
+    }
+    if (count > 1)
+        cln_db_reader_prefetch(&group->txn.reader, hashes, count);
+}
+
 static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes)
 {
     g_auto(ClnRowEditor) editor = {&group->txn, &store->next_serial};
@@ -324,6 +340,7 @@ static gboolean plan_and_lock(WriteGroup *group, ClnEmbedded *store, ClnWrite *c
         else
             plan(group, writes[i], i);
     }
+    prefetch_rows(group);
     if (!cln_embedded_lock(store, &group->txn, &group->locks))
         return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "a row is locked");
     for (guint i = 0; i < count; i++) {

@@ -22,10 +22,10 @@ typedef struct {
 static GArray *load_records(ClnTxn *txn, ClnBytes prefix)
 {
     GArray *records = g_array_new(FALSE, FALSE, sizeof(ClnRecord));
-    prefix = cln_bytes_copy(txn->arena, prefix);
+    prefix = cln_arena_copy(&txn->arena, prefix);
     for (ClnRecord found = {prefix}; cln_txn_seek(txn, CLN_AFTER, found.key, prefix.len, &found);) {
-        found = (ClnRecord){cln_bytes_copy(txn->arena, found.key),
-                            cln_bytes_copy(txn->arena, found.value)};
+        found = (ClnRecord){cln_arena_copy(&txn->arena, found.key),
+                            cln_arena_copy(&txn->arena, found.value)};
         g_array_append_val(records, found);
     }
     return records;
@@ -60,7 +60,7 @@ static ClnRawCell raw_cell_of(Victim *victim, const ClnCell *cell)
 {
     victim->scratch.len = 0;
     cln_cell_encode(cell, &victim->scratch);
-    return cln_raw_cell_of(cln_bytes_copy(victim->txn.arena, cln_buffer_bytes(&victim->scratch)));
+    return cln_raw_cell_of(cln_arena_copy(&victim->txn.arena, cln_buffer_bytes(&victim->scratch)));
 }
 
 /* The format lets a value of any size be stored apart from its cell. */
@@ -68,7 +68,7 @@ static void maybe_store_apart(Victim *victim, ClnCell *cell)
 {
     if (!cell->value.len || cell->large.id || one_in(2))
         return;
-    cell->value = cln_bytes_copy(victim->txn.arena, cell->value);
+    cell->value = cln_arena_copy(&victim->txn.arena, cell->value);
     cln_large_value_store(&victim->txn, victim->row.family, cell, victim->store->next_serial++);
 }
 
@@ -164,7 +164,7 @@ static void miss_deletes(Victim *victim)
         g_array_append_val(victim->missed, change);
         ClnRange names = {pool->at[ranges[i].low], pool->at[ranges[i].high]};
         put_range_tombstone(
-            victim, cln_interval_of_names(&parent, names, &victim->scratch, victim->txn.arena),
+            victim, cln_interval_of_names(&parent, names, &victim->scratch, &victim->txn.arena),
             change.timestamp);
         victim->header.newest_delete = change.timestamp;
     }
@@ -228,7 +228,7 @@ static void damage_row(World *world, const Case *test, GArray *missed)
     victim.txn = cln_embedded_begin(store, CLN_BLOCKING);
     cln_row_id_append(store->base.schema->partitioner, world->keys.at[victim.key], &victim.scratch);
     victim.row = (ClnRow){family_in(store->base.schema, victim.table->name),
-                          cln_bytes_copy(victim.txn.arena, cln_buffer_bytes(&victim.scratch))};
+                          cln_arena_copy(&victim.txn.arena, cln_buffer_bytes(&victim.scratch))};
     g_auto(ClnBuffer) record = {0};
     g_assert_true(cln_txn_get(
         &victim.txn, cln_key_of_row(&victim.scratch, CLN_CF_HEADERS, &victim.row), &record));

@@ -1,43 +1,42 @@
-/* The cache's memory and eviction, and its lookups by key. Eviction is CLOCK (second
- * chance): the oldest entry is evicted, or requeued if it was read since it was queued. */
+/* The cache's memory and eviction, and its lookups by key.
+ *
+ * Eviction is CLOCK: a hand goes round each shard's entries, and evicts those that have not been
+ * read since it last passed. One wide row may need most of the cache, so the shards share one
+ * capacity, and all their hands take the same time for a round. */
 #include "store/embedded/cache/private.h"
 
 enum {
     SHARD_BITS = 6,
     SHARDS = 1 << SHARD_BITS,
     MAX_RECORD_BYTES = 60 * 1024,
-    /* The bytes that an entry costs in the hash table, or in the tree. */
-    BY_KEY_OVERHEAD = 24,
-    PAGE_OVERHEAD = 48,
-    TICK_MASK = G_MAXINT32,
+    /* The shards take turns to evict. In one turn each, their hands together pass this much. */
+    SWEEP_BYTES = 256 * 1024,
+    /* A shard counts its memory ahead by up to this much, so that it seldom writes to the total. */
+    MAX_COUNT_AHEAD = 16 * 1024,
+    PREFETCHED_BYTES = 320,
 };
 
 struct ClnCache {
     ClnCacheShard shards[SHARDS];
-    gsize capacity;
-    atomic_size_t used;
-    atomic_uint tick;       /* counts enqueues, which gives entries their age */
-    atomic_uint next_shard; /* the next one that eviction looks at */
+    atomic_size_t capacity, used;
+    atomic_uint next_turn;
 };
 
-ClnCache *cln_cache_new(gsize capacity)
+ClnCache *cln_cache_new(void)
 {
     ClnCache *cache = g_aligned_alloc0(1, sizeof *cache, _Alignof(ClnCache));
-    cache->capacity = capacity;
-    for (ClnCacheShard *shard = cache->shards; shard < cache->shards + SHARDS; shard++) {
+    for (ClnCacheShard *shard = cache->shards; shard < cache->shards + SHARDS; shard++)
         g_mutex_init(&shard->mutex);
-        shard->by_key = cln_bytes_table_new();
-        shard->pages = cln_bytes_tree_new(NULL);
-        TAILQ_INIT(&shard->queue);
-    }
     return cache;
 }
 
 void cln_cache_free(ClnCache *cache)
 {
     for (ClnCacheShard *shard = cache->shards; shard < cache->shards + SHARDS; shard++) {
-        g_hash_table_unref(shard->by_key);
-        g_tree_unref(shard->pages);
+        g_autoptr(GPtrArray) pages = cln_radix_tree_items(&shard->pages);
+        for (guint i = 0; i < pages->len; i++)
+            cln_radix_tree_remove(&shard->pages, ((ClnCacheEntry *)pages->pdata[i])->key);
+        cln_hash_index_clear(&shard->by_key);
         cln_slabs_clear(&shard->slabs);
         g_mutex_clear(&shard->mutex);
     }
@@ -46,7 +45,8 @@ void cln_cache_free(ClnCache *cache)
 
 gboolean cln_cache_is_full(const ClnCache *cache)
 {
-    return cache->used + MAX_RECORD_BYTES > cache->capacity;
+    gsize capacity = cache->capacity;
+    return cache->used + MAX(MAX_RECORD_BYTES, capacity / 64) > capacity;
 }
 
 ClnCacheStats cln_cache_stats(ClnCache *cache)
@@ -76,30 +76,6 @@ static gsize slot_size_for(ClnBytes key, gsize value_len)
     return cln_slot_size(size);
 }
 
-static gsize cost_of(const ClnCacheEntry *entry)
-{
-    return slot_size_for(entry->key, entry->value_len) +
-           (is_page(entry->key) ? PAGE_OVERHEAD : BY_KEY_OVERHEAD);
-}
-
-static void enqueue(ClnCache *cache, ClnCacheShard *shard, ClnCacheEntry *entry)
-{
-    entry->queued_at = cache->tick++ & TICK_MASK;
-    entry->was_used = FALSE;
-    if (TAILQ_EMPTY(&shard->queue))
-        shard->oldest = entry->queued_at;
-    TAILQ_INSERT_TAIL(&shard->queue, entry, queue);
-}
-
-/* If the key is indexed already, this only repoints it, so the tree's nodes stay valid. */
-static void index_entry(ClnCacheShard *shard, ClnCacheEntry *entry)
-{
-    if (is_page(entry->key))
-        g_tree_replace(shard->pages, entry, entry);
-    else
-        g_hash_table_add(shard->by_key, entry);
-}
-
 /* Moves the top entry of the same size class into the freed slot; see slabs.h. */
 static void free_entry(ClnCacheShard *shard, ClnCacheEntry *entry)
 {
@@ -108,55 +84,50 @@ static void free_entry(ClnCacheShard *shard, ClnCacheEntry *entry)
     if (top != entry) {
         memcpy(entry, top, slot_size);
         entry->key.data = (guint8 *)(entry + 1);
-        TAILQ_INSERT_AFTER(&shard->queue, top, entry, queue);
-        TAILQ_REMOVE(&shard->queue, top, queue);
-        index_entry(shard, entry);
+        if (is_page(entry->key))
+            cln_radix_tree_put(&shard->pages, entry, NULL);
+        else
+            cln_hash_index_move(&shard->by_key, cln_bytes_hash(entry->key), top, entry);
     }
     cln_slabs_pop(&shard->slabs, slot_size);
+    shard->entry_bytes -= slot_size;
 }
 
-void cln_shard_remove(ClnCache *cache, ClnCacheShard *shard, ClnCacheEntry *entry)
+void cln_shard_remove(ClnCacheShard *shard, ClnCacheEntry *entry)
 {
-    if (is_page(entry->key)) {
-        g_tree_remove(shard->pages, entry);
-        shard->removals++;
-    } else {
-        g_hash_table_remove(shard->by_key, entry);
-    }
-    TAILQ_REMOVE(&shard->queue, entry, queue);
-    cache->used -= cost_of(entry);
+    if (is_page(entry->key))
+        cln_radix_tree_remove(&shard->pages, entry->key);
+    else
+        cln_hash_index_remove(&shard->by_key, cln_bytes_hash(entry->key), entry);
     free_entry(shard, entry);
 }
 
-static ClnCacheEntry *add(ClnCache *cache, ClnCacheShard *shard, ClnRecord record)
+static ClnCacheEntry *add(ClnCacheShard *shard, ClnBytes key, gsize slot_size)
 {
-    ClnCacheEntry *entry =
-        cln_slabs_push(&shard->slabs, slot_size_for(record.key, record.value.len));
-    *entry = (ClnCacheEntry){
-        cln_bytes(memcpy(entry + 1, record.key.data, record.key.len), record.key.len),
-        .value_len = (guint16)record.value.len,
-    };
-    index_entry(shard, entry);
-    enqueue(cache, shard, entry);
-    cache->used += cost_of(entry);
+    ClnCacheEntry *entry = cln_slabs_push(&shard->slabs, slot_size);
+    *entry = (ClnCacheEntry){cln_bytes(memcpy(entry + 1, key.data, key.len), key.len)};
+    if (is_page(key))
+        cln_radix_tree_put(&shard->pages, entry, NULL);
+    else
+        cln_hash_index_add(&shard->by_key, cln_bytes_hash(key), entry);
+    shard->entry_bytes += slot_size;
     return entry;
 }
 
-ClnCacheEntry *cln_shard_store(ClnCache *cache, ClnCacheShard *shard, ClnCacheEntry *entry,
-                               ClnRecord record)
+ClnCacheEntry *cln_shard_store(ClnCacheShard *shard, ClnCacheEntry *entry, ClnRecord record)
 {
     gboolean is_kept = record.value.data && record.key.len + record.value.len <= MAX_RECORD_BYTES;
-    if (entry && is_kept &&
-        slot_size_for(record.key, record.value.len) ==
-            slot_size_for(record.key, entry->value_len)) {
-        entry->value_len = (guint16)record.value.len;
-    } else {
+    gsize slot_size = is_kept ? slot_size_for(record.key, record.value.len) : 0;
+    if (!entry || slot_size != slot_size_for(record.key, entry->value_len)) {
+        gboolean was_used = entry && entry->was_used;
         if (entry)
-            cln_shard_remove(cache, shard, entry);
+            cln_shard_remove(shard, entry);
         if (!is_kept)
             return NULL;
-        entry = add(cache, shard, record);
+        entry = add(shard, record.key, slot_size);
+        entry->was_used = was_used;
     }
+    entry->value_len = (guint16)record.value.len;
     memcpy((guint8 *)(entry + 1) + record.key.len, record.value.data, record.value.len);
     return entry;
 }
@@ -175,72 +146,127 @@ gboolean cln_shard_read(ClnCacheShard *shard, ClnCacheEntry *entry, ClnBuffer *v
 
 /* Shards */
 
-ClnCacheShard *cln_shard_lock(ClnCache *cache, ClnBytes key)
+static ClnCacheShard *lock_shard(ClnCache *cache, guint32 hash)
 {
-    if (is_page(key))
-        key.len -= cln_page_key_path(key).len;
-    ClnCacheShard *shard = &cache->shards[cln_bytes_hash(key) >> (32 - SHARD_BITS)];
+    ClnCacheShard *shard = &cache->shards[hash % SHARDS];
     g_mutex_lock(&shard->mutex);
     return shard;
 }
 
-static guint age_of(const ClnCache *cache, const ClnCacheShard *shard)
+ClnCacheShard *cln_shard_lock_for_page(ClnCache *cache, ClnBytes key)
 {
-    return (cache->tick - shard->oldest) & TICK_MASK;
+    key.len -= cln_page_key_path(key).len;
+    return lock_shard(cache, cln_bytes_hash(key));
 }
 
-static void evict_or_requeue(ClnCache *cache, ClnCacheShard *shard)
+static gsize size_of(const ClnCacheShard *shard)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shard->mutex);
-    ClnCacheEntry *entry = TAILQ_FIRST(&shard->queue);
-    if (entry && entry->was_used) {
-        TAILQ_REMOVE(&shard->queue, entry, queue);
-        enqueue(cache, shard, entry);
-    } else if (entry) {
-        cln_shard_remove(cache, shard, entry);
+    return shard->entry_bytes + shard->by_key.size * sizeof(ClnHashSlot) +
+           shard->pages.n_branches * CLN_RADIX_BRANCH_SIZE;
+}
+
+static void count_and_unlock(ClnCache *cache, ClnCacheShard *shard)
+{
+    gsize size = size_of(shard), counted = shard->counted_bytes;
+    gsize ahead = MIN(size / 64, MAX_COUNT_AHEAD);
+    if (counted < size || counted > size + 2 * ahead) {
+        shard->counted_bytes = size + ahead;
+        cache->used += size + ahead - counted;
     }
-    entry = TAILQ_FIRST(&shard->queue);
-    shard->oldest = entry ? entry->queued_at : cache->tick;
+    g_mutex_unlock(&shard->mutex);
 }
 
-/* One wide row may need most of the cache, so the shards share one capacity. Each pass compares the
- * current shard with another, and evicts from the one whose oldest entry is older. */
+/* Eviction */
+
+static void sweep(ClnCache *cache, ClnCacheShard *shard)
+{
+    g_mutex_lock(&shard->mutex);
+    gsize total = MAX(cache->used, SWEEP_BYTES);
+    shard->sweep_credit += (gssize)(1 + (guint64)shard->entry_bytes * SWEEP_BYTES / total);
+    while (shard->sweep_credit > 0 && shard->entry_bytes) {
+        ClnCacheEntry *entry = cln_slabs_next(&shard->slabs);
+        shard->sweep_credit -= (gssize)slot_size_for(entry->key, entry->value_len);
+        if (entry->was_used)
+            entry->was_used = FALSE;
+        else
+            cln_shard_remove(shard, entry);
+    }
+    shard->sweep_credit = MIN(shard->sweep_credit, 0);
+    count_and_unlock(cache, shard);
+}
+
+/* If all entries were read lately, a whole round is too much work for one caller. So after
+ * @min_turns, it leaves a small excess to the next. */
+static void evict(ClnCache *cache, guint min_turns)
+{
+    gsize capacity = cache->capacity;
+    for (guint turns = 0; cache->used > capacity + (turns < min_turns ? 0 : capacity / 256);
+         turns++) {
+        ClnCacheShard *shard = &cache->shards[cache->next_turn++ % SHARDS];
+        if (shard->counted_bytes)
+            sweep(cache, shard);
+    }
+}
+
 void cln_shard_unlock_and_evict(ClnCache *cache, ClnCacheShard *shard)
 {
-    g_mutex_unlock(&shard->mutex);
-    for (guint turns = 0; cache->used > cache->capacity; turns++) {
-        /* If all entries were read lately, requeuing them is too much work for one caller. */
-        if (turns >= SHARDS && cache->used < cache->capacity + cache->capacity / 256)
-            return;
-        ClnCacheShard *other = &cache->shards[cache->next_shard++ % SHARDS];
-        if (age_of(cache, other) > age_of(cache, shard))
-            shard = other;
-        evict_or_requeue(cache, shard);
-    }
+    gsize counted = shard->counted_bytes;
+    count_and_unlock(cache, shard);
+    if (shard->counted_bytes > counted)
+        evict(cache, 4 * SHARDS);
+}
+
+void cln_cache_resize(ClnCache *cache, gsize capacity)
+{
+    /* In steps, so that other threads find no large excess to evict. */
+    do {
+        gsize now = cache->capacity;
+        cache->capacity = MAX(capacity, now - MIN(now, SWEEP_BYTES));
+        evict(cache, G_MAXUINT);
+    } while (cache->capacity != capacity);
 }
 
 /* Row headers and large values */
 
 gboolean cln_cache_has(ClnCache *cache, ClnBytes key)
 {
-    ClnCacheShard *shard = cln_shard_lock(cache, key);
-    gboolean found = g_hash_table_contains(shard->by_key, &key);
+    guint32 hash = cln_bytes_hash(key);
+    ClnCacheShard *shard = lock_shard(cache, hash);
+    gboolean found = cln_hash_index_find(&shard->by_key, hash, key) != NULL;
     g_mutex_unlock(&shard->mutex);
     return found;
 }
 
 gboolean cln_cache_get(ClnCache *cache, ClnBytes key, ClnBuffer *value)
 {
-    ClnCacheShard *shard = cln_shard_lock(cache, key);
-    gboolean found = cln_shard_read(shard, g_hash_table_lookup(shard->by_key, &key), value);
+    guint32 hash = cln_bytes_hash(key);
+    ClnCacheShard *shard = lock_shard(cache, hash);
+    gboolean found = cln_shard_read(shard, cln_hash_index_find(&shard->by_key, hash, key), value);
     g_mutex_unlock(&shard->mutex);
     return found;
 }
 
 void cln_cache_insert(ClnCache *cache, ClnRecord record, const ClnVersionCheck *version_check)
 {
-    ClnCacheShard *shard = cln_shard_lock(cache, record.key);
+    guint32 hash = cln_bytes_hash(record.key);
+    ClnCacheShard *shard = lock_shard(cache, hash);
     if (!version_check || cln_version_is_unchanged(version_check))
-        cln_shard_store(cache, shard, g_hash_table_lookup(shard->by_key, &record.key), record);
+        cln_shard_store(shard, cln_hash_index_find(&shard->by_key, hash, record.key), record);
     cln_shard_unlock_and_evict(cache, shard);
+}
+
+void cln_cache_prefetch(ClnCache *cache, const guint32 *hashes, gsize count)
+{
+    for (gsize i = 0; i < count; i++) {
+        ClnCacheShard *shard = lock_shard(cache, hashes[i]);
+        cln_hash_index_prefetch(&shard->by_key, hashes[i]);
+        g_mutex_unlock(&shard->mutex);
+    }
+    for (gsize i = 0; i < count; i++) {
+        ClnCacheShard *shard = lock_shard(cache, hashes[i]);
+        const guint8 *entry = cln_hash_index_guess(&shard->by_key, hashes[i]);
+        for (gsize at = 0; entry && at < PREFETCHED_BYTES; at += 64)
+            __builtin_prefetch(entry + at);
+        g_mutex_unlock(&shard->mutex);
+    }
 }

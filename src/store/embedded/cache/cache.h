@@ -12,8 +12,12 @@
 
 typedef struct ClnCache ClnCache;
 
-ClnCache *cln_cache_new(gsize capacity);
+/* A new cache has no capacity. */
+ClnCache *cln_cache_new(void);
 void cln_cache_free(ClnCache *cache);
+
+/* Evicts what no longer fits. Only one thread at a time may call this. */
+void cln_cache_resize(ClnCache *cache, gsize capacity);
 
 /* Whether a new entry might evict another. */
 gboolean cln_cache_is_full(const ClnCache *cache);
@@ -33,25 +37,19 @@ gboolean cln_cache_has(ClnCache *cache, ClnBytes key);
 gboolean cln_cache_get(ClnCache *cache, ClnBytes key, ClnBuffer *value);
 void cln_cache_insert(ClnCache *cache, ClnRecord record, const ClnVersionCheck *version_check);
 
+/* Brings the entries for the keys with these @hashes (cln_bytes_hash) into the CPU's cache. Waiting
+ * for all of them at once takes little longer than waiting for one. */
+void cln_cache_prefetch(ClnCache *cache, const guint32 *hashes, gsize count);
+
 /* Pages are looked up by seeking the first at or after @key or, @backward, the last before it. */
 typedef struct {
     ClnBytes key;
     gboolean backward;
 } ClnCacheSeek;
 
-/* A copy of the page that a seek found, and its position, which makes it cheap to seek the next
- * page. It starts as all zeros. */
-typedef struct {
-    ClnBuffer key, value;
-
-    /* Private. */
-    gconstpointer shard;
-    guint64 removals;
-    GTreeNode *node;
-} ClnCacheCursor;
-
-/* Copies the page to @cursor. Returns FALSE if the cache cannot tell which page is the answer. */
-gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnCacheCursor *cursor);
+/* Copies the page that is found. Returns FALSE if the cache cannot tell which page is the answer.
+ */
+gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnBuffer *key, ClnBuffer *value);
 
 /* What the cache keeps from a seek that RocksDB answered. */
 typedef enum {

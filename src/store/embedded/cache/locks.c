@@ -47,6 +47,12 @@ ClnVersionCheck cln_locks_version_check(const ClnLocks *locks, guint lock, guint
     return (ClnVersionCheck){&locks->versions[lock], since};
 }
 
+ClnVersionCheck cln_locks_version_check_from_now(const ClnLocks *locks, guint lock)
+{
+    guint64 version = locks->versions[lock];
+    return (ClnVersionCheck){&locks->versions[lock], version == G_MAXUINT64 ? 0 : version};
+}
+
 ClnVersionCheck cln_version_check_under_lock(void)
 {
     static const _Atomic guint64 never_released;

@@ -37,6 +37,9 @@ guint64 cln_locks_version(const ClnLocks *locks);
 
 ClnVersionCheck cln_locks_version_check(const ClnLocks *locks, guint lock, guint64 since);
 
+/* The same from this moment on. It never passes if the lock is held now. */
+ClnVersionCheck cln_locks_version_check_from_now(const ClnLocks *locks, guint lock);
+
 /* Returns a check that always passes, for a caller that holds the locks of the rows it reads. */
 ClnVersionCheck cln_version_check_under_lock(void);
 

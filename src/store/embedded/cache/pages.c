@@ -4,9 +4,9 @@
  * fact about the database, so it stays true when neighbouring entries are evicted. */
 #include "store/embedded/cache/private.h"
 
-static ClnCacheEntry *entry_at(GTreeNode *node)
+static ClnCacheEntry *nearest(const ClnCacheShard *shard, ClnSeek how, ClnBytes key)
 {
-    return node ? g_tree_node_value(node) : NULL;
+    return cln_radix_tree_seek(&shard->pages, how, key);
 }
 
 static ClnBytes gap_of(const ClnCacheEntry *entry)
@@ -35,74 +35,54 @@ static gboolean gap_covers(const ClnCacheEntry *entry, ClnBytes key)
     return entry && cln_bytes_compare(gap_of(entry), key) <= 0;
 }
 
-/* Returns the first node at or after @key, without a search if @cursor is at or just before it. */
-static GTreeNode *node_from(ClnCacheShard *shard, ClnBytes key, const ClnCacheCursor *cursor)
+static ClnCacheEntry *find(const ClnCacheShard *shard, ClnCacheSeek seek)
 {
-    if (cursor->shard == shard && cursor->removals == shard->removals) {
-        ClnBytes last = cln_buffer_bytes(&cursor->key);
-        if (cln_bytes_equal(last, key))
-            return cursor->node;
-        if (cln_interval_is_point((ClnInterval){last, key}))
-            return g_tree_node_next(cursor->node);
-    }
-    return g_tree_lower_bound(shard->pages, &key);
-}
-
-static GTreeNode *find(ClnCacheShard *shard, ClnCacheSeek seek, const ClnCacheCursor *cursor)
-{
-    GTreeNode *next = node_from(shard, seek.key, cursor);
-    gboolean is_covered = gap_covers(entry_at(next), seek.key);
+    ClnCacheEntry *next = nearest(shard, CLN_AT_OR_AFTER, seek.key);
+    gboolean is_covered = gap_covers(next, seek.key);
     if (!seek.backward)
         return is_covered ? next : NULL;
-    GTreeNode *previous = next ? g_tree_node_previous(next) : g_tree_node_last(shard->pages);
-    ClnBytes empty_from = is_covered ? gap_of(entry_at(next)) : seek.key;
-    return previous && cln_interval_is_point((ClnInterval){entry_at(previous)->key, empty_from})
-               ? previous
-               : NULL;
+    ClnCacheEntry *previous = nearest(shard, CLN_BEFORE, seek.key);
+    ClnBytes empty_from = is_covered ? gap_of(next) : seek.key;
+    return previous && cln_interval_is_point((ClnInterval){previous->key, empty_from}) ? previous
+                                                                                       : NULL;
 }
 
-gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnCacheCursor *cursor)
+gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnBuffer *key, ClnBuffer *value)
 {
-    ClnCacheShard *shard = cln_shard_lock(cache, seek.key);
-    GTreeNode *node = find(shard, seek, cursor);
-    if (cln_shard_read(shard, entry_at(node), &cursor->value)) {
-        cln_buffer_set(&cursor->key, entry_at(node)->key);
-        cursor->shard = shard;
-        cursor->removals = shard->removals;
-        cursor->node = node;
-    }
+    ClnCacheShard *shard = cln_shard_lock_for_page(cache, seek.key);
+    ClnCacheEntry *entry = find(shard, seek);
+    if (cln_shard_read(shard, entry, value))
+        cln_buffer_set(key, entry->key);
     g_mutex_unlock(&shard->mutex);
-    return node != NULL;
+    return entry != NULL;
 }
 
 /* Evicts the cached pages that RocksDB's seek passed over. Compaction has removed them, and a write
  * may now put cells with their paths in a neighbouring page. */
-static void evict_missing(ClnCache *cache, ClnCacheShard *shard, ClnCacheSeek seek, ClnBytes found)
+static void evict_missing(ClnCacheShard *shard, ClnCacheSeek seek, ClnBytes found)
 {
     ClnBytes row = cln_bytes(seek.key.data, seek.key.len - cln_page_key_path(seek.key).len);
     ClnBytes to = seek.backward ? seek.key : found;
     for (;;) {
-        ClnCacheEntry *entry =
-            entry_at(seek.backward ? g_tree_upper_bound(shard->pages, found.data ? &found : &row)
-                                   : g_tree_lower_bound(shard->pages, &seek.key));
+        ClnCacheEntry *entry = seek.backward ? nearest(shard, CLN_AFTER, found.data ? found : row)
+                                             : nearest(shard, CLN_AT_OR_AFTER, seek.key);
         if (!entry || !cln_bytes_has_prefix(entry->key, row) || !cln_precedes(entry->key, to))
             return;
-        cln_shard_remove(cache, shard, entry);
+        cln_shard_remove(shard, entry);
     }
 }
 
-static void record_page(ClnCache *cache, ClnCacheShard *shard, ClnCacheSeek seek, ClnRecord found,
-                        gboolean admit)
+static void record_page(ClnCacheShard *shard, ClnCacheSeek seek, ClnRecord found, gboolean admit)
 {
-    ClnCacheEntry *entry = g_tree_lookup(shard->pages, &found.key);
-    if (!entry && admit && (entry = cln_shard_store(cache, shard, NULL, found)))
+    ClnCacheEntry *entry = cln_radix_tree_get(&shard->pages, found.key);
+    if (!entry && admit && (entry = cln_shard_store(shard, NULL, found)))
         set_gap(entry, entry->key, FALSE);
     if (!seek.backward) {
         if (entry && !gap_covers(entry, seek.key))
             set_gap(entry, seek.key, FALSE);
         return;
     }
-    ClnCacheEntry *next = entry_at(g_tree_lower_bound(shard->pages, &seek.key));
+    ClnCacheEntry *next = nearest(shard, CLN_AT_OR_AFTER, seek.key);
     if (gap_covers(next, seek.key))
         set_gap(next, found.key, TRUE);
 }
@@ -110,32 +90,32 @@ static void record_page(ClnCache *cache, ClnCacheShard *shard, ClnCacheSeek seek
 void cln_cache_record_seek(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, ClnCacheKeep keep,
                            const ClnVersionCheck *version_check)
 {
-    ClnCacheShard *shard = cln_shard_lock(cache, seek.key);
+    ClnCacheShard *shard = cln_shard_lock_for_page(cache, seek.key);
     if (cln_version_is_unchanged(version_check)) {
-        evict_missing(cache, shard, seek, found.key);
+        evict_missing(shard, seek, found.key);
         if (found.key.data && keep != CLN_CACHE_KEEP_NOTHING)
-            record_page(cache, shard, seek, found, keep == CLN_CACHE_KEEP_PAGE);
+            record_page(shard, seek, found, keep == CLN_CACHE_KEEP_PAGE);
     }
     cln_shard_unlock_and_evict(cache, shard);
 }
 
 /* The next page inherits the gap of a deleted one. Otherwise a seek to where a queue once began
  * would go to RocksDB, and step over every page that was deleted there. */
-static void delete_page(ClnCache *cache, ClnCacheShard *shard, ClnBytes key, ClnCacheEntry *next)
+static void delete_page(ClnCacheShard *shard, ClnBytes key, ClnCacheEntry *next)
 {
-    ClnCacheEntry *entry = g_tree_lookup(shard->pages, &key);
+    ClnCacheEntry *entry = cln_radix_tree_get(&shard->pages, key);
     if (!entry)
         return;
     if (next && cln_interval_is_point((ClnInterval){key, gap_of(next)}))
         set_gap(next, gap_of(entry), FALSE);
-    cln_shard_remove(cache, shard, entry);
+    cln_shard_remove(shard, entry);
 }
 
 /* A new page is inserted only if it divides a gap, whose first part it then takes. Most others are
  * split off rows that are growing, and are not read soon. */
-static void put_page(ClnCache *cache, ClnCacheShard *shard, ClnRecord record, ClnCacheEntry *next)
+static void put_page(ClnCacheShard *shard, ClnRecord record, ClnCacheEntry *next)
 {
-    ClnCacheEntry *entry = g_tree_lookup(shard->pages, &record.key);
+    ClnCacheEntry *entry = cln_radix_tree_get(&shard->pages, record.key);
     gboolean divides_gap = gap_covers(next, record.key);
     if (!entry && !divides_gap)
         return;
@@ -143,18 +123,18 @@ static void put_page(ClnCache *cache, ClnCacheShard *shard, ClnRecord record, Cl
     cln_buffer_set(&gap, gap_of(entry ? entry : next));
     if (divides_gap)
         set_gap(next, record.key, TRUE);
-    if ((entry = cln_shard_store(cache, shard, entry, record)))
+    if ((entry = cln_shard_store(shard, entry, record)))
         set_gap(entry, cln_buffer_bytes(&gap), FALSE);
 }
 
 static void update_page(ClnCache *cache, ClnRecord record)
 {
-    ClnCacheShard *shard = cln_shard_lock(cache, record.key);
-    ClnCacheEntry *next = entry_at(g_tree_upper_bound(shard->pages, &record.key));
+    ClnCacheShard *shard = cln_shard_lock_for_page(cache, record.key);
+    ClnCacheEntry *next = nearest(shard, CLN_AFTER, record.key);
     if (record.value.data)
-        put_page(cache, shard, record, next);
+        put_page(shard, record, next);
     else
-        delete_page(cache, shard, record.key, next);
+        delete_page(shard, record.key, next);
     cln_shard_unlock_and_evict(cache, shard);
 }
 

@@ -2,9 +2,9 @@
  * be used only under the shard's mutex. */
 #pragma once
 
-#include <sys/queue.h>
-
+#include "base/radix-tree.h"
 #include "store/embedded/cache/cache.h"
+#include "store/embedded/cache/hash-index.h"
 #include "store/embedded/cache/slabs.h"
 
 enum {
@@ -13,23 +13,21 @@ enum {
 };
 
 /* In memory, an entry is followed by its key, its value and, for a page, the start of its gap. */
-typedef struct ClnCacheEntry {
-    ClnBytes key; /* first, so that the hash table and the tree can use an entry as a key */
-    TAILQ_ENTRY(ClnCacheEntry) queue;
-    guint32 queued_at : 31;
-    guint32 was_used : 1;
+typedef struct {
+    ClnBytes key; /* first, so that an entry is an item for either index */
     guint16 value_len;
     guint16 gap_len; /* the length of the key at which the gap starts; see pages.c */
+    gboolean was_used;
 } ClnCacheEntry;
 
 typedef struct {
     _Alignas(64) GMutex mutex;
-    GHashTable *by_key; /* row headers and large values */
-    GTree *pages;
-    guint64 removals;                  /* counts removed pages, which invalidate cursors */
-    TAILQ_HEAD(, ClnCacheEntry) queue; /* the oldest first */
-    atomic_uint oldest;                /* the queued_at of the oldest; needs no mutex */
+    ClnHashIndex by_key; /* row headers and large values */
     guint64 hits, misses;
+    ClnRadixTree pages;
+    gsize entry_bytes;
+    atomic_size_t counted_bytes; /* its part of the cache's total; needs no mutex to be read */
+    gssize sweep_credit;         /* how many more bytes the clock hand is due to pass */
     ClnSlabs slabs;
 } ClnCacheShard;
 
@@ -38,8 +36,8 @@ static inline ClnBytes cln_entry_value(const ClnCacheEntry *entry)
     return cln_bytes(entry->key.data + entry->key.len, entry->value_len);
 }
 
-/* Returns the shard of @key, locked. All pages of a row share one. */
-ClnCacheShard *cln_shard_lock(ClnCache *cache, ClnBytes key);
+/* Returns the shard of the page @key, locked. All pages of a row share one. */
+ClnCacheShard *cln_shard_lock_for_page(ClnCache *cache, ClnBytes key);
 
 /* Unlocks @shard, and then evicts until the cache is within its capacity. */
 void cln_shard_unlock_and_evict(ClnCache *cache, ClnCacheShard *shard);
@@ -49,8 +47,7 @@ gboolean cln_shard_read(ClnCacheShard *shard, ClnCacheEntry *entry, ClnBuffer *v
 
 /* Stores @record in place of @entry, which may be NULL. Returns the record's entry, whose gap the
  * caller must set, or NULL if the value is absent or too large to cache. */
-ClnCacheEntry *cln_shard_store(ClnCache *cache, ClnCacheShard *shard, ClnCacheEntry *entry,
-                               ClnRecord record);
+ClnCacheEntry *cln_shard_store(ClnCacheShard *shard, ClnCacheEntry *entry, ClnRecord record);
 
 /* This function and cln_shard_store may move the shard's other entries in memory. */
-void cln_shard_remove(ClnCache *cache, ClnCacheShard *shard, ClnCacheEntry *entry);
+void cln_shard_remove(ClnCacheShard *shard, ClnCacheEntry *entry);

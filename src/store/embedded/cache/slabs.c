@@ -29,17 +29,32 @@ gpointer cln_slabs_push(ClnSlabs *slabs, gsize size)
 {
     ClnSlabClass *size_class = class_of(slabs, size);
     if (!size_class->chunks)
-        size_class->chunks = g_ptr_array_new_with_free_func(g_free);
+        *size_class = (ClnSlabClass){g_ptr_array_new_with_free_func(g_free), size};
     if (size_class->height++ % slots_per_chunk(size) == 0)
         g_ptr_array_add(size_class->chunks, g_malloc(slots_per_chunk(size) * size));
     return cln_slabs_top(slabs, size);
 }
 
+static gpointer slot_at(const ClnSlabClass *size_class, gsize index)
+{
+    gsize per_chunk = slots_per_chunk(size_class->size);
+    guint8 *chunk = size_class->chunks->pdata[index / per_chunk];
+    return chunk + index % per_chunk * size_class->size;
+}
+
 gpointer cln_slabs_top(ClnSlabs *slabs, gsize size)
 {
     const ClnSlabClass *size_class = class_of(slabs, size);
-    guint8 *chunk = size_class->chunks->pdata[size_class->chunks->len - 1];
-    return chunk + (size_class->height - 1) % slots_per_chunk(size) * size;
+    return slot_at(size_class, size_class->height - 1);
+}
+
+gpointer cln_slabs_next(ClnSlabs *slabs)
+{
+    while (slabs->hand >= slabs->classes[slabs->hand_class].height) {
+        slabs->hand_class = (slabs->hand_class + 1) % G_N_ELEMENTS(slabs->classes);
+        slabs->hand = 0;
+    }
+    return slot_at(&slabs->classes[slabs->hand_class], slabs->hand++);
 }
 
 void cln_slabs_pop(ClnSlabs *slabs, gsize size)

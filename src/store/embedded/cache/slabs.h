@@ -15,12 +15,13 @@ enum {
 
 typedef struct {
     GPtrArray *chunks; /* may be NULL */
-    gsize height;
+    gsize size, height;
 } ClnSlabClass;
 
 /* Starts as zeros. */
 typedef struct {
     ClnSlabClass classes[(CLN_MAX_SLOT_BITS + 1) * CLN_SLOT_SIZES_PER_DOUBLING];
+    gsize hand_class, hand; /* the slot that cln_slabs_next returns next */
 } ClnSlabs;
 
 void cln_slabs_clear(ClnSlabs *slabs);
@@ -35,3 +36,7 @@ static inline gsize cln_slot_size(gsize len)
 gpointer cln_slabs_push(ClnSlabs *slabs, gsize size);
 gpointer cln_slabs_top(ClnSlabs *slabs, gsize size);
 void cln_slabs_pop(ClnSlabs *slabs, gsize size);
+
+/* Returns each slot in turn, round and round. There must be one. If the caller frees the result,
+ * the slot that takes its place is not returned until the next round. */
+gpointer cln_slabs_next(ClnSlabs *slabs);

@@ -189,14 +189,14 @@ static ClnBytes path_at(const ClnParent *parent, ClnBytes name, gboolean past, C
 }
 
 ClnInterval cln_interval_of_names(const ClnParent *parent, ClnRange names, ClnBuffer *scratch,
-                                  GStringChunk *arena)
+                                  ClnArena *arena)
 {
     ClnInterval interval = CLN_UNBOUNDED;
     gboolean past_high = !names.high.len || !names.skips_high;
     if (path_at(parent, names.low, names.low.len && names.skips_low, scratch).len)
-        interval.from = cln_bytes_copy(arena, cln_buffer_bytes(scratch));
+        interval.from = cln_arena_copy(arena, cln_buffer_bytes(scratch));
     if (names.high.len || parent->super.data)
-        interval.to = cln_bytes_copy(arena, path_at(parent, names.high, past_high, scratch));
+        interval.to = cln_arena_copy(arena, path_at(parent, names.high, past_high, scratch));
     return interval;
 }
 

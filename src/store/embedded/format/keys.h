@@ -5,6 +5,7 @@
  * Ownership: results borrow the buffer or the arena that is passed in. Threads: any. */
 #pragma once
 
+#include "base/arena.h"
 #include "model/names.h"
 #include "model/partitioner.h"
 
@@ -139,7 +140,7 @@ void cln_path_append(const ClnParent *parent, ClnBytes name, ClnBuffer *out);
 
 /* The interval of the paths of @names in @parent. The result lives in @arena. */
 ClnInterval cln_interval_of_names(const ClnParent *parent, ClnRange names, ClnBuffer *scratch,
-                                  GStringChunk *arena);
+                                  ClnArena *arena);
 
 static inline ClnInterval cln_interval_intersect(ClnInterval interval, ClnInterval window)
 {

@@ -92,7 +92,7 @@ static gboolean write_at(const ClnLogFile *file, ClnBytes bytes, guint64 offset,
 ClnBytes cln_log_file_append(ClnLogFile *file, ClnLogHeader header, ClnChanges changes,
                              ClnArena *arena, GError **error)
 {
-    LoggedRecord *record = cln_arena_alloc(arena, sizeof *record + header.size);
+    LoggedRecord *record = cln_arena_take(arena, sizeof *record + header.size);
     record->previous = file->last;
     record->offset = file->size;
     cln_log_record_encode(header, changes, record->bytes);

@@ -75,7 +75,7 @@ static gboolean read_record(ClnLogReplay *replay, ClnArena *arena, ClnBytes *rec
     ClnLogHeader header = cln_log_record_header(start);
     gboolean goes_on = header.size >= sizeof start && header.size <= left;
     if (goes_on && header.sequence > replay->sequence) {
-        guint8 *bytes = cln_arena_alloc(arena, header.size);
+        guint8 *bytes = cln_arena_take(arena, header.size);
         if (!read_here(replay, bytes, header.size, error))
             return FALSE;
         gboolean is_valid = cln_log_record_is_valid(cln_bytes(bytes, header.size));

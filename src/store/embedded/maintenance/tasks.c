@@ -93,7 +93,7 @@ static void walk(MaintenanceTask *task, const ClnFamily *family, RowVisitor visi
          count < G_N_ELEMENTS(rows) &&
          cln_txn_seek(txn, !count && path.len ? CLN_AT_OR_AFTER : CLN_AFTER,
                       cln_key_of_row(&key, CLN_CF_HEADERS, &last), 1 + CLN_ID_SIZE, &found);) {
-        last.id = cln_bytes_copy(txn->arena, cln_bytes_after(found.key, 1 + CLN_ID_SIZE));
+        last.id = cln_arena_copy(&txn->arena, cln_bytes_after(found.key, 1 + CLN_ID_SIZE));
         rows[count++] = last;
         cln_lock_set_add(&task->locks, cln_lock_of(&last));
     }

@@ -24,18 +24,31 @@ static void add_range(ClnMemtable *memtable, ClnVersion *version)
     g_ptr_array_add(memtable->ranges, version);
 }
 
+static void add_change(ClnMemtable *memtable, ClnBytes key)
+{
+    ClnVersion *version = cln_arena_take_array(&memtable->arena, ClnVersion, 1);
+    *version = (ClnVersion){key, memtable->sequence};
+    if (cln_log_change_of(key).kind == CLN_CHANGE_DELETE_RANGE)
+        add_range(memtable, version);
+    else
+        cln_radix_tree_put(&memtable->keys, version, &version->older);
+}
+
 void cln_memtable_add(ClnMemtable *memtable, ClnBytes record)
 {
     memtable->sequence = cln_log_record_header(record.data).sequence;
-    ClnChange change;
-    for (gsize offset = 0; cln_log_record_next(record, &offset, &change);) {
-        ClnVersion *version = cln_arena_new(&memtable->arena, ClnVersion, 1);
-        *version = (ClnVersion){change.key, memtable->sequence};
-        if (change.kind == CLN_CHANGE_DELETE_RANGE)
-            add_range(memtable, version);
-        else
-            cln_radix_tree_put(&memtable->keys, version, &version->older);
-    }
+    ClnBytes keys[CLN_RADIX_MAX_PREFETCHES];
+    gsize offset = 0;
+    guint count;
+    do {
+        ClnChange change;
+        for (count = 0;
+             count < G_N_ELEMENTS(keys) && cln_log_record_next(record, &offset, &change);)
+            keys[count++] = change.key;
+        cln_radix_tree_prefetch(&memtable->keys, keys, count);
+        for (guint i = 0; i < count; i++)
+            add_change(memtable, keys[i]);
+    } while (count);
 }
 
 /* Combining versions */

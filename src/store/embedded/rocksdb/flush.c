@@ -170,6 +170,7 @@ static gpointer run(gpointer data)
     for (;;) {
         g_autoptr(GError) error = NULL;
         attend(db, &error);
+        cln_db_balance_caches(db);
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flusher->mutex);
         record_outcome(flusher, error);
         gint64 next_tick = g_get_monotonic_time() + TICK_US;

@@ -8,12 +8,6 @@ typedef struct ClnAddedEntry {
     const struct ClnAddedEntry *previous;
 } AddedEntry;
 
-void cln_indexed_batch_clear(ClnIndexedBatch *indexed)
-{
-    cln_arena_clear(&indexed->arena);
-    *indexed = (ClnIndexedBatch){0};
-}
-
 /* Lookups */
 
 static ClnBatchEntry *find(const ClnIndexedBatch *indexed, ClnBytes key)
@@ -51,12 +45,12 @@ static void replace(ClnIndexedBatch *indexed, const ClnBatchEntry *old, ClnBatch
     indexed->count = indexed->count + !old - !with;
 }
 
-void cln_indexed_batch_add(ClnIndexedBatch *indexed, ClnBatchEntry entry)
+void cln_indexed_batch_add(ClnIndexedBatch *indexed, ClnArena *arena, ClnBatchEntry entry)
 {
-    indexed->puts.arena = indexed->deletes.arena = &indexed->arena;
+    indexed->puts.arena = indexed->deletes.arena = arena;
     ClnBatchEntry *old = find(indexed, entry.key);
-    entry.key = old ? old->key : cln_arena_copy(&indexed->arena, entry.key);
-    AddedEntry *added = cln_arena_new(&indexed->arena, AddedEntry, 1);
+    entry.key = old ? old->key : cln_arena_copy(arena, entry.key);
+    AddedEntry *added = cln_arena_take_array(arena, AddedEntry, 1);
     *added = (AddedEntry){entry, old, indexed->added};
     indexed->added = added;
     replace(indexed, old, &added->entry);
@@ -87,14 +81,14 @@ static ClnChange change_of(const ClnBatchEntry *entry)
                        entry->value};
 }
 
-gboolean cln_indexed_batch_commit(ClnIndexedBatch *indexed, ClnDb *db, ClnWaitMode mode,
-                                  GError **error)
+gboolean cln_indexed_batch_commit(const ClnIndexedBatch *indexed, ClnArena *arena, ClnDb *db,
+                                  ClnWaitMode mode, GError **error)
 {
     gsize count = indexed->count;
     if (!count)
         return TRUE;
-    const ClnBatchEntry **entries = cln_arena_new(&indexed->arena, const ClnBatchEntry *, count);
-    ClnChange *changes = cln_arena_new(&indexed->arena, ClnChange, count);
+    const ClnBatchEntry **entries = cln_arena_take_array(arena, const ClnBatchEntry *, count);
+    ClnChange *changes = cln_arena_take_array(arena, ClnChange, count);
     list_entries(&indexed->puts, list_entries(&indexed->deletes, entries));
     for (gsize i = 0; i < count; i++)
         changes[i] = change_of(entries[i]);

@@ -1,7 +1,7 @@
 /* indexed-batch.h: a write batch that can be searched before it is committed, like RocksDB's
- * WriteBatchWithIndex. It has one entry for each key. All zeros is an empty batch, which must not
- * be moved once it has an entry. Ownership: it copies keys, and borrows values and operands until
- * it is cleared. Threads: one. */
+ * WriteBatchWithIndex. It has one entry for each key. All zeros is an empty batch.
+ * Ownership: it lives in an arena, which must be the same in each call. It copies keys there, and
+ * borrows values and operands. Threads: one. */
 #pragma once
 
 #include "store/embedded/rocksdb/reader.h"
@@ -13,14 +13,11 @@ typedef struct {
 } ClnBatchEntry;
 
 typedef struct {
-    ClnArena arena;
     ClnRadixTree puts;    /* and merge operands */
     ClnRadixTree deletes; /* are kept apart, so that seeks need not step over them */
     gsize count;
     const struct ClnAddedEntry *added; /* since the last savepoint, the newest first */
 } ClnIndexedBatch;
-
-void cln_indexed_batch_clear(ClnIndexedBatch *indexed);
 
 /* Each returns NULL if it finds nothing. A seek finds no deletes, and considers only keys
  * that begin with @prefix. */
@@ -29,11 +26,11 @@ const ClnBatchEntry *cln_indexed_batch_seek(const ClnIndexedBatch *indexed, ClnS
                                             ClnBytes key, ClnBytes prefix);
 
 /* Replaces any entry that has the same key. */
-void cln_indexed_batch_add(ClnIndexedBatch *indexed, ClnBatchEntry entry);
+void cln_indexed_batch_add(ClnIndexedBatch *indexed, ClnArena *arena, ClnBatchEntry entry);
 
 /* Keeps or rolls back what was added since the last savepoint, and sets a new one. */
 void cln_indexed_batch_savepoint(ClnIndexedBatch *indexed, gboolean keep);
 
 /* Commits the batch atomically, and then applies it to the cache. */
-gboolean cln_indexed_batch_commit(ClnIndexedBatch *indexed, ClnDb *db, ClnWaitMode mode,
-                                  GError **error);
+gboolean cln_indexed_batch_commit(const ClnIndexedBatch *indexed, ClnArena *arena, ClnDb *db,
+                                  ClnWaitMode mode, GError **error);

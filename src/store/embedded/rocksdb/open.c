@@ -24,9 +24,8 @@ static gboolean open_rocks(ClnDb *db, gboolean is_read_only, GError **error)
     /* Only a new store may be created. Recreating one that lost a file would delete the rest. */
     rocksdb_options_set_create_if_missing(common, db->folder->is_new);
     rocksdb_options_set_create_missing_column_families(common, db->folder->is_new);
-    rocksdb_cache_t *cache = rocksdb_cache_create_lru(db->budget.block_cache);
     for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++) {
-        options[cf] = cln_db_cf_options(cf, db->budget, common, cache);
+        options[cf] = cln_db_cf_options(cf, db->budget, common, db->block_cache);
         cln_db_install_callbacks(options[cf], db, cf);
     }
 
@@ -41,10 +40,12 @@ static gboolean open_rocks(ClnDb *db, gboolean is_read_only, GError **error)
                                                    db->cfs, &status);
     for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++)
         rocksdb_options_destroy(options[cf]);
-    rocksdb_cache_destroy(cache);
     rocksdb_options_destroy(common);
     g_autofree char *doing = g_strconcat("open ", path, NULL);
-    return cln_db_check(status, doing, error);
+    if (!cln_db_check(status, doing, error))
+        return FALSE;
+    cln_db_balance_caches(db);
+    return TRUE;
 }
 
 static void close_rocks(ClnDb *db)
@@ -132,6 +133,7 @@ static void db_free(ClnDb *db)
     cln_buffer_clear(&db->skips.from);
     cln_buffer_clear(&db->skips.to);
     cln_cache_free(db->cache);
+    rocksdb_cache_destroy(db->block_cache);
     rocksdb_writeoptions_destroy(db->unlogged);
     g_aligned_free(db);
 }
@@ -141,7 +143,9 @@ static ClnDb *db_new(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning
     ClnDb *db = g_aligned_alloc0(1, sizeof *db, _Alignof(ClnDb));
     db->folder = folder;
     db->budget = cln_memory_budget_of(memory_mb, tuning);
-    db->cache = cln_cache_new(db->budget.record_cache);
+    db->cache = cln_cache_new();
+    /* Its first capacity decides how many shards it has, and each must hold many blocks. */
+    db->block_cache = rocksdb_cache_create_lru(db->budget.caches / 16);
     db->active = cln_memtable_new();
     db->view = g_memdup2(&(ClnMemtableView){db->active}, sizeof(ClnMemtableView));
     db->unlogged = rocksdb_writeoptions_create();

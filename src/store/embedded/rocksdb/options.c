@@ -1,13 +1,9 @@
-/* RocksDB's options, and the division of the memory setting. None of this is part of the format. */
-#include "base/files.h"
+/* RocksDB's options. None of them is part of the format. */
 #include "store/embedded/rocksdb/private.h"
 
 #define MB ((gsize)1 << 20)
 
 enum {
-    /* Set aside for code, stacks, connections and the allocator's caches. */
-    PROCESS_MB = 48,
-    MIN_STORE_MB = 16,
     /* With a more verbose info log, RocksDB aborts when the disk is full. */
     LOG_FATAL_ONLY = 4,
     XXH3 = 4,
@@ -15,9 +11,6 @@ enum {
     REWRITE_AFTER_DAYS = 7,
     /* The more flushes a compaction waits for, the less often the next level is rewritten. */
     FLUSHES_PER_COMPACTION = 8,
-    /* An open file takes a few KB, so their number is limited by memory as well. */
-    OPEN_FILES_PER_MB = 4,
-    MIN_OPEN_FILES = 512,
     FILES_PER_CACHE_SHARD = 16,
 };
 
@@ -30,21 +23,6 @@ static rocksdb_options_t *amend(rocksdb_options_t *base, const char *text)
     g_assert_cmpstr(status, ==, NULL);
     rocksdb_options_destroy(base);
     return amended;
-}
-
-ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning)
-{
-    gsize percent = (MAX(memory_mb, PROCESS_MB + MIN_STORE_MB) - PROCESS_MB) * MB / 100;
-    guint open_files =
-        MIN(cln_files_reserved_for_data(), MAX(memory_mb * OPEN_FILES_PER_MB, MIN_OPEN_FILES));
-    return (ClnMemoryBudget){
-        .record_cache = tuning->cache_bytes ? tuning->cache_bytes : 65 * percent,
-        .block_cache = 11 * percent,
-        .write_buffer = tuning->memtable_bytes ? tuning->memtable_bytes : 8 * percent,
-        .memtables = 21 * percent, /* the next one fills while one is copied to RocksDB's */
-        .open_files = tuning->open_files ? tuning->open_files : open_files,
-        .rocksdb_options = tuning->rocksdb_options,
-    };
 }
 
 /* The first level is rewritten by each compaction of level 0, so with small memtables it has to be

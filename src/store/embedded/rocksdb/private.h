@@ -17,10 +17,10 @@ extern const char *const cln_cf_names[CLN_CF_COUNT];
 
 /* How MemoryInMB is divided. Sizes are in bytes. */
 typedef struct {
-    gsize record_cache;
-    gsize block_cache;
-    gsize write_buffer; /* the size at which the memtable is flushed */
-    gsize memtables;    /* the most for all of them together, with RocksDB's */
+    gsize caches;           /* the record cache and RocksDB's block cache together */
+    gsize max_record_cache; /* see ClnEmbeddedTuning */
+    gsize write_buffer;     /* the size at which the memtable is flushed */
+    gsize memtables;        /* the most for all of them together, with RocksDB's */
     guint open_files;
     const char *rocksdb_options; /* see ClnEmbeddedTuning; may be NULL */
 } ClnMemoryBudget;
@@ -60,6 +60,7 @@ struct ClnDb {
     ClnCompactionFilter compaction_filter;
     ClnMemoryBudget budget;
     ClnCache *cache;
+    rocksdb_cache_t *block_cache;
     ClnDiskMonitor disk;
     gboolean always_cache_only; /* see ClnEmbeddedTuning */
     atomic_int interruptions;
@@ -160,11 +161,14 @@ gboolean cln_db_verify_blob_files(ClnDb *db, ClnVerifyProgressFunc progress, gpo
 /* Refuses the library that has just opened @db, if its version is unsafe. */
 gboolean cln_db_check_library(const ClnDb *db, GError **error);
 
-/* options.c */
+/* memory.c */
 
 ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning);
 
-/* The options of the database, and those of one CF. The caller destroys each result. */
+/* Divides the caches' memory between the two, by the size of the data. One thread at a time. */
+void cln_db_balance_caches(ClnDb *db);
+
+/* options.c: the options of the database, and those of one CF. The caller destroys each result. */
 rocksdb_options_t *cln_db_options(ClnMemoryBudget budget);
 rocksdb_options_t *cln_db_cf_options(ClnCf cf, ClnMemoryBudget budget, rocksdb_options_t *of_db,
                                      rocksdb_cache_t *block_cache);

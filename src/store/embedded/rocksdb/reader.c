@@ -11,8 +11,8 @@ void cln_db_reader_clear(ClnDbReader *reader)
         cln_db_snapshot_free(reader->db, reader->snapshot);
     g_clear_pointer(&reader->read, rocksdb_readoptions_destroy);
     cln_buffer_clear(&reader->seek_key);
-    cln_buffer_clear(&reader->page.key);
-    cln_buffer_clear(&reader->page.value);
+    cln_buffer_clear(&reader->page_key);
+    cln_buffer_clear(&reader->page);
 }
 
 void cln_db_reader_take_snapshot(ClnDbReader *reader)
@@ -27,6 +27,11 @@ static gboolean check_unchanged(const ClnDbReader *reader, GError **error)
     return reader->snapshot || !reader->version_check.version ||
            cln_version_is_unchanged(&reader->version_check) ||
            cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the row is being changed");
+}
+
+void cln_db_reader_prefetch(const ClnDbReader *reader, const guint32 *hashes, gsize count)
+{
+    cln_cache_prefetch(reader->db->cache, hashes, count);
 }
 
 gboolean cln_db_reader_should_read(const ClnDbReader *reader, ClnBytes key)
@@ -65,10 +70,9 @@ gboolean cln_db_reader_seek(ClnDbReader *reader, ClnSeek how, ClnBytes key, gsiz
     ClnCacheSeek seek = {key, how == CLN_BEFORE};
     if (how == CLN_AFTER)
         seek.key = cln_successor(&reader->seek_key, key);
-    if (cln_cache_seek(reader->db->cache, seek, &reader->page) &&
+    if (cln_cache_seek(reader->db->cache, seek, &reader->page_key, &reader->page) &&
         cln_version_is_unchanged(&reader->version_check)) {
-        *found =
-            (ClnRecord){cln_buffer_bytes(&reader->page.key), cln_buffer_bytes(&reader->page.value)};
+        *found = (ClnRecord){cln_buffer_bytes(&reader->page_key), cln_buffer_bytes(&reader->page)};
         return TRUE;
     }
     if (!cln_db_lookup_seek(reader, how, key, prefix_len, found, error) ||

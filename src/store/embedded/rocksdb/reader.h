@@ -19,14 +19,16 @@ typedef struct {
     struct rocksdb_readoptions_t *read;
     struct ClnDbIterator *iterators[CLN_CF_COUNT];
     gboolean is_cache_only; /* some of its lookups were not allowed to read files */
-    ClnBuffer seek_key;
-    ClnCacheCursor page;
+    ClnBuffer seek_key, page_key, page;
 } ClnDbReader;
 
 void cln_db_reader_clear(ClnDbReader *reader);
 
 /* Makes all lookups see the records as they are now. Call it before the first lookup. */
 void cln_db_reader_take_snapshot(ClnDbReader *reader);
+
+/* As cln_cache_prefetch. */
+void cln_db_reader_prefetch(const ClnDbReader *reader, const guint32 *hashes, gsize count);
 
 /* Whether a write should read the row header @key: either it is cached, or the cache has room for
  * it and the disk is not busy. */

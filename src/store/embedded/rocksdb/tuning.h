@@ -5,7 +5,7 @@
 #include <glib.h>
 
 typedef struct {
-    gsize cache_bytes;           /* the size of the cache of row headers and pages */
+    gsize cache_bytes;           /* a limit for the cache of row headers and pages */
     gsize memtable_bytes;        /* the size at which the memtable is flushed */
     const char *rocksdb_options; /* for each CF, such as "target_file_size_base=4096" */
     guint open_files;            /* how many data files may be open at once */

@@ -140,7 +140,7 @@ static gboolean find_newer(ClnRowEditor *editor, ClnInterval paths, gint64 times
 void cln_delete_newer(ClnRowEditor *editor, ClnInterval paths, gint64 timestamp, ClnBuffer *scratch)
 {
     for (ClnCell cell; find_newer(editor, paths, timestamp, scratch, &cell);) {
-        paths.from = cln_bytes_copy(editor->txn->arena, cln_successor(scratch, cell.path));
+        paths.from = cln_arena_copy(&editor->txn->arena, cln_successor(scratch, cell.path));
         ClnInterval point = {cln_bytes(paths.from.data, paths.from.len - 1), paths.from};
         cln_delete_paths(editor, point, cell.timestamp, scratch);
     }

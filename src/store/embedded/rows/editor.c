@@ -134,7 +134,7 @@ static gboolean too_large(gsize bytes, gsize cells)
 /* Sets @bound, which is the header's first_page or last_page. */
 static void set_bound(ClnRowEditor *editor, ClnBytes *bound, ClnBytes path)
 {
-    *bound = cln_bytes_copy(editor->txn->arena, path);
+    *bound = cln_arena_copy(&editor->txn->arena, path);
     editor->header_changed = TRUE;
 }
 

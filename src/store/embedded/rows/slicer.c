@@ -74,7 +74,7 @@ static ClnInterval interval_of(ClnSlicer *slicer, ClnBytes super, ClnRange names
     if (super.data)
         parent.super = super;
     ClnTxn *txn = slicer->cursor.txn;
-    ClnInterval interval = cln_interval_of_names(&parent, names, &slicer->name, txn->arena);
+    ClnInterval interval = cln_interval_of_names(&parent, names, &slicer->name, &txn->arena);
     cln_txn_hold(txn, interval.from.len + interval.to.len);
     return interval;
 }

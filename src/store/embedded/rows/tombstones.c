@@ -323,8 +323,8 @@ void cln_tombstones_rewrite_ranges(ClnTxn *txn, const ClnRow *row)
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(Tombstone));
     Tombstone tombstone = {.paths.to = CLN_EMPTY};
     while (tombstone.paths.to.data && find_range(&stored, tombstone.paths.to, &tombstone)) {
-        tombstone.paths = (ClnInterval){cln_bytes_copy(txn->arena, tombstone.paths.from),
-                                        cln_bytes_copy(txn->arena, tombstone.paths.to)};
+        tombstone.paths = (ClnInterval){cln_arena_copy(&txn->arena, tombstone.paths.from),
+                                        cln_arena_copy(&txn->arena, tombstone.paths.to)};
         g_array_append_val(ranges, tombstone);
         delete_range(&stored, &tombstone);
     }

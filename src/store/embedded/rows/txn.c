@@ -20,7 +20,6 @@ ClnTxn cln_txn_begin(ClnDb *db, gint64 now, ClnWaitMode mode)
 {
     return (ClnTxn){
         .now = now,
-        .arena = g_string_chunk_new(1024),
         .reader = {db, mode},
         .work_budget = NONBLOCKING_BUDGET,
     };
@@ -28,14 +27,14 @@ ClnTxn cln_txn_begin(ClnDb *db, gint64 now, ClnWaitMode mode)
 
 void cln_txn_end(ClnTxn *txn)
 {
-    if (!txn->arena)
+    if (!txn->reader.db)
         return;
     cln_reservation_uncount(txn->reservation, txn->memory);
     cln_db_reader_clear(&txn->reader);
-    cln_indexed_batch_clear(&txn->batch);
-    g_clear_pointer(&txn->arena, g_string_chunk_free);
+    cln_arena_clear(&txn->arena);
     g_clear_pointer(&txn->expired_runs, g_ptr_array_unref);
     g_clear_error(&txn->error);
+    txn->reader.db = NULL;
 }
 
 /* Failures */
@@ -86,7 +85,7 @@ gboolean cln_txn_hold(ClnTxn *txn, gsize bytes)
 ClnBytes cln_txn_copy(ClnTxn *txn, ClnBytes bytes)
 {
     cln_txn_hold(txn, bytes.len);
-    return cln_bytes_copy(txn->arena, bytes);
+    return cln_arena_copy(&txn->arena, bytes);
 }
 
 /* Readers reuse their buffer, so only the largest value counts. */
@@ -178,14 +177,15 @@ static gboolean charge_change(ClnTxn *txn, ClnBytes key, gsize written, gsize co
 static void change(ClnTxn *txn, ClnBytes key, ClnBytes value, ClnBytes operand)
 {
     if (charge_change(txn, key, operand.data ? operand.len : value.len, value.len + operand.len))
-        cln_indexed_batch_add(&txn->batch, (ClnBatchEntry){key, cln_bytes_copy(txn->arena, value),
-                                                           cln_bytes_copy(txn->arena, operand)});
+        cln_indexed_batch_add(&txn->batch, &txn->arena,
+                              (ClnBatchEntry){key, cln_arena_copy(&txn->arena, value),
+                                              cln_arena_copy(&txn->arena, operand)});
 }
 
 void cln_txn_put_borrowed(ClnTxn *txn, ClnBytes key, ClnBytes value)
 {
     if (charge_change(txn, key, value.len, 0))
-        cln_indexed_batch_add(&txn->batch, (ClnBatchEntry){key, value});
+        cln_indexed_batch_add(&txn->batch, &txn->arena, (ClnBatchEntry){key, value});
 }
 
 void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value)
@@ -240,7 +240,8 @@ gboolean cln_txn_savepoint(ClnTxn *txn, GError **error)
 gboolean cln_txn_commit(ClnTxn *txn, GError **error)
 {
     return cln_txn_check(txn, error) &&
-           cln_indexed_batch_commit(&txn->batch, txn->reader.db, txn->reader.mode, error);
+           cln_indexed_batch_commit(&txn->batch, &txn->arena, txn->reader.db, txn->reader.mode,
+                                    error);
 }
 
 gboolean cln_txn_commit_and_continue(ClnTxn *txn, GError **error)

@@ -11,7 +11,7 @@
 typedef struct {
     gint64 now; /* Unix seconds */
     GError *error;
-    GStringChunk *arena; /* lasts as long as the transaction */
+    ClnArena arena; /* lasts as long as the transaction */
     ClnDbReader reader;
     const ClnPartitioner *partitioner; /* set once rows are locked */
     gsize memory;                      /* about how many bytes it holds, or will need to commit */

@@ -91,7 +91,7 @@ static void take_misplaced(RowCheck *check, const ClnRawCell *raw)
     }
     if (!check->misplaced)
         check->misplaced = g_array_new(FALSE, FALSE, sizeof(ClnRawCell));
-    ClnRawCell kept = cln_raw_cell_of(cln_bytes_copy(check->txn->arena, raw->record));
+    ClnRawCell kept = cln_raw_cell_of(cln_arena_copy(&check->txn->arena, raw->record));
     g_array_append_val(check->misplaced, kept);
 }
 
