@@ -65,7 +65,9 @@ rocksdb_options_t *cln_db_options(ClnMemoryBudget budget)
     /* RocksDB's memtables are flushed as soon as ours has been copied to them, and not before. */
     rocksdb_options_set_write_buffer_size(options, budget.memtables);
     size_levels(options, budget.write_buffer);
-    rocksdb_options_set_compression(options, rocksdb_lz4_compression);
+    /* The files of level 0 are few and are soon rewritten, so compressing them does not pay. */
+    int compression[] = {rocksdb_no_compression, rocksdb_lz4_compression};
+    rocksdb_options_set_compression_per_level(options, compression, G_N_ELEMENTS(compression));
     return options;
 }
 
