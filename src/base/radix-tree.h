@@ -24,11 +24,6 @@ typedef struct {
     _Atomic(gpointer) root;
 } ClnRadixTree;
 
-static inline gboolean cln_radix_tree_is_empty(const ClnRadixTree *tree)
-{
-    return !tree->root;
-}
-
 /* Returns the item that has @key, or NULL. */
 gpointer cln_radix_tree_get(const ClnRadixTree *tree, ClnBytes key);
 

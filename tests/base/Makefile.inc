@@ -1,1 +1,1 @@
-C_TESTS += tests/base/base tests/base/budget tests/base/trie
+C_TESTS += tests/base/base tests/base/budget tests/base/radix-tree tests/base/trie

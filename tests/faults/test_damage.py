@@ -102,11 +102,11 @@ def test_file_cut_short(server, stopped, pattern, keeps):
     assert not said or all(table.exists() for table in tables if table != path)
 
 
-def test_log_that_outlives_a_clean_stop(server, rng):
-    """RocksDB keeps one now and then. A copy under a later number is one that it always keeps."""
+def test_clean_stop_leaves_no_log_file(server, rng):
+    """The next start would take one for the log of other data."""
     rows = fill(server, rng)
     log = files(server, "*.log")[-1]
-    shutil.copy(log, log.with_name("000999.log"))
+    shutil.copy(log, log.with_name("commits-000999.log"))
     assert server.restart().connect19().rows("Standard") == rows
 
 
@@ -151,6 +151,29 @@ def test_damage_in_the_synced_log(new_server, rng, how):
     found = server.start().connect19().rows("Standard")
     assert found == dict(rows[: len(found)])
     assert len(found) > ROWS // 3 or how == "missing"
+
+
+def test_log_that_is_newer_than_the_data(server, rng, tmp_path):
+    """The data's files were copied earlier than the log, and lack the commits in between."""
+    data = server.data_dir / "colonnade"
+    shutil.copytree(data, tmp_path / "old", ignore=shutil.ignore_patterns("*-socket", "*.log"))
+    fill(server, rng)
+    server.restart().connect19().put("Standard", b"later", b"c", b"v")
+    server.kill()
+    shutil.copytree(data / "log", tmp_path / "old/log", dirs_exist_ok=True)
+    shutil.rmtree(data)
+    shutil.move(tmp_path / "old", data)
+    for _ in range(2):
+        assert "put the missing files back" in server.refusal()
+
+
+def test_log_that_is_left_from_deleted_data(server, rng):
+    fill(server, rng)
+    server.kill()
+    for path in (server.data_dir / "colonnade").iterdir():
+        if path.name != "log":
+            path.unlink()
+    assert "was not written with the data" in server.refusal()
 
 
 def test_damage_costs_only_the_rows_near_it(server, stopped):

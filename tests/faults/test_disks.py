@@ -1,6 +1,8 @@
 """A disk that is full, or fails: writes get an error, reads go on, and nothing is lost."""
 
+import contextlib
 import errno
+import time
 
 import pytest
 from thrift.Thrift import TApplicationException
@@ -86,6 +88,7 @@ def test_sync_that_finds_no_room(new_server, rng):
     server, history = disk.start(), History(rng)
     run_into(lambda: disk.fail_syncs(errno.ENOSPC), disk, history, rng)
     assert not history.verify(server)
+    disk.forget_unsynced_log()
     disk.mend()
     eventually(lambda: is_healthy(server))
     with history.running(server):
@@ -94,6 +97,32 @@ def test_sync_that_finds_no_room(new_server, rng):
     server.kill()
     disk.cut_power()
     assert not history.verify(disk.start())
+
+
+def test_log_outlasts_a_slow_flush_after_a_full_disk(new_server):
+    """Once RocksDB before 8.9 has recovered from that, it says that a flush is done at its start."""
+    disk = Disk(new_server(config()))
+    environment = disk.attach(fault(["write"], cause=errno.ENOSPC, pattern="*.sst"))
+    server = disk.server.start("--metrics-port", "0", env=environment)
+    client, rows = server.connect19(), {}
+
+    def fill_memtable():
+        logs = set(disk.root.rglob("commits-*"))
+        with contextlib.suppress(TApplicationException):
+            while set(disk.root.rglob("commits-*")) <= logs:
+                client.put("Standard", key := b"%d" % len(rows), b"c", bytes(4000))
+                rows[key] = {b"c": bytes(4000)}
+
+    fill_memtable()
+    server.process.wait_for("writes are taken again")
+    disk.stall()
+    tables = set(disk.root.rglob("*.sst"))
+    fill_memtable()
+    eventually(lambda: set(disk.root.rglob("*.sst")) - tables)
+    time.sleep(0.2)  # for a server that does not wait to delete its log
+    server.kill()
+    disk.mend()
+    assert disk.start().connect19().rows("Standard") == rows
 
 
 @pytest.mark.parametrize("mode", ["periodic", "batch"])
@@ -119,7 +148,7 @@ def test_failing_sync_stops_writes_until_a_restart(new_server, rng, mode):
 
 
 def test_disk_that_fills_while_all_is_flushed(new_server, tmp_path):
-    """With empty memtables, RocksDB before 9.6 would go on in the log whose write has failed."""
+    """The log's file is new then, and the write that is refused has left a part of itself in it."""
     disk = Disk(new_server(config()))
     server = disk.start()
     client = server.connect19()

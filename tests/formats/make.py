@@ -153,13 +153,8 @@ def start_index(client):
 
 
 def end_of_record(log, at):
-    """RocksDB's log is blocks of 32 KB, with records in pieces that each have a header."""
-    while True:
-        at += -at % 32768 if -at % 32768 < 7 else 0
-        size, kind = struct.unpack_from("<HB", log, at + 4)
-        at += 7 + size
-        if kind in (1, 4):  # whole, or the last piece
-            return at
+    """A record starts with its checksum and its size."""
+    return at + struct.unpack_from(">8xQ", log, at)[0]
 
 
 def make(folder, partitioner, start_work):
@@ -216,7 +211,7 @@ def kill_at_work(server, start_work, read_all):
     time.sleep(3)
     data, before = server.folder / "data", server.folder / "before"
     shutil.copytree(data, before, ignore=shutil.ignore_patterns("*-socket"))
-    log = max(data.rglob("*.log"))
+    log = max(data.rglob("commits-*.log"))
     size = (before / log.relative_to(data)).stat().st_size
     with log.open("rb") as file:  # The work may delete it.
         start_work()

@@ -1,5 +1,6 @@
 """A server's disk that can fill up, fail, and lose power. faults/disk.c is its other half."""
 
+import contextlib
 import os
 import time
 from pathlib import Path
@@ -100,18 +101,20 @@ class Disk:
         logs = [path for path in self.files() if path.suffix == ".log"]
         return all(sizes.get(path, 0) == path.stat().st_size for path in logs)
 
-    def cut_power(self, rng=None):
-        """For a server that was killed: drops what it had not synced or, given `rng`, some of it.
+    def forget_unsynced_log(self):
+        """After a failed sync, the kernel may drop the pages that it could not write."""
+        sizes, _ = self.durable()
+        for path in self.root.rglob("commits-*.log"):
+            with contextlib.suppress(FileNotFoundError), path.open("r+b") as file:
+                synced = file.seek(sizes.get(path, 0))
+                file.write(bytes(max(path.stat().st_size - synced, 0)))
 
-        A kernel writes files back in the order they were dirtied, so only the first log file with
-        unsynced bytes or an unsynced name can keep some.
-        """
+    def cut_power(self, rng=None):
+        """For a server that was killed: drops what it had not synced or, given `rng`, some of it."""
         sizes, named = self.durable()
-        log_is_cut = False
         for path in self.files():
             synced, size = sizes.get(path, 0), path.stat().st_size
-            is_lucky = rng and rng.random() < 0.5 and not (path.suffix == ".log" and log_is_cut)
-            log_is_cut |= path.suffix == ".log" and (synced < size or path not in named)
+            is_lucky = rng and rng.random() < 0.5
             if path not in named and not is_lucky:
                 path.unlink()
             elif synced < size:

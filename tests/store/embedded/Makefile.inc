@@ -10,6 +10,7 @@ tests_store_embedded_store_SOURCES = \
 	tests/store/embedded/faults.c \
 	tests/store/embedded/files.c tests/store/embedded/files.h \
 	tests/store/embedded/fixture.c tests/store/embedded/fixture.h \
+	tests/store/embedded/flushes.c \
 	tests/store/embedded/histories.c \
 	tests/store/embedded/jumps.c \
 	tests/store/embedded/late.c \

@@ -61,6 +61,7 @@ int main(int argc, char **argv)
 
     add_history_tests();
     add_fault_tests();
+    add_flush_tests();
     add_scrub_tests();
     add_lifetime_tests();
     add_cost_tests();

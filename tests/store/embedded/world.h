@@ -58,6 +58,7 @@ void tolerate_warning(const char *prefix);
 
 void add_history_tests(void);
 void add_fault_tests(void);
+void add_flush_tests(void);
 void add_scrub_tests(void);
 void add_soak_test(void);
 void add_lifetime_tests(void);

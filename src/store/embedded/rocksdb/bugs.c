@@ -42,6 +42,19 @@ gboolean cln_db_check_library(const ClnDb *db, GError **error)
     return version && cln_db_check_version(version, error);
 }
 
+/* Flushes */
+
+/* Before 8.9, once RocksDB has recovered from a full disk, a flush returns without waiting. */
+gboolean cln_db_await_flush(ClnDb *db, ClnCf cf, GError **error)
+{
+    while (cln_db_property(db, cf, "rocksdb.num-immutable-mem-table")) {
+        if (!cln_db_check_background(db, error))
+            return FALSE;
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+    }
+    return TRUE;
+}
+
 /* Stalls */
 
 /* Before 8.7, two compactions that end together can leave the next one unscheduled, and writes then

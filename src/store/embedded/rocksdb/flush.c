@@ -101,7 +101,7 @@ static gboolean write_cf(ClnDb *db, ClnCf cf, GError **error)
     rocksdb_flushoptions_t *options = rocksdb_flushoptions_create();
     rocksdb_flush_cf(db->rocks, options, db->cfs[cf], &status);
     rocksdb_flushoptions_destroy(options);
-    return cln_db_check(status, "write the data files", error);
+    return cln_db_check(status, "write the data files", error) && cln_db_await_flush(db, cf, error);
 }
 
 static gboolean write_files(ClnDb *db, GError **error)

@@ -161,6 +161,9 @@ gboolean cln_db_verify_blob_files(ClnDb *db, ClnVerifyProgressFunc progress, gpo
 /* Refuses the library that has just opened @db, if its version is unsafe. */
 gboolean cln_db_check_library(const ClnDb *db, GError **error);
 
+/* Returns once the flush of @cf that was asked for is really in the data files. */
+gboolean cln_db_await_flush(ClnDb *db, ClnCf cf, GError **error);
+
 /* memory.c */
 
 ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *tuning);

@@ -1,0 +1,248 @@
+/* Records on their way from the log through the memtables to RocksDB's files. These tests use the
+ * database below the rows, so that they can keep snapshots open for as long as they like. */
+#include "files.h"
+#include "store/embedded/format/row-header.h"
+#include "store/embedded/rocksdb/compaction.h"
+#include "store/embedded/rows/txn.h"
+#include "world.h"
+
+enum {
+    ROWS = 40,
+    COLUMNS = 3,
+    SNAPSHOTS = 4,
+    FAMILY_ID = 7,
+};
+
+/* The timestamp of each cell, or 0 where there is none. A row without cells does not exist. */
+typedef struct {
+    gint64 rows[ROWS][COLUMNS];
+} Cells;
+
+typedef struct {
+    ClnTxn txn;
+    Cells cells;
+} OpenSnapshot;
+
+typedef struct {
+    char *dir;
+    ClnEmbeddedTuning tuning;
+    ClnDb *db;
+    Cells cells;
+    gint64 clock;
+    OpenSnapshot snapshots[SNAPSHOTS];
+} Records;
+
+static void open_db(Records *records)
+{
+    g_autoptr(GError) error = NULL;
+    records->db = cln_db_open(cln_folder_new(records->dir, NULL), MIN_MEMORY_MB, &records->tuning,
+                              NULL, &error);
+    g_assert_no_error(error);
+}
+
+static void close_db(Records *records)
+{
+    for (guint i = 0; i < SNAPSHOTS; i++)
+        cln_txn_end(&records->snapshots[i].txn);
+    g_assert_true(cln_db_close(records->db, NULL));
+}
+
+static void records_open(Records *records, gsize memtable_bytes)
+{
+    records->dir = g_dir_make_tmp("colonnade-flushes-XXXXXX", NULL);
+    records->tuning.memtable_bytes = memtable_bytes;
+    open_db(records);
+}
+
+static void records_clear(Records *records)
+{
+    close_db(records);
+    files_remove(records->dir);
+    g_free(records->dir);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Records, records_clear)
+
+static void crash(Records *records)
+{
+    g_autofree char *old = g_steal_pointer(&records->dir);
+    records->dir = g_strconcat(old, "+", NULL);
+    files_copy(old, records->dir);
+    close_db(records);
+    files_remove(old);
+    g_assert_no_errno(rename(records->dir, old));
+    g_free(records->dir);
+    records->dir = g_steal_pointer(&old);
+    open_db(records);
+}
+
+/* Records */
+
+static ClnBytes key_of(guint row, ClnBuffer *key)
+{
+    cln_key_start(key, CLN_CF_HEADERS, FAMILY_ID);
+    cln_buffer_append_byte(key, (guint8)(row * 5));
+    return cln_buffer_bytes(key);
+}
+
+/* Serves as a row header and as a merge operand. It is absent for a row without cells. */
+static ClnBytes encode(const gint64 *timestamps, ClnBuffer *out)
+{
+    out->len = 0;
+    cln_row_header_encode_start(&(ClnRowHeader){0}, out);
+    for (guint column = 0; column < COLUMNS; column++) {
+        if (timestamps[column])
+            cln_cell_encode(&(ClnCell){cln_bytes(&"abc"[column], 1), CLN_EMPTY,
+                                       .timestamp = timestamps[column]},
+                            out);
+    }
+    return out->len > 1 ? cln_buffer_bytes(out) : CLN_ABSENT;
+}
+
+typedef enum {
+    DELETE,
+    PUT,
+    MERGE
+} Operation;
+
+static void change(Records *records, ClnTxn *txn, guint row, Operation operation)
+{
+    g_auto(ClnBuffer) key = {0};
+    g_auto(ClnBuffer) value = {0};
+    gint64 written[COLUMNS] = {0}, *stored = records->cells.rows[row];
+    guint column = random_below(COLUMNS);
+    written[column] = operation == DELETE ? 0 : ++records->clock;
+    if (operation == MERGE) {
+        stored[column] = written[column];
+        cln_txn_merge(txn, key_of(row, &key), encode(written, &value), CLN_ABSENT);
+    } else {
+        memcpy(stored, written, sizeof written);
+        cln_txn_put(txn, key_of(row, &key), encode(written, &value));
+    }
+}
+
+static void commit_one(Records *records, guint row, Operation operation)
+{
+    g_auto(ClnTxn) txn = cln_txn_begin(records->db, 0, CLN_BLOCKING);
+    change(records, &txn, row, operation);
+    g_assert_true(cln_txn_commit(&txn, NULL));
+}
+
+static void commit_random(Records *records)
+{
+    g_auto(ClnTxn) txn = cln_txn_begin(records->db, 0, CLN_BLOCKING);
+    for (guint row = random_below(ROWS); row < ROWS; row += 1 + random_below(ROWS))
+        change(records, &txn, row, (Operation)MIN(random_below(4), MERGE));
+    g_assert_true(cln_txn_commit(&txn, NULL));
+}
+
+/* Checks */
+
+static void check_get(ClnTxn *txn, const Cells *cells, guint row)
+{
+    g_auto(ClnBuffer) key = {0};
+    g_auto(ClnBuffer) value = {0};
+    g_auto(ClnBuffer) buffer = {0};
+    ClnBytes expected = encode(cells->rows[row], &buffer);
+    g_assert_cmpint(cln_txn_get(txn, key_of(row, &key), &value), ==, expected.data != NULL);
+    g_assert_no_error(txn->error);
+    if (expected.data)
+        assert_bytes(cln_buffer_bytes(&value), expected);
+}
+
+/* Returns the row that the seek finds, or one past the end. */
+static guint check_seek(ClnTxn *txn, const Cells *cells, ClnSeek how, guint from)
+{
+    g_auto(ClnBuffer) key = {0};
+    g_auto(ClnBuffer) value = {0};
+    guint step = how == CLN_BEFORE ? G_MAXUINT : 1,
+          row = from + (how == CLN_AT_OR_AFTER ? 0 : step);
+    while (row < ROWS && !encode(cells->rows[row], &value).data)
+        row += step;
+    ClnRecord found;
+    g_assert_cmpint(cln_txn_seek(txn, how, key_of(from, &key), 1 + CLN_ID_SIZE, &found), ==,
+                    row < ROWS);
+    g_assert_no_error(txn->error);
+    if (row < ROWS) {
+        assert_bytes(found.key, key_of(row, &key));
+        assert_bytes(found.value, cln_buffer_bytes(&value));
+    }
+    return row;
+}
+
+/* Seeks on from the last result, as a scan does, and now and then jumps or turns round. */
+static void check_some(ClnTxn *txn, const Cells *cells)
+{
+    ClnSeek how = (ClnSeek)random_below(3);
+    for (guint row = random_below(ROWS); row < ROWS;) {
+        check_get(txn, cells, random_below(ROWS));
+        row = check_seek(txn, cells, how, row);
+        how = one_in(6) ? (ClnSeek)random_below(3) : cln_seek_onward(how);
+        row = one_in(10) ? random_below(ROWS) : row;
+    }
+}
+
+static void check_all(const Records *records)
+{
+    g_auto(ClnTxn) txn = cln_txn_begin(records->db, 0, CLN_BLOCKING);
+    for (guint row = 0; row < ROWS; row++) {
+        check_get(&txn, &records->cells, row);
+        check_seek(&txn, &records->cells, CLN_AT_OR_AFTER, row);
+    }
+}
+
+/* Tests */
+
+/* The memtable is flushed every few dozen commits, while the snapshots are read. */
+static void test_snapshots(void)
+{
+    g_auto(Records) records = {0};
+    records_open(&records, 8 * 1024);
+    for (guint step = 0; step < 3000 * effort(); step++) {
+        commit_random(&records);
+        OpenSnapshot *snapshot = &records.snapshots[random_below(SNAPSHOTS)];
+        if (!snapshot->txn.reader.db || one_in(30)) {
+            cln_txn_end(&snapshot->txn);
+            *snapshot = (OpenSnapshot){cln_txn_begin(records.db, 0, CLN_BLOCKING), records.cells};
+            cln_db_reader_take_snapshot(&snapshot->txn.reader);
+        }
+        check_some(&snapshot->txn, &snapshot->cells);
+        if (one_in(100))
+            g_assert_true(cln_db_flush(records.db, NULL));
+        if (one_in(500))
+            crash(&records);
+        if (one_in(20))
+            check_all(&records);
+    }
+}
+
+/* Within one memtable, a range delete covers only what came before it. */
+static void test_range_deletes(gconstpointer crashes)
+{
+    g_auto(Records) records = {0};
+    g_auto(ClnBuffer) from = {0};
+    g_auto(ClnBuffer) to = {0};
+    records_open(&records, 0);
+    for (guint round = 0; round < 3; round++) {
+        for (guint row = 0; row < ROWS; row++)
+            commit_one(&records, row, PUT);
+        for (guint deletes = 0; deletes < 4; deletes++) {
+            guint first = random_below(ROWS - 10), end = first + 1 + random_below(10);
+            ClnInterval keys = {key_of(first, &from), key_of(end, &to)};
+            g_assert_true(cln_db_delete_range(records.db, keys, NULL));
+            memset(records.cells.rows[first], 0, (end - first) * sizeof *records.cells.rows);
+            commit_one(&records, first + random_below(end - first), PUT);
+        }
+        if (crashes)
+            crash(&records);
+        ClnInterval all = {cln_key_of_cf(&from, CLN_CF_HEADERS)};
+        g_assert_true(cln_db_compact(records.db, all, NULL));
+        check_all(&records);
+    }
+}
+
+void add_flush_tests(void)
+{
+    g_test_add_func("/store/flushes/snapshots", test_snapshots);
+    g_test_add_data_func("/store/flushes/range-deletes", NULL, test_range_deletes);
+    g_test_add_data_func("/store/flushes/range-deletes-replayed", "", test_range_deletes);
+}
