@@ -1,5 +1,7 @@
 /* Records on their way from the log through the memtables to RocksDB's files. These tests use the
  * database below the rows, so that they can keep snapshots open for as long as they like. */
+#include <stdio.h>
+
 #include "files.h"
 #include "store/embedded/format/row-header.h"
 #include "store/embedded/rocksdb/compaction.h"
