@@ -15,6 +15,8 @@ enum {
     MIN_INPUT_SIZE = 1024,
     READ_AHEAD_SIZE = 16 * 1024,
     MAX_READ_AHEAD_SIZE = 64 * 1024,
+    /* A reply buffer of this size is one of the loop's spare ones, and needs no reservation. */
+    INITIAL_OUTPUT_SIZE = 16 * 1024,
 };
 
 typedef enum {

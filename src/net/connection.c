@@ -30,6 +30,7 @@ enum {
 };
 
 static void serve_and_flush(ClnConnection *connection);
+static void serve_new_input(ClnConnection *connection);
 static void start_reading(ClnConnection *connection);
 static void write_chunk(ClnConnection *connection);
 static void close_now(ClnConnection *connection);
@@ -273,7 +274,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer G
         connection->slow_bytes += (gsize)count;
         if (!connection->has_received)
             on_first_bytes(connection);
-        serve_and_flush(connection);
+        serve_new_input(connection);
     } else if (!connection->input.len) {
         cln_input_drop(connection);
     }
@@ -558,15 +559,13 @@ static void attend_to_output(ClnConnection *connection)
     }
 }
 
-/* Every event that may let the session make progress ends up here. */
-static void serve_and_flush(ClnConnection *connection)
+static gboolean can_serve(const ClnConnection *connection)
 {
-    if (connection->is_paused || connection->is_writing || connection->state >= LINGERING) {
-        connection->needs_input = FALSE;
-        attend_to_output(connection);
-        return;
-    }
-    ClnServeResult result = take_turn(connection);
+    return !connection->is_paused && !connection->is_writing && connection->state < LINGERING;
+}
+
+static void end_turn(ClnConnection *connection, ClnServeResult result)
+{
     if (result == CLN_HANG_UP || (result == CLN_NEEDS_INPUT && connection->state == DRAINING &&
                                   !connection->n_async_requests))
         start_lingering(connection);
@@ -582,6 +581,34 @@ static void serve_and_flush(ClnConnection *connection)
         cln_connection_resume(connection);
     else if (result == CLN_NEEDS_INPUT && connection->state == OPEN && !connection->input_waits)
         start_reading(connection);
+}
+
+/* Every event that may let the session make progress ends up here. */
+static void serve_and_flush(ClnConnection *connection)
+{
+    if (can_serve(connection)) {
+        end_turn(connection, take_turn(connection));
+    } else {
+        connection->needs_input = FALSE;
+        attend_to_output(connection);
+    }
+}
+
+/* The same after a read, except that small replies wait for those of other connections. */
+static void serve_new_input(ClnConnection *connection)
+{
+    if (!can_serve(connection)) {
+        serve_and_flush(connection);
+        return;
+    }
+    ClnServeResult result = take_turn(connection);
+    if (result != CLN_NEEDS_INPUT || connection->input.len || connection->queued.head ||
+        connection->output.capacity != INITIAL_OUTPUT_SIZE) {
+        end_turn(connection, result);
+        return;
+    }
+    connection->is_paused = TRUE;
+    cln_loop_batch_reply(connection->loop, unpause, connection);
 }
 
 /* Timeouts */

@@ -7,6 +7,7 @@
 
 enum {
     TICK_MS = 1000,
+    REPLIES_PER_BATCH = 16,
 };
 
 typedef struct {
@@ -27,7 +28,8 @@ struct ClnLoop {
     GQueue members;
     gboolean is_draining;
     uv_timer_t tick;
-    ClnBuffer spare;
+    ClnBuffer spares[REPLIES_PER_BATCH];
+    guint n_spares;
 
     /* The work for the end of this iteration. */
     uv_check_t iteration_end;
@@ -35,6 +37,8 @@ struct ClnLoop {
     DoubleBuffer deferred; /* of Task */
     DoubleBuffer group;    /* of pointers */
     ClnGroupFunc run_group;
+    Task replies[REPLIES_PER_BATCH];
+    guint n_replies;
 
     GMutex mutex;
     DoubleBuffer inbox; /* of Task, which other threads add under the mutex */
@@ -100,6 +104,20 @@ void cln_loop_add_to_group(ClnLoop *loop, ClnGroupFunc run, gpointer item)
     uv_idle_start(&loop->busy, stay_awake);
 }
 
+static void send_replies(ClnLoop *loop)
+{
+    for (guint i = 0; i < loop->n_replies; i++)
+        loop->replies[i].run(loop->replies[i].data);
+    loop->n_replies = 0;
+}
+
+void cln_loop_batch_reply(ClnLoop *loop, ClnTaskFunc task, gpointer data)
+{
+    loop->replies[loop->n_replies++] = (Task){task, data};
+    if (loop->n_replies == REPLIES_PER_BATCH)
+        send_replies(loop);
+}
+
 static void on_wakeup(uv_async_t *wakeup)
 {
     ClnLoop *loop = wakeup->loop->data;
@@ -117,6 +135,7 @@ static void on_wakeup(uv_async_t *wakeup)
 static void on_iteration_end(uv_check_t *check)
 {
     ClnLoop *loop = check->loop->data;
+    send_replies(loop);
     if (!uv_is_active((uv_handle_t *)&loop->busy))
         return;
     gsize count = take(&loop->group, sizeof(gpointer));
@@ -129,22 +148,19 @@ static void on_iteration_end(uv_check_t *check)
         task->run(task->data);
 }
 
-/* The spare buffer */
+/* The spare buffers */
 
 void cln_loop_keep_buffer(ClnLoop *loop, ClnBuffer *buffer)
 {
-    cln_buffer_clear(&loop->spare);
-    loop->spare = (ClnBuffer){buffer->data, 0, buffer->capacity};
-    *buffer = (ClnBuffer){0};
+    if (loop->n_spares < G_N_ELEMENTS(loop->spares))
+        loop->spares[loop->n_spares++] =
+            (ClnBuffer){g_steal_pointer(&buffer->data), 0, buffer->capacity};
+    cln_buffer_clear(buffer);
 }
 
 ClnBuffer cln_loop_take_buffer(ClnLoop *loop)
 {
-    if (current_loop != loop)
-        return (ClnBuffer){0};
-    ClnBuffer spare = loop->spare;
-    loop->spare = (ClnBuffer){0};
-    return spare;
+    return current_loop == loop && loop->n_spares ? loop->spares[--loop->n_spares] : (ClnBuffer){0};
 }
 
 /* Members */
@@ -218,7 +234,8 @@ void cln_loop_join(ClnLoop *loop)
 {
     g_thread_join(loop->thread);
     uv_loop_close(&loop->uv);
-    cln_buffer_clear(&loop->spare);
+    while (loop->n_spares)
+        cln_buffer_clear(&loop->spares[--loop->n_spares]);
     double_buffer_clear(&loop->deferred);
     double_buffer_clear(&loop->group);
     double_buffer_clear(&loop->inbox);

@@ -29,9 +29,14 @@ void cln_loop_defer(ClnLoop *loop, ClnTaskFunc task, gpointer data);
 typedef void (*ClnGroupFunc)(gpointer *items, guint count);
 void cln_loop_add_to_group(ClnLoop *loop, ClnGroupFunc run, gpointer item);
 
-/* A loop has one spare buffer, since the socket nearly always takes a reply before the next one is
- * built. The first function moves @buffer there. The second returns it empty; it may be called on
- * any thread, but returns a buffer without memory on all others. */
+/* Runs @task, which sends a reply, together with the next few such tasks, and at the latest at the
+ * end of this iteration. A client that gets several replies at once is woken once, and waking it
+ * can cost more than serving it. Call this only from a read callback. */
+void cln_loop_batch_reply(ClnLoop *loop, ClnTaskFunc task, gpointer data);
+
+/* A loop has a spare buffer for each reply of such a batch. The first function moves @buffer there.
+ * The second returns an empty one; it may be called on any thread, but returns a buffer without
+ * memory on all others. */
 void cln_loop_keep_buffer(ClnLoop *loop, ClnBuffer *buffer);
 ClnBuffer cln_loop_take_buffer(ClnLoop *loop);
 

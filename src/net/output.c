@@ -2,7 +2,6 @@
 #include "net/connection-private.h"
 
 enum {
-    INITIAL_OUTPUT_SIZE = 16 * 1024,
     MAX_COPIED_REPLY = 4 * 1024,
 };
 

@@ -14,17 +14,24 @@ enum {
     /* A shard counts its memory ahead by up to this much, so that it seldom writes to the total. */
     MAX_COUNT_AHEAD = 16 * 1024,
     PREFETCHED_BYTES = 320,
+    BYTES_PER_RECENT_MISS = 8 * 1024,
+    MIN_RECENT_MISSES = 1024,
 };
 
 struct ClnCache {
     ClnCacheShard shards[SHARDS];
     atomic_size_t capacity, used;
-    atomic_uint next_turn;
+    atomic_ushort *recent_misses; /* a hash table of the keys' hashes, in which the last one wins */
+    gsize n_recent_misses;
+    _Alignas(64) atomic_uint next_turn;
 };
 
-ClnCache *cln_cache_new(void)
+ClnCache *cln_cache_new(gsize capacity)
 {
     ClnCache *cache = g_aligned_alloc0(1, sizeof *cache, _Alignof(ClnCache));
+    cache->capacity = capacity;
+    cache->n_recent_misses = MAX(capacity / BYTES_PER_RECENT_MISS, MIN_RECENT_MISSES);
+    cache->recent_misses = g_new0(atomic_ushort, cache->n_recent_misses);
     for (ClnCacheShard *shard = cache->shards; shard < cache->shards + SHARDS; shard++)
         g_mutex_init(&shard->mutex);
     return cache;
@@ -40,6 +47,7 @@ void cln_cache_free(ClnCache *cache)
         cln_slabs_clear(&shard->slabs);
         g_mutex_clear(&shard->mutex);
     }
+    g_free(cache->recent_misses);
     g_aligned_free(cache);
 }
 
@@ -226,6 +234,21 @@ void cln_cache_resize(ClnCache *cache, gsize capacity)
     } while (cache->capacity != capacity);
 }
 
+/* Admission. Making room for an entry costs as much as several hits. So a full cache admits a
+ * record only when it is missed again soon, which also keeps a pass over much data from emptying
+ * it. */
+
+gboolean cln_cache_admits(ClnCache *cache, ClnBytes key)
+{
+    if (!cln_cache_is_full(cache))
+        return TRUE;
+    guint32 hash = cln_bytes_hash(key);
+    atomic_ushort *missed = &cache->recent_misses[(guint64)hash * cache->n_recent_misses >> 32];
+    gboolean is_repeated = *missed == (guint16)hash;
+    atomic_store_explicit(missed, (guint16)hash, memory_order_relaxed);
+    return is_repeated;
+}
+
 /* Row headers and large values */
 
 gboolean cln_cache_has(ClnCache *cache, ClnBytes key)
@@ -246,13 +269,19 @@ gboolean cln_cache_get(ClnCache *cache, ClnBytes key, ClnBuffer *value)
     return found;
 }
 
-void cln_cache_insert(ClnCache *cache, ClnRecord record, const ClnVersionCheck *version_check)
+void cln_cache_store(ClnCache *cache, ClnRecord record, const ClnVersionCheck *version_check)
 {
     guint32 hash = cln_bytes_hash(record.key);
     ClnCacheShard *shard = lock_shard(cache, hash);
     if (!version_check || cln_version_is_unchanged(version_check))
         cln_shard_store(shard, cln_hash_index_find(&shard->by_key, hash, record.key), record);
     cln_shard_unlock_and_evict(cache, shard);
+}
+
+void cln_cache_insert(ClnCache *cache, ClnRecord record, const ClnVersionCheck *version_check)
+{
+    if (cln_cache_admits(cache, record.key))
+        cln_cache_store(cache, record, version_check);
 }
 
 void cln_cache_prefetch(ClnCache *cache, const guint32 *hashes, gsize count)

@@ -12,8 +12,7 @@
 
 typedef struct ClnCache ClnCache;
 
-/* A new cache has no capacity. */
-ClnCache *cln_cache_new(void);
+ClnCache *cln_cache_new(gsize capacity);
 void cln_cache_free(ClnCache *cache);
 
 /* Evicts what no longer fits. Only one thread at a time may call this. */
@@ -28,11 +27,12 @@ typedef struct {
 
 ClnCacheStats cln_cache_stats(ClnCache *cache);
 
-/* Applies a committed change. A record whose value is absent is removed from the cache. */
-void cln_cache_update(ClnCache *cache, ClnRecord record);
+/* Applies a committed change. A record whose value is absent is removed from the cache. For a page,
+ * @gap may be a key from which on no other is stored before it. Otherwise it is absent. */
+void cln_cache_update(ClnCache *cache, ClnRecord record, ClnBytes gap);
 
 /* Row headers and large values are looked up by key. @version_check may be NULL if the caller holds
- * the lock, or for a large value, which never changes. */
+ * the lock, or for a large value, which never changes. A full cache may decline an insert. */
 gboolean cln_cache_has(ClnCache *cache, ClnBytes key);
 gboolean cln_cache_get(ClnCache *cache, ClnBytes key, ClnBuffer *value);
 void cln_cache_insert(ClnCache *cache, ClnRecord record, const ClnVersionCheck *version_check);

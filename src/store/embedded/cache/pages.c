@@ -94,7 +94,8 @@ void cln_cache_record_seek(ClnCache *cache, ClnCacheSeek seek, ClnRecord found, 
     if (cln_version_is_unchanged(version_check)) {
         evict_missing(shard, seek, found.key);
         if (found.key.data && keep != CLN_CACHE_KEEP_NOTHING)
-            record_page(shard, seek, found, keep == CLN_CACHE_KEEP_PAGE);
+            record_page(shard, seek, found,
+                        keep == CLN_CACHE_KEEP_PAGE && cln_cache_admits(cache, found.key));
     }
     cln_shard_unlock_and_evict(cache, shard);
 }
@@ -111,39 +112,40 @@ static void delete_page(ClnCacheShard *shard, ClnBytes key, ClnCacheEntry *next)
     cln_shard_remove(shard, entry);
 }
 
-/* A new page is inserted only if it divides a gap, whose first part it then takes. Most others are
- * split off rows that are growing, and are not read soon. */
-static void put_page(ClnCacheShard *shard, ClnRecord record, ClnCacheEntry *next)
+/* A new page is inserted only if its gap is known: either it divides one, whose first part it then
+ * takes, or the writer has given it. */
+static void put_page(ClnCacheShard *shard, ClnRecord record, ClnBytes known_gap,
+                     ClnCacheEntry *next)
 {
     ClnCacheEntry *entry = cln_radix_tree_get(&shard->pages, record.key);
     gboolean divides_gap = gap_covers(next, record.key);
-    if (!entry && !divides_gap)
+    if (!entry && !divides_gap && !known_gap.data)
         return;
     g_auto(ClnBuffer) gap = {0};
-    cln_buffer_set(&gap, gap_of(entry ? entry : next));
+    cln_buffer_set(&gap, known_gap.data ? known_gap : gap_of(entry ? entry : next));
     if (divides_gap)
         set_gap(next, record.key, TRUE);
     if ((entry = cln_shard_store(shard, entry, record)))
         set_gap(entry, cln_buffer_bytes(&gap), FALSE);
 }
 
-static void update_page(ClnCache *cache, ClnRecord record)
+static void update_page(ClnCache *cache, ClnRecord record, ClnBytes gap)
 {
     ClnCacheShard *shard = cln_shard_lock_for_page(cache, record.key);
     ClnCacheEntry *next = nearest(shard, CLN_AFTER, record.key);
     if (record.value.data)
-        put_page(shard, record, next);
+        put_page(shard, record, gap, next);
     else
         delete_page(shard, record.key, next);
     cln_shard_unlock_and_evict(cache, shard);
 }
 
-void cln_cache_update(ClnCache *cache, ClnRecord record)
+void cln_cache_update(ClnCache *cache, ClnRecord record, ClnBytes gap)
 {
     ClnCf cf = record.key.data[0];
     /* A large value enters the cache only once it is read. */
     if (cf == CLN_CF_PAGES)
-        update_page(cache, record);
+        update_page(cache, record, gap);
     else if (cf == CLN_CF_HEADERS || (cf == CLN_CF_VALUES && !record.value.data))
-        cln_cache_insert(cache, record, NULL);
+        cln_cache_store(cache, record, NULL);
 }

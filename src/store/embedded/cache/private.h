@@ -39,6 +39,12 @@ static inline ClnBytes cln_entry_value(const ClnCacheEntry *entry)
 /* Returns the shard of the page @key, locked. All pages of a row share one. */
 ClnCacheShard *cln_shard_lock_for_page(ClnCache *cache, ClnBytes key);
 
+/* Whether a record that a read has missed is worth an entry. */
+gboolean cln_cache_admits(ClnCache *cache, ClnBytes key);
+
+/* As cln_cache_insert, but always admits the record. An absent value removes the entry. */
+void cln_cache_store(ClnCache *cache, ClnRecord record, const ClnVersionCheck *version_check);
+
 /* Unlocks @shard, and then evicts until the cache is within its capacity. */
 void cln_shard_unlock_and_evict(ClnCache *cache, ClnCacheShard *shard);
 

@@ -95,6 +95,7 @@ gboolean cln_indexed_batch_commit(const ClnIndexedBatch *indexed, ClnArena *aren
     if (!cln_db_commit(db, (ClnChanges){changes, count}, mode, error))
         return FALSE;
     for (gsize i = 0; i < count; i++)
-        cln_cache_update(db->cache, (ClnRecord){entries[i]->key, entries[i]->value});
+        cln_cache_update(db->cache, (ClnRecord){entries[i]->key, entries[i]->value},
+                         entries[i]->gap);
     return TRUE;
 }

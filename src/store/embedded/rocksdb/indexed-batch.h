@@ -10,6 +10,7 @@ typedef struct {
     ClnBytes key;
     ClnBytes value;   /* the record's new value; absent for a delete or a blind write */
     ClnBytes operand; /* if present, this merge operand is written instead of the value */
+    ClnBytes gap;     /* see cln_cache_update */
 } ClnBatchEntry;
 
 typedef struct {

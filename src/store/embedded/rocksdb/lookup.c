@@ -5,6 +5,7 @@
  * RocksDB may also have some of the frozen memtable's changes, which are then applied twice. */
 #include "base/error.h"
 #include "base/ordered.h"
+#include "base/random.h"
 #include "store/embedded/format/row-header.h"
 #include "store/embedded/rocksdb/compaction.h"
 #include "store/embedded/rocksdb/private.h"
@@ -13,6 +14,7 @@ enum {
     MEMORY_ONLY = 1, /* RocksDB's kBlockCacheTier */
     /* An iterator keeps RocksDB's old memtables and files, so a long read replaces it. */
     SEEKS_PER_ITERATOR = 4096,
+    LOOKUPS_PER_BLOCK_KEPT = 16,
 };
 
 static guint64 sequence_of(const ClnDbReader *reader)
@@ -32,11 +34,18 @@ static rocksdb_readoptions_t *new_options(ClnDbReader *reader)
     return options;
 }
 
-/* Call this in the read section in which @options are used. */
-static rocksdb_readoptions_t *at_snapshot(const ClnDbReader *reader, rocksdb_readoptions_t *options)
+/* Call this in the read section in which @options are used for @key.
+ *
+ * The record cache keeps what it needs more densely than the block cache could, so a lookup for it
+ * has no use for keeping its data block. But RocksDB can keep the index's blocks only together with
+ * that, so some of those lookups still keep both. */
+static rocksdb_readoptions_t *prepare(const ClnDbReader *reader, rocksdb_readoptions_t *options,
+                                      ClnBytes key)
 {
     if (reader->snapshot)
         rocksdb_readoptions_set_snapshot(options, reader->snapshot->rocks);
+    rocksdb_readoptions_set_fill_cache(options, !cln_db_reader_caches(reader, key) ||
+                                                    cln_random() % LOOKUPS_PER_BLOCK_KEPT == 0);
     return options;
 }
 
@@ -51,7 +60,7 @@ static gboolean get_from_rocksdb(ClnDbReader *reader, ClnBytes key, ClnBytes ope
     char *status = NULL;
     gint64 started = g_get_monotonic_time();
     rocksdb_pinnableslice_t *found =
-        rocksdb_get_pinned_cf(db->rocks, at_snapshot(reader, reader->read), db->cfs[key.data[0]],
+        rocksdb_get_pinned_cf(db->rocks, prepare(reader, reader->read, key), db->cfs[key.data[0]],
                               CLN_ROCKSDB_KEY(key), &status);
     cln_disk_monitor_record(&db->disk, started);
     ClnBytes stored = CLN_ABSENT;
@@ -190,7 +199,7 @@ static void seek_memtables(ClnDbReader *reader, Iterator *iterator, ClnSeek how,
     if (!iterator->rocks || iterator->view_number != view->number) {
         drop_rocksdb_iterator(iterator);
         iterator->rocks = rocksdb_create_iterator_cf(
-            db->rocks, at_snapshot(reader, iterator->options), db->cfs[key.data[0]]);
+            db->rocks, prepare(reader, iterator->options, key), db->cfs[key.data[0]]);
         iterator->view_number = view->number;
     }
     ClnChange change = cln_memtables_seek(view, how, key, cln_buffer_bytes(&iterator->prefix),

@@ -3,6 +3,7 @@
 #include "store/embedded/rocksdb/private.h"
 
 #define MB ((gsize)1 << 20)
+#define LIVE_BYTES "rocksdb.live-sst-files-size"
 
 enum {
     /* Set aside for code, stacks, connections and the allocator's caches. */
@@ -18,6 +19,7 @@ enum {
     /* The block cache gets between these shares of the memory that is left for both caches. */
     MIN_BLOCK_CACHE_SHARE = 24,
     MAX_BLOCK_CACHE_SHARE = 2,
+    UNCACHED_SHARE = 8,
     /* Indexes and filters take at most about this share of the data files. */
     INDEX_SHARE = 64,
 
@@ -43,13 +45,20 @@ ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *t
     };
 }
 
-/* A byte of index or filter saves far more reads than a byte of rows does, so those come first. The
- * blocks of rows are not worth keeping, since the record cache holds the same rows more densely. */
+static guint64 size_of(const ClnDb *db, ClnCf cf)
+{
+    return cln_db_property(db, cf, LIVE_BYTES);
+}
+
+/* A byte of RocksDB's indexes or filters saves far more reads than a byte of rows does, so those
+ * come first. Tombstones and index entries get some room too, since the record cache has none. */
 void cln_db_balance_caches(ClnDb *db)
 {
     gsize both = db->budget.caches;
-    guint64 indexes = cln_db_total_property(db, "rocksdb.live-sst-files-size") / INDEX_SHARE;
-    gsize blocks = MIN(both / MIN_BLOCK_CACHE_SHARE + indexes, both / MAX_BLOCK_CACHE_SHARE);
+    guint64 indexes = cln_db_total_property(db, LIVE_BYTES) / INDEX_SHARE;
+    guint64 uncached = size_of(db, CLN_CF_TOMBSTONES) + size_of(db, CLN_CF_INDEX);
+    gsize blocks = both / MIN_BLOCK_CACHE_SHARE + MIN(uncached, both / UNCACHED_SHARE);
+    blocks = MIN(blocks + indexes, both / MAX_BLOCK_CACHE_SHARE);
     cln_cache_resize(db->cache, MIN(both - blocks, db->budget.max_record_cache));
     rocksdb_cache_set_capacity(db->block_cache, blocks);
 }

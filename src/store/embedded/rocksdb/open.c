@@ -143,7 +143,7 @@ static ClnDb *db_new(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning
     ClnDb *db = g_aligned_alloc0(1, sizeof *db, _Alignof(ClnDb));
     db->folder = folder;
     db->budget = cln_memory_budget_of(memory_mb, tuning);
-    db->cache = cln_cache_new();
+    db->cache = cln_cache_new(MIN(db->budget.caches, db->budget.max_record_cache));
     /* Its first capacity decides how many shards it has, and each must hold many blocks. */
     db->block_cache = rocksdb_cache_create_lru(db->budget.caches / 16);
     db->active = cln_memtable_new();

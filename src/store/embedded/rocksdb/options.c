@@ -12,6 +12,10 @@ enum {
     /* The more flushes a compaction waits for, the less often the next level is rewritten. */
     FLUSHES_PER_COMPACTION = 8,
     FILES_PER_CACHE_SHARD = 16,
+    /* With fewer partitions, more of the block cache's bookkeeping stays in the CPU's cache. */
+    PARTITION_BYTES = 16 * 1024,
+    /* The keys between two restart points are delta-encoded, which about halves an index. */
+    INDEX_RESTART_INTERVAL = 16,
 };
 
 /* Frees @base, and returns a copy with the settings in @text, which never come from a user. */
@@ -99,7 +103,10 @@ rocksdb_options_t *cln_db_cf_options(ClnCf cf, ClnMemoryBudget budget, rocksdb_o
     rocksdb_block_based_options_set_cache_index_and_filter_blocks(table, TRUE);
     rocksdb_block_based_options_set_index_type(
         table, rocksdb_block_based_table_index_type_two_level_index_search);
+    rocksdb_block_based_options_set_metadata_block_size(table, PARTITION_BYTES);
+    rocksdb_block_based_options_set_index_block_restart_interval(table, INDEX_RESTART_INTERVAL);
     rocksdb_block_based_options_set_pin_top_level_index_and_filter(table, TRUE);
+    rocksdb_block_based_options_set_pin_l0_filter_and_index_blocks_in_cache(table, TRUE);
     /* These CFs get point lookups of keys that often do not exist, so they have Bloom filters. */
     if (cf == CLN_CF_HEADERS || cf == CLN_CF_TOMBSTONES) {
         rocksdb_block_based_options_set_filter_policy(table,

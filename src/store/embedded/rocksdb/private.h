@@ -122,6 +122,14 @@ void cln_db_snapshot_free(ClnDb *db, ClnDbSnapshot *snapshot);
  * and returns the sequence number of the next one, or G_MAXUINT64. */
 guint64 cln_db_pin_snapshots(ClnDb *db, guint64 copied);
 
+/* Whether @reader looks in the record cache for @key. */
+static inline gboolean cln_db_reader_caches(const ClnDbReader *reader, ClnBytes key)
+{
+    ClnCf cf = key.data[0];
+    return reader->version_check.version &&
+           (cf == CLN_CF_HEADERS || cf == CLN_CF_PAGES || cf == CLN_CF_VALUES);
+}
+
 /* lookup.c: as the functions of reader.h, but without the cache or the version check. A seek
  * returns FALSE only for an error. If there is no such record, the key of @found is absent. */
 gboolean cln_db_lookup_get(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, GError **error);

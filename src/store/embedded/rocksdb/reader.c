@@ -45,8 +45,7 @@ gboolean cln_db_reader_get(ClnDbReader *reader, ClnBytes key, ClnBuffer *value, 
 {
     ClnCache *cache = reader->db->cache;
     ClnCf cf = key.data[0];
-    gboolean is_cached =
-        reader->version_check.version && (cf == CLN_CF_HEADERS || cf == CLN_CF_VALUES);
+    gboolean is_cached = cln_db_reader_caches(reader, key) && cf != CLN_CF_PAGES;
     /* A large value never changes, so one that is found needs no check. */
     const ClnVersionCheck *check = cf == CLN_CF_VALUES ? NULL : &reader->version_check;
     if (is_cached && cln_cache_get(cache, key, value) &&

@@ -166,8 +166,12 @@ static void put_page(ClnRowEditor *editor, const ClnCellArray *cells, guint from
     }
     if (is_first || cln_precedes(last, header->first_page))
         set_bound(editor, &header->first_page, last);
-    if (is_first || cln_precedes(header->last_page, last))
+    g_auto(ClnBuffer) gap = {0};
+    if (is_first || cln_precedes(header->last_page, last)) {
+        cln_successor(&gap, page_key(editor, is_first ? CLN_EMPTY : header->last_page));
+        gap.len -= is_first ? 1 : 0; /* the gap of a first page includes the empty path */
         set_bound(editor, &header->last_page, last);
+    }
     gint64 expires =
         header->pages_expire == CLN_NEVER ? 0 : cln_cells_latest_expiry(cells, from, to);
     if (expires > header->pages_expire) {
@@ -184,7 +188,8 @@ static void put_page(ClnRowEditor *editor, const ClnCellArray *cells, guint from
     }
     editor->value.len = 0;
     cln_cells_store(cells, from, to, &editor->value);
-    cln_txn_put(editor->txn, page_key(editor, last), cln_buffer_bytes(&editor->value));
+    cln_txn_put_page(editor->txn, page_key(editor, last), cln_buffer_bytes(&editor->value),
+                     cln_bytes(gap.data, gap.len));
 }
 
 /* Stores cells from the front of @cells as new pages, until the rest is small enough or only

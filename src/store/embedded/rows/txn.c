@@ -174,12 +174,14 @@ static gboolean charge_change(ClnTxn *txn, ClnBytes key, gsize written, gsize co
            cln_txn_hold(txn, MEMORY_PER_CHANGE + 3 * key.len + 2 * written + copied);
 }
 
-static void change(ClnTxn *txn, ClnBytes key, ClnBytes value, ClnBytes operand)
+static void change(ClnTxn *txn, ClnBatchEntry entry)
 {
-    if (charge_change(txn, key, operand.data ? operand.len : value.len, value.len + operand.len))
-        cln_indexed_batch_add(&txn->batch, &txn->arena,
-                              (ClnBatchEntry){key, cln_arena_copy(&txn->arena, value),
-                                              cln_arena_copy(&txn->arena, operand)});
+    gsize written = entry.operand.data ? entry.operand.len : entry.value.len;
+    if (!charge_change(txn, entry.key, written, entry.value.len + entry.operand.len))
+        return;
+    entry.value = cln_arena_copy(&txn->arena, entry.value);
+    entry.operand = cln_arena_copy(&txn->arena, entry.operand);
+    cln_indexed_batch_add(&txn->batch, &txn->arena, entry);
 }
 
 void cln_txn_put_borrowed(ClnTxn *txn, ClnBytes key, ClnBytes value)
@@ -190,12 +192,17 @@ void cln_txn_put_borrowed(ClnTxn *txn, ClnBytes key, ClnBytes value)
 
 void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value)
 {
-    change(txn, key, value, CLN_ABSENT);
+    change(txn, (ClnBatchEntry){key, value});
+}
+
+void cln_txn_put_page(ClnTxn *txn, ClnBytes key, ClnBytes value, ClnBytes gap)
+{
+    change(txn, (ClnBatchEntry){key, value, .gap = cln_txn_copy(txn, gap)});
 }
 
 void cln_txn_delete(ClnTxn *txn, ClnBytes key)
 {
-    change(txn, key, CLN_ABSENT, CLN_ABSENT);
+    change(txn, (ClnBatchEntry){key});
 }
 
 gint64 cln_txn_get_int64(ClnTxn *txn, ClnBytes key, gint64 fallback)
@@ -223,9 +230,9 @@ void cln_txn_merge(ClnTxn *txn, ClnBytes key, ClnBytes operand, ClnBytes value)
     g_auto(ClnBuffer) both = {0};
     g_assert(value.data || !earlier);
     if (!earlier)
-        change(txn, key, value, operand);
+        change(txn, (ClnBatchEntry){key, value, operand});
     else if (earlier->operand.data && apply_operand(txn, earlier->operand, operand, &both))
-        change(txn, key, value, cln_buffer_bytes(&both));
+        change(txn, (ClnBatchEntry){key, value, cln_buffer_bytes(&both)});
     else
         cln_txn_put(txn, key, value);
 }

@@ -67,6 +67,9 @@ gboolean cln_txn_next(ClnTxn *txn, ClnBuffer *position, gsize prefix_len, ClnRec
 void cln_txn_put(ClnTxn *txn, ClnBytes key, ClnBytes value);
 void cln_txn_delete(ClnTxn *txn, ClnBytes key);
 
+/* Like cln_txn_put, for a page. With a @gap, as for cln_cache_update, the cache can take it. */
+void cln_txn_put_page(ClnTxn *txn, ClnBytes key, ClnBytes value, ClnBytes gap);
+
 /* Like cln_txn_put, but borrows @value until the transaction ends. */
 void cln_txn_put_borrowed(ClnTxn *txn, ClnBytes key, ClnBytes value);
 
