@@ -70,18 +70,15 @@ ClnCacheStats cln_cache_stats(ClnCache *cache)
 
 /* Entries */
 
-static gboolean is_page(ClnBytes key)
+static guint8 *value_of(ClnCacheEntry *entry)
 {
-    return key.data[0] == CLN_CF_PAGES;
+    return (guint8 *)(entry + 1) + entry->key.len + cln_gap_room(entry->key);
 }
 
 /* Sizes are rounded up to a slot, which lets most updates happen in place. */
 static gsize slot_size_for(ClnBytes key, gsize value_len)
 {
-    gsize size = sizeof(ClnCacheEntry) + key.len + value_len;
-    if (is_page(key))
-        size += key.len + CLN_GAP_SLACK;
-    return cln_slot_size(size);
+    return cln_slot_size(sizeof(ClnCacheEntry) + key.len + cln_gap_room(key) + value_len);
 }
 
 /* Moves the top entry of the same size class into the freed slot; see slabs.h. */
@@ -92,7 +89,7 @@ static void free_entry(ClnCacheShard *shard, ClnCacheEntry *entry)
     if (top != entry) {
         memcpy(entry, top, slot_size);
         entry->key.data = (guint8 *)(entry + 1);
-        if (is_page(entry->key))
+        if (cln_is_page_key(entry->key))
             cln_radix_tree_put(&shard->pages, entry, NULL);
         else
             cln_hash_index_move(&shard->by_key, cln_bytes_hash(entry->key), top, entry);
@@ -103,7 +100,7 @@ static void free_entry(ClnCacheShard *shard, ClnCacheEntry *entry)
 
 void cln_shard_remove(ClnCacheShard *shard, ClnCacheEntry *entry)
 {
-    if (is_page(entry->key))
+    if (cln_is_page_key(entry->key))
         cln_radix_tree_remove(&shard->pages, entry->key);
     else
         cln_hash_index_remove(&shard->by_key, cln_bytes_hash(entry->key), entry);
@@ -114,7 +111,7 @@ static ClnCacheEntry *add(ClnCacheShard *shard, ClnBytes key, gsize slot_size)
 {
     ClnCacheEntry *entry = cln_slabs_push(&shard->slabs, slot_size);
     *entry = (ClnCacheEntry){cln_bytes(memcpy(entry + 1, key.data, key.len), key.len)};
-    if (is_page(key))
+    if (cln_is_page_key(key))
         cln_radix_tree_put(&shard->pages, entry, NULL);
     else
         cln_hash_index_add(&shard->by_key, cln_bytes_hash(key), entry);
@@ -136,7 +133,7 @@ ClnCacheEntry *cln_shard_store(ClnCacheShard *shard, ClnCacheEntry *entry, ClnRe
         entry->was_used = was_used;
     }
     entry->value_len = (guint16)record.value.len;
-    memcpy((guint8 *)(entry + 1) + record.key.len, record.value.data, record.value.len);
+    memcpy(value_of(entry), record.value.data, record.value.len);
     return entry;
 }
 
@@ -148,7 +145,7 @@ gboolean cln_shard_read(ClnCacheShard *shard, ClnCacheEntry *entry, ClnBuffer *v
     }
     shard->hits++;
     entry->was_used = TRUE;
-    cln_buffer_set(value, cln_entry_value(entry));
+    cln_buffer_set(value, cln_bytes(value_of(entry), entry->value_len));
     return TRUE;
 }
 

@@ -11,18 +11,18 @@ static ClnCacheEntry *nearest(const ClnCacheShard *shard, ClnSeek how, ClnBytes 
 
 static ClnBytes gap_of(const ClnCacheEntry *entry)
 {
-    return cln_bytes(cln_entry_value(entry).data + entry->value_len, entry->gap_len);
+    return cln_bytes(entry->key.data + entry->key.len, entry->gap_len);
 }
 
 /* Starts the gap at @from or, if @is_after, just after it. If that key does not fit in the entry,
  * the gap becomes empty. */
 static void set_gap(ClnCacheEntry *entry, ClnBytes from, gboolean is_after)
 {
-    if (from.len >= entry->key.len + CLN_GAP_SLACK) {
+    if (from.len >= cln_gap_room(entry->key)) {
         from = entry->key;
         is_after = FALSE;
     }
-    guint8 *at = (guint8 *)(entry + 1) + entry->key.len + entry->value_len;
+    guint8 *at = (guint8 *)(entry + 1) + entry->key.len;
     memcpy(at, from.data, from.len);
     if (is_after)
         at[from.len] = 0;
@@ -35,22 +35,27 @@ static gboolean gap_covers(const ClnCacheEntry *entry, ClnBytes key)
     return entry && cln_bytes_compare(gap_of(entry), key) <= 0;
 }
 
-static ClnCacheEntry *find(const ClnCacheShard *shard, ClnCacheSeek seek)
+/* Returns the first page at or after @key, if that is known. */
+static ClnCacheEntry *find_next(const ClnCacheShard *shard, ClnBytes key)
 {
-    ClnCacheEntry *next = nearest(shard, CLN_AT_OR_AFTER, seek.key);
-    gboolean is_covered = gap_covers(next, seek.key);
-    if (!seek.backward)
-        return is_covered ? next : NULL;
-    ClnCacheEntry *previous = nearest(shard, CLN_BEFORE, seek.key);
-    ClnBytes empty_from = is_covered ? gap_of(next) : seek.key;
-    return previous && cln_interval_is_point((ClnInterval){previous->key, empty_from}) ? previous
-                                                                                       : NULL;
+    ClnCacheEntry *next = nearest(shard, CLN_AT_OR_AFTER, key);
+    return gap_covers(next, key) ? next : NULL;
+}
+
+static ClnCacheEntry *find_previous(const ClnCacheShard *shard, ClnBytes key)
+{
+    ClnCacheEntry *previous = nearest(shard, CLN_BEFORE, key);
+    if (!previous || cln_interval_is_point((ClnInterval){previous->key, key}))
+        return previous;
+    const ClnCacheEntry *next = find_next(shard, key);
+    return next && cln_interval_is_point((ClnInterval){previous->key, gap_of(next)}) ? previous
+                                                                                     : NULL;
 }
 
 gboolean cln_cache_seek(ClnCache *cache, ClnCacheSeek seek, ClnBuffer *key, ClnBuffer *value)
 {
     ClnCacheShard *shard = cln_shard_lock_for_page(cache, seek.key);
-    ClnCacheEntry *entry = find(shard, seek);
+    ClnCacheEntry *entry = (seek.backward ? find_previous : find_next)(shard, seek.key);
     if (cln_shard_read(shard, entry, value))
         cln_buffer_set(key, entry->key);
     g_mutex_unlock(&shard->mutex);
@@ -82,8 +87,8 @@ static void record_page(ClnCacheShard *shard, ClnCacheSeek seek, ClnRecord found
             set_gap(entry, seek.key, FALSE);
         return;
     }
-    ClnCacheEntry *next = nearest(shard, CLN_AT_OR_AFTER, seek.key);
-    if (gap_covers(next, seek.key))
+    ClnCacheEntry *next = find_next(shard, seek.key);
+    if (next)
         set_gap(next, found.key, TRUE);
 }
 

@@ -12,7 +12,7 @@ enum {
     CLN_GAP_SLACK = 64,
 };
 
-/* In memory, an entry is followed by its key, its value and, for a page, the start of its gap. */
+/* In memory, an entry is followed by its key, for a page the start of its gap, and its value. */
 typedef struct {
     ClnBytes key; /* first, so that an entry is an item for either index */
     guint16 value_len;
@@ -31,9 +31,15 @@ typedef struct {
     ClnSlabs slabs;
 } ClnCacheShard;
 
-static inline ClnBytes cln_entry_value(const ClnCacheEntry *entry)
+static inline gboolean cln_is_page_key(ClnBytes key)
 {
-    return cln_bytes(entry->key.data + entry->key.len, entry->value_len);
+    return key.data[0] == CLN_CF_PAGES;
+}
+
+/* The room that an entry has for the start of its gap. */
+static inline gsize cln_gap_room(ClnBytes key)
+{
+    return cln_is_page_key(key) ? key.len + CLN_GAP_SLACK : 0;
 }
 
 /* Returns the shard of the page @key, locked. All pages of a row share one. */
