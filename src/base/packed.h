@@ -7,11 +7,34 @@
 
 #include "base/buffer.h"
 
-static inline void cln_pack_varint(ClnBuffer *out, guint64 number)
+static inline gsize cln_varint_size(guint64 number)
+{
+    return G_LIKELY(number < 0x80) ? 1 : (g_bit_storage(number) + 6) / 7;
+}
+
+static inline gsize cln_string_size(gsize len)
+{
+    return cln_varint_size(len) + len;
+}
+
+/* These two write to memory that has the room, and return the end of what they wrote. */
+static inline guint8 *cln_put_varint(guint8 *at, guint64 number)
 {
     for (; number >= 0x80; number >>= 7)
-        cln_buffer_append_byte(out, (guint8)(number | 0x80));
-    cln_buffer_append_byte(out, (guint8)number);
+        *at++ = (guint8)(number | 0x80);
+    *at = (guint8)number;
+    return at + 1;
+}
+
+static inline guint8 *cln_put_string(guint8 *at, ClnBytes bytes)
+{
+    at = cln_put_varint(at, bytes.len);
+    return bytes.len ? mempcpy(at, bytes.data, bytes.len) : at;
+}
+
+static inline void cln_pack_varint(ClnBuffer *out, guint64 number)
+{
+    cln_put_varint(cln_buffer_extend(out, cln_varint_size(number)), number);
 }
 
 static inline void cln_pack_string(ClnBuffer *out, ClnBytes bytes)

@@ -75,6 +75,12 @@ static inline gboolean cln_composite_end_component(gsize start, gint8 end, ClnBu
     return len <= G_MAXUINT16;
 }
 
+/* Whether @components begins with a whole component of a composite that is not dynamic. */
+static inline gboolean cln_composite_can_take(ClnBytes components)
+{
+    return components.len >= 3 && cln_load_be(components.data, 2) <= components.len - 3;
+}
+
 /* Removes the first component from @components, and returns its value, or CLN_ABSENT if there are
  * no more. It checks nothing, so @components must be valid. It cannot read a dynamic composite. */
 static inline ClnBytes cln_composite_take(ClnBytes *components)

@@ -107,6 +107,40 @@ static void append_components(const ClnType *type, ClnBytes value, gboolean is_p
         cln_buffer_append_byte(out, NO_MORE);
 }
 
+/* As cln_type_append_prefix_free, with a fast path for text, numbers, times and UUIDs. */
+static inline void append_part(const ClnType *type, ClnBytes value, ClnBuffer *out)
+{
+    if (type->is_verbatim) {
+        cln_ordered_append(out, value);
+    } else if (type->key_size && value.len == type->key_size) {
+        guint8 *key = cln_buffer_extend(out, 1 + value.len);
+        key[0] = MORE;
+        type->comparator->sort_key(value.data, value.len, key + 1, value.len);
+    } else {
+        cln_type_append_prefix_free(type, value, out);
+    }
+}
+
+/* A write calls this for each cell of a table, so it does without a ClnComponentReader. Like that,
+ * it stops at a malformed component. */
+static void append_cell_name(const ClnType *type, ClnBytes name, ClnBuffer *out)
+{
+    gboolean is_static = cln_composite_is_static(type, name);
+    if (name.len)
+        cln_buffer_append_byte(out, !is_static);
+    if (is_static)
+        name = cln_bytes_after(name, 2);
+    ClnBytes value = CLN_EMPTY;
+    for (guint i = 0; cln_composite_can_take(name); i++) {
+        const ClnType *part = cln_composite_type_at(type, i, value);
+        if (!part)
+            return;
+        value = cln_composite_take(&name);
+        append_part(part, value, out);
+        cln_buffer_append_byte(out, value.data[value.len] ^ SIGN);
+    }
+}
+
 static void append_elements(const ClnType *type, ClnBytes value, ClnBuffer *out)
 {
     cln_buffer_append_byte(out, value.len ? MORE : NO_MORE);
@@ -151,6 +185,8 @@ void cln_type_append_key(const ClnType *type, ClnBytes value, ClnBuffer *out)
         cln_buffer_append(out, value);
     } else if (type->kind == CLN_TYPE_SIMPLE) {
         append_transformed(type->comparator->sort_key, value, out);
+    } else if (type->is_table) {
+        append_cell_name(type, value, out);
     } else if (cln_type_has_elements(type)) {
         if (value.len)
             append_elements(type, value, out);

@@ -130,12 +130,17 @@ static inline void set_plain_cell(const ClnCqlRowWriter *writer, ClnBytes column
     ClnBytes name = cln_bytes(start, (gsize)(*names - start));
     writer->scope->exec->write_size +=
         mutation_size(writer, name.len + (value.data ? value.len : name.len));
-    if (value.data)
-        *mutation = (ClnMutation){CLN_PUT, writer->target,
-                                  .put = {name, value, writer->timestamp, writer->ttl}};
-    else
-        *mutation =
-            (ClnMutation){CLN_DELETE, writer->target, .delete = {{name, name}, writer->timestamp}};
+    /* A compound literal would zero the whole mutation first, which takes longer than filling it.
+     */
+    mutation->kind = value.data ? CLN_PUT : CLN_DELETE;
+    mutation->target = writer->target;
+    mutation->must_supersede = FALSE;
+    if (value.data) {
+        mutation->put = (ClnColumn){name, value, writer->timestamp, writer->ttl};
+    } else {
+        mutation->delete.names = (ClnRange){name, name};
+        mutation->delete.timestamp = writer->timestamp;
+    }
 }
 
 gboolean cln_cql_write_plain_row(const ClnCqlRowWriter *writer, const ClnCqlModification *mod)

@@ -35,12 +35,18 @@ typedef struct {
     gboolean has_deferred_deletes;
 } WriteGroup;
 
-static gboolean same_row(const ClnRow *a, const ClnRow *b)
+/* The mutations of a row mostly share one copy of its key, and then of its id. */
+static inline gboolean same_bytes(ClnBytes a, ClnBytes b)
 {
-    return a->family == b->family && (a->id.data == b->id.data || cln_bytes_equal(a->id, b->id));
+    return (a.data == b.data && a.len == b.len) || cln_bytes_equal(a, b);
 }
 
-static int compare_steps(const void *left, const void *right)
+static inline gboolean same_row(const ClnRow *a, const ClnRow *b)
+{
+    return a->family == b->family && same_bytes(a->id, b->id);
+}
+
+static inline int compare_steps(const void *left, const void *right)
 {
     const WriteStep *a = left, *b = right;
     if (a->row.family != b->row.family)
@@ -88,15 +94,18 @@ static void plan(WriteGroup *group, ClnWrite *write, guint number)
         ClnMutation *mutation = &g_array_index(write->mutations, ClnMutation, i);
         WriteStep *step = &g_array_index(group->steps, WriteStep, start + i);
         *step = (WriteStep){mutation, {mutation->target.parent.family}, .write = number};
-        if (i && cln_bytes_equal(mutation[-1].target.key, mutation->target.key)) {
+        if (i && same_bytes(mutation[-1].target.key, mutation->target.key)) {
             step->row.id = step[-1].row.id;
         } else {
             cln_row_id_of_key(write->schema->partitioner, mutation->target.key, &group->scratch);
             step->row.id = keep_scratch(group);
         }
-        step->lock =
-            i && same_row(&step[-1].row, &step->row) ? step[-1].lock : cln_lock_of(&step->row);
-        cln_lock_set_add(&group->locks, step->lock);
+        if (i && same_row(&step[-1].row, &step->row)) {
+            step->lock = step[-1].lock;
+        } else {
+            step->lock = cln_lock_of(&step->row);
+            cln_lock_set_add(&group->locks, step->lock);
+        }
         step->paths = paths_of(group, mutation);
         gboolean is_barrier =
             mutation->kind == CLN_DELETE && cln_family_is_counter(step->row.family);
@@ -260,15 +269,17 @@ static void apply_to_row(ClnRowEditor *editor, const WriteStep *first, const Wri
 }
 
 /* Most of the time for a small write would otherwise go to waiting for its row's cache entry. */
-static void prefetch_rows(WriteGroup *group)
+static void prefetch_rows(WriteGroup *group, ClnEmbedded *store)
 {
     const WriteStep *steps = (const WriteStep *)(void *)group->steps->data;
     guint32 hashes[MAX_PREFETCHED_ROWS];
     gsize count = 0;
     for (guint i = 0; i < group->steps->len && count < G_N_ELEMENTS(hashes); i++) {
-        if (!i || steps[i].row.id.data != steps[i - 1].row.id.data)
-            hashes[count++] =
-                cln_bytes_hash(cln_key_of_row(&group->scratch, CLN_CF_HEADERS, &steps[i].row));
+        if (i && steps[i].row.id.data == steps[i - 1].row.id.data)
+            continue;
+        cln_timestamp_bound_prefetch(store->timestamp_bounds, steps[i].lock);
+        hashes[count++] =
+            cln_bytes_hash(cln_key_of_row(&group->scratch, CLN_CF_HEADERS, &steps[i].row));
     }
     if (count > 1)
         cln_db_reader_prefetch(&group->txn.reader, hashes, count);
@@ -340,7 +351,7 @@ static gboolean plan_and_lock(WriteGroup *group, ClnEmbedded *store, ClnWrite *c
         else
             plan(group, writes[i], i);
     }
-    prefetch_rows(group);
+    prefetch_rows(group, store);
     if (!cln_embedded_lock(store, &group->txn, &group->locks))
         return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "a row is locked");
     for (guint i = 0; i < count; i++) {

@@ -11,8 +11,8 @@ enum {
 
 /* Names */
 
-static ClnStoredName store_name(const ClnType *type, ClnBytes name, ClnBytes key,
-                                ClnBuffer *scratch)
+static inline ClnStoredName store_name(const ClnType *type, ClnBytes name, ClnBytes key,
+                                       ClnBuffer *scratch)
 {
     if (cln_bytes_equal(name, key))
         return (ClnStoredName){CLN_NAME_IS_KEY};
@@ -23,17 +23,20 @@ static ClnStoredName store_name(const ClnType *type, ClnBytes name, ClnBytes key
     return (ClnStoredName){CLN_NAME_VERBATIM, name};
 }
 
+/* Returns the size of the super column's part of the path. */
+G_NO_INLINE static gsize set_super_name(ClnCell *cell, const ClnParent *parent, ClnBuffer *scratch)
+{
+    g_auto(ClnBuffer) key = {0};
+    gsize size = cln_ordered_read(cell->path, &key);
+    cell->super =
+        store_name(parent->family->comparator, parent->super, cln_buffer_bytes(&key), scratch);
+    return size;
+}
+
 void cln_cell_set_names(ClnCell *cell, const ClnParent *parent, ClnBytes column, ClnBuffer *scratch)
 {
-    const ClnFamily *family = parent->family;
-    gsize super_size = 0;
-    if (parent->super.data) {
-        g_auto(ClnBuffer) key = {0};
-        super_size = cln_ordered_read(cell->path, &key);
-        cell->super =
-            store_name(family->comparator, parent->super, cln_buffer_bytes(&key), scratch);
-    }
-    cell->name = store_name(cln_family_column_type(family), column,
+    gsize super_size = parent->super.data ? set_super_name(cell, parent, scratch) : 0;
+    cell->name = store_name(cln_family_column_type(parent->family), column,
                             cln_bytes_after(cell->path, super_size), scratch);
 }
 
@@ -44,45 +47,60 @@ gsize cln_path_super_size(const ClnFamily *family, ClnBytes path)
 
 /* Encoded cells; ../FORMAT.md has the layout. */
 
-static gsize number_size(guint64 number)
+static inline gsize name_size(const ClnStoredName *name)
 {
-    return (g_bit_storage(number) + 6) / 7;
+    return name->form == CLN_NAME_VERBATIM ? cln_string_size(name->verbatim.len) : 0;
 }
 
-static gsize name_size(const ClnStoredName *name)
+/* The size of the string that follows the path. */
+G_ALWAYS_INLINE static inline gsize body_size(const ClnCell *cell)
 {
-    return name->form == CLN_NAME_VERBATIM ? number_size(name->verbatim.len) + name->verbatim.len
-                                           : 0;
+    gsize expiry_size =
+        cell->ttl ? cln_varint_size((guint64)cell->ttl) + cln_varint_size((guint64)cell->expires)
+                  : 0;
+    gsize value_size = cell->large.id ? 8 + cln_varint_size(cell->large.size) : cell->value.len;
+    return 1 + 8 + expiry_size + name_size(&cell->name) + name_size(&cell->super) + value_size;
+}
+
+G_ALWAYS_INLINE static inline void put_body(guint8 *at, const ClnCell *cell, gsize size)
+{
+    at = cln_put_varint(at, size);
+    at[0] = (guint8)(cell->name.form << CLN_CELL_NAME_SHIFT |
+                     cell->super.form << CLN_CELL_SUPER_SHIFT | (cell->ttl ? CLN_CELL_HAS_TTL : 0) |
+                     (cell->value_dropped ? CLN_CELL_VALUE_DROPPED : 0) |
+                     (cell->large.id ? CLN_CELL_VALUE_IS_LARGE : 0));
+    cln_put_be(at + 1, (guint64)cell->timestamp, 8);
+    at += 1 + 8;
+    if (cell->ttl) {
+        at = cln_put_varint(at, (guint64)cell->ttl);
+        at = cln_put_varint(at, (guint64)cell->expires);
+    }
+    if (cell->name.form == CLN_NAME_VERBATIM)
+        at = cln_put_string(at, cell->name.verbatim);
+    if (cell->super.form == CLN_NAME_VERBATIM)
+        at = cln_put_string(at, cell->super.verbatim);
+    if (cell->large.id) {
+        cln_put_be(at, cell->large.id, 8);
+        cln_put_varint(at + 8, cell->large.size);
+    } else if (cell->value.len) {
+        memcpy(at, cell->value.data, cell->value.len);
+    }
 }
 
 void cln_cell_encode(const ClnCell *cell, ClnBuffer *out)
 {
-    gsize expiry_size =
-        cell->ttl ? number_size((guint64)cell->ttl) + number_size((guint64)cell->expires) : 0;
-    gsize value_size = cell->large.id ? 8 + number_size(cell->large.size) : cell->value.len;
+    gsize size = body_size(cell);
     cln_pack_string(out, cell->path);
-    cln_pack_varint(out, 1 + 8 + expiry_size + name_size(&cell->name) + name_size(&cell->super) +
-                             value_size);
-    cln_buffer_append_byte(out, cell->name.form << CLN_CELL_NAME_SHIFT |
-                                    cell->super.form << CLN_CELL_SUPER_SHIFT |
-                                    (cell->ttl ? CLN_CELL_HAS_TTL : 0) |
-                                    (cell->value_dropped ? CLN_CELL_VALUE_DROPPED : 0) |
-                                    (cell->large.id ? CLN_CELL_VALUE_IS_LARGE : 0));
-    cln_buffer_append_be(out, (guint64)cell->timestamp, 8);
-    if (cell->ttl) {
-        cln_pack_varint(out, (guint64)cell->ttl);
-        cln_pack_varint(out, (guint64)cell->expires);
-    }
-    if (cell->name.form == CLN_NAME_VERBATIM)
-        cln_pack_string(out, cell->name.verbatim);
-    if (cell->super.form == CLN_NAME_VERBATIM)
-        cln_pack_string(out, cell->super.verbatim);
-    if (cell->large.id) {
-        cln_buffer_append_be(out, cell->large.id, 8);
-        cln_pack_varint(out, cell->large.size);
-    } else {
-        cln_buffer_append(out, cell->value);
-    }
+    put_body(cln_buffer_extend(out, cln_string_size(size)), cell, size);
+}
+
+ClnRawCell cln_raw_cell_new(const ClnCell *cell, ClnArena *arena)
+{
+    gsize size = body_size(cell), len = cln_string_size(cell->path.len) + cln_string_size(size);
+    guint8 *record = cln_arena_take(arena, len), *path_end = cln_put_string(record, cell->path);
+    put_body(path_end, cell, size);
+    return (ClnRawCell){cln_bytes(record, len),
+                        cln_bytes(path_end - cell->path.len, cell->path.len)};
 }
 
 static inline ClnRawCell unpack_raw(ClnUnpacker *in)
@@ -95,12 +113,6 @@ static inline ClnRawCell unpack_raw(ClnUnpacker *in)
 ClnRawCell cln_raw_cell_of(ClnBytes record)
 {
     return unpack_raw(&(ClnUnpacker){record});
-}
-
-gboolean cln_raw_cell_has_ttl(const ClnRawCell *raw)
-{
-    ClnCell cell;
-    return (cln_cell_decode_common(raw, &cell) & CLN_CELL_HAS_TTL) != 0;
 }
 
 void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell)
@@ -180,22 +192,47 @@ guint cln_cells_lower_bound(const ClnCellArray *cells, ClnBytes path)
     return low;
 }
 
+gboolean cln_cells_find(const ClnCellArray *cells, ClnBytes path, guint *index)
+{
+    guint low = 0, high = cells->count;
+    for (guint at = MIN(*index, high - 1); low < high; at = low + (high - low) / 2) {
+        int order = cln_bytes_compare(cells->raw[at].path, path);
+        if (!order) {
+            *index = at;
+            return TRUE;
+        }
+        if (order < 0)
+            low = at + 1;
+        else
+            high = at;
+    }
+    *index = low;
+    return FALSE;
+}
+
 const ClnRawCell *cln_cells_get(const ClnCellArray *cells, ClnBytes path)
 {
-    guint at = cln_cells_lower_bound(cells, path);
-    return at < cells->count && cln_bytes_equal(cells->raw[at].path, path) ? &cells->raw[at] : NULL;
+    guint index = cells->count / 2;
+    return cln_cells_find(cells, path, &index) ? &cells->raw[index] : NULL;
+}
+
+void cln_cells_insert(ClnCellArray *cells, guint index, ClnRawCell raw)
+{
+    if (G_UNLIKELY(cells->count == cells->capacity))
+        grow(cells, 0);
+    if (index < cells->count)
+        memmove(cells->raw + index + 1, cells->raw + index, (cells->count - index) * sizeof raw);
+    cells->raw[index] = raw;
+    cells->count++;
 }
 
 void cln_cells_set(ClnCellArray *cells, ClnRawCell raw)
 {
-    gboolean is_last = !cells->count || cln_precedes(cells->raw[cells->count - 1].path, raw.path);
-    guint at = is_last ? cells->count : cln_cells_lower_bound(cells, raw.path);
-    if (is_last || !cln_bytes_equal(cells->raw[at].path, raw.path)) {
-        if (cells->count == cells->capacity)
-            grow(cells, 0);
-        memmove(cells->raw + at + 1, cells->raw + at, (cells->count++ - at) * sizeof raw);
-    }
-    cells->raw[at] = raw;
+    guint index = cells->count;
+    if (cln_cells_find(cells, raw.path, &index))
+        cells->raw[index] = raw;
+    else
+        cln_cells_insert(cells, index, raw);
 }
 
 void cln_cells_remove(ClnCellArray *cells, guint from, guint to)

@@ -51,6 +51,20 @@ static inline gboolean cln_is_past_grace(gint64 time, const ClnFamily *family, g
     return time + family->gc_grace <= now;
 }
 
+/* Makes @cell the @column that is written at @now, but for its names. An initializer would zero the
+ * whole struct first, with an instruction that is slow to start. */
+static inline void cln_cell_init(ClnCell *cell, ClnBytes path, const ClnColumn *column, gint64 now)
+{
+    cell->path = path;
+    cell->value = column->value;
+    cell->large = (ClnValueRef){0};
+    cell->timestamp = column->timestamp;
+    cell->expires = column->ttl ? now + column->ttl : CLN_NEVER;
+    cell->ttl = column->ttl;
+    cell->value_dropped = FALSE;
+    cell->name = cell->super = (ClnStoredName){CLN_NAME_IS_KEY};
+}
+
 /* Sets the stored names of @cell, whose path is set, for the column @column in @parent. */
 void cln_cell_set_names(ClnCell *cell, const ClnParent *parent, ClnBytes column,
                         ClnBuffer *scratch);
@@ -91,9 +105,10 @@ typedef struct {
 
 /* Appends the encoding of @cell. */
 void cln_cell_encode(const ClnCell *cell, ClnBuffer *out);
+/* Encodes @cell in @arena. */
+ClnRawCell cln_raw_cell_new(const ClnCell *cell, ClnArena *arena);
 ClnRawCell cln_raw_cell_of(ClnBytes record);
 void cln_cell_decode(const ClnRawCell *raw, ClnCell *cell);
-gboolean cln_raw_cell_has_ttl(const ClnRawCell *raw);
 gboolean cln_raw_cell_is_live(const ClnRawCell *raw, gint64 now);
 
 /* The flags of an encoded cell. The two name forms take two bits each. */
@@ -129,6 +144,12 @@ G_ALWAYS_INLINE static inline guint cln_cell_decode_common(const ClnRawCell *raw
     return flags;
 }
 
+G_ALWAYS_INLINE static inline gboolean cln_raw_cell_has_ttl(const ClnRawCell *raw)
+{
+    ClnCell cell;
+    return (cln_cell_decode_common(raw, &cell) & CLN_CELL_HAS_TTL) != 0;
+}
+
 /* Cells in path order: those of a page, or of a row header. All zeros is an empty array. */
 typedef struct {
     ClnRawCell *raw;
@@ -149,11 +170,17 @@ void cln_cells_store(const ClnCellArray *cells, guint from, guint to, ClnBuffer 
 /* The index of the first cell at or after @path. An absent @path is after all cells. */
 guint cln_cells_lower_bound(const ClnCellArray *cells, ClnBytes path);
 
+/* Returns whether there is a cell at @path, and sets *@index to where it is or belongs. The search
+ * begins at *@index, or at the last cell if that is too high, so a good guess saves time. */
+gboolean cln_cells_find(const ClnCellArray *cells, ClnBytes path, guint *index);
+
 /* Returns the cell at @path, or NULL. */
 const ClnRawCell *cln_cells_get(const ClnCellArray *cells, ClnBytes path);
 
 /* Inserts @raw in order, or replaces the cell that has its path. */
 void cln_cells_set(ClnCellArray *cells, ClnRawCell raw);
+/* Inserts @raw at @index, where it must belong. */
+void cln_cells_insert(ClnCellArray *cells, guint index, ClnRawCell raw);
 void cln_cells_remove(ClnCellArray *cells, guint from, guint to);
 
 /* The latest expiry among the cells from @from up to @to, or 0 if there are none. */

@@ -87,12 +87,22 @@ static const ClnCellArray *locate(ClnCursor *cursor, ClnBytes path)
     return loaded || load_page(cursor, CLN_AT_OR_AFTER, path) ? page : &cursor->header.cells;
 }
 
+/* Testing the far end of @cells, which may be NULL, mostly saves a comparison for each of them. */
+static void enter(ClnCursor *cursor, const ClnCellArray *cells)
+{
+    cursor->current = cells;
+    cursor->is_all_within = FALSE;
+    if (cells && cells->count)
+        cursor->is_all_within =
+            cln_cursor_is_within(cursor, cells->raw[cursor->reversed ? 0 : cells->count - 1].path);
+}
+
 void cln_cursor_seek(ClnCursor *cursor, ClnInterval interval, gboolean reversed)
 {
     ClnBytes start = reversed ? interval.to : interval.from;
     cursor->interval = interval;
     cursor->reversed = reversed;
-    cursor->current = locate(cursor, start);
+    enter(cursor, locate(cursor, start));
     cursor->at = cln_cells_lower_bound(cursor->current, start);
     cursor->unmerged_from = cln_cells_lower_bound(&cursor->unmerged, interval.from);
     cursor->unmerged_to = cln_cells_lower_bound(&cursor->unmerged, interval.to);
@@ -134,7 +144,7 @@ static void jump(ClnCursor *cursor, ClnInterval paths)
 {
     ClnBytes end = cursor->reversed ? paths.from : paths.to;
     cursor->dead.pages_since_jump = 0;
-    cursor->current = locate(cursor, end);
+    enter(cursor, locate(cursor, end));
     /* The header's cells are not known to be dead. */
     cursor->at = cursor->current == &cursor->page ? cln_cells_lower_bound(&cursor->page, end) : 0;
 }
@@ -192,7 +202,7 @@ static const ClnRawCell *step_forward(ClnCursor *cursor)
     while (cursor->current && cursor->at == cursor->current->count) {
         if (jump_over_dead(cursor))
             continue;
-        cursor->current = following_page(cursor);
+        enter(cursor, following_page(cursor));
         cursor->at = 0;
     }
     const ClnRawCell *raw = cursor->current ? &cursor->current->raw[cursor->at++] : NULL;
@@ -204,7 +214,7 @@ static const ClnRawCell *step_backward(ClnCursor *cursor)
     while (cursor->current && !cursor->at) {
         if (jump_over_dead(cursor))
             continue;
-        cursor->current = preceding_page(cursor);
+        enter(cursor, preceding_page(cursor));
         cursor->at = cursor->current ? cursor->current->count : 0;
     }
     const ClnRawCell *raw = cursor->current ? &cursor->current->raw[--cursor->at] : NULL;

@@ -25,8 +25,9 @@ typedef struct {
     guint at;                    /* the index of the next cell; one more when going backward */
     ClnInterval interval;
     gboolean reversed;
-    gboolean is_plain;   /* @interval has no unmerged cell, deferred delete or dropped column */
-    gboolean is_peeking; /* stops at dead cells too, and loads no value */
+    gboolean is_plain;      /* @interval has no unmerged cell, deferred delete or dropped column */
+    gboolean is_all_within; /* no cell of @current is beyond the end that the cursor moves toward */
+    gboolean is_peeking;    /* stops at dead cells too, and loads no value */
     ClnCellArray unmerged;
     guint unmerged_from, unmerged_to; /* the unmerged cells that are still to come */
     struct {
@@ -58,6 +59,8 @@ gboolean cln_cursor_advance(ClnCursor *cursor, ClnCell *cell);
 /* Whether @path, which the cursor has stepped to, is before the end that it moves toward. */
 static inline gboolean cln_cursor_is_within(const ClnCursor *cursor, ClnBytes path)
 {
+    if (cursor->is_all_within)
+        return TRUE;
     ClnInterval interval = cursor->interval;
     return cursor->reversed ? !interval.from.len || !cln_precedes(path, interval.from)
                             : cln_precedes(path, interval.to);

@@ -23,12 +23,13 @@ static void discard(ClnRowEditor *editor, const ClnCellArray *cells, guint index
     cln_row_editor_discard(editor, cells, cell, cells->raw[index].record.len);
 }
 
-static void remove_from_page(ClnRowEditor *editor, ClnCellArray *cells,
+/* Removes what @deletion covers of the cells from @place to the end of its page. */
+static void remove_from_page(ClnRowEditor *editor, const ClnCellPlace *place,
                              const ClnDeferredDelete *deletion)
 {
-    guint kept = cln_cells_lower_bound(cells, deletion->paths.from),
-          end = cln_cells_lower_bound(cells, deletion->paths.to);
-    for (guint i = kept; i < end; i++) {
+    ClnCellArray *cells = place->cells;
+    guint kept = place->index, i = kept;
+    for (; i < cells->count && cln_precedes(cells->raw[i].path, deletion->paths.to); i++) {
         ClnCell cell;
         cln_cell_decode(&cells->raw[i], &cell);
         if (cell.timestamp > deletion->timestamp) {
@@ -38,8 +39,8 @@ static void remove_from_page(ClnRowEditor *editor, ClnCellArray *cells,
             discard(editor, cells, i, &cell);
         }
     }
-    if (kept < end)
-        cln_row_editor_remove(editor, cells, kept, end);
+    if (kept < i)
+        cln_row_editor_remove(editor, cells, kept, i);
 }
 
 /* Removes cells that @deletion covers, up to @limit. Returns the end of the paths that it did. */
@@ -52,12 +53,12 @@ static ClnBytes remove_cells(ClnRowEditor *editor, ClnDeferredDelete deletion, D
          pages++) {
         if (pages >= limit.pages || txn->memory - memory_before > limit.memory)
             return cln_txn_copy(txn, deletion.paths.from);
-        ClnBytes last;
-        remove_from_page(editor, cln_row_editor_locate(editor, deletion.paths.from, &last),
-                         &deletion);
-        if (!last.data)
+        ClnCellPlace place;
+        cln_row_editor_find(editor, deletion.paths.from, &place);
+        remove_from_page(editor, &place, &deletion);
+        if (!place.last.data)
             break;
-        deletion.paths.from = cln_successor(scratch, last);
+        deletion.paths.from = cln_successor(scratch, place.last);
     }
     return deletion.paths.to;
 }
@@ -67,7 +68,7 @@ static void apply(ClnRowEditor *editor, ClnDeferredDelete *deletion, DeleteLimit
                   ClnBuffer *scratch)
 {
     ClnInterval done = {deletion->paths.from, remove_cells(editor, *deletion, limit, scratch)};
-    deletion->paths.from = cln_tombstones_add(editor->txn, &editor->row, &editor->header, done,
+    deletion->paths.from = cln_tombstones_add(&editor->tombstones, &editor->header, done,
                                               deletion->timestamp, limit.ranges);
     editor->header_changed = TRUE;
 }

@@ -28,6 +28,7 @@ void cln_row_editor_clear(ClnRowEditor *editor)
     cln_cells_clear(&editor->header.cells);
     cln_cells_clear(&editor->page.cells);
     cln_cells_clear(&editor->operand);
+    cln_tombstones_clear(&editor->tombstones);
     cln_buffer_clear(&editor->operand_record);
     cln_buffer_clear(&editor->record);
     cln_buffer_clear(&editor->key);
@@ -66,6 +67,14 @@ static void leave_header(ClnRowEditor *editor, const ClnRawCell *raw)
         track_expiry(editor, CLN_GARBAGE_FORGET, key_of(editor, &editor->header.cells), raw);
 }
 
+/* Counts the *@freed bytes that have left @cells as garbage. */
+static void sample_freed(ClnRowEditor *editor, const ClnCellArray *cells, gsize *freed)
+{
+    if (*freed)
+        cln_garbage_sample(editor->txn, key_of(editor, cells), editor->txn->now, *freed);
+    *freed = 0;
+}
+
 /* Opening */
 
 /* A blind write cannot count the row's operands. Instead, one write in 32, picked at random,
@@ -86,20 +95,22 @@ static void start(ClnRowEditor *editor, ClnRow row, ClnBytes record, gboolean is
     editor->had_deferred = editor->header.n_deferred > 0;
     editor->header_changed = editor->deleted_a_page = FALSE;
     editor->operand.count = editor->n_ignored = 0;
+    editor->next_index = G_MAXUINT;
     editor->newest = G_MAXINT64;
+    cln_tombstones_open(&editor->tombstones, editor->txn, row);
 }
 
 static void move_to_page(ClnRowEditor *editor, ClnRawCell unmerged)
 {
-    ClnCellArray *page = cln_row_editor_locate(editor, unmerged.path, &(ClnBytes){0});
-    const ClnRawCell *overridden = cln_cells_get(page, unmerged.path);
-    if (overridden) {
-        ClnCell cell;
-        cln_cell_decode(overridden, &cell);
-        cln_row_editor_discard(editor, page, &cell, 0);
+    ClnCellPlace place;
+    cln_row_editor_find(editor, unmerged.path, &place);
+    if (place.has_cell) {
+        ClnCell overridden;
+        cln_cell_decode(&place.cells->raw[place.index], &overridden);
+        cln_row_editor_discard(editor, place.cells, &overridden, 0);
     }
     leave_header(editor, &unmerged);
-    cln_row_editor_put(editor, page, unmerged);
+    cln_row_editor_put(editor, &place, unmerged);
     editor->header_changed = TRUE;
 }
 
@@ -226,6 +237,7 @@ static void close_page(ClnRowEditor *editor)
 {
     ClnCellArray *cells = &editor->page.cells;
     ClnBytes last = cln_buffer_bytes(&editor->page.last);
+    sample_freed(editor, cells, &editor->page.freed);
     if (editor->page.changed && cells->count) {
         split_off_pages(editor, cells, 1, 2);
         put_page(editor, cells, 0, cells->count, last);
@@ -251,23 +263,40 @@ static gboolean open_page_holds(const ClnRowEditor *editor, ClnBytes path)
            !cln_precedes(cln_buffer_bytes(&editor->page.last), path);
 }
 
-ClnCellArray *cln_row_editor_locate(ClnRowEditor *editor, ClnBytes path, ClnBytes *last)
+static void open_page(ClnRowEditor *editor, ClnBytes path)
+{
+    close_page(editor);
+    /* If no page is left from @path on, a new one is made with the key last_page. */
+    if (!seek_page(editor, CLN_AT_OR_AFTER, path))
+        cln_buffer_set(&editor->page.last, editor->header.last_page);
+    cln_buffer_set(&editor->page.from, path);
+    editor->page.is_open = TRUE;
+}
+
+G_ALWAYS_INLINE static inline ClnCellArray *locate(ClnRowEditor *editor, ClnBytes path,
+                                                   ClnBytes *last)
 {
     if (editor->header.cells.count > MAX_OPEN_CELLS)
         split_header(editor);
     *last = CLN_ABSENT;
     if (cln_row_header_is_inline(&editor->header, path))
         return &editor->header.cells;
-    if (!open_page_holds(editor, path)) {
-        close_page(editor);
-        /* If no page is left from @path on, a new one is made with the key last_page. */
-        if (!seek_page(editor, CLN_AT_OR_AFTER, path))
-            cln_buffer_set(&editor->page.last, editor->header.last_page);
-        cln_buffer_set(&editor->page.from, path);
-        editor->page.is_open = TRUE;
-    }
+    if (!open_page_holds(editor, path))
+        open_page(editor, path);
     *last = cln_buffer_bytes(&editor->page.last);
     return &editor->page.cells;
+}
+
+ClnCellArray *cln_row_editor_locate(ClnRowEditor *editor, ClnBytes path, ClnBytes *last)
+{
+    return locate(editor, path, last);
+}
+
+void cln_row_editor_find(ClnRowEditor *editor, ClnBytes path, ClnCellPlace *place)
+{
+    place->cells = locate(editor, path, &place->last);
+    place->index = editor->next_index;
+    place->has_cell = cln_cells_find(place->cells, path, &place->index);
 }
 
 /* Changing cells */
@@ -279,24 +308,32 @@ void cln_row_editor_discard(ClnRowEditor *editor, const ClnCellArray *cells, con
     if (cell->ttl)
         cln_garbage_track_cell(editor->txn, CLN_GARBAGE_FORGET, key_of(editor, cells),
                                editor->row.family, cell);
-    if (freed)
-        cln_garbage_sample(editor->txn, key_of(editor, cells), editor->txn->now, freed);
+    *(cells == &editor->header.cells ? &editor->freed : &editor->page.freed) += freed;
 }
 
-void cln_row_editor_put(ClnRowEditor *editor, ClnCellArray *cells, ClnRawCell raw)
+void cln_row_editor_put(ClnRowEditor *editor, const ClnCellPlace *place, ClnRawCell raw)
 {
+    ClnCellArray *cells = place->cells;
     if (cln_raw_cell_has_ttl(&raw))
         track_expiry(editor, CLN_GARBAGE_EXPECT, key_of(editor, cells), &raw);
-    cln_cells_set(cells, raw);
+    if (place->has_cell)
+        cells->raw[place->index] = raw;
+    else
+        cln_cells_insert(cells, place->index, raw);
+    editor->next_index = place->index + 1;
+    /* An operand saves little once it has half of the header's cells. */
     if (cells != &editor->header.cells)
         editor->page.changed = TRUE;
-    else if (!editor->header_changed)
+    else if (!editor->header_changed && (editor->operand.count + 1) * 2 < cells->count)
         cln_cells_set(&editor->operand, raw);
+    else
+        editor->header_changed = TRUE;
 }
 
 void cln_row_editor_remove(ClnRowEditor *editor, ClnCellArray *cells, guint from, guint to)
 {
     cln_cells_remove(cells, from, to);
+    editor->next_index = from;
     *(cells == &editor->header.cells ? &editor->header_changed : &editor->page.changed) = TRUE;
 }
 
@@ -322,8 +359,8 @@ static void shrink_bounds(ClnRowEditor *editor)
  * compaction may drop that header while an operand remains. */
 static gboolean prefers_operand(const ClnRowEditor *editor)
 {
-    return !editor->header_changed && editor->operand.count * 2 < editor->header.cells.count &&
-           !cln_family_is_counter(editor->row.family) && may_write_operand(0);
+    return !editor->header_changed && !cln_family_is_counter(editor->row.family) &&
+           may_write_operand(0);
 }
 
 static void put_header(ClnRowEditor *editor, ClnBytes key)
@@ -348,6 +385,7 @@ void cln_row_editor_close(ClnRowEditor *editor)
     const ClnRowHeader *header = &editor->header;
     ClnTxn *txn = editor->txn;
     close_page(editor);
+    sample_freed(editor, &header->cells, &editor->freed);
     if (editor->deleted_a_page)
         shrink_bounds(editor);
     if (!editor->header_changed && !editor->operand.count)
@@ -364,7 +402,7 @@ void cln_row_editor_close(ClnRowEditor *editor)
             txn, key, cln_cells_latest_expiry(&header->cells, 0, 1) + editor->row.family->gc_grace,
             key.len);
     if (editor->is_blind)
-        cln_txn_merge(txn, key, cln_merge_operand_encode(&editor->operand, &editor->operand_record),
+        cln_txn_merge(txn, key, cln_merge_operand_encode(&header->cells, &editor->operand_record),
                       CLN_ABSENT);
     else if (!cln_row_header_is_purgeable(header, editor->row.family, txn->now))
         put_header(editor, key);

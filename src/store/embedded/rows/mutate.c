@@ -6,50 +6,47 @@
 #include "store/embedded/rows/large-values.h"
 #include "store/embedded/rows/tombstones.h"
 
-/* The page where a path belongs, and the cell that is at that path now. */
+/* Where a path belongs, and the cell that is at that path now. */
 typedef struct {
-    ClnCellArray *cells;
-    gboolean has_cell;
-    ClnCell cell; /* set if @has_cell */
+    ClnCellPlace at;
+    ClnCell cell; /* set if @at.has_cell */
 } CellPlace;
 
-static void find_place(ClnRowEditor *editor, ClnBytes path, CellPlace *place)
+static inline void find_place(ClnRowEditor *editor, ClnBytes path, CellPlace *place)
 {
-    place->cells = cln_row_editor_locate(editor, path, &(ClnBytes){0});
-    const ClnRawCell *raw = cln_cells_get(place->cells, path);
-    place->has_cell = raw != NULL;
-    if (raw)
-        cln_cell_decode(raw, &place->cell);
+    cln_row_editor_find(editor, path, &place->at);
+    if (place->at.has_cell)
+        cln_cell_decode(&place->at.cells->raw[place->at.index], &place->cell);
 }
 
 /* Whether a write must compete with the cell at @place. An expired cell still competes, until its
  * grace period is over. */
-static gboolean has_existing(const ClnRowEditor *editor, const CellPlace *place)
+static inline gboolean has_existing(const ClnRowEditor *editor, const CellPlace *place)
 {
-    return place->has_cell && !cln_row_header_hides(&editor->header, &place->cell) &&
+    return place->at.has_cell && !cln_row_header_hides(&editor->header, &place->cell) &&
            !cln_is_past_grace(place->cell.expires, editor->row.family, editor->txn->now);
 }
 
-static void replace(ClnRowEditor *editor, const CellPlace *place, ClnRawCell raw, gsize value_size)
+static inline void replace(ClnRowEditor *editor, const CellPlace *place, ClnRawCell raw,
+                           gsize value_size)
 {
-    if (place->has_cell)
-        cln_row_editor_discard(editor, place->cells, &place->cell,
+    if (place->at.has_cell)
+        cln_row_editor_discard(editor, place->at.cells, &place->cell,
                                MAX(place->cell.value.len, value_size) - value_size);
-    cln_row_editor_put(editor, place->cells, raw);
+    cln_row_editor_put(editor, &place->at, raw);
 }
 
-static void store_cell(ClnRowEditor *editor, const CellPlace *place, ClnCell *cell,
-                       ClnBuffer *scratch)
+static inline void store_cell(ClnRowEditor *editor, const CellPlace *place, ClnCell *cell)
 {
     ClnTxn *txn = editor->txn;
-    cln_index_update(txn, &editor->row, place->has_cell ? &place->cell : NULL, cell);
+    if (editor->row.family->has_index)
+        cln_index_update(txn, &editor->row, place->at.has_cell ? &place->cell : NULL, cell);
     if (cln_value_is_large(cell->value))
         cln_large_value_store(txn, editor->row.family, cell, (*editor->next_serial)++);
     editor->newest = MAX(editor->newest, cell->timestamp);
-    scratch->len = 0;
-    cln_cell_encode(cell, scratch);
-    replace(editor, place, cln_raw_cell_of(cln_txn_copy(txn, cln_buffer_bytes(scratch))),
-            cell->large.id ? 0 : cell->value.len);
+    ClnRawCell raw = cln_raw_cell_new(cell, &txn->arena);
+    cln_txn_hold(txn, raw.record.len);
+    replace(editor, place, raw, cell->large.id ? 0 : cell->value.len);
 }
 
 /* Puts */
@@ -84,7 +81,8 @@ static int compare_live(const ClnRowEditor *editor, const ClnCell *a, const ClnC
 }
 
 /* Last write wins: whether @cell replaces what is at @place. */
-static gboolean beats(const ClnRowEditor *editor, const ClnCell *cell, const CellPlace *place)
+G_ALWAYS_INLINE static inline gboolean beats(const ClnRowEditor *editor, const ClnCell *cell,
+                                             const CellPlace *place)
 {
     const ClnCell *existing = &place->cell;
     if (!has_existing(editor, place))
@@ -100,12 +98,12 @@ static void put(ClnRowEditor *editor, const ClnMutation *mutation, ClnBytes path
                 ClnBuffer *scratch)
 {
     const ClnColumn *column = &mutation->put;
-    ClnCell cell = {path, column->value, .timestamp = column->timestamp,
-                    .expires = column->ttl ? editor->txn->now + column->ttl : CLN_NEVER,
-                    .ttl = column->ttl};
+    ClnCell cell;
+    cln_cell_init(&cell, path, column, editor->txn->now);
     if (cln_row_header_hides(&editor->header, &cell) ||
-        cln_tombstones_suppress(editor->txn, &editor->row, &editor->header, path,
-                                column->timestamp)) {
+        (editor->header.has_deletes &&
+         cln_tombstones_suppress(editor->txn, &editor->row, &editor->header, path,
+                                 column->timestamp))) {
         editor->n_ignored++;
         return;
     }
@@ -113,7 +111,7 @@ static void put(ClnRowEditor *editor, const ClnMutation *mutation, ClnBytes path
     find_place(editor, path, &place);
     cln_cell_set_names(&cell, &mutation->target.parent, column->name, scratch);
     if (beats(editor, &cell, &place))
-        store_cell(editor, &place, &cell, scratch);
+        store_cell(editor, &place, &cell);
     else
         editor->n_ignored += column->timestamp < place.cell.timestamp;
 }
@@ -140,8 +138,7 @@ static gint64 counter_timestamp(const ClnRowHeader *header)
 }
 
 /* Stores @cell, with @amount plus what is at @place as its value. */
-static void store_sum(ClnRowEditor *editor, const CellPlace *place, ClnCell cell, guint64 amount,
-                      ClnBuffer *scratch)
+static void store_sum(ClnRowEditor *editor, const CellPlace *place, ClnCell cell, guint64 amount)
 {
     guint8 value[8];
     if (has_existing(editor, place) && place->cell.value.len == sizeof value)
@@ -149,7 +146,7 @@ static void store_sum(ClnRowEditor *editor, const CellPlace *place, ClnCell cell
     cln_put_be(value, amount, sizeof value);
     cell.value = cln_bytes(value, sizeof value);
     cell.timestamp = counter_timestamp(&editor->header);
-    store_cell(editor, place, &cell, scratch);
+    store_cell(editor, place, &cell);
 }
 
 static void add(ClnRowEditor *editor, const ClnMutation *mutation, ClnBytes path,
@@ -159,12 +156,12 @@ static void add(ClnRowEditor *editor, const ClnMutation *mutation, ClnBytes path
     find_place(editor, path, &place);
     ClnCell cell = {path, .expires = CLN_NEVER};
     cln_cell_set_names(&cell, &mutation->target.parent, mutation->add.name, scratch);
-    store_sum(editor, &place, cell, (guint64)mutation->add.amount, scratch);
+    store_sum(editor, &place, cell, (guint64)mutation->add.amount);
 }
 
 /* Repairs */
 
-void cln_mutate_reinsert(ClnRowEditor *editor, ClnRawCell raw, ClnBuffer *scratch)
+void cln_mutate_reinsert(ClnRowEditor *editor, ClnRawCell raw)
 {
     ClnCell cell;
     CellPlace place;
@@ -172,11 +169,11 @@ void cln_mutate_reinsert(ClnRowEditor *editor, ClnRawCell raw, ClnBuffer *scratc
     find_place(editor, cell.path, &place);
     gboolean is_hidden = cln_row_header_hides(&editor->header, &cell);
     /* Two copies of one cell share their large value, which must stay. */
-    if (cell.large.id && place.has_cell && place.cell.large.id == cell.large.id)
+    if (cell.large.id && place.at.has_cell && place.cell.large.id == cell.large.id)
         return;
     if (!is_hidden && cln_family_is_counter(editor->row.family) &&
         cell.value.len == sizeof(guint64))
-        store_sum(editor, &place, cell, cln_load_be(cell.value.data, cell.value.len), scratch);
+        store_sum(editor, &place, cell, cln_load_be(cell.value.data, cell.value.len));
     else if (!is_hidden && beats(editor, &cell, &place))
         replace(editor, &place, raw, cell.value.len);
     else

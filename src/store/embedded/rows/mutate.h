@@ -17,4 +17,4 @@ gint64 cln_mutate_timestamp_to_beat(ClnRowEditor *editor, ClnBytes path);
 /* Puts back a cell that a scrub has taken out of the wrong page. If the row has another cell at
  * that path, the last write wins; but two counters are summed, since each add went to only one of
  * them. Indexes are not updated. @raw is borrowed until the row is closed. */
-void cln_mutate_reinsert(ClnRowEditor *editor, ClnRawCell raw, ClnBuffer *scratch);
+void cln_mutate_reinsert(ClnRowEditor *editor, ClnRawCell raw);

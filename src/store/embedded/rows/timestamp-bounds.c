@@ -45,6 +45,11 @@ gint64 cln_timestamp_bound(const ClnTimestampBounds *bounds, const ClnFamily *fa
     return MAX(bounds->by_lock[lock], bounds->at_opening[family->id % STORED_BOUNDS]);
 }
 
+void cln_timestamp_bound_prefetch(const ClnTimestampBounds *bounds, guint lock)
+{
+    __builtin_prefetch(&bounds->by_lock[lock], 1);
+}
+
 /* Commits its own transaction, so that the bound comes before @for_txn in the log. */
 static void store_bound(ClnTimestampBounds *bounds, ClnTxn *for_txn, guint8 which, gint64 timestamp)
 {

@@ -16,6 +16,9 @@ void cln_timestamp_bounds_free(ClnTimestampBounds *bounds);
 /* Nothing in the rows of @family that share @lock has a higher timestamp than this. */
 gint64 cln_timestamp_bound(const ClnTimestampBounds *bounds, const ClnFamily *family, guint lock);
 
+/* Starts to load that bound into the processor's cache. The caller need not hold @lock. */
+void cln_timestamp_bound_prefetch(const ClnTimestampBounds *bounds, guint lock);
+
 /* Call this before @txn commits a cell or a delete with @timestamp. It may fail @txn. */
 void cln_timestamp_bounds_raise(ClnTimestampBounds *bounds, ClnTxn *txn, const ClnFamily *family,
                                 guint lock, gint64 timestamp);

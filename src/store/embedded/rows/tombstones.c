@@ -26,32 +26,26 @@ typedef struct {
     gboolean is_forwarded;
 } Tombstone;
 
-typedef struct {
-    ClnTxn *txn;
-    const ClnFamily *family;
-    ClnBuffer key, value;
-    ClnBuffer found_end, found_value; /* of the range that was last found */
-    gsize prefix_len;                 /* the length of the prefix that all their keys share */
-} RowTombstones;
-
-static RowTombstones tombstones_of(ClnTxn *txn, const ClnRow *row)
+void cln_tombstones_open(ClnRowTombstones *stored, ClnTxn *txn, ClnRow row)
 {
-    RowTombstones stored = {txn, row->family};
-    stored.prefix_len = cln_key_of_tombstones(&stored.key, row).len;
-    return stored;
+    stored->txn = txn;
+    stored->row = row;
+    stored->prefix_len = 0;
+    stored->gap.from = CLN_ABSENT;
 }
 
-static void tombstones_clear(RowTombstones *stored)
+void cln_tombstones_clear(ClnRowTombstones *stored)
 {
     cln_buffer_clear(&stored->key);
     cln_buffer_clear(&stored->value);
     cln_buffer_clear(&stored->found_end);
     cln_buffer_clear(&stored->found_value);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RowTombstones, tombstones_clear)
 
-static ClnBytes key_of(RowTombstones *stored, guint8 kind, ClnBytes path)
+static ClnBytes key_of(ClnRowTombstones *stored, guint8 kind, ClnBytes path)
 {
+    if (!stored->prefix_len)
+        stored->prefix_len = cln_key_of_tombstones(&stored->key, &stored->row).len;
     stored->key.len = stored->prefix_len;
     cln_buffer_append_byte(&stored->key, path.data ? kind : OPEN_RANGE);
     if (path.data)
@@ -59,7 +53,7 @@ static ClnBytes key_of(RowTombstones *stored, guint8 kind, ClnBytes path)
     return cln_buffer_bytes(&stored->key);
 }
 
-static ClnBytes key_of_forwarding(RowTombstones *stored, ClnBytes start)
+static ClnBytes key_of_forwarding(ClnRowTombstones *stored, ClnBytes start)
 {
     key_of(stored, RANGE, start);
     cln_buffer_append_byte(&stored->key, 0);
@@ -87,18 +81,18 @@ gint64 cln_tombstone_deleted_at(ClnBytes value)
 }
 
 /* Appends to the value that the caller has begun. */
-static void put_value(RowTombstones *stored, ClnBytes key, const Tombstone *tombstone,
+static void put_value(ClnRowTombstones *stored, ClnBytes key, const Tombstone *tombstone,
                       ClnBytes path)
 {
     cln_pack_varint(&stored->value, (guint64)tombstone->deleted_at);
     cln_buffer_append_be(&stored->value, (guint64)tombstone->timestamp, 8);
     cln_buffer_append(&stored->value, path);
     cln_txn_put(stored->txn, key, cln_buffer_bytes(&stored->value));
-    cln_garbage_sample(stored->txn, key, tombstone->deleted_at + stored->family->gc_grace,
+    cln_garbage_sample(stored->txn, key, tombstone->deleted_at + stored->row.family->gc_grace,
                        key.len + stored->value.len);
 }
 
-static void put(RowTombstones *stored, ClnBytes key, const Tombstone *tombstone, ClnBytes from)
+static void put(ClnRowTombstones *stored, ClnBytes key, const Tombstone *tombstone, ClnBytes from)
 {
     stored->value.len = 0;
     put_value(stored, key, tombstone, from);
@@ -106,7 +100,8 @@ static void put(RowTombstones *stored, ClnBytes key, const Tombstone *tombstone,
 
 /* Stores @tombstone for the paths from @from to @to, if there are any. The range of a single path
  * has the same key as its forwarding record, and overwrites that. */
-static void put_range(RowTombstones *stored, const Tombstone *tombstone, ClnBytes from, ClnBytes to)
+static void put_range(ClnRowTombstones *stored, const Tombstone *tombstone, ClnBytes from,
+                      ClnBytes to)
 {
     if (!cln_ends_before(from, to))
         return;
@@ -117,7 +112,7 @@ static void put_range(RowTombstones *stored, const Tombstone *tombstone, ClnByte
     put(stored, key_of(stored, RANGE, to), tombstone, from);
 }
 
-static void delete_range(RowTombstones *stored, const Tombstone *tombstone)
+static void delete_range(ClnRowTombstones *stored, const Tombstone *tombstone)
 {
     if (tombstone->is_forwarded)
         cln_txn_delete(stored->txn, key_of_forwarding(stored, tombstone->paths.from));
@@ -126,7 +121,7 @@ static void delete_range(RowTombstones *stored, const Tombstone *tombstone)
     cln_garbage_sample(stored->txn, key, stored->txn->now, key.len + tombstone->paths.from.len);
 }
 
-static gboolean find_point(RowTombstones *stored, ClnBytes path, Tombstone *tombstone)
+static gboolean find_point(ClnRowTombstones *stored, ClnBytes path, Tombstone *tombstone)
 {
     if (!cln_txn_get(stored->txn, key_of(stored, POINT, path), &stored->value))
         return FALSE;
@@ -135,7 +130,7 @@ static gboolean find_point(RowTombstones *stored, ClnBytes path, Tombstone *tomb
 }
 
 /* Loads the range that the forwarding record @found points to, unless that has changed since. */
-static gboolean follow(RowTombstones *stored, ClnRecord found, Tombstone *tombstone)
+static gboolean follow(ClnRowTombstones *stored, ClnRecord found, Tombstone *tombstone)
 {
     /* No range ends at the empty path, so that stands for "no end". */
     cln_buffer_set(&stored->found_end, decode(found.value).paths.from);
@@ -150,7 +145,7 @@ static gboolean follow(RowTombstones *stored, ClnRecord found, Tombstone *tombst
 }
 
 /* Finds the first range tombstone that ends after @path. It lasts until the next such call. */
-static gboolean find_range(RowTombstones *stored, ClnBytes path, Tombstone *tombstone)
+static gboolean find_range(ClnRowTombstones *stored, ClnBytes path, Tombstone *tombstone)
 {
     key_of(stored, RANGE, path);
     for (ClnRecord found; cln_txn_next(stored->txn, &stored->key, stored->prefix_len, &found);) {
@@ -167,13 +162,13 @@ static gboolean find_range(RowTombstones *stored, ClnBytes path, Tombstone *tomb
     return FALSE;
 }
 
-static gboolean covers(const RowTombstones *stored, const Tombstone *tombstone, gint64 timestamp)
+static gboolean covers(const ClnRowTombstones *stored, const Tombstone *tombstone, gint64 timestamp)
 {
     return timestamp <= tombstone->timestamp &&
-           !cln_is_past_grace(tombstone->deleted_at, stored->family, stored->txn->now);
+           !cln_is_past_grace(tombstone->deleted_at, stored->row.family, stored->txn->now);
 }
 
-static void add_point(RowTombstones *stored, const ClnRowHeader *header, Tombstone tombstone)
+static void add_point(ClnRowTombstones *stored, const ClnRowHeader *header, Tombstone tombstone)
 {
     Tombstone old;
     if (tombstone.timestamp < header->newest_delete &&
@@ -189,15 +184,33 @@ static gboolean includes(const Tombstone *old, const Tombstone *tombstone)
            cln_interval_includes(old->paths, tombstone->paths);
 }
 
+/* Finds the first range tombstone that overlaps @paths, which the caller is about to cover. If
+ * there is none, it notes the gap that is left after them. The deletes of a batch come in path
+ * order and mostly fall in one gap, so they share a seek. */
+static gboolean find_overlap(ClnRowTombstones *stored, ClnInterval paths, Tombstone *tombstone)
+{
+    ClnInterval *gap = &stored->gap;
+    if (!gap->from.data || !cln_interval_includes(*gap, paths)) {
+        gboolean is_found = find_range(stored, paths.from, tombstone);
+        *gap = (ClnInterval){CLN_ABSENT, CLN_ABSENT};
+        if (is_found && cln_precedes(tombstone->paths.from, paths.to))
+            return TRUE;
+        if (is_found)
+            gap->to = cln_txn_copy(stored->txn, tombstone->paths.from);
+    }
+    gap->from = paths.to;
+    return FALSE;
+}
+
 /* Splits the existing ranges around the new one. Where they overlap, the higher timestamp stays,
  * with the grace period of the later delete. Range tombstones can outlast their row header, so this
  * looks for them even if the header says that there are none. */
-static ClnBytes add_range(RowTombstones *stored, Tombstone tombstone, guint max_ranges)
+static ClnBytes add_range(ClnRowTombstones *stored, Tombstone tombstone, guint max_ranges)
 {
     ClnBytes remaining = tombstone.paths.from, to = tombstone.paths.to;
     Tombstone old;
-    for (ClnBytes at = remaining; cln_ends_before(at, to) && find_range(stored, at, &old) &&
-                                  cln_precedes(old.paths.from, to);) {
+    for (ClnBytes at = remaining;
+         cln_ends_before(at, to) && find_overlap(stored, (ClnInterval){at, to}, &old);) {
         if (includes(&old, &tombstone))
             return to;
         if (!max_ranges--) {
@@ -235,20 +248,20 @@ static gboolean has_tombstones(const ClnTxn *txn, const ClnRow *row, const ClnRo
     return header->has_deletes && !cln_is_past_grace(header->deleted_at, row->family, txn->now);
 }
 
-ClnBytes cln_tombstones_add(ClnTxn *txn, const ClnRow *row, ClnRowHeader *header, ClnInterval paths,
+ClnBytes cln_tombstones_add(ClnRowTombstones *stored, ClnRowHeader *header, ClnInterval paths,
                             gint64 timestamp, guint max_ranges)
 {
     /* Counters need no tombstones: an add is always newer than the deletes before it. */
-    if (cln_family_is_counter(row->family) || !has_tombstones(txn, row, header))
+    if (cln_family_is_counter(stored->row.family) ||
+        !has_tombstones(stored->txn, &stored->row, header))
         return paths.to;
-    g_auto(RowTombstones) stored = tombstones_of(txn, row);
     Tombstone tombstone = {header->deleted_at, timestamp, paths};
     if (cln_interval_is_point(paths)) {
-        add_point(&stored, header, tombstone);
+        add_point(stored, header, tombstone);
         return paths.to;
     }
     header->has_range_tombstones = TRUE;
-    return add_range(&stored, tombstone, max_ranges);
+    return add_range(stored, tombstone, max_ranges);
 }
 
 gboolean cln_tombstones_suppress(ClnTxn *txn, const ClnRow *row, const ClnRowHeader *header,
@@ -256,7 +269,7 @@ gboolean cln_tombstones_suppress(ClnTxn *txn, const ClnRow *row, const ClnRowHea
 {
     if (!has_tombstones(txn, row, header) || timestamp > header->newest_delete)
         return FALSE;
-    g_auto(RowTombstones) stored = tombstones_of(txn, row);
+    g_auto(ClnRowTombstones) stored = {txn, *row};
     Tombstone tombstone;
     return (find_point(&stored, path, &tombstone) && covers(&stored, &tombstone, timestamp)) ||
            (header->has_range_tombstones && find_range(&stored, path, &tombstone) &&
@@ -269,7 +282,7 @@ gint64 cln_tombstones_highest(ClnTxn *txn, const ClnRow *row, const ClnRowHeader
     gint64 highest = G_MININT64;
     if (!has_tombstones(txn, row, header))
         return highest;
-    g_auto(RowTombstones) stored = tombstones_of(txn, row);
+    g_auto(ClnRowTombstones) stored = {txn, *row};
     Tombstone tombstone;
     if (find_point(&stored, path, &tombstone) && covers(&stored, &tombstone, highest))
         highest = tombstone.timestamp;
@@ -284,11 +297,11 @@ gboolean cln_tombstones_exist_between(ClnTxn *txn, const ClnRow *row, const ClnR
 {
     if (!has_tombstones(txn, row, header))
         return FALSE;
-    g_auto(RowTombstones) stored = tombstones_of(txn, row);
+    g_auto(ClnRowTombstones) stored = {txn, *row};
     ClnRecord found;
     Tombstone tombstone;
-    return (cln_txn_seek(txn, CLN_AT_OR_AFTER, key_of(&stored, POINT, low), stored.prefix_len,
-                         &found) &&
+    ClnBytes start = key_of(&stored, POINT, low);
+    return (cln_txn_seek(txn, CLN_AT_OR_AFTER, start, stored.prefix_len, &found) &&
             !cln_precedes(key_of(&stored, POINT, high), found.key)) ||
            (header->has_range_tombstones && find_range(&stored, low, &tombstone) &&
             !cln_precedes(high, tombstone.paths.from));
@@ -298,7 +311,7 @@ gboolean cln_tombstones_exist_between(ClnTxn *txn, const ClnRow *row, const ClnR
 
 guint cln_tombstones_count_overlaps(ClnTxn *txn, const ClnRow *row)
 {
-    g_auto(RowTombstones) stored = tombstones_of(txn, row);
+    g_auto(ClnRowTombstones) stored = {txn, *row};
     g_auto(ClnBuffer) end = {0}; /* of the previous range */
     guint overlaps = 0;
     for (Tombstone tombstone; find_range(&stored, cln_buffer_bytes(&end), &tombstone);) {
@@ -319,7 +332,7 @@ static int compare_ages(const void *left, const void *right)
 /* Deletes all range tombstones, and adds them again in the order in which they arrived. */
 void cln_tombstones_rewrite_ranges(ClnTxn *txn, const ClnRow *row)
 {
-    g_auto(RowTombstones) stored = tombstones_of(txn, row);
+    g_auto(ClnRowTombstones) stored = {txn, *row};
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(Tombstone));
     Tombstone tombstone = {.paths.to = CLN_EMPTY};
     while (tombstone.paths.to.data && find_range(&stored, tombstone.paths.to, &tombstone)) {

@@ -287,7 +287,7 @@ static void store_repairs(RowCheck *check, atomic_uint_fast64_t *next_serial)
     cln_row_editor_open(&editor, check->row);
     editor.header_changed = TRUE;
     for (guint i = 0; check->misplaced && i < check->misplaced->len; i++)
-        cln_mutate_reinsert(&editor, g_array_index(check->misplaced, ClnRawCell, i), &check->value);
+        cln_mutate_reinsert(&editor, g_array_index(check->misplaced, ClnRawCell, i));
     cln_row_editor_close(&editor);
 }
 
