@@ -50,6 +50,25 @@ rocksdb_readoptions_t *cln_db_read_options(void)
     return options;
 }
 
+/* Interrupting manual compactions */
+
+void cln_db_interrupt(ClnDb *db)
+{
+    db->interruptions++;
+    rocksdb_disable_manual_compaction(db->rocks);
+}
+
+void cln_db_end_interruption(ClnDb *db)
+{
+    rocksdb_enable_manual_compaction(db->rocks);
+    db->interruptions--;
+}
+
+gboolean cln_db_is_interrupted(const ClnDb *db)
+{
+    return db->interruptions > 0;
+}
+
 /* Health */
 
 /* RocksDB answers even an empty write with the background error that has stopped it. */

@@ -183,23 +183,6 @@ ClnDb *cln_db_open_read_only(const char *path, const ClnRecoveryInfo *recovery, 
     return NULL;
 }
 
-void cln_db_interrupt(ClnDb *db)
-{
-    db->interruptions++;
-    rocksdb_disable_manual_compaction(db->rocks);
-}
-
-void cln_db_end_interruption(ClnDb *db)
-{
-    rocksdb_enable_manual_compaction(db->rocks);
-    db->interruptions--;
-}
-
-gboolean cln_db_is_interrupted(const ClnDb *db)
-{
-    return db->interruptions > 0;
-}
-
 gboolean cln_db_close(ClnDb *db, GError **error)
 {
     if (!db->log) {
