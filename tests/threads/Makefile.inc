@@ -11,7 +11,7 @@ endif
 
 EXTRA_DIST += tests/threads/store.sh
 THREAD_TESTS = \
-	tests/threads/store.sh tests/store/embedded/schema-changes \
+	tests/threads/store.sh tests/store/embedded/schema-changes tests/base/radix-tree \
 	tests/server/test_connections.py tests/server/test_durability.py tests/server/test_editing.py \
 	tests/server/test_limits.py tests/server/test_logins.py tests/server/test_tls.py \
 	tests/server/admin/test_monitoring.py tests/server/admin/test_snapshots.py \
@@ -31,7 +31,7 @@ THREAD_CLUSTER_FLAGS = $(addprefix --deselect=tests/store/cluster/, \
 	test_store_twins.py::test_scans_in_the_order_of_keys test_store_twins.py::test_writes_and_reads)
 
 THREAD_BINARIES = tests/store/embedded/store tests/client/cql/live tests/client/cql/retries \
-	tests/client/cql/routing tests/store/embedded/schema-changes
+	tests/client/cql/routing tests/store/embedded/schema-changes tests/base/radix-tree
 
 # The cluster's tests come first, because they take longest.
 check-threads:

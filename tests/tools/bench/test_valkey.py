@@ -1,24 +1,35 @@
-"""`colonnade bench --api valkey`, against a real Valkey or Redis."""
+"""`colonnade bench --api valkey`, against conda-forge's Valkey."""
 
 import importlib
+import os
 import shutil
 import socket
+import subprocess
 
 import pytest
 
-from support import SOURCE
+from support import BUILD, SOURCE
 from support.bench import relay
 
-PROGRAM = shutil.which("valkey-server") or shutil.which("redis-server")
 
-pytestmark = pytest.mark.skipif(not PROGRAM, reason="needs valkey-server or redis-server")
+@pytest.fixture(scope="module")
+def program():
+    if not shutil.which("micromamba") and not os.environ.get("CI"):
+        pytest.skip("needs micromamba, to install Valkey")
+    folder = BUILD / "valkey"
+    path = folder / "env/bin/valkey-server"
+    if not path.exists():
+        where = ["--root-prefix", folder / "mamba", "--prefix", folder / "env"]
+        what = ["--override-channels", "--channel", "conda-forge", "valkey-server"]
+        subprocess.run(["micromamba", "create", "--quiet", "--yes", *where, *what], check=True)
+    return str(path)
 
 
 @pytest.fixture
-def valkey(monkeypatch):
+def valkey(monkeypatch, program):
     monkeypatch.syspath_prepend(SOURCE)
     monkeypatch.syspath_prepend(SOURCE / "bench")
-    with importlib.import_module("valkey").running(PROGRAM) as server:
+    with importlib.import_module("valkey").running(program) as server:
         yield server
 
 
