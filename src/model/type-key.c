@@ -133,11 +133,12 @@ static void append_cell_name(const ClnType *type, ClnBytes name, ClnBuffer *out)
     ClnBytes value = CLN_EMPTY;
     for (guint i = 0; cln_composite_can_take(name); i++) {
         const ClnType *part = cln_composite_type_at(type, i, value);
-        if (!part)
-            return;
         value = cln_composite_take(&name);
+        guint8 end = value.data[value.len];
+        if (!part || (end != CLN_EOC_EXACT && name.len))
+            return;
         append_part(part, value, out);
-        cln_buffer_append_byte(out, value.data[value.len] ^ SIGN);
+        cln_buffer_append_byte(out, end ^ SIGN);
     }
 }
 

@@ -12,4 +12,5 @@ C_TESTS += tests/model/comparator-lookup \
 	tests/model/text-form
 tests_model_comparator_nested_SOURCES = tests/model/comparator-nested.c $(REFERENCES)
 tests_model_comparator_order_SOURCES = tests/model/comparator-order.c $(REFERENCES)
+tests_model_elements_SOURCES = tests/model/elements.c $(REFERENCES)
 EXTRA_DIST += tests/model/stored-schema.catalog

@@ -1,5 +1,6 @@
 /* Checks the order of the sort keys of collections, tuples, user types and a table's cells. */
 #include "model/elements.h"
+#include "model/composite.h"
 #include "model/table.h"
 #include "references.h"
 
@@ -165,6 +166,64 @@ static void test_static_cells_come_first(void)
     g_assert_null(cln_type_find("List(Composite(UTF8,ColumnToCollection()))", NULL, NULL));
 }
 
+/* A table whose clustering columns are of any built-in types, or frozen collections. */
+static const ClnType *random_table(void)
+{
+    g_autoptr(GString) text = g_string_new("Composite(");
+    for (guint left = random_below(4); left; left--) {
+        const char *name =
+            random_below(8) ? references[random_below(reference_count - 1)].name : "List(Bytes)";
+        g_string_append_printf(text, random_below(3) ? "%s," : "Reversed(%s),", name);
+    }
+    g_string_append(text, "UTF8,ColumnToCollection(73:Set(Int32)))");
+    return find(text->str);
+}
+
+/* Each value is valid, but the name may be cut short, too long, or have any end bytes. */
+static void append_cell_name(const ClnType *table, ClnBuffer *name)
+{
+    if (!random_below(4))
+        cln_buffer_append_be(name, CLN_STATIC_MARKER, 2);
+    for (guint i = 0, count = random_below(table->count + 2); i < count; i++) {
+        const ClnType *type = cln_composite_type_at(table, i, BYTES("s"));
+        gsize start = cln_composite_begin_component(table, type, name);
+        const ClnType *base = type ? cln_type_unreversed(type) : cln_type_bytes();
+        if (i == table->count - 2 && random_below(4))
+            cln_buffer_append_byte(name, 's');
+        else if (cln_type_has_elements(base) || !random_below(4))
+            append_value(base, name);
+        else
+            for (gsize left = base->key_size ? base->key_size : random_below(9); left; left--)
+                cln_buffer_append_byte(name, random_edgy_byte());
+        if (cln_type_check(base, cln_bytes_after(cln_buffer_bytes(name), start)))
+            name->len = start;
+        cln_composite_end_component(start, random_below(6) ? 0 : (gint8)random_edgy_byte(), name);
+    }
+    if (!random_below(4))
+        name->len = random_below(name->len + 1);
+}
+
+/* A table's names have code of their own, which must give the key that any composite would have. */
+static void test_keys_of_cell_names(void)
+{
+    for (guint i = 0; i < ITERATIONS; i++) {
+        const ClnType *table = random_table();
+        g_auto(ClnBuffer) name = {0};
+        g_auto(ClnBuffer) expected = {0};
+        g_auto(ClnBuffer) key = {0};
+        append_cell_name(table, &name);
+        ClnComponentReader reader = {table, cln_buffer_bytes(&name)};
+        if (name.len)
+            cln_buffer_append_byte(&expected, !cln_composite_is_static(table, reader.rest));
+        for (ClnComponent component; cln_composite_next(&reader, &component);) {
+            cln_type_append_prefix_free(component.type, component.value, &expected);
+            cln_buffer_append_byte(&expected, (guint8)(component.end + 0x80));
+        }
+        cln_type_append_key(table, cln_buffer_bytes(&name), &key);
+        assert_bytes(cln_buffer_bytes(&key), cln_buffer_bytes(&expected));
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const char *const types[] = {
@@ -183,5 +242,6 @@ int main(int argc, char **argv)
     g_test_add_func("/elements/malformed", test_malformed);
     g_test_add_func("/elements/evolution", test_evolution);
     g_test_add_func("/elements/static-cells-come-first", test_static_cells_come_first);
+    g_test_add_func("/elements/keys-of-cell-names", test_keys_of_cell_names);
     return g_test_run();
 }
