@@ -57,6 +57,44 @@ static void test_late(const void *disruption)
     }
 }
 
+/* Appends deletes of ranges, most of them short, at timestamps below @timestamps. */
+static void add_range_deletes(Table *table, gint key, gint timestamps, GArray *changes)
+{
+    gint width = table->names.count;
+    for (gint left = random_size(20); left > 0; left--) {
+        gint low = random_int(width), high = low + random_size(one_in(8) ? width : 4);
+        Change change = {CLN_DELETE, table, key, NONE, {low, high < width ? high : NONE}};
+        change.timestamp = random_int(timestamps);
+        g_array_append_val(changes, change);
+    }
+}
+
+/* The range deletes of a row in one write share a search for older range tombstones. Each write
+ * here has many, in many rows, and then late puts show what every tombstone covers. */
+static void test_many_ranges_in_a_write(void)
+{
+    static const Shape shapes[] = {{"Ranges", 0, 80, PLAIN}, {0}};
+    const gint timestamps = 8;
+    g_auto(World) world = {0};
+    g_autoptr(GArray) changes = changes_new();
+    world_open(&world, "Random", MIN_MEMORY_MB, 200, shapes);
+    Table *table = world.tables;
+    for (gint writes = 4; writes > 0; writes--) {
+        for (gint key = 0; key < world.keys.count; key++)
+            add_range_deletes(table, key, timestamps, changes);
+        world_commit(&world, changes);
+    }
+    for (gint key = 0; key < world.keys.count; key++) {
+        for (gint name = 0; name < table->names.count; name++) {
+            Change change = random_put(&world, table, key, NONE, name);
+            change.timestamp = random_int(timestamps);
+            g_array_append_val(changes, change);
+        }
+        world_commit(&world, changes);
+    }
+    check_to_the_end(&world);
+}
+
 void add_late_tests(void)
 {
     static const Disruption disruptions[] = {DISRUPT_FLUSH, DISRUPT_RESTART, DISRUPT_CRASH};
@@ -65,4 +103,5 @@ void add_late_tests(void)
             g_strconcat("/store/late/after-", disruption_name(disruptions[i]), NULL);
         g_test_add_data_func(path, GUINT_TO_POINTER(disruptions[i]), test_late);
     }
+    g_test_add_func("/store/late/many-ranges-in-a-write", test_many_ranges_in_a_write);
 }
