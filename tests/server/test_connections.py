@@ -2,12 +2,14 @@
 
 import os
 import resource
+import signal
 import socket
 import struct
 import time
 from pathlib import Path
 
 import pytest
+from classic.cassandra.ttypes import NotFoundException
 
 from support import PATIENCE
 from support.client import KEYSPACE, ONE, between, encode, parent, path
@@ -15,6 +17,7 @@ from support.limits import MB, memory
 from support.server import LOOPS, storage_conf
 
 PLACE = path("Standard", b"c")
+RESET = struct.pack("ii", 1, 0)  # as SO_LINGER, it makes a close send a reset
 
 
 def assert_every_loop_answers(server):
@@ -62,6 +65,40 @@ def test_a_thousand_connections(new_server):
     for key, client in clients.items():
         client.recv_insert()
         assert client.recv_get().column.value == key.encode()
+
+
+def test_replies_that_are_sent_together(new_server, dialect):
+    """One loop finds calls from more clients than a batch of replies holds, and some have left."""
+    server = new_server(storage_conf(EventLoops=1)).start()
+    clients = {f"{number:03}": server.connect(**dialect) for number in range(100)}
+    for key, client in clients.items():
+        client.put("Standard", key, b"c", key.encode())
+
+    def get(key):
+        return encode("get", KEYSPACE, key, PLACE, ONE, **dialect)
+
+    # This call just fills an input buffer, so the next is read while its reply is waiting.
+    filler = get("k" * (1024 - len(get(""))))
+    server.process.child.send_signal(signal.SIGSTOP)
+    try:
+        for number, (key, client) in enumerate(clients.items()):
+            client.socket.sendall(filler * (number % 2) + get(key))
+            if number % 5 == 0:
+                client.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, RESET)
+                client.close()
+            elif number % 3 == 0:
+                client.socket.shutdown(socket.SHUT_WR)
+    finally:
+        server.process.child.send_signal(signal.SIGCONT)
+
+    for number, (key, client) in enumerate(clients.items()):
+        if number % 5 == 0:
+            continue
+        if number % 2:
+            with pytest.raises(NotFoundException):
+                client.recv_get()
+        assert client.recv_get().column.value == key.encode()
+        assert number % 3 or client.at_end()
 
 
 def test_running_out_of_descriptors_passes(new_server):
@@ -129,8 +166,8 @@ def test_clients_that_vanish_with_calls_under_way(new_server, sync):
     ]
     for number in range(150):
         client = server.connect()
-        if number % 2:  # with a reset
-            client.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        if number % 2:
+            client.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, RESET)
         client.socket.sendall(calls[number % 3] * 3)
         client.close()
     assert_every_loop_answers(server)
