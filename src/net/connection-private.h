@@ -10,8 +10,7 @@
 
 enum {
     /* The smallest input is a part of CLN_CONNECTION_SIZE, so it needs no reservation. While memory
-     * is plentiful, a client that sends more at once gets a larger one, to take that in one read.
-     */
+     * is plentiful, a client that sends more at once gets a larger one, and so fewer reads. */
     MIN_INPUT_SIZE = 1024,
     READ_AHEAD_SIZE = 16 * 1024,
     MAX_READ_AHEAD_SIZE = 64 * 1024,

@@ -339,8 +339,8 @@ static gboolean on_projected_row(ClnSink *sink, ClnBytes prefix)
     return TRUE;
 }
 
-/* The sink refuses a row that is too large, so the size matters here only before it takes memory.
- */
+/* Makes room for a value of @size bytes, and points the outputs at their copies again. The sink
+ * refuses a row that is too large, so the size is checked only here, before it takes memory. */
 G_NO_INLINE static gboolean grow_outputs(ClnCqlRowReader *reader, gsize size)
 {
     const ClnCqlTable *table = reader->table;

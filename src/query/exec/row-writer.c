@@ -130,8 +130,7 @@ static inline void set_plain_cell(const ClnCqlRowWriter *writer, ClnBytes column
     ClnBytes name = cln_bytes(start, (gsize)(*names - start));
     writer->scope->exec->write_size +=
         mutation_size(writer, name.len + (value.data ? value.len : name.len));
-    /* A compound literal would zero the whole mutation first, which takes longer than filling it.
-     */
+    /* A compound literal would zero the mutation first, which takes longer than filling it. */
     mutation->kind = value.data ? CLN_PUT : CLN_DELETE;
     mutation->target = writer->target;
     mutation->must_supersede = FALSE;

@@ -51,6 +51,7 @@ static inline gsize cln_cql_plain_names_size(const ClnCqlRowWriter *writer,
            mod->names_size;
 }
 
-/* Adds all the cells of the plain @mod, and makes room for them only once. Their names may come to
- * CLN_MAX_NAME_LEN, so none is too long. Call cln_cql_check_write_size afterwards. */
+/* Adds all the cells of the plain @mod, and makes room for them only once. It checks no name's
+ * length, so cln_cql_plain_names_size must not exceed CLN_MAX_NAME_LEN. Call
+ * cln_cql_check_write_size afterwards. */
 gboolean cln_cql_write_plain_row(const ClnCqlRowWriter *writer, const ClnCqlModification *mod);

@@ -196,8 +196,7 @@ static gboolean takes_input(const Session *session)
 }
 
 /* Gives the request in @block its @body, and the part of the frame's @memory that does not stay
- * with the input.
- */
+ * with the input. */
 static void hand_over(Session *session, ClnBytes body, ClnReservation *memory, RequestBlock *block)
 {
     ClnCqlRequest *request = &block->in_flight.request;

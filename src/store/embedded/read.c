@@ -14,8 +14,8 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
     g_auto(ClnSlicer) slicer;
     cln_slicer_init(&slicer, &txn, read->slice, sink);
     const ClnFamily *family = read->slice->parent.family;
-    /* A read of one row needs no version but that row's, and so avoids a line that all writes use.
-     */
+    /* Every write changes the store's version, so loading it is a cache miss. A read of one row
+     * needs only that row's version. */
     guint64 version = read->n_keys > 1 ? cln_locks_version(store->locks) : 0;
     gboolean has_snapshot = FALSE, is_gone = FALSE;
     for (gsize i = 0; i < read->n_keys; i++) {
