@@ -12,13 +12,18 @@ struct ClnArenaBlock {
 
 void cln_arena_clear(ClnArena *arena)
 {
-    while (arena->blocks) {
+    cln_arena_roll_back(arena, &(ClnArena){.memory = arena->memory});
+}
+
+void cln_arena_roll_back(ClnArena *arena, const ClnArena *earlier)
+{
+    while (arena->blocks != earlier->blocks) {
         struct ClnArenaBlock *block = arena->blocks;
         arena->blocks = block->previous;
         g_free(block);
     }
-    cln_reservation_uncount(arena->memory, arena->size);
-    *arena = (ClnArena){.memory = arena->memory};
+    cln_reservation_uncount(arena->memory, arena->size - earlier->size);
+    *arena = *earlier;
 }
 
 /* The arena doubles, up to MAX_BLOCK_SIZE at a time, or grows by what @size needs. */

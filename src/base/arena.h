@@ -21,6 +21,9 @@ typedef struct {
 void cln_arena_clear(ClnArena *arena);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnArena, cln_arena_clear)
 
+/* Frees what has been allocated since @earlier was copied from the arena. */
+void cln_arena_roll_back(ClnArena *arena, const ClnArena *earlier);
+
 /* Makes @memory the reservation of an arena that has none. */
 static inline void cln_arena_count_in(ClnArena *arena, ClnReservation *memory)
 {

@@ -18,11 +18,17 @@ enum {
 static atomic_int syncs, scope, flips_bits;
 static atomic_int reads_left; /* before the one that fails, after which it is negative */
 static atomic_uint faults;
+static atomic_size_t log_limit;
 static _Thread_local gboolean is_attempting;
 
 void disk_set_syncing(gboolean is_syncing)
 {
     syncs = is_syncing;
+}
+
+void disk_limit_log(gsize size)
+{
+    log_limit = size;
 }
 
 guint disk_count_faults(void)
@@ -102,6 +108,17 @@ ssize_t pread(int fd, void *data, size_t len, off_t offset)
         return got;
     }
     errno = EIO;
+    return -1;
+}
+
+/* RocksDB does not write with this. */
+ssize_t pwrite(int fd, const void *data, size_t len, off_t offset)
+{
+    DEFINE_NEXT(pwrite);
+    gsize limit = log_limit;
+    if (!limit || (gsize)offset + len <= limit)
+        return next(fd, data, len, offset);
+    errno = ENOSPC;
     return -1;
 }
 

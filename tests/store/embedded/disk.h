@@ -7,6 +7,10 @@
  * system's cache can tell, because the system keeps what is not yet written. */
 void disk_set_syncing(gboolean is_syncing);
 
+/* A write to the commit log fails with ENOSPC if it would go beyond @size bytes in its file. 0
+ * lifts the limit. */
+void disk_limit_log(gsize size);
+
 typedef enum {
     FAULTS_NONE,
     FAULTS_HERE,      /* in the calling thread's reads */

@@ -2,8 +2,10 @@
  * database below the rows, so that they can keep snapshots open for as long as they like. */
 #include <stdio.h>
 
+#include "disk.h"
 #include "files.h"
 #include "store/embedded/format/row-header.h"
+#include "store/embedded/log/file.h"
 #include "store/embedded/rocksdb/compaction.h"
 #include "store/embedded/rows/txn.h"
 #include "world.h"
@@ -13,6 +15,7 @@ enum {
     COLUMNS = 3,
     SNAPSHOTS = 4,
     FAMILY_ID = 7,
+    LARGE_SIZE = 1024 * 1024,
 };
 
 /* The timestamp of each cell, or 0 where there is none. A row without cells does not exist. */
@@ -242,9 +245,31 @@ static void test_range_deletes(gconstpointer crashes)
     }
 }
 
+/* A disk with a little room passes each repair, and then refuses the same large commit again. */
+static void test_refused_commits_take_no_memory(void)
+{
+    g_autofree char *dir = g_dir_make_tmp("colonnade-flushes-XXXXXX", NULL);
+    g_autofree guint8 *value = g_malloc0(LARGE_SIZE);
+    g_auto(ClnArena) arena = {0};
+    ClnLogFile *file = cln_log_file_create(dir, 1, NULL);
+    ClnChanges changes = {&(ClnChange){cln_bytes_of("key"), CLN_CHANGE_PUT, {value, LARGE_SIZE}},
+                          1};
+    ClnLogHeader header = {cln_log_record_size(changes), 1};
+    disk_limit_log(LARGE_SIZE / 2);
+    for (guint attempt = 0; attempt < 3; attempt++) {
+        g_assert_null(cln_log_file_append(file, header, changes, &arena, NULL).data);
+        g_assert_true(cln_log_file_repair(file, NULL));
+    }
+    disk_limit_log(0);
+    g_assert_cmpuint(arena.size, <, LARGE_SIZE);
+    cln_log_file_close(file);
+    files_remove(dir);
+}
+
 void add_flush_tests(void)
 {
     g_test_add_func("/store/flushes/snapshots", test_snapshots);
     g_test_add_data_func("/store/flushes/range-deletes", NULL, test_range_deletes);
     g_test_add_data_func("/store/flushes/range-deletes-replayed", "", test_range_deletes);
+    g_test_add_func("/store/flushes/refused-commits", test_refused_commits_take_no_memory);
 }

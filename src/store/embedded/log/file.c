@@ -92,13 +92,16 @@ static gboolean write_at(const ClnLogFile *file, ClnBytes bytes, guint64 offset,
 ClnBytes cln_log_file_append(ClnLogFile *file, ClnLogHeader header, ClnChanges changes,
                              ClnArena *arena, GError **error)
 {
+    const ClnArena before = *arena;
     LoggedRecord *record = cln_arena_take(arena, sizeof *record + header.size);
     record->previous = file->last;
     record->offset = file->size;
     cln_log_record_encode(header, changes, record->bytes);
     ClnBytes bytes = cln_bytes(record->bytes, header.size);
-    if (!write_at(file, bytes, record->offset, error))
+    if (!write_at(file, bytes, record->offset, error)) {
+        cln_arena_roll_back(arena, &before);
         return CLN_ABSENT;
+    }
     file->last = record;
     file->size = record->offset + header.size;
     return bytes;

@@ -19,7 +19,8 @@ ClnLogFile *cln_log_file_create(const char *folder, guint64 number, GError **err
 void cln_log_file_close(ClnLogFile *file);
 
 /* Encodes a record in @arena, and writes it with one system call. Returns the record, or an absent
- * one after a failure. The arena must last until the record has been synced, or the file closed. */
+ * one after a failure, which leaves the arena as it was. The arena must last until the record has
+ * been synced, or the file closed. */
 ClnBytes cln_log_file_append(ClnLogFile *file, ClnLogHeader header, ClnChanges changes,
                              ClnArena *arena, GError **error);
 
