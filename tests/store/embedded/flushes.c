@@ -15,7 +15,9 @@ enum {
     COLUMNS = 3,
     SNAPSHOTS = 4,
     FAMILY_ID = 7,
+    SMALL_SIZE = 4096,
     LARGE_SIZE = 1024 * 1024,
+    REPAIR_IS_DUE_US = 600 * 1000,
 };
 
 /* The timestamp of each cell, or 0 where there is none. A row without cells does not exist. */
@@ -266,10 +268,35 @@ static void test_refused_commits_take_no_memory(void)
     files_remove(dir);
 }
 
+/* The commits from before the disk filled up must not wait for the repair. */
+static void test_sync_on_a_full_disk(void)
+{
+    g_auto(Records) records = {0};
+    records_open(&records, 0);
+    tolerate_warning("cannot write ");
+    g_usleep(100 * 1000); /* until the flusher has had its first look */
+    commit_one(&records, 0, PUT);
+    disk_limit_log(SMALL_SIZE);
+    g_auto(ClnTxn) txn = cln_txn_begin(records.db, 0, CLN_BLOCKING);
+    g_auto(ClnBuffer) key = {0};
+    cln_txn_put(&txn, key_of(1, &key), cln_bytes((guint8[SMALL_SIZE]){0}, SMALL_SIZE));
+    g_assert_false(cln_txn_commit(&txn, NULL));
+    g_usleep(REPAIR_IS_DUE_US);
+    g_assert_false(cln_db_sync(records.db, NULL));
+
+    g_auto(ClnRecoveryInfo) recovery = {0};
+    g_assert_true(cln_recovery_info_read(&recovery, cln_db_folder(records.db), NULL));
+    g_assert_cmpuint(recovery.sequence, ==, 1);
+    disk_limit_log(0);
+    while (!cln_db_sync(records.db, NULL))
+        g_usleep(REPAIR_IS_DUE_US);
+}
+
 void add_flush_tests(void)
 {
     g_test_add_func("/store/flushes/snapshots", test_snapshots);
     g_test_add_data_func("/store/flushes/range-deletes", NULL, test_range_deletes);
     g_test_add_data_func("/store/flushes/range-deletes-replayed", "", test_range_deletes);
     g_test_add_func("/store/flushes/refused-commits", test_refused_commits_take_no_memory);
+    g_test_add_func("/store/flushes/sync-on-a-full-disk", test_sync_on_a_full_disk);
 }

@@ -147,7 +147,10 @@ gboolean cln_log_sync(ClnLog *log, GError **error)
     g_autoptr(GError) failure = NULL;
     gint64 repair_at = log->repair_at;
     gboolean repairs = repair_at && repair_at <= g_get_monotonic_time();
-    if ((!repairs || repair(log, &failure)) && !log->has_sync_failed)
+    /* The commits from before a failed append do not wait for the repair. */
+    if (!log->has_sync_failed)
+        sync_files(log, &failure);
+    if (repairs && !failure && repair(log, &failure))
         sync_files(log, &failure);
     int cause = errno;
     if (failure || repairs) {
