@@ -15,6 +15,8 @@ enum {
     COLUMNS = 3,
     SNAPSHOTS = 4,
     FAMILY_ID = 7,
+    NEW_KEYS = 8000, /* they fit in one memtable */
+    OLD_SEEKS = 25000,
     SMALL_SIZE = 4096,
     LARGE_SIZE = 1024 * 1024,
     REPAIR_IS_DUE_US = 600 * 1000,
@@ -247,6 +249,33 @@ static void test_range_deletes(gconstpointer crashes)
     }
 }
 
+/* A scrub keeps its snapshot for hours, in which the memtables fill with keys that it cannot see.
+ * Seeks that stepped over them all would exceed the time limit. */
+static void test_old_snapshot_skips_new_memtables(void)
+{
+    g_auto(Records) records = {0};
+    g_auto(ClnBuffer) key = {0};
+    records_open(&records, 0);
+    commit_one(&records, ROWS - 1, PUT);
+    g_auto(ClnTxn) old = cln_txn_begin(records.db, 0, CLN_BLOCKING);
+    cln_db_reader_take_snapshot(&old.reader);
+    g_assert_true(cln_db_flush(records.db, NULL));
+
+    g_auto(ClnTxn) txn = cln_txn_begin(records.db, 0, CLN_BLOCKING);
+    for (guint32 i = 0; i < NEW_KEYS; i++) {
+        key_of(0, &key);
+        cln_buffer_append(&key, cln_bytes(&i, sizeof i));
+        cln_txn_delete(&txn, cln_buffer_bytes(&key));
+    }
+    g_assert_true(cln_txn_commit(&txn, NULL));
+    g_test_timer_start();
+    for (guint i = 0; i < OLD_SEEKS; i++) {
+        check_seek(&old, &records.cells, CLN_AT_OR_AFTER, 0);
+        check_seek(&old, &records.cells, CLN_BEFORE, ROWS - 1);
+        g_assert_cmpfloat(g_test_timer_elapsed(), <, 10);
+    }
+}
+
 /* A disk with a little room passes each repair, and then refuses the same large commit again. */
 static void test_refused_commits_take_no_memory(void)
 {
@@ -297,6 +326,7 @@ void add_flush_tests(void)
     g_test_add_func("/store/flushes/snapshots", test_snapshots);
     g_test_add_data_func("/store/flushes/range-deletes", NULL, test_range_deletes);
     g_test_add_data_func("/store/flushes/range-deletes-replayed", "", test_range_deletes);
+    g_test_add_func("/store/flushes/old-snapshot", test_old_snapshot_skips_new_memtables);
     g_test_add_func("/store/flushes/refused-commits", test_refused_commits_take_no_memory);
     g_test_add_func("/store/flushes/sync-on-a-full-disk", test_sync_on_a_full_disk);
 }

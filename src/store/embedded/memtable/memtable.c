@@ -37,6 +37,8 @@ static void add_change(ClnMemtable *memtable, ClnBytes key)
 void cln_memtable_add(ClnMemtable *memtable, ClnBytes record)
 {
     memtable->sequence = cln_log_record_header(record.data).sequence;
+    if (!memtable->first_sequence)
+        memtable->first_sequence = memtable->sequence;
     ClnBytes keys[CLN_RADIX_MAX_PREFETCHES];
     gsize offset = 0;
     guint count;
@@ -108,6 +110,12 @@ ClnChange cln_memtables_get(const ClnMemtableView *view, ClnBytes key, guint64 s
                                 scratch);
 }
 
+/* An old snapshot sees none of a later memtable's keys, and must not step over them one by one. */
+static const ClnMemtable *unless_later(const ClnMemtable *memtable, guint64 sequence)
+{
+    return memtable && memtable->first_sequence <= sequence ? memtable : NULL;
+}
+
 static const ClnVersion *seek_one(const ClnMemtable *memtable, ClnSeek how, ClnBytes key,
                                   ClnBytes prefix)
 {
@@ -119,8 +127,9 @@ ClnChange cln_memtables_seek(const ClnMemtableView *view, ClnSeek how, ClnBytes 
                              ClnBytes prefix, guint64 sequence, ClnBuffer *scratch)
 {
     for (;; how = cln_seek_onward(how)) {
-        const ClnVersion *versions[] = {seek_one(view->active, how, key, prefix),
-                                        seek_one(view->frozen, how, key, prefix)};
+        const ClnVersion *versions[] = {
+            seek_one(unless_later(view->active, sequence), how, key, prefix),
+            seek_one(unless_later(view->frozen, sequence), how, key, prefix)};
         if (!versions[0] && !versions[1])
             return (ClnChange){0};
         int order = versions[0] && versions[1]

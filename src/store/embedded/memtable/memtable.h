@@ -21,7 +21,8 @@ typedef struct {
     /* The range deletes, as ClnVersion, the oldest first; NULL if there are none. Lookups ignore
      * them, and the array may be read only once the memtable is frozen. */
     GPtrArray *_Atomic ranges;
-    guint64 sequence; /* of the last commit, or 0 if there is none */
+    _Atomic guint64 first_sequence; /* of the first commit, or 0 if there is none */
+    guint64 sequence;               /* of the last commit, likewise */
 } ClnMemtable;
 
 ClnMemtable *cln_memtable_new(void);
