@@ -1,5 +1,7 @@
 /* Records on their way from the log through the memtables to RocksDB's files. These tests use the
  * database below the rows, so that they can keep snapshots open for as long as they like. */
+#include <dlfcn.h>
+#include <rocksdb/c.h>
 #include <stdio.h>
 
 #include "disk.h"
@@ -321,12 +323,57 @@ static void test_sync_on_a_full_disk(void)
         g_usleep(REPAIR_IS_DUE_US);
 }
 
+/* RocksDB's failure to schedule a compaction cannot be brought about at will. So this test turns
+ * compactions off, and lets the flush go on once the workaround has asked for one. */
+static atomic_int is_unscheduled;
+
+void rocksdb_suggest_compact_range_cf(rocksdb_t *db, rocksdb_column_family_handle_t *column_family,
+                                      const char *start_key, size_t start_key_len,
+                                      const char *limit_key, size_t limit_key_len, char **errptr)
+{
+    __typeof__(&rocksdb_suggest_compact_range_cf) next =
+        (__typeof__(next))dlsym(RTLD_NEXT, __func__);
+    if (is_unscheduled)
+        rocksdb_set_options_cf(db, column_family, 1,
+                               &(const char *){"level0_slowdown_writes_trigger"},
+                               &(const char *){"20"}, errptr);
+    else
+        next(db, column_family, start_key, start_key_len, limit_key, limit_key_len, errptr);
+}
+
+static gpointer flush_often(gpointer data)
+{
+    Records *records = data;
+    for (guint row = 0; row < 5; row++) {
+        commit_one(records, row, PUT);
+        g_assert_true(cln_db_flush(records->db, NULL));
+    }
+    is_unscheduled = FALSE;
+    return NULL;
+}
+
+static void test_unscheduled_compaction(void)
+{
+    g_auto(Records) records = {.tuning.rocksdb_options = "compaction_style=kCompactionStyleNone;"
+                                                         "level0_file_num_compaction_trigger=2;"
+                                                         "level0_slowdown_writes_trigger=3"};
+    records_open(&records, 0);
+    is_unscheduled = TRUE;
+    GThread *thread = g_thread_new("flushes", flush_often, &records);
+    for (g_test_timer_start(); is_unscheduled; g_usleep(100 * 1000)) {
+        g_assert_cmpfloat(g_test_timer_elapsed(), <, 20);
+        cln_db_apply_workarounds(records.db);
+    }
+    g_thread_join(thread);
+}
+
 void add_flush_tests(void)
 {
     g_test_add_func("/store/flushes/snapshots", test_snapshots);
     g_test_add_data_func("/store/flushes/range-deletes", NULL, test_range_deletes);
     g_test_add_data_func("/store/flushes/range-deletes-replayed", "", test_range_deletes);
     g_test_add_func("/store/flushes/old-snapshot", test_old_snapshot_skips_new_memtables);
+    g_test_add_func("/store/flushes/unscheduled-compaction", test_unscheduled_compaction);
     g_test_add_func("/store/flushes/refused-commits", test_refused_commits_take_no_memory);
     g_test_add_func("/store/flushes/sync-on-a-full-disk", test_sync_on_a_full_disk);
 }

@@ -57,12 +57,18 @@ gboolean cln_db_await_flush(ClnDb *db, ClnCf cf, GError **error)
 
 /* Stalls */
 
+/* With too many files in level 0, RocksDB holds a flush back long before it would stop writes. */
+static gboolean waits_for_compaction(const ClnDb *db)
+{
+    return cln_db_property(db, 0, "rocksdb.is-write-stopped") ||
+           (db->flusher.awaits_rocksdb && !cln_db_property(db, 0, "rocksdb.num-running-flushes"));
+}
+
 /* Before 8.7, two compactions that end together can leave the next one unscheduled, and writes then
  * wait for it forever. Suggesting a range that holds no key makes RocksDB plan again. */
 void cln_db_apply_workarounds(ClnDb *db)
 {
-    if (!cln_db_property(db, 0, "rocksdb.is-write-stopped") ||
-        cln_db_property(db, 0, "rocksdb.num-running-compactions"))
+    if (!waits_for_compaction(db) || cln_db_property(db, 0, "rocksdb.num-running-compactions"))
         return;
     for (ClnCf cf = 0; cf < CLN_CF_COUNT; cf++) {
         char *status = NULL;

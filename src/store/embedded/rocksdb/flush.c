@@ -99,7 +99,9 @@ static gboolean write_cf(ClnDb *db, ClnCf cf, GError **error)
 {
     char *status = NULL;
     rocksdb_flushoptions_t *options = rocksdb_flushoptions_create();
+    db->flusher.awaits_rocksdb = TRUE;
     rocksdb_flush_cf(db->rocks, options, db->cfs[cf], &status);
+    db->flusher.awaits_rocksdb = FALSE;
     rocksdb_flushoptions_destroy(options);
     return cln_db_check(status, "write the data files", error) && cln_db_await_flush(db, cf, error);
 }

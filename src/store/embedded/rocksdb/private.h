@@ -39,8 +39,9 @@ typedef struct ClnDbSnapshot {
 } ClnDbSnapshot;
 
 typedef struct {
-    GMutex running; /* held for each flush, and guards @copied */
-    guint64 copied; /* the last commit that RocksDB has, at least in memory */
+    GMutex running;             /* held for each flush, and guards @copied */
+    guint64 copied;             /* the last commit that RocksDB has, at least in memory */
+    atomic_bool awaits_rocksdb; /* which has been asked to write its files */
 
     GThread *thread;
     GMutex mutex; /* is needed to change the rest */
