@@ -7,8 +7,8 @@ enum {
     DATA_BYTES = 128 * 1024,
 };
 
-/* Where the reads of other threads fail, the maintenance thread may log this. */
-#define MAINTENANCE_WARNING "background work is held up, and will be tried again: could not "
+/* Where the reads of other threads fail, the maintenance thread or the flusher may log this. */
+#define BACKGROUND_WARNING "could not "
 
 static const Shape shapes[] = {{"Standard", 0, 400}, {"Super", 12, 12}, {0}};
 
@@ -49,7 +49,7 @@ static void test_compaction(void)
     g_auto(World) world = {0};
     open_and_fill(&world);
     guint before = disk_count_faults();
-    tolerate_warning(MAINTENANCE_WARNING);
+    tolerate_warning(BACKGROUND_WARNING);
     for (Attempts attempts = {FAULTS_ELSEWHERE, one_in(2)}; attempts_next(&attempts);) {
         cln_embedded_maintain(world.fixture.store, CLN_MAINTENANCE_COMPACT, NULL);
         attempts_end(&attempts);
@@ -68,7 +68,7 @@ static void test_opening(void)
     open_and_fill(&world);
     guint before = disk_count_faults();
     fixture_kill(&world.fixture);
-    tolerate_warning(MAINTENANCE_WARNING);
+    tolerate_warning(BACKGROUND_WARNING);
     for (Attempts attempts = {FAULTS_ANYWHERE}; attempts_next(&attempts);) {
         g_autoptr(GError) error = NULL;
         fixture_try_open(&world.fixture, &error);

@@ -29,9 +29,9 @@ static void forget_tolerated(gpointer data G_GNUC_UNUSED)
     tolerated = NULL;
 }
 
-void tolerate_warning(const char *prefix)
+void tolerate_warning(const char *text)
 {
-    tolerated = prefix;
+    tolerated = text;
     g_test_queue_destroy(forget_tolerated, NULL);
 }
 
@@ -39,9 +39,9 @@ void tolerate_warning(const char *prefix)
 static void take_log_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level,
                           const char *message, gpointer data G_GNUC_UNUSED)
 {
-    const char *prefix = tolerated;
+    const char *text = tolerated;
     if ((level & G_LOG_LEVEL_WARNING) && !g_str_has_prefix(message, "scrub: ") &&
-        !(prefix && g_str_has_prefix(message, prefix)))
+        !(text && strstr(message, text)))
         g_assert_cmpstr(message, ==, NULL);
 }
 

@@ -53,8 +53,8 @@ guint effort(void);
 /* From TEST_SEED. */
 guint64 test_seed(void);
 
-/* Until the current test ends, a warning that begins with @prefix does not fail it. */
-void tolerate_warning(const char *prefix);
+/* Until the current test ends, a warning that contains @text does not fail it. */
+void tolerate_warning(const char *text);
 
 void add_history_tests(void);
 void add_fault_tests(void);
