@@ -49,12 +49,14 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/rocksdb/indexed-batch.c src/store/embedded/rocksdb/indexed-batch.h \
 	src/store/embedded/rocksdb/lookup.c \
 	src/store/embedded/rocksdb/memory.c \
+	src/store/embedded/rocksdb/metrics.c \
 	src/store/embedded/rocksdb/open.c \
 	src/store/embedded/rocksdb/options.c \
 	src/store/embedded/rocksdb/private.h \
 	src/store/embedded/rocksdb/reader.c src/store/embedded/rocksdb/reader.h \
 	src/store/embedded/rocksdb/snapshots.c \
 	src/store/embedded/rocksdb/tuning.h \
+	src/store/embedded/rocksdb/verify.c \
 	src/store/embedded/rocksdb/write.c \
 	src/store/embedded/rows/cursor.c src/store/embedded/rows/cursor.h \
 	src/store/embedded/rows/delete.c src/store/embedded/rows/delete.h \

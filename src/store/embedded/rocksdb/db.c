@@ -1,5 +1,4 @@
 #include "base/error.h"
-#include "base/files.h"
 #include "store/embedded/rocksdb/private.h"
 
 const char *const cln_cf_names[CLN_CF_COUNT] = {"default", "heads", "pages",
@@ -88,12 +87,6 @@ gboolean cln_db_check_background(ClnDb *db, GError **error)
            cln_fail(error, CLN_ERROR_SYSTEM, "%s", failure->message);
 }
 
-gboolean cln_db_check_health(ClnDb *db, GError **error)
-{
-    return cln_log_check(db->log, error) && cln_db_check_background(db, error) &&
-           cln_flusher_check(db, error);
-}
-
 /* Statistics */
 
 guint64 cln_db_total_property(const ClnDb *db, const char *name)
@@ -123,84 +116,4 @@ guint64 cln_db_disk_bytes(const ClnDb *db)
 {
     return cln_db_total_property(db, "rocksdb.total-sst-files-size") +
            cln_db_total_property(db, "rocksdb.total-blob-file-size");
-}
-
-void cln_db_report_metrics(ClnDb *db, ClnMetricFunc report, gpointer data)
-{
-    guint64 free_bytes =
-        MIN(cln_files_free_bytes(db->folder->data), cln_files_free_bytes(db->folder->log));
-    guint64 running = cln_db_property(db, 0, "rocksdb.num-running-compactions") +
-                      cln_db_property(db, 0, "rocksdb.num-running-flushes");
-    gsize unflushed = db->active_bytes + db->flusher.flushing_bytes;
-    ClnCacheStats cache = cln_cache_stats(db->cache);
-    const ClnMetric metrics[] = {
-        {"disk_bytes", (double)cln_db_disk_bytes(db), "Size of the data files."},
-        {"disk_free_bytes", (double)free_bytes,
-         "Room left for the data or the log, whichever has less."},
-        {"unflushed_bytes", (double)unflushed, "Memory in writes that are in no data file yet."},
-        {"compactions_running", (double)running, "Compactions and flushes under way."},
-        {"compaction_backlog_bytes",
-         (double)cln_db_total_property(db, "rocksdb.estimate-pending-compaction-bytes"),
-         "Estimated size of what waits for compaction."},
-        {"writes_throttled", cln_flusher_is_behind(db),
-         "1 while writes wait for a flush or for compaction."},
-        {"cache_bytes", (double)cache.bytes, "Memory in cached rows and pages."},
-        {"cache_capacity_bytes", (double)cache.capacity, "The most memory the cache takes."},
-        {"cache_hits_total", (double)cache.hits, "Lookups that the cache answered."},
-        {"cache_misses_total", (double)cache.misses, "Lookups that the cache did not answer."},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++)
-        report(&metrics[i], data);
-}
-
-/* Verification and checkpoints */
-
-static gboolean verify_cf(ClnDb *db, ClnCf cf, ClnVerifyProgressFunc progress, gpointer data,
-                          GError **error)
-{
-    rocksdb_readoptions_t *options = cln_db_read_options();
-    rocksdb_readoptions_set_fill_cache(options, FALSE);
-    rocksdb_iterator_t *records = rocksdb_create_iterator_cf(db->rocks, options, db->cfs[cf]);
-    gboolean continues = TRUE;
-    for (rocksdb_iter_seek_to_first(records); continues && rocksdb_iter_valid(records);
-         rocksdb_iter_next(records)) {
-        gsize size = 0;
-        rocksdb_iter_value(records, &size);
-        continues = !progress || progress(data, size, error);
-    }
-    char *status = NULL;
-    if (continues)
-        rocksdb_iter_get_error(records, &status);
-    rocksdb_iter_destroy(records);
-    rocksdb_readoptions_destroy(options);
-    return continues && cln_db_check(status, "read", error);
-}
-
-gboolean cln_db_verify(ClnDb *db, ClnVerifyProgressFunc progress, gpointer data, GError **error)
-{
-    for (ClnCf cf = 0; cf < db->n_cfs; cf++) {
-        g_autoptr(GError) failure = NULL;
-        if (verify_cf(db, cf, progress, data, &failure))
-            continue;
-        if (cf != CLN_CF_VALUES || !cln_error_is(failure, CLN_ERROR_DAMAGED) ||
-            cln_db_verify_blob_files(db, progress, data, error))
-            g_propagate_error(error, g_steal_pointer(&failure));
-        return FALSE;
-    }
-    return TRUE;
-}
-
-/* RocksDB's files are consistent only between two flushes. */
-gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->flusher.running);
-    if (!cln_db_flush_locked(db, error))
-        return FALSE;
-    char *status = NULL;
-    rocksdb_checkpoint_t *checkpoint = rocksdb_checkpoint_object_create(db->rocks, &status);
-    if (checkpoint) {
-        rocksdb_checkpoint_create(checkpoint, path, 0, &status);
-        rocksdb_checkpoint_object_destroy(checkpoint);
-    }
-    return cln_db_check(status, "make a snapshot", error);
 }

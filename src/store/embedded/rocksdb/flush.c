@@ -145,6 +145,21 @@ gboolean cln_db_flush(ClnDb *db, GError **error)
     return cln_db_flush_locked(db, error);
 }
 
+/* RocksDB's files are consistent only between two flushes. */
+gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->flusher.running);
+    if (!cln_db_flush_locked(db, error))
+        return FALSE;
+    char *status = NULL;
+    rocksdb_checkpoint_t *checkpoint = rocksdb_checkpoint_object_create(db->rocks, &status);
+    if (checkpoint) {
+        rocksdb_checkpoint_create(checkpoint, path, 0, &status);
+        rocksdb_checkpoint_object_destroy(checkpoint);
+    }
+    return cln_db_check(status, "make a snapshot", error);
+}
+
 /* The thread */
 
 /* Also repairs the log, and notices an error in one of RocksDB's compactions. */

@@ -1,7 +1,7 @@
 /* reader.h: gets and seeks of committed records, from the cache if possible and otherwise from
  * the memtables and RocksDB. With only @db and @mode set, a reader bypasses the cache and sees
- * recent records, but not necessarily all of a commit that is under way. Ownership: it owns its
- * snapshot and its iterators until it is cleared. Threads: one. */
+ * recent records, but not necessarily all of a commit that is under way.
+ * Ownership: it owns its snapshot and its iterators until it is cleared. Threads: one. */
 #pragma once
 
 #include "store/embedded/rocksdb/db.h"
