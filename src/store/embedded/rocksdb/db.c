@@ -22,10 +22,11 @@ gboolean cln_db_check(char *status, const char *doing, GError **error)
     /* RocksDB reports a missing table file under its LevelDB name, which it tries last. */
     g_autoptr(GString) text = g_string_new(status);
     g_string_replace(text, ".ldb:", ".sst:", 1);
-    if (g_regex_match_simple("^Corruption: [^/]*blob[^/]*$", status, G_REGEX_CASELESS | G_REGEX_RAW,
-                             0))
+    ClnErrorCode code = classify(status);
+    if (code == CLN_ERROR_DAMAGED && g_regex_match_simple("^Corruption: [^/]*blob[^/]*$", status,
+                                                          G_REGEX_CASELESS | G_REGEX_RAW, 0))
         g_string_append(text, " (a .blob file is damaged, and \"colonnade scrub\" names it)");
-    g_set_error(error, CLN_ERROR, classify(status), "could not %s: %s", doing, text->str);
+    g_set_error(error, CLN_ERROR, code, "could not %s: %s", doing, text->str);
     rocksdb_free(status);
     return FALSE;
 }
