@@ -16,6 +16,9 @@ enum {
     PARTITION_BYTES = 16 * 1024,
     /* The keys between two restart points are delta-encoded, which about halves an index. */
     INDEX_RESTART_INTERVAL = 16,
+    /* A slice mostly reads several adjacent pages. Larger blocks cost more to decompress than they
+     * save. */
+    PAGE_BLOCK_BYTES = 8 * 1024,
 };
 
 /* Frees @base, and returns a copy with the settings in @text, which never come from a user. */
@@ -113,6 +116,8 @@ rocksdb_options_t *cln_db_cf_options(ClnCf cf, ClnMemoryBudget budget, rocksdb_o
                                                       rocksdb_filterpolicy_create_bloom_full(10));
         rocksdb_block_based_options_set_partition_filters(table, TRUE);
     }
+    if (cf == CLN_CF_PAGES)
+        rocksdb_block_based_options_set_block_size(table, PAGE_BLOCK_BYTES);
     if (cf == CLN_CF_META)
         tune_for_metadata(options);
     if (cf == CLN_CF_VALUES)
