@@ -1,7 +1,7 @@
 /* The radix tree against a GTree, and its readers against a writer that publishes with RCU. */
 #include "base/radix-tree.h"
-#include "base/rcu.h"
 #include "../support/checks.h"
+#include "base/rcu.h"
 
 enum {
     STEPS = 20000,

@@ -100,7 +100,7 @@ def test_sync_that_finds_no_room(new_server, rng):
 
 
 def test_log_outlasts_a_slow_flush_after_a_full_disk(new_server):
-    """Once RocksDB before 8.9 has recovered from that, it says that a flush is done at its start."""
+    """After recovering from that, RocksDB before 8.9 reports a flush as done when it starts."""
     disk = Disk(new_server(config()))
     environment = disk.attach(fault(["write"], cause=errno.ENOSPC, pattern="*.sst"))
     server = disk.server.start("--metrics-port", "0", env=environment)

@@ -110,7 +110,7 @@ class Disk:
                 file.write(bytes(max(path.stat().st_size - synced, 0)))
 
     def cut_power(self, rng=None):
-        """For a server that was killed: drops what it had not synced or, given `rng`, some of it."""
+        """Drops what a killed server had not synced or, given `rng`, some of it."""
         sizes, named = self.durable()
         for path in self.files():
             synced, size = sizes.get(path, 0), path.stat().st_size
