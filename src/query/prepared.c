@@ -163,9 +163,10 @@ static gsize id_size(guint32 markers)
 /* Marks the entry as the most recently used. The caller holds the mutex. */
 static Entry *find(ClnCqlPrepared *prepared, ClnBytes id)
 {
-    Entry *entry = id.len >= CLN_CQL_ITEM_ID_SIZE
-                       ? g_hash_table_lookup(prepared->entries, short_id(id.data))
-                       : NULL;
+    if (id.len < CLN_CQL_ITEM_ID_SIZE)
+        return NULL;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes a shard's address for NULL */
+    Entry *entry = g_hash_table_lookup(prepared->entries, short_id(id.data));
     if (!entry || !cln_bytes_equal(cln_bytes(entry->id, id_size(entry->markers)), id))
         return NULL;
     g_queue_unlink(&prepared->lru, &entry->link);

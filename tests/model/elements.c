@@ -185,9 +185,9 @@ static void append_cell_name(const ClnType *table, ClnBuffer *name)
     if (!random_below(4))
         cln_buffer_append_be(name, CLN_STATIC_MARKER, 2);
     for (guint i = 0, count = random_below(table->count + 2); i < count; i++) {
-        const ClnType *type = cln_composite_type_at(table, i, BYTES("s"));
-        gsize start = cln_composite_begin_component(table, type, name);
-        const ClnType *base = type ? cln_type_unreversed(type) : cln_type_bytes();
+        const ClnType *component = cln_composite_type_at(table, i, BYTES("s"));
+        gsize start = cln_composite_begin_component(table, component, name);
+        const ClnType *base = component ? cln_type_unreversed(component) : cln_type_bytes();
         if (i == table->count - 2 && random_below(4))
             cln_buffer_append_byte(name, 's');
         else if (cln_type_has_elements(base) || !random_below(4))
@@ -197,7 +197,7 @@ static void append_cell_name(const ClnType *table, ClnBuffer *name)
                 cln_buffer_append_byte(name, random_edgy_byte());
         if (cln_type_check(base, cln_bytes_after(cln_buffer_bytes(name), start)))
             name->len = start;
-        cln_composite_end_component(start, random_below(6) ? 0 : (gint8)random_edgy_byte(), name);
+        cln_composite_end_component(start, (gint8)(random_below(6) ? 0 : random_edgy_byte()), name);
     }
     if (!random_below(4))
         name->len = random_below(name->len + 1);

@@ -48,10 +48,12 @@ static inline guint8 *put_value(guint8 *at, ClnBytes value)
 {
     cln_put_be(at, value.data ? value.len : G_MAXUINT32, 4);
     at += 4;
+    if (!value.data)
+        return at;
     /* This is the size of most numbers and times, and a constant size needs no call. */
     if (value.len == sizeof(gint64))
         return mempcpy(at, value.data, sizeof(gint64));
-    return value.len ? mempcpy(at, value.data, value.len) : at;
+    return mempcpy(at, value.data, value.len);
 }
 
 static gboolean write_row(ClnCqlResultSink *sink, const ClnBytes *values, GError **error)

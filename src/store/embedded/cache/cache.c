@@ -18,6 +18,7 @@ enum {
     MIN_RECENT_MISSES = 1024,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): next_turn has its own cache line */
 struct ClnCache {
     ClnCacheShard shards[SHARDS];
     atomic_size_t capacity, used;
@@ -122,8 +123,8 @@ static ClnCacheEntry *add(ClnCacheShard *shard, ClnBytes key, gsize slot_size)
 ClnCacheEntry *cln_shard_store(ClnCacheShard *shard, ClnCacheEntry *entry, ClnRecord record)
 {
     gboolean is_kept = record.value.data && record.key.len + record.value.len <= MAX_RECORD_BYTES;
-    gsize slot_size = is_kept ? slot_size_for(record.key, record.value.len) : 0;
-    if (!entry || slot_size != slot_size_for(record.key, entry->value_len)) {
+    gsize slot_size = slot_size_for(record.key, record.value.len);
+    if (!is_kept || !entry || slot_size != slot_size_for(record.key, entry->value_len)) {
         gboolean was_used = entry && entry->was_used;
         if (entry)
             cln_shard_remove(shard, entry);

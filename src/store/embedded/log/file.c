@@ -121,6 +121,7 @@ gboolean cln_log_file_sync(ClnLogFile *file, GError **error)
 gboolean cln_log_file_repair(ClnLogFile *file, GError **error)
 {
     g_autofree guint8 *zeros = g_malloc0(PROBE_SIZE);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow g_autofree */
     gboolean has_room = write_at(file, cln_bytes(zeros, PROBE_SIZE), file->size, error);
     if (ftruncate(file->fd, (off_t)file->size) && has_room)
         return cln_files_fail(error, "write", file->path);

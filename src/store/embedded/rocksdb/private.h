@@ -51,6 +51,7 @@ typedef struct {
     char *_Atomic failure;        /* why commits are refused, or NULL */
 } ClnFlusher;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): see the comment on @active */
 struct ClnDb {
     rocksdb_t *rocks;
     rocksdb_column_family_handle_t *cfs[CLN_CF_COUNT];
