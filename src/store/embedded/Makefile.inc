@@ -55,6 +55,7 @@ libcolonnade_a_SOURCES += \
 	src/store/embedded/rocksdb/private.h \
 	src/store/embedded/rocksdb/reader.c src/store/embedded/rocksdb/reader.h \
 	src/store/embedded/rocksdb/snapshots.c \
+	src/store/embedded/rocksdb/throttle.c \
 	src/store/embedded/rocksdb/tuning.h \
 	src/store/embedded/rocksdb/verify.c \
 	src/store/embedded/rocksdb/write.c \

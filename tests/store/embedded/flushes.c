@@ -4,6 +4,7 @@
 #include <rocksdb/c.h>
 #include <stdio.h>
 
+#include "base/error.h"
 #include "disk.h"
 #include "files.h"
 #include "store/embedded/format/row-header.h"
@@ -367,8 +368,66 @@ static void test_unscheduled_compaction(void)
     g_thread_join(thread);
 }
 
+static void note_throttling(const ClnMetric *metric, gpointer is_throttled)
+{
+    if (g_str_equal(metric->name, "writes_throttled"))
+        *(gboolean *)is_throttled = metric->value > 0;
+}
+
+static void await_throttling(ClnDb *db, gboolean wanted)
+{
+    gboolean is_throttled = !wanted;
+    for (g_test_timer_start(); is_throttled != wanted; g_usleep(10 * 1000)) {
+        g_assert_cmpfloat(g_test_timer_elapsed(), <, 20);
+        cln_db_report_metrics(db, note_throttling, &is_throttled);
+    }
+}
+
+static gboolean commit_zeros(ClnDb *db, gsize size, ClnWaitMode mode)
+{
+    g_autofree guint8 *value = g_malloc0(size);
+    g_auto(ClnTxn) txn = cln_txn_begin(db, 0, mode);
+    g_auto(ClnBuffer) key = {0};
+    g_autoptr(GError) error = NULL;
+    cln_txn_put(&txn, key_of(ROWS, &key), cln_bytes(value, size));
+    gboolean is_committed = cln_txn_commit(&txn, &error);
+    g_assert_true(is_committed || g_error_matches(error, CLN_ERROR, CLN_ERROR_WOULD_BLOCK));
+    return is_committed;
+}
+
+/* With 18 files in level 0 the limit is 4 MB a second. A slow machine only adds to these times. */
+static void test_throttle(void)
+{
+    g_auto(Records) records = {.tuning.rocksdb_options = "disable_auto_compactions=true"};
+    records_open(&records, 0);
+    for (guint row = 0; row < 18; row++) {
+        commit_one(&records, row, PUT);
+        g_assert_true(cln_db_flush(records.db, NULL));
+    }
+    close_db(&records);
+    open_db(&records);
+    await_throttling(records.db, TRUE);
+
+    g_test_timer_start();
+    g_assert_true(commit_zeros(records.db, LARGE_SIZE, CLN_BLOCKING));
+    for (; !commit_zeros(records.db, 1, CLN_NONBLOCKING); g_usleep(10 * 1000))
+        g_assert_cmpfloat(g_test_timer_elapsed(), <, 20);
+    g_assert_cmpfloat(g_test_timer_elapsed(), >=, 0.25);
+    g_assert_true(commit_zeros(records.db, LARGE_SIZE, CLN_BLOCKING));
+    g_assert_true(commit_zeros(records.db, 1, CLN_BLOCKING));
+    g_assert_cmpfloat(g_test_timer_elapsed(), >=, 0.5);
+
+    for (guint cf = 0; cf < CLN_CF_COUNT; cf++) {
+        ClnInterval keys = {cln_bytes(&(guint8){(guint8)cf}, 1), CLN_ABSENT};
+        g_assert_true(cln_db_compact(records.db, keys, NULL));
+    }
+    await_throttling(records.db, FALSE);
+    g_assert_true(commit_zeros(records.db, 1, CLN_NONBLOCKING));
+}
+
 void add_flush_tests(void)
 {
+    g_test_add_func("/store/flushes/throttle", test_throttle);
     g_test_add_func("/store/flushes/snapshots", test_snapshots);
     g_test_add_data_func("/store/flushes/range-deletes", NULL, test_range_deletes);
     g_test_add_data_func("/store/flushes/range-deletes-replayed", "", test_range_deletes);

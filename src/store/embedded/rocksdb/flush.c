@@ -13,6 +13,8 @@
 #include "store/embedded/rocksdb/private.h"
 
 #define TICK_US G_TIME_SPAN_SECOND
+#define THROTTLED_TICK_US (50 * G_TIME_SPAN_MILLISECOND) /* to notice that a compaction has ended  \
+                                                          */
 
 /* Room. A memtable takes twice its size while it is copied. */
 
@@ -188,9 +190,11 @@ static gpointer run(gpointer data)
         g_autoptr(GError) error = NULL;
         attend(db, &error);
         cln_db_balance_caches(db);
+        cln_throttle_adjust(db);
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flusher->mutex);
         record_outcome(flusher, error);
-        gint64 next_tick = g_get_monotonic_time() + TICK_US;
+        gint64 tick = db->throttle.bytes_per_second && !error ? THROTTLED_TICK_US : TICK_US;
+        gint64 next_tick = g_get_monotonic_time() + tick;
         while (!flusher->is_stopping && (error || !cln_db_is_memtable_full(db)) &&
                g_cond_wait_until(&flusher->wanted, &flusher->mutex, next_tick))
             continue;

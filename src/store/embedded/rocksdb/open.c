@@ -128,6 +128,8 @@ static void db_free(ClnDb *db)
     g_cond_clear(&db->flusher.wanted);
     g_cond_clear(&db->flusher.progressed);
     g_free(db->flusher.failure);
+    g_mutex_clear(&db->throttle.mutex);
+    g_cond_clear(&db->throttle.lifted);
     g_mutex_clear(&db->snapshots.mutex);
     g_mutex_clear(&db->skips.mutex);
     cln_buffer_clear(&db->skips.from);
@@ -154,6 +156,8 @@ static ClnDb *db_new(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning
     g_mutex_init(&db->flusher.mutex);
     g_cond_init(&db->flusher.wanted);
     g_cond_init(&db->flusher.progressed);
+    g_mutex_init(&db->throttle.mutex);
+    g_cond_init(&db->throttle.lifted);
     g_mutex_init(&db->snapshots.mutex);
     g_mutex_init(&db->skips.mutex);
     return db;

@@ -51,6 +51,13 @@ typedef struct {
     char *_Atomic failure;        /* why commits are refused, or NULL */
 } ClnFlusher;
 
+typedef struct {
+    GMutex mutex; /* is needed to change the rest */
+    GCond lifted;
+    atomic_uint bytes_per_second; /* 0 if there is no limit */
+    gint64 next_turn;             /* the monotonic time at which the next commit may start */
+} ClnThrottle;
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): see the comment on @active */
 struct ClnDb {
     rocksdb_t *rocks;
@@ -74,6 +81,7 @@ struct ClnDb {
     atomic_size_t active_bytes;
     _Atomic guint64 sequence; /* of the last commit that is in the memtable whole */
     ClnFlusher flusher;
+    ClnThrottle throttle;
 
     struct {
         GMutex mutex;
@@ -110,6 +118,15 @@ void cln_flusher_stop(ClnDb *db);
 gboolean cln_flusher_await_room(ClnDb *db, ClnWaitMode mode, GError **error);
 gboolean cln_flusher_is_behind(const ClnDb *db);
 gboolean cln_flusher_check(ClnDb *db, GError **error);
+
+/* throttle.c */
+
+/* Sets the limit from the backlog of compaction. */
+void cln_throttle_adjust(ClnDb *db);
+
+/* Waits until it is the turn of @changes. */
+gboolean cln_throttle_await(ClnThrottle *throttle, ClnChanges changes, ClnWaitMode mode,
+                            GError **error);
 
 /* copy.c: writes the effect of @commits, which are in @memtable, to RocksDB's memtables. */
 gboolean cln_db_copy_commits(ClnDb *db, const ClnMemtable *memtable, ClnCommits commits,

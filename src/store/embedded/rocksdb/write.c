@@ -25,7 +25,8 @@ static gboolean append(ClnDb *db, ClnChanges changes, ClnWaitMode mode, GError *
 
 gboolean cln_db_commit(ClnDb *db, ClnChanges changes, ClnWaitMode mode, GError **error)
 {
-    if (!cln_flusher_await_room(db, mode, error) || !append(db, changes, mode, error))
+    if (!cln_throttle_await(&db->throttle, changes, mode, error) ||
+        !cln_flusher_await_room(db, mode, error) || !append(db, changes, mode, error))
         return FALSE;
     /* One commit can be of any size, and counts as its request's memory only until this returns. If
      * the flush fails, the commit has succeeded all the same, and the next one gets the error. */
