@@ -395,7 +395,8 @@ static gboolean commit_zeros(ClnDb *db, gsize size, ClnWaitMode mode)
     return is_committed;
 }
 
-/* With 18 files in level 0 the limit is 4 MB a second. A slow machine only adds to these times. */
+/* With 18 files in level 0 the limit is 4 MB a second, after a burst of 20 ms. A slow machine only
+ * adds to these times. */
 static void test_throttle(void)
 {
     g_auto(Records) records = {.tuning.rocksdb_options = "disable_auto_compactions=true"};
@@ -412,10 +413,10 @@ static void test_throttle(void)
     g_assert_true(commit_zeros(records.db, LARGE_SIZE, CLN_BLOCKING));
     for (; !commit_zeros(records.db, 1, CLN_NONBLOCKING); g_usleep(10 * 1000))
         g_assert_cmpfloat(g_test_timer_elapsed(), <, 20);
-    g_assert_cmpfloat(g_test_timer_elapsed(), >=, 0.25);
+    g_assert_cmpfloat(g_test_timer_elapsed(), >=, 0.25 - 0.02);
     g_assert_true(commit_zeros(records.db, LARGE_SIZE, CLN_BLOCKING));
     g_assert_true(commit_zeros(records.db, 1, CLN_BLOCKING));
-    g_assert_cmpfloat(g_test_timer_elapsed(), >=, 0.5);
+    g_assert_cmpfloat(g_test_timer_elapsed(), >=, 0.5 - 0.02);
 
     for (guint cf = 0; cf < CLN_CF_COUNT; cf++) {
         ClnInterval keys = {cln_bytes(&(guint8){(guint8)cf}, 1), CLN_ABSENT};

@@ -10,6 +10,8 @@ enum {
     FIRST_THROTTLED_FILES = 12,
     FIRST_BYTES_PER_SECOND = 256 << 20,
     MAX_HALVINGS = 7,
+    /* Unused time is saved up to this, so that uneven commits below the limit need not wait. */
+    BURST_US = 20 * 1000,
 };
 
 static guint64 level_0_files(const ClnDb *db, ClnCf cf)
@@ -52,7 +54,7 @@ gboolean cln_throttle_await(ClnThrottle *throttle, ClnChanges changes, ClnWaitMo
     guint rate = throttle->bytes_per_second;
     if (!rate)
         return TRUE;
-    gint64 now = g_get_monotonic_time(), turn = MAX(now, throttle->next_turn);
+    gint64 now = g_get_monotonic_time(), turn = MAX(now - BURST_US, throttle->next_turn);
     if (turn > now && mode == CLN_NONBLOCKING)
         return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "compaction is behind");
     throttle->next_turn = turn + (gint64)(cln_log_record_size(changes) * G_TIME_SPAN_SECOND / rate);
