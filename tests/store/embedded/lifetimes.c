@@ -258,6 +258,25 @@ static void test_sparse_blob_files(void)
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, rows * 8);
 }
 
+static void note_compactions(const ClnMetric *metric, gpointer is_busy)
+{
+    if (g_str_has_prefix(metric->name, "compaction") && metric->value > 0)
+        *(gboolean *)is_busy = TRUE;
+}
+
+/* What RocksDB writes by itself after a flush must not count as the reclaimer's. */
+static void await_compactions(const Fixture *fixture)
+{
+    gint64 deadline = g_get_monotonic_time() + 2 * G_TIME_SPAN_MINUTE;
+    for (;; g_usleep(G_TIME_SPAN_MILLISECOND)) {
+        gboolean is_busy = FALSE;
+        cln_store_report_metrics(fixture->store, note_compactions, &is_busy);
+        if (!is_busy)
+            return;
+        g_assert_cmpint(g_get_monotonic_time(), <, deadline);
+    }
+}
+
 /* A row for each second. Reclaiming must keep up, and copy little of what is still live. */
 static void test_series(const void *value_size)
 {
@@ -270,12 +289,14 @@ static void test_series(const void *value_size)
         put_block(&fixture, (Block){row, row + 1, 0, width}, GPOINTER_TO_UINT(value_size), 10,
                   (gint32)live_seconds);
         fixture_maintain(&fixture, CLN_MAINTENANCE_FLUSH);
+        await_compactions(&fixture);
         clock_advance(1);
         gint64 before = bytes_written();
         fixture_maintain(&fixture, CLN_MAINTENANCE_RECLAIM);
         written_by_reclaiming += bytes_written() - before;
         await_size_below(&fixture, 2 * live_seconds * bytes_per_second, NULL);
     }
+    g_test_message("reclaiming wrote %" G_GINT64_FORMAT " bytes", written_by_reclaiming);
     g_assert_cmpint(written_by_reclaiming, <, seconds * bytes_per_second / 4);
     g_assert_cmpuint(count_all(&fixture, ENTRY_COLUMN), ==, (live_seconds - 1) * width);
 }

@@ -13,8 +13,8 @@
 #include "store/embedded/rocksdb/private.h"
 
 #define TICK_US G_TIME_SPAN_SECOND
-#define THROTTLED_TICK_US (50 * G_TIME_SPAN_MILLISECOND) /* to notice that a compaction has ended  \
-                                                          */
+/* The throttle is to be lifted soon after a compaction ends. */
+#define THROTTLED_TICK_US (50 * G_TIME_SPAN_MILLISECOND)
 
 /* Room. A memtable takes twice its size while it is copied. */
 
