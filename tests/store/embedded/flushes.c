@@ -426,8 +426,17 @@ static void test_throttle(void)
     g_assert_true(commit_zeros(records.db, 1, CLN_NONBLOCKING));
 }
 
+static void test_oversized_memtable(void)
+{
+    g_auto(Records) records = {0};
+    records_open(&records, 16 * LARGE_SIZE);
+    for (guint i = 0; i < 8; i++)
+        g_assert_true(commit_zeros(records.db, LARGE_SIZE, CLN_BLOCKING));
+}
+
 void add_flush_tests(void)
 {
+    g_test_add_func("/store/flushes/oversized-memtable", test_oversized_memtable);
     g_test_add_func("/store/flushes/throttle", test_throttle);
     g_test_add_func("/store/flushes/snapshots", test_snapshots);
     g_test_add_data_func("/store/flushes/range-deletes", NULL, test_range_deletes);

@@ -33,12 +33,15 @@ ClnMemoryBudget cln_memory_budget_of(guint memory_mb, const ClnEmbeddedTuning *t
     gsize percent = (MAX(memory_mb, PROCESS_MB + MIN_STORE_MB) - PROCESS_MB) * MB / 100;
     gsize write_buffer = MIN(WRITE_BUFFER_PERCENT * percent, MAX_WRITE_BUFFER_MB * MB);
     gsize memtables = write_buffer / WRITE_BUFFER_PERCENT * MEMTABLES_PERCENT;
+    /* Writes wait once a memtable takes half the budget, so it must be flushed by then. */
+    if (tuning->memtable_bytes)
+        write_buffer = MIN(tuning->memtable_bytes, memtables / 2);
     guint open_files =
         MIN(cln_files_reserved_for_data(), MAX(memory_mb * OPEN_FILES_PER_MB, MIN_OPEN_FILES));
     return (ClnMemoryBudget){
         .caches = 100 * percent - memtables,
         .max_record_cache = tuning->cache_bytes ? tuning->cache_bytes : G_MAXSIZE,
-        .write_buffer = tuning->memtable_bytes ? tuning->memtable_bytes : write_buffer,
+        .write_buffer = write_buffer,
         .memtables = memtables,
         .open_files = tuning->open_files ? tuning->open_files : open_files,
         .rocksdb_options = tuning->rocksdb_options,
