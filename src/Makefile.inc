@@ -7,7 +7,7 @@ libcolonnade_a_SOURCES =
 AM_CPPFLAGS += -Isrc/query/syntax -DCLN_COMPARATOR_DIR='"$(comparatordir)"' $(CLIENT_CPPFLAGS) \
 	$(DEPS_CFLAGS) $(ROCKSDB_CFLAGS) $(XXHASH_CFLAGS)
 LDADD = libcolonnade.a libcomparators.a thrift/libclient.la thrift/libclassic.la thrift/libv19.la \
-	$(DEPS_LIBS) $(ROCKSDB_LIBS) $(GLIB_LIBS)
+	$(DEPS_LIBS) $(ROCKSDB_LIBS) $(GLIB_LIBS) -lm
 
 include src/base/Makefile.inc
 include src/model/Makefile.inc

@@ -8,10 +8,8 @@ libcolonnade_a_SOURCES += \
 	src/base/error.c src/base/error.h \
 	src/base/escape.c src/base/escape.h \
 	src/base/files.c src/base/files.h \
-	src/base/text-table.c src/base/text-table.h \
-	src/base/latch.h \
 	src/base/json.c src/base/json.h \
-	src/base/throttled-log.c src/base/throttled-log.h \
+	src/base/latch.h \
 	src/base/ordered.c src/base/ordered.h \
 	src/base/packed.h \
 	src/base/properties.c src/base/properties.h \
@@ -19,5 +17,8 @@ libcolonnade_a_SOURCES += \
 	src/base/radix-tree.c src/base/radix-tree.h \
 	src/base/random.c src/base/random.h \
 	src/base/rcu.c src/base/rcu.h \
-	src/base/trie.c src/base/trie.h \
-	src/base/status-line.c src/base/status-line.h
+	src/base/status-line.c src/base/status-line.h \
+	src/base/text-table.c src/base/text-table.h \
+	src/base/throttled-log.c src/base/throttled-log.h \
+	src/base/time.c src/base/time.h \
+	src/base/trie.c src/base/trie.h

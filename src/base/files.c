@@ -36,7 +36,7 @@ static int compare_names(gconstpointer left, gconstpointer right)
 }
 
 /* Returns NULL at the end, where errno is 0, and for an error. */
-static const char *next_file(DIR *dir)
+static const char *next_entry(DIR *dir, gboolean only_files)
 {
     for (;;) {
         errno = 0;
@@ -44,6 +44,10 @@ static const char *next_file(DIR *dir)
         struct stat file;
         if (!entry)
             return NULL;
+        if (g_str_equal(entry->d_name, ".") || g_str_equal(entry->d_name, ".."))
+            continue;
+        if (!only_files)
+            return entry->d_name;
         gboolean exists = !fstatat(dirfd(dir), entry->d_name, &file, 0);
         if (!exists && errno != ENOENT)
             return NULL;
@@ -52,11 +56,11 @@ static const char *next_file(DIR *dir)
     }
 }
 
-GPtrArray *cln_files_list(const char *folder, GError **error)
+static GPtrArray *list(const char *folder, gboolean only_files, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(DIR) dir = opendir(folder);
-    for (const char *name; dir && (name = next_file(dir));)
+    for (const char *name; dir && (name = next_entry(dir, only_files));)
         g_ptr_array_add(names, g_strdup(name));
     if (!dir || errno) {
         cln_files_fail(error, "read", folder);
@@ -66,14 +70,25 @@ GPtrArray *cln_files_list(const char *folder, GError **error)
     return g_steal_pointer(&names);
 }
 
-guint64 cln_files_size_except(const char *folder, GHashTable *left_out)
+GPtrArray *cln_files_list(const char *folder, GError **error)
+{
+    return list(folder, TRUE, error);
+}
+
+GPtrArray *cln_files_list_entries(const char *folder, GError **error)
+{
+    return list(folder, FALSE, error);
+}
+
+static guint64 add_sizes(const char *folder, GHashTable *left_out, gboolean only_unshared)
 {
     g_autoptr(GPtrArray) names = cln_files_list(folder, NULL);
     guint64 size = 0;
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         struct stat file;
-        if (!(left_out && g_hash_table_contains(left_out, names->pdata[i])) && !stat(path, &file))
+        if (!(left_out && g_hash_table_contains(left_out, names->pdata[i])) && !stat(path, &file) &&
+            !(only_unshared && file.st_nlink > 1))
             size += (guint64)file.st_size;
     }
     return size;
@@ -81,7 +96,17 @@ guint64 cln_files_size_except(const char *folder, GHashTable *left_out)
 
 guint64 cln_files_size(const char *folder)
 {
-    return cln_files_size_except(folder, NULL);
+    return add_sizes(folder, NULL, FALSE);
+}
+
+guint64 cln_files_size_except(const char *folder, GHashTable *left_out)
+{
+    return add_sizes(folder, left_out, FALSE);
+}
+
+guint64 cln_files_unshared_size(const char *folder)
+{
+    return add_sizes(folder, NULL, TRUE);
 }
 
 gboolean cln_files_is_empty(const char *folder)
@@ -90,15 +115,20 @@ gboolean cln_files_is_empty(const char *folder)
     return dir ? !g_dir_read_name(dir) : !g_file_test(folder, G_FILE_TEST_EXISTS);
 }
 
+gboolean cln_files_make_subfolder(const char *folder, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(folder);
+    return (!mkdir(folder, 0700) || errno == EEXIST || cln_files_fail(error, "write to", folder)) &&
+           cln_files_sync_folder(parent, error);
+}
+
 gboolean cln_files_make_folder(const char *folder, GError **error)
 {
     if (g_file_test(folder, G_FILE_TEST_EXISTS))
         return TRUE;
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
-    return cln_files_make_folder(parent, error) &&
-           (!mkdir(path, 0700) || errno == EEXIST || cln_files_fail(error, "write to", path)) &&
-           cln_files_sync_folder(parent, error);
+    return cln_files_make_folder(parent, error) && cln_files_make_subfolder(path, error);
 }
 
 gboolean cln_files_check_folder(const char *folder, GError **error)
@@ -126,13 +156,18 @@ gboolean cln_files_is_locked(const char *folder)
     return is_locked;
 }
 
-void cln_files_remove_folder(const char *folder)
+void cln_files_remove_files(const char *folder)
 {
     g_autoptr(GPtrArray) names = cln_files_list(folder, NULL);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         unlink(path);
     }
+}
+
+void cln_files_remove_folder(const char *folder)
+{
+    cln_files_remove_files(folder);
     rmdir(folder);
 }
 
@@ -171,6 +206,17 @@ gboolean cln_files_write(const char *path, const char *text, GError **error)
                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                     0600, &cause) ||
            cln_fail(error, CLN_ERROR_SYSTEM, "%s", cause->message);
+}
+
+gboolean cln_files_write_all(int fd, const char *path, ClnBytes bytes, GError **error)
+{
+    while (bytes.len) {
+        ssize_t written = write(fd, bytes.data, bytes.len);
+        if (written < 0)
+            return cln_files_fail(error, "write", path);
+        bytes = cln_bytes_after(bytes, (gsize)written);
+    }
+    return TRUE;
 }
 
 typedef struct {
@@ -221,8 +267,11 @@ guint cln_files_reserved_for_data(void)
     return (guint)(sysconf(_SC_OPEN_MAX) / DATA_SHARE);
 }
 
-guint64 cln_files_free_bytes(const char *path)
+ClnDiskSpace cln_files_disk_space(const char *path)
 {
     struct statvfs disk;
-    return statvfs(path, &disk) ? 0 : (guint64)disk.f_bavail * disk.f_frsize;
+    if (statvfs(path, &disk))
+        return (ClnDiskSpace){0};
+    return (ClnDiskSpace){(guint64)disk.f_blocks * disk.f_frsize,
+                          (guint64)disk.f_bavail * disk.f_frsize};
 }

@@ -25,6 +25,8 @@ int cln_scrub_main(int argc, char **argv);
 int cln_serve_main(int argc, char **argv);
 int cln_shell_main(int argc, char **argv);
 int cln_snapshot_main(int argc, char **argv);
+int cln_status_main(int argc, char **argv);
+int cln_undrop_main(int argc, char **argv);
 int cln_verify_main(int argc, char **argv);
 
 /* Prints a usage error, and returns FALSE. The parsers below fail in this way. */

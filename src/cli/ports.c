@@ -4,7 +4,7 @@
 #include "server/admin/http.h"
 
 void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *service,
-                    ClnCqlPrepared *prepared)
+                    ClnCqlPrepared *prepared, ClnMonitor *monitor)
 {
     int cql_port = config->cluster ? CLN_PORT_OFF : config->cql_port;
     *ports = (ClnPorts){
@@ -23,7 +23,7 @@ void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *servic
                  {"MetricsPort",
                   "metrics",
                   config->metrics_port,
-                  {&cln_admin_http_protocol, service, &ports->monitor_limits}}},
+                  {&cln_admin_http_protocol, monitor, &ports->monitor_limits}}},
     };
     cln_admin_http_init_limits(&ports->monitor_limits);
 }
@@ -52,7 +52,7 @@ gboolean cln_ports_check(const ClnConfig *config, GHashTable *held, gboolean may
                          GError **error)
 {
     ClnPorts ports;
-    cln_ports_init(&ports, config, &(ClnService){0}, NULL);
+    cln_ports_init(&ports, config, &(ClnService){0}, NULL, NULL);
     if (!check_numbers(&ports, config, error))
         return FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(ports.each); i++) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "net/server.h"
+#include "server/admin/monitor.h"
 #include "server/cql/session.h"
 #include "server/thrift/session.h"
 
@@ -28,7 +29,7 @@ gboolean cln_ports_check(const ClnConfig *config, GHashTable *held, gboolean may
 
 /* Borrows @service and @prepared. */
 void cln_ports_init(ClnPorts *ports, const ClnConfig *config, ClnService *service,
-                    ClnCqlPrepared *prepared);
+                    ClnCqlPrepared *prepared, ClnMonitor *monitor);
 
 /* Starts to listen on each port that is not off. @tls may be NULL. */
 gboolean cln_ports_open(ClnPorts *ports, ClnServer *server, const ClnConfig *config, ClnTls *tls,

@@ -9,6 +9,7 @@
 #include "config/cores.h"
 #include "config/users.h"
 #include "server/admin/control.h"
+#include "server/admin/status.h"
 
 #define START_EXTENSION_US "600000000"
 
@@ -24,6 +25,7 @@ typedef struct {
     ClnConfig *config;
     ClnTls *tls; /* may be NULL */
     ClnService service;
+    ClnMonitor *monitor;
     ClnPorts ports;
 
     GMutex reloading;    /* SIGHUP and the control socket are on different threads */
@@ -147,11 +149,24 @@ static void reload_on_signal(gpointer serve)
     reload(serve, discarded);
 }
 
+/* Requests of commands */
+
+static json_t *report_status(gpointer monitor)
+{
+    return cln_status_gather(monitor, CLN_STATUS_FULL);
+}
+
 static gboolean handle_control(const char *request, GString *answer, gpointer data)
 {
     Serve *serve = data;
     if (g_str_equal(request, CLN_CONTROL_RELOAD))
         return reload(serve, answer);
+    if (g_str_equal(request, CLN_CONTROL_STATUS)) {
+        json_auto_t *status = report_status(serve->monitor);
+        g_autofree char *text = json_dumps(status, JSON_COMPACT);
+        g_string_append(answer, text);
+        return TRUE;
+    }
     if (!g_str_equal(request, CLN_CONTROL_PORTS)) {
         g_string_append(answer, "the server does not know the request; it may need a restart");
         return FALSE;
@@ -242,9 +257,13 @@ static gboolean run(Serve *serve, GError **error)
         return FALSE;
     if (open_service(serve, server, error)) {
         cln_cql_prepared_fit(prepared, &serve->service.limits);
-        cln_ports_init(&serve->ports, serve->config, &serve->service, prepared);
+        serve->monitor = cln_monitor_start(&serve->service);
+        cln_service_serve_status(&serve->service, report_status, serve->monitor);
+        cln_ports_init(&serve->ports, serve->config, &serve->service, prepared, serve->monitor);
         gboolean has_served = listen_and_serve(serve, server, error);
         g_clear_pointer(&server, cln_server_free);
+        cln_service_serve_status(&serve->service, NULL, NULL);
+        cln_monitor_stop(serve->monitor);
         cln_service_close(&serve->service, has_served ? error : NULL);
     }
     if (*error)

@@ -10,7 +10,7 @@ enum {
      * call that waits for a cluster occupies one too, but uses no CPU. */
     MIN_WORKERS = 8,
     CLUSTER_WORKERS = 256,
-    OTHER_THREADS = 8, /* beside the workers, the event loops, and a compaction for each core */
+    OTHER_THREADS = 13, /* beside the workers, the event loops, and a compaction for each core */
 };
 
 /* Each flag overrides one element of the file, except the last, --cluster. */
@@ -18,11 +18,12 @@ static const struct {
     const char *name, *element, *value_name, *help;
 } flags[CLN_STARTUP_FLAGS] = {
     {"data-dir", "DataFileDirectory", "DIR", "Keep everything here, the commit log too"},
+    {"backup-dir", "BackupDirectory", "DIR", "Keep a continuous backup here; off keeps none"},
     {"listen", "ThriftAddress", "ADDRESS", "Listen on this address"},
     {"thrift-port", "ThriftPort", "N", "Serve the classic API here; 0 is any free port, off none"},
     {"thrift19-port", "Thrift19Port", "N", "The same for the 19.x API"},
     {"cql-port", "CqlPort", "N", "The same for CQL's native protocol"},
-    {"metrics-port", "MetricsPort", "N", "The same for /metrics and /healthz"},
+    {"metrics-port", "MetricsPort", "N", "The same for the status page and /metrics"},
     {"cluster", NULL, "HOST:PORT,...", "Keep the data in the cluster that has these nodes"},
 };
 

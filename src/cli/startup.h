@@ -8,7 +8,7 @@
 #include "net/tls.h"
 
 enum {
-    CLN_STARTUP_FLAGS = 7,
+    CLN_STARTUP_FLAGS = 8,
 };
 
 /* The path of storage-conf.xml, and the values of the flags that override it. Each may be NULL. */

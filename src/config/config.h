@@ -59,6 +59,7 @@ typedef struct {
     /* All paths are absolute. Relative ones were resolved against the file's own directory. */
     char *data_dir;
     char *log_dir;     /* NULL keeps the log with the data */
+    char *backup_dir;  /* NULL for no backup */
     GStrv plugin_dirs; /* where comparator plug-ins are looked for, in order */
 
     char *listen_address;     /* a name or an IP address */
@@ -70,6 +71,7 @@ typedef struct {
 
     ClnCommitLogSync commit_log_sync;
     guint sync_period_ms;
+    guint keep_dropped_seconds, backup_retention_seconds;
     guint max_message_mb;
     guint max_reply_mb;
     guint max_buffered_mb;

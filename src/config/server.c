@@ -17,6 +17,14 @@ static gboolean parse_path_list(const ClnSettingValue *value, GError **error)
     return TRUE;
 }
 
+static gboolean parse_path_or_off(const ClnSettingValue *value, GError **error)
+{
+    if (g_ascii_strcasecmp(value->text, "off") != 0)
+        return cln_parse_path(value, error);
+    g_clear_pointer((char **)value->field, g_free);
+    return TRUE;
+}
+
 /* Addresses and ports */
 
 static gboolean parse_host(const ClnSettingValue *value, GError **error)
@@ -155,6 +163,17 @@ static const ClnSetting rows[] = {
     {"CommitLogSyncPeriodInMS", FIELD(cln_parse_number, sync_period_ms), .default_value = "10000",
      .is_embedded_only = TRUE, .min = 1, .max = G_MAXINT32, .decides = CLN_DECIDES_DURABILITY,
      .doc = "How often `periodic` syncs the log, and so how much a power loss can take."},
+    {"KeepDroppedInSeconds", FIELD(cln_parse_number, keep_dropped_seconds),
+     .default_value = "86400", .is_embedded_only = TRUE, .max = G_MAXINT32,
+     .decides = CLN_DECIDES_DURABILITY,
+     .doc = "For how long a drop or a truncate can be [undone](backups.md#undoing-a-drop); 0 for "
+            "never."},
+    {"BackupDirectory", FIELD(parse_path_or_off, backup_dir), .default_value = "off",
+     .is_embedded_only = TRUE, .decides = CLN_DECIDES_DURABILITY,
+     .doc = "Where to keep a [continuous backup](backups.md#continuous-backup)."},
+    {"BackupRetentionInSeconds", FIELD(cln_parse_number, backup_retention_seconds),
+     .default_value = "604800", .is_embedded_only = TRUE, .min = 1, .max = G_MAXINT32,
+     .decides = CLN_DECIDES_DURABILITY, .doc = "How far back that backup can be restored."},
     {"ThriftAddress", FIELD(parse_host, listen_address), .default_value = "127.0.0.1",
      .decides = CLN_DECIDES_ACCESS,
      .doc = "The host name or IP address on which every port listens."},
@@ -167,7 +186,7 @@ static const ClnSetting rows[] = {
     {"CqlPort", FIELD(parse_port, cql_port), .default_value = "off", .is_embedded_only = TRUE,
      .doc = "The port for [CQL](cql.md)'s native protocol."},
     {"MetricsPort", FIELD(parse_port, metrics_port), .default_value = "off",
-     .doc = "The port for [`/metrics` and `/healthz`](operations.md#metrics)."},
+     .doc = "The port for [the status page, `/metrics` and `/healthz`](monitoring.md)."},
     {"SlowCallInMS", FIELD(cln_parse_number, slow_call_ms), .default_value = "1000",
      .max = G_MAXINT32, .doc = "Calls that take this long are logged; 0 logs none."},
     {"MaxMessageSizeInMB", FIELD(cln_parse_number, max_message_mb), .default_value = "64", .min = 1,

@@ -13,7 +13,7 @@ gboolean cln_change_check_name(const char *kind, const char *name, GError **erro
                        CLN_QUOTE_TEXT(name), kind);
 }
 
-static gboolean check_not_system(const ClnSchema *draft, const char *name, GError **error)
+gboolean cln_change_check_not_system(const ClnSchema *draft, const char *name, GError **error)
 {
     return !cln_is_system_keyspace(draft, cln_bytes_of(name)) ||
            cln_invalid(error, "keyspace \"%s\" is the server's own, and cannot be changed", name);
@@ -21,8 +21,9 @@ static gboolean check_not_system(const ClnSchema *draft, const char *name, GErro
 
 static const ClnKeyspace *find_keyspace(const ClnSchema *draft, const char *name, GError **error)
 {
-    return check_not_system(draft, name, error) ? cln_schema_find(draft, cln_bytes_of(name), error)
-                                                : NULL;
+    return cln_change_check_not_system(draft, name, error)
+               ? cln_schema_find(draft, cln_bytes_of(name), error)
+               : NULL;
 }
 
 /* Returns whether @keyspace had any retired family. */
@@ -47,7 +48,7 @@ static void set_keyspace(ClnKeyspace *keyspace, const ClnKeyspaceDef *def)
 gboolean cln_change_add_keyspace(ClnSchema *draft, const ClnKeyspaceDef *def, GError **error)
 {
     if (!cln_change_check_name("a keyspace", def->name, error) ||
-        !check_not_system(draft, def->name, error))
+        !cln_change_check_not_system(draft, def->name, error))
         return FALSE;
     /* Clients look for these words, to tell this failure from others. */
     if (cln_schema_find(draft, cln_bytes_of(def->name), NULL))
@@ -102,8 +103,8 @@ static gboolean replace_type(const ClnType **type, const char *owner, const ClnT
     return *type != NULL;
 }
 
-static gboolean replace_in_family(ClnFamily *family, const ClnType *before, const ClnType *after,
-                                  GError **error)
+gboolean cln_change_type_in_family(ClnFamily *family, const ClnType *before, const ClnType *after,
+                                   GError **error)
 {
     if (after && after->count > before->count && cln_type_contains(family->key_type, before))
         return cln_family_refuse(
@@ -126,7 +127,7 @@ static gboolean replace_in_families(ClnSchema *draft, const ClnKeyspace *keyspac
     g_autoptr(GPtrArray) users = cln_keyspace_families_with_type(keyspace, before->user_name);
     for (guint i = 0; i < users->len; i++) {
         g_autoptr(ClnFamily) family = cln_family_copy(users->pdata[i]);
-        if (!replace_in_family(family, before, after, error))
+        if (!cln_change_type_in_family(family, before, after, error))
             return FALSE;
         cln_schema_put_family(draft, g_steal_pointer(&family));
     }
@@ -161,8 +162,8 @@ gboolean cln_change_type(ClnSchema *draft, const char *keyspace_name, const ClnT
 
 /* Families */
 
-static gboolean has_index_elsewhere(const ClnKeyspace *keyspace, const ClnFamily *family,
-                                    const char *index_name)
+gboolean cln_change_is_index_taken(const ClnKeyspace *keyspace, const ClnFamily *family,
+                                   const char *index_name)
 {
     g_autoptr(GPtrArray) owners = cln_keyspace_families_with_index(keyspace, index_name);
     for (guint i = 0; i < owners->len; i++) {
@@ -172,16 +173,16 @@ static gboolean has_index_elsewhere(const ClnKeyspace *keyspace, const ClnFamily
     return FALSE;
 }
 
-/* Checks @family, and that its index names are unique in @keyspace, where it replaces any family
- * of the same name. */
-static gboolean check_family(const ClnKeyspace *keyspace, const ClnFamily *family, GError **error)
+gboolean cln_change_check_family(const ClnKeyspace *keyspace, const ClnFamily *family,
+                                 GError **error)
 {
     if (!cln_family_check(family, error))
         return FALSE;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < family->columns->len; i++) {
         char *name = ((ClnColumnDef *)family->columns->pdata[i])->index_name;
-        if (name && (!g_hash_table_add(names, name) || has_index_elsewhere(keyspace, family, name)))
+        if (name &&
+            (!g_hash_table_add(names, name) || cln_change_is_index_taken(keyspace, family, name)))
             return cln_family_refuse(family, error, "an index named %s already exists",
                                      CLN_QUOTE_TEXT(name));
     }
@@ -195,7 +196,7 @@ gboolean cln_change_add_family(ClnSchema *draft, const ClnFamily *family, GError
         return FALSE;
     if (cln_keyspace_find(keyspace, cln_bytes_of(family->name), NULL))
         return cln_family_refuse(family, error, "it already exists");
-    if (!check_family(keyspace, family, error) ||
+    if (!cln_change_check_family(keyspace, family, error) ||
         !cln_keyspace_check_new_name(keyspace, family->name, error))
         return FALSE;
     ClnFamily *added = cln_family_copy(family);
@@ -221,7 +222,7 @@ gboolean cln_change_update_family(ClnSchema *draft, const ClnFamily *wanted, GEr
     if (incompatibility)
         return cln_family_refuse(old, error, "an update cannot change %s; make a new family",
                                  incompatibility);
-    if (!check_family(keyspace, wanted, error))
+    if (!cln_change_check_family(keyspace, wanted, error))
         return FALSE;
     ClnFamily *updated = cln_family_copy(wanted);
     cln_family_inherit(updated, old);

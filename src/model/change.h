@@ -10,6 +10,9 @@
  * the message. storage-conf.xml allows more characters, so that old files still load. */
 gboolean cln_change_check_name(const char *kind, const char *name, GError **error);
 
+/* Refuses the name of a keyspace that is the server's own. */
+gboolean cln_change_check_not_system(const ClnSchema *draft, const char *name, GError **error);
+
 typedef struct {
     const char *name;
     gint32 replication_factor;
@@ -25,6 +28,18 @@ gboolean cln_change_drop_keyspace(ClnSchema *draft, const char *name, GError **e
  * If @after is NULL, drops @before, or fails if it is still in use. */
 gboolean cln_change_type(ClnSchema *draft, const char *keyspace, const ClnType *before,
                          const ClnType *after, GError **error);
+
+/* The same within @family alone, which is in no schema yet. */
+gboolean cln_change_type_in_family(ClnFamily *family, const ClnType *before, const ClnType *after,
+                                   GError **error);
+
+/* In these two, @family takes the place of any in @keyspace that has its name. The first says
+ * whether another family has an index @index_name. The second checks @family, and that none of its
+ * index names is taken. */
+gboolean cln_change_is_index_taken(const ClnKeyspace *keyspace, const ClnFamily *family,
+                                   const char *index_name);
+gboolean cln_change_check_family(const ClnKeyspace *keyspace, const ClnFamily *family,
+                                 GError **error);
 
 /* Both copy the family, which names its keyspace. */
 gboolean cln_change_add_family(ClnSchema *draft, const ClnFamily *family, GError **error);

@@ -120,7 +120,7 @@ static gboolean check_type_found(const ClnFamily *family, const ClnType *type, G
            cln_family_refuse(family, error, MISSING_PLUGIN, type->name);
 }
 
-static gboolean check_family(const ClnFamily *family, GError **error)
+gboolean cln_family_check_plugins(const ClnFamily *family, GError **error)
 {
     for (const ClnSchemaField *field = cln_family_fields; field->name; field++) {
         if (field->kind == CLN_SCHEMA_TYPE &&
@@ -131,7 +131,7 @@ static gboolean check_family(const ClnFamily *family, GError **error)
         if (!check_type_found(family, ((ClnColumnDef *)family->columns->pdata[i])->type, error))
             return FALSE;
     }
-    return cln_family_check(family, error);
+    return TRUE;
 }
 
 static gboolean check_user_types(const ClnKeyspace *keyspace, GError **error)
@@ -162,7 +162,8 @@ ClnSchema *cln_schema_declare(const ClnSchema *stored, const ClnSchema *file, GE
 
     g_autoptr(GPtrArray) families = cln_schema_families(schema);
     for (guint i = 0; i < families->len; i++) {
-        if (!check_family(families->pdata[i], error))
+        if (!cln_family_check_plugins(families->pdata[i], error) ||
+            !cln_family_check(families->pdata[i], error))
             return NULL;
     }
     return g_steal_pointer(&schema);

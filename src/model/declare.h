@@ -17,6 +17,9 @@ ClnSchema *cln_schema_declare(const ClnSchema *stored, const ClnSchema *file, GE
 /* If @schema has a retired family of the same name, removes it and gives its data to @family. */
 void cln_schema_reclaim_retired(ClnSchema *schema, ClnFamily *family);
 
+/* Refuses a stored @family that has a type whose plug-in was not found. */
+gboolean cln_family_check_plugins(const ClnFamily *family, GError **error);
+
 /* Returns NULL if a client may redefine @family as @wanted. Otherwise returns the part that
  * conflicts with the file, such as "its key validator", which the caller frees. */
 char *cln_family_declared_conflict(const ClnFamily *family, const ClnFamily *wanted);

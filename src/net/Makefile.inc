@@ -1,7 +1,8 @@
 libcolonnade_a_SOURCES += \
 	src/net/address.c src/net/address.h \
-	src/net/connection.c src/net/connection.h \
 	src/net/connection-private.h \
+	src/net/connection.c src/net/connection.h \
+	src/net/hosts.c src/net/hosts.h \
 	src/net/input.c \
 	src/net/limits.c src/net/limits.h \
 	src/net/loop.c src/net/loop.h \

@@ -156,6 +156,7 @@ static void on_closed(uv_handle_t *handle)
     cln_reservation_release(&connection->input_memory);
     cln_reservation_release(&connection->request_memory);
     cln_reservation_release(&connection->reply_memory);
+    cln_hosts_count(limits->hosts, &connection->peer, -1);
     cln_budget_remove_overhead(limits->budget, limits->socket_size);
     g_free(connection->rejection);
     g_free(connection);
@@ -703,6 +704,7 @@ static void open_on_loop(gpointer data)
     cln_loop_add_member(connection->loop, &connection->member);
     connection->local = cln_address_of_socket(connection->fd);
     connection->peer = cln_address_of_peer(connection->fd);
+    cln_hosts_count(connection->port->limits->hosts, &connection->peer, 1);
     connection->session = connection->port->protocol->open(connection, connection->port->data);
     uv_tcp_init(cln_loop_uv(connection->loop), &connection->tcp);
     connection->tcp.data = connection;

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "base/budget.h"
+#include "net/hosts.h"
 
 typedef enum {
     CLN_LIMIT_MESSAGE,
@@ -31,6 +32,7 @@ typedef struct {
 
     atomic_size_t sockets;     /* all that are open */
     atomic_size_t connections; /* those of them that are admitted */
+    ClnHosts *hosts;           /* borrowed; may be NULL */
     _Atomic guint64 accepted, tls_failures;
     _Atomic guint64 exceeded[CLN_LIMITS]; /* how often each limit was exceeded */
 } ClnLimits;

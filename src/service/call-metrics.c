@@ -125,7 +125,15 @@ static gboolean is_dropped(const ClnCallKind *kind, const ClnSchema *schema)
     return *kind->family && !cln_schema_find_family(schema, kind->keyspace, kind->family);
 }
 
-static void add_stats(ClnCallStats *sum, const ClnCallStats *stats)
+guint64 cln_call_stats_count(const ClnCallStats *stats)
+{
+    guint64 calls = 0;
+    for (gsize i = 0; i < CLN_CALL_OUTCOMES; i++)
+        calls += stats->outcomes[i];
+    return calls;
+}
+
+void cln_call_stats_add(ClnCallStats *sum, const ClnCallStats *stats)
 {
     for (gsize i = 0; i < CLN_CALL_OUTCOMES; i++)
         sum->outcomes[i] += stats->outcomes[i];
@@ -143,7 +151,7 @@ static void add_shard(GHashTable *sums, Shard *shard, const ClnSchema *schema)
         if (is_dropped(stats, schema))
             g_hash_table_iter_remove(&iter);
         else
-            add_stats(stats_for(sums, stats), stats);
+            cln_call_stats_add(stats_for(sums, stats), stats);
     }
 }
 

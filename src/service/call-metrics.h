@@ -36,6 +36,12 @@ typedef struct {
 void cln_call_stats_free(ClnCallStats *stats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnCallStats, cln_call_stats_free)
 
+/* The number of calls, whatever their outcome. */
+guint64 cln_call_stats_count(const ClnCallStats *stats);
+
+/* Adds the counts of @stats to @sum. */
+void cln_call_stats_add(ClnCallStats *sum, const ClnCallStats *stats);
+
 typedef struct ClnCallMetrics ClnCallMetrics;
 
 /* The metrics must outlive every thread that records into them. */

@@ -199,6 +199,14 @@ void cln_login_refresh(ClnLogin *login)
     }
 }
 
+char *cln_login_describe(const ClnLogin *login)
+{
+    const char *address = cln_connection_peer_address(login->connection);
+    return login->user
+               ? g_strdup_printf("user %s at %s", CLN_QUOTE_TEXT(login->user->name), address)
+               : g_strdup_printf("a client at %s", address);
+}
+
 gboolean cln_login_check(const ClnLogin *login, GError **error)
 {
     return !cln_login_is_required(login) ||

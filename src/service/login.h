@@ -50,6 +50,9 @@ void cln_login_submit(ClnLogin *login, ClnBytes name, ClnBytes password);
 /* Picks up any change made by cln_authenticator_replace. Call it at the start of each request. */
 void cln_login_refresh(ClnLogin *login);
 
+/* Returns words for the log, such as `user "ann" at 10.0.0.7`, which the caller frees. */
+char *cln_login_describe(const ClnLogin *login);
+
 /* Whether the connection still has to log in. */
 static inline gboolean cln_login_is_required(const ClnLogin *login)
 {

@@ -6,8 +6,36 @@
 #include "config/cores.h"
 #include "config/users.h"
 #include "model/declare.h"
+#include "model/schema-diff.h"
 #include "service/topology.h"
 #include "store/cluster/cluster.h"
+
+/* A change of the schema, which is logged once it has been made. */
+typedef struct {
+    ClnAlterFunc alter;
+    gpointer data;
+    GPtrArray *phrases; /* for the last attempt */
+} LoggedChange;
+
+static ClnSchema *alter_and_describe(const ClnSchema *current, gpointer data, GError **error)
+{
+    LoggedChange *change = data;
+    ClnSchema *schema = change->alter(current, change->data, error);
+    g_clear_pointer(&change->phrases, g_ptr_array_unref);
+    change->phrases = schema ? cln_schema_describe_changes(current, schema) : NULL;
+    return schema;
+}
+
+static gboolean alter_and_log(ClnService *service, const char *who, ClnAlterFunc alter,
+                              gpointer data, GError **error)
+{
+    LoggedChange change = {alter, data};
+    gboolean is_done = cln_store_alter(service->store, alter_and_describe, &change, error);
+    g_autoptr(GPtrArray) phrases = change.phrases;
+    for (guint i = 0; is_done && phrases && i < phrases->len; i++)
+        g_message("schema: %s %s", who, (const char *)phrases->pdata[i]);
+    return is_done;
+}
 
 /* A ClnAlterFunc that merges the schema in storage-conf.xml into the stored one. */
 static ClnSchema *declare(const ClnSchema *current, gpointer data, GError **error)
@@ -50,7 +78,7 @@ gboolean cln_service_reload(ClnService *service, const ClnConfig *config, GError
                            config->path);
     if (!config->cluster != !service->config->cluster)
         return cln_invalid(error, "%s: adding or removing Cluster needs a restart", config->path);
-    if (!cln_store_alter(service->store, declare, (gpointer)config, error)) {
+    if (!alter_and_log(service, config->path, declare, (gpointer)config, error)) {
         prefix_with_file(config, error);
         return FALSE;
     }
@@ -103,12 +131,13 @@ static ClnSchema *apply_change(const ClnSchema *current, gpointer data, GError *
     return g_steal_pointer(&draft);
 }
 
-gboolean cln_service_change_schema(ClnService *service, ClnChangeFunc change, gpointer data,
-                                   GError **error)
+gboolean cln_service_change_schema(ClnService *service, const ClnLogin *login, ClnChangeFunc change,
+                                   gpointer data, GError **error)
 {
-    return cln_store_alter(service->store, apply_change,
-                           &(Change){change, data, !cln_store_info(service->store)->is_replicated},
-                           error);
+    g_autofree char *who = cln_login_describe(login);
+    return alter_and_log(service, who, apply_change,
+                         &(Change){change, data, !cln_store_info(service->store)->is_replicated},
+                         error);
 }
 
 static ClnDriverOptions driver_options(const ClnConfig *config)
@@ -137,6 +166,8 @@ static ClnEmbeddedOptions embedded_options(const ClnConfig *config)
         .memory_mb = config->memory_mb,
         .sync_period_ms = config->sync_period_ms,
         .waits_for_sync = config->commit_log_sync == CLN_COMMIT_LOG_BATCH,
+        .keep_dropped_seconds = config->keep_dropped_seconds,
+        .backup = {config->backup_dir, config->backup_retention_seconds},
     };
 }
 
@@ -182,12 +213,13 @@ gboolean cln_service_open(ClnService *service, const ClnConfig *config, ClnOpenP
         .budget =
             cln_budget_new((gsize)config->max_buffered_mb << 20, cln_config_event_loops(config)),
         .budget_mb = config->max_buffered_mb,
+        .hosts = cln_hosts_new(),
         .idle_seconds = config->idle_seconds,
         .stall_seconds = config->stall_seconds,
     };
     g_mutex_init(&service->mutex);
     service->authenticator = config->access ? cln_authenticator_new(config->access) : NULL;
-    service->metrics = config->metrics_port != CLN_PORT_OFF ? cln_call_metrics_new() : NULL;
+    service->metrics = cln_call_metrics_new();
     if (config->cluster && config->cluster->servers)
         service->topology = cln_topology_new(config->cluster->servers,
                                              cln_driver_cluster_info(service->driver)->partitioner);
@@ -201,6 +233,7 @@ gboolean cln_service_close(ClnService *service, GError **error)
 {
     g_mutex_clear(&service->mutex);
     g_clear_pointer(&service->limits.budget, cln_budget_free);
+    g_clear_pointer(&service->limits.hosts, cln_hosts_free);
     g_clear_pointer(&service->authenticator, cln_authenticator_free);
     g_clear_pointer(&service->metrics, cln_call_metrics_free);
     g_clear_pointer(&service->topology, cln_topology_unref);
@@ -211,8 +244,7 @@ gboolean cln_service_close(ClnService *service, GError **error)
 void cln_service_record_call(ClnService *service, const ClnCallRecord *call)
 {
     const ClnCallKind *kind = &call->kind;
-    if (service->metrics)
-        cln_call_metrics_record(service->metrics, kind, call->outcome, call->microseconds);
+    cln_call_metrics_record(service->metrics, kind, call->outcome, call->microseconds);
     if (call->trace)
         g_message("trace %s: %s from %s took %" G_GINT64_FORMAT " us, on %s", call->trace,
                   kind->method, call->peer, call->microseconds,
@@ -227,6 +259,12 @@ void cln_service_record_call(ClnService *service, const ClnCallRecord *call)
     CLN_WARN_THROTTLED("slow call: %s %s%s from %s took %" G_GINT64_FORMAT " ms", kind->api,
                        kind->method, place ? place : "", call->peer,
                        call->microseconds / G_TIME_SPAN_MILLISECOND);
+}
+
+void cln_service_serve_status(ClnService *service, json_t *(*report)(gpointer data), gpointer data)
+{
+    if (!service->config->cluster)
+        cln_embedded_serve_status(service->store, report, data);
 }
 
 char *cln_service_config_text(ClnService *service)

@@ -19,8 +19,8 @@ typedef struct {
     struct ClnDriver *driver; /* to the cluster that CQL is relayed to; NULL if CQL runs here */
     ClnLimits limits;         /* of the ports that serve data */
     ClnAuthenticator *authenticator; /* NULL where there are no logins */
-    ClnCallMetrics *metrics;         /* NULL where there is no MetricsPort */
-    ClnTopology *topology;           /* NULL unless the file lists the servers */
+    ClnCallMetrics *metrics;
+    ClnTopology *topology; /* NULL unless the file lists the servers */
 
     /* Private. */
     GMutex mutex;
@@ -49,9 +49,9 @@ gboolean cln_service_revoke(ClnService *service, const ClnConfig *config);
 /* Edits @draft, which is a copy of the schema, with the functions of model/change.h. */
 typedef gboolean (*ClnChangeFunc)(ClnSchema *draft, gpointer data, GError **error);
 
-/* Blocking. Applies a client's schema change, atomically and durably. */
-gboolean cln_service_change_schema(ClnService *service, ClnChangeFunc change, gpointer data,
-                                   GError **error);
+/* Blocking. Applies a client's schema change, atomically and durably, and logs it. */
+gboolean cln_service_change_schema(ClnService *service, const ClnLogin *login, ClnChangeFunc change,
+                                   gpointer data, GError **error);
 
 /* A call that has been answered. */
 typedef struct {
@@ -68,6 +68,9 @@ typedef struct {
 
 /* Adds the call to the metrics, and logs it if it was slow or traced. */
 void cln_service_record_call(ClnService *service, const ClnCallRecord *call);
+
+/* As cln_embedded_serve_status. With a cluster, it does nothing. */
+void cln_service_serve_status(ClnService *service, json_t *(*report)(gpointer data), gpointer data);
 
 /* Returns storage-conf.xml as it was last loaded, without its secrets. The caller frees it. */
 char *cln_service_config_text(ClnService *service);

@@ -21,6 +21,11 @@ typedef struct {
     struct {
         gboolean (*check_health)(ClnStore *store, GError **error);
         void (*report_metrics)(ClnStore *store, ClnMetricFunc report, gpointer data);
+        /* These may be NULL. */
+        gboolean (*check_backup)(ClnStore *store, GError **error);
+        gboolean (*estimate_size)(ClnStore *store, const ClnFamily *family, ClnFamilySize *out);
+        void (*list_rows)(ClnStore *store, const ClnSchema *schema, ClnRowRanking ranking,
+                          GArray *out);
     } admin;
 } ClnStoreMethods;
 

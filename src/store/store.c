@@ -127,3 +127,28 @@ void cln_store_report_metrics(ClnStore *store, ClnMetricFunc report, gpointer da
 {
     store->methods->admin.report_metrics(store, report, data);
 }
+
+gboolean cln_store_check_backup(ClnStore *store, GError **error)
+{
+    return !store->methods->admin.check_backup || store->methods->admin.check_backup(store, error);
+}
+
+gboolean cln_store_estimate_size(ClnStore *store, const ClnFamily *family, ClnFamilySize *out)
+{
+    return store->methods->admin.estimate_size &&
+           store->methods->admin.estimate_size(store, family, out);
+}
+
+static void row_stats_clear(gpointer stats)
+{
+    cln_buffer_clear(&((ClnRowStats *)stats)->key);
+}
+
+GArray *cln_store_list_rows(ClnStore *store, const ClnSchema *schema, ClnRowRanking ranking)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(ClnRowStats));
+    g_array_set_clear_func(rows, row_stats_clear);
+    if (store->methods->admin.list_rows)
+        store->methods->admin.list_rows(store, schema, ranking, rows);
+    return rows;
+}

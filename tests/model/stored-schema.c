@@ -4,7 +4,7 @@
 #include "model/schema-fields.h"
 #include "model/schema-json.h"
 #include "store/cluster/table-metadata.h"
-#include "store/embedded/catalog-json.h"
+#include "store/embedded/catalog/json.h"
 
 #define MARSHAL "org.apache.cassandra.db.marshal."
 #define NEXT_ID 4000000000u
@@ -115,7 +115,8 @@ static json_t *nest_families(const ClnSchema *schema, GPtrArray *families, gbool
 {
     json_t *array = json_array();
     for (guint i = 0; i < families->len; i++) {
-        char *text = cln_catalog_encode_family(schema, families->pdata[i]);
+        char *text = cln_catalog_encode_family(families->pdata[i],
+                                               !cln_schema_serves(schema, families->pdata[i]));
         json_array_append_new(array, are_retired
                                          ? parse_without(text, "retired", json_true())
                                          : parse_without(text, "position", json_integer(i + 1)));

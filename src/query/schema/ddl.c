@@ -141,7 +141,8 @@ gboolean cln_cql_execute_ddl(ClnCqlExecution *exec, const ClnCqlPlan *plan, GErr
                      .plugin_dirs = (const char *const *)exec->service->config->plugin_dirs,
                      .changed = ast->name};
     if (!cln_cql_permit_ddl(exec->login, plan, error) ||
-        (!cln_service_change_schema(exec->service, change, &ddl, error) && !ddl.is_no_op))
+        (!cln_service_change_schema(exec->service, exec->login, change, &ddl, error) &&
+         !ddl.is_no_op))
         return FALSE;
     if (!ddl.is_no_op && rule->change && exec->sink->schema_change)
         exec->sink->schema_change(exec->sink, &(ClnSchemaChange){rule->change, rule->target,

@@ -225,6 +225,25 @@ void cln_cql_system_table(ClnCqlSystemRows *rows, const ClnCqlTable *table)
     emit_row(rows);
 }
 
+/* There is one range, which is the whole ring: it starts and ends at this node's token. */
+void cln_cql_system_size_estimate(ClnCqlSystemRows *rows, const ClnCqlTable *table)
+{
+    ClnFamilySize size;
+    if (!table->family->id ||
+        !cln_store_estimate_size(rows->exec->service->store, table->family, &size))
+        return;
+    g_autofree char *token = cln_node_token(rows->exec->schema);
+    set_names(rows, table->family);
+    set_text(rows, "range_start", token);
+    set_text(rows, "range_end", token);
+    set_text(rows, "partitions_count",
+             cln_arena_printf(&rows->arena, "%" G_GUINT64_FORMAT, size.rows));
+    set_text(
+        rows, "mean_partition_size",
+        cln_arena_printf(&rows->arena, "%" G_GUINT64_FORMAT, size.data_bytes / MAX(size.rows, 1)));
+    emit_row(rows);
+}
+
 /* Columns */
 
 static gint compare_columns(gconstpointer a, gconstpointer b)

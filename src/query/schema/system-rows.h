@@ -25,6 +25,7 @@ void cln_cql_system_local(ClnCqlSystemRows *rows);
 void cln_cql_system_keyspace(ClnCqlSystemRows *rows, const ClnKeyspace *keyspace);
 void cln_cql_system_types(ClnCqlSystemRows *rows, const ClnKeyspace *keyspace);
 void cln_cql_system_table(ClnCqlSystemRows *rows, const ClnCqlTable *table);
+void cln_cql_system_size_estimate(ClnCqlSystemRows *rows, const ClnCqlTable *table);
 void cln_cql_system_columns(ClnCqlSystemRows *rows, const ClnCqlTable *table);
 void cln_cql_system_legacy_columns(ClnCqlSystemRows *rows, const ClnCqlTable *table);
 void cln_cql_system_indexes(ClnCqlSystemRows *rows, const ClnCqlTable *table);

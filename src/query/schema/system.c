@@ -44,7 +44,8 @@ static const SystemTable system_tables[] = {
     {"system.size_estimates (keyspace_name text, table_name text, range_start text, range_end "
      "text, "
      "mean_partition_size bigint, partitions_count bigint, "
-     "PRIMARY KEY (keyspace_name, table_name, range_start, range_end))"},
+     "PRIMARY KEY (keyspace_name, table_name, range_start, range_end))",
+     .list_table = cln_cql_system_size_estimate},
     {"system.schema_keyspaces (keyspace_name text PRIMARY KEY, durable_writes boolean, "
      "strategy_class text, strategy_options text)",
      .list_keyspace = cln_cql_system_keyspace},

@@ -1,4 +1,4 @@
-/* control.h: the control socket, through which `colonnade reload` and `colonnade check` talk to a
+/* control.h: the control socket, through which `colonnade reload`, `check` and `status` talk to a
  * running server.
  *
  * It is a Unix socket in Linux's abstract namespace, so it needs no folder, and a server without a
@@ -11,7 +11,8 @@
 #include <glib.h>
 
 #define CLN_CONTROL_RELOAD "reload"
-#define CLN_CONTROL_PORTS "ports" /* the answer has the number of each open port, one to a line */
+#define CLN_CONTROL_STATUS "status" /* the answer is JSON; see status.h */
+#define CLN_CONTROL_PORTS "ports"   /* the answer has the number of each open port, one to a line */
 
 /* The server's side */
 

@@ -1,6 +1,9 @@
 #include "server/admin/http.h"
 
 #include "server/admin/metrics.h"
+#include "server/admin/page.h"
+
+#define PLAIN_TEXT "text/plain; version=0.0.4"
 
 enum {
     MAX_REQUEST_LINE = 16 * 1024,
@@ -10,21 +13,23 @@ enum {
 
 typedef struct {
     ClnConnection *connection;
-    ClnService *service;
+    ClnMonitor *monitor;
     gboolean wants_body;
     gboolean is_answered;
 } Session;
 
-static void reply(Session *session, const char *status, const char *body)
+static void reply_as(Session *session, const char *status, const char *type, const char *body)
 {
-    g_autofree char *head =
-        g_strdup_printf("HTTP/1.1 %s\r\n"
-                        "Content-Type: text/plain; version=0.0.4; charset=utf-8\r\n"
-                        "X-Content-Type-Options: nosniff\r\n"
-                        "Content-Length: %zu\r\n"
-                        "Allow: GET, HEAD\r\n"
-                        "Connection: close\r\n\r\n",
-                        status, strlen(body));
+    g_autofree char *head = g_strdup_printf(
+        "HTTP/1.1 %s\r\n"
+        "Content-Type: %s; charset=utf-8\r\n"
+        "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'; img-src data:\r\n"
+        "Cache-Control: no-store\r\n"
+        "X-Content-Type-Options: nosniff\r\n"
+        "Content-Length: %zu\r\n"
+        "Allow: GET, HEAD\r\n"
+        "Connection: close\r\n\r\n",
+        status, type, strlen(body));
     ClnBuffer *out = cln_connection_output(session->connection);
     cln_buffer_append(out, cln_bytes_of(head));
     if (session->wants_body)
@@ -32,12 +37,24 @@ static void reply(Session *session, const char *status, const char *body)
     session->is_answered = TRUE;
 }
 
+static void reply(Session *session, const char *status, const char *body)
+{
+    reply_as(session, status, PLAIN_TEXT, body);
+}
+
 /* The pages, which are rendered on a worker thread */
+
+static void show_status(gpointer data)
+{
+    Session *session = data;
+    g_autofree char *html = cln_status_page_render(session->monitor);
+    reply_as(session, "200 OK", "text/html", html);
+}
 
 static void show_metrics(gpointer data)
 {
     Session *session = data;
-    g_autofree char *text = cln_metrics_render(session->service);
+    g_autofree char *text = cln_metrics_render(cln_monitor_service(session->monitor));
     reply(session, "200 OK", text);
 }
 
@@ -45,10 +62,16 @@ static void show_health(gpointer data)
 {
     Session *session = data;
     g_autoptr(GError) error = NULL;
-    gboolean is_healthy = cln_store_check_health(session->service->store, &error);
+    gboolean is_healthy =
+        cln_store_check_health(cln_monitor_service(session->monitor)->store, &error);
     g_autofree char *text = g_strconcat(is_healthy ? "ok" : error->message, "\n", NULL);
     reply(session, is_healthy ? "200 OK" : "503 Service Unavailable", text);
 }
+
+static const struct {
+    const char *path;
+    void (*show)(gpointer session);
+} pages[] = {{"/", show_status}, {"/metrics", show_metrics}, {"/healthz", show_health}};
 
 /* Requests */
 
@@ -62,15 +85,15 @@ static ClnServeResult route(Session *session, char **words)
     session->wants_body = !g_str_equal(method, "HEAD");
     if (session->wants_body && !g_str_equal(method, "GET")) {
         reply(session, "405 Method Not Allowed", "use GET\n");
-    } else if (g_str_equal(path, "/metrics")) {
-        cln_connection_offload(session->connection, show_metrics, session);
-        return CLN_SUSPENDED;
-    } else if (g_str_equal(path, "/healthz")) {
-        cln_connection_offload(session->connection, show_health, session);
-        return CLN_SUSPENDED;
-    } else {
-        reply(session, "404 Not Found", "there are /metrics and /healthz\n");
+        return CLN_HANG_UP;
     }
+    for (gsize i = 0; i < G_N_ELEMENTS(pages); i++) {
+        if (g_str_equal(path, pages[i].path)) {
+            cln_connection_offload(session->connection, pages[i].show, session);
+            return CLN_SUSPENDED;
+        }
+    }
+    reply(session, "404 Not Found", "there are /, /metrics and /healthz\n");
     return CLN_HANG_UP;
 }
 
@@ -98,9 +121,9 @@ static gboolean refuse(gpointer data, const char *why)
     return TRUE;
 }
 
-static gpointer open_session(ClnConnection *connection, gpointer service)
+static gpointer open_session(ClnConnection *connection, gpointer monitor)
 {
-    return g_memdup2(&(Session){connection, service, TRUE}, sizeof(Session));
+    return g_memdup2(&(Session){connection, monitor, TRUE}, sizeof(Session));
 }
 
 const ClnProtocol cln_admin_http_protocol = {open_session, serve, refuse, g_free};

@@ -1,4 +1,4 @@
-/* http.h: serves /metrics and /healthz over HTTP.
+/* http.h: serves the status page, /metrics and /healthz over HTTP.
  *
  * It is a ClnProtocol, and does not use an HTTP library, so that TLS, client certificates and
  * limits work the same way on every port. It reads only the first line of a request, and closes the
@@ -8,7 +8,7 @@
 
 #include "net/connection.h"
 
-/* The listener's data is the ClnService. */
+/* The listener's data is the ClnMonitor. */
 extern const ClnProtocol cln_admin_http_protocol;
 
 /* Initializes the limits of the metrics port. They are separate from those of the data ports, so

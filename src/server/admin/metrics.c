@@ -60,10 +60,7 @@ static void sample_stats(GString *out, const char *metric, const ClnCallStats *s
 
 static double calls_of(const ClnCallStats *stats)
 {
-    guint64 calls = 0;
-    for (gsize i = 0; i < CLN_CALL_OUTCOMES; i++)
-        calls += stats->outcomes[i];
-    return (double)calls;
+    return (double)cln_call_stats_count(stats);
 }
 
 static void add_latencies(GString *out, const ClnCallStats *stats)
@@ -124,6 +121,36 @@ static void add_store_metric(const ClnMetric *metric, gpointer data)
     sample(metrics->out, name, labels->str, metric->value);
 }
 
+static void add_sizes(StoreMetrics *metrics, ClnStore *store, const ClnSchema *schema)
+{
+    static const struct {
+        const char *name, *help;
+        gsize offset;
+    } figures[] = {
+        {"family_rows", "Estimated number of rows.", offsetof(ClnFamilySize, rows)},
+        {"family_data_bytes", "Estimated size of the live columns.",
+         offsetof(ClnFamilySize, data_bytes)},
+        {"family_disk_bytes", "Estimated share of the data files.",
+         offsetof(ClnFamilySize, disk_bytes)},
+    };
+    g_autoptr(GPtrArray) families = cln_schema_families(schema);
+    g_autofree ClnFamilySize *sizes = g_new(ClnFamilySize, families->len);
+    for (guint i = 0; i < families->len; i++) {
+        if (!cln_store_estimate_size(store, families->pdata[i], &sizes[i]))
+            families->pdata[i] = NULL;
+    }
+    for (gsize f = 0; f < G_N_ELEMENTS(figures); f++) {
+        for (guint i = 0; i < families->len; i++) {
+            if (families->pdata[i])
+                add_store_metric(
+                    &(ClnMetric){figures[f].name,
+                                 (double)G_STRUCT_MEMBER(guint64, &sizes[i], figures[f].offset),
+                                 figures[f].help, families->pdata[i]},
+                    metrics);
+        }
+    }
+}
+
 /* Connections and the process */
 
 static void add_connections(GString *out, const ClnLimits *limits)
@@ -177,6 +204,7 @@ char *cln_metrics_render(ClnService *service)
     single(out, PREFIX "writable", cln_store_check_health(service->store, NULL),
            "0 while the store refuses writes.");
     cln_store_report_metrics(service->store, add_store_metric, &(StoreMetrics){out});
+    add_sizes(&(StoreMetrics){out}, service->store, schema);
     add_process(out);
     return g_string_free(out, FALSE);
 }

@@ -29,6 +29,7 @@ typedef enum {
 typedef struct {
     ClnStatement *statement;
     StatementClass statement_class;
+    const char *verb; /* static; NULL for a write */
     gboolean is_prepared;
 } Relayed;
 
@@ -44,7 +45,7 @@ static gboolean is_relayed(const ClnCqlPlan *plan)
 
 /* Planning */
 
-static StatementClass classify(ClnBytes text)
+static StatementClass classify(ClnBytes text, const char **verb)
 {
     static const struct {
         const char *word;
@@ -54,8 +55,10 @@ static StatementClass classify(ClnBytes text)
     ClnBytes word = cln_cql_first_token(text);
     for (gsize i = 0; i < G_N_ELEMENTS(verbs); i++) {
         if (word.len == strlen(verbs[i].word) &&
-            !g_ascii_strncasecmp((const char *)word.data, verbs[i].word, word.len))
+            !g_ascii_strncasecmp((const char *)word.data, verbs[i].word, word.len)) {
+            *verb = verbs[i].word;
             return verbs[i].statement_class;
+        }
     }
     return WRITES;
 }
@@ -106,7 +109,8 @@ ClnCqlPlan *cln_relay_plan(const ClnCqlExecution *exec, ClnBytes text, const cha
         return NULL;
     if (!cln_reservation_grow(exec->memory, CLN_REQUEST_COPIES * text.len, error))
         return NULL;
-    StatementClass statement_class = classify(text);
+    const char *verb = NULL;
+    StatementClass statement_class = classify(text, &verb);
     if (statement_class == USES)
         return cln_cql_plan(exec, text, keyspace, error);
     g_autoptr(ClnCqlPlan) plan = cln_cql_plan_new(exec->schema, keyspace);
@@ -118,7 +122,7 @@ ClnCqlPlan *cln_relay_plan(const ClnCqlExecution *exec, ClnBytes text, const cha
 
     Relayed *relayed = cln_cql_new(plan, Relayed, 1);
     const char *session = cln_cql_names_all_keyspaces(plan->ast) ? NULL : keyspace;
-    *relayed = (Relayed){cln_statement_new(text, session), statement_class};
+    *relayed = (Relayed){cln_statement_new(text, session), statement_class, verb};
     plan->body = relayed;
     plan->clear_body = relayed_clear;
     plan->family = find_family(plan);
@@ -356,6 +360,21 @@ static gboolean send_once(ClnCqlExecution *exec, const ClnCqlPlan *plan, ClnRequ
     return FALSE;
 }
 
+/* The text stays out of the log, since it may have a password in it. */
+static void log_schema_change(const ClnCqlExecution *exec, const ClnCqlPlan *plan)
+{
+    const ClnCqlAst *ast = plan->ast;
+    g_autofree char *who = cln_login_describe(exec->login);
+    g_autoptr(GString) object = g_string_new(NULL);
+    const char *keyspace = ast->kind == CLN_CQL_KINDS ? NULL : cln_cql_keyspace_of(plan, ast, NULL);
+    if (keyspace)
+        g_string_printf(object, " on %s", CLN_QUOTE_TEXT(keyspace));
+    if (keyspace && ast->name)
+        g_string_append_printf(object, ".%s", CLN_QUOTE_TEXT(ast->name));
+    g_message("schema: %s had the cluster run the statement \"%s\"%s", who,
+              ((const Relayed *)plan->body)->verb, object->str);
+}
+
 gboolean cln_relay_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError **error)
 {
     if (!cln_cql_require_blocking(exec, error))
@@ -387,7 +406,9 @@ gboolean cln_relay_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError
      * unavailable may still have been accepted. */
     if (relayed->statement_class == WRITES && may_be_conditional(plan->ast))
         request.options.serial_level = CLN_LEVEL_SERIAL;
-    if (relayed->statement_class == CHANGES_SCHEMA || relayed->statement_class == TRUNCATES)
+    gboolean is_ddl =
+        relayed->statement_class == CHANGES_SCHEMA || relayed->statement_class == TRUNCATES;
+    if (is_ddl)
         request.timeout_ms = MAX(exec->service->config->cluster->timeout_ms, MIN_SCHEMA_TIMEOUT_MS);
     g_auto(ClnBuffer) key = {0};
     route(&plan->metadata, bound.bound, &key, &request);
@@ -399,5 +420,8 @@ gboolean cln_relay_execute(ClnCqlExecution *exec, const ClnCqlPlan *plan, GError
     cln_reservation_count(exec->memory, size - ROOM_FOR_RESULT);
     if (relayed->statement_class == READS)
         return read_pages(exec, &request, error);
-    return send_once(exec, plan, &request, error);
+    gboolean is_done = send_once(exec, plan, &request, error);
+    if (is_done && is_ddl)
+        log_schema_change(exec, plan);
+    return is_done;
 }

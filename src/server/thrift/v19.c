@@ -193,7 +193,8 @@ static gboolean change_schema(V19CassandraIf *handler, char **version, gconstpoi
 {
     ClnCall *call = cln_generated_call(handler);
     GError *cause = NULL;
-    if (!cln_service_change_schema(call->service, change_draft, &(Request){call, argument}, &cause))
+    if (!cln_service_change_schema(call->service, &call->login, change_draft,
+                                   &(Request){call, argument}, &cause))
         return cln_generated_refuse(handler, V19_TYPE_INVALID_REQUEST_EXCEPTION, ire, cause, error);
     cln_store_refresh_schema(call->service->store, &call->schema);
     *version = g_strdup(call->schema->version);

@@ -310,7 +310,7 @@ static gboolean truncate_in_draft(ClnSchema *draft, gpointer data, GError **erro
 
 static gboolean truncate_family(ClnCall *call, GError **error)
 {
-    return cln_service_change_schema(call->service, truncate_in_draft, call, error);
+    return cln_service_change_schema(call->service, &call->login, truncate_in_draft, call, error);
 }
 
 const ClnMethodBinding cln_write_methods[CLN_METHODS] = {

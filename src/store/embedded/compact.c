@@ -1,7 +1,8 @@
 #include "store/embedded/compact.h"
 
 #include "base/files.h"
-#include "store/embedded/admin-socket.h"
+#include "store/embedded/admin/client.h"
+#include "store/embedded/log/folder.h"
 
 #define REPORT_EVERY_US (5 * G_TIME_SPAN_SECOND)
 
@@ -62,7 +63,7 @@ gboolean cln_compact_directory(const ClnEmbeddedOptions *options, ClnCompactProg
                                ClnCompactStats *out, GError **error)
 {
     g_autoptr(ClnFolder) folder = cln_folder_new(options->data_dir, options->log_dir);
-    g_autoptr(GSocket) server = NULL;
+    g_autoptr(ClnAdminChannel) server = NULL;
     if (!cln_admin_connect(folder->data, &server, error) ||
         !cln_folder_check_has_data(folder, error) || !cln_folder_check_upgraded(folder, error))
         return FALSE;

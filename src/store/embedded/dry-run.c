@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "store/embedded/private.h"
+#include "store/embedded/schema/alter.h"
 #include "store/embedded/upgrade/upgrade.h"
 
 enum {

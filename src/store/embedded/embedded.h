@@ -5,6 +5,9 @@
  * Ownership: cln_store_close frees the store. Threads: any. */
 #pragma once
 
+#include <jansson.h>
+
+#include "store/embedded/backup/options.h"
 #include "store/embedded/rocksdb/tuning.h"
 #include "store/store.h"
 
@@ -19,15 +22,24 @@ typedef struct {
     const char *log_dir;  /* the same for the commit log; NULL keeps it with the data */
     const char *const *plugin_dirs;
     guint memory_mb;
-    guint sync_period_ms;    /* the interval between syncs of the commit log */
-    gboolean waits_for_sync; /* a write completes only once the log is synced */
-    gint64 (*clock)(void);   /* Unix time in microseconds; NULL for the system's */
+    guint sync_period_ms;       /* the interval between syncs of the commit log */
+    gboolean waits_for_sync;    /* a write completes only once the log is synced */
+    guint keep_dropped_seconds; /* for an undrop */
+    ClnBackupOptions backup;
+    /* A command does not know the server's values for those two. So no drop expires, and the
+     * commits wait for the backup if the server has one. */
+    gboolean is_for_command;
+    gint64 (*clock)(void); /* Unix time in microseconds; NULL for the system's */
     ClnEmbeddedTuning tuning;
     ClnOpenProgress progress;
 } ClnEmbeddedOptions;
 
 /* Data of an earlier format is upgraded first. */
 ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error);
+
+/* Has @report answer `colonnade status`, on any thread but one at a time, with an object that the
+ * store frees. Once this has been called with NULL, the earlier function is no longer running. */
+void cln_embedded_serve_status(ClnStore *base, json_t *(*report)(gpointer data), gpointer data);
 
 /* Returns the schema that cln_embedded_open and then cln_store_alter would leave, which the caller
  * unrefs, or fails as they would. It changes no file, so a server may be using the data.

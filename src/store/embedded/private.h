@@ -4,8 +4,7 @@
 #include "store/embedded/core/state.h"
 #include "store/embedded/embedded.h"
 
-/* The methods that store.c does not define itself. */
-gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, GError **error);
+/* The methods for reads and writes. */
 gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, GError **error);
 gboolean cln_embedded_scan(ClnStore *base, const ClnScan *scan, ClnSink *sink, GError **error);
 void cln_embedded_write(ClnStore *base, ClnWrite *const *writes, gsize n_writes, ClnWaitMode mode,
@@ -23,8 +22,3 @@ gint64 cln_embedded_timestamp(ClnStore *base);
 ClnEmbedded *cln_embedded_open_offline(const ClnEmbeddedOptions *options, GError **error);
 ClnEmbedded *cln_embedded_open_read_only(const char *path, const ClnRecoveryInfo *recovery,
                                          const ClnEmbeddedOptions *options, GError **error);
-
-/* Returns the schema that cln_embedded_alter would store, or fails as it would. It stores nothing.
- * For a read-only store, which no other thread uses. */
-ClnSchema *cln_embedded_try_alter(ClnEmbedded *store, ClnAlterFunc alter, gpointer data,
-                                  GError **error);

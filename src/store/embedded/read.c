@@ -4,6 +4,7 @@
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
 #include "store/embedded/rows/slicer.h"
+#include "store/embedded/statistics/hot-rows.h"
 
 gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, GError **error)
 {
@@ -48,6 +49,8 @@ gboolean cln_embedded_read(ClnStore *base, const ClnRead *read, ClnSink *sink, G
     cln_maintenance_report_runs(store->maintenance, &txn);
     if (!has_snapshot && !is_gone && !cln_fence_check_current(store, family, NULL))
         return cln_fail(error, CLN_ERROR_WOULD_BLOCK, "the family was changed during the read");
+    for (gsize i = 0; !txn.error && i < read->n_keys; i++)
+        cln_hot_rows_count(store->hot_rows, family, read->keys[i], FALSE);
     return cln_txn_check(&txn, error);
 }
 

@@ -1,7 +1,8 @@
 /* `colonnade scrub`: asks a running server through its socket, or else opens the store itself. */
 #include "store/embedded/scrub.h"
-#include "store/embedded/admin-socket.h"
+#include "store/embedded/admin/client.h"
 #include "store/embedded/private.h"
+#include "store/embedded/scrub/run.h"
 
 /* Locks @folder to keep a server out, and changes nothing in it. */
 static ClnEmbedded *open_read_only(ClnFolder *folder, const ClnEmbeddedOptions *options,
@@ -17,7 +18,7 @@ gboolean cln_scrub_directory(const ClnEmbeddedOptions *options, const ClnScrubRe
                              GError **error)
 {
     g_autoptr(ClnFolder) folder = cln_folder_new(options->data_dir, options->log_dir);
-    g_autoptr(GSocket) server = NULL;
+    g_autoptr(ClnAdminChannel) server = NULL;
     if (!cln_admin_connect(folder->data, &server, error))
         return FALSE;
     if (server)

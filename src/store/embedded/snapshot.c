@@ -2,12 +2,12 @@
  * list is written last, so it also marks the snapshot as complete. */
 #include "store/embedded/snapshot.h"
 
-#include <stdio.h>
-
 #include "base/error.h"
 #include "base/files.h"
-#include "store/embedded/admin-socket.h"
+#include "store/embedded/admin/client.h"
+#include "store/embedded/backup/layout.h"
 #include "store/embedded/private.h"
+#include "store/embedded/scrub/run.h"
 
 #define LIST_FILE "SHA256SUMS"
 #define DAMAGED_COPY "the data is damaged, so its copy was not kept: "
@@ -79,8 +79,8 @@ static gboolean verify(const SnapshotCopy *copy, guint64 sequence, GError **erro
     return FALSE;
 }
 
-static gboolean copy_running(const SnapshotCopy *copy, const ClnFolder *folder, GSocket *server,
-                             GError **error)
+static gboolean copy_running(const SnapshotCopy *copy, const ClnFolder *folder,
+                             const ClnAdminChannel *server, GError **error)
 {
     if (!cln_admin_begin_checkpoint(server, error))
         return FALSE;
@@ -109,7 +109,7 @@ gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnSnapshotStat
     if (!cln_files_is_empty(to))
         return cln_invalid(error, "%s is there already; name a new or an empty folder", to);
     g_autoptr(ClnFolder) folder = cln_folder_new(data_dir, NULL);
-    g_autoptr(GSocket) server = NULL;
+    g_autoptr(ClnAdminChannel) server = NULL;
     /* The lock comes before FORMAT is copied, or an upgrade could change the format in between. */
     if (!cln_admin_connect(folder->data, &server, error) ||
         !cln_folder_check_has_data(folder, error) ||
@@ -189,40 +189,25 @@ static gboolean check_readable(const char *from, const char *copy, GError **erro
     return is_readable;
 }
 
-static gboolean check_empty(const char *folder, GError **error)
+gboolean cln_snapshot_check(const char *from, GError **error)
 {
-    return cln_files_is_empty(folder) ||
-           cln_invalid(error, "%s is not empty, and nothing is overwritten; move it away first",
-                       folder);
+    g_autoptr(GPtrArray) names = cln_files_list(from, error);
+    if (names && !g_ptr_array_find_with_equal_func(names, LIST_FILE, g_str_equal, NULL))
+        return cln_invalid(
+            error,
+            "%s is neither a whole snapshot nor a continuous backup: it has no " LIST_FILE
+            ", and no " CLN_BACKUP_ID_FILE,
+            from);
+    return names && cln_folder_check_format(from, error);
 }
 
-gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char *log_dir,
-                              ClnSnapshotStats *out, GError **error)
+gboolean cln_snapshot_copy_back(const char *from, const char *to, ClnSnapshotStats *out,
+                                GError **error)
 {
     g_autofree char *list_path = g_build_filename(from, LIST_FILE, NULL);
-    g_autoptr(GPtrArray) names = cln_files_list(from, error);
-    if (!names)
-        return FALSE;
-    if (!g_ptr_array_find_with_equal_func(names, LIST_FILE, g_str_equal, NULL))
-        return cln_invalid(error, "%s is not a whole snapshot: it has no " LIST_FILE, from);
-    g_autoptr(ClnFolder) target = cln_folder_new(data_dir, log_dir);
-    if (!cln_folder_check_format(from, error) || !check_empty(target->data, error) ||
-        !check_empty(target->log, error) || !cln_folder_lock_data(target, error))
-        return FALSE;
-
-    /* The files go to a staging folder, which then replaces the data folder in one rename. */
-    g_autofree char *staging = cln_folder_staging_path(target);
-    g_autofree char *folder = cln_folder_real_path(target), *parent = g_path_get_dirname(folder);
     g_autoptr(GString) line = g_string_new(NULL);
     *out = (ClnSnapshotStats){0};
-    cln_files_remove_folder(staging);
-    if (cln_files_make_folder(staging, error) &&
-        copy_listed(&(SnapshotCopy){staging, line, out}, from, list_path, error) &&
-        check_all_listed(from, staging, error) && check_readable(from, staging, error) &&
-        cln_recovery_set_log_inside(staging, error) &&
-        cln_files_chown_folder(staging, data_dir, error) &&
-        (!rename(staging, folder) || cln_files_fail(error, "replace", folder)))
-        return cln_files_sync_folder(parent, error);
-    cln_files_remove_folder(staging);
-    return FALSE;
+    return copy_listed(&(SnapshotCopy){to, line, out}, from, list_path, error) &&
+           check_all_listed(from, to, error) && check_readable(from, to, error) &&
+           cln_recovery_set_log_inside(to, error);
 }

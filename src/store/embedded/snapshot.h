@@ -1,5 +1,5 @@
 /* snapshot.h: full backups of an embedded store, for `colonnade snapshot` and `colonnade restore`,
- * which run outside the server. Each call either finishes durably or leaves nothing that could be
+ * which run outside the server. Taking one either finishes durably or leaves nothing that could be
  * mistaken for a complete copy. Threads: any; the calls block. */
 #pragma once
 
@@ -15,7 +15,9 @@ typedef struct {
 gboolean cln_snapshot_take(const char *data_dir, const char *to, ClnSnapshotStats *out,
                            GError **error);
 
-/* Restores the snapshot @from, and verifies it on the way. Refuses directories that already hold a
- * store or a log. @log_dir may be NULL. */
-gboolean cln_snapshot_restore(const char *from, const char *data_dir, const char *log_dir,
-                              ClnSnapshotStats *out, GError **error);
+/* Refuses a folder that is not a whole snapshot, or is of a newer format. */
+gboolean cln_snapshot_check(const char *from, GError **error);
+
+/* Copies the snapshot @from to the empty folder @to, and verifies it on the way. For restore.h. */
+gboolean cln_snapshot_copy_back(const char *from, const char *to, ClnSnapshotStats *out,
+                                GError **error);

@@ -1,12 +1,18 @@
 /* Opens and closes the embedded store, reports its metrics, and defines its method table. */
 #include "base/error.h"
-#include "store/embedded/admin-socket.h"
-#include "store/embedded/catalog.h"
+#include "store/embedded/admin/server.h"
+#include "store/embedded/backup/backup.h"
+#include "store/embedded/catalog/catalog.h"
 #include "store/embedded/maintenance/compaction-filter.h"
 #include "store/embedded/maintenance/reclaimer.h"
 #include "store/embedded/maintenance/syncer.h"
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
+#include "store/embedded/schema/alter.h"
+#include "store/embedded/scrub/run.h"
+#include "store/embedded/statistics/hot-rows.h"
+#include "store/embedded/statistics/large-rows.h"
+#include "store/embedded/statistics/sizes.h"
 #include "store/embedded/upgrade/upgrade.h"
 
 enum {
@@ -15,11 +21,16 @@ enum {
 
 static const ClnStoreMethods methods;
 
-static ClnEmbedded *store_new(gint64 (*clock)(void))
+static ClnEmbedded *store_new(const ClnEmbeddedOptions *options)
 {
     ClnEmbedded *store = g_new0(ClnEmbedded, 1);
     cln_store_init(&store->base, &methods);
-    store->clock = clock ? clock : g_get_real_time;
+    store->clock = options->clock ? options->clock : g_get_real_time;
+    store->plugin_dirs = g_strdupv((GStrv)options->plugin_dirs);
+    store->keep_dropped_seconds =
+        options->is_for_command ? G_MAXUINT32 : options->keep_dropped_seconds;
+    store->hot_rows = cln_hot_rows_new();
+    store->sizes = cln_sizes_new(store);
     store->locks = cln_locks_new();
     g_mutex_init(&store->altering);
     g_mutex_init(&store->committing_schema);
@@ -29,10 +40,11 @@ static ClnEmbedded *store_new(gint64 (*clock)(void))
     return store;
 }
 
-static gboolean load_schema(ClnEmbedded *store, const char *const *plugin_dirs, GError **error)
+static gboolean load_schema(ClnEmbedded *store, GError **error)
 {
     g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
-    store->base.schema = cln_catalog_load(&txn, plugin_dirs, &store->next_id, error);
+    store->base.schema =
+        cln_catalog_load(&txn, (const char *const *)store->plugin_dirs, &store->next_id, error);
     return store->base.schema != NULL;
 }
 
@@ -43,6 +55,11 @@ static gboolean begin_epoch(ClnEmbedded *store, GError **error)
     g_auto(ClnBuffer) key = {0};
     cln_large_value_families_load(&store->large_value_families, &txn);
     store->timestamp_bounds = cln_timestamp_bounds_load(&txn);
+    store->large_rows = cln_large_rows_load(store, &txn);
+    g_auto(ClnBuffer) id = {0};
+    g_autofree char *new_id = g_uuid_string_random();
+    if (!cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_STORE_ID), &id))
+        cln_txn_put(&txn, cln_buffer_bytes(&key), cln_bytes_of(new_id));
     gint64 epoch = cln_txn_get_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), 0) + 1;
     store->next_serial = (guint64)epoch << CLN_SERIAL_COUNTER_BITS;
     cln_txn_put_int64(&txn, cln_key_of_meta(&key, CLN_META_EPOCH), epoch);
@@ -55,11 +72,11 @@ static gboolean begin_epoch(ClnEmbedded *store, GError **error)
 
 ClnEmbedded *cln_embedded_open_offline(const ClnEmbeddedOptions *options, GError **error)
 {
-    ClnEmbedded *store = store_new(options->clock);
+    ClnEmbedded *store = store_new(options);
     ClnCompactionFilter compaction_filter = cln_compaction_filter_for(store);
     store->db = cln_db_open(cln_folder_new(options->data_dir, options->log_dir), options->memory_mb,
-                            &options->tuning, &compaction_filter, error);
-    if (store->db && load_schema(store, options->plugin_dirs, error) && begin_epoch(store, error))
+                            &options->tuning, &compaction_filter, store->clock, error);
+    if (store->db && load_schema(store, error) && begin_epoch(store, error))
         return store;
     cln_store_close(&store->base, NULL);
     return NULL;
@@ -68,9 +85,9 @@ ClnEmbedded *cln_embedded_open_offline(const ClnEmbeddedOptions *options, GError
 ClnEmbedded *cln_embedded_open_read_only(const char *path, const ClnRecoveryInfo *recovery,
                                          const ClnEmbeddedOptions *options, GError **error)
 {
-    ClnEmbedded *store = store_new(options->clock);
+    ClnEmbedded *store = store_new(options);
     store->db = cln_db_open_read_only(path, recovery, READ_ONLY_MB, error);
-    if (store->db && load_schema(store, options->plugin_dirs, error))
+    if (store->db && load_schema(store, error))
         return store;
     cln_store_close(&store->base, NULL);
     return NULL;
@@ -110,6 +127,21 @@ static gboolean scrub_once(ClnEmbedded *store, ClnOpenProgress progress, GError 
     return !scrub.is_stopped || cln_fail(error, CLN_ERROR_SYSTEM, "the opening was stopped");
 }
 
+/* The id ties a backup to its store, and to the copies that are restored from either. It must not
+ * be lost with the power once a backup has it. */
+static gboolean start_backup(ClnEmbedded *store, const ClnBackupOptions *options, GError **error)
+{
+    g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
+    g_auto(ClnBuffer) key = {0};
+    g_auto(ClnBuffer) id = {0};
+    cln_txn_get(&txn, cln_key_of_meta(&key, CLN_META_STORE_ID), &id);
+    cln_buffer_append_byte(&id, 0);
+    if (!cln_txn_check(&txn, error) || !cln_db_sync(store->db, error))
+        return FALSE;
+    store->backup = cln_backup_start(store->db, options, (const char *)id.data, store->clock);
+    return TRUE;
+}
+
 ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error)
 {
     ClnEmbedded *store =
@@ -119,7 +151,10 @@ ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error)
     store->base.info.location = g_strdup(options->data_dir);
     store->waits_for_sync = options->waits_for_sync;
     store->syncer = cln_syncer_start(store->db, options->sync_period_ms);
-    if (needs_scrub(store) && !scrub_once(store, options->progress, error)) {
+    if (!options->backup.dir && !options->is_for_command)
+        cln_backup_abandon(store->db);
+    if ((needs_scrub(store) && !scrub_once(store, options->progress, error)) ||
+        (options->backup.dir && !start_backup(store, &options->backup, error))) {
         cln_store_close(&store->base, NULL);
         return NULL;
     }
@@ -128,9 +163,17 @@ ClnStore *cln_embedded_open(const ClnEmbeddedOptions *options, GError **error)
     g_autoptr(GError) admin_error = NULL;
     store->admin = cln_admin_start(store, &admin_error);
     if (admin_error)
-        g_warning("%s; a snapshot, a scrub or a compaction will need the server to be stopped",
+        g_warning("%s; there is no status, and a snapshot, a scrub, a compaction or an undrop will "
+                  "need the server to be stopped",
                   admin_error->message);
     return &store->base;
+}
+
+void cln_embedded_serve_status(ClnStore *base, json_t *(*report)(gpointer data), gpointer data)
+{
+    ClnEmbedded *store = cln_embedded_of(base);
+    if (store->admin)
+        cln_admin_set_status_source(store->admin, report, data);
 }
 
 static gboolean close_store(ClnStore *base, GError **error)
@@ -142,8 +185,13 @@ static gboolean close_store(ClnStore *base, GError **error)
     g_clear_pointer(&store->reclaimer, cln_reclaimer_stop);
     g_clear_pointer(&store->syncer, cln_syncer_stop);
     g_clear_pointer(&store->maintenance, cln_maintenance_stop);
+    g_clear_pointer(&store->backup, cln_backup_stop);
     gboolean closed = !store->db || cln_db_close(store->db, error);
     g_clear_pointer(&store->timestamp_bounds, cln_timestamp_bounds_free);
+    g_clear_pointer(&store->large_rows, cln_large_rows_free);
+    cln_hot_rows_free(store->hot_rows);
+    cln_sizes_free(store->sizes);
+    g_strfreev(store->plugin_dirs);
     cln_locks_free(store->locks);
     g_hash_table_unref(store->ignored);
     g_mutex_clear(&store->ignored_mutex);
@@ -173,6 +221,8 @@ static gboolean fetch_schema(ClnStore *base G_GNUC_UNUSED, ClnWaitMode mode G_GN
     return TRUE;
 }
 
+/* For operators */
+
 static gboolean check_health(ClnStore *base, GError **error)
 {
     return cln_db_check_health(cln_embedded_of(base)->db, error);
@@ -198,6 +248,28 @@ static void report_metrics(ClnStore *base, ClnMetricFunc report, gpointer data)
                data);
     }
     cln_db_report_metrics(store->db, report, data);
+    if (store->backup)
+        cln_backup_report_metrics(store->backup, report, data);
+}
+
+static gboolean check_backup(ClnStore *base, GError **error)
+{
+    ClnBackup *backup = cln_embedded_of(base)->backup;
+    return !backup || cln_backup_check(backup, error);
+}
+
+static gboolean estimate_size(ClnStore *base, const ClnFamily *family, ClnFamilySize *out)
+{
+    return cln_sizes_get(cln_embedded_of(base)->sizes, family, out);
+}
+
+static void list_rows(ClnStore *base, const ClnSchema *schema, ClnRowRanking ranking, GArray *out)
+{
+    ClnEmbedded *store = cln_embedded_of(base);
+    if (ranking == CLN_HOTTEST_ROWS)
+        cln_hot_rows_list(store->hot_rows, schema, out);
+    else
+        cln_large_rows_list(store->large_rows, schema, out);
 }
 
 static const ClnStoreMethods methods = {
@@ -210,5 +282,9 @@ static const ClnStoreMethods methods = {
     .cas = cln_embedded_cas,
     .read_modify_write = cln_embedded_read_modify_write,
     .timestamp = cln_embedded_timestamp,
-    .admin = {.check_health = check_health, .report_metrics = report_metrics},
+    .admin = {.check_health = check_health,
+              .report_metrics = report_metrics,
+              .check_backup = check_backup,
+              .estimate_size = estimate_size,
+              .list_rows = list_rows},
 };

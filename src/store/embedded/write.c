@@ -5,10 +5,12 @@
 #include "store/embedded/maintenance/syncer.h"
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/private.h"
-#include "store/embedded/retype.h"
 #include "store/embedded/rows/delete.h"
 #include "store/embedded/rows/index.h"
 #include "store/embedded/rows/mutate.h"
+#include "store/embedded/schema/retype.h"
+#include "store/embedded/statistics/hot-rows.h"
+#include "store/embedded/statistics/large-rows.h"
 
 enum {
     MAX_NONBLOCKING_MUTATIONS = 4096,
@@ -227,6 +229,24 @@ static void count_ignored(ClnEmbedded *store, const ClnFamily *family, guint cou
     g_hash_table_insert(store->ignored, id, GSIZE_TO_POINTER(total));
 }
 
+/* Updates the statistics, for the steps from @first up to @end. */
+static void count_row(ClnEmbedded *store, const ClnRowEditor *editor, const WriteStep *first,
+                      const WriteStep *end)
+{
+    const ClnFamily *family = first->row.family;
+    cln_hot_rows_count(store->hot_rows, family, first->mutation->target.key, TRUE);
+    if (editor->n_ignored)
+        count_ignored(store, family, editor->n_ignored);
+    if (!editor->header.page_group &&
+        !cln_large_value_families_have(&store->large_value_families, family->id))
+        return;
+    gsize bytes = 0;
+    for (const WriteStep *step = first; step < end; step++)
+        bytes += step->paths.from.len +
+                 (step->mutation->kind == CLN_PUT ? step->mutation->put.value.len : 0);
+    cln_large_rows_count_write(store->large_rows, &first->row, bytes);
+}
+
 /* Whether @step is a delete that @other, which may be NULL, makes unnecessary. */
 static gboolean is_included(const WriteStep *step, const WriteStep *other)
 {
@@ -305,8 +325,8 @@ static void apply(WriteGroup *group, ClnEmbedded *store, ClnWrite *const *writes
         apply_to_row(&editor, &steps[first], &steps[end], &group->scratch);
         cln_row_editor_close(&editor);
         group->has_deferred_deletes |= editor.header.n_deferred > 0;
-        if (editor.n_ignored && !group->txn.error)
-            count_ignored(store, editor.row.family, editor.n_ignored);
+        if (!group->txn.error)
+            count_row(store, &editor, &steps[first], &steps[end]);
         if (end == count || steps[end].write != number)
             cln_txn_savepoint(&group->txn, &writes[number]->error);
     }

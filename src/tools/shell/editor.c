@@ -20,6 +20,7 @@ typedef struct {
     History *history;
     char *history_path; /* NULL after saving has failed */
     char *prompt;
+    const char *question; /* set while one is asked */
 } Editor;
 
 static Editor *editor_of(EditLine *line)
@@ -33,7 +34,9 @@ static char *prompt(EditLine *line)
 {
     Editor *editor = editor_of(line);
     g_free(editor->prompt);
-    if (cln_script_pending(&editor->script).len) {
+    if (editor->question) {
+        editor->prompt = g_strconcat(editor->question, " [y/N] ", NULL);
+    } else if (cln_script_pending(&editor->script).len) {
         /* The prompt shows the open quote or brace, or else that a semicolon is needed. */
         const ClnScript *script = &editor->script;
         editor->prompt = g_strdup_printf("%c...> ", script->quote    ? script->quote
@@ -345,13 +348,29 @@ static void open_line(Editor *editor)
     el_source(editor->line, NULL);
 }
 
+/* The answer does not enter the history. */
+static gboolean confirm(gpointer data, const char *question)
+{
+    Editor *editor = data;
+    int count;
+    editor->question = question;
+    g_autofree char *answer = g_strdup(el_gets(editor->line, &count));
+    editor->question = NULL;
+    if (!answer) {
+        fputc('\n', stderr);
+        return FALSE;
+    }
+    g_strstrip(answer);
+    return !g_ascii_strcasecmp(answer, "y") || !g_ascii_strcasecmp(answer, "yes");
+}
+
 /* Returns FALSE at the end of the input. */
 static gboolean run_next_line(Editor *editor)
 {
     ClnShell *shell = editor->shell;
     int count;
     shell->is_interrupted = 0;
-    const char *text = el_gets(editor->line, &count);
+    g_autofree char *text = g_strdup(el_gets(editor->line, &count));
     if (!text) {
         fputc('\n', stderr);
         cln_script_clear(&editor->script);
@@ -376,12 +395,15 @@ void cln_shell_interact(ClnShell *shell)
     /* Without SA_RESTART, the signal could cut a write to the terminal short. */
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART},
               &before);
+    shell->confirm = confirm;
+    shell->confirm_data = &editor;
     open_history(&editor);
     open_line(&editor);
 
     while (!shell->has_exited && run_next_line(&editor))
         continue;
 
+    shell->confirm = NULL;
     el_end(editor.line);
     history_end(editor.history);
     sigaction(SIGINT, &before, NULL);

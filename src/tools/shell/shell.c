@@ -87,11 +87,27 @@ static gboolean describe(ClnShell *shell, const ClnShellCommand *command, GError
     return TRUE;
 }
 
+/* @family is NULL for a whole keyspace. */
+static gboolean confirm(const ClnShell *shell, const char *verb, const char *keyspace,
+                        const char *family, GError **error)
+{
+    g_autofree char *question =
+        family ? g_strdup_printf("%s column family %s of keyspace %s, with all its rows?", verb,
+                                 CLN_QUOTE_TEXT(family), CLN_QUOTE_TEXT(keyspace))
+               : g_strdup_printf("%s keyspace %s, with all its column families?", verb,
+                                 CLN_QUOTE_TEXT(keyspace));
+    return !shell->confirm || shell->confirm(shell->confirm_data, question) ||
+           cln_shell_refuse(error, "nothing was changed");
+}
+
 static gboolean alter(ClnShell *shell, const ClnShellCommand *command, GError **error)
 {
     const char *keyspace = keyspace_of(shell, command, error);
     cln_shell_catalog_forget(shell);
-    if (!keyspace || !cln_shell_alter(shell, keyspace, command, error))
+    gboolean drops_data =
+        command->verb == CLN_SHELL_VERB_DROP && command->object != CLN_OBJECT_INDEX;
+    if (!keyspace || (drops_data && !confirm(shell, "Drop", keyspace, command->family, error)) ||
+        !cln_shell_alter(shell, keyspace, command, error))
         return FALSE;
     shell->printer->altered(command, keyspace);
     if (command->verb == CLN_SHELL_VERB_DROP && !command->family &&
@@ -122,7 +138,7 @@ static void help(const ClnShellVerbInfo *about)
 static gboolean truncate_family(ClnShell *shell, const ClnShellCommand *command, GError **error)
 {
     const ClnShellFamily *family = family_of(shell, command, error);
-    if (!family)
+    if (!family || !confirm(shell, "Truncate", family->keyspace, family->name, error))
         return FALSE;
     const ClnThriftRequest request = {CLN_METHOD_TRUNCATE, family->keyspace, family->name};
     if (!cln_backend_call(shell, request, NULL, error))

@@ -13,6 +13,11 @@ typedef struct {
     ClnConsistencyLevel level; /* of every read and write */
     const ClnShellPrinter *printer;
 
+    /* Asks the user a question, and returns whether the answer is yes. NULL unless one is typing.
+     */
+    gboolean (*confirm)(gpointer data, const char *question);
+    gpointer confirm_data;
+
     ClnThriftClient client;
     json_t *server; /* from cln_backend_describe_server() */
     char *keyspace; /* the current keyspace, or NULL */

@@ -118,7 +118,7 @@ def test_log_of_other_data_is_not_replayed(new_server, tmp_path):
 
 def test_no_start_on_half_a_restore(new_server, snapshot):
     other = new_server()
-    (other.data_dir / "colonnade-restoring").mkdir(parents=True)
+    (other.data_dir / "colonnade/restoring").mkdir(parents=True)
     flags = "--config", other.config_path, "--data-dir", other.data_dir
     assert "a restore did not finish" in run("serve", *flags, status=1)
     restore(other, snapshot)

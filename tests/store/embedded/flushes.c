@@ -48,7 +48,7 @@ static void open_db(Records *records)
 {
     g_autoptr(GError) error = NULL;
     records->db = cln_db_open(cln_folder_new(records->dir, NULL), MIN_MEMORY_MB, &records->tuning,
-                              NULL, &error);
+                              NULL, g_get_real_time, &error);
     g_assert_no_error(error);
 }
 

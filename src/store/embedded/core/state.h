@@ -19,6 +19,12 @@ typedef struct {
     struct ClnMaintenance *maintenance;
     struct ClnReclaimer *reclaimer;
     struct ClnAdminServer *admin; /* may be NULL */
+    struct ClnBackup *backup;     /* may be NULL */
+    struct ClnHotRows *hot_rows;
+    struct ClnLargeRows *large_rows; /* NULL if the store is read-only */
+    struct ClnSizes *sizes;
+    GStrv plugin_dirs; /* may be NULL */
+    guint keep_dropped_seconds;
     gint64 (*clock)(void);
     gboolean waits_for_sync;
     atomic_uint_fast64_t next_serial; /* for page groups and large values */

@@ -26,6 +26,13 @@ ClnBytes cln_key_start(ClnBuffer *key, ClnCf cf, guint32 id)
     return cln_buffer_bytes(key);
 }
 
+ClnInterval cln_keys_of_id(ClnCf cf, guint32 id, ClnArena *arena)
+{
+    g_auto(ClnBuffer) key = {0};
+    ClnBytes from = cln_arena_copy(arena, cln_key_start(&key, cf, id));
+    return (ClnInterval){from, cln_arena_copy(arena, cln_key_start(&key, cf, id + 1))};
+}
+
 ClnBytes cln_key_of_row(ClnBuffer *key, ClnCf cf, const ClnRow *row)
 {
     cln_key_start(key, cf, row->family->id);

@@ -24,7 +24,10 @@ typedef enum {
     CLN_META_CATALOG = 'c',
     CLN_META_KEYSPACE = 'k', /* + its name */
     CLN_META_FAMILY = 'f',   /* + family id */
+    CLN_META_DROP = 'd',     /* + the drop's number, and for each of its families that id */
     CLN_META_EPOCH = 'e',
+    CLN_META_STORE_ID = 'i',
+    CLN_META_LARGEST_ROWS = 'w',
     CLN_META_FLUSHED = 'l', /* the last commit that is in the data files */
     CLN_META_NEEDS_SCRUB = 'u',
     CLN_META_UPGRADE = 'm',         /* how far the upgrade to this format came */
@@ -103,6 +106,9 @@ ClnBytes cln_key_of_deferred_delete(ClnBuffer *key, const ClnRow *row);
 ClnBytes cln_key_of_timestamp_bound(ClnBuffer *key, guint8 which);
 ClnBytes cln_key_of_page(ClnBuffer *key, const ClnFamily *family, guint64 page_group,
                          ClnBytes last);
+
+/* All keys in @cf of the family or index @id. The result lives in @arena. */
+ClnInterval cln_keys_of_id(ClnCf cf, guint32 id, ClnArena *arena);
 
 /* The keys of a family's large values sort by expiry, so the expired ones are one interval. */
 typedef struct {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "store/embedded/log/backlog.h"
 #include "store/embedded/log/folder.h"
 
 enum {
@@ -67,6 +68,8 @@ ClnLogFile *cln_log_file_create(const char *folder, guint64 number, GError **err
     file->fd = fd;
     if (!cln_files_sync_folder(folder, error))
         g_clear_pointer(&file, cln_log_file_close);
+    else
+        cln_backlog_add(folder, number);
     return file;
 }
 
@@ -105,6 +108,11 @@ ClnBytes cln_log_file_append(ClnLogFile *file, ClnLogHeader header, ClnChanges c
     file->last = record;
     file->size = record->offset + header.size;
     return bytes;
+}
+
+guint64 cln_log_file_size(const ClnLogFile *file)
+{
+    return file->size;
 }
 
 gboolean cln_log_file_sync(ClnLogFile *file, GError **error)

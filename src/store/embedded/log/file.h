@@ -24,6 +24,9 @@ void cln_log_file_close(ClnLogFile *file);
 ClnBytes cln_log_file_append(ClnLogFile *file, ClnLogHeader header, ClnChanges changes,
                              ClnArena *arena, GError **error);
 
+/* The size of the records that have been appended. */
+guint64 cln_log_file_size(const ClnLogFile *file);
+
 gboolean cln_log_file_sync(ClnLogFile *file, GError **error);
 
 /* Makes the file usable after a failed append or sync, if the disk has room again. Nothing else may

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -134,36 +132,21 @@ gboolean cln_folder_check_upgraded(const ClnFolder *folder, GError **error)
     return version && cln_folder_check_format(folder->data, error);
 }
 
-char *cln_folder_real_path(const ClnFolder *folder)
-{
-    char target[PATH_MAX];
-    return g_strdup(g_file_test(folder->data, G_FILE_TEST_IS_SYMLINK) &&
-                            realpath(folder->data, target)
-                        ? target
-                        : folder->data);
-}
-
-char *cln_folder_staging_path(const ClnFolder *folder)
-{
-    g_autofree char *path = cln_folder_real_path(folder);
-    return g_strconcat(path, "-restoring", NULL);
-}
-
 gboolean cln_folder_check_if_new(const ClnFolder *folder, GError **error)
 {
     if (!folder->is_new)
         return TRUE;
+    if (cln_folder_has_entry(folder->data, CLN_RESTORE_FOLDER))
+        return cln_fail(error, CLN_ERROR_SYSTEM,
+                        "a restore did not finish; run it again, or empty %s to start without data",
+                        folder->data);
     /* Each of these is made only after FORMAT. Guessing the format could skip an upgrade. */
     if (cln_folder_has_entry(folder->data, CLN_SYNCED_FILE) || has_upgrade_folder(folder->data))
         return cln_fail(error, CLN_ERROR_DAMAGED,
                         "%s/" CLN_FORMAT_FILE " is missing; restore a snapshot, or write the "
                         "number of the data's format to that file (this version's is %d)",
                         folder->data, CLN_FORMAT_VERSION);
-    g_autofree char *staging = cln_folder_staging_path(folder);
-    return !g_file_test(staging, G_FILE_TEST_EXISTS) ||
-           cln_fail(error, CLN_ERROR_SYSTEM,
-                    "a restore did not finish; run it again, or delete %s to start without data",
-                    staging);
+    return TRUE;
 }
 
 gboolean cln_folder_write_format(const ClnFolder *folder, GError **error)

@@ -15,6 +15,9 @@
 #define CLN_UPGRADE_FOLDER "upgrade"
 #define CLN_UPGRADED_FOLDER "upgraded"
 
+/* The subfolder in which a restore gathers its files. */
+#define CLN_RESTORE_FOLDER "restoring"
+
 typedef struct {
     char *data;
     char *log;       /* inside @data, unless it is configured to be elsewhere */
@@ -52,11 +55,6 @@ gboolean cln_folder_check_upgraded(const ClnFolder *folder, GError **error);
 
 /* Whether the folder @path has a file or a subfolder called @name. */
 gboolean cln_folder_has_entry(const char *path, const char *name);
-
-/* Returns the data folder's path, or its target if it is a symbolic link. The second returns the
- * path beside that, in which a restore gathers its files. The caller frees each. */
-char *cln_folder_real_path(const ClnFolder *folder);
-char *cln_folder_staging_path(const ClnFolder *folder);
 
 /* Refuses a folder that only seems new: it has lost its FORMAT, or a restore did not finish. */
 gboolean cln_folder_check_if_new(const ClnFolder *folder, GError **error);

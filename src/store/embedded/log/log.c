@@ -14,7 +14,8 @@ enum {
 
 struct ClnLog {
     const ClnFolder *folder;
-    guint64 number; /* of the newest file */
+    gint64 (*clock)(void);
+    guint64 number; /* of the newest file; changes with @current */
 
     /* Whoever needs both mutexes takes this one first. */
     GMutex syncing;
@@ -25,14 +26,18 @@ struct ClnLog {
     pthread_mutex_t appending; /* a GMutex has no timed wait */
     ClnLogFile *current;       /* is replaced under both mutexes */
     _Atomic guint64 sequence;  /* of the last commit */
+    guint64 checksum;          /* of that */
     char *refusal;             /* why appends are refused, or NULL */
     _Atomic gint64 repair_at;  /* in monotonic time; 0 while there is no refusal */
 };
 
-ClnLog *cln_log_open(const ClnFolder *folder, guint64 sequence, GError **error)
+ClnLog *cln_log_open(const ClnFolder *folder, guint64 sequence, gint64 (*clock)(void),
+                     GError **error)
 {
     ClnLog *log = g_new0(ClnLog, 1);
     log->folder = folder;
+    log->clock = clock;
+    log->number = cln_backlog_last_number(folder->log);
     log->sequence = sequence;
     g_mutex_init(&log->syncing);
     pthread_mutex_init(&log->appending, NULL);
@@ -108,15 +113,25 @@ ClnBytes cln_log_append(ClnLog *log, ClnChanges changes, ClnArena *arena, GError
     if (!check_accepting(log, error))
         return CLN_ABSENT;
     g_autoptr(GError) failure = NULL;
-    ClnLogHeader header = {cln_log_record_size(changes), log->sequence + 1, g_get_real_time()};
+    ClnLogHeader header = {cln_log_record_size(changes), log->sequence + 1, log->clock()};
     ClnBytes record = cln_log_file_append(log->current, header, changes, arena, &failure);
     if (record.data) {
         log->sequence = header.sequence;
+        log->checksum = cln_log_record_mark(record.data).checksum;
     } else {
         refuse_appends(log, failure, errno);
         check_accepting(log, error);
     }
     return record;
+}
+
+ClnLogPosition cln_log_position(ClnLog *log)
+{
+    cln_log_lock(log, CLN_BLOCKING, NULL);
+    ClnLogPosition end = {
+        {log->sequence, log->checksum, log->clock()}, log->number, cln_log_file_size(log->current)};
+    cln_log_unlock(log);
+    return end;
 }
 
 /* Syncing. Since appends are refused, a repair needs no lock to keep them out. */

@@ -5,6 +5,7 @@
  * can, each later sync tries to repair it. Ownership: it borrows its folder. Threads: any. */
 #pragma once
 
+#include "store/embedded/log/backlog.h"
 #include "store/embedded/log/file.h"
 #include "store/embedded/log/folder.h"
 #include "store/store.h"
@@ -12,8 +13,10 @@
 typedef struct ClnLog ClnLog;
 
 /* Starts a log whose first commit will follow @sequence, and records in SYNCED that it is in use.
- * RocksDB must be open, and the files of the previous log deleted. */
-ClnLog *cln_log_open(const ClnFolder *folder, guint64 sequence, GError **error);
+ * RocksDB must be open, and the files of the previous log deleted. @clock gives the times of
+ * commits, in Unix microseconds. */
+ClnLog *cln_log_open(const ClnFolder *folder, guint64 sequence, gint64 (*clock)(void),
+                     GError **error);
 
 /* If all commits are in the data files and RocksDB has closed, @is_obsolete deletes the log and
  * records a clean shutdown. */
@@ -25,6 +28,10 @@ void cln_log_unlock(ClnLog *log);
 
 /* Under the lock. Appends one commit, as cln_log_file_append does. */
 ClnBytes cln_log_append(ClnLog *log, ClnChanges changes, ClnArena *arena, GError **error);
+
+/* Blocking. Returns the end of the log, with the current time. It needs a commit since the opening.
+ */
+ClnLogPosition cln_log_position(ClnLog *log);
 
 /* Blocking. Makes every commit so far durable. */
 gboolean cln_log_sync(ClnLog *log, GError **error);

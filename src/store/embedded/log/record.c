@@ -56,6 +56,28 @@ ClnLogHeader cln_log_record_header(const guint8 *record)
                           (gint64)cln_load_be(record + 24, 8)};
 }
 
+ClnCommitMark cln_log_record_mark(const guint8 *record)
+{
+    ClnLogHeader header = cln_log_record_header(record);
+    return (ClnCommitMark){header.sequence, cln_load_be(record, CHECKSUM_SIZE), header.time};
+}
+
+gboolean cln_log_record_check_parts(guint64 checksum, guint64 size,
+                                    ClnBytes (*read)(gpointer data, guint64 offset), gpointer data)
+{
+    XXH3_state_t hash;
+    XXH3_INITSTATE(&hash);
+    XXH3_64bits_reset(&hash);
+    for (guint64 offset = CHECKSUM_SIZE; offset < size;) {
+        ClnBytes part = read(data, offset);
+        if (!part.len)
+            return FALSE;
+        XXH3_64bits_update(&hash, part.data, MIN(part.len, size - offset));
+        offset += part.len;
+    }
+    return XXH3_64bits_digest(&hash) == checksum;
+}
+
 static gboolean skip_valid_change(ClnUnpacker *in)
 {
     ClnBytes key = cln_unpack_bytes(in, cln_unpack_be(in, LENGTH_SIZE));

@@ -35,13 +35,31 @@ typedef struct {
     gint64 time;      /* of the commit, in Unix microseconds */
 } ClnLogHeader;
 
+/* Names a commit. Two histories that have parted can have the same sequence numbers, but not the
+ * same checksums. */
+typedef struct {
+    guint64 sequence, checksum;
+    gint64 time; /* that of the commit, or a later one up to which there was no other */
+} ClnCommitMark;
+
+static inline gboolean cln_commit_marks_match(ClnCommitMark a, ClnCommitMark b)
+{
+    return a.sequence == b.sequence && a.checksum == b.checksum;
+}
+
 gsize cln_log_record_size(ClnChanges changes);
 
 /* Fills the @header.size bytes at @out. */
 void cln_log_record_encode(ClnLogHeader header, ClnChanges changes, guint8 *out);
 
-/* Reads the first CLN_LOG_HEADER_SIZE bytes of a record, and checks nothing. */
+/* Each reads the first CLN_LOG_HEADER_SIZE bytes of a record, and checks nothing. */
 ClnLogHeader cln_log_record_header(const guint8 *record);
+ClnCommitMark cln_log_record_mark(const guint8 *record);
+
+/* Whether a record of @size, which is too large to hold, has @checksum. @read returns some of its
+ * bytes from an offset on, or none if it cannot. */
+gboolean cln_log_record_check_parts(guint64 checksum, guint64 size,
+                                    ClnBytes (*read)(gpointer data, guint64 offset), gpointer data);
 
 /* Whether @record has the right checksum, and is well formed. The functions below need that. */
 gboolean cln_log_record_is_valid(ClnBytes record);

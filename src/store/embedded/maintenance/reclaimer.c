@@ -1,9 +1,11 @@
 #include "store/embedded/maintenance/reclaimer.h"
 
+#include "store/embedded/maintenance/dropped.h"
 #include "store/embedded/maintenance/segments.h"
 #include "store/embedded/maintenance/tasks.h"
 #include "store/embedded/rocksdb/compaction.h"
 #include "store/embedded/rows/garbage.h"
+#include "store/embedded/statistics/large-rows.h"
 
 #define MIN_PAUSE_US (2 * G_TIME_SPAN_SECOND)
 #define IDLE_CHECK_US (30 * G_TIME_SPAN_SECOND)
@@ -40,44 +42,6 @@ struct ClnReclaimer {
     gint64 next_idle_check, next_merge_check, next_age_check; /* in monotonic time */
     guint64 logged_bytes;                                     /* at the last idle check */
 };
-
-/* Dropped families and indexes */
-
-static void delete_records(ClnTxn *txn, ClnCf cf, guint32 id)
-{
-    ClnDb *db = txn->reader.db;
-    g_auto(ClnBuffer) from = {0};
-    g_auto(ClnBuffer) to = {0};
-    ClnInterval keys = {cln_key_start(&from, cf, id), cln_key_start(&to, cf, id + 1)};
-    if (!cln_txn_seek(txn, CLN_AFTER, keys.from, keys.from.len, &(ClnRecord){0}) ||
-        !cln_db_delete_range(db, keys, &txn->error))
-        return;
-    /* RocksDB cannot tell how much of the blob files a range has, so that counts as much. */
-    guint64 bytes = cf == CLN_CF_VALUES ? G_MAXUINT32 : cln_db_size_of(db, keys);
-    if (bytes)
-        cln_garbage_put(txn, &(ClnGarbage){txn->now, bytes, keys.from, keys.to});
-}
-
-/* A read that still has a dropped id also has an older snapshot, whose records compaction keeps. */
-static gboolean finish_drops(ClnEmbedded *store, GError **error)
-{
-    g_auto(ClnTxn) list = cln_embedded_begin(store, CLN_BLOCKING);
-    g_auto(ClnBuffer) key = {0};
-    gsize prefix_len = cln_key_of_meta(&key, CLN_META_RECLAIM).len;
-    for (ClnRecord found; cln_txn_next(&list, &key, prefix_len, &found);) {
-        guint32 id = (guint32)cln_load_be(found.key.data + prefix_len, CLN_ID_SIZE);
-        g_autoptr(ClnSchema) schema = cln_maintenance_schema(store);
-        if (cln_schema_find_by_id(schema, id))
-            continue;
-        g_auto(ClnTxn) txn = cln_embedded_begin(store, CLN_BLOCKING);
-        for (ClnCf cf = CLN_CF_HEADERS; cf < CLN_CF_COUNT; cf++)
-            delete_records(&txn, cf, id);
-        cln_txn_delete(&txn, found.key);
-        if (!cln_txn_commit(&txn, error))
-            return FALSE;
-    }
-    return cln_txn_check(&list, error);
-}
 
 /* Garbage */
 
@@ -154,9 +118,10 @@ gboolean cln_reclaimer_run_once(ClnReclaimer *reclaimer, GError **error)
 {
     ClnDb *db = reclaimer->store->db;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reclaimer->working);
-    return finish_drops(reclaimer->store, error) && compact_segments(reclaimer, error) &&
+    return cln_dropped_reclaim(reclaimer->store, error) && compact_segments(reclaimer, error) &&
            collect_blobs(db, FALSE, &(guint64){0}, error) && cln_db_compact_skipped(db, error) &&
            merge_small_files(reclaimer, error) && flush_if_idle(reclaimer, error) &&
+           cln_large_rows_update(reclaimer->store->large_rows, error) &&
            (!is_time(&reclaimer->next_age_check, AGE_CHECK_US) ||
             cln_db_check_file_ages(db, error));
 }
@@ -166,7 +131,7 @@ gboolean cln_reclaimer_compact_all(ClnReclaimer *reclaimer, GError **error)
     ClnDb *db = reclaimer->store->db;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reclaimer->working);
     if (!cln_maintenance_finish_tasks(reclaimer->store->maintenance, error) ||
-        !finish_drops(reclaimer->store, error) ||
+        !cln_dropped_reclaim(reclaimer->store, error) ||
         !cln_segments_compact(reclaimer->store, TRUE, error))
         return FALSE;
     /* It collects each of today's files at most once, since clients may keep adding garbage. */

@@ -1,7 +1,7 @@
 /* reclaimer.h: the thread that gives disk space back. Every few seconds it deletes the records of
- * dropped families and indexes, compacts where garbage has fallen due (segments.h), and copies the
- * last live values out of blob files. It takes no row lock, and changes no read's result.
- * Ownership: it borrows @store until it is stopped. Threads: any. */
+ * dropped families and indexes (dropped.h), compacts where garbage has fallen due (segments.h), and
+ * copies the last live values out of blob files. It takes no row lock, and changes no read's
+ * result. Ownership: it borrows @store until it is stopped. Threads: any. */
 #pragma once
 
 #include "store/embedded/core/state.h"

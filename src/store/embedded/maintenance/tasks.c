@@ -148,7 +148,8 @@ static gboolean purge_row(MaintenanceTask *task, const ClnRow *row, ClnBuffer *f
     return is_done;
 }
 
-/* Returns FALSE if the task has to wait, because its family is retired or lacks a plug-in. */
+/* Returns FALSE if the task has to wait, because its family is dropped or retired, or lacks a
+ * plug-in. */
 static gboolean take_step(MaintenanceTask *task, ClnMeta kind)
 {
     const ClnFamily *family = cln_schema_find_by_id(task->schema, task->id);
@@ -157,10 +158,8 @@ static gboolean take_step(MaintenanceTask *task, ClnMeta kind)
         continue_delete(task, family);
     else if (is_served && cln_index_has_types(family))
         walk(task, family, kind == CLN_META_PURGE ? purge_row : index_row);
-    else if (family)
-        return FALSE;
     else
-        cln_txn_delete(&task->txn, task->record.key);
+        return FALSE;
     return TRUE;
 }
 

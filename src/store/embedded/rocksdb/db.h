@@ -7,6 +7,7 @@
 #include "base/radix-tree.h"
 #include "store/admin.h"
 #include "store/embedded/cache/cache.h"
+#include "store/embedded/log/backlog.h"
 #include "store/embedded/log/synced.h"
 #include "store/embedded/rocksdb/tuning.h"
 
@@ -29,9 +30,10 @@ typedef struct {
 typedef struct ClnDb ClnDb;
 
 /* Takes over @folder, locks it, and recovers the log. A new folder gets an empty database.
- * @compaction_filter may be NULL. */
+ * @compaction_filter may be NULL. @clock is as for cln_log_open. */
 ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning,
-                   const ClnCompactionFilter *compaction_filter, GError **error);
+                   const ClnCompactionFilter *compaction_filter, gint64 (*clock)(void),
+                   GError **error);
 
 /* Opens the database in the folder @path, and changes no file. It replays the log in
  * @recovery->unclosed_log, or else in @path, and fails unless that reaches @recovery->sequence. If
@@ -64,6 +66,12 @@ const ClnFolder *cln_db_folder(const ClnDb *db);
 /* Only a read-only database of an earlier format can lack a CF. */
 gboolean cln_db_has_cf(const ClnDb *db, ClnCf cf);
 
+/* Appends @changes to the log as one commit, and makes them visible. The cache is the caller's. */
+gboolean cln_db_commit(ClnDb *db, ClnChanges changes, ClnWaitMode mode, GError **error);
+
+/* As cln_log_position. */
+ClnLogPosition cln_db_log_position(ClnDb *db);
+
 /* The sequence number of the last commit. */
 guint64 cln_db_sequence(const ClnDb *db);
 
@@ -86,8 +94,12 @@ guint64 cln_db_logged_bytes(const ClnDb *db);
 /* The size at which a memtable is flushed. */
 gsize cln_db_write_buffer_size(const ClnDb *db);
 
-/* Creates the folder @path, with files that hold all writes up to now. Most are hard links. */
-gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error);
+/* Creates the folder @path, with files that hold all writes up to now. Most are hard links. Sets
+ * *@sequence to their last commit. */
+gboolean cln_db_checkpoint(ClnDb *db, const char *path, guint64 *sequence, GError **error);
+
+/* Removes a checkpoint, also one that was not finished. */
+void cln_db_remove_checkpoint(const char *path);
 
 /* Deletes @keys, which must have an end, by range. Reads ignore that (see BUGS.md), and see some
  * of the records until compaction has removed all. */

@@ -10,6 +10,7 @@
  * After a failure, the next flush goes on at the step that failed. A step may be repeated, since a
  * change has the same effect however often it is applied. */
 #include "base/error.h"
+#include "base/files.h"
 #include "store/embedded/rocksdb/private.h"
 
 #define TICK_US G_TIME_SPAN_SECOND
@@ -148,11 +149,12 @@ gboolean cln_db_flush(ClnDb *db, GError **error)
 }
 
 /* RocksDB's files are consistent only between two flushes. */
-gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error)
+gboolean cln_db_checkpoint(ClnDb *db, const char *path, guint64 *sequence, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->flusher.running);
     if (!cln_db_flush_locked(db, error))
         return FALSE;
+    *sequence = db->flusher.copied;
     char *status = NULL;
     rocksdb_checkpoint_t *checkpoint = rocksdb_checkpoint_object_create(db->rocks, &status);
     if (checkpoint) {
@@ -160,6 +162,14 @@ gboolean cln_db_checkpoint(ClnDb *db, const char *path, GError **error)
         rocksdb_checkpoint_object_destroy(checkpoint);
     }
     return cln_db_check(status, "make a snapshot", error);
+}
+
+/* RocksDB builds a checkpoint under another name. */
+void cln_db_remove_checkpoint(const char *path)
+{
+    g_autofree char *unfinished = g_strconcat(path, ".tmp", NULL);
+    cln_files_remove_folder(path);
+    cln_files_remove_folder(unfinished);
 }
 
 /* The thread */

@@ -10,8 +10,8 @@ gboolean cln_db_check_health(ClnDb *db, GError **error)
 
 void cln_db_report_metrics(ClnDb *db, ClnMetricFunc report, gpointer data)
 {
-    guint64 free_bytes =
-        MIN(cln_files_free_bytes(db->folder->data), cln_files_free_bytes(db->folder->log));
+    guint64 free_bytes = MIN(cln_files_disk_space(db->folder->data).free,
+                             cln_files_disk_space(db->folder->log).free);
     guint64 running = cln_db_property(db, 0, "rocksdb.num-running-compactions") +
                       cln_db_property(db, 0, "rocksdb.num-running-flushes");
     gsize unflushed = db->active_bytes + db->flusher.flushing_bytes;

@@ -95,7 +95,7 @@ static gboolean replay(ClnDb *db, const char *log, const ClnRecoveryInfo *recove
 
 /* Opening and closing */
 
-static gboolean open_folder(ClnDb *db, GError **error)
+static gboolean open_folder(ClnDb *db, gint64 (*clock)(void), GError **error)
 {
     ClnFolder *folder = db->folder;
     g_auto(ClnRecoveryInfo) recovery = {0};
@@ -109,7 +109,7 @@ static gboolean open_folder(ClnDb *db, GError **error)
     const char *old_log = recovery.unclosed_log ? recovery.unclosed_log : folder->log;
     if (!replay(db, old_log, &recovery, TRUE, error) ||
         !cln_log_files_delete(old_log, G_MAXUINT64, error) ||
-        !(db->log = cln_log_open(folder, db->sequence, error)))
+        !(db->log = cln_log_open(folder, db->sequence, clock, error)))
         return FALSE;
     cln_flusher_start(db);
     return TRUE;
@@ -164,13 +164,14 @@ static ClnDb *db_new(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning
 }
 
 ClnDb *cln_db_open(ClnFolder *folder, guint memory_mb, const ClnEmbeddedTuning *tuning,
-                   const ClnCompactionFilter *compaction_filter, GError **error)
+                   const ClnCompactionFilter *compaction_filter, gint64 (*clock)(void),
+                   GError **error)
 {
     ClnDb *db = db_new(folder, memory_mb, tuning);
     if (compaction_filter)
         db->compaction_filter = *compaction_filter;
     db->always_cache_only = tuning->always_cache_only;
-    if (open_folder(db, error))
+    if (open_folder(db, clock, error))
         return db;
     db_free(db);
     return NULL;

@@ -97,10 +97,7 @@ static inline gboolean cln_db_is_memtable_full(const ClnDb *db)
 
 /* write.c */
 
-/* Appends @changes to the log as one commit, and makes them visible. The cache is the caller's. */
-gboolean cln_db_commit(ClnDb *db, ClnChanges changes, ClnWaitMode mode, GError **error);
-
-/* The second half of that, for a log record in the active memtable's arena. */
+/* The second half of cln_db_commit, for a log record in the active memtable's arena. */
 void cln_db_add_to_memtable(ClnDb *db, ClnBytes record);
 
 /* flush.c */

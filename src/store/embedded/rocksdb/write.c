@@ -45,3 +45,8 @@ gboolean cln_db_sync(ClnDb *db, GError **error)
 {
     return cln_log_sync(db->log, error);
 }
+
+ClnLogPosition cln_db_log_position(ClnDb *db)
+{
+    return cln_log_position(db->log);
+}

@@ -8,6 +8,7 @@ typedef enum {
     CLN_SCRUB_FINDING,  /* something that is wrong, and what was done about it */
     CLN_SCRUB_WARNING,  /* something that may be wrong, and is left as it is */
     CLN_SCRUB_NOTE,     /* something that could not be checked; at the end, the totals */
+    CLN_SCRUB_EVENTS,
 } ClnScrubEvent;
 
 typedef struct {

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/packed.h"
-#include "store/embedded/catalog.h"
+#include "store/embedded/catalog/catalog.h"
 #include "store/embedded/rocksdb/compaction.h"
 #include "store/embedded/upgrade/private.h"
 
@@ -151,7 +151,7 @@ static gboolean open_new(UpgradeCopy *copy, GError **error)
 {
     g_autofree char *log = g_build_filename(copy->path, "log", NULL);
     copy->new = cln_db_open(cln_folder_new_at(copy->path, log), copy->options->memory_mb,
-                            &copy->options->tuning, NULL, error);
+                            &copy->options->tuning, NULL, g_get_real_time, error);
     if (copy->new)
         copy->converter.txn = cln_txn_begin(copy->new, 0, CLN_BLOCKING);
     return copy->new != NULL;

@@ -16,7 +16,7 @@ gboolean cln_upgrade_check_room(const ClnDb *db, GError **error)
     const char *data = cln_db_folder(db)->data;
     g_autofree char *copy = g_build_filename(data, CLN_UPGRADE_FOLDER, NULL);
     guint64 size = cln_db_disk_bytes(db), needed = size - MIN(cln_files_size(copy), size);
-    guint64 available = cln_files_free_bytes(data);
+    guint64 available = cln_files_disk_space(data).free;
     g_autofree char *needed_text = g_format_size(needed), *free_text = g_format_size(available);
     return needed <= available ||
            cln_fail(error, CLN_ERROR_SYSTEM,

@@ -1,4 +1,4 @@
-#include "store/embedded/catalog-json.h"
+#include "store/embedded/catalog/json.h"
 
 #include "base/error.h"
 #include "base/json.h"
@@ -69,13 +69,13 @@ static json_t *encode_family(const ClnFamily *family)
     return object;
 }
 
-char *cln_catalog_encode_family(const ClnSchema *schema, const ClnFamily *family)
+char *cln_catalog_encode_family(const ClnFamily *family, gboolean is_retired)
 {
     json_auto_t *object = encode_family(family);
-    if (cln_schema_serves(schema, family))
-        json_object_set_new(object, "position", json_integer(family->position));
-    else
+    if (is_retired)
         json_object_set_new(object, "retired", json_true());
+    else
+        json_object_set_new(object, "position", json_integer(family->position));
     return json_dumps(object, JSON_COMPACT);
 }
 
@@ -224,6 +224,14 @@ gboolean cln_catalog_decode_family(ClnBytes text, const char *const *plugin_dirs
     else
         return cln_family_refuse(family, error, "the stored schema lacks its keyspace");
     return TRUE;
+}
+
+gint32 cln_catalog_decode_grace(ClnBytes text)
+{
+    json_auto_t *object = cln_schema_json_parse(text, NULL);
+    gint64 grace = CLN_DEFAULT_GC_GRACE;
+    cln_json_to_integer(json_object_get(object, "gc_grace"), &grace);
+    return (gint32)grace;
 }
 
 ClnSchema *cln_catalog_decode_root(ClnBytes text, const char *const *plugin_dirs, guint32 *next_id,

@@ -1,12 +1,13 @@
 /* Schema changes. The new catalog is committed in one batch with the maintenance tasks that it
- * causes: index builds, purges of dropped columns, and the removal of dropped families. Every
- * step looks only at the families that the change replaces. */
-#include "store/embedded/catalog.h"
+ * causes: index builds, purges of dropped columns, and the keeping or removal of what is dropped.
+ * Every step looks only at the families that the change replaces. */
+#include "store/embedded/schema/alter.h"
+
+#include "store/embedded/catalog/catalog.h"
 #include "store/embedded/core/fence.h"
 #include "store/embedded/maintenance/tasks.h"
-#include "store/embedded/private.h"
-#include "store/embedded/retype.h"
 #include "store/embedded/rows/cursor.h"
+#include "store/embedded/schema/retype.h"
 
 typedef struct {
     ClnEmbedded *store;
@@ -15,6 +16,7 @@ typedef struct {
     GPtrArray *replaced; /* the families of @before that are changed or dropped */
     ClnTxn txn;
     guint32 next_id;
+    ClnDropCause cause_of_new_id; /* why a family has lost its id, but not its name */
     ClnBuffer key;
 } Alteration;
 
@@ -41,7 +43,8 @@ static gboolean alteration_init(Alteration *alteration, ClnEmbedded *store, ClnA
 {
     const ClnSchema *before = store->base.schema;
     ClnSchema *after = alter(before, data, error);
-    *alteration = (Alteration){store, before, after, .next_id = store->next_id};
+    *alteration = (Alteration){store, before, after, .next_id = store->next_id,
+                               .cause_of_new_id = CLN_DROP_TRUNCATE};
     if (!after)
         return FALSE;
     /* The partitioner decides where each row is, so a new one changes every family. */
@@ -159,13 +162,85 @@ static void assign_ids(Alteration *alteration, ClnFamily *family)
     }
 }
 
-/* If the new schema no longer has @id, queues the task that frees the space of its records. */
-static void reclaim(Alteration *alteration, guint32 id)
+/* What is dropped */
+
+/* Queues the removal of those ids of @family and its indexes that the new schema no longer has. */
+static void reclaim(Alteration *alteration, const ClnFamily *family)
 {
-    if (id && !cln_schema_find_by_id(alteration->after, id))
-        cln_txn_put(&alteration->txn, cln_key_of_task(&alteration->key, CLN_META_RECLAIM, id),
-                    CLN_EMPTY);
+    for (guint i = 0; i <= family->columns->len; i++) {
+        guint32 id =
+            i ? ((const ClnColumnDef *)family->columns->pdata[i - 1])->index_id : family->id;
+        if (!cln_schema_find_by_id(alteration->after, id))
+            cln_drop_reclaim_id(&alteration->txn, id);
+    }
 }
+
+gboolean cln_alter_has_rows(ClnTxn *txn, const ClnFamily *family)
+{
+    g_auto(ClnBuffer) key = {0};
+    ClnBytes start = cln_key_start(&key, CLN_CF_HEADERS, family->id);
+    return cln_txn_seek(txn, CLN_AFTER, start, start.len, &(ClnRecord){0});
+}
+
+static void keep(Alteration *alteration, ClnDropCause cause, const char *keyspace_name,
+                 const GPtrArray *families)
+{
+    g_autoptr(ClnSchema) before = cln_schema_copy(alteration->before);
+    const ClnKeyspace *keyspace = cln_schema_find(before, cln_bytes_of(keyspace_name), NULL);
+    /* A retired family can outlast its keyspace. */
+    if (!keyspace)
+        keyspace = cln_schema_add_keyspace(before, keyspace_name, NULL);
+    ClnDrop drop = {alteration->next_id++, alteration->store->clock(), cause, before, keyspace};
+    cln_drop_store(&alteration->txn, &drop, families);
+}
+
+/* Keeps each dropped keyspace with all its families, and removes those from @families. */
+static void keep_keyspaces(Alteration *alteration, GHashTable *families)
+{
+    g_autoptr(GPtrArray) old = cln_schema_changed_keyspaces(alteration->before, alteration->after);
+    for (guint i = 0; i < old->len; i++) {
+        const ClnKeyspace *keyspace = old->pdata[i];
+        if (cln_schema_find(alteration->after, cln_bytes_of(keyspace->name), NULL))
+            continue;
+        g_autoptr(GPtrArray) own = cln_keyspace_families(keyspace);
+        keep(alteration, CLN_DROP_KEYSPACE, keyspace->name, own);
+        for (guint f = 0; f < own->len; f++)
+            g_hash_table_remove(families, own->pdata[f]);
+    }
+}
+
+/* Keeps @family if it is gone, unless it lives on and had nothing to lose. Returns whether so. */
+static gboolean keep_family(Alteration *alteration, const ClnFamily *family)
+{
+    gboolean lives_on =
+        cln_schema_find_family(alteration->after, family->keyspace, family->name) != NULL;
+    if (cln_schema_find_by_id(alteration->after, family->id) ||
+        (lives_on && !cln_alter_has_rows(&alteration->txn, family)))
+        return FALSE;
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, (gpointer)family);
+    keep(alteration, lives_on ? alteration->cause_of_new_id : CLN_DROP_FAMILY, family->keyspace,
+         one);
+    return TRUE;
+}
+
+/* storage-conf.xml takes an id only from a family that has no live column. */
+static void keep_or_reclaim(Alteration *alteration)
+{
+    gboolean keeps = alteration->store->keep_dropped_seconds && !alteration->after->is_declaration;
+    g_autoptr(GHashTable) left = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < alteration->replaced->len; i++)
+        g_hash_table_add(left, alteration->replaced->pdata[i]);
+    if (keeps)
+        keep_keyspaces(alteration, left);
+    for (guint i = 0; i < alteration->replaced->len; i++) {
+        const ClnFamily *family = alteration->replaced->pdata[i];
+        if (g_hash_table_contains(left, family) && !(keeps && keep_family(alteration, family)))
+            reclaim(alteration, family);
+    }
+}
+
+/* The steps of a change */
 
 /* Checks the new definitions, gives them their ids, and queues the tasks that they cause. */
 static gboolean prepare(Alteration *alteration, GError **error)
@@ -180,12 +255,7 @@ static gboolean prepare(Alteration *alteration, GError **error)
         assign_ids(alteration, family);
         replace_family(alteration, changed->pdata[i], g_steal_pointer(&family));
     }
-    for (guint i = 0; i < alteration->replaced->len; i++) {
-        const ClnFamily *family = alteration->replaced->pdata[i];
-        reclaim(alteration, family->id);
-        for (guint c = 0; c < family->columns->len; c++)
-            reclaim(alteration, ((ClnColumnDef *)family->columns->pdata[c])->index_id);
-    }
+    keep_or_reclaim(alteration);
     return cln_txn_check(&alteration->txn, error);
 }
 
@@ -239,18 +309,21 @@ static gboolean store_catalog(Alteration *alteration)
     return TRUE;
 }
 
-gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, GError **error)
+gboolean cln_alter_locked(ClnEmbedded *store, ClnAlterFunc alter, ClnAlterFinishFunc finish,
+                          gpointer data, GError **error)
 {
-    ClnEmbedded *store = cln_embedded_of(base);
-    g_autoptr(GMutexLocker) one_at_a_time = g_mutex_locker_new(&store->altering);
     /* This reference keeps the freeing of a large schema out of the time when writers wait. */
-    g_autoptr(ClnSchema) before G_GNUC_UNUSED = cln_schema_ref(base->schema);
+    g_autoptr(ClnSchema) before G_GNUC_UNUSED = cln_schema_ref(store->base.schema);
     g_auto(Alteration) alteration = {0};
     if (!alteration_init(&alteration, store, alter, data, error) ||
         !await_purges(&alteration, error))
         return FALSE;
+    if (finish)
+        alteration.cause_of_new_id = CLN_DROP_REPLACE;
 
-    if (!check_types_and_fence(&alteration, error) || !prepare(&alteration, error))
+    const ClnAlterStep step = {&alteration.txn, alteration.after, alteration.replaced};
+    if (!check_types_and_fence(&alteration, error) || !prepare(&alteration, error) ||
+        (finish && !finish(&step, data, error)))
         return cln_fence_commit(store, alteration.replaced, NULL, NULL, NULL);
     gboolean writes = store_catalog(&alteration);
     store->next_id = alteration.next_id;
@@ -260,4 +333,11 @@ gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, G
     /* Writers need not wait for the sync below: their writes come later in the same log. */
     cln_maintenance_wake(store->maintenance);
     return !writes || cln_db_sync(store->db, error);
+}
+
+gboolean cln_embedded_alter(ClnStore *base, ClnAlterFunc alter, gpointer data, GError **error)
+{
+    ClnEmbedded *store = cln_embedded_of(base);
+    g_autoptr(GMutexLocker) one_at_a_time = g_mutex_locker_new(&store->altering);
+    return cln_alter_locked(store, alter, NULL, data, error);
 }

@@ -14,9 +14,7 @@ ClnSchema *cln_catalog_load(ClnTxn *txn, const char *const *plugin_dirs, guint32
 /* Writes all of @schema, into a store that has no catalog yet. */
 void cln_catalog_store_all(ClnTxn *txn, const ClnSchema *schema, guint32 next_id);
 
-/* Writes and deletes the records of the keyspaces and families that differ between the stored
- * schema
- * @before and @after. Returns whether there were any, in which case the root must be written too.
- */
+/* Writes and deletes the records of the keyspaces and families that differ between @before, which
+ * is stored, and @after. Returns whether there were any, in which case the root must be written. */
 gboolean cln_catalog_store_changes(ClnTxn *txn, const ClnSchema *before, const ClnSchema *after);
 void cln_catalog_store_root(ClnTxn *txn, const ClnSchema *schema, guint32 next_id);

@@ -1,6 +1,6 @@
-#include "store/embedded/catalog.h"
+#include "store/embedded/catalog/catalog.h"
 
-#include "store/embedded/catalog-json.h"
+#include "store/embedded/catalog/json.h"
 
 /* Loading */
 
@@ -65,7 +65,7 @@ static char *keyspace_text(const ClnSchema *schema, ClnBytes name)
 static char *family_text(const ClnSchema *schema, guint32 id)
 {
     const ClnFamily *family = cln_schema_find_by_id(schema, id);
-    return family ? cln_catalog_encode_family(schema, family) : NULL;
+    return family ? cln_catalog_encode_family(family, !cln_schema_serves(schema, family)) : NULL;
 }
 
 static gboolean store_keyspaces(ClnTxn *txn, const ClnSchema *before, const ClnSchema *after)

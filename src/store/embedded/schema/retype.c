@@ -1,4 +1,4 @@
-#include "store/embedded/retype.h"
+#include "store/embedded/schema/retype.h"
 
 #include "model/retype.h"
 #include "store/embedded/core/state.h"
