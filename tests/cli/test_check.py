@@ -107,7 +107,7 @@ def test_directories(new_server):
     wrapper = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
     assert_both_refuse(server, "Permission denied", wrapper=wrapper if os.geteuid() == 0 else [])
     server.data_dir.chmod(0o755)
-    (server.data_dir / "colonnade/restoring").mkdir()
+    (server.data_dir / "colonnade/restoring").mkdir(parents=True)
     assert_both_refuse(server, "a restore did not finish")
     (server.data_dir / "colonnade/restoring").rmdir()
     server.start().stop()

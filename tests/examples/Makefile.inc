@@ -2,5 +2,6 @@
 
 PYTHON_TESTS += \
 	tests/examples/test_modelling.py \
+	tests/examples/test_procedures.py \
 	tests/examples/test_readme.py \
 	tests/examples/test_sensors.py

@@ -4,7 +4,7 @@ check_LTLIBRARIES += tests/faults/disk.la
 tests_faults_disk_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 
 PYTHON_TESTS += tests/faults/test_crashes.py tests/faults/test_damage.py tests/faults/test_disks.py
-PYTHON_TESTS += tests/faults/test_cql_crashes.py
+PYTHON_TESTS += tests/faults/test_backup_faults.py tests/faults/test_cql_crashes.py
 # As a slow test, it kills the server 200 times.
 SLOW_TESTS += tests/faults/test_crashes.py
 LONGER_TESTS += tests/faults/test_cql_crashes.py tests/faults/test_damage.py \

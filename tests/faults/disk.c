@@ -3,7 +3,8 @@
  * It appends to $DISK_CONTROL/journal what each sync has made durable, from which
  * support/disk.py works out what a loss of power would leave. While $DISK_CONTROL/full exists the
  * disk has no room, and while $DISK_CONTROL/sync-fails does, a sync fails with the errno in it.
- * While $DISK_CONTROL/stalled exists, writes to table files wait.
+ * While $DISK_CONTROL/stalled exists, writes to table files wait, and for $DISK_CONTROL/hung all
+ * do. While $DISK_CONTROL/nearly-full exists, the disk claims to have only 64 KB free.
  *
  * $DISK_FAULT may be "CALLS N ERRNO PATTERN", such as "write,sync 3 28 *.log". Then the Nth of
  * those calls on a path that matches fails with that errno, or for 0 the process dies before it. */
@@ -29,6 +30,7 @@
 
 enum {
     BLOCK_SIZE = 4096,
+    LITTLE_ROOM = 64 * 1024,
     STALL_US = 5000,
     AT_END = -1,
 };
@@ -109,9 +111,9 @@ static bool strikes_file(const char *call, int fd)
 
 /* A disk that is full, or stalled */
 
-static bool is_full(void)
+static bool is_set(const char *condition)
 {
-    return !faccessat(control_fd, "full", F_OK, 0);
+    return !faccessat(control_fd, condition, F_OK, 0);
 }
 
 /* A file can still fill its last block, so a record may be cut short. */
@@ -119,7 +121,7 @@ static size_t room_for(int fd, off_t at, size_t len)
 {
     char path[PATH_MAX];
     struct stat file;
-    if (!is_full() || !find_path(fd, path) || fstat(fd, &file))
+    if (!is_set("full") || !find_path(fd, path) || fstat(fd, &file))
         return len;
     off_t end = file.st_size + (-file.st_size & (BLOCK_SIZE - 1));
     size_t room = (size_t)(end - (at == AT_END || at > file.st_size ? file.st_size : at));
@@ -129,8 +131,8 @@ static size_t room_for(int fd, off_t at, size_t len)
 static void wait_while_stalled(int fd)
 {
     char path[PATH_MAX];
-    while (!faccessat(control_fd, "stalled", F_OK, 0) && find_path(fd, path) &&
-           !fnmatch("*.sst", path, 0))
+    while ((is_set("stalled") && find_path(fd, path) && !fnmatch("*.sst", path, 0)) ||
+           (is_set("hung") && find_path(fd, path)))
         usleep(STALL_US);
 }
 
@@ -162,8 +164,8 @@ ssize_t pwrite(int fd, const void *data, size_t len, off_t at)
 int statvfs(const char *path, struct statvfs *out)
 {
     int status = NEXT(statvfs)(path, out);
-    if (!status && is_ours(path) && is_full())
-        out->f_bfree = out->f_bavail = 0;
+    if (!status && is_ours(path) && (is_set("full") || is_set("nearly-full")))
+        out->f_bfree = out->f_bavail = is_set("full") ? 0 : LITTLE_ROOM / out->f_frsize;
     return status;
 }
 

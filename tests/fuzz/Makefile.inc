@@ -1,8 +1,8 @@
 # Fuzz targets. `make check` replays their cases; tests/fuzz/run links them to libFuzzer instead.
 
 FUZZ_TARGETS = tests/fuzz/answer tests/fuzz/frame tests/fuzz/log-record tests/fuzz/records \
-	tests/fuzz/shell tests/fuzz/sort-key tests/fuzz/statement tests/fuzz/thrift \
-	tests/fuzz/thrift-reply tests/fuzz/type-name
+	tests/fuzz/segment tests/fuzz/shell tests/fuzz/sort-key tests/fuzz/statement \
+	tests/fuzz/thrift tests/fuzz/thrift-reply tests/fuzz/type-name
 C_TESTS += $(FUZZ_TARGETS)
 
 # A library, so that it is left unused where libFuzzer brings its own main.
@@ -20,6 +20,7 @@ tests_fuzz_answer_LDADD = tests/fuzz/libreplay.a $(LDADD)
 tests_fuzz_frame_LDADD = $(FUZZ_HOST_LIBS)
 tests_fuzz_log_record_LDADD = tests/fuzz/libreplay.a $(LDADD)
 tests_fuzz_records_LDADD = tests/fuzz/libreplay.a $(LDADD)
+tests_fuzz_segment_LDADD = tests/fuzz/libreplay.a $(LDADD)
 tests_fuzz_shell_LDADD = tests/fuzz/libreplay.a $(LDADD)
 tests_fuzz_sort_key_SOURCES = tests/fuzz/sort-key.c $(REFERENCES)
 tests_fuzz_sort_key_LDADD = tests/fuzz/libreplay.a $(LDADD)

@@ -31,9 +31,9 @@ def fault(calls, nth=1, cause=0, pattern="*"):
 
 
 class Disk:
-    def __init__(self, server):
+    def __init__(self, server, root="data"):
         self.server = server
-        self.root = server.folder / "data"
+        self.root = server.folder / root
         self.control = server.folder / "disk"
         self.control.mkdir()
         self.at_start = {}
@@ -67,6 +67,12 @@ class Disk:
     def fill(self):
         (self.control / "full").touch()
 
+    def nearly_fill(self):
+        (self.control / "nearly-full").touch()
+
+    def hang(self):
+        (self.control / "hung").touch()
+
     def stall(self):
         (self.control / "stalled").touch()
 
@@ -75,7 +81,7 @@ class Disk:
         (self.control / "next").rename(self.control / "sync-fails")
 
     def mend(self):
-        for name in "full", "stalled", "sync-fails":
+        for name in "full", "nearly-full", "hung", "stalled", "sync-fails":
             (self.control / name).unlink(missing_ok=True)
 
     def durable(self):

@@ -47,6 +47,7 @@ class Batch:
         self.changes = changes
         self.sent = time.monotonic()
         self.acknowledged = None
+        self.settled = None  # a time by which it was committed, once it is known that it was
 
 
 class Writer:
@@ -58,6 +59,7 @@ class Writer:
         self.verified = 0  # batches, which made these:
         self.cells = {}
         self.batches = []  # since then
+        self.past = []  # the verified ones
 
     def random_changes(self):
         rng = self.rng
@@ -117,10 +119,23 @@ class Writer:
         kept, lost = self.batches[:count], self.batches[count:]
         for batch in kept:
             apply(self.cells, batch.changes)
+            batch.settled = batch.acknowledged or time.monotonic()
+        self.past += kept
         differing = [it for it in found | self.cells if found.get(it) != self.cells.get(it)]
         assert not differing
         self.verified, self.batches = self.verified + count, []
         return kept, lost
+
+    def verify_as_of(self, client, moment):
+        """Checks a copy that should have exactly the batches that were committed by `moment`."""
+        found = self.read(client)
+        count = int(found.get(("Standard", self.name, None, b"batches"), 0))
+        assert sum(it.settled <= moment for it in self.past) <= count
+        assert count <= sum(it.sent <= moment for it in self.past)
+        cells = {}
+        for batch in self.past[:count]:
+            apply(cells, batch.changes)
+        assert not [it for it in found | cells if found.get(it) != cells.get(it)]
 
 
 class Architect:
@@ -130,12 +145,14 @@ class Architect:
 
     def __init__(self):
         self.acknowledged = self.begun = 0
+        self.sent, self.settled = {}, {}  # when, by the number of the step
 
     def state(self, steps):
         return steps % 10 >= 5, self.STATES[(steps - steps // 5) % 4]
 
     def step(self, client):
         self.begun += 1
+        self.sent[self.begun] = time.monotonic()
         (was_indexed, _), (is_indexed, _) = self.state(self.begun - 1), self.state(self.begun)
         if is_indexed != was_indexed:
             family = client.families()["Standard"]
@@ -149,14 +166,26 @@ class Architect:
                 lambda: client.truncate("Scratch"),
             ][(self.begun - self.begun // 5) % 4]()
         self.acknowledged = self.begun
+        self.settled[self.begun] = time.monotonic()
+
+    def read(self, client):
+        families = client.families()
+        scratch = client.rows("Scratch") if "Scratch" in families else "absent"
+        return bool(families["Standard"].column_metadata), scratch
+
+    def verify_as_of(self, client, moment):
+        least, most = (
+            sum(at <= moment for at in times.values()) for times in (self.settled, self.sent)
+        )
+        assert self.read(client) in map(self.state, range(least, most + 1))
 
     def verify(self, client):
         """Returns whether there is an index."""
-        families = client.families()
-        scratch = client.rows("Scratch") if "Scratch" in families else "absent"
-        found = bool(families["Standard"].column_metadata), scratch
+        found = self.read(client)
         if found == self.state(self.begun):
             self.acknowledged = self.begun
+            if self.begun:
+                self.settled.setdefault(self.begun, time.monotonic())
         assert found == self.state(self.acknowledged)
         self.begun = self.acknowledged
         return found[0]
@@ -217,3 +246,10 @@ class History:
                 assert sorted(client.find("Standard", b"color", color)) == sorted(keys)
         client.close()
         return lost
+
+    def verify_as_of(self, server, moment):
+        """Checks a restored server. `moment` is monotonic, and verify() has been called since."""
+        client = server.connect19()
+        for actor in [*self.writers, *filter(None, [self.architect])]:
+            actor.verify_as_of(client, moment)
+        client.close()

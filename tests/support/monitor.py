@@ -1,10 +1,12 @@
 """What a monitor sees of a server that was started with a --metrics-port."""
 
 import http.client
+import json
 
 from prometheus_client.parser import text_string_to_metric_families
 
 from support import PATIENCE
+from support.server import run
 
 
 def port_of(server):
@@ -25,8 +27,8 @@ def get(server, path, method="GET", tls=None):
 
 
 def samples(server):
-    status, text = get(server, "/metrics")
-    assert status == 200
+    code, text = get(server, "/metrics")
+    assert code == 200
     return [each for family in text_string_to_metric_families(text) for each in family.samples]
 
 
@@ -39,3 +41,8 @@ def metric(server, name, **labels):
     ]
     assert found, f"there is no {name} with {labels}"
     return sum(found)
+
+
+def status(server):
+    """What `colonnade status --json` says, whether or not the server is healthy."""
+    return json.loads(run("status", "--json", "--data-dir", server.data_dir).stdout)

@@ -93,10 +93,13 @@ class Terminal:
     def prompt(self, name=KEYSPACE):
         """Waits for a prompt on a new line, and for the editor to take over the terminal."""
         printed = self.expect(f"\n{name}> ")
+        self.wait_for_editor()
+        return printed
+
+    def wait_for_editor(self):
         while termios.tcgetattr(self.fd)[3] & termios.ICANON:
             assert self.child.poll() is None
             time.sleep(0.005)
-        return printed
 
     def type(self, keys):
         os.write(self.fd, keys.encode())

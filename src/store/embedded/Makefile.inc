@@ -116,6 +116,7 @@ EXTRA_DIST += \
 	src/store/embedded/FORMAT.md \
 	src/store/embedded/INTERNALS.md \
 	src/store/embedded/README.md \
+	src/store/embedded/backup/README.md \
 	src/store/embedded/rocksdb/BUGS.md \
 	src/store/embedded/scrub/README.md \
 	src/store/embedded/upgrade/README.md

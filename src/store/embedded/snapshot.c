@@ -195,7 +195,7 @@ gboolean cln_snapshot_check(const char *from, GError **error)
     if (names && !g_ptr_array_find_with_equal_func(names, LIST_FILE, g_str_equal, NULL))
         return cln_invalid(
             error,
-            "%s is neither a whole snapshot nor a continuous backup: it has no " LIST_FILE
+            "%s is not a whole snapshot, nor a continuous backup: it has no " LIST_FILE
             ", and no " CLN_BACKUP_ID_FILE,
             from);
     return names && cln_folder_check_format(from, error);

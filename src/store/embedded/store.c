@@ -182,7 +182,10 @@ static gboolean close_store(ClnStore *base, GError **error)
     if (store->reclaimer)
         cln_db_interrupt(store->db);
     g_clear_pointer(&store->admin, cln_admin_stop);
-    g_clear_pointer(&store->reclaimer, cln_reclaimer_stop);
+    if (store->reclaimer) {
+        cln_reclaimer_stop(store->reclaimer);
+        cln_large_rows_update(store->large_rows, NULL);
+    }
     g_clear_pointer(&store->syncer, cln_syncer_stop);
     g_clear_pointer(&store->maintenance, cln_maintenance_stop);
     g_clear_pointer(&store->backup, cln_backup_stop);

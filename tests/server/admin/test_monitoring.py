@@ -99,7 +99,7 @@ def test_dropped_family_is_forgotten(server, client19):
 
 
 def test_every_metric_is_documented(server):
-    manual = (SOURCE / "docs/operations.md").read_text()
+    manual = (SOURCE / "docs/monitoring.md").read_text()
     names = re.findall(r"^# TYPE (?:colonnade_)?(\w+)", get(server, "/metrics")[1], re.MULTILINE)
     assert [name for name in names if f"`{name}`" not in manual] == []
 
@@ -107,7 +107,7 @@ def test_every_metric_is_documented(server):
 def test_http(server):
     assert get(server, "/healthz?probe=1") == (200, "ok\n")
     assert get(server, "/healthz", "HEAD") == (200, "")
-    assert get(server, "/")[0] == 404
+    assert get(server, "/nothing")[0] == 404
     assert get(server, "/metrics", "POST")[0] == 405
 
 

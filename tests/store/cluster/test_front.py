@@ -99,7 +99,7 @@ def test_metrics_are_the_drivers(new_server, conf, keyspace):
     before = metric(server, "cluster_requests_total")
     server.connect19(keyspace).put("F", b"k", b"c", b"v")
     assert metric(server, "cluster_requests_total") > before
-    manual = (SOURCE / "docs/operations.md").read_text()
+    manual = (SOURCE / "docs/monitoring.md").read_text()
     names = re.findall(r"^# TYPE (?:colonnade_)?(\w+)", get(server, "/metrics")[1], re.MULTILINE)
     assert [name for name in names if f"`{name}`" not in manual or "disk" in name] == []
 

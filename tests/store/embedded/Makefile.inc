@@ -3,6 +3,7 @@
 C_TESTS += tests/store/embedded/store
 LONGER_TESTS += tests/store/embedded/store
 tests_store_embedded_store_SOURCES = \
+	tests/store/embedded/backups.c \
 	tests/store/embedded/concurrent.c \
 	tests/store/embedded/costs.c \
 	tests/store/embedded/disk.c tests/store/embedded/disk.h \

@@ -6,6 +6,7 @@
 #include "engine.h"
 #include "files.h"
 #include "pool.h"
+#include "store/embedded/schema/undrop.h"
 #include "store/embedded/scrub.h"
 
 #define KEYSPACE "Tests"
@@ -97,6 +98,15 @@ void fixture_truncate(Fixture *fixture, const char *name)
     fixture_put_family(fixture, family);
 }
 
+void fixture_undrop(Fixture *fixture, const char *name)
+{
+    g_autoptr(GError) error = NULL;
+    json_auto_t *request = json_pack("{s:s+, s:b}", "name", KEYSPACE ".", name, "replace", TRUE);
+    json_decref(cln_embedded_undrop(cln_embedded_of(fixture->store), request, &error));
+    g_assert_no_error(error);
+    cln_store_refresh_schema(fixture->store, &fixture->schema);
+}
+
 void fixture_toggle_index(Fixture *fixture, const char *name, ClnBytes column)
 {
     ClnFamily *family = cln_family_copy(family_in(fixture->schema, name));
@@ -124,6 +134,8 @@ gboolean fixture_try_open(Fixture *fixture, GError **error)
     ClnEmbeddedOptions options = {.data_dir = fixture->dir,
                                   .memory_mb = fixture->memory_mb,
                                   .sync_period_ms = 10000,
+                                  .keep_dropped_seconds = fixture->keep_dropped_seconds,
+                                  .backup = {fixture->backup_dir, G_MAXINT32},
                                   .clock = read_clock,
                                   .tuning = fixture->tuning};
     fixture->store = cln_embedded_open(&options, error);
@@ -199,6 +211,9 @@ void fixture_clear(Fixture *fixture)
 {
     close_store(fixture);
     files_remove(fixture->dir);
+    if (fixture->backup_dir)
+        files_remove(fixture->backup_dir);
+    g_free(fixture->backup_dir);
     g_free(fixture->dir);
 }
 

@@ -17,8 +17,10 @@ typedef struct {
     char *dir;
     guint memory_mb;
     ClnEmbeddedTuning tuning;
-    gsize tuned_for; /* unless 0, each start draws @tuning anew, for about this many bytes */
-    gint fault_odds; /* unless 0, one in this many operations is also tried with failing reads */
+    gsize tuned_for;  /* unless 0, each start draws @tuning anew, for about this many bytes */
+    gint fault_odds;  /* unless 0, one in this many operations is also tried with failing reads */
+    char *backup_dir; /* may be NULL */
+    guint keep_dropped_seconds;
     ClnStore *store;
     ClnSchema *schema; /* as of the last call here */
 } Fixture;
@@ -77,6 +79,9 @@ const ClnFamily *family_in(const ClnSchema *schema, const char *name);
 void fixture_put_family(Fixture *fixture, ClnFamily *family);
 void fixture_drop_family(Fixture *fixture, const char *name);
 void fixture_truncate(Fixture *fixture, const char *name);
+/* Brings back the family @name, which must have been kept, in the place of any that has its name.
+ */
+void fixture_undrop(Fixture *fixture, const char *name);
 /* Drops the index of a declared column or, if it has none, adds one. */
 void fixture_toggle_index(Fixture *fixture, const char *name, ClnBytes column);
 

@@ -84,6 +84,10 @@ static void test_history(const void *data)
             world.value_size = scenario->value_size;
         if (scenario->max_value_size)
             world.max_value_size = scenario->max_value_size;
+        if (one_in(2)) {
+            world.fixture.keep_dropped_seconds = GRACE;
+            fixture_restart(&world.fixture);
+        }
         maybe_stress(&world, round);
         for (gint step = 0; step < scenario->steps; step++)
             world_step(&world, scenario->steps);
@@ -251,6 +255,8 @@ static void test_large_deletes(void)
     g_autoptr(GArray) changes = changes_new();
     world_open(&world, "Random", random_memory(), 1, shapes);
     world.value_size = 400;
+    world.fixture.keep_dropped_seconds = GRACE;
+    fixture_restart(&world.fixture);
     maybe_stress(&world, 0);
     Table *table = world.tables;
     for (guint round = 0; round < 6 * effort(); round++) {
@@ -265,6 +271,12 @@ static void test_large_deletes(void)
         append_large_deletes(&world, changes);
         world_commit(&world, changes);
         check_random_read(&world);
+        /* What is left of the deletes has to wait until the family is back. */
+        if (round % 3 == 2) {
+            fixture_drop_family(&world.fixture, table->name);
+            fixture_maintain(&world.fixture, CLN_MAINTENANCE_FINISH_TASKS);
+            fixture_undrop(&world.fixture, table->name);
+        }
         if (one_in(3))
             fixture_disrupt(&world.fixture, one_in(2) ? DISRUPT_RESTART : DISRUPT_CRASH);
         world_write(&world);

@@ -69,6 +69,7 @@ int main(int argc, char **argv)
     add_late_tests();
     add_concurrent_tests();
     add_ledger_tests();
+    add_backup_tests();
     add_soak_test();
     return g_test_run();
 }

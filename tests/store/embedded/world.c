@@ -132,6 +132,11 @@ static void alter_table(World *world, Table *table)
         gint name = typed_column(table, random_int(TYPED_COLUMNS));
         TRACE("toggle the index of %s on %d", table->name, name);
         fixture_toggle_index(&world->fixture, table->name, table->names.at[name]);
+    } else if (world->fixture.keep_dropped_seconds && one_in(2)) {
+        TRACE("drop and undrop %s", table->name);
+        fixture_drop_family(&world->fixture, table->name);
+        fixture_maintain(&world->fixture, (ClnMaintenanceKind)random_below(DISRUPT_COMPACT + 1));
+        fixture_undrop(&world->fixture, table->name);
     } else if (one_in(2)) {
         TRACE("truncate %s", table->name);
         fixture_truncate(&world->fixture, table->name);

@@ -67,6 +67,7 @@ void add_jump_tests(void);
 void add_late_tests(void);
 void add_concurrent_tests(void);
 void add_ledger_tests(void);
+void add_backup_tests(void);
 
 /* world.c */
 

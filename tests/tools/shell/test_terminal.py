@@ -38,6 +38,14 @@ def test_completion(open_terminal, client):
     terminal.leave()
 
 
+def answer(terminal, statement, keys, then=KEYSPACE):
+    terminal.type(statement + "\r")
+    terminal.expect("? [y/N] ")
+    terminal.wait_for_editor()
+    terminal.type(keys)
+    return terminal.prompt(then)
+
+
 def test_changing_the_schema(open_terminal):
     terminal = open_terminal(api="19.x")
     terminal.enter("cr\tc\tPeople", then=";...")
@@ -45,11 +53,23 @@ def test_changing_the_schema(open_terminal):
     assert "Created an index" in terminal.enter("cr\ti\tpe\ttown];")
     terminal.enter("set pe\tk][town] = Bath")
     assert "1 row" in terminal.enter("list pe\t w\ttown = Bath")
-    assert "Emptied column family People" in terminal.enter("tr\tpe\t")
-    assert "Dropped column family People" in terminal.enter("dr\tc\tpe\t")
+    assert "Emptied column family People" in answer(terminal, "tr\tpe\t", "y\r")
+    assert "Dropped column family People" in answer(terminal, "dr\tc\tpe\t", " Yes\r")
     terminal.enter("create keyspace Brief;")
     terminal.enter("use br\t", then="Brief")
-    terminal.enter("drop k\tbr\t", then="colonnade")
+    answer(terminal, "drop k\tbr\t", "y\r", then="colonnade")
+    terminal.leave()
+
+
+@pytest.mark.parametrize("keys", ["\r", "n\r", "count Text[k]\r", CTRL_C, CTRL_D])
+def test_only_a_yes_drops_data(open_terminal, client19, keys):
+    terminal = open_terminal(api="19.x")
+    terminal.enter("create keyspace Brief; create column family People; set People[k][c] = 1")
+    for statement in "truncate People", "drop column family People", "drop keyspace Brief":
+        printed = answer(terminal, f"{statement}; set People[k][skipped] = 1", keys)
+        assert "nothing was changed" in printed
+    assert client19.row("People", b"k") == {b"c": b"1"}
+    assert client19.describe_keyspace("Brief")
     terminal.leave()
 
 

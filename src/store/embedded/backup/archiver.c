@@ -171,7 +171,6 @@ void cln_archiver_detach(ClnArchiver *archiver)
         close(archiver->lock - 1);
     archiver->lock = 0;
     archiver->timeline = 0;
-    archiver->last_file = 0;
     archiver->is_caught_up = FALSE;
 }
 
@@ -193,7 +192,6 @@ static gboolean copy_commits(ClnArchiver *archiver, ClnLogPosition end, GError *
         archiver->is_caught_up = !span.size;
         if (span.size && !cln_segment_writer_add(archiver->writer, archiver->reader, &span, error))
             return FALSE;
-        archiver->last_file = span.size ? span.file : archiver->last_file;
         archiver->bytes_written += span.size;
         copied += span.size;
     }
@@ -223,8 +221,8 @@ static gboolean take_step(ClnArchiver *archiver, ClnLogPosition end, gboolean is
     archiver->synced =
         archiver->is_caught_up ? end.mark : cln_segment_writer_mark(archiver->writer);
     /* The file with the last commit stays, since attaching has to find that. */
-    if (archiver->last_file > archiver->first_file) {
-        archiver->first_file = archiver->last_file;
+    if (cln_backlog_last_file(archiver->reader) > archiver->first_file) {
+        archiver->first_file = cln_backlog_last_file(archiver->reader);
         cln_backlog_delete(archiver->places.log, archiver->first_file);
     }
     return TRUE;

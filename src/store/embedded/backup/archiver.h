@@ -31,7 +31,6 @@ typedef struct {
     ClnSegmentWriter *writer;
     guint last_timeline;
     gboolean has_gap;   /* so that the newest timeline cannot be continued */
-    guint64 last_file;  /* of the backlog, with the last commit that was added */
     guint64 first_file; /* of the backlog, as far as it knows */
     gint64 written_at;  /* in monotonic time */
 } ClnArchiver;

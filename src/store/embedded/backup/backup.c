@@ -52,8 +52,11 @@ static gboolean find_log_end(ClnBackup *backup, ClnLogPosition *end)
 /* Under the mutex. */
 static void publish_step(ClnBackup *backup, ClnArchiver *archiver, const GError *error)
 {
-    if (archiver->generation != backup->generation)
+    if (archiver->generation != backup->generation ||
+        (archiver->is_caught_up && !backup->is_connected)) {
         backup->is_connected = FALSE;
+        g_cond_broadcast(&backup->changed);
+    }
     backup->generation = archiver->generation;
     backup->timeline = archiver->timeline;
     backup->is_connected = archiver->is_caught_up || (backup->is_connected && archiver->timeline);
@@ -74,6 +77,8 @@ static gpointer run_archiver(gpointer data)
         cln_archiver_step(&archiver, end, is_last, &error);
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&backup->mutex);
         publish_step(backup, &archiver, error);
+        if (archiver.timeline)
+            backup->synced_at = started - MAX(end.mark.time - archiver.synced.time, 0);
         if (!error && !archiver.is_caught_up)
             continue;
         if (is_last)
@@ -98,8 +103,8 @@ static gpointer run_bases(gpointer backup)
 static gint64 lag_of(ClnBackup *backup)
 {
     if (backup->based_generation && backup->based_generation == backup->generation)
-        backup->newest_time = backup->synced.time;
-    return MAX(backup->clock() - backup->newest_time, 0);
+        backup->restorable_at = backup->synced_at;
+    return g_get_monotonic_time() - backup->restorable_at;
 }
 
 gboolean cln_backup_check(ClnBackup *backup, GError **error)
@@ -207,7 +212,7 @@ ClnBackup *cln_backup_start(ClnDb *db, const ClnBackupOptions *options, const ch
         clock,
         .db = db,
         .threads_running = 3,
-        .newest_time = clock(),
+        .restorable_at = g_get_monotonic_time(),
     };
     g_mutex_init(&backup->mutex);
     g_cond_init(&backup->changed);

@@ -28,6 +28,7 @@ struct ClnBackup {
     guint64 generation;    /* as in ClnArchiver */
     gboolean is_connected; /* it has caught up since, so the timeline is of this store's history */
     ClnCommitMark synced;
+    gint64 synced_at; /* the time of that, on the monotonic clock */
     char *archiver_failure;
 
     /* From the thread that takes bases. */
@@ -36,7 +37,7 @@ struct ClnBackup {
     double base_progress;     /* from 0 to 1 while a base is taken, and otherwise 0 */
     char *base_failure;
 
-    gint64 newest_time; /* that can be restored, or else when the backup started */
+    gint64 restorable_at; /* the last @synced_at that had a base, or else when the backup started */
     guint64 bytes_written;
     guint64 backlog_bytes;
 };

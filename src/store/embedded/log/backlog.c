@@ -97,6 +97,7 @@ struct ClnBacklogReader {
     char *log, *path;
     int fd;
     ClnLogPosition at;
+    guint64 last_file;
     guint64 limit; /* the file does not change up to here */
     GError *error; /* of a read */
     guint64 buffer_offset;
@@ -197,6 +198,7 @@ ClnBacklogReader *cln_backlog_open_at(const char *log, ClnLogPosition position, 
     if (!open_file(reader, position.file, error))
         return NULL;
     reader->at = position;
+    reader->last_file = position.offset ? position.file : 0;
     return g_steal_pointer(&reader);
 }
 
@@ -210,12 +212,23 @@ void cln_backlog_reader_free(ClnBacklogReader *reader)
     g_free(reader);
 }
 
+guint64 cln_backlog_last_file(const ClnBacklogReader *reader)
+{
+    return reader->last_file;
+}
+
+static void advance(ClnBacklogReader *reader, guint64 size)
+{
+    reader->at.offset += size;
+    reader->last_file = reader->at.file;
+}
+
 /* Moves over the file's commits up to @mark, and returns whether that was among them. */
 static gboolean skip_past(ClnBacklogReader *reader, ClnCommitMark mark)
 {
     ClnCommitMark *at = &reader->at.mark;
     for (guint64 size; (size = peek(reader, FALSE, at)) && at->sequence <= mark.sequence;) {
-        reader->at.offset += size;
+        advance(reader, size);
         if (cln_commit_marks_match(*at, mark))
             return TRUE;
     }
@@ -249,13 +262,13 @@ gboolean cln_backlog_next(ClnBacklogReader *reader, ClnLogPosition end, ClnLogSp
     for (;;) {
         if (!set_limit(reader, end, error))
             return FALSE;
-        *span = (ClnLogSpan){0, at->mark, at->file, at->offset};
+        *span = (ClnLogSpan){0, at->mark, at->offset};
         ClnCommitMark next;
         for (guint64 size; (size = peek(reader, span->size > 0, &next)); span->size += size) {
             if (next.sequence != at->mark.sequence + 1)
                 return fail_as_gap(error);
             span->last = at->mark = next;
-            at->offset += size;
+            advance(reader, size);
         }
         if (!check_reads(reader, error))
             return FALSE;

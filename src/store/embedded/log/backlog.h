@@ -42,11 +42,14 @@ ClnBacklogReader *cln_backlog_open_after(const char *log, ClnCommitMark mark, Cl
 void cln_backlog_reader_free(ClnBacklogReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClnBacklogReader, cln_backlog_reader_free)
 
+/* The file with the last commit that the reader has passed, or 0 if that is not known. */
+guint64 cln_backlog_last_file(const ClnBacklogReader *reader);
+
 /* Consecutive commits of one file, whose checksums are right. */
 typedef struct {
     guint64 size; /* 0 once the reader is at the end */
     ClnCommitMark last;
-    guint64 file, offset;
+    guint64 offset; /* in the file */
 } ClnLogSpan;
 
 /* Moves over some of the commits before @end, which is the log's current position. Fails with

@@ -78,7 +78,7 @@ guint64 cln_db_sequence(const ClnDb *db);
 /* The size of the data files. */
 guint64 cln_db_disk_bytes(const ClnDb *db);
 
-/* As in store/admin.h. docs/operations.md lists the metrics. */
+/* As in store/admin.h. docs/monitoring.md lists the metrics. */
 void cln_db_report_metrics(ClnDb *db, ClnMetricFunc report, gpointer data);
 gboolean cln_db_check_health(ClnDb *db, GError **error);
 

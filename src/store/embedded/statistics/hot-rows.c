@@ -14,8 +14,9 @@ enum {
 };
 
 typedef struct {
-    guint64 reads, writes; /* estimated */
+    guint64 reads, writes;
     guint samples;
+    gboolean is_estimate; /* some accesses were skipped at the time */
 } Accesses;
 
 typedef struct {
@@ -122,6 +123,7 @@ void cln_hot_rows_count(ClnHotRows *rows, const ClnFamily *family, ClnBytes key,
         *(is_write ? &row->current.writes : &row->current.reads) +=
             MIN(skipped, 2 * rows->interval - 1);
         row->current.samples++;
+        row->current.is_estimate |= rows->interval > 1;
     }
     adapt_interval(rows, now);
     skipped = 0;
@@ -156,7 +158,8 @@ void cln_hot_rows_list(ClnHotRows *rows, const ClnSchema *schema, GArray *out)
             cln_schema_find_by_id(schema, row->family_id),
             .reads_per_second = (double)(row->current.reads + row->previous.reads) / seconds,
             .writes_per_second = (double)(row->current.writes + row->previous.writes) / seconds};
-        if (!stats.family || (samples < MIN_SAMPLES && samples < accesses_of(row)))
+        if (!stats.family ||
+            (samples < MIN_SAMPLES && (row->current.is_estimate || row->previous.is_estimate)))
             continue;
         cln_buffer_set(&stats.key, row->key);
         g_array_append_val(out, stats);
