@@ -26,7 +26,7 @@ static const char head[] =
     "dl{display:grid;grid-template-columns:max-content 1fr;gap:.2rem 1rem}dd{margin:0}"
     "dt,thead,small,footer{color:var(--faint)}a{color:var(--plot)}footer{margin-top:1.5rem}"
     ".plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(17rem,1fr));gap:1.25rem}"
-    "figure{margin:0}figcaption,small{display:flex;justify-content:space-between}"
+    "figure{margin:0}figcaption,figure div{display:flex;justify-content:space-between}"
     "svg{display:block;width:100%;height:5rem;margin-top:.2rem;overflow:visible;"
     "border-block:1px solid var(--line)}"
     "path{fill:none;stroke:var(--plot);stroke-width:2;stroke-linecap:round;stroke-linejoin:round;"
@@ -89,13 +89,13 @@ static void add_line(GString *out, const GArray *history, ClnSeries series, doub
     for (guint i = 0; i < history->len; i++) {
         double value = g_array_index(history, ClnSample, i).of[series];
         if (!isnan(value))
-            g_string_append_printf(out, is_drawing ? "L%u %.0f" : "M%u %.0fh0",
-                                   CLN_HISTORY_SAMPLES - history->len + i + 1,
+            g_string_append_printf(out, is_drawing ? "L%u %.0f" : "M%u %.0fh0", i + 1,
                                    PLOT_HEIGHT * (1 - (peak > 0 ? value / peak : 0)));
         is_drawing = !isnan(value);
     }
 }
 
+/* The plot of a server that has run for less than an hour is stretched to the full width. */
 static void add_plot(GString *out, const GArray *history, ClnSeries series)
 {
     double peak = NAN, last = NAN;
@@ -106,16 +106,16 @@ static void add_plot(GString *out, const GArray *history, ClnSeries series)
     if (isnan(peak) && plots[series].is_optional)
         return;
     const char *title = plots[series].title;
+    ClnUnit unit = plots[series].unit;
     add_markup(
         out,
-        "<figure><figcaption>%s<b>%s</b></figcaption>"
-        "<svg viewBox='0 0 %d %d' preserveAspectRatio=none role=img aria-label='%s'><path d='",
-        title, CLN_FIGURE(last, plots[series].unit), CLN_HISTORY_SAMPLES, PLOT_HEIGHT, title);
+        "<figure><figcaption>%s<span><small>peak %s, now </small><b>%s</b></span></figcaption>"
+        "<svg viewBox='0 0 %u %d' preserveAspectRatio=none role=img aria-label='%s'><path d='",
+        title, CLN_FIGURE(peak, unit), CLN_FIGURE(last, unit), MAX(history->len, 1), PLOT_HEIGHT,
+        title);
     add_line(out, history, series, peak);
-    add_markup(out,
-               "'/></svg><small><span>an hour ago</span><span>peak "
-               "%s</span><span>now</span></small></figure>",
-               CLN_FIGURE(peak, plots[series].unit));
+    add_markup(out, "'/></svg><div><small>%s ago</small><small>now</small></div></figure>",
+               CLN_FIGURE(history->len * CLN_SAMPLE_SECONDS, CLN_UNIT_SECONDS));
 }
 
 static void add_families(GString *out, const json_t *status)

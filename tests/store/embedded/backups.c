@@ -94,11 +94,16 @@ static void test_writes_over_purged_records(const void *extends_grace)
     static const Shape shapes[] = {{"Series", 0, 600, PLAIN}, {0}};
     g_auto(World) world = {0};
     world_open(&world, "Random", MIN_MEMORY_MB, 1, shapes);
+    /* Some comparators have few different names. */
+    while (world.tables->names.count < 450) {
+        world_clear(&world);
+        world_open(&world, "Random", MIN_MEMORY_MB, 1, shapes);
+    }
     world.fixture.tuning.cache_bytes = 1; /* which would still have the dropped pages */
     start_backup(&world);
     await_backup(&world.fixture);
     put_names(&world, (NameRange){0, 299}, 5);
-    put_names(&world, (NameRange){300, 599}, 100 * GRACE);
+    put_names(&world, (NameRange){300, world.tables->names.count - 1}, 100 * GRACE);
     delete_names(&world, (NameRange){400, 420});
     clock_advance(3 * GRACE);
     fixture_maintain(&world.fixture, CLN_MAINTENANCE_COMPACT);
