@@ -11,7 +11,7 @@ from support.dump import dump, server_on_each
 
 SAMPLES = sorted(
     path
-    for path in Path(__file__).parent.glob("*.tar.xz")
+    for path in Path(__file__).parent.glob("[0-9]*.tar.xz")
     if path.name.split("-")[1] not in ("cql", "large")
 )
 old = server_on_each(SAMPLES)

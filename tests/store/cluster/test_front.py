@@ -10,7 +10,7 @@ import pytest
 from support import PATIENCE, SOURCE, cassandra, v19
 from support.client import KEYSPACE
 from support.monitor import get, metric
-from support.server import PROGRAM, storage_conf
+from support.server import PROGRAM, run, storage_conf
 from support.tls import Certificate
 
 SERVERS = ["127.0.0.1", "127.0.0.2", "127.0.0.3"]
@@ -102,6 +102,18 @@ def test_metrics_are_the_drivers(new_server, conf, keyspace):
     manual = (SOURCE / "docs/monitoring.md").read_text()
     names = re.findall(r"^# TYPE (?:colonnade_)?(\w+)", get(server, "/metrics")[1], re.MULTILINE)
     assert [name for name in names if f"`{name}`" not in manual or "disk" in name] == []
+
+
+def test_the_status_and_the_log_of_schema_changes(new_server, conf, keyspace):
+    server = new_server(conf(MetricsPort=0)).start()
+    client = server.connect19(keyspace)
+    client.put("F", b"k", b"c", b"v")
+    client.truncate("F")
+    client.execute_cql3_query(b'TRUNCATE "F"', v19.ttypes.Compression.NONE, v19.ONE)
+    server.process.wait_for(rf'127\.0\.0\.1 truncated the family "{keyspace}"\."F"')
+    server.process.wait_for(rf'127\.0\.0\.1 had the cluster run .*"truncate" on "{keyspace}"\."F"')
+    assert "1 of 1 nodes are up" in run("status", "--config", server.config_path).stdout
+    assert f"{keyspace}.F<td>-" in get(server, "/")[1]
 
 
 def test_only_the_address_that_was_reached_is_told(new_server, conf, node, keyspace):
