@@ -37,8 +37,8 @@ static gint64 microseconds_of(GDateTime *moment)
 static guint count_moments(GTimeZone *zone, gint64 shown)
 {
     gint standard = g_time_zone_find_interval(zone, G_TIME_TYPE_STANDARD, shown);
-    gint daylight = g_time_zone_find_interval(zone, G_TIME_TYPE_DAYLIGHT, shown);
-    return standard < 0 ? 0 : 1 + (standard != daylight);
+    gint summer = g_time_zone_find_interval(zone, G_TIME_TYPE_DAYLIGHT, shown);
+    return standard < 0 ? 0 : 1 + (standard != summer);
 }
 
 gboolean cln_time_parse(const char *text, gint64 *out, GError **error)

@@ -21,13 +21,22 @@ static gboolean ensure_keyspace(ClnSchema *draft, const ClnUndrop *undrop, GErro
 
 /* User types. They may have been dropped or changed since, and their names hold the keyspace's. */
 
+/* Values have their fields by position, so another order of names would swap them. */
+static gboolean has_same_fields(const ClnType *current, const ClnType *dropped)
+{
+    gboolean are_same = cln_type_extends(current, dropped);
+    for (guint i = 0; are_same && i < dropped->count; i++)
+        are_same = g_str_equal(current->labels[i], dropped->labels[i]);
+    return are_same;
+}
+
 /* Returns the type of @keyspace that stands for the dropped @type, and adds it if there is none. */
 static const ClnType *adopt_type(ClnSchema *draft, const char *keyspace, const ClnType *type,
                                  GError **error)
 {
     const ClnType *current = cln_keyspace_find_type(
         cln_schema_find(draft, cln_bytes_of(keyspace), NULL), type->user_name);
-    if (current && !cln_type_extends(current, type))
+    if (current && !has_same_fields(current, type))
         return cln_invalid_null(error,
                                 "keyspace \"%s\" now has another type %s, which would misread the "
                                 "data; bring it back in a new keyspace",
@@ -94,6 +103,11 @@ static void rename_taken_indexes(const ClnKeyspace *keyspace, ClnFamily *family)
     }
 }
 
+static char *conflict_with_file(const ClnFamily *current, const ClnFamily *wanted)
+{
+    return current ? cln_family_declared_conflict(current, wanted) : NULL;
+}
+
 static gboolean put_back(ClnSchema *draft, ClnFamily *family, GError **error)
 {
     const ClnKeyspace *keyspace = cln_schema_find(draft, cln_bytes_of(family->keyspace), NULL);
@@ -101,7 +115,7 @@ static gboolean put_back(ClnSchema *draft, ClnFamily *family, GError **error)
     if (cln_schema_find_retired(draft, family->keyspace, cln_bytes_of(family->name)))
         return cln_family_refuse(family, error,
                                  "that name has data from an earlier storage-conf.xml");
-    g_autofree char *conflict = current ? cln_family_declared_conflict(current, family) : NULL;
+    g_autofree char *conflict = conflict_with_file(current, family);
     if (conflict)
         return cln_family_refuse(family, error,
                                  "storage-conf.xml now defines it, and differs in %s", conflict);

@@ -89,6 +89,19 @@ def test_any_moment_matches_the_model(new_server, rng, tmp_path):
         disk.start()
 
 
+def test_a_base_alone_is_of_the_moment_that_it_says(new_server, rng):
+    """As in a copy that leaves out the partial segment."""
+    server = backed_up(new_server, BackupRetentionInSeconds=2).server
+    history = History(rng)
+    with history.running(server):
+        server.process.wait_for("new base", len(server.process.log()))
+        server.kill()
+    history.verify(server.start("--backup-dir", "off"))
+    for path in folder_of(server).glob("*/segment-*"):
+        path.unlink()
+    check_restore(new_server, history, folder_of(server))
+
+
 def test_a_lost_machine_loses_at_most_a_second(new_server, rng):
     """A busy test machine can hold up any thread, so it has three tries."""
     for _ in range(3):

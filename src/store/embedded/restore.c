@@ -117,6 +117,7 @@ gboolean cln_restore(const ClnRestoreRequest *request, ClnRestoreStats *out, GEr
     *out = (ClnRestoreStats){!cln_backup_exists(request->from)};
     g_autoptr(ClnFolder) target = cln_folder_new(request->data_dir, request->log_dir);
     g_autofree char *staging = g_build_filename(target->data, CLN_RESTORE_FOLDER, NULL);
+    gboolean is_new = !cln_folder_has_entry(target->data, ".");
     if ((out->is_snapshot && !check_source(request, error)) ||
         !prepare_target(target, staging, error))
         return FALSE;
@@ -132,6 +133,9 @@ gboolean cln_restore(const ClnRestoreRequest *request, ClnRestoreStats *out, GEr
     if (!is_restored)
         cln_files_remove_files(target->data);
     remove_staging(staging);
+    /* Otherwise, moving the old data back would put it inside this folder. */
+    if (!is_restored && is_new)
+        rmdir(target->data);
     return is_restored &&
            (!check.has_findings ||
             cln_fail(
@@ -147,14 +151,7 @@ GArray *cln_restore_list_spans(const char *dir, GError **error)
     g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(ClnRestoreSpan));
     g_autofree char *store_id = cln_backup_read_id(dir, error);
     g_autoptr(GPtrArray) timelines = store_id ? cln_timelines_read(dir, error) : NULL;
-    for (guint i = 0; timelines && i < timelines->len; i++) {
-        g_auto(ClnRestorePlan) plan = {0};
-        if (!cln_restore_plan_in(timelines->pdata[i], CLN_RESTORE_ALL, &plan, error))
-            return NULL;
-        if (plan.n_bases)
-            g_array_append_vals(
-                spans,
-                &(ClnRestoreSpan){MIN(cln_timeline_start(plan.timeline), plan.time), plan.time}, 1);
-    }
+    for (guint i = 0; timelines && i < timelines->len; i++)
+        cln_timeline_add_spans(timelines->pdata[i], spans);
     return timelines ? g_steal_pointer(&spans) : NULL;
 }

@@ -22,10 +22,5 @@ typedef struct {
 
 gboolean cln_restore(const ClnRestoreRequest *request, ClnRestoreStats *out, GError **error);
 
-/* The moments that one timeline of a backup can be restored to. */
-typedef struct {
-    gint64 from, to;
-} ClnRestoreSpan;
-
 /* Returns an array of ClnRestoreSpan, the oldest first, which the caller frees. */
 GArray *cln_restore_list_spans(const char *dir, GError **error);

@@ -29,6 +29,7 @@ static ClnEmbedded *store_new(const ClnEmbeddedOptions *options)
     store->plugin_dirs = g_strdupv((GStrv)options->plugin_dirs);
     store->keep_dropped_seconds =
         options->is_for_command ? G_MAXUINT32 : options->keep_dropped_seconds;
+    store->opened_at = g_get_monotonic_time();
     store->hot_rows = cln_hot_rows_new();
     store->sizes = cln_sizes_new(store);
     store->locks = cln_locks_new();

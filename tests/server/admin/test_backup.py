@@ -103,7 +103,7 @@ def test_a_time_that_it_does_not_have(history, new_server):
     copy = new_server()
     assert re.search("not reach .* ends at", restore(folder, copy, end + 0.001, status=1))
     assert re.search("not reach back .* begins at", restore(folder, copy, start - 5, status=1))
-    assert not [path for path in copy.data_dir.rglob("*") if path.is_file()]
+    assert not (copy.data_dir / "colonnade").exists()
     restore(folder, copy, end)
 
 
@@ -124,6 +124,73 @@ def test_a_gap_is_never_passed_over(history, new_server, value_at, spoil):
     for until in None, moments[2]:
         assert "the backup has a gap from" in restore(folder, new_server(), until, status=1)
     assert value_at(folder, moments[0]) == b"one"
+
+
+def test_a_running_server_mends_a_gap(history, server, value_at):
+    folder, moments = history
+    os.truncate(segments(folder)[1], 100)
+    catch_up(server.start())
+    (_, end), (start, _) = spans(folder)
+    assert moments[0] < end < moments[1] < moments[2] < start
+    assert value_at(folder) == b"three"
+
+
+def test_a_damaged_copy_of_a_file_is_replaced(new_server, value_at, rng):
+    server = new_server(config(BackupRetentionInSeconds=2)).start()
+    folder = folder_of(server)
+    server.connect19().put("Longs", b"k", bytes(8), rng.randbytes(100_000))
+    server.process.wait_for(r"new base, of 1\d\d\.")
+    flip(max((folder / "files").iterdir(), key=lambda path: path.stat().st_size), 1000)
+    (folder / "BACKUP").unlink()
+    since = len(server.process.log())
+    put(server, b"v")
+    server.process.wait_for("is damaged, and is copied again")
+    server.process.wait_for("new base", since)
+    server.stop()
+    assert value_at(folder) == b"v"
+
+
+def test_damage_in_the_last_segment_is_told(server, new_server):
+    put(server, b"a value to find")
+    catch_up(server)
+    server.kill()
+    (path,) = segments(folder_of(server))
+    whole = path.read_bytes()
+    at = whole.index(b"a value to find")
+    os.truncate(path, at)
+    assert "warning" not in restore(folder_of(server), new_server())
+    path.write_bytes(whole)
+    flip(path, at)
+    assert "last segment is damaged" in restore(folder_of(server), new_server())
+
+
+def test_a_new_backup_over_a_copy_of_the_old(server, value_at, tmp_path):
+    put(server, b"old")
+    catch_up(server)
+    server.stop()
+    shutil.move(folder_of(server), tmp_path / "copy")
+    folder_of(server).mkdir()
+    eventually(lambda: time.time() > spans(tmp_path / "copy")[0][0] + 1)
+    catch_up(server.start())
+    put(server, b"new")
+    server.stop()
+    shutil.copytree(folder_of(server), tmp_path / "copy", dirs_exist_ok=True)
+    assert value_at(tmp_path / "copy") == b"new"
+
+
+def test_a_year_without_the_server_costs_no_history(history, server):
+    folder, _ = history
+
+    def year_ago(found):
+        return str(int(found[0]) - 365 * 86_400_000_000)
+
+    for path in [*segments(folder), *bases(folder)]:
+        path.rename(path.with_name(re.sub(r"(?<=-)\d{16}\b", year_ago, path.name, count=1)))
+    before = {*segments(folder), *bases(folder)}
+    server.start().process.wait_for("new base")
+    catch_up(server.restart())
+    catch_up(server.restart())
+    assert before < {*segments(folder), *bases(folder)}
 
 
 def test_a_damaged_base_is_named(history, new_server):
@@ -226,7 +293,17 @@ def test_a_copy_does_not_write_beside_its_original(server, new_server):
     copy = new_server()
     restore(folder_of(server), copy)
     copy.start("--backup-dir", folder_of(server)).process.wait_for("in use by another server")
+    server.stop()
+    eventually(lambda: "which is not running now" in "".join(status(copy)["problems"]))
+    catch_up(server.start())
     assert len(list(folder_of(server).glob("timeline-*"))) == 1
+
+
+def test_a_disk_that_is_not_mounted_or_is_the_datas_own(new_server):
+    server = new_server()
+    for folder, cause in ("mount/backup", "mount is missing"), ("data/colonnade/b", "is inside"):
+        server.start("--backup-dir", server.folder / folder).process.wait_for(cause)
+        assert not (server.folder / folder).exists()
 
 
 def test_a_commit_larger_than_any_buffer(server, value_at, rng):

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import struct
 import subprocess
@@ -143,6 +144,14 @@ def test_a_problem_shows_everywhere(new_server):
     eventually(lambda: status(server)["healthy"])
     server.stop()
     assert "no server is running" in run("status", "--data-dir", server.data_dir, status=1)
+
+
+def test_a_frozen_server(server):
+    server.process.child.send_signal(signal.SIGSTOP)
+    try:
+        assert "did not answer" in run("status", "--data-dir", server.data_dir, status=1)
+    finally:
+        server.process.child.send_signal(signal.SIGCONT)
 
 
 def test_watching_outlasts_a_restart(server):

@@ -96,6 +96,25 @@ def test_replacing_can_be_undone_too(server, client19):
     assert server.connect19("Elsewhere").find("Blue", b"color", b"blue") == [b"k"]
 
 
+def test_an_empty_family_of_another_definition_is_kept_when_replaced(server, client19):
+    create(client19)
+    client19.system_drop_column_family("Things")
+    client19.system_add_column_family(v19.family_def("Things", comment="other"))
+    for _ in range(2):
+        undrop(server, f"{KEYSPACE}.Things", "--replace")
+    assert client19.families()["Things"].comment == "other"
+
+
+def test_a_number_comes_before_a_keyspace_of_that_name(server, client19):
+    client19.put("Standard", b"k", b"c", b"v")
+    client19.truncate("Standard")
+    number = re.search(r"^\d+", undrop(server), re.M)[0]
+    client19.system_add_keyspace(v19.keyspace_def(number))
+    client19.system_drop_keyspace(number)
+    assert "truncated family" in undrop(server, number)
+    assert "dropped keyspace" in undrop(server, number)
+
+
 def test_a_name_means_the_latest_and_a_number_any(server, client19):
     for value in b"first", b"second", b"third":
         client19.put("Standard", b"k", b"c", value)
@@ -154,8 +173,10 @@ def test_a_type_that_has_changed_since(server, db):
     assert db("SELECT at FROM a") == [((7, None),)]
     db("DROP TABLE a")
     db("DROP TYPE point")
-    db("CREATE TYPE point (x text)")
-    assert "would misread" in undrop(server, "app.b", status=1)
+    for fields in "x text", "y int, x int":
+        db(f"CREATE TYPE point ({fields})")
+        assert "would misread" in undrop(server, "app.b", status=1)
+        db("DROP TYPE point")
     undrop(server, "app.b", "--as", "other.b")
     assert db("SELECT at FROM other.b") == [((7,),)]
 

@@ -2,6 +2,10 @@
 
 #include "base/error.h"
 
+enum {
+    STATUS_WAIT_SECONDS = 10,
+};
+
 gboolean cln_admin_connect(const char *folder, ClnAdminChannel **out, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -84,5 +88,15 @@ json_t *cln_admin_undrop(const ClnAdminChannel *server, const json_t *request, G
 
 json_t *cln_admin_status(const ClnAdminChannel *server, GError **error)
 {
-    return parse_result(call_server(server, CLN_ADMIN_STATUS, "status", NULL, error), error);
+    gint64 until = g_get_monotonic_time() + STATUS_WAIT_SECONDS * G_TIME_SPAN_SECOND;
+    g_socket_set_timeout(server->socket, STATUS_WAIT_SECONDS);
+    g_autoptr(GError) cause = NULL;
+    json_t *status =
+        parse_result(call_server(server, CLN_ADMIN_STATUS, "status", NULL, &cause), &cause);
+    if (cause && g_get_monotonic_time() >= until)
+        g_set_error(error, CLN_ERROR, CLN_ERROR_SYSTEM, "the server did not answer in %d seconds",
+                    STATUS_WAIT_SECONDS);
+    else if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return status;
 }

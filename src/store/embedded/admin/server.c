@@ -83,7 +83,8 @@ static void serve_undrop(ClnEmbedded *store, const ClnAdminChannel *channel, con
 static void serve_checkpoint(const ClnAdminServer *server, const ClnAdminChannel *channel)
 {
     g_autoptr(GError) error = NULL;
-    if (!cln_db_checkpoint(server->store->db, server->checkpoint_path, &(guint64){0}, &error)) {
+    if (!cln_db_checkpoint(server->store->db, server->checkpoint_path, &(ClnCommitMark){0},
+                           &error)) {
         g_warning("%s", error->message);
         g_prefix_error(&error, "the server ");
     }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -22,22 +23,42 @@ enum {
 
 /* Claiming the folder */
 
-/* A folder that has been used and is missing is probably on a disk that is not mounted. Creating it
- * would put the backup on the wrong disk. */
+static gboolean is_on_same_disk(const char *a, const char *b)
+{
+    struct stat first, second;
+    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev;
+}
+
+static gboolean begin_using(const ClnBackupPlaces *places, const char *note, GError **error)
+{
+    g_autofree char *data = g_canonicalize_filename(places->data, NULL),
+                    *inside = g_strconcat(data, "/", NULL);
+    if (g_str_has_prefix(places->dir, inside))
+        return cln_invalid(
+            error, "%s is inside the data that it is to protect; name another BackupDirectory",
+            places->dir);
+    if (!cln_files_make_subfolder(places->dir, error) || !cln_files_write(note, places->dir, error))
+        return FALSE;
+    if (is_on_same_disk(places->dir, places->data))
+        g_message("%s is on the same disk as the data, and would be lost with it", places->dir);
+    return TRUE;
+}
+
+/* If a folder that has been used is missing, or the parent of a new one, its disk is probably not
+ * mounted. Creating it would put the backup on the wrong disk. */
 static gboolean ensure_folder(const ClnBackupPlaces *places, GError **error)
 {
     g_autofree char *note = g_build_filename(places->data, LAST_DIR_FILE, NULL), *last_dir = NULL;
     g_file_get_contents(note, &last_dir, NULL, NULL);
-    if (g_strcmp0(last_dir, places->dir) != 0)
-        return cln_files_make_folder(places->dir, error) &&
-               cln_files_write(note, places->dir, error);
-    if (!access(places->dir, F_OK))
-        return TRUE;
+    gboolean is_new = g_strcmp0(last_dir, places->dir) != 0;
+    g_autofree char *needed = is_new ? g_path_get_dirname(places->dir) : g_strdup(places->dir);
+    if (!access(needed, F_OK))
+        return !is_new || begin_using(places, note, error);
     return errno == ENOENT
                ? cln_fail(error, CLN_ERROR_SYSTEM,
                           "%s is missing; mount its disk, or create it to start a new backup",
-                          places->dir)
-               : cln_files_fail(error, "read", places->dir);
+                          needed)
+               : cln_files_fail(error, "read", needed);
 }
 
 /* Retention deletes files, so a folder that has anything else in it is left alone. */
@@ -78,8 +99,10 @@ static gboolean lock_folder(ClnArchiver *archiver, GError **error)
     if (fd < 0)
         return cln_files_fail(error, "write", path);
     /* Some network mounts have no locks. */
-    return !flock(fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK ||
-           cln_fail(error, CLN_ERROR_SYSTEM, "%s is in use by another server",
+    if (!flock(fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK)
+        return TRUE;
+    archiver->has_rival = TRUE;
+    return cln_fail(error, CLN_ERROR_SYSTEM, "%s is in use by another server",
                     archiver->places.dir);
 }
 
@@ -116,7 +139,15 @@ static gboolean resume_timeline(ClnArchiver *archiver, ClnTimeline *timeline, Cl
     guint64 serial = cln_timeline_segment(timeline, timeline->segments->len - 1).serial + 1;
     archiver->writer = cln_segment_writer_new(timeline->path, serial, archiver->synced);
     archiver->timeline = timeline->number;
+    archiver->has_rival = FALSE;
     return TRUE;
+}
+
+/* A timeline's number is the Unix time, so that a copy of an earlier backup has no other by that
+ * name. */
+static guint next_number(guint last, ClnLogPosition end)
+{
+    return MAX(last + 1, (guint)(end.mark.time / G_USEC_PER_SEC));
 }
 
 static gboolean start_timeline(ClnArchiver *archiver, guint number, ClnLogPosition end,
@@ -144,7 +175,7 @@ static gboolean attach(ClnArchiver *archiver, ClnLogPosition end, GError **error
         return FALSE;
     g_autoptr(GPtrArray) timelines = cln_timelines_read(places->dir, error);
     if (!timelines || !timelines->len)
-        return timelines && start_timeline(archiver, 1, end, error);
+        return timelines && start_timeline(archiver, next_number(0, end), end, error);
 
     ClnTimeline *newest = timelines->pdata[timelines->len - 1];
     g_autoptr(GError) cause = NULL;
@@ -154,12 +185,18 @@ static gboolean attach(ClnArchiver *archiver, ClnLogPosition end, GError **error
         g_propagate_error(error, g_steal_pointer(&cause));
         return FALSE;
     }
+    /* A copy of the data must not take the backup over while the original restarts. */
+    if (archiver->has_rival)
+        return cln_fail(error, CLN_ERROR_SYSTEM,
+                        "%s is in use by another server, which is not running now; to take its "
+                        "place, restart this one",
+                        places->dir);
     gboolean is_used = newest->segments->len || newest->bases->len;
-    if (!start_timeline(archiver, newest->number + is_used, end, error))
+    if (!start_timeline(archiver, is_used ? next_number(newest->number, end) : newest->number, end,
+                        error))
         return FALSE;
     if (is_used)
-        g_message("%s, so the backup goes on in a new timeline, %u", cause->message,
-                  archiver->timeline);
+        g_message("%s, so the backup goes on in a new timeline", cause->message);
     return TRUE;
 }
 

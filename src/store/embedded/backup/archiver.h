@@ -30,6 +30,7 @@ typedef struct {
     ClnBacklogReader *reader;
     ClnSegmentWriter *writer;
     guint last_timeline;
+    gboolean has_rival; /* another server has had the folder since this one */
     gboolean has_gap;   /* so that the newest timeline cannot be continued */
     guint64 first_file; /* of the backlog, as far as it knows */
     gint64 written_at;  /* in monotonic time */

@@ -56,7 +56,7 @@ static char *copy_contents(const FileCopy *copy, GError **error)
 }
 
 /* Returns the hash in hex, which the caller frees. A copy in the backup is not worth caching. */
-static char *copy_file(FileCopy copy, gboolean is_to_backup, GError **error)
+static char *copy_file(FileCopy copy, gboolean is_for_backup, GError **error)
 {
     copy.in = open(copy.from, O_RDONLY | O_CLOEXEC);
     if (copy.in < 0) {
@@ -67,8 +67,8 @@ static char *copy_file(FileCopy copy, gboolean is_to_backup, GError **error)
     char *hash = !copy.to || copy.out >= 0 || cln_files_fail(error, "write", copy.to)
                      ? copy_contents(&copy, error)
                      : NULL;
-    if (copy.out >= 0 && is_to_backup)
-        posix_fadvise(copy.out, 0, 0, POSIX_FADV_DONTNEED);
+    if (is_for_backup)
+        posix_fadvise(copy.to ? copy.out : copy.in, 0, 0, POSIX_FADV_DONTNEED);
     if (copy.out >= 0)
         close(copy.out);
     close(copy.in);
@@ -154,10 +154,22 @@ static json_t *describe_file(const char *path, json_t *earlier, ClnCopyProgress 
     return hash && !json_object_set_new(file, "hash", json_string(hash)) ? json_incref(file) : NULL;
 }
 
+/* Every later base would share a damaged copy, so the copy is read back for each. */
+static gboolean has_sound_copy(const char *dir, const json_t *file, ClnCopyProgress progress)
+{
+    g_autofree char *path = stored_path(dir, file);
+    g_autofree char *hash = check_stored(dir, file, NULL)
+                                ? copy_file((FileCopy){path, .progress = progress}, TRUE, NULL)
+                                : NULL;
+    if (hash && !g_str_equal(hash, cln_json_get_string(file, "hash")))
+        g_warning("%s is damaged, and is copied again", path);
+    return !g_strcmp0(hash, cln_json_get_string(file, "hash"));
+}
+
 static gboolean store_file(const char *dir, const char *path, const json_t *file,
                            ClnCopyProgress progress, GError **error)
 {
-    if (check_stored(dir, file, NULL))
+    if (has_sound_copy(dir, file, progress))
         return TRUE;
     g_autofree char *whole = stored_path(dir, file),
                     *partial = g_strconcat(whole, CLN_PARTIAL_SUFFIX, NULL);
@@ -190,6 +202,8 @@ json_t *cln_base_store_files(const char *dir, const char *checkpoint, const json
         if (json_object_set_new(files_of(list), name, file) ||
             !store_file(dir, path, file, progress, error))
             return NULL;
+        if (progress.file_done)
+            progress.file_done(progress.data, size_of(file));
     }
     return cln_files_sync_folder(folder, error) ? json_incref(list) : NULL;
 }

@@ -11,10 +11,12 @@
 typedef struct {
     gboolean (*call)(gpointer data, gsize bytes, gboolean is_written, GError **error);
     gpointer data;
+    void (*file_done)(gpointer data, guint64 size); /* gets each file of a new base; may be NULL */
 } ClnCopyProgress;
 
-/* Stores the data files in the folder @checkpoint that the backup @dir lacks, and returns the list
- * of all. @previous, which may be NULL, is an earlier list, and spares it reading old files. */
+/* Stores the data files in the folder @checkpoint that the backup @dir lacks or has damaged, and
+ * returns the list of all. @previous, which may be NULL, is an earlier list, and spares it reading
+ * old files. */
 json_t *cln_base_store_files(const char *dir, const char *checkpoint, const json_t *previous,
                              ClnCopyProgress progress, GError **error);
 

@@ -42,9 +42,15 @@ static gboolean count_copied(gpointer data, gsize bytes, gboolean is_written, GE
     ClnBackup *backup = pass->backup;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&backup->mutex);
     backup->bytes_written += is_written ? bytes : 0;
-    pass->bytes_done += is_written ? 0 : bytes;
-    backup->base_progress = MIN((double)pass->bytes_done / (double)pass->bytes_to_do, 1);
     return !backup->is_stopping || fail_as_stopped(error);
+}
+
+static void count_file(gpointer data, guint64 size)
+{
+    Pass *pass = data;
+    pass->bytes_done += size;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pass->backup->mutex);
+    pass->backup->base_progress = (double)pass->bytes_done / (double)pass->bytes_to_do;
 }
 
 static gboolean count_verified(gpointer data, gsize bytes G_GNUC_UNUSED, GError **error)
@@ -57,8 +63,9 @@ static gboolean make_checkpoint(ClnBackup *backup, ClnBaseName *name, GError **e
     ClnDb *db = cln_backup_hold_db(backup);
     if (!db)
         return fail_as_stopped(error);
-    gboolean is_made = cln_db_checkpoint(db, backup->checkpoint_path, &name->sequence, error);
-    name->time = cln_db_log_position(db).mark.time;
+    ClnCommitMark mark = {0};
+    gboolean is_made = cln_db_checkpoint(db, backup->checkpoint_path, &mark, error);
+    *name = (ClnBaseName){mark.sequence, mark.time};
     cln_backup_release_db(backup);
     return is_made;
 }
@@ -98,7 +105,7 @@ static gboolean take_base(Pass *pass, const ClnTimeline *timeline, const json_t 
     if (make_checkpoint(backup, &name, error)) {
         pass->bytes_to_do = MAX(cln_files_size(backup->checkpoint_path), 1);
         list = cln_base_store_files(dir, backup->checkpoint_path, previous,
-                                    (ClnCopyProgress){count_copied, pass}, error);
+                                    (ClnCopyProgress){count_copied, pass, count_file}, error);
     }
     cln_db_remove_checkpoint(backup->checkpoint_path);
     if (!list || !verify_data(pass, error) ||
@@ -137,10 +144,10 @@ static gboolean has_segments_after(const ClnTimeline *timeline, guint64 sequence
     for (guint i = timeline->segments->len; i--;) {
         ClnSegmentName name = cln_timeline_segment(timeline, i);
         *bytes += name.size;
+        if (!cln_timeline_seems_whole_at(timeline, i))
+            return FALSE;
         if (name.sequence <= sequence)
             return TRUE;
-        if (i && cln_timeline_segment(timeline, i - 1).serial + 1 != name.serial)
-            return FALSE;
     }
     return FALSE;
 }
@@ -175,6 +182,8 @@ static gboolean attend(Pass *pass, gboolean may_take_base, gboolean *has_changed
     const ClnTimeline *timeline = timelines->len ? timelines->pdata[timelines->len - 1] : NULL;
     if (!timeline || timeline->number != pass->timeline)
         return TRUE; /* The archiver will notice. */
+    if (!cln_backup_exists(dir) && !cln_backup_write_id(dir, backup->places.store_id, error))
+        return FALSE;
     gboolean has_base = FALSE;
     guint64 log_size = 0;
     json_auto_t *newest = read_newest_base(dir, timelines, &has_base);
@@ -184,7 +193,7 @@ static gboolean attend(Pass *pass, gboolean may_take_base, gboolean *has_changed
     publish_state(pass, timelines, has_base);
 
     if (has_base &&
-        !cln_retention_prune(timelines, backup->clock() - backup->retention, has_changed, error))
+        !cln_retention_prune(timelines, backup->clock(), backup->retention, has_changed, error))
         return FALSE;
     if (*has_changed)
         return cln_retention_sweep(dir, error);

@@ -1,6 +1,7 @@
 #include "store/embedded/backup/layout.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -10,6 +11,7 @@
 
 enum {
     BACKUP_FORMAT = 1,
+    MAX_LISTINGS = 3,
     MAX_NUMBERS = 4, /* in a name */
 };
 
@@ -51,7 +53,7 @@ gboolean cln_backup_write_id(const char *dir, const char *store_id, GError **err
 
 char *cln_timeline_path(const char *dir, guint number)
 {
-    return g_strdup_printf("%s/timeline-%06u", dir, number);
+    return g_strdup_printf("%s/timeline-%u", dir, number);
 }
 
 char *cln_segment_path(const char *timeline_path, ClnSegmentName name)
@@ -90,12 +92,14 @@ static gint compare_numbers(guint64 a, guint64 b)
     return (a > b) - (a < b);
 }
 
-/* A whole segment comes before its own partial file. */
+/* Of those with one serial, the whole or else the later one comes first. */
 static gint compare_segments(gconstpointer left, gconstpointer right)
 {
     const ClnSegmentName *a = left, *b = right;
-    return a->serial != b->serial ? compare_numbers(a->serial, b->serial)
-                                  : compare_numbers(b->size, a->size);
+    if (a->serial != b->serial)
+        return compare_numbers(a->serial, b->serial);
+    return a->size != b->size ? compare_numbers(b->size, a->size)
+                              : compare_numbers((guint64)b->time, (guint64)a->time);
 }
 
 static gint compare_bases(gconstpointer left, gconstpointer right)
@@ -128,7 +132,7 @@ static void add_entry(ClnTimeline *timeline, const char *name)
         g_array_append_vals(timeline->bases, &(ClnBaseName){n[0], (gint64)n[1], n[2]}, 1);
 }
 
-ClnTimeline *cln_timeline_read(const char *dir, guint number, GError **error)
+static ClnTimeline *list_timeline(const char *dir, guint number, GError **error)
 {
     g_autoptr(ClnTimeline) timeline = g_new(ClnTimeline, 1);
     *timeline = (ClnTimeline){number, cln_timeline_path(dir, number),
@@ -143,6 +147,27 @@ ClnTimeline *cln_timeline_read(const char *dir, guint number, GError **error)
     g_array_sort(timeline->bases, compare_bases);
     remove_superseded(timeline->segments);
     return g_steal_pointer(&timeline);
+}
+
+/* Whether the names show that something is amiss with the segment @index, or after it. */
+static gboolean names_break_at(const ClnTimeline *timeline, guint index)
+{
+    ClnSegmentName name = cln_timeline_segment(timeline, index);
+    return index + 1 < timeline->segments->len &&
+           (!name.size || cln_timeline_segment(timeline, index + 1).serial != name.serial + 1);
+}
+
+/* A listing can miss a segment that is sealed meanwhile, so one with a break is made again. */
+ClnTimeline *cln_timeline_read(const char *dir, guint number, GError **error)
+{
+    for (guint attempt = 1;; attempt++) {
+        g_autoptr(ClnTimeline) timeline = list_timeline(dir, number, error);
+        gboolean has_break = FALSE;
+        for (guint i = 0; timeline && i < timeline->segments->len; i++)
+            has_break |= names_break_at(timeline, i);
+        if (!has_break || attempt == MAX_LISTINGS)
+            return g_steal_pointer(&timeline);
+    }
 }
 
 void cln_timeline_free(ClnTimeline *timeline)
@@ -168,6 +193,16 @@ GPtrArray *cln_timelines_read(const char *dir, GError **error)
         g_ptr_array_add(timelines, timeline);
     }
     return names ? g_steal_pointer(&timelines) : NULL;
+}
+
+gboolean cln_timeline_seems_whole_at(const ClnTimeline *timeline, guint index)
+{
+    ClnSegmentName name = cln_timeline_segment(timeline, index);
+    if (names_break_at(timeline, index))
+        return FALSE;
+    g_autofree char *path = cln_segment_path(timeline->path, name);
+    struct stat file;
+    return !name.size || (!stat(path, &file) && (guint64)file.st_size == name.size);
 }
 
 gint64 cln_timeline_start(const ClnTimeline *timeline)

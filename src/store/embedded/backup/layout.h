@@ -27,7 +27,7 @@ typedef struct {
 /* What the name of a base says. */
 typedef struct {
     guint64 sequence; /* of its last commit */
-    gint64 time;      /* none of its commits is later */
+    gint64 time;      /* it has exactly the commits up to then */
     guint64 checksum; /* of the file that has this name */
 } ClnBaseName;
 
@@ -59,6 +59,10 @@ static inline ClnBaseName cln_timeline_base(const ClnTimeline *timeline, guint i
 {
     return g_array_index(timeline->bases, ClnBaseName, index);
 }
+
+/* Whether the segment @index has the size in its name, and the next one follows it by its serial.
+ * If not, there may be a gap. */
+gboolean cln_timeline_seems_whole_at(const ClnTimeline *timeline, guint index);
 
 /* The first moment to which @timeline can be restored, or G_MAXINT64 if it has no base. */
 gint64 cln_timeline_start(const ClnTimeline *timeline);

@@ -57,7 +57,11 @@ static gboolean read_up_to(ClnRestorePlan *plan, gint64 until, GError **error)
     } while (!reader.is_at_end && reader.at.time <= until);
     plan->sequence = reader.at.sequence - (reader.commit.data && reader.at.time > until);
     plan->time = MIN(reader.at.time, until);
-    if (crossings > 1)
+    if (reader.is_at_end && reader.has_damaged_end)
+        plan->warning = g_strdup_printf("the backup's last segment is damaged, or was torn by a "
+                                        "loss of power; what came after %s is left out",
+                                        CLN_TIME_TEXT(reader.at.time));
+    else if (crossings > 1)
         plan->warning =
             g_strdup_printf("the server's clock was set back, and passed %s %u times; check "
                             "that the data is of the right one",
@@ -65,8 +69,10 @@ static gboolean read_up_to(ClnRestorePlan *plan, gint64 until, GError **error)
     return TRUE;
 }
 
-gboolean cln_restore_plan_in(const ClnTimeline *timeline, gint64 until, ClnRestorePlan *plan,
-                             GError **error)
+/* Leaves @n_bases at 0 if the timeline begins too late, and gives an earlier @time than @until if
+ * it ends too early. */
+static gboolean plan_in(const ClnTimeline *timeline, gint64 until, ClnRestorePlan *plan,
+                        GError **error)
 {
     cln_restore_plan_clear(plan);
     *plan = (ClnRestorePlan){timeline};
@@ -89,6 +95,23 @@ gboolean cln_restore_plan_in(const ClnTimeline *timeline, gint64 until, ClnResto
     return TRUE;
 }
 
+/* Gaps */
+
+/* Reads the segment @index, and the start of the next, but no further than the commit @sequence.
+ * Sets
+ * *@reached to the time up to which that has worked. */
+static gboolean read_across(const ClnTimeline *timeline, guint index, guint64 sequence,
+                            gint64 *reached, GError **error)
+{
+    g_auto(ClnSegmentReader) reader = {timeline, index};
+    gboolean is_read = TRUE;
+    while (is_read && !reader.is_at_end && reader.at.sequence < sequence &&
+           !(reader.index > index && reader.file && reader.whole_size))
+        is_read = cln_segment_reader_step(&reader, error);
+    *reached = reader.at.time;
+    return is_read;
+}
+
 gboolean cln_restore_plan_check(const ClnRestorePlan *plan, guint64 sequence, GError **error)
 {
     const ClnTimeline *timeline = plan->timeline;
@@ -97,19 +120,41 @@ gboolean cln_restore_plan_check(const ClnRestorePlan *plan, guint64 sequence, GE
         return cln_fail(error, CLN_ERROR_DAMAGED,
                         "the backup has a gap up to %s: the first segments of %s are missing",
                         CLN_TIME_TEXT(cln_timeline_segment(timeline, first).time), timeline->path);
-    for (guint i = first; i + 1 < timeline->segments->len; i++) {
-        if (cln_timeline_segment(timeline, i).serial + 1 ==
-            cln_timeline_segment(timeline, i + 1).serial)
-            continue;
-        /* The missing segments may have had no commit. */
-        g_auto(ClnSegmentReader) reader = {timeline, i};
-        while (!reader.is_at_end && reader.at.sequence < plan->sequence &&
-               !(reader.index > i && reader.whole_size)) {
-            if (!cln_segment_reader_step(&reader, error))
-                return FALSE;
-        }
+    for (guint i = first;
+         i < timeline->segments->len && cln_timeline_segment(timeline, i).sequence < plan->sequence;
+         i++) {
+        /* Missing segments are no gap if they had no commit. */
+        if (!cln_timeline_seems_whole_at(timeline, i) &&
+            !read_across(timeline, i, plan->sequence, &(gint64){0}, error))
+            return FALSE;
     }
     return TRUE;
+}
+
+/* Adds what can be restored from the segments that begin with @first, and reach the time @end. */
+static void add_span(const ClnTimeline *timeline, ClnSegmentName first, gint64 end, GArray *spans)
+{
+    for (guint i = 0; i < timeline->bases->len; i++) {
+        ClnBaseName base = cln_timeline_base(timeline, i);
+        gint64 start = MAX(base.time, first.time);
+        if (base.sequence >= first.sequence && start <= end) {
+            g_array_append_vals(spans, &(ClnRestoreSpan){start, end}, 1);
+            return;
+        }
+    }
+}
+
+void cln_timeline_add_spans(const ClnTimeline *timeline, GArray *spans)
+{
+    for (guint first = 0, i = 0; i < timeline->segments->len; i++) {
+        gboolean is_last = i + 1 == timeline->segments->len;
+        gint64 end = 0;
+        if ((!is_last && cln_timeline_seems_whole_at(timeline, i)) ||
+            (read_across(timeline, i, G_MAXUINT64, &end, NULL) && !is_last))
+            continue;
+        add_span(timeline, cln_timeline_segment(timeline, first), end, spans);
+        first = i + 1;
+    }
 }
 
 /* Choosing the timeline */
@@ -131,7 +176,7 @@ gboolean cln_restore_plan_make(const GPtrArray *timelines, gint64 until, ClnRest
     gint64 next_start = G_MAXINT64;
     for (guint i = timelines->len; i--;) {
         const ClnTimeline *timeline = timelines->pdata[i];
-        if (!cln_restore_plan_in(timeline, until, plan, error))
+        if (!plan_in(timeline, until, plan, error))
             return FALSE;
         if (!plan->n_bases) {
             next_start = MIN(next_start, cln_timeline_start(timeline));

@@ -22,14 +22,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnRestorePlan, cln_restore_plan_clear)
 gboolean cln_restore_plan_make(const GPtrArray *timelines, gint64 until, ClnRestorePlan *plan,
                                GError **error);
 
-/* The same within one timeline. It leaves @n_bases at 0 if that begins too late, and gives an
- * earlier
- * @time than @until if it ends too early. */
-gboolean cln_restore_plan_in(const ClnTimeline *timeline, gint64 until, ClnRestorePlan *plan,
-                             GError **error);
+/* The moments from one time to another, all of which can be restored. */
+typedef struct {
+    gint64 from, to;
+} ClnRestoreSpan;
+
+/* Appends to an array of those. It finds the gaps that the segments' names and sizes show. */
+void cln_timeline_add_spans(const ClnTimeline *timeline, GArray *spans);
 
 /* Returns the index of the segment from which the commits after @sequence are read. */
 guint cln_timeline_find_segment(const ClnTimeline *timeline, guint64 sequence);
 
-/* Refuses a plan whose commits after @sequence have a gap that the segments' names show. */
+/* Refuses a plan whose commits after @sequence have a gap that the segments' names and sizes show.
+ */
 gboolean cln_restore_plan_check(const ClnRestorePlan *plan, guint64 sequence, GError **error);

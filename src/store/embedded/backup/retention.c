@@ -7,6 +7,9 @@
 #include "base/files.h"
 #include "store/embedded/backup/base.h"
 
+/* A running server starts a segment every hour. One that seems longer spans a stop or a jump. */
+#define MAX_SEGMENT_US (2 * G_TIME_SPAN_HOUR)
+
 /* Frees @path. */
 static gboolean delete_file(char *path, GError **error)
 {
@@ -15,24 +18,24 @@ static gboolean delete_file(char *path, GError **error)
     return is_gone;
 }
 
-/* Bases go before their segments, so that what is left can always be restored. */
-static gboolean prune_timeline(const ClnTimeline *timeline, gint64 cutoff,
+/* Keeps what is needed for the moments from the start of the segment @oldest on. Bases go before
+ * their segments, so that what is left can always be restored. */
+static gboolean prune_timeline(const ClnTimeline *timeline, guint oldest,
                                gboolean *has_deleted_base, GError **error)
 {
+    guint64 sequence = cln_timeline_segment(timeline, oldest).sequence;
     guint first = 0;
-    for (;
-         first + 1 < timeline->bases->len && cln_timeline_base(timeline, first + 1).time <= cutoff;
+    for (; first + 1 < timeline->bases->len &&
+           cln_timeline_base(timeline, first + 1).sequence <= sequence;
          first++) {
         *has_deleted_base = TRUE;
         if (!delete_file(cln_base_path(timeline->path, cln_timeline_base(timeline, first)), error))
             return FALSE;
     }
-    /* Without a base, the segments so far will never be needed, but one may be under way. */
-    guint64 needed_after = timeline->bases->len ? cln_timeline_base(timeline, first).sequence : 0;
-    for (guint i = 0; i + 1 < timeline->segments->len; i++) {
-        ClnSegmentName next = cln_timeline_segment(timeline, i + 1);
-        if (next.sequence > needed_after || next.time >= cutoff)
-            break;
+    if (timeline->bases->len)
+        sequence = MIN(sequence, cln_timeline_base(timeline, first).sequence);
+    for (guint i = 0; i < oldest && cln_timeline_segment(timeline, i + 1).sequence <= sequence;
+         i++) {
         if (!delete_file(cln_segment_path(timeline->path, cln_timeline_segment(timeline, i)),
                          error))
             return FALSE;
@@ -40,20 +43,35 @@ static gboolean prune_timeline(const ClnTimeline *timeline, gint64 cutoff,
     return TRUE;
 }
 
-gboolean cln_retention_prune(const GPtrArray *timelines, gint64 cutoff, gboolean *has_deleted_base,
-                             GError **error)
+static gboolean delete_timeline(const ClnTimeline *timeline, gboolean *has_deleted_base,
+                                GError **error)
 {
-    /* A timeline goes whole once a later one reaches back to the cutoff. */
-    gboolean is_superseded = FALSE;
-    for (guint i = timelines->len; i--;) {
-        const ClnTimeline *timeline = timelines->pdata[i];
-        if (is_superseded) {
-            *has_deleted_base = TRUE;
-            cln_files_remove_folder(timeline->path);
-        } else if (!prune_timeline(timeline, cutoff, has_deleted_base, error)) {
+    for (guint i = 0; i < timeline->bases->len; i++) {
+        *has_deleted_base = TRUE;
+        if (!delete_file(cln_base_path(timeline->path, cln_timeline_base(timeline, i)), error))
             return FALSE;
+    }
+    cln_files_remove_folder(timeline->path);
+    if (timeline->bases->len)
+        g_message("%s was past the retention period, and has been deleted", timeline->path);
+    return TRUE;
+}
+
+gboolean cln_retention_prune(const GPtrArray *timelines, gint64 now, gint64 period,
+                             gboolean *has_deleted_base, GError **error)
+{
+    gint64 age = 0, later = now;
+    for (guint t = timelines->len; t--;) {
+        const ClnTimeline *timeline = timelines->pdata[t];
+        if (age >= period && !delete_timeline(timeline, has_deleted_base, error))
+            return FALSE;
+        for (guint i = timeline->segments->len; age < period && i--;) {
+            gint64 start = cln_timeline_segment(timeline, i).time;
+            age += CLAMP(later - start, 0, MAX_SEGMENT_US);
+            later = start;
+            if (age >= period && !prune_timeline(timeline, i, has_deleted_base, error))
+                return FALSE;
         }
-        is_superseded |= cln_timeline_start(timeline) <= cutoff;
     }
     return TRUE;
 }

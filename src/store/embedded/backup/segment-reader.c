@@ -68,7 +68,6 @@ static gboolean read_more(ClnSegmentReader *reader, guint64 size)
     if (size > reader->size - reader->offset)
         return FALSE;
     reader->offset += size;
-    reader->bytes_read += size;
     return fread(cln_buffer_extend(&reader->buffer, size), 1, size, reader->file) == size;
 }
 
@@ -84,9 +83,11 @@ static gboolean end_block(ClnSegmentReader *reader)
 static gboolean read_block_header(ClnSegmentReader *reader, gboolean *has_gap)
 {
     gboolean is_first = !reader->offset;
+    reader->block_size = 0;
     if (!read_more(reader, CLN_BLOCK_HEADER_SIZE) ||
         !cln_block_header_decode(reader->buffer.data, &reader->block))
         return FALSE;
+    reader->block_size = reader->block.size;
     if (!is_first)
         return reader->block.size || end_block(reader);
     if (reader->block.size || reader->block.end.sequence != current_name(reader).sequence)
@@ -135,6 +136,8 @@ gboolean cln_segment_reader_step(ClnSegmentReader *reader, GError **error)
     if (name.size && (reader->whole_size != name.size || reader->size != name.size))
         return cln_fail(error, CLN_ERROR_DAMAGED, "the backup has a gap from %s on: %s is damaged",
                         CLN_TIME_TEXT(reader->at.time), reader->path);
+    guint64 block_size = reader->block_size + CLN_BLOCK_HEADER_SIZE;
+    reader->has_damaged_end = !name.size && reader->size - reader->whole_size >= block_size;
     close_segment(reader);
     reader->is_at_end = reader->index + 1 == reader->timeline->segments->len;
     reader->index += !reader->is_at_end;

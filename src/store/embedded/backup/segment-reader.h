@@ -16,9 +16,11 @@ typedef struct {
     ClnCommitMark at;    /* the last commit that was read, and the time that has been reached */
     gboolean is_at_end;  /* of the last segment */
     ClnBytes commit;     /* of the last step, if it read one; it lasts until the next */
-    guint64 bytes_read;  /* in all segments */
     ClnCommitMark whole; /* the end of the last block that was read whole, */
     guint64 whole_size;  /* and its offset in this segment */
+
+    /* The last partial segment has ended at invalid bytes, and not because they ran out. */
+    gboolean has_damaged_end;
 
     /* Private. */
     FILE *file;
@@ -26,6 +28,7 @@ typedef struct {
     gboolean has_begun;
     guint64 offset, size; /* in the file, and of it */
     ClnBlockHeader block; /* its size is what is left of it */
+    guint64 block_size;   /* as its header has it */
     ClnBuffer buffer;
 } ClnSegmentReader;
 

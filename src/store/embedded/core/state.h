@@ -25,6 +25,7 @@ typedef struct {
     struct ClnSizes *sizes;
     GStrv plugin_dirs; /* may be NULL */
     guint keep_dropped_seconds;
+    gint64 opened_at; /* in monotonic time */
     gint64 (*clock)(void);
     gboolean waits_for_sync;
     atomic_uint_fast64_t next_serial; /* for page groups and large values */

@@ -125,6 +125,11 @@ ClnBytes cln_log_append(ClnLog *log, ClnChanges changes, ClnArena *arena, GError
     return record;
 }
 
+gint64 cln_log_time(const ClnLog *log)
+{
+    return log->clock();
+}
+
 ClnLogPosition cln_log_position(ClnLog *log)
 {
     cln_log_lock(log, CLN_BLOCKING, NULL);

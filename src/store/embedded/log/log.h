@@ -29,6 +29,9 @@ void cln_log_unlock(ClnLog *log);
 /* Under the lock. Appends one commit, as cln_log_file_append does. */
 ClnBytes cln_log_append(ClnLog *log, ClnChanges changes, ClnArena *arena, GError **error);
 
+/* The time that a commit would get now. */
+gint64 cln_log_time(const ClnLog *log);
+
 /* Blocking. Returns the end of the log, with the current time. It needs a commit since the opening.
  */
 ClnLogPosition cln_log_position(ClnLog *log);

@@ -9,6 +9,8 @@
 /* The disk is short of room when less than a tenth of it is free, and less than this. */
 #define AMPLE_ROOM_BYTES (G_GUINT64_CONSTANT(10) << 30)
 
+#define MIN_UPTIME_US (15 * G_TIME_SPAN_MINUTE)
+
 enum {
     ROOM_SHARE = 10,
     MIN_BYTES_TO_COMPACT = 1 << 20,
@@ -49,9 +51,13 @@ static guint64 size_of_drop(ClnTxn *txn, const ClnDrop *drop)
     return size;
 }
 
+/* A server may start with a wrong clock, or after a stop in which nobody could undo a drop. */
 static gint64 oldest_time_to_keep(const ClnEmbedded *store)
 {
-    return store->clock() - store->keep_dropped_seconds * G_TIME_SPAN_SECOND;
+    gint64 period = store->keep_dropped_seconds * G_TIME_SPAN_SECOND;
+    if (g_get_monotonic_time() - store->opened_at < MIN(period, MIN_UPTIME_US))
+        return G_MININT64;
+    return store->clock() - period;
 }
 
 /* Discards the drops that have had their time, and then the oldest until @shortage is made up. */

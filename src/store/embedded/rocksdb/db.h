@@ -95,8 +95,8 @@ guint64 cln_db_logged_bytes(const ClnDb *db);
 gsize cln_db_write_buffer_size(const ClnDb *db);
 
 /* Creates the folder @path, with files that hold all writes up to now. Most are hard links. Sets
- * *@sequence to their last commit. */
-gboolean cln_db_checkpoint(ClnDb *db, const char *path, guint64 *sequence, GError **error);
+ * the sequence number and the time of @out to those of that moment. */
+gboolean cln_db_checkpoint(ClnDb *db, const char *path, ClnCommitMark *out, GError **error);
 
 /* Removes a checkpoint, also one that was not finished. */
 void cln_db_remove_checkpoint(const char *path);

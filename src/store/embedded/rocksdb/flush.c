@@ -70,8 +70,10 @@ static gboolean freeze(ClnDb *db, GError **error)
     g_autofree ClnMemtableView *old = replace_view(db, db->active, frozen);
     db->active_bytes = 0;
     set_flushing_bytes(db, 2 * frozen->arena.size);
-    if (db->log)
+    if (db->log) {
+        db->flusher.frozen_at = cln_log_time(db->log);
         cln_log_unlock(db->log);
+    }
     cln_rcu_synchronize(&db->rcu);
     return TRUE;
 }
@@ -149,12 +151,14 @@ gboolean cln_db_flush(ClnDb *db, GError **error)
 }
 
 /* RocksDB's files are consistent only between two flushes. */
-gboolean cln_db_checkpoint(ClnDb *db, const char *path, guint64 *sequence, GError **error)
+gboolean cln_db_checkpoint(ClnDb *db, const char *path, ClnCommitMark *out, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&db->flusher.running);
+    /* This time stays if there is nothing to freeze. */
+    db->flusher.frozen_at = cln_log_position(db->log).mark.time;
     if (!cln_db_flush_locked(db, error))
         return FALSE;
-    *sequence = db->flusher.copied;
+    *out = (ClnCommitMark){db->flusher.copied, .time = db->flusher.frozen_at};
     char *status = NULL;
     rocksdb_checkpoint_t *checkpoint = rocksdb_checkpoint_object_create(db->rocks, &status);
     if (checkpoint) {

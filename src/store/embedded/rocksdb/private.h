@@ -41,6 +41,7 @@ typedef struct ClnDbSnapshot {
 typedef struct {
     GMutex running;             /* held for each flush, and guards @copied */
     guint64 copied;             /* the last commit that RocksDB has, at least in memory */
+    gint64 frozen_at;           /* the time of the last freeze; also under @running */
     atomic_bool awaits_rocksdb; /* which has been asked to write its files */
 
     GThread *thread;

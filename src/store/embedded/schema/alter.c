@@ -209,17 +209,19 @@ static void keep_keyspaces(Alteration *alteration, GHashTable *families)
     }
 }
 
-/* Keeps @family if it is gone, unless it lives on and had nothing to lose. Returns whether so. */
+/* Keeps @family if it is gone, unless it was empty and the like of it lives on. Returns whether so.
+ */
 static gboolean keep_family(Alteration *alteration, const ClnFamily *family)
 {
-    gboolean lives_on =
-        cln_schema_find_family(alteration->after, family->keyspace, family->name) != NULL;
+    const ClnFamily *successor =
+        cln_schema_find_family(alteration->after, family->keyspace, family->name);
     if (cln_schema_find_by_id(alteration->after, family->id) ||
-        (lives_on && !cln_alter_has_rows(&alteration->txn, family)))
+        (successor && cln_family_equal(family, successor) &&
+         !cln_alter_has_rows(&alteration->txn, family)))
         return FALSE;
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, (gpointer)family);
-    keep(alteration, lives_on ? alteration->cause_of_new_id : CLN_DROP_FAMILY, family->keyspace,
+    keep(alteration, successor ? alteration->cause_of_new_id : CLN_DROP_FAMILY, family->keyspace,
          one);
     return TRUE;
 }

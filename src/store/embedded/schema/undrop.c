@@ -61,14 +61,19 @@ static void undrop_clear(Undrop *undrop)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Undrop, undrop_clear)
 
+static gboolean has_number(const ClnDrop *drop, const char *name)
+{
+    g_autofree char *number = g_strdup_printf("%u", drop->number);
+    return g_str_equal(name, number);
+}
+
 /* Returns whether @name means @drop or one of its families, and sets *@family as in Undrop. */
 static gboolean is_named(const ClnDrop *drop, const char *name, const ClnFamily **family)
 {
     const char *keyspace = drop->keyspace->name;
-    g_autofree char *number = g_strdup_printf("%u", drop->number);
     g_autoptr(GPtrArray) families = cln_keyspace_families(drop->keyspace);
     *family = drop->cause == CLN_DROP_KEYSPACE ? NULL : families->pdata[0];
-    if (g_str_equal(name, number) || (!*family && g_str_equal(name, keyspace)))
+    if (has_number(drop, name) || (!*family && g_str_equal(name, keyspace)))
         return TRUE;
     *family = g_str_has_prefix(name, keyspace) && name[strlen(keyspace)] == '.'
                   ? cln_schema_find_family(drop->schema, keyspace, name + strlen(keyspace) + 1)
@@ -76,7 +81,7 @@ static gboolean is_named(const ClnDrop *drop, const char *name, const ClnFamily 
     return *family != NULL;
 }
 
-/* Finds the newest drop that @name means. */
+/* Finds the drop that has the number @name, or else the newest that it names. */
 static gboolean find_drop(Undrop *undrop, const char *name, GError **error)
 {
     ClnEmbedded *store = undrop->store;
@@ -90,6 +95,8 @@ static gboolean find_drop(Undrop *undrop, const char *name, GError **error)
         undrop->drop = drop;
         undrop->family = family;
         drop.schema = NULL;
+        if (has_number(&drop, name))
+            break;
     }
     return cln_txn_check(&txn, error) &&
            (undrop->drop.schema ||
