@@ -25,8 +25,7 @@ enum {
 
 /* Asking */
 
-/* A server that keeps its data in a cluster has no data directory, and so only its control socket.
- */
+/* A server on a cluster has no data directory, and so only its control socket. */
 static json_t *ask_by_file(const char *config_path, GError **error)
 {
     g_autoptr(GPtrArray) servers = cln_control_find_by_file(config_path);

@@ -13,8 +13,7 @@ typedef struct {
     ClnConsistencyLevel level; /* of every read and write */
     const ClnShellPrinter *printer;
 
-    /* Asks the user a question, and returns whether the answer is yes. NULL unless one is typing.
-     */
+    /* Asks a question, and returns whether the answer is yes. NULL unless a user is typing. */
     gboolean (*confirm)(gpointer data, const char *question);
     gpointer confirm_data;
 

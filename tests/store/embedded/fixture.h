@@ -79,8 +79,7 @@ const ClnFamily *family_in(const ClnSchema *schema, const char *name);
 void fixture_put_family(Fixture *fixture, ClnFamily *family);
 void fixture_drop_family(Fixture *fixture, const char *name);
 void fixture_truncate(Fixture *fixture, const char *name);
-/* Brings back the family @name, which must have been kept, in the place of any that has its name.
- */
+/* Brings back the kept family @name, in the place of any that has its name. */
 void fixture_undrop(Fixture *fixture, const char *name);
 /* Drops the index of a declared column or, if it has none, adds one. */
 void fixture_toggle_index(Fixture *fixture, const char *name, ClnBytes column);

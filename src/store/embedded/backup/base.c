@@ -134,8 +134,7 @@ void cln_base_add_stored_names(const json_t *list, GHashTable *names)
 
 /* Taking a base */
 
-/* RocksDB never changes a file once it is whole, so one of the same name, size and age is the same.
- */
+/* RocksDB never changes a whole file, so one of the same name, size and age is the same. */
 static json_t *describe_file(const char *path, json_t *earlier, ClnCopyProgress progress,
                              GError **error)
 {

@@ -1,6 +1,5 @@
 /* layout.h: the names in a backup's folder, and lists of what it holds. README.md describes it.
- * Ownership: the caller frees each result. Threads: any. Every call that takes an error may block.
- */
+ * Ownership: the caller frees each result. Threads: any. A call with an error may block. */
 #pragma once
 
 #include <glib.h>

@@ -98,8 +98,7 @@ static gboolean plan_in(const ClnTimeline *timeline, gint64 until, ClnRestorePla
 /* Gaps */
 
 /* Reads the segment @index, and the start of the next, but no further than the commit @sequence.
- * Sets
- * *@reached to the time up to which that has worked. */
+ * Sets *@reached to the time up to which that has worked. */
 static gboolean read_across(const ClnTimeline *timeline, guint index, guint64 sequence,
                             gint64 *reached, GError **error)
 {

@@ -33,6 +33,5 @@ void cln_timeline_add_spans(const ClnTimeline *timeline, GArray *spans);
 /* Returns the index of the segment from which the commits after @sequence are read. */
 guint cln_timeline_find_segment(const ClnTimeline *timeline, guint64 sequence);
 
-/* Refuses a plan whose commits after @sequence have a gap that the segments' names and sizes show.
- */
+/* Refuses a plan if the segments' names and sizes show a gap in the commits after @sequence. */
 gboolean cln_restore_plan_check(const ClnRestorePlan *plan, guint64 sequence, GError **error);

@@ -52,8 +52,7 @@ void cln_backup_release_db(ClnBackup *backup);
  * backup is stopping. */
 gboolean cln_backup_wait(ClnBackup *backup, gint64 until);
 
-/* Under the mutex. Sets *@failure to the message of @error, which may be NULL, and logs a new one.
- */
+/* Under the mutex. Sets *@failure to the message of @error or to NULL, and logs a new one. */
 void cln_backup_record_outcome(char **failure, const GError *error);
 
 /* bases.c: the thread that takes bases and applies the retention period. */

@@ -28,8 +28,7 @@ void cln_purge_free(ClnPurge *purge)
     g_free(purge);
 }
 
-/* Notes that the definition in @family, a record of the catalog, was in effect at the time of @txn.
- */
+/* Notes that the definition in @family, a catalog record, was in effect at the time of @txn. */
 static void note_grace(ClnPurge *purge, const ClnTxn *txn, ClnRecord family)
 {
     gpointer id = GUINT_TO_POINTER(cln_load_be(family.key.data + META_SIZE, CLN_ID_SIZE));

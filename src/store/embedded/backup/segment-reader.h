@@ -36,8 +36,7 @@ void cln_segment_reader_clear(ClnSegmentReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClnSegmentReader, cln_segment_reader_clear)
 
 /* Reads one commit, or the header of a block. A partial segment ends wherever it stops being valid.
- * In any other, that is CLN_ERROR_DAMAGED, as is a segment that does not go on from the one before.
- */
+ * In any other, that is CLN_ERROR_DAMAGED, as is a gap after the segment before. */
 gboolean cln_segment_reader_step(ClnSegmentReader *reader, GError **error);
 
 /* Takes steps until it is at the end. */

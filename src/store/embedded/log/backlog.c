@@ -141,8 +141,7 @@ static ClnBytes buffered_from(const ClnBacklogReader *reader, guint64 offset)
                      : CLN_EMPTY;
 }
 
-/* Returns the bytes from @offset on. There are @wanted unless that passes the buffer or the limit.
- */
+/* Returns the bytes from @offset on: @wanted, unless that passes the buffer or the limit. */
 static ClnBytes view(ClnBacklogReader *reader, guint64 offset, guint64 wanted)
 {
     if (buffered_from(reader, offset).len >= wanted || reader->error)

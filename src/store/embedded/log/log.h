@@ -32,8 +32,7 @@ ClnBytes cln_log_append(ClnLog *log, ClnChanges changes, ClnArena *arena, GError
 /* The time that a commit would get now. */
 gint64 cln_log_time(const ClnLog *log);
 
-/* Blocking. Returns the end of the log, with the current time. It needs a commit since the opening.
- */
+/* Blocking. Returns the end of the log and the current time. Needs a commit since the opening. */
 ClnLogPosition cln_log_position(ClnLog *log);
 
 /* Blocking. Makes every commit so far durable. */

@@ -209,8 +209,8 @@ static void keep_keyspaces(Alteration *alteration, GHashTable *families)
     }
 }
 
-/* Keeps @family if it is gone, unless it was empty and the like of it lives on. Returns whether so.
- */
+/* Keeps @family if it is gone, unless it was empty and an equal one has taken its place.
+ * Returns whether it was kept. */
 static gboolean keep_family(Alteration *alteration, const ClnFamily *family)
 {
     const ClnFamily *successor =
