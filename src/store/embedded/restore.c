@@ -86,7 +86,7 @@ static gboolean report_check(gpointer data, ClnScrubEvent event, const char *lin
 /* Scrubs the result. What that finds was in the original too, and the rest of the data may be all
  * that its owner has left, so findings do not stop the restore. It loads no plug-in, since root may
  * be restoring. */
-static gboolean check_restored(const char *staging, Check *check, GError **error)
+static gboolean check_restored(const char *staging, gint64 time, Check *check, GError **error)
 {
     report_check(check, CLN_SCRUB_PROGRESS, "checking");
     ClnEmbedded *store = cln_embedded_open_read_only(staging, &(ClnRecoveryInfo){0},
@@ -94,7 +94,7 @@ static gboolean check_restored(const char *staging, Check *check, GError **error
     if (!store)
         return FALSE;
     g_autoptr(GError) cause = NULL;
-    cln_embedded_scrub(store, &(ClnScrubRequest){FALSE, report_check, check}, NULL, &cause);
+    cln_embedded_scrub(store, &(ClnScrubRequest){FALSE, report_check, check, time}, NULL, &cause);
     cln_store_close(&store->base, NULL);
     if (!cause || check->has_findings)
         return TRUE;
@@ -126,7 +126,7 @@ gboolean cln_restore(const ClnRestoreRequest *request, ClnRestoreStats *out, GEr
         (out->is_snapshot ? cln_snapshot_copy_back(request->from, staging, &out->snapshot, error)
                           : cln_backup_recover(request->from, request->until, staging,
                                                &request->reporter, &out->backup, error) &&
-                                check_restored(staging, &check, error)) &&
+                                check_restored(staging, out->backup.time, &check, error)) &&
         cln_files_chown_folder(staging, request->data_dir, error) &&
         cln_files_chown_folder(target->data, request->data_dir, error) &&
         move_up(staging, target->data, error);

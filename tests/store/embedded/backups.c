@@ -117,10 +117,39 @@ static void test_writes_over_purged_records(const void *extends_grace)
     check_restored(&world);
 }
 
+/* An expired index entry is left for compaction. By the system's clock, this one is still live. */
+static void test_restore_with_an_earlier_clock(void)
+{
+    static const Shape shapes[] = {{"Indexed", 0, 20}, {0}};
+    g_auto(World) world = {0};
+    world_open(&world, "Random", MIN_MEMORY_MB, 1, shapes);
+    Table *table = world.tables;
+    gint name = typed_column(table, 0);
+    const ClnFamily *family = family_in(world.fixture.schema, table->name);
+    if (!cln_family_column(family, table->names.at[name])->index_name)
+        fixture_toggle_index(&world.fixture, table->name, table->names.at[name]);
+    fixture_maintain(&world.fixture, CLN_MAINTENANCE_FINISH_TASKS);
+    gint64 tomorrow = (g_get_real_time() + G_TIME_SPAN_DAY) / G_USEC_PER_SEC;
+    clock_advance(MAX(tomorrow - clock_now(), 0));
+    start_backup(&world);
+    await_backup(&world.fixture);
+    g_autoptr(GArray) changes = changes_new();
+    Change put = random_put(&world, table, 0, NONE, name);
+    put.timestamp = clock_now();
+    put.ttl = 5;
+    g_array_append_val(changes, put);
+    world_commit(&world, changes);
+    clock_advance(10);
+    delete_names(&world, (NameRange){name, name});
+    check_restored(&world);
+}
+
 void add_backup_tests(void)
 {
+
     g_test_add_func("/store/backup/history", test_history);
     g_test_add_data_func("/store/backup/purged", NULL, test_writes_over_purged_records);
     g_test_add_data_func("/store/backup/purged-then-longer-grace", "",
                          test_writes_over_purged_records);
+    g_test_add_func("/store/backup/earlier-clock", test_restore_with_an_earlier_clock);
 }

@@ -33,6 +33,12 @@ void cln_scrub_log(ClnScrubEvent event, const char *line)
 
 /* Progress */
 
+gint64 cln_scrub_now(const ClnScrub *scrub)
+{
+    gint64 now = scrub->store->clock();
+    return MAX(now, scrub->request->earliest_time) / G_USEC_PER_SEC;
+}
+
 void cln_scrub_begin_stage(ClnScrub *scrub, const char *format, ...)
 {
     va_list arguments;
@@ -141,7 +147,7 @@ gboolean cln_scrub_conclude(ClnScrub *scrub, GError **error)
 gboolean cln_repair_begin(ClnRepair *repair, const ClnScrub *scrub, ClnBytes row_id)
 {
     ClnEmbedded *store = scrub->store;
-    repair->txn = cln_embedded_begin(store, CLN_BLOCKING);
+    repair->txn = cln_txn_begin(store->db, cln_scrub_now(scrub), CLN_BLOCKING);
     cln_lock_set_add(&repair->locks, cln_lock_of(&(ClnRow){scrub->family, row_id}));
     do {
         cln_store_refresh_schema(&store->base, &repair->schema);

@@ -211,7 +211,7 @@ void cln_scrub_orphans(ClnScrub *scrub, ClnTxn *snapshot)
 {
     /* The compaction filter ignores snapshots, and may have removed the headers of rows that
      * expired after this snapshot was taken. At the current time, their cells are expired too. */
-    snapshot->now = scrub->store->clock() / G_USEC_PER_SEC;
+    snapshot->now = cln_scrub_now(scrub);
     check_groups(scrub, snapshot);
     check_values(scrub, snapshot);
 }

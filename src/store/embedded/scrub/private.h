@@ -29,6 +29,9 @@ typedef struct {
 
 /* context.c */
 
+/* The time at which the data is checked, in Unix seconds. */
+gint64 cln_scrub_now(const ClnScrub *scrub);
+
 void cln_scrub_begin_stage(ClnScrub *scrub, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Counts @bytes as read. Returns FALSE, with @error set, once the scrub is to stop. */

@@ -16,4 +16,7 @@ typedef struct {
     /* Gets one line of text for each event. Returning FALSE stops the scrub. */
     gboolean (*report)(gpointer data, ClnScrubEvent event, const char *line);
     gpointer data;
+    /* What had expired by this time, in Unix microseconds, counts as expired whatever the clock
+     * says. It may be 0. */
+    gint64 earliest_time;
 } ClnScrubRequest;

@@ -120,7 +120,7 @@ static void report_missing_value(RowCheck *check, ClnCell *cell)
     if (!cell->ttl)
         cln_scrub_check(check->scrub, check->row.id,
                         g_error_new_literal(CLN_ERROR, CLN_ERROR_DAMAGED, problem));
-    else if (cln_cell_is_live(cell, check->scrub->store->clock() / G_USEC_PER_SEC))
+    else if (cln_cell_is_live(cell, cln_scrub_now(check->scrub)))
         cln_scrub_warn(check->scrub, check->row.id, problem);
 }
 

@@ -7,7 +7,7 @@
 static gboolean take_snapshot(const ClnScrub *scrub, ClnTxn *snapshot)
 {
     g_autoptr(ClnSchema) current = NULL;
-    *snapshot = cln_embedded_begin(scrub->store, CLN_BLOCKING);
+    *snapshot = cln_txn_begin(scrub->store->db, cln_scrub_now(scrub), CLN_BLOCKING);
     snapshot->partitioner = scrub->partitioner;
     cln_db_reader_take_snapshot(&snapshot->reader);
     cln_store_refresh_schema(&scrub->store->base, &current);
