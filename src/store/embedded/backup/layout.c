@@ -134,19 +134,20 @@ static void add_entry(ClnTimeline *timeline, const char *name)
 
 static ClnTimeline *list_timeline(const char *dir, guint number, GError **error)
 {
-    g_autoptr(ClnTimeline) timeline = g_new(ClnTimeline, 1);
-    *timeline = (ClnTimeline){number, cln_timeline_path(dir, number),
-                              g_array_new(FALSE, FALSE, sizeof(ClnSegmentName)),
-                              g_array_new(FALSE, FALSE, sizeof(ClnBaseName))};
-    g_autoptr(GPtrArray) names = cln_files_list_entries(timeline->path, error);
+    g_autofree char *path = cln_timeline_path(dir, number);
+    g_autoptr(GPtrArray) names = cln_files_list_entries(path, error);
     if (!names)
         return NULL;
+    ClnTimeline *timeline = g_new(ClnTimeline, 1);
+    *timeline = (ClnTimeline){number, g_steal_pointer(&path),
+                              g_array_new(FALSE, FALSE, sizeof(ClnSegmentName)),
+                              g_array_new(FALSE, FALSE, sizeof(ClnBaseName))};
     for (guint i = 0; i < names->len; i++)
         add_entry(timeline, names->pdata[i]);
     g_array_sort(timeline->segments, compare_segments);
     g_array_sort(timeline->bases, compare_bases);
     remove_superseded(timeline->segments);
-    return g_steal_pointer(&timeline);
+    return timeline;
 }
 
 /* Whether the names show that something is amiss with the segment @index, or after it. */
@@ -161,12 +162,13 @@ static gboolean names_break_at(const ClnTimeline *timeline, guint index)
 ClnTimeline *cln_timeline_read(const char *dir, guint number, GError **error)
 {
     for (guint attempt = 1;; attempt++) {
-        g_autoptr(ClnTimeline) timeline = list_timeline(dir, number, error);
+        ClnTimeline *timeline = list_timeline(dir, number, error);
         gboolean has_break = FALSE;
         for (guint i = 0; timeline && i < timeline->segments->len; i++)
             has_break |= names_break_at(timeline, i);
         if (!has_break || attempt == MAX_LISTINGS)
-            return g_steal_pointer(&timeline);
+            return timeline;
+        cln_timeline_free(timeline);
     }
 }
 

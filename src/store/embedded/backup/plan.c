@@ -6,6 +6,7 @@
 
 void cln_restore_plan_clear(ClnRestorePlan *plan)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that plan_in resets the plan */
     g_clear_pointer(&plan->warning, g_free);
 }
 

@@ -191,14 +191,16 @@ static gboolean check_reads(ClnBacklogReader *reader, GError **error)
 
 ClnBacklogReader *cln_backlog_open_at(const char *log, ClnLogPosition position, GError **error)
 {
-    g_autoptr(ClnBacklogReader) reader = g_new0(ClnBacklogReader, 1);
+    ClnBacklogReader *reader = g_new0(ClnBacklogReader, 1);
     reader->log = g_strdup(log);
     reader->fd = -1;
-    if (!open_file(reader, position.file, error))
+    if (!open_file(reader, position.file, error)) {
+        cln_backlog_reader_free(reader);
         return NULL;
+    }
     reader->at = position;
     reader->last_file = position.offset ? position.file : 0;
-    return g_steal_pointer(&reader);
+    return reader;
 }
 
 void cln_backlog_reader_free(ClnBacklogReader *reader)
@@ -239,13 +241,14 @@ ClnBacklogReader *cln_backlog_open_after(const char *log, ClnCommitMark mark, Cl
 {
     g_autoptr(GArray) numbers = list_numbers(log);
     for (guint i = 0; i < numbers->len && g_array_index(numbers, guint64, i) <= end.file; i++) {
-        g_autoptr(ClnBacklogReader) reader = cln_backlog_open_at(
+        ClnBacklogReader *reader = cln_backlog_open_at(
             log, (ClnLogPosition){.file = g_array_index(numbers, guint64, i)}, error);
-        if (!reader || !set_limit(reader, end, error))
-            return NULL;
-        if (skip_past(reader, mark))
-            return g_steal_pointer(&reader);
-        if (!check_reads(reader, error))
+        gboolean is_readable = reader && set_limit(reader, end, error);
+        if (is_readable && skip_past(reader, mark))
+            return reader;
+        is_readable = is_readable && check_reads(reader, error);
+        g_clear_pointer(&reader, cln_backlog_reader_free);
+        if (!is_readable)
             return NULL;
     }
     fail_as_gap(error);
