@@ -240,7 +240,7 @@ static gboolean keep_finding(gpointer findings, ClnScrubEvent event, const char 
 char *fixture_scrub(const Fixture *fixture, gboolean repairs, GError **error)
 {
     GString *findings = g_string_new(NULL);
-    cln_scrub_directory(&(ClnEmbeddedOptions){fixture->dir},
+    cln_scrub_directory(&(ClnEmbeddedOptions){fixture->dir, .clock = read_clock},
                         &(ClnScrubRequest){repairs, keep_finding, findings}, error);
     return g_string_free(findings, FALSE);
 }
