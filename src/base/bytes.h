@@ -26,6 +26,11 @@ static inline ClnBytes cln_bytes_of(const char *text)
     return cln_bytes(text, strlen(text));
 }
 
+static inline ClnBytes cln_bytes_in(GBytes *bytes)
+{
+    return cln_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
 static inline ClnBytes cln_bytes_after(ClnBytes bytes, gsize offset)
 {
     return cln_bytes(bytes.data + offset, bytes.len - offset);

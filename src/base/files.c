@@ -208,6 +208,11 @@ gboolean cln_files_write(const char *path, const char *text, GError **error)
            cln_fail(error, CLN_ERROR_SYSTEM, "%s", cause->message);
 }
 
+gboolean cln_files_rename(const char *from, const char *to, GError **error)
+{
+    return !rename(from, to) || cln_files_fail(error, "rename", from);
+}
+
 gboolean cln_files_write_all(int fd, const char *path, ClnBytes bytes, GError **error)
 {
     while (bytes.len) {

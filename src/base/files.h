@@ -66,6 +66,8 @@ gboolean cln_files_sync_folder(const char *folder, GError **error);
 /* Replaces the file's contents, atomically and durably. */
 gboolean cln_files_write(const char *path, const char *text, GError **error);
 
+gboolean cln_files_rename(const char *from, const char *to, GError **error);
+
 /* Writes to @fd, which is that of @path. */
 gboolean cln_files_write_all(int fd, const char *path, ClnBytes bytes, GError **error);
 

@@ -189,11 +189,6 @@ static void finish_plan(ClnCqlPlan *plan)
     plan->columns_fingerprint = cln_cql_fingerprint(plan->metadata.columns);
 }
 
-static ClnBytes bytes_in(GBytes *text)
-{
-    return cln_bytes(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
-}
-
 /* A plan that is not detached keeps its schema alive, so those for any other schema are dropped.
  * The shards are emptied, so that they hold no plan that the cache has given up. That also brings
  * each statement that is in use back to the end of @lru, between any two additions. */
@@ -248,7 +243,7 @@ gboolean cln_cql_prepare(ClnCqlPrepared *prepared, ClnBytes text, ClnCqlPlan *pl
     Entry *entry = find(prepared, cln_bytes(id, id_size(markers)));
     gboolean is_cached = entry && entry->markers == markers &&
                          !g_strcmp0(entry->keyspace, keyspace) &&
-                         cln_bytes_equal(bytes_in(entry->text), text);
+                         cln_bytes_equal(cln_bytes_in(entry->text), text);
     if (!is_cached && g_hash_table_contains(prepared->entries, short_id(id)))
         return cln_invalid(
             error, "another prepared statement has the id of this one; add a space to its text");
@@ -301,7 +296,7 @@ ClnCqlPlan *cln_cql_find_prepared(ClnCqlPrepared *prepared, ClnBytes id,
     g_autofree char *keyspace = g_strdup(entry->keyspace);
     guint32 markers = entry->markers;
     g_mutex_unlock(&prepared->mutex);
-    g_autoptr(ClnCqlPlan) plan = planner(exec, bytes_in(text), keyspace, error);
+    g_autoptr(ClnCqlPlan) plan = planner(exec, cln_bytes_in(text), keyspace, error);
     if (plan)
         finish_plan(plan);
     g_mutex_lock(&prepared->mutex);

@@ -30,14 +30,9 @@ static GBytes *random_key(void)
     return g_bytes_new(key, len);
 }
 
-static ClnBytes bytes_in(GBytes *key)
-{
-    return cln_bytes(g_bytes_get_data(key, NULL), g_bytes_get_size(key));
-}
-
 static gint compare_keys(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
 {
-    return cln_bytes_compare(bytes_in((GBytes *)a), bytes_in((GBytes *)b));
+    return cln_bytes_compare(cln_bytes_in((GBytes *)a), cln_bytes_in((GBytes *)b));
 }
 
 static Version derive(const Version *from)
@@ -52,10 +47,10 @@ static Version derive(const Version *from)
         if (g_test_rand_bit()) {
             gpointer value = g_malloc(1);
             live_values++;
-            cln_trie_set(&version.trie, bytes_in(key), value, free_value);
+            cln_trie_set(&version.trie, cln_bytes_in(key), value, free_value);
             g_tree_insert(version.model, g_bytes_ref(key), value);
         } else {
-            cln_trie_remove(&version.trie, bytes_in(key));
+            cln_trie_remove(&version.trie, cln_bytes_in(key));
             g_tree_remove(version.model, key);
         }
     }
@@ -83,20 +78,20 @@ static void check(const Version *version, const Version *other)
     g_autoptr(GPtrArray) different = g_ptr_array_new();
     gboolean has_any_case = FALSE;
     for (GTreeNode *at = g_tree_node_first(version->model); at; at = g_tree_node_next(at)) {
-        ClnBytes key = bytes_in(g_tree_node_key(at));
+        ClnBytes key = cln_bytes_in(g_tree_node_key(at));
         gpointer value = g_tree_node_value(at);
         g_assert_true(cln_trie_get(version->trie, key) == value);
-        if (cln_bytes_has_prefix(key, bytes_in(probe)))
+        if (cln_bytes_has_prefix(key, cln_bytes_in(probe)))
             g_ptr_array_add(with_prefix, value);
         if (g_tree_lookup(other->model, g_tree_node_key(at)) != value)
             g_ptr_array_add(different, value);
-        has_any_case |= equals_ignoring_case(key, bytes_in(probe));
+        has_any_case |= equals_ignoring_case(key, cln_bytes_in(probe));
     }
-    g_assert_true(cln_trie_get(version->trie, bytes_in(probe)) ==
+    g_assert_true(cln_trie_get(version->trie, cln_bytes_in(probe)) ==
                   g_tree_lookup(version->model, probe));
-    g_assert_cmpint(!!cln_trie_find_ignoring_case(version->trie, bytes_in(probe)), ==,
+    g_assert_cmpint(!!cln_trie_find_ignoring_case(version->trie, cln_bytes_in(probe)), ==,
                     has_any_case);
-    g_autoptr(GPtrArray) listed = cln_trie_values(version->trie, bytes_in(probe));
+    g_autoptr(GPtrArray) listed = cln_trie_values(version->trie, cln_bytes_in(probe));
     assert_same_values(listed, with_prefix);
     g_autoptr(GPtrArray) difference = cln_trie_difference(version->trie, other->trie);
     assert_same_values(difference, different);
@@ -112,7 +107,7 @@ static void test_versions(void)
     for (gint i = 0; i < VERSIONS; i++) {
         Version *version = &versions[i];
         for (GTreeNode *at = g_tree_node_first(version->model); at; at = g_tree_node_next(at))
-            cln_trie_remove(&version->trie, bytes_in(g_tree_node_key(at)));
+            cln_trie_remove(&version->trie, cln_bytes_in(g_tree_node_key(at)));
         g_assert_null(version->trie);
         g_tree_unref(version->model);
     }

@@ -261,7 +261,6 @@ GBytes *cln_generated_save(gpointer object)
 
 gboolean cln_generated_load(gpointer object, GBytes *bytes, GError **error)
 {
-    g_autoptr(GObject) protocol =
-        open_protocol(cln_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)), NULL);
+    g_autoptr(GObject) protocol = open_protocol(cln_bytes_in(bytes), NULL);
     return thrift_struct_read(object, THRIFT_PROTOCOL(protocol), error) >= 0;
 }

@@ -2,7 +2,6 @@
  * data folder may be a symbolic link or a mount point. */
 #include "store/embedded/restore.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -49,7 +48,7 @@ static gboolean move_file(const char *from, const char *to, const char *name, GE
 {
     g_autofree char *old = g_build_filename(from, name, NULL),
                     *new = g_build_filename(to, name, NULL);
-    return !rename(old, new) || cln_files_fail(error, "rename", old);
+    return cln_files_rename(old, new, error);
 }
 
 static gboolean move_up(const char *staging, const char *folder, GError **error)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
@@ -177,7 +176,7 @@ static gboolean store_file(const char *dir, const char *path, const json_t *file
     if (hash &&
         (g_str_equal(hash, cln_json_get_string(file, "hash")) ||
          cln_fail(error, CLN_ERROR_DAMAGED, "%s has changed since it was written", path)) &&
-        (!rename(partial, whole) || cln_files_fail(error, "rename", partial)))
+        cln_files_rename(partial, whole, error))
         return TRUE;
     unlink(partial);
     return FALSE;
@@ -220,7 +219,7 @@ gboolean cln_base_publish(const char *timeline_path, ClnBaseName name, const jso
     gboolean is_written = cln_files_write_all(fd, partial, cln_bytes_of(text), error) &&
                           (!fdatasync(fd) || cln_files_fail(error, "write", partial));
     close(fd);
-    return is_written && (!rename(partial, path) || cln_files_fail(error, "rename", partial)) &&
+    return is_written && cln_files_rename(partial, path, error) &&
            cln_files_sync_folder(timeline_path, error);
 }
 

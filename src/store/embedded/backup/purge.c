@@ -31,7 +31,7 @@ void cln_purge_free(ClnPurge *purge)
 /* Notes that the definition in @family, a catalog record, was in effect at the time of @txn. */
 static void note_grace(ClnPurge *purge, const ClnTxn *txn, ClnRecord family)
 {
-    gpointer id = GUINT_TO_POINTER(cln_load_be(family.key.data + META_SIZE, CLN_ID_SIZE));
+    gpointer id = GUINT_TO_POINTER(cln_task_key_id(family.key));
     gint64 time = txn->now - cln_catalog_decode_grace(family.value);
     const gint64 *known = g_hash_table_lookup(purge->gc_before, id);
     if (!known || *known < time)

@@ -1,7 +1,6 @@
 #include "store/embedded/backup/segment-writer.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -69,7 +68,7 @@ gboolean cln_segment_seal(const char *timeline_path, ClnSegmentName name, guint6
         close(fd);
     name.size = size;
     g_autofree char *whole = cln_segment_path(timeline_path, name);
-    return is_whole && (!rename(partial, whole) || cln_files_fail(error, "rename", partial)) &&
+    return is_whole && cln_files_rename(partial, whole, error) &&
            cln_files_sync_folder(timeline_path, error);
 }
 

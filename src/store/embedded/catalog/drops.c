@@ -54,7 +54,7 @@ static gboolean decode(ClnRecord record, const char *const *plugin_dirs, ClnDrop
                        GError **error)
 {
     ClnUnpacker in = {record.value};
-    drop->number = (guint32)cln_load_be(record.key.data + 2, CLN_ID_SIZE);
+    drop->number = cln_task_key_id(record.key);
     drop->time = (gint64)cln_unpack_be(&in, 8);
     drop->cause = (ClnDropCause)cln_unpack_be(&in, 1);
     drop->schema = cln_catalog_decode_root(cln_unpack_string(&in), NULL, &(guint32){0}, error);

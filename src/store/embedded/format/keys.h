@@ -121,6 +121,12 @@ typedef struct {
 ClnBytes cln_key_of_value(ClnBuffer *key, ClnValueKey value);
 ClnValueKey cln_value_key_decode(ClnBytes key);
 
+/* The id in a key that starts with one from cln_key_of_task. */
+static inline guint32 cln_task_key_id(ClnBytes key)
+{
+    return (guint32)cln_load_be(key.data + 2, CLN_ID_SIZE);
+}
+
 /* The family or index id in a key of any CF but CLN_CF_META. */
 static inline guint32 cln_key_id(ClnBytes key)
 {

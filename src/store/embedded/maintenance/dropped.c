@@ -120,7 +120,7 @@ static void delete_tasks(ClnTxn *txn, guint32 id)
 /* A read that still has a dropped id also has an older snapshot, whose records compaction keeps. */
 static gboolean delete_id(ClnEmbedded *store, ClnBytes task, gboolean is_urgent, GError **error)
 {
-    guint32 id = (guint32)cln_load_be(task.data + task.len - CLN_ID_SIZE, CLN_ID_SIZE);
+    guint32 id = cln_task_key_id(task);
     g_autoptr(ClnSchema) schema = cln_maintenance_schema(store);
     if (cln_schema_find_by_id(schema, id))
         return TRUE;

@@ -182,9 +182,9 @@ static gboolean step_tasks(ClnMaintenance *maintenance, ClnMeta kind, guint32 id
     gsize prefix_len = (id ? cln_key_of_task(&key, kind, id) : cln_key_of_meta(&key, kind)).len;
     for (ClnRecord found;
          !is_stopping(maintenance) && cln_txn_next(&list, &key, prefix_len, &found);) {
-        g_auto(MaintenanceTask) task = {
-            store, found, (guint32)cln_load_be(found.key.data + META_SIZE, CLN_ID_SIZE),
-            cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE), cln_maintenance_schema(store)};
+        g_auto(MaintenanceTask) task = {store, found, cln_task_key_id(found.key),
+                                        cln_bytes_after(found.key, META_SIZE + CLN_ID_SIZE),
+                                        cln_maintenance_schema(store)};
         task.txn = cln_embedded_begin(store, CLN_BLOCKING);
         *progressed |= take_step(&task, kind);
         if (!cln_txn_commit(&task.txn, error))
@@ -215,7 +215,7 @@ static gboolean extend_run(MaintenanceTask *task)
 /* A failure only drops the report, which the next read repeats. */
 static gboolean step_run(ClnEmbedded *store, GBytes *report)
 {
-    ClnBytes bytes = cln_bytes(g_bytes_get_data(report, NULL), g_bytes_get_size(report));
+    ClnBytes bytes = cln_bytes_in(report);
     g_auto(MaintenanceTask) task = {store, .id = (guint32)cln_load_be(bytes.data, CLN_ID_SIZE),
                                     .rest = cln_bytes_after(bytes, CLN_ID_SIZE),
                                     .schema = cln_maintenance_schema(store)};

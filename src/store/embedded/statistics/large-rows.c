@@ -33,11 +33,6 @@ struct ClnLargeRows {
     gint64 next_list_at; /* the monotonic time from which a list measures again */
 };
 
-static ClnBytes bytes_of(GBytes *key)
-{
-    return cln_bytes(g_bytes_get_data(key, NULL), g_bytes_get_size(key));
-}
-
 static void sized_row_clear(gpointer row)
 {
     g_bytes_unref(((SizedRow *)row)->key);
@@ -91,7 +86,7 @@ static void set_size(ClnLargeRows *rows, ClnBytes key, guint64 bytes)
     gboolean was_stored = FALSE;
     for (guint i = largest->len; i--;) {
         const SizedRow *row = &g_array_index(largest, SizedRow, i);
-        if (cln_bytes_equal(bytes_of(row->key), key)) {
+        if (cln_bytes_equal(cln_bytes_in(row->key), key)) {
             was_stored = row->bytes >= MIN_STORED_ROW_BYTES;
             g_array_remove_index(largest, i);
         }
@@ -124,10 +119,10 @@ void cln_large_rows_offer(gpointer data, ClnBytes key, guint64 bytes, gboolean h
 static void measure(ClnLargeRows *rows, const ClnSchema *schema, GBytes *key)
 {
     g_auto(ClnTxn) txn = cln_embedded_begin(rows->store, CLN_BLOCKING);
-    gboolean exists = cln_schema_find_by_id(schema, cln_key_id(bytes_of(key))) != NULL;
-    guint64 bytes = exists ? cln_estimate_row(&txn, bytes_of(key)) : 0;
+    gboolean exists = cln_schema_find_by_id(schema, cln_key_id(cln_bytes_in(key))) != NULL;
+    guint64 bytes = exists ? cln_estimate_row(&txn, cln_bytes_in(key)) : 0;
     if (!txn.error)
-        set_size(rows, bytes_of(key), bytes);
+        set_size(rows, cln_bytes_in(key), bytes);
 }
 
 /* Those that get no turn make room for new ones. A row that keeps growing is nominated again. */
@@ -186,7 +181,7 @@ gboolean cln_large_rows_update(ClnLargeRows *rows, GError **error)
     for (guint i = 0; rows->has_gained && i < rows->largest->len; i++) {
         const SizedRow *row = &g_array_index(rows->largest, SizedRow, i);
         cln_pack_varint(&value, row->bytes);
-        cln_pack_string(&value, bytes_of(row->key));
+        cln_pack_string(&value, cln_bytes_in(row->key));
     }
     rows->has_gained = FALSE;
     g_mutex_unlock(&rows->mutex);
@@ -220,7 +215,7 @@ void cln_large_rows_list(ClnLargeRows *rows, const ClnSchema *schema, GArray *ou
     measure_again(rows, schema);
     for (guint i = 0; i < rows->largest->len && out->len < CLN_MAX_LISTED_ROWS; i++) {
         const SizedRow *row = &g_array_index(rows->largest, SizedRow, i);
-        ClnBytes key = bytes_of(row->key);
+        ClnBytes key = cln_bytes_in(row->key);
         ClnRowStats stats = {cln_schema_find_by_id(schema, cln_key_id(key)), .bytes = row->bytes};
         if (!stats.family)
             continue;

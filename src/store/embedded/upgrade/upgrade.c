@@ -143,8 +143,7 @@ static gboolean delete_old(const ClnFolder *folder, const char *copy, GError **e
            delete_files(folder->log, cln_folder_is_log_file, error) &&
            delete_files(folder->data, is_synced_file, error) &&
            delete_files(folder->data, is_old_database_file, error) &&
-           (!rename(copy, to) || cln_files_fail(error, "rename", copy)) &&
-           cln_files_sync_folder(folder->data, error);
+           cln_files_rename(copy, to, error) && cln_files_sync_folder(folder->data, error);
 }
 
 /* Step 3: moving the new files up */
